@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(Heliograph VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HELIO_CUDA "Build the CUDA device when nvcc is found" ON)
+option(HELIO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HELIO_TESTS "Build the tests and benchmarks" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Flags.cmake)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(OpenEXR 3 REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+add_subdirectory(src)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/apps/cli/CMakeLists.txt)
+    add_subdirectory(apps/cli)
+endif()
+
+if(HELIO_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

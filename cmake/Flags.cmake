@@ -1,0 +1,23 @@
+# Language levels, warnings and floating-point rules for every target.
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(host_flags -Wall -Wextra -Wshadow -Wvla -Werror
+    # Fusing at the compiler's whim would open cracks between triangles and change the bits.
+    -ffp-contract=off -fno-math-errno)
+if(HELIO_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    list(APPEND host_flags ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
+    add_link_options(${sanitizers})
+endif()
+
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"
+                    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wmissing-prototypes;-Wstrict-prototypes>")
+add_compile_definitions("$<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>")

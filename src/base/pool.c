@@ -1,0 +1,157 @@
+#include "base/pool.h"
+
+#include "base/error.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct ThreadPool {
+    pthread_mutex_t lock;
+    pthread_cond_t work_posted, work_done;
+    pthread_t *workers;
+    uint32_t worker_count;
+    uint32_t busy_workers;
+    uint64_t loops_posted;
+    bool closing;
+    PoolTask task;
+    void *context;
+    size_t count;
+    atomic_size_t next_index;
+};
+
+/* Containers limit CPU time, not affinity. Returns 0 when there is no quota. */
+static uint32_t quota_in_cores(void)
+{
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return 0;
+    char line[64] = "";
+    const bool has_line = fgets(line, sizeof line, file) != NULL;
+    fclose(file);
+    char *rest = line;
+    const unsigned long quota = has_line ? strtoul(line, &rest, 10) : 0;
+    const unsigned long period = strtoul(rest, NULL, 10);
+    return period > 0 ? (uint32_t)((quota + period - 1) / period) : 0;
+}
+
+uint32_t pool_available_cores(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return 1;
+    const uint32_t cores = (uint32_t)CPU_COUNT(&allowed);
+    const uint32_t quota = quota_in_cores();
+    return quota > 0 && quota < cores ? quota : cores;
+}
+
+static void run_tasks(ThreadPool *pool)
+{
+    for (;;) {
+        const size_t index = atomic_fetch_add(&pool->next_index, 1);
+        if (index >= pool->count)
+            return;
+        pool->task(pool->context, index);
+    }
+}
+
+static void *run_worker(void *argument)
+{
+    ThreadPool *pool = argument;
+    uint64_t loops_seen = 0;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        if (loops_seen == pool->loops_posted) {
+            pthread_cond_wait(&pool->work_posted, &pool->lock);
+            continue;
+        }
+        loops_seen = pool->loops_posted;
+        pthread_mutex_unlock(&pool->lock);
+        run_tasks(pool);
+        pthread_mutex_lock(&pool->lock);
+        if (--pool->busy_workers == 0)
+            pthread_cond_signal(&pool->work_done);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+ThreadPool *pool_create(uint32_t thread_count, HelioError *error)
+{
+    if (thread_count > HELIO_MAX_THREADS) {
+        error_write(error, HELIO_BAD_ARGUMENT, "at most %u threads can be used", HELIO_MAX_THREADS);
+        return NULL;
+    }
+    const uint32_t wanted = thread_count > 0 ? thread_count : pool_available_cores();
+    ThreadPool *pool = calloc(1, sizeof *pool);
+    pthread_t *workers = calloc(wanted, sizeof *workers);
+    if (!pool || !workers) {
+        free(pool);
+        free(workers);
+        error_out_of_memory(error);
+        return NULL;
+    }
+    pool->workers = workers;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->work_posted, NULL);
+    pthread_cond_init(&pool->work_done, NULL);
+    for (; pool->worker_count + 1 < wanted; pool->worker_count++) {
+        const int failure = pthread_create(&workers[pool->worker_count], NULL, run_worker, pool);
+        if (failure) {
+            error_write(error, HELIO_OUT_OF_MEMORY, "cannot start %u threads (%s); ask for fewer",
+                        wanted, strerror(failure));
+            pool_destroy(pool);
+            return NULL;
+        }
+    }
+    return pool;
+}
+
+void pool_destroy(ThreadPool *pool)
+{
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->work_posted);
+    pthread_mutex_unlock(&pool->lock);
+    for (uint32_t i = 0; i < pool->worker_count; i++)
+        pthread_join(pool->workers[i], NULL);
+    pthread_cond_destroy(&pool->work_done);
+    pthread_cond_destroy(&pool->work_posted);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool->workers);
+    free(pool);
+}
+
+uint32_t pool_thread_count(const ThreadPool *pool)
+{
+    return pool->worker_count + 1;
+}
+
+void pool_for(ThreadPool *pool, size_t count, PoolTask task, void *context)
+{
+    if (count == 1) {
+        task(context, 0);
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->task = task;
+    pool->context = context;
+    pool->count = count;
+    atomic_store(&pool->next_index, 0);
+    pool->busy_workers = pool->worker_count;
+    pool->loops_posted++;
+    pthread_cond_broadcast(&pool->work_posted);
+    pthread_mutex_unlock(&pool->lock);
+
+    run_tasks(pool);
+
+    pthread_mutex_lock(&pool->lock);
+    while (pool->busy_workers > 0)
+        pthread_cond_wait(&pool->work_done, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}

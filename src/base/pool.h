@@ -1,0 +1,19 @@
+/* A pool of threads that share out the iterations of a loop. */
+#pragma once
+
+#include "heliograph.h"
+
+typedef struct ThreadPool ThreadPool;
+typedef void (*PoolTask)(void *context, size_t index);
+
+/* The cores that this process may use, by its affinity mask and its control group's quota. */
+uint32_t pool_available_cores(void);
+
+/* `thread_count` includes the calling thread; 0 takes the available cores. */
+ThreadPool *pool_create(uint32_t thread_count, HelioError *error);
+void pool_destroy(ThreadPool *pool);
+uint32_t pool_thread_count(const ThreadPool *pool);
+
+/* Runs `task` for each index below `count`, lowest first, and returns when all are done.
+ * A task must not use the pool. */
+void pool_for(ThreadPool *pool, size_t count, PoolTask task, void *context);

@@ -1,0 +1,43 @@
+/* What the readers share. Each adds one file's content to a scene, and knows nothing of rendering.
+ * A reader that fails may leave the scene half filled, but fit to destroy. */
+#pragma once
+
+#include "base/file.h"
+#include "scene/scene.h"
+
+typedef struct ImportShared ImportShared;
+
+/* One file being read. */
+typedef struct Import {
+    Scene *scene;
+    const char *path; /* For messages, and to find the files that it refers to. */
+    Bytes bytes;      /* Without a byte-order mark, and followed by a zero byte. */
+    HelioError *error;
+    ImportShared *shared; /* The boundary for references, and the images still to decode. */
+} Import;
+
+/* Finds the file that `reference` names, inside the boundary that the scene may read, and notes it
+ * as one of the scene's files. The path lives as long as the scene. On failure gives NULL, and
+ * `why` names the paths tried; the caller makes that an error or a warning. */
+const char *import_find_file(const Import *import, const char *reference, HelioError *why);
+
+/* Adds the image that `reference` names, once however often it is asked for. It is decoded later,
+ * beside the others. A missing one is a warning and NO_INDEX. False only without memory. */
+bool import_image_file(const Import *import, const char *reference, uint32_t *image);
+
+/* Adds the objects of a glTF, OBJ or PLY file to the end of the scene's, with their meshes and
+ * materials but without its cameras. `path` is from import_find_file. */
+bool import_model(const Import *parent, const char *path);
+
+/* Scene formats. `recognises` looks at content alone, and the loader asks in a fixed order. */
+bool course_text_recognises(Bytes bytes);
+bool course_text_read(const Import *import);
+bool sphere_list_recognises(Bytes bytes);
+bool sphere_list_read(const Import *import);
+
+/* JSON formats take the root object, which the loader parses once. */
+struct json_t;
+bool course_json_recognises(const struct json_t *root);
+bool course_json_read(const Import *import, struct json_t *root);
+bool native_json_recognises(const struct json_t *root);
+bool native_json_read(const Import *import, struct json_t *root);

@@ -1,0 +1,72 @@
+/* What differs between C17 and CUDA. Every other kernel header is the same text in both. */
+#pragma once
+
+#include <assert.h>
+#include <math.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#define HELIO_KERNEL static __device__ __forceinline__
+#else
+#define HELIO_KERNEL static inline
+#endif
+
+/* An absent index. */
+#define NO_INDEX 0xffffffffU
+
+HELIO_KERNEL uint32_t float_to_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+HELIO_KERNEL float float_from_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+HELIO_KERNEL uint32_t reverse_bits(uint32_t x)
+{
+#ifdef __CUDACC__
+    return __brev(x);
+#else
+    x = __builtin_bswap32(x);
+    x = ((x & 0x0f0f0f0fU) << 4) | ((x >> 4) & 0x0f0f0f0fU);
+    x = ((x & 0x33333333U) << 2) | ((x >> 2) & 0x33333333U);
+    return ((x & 0x55555555U) << 1) | ((x >> 1) & 0x55555555U);
+#endif
+}
+
+/* One instruction on either device. Both give `b` when `a` is NaN; `b` must not be. */
+HELIO_KERNEL float min_float(float a, float b)
+{
+#ifdef __CUDACC__
+    return fminf(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
+
+HELIO_KERNEL float max_float(float a, float b)
+{
+#ifdef __CUDACC__
+    return fmaxf(a, b);
+#else
+    return a > b ? a : b;
+#endif
+}
+
+HELIO_KERNEL float inverse_sqrt(float x)
+{
+#ifdef __CUDACC__
+    return rsqrtf(x);
+#else
+    return 1.0f / sqrtf(x);
+#endif
+}

@@ -1,0 +1,58 @@
+/* Names that the scene description and the kernel share. */
+#pragma once
+
+/* Shapes are centred on the origin and one unit across. Flat ones lie in y = 0 and face +Y. */
+typedef enum GeometryKind {
+    GEOMETRY_MESH,
+    GEOMETRY_SPHERE,
+    GEOMETRY_BOX,
+    GEOMETRY_RECTANGLE,
+    GEOMETRY_DISC,
+    GEOMETRY_PLANE, /* Infinite. */
+} GeometryKind;
+
+typedef enum MaterialKind {
+    MATERIAL_PRINCIPLED, /* glTF's model, which covers Lambert, plastic, metal and glass. */
+    MATERIAL_OREN_NAYAR,
+    MATERIAL_MIRROR,
+    MATERIAL_REFRACTION, /* Reflects only past the critical angle. */
+    MATERIAL_PHONG,
+    MATERIAL_BLINN,
+    MATERIAL_MICROFACET,  /* Torrance-Sparrow, over the Blinn-Phong distribution. */
+    MATERIAL_CHOSEN_LOBE, /* One of the three above, as the `lobe` technique says. */
+    MATERIAL_WARD,
+    MATERIAL_WHITTED, /* Ambient, diffuse, specular and reflected terms. */
+    MATERIAL_MIX,
+} MaterialKind;
+
+#define MAX_MIX_PARTS 4
+
+typedef enum AlphaMode {
+    ALPHA_OPAQUE,
+    ALPHA_MASK,
+    ALPHA_BLEND,
+} AlphaMode;
+
+/* Each texture multiplies the material's value of the same name. Channels are glTF's. */
+typedef enum TextureSlot {
+    SLOT_COLOR,              /* RGB, and alpha in A. */
+    SLOT_METALLIC_ROUGHNESS, /* B and G. */
+    SLOT_NORMAL,             /* Tangent space, with +Y toward the top of the image. */
+    SLOT_EMISSION,
+    SLOT_SPECULAR, /* A. */
+    SLOT_SPECULAR_COLOR,
+    SLOT_TRANSMISSION, /* R. */
+    SLOT_COUNT,
+} TextureSlot;
+
+typedef enum WrapMode {
+    WRAP_REPEAT,
+    WRAP_CLAMP,
+    WRAP_MIRROR,
+} WrapMode;
+
+typedef enum LightKind {
+    LIGHT_POINT,
+    LIGHT_SPOT,
+    LIGHT_DIRECTIONAL,
+} LightKind;

@@ -1,0 +1,61 @@
+/* What the public API tells of a scene. */
+#include "scene/pose.h"
+
+HelioSceneSettings helio_scene_settings(const HelioScene *scene)
+{
+    return scene->settings;
+}
+
+static double last_key_time(const Scene *scene)
+{
+    double last = 0.0;
+    for (size_t i = 0; i < scene->tracks.count; i++) {
+        const Track *track = &scene->tracks.items[i];
+        last = fmax(last, track->keys.items[track->keys.count - 1].time);
+    }
+    for (size_t i = 0; i < scene->cameras.count; i++) {
+        const Camera *camera = &scene->cameras.items[i];
+        last = fmax(last, camera->keys.items[camera->keys.count - 1].time);
+    }
+    return last;
+}
+
+HelioSceneInfo helio_scene_info(const HelioScene *scene)
+{
+    const Bounds bounds = scene_bounds(scene, 0.0);
+    HelioSceneInfo info = {
+        .objects = scene->objects.count,
+        .lights = scene->lights.count,
+        .images = scene->images.count,
+        .bounds = {{bounds.min.x, bounds.min.y, bounds.min.z},
+                   {bounds.max.x, bounds.max.y, bounds.max.z}},
+        .duration = last_key_time(scene),
+    };
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const Object *object = &scene->objects.items[i];
+        if (object->geometry == GEOMETRY_MESH)
+            info.triangles += scene->meshes.items[object->mesh].triangle_count;
+        else
+            info.shapes++;
+        info.emissive_objects += material_emits(&scene->materials.items[object->material]);
+    }
+    return info;
+}
+
+static const char *name_or_empty(const char *name)
+{
+    return name ? name : "";
+}
+
+const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_t index)
+{
+    if (list == HELIO_SCENE_MATERIALS && index < scene->materials.count)
+        return name_or_empty(scene->materials.items[index].name);
+    if (list == HELIO_SCENE_CAMERAS && index < scene->cameras.count)
+        return name_or_empty(scene->cameras.items[index].name);
+    if (list == HELIO_SCENE_WARNINGS && index < scene->warnings.count)
+        return scene->warnings.items[index];
+    if (list == HELIO_SCENE_FILES && index < scene->files.count)
+        return scene->files.items[index];
+    return NULL;
+}

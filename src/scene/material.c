@@ -1,0 +1,65 @@
+#include "scene/material.h"
+
+Material material_of_kind(MaterialKind kind)
+{
+    Material material = {
+        .kind = kind,
+        .color = vec3_splat(1.0f),
+        .emits_from_back = true,
+        .alpha = 1.0f,
+        .alpha_cutoff = 0.5f,
+        .normal_scale = 1.0f,
+        .roughness = 1.0f,
+        .specular = 1.0f,
+        .specular_color = vec3_splat(1.0f),
+        .ior = 1.5f,
+        .exponent = 64.0f,
+        .roughness_across = 1.0f,
+    };
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        material.textures[slot] = NO_INDEX;
+    return material;
+}
+
+Material material_plastic(Vec3 color, float roughness)
+{
+    Material material = material_of_kind(MATERIAL_PRINCIPLED);
+    material.color = color;
+    material.roughness = roughness;
+    return material;
+}
+
+Material material_lambert(Vec3 color)
+{
+    Material material = material_plastic(color, 1.0f);
+    material.specular = 0.0f;
+    return material;
+}
+
+Material material_metal(Vec3 color, float roughness)
+{
+    Material material = material_plastic(color, roughness);
+    material.metallic = 1.0f;
+    return material;
+}
+
+Material material_glass(Vec3 tint, float ior, float roughness)
+{
+    Material material = material_plastic(tint, roughness);
+    material.ior = ior;
+    material.transmission = 1.0f;
+    material.solid = true;
+    return material;
+}
+
+Material material_emitter(Vec3 radiance)
+{
+    Material material = material_lambert(vec3_splat(0.0f));
+    material.emission = radiance;
+    return material;
+}
+
+bool material_emits(const Material *material)
+{
+    return vec3_max_component(material->emission) > 0.0f;
+}

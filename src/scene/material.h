@@ -1,0 +1,55 @@
+/* How a surface scatters and emits light. Colours and weights are from 0 to 1 unless noted. */
+#pragma once
+
+#include "kernel/kinds.h"
+#include "kernel/vec.h"
+
+typedef struct MixPart {
+    uint32_t material; /* Not itself a mixture. */
+    float weight;      /* Weights that sum to more than 1 are scaled down. */
+} MixPart;
+
+typedef struct Material {
+    const char *name; /* From scene_keep_name, or NULL. */
+    MaterialKind kind;
+
+    /* Every kind. A mixture takes emission, alpha and the normal map from here, not its parts. */
+    Vec3 color;    /* Albedo or tint; the diffuse term of a Whitted material. */
+    Vec3 emission; /* Radiance, of any size. */
+    bool emits_from_back;
+    AlphaMode alpha_mode;
+    float alpha, alpha_cutoff;
+    float normal_scale;
+    uint32_t textures[SLOT_COUNT]; /* Into the scene's textures, or NO_INDEX. */
+
+    /* Principled. */
+    float metallic;
+    float roughness; /* Also Oren-Nayar's, and Ward's slope along the tangent. */
+    float specular;
+    Vec3 specular_color; /* Also a Whitted material's specular term. */
+    float ior;           /* Also for pure refraction. */
+    float transmission;
+    bool solid;      /* Refracts and absorbs. Otherwise transmission is through a thin wall. */
+    Vec3 absorption; /* A scene unit, inside a solid. */
+
+    float exponent;         /* Phong, Blinn, microfacet and Whitted; from 0 up. */
+    float roughness_across; /* Ward's slope along the bitangent. */
+    Vec3 ambient;           /* Whitted. */
+    Vec3 reflection;        /* Whitted. */
+
+    MixPart parts[MAX_MIX_PARTS];
+    uint32_t part_count;
+} Material;
+
+/* White, opaque and untextured; a principled one is a fully rough dielectric of index 1.5. */
+Material material_of_kind(MaterialKind kind);
+
+Material material_lambert(Vec3 color);
+Material material_plastic(Vec3 color, float roughness);
+Material material_metal(Vec3 color, float roughness);
+/* Solid, with the exact Fresnel equations. `tint` colours each refraction. */
+Material material_glass(Vec3 tint, float ior, float roughness);
+/* Reflects nothing, and shines from both sides. */
+Material material_emitter(Vec3 radiance);
+
+bool material_emits(const Material *material);

@@ -1,0 +1,147 @@
+#include "scene/scene.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+    MAX_WARNINGS = 100
+};
+
+HelioRenderOptions helio_render_options_default(void)
+{
+    return (HelioRenderOptions){
+        .width = 1280,
+        .height = 720,
+        .samples = 128,
+        .max_bounces = 64,
+        .camera = {.aperture = -1.0},
+        .world = {.environment_strength = 1.0f},
+        .techniques = {.light_samples = 8, .roulette = true, .antialias = true},
+    };
+}
+
+Scene *scene_create(void)
+{
+    Scene *scene = calloc(1, sizeof *scene);
+    if (scene) {
+        scene->settings.render = helio_render_options_default();
+        scene->settings.frames_per_second = 24.0;
+    }
+    return scene;
+}
+
+void helio_scene_destroy(HelioScene *scene)
+{
+    if (!scene)
+        return;
+    for (size_t i = 0; i < scene->meshes.count; i++)
+        mesh_free(&scene->meshes.items[i]);
+    for (size_t i = 0; i < scene->images.count; i++)
+        free(scene->images.items[i].pixels);
+    for (size_t i = 0; i < scene->tracks.count; i++)
+        array_free(&scene->tracks.items[i].keys);
+    for (size_t i = 0; i < scene->cameras.count; i++)
+        array_free(&scene->cameras.items[i].keys);
+    for (size_t i = 0; i < scene->kept_text.count; i++)
+        free(scene->kept_text.items[i]);
+    array_free(&scene->meshes);
+    array_free(&scene->images);
+    array_free(&scene->textures);
+    array_free(&scene->materials);
+    array_free(&scene->tracks);
+    array_free(&scene->objects);
+    array_free(&scene->lights);
+    array_free(&scene->cameras);
+    array_free(&scene->warnings);
+    array_free(&scene->files);
+    array_free(&scene->kept_text);
+    free(scene);
+}
+
+static char *keep_copy(Scene *scene, const char *text, size_t length)
+{
+    char *copy = strndup(text, length);
+    if (copy && array_push(&scene->kept_text, copy))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+const char *scene_keep_text(Scene *scene, const char *text, size_t length)
+{
+    return keep_copy(scene, text, length);
+}
+
+const char *scene_keep_name(Scene *scene, const char *text, size_t length)
+{
+    char *name = keep_copy(scene, text, length);
+    if (name)
+        text_make_printable(name);
+    return name;
+}
+
+void scene_warn(Scene *scene, const char *format, ...)
+{
+    if (scene->warnings.count > MAX_WARNINGS)
+        return;
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    message_format(message, sizeof message, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < scene->warnings.count; i++) {
+        if (strcmp(scene->warnings.items[i], message) == 0)
+            return;
+    }
+    const char *kept = scene->warnings.count == MAX_WARNINGS
+                           ? "further warnings are left out"
+                           : scene_keep_text(scene, message, sizeof message);
+    if (kept)
+        (void)array_push(&scene->warnings, kept);
+}
+
+bool scene_note_file(Scene *scene, const char *path, HelioError *error)
+{
+    const char *kept = scene_keep_text(scene, path, strlen(path));
+    return (kept && array_push(&scene->files, kept)) || error_out_of_memory(error);
+}
+
+void mesh_free(Mesh *mesh)
+{
+    free(mesh->indices);
+    free(mesh->positions);
+    free(mesh->normals);
+    free(mesh->uvs);
+    free(mesh->tangents);
+    free(mesh->colors);
+    *mesh = (Mesh){0};
+}
+
+Texture texture_of_image(uint32_t image, bool srgb)
+{
+    return (Texture){.image = image, .srgb = srgb, .uv_transform = {{1, 0, 0}, {0, 1, 0}}};
+}
+
+Object object_of_geometry(GeometryKind geometry, uint32_t material)
+{
+    return (Object){
+        .geometry = geometry,
+        .mesh = NO_INDEX,
+        .material = material,
+        .transform = transform_identity(),
+        .track = NO_INDEX,
+        .casts_shadow = true,
+    };
+}
+
+Light light_of_kind(LightKind kind)
+{
+    return (Light){
+        .kind = kind,
+        .direction = {0, -1, 0},
+        .intensity = vec3_splat(1.0f),
+        .attenuation = vec3(0.0f, 0.0f, 1.0f),
+        .outer_cone_degrees = 45.0f,
+    };
+}

@@ -1,0 +1,117 @@
+/* The editable description of a scene: what readers make, and the compiler flattens.
+ *
+ * Readers push onto its arrays, and the scene then owns every pointer in them. They see to it that
+ * indices are in range and numbers are finite; collapsed triangles and objects are allowed. */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+#include "image/image.h"
+#include "scene/material.h"
+#include "scene/transform.h"
+
+typedef struct Mesh {
+    uint32_t vertex_count, triangle_count;
+    uint32_t *indices; /* Three a triangle, anticlockwise from the front. */
+    Vec3 *positions;
+    /* Any of the rest may be NULL. */
+    Vec3 *normals;  /* Need not be unit. Where they are zero, shading is flat. */
+    Vec2 *uvs;      /* (0, 0) is the top left of an image. */
+    Vec4 *tangents; /* As in glTF: w is the sign of the bitangent. */
+    Vec4 *colors;   /* Linear RGBA, which multiplies the material's colour and alpha. */
+} Mesh;
+
+typedef struct Texture {
+    uint32_t image; /* One that failed to decode has no pixels, and its textures do nothing. */
+    WrapMode wrap_u, wrap_v;
+    bool nearest;
+    bool srgb;                /* Whether RGB is decoded before it is filtered. */
+    float uv_transform[2][3]; /* Affine, on (u, v, 1). */
+} Texture;
+
+/* A pose at one time. Each part is interpolated by itself, so a turn may pass 360 degrees. */
+typedef struct Key {
+    double time;                       /* In seconds. */
+    Point translation, degrees, scale; /* As for transform_from_euler. */
+} Key;
+
+/* Before its first key and after its last, a track stands still. */
+typedef struct Track {
+    ARRAY(Key) keys; /* At least one, in order of time. */
+    bool stepped;    /* Holds each key until the next. */
+} Track;
+
+typedef struct Object {
+    GeometryKind geometry;
+    uint32_t mesh; /* For GEOMETRY_MESH. Objects that share one are instances. */
+    uint32_t material;
+    Transform transform;
+    uint32_t track; /* Applied after `transform`; or NO_INDEX. */
+    bool casts_shadow;
+} Object;
+
+/* A light with no surface. An area light is an object with an emissive material. */
+typedef struct Light {
+    LightKind kind;
+    Point position;
+    Point direction; /* That light travels in; not zero. */
+    Vec3 intensity;  /* Candela, or lux for a directional light. */
+    /* Point and spot lights are divided by x + y d + z d^2 at distance d; (0, 0, 1) is physical. */
+    Vec3 attenuation;
+    float radius; /* Spreads a point or spot light over an unseen disc that faces `direction`. */
+    float inner_cone_degrees, outer_cone_degrees; /* From a spot's axis. */
+} Light;
+
+typedef struct CameraKey {
+    double time;
+    Point eye, look_at, up; /* `look_at` is not `eye`. */
+} CameraKey;
+
+typedef struct Camera {
+    const char *name;      /* From scene_keep_name, or NULL. */
+    ARRAY(CameraKey) keys; /* At least one, in order of time. */
+    bool stepped;
+    double fov_degrees;         /* Full and vertical. */
+    double orthographic_height; /* In scene units; 0 for a perspective camera. */
+    double aperture;            /* Lens radius; 0 for a pinhole. */
+    double focus_distance;      /* Along the view axis; 0 focuses on `look_at`. */
+} Camera;
+
+typedef struct HelioScene {
+    ARRAY(Mesh) meshes;
+    ARRAY(ByteImage) images;
+    ARRAY(Texture) textures;
+    ARRAY(Material) materials;
+    ARRAY(Track) tracks;
+    ARRAY(Object) objects;
+    ARRAY(Light) lights;
+    ARRAY(Camera) cameras;
+    HelioSceneSettings settings;
+    bool has_ambient; /* Otherwise the Whitted integrator takes the environment's mean. */
+    Vec3 ambient;
+    ARRAY(const char *) warnings;
+    ARRAY(const char *) files;
+    ARRAY(char *) kept_text;
+} Scene;
+
+/* An empty scene with default settings, or NULL. Free it with helio_scene_destroy. */
+Scene *scene_create(void);
+
+/* These copy `length` bytes for the life of the scene, or give NULL. A name is made printable. */
+const char *scene_keep_text(Scene *scene, const char *text, size_t length);
+const char *scene_keep_name(Scene *scene, const char *text, size_t length);
+
+/* Records a warning, unless it repeats one. Past a hundred, one more says that others follow. */
+void scene_warn(Scene *scene, const char *format, ...) PRINTF_LIKE(2);
+
+/* Records that the scene reads `path`, so that no output replaces it. */
+bool scene_note_file(Scene *scene, const char *path, HelioError *error);
+
+void mesh_free(Mesh *mesh);
+
+/* Repeating and bilinear, with no transform. */
+Texture texture_of_image(uint32_t image, bool srgb);
+/* Still, untransformed and casting a shadow. */
+Object object_of_geometry(GeometryKind geometry, uint32_t material);
+/* White and of unit strength at the origin, pointing down, with physical attenuation. */
+Light light_of_kind(LightKind kind);
