@@ -80,7 +80,8 @@ typedef struct HelioFinishOptions {
 } HelioFinishOptions;
 
 /* Reads a PNG, JPEG, PPM, EXR, PFM or Radiance HDR file. Values are as stored: 8-bit ones are
- * divided by 255 and not decoded. Free `out` with helio_image_free; a failure leaves it alone. */
+ * divided by 255 and premultiplied, but not decoded. Free `out` with helio_image_free; a failure
+ * leaves it alone. */
 HELIO_API bool helio_image_read(const char *path, HelioImage *out, HelioError *error);
 
 /* Fails unless `path` ends in .png, .jpg, .jpeg, .exr, .pfm or .ppm and can be written. */
@@ -97,7 +98,7 @@ typedef struct HelioComparison {
     uint64_t pixels;
     uint64_t mismatched_pixels; /* Those with a channel off by more than the tolerance. */
     double max_error;
-    double rmse;
+    double rmse;         /* This and the next leave alpha out. */
     double relative_mse; /* Mean of (image - reference)^2 / (reference^2 + 0.01). */
 } HelioComparison;
 
@@ -305,6 +306,9 @@ HELIO_API bool helio_generate_spheres(const char *path, uint32_t count, uint64_t
 
 /* Writes any file whole, or leaves `path` as it was. */
 HELIO_API bool helio_file_write(const char *path, const void *data, size_t size, HelioError *error);
+
+/* Fails if helio_file_write is sure to: the folder is missing or read-only, say. */
+HELIO_API bool helio_file_check_output(const char *path, HelioError *error);
 
 /* ---- Rendering ----------------------------------------------------------------------------- */
 

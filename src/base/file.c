@@ -93,6 +93,31 @@ bool helio_file_write(const char *path, const void *data, size_t size, HelioErro
     return ok || error_set(error, HELIO_IO_ERROR, "%s: cannot write: %s", path, strerror(errno));
 }
 
+static bool can_write(const char *path)
+{
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT)
+        return false;
+    if (exists && S_ISDIR(status.st_mode)) {
+        errno = EISDIR;
+        return false;
+    }
+    if (exists && !S_ISREG(status.st_mode))
+        return access(path, W_OK) == 0;
+    char target[PATH_MAX];
+    char folder[PATH_MAX + 1];
+    const char *replaced = realpath(path, target) ? target : path;
+    snprintf(folder, sizeof folder, "%.*s.", (int)(path_base_name(replaced) - replaced), replaced);
+    return access(folder, W_OK | X_OK) == 0;
+}
+
+bool helio_file_check_output(const char *path, HelioError *error)
+{
+    return can_write(path) ||
+           error_set(error, HELIO_IO_ERROR, "%s: cannot write: %s", path, strerror(errno));
+}
+
 const char *path_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

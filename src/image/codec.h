@@ -1,0 +1,48 @@
+/* The file formats. Decoders read from memory and encoders write to a stream in memory; their
+ * messages do not name the file. */
+#pragma once
+
+#include "image/image.h"
+
+#include <stdio.h>
+
+typedef enum SampleType {
+    SAMPLE_UINT8,
+    SAMPLE_UINT16,
+    SAMPLE_FLOAT,
+} SampleType;
+
+/* RGBA, top row first. Integer samples have straight alpha, and floats premultiplied. */
+typedef struct Raster {
+    uint32_t width, height;
+    SampleType type;
+    void *samples;
+} Raster;
+
+/* Fails when the size is 0 or past the limits. */
+bool image_check_size(uint64_t width, uint64_t height, HelioError *error);
+
+/* Fails when an image whose data takes at least `least_bytes` has fewer in its file. */
+bool image_check_promise(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
+                         HelioError *error);
+
+/* Allocates zeroed samples, after image_check_size. */
+bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out,
+                   HelioError *error);
+
+/* `out` starts zeroed, and the caller frees its samples even after a failure. */
+bool png_decode(Bytes encoded, Raster *out, HelioError *error);
+bool jpeg_decode(Bytes encoded, Raster *out, HelioError *error);
+bool ppm_decode(Bytes encoded, Raster *out, HelioError *error);
+bool pfm_decode(Bytes encoded, Raster *out, HelioError *error);
+bool hdr_decode(Bytes encoded, Raster *out, HelioError *error);
+bool exr_decode(Bytes encoded, Raster *out, HelioError *error);
+
+/* These take 8-bit colour. Only PNG keeps alpha. The caller checks the stream for errors. */
+bool png_encode(const ByteImage *image, FILE *stream, HelioError *error);
+bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error);
+bool ppm_encode(const ByteImage *image, FILE *stream, HelioError *error);
+
+/* These take finite radiance. Only EXR keeps alpha. */
+bool pfm_encode(const HelioImage *image, FILE *stream, HelioError *error);
+bool exr_encode(const HelioImage *image, FILE *stream, HelioError *error);

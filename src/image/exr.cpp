@@ -1,0 +1,160 @@
+/* OpenEXR, through its C++ interface: one of its C interfaces lacks DWA, and the other floats. */
+extern "C" {
+#include "base/error.h"
+#include "image/codec.h"
+}
+
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfIO.h>
+#include <ImfInputFile.h>
+#include <ImfOutputFile.h>
+#include <ImfStdIO.h>
+#include <ImfXdr.h>
+
+#include <cstring>
+#include <stdexcept>
+
+namespace
+{
+
+constexpr const char *channel_names[] = {"R", "G", "B", "A"};
+constexpr size_t pixel_size = 4 * sizeof(float);
+
+class MemoryStream : public Imf::IStream
+{
+  public:
+    explicit MemoryStream(Bytes encoded) : Imf::IStream("EXR"), bytes(encoded)
+    {
+    }
+
+    bool read(char destination[], int size) override
+    {
+        if (size < 0 || position > bytes.size ||
+            static_cast<size_t>(size) > bytes.size - position) {
+            ran_out = true;
+            throw std::runtime_error("truncated");
+        }
+        std::memcpy(destination, bytes.data + position, size);
+        position += size;
+        return position < bytes.size;
+    }
+
+    uint64_t tellg() override
+    {
+        return position;
+    }
+
+    void seekg(uint64_t new_position) override
+    {
+        position = new_position;
+    }
+
+    bool ran_out = false;
+
+  private:
+    Bytes bytes;
+    uint64_t position = 0;
+};
+
+/* Opening a file allocates by its header's sizes, so they are checked first. */
+bool check_header(MemoryStream &stream, HelioError *error)
+{
+    int magic = 0;
+    int version = 0;
+    Imf::Xdr::read<Imf::StreamIO>(stream, magic);
+    Imf::Xdr::read<Imf::StreamIO>(stream, version);
+    Imf::Header header;
+    header.readFrom(stream, version);
+    stream.seekg(0);
+
+    const Imath::Box2i &window = header.dataWindow();
+    if (window.isEmpty())
+        return error_set(error, HELIO_BAD_INPUT, "bad EXR: its data window is empty");
+    if (header.hasTileDescription() &&
+        !image_check_size(header.tileDescription().xSize, header.tileDescription().ySize, error))
+        return false;
+    return image_check_size(int64_t{window.max.x} - window.min.x + 1,
+                            int64_t{window.max.y} - window.min.y + 1, error);
+}
+
+/* A channel that a file lacks reads as 0, but alpha as 1. */
+Imf::FrameBuffer frame_of(const float *pixels, const Imath::Box2i &window, bool grey)
+{
+    Imf::FrameBuffer frame;
+    const size_t row_size = pixel_size * (window.size().x + 1);
+    for (int channel = 0; channel < 4; channel++) {
+        const double fill = channel == 3 ? 1.0 : 0.0;
+        frame.insert(grey && channel == 0 ? "Y" : channel_names[channel],
+                     Imf::Slice::Make(Imf::FLOAT, pixels + channel, window, pixel_size, row_size, 1,
+                                      1, fill));
+    }
+    return frame;
+}
+
+bool read_pixels(MemoryStream &stream, Raster *out, HelioError *error)
+{
+    Imf::InputFile file(stream);
+    const Imf::ChannelList &channels = file.header().channels();
+    const bool grey =
+        !channels.findChannel("R") && !channels.findChannel("G") && !channels.findChannel("B");
+    if (grey && (!channels.findChannel("Y") || channels.findChannel("RY")))
+        return error_set(error, HELIO_BAD_INPUT,
+                         "an EXR with neither R, G and B channels nor Y alone; save it as RGB");
+    if (!file.isComplete())
+        return error_set(error, HELIO_BAD_INPUT, "bad EXR: truncated");
+
+    const Imath::Box2i window = file.header().dataWindow();
+    if (!raster_create(window.size().x + 1, window.size().y + 1, SAMPLE_FLOAT, out, error))
+        return false;
+    auto *pixels = static_cast<float *>(out->samples);
+    file.setFrameBuffer(frame_of(pixels, window, grey));
+    /* The last row first: OpenEXR would decode all the rest before it reported a truncation. */
+    file.readPixels(window.max.y);
+    file.readPixels(window.min.y, window.max.y);
+    if (grey)
+        for (size_t i = 0; i < size_t{out->width} * out->height * 4; i += 4)
+            pixels[i + 1] = pixels[i + 2] = pixels[i];
+    return true;
+}
+
+void write_pixels(const HelioImage *image, Imf::OStream &stream)
+{
+    Imf::Header header(static_cast<int>(image->width), static_cast<int>(image->height));
+    header.compression() = Imf::ZIP_COMPRESSION;
+    header.zipCompressionLevel() = 1; /* Noise gains little from more. */
+    for (const char *name : channel_names)
+        header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+    Imf::OutputFile file(stream, header);
+    file.setFrameBuffer(frame_of(image->pixels, header.dataWindow(), false));
+    file.writePixels(static_cast<int>(image->height));
+}
+
+} // namespace
+
+bool exr_decode(Bytes encoded, Raster *out, HelioError *error)
+{
+    MemoryStream stream(encoded);
+    try {
+        return check_header(stream, error) && read_pixels(stream, out, error);
+    } catch (const std::bad_alloc &) {
+        return error_out_of_memory(error);
+    } catch (const std::exception &failure) {
+        return error_set(error, HELIO_BAD_INPUT, "bad EXR: %s",
+                         stream.ran_out ? "truncated" : failure.what());
+    }
+}
+
+bool exr_encode(const HelioImage *image, FILE *stream, HelioError *error)
+{
+    try {
+        Imf::StdOSStream seekable;
+        write_pixels(image, seekable);
+        const std::string encoded = seekable.str();
+        fwrite(encoded.data(), 1, encoded.size(), stream);
+        return true;
+    } catch (const std::exception &failure) {
+        return error_set(error, HELIO_OUT_OF_MEMORY, "cannot encode: %s", failure.what());
+    }
+}

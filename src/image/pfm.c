@@ -1,0 +1,87 @@
+/* Portable float maps, in colour (PF) or grey (Pf). The bottom row comes first. */
+#include "base/error.h"
+#include "image/codec.h"
+#include "image/cursor.h"
+
+#include <endian.h>
+#include <stdlib.h>
+
+typedef struct PfmHeader {
+    uint32_t width, height;
+    uint32_t channels;
+    bool little_endian;
+} PfmHeader;
+
+/* The scale's sign gives the byte order. Writers disagree on its size, which is ignored. */
+static bool read_scale(Cursor *cursor, PfmHeader *header)
+{
+    cursor_skip_space(cursor);
+    header->little_endian = cursor_take(cursor, "-");
+    bool has_digit = false;
+    for (; cursor_remaining(cursor) > 0 && !cursor_at_space(cursor); cursor->at++)
+        has_digit |= cursor_at_digit(cursor);
+    return has_digit &&
+           (cursor_take(cursor, "\n") || cursor_take(cursor, "\r\n") || cursor_take(cursor, " "));
+}
+
+static bool read_header(Cursor *cursor, PfmHeader *header)
+{
+    header->channels = cursor_take(cursor, "PF") ? 3 : 1;
+    return (header->channels == 3 || cursor_take(cursor, "Pf")) &&
+           cursor_take_number(cursor, &header->width) &&
+           cursor_take_number(cursor, &header->height) && read_scale(cursor, header);
+}
+
+static float read_float(const uint8_t *bytes, bool little_endian)
+{
+    uint32_t bits;
+    memcpy(&bits, bytes, sizeof bits);
+    bits = little_endian ? le32toh(bits) : be32toh(bits);
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+bool pfm_decode(Bytes encoded, Raster *out, HelioError *error)
+{
+    Cursor cursor = cursor_of(encoded);
+    PfmHeader header;
+    if (!read_header(&cursor, &header))
+        return error_set(error, HELIO_BAD_INPUT, "bad PFM: expected a width, a height and a scale");
+    const size_t pixel_size = header.channels * sizeof(float);
+    if (!image_check_promise(header.width, header.height, pixel_size * header.width * header.height,
+                             cursor_remaining(&cursor), error) ||
+        !raster_create(header.width, header.height, SAMPLE_FLOAT, out, error))
+        return false;
+
+    const size_t channel_step = header.channels == 3 ? sizeof(float) : 0;
+    for (size_t y = header.height; y-- > 0;) {
+        float *pixel = (float *)out->samples + y * header.width * 4;
+        for (uint32_t x = 0; x < header.width; x++, pixel += 4, cursor.at += pixel_size) {
+            for (size_t c = 0; c < 3; c++)
+                pixel[c] = read_float(cursor.at + c * channel_step, header.little_endian);
+            pixel[3] = 1.0f;
+        }
+    }
+    return true;
+}
+
+bool pfm_encode(const HelioImage *image, FILE *stream, HelioError *error)
+{
+    const size_t width = image->width;
+    uint32_t *row = malloc(width * 3 * sizeof *row);
+    if (!row)
+        return error_out_of_memory(error);
+    fprintf(stream, "PF\n%u %u\n-1.0\n", image->width, image->height);
+    for (size_t y = image->height; y-- > 0;) {
+        for (size_t x = 0; x < width; x++) {
+            uint32_t bits[3];
+            memcpy(bits, image->pixels + (y * width + x) * 4, sizeof bits);
+            for (size_t c = 0; c < 3; c++)
+                row[x * 3 + c] = htole32(bits[c]);
+        }
+        fwrite(row, sizeof *row, width * 3, stream);
+    }
+    free(row);
+    return true;
+}

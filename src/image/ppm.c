@@ -1,0 +1,99 @@
+/* Netpbm's PPM, as text (P3) or binary (P6). */
+#include "base/error.h"
+#include "image/codec.h"
+#include "image/cursor.h"
+
+#include <stdlib.h>
+
+typedef struct PpmHeader {
+    bool text;
+    uint32_t width, height;
+    uint32_t white;
+} PpmHeader;
+
+static bool read_header(Cursor *cursor, PpmHeader *header)
+{
+    header->text = cursor_take(cursor, "P3");
+    const bool ok = (header->text || cursor_take(cursor, "P6")) &&
+                    cursor_take_number(cursor, &header->width) &&
+                    cursor_take_number(cursor, &header->height) &&
+                    cursor_take_number(cursor, &header->white) && cursor_at_space(cursor);
+    if (ok)
+        cursor->at++; /* Just one: the next byte may be a sample that looks like white space. */
+    return ok && header->white > 0 && header->white <= UINT16_MAX;
+}
+
+/* The length of binary data has been checked already. */
+static bool read_sample(Cursor *cursor, const PpmHeader *header, uint32_t *sample)
+{
+    if (header->text)
+        return cursor_take_number(cursor, sample);
+    *sample = *cursor->at++;
+    if (header->white > UINT8_MAX)
+        *sample = *sample << 8 | *cursor->at++;
+    return true;
+}
+
+bool ppm_decode(Bytes encoded, Raster *out, HelioError *error)
+{
+    Cursor cursor = cursor_of(encoded);
+    PpmHeader header;
+    if (!read_header(&cursor, &header))
+        return error_set(error, HELIO_BAD_INPUT,
+                         "bad PPM: expected a width, a height and a maximum from 1 to 65535");
+    const uint64_t pixels = (uint64_t)header.width * header.height;
+    const uint64_t binary_bytes = pixels * (header.white > UINT8_MAX ? 6 : 3);
+    const uint64_t least_bytes = header.text ? pixels * 6 - 1 : binary_bytes;
+    if (!image_check_promise(header.width, header.height, least_bytes, cursor_remaining(&cursor),
+                             error))
+        return false;
+    const SampleType type = header.white == UINT8_MAX ? SAMPLE_UINT8 : SAMPLE_UINT16;
+    if (!raster_create(header.width, header.height, type, out, error))
+        return false;
+
+    for (size_t i = 0; i < pixels * 4; i++) {
+        uint32_t sample = header.white;
+        const bool is_alpha = i % 4 == 3;
+        if (!is_alpha && (!read_sample(&cursor, &header, &sample) || sample > header.white))
+            return error_set(error, HELIO_BAD_INPUT,
+                             "bad PPM: row %zu is truncated, or has a value outside 0 to %u",
+                             i / 4 / header.width + 1, header.white);
+        if (type == SAMPLE_UINT8)
+            ((uint8_t *)out->samples)[i] = (uint8_t)sample;
+        else
+            ((uint16_t *)out->samples)[i] = (sample * UINT16_MAX + header.white / 2) / header.white;
+    }
+    return true;
+}
+
+static char *put_sample(char *text, unsigned sample, char separator)
+{
+    if (sample >= 100)
+        *text++ = (char)('0' + sample / 100);
+    if (sample >= 10)
+        *text++ = (char)('0' + sample / 10 % 10);
+    *text++ = (char)('0' + sample % 10);
+    *text++ = separator;
+    return text;
+}
+
+/* Text with a pixel on each line, which is all that the sphere-list tools read. */
+bool ppm_encode(const ByteImage *image, FILE *stream, HelioError *error)
+{
+    char *row = malloc(image->width * sizeof "255 255 255");
+    if (!row)
+        return error_out_of_memory(error);
+    fprintf(stream, "P3\n%u %u\n255\n", image->width, image->height);
+    const uint8_t *pixel = image->pixels;
+    for (uint32_t y = 0; y < image->height; y++) {
+        char *end = row;
+        for (uint32_t x = 0; x < image->width; x++, pixel += 4) {
+            end = put_sample(end, pixel[0], ' ');
+            end = put_sample(end, pixel[1], ' ');
+            end = put_sample(end, pixel[2], '\n');
+        }
+        fwrite(row, 1, (size_t)(end - row), stream);
+    }
+    free(row);
+    return true;
+}

@@ -1,0 +1,222 @@
+#include "image/tonemap.h"
+
+#include "base/error.h"
+#include "image/codec.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* White under every curve, and its square is still finite. */
+#define BRIGHTEST 1e15f
+
+typedef struct Rgb {
+    float r, g, b;
+} Rgb;
+
+/* Unlike fminf and fmaxf, these are one instruction each. A NaN in `a` gives `b`. */
+static inline float lesser(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+static inline float greater(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+static inline float clamp(float value, float low, float high)
+{
+    return lesser(greater(value, low), high);
+}
+
+static inline Rgb transform(const float rows[3][3], Rgb c)
+{
+    return (Rgb){rows[0][0] * c.r + rows[0][1] * c.g + rows[0][2] * c.b,
+                 rows[1][0] * c.r + rows[1][1] * c.g + rows[1][2] * c.b,
+                 rows[2][0] * c.r + rows[2][1] * c.g + rows[2][2] * c.b};
+}
+
+static inline Rgb each_channel(float (*curve)(float), Rgb c)
+{
+    return (Rgb){curve(c.r), curve(c.g), curve(c.b)};
+}
+
+static inline Rgb scale_and_add(Rgb c, float scale, float offset)
+{
+    return (Rgb){c.r * scale + offset, c.g * scale + offset, c.b * scale + offset};
+}
+
+/* ---- Tone curves --------------------------------------------------------------------------- */
+
+/* Khronos PBR Neutral (2024): takes off a dielectric's 4% reflection, so that base colours show as
+ * authored, and rolls highlights off to white. */
+static inline Rgb map_neutral(Rgb color)
+{
+    const float knee = 0.76f;
+    const float headroom = 1.0f - knee;
+    const float desaturation = 0.15f;
+
+    const float toe = lesser(lesser(color.r, color.g), lesser(color.b, 0.08f));
+    color = scale_and_add(color, 1.0f, 6.25f * toe * toe - toe);
+    const float peak = greater(color.r, greater(color.g, color.b));
+    if (peak < knee)
+        return color;
+    const float new_peak = 1.0f - headroom * headroom / (peak + headroom - knee);
+    const float kept = 1.0f / (desaturation * (peak - new_peak) + 1.0f);
+    return scale_and_add(color, kept * new_peak / peak, (1.0f - kept) * new_peak);
+}
+
+/* AgX gives the signal for a display of this gamma, not linear light. */
+#define AGX_GAMMA 2.2f
+
+/* Wrensch's polynomial fit (2023) of Sobotka's sigmoid, from 10 stops under grey to 6.5 over. */
+static inline float agx_sigmoid(float value)
+{
+    const float darkest_stop = -12.47393f;
+    const float stops = 16.5f;
+    const float x = clamp((log2f(greater(value, 1e-10f)) - darkest_stop) / stops, 0.0f, 1.0f);
+    const float high_terms = ((15.5f * x - 40.14f) * x + 31.96f) * x - 6.868f;
+    const float low_terms = (0.4298f * x + 0.1191f) * x - 0.00232f;
+    return high_terms * (x * x * x) + low_terms;
+}
+
+static inline Rgb map_agx(Rgb color)
+{
+    static const float inset[3][3] = {{0.84247906f, 0.07843360f, 0.07922375f},
+                                      {0.04232824f, 0.87846864f, 0.07916613f},
+                                      {0.04237565f, 0.07843360f, 0.87914297f}};
+    static const float outset[3][3] = {{1.19687901f, -0.09802088f, -0.09902974f},
+                                       {-0.05289685f, 1.15190313f, -0.09896118f},
+                                       {-0.05297164f, -0.09804345f, 1.15107367f}};
+    return transform(outset, each_channel(agx_sigmoid, transform(inset, color)));
+}
+
+/* Hill's fit of the ACES reference rendering and sRGB output transforms. */
+static inline float aces_curve(float x)
+{
+    return (x * (x + 0.0245786f) - 0.000090537f) / (x * (0.983729f * x + 0.4329510f) + 0.238081f);
+}
+
+static inline Rgb map_aces(Rgb color)
+{
+    static const float to_rendering[3][3] = {{0.59719f, 0.35458f, 0.04823f},
+                                             {0.07600f, 0.90834f, 0.01566f},
+                                             {0.02840f, 0.13383f, 0.83777f}};
+    static const float to_display[3][3] = {{1.60475f, -0.53108f, -0.07367f},
+                                           {-0.10208f, 1.10813f, -0.00605f},
+                                           {-0.00327f, -0.07276f, 1.07602f}};
+    return transform(to_display, each_channel(aces_curve, transform(to_rendering, color)));
+}
+
+static inline float reinhard_curve(float x)
+{
+    return x / (1.0f + x);
+}
+
+static inline Rgb map_tone(HelioToneMapper mapper, Rgb color)
+{
+    switch (mapper) {
+    case HELIO_TONEMAP_NEUTRAL:
+        return map_neutral(color);
+    case HELIO_TONEMAP_AGX:
+        return map_agx(color);
+    case HELIO_TONEMAP_ACES:
+        return map_aces(color);
+    case HELIO_TONEMAP_REINHARD:
+        return each_channel(reinhard_curve, color);
+    case HELIO_TONEMAP_NONE:
+        break;
+    }
+    return color;
+}
+
+/* ---- The transfer curve -------------------------------------------------------------------- */
+
+/* A float's bucket is its exponent and the first 10 bits of its fraction. */
+enum {
+    BUCKET_SHIFT = 13,
+    BUCKET_COUNT = (0x3f800000 >> BUCKET_SHIFT) + 1, /* Up to that of 1.0. */
+};
+
+/* Rounds to the nearest code without a call to pow: a table gives the lowest code in the value's
+ * bucket, and a comparison finds the few values that belong to a later one. */
+typedef struct Quantizer {
+    float ends[256]; /* The least value that is too bright for each code. */
+    uint8_t first_codes[BUCKET_COUNT];
+} Quantizer;
+
+static inline uint32_t bucket_of(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> BUCKET_SHIFT;
+}
+
+static void quantizer_fill(Quantizer *quantizer, const HelioFinishOptions *finish)
+{
+    uint32_t bucket = 0;
+    for (int code = 0; code < 255; code++) {
+        const float halfway = ((float)code + 0.5f) / 255.0f;
+        float end = finish->gamma > 0.0f ? powf(halfway, finish->gamma) : srgb_to_linear(halfway);
+        if (finish->tone_mapper == HELIO_TONEMAP_AGX)
+            end = powf(end, 1.0f / AGX_GAMMA);
+        quantizer->ends[code] = greater(end, 1e-37f); /* Black stays black under any gamma. */
+        for (; bucket <= bucket_of(quantizer->ends[code]); bucket++)
+            quantizer->first_codes[bucket] = (uint8_t)code;
+    }
+    quantizer->ends[255] = INFINITY;
+    memset(quantizer->first_codes + bucket, 255, BUCKET_COUNT - bucket);
+}
+
+static inline uint8_t quantize(const Quantizer *quantizer, float value)
+{
+    value = clamp(value, 0.0f, 1.0f);
+    uint32_t code = quantizer->first_codes[bucket_of(value)];
+    while (value >= quantizer->ends[code])
+        code++;
+    return (uint8_t)code;
+}
+
+/* ---- Whole images -------------------------------------------------------------------------- */
+
+static void map_pixels(const HelioImage *image, const HelioFinishOptions *finish,
+                       AlphaUse alpha_use, const Quantizer *quantizer, uint8_t *restrict bytes)
+{
+    const float gain = exp2f(finish->exposure);
+    for (size_t i = 0, count = (size_t)image->width * image->height * 4; i < count; i += 4) {
+        const float *pixel = image->pixels + i;
+        const float alpha = alpha_use == ALPHA_STRAIGHT ? clamp(pixel[3], 0.0f, 1.0f) : 1.0f;
+        const float scale = alpha > 0.0f ? gain / alpha : 0.0f;
+        const Rgb exposed = {clamp(pixel[0] * scale, 0.0f, BRIGHTEST),
+                             clamp(pixel[1] * scale, 0.0f, BRIGHTEST),
+                             clamp(pixel[2] * scale, 0.0f, BRIGHTEST)};
+        const Rgb mapped = map_tone(finish->tone_mapper, exposed);
+        bytes[i] = quantize(quantizer, mapped.r);
+        bytes[i + 1] = quantize(quantizer, mapped.g);
+        bytes[i + 2] = quantize(quantizer, mapped.b);
+        bytes[i + 3] = (uint8_t)lrintf(alpha * 255.0f);
+    }
+}
+
+bool tonemap_image(const HelioImage *image, const HelioFinishOptions *finish, AlphaUse alpha_use,
+                   ByteImage *out, HelioError *error)
+{
+    if ((unsigned)finish->tone_mapper > HELIO_TONEMAP_NONE)
+        return error_set(error, HELIO_BAD_ARGUMENT, "unknown tone mapper");
+    if (!isfinite(finish->exposure) || !isfinite(finish->gamma) || finish->gamma < 0.0f)
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "exposure and gamma must be finite, and gamma not negative");
+    Quantizer *quantizer = malloc(sizeof *quantizer);
+    if (!quantizer)
+        return error_out_of_memory(error);
+    Raster raster;
+    const bool ok = raster_create(image->width, image->height, SAMPLE_UINT8, &raster, error);
+    if (ok) {
+        quantizer_fill(quantizer, finish);
+        map_pixels(image, finish, alpha_use, quantizer, raster.samples);
+        *out = (ByteImage){raster.width, raster.height, raster.samples};
+    }
+    free(quantizer);
+    return ok;
+}

@@ -1,0 +1,13 @@
+/* Radiance to 8-bit colour: exposure, a tone curve, then the display's transfer curve. */
+#pragma once
+
+#include "image/image.h"
+
+typedef enum AlphaUse {
+    ALPHA_STRAIGHT,   /* Colour is divided by alpha before the tone curve. */
+    ALPHA_OVER_BLACK, /* The result is opaque. */
+} AlphaUse;
+
+/* The caller frees `out->pixels`. */
+bool tonemap_image(const HelioImage *image, const HelioFinishOptions *finish, AlphaUse alpha_use,
+                   ByteImage *out, HelioError *error);
