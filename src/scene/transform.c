@@ -56,6 +56,11 @@ bool point_is_finite(Point p)
     return isfinite(p.x) && isfinite(p.y) && isfinite(p.z);
 }
 
+bool point_equals(Point a, Point b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
 Transform transform_identity(void)
 {
     return (Transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};

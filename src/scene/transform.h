@@ -29,6 +29,7 @@ double point_dot(Point a, Point b);
 double point_length(Point p);
 Point point_normalize(Point p);
 bool point_is_finite(Point p);
+bool point_equals(Point a, Point b);
 
 Transform transform_identity(void);
 /* The map that takes the axes to `x`, `y` and `z`, and the origin to `origin`. */

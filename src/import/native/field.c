@@ -1,0 +1,264 @@
+#include "import/native/field.h"
+
+#include <stdio.h>
+
+enum {
+    MESSAGE_SIZE = 768
+};
+
+static const char *path_or_top(const Field *field)
+{
+    return field->path[0] ? field->path : "top level";
+}
+
+void field_fail(Field field, const char *format, ...)
+{
+    if (field.document->failed)
+        return;
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    message_format(message, sizeof message, format, arguments);
+    va_end(arguments);
+    const Import *import = field.document->import;
+    error_write(import->error, HELIO_BAD_INPUT, "%s: %s: %s", import->path, path_or_top(&field),
+                message);
+    field.document->failed = true;
+}
+
+void field_warn(Field field, const char *format, ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    message_format(message, sizeof message, format, arguments);
+    va_end(arguments);
+    const Import *import = field.document->import;
+    scene_warn(import->scene, "%s: %s: %s", import->path, path_or_top(&field), message);
+}
+
+bool document_check(Document *document, bool ok)
+{
+    document->failed = document->failed || !ok;
+    return !document->failed;
+}
+
+bool document_check_memory(Document *document, bool ok)
+{
+    return document_check(document, ok || error_out_of_memory(document->import->error));
+}
+
+/* A path that is too long is cut short. */
+PRINTF_LIKE(3) static Field child_field(const Field *parent, json_t *value, const char *format, ...)
+{
+    Field child = {.document = parent->document, .value = parent->document->failed ? NULL : value};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(child.path, sizeof child.path, format, arguments);
+    va_end(arguments);
+    return child;
+}
+
+Field field_member(Field map, const char *key)
+{
+    return child_field(&map, json_object_get(map.value, key), "%s%s%s", map.path,
+                       map.path[0] ? "." : "", key);
+}
+
+Field field_item(Field list, size_t index)
+{
+    return child_field(&list, json_array_get(list.value, index), "%s[%zu]", list.path, index);
+}
+
+/* True when the field is there and `fits`. */
+static bool expect(Field field, bool fits, const char *what)
+{
+    if (field.value && !fits)
+        field_fail(field, "must be %s", what);
+    return field.value && fits;
+}
+
+Field field_required(Field field, const char *what)
+{
+    if (!field.value)
+        field_fail(field, "is missing; give %s", what);
+    return field;
+}
+
+bool field_is_map(Field field)
+{
+    return expect(field, json_is_object(field.value), "an object, in { }");
+}
+
+size_t field_length(Field list)
+{
+    expect(list, json_is_array(list.value), "a list, in [ ]");
+    return json_array_size(list.value);
+}
+
+Record record_open(Field field)
+{
+    if (!field_is_map(field))
+        field.value = NULL;
+    return (Record){.field = field};
+}
+
+static bool record_knows(const Record *record, const char *key)
+{
+    for (size_t i = 0; i < record->known_count; i++) {
+        if (strcmp(record->known_keys[i], key) == 0)
+            return true;
+    }
+    return false;
+}
+
+Field record_get(Record *record, const char *key)
+{
+    assert(record->known_count < COUNT_OF(record->known_keys));
+    if (!record_knows(record, key))
+        record->known_keys[record->known_count++] = key;
+    return field_member(record->field, key);
+}
+
+static void list_append(char list[MESSAGE_SIZE], const char *name)
+{
+    const size_t length = strlen(list);
+    snprintf(list + length, MESSAGE_SIZE - length, "%s%s", length ? ", " : "", name);
+}
+
+void record_close(const Record *record)
+{
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(record->field.value, key, value)
+    {
+        if (record_knows(record, key) || strcmp(key, "comment") == 0)
+            continue;
+        char known[MESSAGE_SIZE] = "";
+        for (size_t i = 0; i < record->known_count; i++)
+            list_append(known, record->known_keys[i]);
+        field_warn(field_member(record->field, key), "unknown key, ignored; the keys here are %s",
+                   known);
+    }
+}
+
+bool field_bool(Field field, bool fallback)
+{
+    const bool given = expect(field, json_is_boolean(field.value), "true or false");
+    return given ? json_is_true(field.value) : fallback;
+}
+
+double field_number(Field field, Range range, double fallback)
+{
+    if (!expect(field, json_is_number(field.value), "a number"))
+        return fallback;
+    const double number = json_number_value(field.value);
+    if (range.open && !(number > range.low && number < range.high))
+        field_fail(field, "must be above %g and below %g, not %g", range.low, range.high, number);
+    else if (!(number >= range.low && number <= range.high))
+        field_fail(field, "must be from %g to %g, not %g", range.low, range.high, number);
+    return field.document->failed ? fallback : number;
+}
+
+uint64_t field_whole(Field field, uint64_t low, uint64_t high, uint64_t fallback)
+{
+    if (!field.value)
+        return fallback;
+    const double number = json_number_value(field.value);
+    if (json_is_number(field.value) && number == floor(number) && number >= (double)low &&
+        number <= (double)high)
+        return (uint64_t)number;
+    field_fail(field, "must be a whole number from %ju to %ju", (uintmax_t)low, (uintmax_t)high);
+    return fallback;
+}
+
+const char *field_text(Field field, const char *fallback)
+{
+    const bool given = expect(field, json_is_string(field.value), "text, in quotes");
+    return given ? json_string_value(field.value) : fallback;
+}
+
+int field_match(Field field, const Choice *choices)
+{
+    const char *name = json_string_value(field.value);
+    for (const Choice *choice = choices; name && choice->name; choice++) {
+        if (strcmp(choice->name, name) == 0)
+            return choice->value;
+    }
+    return -1;
+}
+
+int field_choice(Field field, const Choice *choices, int fallback)
+{
+    const int value = field_match(field, choices);
+    if (value >= 0)
+        return value;
+    if (field.value) {
+        char names[MESSAGE_SIZE] = "";
+        for (const Choice *choice = choices; choice->name; choice++)
+            list_append(names, choice->name);
+        field_fail(field, "must be one of %s", names);
+    }
+    return fallback;
+}
+
+void field_numbers(Field field, Range range, size_t count, double *out)
+{
+    if (field.value && json_array_size(field.value) != count)
+        field_fail(field, "must be a list of %zu numbers", count);
+    for (size_t i = 0; field.value && i < count; i++)
+        out[i] = field_number(field_item(field, i), range, out[i]);
+}
+
+void field_spread(Field field, Range range, size_t count, double *out)
+{
+    if (json_is_number(field.value)) {
+        for (size_t i = 0; i < count; i++)
+            out[i] = field_number(field, range, out[i]);
+    } else if (field.value && json_array_size(field.value) != count) {
+        field_fail(field, "must be a number, or a list of %zu numbers", count);
+    } else {
+        field_numbers(field, range, count, out);
+    }
+}
+
+Point field_point(Field field, Point fallback)
+{
+    double xyz[3] = {fallback.x, fallback.y, fallback.z};
+    field_numbers(field, ANY_NUMBER, 3, xyz);
+    return (Point){xyz[0], xyz[1], xyz[2]};
+}
+
+Point field_direction(Field field, Point fallback)
+{
+    const Point direction = field_point(field, fallback);
+    if (point_length(direction) > 0.0)
+        return direction;
+    field_fail(field, "has no length; give a direction such as [0, 1, 0]");
+    return fallback;
+}
+
+static bool is_hex_color(const char *text)
+{
+    return text && text[0] == '#' && strlen(text) == 7 &&
+           strspn(text + 1, "0123456789abcdefABCDEF") == 6;
+}
+
+static float hex_channel(unsigned long rgb, int shift)
+{
+    return srgb_to_linear((float)((rgb >> shift) & 0xff) / 255.0f);
+}
+
+Vec3 field_color(Field field, Range range, Vec3 fallback)
+{
+    const char *text = json_string_value(field.value);
+    if (is_hex_color(text)) {
+        const unsigned long rgb = strtoul(text + 1, NULL, 16);
+        return vec3(hex_channel(rgb, 16), hex_channel(rgb, 8), hex_channel(rgb, 0));
+    }
+    const bool fits = json_is_number(field.value) || json_array_size(field.value) == 3;
+    double rgb[3] = {fallback.x, fallback.y, fallback.z};
+    if (expect(field, fits, "a colour: a grey level, [r, g, b] or \"#rrggbb\""))
+        field_spread(field, range, 3, rgb);
+    return vec3((float)rgb[0], (float)rgb[1], (float)rgb[2]);
+}

@@ -1,0 +1,90 @@
+/* Checked reading of JSON that people write by hand.
+ *
+ * A field knows its JSON path, for messages. A getter gives its `fallback` when the field is absent
+ * or wrong. The first fault is kept as the import's error, and from then on every field is absent,
+ * so a caller may read on and look at `failed` once. */
+#pragma once
+
+#include "import/import.h"
+
+#include <jansson.h>
+
+/* Products of a few such numbers still fit a float. */
+#define LARGEST_NUMBER 1e12
+
+typedef struct Document {
+    const Import *import;
+    bool failed;
+} Document;
+
+typedef struct Field {
+    Document *document;
+    json_t *value; /* NULL when absent. */
+    char path[160];
+} Field;
+
+/* A JSON object with fixed keys. It notes those asked for, to warn of the rest. */
+typedef struct Record {
+    Field field;
+    const char *known_keys[32];
+    size_t known_count;
+} Record;
+
+typedef struct Range {
+    double low, high;
+    bool open; /* Leaves out both ends. */
+} Range;
+
+#define ANY_NUMBER ((Range){-LARGEST_NUMBER, LARGEST_NUMBER, false})
+#define NOT_NEGATIVE ((Range){0.0, LARGEST_NUMBER, false})
+#define POSITIVE ((Range){0.0, LARGEST_NUMBER, true})
+#define UNIT_RANGE ((Range){0.0, 1.0, false})
+
+/* Lists of choices end with a NULL name. */
+typedef struct Choice {
+    const char *name;
+    int value;
+} Choice;
+
+void field_fail(Field field, const char *format, ...) PRINTF_LIKE(2);
+void field_warn(Field field, const char *format, ...) PRINTF_LIKE(2);
+
+/* Takes the result of a call that sets the import's error itself. */
+bool document_check(Document *document, bool ok);
+/* Takes the result of an allocation. */
+bool document_check_memory(Document *document, bool ok);
+
+/* Fails when the field is absent. `what` says what it should hold. */
+Field field_required(Field field, const char *what);
+
+Record record_open(Field field);
+Field record_get(Record *record, const char *key);
+/* Warns of each key that was not asked for, but "comment". */
+void record_close(const Record *record);
+
+/* Whether the field is there and is an object, for those whose keys are names. */
+bool field_is_map(Field field);
+Field field_member(Field map, const char *key);
+
+/* The length of an array; 0 when absent. */
+size_t field_length(Field list);
+Field field_item(Field list, size_t index);
+
+bool field_bool(Field field, bool fallback);
+double field_number(Field field, Range range, double fallback);
+uint64_t field_whole(Field field, uint64_t low, uint64_t high, uint64_t fallback);
+const char *field_text(Field field, const char *fallback);
+int field_choice(Field field, const Choice *choices, int fallback);
+/* As field_choice, but gives -1 and no error for anything else. */
+int field_match(Field field, const Choice *choices);
+
+/* An array of exactly `count` numbers. `out` is left alone when the field is absent. */
+void field_numbers(Field field, Range range, size_t count, double *out);
+/* The same, or one number that stands for all. */
+void field_spread(Field field, Range range, size_t count, double *out);
+
+Point field_point(Field field, Point fallback);
+/* [x, y, z], not all zero. */
+Point field_direction(Field field, Point fallback);
+/* A grey level or [r, g, b], both linear, or "#rrggbb" in sRGB. */
+Vec3 field_color(Field field, Range range, Vec3 fallback);

@@ -1,0 +1,108 @@
+#include "import/native/native.h"
+
+enum {
+    AREA_LIGHT = LIGHT_DIRECTIONAL + 1
+};
+
+static const Choice LIGHT_TYPES[] = {
+    {"point", LIGHT_POINT},
+    {"spot", LIGHT_SPOT},
+    {"directional", LIGHT_DIRECTIONAL},
+    {"area", AREA_LIGHT},
+    {0},
+};
+
+static const Choice AREA_SHAPES[] = {
+    {"rectangle", GEOMETRY_RECTANGLE},
+    {"disc", GEOMETRY_DISC},
+    {0},
+};
+
+/* Reads what all lights have: a strength, a place and an aim. */
+static void read_beam(Record *record, Light *light)
+{
+    light->intensity = native_light_strength(record);
+    light->position = field_point(record_get(record, "position"), light->position);
+    const Field direction = record_get(record, "direction");
+    const Field look_at = record_get(record, "look_at");
+    Point aim = field_direction(direction, light->direction);
+    if (look_at.value)
+        aim = point_sub(field_point(look_at, aim), light->position);
+    if (look_at.value && direction.value)
+        field_fail(record->field, "has both \"direction\" and \"look_at\"; keep one");
+    if (!(point_length(aim) > 0.0))
+        field_fail(look_at, "is the light's own position; move one of them");
+    light->direction = point_normalize(aim);
+}
+
+static void read_falloff(Record *record, Light *light)
+{
+    light->radius = field_number(record_get(record, "radius"), NOT_NEGATIVE, light->radius);
+    const Field field = record_get(record, "attenuation");
+    double terms[3] = {light->attenuation.x, light->attenuation.y, light->attenuation.z};
+    field_numbers(field, NOT_NEGATIVE, 3, terms);
+    light->attenuation = vec3((float)terms[0], (float)terms[1], (float)terms[2]);
+    if (vec3_max_component(light->attenuation) == 0.0f)
+        field_fail(field, "would divide by zero; [1, 0, 0] is no fall-off, [0, 0, 1] the real one");
+}
+
+static void read_cone(Record *record, Light *light)
+{
+    light->outer_cone_degrees = field_number(record_get(record, "outer_angle"),
+                                             (Range){0, 180, true}, light->outer_cone_degrees);
+    const Range within = {0, light->outer_cone_degrees, false};
+    light->inner_cone_degrees = field_number(record_get(record, "inner_angle"), within, 0.0);
+}
+
+/* An area light is a flat shape that shines along `beam` from its front. */
+static void add_area_light(Record *record, const Light *beam)
+{
+    Document *document = record->field.document;
+    const int shape = field_choice(record_get(record, "shape"), AREA_SHAPES, GEOMETRY_RECTANGLE);
+    double size[2] = {1.0, 1.0};
+    field_spread(record_get(record, "size"), POSITIVE, 2, size);
+    const Point up = field_direction(record_get(record, "up"), (Point){0, 1, 0});
+    Object object = object_of_geometry(shape, NO_INDEX);
+    object.casts_shadow = field_bool(record_get(record, "casts_shadow"), true);
+    if (document->failed)
+        return;
+
+    const Transform frame = transform_look_along(beam->position, beam->direction, up);
+    const Placement placement = {
+        transform_from_columns(point_scale(transform_column(&frame, 0), size[0]), beam->direction,
+                               point_scale(transform_column(&frame, 1), size[1]), beam->position),
+        NO_INDEX,
+    };
+    Material material = material_emitter(beam->intensity);
+    material.emits_from_back = false;
+    document_check(document, import_add_material(document->import, material, &object.material) &&
+                                 place_object(document->import, &placement, object));
+}
+
+static void read_light(Field field)
+{
+    Record record = record_open(field);
+    const Field type_field =
+        field_required(record_get(&record, "type"), "point, spot, directional or area");
+    const int type = field_choice(type_field, LIGHT_TYPES, LIGHT_POINT);
+    Light light = light_of_kind(type == AREA_LIGHT ? LIGHT_POINT : type);
+    read_beam(&record, &light);
+    if (type == LIGHT_POINT || type == LIGHT_SPOT)
+        read_falloff(&record, &light);
+    if (type == LIGHT_SPOT)
+        read_cone(&record, &light);
+    if (type == AREA_LIGHT)
+        add_area_light(&record, &light);
+    else if (!field.document->failed)
+        document_check_memory(field.document,
+                              array_push(&field.document->import->scene->lights, light));
+    record_close(&record);
+}
+
+void native_read_lights(NativeReader *reader, Field lights)
+{
+    const size_t count = field_length(lights);
+    for (size_t i = 0; i < count; i++)
+        read_light(field_item(lights, i));
+    reader->has_own_light = reader->has_own_light || count > 0;
+}

@@ -1,0 +1,67 @@
+/* The top level of a scene in our own format. */
+#include "import/native/native.h"
+
+bool native_json_recognises(const json_t *root)
+{
+    return json_object_get(root, "heliograph") != NULL;
+}
+
+static void check_version(Field version)
+{
+    if (json_number_value(version.value) != 1.0)
+        field_fail(version, "must be the number 1, the only version that this program reads");
+}
+
+/* A file that lights itself means that light alone, unless it names an environment too. */
+static void settle_environment(const NativeReader *reader, const json_t *root)
+{
+    const json_t *given = json_object_get(json_object_get(root, "world"), "environment");
+    if (!given && reader->has_own_light)
+        reader->document.import->scene->settings.render.world.environment = HELIO_ENVIRONMENT_NONE;
+}
+
+bool native_json_read(const Import *import, json_t *root)
+{
+    NativeReader reader = {
+        .document = {.import = import},
+        .material_indices = json_object(),
+        .default_material = NO_INDEX,
+    };
+    document_check_memory(&reader.document, reader.material_indices != NULL);
+    Record top = record_open((Field){.document = &reader.document, .value = root});
+    check_version(record_get(&top, "heliograph"));
+    field_text(record_get(&top, "$schema"), NULL);
+    native_read_settings(&top);
+    native_read_cameras(record_get(&top, "cameras"));
+    native_read_materials(&reader, record_get(&top, "materials"));
+    native_read_objects(&reader, record_get(&top, "objects"));
+    native_read_lights(&reader, record_get(&top, "lights"));
+    record_close(&top);
+    settle_environment(&reader, root);
+    shelf_free(&reader.shelf);
+    json_decref(reader.material_indices);
+    return !reader.document.failed;
+}
+
+Vec3 native_light_strength(Record *record)
+{
+    const Vec3 color = field_color(record_get(record, "color"), NOT_NEGATIVE, vec3_splat(1.0f));
+    const double intensity = field_number(record_get(record, "intensity"), NOT_NEGATIVE, 1.0);
+    return vec3_scale(color, (float)intensity);
+}
+
+bool native_is_stepped(Record *record)
+{
+    static const Choice choices[] = {{"linear", false}, {"step", true}, {0}};
+    return field_choice(record_get(record, "interpolation"), choices, false);
+}
+
+double native_key_time(Record *key, double previous)
+{
+    const Field field = field_required(record_get(key, "time"), "the key's time in seconds");
+    const double time = field_number(field, ANY_NUMBER, 0.0);
+    if (time <= previous)
+        field_fail(field, "must be later than the key before, at %g; put the keys in order",
+                   previous);
+    return time;
+}

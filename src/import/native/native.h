@@ -1,0 +1,34 @@
+/* The parts of the reader of our own scene format, which docs/scene-format.md describes. */
+#pragma once
+
+#include "import/native/field.h"
+#include "import/place.h"
+
+typedef struct NativeReader {
+    Document document;
+    Field materials;
+    json_t *material_indices;  /* From a name in `materials` to an index in the scene. */
+    uint32_t default_material; /* NO_INDEX until a shape needs it. */
+    bool has_own_light;        /* The file itself, not a model in it, has a light or an emitter. */
+    ModelShelf shelf;
+} NativeReader;
+
+/* Reads "render", "world", "finish" and "techniques". */
+void native_read_settings(Record *root);
+void native_read_cameras(Field cameras);
+void native_read_lights(NativeReader *reader, Field lights);
+void native_read_materials(NativeReader *reader, Field materials);
+void native_read_objects(NativeReader *reader, Field objects);
+
+/* The material that `field` names or defines in place; NO_INDEX when absent or wrong. */
+uint32_t native_material(NativeReader *reader, Field field);
+uint32_t native_default_material(NativeReader *reader);
+
+/* "color" times "intensity", which are both 1 unless given. */
+Vec3 native_light_strength(Record *record);
+
+/* Whether "interpolation" holds each key until the next. */
+bool native_is_stepped(Record *record);
+
+/* A key's "time", which must come after `previous`. */
+double native_key_time(Record *key, double previous);

@@ -1,0 +1,166 @@
+/* Placed shapes and model files. */
+#include "import/native/native.h"
+
+static const Choice SHAPES[] = {
+    {"sphere", GEOMETRY_SPHERE}, {"box", GEOMETRY_BOX},     {"rectangle", GEOMETRY_RECTANGLE},
+    {"disc", GEOMETRY_DISC},     {"plane", GEOMETRY_PLANE}, {0},
+};
+
+/* What shapes and models have in common. */
+typedef struct Placing {
+    Placement placement;
+    uint32_t material; /* NO_INDEX when none is given. */
+    bool casts_shadow;
+} Placing;
+
+/* What `record` leaves out stays as in `pose`. */
+static Key read_pose(Record *record, Key pose)
+{
+    pose.translation = field_point(record_get(record, "position"), pose.translation);
+    pose.degrees = field_point(record_get(record, "rotation"), pose.degrees);
+    double scale[3] = {pose.scale.x, pose.scale.y, pose.scale.z};
+    field_spread(record_get(record, "scale"), ANY_NUMBER, 3, scale);
+    pose.scale = (Point){scale[0], scale[1], scale[2]};
+    return pose;
+}
+
+static Placement read_placement(Record *record)
+{
+    Document *document = record->field.document;
+    Key pose = read_pose(record, (Key){.scale = {1, 1, 1}});
+    const Field keys = record_get(record, "keys");
+    const size_t count = field_length(keys);
+    Track track = {.stepped = native_is_stepped(record)};
+    if (count == 0)
+        document_check_memory(document, array_push(&track.keys, pose));
+    for (size_t i = 0; i < count; i++) {
+        Record key = record_open(field_item(keys, i));
+        pose.time = native_key_time(&key, i == 0 ? -INFINITY : pose.time);
+        pose = read_pose(&key, pose);
+        document_check_memory(document, array_push(&track.keys, pose));
+        record_close(&key);
+    }
+    Placement placement = {transform_identity(), NO_INDEX};
+    if (!document->failed)
+        document_check(document, placement_from_track(document->import, &track, &placement));
+    array_free(&track.keys);
+    return placement;
+}
+
+/* Reads a material that is put to use, so that its light counts as the file's own. */
+static uint32_t use_material(NativeReader *reader, Field field)
+{
+    const uint32_t index = native_material(reader, field);
+    const Scene *scene = reader->document.import->scene;
+    if (index != NO_INDEX && material_emits(&scene->materials.items[index]))
+        reader->has_own_light = true;
+    return index;
+}
+
+static void add_shape(NativeReader *reader, Record *record, const Placing *placing)
+{
+    const int shape = field_choice(record_get(record, "shape"), SHAPES, GEOMETRY_SPHERE);
+    const bool has_material = placing->material != NO_INDEX;
+    Object object = object_of_geometry(shape, has_material ? placing->material
+                                                           : native_default_material(reader));
+    object.casts_shadow = placing->casts_shadow;
+    if (shape == GEOMETRY_SPHERE || shape == GEOMETRY_DISC) {
+        const double across = 2.0 * field_number(record_get(record, "radius"), POSITIVE, 0.5);
+        object.transform =
+            transform_from_euler((Point){0}, (Point){0}, (Point){across, across, across});
+    }
+    Document *document = &reader->document;
+    if (!document->failed)
+        document_check(document, place_object(document->import, &placing->placement, object));
+}
+
+static const Model *fetch_model(NativeReader *reader, Field field)
+{
+    const Import *import = reader->document.import;
+    const char *reference = field_text(field, NULL);
+    if (!reference || reader->document.failed)
+        return NULL;
+    HelioError why = {0};
+    const char *path = import_find_file(import, reference, &why);
+    if (!path) {
+        field_fail(field, "%s", why.message);
+        return NULL;
+    }
+    const Model *model = shelf_fetch(&reader->shelf, import, path);
+    if (!document_check(&reader->document, model != NULL))
+        error_prepend(import->error, "%s: %s: ", import->path, field.path);
+    return model;
+}
+
+/* `placed` are the copies of the model's objects, in the same order. */
+static void replace_material(NativeReader *reader, Field field, const char *name,
+                             const Model *model, Object *placed)
+{
+    const uint32_t replacement = use_material(reader, field);
+    const Material *materials = reader->document.import->scene->materials.items;
+    bool found = false;
+    for (size_t i = 0; replacement != NO_INDEX && i < model->objects.count; i++) {
+        const char *own_name = materials[model->objects.items[i].material].name;
+        if (own_name && strcmp(own_name, name) == 0) {
+            placed[i].material = replacement;
+            found = true;
+        }
+    }
+    if (!found)
+        field_warn(field,
+                   "the model uses no material of this name; `heliograph info %s` lists them",
+                   model->path);
+}
+
+static void add_model(NativeReader *reader, Record *record, const Placing *placing)
+{
+    const Import *import = reader->document.import;
+    const Model *model = fetch_model(reader, record_get(record, "model"));
+    const Field replacements = record_get(record, "materials");
+    if (!model)
+        return;
+    const size_t first = import->scene->objects.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < model->objects.count; i++) {
+        Object object = model->objects.items[i];
+        object.casts_shadow = placing->casts_shadow;
+        if (placing->material != NO_INDEX)
+            object.material = placing->material;
+        ok = place_object(import, &placing->placement, object);
+    }
+    for (size_t i = 0; ok && i < model->lights.count; i++)
+        ok = place_light(import, &placing->placement, model->lights.items[i]);
+    if (!document_check(&reader->document, ok) || !field_is_map(replacements))
+        return;
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(replacements.value, name, value)
+    {
+        replace_material(reader, field_member(replacements, name), name, model,
+                         &import->scene->objects.items[first]);
+    }
+}
+
+static void read_object(NativeReader *reader, Field field)
+{
+    Record record = record_open(field);
+    const bool is_shape = field_member(field, "shape").value != NULL;
+    const bool is_model = field_member(field, "model").value != NULL;
+    if (is_shape == is_model)
+        field_fail(field, "needs either a \"shape\", such as \"sphere\", or a \"model\" file");
+    Placing placing = {.placement = read_placement(&record)};
+    placing.material = use_material(reader, record_get(&record, "material"));
+    placing.casts_shadow = field_bool(record_get(&record, "casts_shadow"), true);
+    if (is_shape)
+        add_shape(reader, &record, &placing);
+    else
+        add_model(reader, &record, &placing);
+    record_close(&record);
+}
+
+void native_read_objects(NativeReader *reader, Field objects)
+{
+    const size_t count = field_length(objects);
+    for (size_t i = 0; i < count && !reader->document.failed; i++)
+        read_object(reader, field_item(objects, i));
+}

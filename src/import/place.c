@@ -1,0 +1,113 @@
+#include "import/place.h"
+
+#include "scene/pose.h"
+
+static void model_free(Model *model)
+{
+    array_free(&model->objects);
+    array_free(&model->lights);
+}
+
+/* Moves the scene's objects and lights, from the given ones on, into `model`. */
+static bool take_from_scene(Scene *scene, size_t first_object, size_t first_light, Model *model)
+{
+    bool ok = true;
+    for (size_t i = first_object; ok && i < scene->objects.count; i++)
+        ok = array_push(&model->objects, scene->objects.items[i]);
+    for (size_t i = first_light; ok && i < scene->lights.count; i++)
+        ok = array_push(&model->lights, scene->lights.items[i]);
+    scene->objects.count = first_object;
+    scene->lights.count = first_light;
+    return ok;
+}
+
+const Model *shelf_fetch(ModelShelf *shelf, const Import *import, const char *path)
+{
+    for (size_t i = 0; i < shelf->count; i++) {
+        if (strcmp(shelf->items[i].path, path) == 0)
+            return &shelf->items[i];
+    }
+    Scene *scene = import->scene;
+    const size_t first_object = scene->objects.count;
+    const size_t first_light = scene->lights.count;
+    if (!import_model(import, path))
+        return NULL;
+    Model model = {.path = path};
+    if (take_from_scene(scene, first_object, first_light, &model) && array_push(shelf, model))
+        return &shelf->items[shelf->count - 1];
+    model_free(&model);
+    (void)error_out_of_memory(import->error);
+    return NULL;
+}
+
+void shelf_free(ModelShelf *shelf)
+{
+    for (size_t i = 0; i < shelf->count; i++)
+        model_free(&shelf->items[i]);
+    array_free(shelf);
+}
+
+static bool track_moves(const Track *track)
+{
+    const Key *first = &track->keys.items[0];
+    for (size_t i = 1; i < track->keys.count; i++) {
+        const Key *key = &track->keys.items[i];
+        if (!point_equals(key->translation, first->translation) ||
+            !point_equals(key->degrees, first->degrees) || !point_equals(key->scale, first->scale))
+            return true;
+    }
+    return false;
+}
+
+bool placement_from_track(const Import *import, Track *track, Placement *out)
+{
+    Scene *scene = import->scene;
+    bool ok = true;
+    if (track_moves(track)) {
+        *out = (Placement){transform_identity(), (uint32_t)scene->tracks.count};
+        ok = array_push(&scene->tracks, *track);
+        if (ok)
+            *track = (Track){0};
+    } else {
+        const Key *key = &track->keys.items[0];
+        *out =
+            (Placement){transform_from_euler(key->translation, key->degrees, key->scale), NO_INDEX};
+    }
+    array_free(&track->keys);
+    return ok || error_out_of_memory(import->error);
+}
+
+bool place_object(const Import *import, const Placement *placement, Object object)
+{
+    object.transform = transform_multiply(&placement->transform, &object.transform);
+    object.track = placement->track;
+    if (!transform_is_finite(&object.transform))
+        return error_set(import->error, HELIO_BAD_INPUT,
+                         "%s: a placed model is too large to represent; lower its scale",
+                         import->path);
+    return array_push(&import->scene->objects, object) || error_out_of_memory(import->error);
+}
+
+bool place_light(const Import *import, const Placement *placement, Light light)
+{
+    const Object holder = {.transform = placement->transform, .track = placement->track};
+    const Transform pose = object_pose(import->scene, &holder, 0.0);
+    const Point direction = transform_direction(&pose, light.direction);
+    light.position = transform_point(&pose, light.position);
+    if (point_length(direction) > 0.0)
+        light.direction = point_normalize(direction);
+    return array_push(&import->scene->lights, light) || error_out_of_memory(import->error);
+}
+
+bool import_add_material(const Import *import, Material material, uint32_t *index)
+{
+    *index = (uint32_t)import->scene->materials.count;
+    return array_push(&import->scene->materials, material) || error_out_of_memory(import->error);
+}
+
+bool import_add_texture(const Import *import, Texture texture, uint32_t *index)
+{
+    *index = texture.image == NO_INDEX ? NO_INDEX : (uint32_t)import->scene->textures.count;
+    return *index == NO_INDEX || array_push(&import->scene->textures, texture) ||
+           error_out_of_memory(import->error);
+}

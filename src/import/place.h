@@ -1,0 +1,37 @@
+/* Putting shapes and model files where a scene file says. */
+#pragma once
+
+#include "import/import.h"
+
+/* A model file's content, kept aside so that each placing is an instance of it. */
+typedef struct Model {
+    const char *path;
+    ARRAY(Object) objects;
+    ARRAY(Light) lights;
+} Model;
+
+typedef ARRAY(Model) ModelShelf;
+
+/* Reads the file at `path`, which is from import_find_file, unless the shelf has it already. The
+ * result is valid until the next call. */
+const Model *shelf_fetch(ModelShelf *shelf, const Import *import, const char *path);
+void shelf_free(ModelShelf *shelf);
+
+/* Where a thing is: a fixed transform, then a track or NO_INDEX. */
+typedef struct Placement {
+    Transform transform;
+    uint32_t track;
+} Placement;
+
+/* Takes over `track`, which has a key or more, and keeps it only if it moves. */
+bool placement_from_track(const Import *import, Track *track, Placement *out);
+
+bool place_object(const Import *import, const Placement *placement, Object object);
+
+/* Lights do not move: on a track, one stays where it is at time 0. */
+bool place_light(const Import *import, const Placement *placement, Light light);
+
+bool import_add_material(const Import *import, Material material, uint32_t *index);
+
+/* Gives NO_INDEX for a texture whose image is NO_INDEX. */
+bool import_add_texture(const Import *import, Texture texture, uint32_t *index);
