@@ -1,0 +1,187 @@
+/* Accessors: typed arrays, read an element at a time so that no whole one is ever copied. */
+#include "import/gltf/gltf.h"
+
+/* An accessor with no buffer view has no data to bound its length. */
+#define MAX_UNBACKED_ELEMENTS (1U << 22)
+#define MAX_ELEMENTS (1U << 30)
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF data is read as it lies");
+
+static size_t component_size(uint64_t type)
+{
+    switch (type) {
+    case COMPONENT_INT8:
+    case COMPONENT_UINT8:
+        return 1;
+    case COMPONENT_INT16:
+    case COMPONENT_UINT16:
+        return 2;
+    case COMPONENT_UINT32:
+    case COMPONENT_FLOAT:
+        return 4;
+    default:
+        return 0;
+    }
+}
+
+bool component_is_unsigned(ComponentType type)
+{
+    return type == COMPONENT_UINT8 || type == COMPONENT_UINT16 || type == COMPONENT_UINT32;
+}
+
+static ComponentType read_component_type(Gltf *gltf, const json_t *owner)
+{
+    const uint64_t type = gltf_size(gltf, owner, "componentType", 0);
+    if (component_size(type) > 0)
+        return (ComponentType)type;
+    gltf_report(gltf, owner, "componentType", "must be 5120 to 5123, 5125 or 5126");
+    return COMPONENT_FLOAT;
+}
+
+static uint32_t read_component_count(Gltf *gltf, const json_t *accessor)
+{
+    static const char *const names[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+    const char *type = gltf_string(gltf, accessor, "type");
+    for (uint32_t i = 0; type && i < COUNT_OF(names); i++) {
+        if (strcmp(type, names[i]) == 0)
+            return i + 1;
+    }
+    return 0;
+}
+
+static uint32_t read_count(Gltf *gltf, const json_t *owner, uint32_t limit)
+{
+    gltf_require(gltf, owner, "count");
+    const uint64_t count = gltf_size(gltf, owner, "count", 0);
+    if (count <= limit)
+        return (uint32_t)count;
+    gltf_report(gltf, owner, "count", "must be at most %u here", limit);
+    return 0;
+}
+
+/* Points `elements`, whose count and type are set, at the data that `owner` names. */
+static bool locate_elements(Gltf *gltf, const json_t *owner, Elements *elements)
+{
+    const uint64_t offset = gltf_size(gltf, owner, "byteOffset", 0);
+    GltfView view;
+    if (!gltf_open_view(gltf, owner, &view))
+        return false;
+    const size_t size = component_size(elements->type) * elements->components;
+    elements->stride = view.stride > 0 ? view.stride : size;
+    if (elements->stride < size)
+        return gltf_fail(gltf, owner, NULL, "has elements of %zu bytes, but a stride of %zu", size,
+                         elements->stride);
+    const size_t span = elements->count > 0 ? (elements->count - 1) * elements->stride + size : 0;
+    if (offset + span > view.bytes.size)
+        return gltf_fail(gltf, owner, NULL, "ends at byte %zu of a buffer view that has %zu",
+                         (size_t)(offset + span), view.bytes.size);
+    elements->data = view.bytes.data + offset;
+    return true;
+}
+
+static uint32_t read_unsigned(const uint8_t *bytes, ComponentType type)
+{
+    if (type == COMPONENT_UINT8)
+        return bytes[0];
+    if (type == COMPONENT_UINT16)
+        return bytes[0] | (uint32_t)bytes[1] << 8;
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static uint32_t sparse_index(const Accessor *accessor, uint32_t position)
+{
+    const Elements *indices = &accessor->sparse_indices;
+    return read_unsigned(indices->data + position * indices->stride, indices->type);
+}
+
+static bool open_sparse(Gltf *gltf, const json_t *sparse, Accessor *accessor)
+{
+    gltf_require(gltf, sparse, "indices");
+    gltf_require(gltf, sparse, "values");
+    const json_t *indices = gltf_object(gltf, sparse, "indices");
+    const uint32_t count = read_count(gltf, sparse, accessor->elements.count);
+    const ComponentType index_type = read_component_type(gltf, indices);
+    if (!component_is_unsigned(index_type))
+        return gltf_fail(gltf, indices, "componentType", "must be an unsigned integer type");
+    accessor->sparse_indices = (Elements){.count = count, .type = index_type, .components = 1};
+    accessor->sparse_values = accessor->elements;
+    accessor->sparse_values.count = count;
+    if (!locate_elements(gltf, indices, &accessor->sparse_indices) ||
+        !locate_elements(gltf, gltf_object(gltf, sparse, "values"), &accessor->sparse_values))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t index = sparse_index(accessor, i);
+        if (index >= accessor->elements.count || (i > 0 && index <= sparse_index(accessor, i - 1)))
+            return gltf_fail(gltf, indices, NULL, "must rise, and stay below the accessor's count");
+    }
+    return true;
+}
+
+bool gltf_open_accessor(Gltf *gltf, const json_t *owner, const char *key, uint32_t fewest,
+                        uint32_t most, Accessor *accessor)
+{
+    gltf_require(gltf, owner, key);
+    const json_t *json = gltf_follow(gltf, owner, key, "accessors");
+    const bool has_view = gltf_has(json, "bufferView");
+    *accessor = (Accessor){.json = json, .normalized = gltf_flag(gltf, json, "normalized")};
+    Elements *elements = &accessor->elements;
+    elements->count = read_count(gltf, json, has_view ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS);
+    elements->type = read_component_type(gltf, json);
+    elements->components = read_component_count(gltf, json);
+    if (elements->components < fewest || elements->components > most)
+        return gltf_fail(gltf, json, "type", "does not suit %s", key);
+    const json_t *sparse = gltf_object(gltf, json, "sparse");
+    return !gltf->failed && (!has_view || locate_elements(gltf, json, elements)) &&
+           (!sparse || open_sparse(gltf, sparse, accessor));
+}
+
+static const uint8_t *find_element(const Accessor *accessor, uint32_t element)
+{
+    static const uint8_t zeroes[4 * sizeof(float)];
+    uint32_t low = 0;
+    uint32_t high = accessor->sparse_indices.count;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        const uint32_t index = sparse_index(accessor, middle);
+        if (index == element)
+            return accessor->sparse_values.data + middle * accessor->sparse_values.stride;
+        if (index < element)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const Elements *elements = &accessor->elements;
+    return elements->data ? elements->data + element * elements->stride : zeroes;
+}
+
+static float read_integer(const uint8_t *bytes, ComponentType type, bool normalized)
+{
+    const size_t bit_count = 8 * component_size(type);
+    if (component_is_unsigned(type)) {
+        const float value = (float)read_unsigned(bytes, type);
+        return normalized ? value / (float)((1ULL << bit_count) - 1) : value;
+    }
+    const float value =
+        type == COMPONENT_INT8 ? (int8_t)bytes[0] : (int16_t)read_unsigned(bytes, COMPONENT_UINT16);
+    const float largest = type == COMPONENT_INT8 ? INT8_MAX : INT16_MAX;
+    return normalized ? max_float(value / largest, -1.0f) : value;
+}
+
+void accessor_read_floats(const Accessor *accessor, uint32_t element, float *values)
+{
+    const uint8_t *bytes = find_element(accessor, element);
+    const ComponentType type = accessor->elements.type;
+    for (uint32_t i = 0; i < accessor->elements.components; i++) {
+        if (type == COMPONENT_FLOAT)
+            memcpy(&values[i], bytes + i * sizeof *values, sizeof *values);
+        else
+            values[i] = read_integer(bytes + i * component_size(type), type, accessor->normalized);
+    }
+}
+
+uint32_t accessor_read_index(const Accessor *accessor, uint32_t element)
+{
+    return read_unsigned(find_element(accessor, element), accessor->elements.type);
+}

@@ -1,0 +1,195 @@
+/* The bytes behind a document: URIs, buffers, buffer views and encoded images. */
+#include "import/gltf/gltf.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum {
+    MAX_STRIDE = 1 << 12, /* The specification says 252, which some exporters pass. */
+    NOT_BASE64 = 0xff,
+};
+
+/* `decoded` has room for `text`. A stray percent sign stands for itself. */
+static size_t decode_percent(const char *text, uint8_t *decoded)
+{
+    size_t size = 0;
+    while (*text) {
+        if (text[0] == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2])) {
+            const char digits[] = {text[1], text[2], '\0'};
+            decoded[size++] = (uint8_t)strtoul(digits, NULL, 16);
+            text += 3;
+        } else {
+            decoded[size++] = (uint8_t)*text++;
+        }
+    }
+    decoded[size] = 0;
+    return size;
+}
+
+/* In place. Takes the URL-safe alphabet too, and skips line breaks. */
+static bool decode_base64(Bytes *bytes)
+{
+    static const char alphabet[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    uint8_t values[256];
+    memset(values, NOT_BASE64, sizeof values);
+    for (uint8_t i = 0; i < 64; i++)
+        values[(uint8_t)alphabet[i]] = i;
+    values['-'] = values['+'];
+    values['_'] = values['/'];
+    size_t size = 0;
+    uint32_t bits = 0;
+    int bit_count = 0;
+    for (size_t i = 0; i < bytes->size; i++) {
+        const uint8_t letter = bytes->data[i];
+        if (values[letter] == NOT_BASE64) {
+            if (letter != '=' && !isspace(letter))
+                return false;
+            continue;
+        }
+        bits = bits << 6 | values[letter];
+        bit_count += 6;
+        if (bit_count >= 8) {
+            bit_count -= 8;
+            bytes->data[size++] = (uint8_t)(bits >> bit_count);
+        }
+    }
+    bytes->size = size;
+    return true;
+}
+
+static bool is_data_uri(const char *uri)
+{
+    return strncasecmp(uri, "data:", strlen("data:")) == 0;
+}
+
+static bool decode_data_uri(const char *uri, Bytes *out, HelioError *error)
+{
+    static const char marker[] = ";base64,";
+    const size_t marker_length = strlen(marker);
+    const char *comma = strchr(uri, ',');
+    if (!comma)
+        return error_set(error, HELIO_BAD_INPUT, "the data URI has no comma");
+    const char *payload = comma + 1;
+    const bool is_base64 = (size_t)(payload - uri) >= marker_length &&
+                           strncasecmp(payload - marker_length, marker, marker_length) == 0;
+    Bytes bytes = {.data = malloc(strlen(payload) + 1)};
+    if (!bytes.data)
+        return error_out_of_memory(error);
+    bytes.size = decode_percent(payload, bytes.data);
+    if (is_base64 && !decode_base64(&bytes)) {
+        bytes_free(&bytes);
+        return error_set(error, HELIO_BAD_INPUT, "the data URI is not valid base64");
+    }
+    *out = bytes;
+    return true;
+}
+
+/* Some exporters write a file's name as it is, percent signs and all. */
+static void uri_to_reference(const Gltf *gltf, const char *uri, char reference[PATH_MAX])
+{
+    snprintf(reference, PATH_MAX, "%s", uri);
+    char decoded[PATH_MAX];
+    decode_percent(reference, (uint8_t *)decoded);
+    if (strcmp(decoded, reference) == 0)
+        return;
+    if (import_find_file(gltf->import, decoded, NULL) || !import_find_file(gltf->import, uri, NULL))
+        snprintf(reference, PATH_MAX, "%s", decoded);
+}
+
+static bool read_uri(const Gltf *gltf, const char *uri, Bytes *out, HelioError *error)
+{
+    if (is_data_uri(uri))
+        return decode_data_uri(uri, out, error);
+    char reference[PATH_MAX];
+    uri_to_reference(gltf, uri, reference);
+    const char *path = import_find_file(gltf->import, reference, error);
+    return path && file_read(path, out, error);
+}
+
+static bool open_buffer(Gltf *gltf, uint32_t index, Bytes *out)
+{
+    const json_t *buffer = gltf_entry(gltf, "buffers", index);
+    const char *uri = gltf_string(gltf, buffer, "uri");
+    Bytes *loaded = &gltf->buffers[index];
+    HelioError why;
+    if (uri && !loaded->data && !read_uri(gltf, uri, loaded, &why))
+        return gltf_fail(gltf, buffer, "uri", "%s", why.message);
+    if (!uri && (index > 0 || !gltf->binary_chunk.data))
+        return gltf_fail(gltf, buffer, NULL, "has no \"uri\", and no GLB chunk holds it");
+    *out = uri ? *loaded : gltf->binary_chunk;
+    const uint64_t length = gltf_size(gltf, buffer, "byteLength", out->size);
+    if (length > out->size)
+        return gltf_fail(gltf, buffer, NULL, "%.200s is cut short at %zu of %zu bytes",
+                         uri && !is_data_uri(uri) ? uri : "the data", out->size, (size_t)length);
+    return !gltf->failed;
+}
+
+bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view)
+{
+    gltf_require(gltf, owner, "bufferView");
+    const json_t *json = gltf_follow(gltf, owner, "bufferView", "bufferViews");
+    gltf_require(gltf, json, "buffer");
+    gltf_require(gltf, json, "byteLength");
+    const uint32_t buffer_index = gltf_index(gltf, json, "buffer", "buffers");
+    const uint64_t offset = gltf_size(gltf, json, "byteOffset", 0);
+    const uint64_t length = gltf_size(gltf, json, "byteLength", 0);
+    const uint64_t stride = gltf_size(gltf, json, "byteStride", 0);
+    Bytes buffer = {0};
+    if (gltf->failed || !open_buffer(gltf, buffer_index, &buffer))
+        return false;
+    if (stride > MAX_STRIDE)
+        return gltf_fail(gltf, json, "byteStride", "is too large");
+    if (offset + length > buffer.size)
+        return gltf_fail(gltf, json, NULL, "ends at byte %zu of a buffer that has %zu",
+                         (size_t)(offset + length), buffer.size);
+    *view = (GltfView){{buffer.data + offset, length}, stride};
+    return true;
+}
+
+/* Images are decoded after the document's buffers have gone, so this makes a copy. */
+static bool copy_view(Gltf *gltf, const json_t *owner, Bytes *out)
+{
+    GltfView view;
+    if (!gltf_open_view(gltf, owner, &view))
+        return false;
+    *out = (Bytes){calloc(view.bytes.size + 1, 1), view.bytes.size};
+    if (!out->data)
+        return gltf_out_of_memory(gltf);
+    memcpy(out->data, view.bytes.data, out->size);
+    return true;
+}
+
+static bool read_image(Gltf *gltf, uint32_t index, uint32_t *image)
+{
+    const json_t *json = gltf_entry(gltf, "images", index);
+    const char *uri = gltf_string(gltf, json, "uri");
+    char name[PATH_MAX];
+    if (uri && !is_data_uri(uri)) {
+        uri_to_reference(gltf, uri, name);
+        return import_image_file(gltf->import, name, image);
+    }
+    snprintf(name, sizeof name, "%s: images[%u]", gltf->import->path, index);
+    Bytes encoded = {0};
+    HelioError why = {.message = "has no data"};
+    if (!uri && gltf_has(json, "bufferView")) {
+        if (!copy_view(gltf, json, &encoded))
+            return false;
+    } else if (!uri || !decode_data_uri(uri, &encoded, &why)) {
+        scene_warn(gltf->import->scene, "%s: %s; the texture is left out", name, why.message);
+        return true;
+    }
+    return import_embedded_image(gltf->import, encoded, name, image);
+}
+
+uint32_t gltf_image(Gltf *gltf, uint32_t index)
+{
+    GltfImage *known = &gltf->images[index];
+    if (!known->is_read) {
+        *known = (GltfImage){.is_read = true, .image = NO_INDEX};
+        gltf_check(gltf, read_image(gltf, index, &known->image));
+    }
+    return known->image;
+}

@@ -1,0 +1,198 @@
+/* A glTF 2.0 document as a whole: its container, its version and its extensions. */
+#include "import/gltf/gltf.h"
+
+#include <endian.h>
+
+enum {
+    GLB_HEADER_SIZE = 12,
+    GLB_CHUNK_HEADER_SIZE = 8,
+};
+
+static const char *const supported_extensions[] = {
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    "KHR_xmp", /* These two are metadata. */
+    "KHR_xmp_json_ld",
+};
+
+static const char *const object_lists[] = {
+    "accessors", "buffers", "bufferViews", "cameras", "images",   "materials",
+    "meshes",    "nodes",   "samplers",    "scenes",  "textures",
+};
+
+static bool check_version(Gltf *gltf)
+{
+    const json_t *asset = gltf_object(gltf, gltf->root, "asset");
+    const json_t *version = json_object_get(asset, "version");
+    const char *text = json_string_value(version);
+    const double number = text ? strtod(text, NULL) : json_number_value(version);
+    if (gltf_require(gltf, gltf->root, "asset") && gltf_require(gltf, asset, "version") &&
+        floor(number) != 2.0)
+        gltf_report(gltf, asset, "version", "glTF %g is not supported; export glTF 2.0", number);
+    const char *oldest_reader = gltf_string(gltf, asset, "minVersion");
+    if (oldest_reader && strtod(oldest_reader, NULL) > 2.0)
+        gltf_report(gltf, asset, "minVersion", "needs glTF %s; export glTF 2.0", oldest_reader);
+    return !gltf->failed;
+}
+
+static bool is_supported(const char *extension)
+{
+    for (size_t i = 0; i < COUNT_OF(supported_extensions); i++) {
+        if (strcmp(extension, supported_extensions[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool check_extensions(Gltf *gltf, const char *key, bool are_required)
+{
+    const json_t *names = gltf_array(gltf, gltf->root, key);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!name)
+            return gltf_fail(gltf, names, NULL, "must hold strings");
+        if (is_supported(name))
+            continue;
+        if (are_required)
+            return gltf_fail(gltf, names, NULL, "%s is not supported; export the model without it",
+                             name);
+        scene_warn(gltf->import->scene, "%s: the extension %s is not supported, and is ignored",
+                   gltf->import->path, name);
+    }
+    return !gltf->failed;
+}
+
+static bool check_lists(Gltf *gltf)
+{
+    for (size_t i = 0; i < COUNT_OF(object_lists); i++) {
+        const json_t *list = gltf_array(gltf, gltf->root, object_lists[i]);
+        for (size_t entry = 0; entry < json_array_size(list); entry++) {
+            if (!json_is_object(json_array_get(list, entry)))
+                return gltf_fail(gltf, list, NULL, "entry %zu must be an object", entry);
+        }
+    }
+    return !gltf->failed;
+}
+
+static bool allocate_tables(Gltf *gltf)
+{
+    gltf->buffers = calloc(gltf_count(gltf, "buffers") + 1, sizeof *gltf->buffers);
+    gltf->images = calloc(gltf_count(gltf, "images") + 1, sizeof *gltf->images);
+    gltf->meshes = calloc(gltf_count(gltf, "meshes") + 1, sizeof *gltf->meshes);
+    gltf->nodes = calloc(gltf_count(gltf, "nodes") + 1, sizeof *gltf->nodes);
+    gltf->uv_sets = calloc(gltf_count(gltf, "materials") + 1, sizeof *gltf->uv_sets);
+    return (gltf->buffers && gltf->images && gltf->meshes && gltf->nodes && gltf->uv_sets) ||
+           gltf_out_of_memory(gltf);
+}
+
+static void free_tables(Gltf *gltf)
+{
+    for (size_t i = 0; gltf->buffers && i < gltf_count(gltf, "buffers"); i++)
+        bytes_free(&gltf->buffers[i]);
+    for (size_t i = 0; gltf->meshes && i < gltf_count(gltf, "meshes"); i++)
+        array_free(&gltf->meshes[i].parts);
+    free(gltf->buffers);
+    free(gltf->images);
+    free(gltf->meshes);
+    free(gltf->nodes);
+    free(gltf->uv_sets);
+}
+
+static bool read_document(const Import *import, json_t *root, Bytes binary_chunk)
+{
+    Gltf gltf = {
+        .import = import,
+        .root = root,
+        .binary_chunk = binary_chunk,
+        .default_material = NO_INDEX,
+    };
+    if (gltf_count(&gltf, "animations") > 0)
+        scene_warn(import->scene, "%s: animation is not supported; the model is shown at rest",
+                   import->path);
+    const bool ok = check_version(&gltf) && check_extensions(&gltf, "extensionsRequired", true) &&
+                    check_extensions(&gltf, "extensionsUsed", false) && check_lists(&gltf) &&
+                    allocate_tables(&gltf) && gltf_read_materials(&gltf) && gltf_read_nodes(&gltf);
+    free_tables(&gltf);
+    return ok;
+}
+
+bool gltf_recognises(const json_t *root)
+{
+    return json_is_object(json_object_get(root, "asset")) || gltf_has(root, "accessors");
+}
+
+bool gltf_read(const Import *import, json_t *root)
+{
+    return read_document(import, root, (Bytes){0});
+}
+
+bool glb_recognises(Bytes bytes)
+{
+    return bytes.size >= 4 && memcmp(bytes.data, "glTF", 4) == 0;
+}
+
+static uint32_t read_uint32(const uint8_t *bytes)
+{
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return le32toh(value);
+}
+
+static bool check_glb_header(const Import *import)
+{
+    const Bytes file = import->bytes;
+    if (file.size < GLB_HEADER_SIZE)
+        return error_set(import->error, HELIO_BAD_INPUT, "%s: cut short inside the GLB header",
+                         import->path);
+    const uint32_t version = read_uint32(file.data + 4);
+    const uint32_t length = read_uint32(file.data + 8);
+    if (version != 2)
+        return error_set(import->error, HELIO_BAD_INPUT,
+                         "%s: GLB version %u is not supported; export glTF 2.0", import->path,
+                         version);
+    if (length > file.size)
+        return error_set(import->error, HELIO_BAD_INPUT,
+                         "%s: cut short at %zu of %u bytes; fetch or export it again", import->path,
+                         file.size, length);
+    return true;
+}
+
+static bool find_glb_chunks(const Import *import, Bytes *json, Bytes *binary)
+{
+    const size_t length = read_uint32(import->bytes.data + 8);
+    for (size_t offset = GLB_HEADER_SIZE; offset + GLB_CHUNK_HEADER_SIZE <= length;) {
+        uint8_t *header = import->bytes.data + offset;
+        const Bytes chunk = {header + GLB_CHUNK_HEADER_SIZE, read_uint32(header)};
+        if (chunk.size > import->bytes.size - offset - GLB_CHUNK_HEADER_SIZE)
+            return error_set(import->error, HELIO_BAD_INPUT,
+                             "%s: the chunk at byte %zu runs past the end of the file",
+                             import->path, offset);
+        if (!json->data && memcmp(header + 4, "JSON", 4) == 0)
+            *json = chunk;
+        else if (!binary->data && memcmp(header + 4, "BIN", 4) == 0)
+            *binary = chunk;
+        offset += GLB_CHUNK_HEADER_SIZE + chunk.size;
+    }
+    if (!json->data)
+        return error_set(import->error, HELIO_BAD_INPUT, "%s: has no JSON chunk", import->path);
+    while (json->size > 0 && json->data[json->size - 1] == 0) /* Padding should be spaces. */
+        json->size--;
+    return true;
+}
+
+bool glb_read(const Import *import)
+{
+    Bytes json = {0};
+    Bytes binary = {0};
+    if (!check_glb_header(import) || !find_glb_chunks(import, &json, &binary))
+        return false;
+    json_t *root = import_parse_json(import, json);
+    const bool ok = root && read_document(import, root, binary);
+    json_decref(root);
+    return ok;
+}

@@ -1,0 +1,84 @@
+/* Typed access to a glTF document.
+ *
+ * The first fault is recorded with its JSON path, and sets `failed`. After one, these functions go
+ * on giving safe values, so a reader checks once before it trusts a group of them. An `owner` may
+ * be NULL, and then has no fields. A null field counts as absent. */
+#pragma once
+
+#include "import/model.h"
+
+#include <jansson.h>
+
+/* A primitive that has been made into a mesh. */
+typedef struct GltfPart {
+    uint32_t mesh, material; /* Into the scene's. */
+} GltfPart;
+
+typedef struct GltfMesh {
+    bool is_read;
+    ARRAY(GltfPart) parts;
+} GltfMesh;
+
+typedef struct GltfImage {
+    bool is_read;
+    uint32_t image; /* Into the scene's, or NO_INDEX. */
+} GltfImage;
+
+typedef struct GltfNode {
+    bool has_parent;
+    bool is_placed; /* It is in the scene on show. */
+    Transform world;
+} GltfNode;
+
+typedef struct Gltf {
+    const Import *import;
+    json_t *root;
+    Bytes binary_chunk; /* Borrowed from a GLB file. */
+    bool failed;
+    uint32_t first_material;   /* Where the document's begin among the scene's. */
+    uint32_t default_material; /* NO_INDEX until a primitive needs it. */
+    /* One for each entry of the document's list. Buffers, images and meshes are read on demand. */
+    Bytes *buffers;
+    GltfImage *images;
+    GltfMesh *meshes;
+    GltfNode *nodes;
+    uint32_t *uv_sets; /* The set that each material's textures use, or NO_INDEX. */
+} Gltf;
+
+/* Records a fault in the field `key` of `owner`, or in `owner` itself when `key` is NULL. */
+void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *format, ...)
+    PRINTF_LIKE(4);
+#define gltf_fail(...) (gltf_report(__VA_ARGS__), error_result())
+
+/* Passes on the result of a call that fills the import's error itself. */
+bool gltf_check(Gltf *gltf, bool ok);
+bool gltf_out_of_memory(Gltf *gltf);
+
+bool gltf_has(const json_t *owner, const char *key);
+/* Fails when the field is absent. */
+bool gltf_require(Gltf *gltf, const json_t *owner, const char *key);
+
+/* These give NULL for an absent field. */
+json_t *gltf_object(Gltf *gltf, const json_t *owner, const char *key);
+json_t *gltf_array(Gltf *gltf, const json_t *owner, const char *key);
+const char *gltf_string(Gltf *gltf, const json_t *owner, const char *key);
+json_t *gltf_extension(Gltf *gltf, const json_t *owner, const char *name);
+const char *gltf_name(Gltf *gltf, const json_t *owner); /* Kept by the scene. */
+
+bool gltf_flag(Gltf *gltf, const json_t *owner, const char *key);
+/* Within the range of a float. */
+double gltf_number(Gltf *gltf, const json_t *owner, const char *key, double fallback);
+/* Leaves `numbers` alone when the field is absent. */
+void gltf_numbers(Gltf *gltf, const json_t *owner, const char *key, double *numbers, size_t count);
+/* A whole number from 0 to 2^48, so that a size times a stride cannot overflow. */
+uint64_t gltf_size(Gltf *gltf, const json_t *owner, const char *key, uint64_t fallback);
+
+/* The length of one of the document's top-level lists, and an entry of it or NULL. */
+size_t gltf_count(const Gltf *gltf, const char *list);
+json_t *gltf_entry(const Gltf *gltf, const char *list, size_t index);
+
+/* An index into `list`, from a field or from an item of an array; NO_INDEX when absent. */
+uint32_t gltf_index(Gltf *gltf, const json_t *owner, const char *key, const char *list);
+uint32_t gltf_index_at(Gltf *gltf, const json_t *array, size_t position, const char *list);
+/* The entry of `list` that a field names, or NULL. */
+json_t *gltf_follow(Gltf *gltf, const json_t *owner, const char *key, const char *list);

@@ -1,0 +1,202 @@
+/* Primitives, each of which becomes one mesh. */
+#include "import/gltf/gltf.h"
+
+#include <stdio.h>
+
+enum {
+    MODE_TRIANGLES = 4,
+    MODE_STRIP = 5,
+    MODE_FAN = 6,
+};
+
+typedef struct Primitive {
+    Gltf *gltf;
+    const json_t *json, *attributes;
+    uint32_t source_count; /* Vertices in the accessors. */
+    uint32_t *sources;     /* The accessors' element for each vertex of the mesh. */
+    Mesh mesh;
+} Primitive;
+
+/* Which entry of the index list a triangle's corner takes (glTF 2.0, section 3.7.2.1). */
+static uint32_t corner_position(uint64_t mode, uint32_t triangle, uint32_t corner)
+{
+    if (mode == MODE_TRIANGLES)
+        return 3 * triangle + corner;
+    if (mode == MODE_FAN)
+        return corner == 2 ? 0 : triangle + 1 + corner;
+    const bool is_reversed = triangle % 2 == 1 && corner > 0;
+    return triangle + (is_reversed ? 3 - corner : corner);
+}
+
+static bool read_triangles(Primitive *primitive, uint64_t mode)
+{
+    Gltf *gltf = primitive->gltf;
+    Mesh *mesh = &primitive->mesh;
+    const bool is_indexed = gltf_has(primitive->json, "indices");
+    Accessor indices = {.elements.count = primitive->source_count};
+    if (is_indexed && !gltf_open_accessor(gltf, primitive->json, "indices", 1, 1, &indices))
+        return false;
+    if (is_indexed && !component_is_unsigned(indices.elements.type))
+        return gltf_fail(gltf, indices.json, "componentType", "must be an unsigned integer type");
+    const uint32_t count = indices.elements.count;
+    mesh->triangle_count = mode == MODE_TRIANGLES ? count / 3 : max_uint(count, 2) - 2;
+    mesh->indices = calloc(3 * (size_t)mesh->triangle_count + 1, sizeof *mesh->indices);
+    if (!mesh->indices)
+        return gltf_out_of_memory(gltf);
+    for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        const uint32_t position = corner_position(mode, i / 3, i % 3);
+        mesh->indices[i] = is_indexed ? accessor_read_index(&indices, position) : position;
+        if (mesh->indices[i] >= primitive->source_count)
+            return gltf_fail(gltf, primitive->json, "indices", "names vertex %u of only %u",
+                             mesh->indices[i], primitive->source_count);
+    }
+    return true;
+}
+
+/* Keeps, in order, only the vertices in use: a thousand primitives may share one vertex list. */
+static bool select_vertices(Primitive *primitive)
+{
+    Mesh *mesh = &primitive->mesh;
+    const uint32_t index_count = 3 * mesh->triangle_count;
+    uint32_t first = mesh->indices[0];
+    uint32_t last = first;
+    for (uint32_t i = 0; i < index_count; i++) {
+        first = min_uint(first, mesh->indices[i]);
+        last = max_uint(last, mesh->indices[i]);
+    }
+    const uint32_t span = last - first + 1;
+    uint32_t *new_index = calloc(span, sizeof *new_index);
+    primitive->sources = calloc(span, sizeof *primitive->sources);
+    if (!new_index || !primitive->sources) {
+        free(new_index);
+        return gltf_out_of_memory(primitive->gltf);
+    }
+    for (uint32_t i = 0; i < index_count; i++)
+        new_index[mesh->indices[i] - first] = NO_INDEX;
+    for (uint32_t i = 0; i < span; i++) {
+        if (new_index[i] == NO_INDEX) {
+            new_index[i] = mesh->vertex_count;
+            primitive->sources[mesh->vertex_count++] = first + i;
+        }
+    }
+    for (uint32_t i = 0; i < index_count; i++)
+        mesh->indices[i] = new_index[mesh->indices[i] - first];
+    free(new_index);
+    return true;
+}
+
+/* Gives `width` floats a vertex, padded with ones; or NULL when it is absent or has failed. */
+static void *read_attribute(Primitive *primitive, const char *name, uint32_t fewest, uint32_t width)
+{
+    Gltf *gltf = primitive->gltf;
+    Accessor accessor;
+    if (!gltf_has(primitive->attributes, name) ||
+        !gltf_open_accessor(gltf, primitive->attributes, name, fewest, width, &accessor))
+        return NULL;
+    if (accessor.elements.count < primitive->source_count) {
+        gltf_report(gltf, primitive->attributes, name, "has %u elements for %u positions",
+                    accessor.elements.count, primitive->source_count);
+        return NULL;
+    }
+    float *values = calloc(primitive->mesh.vertex_count, width * sizeof *values);
+    if (!values) {
+        gltf_out_of_memory(gltf);
+        return NULL;
+    }
+    for (size_t i = 0; i < primitive->mesh.vertex_count; i++) {
+        values[i * width + width - 1] = 1.0f;
+        accessor_read_floats(&accessor, primitive->sources[i], &values[i * width]);
+    }
+    return values;
+}
+
+static bool read_attributes(Primitive *primitive, uint32_t material)
+{
+    Gltf *gltf = primitive->gltf;
+    Mesh *mesh = &primitive->mesh;
+    const uint32_t uv_set = material == NO_INDEX ? NO_INDEX : gltf->uv_sets[material];
+    char uv_name[32];
+    snprintf(uv_name, sizeof uv_name, "TEXCOORD_%u", uv_set == NO_INDEX ? 0 : uv_set);
+    mesh->positions = read_attribute(primitive, "POSITION", 3, 3);
+    mesh->normals = read_attribute(primitive, "NORMAL", 3, 3);
+    mesh->uvs = read_attribute(primitive, uv_name, 2, 2);
+    mesh->colors = read_attribute(primitive, "COLOR_0", 3, 4);
+    if (mesh->normals)
+        mesh->tangents = read_attribute(primitive, "TANGENT", 4, 4);
+    if (uv_set != NO_INDEX && !mesh->uvs)
+        scene_warn(gltf->import->scene, "%s: materials[%u] has textures, but its mesh has no %s",
+                   gltf->import->path, material, uv_name);
+    return !gltf->failed;
+}
+
+/* A primitive that names no material gets the specification's: white, rough metal. */
+static uint32_t scene_material(Gltf *gltf, uint32_t material)
+{
+    if (material != NO_INDEX)
+        return gltf->first_material + material;
+    if (gltf->default_material == NO_INDEX) {
+        Scene *scene = gltf->import->scene;
+        Material fallback = material_metal(vec3_splat(1.0f), 1.0f);
+        fallback.name = "default";
+        gltf->default_material = (uint32_t)scene->materials.count;
+        if (!array_push(&scene->materials, fallback))
+            gltf_out_of_memory(gltf);
+    }
+    return gltf->default_material;
+}
+
+static bool add_part(Primitive *primitive, uint64_t mode, GltfMesh *out)
+{
+    Gltf *gltf = primitive->gltf;
+    const uint32_t material = gltf_index(gltf, primitive->json, "material", "materials");
+    Accessor positions;
+    if (!gltf_open_accessor(gltf, primitive->attributes, "POSITION", 3, 3, &positions))
+        return false;
+    primitive->source_count = positions.elements.count;
+    if (!read_triangles(primitive, mode))
+        return false;
+    if (primitive->mesh.triangle_count == 0)
+        return true;
+    GltfPart part = {.material = scene_material(gltf, material)};
+    return select_vertices(primitive) && read_attributes(primitive, material) &&
+           gltf_check(gltf, import_add_mesh(gltf->import, &primitive->mesh, &part.mesh)) &&
+           (array_push(&out->parts, part) || gltf_out_of_memory(gltf));
+}
+
+static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
+{
+    gltf_require(gltf, json, "attributes");
+    Primitive primitive = {gltf, json, .attributes = gltf_object(gltf, json, "attributes")};
+    const uint64_t mode = gltf_size(gltf, json, "mode", MODE_TRIANGLES);
+    if (mode > MODE_FAN)
+        return gltf_fail(gltf, json, "mode", "must be from 0 to 6");
+    if (mode < MODE_TRIANGLES)
+        import_warn_of_points_and_lines(gltf->import);
+    else if (!gltf_has(primitive.attributes, "POSITION"))
+        scene_warn(gltf->import->scene, "%s: skipped a primitive with no POSITION",
+                   gltf->import->path);
+    else
+        gltf_check(gltf, add_part(&primitive, mode, out));
+    free(primitive.sources);
+    mesh_free(&primitive.mesh);
+    return !gltf->failed;
+}
+
+const GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
+{
+    GltfMesh *mesh = &gltf->meshes[index];
+    if (mesh->is_read)
+        return mesh;
+    mesh->is_read = true;
+    const json_t *json = gltf_entry(gltf, "meshes", index);
+    gltf_require(gltf, json, "primitives");
+    const json_t *primitives = gltf_array(gltf, json, "primitives");
+    for (size_t i = 0; i < json_array_size(primitives) && !gltf->failed; i++) {
+        const json_t *primitive = json_array_get(primitives, i);
+        if (json_is_object(primitive))
+            read_primitive(gltf, primitive, mesh);
+        else
+            gltf_report(gltf, primitives, NULL, "entry %zu must be an object", i);
+    }
+    return gltf->failed ? NULL : mesh;
+}

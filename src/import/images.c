@@ -1,0 +1,189 @@
+/* Images wait until the whole scene is read. Then those on show are decoded side by side. */
+#include "base/pool.h"
+#include "import/model.h"
+#include "import/shared.h"
+
+static void pending_free(PendingImage *pending)
+{
+    free(pending->real_path);
+    bytes_free(&pending->encoded);
+}
+
+/* Takes what `pending` owns, even on failure. */
+static bool add_pending(const Import *import, PendingImage pending, uint32_t *image)
+{
+    pending.image = (uint32_t)import->scene->images.count;
+    if (pending.name && array_push(&import->scene->images, (ByteImage){0}) &&
+        array_push(&import->shared->images, pending)) {
+        *image = pending.image;
+        return true;
+    }
+    pending_free(&pending);
+    return error_out_of_memory(import->error);
+}
+
+bool import_image_file(const Import *import, const char *reference, uint32_t *image)
+{
+    *image = NO_INDEX;
+    HelioError why;
+    const char *path = import_find_file(import, reference, &why);
+    if (!path && why.status == HELIO_OUT_OF_MEMORY)
+        return error_out_of_memory(import->error);
+    if (!path) {
+        scene_warn(import->scene, "%s: a texture is left out: %s", import->path, why.message);
+        return true;
+    }
+    char *real_path = realpath(path, NULL);
+    if (!real_path)
+        return error_out_of_memory(import->error);
+    for (size_t i = 0; i < import->shared->images.count; i++) {
+        const PendingImage *known = &import->shared->images.items[i];
+        if (known->real_path && strcmp(known->real_path, real_path) == 0) {
+            *image = known->image;
+            free(real_path);
+            return true;
+        }
+    }
+    return add_pending(import, (PendingImage){.name = path, .real_path = real_path}, image);
+}
+
+bool import_embedded_image(const Import *import, Bytes encoded, const char *name, uint32_t *image)
+{
+    const char *kept = scene_keep_text(import->scene, name, strlen(name));
+    return add_pending(import, (PendingImage){.name = kept, .encoded = encoded}, image);
+}
+
+bool import_check_bump_map(const Import *import, uint32_t texture)
+{
+    return array_push(&import->shared->bump_textures, texture) ||
+           error_out_of_memory(import->error);
+}
+
+void images_free_pending(ImportShared *shared)
+{
+    for (size_t i = 0; i < shared->images.count; i++)
+        pending_free(&shared->images.items[i]);
+    array_free(&shared->images);
+    array_free(&shared->bump_textures);
+}
+
+typedef struct Decoding {
+    Scene *scene;
+    ImportShared *shared;
+} Decoding;
+
+static void mark_images_of(const Scene *scene, uint32_t material, bool *is_used)
+{
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        const uint32_t texture = scene->materials.items[material].textures[slot];
+        if (texture != NO_INDEX && scene->textures.items[texture].image != NO_INDEX)
+            is_used[scene->textures.items[texture].image] = true;
+    }
+}
+
+static bool mark_used_images(const Scene *scene, ImportShared *shared, HelioError *error)
+{
+    bool *is_used = calloc(scene->images.count, sizeof *is_used);
+    if (!is_used)
+        return error_out_of_memory(error);
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const uint32_t index = scene->objects.items[i].material;
+        const Material *material = &scene->materials.items[index];
+        mark_images_of(scene, index, is_used);
+        for (uint32_t part = 0; part < material->part_count; part++)
+            mark_images_of(scene, material->parts[part].material, is_used);
+    }
+    for (size_t i = 0; i < shared->images.count; i++)
+        shared->images.items[i].used = is_used[shared->images.items[i].image];
+    free(is_used);
+    return true;
+}
+
+static void decode_one(void *context, size_t index)
+{
+    const Decoding *decoding = context;
+    PendingImage *pending = &decoding->shared->images.items[index];
+    if (!pending->used)
+        return;
+    if (pending->real_path && !file_read(pending->name, &pending->encoded, &pending->failure))
+        return;
+    ByteImage *image = &decoding->scene->images.items[pending->image];
+    if (!image_decode_bytes(pending->encoded, image, &pending->failure))
+        error_prepend(&pending->failure, "%s: ", pending->name);
+    bytes_free(&pending->encoded);
+}
+
+/* Tangent-space normals average to a pale blue; heights are grey, or a copy of the colour map. */
+static bool looks_like_normal_map(const ByteImage *image)
+{
+    const size_t pixel_count = (size_t)image->width * image->height;
+    double sums[3] = {0};
+    for (size_t i = 0; i < pixel_count; i++) {
+        for (size_t channel = 0; channel < 3; channel++)
+            sums[channel] += image->pixels[4 * i + channel];
+    }
+    const double scale = 1.0 / (255.0 * (double)pixel_count);
+    return fabs(sums[0] * scale - 0.5) < 0.15 && fabs(sums[1] * scale - 0.5) < 0.15 &&
+           sums[2] * scale > 0.7;
+}
+
+static void drop_normal_map(Scene *scene, uint32_t texture)
+{
+    for (size_t i = 0; i < scene->materials.count; i++) {
+        if (scene->materials.items[i].textures[SLOT_NORMAL] == texture)
+            material_use_stand_in(&scene->materials.items[i], SLOT_NORMAL);
+    }
+}
+
+static void drop_if_height_map(Scene *scene, const ImportShared *shared,
+                               const PendingImage *pending)
+{
+    const ByteImage *image = &scene->images.items[pending->image];
+    for (size_t i = 0; image->pixels && i < shared->bump_textures.count; i++) {
+        const uint32_t texture = shared->bump_textures.items[i];
+        if (scene->textures.items[texture].image != pending->image)
+            continue;
+        if (looks_like_normal_map(image))
+            return;
+        scene_warn(scene, "%s: height bump maps are not supported; bake it to a normal map",
+                   pending->name);
+        drop_normal_map(scene, texture);
+    }
+}
+
+static void drop_undecoded_textures(Scene *scene)
+{
+    for (size_t i = 0; i < scene->materials.count; i++) {
+        Material *material = &scene->materials.items[i];
+        for (TextureSlot slot = 0; slot < SLOT_COUNT; slot++) {
+            if (material->textures[slot] == NO_INDEX)
+                continue;
+            const uint32_t image = scene->textures.items[material->textures[slot]].image;
+            if (image == NO_INDEX || !scene->images.items[image].pixels)
+                material_use_stand_in(material, slot);
+        }
+    }
+}
+
+bool images_decode(Scene *scene, ImportShared *shared, uint32_t thread_count, HelioError *error)
+{
+    if (shared->images.count == 0)
+        return true;
+    if (!mark_used_images(scene, shared, error))
+        return false;
+    ThreadPool *pool = pool_create(thread_count, error);
+    if (!pool)
+        return false;
+    pool_for(pool, shared->images.count, decode_one, &(Decoding){scene, shared});
+    pool_destroy(pool);
+    for (size_t i = 0; i < shared->images.count; i++) {
+        const PendingImage *pending = &shared->images.items[i];
+        if (pending->failure.status == HELIO_OUT_OF_MEMORY)
+            return error_set(error, HELIO_OUT_OF_MEMORY, "%s", pending->failure.message);
+        if (pending->failure.status != HELIO_OK)
+            scene_warn(scene, "%s; the texture is left out", pending->failure.message);
+        drop_if_height_map(scene, shared, pending);
+    }
+    drop_undecoded_textures(scene);
+    return true;
+}

@@ -1,0 +1,160 @@
+/* Telling a file's format, and running its reader. */
+#include "import/model.h"
+#include "import/shared.h"
+
+#include <jansson.h>
+#include <locale.h>
+#include <strings.h>
+
+typedef struct Format {
+    const char *name;
+    const char *extension; /* Breaks ties, and names what a damaged file was meant to be. */
+    bool is_model;         /* Scene files may refer to it. */
+    /* A format has either the first two of these or the last two. */
+    bool (*recognises)(Bytes bytes);
+    bool (*read)(const Import *import);
+    bool (*recognises_json)(const json_t *root);
+    bool (*read_json)(const Import *import, json_t *root);
+} Format;
+
+/* From the surest signature to the loosest. */
+static const Format formats[] = {
+    {"GLB", ".glb", true, glb_recognises, glb_read, NULL, NULL},
+    {"glTF", ".gltf", true, NULL, NULL, gltf_recognises, gltf_read},
+};
+
+static const char *first_content(Bytes bytes)
+{
+    const char *text = (const char *)bytes.data;
+    return text + strspn(text, " \t\r\n");
+}
+
+static bool has_extension(const char *path, const Format *format)
+{
+    return strcasecmp(path_extension(path), format->extension) == 0;
+}
+
+/* `root` is NULL unless the file is JSON. */
+static const Format *find_format(const Import *import, const json_t *root)
+{
+    const Format *found = NULL;
+    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
+        if (found && (has_extension(import->path, found) || !has_extension(import->path, format)))
+            continue;
+        if (root ? format->recognises_json && format->recognises_json(root)
+                 : format->recognises && format->recognises(import->bytes))
+            found = format;
+    }
+    return found;
+}
+
+static bool refuse_unknown_file(const Import *import)
+{
+    const char *content = first_content(import->bytes);
+    if (content == (const char *)import->bytes.data + import->bytes.size)
+        return error_set(import->error, HELIO_BAD_INPUT, "%s: the file is empty", import->path);
+    if (strstr(content, "version https://git-lfs") == content)
+        return error_set(import->error, HELIO_BAD_INPUT,
+                         "%s: a Git LFS pointer, not the file itself; run `git lfs pull`",
+                         import->path);
+    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
+        if (format->is_model && has_extension(import->path, format))
+            return error_set(import->error, HELIO_BAD_INPUT,
+                             "%s: holds no %s data, despite its name; export or fetch it again",
+                             import->path, format->name);
+    }
+    return error_set(import->error, HELIO_BAD_INPUT,
+                     "%s: not a scene or model in a known format; export it as glTF, OBJ or PLY",
+                     import->path);
+}
+
+static bool run_reader(const Import *import, json_t *root, bool must_be_model)
+{
+    const Format *format = find_format(import, root);
+    if (!format)
+        return refuse_unknown_file(import);
+    if (must_be_model && !format->is_model)
+        return error_set(import->error, HELIO_BAD_INPUT,
+                         "%s: a scene file, where a glTF, OBJ or PLY model is needed",
+                         import->path);
+    return root ? format->read_json(import, root) : format->read(import);
+}
+
+static bool read_any_format(Import import, bool must_be_model)
+{
+    if (!import_read_file(import.path, &import.bytes, import.error))
+        return false;
+    const bool is_json = *first_content(import.bytes) == '{';
+    json_t *root = is_json ? import_parse_json(&import, import.bytes) : NULL;
+    const bool ok = (root || !is_json) && run_reader(&import, root, must_be_model);
+    json_decref(root);
+    bytes_free(&import.bytes);
+    return ok;
+}
+
+/* A reader that skips all there is has said why in its last warning. */
+static bool refuse_if_nothing_added(const Import *import, size_t old_objects, size_t old_warnings)
+{
+    const Scene *scene = import->scene;
+    if (scene->objects.count > old_objects)
+        return true;
+    if (scene->warnings.count == old_warnings)
+        return error_set(import->error, HELIO_BAD_INPUT,
+                         "%s: nothing to show: it has no triangles or shapes", import->path);
+    return error_set(import->error, HELIO_BAD_INPUT,
+                     "%s: nothing to show: it has no triangles or shapes (%s)", import->path,
+                     scene->warnings.items[scene->warnings.count - 1]);
+}
+
+bool import_model(const Import *parent, const char *path)
+{
+    Scene *scene = parent->scene;
+    const size_t old_cameras = scene->cameras.count;
+    const size_t old_objects = scene->objects.count;
+    const size_t old_warnings = scene->warnings.count;
+    Import import = *parent;
+    import.path = path;
+    const bool ok = read_any_format(import, true);
+    while (scene->cameras.count > old_cameras) {
+        Camera *camera = &scene->cameras.items[--scene->cameras.count];
+        array_free(&camera->keys);
+    }
+    return ok && refuse_if_nothing_added(&import, old_objects, old_warnings);
+}
+
+static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, HelioError *error)
+{
+    ImportShared shared = {0};
+    const Import import = {.scene = scene, .path = path, .error = error, .shared = &shared};
+    const bool ok = scene_note_file(scene, path, error) &&
+                    boundary_init(&shared.boundary, path, options.asset_root, error) &&
+                    read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&
+                    images_decode(scene, &shared, options.thread_count, error);
+    images_free_pending(&shared);
+    return ok;
+}
+
+HelioScene *helio_scene_load(const char *path, const HelioLoadOptions *options, HelioError *error)
+{
+    if (!path) {
+        error_write(error, HELIO_BAD_ARGUMENT, "no scene file was named");
+        return NULL;
+    }
+    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    Scene *scene = scene_create();
+    HelioError failure = {0}; /* Readers may count on having one. */
+    bool ok = (c_locale && scene) || error_out_of_memory(&failure);
+    if (ok) {
+        const locale_t host_locale = uselocale(c_locale);
+        ok = load_into(scene, path, options ? *options : (HelioLoadOptions){0}, &failure);
+        uselocale(host_locale);
+    }
+    if (c_locale)
+        freelocale(c_locale);
+    if (ok)
+        return scene;
+    if (error)
+        *error = failure;
+    helio_scene_destroy(scene);
+    return NULL;
+}

@@ -1,0 +1,132 @@
+#include "import/model.h"
+
+/* Far past any real coordinate, and small enough that a float holds its products. */
+#define MAX_ATTRIBUTE 1e18f
+
+/* Nodes times primitives lets a small file ask for any number of objects. */
+#define MAX_OBJECTS (1U << 24)
+
+void material_use_stand_in(Material *material, TextureSlot slot)
+{
+    /* Under these two maps exporters leave a factor of 1, which alone would make the whole model
+     * glow, or turn it to metal. */
+    if (slot == SLOT_EMISSION)
+        material->emission = vec3_splat(0.0f);
+    if (slot == SLOT_METALLIC_ROUGHNESS)
+        material->metallic = 0.0f;
+    material->textures[slot] = NO_INDEX;
+}
+
+Material material_for_bare_mesh(bool has_colors)
+{
+    Material material = material_plastic(vec3_splat(has_colors ? 1.0f : 0.5f), 0.5f);
+    material.name = "default";
+    return material;
+}
+
+bool import_set_texture(const Import *import, Material *material, TextureSlot slot, Texture texture)
+{
+    if (texture.image == NO_INDEX) {
+        material_use_stand_in(material, slot);
+        return true;
+    }
+    material->textures[slot] = (uint32_t)import->scene->textures.count;
+    return array_push(&import->scene->textures, texture) || error_out_of_memory(import->error);
+}
+
+static bool is_usable(float value)
+{
+    return fabsf(value) <= MAX_ATTRIBUTE;
+}
+
+static bool is_usable_vector(Vec3 v)
+{
+    return is_usable(v.x) && is_usable(v.y) && is_usable(v.z);
+}
+
+static void drop_unusable_triangles(Mesh *mesh)
+{
+    uint32_t kept = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *corners = &mesh->indices[3 * i];
+        bool usable = true;
+        for (int corner = 0; corner < 3; corner++)
+            usable = usable && is_usable_vector(mesh->positions[corners[corner]]);
+        if (usable)
+            memmove(&mesh->indices[3 * (size_t)kept++], corners, 3 * sizeof *corners);
+    }
+    mesh->triangle_count = kept;
+}
+
+static void mend_positions(const Import *import, Mesh *mesh)
+{
+    bool mended = false;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        if (is_usable_vector(mesh->positions[i]))
+            continue;
+        if (!mended)
+            drop_unusable_triangles(mesh);
+        mesh->positions[i] = vec3_splat(0.0f);
+        mended = true;
+    }
+    if (mended)
+        scene_warn(import->scene, "%s: skipped the triangles at vertices that are not finite",
+                   import->path);
+}
+
+static Vec4 clamp_color(Vec4 color)
+{
+    const Vec3 rgb = vec3_min(vec3_max(vec4_xyz(color), vec3_splat(0.0f)), vec3_splat(1.0f));
+    return vec4(rgb, clamp_float(color.w, 0.0f, 1.0f));
+}
+
+/* Exporters write NaN for the normals and tangents of collapsed triangles, so this is silent. */
+static void mend_attributes(Mesh *mesh)
+{
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        if (mesh->normals && !is_usable_vector(mesh->normals[i]))
+            mesh->normals[i] = vec3_splat(0.0f);
+        if (mesh->uvs && !(is_usable(mesh->uvs[i].x) && is_usable(mesh->uvs[i].y)))
+            mesh->uvs[i] = vec2(0.0f, 0.0f);
+        if (mesh->colors)
+            mesh->colors[i] = clamp_color(mesh->colors[i]);
+        if (mesh->tangents) {
+            const Vec3 tangent = vec4_xyz(mesh->tangents[i]);
+            mesh->tangents[i] = vec4(is_usable_vector(tangent) ? tangent : vec3_splat(0.0f),
+                                     mesh->tangents[i].w < 0.0f ? -1.0f : 1.0f);
+        }
+    }
+}
+
+bool import_add_mesh(const Import *import, Mesh *mesh, uint32_t *index)
+{
+    mend_positions(import, mesh);
+    mend_attributes(mesh);
+    *index = NO_INDEX;
+    const bool is_empty = mesh->triangle_count == 0;
+    if (is_empty || !array_push(&import->scene->meshes, *mesh)) {
+        mesh_free(mesh);
+        return is_empty || error_out_of_memory(import->error);
+    }
+    *index = (uint32_t)import->scene->meshes.count - 1;
+    *mesh = (Mesh){0};
+    return true;
+}
+
+bool import_add_object(const Import *import, uint32_t mesh, uint32_t material, Transform transform)
+{
+    if (mesh == NO_INDEX)
+        return true;
+    if (import->scene->objects.count >= MAX_OBJECTS)
+        return error_set(import->error, HELIO_BAD_INPUT, "%s: more than %u objects; join some",
+                         import->path, MAX_OBJECTS);
+    Object object = object_of_geometry(GEOMETRY_MESH, material);
+    object.mesh = mesh;
+    object.transform = transform;
+    return array_push(&import->scene->objects, object) || error_out_of_memory(import->error);
+}
+
+void import_warn_of_points_and_lines(const Import *import)
+{
+    scene_warn(import->scene, "%s: skipped points and lines, which have no surface", import->path);
+}

@@ -1,0 +1,44 @@
+/* The readers of model formats, and what they have in common. */
+#pragma once
+
+#include "import/import.h"
+
+bool glb_recognises(Bytes bytes);
+bool glb_read(const Import *import);
+bool gltf_recognises(const struct json_t *root);
+bool gltf_read(const Import *import, struct json_t *root);
+bool ply_recognises(Bytes bytes);
+bool ply_read(const Import *import);
+bool obj_recognises(Bytes bytes);
+bool obj_read(const Import *import);
+
+/* Reads a file as Import.bytes holds it: text is UTF-8 with no byte-order mark. */
+bool import_read_file(const char *path, Bytes *out, HelioError *error);
+
+/* Parses part of the file, and may replace stray bytes in it. NULL on failure. */
+struct json_t *import_parse_json(const Import *import, Bytes text);
+
+/* Takes `encoded`, even on failure, and decodes it later. `name` is for messages. */
+bool import_embedded_image(const Import *import, Bytes encoded, const char *name, uint32_t *image);
+
+/* Has a texture in the normal slot dropped, with a warning, if it proves to be a height map. */
+bool import_check_bump_map(const Import *import, uint32_t texture);
+
+/* Puts a texture on a material. One whose image is NO_INDEX gives the stand-in. */
+bool import_set_texture(const Import *import, Material *material, TextureSlot slot,
+                        Texture texture);
+
+/* What a material does without a texture that it asked for. */
+void material_use_stand_in(Material *material, TextureSlot slot);
+
+/* For a mesh that names no material: grey plastic, or white where colours will multiply it. */
+Material material_for_bare_mesh(bool has_colors);
+
+/* Takes `mesh`, even on failure, and mends numbers that are not finite. `index` is NO_INDEX when
+ * no triangle is left. */
+bool import_add_mesh(const Import *import, Mesh *mesh, uint32_t *index);
+
+/* Adds an object that shows a mesh; a mesh of NO_INDEX adds nothing. */
+bool import_add_object(const Import *import, uint32_t mesh, uint32_t material, Transform transform);
+
+void import_warn_of_points_and_lines(const Import *import);

@@ -1,0 +1,36 @@
+/* What one call of helio_scene_load keeps across all the files that it reads. */
+#pragma once
+
+#include "import/import.h"
+
+#include <limits.h>
+
+/* The folders that referenced files must lie under, with links resolved. */
+typedef struct Boundary {
+    const char *scene_path;
+    char folders[2][PATH_MAX]; /* They differ when the scene file is a link. */
+    bool allows_siblings;      /* Those with a usual name for parts. */
+} Boundary;
+
+typedef struct PendingImage {
+    uint32_t image;
+    const char *name; /* A file's path, or the place of an embedded image. */
+    char *real_path;  /* NULL for an embedded image. */
+    Bytes encoded;    /* An embedded image. */
+    bool used;
+    HelioError failure;
+} PendingImage;
+
+struct ImportShared {
+    Boundary boundary;
+    ARRAY(PendingImage) images;
+    ARRAY(uint32_t) bump_textures; /* Normal maps or height maps: only their pixels tell. */
+};
+
+/* `asset_root` may be NULL. */
+bool boundary_init(Boundary *boundary, const char *scene_path, const char *asset_root,
+                   HelioError *error);
+
+/* Decodes the images that the scene's objects show, and takes the bad ones off their materials. */
+bool images_decode(Scene *scene, ImportShared *shared, uint32_t thread_count, HelioError *error);
+void images_free_pending(ImportShared *shared);

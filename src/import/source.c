@@ -1,0 +1,84 @@
+/* From a file's bytes to UTF-8 text and to JSON. */
+#include "base/text.h"
+#include "import/model.h"
+
+#include <iconv.h>
+#include <jansson.h>
+
+static bool starts_with(Bytes bytes, const char *mark)
+{
+    return bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0;
+}
+
+static bool convert_utf16(const char *path, Bytes *bytes, HelioError *error)
+{
+    const size_t capacity = bytes->size / 2 * 3;
+    char *utf8 = calloc(capacity + 1, 1);
+    if (!utf8)
+        return error_out_of_memory(error);
+    char *from = (char *)bytes->data;
+    char *to = utf8;
+    size_t unread = bytes->size;
+    size_t room = capacity;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter != -1) {
+        iconv(converter, &from, &unread, &to, &room);
+        iconv_close(converter);
+    }
+    bytes_free(bytes);
+    *bytes = (Bytes){(uint8_t *)utf8, capacity - room};
+    return unread == 0 ||
+           error_set(error, HELIO_BAD_INPUT, "%s: unreadable UTF-16; save it as UTF-8", path);
+}
+
+bool import_read_file(const char *path, Bytes *out, HelioError *error)
+{
+    Bytes bytes = {0};
+    if (!file_read(path, &bytes, error))
+        return false;
+    if (starts_with(bytes, "\xef\xbb\xbf")) {
+        bytes.size -= 3;
+        memmove(bytes.data, bytes.data + 3, bytes.size + 1);
+    }
+    const bool is_utf16 = starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
+    if (is_utf16 && !convert_utf16(path, &bytes, error)) {
+        bytes_free(&bytes);
+        return false;
+    }
+    *out = bytes;
+    return true;
+}
+
+/* Only runs of bytes past ASCII are touched, so that lines and columns stay where they were. */
+static void replace_stray_bytes(Bytes text)
+{
+    for (size_t start = 0; start < text.size; start++) {
+        size_t end = start;
+        while (end < text.size && text.data[end] >= 0x80)
+            end++;
+        if (end == start || end == text.size)
+            continue;
+        const uint8_t next = text.data[end];
+        text.data[end] = 0;
+        text_make_printable((char *)text.data + start);
+        text.data[end] = next;
+        start = end;
+    }
+}
+
+json_t *import_parse_json(const Import *import, Bytes text)
+{
+    replace_stray_bytes(text);
+    json_error_t failure;
+    json_t *root = json_loadb((const char *)text.data, text.size, 0, &failure);
+    /* JavaScript writes large reals as whole numbers. */
+    if (!root && json_error_code(&failure) == json_error_numeric_overflow)
+        root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL, &failure);
+    if (root)
+        return root;
+    const bool is_cut = json_error_code(&failure) == json_error_premature_end_of_input;
+    error_write(import->error, HELIO_BAD_INPUT, "%s: line %d, column %d: not valid JSON: %s%s",
+                import->path, failure.line, failure.column, failure.text,
+                is_cut ? "; the file is cut short" : "");
+    return NULL;
+}
