@@ -10,6 +10,18 @@
 /* White under every curve, and its square is still finite. */
 #define BRIGHTEST 1e15f
 
+enum {
+    FRACTION_BITS = 23,
+    BITS_OF_ONE = 0x3f800000,
+};
+
+static inline uint32_t bits_of(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 typedef struct Rgb {
     float r, g, b;
 } Rgb;
@@ -59,12 +71,26 @@ static inline Rgb map_neutral(Rgb color)
 
     const float toe = lesser(lesser(color.r, color.g), lesser(color.b, 0.08f));
     color = scale_and_add(color, 1.0f, 6.25f * toe * toe - toe);
-    const float peak = greater(color.r, greater(color.g, color.b));
-    if (peak < knee)
-        return color;
+    /* At the knee the rest changes nothing, so darker colours need no branch. */
+    const float peak = greater(greater(color.r, color.g), greater(color.b, knee));
     const float new_peak = 1.0f - headroom * headroom / (peak + headroom - knee);
     const float kept = 1.0f / (desaturation * (peak - new_peak) + 1.0f);
     return scale_and_add(color, kept * new_peak / peak, (1.0f - kept) * new_peak);
+}
+
+/* Within 3e-6 for a positive value, and unlike log2f it can be vectorised: the float's exponent,
+ * plus the series for 2 artanh((m - 1) / (m + 1)) = ln m on its mantissa m. */
+static inline float quick_log2(float value)
+{
+    const uint32_t bits = bits_of(value);
+    const int32_t exponent = (int32_t)(bits >> FRACTION_BITS) - 127;
+    const uint32_t mantissa_bits = (bits & ((1U << FRACTION_BITS) - 1)) | BITS_OF_ONE;
+    float mantissa;
+    memcpy(&mantissa, &mantissa_bits, sizeof mantissa);
+    const float t = (mantissa - 1.0f) / (mantissa + 1.0f);
+    const float t2 = t * t;
+    const float series = 1.0f + t2 * (1 / 3.0f + t2 * (1 / 5.0f + t2 * (1 / 7.0f + t2 / 9.0f)));
+    return (float)exponent + (float)(2.0 / M_LN2) * t * series;
 }
 
 /* AgX gives the signal for a display of this gamma, not linear light. */
@@ -75,7 +101,7 @@ static inline float agx_sigmoid(float value)
 {
     const float darkest_stop = -12.47393f;
     const float stops = 16.5f;
-    const float x = clamp((log2f(greater(value, 1e-10f)) - darkest_stop) / stops, 0.0f, 1.0f);
+    const float x = clamp((quick_log2(value) - darkest_stop) / stops, 0.0f, 1.0f);
     const float high_terms = ((15.5f * x - 40.14f) * x + 31.96f) * x - 6.868f;
     const float low_terms = (0.4298f * x + 0.1191f) * x - 0.00232f;
     return high_terms * (x * x * x) + low_terms;
@@ -114,29 +140,57 @@ static inline float reinhard_curve(float x)
     return x / (1.0f + x);
 }
 
-static inline Rgb map_tone(HelioToneMapper mapper, Rgb color)
+static inline Rgb map_reinhard(Rgb color)
 {
-    switch (mapper) {
-    case HELIO_TONEMAP_NEUTRAL:
-        return map_neutral(color);
-    case HELIO_TONEMAP_AGX:
-        return map_agx(color);
-    case HELIO_TONEMAP_ACES:
-        return map_aces(color);
-    case HELIO_TONEMAP_REINHARD:
-        return each_channel(reinhard_curve, color);
-    case HELIO_TONEMAP_NONE:
-        break;
-    }
+    return each_channel(reinhard_curve, color);
+}
+
+static inline Rgb map_none(Rgb color)
+{
     return color;
+}
+
+/* A run of pixels with its channels apart, so that the compiler vectorises the curves. */
+enum {
+    RUN_LENGTH = 256,
+};
+typedef struct Run {
+    float r[RUN_LENGTH], g[RUN_LENGTH], b[RUN_LENGTH];
+} Run;
+
+/* Leaves every value from 0 to 1. */
+static inline void map_run_with(Rgb (*curve)(Rgb), Run *run)
+{
+    for (int i = 0; i < RUN_LENGTH; i++) {
+        const Rgb mapped =
+            curve((Rgb){clamp(run->r[i], 0.0f, BRIGHTEST), clamp(run->g[i], 0.0f, BRIGHTEST),
+                        clamp(run->b[i], 0.0f, BRIGHTEST)});
+        run->r[i] = clamp(mapped.r, 0.0f, 1.0f);
+        run->g[i] = clamp(mapped.g, 0.0f, 1.0f);
+        run->b[i] = clamp(mapped.b, 0.0f, 1.0f);
+    }
+}
+
+__attribute__((flatten)) static void map_run(HelioToneMapper mapper, Run *run)
+{
+    if (mapper == HELIO_TONEMAP_NEUTRAL)
+        map_run_with(map_neutral, run);
+    else if (mapper == HELIO_TONEMAP_AGX)
+        map_run_with(map_agx, run);
+    else if (mapper == HELIO_TONEMAP_ACES)
+        map_run_with(map_aces, run);
+    else if (mapper == HELIO_TONEMAP_REINHARD)
+        map_run_with(map_reinhard, run);
+    else
+        map_run_with(map_none, run);
 }
 
 /* ---- The transfer curve -------------------------------------------------------------------- */
 
 /* A float's bucket is its exponent and the first 10 bits of its fraction. */
 enum {
-    BUCKET_SHIFT = 13,
-    BUCKET_COUNT = (0x3f800000 >> BUCKET_SHIFT) + 1, /* Up to that of 1.0. */
+    BUCKET_SHIFT = FRACTION_BITS - 10,
+    BUCKET_COUNT = (BITS_OF_ONE >> BUCKET_SHIFT) + 1,
 };
 
 /* Rounds to the nearest code without a call to pow: a table gives the lowest code in the value's
@@ -148,9 +202,7 @@ typedef struct Quantizer {
 
 static inline uint32_t bucket_of(float value)
 {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits >> BUCKET_SHIFT;
+    return bits_of(value) >> BUCKET_SHIFT;
 }
 
 static void quantizer_fill(Quantizer *quantizer, const HelioFinishOptions *finish)
@@ -169,9 +221,9 @@ static void quantizer_fill(Quantizer *quantizer, const HelioFinishOptions *finis
     memset(quantizer->first_codes + bucket, 255, BUCKET_COUNT - bucket);
 }
 
+/* `value` is from +0 to 1. */
 static inline uint8_t quantize(const Quantizer *quantizer, float value)
 {
-    value = clamp(value, 0.0f, 1.0f);
     uint32_t code = quantizer->first_codes[bucket_of(value)];
     while (value >= quantizer->ends[code])
         code++;
@@ -184,18 +236,25 @@ static void map_pixels(const HelioImage *image, const HelioFinishOptions *finish
                        AlphaUse alpha_use, const Quantizer *quantizer, uint8_t *restrict bytes)
 {
     const float gain = exp2f(finish->exposure);
-    for (size_t i = 0, count = (size_t)image->width * image->height * 4; i < count; i += 4) {
-        const float *pixel = image->pixels + i;
-        const float alpha = alpha_use == ALPHA_STRAIGHT ? clamp(pixel[3], 0.0f, 1.0f) : 1.0f;
-        const float scale = alpha > 0.0f ? gain / alpha : 0.0f;
-        const Rgb exposed = {clamp(pixel[0] * scale, 0.0f, BRIGHTEST),
-                             clamp(pixel[1] * scale, 0.0f, BRIGHTEST),
-                             clamp(pixel[2] * scale, 0.0f, BRIGHTEST)};
-        const Rgb mapped = map_tone(finish->tone_mapper, exposed);
-        bytes[i] = quantize(quantizer, mapped.r);
-        bytes[i + 1] = quantize(quantizer, mapped.g);
-        bytes[i + 2] = quantize(quantizer, mapped.b);
-        bytes[i + 3] = (uint8_t)lrintf(alpha * 255.0f);
+    const size_t count = (size_t)image->width * image->height;
+    Run run = {0};
+    for (size_t first = 0; first < count; first += RUN_LENGTH, bytes += (size_t)4 * RUN_LENGTH) {
+        const size_t length = count - first < RUN_LENGTH ? count - first : RUN_LENGTH;
+        for (size_t i = 0; i < length; i++) {
+            const float *pixel = image->pixels + 4 * (first + i);
+            const float alpha = alpha_use == ALPHA_STRAIGHT ? clamp(pixel[3], 0.0f, 1.0f) : 1.0f;
+            const float scale = alpha > 0.0f ? gain / alpha : 0.0f;
+            run.r[i] = pixel[0] * scale;
+            run.g[i] = pixel[1] * scale;
+            run.b[i] = pixel[2] * scale;
+            bytes[4 * i + 3] = (uint8_t)lrintf(alpha * 255.0f);
+        }
+        map_run(finish->tone_mapper, &run);
+        for (size_t i = 0; i < length; i++) {
+            bytes[4 * i] = quantize(quantizer, run.r[i]);
+            bytes[4 * i + 1] = quantize(quantizer, run.g[i]);
+            bytes[4 * i + 2] = quantize(quantizer, run.b[i]);
+        }
     }
 }
 
