@@ -47,7 +47,7 @@ void shelf_free(ModelShelf *shelf)
     array_free(shelf);
 }
 
-static bool track_moves(const Track *track)
+bool track_moves(const Track *track)
 {
     const Key *first = &track->keys.items[0];
     for (size_t i = 1; i < track->keys.count; i++) {
@@ -103,11 +103,4 @@ bool import_add_material(const Import *import, Material material, uint32_t *inde
 {
     *index = (uint32_t)import->scene->materials.count;
     return array_push(&import->scene->materials, material) || error_out_of_memory(import->error);
-}
-
-bool import_add_texture(const Import *import, Texture texture, uint32_t *index)
-{
-    *index = texture.image == NO_INDEX ? NO_INDEX : (uint32_t)import->scene->textures.count;
-    return *index == NO_INDEX || array_push(&import->scene->textures, texture) ||
-           error_out_of_memory(import->error);
 }

@@ -23,6 +23,9 @@ typedef struct Placement {
     uint32_t track;
 } Placement;
 
+/* Whether any two of its keys differ. */
+bool track_moves(const Track *track);
+
 /* Takes over `track`, which has a key or more, and keeps it only if it moves. */
 bool placement_from_track(const Import *import, Track *track, Placement *out);
 
@@ -32,6 +35,3 @@ bool place_object(const Import *import, const Placement *placement, Object objec
 bool place_light(const Import *import, const Placement *placement, Light light);
 
 bool import_add_material(const Import *import, Material material, uint32_t *index);
-
-/* Gives NO_INDEX for a texture whose image is NO_INDEX. */
-bool import_add_texture(const Import *import, Texture texture, uint32_t *index);

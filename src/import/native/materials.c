@@ -1,3 +1,4 @@
+#include "import/model.h"
 #include "import/native/native.h"
 
 #define DEFAULT_ALBEDO 0.8f
@@ -87,7 +88,7 @@ static Field read_texture_options(Field field, Texture *texture)
     return file;
 }
 
-static uint32_t read_texture(Field field, TextureSlot slot)
+static void read_texture(Field field, Material *material, TextureSlot slot)
 {
     const bool is_color =
         slot == SLOT_COLOR || slot == SLOT_EMISSION || slot == SLOT_SPECULAR_COLOR;
@@ -95,18 +96,16 @@ static uint32_t read_texture(Field field, TextureSlot slot)
     const Field file = json_is_object(field.value) ? read_texture_options(field, &texture) : field;
     const char *reference = field_text(file, NULL);
     const Import *import = field.document->import;
-    uint32_t index = NO_INDEX;
     if (reference && !field.document->failed)
         document_check(field.document, import_image_file(import, reference, &texture.image) &&
-                                           import_add_texture(import, texture, &index));
-    return index;
+                                           import_set_texture(import, material, slot, texture));
 }
 
 static void read_textures(Field field, Material *material)
 {
     Record record = record_open(field);
     for (int slot = 0; slot < SLOT_COUNT; slot++)
-        material->textures[slot] = read_texture(record_get(&record, SLOT_NAMES[slot]), slot);
+        read_texture(record_get(&record, SLOT_NAMES[slot]), material, slot);
     record_close(&record);
 }
 

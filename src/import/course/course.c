@@ -1,0 +1,70 @@
+#include "import/course/course.h"
+
+Course course_begin(const Import *import)
+{
+    HelioSceneSettings *settings = &import->scene->settings;
+    settings->render.world.environment = HELIO_ENVIRONMENT_NONE;
+    settings->frames_per_second = 1.0; /* So a frame's number is its time. */
+    return (Course){.import = import};
+}
+
+bool course_is_sky(const Entry *entry)
+{
+    return entry_is(entry, "BACKGROUNDCOLOR ENVIRONMENT SKYBOX");
+}
+
+bool course_set_sky(Course *course, const Entry *entry)
+{
+    HelioWorldOptions *world = &course->import->scene->settings.render.world;
+    if (entry->number_count == 0 && !entry_is(entry, "BACKGROUNDCOLOR")) {
+        HelioError why = {0};
+        world->environment_path = import_find_file(course->import, entry->text, &why);
+        if (world->environment_path)
+            world->environment = HELIO_ENVIRONMENT_FILE;
+        else
+            place_warn(&entry->place, "the sky is left black: %s", why.message);
+        return true;
+    }
+    Vec3 color = {0};
+    if (!entry_color(entry, &color))
+        return false;
+    world->environment = HELIO_ENVIRONMENT_COLOR;
+    world->environment_color[0] = color.x;
+    world->environment_color[1] = color.y;
+    world->environment_color[2] = color.z;
+    return true;
+}
+
+bool course_frame_time(const Entry *entry, bool is_first, double previous, double *time)
+{
+    if (!entry_number(entry, time))
+        return false;
+    return is_first || *time > previous ||
+           place_fail(&entry->place, "frame %g comes after frame %g; put the frames in order",
+                      *time, previous);
+}
+
+static bool fill_scene(Course *course)
+{
+    const Import *import = course->import;
+    if (!course_add_camera(course) || !course_settle_motion(course))
+        return false;
+    json_t *indices = json_object();
+    const bool ok = (indices || error_out_of_memory(import->error)) &&
+                    course_add_materials(course, indices) && course_add_objects(course, indices);
+    json_decref(indices);
+    if (ok)
+        course_clear_the_view(import->scene, import->path);
+    return ok;
+}
+
+bool course_finish(Course *course, bool ok)
+{
+    ok = ok && fill_scene(course);
+    for (size_t i = 0; i < course->objects.count; i++)
+        array_free(&course->objects.items[i].track.keys);
+    array_free(&course->objects);
+    array_free(&course->materials);
+    array_free(&course->camera.camera.keys);
+    return ok;
+}

@@ -1,0 +1,109 @@
+/* What the text and JSON formats of the CIS 565 course share. Each reader hands entries to the
+ * blocks here, and course_finish turns the blocks into a scene, by the rules that
+ * docs/course-formats.md gives. Strings in the entries must last until then. */
+#pragma once
+
+#include "import/course/entry.h"
+#include "import/place.h"
+
+#include <jansson.h>
+
+/* A material's TYPE. The text format has none, and infers it from the numbers. */
+typedef enum CourseType {
+    COURSE_UNTYPED,
+    COURSE_DIFFUSE,
+    COURSE_SPECULAR,
+    COURSE_GLASS,
+    COURSE_PLASTIC,
+} CourseType;
+
+typedef struct CourseMaterial {
+    Place place;
+    const char *name;    /* From scene_keep_name. */
+    bool is_in_sequence; /* Its number is the one that the course's loader expects next. */
+    CourseType type;
+    Vec3 color, specular_color;
+    Vec3 pattern_sum; /* Of a procedural pattern's colours. */
+    int pattern_count;
+    double exponent, roughness, ior, emittance, translucency;
+    double reflective, refractive; /* Negative until given. */
+    const char *color_map, *normal_map;
+} CourseMaterial;
+
+typedef struct CourseCamera {
+    Place place;
+    Camera camera;
+    bool has_frames, has_eye, has_aim;
+    bool aims_along_view; /* The keys' `look_at` are directions, for now. */
+    HelioSwitch lens, blur;
+    double iterations, samples_per_iteration;
+} CourseCamera;
+
+/* Where one of translation, rotation and scale is when the shutter closes. */
+typedef struct Change {
+    Point amount;
+    bool is_goal; /* Otherwise the amount is added. */
+} Change;
+
+typedef struct CourseObject {
+    Place place, file_place;
+    bool has_geometry;
+    GeometryKind geometry;
+    const char *file;
+    bool ignores_nodes;   /* Takes a glTF file's meshes without their transforms. */
+    const char *material; /* A name, or NULL. */
+    Track track;          /* Has a key from the start. */
+    bool has_frames;
+    HelioSwitch blur;
+    Change move, turn, growth;
+} CourseObject;
+
+/* Programs that give the same keywords meanings of their own. */
+typedef enum Dialect {
+    DIALECT_COMMON,
+    DIALECT_FLAGS,     /* REFR without REFL is pure refraction. */
+    DIALECT_ROUGHNESS, /* SPECEX is always a roughness, and nothing is plastic. */
+} Dialect;
+
+typedef struct Course {
+    const Import *import;
+    Dialect dialect;
+    ARRAY(CourseMaterial) materials;
+    ARRAY(CourseObject) objects;
+    CourseCamera camera; /* Has no keys when the file has no camera. */
+} Course;
+
+/* The name by which a mesh keeps its own materials. */
+#define OWN_MATERIALS "-1"
+
+Course course_begin(const Import *import);
+/* Fills the scene, if `ok`, and frees the course. */
+bool course_finish(Course *course, bool ok);
+
+/* BACKGROUND_COLOR and its kin. */
+bool course_is_sky(const Entry *entry);
+bool course_set_sky(Course *course, const Entry *entry);
+
+/* Each `open` starts a block, and `set` gives an entry to the block last opened. */
+bool course_open_material(Course *course, const Place *place, const char *name);
+bool course_set_material(Course *course, const Entry *entry);
+bool course_open_camera(Course *course, const Place *place);
+bool course_set_camera(Course *course, const Entry *entry);
+bool course_open_object(Course *course, const Place *place);
+bool course_set_object(Course *course, const Entry *entry);
+
+/* Whether the entry's text names a mesh file, or is about to. */
+bool course_is_mesh_keyword(const Entry *entry);
+
+/* For a `frame N` entry: gives N, which must be later than the `previous` frame. */
+bool course_frame_time(const Entry *entry, bool is_first, double previous, double *time);
+
+/* The steps of course_finish. `indices` maps names to the scene's materials. */
+bool course_add_materials(const Course *course, json_t *indices);
+bool course_add_camera(Course *course);
+bool course_settle_motion(Course *course);
+bool course_add_objects(Course *course, const json_t *indices);
+void course_clear_the_view(Scene *scene, const char *path);
+
+/* The part of course_set_object that reads poses and motion. */
+bool course_set_motion(CourseObject *object, const Entry *entry);
