@@ -20,7 +20,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_subdirectory(src)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/apps/cli/CMakeLists.txt)
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/render/renderer.c)
     add_subdirectory(apps/cli)
 endif()
 

@@ -1,0 +1,10 @@
+/* Turning a command line into a request. A wrong call is reported here. */
+#pragma once
+
+#include "request.h"
+
+/* `words` starts with the command's name and ends with NULL. */
+bool arguments_parse(char **words, Request *out);
+
+/* The same request, with its options laid over a scene file's settings instead of the defaults. */
+Request arguments_over_settings(const Request *request, const HelioSceneSettings *settings);

@@ -1,0 +1,124 @@
+#include "help.h"
+
+#include "options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    HELP_COLUMN = 28,
+    LINE_WIDTH = 100,
+    TEXT_SIZE = 512,
+};
+
+/* Such as "-o, --output FILE" or "--set roulette=on|off". */
+static void format_synopsis(const OptionGroup *group, const Option *option, char out[TEXT_SIZE])
+{
+    if (group->keys)
+        snprintf(out, TEXT_SIZE, "--set %s=%s", option->name, option->value);
+    else
+        snprintf(out, TEXT_SIZE, "%s%s%s%s%s", option->alias ? option->alias : "",
+                 option->alias ? ", " : "", option->name, option->value ? " " : "",
+                 option->value ? option->value : "");
+}
+
+static void print_usage(const char *lead, const Command *command)
+{
+    printf("%sheliograph %s%s%s\n", lead, command->name, command->usage[0] ? " " : "",
+           command->usage);
+}
+
+/* ---- For a terminal ------------------------------------------------------------------------ */
+
+/* Prints words in the help column, on a line that has reached `column` already. */
+static void print_wrapped(const char *text, int column)
+{
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        if (column + 1 + length > LINE_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        const int padding = column < HELP_COLUMN ? HELP_COLUMN - column : 1;
+        column += printf("%*s%.*s", padding, "", length, text);
+        text += length + (text[length] == ' ');
+    }
+    putchar('\n');
+}
+
+static void print_option(const OptionGroup *group, const Option *option)
+{
+    char text[TEXT_SIZE];
+    format_synopsis(group, option, text);
+    const int column = printf("  %s", text);
+    if (option->preset)
+        snprintf(text, sizeof text, "%s [%s]", option->help, option->preset);
+    else
+        snprintf(text, sizeof text, "%s", option->help);
+    print_wrapped(text, column + 2 > HELP_COLUMN ? LINE_WIDTH : column);
+}
+
+void help_print_command(const Command *command)
+{
+    print_usage("Usage: ", command);
+    printf("\n%s Defaults are in square brackets.\n", command->summary);
+    for (const OptionGroup *group = command->groups; group->title; group++) {
+        printf("\n%s:\n", group->title);
+        for (const Option *option = group->options; option->name; option++)
+            print_option(group, option);
+    }
+    if (command->details)
+        printf("\n%s", command->details);
+}
+
+void help_print_overview(void)
+{
+    printf("Heliograph %s, a physically based path tracer for NVIDIA GPUs and CPUs.\n\n",
+           helio_version());
+    for (const Command *command = commands; command->name; command++) {
+        print_usage("  ", command);
+        printf("      %s\n", command->summary);
+    }
+    printf("\n%s", general_details);
+}
+
+/* ---- As Markdown --------------------------------------------------------------------------- */
+
+static void print_table_row(const OptionGroup *group, const Option *option)
+{
+    char synopsis[TEXT_SIZE];
+    format_synopsis(group, option, synopsis);
+    printf("| `");
+    for (const char *letter = synopsis; *letter; letter++)
+        printf(*letter == '|' ? "\\%c" : "%c", *letter);
+    printf("` | %s | %s |\n", option->preset ? option->preset : "", option->help);
+}
+
+static void print_section(const Command *command)
+{
+    printf("\n## %s\n\n", command->name);
+    print_usage("    ", command);
+    printf("\n%s\n", command->summary);
+    if (command->details)
+        printf("\n%s", command->details);
+    const bool has_several_groups = command->groups[1].title != NULL;
+    for (const OptionGroup *group = command->groups; group->title; group++) {
+        if (has_several_groups)
+            printf("\n### %s\n", group->title);
+        printf("\n| Option | Default | Meaning |\n|---|---|---|\n");
+        for (const Option *option = group->options; option->name; option++)
+            print_table_row(group, option);
+    }
+}
+
+void help_print_reference(void)
+{
+    printf("<!-- Made from apps/cli/options.c by: "
+           "build/heliograph --help=markdown > docs/command-line.md -->\n\n"
+           "# Command line\n\n");
+    for (const Command *command = commands; command->name; command++)
+        print_usage("    ", command);
+    printf("\n%s", general_details);
+    for (const Command *command = commands; command->name; command++)
+        print_section(command);
+}

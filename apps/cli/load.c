@@ -1,0 +1,21 @@
+#include "load.h"
+
+#include "report.h"
+
+HelioScene *load_scene(const Request *request, ExitCode *code)
+{
+    const HelioLoadOptions options = {
+        .asset_root = request->asset_root,
+        .thread_count = request->settings.render.device.thread_count,
+    };
+    HelioError error;
+    HelioScene *scene = helio_scene_load(request->operands[0], &options, &error);
+    if (!scene) {
+        *code = report_failure(&error);
+        return NULL;
+    }
+    const char *warning = NULL;
+    for (size_t i = 0; (warning = helio_scene_list(scene, HELIO_SCENE_WARNINGS, i)); i++)
+        report_log(HELIO_LOG_WARNING, warning);
+    return scene;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "request.h"
+
+/* Loads the request's scene and reports its warnings. On failure reports why, and sets `code`. */
+HelioScene *load_scene(const Request *request, ExitCode *code);

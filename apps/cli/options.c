@@ -1,0 +1,243 @@
+#include "options.h"
+
+#include "values.h"
+
+#define FIELD(member) offsetof(Request, member)
+#define RENDER(member) FIELD(settings.render.member)
+#define RANGE(least, most) .low = (least), .high = (most)
+
+/* Keeps squares and sums finite in single precision. */
+#define HUGE_VALUE 1e15
+
+#define HELP_OPTION                                                                                \
+    {                                                                                              \
+        "--help", NULL, &value_flag, FIELD(help), .help = "Show this help.", .alias = "-h"         \
+    }
+#define JSON_OPTION                                                                                \
+    {                                                                                              \
+        "--json", NULL, &value_flag, FIELD(json), .help = "Print JSON."                            \
+    }
+#define ASSET_ROOT_OPTION                                                                          \
+    {                                                                                              \
+        "--asset-root", "DIR", &value_text, FIELD(asset_root),                                     \
+            .help = "Let the scene read any file under this folder, and no other."                 \
+    }
+
+static const Option picture_options[] = {
+    {"--output", "FILE", &value_paths, FIELD(outputs), .alias = "-o",
+     .help = "Write a .png, .jpg, .exr, .pfm or .ppm file. May be repeated."},
+    {"--resolution", "WxH", &value_size, FIELD(settings.render), .preset = "1280x720",
+     RANGE(1, HELIO_MAX_IMAGE_SIDE), .help = "The size in pixels."},
+    {"-d", "W H", &value_size_words, FIELD(settings.render), RANGE(1, HELIO_MAX_IMAGE_SIDE),
+     .help = "The same as --resolution."},
+    {"--spp", "N", &value_count, RENDER(samples), .preset = "128", RANGE(1, HELIO_MAX_SAMPLES),
+     .help = "Samples for each pixel."},
+    {"--max-bounces", "N", &value_count, RENDER(max_bounces), .preset = "64",
+     RANGE(0, HELIO_MAX_BOUNCES),
+     .help = "Scattering events in a path: 0 shows emitters, 1 is direct light."},
+    {"--seed", "N", &value_seed, RENDER(seed), .preset = "0",
+     .help = "Chooses the random numbers. One seed always gives one picture."},
+    {"--filter", "blackman-harris|box", &value_choice, RENDER(filter), .preset = "blackman-harris",
+     .help = "The pixel filter."},
+    {"--integrator", "path|whitted|normals", &value_choice, RENDER(integrator), .preset = "path",
+     .help = "Global illumination, Phong shading with reflections, or normals as colours."},
+    {0},
+};
+
+static const Option device_options[] = {
+    {"--device", "auto|cpu|cuda[:N]", &value_device, RENDER(device), .preset = "auto",
+     .help = "Where to render. auto takes the first GPU that works, or else the CPU."},
+    {"--threads", "N", &value_count, RENDER(device.thread_count), RANGE(1, HELIO_MAX_THREADS),
+     .help = "CPU threads. Without it, one for each core that the process may use."},
+    {"-b", "X Y", &value_block, RENDER(device.block), RANGE(1, HELIO_MAX_BLOCK_THREADS),
+     .help = "The CUDA block: X times Y threads, rounded up to whole warps."},
+    {"-u", NULL, &value_flag, RENDER(device.unified_film),
+     .help = "Keep the film in CUDA unified memory."},
+    {0},
+};
+
+static const Option camera_options[] = {
+    {"--camera", "INDEX|NAME", &value_text, RENDER(camera.name),
+     .help = "One of the scene's cameras, counted from 0. A scene with none is framed whole."},
+    {"--eye", "X,Y,Z", &value_point, RENDER(camera.eye), RANGE(-HUGE_VALUE, HUGE_VALUE),
+     .flag = RENDER(camera.has_eye), .help = "The camera's position."},
+    {"--look-at", "X,Y,Z", &value_point, RENDER(camera.look_at), RANGE(-HUGE_VALUE, HUGE_VALUE),
+     .flag = RENDER(camera.has_look_at), .help = "The point in the middle of the picture."},
+    {"--up", "X,Y,Z", &value_point, RENDER(camera.up), RANGE(-HUGE_VALUE, HUGE_VALUE),
+     .flag = RENDER(camera.has_up), .help = "The direction that is up in the picture."},
+    {"--fov", "DEG", &value_double, RENDER(camera.fov_degrees), RANGE(0.001, 179.9),
+     .help = "The full vertical field of view."},
+    {"--aperture", "RADIUS", &value_double, RENDER(camera.aperture), RANGE(0, HUGE_VALUE),
+     .help = "The lens radius in scene units. 0 is a pinhole."},
+    {"--focus-distance", "D", &value_double, RENDER(camera.focus_distance),
+     RANGE(1 / HUGE_VALUE, HUGE_VALUE), .help = "To the sharp plane, along the view axis."},
+    {"--time", "SECONDS", &value_double, RENDER(time), RANGE(-HUGE_VALUE, HUGE_VALUE),
+     .flag = FIELD(time_given), .help = "When the shutter opens."},
+    {"--shutter", "SECONDS", &value_double, RENDER(shutter), .preset = "0", RANGE(0, HUGE_VALUE),
+     .help = "How long it stays open. Whatever moves meanwhile is blurred."},
+    {"--frames", "A:B", &value_frames, FIELD(frames), RANGE(0, MAX_FRAME),
+     .help = "Render frames A to B inclusive. Frame 7 of out.png is out.0007.png."},
+    {"--fps", "N", &value_double, FIELD(settings.frames_per_second), .preset = "24",
+     RANGE(0.001, 1e6), .help = "Frames a second: frame N is at time N / fps."},
+    {0},
+};
+
+static const Option world_options[] = {
+    {"--env", "auto|studio|none|FILE|R,G,B", &value_environment, RENDER(world), .preset = "auto",
+     RANGE(0, HUGE_VALUE),
+     .help = "The light all around. FILE is an equirectangular image. auto is the studio, unless "
+             "the scene's own lights light its camera's view."},
+    {"--env-strength", "K", &value_float, RENDER(world.environment_strength), .preset = "1",
+     RANGE(0, HUGE_VALUE), .help = "Multiplies that light."},
+    {"--env-rotation", "DEG", &value_float, RENDER(world.environment_rotation_degrees),
+     .preset = "0", RANGE(-1e6, 1e6), .help = "Turns it about +Y, anticlockwise from above."},
+    {"--background", "env|transparent|R,G,B", &value_background, RENDER(world), .preset = "env",
+     RANGE(0, HUGE_VALUE), .help = "What the camera sees where it sees no surface."},
+    {"--clay", "R,G,B", &value_color, RENDER(world.clay_color), RANGE(0, 1),
+     .flag = RENDER(world.clay), .help = "Make every surface opaque, flat-shaded Lambert."},
+    {0},
+};
+
+static const Option finish_options[] = {
+    {"--tonemap", "neutral|agx|aces|reinhard|none", &value_choice,
+     FIELD(settings.finish.tone_mapper), .preset = "neutral",
+     .help = "The tone curve. neutral is Khronos PBR Neutral."},
+    {"--exposure", "EV", &value_float, FIELD(settings.finish.exposure), .preset = "0",
+     RANGE(-100, 100), .help = "Brighten by this many stops, before the tone curve."},
+    {"--gamma", "srgb|G", &value_gamma, FIELD(settings.finish.gamma), .preset = "srgb",
+     RANGE(0.1, 10), .help = "The transfer curve, after the tone curve. 1 is linear."},
+    {0},
+};
+
+static const Option run_options[] = {
+    ASSET_ROOT_OPTION,
+    {"--stats", "FILE", &value_text, FIELD(stats_path), .help = "Write counts and times as JSON."},
+    {"--trials", "N", &value_count, FIELD(trials), RANGE(1, MAX_TRIALS),
+     .help = "For timing: compile and render the scene N times, and keep the last picture."},
+    {"--quiet", NULL, &value_flag, FIELD(quiet),
+     .help = "Hide notes and progress, but not warnings or errors."},
+    HELP_OPTION,
+    {0},
+};
+
+static const Option technique_keys[] = {
+    {"accel", "bvh|aabb|none", &value_choice, RENDER(techniques.accel), .preset = "bvh",
+     .help = "Find hits with a tree, with one box for each object, or by testing everything."},
+    {"spatial-splits", "auto|on|off", &value_choice, RENDER(techniques.spatial_splits),
+     .preset = "auto", .help = "A slower tree build for faster rays. auto weighs the samples."},
+    {"isa", "auto|portable|avx2|avx512", &value_choice, RENDER(device.instruction_set),
+     .preset = "auto", .help = "The CPU's vector instructions. auto takes the widest."},
+    {"schedule", "auto|megakernel|wavefront", &value_choice, RENDER(techniques.schedule),
+     .preset = "auto",
+     .help = "On a GPU, one kernel for whole paths or one for each stage. auto is wavefront if "
+             "either of the next two is set."},
+    {"compaction", "auto|on|off", &value_choice, RENDER(techniques.compaction), .preset = "auto",
+     .help = "Drop finished paths between the wavefront's bounces."},
+    {"material-sort", "auto|on|off", &value_choice, RENDER(techniques.material_sort),
+     .preset = "auto", .help = "Group the wavefront's hits by material before shading them."},
+    {"first-bounce-cache", "on|off", &value_on_off, RENDER(techniques.first_bounce_cache),
+     .preset = "off",
+     .help = "Trace each camera ray once. Needs antialias=off, a pinhole and no motion."},
+    {"light-sampling", "power|off", &value_choice, RENDER(techniques.light_sampling),
+     .preset = "power", .help = "Aim rays at lights by their power, or leave it to chance."},
+    {"light-samples", "N", &value_count, RENDER(techniques.light_samples), .preset = "8",
+     RANGE(1, HELIO_MAX_LIGHT_SAMPLES),
+     .help = "Shadow rays to each area light, in the Whitted integrator."},
+    {"lobe", "phong|blinn|microfacet", &value_choice, RENDER(techniques.lobe), .preset = "phong",
+     .help = "The model of glossy materials in course scenes."},
+    {"roulette", "on|off", &value_on_off, RENDER(techniques.roulette), .preset = "on",
+     .help = "End dim paths at random, without bias."},
+    {"antialias", "on|off", &value_on_off, RENDER(techniques.antialias), .preset = "on",
+     .help = "Spread a pixel's samples over its filter."},
+    {0},
+};
+
+static const OptionGroup render_groups[] = {
+    {"Picture", .options = picture_options},
+    {"Device", .options = device_options},
+    {"Camera", .options = camera_options},
+    {"World", .options = world_options},
+    {"Finish", .options = finish_options},
+    {"Run", .options = run_options},
+    {"Techniques", .options = technique_keys, .keys = true},
+    {0},
+};
+
+static const Option info_options[] = {JSON_OPTION, ASSET_ROOT_OPTION, HELP_OPTION, {0}};
+
+static const Option compare_options[] = {
+    {"--tolerance", "T", &value_double, FIELD(tolerance), .preset = "0.01", RANGE(0, HUGE_VALUE),
+     .help = "A pixel mismatches when a channel is off by more than this."},
+    {"--diff", "FILE", &value_text, FIELD(difference_path),
+     .help = "Write the absolute difference as an image, with no tone or transfer curve."},
+    JSON_OPTION,
+    HELP_OPTION,
+    {0},
+};
+
+static const Option generate_options[] = {
+    {"--count", "N", &value_count, FIELD(sphere_count), RANGE(1, 1e7), .required = true,
+     .help = "How many spheres."},
+    {"--seed", "S", &value_seed, FIELD(sphere_seed), .preset = "0",
+     .help = "One seed always gives one list."},
+    {"--output", "FILE", &value_text, FIELD(sphere_path), .alias = "-o", .required = true,
+     .help = "The file to write."},
+    HELP_OPTION,
+    {0},
+};
+
+static const Option devices_options[] = {HELP_OPTION, {0}};
+
+static const OptionGroup info_groups[] = {{"Options", .options = info_options}, {0}};
+static const OptionGroup compare_groups[] = {{"Options", .options = compare_options}, {0}};
+static const OptionGroup generate_groups[] = {{"Options", .options = generate_options}, {0}};
+static const OptionGroup devices_groups[] = {{"Options", .options = devices_options}, {0}};
+
+const char general_details[] =
+    "`heliograph COMMAND --help` lists a command's options, and `heliograph --version` prints the\n"
+    "version. Options come in any order, as `--name value` or `--name=value`, and `--` ends them.\n"
+    "\n"
+    "The exit code is 0 on success, 1 on failure and 2 on a wrong call. Messages go to stderr.\n"
+    "A file is written whole or not at all, and never over one that the command reads.\n";
+
+static const char render_details[] =
+    "Without `-o` the picture is `NAME.render.png` in the working directory. NAME is the output\n"
+    "name in the scene file, or else that file's own name without its extension.\n"
+    "\n"
+    "A scene file's settings replace the defaults, and options replace both.\n"
+    "\n"
+    "EXR and PFM files hold radiance, which the Finish options do not touch. PNG alpha is\n"
+    "straight and EXR alpha premultiplied; the other formats show the picture over black.\n"
+    "\n"
+    "`--stats` writes these. Counts and times are summed over frames and trials.\n"
+    "\n"
+    "- `device`: `cpu` or `cuda:N`.\n"
+    "- `spp`, `paths`, and `rays`: the closest-hit and shadow rays really traced.\n"
+    "- `seconds`: wall time to `load`, `build`, `render`, `denoise` and `write`, and the `total`.\n"
+    "- `peak_memory_bytes`, resident in the process, and `device_memory_bytes`, held on the GPU.\n"
+    "- `trials`: the render seconds of each, when `--trials` is given.\n";
+
+static const char info_details[] =
+    "With `--json`, `triangles`, `shapes`, `objects`, `emissive_objects`, `lights` and `images`\n"
+    "are counts, in which every instance is counted. `materials`, `cameras` and `warnings` are\n"
+    "lists of text, `bounds` is `[[min], [max]]` at time 0, and `duration` is in seconds.\n";
+
+static const char compare_details[] =
+    "Exits with 1 when any pixel mismatches. Reads PNG, JPEG, PPM, EXR, PFM and Radiance HDR, and\n"
+    "compares values as stored: 8-bit ones are divided by 255, and not decoded from sRGB.\n"
+    "\n"
+    "RMSE and relMSE leave alpha out. relMSE is the mean of (A - B)^2 / (B^2 + 0.01), so B is the\n"
+    "reference. With `--json` the keys are `pixels`, `mismatched_pixels`, `tolerance`,\n"
+    "`max_error`, `rmse` and `relmse`; a figure that is not finite is `null`.\n";
+
+const Command commands[] = {
+    {"render", "SCENE [-o FILE]... [OPTION]...", "Render a model or a scene file.", render_details,
+     1, render_groups, run_render},
+    {"info", "SCENE [--json]", "Tell what a scene holds.", info_details, 1, info_groups, run_info},
+    {"compare", "A B [OPTION]...", "Measure how far image A is from image B.", compare_details, 2,
+     compare_groups, run_compare},
+    {"generate", "spheres --count N [--seed S] -o FILE", "Write a list of random spheres.", NULL, 1,
+     generate_groups, run_generate},
+    {"devices", "", "List the CPU and the GPUs.", NULL, 0, devices_groups, run_devices},
+    {0},
+};

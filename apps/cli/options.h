@@ -1,0 +1,47 @@
+/* The table of commands and options, which drives parsing, --help and the reference page. */
+#pragma once
+
+#include "request.h"
+
+typedef struct Option Option;
+
+typedef struct ValueKind {
+    /* Stores the value that `text` spells in `field`, or is false. */
+    bool (*parse)(const Option *option, const char *text, void *field);
+    /* What errors say was expected. NULL says it with the option's `value`. */
+    const char *noun;
+    int words; /* How many the value takes on the command line. Two arrive joined by a space. */
+} ValueKind;
+
+struct Option {
+    const char *name;
+    const char *value; /* As help shows it. Choices are in the order of their enum. */
+    const ValueKind *kind;
+    size_t field; /* An offset in Request. */
+    const char *help;
+    const char *preset; /* The default, spelled as a user would; or NULL. */
+    double low, high;   /* The range of each number, unless both are 0. */
+    size_t flag;        /* Unless 0, the offset of a bool that is set when the option is given. */
+    const char *alias;
+    bool required;
+};
+
+/* Every list here ends with an entry whose first member is NULL. */
+typedef struct OptionGroup {
+    const char *title;
+    const Option *options;
+    bool keys; /* These are given as --set NAME=VALUE. */
+} OptionGroup;
+
+struct Command {
+    const char *name;
+    const char *usage;
+    const char *summary;
+    const char *details; /* Markdown, wrapped to suit a terminal. */
+    int operand_count;
+    const OptionGroup *groups;
+    ExitCode (*run)(const Request *request);
+};
+
+extern const Command commands[];
+extern const char general_details[];

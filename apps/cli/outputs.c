@@ -1,0 +1,84 @@
+#include "outputs.h"
+
+#include "report.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    IDENTITY_SIZE = NAME_MAX + 64,
+};
+
+/* Spells one file alike under all its names: by device and inode, or, if it does not exist yet, by
+ * its folder's and its own name. False for a device or a pipe, where writing replaces nothing. */
+static bool identify(const char *path, char identity[IDENTITY_SIZE])
+{
+    struct stat status;
+    const char *name = "";
+    if (stat(path, &status) != 0) {
+        char folder[PATH_MAX + 1];
+        name = basename(path); /* The GNU one, which points into `path`. */
+        snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+        if (stat(folder, &status) != 0)
+            return false;
+    } else if (!S_ISREG(status.st_mode)) {
+        return false;
+    }
+    snprintf(identity, IDENTITY_SIZE, "%ju:%ju/%s", (uintmax_t)status.st_dev,
+             (uintmax_t)status.st_ino, name);
+    return true;
+}
+
+static void claim(OutputCheck *check, const char *path, bool is_output)
+{
+    char identity[IDENTITY_SIZE];
+    if (check->code != EXIT_OK || !identify(path, identity))
+        return;
+    const json_t *earlier = json_object_get(check->claims, identity);
+    if (is_output && json_is_true(earlier)) {
+        report_error("%s: two outputs are this one file; give each its own name", path);
+        check->code = EXIT_WRONG_CALL;
+    } else if (is_output && earlier) {
+        report_error("%s: this would overwrite an input; give the output another name", path);
+        check->code = EXIT_FAILED;
+    } else if (json_object_set_new_nocheck(check->claims, identity, json_boolean(is_output)) != 0) {
+        check->code = report_out_of_memory();
+    }
+}
+
+OutputCheck outputs_start(void)
+{
+    return (OutputCheck){.claims = json_object(), .code = EXIT_OK};
+}
+
+void outputs_protect_input(OutputCheck *check, const char *path)
+{
+    claim(check, path, false);
+}
+
+static void check_output(OutputCheck *check, const char *path,
+                         bool (*can_write)(const char *path, HelioError *error))
+{
+    HelioError error;
+    if (check->code == EXIT_OK && !can_write(path, &error))
+        check->code = report_failure(&error);
+    claim(check, path, true);
+}
+
+void outputs_check_image(OutputCheck *check, const char *path)
+{
+    check_output(check, path, helio_image_check_output);
+}
+
+void outputs_check_file(OutputCheck *check, const char *path)
+{
+    check_output(check, path, helio_file_check_output);
+}
+
+ExitCode outputs_finish(OutputCheck *check)
+{
+    json_decref(check->claims);
+    check->claims = NULL;
+    return check->code;
+}

@@ -1,0 +1,21 @@
+/* Checking, before any work, that outputs can be written and replace nothing that matters. */
+#pragma once
+
+#include "request.h"
+
+#include <jansson.h>
+
+/* Once a check has failed and been reported, the rest do nothing. */
+typedef struct OutputCheck {
+    json_t *claims; /* From a file's identity to whether it is an output. */
+    ExitCode code;
+} OutputCheck;
+
+OutputCheck outputs_start(void);
+
+/* Name the inputs first. */
+void outputs_protect_input(OutputCheck *check, const char *path);
+void outputs_check_image(OutputCheck *check, const char *path);
+void outputs_check_file(OutputCheck *check, const char *path);
+
+ExitCode outputs_finish(OutputCheck *check);

@@ -1,0 +1,99 @@
+#include "report.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define WIPE_LINE "\r\033[K"
+
+static bool is_quiet;
+static int percent_shown = -1; /* Negative while there is no bar. */
+
+void report_set_quiet(bool quiet)
+{
+    is_quiet = quiet;
+}
+
+static void write_line(const char *label, char *message)
+{
+    /* Users' text must not break the line or steer the terminal. */
+    for (char *letter = message; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            *letter = '?';
+    report_end_progress();
+    fprintf(stderr, "heliograph: %s%s\n", label, message);
+}
+
+static void write_formatted(const char *label, const char *format, va_list arguments)
+{
+    char message[2048];
+    vsnprintf(message, sizeof message, format, arguments);
+    write_line(label, message);
+}
+
+void report_note(const char *format, ...)
+{
+    if (is_quiet)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    write_formatted("", format, arguments);
+    va_end(arguments);
+}
+
+PRINTF_LIKE static void report_warning(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_formatted("warning: ", format, arguments);
+    va_end(arguments);
+}
+
+void report_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_formatted("error: ", format, arguments);
+    va_end(arguments);
+}
+
+ExitCode report_failure(const HelioError *error)
+{
+    report_error("%s", error->message);
+    return error->status == HELIO_BAD_ARGUMENT ? EXIT_WRONG_CALL : EXIT_FAILED;
+}
+
+ExitCode report_out_of_memory(void)
+{
+    report_error("out of memory");
+    return EXIT_FAILED;
+}
+
+void report_log(HelioLogLevel level, const char *message)
+{
+    if (level == HELIO_LOG_NOTE)
+        report_note("%s", message);
+    else
+        report_warning("%s", message);
+}
+
+void report_progress(double fraction, double elapsed_seconds)
+{
+    static const char bar[] = "########################################";
+    const int width = (int)sizeof bar - 1;
+    const int percent = (int)(100.0 * fraction);
+    if (is_quiet || percent == percent_shown || !isatty(STDERR_FILENO))
+        return;
+    percent_shown = percent;
+    fprintf(stderr, WIPE_LINE "[%-*.*s] %3d%%", width, width * percent / 100, bar, percent);
+    if (percent > 0)
+        fprintf(stderr, "  %.0f s left", elapsed_seconds * (1.0 - fraction) / fraction);
+}
+
+void report_end_progress(void)
+{
+    if (percent_shown >= 0)
+        fputs(WIPE_LINE, stderr);
+    percent_shown = -1;
+}

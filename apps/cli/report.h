@@ -1,0 +1,26 @@
+/* Messages and the progress bar, on stderr. Each message is one line. */
+#pragma once
+
+#include "request.h"
+
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+/* Hides notes and progress. */
+void report_set_quiet(bool quiet);
+
+void report_note(const char *format, ...) PRINTF_LIKE;
+void report_error(const char *format, ...) PRINTF_LIKE;
+
+/* Reports the library's error, and gives the exit code for it. */
+ExitCode report_failure(const HelioError *error);
+ExitCode report_out_of_memory(void);
+
+/* Reports an error and is false, so that a check can return it. */
+#define refuse(...) (report_error(__VA_ARGS__), false)
+
+/* Passes the library's messages on. */
+void report_log(HelioLogLevel level, const char *message);
+
+/* Draws the bar when stderr is a terminal. Any message, or report_end_progress, wipes it. */
+void report_progress(double fraction, double elapsed_seconds);
+void report_end_progress(void);

@@ -1,0 +1,74 @@
+#include "stats.h"
+
+#include "json_output.h"
+
+#include <sys/resource.h>
+#include <time.h>
+
+static double process_start;
+
+static double read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+void stats_start_clock(void)
+{
+    /* The CPU time used so far went on loading the program and its libraries. */
+    process_start = read_clock(CLOCK_MONOTONIC) - read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+double stats_seconds(void)
+{
+    return read_clock(CLOCK_MONOTONIC) - process_start;
+}
+
+void stats_add(Stats *stats, const HelioRenderStats *render, uint32_t trial)
+{
+    HelioRenderStats *sum = &stats->render;
+    sum->device = render->device;
+    sum->samples = render->samples;
+    sum->paths += render->paths;
+    sum->rays += render->rays;
+    sum->build_seconds += render->build_seconds;
+    sum->render_seconds += render->render_seconds;
+    if (render->device_memory_bytes > sum->device_memory_bytes)
+        sum->device_memory_bytes = render->device_memory_bytes;
+    stats->trial_seconds[trial] += render->render_seconds;
+}
+
+static json_t *seconds_as_json(const Stats *stats)
+{
+    json_t *seconds = json_object();
+    json_object_set_new(seconds, "load", json_real(stats->load_seconds));
+    json_object_set_new(seconds, "build", json_real(stats->render.build_seconds));
+    json_object_set_new(seconds, "render", json_real(stats->render.render_seconds));
+    json_object_set_new(seconds, "denoise", json_real(0.0)); /* No picture is denoised. */
+    json_object_set_new(seconds, "write", json_real(stats->write_seconds));
+    json_object_set_new(seconds, "total", json_real(stats_seconds()));
+    return seconds;
+}
+
+ExitCode stats_write(const Stats *stats, const char *path)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    const HelioRenderStats *render = &stats->render;
+    json_t *root = json_object();
+    json_object_set_new(root, "device", json_string(render->device.id));
+    json_output_set_count(root, "spp", render->samples);
+    json_output_set_count(root, "paths", render->paths);
+    json_output_set_count(root, "rays", render->rays);
+    json_object_set_new(root, "seconds", seconds_as_json(stats));
+    json_output_set_count(root, "peak_memory_bytes", (uint64_t)usage.ru_maxrss * 1024);
+    json_output_set_count(root, "device_memory_bytes", render->device_memory_bytes);
+    if (stats->trial_count > 0) {
+        json_t *trials = json_array();
+        for (uint32_t i = 0; i < stats->trial_count; i++)
+            json_array_append_new(trials, json_real(stats->trial_seconds[i]));
+        json_object_set_new(root, "trials", trials);
+    }
+    return json_output_write(root, path);
+}
