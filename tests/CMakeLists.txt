@@ -15,3 +15,17 @@ foreach(source ${test_sources})
     target_link_libraries(${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+# Each FOLDER/test_NAME.py is one unittest module, which finds the program in $HELIOGRAPH.
+
+set(HELIO_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has jsonschema and matplotlib")
+
+file(GLOB python_tests CONFIGURE_DEPENDS */test_*.py)
+foreach(source ${python_tests})
+    cmake_path(GET source STEM name)
+    cmake_path(GET source PARENT_PATH folder)
+    add_test(NAME ${name}.py COMMAND ${HELIO_PYTHON} -B -m unittest --verbose ${name}
+             WORKING_DIRECTORY ${folder})
+    set_tests_properties(${name}.py PROPERTIES
+        ENVIRONMENT HELIOGRAPH=${PROJECT_BINARY_DIR}/heliograph)
+endforeach()

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# What the scripts share. Source it; it sets `root` to the top of the repository.
+
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# install_packages PACKAGE...: installs those of these Debian packages that are missing.
+install_packages() {
+    local package missing=() as_root=()
+    for package in "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    if ((${#missing[@]} == 0)); then
+        return
+    fi
+    if ((EUID != 0)); then
+        as_root=(sudo)
+    fi
+    echo "Installing missing Debian packages: ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE ARGUMENT]...
+configure() {
+    install_packages build-essential cmake ninja-build pkg-config \
+        libcmocka-dev libjansson-dev libjpeg-dev libopenexr-dev libpng-dev
+    cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING --no-warn-unused-cli "${@:2}"
+}
+
+# Configures build/ for this machine's GPU alone, because the release list takes minutes to compile.
+# Without a GPU it takes one recent card, and PTX for all others.
+configure_for_this_machine() {
+    local architectures='90-real;75-virtual'
+    if [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; then
+        architectures=native
+    fi
+    configure "$root/build" \
+        -DCMAKE_CUDA_ARCHITECTURES="${HELIO_CUDA_ARCHITECTURES:-$architectures}" "$@"
+}
+
+usage() {
+    echo "usage: $*" >&2
+    exit 2
+}
