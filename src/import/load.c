@@ -20,11 +20,13 @@ typedef struct Format {
 /* From the surest signature to the loosest. */
 static const Format formats[] = {
     {"GLB", ".glb", true, glb_recognises, glb_read, NULL, NULL},
+    {"PLY", ".ply", true, ply_recognises, ply_read, NULL, NULL},
     {"Heliograph", ".json", false, NULL, NULL, native_json_recognises, native_json_read},
     {"glTF", ".gltf", true, NULL, NULL, gltf_recognises, gltf_read},
     {"course JSON", ".json", false, NULL, NULL, course_json_recognises, course_json_read},
     {"course text", ".txt", false, course_text_recognises, course_text_read, NULL, NULL},
     {"sphere list", ".txt", false, sphere_list_recognises, sphere_list_read, NULL, NULL},
+    {"OBJ", ".obj", true, obj_recognises, obj_read, NULL, NULL},
 };
 
 static const char *first_content(Bytes bytes)

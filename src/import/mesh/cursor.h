@@ -1,0 +1,80 @@
+/* Reading lines of words and numbers, fast. The text must be followed by a zero byte. Lines end in
+ * LF, CRLF or CR, and a backslash before the end joins two. */
+#pragma once
+
+#include "base/file.h"
+
+#include <string.h>
+
+typedef struct Cursor {
+    const char *at, *end;
+    size_t line; /* From 1. */
+} Cursor;
+
+/* Part of the text, with no zero byte after it. */
+typedef struct Span {
+    const char *text;
+    size_t length;
+} Span;
+
+/* For "%.*s" in a message. */
+#define SPAN_ARGUMENTS(span) (int)((span).length < 200 ? (span).length : 200), (span).text
+
+Cursor cursor_over(Bytes text);
+
+static inline bool cursor_is_done(const Cursor *cursor)
+{
+    return cursor->at >= cursor->end;
+}
+
+static inline bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t';
+}
+
+static inline bool is_line_end(char letter)
+{
+    return letter == '\n' || letter == '\r' || letter == '\0';
+}
+
+static inline bool is_digit(char letter)
+{
+    return letter >= '0' && letter <= '9';
+}
+
+/* At a backslash: steps onto the next line if nothing else follows on this one. */
+bool cursor_join_lines(Cursor *cursor);
+
+/* Skips blanks, and tells whether the line has more than a comment left. */
+static inline bool cursor_has_word(Cursor *cursor)
+{
+    do {
+        while (is_blank(*cursor->at))
+            cursor->at++;
+    } while (*cursor->at == '\\' && cursor_join_lines(cursor));
+    return !is_line_end(*cursor->at) && *cursor->at != '#';
+}
+
+void cursor_next_line(Cursor *cursor);
+
+/* Empty at the end of the line. */
+Span cursor_word(Cursor *cursor);
+
+/* The same, but a '#' is part of a word. */
+Span cursor_any_word(Cursor *cursor);
+
+/* The rest of the line, trimmed. A '#' starts a comment only between blanks: "Material #2" is a
+ * name. */
+Span cursor_rest(Cursor *cursor);
+
+/* Reads a word that is a decimal number, or stays before it and is false. */
+bool cursor_number(Cursor *cursor, double *number);
+
+/* Whatever the letter case. */
+bool span_is(Span span, const char *word);
+
+/* Cuts it short if need be, and adds a zero byte. */
+void span_copy(Span span, char *out, size_t size);
+
+/* What to add to a message about a word that is not a number. */
+const char *number_advice(Span word);

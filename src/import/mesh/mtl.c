@@ -1,0 +1,168 @@
+/* The statements of an MTL file. */
+#include "import/mesh/mtl.h"
+
+#define MAX_VALUE 1e18
+
+typedef struct Keyword {
+    MtlKey key;
+    const char *value, *map; /* Either may be NULL. */
+} Keyword;
+
+static const Keyword keywords[] = {
+    {MTL_DIFFUSE, "Kd", "map_Kd"},      {MTL_SPECULAR, "Ks", "map_Ks"},
+    {MTL_AMBIENT, "Ka", NULL},          {MTL_EMISSION, "Ke", "map_Ke"},
+    {MTL_FILTER, "Tf", NULL},           {MTL_FILTER, "Kt", NULL},
+    {MTL_EXPONENT, "Ns", "map_Ns"},     {MTL_IOR, "Ni", NULL},
+    {MTL_OPACITY, "d", "map_d"},        {MTL_TRANSPARENCY, "Tr", "map_Tr"},
+    {MTL_ILLUMINATION, "illum", NULL},  {MTL_ROUGHNESS, "Pr", "map_Pr"},
+    {MTL_METALLIC, "Pm", "map_Pm"},     {MTL_NORMAL, NULL, "norm"},
+    {MTL_NORMAL, NULL, "map_Kn"},       {MTL_BUMP, NULL, "map_Bump"},
+    {MTL_BUMP, NULL, "bump"},           {MTL_SHEEN, "Ps", "map_Ps"},
+    {MTL_CLEARCOAT, "Pc", "map_Pc"},    {MTL_ANISOTROPY, "aniso", NULL},
+    {MTL_DISPLACEMENT, NULL, "disp"},   {MTL_DISPLACEMENT, NULL, "map_disp"},
+    {MTL_REFLECTION, NULL, "map_refl"}, {MTL_REFLECTION, NULL, "refl"},
+};
+
+/* Map options that take one word, and change nothing here. */
+static const char *const idle_options[] = {"-blendu",  "-blendv", "-boost", "-cc",
+                                           "-imfchan", "-texres", "-type",  "-colorspace"};
+
+typedef struct MtlReader {
+    const Import *import;
+    const char *path;
+    Cursor cursor;
+} MtlReader;
+
+const char *mtl_map_keyword(MtlKey key)
+{
+    const Keyword *keyword = keywords;
+    while (keyword->key != key)
+        keyword++;
+    return keyword->map;
+}
+
+static size_t read_numbers(Cursor *cursor, float *numbers, size_t most)
+{
+    size_t count = 0;
+    for (double number = 0.0; count < most && cursor_number(cursor, &number); count++)
+        numbers[count] = (float)fmin(fmax(number, -MAX_VALUE), MAX_VALUE);
+    return count;
+}
+
+static void read_value(MtlReader *reader, Span keyword, MtlEntry *entry)
+{
+    float numbers[3] = {0};
+    const size_t count = read_numbers(&reader->cursor, numbers, 3);
+    const Span rest = count < 3 ? cursor_word(&reader->cursor) : (Span){"", 0};
+    if (count == 0 || count == 2 || rest.length > 0) {
+        scene_warn(reader->import->scene,
+                   "%s: line %zu: ignored %.*s, which needs one number or three%s", reader->path,
+                   reader->cursor.line, SPAN_ARGUMENTS(keyword), number_advice(rest));
+        return;
+    }
+    entry->is_given = true;
+    entry->value = count == 3 ? vec3(numbers[0], numbers[1], numbers[2]) : vec3_splat(numbers[0]);
+}
+
+static Vec2 read_uv_option(Cursor *cursor, float fallback)
+{
+    float numbers[3] = {fallback, fallback, fallback};
+    read_numbers(cursor, numbers, 3);
+    return vec2(numbers[0], numbers[1]);
+}
+
+/* False when `word` is not an option. */
+static bool read_map_option(MtlReader *reader, Span word, MtlMap *map)
+{
+    Cursor *cursor = &reader->cursor;
+    for (size_t i = 0; i < COUNT_OF(idle_options); i++) {
+        if (span_is(word, idle_options[i])) {
+            cursor_word(cursor);
+            return true;
+        }
+    }
+    if (span_is(word, "-s")) {
+        map->scale = read_uv_option(cursor, 1.0f);
+    } else if (span_is(word, "-o")) {
+        map->offset = read_uv_option(cursor, 0.0f);
+    } else if (span_is(word, "-bm")) {
+        read_numbers(cursor, &map->bump_scale, 1);
+    } else if (span_is(word, "-clamp")) {
+        map->clamps = span_is(cursor_word(cursor), "on");
+    } else if (span_is(word, "-t") || span_is(word, "-mm")) {
+        read_uv_option(cursor, 0.0f);
+        scene_warn(reader->import->scene, "%s: the map option %.*s is ignored", reader->path,
+                   SPAN_ARGUMENTS(word));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* Options come before the file's name or after it, and the name may hold spaces and '#'. */
+static bool read_map(MtlReader *reader, MtlMap *out)
+{
+    Cursor line_end = reader->cursor;
+    const Span rest = cursor_rest(&line_end);
+    MtlMap map = {.scale = {1.0f, 1.0f}, .bump_scale = 1.0f};
+    Span file = {0};
+    while (reader->cursor.at < rest.text + rest.length) {
+        const Span word = cursor_any_word(&reader->cursor);
+        if (word.length == 0 || read_map_option(reader, word, &map))
+            continue;
+        file.text = file.text ? file.text : word.text;
+        file.length = (size_t)(word.text + word.length - file.text);
+    }
+    if (!file.text)
+        return true;
+    map.file = scene_keep_text(reader->import->scene, file.text, file.length);
+    *out = map;
+    return map.file || error_out_of_memory(reader->import->error);
+}
+
+static bool read_statement(MtlReader *reader, Span word, MtlDefinition *definition)
+{
+    for (const Keyword *keyword = keywords; keyword < keywords + COUNT_OF(keywords); keyword++) {
+        if (keyword->value && span_is(word, keyword->value))
+            read_value(reader, word, &definition->entries[keyword->key]);
+        else if (keyword->map && span_is(word, keyword->map))
+            return read_map(reader, &definition->entries[keyword->key].map);
+    }
+    return true;
+}
+
+static bool read_definitions(MtlReader *reader, MtlLibrary *library)
+{
+    const Import *import = reader->import;
+    Cursor *cursor = &reader->cursor;
+    const size_t old_count = library->count;
+    MtlDefinition blank = {.path = reader->path};
+    blank.is_from_blender = strncmp(cursor->at, "# Blender", strlen("# Blender")) == 0;
+    for (; !cursor_is_done(cursor); cursor_next_line(cursor)) {
+        const Span word = cursor_word(cursor);
+        if (span_is(word, "newmtl")) {
+            const Span name = cursor_rest(cursor);
+            blank.name = scene_keep_text(import->scene, name.text, name.length);
+            if (!blank.name || !array_push(library, blank))
+                return error_out_of_memory(import->error);
+        } else if (library->count > old_count &&
+                   !read_statement(reader, word, &library->items[library->count - 1])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mtl_read(const Import *import, const char *path, MtlLibrary *library)
+{
+    Bytes text = {0};
+    HelioError why;
+    if (!import_read_file(path, &text, &why)) {
+        scene_warn(import->scene, "%s; its materials are left out", why.message);
+        return true;
+    }
+    MtlReader reader = {import, path, cursor_over(text)};
+    const bool ok = read_definitions(&reader, library);
+    bytes_free(&text);
+    return ok;
+}

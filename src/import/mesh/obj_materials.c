@@ -1,0 +1,147 @@
+#include "import/mesh/obj_materials.h"
+
+#include "import/mesh/mtl.h"
+
+#include <jansson.h>
+#include <limits.h>
+#include <stdio.h>
+
+FaceGroup *obj_materials_group(ObjMaterials *materials, Span name, Polygons *polygons)
+{
+    if (!materials->group_of_name)
+        materials->group_of_name = json_object();
+    const json_t *known = json_object_getn(materials->group_of_name, name.text, name.length);
+    if (known)
+        return &polygons->groups.items[json_integer_value(known)];
+    const size_t index = polygons->groups.count;
+    if (json_object_setn_new_nocheck(materials->group_of_name, name.text, name.length,
+                                     json_integer((json_int_t)index)) != 0 ||
+        !array_push(&materials->names, name) ||
+        !array_push(&polygons->groups, (FaceGroup){.material = NO_INDEX}))
+        return NULL;
+    return &polygons->groups.items[index];
+}
+
+void obj_materials_free(ObjMaterials *materials)
+{
+    json_decref(materials->group_of_name);
+    array_free(&materials->names);
+    array_free(&materials->library_lines);
+}
+
+typedef struct Libraries {
+    const Import *import;
+    MtlLibrary definitions;
+    ARRAY(const char *) paths; /* Those read so far. */
+} Libraries;
+
+static bool read_library(Libraries *libraries, const char *path)
+{
+    for (size_t i = 0; i < libraries->paths.count; i++) {
+        if (libraries->paths.items[i] == path)
+            return true;
+    }
+    if (!array_push(&libraries->paths, path))
+        return error_out_of_memory(libraries->import->error);
+    return mtl_read(libraries->import, path, &libraries->definitions);
+}
+
+/* Spaces both part names and occur in them, so only one after ".mtl" parts two. */
+static void take_library_name(Span *line, char name[PATH_MAX])
+{
+    const size_t suffix_length = strlen(".mtl");
+    size_t length = 0;
+    for (; line->length > 0; line->text++, line->length--) {
+        const char letter = *line->text;
+        if (is_blank(letter) && length >= suffix_length &&
+            span_is((Span){name + length - suffix_length, suffix_length}, ".mtl"))
+            break;
+        const bool is_escape = letter == '\\' && line->length > 1 && line->text[1] == ' ';
+        if (!is_escape && letter != '"' && length + 1 < PATH_MAX &&
+            (length > 0 || !is_blank(letter)))
+            name[length++] = letter;
+    }
+    name[length] = '\0';
+}
+
+static bool read_named_libraries(Libraries *libraries, Span line)
+{
+    const Import *import = libraries->import;
+    while (line.length > 0) {
+        char name[PATH_MAX];
+        take_library_name(&line, name);
+        HelioError why;
+        const char *path = import_find_file(import, name, &why);
+        if (!path)
+            scene_warn(import->scene, "%s: a material library is left out: %s", import->path,
+                       why.message);
+        else if (!read_library(libraries, path))
+            return false;
+    }
+    return true;
+}
+
+/* People rename a model and its library together, which leaves the old name in the model. */
+static bool read_namesake_library(Libraries *libraries)
+{
+    const char *base_name = path_base_name(libraries->import->path);
+    const int stem_length = (int)(strlen(base_name) - strlen(path_extension(base_name)));
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%.*s.mtl", stem_length, base_name);
+    const char *path = import_find_file(libraries->import, name, NULL);
+    if (!path)
+        return true;
+    scene_warn(libraries->import->scene, "%s: took its materials from %s", libraries->import->path,
+               path);
+    return read_library(libraries, path);
+}
+
+static const MtlDefinition *find_definition(const MtlLibrary *library, Span name)
+{
+    const MtlDefinition *other_case = NULL;
+    for (size_t i = 0; i < library->count; i++) {
+        const MtlDefinition *definition = &library->items[i];
+        if (!span_is(name, definition->name))
+            continue;
+        if (memcmp(name.text, definition->name, name.length) == 0)
+            return definition;
+        other_case = other_case ? other_case : definition;
+    }
+    return other_case;
+}
+
+static bool assign_group(const Libraries *libraries, Span name, bool is_only, FaceGroup *group)
+{
+    const Import *import = libraries->import;
+    const MtlLibrary *definitions = &libraries->definitions;
+    const MtlDefinition *definition = find_definition(definitions, name);
+    if (is_only && name.length == 0 && definitions->count == 1)
+        definition = definitions->items;
+    if (definition)
+        return mtl_add_material(import, definition, &group->material);
+    /* Blender and MeshLab write these for faces that have none. */
+    const bool means_none = name.length == 0 || span_is(name, "(null)") || span_is(name, "None");
+    if (!means_none)
+        scene_warn(import->scene, "%s: the material \"%.*s\" is not defined, so it is grey",
+                   import->path, SPAN_ARGUMENTS(name));
+    return true;
+}
+
+bool obj_materials_assign(const Import *import, const ObjMaterials *materials, Polygons *polygons)
+{
+    Libraries libraries = {.import = import};
+    bool ok = true;
+    for (size_t i = 0; ok && i < materials->library_lines.count; i++)
+        ok = read_named_libraries(&libraries, materials->library_lines.items[i]);
+    const bool names_none = materials->names.count == 1;
+    if (ok && libraries.paths.count == 0 && !names_none)
+        ok = read_namesake_library(&libraries);
+    for (size_t i = 0; ok && i < materials->names.count; i++) {
+        FaceGroup *group = &polygons->groups.items[i];
+        if (group->faces.count > 0)
+            ok = assign_group(&libraries, materials->names.items[i], names_none, group);
+    }
+    array_free(&libraries.definitions);
+    array_free(&libraries.paths);
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* Matching the names in an OBJ file to the materials in its libraries. */
+#pragma once
+
+#include "import/mesh/cursor.h"
+#include "import/mesh/polygons.h"
+
+/* Groups are numbered as their names first appear; faces before any usemtl have an empty one. */
+typedef struct ObjMaterials {
+    ARRAY(Span) names;
+    struct json_t *group_of_name; /* Serves as a hash table. */
+    ARRAY(Span) library_lines;    /* What follows each mtllib. */
+} ObjMaterials;
+
+/* The group for a material's name, which is added to `polygons` if new. NULL without memory. */
+FaceGroup *obj_materials_group(ObjMaterials *materials, Span name, Polygons *polygons);
+
+/* Reads the libraries, and gives each group that has faces its material. */
+bool obj_materials_assign(const Import *import, const ObjMaterials *materials, Polygons *polygons);
+
+void obj_materials_free(ObjMaterials *materials);

@@ -1,0 +1,297 @@
+/* Stanford PLY meshes, as text and in both byte orders. */
+#include "import/mesh/ply_header.h"
+#include "import/mesh/polygons.h"
+#include "import/place.h"
+
+#include <limits.h>
+
+typedef ARRAY(double) List;
+
+/* Messages from the functions that take this leave out the place, which read_element adds. */
+typedef struct PlyReader {
+    const Import *import;
+    PlyHeader header;
+    Cursor cursor;
+    Polygons polygons; /* One group for each texture file, or just one. */
+    bool has_vertex_colors;
+    /* The record last read. */
+    double values[PLY_ROLE_COUNT];
+    List indices, corner_uvs;
+} PlyReader;
+
+bool ply_recognises(Bytes bytes)
+{
+    Cursor cursor = cursor_over(bytes);
+    return span_is(cursor_word(&cursor), "ply") && !cursor_has_word(&cursor);
+}
+
+static bool fail_cut_short(const PlyReader *reader)
+{
+    return error_set(reader->import->error, HELIO_BAD_INPUT,
+                     "the file is cut short; fetch or export it again");
+}
+
+static bool read_text_value(PlyReader *reader, double *value)
+{
+    if (cursor_number(&reader->cursor, value))
+        return true;
+    if (cursor_is_done(&reader->cursor))
+        return fail_cut_short(reader);
+    const Span word = cursor_word(&reader->cursor);
+    if (word.length == 0)
+        return error_set(reader->import->error, HELIO_BAD_INPUT, "too few values");
+    char *end = NULL;
+    *value = strtod(word.text, &end); /* "nan" and "inf". */
+    return end == word.text + word.length ||
+           error_set(reader->import->error, HELIO_BAD_INPUT, "\"%.*s\" is not a number%s",
+                     SPAN_ARGUMENTS(word), number_advice(word));
+}
+
+static double value_from_bits(uint64_t bits, const PlyType *type)
+{
+    if (type->is_real && type->size == sizeof(float))
+        return float_from_bits((uint32_t)bits);
+    if (type->is_real) {
+        double value;
+        memcpy(&value, &bits, sizeof value);
+        return value;
+    }
+    const uint64_t sign = type->is_signed ? 1ULL << (8 * type->size - 1) : 0;
+    return (double)(int64_t)((bits ^ sign) - sign);
+}
+
+static bool read_value(PlyReader *reader, const PlyType *type, double *value)
+{
+    if (reader->header.encoding == PLY_TEXT)
+        return read_text_value(reader, value);
+    if ((size_t)(reader->cursor.end - reader->cursor.at) < type->size)
+        return fail_cut_short(reader);
+    const uint8_t *bytes = (const uint8_t *)reader->cursor.at;
+    const bool is_big_endian = reader->header.encoding == PLY_BIG_ENDIAN;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < type->size; i++)
+        bits = bits << 8 | bytes[is_big_endian ? i : type->size - 1 - i];
+    reader->cursor.at += type->size;
+    *value = value_from_bits(bits, type);
+    return true;
+}
+
+static bool is_index_below(double value, size_t limit)
+{
+    return value >= 0.0 && value < (double)limit && value == (uint32_t)value;
+}
+
+static bool read_list(PlyReader *reader, const PlyProperty *property)
+{
+    double length = 0.0;
+    if (!read_value(reader, property->count_type, &length))
+        return false;
+    if (!is_index_below(length, MAX_POLYGON_ITEMS))
+        return error_set(reader->import->error, HELIO_BAD_INPUT, "a list of %g values", length);
+    List *list = property->role == PLY_INDICES ? &reader->indices : &reader->corner_uvs;
+    for (uint32_t i = 0; i < (uint32_t)length; i++) {
+        double value = 0.0;
+        if (!read_value(reader, property->type, &value))
+            return false;
+        if (property->role != PLY_UNUSED && !array_push(list, value))
+            return error_out_of_memory(reader->import->error);
+    }
+    return true;
+}
+
+static bool read_scalar(PlyReader *reader, const PlyProperty *property)
+{
+    const PlyType *type = property->type;
+    double *value = &reader->values[property->role];
+    if (!read_value(reader, type, value))
+        return false;
+    if (property->role < PLY_RED || property->role > PLY_BLUE || type->is_real)
+        return true;
+    if (*value < 0.0) /* A signed byte, meant as an unsigned one. */
+        *value += 256.0;
+    *value /= type->size == 2 ? UINT16_MAX : UINT8_MAX;
+    return true;
+}
+
+static bool read_record(PlyReader *reader, const PlyElement *element)
+{
+    Cursor *cursor = &reader->cursor;
+    const bool is_text = reader->header.encoding == PLY_TEXT;
+    while (is_text && !cursor_has_word(cursor) && !cursor_is_done(cursor))
+        cursor_next_line(cursor);
+    reader->indices.count = 0;
+    reader->corner_uvs.count = 0;
+    for (size_t i = 0; i < element->properties.count; i++) {
+        const PlyProperty *property = &element->properties.items[i];
+        if (!(property->count_type ? read_list(reader, property) : read_scalar(reader, property)))
+            return false;
+    }
+    if (is_text && cursor_has_word(cursor)) {
+        scene_warn(reader->import->scene, "%s: ignored values that the header does not declare",
+                   reader->import->path);
+        while (!is_line_end(*cursor->at))
+            cursor->at++;
+    }
+    return true;
+}
+
+static bool has_vector(const PlyElement *element, PlyRole first)
+{
+    return element->has[first] && element->has[first + 1] && element->has[first + 2];
+}
+
+static Point record_point(const PlyReader *reader, PlyRole first)
+{
+    return (Point){reader->values[first], reader->values[first + 1], reader->values[first + 2]};
+}
+
+static bool add_vertex(PlyReader *reader, const PlyElement *element)
+{
+    Polygons *polygons = &reader->polygons;
+    const Vec2 uv = vec2((float)reader->values[PLY_U], (float)reader->values[PLY_V]);
+    bool ok = array_push(&polygons->positions, record_point(reader, PLY_X));
+    if (has_vector(element, PLY_NORMAL_X))
+        ok =
+            ok && array_push(&polygons->normals, point_to_vec3(record_point(reader, PLY_NORMAL_X)));
+    if (has_vector(element, PLY_RED))
+        ok = ok && array_push(&polygons->colors, point_to_vec3(record_point(reader, PLY_RED)));
+    if (element->has[PLY_U] && element->has[PLY_V])
+        ok = ok && array_push(&polygons->uvs, uv);
+    return ok || error_out_of_memory(reader->import->error);
+}
+
+static bool add_corner(PlyReader *reader, FaceGroup *group, double index)
+{
+    if (!is_index_below(index, reader->header.vertex_count))
+        return error_set(reader->import->error, HELIO_BAD_INPUT,
+                         "there is no vertex %.15g; the file has %u, numbered from 0", index,
+                         reader->header.vertex_count);
+    const uint32_t vertex = (uint32_t)index;
+    return array_push(&group->corners, (Corner){vertex, vertex, vertex, vertex}) ||
+           error_out_of_memory(reader->import->error);
+}
+
+static bool add_face(PlyReader *reader, const PlyElement *element)
+{
+    Polygons *polygons = &reader->polygons;
+    const double texture = reader->values[PLY_TEXTURE_NUMBER];
+    const bool has_texture = is_index_below(texture, polygons->groups.count);
+    FaceGroup *group = &polygons->groups.items[has_texture ? (size_t)texture : 0];
+    const size_t first_corner = group->corners.count;
+    /* Vertex colours win: MeshLab writes plain white faces beside them. */
+    const bool has_color = has_vector(element, PLY_RED) && !reader->has_vertex_colors;
+    if (has_color && !array_push(&polygons->colors, point_to_vec3(record_point(reader, PLY_RED))))
+        return error_out_of_memory(reader->import->error);
+    for (size_t i = 0; i < reader->indices.count; i++) {
+        if (!add_corner(reader, group, reader->indices.items[i]))
+            return false;
+        Corner *corner = &group->corners.items[first_corner + i];
+        if (has_color)
+            corner->color = (uint32_t)polygons->colors.count - 1;
+        if (!element->has[PLY_CORNER_UVS])
+            continue;
+        corner->uv = NO_INDEX;
+        if (reader->corner_uvs.count == 2 * reader->indices.count) {
+            const double *uv = &reader->corner_uvs.items[2 * i];
+            corner->uv = (uint32_t)polygons->uvs.count;
+            if (!array_push(&polygons->uvs, vec2((float)uv[0], (float)uv[1])))
+                return error_out_of_memory(reader->import->error);
+        }
+    }
+    return polygons_end_face(reader->import, group, first_corner, 0);
+}
+
+/* An index of -1 ends one strip and begins the next. */
+static bool add_strips(PlyReader *reader)
+{
+    FaceGroup *group = reader->polygons.groups.items;
+    const double *indices = reader->indices.items;
+    size_t strip_length = 0;
+    for (size_t i = 0; i < reader->indices.count; i++) {
+        strip_length = indices[i] == -1.0 ? 0 : strip_length + 1;
+        if (strip_length < 3)
+            continue;
+        const size_t first_corner = group->corners.count;
+        const size_t swap = strip_length % 2 == 0;
+        if (!add_corner(reader, group, indices[i - 2 + swap]) ||
+            !add_corner(reader, group, indices[i - 1 - swap]) ||
+            !add_corner(reader, group, indices[i]) ||
+            !polygons_end_face(reader->import, group, first_corner, 0))
+            return false;
+    }
+    return true;
+}
+
+static bool add_record(PlyReader *reader, const PlyElement *element)
+{
+    if (element->kind == PLY_VERTEX)
+        return add_vertex(reader, element);
+    if (element->kind == PLY_FACE)
+        return add_face(reader, element);
+    return element->kind != PLY_STRIPS || add_strips(reader);
+}
+
+static bool read_element(PlyReader *reader, const PlyElement *element)
+{
+    const Import *import = reader->import;
+    memset(reader->values, 0, sizeof reader->values);
+    if (span_is(element->name, "edge") && element->count > 0)
+        import_warn_of_points_and_lines(import);
+    for (uint32_t i = 0; i < element->count && element->properties.count > 0; i++) {
+        if (read_record(reader, element) && add_record(reader, element))
+            continue;
+        error_prepend(import->error, "%.*s %u of %u: ", SPAN_ARGUMENTS(element->name), i + 1,
+                      element->count);
+        if (reader->header.encoding == PLY_TEXT)
+            error_prepend(import->error, "line %zu: ", reader->cursor.line);
+        return error_prefix(import->error, "%s: ", import->path);
+    }
+    return true;
+}
+
+static bool add_group(PlyReader *reader, const Span *texture_file)
+{
+    const Import *import = reader->import;
+    FaceGroup group = {.material = NO_INDEX};
+    uint32_t image = NO_INDEX;
+    if (texture_file) {
+        char reference[PATH_MAX];
+        span_copy(*texture_file, reference, sizeof reference);
+        if (!import_image_file(import, reference, &image))
+            return false;
+    }
+    Material material = material_for_bare_mesh(true);
+    if (image != NO_INDEX &&
+        !(import_set_texture(import, &material, SLOT_COLOR, texture_of_image(image, true)) &&
+          import_add_material(import, material, &group.material)))
+        return false;
+    return array_push(&reader->polygons.groups, group) || error_out_of_memory(import->error);
+}
+
+static bool read_body(PlyReader *reader)
+{
+    const PlyHeader *header = &reader->header;
+    bool ok = header->texture_files.count > 0 || add_group(reader, NULL);
+    for (size_t i = 0; ok && i < header->texture_files.count; i++)
+        ok = add_group(reader, &header->texture_files.items[i]);
+    for (size_t i = 0; i < header->elements.count; i++) {
+        const PlyElement *element = &header->elements.items[i];
+        if (element->kind == PLY_VERTEX && has_vector(element, PLY_RED))
+            reader->has_vertex_colors = true;
+    }
+    for (size_t i = 0; ok && i < header->elements.count; i++)
+        ok = read_element(reader, &header->elements.items[i]);
+    return ok;
+}
+
+bool ply_read(const Import *import)
+{
+    PlyReader reader = {.import = import, .cursor = cursor_over(import->bytes)};
+    const bool ok = ply_read_header(import, &reader.cursor, &reader.header) && read_body(&reader) &&
+                    polygons_add_to_scene(import, &reader.polygons);
+    ply_header_free(&reader.header);
+    polygons_free(&reader.polygons);
+    array_free(&reader.indices);
+    array_free(&reader.corner_uvs);
+    return ok;
+}

@@ -1,0 +1,175 @@
+#include "import/mesh/ply_header.h"
+
+#include "import/mesh/polygons.h"
+
+static const PlyType types[] = {
+    {"char", "int8", 1, true, false},    {"uchar", "uint8", 1, false, false},
+    {"short", "int16", 2, true, false},  {"ushort", "uint16", 2, false, false},
+    {"int", "int32", 4, true, false},    {"uint", "uint32", 4, false, false},
+    {"long", "int64", 8, true, false},   {"ulong", "uint64", 8, false, false},
+    {"float", "float32", 4, true, true}, {"double", "float64", 8, true, true},
+};
+
+static const char *const role_names[PLY_ROLE_COUNT][4] = {
+    [PLY_X] = {"x"},
+    [PLY_Y] = {"y"},
+    [PLY_Z] = {"z"},
+    [PLY_NORMAL_X] = {"nx", "normal_x"},
+    [PLY_NORMAL_Y] = {"ny", "normal_y"},
+    [PLY_NORMAL_Z] = {"nz", "normal_z"},
+    [PLY_U] = {"u", "s", "texture_u", "texture_s"},
+    [PLY_V] = {"v", "t", "texture_v", "texture_t"},
+    [PLY_RED] = {"red", "r", "diffuse_red"},
+    [PLY_GREEN] = {"green", "g", "diffuse_green"},
+    [PLY_BLUE] = {"blue", "b", "diffuse_blue"},
+    [PLY_TEXTURE_NUMBER] = {"texnumber"},
+    [PLY_INDICES] = {"vertex_indices", "vertex_index"},
+    [PLY_CORNER_UVS] = {"texcoord"},
+};
+
+static const char *const encoding_names[] = {
+    [PLY_TEXT] = "ascii",
+    [PLY_LITTLE_ENDIAN] = "binary_little_endian",
+    [PLY_BIG_ENDIAN] = "binary_big_endian",
+};
+
+static const char *const element_names[] = {
+    [PLY_OTHER_ELEMENT] = "",
+    [PLY_VERTEX] = "vertex",
+    [PLY_FACE] = "face",
+    [PLY_STRIPS] = "tristrips",
+};
+
+static const PlyType *find_type(Span name)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (span_is(name, types[i].name) || span_is(name, types[i].other_name))
+            return &types[i];
+    }
+    return NULL;
+}
+
+static PlyRole find_role(Span name, bool is_list)
+{
+    for (PlyRole role = 0; role < PLY_ROLE_COUNT; role++) {
+        for (size_t i = 0; i < COUNT_OF(role_names[role]) && role_names[role][i]; i++) {
+            if (span_is(name, role_names[role][i]) && is_list == (role > PLY_UNUSED))
+                return role;
+        }
+    }
+    return PLY_UNUSED;
+}
+
+static bool read_format(Cursor *cursor, PlyHeader *header, HelioError *error)
+{
+    const Span name = cursor_word(cursor);
+    for (size_t encoding = 0; encoding < COUNT_OF(encoding_names); encoding++) {
+        if (span_is(name, encoding_names[encoding])) {
+            header->encoding = (PlyEncoding)encoding;
+            return true;
+        }
+    }
+    return error_set(error, HELIO_BAD_INPUT, "unknown format \"%.*s\"", SPAN_ARGUMENTS(name));
+}
+
+static bool read_element(Cursor *cursor, PlyHeader *header, HelioError *error)
+{
+    PlyElement element = {.name = cursor_word(cursor)};
+    double count = 0.0;
+    if (!cursor_number(cursor, &count) || count < 0.0 || count > MAX_POLYGON_ITEMS ||
+        count != floor(count))
+        return error_set(error, HELIO_BAD_INPUT, "an element needs a name and a count up to %u",
+                         MAX_POLYGON_ITEMS);
+    element.count = (uint32_t)count;
+    for (size_t kind = 0; kind < COUNT_OF(element_names); kind++) {
+        if (span_is(element.name, element_names[kind]))
+            element.kind = (PlyElementKind)kind;
+    }
+    if (element.kind == PLY_VERTEX && header->vertex_count > 0)
+        return error_set(error, HELIO_BAD_INPUT, "a second vertex element");
+    if (element.kind == PLY_VERTEX)
+        header->vertex_count = element.count;
+    return array_push(&header->elements, element) || error_out_of_memory(error);
+}
+
+static bool read_property(Cursor *cursor, PlyHeader *header, HelioError *error)
+{
+    if (header->elements.count == 0)
+        return error_set(error, HELIO_BAD_INPUT, "a property comes before any element");
+    PlyElement *element = &header->elements.items[header->elements.count - 1];
+    PlyProperty property = {0};
+    Span type = cursor_word(cursor);
+    const bool is_list = span_is(type, "list");
+    if (is_list) {
+        type = cursor_word(cursor);
+        property.count_type = find_type(type);
+        type = property.count_type ? cursor_word(cursor) : type;
+    }
+    property.type = find_type(type);
+    if (!property.type)
+        return error_set(error, HELIO_BAD_INPUT, "unknown type \"%.*s\"", SPAN_ARGUMENTS(type));
+    property.role = find_role(cursor_word(cursor), is_list);
+    if (element->has[property.role])
+        property.role = PLY_UNUSED;
+    element->has[property.role] = true;
+    return array_push(&element->properties, property) || error_out_of_memory(error);
+}
+
+/* Lines that begin with another word are comments that lost their keyword. */
+static bool read_header_line(Cursor *cursor, Span keyword, PlyHeader *header, HelioError *error)
+{
+    if (span_is(keyword, "format"))
+        return read_format(cursor, header, error);
+    if (span_is(keyword, "element"))
+        return read_element(cursor, header, error);
+    if (span_is(keyword, "property"))
+        return read_property(cursor, header, error);
+    if (span_is(keyword, "comment") && span_is(cursor_word(cursor), "TextureFile"))
+        return array_push(&header->texture_files, cursor_rest(cursor)) ||
+               error_out_of_memory(error);
+    return true;
+}
+
+static bool check_elements(const Import *import, const PlyHeader *header)
+{
+    for (size_t i = 0; i < header->elements.count; i++) {
+        const PlyElement *element = &header->elements.items[i];
+        if (element->count == 0 || element->kind == PLY_OTHER_ELEMENT)
+            continue;
+        const bool *has = element->has;
+        const bool is_vertex = element->kind == PLY_VERTEX;
+        if (is_vertex ? !(has[PLY_X] && has[PLY_Y] && has[PLY_Z]) : !has[PLY_INDICES])
+            return error_set(import->error, HELIO_BAD_INPUT, "%s: the %.*s element needs %s",
+                             import->path, SPAN_ARGUMENTS(element->name),
+                             is_vertex ? "x, y and z" : "a vertex_indices list");
+    }
+    return true;
+}
+
+bool ply_read_header(const Import *import, Cursor *cursor, PlyHeader *header)
+{
+    const char *first_line_end = cursor->at + strcspn(cursor->at, "\r\n");
+    const bool lines_end_in_cr = first_line_end[0] == '\r' && first_line_end[1] != '\n';
+    for (; !cursor_is_done(cursor); cursor_next_line(cursor)) {
+        const Span keyword = cursor_word(cursor);
+        if (span_is(keyword, "end_header")) {
+            cursor_next_line(cursor);
+            /* After a bare CR, a line feed is the first byte of binary data. */
+            if (lines_end_in_cr && cursor->at[-2] == '\r' && cursor->at[-1] == '\n')
+                cursor->at--;
+            return check_elements(import, header);
+        }
+        if (!read_header_line(cursor, keyword, header, import->error))
+            return error_prefix(import->error, "%s: line %zu: ", import->path, cursor->line);
+    }
+    return error_set(import->error, HELIO_BAD_INPUT, "%s: cut short before end_header",
+                     import->path);
+}
+
+void ply_header_free(PlyHeader *header)
+{
+    for (size_t i = 0; i < header->elements.count; i++)
+        array_free(&header->elements.items[i].properties);
+    array_free(&header->elements);
+    array_free(&header->texture_files);
+}

@@ -1,0 +1,302 @@
+#include "import/mesh/polygons.h"
+
+#include "import/mesh/triangulate.h"
+#include "import/place.h"
+
+/* Looking further back would cost more than the copy that it saves. */
+#define MAX_CHAIN_STEPS 32
+
+/* A model this many times its size from the origin would lose its detail in floats. */
+#define FAR_FROM_ORIGIN 256.0
+
+typedef struct CornerEntry {
+    Corner corner;
+    uint32_t earlier; /* The previous entry at the same position, or NO_INDEX. */
+} CornerEntry;
+
+/* Numbers the distinct corners. It is a hash table whose hash is the position's index, which keeps
+ * neighbours in the mesh near in memory. */
+typedef struct CornerTable {
+    uint32_t *latest; /* For each position. */
+    ARRAY(CornerEntry) entries;
+} CornerTable;
+
+typedef struct Builder {
+    const Import *import;
+    Polygons *polygons;
+    Point origin;
+    CornerTable table;
+    Triangulator triangulator;
+} Builder;
+
+bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corner,
+                       uint32_t smoothing_group)
+{
+    if (group->corners.count > MAX_POLYGON_ITEMS)
+        return error_set(import->error, HELIO_BAD_INPUT, "%s: too many faces", import->path);
+    const Face face = {(uint32_t)(group->corners.count - first_corner), smoothing_group};
+    if (face.corner_count >= 3)
+        return array_push(&group->faces, face) || error_out_of_memory(import->error);
+    group->corners.count = first_corner;
+    import_warn_of_points_and_lines(import);
+    return true;
+}
+
+void polygons_free(Polygons *polygons)
+{
+    for (size_t i = 0; i < polygons->groups.count; i++) {
+        array_free(&polygons->groups.items[i].faces);
+        array_free(&polygons->groups.items[i].corners);
+    }
+    array_free(&polygons->positions);
+    array_free(&polygons->uvs);
+    array_free(&polygons->normals);
+    array_free(&polygons->colors);
+    array_free(&polygons->groups);
+}
+
+/* NO_INDEX without memory. */
+static uint32_t table_number(CornerTable *table, Corner corner)
+{
+    uint32_t *latest = &table->latest[corner.position];
+    uint32_t index = *latest;
+    for (int step = 0; index < table->entries.count && step < MAX_CHAIN_STEPS; step++) {
+        const CornerEntry *entry = &table->entries.items[index];
+        if (memcmp(&entry->corner, &corner, sizeof corner) == 0)
+            return index;
+        index = entry->earlier;
+    }
+    if (!array_push(&table->entries, (CornerEntry){corner, *latest}))
+        return NO_INDEX;
+    *latest = (uint32_t)table->entries.count - 1;
+    return *latest;
+}
+
+static void table_clear(CornerTable *table)
+{
+    for (size_t i = 0; i < table->entries.count; i++)
+        table->latest[table->entries.items[i].corner.position] = NO_INDEX;
+    table->entries.count = 0;
+}
+
+/* As long as twice the face's area. */
+static Vec3 face_normal(const Point *positions, const Corner *corners, uint32_t count)
+{
+    const Point first = positions[corners[0].position];
+    Point sum = {0};
+    for (uint32_t i = 2; i < count; i++)
+        sum = point_add(sum, point_cross(point_sub(positions[corners[i - 1].position], first),
+                                         point_sub(positions[corners[i].position], first)));
+    return point_to_vec3(sum);
+}
+
+/* Corners with no normal share one with those at their position in their smoothing group. */
+static bool smooth_face(Builder *builder, Face face, Corner *corners, size_t given_normals)
+{
+    Polygons *polygons = builder->polygons;
+    for (uint32_t i = 0; i < face.corner_count; i++) {
+        if (corners[i].normal >= given_normals) /* It must not come to mean one made here. */
+            corners[i].normal = NO_INDEX;
+    }
+    if (face.smoothing_group == 0 || corners[0].normal != NO_INDEX)
+        return true;
+    const Vec3 normal = face_normal(polygons->positions.items, corners, face.corner_count);
+    for (uint32_t i = 0; i < face.corner_count; i++) {
+        const Corner key = {.position = corners[i].position, .normal = face.smoothing_group};
+        const uint32_t number = table_number(&builder->table, key);
+        const size_t index = given_normals + number;
+        if (number == NO_INDEX ||
+            (index == polygons->normals.count && !array_push(&polygons->normals, vec3_splat(0.0f))))
+            return false;
+        polygons->normals.items[index] = vec3_add(polygons->normals.items[index], normal);
+        corners[i].normal = (uint32_t)index;
+    }
+    return true;
+}
+
+static bool make_smooth_normals(Builder *builder)
+{
+    Polygons *polygons = builder->polygons;
+    const size_t given_normals = polygons->normals.count;
+    for (size_t i = 0; i < polygons->groups.count; i++) {
+        const FaceGroup *group = &polygons->groups.items[i];
+        Corner *corners = group->corners.items;
+        for (size_t face = 0; face < group->faces.count; face++) {
+            if (!smooth_face(builder, group->faces.items[face], corners, given_normals))
+                return false;
+            corners += group->faces.items[face].corner_count;
+        }
+    }
+    for (size_t i = given_normals; i < polygons->normals.count; i++)
+        polygons->normals.items[i] = vec3_normalize_or(polygons->normals.items[i], vec3_splat(0));
+    table_clear(&builder->table);
+    return true;
+}
+
+static void decode_colors(Polygons *polygons)
+{
+    float largest = 0.0f;
+    for (size_t i = 0; i < polygons->colors.count; i++)
+        largest = max_float(vec3_max_component(polygons->colors.items[i]), largest);
+    const float scale = largest >= 2.0f ? 1.0f / 255.0f : 1.0f;
+    for (size_t i = 0; i < polygons->colors.count; i++) {
+        Vec3 *color = &polygons->colors.items[i];
+        if (color->x >= 0.0f)
+            *color = vec3(srgb_to_linear(color->x * scale), srgb_to_linear(color->y * scale),
+                          srgb_to_linear(color->z * scale));
+    }
+}
+
+/* Surveys and scans come in map coordinates, millions of metres out. */
+static Point choose_origin(const Polygons *polygons)
+{
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < polygons->positions.count; i++)
+        bounds_grow(&bounds, polygons->positions.items[i]);
+    const Point centre = bounds_centre(&bounds);
+    const double distance = point_length(centre);
+    const bool is_far = distance > FAR_FROM_ORIGIN * bounds_radius(&bounds) && distance < 1e18;
+    return is_far ? centre : (Point){0};
+}
+
+/* Writes the face's triangles as indices of its corners. */
+static bool cut_face(Builder *builder, const Corner *corners, uint32_t count, uint32_t *triangles)
+{
+    if (count == 3) {
+        for (uint32_t i = 0; i < 3; i++)
+            triangles[i] = i;
+        return true;
+    }
+    if (!triangulator_begin(&builder->triangulator, count))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        builder->triangulator.points.items[i].position =
+            builder->polygons->positions.items[corners[i].position];
+    }
+    triangulator_cut(&builder->triangulator, triangles);
+    return true;
+}
+
+static bool make_triangles(Builder *builder, const FaceGroup *group, Mesh *mesh)
+{
+    mesh->triangle_count = (uint32_t)(group->corners.count - 2 * group->faces.count);
+    mesh->indices = calloc(mesh->triangle_count, 3 * sizeof *mesh->indices);
+    if (!mesh->indices)
+        return false;
+    const Corner *corners = group->corners.items;
+    uint32_t *index = mesh->indices;
+    for (size_t face = 0; face < group->faces.count; face++) {
+        const uint32_t count = group->faces.items[face].corner_count;
+        if (!cut_face(builder, corners, count, index))
+            return false;
+        for (const uint32_t *end = index + 3 * (size_t)(count - 2); index < end; index++) {
+            *index = table_number(&builder->table, corners[*index]);
+            if (*index == NO_INDEX)
+                return false;
+        }
+        corners += count;
+    }
+    return true;
+}
+
+static bool has_color(const Polygons *polygons, Corner corner)
+{
+    return corner.color < polygons->colors.count && polygons->colors.items[corner.color].x >= 0.0f;
+}
+
+static bool allocate_vertices(const Builder *builder, bool wants_colors, Mesh *mesh)
+{
+    const Polygons *polygons = builder->polygons;
+    const size_t count = builder->table.entries.count;
+    bool has_uvs = false;
+    bool has_normals = false;
+    bool has_colors = false;
+    for (size_t i = 0; i < count; i++) {
+        const Corner corner = builder->table.entries.items[i].corner;
+        has_uvs = has_uvs || corner.uv < polygons->uvs.count;
+        has_normals = has_normals || corner.normal < polygons->normals.count;
+        has_colors = has_colors || (wants_colors && has_color(polygons, corner));
+    }
+    mesh->vertex_count = (uint32_t)count;
+    mesh->positions = calloc(count + 1, sizeof *mesh->positions);
+    mesh->uvs = has_uvs ? calloc(count, sizeof *mesh->uvs) : NULL;
+    mesh->normals = has_normals ? calloc(count, sizeof *mesh->normals) : NULL;
+    mesh->colors = has_colors ? calloc(count, sizeof *mesh->colors) : NULL;
+    return mesh->positions && (mesh->uvs || !has_uvs) && (mesh->normals || !has_normals) &&
+           (mesh->colors || !has_colors);
+}
+
+static void fill_vertices(const Builder *builder, Mesh *mesh)
+{
+    const Polygons *polygons = builder->polygons;
+    for (size_t i = 0; i < builder->table.entries.count; i++) {
+        const Corner corner = builder->table.entries.items[i].corner;
+        const Point position = polygons->positions.items[corner.position];
+        mesh->positions[i] = point_to_vec3(point_sub(position, builder->origin));
+        if (mesh->uvs && corner.uv < polygons->uvs.count) {
+            const Vec2 uv = polygons->uvs.items[corner.uv];
+            mesh->uvs[i] = vec2(uv.x, 1.0f - uv.y);
+        }
+        if (mesh->normals && corner.normal < polygons->normals.count)
+            mesh->normals[i] = polygons->normals.items[corner.normal];
+        if (mesh->colors) {
+            const bool is_given = has_color(polygons, corner);
+            mesh->colors[i] =
+                vec4(is_given ? polygons->colors.items[corner.color] : vec3_splat(1.0f), 1.0f);
+        }
+    }
+}
+
+static bool add_group(Builder *builder, const FaceGroup *group)
+{
+    const Import *import = builder->import;
+    uint32_t material = group->material;
+    /* Scanners write the same colours to the vertices and to the texture. */
+    const bool wants_colors =
+        material == NO_INDEX ||
+        import->scene->materials.items[material].textures[SLOT_COLOR] == NO_INDEX;
+    Mesh mesh = {0};
+    if (!make_triangles(builder, group, &mesh) ||
+        !allocate_vertices(builder, wants_colors, &mesh)) {
+        mesh_free(&mesh);
+        return error_out_of_memory(import->error);
+    }
+    fill_vertices(builder, &mesh);
+    table_clear(&builder->table);
+    const Material bare = material_for_bare_mesh(mesh.colors != NULL);
+    const Transform to_origin = transform_from_columns((Point){1, 0, 0}, (Point){0, 1, 0},
+                                                       (Point){0, 0, 1}, builder->origin);
+    uint32_t index = NO_INDEX;
+    return import_add_mesh(import, &mesh, &index) &&
+           (material != NO_INDEX || import_add_material(import, bare, &material)) &&
+           import_add_object(import, index, material, to_origin);
+}
+
+bool polygons_add_to_scene(const Import *import, Polygons *polygons)
+{
+    Builder builder = {.import = import, .polygons = polygons, .origin = choose_origin(polygons)};
+    const size_t table_size = (polygons->positions.count + 1) * sizeof *builder.table.latest;
+    builder.table.latest = malloc(table_size);
+    if (!builder.table.latest)
+        return error_out_of_memory(import->error);
+    memset(builder.table.latest, 0xff, table_size); /* All NO_INDEX. */
+    decode_colors(polygons);
+    bool ok = make_smooth_normals(&builder) || error_out_of_memory(import->error);
+    bool has_faces = false;
+    for (size_t i = 0; ok && i < polygons->groups.count; i++) {
+        if (polygons->groups.items[i].faces.count > 0) {
+            has_faces = true;
+            ok = add_group(&builder, &polygons->groups.items[i]);
+        }
+    }
+    if (!has_faces && polygons->positions.count > 0)
+        import_warn_of_points_and_lines(import);
+    if (builder.triangulator.gave_up)
+        scene_warn(import->scene,
+                   "%s: a huge concave polygon may be filled wrongly; export triangles",
+                   import->path);
+    free(builder.table.latest);
+    array_free(&builder.table.entries);
+    triangulator_free(&builder.triangulator);
+    return ok;
+}

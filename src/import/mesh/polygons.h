@@ -1,0 +1,41 @@
+/* Polygons as OBJ and PLY files hold them, and their conversion to meshes. */
+#pragma once
+
+#include "import/model.h"
+
+/* Far past what memory holds, and low enough that no count or index overflows 32 bits. */
+#define MAX_POLYGON_ITEMS (1U << 30)
+
+/* Indices into the lists of Polygons. Any but `position` may be past its list, to mean none. */
+typedef struct Corner {
+    uint32_t position, uv, normal, color;
+} Corner;
+
+typedef struct Face {
+    uint32_t corner_count;    /* At least 3. */
+    uint32_t smoothing_group; /* Where normals are absent, 0 is flat. */
+} Face;
+
+/* The faces that share a material. */
+typedef struct FaceGroup {
+    ARRAY(Face) faces;
+    ARRAY(Corner) corners; /* Each face's, in turn. */
+    uint32_t material;     /* Into the scene's; or NO_INDEX. */
+} FaceGroup;
+
+typedef struct Polygons {
+    ARRAY(Point) positions;
+    ARRAY(Vec2) uvs; /* (0, 0) is the bottom left. */
+    ARRAY(Vec3) normals;
+    ARRAY(Vec3) colors; /* sRGB, all from 0 to 1 or all from 0 to 255. A negative one is none. */
+    ARRAY(FaceGroup) groups;
+} Polygons;
+
+/* Makes a face of the group's corners from `first_corner` on; fewer than three are dropped. */
+bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corner,
+                       uint32_t smoothing_group);
+
+/* Adds a mesh and an object for each group that has faces. Spoils `polygons`; still free it. */
+bool polygons_add_to_scene(const Import *import, Polygons *polygons);
+
+void polygons_free(Polygons *polygons);
