@@ -9,6 +9,7 @@ extern "C" {
 #include <ImfHeader.h>
 #include <ImfIO.h>
 #include <ImfInputFile.h>
+#include <ImfName.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
 #include <ImfXdr.h>
@@ -58,6 +59,24 @@ class MemoryStream : public Imf::IStream
     uint64_t position = 0;
 };
 
+/* OpenEXR allocates an attribute's stated size before it reads the value. This throws if a size
+ * runs past the end of the file, and otherwise leaves the stream where it was. */
+void check_attribute_sizes(MemoryStream &stream)
+{
+    const uint64_t start = stream.tellg();
+    for (;;) {
+        char text[Imf::Name::SIZE];
+        Imf::Xdr::read<Imf::StreamIO>(stream, Imf::Name::MAX_LENGTH, text); /* Its name. */
+        if (text[0] == '\0')
+            break;
+        Imf::Xdr::read<Imf::StreamIO>(stream, Imf::Name::MAX_LENGTH, text); /* Its type. */
+        unsigned size = 0;
+        Imf::Xdr::read<Imf::StreamIO>(stream, size);
+        stream.seekg(stream.tellg() + size);
+    }
+    stream.seekg(start);
+}
+
 /* Opening a file allocates by its header's sizes, so they are checked first. */
 bool check_header(MemoryStream &stream, HelioError *error)
 {
@@ -65,6 +84,7 @@ bool check_header(MemoryStream &stream, HelioError *error)
     int version = 0;
     Imf::Xdr::read<Imf::StreamIO>(stream, magic);
     Imf::Xdr::read<Imf::StreamIO>(stream, version);
+    check_attribute_sizes(stream);
     Imf::Header header;
     header.readFrom(stream, version);
     stream.seekg(0);

@@ -81,6 +81,8 @@ TEST(damaged_files_are_refused)
     check_refused(encoded, "truncated");
     far_corner[3] = 0x30;
     check_refused(encoded, "past the limit");
+    found[sizeof attribute + 3] = 0x7f; /* The high byte of the attribute's size. */
+    check_refused(encoded, "truncated");
     bytes_free(&encoded);
     helio_image_free(&image);
 }
