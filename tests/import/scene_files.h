@@ -20,22 +20,19 @@ static inline void write_two_part_model(void)
                                     "usemtl Paint\nf 1 2 3\nusemtl Trim\nf 1 2 4\n");
 }
 
-/* A triangle and a point light under a node that is moved to z = 5, as lamp.gltf. */
-static inline void write_lamp_model(void)
+/* A triangle under a node that is moved to z = 5, as node.gltf. */
+static inline void write_node_model(void)
 {
     const float corners[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
-    scratch_write("lamp.bin", corners, sizeof corners);
-    scratch_write_text(
-        "lamp.gltf",
-        "{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [{\"nodes\": [0]}],"
-        "\"nodes\": [{\"mesh\": 0, \"translation\": [0, 0, 5],"
-        "  \"extensions\": {\"KHR_lights_punctual\": {\"light\": 0}}}],"
-        "\"extensions\": {\"KHR_lights_punctual\": {\"lights\": [{\"type\": \"point\"}]}},"
-        "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}}]}],"
-        "\"accessors\": [{\"bufferView\": 0, \"componentType\": 5126, \"count\": 3,"
-        "  \"type\": \"VEC3\"}],"
-        "\"bufferViews\": [{\"buffer\": 0, \"byteLength\": 36}],"
-        "\"buffers\": [{\"uri\": \"lamp.bin\", \"byteLength\": 36}]}");
+    scratch_write("node.bin", corners, sizeof corners);
+    scratch_write_text("node.gltf",
+                       "{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [{\"nodes\": [0]}],"
+                       "\"nodes\": [{\"mesh\": 0, \"translation\": [0, 0, 5]}],"
+                       "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}}]}],"
+                       "\"accessors\": [{\"bufferView\": 0, \"componentType\": 5126, \"count\": 3,"
+                       "  \"type\": \"VEC3\"}],"
+                       "\"bufferViews\": [{\"buffer\": 0, \"byteLength\": 36}],"
+                       "\"buffers\": [{\"uri\": \"node.bin\", \"byteLength\": 36}]}");
 }
 
 static inline void write_grey_image(const char *name)

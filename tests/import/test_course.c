@@ -214,12 +214,11 @@ TEST(meshes_in_their_spellings_share_one_load)
 
 TEST(only_the_gltf_line_ignores_nodes)
 {
-    write_lamp_model();
+    write_node_model();
     Scene *scene = load_scene_text(
-        GREY "OBJECT 0\ngltf lamp.gltf\nmaterial 0\nOBJECT 1\nmesh\nlamp.gltf\nmaterial 0", NULL);
+        GREY "OBJECT 0\ngltf node.gltf\nmaterial 0\nOBJECT 1\nmesh\nnode.gltf\nmaterial 0", NULL);
     CHECK_XYZ(world_point(scene, 0, 0, (Point){0}), 0, 0, 0);
     CHECK_XYZ(world_point(scene, 1, 0, (Point){0}), 0, 0, 5);
-    CHECK(scene->lights.count == 0);
     helio_scene_destroy(scene);
 }
 

@@ -1,3 +1,4 @@
+#include "import/place.h"
 #include "import/scene_files.h"
 
 #define SCENE(members) "{'heliograph': 1, " members "}"
@@ -203,17 +204,20 @@ TEST(a_model_is_loaded_once_and_each_copy_has_its_own_materials)
     helio_scene_destroy(scene);
 }
 
-TEST(a_model_brings_its_nodes_and_lights)
+TEST(a_model_and_a_light_go_where_they_are_placed)
 {
-    write_lamp_model();
+    write_node_model();
     Scene *scene = load_scene_text(
-        OBJECTS("{'model': 'lamp.gltf', 'rotation': [0, 90, 0]}, {'model': 'lamp.gltf', 'scale': 2,"
+        OBJECTS("{'model': 'node.gltf', 'rotation': [0, 90, 0]}, {'model': 'node.gltf', 'scale': 2,"
                 " 'keys': [{'time': 0}, {'time': 1, 'position': [0, 3, 0]}]}"),
         NULL);
-    CHECK(scene->lights.count == 2);
-    CHECK_XYZ(scene->lights.items[0].position, 5, 0, 0);
-    CHECK_XYZ(scene->lights.items[1].position, 0, 0, 10);
+    CHECK_XYZ(world_point(scene, 0, 0, (Point){0}), 5, 0, 0);
     CHECK_XYZ(world_point(scene, 1, 1, (Point){0}), 0, 3, 10);
+
+    const Placement on_track = {scene->objects.items[0].transform, scene->objects.items[1].track};
+    CHECK(place_light(&(Import){.scene = scene}, &on_track, light_of_kind(LIGHT_SPOT)));
+    CHECK_XYZ(scene->lights.items[0].position, 10, 0, 0);
+    CHECK_XYZ(scene->lights.items[0].direction, 0, -1, 0);
     helio_scene_destroy(scene);
 }
 
@@ -264,7 +268,7 @@ int main(void)
         cmocka_unit_test(only_colour_textures_are_srgb),
         cmocka_unit_test(lights_are_aimed_and_area_lights_face_their_aim),
         cmocka_unit_test(a_model_is_loaded_once_and_each_copy_has_its_own_materials),
-        cmocka_unit_test(a_model_brings_its_nodes_and_lights),
+        cmocka_unit_test(a_model_and_a_light_go_where_they_are_placed),
         cmocka_unit_test(an_unknown_key_is_a_warning_that_lists_the_known),
         cmocka_unit_test(errors_name_the_path_and_the_mend),
     };
