@@ -1,9 +1,16 @@
 # The library.
 
 file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c image/*.c image/*.cpp scene/*.c import/*.c import/*/*.c render/*.c)
+     base/*.c image/*.c image/*.cpp scene/*.c import/*.c import/*/*.c
+     compile/*.c compile/bvh/*.c render/*.c)
 
-add_library(helio STATIC ${sources})
+add_executable(generate_tables compile/tables/generate.c)
+target_include_directories(generate_tables PRIVATE .)
+target_link_libraries(generate_tables PRIVATE m)
+add_custom_command(OUTPUT kernel_tables.c COMMAND generate_tables > kernel_tables.c
+                   DEPENDS generate_tables)
+
+add_library(helio STATIC ${sources} kernel_tables.c)
 target_include_directories(helio PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_definitions(helio PRIVATE HELIO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(helio PRIVATE
@@ -12,3 +19,5 @@ set_target_properties(helio PROPERTIES OUTPUT_NAME heliograph)
 
 # Lets the tone curves' clamps be vectorised; it changes no result.
 set_source_files_properties(image/tonemap.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
+include(device/devices.cmake)

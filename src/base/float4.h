@@ -1,0 +1,60 @@
+/* Four floats in one register, with the compiler's vector operators and the few it lacks. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+typedef float Float4 __attribute__((vector_size(16)));
+typedef int32_t Int4 __attribute__((vector_size(16)));
+
+static inline Float4 float4_splat(float value)
+{
+    return (Float4){value, value, value, value};
+}
+
+/* Both give `b` in a lane where either is NaN. */
+static inline Float4 float4_min(Float4 a, Float4 b)
+{
+#ifdef __SSE2__
+    return _mm_min_ps(a, b);
+#else
+    const Int4 takes_a = a < b;
+    return (Float4)(((Int4)a & takes_a) | ((Int4)b & ~takes_a));
+#endif
+}
+
+static inline Float4 float4_max(Float4 a, Float4 b)
+{
+#ifdef __SSE2__
+    return _mm_max_ps(a, b);
+#else
+    const Int4 takes_a = a > b;
+    return (Float4)(((Int4)a & takes_a) | ((Int4)b & ~takes_a));
+#endif
+}
+
+/* a * b + c, rounded once. */
+static inline Float4 float4_fma(Float4 a, Float4 b, Float4 c)
+{
+#ifdef __FMA__
+    return _mm_fmadd_ps(a, b, c);
+#else
+    return (Float4){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
+                    fmaf(a[3], b[3], c[3])};
+#endif
+}
+
+/* One bit for each lane in which a comparison held. */
+static inline uint32_t float4_lanes(Int4 comparison)
+{
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_ps((Float4)comparison);
+#else
+    const Int4 bits = comparison & (Int4){1, 2, 4, 8};
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}

@@ -1,0 +1,21 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define CACHE_LINE ((size_t)64)
+#define HUGE_PAGE ((size_t)2 << 20)
+
+void *memory_for_table(size_t count, size_t item_size)
+{
+    size_t size = 0;
+    if (__builtin_mul_overflow(count, item_size, &size))
+        return NULL;
+    const size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, alignment, size > 0 ? size : 1) != 0)
+        return NULL;
+    if (alignment == HUGE_PAGE)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}

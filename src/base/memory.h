@@ -1,0 +1,7 @@
+#pragma once
+
+#include <stddef.h>
+
+/* Uninitialised memory for a big table that is read at random: aligned to a cache line, and backed
+ * by huge pages where the system allows. Free it with free(). NULL only when memory runs out. */
+void *memory_for_table(size_t count, size_t item_size);

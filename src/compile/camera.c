@@ -1,0 +1,141 @@
+/* The scene's camera, or an automatic one, with the caller's changes. */
+#include "compile/framing.h"
+#include "compile/motion.h"
+#include "compile/passes.h"
+#include "scene/pose.h"
+
+#include <stdlib.h>
+
+#define AUTOMATIC_FOV_DEGREES 35.0
+
+typedef struct View {
+    Camera camera; /* Borrows its keys. */
+    CameraKey automatic_key;
+    const HelioCameraOptions *changes;
+} View;
+
+static Point point_from_array(const double values[3])
+{
+    return (Point){values[0], values[1], values[2]};
+}
+
+/* A name wins over an index that reads the same. */
+static bool find_camera(const Scene *scene, const char *name, Camera *out, HelioError *error)
+{
+    for (size_t i = 0; i < scene->cameras.count; i++) {
+        if (scene->cameras.items[i].name && strcmp(scene->cameras.items[i].name, name) == 0) {
+            *out = scene->cameras.items[i];
+            return true;
+        }
+    }
+    char *end = NULL;
+    const unsigned long index = strtoul(name, &end, 10);
+    if (end == name || *end != '\0' || index >= scene->cameras.count)
+        return error_set(
+            error, HELIO_BAD_ARGUMENT,
+            "no camera is called or numbered \"%s\": the scene has %zu, counted from 0", name,
+            scene->cameras.count);
+    *out = scene->cameras.items[index];
+    return true;
+}
+
+static bool make_automatic_camera(const Compiler *compiler, View *view)
+{
+    const HelioRenderOptions *options = compiler->options;
+    const HelioCameraOptions *changes = view->changes;
+    const Point up = changes->has_up ? point_from_array(changes->up) : (Point){0, 1, 0};
+    view->camera.keys.items = &view->automatic_key;
+    view->camera.keys.count = 1;
+    if (changes->has_eye) {
+        const Bounds bounds = scene_bounds(compiler->scene, 0.0);
+        view->automatic_key = (CameraKey){.look_at = bounds_centre(&bounds), .up = up};
+        return true;
+    }
+    const Point target = point_from_array(changes->look_at);
+    return frame_scene(
+        compiler->scene, view->camera.fov_degrees, (double)options->width / options->height, up,
+        changes->has_look_at ? &target : NULL, &view->automatic_key, compiler->error);
+}
+
+static bool choose_view(const Compiler *compiler, View *view)
+{
+    const Scene *scene = compiler->scene;
+    const HelioCameraOptions *changes = &compiler->options->camera;
+    *view = (View){.camera = {.fov_degrees = AUTOMATIC_FOV_DEGREES}, .changes = changes};
+    Camera *camera = &view->camera;
+    if (changes->name) {
+        if (!find_camera(scene, changes->name, camera, compiler->error))
+            return false;
+    } else if (scene->cameras.count > 0) {
+        *camera = scene->cameras.items[0];
+    }
+    if (changes->fov_degrees > 0.0) {
+        camera->fov_degrees = changes->fov_degrees;
+        camera->orthographic_height = 0.0;
+    }
+    if (changes->aperture >= 0.0)
+        camera->aperture = changes->aperture;
+    if (changes->focus_distance > 0.0)
+        camera->focus_distance = changes->focus_distance;
+    return camera->keys.count > 0 || make_automatic_camera(compiler, view);
+}
+
+static CameraKey view_key(const View *view, double time)
+{
+    CameraKey key = camera_pose(&view->camera, time);
+    if (view->changes->has_eye)
+        key.eye = point_from_array(view->changes->eye);
+    if (view->changes->has_look_at)
+        key.look_at = point_from_array(view->changes->look_at);
+    if (view->changes->has_up)
+        key.up = point_from_array(view->changes->up);
+    return key;
+}
+
+static Transform view_pose(const void *view, double time)
+{
+    const CameraKey key = view_key(view, time);
+    return transform_look_along(key.eye, point_sub(key.look_at, key.eye), key.up);
+}
+
+bool compile_camera(const Compiler *compiler, CompiledScene *out)
+{
+    const HelioRenderOptions *options = compiler->options;
+    View view;
+    if (!choose_view(compiler, &view))
+        return false;
+    const CameraKey key = view_key(&view, options->time);
+    const double to_target = point_length(point_sub(key.look_at, key.eye));
+    if (!(to_target > 0.0))
+        return error_set(compiler->error, HELIO_BAD_ARGUMENT,
+                         "the camera's eye is at the point that it looks at; move one of them");
+
+    /* Steps follow a small body round the eye, which holds both turning and travel to account. */
+    const double reach = 0.1 * to_target;
+    const Bounds body = {{-reach, -reach, -reach}, {reach, reach, reach}};
+    Motion motion;
+    motion_sample(view_pose, &view, options->time, options->shutter, &body, &motion);
+    Affine *steps =
+        buffer_allocate(&out->buffers[BUFFER_CAMERA_STEPS], motion.count, sizeof *steps);
+    if (!steps)
+        return error_out_of_memory(compiler->error);
+    for (uint32_t i = 0; i < motion.count; i++)
+        steps[i] = affine_from_transform(&motion.steps[i], out->origin);
+    out->kernel.features |= motion.count > 1 ? FEATURE_MOTION : 0;
+
+    const Camera *camera = &view.camera;
+    const bool orthographic = camera->orthographic_height > 0.0;
+    const double half_height = orthographic ? 0.5 * camera->orthographic_height
+                                            : tan(0.5 * camera->fov_degrees * RADIANS_PER_DEGREE);
+    out->kernel.camera = (KernelCamera){
+        .pose = affine_from_transform(&motion.steps[0], out->origin),
+        .step_count = motion.count,
+        .half_view =
+            vec2((float)(half_height * options->width / options->height), (float)half_height),
+        .orthographic = orthographic,
+        .aperture = (float)camera->aperture,
+        .focus_distance =
+            (float)(camera->focus_distance > 0.0 ? camera->focus_distance : to_target),
+    };
+    return true;
+}

@@ -1,0 +1,120 @@
+#include "compile/passes.h"
+
+#include "kernel/film.h"
+#include "kernel/sampler.h"
+#include "scene/pose.h"
+
+#define LARGEST_SCENE_RADIUS 1e12
+
+/* The film resolves 2^-22 of the typical radiance, which leaves as much room above it. */
+#define FILM_FRACTION_BITS 22
+
+KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addresses[BUFFER_COUNT])
+{
+    KernelScene scene = compiled->kernel;
+    scene.vertices = addresses[BUFFER_VERTICES];
+    scene.tangents = addresses[BUFFER_TANGENTS];
+    scene.colors = addresses[BUFFER_COLORS];
+    scene.triangles = addresses[BUFFER_TRIANGLES];
+    scene.objects = addresses[BUFFER_OBJECTS];
+    scene.poses = addresses[BUFFER_POSES];
+    scene.loose_objects = addresses[BUFFER_LOOSE_OBJECTS];
+    scene.loose_bounds = addresses[BUFFER_LOOSE_BOUNDS];
+    scene.materials = addresses[BUFFER_MATERIALS];
+    scene.textures = addresses[BUFFER_TEXTURES];
+    scene.lights.table = addresses[BUFFER_LIGHT_TABLE];
+    scene.lights.punctuals = addresses[BUFFER_PUNCTUALS];
+    scene.lights.emitters = addresses[BUFFER_EMITTERS];
+    scene.environment.rows = addresses[BUFFER_ENVIRONMENT_ROWS];
+    scene.environment.columns = addresses[BUFFER_ENVIRONMENT_COLUMNS];
+    scene.camera.steps = addresses[BUFFER_CAMERA_STEPS];
+    return scene;
+}
+
+static void bind_to_host(CompiledScene *compiled)
+{
+    void *addresses[BUFFER_COUNT];
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        addresses[i] = compiled->buffers[i].data;
+    compiled->kernel = compiled_scene_bind(compiled, addresses);
+    compiled->kernel.tables = &kernel_tables;
+}
+
+void compiled_scene_free(CompiledScene *compiled)
+{
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        buffer_free(&compiled->buffers[i]);
+    helio_image_free(&compiled->environment);
+    *compiled = (CompiledScene){0};
+}
+
+/* Floats are densest near zero, so a scene that lies far from it is moved there. */
+static bool choose_origin(const Compiler *compiler, CompiledScene *out)
+{
+    out->bounds = scene_bounds(compiler->scene, compiler->options->time);
+    const Point centre = bounds_centre(&out->bounds);
+    const double radius = bounds_radius(&out->bounds);
+    if (!(radius <= LARGEST_SCENE_RADIUS))
+        return error_set(compiler->error, HELIO_BAD_INPUT,
+                         "the scene is %g units across, and the limit is %g; scale it down",
+                         2.0 * radius, 2.0 * LARGEST_SCENE_RADIUS);
+    out->origin = point_length(centre) > 2.0 * radius ? centre : (Point){0};
+    return true;
+}
+
+bool compile_geometry(const Compiler *compiler, CompiledScene *out)
+{
+    if (!choose_origin(compiler, out) || !compile_materials(compiler, out) ||
+        !compile_objects(compiler, out))
+        return false;
+    bind_to_host(out);
+    const bool ok = compile_trees(compiler, out);
+    out->geometry_features = out->kernel.features;
+    bind_to_host(out);
+    return ok;
+}
+
+static float choose_film_scale(const Brightness *brightness)
+{
+    const float for_brightest =
+        ldexpf(brightness->brightest, FILM_FRACTION_BITS + 2 - FILM_SAMPLE_BITS);
+    const float reference =
+        clamp_float(max_float(brightness->typical, for_brightest), 1e-25f, 1e30f);
+    return ldexpf(1.0f, FILM_FRACTION_BITS - 1 - ilogbf(reference));
+}
+
+static void apply_settings(const HelioRenderOptions *options, KernelScene *kernel)
+{
+    static const KernelIntegrator integrators[] = {
+        [HELIO_INTEGRATOR_PATH] = INTEGRATOR_PATH,
+        [HELIO_INTEGRATOR_WHITTED] = INTEGRATOR_WHITTED,
+        [HELIO_INTEGRATOR_NORMALS] = INTEGRATOR_NORMALS,
+    };
+    kernel->width = options->width;
+    kernel->height = options->height;
+    kernel->integrator = integrators[options->integrator];
+    if (options->integrator == HELIO_INTEGRATOR_WHITTED)
+        kernel->features |= FEATURE_WHITTED;
+    kernel->filter = options->filter == HELIO_FILTER_BOX ? FILTER_BOX : FILTER_BLACKMAN_HARRIS;
+    if (!options->techniques.antialias)
+        kernel->filter = FILTER_CENTRE;
+    kernel->max_bounces = options->max_bounces;
+    kernel->seed =
+        hash_pair(hash_uint((uint32_t)(options->seed >> 32) + 1), (uint32_t)options->seed);
+    kernel->roulette = options->techniques.roulette;
+}
+
+bool compile_view(const Compiler *compiler, CompiledScene *out)
+{
+    out->kernel.features = out->geometry_features;
+    apply_settings(compiler->options, &out->kernel);
+    Brightness brightness = {0};
+    if (!compile_camera(compiler, out) || !compile_environment(compiler, out, &brightness) ||
+        !compile_lights(compiler, out, &brightness))
+        return false;
+    if (compiler->options->integrator == HELIO_INTEGRATOR_NORMALS)
+        brightness.typical = 1.0f;
+    out->kernel.film_scale = choose_film_scale(&brightness);
+    bind_to_host(out);
+    return true;
+}

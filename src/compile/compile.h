@@ -1,0 +1,68 @@
+/* From a scene to the flat data that the kernel reads. Geometry, which is slow to build, is
+ * compiled apart from the view, so that the light or the camera can change by itself. */
+#pragma once
+
+#include "compile/bvh/layout.h"
+#include "kernel/scene_data.h"
+#include "scene/scene.h"
+
+typedef enum BufferName {
+    BUFFER_VERTICES,
+    BUFFER_TANGENTS,
+    BUFFER_COLORS,
+    BUFFER_TRIANGLES,
+    BUFFER_POSES,
+    BUFFER_LOOSE_OBJECTS,
+    BUFFER_LOOSE_BOUNDS,
+    BUFFER_MATERIALS,
+    BUFFER_TEXTURES, /* Beside the scene's. Their texels are the scene's own, in host memory. */
+    BUFFER_NODES,
+    BUFFER_LEAVES,
+    BUFFER_OBJECTS, /* The view sets their lights, so it begins here. */
+    BUFFER_LIGHT_TABLE,
+    BUFFER_PUNCTUALS,
+    BUFFER_EMITTERS,
+    BUFFER_ENVIRONMENT_ROWS,
+    BUFFER_ENVIRONMENT_COLUMNS,
+    BUFFER_CAMERA_STEPS,
+    BUFFER_COUNT,
+    FIRST_VIEW_BUFFER = BUFFER_OBJECTS,
+} BufferName;
+
+/* A zeroed one is empty. It borrows the images of the scene that it was compiled from. */
+typedef struct CompiledScene {
+    KernelScene kernel; /* Pointing into `buffers`. */
+    Buffer buffers[BUFFER_COUNT];
+    HelioImage environment;
+    uint32_t world_root; /* The node where traversal starts. */
+    uint32_t geometry_features;
+    bool has_blended_alpha;
+    Point origin;  /* The point of the scene that is the kernel's origin. */
+    Bounds bounds; /* In the scene's coordinates. */
+} CompiledScene;
+
+typedef struct Compiler {
+    const Scene *scene;
+    const HelioRenderOptions *options;
+    const TreeLayout *layout;
+    ThreadPool *pool;
+    /* Repeated meshes are copied into the world's tree, where they are quicker to trace, until that
+     * has added this many triangles. */
+    uint64_t copy_budget;
+    HelioError *error;
+} Compiler;
+
+#define DEFAULT_COPY_BUDGET 250000U
+
+extern const KernelTables kernel_tables;
+
+/* Materials, meshes, shapes and the trees over them. */
+bool compile_geometry(const Compiler *compiler, CompiledScene *out);
+
+/* Camera, environment, lights and settings. The environment must not be left automatic. */
+bool compile_view(const Compiler *compiler, CompiledScene *out);
+
+/* The kernel's view of the scene, when its buffers are at `addresses`. */
+KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addresses[BUFFER_COUNT]);
+
+void compiled_scene_free(CompiledScene *compiled);

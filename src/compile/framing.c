@@ -1,0 +1,66 @@
+#include "compile/framing.h"
+
+#include "scene/pose.h"
+
+#define AZIMUTH_DEGREES 35.0 /* From +Z toward +X. */
+#define ELEVATION_DEGREES 20.0
+#define FILL 0.88 /* Of the picture's width or height. */
+
+/* The four sides of the view, each pushed out until every point is inside it. */
+typedef struct Frustum {
+    Transform view; /* Its origin is the point that offsets are measured from. */
+    double slopes[2];
+    double reach[2][2]; /* By axis, then negative or positive side. */
+} Frustum;
+
+static void frustum_hold(void *context, Point point)
+{
+    Frustum *frustum = context;
+    const Point offset = point_sub(point, transform_column(&frustum->view, 3));
+    const double nearness = point_dot(offset, transform_column(&frustum->view, 2));
+    for (int axis = 0; axis < 2; axis++) {
+        const double across = point_dot(offset, transform_column(&frustum->view, axis));
+        double *reach = frustum->reach[axis];
+        reach[0] = fmax(reach[0], frustum->slopes[axis] * nearness - across);
+        reach[1] = fmax(reach[1], frustum->slopes[axis] * nearness + across);
+    }
+}
+
+bool frame_scene(const Scene *scene, double fov_degrees, double aspect, Point up,
+                 const Point *target, CameraKey *out, HelioError *error)
+{
+    const Bounds bounds = scene_bounds(scene, 0.0);
+    const double azimuth = AZIMUTH_DEGREES * RADIANS_PER_DEGREE;
+    const double elevation = ELEVATION_DEGREES * RADIANS_PER_DEGREE;
+    /* The angles are about `up`: this frame takes +Y to it, and keeps +Z as well as it can. */
+    const Transform level =
+        transform_look_along((Point){0}, point_scale(up, -1.0), (Point){0, 0, -1});
+    const Point back =
+        transform_direction(&level, (Point){sin(azimuth) * cos(elevation),
+                                            -cos(azimuth) * cos(elevation), sin(elevation)});
+    const double slope = FILL * tan(0.5 * fov_degrees * RADIANS_PER_DEGREE);
+    Frustum frustum = {
+        .view = transform_look_along(target ? *target : bounds_centre(&bounds),
+                                     point_scale(back, -1.0), up),
+        .slopes = {slope * aspect, slope},
+        .reach = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}},
+    };
+    if (!scene_visit_hull(scene, 0.0, frustum_hold, &frustum))
+        return error_out_of_memory(error);
+
+    double shift[2] = {0.0, 0.0};
+    double distance = 0.0;
+    for (int axis = 0; axis < 2 && bounds_radius(&bounds) > 0.0; axis++) {
+        const double *reach = frustum.reach[axis];
+        shift[axis] = target ? 0.0 : 0.5 * (reach[1] - reach[0]);
+        distance = fmax(distance, fmax(reach[0] + shift[axis], reach[1] - shift[axis]) /
+                                      frustum.slopes[axis]);
+    }
+    *out = (CameraKey){
+        .eye = transform_point(&frustum.view,
+                               (Point){shift[0], shift[1], distance > 0.0 ? distance : 1.0}),
+        .look_at = transform_point(&frustum.view, (Point){shift[0], shift[1], 0.0}),
+        .up = up,
+    };
+    return true;
+}

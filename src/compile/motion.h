@@ -1,0 +1,22 @@
+/* Any motion, as matrices at even steps through the shutter interval. The kernel interpolates them
+ * linearly, so the box round the steps holds the whole motion. */
+#pragma once
+
+#include "kernel/affine.h"
+#include "scene/transform.h"
+
+#define MAX_MOTION_STEPS 257
+
+typedef struct Motion {
+    Transform steps[MAX_MOTION_STEPS];
+    uint32_t count; /* 1 when nothing moves. */
+} Motion;
+
+typedef Transform (*PoseAtTime)(const void *context, double time);
+
+/* Takes the fewest steps that stay close to the true motion of a body of the given local size. */
+void motion_sample(PoseAtTime pose, const void *context, double time, double shutter,
+                   const Bounds *body, Motion *out);
+
+/* Rounds to floats, with the scene's point `origin` as zero. */
+Affine affine_from_transform(const Transform *transform, Point origin);

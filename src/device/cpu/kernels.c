@@ -1,0 +1,72 @@
+/* The CPU's schedule: each path from start to finish. The build defines CPU_KERNELS. */
+#include "device/cpu/traverse.h"
+#include "kernel/stages.h"
+
+static uint32_t follow_path(const CpuScene *scene, Path *path)
+{
+    const KernelScene *kernel = &scene->kernel;
+    uint32_t rays = 0;
+    Hit hit = hit_none(FAR_AWAY);
+    if (scene->first_hits) {
+        hit = scene->first_hits[path->pixel];
+        path->state = PATH_NEEDS_SHADING;
+    }
+    while (path->state & PATH_BUSY) {
+        if (path->state & PATH_NEEDS_SHADOW) {
+            const Query query = path_shadow_query(kernel, path);
+            path_take_visibility(path, cpu_search(scene, &query, true).visibility);
+            rays++;
+            continue;
+        }
+        if (path->state & PATH_NEEDS_HIT) {
+            const Query query = path_hit_query(kernel, path);
+            hit = cpu_search(scene, &query, false).best;
+            rays++;
+        }
+        path_shade(kernel, path, &hit);
+    }
+    return rays;
+}
+
+static uint64_t render_tile(const CpuScene *scene, const Tile *tile, FilmPixel *film)
+{
+    uint64_t rays = 0;
+    for (uint32_t y = tile->top; y < tile->bottom; y++) {
+        for (uint32_t x = tile->left; x < tile->right; x++) {
+            for (uint32_t i = 0; i < tile->sample_count; i++) {
+                Path path;
+                path_begin(&scene->kernel, &path, x, y, tile->first_sample + i);
+                rays += follow_path(scene, &path);
+                const FilmPixel sample = path_finish(&scene->kernel, &path);
+                FilmPixel *sum = &film[path.pixel];
+                sum->red += sample.red;
+                sum->green += sample.green;
+                sum->blue += sample.blue;
+                sum->transparent_samples += sample.transparent_samples;
+            }
+        }
+    }
+    return rays;
+}
+
+static uint64_t trace_first_hits(const CpuScene *scene, const Tile *tile, Hit *hits)
+{
+    for (uint32_t y = tile->top; y < tile->bottom; y++) {
+        for (uint32_t x = tile->left; x < tile->right; x++) {
+            Path path;
+            path_begin(&scene->kernel, &path, x, y, 0);
+            const Query query = path_hit_query(&scene->kernel, &path);
+            hits[path.pixel] = cpu_search(scene, &query, false).best;
+        }
+    }
+    return (uint64_t)(tile->bottom - tile->top) * (tile->right - tile->left);
+}
+
+static void trace(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
+                  Search *results)
+{
+    for (size_t i = 0; i < count; i++)
+        results[i] = cpu_search(scene, &queries[i], are_shadows);
+}
+
+const CpuKernels CPU_KERNELS = {render_tile, trace_first_hits, trace};

@@ -1,0 +1,121 @@
+/* One ray through the CPU's tree. */
+#pragma once
+
+#include "device/cpu/kernels.h"
+#include "device/cpu/node_test.h"
+
+#define STACK_SIZE (7 * MAX_TREE_DEPTH + 16)
+
+/* A ray as the SIMD triangle test wants it: the shared test's arithmetic, four lanes at a time. */
+typedef struct PacketRay {
+    RayShear shear;
+    uint32_t axes[3];
+    Float4 origin[3];
+} PacketRay;
+
+/* An instance, or zeroes for the world's own tree. */
+typedef struct Owner {
+    uint32_t object, flags;
+} Owner;
+
+static inline PacketRay packet_ray(const Ray *ray)
+{
+    const RayShear shear = ray_shear(ray->direction);
+    const Vec3 origin = swap_axis_with_z(ray->origin, shear.axis);
+    return (PacketRay){
+        shear,
+        {shear.axis == 0 ? 2 : 0, shear.axis == 1 ? 2 : 1, shear.axis},
+        {float4_splat(origin.x), float4_splat(origin.y), float4_splat(origin.z)},
+    };
+}
+
+static inline Float4 packet_difference_of_products(Float4 a, Float4 b, Float4 c, Float4 d)
+{
+    const Float4 product = c * d;
+    return float4_fma(a, b, -product) + float4_fma(-c, d, product);
+}
+
+static inline __attribute__((always_inline)) void search_triangles(const CpuScene *scene,
+                                                                   const CpuLeaf *leaf,
+                                                                   const PacketRay *ray,
+                                                                   Owner owner, Search *search)
+{
+    Float4 x[3];
+    Float4 y[3];
+    Float4 z[3];
+    for (int i = 0; i < 3; i++) {
+        z[i] = leaf->coordinates[ray->axes[2]][i] - ray->origin[2];
+        x[i] = float4_fma(float4_splat(ray->shear.factors.x), z[i],
+                          leaf->coordinates[ray->axes[0]][i] - ray->origin[0]);
+        y[i] = float4_fma(float4_splat(ray->shear.factors.y), z[i],
+                          leaf->coordinates[ray->axes[1]][i] - ray->origin[1]);
+    }
+    const Float4 first = packet_difference_of_products(x[1], y[2], y[1], x[2]);
+    const Float4 second = packet_difference_of_products(x[2], y[0], y[2], x[0]);
+    const Float4 third = packet_difference_of_products(x[0], y[1], y[0], x[1]);
+    const Float4 least = float4_min(float4_min(first, second), third);
+    const Float4 most = float4_max(float4_max(first, second), third);
+    for (uint32_t inside = float4_lanes((least >= 0.0f) | (most <= 0.0f)); inside;
+         inside &= inside - 1) {
+        const int lane = __builtin_ctz(inside);
+        const uint32_t flags = leaf->flags[lane] | owner.flags;
+        Hit hit = {.triangle = leaf->index[lane], .object = leaf->object[lane] | owner.object};
+        if (triangle_locate(&ray->shear, vec3(first[lane], second[lane], third[lane]),
+                            vec3(z[0][lane], z[1][lane], z[2][lane]), flags, &hit))
+            search_offer_triangle(&scene->kernel, search, &hit, flags);
+    }
+}
+
+static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t root, Owner owner,
+                        Search *search);
+
+static __attribute__((noinline)) void search_object(const CpuScene *scene, const CpuLeaf *leaf,
+                                                    const Ray *ray, Search *search)
+{
+    if (leaf->flags[0] & OBJECT_SHAPE) {
+        search_shape(&scene->kernel, search, ray, leaf->object[0]);
+        return;
+    }
+    const Ray local = ray_for_object(&scene->kernel, &scene->kernel.objects[leaf->object[0]], ray);
+    search_tree(scene, &local, leaf->index[0], (Owner){leaf->object[0], leaf->flags[0]}, search);
+}
+
+static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t root, Owner owner,
+                        Search *search)
+{
+    const SlabRay slab = slab_ray(ray);
+    const PacketRay packet = packet_ray(ray);
+    const CpuNode *nodes = scene->nodes;
+    uint32_t children[STACK_SIZE];
+    float distances[STACK_SIZE];
+    children[0] = root;
+    distances[0] = 0.0f;
+    float limit = search->best.distance;
+    for (size_t height = 1; height > 0;) {
+        const uint32_t child = children[--height];
+        if (distances[height] > limit)
+            continue;
+        if (!(child & CPU_CHILD_LEAF)) {
+            height += node_push_children(&nodes[child], &slab, limit, children + height,
+                                         distances + height);
+            continue;
+        }
+        const CpuLeaf *leaf = &scene->leaves[child & CPU_CHILD_INDEX];
+        if (child & CPU_CHILD_OBJECT)
+            search_object(scene, leaf, ray, search);
+        else
+            search_triangles(scene, leaf, &packet, owner, search);
+        if (search_is_over(search))
+            return;
+        limit = search->best.distance;
+    }
+}
+
+static inline Search cpu_search(const CpuScene *scene, const Query *query, bool is_shadow)
+{
+    Search search = search_begin(query, is_shadow);
+    search_loose_objects(&scene->kernel, &search, &query->ray);
+    if (!search_is_over(&search))
+        search_tree(scene, &query->ray, scene->root, (Owner){0}, &search);
+    return search;
+}

@@ -1,0 +1,44 @@
+/* What the renderer needs of the CPU or of a GPU. */
+#pragma once
+
+#include "compile/compile.h"
+#include "kernel/search.h"
+
+typedef struct Device Device;
+
+/* The device borrows a compiled scene from each load until the next. */
+typedef struct DeviceMethods {
+    const TreeLayout *layout;
+    uint64_t first_batch_paths; /* Enough to keep it busy, before its speed is known. */
+
+    bool (*load_geometry)(Device *device, const CompiledScene *scene, HelioError *error);
+    /* Also clears the film and the count of rays. */
+    bool (*load_view)(Device *device, const CompiledScene *scene, HelioError *error);
+    /* Traces each pixel's camera ray once, for all later samples. They must all be alike. */
+    bool (*cache_first_hits)(Device *device, HelioError *error);
+    /* Adds these samples of every pixel to the film. */
+    bool (*render)(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
+    /* Gives the film's means as RGBA. */
+    bool (*read_film)(Device *device, uint32_t samples, float *pixels, HelioError *error);
+    /* Answers single queries, with the traversal that rendering uses. */
+    bool (*trace)(Device *device, const Query *queries, size_t count, bool are_shadows,
+                  Search *results, HelioError *error);
+    void (*destroy)(Device *device);
+} DeviceMethods;
+
+struct Device {
+    const DeviceMethods *methods;
+    HelioDeviceInfo info;
+    uint64_t rays;
+    uint64_t memory_bytes; /* Held on a GPU. */
+};
+
+/* Opens the device that the options ask for, and logs the choice. It borrows `pool`. */
+Device *device_open(const HelioRenderOptions *options, ThreadPool *pool, HelioError *error);
+
+Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, HelioError *error);
+bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, HelioError *error);
+
+Device *cuda_device_open(const HelioRenderOptions *options, uint32_t index, ThreadPool *pool,
+                         HelioError *error);
+bool cuda_device_info(uint32_t index, HelioDeviceInfo *out, HelioError *error);

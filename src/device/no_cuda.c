@@ -1,0 +1,25 @@
+/* Stands in for device/cuda in a build without it. */
+#include "device/device.h"
+
+uint32_t helio_cuda_device_count(HelioError *why_none)
+{
+    error_write(why_none, HELIO_DEVICE_ERROR,
+                "no CUDA device: this build has no CUDA support; build it where nvcc is installed");
+    return 0;
+}
+
+bool cuda_device_info(uint32_t index, HelioDeviceInfo *out, HelioError *error)
+{
+    (void)out;
+    return index < helio_cuda_device_count(error);
+}
+
+Device *cuda_device_open(const HelioRenderOptions *options, uint32_t index, ThreadPool *pool,
+                         HelioError *error)
+{
+    (void)options;
+    (void)index;
+    (void)pool;
+    helio_cuda_device_count(error);
+    return NULL;
+}

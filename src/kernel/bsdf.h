@@ -1,0 +1,94 @@
+/* Sampling and evaluating a material of any kind, weighted mixtures included. */
+#pragma once
+
+#include "kernel/bsdf_classic.h"
+#include "kernel/bsdf_principled.h"
+
+/* With one part the loops below vanish, and the mixture stays in registers. */
+#define MIXTURE_CAPACITY (KERNEL_HAS(FEATURE_CLASSIC) ? MAX_MIX_PARTS : 1)
+
+typedef struct Mixture {
+    Vec3 wo;
+    uint32_t count;
+    float total_weight;
+    float chances[MIXTURE_CAPACITY]; /* Each part's share of that weight. */
+    Bsdf parts[MIXTURE_CAPACITY];
+} Mixture;
+
+typedef struct Scattering {
+    Vec3 direction;
+    Vec3 weight;   /* The BSDF times the cosine over the density; zero when absorbed. */
+    float density; /* 0 for a perfectly sharp event. */
+} Scattering;
+
+HELIO_KERNEL bool bsdf_is_classic(const Bsdf *bsdf)
+{
+    return KERNEL_HAS(FEATURE_CLASSIC) && bsdf->kind != MATERIAL_PRINCIPLED;
+}
+
+HELIO_KERNEL uint32_t mixture_count(const Mixture *mixture)
+{
+    return KERNEL_HAS(FEATURE_CLASSIC) ? mixture->count : 1;
+}
+
+/* Whether any part is not perfectly sharp, so that sampling a light can pay. */
+HELIO_KERNEL bool mixture_spreads(const Mixture *mixture)
+{
+    for (uint32_t i = 0; i < mixture_count(mixture); i++) {
+        const Bsdf *part = &mixture->parts[i];
+        if (bsdf_is_classic(part) ? classic_spreads(part) : principled_spreads(part))
+            return true;
+    }
+    return false;
+}
+
+HELIO_KERNEL bool mixture_transmits(const Mixture *mixture)
+{
+    for (uint32_t i = 0; i < mixture_count(mixture); i++) {
+        const Bsdf *part = &mixture->parts[i];
+        if (!bsdf_is_classic(part) && principled_has_facets(part) &&
+            vec3_max_component(part->transmitted) > 0.0f)
+            return true;
+    }
+    return false;
+}
+
+HELIO_KERNEL BsdfValue mixture_evaluate(const Mixture *mixture, Vec3 wi)
+{
+    BsdfValue sum = bsdf_value_none();
+    for (uint32_t i = 0; i < mixture_count(mixture); i++) {
+        const Bsdf *part = &mixture->parts[i];
+        const BsdfValue one = bsdf_is_classic(part) ? classic_evaluate(part, mixture->wo, wi)
+                                                    : principled_evaluate(part, mixture->wo, wi);
+        if (mixture_count(mixture) == 1 && mixture->total_weight == 1.0f)
+            return one;
+        sum.value =
+            vec3_add_scaled(sum.value, one.value, mixture->chances[i] * mixture->total_weight);
+        sum.density = fmaf(one.density, mixture->chances[i], sum.density);
+    }
+    return sum;
+}
+
+/* `u.z` matters only when mixture_transmits. */
+HELIO_KERNEL Scattering mixture_sample(const Mixture *mixture, Vec3 u)
+{
+    uint32_t index = 0;
+    if (mixture_count(mixture) > 1) {
+        for (; index + 1 < mixture->count && u.x >= mixture->chances[index]; index++)
+            u.x -= mixture->chances[index];
+        u.x = reuse_choice(u.x, 0.0f, mixture->chances[index]);
+    }
+    const Bsdf *part = &mixture->parts[index];
+    const BsdfSample sample = bsdf_is_classic(part)
+                                  ? classic_sample(part, mixture->wo, vec2(u.x, u.y))
+                                  : principled_sample(part, mixture->wo, u);
+    Scattering result = {sample.direction, vec3_scale(sample.weight, mixture->total_weight), 0.0f};
+    if (sample.event == SCATTER_SPREAD) {
+        const BsdfValue value = mixture_evaluate(mixture, sample.direction);
+        if (value.density > 1e-20f) {
+            result.weight = vec3_scale(value.value, 1.0f / value.density);
+            result.density = value.density;
+        }
+    }
+    return result;
+}

@@ -1,0 +1,185 @@
+/* glTF's metallic-roughness material: metal, or a dielectric over a diffuse or transmitting base.
+ *
+ * What single scattering loses is put back by scaling each lobe by its albedo toward the viewer
+ * (Turquin 2019), and the diffuse base takes what the dielectric does not reflect. A white material
+ * therefore passes the furnace test, at the price of exact reciprocity. */
+#pragma once
+
+#include "kernel/bsdf_types.h"
+#include "kernel/features.h"
+#include "kernel/microfacet.h"
+#include "kernel/tables.h"
+#include "kernel/warp.h"
+
+/* The material's values at a point, after textures. */
+typedef struct PrincipledInputs {
+    Vec3 color, specular_color;
+    float metallic, roughness, specular, transmission;
+    float eta;
+    bool solid;
+} PrincipledInputs;
+
+HELIO_KERNEL bool principled_has_facets(const Bsdf *bsdf)
+{
+    return KERNEL_HAS(FEATURE_PRINCIPLED) && bsdf->facet_chance > 0.0f;
+}
+
+HELIO_KERNEL void principled_prepare_lambert(Bsdf *bsdf, Vec3 color)
+{
+    bsdf->color = bsdf->diffuse = color;
+    bsdf->facet_chance = 0.0f;
+}
+
+HELIO_KERNEL Vec3 principled_dielectric_fresnel(const Bsdf *bsdf, float cosine)
+{
+    if (refracted_cosine_squared(cosine, bsdf->eta) <= 0.0f)
+        return vec3_splat(1.0f);
+    const float rise = fresnel_dielectric_rise(cosine, bsdf->eta);
+    const Vec3 tinted = vec3_max(vec3_mix(bsdf->head_on, vec3_splat(1.0f), rise), vec3_splat(0.0f));
+    return vec3_scale(tinted, bsdf->specular);
+}
+
+HELIO_KERNEL void principled_prepare(Bsdf *bsdf, const KernelTables *tables,
+                                     const PrincipledInputs *in, float view_cosine)
+{
+    /* Refraction between equal indices has no half vector, and does not spread. */
+    const bool is_matched = in->solid && fabsf(in->eta - 1.0f) < 1e-3f && in->transmission > 0.0f;
+    bsdf->color = in->color;
+    bsdf->alpha = is_matched ? 0.0f : square(in->roughness);
+    bsdf->eta = in->eta;
+    bsdf->solid = in->solid;
+    bsdf->specular = in->specular;
+    bsdf->head_on =
+        vec3_min(vec3_scale(in->specular_color, fresnel_head_on(in->eta)), vec3_splat(1.0f));
+
+    float mirror_albedo = 1.0f;
+    float glass_albedo = 1.0f;
+    float coat_albedo;
+    if (bsdf->alpha < SMOOTH_ALPHA) {
+        coat_albedo = vec3_max_component(principled_dielectric_fresnel(bsdf, view_cosine));
+    } else {
+        const TableStep row = table_step(in->roughness, ALBEDO_ROUGHNESSES);
+        mirror_albedo = glass_albedo = table_read_albedo(tables->mirror_albedo, row, view_cosine);
+        const float rise =
+            table_read_dielectric(tables->rise_albedo, in->eta, in->roughness, view_cosine);
+        coat_albedo =
+            in->specular * mix_float(rise, mirror_albedo, vec3_max_component(bsdf->head_on));
+        if (in->solid && in->transmission > 0.0f)
+            glass_albedo =
+                table_read_dielectric(tables->glass_albedo, in->eta, in->roughness, view_cosine);
+    }
+    coat_albedo = clamp_float(coat_albedo, 0.0f, 1.0f);
+
+    const float opaque = (1.0f - in->metallic) * (1.0f - in->transmission);
+    const float glass = (1.0f - in->metallic) * in->transmission / glass_albedo;
+    const Vec3 recovered =
+        vec3_add_scaled(vec3_splat(1.0f), in->color, 1.0f / mirror_albedo - 1.0f);
+    bsdf->metal = vec3_scale(recovered, in->metallic);
+    bsdf->dielectric = opaque + glass;
+    bsdf->transmitted = vec3_scale(in->color, glass);
+    bsdf->diffuse = vec3_scale(in->color, opaque * (1.0f - coat_albedo));
+
+    const float facets = in->metallic * vec3_mean(fresnel_schlick(in->color, view_cosine)) +
+                         bsdf->dielectric * coat_albedo + vec3_mean(bsdf->transmitted);
+    /* A faint lobe can still mirror a bright light, so it keeps a share of the samples. */
+    const float share = facets / max_float(facets + vec3_mean(bsdf->diffuse), 1e-20f);
+    const bool can_reflect = facets > 0.0f || in->metallic > 0.0f || in->specular > 0.0f;
+    bsdf->facet_chance = can_reflect ? max_float(share, 0.1f) : 0.0f;
+    if (vec3_max_component(bsdf->diffuse) <= 0.0f)
+        bsdf->facet_chance = 1.0f;
+}
+
+/* What one microfacet does with light. */
+typedef struct FacetSplit {
+    Vec3 reflected, transmitted;
+    float reflect_chance;
+} FacetSplit;
+
+HELIO_KERNEL FacetSplit principled_facet(const Bsdf *bsdf, float cosine)
+{
+    const Vec3 fresnel = principled_dielectric_fresnel(bsdf, cosine);
+    const Vec3 from_metal = vec3_mul(bsdf->metal, fresnel_schlick(bsdf->color, cosine));
+    FacetSplit split;
+    split.reflected = vec3_add_scaled(from_metal, fresnel, bsdf->dielectric);
+    split.transmitted = vec3_scale(bsdf->transmitted, 1.0f - vec3_max_component(fresnel));
+    const float reflected = vec3_mean(split.reflected);
+    const float transmitted = vec3_mean(split.transmitted);
+    split.reflect_chance = transmitted > 0.0f ? reflected / (reflected + transmitted) : 1.0f;
+    /* Radiance is concentrated by eta^2 inside a solid, and a path carries the inverse of that. */
+    if (bsdf->solid)
+        split.transmitted = vec3_scale(split.transmitted, 1.0f / square(bsdf->eta));
+    return split;
+}
+
+HELIO_KERNEL BsdfValue principled_evaluate_facets(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
+{
+    const bool reflects = wi.z > 0.0f;
+    const bool refracts = !reflects && bsdf->solid;
+    /* A thin wall transmits the mirror image of its reflection. */
+    const Vec3 sum =
+        refracts ? vec3_add_scaled(wo, wi, bsdf->eta) : vec3_add(wo, vec3(wi.x, wi.y, fabsf(wi.z)));
+    const float sum_squared = vec3_dot(sum, sum);
+    if (!(sum_squared > 1e-20f))
+        return bsdf_value_none();
+    const Vec3 normal = vec3_scale(sum, copysignf(inverse_sqrt(sum_squared), sum.z));
+    const float cosine_out = vec3_dot(wo, normal);
+    const float cosine_in = vec3_dot(wi, normal);
+    if (cosine_out <= 0.0f || (refracts && cosine_in >= 0.0f))
+        return bsdf_value_none();
+
+    /* From normals to directions (Walter et al. 2007). */
+    const float jacobian =
+        refracts ? -cosine_out * cosine_in * square(bsdf->eta) / sum_squared : 0.25f;
+    const float density = ggx_visible_density(wo, normal, bsdf->alpha) * jacobian;
+    const FacetSplit split = principled_facet(bsdf, cosine_out);
+    return bsdf_value(vec3_scale(reflects ? split.reflected : split.transmitted,
+                                 density * ggx_shadowing(wo, wi, bsdf->alpha)),
+                      density * (reflects ? split.reflect_chance : 1.0f - split.reflect_chance));
+}
+
+HELIO_KERNEL BsdfValue principled_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
+{
+    const float cosine_density = max_float(wi.z, 0.0f) * INV_PI;
+    BsdfValue result = bsdf_value(vec3_scale(bsdf->diffuse, cosine_density), cosine_density);
+    if (!principled_has_facets(bsdf))
+        return result;
+    result.density *= 1.0f - bsdf->facet_chance;
+    if (bsdf->alpha >= SMOOTH_ALPHA) {
+        const BsdfValue facets = principled_evaluate_facets(bsdf, wo, wi);
+        result.value = vec3_add(result.value, facets.value);
+        result.density = fmaf(facets.density, bsdf->facet_chance, result.density);
+    }
+    return result;
+}
+
+/* `u.z` decides between reflection and transmission. */
+HELIO_KERNEL BsdfSample principled_sample(const Bsdf *bsdf, Vec3 wo, Vec3 u)
+{
+    if (!principled_has_facets(bsdf) || u.x >= bsdf->facet_chance) {
+        if (principled_has_facets(bsdf))
+            u.x = reuse_choice(u.x, bsdf->facet_chance, 1.0f - bsdf->facet_chance);
+        const Vec3 wi = warp_to_cosine_hemisphere(vec2(u.x, u.y));
+        return bsdf_sample_spread(wi, wi.z > 0.0f);
+    }
+    const bool is_smooth = bsdf->alpha < SMOOTH_ALPHA;
+    const Vec2 on_facets = vec2(reuse_choice(u.x, 0.0f, bsdf->facet_chance), u.y);
+    const Vec3 normal =
+        is_smooth ? vec3(0.0f, 0.0f, 1.0f) : ggx_sample_visible_normal(wo, bsdf->alpha, on_facets);
+    const FacetSplit split = principled_facet(bsdf, vec3_dot(wo, normal));
+    const bool reflects = u.z < split.reflect_chance;
+    Vec3 wi = vec3_reflect(wo, normal);
+    if (!reflects)
+        wi = bsdf->solid ? refract_through(wo, normal, bsdf->eta) : vec3(wi.x, wi.y, -wi.z);
+    if (!is_smooth)
+        return bsdf_sample_spread(wi, reflects ? wi.z > 0.0f : wi.z < 0.0f);
+    const float chance = reflects ? split.reflect_chance : 1.0f - split.reflect_chance;
+    return bsdf_sample_sharp(wi, vec3_scale(reflects ? split.reflected : split.transmitted,
+                                            1.0f / (chance * bsdf->facet_chance)));
+}
+
+HELIO_KERNEL bool principled_spreads(const Bsdf *bsdf)
+{
+    if (vec3_max_component(bsdf->diffuse) > 0.0f)
+        return true;
+    return principled_has_facets(bsdf) && bsdf->alpha >= SMOOTH_ALPHA;
+}

@@ -1,0 +1,68 @@
+/* What every scattering model takes and gives. Directions are as in microfacet.h. */
+#pragma once
+
+#include "kernel/vec.h"
+
+/* One material at one point, seen from one direction. */
+typedef struct Bsdf {
+    uint32_t kind;
+    Vec3 color;
+    float alpha; /* The lobe's width: a slope, an exponent or a roughness, by kind. */
+    float alpha_across;
+    float eta;
+    /* The principled model's lobes, each with its weight and energy compensation folded in. */
+    Vec3 diffuse, metal, transmitted;
+    float dielectric;
+    float specular;
+    Vec3 head_on;
+    float facet_chance; /* Of sampling the microfacets in place of the diffuse lobe. */
+    bool solid;
+} Bsdf;
+
+/* Of the parts that are not perfectly sharp. */
+typedef struct BsdfValue {
+    Vec3 value; /* The BSDF times |wi.z|. */
+    float density;
+} BsdfValue;
+
+typedef enum ScatterEvent {
+    SCATTER_ABSORBED,
+    SCATTER_SPREAD, /* Its weight comes from evaluating the direction. */
+    SCATTER_SHARP,
+} ScatterEvent;
+
+typedef struct BsdfSample {
+    uint32_t event;
+    Vec3 direction;
+    Vec3 weight; /* Of a sharp event. */
+} BsdfSample;
+
+HELIO_KERNEL BsdfValue bsdf_value(Vec3 value, float density)
+{
+    const BsdfValue result = {value, density};
+    return result;
+}
+
+HELIO_KERNEL BsdfValue bsdf_value_none(void)
+{
+    return bsdf_value(vec3_splat(0.0f), 0.0f);
+}
+
+/* `is_valid` says whether the direction came out on the side that its lobe is for. */
+HELIO_KERNEL BsdfSample bsdf_sample_spread(Vec3 direction, bool is_valid)
+{
+    const BsdfSample sample = {is_valid ? (uint32_t)SCATTER_SPREAD : (uint32_t)SCATTER_ABSORBED,
+                               direction, vec3_splat(0.0f)};
+    return sample;
+}
+
+HELIO_KERNEL BsdfSample bsdf_sample_sharp(Vec3 direction, Vec3 weight)
+{
+    const BsdfSample sample = {SCATTER_SHARP, direction, weight};
+    return sample;
+}
+
+HELIO_KERNEL Vec3 mirror_direction(Vec3 wo)
+{
+    return vec3(-wo.x, -wo.y, wo.z);
+}

@@ -1,0 +1,48 @@
+/* From a pixel to a ray. */
+#pragma once
+
+#include "kernel/ray.h"
+#include "kernel/sampler.h"
+#include "kernel/warp.h"
+
+/* From the pixel's centre. The filter is sampled, not splatted, so pixels stay independent. */
+HELIO_KERNEL Vec2 filter_sample(const KernelScene *scene, Vec2 u)
+{
+    if (scene->filter == FILTER_BOX)
+        return vec2(u.x - 0.5f, u.y - 0.5f);
+    const float *offsets = scene->tables->filter_offset;
+    return vec2(table_read(offsets, table_step(u.x, FILTER_STEPS + 1)),
+                table_read(offsets, table_step(u.y, FILTER_STEPS + 1)));
+}
+
+HELIO_KERNEL Ray camera_ray(const KernelScene *scene, uint32_t x, uint32_t y, Sampler sampler)
+{
+    const KernelCamera *camera = &scene->camera;
+    Vec2 offset = vec2(0.0f, 0.0f);
+    if (scene->filter != FILTER_CENTRE)
+        offset = filter_sample(scene, sampler_2d(sampler, 0, SAMPLE_PIXEL));
+    const float right = fmaf((float)x + 0.5f + offset.x, 2.0f / (float)scene->width, -1.0f);
+    const float up = fmaf((float)y + 0.5f + offset.y, -2.0f / (float)scene->height, 1.0f);
+    const Vec3 in_view = vec3(right * camera->half_view.x, up * camera->half_view.y, 0.0f);
+
+    Vec3 origin = camera->orthographic ? in_view : vec3_splat(0.0f);
+    Vec3 direction = vec3_sub(vec3(in_view.x, in_view.y, -1.0f), origin);
+    if (camera->aperture > 0.0f) {
+        const Vec2 disc = warp_to_disc(sampler_2d(sampler, 0, SAMPLE_LENS));
+        const Vec3 on_lens = vec3_scale(vec3(disc.x, disc.y, 0.0f), camera->aperture);
+        origin = vec3_add(origin, on_lens);
+        direction = vec3_add_scaled(direction, on_lens, -1.0f / camera->focus_distance);
+    }
+
+    Ray ray;
+    Affine pose = camera->pose;
+    ray.time = 0.0f;
+    if (SCENE_USES(scene, FEATURE_MOTION)) {
+        ray.time = sampler_1d(sampler, 0, SAMPLE_TIME);
+        if (camera->step_count > 1)
+            pose = affine_at_time(camera->steps, camera->step_count, ray.time);
+    }
+    ray.origin = vec3_add(affine_direction(&pose, origin), affine_origin(&pose));
+    ray.direction = vec3_normalize(affine_direction(&pose, direction));
+    return ray;
+}

@@ -1,0 +1,98 @@
+/* Light from infinitely far: an equirectangular map, sampled in proportion to its filtered
+ * brightness. The density comes from the same four texels as the radiance, so needs no table. */
+#pragma once
+
+#include "kernel/sampler.h"
+#include "kernel/texture.h"
+#include "kernel/warp.h"
+
+typedef struct EnvironmentValue {
+    Vec3 radiance;
+    float density; /* Over solid angle. */
+} EnvironmentValue;
+
+/* The texels at the corners of a cell. Cell (0, 0) is centred on the image's top left corner. */
+typedef struct EnvironmentCell {
+    Vec3 upper_left, upper_right, lower_left, lower_right;
+    float top, bottom; /* In v. The first and last rows are half as tall as the rest. */
+} EnvironmentCell;
+
+HELIO_KERNEL EnvironmentCell environment_cell(const KernelEnvironment *map, int32_t column,
+                                              int32_t row)
+{
+    const int32_t left = column > 0 ? column - 1 : map->width - 1;
+    const int32_t right = column < map->width ? column : 0;
+    const int32_t upper = row > 0 ? row - 1 : 0;
+    const int32_t lower = row < map->height ? row : map->height - 1;
+    const float texel_height = 1.0f / (float)map->height;
+    const EnvironmentCell cell = {texel_fetch_floats(map->texels, map->width, left, upper),
+                                  texel_fetch_floats(map->texels, map->width, right, upper),
+                                  texel_fetch_floats(map->texels, map->width, left, lower),
+                                  texel_fetch_floats(map->texels, map->width, right, lower),
+                                  max_float(((float)row - 0.5f) * texel_height, 0.0f),
+                                  min_float(((float)row + 0.5f) * texel_height, 1.0f)};
+    return cell;
+}
+
+/* Stands for the sine of the polar angle over the whole cell. */
+HELIO_KERNEL float environment_cell_sine(const EnvironmentCell *cell)
+{
+    return unit_circle_point(0.25f * (cell->top + cell->bottom)).y;
+}
+
+HELIO_KERNEL EnvironmentValue environment_in_cell(const KernelEnvironment *map,
+                                                  const EnvironmentCell *cell, Vec2 place,
+                                                  float sine)
+{
+    const Vec3 texel = vec3_mix(vec3_mix(cell->upper_left, cell->upper_right, place.x),
+                                vec3_mix(cell->lower_left, cell->lower_right, place.x), place.y);
+    const float on_square = vec3_mean(texel) * map->density_scale * environment_cell_sine(cell);
+    const EnvironmentValue value = {vec3_mul(texel, map->scale),
+                                    on_square / (TWO_PI * PI * max_float(sine, 1e-7f))};
+    return value;
+}
+
+HELIO_KERNEL EnvironmentValue environment_evaluate(const KernelScene *scene, Vec3 direction)
+{
+    const KernelEnvironment *map = &scene->environment;
+    if (!SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP)) {
+        const EnvironmentValue uniform = {map->scale, 0.0f};
+        return uniform;
+    }
+    const float x = fmaf(direction.x, map->rotation.x, -direction.z * map->rotation.y);
+    const float z = fmaf(direction.x, map->rotation.y, direction.z * map->rotation.x);
+    const float sine = sqrtf(fmaf(x, x, z * z));
+    const float u = clamp_float(0.5f + turn_of_point(x, z), 0.0f, 1.0f);
+    const float v = clamp_float(2.0f * turn_of_point(direction.y, sine), 0.0f, 1.0f);
+    const float across = fmaf(u, (float)map->width, 0.5f);
+    const float down = fmaf(v, (float)map->height, 0.5f);
+    const int32_t column = (int32_t)across;
+    const int32_t row = (int32_t)down;
+    const EnvironmentCell cell = environment_cell(map, column, row);
+    return environment_in_cell(map, &cell, vec2(across - (float)column, down - (float)row), sine);
+}
+
+HELIO_KERNEL EnvironmentValue environment_sample(const KernelScene *scene, SampleBits bits,
+                                                 Vec3 *direction)
+{
+    const KernelEnvironment *map = &scene->environment;
+    const uint32_t width = (uint32_t)map->width;
+    const Choice row = distribution_pick(map->rows, (uint32_t)map->height + 1, bits.x);
+    const Choice column =
+        distribution_pick(map->columns + (size_t)row.index * (width + 1), width, bits.y);
+    const EnvironmentCell cell = environment_cell(map, (int32_t)column.index, (int32_t)row.index);
+
+    const Vec2 left = vec2(vec3_mean(cell.upper_left), vec3_mean(cell.lower_left));
+    const Vec2 right = vec2(vec3_mean(cell.upper_right), vec3_mean(cell.lower_right));
+    const float down = warp_to_ramp(row.remainder, left.x + right.x, left.y + right.y);
+    const float across = warp_to_ramp(column.remainder, mix_float(left.x, left.y, down),
+                                      mix_float(right.x, right.y, down));
+
+    const float turn = ((float)column.index + across - 0.5f) / (float)width + 0.5f;
+    const Vec2 around = unit_circle_point(turn < 1.0f ? turn : turn - 1.0f);
+    const Vec2 polar = unit_circle_point(0.5f * mix_float(cell.top, cell.bottom, down));
+    *direction =
+        vec3(polar.y * fmaf(around.x, map->rotation.x, around.y * map->rotation.y), polar.x,
+             polar.y * fmaf(around.y, map->rotation.x, -around.x * map->rotation.y));
+    return environment_in_cell(map, &cell, vec2(across, down), polar.y);
+}

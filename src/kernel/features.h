@@ -1,0 +1,27 @@
+/* What a scene can ask of the kernel. A build that defines KERNEL_FEATURES as a subset leaves out
+ * the code, and so the registers, for the rest. Every subset that covers a scene gives the same
+ * bits. */
+#pragma once
+
+#define FEATURE_LIGHT_SAMPLING 0x001U
+#define FEATURE_ENVIRONMENT_MAP 0x002U
+#define FEATURE_PUNCTUAL_LIGHTS 0x004U
+#define FEATURE_TEXTURES 0x008U   /* With alpha and vertex colours. */
+#define FEATURE_PRINCIPLED 0x010U /* Anything in it beyond Lambert. */
+#define FEATURE_CLASSIC 0x020U    /* The other kinds of material. */
+#define FEATURE_SHAPES 0x040U
+#define FEATURE_INSTANCES 0x080U
+#define FEATURE_MOTION 0x100U
+#define FEATURE_SHADOWLESS 0x200U
+#define FEATURE_WHITTED 0x400U
+#define FEATURE_NO_TREE 0x800U
+#define FEATURES_ALL 0xfffU
+
+#ifndef KERNEL_FEATURES
+#define KERNEL_FEATURES FEATURES_ALL
+#endif
+
+/* Whether this build has the code for any of `wanted`; a constant. */
+#define KERNEL_HAS(wanted) ((KERNEL_FEATURES & (wanted)) != 0)
+
+#define SCENE_USES(scene, wanted) ((KERNEL_FEATURES & (wanted) & (scene)->features) != 0)

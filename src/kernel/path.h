@@ -1,0 +1,179 @@
+/* The state of one path between stages, and the steps that every integrator takes with it. */
+#pragma once
+
+#include "kernel/light.h"
+#include "kernel/shading.h"
+
+/* What a path waits for; with none of the first three it is finished. A shadow ray comes first. */
+#define PATH_NEEDS_SHADOW 0x1U
+#define PATH_NEEDS_HIT 0x2U
+#define PATH_NEEDS_SHADING 0x4U /* It has its hit already. */
+#define PATH_BUSY (PATH_NEEDS_SHADOW | PATH_NEEDS_HIT | PATH_NEEDS_SHADING)
+#define PATH_TRANSPARENT 0x8U /* Its camera ray met a transparent background. */
+#define PATH_BOUNCE_SHIFT 8
+
+/* Roulette spares the first bounces, which carry most of the picture. */
+#define ROULETTE_FIRST_BOUNCE 3U
+
+typedef struct Shadow {
+    Vec3 origin, direction;
+    float distance;
+    uint32_t triangle, object; /* With the distance: the hit on the light. */
+    Vec3 contribution;
+    /* Its share when the way is clear. No scattered ray finds a light through an object that casts
+     * no shadow, so behind one the share is 1. */
+    float clear_weight;
+} Shadow;
+
+typedef struct Path {
+    uint32_t state; /* PATH_ flags, with the count of scattering events above them. */
+    uint32_t pixel;
+    Sampler sampler;
+    Ray ray;
+    Vec3 throughput, radiance;
+    float scatter_density; /* Of `ray`; 0 when light sampling could not have made it. */
+    uint32_t medium;       /* The material that `ray` is inside, or NO_INDEX. */
+    uint32_t light_step;   /* How far the Whitted integrator is through the lights. */
+    Shadow shadow;
+} Path;
+
+HELIO_KERNEL uint32_t path_bounce(const Path *path)
+{
+    return path->state >> PATH_BOUNCE_SHIFT;
+}
+
+HELIO_KERNEL void path_add_light(Path *path, Vec3 radiance)
+{
+    path->radiance = vec3_add(path->radiance, vec3_mul(path->throughput, radiance));
+}
+
+/* Veach's power heuristic, as a ratio so that huge densities do not overflow. */
+HELIO_KERNEL float power_heuristic(float density, float other_density)
+{
+    return 1.0f / (1.0f + square(min_float(other_density / density, 1e18f)));
+}
+
+/* Whether the light that the path's ray finds could have been found by light sampling too. */
+HELIO_KERNEL bool path_shares_light(const KernelScene *scene, const Path *path)
+{
+    return SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && scene->lights.balanced &&
+           path->scatter_density > 0.0f;
+}
+
+HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path)
+{
+    if (scene->environment.hidden && path_bounce(path) == 0) {
+        path_add_light(path, scene->environment.background);
+        path->state |= scene->environment.transparent ? PATH_TRANSPARENT : 0U;
+        return;
+    }
+    const EnvironmentValue sky = environment_evaluate(scene, path->ray.direction);
+    float weight = 1.0f;
+    if (path_shares_light(scene, path)) {
+        const float chance = distribution_probability(scene->lights.table, LIGHT_ENVIRONMENT);
+        weight = power_heuristic(path->scatter_density, chance * sky.density);
+    }
+    path_add_light(path, vec3_scale(sky.radiance, weight));
+}
+
+HELIO_KERNEL Vec3 medium_transmittance(const KernelScene *scene, uint32_t medium, float distance)
+{
+    if (!KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) || medium == NO_INDEX)
+        return vec3_splat(1.0f);
+    const Vec3 depth = vec3_scale(scene->materials[medium].absorption, -distance);
+    return vec3(expf(depth.x), expf(depth.y), expf(depth.z));
+}
+
+/* Applies what happened on the way to a hit, and what the hit itself emits. */
+HELIO_KERNEL void path_arrive(const KernelScene *scene, Path *path, const KernelObject *object,
+                              const Surface *surface, const Hit *hit)
+{
+    const KernelMaterial *material = &scene->materials[object->material];
+    if (KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC)) {
+        /* The back of a solid is met only from inside it, however the path got there. */
+        if (material->solid && !surface->from_front)
+            path->medium = object->material;
+        path->throughput =
+            vec3_mul(path->throughput, medium_transmittance(scene, path->medium, hit->distance));
+    }
+    if (!(object->flags & OBJECT_EMITS))
+        return;
+    float weight = 1.0f;
+    if (path_shares_light(scene, path))
+        weight = power_heuristic(path->scatter_density,
+                                 light_density_of_hit(scene, object, &path->ray, hit, surface));
+    path_add_light(path, vec3_scale(surface_emission(scene, material, surface), weight));
+}
+
+HELIO_KERNEL uint32_t path_medium_toward(const KernelScene *scene, const Path *path,
+                                         const KernelObject *object, const Surface *surface,
+                                         Vec3 direction)
+{
+    if (!KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC))
+        return NO_INDEX;
+    if (vec3_dot(surface->geometric_normal, direction) > 0.0f ||
+        !scene->materials[object->material].solid)
+        return path->medium;
+    return surface->from_front ? object->material : NO_INDEX;
+}
+
+/* `reflected` is what the surface would send along the path if the light were seen. */
+HELIO_KERNEL bool path_queue_shadow(const KernelScene *scene, Path *path,
+                                    const KernelObject *object, const Surface *surface,
+                                    const LightSample *light, Vec3 reflected, float clear_weight)
+{
+    Vec3 contribution = vec3_mul(path->throughput, reflected);
+    if (light->limit.distance < FAR_AWAY) {
+        const uint32_t medium =
+            path_medium_toward(scene, path, object, surface, light->ray.direction);
+        contribution =
+            vec3_mul(contribution, medium_transmittance(scene, medium, light->limit.distance));
+    }
+    if (!(vec3_max_component(contribution) > 0.0f))
+        return false;
+    const bool weighs_later = SCENE_USES(scene, FEATURE_SHADOWLESS);
+    const Shadow shadow = {light->ray.origin,
+                           light->ray.direction,
+                           light->limit.distance,
+                           light->limit.triangle,
+                           light->limit.object,
+                           weighs_later ? contribution : vec3_scale(contribution, clear_weight),
+                           weighs_later ? clear_weight : 1.0f};
+    path->shadow = shadow;
+    path->state |= PATH_NEEDS_SHADOW;
+    return true;
+}
+
+HELIO_KERNEL bool path_survives_roulette(const KernelScene *scene, Path *path, Vec3 *throughput)
+{
+    const uint32_t bounce = path_bounce(path);
+    if (!scene->roulette || bounce < ROULETTE_FIRST_BOUNCE)
+        return true;
+    float strength = vec3_max_component(*throughput);
+    /* What refraction took on the way in, it gives back on the way out. */
+    if (KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) && path->medium != NO_INDEX)
+        strength *= square(scene->materials[path->medium].ior);
+    const float chance = sqrtf(strength);
+    if (chance >= 1.0f)
+        return true;
+    *throughput = vec3_scale(*throughput, 1.0f / chance);
+    return sampler_1d(path->sampler, bounce, SAMPLE_ROULETTE) < chance;
+}
+
+/* Sends the path on, unless it is absorbed. */
+HELIO_KERNEL void path_scatter(const KernelScene *scene, Path *path, const KernelObject *object,
+                               const Surface *surface, const Scattering *scattering)
+{
+    Vec3 throughput = vec3_mul(path->throughput, scattering->weight);
+    if (!(vec3_max_component(throughput) > 0.0f))
+        return;
+    path->medium = path_medium_toward(scene, path, object, surface, scattering->direction);
+    path->state += 1U << PATH_BOUNCE_SHIFT;
+    if (!path_survives_roulette(scene, path, &throughput))
+        return;
+    path->throughput = throughput;
+    path->ray.origin = surface_ray_origin(surface, scattering->direction);
+    path->ray.direction = scattering->direction;
+    path->scatter_density = scattering->density;
+    path->state |= PATH_NEEDS_HIT;
+}

@@ -1,0 +1,86 @@
+/* Rays, hits, and the one order in which hits are compared. */
+#pragma once
+
+#include "kernel/scene_data.h"
+
+#define FAR_AWAY 1e30f
+
+typedef struct Ray {
+    Vec3 origin;
+    Vec3 direction; /* Unit in the world. In an object's space it is not, so distances agree. */
+    float time;     /* The share of the shutter interval that has passed. */
+} Ray;
+
+typedef struct Hit {
+    float distance;    /* Lengthened by a few roundings, as hit_rank says. */
+    float u, v;        /* The weights of a triangle's second and third vertices. */
+    uint32_t triangle; /* For a box, the face. */
+    uint32_t object;   /* NO_INDEX for a miss. */
+} Hit;
+
+typedef enum Visibility {
+    VISIBILITY_CLEAR,
+    VISIBILITY_CROSSED, /* Only objects that cast no shadow are in the way. */
+    VISIBILITY_BLOCKED,
+} Visibility;
+
+/* What a traversal is asked: the first hit before `limit`, or for a shadow ray, any. */
+typedef struct Query {
+    Ray ray;
+    Hit limit;
+    uint32_t alpha_seed; /* Decides which half-transparent surfaces this ray passes. */
+} Query;
+
+HELIO_KERNEL Hit hit_none(float distance)
+{
+    const Hit hit = {distance, 0.0f, 0.0f, NO_INDEX, NO_INDEX};
+    return hit;
+}
+
+/* Coincident surfaces are told apart by adding this many rounding errors to their distance: a face
+ * toward the ray wins, and then an emitter. Unlike a tolerance in the comparison, that leaves hits
+ * in a total order, so the first does not depend on the order in which they are found. */
+HELIO_KERNEL float hit_rank(bool from_front, uint32_t object_flags)
+{
+    const float side = from_front ? 0.0f : 2.0f;
+    return (object_flags & OBJECT_EMITS) ? side : side + 1.0f;
+}
+
+HELIO_KERNEL bool hit_precedes(const Hit *hit, const Hit *other)
+{
+    if (hit->distance != other->distance)
+        return hit->distance < other->distance;
+    if (hit->object != other->object)
+        return hit->object < other->object;
+    return hit->triangle < other->triangle;
+}
+
+HELIO_KERNEL Ray ray_to_local(const Ray *ray, const Affine *to_local)
+{
+    const Ray local = {affine_point_to_local(to_local, ray->origin),
+                       affine_direction(to_local, ray->direction), ray->time};
+    return local;
+}
+
+/* Box tests allow this relative error in distance, and boxes are padded by it times the size of
+ * what they hold. It exceeds the error of the triangle test, so no tree can lose a hit. */
+#define BOX_SLACK (32.0f * ROUNDOFF)
+
+/* Finite even along an axis, so that box tests meet no NaN. */
+HELIO_KERNEL Vec3 ray_inverse_direction(Vec3 direction)
+{
+    const float tiny = 1e-18f * vec3_max_component(vec3_abs(direction));
+    return vec3(1.0f / copysignf(max_float(fabsf(direction.x), tiny), direction.x),
+                1.0f / copysignf(max_float(fabsf(direction.y), tiny), direction.y),
+                1.0f / copysignf(max_float(fabsf(direction.z), tiny), direction.z));
+}
+
+HELIO_KERNEL bool ray_meets_box(const Ray *ray, const Aabb *box, float limit)
+{
+    const Vec3 inverse = ray_inverse_direction(ray->direction);
+    const Vec3 to_min = vec3_mul(vec3_sub(box->min, ray->origin), inverse);
+    const Vec3 to_max = vec3_mul(vec3_sub(box->max, ray->origin), inverse);
+    const float enter = max_float(vec3_max_component(vec3_min(to_min, to_max)), 0.0f);
+    const float leave = min_float(vec3_min_component(vec3_max(to_min, to_max)), limit);
+    return enter * (1.0f - 2.0f * BOX_SLACK) <= leave;
+}

@@ -1,0 +1,121 @@
+/* The stages of a path, which the CPU loop, the GPU megakernel and the GPU wavefront all drive:
+ *
+ *     path_begin
+ *     while the path is busy:
+ *         PATH_NEEDS_SHADOW:   trace path_shadow_query, then path_take_visibility
+ *         PATH_NEEDS_HIT:      trace path_hit_query, then path_shade
+ *         PATH_NEEDS_SHADING:  path_shade, with the same hit as last time
+ *     path_finish */
+#pragma once
+
+#include "kernel/camera.h"
+#include "kernel/film.h"
+#include "kernel/whitted.h"
+
+HELIO_KERNEL void path_begin(const KernelScene *scene, Path *path, uint32_t x, uint32_t y,
+                             uint32_t sample)
+{
+    path->state = PATH_NEEDS_HIT;
+    path->pixel = y * scene->width + x;
+    path->sampler = sampler_create(scene->seed, path->pixel, sample);
+    path->ray = camera_ray(scene, x, y, path->sampler);
+    path->throughput = vec3_splat(1.0f);
+    path->radiance = vec3_splat(0.0f);
+    path->scatter_density = 0.0f;
+    path->medium = NO_INDEX;
+    path->light_step = 0;
+}
+
+HELIO_KERNEL uint32_t path_alpha_seed(const KernelScene *scene, const Path *path, uint32_t salt)
+{
+    if (!SCENE_USES(scene, FEATURE_TEXTURES))
+        return 0;
+    return sampler_hash(path->sampler, path_bounce(path), SAMPLE_ALPHA) ^ salt;
+}
+
+HELIO_KERNEL Query path_hit_query(const KernelScene *scene, const Path *path)
+{
+    const Query query = {path->ray, hit_none(FAR_AWAY), path_alpha_seed(scene, path, 0)};
+    return query;
+}
+
+HELIO_KERNEL Query path_shadow_query(const KernelScene *scene, const Path *path)
+{
+    const Shadow *shadow = &path->shadow;
+    /* The direction tells this ray from the path's others. */
+    const uint32_t salt = hash_uint(float_to_bits(shadow->direction.x) | 1U);
+    const Query query = {{shadow->origin, shadow->direction, path->ray.time},
+                         {shadow->distance, 0.0f, 0.0f, shadow->triangle, shadow->object},
+                         path_alpha_seed(scene, path, salt)};
+    return query;
+}
+
+HELIO_KERNEL void path_take_visibility(Path *path, uint32_t visibility)
+{
+    path->state &= ~PATH_NEEDS_SHADOW;
+    if (visibility == VISIBILITY_BLOCKED)
+        return;
+    const bool is_weighted = KERNEL_HAS(FEATURE_SHADOWLESS) && visibility == VISIBILITY_CLEAR;
+    path->radiance = vec3_add_scaled(path->radiance, path->shadow.contribution,
+                                     is_weighted ? path->shadow.clear_weight : 1.0f);
+}
+
+HELIO_KERNEL void path_sample_light(const KernelScene *scene, Path *path,
+                                    const KernelObject *object, const Surface *surface,
+                                    const Shading *shading)
+{
+    const LightSample light =
+        light_sample(scene, surface, path->ray.time,
+                     sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT));
+    if (!(light.density > 0.0f))
+        return;
+    const BsdfValue bsdf = shading_evaluate(shading, surface, light.ray.direction);
+    float weight = 1.0f;
+    if (!light.is_punctual)
+        weight = scene->lights.balanced ? power_heuristic(light.density, bsdf.density) : 0.0f;
+    const Vec3 reflected = vec3_scale(vec3_mul(bsdf.value, light.radiance), 1.0f / light.density);
+    path_queue_shadow(scene, path, object, surface, &light, reflected, weight);
+}
+
+HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
+{
+    path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
+    if (hit->object == NO_INDEX) {
+        path_escape(scene, path);
+        return;
+    }
+    const KernelObject object = scene->objects[hit->object];
+    const Surface surface = surface_at(scene, &object, &path->ray, hit);
+    if (scene->integrator == INTEGRATOR_NORMALS) {
+        const Vec3 normal =
+            shading_outward_normal(scene, &scene->materials[object.material], &surface);
+        path->radiance = vec3_add_scaled(vec3_splat(0.5f), normal, 0.5f);
+        return;
+    }
+    if (!KERNEL_HAS(FEATURE_WHITTED) || path->light_step == 0)
+        path_arrive(scene, path, &object, &surface, hit);
+    if (path_bounce(path) >= scene->max_bounces)
+        return;
+
+    Shading shading;
+    shading_prepare(&shading, scene, &object, &surface, vec3_negate(path->ray.direction));
+    if (SCENE_USES(scene, FEATURE_WHITTED)) {
+        whitted_shade(scene, path, &object, &surface, &shading);
+        return;
+    }
+    if (SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && mixture_spreads(&shading.mixture))
+        path_sample_light(scene, path, &object, &surface, &shading);
+    const Scattering scattering =
+        shading_sample(&shading, &surface, path->sampler, path_bounce(path));
+    path_scatter(scene, path, &object, &surface, &scattering);
+}
+
+/* What to add to the path's pixel. */
+HELIO_KERNEL FilmPixel path_finish(const KernelScene *scene, const Path *path)
+{
+    const FilmPixel sample = {film_quantize(path->radiance.x, scene->film_scale),
+                              film_quantize(path->radiance.y, scene->film_scale),
+                              film_quantize(path->radiance.z, scene->film_scale),
+                              (path->state & PATH_TRANSPARENT) ? 1U : 0U};
+    return sample;
+}

@@ -1,0 +1,63 @@
+/* Tables that are the same for every scene. They are computed when the library is built. */
+#pragma once
+
+#include "kernel/vec.h"
+
+#define FILTER_STEPS 256
+#define ALBEDO_COSINES 32
+#define ALBEDO_ROUGHNESSES 32
+#define DIELECTRIC_ROUGHNESSES 16
+#define DIELECTRIC_INDICES 32
+#define DIELECTRIC_INDEX_RANGE 0.8f /* Covers relative indices from 0.22 to 4.6. */
+
+/* The albedo tables run evenly over the square root of the view cosine, over roughness, and over
+ * the signed square root of (eta - 1) / (eta + 1): each is densest where albedo changes fastest. */
+typedef struct KernelTables {
+    float srgb_to_linear[256];
+    float filter_offset[FILTER_STEPS + 1]; /* Blackman-Harris's inverse distribution, in pixels. */
+    /* Of single-scattering GGX that reflects everything. */
+    float mirror_albedo[ALBEDO_ROUGHNESSES][ALBEDO_COSINES];
+    /* The same, weighted by fresnel_dielectric_rise. */
+    float rise_albedo[DIELECTRIC_INDICES][DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES];
+    /* Of rough glass: what it reflects and what it refracts. */
+    float glass_albedo[DIELECTRIC_INDICES][DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES];
+} KernelTables;
+
+typedef struct TableStep {
+    uint32_t index;
+    float share;
+} TableStep;
+
+/* Where `place`, from 0 to 1, falls among `count` evenly spaced entries. */
+HELIO_KERNEL TableStep table_step(float place, uint32_t count)
+{
+    const float scaled = clamp_float(place, 0.0f, 1.0f) * (float)(count - 1);
+    const uint32_t index = min_uint((uint32_t)scaled, count - 2);
+    const TableStep step = {index, scaled - (float)index};
+    return step;
+}
+
+HELIO_KERNEL float table_read(const float *row, TableStep step)
+{
+    return mix_float(row[step.index], row[step.index + 1], step.share);
+}
+
+HELIO_KERNEL float table_read_albedo(const float (*rows)[ALBEDO_COSINES], TableStep roughness,
+                                     float cosine)
+{
+    const TableStep view = table_step(sqrtf(cosine), ALBEDO_COSINES);
+    return mix_float(table_read(rows[roughness.index], view),
+                     table_read(rows[roughness.index + 1], view), roughness.share);
+}
+
+HELIO_KERNEL float
+table_read_dielectric(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES], float eta,
+                      float roughness, float cosine)
+{
+    const float contrast = copysignf(sqrtf(fabsf(eta - 1.0f) / (eta + 1.0f)), eta - 1.0f);
+    const TableStep sheet =
+        table_step(fmaf(contrast, 0.5f / DIELECTRIC_INDEX_RANGE, 0.5f), DIELECTRIC_INDICES);
+    const TableStep row = table_step(roughness, DIELECTRIC_ROUGHNESSES);
+    return mix_float(table_read_albedo(sheets[sheet.index], row, cosine),
+                     table_read_albedo(sheets[sheet.index + 1], row, cosine), sheet.share);
+}

@@ -1,0 +1,89 @@
+/* Texture lookups. Devices only fetch texels; the filtering is done here, so that they agree. */
+#pragma once
+
+#include "kernel/scene_data.h"
+
+HELIO_KERNEL uint32_t texel_fetch_bytes(Texels texels, int32_t width, int32_t x, int32_t y)
+{
+#ifdef __CUDACC__
+    return tex2D<uint32_t>(texels.texture_object, (float)x, (float)y);
+#else
+    uint32_t texel;
+    memcpy(&texel, (const char *)texels.memory + 4 * ((size_t)y * width + x), sizeof texel);
+    return texel;
+#endif
+}
+
+HELIO_KERNEL Vec3 texel_fetch_floats(Texels texels, int32_t width, int32_t x, int32_t y)
+{
+#ifdef __CUDACC__
+    const float4 texel = tex2D<float4>(texels.texture_object, (float)x, (float)y);
+    return vec3(texel.x, texel.y, texel.z);
+#else
+    const float *texel = (const float *)texels.memory + 4 * ((size_t)y * width + x);
+    return vec3(texel[0], texel[1], texel[2]);
+#endif
+}
+
+/* The two texels on either side of a coordinate, and the second one's weight. */
+typedef struct TexelPair {
+    int32_t first, second;
+    float share;
+} TexelPair;
+
+HELIO_KERNEL TexelPair texel_pair(float coordinate, int32_t size, uint32_t wrap, bool nearest)
+{
+    if (wrap == WRAP_REPEAT)
+        coordinate -= floorf(coordinate);
+    else if (wrap == WRAP_MIRROR)
+        coordinate = fabsf(coordinate - 2.0f * floorf(fmaf(coordinate, 0.5f, 0.5f)));
+    const float place = fmaf(clamp_float(coordinate, 0.0f, 1.0f), (float)size, 0.5f);
+    const int32_t after = (int32_t)place;
+    TexelPair pair = {after - 1, after, place - (float)after};
+    if (pair.first < 0)
+        pair.first = wrap == WRAP_REPEAT ? size - 1 : 0;
+    if (pair.second >= size)
+        pair.second = wrap == WRAP_REPEAT ? 0 : size - 1;
+    if (nearest)
+        pair.share = pair.share < 0.5f ? 0.0f : 1.0f;
+    return pair;
+}
+
+HELIO_KERNEL Vec4 texture_texel(const KernelScene *scene, const KernelTexture *texture, int32_t x,
+                                int32_t y)
+{
+    const uint32_t texel = texel_fetch_bytes(texture->texels, texture->width, x, y);
+    const uint32_t red = texel & 0xff;
+    const uint32_t green = (texel >> 8) & 0xff;
+    const uint32_t blue = (texel >> 16) & 0xff;
+    const float alpha = (float)(texel >> 24) * (1.0f / 255.0f);
+    if (texture->srgb) {
+        const float *linear = scene->tables->srgb_to_linear;
+        return vec4(vec3(linear[red], linear[green], linear[blue]), alpha);
+    }
+    return vec4(vec3_scale(vec3((float)red, (float)green, (float)blue), 1.0f / 255.0f), alpha);
+}
+
+HELIO_KERNEL Vec4 texture_sample(const KernelScene *scene, uint32_t index, Vec2 uv)
+{
+    const KernelTexture texture = scene->textures[index];
+    const Vec3 place = vec3(uv.x, uv.y, 1.0f);
+    const TexelPair x =
+        texel_pair(vec3_dot(texture.to_u, place), texture.width, texture.wrap_u, texture.nearest);
+    const TexelPair y =
+        texel_pair(vec3_dot(texture.to_v, place), texture.height, texture.wrap_v, texture.nearest);
+    const Vec4 upper = vec4_mix(texture_texel(scene, &texture, x.first, y.first),
+                                texture_texel(scene, &texture, x.second, y.first), x.share);
+    const Vec4 lower = vec4_mix(texture_texel(scene, &texture, x.first, y.second),
+                                texture_texel(scene, &texture, x.second, y.second), x.share);
+    return vec4_mix(upper, lower, y.share);
+}
+
+/* White where the material has no texture in that slot. */
+HELIO_KERNEL Vec4 material_texture(const KernelScene *scene, const KernelMaterial *material,
+                                   uint32_t slot, Vec2 uv)
+{
+    if (!KERNEL_HAS(FEATURE_TEXTURES) || material->textures[slot] == NO_INDEX)
+        return vec4(vec3_splat(1.0f), 1.0f);
+    return texture_sample(scene, material->textures[slot], uv);
+}
