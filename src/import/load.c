@@ -107,9 +107,13 @@ static bool refuse_if_nothing_added(const Import *import, size_t old_objects, si
     if (scene->warnings.count == old_warnings)
         return error_set(import->error, HELIO_BAD_INPUT,
                          "%s: nothing to show: it has no triangles or shapes", import->path);
+    const char *cause = scene->warnings.items[scene->warnings.count - 1];
+    const size_t path_length = strlen(import->path);
+    if (strncmp(cause, import->path, path_length) == 0)
+        cause += path_length + strspn(cause + path_length, ": ");
     return error_set(import->error, HELIO_BAD_INPUT,
                      "%s: nothing to show: it has no triangles or shapes (%s)", import->path,
-                     scene->warnings.items[scene->warnings.count - 1]);
+                     cause);
 }
 
 bool import_model(const Import *parent, const char *path)

@@ -251,16 +251,19 @@ static bool add_group(Builder *builder, const FaceGroup *group)
 {
     const Import *import = builder->import;
     uint32_t material = group->material;
-    /* Scanners write the same colours to the vertices and to the texture. */
-    const bool wants_colors =
-        material == NO_INDEX ||
-        import->scene->materials.items[material].textures[SLOT_COLOR] == NO_INDEX;
+    const bool is_textured =
+        material != NO_INDEX &&
+        import->scene->materials.items[material].textures[SLOT_COLOR] != NO_INDEX;
+    const bool wants_colors = !is_textured; /* Scanners write the same colours to both. */
     Mesh mesh = {0};
     if (!make_triangles(builder, group, &mesh) ||
         !allocate_vertices(builder, wants_colors, &mesh)) {
         mesh_free(&mesh);
         return error_out_of_memory(import->error);
     }
+    if (is_textured && !mesh.uvs)
+        scene_warn(import->scene, "%s: some faces have a texture, but no texture coordinates",
+                   import->path);
     fill_vertices(builder, &mesh);
     table_clear(&builder->table);
     const Material bare = material_for_bare_mesh(mesh.colors != NULL);

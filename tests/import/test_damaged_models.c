@@ -1,0 +1,191 @@
+/* Every truncation of small model files, and seeded edits to them. Each must give a sound scene or
+ * a message; a sanitizer build also finds leaks, stray reads and huge allocations. */
+#include "import/model_files.h"
+
+#include <unistd.h>
+
+enum {
+    EDITED_COPIES = 1500,
+    TIME_LIMIT_SECONDS = 600,
+};
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+
+__attribute__((visibility("default"))) const char *__asan_default_options(void)
+{
+    return "max_allocation_size_mb=32";
+}
+#endif
+
+static const char library[] = "newmtl a\nKd .1 .2 .3\nKs 0.5\nNs 10\nd 0.5\nillum 2\n"
+                              "map_Kd -s 1 2 -clamp on dot.png\nbump -bm 2 dot.png\n"
+                              "newmtl b\nillum 7\nNi 1.5\nTf 1 0 0\nKe 1 2 3\nPr 0.5\n";
+
+static const char model[] = "mtllib parts.mtl\nv 0 0 0 1 0 0\nv 2 1 0\nv 4e0 0 0\nv 2 3 0\n"
+                            "#MRGB ff102030\nvt 0 1\nvn 0 0 1\nusemtl a\ns 1\nf 1/1 2/1 \\\n"
+                            "3/1 4/1 1/1\nusemtl b\nf -1//1 -2//1 -3//1\nl 1 2\n";
+
+static bool is_finite(Vec3 v)
+{
+    return point_is_finite(point_from_vec3(v));
+}
+
+static void check_mesh_is_sound(const Mesh *mesh)
+{
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
+        CHECK(mesh->indices[i] < mesh->vertex_count);
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        CHECK(is_finite(mesh->positions[i]));
+        CHECK(!mesh->normals || is_finite(mesh->normals[i]));
+        CHECK(!mesh->uvs || isfinite(mesh->uvs[i].x + mesh->uvs[i].y));
+        CHECK(!mesh->colors || is_finite(vec4_xyz(mesh->colors[i])));
+    }
+}
+
+static void check_scene_is_sound(const Scene *scene)
+{
+    CHECK(scene->objects.count > 0);
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const Object *object = &scene->objects.items[i];
+        CHECK(object->mesh < scene->meshes.count && object->material < scene->materials.count);
+        CHECK(transform_is_finite(&object->transform));
+        check_mesh_is_sound(mesh_of(scene, i));
+        const Material *material = material_of(scene, i);
+        CHECK(is_finite(material->color) && is_finite(material->emission));
+        CHECK(is_finite(material->absorption) && isfinite(material->roughness + material->ior));
+        for (TextureSlot slot = 0; slot < SLOT_COUNT; slot++) {
+            if (material->textures[slot] != NO_INDEX)
+                CHECK(scene->images.items[texture_of(scene, i, slot)->image].pixels);
+        }
+    }
+}
+
+typedef struct Subject {
+    const char *damaged_name, *scene_name;
+    bool must_refuse_truncation;
+} Subject;
+
+static bool loads_soundly(const Subject *subject, const uint8_t *data, size_t size)
+{
+    scratch_write(subject->damaged_name, data, size);
+    const char *path = scratch_path(subject->scene_name);
+    HelioError error = {0};
+    Scene *scene = helio_scene_load(path, &(HelioLoadOptions){.thread_count = 1}, &error);
+    if (!scene) {
+        assert_int_equal(error.status, HELIO_BAD_INPUT);
+        CHECK_CONTAINS(error.message, path);
+        return false;
+    }
+    check_scene_is_sound(scene);
+    helio_scene_destroy(scene);
+    return true;
+}
+
+/* Half of the edits change a digit to another, which gets past the syntax to the meaning. */
+static void edit_one_byte(uint8_t *data, size_t size, unsigned short *seed)
+{
+    static const char syntax[] = "-+.e/\\# \n\r\"[]{},:9";
+    size_t position = (size_t)nrand48(seed) % size;
+    const long choice = nrand48(seed);
+    if (choice % 4 < 2) {
+        while (position + 1 < size && (data[position] < '0' || data[position] > '9'))
+            position++;
+        data[position] = (uint8_t)('0' + choice / 4 % 10);
+    } else {
+        data[position] =
+            (uint8_t)(choice % 4 == 2 ? syntax[choice / 4 % sizeof syntax] : choice / 4);
+    }
+}
+
+static void damage(Subject subject, const void *original, size_t size)
+{
+    write_pixel_image("dot.png", 128, 128, 255);
+    CHECK(loads_soundly(&subject, original, size));
+    for (size_t length = 0; length < size; length++) {
+        const bool loads = loads_soundly(&subject, original, length);
+        CHECK_MESSAGE(!loads || !subject.must_refuse_truncation, "loads at %zu bytes", length);
+    }
+    uint8_t *copy = malloc(size + 1);
+    CHECK(copy);
+    unsigned short seed[3] = {4, 5, 6};
+    for (int i = 0; size > 0 && i < EDITED_COPIES; i++) {
+        memcpy(copy, original, size);
+        for (int edit = 0; edit <= i % 3; edit++)
+            edit_one_byte(copy, size, seed);
+        loads_soundly(&subject, copy, size);
+    }
+    free(copy);
+}
+
+TEST(damaged_glb_files_do_no_harm)
+{
+    const struct {
+        float positions[12];
+        uint16_t indices[4];
+    } data = {{0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}, {0, 1, 2, 3}};
+    Blob glb = make_glb(
+        "{'asset':{'version':'2.0'},'scene':0,'scenes':[{'nodes':[0]}],'nodes':[{'children':[1],"
+        "'rotation':[0,0,0,1],'camera':0},{'mesh':0,'scale':[1,2,3e1]}],'cameras':[{'type':"
+        "'perspective','perspective':{'yfov':1}}],'meshes':[{'primitives':[{'attributes':"
+        "{'POSITION':0,'NORMAL':0,'COLOR_0':0,'TEXCOORD_0':2},'indices':1,'mode':5,'material':0}]}"
+        "],'materials':[{'emissiveFactor':[1,1,1],'emissiveTexture':{'index':0},'normalTexture':"
+        "{'index':1}}],'textures':[{'source':0},{'source':1}],'images':[{'uri':'do%74.png'},"
+        "{'uri':'data:;base64,AAAA'}],'accessors':[{'bufferView':0,'componentType':5126,'count':4,"
+        "'type':'VEC3','sparse':{'count':2,'indices':{'bufferView':1,'componentType':5123},"
+        "'values':{'bufferView':0}}},{'bufferView':1,'componentType':5123,'count':4,'type':"
+        "'SCALAR'},{'bufferView':0,'byteOffset':4,'componentType':5122,'count':4,'type':'VEC2'}],"
+        "'bufferViews':[{'buffer':0,'byteLength':48,'byteStride':12},{'buffer':0,'byteOffset':48,"
+        "'byteLength':8}],'buffers':[{'byteLength':56}]}",
+        &data, sizeof data);
+    damage((Subject){"model.glb", "model.glb", true}, glb.items, glb.count);
+    array_free(&glb);
+}
+
+TEST(damaged_gltf_buffers_do_no_harm)
+{
+    write_node_model();
+    const float positions[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
+    damage((Subject){"node.bin", "node.gltf", true}, positions, sizeof positions);
+}
+
+TEST(damaged_obj_and_mtl_files_do_no_harm)
+{
+    scratch_write_text("parts.mtl", library);
+    damage((Subject){"parts.obj", "parts.obj", false}, model, strlen(model));
+    scratch_write_text("parts.obj", model);
+    damage((Subject){"parts.mtl", "parts.obj", false}, library, strlen(library));
+}
+
+TEST(damaged_ply_files_do_no_harm)
+{
+    static const char text[] =
+        "ply\nformat ascii 1.0\ncomment TextureFile dot.png\nelement vertex 4\nproperty float x\n"
+        "property float y\nproperty float z\nelement face 1\nproperty list uchar int vertex_index\n"
+        "property list uchar float texcoord\nproperty int texnumber\nelement tristrips 1\n"
+        "property list int int vertex_indices\nend_header\n0 0 0\n2 1 0\n4 0 0\n2 3 0\n"
+        "4 0 1 2 3 8 0 0 0 1 1 1 1 0 0\n5 0 1 2 3 -1\n";
+    damage((Subject){"text.ply", "text.ply", false}, text, strlen(text));
+
+    Blob ply = {0};
+    blob_add_text(&ply, "ply\nformat binary_little_endian 1.0\nelement vertex 3\n"
+                        "property float x\nproperty float y\nproperty float z\nelement face 1\n"
+                        "property list int int vertex_indices\nproperty char r\nproperty uchar g\n"
+                        "property ushort b\nend_header\n");
+    blob_add(&ply, (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 36);
+    blob_add(&ply, (int32_t[]){3, 0, 1, 2, -1}, 20);
+    damage((Subject){"binary.ply", "binary.ply", true}, ply.items, ply.count);
+    array_free(&ply);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(damaged_glb_files_do_no_harm),
+        cmocka_unit_test(damaged_gltf_buffers_do_no_harm),
+        cmocka_unit_test(damaged_obj_and_mtl_files_do_no_harm),
+        cmocka_unit_test(damaged_ply_files_do_no_harm),
+    };
+    alarm(TIME_LIMIT_SECONDS); /* A hang fails. */
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

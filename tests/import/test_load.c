@@ -1,0 +1,104 @@
+/* Telling formats apart, refusing what is none, and real files. */
+#include "import/model_files.h"
+
+#include <limits.h>
+#include <locale.h>
+#include <unistd.h>
+
+#define BENCH_FOLDER "../shared/scenes/bench"
+
+static void check_file_refused(const char *path, const char *message)
+{
+    HelioError error;
+    CHECK(!helio_scene_load(path, NULL, &error));
+    CHECK_CONTAINS(error.message, path);
+    CHECK_CONTAINS(error.message, message);
+    CHECK(!helio_scene_load(path, NULL, NULL));
+}
+
+TEST(content_outranks_the_extension)
+{
+    Scene *scene = load_file(scratch_write_text("wrong.glb", OBJ_CORNERS "f 1 2 3\n"));
+    CHECK_INDICES(mesh_of(scene, 0), 0, 1, 2);
+    helio_scene_destroy(scene);
+}
+
+TEST(what_is_no_scene_gets_one_clear_line)
+{
+    check_file_refused(scratch_path("gone.obj"), "cannot open: No such file");
+    check_file_refused(scratch_path("."), "not a regular file");
+    check_file_refused(scratch_write_text("page.GLB", "<html>"), "holds no GLB data");
+    check_scene_refused("", "is empty");
+    check_scene_refused("\xef\xbb\xbf \r\n", "is empty");
+    check_scene_refused("Dear diary,\n", "not a scene or model in a known format");
+    check_scene_refused("{'shopping': []}", "not a scene or model in a known format");
+    check_scene_refused("version https://git-lfs.github.com/spec/v1\n", "git lfs pull");
+    check_scene_refused("{'asset': {'version': '2.0'}}", "nothing to show");
+    check_scene_refused("{'asset':\n  {'version' '2.0'}}", "line 2, column 18: not valid JSON");
+    check_scene_refused("{'asset': {", "cut short");
+}
+
+TEST(json_may_have_a_byte_order_mark_and_huge_whole_numbers)
+{
+    check_loads("\xef\xbb\xbf\r\n" GLTF("'extras': 340282346638528860000000000000000000000"), NULL);
+}
+
+TEST(a_decimal_comma_locale_changes_nothing)
+{
+    if (!setlocale(LC_ALL, "de_DE.UTF-8") && !setlocale(LC_ALL, "fr_FR.UTF-8"))
+        skip();
+    Scene *gltf = load_scene_text(GLTF("'nodes': [{'mesh': 0, 'translation': [0.5, 0, 0]}]"), NULL);
+    Scene *obj = load_scene_text("v 0.5000000000000000000000001 0 0\n" OBJ_CORNERS "f 1 2 3", NULL);
+    check_scene_refused(GLTF("'asset': {'version': '1.5'}"), "glTF 1.5");
+    assert_string_equal(localeconv()->decimal_point, ",");
+    setlocale(LC_ALL, "C");
+    CHECK_XYZ(world_point(gltf, 0, 0.0, (Point){0}), 0.5, 0, 0);
+    CHECK_XYZ(mesh_of(obj, 0)->positions[0], 0.5, 0, 0);
+    helio_scene_destroy(gltf);
+    helio_scene_destroy(obj);
+}
+
+/* The figures are those published with the files, which are not part of the repository. */
+TEST(the_benchmark_scenes_have_their_known_size)
+{
+    static const struct {
+        const char *name;
+        uint64_t triangles;
+        double bounds[2][3];
+    } files[] = {
+        {"sponza/Sponza.gltf", 262267, {{-15.368, -1.012, -9.462}, {14.399, 11.435, 8.843}}},
+        {"dragon/dragon_vrip.ply", 871414, {{-0.108, 0.053, -0.050}, {0.096, 0.197, 0.041}}},
+        {"helmet/DamagedHelmet.glb", 15452, {{-0.947, -0.901, -1.187}, {0.942, 0.901, 0.813}}},
+        {"modern_hall/modern_hall.glb", 31037, {{-21.72, -3.688, -3.081}, {7.163, 11.385, 6.951}}},
+        {"cornell/CornellBox-Original.obj", 36, {{-1.02, 0, -1.04}, {1.00, 1.99, 0.99}}},
+        {"cornell/CornellBox-Sphere.obj", 2186, {{-1.02, 0, -1.04}, {1.00, 1.59, 0.99}}},
+        {"cornell/CornellBox-Water.obj", 7089, {{-1.02, 0, -1.04}, {1.004, 1.59, 0.99}}},
+    };
+    if (access(BENCH_FOLDER, R_OK) != 0)
+        skip();
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, BENCH_FOLDER "/%s", files[i].name);
+        Scene *scene = load_file(path);
+        CHECK_MESSAGE(scene->warnings.count == 0, "%s", scene->warnings.items[0]);
+        const HelioSceneInfo info = helio_scene_info(scene);
+        assert_int_equal(info.triangles, files[i].triangles);
+        for (int side = 0; side < 2; side++) {
+            for (int axis = 0; axis < 3; axis++)
+                CHECK_NEAR(info.bounds[side][axis], files[i].bounds[side][axis], 0.001);
+        }
+        helio_scene_destroy(scene);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(content_outranks_the_extension),
+        cmocka_unit_test(what_is_no_scene_gets_one_clear_line),
+        cmocka_unit_test(json_may_have_a_byte_order_mark_and_huge_whole_numbers),
+        cmocka_unit_test(a_decimal_comma_locale_changes_nothing),
+        cmocka_unit_test(the_benchmark_scenes_have_their_known_size),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
