@@ -1,28 +1,11 @@
 #include "import/course/entry.h"
 
-enum {
-    MESSAGE_SIZE = 900
-};
-
-void place_write_error(const Place *place, const char *format, ...)
+void place_complain(Severity severity, const Place *place, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char message[MESSAGE_SIZE];
-    message_format(message, sizeof message, format, arguments);
+    import_complain(place->import, severity, place->name, format, arguments);
     va_end(arguments);
-    error_write(place->import->error, HELIO_BAD_INPUT, "%s: %s: %s", place->import->path,
-                place->name, message);
-}
-
-void place_warn(const Place *place, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char message[MESSAGE_SIZE];
-    message_format(message, sizeof message, format, arguments);
-    va_end(arguments);
-    scene_warn(place->import->scene, "%s: %s: %s", place->import->path, place->name, message);
 }
 
 static bool word_matches(const char *word, const char *spelling, size_t length)

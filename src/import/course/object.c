@@ -72,13 +72,13 @@ static const Model *fetch_model(const CourseObject *object, ModelShelf *shelf)
 {
     const Import *import = object->place.import;
     if (!object->file) {
-        place_write_error(&object->place, "the mesh names no file; add FILE and its path");
+        (void)place_fail(&object->place, "the mesh names no file; add FILE and its path");
         return NULL;
     }
     HelioError why = {0};
     const char *path = import_find_file(import, object->file, &why);
     if (!path) {
-        place_write_error(&object->file_place, "missing mesh: %s", why.message);
+        (void)place_fail(&object->file_place, "missing mesh: %s", why.message);
         return NULL;
     }
     const Model *model = shelf_fetch(shelf, import, path);

@@ -3,38 +3,19 @@
 #include <stdio.h>
 
 enum {
-    MESSAGE_SIZE = 768
+    NAME_LIST_SIZE = 768
 };
 
-static const char *path_or_top(const Field *field)
-{
-    return field->path[0] ? field->path : "top level";
-}
-
-void field_fail(Field field, const char *format, ...)
+void field_complain(Severity severity, Field field, const char *format, ...)
 {
     if (field.document->failed)
         return;
-    char message[MESSAGE_SIZE];
+    field.document->failed = severity == SEVERITY_ERROR;
+    const char *place = field.path[0] ? field.path : "top level";
     va_list arguments;
     va_start(arguments, format);
-    message_format(message, sizeof message, format, arguments);
+    import_complain(field.document->import, severity, place, format, arguments);
     va_end(arguments);
-    const Import *import = field.document->import;
-    error_write(import->error, HELIO_BAD_INPUT, "%s: %s: %s", import->path, path_or_top(&field),
-                message);
-    field.document->failed = true;
-}
-
-void field_warn(Field field, const char *format, ...)
-{
-    char message[MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    message_format(message, sizeof message, format, arguments);
-    va_end(arguments);
-    const Import *import = field.document->import;
-    scene_warn(import->scene, "%s: %s: %s", import->path, path_or_top(&field), message);
 }
 
 bool document_check(Document *document, bool ok)
@@ -120,10 +101,10 @@ Field record_get(Record *record, const char *key)
     return field_member(record->field, key);
 }
 
-static void list_append(char list[MESSAGE_SIZE], const char *name)
+static void list_append(char list[NAME_LIST_SIZE], const char *name)
 {
     const size_t length = strlen(list);
-    snprintf(list + length, MESSAGE_SIZE - length, "%s%s", length ? ", " : "", name);
+    snprintf(list + length, NAME_LIST_SIZE - length, "%s%s", length ? ", " : "", name);
 }
 
 void record_close(const Record *record)
@@ -134,7 +115,7 @@ void record_close(const Record *record)
     {
         if (record_knows(record, key) || strcmp(key, "comment") == 0)
             continue;
-        char known[MESSAGE_SIZE] = "";
+        char known[NAME_LIST_SIZE] = "";
         for (size_t i = 0; i < record->known_count; i++)
             list_append(known, record->known_keys[i]);
         field_warn(field_member(record->field, key), "unknown key, ignored; the keys here are %s",
@@ -194,7 +175,7 @@ int field_choice(Field field, const Choice *choices, int fallback)
     if (value >= 0)
         return value;
     if (field.value) {
-        char names[MESSAGE_SIZE] = "";
+        char names[NAME_LIST_SIZE] = "";
         for (const Choice *choice = choices; choice->name; choice++)
             list_append(names, choice->name);
         field_fail(field, "must be one of %s", names);

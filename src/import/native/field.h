@@ -5,7 +5,7 @@
  * so a caller may read on and look at `failed` once. */
 #pragma once
 
-#include "import/import.h"
+#include "import/complaint.h"
 
 #include <jansson.h>
 
@@ -46,8 +46,9 @@ typedef struct Choice {
     int value;
 } Choice;
 
-void field_fail(Field field, const char *format, ...) PRINTF_LIKE(2);
-void field_warn(Field field, const char *format, ...) PRINTF_LIKE(2);
+void field_complain(Severity severity, Field field, const char *format, ...) PRINTF_LIKE(3);
+#define field_warn(...) field_complain(SEVERITY_WARNING, __VA_ARGS__)
+#define field_fail(...) field_complain(SEVERITY_ERROR, __VA_ARGS__)
 
 /* Takes the result of a call that sets the import's error itself. */
 bool document_check(Document *document, bool ok);
