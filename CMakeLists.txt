@@ -19,10 +19,7 @@ find_package(OpenEXR 3 REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_subdirectory(src)
-
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/render/renderer.c)
-    add_subdirectory(apps/cli)
-endif()
+add_subdirectory(apps/cli)
 
 if(HELIO_TESTS)
     enable_testing()

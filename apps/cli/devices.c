@@ -24,7 +24,7 @@ ExitCode run_devices(const Request *request)
             code = EXIT_FAILED;
     if (gpu_count == 0) {
         fflush(stdout);
-        report_note("no CUDA device: %s", why_none.message);
+        report_note("%s", why_none.message);
     }
     return code;
 }

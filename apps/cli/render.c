@@ -10,13 +10,14 @@
 
 enum {
     PATH_SIZE = PATH_MAX + 32, /* So a path that is cut short is still refused as too long. */
+    SHOWN = -1,
 };
 
 typedef struct Job {
     Request request; /* Over the scene's settings. */
     const HelioScene *scene;
     Stats stats;
-    json_t *messages_seen;
+    json_t *messages; /* From the library's text to its level, or to SHOWN. */
     uint32_t trial_count;
     uint32_t renders_done, render_count;
     double start_seconds;
@@ -101,14 +102,25 @@ static ExitCode check_outputs(const Request *request, const HelioScene *scene)
 
 /* ---- Rendering ----------------------------------------------------------------------------- */
 
-/* Every frame and trial has its own renderer, which would say the same things again. */
-static void log_once(void *user, HelioLogLevel level, const char *message)
+/* Messages wait until the renderer is made, so that a failure to make it is the only line. Each is
+ * shown once, though every frame and trial has a renderer of its own. */
+static void hold_message(void *user, HelioLogLevel level, const char *message)
 {
     const Job *job = user;
-    if (json_object_get(job->messages_seen, message))
-        return;
-    json_object_set_new_nocheck(job->messages_seen, message, json_true());
-    report_log(level, message);
+    if (!json_object_get(job->messages, message))
+        json_object_set_new_nocheck(job->messages, message, json_integer(level));
+}
+
+static void show_held_messages(const Job *job)
+{
+    const char *message = NULL;
+    json_t *level = NULL;
+    json_object_foreach(job->messages, message, level)
+    {
+        if (json_integer_value(level) != SHOWN)
+            report_log((HelioLogLevel)json_integer_value(level), message);
+        json_integer_set(level, SHOWN);
+    }
 }
 
 static bool show_progress(void *user, double fraction)
@@ -123,11 +135,15 @@ static bool render_trial(Job *job, uint32_t frame, uint32_t trial, HelioImage *i
                          HelioError *error)
 {
     HelioRenderOptions options = job->request.settings.render;
-    options.log = (HelioLog){log_once, job};
+    options.log = (HelioLog){hold_message, job};
     if (job->request.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
     HelioRenderer *renderer = helio_renderer_create(job->scene, &options, error);
-    const bool ok = renderer && helio_renderer_render(renderer, show_progress, job, image, error);
+    if (!renderer)
+        return false;
+    show_held_messages(job);
+    const bool ok = helio_renderer_render(renderer, show_progress, job, image, error);
+    show_held_messages(job);
     if (ok) {
         const HelioRenderStats stats = helio_renderer_stats(renderer);
         stats_add(&job->stats, &stats, trial);
@@ -172,12 +188,12 @@ static ExitCode render_frames(Job *job)
     job->trial_count = request->trials > 0 ? request->trials : 1;
     job->render_count = (request->frames.last - request->frames.first + 1) * job->trial_count;
     job->start_seconds = stats_seconds();
-    job->messages_seen = json_object();
+    job->messages = json_object();
     HelioError error;
     bool ok = true;
     for (uint32_t frame = request->frames.first; ok && frame <= request->frames.last; frame++)
         ok = render_frame(job, frame, &error);
-    json_decref(job->messages_seen);
+    json_decref(job->messages);
     if (!ok)
         return report_failure(&error);
     return request->stats_path ? stats_write(&job->stats, request->stats_path) : EXIT_OK;

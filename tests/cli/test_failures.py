@@ -1,0 +1,82 @@
+"""Bad inputs, and outputs that would do harm. `assert_fails` checks that no file changes."""
+
+import json
+
+from harness import BALL_SCENE, TRIANGLE_OBJ, CommandTest
+
+PICTURE = "P3 1 1 255 1 2 3"
+
+
+class BadInputs(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.outputs = ["-o", self.write("old.png", "old"), "--stats", self.write("old.json", "{}")]
+
+    def test_a_missing_truncated_or_wrong_scene(self):
+        (self.folder / "folder").mkdir()
+        for scene in (
+            "missing.glb",
+            "folder",
+            self.write("empty.obj", ""),
+            self.write("cut.json", json.dumps(BALL_SCENE)[:-9]),
+            self.write("cut.glb", "glTF\2\0\0\0\x7f\0\0\0"),
+            self.write("letter.txt", "Dear reader,\nthis is no scene.\n"),
+        ):
+            with self.subTest(scene):
+                self.assert_fails(["render", scene, *self.outputs], 1, scene)
+                self.assert_fails(["info", scene], 1, scene)
+
+    def test_a_missing_or_truncated_environment(self):
+        render = ["render", self.write_scene(), *self.outputs]
+        for sky in ("missing.hdr", self.write("cut.hdr", "#?RADIANCE\n\n-Y 64 +X 128\n")):
+            self.assert_fails([*render, "--env", sky], 1, sky)
+
+    def test_an_unknown_camera(self):
+        render = ["render", self.write_scene(), *self.outputs]
+        self.assert_fails([*render, "--camera", "back"], 2, "back")
+
+    def test_a_file_outside_the_scenes_folder_needs_an_asset_root(self):
+        self.write("elsewhere/part.obj", TRIANGLE_OBJ)
+        scene = self.write_scene("scenes/far.json", objects=[{"model": "../elsewhere/part.obj"}])
+        self.assert_fails(["render", scene, *self.outputs], 1, "--asset-root")
+        self.call("render", scene, "--asset-root", ".")
+        self.call("info", scene, "--asset-root", ".")
+
+
+class HarmfulOutputs(CommandTest):
+    def assert_protected(self, *arguments):
+        self.assert_fails(arguments, 1, "would overwrite an input")
+
+    def textured_scene(self, texture):
+        material = {"textures": {"color": self.write(texture, PICTURE)}}
+        return self.write_scene(objects=[{"shape": "box", "material": material}])
+
+    def test_an_unwritable_output_is_reported_before_loading(self):
+        for option in ("-o", "--stats"):
+            self.assert_fails(["render", "missing", option, "no/out.png"], 1, "no/out.png")
+
+    def test_the_scene_and_its_textures_under_any_name(self):
+        scene = self.textured_scene("wood.ppm")
+        (self.folder / "soft.png").symlink_to("wood.ppm")
+        (self.folder / "hard.png").hardlink_to(self.folder / "wood.ppm")
+        self.assert_protected("render", scene, "--stats", scene)
+        for name in ("wood.ppm", self.folder / "wood.ppm", "soft.png", "hard.png"):
+            self.assert_protected("render", scene, "-o", "first.png", "-o", name)
+
+    def test_names_that_the_program_makes_up(self):
+        self.assert_protected("render", self.textured_scene("ball.render.png"))
+        scene = self.textured_scene("out.0002.png")
+        self.assert_protected("render", scene, "-o", "out.png", "--frames", "0:2")
+
+    def test_the_environment(self):
+        sky = self.write("sky.ppm", PICTURE)
+        self.assert_protected("render", self.write_scene(), "--env", sky, "-o", sky)
+        self.assert_protected("render", self.write_scene(world={"environment": sky}), "-o", sky)
+
+    def test_compared_images(self):
+        images = [self.write("a.ppm", PICTURE), self.write("b.ppm", PICTURE)]
+        for image in images:
+            self.assert_protected("compare", *images, "--diff", image)
+
+    def test_stats_cannot_replace_the_default_picture(self):
+        self.assert_fails(["render", self.write_scene(), "--stats=ball.render.png"], 2, "two")
