@@ -192,7 +192,8 @@ static bool search_for(Search *search, const char *referrer, const char *path)
         path += 1 + strspn(path + 1, "/");
     if (!is_absolute && try_each_folder(search, referrer, path))
         return true;
-    return try_each_folder(search, referrer, path_base_name(path + 2 * has_drive_letter(path)));
+    const char *last_part = path_base_name(has_drive_letter(path) ? path + 2 : path);
+    return try_each_folder(search, referrer, last_part);
 }
 
 static void explain_failure(const Search *search, const char *reference, HelioError *why)

@@ -23,8 +23,9 @@ typedef ARRAY(uint8_t) Blob;
 
 static inline void blob_add(Blob *blob, const void *data, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        CHECK(array_push(blob, ((const uint8_t *)data)[i]));
+    CHECK(array_reserve(blob, blob->count + size) && blob->items);
+    memcpy(blob->items + blob->count, data, size);
+    blob->count += size;
 }
 
 static inline void blob_add_text(Blob *blob, const char *text)

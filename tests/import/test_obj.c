@@ -30,8 +30,7 @@ TEST(files_read_the_same_however_they_were_saved)
         "v 0 0 0\rv 1.5 0 0\rv 0 1 0\rf 1 2 3",
         "\xef\xbb\xbfv 0 0 0\nv 1.5 0 0\nv 0 1 0\nf 1 2 3\n\x1a",
         "V 0 0 0\nV 15E-1 0 0\nV 0 1. 0\nF 1 2 3\n",
-        "# caf\xe9\n\n  v\t0\t0\t0 \nv  +.15e+01 -0 0 # a note\no caf\xe9\nv 0 1 0\n\tf 1 2 "
-        "3#end\n",
+        "# caf\xe9\n\n  v\t0\t0\t0 \nv  +.15e+01 -0 0 # x\no caf\xe9\nv 0 1 0\n\tf 1 2 3#\n",
         "v 0 0 0\nv 1.5 \\\r\n 0 0\nv 0 1 0\nf 1 2\\\n3\n",
         "f 1/1/1 2/2/2 3/3/3\nv 0 0 0\nv 1.500000000000000000000000 0 0\nv 0 1 0\n",
     };

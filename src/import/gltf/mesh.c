@@ -98,7 +98,7 @@ static void *read_attribute(Primitive *primitive, const char *name, uint32_t few
                     accessor.elements.count, primitive->source_count);
         return NULL;
     }
-    float *values = calloc(primitive->mesh.vertex_count, width * sizeof *values);
+    float *values = calloc(primitive->mesh.vertex_count + 1, width * sizeof *values);
     if (!values) {
         gltf_out_of_memory(gltf);
         return NULL;

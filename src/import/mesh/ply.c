@@ -56,8 +56,13 @@ static double value_from_bits(uint64_t bits, const PlyType *type)
         memcpy(&value, &bits, sizeof value);
         return value;
     }
-    const uint64_t sign = type->is_signed ? 1ULL << (8 * type->size - 1) : 0;
-    return (double)(int64_t)((bits ^ sign) - sign);
+    if (type->is_signed && type->size == 1)
+        return (int8_t)bits;
+    if (type->is_signed && type->size == 2)
+        return (int16_t)bits;
+    if (type->is_signed && type->size == 4)
+        return (int32_t)bits;
+    return (double)(int64_t)bits;
 }
 
 static bool read_value(PlyReader *reader, const PlyType *type, double *value)
