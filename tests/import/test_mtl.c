@@ -25,7 +25,8 @@ TEST(phong_terms_become_lambert_or_plastic)
     Material material = material_from(PAINT("Kd 0.1 0.2 0.3 # blue\nKs 0 0 0\nKe 17 12 4\nNi 1"));
     CHECK_XYZ(material.color, 0.1, 0.2, 0.3);
     CHECK_XYZ(material.emission, 17, 12, 4);
-    CHECK(material.specular == 0.0f && material.metallic == 0.0f);
+    CHECK(material.specular == 0.0f && material.metallic == 0.0f && !material.emits_from_back);
+    CHECK(material_from("# Blender 4.1 MTL File\n" PAINT("Ke 1 1 1")).emits_from_back);
     CHECK(material_from(PAINT("Ks 1 1 1\nillum 1")).specular == 0.0f);
 
     material = material_from("\xef\xbb\xbfNEWMTL\tpaint \r\tkd 0.25\rKS .25 .125 0\rNs 30\rNi 1\r");

@@ -150,6 +150,9 @@ static bool convert_emission(Conversion *conversion)
 {
     Material *material = &conversion->material;
     material->emission = vec3_max(entry(conversion, MTL_EMISSION)->value, vec3_splat(0.0f));
+    /* Scenes made for renderers hang a one-sided lamp just under the ceiling, which its back would
+     * scorch. In Blender both sides shine, so its users pay no heed to which is which. */
+    material->emits_from_back = conversion->definition->is_from_blender;
     if (has_map(conversion, MTL_EMISSION) && !material_emits(material))
         material->emission = vec3_splat(1.0f);
     return set_map(conversion, MTL_EMISSION, SLOT_EMISSION, true);
