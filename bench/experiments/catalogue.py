@@ -93,11 +93,13 @@ def accel() -> Iterator[Case]:
 
 def sphere_count() -> Iterator[Case]:
     for count in (10, 100, 1000, 10000):
-        scene = f"spheres-{count}"
-        yield Case("CPU, one thread", count, scene, "--threads 1", "cpu")
-        yield Case("CPU", count, scene, device="cpu")
-        yield Case("GPU", count, scene)
-        yield Case("GPU, no BVH", count, scene, "--set accel=none")
+        for series, options, device in (
+            ("CPU, one thread", "--threads 1", "cpu"),
+            ("CPU", "", "cpu"),
+            ("GPU", "", "cuda"),
+            ("GPU, no BVH", "--set accel=none", "cuda"),
+        ):
+            yield Case(series, count, f"spheres-{count}", options, device, side=600)
 
 
 def block_size() -> Iterator[Case]:
@@ -124,7 +126,8 @@ def image_size() -> Iterator[Case]:
     for side in SIDES:
         if side <= 800:
             yield Case("CPU, one thread", side, "spheres-1000", "--threads 1", "cpu", side)
-        yield Case("CPU", side, "spheres-1000", device="cpu", side=side)
+        if side <= 1600:
+            yield Case("CPU", side, "spheres-1000", device="cpu", side=side)
         yield Case("GPU", side, "spheres-1000", side=side)
 
 
