@@ -97,6 +97,7 @@ def draw_panel(axes: Axes, experiment: Experiment, series: Series) -> None:
     if experiment.log_y:
         axes.set_yscale("log")
         low, high = axes.get_ylim()
+        axes.set_ylim(bottom=min(low, high / 10))  # A narrow range would make noise look large.
         axes.yaxis.set_major_locator(LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
         axes.yaxis.set_minor_formatter(NullFormatter())
     else:
