@@ -63,6 +63,10 @@ static bool refuse_unknown_file(const Import *import)
         return error_set(import->error, HELIO_BAD_INPUT,
                          "%s: a Git LFS pointer, not the file itself; run `git lfs pull`",
                          import->path);
+    if (strchr("/#`", *content) && *content && strstr(content, "\n{"))
+        return error_set(import->error, HELIO_BAD_INPUT,
+                         "%s: JSON has no comments or code fences; remove all before the first {",
+                         import->path);
     for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
         if (format->is_model && has_extension(import->path, format))
             return error_set(import->error, HELIO_BAD_INPUT,

@@ -212,6 +212,17 @@ TEST(meshes_in_their_spellings_share_one_load)
     helio_scene_destroy(scene);
 }
 
+TEST(own_materials_are_read_as_the_course_reads_them)
+{
+    write_grey_image("grey.png");
+    scratch_write_text("sign.mtl", "newmtl Sign\nKd .5 .5 .5\nKe 1 1 1\nmap_Kd grey.png\n");
+    scratch_write_text("sign.obj", "mtllib sign.mtl\nusemtl Sign\nv 0 0 0\nv 1 0 0\nv 0 1 0\n"
+                                   "vt 0 0\nf 1/1 2/1 3/1\n");
+    Scene *scene = load_scene_text("OBJECT 0\nsign.obj\nmaterial -1", NULL);
+    CHECK(material_of(scene, 0)->color.x == 1 && material_of(scene, 0)->emits_from_back);
+    helio_scene_destroy(scene);
+}
+
 TEST(only_the_gltf_line_ignores_nodes)
 {
     write_node_model();
@@ -287,6 +298,7 @@ int main(void)
         cmocka_unit_test(motion_in_its_spellings),
         cmocka_unit_test(frames_are_separate_stills),
         cmocka_unit_test(meshes_in_their_spellings_share_one_load),
+        cmocka_unit_test(own_materials_are_read_as_the_course_reads_them),
         cmocka_unit_test(only_the_gltf_line_ignores_nodes),
         cmocka_unit_test(a_lamp_round_the_eye_moves_behind_it_but_a_sky_stays),
         cmocka_unit_test(doubtful_input_is_a_warning_with_its_place),

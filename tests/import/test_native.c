@@ -231,6 +231,7 @@ TEST(an_unknown_key_is_a_warning_that_lists_the_known)
 TEST(errors_name_the_path_and_the_mend)
 {
     static const char *const cases[][2] = {
+        {"// Mine\n" OBJECTS(""), "JSON has no comments or code fences"},
         {"{'heliograph': 2}", "heliograph: must be the number 1"},
         {WITH_BALL("'render': {'spp': 1.5}"), "render.spp: must be a whole number from 1 to"},
         {WITH_BALL("'world': {'environment': 'stdio'}"), "world.environment: must be auto, studio"},

@@ -56,13 +56,15 @@ bool course_set_object(Course *course, const Entry *entry)
     return set_geometry(object, entry->keyword) || course_set_motion(object, entry);
 }
 
-/* The programs that read OBJ files put a colour map in the place of Kd, which is then often 0. */
-static void let_maps_replace_colors(Scene *scene, const Model *model)
+/* The programs that read OBJ files put a colour map in the place of Kd, which is then often 0, and
+ * never ask which side of a light was hit. */
+static void adapt_obj_materials(Scene *scene, const Model *model)
 {
     if (!word_is(path_extension(model->path), ".OBJ"))
         return;
     for (size_t i = 0; i < model->objects.count; i++) {
         Material *material = &scene->materials.items[model->objects.items[i].material];
+        material->emits_from_back = true;
         if (material->textures[SLOT_COLOR] != NO_INDEX)
             material->color = vec3_splat(1.0f);
     }
@@ -83,7 +85,7 @@ static const Model *fetch_model(const CourseObject *object, ModelShelf *shelf)
     }
     const Model *model = shelf_fetch(shelf, import, path);
     if (model)
-        let_maps_replace_colors(import->scene, model);
+        adapt_obj_materials(import->scene, model);
     else
         error_prepend(import->error, "%s: %s: ", import->path, object->file_place.name);
     return model;
