@@ -8,6 +8,12 @@ target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC
     helio PkgConfig::CMOCKA PkgConfig::JANSSON PNG::PNG JPEG::JPEG m)
 
+if(HELIO_HAS_CUDA)
+    target_sources(test_support PRIVATE support/cuda/gpu_probes.c support/cuda/probe_kernel.cu)
+    target_compile_definitions(test_support PRIVATE HELIO_HAS_CUDA)
+    target_link_libraries(test_support PRIVATE CUDA::cudart_static)
+endif()
+
 file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
 foreach(source ${test_sources})
     cmake_path(GET source STEM name)

@@ -5,14 +5,20 @@
 #include "kernel/sampler.h"
 #include "kernel/warp.h"
 
+HELIO_KERNEL float blackman_harris_offset(const KernelTables *tables, float u)
+{
+    const float in_tails = 2.0f * min_float(u, 1.0f - u);
+    const TableStep step = table_step(sqrtf(in_tails), FILTER_STEPS + 1);
+    return copysignf(table_read(tables->filter_offset, step), u - 0.5f);
+}
+
 /* From the pixel's centre. The filter is sampled, not splatted, so pixels stay independent. */
 HELIO_KERNEL Vec2 filter_sample(const KernelScene *scene, Vec2 u)
 {
     if (scene->filter == FILTER_BOX)
         return vec2(u.x - 0.5f, u.y - 0.5f);
-    const float *offsets = scene->tables->filter_offset;
-    return vec2(table_read(offsets, table_step(u.x, FILTER_STEPS + 1)),
-                table_read(offsets, table_step(u.y, FILTER_STEPS + 1)));
+    return vec2(blackman_harris_offset(scene->tables, u.x),
+                blackman_harris_offset(scene->tables, u.y));
 }
 
 HELIO_KERNEL Ray camera_ray(const KernelScene *scene, uint32_t x, uint32_t y, Sampler sampler)

@@ -114,9 +114,8 @@ HELIO_KERNEL void search_whole_mesh(const KernelScene *scene, Search *search, co
 
 HELIO_KERNEL void search_loose_objects(const KernelScene *scene, Search *search, const Ray *ray)
 {
-    if (!KERNEL_HAS(FEATURE_SHAPES | FEATURE_NO_TREE))
-        return;
-    for (uint32_t i = 0; i < scene->loose_count && !search_is_over(search); i++) {
+    const uint32_t count = KERNEL_HAS(FEATURE_SHAPES | FEATURE_NO_TREE) ? scene->loose_count : 0;
+    for (uint32_t i = 0; i != count && !search_is_over(search); i++) {
         if (scene->loose_bounds &&
             !ray_meets_box(ray, &scene->loose_bounds[i], search->best.distance))
             continue;

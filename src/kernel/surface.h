@@ -160,7 +160,7 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
                                 const Ray *ray, const Hit *hit)
 {
     Surface surface = {0};
-    Vec3 reach;
+    Vec3 reach = vec3_splat(0.0f);
     if (!object_is_shape(object))
         surface = surface_of_triangle(scene, object->flags, hit, &reach);
     if (object_is_posed(object)) {

@@ -14,7 +14,9 @@
  * the signed square root of (eta - 1) / (eta + 1): each is densest where albedo changes fastest. */
 typedef struct KernelTables {
     float srgb_to_linear[256];
-    float filter_offset[FILTER_STEPS + 1]; /* Blackman-Harris's inverse distribution, in pixels. */
+    /* The pixels from its centre past which Blackman-Harris keeps (step / steps)^2 of its weight.
+     */
+    float filter_offset[FILTER_STEPS + 1];
     /* Of single-scattering GGX that reflects everything. */
     float mirror_albedo[ALBEDO_ROUGHNESSES][ALBEDO_COSINES];
     /* The same, weighted by fresnel_dielectric_rise. */

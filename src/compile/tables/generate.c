@@ -82,14 +82,11 @@ static void fill_curves(void)
             (float)(x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4));
     }
     int slice = 0;
-    for (int step = 0; step <= FILTER_STEPS / 2; step++) {
-        /* The ends sit an eighth of a step in, as the window's tail is far from even. */
-        const double share = fmax(step, 0.125) / FILTER_STEPS;
-        while (blackman_harris_share((slice + 0.5) / FILTER_SLICES) < share)
+    for (int step = 0; step <= FILTER_STEPS; step++) {
+        const double in_one_tail = 0.5 * pow((double)step / FILTER_STEPS, 2);
+        while (blackman_harris_share((slice + 0.5) / FILTER_SLICES) < in_one_tail)
             slice++;
-        const float offset = (float)(FILTER_RADIUS * (2.0 * slice / FILTER_SLICES - 1.0));
-        tables.filter_offset[step] = offset;
-        tables.filter_offset[FILTER_STEPS - step] = -offset;
+        tables.filter_offset[step] = (float)(FILTER_RADIUS * (1.0 - 2.0 * slice / FILTER_SLICES));
     }
 }
 

@@ -1,0 +1,229 @@
+/* A GPU as a device: holds a copy of the compiled scene, and the film. */
+#include "device/cuda/cuda_device.h"
+
+#include "device/film.h"
+
+static bool select_gpu(const CudaDevice *gpu, HelioError *error)
+{
+    return cuda_check(cudaSetDevice(gpu->index), "selecting the GPU", error);
+}
+
+static size_t pixel_count(const CudaDevice *gpu)
+{
+    return (size_t)gpu->scene.kernel.width * gpu->scene.kernel.height;
+}
+
+static void release_images(CudaDevice *gpu)
+{
+    for (size_t i = 0; i < gpu->images.count; i++)
+        cuda_image_release(gpu, &gpu->images.items[i]);
+    array_free(&gpu->images);
+}
+
+/* Swaps the texture's host texels for a texture object, which textures of one image share. */
+static bool move_texels_to_gpu(CudaDevice *gpu, KernelTexture *texture, HelioError *error)
+{
+    if (!texture->texels.memory)
+        return true;
+    size_t index = 0;
+    while (index < gpu->images.count && gpu->images.items[index].source != texture->texels.memory)
+        index++;
+    if (index == gpu->images.count) {
+        if (!array_push(&gpu->images, (DeviceImage){0}))
+            return error_out_of_memory(error);
+        if (!cuda_image_create(gpu, texture->texels.memory, texture->width, texture->height, 4,
+                               &gpu->images.items[index], error))
+            return false;
+    }
+    texture->texels.texture_object = gpu->images.items[index].object;
+    return true;
+}
+
+static bool upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error)
+{
+    release_images(gpu);
+    const size_t count = host->size / sizeof(KernelTexture);
+    KernelTexture *textures = memory_for_table(count, sizeof *textures);
+    bool ok = textures || error_out_of_memory(error);
+    for (size_t i = 0; ok && i < count; i++) {
+        textures[i] = ((const KernelTexture *)host->data)[i];
+        ok = move_texels_to_gpu(gpu, &textures[i], error);
+    }
+    ok = ok && cuda_upload(gpu, &gpu->buffers[BUFFER_TEXTURES], textures, host->size, error);
+    free(textures);
+    return ok;
+}
+
+static bool upload_buffers(CudaDevice *gpu, const CompiledScene *scene, int begin, int end,
+                           HelioError *error)
+{
+    bool ok = select_gpu(gpu, error);
+    for (int i = begin; ok && i < end; i++) {
+        const Buffer *host = &scene->buffers[i];
+        ok = i == BUFFER_TEXTURES
+                 ? upload_textures(gpu, host, error)
+                 : cuda_upload(gpu, &gpu->buffers[i], host->data, host->size, error);
+    }
+    return ok;
+}
+
+static bool load_geometry(Device *device, const CompiledScene *scene, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    return upload_buffers(gpu, scene, 0, FIRST_VIEW_BUFFER, error) &&
+           cuda_upload(gpu, &gpu->scratch[SCRATCH_TABLES], &kernel_tables, sizeof kernel_tables,
+                       error) &&
+           cuda_reserve(gpu, &gpu->scratch[SCRATCH_COUNTERS], sizeof(GpuCounters), error);
+}
+
+static bool prepare_film(CudaDevice *gpu, HelioError *error)
+{
+    DeviceMemory *film = &gpu->scratch[SCRATCH_FILM];
+    const size_t size = pixel_count(gpu) * sizeof(FilmPixel);
+    if (!(gpu->unified_film ? cuda_reserve_unified : cuda_reserve)(gpu, film, size, error))
+        return false;
+    gpu->scene.film = film->address;
+    gpu->base.rays = 0;
+    return cuda_clear(gpu, film->address, size, error);
+}
+
+static bool load_view(Device *device, const CompiledScene *scene, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    if (!upload_buffers(gpu, scene, FIRST_VIEW_BUFFER, BUFFER_COUNT, error))
+        return false;
+    cuda_image_release(gpu, &gpu->environment);
+    const KernelEnvironment *map = &scene->kernel.environment;
+    if (map->texels.memory && !cuda_image_create(gpu, map->texels.memory, map->width, map->height,
+                                                 4 * sizeof(float), &gpu->environment, error))
+        return false;
+    void *addresses[BUFFER_COUNT];
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        addresses[i] = gpu->buffers[i].address;
+    gpu->scene = (GpuScene){
+        .kernel = compiled_scene_bind(scene, addresses),
+        .nodes = addresses[BUFFER_NODES],
+        .primitives = addresses[BUFFER_LEAVES],
+        .root = scene->world_root,
+        .counters = gpu->scratch[SCRATCH_COUNTERS].address,
+    };
+    gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
+    gpu->scene.kernel.environment.texels.texture_object = gpu->environment.object;
+    return prepare_film(gpu, error) && cuda_choose_tier(gpu, error) &&
+           cuda_check(cudaStreamSynchronize(gpu->stream), "uploading", error);
+}
+
+static bool cache_first_hits(Device *device, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    DeviceMemory *hits = &gpu->scratch[SCRATCH_FIRST_HITS];
+    void *arguments[] = {&gpu->scene, &hits->address};
+    if (!select_gpu(gpu, error) ||
+        !cuda_reserve(gpu, hits, pixel_count(gpu) * sizeof(Hit), error) ||
+        !cuda_launch(gpu, gpu_utilities.first_hits, pixel_count(gpu), DEFAULT_BLOCK_THREADS,
+                     arguments, error))
+        return false;
+    gpu->scene.first_hits = hits->address;
+    device->rays += pixel_count(gpu);
+    return true;
+}
+
+static bool read_film(Device *device, uint32_t samples, float *pixels, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    if (gpu->unified_film) {
+        film_resolve_on_host(&gpu->scene.kernel, gpu->scene.film, samples, gpu->pool, pixels);
+        return true;
+    }
+    DeviceMemory *means = &gpu->scratch[SCRATCH_OUTPUT];
+    const size_t size = pixel_count(gpu) * sizeof(Vec4);
+    void *arguments[] = {&gpu->scene, &samples, &means->address};
+    return select_gpu(gpu, error) && cuda_reserve(gpu, means, size, error) &&
+           cuda_launch(gpu, gpu_utilities.resolve, pixel_count(gpu), DEFAULT_BLOCK_THREADS,
+                       arguments, error) &&
+           cuda_download(gpu, pixels, means->address, size, error);
+}
+
+static bool trace(Device *device, const Query *queries, size_t count, bool are_shadows,
+                  Search *results, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    DeviceMemory *input = &gpu->scratch[SCRATCH_INPUT];
+    DeviceMemory *output = &gpu->scratch[SCRATCH_OUTPUT];
+    uint32_t threads = (uint32_t)count;
+    void *arguments[] = {&gpu->scene, &input->address, &threads, &are_shadows, &output->address};
+    return select_gpu(gpu, error) &&
+           cuda_upload(gpu, input, queries, count * sizeof *queries, error) &&
+           cuda_reserve(gpu, output, count * sizeof *results, error) &&
+           cuda_launch(gpu, gpu_utilities.search, threads, DEFAULT_BLOCK_THREADS, arguments,
+                       error) &&
+           cuda_download(gpu, results, output->address, count * sizeof *results, error);
+}
+
+static void destroy(Device *device)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    select_gpu(gpu, NULL);
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        cuda_release(gpu, &gpu->buffers[i]);
+    for (int i = 0; i < SCRATCH_COUNT; i++)
+        cuda_release(gpu, &gpu->scratch[i]);
+    release_images(gpu);
+    cuda_image_release(gpu, &gpu->environment);
+    if (gpu->stream)
+        cudaStreamDestroy(gpu->stream);
+    free(gpu);
+}
+
+static const DeviceMethods cuda_methods = {
+    .layout = &gpu_tree_layout,
+    .first_batch_paths = 1U << 24,
+    .load_geometry = load_geometry,
+    .load_view = load_view,
+    .cache_first_hits = cache_first_hits,
+    .render = cuda_render,
+    .read_film = read_film,
+    .trace = trace,
+    .destroy = destroy,
+};
+
+/* Loading one kernel shows whether this build has code that the GPU can run. */
+static bool start(CudaDevice *gpu, HelioError *error)
+{
+    struct cudaFuncAttributes attributes;
+    return select_gpu(gpu, error) &&
+           cuda_check(cudaFuncGetAttributes(&attributes, gpu_utilities.resolve), "loading a kernel",
+                      error) &&
+           cuda_check(cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount,
+                                             gpu->index),
+                      "asking about a GPU", error) &&
+           cuda_check(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), "starting",
+                      error);
+}
+
+Device *cuda_device_open(const HelioRenderOptions *options, uint32_t index, ThreadPool *pool,
+                         HelioError *error)
+{
+    HelioDeviceInfo info;
+    if (!cuda_device_info(index, &info, error))
+        return NULL;
+    CudaDevice *gpu = malloc(sizeof *gpu);
+    if (!gpu) {
+        error_out_of_memory(error);
+        return NULL;
+    }
+    const uint32_t asked = options->device.block[0] * options->device.block[1];
+    *gpu = (CudaDevice){
+        .base = {.methods = &cuda_methods, .info = info},
+        .index = (int)index,
+        .pool = pool,
+        .techniques = options->techniques,
+        .block_threads =
+            asked ? (asked + WARP_SIZE - 1) / WARP_SIZE * WARP_SIZE : DEFAULT_BLOCK_THREADS,
+        .unified_film = options->device.unified_film,
+    };
+    if (start(gpu, error))
+        return &gpu->base;
+    destroy(&gpu->base);
+    return NULL;
+}

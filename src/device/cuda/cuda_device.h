@@ -1,0 +1,78 @@
+/* The host's side of a GPU, shared by the files of this folder. */
+#pragma once
+
+#include "device/cuda/launch.h"
+#include "device/device.h"
+
+#include <cuda_runtime_api.h>
+
+/* A zeroed one is empty. */
+typedef struct DeviceMemory {
+    void *address;
+    size_t size;
+} DeviceMemory;
+
+typedef struct DeviceImage {
+    const void *source; /* The host's texels. */
+    cudaArray_t array;
+    cudaTextureObject_t object;
+    size_t size;
+} DeviceImage;
+
+typedef enum Scratch {
+    SCRATCH_TABLES,
+    SCRATCH_COUNTERS,
+    SCRATCH_FILM,
+    SCRATCH_FIRST_HITS,
+    SCRATCH_INPUT,
+    SCRATCH_OUTPUT,
+    SCRATCH_POOL,
+    SCRATCH_SURVIVORS,
+    SCRATCH_ORDER,
+    SCRATCH_BUCKETS,
+    SCRATCH_COUNT,
+} Scratch;
+
+typedef struct CudaDevice {
+    Device base;
+    int index;
+    int multiprocessors;
+    cudaStream_t stream;
+    ThreadPool *pool;
+    HelioTechniques techniques;
+    uint32_t block_threads;
+    bool unified_film;
+
+    GpuScene scene;
+    const GpuTier *tier;
+    DeviceMemory buffers[BUFFER_COUNT];
+    DeviceMemory scratch[SCRATCH_COUNT];
+    ARRAY(DeviceImage) images;
+    DeviceImage environment;
+} CudaDevice;
+
+/* True for cudaSuccess. Otherwise says that it failed while `doing` something. */
+bool cuda_check(cudaError_t status, const char *doing, HelioError *error);
+
+/* Makes `memory` at least `size` bytes, losing its content if it must grow. */
+bool cuda_reserve(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
+bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
+void cuda_release(CudaDevice *gpu, DeviceMemory *memory);
+
+/* All work is queued on the device's stream. Only a download waits for it. */
+bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,
+                 HelioError *error);
+bool cuda_download(const CudaDevice *gpu, void *data, const void *address, size_t size,
+                   HelioError *error);
+bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *error);
+bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
+                 uint32_t block_threads, void **arguments, HelioError *error);
+
+/* Copies RGBA texels of 4 or 16 bytes into a texture object that neither filters nor wraps. */
+bool cuda_image_create(CudaDevice *gpu, const void *texels, int32_t width, int32_t height,
+                       size_t texel_size, DeviceImage *out, HelioError *error);
+void cuda_image_release(CudaDevice *gpu, DeviceImage *image);
+
+/* Picks the smallest tier that has the loaded scene's features and can run blocks of that size. */
+bool cuda_choose_tier(CudaDevice *gpu, HelioError *error);
+bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);

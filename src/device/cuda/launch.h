@@ -1,0 +1,101 @@
+/* What the host hands to the GPU's kernels. Valid as C17 and as CUDA. */
+#pragma once
+
+#include "compile/bvh/layout_gpu.h"
+#include "kernel/film.h"
+#include "kernel/ray.h"
+
+#define WARP_SIZE 32U
+#define DEFAULT_BLOCK_THREADS 128U
+
+/* The pixels that a warp starts on together. */
+#define WARP_TILE_WIDTH 8U
+#define WARP_TILE_HEIGHT 4U
+
+#define SORT_BUCKETS 1024U
+
+typedef struct GpuCounters {
+    unsigned long long rays;
+    uint32_t next_item; /* For kernels whose warps fetch their own work. */
+    uint32_t survivors; /* Of a wavefront's shading. */
+} GpuCounters;
+
+typedef struct GpuScene {
+    KernelScene kernel;
+    const GpuNode *nodes;
+    const Primitive *primitives;
+    uint32_t root;
+    uint32_t idle_lanes;   /* How many of a warp's lanes wait before it stops tracing for them. */
+    const Hit *first_hits; /* One a pixel, or NULL. */
+    FilmPixel *film;
+    GpuCounters *counters;
+} GpuScene;
+
+/* Divides by multiplying: `inverse` is (2^64 - 1) / value. */
+typedef struct Divisor {
+    uint64_t inverse;
+    uint32_t value;
+} Divisor;
+
+/* Paths, numbered by tile, then sample, then pixel in the tile. Fewer than 2^31. */
+typedef struct Batch {
+    uint32_t first_sample;
+    uint32_t item_count;
+    Divisor samples, tiles_across;
+} Batch;
+
+/* The paths in flight in a wavefront. Each field has an array, so that warps read whole lines. */
+typedef enum PoolField {
+    POOL_ORIGIN,
+    POOL_DIRECTION,
+    POOL_THROUGHPUT,
+    POOL_RADIANCE,
+    POOL_SAMPLER,
+    POOL_SHADOW_ORIGIN,
+    POOL_SHADOW_DIRECTION,
+    POOL_SHADOW_LIGHT,
+    POOL_HIT,
+    POOL_RESULT,
+    POOL_FIELD_COUNT,
+} PoolField;
+
+typedef struct PathPool {
+    Vec4 *fields;
+    uint32_t capacity;
+} PathPool;
+
+typedef struct Wave {
+    PathPool pool;
+    PathPool survivors;    /* Where shading packs those that go on; `pool` itself to leave gaps. */
+    uint32_t count;        /* The slots of `pool` in use. */
+    uint32_t first_new;    /* Those from here on take new paths, */
+    uint32_t first_item;   /* starting with this one of the batch. */
+    uint32_t *order;       /* The slots sorted by material, or NULL. */
+    uint32_t *bucket_ends; /* SORT_BUCKETS of them, for that sort. */
+} Wave;
+
+/* The kernels of one subset of features. Each takes a GpuScene, a Batch and a Wave. */
+typedef struct GpuTier {
+    uint32_t features;
+    const void *megakernel;
+    const void *wave_begin, *wave_trace, *wave_shade;
+} GpuTier;
+
+/* Kernels that serve every tier. */
+typedef struct GpuUtilities {
+    const void *sort_count, *sort_scan, *sort_place; /* These take the same three. */
+    const void *first_hits;                          /* GpuScene, Hit *. */
+    const void *resolve;                             /* GpuScene, uint32_t samples, Vec4 *. */
+    const void *search; /* GpuScene, const Query *, uint32_t count, bool are_shadows, Search *. */
+} GpuUtilities;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern const GpuTier gpu_tier_diffuse, gpu_tier_surface, gpu_tier_full, gpu_tier_large_block;
+extern const GpuUtilities gpu_utilities;
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,70 @@
+/* The persistent schedule: each lane keeps one path in registers. When enough lanes have finished
+ * their rays the warp shades those, refills the ones whose paths ended, and takes up the others'
+ * traversals where it left them. */
+#pragma once
+
+#include "device/cuda/warp_work.cuh"
+
+/* Takes a path as far as it can go without another ray. */
+HELIO_KERNEL void advance_path(const GpuScene *scene, Path *path, Search *search, Hit *held)
+{
+    const bool needs_shading = path->state & PATH_NEEDS_SHADING;
+    if (path->state & PATH_NEEDS_SHADOW) {
+        path_take_visibility(path, search->visibility);
+        if (KERNEL_HAS(FEATURE_WHITTED) && needs_shading)
+            search->best = *held;
+    } else {
+        path_shade(&scene->kernel, path, &search->best);
+        if (KERNEL_HAS(FEATURE_WHITTED))
+            *held = search->best;
+    }
+    if (!(path->state & PATH_BUSY))
+        film_add_path(scene, path);
+}
+
+HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)
+{
+    TraversalStack stack;
+    Traversal traversal;
+    Hit held;
+#ifdef PATH_IN_SHARED
+    __shared__ uint32_t shared_paths[DEFAULT_BLOCK_THREADS][sizeof(Path) / 4 | 1];
+    Path &path = *(Path *)shared_paths[threadIdx.x];
+#else
+    Path path;
+#endif
+    path.state = 0;
+    WarpQueue queue = {0, 0};
+    bool is_tracing = false;
+    bool is_retired = false;
+    uint32_t rays = 0;
+    for (;;) {
+        if (!is_tracing && (path.state & PATH_BUSY))
+            advance_path(scene, &path, &traversal.search, &held);
+
+        const bool wants_path = !is_retired && !(path.state & PATH_BUSY);
+        const uint32_t item = queue_take(&queue, scene->counters, wants_path);
+        if (wants_path) {
+            is_retired = item >= batch->item_count;
+            if (!is_retired)
+                batch_begin_path(scene, batch, item, &path, &traversal.search.best);
+        }
+
+        const bool starts_ray = !is_tracing && (path.state & (PATH_NEEDS_SHADOW | PATH_NEEDS_HIT));
+        if (starts_ray) {
+            const bool is_shadow =
+                KERNEL_HAS(FEATURE_LIGHT_SAMPLING) && (path.state & PATH_NEEDS_SHADOW);
+            const Query query = is_shadow ? path_shadow_query(&scene->kernel, &path)
+                                          : path_hit_query(&scene->kernel, &path);
+            traversal_begin(scene, &traversal, &query, is_shadow);
+            is_tracing = true;
+        }
+        rays += count_lanes(starts_ray);
+
+        const uint32_t working_lanes = count_lanes(!is_retired);
+        if (working_lanes == 0)
+            break;
+        warp_trace(scene, &traversal, stack, &is_tracing, working_lanes);
+    }
+    warp_report_rays(scene->counters, rays);
+}

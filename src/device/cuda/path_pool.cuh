@@ -1,0 +1,97 @@
+/* Paths in device memory, between the kernels of a wavefront. */
+#pragma once
+
+#include "device/cuda/launch.h"
+#include "kernel/path.h"
+
+HELIO_KERNEL Vec4 *pool_field(const PathPool *pool, PoolField field, uint32_t slot)
+{
+    return pool->fields + (size_t)field * pool->capacity + slot;
+}
+
+/* Tracing writes a slot's hit and its visibility at different times, so this field is by words. */
+typedef struct PoolResult {
+    uint32_t hit_object, visibility, light_triangle;
+} PoolResult;
+
+HELIO_KERNEL PoolResult *pool_result(const PathPool *pool, uint32_t slot)
+{
+    return (PoolResult *)pool_field(pool, POOL_RESULT, slot);
+}
+
+HELIO_KERNEL uint32_t pool_state(const PathPool *pool, uint32_t slot)
+{
+    return float_to_bits(pool_field(pool, POOL_DIRECTION, slot)->w);
+}
+
+HELIO_KERNEL void pool_store_hit(const PathPool *pool, uint32_t slot, const Hit *hit)
+{
+    *pool_field(pool, POOL_HIT, slot) =
+        vec4(vec3(hit->distance, hit->u, hit->v), float_from_bits(hit->triangle));
+    pool_result(pool, slot)->hit_object = hit->object;
+}
+
+HELIO_KERNEL Hit pool_load_hit(const PathPool *pool, uint32_t slot)
+{
+    const Vec4 place = *pool_field(pool, POOL_HIT, slot);
+    const Hit hit = {place.x, place.y, place.z, float_to_bits(place.w),
+                     pool_result(pool, slot)->hit_object};
+    return hit;
+}
+
+HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *path, const Hit *hit)
+{
+    *pool_field(pool, POOL_ORIGIN, slot) = vec4(path->ray.origin, path->ray.time);
+    *pool_field(pool, POOL_DIRECTION, slot) =
+        vec4(path->ray.direction, float_from_bits(path->state));
+    *pool_field(pool, POOL_THROUGHPUT, slot) = vec4(path->throughput, path->scatter_density);
+    *pool_field(pool, POOL_RADIANCE, slot) = vec4(path->radiance, float_from_bits(path->medium));
+    *(uint4 *)pool_field(pool, POOL_SAMPLER, slot) = make_uint4(
+        path->pixel, path->sampler.pixel_seed, path->sampler.reversed_index, path->light_step);
+    if (path->state & PATH_NEEDS_SHADING)
+        pool_store_hit(pool, slot, hit);
+    if (!(path->state & PATH_NEEDS_SHADOW))
+        return;
+    const Shadow *shadow = &path->shadow;
+    *pool_field(pool, POOL_SHADOW_ORIGIN, slot) = vec4(shadow->origin, shadow->distance);
+    *pool_field(pool, POOL_SHADOW_DIRECTION, slot) =
+        vec4(shadow->direction, float_from_bits(shadow->object));
+    *pool_field(pool, POOL_SHADOW_LIGHT, slot) = vec4(shadow->contribution, shadow->clear_weight);
+    pool_result(pool, slot)->light_triangle = shadow->triangle;
+}
+
+/* The compiler drops the loads whose values a kernel does not use. */
+HELIO_KERNEL void pool_load(const PathPool *pool, uint32_t slot, Path *path)
+{
+    const Vec4 origin = *pool_field(pool, POOL_ORIGIN, slot);
+    const Vec4 direction = *pool_field(pool, POOL_DIRECTION, slot);
+    const Vec4 throughput = *pool_field(pool, POOL_THROUGHPUT, slot);
+    const Vec4 radiance = *pool_field(pool, POOL_RADIANCE, slot);
+    const uint4 sampler = *(const uint4 *)pool_field(pool, POOL_SAMPLER, slot);
+    path->state = float_to_bits(direction.w);
+    path->pixel = sampler.x;
+    path->sampler.pixel_seed = sampler.y;
+    path->sampler.reversed_index = sampler.z;
+    path->light_step = sampler.w;
+    path->ray.origin = vec4_xyz(origin);
+    path->ray.direction = vec4_xyz(direction);
+    path->ray.time = origin.w;
+    path->throughput = vec4_xyz(throughput);
+    path->scatter_density = throughput.w;
+    path->radiance = vec4_xyz(radiance);
+    path->medium = float_to_bits(radiance.w);
+}
+
+HELIO_KERNEL void pool_load_shadow(const PathPool *pool, uint32_t slot, Shadow *shadow)
+{
+    const Vec4 origin = *pool_field(pool, POOL_SHADOW_ORIGIN, slot);
+    const Vec4 direction = *pool_field(pool, POOL_SHADOW_DIRECTION, slot);
+    const Vec4 light = *pool_field(pool, POOL_SHADOW_LIGHT, slot);
+    shadow->origin = vec4_xyz(origin);
+    shadow->distance = origin.w;
+    shadow->direction = vec4_xyz(direction);
+    shadow->object = float_to_bits(direction.w);
+    shadow->contribution = vec4_xyz(light);
+    shadow->clear_weight = light.w;
+    shadow->triangle = pool_result(pool, slot)->light_triangle;
+}

@@ -1,0 +1,130 @@
+/* The CUDA runtime's calls, with errors turned into messages and memory accounted for. */
+#include "device/cuda/cuda_device.h"
+
+bool cuda_check(cudaError_t status, const char *doing, HelioError *error)
+{
+    if (status == cudaSuccess)
+        return true;
+    cudaGetLastError();
+    if (status == cudaErrorMemoryAllocation)
+        return error_set(error, HELIO_OUT_OF_MEMORY,
+                         "the GPU ran out of memory while %s; free some, or use --device cpu",
+                         doing);
+    return error_set(error, HELIO_DEVICE_ERROR, "CUDA failed while %s: %s", doing,
+                     cudaGetErrorString(status));
+}
+
+void cuda_release(CudaDevice *gpu, DeviceMemory *memory)
+{
+    if (memory->address)
+        cudaFree(memory->address);
+    gpu->base.memory_bytes -= memory->size;
+    *memory = (DeviceMemory){0};
+}
+
+static bool account_for(CudaDevice *gpu, cudaError_t status, DeviceMemory *memory, size_t size,
+                        HelioError *error)
+{
+    if (!cuda_check(status, "allocating", error))
+        return false;
+    memory->size = size;
+    gpu->base.memory_bytes += size;
+    return true;
+}
+
+bool cuda_reserve(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error)
+{
+    if (size <= memory->size)
+        return true;
+    cuda_release(gpu, memory);
+    return account_for(gpu, cudaMalloc(&memory->address, size), memory, size, error);
+}
+
+bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error)
+{
+    if (size <= memory->size)
+        return true;
+    cuda_release(gpu, memory);
+    /* The driver would grant more than is free, and then page so hard that the GPU can hang. */
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    cudaError_t status = cudaMemGetInfo(&free_bytes, &total_bytes);
+    if (status == cudaSuccess)
+        status = size > free_bytes ? cudaErrorMemoryAllocation
+                                   : cudaMallocManaged(&memory->address, size, cudaMemAttachGlobal);
+    return account_for(gpu, status, memory, size, error);
+}
+
+bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,
+                 HelioError *error)
+{
+    if (size == 0) {
+        cuda_release(gpu, memory);
+        return true;
+    }
+    return cuda_reserve(gpu, memory, size, error) &&
+           cuda_check(
+               cudaMemcpyAsync(memory->address, data, size, cudaMemcpyHostToDevice, gpu->stream),
+               "uploading", error);
+}
+
+bool cuda_download(const CudaDevice *gpu, void *data, const void *address, size_t size,
+                   HelioError *error)
+{
+    return cuda_check(cudaMemcpyAsync(data, address, size, cudaMemcpyDeviceToHost, gpu->stream),
+                      "rendering", error) &&
+           cuda_check(cudaStreamSynchronize(gpu->stream), "rendering", error);
+}
+
+bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *error)
+{
+    return cuda_check(cudaMemsetAsync(address, 0, size, gpu->stream), "clearing memory", error);
+}
+
+bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
+                 uint32_t block_threads, void **arguments, HelioError *error)
+{
+    if (threads == 0)
+        return true;
+    const dim3 grid = {(unsigned)((threads + block_threads - 1) / block_threads), 1, 1};
+    const dim3 block = {block_threads, 1, 1};
+    return cuda_check(cudaLaunchKernel(kernel, grid, block, arguments, 0, gpu->stream),
+                      "starting a kernel", error);
+}
+
+bool cuda_image_create(CudaDevice *gpu, const void *texels, int32_t width, int32_t height,
+                       size_t texel_size, DeviceImage *out, HelioError *error)
+{
+    const struct cudaChannelFormatDesc word = {32, 0, 0, 0, cudaChannelFormatKindUnsigned};
+    const struct cudaChannelFormatDesc floats = {32, 32, 32, 32, cudaChannelFormatKindFloat};
+    const size_t row_size = (size_t)width * texel_size;
+    *out = (DeviceImage){.source = texels};
+    if (!cuda_check(cudaMallocArray(&out->array, texel_size == 4 ? &word : &floats, (size_t)width,
+                                    (size_t)height, cudaArrayDefault),
+                    "allocating a texture", error))
+        return false;
+    out->size = row_size * (size_t)height;
+    gpu->base.memory_bytes += out->size;
+    const struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
+                                              .res = {.array = {out->array}}};
+    const struct cudaTextureDesc sampling = {
+        .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp},
+        .filterMode = cudaFilterModePoint,
+        .readMode = cudaReadModeElementType,
+    };
+    return cuda_check(cudaMemcpy2DToArrayAsync(out->array, 0, 0, texels, row_size, row_size,
+                                               (size_t)height, cudaMemcpyHostToDevice, gpu->stream),
+                      "uploading a texture", error) &&
+           cuda_check(cudaCreateTextureObject(&out->object, &resource, &sampling, NULL),
+                      "making a texture", error);
+}
+
+void cuda_image_release(CudaDevice *gpu, DeviceImage *image)
+{
+    if (image->object)
+        cudaDestroyTextureObject(image->object);
+    if (image->array)
+        cudaFreeArray(image->array);
+    gpu->base.memory_bytes -= image->size;
+    *image = (DeviceImage){0};
+}

@@ -1,0 +1,186 @@
+/* Choosing the kernels for a scene, and launching them. */
+#include "device/cuda/cuda_device.h"
+
+#define MAX_BATCH_ITEMS (1U << 30)
+#define SORT_BLOCK_THREADS 1024U
+
+static bool tier_fits_block(const GpuTier *tier, uint32_t block_threads, bool *fits,
+                            HelioError *error)
+{
+    const void *kernels[] = {tier->megakernel, tier->wave_trace, tier->wave_shade};
+    *fits = true;
+    for (size_t i = 0; i < COUNT_OF(kernels) && block_threads > DEFAULT_BLOCK_THREADS; i++) {
+        struct cudaFuncAttributes attributes;
+        if (!cuda_check(cudaFuncGetAttributes(&attributes, kernels[i]), "loading a kernel", error))
+            return false;
+        *fits = *fits && block_threads <= (uint32_t)attributes.maxThreadsPerBlock;
+    }
+    return true;
+}
+
+bool cuda_choose_tier(CudaDevice *gpu, HelioError *error)
+{
+    const GpuTier *tiers[] = {&gpu_tier_diffuse, &gpu_tier_surface, &gpu_tier_full,
+                              &gpu_tier_large_block};
+    bool fits = false;
+    for (size_t i = 0; i < COUNT_OF(tiers) && !fits; i++) {
+        gpu->tier = tiers[i];
+        const bool has_features = (gpu->scene.kernel.features & ~gpu->tier->features) == 0;
+        if (has_features && !tier_fits_block(gpu->tier, gpu->block_threads, &fits, error))
+            return false;
+    }
+    return true;
+}
+
+typedef struct Run {
+    CudaDevice *gpu;
+    GpuScene scene;
+    Batch batch;
+    Wave wave;
+    GpuCounters counters;
+    HelioError *error;
+} Run;
+
+static bool launch(Run *run, const void *kernel, uint64_t threads, uint32_t block_threads)
+{
+    void *arguments[] = {&run->scene, &run->batch, &run->wave};
+    return cuda_launch(run->gpu, kernel, threads, block_threads, arguments, run->error);
+}
+
+/* As many threads as the GPU holds at once, which then fetch their own work. */
+static bool launch_persistent(Run *run, const void *kernel, uint64_t most_threads)
+{
+    const CudaDevice *gpu = run->gpu;
+    int blocks = 0;
+    if (!cuda_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel,
+                                                                  (int)gpu->block_threads, 0),
+                    "loading a kernel", run->error) ||
+        !cuda_clear(gpu, run->scene.counters, sizeof(GpuCounters), run->error))
+        return false;
+    const uint64_t resident =
+        (uint64_t)max_uint((uint32_t)blocks, 1) * gpu->multiprocessors * gpu->block_threads;
+    return launch(run, kernel, resident < most_threads ? resident : most_threads,
+                  gpu->block_threads);
+}
+
+static bool collect_counters(Run *run)
+{
+    if (!cuda_download(run->gpu, &run->counters, run->scene.counters, sizeof run->counters,
+                       run->error))
+        return false;
+    run->gpu->base.rays += run->counters.rays;
+    return true;
+}
+
+static bool run_megakernel(Run *run)
+{
+    run->scene.idle_lanes = 12;
+    return launch_persistent(run, run->gpu->tier->megakernel, run->batch.item_count) &&
+           collect_counters(run);
+}
+
+static bool reserve_wave(Run *run, bool compacts, bool sorts)
+{
+    CudaDevice *gpu = run->gpu;
+    DeviceMemory *scratch = gpu->scratch;
+    const uint32_t capacity =
+        min_uint(run->batch.item_count, (uint32_t)gpu->multiprocessors * 32768);
+    const size_t pool_size = (size_t)capacity * POOL_FIELD_COUNT * sizeof(Vec4);
+    if (!cuda_reserve(gpu, &scratch[SCRATCH_POOL], pool_size, run->error) ||
+        !cuda_reserve(gpu, &scratch[SCRATCH_SURVIVORS], compacts ? pool_size : 0, run->error) ||
+        !cuda_reserve(gpu, &scratch[SCRATCH_ORDER], sorts ? capacity * sizeof(uint32_t) : 0,
+                      run->error) ||
+        !cuda_reserve(gpu, &scratch[SCRATCH_BUCKETS], SORT_BUCKETS * sizeof(uint32_t), run->error))
+        return false;
+    run->wave = (Wave){
+        .pool = {scratch[SCRATCH_POOL].address, capacity},
+        .survivors = {scratch[compacts ? SCRATCH_SURVIVORS : SCRATCH_POOL].address, capacity},
+        .order = sorts ? scratch[SCRATCH_ORDER].address : NULL,
+        .bucket_ends = scratch[SCRATCH_BUCKETS].address,
+    };
+    return true;
+}
+
+static bool sort_by_material(Run *run)
+{
+    return cuda_clear(run->gpu, run->wave.bucket_ends, SORT_BUCKETS * sizeof(uint32_t),
+                      run->error) &&
+           launch(run, gpu_utilities.sort_count, run->wave.count, SORT_BLOCK_THREADS) &&
+           launch(run, gpu_utilities.sort_scan, WARP_SIZE, WARP_SIZE) &&
+           launch(run, gpu_utilities.sort_place, run->wave.count, SORT_BLOCK_THREADS);
+}
+
+static bool run_bounce(Run *run)
+{
+    const GpuTier *tier = run->gpu->tier;
+    const Wave *wave = &run->wave;
+    const uint32_t block_threads = run->gpu->block_threads;
+    return launch(run, tier->wave_begin, wave->count - wave->first_new, block_threads) &&
+           launch_persistent(run, tier->wave_trace, 2 * (uint64_t)wave->count) &&
+           (!wave->order || sort_by_material(run)) &&
+           launch(run, tier->wave_shade, wave->count, block_threads) && collect_counters(run);
+}
+
+/* With compaction, new paths fill the room behind the survivors at every bounce. Without it, the
+ * pool keeps its gaps until its last path has ended. */
+static bool run_wavefront(Run *run)
+{
+    const HelioTechniques *techniques = &run->gpu->techniques;
+    const bool compacts = techniques->compaction != HELIO_SWITCH_OFF;
+    if (!reserve_wave(run, compacts, techniques->material_sort == HELIO_SWITCH_ON))
+        return false;
+    run->scene.idle_lanes = 8;
+    Wave *wave = &run->wave;
+    while (wave->count > 0 || wave->first_item < run->batch.item_count) {
+        const uint32_t room = compacts || wave->count == 0 ? wave->pool.capacity - wave->count : 0;
+        const uint32_t new_paths = min_uint(room, run->batch.item_count - wave->first_item);
+        wave->first_new = wave->count;
+        wave->count += new_paths;
+        if (!run_bounce(run))
+            return false;
+        wave->first_item += new_paths;
+        if (compacts || run->counters.survivors == 0)
+            wave->count = run->counters.survivors;
+        const PathPool emptied = wave->pool;
+        wave->pool = wave->survivors;
+        wave->survivors = emptied;
+    }
+    return true;
+}
+
+static bool prefers_wavefront(const CudaDevice *gpu)
+{
+    const HelioTechniques *techniques = &gpu->techniques;
+    if (techniques->schedule != HELIO_SCHEDULE_AUTO)
+        return techniques->schedule == HELIO_SCHEDULE_WAVEFRONT;
+    return techniques->compaction != HELIO_SWITCH_AUTO ||
+           techniques->material_sort != HELIO_SWITCH_AUTO;
+}
+
+static Divisor divisor_of(uint32_t value)
+{
+    return (Divisor){UINT64_MAX / value, value};
+}
+
+bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    const KernelScene *kernel = &gpu->scene.kernel;
+    const uint32_t across = (kernel->width + WARP_TILE_WIDTH - 1) / WARP_TILE_WIDTH;
+    const uint32_t down = (kernel->height + WARP_TILE_HEIGHT - 1) / WARP_TILE_HEIGHT;
+    const uint32_t items_a_sample = across * down * WARP_SIZE;
+    bool ok = cuda_check(cudaSetDevice(gpu->index), "selecting the GPU", error);
+    for (uint32_t done = 0; ok && done < count;) {
+        const uint32_t samples = min_uint(count - done, MAX_BATCH_ITEMS / items_a_sample);
+        Run run = {
+            .gpu = gpu,
+            .scene = gpu->scene,
+            .batch = {first_sample + done, samples * items_a_sample, divisor_of(samples),
+                      divisor_of(across)},
+            .error = error,
+        };
+        ok = prefers_wavefront(gpu) ? run_wavefront(&run) : run_megakernel(&run);
+        done += samples;
+    }
+    return ok;
+}

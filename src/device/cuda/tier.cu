@@ -1,0 +1,39 @@
+/* The entry points of one tier. The build defines its name as TIER, its KERNEL_FEATURES, and the
+ * most registers that each kernel may take from the threads that could run beside it. */
+#include "device/cuda/megakernel.cuh"
+#include "device/cuda/wavefront.cuh"
+
+#define JOIN_NOW(a, b) a##_##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+#define ENTRY_POINT(name, registers)                                                               \
+    extern "C" __global__ void __maxnreg__(registers)                                              \
+        JOIN(TIER, name)(const __grid_constant__ GpuScene scene,                                   \
+                         const __grid_constant__ Batch batch, const __grid_constant__ Wave wave)
+
+ENTRY_POINT(megakernel, MEGAKERNEL_REGISTERS)
+{
+    run_megakernel(&scene, &batch);
+}
+
+ENTRY_POINT(wave_begin, 64)
+{
+    run_wave_begin(&scene, &batch, &wave);
+}
+
+ENTRY_POINT(wave_trace, TRACE_REGISTERS)
+{
+    run_wave_trace(&scene, &wave);
+}
+
+ENTRY_POINT(wave_shade, SHADE_REGISTERS)
+{
+    run_wave_shade(&scene, &wave);
+}
+
+const GpuTier TIER = {
+    KERNEL_FEATURES,
+    (const void *)JOIN(TIER, megakernel),
+    (const void *)JOIN(TIER, wave_begin),
+    (const void *)JOIN(TIER, wave_trace),
+    (const void *)JOIN(TIER, wave_shade),
+};

@@ -1,0 +1,112 @@
+/* Kernels that are not worth a copy in each tier. Any block size suits all but the scan. */
+#include "device/cuda/path_pool.cuh"
+#include "device/cuda/warp_work.cuh"
+
+#define WAVE_KERNEL(name)                                                                          \
+    static __global__ void name(const __grid_constant__ GpuScene scene,                            \
+                                const __grid_constant__ Batch batch,                               \
+                                const __grid_constant__ Wave wave)
+
+/* Paths with nothing to shade come first, then misses, then each material. */
+HELIO_KERNEL uint32_t sort_bucket(const GpuScene *scene, const PathPool *pool, uint32_t slot)
+{
+    if (!(pool_state(pool, slot) & (PATH_NEEDS_HIT | PATH_NEEDS_SHADING)))
+        return 0;
+    const uint32_t object = pool_result(pool, slot)->hit_object;
+    return object == NO_INDEX ? 1 : 2 + scene->kernel.objects[object].material % (SORT_BUCKETS - 2);
+}
+
+/* A counting sort makes two passes of this: one from zero, and one from each bucket's start.
+ * A block counts in shared memory first, since a scene may have very few materials. */
+HELIO_KERNEL uint32_t sort_take_place(const GpuScene *scene, const Wave *wave)
+{
+    __shared__ uint32_t in_block[SORT_BUCKETS];
+    for (uint32_t i = threadIdx.x; i < SORT_BUCKETS; i += blockDim.x)
+        in_block[i] = 0;
+    __syncthreads();
+    const bool has_slot = thread_index() < wave->count;
+    const uint32_t bucket = has_slot ? sort_bucket(scene, &wave->pool, thread_index()) : 0;
+    const uint32_t rank = has_slot ? atomicAdd(&in_block[bucket], 1) : 0;
+    __syncthreads();
+    for (uint32_t i = threadIdx.x; i < SORT_BUCKETS; i += blockDim.x) {
+        if (in_block[i] != 0)
+            in_block[i] = atomicAdd(&wave->bucket_ends[i], in_block[i]);
+    }
+    __syncthreads();
+    return in_block[bucket] + rank;
+}
+
+WAVE_KERNEL(sort_count)
+{
+    sort_take_place(&scene, &wave);
+}
+
+/* One warp turns the counts into each bucket's start. */
+WAVE_KERNEL(sort_scan)
+{
+    const uint32_t share = SORT_BUCKETS / WARP_SIZE;
+    uint32_t *buckets = wave.bucket_ends + lane_index() * share;
+    uint32_t own_total = 0;
+    for (uint32_t i = 0; i < share; i++)
+        own_total += buckets[i];
+    uint32_t running = own_total;
+    for (uint32_t reach = 1; reach < WARP_SIZE; reach *= 2) {
+        const uint32_t below = __shfl_up_sync(ALL_LANES, running, reach);
+        running += lane_index() >= reach ? below : 0;
+    }
+    running -= own_total;
+    for (uint32_t i = 0; i < share; i++) {
+        const uint32_t count = buckets[i];
+        buckets[i] = running;
+        running += count;
+    }
+}
+
+WAVE_KERNEL(sort_place)
+{
+    const uint32_t place = sort_take_place(&scene, &wave);
+    if (thread_index() < wave.count)
+        wave.order[place] = thread_index();
+}
+
+static __device__ __noinline__ Search search_to_the_end(const GpuScene *scene, const Query *query,
+                                                        bool is_shadow)
+{
+    TraversalStack stack;
+    Traversal traversal;
+    traversal_begin(scene, &traversal, query, is_shadow);
+    while (traversal_step(scene, &traversal, stack))
+        continue;
+    return traversal.search;
+}
+
+static __global__ void first_hits(const __grid_constant__ GpuScene scene, Hit *hits)
+{
+    const uint32_t pixel = thread_index();
+    if (pixel >= scene.kernel.width * scene.kernel.height)
+        return;
+    Path path;
+    path_begin(&scene.kernel, &path, pixel % scene.kernel.width, pixel / scene.kernel.width, 0);
+    const Query query = path_hit_query(&scene.kernel, &path);
+    hits[pixel] = search_to_the_end(&scene, &query, false).best;
+}
+
+static __global__ void resolve(const __grid_constant__ GpuScene scene, uint32_t samples,
+                               Vec4 *means)
+{
+    const uint32_t pixel = thread_index();
+    if (pixel < scene.kernel.width * scene.kernel.height)
+        means[pixel] = film_resolve(scene.film[pixel], samples, scene.kernel.film_scale);
+}
+
+static __global__ void search(const __grid_constant__ GpuScene scene, const Query *queries,
+                              uint32_t count, bool are_shadows, Search *results)
+{
+    if (thread_index() < count)
+        results[thread_index()] = search_to_the_end(&scene, &queries[thread_index()], are_shadows);
+}
+
+const GpuUtilities gpu_utilities = {
+    (const void *)sort_count, (const void *)sort_scan, (const void *)sort_place,
+    (const void *)first_hits, (const void *)resolve,   (const void *)search,
+};

@@ -1,0 +1,114 @@
+/* How warps share out work, and where a path starts and ends. Blocks hold whole warps. */
+#pragma once
+
+#include "device/cuda/traverse.cuh"
+#include "kernel/stages.h"
+
+#define ALL_LANES 0xffffffffU
+#define ITEMS_PER_FETCH 64U
+
+HELIO_KERNEL uint32_t thread_index(void)
+{
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+HELIO_KERNEL uint32_t lane_index(void)
+{
+    return threadIdx.x % WARP_SIZE;
+}
+
+HELIO_KERNEL uint32_t count_lanes(bool condition)
+{
+    return __popc(__ballot_sync(ALL_LANES, condition));
+}
+
+/* This lane's place among `lanes`. */
+HELIO_KERNEL uint32_t rank_in(uint32_t lanes)
+{
+    return __popc(lanes & ((1U << lane_index()) - 1));
+}
+
+/* One atomic for all of `lanes`, which must all call it. */
+HELIO_KERNEL uint32_t add_for_lanes(uint32_t lanes, uint32_t *counter, uint32_t amount)
+{
+    const uint32_t leader = __ffs(lanes) - 1;
+    const uint32_t before = lane_index() == leader ? atomicAdd(counter, amount) : 0;
+    return __shfl_sync(lanes, before, leader);
+}
+
+/* The items that a warp has fetched and not yet handed to a lane. */
+typedef struct WarpQueue {
+    uint32_t next, end;
+} WarpQueue;
+
+/* The whole warp calls this. Each lane that wants one gets an item, perhaps past the last. */
+HELIO_KERNEL uint32_t queue_take(WarpQueue *queue, GpuCounters *counters, bool wants_item)
+{
+    const uint32_t takers = __ballot_sync(ALL_LANES, wants_item);
+    uint32_t item = queue->next + rank_in(takers);
+    queue->next += __popc(takers);
+    if (queue->next > queue->end) {
+        const uint32_t fetched = add_for_lanes(ALL_LANES, &counters->next_item, ITEMS_PER_FETCH);
+        item += item >= queue->end ? fetched - queue->end : 0;
+        queue->next += fetched - queue->end;
+        queue->end = fetched + ITEMS_PER_FETCH;
+    }
+    return item;
+}
+
+/* The whole warp calls this. Steps until enough lanes wait for service, or none has a ray. */
+HELIO_KERNEL void warp_trace(const GpuScene *scene, Traversal *traversal, TraversalStack stack,
+                             bool *is_tracing, uint32_t working_lanes)
+{
+    const uint32_t enough_left = working_lanes - min(scene->idle_lanes, working_lanes);
+    while (count_lanes(*is_tracing) > enough_left) {
+        if (*is_tracing)
+            *is_tracing = traversal_step(scene, traversal, stack);
+    }
+}
+
+HELIO_KERNEL void warp_report_rays(GpuCounters *counters, uint32_t rays)
+{
+    if (lane_index() == 0)
+        atomicAdd(&counters->rays, (unsigned long long)rays);
+}
+
+HELIO_KERNEL uint32_t divide(uint32_t number, Divisor divisor)
+{
+    return (uint32_t)__umul64hi((uint64_t)number + 1, divisor.inverse);
+}
+
+/* Leaves the path idle when its pixel is off the picture. `hit` is set when it is cached. */
+HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, uint32_t item,
+                                   Path *path, Hit *hit)
+{
+    const uint32_t tile = divide(item / WARP_SIZE, batch->samples);
+    const uint32_t sample = item / WARP_SIZE - tile * batch->samples.value;
+    const uint32_t row = divide(tile, batch->tiles_across);
+    const uint32_t column = tile - row * batch->tiles_across.value;
+    const uint32_t x = column * WARP_TILE_WIDTH + item % WARP_TILE_WIDTH;
+    const uint32_t y = row * WARP_TILE_HEIGHT + item / WARP_TILE_WIDTH % WARP_TILE_HEIGHT;
+    path_begin(&scene->kernel, path, x, y, batch->first_sample + sample);
+    if (x >= scene->kernel.width || y >= scene->kernel.height) {
+        path->state = 0;
+    } else if (scene->first_hits) {
+        *hit = scene->first_hits[path->pixel];
+        path->state = PATH_NEEDS_SHADING;
+    }
+}
+
+HELIO_KERNEL void film_add_channel(uint64_t *sum, uint64_t amount)
+{
+    if (amount != 0)
+        atomicAdd((unsigned long long *)sum, (unsigned long long)amount);
+}
+
+HELIO_KERNEL void film_add_path(const GpuScene *scene, const Path *path)
+{
+    const FilmPixel sample = path_finish(&scene->kernel, path);
+    FilmPixel *sum = &scene->film[path->pixel];
+    film_add_channel(&sum->red, sample.red);
+    film_add_channel(&sum->green, sample.green);
+    film_add_channel(&sum->blue, sample.blue);
+    film_add_channel(&sum->transparent_samples, sample.transparent_samples);
+}

@@ -1,0 +1,114 @@
+/* The wavefront schedule: paths wait in device memory, and each stage is a kernel of its own. */
+#pragma once
+
+#include "device/cuda/path_pool.cuh"
+#include "device/cuda/warp_work.cuh"
+
+HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, const Wave *wave)
+{
+    const uint32_t slot = wave->first_new + thread_index();
+    if (slot >= wave->count)
+        return;
+    Path path;
+    Hit hit;
+    batch_begin_path(scene, batch, wave->first_item + thread_index(), &path, &hit);
+    pool_store(&wave->pool, slot, &path, &hit);
+}
+
+/* Items below the wave's count are its paths' own rays, and the rest are their shadow rays. */
+HELIO_KERNEL bool wave_start_ray(const GpuScene *scene, const Wave *wave, uint32_t item,
+                                 Traversal *traversal)
+{
+    const bool is_shadow = item >= wave->count;
+    const uint32_t slot = is_shadow ? item - wave->count : item;
+    Path path;
+    pool_load(&wave->pool, slot, &path);
+    if (!(path.state & (is_shadow ? PATH_NEEDS_SHADOW : PATH_NEEDS_HIT)))
+        return false;
+    Query query = path_hit_query(&scene->kernel, &path);
+    if (is_shadow) {
+        pool_load_shadow(&wave->pool, slot, &path.shadow);
+        query = path_shadow_query(&scene->kernel, &path);
+    }
+    traversal_begin(scene, traversal, &query, is_shadow);
+    return true;
+}
+
+HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
+{
+    const bool has_shadows = SCENE_USES(&scene->kernel, FEATURE_LIGHT_SAMPLING | FEATURE_WHITTED);
+    /* New paths have no shadow rays yet. */
+    const uint32_t item_count = wave->count + (has_shadows ? wave->first_new : 0);
+    TraversalStack stack;
+    Traversal traversal;
+    WarpQueue queue = {0, 0};
+    uint32_t item = 0;
+    bool is_tracing = false;
+    bool is_retired = false;
+    uint32_t rays = 0;
+    for (;;) {
+        const bool wants_ray = !is_tracing && !is_retired;
+        const uint32_t next_item = queue_take(&queue, scene->counters, wants_ray);
+        if (wants_ray) {
+            item = next_item;
+            is_retired = item >= item_count;
+            is_tracing = !is_retired && wave_start_ray(scene, wave, item, &traversal);
+        }
+        rays += count_lanes(wants_ray && is_tracing);
+        const uint32_t working_lanes = count_lanes(!is_retired);
+        if (working_lanes == 0)
+            break;
+
+        const bool had_ray = is_tracing;
+        warp_trace(scene, &traversal, stack, &is_tracing, working_lanes);
+        if (!had_ray || is_tracing)
+            continue;
+        if (item < wave->count)
+            pool_store_hit(&wave->pool, item, &traversal.search.best);
+        else
+            pool_result(&wave->pool, item - wave->count)->visibility = traversal.search.visibility;
+    }
+    warp_report_rays(scene->counters, rays);
+}
+
+HELIO_KERNEL void wave_shade_path(const GpuScene *scene, const PathPool *pool, uint32_t slot,
+                                  Path *path, Hit *hit)
+{
+    if (path->state & PATH_NEEDS_SHADOW) {
+        pool_load_shadow(pool, slot, &path->shadow);
+        path_take_visibility(path, pool_result(pool, slot)->visibility);
+    }
+    if (path->state & PATH_BUSY) {
+        *hit = pool_load_hit(pool, slot);
+        path_shade(&scene->kernel, path, hit);
+    }
+    if (!(path->state & PATH_BUSY))
+        film_add_path(scene, path);
+}
+
+/* Stream compaction is part of shading: each survivor is written straight to its packed place. */
+HELIO_KERNEL void run_wave_shade(const GpuScene *scene, const Wave *wave)
+{
+    uint32_t slot = thread_index();
+    Path path;
+    Hit hit;
+    path.state = 0;
+    if (slot < wave->count) {
+        slot = wave->order ? wave->order[slot] : slot;
+        pool_load(&wave->pool, slot, &path);
+    }
+    const bool was_busy = path.state & PATH_BUSY;
+    if (was_busy)
+        wave_shade_path(scene, &wave->pool, slot, &path, &hit);
+
+    const bool survives = path.state & PATH_BUSY;
+    const uint32_t survivors = __ballot_sync(ALL_LANES, survives);
+    const bool compacts = wave->survivors.fields != wave->pool.fields;
+    if (survives) {
+        const uint32_t first =
+            add_for_lanes(survivors, &scene->counters->survivors, __popc(survivors));
+        slot = compacts ? first + rank_in(survivors) : slot;
+    }
+    if (compacts ? survives : was_busy)
+        pool_store(&wave->survivors, slot, &path, &hit);
+}

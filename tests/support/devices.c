@@ -1,0 +1,56 @@
+#include "support/devices.h"
+
+static HelioDeviceKind current_device = HELIO_DEVICE_CPU;
+
+int run_tests_on_each_device(const struct CMUnitTest *tests, size_t count)
+{
+    int failures = 0;
+    for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
+        current_device = on_gpu ? HELIO_DEVICE_CUDA : HELIO_DEVICE_CPU;
+        const char *name = on_gpu ? "cuda" : "cpu";
+        print_message("On the device \"%s\":\n", name);
+        failures += _cmocka_run_group_tests(name, tests, count, NULL, NULL);
+    }
+    return failures > 0;
+}
+
+HelioDeviceKind test_device(void)
+{
+    HelioError why_none;
+    if (current_device == HELIO_DEVICE_CUDA && helio_cuda_device_count(&why_none) == 0) {
+        print_message("%s\n", why_none.message);
+        skip();
+    }
+    return current_device;
+}
+
+void require_gpu(void)
+{
+    if (test_device() != HELIO_DEVICE_CUDA) {
+        print_message("this test belongs to the GPU's run\n");
+        skip();
+    }
+}
+
+Loaded load_on_device(const Scene *scene, const HelioRenderOptions *options, uint64_t copy_budget)
+{
+    HelioError error;
+    Loaded loaded = {.pool = pool_create(options->device.thread_count, &error)};
+    CHECK_OK(loaded.pool, error);
+    loaded.device = device_open(options, loaded.pool, &error);
+    CHECK_OK(loaded.device, error);
+    const DeviceMethods *methods = loaded.device->methods;
+    const Compiler compiler = {scene, options, methods->layout, loaded.pool, copy_budget, &error};
+    CHECK_OK(compile_geometry(&compiler, &loaded.compiled), error);
+    CHECK_OK(compile_view(&compiler, &loaded.compiled), error);
+    CHECK_OK(methods->load_geometry(loaded.device, &loaded.compiled, &error), error);
+    CHECK_OK(methods->load_view(loaded.device, &loaded.compiled, &error), error);
+    return loaded;
+}
+
+void loaded_free(Loaded *loaded)
+{
+    loaded->device->methods->destroy(loaded->device);
+    compiled_scene_free(&loaded->compiled);
+    pool_destroy(loaded->pool);
+}
