@@ -219,7 +219,7 @@ typedef struct HelioTechniques {
     HelioSwitch material_sort;  /* Wavefront only. */
     HelioLightSampling light_sampling;
     HelioLobe lobe;         /* The model of glossy course materials. */
-    uint32_t light_samples; /* Shadow rays to each area light, in the Whitted integrator. */
+    uint32_t light_samples; /* Whitted's shadow rays to each soft light. */
     bool first_bounce_cache;
     bool roulette;
     bool antialias;

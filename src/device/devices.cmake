@@ -7,7 +7,8 @@ function(add_cpu_kernels name)
     add_library(cpu_kernels_${name} OBJECT device/cpu/kernels.c)
     target_include_directories(cpu_kernels_${name} PRIVATE .)
     target_compile_definitions(cpu_kernels_${name} PRIVATE CPU_KERNELS=cpu_kernels_${name})
-    target_compile_options(cpu_kernels_${name} PRIVATE ${ARGN})
+    # Packing three-float vectors into SIMD registers costs more in shuffles than it saves.
+    target_compile_options(cpu_kernels_${name} PRIVATE -fno-tree-vectorize ${ARGN})
     target_sources(helio PRIVATE $<TARGET_OBJECTS:cpu_kernels_${name}>)
 endfunction()
 
@@ -23,8 +24,8 @@ if(NOT HELIO_HAS_CUDA)
     return()
 endif()
 
-target_sources(helio PRIVATE device/cuda/cuda_device.c device/cuda/discovery.c device/cuda/runtime.c
-                             device/cuda/schedule.c device/cuda/utilities.cu)
+target_sources(helio PRIVATE device/cuda/atlas.c device/cuda/cuda_device.c device/cuda/discovery.c
+                             device/cuda/runtime.c device/cuda/schedule.c device/cuda/utilities.cu)
 target_link_libraries(helio PRIVATE CUDA::cudart_static)
 
 # The register counts are the fastest measured on an H100; 64 lets a block have 1024 threads.
@@ -38,7 +39,8 @@ function(add_gpu_tier name features megakernel_registers trace_registers shade_r
     target_sources(helio PRIVATE $<TARGET_OBJECTS:gpu_tier_${name}>)
 endfunction()
 
-add_gpu_tier(diffuse FEATURES_DIFFUSE 80 64 64)
-add_gpu_tier(surface FEATURES_SURFACE 128 64 96)
+add_gpu_tier(plain 0 72 64 64)
+add_gpu_tier(diffuse FEATURES_DIFFUSE 72 64 80)
+add_gpu_tier(surface FEATURES_SURFACE 128 64 128)
 add_gpu_tier(full FEATURES_ALL 128 96 128)
 add_gpu_tier(large_block FEATURES_ALL 64 64 64)

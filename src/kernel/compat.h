@@ -10,6 +10,10 @@
 
 #ifdef __CUDACC__
 #define HELIO_KERNEL static __device__ __forceinline__
+#elif defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+/* Left to itself the compiler stops inlining in a function as large as a path's, and then passes
+ * each vector through memory. */
+#define HELIO_KERNEL static inline __attribute__((always_inline))
 #else
 #define HELIO_KERNEL static inline
 #endif

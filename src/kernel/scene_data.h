@@ -43,10 +43,15 @@ typedef struct KernelObject {
     uint32_t first_pose, pose_steps;
 } KernelObject;
 
-/* RGBA texels: in memory for the CPU, behind a texture object for CUDA. */
+/* RGBA texels: in memory for the CPU, and behind a texture object for CUDA. */
 typedef union Texels {
     const void *memory;
-    uint64_t texture_object;
+    uint64_t texture_object; /* An environment's. */
+    /* A texture's place in the scene's atlas. A warp can fetch from only one texture object at a
+     * time, so all textures share one. */
+    struct {
+        int32_t x, y;
+    } corner;
 } Texels;
 
 typedef struct KernelTexture {
@@ -157,6 +162,7 @@ typedef struct KernelScene {
 
     const KernelMaterial *materials;
     const KernelTexture *textures;
+    uint64_t atlas; /* CUDA only. */
     KernelLights lights;
     KernelEnvironment environment;
     KernelCamera camera;

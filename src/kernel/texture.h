@@ -3,13 +3,17 @@
 
 #include "kernel/scene_data.h"
 
-HELIO_KERNEL uint32_t texel_fetch_bytes(Texels texels, int32_t width, int32_t x, int32_t y)
+HELIO_KERNEL uint32_t texel_fetch_bytes(const KernelScene *scene, const KernelTexture *texture,
+                                        int32_t x, int32_t y)
 {
 #ifdef __CUDACC__
-    return tex2D<uint32_t>(texels.texture_object, (float)x, (float)y);
+    return tex2D<uint32_t>(scene->atlas, (float)(texture->texels.corner.x + x),
+                           (float)(texture->texels.corner.y + y));
 #else
+    (void)scene;
+    const char *bytes = (const char *)texture->texels.memory;
     uint32_t texel;
-    memcpy(&texel, (const char *)texels.memory + 4 * ((size_t)y * width + x), sizeof texel);
+    memcpy(&texel, bytes + 4 * ((size_t)y * texture->width + x), sizeof texel);
     return texel;
 #endif
 }
@@ -52,7 +56,7 @@ HELIO_KERNEL TexelPair texel_pair(float coordinate, int32_t size, uint32_t wrap,
 HELIO_KERNEL Vec4 texture_texel(const KernelScene *scene, const KernelTexture *texture, int32_t x,
                                 int32_t y)
 {
-    const uint32_t texel = texel_fetch_bytes(texture->texels, texture->width, x, y);
+    const uint32_t texel = texel_fetch_bytes(scene, texture, x, y);
     const uint32_t red = texel & 0xff;
     const uint32_t green = (texel >> 8) & 0xff;
     const uint32_t blue = (texel >> 16) & 0xff;

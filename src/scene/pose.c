@@ -85,11 +85,21 @@ static void visit_box(Bounds box, const Transform *pose, PointVisitor visit, voi
         visit(context, transform_point(pose, bounds_corner(&box, corner)));
 }
 
-static void visit_vertices(const Mesh *mesh, const Transform *pose, PointVisitor visit,
+/* Each vertex that a triangle uses, once. */
+static bool visit_vertices(const Mesh *mesh, const Transform *pose, PointVisitor visit,
                            void *context)
 {
+    bool *is_used = calloc((size_t)mesh->vertex_count + 1, sizeof *is_used);
+    if (!is_used)
+        return false;
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
-        visit(context, transform_point(pose, point_from_vec3(mesh->positions[mesh->indices[i]])));
+        is_used[mesh->indices[i]] = true;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        if (is_used[i])
+            visit(context, transform_point(pose, point_from_vec3(mesh->positions[i])));
+    }
+    free(is_used);
+    return true;
 }
 
 bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context)
@@ -101,7 +111,8 @@ bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void 
     if (!boxes)
         return false;
     uint64_t posed_triangles = 0;
-    for (size_t i = 0; i < scene->objects.count; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
         const Transform pose = object_pose(scene, object, time);
         if (object->geometry != GEOMETRY_MESH) {
@@ -111,7 +122,7 @@ bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void 
         const Mesh *mesh = &scene->meshes.items[object->mesh];
         if (posed_triangles < MAX_POSED_TRIANGLES) {
             posed_triangles += mesh->triangle_count;
-            visit_vertices(mesh, &pose, visit, context);
+            ok = visit_vertices(mesh, &pose, visit, context);
             continue;
         }
         if (!boxes[object->mesh].known) {
@@ -121,7 +132,7 @@ bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void 
         visit_box(boxes[object->mesh].bounds, &pose, visit, context);
     }
     free(boxes);
-    return true;
+    return ok;
 }
 
 static void grow_bounds(void *bounds, Point point)

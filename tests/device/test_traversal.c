@@ -279,6 +279,29 @@ TEST(a_pile_of_identical_triangles_builds_and_gives_the_first)
     helio_scene_destroy(scene);
 }
 
+static void check_collapsing_pose(HelioRenderOptions options)
+{
+    static Rays rays;
+    Random random = {14};
+    Scene *scene = new_scene();
+    Object *ball =
+        add_instance(scene, add_ball_mesh(scene, 6, false), grey(), transform_identity());
+    set_in_motion(scene, ball, (Point){0}, (Point){0});
+    scene->tracks.items[0].keys.items[0].scale = (Point){0};
+    aim_at_random(&rays, &random);
+    for (int i = 0; i < RAYS; i++)
+        rays.queries[i].ray = (Ray){{0, 0, 1}, {0, 0, -1}, ldexpf((float)(i % 2), -30 - i % 100)};
+    trace_scene(scene, &options, &rays);
+    for (int i = 0; i < RAYS; i += 2)
+        CHECK(rays.closest[i].best.object == NO_INDEX);
+    helio_scene_destroy(scene);
+}
+
+TEST(an_object_that_grows_from_nothing_is_missed_while_it_has_no_size)
+{
+    on_each_instruction_set(check_collapsing_pose);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -286,6 +309,7 @@ int main(void)
         cmocka_unit_test(distances_match_an_independent_test_in_double_precision),
         cmocka_unit_test(no_ray_slips_through_an_edge_or_a_vertex_at_any_scale),
         cmocka_unit_test(a_pile_of_identical_triangles_builds_and_gives_the_first),
+        cmocka_unit_test(an_object_that_grows_from_nothing_is_missed_while_it_has_no_size),
     };
     return run_on_each_device(tests);
 }

@@ -1,6 +1,7 @@
 /* Every truncation of small model files, and seeded edits to them. Each must give a sound scene or
  * a message; a sanitizer build also finds leaks, stray reads and huge allocations. */
 #include "import/model_files.h"
+#include "support/pictures.h"
 
 #include <unistd.h>
 
@@ -78,6 +79,7 @@ static bool loads_soundly(const Subject *subject, const uint8_t *data, size_t si
         return false;
     }
     check_scene_is_sound(scene);
+    check_renders_or_is_refused(scene);
     helio_scene_destroy(scene);
     return true;
 }

@@ -167,7 +167,7 @@ TEST(cameras_come_in_the_order_of_their_list)
     assert_string_equal(cameras[0].name, "Side");
     CHECK_NEAR(cameras[0].fov_degrees, 28.6478898, 1e-6);
     CHECK_XYZ(cameras[0].keys.items->eye, 1, 2, 3);
-    CHECK_XYZ(cameras[0].keys.items->look_at, 0, 2, 3);
+    CHECK_XYZ(cameras[0].keys.items->look_at, 0.5, 2, 3); /* As deep as the middle. */
     CHECK_XYZ(cameras[0].keys.items->up, 0, 1, 0);
     assert_string_equal(cameras[1].name, "Plan");
     CHECK(cameras[0].orthographic_height == 0.0 && cameras[1].orthographic_height == 3.0);

@@ -2,6 +2,7 @@
  * watch for the rest. */
 #include "base/file.h"
 #include "import/scene_files.h"
+#include "support/pictures.h"
 
 enum {
     EDITS = 600,
@@ -40,6 +41,7 @@ static bool loads(const char *path, const void *data, size_t size)
         return false;
     }
     check_sound(scene);
+    check_renders_or_is_refused(scene);
     helio_scene_destroy(scene);
     return true;
 }

@@ -64,6 +64,26 @@ double render_mean(const Scene *scene, const HelioRenderOptions *options)
     return (mean.x + mean.y + mean.z) / 3.0;
 }
 
+void check_renders_or_is_refused(const Scene *scene)
+{
+    HelioRenderOptions options = helio_scene_settings(scene).render;
+    options.width = options.height = 3;
+    options.samples = 1;
+    options.device = (HelioDeviceOptions){.kind = HELIO_DEVICE_CPU, .thread_count = 1};
+    options.world.environment = HELIO_ENVIRONMENT_NONE;
+    HelioError error = {0};
+    HelioRenderer *renderer = helio_renderer_create(scene, &options, &error);
+    if (!renderer) {
+        CHECK(error.status != HELIO_OK && error.message[0] != '\0');
+        return;
+    }
+    HelioImage image;
+    CHECK_OK(helio_renderer_render(renderer, NULL, NULL, &image, &error), error);
+    CHECK(point_is_finite(image_mean(&image)));
+    helio_image_free(&image);
+    helio_renderer_destroy(renderer);
+}
+
 void moments_add(Moments *moments, double value)
 {
     moments->count += 1.0;

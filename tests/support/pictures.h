@@ -16,6 +16,9 @@ HelioComparison compare_images(const HelioImage *image, const HelioImage *refere
 Point render_mean_color(const Scene *scene, const HelioRenderOptions *options);
 double render_mean(const Scene *scene, const HelioRenderOptions *options);
 
+/* For a damaged scene that loaded: it must give a finite picture or be refused with a message. */
+void check_renders_or_is_refused(const Scene *scene);
+
 /* Running sums of independent measurements. */
 typedef struct Moments {
     double count, sum, sum_of_squares;

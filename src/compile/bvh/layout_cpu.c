@@ -27,28 +27,6 @@ static void pack_leaf(const Primitive *primitives, uint32_t count, CpuLeaf *leaf
     }
 }
 
-/* Ranks the children by their centres along each diagonal. Opposite octants take reverse orders. */
-static void order_children(const WideNode *wide, CpuNode *node)
-{
-    memset(node->order, 0, sizeof node->order);
-    for (uint32_t octant = 0; octant < 4; octant++) {
-        float along[TREE_WIDTH];
-        for (int slot = 0; slot < TREE_WIDTH; slot++) {
-            const Vec3 centre = vec3_add(wide->boxes[slot].min, wide->boxes[slot].max);
-            along[slot] = ((octant & 1) ? -centre.x : centre.x) +
-                          ((octant & 2) ? -centre.y : centre.y) + centre.z;
-        }
-        for (uint32_t slot = 0; slot < TREE_WIDTH; slot++) {
-            uint32_t farther = 0;
-            for (uint32_t other = 0; other < TREE_WIDTH; other++)
-                farther +=
-                    (along[other] > along[slot]) | ((along[other] == along[slot]) & (other > slot));
-            node->order[farther] |= slot << (3 * octant);
-            node->order[TREE_WIDTH - 1 - farther] |= slot << (3 * (7 - octant));
-        }
-    }
-}
-
 static void pack_node(const Packer *packer, const WideNode *wide, CpuNode *node)
 {
     uint32_t child = wide->first_child;
@@ -60,17 +38,17 @@ static void pack_node(const Packer *packer, const WideNode *wide, CpuNode *node)
             node->planes[axis][0][slot] = vec3_component(box.min, axis);
             node->planes[axis][1][slot] = vec3_component(box.max, axis);
         }
-        node->children[slot] = (wide->inner_slots >> slot & 1) ? child++ : 0;
+        node->children[slot] = (wide->inner_slots >> slot & 1) ? cpu_node_child(child++) : 0;
         if (wide->leaf_sizes[slot] == 0)
             continue;
         const Primitive *first = &packer->forest->primitives.items[primitive];
         pack_leaf(first, wide->leaf_sizes[slot], &packer->leaves[leaf]);
-        node->children[slot] =
-            leaf | CPU_CHILD_LEAF | (primitive_is_triangle(first->flags) ? 0 : CPU_CHILD_OBJECT);
+        const size_t offset = (size_t)((char *)&packer->leaves[leaf] - (char *)packer->nodes);
+        node->children[slot] = (uint32_t)(offset / CPU_LINE_SIZE) | CPU_CHILD_LEAF |
+                               (primitive_is_triangle(first->flags) ? 0 : CPU_CHILD_OBJECT);
         primitive += wide->leaf_sizes[slot];
         leaf++;
     }
-    order_children(wide, node);
 }
 
 static void pack_task(void *context, size_t index)
@@ -83,10 +61,13 @@ static void pack_task(void *context, size_t index)
 
 static bool pack(Forest *forest, ThreadPool *pool, Buffer *nodes, Buffer *leaves)
 {
-    Packer packer = {forest, buffer_allocate(nodes, forest->nodes.count, sizeof(CpuNode)),
-                     buffer_allocate(leaves, forest->leaf_count, sizeof(CpuLeaf))};
-    if (!packer.nodes || !packer.leaves)
+    buffer_free(leaves);
+    const size_t size =
+        forest->nodes.count * sizeof(CpuNode) + forest->leaf_count * sizeof(CpuLeaf);
+    CpuNode *tree = size / CPU_LINE_SIZE <= CPU_CHILD_LINE ? buffer_allocate(nodes, size, 1) : NULL;
+    if (!tree)
         return false;
+    Packer packer = {forest, tree, (CpuLeaf *)(tree + forest->nodes.count)};
     pool_for(pool, (forest->nodes.count + NODES_PER_TASK - 1) / NODES_PER_TASK, pack_task, &packer);
     return true;
 }

@@ -73,8 +73,7 @@ static bool load_geometry(Device *device, const CompiledScene *scene, HelioError
     (void)error;
     ((CpuDevice *)device)->scene = (CpuScene){
         .kernel = scene->kernel,
-        .nodes = scene->buffers[BUFFER_NODES].data,
-        .leaves = scene->buffers[BUFFER_LEAVES].data,
+        .tree = scene->buffers[BUFFER_NODES].data,
         .root = scene->world_root,
     };
     return true;

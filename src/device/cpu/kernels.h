@@ -7,8 +7,7 @@
 
 typedef struct CpuScene {
     KernelScene kernel;
-    const CpuNode *nodes;
-    const CpuLeaf *leaves;
+    const char *tree;
     uint32_t root;
     const Hit *first_hits; /* One a pixel, or NULL. */
 } CpuScene;

@@ -4,7 +4,7 @@
 #include "device/cpu/kernels.h"
 #include "device/cpu/node_test.h"
 
-#define STACK_SIZE (7 * MAX_TREE_DEPTH + 16)
+#define STACK_SIZE (7 * MAX_TREE_DEPTH)
 
 /* A ray as the SIMD triangle test wants it: the shared test's arithmetic, four lanes at a time. */
 typedef struct PacketRay {
@@ -80,34 +80,87 @@ static __attribute__((noinline)) void search_object(const CpuScene *scene, const
     search_tree(scene, &local, leaf->index[0], (Owner){leaf->object[0], leaf->flags[0]}, search);
 }
 
+/* Children still to visit. Each has the bits of its distance above it, so they sort as integers. */
+typedef struct Stack {
+    uint64_t entries[STACK_SIZE];
+    size_t height;
+} Stack;
+
+static inline const void *child_address(const char *tree, uint32_t child)
+{
+    return tree + (size_t)(child & CPU_CHILD_LINE) * CPU_LINE_SIZE;
+}
+
+/* Takes the lowest slot out of `met`, and starts fetching its child, on which much time is lost. */
+static inline uint64_t take_child(const char *tree, const CpuNode *node, const uint32_t *distances,
+                                  uint32_t *met)
+{
+    const int slot = __builtin_ctz(*met);
+    *met &= *met - 1;
+    const char *lines = child_address(tree, node->children[slot]);
+    for (size_t offset = 0; offset < sizeof(CpuNode); offset += CPU_LINE_SIZE)
+        __builtin_prefetch(lines + offset);
+    return (uint64_t)distances[slot] << 32 | node->children[slot];
+}
+
+/* Leaves the farther of the two in `farther`, and returns the nearer. */
+static inline uint64_t keep_farther(uint64_t *farther, uint64_t entry)
+{
+    const uint64_t other = *farther;
+    *farther = other > entry ? other : entry;
+    return other > entry ? entry : other;
+}
+
+/* Returns the nearest of the children met, and stacks the others with the farthest deepest. */
+static inline uint32_t sort_children(const char *tree, const CpuNode *node,
+                                     const uint32_t *distances, uint32_t met, Stack *stack)
+{
+    uint64_t nearest = take_child(tree, node, distances, &met);
+    const size_t bottom = stack->height;
+    while (met) {
+        uint64_t entry = take_child(tree, node, distances, &met);
+        nearest = keep_farther(&entry, nearest);
+        for (size_t i = bottom; i < stack->height; i++)
+            entry = keep_farther(&stack->entries[i], entry);
+        stack->entries[stack->height++] = entry;
+    }
+    return (uint32_t)nearest;
+}
+
 static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t root, Owner owner,
                         Search *search)
 {
     const SlabRay slab = slab_ray(ray);
+    if (!slab_ray_is_finite(&slab))
+        return;
     const PacketRay packet = packet_ray(ray);
-    const CpuNode *nodes = scene->nodes;
-    uint32_t children[STACK_SIZE];
-    float distances[STACK_SIZE];
-    children[0] = root;
-    distances[0] = 0.0f;
+    const char *tree = scene->tree;
+    Stack stack;
+    stack.height = 0;
     float limit = search->best.distance;
-    for (size_t height = 1; height > 0;) {
-        const uint32_t child = children[--height];
-        if (distances[height] > limit)
-            continue;
+    for (uint32_t child = cpu_node_child(root);;) {
         if (!(child & CPU_CHILD_LEAF)) {
-            height += node_push_children(&nodes[child], &slab, limit, children + height,
-                                         distances + height);
-            continue;
+            const CpuNode *node = child_address(tree, child);
+            uint32_t distances[8];
+            const uint32_t met = node_test(node, &slab, limit, distances);
+            if (met) {
+                child = sort_children(tree, node, distances, met, &stack);
+                continue;
+            }
+        } else {
+            if (__builtin_expect(child & CPU_CHILD_OBJECT, 0))
+                search_object(scene, child_address(tree, child), ray, search);
+            else
+                search_triangles(scene, child_address(tree, child), &packet, owner, search);
+            if (search_is_over(search))
+                return;
+            limit = search->best.distance;
         }
-        const CpuLeaf *leaf = &scene->leaves[child & CPU_CHILD_INDEX];
-        if (child & CPU_CHILD_OBJECT)
-            search_object(scene, leaf, ray, search);
-        else
-            search_triangles(scene, leaf, &packet, owner, search);
-        if (search_is_over(search))
-            return;
-        limit = search->best.distance;
+        do {
+            if (stack.height == 0)
+                return;
+        } while (stack.entries[--stack.height] >> 32 > float_to_bits(limit));
+        child = (uint32_t)stack.entries[stack.height];
     }
 }
 

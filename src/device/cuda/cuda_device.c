@@ -13,47 +13,6 @@ static size_t pixel_count(const CudaDevice *gpu)
     return (size_t)gpu->scene.kernel.width * gpu->scene.kernel.height;
 }
 
-static void release_images(CudaDevice *gpu)
-{
-    for (size_t i = 0; i < gpu->images.count; i++)
-        cuda_image_release(gpu, &gpu->images.items[i]);
-    array_free(&gpu->images);
-}
-
-/* Swaps the texture's host texels for a texture object, which textures of one image share. */
-static bool move_texels_to_gpu(CudaDevice *gpu, KernelTexture *texture, HelioError *error)
-{
-    if (!texture->texels.memory)
-        return true;
-    size_t index = 0;
-    while (index < gpu->images.count && gpu->images.items[index].source != texture->texels.memory)
-        index++;
-    if (index == gpu->images.count) {
-        if (!array_push(&gpu->images, (DeviceImage){0}))
-            return error_out_of_memory(error);
-        if (!cuda_image_create(gpu, texture->texels.memory, texture->width, texture->height, 4,
-                               &gpu->images.items[index], error))
-            return false;
-    }
-    texture->texels.texture_object = gpu->images.items[index].object;
-    return true;
-}
-
-static bool upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error)
-{
-    release_images(gpu);
-    const size_t count = host->size / sizeof(KernelTexture);
-    KernelTexture *textures = memory_for_table(count, sizeof *textures);
-    bool ok = textures || error_out_of_memory(error);
-    for (size_t i = 0; ok && i < count; i++) {
-        textures[i] = ((const KernelTexture *)host->data)[i];
-        ok = move_texels_to_gpu(gpu, &textures[i], error);
-    }
-    ok = ok && cuda_upload(gpu, &gpu->buffers[BUFFER_TEXTURES], textures, host->size, error);
-    free(textures);
-    return ok;
-}
-
 static bool upload_buffers(CudaDevice *gpu, const CompiledScene *scene, int begin, int end,
                            HelioError *error)
 {
@@ -61,7 +20,7 @@ static bool upload_buffers(CudaDevice *gpu, const CompiledScene *scene, int begi
     for (int i = begin; ok && i < end; i++) {
         const Buffer *host = &scene->buffers[i];
         ok = i == BUFFER_TEXTURES
-                 ? upload_textures(gpu, host, error)
+                 ? cuda_upload_textures(gpu, host, error)
                  : cuda_upload(gpu, &gpu->buffers[i], host->data, host->size, error);
     }
     return ok;
@@ -74,6 +33,14 @@ static bool load_geometry(Device *device, const CompiledScene *scene, HelioError
            cuda_upload(gpu, &gpu->scratch[SCRATCH_TABLES], &kernel_tables, sizeof kernel_tables,
                        error) &&
            cuda_reserve(gpu, &gpu->scratch[SCRATCH_COUNTERS], sizeof(GpuCounters), error);
+}
+
+static bool upload_environment(CudaDevice *gpu, const HelioImage *map, HelioError *error)
+{
+    DeviceImage *image = &gpu->environment;
+    return !map->pixels ||
+           (cuda_image_create(gpu, image, map->width, map->height, 4 * sizeof(float), error) &&
+            cuda_image_write(gpu, image, 0, 0, map->pixels, map->width, map->height, error));
 }
 
 static bool prepare_film(CudaDevice *gpu, HelioError *error)
@@ -90,12 +57,8 @@ static bool prepare_film(CudaDevice *gpu, HelioError *error)
 static bool load_view(Device *device, const CompiledScene *scene, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    if (!upload_buffers(gpu, scene, FIRST_VIEW_BUFFER, BUFFER_COUNT, error))
-        return false;
-    cuda_image_release(gpu, &gpu->environment);
-    const KernelEnvironment *map = &scene->kernel.environment;
-    if (map->texels.memory && !cuda_image_create(gpu, map->texels.memory, map->width, map->height,
-                                                 4 * sizeof(float), &gpu->environment, error))
+    if (!upload_buffers(gpu, scene, FIRST_VIEW_BUFFER, BUFFER_COUNT, error) ||
+        !upload_environment(gpu, &scene->environment, error))
         return false;
     void *addresses[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++)
@@ -107,6 +70,7 @@ static bool load_view(Device *device, const CompiledScene *scene, HelioError *er
         .root = scene->world_root,
         .counters = gpu->scratch[SCRATCH_COUNTERS].address,
     };
+    gpu->scene.kernel.atlas = gpu->atlas.object;
     gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
     gpu->scene.kernel.environment.texels.texture_object = gpu->environment.object;
     return prepare_film(gpu, error) && cuda_choose_tier(gpu, error) &&
@@ -168,7 +132,7 @@ static void destroy(Device *device)
         cuda_release(gpu, &gpu->buffers[i]);
     for (int i = 0; i < SCRATCH_COUNT; i++)
         cuda_release(gpu, &gpu->scratch[i]);
-    release_images(gpu);
+    cuda_image_release(gpu, &gpu->atlas);
     cuda_image_release(gpu, &gpu->environment);
     if (gpu->stream)
         cudaStreamDestroy(gpu->stream);

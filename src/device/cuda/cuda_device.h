@@ -13,10 +13,9 @@ typedef struct DeviceMemory {
 } DeviceMemory;
 
 typedef struct DeviceImage {
-    const void *source; /* The host's texels. */
     cudaArray_t array;
     cudaTextureObject_t object;
-    size_t size;
+    size_t size, texel_size;
 } DeviceImage;
 
 typedef enum Scratch {
@@ -33,6 +32,13 @@ typedef enum Scratch {
     SCRATCH_COUNT,
 } Scratch;
 
+/* A tier of kernels, and how it runs best. */
+typedef struct TunedTier {
+    const GpuTier *kernels;
+    uint32_t megakernel_idle_lanes;
+    bool prefers_wavefront, sorts;
+} TunedTier;
+
 typedef struct CudaDevice {
     Device base;
     int index;
@@ -44,11 +50,10 @@ typedef struct CudaDevice {
     bool unified_film;
 
     GpuScene scene;
-    const GpuTier *tier;
+    const TunedTier *tier;
     DeviceMemory buffers[BUFFER_COUNT];
     DeviceMemory scratch[SCRATCH_COUNT];
-    ARRAY(DeviceImage) images;
-    DeviceImage environment;
+    DeviceImage atlas, environment;
 } CudaDevice;
 
 /* True for cudaSuccess. Otherwise says that it failed while `doing` something. */
@@ -68,10 +73,16 @@ bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *e
 bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
                  uint32_t block_threads, void **arguments, HelioError *error);
 
-/* Copies RGBA texels of 4 or 16 bytes into a texture object that neither filters nor wraps. */
-bool cuda_image_create(CudaDevice *gpu, const void *texels, int32_t width, int32_t height,
-                       size_t texel_size, DeviceImage *out, HelioError *error);
+/* Replaces `image` with a texture object, of RGBA texels of 4 or 16 bytes, that neither filters nor
+ * wraps. */
+bool cuda_image_create(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
+                       size_t texel_size, HelioError *error);
+bool cuda_image_write(const CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
+                      const void *texels, size_t width, size_t height, HelioError *error);
 void cuda_image_release(CudaDevice *gpu, DeviceImage *image);
+
+/* Packs the images of the host's KernelTexture array into the atlas, and uploads that array. */
+bool cuda_upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error);
 
 /* Picks the smallest tier that has the loaded scene's features and can run blocks of that size. */
 bool cuda_choose_tier(CudaDevice *gpu, HelioError *error);

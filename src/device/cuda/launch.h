@@ -93,7 +93,8 @@ typedef struct GpuUtilities {
 extern "C" {
 #endif
 
-extern const GpuTier gpu_tier_diffuse, gpu_tier_surface, gpu_tier_full, gpu_tier_large_block;
+extern const GpuTier gpu_tier_plain, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_full,
+    gpu_tier_large_block;
 extern const GpuUtilities gpu_utilities;
 
 #ifdef __cplusplus

@@ -27,12 +27,7 @@ HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)
     TraversalStack stack;
     Traversal traversal;
     Hit held;
-#ifdef PATH_IN_SHARED
-    __shared__ uint32_t shared_paths[DEFAULT_BLOCK_THREADS][sizeof(Path) / 4 | 1];
-    Path &path = *(Path *)shared_paths[threadIdx.x];
-#else
     Path path;
-#endif
     path.state = 0;
     WarpQueue queue = {0, 0};
     bool is_tracing = false;

@@ -92,31 +92,38 @@ bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
                       "starting a kernel", error);
 }
 
-bool cuda_image_create(CudaDevice *gpu, const void *texels, int32_t width, int32_t height,
-                       size_t texel_size, DeviceImage *out, HelioError *error)
+bool cuda_image_create(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
+                       size_t texel_size, HelioError *error)
 {
     const struct cudaChannelFormatDesc word = {32, 0, 0, 0, cudaChannelFormatKindUnsigned};
     const struct cudaChannelFormatDesc floats = {32, 32, 32, 32, cudaChannelFormatKindFloat};
-    const size_t row_size = (size_t)width * texel_size;
-    *out = (DeviceImage){.source = texels};
-    if (!cuda_check(cudaMallocArray(&out->array, texel_size == 4 ? &word : &floats, (size_t)width,
-                                    (size_t)height, cudaArrayDefault),
-                    "allocating a texture", error))
+    cuda_image_release(gpu, image);
+    if (!cuda_check(cudaMallocArray(&image->array, texel_size == 4 ? &word : &floats, width, height,
+                                    cudaArrayDefault),
+                    "allocating textures", error))
         return false;
-    out->size = row_size * (size_t)height;
-    gpu->base.memory_bytes += out->size;
+    image->texel_size = texel_size;
+    image->size = width * height * texel_size;
+    gpu->base.memory_bytes += image->size;
     const struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
-                                              .res = {.array = {out->array}}};
+                                              .res = {.array = {image->array}}};
     const struct cudaTextureDesc sampling = {
         .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp},
         .filterMode = cudaFilterModePoint,
         .readMode = cudaReadModeElementType,
     };
-    return cuda_check(cudaMemcpy2DToArrayAsync(out->array, 0, 0, texels, row_size, row_size,
-                                               (size_t)height, cudaMemcpyHostToDevice, gpu->stream),
-                      "uploading a texture", error) &&
-           cuda_check(cudaCreateTextureObject(&out->object, &resource, &sampling, NULL),
+    return cuda_check(cudaCreateTextureObject(&image->object, &resource, &sampling, NULL),
                       "making a texture", error);
+}
+
+bool cuda_image_write(const CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
+                      const void *texels, size_t width, size_t height, HelioError *error)
+{
+    const size_t row_size = width * image->texel_size;
+    return cuda_check(cudaMemcpy2DToArrayAsync(image->array, x * image->texel_size, y, texels,
+                                               row_size, row_size, height, cudaMemcpyHostToDevice,
+                                               gpu->stream),
+                      "uploading a texture", error);
 }
 
 void cuda_image_release(CudaDevice *gpu, DeviceImage *image)

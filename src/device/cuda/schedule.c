@@ -4,6 +4,21 @@
 #define MAX_BATCH_ITEMS (1U << 30)
 #define SORT_BLOCK_THREADS 1024U
 
+/* A full pool hides the time in which the last rays of a bounce leave the GPU half idle. */
+#define POOL_PATHS_PER_MULTIPROCESSOR 32768U
+#define WAVEFRONT_IDLE_LANES 10U
+
+/* From the smallest, with what was fastest on an H100. Once shading outgrows the instruction cache,
+ * a megakernel's warps evict each other's code and a wavefront wins. Sorting pays only where
+ * materials run different code. */
+static const TunedTier tiers[] = {
+    {&gpu_tier_plain, .megakernel_idle_lanes = 10},
+    {&gpu_tier_diffuse, .megakernel_idle_lanes = 20},
+    {&gpu_tier_surface, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
+    {&gpu_tier_full, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
+    {&gpu_tier_large_block, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
+};
+
 static bool tier_fits_block(const GpuTier *tier, uint32_t block_threads, bool *fits,
                             HelioError *error)
 {
@@ -20,14 +35,13 @@ static bool tier_fits_block(const GpuTier *tier, uint32_t block_threads, bool *f
 
 bool cuda_choose_tier(CudaDevice *gpu, HelioError *error)
 {
-    const GpuTier *tiers[] = {&gpu_tier_diffuse, &gpu_tier_surface, &gpu_tier_full,
-                              &gpu_tier_large_block};
     bool fits = false;
     for (size_t i = 0; i < COUNT_OF(tiers) && !fits; i++) {
-        gpu->tier = tiers[i];
-        const bool has_features = (gpu->scene.kernel.features & ~gpu->tier->features) == 0;
-        if (has_features && !tier_fits_block(gpu->tier, gpu->block_threads, &fits, error))
+        const GpuTier *kernels = tiers[i].kernels;
+        const bool has_features = (gpu->scene.kernel.features & ~kernels->features) == 0;
+        if (has_features && !tier_fits_block(kernels, gpu->block_threads, &fits, error))
             return false;
+        gpu->tier = &tiers[i];
     }
     return true;
 }
@@ -74,8 +88,8 @@ static bool collect_counters(Run *run)
 
 static bool run_megakernel(Run *run)
 {
-    run->scene.idle_lanes = 12;
-    return launch_persistent(run, run->gpu->tier->megakernel, run->batch.item_count) &&
+    run->scene.idle_lanes = run->gpu->tier->megakernel_idle_lanes;
+    return launch_persistent(run, run->gpu->tier->kernels->megakernel, run->batch.item_count) &&
            collect_counters(run);
 }
 
@@ -83,8 +97,8 @@ static bool reserve_wave(Run *run, bool compacts, bool sorts)
 {
     CudaDevice *gpu = run->gpu;
     DeviceMemory *scratch = gpu->scratch;
-    const uint32_t capacity =
-        min_uint(run->batch.item_count, (uint32_t)gpu->multiprocessors * 32768);
+    const uint32_t capacity = min_uint(run->batch.item_count, (uint32_t)gpu->multiprocessors *
+                                                                  POOL_PATHS_PER_MULTIPROCESSOR);
     const size_t pool_size = (size_t)capacity * POOL_FIELD_COUNT * sizeof(Vec4);
     if (!cuda_reserve(gpu, &scratch[SCRATCH_POOL], pool_size, run->error) ||
         !cuda_reserve(gpu, &scratch[SCRATCH_SURVIVORS], compacts ? pool_size : 0, run->error) ||
@@ -112,7 +126,7 @@ static bool sort_by_material(Run *run)
 
 static bool run_bounce(Run *run)
 {
-    const GpuTier *tier = run->gpu->tier;
+    const GpuTier *tier = run->gpu->tier->kernels;
     const Wave *wave = &run->wave;
     const uint32_t block_threads = run->gpu->block_threads;
     return launch(run, tier->wave_begin, wave->count - wave->first_new, block_threads) &&
@@ -127,9 +141,12 @@ static bool run_wavefront(Run *run)
 {
     const HelioTechniques *techniques = &run->gpu->techniques;
     const bool compacts = techniques->compaction != HELIO_SWITCH_OFF;
-    if (!reserve_wave(run, compacts, techniques->material_sort == HELIO_SWITCH_ON))
+    const bool sorts = techniques->material_sort == HELIO_SWITCH_AUTO
+                           ? run->gpu->tier->sorts
+                           : techniques->material_sort == HELIO_SWITCH_ON;
+    if (!reserve_wave(run, compacts, sorts))
         return false;
-    run->scene.idle_lanes = 8;
+    run->scene.idle_lanes = WAVEFRONT_IDLE_LANES;
     Wave *wave = &run->wave;
     while (wave->count > 0 || wave->first_item < run->batch.item_count) {
         const uint32_t room = compacts || wave->count == 0 ? wave->pool.capacity - wave->count : 0;
@@ -153,8 +170,10 @@ static bool prefers_wavefront(const CudaDevice *gpu)
     const HelioTechniques *techniques = &gpu->techniques;
     if (techniques->schedule != HELIO_SCHEDULE_AUTO)
         return techniques->schedule == HELIO_SCHEDULE_WAVEFRONT;
-    return techniques->compaction != HELIO_SWITCH_AUTO ||
-           techniques->material_sort != HELIO_SWITCH_AUTO;
+    if (techniques->compaction != HELIO_SWITCH_AUTO ||
+        techniques->material_sort != HELIO_SWITCH_AUTO)
+        return true;
+    return gpu->tier->prefers_wavefront && gpu->scene.kernel.integrator != INTEGRATOR_NORMALS;
 }
 
 static Divisor divisor_of(uint32_t value)

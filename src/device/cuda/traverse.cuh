@@ -5,10 +5,6 @@
 #include "device/cuda/launch.h"
 #include "kernel/search.h"
 
-#ifndef PRIMITIVES_PER_STEP
-#define PRIMITIVES_PER_STEP 2
-#endif
-
 /* Each level can leave one group of siblings on it, and entering an instance leaves three. */
 typedef uint2 TraversalStack[MAX_TREE_DEPTH + 4];
 
@@ -199,13 +195,13 @@ HELIO_KERNEL bool traversal_has_work_in_hand(const Traversal *traversal)
     return (traversal->primitives | (traversal->group.y & GPU_INNER_BITS)) != 0;
 }
 
-/* Tests at most one node and a few primitives. False when the search is complete. */
+/* Tests at most one node and one primitive: few lanes have a second, and the rest would wait for
+ * them. False when the search is complete. */
 HELIO_KERNEL bool traversal_step(const GpuScene *scene, Traversal *traversal, TraversalStack stack)
 {
     if (traversal->primitives == 0)
         traversal_test_node(scene->nodes + traversal_next_node(traversal, stack), traversal);
-#pragma unroll 1
-    for (int i = 0; i < PRIMITIVES_PER_STEP && traversal->primitives != 0; i++)
+    if (traversal->primitives != 0)
         traversal_test_primitive(scene, traversal, stack);
     if (search_is_over(&traversal->search))
         return false;

@@ -1,6 +1,8 @@
 /* The node hierarchy: first where each node is, then what it carries. */
 #include "import/gltf/gltf.h"
 
+#include "scene/pose.h"
+
 enum {
     MAX_DEPTH = 1024
 };
@@ -134,13 +136,24 @@ static bool read_projection(Gltf *gltf, const json_t *json, Camera *camera)
     return radians > 0.0 && radians < M_PI;
 }
 
-static void add_camera(Gltf *gltf, CameraUse use)
+/* A glTF camera has a direction but no target, which focusing and moving the eye both need. This
+ * puts one as deep as the middle of the scene, and at least a quarter of its width away. */
+static Point camera_target(const Transform *world, const Bounds *scene)
+{
+    const Point eye = transform_column(world, 3);
+    const Point forward = point_scale(point_normalize(transform_column(world, 2)), -1.0);
+    const double to_middle = point_dot(point_sub(bounds_centre(scene), eye), forward);
+    const double depth = fmax(to_middle, 0.5 * bounds_radius(scene));
+    return point_add(eye, point_scale(forward, depth > 0.0 && isfinite(depth) ? depth : 1.0));
+}
+
+static void add_camera(Gltf *gltf, CameraUse use, const Bounds *bounds)
 {
     Scene *scene = gltf->import->scene;
     const json_t *json = gltf_entry(gltf, "cameras", use.camera);
     const Transform *world = &gltf->nodes[use.node].world;
     CameraKey key = {.eye = transform_column(world, 3)};
-    key.look_at = point_sub(key.eye, point_normalize(transform_column(world, 2)));
+    key.look_at = camera_target(world, bounds);
     key.up = point_normalize(transform_column(world, 1));
     const json_t *named = gltf_has(json, "name") ? json : gltf_entry(gltf, "nodes", use.node);
     Camera camera = {.name = gltf_name(gltf, named)};
@@ -178,10 +191,12 @@ bool gltf_read_nodes(Gltf *gltf)
             gltf_out_of_memory(gltf);
     }
     /* In the document's order, so that a camera's index is the one that its author sees. */
-    if (cameras.count > 0)
+    if (cameras.count > 0 && !gltf->failed) {
         qsort(cameras.items, cameras.count, sizeof *cameras.items, compare_camera_uses);
-    for (size_t i = 0; i < cameras.count && !gltf->failed; i++)
-        add_camera(gltf, cameras.items[i]);
+        const Bounds bounds = scene_bounds(gltf->import->scene, 0.0);
+        for (size_t i = 0; i < cameras.count && !gltf->failed; i++)
+            add_camera(gltf, cameras.items[i], &bounds);
+    }
     array_free(&cameras);
     return !gltf->failed;
 }

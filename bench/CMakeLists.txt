@@ -1,0 +1,9 @@
+# The comparison with Embree, which bench/get-embree puts in the build folder.
+
+find_package(embree 4 QUIET HINTS ${PROJECT_BINARY_DIR}/embree)
+if(embree_FOUND)
+    add_executable(rays_against_embree rays_against_embree.c)
+    target_include_directories(rays_against_embree PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(rays_against_embree PRIVATE helio embree)
+    target_link_directories(rays_against_embree PRIVATE ${embree_DIR}/../..) # For its libstdc++.
+endif()

@@ -1,0 +1,181 @@
+#!/usr/bin/env python3
+"""Measures the headline figures of docs/performance.md, and checks each picture that it times."""
+
+import argparse
+import array
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+TRIALS = 5
+
+SPONZA = "sponza/Sponza.gltf"
+HELMET = "helmet/DamagedHelmet.glb"
+SPONZA_VIEW = "--eye -9,2,0 --look-at 5,3,0 --fov 60 --resolution 1920x1080"
+DRAGON_VIEW = "--eye -0.05,0.18,0.28 --look-at -0.006,0.118,0 --fov 35 --resolution 1920x1080"
+CLAY = (
+    "--clay 0.7,0.7,0.7 --env 1,1,1 --max-bounces 8 --filter box"
+    " --set roulette=off --set light-sampling=off"
+)
+
+
+@dataclass
+class Bench:
+    program: Path
+    scenes: Path
+    scratch: Path
+
+    def call(self, *arguments: str | Path) -> str:
+        command = [self.program, *arguments]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def render(self, scene: Path, options: str, *more: str | Path, picture: str = "out.pfm") -> Any:
+        """Returns the statistics, with the whole process's time as "wall"."""
+        stats = self.scratch / "stats.json"
+        files: list[str | Path] = ["-o", self.scratch / picture, "--stats", stats]
+        start = time.perf_counter()
+        self.call("render", scene, "--quiet", *files, *options.split(), *more)
+        wall = time.perf_counter() - start
+        return json.loads(stats.read_text()) | {"wall": wall}
+
+    def picture_mean(self) -> float:
+        texels = (self.scratch / "out.pfm").read_bytes().split(b"\n", 3)[3]
+        return statistics.fmean(array.array("f", texels))
+
+    def ray_rate(self, scene: Path, options: str, *more: str | Path) -> tuple[str, float]:
+        """A summary, and the rays in a path."""
+        stats = self.render(scene, f"{options} --device cuda --trials {TRIALS}", *more)
+        rate = stats["rays"] / TRIALS / statistics.median(stats["trials"]) / 1e6
+        rays_a_path = stats["rays"] / stats["paths"]
+        return f"{rate:.0f} Mrays/s, {rays_a_path:.2f} rays a path", rays_a_path
+
+    def clay_rate(self, scene: Path, view: str, known_rays: float, known_mean: float) -> str:
+        """The known figures come from independent renderers."""
+        summary, rays_a_path = self.ray_rate(scene, f"{view} {CLAY}", "--asset-root", "/")
+        mean = self.picture_mean()
+        if abs(rays_a_path / known_rays - 1) > 0.01 or abs(mean / known_mean - 1) > 0.01:
+            sys.exit(f"{scene}: wrong picture: {rays_a_path:.3f} rays a path, mean {mean:.4f}")
+        return f"{summary}, mean {mean:.4f}"
+
+
+def sponza_clay(bench: Bench) -> str:
+    return bench.clay_rate(bench.scenes / SPONZA, SPONZA_VIEW, 8.23, 0.0646)
+
+
+def dragon_clay(bench: Bench) -> str:
+    dragon = bench.scenes / "dragon/dragon_vrip.ply"
+    floor = json.loads(bench.call("info", dragon, "--json"))["bounds"][0][1]
+    corners = ((-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5))
+    ground = "".join(f"v {x} {floor} {z}\n" for x, z in corners) + "f 1 2 3 4\n"
+    (bench.scratch / "ground.obj").write_text(ground)
+    (bench.scratch / "dragon.ply").symlink_to(dragon.resolve())
+    scene = bench.scratch / "dragon.json"
+    objects = [{"model": "dragon.ply"}, {"model": "ground.obj"}]
+    scene.write_text(json.dumps({"heliograph": 1, "objects": objects}))
+    return bench.clay_rate(scene, DRAGON_VIEW, 2.06, 0.7346)
+
+
+def sponza(bench: Bench) -> str:
+    sky = bench.scenes / "env/noon_grass_1k.hdr"
+    return bench.ray_rate(bench.scenes / SPONZA, SPONZA_VIEW, "--env", sky)[0]
+
+
+def whole_process(bench: Bench, options: str) -> str:
+    runs = [bench.render(bench.scenes / HELMET, options, picture="out.png") for _ in range(TRIALS)]
+    wall = statistics.median(run["wall"] for run in runs)
+    rendering = statistics.median(run["seconds"]["render"] for run in runs)
+    memory = max(run["peak_memory_bytes"] for run in runs) / 1e6
+    return f"{wall:.2f} s, of which {rendering:.2f} s rendering; {memory:.0f} MB"
+
+
+def helmet(bench: Bench) -> str:
+    return whole_process(bench, "--device cuda --resolution 1920x1080 --spp 256")
+
+
+def first_picture(bench: Bench) -> str:
+    return whole_process(bench, "--device cpu --resolution 128x128 --spp 1")
+
+
+def spheres(bench: Bench) -> str:
+    scene = bench.scratch / "spheres.txt"
+    bench.call("generate", "spheres", "--count", "10000", "-o", scene)
+    options = "--resolution 1600x1600 --spp 64 --device"
+    gpu = statistics.median(
+        bench.render(scene, f"{options} cuda")["seconds"]["render"] for _ in range(TRIALS)
+    )
+    cpu = bench.render(scene, f"{options} cpu --threads 1", picture="cpu.pfm")["seconds"]["render"]
+    # `compare` exits with 1 for a single mismatch, but still gives its figures.
+    pictures = [bench.scratch / "out.pfm", bench.scratch / "cpu.pfm"]
+    compared = subprocess.run(
+        [bench.program, "compare", *pictures, "--json"], check=False, stdout=subprocess.PIPE
+    )
+    result = json.loads(compared.stdout)
+    return (
+        f"GPU {gpu:.3f} s, one CPU thread {cpu:.1f} s: {cpu / gpu:.0f} times as fast; "
+        f"{result['mismatched_pixels'] / result['pixels']:.4%} of pixels differ"
+    )
+
+
+def embree(bench: Bench) -> str:
+    racer = bench.program.parent / "bench/rays_against_embree"
+    if not racer.exists():
+        return f"skipped: {racer} is not built; see docs/performance.md"
+    command = [str(racer), str(bench.scenes / SPONZA), "-9", "2", "0", "5", "3", "0", "60"]
+    result = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    lines = [
+        f"{result['device']}; Embree {result['embree']} builds in "
+        f"{result['embree_build_seconds']:.2f} s"
+    ]
+    for tree in ("binned", "spatial_splits"):
+        ours, theirs = result[tree]["mrays"], result[tree]["embree_mrays"]
+        lines.append(
+            f"{tree}: {ours:.2f} against {theirs:.2f} Mrays/s, {ours / theirs:.2f} times; "
+            f"built in {result[tree]['build_seconds']:.2f} s"
+        )
+    return "\n    ".join(lines)
+
+
+Benchmark = Callable[[Bench], str]
+ON_GPU: dict[str, Benchmark] = {
+    "sponza-clay": sponza_clay,
+    "dragon-clay": dragon_clay,
+    "sponza": sponza,
+    "helmet": helmet,
+    "spheres": spheres,
+}
+BENCHMARKS = ON_GPU | {"first-picture": first_picture, "embree": embree}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", type=Path, help="the folder of scenes that the page describes")
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(BENCHMARKS)}; all by default")
+    parser.add_argument("--heliograph", type=Path, default=ROOT / "build/heliograph")
+    arguments = parser.parse_intermixed_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"no benchmark is called {', '.join(sorted(unknown))}")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments.heliograph.absolute(), arguments.scenes, Path(scratch))
+        devices = bench.call("devices")
+        print(devices, end="")
+        for name in dict.fromkeys(arguments.names or BENCHMARKS):
+            can_run = name not in ON_GPU or "cuda:0" in devices
+            print(
+                f"{name}: {BENCHMARKS[name](bench) if can_run else 'skipped: no GPU'}", flush=True
+            )
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (subprocess.CalledProcessError, OSError) as failure:
+        sys.exit(str(failure))
