@@ -21,11 +21,12 @@ double distribution_build(const double *weights, uint32_t count, DistributionEnt
     table[count].start = DISTRIBUTION_TOTAL;
 
     uint32_t choice = 0;
-    for (uint32_t bucket = 0; bucket <= count; bucket++) {
+    for (uint32_t bucket = 0; bucket < count; bucket++) {
         const uint32_t target = (uint32_t)((uint64_t)bucket * DISTRIBUTION_TOTAL / count);
         while (choice + 1 < count && table[choice + 1].start <= target)
             choice++;
         table[bucket].guide = choice;
     }
+    table[count].guide = count - 1;
     return total;
 }

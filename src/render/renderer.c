@@ -141,8 +141,10 @@ bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void
     const double start = clock_seconds();
     const KernelScene *kernel = &renderer->compiled.kernel;
     Device *device = renderer->device;
-    HelioImage image = {0};
-    const bool ok = image_create(kernel->width, kernel->height, &image, error) &&
+    /* In small pages, the faults would take longer than the copy from a GPU does. */
+    HelioImage image = {kernel->width, kernel->height,
+                        memory_for_table(pixel_count(renderer), 4 * sizeof(float))};
+    const bool ok = (image.pixels || error_out_of_memory(error)) &&
                     take_samples(renderer, progress, user, error) &&
                     device->methods->read_film(device, renderer->samples, image.pixels, error);
     if (ok)
