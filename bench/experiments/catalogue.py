@@ -1,6 +1,6 @@
 """What each experiment renders, and how it is plotted.
 
-Sizes give trials of 20 to 100 ms on an H100, and under 0.3 s on 16 cores. The exception is sphere
+Sizes give trials of 10 to 100 ms on an H100, and under 0.3 s on 16 cores. The exception is sphere
 lists at their own one ray a pixel, which a GPU finishes much sooner.
 """
 
@@ -22,7 +22,7 @@ class Metric(Enum):
     RENDER_TIME = "ms a picture"
     SAMPLE_TIME = "ms a sample, whole picture"
     RAY_RATE = "million rays a second"
-    MISMATCH = "% of pixels off by over 0.01"
+    MISMATCH = "pixels in a million off by over 0.01"
 
 
 @dataclass(frozen=True)

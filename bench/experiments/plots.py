@@ -33,7 +33,7 @@ Series = dict[str, dict[str, Point]]  # By the name of the series, then by x.
 
 def value_of(row: Row, metric: Metric) -> float:
     if metric is Metric.MISMATCH:
-        return 100 * int(row["mismatched_pixels"]) / int(row["side"]) ** 2
+        return 1e6 * int(row["mismatched_pixels"]) / int(row["side"]) ** 2
     seconds = float(row["seconds"])
     if metric is Metric.RAY_RATE:
         return int(row["rays"]) / seconds / 1e6
