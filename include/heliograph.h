@@ -286,7 +286,7 @@ typedef enum HelioSceneList {
     HELIO_SCENE_MATERIALS, /* Names, which may be empty. */
     HELIO_SCENE_CAMERAS,   /* Names, which may be empty. */
     HELIO_SCENE_WARNINGS,
-    HELIO_SCENE_FILES, /* Every file that the scene reads, its own first. */
+    HELIO_SCENE_FILES, /* Every file that the scene refers to, its own first. */
 } HelioSceneList;
 
 /* Reads a scene in any supported format, told by its content. `options` may be NULL. */

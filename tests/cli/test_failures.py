@@ -1,6 +1,8 @@
 """Bad inputs, and outputs that would do harm. `assert_fails` checks that no file changes."""
 
+import base64
 import json
+import struct
 
 from harness import BALL_SCENE, TRIANGLE_OBJ, CommandTest
 
@@ -54,6 +56,26 @@ class HarmfulOutputs(CommandTest):
     def test_an_unwritable_output_is_reported_before_loading(self):
         for option in ("-o", "--stats"):
             self.assert_fails(["render", "missing", option, "no/out.png"], 1, "no/out.png")
+
+    def test_a_models_textures_that_are_not_rendered(self):
+        picture = self.write("unused.ppm", PICTURE)
+        self.write("parts.mtl", "newmtl a\nmap_Ka unused.ppm\n")
+        corners = base64.b64encode(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)).decode()
+        gltf = {
+            "asset": {"version": "2.0"},
+            "scenes": [{"nodes": [0]}],
+            "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}],
+            "buffers": [{"byteLength": 36, "uri": f"data:;base64,{corners}"}],
+            "images": [{"uri": "unused.ppm"}],
+        }
+        for model in (
+            self.write("parts.obj", "mtllib parts.mtl\n" + TRIANGLE_OBJ),
+            self.write("parts.gltf", json.dumps(gltf)),
+        ):
+            self.assert_fails(["render", model, "-o", picture], 1, "would overwrite an input")
 
     def test_the_scene_and_its_textures_under_any_name(self):
         scene = self.textured_scene("wood.ppm")

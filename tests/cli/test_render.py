@@ -143,7 +143,10 @@ class Stats(RenderTest):
 
 class Messages(RenderTest):
     def on_terminal(self, *options):
-        reader, writer = pty.openpty()
+        try:
+            reader, writer = pty.openpty()
+        except OSError as error:
+            self.skipTest(f"no terminal can be opened here: {error}")
         self.addCleanup(os.close, reader)
         self.addCleanup(os.close, writer)
         self.call("render", self.write_scene(), *options, stderr=writer)

@@ -193,3 +193,15 @@ uint32_t gltf_image(Gltf *gltf, uint32_t index)
     }
     return known->image;
 }
+
+void gltf_note_image_files(Gltf *gltf)
+{
+    for (uint32_t i = 0; i < gltf_count(gltf, "images"); i++) {
+        const char *uri = json_string_value(json_object_get(gltf_entry(gltf, "images", i), "uri"));
+        if (!uri || is_data_uri(uri))
+            continue;
+        char name[PATH_MAX];
+        uri_to_reference(gltf, uri, name);
+        import_find_file(gltf->import, name, NULL);
+    }
+}

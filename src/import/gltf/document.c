@@ -117,6 +117,8 @@ static bool read_document(const Import *import, json_t *root, Bytes binary_chunk
     const bool ok = check_version(&gltf) && check_extensions(&gltf, "extensionsRequired", true) &&
                     check_extensions(&gltf, "extensionsUsed", false) && check_lists(&gltf) &&
                     allocate_tables(&gltf) && gltf_read_materials(&gltf) && gltf_read_nodes(&gltf);
+    if (ok)
+        gltf_note_image_files(&gltf);
     free_tables(&gltf);
     return ok;
 }

@@ -16,6 +16,9 @@ bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view);
 /* The scene's image for an entry of "images", or NO_INDEX after a warning. */
 uint32_t gltf_image(Gltf *gltf, uint32_t index);
 
+/* An image that is not rendered is still part of the model, so no output may replace it. */
+void gltf_note_image_files(Gltf *gltf);
+
 /* ---- accessor.c ---- */
 
 typedef enum ComponentType {

@@ -116,8 +116,14 @@ static bool read_map(MtlReader *reader, MtlMap *out)
     if (!file.text)
         return true;
     map.file = scene_keep_text(reader->import->scene, file.text, file.length);
+    if (!map.file)
+        return error_out_of_memory(reader->import->error);
     *out = map;
-    return map.file || error_out_of_memory(reader->import->error);
+    /* A map that is not rendered is still part of the model, so no output may replace it. */
+    Import library = *reader->import;
+    library.path = reader->path;
+    import_find_file(&library, map.file, NULL);
+    return true;
 }
 
 static bool read_statement(MtlReader *reader, Span word, MtlDefinition *definition)
@@ -128,7 +134,10 @@ static bool read_statement(MtlReader *reader, Span word, MtlDefinition *definiti
         else if (keyword->map && span_is(word, keyword->map))
             return read_map(reader, &definition->entries[keyword->key].map);
     }
-    return true;
+    const size_t prefix_length = strlen("map_");
+    const bool is_other_map =
+        word.length > prefix_length && span_is((Span){word.text, prefix_length}, "map_");
+    return !is_other_map || read_map(reader, &(MtlMap){0});
 }
 
 static bool read_definitions(MtlReader *reader, MtlLibrary *library)
