@@ -155,3 +155,23 @@ void pool_for(ThreadPool *pool, size_t count, PoolTask task, void *context)
         pthread_cond_wait(&pool->work_done, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
 }
+
+typedef struct SmallTasks {
+    size_t count, grain;
+    PoolTask task;
+    void *context;
+} SmallTasks;
+
+static void run_small_tasks(void *context, size_t batch)
+{
+    const SmallTasks *tasks = context;
+    const size_t begin = batch * tasks->grain;
+    for (size_t i = begin; i < begin + tasks->grain && i < tasks->count; i++)
+        tasks->task(tasks->context, i);
+}
+
+void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task, void *context)
+{
+    SmallTasks tasks = {count, grain, task, context};
+    pool_for(pool, (count + grain - 1) / grain, run_small_tasks, &tasks);
+}

@@ -17,3 +17,6 @@ uint32_t pool_thread_count(const ThreadPool *pool);
 /* Runs `task` for each index below `count`, lowest first, and returns when all are done.
  * A task must not use the pool. */
 void pool_for(ThreadPool *pool, size_t count, PoolTask task, void *context);
+
+/* The same for tasks too small to share out singly: a thread takes `grain` indices at a time. */
+void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task, void *context);

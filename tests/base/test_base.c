@@ -17,11 +17,13 @@ TEST(pool_runs_each_index_once)
     for (uint32_t threads = 1; threads <= 5; threads++) {
         int visits[100] = {0};
         ThreadPool *pool = pool_create(threads, NULL);
-        for (size_t count = 0; count <= 100; count++)
+        for (size_t count = 0; count <= 100; count++) {
             pool_for(pool, count, count_visit, visits);
+            pool_for_small(pool, count, 7, count_visit, visits);
+        }
         pool_destroy(pool);
         for (int i = 0; i < 100; i++)
-            assert_int_equal(visits[i], 100 - i);
+            assert_int_equal(visits[i], 2 * (100 - i));
     }
 }
 

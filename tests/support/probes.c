@@ -8,7 +8,6 @@ typedef struct ProbePass {
     const KernelScene *scene;
     ProbeSetting setting;
     Probe *probes;
-    size_t count;
 } ProbePass;
 
 Probe *random_probes(size_t count, uint64_t seed)
@@ -24,9 +23,7 @@ Probe *random_probes(size_t count, uint64_t seed)
 static void probe_task(void *context, size_t index)
 {
     const ProbePass *pass = context;
-    const size_t begin = index * PROBES_PER_TASK;
-    for (size_t i = begin; i < begin + PROBES_PER_TASK && i < pass->count; i++)
-        probe_run(pass->scene, &pass->setting, &pass->probes[i]);
+    probe_run(pass->scene, &pass->setting, &pass->probes[index]);
 }
 
 void run_probes(const Loaded *loaded, ProbeSetting setting, Probe *probes, size_t count)
@@ -37,6 +34,6 @@ void run_probes(const Loaded *loaded, ProbeSetting setting, Probe *probes, size_
         return;
     }
 #endif
-    ProbePass pass = {&loaded->compiled.kernel, setting, probes, count};
-    pool_for(loaded->pool, (count + PROBES_PER_TASK - 1) / PROBES_PER_TASK, probe_task, &pass);
+    ProbePass pass = {&loaded->compiled.kernel, setting, probes};
+    pool_for_small(loaded->pool, count, PROBES_PER_TASK, probe_task, &pass);
 }

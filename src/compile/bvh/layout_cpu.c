@@ -54,9 +54,7 @@ static void pack_node(const Packer *packer, const WideNode *wide, CpuNode *node)
 static void pack_task(void *context, size_t index)
 {
     const Packer *packer = context;
-    const size_t begin = index * NODES_PER_TASK;
-    for (size_t i = begin; i < begin + NODES_PER_TASK && i < packer->forest->nodes.count; i++)
-        pack_node(packer, &packer->forest->nodes.items[i], &packer->nodes[i]);
+    pack_node(packer, &packer->forest->nodes.items[index], &packer->nodes[index]);
 }
 
 static bool pack(Forest *forest, ThreadPool *pool, Buffer *nodes, Buffer *leaves)
@@ -68,7 +66,7 @@ static bool pack(Forest *forest, ThreadPool *pool, Buffer *nodes, Buffer *leaves
     if (!tree)
         return false;
     Packer packer = {forest, tree, (CpuLeaf *)(tree + forest->nodes.count)};
-    pool_for(pool, (forest->nodes.count + NODES_PER_TASK - 1) / NODES_PER_TASK, pack_task, &packer);
+    pool_for_small(pool, forest->nodes.count, NODES_PER_TASK, pack_task, &packer);
     return true;
 }
 

@@ -56,9 +56,7 @@ static void pack_node(const WideNode *wide, GpuNode *node)
 static void pack_task(void *context, size_t index)
 {
     const Packer *packer = context;
-    const size_t begin = index * NODES_PER_TASK;
-    for (size_t i = begin; i < begin + NODES_PER_TASK && i < packer->forest->nodes.count; i++)
-        pack_node(&packer->forest->nodes.items[i], &packer->nodes[i]);
+    pack_node(&packer->forest->nodes.items[index], &packer->nodes[index]);
 }
 
 static bool pack(Forest *forest, ThreadPool *pool, Buffer *nodes, Buffer *leaves)
@@ -66,7 +64,7 @@ static bool pack(Forest *forest, ThreadPool *pool, Buffer *nodes, Buffer *leaves
     Packer packer = {forest, buffer_allocate(nodes, forest->nodes.count, sizeof(GpuNode))};
     if (!packer.nodes)
         return false;
-    pool_for(pool, (forest->nodes.count + NODES_PER_TASK - 1) / NODES_PER_TASK, pack_task, &packer);
+    pool_for_small(pool, forest->nodes.count, NODES_PER_TASK, pack_task, &packer);
     buffer_take_array(leaves, &forest->primitives);
     return true;
 }

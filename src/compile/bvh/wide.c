@@ -157,8 +157,16 @@ static void assign_slots(const Collapser *collapser, const uint32_t *children, i
     }
 }
 
-static void form_node(const Collapser *collapser, Family *family, WideNode *node)
+static WideNode *level_node(const Collapser *collapser, size_t index)
 {
+    return &collapser->forest->nodes.items[collapser->root + collapser->level_begin + index];
+}
+
+static void form_node_task(void *context, size_t index)
+{
+    const Collapser *collapser = context;
+    Family *family = &collapser->families.items[collapser->level_begin + index];
+    WideNode *node = level_node(collapser, index);
     uint32_t children[TREE_WIDTH];
     const int count = gather(collapser, family->source, TREE_WIDTH, children);
     assign_slots(collapser, children, count, family);
@@ -184,34 +192,16 @@ static Primitive *copy_leaves(const Collapser *collapser, uint32_t node_index, P
     return out + 1;
 }
 
-static void fill_leaves(const Collapser *collapser, Family *family, WideNode *node)
+static void fill_leaves_task(void *context, size_t index)
 {
+    const Collapser *collapser = context;
+    const Family *family = &collapser->families.items[collapser->level_begin + index];
+    const WideNode *node = level_node(collapser, index);
     Primitive *out = collapser->forest->primitives.items + node->first_primitive;
     for (int slot = 0; slot < TREE_WIDTH; slot++) {
         if (node->leaf_sizes[slot] > 0)
             out = copy_leaves(collapser, family->members[slot], out);
     }
-}
-
-typedef struct LevelPass {
-    const Collapser *collapser;
-    void (*visit)(const Collapser *collapser, Family *family, WideNode *node);
-} LevelPass;
-
-static void level_pass_task(void *context, size_t index)
-{
-    const LevelPass *pass = context;
-    const Collapser *collapser = pass->collapser;
-    const size_t begin = collapser->level_begin + index * NODES_PER_TASK;
-    for (size_t i = begin; i < begin + NODES_PER_TASK && i < collapser->level_end; i++)
-        pass->visit(collapser, &collapser->families.items[i],
-                    &collapser->forest->nodes.items[collapser->root + i]);
-}
-
-static void run_level_pass(LevelPass pass, ThreadPool *pool)
-{
-    const size_t count = pass.collapser->level_end - pass.collapser->level_begin;
-    pool_for(pool, (count + NODES_PER_TASK - 1) / NODES_PER_TASK, level_pass_task, &pass);
 }
 
 /* Numbers the level's leaves, and queues its inner children as the next level. */
@@ -251,10 +241,11 @@ static bool collapse(Collapser *collapser, ThreadPool *pool, TreeRoot *root)
         if (!array_reserve(&forest->nodes, collapser->root + collapser->level_end))
             return false;
         forest->nodes.count = collapser->root + collapser->level_end;
-        run_level_pass((LevelPass){collapser, form_node}, pool);
+        const size_t level_size = collapser->level_end - collapser->level_begin;
+        pool_for_small(pool, level_size, NODES_PER_TASK, form_node_task, collapser);
         if (!number_level(collapser))
             return false;
-        run_level_pass((LevelPass){collapser, fill_leaves}, pool);
+        pool_for_small(pool, level_size, NODES_PER_TASK, fill_leaves_task, collapser);
     }
     return true;
 }

@@ -3,11 +3,6 @@
 
 #include "device/film.h"
 
-static bool select_gpu(const CudaDevice *gpu, HelioError *error)
-{
-    return cuda_check(cudaSetDevice(gpu->index), "selecting the GPU", error);
-}
-
 static size_t pixel_count(const CudaDevice *gpu)
 {
     return (size_t)gpu->scene.kernel.width * gpu->scene.kernel.height;
@@ -16,7 +11,7 @@ static size_t pixel_count(const CudaDevice *gpu)
 static bool upload_buffers(CudaDevice *gpu, const CompiledScene *scene, int begin, int end,
                            HelioError *error)
 {
-    bool ok = select_gpu(gpu, error);
+    bool ok = cuda_select(gpu, error);
     for (int i = begin; ok && i < end; i++) {
         const Buffer *host = &scene->buffers[i];
         ok = i == BUFFER_TEXTURES
@@ -82,7 +77,7 @@ static bool cache_first_hits(Device *device, HelioError *error)
     CudaDevice *gpu = (CudaDevice *)device;
     DeviceMemory *hits = &gpu->scratch[SCRATCH_FIRST_HITS];
     void *arguments[] = {&gpu->scene, &hits->address};
-    if (!select_gpu(gpu, error) ||
+    if (!cuda_select(gpu, error) ||
         !cuda_reserve(gpu, hits, pixel_count(gpu) * sizeof(Hit), error) ||
         !cuda_launch(gpu, gpu_utilities.first_hits, pixel_count(gpu), DEFAULT_BLOCK_THREADS,
                      arguments, error))
@@ -102,7 +97,7 @@ static bool read_film(Device *device, uint32_t samples, float *pixels, HelioErro
     DeviceMemory *means = &gpu->scratch[SCRATCH_OUTPUT];
     const size_t size = pixel_count(gpu) * sizeof(Vec4);
     void *arguments[] = {&gpu->scene, &samples, &means->address};
-    return select_gpu(gpu, error) && cuda_reserve(gpu, means, size, error) &&
+    return cuda_select(gpu, error) && cuda_reserve(gpu, means, size, error) &&
            cuda_launch(gpu, gpu_utilities.resolve, pixel_count(gpu), DEFAULT_BLOCK_THREADS,
                        arguments, error) &&
            cuda_download(gpu, pixels, means->address, size, error);
@@ -116,7 +111,7 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
     DeviceMemory *output = &gpu->scratch[SCRATCH_OUTPUT];
     uint32_t threads = (uint32_t)count;
     void *arguments[] = {&gpu->scene, &input->address, &threads, &are_shadows, &output->address};
-    return select_gpu(gpu, error) &&
+    return cuda_select(gpu, error) &&
            cuda_upload(gpu, input, queries, count * sizeof *queries, error) &&
            cuda_reserve(gpu, output, count * sizeof *results, error) &&
            cuda_launch(gpu, gpu_utilities.search, threads, DEFAULT_BLOCK_THREADS, arguments,
@@ -127,7 +122,7 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
 static void destroy(Device *device)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    select_gpu(gpu, NULL);
+    cuda_select(gpu, NULL);
     for (int i = 0; i < BUFFER_COUNT; i++)
         cuda_release(gpu, &gpu->buffers[i]);
     for (int i = 0; i < SCRATCH_COUNT; i++)
@@ -155,7 +150,7 @@ static const DeviceMethods cuda_methods = {
 static bool start(CudaDevice *gpu, HelioError *error)
 {
     struct cudaFuncAttributes attributes;
-    return select_gpu(gpu, error) &&
+    return cuda_select(gpu, error) &&
            cuda_check(cudaFuncGetAttributes(&attributes, gpu_utilities.resolve), "loading a kernel",
                       error) &&
            cuda_check(cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount,

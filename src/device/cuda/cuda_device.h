@@ -59,6 +59,9 @@ typedef struct CudaDevice {
 /* True for cudaSuccess. Otherwise says that it failed while `doing` something. */
 bool cuda_check(cudaError_t status, const char *doing, HelioError *error);
 
+/* Each of the device's methods starts with this, as it may be called on any thread. */
+bool cuda_select(const CudaDevice *gpu, HelioError *error);
+
 /* Makes `memory` at least `size` bytes, losing its content if it must grow. */
 bool cuda_reserve(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
 bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);

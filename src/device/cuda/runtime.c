@@ -14,6 +14,11 @@ bool cuda_check(cudaError_t status, const char *doing, HelioError *error)
                      cudaGetErrorString(status));
 }
 
+bool cuda_select(const CudaDevice *gpu, HelioError *error)
+{
+    return cuda_check(cudaSetDevice(gpu->index), "selecting the GPU", error);
+}
+
 void cuda_release(CudaDevice *gpu, DeviceMemory *memory)
 {
     if (memory->address)

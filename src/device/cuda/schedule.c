@@ -188,7 +188,7 @@ bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioErr
     const uint32_t across = (kernel->width + WARP_TILE_WIDTH - 1) / WARP_TILE_WIDTH;
     const uint32_t down = (kernel->height + WARP_TILE_HEIGHT - 1) / WARP_TILE_HEIGHT;
     const uint32_t items_a_sample = across * down * WARP_SIZE;
-    bool ok = cuda_check(cudaSetDevice(gpu->index), "selecting the GPU", error);
+    bool ok = cuda_select(gpu, error);
     for (uint32_t done = 0; ok && done < count;) {
         const uint32_t samples = min_uint(count - done, MAX_BATCH_ITEMS / items_a_sample);
         Run run = {
