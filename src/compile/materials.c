@@ -28,11 +28,6 @@ static bool compile_textures(const Scene *scene, CompiledScene *out)
     return textures != NULL;
 }
 
-static Vec3 clamp_color(Vec3 color, float most)
-{
-    return vec3_min(vec3_max(color, vec3_splat(0.0f)), vec3_splat(most));
-}
-
 static MaterialKind resolve_kind(MaterialKind kind, HelioLobe lobe)
 {
     static const MaterialKind lobes[] = {
@@ -48,25 +43,25 @@ static KernelMaterial convert_material(const Compiler *compiler, const Material 
 {
     const float least_roughness = material->kind == MATERIAL_WARD ? LEAST_WARD_SLOPE : 0.0f;
     KernelMaterial out = {
-        .color = clamp_color(material->color, 1.0f),
+        .color = vec3_clamp(material->color, 0.0f, 1.0f),
         .kind = resolve_kind(material->kind, compiler->options->techniques.lobe),
         .metallic = clamp_float(material->metallic, 0.0f, 1.0f),
         .roughness = clamp_float(material->roughness, least_roughness, 1.0f),
         .specular = clamp_float(material->specular, 0.0f, 1.0f),
         .ior = clamp_float(material->ior, 0.01f, 1000.0f),
-        .specular_color = clamp_color(material->specular_color, 1e6f),
+        .specular_color = vec3_clamp(material->specular_color, 0.0f, 1e6f),
         .transmission = clamp_float(material->transmission, 0.0f, 1.0f),
-        .emission = clamp_color(material->emission, 1e30f),
+        .emission = vec3_clamp(material->emission, 0.0f, 1e30f),
         .emits_from_back = material->emits_from_back,
         .alpha_mode = (uint8_t)material->alpha_mode,
         .normal_scale = material->normal_scale,
-        .absorption = clamp_color(material->absorption, 1e30f),
+        .absorption = vec3_clamp(material->absorption, 0.0f, 1e30f),
         .alpha = clamp_float(material->alpha, 0.0f, 1.0f),
         .alpha_cutoff = material->alpha_cutoff,
         .exponent = clamp_float(material->exponent, 0.0f, SHARPEST_EXPONENT),
         .roughness_across = clamp_float(material->roughness_across, least_roughness, 1.0f),
         .ambient = material->ambient,
-        .reflection = clamp_color(material->reflection, 1.0f),
+        .reflection = vec3_clamp(material->reflection, 0.0f, 1.0f),
     };
     const bool is_principled = out.kind == MATERIAL_PRINCIPLED;
     out.is_lambert =

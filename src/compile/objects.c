@@ -129,10 +129,8 @@ static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *
         object->flags |= OBJECT_HAS_COLORS;
 
     if (use->is_baked && flattener->motion.count == 1) {
-        Transform shift = transform_identity();
-        shift.rows[0][3] = -flattener->out->origin.x;
-        shift.rows[1][3] = -flattener->out->origin.y;
-        shift.rows[2][3] = -flattener->out->origin.z;
+        const Transform shift =
+            transform_from_translation(point_scale(flattener->out->origin, -1.0));
         return add_copy(flattener, mesh, transform_multiply(&shift, &flattener->motion.steps[0]),
                         &object->first_triangle);
     }

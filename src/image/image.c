@@ -70,8 +70,3 @@ float srgb_to_linear(float encoded)
 {
     return (float)(encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4));
 }
-
-float srgb_from_linear(float linear)
-{
-    return (float)(linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1.0 / 2.4) - 0.055);
-}

@@ -76,7 +76,7 @@ static void mend_positions(const Import *import, Mesh *mesh)
 
 static Vec4 clamp_color(Vec4 color)
 {
-    const Vec3 rgb = vec3_min(vec3_max(vec4_xyz(color), vec3_splat(0.0f)), vec3_splat(1.0f));
+    const Vec3 rgb = vec3_clamp(vec4_xyz(color), 0.0f, 1.0f);
     return vec4(rgb, clamp_float(color.w, 0.0f, 1.0f));
 }
 

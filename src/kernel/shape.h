@@ -103,7 +103,7 @@ HELIO_KERNEL ShapePoint shape_point(uint32_t geometry, uint32_t face, Vec3 near)
     } else if (geometry == GEOMETRY_BOX) {
         point.normal = box_face_normal(face);
         const Vec3 beyond = vec3_add(near, point.normal);
-        point.position = vec3_min(vec3_max(beyond, vec3_splat(-0.5f)), vec3_splat(0.5f));
+        point.position = vec3_clamp(beyond, -0.5f, 0.5f);
         if (point.normal.y == 0.0f)
             point.tangent = vec3(point.normal.z, 0.0f, -point.normal.x);
     }

@@ -152,6 +152,11 @@ HELIO_KERNEL Vec3 vec3_max(Vec3 a, Vec3 b)
     return vec3(max_float(a.x, b.x), max_float(a.y, b.y), max_float(a.z, b.z));
 }
 
+HELIO_KERNEL Vec3 vec3_clamp(Vec3 v, float low, float high)
+{
+    return vec3_min(vec3_max(v, vec3_splat(low)), vec3_splat(high));
+}
+
 HELIO_KERNEL float vec3_max_component(Vec3 v)
 {
     return max_float(v.x, max_float(v.y, v.z));

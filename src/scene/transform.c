@@ -75,6 +75,12 @@ Transform transform_from_columns(Point x, Point y, Point z, Point origin)
     }};
 }
 
+Transform transform_from_translation(Point translation)
+{
+    return transform_from_columns((Point){1, 0, 0}, (Point){0, 1, 0}, (Point){0, 0, 1},
+                                  translation);
+}
+
 /* Exact at quarter turns, so that walls placed by them stay aligned with the axes. */
 static Transform rotation_about(int axis, double degrees)
 {

@@ -46,6 +46,11 @@ TEST(extremes_become_black_or_white)
     }
 }
 
+static float srgb_from_linear(float linear)
+{
+    return (float)(linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1.0 / 2.4) - 0.055);
+}
+
 TEST(every_value_gets_its_nearest_code)
 {
     HelioImage ramp = gradient_image(30000, 1);

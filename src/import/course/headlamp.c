@@ -40,7 +40,7 @@ static void move_behind(Object *light, const CameraKey *view)
         reach += 0.5 * fabs(point_dot(transform_column(transform, axis), forward));
     const double clearance = 1.01;
     const Point shift = point_scale(forward, -reach * clearance);
-    const Transform move = transform_from_euler(shift, (Point){0}, (Point){1, 1, 1});
+    const Transform move = transform_from_translation(shift);
     *transform = transform_multiply(&move, transform);
 }
 

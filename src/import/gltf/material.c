@@ -31,7 +31,7 @@ static float read_clamped(Gltf *gltf, const json_t *owner, const char *key, floa
 static Vec3 clamp_color(const double *color, float limit)
 {
     const Vec3 rgb = vec3((float)color[0], (float)color[1], (float)color[2]);
-    return vec3_min(vec3_max(rgb, vec3_splat(0.0f)), vec3_splat(limit));
+    return vec3_clamp(rgb, 0.0f, limit);
 }
 
 static Vec3 read_color(Gltf *gltf, const json_t *owner, const char *key, double fallback,

@@ -22,7 +22,7 @@ static Vec3 color_or(const Conversion *conversion, MtlKey key, float fallback)
 {
     const MtlEntry *found = entry(conversion, key);
     const Vec3 color = found->is_given ? found->value : vec3_splat(fallback);
-    return vec3_min(vec3_max(color, vec3_splat(0.0f)), vec3_splat(1.0f));
+    return vec3_clamp(color, 0.0f, 1.0f);
 }
 
 static float weight_or(const Conversion *conversion, MtlKey key, float fallback)

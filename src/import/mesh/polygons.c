@@ -267,8 +267,7 @@ static bool add_group(Builder *builder, const FaceGroup *group)
     fill_vertices(builder, &mesh);
     table_clear(&builder->table);
     const Material bare = material_for_bare_mesh(mesh.colors != NULL);
-    const Transform to_origin = transform_from_columns((Point){1, 0, 0}, (Point){0, 1, 0},
-                                                       (Point){0, 0, 1}, builder->origin);
+    const Transform to_origin = transform_from_translation(builder->origin);
     uint32_t index = NO_INDEX;
     return import_add_mesh(import, &mesh, &index) &&
            (material != NO_INDEX || import_add_material(import, bare, &material)) &&
