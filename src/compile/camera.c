@@ -47,8 +47,11 @@ static bool make_automatic_camera(const Compiler *compiler, View *view)
     view->camera.keys.items = &view->automatic_key;
     view->camera.keys.count = 1;
     if (changes->has_eye) {
-        const Bounds bounds = scene_bounds(compiler->scene, 0.0);
-        view->automatic_key = (CameraKey){.look_at = bounds_centre(&bounds), .up = up};
+        view->automatic_key = (CameraKey){.up = up};
+        if (!changes->has_look_at) {
+            const Bounds bounds = scene_bounds(compiler->scene, 0.0);
+            view->automatic_key.look_at = bounds_centre(&bounds);
+        }
         return true;
     }
     const Point target = point_from_array(changes->look_at);

@@ -16,6 +16,8 @@ typedef struct MeshUse {
     bool is_baked;
     bool has_instances; /* They share the triangles from `first_triangle` on. */
     uint32_t first_triangle;
+    bool has_bounds; /* Only moving objects need them. */
+    Bounds bounds;
 } MeshUse;
 
 typedef struct Flattener {
@@ -107,13 +109,22 @@ static Transform current_pose(const void *context, double time)
     return object_pose(flattener->compiler->scene, flattener->current, time);
 }
 
+static Bounds shared_mesh_bounds(Flattener *flattener, uint32_t mesh_index)
+{
+    MeshUse *use = &flattener->uses[mesh_index];
+    if (!use->has_bounds)
+        use->bounds = mesh_bounds(&flattener->compiler->scene->meshes.items[mesh_index]);
+    use->has_bounds = true;
+    return use->bounds;
+}
+
 static void sample_motion(Flattener *flattener, const Object *object)
 {
     const HelioRenderOptions *options = flattener->compiler->options;
     const double shutter = object->track == NO_INDEX ? 0.0 : options->shutter;
     Bounds body = shape_bounds(GEOMETRY_BOX);
     if (shutter > 0.0 && object->geometry == GEOMETRY_MESH)
-        body = mesh_bounds(&flattener->compiler->scene->meshes.items[object->mesh]);
+        body = shared_mesh_bounds(flattener, object->mesh);
     flattener->current = object;
     motion_sample(current_pose, flattener, options->time, shutter, &body, &flattener->motion);
 }
