@@ -201,6 +201,7 @@ typedef enum HelioSchedule {
 } HelioSchedule;
 
 typedef enum HelioLightSampling {
+    HELIO_LIGHT_SAMPLING_TREE,
     HELIO_LIGHT_SAMPLING_POWER,
     HELIO_LIGHT_SAMPLING_OFF, /* Light that no path could hit by chance is still sampled. */
 } HelioLightSampling;
@@ -261,6 +262,11 @@ typedef struct HelioScene HelioScene;
 typedef struct HelioLoadOptions {
     const char *asset_root; /* The folder that referenced files must lie under. */
     uint32_t thread_count;  /* 0 uses every core that the process may. */
+    /* Choices within a glTF file, each a name or an index. */
+    const char *scene;     /* NULL takes the file's default. */
+    const char *animation; /* NULL takes the first, and others that move other things. "none" is the
+                              rest pose. */
+    const char *variant;   /* Of the materials. NULL takes none. */
 } HelioLoadOptions;
 
 /* The defaults, overlaid with what the scene file itself asks for. */
@@ -269,6 +275,7 @@ typedef struct HelioSceneSettings {
     HelioFinishOptions finish;
     double frames_per_second; /* Frame N is at time N / frames_per_second. */
     const char *output_name;  /* A base name with no folder or extension, or NULL. */
+    bool meters_exposure;     /* Its lights are in real units, which may need an exposure. */
 } HelioSceneSettings;
 
 typedef struct HelioSceneInfo {
@@ -287,6 +294,10 @@ typedef enum HelioSceneList {
     HELIO_SCENE_CAMERAS,   /* Names, which may be empty. */
     HELIO_SCENE_WARNINGS,
     HELIO_SCENE_FILES, /* Every file that the scene refers to, its own first. */
+    /* Names, which may be empty, of what HelioLoadOptions can choose. */
+    HELIO_SCENE_SCENES,
+    HELIO_SCENE_ANIMATIONS,
+    HELIO_SCENE_VARIANTS,
 } HelioSceneList;
 
 /* Reads a scene in any supported format, told by its content. `options` may be NULL. */

@@ -27,7 +27,8 @@ install_packages() {
 # configure FOLDER [CMAKE ARGUMENT]...
 configure() {
     install_packages build-essential cmake ninja-build pkg-config \
-        libcmocka-dev libjansson-dev libjpeg-dev libopenexr-dev libpng-dev
+        libcmocka-dev libjansson-dev libjpeg-dev libopenexr-dev libpng-dev libwebp-dev \
+        libdraco-dev libmeshoptimizer-dev
     cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING --no-warn-unused-cli "${@:2}"
 }
 

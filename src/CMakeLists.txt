@@ -1,9 +1,10 @@
 # The library.
 
 file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c image/*.c image/*.cpp scene/*.c import/*.c import/*/*.c
-     compile/*.c compile/bvh/*.c render/*.c)
+     base/*.c image/*.c image/*.cpp scene/*.c import/*.c import/*/*.c import/*/*.cpp
+     compile/*.c compile/*/*.c render/*.c)
 
+list(FILTER sources EXCLUDE REGEX compile/tables/)
 add_executable(generate_tables compile/tables/generate.c)
 target_include_directories(generate_tables PRIVATE .)
 target_link_libraries(generate_tables PRIVATE m)
@@ -14,7 +15,8 @@ add_library(helio STATIC ${sources} kernel_tables.c)
 target_include_directories(helio PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_definitions(helio PRIVATE HELIO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(helio PRIVATE
-    Threads::Threads PNG::PNG JPEG::JPEG OpenEXR::OpenEXR PkgConfig::JANSSON m)
+    Threads::Threads PNG::PNG JPEG::JPEG OpenEXR::OpenEXR PkgConfig::JANSSON
+    PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
 set_target_properties(helio PROPERTIES OUTPUT_NAME heliograph)
 
 # Lets the tone curves' clamps be vectorised; it changes no result.

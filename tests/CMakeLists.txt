@@ -6,7 +6,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC
-    helio PkgConfig::CMOCKA PkgConfig::JANSSON PNG::PNG JPEG::JPEG m)
+    helio PkgConfig::CMOCKA PkgConfig::JANSSON PNG::PNG JPEG::JPEG
+    PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
 
 if(HELIO_HAS_CUDA)
     target_sources(test_support PRIVATE support/cuda/gpu_probes.c support/cuda/probe_kernel.cu)

@@ -38,6 +38,9 @@ static json_t *info_as_json(const HelioScene *scene, const HelioSceneInfo *info)
     json_object_set_new(root, "duration", json_output_real(info->duration));
     json_object_set_new(root, "materials", list_as_json(scene, HELIO_SCENE_MATERIALS));
     json_object_set_new(root, "cameras", list_as_json(scene, HELIO_SCENE_CAMERAS));
+    json_object_set_new(root, "scenes", list_as_json(scene, HELIO_SCENE_SCENES));
+    json_object_set_new(root, "animations", list_as_json(scene, HELIO_SCENE_ANIMATIONS));
+    json_object_set_new(root, "variants", list_as_json(scene, HELIO_SCENE_VARIANTS));
     json_object_set_new(root, "warnings", list_as_json(scene, HELIO_SCENE_WARNINGS));
     return root;
 }
@@ -69,6 +72,9 @@ static void print_info(const HelioScene *scene, const HelioSceneInfo *info)
     printf("duration   %g s\n", info->duration);
     print_names("materials", scene, HELIO_SCENE_MATERIALS);
     print_names("cameras", scene, HELIO_SCENE_CAMERAS);
+    print_names("scenes", scene, HELIO_SCENE_SCENES);
+    print_names("animations", scene, HELIO_SCENE_ANIMATIONS);
+    print_names("variants", scene, HELIO_SCENE_VARIANTS);
 }
 
 ExitCode run_info(const Request *request)

@@ -4,10 +4,8 @@
 
 HelioScene *load_scene(const Request *request, ExitCode *code)
 {
-    const HelioLoadOptions options = {
-        .asset_root = request->asset_root,
-        .thread_count = request->settings.render.device.thread_count,
-    };
+    HelioLoadOptions options = request->load;
+    options.thread_count = request->settings.render.device.thread_count;
     HelioError error;
     HelioScene *scene = helio_scene_load(request->operands[0], &options, &error);
     if (!scene) {

@@ -19,9 +19,21 @@
     }
 #define ASSET_ROOT_OPTION                                                                          \
     {                                                                                              \
-        "--asset-root", "DIR", &value_text, FIELD(asset_root),                                     \
+        "--asset-root", "DIR", &value_text, FIELD(load.asset_root),                                \
             .help = "Let the scene read any file under this folder, and no other."                 \
     }
+
+static const Option model_options[] = {
+    {"--scene", "INDEX|NAME", &value_text, FIELD(load.scene),
+     .help = "One of a glTF file's scenes, in place of its default."},
+    {"--animation", "INDEX|NAME|none", &value_text, FIELD(load.animation),
+     .help =
+         "The one glTF animation to play. Without it, the first plays, and any others that move "
+         "other things."},
+    {"--variant", "INDEX|NAME", &value_text, FIELD(load.variant),
+     .help = "One of a glTF file's material variants."},
+    {0},
+};
 
 static const Option picture_options[] = {
     {"--output", "FILE", &value_paths, FIELD(outputs), .alias = "-o",
@@ -138,9 +150,10 @@ static const Option technique_keys[] = {
     {"first-bounce-cache", "on|off", &value_on_off, RENDER(techniques.first_bounce_cache),
      .preset = "off",
      .help = "Trace each camera ray once. Needs antialias=off, a pinhole and no motion."},
-    {"light-sampling", "power|off", &value_choice, RENDER(techniques.light_sampling),
-     .preset = "power",
-     .help = "Aim rays at lights by their power, or only at those that no ray could hit."},
+    {"light-sampling", "tree|power|off", &value_choice, RENDER(techniques.light_sampling),
+     .preset = "tree",
+     .help = "Aim rays at the lights that matter most nearby, at lights by their power, or only at "
+             "those that no ray could hit."},
     {"light-samples", "N", &value_count, RENDER(techniques.light_samples), .preset = "8",
      RANGE(1, HELIO_MAX_LIGHT_SAMPLES),
      .help = "The Whitted integrator's shadow rays to each light that has a radius, and to the "
@@ -156,6 +169,7 @@ static const Option technique_keys[] = {
 
 static const OptionGroup render_groups[] = {
     {"Picture", .options = picture_options},
+    {"Model", .options = model_options},
     {"Device", .options = device_options},
     {"Camera", .options = camera_options},
     {"World", .options = world_options},
@@ -190,7 +204,11 @@ static const Option generate_options[] = {
 
 static const Option devices_options[] = {HELP_OPTION, {0}};
 
-static const OptionGroup info_groups[] = {{"Options", .options = info_options}, {0}};
+static const OptionGroup info_groups[] = {
+    {"Options", .options = info_options},
+    {"Model", .options = model_options},
+    {0},
+};
 static const OptionGroup compare_groups[] = {{"Options", .options = compare_options}, {0}};
 static const OptionGroup generate_groups[] = {{"Options", .options = generate_options}, {0}};
 static const OptionGroup devices_groups[] = {{"Options", .options = devices_options}, {0}};
@@ -221,8 +239,9 @@ static const char render_details[] =
 
 static const char info_details[] =
     "With `--json`, `triangles`, `shapes`, `objects`, `emissive_objects`, `lights` and `images`\n"
-    "are counts, in which every instance is counted. `materials`, `cameras` and `warnings` are\n"
-    "lists of text, `bounds` is `[[min], [max]]` at time 0, and `duration` is in seconds.\n";
+    "are counts, in which every instance is counted. `materials`, `cameras`, `scenes`,\n"
+    "`animations`, `variants` and `warnings` are lists of text, `bounds` is `[[min], [max]]` at\n"
+    "time 0, and `duration` is in seconds.\n";
 
 static const char compare_details[] =
     "Exits with 1 when any pixel mismatches. Reads PNG, JPEG, PPM, EXR, PFM and Radiance HDR, and\n"

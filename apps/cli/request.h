@@ -36,7 +36,7 @@ typedef struct Request {
     bool help, quiet, json;
 
     HelioSceneSettings settings;
-    const char *asset_root;
+    HelioLoadOptions load;
     PathList outputs;
     const char *stats_path;
     FrameRange frames;

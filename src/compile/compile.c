@@ -15,6 +15,7 @@ KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addre
     scene.vertices = addresses[BUFFER_VERTICES];
     scene.tangents = addresses[BUFFER_TANGENTS];
     scene.colors = addresses[BUFFER_COLORS];
+    scene.more_uvs = addresses[BUFFER_MORE_UVS];
     scene.triangles = addresses[BUFFER_TRIANGLES];
     scene.objects = addresses[BUFFER_OBJECTS];
     scene.poses = addresses[BUFFER_POSES];

@@ -55,6 +55,11 @@ static bool add_copy(Flattener *flattener, const Mesh *mesh, Transform transform
     *first = (uint32_t)flattener->triangle_count;
     const MeshCopy copy = {mesh, transform, (uint32_t)flattener->vertex_count, *first};
     flattener->vertex_count += mesh->vertex_count;
+    KernelScene *kernel = &flattener->out->kernel;
+    for (uint32_t set = kernel->more_uv_sets + 1; set < MAX_UV_SETS; set++) {
+        if (mesh->uvs[set])
+            kernel->more_uv_sets = set;
+    }
     flattener->triangle_count += mesh->triangle_count;
     return array_push(&flattener->copies, copy);
 }
@@ -183,6 +188,17 @@ static Vec3 unit_or_zero(Point direction)
     return point_to_vec3(point_normalize(direction));
 }
 
+static void copy_more_uvs(const CompiledScene *out, const MeshCopy *copy)
+{
+    const size_t sets = out->kernel.more_uv_sets;
+    Vec2 *more_uvs = out->buffers[BUFFER_MORE_UVS].data;
+    for (size_t set = 0; set < sets; set++) {
+        const Vec2 *uvs = copy->mesh->uvs[set + 1];
+        for (size_t i = 0; i < copy->mesh->vertex_count; i++)
+            more_uvs[(copy->first_vertex + i) * sets + set] = uvs ? uvs[i] : vec2(0.0f, 0.0f);
+    }
+}
+
 static void copy_mesh_task(void *context, size_t index)
 {
     const Flattener *flattener = context;
@@ -203,9 +219,9 @@ static void copy_mesh_task(void *context, size_t index)
         if (is_smooth)
             vertex.normal =
                 unit_or_zero(transform_normal(&copy->transform, point_from_vec3(mesh->normals[i])));
-        if (mesh->uvs) {
-            vertex.u = mesh->uvs[i].x;
-            vertex.v = mesh->uvs[i].y;
+        if (mesh->uvs[0]) {
+            vertex.u = mesh->uvs[0][i].x;
+            vertex.v = mesh->uvs[0][i].y;
         }
         vertices[copy->first_vertex + i] = vertex;
         if (colors)
@@ -218,6 +234,7 @@ static void copy_mesh_task(void *context, size_t index)
                 vec4(unit_or_zero(along), is_mirrored ? -tangent.w : tangent.w);
         }
     }
+    copy_more_uvs(flattener->out, copy);
     /* A mirror image winds the other way, so two corners swap to keep the front outside. */
     KernelTriangle *triangles = buffers[BUFFER_TRIANGLES].data;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
@@ -236,6 +253,8 @@ static bool copy_meshes(Flattener *flattener)
     const size_t vertex_count = flattener->vertex_count;
     const bool ok =
         buffer_allocate(&buffers[BUFFER_VERTICES], vertex_count, sizeof(KernelVertex)) &&
+        buffer_allocate(&buffers[BUFFER_MORE_UVS],
+                        vertex_count * flattener->out->kernel.more_uv_sets, sizeof(Vec2)) &&
         buffer_allocate(&buffers[BUFFER_TRIANGLES], flattener->triangle_count,
                         sizeof(KernelTriangle)) &&
         (!(flattener->flags_seen & OBJECT_HAS_TANGENTS) ||

@@ -10,8 +10,9 @@ typedef struct ImportShared ImportShared;
 /* One file being read. */
 typedef struct Import {
     Scene *scene;
-    const char *path; /* For messages, and to find the files that it refers to. */
-    Bytes bytes;      /* Without a byte-order mark, and followed by a zero byte. */
+    const char *path;         /* For messages, and to find the files that it refers to. */
+    Bytes bytes;              /* Without a byte-order mark, and followed by a zero byte. */
+    HelioLoadOptions options; /* A model inside a scene file gets no choice of scene and so on. */
     HelioError *error;
     ImportShared *shared; /* The boundary for references, and the images still to decode. */
 } Import;

@@ -128,6 +128,7 @@ bool import_model(const Import *parent, const char *path)
     const size_t old_warnings = scene->warnings.count;
     Import import = *parent;
     import.path = path;
+    import.options.scene = import.options.animation = import.options.variant = NULL;
     const bool ok = read_any_format(import, true);
     while (scene->cameras.count > old_cameras) {
         Camera *camera = &scene->cameras.items[--scene->cameras.count];
@@ -139,7 +140,8 @@ bool import_model(const Import *parent, const char *path)
 static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, HelioError *error)
 {
     ImportShared shared = {0};
-    const Import import = {.scene = scene, .path = path, .error = error, .shared = &shared};
+    const Import import = {
+        .scene = scene, .path = path, .options = options, .error = error, .shared = &shared};
     const bool ok = scene_note_file(scene, path, error) &&
                     boundary_init(&shared.boundary, path, options.asset_root, error) &&
                     read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&

@@ -86,8 +86,11 @@ static void mend_attributes(Mesh *mesh)
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         if (mesh->normals && !is_usable_vector(mesh->normals[i]))
             mesh->normals[i] = vec3_splat(0.0f);
-        if (mesh->uvs && !(is_usable(mesh->uvs[i].x) && is_usable(mesh->uvs[i].y)))
-            mesh->uvs[i] = vec2(0.0f, 0.0f);
+        for (int set = 0; set < MAX_UV_SETS; set++) {
+            Vec2 *uvs = mesh->uvs[set];
+            if (uvs && !(is_usable(uvs[i].x) && is_usable(uvs[i].y)))
+                uvs[i] = vec2(0.0f, 0.0f);
+        }
         if (mesh->colors)
             mesh->colors[i] = clamp_color(mesh->colors[i]);
         if (mesh->tangents) {

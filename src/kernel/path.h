@@ -1,6 +1,7 @@
 /* The state of one path between stages, and the steps that every integrator takes with it. */
 #pragma once
 
+#include "kernel/camera.h"
 #include "kernel/light.h"
 #include "kernel/shading.h"
 
@@ -10,6 +11,7 @@
 #define PATH_NEEDS_SHADING 0x4U /* It has its hit already. */
 #define PATH_BUSY (PATH_NEEDS_SHADOW | PATH_NEEDS_HIT | PATH_NEEDS_SHADING)
 #define PATH_TRANSPARENT 0x8U /* Its camera ray met a transparent background. */
+#define PATH_DISPERSED 0x10U  /* It has been narrowed to one wavelength. */
 #define PATH_BOUNCE_SHIFT 8
 
 /* Roulette spares the first bounces, which carry most of the picture. */
@@ -36,6 +38,20 @@ typedef struct Path {
     uint32_t light_step;   /* How far the Whitted integrator is through the lights. */
     Shadow shadow;
 } Path;
+
+HELIO_KERNEL void path_begin(const KernelScene *scene, Path *path, uint32_t x, uint32_t y,
+                             uint32_t sample)
+{
+    path->state = PATH_NEEDS_HIT;
+    path->pixel = y * scene->width + x;
+    path->sampler = sampler_create(scene->seed, path->pixel, sample);
+    path->ray = camera_ray(scene, x, y, path->sampler);
+    path->throughput = vec3_splat(1.0f);
+    path->radiance = vec3_splat(0.0f);
+    path->scatter_density = 0.0f;
+    path->medium = NO_INDEX;
+    path->light_step = 0;
+}
 
 HELIO_KERNEL uint32_t path_bounce(const Path *path)
 {
@@ -142,6 +158,23 @@ HELIO_KERNEL bool path_queue_shadow(const KernelScene *scene, Path *path,
     path->shadow = shadow;
     path->state |= PATH_NEEDS_SHADOW;
     return true;
+}
+
+HELIO_KERNEL void path_sample_light(const KernelScene *scene, Path *path,
+                                    const KernelObject *object, const Surface *surface,
+                                    const Shading *shading)
+{
+    const LightSample light =
+        light_sample(scene, surface, path->ray.time,
+                     sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT));
+    if (!(light.density > 0.0f))
+        return;
+    const BsdfValue bsdf = shading_evaluate(shading, surface, light.ray.direction);
+    float weight = 1.0f;
+    if (!light.is_punctual)
+        weight = scene->lights.balanced ? power_heuristic(light.density, bsdf.density) : 0.0f;
+    const Vec3 reflected = vec3_scale(vec3_mul(bsdf.value, light.radiance), 1.0f / light.density);
+    path_queue_shadow(scene, path, object, surface, &light, reflected, weight);
 }
 
 HELIO_KERNEL bool path_survives_roulette(const KernelScene *scene, Path *path, Vec3 *throughput)

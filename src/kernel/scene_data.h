@@ -2,9 +2,8 @@
 #pragma once
 
 #include "kernel/affine.h"
-#include "kernel/distribution.h"
 #include "kernel/features.h"
-#include "kernel/kinds.h"
+#include "kernel/light_data.h"
 #include "kernel/tables.h"
 
 typedef struct Aabb {
@@ -43,88 +42,6 @@ typedef struct KernelObject {
     uint32_t first_pose, pose_steps;
 } KernelObject;
 
-/* RGBA texels: in memory for the CPU, and behind a texture object for CUDA. */
-typedef union Texels {
-    const void *memory;
-    uint64_t texture_object; /* An environment's. */
-    /* A texture's place in the scene's atlas. A warp can fetch from only one texture object at a
-     * time, so all textures share one. */
-    struct {
-        int32_t x, y;
-    } corner;
-} Texels;
-
-typedef struct KernelTexture {
-    alignas(16) Texels texels; /* A byte a channel. */
-    int32_t width, height;
-    Vec3 to_u, to_v; /* Dotted with (u, v, 1). */
-    uint8_t wrap_u, wrap_v;
-    bool nearest, srgb;
-} KernelTexture;
-
-/* The fields are those of the scene's Material. */
-typedef struct KernelMaterial {
-    alignas(16) Vec3 color;
-    uint32_t kind;
-    float metallic, roughness, specular, ior;
-    Vec3 specular_color;
-    float transmission;
-    Vec3 emission;
-    bool emits_from_back, solid;
-    bool is_lambert; /* Principled, with nothing but its diffuse lobe. */
-    uint8_t alpha_mode;
-    uint32_t textures[SLOT_COUNT];
-    float normal_scale;
-    Vec3 absorption;
-    float alpha, alpha_cutoff;
-    float exponent, roughness_across;
-    Vec3 ambient, reflection;
-    uint32_t part_count;
-    uint32_t part_materials[MAX_MIX_PARTS];
-    float part_weights[MAX_MIX_PARTS]; /* Positive; they sum to at most 1. */
-} KernelMaterial;
-
-typedef struct KernelPunctual {
-    uint32_t kind;
-    Vec3 position, direction, intensity, attenuation;
-    float radius;
-    float cone_scale, cone_offset; /* A spot's strength is (cos * scale + offset)^2, up to 1. */
-} KernelPunctual;
-
-typedef struct KernelEmitter {
-    alignas(8) uint32_t object;
-    uint32_t triangle;
-} KernelEmitter;
-
-/* The choices of `table` are the environment, then the punctual lights, then the emitters. */
-#define LIGHT_ENVIRONMENT 0U
-#define FIRST_PUNCTUAL_LIGHT 1U
-
-typedef struct KernelLights {
-    const DistributionEntry *table;
-    const KernelPunctual *punctuals;
-    const KernelEmitter *emitters;
-    uint32_t count, first_emitter;
-    /* When false, what a scattered ray could find by itself is left wholly to that ray. */
-    bool balanced;
-    uint32_t whitted_samples;
-    Vec3 ambient;
-} KernelLights;
-
-/* Sampling works on the cells between texel centres, of which there are height + 1 rows. */
-typedef struct KernelEnvironment {
-    Texels texels; /* A float a channel. Without FEATURE_ENVIRONMENT_MAP there are none. */
-    const DistributionEntry *rows;
-    const DistributionEntry *columns; /* One table a row of cells. */
-    int32_t width, height;
-    Vec3 scale;
-    Vec2 rotation;       /* Cosine and sine. */
-    float density_scale; /* Makes brightness times a row's sine a density over the unit square. */
-    bool hidden;         /* Camera rays see `background` in its place. */
-    bool transparent;
-    Vec3 background;
-} KernelEnvironment;
-
 typedef struct KernelCamera {
     Affine pose;         /* Looks down its -Z. */
     const Affine *steps; /* In place of `pose` when there are several. */
@@ -152,6 +69,8 @@ typedef struct KernelScene {
 
     const KernelVertex *vertices;
     const Vec4 *tangents, *colors; /* Beside `vertices`, when any object has them. */
+    const Vec2 *more_uvs;          /* For each vertex, its UV sets from 1 to `more_uv_sets`. */
+    uint32_t more_uv_sets;
     const KernelTriangle *triangles;
     const KernelObject *objects;
     const Affine *poses;
@@ -176,8 +95,7 @@ typedef struct KernelScene {
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&
-                  sizeof(KernelObject) == 32 && sizeof(KernelTexture) == 48 &&
-                  sizeof(KernelMaterial) == 192 && sizeof(KernelPunctual) == 64,
+                  sizeof(KernelObject) == 32,
               "C and CUDA must lay these out alike");
 
 /* `time` is the share of the shutter interval that has passed. Neither is for a baked mesh. */

@@ -5,26 +5,10 @@
  *         PATH_NEEDS_SHADOW:   trace path_shadow_query, then path_take_visibility
  *         PATH_NEEDS_HIT:      trace path_hit_query, then path_shade
  *         PATH_NEEDS_SHADING:  path_shade, with the same hit as last time
- *     path_finish */
+ *     path_finish, in finish.h */
 #pragma once
 
-#include "kernel/camera.h"
-#include "kernel/film.h"
 #include "kernel/whitted.h"
-
-HELIO_KERNEL void path_begin(const KernelScene *scene, Path *path, uint32_t x, uint32_t y,
-                             uint32_t sample)
-{
-    path->state = PATH_NEEDS_HIT;
-    path->pixel = y * scene->width + x;
-    path->sampler = sampler_create(scene->seed, path->pixel, sample);
-    path->ray = camera_ray(scene, x, y, path->sampler);
-    path->throughput = vec3_splat(1.0f);
-    path->radiance = vec3_splat(0.0f);
-    path->scatter_density = 0.0f;
-    path->medium = NO_INDEX;
-    path->light_step = 0;
-}
 
 HELIO_KERNEL uint32_t path_alpha_seed(const KernelScene *scene, const Path *path, uint32_t salt)
 {
@@ -60,23 +44,6 @@ HELIO_KERNEL void path_take_visibility(Path *path, uint32_t visibility)
                                      is_weighted ? path->shadow.clear_weight : 1.0f);
 }
 
-HELIO_KERNEL void path_sample_light(const KernelScene *scene, Path *path,
-                                    const KernelObject *object, const Surface *surface,
-                                    const Shading *shading)
-{
-    const LightSample light =
-        light_sample(scene, surface, path->ray.time,
-                     sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT));
-    if (!(light.density > 0.0f))
-        return;
-    const BsdfValue bsdf = shading_evaluate(shading, surface, light.ray.direction);
-    float weight = 1.0f;
-    if (!light.is_punctual)
-        weight = scene->lights.balanced ? power_heuristic(light.density, bsdf.density) : 0.0f;
-    const Vec3 reflected = vec3_scale(vec3_mul(bsdf.value, light.radiance), 1.0f / light.density);
-    path_queue_shadow(scene, path, object, surface, &light, reflected, weight);
-}
-
 HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
 {
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
@@ -108,14 +75,4 @@ HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hi
     const Scattering scattering =
         shading_sample(&shading, &surface, path->sampler, path_bounce(path));
     path_scatter(scene, path, &object, &surface, &scattering);
-}
-
-/* What to add to the path's pixel. */
-HELIO_KERNEL FilmPixel path_finish(const KernelScene *scene, const Path *path)
-{
-    const FilmPixel sample = {film_quantize(path->radiance.x, scene->film_scale),
-                              film_quantize(path->radiance.y, scene->film_scale),
-                              film_quantize(path->radiance.z, scene->film_scale),
-                              (path->state & PATH_TRANSPARENT) ? 1U : 0U};
-    return sample;
 }

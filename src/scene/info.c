@@ -53,6 +53,12 @@ const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_
         return name_or_empty(scene->materials.items[index].name);
     if (list == HELIO_SCENE_CAMERAS && index < scene->cameras.count)
         return name_or_empty(scene->cameras.items[index].name);
+    if (list == HELIO_SCENE_SCENES && index < scene->scene_names.count)
+        return name_or_empty(scene->scene_names.items[index]);
+    if (list == HELIO_SCENE_ANIMATIONS && index < scene->animation_names.count)
+        return name_or_empty(scene->animation_names.items[index]);
+    if (list == HELIO_SCENE_VARIANTS && index < scene->variant_names.count)
+        return name_or_empty(scene->variant_names.items[index]);
     if (list == HELIO_SCENE_WARNINGS && index < scene->warnings.count)
         return scene->warnings.items[index];
     if (list == HELIO_SCENE_FILES && index < scene->files.count)

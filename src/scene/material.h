@@ -31,6 +31,11 @@ typedef struct Material {
     float transmission;
     bool solid;      /* Refracts and absorbs. Otherwise transmission is through a thin wall. */
     Vec3 absorption; /* A scene unit, inside a solid. */
+    float clearcoat, clearcoat_roughness;
+    Vec3 sheen_color;
+    float sheen_roughness;
+    float anisotropy;          /* As in KHR_materials_anisotropy. */
+    float anisotropy_rotation; /* In radians, from the tangent toward the bitangent. */
 
     float exponent;         /* Phong, Blinn, microfacet and Whitted; from 0 up. */
     float roughness_across; /* Ward's slope along the bitangent. */

@@ -53,6 +53,9 @@ void helio_scene_destroy(HelioScene *scene)
     array_free(&scene->objects);
     array_free(&scene->lights);
     array_free(&scene->cameras);
+    array_free(&scene->scene_names);
+    array_free(&scene->animation_names);
+    array_free(&scene->variant_names);
     array_free(&scene->warnings);
     array_free(&scene->files);
     array_free(&scene->kept_text);
@@ -107,12 +110,23 @@ bool scene_note_file(Scene *scene, const char *path, HelioError *error)
     return (kept && array_push(&scene->files, kept)) || error_out_of_memory(error);
 }
 
+bool scene_material_uses_uv_set(const Scene *scene, uint32_t material, uint32_t set)
+{
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        const uint32_t texture = scene->materials.items[material].textures[slot];
+        if (texture != NO_INDEX && scene->textures.items[texture].uv_set == set)
+            return true;
+    }
+    return false;
+}
+
 void mesh_free(Mesh *mesh)
 {
     free(mesh->indices);
     free(mesh->positions);
     free(mesh->normals);
-    free(mesh->uvs);
+    for (int set = 0; set < MAX_UV_SETS; set++)
+        free(mesh->uvs[set]);
     free(mesh->tangents);
     free(mesh->colors);
     *mesh = (Mesh){0};

@@ -10,19 +10,22 @@
 #include "scene/material.h"
 #include "scene/transform.h"
 
+#define MAX_UV_SETS 8
+
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
     uint32_t *indices; /* Three a triangle, anticlockwise from the front. */
     Vec3 *positions;
     /* Any of the rest may be NULL. */
-    Vec3 *normals;  /* Need not be unit. Where they are zero, shading is flat. */
-    Vec2 *uvs;      /* (0, 0) is the top left of an image. */
-    Vec4 *tangents; /* As in glTF: w is the sign of the bitangent. */
-    Vec4 *colors;   /* Linear RGBA, which multiplies the material's colour and alpha. */
+    Vec3 *normals;          /* Need not be unit. Where they are zero, shading is flat. */
+    Vec2 *uvs[MAX_UV_SETS]; /* (0, 0) is the top left of an image. */
+    Vec4 *tangents;         /* As in glTF: w is the sign of the bitangent. */
+    Vec4 *colors;           /* Linear RGBA, which multiplies the material's colour and alpha. */
 } Mesh;
 
 typedef struct Texture {
-    uint32_t image; /* One that failed to decode has no pixels, and its textures do nothing. */
+    uint32_t image;  /* One that failed to decode has no pixels, and its textures do nothing. */
+    uint32_t uv_set; /* Below MAX_UV_SETS. A mesh that lacks it has (0, 0) everywhere. */
     WrapMode wrap_u, wrap_v;
     bool nearest;
     bool srgb;                /* Whether RGB is decoded before it is filtered. */
@@ -89,6 +92,7 @@ typedef struct HelioScene {
     HelioSceneSettings settings;
     bool has_ambient; /* Otherwise the Whitted integrator takes the environment's mean. */
     Vec3 ambient;
+    ARRAY(const char *) scene_names, animation_names, variant_names; /* Entries may be NULL. */
     ARRAY(const char *) warnings;
     ARRAY(const char *) files;
     ARRAY(char *) kept_text;
@@ -106,6 +110,8 @@ void scene_warn(Scene *scene, const char *format, ...) PRINTF_LIKE(2);
 
 /* Records that the scene reads `path`, so that no output replaces it. */
 bool scene_note_file(Scene *scene, const char *path, HelioError *error);
+
+bool scene_material_uses_uv_set(const Scene *scene, uint32_t material, uint32_t set);
 
 void mesh_free(Mesh *mesh);
 

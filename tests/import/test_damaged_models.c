@@ -39,7 +39,7 @@ static void check_mesh_is_sound(const Mesh *mesh)
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         CHECK(is_finite(mesh->positions[i]));
         CHECK(!mesh->normals || is_finite(mesh->normals[i]));
-        CHECK(!mesh->uvs || isfinite(mesh->uvs[i].x + mesh->uvs[i].y));
+        CHECK(!mesh->uvs[0] || isfinite(mesh->uvs[0][i].x + mesh->uvs[0][i].y));
         CHECK(!mesh->colors || is_finite(vec4_xyz(mesh->colors[i])));
     }
 }

@@ -16,7 +16,7 @@ TEST(a_data_uri_holds_a_triangle)
     CHECK_INDICES(mesh, 0, 1, 2);
     CHECK_XYZ(mesh->positions[1], 1, 0, 0);
     CHECK_XYZ(mesh->positions[2], 0, 1, 0);
-    CHECK(!mesh->normals && !mesh->uvs && !mesh->tangents && !mesh->colors);
+    CHECK(!mesh->normals && !mesh->uvs[0] && !mesh->tangents && !mesh->colors);
     CHECK(material_of(scene, 0)->metallic == 1.0f && material_of(scene, 0)->roughness == 1.0f);
     helio_scene_destroy(scene);
 }
@@ -61,7 +61,7 @@ TEST(interleaved_quantized_attributes_are_decoded)
     CHECK_XYZ(mesh->positions[1], -300, 2, 7);
     CHECK_XYZ(mesh->normals[1], -1, 1, 0);
     CHECK_XYZ(mesh->tangents[1], 1, 0, 0);
-    CHECK_UV(mesh->uvs[1], 1, 0.2);
+    CHECK_UV(mesh->uvs[0][1], 1, 0.2);
     CHECK_XYZ(mesh->colors[1], 1, 0.2, 0);
     CHECK(mesh->tangents[1].w == -1.0f && mesh->colors[1].w == 1.0f);
     helio_scene_destroy(scene);

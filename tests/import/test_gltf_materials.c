@@ -95,11 +95,12 @@ TEST(a_texture_transform_scales_turns_moves_and_picks_the_uv_set)
         MATERIAL("{'normalTexture': {'index': 1}, 'pbrMetallicRoughness': {'baseColorTexture':"
                  "  {'index': 0, 'extensions': {'KHR_texture_transform': {'offset': [5, 7],"
                  "   'scale': [2, 3], 'rotation': 1.5707963268, 'texCoord': 1}}}}}"),
-        "several UV sets; all get TEXCOORD_1");
+        NULL);
     const float(*rows)[3] = texture_of(scene, 0, SLOT_COLOR)->uv_transform;
     CHECK_XYZ(vec3(rows[0][0], rows[0][1], rows[0][2]), 0, 3, 5);
     CHECK_XYZ(vec3(rows[1][0], rows[1][1], rows[1][2]), -2, 0, 7);
-    CHECK_UV(mesh_of(scene, 0)->uvs[2], 1, 0);
+    CHECK(texture_of(scene, 0, SLOT_COLOR)->uv_set == 1);
+    CHECK_UV(mesh_of(scene, 0)->uvs[1][2], 1, 0);
     helio_scene_destroy(scene);
 }
 

@@ -13,8 +13,8 @@ TEST(corners_are_welded_and_uvs_flipped)
     CHECK_INDICES(mesh, 0, 1, 2, 2, 3, 4);
     CHECK_XYZ(mesh->positions[3], 1, 0, 0);
     CHECK_XYZ(mesh->positions[4], 1, 1, 0);
-    CHECK_UV(mesh->uvs[1], 0.25, 0.875);
-    CHECK_UV(mesh->uvs[3], 1, 1);
+    CHECK_UV(mesh->uvs[0][1], 0.25, 0.875);
+    CHECK_UV(mesh->uvs[0][3], 1, 1);
     CHECK_XYZ(mesh->normals[4], 0, 0, 2);
     CHECK(!mesh->colors);
     const Material *material = material_of(scene, 0);

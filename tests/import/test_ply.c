@@ -18,7 +18,7 @@ static void check_rich_square(Scene *scene)
     CHECK_INDICES(mesh, 0, 1, 2, 0, 2, 3);
     CHECK_XYZ(mesh->positions[2], 1.5, -300, -2);
     CHECK_XYZ(mesh->normals[2], 0, 0, -1);
-    CHECK_UV(mesh->uvs[2], 0.5, 0.75);
+    CHECK_UV(mesh->uvs[0][2], 0.5, 0.75);
     CHECK_XYZ(mesh->colors[2], 1, 0.1328683, 0);
     CHECK_XYZ(material_of(scene, 0)->color, 1, 1, 1);
     CHECK(mesh->colors[2].w == 1.0f && scene->warnings.count == 0);
@@ -121,7 +121,7 @@ TEST(faces_may_carry_uvs_and_choose_a_texture)
             "property list uchar float texcoord\nproperty int texnumber\n",
             SQUARE "3 0 1 2 6 0 0 0.5 0.25 1 1 1\n"),
         NULL);
-    CHECK_UV(mesh_of(scene, 0)->uvs[1], 0.5, 0.75);
+    CHECK_UV(mesh_of(scene, 0)->uvs[0][1], 0.5, 0.75);
     assert_int_equal(red_of(scene, 0, SLOT_COLOR), 20);
     helio_scene_destroy(scene);
 }

@@ -62,7 +62,7 @@ static Mesh *add_mesh(Scene *scene, uint32_t vertex_count, uint32_t triangle_cou
     mesh->triangle_count = triangle_count;
     mesh->indices = allocate(triangle_count, 3 * sizeof *mesh->indices);
     mesh->positions = allocate(vertex_count, sizeof *mesh->positions);
-    mesh->uvs = allocate(vertex_count, sizeof *mesh->uvs);
+    mesh->uvs[0] = allocate(vertex_count, sizeof *mesh->uvs[0]);
     return mesh;
 }
 
@@ -82,7 +82,7 @@ static void set_square(Mesh *mesh, uint32_t square_index, Vec3 centre, Vec3 righ
     const Vec2 uvs[4] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     const uint32_t corners[6] = {0, 1, 2, 0, 2, 3};
     for (uint32_t i = 0; i < 4; i++) {
-        mesh->uvs[4 * square_index + i] = uvs[i];
+        mesh->uvs[0][4 * square_index + i] = uvs[i];
         mesh->positions[4 * square_index + i] =
             vec3_combine(centre, right, up, vec3(1.0f, uvs[i].x - 0.5f, 0.5f - uvs[i].y));
     }
@@ -124,7 +124,7 @@ uint32_t add_ball_mesh(Scene *scene, uint32_t rings, bool is_smooth)
         const Vec3 normal =
             point_to_vec3((Point){sine * sin(azimuth), cos(polar), sine * cos(azimuth)});
         mesh->positions[i] = vec3_scale(normal, 0.5f);
-        mesh->uvs[i] = vec2((float)column / (float)(columns - 1), (float)row / (float)rings);
+        mesh->uvs[0][i] = vec2((float)column / (float)(columns - 1), (float)row / (float)rings);
         if (is_smooth)
             mesh->normals[i] = normal;
         if (row == rings || column == columns - 1)

@@ -1,5 +1,6 @@
 /* The CPU's schedule: each path from start to finish. The build defines CPU_KERNELS. */
 #include "device/cpu/traverse.h"
+#include "kernel/finish.h"
 #include "kernel/stages.h"
 
 static uint32_t follow_path(const CpuScene *scene, Path *path)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/cuda/traverse.cuh"
+#include "kernel/finish.h"
 #include "kernel/stages.h"
 
 #define ALL_LANES 0xffffffffU

@@ -85,8 +85,7 @@ static bool allocate_tables(Gltf *gltf)
     gltf->images = calloc(gltf_count(gltf, "images") + 1, sizeof *gltf->images);
     gltf->meshes = calloc(gltf_count(gltf, "meshes") + 1, sizeof *gltf->meshes);
     gltf->nodes = calloc(gltf_count(gltf, "nodes") + 1, sizeof *gltf->nodes);
-    gltf->uv_sets = calloc(gltf_count(gltf, "materials") + 1, sizeof *gltf->uv_sets);
-    return (gltf->buffers && gltf->images && gltf->meshes && gltf->nodes && gltf->uv_sets) ||
+    return (gltf->buffers && gltf->images && gltf->meshes && gltf->nodes) ||
            gltf_out_of_memory(gltf);
 }
 
@@ -100,7 +99,6 @@ static void free_tables(Gltf *gltf)
     free(gltf->images);
     free(gltf->meshes);
     free(gltf->nodes);
-    free(gltf->uv_sets);
 }
 
 static bool read_document(const Import *import, json_t *root, Bytes binary_chunk)

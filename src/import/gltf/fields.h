@@ -42,7 +42,6 @@ typedef struct Gltf {
     GltfImage *images;
     GltfMesh *meshes;
     GltfNode *nodes;
-    uint32_t *uv_sets; /* The set that each material's textures use, or NO_INDEX. */
 } Gltf;
 
 /* Records a fault in the field `key` of `owner`, or in `owner` itself when `key` is NULL. */

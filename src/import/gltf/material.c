@@ -8,7 +8,6 @@ enum {
     SAMPLER_REPEAT = 10497,
     SAMPLER_CLAMP = 33071,
     SAMPLER_MIRROR = 33648,
-    MAX_UV_SET = 255,
 };
 
 /* An index of 0 asks for a Fresnel term of 1 at every angle, which this all but gives. */
@@ -19,7 +18,6 @@ typedef struct MaterialReader {
     Gltf *gltf;
     size_t index;
     Material material;
-    uint32_t uv_set; /* Of the first texture read. */
 } MaterialReader;
 
 static float read_clamped(Gltf *gltf, const json_t *owner, const char *key, float fallback,
@@ -70,19 +68,14 @@ static void read_uv_transform(Gltf *gltf, const json_t *transform, Texture *text
     memcpy(texture->uv_transform, rows, sizeof rows);
 }
 
-static void note_uv_set(MaterialReader *reader, const json_t *use, const json_t *transform)
+static uint32_t read_uv_set(Gltf *gltf, const json_t *use, const json_t *transform)
 {
-    Gltf *gltf = reader->gltf;
     const json_t *owner = gltf_has(transform, "texCoord") ? transform : use;
     const uint64_t uv_set = gltf_size(gltf, owner, "texCoord", 0);
-    if (uv_set > MAX_UV_SET)
-        gltf_report(gltf, owner, "texCoord", "must be at most %d", MAX_UV_SET);
-    else if (reader->uv_set == NO_INDEX)
-        reader->uv_set = (uint32_t)uv_set;
-    else if (reader->uv_set != uv_set)
-        scene_warn(gltf->import->scene,
-                   "%s: materials[%zu]: its textures use several UV sets; all get TEXCOORD_%u",
-                   gltf->import->path, reader->index, reader->uv_set);
+    if (uv_set < MAX_UV_SETS)
+        return (uint32_t)uv_set;
+    gltf_report(gltf, owner, "texCoord", "must be below %d", MAX_UV_SETS);
+    return 0;
 }
 
 static void read_texture(MaterialReader *reader, const json_t *owner, const char *key,
@@ -109,7 +102,7 @@ static void read_texture(MaterialReader *reader, const json_t *owner, const char
     texture.nearest = gltf_size(gltf, sampler, "magFilter", 0) == FILTER_NEAREST;
     const json_t *transform = gltf_extension(gltf, use, "KHR_texture_transform");
     read_uv_transform(gltf, transform, &texture);
-    note_uv_set(reader, use, transform);
+    texture.uv_set = read_uv_set(gltf, use, transform);
     gltf_check(gltf, import_set_texture(gltf->import, &reader->material, slot, texture));
 }
 
@@ -207,7 +200,7 @@ bool gltf_read_materials(Gltf *gltf)
     gltf->first_material = (uint32_t)scene->materials.count;
     for (size_t i = 0; i < gltf_count(gltf, "materials") && !gltf->failed; i++) {
         const json_t *json = gltf_entry(gltf, "materials", i);
-        MaterialReader reader = {gltf, i, material_of_kind(MATERIAL_PRINCIPLED), NO_INDEX};
+        MaterialReader reader = {gltf, i, material_of_kind(MATERIAL_PRINCIPLED)};
         reader.material.name = gltf_name(gltf, json);
         read_metallic_roughness(&reader, json);
         read_alpha(&reader, json);
@@ -215,7 +208,6 @@ bool gltf_read_materials(Gltf *gltf)
         read_emission(&reader, json);
         read_specular(&reader, json);
         read_transmission(&reader, json);
-        gltf->uv_sets[i] = reader.uv_set;
         if (!array_push(&scene->materials, reader.material))
             return gltf_out_of_memory(gltf);
     }

@@ -110,22 +110,34 @@ static void *read_attribute(Primitive *primitive, const char *name, uint32_t few
     return values;
 }
 
+/* Past the first, only a set that the material's textures use is read. */
+static void read_uv_set(Primitive *primitive, uint32_t material, uint32_t set)
+{
+    const Gltf *gltf = primitive->gltf;
+    Scene *scene = gltf->import->scene;
+    const bool is_used = material != NO_INDEX &&
+                         scene_material_uses_uv_set(scene, gltf->first_material + material, set);
+    if (set > 0 && !is_used)
+        return;
+    char name[32];
+    snprintf(name, sizeof name, "TEXCOORD_%u", set);
+    primitive->mesh.uvs[set] = read_attribute(primitive, name, 2, 2);
+    if (is_used && !primitive->mesh.uvs[set])
+        scene_warn(scene, "%s: materials[%u] has textures, but its mesh has no %s",
+                   gltf->import->path, material, name);
+}
+
 static bool read_attributes(Primitive *primitive, uint32_t material)
 {
     Gltf *gltf = primitive->gltf;
     Mesh *mesh = &primitive->mesh;
-    const uint32_t uv_set = material == NO_INDEX ? NO_INDEX : gltf->uv_sets[material];
-    char uv_name[32];
-    snprintf(uv_name, sizeof uv_name, "TEXCOORD_%u", uv_set == NO_INDEX ? 0 : uv_set);
     mesh->positions = read_attribute(primitive, "POSITION", 3, 3);
     mesh->normals = read_attribute(primitive, "NORMAL", 3, 3);
-    mesh->uvs = read_attribute(primitive, uv_name, 2, 2);
+    for (uint32_t set = 0; set < MAX_UV_SETS; set++)
+        read_uv_set(primitive, material, set);
     mesh->colors = read_attribute(primitive, "COLOR_0", 3, 4);
     if (mesh->normals)
         mesh->tangents = read_attribute(primitive, "TANGENT", 4, 4);
-    if (uv_set != NO_INDEX && !mesh->uvs)
-        scene_warn(gltf->import->scene, "%s: materials[%u] has textures, but its mesh has no %s",
-                   gltf->import->path, material, uv_name);
     return !gltf->failed;
 }
 

@@ -219,10 +219,10 @@ static bool allocate_vertices(const Builder *builder, bool wants_colors, Mesh *m
     }
     mesh->vertex_count = (uint32_t)count;
     mesh->positions = calloc(count + 1, sizeof *mesh->positions);
-    mesh->uvs = has_uvs ? calloc(count, sizeof *mesh->uvs) : NULL;
+    mesh->uvs[0] = has_uvs ? calloc(count, sizeof *mesh->uvs[0]) : NULL;
     mesh->normals = has_normals ? calloc(count, sizeof *mesh->normals) : NULL;
     mesh->colors = has_colors ? calloc(count, sizeof *mesh->colors) : NULL;
-    return mesh->positions && (mesh->uvs || !has_uvs) && (mesh->normals || !has_normals) &&
+    return mesh->positions && (mesh->uvs[0] || !has_uvs) && (mesh->normals || !has_normals) &&
            (mesh->colors || !has_colors);
 }
 
@@ -233,9 +233,9 @@ static void fill_vertices(const Builder *builder, Mesh *mesh)
         const Corner corner = builder->table.entries.items[i].corner;
         const Point position = polygons->positions.items[corner.position];
         mesh->positions[i] = point_to_vec3(point_sub(position, builder->origin));
-        if (mesh->uvs && corner.uv < polygons->uvs.count) {
+        if (mesh->uvs[0] && corner.uv < polygons->uvs.count) {
             const Vec2 uv = polygons->uvs.items[corner.uv];
-            mesh->uvs[i] = vec2(uv.x, 1.0f - uv.y);
+            mesh->uvs[0][i] = vec2(uv.x, 1.0f - uv.y);
         }
         if (mesh->normals && corner.normal < polygons->normals.count)
             mesh->normals[i] = polygons->normals.items[corner.normal];
@@ -261,7 +261,7 @@ static bool add_group(Builder *builder, const FaceGroup *group)
         mesh_free(&mesh);
         return error_out_of_memory(import->error);
     }
-    if (is_textured && !mesh.uvs)
+    if (is_textured && !mesh.uvs[0])
         scene_warn(import->scene, "%s: some faces have a texture, but no texture coordinates",
                    import->path);
     fill_vertices(builder, &mesh);

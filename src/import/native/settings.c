@@ -51,6 +51,7 @@ static const Choice SCHEDULES[] = {
 };
 
 static const Choice LIGHT_SAMPLINGS[] = {
+    {"tree", HELIO_LIGHT_SAMPLING_TREE},
     {"power", HELIO_LIGHT_SAMPLING_POWER},
     {"off", HELIO_LIGHT_SAMPLING_OFF},
     {0},
