@@ -33,6 +33,7 @@ bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out
 /* `out` starts zeroed, and the caller frees its samples even after a failure. */
 bool png_decode(Bytes encoded, Raster *out, HelioError *error);
 bool jpeg_decode(Bytes encoded, Raster *out, HelioError *error);
+bool webp_decode(Bytes encoded, Raster *out, HelioError *error);
 bool ppm_decode(Bytes encoded, Raster *out, HelioError *error);
 bool pfm_decode(Bytes encoded, Raster *out, HelioError *error);
 bool hdr_decode(Bytes encoded, Raster *out, HelioError *error);
