@@ -26,6 +26,8 @@ KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addre
     scene.lights.table = addresses[BUFFER_LIGHT_TABLE];
     scene.lights.punctuals = addresses[BUFFER_PUNCTUALS];
     scene.lights.emitters = addresses[BUFFER_EMITTERS];
+    scene.lights.nodes = addresses[BUFFER_LIGHT_NODES];
+    scene.lights.trails = addresses[BUFFER_LIGHT_TRAILS];
     scene.environment.rows = addresses[BUFFER_ENVIRONMENT_ROWS];
     scene.environment.columns = addresses[BUFFER_ENVIRONMENT_COLUMNS];
     scene.camera.steps = addresses[BUFFER_CAMERA_STEPS];

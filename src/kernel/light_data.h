@@ -16,14 +16,37 @@ typedef struct KernelEmitter {
     uint32_t triangle;
 } KernelEmitter;
 
-/* The choices of `table` are the environment, then the punctual lights, then the emitters. */
+#define LIGHT_TREE_WIDTH 4
+#define LIGHT_TREE_DEPTH 16    /* A trail has two bits for each level. */
+#define LIGHT_LEAF 0x80000000U /* In a link: the rest is a light, not a node. */
+
+/* Four groups of lights, side by side. A pair is the upper halves of two floats in one word. */
+typedef struct LightNode {
+    alignas(16) float x[LIGHT_TREE_WIDTH]; /* The centre of the group's power. */
+    float y[LIGHT_TREE_WIDTH], z[LIGHT_TREE_WIDTH];
+    uint32_t extent_x_y[LIGHT_TREE_WIDTH]; /* Pairs. The lights lie within this of the centre. */
+    /* Pairs. The lit cone, moved out by the reach, holds those of all the lights. The reach is
+     * negative when the opposite cone is lit too. */
+    uint32_t extent_z_reach[LIGHT_TREE_WIDTH];
+    /* Pairs. The intensity is 0 for an absent group; the variance is that of the positions. */
+    uint32_t intensity_variance[LIGHT_TREE_WIDTH];
+    /* Signed bytes: the lit cone's axis, then the sine of its half angle less a right angle. */
+    uint32_t cone[LIGHT_TREE_WIDTH];
+    uint32_t links[LIGHT_TREE_WIDTH];
+} LightNode;
+
+/* Lights are numbered: the environment, then the punctual lights, then the emitters. */
 #define LIGHT_ENVIRONMENT 0U
 #define FIRST_PUNCTUAL_LIGHT 1U
 
 typedef struct KernelLights {
+    /* By power. With FEATURE_LIGHT_TREE it has only the distant lights, and no emitters. */
     const DistributionEntry *table;
     const KernelPunctual *punctuals;
     const KernelEmitter *emitters;
+    const LightNode *nodes;   /* The root is first. */
+    const uint32_t *trails;   /* For each light, the children that lead to it, lowest bits first. */
+    float distant_irradiance; /* In the units of the tree's intensities. */
     uint32_t count, first_emitter;
     /* When false, what a scattered ray could find by itself is left wholly to that ray. */
     bool balanced;
@@ -45,4 +68,5 @@ typedef struct KernelEnvironment {
     Vec3 background;
 } KernelEnvironment;
 
-static_assert(sizeof(KernelPunctual) == 64, "C and CUDA must lay these out alike");
+static_assert(sizeof(KernelPunctual) == 64 && sizeof(LightNode) == 128,
+              "C and CUDA must lay these out alike");
