@@ -9,15 +9,11 @@
 #define AUTOMATIC_FOV_DEGREES 35.0
 
 typedef struct View {
+    const Scene *scene;
     Camera camera; /* Borrows its keys. */
     CameraKey automatic_key;
     const HelioCameraOptions *changes;
 } View;
-
-static Point point_from_array(const double values[3])
-{
-    return (Point){values[0], values[1], values[2]};
-}
 
 /* A name wins over an index that reads the same. */
 static bool find_camera(const Scene *scene, const char *name, Camera *out, HelioError *error)
@@ -64,7 +60,8 @@ static bool choose_view(const Compiler *compiler, View *view)
 {
     const Scene *scene = compiler->scene;
     const HelioCameraOptions *changes = &compiler->options->camera;
-    *view = (View){.camera = {.fov_degrees = AUTOMATIC_FOV_DEGREES}, .changes = changes};
+    *view = (View){
+        .scene = scene, .camera = {.fov_degrees = AUTOMATIC_FOV_DEGREES}, .changes = changes};
     Camera *camera = &view->camera;
     if (changes->name) {
         if (!find_camera(scene, changes->name, camera, compiler->error))
@@ -85,7 +82,7 @@ static bool choose_view(const Compiler *compiler, View *view)
 
 static CameraKey view_key(const View *view, double time)
 {
-    CameraKey key = camera_pose(&view->camera, time);
+    CameraKey key = camera_world_pose(view->scene, &view->camera, time);
     if (view->changes->has_eye)
         key.eye = point_from_array(view->changes->eye);
     if (view->changes->has_look_at)

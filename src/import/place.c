@@ -2,22 +2,13 @@
 
 #include "scene/pose.h"
 
-static void model_free(Model *model)
-{
-    array_free(&model->objects);
-    array_free(&model->lights);
-}
-
-/* Moves the scene's objects and lights, from the given ones on, into `model`. */
-static bool take_from_scene(Scene *scene, size_t first_object, size_t first_light, Model *model)
+/* Moves the scene's objects, from `first` on, into `model`. */
+static bool take_from_scene(Scene *scene, size_t first, Model *model)
 {
     bool ok = true;
-    for (size_t i = first_object; ok && i < scene->objects.count; i++)
+    for (size_t i = first; ok && i < scene->objects.count; i++)
         ok = array_push(&model->objects, scene->objects.items[i]);
-    for (size_t i = first_light; ok && i < scene->lights.count; i++)
-        ok = array_push(&model->lights, scene->lights.items[i]);
-    scene->objects.count = first_object;
-    scene->lights.count = first_light;
+    scene->objects.count = first;
     return ok;
 }
 
@@ -29,13 +20,12 @@ const Model *shelf_fetch(ModelShelf *shelf, const Import *import, const char *pa
     }
     Scene *scene = import->scene;
     const size_t first_object = scene->objects.count;
-    const size_t first_light = scene->lights.count;
     if (!import_model(import, path))
         return NULL;
     Model model = {.path = path};
-    if (take_from_scene(scene, first_object, first_light, &model) && array_push(shelf, model))
+    if (take_from_scene(scene, first_object, &model) && array_push(shelf, model))
         return &shelf->items[shelf->count - 1];
-    model_free(&model);
+    array_free(&model.objects);
     (void)error_out_of_memory(import->error);
     return NULL;
 }
@@ -43,7 +33,7 @@ const Model *shelf_fetch(ModelShelf *shelf, const Import *import, const char *pa
 void shelf_free(ModelShelf *shelf)
 {
     for (size_t i = 0; i < shelf->count; i++)
-        model_free(&shelf->items[i]);
+        array_free(&shelf->items[i].objects);
     array_free(shelf);
 }
 
@@ -79,23 +69,27 @@ bool placement_from_track(const Import *import, Track *track, Placement *out)
 
 bool place_object(const Import *import, const Placement *placement, Object object)
 {
-    object.transform = transform_multiply(&placement->transform, &object.transform);
-    object.track = placement->track;
+    Scene *scene = import->scene;
+    if (object.track == NO_INDEX) {
+        object.transform = transform_multiply(&placement->transform, &object.transform);
+        object.track = placement->track;
+    } else {
+        const Track copy = {.kind = TRACK_COPY, .parent = *placement, .original = object.track};
+        object.track = (uint32_t)scene->tracks.count;
+        if (!array_push(&scene->tracks, copy))
+            return error_out_of_memory(import->error);
+    }
     if (!transform_is_finite(&object.transform))
         return error_set(import->error, HELIO_BAD_INPUT,
                          "%s: a placed model is too large to represent; lower its scale",
                          import->path);
-    return array_push(&import->scene->objects, object) || error_out_of_memory(import->error);
+    return array_push(&scene->objects, object) || error_out_of_memory(import->error);
 }
 
 bool place_light(const Import *import, const Placement *placement, Light light)
 {
-    const Object holder = {.transform = placement->transform, .track = placement->track};
-    const Transform pose = object_pose(import->scene, &holder, 0.0);
-    const Point direction = transform_direction(&pose, light.direction);
-    light.position = transform_point(&pose, light.position);
-    if (point_length(direction) > 0.0)
-        light.direction = point_normalize(direction);
+    const Transform pose = placement_pose_within(import->scene, placement, NO_INDEX, 0.0);
+    light = light_transformed(light, &pose);
     return array_push(&import->scene->lights, light) || error_out_of_memory(import->error);
 }
 

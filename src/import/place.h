@@ -7,7 +7,6 @@
 typedef struct Model {
     const char *path;
     ARRAY(Object) objects;
-    ARRAY(Light) lights;
 } Model;
 
 typedef ARRAY(Model) ModelShelf;
@@ -17,18 +16,13 @@ typedef ARRAY(Model) ModelShelf;
 const Model *shelf_fetch(ModelShelf *shelf, const Import *import, const char *path);
 void shelf_free(ModelShelf *shelf);
 
-/* Where a thing is: a fixed transform, then a track or NO_INDEX. */
-typedef struct Placement {
-    Transform transform;
-    uint32_t track;
-} Placement;
-
 /* Whether any two of its keys differ. */
 bool track_moves(const Track *track);
 
 /* Takes over `track`, which has a key or more, and keeps it only if it moves. */
 bool placement_from_track(const Import *import, Track *track, Placement *out);
 
+/* Adds `object`, which may move by itself too, within the placement. */
 bool place_object(const Import *import, const Placement *placement, Object object);
 
 /* Lights do not move: on a track, one stays where it is at time 0. */

@@ -3,6 +3,7 @@
 #include "device/device.h"
 #include "render/options.h"
 #include "render/probe.h"
+#include "scene/snapshot.h"
 
 /* Long enough that starting a batch costs little, and short enough to show progress and to stop. */
 #define BATCH_SECONDS 0.25
@@ -82,11 +83,15 @@ HelioRenderer *helio_renderer_create(const HelioScene *scene, const HelioRenderO
     if (!render_options_check(options, error))
         return NULL;
     HelioRenderer *renderer = calloc(1, sizeof *renderer);
-    if (!renderer) {
+    Scene snapshot;
+    if (!renderer || !scene_snapshot(scene, options->time, &snapshot)) {
+        free(renderer);
         error_out_of_memory(error);
         return NULL;
     }
-    if (!prepare(renderer, scene, *options, error)) {
+    const bool ok = prepare(renderer, &snapshot, *options, error);
+    snapshot_free(&snapshot);
+    if (!ok) {
         helio_renderer_destroy(renderer);
         return NULL;
     }

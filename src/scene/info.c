@@ -11,7 +11,12 @@ static double last_key_time(const Scene *scene)
     double last = 0.0;
     for (size_t i = 0; i < scene->tracks.count; i++) {
         const Track *track = &scene->tracks.items[i];
-        last = fmax(last, track->keys.items[track->keys.count - 1].time);
+        if (track->kind == TRACK_KEYS)
+            last = fmax(last, track->keys.items[track->keys.count - 1].time);
+    }
+    for (size_t i = 0; i < scene->curves.count; i++) {
+        const Curve *curve = &scene->curves.items[i];
+        last = fmax(last, curve->times[curve->key_count - 1]);
     }
     for (size_t i = 0; i < scene->cameras.count; i++) {
         const Camera *camera = &scene->cameras.items[i];

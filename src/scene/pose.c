@@ -1,56 +1,104 @@
 #include "scene/pose.h"
 
+#include "scene/curve.h"
+#include "scene/snapshot.h"
+
 /* Past this many posed triangles, framing an army of instances would take longer than its build. */
 #define MAX_POSED_TRIANGLES 20000000U
 
-typedef struct KeySpan {
-    size_t before, after;
-    double share;
-} KeySpan;
+/* Scales that multiply down a hierarchy can pass any number. */
+#define LARGEST_POSE 1e30
 
-/* Both kinds of key begin with their time. */
-static double key_time(const void *keys, size_t key_size, size_t index)
+static Transform keyed_motion(const Track *track, double time)
 {
-    return *(const double *)((const char *)keys + index * key_size);
+    const Key *keys = track->keys.items;
+    const KeySpan span =
+        keys_find_span(keys, sizeof *keys, track->keys.count, track->stepped, time);
+    const Key *from = &keys[span.before];
+    const Key *to = &keys[span.after];
+    return transform_from_euler(point_mix(from->translation, to->translation, span.share),
+                                point_mix(from->degrees, to->degrees, span.share),
+                                point_mix(from->scale, to->scale, span.share));
 }
 
-static KeySpan find_span(const void *keys, size_t key_size, size_t count, bool stepped, double time)
+static Transform node_motion(const Scene *scene, NodeMotion node, double time)
 {
-    size_t before = 0;
-    size_t after = count;
-    while (after - before > 1) {
-        const size_t middle = (before + after) / 2;
-        if (key_time(keys, key_size, middle) <= time)
-            before = middle;
+    for (PosePart part = 0; part < POSE_PART_COUNT; part++) {
+        if (node.curves[part] == NO_INDEX)
+            continue;
+        const Curve *curve = &scene->curves.items[node.curves[part]];
+        if (part == POSE_ROTATION)
+            curve_sample_rotation(curve, time, node.rest[part]);
         else
-            after = middle;
+            curve_sample(curve, time, 0, 3, node.rest[part]);
     }
-    const double start = key_time(keys, key_size, before);
-    if (stepped || after == count || time <= start)
-        return (KeySpan){before, before, 0.0};
-    return (KeySpan){before, after, (time - start) / (key_time(keys, key_size, after) - start)};
+    return node_rest_pose(&node);
+}
+
+/* What is too large to represent shrinks to nothing, and is not drawn. */
+static Transform collapse_if_huge(Transform pose)
+{
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            if (!(fabs(pose.rows[row][column]) <= LARGEST_POSE))
+                return (Transform){0};
+        }
+    }
+    return pose;
+}
+
+static Transform track_pose_within(const Scene *scene, uint32_t index, uint32_t root, double time)
+{
+    const Track *track = &scene->tracks.items[index];
+    if (track->kind == TRACK_KEYS)
+        return keyed_motion(track, time);
+    const Transform motion = track->kind == TRACK_NODE ? node_motion(scene, track->node, time)
+                                                       : track_pose(scene, track->original, time);
+    const Transform parent = placement_pose_within(scene, &track->parent, root, time);
+    return collapse_if_huge(transform_multiply(&parent, &motion));
+}
+
+Transform node_rest_pose(const NodeMotion *node)
+{
+    return transform_from_quaternion(point_from_array(node->rest[POSE_TRANSLATION]),
+                                     node->rest[POSE_ROTATION],
+                                     point_from_array(node->rest[POSE_SCALE]));
+}
+
+Transform track_pose(const Scene *scene, uint32_t track, double time)
+{
+    return track_pose_within(scene, track, NO_INDEX, time);
+}
+
+Transform placement_pose_within(const Scene *scene, const Placement *placement, uint32_t root,
+                                double time)
+{
+    if (placement->track == root)
+        return placement->transform;
+    const Transform moved = track_pose_within(scene, placement->track, root, time);
+    return transform_multiply(&moved, &placement->transform);
 }
 
 Transform object_pose(const Scene *scene, const Object *object, double time)
 {
-    if (object->track == NO_INDEX)
-        return object->transform;
-    const Track *track = &scene->tracks.items[object->track];
-    const Key *keys = track->keys.items;
-    const KeySpan span = find_span(keys, sizeof *keys, track->keys.count, track->stepped, time);
-    const Key *from = &keys[span.before];
-    const Key *to = &keys[span.after];
-    const Transform moved =
-        transform_from_euler(point_mix(from->translation, to->translation, span.share),
-                             point_mix(from->degrees, to->degrees, span.share),
-                             point_mix(from->scale, to->scale, span.share));
-    return transform_multiply(&moved, &object->transform);
+    const Placement placement = {object->transform, object->track};
+    return placement_pose_within(scene, &placement, NO_INDEX, time);
+}
+
+Light light_transformed(Light light, const Transform *transform)
+{
+    const Point direction = transform_direction(transform, light.direction);
+    light.position = transform_point(transform, light.position);
+    if (point_length(direction) > 0.0)
+        light.direction = point_normalize(direction);
+    return light;
 }
 
 CameraKey camera_pose(const Camera *camera, double time)
 {
     const CameraKey *keys = camera->keys.items;
-    const KeySpan span = find_span(keys, sizeof *keys, camera->keys.count, camera->stepped, time);
+    const KeySpan span =
+        keys_find_span(keys, sizeof *keys, camera->keys.count, camera->stepped, time);
     const CameraKey *from = &keys[span.before];
     const CameraKey *to = &keys[span.after];
     return (CameraKey){
@@ -59,6 +107,18 @@ CameraKey camera_pose(const Camera *camera, double time)
         .look_at = point_mix(from->look_at, to->look_at, span.share),
         .up = point_mix(from->up, to->up, span.share),
     };
+}
+
+CameraKey camera_world_pose(const Scene *scene, const Camera *camera, double time)
+{
+    CameraKey key = camera_pose(camera, time);
+    if (camera->has_track) {
+        const Transform pose = track_pose(scene, camera->track, time);
+        key.eye = transform_point(&pose, key.eye);
+        key.look_at = transform_point(&pose, key.look_at);
+        key.up = transform_direction(&pose, key.up);
+    }
+    return key;
 }
 
 Bounds mesh_bounds(const Mesh *mesh)
@@ -102,7 +162,7 @@ static bool visit_vertices(const Mesh *mesh, const Transform *pose, PointVisitor
     return true;
 }
 
-bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context)
+static bool visit_objects(const Scene *scene, double time, PointVisitor visit, void *context)
 {
     struct {
         Bounds bounds;
@@ -132,6 +192,18 @@ bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void 
         visit_box(boxes[object->mesh].bounds, &pose, visit, context);
     }
     free(boxes);
+    return ok;
+}
+
+bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context)
+{
+    if (scene->source && scene->time == time)
+        return visit_objects(scene, time, visit, context);
+    Scene snapshot;
+    if (!scene_snapshot(scene, time, &snapshot))
+        return false;
+    const bool ok = visit_objects(&snapshot, time, visit, context);
+    snapshot_free(&snapshot);
     return ok;
 }
 

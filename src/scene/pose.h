@@ -3,15 +3,30 @@
 
 #include "scene/scene.h"
 
+Transform node_rest_pose(const NodeMotion *node);
+
+Transform track_pose(const Scene *scene, uint32_t track, double time);
+
+/* To the space of the track `root`, which is the placement's own or one of its parents'. With a
+ * root of NO_INDEX, to the world's. */
+Transform placement_pose_within(const Scene *scene, const Placement *placement, uint32_t root,
+                                double time);
+
 /* From the object's space to the world's. */
 Transform object_pose(const Scene *scene, const Object *object, double time);
 
+/* In the space of its keys. */
 CameraKey camera_pose(const Camera *camera, double time);
+CameraKey camera_world_pose(const Scene *scene, const Camera *camera, double time);
+
+/* Scale changes neither a light's strength nor its cone. */
+Light light_transformed(Light light, const Transform *transform);
 
 typedef void (*PointVisitor)(void *context, Point point);
 
-/* Visits world points whose hull holds the scene: the vertices of meshes, and the corners of boxes
- * round shapes and round much-repeated meshes. Infinite planes have none. False without memory. */
+/* Visits world points whose hull holds the scene: the posed vertices of meshes, and the corners of
+ * boxes round shapes and round much-repeated meshes. Infinite planes have none. False without
+ * memory. */
 bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context);
 
 /* The box round that hull. With nothing to hold, it is a point at the origin. */

@@ -31,6 +31,37 @@ Scene *scene_create(void)
     return scene;
 }
 
+void curve_free(Curve *curve)
+{
+    free(curve->times);
+    free(curve->rows);
+}
+
+void rig_free(Rig *rig)
+{
+    for (size_t i = 0; i < rig->morphs.count; i++)
+        array_free(&rig->morphs.items[i].shifts);
+    array_free(&rig->morphs);
+    free(rig->influences);
+}
+
+static void free_animation(Scene *scene)
+{
+    for (size_t i = 0; i < scene->curves.count; i++)
+        curve_free(&scene->curves.items[i]);
+    for (size_t i = 0; i < scene->tracks.count; i++)
+        array_free(&scene->tracks.items[i].keys);
+    for (size_t i = 0; i < scene->rigs.count; i++)
+        rig_free(&scene->rigs.items[i]);
+    for (size_t i = 0; i < scene->skins.count; i++)
+        array_free(&scene->skins.items[i].joints);
+    array_free(&scene->curves);
+    array_free(&scene->tracks);
+    array_free(&scene->rigs);
+    array_free(&scene->skins);
+    array_free(&scene->deformers);
+}
+
 void helio_scene_destroy(HelioScene *scene)
 {
     if (!scene)
@@ -39,8 +70,6 @@ void helio_scene_destroy(HelioScene *scene)
         mesh_free(&scene->meshes.items[i]);
     for (size_t i = 0; i < scene->images.count; i++)
         free(scene->images.items[i].pixels);
-    for (size_t i = 0; i < scene->tracks.count; i++)
-        array_free(&scene->tracks.items[i].keys);
     for (size_t i = 0; i < scene->cameras.count; i++)
         array_free(&scene->cameras.items[i].keys);
     for (size_t i = 0; i < scene->kept_text.count; i++)
@@ -49,7 +78,7 @@ void helio_scene_destroy(HelioScene *scene)
     array_free(&scene->images);
     array_free(&scene->textures);
     array_free(&scene->materials);
-    array_free(&scene->tracks);
+    free_animation(scene);
     array_free(&scene->objects);
     array_free(&scene->lights);
     array_free(&scene->cameras);
@@ -145,6 +174,7 @@ Object object_of_geometry(GeometryKind geometry, uint32_t material)
         .material = material,
         .transform = transform_identity(),
         .track = NO_INDEX,
+        .deformer = NO_INDEX,
         .casts_shadow = true,
     };
 }
@@ -157,5 +187,6 @@ Light light_of_kind(LightKind kind)
         .intensity = vec3_splat(1.0f),
         .attenuation = vec3(0.0f, 0.0f, 1.0f),
         .outer_cone_degrees = 45.0f,
+        .track = NO_INDEX,
     };
 }

@@ -7,10 +7,8 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "image/image.h"
+#include "scene/animation.h"
 #include "scene/material.h"
-#include "scene/transform.h"
-
-#define MAX_UV_SETS 8
 
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
@@ -32,24 +30,13 @@ typedef struct Texture {
     float uv_transform[2][3]; /* Affine, on (u, v, 1). */
 } Texture;
 
-/* A pose at one time. Each part is interpolated by itself, so a turn may pass 360 degrees. */
-typedef struct Key {
-    double time;                       /* In seconds. */
-    Point translation, degrees, scale; /* As for transform_from_euler. */
-} Key;
-
-/* Before its first key and after its last, a track stands still. */
-typedef struct Track {
-    ARRAY(Key) keys; /* At least one, in order of time. */
-    bool stepped;    /* Holds each key until the next. */
-} Track;
-
 typedef struct Object {
     GeometryKind geometry;
     uint32_t mesh; /* For GEOMETRY_MESH. Objects that share one are instances. */
     uint32_t material;
     Transform transform;
-    uint32_t track; /* Applied after `transform`; or NO_INDEX. */
+    uint32_t track;    /* Applied after `transform`; or NO_INDEX. */
+    uint32_t deformer; /* Bends the mesh; or NO_INDEX. */
     bool casts_shadow;
 } Object;
 
@@ -63,6 +50,7 @@ typedef struct Light {
     Vec3 attenuation;
     float radius; /* Spreads a point or spot light over an unseen disc that faces `direction`. */
     float inner_cone_degrees, outer_cone_degrees; /* From a spot's axis. */
+    uint32_t track; /* Moves its position and direction; or NO_INDEX. */
 } Light;
 
 typedef struct CameraKey {
@@ -74,6 +62,8 @@ typedef struct Camera {
     const char *name;      /* From scene_keep_name, or NULL. */
     ARRAY(CameraKey) keys; /* At least one, in order of time. */
     bool stepped;
+    bool has_track; /* Its keys are then in the space of `track`. */
+    uint32_t track;
     double fov_degrees;         /* Full and vertical. */
     double orthographic_height; /* In scene units; 0 for a perspective camera. */
     double aperture;            /* Lens radius; 0 for a pinhole. */
@@ -85,7 +75,11 @@ typedef struct HelioScene {
     ARRAY(ByteImage) images;
     ARRAY(Texture) textures;
     ARRAY(Material) materials;
+    ARRAY(Curve) curves;
     ARRAY(Track) tracks;
+    ARRAY(Rig) rigs;
+    ARRAY(Skin) skins;
+    ARRAY(Deformer) deformers;
     ARRAY(Object) objects;
     ARRAY(Light) lights;
     ARRAY(Camera) cameras;
@@ -96,6 +90,9 @@ typedef struct HelioScene {
     ARRAY(const char *) warnings;
     ARRAY(const char *) files;
     ARRAY(char *) kept_text;
+    /* What a snapshot was taken of, and when. NULL in any other scene. */
+    const struct HelioScene *source;
+    double time;
 } Scene;
 
 /* An empty scene with default settings, or NULL. Free it with helio_scene_destroy. */

@@ -5,6 +5,11 @@ Point point_from_vec3(Vec3 v)
     return (Point){v.x, v.y, v.z};
 }
 
+Point point_from_array(const double values[3])
+{
+    return (Point){values[0], values[1], values[2]};
+}
+
 Vec3 point_to_vec3(Point p)
 {
     return vec3((float)p.x, (float)p.y, (float)p.z);

@@ -101,8 +101,10 @@ static bool add_mesh(const CourseObject *object, const Placement *placement, uin
         Object part = model->objects.items[i];
         if (material != NO_INDEX)
             part.material = material;
-        if (object->ignores_nodes)
+        if (object->ignores_nodes) {
             part.transform = transform_identity();
+            part.track = part.deformer = NO_INDEX;
+        }
         if (!place_object(object->place.import, placement, part))
             return false;
     }

@@ -128,8 +128,6 @@ static void add_model(NativeReader *reader, Record *record, const Placing *placi
             object.material = placing->material;
         ok = place_object(import, &placing->placement, object);
     }
-    for (size_t i = 0; ok && i < model->lights.count; i++)
-        ok = place_light(import, &placing->placement, model->lights.items[i]);
     if (!document_check(&reader->document, ok) || !field_is_map(replacements))
         return;
     const char *name = NULL;

@@ -1,0 +1,17 @@
+/* Morph targets and skinning. */
+#pragma once
+
+#include "scene/scene.h"
+
+/* The floats of one attribute, `width` a vertex, of which a morph changes the first `morphed`. */
+typedef struct MorphedValues {
+    float *values; /* NULL when the mesh lacks it. */
+    uint32_t width, morphed;
+} MorphedValues;
+
+MorphedValues mesh_morphed_values(const Mesh *mesh, MorphAttribute attribute);
+
+/* Makes a new mesh: `rest` as it is bent at `time`. Its positions are measured from `origin`, so
+ * that floats hold them well wherever the skeleton is. False without memory. */
+bool mesh_deform(const Scene *scene, const Mesh *rest, const Deformer *deformer, double time,
+                 Mesh *out, Point *origin);

@@ -1,0 +1,91 @@
+#include "scene/snapshot.h"
+
+#include "scene/deform.h"
+#include "scene/pose.h"
+
+#include <string.h>
+
+/* Gives an array that was copied from the source its own items. On failure it has none. */
+#define take_own_items(array, room)                                                                \
+    ((array)->items = copy_items((array)->items, (array)->count, (array)->count + (room),          \
+                                 sizeof *(array)->items))
+
+static void *copy_items(const void *items, size_t count, size_t capacity, size_t item_size)
+{
+    void *copy = calloc(capacity, item_size);
+    return copy ? memcpy(copy, items, count * item_size) : NULL;
+}
+
+static bool pose_lights(Scene *snapshot, double time)
+{
+    if (!take_own_items(&snapshot->lights, 0))
+        return false;
+    for (size_t i = 0; i < snapshot->lights.count; i++) {
+        Light *light = &snapshot->lights.items[i];
+        if (light->track == NO_INDEX)
+            continue;
+        const Transform pose = track_pose(snapshot, light->track, time);
+        *light = light_transformed(*light, &pose);
+        light->track = NO_INDEX;
+    }
+    return true;
+}
+
+/* Deformer N's mesh is the Nth after the source's own, and is made when first asked for. */
+static bool deform_object(Scene *snapshot, Object *object, Point *origins, double time)
+{
+    const uint32_t bent = (uint32_t)snapshot->source->meshes.count + object->deformer;
+    Mesh *meshes = snapshot->meshes.items;
+    Point *origin = &origins[object->deformer];
+    if (!meshes[bent].positions &&
+        !mesh_deform(snapshot, &meshes[object->mesh], &snapshot->deformers.items[object->deformer],
+                     time, &meshes[bent], origin))
+        return false;
+    const Transform shift = transform_from_translation(*origin);
+    object->transform = transform_multiply(&object->transform, &shift);
+    object->mesh = bent;
+    object->deformer = NO_INDEX;
+    return true;
+}
+
+static bool deform_objects(Scene *snapshot, double time)
+{
+    if (!take_own_items(&snapshot->meshes, snapshot->deformers.count))
+        return false;
+    snapshot->meshes.count += snapshot->deformers.count;
+    Point *origins = calloc(snapshot->deformers.count, sizeof *origins);
+    bool ok = origins && take_own_items(&snapshot->objects, 0);
+    for (size_t i = 0; ok && i < snapshot->objects.count; i++) {
+        Object *object = &snapshot->objects.items[i];
+        ok = object->deformer == NO_INDEX || deform_object(snapshot, object, origins, time);
+    }
+    free(origins);
+    return ok;
+}
+
+bool scene_snapshot(const Scene *scene, double time, Scene *out)
+{
+    const Scene *source = scene->source ? scene->source : scene;
+    *out = *source;
+    out->source = source;
+    out->time = time;
+    const bool ok = (source->lights.count == 0 || pose_lights(out, time)) &&
+                    (source->deformers.count == 0 || deform_objects(out, time));
+    if (!ok)
+        snapshot_free(out);
+    return ok;
+}
+
+void snapshot_free(Scene *snapshot)
+{
+    const Scene *source = snapshot->source;
+    for (size_t i = source->meshes.count; i < snapshot->meshes.count; i++)
+        mesh_free(&snapshot->meshes.items[i]);
+    if (snapshot->meshes.items != source->meshes.items)
+        free(snapshot->meshes.items);
+    if (snapshot->objects.items != source->objects.items)
+        free(snapshot->objects.items);
+    if (snapshot->lights.items != source->lights.items)
+        free(snapshot->lights.items);
+    *snapshot = (Scene){0};
+}
