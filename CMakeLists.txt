@@ -20,6 +20,7 @@ find_package(OpenEXR 3 REQUIRED)
 find_package(meshoptimizer REQUIRED)
 pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp)
+find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_subdirectory(src)

@@ -13,6 +13,7 @@ add_custom_command(OUTPUT kernel_tables.c COMMAND generate_tables > kernel_table
 
 add_library(helio STATIC ${sources} kernel_tables.c)
 target_include_directories(helio PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_include_directories(helio SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_compile_definitions(helio PRIVATE HELIO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(helio PRIVATE
     Threads::Threads PNG::PNG JPEG::JPEG OpenEXR::OpenEXR PkgConfig::JANSSON
@@ -21,5 +22,7 @@ set_target_properties(helio PROPERTIES OUTPUT_NAME heliograph)
 
 # Lets the tone curves' clamps be vectorised; it changes no result.
 set_source_files_properties(image/tonemap.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# stb_image declares the decoders that are left out.
+set_source_files_properties(image/bmp_tga.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
 
 include(device/devices.cmake)

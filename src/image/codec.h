@@ -34,10 +34,15 @@ bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out
 bool png_decode(Bytes encoded, Raster *out, HelioError *error);
 bool jpeg_decode(Bytes encoded, Raster *out, HelioError *error);
 bool webp_decode(Bytes encoded, Raster *out, HelioError *error);
+bool bmp_decode(Bytes encoded, Raster *out, HelioError *error);
 bool ppm_decode(Bytes encoded, Raster *out, HelioError *error);
 bool pfm_decode(Bytes encoded, Raster *out, HelioError *error);
 bool hdr_decode(Bytes encoded, Raster *out, HelioError *error);
 bool exr_decode(Bytes encoded, Raster *out, HelioError *error);
+
+/* TGA has no signature, so this asks whether the header makes sense; only then decode it. */
+bool tga_recognises(Bytes encoded);
+bool tga_decode(Bytes encoded, Raster *out, HelioError *error);
 
 /* These take 8-bit colour. Only PNG keeps alpha. The caller checks the stream for errors. */
 bool png_encode(const ByteImage *image, FILE *stream, HelioError *error);

@@ -17,7 +17,7 @@ static const struct {
     {"P3", ppm_decode},      {"P6", ppm_decode},
     {"PF", pfm_decode},      {"Pf", pfm_decode},
     {"#?", hdr_decode},      {"v/1\x01", exr_decode},
-    {"RIFF", webp_decode},
+    {"RIFF", webp_decode},   {"BM", bmp_decode},
 };
 
 static bool decode(Bytes encoded, Raster *out, HelioError *error)
@@ -27,9 +27,11 @@ static bool decode(Bytes encoded, Raster *out, HelioError *error)
         if (encoded.size >= length && memcmp(encoded.data, decoders[i].signature, length) == 0)
             return decoders[i].decode(encoded, out, error);
     }
-    return error_set(
-        error, HELIO_BAD_INPUT,
-        "not a PNG, JPEG, WebP, PPM, EXR, PFM or Radiance HDR image; convert it to one");
+    if (tga_recognises(encoded))
+        return tga_decode(encoded, out, error);
+    return error_set(error, HELIO_BAD_INPUT,
+                     "not a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR image; "
+                     "convert it to one");
 }
 
 static size_t sample_count(const Raster *raster)
