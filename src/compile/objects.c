@@ -3,10 +3,23 @@
 #include "compile/motion.h"
 #include "compile/passes.h"
 #include "scene/pose.h"
+#include "scene/tangents.h"
 
-/* One mesh's place in the vertex and triangle buffers. */
-typedef struct MeshCopy {
+/* In place of a UV set: the mesh is used as it is. */
+#define NO_NEW_TANGENTS MAX_UV_SETS
+
+/* A mesh as some of its objects need it: plain, or with tangents made from one of its UV sets. */
+typedef struct MeshForm {
     const Mesh *mesh;
+    uint32_t tangent_set;
+    TangentMesh generated;
+    bool has_instances; /* They share the triangles from `first_triangle` on. */
+    uint32_t first_triangle;
+} MeshForm;
+
+/* One form's place in the vertex and triangle buffers. */
+typedef struct MeshCopy {
+    uint32_t form;
     Transform transform; /* To the kernel's coordinates. */
     uint32_t first_vertex, first_triangle;
 } MeshCopy;
@@ -14,9 +27,8 @@ typedef struct MeshCopy {
 typedef struct MeshUse {
     uint64_t objects;
     bool is_baked;
-    bool has_instances; /* They share the triangles from `first_triangle` on. */
-    uint32_t first_triangle;
-    bool has_bounds; /* Only moving objects need them. */
+    uint32_t forms[NO_NEW_TANGENTS + 1]; /* By tangent set: one more than its index, or 0. */
+    bool has_bounds;                     /* Only moving objects need them. */
     Bounds bounds;
 } MeshUse;
 
@@ -24,6 +36,7 @@ typedef struct Flattener {
     const Compiler *compiler;
     CompiledScene *out;
     MeshUse *uses;
+    ARRAY(MeshForm) forms;
     ARRAY(MeshCopy) copies;
     ARRAY(KernelObject) objects;
     ARRAY(Affine) poses;
@@ -50,11 +63,11 @@ static void choose_baked_meshes(Flattener *flattener)
     }
 }
 
-static bool add_copy(Flattener *flattener, const Mesh *mesh, Transform transform, uint32_t *first)
+static bool add_copy(Flattener *flattener, uint32_t form, Transform transform, uint32_t *first)
 {
+    const Mesh *mesh = flattener->forms.items[form].mesh;
     *first = (uint32_t)flattener->triangle_count;
-    const MeshCopy copy = {mesh, transform, (uint32_t)flattener->vertex_count, *first};
-    flattener->vertex_count += mesh->vertex_count;
+    const MeshCopy copy = {.form = form, .transform = transform, .first_triangle = *first};
     KernelScene *kernel = &flattener->out->kernel;
     for (uint32_t set = kernel->more_uv_sets + 1; set < MAX_UV_SETS; set++) {
         if (mesh->uvs[set])
@@ -134,12 +147,29 @@ static void sample_motion(Flattener *flattener, const Object *object)
     motion_sample(current_pose, flattener, options->time, shutter, &body, &flattener->motion);
 }
 
+/* A flat mesh needs none for its first UV set, where the kernel finds each triangle's own. */
+static uint32_t choose_tangent_set(const Scene *scene, const Mesh *mesh, const KernelObject *object)
+{
+    if (!(object->flags & OBJECT_NEEDS_TANGENT) || mesh->tangents)
+        return NO_NEW_TANGENTS;
+    const uint32_t texture = scene->materials.items[object->material].textures[SLOT_NORMAL];
+    const uint32_t set = texture == NO_INDEX ? 0 : scene->textures.items[texture].uv_set;
+    return mesh->uvs[set] && (mesh->normals || set > 0) ? set : NO_NEW_TANGENTS;
+}
+
 static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *object)
 {
     const Mesh *mesh = &flattener->compiler->scene->meshes.items[mesh_index];
     MeshUse *use = &flattener->uses[mesh_index];
     object->triangle_count = mesh->triangle_count;
-    if (mesh->tangents && (object->flags & OBJECT_NEEDS_TANGENT))
+    const uint32_t set = choose_tangent_set(flattener->compiler->scene, mesh, object);
+    if (use->forms[set] == 0) {
+        if (!array_push(&flattener->forms, (MeshForm){.mesh = mesh, .tangent_set = set}))
+            return false;
+        use->forms[set] = (uint32_t)flattener->forms.count;
+    }
+    const uint32_t form_index = use->forms[set] - 1;
+    if ((mesh->tangents || set != NO_NEW_TANGENTS) && (object->flags & OBJECT_NEEDS_TANGENT))
         object->flags |= OBJECT_HAS_TANGENTS;
     if (mesh->colors && !flattener->compiler->options->world.clay)
         object->flags |= OBJECT_HAS_COLORS;
@@ -147,15 +177,17 @@ static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *
     if (use->is_baked && flattener->motion.count == 1) {
         const Transform shift =
             transform_from_translation(point_scale(flattener->out->origin, -1.0));
-        return add_copy(flattener, mesh, transform_multiply(&shift, &flattener->motion.steps[0]),
+        return add_copy(flattener, form_index,
+                        transform_multiply(&shift, &flattener->motion.steps[0]),
                         &object->first_triangle);
     }
-    if (!use->has_instances &&
-        !add_copy(flattener, mesh, transform_identity(), &use->first_triangle))
+    MeshForm *form = &flattener->forms.items[form_index];
+    if (!form->has_instances &&
+        !add_copy(flattener, form_index, transform_identity(), &form->first_triangle))
         return false;
-    use->has_instances = true;
+    form->has_instances = true;
     object->flags |= OBJECT_INSTANCE;
-    object->first_triangle = use->first_triangle;
+    object->first_triangle = form->first_triangle;
     return add_poses(flattener, object);
 }
 
@@ -188,14 +220,41 @@ static Vec3 unit_or_zero(Point direction)
     return point_to_vec3(point_normalize(direction));
 }
 
-static void copy_more_uvs(const CompiledScene *out, const MeshCopy *copy)
+static uint32_t form_vertex_count(const MeshForm *form)
+{
+    return form->generated.sources ? form->generated.vertex_count : form->mesh->vertex_count;
+}
+
+static void generate_tangents_task(void *context, size_t index)
+{
+    MeshForm *form = (MeshForm *)context + index;
+    if (form->tangent_set != NO_NEW_TANGENTS)
+        tangents_generate(form->mesh, form->tangent_set, &form->generated);
+}
+
+/* New tangents split vertices, so these are counted only once they are made. */
+static bool number_vertices(Flattener *flattener)
+{
+    pool_for(flattener->compiler->pool, flattener->forms.count, generate_tangents_task,
+             flattener->forms.items);
+    for (size_t i = 0; i < flattener->copies.count; i++) {
+        MeshCopy *copy = &flattener->copies.items[i];
+        const MeshForm *form = &flattener->forms.items[copy->form];
+        if (form->tangent_set != NO_NEW_TANGENTS && !form->generated.sources)
+            return false;
+        copy->first_vertex = (uint32_t)flattener->vertex_count;
+        flattener->vertex_count += form_vertex_count(form);
+    }
+    return true;
+}
+
+static void copy_more_uvs(const CompiledScene *out, const Mesh *mesh, uint32_t source, size_t place)
 {
     const size_t sets = out->kernel.more_uv_sets;
     Vec2 *more_uvs = out->buffers[BUFFER_MORE_UVS].data;
     for (size_t set = 0; set < sets; set++) {
-        const Vec2 *uvs = copy->mesh->uvs[set + 1];
-        for (size_t i = 0; i < copy->mesh->vertex_count; i++)
-            more_uvs[(copy->first_vertex + i) * sets + set] = uvs ? uvs[i] : vec2(0.0f, 0.0f);
+        const Vec2 *uvs = mesh->uvs[set + 1];
+        more_uvs[place * sets + set] = uvs ? uvs[source] : vec2(0.0f, 0.0f);
     }
 }
 
@@ -203,7 +262,11 @@ static void copy_mesh_task(void *context, size_t index)
 {
     const Flattener *flattener = context;
     const MeshCopy *copy = &flattener->copies.items[index];
-    const Mesh *mesh = copy->mesh;
+    const MeshForm *form = &flattener->forms.items[copy->form];
+    const Mesh *mesh = form->mesh;
+    const uint32_t *sources = form->generated.sources;
+    const uint32_t *indices = sources ? form->generated.indices : mesh->indices;
+    const Vec4 *own_tangents = sources ? form->generated.tangents : mesh->tangents;
     const Buffer *buffers = flattener->out->buffers;
     KernelVertex *vertices = buffers[BUFFER_VERTICES].data;
     Vec4 *tangents = buffers[BUFFER_TANGENTS].data;
@@ -212,33 +275,34 @@ static void copy_mesh_task(void *context, size_t index)
     const bool is_mirrored = transform_determinant(&copy->transform) < 0.0;
     const Vec4 unused = vec4(vec3_splat(1.0f), 1.0f);
 
-    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+    for (uint32_t i = 0, count = form_vertex_count(form); i < count; i++) {
+        const uint32_t source = sources ? sources[i] : i;
+        const uint32_t place = copy->first_vertex + i;
         const Point position =
-            transform_point(&copy->transform, point_from_vec3(mesh->positions[i]));
+            transform_point(&copy->transform, point_from_vec3(mesh->positions[source]));
         KernelVertex vertex = {.position = point_to_vec3(position)};
         if (is_smooth)
-            vertex.normal =
-                unit_or_zero(transform_normal(&copy->transform, point_from_vec3(mesh->normals[i])));
+            vertex.normal = unit_or_zero(
+                transform_normal(&copy->transform, point_from_vec3(mesh->normals[source])));
         if (mesh->uvs[0]) {
-            vertex.u = mesh->uvs[0][i].x;
-            vertex.v = mesh->uvs[0][i].y;
+            vertex.u = mesh->uvs[0][source].x;
+            vertex.v = mesh->uvs[0][source].y;
         }
-        vertices[copy->first_vertex + i] = vertex;
+        vertices[place] = vertex;
+        copy_more_uvs(flattener->out, mesh, source, place);
         if (colors)
-            colors[copy->first_vertex + i] = mesh->colors ? mesh->colors[i] : unused;
+            colors[place] = mesh->colors ? mesh->colors[source] : unused;
         if (tangents) {
-            const Vec4 tangent = mesh->tangents ? mesh->tangents[i] : unused;
+            const Vec4 tangent = own_tangents ? own_tangents[i] : unused;
             const Point along =
                 transform_direction(&copy->transform, point_from_vec3(vec4_xyz(tangent)));
-            tangents[copy->first_vertex + i] =
-                vec4(unit_or_zero(along), is_mirrored ? -tangent.w : tangent.w);
+            tangents[place] = vec4(unit_or_zero(along), is_mirrored ? -tangent.w : tangent.w);
         }
     }
-    copy_more_uvs(flattener->out, copy);
     /* A mirror image winds the other way, so two corners swap to keep the front outside. */
     KernelTriangle *triangles = buffers[BUFFER_TRIANGLES].data;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        const uint32_t *corners = &mesh->indices[3 * i];
+        const uint32_t *corners = &indices[3 * i];
         triangles[copy->first_triangle + i] = (KernelTriangle){{
             copy->first_vertex + corners[0],
             copy->first_vertex + corners[is_mirrored ? 2 : 1],
@@ -284,12 +348,16 @@ bool compile_objects(const Compiler *compiler, CompiledScene *out)
         choose_baked_meshes(&flattener);
     for (size_t i = 0; has_memory && i < scene->objects.count; i++)
         has_memory = add_object(&flattener, &scene->objects.items[i]);
+    has_memory = has_memory && number_vertices(&flattener);
     const bool fits = flattener.vertex_count < NO_INDEX && flattener.triangle_count < NO_INDEX;
     has_memory = has_memory && (!fits || copy_meshes(&flattener));
 
     out->kernel.features |= features_of_flags(flattener.flags_seen);
     buffer_take_array(&out->buffers[BUFFER_OBJECTS], &flattener.objects);
     buffer_take_array(&out->buffers[BUFFER_POSES], &flattener.poses);
+    for (size_t i = 0; i < flattener.forms.count; i++)
+        tangent_mesh_free(&flattener.forms.items[i].generated);
+    array_free(&flattener.forms);
     array_free(&flattener.copies);
     free(flattener.uses);
     if (!fits)
