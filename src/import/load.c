@@ -120,21 +120,48 @@ static bool refuse_if_nothing_added(const Import *import, size_t old_objects, si
                      cause);
 }
 
+/* The scene file that places a model has its own cameras and lights, and offers no choices. */
+static void keep_only_objects(Scene *scene, const Scene *before)
+{
+    while (scene->cameras.count > before->cameras.count) {
+        Camera *camera = &scene->cameras.items[--scene->cameras.count];
+        array_free(&camera->keys);
+    }
+    scene->lights.count = before->lights.count;
+    scene->settings = before->settings;
+    scene->scene_names.count = scene->animation_names.count = scene->variant_names.count = 0;
+}
+
 bool import_model(const Import *parent, const char *path)
 {
-    Scene *scene = parent->scene;
-    const size_t old_cameras = scene->cameras.count;
-    const size_t old_objects = scene->objects.count;
-    const size_t old_warnings = scene->warnings.count;
+    const Scene before = *parent->scene;
     Import import = *parent;
     import.path = path;
     import.options.scene = import.options.animation = import.options.variant = NULL;
     const bool ok = read_any_format(import, true);
-    while (scene->cameras.count > old_cameras) {
-        Camera *camera = &scene->cameras.items[--scene->cameras.count];
-        array_free(&camera->keys);
-    }
-    return ok && refuse_if_nothing_added(&import, old_objects, old_warnings);
+    keep_only_objects(parent->scene, &before);
+    return ok && refuse_if_nothing_added(&import, before.objects.count, before.warnings.count);
+}
+
+/* A reader that offers choices has checked them. In any other format, one would do nothing. */
+static bool refuse_unused_choice(const Import *import, const char *kind, const char *wanted,
+                                 const NameList *offered)
+{
+    return !wanted || offered->count > 0 ||
+           error_set(import->error, HELIO_BAD_ARGUMENT,
+                     "%s: no %s is called or numbered \"%.100s\"; only glTF files offer a choice",
+                     import->path, kind, wanted);
+}
+
+static bool refuse_unused_choices(const Import *import)
+{
+    const Scene *scene = import->scene;
+    const HelioLoadOptions *options = &import->options;
+    const bool is_at_rest = options->animation && strcmp(options->animation, "none") == 0;
+    return refuse_unused_choice(import, "scene", options->scene, &scene->scene_names) &&
+           refuse_unused_choice(import, "variant", options->variant, &scene->variant_names) &&
+           (is_at_rest ||
+            refuse_unused_choice(import, "animation", options->animation, &scene->animation_names));
 }
 
 static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, HelioError *error)
@@ -144,7 +171,7 @@ static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, 
         .scene = scene, .path = path, .options = options, .error = error, .shared = &shared};
     const bool ok = scene_note_file(scene, path, error) &&
                     boundary_init(&shared.boundary, path, options.asset_root, error) &&
-                    read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&
+                    read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) && refuse_unused_choices(&import) &&
                     images_decode(scene, &shared, options.thread_count, error);
     images_free_pending(&shared);
     return ok;

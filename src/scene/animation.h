@@ -39,9 +39,13 @@ typedef enum PosePart {
     POSE_PART_COUNT,
 } PosePart;
 
+typedef struct NodePose {
+    double parts[POSE_PART_COUNT][4];
+} NodePose;
+
 /* A moving node of a hierarchy. A part whose curve is NO_INDEX stays at rest. */
 typedef struct NodeMotion {
-    double rest[POSE_PART_COUNT][4];
+    NodePose rest;
     uint32_t curves[POSE_PART_COUNT];
 } NodeMotion;
 
@@ -91,7 +95,7 @@ typedef struct Influence {
 typedef struct Rig {
     ARRAY(Morph) morphs;
     uint32_t influences_per_vertex; /* 0 when it takes no skin. */
-    Influence *influences;          /* The weights of a vertex add up to 1. */
+    Influence *influences;          /* Some weight of each vertex is above 0, and none below. */
     uint32_t joint_count;           /* That a skin must have. */
 } Rig;
 
@@ -108,6 +112,9 @@ typedef struct Deformer {
     uint32_t skin;    /* Or NO_INDEX. */
     uint32_t weights; /* A curve with a column for each morph target; or NO_INDEX. */
 } Deformer;
+
+NodePose node_pose_identity(void);
+Transform node_pose_transform(const NodePose *pose);
 
 void curve_free(Curve *curve);
 void rig_free(Rig *rig);

@@ -86,7 +86,7 @@ static void apply_morphs(Mesh *mesh, const Rig *rig, const Curve *weights, doubl
     }
 }
 
-/* The weights are floats, so their sum is taken again: far from the origin, its error shows. */
+/* Weights are normalised in double: far from the origin, a float's error in their sum shows. */
 static Transform blend_joints(const Rig *rig, const Transform *joints, size_t vertex)
 {
     const Influence *influences = &rig->influences[vertex * rig->influences_per_vertex];

@@ -21,18 +21,19 @@ static Transform keyed_motion(const Track *track, double time)
                                 point_mix(from->scale, to->scale, span.share));
 }
 
-static Transform node_motion(const Scene *scene, NodeMotion node, double time)
+static Transform node_motion(const Scene *scene, const NodeMotion *node, double time)
 {
+    NodePose pose = node->rest;
     for (PosePart part = 0; part < POSE_PART_COUNT; part++) {
-        if (node.curves[part] == NO_INDEX)
+        if (node->curves[part] == NO_INDEX)
             continue;
-        const Curve *curve = &scene->curves.items[node.curves[part]];
+        const Curve *curve = &scene->curves.items[node->curves[part]];
         if (part == POSE_ROTATION)
-            curve_sample_rotation(curve, time, node.rest[part]);
+            curve_sample_rotation(curve, time, pose.parts[part]);
         else
-            curve_sample(curve, time, 0, 3, node.rest[part]);
+            curve_sample(curve, time, 0, 3, pose.parts[part]);
     }
-    return node_rest_pose(&node);
+    return node_pose_transform(&pose);
 }
 
 /* What is too large to represent shrinks to nothing, and is not drawn. */
@@ -52,17 +53,10 @@ static Transform track_pose_within(const Scene *scene, uint32_t index, uint32_t 
     const Track *track = &scene->tracks.items[index];
     if (track->kind == TRACK_KEYS)
         return keyed_motion(track, time);
-    const Transform motion = track->kind == TRACK_NODE ? node_motion(scene, track->node, time)
+    const Transform motion = track->kind == TRACK_NODE ? node_motion(scene, &track->node, time)
                                                        : track_pose(scene, track->original, time);
     const Transform parent = placement_pose_within(scene, &track->parent, root, time);
     return collapse_if_huge(transform_multiply(&parent, &motion));
-}
-
-Transform node_rest_pose(const NodeMotion *node)
-{
-    return transform_from_quaternion(point_from_array(node->rest[POSE_TRANSLATION]),
-                                     node->rest[POSE_ROTATION],
-                                     point_from_array(node->rest[POSE_SCALE]));
 }
 
 Transform track_pose(const Scene *scene, uint32_t track, double time)

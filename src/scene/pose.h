@@ -3,8 +3,6 @@
 
 #include "scene/scene.h"
 
-Transform node_rest_pose(const NodeMotion *node);
-
 Transform track_pose(const Scene *scene, uint32_t track, double time);
 
 /* To the space of the track `root`, which is the placement's own or one of its parents'. With a

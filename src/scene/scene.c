@@ -31,20 +31,6 @@ Scene *scene_create(void)
     return scene;
 }
 
-void curve_free(Curve *curve)
-{
-    free(curve->times);
-    free(curve->rows);
-}
-
-void rig_free(Rig *rig)
-{
-    for (size_t i = 0; i < rig->morphs.count; i++)
-        array_free(&rig->morphs.items[i].shifts);
-    array_free(&rig->morphs);
-    free(rig->influences);
-}
-
 static void free_animation(Scene *scene)
 {
     for (size_t i = 0; i < scene->curves.count; i++)

@@ -70,6 +70,8 @@ typedef struct Camera {
     double focus_distance;      /* Along the view axis; 0 focuses on `look_at`. */
 } Camera;
 
+typedef ARRAY(const char *) NameList; /* Entries may be NULL. */
+
 typedef struct HelioScene {
     ARRAY(Mesh) meshes;
     ARRAY(ByteImage) images;
@@ -86,7 +88,7 @@ typedef struct HelioScene {
     HelioSceneSettings settings;
     bool has_ambient; /* Otherwise the Whitted integrator takes the environment's mean. */
     Vec3 ambient;
-    ARRAY(const char *) scene_names, animation_names, variant_names; /* Entries may be NULL. */
+    NameList scene_names, animation_names, variant_names;
     ARRAY(const char *) warnings;
     ARRAY(const char *) files;
     ARRAY(char *) kept_text;

@@ -178,10 +178,6 @@ TEST(what_is_not_supported_is_named)
 {
     check_scene_refused(GLTF("'extensionsRequired': ['ACME_warp']"), "ACME_warp is not supported");
     check_loads(GLTF("'extensionsUsed': ['KHR_materials_ior', 'ACME_warp']"), "ACME_warp");
-    check_loads(GLTF("'nodes': [{'mesh': 0, 'skin': 0}], 'skins': [{'joints': [0]}]"), "skins");
-    check_loads(GLTF("'nodes': [{'mesh': 0, 'weights': [0, 0.5]}]"), "morph targets");
-    check_loads(GLTF("'nodes': [{'mesh': 0, 'weights': [0, 0]}]"), NULL);
-    check_loads(GLTF("'animations': [{}]"), "animation");
     check_loads(GLTF("'nodes': [{'mesh': 0, 'camera': 0}], 'cameras': [{}]"), "skipped cameras[0]");
     check_scene_refused(GLTF("'asset': {'version': '1.0'}"), "glTF 1 is not supported");
 }

@@ -46,7 +46,7 @@ static uint32_t read_component_count(Gltf *gltf, const json_t *accessor)
         if (strcmp(type, names[i]) == 0)
             return i + 1;
     }
-    return 0;
+    return type && strcmp(type, "MAT4") == 0 ? 16 : 0;
 }
 
 static uint32_t read_count(Gltf *gltf, const json_t *owner, uint32_t limit)
@@ -139,7 +139,7 @@ bool gltf_open_accessor(Gltf *gltf, const json_t *owner, const char *key, uint32
 
 static const uint8_t *find_element(const Accessor *accessor, uint32_t element)
 {
-    static const uint8_t zeroes[4 * sizeof(float)];
+    static const uint8_t zeroes[16 * sizeof(float)];
     uint32_t low = 0;
     uint32_t high = accessor->sparse_indices.count;
     while (low < high) {
@@ -184,4 +184,13 @@ void accessor_read_floats(const Accessor *accessor, uint32_t element, float *val
 uint32_t accessor_read_index(const Accessor *accessor, uint32_t element)
 {
     return read_unsigned(find_element(accessor, element), accessor->elements.type);
+}
+
+bool floats_are_finite(const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(values[i]))
+            return false;
+    }
+    return true;
 }

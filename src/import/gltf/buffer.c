@@ -127,26 +127,33 @@ static bool open_buffer(Gltf *gltf, uint32_t index, Bytes *out)
     return !gltf->failed;
 }
 
-bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view)
+bool gltf_open_range(Gltf *gltf, const json_t *owner, Bytes *out)
 {
-    gltf_require(gltf, owner, "bufferView");
-    const json_t *json = gltf_follow(gltf, owner, "bufferView", "bufferViews");
-    gltf_require(gltf, json, "buffer");
-    gltf_require(gltf, json, "byteLength");
-    const uint32_t buffer_index = gltf_index(gltf, json, "buffer", "buffers");
-    const uint64_t offset = gltf_size(gltf, json, "byteOffset", 0);
-    const uint64_t length = gltf_size(gltf, json, "byteLength", 0);
-    const uint64_t stride = gltf_size(gltf, json, "byteStride", 0);
+    gltf_require(gltf, owner, "buffer");
+    gltf_require(gltf, owner, "byteLength");
+    const uint32_t buffer_index = gltf_index(gltf, owner, "buffer", "buffers");
+    const uint64_t offset = gltf_size(gltf, owner, "byteOffset", 0);
+    const uint64_t length = gltf_size(gltf, owner, "byteLength", 0);
     Bytes buffer = {0};
     if (gltf->failed || !open_buffer(gltf, buffer_index, &buffer))
         return false;
-    if (stride > MAX_STRIDE)
-        return gltf_fail(gltf, json, "byteStride", "is too large");
     if (offset + length > buffer.size)
-        return gltf_fail(gltf, json, NULL, "ends at byte %zu of a buffer that has %zu",
+        return gltf_fail(gltf, owner, NULL, "ends at byte %zu of a buffer that has %zu",
                          (size_t)(offset + length), buffer.size);
-    *view = (GltfView){{buffer.data + offset, length}, stride};
+    *out = (Bytes){buffer.data + offset, length};
     return true;
+}
+
+bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view)
+{
+    gltf_require(gltf, owner, "bufferView");
+    const uint32_t index = gltf_index(gltf, owner, "bufferView", "bufferViews");
+    const json_t *json = gltf_entry(gltf, "bufferViews", index);
+    view->stride = gltf_size(gltf, json, "byteStride", 0);
+    if (view->stride > MAX_STRIDE)
+        return gltf_fail(gltf, json, "byteStride", "is too large");
+    return !gltf->failed && gltf_decompress_view(gltf, index, &view->bytes) &&
+           (view->bytes.data || gltf_open_range(gltf, json, &view->bytes));
 }
 
 /* Images are decoded after the document's buffers have gone, so this makes a copy. */
@@ -194,14 +201,22 @@ uint32_t gltf_image(Gltf *gltf, uint32_t index)
     return known->image;
 }
 
-void gltf_note_image_files(Gltf *gltf)
+static void note_file(Gltf *gltf, const char *list, uint32_t index)
 {
-    for (uint32_t i = 0; i < gltf_count(gltf, "images"); i++) {
-        const char *uri = json_string_value(json_object_get(gltf_entry(gltf, "images", i), "uri"));
-        if (!uri || is_data_uri(uri))
-            continue;
-        char name[PATH_MAX];
-        uri_to_reference(gltf, uri, name);
-        import_find_file(gltf->import, name, NULL);
+    const char *uri = json_string_value(json_object_get(gltf_entry(gltf, list, index), "uri"));
+    if (!uri || is_data_uri(uri))
+        return;
+    char name[PATH_MAX];
+    uri_to_reference(gltf, uri, name);
+    import_find_file(gltf->import, name, NULL);
+}
+
+void gltf_note_unread_files(Gltf *gltf)
+{
+    for (uint32_t i = 0; i < gltf_count(gltf, "images"); i++)
+        note_file(gltf, "images", i);
+    for (uint32_t i = 0; i < gltf_count(gltf, "buffers"); i++) {
+        if (!gltf->buffers[i].data)
+            note_file(gltf, "buffers", i);
     }
 }

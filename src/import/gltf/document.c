@@ -9,7 +9,11 @@ enum {
 };
 
 static const char *const supported_extensions[] = {
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
     "KHR_materials_diffuse_transmission",
@@ -22,16 +26,19 @@ static const char *const supported_extensions[] = {
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_transform",
     "KHR_xmp", /* These two are metadata. */
     "KHR_xmp_json_ld",
 };
 
 static const char *const object_lists[] = {
-    "accessors", "buffers", "bufferViews", "cameras", "images",   "materials",
-    "meshes",    "nodes",   "samplers",    "scenes",  "textures",
+    "accessors", "animations", "buffers", "bufferViews", "cameras", "images",   "materials",
+    "meshes",    "nodes",   "samplers",    "scenes", "skins", "textures",
 };
 
 static bool check_version(Gltf *gltf)
@@ -94,8 +101,10 @@ static bool allocate_tables(Gltf *gltf)
     gltf->images = calloc(gltf_count(gltf, "images") + 1, sizeof *gltf->images);
     gltf->meshes = calloc(gltf_count(gltf, "meshes") + 1, sizeof *gltf->meshes);
     gltf->nodes = calloc(gltf_count(gltf, "nodes") + 1, sizeof *gltf->nodes);
-    return (gltf->buffers && gltf->images && gltf->meshes && gltf->nodes) ||
-           gltf_out_of_memory(gltf);
+    gltf->skins = calloc(gltf_count(gltf, "skins") + 1, sizeof *gltf->skins);
+    gltf->decompressed_views = calloc(gltf_count(gltf, "bufferViews") + 1, sizeof(Bytes));
+    return (gltf->buffers && gltf->images && gltf->meshes && gltf->nodes && gltf->skins &&
+            gltf->decompressed_views) || gltf_out_of_memory(gltf);
 }
 
 static void free_tables(Gltf *gltf)
@@ -104,10 +113,22 @@ static void free_tables(Gltf *gltf)
         bytes_free(&gltf->buffers[i]);
     for (size_t i = 0; gltf->meshes && i < gltf_count(gltf, "meshes"); i++)
         array_free(&gltf->meshes[i].parts);
+    for (size_t i = 0; gltf->decompressed_views && i < gltf_count(gltf, "bufferViews"); i++)
+        bytes_free(&gltf->decompressed_views[i]);
+    free(gltf->decompressed_views);
+    free(gltf->skins);
     free(gltf->buffers);
     free(gltf->images);
     free(gltf->meshes);
     free(gltf->nodes);
+}
+
+static bool choose_variant(Gltf *gltf)
+{
+    const json_t *extension = gltf_extension(gltf, gltf->root, "KHR_materials_variants");
+    gltf->variant = gltf_choose(gltf, gltf_array(gltf, extension, "variants"), "variant",
+                                gltf->import->options.variant, &gltf->import->scene->variant_names);
+    return !gltf->failed;
 }
 
 static bool read_document(const Import *import, json_t *root, Bytes binary_chunk)
@@ -118,14 +139,11 @@ static bool read_document(const Import *import, json_t *root, Bytes binary_chunk
         .binary_chunk = binary_chunk,
         .default_material = NO_INDEX,
     };
-    if (gltf_count(&gltf, "animations") > 0)
-        scene_warn(import->scene, "%s: animation is not supported; the model is shown at rest",
-                   import->path);
     const bool ok = check_version(&gltf) && check_extensions(&gltf, "extensionsRequired", true) &&
                     check_extensions(&gltf, "extensionsUsed", false) && check_lists(&gltf) &&
-                    allocate_tables(&gltf) && gltf_read_materials(&gltf) && gltf_read_nodes(&gltf);
+                    allocate_tables(&gltf) && choose_variant(&gltf) && gltf_choose_animations(&gltf) && gltf_read_materials(&gltf) && gltf_read_nodes(&gltf);
     if (ok)
-        gltf_note_image_files(&gltf);
+        gltf_note_unread_files(&gltf);
     free_tables(&gltf);
     return ok;
 }

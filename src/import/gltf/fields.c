@@ -3,6 +3,7 @@
 #include <float.h>
 
 #define MAX_SIZE 0x1p48
+#define MAX_UNPACKED_NUMBERS (1U << 30)
 
 /* Paths are found by search when a fault needs one, so that reading need not carry them along.
  * `path` is built from its end, as the search returns. */
@@ -52,6 +53,15 @@ bool gltf_check(Gltf *gltf, bool ok)
 bool gltf_out_of_memory(Gltf *gltf)
 {
     return gltf_check(gltf, error_out_of_memory(gltf->import->error));
+}
+
+bool gltf_spend(Gltf *gltf, const json_t *owner, uint64_t numbers)
+{
+    gltf->spent += numbers;
+    return gltf->spent <= MAX_UNPACKED_NUMBERS ||
+           gltf_fail(gltf, owner, NULL,
+                     "animated and compressed data pass %u numbers; split or simplify the model",
+                     MAX_UNPACKED_NUMBERS);
 }
 
 bool gltf_has(const json_t *owner, const char *key)
@@ -191,4 +201,14 @@ uint32_t gltf_index_at(Gltf *gltf, const json_t *array, size_t position, const c
 json_t *gltf_follow(Gltf *gltf, const json_t *owner, const char *key, const char *list)
 {
     return gltf_entry(gltf, list, gltf_index(gltf, owner, key, list));
+}
+
+json_t *gltf_follow_within(Gltf *gltf, const json_t *owner, const char *key, const json_t *list)
+{
+    gltf_require(gltf, owner, key);
+    json_t *entry = json_array_get(list, gltf_size(gltf, owner, key, 0));
+    if (!json_is_object(entry))
+        gltf_report(gltf, owner, key, "must be the index of an object, in a list that has %zu",
+                    json_array_size(list));
+    return gltf->failed ? NULL : entry;
 }

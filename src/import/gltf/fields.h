@@ -12,11 +12,13 @@
 /* A primitive that has been made into a mesh. */
 typedef struct GltfPart {
     uint32_t mesh, material; /* Into the scene's. */
+    uint32_t rig, last_deformer; /* Likewise, or NO_INDEX. */
 } GltfPart;
 
 typedef struct GltfMesh {
     bool is_read;
     ARRAY(GltfPart) parts;
+    uint32_t weights; /* The curve of its default morph weights, or NO_INDEX. */
 } GltfMesh;
 
 typedef struct GltfImage {
@@ -24,10 +26,22 @@ typedef struct GltfImage {
     uint32_t image; /* Into the scene's, or NO_INDEX. */
 } GltfImage;
 
+typedef struct GltfSkin {
+    bool is_read;
+    uint32_t skin; /* Into the scene's, or NO_INDEX. */
+} GltfSkin;
+
+/* What can be animated of a node: each PosePart, and its morph weights. */
+enum {
+    GLTF_WEIGHTS = POSE_PART_COUNT,
+    GLTF_PROPERTY_COUNT,
+};
+
 typedef struct GltfNode {
-    bool has_parent;
-    bool is_placed; /* It is in the scene on show. */
-    Transform world;
+    bool has_parent, is_in_scene, is_hidden, is_placed;
+    uint32_t parent, depth;
+    const json_t *samplers[GLTF_PROPERTY_COUNT]; /* Of the animations that play; or NULL. */
+    Placement placement;
 } GltfNode;
 
 typedef struct Gltf {
@@ -37,8 +51,11 @@ typedef struct Gltf {
     bool failed;
     uint32_t first_material;   /* Where the document's begin among the scene's. */
     uint32_t default_material; /* NO_INDEX until a primitive needs it. */
-    /* One for each entry of the document's list. Buffers, images and meshes are read on demand. */
-    Bytes *buffers;
+    uint32_t variant; /* Of the materials, or NO_INDEX. */
+    uint64_t spent; /* By gltf_spend. */
+    /* One for each entry of the document's list. All but nodes are read on demand. */
+    Bytes *buffers, *decompressed_views;
+    GltfSkin *skins;
     GltfImage *images;
     GltfMesh *meshes;
     GltfNode *nodes;
@@ -52,6 +69,10 @@ void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *f
 /* Passes on the result of a call that fills the import's error itself. */
 bool gltf_check(Gltf *gltf, bool ok);
 bool gltf_out_of_memory(Gltf *gltf);
+
+/* A small file can use the same data over and over, or compress it. This counts the numbers that
+ * `owner` is about to unpack, and fails when the document passes a limit. */
+bool gltf_spend(Gltf *gltf, const json_t *owner, uint64_t numbers);
 
 bool gltf_has(const json_t *owner, const char *key);
 /* Fails when the field is absent. */
@@ -81,3 +102,5 @@ uint32_t gltf_index(Gltf *gltf, const json_t *owner, const char *key, const char
 uint32_t gltf_index_at(Gltf *gltf, const json_t *array, size_t position, const char *list);
 /* The entry of `list` that a field names, or NULL. */
 json_t *gltf_follow(Gltf *gltf, const json_t *owner, const char *key, const char *list);
+/* Likewise for a required field, and a list of objects that is not at the top level. */
+json_t *gltf_follow_within(Gltf *gltf, const json_t *owner, const char *key, const json_t *list);

@@ -1,6 +1,7 @@
 /* The parts of the glTF reader. Each is false once the document has failed. */
 #pragma once
 
+#include "import/gltf/elements.h"
 #include "import/gltf/fields.h"
 
 /* ---- buffer.c ---- */
@@ -10,34 +11,24 @@ typedef struct GltfView {
     uint64_t stride; /* 0 when elements are packed. */
 } GltfView;
 
+/* The part of a buffer that `owner` gives by "buffer", "byteOffset" and "byteLength". */
+bool gltf_open_range(Gltf *gltf, const json_t *owner, Bytes *out);
+
 /* Opens the buffer view that `owner` names in its field "bufferView". */
 bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view);
 
 /* The scene's image for an entry of "images", or NO_INDEX after a warning. */
 uint32_t gltf_image(Gltf *gltf, uint32_t index);
 
-/* An image that is not rendered is still part of the model, so no output may replace it. */
-void gltf_note_image_files(Gltf *gltf);
+/* An image or a buffer that is not used is still part of the model, so no output may replace it. */
+void gltf_note_unread_files(Gltf *gltf);
+
+/* ---- meshopt.c ---- */
+
+/* Lends the content of a compressed view. `out` has no data when the view is to be read as it is. */
+bool gltf_decompress_view(Gltf *gltf, uint32_t index, Bytes *out);
 
 /* ---- accessor.c ---- */
-
-typedef enum ComponentType {
-    COMPONENT_INT8 = 5120,
-    COMPONENT_UINT8 = 5121,
-    COMPONENT_INT16 = 5122,
-    COMPONENT_UINT16 = 5123,
-    COMPONENT_UINT32 = 5125,
-    COMPONENT_FLOAT = 5126,
-} ComponentType;
-
-/* Elements whose bounds have been checked. With no data they are all zero. */
-typedef struct Elements {
-    const uint8_t *data;
-    size_t stride;
-    uint32_t count;
-    ComponentType type;
-    uint32_t components;
-} Elements;
 
 typedef struct Accessor {
     const json_t *json;
@@ -55,13 +46,46 @@ void accessor_read_floats(const Accessor *accessor, uint32_t element, float *val
 /* For a scalar accessor of an unsigned type. */
 uint32_t accessor_read_index(const Accessor *accessor, uint32_t element);
 
-/* ---- material.c, mesh.c and node.c ---- */
+bool floats_are_finite(const float *values, size_t count);
+
+/* ---- choice.c ---- */
+
+/* Fills `names` from `list`, and finds the entry that is called, or else numbered, `wanted`.
+ * NO_INDEX when that is NULL. */
+uint32_t gltf_choose(Gltf *gltf, const json_t *list, const char *kind, const char *wanted,
+                     NameList *names);
+
+/* ---- animation.c ---- */
+
+/* Gives each node the samplers of the animations that are to play. */
+bool gltf_choose_animations(Gltf *gltf);
+
+/* These add a curve to the scene, or give NO_INDEX: for a property that is not animated, and for
+ * the "weights" of a node or a mesh when they are all 0. */
+uint32_t gltf_animated_curve(Gltf *gltf, uint32_t node, int property);
+uint32_t gltf_fixed_weights(Gltf *gltf, const json_t *owner);
+
+/* ---- material.c, mesh.c and skin.c ---- */
 
 /* Adds all of the document's materials to the scene, in order. */
 bool gltf_read_materials(Gltf *gltf);
 
 /* Reads an entry of "meshes" on first use. NULL on failure. */
-const GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index);
+GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index);
 
-/* Adds the objects and cameras of the default scene. */
+/* The scene's skin for an entry of "skins", read on first use. NO_INDEX on failure. */
+uint32_t gltf_skin(Gltf *gltf, uint32_t index);
+
+/* ---- node.c, and what nodes carry: objects.c, light.c and camera.c ---- */
+
+Transform gltf_transform_of_matrix(const double columns[16]);
+
+/* Gives a node its placement, unless it has one. */
+bool gltf_place_node(Gltf *gltf, uint32_t index);
+
+/* Adds the objects, lights and cameras of the chosen scene. */
 bool gltf_read_nodes(Gltf *gltf);
+
+bool gltf_add_objects(Gltf *gltf, uint32_t index);
+bool gltf_add_light(Gltf *gltf, uint32_t node);
+bool gltf_add_cameras(Gltf *gltf);

@@ -1,5 +1,5 @@
 /* Primitives, each of which becomes one mesh. */
-#include "import/gltf/gltf.h"
+#include "import/gltf/primitive.h"
 
 #include <stdio.h>
 
@@ -9,13 +9,53 @@ enum {
     MODE_FAN = 6,
 };
 
-typedef struct Primitive {
-    Gltf *gltf;
-    const json_t *json, *attributes;
-    uint32_t source_count; /* Vertices in the accessors. */
-    uint32_t *sources;     /* The accessors' element for each vertex of the mesh. */
-    Mesh mesh;
-} Primitive;
+static bool decode_draco(Primitive *primitive)
+{
+    Gltf *gltf = primitive->gltf;
+    const json_t *json = gltf_extension(gltf, primitive->json, "KHR_draco_mesh_compression");
+    GltfView view;
+    if (!json || !gltf_open_view(gltf, json, &view))
+        return !gltf->failed;
+    primitive->draco_attributes = gltf_object(gltf, json, "attributes");
+    HelioError why;
+    primitive->draco = draco_decode(view.bytes, &why);
+    if (!primitive->draco)
+        return gltf_fail(gltf, json, NULL, "%s", why.message);
+    return gltf_spend(gltf, json, draco_indices(primitive->draco).count);
+}
+
+/* The decoded data outranks the accessor, whose count some exporters take before they compress. */
+static bool open_draco_attribute(Primitive *primitive, const char *name, uint32_t fewest,
+                                 uint32_t most, Accessor *accessor)
+{
+    Gltf *gltf = primitive->gltf;
+    const json_t *json = gltf_follow(gltf, primitive->attributes, name, "accessors");
+    *accessor = (Accessor){.json = json, .normalized = gltf_flag(gltf, json, "normalized")};
+    const uint64_t id = gltf_size(gltf, primitive->draco_attributes, name, 0);
+    HelioError why;
+    if (!draco_attribute(primitive->draco, id, &accessor->elements, &why))
+        return gltf_fail(gltf, primitive->draco_attributes, name, "%s", why.message);
+    const uint32_t components = accessor->elements.components;
+    if (components < fewest || components > most)
+        return gltf_fail(gltf, primitive->draco_attributes, name, "has %u components", components);
+    return gltf_spend(gltf, json, (uint64_t)accessor->elements.count * components) && !gltf->failed;
+}
+
+bool primitive_open_attribute(Primitive *primitive, const json_t *attributes, const char *name,
+                              uint32_t fewest, uint32_t most, Accessor *accessor)
+{
+    Gltf *gltf = primitive->gltf;
+    if (!gltf_has(attributes, name))
+        return false;
+    const bool is_compressed =
+        attributes == primitive->attributes && gltf_has(primitive->draco_attributes, name);
+    if (is_compressed ? !open_draco_attribute(primitive, name, fewest, most, accessor)
+                      : !gltf_open_accessor(gltf, attributes, name, fewest, most, accessor))
+        return false;
+    return accessor->elements.count >= primitive->source_count ||
+           gltf_fail(gltf, attributes, name, "has %u elements for %u positions",
+                     accessor->elements.count, primitive->source_count);
+}
 
 /* Which entry of the index list a triangle's corner takes (glTF 2.0, section 3.7.2.1). */
 static uint32_t corner_position(uint64_t mode, uint32_t triangle, uint32_t corner)
@@ -32,10 +72,14 @@ static bool read_triangles(Primitive *primitive, uint64_t mode)
 {
     Gltf *gltf = primitive->gltf;
     Mesh *mesh = &primitive->mesh;
-    const bool is_indexed = gltf_has(primitive->json, "indices");
+    const bool is_indexed = primitive->draco || gltf_has(primitive->json, "indices");
     Accessor indices = {.elements.count = primitive->source_count};
-    if (is_indexed && !gltf_open_accessor(gltf, primitive->json, "indices", 1, 1, &indices))
+    if (primitive->draco) {
+        indices.elements = draco_indices(primitive->draco);
+        mode = MODE_TRIANGLES; /* Draco gives whole triangles, for a strip too. */
+    } else if (is_indexed && !gltf_open_accessor(gltf, primitive->json, "indices", 1, 1, &indices)) {
         return false;
+    }
     if (is_indexed && !component_is_unsigned(indices.elements.type))
         return gltf_fail(gltf, indices.json, "componentType", "must be an unsigned integer type");
     const uint32_t count = indices.elements.count;
@@ -90,14 +134,8 @@ static void *read_attribute(Primitive *primitive, const char *name, uint32_t few
 {
     Gltf *gltf = primitive->gltf;
     Accessor accessor;
-    if (!gltf_has(primitive->attributes, name) ||
-        !gltf_open_accessor(gltf, primitive->attributes, name, fewest, width, &accessor))
+    if (!primitive_open_attribute(primitive, primitive->attributes, name, fewest, width, &accessor))
         return NULL;
-    if (accessor.elements.count < primitive->source_count) {
-        gltf_report(gltf, primitive->attributes, name, "has %u elements for %u positions",
-                    accessor.elements.count, primitive->source_count);
-        return NULL;
-    }
     float *values = calloc(primitive->mesh.vertex_count + 1, width * sizeof *values);
     if (!values) {
         gltf_out_of_memory(gltf);
@@ -157,22 +195,56 @@ static uint32_t scene_material(Gltf *gltf, uint32_t material)
     return gltf->default_material;
 }
 
-static bool add_part(Primitive *primitive, uint64_t mode, GltfMesh *out)
+/* The material that the chosen variant maps to, or else the primitive's own. */
+static uint32_t choose_material(Gltf *gltf, const json_t *primitive)
+{
+    const json_t *mappings =
+        gltf_array(gltf, gltf_extension(gltf, primitive, "KHR_materials_variants"), "mappings");
+    for (size_t i = 0; gltf->variant != NO_INDEX && i < json_array_size(mappings); i++) {
+        const json_t *mapping = json_array_get(mappings, i);
+        const json_t *variants = gltf_array(gltf, mapping, "variants");
+        for (size_t position = 0; position < json_array_size(variants); position++) {
+            const json_t *variant = json_array_get(variants, position);
+            if (json_is_number(variant) && json_number_value(variant) == gltf->variant)
+                return gltf_index(gltf, mapping, "material", "materials");
+        }
+    }
+    return gltf_index(gltf, primitive, "material", "materials");
+}
+
+static bool keep_part(Primitive *primitive, uint32_t material, GltfMesh *out)
 {
     Gltf *gltf = primitive->gltf;
-    const uint32_t material = gltf_index(gltf, primitive->json, "material", "materials");
+    Scene *scene = gltf->import->scene;
+    GltfPart part = {
+        .material = scene_material(gltf, material), .rig = NO_INDEX, .last_deformer = NO_INDEX};
+    if (!gltf_check(gltf, import_add_mesh(gltf->import, &primitive->mesh, &part.mesh)))
+        return false;
+    if (part.mesh == NO_INDEX)
+        return true;
+    if (primitive->rig.morphs.count > 0 || primitive->rig.influences) {
+        part.rig = (uint32_t)scene->rigs.count;
+        if (!array_push(&scene->rigs, primitive->rig))
+            return gltf_out_of_memory(gltf);
+        primitive->rig = (Rig){0};
+    }
+    return array_push(&out->parts, part) || gltf_out_of_memory(gltf);
+}
+
+static bool add_part(Primitive *primitive, uint64_t mode, GltfMesh *out)
+{
+    const uint32_t material = choose_material(primitive->gltf, primitive->json);
     Accessor positions;
-    if (!gltf_open_accessor(gltf, primitive->attributes, "POSITION", 3, 3, &positions))
+    if (!decode_draco(primitive) ||
+        !primitive_open_attribute(primitive, primitive->attributes, "POSITION", 3, 3, &positions))
         return false;
     primitive->source_count = positions.elements.count;
     if (!read_triangles(primitive, mode))
         return false;
     if (primitive->mesh.triangle_count == 0)
         return true;
-    GltfPart part = {.material = scene_material(gltf, material)};
     return select_vertices(primitive) && read_attributes(primitive, material) &&
-           gltf_check(gltf, import_add_mesh(gltf->import, &primitive->mesh, &part.mesh)) &&
-           (array_push(&out->parts, part) || gltf_out_of_memory(gltf));
+           primitive_read_rig(primitive) && keep_part(primitive, material, out);
 }
 
 static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
@@ -191,16 +263,19 @@ static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
         gltf_check(gltf, add_part(&primitive, mode, out));
     free(primitive.sources);
     mesh_free(&primitive.mesh);
+    rig_free(&primitive.rig);
+    draco_destroy(primitive.draco);
     return !gltf->failed;
 }
 
-const GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
+GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
 {
     GltfMesh *mesh = &gltf->meshes[index];
     if (mesh->is_read)
         return mesh;
     mesh->is_read = true;
     const json_t *json = gltf_entry(gltf, "meshes", index);
+    mesh->weights = gltf_fixed_weights(gltf, json);
     gltf_require(gltf, json, "primitives");
     const json_t *primitives = gltf_array(gltf, json, "primitives");
     for (size_t i = 0; i < json_array_size(primitives) && !gltf->failed; i++) {

@@ -1,0 +1,58 @@
+/* KHR_lights_punctual. Its units and its spot falloff are the scene's own. */
+#include "import/gltf/gltf.h"
+
+#include "scene/pose.h"
+
+#define EXTENSION "KHR_lights_punctual"
+#define MAX_INTENSITY 1e18
+
+static LightKind read_kind(Gltf *gltf, const json_t *json)
+{
+    const char *type = gltf_string(gltf, json, "type");
+    if (type && strcmp(type, "directional") == 0)
+        return LIGHT_DIRECTIONAL;
+    if (type && strcmp(type, "spot") == 0)
+        return LIGHT_SPOT;
+    if (!type || strcmp(type, "point") != 0)
+        gltf_report(gltf, json, "type", "must be directional, point or spot");
+    return LIGHT_POINT;
+}
+
+static float read_cone(Gltf *gltf, const json_t *spot, const char *key, double fallback,
+                       double most_degrees)
+{
+    const double degrees = gltf_number(gltf, spot, key, fallback) / RADIANS_PER_DEGREE;
+    return (float)fmin(fmax(degrees, 0.0), most_degrees);
+}
+
+/* "range" is not read: it lets a rasteriser skip what is too far away to be lit much. */
+static Light read_light(Gltf *gltf, const json_t *json)
+{
+    Light light = light_of_kind(read_kind(gltf, json));
+    light.direction = (Point){0, 0, -1};
+    double color[3] = {1, 1, 1};
+    gltf_numbers(gltf, json, "color", color, 3);
+    const double intensity = gltf_number(gltf, json, "intensity", 1.0);
+    for (int i = 0; i < 3; i++)
+        color[i] = fmin(fmax(color[i] * intensity, 0.0), MAX_INTENSITY);
+    light.intensity = point_to_vec3(point_from_array(color));
+    const json_t *spot = gltf_object(gltf, json, "spot");
+    light.outer_cone_degrees = read_cone(gltf, spot, "outerConeAngle", M_PI_4, 90.0);
+    light.inner_cone_degrees = read_cone(gltf, spot, "innerConeAngle", 0.0, light.outer_cone_degrees);
+    return light;
+}
+
+bool gltf_add_light(Gltf *gltf, uint32_t node)
+{
+    const json_t *use = gltf_extension(gltf, gltf_entry(gltf, "nodes", node), EXTENSION);
+    if (!use)
+        return !gltf->failed;
+    const json_t *lights = gltf_array(gltf, gltf_extension(gltf, gltf->root, EXTENSION), "lights");
+    const Placement *placement = &gltf->nodes[node].placement;
+    Light light = read_light(gltf, gltf_follow_within(gltf, use, "light", lights));
+    light = light_transformed(light, &placement->transform);
+    light.track = placement->track;
+    Scene *scene = gltf->import->scene;
+    scene->settings.meters_exposure = true;
+    return !gltf->failed && (array_push(&scene->lights, light) || gltf_out_of_memory(gltf));
+}

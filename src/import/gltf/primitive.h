@@ -1,0 +1,24 @@
+/* One primitive, while it is being made into a mesh. */
+#pragma once
+
+#include "import/gltf/draco.h"
+#include "import/gltf/gltf.h"
+
+typedef struct Primitive {
+    Gltf *gltf;
+    const json_t *json, *attributes;
+    DracoMesh *draco;               /* NULL unless it is compressed. */
+    const json_t *draco_attributes; /* Those that are. */
+    uint32_t source_count;          /* Vertices in the accessors. */
+    uint32_t *sources;              /* The accessors' element for each vertex of the mesh. */
+    Mesh mesh;
+    Rig rig;
+} Primitive;
+
+/* Opens an attribute of the primitive or of a morph target, with an element for every vertex.
+ * False when it is absent, too. */
+bool primitive_open_attribute(Primitive *primitive, const json_t *attributes, const char *name,
+                              uint32_t fewest, uint32_t most, Accessor *accessor);
+
+/* Fills the rig with morph targets, joints and weights, once the mesh has its attributes. */
+bool primitive_read_rig(Primitive *primitive);
