@@ -6,6 +6,9 @@
 #define ELEVATION_DEGREES 20.0
 #define FILL 0.88 /* Of the picture's width or height. */
 
+/* A model that travels far would be a speck in a view that held its whole way. */
+#define MOST_RETREAT 3.0
+
 /* The four sides of the view, each pushed out until every point is inside it. */
 typedef struct Frustum {
     Transform view; /* Its origin is the point that offsets are measured from. */
@@ -24,6 +27,20 @@ static void frustum_hold(void *context, Point point)
         reach[0] = fmax(reach[0], frustum->slopes[axis] * nearness - across);
         reach[1] = fmax(reach[1], frustum->slopes[axis] * nearness + across);
     }
+}
+
+/* In the view's space. Its z is 0 when there is nothing to hold. */
+static Point frustum_apex(const Frustum *frustum, bool stays_centred)
+{
+    double shift[2] = {0.0, 0.0};
+    double distance = 0.0;
+    for (int axis = 0; axis < 2 && isfinite(frustum->reach[axis][0]); axis++) {
+        const double *reach = frustum->reach[axis];
+        shift[axis] = stays_centred ? 0.0 : 0.5 * (reach[1] - reach[0]);
+        distance = fmax(distance, fmax(reach[0] + shift[axis], reach[1] - shift[axis]) /
+                                      frustum->slopes[axis]);
+    }
+    return (Point){shift[0], shift[1], distance};
 }
 
 bool frame_scene(const Scene *scene, double fov_degrees, double aspect, Point up,
@@ -47,19 +64,15 @@ bool frame_scene(const Scene *scene, double fov_degrees, double aspect, Point up
     };
     if (!scene_visit_hull(scene, 0.0, frustum_hold, &frustum))
         return error_out_of_memory(error);
-
-    double shift[2] = {0.0, 0.0};
-    double distance = 0.0;
-    for (int axis = 0; axis < 2 && bounds_radius(&bounds) > 0.0; axis++) {
-        const double *reach = frustum.reach[axis];
-        shift[axis] = target ? 0.0 : 0.5 * (reach[1] - reach[0]);
-        distance = fmax(distance, fmax(reach[0] + shift[axis], reach[1] - shift[axis]) /
-                                      frustum.slopes[axis]);
-    }
+    Point eye = frustum_apex(&frustum, target);
+    if (!scene_visit_sweep(scene, frustum_hold, &frustum))
+        return error_out_of_memory(error);
+    const Point swept_eye = frustum_apex(&frustum, target);
+    if (eye.z == 0.0 || swept_eye.z <= MOST_RETREAT * eye.z)
+        eye = swept_eye;
     *out = (CameraKey){
-        .eye = transform_point(&frustum.view,
-                               (Point){shift[0], shift[1], distance > 0.0 ? distance : 1.0}),
-        .look_at = transform_point(&frustum.view, (Point){shift[0], shift[1], 0.0}),
+        .eye = transform_point(&frustum.view, (Point){eye.x, eye.y, eye.z > 0.0 ? eye.z : 1.0}),
+        .look_at = transform_point(&frustum.view, (Point){eye.x, eye.y, 0.0}),
         .up = up,
     };
     return true;

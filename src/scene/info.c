@@ -8,15 +8,11 @@ HelioSceneSettings helio_scene_settings(const HelioScene *scene)
 
 static double last_key_time(const Scene *scene)
 {
-    double last = 0.0;
+    double last = scene_animation_end(scene);
     for (size_t i = 0; i < scene->tracks.count; i++) {
         const Track *track = &scene->tracks.items[i];
         if (track->kind == TRACK_KEYS)
             last = fmax(last, track->keys.items[track->keys.count - 1].time);
-    }
-    for (size_t i = 0; i < scene->curves.count; i++) {
-        const Curve *curve = &scene->curves.items[i];
-        last = fmax(last, curve->times[curve->key_count - 1]);
     }
     for (size_t i = 0; i < scene->cameras.count; i++) {
         const Camera *camera = &scene->cameras.items[i];

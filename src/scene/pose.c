@@ -6,6 +6,10 @@
 /* Past this many posed triangles, framing an army of instances would take longer than its build. */
 #define MAX_POSED_TRIANGLES 20000000U
 
+/* A long animation is sampled at this many times, or at fewer when it moves many triangles. */
+#define MAX_SWEEP_POSES 32U
+#define MAX_SWEPT_TRIANGLES 1000000U
+
 /* Scales that multiply down a hierarchy can pass any number. */
 #define LARGEST_POSE 1e30
 
@@ -156,7 +160,13 @@ static bool visit_vertices(const Mesh *mesh, const Transform *pose, PointVisitor
     return true;
 }
 
-static bool visit_objects(const Scene *scene, double time, PointVisitor visit, void *context)
+static bool object_moves(const Object *object)
+{
+    return object->track != NO_INDEX || object->deformer != NO_INDEX;
+}
+
+/* `scene` is a snapshot. */
+static bool visit_objects(const Scene *scene, bool only_moving, PointVisitor visit, void *context)
 {
     struct {
         Bounds bounds;
@@ -168,7 +178,9 @@ static bool visit_objects(const Scene *scene, double time, PointVisitor visit, v
     bool ok = true;
     for (size_t i = 0; ok && i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
-        const Transform pose = object_pose(scene, object, time);
+        if (only_moving && !object_moves(&scene->source->objects.items[i]))
+            continue;
+        const Transform pose = object_pose(scene, object, scene->time);
         if (object->geometry != GEOMETRY_MESH) {
             visit_box(shape_bounds(object->geometry), &pose, visit, context);
             continue;
@@ -189,16 +201,52 @@ static bool visit_objects(const Scene *scene, double time, PointVisitor visit, v
     return ok;
 }
 
-bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context)
+static bool visit_at(const Scene *scene, double time, bool only_moving, PointVisitor visit,
+                     void *context)
 {
     if (scene->source && scene->time == time)
-        return visit_objects(scene, time, visit, context);
+        return visit_objects(scene, only_moving, visit, context);
     Scene snapshot;
     if (!scene_snapshot(scene, time, &snapshot))
         return false;
-    const bool ok = visit_objects(&snapshot, time, visit, context);
+    const bool ok = visit_objects(&snapshot, only_moving, visit, context);
     snapshot_free(&snapshot);
     return ok;
+}
+
+bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context)
+{
+    return visit_at(scene, time, false, visit, context);
+}
+
+double scene_animation_end(const Scene *scene)
+{
+    double end = 0.0;
+    for (size_t i = 0; i < scene->curves.count; i++) {
+        const Curve *curve = &scene->curves.items[i];
+        end = fmax(end, curve->times[curve->key_count - 1]);
+    }
+    return end;
+}
+
+bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context)
+{
+    const double end = scene_animation_end(scene);
+    if (end == 0.0)
+        return true;
+    const Scene *source = scene->source ? scene->source : scene;
+    uint64_t triangles = 1;
+    for (size_t i = 0; i < source->objects.count; i++) {
+        const Object *object = &source->objects.items[i];
+        if (object->geometry == GEOMETRY_MESH && object_moves(object))
+            triangles += source->meshes.items[object->mesh].triangle_count;
+    }
+    const uint32_t poses = min_uint(MAX_SWEEP_POSES, (uint32_t)(MAX_SWEPT_TRIANGLES / triangles));
+    for (uint32_t i = 1; i <= poses; i++) {
+        if (!visit_at(source, end * i / poses, true, visit, context))
+            return false;
+    }
+    return true;
 }
 
 static void grow_bounds(void *bounds, Point point)

@@ -27,7 +27,13 @@ typedef void (*PointVisitor)(void *context, Point point);
  * memory. */
 bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context);
 
-/* The box round that hull. With nothing to hold, it is a point at the origin. */
+/* When the animation of the scene's models ends; keys in a scene file do not count. */
+double scene_animation_end(const Scene *scene);
+
+/* Visits the hull of what moves, at some times through that animation. */
+bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context);
+
+/* The box round the scene's hull. With nothing to hold, it is a point at the origin. */
 Bounds scene_bounds(const Scene *scene, double time);
 
 /* In the mesh's own space, round the vertices that its triangles use. */

@@ -101,6 +101,9 @@ static bool add_part(Gltf *gltf, uint32_t index, GltfPart *part, Deformer deform
         object.deformer = find_deformer(gltf, node, part, deformer);
     if (is_skinned)
         object.track = gltf->import->scene->skins.items[deformer.skin].root;
+    /* Each copy of an object that moves by itself takes a track of its own. */
+    if (object.track != NO_INDEX)
+        gltf_spend(gltf, node, instances->count * (sizeof(Track) / sizeof(float)));
     for (uint32_t i = 0; i < instances->count && !gltf->failed; i++) {
         const Transform instance = read_instance(instances, i);
         if (!transform_is_finite(&instance))
