@@ -12,6 +12,9 @@ typedef struct ByteImage {
  * call from several threads at once. The caller frees `out->pixels`. */
 bool image_decode_bytes(Bytes encoded, ByteImage *out, HelioError *error);
 
+/* The same for a file, which messages name. */
+bool image_read_bytes(const char *path, ByteImage *out, HelioError *error);
+
 /* Reads any supported file as linear radiance: 8-bit formats are decoded from sRGB. */
 bool image_read_radiance(const char *path, HelioImage *out, HelioError *error);
 

@@ -69,6 +69,16 @@ bool image_decode_bytes(Bytes encoded, ByteImage *out, HelioError *error)
     return true;
 }
 
+bool image_read_bytes(const char *path, ByteImage *out, HelioError *error)
+{
+    Bytes encoded = {0};
+    if (!file_read(path, &encoded, error))
+        return false;
+    const bool ok = image_decode_bytes(encoded, out, error) || error_prefix(error, "%s: ", path);
+    bytes_free(&encoded);
+    return ok;
+}
+
 static uint32_t integer_sample(const Raster *raster, size_t index)
 {
     if (raster->type == SAMPLE_UINT8)

@@ -22,17 +22,34 @@ static bool add_pending(const Import *import, PendingImage pending, uint32_t *im
     return error_out_of_memory(import->error);
 }
 
+bool import_find_texture(const Import *import, const char *reference, const char **path)
+{
+    HelioError why;
+    *path = import_find_file(import, reference, &why);
+    if (!*path && why.status == HELIO_OUT_OF_MEMORY)
+        return error_out_of_memory(import->error);
+    if (!*path)
+        scene_warn(import->scene, "%s: a texture is left out: %s", import->path, why.message);
+    return true;
+}
+
+bool import_note_image_failure(Scene *scene, const HelioError *failure, HelioError *error)
+{
+    if (failure->status == HELIO_OUT_OF_MEMORY)
+        return error_set(error, HELIO_OUT_OF_MEMORY, "%s", failure->message);
+    if (failure->status != HELIO_OK)
+        scene_warn(scene, "%s; the texture is left out", failure->message);
+    return true;
+}
+
 bool import_image_file(const Import *import, const char *reference, uint32_t *image)
 {
     *image = NO_INDEX;
-    HelioError why;
-    const char *path = import_find_file(import, reference, &why);
-    if (!path && why.status == HELIO_OUT_OF_MEMORY)
-        return error_out_of_memory(import->error);
-    if (!path) {
-        scene_warn(import->scene, "%s: a texture is left out: %s", import->path, why.message);
+    const char *path = NULL;
+    if (!import_find_texture(import, reference, &path))
+        return false;
+    if (!path)
         return true;
-    }
     char *real_path = realpath(path, NULL);
     if (!real_path)
         return error_out_of_memory(import->error);
@@ -53,18 +70,11 @@ bool import_embedded_image(const Import *import, Bytes encoded, const char *name
     return add_pending(import, (PendingImage){.name = kept, .encoded = encoded}, image);
 }
 
-bool import_check_bump_map(const Import *import, uint32_t texture)
-{
-    return array_push(&import->shared->bump_textures, texture) ||
-           error_out_of_memory(import->error);
-}
-
 void images_free_pending(ImportShared *shared)
 {
     for (size_t i = 0; i < shared->images.count; i++)
         pending_free(&shared->images.items[i]);
     array_free(&shared->images);
-    array_free(&shared->bump_textures);
 }
 
 typedef struct Decoding {
@@ -105,50 +115,12 @@ static void decode_one(void *context, size_t index)
     PendingImage *pending = &decoding->shared->images.items[index];
     if (!pending->used)
         return;
-    if (pending->real_path && !file_read(pending->name, &pending->encoded, &pending->failure))
-        return;
     ByteImage *image = &decoding->scene->images.items[pending->image];
-    if (!image_decode_bytes(pending->encoded, image, &pending->failure))
+    if (pending->real_path)
+        image_read_bytes(pending->name, image, &pending->failure);
+    else if (!image_decode_bytes(pending->encoded, image, &pending->failure))
         error_prepend(&pending->failure, "%s: ", pending->name);
     bytes_free(&pending->encoded);
-}
-
-/* Tangent-space normals average to a pale blue; heights are grey, or a copy of the colour map. */
-static bool looks_like_normal_map(const ByteImage *image)
-{
-    const size_t pixel_count = (size_t)image->width * image->height;
-    double sums[3] = {0};
-    for (size_t i = 0; i < pixel_count; i++) {
-        for (size_t channel = 0; channel < 3; channel++)
-            sums[channel] += image->pixels[4 * i + channel];
-    }
-    const double scale = 1.0 / (255.0 * (double)pixel_count);
-    return fabs(sums[0] * scale - 0.5) < 0.15 && fabs(sums[1] * scale - 0.5) < 0.15 &&
-           sums[2] * scale > 0.7;
-}
-
-static void drop_normal_map(Scene *scene, uint32_t texture)
-{
-    for (size_t i = 0; i < scene->materials.count; i++) {
-        if (scene->materials.items[i].textures[SLOT_NORMAL] == texture)
-            material_use_stand_in(&scene->materials.items[i], SLOT_NORMAL);
-    }
-}
-
-static void drop_if_height_map(Scene *scene, const ImportShared *shared,
-                               const PendingImage *pending)
-{
-    const ByteImage *image = &scene->images.items[pending->image];
-    for (size_t i = 0; image->pixels && i < shared->bump_textures.count; i++) {
-        const uint32_t texture = shared->bump_textures.items[i];
-        if (scene->textures.items[texture].image != pending->image)
-            continue;
-        if (looks_like_normal_map(image))
-            return;
-        scene_warn(scene, "%s: height bump maps are not supported; bake it to a normal map",
-                   pending->name);
-        drop_normal_map(scene, texture);
-    }
 }
 
 static void drop_undecoded_textures(Scene *scene)
@@ -177,12 +149,8 @@ bool images_decode(Scene *scene, ImportShared *shared, uint32_t thread_count, He
     pool_for(pool, shared->images.count, decode_one, &(Decoding){scene, shared});
     pool_destroy(pool);
     for (size_t i = 0; i < shared->images.count; i++) {
-        const PendingImage *pending = &shared->images.items[i];
-        if (pending->failure.status == HELIO_OUT_OF_MEMORY)
-            return error_set(error, HELIO_OUT_OF_MEMORY, "%s", pending->failure.message);
-        if (pending->failure.status != HELIO_OK)
-            scene_warn(scene, "%s; the texture is left out", pending->failure.message);
-        drop_if_height_map(scene, shared, pending);
+        if (!import_note_image_failure(scene, &shared->images.items[i].failure, error))
+            return false;
     }
     drop_undecoded_textures(scene);
     return true;

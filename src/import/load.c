@@ -24,6 +24,7 @@ static const Format formats[] = {
     {"Heliograph", ".json", false, NULL, NULL, native_json_recognises, native_json_read},
     {"glTF", ".gltf", true, NULL, NULL, gltf_recognises, gltf_read},
     {"course JSON", ".json", false, NULL, NULL, course_json_recognises, course_json_read},
+    {"STL", ".stl", true, stl_recognises, stl_read, NULL, NULL},
     {"course text", ".txt", false, course_text_recognises, course_text_read, NULL, NULL},
     {"sphere list", ".txt", false, sphere_list_recognises, sphere_list_read, NULL, NULL},
     {"OBJ", ".obj", true, obj_recognises, obj_read, NULL, NULL},
@@ -73,9 +74,10 @@ static bool refuse_unknown_file(const Import *import)
                              "%s: holds no %s data, despite its name; export or fetch it again",
                              import->path, format->name);
     }
-    return error_set(import->error, HELIO_BAD_INPUT,
-                     "%s: not a scene or model in a known format; export it as glTF, OBJ or PLY",
-                     import->path);
+    return error_set(
+        import->error, HELIO_BAD_INPUT,
+        "%s: not a scene or model in a known format; export it as glTF, OBJ, PLY or STL",
+        import->path);
 }
 
 static bool run_reader(const Import *import, json_t *root, bool must_be_model)

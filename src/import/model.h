@@ -9,6 +9,8 @@ bool gltf_recognises(const struct json_t *root);
 bool gltf_read(const Import *import, struct json_t *root);
 bool ply_recognises(Bytes bytes);
 bool ply_read(const Import *import);
+bool stl_recognises(Bytes bytes);
+bool stl_read(const Import *import);
 bool obj_recognises(Bytes bytes);
 bool obj_read(const Import *import);
 
@@ -21,8 +23,12 @@ struct json_t *import_parse_json(const Import *import, Bytes text);
 /* Takes `encoded`, even on failure, and decodes it later. `name` is for messages. */
 bool import_embedded_image(const Import *import, Bytes encoded, const char *name, uint32_t *image);
 
-/* Has a texture in the normal slot dropped, with a warning, if it proves to be a height map. */
-bool import_check_bump_map(const Import *import, uint32_t texture);
+/* A texture's file, or NULL with a warning. False only without memory. */
+bool import_find_texture(const Import *import, const char *reference, const char **path);
+
+/* Makes a warning of what went wrong in reading an image, if anything. False only without memory.
+ */
+bool import_note_image_failure(Scene *scene, const HelioError *failure, HelioError *error);
 
 /* Puts a texture on a material. One whose image is NO_INDEX gives the stand-in. */
 bool import_set_texture(const Import *import, Material *material, TextureSlot slot,

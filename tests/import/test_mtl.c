@@ -74,8 +74,9 @@ TEST(d_wins_over_tr_and_a_lone_tr_1_is_opaque)
         const char *library;
         float alpha;
     } cases[] = {
-        {PAINT("d 1\nTr 0"), 1.0f}, {PAINT("Tr 0\nd 1"), 1.0f}, {PAINT("d 0.25\nTr 0.25"), 0.25f},
-        {PAINT("Tr 0.25"), 0.75f},  {PAINT("Tr 1"), 1.0f},      {PAINT("Tr 0"), 1.0f},
+        {PAINT("d 1\nTr 0"), 1.0f},   {PAINT("Tr 0\nd 1"), 1.0f}, {PAINT("d 0.25\nTr 0.25"), 0.25f},
+        {PAINT("Tr 0.25"), 0.75f},    {PAINT("Tr 1"), 1.0f},      {PAINT("Tr 0"), 1.0f},
+        {PAINT("d -halo 0.5"), 0.5f},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const Material material = material_from(cases[i].library);
@@ -96,34 +97,62 @@ TEST(maps_take_options_and_replace_their_colour)
     CHECK_XYZ(material->emission, 1, 1, 1);
     CHECK(material->alpha_mode == ALPHA_BLEND && material->roughness == 1.0f);
     const Texture *texture = texture_of(scene, 0, SLOT_COLOR);
-    CHECK(texture->srgb && texture->wrap_u == WRAP_CLAMP && scene->images.count == 1);
+    CHECK(texture->srgb && texture->wrap_u == WRAP_CLAMP);
+    CHECK(texture->image == texture_of(scene, 0, SLOT_EMISSION)->image);
     CHECK(!texture_of(scene, 0, SLOT_METALLIC_ROUGHNESS)->srgb);
     const float expected[2][3] = {{2, 0, 0.5f}, {0, 4, -3.25f}};
     assert_memory_equal(texture->uv_transform, expected, sizeof expected);
     helio_scene_destroy(scene);
 }
 
-TEST(a_bump_map_is_used_only_when_it_holds_normals)
+TEST(a_bump_map_that_holds_normals_is_used_as_it_is)
 {
-    write_pixel_image("normals.png", 128, 128, 255);
+    write_pixel_image("normals.png", 120, 128, 255);
     Scene *scene = load_library(PAINT("map_Bump -bm 0.5 normals.png"), NULL);
-    CHECK(red_of(scene, 0, SLOT_NORMAL) == 128 && material_of(scene, 0)->normal_scale == 0.5f);
+    CHECK(red_of(scene, 0, SLOT_NORMAL) == 120 && material_of(scene, 0)->normal_scale == 0.5f);
     helio_scene_destroy(scene);
+}
 
-    write_pixel_image("heights.png", 128, 128, 128);
-    scene = load_library(PAINT("bump heights.png\nmap_Kd heights.png"), "height bump maps");
-    CHECK(material_of(scene, 0)->textures[SLOT_NORMAL] == NO_INDEX);
-    assert_int_equal(red_of(scene, 0, SLOT_COLOR), 128);
-    helio_scene_destroy(scene);
+TEST(pbr_keys_give_a_coat_sheen_and_anisotropy)
+{
+    const Material material =
+        material_from(PAINT("Pc 0.5\nPcr 0.25\nPs 0.75\naniso 0.125\nanisor 0.25"));
+    CHECK(material.clearcoat == 0.5f && material.clearcoat_roughness == 0.25f);
+    CHECK_XYZ(material.sheen_color, 0.75, 0.75, 0.75);
+    CHECK(material.anisotropy == 0.125f);
+    CHECK_NEAR(material.anisotropy_rotation, M_PI / 2.0, 1e-6);
+}
+
+TEST(tf_is_mayas_opacity_and_blenders_transmission)
+{
+    CHECK(material_from(PAINT("illum 4\nTf 0.25 0.25 0.25")).alpha == 0.25f);
+    CHECK(material_from(PAINT("illum 9\nTf 0.25 0.25 0.25\nd 1")).alpha == 1.0f);
+    CHECK(material_from(PAINT("illum 4\nTf 0 0 0")).alpha == 1.0f);
+    CHECK(material_from(PAINT("illum 2\nTf 0.25 0.25 0.25")).alpha == 1.0f);
+    const Material glass = material_from("# Blender\n" PAINT("Ks 0.5\nTf 0.5 0.5 0.5\nNi 1.25"));
+    CHECK(glass.solid && glass.transmission == 0.5f && glass.ior == 1.25f && glass.alpha == 1.0f);
+}
+
+TEST(each_illumination_model_has_its_meaning)
+{
+    const char meanings[] = "LLPMPMGGMPP"; /* Lambert, plastic, metal or glass. */
+    for (int model = 0; model <= 10; model++) {
+        char library[100];
+        snprintf(library, sizeof library, PAINT("Kd 0.1\nKs 0.9\nillum %d"), model);
+        const Material material = material_from(library);
+        assert_int_equal(material.specular == 0.0f, meanings[model] == 'L');
+        assert_int_equal(material.metallic == 1.0f, meanings[model] == 'M');
+        assert_int_equal(material.transmission == 1.0f, meanings[model] == 'G');
+    }
 }
 
 TEST(what_a_material_cannot_carry_is_a_warning)
 {
     static const char *const cases[][2] = {
-        {PAINT("map_d mask.png"), "separate opacity map"},
-        {PAINT("map_Pm metal.png"), "separate map_Pm"},
+        {PAINT("map_d mask.png"), "cannot find \"mask.png\""},
+        {PAINT("map_Pm metal.png"), "cannot find \"metal.png\""},
         {PAINT("disp waves.png"), "disp is not supported"},
-        {PAINT("Pc 1"), "clear coat"},
+        {PAINT("map_Pc coat.png"), "map_Pc is not supported"},
         {PAINT("d 0"), "invisible"},
         {PAINT("Kd 0,5 0,5 0,5"), "line 2: ignored Kd"},
         {PAINT("Kd 0 0 0\nmap_Kd gone.png"), "cannot find \"gone.png\""},
@@ -175,7 +204,10 @@ int main(void)
         cmocka_unit_test(pbr_keys_and_blenders_encoding_give_metal_and_roughness),
         cmocka_unit_test(d_wins_over_tr_and_a_lone_tr_1_is_opaque),
         cmocka_unit_test(maps_take_options_and_replace_their_colour),
-        cmocka_unit_test(a_bump_map_is_used_only_when_it_holds_normals),
+        cmocka_unit_test(a_bump_map_that_holds_normals_is_used_as_it_is),
+        cmocka_unit_test(pbr_keys_give_a_coat_sheen_and_anisotropy),
+        cmocka_unit_test(tf_is_mayas_opacity_and_blenders_transmission),
+        cmocka_unit_test(each_illumination_model_has_its_meaning),
         cmocka_unit_test(what_a_material_cannot_carry_is_a_warning),
         cmocka_unit_test(each_material_gets_one_mesh_from_any_library),
         cmocka_unit_test(a_missing_library_gives_way_to_the_models_namesake),

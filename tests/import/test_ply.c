@@ -98,6 +98,21 @@ TEST(files_read_the_same_however_they_were_saved)
     }
 }
 
+#define WITH_ALPHA(a, b, c)                                                                        \
+    TEXT_PLY("element vertex 3\nproperty float x\nproperty float y\nproperty float z\n"            \
+             "property uchar alpha\n" FACES,                                                       \
+             "0 0 0 " #a "\n1 0 0 " #b "\n0 1 0 " #c "\n3 0 1 2\n")
+
+TEST(alpha_is_not_opacity_and_is_a_warning_when_it_might_be)
+{
+    check_loads(WITH_ALPHA(255, 255, 255), NULL);
+    check_loads(WITH_ALPHA(0, 0, 0), NULL);
+    check_loads(WITH_ALPHA(0, 255, 255), "drawn opaque");
+    Scene *scene = load_scene_text(WITH_ALPHA(128, 128, 128), "drawn opaque");
+    CHECK(material_of(scene, 0)->alpha_mode == ALPHA_OPAQUE);
+    helio_scene_destroy(scene);
+}
+
 TEST(faces_may_carry_colours)
 {
     Scene *scene = load_scene_text(
@@ -161,6 +176,7 @@ int main(void)
         cmocka_unit_test(both_byte_orders_read_as_the_text_does),
         cmocka_unit_test(binary_data_may_begin_with_a_line_feed),
         cmocka_unit_test(files_read_the_same_however_they_were_saved),
+        cmocka_unit_test(alpha_is_not_opacity_and_is_a_warning_when_it_might_be),
         cmocka_unit_test(faces_may_carry_colours),
         cmocka_unit_test(faces_may_carry_uvs_and_choose_a_texture),
         cmocka_unit_test(strips_alternate_and_restart),

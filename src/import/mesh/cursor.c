@@ -1,5 +1,7 @@
 #include "import/mesh/cursor.h"
 
+#include "base/error.h"
+
 #include <stdlib.h>
 #include <strings.h>
 
@@ -123,6 +125,22 @@ bool cursor_number(Cursor *cursor, double *number)
         exponent < 0 ? (double)digits / powers[-exponent] : (double)digits * powers[exponent];
     *number = *start == '-' ? -size : size;
     return true;
+}
+
+bool cursor_any_number(Cursor *cursor, double *number, HelioError *error)
+{
+    if (cursor_number(cursor, number))
+        return true;
+    if (cursor_is_done(cursor))
+        return error_set(error, HELIO_BAD_INPUT, CUT_SHORT_MESSAGE);
+    const Span word = cursor_word(cursor);
+    if (word.length == 0)
+        return error_set(error, HELIO_BAD_INPUT, "too few values");
+    char *end = NULL;
+    *number = strtod(word.text, &end);
+    return end == word.text + word.length ||
+           error_set(error, HELIO_BAD_INPUT, "\"%.*s\" is not a number%s", SPAN_ARGUMENTS(word),
+                     number_advice(word));
 }
 
 bool span_is(Span span, const char *word)

@@ -17,6 +17,8 @@ typedef struct Span {
     size_t length;
 } Span;
 
+#define CUT_SHORT_MESSAGE "the file is cut short; fetch or export it again"
+
 /* For "%.*s" in a message. */
 #define SPAN_ARGUMENTS(span) (int)((span).length < 200 ? (span).length : 200), (span).text
 
@@ -69,6 +71,9 @@ Span cursor_rest(Cursor *cursor);
 
 /* Reads a word that is a decimal number, or stays before it and is false. */
 bool cursor_number(Cursor *cursor, double *number);
+
+/* The same, but also "nan" and "inf"; and a failure gets a message, which leaves out the place. */
+bool cursor_any_number(Cursor *cursor, double *number, HelioError *error);
 
 /* Whatever the letter case. */
 bool span_is(Span span, const char *word);

@@ -9,23 +9,38 @@ typedef struct Keyword {
 } Keyword;
 
 static const Keyword keywords[] = {
-    {MTL_DIFFUSE, "Kd", "map_Kd"},      {MTL_SPECULAR, "Ks", "map_Ks"},
-    {MTL_AMBIENT, "Ka", NULL},          {MTL_EMISSION, "Ke", "map_Ke"},
-    {MTL_FILTER, "Tf", NULL},           {MTL_FILTER, "Kt", NULL},
-    {MTL_EXPONENT, "Ns", "map_Ns"},     {MTL_IOR, "Ni", NULL},
-    {MTL_OPACITY, "d", "map_d"},        {MTL_TRANSPARENCY, "Tr", "map_Tr"},
-    {MTL_ILLUMINATION, "illum", NULL},  {MTL_ROUGHNESS, "Pr", "map_Pr"},
-    {MTL_METALLIC, "Pm", "map_Pm"},     {MTL_NORMAL, NULL, "norm"},
-    {MTL_NORMAL, NULL, "map_Kn"},       {MTL_BUMP, NULL, "map_Bump"},
-    {MTL_BUMP, NULL, "bump"},           {MTL_SHEEN, "Ps", "map_Ps"},
-    {MTL_CLEARCOAT, "Pc", "map_Pc"},    {MTL_ANISOTROPY, "aniso", NULL},
-    {MTL_DISPLACEMENT, NULL, "disp"},   {MTL_DISPLACEMENT, NULL, "map_disp"},
-    {MTL_REFLECTION, NULL, "map_refl"}, {MTL_REFLECTION, NULL, "refl"},
+    {MTL_DIFFUSE, "Kd", "map_Kd"},
+    {MTL_SPECULAR, "Ks", "map_Ks"},
+    {MTL_AMBIENT, "Ka", NULL},
+    {MTL_EMISSION, "Ke", "map_Ke"},
+    {MTL_FILTER, "Tf", NULL},
+    {MTL_FILTER, "Kt", NULL},
+    {MTL_EXPONENT, "Ns", "map_Ns"},
+    {MTL_IOR, "Ni", NULL},
+    {MTL_OPACITY, "d", "map_d"},
+    {MTL_TRANSPARENCY, "Tr", "map_Tr"},
+    {MTL_ILLUMINATION, "illum", NULL},
+    {MTL_ROUGHNESS, "Pr", "map_Pr"},
+    {MTL_METALLIC, "Pm", "map_Pm"},
+    {MTL_NORMAL, NULL, "norm"},
+    {MTL_NORMAL, NULL, "map_Kn"},
+    {MTL_BUMP, NULL, "map_Bump"},
+    {MTL_BUMP, NULL, "bump"},
+    {MTL_SHEEN, "Ps", "map_Ps"},
+    {MTL_CLEARCOAT, "Pc", "map_Pc"},
+    {MTL_CLEARCOAT_ROUGHNESS, "Pcr", "map_Pcr"},
+    {MTL_ANISOTROPY, "aniso", "map_aniso"},
+    {MTL_ANISOTROPY_ROTATION, "anisor", "map_anisor"},
+    {MTL_DECAL, NULL, "decal"},
+    {MTL_DISPLACEMENT, NULL, "disp"},
+    {MTL_DISPLACEMENT, NULL, "map_disp"},
+    {MTL_REFLECTION, NULL, "map_refl"},
+    {MTL_REFLECTION, NULL, "refl"},
 };
 
 /* Map options that take one word, and change nothing here. */
-static const char *const idle_options[] = {"-blendu",  "-blendv", "-boost", "-cc",
-                                           "-imfchan", "-texres", "-type",  "-colorspace"};
+static const char *const idle_options[] = {"-blendu", "-blendv", "-boost",     "-cc",
+                                           "-texres", "-type",   "-colorspace"};
 
 typedef struct MtlReader {
     const Import *import;
@@ -51,6 +66,9 @@ static size_t read_numbers(Cursor *cursor, float *numbers, size_t most)
 
 static void read_value(MtlReader *reader, Span keyword, MtlEntry *entry)
 {
+    Cursor after_option = reader->cursor;
+    if (span_is(cursor_word(&after_option), "-halo")) /* Opacity then rises toward the rim. */
+        reader->cursor = after_option;
     float numbers[3] = {0};
     const size_t count = read_numbers(&reader->cursor, numbers, 3);
     const Span rest = count < 3 ? cursor_word(&reader->cursor) : (Span){"", 0};
@@ -71,6 +89,22 @@ static Vec2 read_uv_option(Cursor *cursor, float fallback)
     return vec2(numbers[0], numbers[1]);
 }
 
+static void read_channel(Cursor *cursor, MtlMap *map)
+{
+    static const char *const names[] = {[CHANNEL_RED] = "r",
+                                        [CHANNEL_GREEN] = "g",
+                                        [CHANNEL_BLUE] = "b",
+                                        [CHANNEL_ALPHA] = "m",
+                                        [CHANNEL_GREY] = "l"};
+    const Span name = cursor_word(cursor);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (span_is(name, names[i])) {
+            map->names_channel = true;
+            map->channel = (ImageChannel)i;
+        }
+    }
+}
+
 /* False when `word` is not an option. */
 static bool read_map_option(MtlReader *reader, Span word, MtlMap *map)
 {
@@ -89,10 +123,15 @@ static bool read_map_option(MtlReader *reader, Span word, MtlMap *map)
         read_numbers(cursor, &map->bump_scale, 1);
     } else if (span_is(word, "-clamp")) {
         map->clamps = span_is(cursor_word(cursor), "on");
-    } else if (span_is(word, "-t") || span_is(word, "-mm")) {
-        read_uv_option(cursor, 0.0f);
-        scene_warn(reader->import->scene, "%s: the map option %.*s is ignored", reader->path,
-                   SPAN_ARGUMENTS(word));
+    } else if (span_is(word, "-imfchan")) {
+        read_channel(cursor, map);
+    } else if (span_is(word, "-mm")) {
+        read_numbers(cursor, &map->base, 1);
+        read_numbers(cursor, &map->gain, 1);
+    } else if (span_is(word, "-t")) {
+        const Vec2 turbulence = read_uv_option(cursor, 0.0f);
+        if (turbulence.x != 0.0f || turbulence.y != 0.0f)
+            scene_warn(reader->import->scene, "%s: the map option -t is ignored", reader->path);
     } else {
         return false;
     }
@@ -104,7 +143,7 @@ static bool read_map(MtlReader *reader, MtlMap *out)
 {
     Cursor line_end = reader->cursor;
     const Span rest = cursor_rest(&line_end);
-    MtlMap map = {.scale = {1.0f, 1.0f}, .bump_scale = 1.0f};
+    MtlMap map = {.scale = {1.0f, 1.0f}, .bump_scale = 1.0f, .gain = 1.0f};
     Span file = {0};
     while (reader->cursor.at < rest.text + rest.length) {
         const Span word = cursor_any_word(&reader->cursor);

@@ -1,6 +1,7 @@
-/* MTL material libraries: what they say, and the materials that they mean. */
+/* MTL material libraries. This is what they say; mtl_material.c has what they mean. */
 #pragma once
 
+#include "image/channels.h"
 #include "import/mesh/cursor.h"
 #include "import/model.h"
 
@@ -21,7 +22,10 @@ typedef enum MtlKey {
     MTL_BUMP,
     MTL_SHEEN,
     MTL_CLEARCOAT,
+    MTL_CLEARCOAT_ROUGHNESS,
     MTL_ANISOTROPY,
+    MTL_ANISOTROPY_ROTATION,
+    MTL_DECAL,
     MTL_DISPLACEMENT,
     MTL_REFLECTION,
     MTL_KEY_COUNT,
@@ -31,7 +35,10 @@ typedef struct MtlMap {
     const char *file; /* Kept by the scene. NULL when there is no map. */
     Vec2 scale, offset;
     float bump_scale;
+    float base, gain; /* On stored values, from 0 to 1. */
     bool clamps;
+    bool names_channel;
+    ImageChannel channel;
 } MtlMap;
 
 typedef struct MtlEntry {
@@ -54,6 +61,3 @@ bool mtl_read(const Import *import, const char *path, MtlLibrary *library);
 
 /* The statement that sets a key's map, such as "map_Kd". */
 const char *mtl_map_keyword(MtlKey key);
-
-/* Adds the material that a definition means to the scene, with its textures. */
-bool mtl_add_material(const Import *import, const MtlDefinition *definition, uint32_t *index);

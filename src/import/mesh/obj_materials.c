@@ -1,6 +1,6 @@
 #include "import/mesh/obj_materials.h"
 
-#include "import/mesh/mtl.h"
+#include "import/mesh/mtl_textures.h"
 
 #include <jansson.h>
 #include <limits.h>
@@ -110,7 +110,8 @@ static const MtlDefinition *find_definition(const MtlLibrary *library, Span name
     return other_case;
 }
 
-static bool assign_group(const Libraries *libraries, Span name, bool is_only, FaceGroup *group)
+/* NULL for faces that are to be grey. */
+static const MtlDefinition *choose_definition(const Libraries *libraries, Span name, bool is_only)
 {
     const Import *import = libraries->import;
     const MtlLibrary *definitions = &libraries->definitions;
@@ -118,13 +119,37 @@ static bool assign_group(const Libraries *libraries, Span name, bool is_only, Fa
     if (is_only && name.length == 0 && definitions->count == 1)
         definition = definitions->items;
     if (definition)
-        return mtl_add_material(import, definition, &group->material);
+        return definition;
     /* Blender and MeshLab write these for faces that have none. */
     const bool means_none = name.length == 0 || span_is(name, "(null)") || span_is(name, "None");
     if (!means_none)
         scene_warn(import->scene, "%s: the material \"%.*s\" is not defined, so it is grey",
                    import->path, SPAN_ARGUMENTS(name));
-    return true;
+    return NULL;
+}
+
+/* All are planned first, so that their images can be made side by side. */
+static bool assign_groups(const Libraries *libraries, const ObjMaterials *materials,
+                          FaceGroup *groups)
+{
+    const Import *import = libraries->import;
+    const size_t count = materials->names.count;
+    MtlPlan *plans = calloc(count + 1, sizeof *plans);
+    Recipes recipes = {0};
+    bool ok = plans || error_out_of_memory(import->error);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (groups[i].faces.count == 0)
+            continue;
+        const MtlDefinition *definition =
+            choose_definition(libraries, materials->names.items[i], count == 1);
+        ok = !definition || mtl_plan(import, definition, &recipes, &plans[i]);
+    }
+    ok = ok && recipes_make(import, &recipes);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = !plans[i].definition || mtl_add_material(import, &plans[i], &recipes, &groups[i]);
+    array_free(&recipes);
+    free(plans);
+    return ok;
 }
 
 bool obj_materials_assign(const Import *import, const ObjMaterials *materials, Polygons *polygons)
@@ -136,11 +161,7 @@ bool obj_materials_assign(const Import *import, const ObjMaterials *materials, P
     const bool names_none = materials->names.count == 1;
     if (ok && libraries.paths.count == 0 && !names_none)
         ok = read_namesake_library(&libraries);
-    for (size_t i = 0; ok && i < materials->names.count; i++) {
-        FaceGroup *group = &polygons->groups.items[i];
-        if (group->faces.count > 0)
-            ok = assign_group(&libraries, materials->names.items[i], names_none, group);
-    }
+    ok = ok && assign_groups(&libraries, materials, polygons->groups.items);
     array_free(&libraries.definitions);
     array_free(&libraries.paths);
     return ok;

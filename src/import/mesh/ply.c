@@ -14,6 +14,7 @@ typedef struct PlyReader {
     Cursor cursor;
     Polygons polygons; /* One group for each texture file, or just one. */
     bool has_vertex_colors;
+    bool has_alpha_above_0, has_alpha_below_1;
     /* The record last read. */
     double values[PLY_ROLE_COUNT];
     List indices, corner_uvs;
@@ -23,28 +24,6 @@ bool ply_recognises(Bytes bytes)
 {
     Cursor cursor = cursor_over(bytes);
     return span_is(cursor_word(&cursor), "ply") && !cursor_has_word(&cursor);
-}
-
-static bool fail_cut_short(const PlyReader *reader)
-{
-    return error_set(reader->import->error, HELIO_BAD_INPUT,
-                     "the file is cut short; fetch or export it again");
-}
-
-static bool read_text_value(PlyReader *reader, double *value)
-{
-    if (cursor_number(&reader->cursor, value))
-        return true;
-    if (cursor_is_done(&reader->cursor))
-        return fail_cut_short(reader);
-    const Span word = cursor_word(&reader->cursor);
-    if (word.length == 0)
-        return error_set(reader->import->error, HELIO_BAD_INPUT, "too few values");
-    char *end = NULL;
-    *value = strtod(word.text, &end); /* "nan" and "inf". */
-    return end == word.text + word.length ||
-           error_set(reader->import->error, HELIO_BAD_INPUT, "\"%.*s\" is not a number%s",
-                     SPAN_ARGUMENTS(word), number_advice(word));
 }
 
 static double value_from_bits(uint64_t bits, const PlyType *type)
@@ -68,9 +47,9 @@ static double value_from_bits(uint64_t bits, const PlyType *type)
 static bool read_value(PlyReader *reader, const PlyType *type, double *value)
 {
     if (reader->header.encoding == PLY_TEXT)
-        return read_text_value(reader, value);
+        return cursor_any_number(&reader->cursor, value, reader->import->error);
     if ((size_t)(reader->cursor.end - reader->cursor.at) < type->size)
-        return fail_cut_short(reader);
+        return error_set(reader->import->error, HELIO_BAD_INPUT, CUT_SHORT_MESSAGE);
     const uint8_t *bytes = (const uint8_t *)reader->cursor.at;
     const bool is_big_endian = reader->header.encoding == PLY_BIG_ENDIAN;
     uint64_t bits = 0;
@@ -110,7 +89,7 @@ static bool read_scalar(PlyReader *reader, const PlyProperty *property)
     double *value = &reader->values[property->role];
     if (!read_value(reader, type, value))
         return false;
-    if (property->role < PLY_RED || property->role > PLY_BLUE || type->is_real)
+    if (property->role < PLY_RED || property->role > PLY_ALPHA || type->is_real)
         return true;
     if (*value < 0.0) /* A signed byte, meant as an unsigned one. */
         *value += 256.0;
@@ -229,6 +208,10 @@ static bool add_strips(PlyReader *reader)
 
 static bool add_record(PlyReader *reader, const PlyElement *element)
 {
+    if (element->has[PLY_ALPHA] && element->kind != PLY_OTHER_ELEMENT) {
+        reader->has_alpha_above_0 |= reader->values[PLY_ALPHA] > 0.0;
+        reader->has_alpha_below_1 |= reader->values[PLY_ALPHA] < 1.0;
+    }
     if (element->kind == PLY_VERTEX)
         return add_vertex(reader, element);
     if (element->kind == PLY_FACE)
@@ -265,6 +248,7 @@ static bool add_group(PlyReader *reader, const Span *texture_file)
         if (!import_image_file(import, reference, &image))
             return false;
     }
+    group.has_color_map = image != NO_INDEX;
     Material material = material_for_bare_mesh(true);
     if (image != NO_INDEX &&
         !(import_set_texture(import, &material, SLOT_COLOR, texture_of_image(image, true)) &&
@@ -286,6 +270,11 @@ static bool read_body(PlyReader *reader)
     }
     for (size_t i = 0; ok && i < header->elements.count; i++)
         ok = read_element(reader, &header->elements.items[i]);
+    /* Scanners and painting tools keep confidences and masks there, which would make holes. */
+    if (reader->has_alpha_above_0 && reader->has_alpha_below_1)
+        scene_warn(reader->import->scene,
+                   "%s: drawn opaque, as a PLY's alpha is seldom opacity; if it is, export glTF",
+                   reader->import->path);
     return ok;
 }
 

@@ -22,6 +22,7 @@ static const char *const role_names[PLY_ROLE_COUNT][4] = {
     [PLY_RED] = {"red", "r", "diffuse_red"},
     [PLY_GREEN] = {"green", "g", "diffuse_green"},
     [PLY_BLUE] = {"blue", "b", "diffuse_blue"},
+    [PLY_ALPHA] = {"alpha", "a", "diffuse_alpha"},
     [PLY_TEXTURE_NUMBER] = {"texnumber"},
     [PLY_INDICES] = {"vertex_indices", "vertex_index"},
     [PLY_CORNER_UVS] = {"texcoord"},

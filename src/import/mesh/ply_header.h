@@ -29,6 +29,7 @@ typedef enum PlyRole {
     PLY_RED,
     PLY_GREEN,
     PLY_BLUE,
+    PLY_ALPHA,
     PLY_TEXTURE_NUMBER,
     PLY_UNUSED,
     PLY_INDICES, /* The last two are lists. */

@@ -251,17 +251,14 @@ static bool add_group(Builder *builder, const FaceGroup *group)
 {
     const Import *import = builder->import;
     uint32_t material = group->material;
-    const bool is_textured =
-        material != NO_INDEX &&
-        import->scene->materials.items[material].textures[SLOT_COLOR] != NO_INDEX;
-    const bool wants_colors = !is_textured; /* Scanners write the same colours to both. */
+    const bool wants_colors = !group->has_color_map; /* Scanners write the same colours to both. */
     Mesh mesh = {0};
     if (!make_triangles(builder, group, &mesh) ||
         !allocate_vertices(builder, wants_colors, &mesh)) {
         mesh_free(&mesh);
         return error_out_of_memory(import->error);
     }
-    if (is_textured && !mesh.uvs[0])
+    if (group->has_color_map && !mesh.uvs[0])
         scene_warn(import->scene, "%s: some faces have a texture, but no texture coordinates",
                    import->path);
     fill_vertices(builder, &mesh);

@@ -1,4 +1,4 @@
-/* Polygons as OBJ and PLY files hold them, and their conversion to meshes. */
+/* Polygons as OBJ, PLY and STL files hold them, and their conversion to meshes. */
 #pragma once
 
 #include "import/model.h"
@@ -21,6 +21,7 @@ typedef struct FaceGroup {
     ARRAY(Face) faces;
     ARRAY(Corner) corners; /* Each face's, in turn. */
     uint32_t material;     /* Into the scene's; or NO_INDEX. */
+    bool has_color_map;
 } FaceGroup;
 
 typedef struct Polygons {

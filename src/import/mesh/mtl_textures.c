@@ -1,0 +1,189 @@
+#include "import/mesh/mtl_textures.h"
+
+#include <strings.h>
+
+#define LARGEST_EXPONENT 1000.0f
+
+typedef enum Response {
+    RESPONSE_PLAIN,
+    RESPONSE_INVERSE,
+    RESPONSE_EXPONENT, /* From a share of Ns to a roughness. */
+} Response;
+
+/* What one channel of a texture is to hold. */
+typedef struct Source {
+    const MtlMap *map; /* May be NULL. */
+    ImageChannel channel;
+    Response response;
+} Source;
+
+typedef struct Planner {
+    Import import; /* Of the library, so that maps are looked for beside it. */
+    const MtlDefinition *definition;
+    Recipes *recipes;
+} Planner;
+
+static const MtlMap *map_of(const MtlDefinition *definition, MtlKey key)
+{
+    const MtlMap *map = &definition->entries[key].map;
+    return map->file ? map : NULL;
+}
+
+const MtlMap *mtl_mask_map(const MtlDefinition *definition)
+{
+    const MtlMap *opacity = map_of(definition, MTL_OPACITY);
+    return opacity ? opacity : map_of(definition, MTL_TRANSPARENCY);
+}
+
+/* Beckmann's slope for a Blinn-Phong exponent (Walter et al. 2007) is the roughness squared.
+ * Blender writes its own roughness by a rule of its own, which is undone here. */
+float mtl_roughness_of_exponent(const MtlDefinition *definition, float exponent)
+{
+    const float shininess = max_float(exponent, 0.0f);
+    if (definition->is_from_blender)
+        return max_float(1.0f - sqrtf(shininess / LARGEST_EXPONENT), 0.0f);
+    return sqrtf(sqrtf(2.0f / (shininess + 2.0f)));
+}
+
+static Source scalar_source(const MtlMap *map, ImageChannel usual, Response response)
+{
+    return (Source){map, map && map->names_channel ? map->channel : usual, response};
+}
+
+static bool name_one_file(const MtlMap *a, const MtlMap *b)
+{
+    return a && b && strcasecmp(a->file, b->file) == 0;
+}
+
+static bool are_placed_alike(const MtlMap *a, const MtlMap *b)
+{
+    return a->scale.x == b->scale.x && a->scale.y == b->scale.y && a->offset.x == b->offset.x &&
+           a->offset.y == b->offset.y;
+}
+
+static void fill_levels(const MtlDefinition *definition, Source source, uint8_t levels[256])
+{
+    const float exponent = definition->entries[MTL_EXPONENT].value.x;
+    for (int stored = 0; stored < 256; stored++) {
+        float value = source.map->base + source.map->gain * (float)stored / 255.0f;
+        if (source.response == RESPONSE_INVERSE)
+            value = 1.0f - value;
+        if (source.response == RESPONSE_EXPONENT)
+            value = mtl_roughness_of_exponent(
+                definition, value * (exponent > 0.0f ? exponent : LARGEST_EXPONENT));
+        levels[stored] = (uint8_t)lrintf(255.0f * clamp_float(value, 0.0f, 1.0f));
+    }
+}
+
+static bool plan_recipe(const Planner *planner, const Source sources[RECIPE_CHANNELS], bool is_bump,
+                        MtlTexture *texture)
+{
+    const Import *import = &planner->import;
+    Recipe recipe = {.is_bump = is_bump, .repeats = is_bump && !texture->map->clamps};
+    for (int i = 0; i < RECIPE_CHANNELS; i++) {
+        const MtlMap *map = sources[i].map;
+        if (!map)
+            continue;
+        Ingredient *ingredient = &recipe.ingredients[i];
+        if (!import_find_texture(import, map->file, &ingredient->path))
+            return false;
+        ingredient->channel = sources[i].channel;
+        fill_levels(planner->definition, sources[i], ingredient->levels);
+        if (!are_placed_alike(map, texture->map))
+            scene_warn(import->scene, "%s: %s takes the -s and -o of %s, as they share a texture",
+                       import->path, map->file, texture->map->file);
+    }
+    return recipes_add(planner->recipes, &recipe, &texture->recipe) ||
+           error_out_of_memory(import->error);
+}
+
+/* A file serves as it is when it has each channel where the texture wants it. */
+static bool plan_texture(const Planner *planner, const Source sources[RECIPE_CHANNELS],
+                         MtlTexture *texture)
+{
+    *texture = (MtlTexture){.recipe = NO_INDEX};
+    bool serves = true;
+    for (int i = 0; i < RECIPE_CHANNELS; i++) {
+        const MtlMap *map = sources[i].map;
+        if (!map)
+            continue;
+        texture->map = texture->map ? texture->map : map;
+        serves = serves && name_one_file(map, texture->map) &&
+                 sources[i].channel == (ImageChannel)i && sources[i].response == RESPONSE_PLAIN &&
+                 map->base == 0.0f && map->gain == 1.0f;
+    }
+    return serves || plan_recipe(planner, sources, false, texture);
+}
+
+static bool plan_colors(const Planner *planner, MtlKey key, Source alpha, MtlTexture *texture)
+{
+    const MtlMap *map = map_of(planner->definition, key);
+    const Source sources[] = {{map, CHANNEL_RED, RESPONSE_PLAIN},
+                              {map, CHANNEL_GREEN, RESPONSE_PLAIN},
+                              {map, CHANNEL_BLUE, RESPONSE_PLAIN},
+                              alpha};
+    return plan_texture(planner, sources, texture);
+}
+
+static Source mask_source(const MtlDefinition *definition)
+{
+    const MtlMap *mask = mtl_mask_map(definition);
+    if (name_one_file(mask, map_of(definition, MTL_DIFFUSE)))
+        return scalar_source(mask, CHANNEL_ALPHA, RESPONSE_PLAIN);
+    if (map_of(definition, MTL_OPACITY))
+        return scalar_source(mask, CHANNEL_MASK, RESPONSE_PLAIN);
+    return scalar_source(mask, CHANNEL_GREY, RESPONSE_INVERSE);
+}
+
+/* Blender writes its roughness map as map_Ns, and its metallic map as map_refl. Green and blue are
+ * right for grey files as well as for packed ones. */
+static bool plan_finish(const Planner *planner, MtlTexture *texture)
+{
+    const MtlDefinition *definition = planner->definition;
+    const MtlMap *roughness = map_of(definition, MTL_ROUGHNESS);
+    const MtlMap *exponent = map_of(definition, MTL_EXPONENT);
+    const MtlMap *metallic = map_of(definition, MTL_METALLIC);
+    if (definition->is_from_blender) {
+        roughness = roughness ? roughness : exponent;
+        metallic = metallic ? metallic : map_of(definition, MTL_REFLECTION);
+    }
+    Source sources[RECIPE_CHANNELS] = {
+        [CHANNEL_GREEN] = scalar_source(roughness, CHANNEL_GREEN, RESPONSE_PLAIN),
+        [CHANNEL_BLUE] = scalar_source(metallic, CHANNEL_BLUE, RESPONSE_PLAIN),
+    };
+    if (!roughness && !definition->entries[MTL_ROUGHNESS].is_given)
+        sources[CHANNEL_GREEN] = scalar_source(exponent, CHANNEL_GREY, RESPONSE_EXPONENT);
+    if (!plan_texture(planner, sources, texture))
+        return false;
+    /* A lone map's other channel would multiply the other quantity. */
+    const bool is_lone = !sources[CHANNEL_GREEN].map != !sources[CHANNEL_BLUE].map;
+    return !is_lone || texture->recipe != NO_INDEX || plan_recipe(planner, sources, false, texture);
+}
+
+/* Blender and others write a normal map as a bump map, so only its pixels tell what it is. */
+static bool plan_normals(const Planner *planner, MtlTexture *texture)
+{
+    const MtlMap *normals = map_of(planner->definition, MTL_NORMAL);
+    const MtlMap *bump = map_of(planner->definition, MTL_BUMP);
+    *texture = (MtlTexture){normals ? normals : bump, NO_INDEX};
+    if (normals || !bump)
+        return true;
+    MtlMap heights = *bump; /* Its gain goes into the normal scale, where it loses no precision. */
+    heights.base = 0.0f;
+    heights.gain = 1.0f;
+    const Source sources[RECIPE_CHANNELS] = {
+        [CHANNEL_ALPHA] = scalar_source(&heights, CHANNEL_GREY, RESPONSE_PLAIN),
+    };
+    return plan_recipe(planner, sources, true, texture);
+}
+
+bool mtl_plan(const Import *import, const MtlDefinition *definition, Recipes *recipes, MtlPlan *out)
+{
+    Planner planner = {*import, definition, recipes};
+    planner.import.path = definition->path;
+    out->definition = definition;
+    return plan_colors(&planner, MTL_DIFFUSE, mask_source(definition), &out->color) &&
+           plan_colors(&planner, MTL_EMISSION, (Source){0}, &out->emission) &&
+           plan_colors(&planner, MTL_SPECULAR, (Source){0}, &out->specular) &&
+           plan_finish(&planner, &out->finish) && plan_normals(&planner, &out->normal);
+}
