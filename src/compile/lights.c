@@ -104,8 +104,8 @@ static float textured_share(const KernelScene *scene, const KernelObject *object
             const Vec3 weights = warp_to_triangle(vec2(((float)column + 0.5f) / TEXTURE_PROBES,
                                                        ((float)row + 0.5f) / TEXTURE_PROBES));
             const Hit hit = {.u = weights.y, .v = weights.z, .triangle = triangle};
-            const Vec2 uv = triangle_paint(scene, 0, &hit).uv;
-            sum += vec3_mean(vec4_xyz(material_texture(scene, material, SLOT_EMISSION, uv)));
+            const SurfacePaint paint = triangle_paint(scene, 0, &hit);
+            sum += vec3_mean(vec4_xyz(material_texture(scene, material, SLOT_EMISSION, &paint)));
         }
     }
     return sum / (TEXTURE_PROBES * TEXTURE_PROBES) + UNSEEN_TEXEL_SHARE;

@@ -1,5 +1,6 @@
 /* Materials and textures. Kernel material N is scene material N; any extras follow them. */
 #include "compile/passes.h"
+#include "kernel/microfacet.h"
 
 #define SHARPEST_EXPONENT 1e6f
 #define LEAST_WARD_SLOPE 1e-3f
@@ -23,6 +24,7 @@ static bool compile_textures(const Scene *scene, CompiledScene *out)
             .wrap_v = (uint8_t)texture->wrap_v,
             .nearest = texture->nearest,
             .srgb = texture->srgb,
+            .uv_set = texture->uv_set,
         };
     }
     return textures != NULL;
@@ -38,6 +40,91 @@ static MaterialKind resolve_kind(MaterialKind kind, HelioLobe lobe)
     return kind == MATERIAL_CHOSEN_LOBE ? lobes[lobe] : kind;
 }
 
+static KernelLayers convert_layers(const Material *material)
+{
+    return (KernelLayers){
+        .clearcoat = clamp_float(material->clearcoat, 0.0f, 1.0f),
+        .clearcoat_roughness = clamp_float(material->clearcoat_roughness, 0.0f, 1.0f),
+        .clearcoat_normal_scale = material->clearcoat_normal_scale,
+        .sheen_color = vec3_clamp(material->sheen_color, 0.0f, 1.0f),
+        .sheen_roughness = clamp_float(material->sheen_roughness, 0.0f, 1.0f),
+        .anisotropy = clamp_float(material->anisotropy, 0.0f, 1.0f),
+        .anisotropy_axis =
+            vec2(cosf(material->anisotropy_rotation), sinf(material->anisotropy_rotation)),
+        .iridescence = clamp_float(material->iridescence, 0.0f, 1.0f),
+        .iridescence_ior = clamp_float(material->iridescence_ior, 1.0f, 1000.0f),
+        .film_thickness = clamp_float(material->film_thickness, 0.0f, 1e6f),
+        .least_film_thickness = clamp_float(material->least_film_thickness, 0.0f, 1e6f),
+        .dispersion = clamp_float(material->dispersion, 0.0f, 1000.0f),
+        .diffuse_transmission = clamp_float(material->diffuse_transmission, 0.0f, 1.0f),
+        .diffuse_transmission_color = vec3_clamp(material->diffuse_transmission_color, 0.0f, 1.0f),
+    };
+}
+
+static uint8_t layers_in_use(const Material *material, const KernelMaterial *out)
+{
+    const KernelLayers *layers = &out->layers;
+    if (material->unlit)
+        return LAYER_UNLIT;
+    return (layers->clearcoat > 0.0f ? LAYER_CLEARCOAT : 0) |
+           (vec3_max_component(layers->sheen_color) > 0.0f ? LAYER_SHEEN : 0) |
+           (layers->anisotropy > 0.0f ? LAYER_ANISOTROPY : 0) |
+           (layers->iridescence > 0.0f ? LAYER_IRIDESCENCE : 0) |
+           (layers->dispersion > 0.0f && out->solid ? LAYER_DISPERSION : 0) |
+           (layers->diffuse_transmission > 0.0f ? LAYER_DIFFUSE_TRANSMISSION : 0) |
+           (material->specular_glossiness ? LAYER_SPECULAR_GLOSSINESS : 0);
+}
+
+static void finish_principled(const Material *material, KernelMaterial *out)
+{
+    out->layers = convert_layers(material);
+    if (material->specular_glossiness) {
+        out->metallic = out->transmission = 0.0f;
+        out->specular = 1.0f;
+        out->ior = 1.5f;
+        out->specular_color = vec3_scale(out->specular_color, 1.0f / fresnel_head_on(out->ior));
+    }
+    const bool transmits =
+        !material->unlit && (out->transmission > 0.0f || out->layers.diffuse_transmission > 0.0f);
+    out->solid = transmits && material->solid;
+    if (transmits)
+        out->passage = out->solid ? PASSAGE_SOLID : PASSAGE_THIN;
+    out->layer_flags = layers_in_use(material, out);
+    out->is_lambert = material->unlit || (out->metallic == 0.0f && out->specular == 0.0f &&
+                                          !transmits && !out->layer_flags);
+}
+
+/* A texture of a layer that is not there would only cost time and a larger kernel. */
+static bool slot_is_read(const KernelMaterial *material, TextureSlot slot)
+{
+    static const uint8_t layers[SLOT_COUNT] = {
+        [SLOT_CLEARCOAT_NORMAL] = LAYER_CLEARCOAT,
+        [SLOT_CLEARCOAT] = LAYER_CLEARCOAT,
+        [SLOT_CLEARCOAT_ROUGHNESS] = LAYER_CLEARCOAT,
+        [SLOT_SHEEN_COLOR] = LAYER_SHEEN,
+        [SLOT_SHEEN_ROUGHNESS] = LAYER_SHEEN,
+        [SLOT_ANISOTROPY] = LAYER_ANISOTROPY,
+        [SLOT_IRIDESCENCE] = LAYER_IRIDESCENCE,
+        [SLOT_IRIDESCENCE_THICKNESS] = LAYER_IRIDESCENCE,
+        [SLOT_DIFFUSE_TRANSMISSION] = LAYER_DIFFUSE_TRANSMISSION,
+        [SLOT_DIFFUSE_TRANSMISSION_COLOR] = LAYER_DIFFUSE_TRANSMISSION,
+        [SLOT_SPECULAR_GLOSSINESS] = LAYER_SPECULAR_GLOSSINESS,
+    };
+    return slot < FIRST_LAYER_SLOT || (material->layer_flags & layers[slot]);
+}
+
+static void link_textures(const Scene *scene, const Material *material, KernelMaterial *out)
+{
+    for (TextureSlot slot = 0; slot < SLOT_COUNT; slot++) {
+        const uint32_t texture = material->textures[slot];
+        const bool is_usable = texture != NO_INDEX && slot_is_read(out, slot) &&
+                               scene->images.items[scene->textures.items[texture].image].pixels;
+        out->textures[slot] = is_usable ? texture : NO_INDEX;
+        if (is_usable && slot >= FIRST_LAYER_SLOT)
+            out->layers.textured_slots |= 1U << (slot - FIRST_LAYER_SLOT);
+    }
+}
+
 /* Values are held to the ranges in which no material gains energy. */
 static KernelMaterial convert_material(const Compiler *compiler, const Material *material)
 {
@@ -45,13 +132,15 @@ static KernelMaterial convert_material(const Compiler *compiler, const Material 
     KernelMaterial out = {
         .color = vec3_clamp(material->color, 0.0f, 1.0f),
         .kind = resolve_kind(material->kind, compiler->options->techniques.lobe),
+        .passage = material->kind == MATERIAL_REFRACTION ? PASSAGE_SOLID : PASSAGE_NONE,
+        .solid = material->kind == MATERIAL_REFRACTION,
         .metallic = clamp_float(material->metallic, 0.0f, 1.0f),
         .roughness = clamp_float(material->roughness, least_roughness, 1.0f),
         .specular = clamp_float(material->specular, 0.0f, 1.0f),
         .ior = clamp_float(material->ior, 0.01f, 1000.0f),
         .specular_color = vec3_clamp(material->specular_color, 0.0f, 1e6f),
         .transmission = clamp_float(material->transmission, 0.0f, 1.0f),
-        .emission = vec3_clamp(material->emission, 0.0f, 1e30f),
+        .emission = vec3_clamp(material->emission, 0.0f, material->unlit ? 0.0f : 1e30f),
         .emits_from_back = material->emits_from_back,
         .alpha_mode = (uint8_t)material->alpha_mode,
         .normal_scale = material->normal_scale,
@@ -63,18 +152,9 @@ static KernelMaterial convert_material(const Compiler *compiler, const Material 
         .ambient = material->ambient,
         .reflection = vec3_clamp(material->reflection, 0.0f, 1.0f),
     };
-    const bool is_principled = out.kind == MATERIAL_PRINCIPLED;
-    out.is_lambert =
-        is_principled && out.metallic == 0.0f && out.specular == 0.0f && out.transmission == 0.0f;
-    out.solid = out.kind == MATERIAL_REFRACTION ||
-                (is_principled && material->solid && out.transmission > 0.0f);
-    const Scene *scene = compiler->scene;
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        const uint32_t texture = material->textures[slot];
-        const bool is_usable =
-            texture != NO_INDEX && scene->images.items[scene->textures.items[texture].image].pixels;
-        out.textures[slot] = is_usable ? texture : NO_INDEX;
-    }
+    if (out.kind == MATERIAL_PRINCIPLED)
+        finish_principled(material, &out);
+    link_textures(compiler->scene, material, &out);
     return out;
 }
 
@@ -98,6 +178,8 @@ static void finish_mix(const KernelMaterials *materials, KernelMaterial *mix)
     for (uint32_t i = 0; i < mix->part_count; i++) {
         const KernelMaterial *part = &materials->items[mix->part_materials[i]];
         mix->part_weights[i] /= max_float(total, 1.0f);
+        mix->passage = min_uint(mix->passage, part->passage);
+        mix->layer_flags |= part->layer_flags & LAYER_DISPERSION;
         if (part->solid && !mix->solid) {
             mix->solid = true;
             mix->ior = part->ior;
@@ -185,11 +267,15 @@ static bool convert_materials(const Compiler *compiler, KernelMaterials *materia
     return true;
 }
 
-static uint32_t material_features(const KernelMaterial *material)
+static uint32_t material_features(const Scene *scene, const KernelMaterial *material)
 {
-    uint32_t features = material->alpha_mode != ALPHA_OPAQUE ? FEATURE_TEXTURES : 0;
-    for (int slot = 0; slot < SLOT_COUNT; slot++)
-        features |= material->textures[slot] != NO_INDEX ? FEATURE_TEXTURES : 0;
+    uint32_t features = (material->alpha_mode != ALPHA_OPAQUE ? FEATURE_TEXTURES : 0) |
+                        (material->layer_flags ? FEATURE_LAYERS : 0);
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        const uint32_t texture = material->textures[slot];
+        if (texture != NO_INDEX)
+            features |= FEATURE_TEXTURES | (scene->textures.items[texture].uv_set ? FEATURE_LAYERS : 0);
+    }
     if (material->kind != MATERIAL_PRINCIPLED)
         return features | FEATURE_CLASSIC;
     return material->is_lambert ? features : features | FEATURE_PRINCIPLED;
@@ -200,7 +286,7 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out)
     KernelMaterials materials = {0};
     const bool ok = convert_materials(compiler, &materials);
     for (size_t i = 0; i < materials.count; i++) {
-        out->kernel.features |= material_features(&materials.items[i]);
+        out->kernel.features |= material_features(compiler->scene, &materials.items[i]);
         out->has_blended_alpha |= materials.items[i].alpha_mode == ALPHA_BLEND;
     }
     buffer_take_array(&out->buffers[BUFFER_MATERIALS], &materials);
@@ -209,14 +295,20 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out)
     return compile_textures(compiler->scene, out) || error_out_of_memory(compiler->error);
 }
 
+static bool lobes_need_tangent(const KernelMaterial *material)
+{
+    return material->kind == MATERIAL_WARD || (material->layer_flags & LAYER_ANISOTROPY) ||
+           material->textures[SLOT_CLEARCOAT_NORMAL] != NO_INDEX;
+}
+
 uint32_t material_object_flags(const CompiledScene *compiled, uint32_t index)
 {
     const KernelMaterial *materials = compiled->buffers[BUFFER_MATERIALS].data;
     const KernelMaterial *material = &materials[index];
     bool needs_tangent =
-        material->textures[SLOT_NORMAL] != NO_INDEX || material->kind == MATERIAL_WARD;
+        material->textures[SLOT_NORMAL] != NO_INDEX || lobes_need_tangent(material);
     for (uint32_t i = 0; i < material->part_count; i++)
-        needs_tangent |= materials[material->part_materials[i]].kind == MATERIAL_WARD;
+        needs_tangent |= lobes_need_tangent(&materials[material->part_materials[i]]);
     return (needs_tangent ? OBJECT_NEEDS_TANGENT : 0) |
            (material->alpha_mode != ALPHA_OPAQUE ? OBJECT_ALPHA : 0) |
            (vec3_max_component(material->emission) > 0.0f ? OBJECT_EMITS : 0);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/bsdf_classic.h"
-#include "kernel/bsdf_principled.h"
+#include "kernel/bsdf_layers.h"
 
 /* With one part the loops below vanish, and the mixture stays in registers. */
 #define MIXTURE_CAPACITY (KERNEL_HAS(FEATURE_CLASSIC) ? MAX_MIX_PARTS : 1)
@@ -36,7 +36,7 @@ HELIO_KERNEL bool mixture_spreads(const Mixture *mixture)
 {
     for (uint32_t i = 0; i < mixture_count(mixture); i++) {
         const Bsdf *part = &mixture->parts[i];
-        if (bsdf_is_classic(part) ? classic_spreads(part) : principled_spreads(part))
+        if (bsdf_is_classic(part) ? classic_spreads(part) : layered_spreads(part))
             return true;
     }
     return false;
@@ -59,7 +59,7 @@ HELIO_KERNEL BsdfValue mixture_evaluate(const Mixture *mixture, Vec3 wi)
     for (uint32_t i = 0; i < mixture_count(mixture); i++) {
         const Bsdf *part = &mixture->parts[i];
         const BsdfValue one = bsdf_is_classic(part) ? classic_evaluate(part, mixture->wo, wi)
-                                                    : principled_evaluate(part, mixture->wo, wi);
+                                                    : layered_evaluate(part, mixture->wo, wi);
         if (mixture_count(mixture) == 1 && mixture->total_weight == 1.0f)
             return one;
         sum.value =
@@ -81,7 +81,7 @@ HELIO_KERNEL Scattering mixture_sample(const Mixture *mixture, Vec3 u)
     const Bsdf *part = &mixture->parts[index];
     const BsdfSample sample = bsdf_is_classic(part)
                                   ? classic_sample(part, mixture->wo, vec2(u.x, u.y))
-                                  : principled_sample(part, mixture->wo, u);
+                                  : layered_sample(part, mixture->wo, u);
     Scattering result = {sample.direction, vec3_scale(sample.weight, mixture->total_weight), 0.0f};
     if (sample.event == SCATTER_SPREAD) {
         const BsdfValue value = mixture_evaluate(mixture, sample.direction);

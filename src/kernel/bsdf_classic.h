@@ -83,6 +83,19 @@ HELIO_KERNEL bool classic_spreads(const Bsdf *bsdf)
     return bsdf->kind != MATERIAL_MIRROR && bsdf->kind != MATERIAL_REFRACTION;
 }
 
+/* The alpha of the GGX lobe that is about as wide. */
+HELIO_KERNEL float classic_width(const Bsdf *bsdf)
+{
+    if (!classic_spreads(bsdf))
+        return 0.0f;
+    if (bsdf->kind == MATERIAL_OREN_NAYAR || bsdf->kind == MATERIAL_WHITTED)
+        return 1.0f;
+    if (bsdf->kind == MATERIAL_WARD)
+        return max_float(bsdf->alpha, bsdf->alpha_across);
+    /* Phong's angle is twice that of the half vector. */
+    return sqrtf(2.0f / fmaf(bsdf->kind == MATERIAL_PHONG ? 4.0f : 1.0f, bsdf->alpha, 2.0f));
+}
+
 HELIO_KERNEL BsdfValue classic_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
 {
     if (wi.z <= 0.0f || !classic_spreads(bsdf))

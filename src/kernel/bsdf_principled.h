@@ -6,7 +6,6 @@
 #pragma once
 
 #include "kernel/bsdf_types.h"
-#include "kernel/features.h"
 #include "kernel/microfacet.h"
 #include "kernel/tables.h"
 #include "kernel/warp.h"
@@ -36,57 +35,117 @@ HELIO_KERNEL Vec3 principled_dielectric_fresnel(const Bsdf *bsdf, float cosine)
         return vec3_splat(1.0f);
     const float rise = fresnel_dielectric_rise(cosine, bsdf->eta);
     const Vec3 tinted = vec3_max(vec3_mix(bsdf->head_on, vec3_splat(1.0f), rise), vec3_splat(0.0f));
-    return vec3_scale(tinted, bsdf->specular);
+    const Vec3 bare = vec3_scale(tinted, bsdf->specular);
+    if (bsdf_has_layer(bsdf, LAYER_IRIDESCENCE))
+        return vec3_mix(bare, bsdf->layers.film_on_dielectric, bsdf->layers.film);
+    return bare;
 }
 
-HELIO_KERNEL void principled_prepare(Bsdf *bsdf, const KernelTables *tables,
-                                     const PrincipledInputs *in, float view_cosine)
+/* Refraction between equal indices has no half vector, and does not spread. */
+HELIO_KERNEL bool principled_is_matched(const PrincipledInputs *in)
 {
-    /* Refraction between equal indices has no half vector, and does not spread. */
-    const bool is_matched = in->solid && fabsf(in->eta - 1.0f) < 1e-3f && in->transmission > 0.0f;
+    return in->solid && fabsf(in->eta - 1.0f) < 1e-3f && in->transmission > 0.0f;
+}
+
+HELIO_KERNEL void principled_set_facets(Bsdf *bsdf, const PrincipledInputs *in)
+{
     bsdf->color = in->color;
-    bsdf->alpha = is_matched ? 0.0f : square(in->roughness);
+    bsdf->alpha = principled_is_matched(in) ? 0.0f : square(in->roughness);
     bsdf->eta = in->eta;
     bsdf->solid = in->solid;
     bsdf->specular = in->specular;
     bsdf->head_on =
         vec3_min(vec3_scale(in->specular_color, fresnel_head_on(in->eta)), vec3_splat(1.0f));
+}
 
-    float mirror_albedo = 1.0f;
-    float glass_albedo = 1.0f;
-    float coat_albedo;
+/* What single scattering on the facets returns toward the viewer. */
+typedef struct FacetAlbedos {
+    float mirror;     /* If they reflected everything. */
+    float glass;      /* By reflection and transmission together. */
+    float dielectric; /* By reflection, in the brightest channel. */
+} FacetAlbedos;
+
+HELIO_KERNEL FacetAlbedos principled_albedos(const Bsdf *bsdf, const KernelTables *tables,
+                                             const PrincipledInputs *in, float view_cosine)
+{
+    FacetAlbedos albedos = {1.0f, 1.0f, 0.0f};
     if (bsdf->alpha < SMOOTH_ALPHA) {
-        coat_albedo = vec3_max_component(principled_dielectric_fresnel(bsdf, view_cosine));
+        albedos.dielectric = vec3_max_component(principled_dielectric_fresnel(bsdf, view_cosine));
     } else {
         const TableStep row = table_step(in->roughness, ALBEDO_ROUGHNESSES);
-        mirror_albedo = glass_albedo = table_read_albedo(tables->mirror_albedo, row, view_cosine);
+        albedos.mirror = albedos.glass = table_read_albedo(tables->mirror_albedo, row, view_cosine);
         const float rise =
             table_read_dielectric(tables->rise_albedo, in->eta, in->roughness, view_cosine);
-        coat_albedo =
-            in->specular * mix_float(rise, mirror_albedo, vec3_max_component(bsdf->head_on));
+        albedos.dielectric =
+            in->specular * mix_float(rise, albedos.mirror, vec3_max_component(bsdf->head_on));
         if (in->solid && in->transmission > 0.0f)
-            glass_albedo =
+            albedos.glass =
                 table_read_dielectric(tables->glass_albedo, in->eta, in->roughness, view_cosine);
     }
-    coat_albedo = clamp_float(coat_albedo, 0.0f, 1.0f);
+    albedos.dielectric = clamp_float(albedos.dielectric, 0.0f, 1.0f);
+    return albedos;
+}
 
-    const float opaque = (1.0f - in->metallic) * (1.0f - in->transmission);
-    const float glass = (1.0f - in->metallic) * in->transmission / glass_albedo;
+HELIO_KERNEL float principled_opaque_share(const PrincipledInputs *in)
+{
+    return (1.0f - in->metallic) * (1.0f - in->transmission);
+}
+
+/* Of the light, what reaches the diffuse base. */
+HELIO_KERNEL float principled_diffuse_share(const PrincipledInputs *in, FacetAlbedos albedos)
+{
+    return principled_opaque_share(in) * (1.0f - albedos.dielectric);
+}
+
+HELIO_KERNEL void principled_set_weights(Bsdf *bsdf, const PrincipledInputs *in,
+                                         FacetAlbedos albedos)
+{
+    const float glass = (1.0f - in->metallic) * in->transmission / albedos.glass;
     const Vec3 recovered =
-        vec3_add_scaled(vec3_splat(1.0f), in->color, 1.0f / mirror_albedo - 1.0f);
+        vec3_add_scaled(vec3_splat(1.0f), in->color, 1.0f / albedos.mirror - 1.0f);
     bsdf->metal = vec3_scale(recovered, in->metallic);
-    bsdf->dielectric = opaque + glass;
+    bsdf->dielectric = principled_opaque_share(in) + glass;
     bsdf->transmitted = vec3_scale(in->color, glass);
-    bsdf->diffuse = vec3_scale(in->color, opaque * (1.0f - coat_albedo));
+    bsdf->diffuse = vec3_scale(in->color, principled_diffuse_share(in, albedos));
+    bsdf->facet_albedo = albedos.glass;
+}
 
+/* Shares the samples between the facets and the diffuse lobe. Returns a rough albedo of both. */
+HELIO_KERNEL float principled_set_chance(Bsdf *bsdf, const PrincipledInputs *in,
+                                         FacetAlbedos albedos, float view_cosine)
+{
     const float facets = in->metallic * vec3_mean(fresnel_schlick(in->color, view_cosine)) +
-                         bsdf->dielectric * coat_albedo + vec3_mean(bsdf->transmitted);
+                         bsdf->dielectric * albedos.dielectric + vec3_mean(bsdf->transmitted);
+    const float total = facets + vec3_mean(bsdf->diffuse);
     /* A faint lobe can still mirror a bright light, so it keeps a share of the samples. */
-    const float share = facets / max_float(facets + vec3_mean(bsdf->diffuse), 1e-20f);
+    const float share = facets / max_float(total, 1e-20f);
     const bool can_reflect = facets > 0.0f || in->metallic > 0.0f || in->specular > 0.0f;
     bsdf->facet_chance = can_reflect ? max_float(share, 0.1f) : 0.0f;
     if (vec3_max_component(bsdf->diffuse) <= 0.0f)
         bsdf->facet_chance = 1.0f;
+    return total;
+}
+
+HELIO_KERNEL void principled_prepare(Bsdf *bsdf, const KernelTables *tables,
+                                     const PrincipledInputs *in, float view_cosine)
+{
+    principled_set_facets(bsdf, in);
+    const FacetAlbedos albedos = principled_albedos(bsdf, tables, in, view_cosine);
+    principled_set_weights(bsdf, in, albedos);
+    principled_set_chance(bsdf, in, albedos, view_cosine);
+}
+
+HELIO_KERNEL Vec3 facets_stretch(const Bsdf *bsdf, Vec3 v)
+{
+    return stretch_along(v, bsdf->layers.axis, bsdf->layers.stretch);
+}
+
+HELIO_KERNEL Vec3 facets_sample_normal(const Bsdf *bsdf, Vec3 wo, Vec2 u)
+{
+    const bool is_stretched = bsdf_has_layer(bsdf, LAYER_ANISOTROPY);
+    const Vec3 normal =
+        ggx_sample_visible_normal(is_stretched ? facets_stretch(bsdf, wo) : wo, bsdf->alpha, u);
+    return is_stretched ? vec3_normalize(facets_stretch(bsdf, normal)) : normal;
 }
 
 /* What one microfacet does with light. */
@@ -98,7 +157,10 @@ typedef struct FacetSplit {
 HELIO_KERNEL FacetSplit principled_facet(const Bsdf *bsdf, float cosine)
 {
     const Vec3 fresnel = principled_dielectric_fresnel(bsdf, cosine);
-    const Vec3 from_metal = vec3_mul(bsdf->metal, fresnel_schlick(bsdf->color, cosine));
+    Vec3 metal_fresnel = fresnel_schlick(bsdf->color, cosine);
+    if (bsdf_has_layer(bsdf, LAYER_IRIDESCENCE))
+        metal_fresnel = vec3_mix(metal_fresnel, bsdf->layers.film_on_metal, bsdf->layers.film);
+    const Vec3 from_metal = vec3_mul(bsdf->metal, metal_fresnel);
     FacetSplit split;
     split.reflected = vec3_add_scaled(from_metal, fresnel, bsdf->dielectric);
     split.transmitted = vec3_scale(bsdf->transmitted, 1.0f - vec3_max_component(fresnel));
@@ -121,15 +183,21 @@ HELIO_KERNEL BsdfValue principled_evaluate_facets(const Bsdf *bsdf, Vec3 wo, Vec
     const float sum_squared = vec3_dot(sum, sum);
     if (!(sum_squared > 1e-20f))
         return bsdf_value_none();
-    const Vec3 normal = vec3_scale(sum, copysignf(inverse_sqrt(sum_squared), sum.z));
+    Vec3 normal = vec3_scale(sum, copysignf(inverse_sqrt(sum_squared), sum.z));
     const float cosine_out = vec3_dot(wo, normal);
     const float cosine_in = vec3_dot(wi, normal);
     if (cosine_out <= 0.0f || (refracts && cosine_in >= 0.0f))
         return bsdf_value_none();
 
     /* From normals to directions (Walter et al. 2007). */
-    const float jacobian =
-        refracts ? -cosine_out * cosine_in * square(bsdf->eta) / sum_squared : 0.25f;
+    float jacobian = refracts ? -cosine_out * cosine_in * square(bsdf->eta) / sum_squared : 0.25f;
+    if (bsdf_has_layer(bsdf, LAYER_ANISOTROPY)) {
+        const float shrink = 1.0f / bsdf->layers.stretch;
+        wo = facets_stretch(bsdf, wo);
+        wi = facets_stretch(bsdf, wi);
+        normal = stretch_along(normal, bsdf->layers.axis, shrink);
+        jacobian *= shrink;
+    }
     const float density = ggx_visible_density(wo, normal, bsdf->alpha) * jacobian;
     const FacetSplit split = principled_facet(bsdf, cosine_out);
     return bsdf_value(vec3_scale(reflects ? split.reflected : split.transmitted,
@@ -164,7 +232,7 @@ HELIO_KERNEL BsdfSample principled_sample(const Bsdf *bsdf, Vec3 wo, Vec3 u)
     const bool is_smooth = bsdf->alpha < SMOOTH_ALPHA;
     const Vec2 on_facets = vec2(reuse_choice(u.x, 0.0f, bsdf->facet_chance), u.y);
     const Vec3 normal =
-        is_smooth ? vec3(0.0f, 0.0f, 1.0f) : ggx_sample_visible_normal(wo, bsdf->alpha, on_facets);
+        is_smooth ? vec3(0.0f, 0.0f, 1.0f) : facets_sample_normal(bsdf, wo, on_facets);
     const FacetSplit split = principled_facet(bsdf, vec3_dot(wo, normal));
     const bool reflects = u.z < split.reflect_chance;
     Vec3 wi = vec3_reflect(wo, normal);

@@ -1,7 +1,22 @@
 /* What every scattering model takes and gives. Directions are as in microfacet.h. */
 #pragma once
 
-#include "kernel/vec.h"
+#include "kernel/material_data.h"
+
+/* What the LAYER_ flags add to the principled model. Weights allow for the layers above. */
+typedef struct BsdfLayers {
+    Vec2 axis;     /* Of anisotropy; unit. */
+    float stretch; /* The facets' alpha along it, over their alpha across it. */
+    float film;
+    Vec3 film_on_dielectric, film_on_metal; /* Reflectances. */
+    Vec3 through;                           /* Diffuse transmission. */
+    Vec3 sheen;
+    float sheen_alpha, sheen_albedo, sheen_lambda_out;
+    Vec3 coat_normal;
+    float coat, coat_alpha;
+    float coat_gain; /* Its energy compensation. */
+    float base_chance, coat_chance, sheen_chance, through_chance;
+} BsdfLayers;
 
 /* One material at one point, seen from one direction. */
 typedef struct Bsdf {
@@ -16,8 +31,16 @@ typedef struct Bsdf {
     float specular;
     Vec3 head_on;
     float facet_chance; /* Of sampling the microfacets in place of the diffuse lobe. */
+    float facet_albedo; /* Before Fresnel terms and compensation. */
     bool solid;
+    uint32_t layer_flags;
+    BsdfLayers layers; /* Set only with some flag. */
 } Bsdf;
+
+HELIO_KERNEL bool bsdf_has_layer(const Bsdf *bsdf, uint32_t flags)
+{
+    return KERNEL_HAS(FEATURE_LAYERS) && (bsdf->layer_flags & flags);
+}
 
 /* Of the parts that are not perfectly sharp. */
 typedef struct BsdfValue {

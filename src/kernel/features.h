@@ -17,11 +17,13 @@
 #define FEATURE_NO_TREE 0x800U
 #define FEATURE_LIGHT_TREE 0x1000U
 #define FEATURE_RADIANCE_CACHE 0x2000U
+/* Clearcoat and the other LAYER_ flags, and UV sets past the first. */
+#define FEATURE_LAYERS 0x4000U
 
 #define FEATURES_DIFFUSE (FEATURE_LIGHT_SAMPLING | FEATURE_ENVIRONMENT_MAP)
 #define FEATURES_SURFACE                                                                           \
     (FEATURES_DIFFUSE | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED)
-#define FEATURES_ALL 0x3fffU
+#define FEATURES_ALL 0x7fffU
 
 #ifndef KERNEL_FEATURES
 #define KERNEL_FEATURES FEATURES_ALL

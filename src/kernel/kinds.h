@@ -42,7 +42,19 @@ typedef enum TextureSlot {
     SLOT_SPECULAR, /* A. */
     SLOT_SPECULAR_COLOR,
     SLOT_TRANSMISSION, /* R. */
+    SLOT_CLEARCOAT_NORMAL,
+    SLOT_CLEARCOAT,           /* R. */
+    SLOT_CLEARCOAT_ROUGHNESS, /* G. */
+    SLOT_SHEEN_COLOR,
+    SLOT_SHEEN_ROUGHNESS,       /* A. */
+    SLOT_ANISOTROPY,            /* A direction in RG, and the strength in B. */
+    SLOT_IRIDESCENCE,           /* R. */
+    SLOT_IRIDESCENCE_THICKNESS, /* G, from the thinnest film to the thickest. */
+    SLOT_DIFFUSE_TRANSMISSION,  /* A. */
+    SLOT_DIFFUSE_TRANSMISSION_COLOR,
+    SLOT_SPECULAR_GLOSSINESS, /* RGB and A. */
     SLOT_COUNT,
+    FIRST_LAYER_SLOT = SLOT_CLEARCOAT_NORMAL,
 } TextureSlot;
 
 typedef enum WrapMode {

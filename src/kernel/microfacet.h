@@ -79,6 +79,15 @@ HELIO_KERNEL float ggx_shadowing(Vec3 wo, Vec3 wi, float alpha)
            fmaf(cosine_in, area_out, wo.z * ggx_projected_area(wi, alpha));
 }
 
+/* Anisotropic GGX is even GGX on a surface that is stretched along the unit `axis`: its slopes, and
+ * the directions that see it, have their part along that axis scaled. */
+HELIO_KERNEL Vec3 stretch_along(Vec3 v, Vec2 axis, float factor)
+{
+    const float along = factor * fmaf(v.x, axis.x, v.y * axis.y);
+    const float across = fmaf(v.y, axis.x, -v.x * axis.y);
+    return vec3(fmaf(along, axis.x, -across * axis.y), fmaf(along, axis.y, across * axis.x), v.z);
+}
+
 /* At roughness 1, mirrored rays fill a spherical cap evenly (Dupuy and Benyoub 2023): stretch to
  * that case, pick a point on the cap, take the half vector and stretch back. */
 HELIO_KERNEL Vec3 ggx_sample_visible_normal(Vec3 wo, float alpha, Vec2 u)

@@ -16,6 +16,9 @@ typedef enum SampleSlot {
     SAMPLE_SLOTS_PER_BOUNCE,
 } SampleSlot;
 
+/* A slot of bounce 0 that no bounce reaches, for what a whole path shares. */
+#define SAMPLE_WAVELENGTH 0xffffffffU
+
 typedef struct Sampler {
     uint32_t pixel_seed;
     uint32_t reversed_index; /* The scrambles work on reversed bits. */

@@ -2,76 +2,35 @@
 #pragma once
 
 #include "kernel/bsdf.h"
-#include "kernel/sampler.h"
-#include "kernel/surface.h"
+#include "kernel/dispersion.h"
+#include "kernel/material_inputs.h"
+
+/* A bump begins to lie in its neighbours' shadow when light meets the smooth surface at less than
+ * this share of the cosine at which it meets the bump. */
+#define BUMP_SHADOW_ONSET 0.25f
+/* A lobe stops counting as sharp at this alpha. */
+#define GUIDE_BLUR_ALPHA 0.1f
 
 typedef struct Shading {
     Frame frame; /* Its z is on the side that the ray came from. */
+    bool has_bumps; /* Opaque, with a normal map. */
     Mixture mixture;
 } Shading;
 
-/* The smooth normal with the normal map applied, on the outside. */
-HELIO_KERNEL Vec3 shading_outward_normal(const KernelScene *scene, const KernelMaterial *material,
-                                         const Surface *surface)
-{
-    if (!KERNEL_HAS(FEATURE_TEXTURES) || material->textures[SLOT_NORMAL] == NO_INDEX)
-        return surface->normal;
-    const Vec4 texel = texture_sample(scene, material->textures[SLOT_NORMAL], surface->paint.uv);
-    /* Eight bits cannot hold 0.5. Maps write 128 for no tilt, so 128 is taken as exactly that. */
-    const Vec3 mapped = vec3_sub(vec4_xyz(texel), vec3_splat(128.0f * (1.0f / 255.0f)));
-    const float across = copysignf(1.0f, surface->tangent.w) * material->normal_scale;
-    const Vec3 tilted = vec3(mapped.x * material->normal_scale, mapped.y * across, mapped.z);
-    const Frame frame = frame_with_tangent(surface->normal, vec4_xyz(surface->tangent));
-    return vec3_normalize_or(frame_to_world(&frame, tilted), surface->normal);
-}
-
-/* Tilts a shading normal just enough for its mirror ray to clear the true surface, which would
- * otherwise absorb it and leave a black rim (Keller et al. 2017). */
-HELIO_KERNEL Vec3 normal_with_valid_reflection(Vec3 normal, Vec3 geometric_normal, Vec3 outgoing)
-{
-    const Vec3 mirrored = vec3_reflect(outgoing, normal);
-    const float height = vec3_dot(mirrored, geometric_normal);
-    const float least = min_float(0.9f * vec3_dot(outgoing, geometric_normal), 0.02f);
-    if (height >= least)
-        return normal;
-    const Vec3 lifted = vec3_normalize(vec3_add_scaled(mirrored, geometric_normal, least - height));
-    return vec3_normalize_or(vec3_add(outgoing, lifted), geometric_normal);
-}
-
-HELIO_KERNEL Vec3 material_color(const KernelScene *scene, const KernelMaterial *material,
-                                 const SurfacePaint *paint)
-{
-    const Vec4 texel = material_texture(scene, material, SLOT_COLOR, paint->uv);
-    return vec3_mul(vec3_mul(material->color, vec4_xyz(paint->color)), vec4_xyz(texel));
-}
-
-HELIO_KERNEL PrincipledInputs material_principled_inputs(const KernelScene *scene,
-                                                         const KernelMaterial *material, Vec2 uv)
-{
-    const Vec4 finish = material_texture(scene, material, SLOT_METALLIC_ROUGHNESS, uv);
-    const Vec4 tint = material_texture(scene, material, SLOT_SPECULAR_COLOR, uv);
-    PrincipledInputs inputs;
-    inputs.specular_color = vec3_mul(material->specular_color, vec4_xyz(tint));
-    inputs.metallic = min_float(material->metallic * finish.z, 1.0f);
-    inputs.roughness = material->roughness * finish.y;
-    inputs.specular = material->specular * material_texture(scene, material, SLOT_SPECULAR, uv).w;
-    inputs.transmission = min_float(
-        material->transmission * material_texture(scene, material, SLOT_TRANSMISSION, uv).x, 1.0f);
-    inputs.solid = material->solid;
-    return inputs;
-}
-
 HELIO_KERNEL void bsdf_prepare(Bsdf *bsdf, const KernelScene *scene, const KernelMaterial *material,
-                               const Surface *surface, float view_cosine)
+                               const Surface *surface, const Frame *frame, Vec3 wo)
 {
     const Vec3 color = material_color(scene, material, &surface->paint);
     bsdf->kind = MATERIAL_PRINCIPLED;
+    bsdf->layer_flags = 0;
     if (!KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) || material->is_lambert) {
         principled_prepare_lambert(bsdf, color);
         return;
     }
-    const float eta =
-        material->solid && !surface->from_front ? 1.0f / material->ior : material->ior;
+    float ior = material->ior;
+    if (material_has_layer(material, LAYER_DISPERSION) && surface->wavelength > 0.0f)
+        ior = dispersed_ior(ior, material->layers.dispersion, surface->wavelength);
+    const float eta = material->solid && !surface->from_front ? 1.0f / ior : ior;
     if (KERNEL_HAS(FEATURE_CLASSIC) && material->kind != MATERIAL_PRINCIPLED) {
         const bool has_roughness =
             material->kind == MATERIAL_OREN_NAYAR || material->kind == MATERIAL_WARD;
@@ -82,14 +41,19 @@ HELIO_KERNEL void bsdf_prepare(Bsdf *bsdf, const KernelScene *scene, const Kerne
         bsdf->eta = eta;
         return;
     }
-    PrincipledInputs inputs = material_principled_inputs(scene, material, surface->paint.uv);
+    PrincipledInputs inputs = material_principled_inputs(scene, material, &surface->paint);
     inputs.color = color;
     inputs.eta = eta;
-    principled_prepare(bsdf, scene->tables, &inputs, view_cosine);
+    if (!material_has_layer(material, ANY_LAYER)) {
+        principled_prepare(bsdf, scene->tables, &inputs, wo.z);
+        return;
+    }
+    const LayerInputs layers = material_layer_inputs(scene, material, surface, frame, wo, &inputs);
+    layered_prepare(bsdf, scene->tables, inputs, &layers, wo);
 }
 
 HELIO_KERNEL void mixture_prepare(Mixture *mixture, const KernelScene *scene,
-                                  const KernelMaterial *material, const Surface *surface, Vec3 wo)
+                                  const KernelMaterial *material, const Surface *surface, const Frame *frame, Vec3 wo)
 {
     const bool is_mix = KERNEL_HAS(FEATURE_CLASSIC) && material->kind == MATERIAL_MIX;
     mixture->wo = wo;
@@ -102,7 +66,7 @@ HELIO_KERNEL void mixture_prepare(Mixture *mixture, const KernelScene *scene,
         const KernelMaterial *part =
             is_mix ? &scene->materials[material->part_materials[i]] : material;
         mixture->chances[i] = is_mix ? material->part_weights[i] / mixture->total_weight : 1.0f;
-        bsdf_prepare(&mixture->parts[i], scene, part, surface, wo.z);
+        bsdf_prepare(&mixture->parts[i], scene, part, surface, frame, wo);
     } while (++i < mixture_count(mixture));
 }
 
@@ -111,7 +75,7 @@ HELIO_KERNEL void shading_prepare(Shading *shading, const KernelScene *scene,
 {
     const KernelMaterial *material = &scene->materials[object->material];
     Vec3 normal = shading_outward_normal(scene, material, surface);
-    if (vec3_dot(surface->normal, surface->geometric_normal) < 0.0f)
+    if (!surface_normal_faces_ray(surface))
         normal = vec3_negate(normal);
     if (KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) && !material->is_lambert)
         normal = normal_with_valid_reflection(normal, surface->geometric_normal, outgoing);
@@ -122,21 +86,44 @@ HELIO_KERNEL void shading_prepare(Shading *shading, const KernelScene *scene,
                                         : frame_around(normal);
     Vec3 wo = frame_to_local(&shading->frame, outgoing);
     wo.z = max_float(wo.z, 1e-6f);
-    mixture_prepare(&shading->mixture, scene, material, surface, wo);
+    shading->has_bumps = KERNEL_HAS(FEATURE_TEXTURES) && surface->passage == PASSAGE_NONE &&
+                         material->textures[SLOT_NORMAL] != NO_INDEX;
+    mixture_prepare(&shading->mixture, scene, material, surface, &shading->frame, wo);
 }
 
-/* Where the shading and the true surface disagree on a direction's side, light would leak. */
+/* Where the shading and the surface disagree on a direction's side, light would leak. */
 HELIO_KERNEL bool sides_agree(const Surface *surface, Vec3 direction, Vec3 local)
 {
-    return vec3_dot(surface->geometric_normal, direction) * local.z > 0.0f;
+    return surface_side(surface, direction) * local.z > 0.0f;
+}
+
+/* A coat has a normal of its own, and so can reflect to below the base's horizon. */
+HELIO_KERNEL bool shading_allows(const Shading *shading, const Surface *surface, Vec3 direction,
+                                 Vec3 local)
+{
+    return sides_agree(surface, direction, local) ||
+           (bsdf_has_layer(&shading->mixture.parts[0], LAYER_CLEARCOAT) &&
+            surface->passage == PASSAGE_NONE);
+}
+
+/* The share of a direction that other bumps leave open. It falls smoothly to 0 at the horizon of
+ * the smooth surface, where a bump's light would otherwise be cut off in one step. */
+HELIO_KERNEL float bump_openness(const Surface *surface, Vec3 direction, Vec3 local)
+{
+    const float height = vec3_dot(surface_facing_normal(surface), direction);
+    const float ramp = clamp_float(height / (BUMP_SHADOW_ONSET * max_float(local.z, 1e-6f)), 0.0f, 1.0f);
+    return ramp * (2.0f - ramp);
 }
 
 HELIO_KERNEL BsdfValue shading_evaluate(const Shading *shading, const Surface *surface,
                                         Vec3 direction)
 {
     const Vec3 wi = frame_to_local(&shading->frame, direction);
-    return sides_agree(surface, direction, wi) ? mixture_evaluate(&shading->mixture, wi)
-                                               : bsdf_value_none();
+    const float openness = shading->has_bumps ? bump_openness(surface, direction, wi) : 1.0f;
+    if (openness == 0.0f || !shading_allows(shading, surface, direction, wi))
+        return bsdf_value_none();
+    const BsdfValue value = mixture_evaluate(&shading->mixture, wi);
+    return bsdf_value(vec3_scale(value.value, openness), value.density);
 }
 
 /* The direction is in the world. */
@@ -149,7 +136,71 @@ HELIO_KERNEL Scattering shading_sample(const Shading *shading, const Surface *su
     Scattering result = mixture_sample(&shading->mixture, vec3(u.x, u.y, refraction_choice));
     const Vec3 wi = result.direction;
     result.direction = vec3_normalize(frame_to_world(&shading->frame, wi));
-    if (!sides_agree(surface, result.direction, wi))
+    if (!shading_allows(shading, surface, result.direction, wi))
         result.weight = vec3_splat(0.0f);
+    if (!shading->has_bumps || result.density == 0.0f)
+        return result;
+    result.weight = vec3_scale(result.weight, bump_openness(surface, result.direction, wi));
     return result;
+}
+
+/* What a denoiser needs to know of a surface. These are cheap estimates, from 0 to 1. */
+typedef struct ShadingGuide {
+    Vec3 albedo;     /* Of every lobe, toward the viewer. */
+    float sharpness; /* The share of that albedo in perfectly or nearly sharp lobes. */
+} ShadingGuide;
+
+HELIO_KERNEL void guide_add_lobe(ShadingGuide *sum, Vec3 albedo, float alpha)
+{
+    sum->albedo = vec3_add(sum->albedo, albedo);
+    sum->sharpness += vec3_mean(albedo) * max_float(1.0f - alpha * (1.0f / GUIDE_BLUR_ALPHA), 0.0f);
+}
+
+HELIO_KERNEL void guide_add_bsdf(ShadingGuide *sum, const Bsdf *bsdf, float weight, float view_cosine)
+{
+    if (bsdf_is_classic(bsdf)) {
+        guide_add_lobe(sum, vec3_scale(bsdf->color, weight), classic_width(bsdf));
+        return;
+    }
+    guide_add_lobe(sum, vec3_scale(bsdf->diffuse, weight), 1.0f);
+    const BsdfLayers *layers = &bsdf->layers;
+    if (principled_has_facets(bsdf)) {
+        const FacetSplit split = principled_facet(bsdf, view_cosine);
+        const Vec3 both = vec3_add_scaled(split.reflected, split.transmitted,
+                                          bsdf->solid ? square(bsdf->eta) : 1.0f);
+        const float stretch = bsdf_has_layer(bsdf, LAYER_ANISOTROPY) ? layers->stretch : 1.0f;
+        guide_add_lobe(sum, vec3_scale(both, weight * bsdf->facet_albedo), bsdf->alpha * stretch);
+    }
+    if (bsdf_has_layer(bsdf, LAYERS_WITH_LOBES)) {
+        const Vec3 wide = vec3_add_scaled(layers->through, layers->sheen, layers->sheen_albedo);
+        guide_add_lobe(sum, vec3_scale(wide, weight), 1.0f);
+        guide_add_lobe(sum, vec3_splat(weight * layers->coat), layers->coat_alpha);
+    }
+}
+
+/* An unlit material counts as Lambert here. */
+HELIO_KERNEL ShadingGuide shading_guide(const Shading *shading)
+{
+    const Mixture *mixture = &shading->mixture;
+    ShadingGuide sum = {vec3_splat(0.0f), 0.0f};
+    for (uint32_t i = 0; i < mixture_count(mixture); i++)
+        guide_add_bsdf(&sum, &mixture->parts[i], mixture->chances[i] * mixture->total_weight,
+                       mixture->wo.z);
+    const ShadingGuide guide = {
+        vec3_clamp(sum.albedo, 0.0f, 1.0f),
+        clamp_float(sum.sharpness / max_float(vec3_mean(sum.albedo), 1e-20f), 0.0f, 1.0f)};
+    return guide;
+}
+
+/* The albedo of the Lambert reflection lobe alone. */
+HELIO_KERNEL Vec3 shading_diffuse_albedo(const Shading *shading)
+{
+    const Mixture *mixture = &shading->mixture;
+    Vec3 sum = vec3_splat(0.0f);
+    for (uint32_t i = 0; i < mixture_count(mixture); i++) {
+        if (!bsdf_is_classic(&mixture->parts[i]))
+            sum = vec3_add_scaled(sum, mixture->parts[i].diffuse,
+                                  mixture->chances[i] * mixture->total_weight);
+    }
+    return sum;
 }

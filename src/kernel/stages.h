@@ -44,6 +44,16 @@ HELIO_KERNEL void path_take_visibility(Path *path, uint32_t visibility)
                                      is_weighted ? path->shadow.clear_weight : 1.0f);
 }
 
+/* Gives the path's wavelength. The first time, the path takes on its colour. */
+HELIO_KERNEL float path_disperse(const KernelScene *scene, Path *path)
+{
+    const Wavelength wavelength = wavelength_of_path(scene->tables, path->sampler);
+    if (!(path->state & PATH_DISPERSED))
+        path->throughput = vec3_mul(path->throughput, wavelength.weight);
+    path->state |= PATH_DISPERSED;
+    return wavelength.nanometres;
+}
+
 HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
 {
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
@@ -52,17 +62,24 @@ HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hi
         return;
     }
     const KernelObject object = scene->objects[hit->object];
-    const Surface surface = surface_at(scene, &object, &path->ray, hit);
+    const KernelMaterial *material = &scene->materials[object.material];
+    Surface surface = surface_at(scene, &object, &path->ray, hit);
     if (scene->integrator == INTEGRATOR_NORMALS) {
         const Vec3 normal =
-            shading_outward_normal(scene, &scene->materials[object.material], &surface);
+            shading_outward_normal(scene, material, &surface);
         path->radiance = vec3_add_scaled(vec3_splat(0.5f), normal, 0.5f);
         return;
     }
     if (!KERNEL_HAS(FEATURE_WHITTED) || path->light_step == 0)
         path_arrive(scene, path, &object, &surface, hit);
+    if (material_is_unlit(material)) {
+        path_add_light(path, material_color(scene, material, &surface.paint));
+        return;
+    }
     if (path_bounce(path) >= scene->max_bounces)
         return;
+    if (material_has_layer(material, LAYER_DISPERSION))
+        surface.wavelength = path_disperse(scene, path);
 
     Shading shading;
     shading_prepare(&shading, scene, &object, &surface, vec3_negate(path->ray.direction));

@@ -1,21 +1,29 @@
 /* The geometry at a hit, in world space. */
 #pragma once
 
+#include "kernel/microfacet.h"
 #include "kernel/shape.h"
 #include "kernel/texture.h"
 
-/* What textures and alpha need. */
-typedef struct SurfacePaint {
-    Vec2 uv;
-    Vec4 color; /* From the vertices; white without. */
-} SurfacePaint;
+/* Vertex normals with a smaller cosine between them round off a box, and imply no curved surface. */
+#define SMOOTH_EDGE_COSINE 0.4f
+/* A half would reach the sphere through the corners; the rest allows for other curves. */
+#define BULGE_SCALE 0.625f
+/* Rays that climb from the facet by less than this sine begin to be lifted. */
+#define LIFT_SINE 0.1f
 
 typedef struct Surface {
     Vec3 position;
     Vec3 geometric_normal; /* Unit, on the side that the ray came from. */
     Vec3 normal;           /* Unit and smooth, on the outside. */
     Vec4 tangent;          /* As in glTF, but not unit. Only with OBJECT_NEEDS_TANGENT. */
+    Vec3 outgoing;         /* Back along the ray. */
     SurfacePaint paint;
+    /* How far the curved surface that the vertex normals imply stands outside the triangle, and
+     * inside it. */
+    float bulge_out, bulge_in;
+    float wavelength; /* In nanometres, once the path has been narrowed to one; otherwise 0. */
+    uint32_t passage;
     float clearance; /* How far off the surface a ray must start so as not to hit it again. */
     float area;      /* Of a triangle. */
     bool from_front;
@@ -45,7 +53,7 @@ HELIO_KERNEL SurfacePaint triangle_paint(const KernelScene *scene, uint32_t obje
     const Vec3 weights = hit_weights(hit);
     SurfacePaint paint = {
         vec2(vec3_dot(vec3(a->u, b->u, c->u), weights), vec3_dot(vec3(a->v, b->v, c->v), weights)),
-        vec4(vec3_splat(1.0f), 1.0f)};
+        vec4(vec3_splat(1.0f), 1.0f), hit->triangle, weights};
     if (KERNEL_HAS(FEATURE_TEXTURES) && (object_flags & OBJECT_HAS_COLORS))
         paint.color = interpolate_vec4(scene->colors, triangle, weights);
     return paint;
@@ -53,7 +61,7 @@ HELIO_KERNEL SurfacePaint triangle_paint(const KernelScene *scene, uint32_t obje
 
 HELIO_KERNEL SurfacePaint shape_paint(uint32_t geometry, const ShapePoint *point)
 {
-    const SurfacePaint paint = {shape_uv(geometry, point), vec4(vec3_splat(1.0f), 1.0f)};
+    const SurfacePaint paint = {shape_uv(geometry, point), vec4(vec3_splat(1.0f), 1.0f), NO_INDEX, vec3_splat(0.0f)};
     return paint;
 }
 
@@ -81,6 +89,14 @@ HELIO_KERNEL float clearance_for_reach(Vec3 normal, Vec3 reach)
     return vec3_dot(vec3_abs(normal), reach) * (8.0f * ROUNDOFF);
 }
 
+/* A circle through both ends of an edge, with their normals, stands off it by this times half the
+ * product of their weights. It is positive when convex, and exactly 0 for equal normals. */
+HELIO_KERNEL float edge_bend(const KernelVertex *from, const KernelVertex *to, Vec3 edge)
+{
+    const float bend = vec3_dot(vec3_sub(to->normal, from->normal), edge);
+    return vec3_dot(from->normal, to->normal) > SMOOTH_EDGE_COSINE ? bend : 0.0f;
+}
+
 /* These two leave the surface in the object's space, with an outward geometric normal. */
 HELIO_KERNEL Surface surface_of_triangle(const KernelScene *scene, uint32_t object_flags,
                                          const Hit *hit, Vec3 *reach)
@@ -103,11 +119,17 @@ HELIO_KERNEL Surface surface_of_triangle(const KernelScene *scene, uint32_t obje
                                        surface.geometric_normal);
     surface.paint = triangle_paint(scene, object_flags, hit);
     surface.tangent = vec4(vec3_splat(0.0f), 1.0f);
-    if (KERNEL_HAS(FEATURE_TEXTURES | FEATURE_CLASSIC) && (object_flags & OBJECT_NEEDS_TANGENT)) {
+    if (KERNEL_HAS(FEATURE_TEXTURES | FEATURE_CLASSIC | FEATURE_LAYERS) && (object_flags & OBJECT_NEEDS_TANGENT)) {
         surface.tangent = (object_flags & OBJECT_HAS_TANGENTS)
                               ? interpolate_vec4(scene->tangents, triangle, weights)
                               : tangent_from_uvs(&a, &b, &c);
     }
+    /* Convex and concave edges are summed apart, so that a saddle's do not cancel. */
+    const Vec3 bends = vec3(edge_bend(&a, &b, to_b), edge_bend(&a, &c, to_c),
+                            edge_bend(&b, &c, vec3_sub(to_c, to_b)));
+    const Vec3 shares = vec3(weights.x * weights.y, weights.x * weights.z, weights.y * weights.z);
+    surface.bulge_out = vec3_dot(shares, vec3_max(bends, vec3_splat(0.0f)));
+    surface.bulge_in = surface.bulge_out - vec3_dot(shares, bends);
     const float size = vec3_max_component(vec3_max(vec3_abs(to_b), vec3_abs(to_c)));
     *reach = vec3_add_scaled(vec3_splat(size), vec3_abs(surface.position), 0.5f);
     return surface;
@@ -135,7 +157,11 @@ HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, con
     surface->position =
         vec3_add(affine_direction(to_world, surface->position), affine_origin(to_world));
     surface->geometric_normal = vec3_normalize_or(across, surface->geometric_normal);
-    surface->area *= fabsf(determinant) * vec3_dot(across, surface->geometric_normal);
+    const float thinning = vec3_dot(across, surface->geometric_normal);
+    const float thickening = 1.0f / max_float(thinning, 1e-30f);
+    surface->area *= fabsf(determinant) * thinning;
+    surface->bulge_out *= thickening;
+    surface->bulge_in *= thickening;
     surface->normal = vec3_normalize_or(affine_normal_to_world(to_local, surface->normal),
                                         surface->geometric_normal);
     surface->tangent = vec4(affine_direction(to_world, vec4_xyz(surface->tangent)),
@@ -176,15 +202,52 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
     surface.from_front = vec3_dot(surface.geometric_normal, ray->direction) < 0.0f;
     if (!surface.from_front)
         surface.geometric_normal = vec3_negate(surface.geometric_normal);
+    surface.outgoing = vec3_negate(ray->direction);
+    surface.passage = KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC)
+                          ? scene->materials[object->material].passage
+                          : (uint32_t)PASSAGE_NONE;
     return surface;
 }
 
-/* Where a ray that leaves in `direction` starts. */
+/* Whether the smooth normal points to the side that the ray came from. */
+HELIO_KERNEL bool surface_normal_faces_ray(const Surface *surface)
+{
+    return vec3_dot(surface->normal, surface->geometric_normal) >= 0.0f;
+}
+
+HELIO_KERNEL Vec3 surface_facing_normal(const Surface *surface)
+{
+    return surface_normal_faces_ray(surface) ? surface->normal : vec3_negate(surface->normal);
+}
+
+/* Positive when a ray in `direction` starts on the side that the last one came from. From an opaque
+ * surface all do: one that dips below the facet clears the mesh or meets it again, so its light is
+ * neither lost nor leaked. Only the true surface can tell which medium a ray is in. */
+HELIO_KERNEL float surface_side(const Surface *surface, Vec3 direction)
+{
+    if (surface->passage == PASSAGE_NONE)
+        return 1.0f;
+    const bool is_thin = surface->passage == PASSAGE_THIN;
+    return vec3_dot(is_thin ? surface_facing_normal(surface) : surface->geometric_normal, direction);
+}
+
+/* Where a ray that leaves in `direction`, of any length, starts. One that grazes a facet starts on
+ * the curved surface instead, or the facets would cast their own jagged shadows (Hanika 2021).
+ * Steeper ones stay put, and so keep contact shadows. */
 HELIO_KERNEL Vec3 surface_ray_origin(const Surface *surface, Vec3 direction)
 {
-    const float side = vec3_dot(surface->geometric_normal, direction);
-    return vec3_add_scaled(surface->position, surface->geometric_normal,
-                           copysignf(surface->clearance, side));
+    const float side = surface_side(surface, direction);
+    const Vec3 origin = vec3_add_scaled(surface->position, surface->geometric_normal,
+                                        copysignf(surface->clearance, side));
+    const float climb = vec3_dot(surface->geometric_normal, direction);
+    const float length_squared = vec3_dot(direction, direction);
+    if (climb * fabsf(climb) >= square(LIFT_SINE) * length_squared || side < 0.0f ||
+        surface->passage == PASSAGE_SOLID)
+        return origin;
+    const float sine = climb * inverse_sqrt(length_squared);
+    const float share = clamp_float(1.0f - sine * (1.0f / LIFT_SINE), 0.0f, 1.0f);
+    const float bulge = surface_normal_faces_ray(surface) ? surface->bulge_out : -surface->bulge_in;
+    return vec3_add_scaled(origin, surface->normal, BULGE_SCALE * share * bulge);
 }
 
 HELIO_KERNEL Vec3 surface_emission(const KernelScene *scene, const KernelMaterial *material,
@@ -192,8 +255,14 @@ HELIO_KERNEL Vec3 surface_emission(const KernelScene *scene, const KernelMateria
 {
     if (!surface->from_front && !material->emits_from_back)
         return vec3_splat(0.0f);
-    const Vec4 texel = material_texture(scene, material, SLOT_EMISSION, surface->paint.uv);
-    return vec3_mul(material->emission, vec4_xyz(texel));
+    const Vec4 texel = material_texture(scene, material, SLOT_EMISSION, &surface->paint);
+    const Vec3 emission = vec3_mul(material->emission, vec4_xyz(texel));
+    if (!material_has_layer(material, LAYER_CLEARCOAT))
+        return emission;
+    const float coat = material->layers.clearcoat *
+                       material_texture(scene, material, SLOT_CLEARCOAT, &surface->paint).x;
+    const float cosine = fabsf(vec3_dot(surface->normal, surface->outgoing));
+    return vec3_scale(emission, 1.0f - coat * fresnel_dielectric(cosine, CLEARCOAT_IOR));
 }
 
 /* The chance that a ray stops here. */
@@ -201,7 +270,7 @@ HELIO_KERNEL float surface_opacity(const KernelScene *scene, const KernelMateria
                                    const SurfacePaint *paint)
 {
     const float alpha = material->alpha * paint->color.w *
-                        material_texture(scene, material, SLOT_COLOR, paint->uv).w;
+                        material_texture(scene, material, SLOT_COLOR, paint).w;
     if (material->alpha_mode == ALPHA_MASK)
         return alpha >= material->alpha_cutoff ? 1.0f : 0.0f;
     return alpha;

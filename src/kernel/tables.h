@@ -9,6 +9,11 @@
 #define DIELECTRIC_ROUGHNESSES 16
 #define DIELECTRIC_INDICES 32
 #define DIELECTRIC_INDEX_RANGE 0.8f /* Covers relative indices from 0.22 to 4.6. */
+#define ANISOTROPY_STRENGTHS 10
+#define ANISOTROPY_ALIGNMENTS 8
+#define FRINGE_STEPS 512
+#define FRINGE_RANGE 8192.0f /* Nanometres of path difference, past which fringes have faded. */
+#define SPECTRUM_STEPS 64
 
 /* The albedo tables run evenly over the square root of the view cosine, over roughness, and over
  * the signed square root of (eta - 1) / (eta + 1): each is densest where albedo changes fastest. */
@@ -23,6 +28,17 @@ typedef struct KernelTables {
     float rise_albedo[DIELECTRIC_INDICES][DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES];
     /* Of rough glass: what it reflects and what it refracts. */
     float glass_albedo[DIELECTRIC_INDICES][DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES];
+    /* Of anisotropic GGX that reflects everything. Alignment is the cosine between the axis and the
+     * view's bearing, and runs evenly over its square root. */
+    float anisotropic_albedo[ANISOTROPY_STRENGTHS][ANISOTROPY_ALIGNMENTS][DIELECTRIC_ROUGHNESSES]
+                            [ALBEDO_COSINES];
+    /* Of white sheen, over the square root of how far it is from the smoothest to the roughest. */
+    float sheen_albedo[ALBEDO_ROUGHNESSES][ALBEDO_COSINES];
+    /* The red, green and blue of cos(2 pi path difference / wavelength) in white light. */
+    float fringes[3][FRINGE_STEPS];
+    /* Equally likely wavelengths in nanometres, and their red, green and blue. */
+    float wavelengths[SPECTRUM_STEPS];
+    float spectrum[3][SPECTRUM_STEPS];
 } KernelTables;
 
 typedef struct TableStep {
@@ -52,6 +68,14 @@ HELIO_KERNEL float table_read_albedo(const float (*rows)[ALBEDO_COSINES], TableS
                      table_read(rows[roughness.index + 1], view), roughness.share);
 }
 
+HELIO_KERNEL float table_read_sheets(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES],
+                                     TableStep sheet, float roughness, float cosine)
+{
+    const TableStep row = table_step(roughness, DIELECTRIC_ROUGHNESSES);
+    return mix_float(table_read_albedo(sheets[sheet.index], row, cosine),
+                     table_read_albedo(sheets[sheet.index + 1], row, cosine), sheet.share);
+}
+
 HELIO_KERNEL float
 table_read_dielectric(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES], float eta,
                       float roughness, float cosine)
@@ -59,7 +83,16 @@ table_read_dielectric(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSIN
     const float contrast = copysignf(sqrtf(fabsf(eta - 1.0f) / (eta + 1.0f)), eta - 1.0f);
     const TableStep sheet =
         table_step(fmaf(contrast, 0.5f / DIELECTRIC_INDEX_RANGE, 0.5f), DIELECTRIC_INDICES);
-    const TableStep row = table_step(roughness, DIELECTRIC_ROUGHNESSES);
-    return mix_float(table_read_albedo(sheets[sheet.index], row, cosine),
-                     table_read_albedo(sheets[sheet.index + 1], row, cosine), sheet.share);
+    return table_read_sheets(sheets, sheet, roughness, cosine);
+}
+
+HELIO_KERNEL float table_read_anisotropic(const KernelTables *tables, float strength,
+                                          float alignment, float roughness, float cosine)
+{
+    const TableStep block = table_step(strength, ANISOTROPY_STRENGTHS);
+    const TableStep sheet = table_step(sqrtf(alignment), ANISOTROPY_ALIGNMENTS);
+    return mix_float(
+        table_read_sheets(tables->anisotropic_albedo[block.index], sheet, roughness, cosine),
+        table_read_sheets(tables->anisotropic_albedo[block.index + 1], sheet, roughness, cosine),
+        block.share);
 }

@@ -3,6 +3,31 @@
 
 #include "kernel/scene_data.h"
 
+/* What textures and alpha need. */
+typedef struct SurfacePaint {
+    Vec2 uv;    /* Of set 0. */
+    Vec4 color; /* From the vertices; white without. */
+    /* For the other UV sets: the triangle, or NO_INDEX on a shape, and the place in it. */
+    uint32_t triangle;
+    Vec3 weights;
+} SurfacePaint;
+
+/* A shape has the same coordinates in every set. */
+HELIO_KERNEL Vec2 paint_uv(const KernelScene *scene, const SurfacePaint *paint, uint32_t set)
+{
+    if (!KERNEL_HAS(FEATURE_LAYERS) || set == 0 || paint->triangle == NO_INDEX)
+        return paint->uv;
+    const size_t sets = scene->more_uv_sets;
+    if (set > sets)
+        return vec2(0.0f, 0.0f);
+    const KernelTriangle triangle = scene->triangles[paint->triangle];
+    const Vec2 a = scene->more_uvs[triangle.vertices[0] * sets + set - 1];
+    const Vec2 b = scene->more_uvs[triangle.vertices[1] * sets + set - 1];
+    const Vec2 c = scene->more_uvs[triangle.vertices[2] * sets + set - 1];
+    return vec2(vec3_dot(vec3(a.x, b.x, c.x), paint->weights),
+                vec3_dot(vec3(a.y, b.y, c.y), paint->weights));
+}
+
 HELIO_KERNEL uint32_t texel_fetch_bytes(const KernelScene *scene, const KernelTexture *texture,
                                         int32_t x, int32_t y)
 {
@@ -68,9 +93,10 @@ HELIO_KERNEL Vec4 texture_texel(const KernelScene *scene, const KernelTexture *t
     return vec4(vec3_scale(vec3((float)red, (float)green, (float)blue), 1.0f / 255.0f), alpha);
 }
 
-HELIO_KERNEL Vec4 texture_sample(const KernelScene *scene, uint32_t index, Vec2 uv)
+HELIO_KERNEL Vec4 texture_sample(const KernelScene *scene, uint32_t index, const SurfacePaint *paint)
 {
     const KernelTexture texture = scene->textures[index];
+    const Vec2 uv = paint_uv(scene, paint, texture.uv_set);
     const Vec3 place = vec3(uv.x, uv.y, 1.0f);
     const TexelPair x =
         texel_pair(vec3_dot(texture.to_u, place), texture.width, texture.wrap_u, texture.nearest);
@@ -85,9 +111,9 @@ HELIO_KERNEL Vec4 texture_sample(const KernelScene *scene, uint32_t index, Vec2 
 
 /* White where the material has no texture in that slot. */
 HELIO_KERNEL Vec4 material_texture(const KernelScene *scene, const KernelMaterial *material,
-                                   uint32_t slot, Vec2 uv)
+                                   uint32_t slot, const SurfacePaint *paint)
 {
     if (!KERNEL_HAS(FEATURE_TEXTURES) || material->textures[slot] == NO_INDEX)
         return vec4(vec3_splat(1.0f), 1.0f);
-    return texture_sample(scene, material->textures[slot], uv);
+    return texture_sample(scene, material->textures[slot], paint);
 }

@@ -13,6 +13,11 @@ Material material_of_kind(MaterialKind kind)
         .specular = 1.0f,
         .specular_color = vec3_splat(1.0f),
         .ior = 1.5f,
+        .clearcoat_normal_scale = 1.0f,
+        .iridescence_ior = 1.3f,
+        .least_film_thickness = 100.0f,
+        .film_thickness = 400.0f,
+        .diffuse_transmission_color = vec3_splat(1.0f),
         .exponent = 64.0f,
         .roughness_across = 1.0f,
     };
@@ -61,5 +66,12 @@ Material material_emitter(Vec3 radiance)
 
 bool material_emits(const Material *material)
 {
-    return vec3_max_component(material->emission) > 0.0f;
+    return !material->unlit && vec3_max_component(material->emission) > 0.0f;
+}
+
+bool texture_slot_is_color(TextureSlot slot)
+{
+    return slot == SLOT_COLOR || slot == SLOT_EMISSION || slot == SLOT_SPECULAR_COLOR ||
+           slot == SLOT_SHEEN_COLOR || slot == SLOT_DIFFUSE_TRANSMISSION_COLOR ||
+           slot == SLOT_SPECULAR_GLOSSINESS;
 }

@@ -75,9 +75,9 @@ TEST(colour_maps_are_srgb_and_data_maps_are_not)
                  "  {'transmissionFactor': 1, 'transmissionTexture': {'index': 0}}}}"),
         NULL);
     assert_int_equal(scene->images.count, 2);
-    static const int reds[SLOT_COUNT] = {10, 10, 20, 20, 10, 20, 10};
-    static const bool is_srgb[SLOT_COUNT] = {true, false, false, true, false, true, false};
-    for (TextureSlot slot = 0; slot < SLOT_COUNT; slot++) {
+    static const int reds[] = {10, 10, 20, 20, 10, 20, 10};
+    static const bool is_srgb[] = {true, false, false, true, false, true, false};
+    for (TextureSlot slot = 0; slot < COUNT_OF(reds); slot++) {
         assert_int_equal(red_of(scene, 0, slot), reds[slot]);
         assert_int_equal(texture_of(scene, 0, slot)->srgb, is_srgb[slot]);
     }

@@ -41,8 +41,9 @@ HELIO_KERNEL void probe_material(const KernelScene *scene, const ProbeSetting *s
                                  Probe *probe)
 {
     const Surface surface = probe_surface(setting);
+    const Frame frame = frame_around(surface.normal);
     Mixture mixture;
-    mixture_prepare(&mixture, scene, &scene->materials[setting->material], &surface,
+    mixture_prepare(&mixture, scene, &scene->materials[setting->material], &surface, &frame,
                     setting->viewer);
     if (setting->kind == PROBE_BSDF) {
         const BsdfValue value = mixture_evaluate(&mixture, probe->direction);

@@ -1,12 +1,17 @@
 /* Run when the library is built: prints the C source of `kernel_tables`. The albedos are integrated
  * with the kernel's own sampler, so they cannot drift from the model that they compensate. */
 #include "kernel/microfacet.h"
+#include "kernel/sheen.h"
 #include "kernel/tables.h"
+#include "kernel/warp.h"
 
 #include <stdio.h>
 
 #define MIRROR_SAMPLES 4096
 #define DIELECTRIC_SAMPLES 1024
+#define ANISOTROPIC_SAMPLES 512
+#define SHEEN_SAMPLES 4096
+#define SPECTRUM_SLICES 4096
 #define FILTER_RADIUS 1.5 /* In pixels. */
 #define FILTER_SLICES 65536
 
@@ -16,16 +21,26 @@ typedef struct Albedos {
 
 static KernelTables tables;
 
-static Albedos integrate(int view_step, float roughness, float eta, uint32_t sample_count)
+static Vec3 view_of_step(int view_step)
 {
     const float cosine = max_float(square((float)view_step / (ALBEDO_COSINES - 1)), 1e-5f);
-    const Vec3 wo = vec3(safe_sqrt(1.0f - cosine * cosine), 0.0f, cosine);
+    return vec3(safe_sqrt(1.0f - cosine * cosine), 0.0f, cosine);
+}
+
+static Vec2 centred_hammersley(uint32_t index, uint32_t count)
+{
+    const float half_step = 0.5f / (float)count;
+    return vec2((float)reverse_bits(index) * 0x1p-32f + half_step,
+                (float)(2 * index + 1) * half_step);
+}
+
+static Albedos integrate(int view_step, float roughness, float eta, uint32_t sample_count)
+{
+    const Vec3 wo = view_of_step(view_step);
     const float alpha = max_float(square(roughness), SMOOTH_ALPHA);
     Albedos sum = {0};
     for (uint32_t i = 0; i < sample_count; i++) {
-        const float half_step = 0.5f / (float)sample_count; /* Of a centred Hammersley set. */
-        const Vec2 u =
-            vec2((float)reverse_bits(i) * 0x1p-32f + half_step, (float)(2 * i + 1) * half_step);
+        const Vec2 u = centred_hammersley(i, sample_count);
         const Vec3 normal = ggx_sample_visible_normal(wo, alpha, u);
         const float incidence = max_float(vec3_dot(wo, normal), 0.0f);
         const float fresnel = fresnel_dielectric(incidence, eta);
@@ -63,6 +78,145 @@ static void fill_albedos(void)
             }
         }
     }
+}
+
+static float integrate_anisotropic(Vec3 wo, float roughness, float strength, float alignment)
+{
+    const float alpha = max_float(square(roughness), SMOOTH_ALPHA);
+    const float stretch = mix_float(alpha, 1.0f, square(strength)) / alpha;
+    const Vec2 axis = vec2(alignment, safe_sqrt(1.0f - square(alignment)));
+    const Vec3 view = stretch_along(wo, axis, stretch);
+    double sum = 0.0;
+    for (uint32_t i = 0; i < ANISOTROPIC_SAMPLES; i++) {
+        const Vec3 even =
+            ggx_sample_visible_normal(view, alpha, centred_hammersley(i, ANISOTROPIC_SAMPLES));
+        const Vec3 wi = vec3_reflect(wo, vec3_normalize(stretch_along(even, axis, stretch)));
+        if (wi.z > 0.0f)
+            sum += ggx_shadowing(view, stretch_along(wi, axis, stretch), alpha);
+    }
+    return (float)(sum / ANISOTROPIC_SAMPLES);
+}
+
+static void fill_anisotropic_sheet(float (*rows)[ALBEDO_COSINES], float strength, float alignment)
+{
+    for (int row = 0; row < DIELECTRIC_ROUGHNESSES; row++) {
+        const float roughness = (float)row / (DIELECTRIC_ROUGHNESSES - 1);
+        for (int view = 0; view < ALBEDO_COSINES; view++)
+            rows[row][view] =
+                integrate_anisotropic(view_of_step(view), roughness, strength, alignment);
+    }
+}
+
+/* The points crowd toward the horizon, where smooth fibres send their light. */
+static float integrate_sheen(Vec3 wo, float alpha)
+{
+    const float lambda_out = sheen_lambda(wo.z, alpha);
+    double sum = 0.0;
+    for (uint32_t i = 0; i < SHEEN_SAMPLES; i++) {
+        const Vec2 u = centred_hammersley(i, SHEEN_SAMPLES);
+        const Vec3 wi = direction_from_drop(1.0f - square(u.y), u.x);
+        sum += sheen_reflectance(wo, wi, alpha, lambda_out) * TWO_PI * 2.0f * u.y;
+    }
+    return (float)(sum / SHEEN_SAMPLES);
+}
+
+static void fill_layer_albedos(void)
+{
+    for (int block = 0; block < ANISOTROPY_STRENGTHS; block++) {
+        for (int sheet = 0; sheet < ANISOTROPY_ALIGNMENTS; sheet++)
+            fill_anisotropic_sheet(tables.anisotropic_albedo[block][sheet],
+                                   (float)block / (ANISOTROPY_STRENGTHS - 1),
+                                   square((float)sheet / (ANISOTROPY_ALIGNMENTS - 1)));
+    }
+    for (int row = 0; row < ALBEDO_ROUGHNESSES; row++) {
+        const float roughness =
+            mix_float(LEAST_SHEEN_ROUGHNESS, 1.0f, square((float)row / (ALBEDO_ROUGHNESSES - 1)));
+        for (int view = 0; view < ALBEDO_COSINES; view++)
+            tables.sheen_albedo[row][view] = integrate_sheen(view_of_step(view), square(roughness));
+    }
+}
+
+/* Belcour and Barla's (2017) fit to the CIE colour matching functions: Gaussians over waves a
+ * metre, each of which adds to X, Y or Z. */
+typedef struct Bell {
+    int axis;
+    double height, centre, spread; /* The variance is twice the spread. */
+} Bell;
+
+#define BELL_COUNT 4
+static const Bell BELLS[BELL_COUNT] = {
+    {0, 5.4856e-13, 1.6810e6, 4.3278e9},
+    {0, 9.7470e-14, 2.2399e6, 4.5282e9},
+    {1, 4.4201e-13, 1.7953e6, 9.3046e9},
+    {2, 5.2481e-13, 2.2084e6, 6.6121e9},
+};
+
+static const double XYZ_TO_RGB[3][3] = {
+    {3.2404542, -1.5371385, -0.4985314},
+    {-0.9692660, 1.8760108, 0.0415560},
+    {0.0556434, -0.2040259, 1.0572252},
+};
+
+/* The Fourier transform of a channel's response, at a path difference in nanometres. */
+static double fringe(int channel, double path_difference)
+{
+    const double phase = 2.0 * M_PI * path_difference * 1e-9;
+    double sum = 0.0;
+    for (const Bell *bell = BELLS; bell < BELLS + BELL_COUNT; bell++)
+        sum += XYZ_TO_RGB[channel][bell->axis] * bell->height * sqrt(2.0 * M_PI * bell->spread) *
+               cos(bell->centre * phase) * exp(-phase * phase * bell->spread);
+    return sum / 1.0685e-7;
+}
+
+/* A pure wavelength lies outside the gamut, so what would be negative is left out. */
+static double response(int channel, double nanometres)
+{
+    double sum = 0.0;
+    for (const Bell *bell = BELLS; bell < BELLS + BELL_COUNT; bell++)
+        sum += XYZ_TO_RGB[channel][bell->axis] * bell->height *
+               exp(-pow(1e9 / nanometres - bell->centre, 2) / (4.0 * bell->spread));
+    return fmax(sum, 0.0);
+}
+
+static double total_response(double nanometres)
+{
+    return response(0, nanometres) + response(1, nanometres) + response(2, nanometres);
+}
+
+static double wavelength_of_slice(int slice)
+{
+    return 400.0 + 300.0 * (slice + 0.5) / SPECTRUM_SLICES;
+}
+
+/* Wavelengths are as likely as they are bright, so that their weights vary little. */
+static void fill_wavelengths(void)
+{
+    double total = 0.0;
+    for (int slice = 0; slice < SPECTRUM_SLICES; slice++)
+        total += total_response(wavelength_of_slice(slice));
+    double passed = 0.0;
+    int slice = 0;
+    for (int step = 0; step < SPECTRUM_STEPS; step++) {
+        while (slice < SPECTRUM_SLICES - 1 && passed < total * step / (SPECTRUM_STEPS - 1))
+            passed += total_response(wavelength_of_slice(slice++));
+        tables.wavelengths[step] = (float)wavelength_of_slice(slice);
+    }
+}
+
+static void fill_colors(int channel)
+{
+    for (int step = 0; step < FRINGE_STEPS; step++)
+        tables.fringes[channel][step] =
+            (float)fringe(channel, (double)FRINGE_RANGE * step / (FRINGE_STEPS - 1));
+    float *weights = tables.spectrum[channel];
+    double mean = 0.0; /* Of the line through the entries, which is what the kernel reads. */
+    for (int step = 0; step < SPECTRUM_STEPS; step++) {
+        const double nanometres = tables.wavelengths[step];
+        weights[step] = (float)(response(channel, nanometres) / total_response(nanometres));
+        mean += step > 0 ? 0.5 * (weights[step - 1] + weights[step]) / (SPECTRUM_STEPS - 1) : 0.0;
+    }
+    for (int step = 0; step < SPECTRUM_STEPS; step++)
+        weights[step] = (float)(weights[step] / mean);
 }
 
 /* The integral of the four-term window from 0 to `x`, over its integral to 1. */
@@ -106,11 +260,20 @@ static void print_sheet(float (*rows)[ALBEDO_COSINES], int count)
     printf("},\n");
 }
 
-static void print_sheets(float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES])
+static void print_sheets(float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES], int count)
 {
     printf("{\n");
-    for (int i = 0; i < DIELECTRIC_INDICES; i++)
+    for (int i = 0; i < count; i++)
         print_sheet(sheets[i], DIELECTRIC_ROUGHNESSES);
+    printf("},\n");
+}
+
+static void print_channels(const float *red, const float *green, const float *blue, int count)
+{
+    printf("{\n");
+    print_row(red, count);
+    print_row(green, count);
+    print_row(blue, count);
     printf("},\n");
 }
 
@@ -118,12 +281,24 @@ int main(void)
 {
     fill_curves();
     fill_albedos();
+    fill_layer_albedos();
+    fill_wavelengths();
+    for (int channel = 0; channel < 3; channel++)
+        fill_colors(channel);
     printf("#include \"kernel/tables.h\"\nconst KernelTables kernel_tables = {\n");
     print_row(tables.srgb_to_linear, 256);
     print_row(tables.filter_offset, FILTER_STEPS + 1);
     print_sheet(tables.mirror_albedo, ALBEDO_ROUGHNESSES);
-    print_sheets(tables.rise_albedo);
-    print_sheets(tables.glass_albedo);
+    print_sheets(tables.rise_albedo, DIELECTRIC_INDICES);
+    print_sheets(tables.glass_albedo, DIELECTRIC_INDICES);
+    printf("{\n");
+    for (int block = 0; block < ANISOTROPY_STRENGTHS; block++)
+        print_sheets(tables.anisotropic_albedo[block], ANISOTROPY_ALIGNMENTS);
+    printf("},\n");
+    print_sheet(tables.sheen_albedo, ALBEDO_ROUGHNESSES);
+    print_channels(tables.fringes[0], tables.fringes[1], tables.fringes[2], FRINGE_STEPS);
+    print_row(tables.wavelengths, SPECTRUM_STEPS);
+    print_channels(tables.spectrum[0], tables.spectrum[1], tables.spectrum[2], SPECTRUM_STEPS);
     printf("};\n");
     return fflush(stdout) == 0 ? 0 : 1;
 }

@@ -20,6 +20,7 @@ typedef enum MaterialType {
     TYPE_WHITTED,
     TYPE_MIX,
     TYPE_EMITTER,
+    TYPE_UNLIT,
 } MaterialType;
 
 static const Choice TYPES[] = {
@@ -39,10 +40,12 @@ static const Choice TYPES[] = {
     {"whitted", TYPE_WHITTED},
     {"mix", TYPE_MIX},
     {"emitter", TYPE_EMITTER},
+    {"unlit", TYPE_UNLIT},
     {0},
 };
 
-static const char *const SLOT_NAMES[SLOT_COUNT] = {
+/* Only glTF has the specular-glossiness slot, which follows these. */
+static const char *const SLOT_NAMES[] = {
     [SLOT_COLOR] = "color",
     [SLOT_METALLIC_ROUGHNESS] = "metallic_roughness",
     [SLOT_NORMAL] = "normal",
@@ -50,6 +53,16 @@ static const char *const SLOT_NAMES[SLOT_COUNT] = {
     [SLOT_SPECULAR] = "specular",
     [SLOT_SPECULAR_COLOR] = "specular_color",
     [SLOT_TRANSMISSION] = "transmission",
+    [SLOT_CLEARCOAT_NORMAL] = "clearcoat_normal",
+    [SLOT_CLEARCOAT] = "clearcoat",
+    [SLOT_CLEARCOAT_ROUGHNESS] = "clearcoat_roughness",
+    [SLOT_SHEEN_COLOR] = "sheen_color",
+    [SLOT_SHEEN_ROUGHNESS] = "sheen_roughness",
+    [SLOT_ANISOTROPY] = "anisotropy",
+    [SLOT_IRIDESCENCE] = "iridescence",
+    [SLOT_IRIDESCENCE_THICKNESS] = "iridescence_thickness",
+    [SLOT_DIFFUSE_TRANSMISSION] = "diffuse_transmission",
+    [SLOT_DIFFUSE_TRANSMISSION_COLOR] = "diffuse_transmission_color",
 };
 
 static const Choice WRAP_MODES[] = {
@@ -90,9 +103,7 @@ static Field read_texture_options(Field field, Texture *texture)
 
 static void read_texture(Field field, Material *material, TextureSlot slot)
 {
-    const bool is_color =
-        slot == SLOT_COLOR || slot == SLOT_EMISSION || slot == SLOT_SPECULAR_COLOR;
-    Texture texture = texture_of_image(NO_INDEX, is_color);
+    Texture texture = texture_of_image(NO_INDEX, texture_slot_is_color(slot));
     const Field file = json_is_object(field.value) ? read_texture_options(field, &texture) : field;
     const char *reference = field_text(file, NULL);
     const Import *import = field.document->import;
@@ -104,7 +115,7 @@ static void read_texture(Field field, Material *material, TextureSlot slot)
 static void read_textures(Field field, Material *material)
 {
     Record record = record_open(field);
-    for (int slot = 0; slot < SLOT_COUNT; slot++)
+    for (TextureSlot slot = 0; slot < COUNT_OF(SLOT_NAMES); slot++)
         read_texture(record_get(&record, SLOT_NAMES[slot]), material, slot);
     record_close(&record);
 }
@@ -122,11 +133,6 @@ static Vec3 read_tint(Record *record, const char *key, float fallback)
 static float read_ior(Record *record)
 {
     return (float)field_number(record_get(record, "ior"), (Range){0.1, 10, false}, 1.5);
-}
-
-static Vec3 read_absorption(Record *record)
-{
-    return field_color(record_get(record, "absorption"), NOT_NEGATIVE, vec3_splat(0.0f));
 }
 
 static Material read_tinted(Record *record, MaterialKind kind, float default_color)
@@ -150,13 +156,20 @@ static Material read_refraction(Record *record)
     return material;
 }
 
+static void read_volume(Record *record, Material *material)
+{
+    material->absorption =
+        field_color(record_get(record, "absorption"), NOT_NEGATIVE, vec3_splat(0.0f));
+    material->solid = field_bool(record_get(record, "solid"), true);
+    material->dispersion = field_number(record_get(record, "dispersion"), NOT_NEGATIVE, 0.0);
+}
+
 static Material read_glass(Record *record)
 {
     const Vec3 tint = read_tint(record, "color", 1.0f);
     const float ior = read_ior(record);
     Material material = material_glass(tint, ior, read_share(record, "roughness", 0.0f));
-    material.absorption = read_absorption(record);
-    material.solid = field_bool(record_get(record, "solid"), true);
+    read_volume(record, &material);
     return material;
 }
 
@@ -175,14 +188,48 @@ static Material read_metal(Record *record)
     return material_metal(color, read_share(record, "roughness", 0.2f));
 }
 
+static void read_iridescence(Record *record, Material *material)
+{
+    material->iridescence = read_share(record, "iridescence", 0.0f);
+    material->iridescence_ior = field_number(record_get(record, "iridescence_ior"),
+                                             (Range){1, 10, false}, material->iridescence_ior);
+    double thicknesses[2] = {material->least_film_thickness, material->film_thickness};
+    field_spread(record_get(record, "iridescence_thickness"), NOT_NEGATIVE, 2, thicknesses);
+    material->least_film_thickness = (float)thicknesses[0];
+    material->film_thickness = (float)thicknesses[1];
+}
+
+static void read_layers(Record *record, Material *material)
+{
+    material->clearcoat = read_share(record, "clearcoat", 0.0f);
+    material->clearcoat_roughness = read_share(record, "clearcoat_roughness", 0.0f);
+    material->clearcoat_normal_scale =
+        field_number(record_get(record, "clearcoat_normal_scale"), ANY_NUMBER, 1.0);
+    material->sheen_color = read_tint(record, "sheen_color", 0.0f);
+    material->sheen_roughness = read_share(record, "sheen_roughness", 0.5f);
+    material->anisotropy = read_share(record, "anisotropy", 0.0f);
+    material->anisotropy_rotation =
+        RADIANS_PER_DEGREE * field_number(record_get(record, "anisotropy_rotation"), ANY_NUMBER, 0.0);
+    read_iridescence(record, material);
+    material->diffuse_transmission = read_share(record, "diffuse_transmission", 0.0f);
+    material->diffuse_transmission_color = read_tint(record, "diffuse_transmission_color", 1.0f);
+}
+
 static Material read_principled(Record *record)
 {
     Material material = read_plastic(record);
     material.metallic = read_share(record, "metallic", 0.0f);
     material.specular = read_share(record, "specular", 1.0f);
     material.transmission = read_share(record, "transmission", 0.0f);
-    material.absorption = read_absorption(record);
-    material.solid = field_bool(record_get(record, "solid"), true);
+    read_volume(record, &material);
+    read_layers(record, &material);
+    return material;
+}
+
+static Material read_unlit(Record *record)
+{
+    Material material = read_tinted(record, MATERIAL_PRINCIPLED, 1.0f);
+    material.unlit = true;
     return material;
 }
 
@@ -277,6 +324,8 @@ static Material read_scattering(NativeReader *reader, Record *record, MaterialTy
         return read_mix(reader, record);
     case TYPE_EMITTER:
         return material_emitter(native_light_strength(record));
+    case TYPE_UNLIT:
+        return read_unlit(record);
     case TYPE_LAMBERT:
         break;
     }

@@ -1,0 +1,125 @@
+/* The extensions that add to the metallic-roughness model. A layer whose factor is 0 is not there,
+ * so its images are not decoded. */
+#include "import/gltf/material.h"
+
+/* An index of 0 asks for a Fresnel term of 1 at every angle, which this all but gives. */
+#define LARGEST_IOR 1000.0f
+
+static void read_specular(MaterialReader *reader, const json_t *json)
+{
+    Gltf *gltf = reader->gltf;
+    Material *material = &reader->material;
+    const json_t *specular = gltf_extension(gltf, json, "KHR_materials_specular");
+    material->specular = gltf_factor(gltf, specular, "specularFactor", 1.0f, 1.0f);
+    material->specular_color = gltf_color(gltf, specular, "specularColorFactor", 1.0, MAX_STRENGTH);
+    gltf_read_texture(reader, specular, "specularTexture", SLOT_SPECULAR);
+    gltf_read_texture(reader, specular, "specularColorTexture", SLOT_SPECULAR_COLOR);
+    const json_t *extension = gltf_extension(gltf, json, "KHR_materials_ior");
+    const float ior = gltf_factor(gltf, extension, "ior", 1.5f, LARGEST_IOR);
+    material->ior = ior == 0.0f ? LARGEST_IOR : max_float(ior, 1.0f);
+}
+
+/* Beer's law, solved for the coefficient that leaves `remaining` of the light at `distance`. */
+static float absorption_coefficient(float remaining, double distance)
+{
+    return (float)fmin(log(1.0 / fmax(remaining, 1e-30)) / distance, MAX_STRENGTH);
+}
+
+/* Paths measure the thickness themselves, so the factor only tells a solid from a thin wall. */
+static void read_transmission(MaterialReader *reader, const json_t *json)
+{
+    Gltf *gltf = reader->gltf;
+    Material *material = &reader->material;
+    const json_t *transmission = gltf_extension(gltf, json, "KHR_materials_transmission");
+    material->transmission = gltf_factor(gltf, transmission, "transmissionFactor", 0.0f, 1.0f);
+    if (material->transmission > 0.0f)
+        gltf_read_texture(reader, transmission, "transmissionTexture", SLOT_TRANSMISSION);
+    const json_t *volume = gltf_extension(gltf, json, "KHR_materials_volume");
+    const json_t *dispersion = gltf_extension(gltf, json, "KHR_materials_dispersion");
+    material->dispersion = gltf_factor(gltf, dispersion, "dispersion", 0.0f, MAX_STRENGTH);
+    material->solid = gltf_number(gltf, volume, "thicknessFactor", 0.0) > 0.0;
+    const double distance = gltf_number(gltf, volume, "attenuationDistance", 0.0);
+    const Vec3 remaining = gltf_color(gltf, volume, "attenuationColor", 1.0, 1.0f);
+    if (material->solid && distance > 0.0)
+        material->absorption = vec3(absorption_coefficient(remaining.x, distance),
+                                    absorption_coefficient(remaining.y, distance),
+                                    absorption_coefficient(remaining.z, distance));
+}
+
+static void read_clearcoat(MaterialReader *reader, const json_t *json)
+{
+    Gltf *gltf = reader->gltf;
+    Material *material = &reader->material;
+    const json_t *layer = gltf_extension(gltf, json, "KHR_materials_clearcoat");
+    material->clearcoat = gltf_factor(gltf, layer, "clearcoatFactor", 0.0f, 1.0f);
+    if (material->clearcoat == 0.0f)
+        return;
+    material->clearcoat_roughness = gltf_factor(gltf, layer, "clearcoatRoughnessFactor", 0.0f, 1.0f);
+    gltf_read_texture(reader, layer, "clearcoatTexture", SLOT_CLEARCOAT);
+    gltf_read_texture(reader, layer, "clearcoatRoughnessTexture", SLOT_CLEARCOAT_ROUGHNESS);
+    material->clearcoat_normal_scale = gltf_read_normal_map(reader, layer, "clearcoatNormalTexture", SLOT_CLEARCOAT_NORMAL);
+}
+
+static void read_sheen(MaterialReader *reader, const json_t *json)
+{
+    Gltf *gltf = reader->gltf;
+    Material *material = &reader->material;
+    const json_t *layer = gltf_extension(gltf, json, "KHR_materials_sheen");
+    material->sheen_color = gltf_color(gltf, layer, "sheenColorFactor", 0.0, 1.0f);
+    if (vec3_max_component(material->sheen_color) == 0.0f)
+        return;
+    material->sheen_roughness = gltf_factor(gltf, layer, "sheenRoughnessFactor", 0.0f, 1.0f);
+    gltf_read_texture(reader, layer, "sheenColorTexture", SLOT_SHEEN_COLOR);
+    gltf_read_texture(reader, layer, "sheenRoughnessTexture", SLOT_SHEEN_ROUGHNESS);
+}
+
+static void read_anisotropy(MaterialReader *reader, const json_t *json)
+{
+    Gltf *gltf = reader->gltf;
+    Material *material = &reader->material;
+    const json_t *layer = gltf_extension(gltf, json, "KHR_materials_anisotropy");
+    material->anisotropy = gltf_factor(gltf, layer, "anisotropyStrength", 0.0f, 1.0f);
+    if (material->anisotropy == 0.0f)
+        return;
+    material->anisotropy_rotation = (float)gltf_number(gltf, layer, "anisotropyRotation", 0.0);
+    gltf_read_texture(reader, layer, "anisotropyTexture", SLOT_ANISOTROPY);
+}
+
+static void read_iridescence(MaterialReader *reader, const json_t *json)
+{
+    Gltf *gltf = reader->gltf;
+    Material *material = &reader->material;
+    const json_t *layer = gltf_extension(gltf, json, "KHR_materials_iridescence");
+    material->iridescence = gltf_factor(gltf, layer, "iridescenceFactor", 0.0f, 1.0f);
+    if (material->iridescence == 0.0f)
+        return;
+    material->iridescence_ior = gltf_factor(gltf, layer, "iridescenceIor", 1.3f, LARGEST_IOR);
+    material->least_film_thickness = gltf_factor(gltf, layer, "iridescenceThicknessMinimum", 100.0f, MAX_STRENGTH);
+    material->film_thickness = gltf_factor(gltf, layer, "iridescenceThicknessMaximum", 400.0f, MAX_STRENGTH);
+    gltf_read_texture(reader, layer, "iridescenceTexture", SLOT_IRIDESCENCE);
+    gltf_read_texture(reader, layer, "iridescenceThicknessTexture", SLOT_IRIDESCENCE_THICKNESS);
+}
+
+static void read_diffuse_transmission(MaterialReader *reader, const json_t *json)
+{
+    Gltf *gltf = reader->gltf;
+    Material *material = &reader->material;
+    const json_t *layer = gltf_extension(gltf, json, "KHR_materials_diffuse_transmission");
+    material->diffuse_transmission = gltf_factor(gltf, layer, "diffuseTransmissionFactor", 0.0f, 1.0f);
+    if (material->diffuse_transmission == 0.0f)
+        return;
+    material->diffuse_transmission_color = gltf_color(gltf, layer, "diffuseTransmissionColorFactor", 1.0, 1.0f);
+    gltf_read_texture(reader, layer, "diffuseTransmissionTexture", SLOT_DIFFUSE_TRANSMISSION);
+    gltf_read_texture(reader, layer, "diffuseTransmissionColorTexture", SLOT_DIFFUSE_TRANSMISSION_COLOR);
+}
+
+void gltf_read_material_extensions(MaterialReader *reader, const json_t *json)
+{
+    read_specular(reader, json);
+    read_transmission(reader, json);
+    read_clearcoat(reader, json);
+    read_sheen(reader, json);
+    read_anisotropy(reader, json);
+    read_iridescence(reader, json);
+    read_diffuse_transmission(reader, json);
+}
