@@ -2,18 +2,31 @@
 
 #define TOLERANCE 5e-4 /* Of the body's size. */
 
+/* The map from a point to how far the mix of two poses puts it from where it really is. */
+static Transform miss_of_mix(const Transform *from, const Transform *to, double share,
+                             const Transform *real)
+{
+    Transform miss;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            const double start = from->rows[row][column];
+            miss.rows[row][column] =
+                (start - real->rows[row][column]) + (to->rows[row][column] - start) * share;
+        }
+    }
+    return miss;
+}
+
 static bool stride_is_close(const Motion *motion, uint32_t stride, const Bounds *body)
 {
-    for (int corner = 0; corner < 8; corner++) {
-        const Point point = bounds_corner(body, corner);
-        for (uint32_t i = 0; i + 1 < motion->count; i++) {
-            const Transform *before = &motion->steps[i - i % stride];
-            const Point guess =
-                point_mix(transform_point(before, point), transform_point(before + stride, point),
-                          (double)(i % stride) / stride);
-            const Point miss = point_sub(guess, transform_point(&motion->steps[i], point));
-            const Point size = transform_direction(before, point_sub(body->max, body->min));
-            if (point_length(miss) > TOLERANCE * point_length(size))
+    for (uint32_t i = 0; i + 1 < motion->count; i++) {
+        const Transform *before = &motion->steps[i - i % stride];
+        const Transform miss =
+            miss_of_mix(before, before + stride, (double)(i % stride) / stride, &motion->steps[i]);
+        const Point size = transform_direction(before, point_sub(body->max, body->min));
+        const double allowed = TOLERANCE * point_length(size);
+        for (int corner = 0; corner < 8; corner++) {
+            if (point_length(transform_point(&miss, bounds_corner(body, corner))) > allowed)
                 return false;
         }
     }
