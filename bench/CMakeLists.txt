@@ -7,3 +7,11 @@ if(embree_FOUND)
     target_link_libraries(rays_against_embree PRIVATE helio embree)
     target_link_directories(rays_against_embree PRIVATE ${embree_DIR}/../..) # For its libstdc++.
 endif()
+
+# The comparison with tinyobjloader, from libtinyobjloader-dev. It is compiled in, with our flags.
+
+find_path(TINYOBJ_INCLUDE_DIR tiny_obj_loader.h)
+if(TINYOBJ_INCLUDE_DIR)
+    add_executable(load_with_tinyobj load_with_tinyobj.cpp)
+    target_include_directories(load_with_tinyobj SYSTEM PRIVATE ${TINYOBJ_INCLUDE_DIR})
+endif()

@@ -14,13 +14,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import large_files
+
 ROOT = Path(__file__).resolve().parent.parent
 TRIALS = 5
 
 SPONZA = "sponza/Sponza.gltf"
+DRAGON = "dragon/dragon_vrip.ply"
 HELMET = "helmet/DamagedHelmet.glb"
 SPONZA_VIEW = "--eye -9,2,0 --look-at 5,3,0 --fov 60 --resolution 1920x1080"
 DRAGON_VIEW = "--eye -0.05,0.18,0.28 --look-at -0.006,0.118,0 --fov 35 --resolution 1920x1080"
+THUMBNAIL = "--device cpu --resolution 128x128 --spp 1"
 CLAY = (
     "--clay 0.7,0.7,0.7 --env 1,1,1 --max-bounces 8 --filter box"
     " --set roulette=off --set light-sampling=off"
@@ -50,6 +54,14 @@ class Bench:
         texels = (self.scratch / "out.pfm").read_bytes().split(b"\n", 3)[3]
         return statistics.fmean(array.array("f", texels))
 
+    def check_loads_whole(self, scene: Path, triangles: int) -> None:
+        info = json.loads(self.call("info", scene, "--json"))
+        if info["triangles"] != triangles or info["warnings"]:
+            sys.exit(f"{scene}: {info['triangles']} triangles of {triangles}; {info['warnings']}")
+
+    def load_seconds(self, scene: Path, *more: str) -> float:
+        return float(self.render(scene, THUMBNAIL, *more)["seconds"]["load"])
+
     def ray_rate(self, scene: Path, options: str, *more: str | Path) -> tuple[str, float]:
         """A summary, and the rays in a path."""
         stats = self.render(scene, f"{options} --device cuda --trials {TRIALS}", *more)
@@ -71,7 +83,7 @@ def sponza_clay(bench: Bench) -> str:
 
 
 def dragon_clay(bench: Bench) -> str:
-    dragon = bench.scenes / "dragon/dragon_vrip.ply"
+    dragon = bench.scenes / DRAGON
     floor = json.loads(bench.call("info", dragon, "--json"))["bounds"][0][1]
     corners = ((-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5))
     ground = "".join(f"v {x} {floor} {z}\n" for x, z in corners) + "f 1 2 3 4\n"
@@ -101,7 +113,7 @@ def helmet(bench: Bench) -> str:
 
 
 def first_picture(bench: Bench) -> str:
-    return whole_process(bench, "--device cpu --resolution 128x128 --spp 1")
+    return whole_process(bench, THUMBNAIL)
 
 
 def spheres(bench: Bench) -> str:
@@ -143,6 +155,79 @@ def embree(bench: Bench) -> str:
     return "\n    ".join(lines)
 
 
+def obj_load(bench: Bench) -> str:
+    racer = bench.program.parent / "bench/load_with_tinyobj"
+    if not racer.exists():
+        return f"skipped: {racer} is not built; see docs/performance.md"
+    model = bench.scratch / "hills.obj"
+    triangles = large_files.write_hills_obj(model, 708)
+    bench.check_loads_whole(model, triangles)
+    our_times, their_times = [], []
+    for _ in range(TRIALS):
+        our_times.append(bench.load_seconds(model))
+        result = json.loads(subprocess.check_output([racer, model]))
+        if result["triangles"] != triangles:
+            sys.exit(f"tinyobjloader read {result['triangles']} triangles of {triangles}")
+        their_times.append(result["seconds"])
+    ours, theirs = statistics.median(our_times), statistics.median(their_times)
+    return (
+        f"{triangles:,} triangles in {ours:.3f} s, against tinyobjloader's {theirs:.3f} s: "
+        f"{theirs / ours:.2f} times as fast"
+    )
+
+
+def textures(bench: Bench) -> str:
+    count, side = 32, 2048
+    model = bench.scratch / "textured.obj"
+    large_files.write_textured_obj(model, count, side)
+    bench.check_loads_whole(model, count)
+    alone = statistics.median(bench.load_seconds(model, "--threads", "1") for _ in range(TRIALS))
+    together = statistics.median(bench.load_seconds(model) for _ in range(TRIALS))
+    return (
+        f"{count} PNG files of {side}x{side} in {together:.3f} s, against {alone:.3f} s with one "
+        f"thread: {alone / together:.1f} times as fast"
+    )
+
+
+def scaling(bench: Bench) -> str:
+    model = bench.scratch / "hills.ply"
+    lines, times, sizes, means = [], [], [], []
+    for cells in (707, 2236):
+        triangles = large_files.write_hills_ply(model, cells)
+        bench.check_loads_whole(model, triangles)
+        runs = [bench.render(model, THUMBNAIL) for _ in range(3)]
+        times.append(statistics.median(run["wall"] for run in runs))
+        sizes.append(max(run["peak_memory_bytes"] for run in runs) / 1e6)
+        means.append(bench.picture_mean())
+        lines.append(f"{triangles:,} triangles: {times[-1]:.2f} s and {sizes[-1]:.0f} MB")
+    if abs(means[1] / means[0] - 1) > 0.01:
+        sys.exit(f"wrong picture: the same hills have means {means[0]:.4f} and {means[1]:.4f}")
+    ratios = (
+        f"{times[1] / times[0]:.1f} times the time, and {sizes[1] / sizes[0]:.1f} times the memory"
+    )
+    return "\n    ".join([ratios, *lines])
+
+
+def instances(bench: Bench) -> str:
+    count = 100_000
+    (bench.scratch / "member.ply").symlink_to((bench.scenes / DRAGON).resolve())
+    scene = bench.scratch / "crowd.json"
+    large_files.write_crowd(scene, "member.ply", count, 0.25)
+    view = "--eye 38,1.5,38 --look-at 40,0,40 --fov 40 --resolution 1280x720 --spp 4 --env 1,1,1"
+    lines = []
+    for device in ("cpu", "cuda") if "cuda:0" in bench.call("devices") else ("cpu",):
+        stats = bench.render(scene, f"{view} --device {device}", "--asset-root", "/")
+        if bench.picture_mean() > 0.9:
+            sys.exit(f"{scene}: wrong picture: it is nearly all sky")
+        seconds = stats["seconds"]
+        lines.append(
+            f"{device}: {stats['peak_memory_bytes'] / 1e6:.0f} MB on the host and "
+            f"{stats['device_memory_bytes'] / 1e6:.0f} MB on the device; loaded in "
+            f"{seconds['load']:.2f} s, built in {seconds['build']:.2f} s"
+        )
+    return "\n    ".join([f"{count:,} dragons", *lines])
+
+
 Benchmark = Callable[[Bench], str]
 ON_GPU: dict[str, Benchmark] = {
     "sponza-clay": sponza_clay,
@@ -151,7 +236,14 @@ ON_GPU: dict[str, Benchmark] = {
     "helmet": helmet,
     "spheres": spheres,
 }
-BENCHMARKS = ON_GPU | {"first-picture": first_picture, "embree": embree}
+BENCHMARKS = ON_GPU | {
+    "first-picture": first_picture,
+    "embree": embree,
+    "obj-load": obj_load,
+    "textures": textures,
+    "scaling": scaling,
+    "instances": instances,
+}
 
 
 def main() -> None:
