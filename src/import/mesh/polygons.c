@@ -27,6 +27,7 @@ typedef struct Builder {
     Point origin;
     CornerTable table;
     Triangulator triangulator;
+    bool has_area;
 } Builder;
 
 bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corner,
@@ -247,6 +248,20 @@ static void fill_vertices(const Builder *builder, Mesh *mesh)
     }
 }
 
+static bool has_area(const Mesh *mesh)
+{
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i += 3) {
+        const Point first = point_from_vec3(mesh->positions[mesh->indices[i]]);
+        const Point to_second =
+            point_sub(point_from_vec3(mesh->positions[mesh->indices[i + 1]]), first);
+        const Point to_third =
+            point_sub(point_from_vec3(mesh->positions[mesh->indices[i + 2]]), first);
+        if (point_length(point_cross(to_second, to_third)) != 0.0)
+            return true;
+    }
+    return false;
+}
+
 static bool add_group(Builder *builder, const FaceGroup *group)
 {
     const Import *import = builder->import;
@@ -262,6 +277,7 @@ static bool add_group(Builder *builder, const FaceGroup *group)
         scene_warn(import->scene, "%s: some faces have a texture, but no texture coordinates",
                    import->path);
     fill_vertices(builder, &mesh);
+    builder->has_area = builder->has_area || has_area(&mesh);
     table_clear(&builder->table);
     const Material bare = material_for_bare_mesh(mesh.colors != NULL);
     const Transform to_origin = transform_from_translation(builder->origin);
@@ -290,6 +306,8 @@ bool polygons_add_to_scene(const Import *import, Polygons *polygons)
     }
     if (!has_faces && polygons->positions.count > 0)
         import_warn_of_points_and_lines(import);
+    if (has_faces && !builder.has_area)
+        scene_warn(import->scene, "%s: no face has any area, so none will show", import->path);
     if (builder.triangulator.gave_up)
         scene_warn(import->scene,
                    "%s: a huge concave polygon may be filled wrongly; export triangles",
