@@ -18,7 +18,9 @@ static void enter_comma_locale(void)
     if (posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ) == 0)
         waitpid(child, NULL, 0);
     setenv("LOCPATH", scratch_path("locales"), 1);
-    if (!setlocale(LC_NUMERIC, "comma"))
+    const bool is_built = setlocale(LC_NUMERIC, "comma") != NULL;
+    unsetenv("LOCPATH"); /* While it is set, glibc leaks a copy of it in newlocale. */
+    if (!is_built)
         skip();
     assert_string_equal(localeconv()->decimal_point, ",");
 }
@@ -31,7 +33,7 @@ TEST(files_are_read_and_written_as_in_the_c_locale)
     enter_comma_locale();
     scratch_write_text("half.mtl", "newmtl half\nKd " HALF " 0 0\n");
     static const char *const scenes[] = {
-        "mtllib half.mtl\nv " HALF " 0 0\n" OBJ_CORNERS "f 1 2 3",
+        "mtllib half.mtl\nv " HALF " 0 0\n" OBJ_CORNERS "f 1 2 4",
         "solid\nvertex " HALF " 0 0\nvertex 0 1 0\nvertex 0 0 1\nendloop\nendsolid",
         "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
         "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
