@@ -1,23 +1,27 @@
-/* The table from which one light is chosen, in proportion to its power. */
+/* The lights of a scene, and the table or the tree from which one is chosen. */
 #include "compile/distribution.h"
+#include "compile/emitters.h"
+#include "compile/light_tree.h"
 #include "compile/passes.h"
-#include "kernel/surface.h"
-#include "kernel/warp.h"
+#include "kernel/light_tree.h"
 
 #define MAX_LIGHTS (1U << 28)
-#define TEXTURE_PROBES 3 /* Squared, on each textured emitter. */
-#define UNSEEN_TEXEL_SHARE 1e-3f
+#define EMITTERS_PER_TASK 256
 
-/* Light from afar is weighed by what falls on the whole scene, which says little of what reaches
- * the view. So when there are near lights too, neither kind gets less than this share. */
-#define LEAST_GROUP_SHARE 0.1
+/* With fewer choices than this, a tree costs more time than it saves. */
+#define LEAST_LIGHTS_FOR_TREE 3
+
+/* A spot may be at full strength up to its rim, where the tree's estimate fades to nothing. */
+#define SPOT_WIDENING 1.3f
 
 typedef struct LightPass {
     const Compiler *compiler;
     CompiledScene *out;
     Brightness *brightness;
-    ARRAY(double) powers;
     ARRAY(KernelEmitter) emitters;
+    LightGroup *lights; /* One for each. Of a distant light, only the power counts. */
+    double *powers;     /* Beside them: the weights for the table. */
+    uint32_t count;
     bool samples_everything; /* Otherwise only punctual lights, which no ray can hit. */
     double radius;
 } LightPass;
@@ -70,6 +74,20 @@ static double punctual_power(LightPass *pass, const KernelPunctual *light)
     return irradiance * area;
 }
 
+static LightGroup punctual_group(const KernelPunctual *light, double power)
+{
+    const float rim = acosf(clamp_float(-light->cone_offset / light->cone_scale, -1.0f, 1.0f));
+    return (LightGroup){
+        .power = power,
+        .bounds = {vec3_sub(light->position, vec3_splat(light->radius)),
+                   vec3_add(light->position, vec3_splat(light->radius))},
+        .centre = light->position,
+        .variance = 0.5f * square(light->radius),
+        .axis = light->direction,
+        .half_angle = light->kind == LIGHT_SPOT ? SPOT_WIDENING * rim : PI,
+    };
+}
+
 static bool add_distant_and_punctual(LightPass *pass)
 {
     const Scene *scene = pass->compiler->scene;
@@ -78,100 +96,79 @@ static bool add_distant_and_punctual(LightPass *pass)
     const bool samples_map =
         pass->samples_everything && !is_whitted && (out->kernel.features & FEATURE_ENVIRONMENT_MAP);
     const double radiance = samples_map ? vec3_mean(pass->brightness->environment_mean) : 0.0;
+    pass->lights[LIGHT_ENVIRONMENT].power = M_PI * radiance * sphere_area(pass->radius);
     KernelPunctual *punctuals =
         buffer_allocate(&out->buffers[BUFFER_PUNCTUALS], scene->lights.count, sizeof *punctuals);
-    if (!punctuals || !array_push(&pass->powers, M_PI * radiance * sphere_area(pass->radius)))
+    if (!punctuals)
         return false;
     for (size_t i = 0; i < scene->lights.count; i++) {
         punctuals[i] = convert_punctual(&scene->lights.items[i], out->origin);
         const double power = punctual_power(pass, &punctuals[i]);
-        if (!array_push(&pass->powers, is_whitted ? 0.0 : power)) /* Whitted visits each in turn. */
-            return false;
+        if (!is_whitted) /* It visits each in turn. */
+            pass->lights[FIRST_PUNCTUAL_LIGHT + i] = punctual_group(&punctuals[i], power);
         out->kernel.features |= FEATURE_PUNCTUAL_LIGHTS;
     }
     return true;
 }
 
-/* The mean of the emission texture over a triangle, from a few points. */
-static float textured_share(const KernelScene *scene, const KernelObject *object, uint32_t triangle)
+static bool list_emitters(LightPass *pass)
 {
-    const KernelMaterial *material = &scene->materials[object->material];
-    if (material->textures[SLOT_EMISSION] == NO_INDEX)
-        return 1.0f;
-    float sum = 0.0f;
-    for (int row = 0; row < TEXTURE_PROBES; row++) {
-        for (int column = 0; column < TEXTURE_PROBES; column++) {
-            const Vec3 weights = warp_to_triangle(vec2(((float)column + 0.5f) / TEXTURE_PROBES,
-                                                       ((float)row + 0.5f) / TEXTURE_PROBES));
-            const Hit hit = {.u = weights.y, .v = weights.z, .triangle = triangle};
-            const SurfacePaint paint = triangle_paint(scene, 0, &hit);
-            sum += vec3_mean(vec4_xyz(material_texture(scene, material, SLOT_EMISSION, &paint)));
+    CompiledScene *out = pass->out;
+    Brightness *brightness = pass->brightness;
+    KernelObject *objects = out->buffers[BUFFER_OBJECTS].data;
+    for (uint32_t index = 0; index < compiled_object_count(out); index++) {
+        KernelObject *object = &objects[index];
+        object->first_light = NO_INDEX;
+        if (!(object->flags & OBJECT_EMITS))
+            continue;
+        const Vec3 emission = out->kernel.materials[object->material].emission;
+        brightness->brightest = max_float(brightness->brightest, vec3_max_component(emission));
+        if (object->geometry ==
+            GEOMETRY_PLANE) { /* It fills half of every view, so rays find it. */
+            brightness->typical += vec3_mean(emission);
+            continue;
+        }
+        if (!pass->samples_everything)
+            continue;
+        if (pass->emitters.count + object->triangle_count > MAX_LIGHTS)
+            return error_set(pass->compiler->error, HELIO_BAD_INPUT,
+                             "over %u triangles emit light; use light-sampling=off", MAX_LIGHTS);
+        object->first_light = out->kernel.lights.first_emitter + (uint32_t)pass->emitters.count;
+        for (uint32_t i = 0; i < max_uint(object->triangle_count, 1); i++) {
+            if (!array_push(&pass->emitters, (KernelEmitter){index, object->first_triangle + i}))
+                return error_out_of_memory(pass->compiler->error);
         }
     }
-    return sum / (TEXTURE_PROBES * TEXTURE_PROBES) + UNSEEN_TEXEL_SHARE;
+    return true;
 }
 
-typedef struct Patch {
-    double area; /* That emits, counting each side that can be seen. */
-    Vec3 position;
-} Patch;
-
-static double parallelogram_area(const Affine *pose, Vec3 side, Vec3 other_side)
+static void measure_emitter_task(void *context, size_t index)
 {
-    return point_length(point_cross(point_from_vec3(affine_direction(pose, side)),
-                                    point_from_vec3(affine_direction(pose, other_side))));
+    const LightPass *pass = context;
+    const KernelScene *scene = &pass->out->kernel;
+    pass->lights[scene->lights.first_emitter + index] =
+        emitter_measure(scene, pass->emitters.items[index], pass->emitters.count);
 }
 
-static Patch emitter_patch(const KernelScene *scene, const KernelObject *object, uint32_t triangle)
-{
-    const Affine identity = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
-    const Affine pose = object_is_posed(object) ? object_to_world(scene, object, 0.5f) : identity;
-    const double sides = scene->materials[object->material].emits_from_back ? 2.0 : 1.0;
-    if (!object_is_shape(object)) {
-        const uint32_t *corners = scene->triangles[triangle].vertices;
-        const Vec3 a = scene->vertices[corners[0]].position;
-        const double area =
-            0.5 * parallelogram_area(&pose, vec3_sub(scene->vertices[corners[1]].position, a),
-                                     vec3_sub(scene->vertices[corners[2]].position, a));
-        return (Patch){sides * area * textured_share(scene, object, triangle),
-                       vec3_add(affine_direction(&pose, a), affine_origin(&pose))};
-    }
-    const double top = parallelogram_area(&pose, vec3(1, 0, 0), vec3(0, 0, 1));
-    const double box = 2.0 * (top + parallelogram_area(&pose, vec3(1, 0, 0), vec3(0, 1, 0)) +
-                              parallelogram_area(&pose, vec3(0, 1, 0), vec3(0, 0, 1)));
-    const double areas[] = {
-        [GEOMETRY_SPHERE] = box * M_PI / 6.0,
-        [GEOMETRY_BOX] = box,
-        [GEOMETRY_RECTANGLE] = sides * top,
-        [GEOMETRY_DISC] = sides * top * M_PI / 4.0,
-    };
-    return (Patch){areas[object->geometry], affine_origin(&pose)};
-}
-
-static bool add_emitters(LightPass *pass, uint32_t index, KernelObject *object)
+/* Each object adds its radiance times its share of the view. */
+static void add_emitter_brightness(LightPass *pass)
 {
     const KernelScene *scene = &pass->out->kernel;
-    Brightness *brightness = pass->brightness;
-    const Vec3 emission = scene->materials[object->material].emission;
-    brightness->brightest = max_float(brightness->brightest, vec3_max_component(emission));
-    if (object->geometry == GEOMETRY_PLANE) { /* It fills half of every view, so rays find it. */
-        brightness->typical += vec3_mean(emission);
-        return true;
+    for (uint32_t index = 0; index < compiled_object_count(pass->out); index++) {
+        const KernelObject *object = &scene->objects[index];
+        if (!(object->flags & OBJECT_EMITS) || object->geometry == GEOMETRY_PLANE)
+            continue;
+        double radiance = 0.0;
+        for (uint32_t i = 0; i < max_uint(object->triangle_count, 1); i++) {
+            const KernelEmitter emitter = {index, object->first_triangle + i};
+            const LightGroup light = object->first_light == NO_INDEX
+                                         ? emitter_measure(scene, emitter, MAX_LIGHTS)
+                                         : pass->lights[object->first_light + i];
+            radiance += light.power / (M_PI * sphere_area(working_distance(pass, light.centre)));
+        }
+        pass->brightness->typical +=
+            (float)fmin(radiance, vec3_mean(scene->materials[object->material].emission));
     }
-    if (pass->samples_everything)
-        object->first_light = (uint32_t)pass->powers.count;
-    double share_of_view = 0.0;
-    for (uint32_t i = 0; i < max_uint(object->triangle_count, 1); i++) {
-        const KernelEmitter emitter = {index, object->first_triangle + i};
-        const Patch patch = emitter_patch(scene, object, emitter.triangle);
-        share_of_view += patch.area / sphere_area(working_distance(pass, patch.position));
-        if (pass->samples_everything &&
-            (!array_push(&pass->emitters, emitter) ||
-             !array_push(&pass->powers, M_PI * vec3_mean(emission) * patch.area)))
-            return false;
-    }
-    brightness->typical += vec3_mean(emission) * (float)fmin(share_of_view, 1.0);
-    return true;
 }
 
 static bool light_is_distant(const LightPass *pass, size_t index)
@@ -182,48 +179,94 @@ static bool light_is_distant(const LightPass *pass, size_t index)
                                           scene->lights.items[punctual].kind == LIGHT_DIRECTIONAL);
 }
 
-static void balance_distant_and_near(LightPass *pass)
+/* The powers of all the near lights, and of all the distant ones. */
+typedef struct Totals {
+    double near, distant;
+    uint32_t near_count;
+} Totals;
+
+static Totals total_lights(const LightPass *pass)
 {
-    double totals[2] = {0.0, 0.0};
-    for (size_t i = 0; i < pass->powers.count; i++)
-        totals[light_is_distant(pass, i)] += pass->powers.items[i];
-    if (totals[0] <= 0.0 || totals[1] <= 0.0)
-        return;
-    const double distant_share =
-        fmin(fmax(totals[1] / (totals[0] + totals[1]), LEAST_GROUP_SHARE), 1.0 - LEAST_GROUP_SHARE);
-    for (size_t i = 0; i < pass->powers.count; i++)
-        pass->powers.items[i] *= light_is_distant(pass, i) ? distant_share / totals[1]
-                                                           : (1.0 - distant_share) / totals[0];
+    Totals totals = {0};
+    for (uint32_t i = 0; i < pass->count; i++) {
+        const double power = pass->lights[i].power;
+        if (light_is_distant(pass, i)) {
+            totals.distant += power;
+        } else {
+            totals.near += power;
+            totals.near_count += power > 0.0;
+        }
+    }
+    return totals;
 }
 
-static bool build_table(LightPass *pass)
+/* Light from afar is weighed by what falls on the whole scene, which says little of what reaches
+ * the view. So when there are near lights too, each kind has a least share. */
+static void weigh_by_power(LightPass *pass, const Totals *totals)
+{
+    double near_scale = 1.0;
+    double distant_scale = 1.0;
+    if (totals->near > 0.0 && totals->distant > 0.0) {
+        const double share =
+            clamp_float((float)(totals->distant / (totals->near + totals->distant)),
+                        LEAST_GROUP_SHARE, 1.0f - LEAST_GROUP_SHARE);
+        near_scale = (1.0 - share) / totals->near;
+        distant_scale = share / totals->distant;
+    }
+    for (uint32_t i = 0; i < pass->count; i++)
+        pass->powers[i] =
+            pass->lights[i].power * (light_is_distant(pass, i) ? distant_scale : near_scale);
+}
+
+/* The near lights go into the tree, with powers that sum to 1. The table keeps the rest. */
+static bool plant_tree(LightPass *pass, const Totals *totals)
 {
     CompiledScene *out = pass->out;
-    HelioError *error = pass->compiler->error;
-    if (!add_distant_and_punctual(pass))
-        return error_out_of_memory(error);
-    out->kernel.lights.first_emitter = (uint32_t)pass->powers.count;
-    KernelObject *objects = out->buffers[BUFFER_OBJECTS].data;
-    for (uint32_t i = 0; i < compiled_object_count(out); i++) {
-        objects[i].first_light = NO_INDEX;
-        if (!(objects[i].flags & OBJECT_EMITS))
-            continue;
-        if (pass->powers.count + objects[i].triangle_count > MAX_LIGHTS)
-            return error_set(error, HELIO_BAD_INPUT,
-                             "over %u triangles emit light; use light-sampling=off", MAX_LIGHTS);
-        if (!add_emitters(pass, i, &objects[i]))
-            return error_out_of_memory(error);
+    for (uint32_t i = 0; i < pass->count; i++) {
+        const bool is_distant = light_is_distant(pass, i);
+        pass->powers[i] = is_distant ? pass->lights[i].power : 0.0;
+        pass->lights[i].power = is_distant ? 0.0 : pass->lights[i].power / totals->near;
     }
-    balance_distant_and_near(pass);
-    const uint32_t count = out->kernel.lights.count = (uint32_t)pass->powers.count;
+    /* The mean over all the ways that a surface can face. */
+    const double irradiance = totals->distant / sphere_area(pass->radius) / totals->near;
+    if (irradiance > 0.0)
+        out->kernel.lights.distant_irradiance = (float)fmin(fmax(irradiance, 1e-30), 1e30);
+    out->kernel.features |= FEATURE_LIGHT_TREE;
+    return light_tree_build(pass->compiler->pool, pass->lights, pass->count,
+                            &out->buffers[BUFFER_LIGHT_NODES], &out->buffers[BUFFER_LIGHT_TRAILS]);
+}
+
+/* False when memory runs out. */
+static bool build_choices(LightPass *pass)
+{
+    CompiledScene *out = pass->out;
+    KernelLights *lights = &out->kernel.lights;
+    pass->count = lights->first_emitter + (uint32_t)pass->emitters.count;
+    pass->lights = calloc(pass->count, sizeof *pass->lights);
+    pass->powers = malloc(pass->count * sizeof *pass->powers);
+    if (!pass->lights || !pass->powers || !add_distant_and_punctual(pass))
+        return false;
+    pool_for_small(pass->compiler->pool, pass->emitters.count, EMITTERS_PER_TASK,
+                   measure_emitter_task, pass);
+    add_emitter_brightness(pass);
+
+    const Totals totals = total_lights(pass);
+    const bool has_tree =
+        pass->compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
+        totals.near_count + (totals.distant > 0.0) >= LEAST_LIGHTS_FOR_TREE;
+    if (!has_tree)
+        weigh_by_power(pass, &totals);
+    else if (!plant_tree(pass, &totals))
+        return false;
+    const uint32_t choices = has_tree ? lights->first_emitter : pass->count;
     DistributionEntry *table =
-        buffer_allocate(&out->buffers[BUFFER_LIGHT_TABLE], (size_t)count + 1, sizeof *table);
+        buffer_allocate(&out->buffers[BUFFER_LIGHT_TABLE], (size_t)choices + 1, sizeof *table);
     if (!table)
-        return error_out_of_memory(error);
-    if (distribution_build(pass->powers.items, count, table) > 0.0)
-        out->kernel.features |= FEATURE_LIGHT_SAMPLING;
-    else
-        out->kernel.lights.count = out->kernel.lights.first_emitter;
+        return false;
+    distribution_build(pass->powers, choices, table);
+    const bool has_power = totals.near + totals.distant > 0.0;
+    lights->count = has_power ? pass->count : lights->first_emitter;
+    out->kernel.features |= has_power ? FEATURE_LIGHT_SAMPLING : 0U;
     return true;
 }
 
@@ -233,6 +276,7 @@ bool compile_lights(const Compiler *compiler, CompiledScene *out, Brightness *br
     const bool is_whitted = out->kernel.integrator == INTEGRATOR_WHITTED;
     const Scene *scene = compiler->scene;
     out->kernel.lights = (KernelLights){
+        .first_emitter = FIRST_PUNCTUAL_LIGHT + (uint32_t)scene->lights.count,
         .balanced = techniques->light_sampling != HELIO_LIGHT_SAMPLING_OFF,
         .whitted_samples = techniques->light_samples,
         .ambient = scene->has_ambient ? scene->ambient : brightness->environment_mean,
@@ -248,8 +292,12 @@ bool compile_lights(const Compiler *compiler, CompiledScene *out, Brightness *br
                               (out->kernel.features & FEATURE_SHADOWLESS),
         .radius = radius > 0.0 ? radius : 1.0,
     };
-    const bool ok = build_table(&pass);
+    buffer_free(&out->buffers[BUFFER_LIGHT_NODES]);
+    buffer_free(&out->buffers[BUFFER_LIGHT_TRAILS]);
+    const bool ok =
+        list_emitters(&pass) && (build_choices(&pass) || error_out_of_memory(compiler->error));
     buffer_take_array(&out->buffers[BUFFER_EMITTERS], &pass.emitters);
-    array_free(&pass.powers);
+    free(pass.lights);
+    free(pass.powers);
     return ok;
 }

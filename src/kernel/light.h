@@ -1,16 +1,17 @@
 /* Choosing a light, and a direction toward it. */
 #pragma once
 
+#include "kernel/emitter.h"
 #include "kernel/environment.h"
-#include "kernel/search.h"
-#include "kernel/shape_sampling.h"
+#include "kernel/light_tree.h"
 
 typedef struct LightSample {
     Ray ray;
     Hit limit;     /* The light is seen unless some hit precedes this one. */
     Vec3 radiance; /* Irradiance, from a punctual light. */
-    float
-        density; /* Over solid angle, times the chance of this light; 0 when there is no sample. */
+    /* Over solid angle, times the chance of this light; 0 when there is no sample. */
+    float density;
+    float replayed_density; /* What light_density_of_hit gives to a scattered ray along `ray`. */
     bool is_punctual;
 } LightSample;
 
@@ -19,6 +20,7 @@ HELIO_KERNEL LightSample light_sample_none(const Surface *surface, float time)
     const LightSample sample = {{surface->position, surface->geometric_normal, time},
                                 hit_none(FAR_AWAY),
                                 vec3_splat(0.0f),
+                                0.0f,
                                 0.0f,
                                 false};
     return sample;
@@ -69,79 +71,68 @@ HELIO_KERNEL void punctual_sample(LightSample *sample, const KernelPunctual *lig
     sample->limit.distance = distance * (1.0f - 1e-4f);
 }
 
-/* The density with which an emitter, once chosen, gives the ray that hit it. */
-HELIO_KERNEL float emitter_density(const KernelScene *scene, const KernelObject *object,
-                                   const Ray *ray, const Hit *hit, const Surface *surface)
-{
-    if (object_is_shape(object)) {
-        const Affine to_local = object_to_local(scene, object, ray->time);
-        const Ray local = ray_to_local(ray, &to_local);
-        /* Of a solid seen from outside only the near side is sampled, though alpha shows both. */
-        Span span;
-        const bool is_far_side = shape_span(object->geometry, &local, &span) && span.enter > 0.0f &&
-                                 !surface->from_front;
-        return is_far_side ? 0.0f
-                           : shape_sample_density(object->geometry, &to_local, ray, hit->distance);
-    }
-    const float projected = -vec3_dot(surface->geometric_normal, ray->direction) * surface->area;
-    return projected > 0.0f ? square(hit->distance) / projected : 0.0f;
-}
-
-/* The same, times the chance that light_sample chooses that emitter. */
+/* The density with which light_sample gives a ray that hits an emitter, from the ray's origin and
+ * for the receiver whose word it left. */
 HELIO_KERNEL float light_density_of_hit(const KernelScene *scene, const KernelObject *object,
-                                        const Ray *ray, const Hit *hit, const Surface *surface)
+                                        const Ray *ray, const Hit *hit, const Surface *surface,
+                                        uint32_t receiver_word)
 {
     if (object->first_light == NO_INDEX)
         return 0.0f;
-    const uint32_t within = object_is_shape(object) ? 0 : hit->triangle - object->first_triangle;
-    return distribution_probability(scene->lights.table, object->first_light + within) *
-           emitter_density(scene, object, ray, hit, surface);
+    const uint32_t light = object->first_light +
+                           (object_is_shape(object) ? 0 : hit->triangle - object->first_triangle);
+    const float solid_angle = emitter_solid_angle(scene, object, hit->triangle, ray);
+    const Receiver receiver = {ray->origin, receiver_word};
+    const float probability = SCENE_USES(scene, FEATURE_LIGHT_TREE)
+                                  ? light_tree_probability(&scene->lights, &receiver, light)
+                                  : distribution_probability(scene->lights.table, light);
+    return probability * emitter_density(scene, object, ray, hit, surface, solid_angle);
 }
 
-/* The vector from `viewer` to a point on the emitter; zero when it cannot be sampled from there. */
-HELIO_KERNEL Vec3 emitter_sample_toward(const KernelScene *scene, const KernelObject *object,
-                                        uint32_t triangle_index, const Ray *viewer, Vec2 u)
+/* The chance that light_sample chose the environment. */
+HELIO_KERNEL float light_environment_probability(const KernelScene *scene, uint32_t receiver_word)
 {
-    const Vec3 from = ray_for_object(scene, object, viewer).origin;
-    Vec3 toward = vec3_splat(0.0f);
-    if (!object_is_shape(object)) {
-        const KernelTriangle triangle = scene->triangles[triangle_index];
-        toward = vec3_combine(vec3_sub(scene->vertices[triangle.vertices[0]].position, from),
-                              vec3_sub(scene->vertices[triangle.vertices[1]].position, from),
-                              vec3_sub(scene->vertices[triangle.vertices[2]].position, from),
-                              warp_to_triangle(u));
-    } else if (shape_can_be_sampled(object->geometry, from)) {
-        toward = shape_sample_toward(object->geometry, from, u);
-    }
-    if (!object_is_posed(object))
-        return toward;
-    const Affine to_world = object_to_world(scene, object, viewer->time);
-    return affine_direction(&to_world, toward);
+    const float probability = distribution_probability(scene->lights.table, LIGHT_ENVIRONMENT);
+    return SCENE_USES(scene, FEATURE_LIGHT_TREE)
+               ? probability * receiver_distant_share(receiver_word)
+               : probability;
 }
 
-HELIO_KERNEL bool emitter_intersect(const KernelScene *scene, const KernelObject *object,
-                                    const Ray *ray, Hit *hit)
+HELIO_KERNEL bool points_coincide(Vec3 a, Vec3 b)
 {
-    const Ray local = ray_for_object(scene, object, ray);
-    if (object_is_shape(object)) {
-        Span span;
-        return shape_span(object->geometry, &local, &span) &&
-               span_end(&span, span.enter > 0.0f, object->flags, hit);
-    }
-    const RayShear shear = ray_shear(local.direction);
-    return triangle_intersect_indexed(scene, &shear, local.origin, object->flags, hit);
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+HELIO_KERNEL bool point_is_behind(Vec3 point, const Surface *surface)
+{
+    return vec3_dot(vec3_sub(point, surface->position), surface->geometric_normal) < 0.0f;
 }
 
 /* The shadow ray ends at the very hit that a scattered ray would find on the emitter. So the two
  * ways of finding light always agree on what is visible, even among coincident faces. */
 HELIO_KERNEL void emitter_sample(LightSample *sample, const KernelScene *scene,
-                                 KernelEmitter emitter, const Surface *surface, Vec2 u)
+                                 KernelEmitter emitter, const Surface *surface, Vec3 viewer, Vec2 u)
 {
     const KernelObject object = scene->objects[emitter.object];
-    const Vec3 toward = emitter_sample_toward(scene, &object, emitter.triangle, &sample->ray, u);
-    if (vec3_max_component(vec3_abs(toward)) == 0.0f)
-        return;
-    light_sample_aim(sample, surface, toward);
+    /* The density depends on the ray's origin, and the origin on its direction. So a ray that has
+     * to start from elsewhere is aimed again from there. */
+    sample->ray.origin = viewer;
+    Aim aim;
+    for (bool is_first_try = true;; is_first_try = false) {
+        aim = emitter_aim(scene, &object, emitter.triangle, &sample->ray, u);
+        sample->ray.direction = vec3_normalize_or(aim.toward, vec3_splat(0.0f));
+        if (points_coincide(sample->ray.direction, vec3_splat(0.0f)))
+            return;
+        const Vec3 origin = surface_ray_origin(surface, sample->ray.direction);
+        if (points_coincide(origin, sample->ray.origin))
+            break;
+        if (!is_first_try) {
+            if (point_is_behind(origin, surface) != point_is_behind(sample->ray.origin, surface))
+                return;
+            break;
+        }
+        sample->ray.origin = origin;
+    }
     Hit *hit = &sample->limit;
     hit->object = emitter.object;
     hit->triangle = emitter.triangle;
@@ -153,19 +144,41 @@ HELIO_KERNEL void emitter_sample(LightSample *sample, const KernelScene *scene,
     if (has_alpha(object.flags))
         sample->radiance =
             vec3_scale(sample->radiance, surface_opacity(scene, material, &lit.paint));
-    sample->density = emitter_density(scene, &object, &sample->ray, hit, &lit);
+    sample->density = emitter_density(scene, &object, &sample->ray, hit, &lit, aim.solid_angle);
 }
 
-HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *surface, float time,
-                                      SampleBits bits)
+/* `normal` is the shading normal, on the side that the ray came from. */
+HELIO_KERNEL Receiver receiver_at(const Surface *surface, Vec3 normal, bool transmits)
+{
+    const Receiver receiver = {surface_ray_origin(surface, surface->geometric_normal),
+                               bytes_from_direction(normal) |
+                                   (transmits ? RECEIVER_TRANSMITS : 0U)};
+    return receiver;
+}
+
+/* Completes the receiver's word. */
+HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *surface,
+                                      Receiver *receiver, float time, SampleBits bits)
 {
     const KernelLights *lights = &scene->lights;
-    const Choice choice = distribution_pick(lights->table, lights->count, bits.x);
+    const bool has_tree = SCENE_USES(scene, FEATURE_LIGHT_TREE);
+    const Choice choice = has_tree ? light_tree_pick(lights, receiver, bits)
+                                   : distribution_pick(lights->table, lights->count, bits.x);
     const Vec2 u = vec2(choice.remainder, fraction_from_bits(bits.y));
     LightSample sample = light_sample_none(surface, time);
+    if (has_tree && choice.probability == 0.0f)
+        return sample;
+    float replayed_probability = choice.probability;
     if (choice.index >= lights->first_emitter) {
         emitter_sample(&sample, scene, lights->emitters[choice.index - lights->first_emitter],
-                       surface, u);
+                       surface, receiver->position, u);
+        /* A scattered ray knows only its own origin. Where that is not the receiver's, the two
+         * weights sum to 1 only if both are worked out from there. */
+        if (has_tree && sample.density > 0.0f &&
+            !points_coincide(sample.ray.origin, receiver->position)) {
+            const Receiver moved = {sample.ray.origin, receiver->word};
+            replayed_probability = light_tree_probability(lights, &moved, choice.index);
+        }
     } else if (KERNEL_HAS(FEATURE_PUNCTUAL_LIGHTS) && choice.index != LIGHT_ENVIRONMENT) {
         punctual_sample(&sample, &lights->punctuals[choice.index - FIRST_PUNCTUAL_LIGHT], surface,
                         u);
@@ -177,6 +190,7 @@ HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *s
         sample.radiance = value.radiance;
         sample.density = value.density;
     }
+    sample.replayed_density = sample.density * replayed_probability;
     sample.density *= choice.probability;
     return sample;
 }

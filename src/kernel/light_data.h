@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/distribution.h"
+#include "kernel/lanes.h"
 #include "kernel/material_data.h"
 
 typedef struct KernelPunctual {
@@ -22,16 +23,16 @@ typedef struct KernelEmitter {
 
 /* Four groups of lights, side by side. A pair is the upper halves of two floats in one word. */
 typedef struct LightNode {
-    alignas(16) float x[LIGHT_TREE_WIDTH]; /* The centre of the group's power. */
-    float y[LIGHT_TREE_WIDTH], z[LIGHT_TREE_WIDTH];
-    uint32_t extent_x_y[LIGHT_TREE_WIDTH]; /* Pairs. The lights lie within this of the centre. */
+    alignas(16) FourFloats x; /* The centre of the group's power. */
+    FourFloats y, z;
+    FourWords extent_x_y; /* Pairs. The lights lie within this of the centre. */
     /* Pairs. The lit cone, moved out by the reach, holds those of all the lights. The reach is
      * negative when the opposite cone is lit too. */
-    uint32_t extent_z_reach[LIGHT_TREE_WIDTH];
+    FourWords extent_z_reach;
     /* Pairs. The intensity is 0 for an absent group; the variance is that of the positions. */
-    uint32_t intensity_variance[LIGHT_TREE_WIDTH];
+    FourWords intensity_variance;
     /* Signed bytes: the lit cone's axis, then the sine of its half angle less a right angle. */
-    uint32_t cone[LIGHT_TREE_WIDTH];
+    FourWords cone;
     uint32_t links[LIGHT_TREE_WIDTH];
 } LightNode;
 

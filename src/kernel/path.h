@@ -33,9 +33,10 @@ typedef struct Path {
     Sampler sampler;
     Ray ray;
     Vec3 throughput, radiance;
-    float scatter_density; /* Of `ray`; 0 when light sampling could not have made it. */
-    uint32_t medium;       /* The material that `ray` is inside, or NO_INDEX. */
-    uint32_t light_step;   /* How far the Whitted integrator is through the lights. */
+    float scatter_density;  /* Of `ray`; 0 when light sampling could not have made it. */
+    uint32_t medium;        /* The material that `ray` is inside, or NO_INDEX. */
+    uint32_t light_step;    /* How far the Whitted integrator is through the lights. */
+    uint32_t receiver_word; /* Of the Receiver at the origin of `ray`. */
     Shadow shadow;
 } Path;
 
@@ -51,6 +52,7 @@ HELIO_KERNEL void path_begin(const KernelScene *scene, Path *path, uint32_t x, u
     path->scatter_density = 0.0f;
     path->medium = NO_INDEX;
     path->light_step = 0;
+    path->receiver_word = 0;
 }
 
 HELIO_KERNEL uint32_t path_bounce(const Path *path)
@@ -86,7 +88,7 @@ HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path)
     const EnvironmentValue sky = environment_evaluate(scene, path->ray.direction);
     float weight = 1.0f;
     if (path_shares_light(scene, path)) {
-        const float chance = distribution_probability(scene->lights.table, LIGHT_ENVIRONMENT);
+        const float chance = light_environment_probability(scene, path->receiver_word);
         weight = power_heuristic(path->scatter_density, chance * sky.density);
     }
     path_add_light(path, vec3_scale(sky.radiance, weight));
@@ -114,11 +116,13 @@ HELIO_KERNEL void path_arrive(const KernelScene *scene, Path *path, const Kernel
     }
     if (!(object->flags & OBJECT_EMITS))
         return;
+    const Vec3 emission = surface_emission(scene, material, surface);
     float weight = 1.0f;
-    if (path_shares_light(scene, path))
-        weight = power_heuristic(path->scatter_density,
-                                 light_density_of_hit(scene, object, &path->ray, hit, surface));
-    path_add_light(path, vec3_scale(surface_emission(scene, material, surface), weight));
+    if (path_shares_light(scene, path) && vec3_max_component(emission) > 0.0f)
+        weight = power_heuristic(
+            path->scatter_density,
+            light_density_of_hit(scene, object, &path->ray, hit, surface, path->receiver_word));
+    path_add_light(path, vec3_scale(emission, weight));
 }
 
 HELIO_KERNEL uint32_t path_medium_toward(const KernelScene *scene, const Path *path,
@@ -160,19 +164,32 @@ HELIO_KERNEL bool path_queue_shadow(const KernelScene *scene, Path *path,
     return true;
 }
 
+/* Light from behind the shading normal counts only where it can pass through, or where a coat
+ * with a normal of its own can reflect it. */
+HELIO_KERNEL Receiver shading_receiver(const Shading *shading, const Surface *surface)
+{
+    const bool transmits =
+        surface->passage != PASSAGE_NONE || clearcoat_spreads(&shading->mixture.parts[0]);
+    return receiver_at(surface, shading->frame.z, transmits);
+}
+
 HELIO_KERNEL void path_sample_light(const KernelScene *scene, Path *path,
                                     const KernelObject *object, const Surface *surface,
                                     const Shading *shading)
 {
+    Receiver receiver = shading_receiver(shading, surface);
     const LightSample light =
-        light_sample(scene, surface, path->ray.time,
+        light_sample(scene, surface, &receiver, path->ray.time,
                      sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT));
+    if (KERNEL_HAS(FEATURE_LIGHT_TREE))
+        path->receiver_word = receiver.word;
     if (!(light.density > 0.0f))
         return;
     const BsdfValue bsdf = shading_evaluate(shading, surface, light.ray.direction);
     float weight = 1.0f;
     if (!light.is_punctual)
-        weight = scene->lights.balanced ? power_heuristic(light.density, bsdf.density) : 0.0f;
+        weight =
+            scene->lights.balanced ? power_heuristic(light.replayed_density, bsdf.density) : 0.0f;
     const Vec3 reflected = vec3_scale(vec3_mul(bsdf.value, light.radiance), 1.0f / light.density);
     path_queue_shadow(scene, path, object, surface, &light, reflected, weight);
 }

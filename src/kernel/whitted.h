@@ -40,7 +40,7 @@ HELIO_KERNEL Vec3 whitted_ambient(const KernelMaterial *material, const Mixture 
 /* Steps run through each punctual light's samples, and then those that all emitters share. The
  * sample's density is scaled so that the steps sum to the whole. */
 HELIO_KERNEL LightSample whitted_next_light(const KernelScene *scene, Path *path,
-                                            const Surface *surface)
+                                            const Surface *surface, const Shading *shading)
 {
     const KernelLights *lights = &scene->lights;
     const uint32_t count = lights->whitted_samples;
@@ -51,7 +51,8 @@ HELIO_KERNEL LightSample whitted_next_light(const KernelScene *scene, Path *path
 
     LightSample sample = light_sample_none(surface, path->ray.time);
     if (index + FIRST_PUNCTUAL_LIGHT == lights->first_emitter) {
-        sample = light_sample(scene, surface, path->ray.time,
+        Receiver receiver = shading_receiver(shading, surface);
+        sample = light_sample(scene, surface, &receiver, path->ray.time,
                               sampler_bits(sampler, path_bounce(path), SAMPLE_LIGHT));
         sample.density *= PI * (float)count;
         return sample;
@@ -77,7 +78,7 @@ HELIO_KERNEL void whitted_shade(const KernelScene *scene, Path *path, const Kern
     const uint32_t emitter_groups = lights->count > lights->first_emitter ? 1 : 0;
     const uint32_t groups = lights->first_emitter - FIRST_PUNCTUAL_LIGHT + emitter_groups;
     while (path->light_step < groups * lights->whitted_samples) {
-        const LightSample light = whitted_next_light(scene, path, surface);
+        const LightSample light = whitted_next_light(scene, path, surface, shading);
         if (!(light.density > 0.0f))
             continue;
         const Vec3 response = whitted_response(material, shading, surface, light.ray.direction);

@@ -48,6 +48,21 @@ TEST(stretched_shapes_from_outside)
     check_shape(GEOMETRY_DISC, skewed((Point){-1, 0.2, 1}, 2.5));
 }
 
+/* From filling almost half the view, down to near where sampling by area takes over. */
+TEST(triangles_and_rectangles_from_near_and_far)
+{
+    const double heights[] = {0.05, 2.5};
+    for (size_t i = 0; i < COUNT_OF(heights); i++) {
+        const Transform pose = transform_from_euler((Point){0.3, heights[i], -0.1},
+                                                    (Point){0, 30, 0}, (Point){2.5, 1, 1.5});
+        check_shape(GEOMETRY_RECTANGLE, pose);
+        const HelioRenderOptions options = probe_options();
+        Scene *scene = new_scene();
+        add_instance(scene, add_square_mesh(scene), material_emitter(vec3_splat(1.0f)), pose);
+        check_lights(scene, &options);
+    }
+}
+
 TEST(stretched_solids_from_inside)
 {
     check_shape(GEOMETRY_SPHERE, skewed((Point){0.3, 0.2, 0.1}, 2.0));
@@ -167,6 +182,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stretched_shapes_from_outside),
+        cmocka_unit_test(triangles_and_rectangles_from_near_and_far),
         cmocka_unit_test(stretched_solids_from_inside),
         cmocka_unit_test(baked_instanced_and_moving_lights_of_unequal_power),
         cmocka_unit_test(a_turned_environment_with_dark_texels_and_a_sun),

@@ -68,6 +68,20 @@ TEST(point_spot_and_directional_lights_add_up)
     check_both_ways(scene, options, (50.0 * 0.8 / 25.0 + 0.6 + in_cone / 4.0) / M_PI);
 }
 
+TEST(lamps_on_both_sides_light_a_leaf)
+{
+    HelioRenderOptions options = floor_options();
+    options.samples = 128;
+    Material leaf = material_lambert(white);
+    leaf.diffuse_transmission = 0.25f;
+    Scene *scene = floor_of(leaf);
+    add_light(scene, LIGHT_POINT, overhead)->intensity = vec3_splat(4.0f);
+    add_light(scene, LIGHT_POINT, (Point){3, -4, 0})->intensity = vec3_splat(50.0f);
+    add_instance(scene, 0, material_emitter(white), placed((Point){0, -8, 0}, 8.0));
+    check_both_ways(scene, options,
+                    0.75 / M_PI + 0.25 * (50.0 * 0.8 / 25.0 / M_PI + square_share(0.5)));
+}
+
 TEST(emissive_shapes_give_their_form_factors)
 {
     const HelioRenderOptions options = floor_options();
@@ -179,6 +193,39 @@ TEST(a_one_texel_sun_gives_its_exact_light_cleanly)
     helio_scene_destroy(scene);
 }
 
+TEST(a_mirror_ball_shows_one_lit_texel_as_one_spot)
+{
+    enum {
+        WIDTH = 16,
+        HEIGHT = 8,
+        SIDE = 32
+    };
+    HelioRenderOptions options = view_options(test_device(), (Point){0, 0, 100}, origin,
+                                              2.0 * atan(0.01) / RADIANS_PER_DEGREE);
+    options.width = options.height = SIDE;
+    options.samples = 16;
+    static float texels[HEIGHT][WIDTH];
+    texels[2][9] = 100.0f;
+    set_sky_map(&options, WIDTH, HEIGHT, &texels[0][0]);
+    Scene *scene = new_scene();
+    add_shape(scene, GEOMETRY_SPHERE, material_of_kind(MATERIAL_MIRROR), placed(origin, 2.0));
+    const double polar = M_PI * 2.5 / HEIGHT;
+    const double turn = 2.0 * M_PI * (9.5 / WIDTH - 0.5);
+    const Point normal =
+        point_normalize((Point){sin(polar) * cos(turn), cos(polar), sin(polar) * sin(turn) + 1.0});
+    HelioImage image = render_image(scene, &options, NULL);
+    CHECK(image_mean(&image).y > 0.1);
+    for (uint32_t y = 0; y < SIDE; y++) {
+        for (uint32_t x = 0; x < SIDE; x++) {
+            const double miss = hypot(2.0 * (x + 0.5) / SIDE - 1.0 - normal.x,
+                                      1.0 - 2.0 * (y + 0.5) / SIDE - normal.y);
+            CHECK(miss < 0.35 || image_pixel(&image, x, y).y == 0.0f);
+        }
+    }
+    helio_image_free(&image);
+    helio_scene_destroy(scene);
+}
+
 TEST(the_maps_centre_faces_plus_x_and_turns_anticlockwise)
 {
     const float texels[8] = {1, 1, 2, 2, 2, 4, 4, 4};
@@ -259,12 +306,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(point_spot_and_directional_lights_add_up),
+        cmocka_unit_test(lamps_on_both_sides_light_a_leaf),
         cmocka_unit_test(emissive_shapes_give_their_form_factors),
         cmocka_unit_test(one_sided_emitters_shine_from_their_front_even_when_mirrored),
         cmocka_unit_test(a_lamp_counts_once_among_coincident_and_collapsed_faces),
         cmocka_unit_test(objects_that_cast_no_shadow_let_all_light_through_and_stay_visible),
         cmocka_unit_test(alpha_thins_shadows_and_lamps_and_costs_no_bounce),
         cmocka_unit_test(a_one_texel_sun_gives_its_exact_light_cleanly),
+        cmocka_unit_test(a_mirror_ball_shows_one_lit_texel_as_one_spot),
         cmocka_unit_test(the_maps_centre_faces_plus_x_and_turns_anticlockwise),
         cmocka_unit_test(whitted_sums_ambient_diffuse_specular_and_reflected_terms),
         cmocka_unit_test(whitted_takes_the_chosen_number_of_samples_for_a_soft_shadow),

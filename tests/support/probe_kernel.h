@@ -17,12 +17,15 @@ typedef struct ProbeSetting {
     uint32_t material;
     bool from_front;
     Vec3 viewer; /* A direction in the shading frame; for lights, a position. */
+    /* For lights: the surface that they shine on. With no normal it faces +z and transmits. */
+    Vec3 normal;
+    float clearance;
 } ProbeSetting;
 
 typedef struct Probe {
     uint32_t bits[3]; /* In: random, for the kinds that sample. */
     Vec3 direction;   /* In for the kinds that evaluate; out for the others. */
-    Vec3 value;       /* Out: a weight, a BSDF, or a camera ray's origin. */
+    Vec3 value;       /* Out: a weight, a BSDF, a camera ray's origin, or as probe_light says. */
     float density;    /* Out: 0 for a sharp or failed sample. */
 } Probe;
 
@@ -59,37 +62,62 @@ HELIO_KERNEL void probe_material(const KernelScene *scene, const ProbeSetting *s
     probe->density = scattering.density;
 }
 
-HELIO_KERNEL void probe_light(const KernelScene *scene, const ProbeSetting *setting, Probe *probe)
+/* Finds the density of a direction as a scattered ray does, and the radiance that it meets. */
+HELIO_KERNEL EnvironmentValue probe_scattered_ray(const KernelScene *scene, const Surface *from,
+                                                  uint32_t receiver_word, Vec3 direction)
 {
-    const Surface surface = probe_surface(setting);
-    const SampleBits bits = {probe->bits[0], probe->bits[1]};
-    const LightSample light = light_sample(scene, &surface, 0.5f, bits);
-    const Query query = {light.ray, light.limit, 0};
-    Search search = search_begin(&query, true);
-    search_loose_objects(scene, &search, &light.ray);
-    probe->direction = light.ray.direction;
-    probe->density = search.visibility == VISIBILITY_CLEAR ? light.density : 0.0f;
-}
-
-HELIO_KERNEL float probe_light_density(const KernelScene *scene, Vec3 origin, Vec3 direction)
-{
-    const Query query = {{origin, direction, 0.5f}, hit_none(FAR_AWAY), 0};
+    const Query query = {
+        {surface_ray_origin(from, direction), direction, 0.5f}, hit_none(FAR_AWAY), 0};
     Search search = search_begin(&query, false);
     search_loose_objects(scene, &search, &query.ray);
-    if (search.best.object == NO_INDEX)
-        return environment_evaluate(scene, direction).density *
-               distribution_probability(scene->lights.table, LIGHT_ENVIRONMENT);
-    const KernelObject *object = &scene->objects[search.best.object];
-    const Surface surface = surface_at(scene, object, &query.ray, &search.best);
-    return light_density_of_hit(scene, object, &query.ray, &search.best, &surface);
+    EnvironmentValue found = environment_evaluate(scene, direction);
+    found.density *= light_environment_probability(scene, receiver_word);
+    if (search.best.object != NO_INDEX) {
+        const KernelObject *object = &scene->objects[search.best.object];
+        const Surface surface = surface_at(scene, object, &query.ray, &search.best);
+        found.radiance = surface_emission(scene, &scene->materials[object->material], &surface);
+        found.density =
+            light_density_of_hit(scene, object, &query.ray, &search.best, &surface, receiver_word);
+    }
+    return found;
+}
+
+/* The value is the radiance and the density that a scattered ray finds in the probe's direction,
+ * and then the density that the light sample expects it to find. */
+HELIO_KERNEL void probe_light(const KernelScene *scene, const ProbeSetting *setting, Probe *probe)
+{
+    Surface surface = probe_surface(setting);
+    const bool transmits = vec3_length(setting->normal) == 0.0f;
+    surface.geometric_normal = vec3_normalize_or(setting->normal, surface.normal);
+    surface.passage = transmits ? PASSAGE_SOLID : PASSAGE_NONE;
+    surface.clearance = setting->clearance;
+    Receiver receiver = receiver_at(&surface, surface.geometric_normal, transmits);
+    const SampleBits bits = {probe->bits[0], probe->bits[1]};
+    const LightSample light = light_sample(scene, &surface, &receiver, 0.5f, bits);
+    probe->value = vec3_splat(0.0f);
+    probe->density = 0.0f;
+    if (setting->kind == PROBE_LIGHT) {
+        if (light.density == 0.0f)
+            return;
+        const Query query = {light.ray, light.limit, 0};
+        Search search = search_begin(&query, true);
+        search_loose_objects(scene, &search, &light.ray);
+        if (search.visibility != VISIBILITY_CLEAR)
+            return;
+        probe->direction = light.ray.direction;
+    }
+    if (!transmits && vec3_dot(probe->direction, surface.geometric_normal) <= 0.0f)
+        return;
+    const EnvironmentValue found =
+        probe_scattered_ray(scene, &surface, receiver.word, probe->direction);
+    probe->value = vec3(vec3_mean(found.radiance), found.density, light.replayed_density);
+    probe->density = setting->kind == PROBE_LIGHT ? light.density : found.density;
 }
 
 HELIO_KERNEL void probe_run(const KernelScene *scene, const ProbeSetting *setting, Probe *probe)
 {
-    if (setting->kind == PROBE_LIGHT) {
+    if (setting->kind == PROBE_LIGHT || setting->kind == PROBE_LIGHT_DENSITY) {
         probe_light(scene, setting, probe);
-    } else if (setting->kind == PROBE_LIGHT_DENSITY) {
-        probe->density = probe_light_density(scene, setting->viewer, probe->direction);
     } else if (setting->kind == PROBE_CAMERA) {
         const Ray ray = camera_ray(scene, 0, 0, sampler_create(probe->bits[0], probe->bits[1], 0));
         probe->value = ray.origin;

@@ -46,8 +46,11 @@ HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *pa
         vec4(path->ray.direction, float_from_bits(path->state));
     *pool_field(pool, POOL_THROUGHPUT, slot) = vec4(path->throughput, path->scatter_density);
     *pool_field(pool, POOL_RADIANCE, slot) = vec4(path->radiance, float_from_bits(path->medium));
-    *(uint4 *)pool_field(pool, POOL_SAMPLER, slot) = make_uint4(
-        path->pixel, path->sampler.pixel_seed, path->sampler.reversed_index, path->light_step);
+    /* Only a path that is to be shaded again is partway through the lights, and it has no ray. */
+    const uint32_t lighting =
+        (path->state & PATH_NEEDS_SHADING) ? path->light_step : path->receiver_word;
+    *(uint4 *)pool_field(pool, POOL_SAMPLER, slot) =
+        make_uint4(path->pixel, path->sampler.pixel_seed, path->sampler.reversed_index, lighting);
     if (path->state & PATH_NEEDS_SHADING)
         pool_store_hit(pool, slot, hit);
     if (!(path->state & PATH_NEEDS_SHADOW))
@@ -72,7 +75,9 @@ HELIO_KERNEL void pool_load(const PathPool *pool, uint32_t slot, Path *path)
     path->pixel = sampler.x;
     path->sampler.pixel_seed = sampler.y;
     path->sampler.reversed_index = sampler.z;
-    path->light_step = sampler.w;
+    const bool is_partway = path->state & PATH_NEEDS_SHADING;
+    path->light_step = is_partway ? sampler.w : 0;
+    path->receiver_word = is_partway ? 0 : sampler.w;
     path->ray.origin = vec4_xyz(origin);
     path->ray.direction = vec4_xyz(direction);
     path->ray.time = origin.w;

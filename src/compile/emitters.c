@@ -1,0 +1,184 @@
+#include "compile/emitters.h"
+
+#include "kernel/surface.h"
+#include "kernel/warp.h"
+#include "scene/scene.h"
+
+#define TEXTURE_PROBES 3 /* Squared, on each textured emitter. */
+#define UNSEEN_TEXEL_SHARE 1e-3f
+#define TEXEL_BUDGET 0x1p29f /* For proving that triangles are black, among all the emitters. */
+
+static SurfacePaint paint_at(const KernelScene *scene, uint32_t triangle, Vec3 weights)
+{
+    const Hit hit = {.u = weights.y, .v = weights.z, .triangle = triangle};
+    return triangle_paint(scene, 0, &hit);
+}
+
+static int32_t wrap_texel(int32_t index, int32_t size, uint32_t wrap)
+{
+    if (index >= 0 && index < size)
+        return index;
+    const float centre = ((float)index + 0.5f) / (float)size;
+    const TexelPair pair = texel_pair(centre, size, wrap, true);
+    return pair.share > 0.0f ? pair.second : pair.first;
+}
+
+/* Whether every texel that filtering can reach from the triangle is black. */
+static bool triangle_is_black(const KernelScene *scene, const KernelTexture *texture,
+                              uint32_t triangle, float texel_limit)
+{
+    Vec3 low = vec3_splat(INFINITY);
+    Vec3 high = vec3_splat(-INFINITY);
+    for (int corner = 0; corner < 3; corner++) {
+        const SurfacePaint paint =
+            paint_at(scene, triangle, vec3(corner == 0, corner == 1, corner == 2));
+        const Vec2 uv = paint_uv(scene, &paint, texture->uv_set);
+        const Vec3 place = vec3(uv.x, uv.y, 1.0f);
+        const Vec3 texel = vec3(vec3_dot(texture->to_u, place) * (float)texture->width,
+                                vec3_dot(texture->to_v, place) * (float)texture->height, 0.0f);
+        if (!(fabsf(texel.x) + fabsf(texel.y) < 1e6f))
+            return false;
+        low = vec3_min(low, vec3_sub(texel, vec3_splat(1.0f)));
+        high = vec3_max(high, vec3_add(texel, vec3_splat(1.0f)));
+    }
+    if ((high.x - low.x) * (high.y - low.y) > texel_limit)
+        return false;
+    for (int32_t y = (int32_t)floorf(low.y); y <= (int32_t)floorf(high.y); y++) {
+        const int32_t row = wrap_texel(y, texture->height, texture->wrap_v);
+        for (int32_t x = (int32_t)floorf(low.x); x <= (int32_t)floorf(high.x); x++) {
+            const int32_t column = wrap_texel(x, texture->width, texture->wrap_u);
+            if (texel_fetch_bytes(scene, texture, column, row) & 0xffffffU)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The mean of the emission texture over a triangle, from a few points. */
+static float textured_share(const KernelScene *scene, const KernelMaterial *material,
+                            uint32_t triangle, size_t emitter_count)
+{
+    if (material->textures[SLOT_EMISSION] == NO_INDEX)
+        return 1.0f;
+    if (triangle_is_black(scene, &scene->textures[material->textures[SLOT_EMISSION]], triangle,
+                          TEXEL_BUDGET / (float)emitter_count))
+        return 0.0f;
+    float sum = 0.0f;
+    for (int row = 0; row < TEXTURE_PROBES; row++) {
+        for (int column = 0; column < TEXTURE_PROBES; column++) {
+            const Vec3 weights = warp_to_triangle(vec2(((float)column + 0.5f) / TEXTURE_PROBES,
+                                                       ((float)row + 0.5f) / TEXTURE_PROBES));
+            const SurfacePaint paint = paint_at(scene, triangle, weights);
+            sum += vec3_mean(vec4_xyz(material_texture(scene, material, SLOT_EMISSION, &paint)));
+        }
+    }
+    return sum / (TEXTURE_PROBES * TEXTURE_PROBES) + UNSEEN_TEXEL_SHARE;
+}
+
+/* An emitter in its object's space: points whose hull holds it, and two sides of its face. */
+typedef struct Outline {
+    Vec3 points[8];
+    uint32_t point_count;
+    Vec3 side, other_side; /* Their cross product points to the front. */
+    float spread;          /* The emitter's variance, as a share of that of the points. */
+} Outline;
+
+static Outline triangle_outline(const KernelScene *scene, uint32_t triangle)
+{
+    Outline outline = {.point_count = 3, .spread = 0.25f};
+    for (int i = 0; i < 3; i++)
+        outline.points[i] = scene->vertices[scene->triangles[triangle].vertices[i]].position;
+    outline.side = vec3_sub(outline.points[1], outline.points[0]);
+    outline.other_side = vec3_sub(outline.points[2], outline.points[0]);
+    return outline;
+}
+
+static bool geometry_is_solid(uint32_t geometry)
+{
+    return geometry == GEOMETRY_SPHERE || geometry == GEOMETRY_BOX;
+}
+
+static Outline shape_outline(uint32_t geometry)
+{
+    const float half_height = geometry_is_solid(geometry) ? 0.5f : 0.0f;
+    Outline outline = {
+        .point_count = 8, .side = {0, 0, 1}, .other_side = {1, 0, 0}, .spread = 1.0f / 3.0f};
+    for (int i = 0; i < 8; i++)
+        outline.points[i] =
+            vec3(i & 1 ? 0.5f : -0.5f, i & 2 ? half_height : -half_height, i & 4 ? 0.5f : -0.5f);
+    return outline;
+}
+
+/* Its length is the parallelogram's area. */
+static Point posed_cross(const Affine *pose, Vec3 side, Vec3 other_side)
+{
+    return point_cross(point_from_vec3(affine_direction(pose, side)),
+                       point_from_vec3(affine_direction(pose, other_side)));
+}
+
+/* Of one side. */
+static double emitter_area(uint32_t geometry, const Affine *pose, const Outline *outline)
+{
+    const double face = point_length(posed_cross(pose, outline->side, outline->other_side));
+    if (geometry == GEOMETRY_MESH)
+        return 0.5 * face;
+    if (!geometry_is_solid(geometry))
+        return geometry == GEOMETRY_DISC ? face * M_PI / 4.0 : face;
+    const Vec3 up = vec3(0, 1, 0);
+    const double box = 2.0 * (face + point_length(posed_cross(pose, outline->side, up)) +
+                              point_length(posed_cross(pose, outline->other_side, up)));
+    return geometry == GEOMETRY_SPHERE ? box * M_PI / 6.0 : box;
+}
+
+/* Poses are mixed linearly, so the bounds at the steps hold the emitter between them too. */
+static void place_outline(const Outline *outline, const Affine *steps, uint32_t step_count,
+                          LightGroup *light)
+{
+    light->bounds = (Aabb){vec3_splat(INFINITY), vec3_splat(-INFINITY)};
+    float count = 0.0f;
+    float squares = 0.0f;
+    for (const Affine *pose = steps; pose < steps + step_count; pose++) {
+        for (uint32_t i = 0; i < outline->point_count; i++) {
+            const Vec3 point =
+                vec3_add(affine_direction(pose, outline->points[i]), affine_origin(pose));
+            light->bounds.min = vec3_min(light->bounds.min, point);
+            light->bounds.max = vec3_max(light->bounds.max, point);
+            /* Welford's running mean and variance. */
+            const Vec3 offset = vec3_sub(point, light->centre);
+            count += 1.0f;
+            light->centre = vec3_add_scaled(light->centre, offset, 1.0f / count);
+            squares += vec3_dot(offset, offset) * (count - 1.0f) / count;
+        }
+    }
+    light->variance = outline->spread * squares / count;
+}
+
+LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitter, size_t emitter_count)
+{
+    static const Affine identity = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    const KernelObject *object = &scene->objects[emitter.object];
+    const KernelMaterial *material = &scene->materials[object->material];
+    const bool is_shape = object_is_shape(object);
+    const Outline outline =
+        is_shape ? shape_outline(object->geometry) : triangle_outline(scene, emitter.triangle);
+    const bool is_posed = object_is_posed(object);
+    const Affine *steps = is_posed ? &scene->poses[object->first_pose] : &identity;
+    const uint32_t step_count = is_posed ? object->pose_steps : 1;
+    const bool is_solid = geometry_is_solid(object->geometry);
+
+    LightGroup light = {
+        .axis = {0, 1, 0}, .half_angle = PI, .two_sided = material->emits_from_back && !is_solid};
+    place_outline(&outline, steps, step_count, &light);
+    double area = 0.0;
+    for (uint32_t i = 0; i < step_count; i++)
+        area += emitter_area(object->geometry, &steps[i], &outline) / step_count;
+    if (!is_shape)
+        area *= textured_share(scene, material, emitter.triangle, emitter_count);
+    light.power = M_PI * vec3_mean(material->emission) * area * (light.two_sided ? 2.0 : 1.0);
+    if (light.power > 0.0 && step_count == 1 && !is_solid) {
+        const Point front = point_normalize(posed_cross(steps, outline.side, outline.other_side));
+        light.axis = vec3_scale(point_to_vec3(front), copysignf(1.0f, affine_determinant(steps)));
+        light.half_angle = 0.5f * PI;
+    }
+    return light;
+}
