@@ -1,4 +1,5 @@
 /* What rays search: a tree for each instanced mesh, one for the world, and the loose objects. */
+#include "base/large_array.h"
 #include "compile/bvh/box.h"
 #include "compile/passes.h"
 #include "kernel/ray.h"
@@ -58,7 +59,7 @@ static bool same_point(Vec3 a, Vec3 b)
 static bool append_triangles(const KernelScene *scene, const KernelObject *object,
                              uint32_t object_index, uint32_t flags, Primitives *out)
 {
-    if (!array_reserve(out, out->count + object->triangle_count))
+    if (!array_reserve_large(out, out->count + object->triangle_count))
         return false;
     for (uint32_t i = 0; i < object->triangle_count; i++) {
         Primitive triangle = triangle_primitive(scene, object->first_triangle + i);

@@ -3,7 +3,7 @@
 #include "compile/bvh/wide.h"
 
 #include "base/error.h"
-#include "base/memory.h"
+#include "base/large_array.h"
 #include "compile/bvh/binary.h"
 #include "compile/bvh/box.h"
 
@@ -232,7 +232,8 @@ static bool collapse(Collapser *collapser, ThreadPool *pool, TreeRoot *root)
         pool_for(pool, collapser->subtree_count, plan_subtree_task, collapser);
     plan_levels(collapser, 0, SHARED_LEVELS);
 
-    if (!array_reserve(&forest->primitives, forest->primitives.count + collapser->nodes[0].count) ||
+    if (!array_reserve_large(&forest->primitives,
+                             forest->primitives.count + collapser->nodes[0].count) ||
         !array_push(&collapser->families, (Family){.source = 0}))
         return false;
     for (; collapser->level_end < collapser->families.count; root->depth++) {

@@ -1,4 +1,5 @@
 /* Stanford PLY meshes, as text and in both byte orders. */
+#include "base/large_array.h"
 #include "import/mesh/ply_header.h"
 #include "import/mesh/polygons.h"
 #include "import/place.h"
@@ -219,9 +220,25 @@ static bool add_record(PlyReader *reader, const PlyElement *element)
     return element->kind != PLY_STRIPS || add_strips(reader);
 }
 
+/* Only when the file is long enough for its count, at four bytes or more a record. */
+static bool reserve_records(PlyReader *reader, const PlyElement *element)
+{
+    Polygons *polygons = &reader->polygons;
+    FaceGroup *group = polygons->groups.items;
+    const size_t count = element->count;
+    if (count > reader->import->bytes.size / 4)
+        return true;
+    if (element->kind == PLY_VERTEX)
+        return array_reserve_large(&polygons->positions, count);
+    return element->kind != PLY_FACE || (array_reserve_large(&group->faces, count) &&
+                                         array_reserve_large(&group->corners, 3 * count));
+}
+
 static bool read_element(PlyReader *reader, const PlyElement *element)
 {
     const Import *import = reader->import;
+    if (!reserve_records(reader, element))
+        return error_out_of_memory(import->error);
     memset(reader->values, 0, sizeof reader->values);
     if (span_is(element->name, "edge") && element->count > 0)
         import_warn_of_points_and_lines(import);
