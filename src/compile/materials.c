@@ -241,6 +241,35 @@ static bool link_mix(const Compiler *compiler, KernelMaterials *materials, size_
     return true;
 }
 
+/* Tangents that a file leaves out are those of the normal map's own coordinates, so they follow its
+ * transform. Those that it brings are used as they are. Khronos's viewer and three.js agree. */
+static void turn_tangents(const Scene *scene, KernelMaterial *material)
+{
+    uint32_t map = material->textures[SLOT_NORMAL];
+    if (map == NO_INDEX)
+        map = material->textures[SLOT_CLEARCOAT_NORMAL];
+    if (map == NO_INDEX)
+        return;
+    const Texture *texture = &scene->textures.items[map];
+    const float *to_u = texture->uv_transform[0];
+    const float *to_v = texture->uv_transform[1];
+    const float mirror = to_u[0] * to_v[1] < to_u[1] * to_v[0] ? -1.0f : 1.0f;
+    const Vec3 along =
+        vec3_normalize_or(vec3(mirror * to_v[1], mirror * to_v[0], 0.0f), vec3(1.0f, 0.0f, 0.0f));
+    material->tangent_turn = vec3(along.x, along.y, mirror);
+    if (along.x < 0.0f || along.y != 0.0f || mirror < 0.0f)
+        material->layer_flags |= LAYER_TURNED_TANGENTS;
+}
+
+static void keep_given_tangents(const Scene *scene, KernelMaterials *materials)
+{
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const Object *object = &scene->objects.items[i];
+        if (object->geometry == GEOMETRY_MESH && scene->meshes.items[object->mesh].tangents)
+            materials->items[object->material].layer_flags &= ~LAYER_TURNED_TANGENTS;
+    }
+}
+
 static bool convert_materials(const Compiler *compiler, KernelMaterials *materials)
 {
     const Scene *scene = compiler->scene;
@@ -250,7 +279,9 @@ static bool convert_materials(const Compiler *compiler, KernelMaterials *materia
         const Material *material = world->clay ? &clay : &scene->materials.items[i];
         if (!array_push(materials, convert_material(compiler, material)))
             return error_out_of_memory(compiler->error);
+        turn_tangents(scene, &materials->items[i]);
     }
+    keep_given_tangents(scene, materials);
     for (size_t i = 0; i < scene->materials.count; i++) {
         if (materials->items[i].kind == MATERIAL_MIX && !link_mix(compiler, materials, i))
             return false;
@@ -274,7 +305,8 @@ static uint32_t material_features(const Scene *scene, const KernelMaterial *mate
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         const uint32_t texture = material->textures[slot];
         if (texture != NO_INDEX)
-            features |= FEATURE_TEXTURES | (scene->textures.items[texture].uv_set ? FEATURE_LAYERS : 0);
+            features |=
+                FEATURE_TEXTURES | (scene->textures.items[texture].uv_set ? FEATURE_LAYERS : 0);
     }
     if (material->kind != MATERIAL_PRINCIPLED)
         return features | FEATURE_CLASSIC;

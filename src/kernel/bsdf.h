@@ -10,6 +10,7 @@
 typedef struct Mixture {
     Vec3 wo;
     uint32_t count;
+    bool is_principled; /* Just that, and not mixed. */
     float total_weight;
     float chances[MIXTURE_CAPACITY]; /* Each part's share of that weight. */
     Bsdf parts[MIXTURE_CAPACITY];
@@ -31,9 +32,16 @@ HELIO_KERNEL uint32_t mixture_count(const Mixture *mixture)
     return KERNEL_HAS(FEATURE_CLASSIC) ? mixture->count : 1;
 }
 
+HELIO_KERNEL bool mixture_skips_loop(const Mixture *mixture)
+{
+    return KERNEL_COPIES_COMMON_CASES && mixture->is_principled;
+}
+
 /* Whether any part is not perfectly sharp, so that sampling a light can pay. */
 HELIO_KERNEL bool mixture_spreads(const Mixture *mixture)
 {
+    if (mixture_skips_loop(mixture))
+        return layered_spreads(&mixture->parts[0]);
     for (uint32_t i = 0; i < mixture_count(mixture); i++) {
         const Bsdf *part = &mixture->parts[i];
         if (bsdf_is_classic(part) ? classic_spreads(part) : layered_spreads(part))
@@ -55,6 +63,8 @@ HELIO_KERNEL bool mixture_transmits(const Mixture *mixture)
 
 HELIO_KERNEL BsdfValue mixture_evaluate(const Mixture *mixture, Vec3 wi)
 {
+    if (mixture_skips_loop(mixture))
+        return layered_evaluate(&mixture->parts[0], mixture->wo, wi);
     BsdfValue sum = bsdf_value_none();
     for (uint32_t i = 0; i < mixture_count(mixture); i++) {
         const Bsdf *part = &mixture->parts[i];

@@ -2,8 +2,8 @@
  * beside the diffuse lobe its transmitting twin. Each takes its albedo from what lies beneath. */
 #pragma once
 
-#include "kernel/bsdf_principled.h"
 #include "kernel/affine.h"
+#include "kernel/bsdf_principled.h"
 #include "kernel/sheen.h"
 
 #define LAYERS_WITH_LOBES (LAYER_CLEARCOAT | LAYER_SHEEN | LAYER_DIFFUSE_TRANSMISSION)
@@ -44,11 +44,9 @@ HELIO_KERNEL bool layered_spreads(const Bsdf *bsdf)
            bsdf_has_layer(bsdf, LAYER_SHEEN | LAYER_DIFFUSE_TRANSMISSION);
 }
 
-HELIO_KERNEL BsdfValue layered_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
+/* `sum` begins as the base's value. */
+HELIO_KERNEL_RARE BsdfValue layers_add_lobes(const Bsdf *bsdf, Vec3 wo, Vec3 wi, BsdfValue sum)
 {
-    BsdfValue sum = principled_evaluate(bsdf, wo, wi);
-    if (!bsdf_has_layer(bsdf, LAYERS_WITH_LOBES))
-        return sum;
     const BsdfLayers *layers = &bsdf->layers;
     sum.density *= layers->base_chance;
     if (clearcoat_spreads(bsdf)) {
@@ -69,17 +67,25 @@ HELIO_KERNEL BsdfValue layered_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
     return sum;
 }
 
+HELIO_KERNEL BsdfValue layered_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
+{
+    const BsdfValue base = principled_evaluate(bsdf, wo, wi);
+    return bsdf_has_layer(bsdf, LAYERS_WITH_LOBES) ? layers_add_lobes(bsdf, wo, wi, base) : base;
+}
+
 /* For a `u.x` past the base's chance. */
-HELIO_KERNEL BsdfSample layer_sample(const BsdfLayers *layers, Vec3 wo, Vec2 u)
+HELIO_KERNEL_RARE BsdfSample layer_sample(const BsdfLayers *layers, Vec3 wo, Vec2 u)
 {
     u.x -= layers->base_chance;
     if (u.x < layers->coat_chance)
-        return clearcoat_sample(layers, wo, vec2(reuse_choice(u.x, 0.0f, layers->coat_chance), u.y));
+        return clearcoat_sample(layers, wo,
+                                vec2(reuse_choice(u.x, 0.0f, layers->coat_chance), u.y));
     u.x -= layers->coat_chance;
     if (u.x < layers->sheen_chance) {
         /* Fibres send light toward the horizon, which even sampling serves better than their own
          * distribution, most of whose rays go below it. */
-        const Vec3 wi = warp_to_cone(vec2(reuse_choice(u.x, 0.0f, layers->sheen_chance), u.y), 1.0f);
+        const Vec3 wi =
+            warp_to_cone(vec2(reuse_choice(u.x, 0.0f, layers->sheen_chance), u.y), 1.0f);
         return bsdf_sample_spread(wi, true);
     }
     const Vec3 wi = warp_to_cosine_hemisphere(

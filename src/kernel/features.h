@@ -25,6 +25,17 @@
     (FEATURES_DIFFUSE | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED)
 #define FEATURES_ALL 0x7fffU
 
+/* The CPU builds every feature, so it keeps what few scenes reach out of the way of the rest: rare
+ * functions are not inlined, and the common case of a loop gets a copy of its own. On the GPU calls
+ * and copies both cost more than they save. */
+#ifdef __CUDACC__
+#define HELIO_KERNEL_RARE HELIO_KERNEL
+#define KERNEL_COPIES_COMMON_CASES false
+#else
+#define HELIO_KERNEL_RARE static __attribute__((noinline, unused))
+#define KERNEL_COPIES_COMMON_CASES true
+#endif
+
 #ifndef KERNEL_FEATURES
 #define KERNEL_FEATURES FEATURES_ALL
 #endif

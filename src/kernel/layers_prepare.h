@@ -14,35 +14,32 @@ typedef struct LayerInputs {
     Vec3 coat_normal;
 } LayerInputs;
 
-/* Widens the facets along the axis. Returns the even roughness that looks most like them. */
-HELIO_KERNEL float anisotropy_prepare(Bsdf *bsdf, const KernelLayers *values, Vec3 wo)
+/* Widens the facets along the axis. */
+HELIO_KERNEL void anisotropy_prepare(Bsdf *bsdf, const KernelLayers *values)
 {
     const float along = mix_float(bsdf->alpha, 1.0f, square(values->anisotropy));
     if (along < SMOOTH_ALPHA)
-        return sqrtf(bsdf->alpha);
+        return;
     bsdf->layer_flags |= LAYER_ANISOTROPY;
     bsdf->alpha = max_float(bsdf->alpha, SMOOTH_ALPHA);
     bsdf->layers.axis = values->anisotropy_axis;
     bsdf->layers.stretch = along / bsdf->alpha;
-    /* From the side, only the slopes in the plane of the view matter. */
-    const Vec3 view = facets_stretch(bsdf, wo);
-    const float in_view = square(bsdf->alpha) * fmaf(view.x, view.x, view.y * view.y);
-    return sqrtf(sqrtf(fmaf(wo.z * wo.z, along * bsdf->alpha, in_view)));
 }
 
-/* Corrects the albedos of that even roughness with the one that is tabulated. */
+/* Adds what the widening does to the albedos, as tabulated for common glass. */
 HELIO_KERNEL void anisotropy_correct(FacetAlbedos *albedos, const Bsdf *bsdf,
                                      const KernelTables *tables, float strength, Vec3 wo)
 {
     const Vec2 axis = bsdf->layers.axis;
     const float sine = sqrtf(max_float(fmaf(wo.x, wo.x, wo.y * wo.y), 1e-20f));
     const float alignment = fabsf(fmaf(wo.x, axis.x, wo.y * axis.y)) / sine;
-    const float mirror =
-        table_read_anisotropic(tables, strength, alignment, sqrtf(bsdf->alpha), wo.z);
-    albedos->dielectric = min_float(albedos->dielectric * mirror / albedos->mirror, 1.0f);
-    albedos->mirror = mirror;
-    if (!bsdf->solid)
-        albedos->glass = mirror;
+    const Vec3 change = table_read_anisotropy(tables, bsdf->eta < 1.0f, strength, alignment,
+                                              sqrtf(bsdf->alpha), wo.z);
+    const float reflected = mix_float(change.y, change.x, vec3_max_component(bsdf->head_on));
+    albedos->mirror += change.x;
+    albedos->dielectric =
+        clamp_float(fmaf(bsdf->specular, reflected, albedos->dielectric), 0.0f, 1.0f);
+    albedos->glass = bsdf->solid ? max_float(albedos->glass + change.z, 0.2f) : albedos->mirror;
 }
 
 /* As the extension's text has it, the film is seen at the angle of the view, not of each facet. */
@@ -50,8 +47,9 @@ HELIO_KERNEL void iridescence_prepare(Bsdf *bsdf, FacetAlbedos *albedos, const K
                                       const KernelLayers *values, float view_cosine)
 {
     BsdfLayers *layers = &bsdf->layers;
-    const float cosine_in_air =
-        bsdf->eta < 1.0f ? safe_sqrt(refracted_cosine_squared(view_cosine, bsdf->eta)) : view_cosine;
+    const float cosine_in_air = bsdf->eta < 1.0f
+                                    ? safe_sqrt(refracted_cosine_squared(view_cosine, bsdf->eta))
+                                    : view_cosine;
     const ThinFilm film =
         thin_film_create(tables, values->iridescence_ior, values->film_thickness, cosine_in_air);
     bsdf->layer_flags |= LAYER_IRIDESCENCE;
@@ -104,7 +102,8 @@ HELIO_KERNEL void layers_stack(Bsdf *bsdf, float base_albedo)
     BsdfLayers *layers = &bsdf->layers;
     const float under_coat = 1.0f - layers->coat;
     const float under_sheen =
-        under_coat * max_float(1.0f - vec3_max_component(layers->sheen) * layers->sheen_albedo, 0.0f);
+        under_coat *
+        max_float(1.0f - vec3_max_component(layers->sheen) * layers->sheen_albedo, 0.0f);
     layers->sheen = vec3_scale(layers->sheen, under_coat);
     layers->through = vec3_scale(layers->through, under_sheen);
     bsdf->diffuse = vec3_scale(bsdf->diffuse, under_sheen);
@@ -135,7 +134,7 @@ HELIO_KERNEL void layered_prepare(Bsdf *bsdf, const KernelTables *tables, Princi
     memset(layers, 0, sizeof *layers);
     principled_set_facets(bsdf, &base);
     if (values->anisotropy > 0.0f && !principled_is_matched(&base))
-        base.roughness = anisotropy_prepare(bsdf, values, wo);
+        anisotropy_prepare(bsdf, values);
     FacetAlbedos albedos = principled_albedos(bsdf, tables, &base, wo.z);
     if (bsdf_has_layer(bsdf, LAYER_ANISOTROPY))
         anisotropy_correct(&albedos, bsdf, tables, values->anisotropy, wo);

@@ -35,6 +35,7 @@ typedef struct KernelTexture {
 #define LAYER_SPECULAR_GLOSSINESS 0x40U
 #define LAYER_UNLIT 0x80U
 #define ANY_LAYER 0xffU
+#define LAYER_TURNED_TANGENTS 0x100U /* Changes no lobe. */
 
 #define CLEARCOAT_IOR 1.5f
 
@@ -62,8 +63,8 @@ typedef enum Passage {
 /* The fields are those of the scene's Material, with the most read first. */
 typedef struct KernelMaterial {
     alignas(16) Vec3 color;
-    uint16_t kind;
-    uint8_t layer_flags, passage;
+    uint8_t kind, passage;
+    uint16_t layer_flags;
     float metallic, roughness, specular, ior;
     Vec3 specular_color;
     float transmission;
@@ -80,6 +81,7 @@ typedef struct KernelMaterial {
     uint32_t part_count;
     uint32_t part_materials[MAX_MIX_PARTS];
     float part_weights[MAX_MIX_PARTS]; /* Positive; they sum to at most 1. */
+    Vec3 tangent_turn; /* A cosine and a sine; and -1 to mirror the bitangent first, or else 1. */
     KernelLayers layers;
 } KernelMaterial;
 

@@ -4,8 +4,20 @@
 #include "kernel/layers_prepare.h"
 #include "kernel/surface.h"
 
-HELIO_KERNEL Vec3 surface_from_tangent_space(const Surface *surface, Vec3 v)
+/* `turn` is a cosine and a sine. */
+HELIO_KERNEL Vec2 vec2_turn(Vec2 v, Vec2 turn)
 {
+    return vec2(turn.x * v.x - turn.y * v.y, turn.y * v.x + turn.x * v.y);
+}
+
+HELIO_KERNEL Vec3 surface_from_tangent_space(const KernelMaterial *material, const Surface *surface,
+                                             Vec3 v)
+{
+    if (material_has_layer(material, LAYER_TURNED_TANGENTS)) {
+        const Vec3 turn = material->tangent_turn;
+        const Vec2 turned = vec2_turn(vec2(v.x, v.y * turn.z), vec2(turn.x, turn.y));
+        v = vec3(turned.x, turned.y, v.z);
+    }
     const Frame frame = frame_with_tangent(surface->normal, vec4_xyz(surface->tangent));
     return frame_to_world(&frame, vec3(v.x, v.y * copysignf(1.0f, surface->tangent.w), v.z));
 }
@@ -16,11 +28,13 @@ HELIO_KERNEL Vec3 direction_of_texel(Vec4 texel)
     return vec3_sub(vec4_xyz(texel), vec3_splat(128.0f * (1.0f / 255.0f)));
 }
 
-HELIO_KERNEL Vec3 mapped_normal(const Surface *surface, Vec4 texel, float scale)
+HELIO_KERNEL Vec3 mapped_normal(const KernelMaterial *material, const Surface *surface, Vec4 texel,
+                                float scale)
 {
     const Vec3 mapped = direction_of_texel(texel);
     const Vec3 tilted = vec3(mapped.x * scale, mapped.y * scale, mapped.z);
-    return vec3_normalize_or(surface_from_tangent_space(surface, tilted), surface->normal);
+    return vec3_normalize_or(surface_from_tangent_space(material, surface, tilted),
+                             surface->normal);
 }
 
 /* The smooth normal with the normal map applied, on the outside. */
@@ -30,7 +44,7 @@ HELIO_KERNEL Vec3 shading_outward_normal(const KernelScene *scene, const KernelM
     if (!KERNEL_HAS(FEATURE_TEXTURES) || material->textures[SLOT_NORMAL] == NO_INDEX)
         return surface->normal;
     const Vec4 texel = texture_sample(scene, material->textures[SLOT_NORMAL], &surface->paint);
-    return mapped_normal(surface, texel, material->normal_scale);
+    return mapped_normal(material, surface, texel, material->normal_scale);
 }
 
 /* Tilts a shading normal just enough for its mirror ray to clear the true surface, which would
@@ -54,7 +68,8 @@ HELIO_KERNEL Vec3 material_color(const KernelScene *scene, const KernelMaterial 
 }
 
 HELIO_KERNEL PrincipledInputs material_principled_inputs(const KernelScene *scene,
-                                                         const KernelMaterial *material, const SurfacePaint *paint)
+                                                         const KernelMaterial *material,
+                                                         const SurfacePaint *paint)
 {
     const Vec4 finish = material_texture(scene, material, SLOT_METALLIC_ROUGHNESS, paint);
     const Vec4 tint = material_texture(scene, material, SLOT_SPECULAR_COLOR, paint);
@@ -62,21 +77,24 @@ HELIO_KERNEL PrincipledInputs material_principled_inputs(const KernelScene *scen
     inputs.specular_color = vec3_mul(material->specular_color, vec4_xyz(tint));
     inputs.metallic = min_float(material->metallic * finish.z, 1.0f);
     inputs.roughness = material->roughness * finish.y;
-    inputs.specular = material->specular * material_texture(scene, material, SLOT_SPECULAR, paint).w;
+    inputs.specular =
+        material->specular * material_texture(scene, material, SLOT_SPECULAR, paint).w;
     inputs.transmission = min_float(
-        material->transmission * material_texture(scene, material, SLOT_TRANSMISSION, paint).x, 1.0f);
+        material->transmission * material_texture(scene, material, SLOT_TRANSMISSION, paint).x,
+        1.0f);
     inputs.solid = material->solid;
     return inputs;
 }
 
-HELIO_KERNEL void layers_apply_texel(LayerInputs *in, PrincipledInputs *base, const Surface *surface,
+HELIO_KERNEL void layers_apply_texel(LayerInputs *in, PrincipledInputs *base,
+                                     const KernelMaterial *material, const Surface *surface,
                                      uint32_t slot, Vec4 texel)
 {
     KernelLayers *values = &in->values;
     const Vec3 color = vec4_xyz(texel);
     switch (slot) {
     case SLOT_CLEARCOAT_NORMAL:
-        in->coat_normal = mapped_normal(surface, texel, values->clearcoat_normal_scale);
+        in->coat_normal = mapped_normal(material, surface, texel, values->clearcoat_normal_scale);
         break;
     case SLOT_CLEARCOAT:
         values->clearcoat *= texel.x;
@@ -92,9 +110,7 @@ HELIO_KERNEL void layers_apply_texel(LayerInputs *in, PrincipledInputs *base, co
         break;
     case SLOT_ANISOTROPY: {
         const Vec3 mapped = direction_of_texel(texel);
-        const Vec2 turn = values->anisotropy_axis;
-        values->anisotropy_axis =
-            vec2(turn.x * mapped.x - turn.y * mapped.y, turn.y * mapped.x + turn.x * mapped.y);
+        values->anisotropy_axis = vec2_turn(vec2(mapped.x, mapped.y), values->anisotropy_axis);
         values->anisotropy *= texel.z;
         break;
     }
@@ -128,19 +144,19 @@ HELIO_KERNEL LayerInputs material_layer_inputs(const KernelScene *scene,
     uint32_t slot = FIRST_LAYER_SLOT;
     for (uint32_t left = in.values.textured_slots; left != 0; left >>= 1, slot++) {
         if (left & 1U)
-            layers_apply_texel(&in, base, surface, slot,
+            layers_apply_texel(&in, base, material, surface, slot,
                                texture_sample(scene, material->textures[slot], &surface->paint));
     }
     if (in.flags & LAYER_CLEARCOAT) {
         const Vec3 normal =
-            surface_normal_faces_ray(surface) ? in.coat_normal : vec3_negate(in.coat_normal);
+            surface->normal_faces_away ? vec3_negate(in.coat_normal) : in.coat_normal;
         in.coat_normal = normal_with_valid_reflection(
             frame_to_local(frame, normal), frame_to_local(frame, surface->geometric_normal), wo);
     }
     if (in.flags & LAYER_ANISOTROPY) {
         const Vec2 axis = in.values.anisotropy_axis;
-        const Vec3 local =
-            frame_to_local(frame, surface_from_tangent_space(surface, vec3(axis.x, axis.y, 0.0f)));
+        const Vec3 local = frame_to_local(
+            frame, surface_from_tangent_space(material, surface, vec3(axis.x, axis.y, 0.0f)));
         const Vec3 flat = vec3_normalize_or(vec3(local.x, local.y, 0.0f), vec3(1.0f, 0.0f, 0.0f));
         in.values.anisotropy_axis = vec2(flat.x, flat.y);
     }

@@ -12,10 +12,19 @@
 #define GUIDE_BLUR_ALPHA 0.1f
 
 typedef struct Shading {
-    Frame frame; /* Its z is on the side that the ray came from. */
+    Frame frame;    /* Its z is on the side that the ray came from. */
     bool has_bumps; /* Opaque, with a normal map. */
     Mixture mixture;
 } Shading;
+
+/* It takes copies, so that the caller's own can stay in registers. */
+HELIO_KERNEL_RARE void bsdf_prepare_layered(Bsdf *bsdf, const KernelScene *scene,
+                                            const KernelMaterial *material, Surface surface,
+                                            Frame frame, PrincipledInputs base, Vec3 wo)
+{
+    const LayerInputs layers = material_layer_inputs(scene, material, &surface, &frame, wo, &base);
+    layered_prepare(bsdf, scene->tables, base, &layers, wo);
+}
 
 HELIO_KERNEL void bsdf_prepare(Bsdf *bsdf, const KernelScene *scene, const KernelMaterial *material,
                                const Surface *surface, const Frame *frame, Vec3 wo)
@@ -48,17 +57,23 @@ HELIO_KERNEL void bsdf_prepare(Bsdf *bsdf, const KernelScene *scene, const Kerne
         principled_prepare(bsdf, scene->tables, &inputs, wo.z);
         return;
     }
-    const LayerInputs layers = material_layer_inputs(scene, material, surface, frame, wo, &inputs);
-    layered_prepare(bsdf, scene->tables, inputs, &layers, wo);
+    bsdf_prepare_layered(bsdf, scene, material, *surface, *frame, inputs, wo);
 }
 
 HELIO_KERNEL void mixture_prepare(Mixture *mixture, const KernelScene *scene,
-                                  const KernelMaterial *material, const Surface *surface, const Frame *frame, Vec3 wo)
+                                  const KernelMaterial *material, const Surface *surface,
+                                  const Frame *frame, Vec3 wo)
 {
     const bool is_mix = KERNEL_HAS(FEATURE_CLASSIC) && material->kind == MATERIAL_MIX;
     mixture->wo = wo;
     mixture->count = is_mix ? material->part_count : 1;
     mixture->total_weight = is_mix ? 0.0f : 1.0f;
+    mixture->is_principled = material->kind == MATERIAL_PRINCIPLED;
+    if (mixture_skips_loop(mixture)) {
+        mixture->chances[0] = 1.0f;
+        bsdf_prepare(&mixture->parts[0], scene, material, surface, frame, wo);
+        return;
+    }
     for (uint32_t i = 0; is_mix && i < mixture->count; i++)
         mixture->total_weight += material->part_weights[i];
     uint32_t i = 0;
@@ -75,7 +90,7 @@ HELIO_KERNEL void shading_prepare(Shading *shading, const KernelScene *scene,
 {
     const KernelMaterial *material = &scene->materials[object->material];
     Vec3 normal = shading_outward_normal(scene, material, surface);
-    if (!surface_normal_faces_ray(surface))
+    if (surface->normal_faces_away)
         normal = vec3_negate(normal);
     if (KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) && !material->is_lambert)
         normal = normal_with_valid_reflection(normal, surface->geometric_normal, outgoing);
@@ -111,7 +126,8 @@ HELIO_KERNEL bool shading_allows(const Shading *shading, const Surface *surface,
 HELIO_KERNEL float bump_openness(const Surface *surface, Vec3 direction, Vec3 local)
 {
     const float height = vec3_dot(surface_facing_normal(surface), direction);
-    const float ramp = clamp_float(height / (BUMP_SHADOW_ONSET * max_float(local.z, 1e-6f)), 0.0f, 1.0f);
+    const float ramp =
+        clamp_float(height / (BUMP_SHADOW_ONSET * max_float(local.z, 1e-6f)), 0.0f, 1.0f);
     return ramp * (2.0f - ramp);
 }
 
@@ -156,7 +172,8 @@ HELIO_KERNEL void guide_add_lobe(ShadingGuide *sum, Vec3 albedo, float alpha)
     sum->sharpness += vec3_mean(albedo) * max_float(1.0f - alpha * (1.0f / GUIDE_BLUR_ALPHA), 0.0f);
 }
 
-HELIO_KERNEL void guide_add_bsdf(ShadingGuide *sum, const Bsdf *bsdf, float weight, float view_cosine)
+HELIO_KERNEL void guide_add_bsdf(ShadingGuide *sum, const Bsdf *bsdf, float weight,
+                                 float view_cosine)
 {
     if (bsdf_is_classic(bsdf)) {
         guide_add_lobe(sum, vec3_scale(bsdf->color, weight), classic_width(bsdf));

@@ -65,8 +65,7 @@ HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hi
     const KernelMaterial *material = &scene->materials[object.material];
     Surface surface = surface_at(scene, &object, &path->ray, hit);
     if (scene->integrator == INTEGRATOR_NORMALS) {
-        const Vec3 normal =
-            shading_outward_normal(scene, material, &surface);
+        const Vec3 normal = shading_outward_normal(scene, material, &surface);
         path->radiance = vec3_add_scaled(vec3_splat(0.5f), normal, 0.5f);
         return;
     }

@@ -5,7 +5,8 @@
 #include "kernel/shape.h"
 #include "kernel/texture.h"
 
-/* Vertex normals with a smaller cosine between them round off a box, and imply no curved surface. */
+/* Vertex normals with a smaller cosine between them round off a box, and imply no curved surface.
+ */
 #define SMOOTH_EDGE_COSINE 0.4f
 /* A half would reach the sphere through the corners; the rest allows for other curves. */
 #define BULGE_SCALE 0.625f
@@ -19,14 +20,15 @@ typedef struct Surface {
     Vec4 tangent;          /* As in glTF, but not unit. Only with OBJECT_NEEDS_TANGENT. */
     Vec3 outgoing;         /* Back along the ray. */
     SurfacePaint paint;
-    /* How far the curved surface that the vertex normals imply stands outside the triangle, and
-     * inside it. */
-    float bulge_out, bulge_in;
+    /* How far along `normal` the curved surface that the vertex normals imply stands off the
+     * triangle; 0 unless that is toward the ray. */
+    float bulge;
     float wavelength; /* In nanometres, once the path has been narrowed to one; otherwise 0. */
     uint32_t passage;
     float clearance; /* How far off the surface a ray must start so as not to hit it again. */
     float area;      /* Of a triangle. */
     bool from_front;
+    bool normal_faces_away; /* From the side that the ray came from. */
 } Surface;
 
 HELIO_KERNEL Vec3 hit_weights(const Hit *hit)
@@ -61,7 +63,8 @@ HELIO_KERNEL SurfacePaint triangle_paint(const KernelScene *scene, uint32_t obje
 
 HELIO_KERNEL SurfacePaint shape_paint(uint32_t geometry, const ShapePoint *point)
 {
-    const SurfacePaint paint = {shape_uv(geometry, point), vec4(vec3_splat(1.0f), 1.0f), NO_INDEX, vec3_splat(0.0f)};
+    const SurfacePaint paint = {shape_uv(geometry, point), vec4(vec3_splat(1.0f), 1.0f), NO_INDEX,
+                                vec3_splat(0.0f)};
     return paint;
 }
 
@@ -90,16 +93,27 @@ HELIO_KERNEL float clearance_for_reach(Vec3 normal, Vec3 reach)
 }
 
 /* A circle through both ends of an edge, with their normals, stands off it by this times half the
- * product of their weights. It is positive when convex, and exactly 0 for equal normals. */
-HELIO_KERNEL float edge_bend(const KernelVertex *from, const KernelVertex *to, Vec3 edge)
+ * product of their weights. It is positive when convex. */
+HELIO_KERNEL float edge_bend(const KernelVertex *from, const KernelVertex *to)
 {
-    const float bend = vec3_dot(vec3_sub(to->normal, from->normal), edge);
+    const float bend =
+        vec3_dot(vec3_sub(to->normal, from->normal), vec3_sub(to->position, from->position));
     return vec3_dot(from->normal, to->normal) > SMOOTH_EDGE_COSINE ? bend : 0.0f;
+}
+
+/* Outward in x and inward in y. They are summed apart, so that a saddle's do not cancel. */
+HELIO_KERNEL Vec2 triangle_bulges(const KernelVertex *a, const KernelVertex *b,
+                                  const KernelVertex *c, Vec3 weights)
+{
+    const Vec3 bends = vec3(edge_bend(a, b), edge_bend(a, c), edge_bend(b, c));
+    const Vec3 shares = vec3(weights.x * weights.y, weights.x * weights.z, weights.y * weights.z);
+    const float outward = vec3_dot(shares, vec3_max(bends, vec3_splat(0.0f)));
+    return vec2(outward, outward - vec3_dot(shares, bends));
 }
 
 /* These two leave the surface in the object's space, with an outward geometric normal. */
 HELIO_KERNEL Surface surface_of_triangle(const KernelScene *scene, uint32_t object_flags,
-                                         const Hit *hit, Vec3 *reach)
+                                         const Hit *hit, Vec3 *reach, Vec2 *bulges)
 {
     const KernelTriangle triangle = scene->triangles[hit->triangle];
     const KernelVertex a = scene->vertices[triangle.vertices[0]];
@@ -115,21 +129,19 @@ HELIO_KERNEL Surface surface_of_triangle(const KernelScene *scene, uint32_t obje
         vec3_add(a.position, vec3_add_scaled(vec3_scale(to_b, hit->u), to_c, hit->v));
     surface.geometric_normal = vec3_normalize_or(across, vec3(0.0f, 1.0f, 0.0f));
     surface.area = 0.5f * vec3_dot(across, surface.geometric_normal);
-    surface.normal = vec3_normalize_or(vec3_combine(a.normal, b.normal, c.normal, weights),
-                                       surface.geometric_normal);
+    const Vec3 blend = vec3_combine(a.normal, b.normal, c.normal, weights);
+    surface.normal = vec3_normalize_or(blend, surface.geometric_normal);
+    /* Equal normals blend to a length of 1, and absent ones to 0. */
+    if (fabsf(vec3_dot(blend, blend) - 0.5f) < 0.4999f)
+        *bulges = triangle_bulges(&a, &b, &c, weights);
     surface.paint = triangle_paint(scene, object_flags, hit);
     surface.tangent = vec4(vec3_splat(0.0f), 1.0f);
-    if (KERNEL_HAS(FEATURE_TEXTURES | FEATURE_CLASSIC | FEATURE_LAYERS) && (object_flags & OBJECT_NEEDS_TANGENT)) {
+    if (KERNEL_HAS(FEATURE_TEXTURES | FEATURE_CLASSIC | FEATURE_LAYERS) &&
+        (object_flags & OBJECT_NEEDS_TANGENT)) {
         surface.tangent = (object_flags & OBJECT_HAS_TANGENTS)
                               ? interpolate_vec4(scene->tangents, triangle, weights)
                               : tangent_from_uvs(&a, &b, &c);
     }
-    /* Convex and concave edges are summed apart, so that a saddle's do not cancel. */
-    const Vec3 bends = vec3(edge_bend(&a, &b, to_b), edge_bend(&a, &c, to_c),
-                            edge_bend(&b, &c, vec3_sub(to_c, to_b)));
-    const Vec3 shares = vec3(weights.x * weights.y, weights.x * weights.z, weights.y * weights.z);
-    surface.bulge_out = vec3_dot(shares, vec3_max(bends, vec3_splat(0.0f)));
-    surface.bulge_in = surface.bulge_out - vec3_dot(shares, bends);
     const float size = vec3_max_component(vec3_max(vec3_abs(to_b), vec3_abs(to_c)));
     *reach = vec3_add_scaled(vec3_splat(size), vec3_abs(surface.position), 0.5f);
     return surface;
@@ -150,7 +162,7 @@ HELIO_KERNEL Surface surface_of_shape(uint32_t geometry, const Ray *local, const
 }
 
 HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, const Affine *to_local,
-                                   Vec3 *reach)
+                                   Vec3 *reach, Vec2 *bulges)
 {
     const float determinant = affine_determinant(to_world);
     const Vec3 across = affine_normal_to_world(to_local, surface->geometric_normal);
@@ -160,8 +172,7 @@ HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, con
     const float thinning = vec3_dot(across, surface->geometric_normal);
     const float thickening = 1.0f / max_float(thinning, 1e-30f);
     surface->area *= fabsf(determinant) * thinning;
-    surface->bulge_out *= thickening;
-    surface->bulge_in *= thickening;
+    *bulges = vec2(bulges->x * thickening, bulges->y * thickening);
     surface->normal = vec3_normalize_or(affine_normal_to_world(to_local, surface->normal),
                                         surface->geometric_normal);
     surface->tangent = vec4(affine_direction(to_world, vec4_xyz(surface->tangent)),
@@ -187,8 +198,9 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
 {
     Surface surface = {0};
     Vec3 reach = vec3_splat(0.0f);
+    Vec2 bulges = vec2(0.0f, 0.0f);
     if (!object_is_shape(object))
-        surface = surface_of_triangle(scene, object->flags, hit, &reach);
+        surface = surface_of_triangle(scene, object->flags, hit, &reach, &bulges);
     if (object_is_posed(object)) {
         const Affine to_world = object_to_world(scene, object, ray->time);
         const Affine to_local = object_to_local(scene, object, ray->time);
@@ -196,7 +208,7 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
             const Ray local = ray_to_local(ray, &to_local);
             surface = surface_of_shape(object->geometry, &local, hit, &reach);
         }
-        surface_to_world(&surface, &to_world, &to_local, &reach);
+        surface_to_world(&surface, &to_world, &to_local, &reach, &bulges);
     }
     surface.clearance = clearance_for_reach(surface.geometric_normal, reach);
     surface.from_front = vec3_dot(surface.geometric_normal, ray->direction) < 0.0f;
@@ -206,18 +218,15 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
     surface.passage = KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC)
                           ? scene->materials[object->material].passage
                           : (uint32_t)PASSAGE_NONE;
+    surface.normal_faces_away = vec3_dot(surface.normal, surface.geometric_normal) < 0.0f;
+    if (surface.passage != PASSAGE_SOLID)
+        surface.bulge = surface.normal_faces_away ? -bulges.y : bulges.x;
     return surface;
-}
-
-/* Whether the smooth normal points to the side that the ray came from. */
-HELIO_KERNEL bool surface_normal_faces_ray(const Surface *surface)
-{
-    return vec3_dot(surface->normal, surface->geometric_normal) >= 0.0f;
 }
 
 HELIO_KERNEL Vec3 surface_facing_normal(const Surface *surface)
 {
-    return surface_normal_faces_ray(surface) ? surface->normal : vec3_negate(surface->normal);
+    return surface->normal_faces_away ? vec3_negate(surface->normal) : surface->normal;
 }
 
 /* Positive when a ray in `direction` starts on the side that the last one came from. From an opaque
@@ -228,7 +237,8 @@ HELIO_KERNEL float surface_side(const Surface *surface, Vec3 direction)
     if (surface->passage == PASSAGE_NONE)
         return 1.0f;
     const bool is_thin = surface->passage == PASSAGE_THIN;
-    return vec3_dot(is_thin ? surface_facing_normal(surface) : surface->geometric_normal, direction);
+    return vec3_dot(is_thin ? surface_facing_normal(surface) : surface->geometric_normal,
+                    direction);
 }
 
 /* Where a ray that leaves in `direction`, of any length, starts. One that grazes a facet starts on
@@ -239,15 +249,13 @@ HELIO_KERNEL Vec3 surface_ray_origin(const Surface *surface, Vec3 direction)
     const float side = surface_side(surface, direction);
     const Vec3 origin = vec3_add_scaled(surface->position, surface->geometric_normal,
                                         copysignf(surface->clearance, side));
-    const float climb = vec3_dot(surface->geometric_normal, direction);
-    const float length_squared = vec3_dot(direction, direction);
-    if (climb * fabsf(climb) >= square(LIFT_SINE) * length_squared || side < 0.0f ||
-        surface->passage == PASSAGE_SOLID)
+    if (surface->bulge == 0.0f || side < 0.0f)
         return origin;
-    const float sine = climb * inverse_sqrt(length_squared);
-    const float share = clamp_float(1.0f - sine * (1.0f / LIFT_SINE), 0.0f, 1.0f);
-    const float bulge = surface_normal_faces_ray(surface) ? surface->bulge_out : -surface->bulge_in;
-    return vec3_add_scaled(origin, surface->normal, BULGE_SCALE * share * bulge);
+    const float sine = vec3_dot(surface->geometric_normal, direction) *
+                       inverse_sqrt(vec3_dot(direction, direction));
+    const float share =
+        clamp_float(fmaf(sine, -BULGE_SCALE / LIFT_SINE, BULGE_SCALE), 0.0f, BULGE_SCALE);
+    return vec3_add_scaled(origin, surface->normal, share * surface->bulge);
 }
 
 HELIO_KERNEL Vec3 surface_emission(const KernelScene *scene, const KernelMaterial *material,
@@ -269,8 +277,8 @@ HELIO_KERNEL Vec3 surface_emission(const KernelScene *scene, const KernelMateria
 HELIO_KERNEL float surface_opacity(const KernelScene *scene, const KernelMaterial *material,
                                    const SurfacePaint *paint)
 {
-    const float alpha = material->alpha * paint->color.w *
-                        material_texture(scene, material, SLOT_COLOR, paint).w;
+    const float alpha =
+        material->alpha * paint->color.w * material_texture(scene, material, SLOT_COLOR, paint).w;
     if (material->alpha_mode == ALPHA_MASK)
         return alpha >= material->alpha_cutoff ? 1.0f : 0.0f;
     return alpha;

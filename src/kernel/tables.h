@@ -11,6 +11,9 @@
 #define DIELECTRIC_INDEX_RANGE 0.8f /* Covers relative indices from 0.22 to 4.6. */
 #define ANISOTROPY_STRENGTHS 10
 #define ANISOTROPY_ALIGNMENTS 8
+#define ANISOTROPY_ROUGHNESSES 12
+#define ANISOTROPY_COSINES 16
+#define ANISOTROPY_IOR 1.5f
 #define FRINGE_STEPS 512
 #define FRINGE_RANGE 8192.0f /* Nanometres of path difference, past which fringes have faded. */
 #define SPECTRUM_STEPS 64
@@ -28,10 +31,10 @@ typedef struct KernelTables {
     float rise_albedo[DIELECTRIC_INDICES][DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES];
     /* Of rough glass: what it reflects and what it refracts. */
     float glass_albedo[DIELECTRIC_INDICES][DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES];
-    /* Of anisotropic GGX that reflects everything. Alignment is the cosine between the axis and the
-     * view's bearing, and runs evenly over its square root. */
-    float anisotropic_albedo[ANISOTROPY_STRENGTHS][ANISOTROPY_ALIGNMENTS][DIELECTRIC_ROUGHNESSES]
-                            [ALBEDO_COSINES];
+    /* What anisotropy adds to those three, outside and inside ANISOTROPY_IOR. Alignment is the
+     * cosine between the axis and the view's bearing, and runs evenly over its square root. */
+    float anisotropy[2][ANISOTROPY_STRENGTHS][ANISOTROPY_ALIGNMENTS][ANISOTROPY_ROUGHNESSES]
+                    [ANISOTROPY_COSINES][3];
     /* Of white sheen, over the square root of how far it is from the smoothest to the roughest. */
     float sheen_albedo[ALBEDO_ROUGHNESSES][ALBEDO_COSINES];
     /* The red, green and blue of cos(2 pi path difference / wavelength) in white light. */
@@ -68,14 +71,6 @@ HELIO_KERNEL float table_read_albedo(const float (*rows)[ALBEDO_COSINES], TableS
                      table_read(rows[roughness.index + 1], view), roughness.share);
 }
 
-HELIO_KERNEL float table_read_sheets(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES],
-                                     TableStep sheet, float roughness, float cosine)
-{
-    const TableStep row = table_step(roughness, DIELECTRIC_ROUGHNESSES);
-    return mix_float(table_read_albedo(sheets[sheet.index], row, cosine),
-                     table_read_albedo(sheets[sheet.index + 1], row, cosine), sheet.share);
-}
-
 HELIO_KERNEL float
 table_read_dielectric(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES], float eta,
                       float roughness, float cosine)
@@ -83,16 +78,35 @@ table_read_dielectric(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSIN
     const float contrast = copysignf(sqrtf(fabsf(eta - 1.0f) / (eta + 1.0f)), eta - 1.0f);
     const TableStep sheet =
         table_step(fmaf(contrast, 0.5f / DIELECTRIC_INDEX_RANGE, 0.5f), DIELECTRIC_INDICES);
-    return table_read_sheets(sheets, sheet, roughness, cosine);
+    const TableStep row = table_step(roughness, DIELECTRIC_ROUGHNESSES);
+    return mix_float(table_read_albedo(sheets[sheet.index], row, cosine),
+                     table_read_albedo(sheets[sheet.index + 1], row, cosine), sheet.share);
 }
 
-HELIO_KERNEL float table_read_anisotropic(const KernelTables *tables, float strength,
-                                          float alignment, float roughness, float cosine)
+/* The weight of the entry at a step's index, or of the one after it. */
+HELIO_KERNEL float table_weight(TableStep step, uint32_t after)
+{
+    return after ? step.share : 1.0f - step.share;
+}
+
+HELIO_KERNEL Vec3 table_read_anisotropy(const KernelTables *tables, bool is_inside, float strength,
+                                        float alignment, float roughness, float cosine)
 {
     const TableStep block = table_step(strength, ANISOTROPY_STRENGTHS);
     const TableStep sheet = table_step(sqrtf(alignment), ANISOTROPY_ALIGNMENTS);
-    return mix_float(
-        table_read_sheets(tables->anisotropic_albedo[block.index], sheet, roughness, cosine),
-        table_read_sheets(tables->anisotropic_albedo[block.index + 1], sheet, roughness, cosine),
-        block.share);
+    const TableStep row = table_step(roughness, ANISOTROPY_ROUGHNESSES);
+    const TableStep view = table_step(sqrtf(cosine), ANISOTROPY_COSINES);
+    Vec3 sum = vec3_splat(0.0f);
+    for (uint32_t corner = 0; corner < 16; corner++) {
+        const uint32_t i = corner >> 3;
+        const uint32_t j = (corner >> 2) & 1U;
+        const uint32_t k = (corner >> 1) & 1U;
+        const uint32_t l = corner & 1U;
+        const float *entry = tables->anisotropy[is_inside][block.index + i][sheet.index + j]
+                                               [row.index + k][view.index + l];
+        const float weight = table_weight(block, i) * table_weight(sheet, j) *
+                             table_weight(row, k) * table_weight(view, l);
+        sum = vec3_add_scaled(sum, vec3(entry[0], entry[1], entry[2]), weight);
+    }
+    return sum;
 }

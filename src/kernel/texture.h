@@ -93,7 +93,8 @@ HELIO_KERNEL Vec4 texture_texel(const KernelScene *scene, const KernelTexture *t
     return vec4(vec3_scale(vec3((float)red, (float)green, (float)blue), 1.0f / 255.0f), alpha);
 }
 
-HELIO_KERNEL Vec4 texture_sample(const KernelScene *scene, uint32_t index, const SurfacePaint *paint)
+HELIO_KERNEL Vec4 texture_sample(const KernelScene *scene, uint32_t index,
+                                 const SurfacePaint *paint)
 {
     const KernelTexture texture = scene->textures[index];
     const Vec2 uv = paint_uv(scene, paint, texture.uv_set);

@@ -39,7 +39,8 @@ HELIO_KERNEL float thin_film_channel(const ThinFilm *film, float head_on, float 
     const float amplitude = sqrtf(min_float(head_on, 0.9999f));
     const float base_eta = (1.0f + amplitude) / ((1.0f - amplitude) * film->ior);
     const float top = film->top_reflectance;
-    const float bottom = fresnel_schlick(vec3_splat(fresnel_head_on(base_eta)), film->inner_cosine).x;
+    const float bottom =
+        fresnel_schlick(vec3_splat(fresnel_head_on(base_eta)), film->inner_cosine).x;
     const float round_trip = min_float(top * bottom, 0.9999f);
     const float returned = square(1.0f - top) * bottom / (1.0f - round_trip);
     /* Reflection from a denser base turns the wave over. */

@@ -13,7 +13,8 @@
          "'images': [{'uri': 'ten.png'}, {'uri': 'twenty.png'}, {'uri': 'broken.png'},"            \
          "  {'uri': 'gone.png'}],"                                                                 \
          "'samplers': [{'wrapS': 33071, 'wrapT': 33648, 'magFilter': 9728}],"                      \
-         "'textures': [{'source': 0, 'sampler': 0}, {'source': 1}, {'source': 2}, {'source': 3}]," \
+         "'textures': [{'source': 0, 'sampler': 0}, {'source': 1}, {'source': 2}, {'source': 3},"  \
+         "  {'source': 0, 'extensions': {'EXT_texture_webp': {'source': 1}}}],"                    \
          "'materials': [" fields "]")
 
 static Scene *load_with_images(const char *text, const char *warning)
@@ -89,6 +90,84 @@ TEST(colour_maps_are_srgb_and_data_maps_are_not)
     helio_scene_destroy(scene);
 }
 
+TEST(layers_and_their_textures_are_read)
+{
+    Scene *scene = load_with_images(
+        MATERIAL("{'extensions': {'KHR_materials_dispersion': {'dispersion': 2},"
+                 " 'KHR_materials_clearcoat': {'clearcoatFactor': 0.5,"
+                 "  'clearcoatRoughnessFactor': 0.25, 'clearcoatTexture': {'index': 0},"
+                 "  'clearcoatRoughnessTexture': {'index': 1},"
+                 "  'clearcoatNormalTexture': {'index': 1, 'scale': 3}},"
+                 " 'KHR_materials_sheen': {'sheenColorFactor': [1, 0.5, 0],"
+                 "  'sheenRoughnessFactor': 0.75, 'sheenColorTexture': {'index': 0},"
+                 "  'sheenRoughnessTexture': {'index': 1}},"
+                 " 'KHR_materials_anisotropy': {'anisotropyStrength': 0.125,"
+                 "  'anisotropyRotation': -2, 'anisotropyTexture': {'index': 0}},"
+                 " 'KHR_materials_iridescence': {'iridescenceFactor': 1,"
+                 "  'iridescenceThicknessMaximum': 900, 'iridescenceTexture': {'index': 1},"
+                 "  'iridescenceThicknessTexture': {'index': 0}},"
+                 " 'KHR_materials_diffuse_transmission': {'diffuseTransmissionFactor': 0.375,"
+                 "  'diffuseTransmissionColorFactor': [0, 1, 0],"
+                 "  'diffuseTransmissionTexture': {'index': 1},"
+                 "  'diffuseTransmissionColorTexture': {'index': 0}}}}"),
+        NULL);
+    const Material m = *material_of(scene, 0);
+    CHECK(m.clearcoat == 0.5f && m.clearcoat_roughness == 0.25f && m.clearcoat_normal_scale == 3);
+    CHECK_XYZ(m.sheen_color, 1, 0.5, 0);
+    CHECK(m.sheen_roughness == 0.75f && m.anisotropy == 0.125f && m.anisotropy_rotation == -2);
+    CHECK(m.iridescence == 1 && m.iridescence_ior == 1.3f && m.dispersion == 2);
+    CHECK(m.least_film_thickness == 100 && m.film_thickness == 900);
+    CHECK(m.diffuse_transmission == 0.375f);
+    CHECK_XYZ(m.diffuse_transmission_color, 0, 1, 0);
+    static const int reds[] = {20, 10, 20, 10, 20, 10, 20, 10, 20, 10};
+    for (size_t i = 0; i < COUNT_OF(reds); i++) {
+        const TextureSlot slot = FIRST_LAYER_SLOT + i;
+        assert_int_equal(red_of(scene, 0, slot), reds[i]);
+        assert_int_equal(texture_of(scene, 0, slot)->srgb,
+                         slot == SLOT_SHEEN_COLOR || slot == SLOT_DIFFUSE_TRANSMISSION_COLOR);
+    }
+    helio_scene_destroy(scene);
+}
+
+TEST(specular_glossiness_replaces_its_fallback)
+{
+    Scene *scene = load_with_images(
+        MATERIAL(
+            "{'alphaMode': 'BLEND', 'pbrMetallicRoughness': {'baseColorTexture': {'index': 2}},"
+            " 'extensions': {'KHR_materials_pbrSpecularGlossiness': {'glossinessFactor': 0.75,"
+            "  'diffuseFactor': [1, 0.5, 0, 0.25], 'specularFactor': [0, 0.5, 1],"
+            "  'diffuseTexture': {'index': 0}, 'specularGlossinessTexture': {'index': 1}}}}"),
+        NULL);
+    const Material *material = material_of(scene, 0);
+    CHECK(material->specular_glossiness && material->roughness == 0.25f);
+    CHECK(material->alpha == 0.25f);
+    CHECK_XYZ(material->color, 1, 0.5, 0);
+    CHECK_XYZ(material->specular_color, 0, 0.5, 1);
+    assert_int_equal(red_of(scene, 0, SLOT_COLOR), 10);
+    assert_int_equal(red_of(scene, 0, SLOT_SPECULAR_GLOSSINESS), 20);
+    CHECK(texture_of(scene, 0, SLOT_SPECULAR_GLOSSINESS)->srgb);
+    helio_scene_destroy(scene);
+}
+
+TEST(an_unlit_material_keeps_only_its_colour)
+{
+    Scene *scene = load_with_images(
+        MATERIAL("{'extensions': {'KHR_materials_unlit': {}}, 'emissiveFactor': [1, 1, 1],"
+                 " 'normalTexture': {'index': 2},"
+                 " 'pbrMetallicRoughness': {'baseColorTexture': {'index': 0}}}"),
+        NULL);
+    CHECK(material_of(scene, 0)->unlit && !material_emits(material_of(scene, 0)));
+    assert_int_equal(red_of(scene, 0, SLOT_COLOR), 10);
+    helio_scene_destroy(scene);
+}
+
+TEST(a_webp_source_comes_before_its_fallback)
+{
+    Scene *scene = load_with_images(MATERIAL("{'normalTexture': {'index': 4}}"), NULL);
+    assert_int_equal(red_of(scene, 0, SLOT_NORMAL), 20);
+    helio_scene_destroy(scene);
+}
+
 TEST(a_texture_transform_scales_turns_moves_and_picks_the_uv_set)
 {
     Scene *scene = load_with_images(
@@ -151,7 +230,7 @@ TEST(material_faults_name_their_json_path)
     check_scene_refused(MATERIAL("{'alphaMode': 'GLASS'}"), "materials[0].alphaMode: must be");
     check_scene_refused(MATERIAL("{}, {'extensions': {'KHR_materials_ior': {'ior': 'high'}}}"),
                         "materials[1].extensions.KHR_materials_ior.ior: must be a number");
-    check_scene_refused(MATERIAL("{'normalTexture': {'index': 4}}"), "there is no textures[4]");
+    check_scene_refused(MATERIAL("{'normalTexture': {'index': 5}}"), "there is no textures[5]");
 }
 
 int main(void)
@@ -160,6 +239,10 @@ int main(void)
         cmocka_unit_test(an_empty_material_has_the_specified_defaults),
         cmocka_unit_test(factors_and_extensions_are_read),
         cmocka_unit_test(colour_maps_are_srgb_and_data_maps_are_not),
+        cmocka_unit_test(layers_and_their_textures_are_read),
+        cmocka_unit_test(specular_glossiness_replaces_its_fallback),
+        cmocka_unit_test(an_unlit_material_keeps_only_its_colour),
+        cmocka_unit_test(a_webp_source_comes_before_its_fallback),
         cmocka_unit_test(a_texture_transform_scales_turns_moves_and_picks_the_uv_set),
         cmocka_unit_test(images_that_are_not_shown_are_not_decoded),
         cmocka_unit_test(a_bad_or_missing_texture_leaves_a_neutral_material),

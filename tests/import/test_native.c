@@ -133,6 +133,24 @@ TEST(each_type_makes_its_material)
     CHECK(read_material(BALL_OF("{'type': 'glossy'}")).kind == MATERIAL_CHOSEN_LOBE);
 }
 
+TEST(layers_are_read)
+{
+    Material m = read_material(
+        BALL_OF("{'type': 'principled', 'clearcoat': 0.5, 'clearcoat_roughness': 0.25,"
+                " 'clearcoat_normal_scale': 2, 'sheen_color': [1, 0.5, 0], 'sheen_roughness': 0.75,"
+                " 'anisotropy': 0.125, 'anisotropy_rotation': 90, 'iridescence': 1,"
+                " 'iridescence_ior': 2, 'iridescence_thickness': [50, 600], 'dispersion': 3,"
+                " 'diffuse_transmission': 0.375, 'diffuse_transmission_color': [0, 1, 0]}"));
+    CHECK(m.clearcoat == 0.5f && m.clearcoat_roughness == 0.25f && m.clearcoat_normal_scale == 2);
+    CHECK(m.sheen_color.y == 0.5f && m.sheen_roughness == 0.75f && m.anisotropy == 0.125f);
+    CHECK_NEAR(m.anisotropy_rotation, M_PI / 2.0, 1e-6);
+    CHECK(m.iridescence == 1 && m.iridescence_ior == 2 && m.dispersion == 3);
+    CHECK(m.least_film_thickness == 50 && m.film_thickness == 600);
+    CHECK(m.diffuse_transmission == 0.375f && m.diffuse_transmission_color.x == 0);
+    m = read_material(BALL_OF("{'type': 'unlit', 'color': 0.25}"));
+    CHECK(m.unlit && m.color.x == 0.25f);
+}
+
 TEST(a_mix_may_name_a_later_material)
 {
     Scene *scene = load_scene_text(
@@ -265,6 +283,7 @@ int main(void)
         cmocka_unit_test(shapes_are_sized_turned_and_moved_in_that_order),
         cmocka_unit_test(keys_inherit_what_they_leave_out),
         cmocka_unit_test(each_type_makes_its_material),
+        cmocka_unit_test(layers_are_read),
         cmocka_unit_test(a_mix_may_name_a_later_material),
         cmocka_unit_test(only_colour_textures_are_srgb),
         cmocka_unit_test(lights_are_aimed_and_area_lights_face_their_aim),

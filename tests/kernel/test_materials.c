@@ -20,7 +20,7 @@ typedef struct Specimen {
 typedef struct Bench {
     Scene *scene;
     Loaded loaded;
-    Specimen specimens[32]; /* Beside the scene's materials. */
+    Specimen specimens[40]; /* Beside the scene's materials. */
     uint32_t count;
 } Bench;
 
@@ -51,6 +51,48 @@ static Material mixture(uint32_t first, uint32_t second, uint32_t third, float t
     material.parts[1] = (MixPart){second, 0.3f * total};
     material.parts[2] = (MixPart){third, 0.2f * total};
     material.part_count = 3;
+    return material;
+}
+
+static Material coated(Material material, float roughness)
+{
+    material.clearcoat = 1.0f;
+    material.clearcoat_roughness = roughness;
+    return material;
+}
+
+static Material fuzzy(Material material, float roughness)
+{
+    material.sheen_color = white;
+    material.sheen_roughness = roughness;
+    return material;
+}
+
+static Material brushed(Material material, float strength, float rotation)
+{
+    material.anisotropy = strength;
+    material.anisotropy_rotation = rotation;
+    return material;
+}
+
+static Material translucent(Material material)
+{
+    material.diffuse_transmission = 0.6f;
+    return material;
+}
+
+static Material iridescent(Material material)
+{
+    material.iridescence = 0.8f;
+    material.iridescence_ior = 2.0f;
+    return material;
+}
+
+static Material glossy(float specular, float roughness)
+{
+    Material material = material_plastic(white, roughness);
+    material.specular_glossiness = true;
+    material.specular_color = vec3_splat(specular);
     return material;
 }
 
@@ -85,6 +127,19 @@ static Bench *open_bench(void)
         {"Whitted", whitted, RECIPROCAL},
         {"Lambert, Phong and mirror", mixture(0, 1, 2, 0.9f), RECIPROCAL},
         {"overweight mixture", mixture(3, 4, 0, 3.0f), 0},
+        {"coated metal", coated(material_metal(white, 0.8f), 0.5f), LOSSLESS},
+        {"varnished plastic", coated(material_plastic(white, 0.6f), 0.0f), LOSSLESS},
+        {"velvet", fuzzy(material_lambert(white), 0.7f), LOSSLESS},
+        {"satin", fuzzy(material_lambert(white), 0.15f), LOSSLESS},
+        {"brushed metal", brushed(material_metal(white, 0.45f), 0.8f, 1.7f), LOSSLESS},
+        {"brushed plastic", brushed(material_plastic(white, 0.5f), 0.6f, 0.3f), LOSSLESS},
+        {"brushed glass", brushed(material_glass(white, 1.5f, 0.7f), 0.7f, 2.0f), LOSSLESS},
+        {"leaf", translucent(material_plastic(white, 0.5f)), LOSSLESS},
+        {"iridescent plastic", iridescent(material_plastic(white, 0.5f)), LOSSLESS},
+        {"specular-glossiness", glossy(0.7f, 0.8f), LOSSLESS},
+        {"every layer", coated(fuzzy(translucent(principled(0.3f, 0.4f, 0.8f, true)), 0.5f), 0.6f),
+         LOSSLESS},
+        {"mixed layers", mixture(21, 25, 28, 1.0f), LOSSLESS},
     };
     static Bench bench;
     bench = (Bench){.scene = new_scene(), .count = COUNT_OF(specimens)};
@@ -107,7 +162,10 @@ static ProbeSetting seen_at(uint32_t material, double degrees, bool from_front)
 {
     const double angle = degrees * RADIANS_PER_DEGREE;
     const Point wo = {0.8 * sin(angle), 0.6 * sin(angle), cos(angle)};
-    return (ProbeSetting){PROBE_SCATTER, material, from_front, point_to_vec3(wo)};
+    return (ProbeSetting){.kind = PROBE_SCATTER,
+                          .material = material,
+                          .from_front = from_front,
+                          .viewer = point_to_vec3(wo)};
 }
 
 static int sides_of(const Bench *bench, uint32_t material)
@@ -185,7 +243,10 @@ TEST(none_gains_energy_and_white_ones_lose_none)
 static double brdf(const Bench *bench, uint32_t material, Vec3 wo, Vec3 wi)
 {
     Probe probe = {.direction = wi};
-    run_probes(&bench->loaded, (ProbeSetting){PROBE_BSDF, material, true, wo}, &probe, 1);
+    run_probes(
+        &bench->loaded,
+        (ProbeSetting){.kind = PROBE_BSDF, .material = material, .from_front = true, .viewer = wo},
+        &probe, 1);
     return probe.value.x / wi.z;
 }
 

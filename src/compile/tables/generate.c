@@ -19,11 +19,16 @@ typedef struct Albedos {
     double mirror, rise, glass;
 } Albedos;
 
+typedef struct Facets {
+    float roughness, eta;
+    float anisotropy, alignment;
+} Facets;
+
 static KernelTables tables;
 
-static Vec3 view_of_step(int view_step)
+static Vec3 view_of_step(int step, int count)
 {
-    const float cosine = max_float(square((float)view_step / (ALBEDO_COSINES - 1)), 1e-5f);
+    const float cosine = max_float(square((float)step / (float)(count - 1)), 1e-5f);
     return vec3(safe_sqrt(1.0f - cosine * cosine), 0.0f, cosine);
 }
 
@@ -34,26 +39,32 @@ static Vec2 centred_hammersley(uint32_t index, uint32_t count)
                 (float)(2 * index + 1) * half_step);
 }
 
-static Albedos integrate(int view_step, float roughness, float eta, uint32_t sample_count)
+static Albedos integrate(Vec3 wo, Facets facets, uint32_t sample_count)
 {
-    const Vec3 wo = view_of_step(view_step);
-    const float alpha = max_float(square(roughness), SMOOTH_ALPHA);
+    const float eta = facets.eta;
+    const float alpha = max_float(square(facets.roughness), SMOOTH_ALPHA);
+    const float stretch = mix_float(alpha, 1.0f, square(facets.anisotropy)) / alpha;
+    const Vec2 axis = vec2(facets.alignment, safe_sqrt(1.0f - square(facets.alignment)));
+    const Vec3 view = stretch_along(wo, axis, stretch);
     Albedos sum = {0};
     for (uint32_t i = 0; i < sample_count; i++) {
         const Vec2 u = centred_hammersley(i, sample_count);
-        const Vec3 normal = ggx_sample_visible_normal(wo, alpha, u);
+        Vec3 normal = ggx_sample_visible_normal(view, alpha, u);
+        if (facets.anisotropy > 0.0f)
+            normal = vec3_normalize(stretch_along(normal, axis, stretch));
         const float incidence = max_float(vec3_dot(wo, normal), 0.0f);
         const float fresnel = fresnel_dielectric(incidence, eta);
         const Vec3 reflected = vec3_reflect(wo, normal);
         if (reflected.z > 0.0f) {
-            const double seen = ggx_shadowing(wo, reflected, alpha);
+            const double seen = ggx_shadowing(view, stretch_along(reflected, axis, stretch), alpha);
             sum.mirror += seen / sample_count;
             sum.rise += seen * fresnel_dielectric_rise(incidence, eta) / sample_count;
             sum.glass += seen * fresnel / sample_count;
         }
         const Vec3 refracted = refract_through(wo, normal, eta);
         if (fresnel < 1.0f && refracted.z < 0.0f)
-            sum.glass += ggx_shadowing(wo, refracted, alpha) * (1.0 - fresnel) / sample_count;
+            sum.glass += ggx_shadowing(view, stretch_along(refracted, axis, stretch), alpha) *
+                         (1.0 - fresnel) / sample_count;
     }
     return sum;
 }
@@ -61,10 +72,12 @@ static Albedos integrate(int view_step, float roughness, float eta, uint32_t sam
 static void fill_albedos(void)
 {
     for (int view = 0; view < ALBEDO_COSINES; view++) {
+        const Vec3 wo = view_of_step(view, ALBEDO_COSINES);
         for (int row = 0; row < ALBEDO_ROUGHNESSES; row++) {
             const float roughness = (float)row / (ALBEDO_ROUGHNESSES - 1);
             tables.mirror_albedo[row][view] =
-                (float)integrate(view, roughness, 1.5f, MIRROR_SAMPLES).mirror;
+                (float)integrate(wo, (Facets){.roughness = roughness, .eta = 1.5f}, MIRROR_SAMPLES)
+                    .mirror;
         }
         for (int sheet = 0; sheet < DIELECTRIC_INDICES; sheet++) {
             const float place = 2.0f * (float)sheet / (DIELECTRIC_INDICES - 1) - 1.0f;
@@ -72,7 +85,8 @@ static void fill_albedos(void)
             const float eta = (1.0f + contrast) / (1.0f - contrast);
             for (int row = 0; row < DIELECTRIC_ROUGHNESSES; row++) {
                 const float roughness = (float)row / (DIELECTRIC_ROUGHNESSES - 1);
-                const Albedos albedos = integrate(view, roughness, eta, DIELECTRIC_SAMPLES);
+                const Albedos albedos =
+                    integrate(wo, (Facets){.roughness = roughness, .eta = eta}, DIELECTRIC_SAMPLES);
                 tables.rise_albedo[sheet][row][view] = (float)albedos.rise;
                 tables.glass_albedo[sheet][row][view] = (float)albedos.glass;
             }
@@ -80,30 +94,22 @@ static void fill_albedos(void)
     }
 }
 
-static float integrate_anisotropic(Vec3 wo, float roughness, float strength, float alignment)
+static void fill_anisotropy(int side, int row, int view)
 {
-    const float alpha = max_float(square(roughness), SMOOTH_ALPHA);
-    const float stretch = mix_float(alpha, 1.0f, square(strength)) / alpha;
-    const Vec2 axis = vec2(alignment, safe_sqrt(1.0f - square(alignment)));
-    const Vec3 view = stretch_along(wo, axis, stretch);
-    double sum = 0.0;
-    for (uint32_t i = 0; i < ANISOTROPIC_SAMPLES; i++) {
-        const Vec3 even =
-            ggx_sample_visible_normal(view, alpha, centred_hammersley(i, ANISOTROPIC_SAMPLES));
-        const Vec3 wi = vec3_reflect(wo, vec3_normalize(stretch_along(even, axis, stretch)));
-        if (wi.z > 0.0f)
-            sum += ggx_shadowing(view, stretch_along(wi, axis, stretch), alpha);
-    }
-    return (float)(sum / ANISOTROPIC_SAMPLES);
-}
-
-static void fill_anisotropic_sheet(float (*rows)[ALBEDO_COSINES], float strength, float alignment)
-{
-    for (int row = 0; row < DIELECTRIC_ROUGHNESSES; row++) {
-        const float roughness = (float)row / (DIELECTRIC_ROUGHNESSES - 1);
-        for (int view = 0; view < ALBEDO_COSINES; view++)
-            rows[row][view] =
-                integrate_anisotropic(view_of_step(view), roughness, strength, alignment);
+    const Vec3 wo = view_of_step(view, ANISOTROPY_COSINES);
+    Facets facets = {.roughness = (float)row / (ANISOTROPY_ROUGHNESSES - 1),
+                     .eta = side ? 1.0f / ANISOTROPY_IOR : ANISOTROPY_IOR};
+    const Albedos even = integrate(wo, facets, ANISOTROPIC_SAMPLES);
+    for (int block = 1; block < ANISOTROPY_STRENGTHS; block++) {
+        for (int sheet = 0; sheet < ANISOTROPY_ALIGNMENTS; sheet++) {
+            facets.anisotropy = (float)block / (ANISOTROPY_STRENGTHS - 1);
+            facets.alignment = square((float)sheet / (ANISOTROPY_ALIGNMENTS - 1));
+            const Albedos widened = integrate(wo, facets, ANISOTROPIC_SAMPLES);
+            float *change = tables.anisotropy[side][block][sheet][row][view];
+            change[0] = (float)(widened.mirror - even.mirror);
+            change[1] = (float)(widened.rise - even.rise);
+            change[2] = (float)(widened.glass - even.glass);
+        }
     }
 }
 
@@ -122,17 +128,18 @@ static float integrate_sheen(Vec3 wo, float alpha)
 
 static void fill_layer_albedos(void)
 {
-    for (int block = 0; block < ANISOTROPY_STRENGTHS; block++) {
-        for (int sheet = 0; sheet < ANISOTROPY_ALIGNMENTS; sheet++)
-            fill_anisotropic_sheet(tables.anisotropic_albedo[block][sheet],
-                                   (float)block / (ANISOTROPY_STRENGTHS - 1),
-                                   square((float)sheet / (ANISOTROPY_ALIGNMENTS - 1)));
+    for (int row = 0; row < ANISOTROPY_ROUGHNESSES; row++) {
+        for (int view = 0; view < ANISOTROPY_COSINES; view++) {
+            fill_anisotropy(0, row, view);
+            fill_anisotropy(1, row, view);
+        }
     }
     for (int row = 0; row < ALBEDO_ROUGHNESSES; row++) {
         const float roughness =
             mix_float(LEAST_SHEEN_ROUGHNESS, 1.0f, square((float)row / (ALBEDO_ROUGHNESSES - 1)));
         for (int view = 0; view < ALBEDO_COSINES; view++)
-            tables.sheen_albedo[row][view] = integrate_sheen(view_of_step(view), square(roughness));
+            tables.sheen_albedo[row][view] =
+                integrate_sheen(view_of_step(view, ALBEDO_COSINES), square(roughness));
     }
 }
 
@@ -165,7 +172,7 @@ static double fringe(int channel, double path_difference)
     for (const Bell *bell = BELLS; bell < BELLS + BELL_COUNT; bell++)
         sum += XYZ_TO_RGB[channel][bell->axis] * bell->height * sqrt(2.0 * M_PI * bell->spread) *
                cos(bell->centre * phase) * exp(-phase * phase * bell->spread);
-    return sum / 1.0685e-7;
+    return sum;
 }
 
 /* A pure wavelength lies outside the gamut, so what would be negative is left out. */
@@ -205,9 +212,10 @@ static void fill_wavelengths(void)
 
 static void fill_colors(int channel)
 {
+    const double white = fringe(channel, 0.0); /* So that a film of no thickness has no colour. */
     for (int step = 0; step < FRINGE_STEPS; step++)
         tables.fringes[channel][step] =
-            (float)fringe(channel, (double)FRINGE_RANGE * step / (FRINGE_STEPS - 1));
+            (float)(fringe(channel, (double)FRINGE_RANGE * step / (FRINGE_STEPS - 1)) / white);
     float *weights = tables.spectrum[channel];
     double mean = 0.0; /* Of the line through the entries, which is what the kernel reads. */
     for (int step = 0; step < SPECTRUM_STEPS; step++) {
@@ -244,38 +252,28 @@ static void fill_curves(void)
     }
 }
 
-static void print_row(const float *values, int count)
+/* Prints an array of floats with `rank` dimensions of these sizes. Returns where it ends. */
+static const char *print_array(const char *bytes, const int *sizes, int rank)
 {
+    if (rank == 0) {
+        float value;
+        memcpy(&value, bytes, sizeof value);
+        printf("%af,", (double)value);
+        return bytes + sizeof value;
+    }
     printf("{");
-    for (int i = 0; i < count; i++)
-        printf("%af,", (double)values[i]);
+    for (int i = 0; i < sizes[0]; i++)
+        bytes = print_array(bytes, sizes + 1, rank - 1);
     printf("},\n");
+    return bytes;
 }
 
-static void print_sheet(float (*rows)[ALBEDO_COSINES], int count)
-{
-    printf("{\n");
-    for (int i = 0; i < count; i++)
-        print_row(rows[i], ALBEDO_COSINES);
-    printf("},\n");
-}
-
-static void print_sheets(float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES], int count)
-{
-    printf("{\n");
-    for (int i = 0; i < count; i++)
-        print_sheet(sheets[i], DIELECTRIC_ROUGHNESSES);
-    printf("},\n");
-}
-
-static void print_channels(const float *red, const float *green, const float *blue, int count)
-{
-    printf("{\n");
-    print_row(red, count);
-    print_row(green, count);
-    print_row(blue, count);
-    printf("},\n");
-}
+#define PRINT_TABLE(name, ...)                                                                     \
+    do {                                                                                           \
+        const int sizes[] = {__VA_ARGS__};                                                         \
+        printf("." #name " = ");                                                                   \
+        print_array((const char *)&tables.name, sizes, sizeof sizes / sizeof *sizes);              \
+    } while (0)
 
 int main(void)
 {
@@ -286,19 +284,17 @@ int main(void)
     for (int channel = 0; channel < 3; channel++)
         fill_colors(channel);
     printf("#include \"kernel/tables.h\"\nconst KernelTables kernel_tables = {\n");
-    print_row(tables.srgb_to_linear, 256);
-    print_row(tables.filter_offset, FILTER_STEPS + 1);
-    print_sheet(tables.mirror_albedo, ALBEDO_ROUGHNESSES);
-    print_sheets(tables.rise_albedo, DIELECTRIC_INDICES);
-    print_sheets(tables.glass_albedo, DIELECTRIC_INDICES);
-    printf("{\n");
-    for (int block = 0; block < ANISOTROPY_STRENGTHS; block++)
-        print_sheets(tables.anisotropic_albedo[block], ANISOTROPY_ALIGNMENTS);
-    printf("},\n");
-    print_sheet(tables.sheen_albedo, ALBEDO_ROUGHNESSES);
-    print_channels(tables.fringes[0], tables.fringes[1], tables.fringes[2], FRINGE_STEPS);
-    print_row(tables.wavelengths, SPECTRUM_STEPS);
-    print_channels(tables.spectrum[0], tables.spectrum[1], tables.spectrum[2], SPECTRUM_STEPS);
+    PRINT_TABLE(srgb_to_linear, 256);
+    PRINT_TABLE(filter_offset, FILTER_STEPS + 1);
+    PRINT_TABLE(mirror_albedo, ALBEDO_ROUGHNESSES, ALBEDO_COSINES);
+    PRINT_TABLE(rise_albedo, DIELECTRIC_INDICES, DIELECTRIC_ROUGHNESSES, ALBEDO_COSINES);
+    PRINT_TABLE(glass_albedo, DIELECTRIC_INDICES, DIELECTRIC_ROUGHNESSES, ALBEDO_COSINES);
+    PRINT_TABLE(anisotropy, 2, ANISOTROPY_STRENGTHS, ANISOTROPY_ALIGNMENTS, ANISOTROPY_ROUGHNESSES,
+                ANISOTROPY_COSINES, 3);
+    PRINT_TABLE(sheen_albedo, ALBEDO_ROUGHNESSES, ALBEDO_COSINES);
+    PRINT_TABLE(fringes, 3, FRINGE_STEPS);
+    PRINT_TABLE(wavelengths, SPECTRUM_STEPS);
+    PRINT_TABLE(spectrum, 3, SPECTRUM_STEPS);
     printf("};\n");
     return fflush(stdout) == 0 ? 0 : 1;
 }

@@ -54,10 +54,12 @@ static void read_clearcoat(MaterialReader *reader, const json_t *json)
     material->clearcoat = gltf_factor(gltf, layer, "clearcoatFactor", 0.0f, 1.0f);
     if (material->clearcoat == 0.0f)
         return;
-    material->clearcoat_roughness = gltf_factor(gltf, layer, "clearcoatRoughnessFactor", 0.0f, 1.0f);
+    material->clearcoat_roughness =
+        gltf_factor(gltf, layer, "clearcoatRoughnessFactor", 0.0f, 1.0f);
     gltf_read_texture(reader, layer, "clearcoatTexture", SLOT_CLEARCOAT);
     gltf_read_texture(reader, layer, "clearcoatRoughnessTexture", SLOT_CLEARCOAT_ROUGHNESS);
-    material->clearcoat_normal_scale = gltf_read_normal_map(reader, layer, "clearcoatNormalTexture", SLOT_CLEARCOAT_NORMAL);
+    material->clearcoat_normal_scale =
+        gltf_read_normal_map(reader, layer, "clearcoatNormalTexture", SLOT_CLEARCOAT_NORMAL);
 }
 
 static void read_sheen(MaterialReader *reader, const json_t *json)
@@ -94,8 +96,10 @@ static void read_iridescence(MaterialReader *reader, const json_t *json)
     if (material->iridescence == 0.0f)
         return;
     material->iridescence_ior = gltf_factor(gltf, layer, "iridescenceIor", 1.3f, LARGEST_IOR);
-    material->least_film_thickness = gltf_factor(gltf, layer, "iridescenceThicknessMinimum", 100.0f, MAX_STRENGTH);
-    material->film_thickness = gltf_factor(gltf, layer, "iridescenceThicknessMaximum", 400.0f, MAX_STRENGTH);
+    material->least_film_thickness =
+        gltf_factor(gltf, layer, "iridescenceThicknessMinimum", 100.0f, MAX_STRENGTH);
+    material->film_thickness =
+        gltf_factor(gltf, layer, "iridescenceThicknessMaximum", 400.0f, MAX_STRENGTH);
     gltf_read_texture(reader, layer, "iridescenceTexture", SLOT_IRIDESCENCE);
     gltf_read_texture(reader, layer, "iridescenceThicknessTexture", SLOT_IRIDESCENCE_THICKNESS);
 }
@@ -105,12 +109,15 @@ static void read_diffuse_transmission(MaterialReader *reader, const json_t *json
     Gltf *gltf = reader->gltf;
     Material *material = &reader->material;
     const json_t *layer = gltf_extension(gltf, json, "KHR_materials_diffuse_transmission");
-    material->diffuse_transmission = gltf_factor(gltf, layer, "diffuseTransmissionFactor", 0.0f, 1.0f);
+    material->diffuse_transmission =
+        gltf_factor(gltf, layer, "diffuseTransmissionFactor", 0.0f, 1.0f);
     if (material->diffuse_transmission == 0.0f)
         return;
-    material->diffuse_transmission_color = gltf_color(gltf, layer, "diffuseTransmissionColorFactor", 1.0, 1.0f);
+    material->diffuse_transmission_color =
+        gltf_color(gltf, layer, "diffuseTransmissionColorFactor", 1.0, 1.0f);
     gltf_read_texture(reader, layer, "diffuseTransmissionTexture", SLOT_DIFFUSE_TRANSMISSION);
-    gltf_read_texture(reader, layer, "diffuseTransmissionColorTexture", SLOT_DIFFUSE_TRANSMISSION_COLOR);
+    gltf_read_texture(reader, layer, "diffuseTransmissionColorTexture",
+                      SLOT_DIFFUSE_TRANSMISSION_COLOR);
 }
 
 void gltf_read_material_extensions(MaterialReader *reader, const json_t *json)

@@ -8,8 +8,7 @@ enum {
     SAMPLER_MIRROR = 33648,
 };
 
-float gltf_factor(Gltf *gltf, const json_t *owner, const char *key, float fallback,
-                          float limit)
+float gltf_factor(Gltf *gltf, const json_t *owner, const char *key, float fallback, float limit)
 {
     return clamp_float((float)gltf_number(gltf, owner, key, fallback), 0.0f, limit);
 }
@@ -20,8 +19,7 @@ static Vec3 clamp_color(const double *color, float limit)
     return vec3_clamp(rgb, 0.0f, limit);
 }
 
-Vec3 gltf_color(Gltf *gltf, const json_t *owner, const char *key, double fallback,
-                       float limit)
+Vec3 gltf_color(Gltf *gltf, const json_t *owner, const char *key, double fallback, float limit)
 {
     double color[3] = {fallback, fallback, fallback};
     gltf_numbers(gltf, owner, key, color, 3);
@@ -75,7 +73,7 @@ static uint32_t read_uv_set(Gltf *gltf, const json_t *use, const json_t *transfo
 }
 
 void gltf_read_texture(MaterialReader *reader, const json_t *owner, const char *key,
-                         TextureSlot slot)
+                       TextureSlot slot)
 {
     Gltf *gltf = reader->gltf;
     const json_t *use = gltf_object(gltf, owner, key);
@@ -89,8 +87,9 @@ void gltf_read_texture(MaterialReader *reader, const json_t *owner, const char *
     if (gltf->failed)
         return;
     if (source == NO_INDEX)
-        scene_warn(gltf->import->scene, "%s: textures[%u] has no PNG, JPEG or WebP, and is left out",
-                   gltf->import->path, index);
+        scene_warn(gltf->import->scene,
+                   "%s: textures[%u] has no PNG, JPEG or WebP, and is left out", gltf->import->path,
+                   index);
     const bool srgb = texture_slot_is_color(slot);
     Texture texture =
         texture_of_image(source == NO_INDEX ? NO_INDEX : gltf_image(gltf, source), srgb);

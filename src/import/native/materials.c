@@ -209,7 +209,8 @@ static void read_layers(Record *record, Material *material)
     material->sheen_roughness = read_share(record, "sheen_roughness", 0.5f);
     material->anisotropy = read_share(record, "anisotropy", 0.0f);
     material->anisotropy_rotation =
-        RADIANS_PER_DEGREE * field_number(record_get(record, "anisotropy_rotation"), ANY_NUMBER, 0.0);
+        RADIANS_PER_DEGREE *
+        field_number(record_get(record, "anisotropy_rotation"), ANY_NUMBER, 0.0);
     read_iridescence(record, material);
     material->diffuse_transmission = read_share(record, "diffuse_transmission", 0.0f);
     material->diffuse_transmission_color = read_tint(record, "diffuse_transmission_color", 1.0f);
