@@ -148,11 +148,14 @@ HELIO_KERNEL void emitter_sample(LightSample *sample, const KernelScene *scene,
 }
 
 /* `normal` is the shading normal, on the side that the ray came from. */
-HELIO_KERNEL Receiver receiver_at(const Surface *surface, Vec3 normal, bool transmits)
+HELIO_KERNEL Receiver receiver_at(const KernelScene *scene, const Surface *surface, Vec3 normal,
+                                  bool transmits)
 {
-    const Receiver receiver = {surface_ray_origin(surface, surface->geometric_normal),
-                               bytes_from_direction(normal) |
-                                   (transmits ? RECEIVER_TRANSMITS : 0U)};
+    /* Where all but grazing rays start on that side. */
+    Receiver receiver = {
+        vec3_add_scaled(surface->position, surface->geometric_normal, surface->clearance), 0};
+    if (SCENE_USES(scene, FEATURE_LIGHT_TREE))
+        receiver.word = bytes_from_direction(normal) | (transmits ? RECEIVER_TRANSMITS : 0U);
     return receiver;
 }
 

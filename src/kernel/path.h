@@ -166,18 +166,19 @@ HELIO_KERNEL bool path_queue_shadow(const KernelScene *scene, Path *path,
 
 /* Light from behind the shading normal counts only where it can pass through, or where a coat
  * with a normal of its own can reflect it. */
-HELIO_KERNEL Receiver shading_receiver(const Shading *shading, const Surface *surface)
+HELIO_KERNEL Receiver shading_receiver(const KernelScene *scene, const Shading *shading,
+                                       const Surface *surface)
 {
     const bool transmits =
         surface->passage != PASSAGE_NONE || clearcoat_spreads(&shading->mixture.parts[0]);
-    return receiver_at(surface, shading->frame.z, transmits);
+    return receiver_at(scene, surface, shading->frame.z, transmits);
 }
 
 HELIO_KERNEL void path_sample_light(const KernelScene *scene, Path *path,
                                     const KernelObject *object, const Surface *surface,
                                     const Shading *shading)
 {
-    Receiver receiver = shading_receiver(shading, surface);
+    Receiver receiver = shading_receiver(scene, shading, surface);
     const LightSample light =
         light_sample(scene, surface, &receiver, path->ray.time,
                      sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT));

@@ -4,11 +4,13 @@
 
 #include "kernel/warp.h"
 
-/* Under this tangent of half the solid angle, sampling by area is as good and is quicker. */
+/* Sampling by area is as good, and quicker, under either of these: the squares of two sides over
+ * that of the distance, which is cheap to test, and the tangent of half the solid angle. */
+#define LEAST_SPHERICAL_SIZE 0.6f
 #define LEAST_SPHERICAL_TANGENT 0.03f
 
 typedef struct SphericalTriangle {
-    Vec3 a, b, c;      /* Unit. */
+    Vec3 a, b, c;      /* Unit, when there is a solid angle. */
     float volume;      /* That the three span. */
     float solid_angle; /* 0 when the triangle is better sampled by area. */
 } SphericalTriangle;
@@ -16,10 +18,16 @@ typedef struct SphericalTriangle {
 /* From the vectors that run from the viewer to the corners. */
 HELIO_KERNEL SphericalTriangle spherical_triangle(Vec3 to_a, Vec3 to_b, Vec3 to_c)
 {
-    const Vec3 a = vec3_normalize(to_a);
-    const Vec3 b = vec3_normalize(to_b);
-    const Vec3 c = vec3_normalize(to_c);
-    SphericalTriangle triangle = {a, b, c, fabsf(vec3_dot(a, vec3_cross(b, c))), 0.0f};
+    SphericalTriangle triangle = {to_a, to_b, to_c, 0.0f, 0.0f};
+    const Vec3 side = vec3_sub(to_a, to_b);
+    const Vec3 other_side = vec3_sub(to_c, to_b);
+    if (vec3_dot(side, side) + vec3_dot(other_side, other_side) <
+        LEAST_SPHERICAL_SIZE * vec3_dot(to_b, to_b))
+        return triangle;
+    const Vec3 a = triangle.a = vec3_normalize(to_a);
+    const Vec3 b = triangle.b = vec3_normalize(to_b);
+    const Vec3 c = triangle.c = vec3_normalize(to_c);
+    triangle.volume = fabsf(vec3_dot(a, vec3_cross(b, c)));
     const Vec3 cosines = vec3(vec3_dot(a, b), vec3_dot(b, c), vec3_dot(c, a));
     const float base = 1.0f + cosines.x + cosines.y + cosines.z;
     /* From nearly on an edge or in the plane, rounding decides the arcs. A NaN fails here too. */

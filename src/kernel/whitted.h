@@ -51,7 +51,7 @@ HELIO_KERNEL LightSample whitted_next_light(const KernelScene *scene, Path *path
 
     LightSample sample = light_sample_none(surface, path->ray.time);
     if (index + FIRST_PUNCTUAL_LIGHT == lights->first_emitter) {
-        Receiver receiver = shading_receiver(shading, surface);
+        Receiver receiver = shading_receiver(scene, shading, surface);
         sample = light_sample(scene, surface, &receiver, path->ray.time,
                               sampler_bits(sampler, path_bounce(path), SAMPLE_LIGHT));
         sample.density *= PI * (float)count;

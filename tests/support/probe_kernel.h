@@ -91,7 +91,7 @@ HELIO_KERNEL void probe_light(const KernelScene *scene, const ProbeSetting *sett
     surface.geometric_normal = vec3_normalize_or(setting->normal, surface.normal);
     surface.passage = transmits ? PASSAGE_SOLID : PASSAGE_NONE;
     surface.clearance = setting->clearance;
-    Receiver receiver = receiver_at(&surface, surface.geometric_normal, transmits);
+    Receiver receiver = receiver_at(scene, &surface, surface.geometric_normal, transmits);
     const SampleBits bits = {probe->bits[0], probe->bits[1]};
     const LightSample light = light_sample(scene, &surface, &receiver, 0.5f, bits);
     probe->value = vec3_splat(0.0f);
