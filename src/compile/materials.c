@@ -281,7 +281,8 @@ static bool convert_materials(const Compiler *compiler, KernelMaterials *materia
             return error_out_of_memory(compiler->error);
         turn_tangents(scene, &materials->items[i]);
     }
-    keep_given_tangents(scene, materials);
+    if (materials->count > 0)
+        keep_given_tangents(scene, materials);
     for (size_t i = 0; i < scene->materials.count; i++) {
         if (materials->items[i].kind == MATERIAL_MIX && !link_mix(compiler, materials, i))
             return false;

@@ -29,8 +29,12 @@ typedef struct Material {
     Vec3 specular_color; /* Also a Whitted material's specular term. */
     float ior;           /* Also for pure refraction. */
     float transmission;
-    bool solid;      /* Refracts and absorbs. Otherwise transmission is through a thin wall. */
-    Vec3 absorption; /* A scene unit, inside a solid. */
+    /* Makes `specular_color` the reflectance head on, in place of metallic, specular, ior and
+     * transmission. Glossiness is 1 - roughness. */
+    bool specular_glossiness;
+    bool unlit;       /* Shows `color`, whatever the light. */
+    bool solid;       /* Refracts and absorbs. Otherwise transmission is through a thin wall. */
+    Vec3 absorption;  /* A scene unit, inside a solid. */
     float dispersion; /* In a solid: 20 over the Abbe number. */
     float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
     Vec3 sheen_color;
@@ -38,14 +42,11 @@ typedef struct Material {
     float anisotropy;          /* As in KHR_materials_anisotropy. */
     float anisotropy_rotation; /* In radians, from the tangent toward the bitangent. */
     float iridescence, iridescence_ior;
-    /* In nanometres. The thickness texture runs from the least; without one the film is thickest. */
+    /* In nanometres. The thickness texture runs from the least; without one the film is thickest.
+     */
     float least_film_thickness, film_thickness;
     float diffuse_transmission;
     Vec3 diffuse_transmission_color;
-    /* Makes `specular_color` the reflectance head on, in place of metallic, specular, ior and
-     * transmission. Glossiness is 1 - roughness. */
-    bool specular_glossiness;
-    bool unlit; /* Shows `color`, whatever the light. */
 
     float exponent;         /* Phong, Blinn, microfacet and Whitted; from 0 up. */
     float roughness_across; /* Ward's slope along the bitangent. */

@@ -25,6 +25,7 @@ static Material unlit(Vec3 color)
 
 TEST(an_unlit_surface_shows_its_colour_in_any_light_and_is_no_lamp)
 {
+    test_device();
     Scene *scene = new_scene();
     Material material = unlit(vec3(1.0f, 0.5f, 0.25f));
     material.textures[SLOT_COLOR] = add_texture(scene, 1, 1, (uint8_t[]){51, 255, 255, 255}, false);
