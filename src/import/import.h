@@ -26,7 +26,7 @@ const char *import_find_file(const Import *import, const char *reference, HelioE
  * beside the others. A missing one is a warning and NO_INDEX. False only without memory. */
 bool import_image_file(const Import *import, const char *reference, uint32_t *image);
 
-/* Adds the objects of a glTF, OBJ or PLY file to the end of the scene's, with their meshes and
+/* Adds the objects of a glTF, OBJ, PLY or STL file to the end of the scene's, with their meshes and
  * materials but without its cameras. `path` is from import_find_file. */
 bool import_model(const Import *parent, const char *path);
 

@@ -87,7 +87,7 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
         return refuse_unknown_file(import);
     if (must_be_model && !format->is_model)
         return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: a scene file, where a glTF, OBJ or PLY model is needed",
+                         "%s: a scene file, where a glTF, OBJ, PLY or STL model is needed",
                          import->path);
     return root ? format->read_json(import, root) : format->read(import);
 }
@@ -173,7 +173,8 @@ static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, 
         .scene = scene, .path = path, .options = options, .error = error, .shared = &shared};
     const bool ok = scene_note_file(scene, path, error) &&
                     boundary_init(&shared.boundary, path, options.asset_root, error) &&
-                    read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) && refuse_unused_choices(&import) &&
+                    read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&
+                    refuse_unused_choices(&import) &&
                     images_decode(scene, &shared, options.thread_count, error);
     images_free_pending(&shared);
     return ok;

@@ -1,10 +1,9 @@
 #include "import/model.h"
 
+#include "import/place.h"
+
 /* Far past any real coordinate, and small enough that a float holds its products. */
 #define MAX_ATTRIBUTE 1e18f
-
-/* Nodes times primitives lets a small file ask for any number of objects. */
-#define MAX_OBJECTS (1U << 24)
 
 void material_use_stand_in(Material *material, TextureSlot slot)
 {
@@ -120,13 +119,9 @@ bool import_add_object(const Import *import, uint32_t mesh, uint32_t material, T
 {
     if (mesh == NO_INDEX)
         return true;
-    if (import->scene->objects.count >= MAX_OBJECTS)
-        return error_set(import->error, HELIO_BAD_INPUT, "%s: more than %u objects; join some",
-                         import->path, MAX_OBJECTS);
     Object object = object_of_geometry(GEOMETRY_MESH, material);
     object.mesh = mesh;
-    object.transform = transform;
-    return array_push(&import->scene->objects, object) || error_out_of_memory(import->error);
+    return place_object(import, &(Placement){transform, NO_INDEX}, object);
 }
 
 void import_warn_of_points_and_lines(const Import *import)

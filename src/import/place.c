@@ -1,7 +1,5 @@
 #include "import/place.h"
 
-#include "scene/pose.h"
-
 /* Moves the scene's objects, from `first` on, into `model`. */
 static bool take_from_scene(Scene *scene, size_t first, Model *model)
 {
@@ -70,6 +68,9 @@ bool placement_from_track(const Import *import, Track *track, Placement *out)
 bool place_object(const Import *import, const Placement *placement, Object object)
 {
     Scene *scene = import->scene;
+    if (scene->objects.count >= MAX_OBJECTS)
+        return error_set(import->error, HELIO_BAD_INPUT, "%s: more than %u objects; join some",
+                         import->path, MAX_OBJECTS);
     if (object.track == NO_INDEX) {
         object.transform = transform_multiply(&placement->transform, &object.transform);
         object.track = placement->track;
@@ -84,13 +85,6 @@ bool place_object(const Import *import, const Placement *placement, Object objec
                          "%s: a placed model is too large to represent; lower its scale",
                          import->path);
     return array_push(&scene->objects, object) || error_out_of_memory(import->error);
-}
-
-bool place_light(const Import *import, const Placement *placement, Light light)
-{
-    const Transform pose = placement_pose_within(import->scene, placement, NO_INDEX, 0.0);
-    light = light_transformed(light, &pose);
-    return array_push(&import->scene->lights, light) || error_out_of_memory(import->error);
 }
 
 bool import_add_material(const Import *import, Material material, uint32_t *index)

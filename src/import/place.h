@@ -3,6 +3,9 @@
 
 #include "import/import.h"
 
+/* Placings times nodes times instances times primitives let a small file ask for any number. */
+#define MAX_OBJECTS (1U << 24)
+
 /* A model file's content, kept aside so that each placing is an instance of it. */
 typedef struct Model {
     const char *path;
@@ -24,8 +27,5 @@ bool placement_from_track(const Import *import, Track *track, Placement *out);
 
 /* Adds `object`, which may move by itself too, within the placement. */
 bool place_object(const Import *import, const Placement *placement, Object object);
-
-/* Lights do not move: on a track, one stays where it is at time 0. */
-bool place_light(const Import *import, const Placement *placement, Light light);
 
 bool import_add_material(const Import *import, Material material, uint32_t *index);

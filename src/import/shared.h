@@ -24,7 +24,7 @@ typedef struct PendingImage {
 struct ImportShared {
     Boundary boundary;
     ARRAY(PendingImage) images;
-    ARRAY(uint32_t) bump_textures; /* Normal maps or height maps: only their pixels tell. */
+    _Atomic uint64_t composed_pixels; /* Of the images made for MTL materials. */
 };
 
 /* `asset_root` may be NULL. */

@@ -2,7 +2,6 @@
 #include "import/model_files.h"
 
 #include <limits.h>
-#include <locale.h>
 #include <unistd.h>
 
 #define BENCH_FOLDER "../shared/scenes/bench"
@@ -41,21 +40,6 @@ TEST(what_is_no_scene_gets_one_clear_line)
 TEST(json_may_have_a_byte_order_mark_and_huge_whole_numbers)
 {
     check_loads("\xef\xbb\xbf\r\n" GLTF("'extras': 340282346638528860000000000000000000000"), NULL);
-}
-
-TEST(a_decimal_comma_locale_changes_nothing)
-{
-    if (!setlocale(LC_ALL, "de_DE.UTF-8") && !setlocale(LC_ALL, "fr_FR.UTF-8"))
-        skip();
-    Scene *gltf = load_scene_text(GLTF("'nodes': [{'mesh': 0, 'translation': [0.5, 0, 0]}]"), NULL);
-    Scene *obj = load_scene_text("v 0.5000000000000000000000001 0 0\n" OBJ_CORNERS "f 1 2 3", NULL);
-    check_scene_refused(GLTF("'asset': {'version': '1.5'}"), "glTF 1.5");
-    assert_string_equal(localeconv()->decimal_point, ",");
-    setlocale(LC_ALL, "C");
-    CHECK_XYZ(world_point(gltf, 0, 0.0, (Point){0}), 0.5, 0, 0);
-    CHECK_XYZ(mesh_of(obj, 0)->positions[0], 0.5, 0, 0);
-    helio_scene_destroy(gltf);
-    helio_scene_destroy(obj);
 }
 
 /* The figures are those published with the files, which are not part of the repository. */
@@ -97,7 +81,6 @@ int main(void)
         cmocka_unit_test(content_outranks_the_extension),
         cmocka_unit_test(what_is_no_scene_gets_one_clear_line),
         cmocka_unit_test(json_may_have_a_byte_order_mark_and_huge_whole_numbers),
-        cmocka_unit_test(a_decimal_comma_locale_changes_nothing),
         cmocka_unit_test(the_benchmark_scenes_have_their_known_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -222,7 +222,7 @@ TEST(a_model_is_loaded_once_and_each_copy_has_its_own_materials)
     helio_scene_destroy(scene);
 }
 
-TEST(a_model_and_a_light_go_where_they_are_placed)
+TEST(a_model_goes_where_it_is_placed)
 {
     write_node_model();
     Scene *scene = load_scene_text(
@@ -231,11 +231,6 @@ TEST(a_model_and_a_light_go_where_they_are_placed)
         NULL);
     CHECK_XYZ(world_point(scene, 0, 0, (Point){0}), 5, 0, 0);
     CHECK_XYZ(world_point(scene, 1, 1, (Point){0}), 0, 3, 10);
-
-    const Placement on_track = {scene->objects.items[0].transform, scene->objects.items[1].track};
-    CHECK(place_light(&(Import){.scene = scene}, &on_track, light_of_kind(LIGHT_SPOT)));
-    CHECK_XYZ(scene->lights.items[0].position, 10, 0, 0);
-    CHECK_XYZ(scene->lights.items[0].direction, 0, -1, 0);
     helio_scene_destroy(scene);
 }
 
@@ -264,7 +259,7 @@ TEST(errors_name_the_path_and_the_mend)
         {OBJECTS("{'shape': 'box', 'keys': [{'time': 1}, {'time': 1}]}"),
          "objects[0].keys[1].time: must be later"},
         {OBJECTS("{'model': 'gone.glb'}"), "objects[0].model: cannot find \"gone.glb\"; tried"},
-        {OBJECTS("{'model': 'scene'}"), "a scene file, where a glTF, OBJ or PLY model is needed"},
+        {OBJECTS("{'model': 'scene'}"), "a scene file, where a glTF, OBJ, PLY or STL model is"},
         {BALL_OF("'gold'"), "objects[0].material: no material is called \"gold\""},
         {BALL_OF("{'color': [255, 0, 0]}"), "color[0]: must be from 0 to 1, not 255"},
         {WITH_BALL(
@@ -273,6 +268,21 @@ TEST(errors_name_the_path_and_the_mend)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_scene_refused(cases[i][0], cases[i][1]);
+}
+
+TEST(each_reference_keeps_to_its_own_model)
+{
+    scratch_write_text("one.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    scratch_write_text("two.stl",
+                       "solid\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 2 0\nendloop\nendsolid");
+    Scene *scene = load_scene_text(
+        OBJECTS("{'model': 'one.obj'}, {'model': 'two.stl'}, {'model': './one.obj'},"
+                "{'model': 'two.stl'}, {'model': './one.obj'}, {'model': 'two.stl'}"),
+        NULL);
+    CHECK(scene->meshes.count == 2 && scene->objects.count == 6);
+    for (size_t i = 0; i < scene->objects.count; i++)
+        assert_int_equal(scene->objects.items[i].mesh, i % 2);
+    helio_scene_destroy(scene);
 }
 
 int main(void)
@@ -288,9 +298,10 @@ int main(void)
         cmocka_unit_test(only_colour_textures_are_srgb),
         cmocka_unit_test(lights_are_aimed_and_area_lights_face_their_aim),
         cmocka_unit_test(a_model_is_loaded_once_and_each_copy_has_its_own_materials),
-        cmocka_unit_test(a_model_and_a_light_go_where_they_are_placed),
+        cmocka_unit_test(a_model_goes_where_it_is_placed),
         cmocka_unit_test(an_unknown_key_is_a_warning_that_lists_the_known),
         cmocka_unit_test(errors_name_the_path_and_the_mend),
+        cmocka_unit_test(each_reference_keeps_to_its_own_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

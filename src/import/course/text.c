@@ -70,7 +70,7 @@ static bool is_bare_mesh_path(const char *line)
     char extension[8];
     snprintf(extension, sizeof extension, "%s", path_extension(line));
     extension[strcspn(extension, "\"")] = '\0';
-    return word_is(extension, ".OBJ .GLTF .GLB .PLY") &&
+    return word_is(extension, ".OBJ .GLTF .GLB .PLY .STL") &&
            !course_is_mesh_keyword(&(Entry){.keyword = first_word});
 }
 

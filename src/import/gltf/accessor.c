@@ -3,7 +3,6 @@
 
 /* An accessor with no buffer view has no data to bound its length. */
 #define MAX_UNBACKED_ELEMENTS (1U << 22)
-#define MAX_ELEMENTS (1U << 30)
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF data is read as it lies");
 

@@ -115,8 +115,11 @@ static bool open_buffer(Gltf *gltf, uint32_t index, Bytes *out)
     const char *uri = gltf_string(gltf, buffer, "uri");
     Bytes *loaded = &gltf->buffers[index];
     HelioError why;
-    if (uri && !loaded->data && !read_uri(gltf, uri, loaded, &why))
-        return gltf_fail(gltf, buffer, "uri", "%s", why.message);
+    if (uri && !loaded->data) {
+        if (!read_uri(gltf, uri, loaded, &why))
+            return gltf_fail(gltf, buffer, "uri", "%s", why.message);
+        gltf->buffer_bytes += loaded->size;
+    }
     if (!uri && (index > 0 || !gltf->binary_chunk.data))
         return gltf_fail(gltf, buffer, NULL, "has no \"uri\", and no GLB chunk holds it");
     *out = uri ? *loaded : gltf->binary_chunk;
@@ -160,7 +163,8 @@ bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view)
 static bool copy_view(Gltf *gltf, const json_t *owner, Bytes *out)
 {
     GltfView view;
-    if (!gltf_open_view(gltf, owner, &view))
+    if (!gltf_open_view(gltf, owner, &view) ||
+        !gltf_spend(gltf, owner, view.bytes.size / sizeof(float)))
         return false;
     *out = (Bytes){calloc(view.bytes.size + 1, 1), view.bytes.size};
     if (!out->data)

@@ -37,8 +37,8 @@ static const char *const supported_extensions[] = {
 };
 
 static const char *const object_lists[] = {
-    "accessors", "animations", "buffers", "bufferViews", "cameras", "images",   "materials",
-    "meshes",    "nodes",   "samplers",    "scenes", "skins", "textures",
+    "accessors", "animations", "buffers",  "bufferViews", "cameras", "images",   "materials",
+    "meshes",    "nodes",      "samplers", "scenes",      "skins",   "textures",
 };
 
 static bool check_version(Gltf *gltf)
@@ -104,7 +104,8 @@ static bool allocate_tables(Gltf *gltf)
     gltf->skins = calloc(gltf_count(gltf, "skins") + 1, sizeof *gltf->skins);
     gltf->decompressed_views = calloc(gltf_count(gltf, "bufferViews") + 1, sizeof(Bytes));
     return (gltf->buffers && gltf->images && gltf->meshes && gltf->nodes && gltf->skins &&
-            gltf->decompressed_views) || gltf_out_of_memory(gltf);
+            gltf->decompressed_views) ||
+           gltf_out_of_memory(gltf);
 }
 
 static void free_tables(Gltf *gltf)
@@ -137,11 +138,14 @@ static bool read_document(const Import *import, json_t *root, Bytes binary_chunk
         .import = import,
         .root = root,
         .binary_chunk = binary_chunk,
+        .buffer_bytes = binary_chunk.size,
         .default_material = NO_INDEX,
     };
     const bool ok = check_version(&gltf) && check_extensions(&gltf, "extensionsRequired", true) &&
                     check_extensions(&gltf, "extensionsUsed", false) && check_lists(&gltf) &&
-                    allocate_tables(&gltf) && choose_variant(&gltf) && gltf_choose_animations(&gltf) && gltf_read_materials(&gltf) && gltf_read_nodes(&gltf);
+                    allocate_tables(&gltf) && choose_variant(&gltf) &&
+                    gltf_choose_animations(&gltf) && gltf_read_materials(&gltf) &&
+                    gltf_read_nodes(&gltf);
     if (ok)
         gltf_note_unread_files(&gltf);
     free_tables(&gltf);

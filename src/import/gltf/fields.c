@@ -58,9 +58,9 @@ bool gltf_out_of_memory(Gltf *gltf)
 bool gltf_spend(Gltf *gltf, const json_t *owner, uint64_t numbers)
 {
     gltf->spent += numbers;
-    return gltf->spent <= MAX_UNPACKED_NUMBERS ||
+    return gltf->spent <= MAX_UNPACKED_NUMBERS + gltf->buffer_bytes ||
            gltf_fail(gltf, owner, NULL,
-                     "animated and compressed data pass %u numbers; split or simplify the model",
+                     "the data unpack to over %u numbers; split or simplify the model",
                      MAX_UNPACKED_NUMBERS);
 }
 

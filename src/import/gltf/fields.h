@@ -11,7 +11,7 @@
 
 /* A primitive that has been made into a mesh. */
 typedef struct GltfPart {
-    uint32_t mesh, material; /* Into the scene's. */
+    uint32_t mesh, material;     /* Into the scene's. */
     uint32_t rig, last_deformer; /* Likewise, or NO_INDEX. */
 } GltfPart;
 
@@ -51,8 +51,9 @@ typedef struct Gltf {
     bool failed;
     uint32_t first_material;   /* Where the document's begin among the scene's. */
     uint32_t default_material; /* NO_INDEX until a primitive needs it. */
-    uint32_t variant; /* Of the materials, or NO_INDEX. */
-    uint64_t spent; /* By gltf_spend. */
+    uint32_t variant;          /* Of the materials, or NO_INDEX. */
+    uint64_t spent;            /* By gltf_spend. */
+    uint64_t buffer_bytes;     /* Read so far. Each allows one more number to be spent. */
     /* One for each entry of the document's list. All but nodes are read on demand. */
     Bytes *buffers, *decompressed_views;
     GltfSkin *skins;

@@ -25,10 +25,13 @@ void gltf_note_unread_files(Gltf *gltf);
 
 /* ---- meshopt.c ---- */
 
-/* Lends the content of a compressed view. `out` has no data when the view is to be read as it is. */
+/* Lends the content of a compressed view. `out` has no data when the view is to be read as it is.
+ */
 bool gltf_decompress_view(Gltf *gltf, uint32_t index, Bytes *out);
 
 /* ---- accessor.c ---- */
+
+#define MAX_ELEMENTS (1U << 30)
 
 typedef struct Accessor {
     const json_t *json;

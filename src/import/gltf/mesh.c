@@ -77,7 +77,8 @@ static bool read_triangles(Primitive *primitive, uint64_t mode)
     if (primitive->draco) {
         indices.elements = draco_indices(primitive->draco);
         mode = MODE_TRIANGLES; /* Draco gives whole triangles, for a strip too. */
-    } else if (is_indexed && !gltf_open_accessor(gltf, primitive->json, "indices", 1, 1, &indices)) {
+    } else if (is_indexed &&
+               !gltf_open_accessor(gltf, primitive->json, "indices", 1, 1, &indices)) {
         return false;
     }
     if (is_indexed && !component_is_unsigned(indices.elements.type))
@@ -134,7 +135,9 @@ static void *read_attribute(Primitive *primitive, const char *name, uint32_t few
 {
     Gltf *gltf = primitive->gltf;
     Accessor accessor;
-    if (!primitive_open_attribute(primitive, primitive->attributes, name, fewest, width, &accessor))
+    if (!primitive_open_attribute(primitive, primitive->attributes, name, fewest, width,
+                                  &accessor) ||
+        !gltf_spend(gltf, accessor.json, (uint64_t)primitive->mesh.vertex_count * width))
         return NULL;
     float *values = calloc(primitive->mesh.vertex_count + 1, width * sizeof *values);
     if (!values) {
@@ -268,6 +271,24 @@ static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
     return !gltf->failed;
 }
 
+/* Any number of primitives may name one accessor. Counting first refuses that before it is read. */
+static void spend_corners(Gltf *gltf, const json_t *primitives)
+{
+    for (size_t i = 0; i < json_array_size(primitives) && !gltf->failed; i++) {
+        const json_t *json = json_array_get(primitives, i);
+        const uint64_t mode = gltf_size(gltf, json, "mode", MODE_TRIANGLES);
+        if (mode < MODE_TRIANGLES)
+            continue;
+        const json_t *accessor = gltf_follow(gltf, json, "indices", "accessors");
+        if (!accessor)
+            accessor =
+                gltf_follow(gltf, gltf_object(gltf, json, "attributes"), "POSITION", "accessors");
+        const uint64_t count = gltf_size(gltf, accessor, "count", 0);
+        if (count <= MAX_ELEMENTS) /* The accessor has its own message for more. */
+            gltf_spend(gltf, json, mode == MODE_TRIANGLES ? count : 3 * count);
+    }
+}
+
 GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
 {
     GltfMesh *mesh = &gltf->meshes[index];
@@ -278,6 +299,7 @@ GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
     mesh->weights = gltf_fixed_weights(gltf, json);
     gltf_require(gltf, json, "primitives");
     const json_t *primitives = gltf_array(gltf, json, "primitives");
+    spend_corners(gltf, primitives);
     for (size_t i = 0; i < json_array_size(primitives) && !gltf->failed; i++) {
         const json_t *primitive = json_array_get(primitives, i);
         if (json_is_object(primitive))

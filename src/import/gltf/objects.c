@@ -3,10 +3,7 @@
 
 #include "import/place.h"
 
-enum {
-    NUMBERS_PER_BENT_VERTEX = 16,
-    MAX_OBJECTS = 1 << 24, /* Nodes times instances times primitives can be any number. */
-};
+#define NUMBERS_PER_BENT_VERTEX 16
 
 /* EXT_mesh_gpu_instancing. An accessor with no JSON is absent. */
 typedef struct Instances {
@@ -60,8 +57,10 @@ static uint32_t find_deformer(Gltf *gltf, const json_t *node, GltfPart *part, De
         if (last->skin == wanted.skin && last->weights == wanted.weights)
             return part->last_deformer;
     }
-    const uint64_t vertex_count = scene->meshes.items[part->mesh].vertex_count;
-    if (!gltf_spend(gltf, node, NUMBERS_PER_BENT_VERTEX * vertex_count))
+    const Mesh *mesh = &scene->meshes.items[part->mesh];
+    const uint64_t copied =
+        NUMBERS_PER_BENT_VERTEX * (uint64_t)mesh->vertex_count + 3 * (uint64_t)mesh->triangle_count;
+    if (!gltf_spend(gltf, node, copied))
         return NO_INDEX;
     if (array_push(&scene->deformers, wanted))
         part->last_deformer = (uint32_t)scene->deformers.count - 1;
@@ -109,8 +108,8 @@ static bool add_part(Gltf *gltf, uint32_t index, GltfPart *part, Deformer deform
         if (!transform_is_finite(&instance))
             return gltf_fail(gltf, instances->json, NULL, "instance %u is not finite", i);
         /* Only its joints place a skinned mesh: the node's own transform is ignored. */
-        Placement placement = is_skinned ? (Placement){transform_identity(), NO_INDEX}
-                                         : gltf->nodes[index].placement;
+        Placement placement =
+            is_skinned ? (Placement){transform_identity(), NO_INDEX} : gltf->nodes[index].placement;
         placement.transform = transform_multiply(&placement.transform, &instance);
         gltf_check(gltf, place_object(gltf->import, &placement, object));
     }
@@ -126,14 +125,15 @@ bool gltf_add_objects(Gltf *gltf, uint32_t index)
     if (!mesh || !open_instances(gltf, node, &instances))
         return !gltf->failed;
     if (gltf->import->scene->objects.count + instances.count * mesh->parts.count > MAX_OBJECTS)
-        return gltf_fail(gltf, node, NULL, "makes more than %d objects; join some", MAX_OBJECTS);
+        return gltf_fail(gltf, node, NULL, "makes more than %u objects; join some", MAX_OBJECTS);
     const uint32_t skin = gltf_index(gltf, node, "skin", "skins");
     Deformer deformer = {
         .skin = skin == NO_INDEX ? NO_INDEX : gltf_skin(gltf, skin),
         .weights = gltf_animated_curve(gltf, index, GLTF_WEIGHTS),
     };
     if (deformer.weights == NO_INDEX)
-        deformer.weights = gltf_has(node, "weights") ? gltf_fixed_weights(gltf, node) : mesh->weights;
+        deformer.weights =
+            gltf_has(node, "weights") ? gltf_fixed_weights(gltf, node) : mesh->weights;
     for (size_t i = 0; i < mesh->parts.count && !gltf->failed; i++)
         add_part(gltf, index, &mesh->parts.items[i], deformer, &instances);
     return !gltf->failed;

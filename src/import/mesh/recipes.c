@@ -1,14 +1,16 @@
 #include "import/mesh/recipes.h"
 
 #include "base/pool.h"
+#include "import/shared.h"
 
 /* White's height above black, as a share of the map's longer side. MTL leaves it open. G3D, which
  * many published scenes were prepared with, also measures it so; it suits any resolution. */
 #define BUMP_DEPTH 0.01f
 
-/* One recipe's work, which touches nothing that another's does. */
+/* One recipe's work, which shares only the count of pixels with another's. */
 typedef struct Making {
     Recipe *recipe;
+    _Atomic uint64_t *composed_pixels;
     ByteImage files[RECIPE_CHANNELS]; /* Each at the first ingredient that names it. */
     HelioError failures[RECIPE_CHANNELS];
     ByteImage image;
@@ -85,9 +87,12 @@ static void compose(Making *making, uint32_t width, uint32_t height)
 static void make_one(void *context, size_t index)
 {
     Making *making = (Making *)context + index;
+    if (*making->composed_pixels > MAX_COMPOSED_PIXELS)
+        return;
     ByteImage *largest = read_files(making);
     if (!largest->pixels)
         return;
+    *making->composed_pixels += (uint64_t)largest->width * largest->height;
     if (making->recipe->is_bump && image_looks_like_normal_map(largest)) {
         making->image = *largest;
         return;
@@ -118,12 +123,17 @@ bool recipes_make(const Import *import, Recipes *recipes)
     if (!pool)
         return false;
     Making *makings = calloc(recipes->count, sizeof *makings);
+    _Atomic uint64_t *composed_pixels = &import->shared->composed_pixels;
     for (size_t i = 0; makings && i < recipes->count; i++)
-        makings[i].recipe = &recipes->items[i];
+        makings[i] = (Making){.recipe = &recipes->items[i], .composed_pixels = composed_pixels};
     if (makings)
         pool_for(pool, recipes->count, make_one, makings);
     pool_destroy(pool);
     bool ok = makings || error_out_of_memory(import->error);
+    if (*composed_pixels > MAX_COMPOSED_PIXELS)
+        ok = error_set(import->error, HELIO_BAD_INPUT,
+                       "%s: its materials' maps combine into over %u pixels; use smaller maps",
+                       import->path, MAX_COMPOSED_PIXELS);
     for (size_t i = 0; makings && i < recipes->count; i++) {
         ok = ok && add_to_scene(import, &makings[i]);
         if (!ok)

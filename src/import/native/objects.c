@@ -80,6 +80,9 @@ static const Model *fetch_model(NativeReader *reader, Field field)
     const char *reference = field_text(field, NULL);
     if (!reference || reader->document.failed)
         return NULL;
+    const json_t *known = json_object_get(reader->model_indices, reference);
+    if (known)
+        return &reader->shelf.items[json_integer_value(known)];
     HelioError why = {0};
     const char *path = import_find_file(import, reference, &why);
     if (!path) {
@@ -87,8 +90,13 @@ static const Model *fetch_model(NativeReader *reader, Field field)
         return NULL;
     }
     const Model *model = shelf_fetch(&reader->shelf, import, path);
-    if (!document_check(&reader->document, model != NULL))
+    if (!document_check(&reader->document, model != NULL)) {
         error_prepend(import->error, "%s: %s: ", import->path, field.path);
+        return NULL;
+    }
+    json_t *index = json_integer(model - reader->shelf.items);
+    document_check_memory(&reader->document,
+                          json_object_set_new(reader->model_indices, reference, index) == 0);
     return model;
 }
 
