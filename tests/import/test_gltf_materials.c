@@ -233,6 +233,23 @@ TEST(material_faults_name_their_json_path)
     check_scene_refused(MATERIAL("{'normalTexture': {'index': 5}}"), "there is no textures[5]");
 }
 
+#define TINT "'KHR_materials_specular': {'specularColorFactor': [1, 0.5, 0.04]}"
+
+TEST(an_infinite_index_leaves_the_specular_colour_as_the_reflectance)
+{
+    static const char *const documents[] = {
+        MATERIAL("{'extensions': {'KHR_materials_ior': {'ior': 0}," TINT "}}"),
+        MATERIAL("{'extensions': {'KHR_materials_ior': {'ior': 1000}," TINT "}}"),
+    };
+    for (size_t i = 0; i < COUNT_OF(documents); i++) {
+        Scene *scene = load_scene_text(documents[i], NULL);
+        const Material *material = material_of(scene, 0);
+        CHECK(material->ior == 1.5f); /* Whose reflectance is 0.04, and rises toward the rim. */
+        CHECK_XYZ(vec3_scale(material->specular_color, 0.04f), 1, 0.5, 0.04);
+        helio_scene_destroy(scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +265,7 @@ int main(void)
         cmocka_unit_test(a_bad_or_missing_texture_leaves_a_neutral_material),
         cmocka_unit_test(an_image_may_lie_in_a_buffer_view),
         cmocka_unit_test(material_faults_name_their_json_path),
+        cmocka_unit_test(an_infinite_index_leaves_the_specular_colour_as_the_reflectance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,8 +2,10 @@
  * so its images are not decoded. */
 #include "import/gltf/material.h"
 
-/* An index of 0 asks for a Fresnel term of 1 at every angle, which this all but gives. */
+/* An index of 0 means an infinite one. Converters from specular-glossiness also write this. */
 #define LARGEST_IOR 1000.0f
+#define USUAL_IOR 1.5f
+#define USUAL_REFLECTANCE 0.04f
 
 static void read_specular(MaterialReader *reader, const json_t *json)
 {
@@ -15,7 +17,7 @@ static void read_specular(MaterialReader *reader, const json_t *json)
     gltf_read_texture(reader, specular, "specularTexture", SLOT_SPECULAR);
     gltf_read_texture(reader, specular, "specularColorTexture", SLOT_SPECULAR_COLOR);
     const json_t *extension = gltf_extension(gltf, json, "KHR_materials_ior");
-    const float ior = gltf_factor(gltf, extension, "ior", 1.5f, LARGEST_IOR);
+    const float ior = gltf_factor(gltf, extension, "ior", USUAL_IOR, LARGEST_IOR);
     material->ior = ior == 0.0f ? LARGEST_IOR : max_float(ior, 1.0f);
 }
 
@@ -44,6 +46,17 @@ static void read_transmission(MaterialReader *reader, const json_t *json)
         material->absorption = vec3(absorption_coefficient(remaining.x, distance),
                                     absorption_coefficient(remaining.y, distance),
                                     absorption_coefficient(remaining.z, distance));
+}
+
+/* Under an infinite index, the specular colour is the head-on reflectance, which is to rise toward
+ * the rim. The exact equations fall there instead, so an index that refracts nothing is replaced.
+ */
+static void replace_infinite_ior(Material *material)
+{
+    if (material->ior < LARGEST_IOR || (material->solid && material->transmission > 0.0f))
+        return;
+    material->ior = USUAL_IOR;
+    material->specular_color = vec3_scale(material->specular_color, 1.0f / USUAL_REFLECTANCE);
 }
 
 static void read_clearcoat(MaterialReader *reader, const json_t *json)
@@ -124,6 +137,7 @@ void gltf_read_material_extensions(MaterialReader *reader, const json_t *json)
 {
     read_specular(reader, json);
     read_transmission(reader, json);
+    replace_infinite_ior(&reader->material);
     read_clearcoat(reader, json);
     read_sheen(reader, json);
     read_anisotropy(reader, json);
