@@ -17,16 +17,36 @@ static Transform miss_of_mix(const Transform *from, const Transform *to, double 
     return miss;
 }
 
+/* The square of the farthest that `miss` takes a corner of the body. */
+static double worst_miss_squared(const Transform *miss, const Bounds *body)
+{
+    double squares[8] = {0};
+    for (int row = 0; row < 3; row++) {
+        const double *to = miss->rows[row];
+        const double x[2] = {to[0] * body->min.x, to[0] * body->max.x};
+        const double y[2] = {to[1] * body->min.y, to[1] * body->max.y};
+        const double z[2] = {to[2] * body->min.z, to[2] * body->max.z};
+        for (int corner = 0; corner < 8; corner++) {
+            const double part = x[corner & 1] + y[corner >> 1 & 1] + z[corner >> 2] + to[3];
+            squares[corner] += part * part;
+        }
+    }
+    double worst = 0.0;
+    for (int corner = 0; corner < 8; corner++)
+        worst = squares[corner] > worst ? squares[corner] : worst;
+    return worst;
+}
+
 static bool stride_is_close(const Motion *motion, uint32_t stride, const Bounds *body)
 {
-    for (uint32_t i = 0; i + 1 < motion->count; i++) {
-        const Transform *before = &motion->steps[i - i % stride];
-        const Transform miss =
-            miss_of_mix(before, before + stride, (double)(i % stride) / stride, &motion->steps[i]);
+    for (uint32_t first = 0; first + 1 < motion->count; first += stride) {
+        const Transform *before = &motion->steps[first];
         const Point size = transform_direction(before, point_sub(body->max, body->min));
         const double allowed = TOLERANCE * point_length(size);
-        for (int corner = 0; corner < 8; corner++) {
-            if (point_length(transform_point(&miss, bounds_corner(body, corner))) > allowed)
+        for (uint32_t i = 1; i < stride; i++) {
+            const Transform miss =
+                miss_of_mix(before, before + stride, (double)i / stride, before + i);
+            if (worst_miss_squared(&miss, body) > allowed * allowed)
                 return false;
         }
     }
@@ -42,26 +62,44 @@ static bool same_pose(const Transform *a, const Transform *b)
     return true;
 }
 
+void motion_sample_finely(PoseAtTime pose, const void *context, double time, double shutter,
+                          Motion *out)
+{
+    out->count = shutter > 0.0 ? MAX_MOTION_STEPS : 1;
+    /* The interval is half open: a cut at the moment the shutter closes is not seen. */
+    for (uint32_t i = 0; i < out->count; i++)
+        out->steps[i] = pose(context, time + shutter * (1.0 - 1e-9) * i / (MAX_MOTION_STEPS - 1));
+}
+
+static bool stands_still(const Motion *motion)
+{
+    for (uint32_t i = 1; i < motion->count; i++) {
+        if (!same_pose(&motion->steps[i], &motion->steps[0]))
+            return false;
+    }
+    return true;
+}
+
+void motion_thin(Motion *motion, const Bounds *body)
+{
+    if (stands_still(motion)) {
+        motion->count = 1;
+        return;
+    }
+    const uint32_t intervals = motion->count - 1;
+    uint32_t stride = intervals;
+    while (stride > 1 && !stride_is_close(motion, stride, body))
+        stride /= 2;
+    motion->count = intervals / stride + 1;
+    for (size_t i = 1; i < motion->count; i++)
+        motion->steps[i] = motion->steps[i * stride];
+}
+
 void motion_sample(PoseAtTime pose, const void *context, double time, double shutter,
                    const Bounds *body, Motion *out)
 {
-    out->steps[0] = pose(context, time);
-    out->count = 1;
-    const uint32_t intervals = MAX_MOTION_STEPS - 1;
-    for (uint32_t i = 1; shutter > 0.0 && i <= intervals; i++) {
-        /* The interval is half open: a cut at the moment the shutter closes is not seen. */
-        out->steps[i] = pose(context, time + shutter * (1.0 - 1e-9) * i / intervals);
-        if (!same_pose(&out->steps[i], &out->steps[0]))
-            out->count = MAX_MOTION_STEPS;
-    }
-    if (out->count == 1)
-        return;
-    uint32_t stride = intervals;
-    while (stride > 1 && !stride_is_close(out, stride, body))
-        stride /= 2;
-    out->count = intervals / stride + 1;
-    for (size_t i = 1; i < out->count; i++)
-        out->steps[i] = out->steps[i * stride];
+    motion_sample_finely(pose, context, time, shutter, out);
+    motion_thin(out, body);
 }
 
 static Vec4 row_to_floats(const double row[4], double origin)

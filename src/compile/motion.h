@@ -14,7 +14,14 @@ typedef struct Motion {
 
 typedef Transform (*PoseAtTime)(const void *context, double time);
 
-/* Takes the fewest steps that stay close to the true motion of a body of the given local size. */
+/* Takes the most steps; or one, when the shutter does not stay open. */
+void motion_sample_finely(PoseAtTime pose, const void *context, double time, double shutter,
+                          Motion *out);
+
+/* Keeps the fewest of those that stay close to the motion of a body of the given local size. */
+void motion_thin(Motion *motion, const Bounds *body);
+
+/* Does both. */
 void motion_sample(PoseAtTime pose, const void *context, double time, double shutter,
                    const Bounds *body, Motion *out);
 

@@ -42,8 +42,9 @@ typedef struct Flattener {
     ARRAY(Affine) poses;
     uint64_t vertex_count, triangle_count;
     uint32_t flags_seen;
-    const Object *current;
-    Motion motion;
+    uint32_t last_track; /* Objects on one track mostly come in a row, and share its samples. */
+    Motion track_motion;
+    Motion motion; /* Of the object in hand. */
 } Flattener;
 
 static void choose_baked_meshes(Flattener *flattener)
@@ -121,10 +122,10 @@ static bool add_poses(Flattener *flattener, KernelObject *object)
     return true;
 }
 
-static Transform current_pose(const void *context, double time)
+static Transform last_track_pose(const void *context, double time)
 {
     const Flattener *flattener = context;
-    return object_pose(flattener->compiler->scene, flattener->current, time);
+    return track_pose(flattener->compiler->scene, flattener->last_track, time);
 }
 
 static Bounds shared_mesh_bounds(Flattener *flattener, uint32_t mesh_index)
@@ -139,12 +140,24 @@ static Bounds shared_mesh_bounds(Flattener *flattener, uint32_t mesh_index)
 static void sample_motion(Flattener *flattener, const Object *object)
 {
     const HelioRenderOptions *options = flattener->compiler->options;
-    const double shutter = object->track == NO_INDEX ? 0.0 : options->shutter;
+    Motion *motion = &flattener->motion;
+    if (object->track == NO_INDEX) {
+        motion->steps[0] = object->transform;
+        motion->count = 1;
+        return;
+    }
+    Motion *track = &flattener->track_motion;
+    if (object->track != flattener->last_track) {
+        flattener->last_track = object->track;
+        motion_sample_finely(last_track_pose, flattener, options->time, options->shutter, track);
+    }
+    motion->count = track->count;
+    for (uint32_t i = 0; i < track->count; i++)
+        motion->steps[i] = transform_multiply(&track->steps[i], &object->transform);
     Bounds body = shape_bounds(GEOMETRY_BOX);
-    if (shutter > 0.0 && object->geometry == GEOMETRY_MESH)
+    if (motion->count > 1 && object->geometry == GEOMETRY_MESH)
         body = shared_mesh_bounds(flattener, object->mesh);
-    flattener->current = object;
-    motion_sample(current_pose, flattener, options->time, shutter, &body, &flattener->motion);
+    motion_thin(motion, &body);
 }
 
 /* A flat mesh needs none for its first UV set, where the kernel finds each triangle's own. */
@@ -152,7 +165,9 @@ static uint32_t choose_tangent_set(const Scene *scene, const Mesh *mesh, const K
 {
     if (!(object->flags & OBJECT_NEEDS_TANGENT) || mesh->tangents)
         return NO_NEW_TANGENTS;
-    const uint32_t texture = scene->materials.items[object->material].textures[SLOT_NORMAL];
+    const uint32_t *textures = scene->materials.items[object->material].textures;
+    const uint32_t texture =
+        textures[textures[SLOT_NORMAL] != NO_INDEX ? SLOT_NORMAL : SLOT_CLEARCOAT_NORMAL];
     const uint32_t set = texture == NO_INDEX ? 0 : scene->textures.items[texture].uv_set;
     return mesh->uvs[set] && (mesh->normals || set > 0) ? set : NO_NEW_TANGENTS;
 }
@@ -341,7 +356,7 @@ static uint32_t features_of_flags(uint32_t flags)
 bool compile_objects(const Compiler *compiler, CompiledScene *out)
 {
     const Scene *scene = compiler->scene;
-    Flattener flattener = {.compiler = compiler, .out = out};
+    Flattener flattener = {.compiler = compiler, .out = out, .last_track = NO_INDEX};
     flattener.uses = calloc(scene->meshes.count + 1, sizeof *flattener.uses);
     bool has_memory = flattener.uses != NULL;
     if (has_memory)
