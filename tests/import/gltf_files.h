@@ -112,7 +112,8 @@ static inline void check_choice_refused(const char *path, HelioLoadOptions optio
 
 static inline void check_glb_refused(Arrays *arrays, const char *fields, const char *message)
 {
-    check_choice_refused(write_glb(arrays, fields), (HelioLoadOptions){0}, HELIO_BAD_INPUT, message);
+    check_choice_refused(write_glb(arrays, fields), (HelioLoadOptions){0}, HELIO_BAD_INPUT,
+                         message);
 }
 
 /* Free it with snapshot_free. */

@@ -32,13 +32,17 @@ TEST(damaged_skins_and_animations_do_no_harm)
     ADD_FLOATS(&arrays, "VEC3", [3] = 1, 1, 1, [12] = 2, 2, 2, [17] = 0);
     const size_t data_size = arrays.binary.count;
     const Blob glb = finish_glb(
-        &arrays, "'nodes':[{'mesh':0,'skin':0,'weights':[1]},{'children':[2]},{'camera':0,'mesh':0,"
+        &arrays,
+        "'nodes':[{'mesh':0,'skin':0,'weights':[1]},{'children':[2]},{'camera':0,'mesh':0,"
         "'extensions':{'KHR_lights_punctual':{'light':0},'EXT_mesh_gpu_instancing':{'attributes':"
         "{'TRANSLATION':0}}}}],'skins':[{'joints':[1,2]}],'cameras':[{'perspective':{'yfov':1}}],"
         "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot','intensity':1e1}]}},"
-        "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'NORMAL':0,'JOINTS_0':2,'WEIGHTS_0':2},"
-        "'targets':[{'POSITION':0}]}]}],'animations':[" ANIMATION(1, "rotation", 3, "LINEAR") ","
-        ANIMATION(2, "scale", 4, "CUBICSPLINE") "," ANIMATION(0, "weights", 1, "STEP") "]");
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'NORMAL':0,'JOINTS_0':2,'WEIGHTS_0':"
+        "2},"
+        "'targets':[{'POSITION':0}]}]}],'animations':[" ANIMATION(
+            1, "rotation", 3, "LINEAR") "," ANIMATION(2, "scale", 4,
+                                                      "CUBICSPLINE") "," ANIMATION(0, "weights", 1,
+                                                                                   "STEP") "]");
     damage_glb_and_its_data(glb, data_size);
 }
 
@@ -55,8 +59,10 @@ TEST(damaged_compressed_data_does_no_harm)
     const float corners[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
     const size_t size = meshopt_encodeVertexBuffer(packed, sizeof packed, corners, 3, 12);
     char json[1024];
-    snprintf(json, sizeof json, GLTF("'buffers':[{}],'bufferViews':[{'extensions':{'EXT_meshopt_compression':"
-             "{'buffer':0,'byteLength':%zu,'byteStride':12,'count':3,'mode':'ATTRIBUTES'}}}]"), size);
+    snprintf(json, sizeof json,
+             GLTF("'buffers':[{}],'bufferViews':[{'extensions':{'EXT_meshopt_compression':"
+                  "{'buffer':0,'byteLength':%zu,'byteStride':12,'count':3,'mode':'ATTRIBUTES'}}}]"),
+             size);
     damage_glb_and_its_data(make_glb(json, packed, (uint32_t)size), size);
 }
 

@@ -15,10 +15,10 @@ static Arrays sliding_triangle(void)
 TEST(linear_keys_are_mixed_and_held_outside_their_times)
 {
     Arrays arrays = sliding_triangle();
-    Scene *scene = load_glb(&arrays, "'nodes':[{'translation':[9,9,9],'scale':[2,2,2],"
-                                     "'children':[1]},{'mesh':0,'translation':[0,1,0]},"
-                                     "{'children':[0],'rotation':[0,0,1,1]},{'mesh':0}],"
-                                     ANIMATIONS(SLIDE));
+    Scene *scene =
+        load_glb(&arrays, "'nodes':[{'translation':[9,9,9],'scale':[2,2,2],"
+                          "'children':[1]},{'mesh':0,'translation':[0,1,0]},"
+                          "{'children':[0],'rotation':[0,0,1,1]},{'mesh':0}]," ANIMATIONS(SLIDE));
     CHECK_XYZ(posed_vertex(scene, 0, 0, -5.0), -2, 0, 0);
     CHECK_XYZ(posed_vertex(scene, 0, 0, 1.5), -2, 1, 0);
     CHECK_XYZ(posed_vertex(scene, 0, 1, 99.0), -2, 6, 0);
@@ -78,8 +78,9 @@ TEST(animations_that_do_not_clash_play_together_unless_one_is_chosen)
 {
     Arrays arrays = sliding_triangle();
     ADD_FLOATS(&arrays, "VEC3", 1, 1, 1, 2, 7, 2);
-    const char *path = write_glb(&arrays, ANIMATIONS(SLIDE "," ANIMATION(0, "translation", 3, "LINEAR") ","
-                                                     ANIMATION(0, "scale", 3, "LINEAR")));
+    const char *path = write_glb(
+        &arrays, ANIMATIONS(SLIDE "," ANIMATION(0, "translation", 3,
+                                                "LINEAR") "," ANIMATION(0, "scale", 3, "LINEAR")));
     static const struct {
         const char *choice;
         double x;
@@ -102,8 +103,8 @@ TEST(cameras_and_lights_ride_their_nodes)
         &arrays, "'nodes':[{'children':[1]},{'camera':0,'translation':[0,0,5],'scale':[3,3,3],"
                  "'extensions':{'KHR_lights_punctual':{'light':0}}},{'mesh':0}],"
                  "'cameras':[{'type':'perspective','perspective':{'yfov':1}}],"
-                 "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot'}]}},"
-                 ANIMATIONS(ANIMATION(0, "rotation", 2, "LINEAR")));
+                 "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot'}]}}," ANIMATIONS(
+                     ANIMATION(0, "rotation", 2, "LINEAR")));
     const CameraKey view = camera_world_pose(scene, &scene->cameras.items[0], 3.0);
     CHECK_XYZ(view.eye, 5, 0, 0);
     CHECK_XYZ(view.look_at, 0, 0, 0);
@@ -118,12 +119,14 @@ TEST(cameras_and_lights_ride_their_nodes)
 TEST(a_placed_model_keeps_its_animation_but_not_its_lights)
 {
     Arrays arrays = sliding_triangle();
-    write_glb(&arrays, "'nodes':[{'mesh':0,'extensions':{'KHR_lights_punctual':{'light':0}}}],"
-                       "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'point'}]}},"
-                       ANIMATIONS(SLIDE));
+    write_glb(
+        &arrays,
+        "'nodes':[{'mesh':0,'extensions':{'KHR_lights_punctual':{'light':0}}}],"
+        "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'point'}]}}," ANIMATIONS(SLIDE));
     Scene *scene = load_scene_text(
         "{'heliograph':1,'objects':[{'model':'model.glb','rotation':[0,0,90]},{'model':'model.glb',"
-        "'scale':2,'keys':[{'time':0},{'time':4,'position':[0,0,4]}]}]}", NULL);
+        "'scale':2,'keys':[{'time':0},{'time':4,'position':[0,0,4]}]}]}",
+        NULL);
     CHECK_XYZ(posed_vertex(scene, 0, 0, 2.0), 0, 2, 0);
     CHECK_XYZ(posed_vertex(scene, 1, 1, 2.0), 6, 0, 2);
     CHECK(scene->lights.count == 0 && !scene->settings.meters_exposure);
@@ -138,7 +141,8 @@ TEST(a_channel_with_bad_keys_is_skipped_with_a_warning)
         {ANIMATIONS(ANIMATION(0, "translation", 2, "CUBICSPLINE")), "differ in number"},
         {ANIMATIONS(ANIMATION(0, "translation", 3, "LINEAR")), "not finite"},
         {ANIMATIONS("{'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}}],"
-                    "'samplers':[{'input':4,'output':2}]}"), "out of order"},
+                    "'samplers':[{'input':4,'output':2}]}"),
+         "out of order"},
         {"'nodes':[{'mesh':0,'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1]}]," ANIMATIONS(SLIDE),
          "placed by a matrix"},
     };

@@ -1,7 +1,8 @@
 /* glTF skins and morph targets. */
 #include "import/gltf_files.h"
 
-#define SKINNED_MESH "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'JOINTS_0':2,'WEIGHTS_0':3," \
+#define SKINNED_MESH                                                                               \
+    "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'JOINTS_0':2,'WEIGHTS_0':3,"             \
     "'NORMAL':4,'TANGENT':5}}]}],"
 
 /* Vertex 0 follows joint 0, vertex 1 joint 1, and vertex 2 both alike. */
@@ -18,7 +19,8 @@ static Arrays skinned_triangle(void)
 TEST(joints_alone_place_a_skinned_mesh)
 {
     Arrays arrays = skinned_triangle();
-    ADD_FLOATS(&arrays, "MAT4", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -2, 1);
+    ADD_FLOATS(&arrays, "MAT4", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0,
+               0, 0, 0, 1, 0, 0, 0, -2, 1);
     ADD_FLOATS(&arrays, "VEC4", 0, 0, 0, 1, 0, 1, 0, 1);
     Scene *scene = load_glb(
         &arrays, SKINNED_MESH
@@ -57,10 +59,10 @@ TEST(every_set_of_joints_counts)
 TEST(one_mesh_takes_different_skins_or_none)
 {
     Arrays arrays = skinned_triangle();
-    Scene *scene = load_glb(
-        &arrays, SKINNED_MESH "'nodes':[{'mesh':0,'skin':0},{'mesh':0,'skin':1,'scale':[3,3,3]},"
-                              "{'mesh':0,'translation':[0,0,7]},{'mesh':0,'skin':1}],"
-                              "'skins':[{'joints':[1,1]},{'joints':[0,2]}]");
+    Scene *scene = load_glb(&arrays, SKINNED_MESH
+                            "'nodes':[{'mesh':0,'skin':0},{'mesh':0,'skin':1,'scale':[3,3,3]},"
+                            "{'mesh':0,'translation':[0,0,7]},{'mesh':0,'skin':1}],"
+                            "'skins':[{'joints':[1,1]},{'joints':[0,2]}]");
     CHECK_XYZ(posed_vertex(scene, 0, 2, 0.0), 0, 3, 0);
     CHECK_XYZ(posed_vertex(scene, 1, 2, 0.0), 0, 1, 3.5);
     CHECK_XYZ(posed_vertex(scene, 2, 2, 0.0), 0, 1, 7);
@@ -71,9 +73,9 @@ TEST(one_mesh_takes_different_skins_or_none)
 TEST(a_tiny_armature_far_from_the_origin_keeps_its_shape)
 {
     Arrays arrays = skinned_triangle();
-    Scene *scene = load_glb(
-        &arrays, SKINNED_MESH "'nodes':[{'mesh':0,'skin':0},{'children':[2],'translation':[1e8,0,0],"
-                              "'scale':[0.01,0.01,0.01]},{}],'skins':[{'joints':[1,2]}]");
+    Scene *scene = load_glb(&arrays, SKINNED_MESH
+                            "'nodes':[{'mesh':0,'skin':0},{'children':[2],'translation':[1e8,0,0],"
+                            "'scale':[0.01,0.01,0.01]},{}],'skins':[{'joints':[1,2]}]");
     CHECK_XYZ(posed_vertex(scene, 0, 1, 0.0), 1e8 + 0.01, 0, 0);
     CHECK_XYZ(posed_vertex(scene, 0, 2, 0.0), 1e8, 0.01, 0);
     CHECK_NEAR(helio_scene_info(scene).bounds[1][0], 1e8 + 0.01, 1e-6);
@@ -83,8 +85,9 @@ TEST(a_tiny_armature_far_from_the_origin_keeps_its_shape)
 TEST(a_mirrored_skin_is_not_inside_out)
 {
     Arrays arrays = skinned_triangle();
-    Scene *scene = load_glb(&arrays, SKINNED_MESH "'nodes':[{'mesh':0,'skin':0},{'scale':[-1,1,1]}],"
-                                                  "'skins':[{'joints':[1,1]}]");
+    Scene *scene =
+        load_glb(&arrays, SKINNED_MESH "'nodes':[{'mesh':0,'skin':0},{'scale':[-1,1,1]}],"
+                                       "'skins':[{'joints':[1,1]}]");
     Scene snapshot = snapshot_at(scene, 0.0);
     const Mesh *mesh = mesh_of(&snapshot, 0);
     CHECK_INDICES(mesh, 0, 2, 1);
@@ -101,10 +104,11 @@ TEST(a_snapshot_moves_on_with_the_root_of_its_skeleton)
     ADD_FLOATS(&arrays, "VEC3", 0, 0, 0, 0, 0, 4);
     write_glb(&arrays, SKINNED_MESH
               "'nodes':[{'mesh':0,'skin':0},{'children':[2,3]},{},{}],'skins':[{'joints':[2,3]}],"
-              "'animations':[" ANIMATION(1, "translation", 6, "LINEAR") ","
-              ANIMATION(3, "translation", 6, "LINEAR") "]");
+              "'animations':[" ANIMATION(1, "translation", 6, "LINEAR") "," ANIMATION(
+                  3, "translation", 6, "LINEAR") "]");
     Scene *scene = load_scene_text("{'heliograph':1,'objects':[{'model':'model.glb'},"
-                                   "{'model':'model.glb','position':[0,5,0],'scale':2}]}", NULL);
+                                   "{'model':'model.glb','position':[0,5,0],'scale':2}]}",
+                                   NULL);
     CHECK_XYZ(posed_vertex(scene, 1, 1, 2.0), 2, 5, 8);
     Scene snapshot = snapshot_at(scene, 2.0);
     CHECK(mesh_of(&snapshot, 0) == mesh_of(&snapshot, 1));
@@ -121,10 +125,11 @@ TEST(animated_weights_outrank_a_nodes_which_outrank_its_meshs)
     ADD_FLOATS(&arrays, "VEC3", 0, 8, 0, 0, 0, 0, 0, 0, 0);
     ADD_ARRAY(&arrays, "SCALAR", uint8_t, UINT8, true, 0, 255, 255, 0);
     Scene *scene = load_glb(
-        &arrays, "'meshes':[{'weights':[2,0.5],'primitives':[{'attributes':{'POSITION':0},"
-                 "'targets':[{'POSITION':2},{'POSITION':3}]}]}],'nodes':[{'mesh':0},"
-                 "{'mesh':0,'weights':[-1,0]},{'mesh':0,'weights':[0,0]},{'mesh':0,'weights':[5,5]}],"
-                 "'animations':[" ANIMATION(3, "weights", 4, "LINEAR") "]");
+        &arrays,
+        "'meshes':[{'weights':[2,0.5],'primitives':[{'attributes':{'POSITION':0},"
+        "'targets':[{'POSITION':2},{'POSITION':3}]}]}],'nodes':[{'mesh':0},"
+        "{'mesh':0,'weights':[-1,0]},{'mesh':0,'weights':[0,0]},{'mesh':0,'weights':[5,5]}],"
+        "'animations':[" ANIMATION(3, "weights", 4, "LINEAR") "]");
     CHECK_XYZ(posed_vertex(scene, 0, 0, 0.0), 0, 4, 2);
     CHECK_XYZ(posed_vertex(scene, 1, 0, 0.0), 0, 0, -1);
     CHECK_XYZ(posed_vertex(scene, 2, 0, 0.0), 0, 0, 0);
@@ -158,7 +163,8 @@ TEST(a_morph_target_may_be_sparse)
     Arrays arrays = triangle_and_times();
     add_view(&arrays, &(uint8_t){2}, 1);
     add_view(&arrays, (float[]){0, 0, 6}, 12);
-    blob_add_text(&arrays.accessors, ",{'componentType':5126,'count':3,'type':'VEC3','sparse':{'count':1,"
+    blob_add_text(&arrays.accessors,
+                  ",{'componentType':5126,'count':3,'type':'VEC3','sparse':{'count':1,"
                   "'indices':{'bufferView':2,'componentType':5121},'values':{'bufferView':3}}}");
     Scene *scene = load_glb(&arrays, "'meshes':[{'weights':[0.5],'primitives':[{'attributes':"
                                      "{'POSITION':0},'targets':[{'POSITION':2}]}]}]");
@@ -167,8 +173,9 @@ TEST(a_morph_target_may_be_sparse)
     helio_scene_destroy(scene);
 }
 
-#define SKIN(fields) SKINNED_MESH "'nodes':[{'mesh':0,'skin':0},{'children':[2]},{'children':[1]}]," \
-    "'skins':[{" fields "}]"
+#define SKIN(fields)                                                                               \
+    SKINNED_MESH "'nodes':[{'mesh':0,'skin':0},{'children':[2]},{'children':[1]}],"                \
+                 "'skins':[{" fields "}]"
 
 TEST(faults_in_skins_and_morphs_name_their_json_path)
 {

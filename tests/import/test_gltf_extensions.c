@@ -7,7 +7,9 @@
 TEST(a_scene_is_chosen_by_name_or_number)
 {
     Arrays arrays = triangle_and_times();
-    const char *path = write_glb(&arrays, "'nodes':[{'mesh':0},{'mesh':0},{'mesh':0}],'scene':1,"
+    const char *path = write_glb(
+        &arrays,
+        "'nodes':[{'mesh':0},{'mesh':0},{'mesh':0}],'scene':1,"
         "'scenes':[{'name':'2','nodes':[0]},{'nodes':[0,1]},{'name':'All','nodes':[0,1,2]}]");
     static const struct {
         const char *choice;
@@ -21,7 +23,8 @@ TEST(a_scene_is_chosen_by_name_or_number)
     }
     check_choice_refused(path, (HelioLoadOptions){.scene = "-1"}, HELIO_BAD_ARGUMENT,
                          "the file has 0 \"2\", 1, 2 \"All\"");
-    check_choice_refused(path, (HelioLoadOptions){.variant = "0"}, HELIO_BAD_ARGUMENT, "the file has none");
+    check_choice_refused(path, (HelioLoadOptions){.variant = "0"}, HELIO_BAD_ARGUMENT,
+                         "the file has none");
     check_choice_refused(scratch_write_text("plain.obj", OBJ_CORNERS "f 1 2 3\n"),
                          (HelioLoadOptions){.animation = "Run"}, HELIO_BAD_ARGUMENT, "only glTF");
 }
@@ -30,10 +33,11 @@ TEST(a_variant_replaces_the_materials_that_it_maps)
 {
     Arrays arrays = triangle_and_times();
     const char *path = write_glb(
-        &arrays, "'materials':[{'name':'own'},{'name':'red'}],'extensions':{'KHR_materials_variants':"
-                 "{'variants':[{'name':'Plain'},{'name':'Ruby'}]}},'meshes':[{'primitives':[{"
-                 "'attributes':{'POSITION':0},'material':0,'extensions':{'KHR_materials_variants':"
-                 "{'mappings':[{'material':1,'variants':[1]}]}}}]}]");
+        &arrays,
+        "'materials':[{'name':'own'},{'name':'red'}],'extensions':{'KHR_materials_variants':"
+        "{'variants':[{'name':'Plain'},{'name':'Ruby'}]}},'meshes':[{'primitives':[{"
+        "'attributes':{'POSITION':0},'material':0,'extensions':{'KHR_materials_variants':"
+        "{'mappings':[{'material':1,'variants':[1]}]}}}]}]");
     static const char *const cases[][2] = {{NULL, "own"}, {"Plain", "own"}, {"Ruby", "red"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Scene *scene = load_choosing(path, (HelioLoadOptions){.variant = cases[i][0]});
@@ -50,10 +54,11 @@ TEST(lights_keep_their_units_under_any_scale)
 {
     Arrays arrays = triangle_and_times();
     Scene *scene = load_glb(
-        &arrays, "'nodes':[{'mesh':0,'scale':[9,9,9],'translation':[1,2,3],'extensions':{" LIGHT(0) "}},"
-                 "{'rotation':[-1,0,0,1],'extensions':{" LIGHT(1) "}}],"
-                 LIGHTS("{'type':'spot','color':[1,0.5,0],'intensity':100,'range':2,"
-                        "'spot':{'innerConeAngle':0.5235987756}},{'type':'directional'}"));
+        &arrays, "'nodes':[{'mesh':0,'scale':[9,9,9],'translation':[1,2,3],'extensions':{" LIGHT(
+                     0) "}},"
+                        "{'rotation':[-1,0,0,1],'extensions':{" LIGHT(1) "}}]," LIGHTS(
+                            "{'type':'spot','color':[1,0.5,0],'intensity':100,'range':2,"
+                            "'spot':{'innerConeAngle':0.5235987756}},{'type':'directional'}"));
     const Light *lights = scene->lights.items;
     CHECK(scene->lights.count == 2 && helio_scene_settings(scene).meters_exposure);
     CHECK(lights[0].kind == LIGHT_SPOT && lights[1].kind == LIGHT_DIRECTIONAL);
@@ -64,7 +69,8 @@ TEST(lights_keep_their_units_under_any_scale)
     CHECK_XYZ(lights[1].intensity, 1, 1, 1);
     CHECK_XYZ(lights[1].direction, 0, -1, 0);
     helio_scene_destroy(scene);
-    check_scene_refused(GLTF("'nodes':[{'extensions':{" LIGHT(0) "}}]"), "light: must be the index");
+    check_scene_refused(GLTF("'nodes':[{'extensions':{" LIGHT(0) "}}]"),
+                        "light: must be the index");
     check_scene_refused(GLTF("'nodes':[{'extensions':{" LIGHT(0) "}}]," LIGHTS("{'type':'area'}")),
                         "lights[0].type: must be");
 }
@@ -73,14 +79,18 @@ TEST(a_hidden_node_hides_the_meshes_and_lights_below_it_but_not_cameras)
 {
     Arrays arrays = triangle_and_times();
     Scene *scene = load_glb(
-        &arrays, "'nodes':[{'mesh':0},{'children':[2],'extensions':{'KHR_node_visibility':{'visible':false}}},"
-                 "{'mesh':0,'camera':0,'extensions':{'KHR_node_visibility':{'visible':true}," LIGHT(0) "}}],"
-                 "'cameras':[{'type':'perspective','perspective':{'yfov':1}}]," LIGHTS("{'type':'point'}"));
+        &arrays, "'nodes':[{'mesh':0},{'children':[2],'extensions':{'KHR_node_visibility':{'"
+                 "visible':false}}},"
+                 "{'mesh':0,'camera':0,'extensions':{'KHR_node_visibility':{'visible':true}," LIGHT(
+                     0) "}}],"
+                        "'cameras':[{'type':'perspective','perspective':{'yfov':1}}]," LIGHTS(
+                            "{'type':'point'}"));
     CHECK(scene->objects.count == 1 && scene->lights.count == 0 && scene->cameras.count == 1);
     helio_scene_destroy(scene);
 }
 
-#define INSTANCES(attributes) "'nodes':[{'mesh':0,'scale':[2,2,2],'extensions':" \
+#define INSTANCES(attributes)                                                                      \
+    "'nodes':[{'mesh':0,'scale':[2,2,2],'extensions':"                                             \
     "{'EXT_mesh_gpu_instancing':{'attributes':{" attributes "}}}}]"
 
 TEST(instances_lie_within_their_moving_node)
@@ -89,15 +99,18 @@ TEST(instances_lie_within_their_moving_node)
     ADD_FLOATS(&arrays, "VEC3", 0, 0, 1, 0, 0, 5);
     ADD_ARRAY(&arrays, "VEC4", int8_t, INT8, true, 0, 0, 0, 127, 0, 0, 90, 90);
     ADD_FLOATS(&arrays, "VEC3", 1, 1, 1, 3, 1, 1);
-    Scene *scene = load_glb(&arrays, INSTANCES("'TRANSLATION':2,'ROTATION':3,'SCALE':4,'_ID':0")
-                            ",'animations':[" ANIMATION(0, "translation", 2, "LINEAR") "]");
+    Scene *scene = load_glb(
+        &arrays,
+        INSTANCES("'TRANSLATION':2,'ROTATION':3,'SCALE':4,'_ID':0") ",'animations':[" ANIMATION(
+            0, "translation", 2, "LINEAR") "]");
     assert_int_equal(scene->objects.count, 2);
     CHECK_XYZ(posed_vertex(scene, 0, 1, 2.0), 2, 0, 5);
     CHECK_XYZ(posed_vertex(scene, 1, 1, 2.0), 0, 6, 13);
     helio_scene_destroy(scene);
     arrays = triangle_and_times();
     ADD_FLOATS(&arrays, "VEC3", 1, 1, 1);
-    check_glb_refused(&arrays, INSTANCES("'TRANSLATION':0,'SCALE':2"), "has 1 elements for 3 instances");
+    check_glb_refused(&arrays, INSTANCES("'TRANSLATION':0,'SCALE':2"),
+                      "has 1 elements for 3 instances");
 }
 
 TEST(a_hundred_thousand_instances_share_one_mesh)
@@ -115,18 +128,21 @@ static void add_meshopt_view(Arrays *arrays, const char *prefix, const char *fie
 {
     CHECK(size > 0);
     char text[320];
-    snprintf(text, sizeof text, "%s{'buffer':1,'byteLength':36,'extensions':{'%s_meshopt_compression':"
+    snprintf(text, sizeof text,
+             "%s{'buffer':1,'byteLength':36,'extensions':{'%s_meshopt_compression':"
              "{'buffer':0,'byteOffset':%zu,'byteLength':%zu,%s}}}",
              arrays->count++ > 0 ? "," : "", prefix, arrays->binary.count, size, fields);
     blob_add_text(&arrays->views, text);
     blob_add(&arrays->binary, packed, size);
 }
 
-static void add_meshopt_attribute(Arrays *arrays, const char *filter, const void *data, size_t stride)
+static void add_meshopt_attribute(Arrays *arrays, const char *filter, const void *data,
+                                  size_t stride)
 {
     uint8_t packed[512];
     char fields[128];
-    snprintf(fields, sizeof fields, "'mode':'ATTRIBUTES','count':3,'byteStride':%zu,'filter':'%s'", stride, filter);
+    snprintf(fields, sizeof fields, "'mode':'ATTRIBUTES','count':3,'byteStride':%zu,'filter':'%s'",
+             stride, filter);
     add_meshopt_view(arrays, "EXT", fields, packed,
                      meshopt_encodeVertexBuffer(packed, sizeof packed, data, 3, stride));
 }
@@ -147,7 +163,8 @@ TEST(meshopt_decodes_every_mode_and_filter)
     add_meshopt_view(&arrays, "KHR", "'mode':'INDICES','count':3,'byteStride':4", packed,
                      meshopt_encodeIndexSequence(packed, sizeof packed, (unsigned[]){2, 1, 0}, 3));
     Scene *scene = load_glb(
-        &arrays, "'extensionsRequired':['EXT_meshopt_compression','KHR_meshopt_compression'],"
+        &arrays,
+        "'extensionsRequired':['EXT_meshopt_compression','KHR_meshopt_compression'],"
         "'buffers':[{},{'byteLength':99}],'accessors':["
         "{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'},"
         "{'bufferView':1,'componentType':5122,'count':3,'type':'VEC4','normalized':true},"
@@ -165,7 +182,8 @@ TEST(meshopt_decodes_every_mode_and_filter)
     helio_scene_destroy(scene);
 }
 
-#define ONE_MESHOPT_VIEW(fallback) "'buffers':[{},{" fallback "}]," \
+#define ONE_MESHOPT_VIEW(fallback)                                                                 \
+    "'buffers':[{},{" fallback "}],"                                                               \
     "'accessors':[{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'}]"
 #define POSITIONS "'mode':'ATTRIBUTES','count':3,'byteStride':12"
 
@@ -209,7 +227,8 @@ TEST(a_draco_mesh_takes_its_skin)
         const uint32_t *corners = &mesh->indices[3 * triangle];
         const Point first = posed_vertex(scene, 0, corners[0], 0.0);
         CHECK_XYZ(point_cross(point_sub(posed_vertex(scene, 0, corners[1], 0.0), first),
-                              point_sub(posed_vertex(scene, 0, corners[2], 0.0), first)), 0, -2, 1);
+                              point_sub(posed_vertex(scene, 0, corners[2], 0.0), first)),
+                  0, -2, 1);
     }
     helio_scene_destroy(scene);
 }
@@ -219,8 +238,9 @@ TEST(a_draco_mesh_takes_uncompressed_morph_targets)
     Arrays arrays = {0};
     add_view(&arrays, sequential_square, sizeof sequential_square);
     add_view(&arrays, (float[]){[9] = 5, [11] = 0}, 48);
-    Scene *scene = load_glb(&arrays, DRACO_SQUARE(",{'bufferView':1,'componentType':5126,'count':4,'type':'VEC3'}",
-                                                  "'targets':[{'POSITION':3}],"));
+    Scene *scene = load_glb(
+        &arrays, DRACO_SQUARE(",{'bufferView':1,'componentType':5126,'count':4,'type':'VEC3'}",
+                              "'targets':[{'POSITION':3}],"));
     CHECK_INDICES(mesh_of(scene, 0), 0, 1, 2, 2, 1, 3);
     CHECK_XYZ(posed_vertex(scene, 0, 3, 0.0), 6, 1, 2);
     helio_scene_destroy(scene);

@@ -129,7 +129,8 @@ uint32_t gltf_animated_curve(Gltf *gltf, uint32_t node, int property)
         !gltf_open_accessor(gltf, sampler, "output", components, components, &output))
         return NO_INDEX;
     curve.key_count = input.elements.count;
-    const size_t rows = (size_t)curve.key_count * (curve.interpolation == INTERPOLATION_CUBIC ? 3 : 1);
+    const size_t rows =
+        (size_t)curve.key_count * (curve.interpolation == INTERPOLATION_CUBIC ? 3 : 1);
     const size_t values = (size_t)output.elements.count * components;
     curve.width = is_weights && rows > 0 ? (uint32_t)(values / rows) : components;
     if (values == 0 || values != rows * curve.width)

@@ -34,8 +34,8 @@ void require(bool condition, const char *fault)
 /* The decoder allocates whatever the counts after the header ask for, so they are read first. */
 void check_counts(draco::DecoderBuffer buffer)
 {
-    const uint64_t limit = std::min<uint64_t>(most_triangles,
-                                              most_triangles_per_byte * buffer.remaining_size());
+    const uint64_t limit =
+        std::min<uint64_t>(most_triangles, most_triangles_per_byte * buffer.remaining_size());
     draco::DracoHeader header;
     require(draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok(), "it has no header");
     require(header.version_major == 2 && header.version_minor == 2,
@@ -107,7 +107,8 @@ template <typename Work> bool without_exceptions(HelioError *why, Work work)
         return true;
     } catch (const std::exception &fault) {
         return error_set(why, HELIO_BAD_INPUT,
-                         "cannot decode the Draco data: %s; fetch or export it again", fault.what());
+                         "cannot decode the Draco data: %s; fetch or export it again",
+                         fault.what());
     }
 }
 

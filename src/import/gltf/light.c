@@ -38,7 +38,8 @@ static Light read_light(Gltf *gltf, const json_t *json)
     light.intensity = point_to_vec3(point_from_array(color));
     const json_t *spot = gltf_object(gltf, json, "spot");
     light.outer_cone_degrees = read_cone(gltf, spot, "outerConeAngle", M_PI_4, 90.0);
-    light.inner_cone_degrees = read_cone(gltf, spot, "innerConeAngle", 0.0, light.outer_cone_degrees);
+    light.inner_cone_degrees =
+        read_cone(gltf, spot, "innerConeAngle", 0.0, light.outer_cone_degrees);
     return light;
 }
 

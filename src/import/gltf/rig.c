@@ -84,7 +84,8 @@ static bool read_influence_set(Primitive *primitive, size_t set)
         float weight[INFLUENCES_PER_SET];
         accessor_read_floats(&joints, primitive->sources[i], joint);
         accessor_read_floats(&weights, primitive->sources[i], weight);
-        Influence *out = &rig->influences[i * rig->influences_per_vertex + set * INFLUENCES_PER_SET];
+        Influence *out =
+            &rig->influences[i * rig->influences_per_vertex + set * INFLUENCES_PER_SET];
         for (int slot = 0; slot < INFLUENCES_PER_SET; slot++) {
             const bool counts = weight[slot] > 0.0f && isfinite(weight[slot]);
             out[slot].weight = counts ? weight[slot] : 0.0f;
