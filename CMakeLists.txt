@@ -23,6 +23,9 @@ pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp)
 find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
+# Where scripts/get-oidn puts Open Image Denoise, which is loaded at run time.
+list(APPEND CMAKE_BUILD_RPATH ${PROJECT_SOURCE_DIR}/build/oidn/lib)
+
 add_subdirectory(src)
 add_subdirectory(apps/cli)
 

@@ -79,9 +79,9 @@ typedef struct HelioFinishOptions {
     float gamma;    /* 0 is the sRGB curve. */
 } HelioFinishOptions;
 
-/* Reads a PNG, JPEG, PPM, EXR, PFM or Radiance HDR file. Values are as stored: 8-bit ones are
- * divided by 255 and premultiplied, but not decoded. Free `out` with helio_image_free; a failure
- * leaves it alone. */
+/* Reads a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR file. Values are as stored:
+ * 8-bit ones are divided by 255 and premultiplied, but not decoded. Free `out` with
+ * helio_image_free; a failure leaves it alone. */
 HELIO_API bool helio_image_read(const char *path, HelioImage *out, HelioError *error);
 
 /* Fails unless `path` ends in .png, .jpg, .jpeg, .exr, .pfm or .ppm and can be written. */
@@ -154,6 +154,8 @@ typedef struct HelioCameraOptions {
     double fov_degrees;    /* Full and vertical. 0 keeps the camera's. */
     double aperture;       /* Lens radius in scene units. Negative keeps the camera's. */
     double focus_distance; /* Along the view axis. 0 keeps the camera's. */
+    /* An automatic camera then holds a model's whole animation, and is the same at every time. */
+    bool frames_whole_animation;
 } HelioCameraOptions;
 
 typedef enum HelioEnvironmentKind {
@@ -237,6 +239,31 @@ typedef enum HelioIntegrator {
     HELIO_INTEGRATOR_NORMALS,
 } HelioIntegrator;
 
+typedef enum HelioDenoiser {
+    HELIO_DENOISER_NONE,
+    HELIO_DENOISER_OIDN, /* Open Image Denoise 2, which is loaded when it is asked for. */
+    HELIO_DENOISER_BUILTIN,
+    HELIO_DENOISER_BEST, /* The first of those two that is present. */
+} HelioDenoiser;
+
+/* What the frames of one sequence have shown so far, for temporal denoising. */
+typedef struct HelioHistory HelioHistory;
+
+/* An empty history, or NULL without memory. Destroy it after the renderers that use it. */
+HELIO_API HelioHistory *helio_history_create(void);
+HELIO_API void helio_history_destroy(HelioHistory *history);
+
+/* Ways to a clean picture from fewer samples, each with some bias. Zeroes turn them off. */
+typedef struct HelioCleaningOptions {
+    float noise; /* A pixel stops once its standard error is under this times (its value + 0.1). */
+    float clamp; /* The most radiance that one scattered light may add to a sample. */
+    HelioDenoiser denoiser;
+    bool radiance_cache;
+    /* The picture is averaged with these frames of the same scene, and then joins them. Finish one
+     * frame before creating the next one's renderer. */
+    HelioHistory *history;
+} HelioCleaningOptions;
+
 typedef struct HelioRenderOptions {
     uint32_t width, height; /* In pixels. */
     uint32_t samples;       /* A pixel. */
@@ -250,6 +277,9 @@ typedef struct HelioRenderOptions {
     HelioWorldOptions world;
     HelioTechniques techniques;
     HelioLog log;
+    HelioCleaningOptions cleaning;
+    double time_limit;    /* Sampling stops after about this many seconds. 0 is no limit. */
+    bool meters_exposure; /* Whether to find the `exposure` of HelioRenderStats. */
 } HelioRenderOptions;
 
 HELIO_API HelioRenderOptions helio_render_options_default(void);
@@ -275,7 +305,6 @@ typedef struct HelioSceneSettings {
     HelioFinishOptions finish;
     double frames_per_second; /* Frame N is at time N / frames_per_second. */
     const char *output_name;  /* A base name with no folder or extension, or NULL. */
-    bool meters_exposure;     /* Its lights are in real units, which may need an exposure. */
 } HelioSceneSettings;
 
 typedef struct HelioSceneInfo {
@@ -327,12 +356,17 @@ typedef struct HelioRenderer HelioRenderer;
 
 typedef struct HelioRenderStats {
     HelioDeviceInfo device;
-    uint32_t samples; /* A pixel, so far. */
+    uint32_t samples; /* So far, in the pixels that have the most. */
     uint64_t paths;
     uint64_t rays;                /* Closest-hit and shadow rays really traced. */
     double build_seconds;         /* Starting the device, compiling the scene and uploading it. */
     double render_seconds;        /* Tracing, and reading the film back. */
     uint64_t device_memory_bytes; /* Held on the GPU; 0 for the CPU. */
+    double denoise_seconds;
+    /* What was chosen. Give the same to later frames, so that a sequence does not flicker. */
+    HelioDenoiser denoiser;
+    HelioEnvironmentKind environment;
+    float exposure; /* The stops that keep an 8-bit picture from being white or black; often 0. */
 } HelioRenderStats;
 
 /* Told the share of the work done, from 0 to 1. Returning false cancels the render. */

@@ -110,11 +110,18 @@ static bool parse_value(Parser *parser, const Option *option, const char *attach
 {
     if (option->kind->words == 0)
         return attached ? refuse_value(option, attached) : store(parser->request, option, "");
+    if (option->kind->words == OPTIONAL_WORD && !attached) {
+        Request trial = *parser->request;
+        const bool takes_next =
+            *parser->next &&
+            option->kind->parse(option, *parser->next, (char *)&trial + option->field);
+        return store(parser->request, option, takes_next ? take_word(parser) : "");
+    }
     const char *first = attached ? attached : take_word(parser);
     /* In "--stats --quiet" the value was forgotten. One dash may start a negative number. */
     if (!first || (!attached && strncmp(first, "--", 2) == 0))
         return refuse_value(option, NULL);
-    if (option->kind->words == 1)
+    if (option->kind->words != 2)
         return store(parser->request, option, first);
     const char *second = take_word(parser);
     if (!second)

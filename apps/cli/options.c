@@ -44,6 +44,11 @@ static const Option picture_options[] = {
      .help = "The same as --resolution."},
     {"--spp", "N", &value_count, RENDER(samples), .preset = "128", RANGE(1, HELIO_MAX_SAMPLES),
      .help = "Samples for each pixel."},
+    {"--time-limit", "SECONDS", &value_double, RENDER(time_limit), RANGE(0.001, 1e9),
+     .help = "Stop sampling after this long, if --spp is not reached first. It is for each frame."},
+    {"--noise", "T", &value_float, RENDER(cleaning.noise), RANGE(0, 1000),
+     .help = "Stop a pixel before --spp once its standard error is under T x (its value + 0.1). "
+             "Try 0.02."},
     {"--max-bounces", "N", &value_count, RENDER(max_bounces), .preset = "64",
      RANGE(0, HELIO_MAX_BOUNCES),
      .help = "Scattering events in a path: 0 shows emitters, 1 is direct light."},
@@ -115,9 +120,20 @@ static const Option finish_options[] = {
      FIELD(settings.finish.tone_mapper), .preset = "neutral",
      .help = "The tone curve. neutral is Khronos PBR Neutral."},
     {"--exposure", "EV", &value_float, FIELD(settings.finish.exposure), .preset = "0",
-     RANGE(-100, 100), .help = "Brighten by this many stops, before the tone curve."},
+     RANGE(-100, 100), .flag = FIELD(exposure_given),
+     .help = "Brighten by this many stops, before the tone curve. Without it, a glTF file whose "
+             "lights would leave the picture white or black is metered."},
     {"--gamma", "srgb|G", &value_gamma, FIELD(settings.finish.gamma), .preset = "srgb",
      RANGE(0.1, 10), .help = "The transfer curve, after the tone curve. 1 is linear."},
+    {"--denoise", "[=oidn|builtin]", &value_denoiser, RENDER(cleaning.denoiser),
+     .help = "Denoise with Open Image Denoise or the built-in filter. Alone, it takes the first "
+             "that is present."},
+    {"--temporal", NULL, &value_flag, FIELD(temporal),
+     .help = "Average each of --frames with what the frames before showed of the same surfaces."},
+    {"--radiance-cache", NULL, &value_flag, RENDER(cleaning.radiance_cache),
+     .help = "End paths early in a cache of light: quicker and less noisy, but slightly biased."},
+    {"--clamp", "X", &value_float, RENDER(cleaning.clamp), RANGE(0, HUGE_VALUE),
+     .help = "Against fireflies: no scattered light adds more than X to a sample. It darkens."},
     {0},
 };
 
@@ -226,13 +242,14 @@ static const char render_details[] =
     "\n"
     "A scene file's settings replace the defaults, and options replace both.\n"
     "\n"
-    "EXR and PFM files hold radiance, which the Finish options do not touch. PNG alpha is\n"
-    "straight and EXR alpha premultiplied; the other formats show the picture over black.\n"
+    "EXR and PFM files hold radiance, which tone curve, exposure and gamma do not touch. PNG\n"
+    "alpha is straight and EXR alpha premultiplied; other formats show the picture over black.\n"
     "\n"
     "`--stats` writes these. Counts and times are summed over frames and trials.\n"
     "\n"
     "- `device`: `cpu` or `cuda:N`.\n"
-    "- `spp`, `paths`, and `rays`: the closest-hit and shadow rays really traced.\n"
+    "- `spp`: the most samples that a pixel took.\n"
+    "- `paths`, and `rays`: the closest-hit and shadow rays really traced.\n"
     "- `seconds`: wall time to `load`, `build`, `render`, `denoise` and `write`, and the `total`.\n"
     "- `peak_memory_bytes`, resident in the process, and `device_memory_bytes`, held on the GPU.\n"
     "- `trials`: the render seconds of each, when `--trials` is given.\n";
@@ -244,8 +261,8 @@ static const char info_details[] =
     "time 0, and `duration` is in seconds.\n";
 
 static const char compare_details[] =
-    "Exits with 1 when any pixel mismatches. Reads PNG, JPEG, PPM, EXR, PFM and Radiance HDR, and\n"
-    "compares values as stored: 8-bit ones are divided by 255, and not decoded from sRGB.\n"
+    "Exits with 1 when any pixel mismatches. Reads PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM and\n"
+    "Radiance HDR, and compares values as stored: 8-bit ones are divided by 255, not decoded.\n"
     "\n"
     "RMSE and relMSE leave alpha out. relMSE is the mean of (A - B)^2 / (B^2 + 0.01), so B is the\n"
     "reference. With `--json` the keys are `pixels`, `mismatched_pixels`, `tolerance`,\n"

@@ -5,6 +5,9 @@
 
 typedef struct Option Option;
 
+/* The next word is such an option's value only if it is a valid one. */
+#define OPTIONAL_WORD (-1)
+
 typedef struct ValueKind {
     /* Stores the value that `text` spells in `field`, or is false. */
     bool (*parse)(const Option *option, const char *text, void *field);

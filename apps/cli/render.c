@@ -47,6 +47,10 @@ static bool check_combinations(const Request *request)
         return refuse("--up is a direction, and cannot be 0,0,0");
     if (request->frames.given && request->time_given)
         return refuse("--frames sets the time of each picture; leave out --time");
+    if (request->temporal && !request->frames.given)
+        return refuse("--temporal averages a sequence; give --frames A:B too");
+    if (request->temporal && request->trials > 0)
+        return refuse("--temporal would average the trials; leave out --trials");
     return true;
 }
 
@@ -131,11 +135,21 @@ static bool show_progress(void *user, double fraction)
     return true;
 }
 
+/* What was chosen for the first frame holds for the rest, so that a sequence does not flicker. */
+static void keep_choices(HelioSceneSettings *settings, const HelioRenderStats *stats)
+{
+    settings->render.world.environment = stats->environment;
+    if (settings->render.meters_exposure)
+        settings->finish.exposure = stats->exposure;
+    settings->render.meters_exposure = false;
+}
+
 static bool render_trial(Job *job, uint32_t frame, uint32_t trial, HelioImage *image,
                          HelioError *error)
 {
     HelioRenderOptions options = job->request.settings.render;
     options.log = (HelioLog){hold_message, job};
+    options.camera.frames_whole_animation = job->request.frames.given;
     if (job->request.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
     HelioRenderer *renderer = helio_renderer_create(job->scene, &options, error);
@@ -147,6 +161,7 @@ static bool render_trial(Job *job, uint32_t frame, uint32_t trial, HelioImage *i
     if (ok) {
         const HelioRenderStats stats = helio_renderer_stats(renderer);
         stats_add(&job->stats, &stats, trial);
+        keep_choices(&job->request.settings, &stats);
         job->renders_done++;
     }
     helio_renderer_destroy(renderer);
@@ -189,10 +204,14 @@ static ExitCode render_frames(Job *job)
     job->render_count = (request->frames.last - request->frames.first + 1) * job->trial_count;
     job->start_seconds = stats_seconds();
     job->messages = json_object();
-    HelioError error;
-    bool ok = true;
+    HelioRenderOptions *options = &job->request.settings.render;
+    options->meters_exposure &= !request->exposure_given;
+    options->cleaning.history = request->temporal ? helio_history_create() : NULL;
+    HelioError error = {HELIO_OUT_OF_MEMORY, "out of memory"};
+    bool ok = options->cleaning.history || !request->temporal;
     for (uint32_t frame = request->frames.first; ok && frame <= request->frames.last; frame++)
         ok = render_frame(job, frame, &error);
+    helio_history_destroy(options->cleaning.history);
     json_decref(job->messages);
     if (!ok)
         return report_failure(&error);

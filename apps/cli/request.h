@@ -40,7 +40,7 @@ typedef struct Request {
     PathList outputs;
     const char *stats_path;
     FrameRange frames;
-    bool time_given;
+    bool time_given, exposure_given, temporal;
     uint32_t trials; /* 0 unless asked for. */
 
     double tolerance;

@@ -34,6 +34,7 @@ void stats_add(Stats *stats, const HelioRenderStats *render, uint32_t trial)
     sum->rays += render->rays;
     sum->build_seconds += render->build_seconds;
     sum->render_seconds += render->render_seconds;
+    sum->denoise_seconds += render->denoise_seconds;
     if (render->device_memory_bytes > sum->device_memory_bytes)
         sum->device_memory_bytes = render->device_memory_bytes;
     stats->trial_seconds[trial] += render->render_seconds;
@@ -45,7 +46,7 @@ static json_t *seconds_as_json(const Stats *stats)
     json_object_set_new(seconds, "load", json_real(stats->load_seconds));
     json_object_set_new(seconds, "build", json_real(stats->render.build_seconds));
     json_object_set_new(seconds, "render", json_real(stats->render.render_seconds));
-    json_object_set_new(seconds, "denoise", json_real(0.0)); /* No picture is denoised. */
+    json_object_set_new(seconds, "denoise", json_real(stats->render.denoise_seconds));
     json_object_set_new(seconds, "write", json_real(stats->write_seconds));
     json_object_set_new(seconds, "total", json_real(stats_seconds()));
     return seconds;

@@ -174,6 +174,14 @@ static bool parse_gamma(const Option *option, const char *text, void *field)
     return strcmp(text, "srgb") == 0 || parse_float(option, text, field);
 }
 
+static bool parse_denoiser(const Option *option, const char *text, void *field)
+{
+    (void)option;
+    const int index = find_choice("oidn|builtin|", text);
+    *(HelioDenoiser *)field = (HelioDenoiser)(HELIO_DENOISER_OIDN + index);
+    return index >= 0;
+}
+
 static bool parse_device(const Option *option, const char *text, void *field)
 {
     static const char prefix[] = "cuda:";
@@ -230,6 +238,7 @@ const ValueKind value_size = {parse_size, "WxH, two whole numbers", 1};
 const ValueKind value_size_words = {parse_size, "two whole numbers", 2};
 const ValueKind value_block = {parse_block, "two whole numbers", 2};
 const ValueKind value_frames = {parse_frames, "A:B, with A no more than B and both", 1};
+const ValueKind value_denoiser = {parse_denoiser, "oidn or builtin", OPTIONAL_WORD};
 const ValueKind value_device = {parse_device, NULL, 1};
 const ValueKind value_environment = {parse_environment,
                                      "auto, studio, none, a file or R,G,B, three numbers", 1};

@@ -45,15 +45,16 @@ static bool make_automatic_camera(const Compiler *compiler, View *view)
     if (changes->has_eye) {
         view->automatic_key = (CameraKey){.up = up};
         if (!changes->has_look_at) {
-            const Bounds bounds = scene_bounds(compiler->scene, 0.0);
+            const Bounds bounds =
+                scene_bounds(compiler->scene, framing_time(compiler->scene, options));
             view->automatic_key.look_at = bounds_centre(&bounds);
         }
         return true;
     }
     const Point target = point_from_array(changes->look_at);
-    return frame_scene(
-        compiler->scene, view->camera.fov_degrees, (double)options->width / options->height, up,
-        changes->has_look_at ? &target : NULL, &view->automatic_key, compiler->error);
+    return frame_scene(compiler->scene, options, view->camera.fov_degrees, up,
+                       changes->has_look_at ? &target : NULL, &view->automatic_key,
+                       compiler->error);
 }
 
 static bool choose_view(const Compiler *compiler, View *view)

@@ -65,6 +65,16 @@ static bool choose_origin(const Compiler *compiler, CompiledScene *out)
     return true;
 }
 
+static bool has_vertex_normals(const Compiler *compiler)
+{
+    const Scene *scene = compiler->scene;
+    for (size_t i = 0; i < scene->meshes.count && !compiler->options->world.clay; i++) {
+        if (scene->meshes.items[i].normals)
+            return true;
+    }
+    return false;
+}
+
 bool compile_geometry(const Compiler *compiler, CompiledScene *out)
 {
     if (!choose_origin(compiler, out) || !compile_materials(compiler, out) ||
@@ -72,9 +82,20 @@ bool compile_geometry(const Compiler *compiler, CompiledScene *out)
         return false;
     bind_to_host(out);
     const bool ok = compile_trees(compiler, out);
+    out->kernel.features |= has_vertex_normals(compiler) ? FEATURE_VERTEX_NORMALS : 0U;
     out->geometry_features = out->kernel.features;
     bind_to_host(out);
     return ok;
+}
+
+static bool has_unlit_material(const CompiledScene *compiled)
+{
+    const Buffer *materials = &compiled->buffers[BUFFER_MATERIALS];
+    for (size_t i = 0; i < materials->size / sizeof(KernelMaterial); i++) {
+        if (material_is_unlit((const KernelMaterial *)materials->data + i))
+            return true;
+    }
+    return false;
 }
 
 static float choose_film_scale(const Brightness *brightness)
@@ -105,6 +126,11 @@ static void apply_settings(const HelioRenderOptions *options, KernelScene *kerne
     kernel->seed =
         hash_pair(hash_uint((uint32_t)(options->seed >> 32) + 1), (uint32_t)options->seed);
     kernel->roulette = options->techniques.roulette;
+    const HelioCleaningOptions *cleaning = &options->cleaning;
+    kernel->film.clamp = cleaning->clamp;
+    if (cleaning->noise > 0.0f || cleaning->clamp > 0.0f || cleaning->radiance_cache ||
+        cleaning->denoiser != HELIO_DENOISER_NONE || cleaning->history)
+        kernel->features |= FEATURE_CLEANING;
 }
 
 bool compile_view(const Compiler *compiler, CompiledScene *out)
@@ -117,7 +143,9 @@ bool compile_view(const Compiler *compiler, CompiledScene *out)
         return false;
     if (compiler->options->integrator == HELIO_INTEGRATOR_NORMALS)
         brightness.typical = 1.0f;
-    out->kernel.film_scale = choose_film_scale(&brightness);
+    if (has_unlit_material(out))
+        brightness.typical = max_float(brightness.typical, 1.0f);
+    out->kernel.film.scale = choose_film_scale(&brightness);
     bind_to_host(out);
     return true;
 }

@@ -7,7 +7,7 @@
 #define FILL 0.88 /* Of the picture's width or height. */
 
 /* A model that travels far would be a speck in a view that held its whole way. */
-#define MOST_RETREAT 3.0
+#define MOST_RETREAT 10.0
 
 /* The four sides of the view, each pushed out until every point is inside it. */
 typedef struct Frustum {
@@ -43,10 +43,31 @@ static Point frustum_apex(const Frustum *frustum, bool stays_centred)
     return (Point){shift[0], shift[1], distance};
 }
 
-bool frame_scene(const Scene *scene, double fov_degrees, double aspect, Point up,
-                 const Point *target, CameraKey *out, HelioError *error)
+/* A scene file's keys are not followed, so that they move things within the picture. */
+static bool follows_pose(const Scene *scene, const HelioRenderOptions *options)
 {
-    const Bounds bounds = scene_bounds(scene, 0.0);
+    return !options->camera.frames_whole_animation && scene_animation_end(scene) > 0.0;
+}
+
+double framing_time(const Scene *scene, const HelioRenderOptions *options)
+{
+    return follows_pose(scene, options) ? options->time : 0.0;
+}
+
+static bool hold_motion(const Scene *scene, const HelioRenderOptions *options, Frustum *frustum)
+{
+    if (options->camera.frames_whole_animation)
+        return scene_visit_sweep(scene, frustum_hold, frustum);
+    return options->shutter == 0.0 || !follows_pose(scene, options) ||
+           scene_visit_hull(scene, options->time + options->shutter, frustum_hold, frustum);
+}
+
+bool frame_scene(const Scene *scene, const HelioRenderOptions *options, double fov_degrees,
+                 Point up, const Point *target, CameraKey *out, HelioError *error)
+{
+    const double time = framing_time(scene, options);
+    const Bounds bounds = scene_bounds(scene, time);
+    const double aspect = (double)options->width / options->height;
     const double azimuth = AZIMUTH_DEGREES * RADIANS_PER_DEGREE;
     const double elevation = ELEVATION_DEGREES * RADIANS_PER_DEGREE;
     /* The angles are about `up`: this frame takes +Y to it, and keeps +Z as well as it can. */
@@ -62,10 +83,10 @@ bool frame_scene(const Scene *scene, double fov_degrees, double aspect, Point up
         .slopes = {slope * aspect, slope},
         .reach = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}},
     };
-    if (!scene_visit_hull(scene, 0.0, frustum_hold, &frustum))
+    if (!scene_visit_hull(scene, time, frustum_hold, &frustum))
         return error_out_of_memory(error);
     Point eye = frustum_apex(&frustum, target);
-    if (!scene_visit_sweep(scene, frustum_hold, &frustum))
+    if (!hold_motion(scene, options, &frustum))
         return error_out_of_memory(error);
     const Point swept_eye = frustum_apex(&frustum, target);
     if (eye.z == 0.0 || swept_eye.z <= MOST_RETREAT * eye.z)

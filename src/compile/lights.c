@@ -10,6 +10,7 @@
 
 /* With fewer choices than this, a tree costs more time than it saves. */
 #define LEAST_LIGHTS_FOR_TREE 3
+#define FAINT_GLOW 3.0f /* Times the mean of the environment. */
 
 /* A spot may be at full strength up to its rim, where the tree's estimate fades to nothing. */
 #define SPOT_WIDENING 1.3f
@@ -53,6 +54,7 @@ static KernelPunctual convert_punctual(const Light *light, Point origin)
         .intensity = light->intensity,
         .attenuation = light->attenuation,
         .radius = light->kind == LIGHT_DIRECTIONAL ? 0.0f : light->radius,
+        .inverse_range = light->range > 0.0f ? 1.0f / light->range : 0.0f,
         .cone_scale = (float)cone_scale,
         .cone_offset = (float)(-outer * cone_scale),
     };
@@ -111,11 +113,28 @@ static bool add_distant_and_punctual(LightPass *pass)
     return true;
 }
 
+/* A model that is seen from outside is lit by the sky, and scattered rays find a glow that is not
+ * much brighter as well as they find that. Aiming at it would only take samples from the sky. */
+static float faintest_sampled_radiance(const LightPass *pass)
+{
+    const CompiledScene *out = pass->out;
+    const Point eye =
+        point_add(point_from_vec3(affine_origin(&out->kernel.camera.pose)), out->origin);
+    const bool is_outside =
+        point_length(point_sub(eye, bounds_centre(&out->bounds))) > pass->radius;
+    const bool may_choose =
+        pass->compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
+        !(out->kernel.features & (FEATURE_WHITTED | FEATURE_SHADOWLESS));
+    return is_outside && may_choose ? FAINT_GLOW * vec3_mean(pass->brightness->environment_mean)
+                                    : 0.0f;
+}
+
 static bool list_emitters(LightPass *pass)
 {
     CompiledScene *out = pass->out;
     Brightness *brightness = pass->brightness;
     KernelObject *objects = out->buffers[BUFFER_OBJECTS].data;
+    const float faintest = faintest_sampled_radiance(pass);
     for (uint32_t index = 0; index < compiled_object_count(out); index++) {
         KernelObject *object = &objects[index];
         object->first_light = NO_INDEX;
@@ -123,13 +142,14 @@ static bool list_emitters(LightPass *pass)
             continue;
         const Vec3 emission = out->kernel.materials[object->material].emission;
         brightness->brightest = max_float(brightness->brightest, vec3_max_component(emission));
-        if (object->geometry ==
-            GEOMETRY_PLANE) { /* It fills half of every view, so rays find it. */
+        /* A plane fills half of every view, so rays find it. */
+        if (object->geometry == GEOMETRY_PLANE) {
             brightness->typical += vec3_mean(emission);
             continue;
         }
-        if (!pass->samples_everything)
+        if (!pass->samples_everything || vec3_max_component(emission) < faintest)
             continue;
+        out->kernel.features |= FEATURE_SAMPLED_EMITTERS;
         if (pass->emitters.count + object->triangle_count > MAX_LIGHTS)
             return error_set(pass->compiler->error, HELIO_BAD_INPUT,
                              "over %u triangles emit light; use light-sampling=off", MAX_LIGHTS);

@@ -3,6 +3,7 @@
 
 #include "compile/compile.h"
 #include "kernel/search.h"
+#include "kernel/sweep_data.h"
 
 typedef struct Device Device;
 
@@ -16,22 +17,52 @@ typedef struct DeviceMethods {
     bool (*load_view)(Device *device, const CompiledScene *scene, HelioError *error);
     /* Traces each pixel's camera ray once, for all later samples. They must all be alike. */
     bool (*cache_first_hits)(Device *device, HelioError *error);
-    /* Adds these samples of every pixel to the film. */
+    /* Adds these samples of every open pixel to the film. */
     bool (*render)(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
     /* Gives the film's means as RGBA. */
     bool (*read_film)(Device *device, uint32_t samples, float *pixels, HelioError *error);
     /* Answers single queries, with the traversal that rendering uses. */
     bool (*trace)(Device *device, const Query *queries, size_t count, bool are_shadows,
                   Search *results, HelioError *error);
+    /* Runs a sweep to its end. */
+    bool (*sweep)(Device *device, const Sweep *sweep, HelioError *error);
+
+    /* Sets the pointer at `address` to zeroed memory that lasts as long as the device. */
+    bool (*allocate)(Device *device, void *address, size_t size, HelioError *error);
+    bool (*clear)(Device *device, void *address, size_t size, HelioError *error);
+    bool (*upload)(Device *device, void *address, const void *data, size_t size, HelioError *error);
+    bool (*download)(Device *device, void *data, const void *address, size_t size,
+                     HelioError *error);
+
     void (*destroy)(Device *device);
 } DeviceMethods;
 
 struct Device {
     const DeviceMethods *methods;
     HelioDeviceInfo info;
+    /* As the device's kernels see it. Until the next view is loaded, the renderer may attach memory
+     * from `allocate` to its film and its cache. */
+    KernelScene *scene;
     uint64_t rays;
     uint64_t memory_bytes; /* Held on a GPU. */
 };
+
+/* Points `*pointer` at `count` zeroed items in the device's memory. */
+#define device_allocate(device, pointer, count, error)                                             \
+    (device)->methods->allocate(device, pointer, (count) * sizeof **(pointer), error)
+
+static inline bool device_sweep(Device *device, Sweep *sweep, SweepKind kind, uint32_t count,
+                                HelioError *error)
+{
+    sweep->kind = kind;
+    sweep->count = count;
+    return device->methods->sweep(device, sweep, error);
+}
+
+static inline uint32_t device_pixel_count(const Device *device)
+{
+    return device->scene->width * device->scene->height;
+}
 
 /* Opens the device that the options ask for, and logs the choice. It borrows `pool`. */
 Device *device_open(const HelioRenderOptions *options, ThreadPool *pool, HelioError *error);

@@ -3,20 +3,32 @@
 
 target_sources(helio PRIVATE device/device.c device/film.c device/cpu/cpu_device.c)
 
-function(add_cpu_kernels name)
-    add_library(cpu_kernels_${name} OBJECT device/cpu/kernels.c)
-    target_include_directories(cpu_kernels_${name} PRIVATE .)
-    target_compile_definitions(cpu_kernels_${name} PRIVATE CPU_KERNELS=cpu_kernels_${name})
+function(add_cpu_code name source definitions)
+    add_library(${name} OBJECT device/cpu/${source})
+    target_include_directories(${name} PRIVATE .)
+    target_compile_definitions(${name} PRIVATE ${definitions})
     # Packing three-float vectors into SIMD registers costs more in shuffles than it saves.
-    target_compile_options(cpu_kernels_${name} PRIVATE -fno-tree-vectorize ${ARGN})
-    target_sources(helio PRIVATE $<TARGET_OBJECTS:cpu_kernels_${name}>)
+    target_compile_options(${name} PRIVATE -fno-tree-vectorize ${ARGN})
+    target_sources(helio PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
-add_cpu_kernels(portable)
+function(add_instruction_set name)
+    add_cpu_code(cpu_kernels_${name} kernels.c CPU_KERNELS=cpu_kernels_${name} ${ARGN})
+    add_cpu_code(cpu_kernels_${name}_sweeps sweeps.c CPU_SWEEP=cpu_sweep_${name} ${ARGN})
+    if(ARGN)
+        add_cpu_code(cpu_kernels_${name}_lit kernels.c
+                     "CPU_KERNELS=cpu_kernels_${name}_lit;KERNEL_FEATURES=FEATURES_LIT" ${ARGN})
+        # Here gcc cannot see that a Lambert surface's other lobes are never read.
+        target_compile_options(cpu_kernels_${name}_lit PRIVATE
+                               $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    endif()
+endfunction()
+
+add_instruction_set(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(avx2 -mavx2 -mfma -mbmi -mbmi2)
-    add_cpu_kernels(avx2 ${avx2})
-    add_cpu_kernels(avx512 ${avx2} -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=256)
+    add_instruction_set(avx2 ${avx2})
+    add_instruction_set(avx512 ${avx2} -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=256)
 endif()
 
 if(NOT HELIO_HAS_CUDA)
@@ -40,7 +52,10 @@ function(add_gpu_tier name features megakernel_registers trace_registers shade_r
 endfunction()
 
 add_gpu_tier(plain 0 72 64 64)
-add_gpu_tier(diffuse FEATURES_DIFFUSE 72 64 80)
+add_gpu_tier(diffuse FEATURES_DIFFUSE 80 64 80)
 add_gpu_tier(surface FEATURES_SURFACE 128 64 128)
-add_gpu_tier(full FEATURES_ALL 128 96 128)
+add_gpu_tier(lit FEATURES_LIT 128 64 128)
+add_gpu_tier(layered FEATURES_LAYERED 168 64 168)
+add_gpu_tier(unlayered FEATURES_UNLAYERED 128 96 128)
+add_gpu_tier(full FEATURES_ALL 168 96 168)
 add_gpu_tier(large_block FEATURES_ALL 64 64 64)

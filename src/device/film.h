@@ -5,5 +5,5 @@
 #include "kernel/scene_data.h"
 
 /* Turns a film that the host can read into RGBA means. */
-void film_resolve_on_host(const KernelScene *scene, const FilmPixel *film, uint32_t samples,
-                          ThreadPool *pool, float *pixels);
+void film_resolve_on_host(const KernelScene *scene, uint32_t samples, ThreadPool *pool,
+                          float *pixels);

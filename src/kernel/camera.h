@@ -21,15 +21,30 @@ HELIO_KERNEL Vec2 filter_sample(const KernelScene *scene, Vec2 u)
                 blackman_harris_offset(scene->tables, u.y));
 }
 
+#define MID_SHUTTER 0.5f
+
+HELIO_KERNEL Affine camera_pose_in_mid_shutter(const KernelCamera *camera)
+{
+    return camera->step_count > 1 ? affine_at_time(camera->steps, camera->step_count, MID_SHUTTER)
+                                  : camera->pose;
+}
+
+/* A place in the picture, in pixels from its top left corner, on the plane z = 0 of the camera. */
+HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, Vec2 place)
+{
+    const float right = fmaf(place.x, 2.0f / (float)scene->width, -1.0f);
+    const float up = fmaf(place.y, -2.0f / (float)scene->height, 1.0f);
+    return vec3(right * scene->camera.half_view.x, up * scene->camera.half_view.y, 0.0f);
+}
+
 HELIO_KERNEL Ray camera_ray(const KernelScene *scene, uint32_t x, uint32_t y, Sampler sampler)
 {
     const KernelCamera *camera = &scene->camera;
     Vec2 offset = vec2(0.0f, 0.0f);
     if (scene->filter != FILTER_CENTRE)
         offset = filter_sample(scene, sampler_2d(sampler, 0, SAMPLE_PIXEL));
-    const float right = fmaf((float)x + 0.5f + offset.x, 2.0f / (float)scene->width, -1.0f);
-    const float up = fmaf((float)y + 0.5f + offset.y, -2.0f / (float)scene->height, 1.0f);
-    const Vec3 in_view = vec3(right * camera->half_view.x, up * camera->half_view.y, 0.0f);
+    const Vec3 in_view =
+        camera_view_point(scene, vec2((float)x + 0.5f + offset.x, (float)y + 0.5f + offset.y));
 
     Vec3 origin = camera->orthographic ? in_view : vec3_splat(0.0f);
     Vec3 direction = vec3_sub(vec3(in_view.x, in_view.y, -1.0f), origin);

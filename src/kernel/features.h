@@ -16,24 +16,32 @@
 #define FEATURE_WHITTED 0x400U
 #define FEATURE_NO_TREE 0x800U
 #define FEATURE_LIGHT_TREE 0x1000U
-#define FEATURE_RADIANCE_CACHE 0x2000U
+#define FEATURE_CLEANING 0x2000U /* Guides, variances, stopped pixels, the clamp and the cache. */
 /* Clearcoat and the other LAYER_ flags, and UV sets past the first. */
 #define FEATURE_LAYERS 0x4000U
+#define FEATURE_SAMPLED_EMITTERS 0x8000U
+#define FEATURE_VERTEX_NORMALS 0x10000U
 
-#define FEATURES_DIFFUSE (FEATURE_LIGHT_SAMPLING | FEATURE_ENVIRONMENT_MAP)
+/* The tiers that are built. */
+#define FEATURES_SKY (FEATURE_LIGHT_SAMPLING | FEATURE_ENVIRONMENT_MAP | FEATURE_VERTEX_NORMALS)
+#define FEATURES_DIFFUSE (FEATURES_SKY | FEATURE_SAMPLED_EMITTERS)
 #define FEATURES_SURFACE                                                                           \
-    (FEATURES_DIFFUSE | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED)
-#define FEATURES_ALL 0x7fffU
+    (FEATURES_SKY | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED)
+#define FEATURES_LIT                                                                               \
+    (FEATURES_SURFACE | FEATURE_SAMPLED_EMITTERS | FEATURE_LIGHT_TREE | FEATURE_CLEANING)
+#define FEATURES_LAYERED (FEATURES_LIT | FEATURE_LAYERS)
+#define FEATURES_UNLAYERED (FEATURES_ALL & ~FEATURE_LAYERS)
+#define FEATURES_ALL 0x1ffffU
 
-/* The CPU builds every feature, so it keeps what few scenes reach out of the way of the rest: rare
- * functions are not inlined, and the common case of a loop gets a copy of its own. On the GPU calls
- * and copies both cost more than they save. */
+/* The CPU's largest tier keeps what few scenes reach out of the way of the rest: rare functions are
+ * not inlined, and the common case of a loop gets a copy of its own. On the GPU calls and copies
+ * both cost more than they save. */
 #ifdef __CUDACC__
 #define HELIO_KERNEL_RARE HELIO_KERNEL
 #define KERNEL_COPIES_COMMON_CASES false
 #else
 #define HELIO_KERNEL_RARE static __attribute__((noinline, unused))
-#define KERNEL_COPIES_COMMON_CASES true
+#define KERNEL_COPIES_COMMON_CASES KERNEL_HAS(FEATURE_CLASSIC)
 #endif
 
 #ifndef KERNEL_FEATURES

@@ -4,12 +4,12 @@
 #include "kernel/film.h"
 #include "kernel/path.h"
 
-/* What to add to the path's pixel. */
-HELIO_KERNEL FilmPixel path_finish(const KernelScene *scene, const Path *path)
+HELIO_KERNEL void path_finish(const KernelScene *scene, const Path *path)
 {
-    const FilmPixel sample = {film_quantize(path->radiance.x, scene->film_scale),
-                              film_quantize(path->radiance.y, scene->film_scale),
-                              film_quantize(path->radiance.z, scene->film_scale),
-                              (path->state & PATH_TRANSPARENT) ? 1U : 0U};
-    return sample;
+    const KernelFilm *film = &scene->film;
+    FilmPixel *sum = &film->sums[path->pixel];
+    film_add_color(&sum->radiance, path->radiance, film->scale);
+    add_to_pixel(&sum->transparent_samples, (path->state & PATH_TRANSPARENT) ? 1U : 0U);
+    if (KERNEL_HAS(FEATURE_CLEANING) && film->squares)
+        film_add_square(&film->squares[path->pixel], path->radiance, film->scale);
 }

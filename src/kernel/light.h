@@ -61,6 +61,7 @@ HELIO_KERNEL void punctual_sample(LightSample *sample, const KernelPunctual *lig
     const float distance = light_sample_aim(sample, surface, toward);
     const float divisor = vec3_dot(light->attenuation, vec3(1.0f, distance, distance * distance));
     float strength = 1.0f / max_float(divisor, 1e-20f);
+    strength *= max_float(1.0f - square(square(distance * light->inverse_range)), 0.0f);
     if (light->kind == LIGHT_SPOT) {
         const float cosine = -vec3_dot(sample->ray.direction, light->direction);
         strength *=
@@ -77,7 +78,7 @@ HELIO_KERNEL float light_density_of_hit(const KernelScene *scene, const KernelOb
                                         const Ray *ray, const Hit *hit, const Surface *surface,
                                         uint32_t receiver_word)
 {
-    if (object->first_light == NO_INDEX)
+    if (!KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) || object->first_light == NO_INDEX)
         return 0.0f;
     const uint32_t light = object->first_light +
                            (object_is_shape(object) ? 0 : hit->triangle - object->first_triangle);
@@ -172,7 +173,7 @@ HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *s
     if (has_tree && choice.probability == 0.0f)
         return sample;
     float replayed_probability = choice.probability;
-    if (choice.index >= lights->first_emitter) {
+    if (KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) && choice.index >= lights->first_emitter) {
         emitter_sample(&sample, scene, lights->emitters[choice.index - lights->first_emitter],
                        surface, receiver->position, u);
         /* A scattered ray knows only its own origin. Where that is not the receiver's, the two

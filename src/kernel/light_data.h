@@ -8,7 +8,7 @@
 typedef struct KernelPunctual {
     uint32_t kind;
     Vec3 position, direction, intensity, attenuation;
-    float radius;
+    float radius, inverse_range;
     float cone_scale, cone_offset; /* A spot's strength is (cos * scale + offset)^2, up to 1. */
 } KernelPunctual;
 
@@ -69,5 +69,5 @@ typedef struct KernelEnvironment {
     Vec3 background;
 } KernelEnvironment;
 
-static_assert(sizeof(KernelPunctual) == 64 && sizeof(LightNode) == 128,
+static_assert(sizeof(KernelPunctual) == 68 && sizeof(LightNode) == 128,
               "C and CUDA must lay these out alike");

@@ -12,6 +12,8 @@
 #define PATH_BUSY (PATH_NEEDS_SHADOW | PATH_NEEDS_HIT | PATH_NEEDS_SHADING)
 #define PATH_TRANSPARENT 0x8U /* Its camera ray met a transparent background. */
 #define PATH_DISPERSED 0x10U  /* It has been narrowed to one wavelength. */
+#define PATH_GUIDED 0x20U     /* It has given the denoiser its albedo and normal. */
+#define PATH_ASKS_CACHE 0x40U /* Its shadow ray is to a cell of the radiance cache. */
 #define PATH_BOUNCE_SHIFT 8
 
 /* Roulette spares the first bounces, which carry most of the picture. */
@@ -60,9 +62,19 @@ HELIO_KERNEL uint32_t path_bounce(const Path *path)
     return path->state >> PATH_BOUNCE_SHIFT;
 }
 
-HELIO_KERNEL void path_add_light(Path *path, Vec3 radiance)
+/* Scattered light, held to the film's clamp with its hue kept. */
+HELIO_KERNEL Vec3 film_limit(const KernelScene *scene, Vec3 light)
 {
-    path->radiance = vec3_add(path->radiance, vec3_mul(path->throughput, radiance));
+    if (!KERNEL_HAS(FEATURE_CLEANING) || scene->film.clamp == 0.0f)
+        return light;
+    return vec3_scale(light, min_float(scene->film.clamp / vec3_max_component(light), 1.0f));
+}
+
+HELIO_KERNEL void path_add_light(const KernelScene *scene, Path *path, Vec3 radiance)
+{
+    const Vec3 light = vec3_mul(path->throughput, radiance);
+    path->radiance =
+        vec3_add(path->radiance, path_bounce(path) > 0 ? film_limit(scene, light) : light);
 }
 
 /* Veach's power heuristic, as a ratio so that huge densities do not overflow. */
@@ -81,7 +93,7 @@ HELIO_KERNEL bool path_shares_light(const KernelScene *scene, const Path *path)
 HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path)
 {
     if (scene->environment.hidden && path_bounce(path) == 0) {
-        path_add_light(path, scene->environment.background);
+        path_add_light(scene, path, scene->environment.background);
         path->state |= scene->environment.transparent ? PATH_TRANSPARENT : 0U;
         return;
     }
@@ -91,7 +103,7 @@ HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path)
         const float chance = light_environment_probability(scene, path->receiver_word);
         weight = power_heuristic(path->scatter_density, chance * sky.density);
     }
-    path_add_light(path, vec3_scale(sky.radiance, weight));
+    path_add_light(scene, path, vec3_scale(sky.radiance, weight));
 }
 
 HELIO_KERNEL Vec3 medium_transmittance(const KernelScene *scene, uint32_t medium, float distance)
@@ -122,7 +134,7 @@ HELIO_KERNEL void path_arrive(const KernelScene *scene, Path *path, const Kernel
         weight = power_heuristic(
             path->scatter_density,
             light_density_of_hit(scene, object, &path->ray, hit, surface, path->receiver_word));
-    path_add_light(path, vec3_scale(emission, weight));
+    path_add_light(scene, path, vec3_scale(emission, weight));
 }
 
 HELIO_KERNEL uint32_t path_medium_toward(const KernelScene *scene, const Path *path,
@@ -152,13 +164,14 @@ HELIO_KERNEL bool path_queue_shadow(const KernelScene *scene, Path *path,
     if (!(vec3_max_component(contribution) > 0.0f))
         return false;
     const bool weighs_later = SCENE_USES(scene, FEATURE_SHADOWLESS);
-    const Shadow shadow = {light->ray.origin,
-                           light->ray.direction,
-                           light->limit.distance,
-                           light->limit.triangle,
-                           light->limit.object,
-                           weighs_later ? contribution : vec3_scale(contribution, clear_weight),
-                           weighs_later ? clear_weight : 1.0f};
+    const Shadow shadow = {
+        light->ray.origin,
+        light->ray.direction,
+        light->limit.distance,
+        light->limit.triangle,
+        light->limit.object,
+        film_limit(scene, weighs_later ? contribution : vec3_scale(contribution, clear_weight)),
+        weighs_later ? clear_weight : 1.0f};
     path->shadow = shadow;
     path->state |= PATH_NEEDS_SHADOW;
     return true;

@@ -3,6 +3,7 @@
 
 #include "kernel/affine.h"
 #include "kernel/features.h"
+#include "kernel/film_data.h"
 #include "kernel/light_data.h"
 #include "kernel/tables.h"
 
@@ -91,7 +92,8 @@ typedef struct KernelScene {
     uint32_t max_bounces;
     uint32_t seed;
     bool roulette;
-    float film_scale; /* Fixed-point units for a radiance of 1; a power of two. */
+    KernelFilm film;
+    KernelCache cache;
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&

@@ -156,7 +156,12 @@ HELIO_KERNEL Scattering shading_sample(const Shading *shading, const Surface *su
         result.weight = vec3_splat(0.0f);
     if (!shading->has_bumps || result.density == 0.0f)
         return result;
-    result.weight = vec3_scale(result.weight, bump_openness(surface, result.direction, wi));
+    /* A ray that another bump stops is sent into the surface, to scatter from it again. */
+    const float openness = bump_openness(surface, result.direction, wi);
+    if (openness < 1.0f &&
+        fraction_from_bits(sampler_hash(sampler, bounce, SAMPLE_REFRACT)) >= openness)
+        result.direction = vec3_normalize_or(vec3_sub(result.direction, surface->geometric_normal),
+                                             result.direction);
     return result;
 }
 
@@ -207,17 +212,4 @@ HELIO_KERNEL ShadingGuide shading_guide(const Shading *shading)
         vec3_clamp(sum.albedo, 0.0f, 1.0f),
         clamp_float(sum.sharpness / max_float(vec3_mean(sum.albedo), 1e-20f), 0.0f, 1.0f)};
     return guide;
-}
-
-/* The albedo of the Lambert reflection lobe alone. */
-HELIO_KERNEL Vec3 shading_diffuse_albedo(const Shading *shading)
-{
-    const Mixture *mixture = &shading->mixture;
-    Vec3 sum = vec3_splat(0.0f);
-    for (uint32_t i = 0; i < mixture_count(mixture); i++) {
-        if (!bsdf_is_classic(&mixture->parts[i]))
-            sum = vec3_add_scaled(sum, mixture->parts[i].diffuse,
-                                  mixture->chances[i] * mixture->total_weight);
-    }
-    return sum;
 }

@@ -4,6 +4,8 @@
 #include "kernel/ray.h"
 #include "kernel/trig.h"
 
+#define BOX_EDGE_MARGIN 0x1p-18f
+
 /* Where a ray is inside a solid. Both ends are the same on a flat shape. */
 typedef struct Span {
     float enter, leave;
@@ -103,7 +105,9 @@ HELIO_KERNEL ShapePoint shape_point(uint32_t geometry, uint32_t face, Vec3 near)
     } else if (geometry == GEOMETRY_BOX) {
         point.normal = box_face_normal(face);
         const Vec3 beyond = vec3_add(near, point.normal);
-        point.position = vec3_clamp(beyond, -0.5f, 0.5f);
+        /* A ray that started on the next face too could slip out through the edge. */
+        const Vec3 inset = vec3_clamp(beyond, BOX_EDGE_MARGIN - 0.5f, 0.5f - BOX_EDGE_MARGIN);
+        point.position = vec3_add_scaled(inset, point.normal, BOX_EDGE_MARGIN);
         if (point.normal.y == 0.0f)
             point.tangent = vec3(point.normal.z, 0.0f, -point.normal.x);
     }

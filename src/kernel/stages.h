@@ -8,6 +8,7 @@
  *     path_finish, in finish.h */
 #pragma once
 
+#include "kernel/cache.h"
 #include "kernel/whitted.h"
 
 HELIO_KERNEL uint32_t path_alpha_seed(const KernelScene *scene, const Path *path, uint32_t salt)
@@ -39,6 +40,8 @@ HELIO_KERNEL void path_take_visibility(Path *path, uint32_t visibility)
     path->state &= ~PATH_NEEDS_SHADOW;
     if (visibility == VISIBILITY_BLOCKED)
         return;
+    if (KERNEL_HAS(FEATURE_CLEANING) && (path->state & PATH_ASKS_CACHE))
+        path->state &= ~PATH_NEEDS_SHADING;
     const bool is_weighted = KERNEL_HAS(FEATURE_SHADOWLESS) && visibility == VISIBILITY_CLEAR;
     path->radiance = vec3_add_scaled(path->radiance, path->shadow.contribution,
                                      is_weighted ? path->shadow.clear_weight : 1.0f);
@@ -54,11 +57,19 @@ HELIO_KERNEL float path_disperse(const KernelScene *scene, Path *path)
     return wavelength.nanometres;
 }
 
+/* Whether it is back at a hit that it has already been at. */
+HELIO_KERNEL bool path_has_arrived(const KernelScene *scene, const Path *path)
+{
+    return (SCENE_USES(scene, FEATURE_WHITTED) && path->light_step != 0) ||
+           (KERNEL_HAS(FEATURE_CLEANING) && (path->state & PATH_ASKS_CACHE));
+}
+
 HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
 {
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     if (hit->object == NO_INDEX) {
         path_escape(scene, path);
+        guides_note_arrival(scene, path, hit);
         return;
     }
     const KernelObject object = scene->objects[hit->object];
@@ -67,21 +78,25 @@ HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hi
     if (scene->integrator == INTEGRATOR_NORMALS) {
         const Vec3 normal = shading_outward_normal(scene, material, &surface);
         path->radiance = vec3_add_scaled(vec3_splat(0.5f), normal, 0.5f);
+        guides_note_arrival(scene, path, hit);
         return;
     }
-    if (!KERNEL_HAS(FEATURE_WHITTED) || path->light_step == 0)
+    if (!path_has_arrived(scene, path)) {
         path_arrive(scene, path, &object, &surface, hit);
-    if (material_is_unlit(material)) {
-        path_add_light(path, material_color(scene, material, &surface.paint));
-        return;
+        if (material_is_unlit(material))
+            path_add_light(scene, path, material_color(scene, material, &surface.paint));
+        guides_note_arrival(scene, path, hit);
     }
-    if (path_bounce(path) >= scene->max_bounces)
+    if (material_is_unlit(material) || path_bounce(path) >= scene->max_bounces)
+        return;
+    if (KERNEL_HAS(FEATURE_CLEANING) && path_ask_cache(scene, path, &object, &surface, hit))
         return;
     if (material_has_layer(material, LAYER_DISPERSION))
         surface.wavelength = path_disperse(scene, path);
 
     Shading shading;
     shading_prepare(&shading, scene, &object, &surface, vec3_negate(path->ray.direction));
+    guides_note_shading(scene, path, &shading);
     if (SCENE_USES(scene, FEATURE_WHITTED)) {
         whitted_shade(scene, path, &object, &surface, &shading);
         return;

@@ -5,8 +5,7 @@
 #include "kernel/shape.h"
 #include "kernel/texture.h"
 
-/* Vertex normals with a smaller cosine between them round off a box, and imply no curved surface.
- */
+/* Vertex normals with a smaller cosine between them round off a box, and imply no curve. */
 #define SMOOTH_EDGE_COSINE 0.4f
 /* A half would reach the sphere through the corners; the rest allows for other curves. */
 #define BULGE_SCALE 0.625f
@@ -129,11 +128,14 @@ HELIO_KERNEL Surface surface_of_triangle(const KernelScene *scene, uint32_t obje
         vec3_add(a.position, vec3_add_scaled(vec3_scale(to_b, hit->u), to_c, hit->v));
     surface.geometric_normal = vec3_normalize_or(across, vec3(0.0f, 1.0f, 0.0f));
     surface.area = 0.5f * vec3_dot(across, surface.geometric_normal);
-    const Vec3 blend = vec3_combine(a.normal, b.normal, c.normal, weights);
-    surface.normal = vec3_normalize_or(blend, surface.geometric_normal);
-    /* Equal normals blend to a length of 1, and absent ones to 0. */
-    if (fabsf(vec3_dot(blend, blend) - 0.5f) < 0.4999f)
-        *bulges = triangle_bulges(&a, &b, &c, weights);
+    surface.normal = surface.geometric_normal;
+    if (KERNEL_HAS(FEATURE_VERTEX_NORMALS)) {
+        const Vec3 blend = vec3_combine(a.normal, b.normal, c.normal, weights);
+        surface.normal = vec3_normalize_or(blend, surface.geometric_normal);
+        /* Equal normals blend to a length of 1, and absent ones to 0. */
+        if (fabsf(vec3_dot(blend, blend) - 0.5f) < 0.4999f)
+            *bulges = triangle_bulges(&a, &b, &c, weights);
+    }
     surface.paint = triangle_paint(scene, object_flags, hit);
     surface.tangent = vec4(vec3_splat(0.0f), 1.0f);
     if (KERNEL_HAS(FEATURE_TEXTURES | FEATURE_CLASSIC | FEATURE_LAYERS) &&
@@ -249,7 +251,7 @@ HELIO_KERNEL Vec3 surface_ray_origin(const Surface *surface, Vec3 direction)
     const float side = surface_side(surface, direction);
     const Vec3 origin = vec3_add_scaled(surface->position, surface->geometric_normal,
                                         copysignf(surface->clearance, side));
-    if (surface->bulge == 0.0f || side < 0.0f)
+    if (!KERNEL_HAS(FEATURE_VERTEX_NORMALS) || surface->bulge == 0.0f || side < 0.0f)
         return origin;
     const float sine = vec3_dot(surface->geometric_normal, direction) *
                        inverse_sqrt(vec3_dot(direction, direction));

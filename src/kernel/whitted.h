@@ -72,7 +72,7 @@ HELIO_KERNEL void whitted_shade(const KernelScene *scene, Path *path, const Kern
     const KernelMaterial *material = &scene->materials[object->material];
     const KernelLights *lights = &scene->lights;
     if (path->light_step == 0)
-        path_add_light(path,
+        path_add_light(scene, path,
                        vec3_mul(lights->ambient, whitted_ambient(material, &shading->mixture)));
 
     const uint32_t emitter_groups = lights->count > lights->first_emitter ? 1 : 0;

@@ -2,7 +2,11 @@
 
 #include "device/device.h"
 
-/* Settles an automatic environment, and logs the choice. The geometry must be loaded on `device`;
- * its view is overwritten. */
-bool choose_environment(const Compiler *compiler, CompiledScene *compiled, Device *device,
-                        HelioEnvironmentKind *out);
+typedef struct Lighting {
+    HelioEnvironmentKind environment; /* Never automatic. */
+    float exposure;                   /* Metered, in stops; or 0. */
+} Lighting;
+
+/* Makes and reports the choices that the options leave open. The device has the geometry loaded. */
+bool choose_lighting(const Compiler *compiler, CompiledScene *compiled, Device *device,
+                     Lighting *out);

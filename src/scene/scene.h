@@ -49,6 +49,7 @@ typedef struct Light {
     /* Point and spot lights are divided by x + y d + z d^2 at distance d; (0, 0, 1) is physical. */
     Vec3 attenuation;
     float radius; /* Spreads a point or spot light over an unseen disc that faces `direction`. */
+    float range;  /* Where a point or spot light has faded to nothing, as in glTF; 0 for never. */
     float inner_cone_degrees, outer_cone_degrees; /* From a spot's axis. */
     uint32_t track; /* Moves its position and direction; or NO_INDEX. */
 } Light;

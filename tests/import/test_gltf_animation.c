@@ -129,7 +129,7 @@ TEST(a_placed_model_keeps_its_animation_but_not_its_lights)
         NULL);
     CHECK_XYZ(posed_vertex(scene, 0, 0, 2.0), 0, 2, 0);
     CHECK_XYZ(posed_vertex(scene, 1, 1, 2.0), 6, 0, 2);
-    CHECK(scene->lights.count == 0 && !scene->settings.meters_exposure);
+    CHECK(scene->lights.count == 0 && !scene->settings.render.meters_exposure);
     CHECK(scene->animation_names.count == 0 && helio_scene_info(scene).duration == 4.0);
     helio_scene_destroy(scene);
 }

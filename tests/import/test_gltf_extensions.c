@@ -60,7 +60,7 @@ TEST(lights_keep_their_units_under_any_scale)
                             "{'type':'spot','color':[1,0.5,0],'intensity':100,'range':2,"
                             "'spot':{'innerConeAngle':0.5235987756}},{'type':'directional'}"));
     const Light *lights = scene->lights.items;
-    CHECK(scene->lights.count == 2 && helio_scene_settings(scene).meters_exposure);
+    CHECK(scene->lights.count == 2 && helio_scene_settings(scene).render.meters_exposure);
     CHECK(lights[0].kind == LIGHT_SPOT && lights[1].kind == LIGHT_DIRECTIONAL);
     CHECK_XYZ(lights[0].intensity, 100, 50, 0);
     CHECK_XYZ(lights[0].position, 1, 2, 3);

@@ -19,6 +19,7 @@ static HelioRenderOptions probe_options(void)
     options.techniques.accel = HELIO_ACCEL_NONE;
     options.shutter = 1.0;
     options.world.environment = HELIO_ENVIRONMENT_STUDIO;
+    options.world.environment_strength = 0.05f; /* So that no lamp is too faint to be sampled. */
     return options;
 }
 

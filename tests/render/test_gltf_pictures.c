@@ -46,8 +46,9 @@ TEST(tiny_vertices_under_a_huge_scale_look_plain)
     Arrays plain = triangle_and_times();
     Arrays tiny = {0};
     ADD_FLOATS(&tiny, "VEC3", 0, 0, 0, 1e-4f, 0, 0, 0, 1e-4f, 0);
-    check_alike(render_once(load_glb(&tiny, "'nodes':[{'mesh':0,'scale':[1e4,1e4,1e4]}]"), &options),
-                render_once(load_glb(&plain, "'nodes':[{'mesh':0}]"), &options));
+    check_alike(
+        render_once(load_glb(&tiny, "'nodes':[{'mesh':0,'scale':[1e4,1e4,1e4]}]"), &options),
+        render_once(load_glb(&plain, "'nodes':[{'mesh':0}]"), &options));
 }
 
 TEST(a_quantized_mesh_on_a_tiny_armature_is_framed_as_posed)
@@ -59,9 +60,10 @@ TEST(a_quantized_mesh_on_a_tiny_armature_is_framed_as_posed)
     ADD_ARRAY(&rigged, "VEC3", uint16_t, UINT16, false, 0, 0, 0, 60000, 0, 0, 0, 30000, 0);
     ADD_ARRAY(&rigged, "VEC4", uint8_t, UINT8, false, [11] = 0);
     ADD_FLOATS(&rigged, "VEC4", [0] = 1, [4] = 1, [8] = 1, [11] = 0);
-    Scene *scene = load_glb(&rigged, MESH("'POSITION':0,'JOINTS_0':1,'WEIGHTS_0':2") GLOWING
-        "'nodes':[{'mesh':0,'skin':0},{'scale':[0.01,0.01,0.01],'children':[2]},"
-        "{'scale':[1e-5,2e-5,1e-5],'translation':[9,9,9]}],'skins':[{'joints':[2]}]");
+    Scene *scene =
+        load_glb(&rigged, MESH("'POSITION':0,'JOINTS_0':1,'WEIGHTS_0':2") GLOWING
+                 "'nodes':[{'mesh':0,'skin':0},{'scale':[0.01,0.01,0.01],'children':[2]},"
+                 "{'scale':[1e-5,2e-5,1e-5],'translation':[9,9,9]}],'skins':[{'joints':[2]}]");
     check_alike(render_once(scene, &options),
                 render_once(load_glb(&plain, PLAIN_GLOWING_MESH "'nodes':[{'mesh':0}]"), &options));
 }
@@ -70,12 +72,15 @@ TEST(a_mirrored_emitter_still_shines_from_its_front)
 {
     const HelioDeviceKind device = test_device();
     static const char *const documents[] = {
-        PLAIN_GLOWING_MESH CAMERA "'nodes':[{'mesh':0},{'mesh':0,'scale':[-1,1,1]}," CAMERA_NODE "]",
+        PLAIN_GLOWING_MESH CAMERA "'nodes':[{'mesh':0},{'mesh':0,'scale':[-1,1,1]}," CAMERA_NODE
+                                  "]",
         /* Moving, so that it is an instance. */
-        PLAIN_GLOWING_MESH CAMERA "'nodes':[{'mesh':0},{'mesh':0,'scale':[-1,1,1]}," CAMERA_NODE "],"
-        "'animations':[" ANIMATION(1, "translation", 2, "LINEAR") "]",
+        PLAIN_GLOWING_MESH CAMERA "'nodes':[{'mesh':0},{'mesh':0,'scale':[-1,1,1]}," CAMERA_NODE
+                                  "],"
+                                  "'animations':[" ANIMATION(1, "translation", 2, "LINEAR") "]",
         MESH("'POSITION':0,'JOINTS_0':3,'WEIGHTS_0':3") GLOWING CAMERA
-        "'nodes':[{'mesh':0},{'mesh':0,'skin':0},{'scale':[-1,1,1]}," CAMERA_NODE "],'skins':[{'joints':[2]}]",
+        "'nodes':[{'mesh':0},{'mesh':0,'skin':0},{'scale':[-1,1,1]}," CAMERA_NODE
+        "],'skins':[{'joints':[2]}]",
     };
     HelioRenderOptions options = own_view(device);
     options.shutter = 3.0;
@@ -102,9 +107,10 @@ static Arrays tetrahedron(float side)
     return arrays;
 }
 
-#define GLASS "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1,'material':0}]}]," \
+#define GLASS                                                                                      \
+    "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1,'material':0}]}],"          \
     "'materials':[{'pbrMetallicRoughness':{'metallicFactor':0,'roughnessFactor':0},'extensions':{" \
-    "'KHR_materials_transmission':{'transmissionFactor':1},'KHR_materials_volume':" \
+    "'KHR_materials_transmission':{'transmissionFactor':1},'KHR_materials_volume':"                \
     "{'thicknessFactor':1,'attenuationDistance':1,'attenuationColor':[0.2,0.5,1]}}}],"
 
 TEST(mirrored_glass_is_not_inside_out)
@@ -114,8 +120,9 @@ TEST(mirrored_glass_is_not_inside_out)
     set_uniform_sky(&options, 1.0f);
     Arrays right = tetrahedron(1.0f);
     Arrays left = tetrahedron(-1.0f);
-    check_alike(render_once(load_glb(&right, GLASS "'nodes':[{'mesh':0,'scale':[-1,1,1]}]"), &options),
-                render_once(load_glb(&left, GLASS "'nodes':[{'mesh':0}]"), &options));
+    check_alike(
+        render_once(load_glb(&right, GLASS "'nodes':[{'mesh':0,'scale':[-1,1,1]}]"), &options),
+        render_once(load_glb(&left, GLASS "'nodes':[{'mesh':0}]"), &options));
 }
 
 TEST(a_moving_node_or_camera_blurs_over_the_shutter)
@@ -123,9 +130,9 @@ TEST(a_moving_node_or_camera_blurs_over_the_shutter)
     const HelioDeviceKind device = test_device();
     static const char *const documents[] = {
         PLAIN_GLOWING_MESH CAMERA "'nodes':[{'mesh':0}," CAMERA_NODE "],"
-        "'animations':[" ANIMATION(0, "translation", 2, "LINEAR") "]",
+                                  "'animations':[" ANIMATION(0, "translation", 2, "LINEAR") "]",
         PLAIN_GLOWING_MESH CAMERA "'nodes':[{'mesh':0}," CAMERA_NODE "],"
-        "'animations':[" ANIMATION(1, "translation", 3, "LINEAR") "]",
+                                  "'animations':[" ANIMATION(1, "translation", 3, "LINEAR") "]",
     };
     HelioRenderOptions options = own_view(device);
     options.time = 1.0;
@@ -147,11 +154,13 @@ TEST(a_moving_lamp_gives_candela_over_distance_squared)
     const HelioDeviceKind device = test_device();
     Arrays arrays = triangle_and_times();
     ADD_FLOATS(&arrays, "VEC3", 0.25f, 0.25f, 1, 0.25f, 0.25f, 3);
-    Scene *scene = load_glb(&arrays, "'nodes':[{'mesh':0},{'extensions':{'KHR_lights_punctual':{'light':0}}}],"
-        "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'point','intensity':8}]}},"
-        "'animations':[" ANIMATION(1, "translation", 2, "LINEAR") "]");
+    Scene *scene = load_glb(
+        &arrays, "'nodes':[{'mesh':0},{'extensions':{'KHR_lights_punctual':{'light':0}}}],"
+                 "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'point','intensity':8}]}},"
+                 "'animations':[" ANIMATION(1, "translation", 2, "LINEAR") "]");
     scene->materials.items[0] = material_lambert(vec3_splat(0.5f));
-    HelioRenderOptions options = view_options(device, (Point){0.25, 0.25, 5}, (Point){0.25, 0.25, 0}, 0.01);
+    HelioRenderOptions options =
+        view_options(device, (Point){0.25, 0.25, 5}, (Point){0.25, 0.25, 0}, 0.01);
     options.time = 2.0;
     CHECK_NEAR(render_mean(scene, &options), 0.5 / M_PI * 8.0 / 4.0, 1e-4);
     helio_scene_destroy(scene);
@@ -162,19 +171,36 @@ TEST(the_automatic_view_stays_still_and_holds_the_animation)
     const HelioDeviceKind device = test_device();
     Arrays arrays = triangle_and_times();
     ADD_FLOATS(&arrays, "VEC3", 0, 0, 0, 0, 1.25f, 0);
-    Scene *scene = load_glb(&arrays, PLAIN_GLOWING_MESH "'nodes':[{'mesh':0}],"
-                                     "'animations':[" ANIMATION(0, "translation", 2, "LINEAR") "]");
+    Scene *scene = load_glb(&arrays, PLAIN_GLOWING_MESH
+                            "'nodes':[{'mesh':0}],"
+                            "'animations':[" ANIMATION(0, "translation", 2, "LINEAR") "]");
     HelioRenderOptions options = own_view(device);
+    options.camera.frames_whole_animation = true;
     HelioImage start = render_image(scene, &options, NULL);
     options.time = 3.0;
     HelioImage end = render_once(scene, &options);
     /* The two add up to a still scene that has a triangle at each end of the way. */
     arrays = triangle_and_times();
-    scene = load_glb(&arrays, PLAIN_GLOWING_MESH "'nodes':[{'mesh':0},{'mesh':0,'translation':[0,1.25,0]}]");
+    scene = load_glb(&arrays,
+                     PLAIN_GLOWING_MESH "'nodes':[{'mesh':0},{'mesh':0,'translation':[0,1.25,0]}]");
     for (size_t i = 0; i < 4 * (size_t)end.width * end.height; i++)
         end.pixels[i] += start.pixels[i];
     check_alike(end, render_once(scene, &options));
     helio_image_free(&start);
+}
+
+TEST(a_still_is_framed_from_the_pose_that_it_shows)
+{
+    const HelioDeviceKind device = test_device();
+    HelioRenderOptions options = own_view(device);
+    options.time = 2.0;
+    Arrays moving = triangle_and_times();
+    ADD_FLOATS(&moving, "VEC3", 0, 0, 0, 0, 1.25f, 0);
+    Scene *scene = load_glb(&moving, PLAIN_GLOWING_MESH
+                            "'animations':[" ANIMATION(0, "translation", 2, "LINEAR") "]");
+    Arrays plain = triangle_and_times();
+    check_alike(render_once(scene, &options),
+                render_once(load_glb(&plain, PLAIN_GLOWING_MESH "'nodes':[{'mesh':0}]"), &options));
 }
 
 int main(void)
@@ -187,6 +213,7 @@ int main(void)
         cmocka_unit_test(a_moving_node_or_camera_blurs_over_the_shutter),
         cmocka_unit_test(a_moving_lamp_gives_candela_over_distance_squared),
         cmocka_unit_test(the_automatic_view_stays_still_and_holds_the_animation),
+        cmocka_unit_test(a_still_is_framed_from_the_pose_that_it_shows),
     };
     return run_on_each_device(tests);
 }

@@ -128,12 +128,35 @@ TEST(the_tree_has_a_twentieth_of_the_error_under_200_small_lamps)
     helio_scene_destroy(scene);
 }
 
+/* A sphere that fills a quarter of a white floor's sky, by projected solid angle, and is black but
+ * for its glow. From outside, one that is little brighter than the sky is left to scattered rays.
+ */
+TEST(a_faint_glow_lights_a_floor_as_a_bright_one_does)
+{
+    HelioRenderOptions options = view_options(test_device(), (Point){30, 10, 0}, (Point){0}, 0.01);
+    set_uniform_sky(&options, 1.0f);
+    options.max_bounces = 1;
+    for (int glow = 2; glow <= 8; glow *= 4) {
+        Scene *scene = new_scene();
+        add_shape(scene, GEOMETRY_DISC, material_lambert(vec3_splat(1.0f)),
+                  placed((Point){0}, 1.0));
+        add_shape(scene, GEOMETRY_SPHERE, material_emitter(vec3_splat((float)glow)),
+                  placed((Point){0, 2, 0}, 2.0));
+        Loaded loaded = load_on_device(scene, &options, 0);
+        CHECK(((loaded.compiled.kernel.features & FEATURE_SAMPLED_EMITTERS) != 0) == (glow == 8));
+        loaded_free(&loaded);
+        CHECK_EXACT(scene, &options, 0.75 + 0.25 * glow);
+        helio_scene_destroy(scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tree_agrees_with_sampling_by_power),
         cmocka_unit_test(the_tree_agrees_with_no_light_sampling),
         cmocka_unit_test(the_picture_is_the_same_at_any_scale_or_place),
+        cmocka_unit_test(a_faint_glow_lights_a_floor_as_a_bright_one_does),
         cmocka_unit_test(the_tree_has_a_twentieth_of_the_error_under_200_small_lamps),
     };
     return run_on_each_device(tests);

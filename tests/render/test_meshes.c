@@ -29,6 +29,7 @@ static HelioRenderOptions options_from_above(void)
 {
     HelioRenderOptions options = view_options(test_device(), (Point){0, 2, 0.1}, origin, 10.0);
     options.samples = 4;
+    options.max_bounces = 1;
     return options;
 }
 
@@ -87,6 +88,7 @@ TEST(a_flat_normal_map_shows_no_seam)
     HelioRenderOptions options = view_options(test_device(), (Point){1, 1, 2}, origin, 30.0);
     options.integrator = HELIO_INTEGRATOR_NORMALS;
     options.samples = 4;
+    options.max_bounces = 1;
     Scene *scene = new_scene();
     add_instance(scene, add_ball_mesh(scene, 6, true), normal_mapped(scene, no_tilt),
                  placed(origin, 1.0));
@@ -105,6 +107,7 @@ static double render_turned(Point degrees)
     HelioRenderOptions options =
         view_options(test_device(), transform_point(&turn, (Point){0, 2, 1}), origin, 10.0);
     options.samples = 4;
+    options.max_bounces = 1;
     Scene *scene = new_scene();
     add_sun(scene, transform_direction(&turn, (Point){-2, -6, 3}));
     add_instance(scene, add_smooth_square(scene), normal_mapped(scene, tilt), turn);

@@ -195,7 +195,7 @@ TEST(a_minified_checker_is_the_same_grey_on_each_device)
     helio_scene_destroy(scene);
 }
 
-static void check_guide(Material material, double albedo, double sharpness, double diffuse)
+static void check_guide(Material material, double albedo, double sharpness)
 {
     const HelioRenderOptions options = view_options(HELIO_DEVICE_CPU, (Point){0, 1, 1}, origin, 40);
     Scene *scene = new_scene();
@@ -210,7 +210,6 @@ static void check_guide(Material material, double albedo, double sharpness, doub
     const ShadingGuide guide = shading_guide(&shading);
     CHECK_NEAR(guide.albedo.x, albedo, 0.01);
     CHECK_NEAR(guide.sharpness, sharpness, 0.01);
-    CHECK_NEAR(shading_diffuse_albedo(&shading).x, diffuse, 0.01);
     loaded_free(&loaded);
     helio_scene_destroy(scene);
 }
@@ -218,16 +217,16 @@ static void check_guide(Material material, double albedo, double sharpness, doub
 TEST(guides_tell_albedo_and_sharpness)
 {
     const Vec3 grey = vec3_splat(0.5f);
-    check_guide(material_lambert(grey), 0.5, 0.0, 0.5);
-    check_guide(material_plastic(grey, 0.0f), 0.52, 0.04 / 0.52, 0.48);
-    check_guide(material_metal(white, 1.0f), 1.0, 0.0, 0.0);
-    check_guide(material_metal(grey, sqrtf(0.05f)), 0.5, 0.5, 0.0);
-    check_guide(material_glass(white, 1.5f, 0.0f), 1.0, 1.0, 0.0);
-    check_guide(material_of_kind(MATERIAL_MIRROR), 1.0, 1.0, 0.0);
+    check_guide(material_lambert(grey), 0.5, 0.0);
+    check_guide(material_plastic(grey, 0.0f), 0.52, 0.04 / 0.52);
+    check_guide(material_metal(white, 1.0f), 1.0, 0.0);
+    check_guide(material_metal(grey, sqrtf(0.05f)), 0.5, 0.5);
+    check_guide(material_glass(white, 1.5f, 0.0f), 1.0, 1.0);
+    check_guide(material_of_kind(MATERIAL_MIRROR), 1.0, 1.0);
     Material leaf = material_lambert(white);
     leaf.clearcoat = 1.0f;
     leaf.diffuse_transmission = 0.5f;
-    check_guide(leaf, 1.0, 0.04, 0.48);
+    check_guide(leaf, 1.0, 0.04);
 }
 
 int main(void)

@@ -8,6 +8,7 @@
 typedef enum Richness {
     RICHNESS_DIFFUSE,
     RICHNESS_SURFACES,
+    RICHNESS_LAYERS,
     RICHNESS_EVERYTHING,
     RICHNESS_WHITTED,
     RICHNESS_COUNT,
@@ -32,6 +33,14 @@ static void add_surfaces(Scene *scene, uint32_t ball)
     lamp.position = (Point){-1, 2, 2};
     lamp.radius = 0.2f;
     CHECK(array_push(&scene->lights, lamp));
+}
+
+static void add_layers(Scene *scene, uint32_t ball)
+{
+    Material coated = material_metal(vec3(0.9f, 0.3f, 0.2f), 0.5f);
+    coated.clearcoat = coated.anisotropy = coated.iridescence = 0.7f;
+    coated.sheen_color = vec3(0.1f, 0.2f, 0.4f);
+    add_instance(scene, ball, coated, placed((Point){-0.8, 1.1, 0.5}, 0.5));
 }
 
 static void add_everything_else(Scene *scene, uint32_t ball)
@@ -63,6 +72,8 @@ static Scene *still_life(Richness richness)
                  placed((Point){-0.3, 0.5, 0}, 1.0));
     if (richness >= RICHNESS_SURFACES)
         add_surfaces(scene, ball);
+    if (richness >= RICHNESS_LAYERS)
+        add_layers(scene, ball);
     if (richness >= RICHNESS_EVERYTHING)
         add_everything_else(scene, ball);
     return scene;

@@ -86,11 +86,26 @@ TEST(a_coarse_white_ball_vanishes_in_a_furnace)
     }
 }
 
+TEST(a_bumpy_white_body_vanishes_in_a_furnace)
+{
+    HelioRenderOptions options = ball_view();
+    set_uniform_sky(&options, 1.0f);
+    for (int variant = 0; variant < 6; variant++) {
+        Scene *scene = new_scene();
+        const GeometryKind kinds[] = {GEOMETRY_MESH, GEOMETRY_SPHERE, GEOMETRY_BOX};
+        const Material plain =
+            variant % 2 ? material_plastic(white, 0.5f) : material_lambert(white);
+        add_shape(scene, kinds[variant / 2], bumpy(scene, plain), placed(origin, 1.0))->mesh =
+            add_ball_mesh(scene, 6, true);
+        CHECK_NEAR(render_mean(scene, &options), 1.0, 0.005);
+        helio_scene_destroy(scene);
+    }
+}
+
 TEST(no_light_leaks_into_a_closed_body)
 {
     HelioRenderOptions options = view_options(test_device(), (Point){0, 0, 0.2}, origin, 90.0);
     set_uniform_sky(&options, 1.0f);
-    options.samples = 4;
     for (int variant = 0; variant < 6; variant++) {
         Scene *scene = scene_with_light(LIGHT_DIRECTIONAL, (Point){1, -2, 3});
         const GeometryKind kinds[] = {GEOMETRY_MESH, GEOMETRY_SPHERE, GEOMETRY_BOX};
@@ -98,6 +113,7 @@ TEST(no_light_leaks_into_a_closed_body)
         add_shape(scene, kinds[variant / 2], variant % 2 ? bumpy(scene, walls) : walls,
                   placed(origin, 1.0))
             ->mesh = add_ball_mesh(scene, 4, true);
+        options.samples = kinds[variant / 2] == GEOMETRY_BOX ? 128 : 4; /* Edges are seldom hit. */
         CHECK_MESSAGE(render_mean(scene, &options) == 0.0, "variant %d", variant);
         helio_scene_destroy(scene);
     }
@@ -137,6 +153,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_coarse_ball_has_the_terminator_of_a_sphere),
         cmocka_unit_test(a_coarse_white_ball_vanishes_in_a_furnace),
+        cmocka_unit_test(a_bumpy_white_body_vanishes_in_a_furnace),
         cmocka_unit_test(no_light_leaks_into_a_closed_body),
         cmocka_unit_test(a_coarse_ball_keeps_its_contact_shadows),
         cmocka_unit_test(a_room_whose_walls_face_outward_is_lit_from_within),

@@ -8,36 +8,46 @@
 #include <unistd.h>
 
 #define TILE_SIDE 8U
+#define OPEN_PIXELS_PER_TASK 16U
+#define STEPS_PER_TASK 256U
+#define ALLOCATION_ALIGNMENT 64U
 #define QUERIES_PER_TASK 4096U
+
+typedef struct InstructionSet {
+    const char *name;
+    const CpuKernels *kernels;       /* NULL when this CPU cannot run it. */
+    const CpuKernels *small_kernels; /* Quicker, for a scene with no more than their features. */
+    CpuSweep *sweep;
+} InstructionSet;
 
 typedef struct CpuDevice {
     Device base;
     ThreadPool *pool;
+    InstructionSet set;
     const CpuKernels *kernels;
     CpuScene scene;
     FilmPixel *film;
     Hit *first_hits;
+    ARRAY(void *) allocations;
 } CpuDevice;
-
-typedef struct InstructionSet {
-    const char *name;
-    const CpuKernels *kernels; /* NULL when this CPU cannot run it. */
-} InstructionSet;
 
 static InstructionSet instruction_set(HelioInstructionSet wanted)
 {
     InstructionSet sets[] = {
-        [HELIO_ISA_PORTABLE] = {"portable code", &cpu_kernels_portable},
-        [HELIO_ISA_AVX2] = {"AVX2", NULL},
-        [HELIO_ISA_AVX512] = {"AVX-512", NULL},
+        [HELIO_ISA_PORTABLE] = {"portable code", &cpu_kernels_portable, &cpu_kernels_portable,
+                                cpu_sweep_portable},
+        [HELIO_ISA_AVX2] = {.name = "AVX2"},
+        [HELIO_ISA_AVX512] = {.name = "AVX-512"},
     };
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")) {
-        sets[HELIO_ISA_AVX2].kernels = &cpu_kernels_avx2;
+        sets[HELIO_ISA_AVX2] =
+            (InstructionSet){"AVX2", &cpu_kernels_avx2, &cpu_kernels_avx2_lit, cpu_sweep_avx2};
         if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
             __builtin_cpu_supports("avx512bw"))
-            sets[HELIO_ISA_AVX512].kernels = &cpu_kernels_avx512;
+            sets[HELIO_ISA_AVX512] = (InstructionSet){"AVX-512", &cpu_kernels_avx512,
+                                                      &cpu_kernels_avx512_lit, cpu_sweep_avx512};
     }
 #endif
     if (wanted != HELIO_ISA_AUTO)
@@ -63,11 +73,6 @@ bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, He
     return true;
 }
 
-static size_t pixel_count(const CpuDevice *cpu)
-{
-    return (size_t)cpu->scene.kernel.width * cpu->scene.kernel.height;
-}
-
 static bool load_geometry(Device *device, const CompiledScene *scene, HelioError *error)
 {
     (void)error;
@@ -83,45 +88,67 @@ static bool load_view(Device *device, const CompiledScene *scene, HelioError *er
 {
     CpuDevice *cpu = (CpuDevice *)device;
     cpu->scene.kernel = scene->kernel;
+    const bool fits_small = (scene->kernel.features & ~cpu->set.small_kernels->features) == 0;
+    cpu->kernels = fits_small ? cpu->set.small_kernels : cpu->set.kernels;
     cpu->scene.first_hits = NULL;
     device->rays = 0;
     free(cpu->film);
-    cpu->film = calloc(pixel_count(cpu), sizeof *cpu->film);
+    cpu->film = calloc(device_pixel_count(device), sizeof *cpu->film);
+    cpu->scene.kernel.film.sums = cpu->film;
     return cpu->film || error_out_of_memory(error);
 }
 
-typedef struct TilePass {
+typedef struct PixelPass {
     CpuDevice *cpu;
     uint32_t first_sample, sample_count; /* No samples: fill the cache of first hits. */
     uint32_t tiles_across;
     atomic_uint_least64_t rays;
-} TilePass;
+} PixelPass;
+
+static uint64_t run_pixel(const PixelPass *pass, uint32_t x, uint32_t y)
+{
+    const CpuDevice *cpu = pass->cpu;
+    if (pass->sample_count > 0)
+        return cpu->kernels->render_pixel(&cpu->scene, x, y, pass->first_sample,
+                                          pass->sample_count);
+    cpu->first_hits[y * cpu->scene.kernel.width + x] =
+        cpu->kernels->trace_first_hit(&cpu->scene, x, y);
+    return 1;
+}
 
 static void tile_task(void *context, size_t index)
 {
-    TilePass *pass = context;
-    const CpuDevice *cpu = pass->cpu;
+    PixelPass *pass = context;
+    const KernelScene *scene = &pass->cpu->scene.kernel;
     const uint32_t left = (uint32_t)(index % pass->tiles_across) * TILE_SIDE;
     const uint32_t top = (uint32_t)(index / pass->tiles_across) * TILE_SIDE;
-    const Tile tile = {
-        .left = left,
-        .top = top,
-        .right = min_uint(left + TILE_SIDE, cpu->scene.kernel.width),
-        .bottom = min_uint(top + TILE_SIDE, cpu->scene.kernel.height),
-        .first_sample = pass->first_sample,
-        .sample_count = pass->sample_count,
-    };
-    pass->rays += pass->sample_count > 0
-                      ? cpu->kernels->render_tile(&cpu->scene, &tile, cpu->film)
-                      : cpu->kernels->trace_first_hits(&cpu->scene, &tile, cpu->first_hits);
+    uint64_t rays = 0;
+    for (uint32_t y = top; y < min_uint(top + TILE_SIDE, scene->height); y++) {
+        for (uint32_t x = left; x < min_uint(left + TILE_SIDE, scene->width); x++)
+            rays += run_pixel(pass, x, y);
+    }
+    pass->rays += rays;
 }
 
-static void run_tiles(CpuDevice *cpu, uint32_t first_sample, uint32_t count)
+static void open_pixel_task(void *context, size_t index)
 {
-    const uint32_t across = (cpu->scene.kernel.width + TILE_SIDE - 1) / TILE_SIDE;
-    const uint32_t down = (cpu->scene.kernel.height + TILE_SIDE - 1) / TILE_SIDE;
-    TilePass pass = {cpu, first_sample, count, across, 0};
-    pool_for(cpu->pool, (size_t)across * down, tile_task, &pass);
+    PixelPass *pass = context;
+    const KernelScene *scene = &pass->cpu->scene.kernel;
+    const uint32_t pixel = scene->film.open_pixels[index];
+    pass->rays += run_pixel(pass, pixel % scene->width, pixel / scene->width);
+}
+
+static void run_pixels(CpuDevice *cpu, uint32_t first_sample, uint32_t count)
+{
+    const KernelScene *scene = &cpu->scene.kernel;
+    const uint32_t across = (scene->width + TILE_SIDE - 1) / TILE_SIDE;
+    const uint32_t down = (scene->height + TILE_SIDE - 1) / TILE_SIDE;
+    PixelPass pass = {cpu, first_sample, count, across, 0};
+    if (scene->film.open_pixels)
+        pool_for_small(cpu->pool, scene->film.open_count, OPEN_PIXELS_PER_TASK, open_pixel_task,
+                       &pass);
+    else
+        pool_for(cpu->pool, (size_t)across * down, tile_task, &pass);
     cpu->base.rays += pass.rays;
 }
 
@@ -129,10 +156,10 @@ static bool cache_first_hits(Device *device, HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
     free(cpu->first_hits);
-    cpu->first_hits = calloc(pixel_count(cpu), sizeof *cpu->first_hits);
+    cpu->first_hits = calloc(device_pixel_count(device), sizeof *cpu->first_hits);
     if (!cpu->first_hits)
         return error_out_of_memory(error);
-    run_tiles(cpu, 0, 0);
+    run_pixels(cpu, 0, 0);
     cpu->scene.first_hits = cpu->first_hits;
     return true;
 }
@@ -140,7 +167,7 @@ static bool cache_first_hits(Device *device, HelioError *error)
 static bool render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
 {
     (void)error;
-    run_tiles((CpuDevice *)device, first_sample, count);
+    run_pixels((CpuDevice *)device, first_sample, count);
     return true;
 }
 
@@ -148,7 +175,7 @@ static bool read_film(Device *device, uint32_t samples, float *pixels, HelioErro
 {
     (void)error;
     const CpuDevice *cpu = (CpuDevice *)device;
-    film_resolve_on_host(&cpu->scene.kernel, cpu->film, samples, cpu->pool, pixels);
+    film_resolve_on_host(&cpu->scene.kernel, samples, cpu->pool, pixels);
     return true;
 }
 
@@ -179,11 +206,68 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
     return true;
 }
 
+typedef struct SweepPass {
+    const CpuDevice *cpu;
+    const Sweep *sweep;
+    atomic_uint_least64_t rays;
+} SweepPass;
+
+static void sweep_task(void *context, size_t index)
+{
+    SweepPass *pass = context;
+    const uint32_t begin = (uint32_t)index * STEPS_PER_TASK;
+    const uint32_t end = min_uint(begin + STEPS_PER_TASK, pass->sweep->count);
+    pass->rays += pass->cpu->set.sweep(&pass->cpu->scene, pass->sweep, begin, end);
+}
+
+static bool run_sweep(Device *device, const Sweep *sweep, HelioError *error)
+{
+    (void)error;
+    SweepPass pass = {(CpuDevice *)device, sweep, 0};
+    pool_for(pass.cpu->pool, (sweep->count + STEPS_PER_TASK - 1) / STEPS_PER_TASK, sweep_task,
+             &pass);
+    device->rays += pass.rays;
+    return true;
+}
+
+/* calloc's pages cost nothing until they are used, but it aligns them too little. */
+static bool allocate(Device *device, void *address, size_t size, HelioError *error)
+{
+    CpuDevice *cpu = (CpuDevice *)device;
+    char *block = calloc(size + ALLOCATION_ALIGNMENT, 1);
+    if (!block || !array_push(&cpu->allocations, (void *)block)) {
+        free(block);
+        return error_out_of_memory(error);
+    }
+    const void *aligned = block + (-(uintptr_t)block & (ALLOCATION_ALIGNMENT - 1));
+    memcpy(address, &aligned, sizeof aligned);
+    return true;
+}
+
+static bool clear(Device *device, void *address, size_t size, HelioError *error)
+{
+    (void)device;
+    (void)error;
+    memset(address, 0, size);
+    return true;
+}
+
+static bool copy(Device *device, void *to, const void *from, size_t size, HelioError *error)
+{
+    (void)device;
+    (void)error;
+    memcpy(to, from, size);
+    return true;
+}
+
 static void destroy(Device *device)
 {
     CpuDevice *cpu = (CpuDevice *)device;
     free(cpu->film);
     free(cpu->first_hits);
+    for (size_t i = 0; i < cpu->allocations.count; i++)
+        free(cpu->allocations.items[i]);
+    array_free(&cpu->allocations);
     free(cpu);
 }
 
@@ -196,6 +280,11 @@ static const DeviceMethods cpu_methods = {
     .render = render,
     .read_film = read_film,
     .trace = trace,
+    .sweep = run_sweep,
+    .allocate = allocate,
+    .clear = clear,
+    .upload = copy,
+    .download = copy,
     .destroy = destroy,
 };
 
@@ -210,9 +299,10 @@ Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, Hel
         return NULL;
     }
     *cpu = (CpuDevice){
-        .base = {.methods = &cpu_methods, .info = info},
+        .base = {.methods = &cpu_methods, .info = info, .scene = &cpu->scene.kernel},
         .pool = pool,
-        .kernels = instruction_set(options->instruction_set).kernels,
+        .set = instruction_set(options->instruction_set),
     };
+    cpu->kernels = cpu->set.kernels;
     return &cpu->base;
 }

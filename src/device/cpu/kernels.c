@@ -29,38 +29,25 @@ static uint32_t follow_path(const CpuScene *scene, Path *path)
     return rays;
 }
 
-static uint64_t render_tile(const CpuScene *scene, const Tile *tile, FilmPixel *film)
+static uint64_t render_pixel(const CpuScene *scene, uint32_t x, uint32_t y, uint32_t first_sample,
+                             uint32_t sample_count)
 {
     uint64_t rays = 0;
-    for (uint32_t y = tile->top; y < tile->bottom; y++) {
-        for (uint32_t x = tile->left; x < tile->right; x++) {
-            for (uint32_t i = 0; i < tile->sample_count; i++) {
-                Path path;
-                path_begin(&scene->kernel, &path, x, y, tile->first_sample + i);
-                rays += follow_path(scene, &path);
-                const FilmPixel sample = path_finish(&scene->kernel, &path);
-                FilmPixel *sum = &film[path.pixel];
-                sum->red += sample.red;
-                sum->green += sample.green;
-                sum->blue += sample.blue;
-                sum->transparent_samples += sample.transparent_samples;
-            }
-        }
+    for (uint32_t i = 0; i < sample_count; i++) {
+        Path path;
+        path_begin(&scene->kernel, &path, x, y, first_sample + i);
+        rays += follow_path(scene, &path);
+        path_finish(&scene->kernel, &path);
     }
     return rays;
 }
 
-static uint64_t trace_first_hits(const CpuScene *scene, const Tile *tile, Hit *hits)
+static Hit trace_first_hit(const CpuScene *scene, uint32_t x, uint32_t y)
 {
-    for (uint32_t y = tile->top; y < tile->bottom; y++) {
-        for (uint32_t x = tile->left; x < tile->right; x++) {
-            Path path;
-            path_begin(&scene->kernel, &path, x, y, 0);
-            const Query query = path_hit_query(&scene->kernel, &path);
-            hits[path.pixel] = cpu_search(scene, &query, false).best;
-        }
-    }
-    return (uint64_t)(tile->bottom - tile->top) * (tile->right - tile->left);
+    Path path;
+    path_begin(&scene->kernel, &path, x, y, 0);
+    const Query query = path_hit_query(&scene->kernel, &path);
+    return cpu_search(scene, &query, false).best;
 }
 
 static void trace(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
@@ -70,4 +57,4 @@ static void trace(const CpuScene *scene, const Query *queries, size_t count, boo
         results[i] = cpu_search(scene, &queries[i], are_shadows);
 }
 
-const CpuKernels CPU_KERNELS = {render_tile, trace_first_hits, trace};
+const CpuKernels CPU_KERNELS = {KERNEL_FEATURES, render_pixel, trace_first_hit, trace};

@@ -1,9 +1,9 @@
-/* The CPU's hot code. kernels.c is compiled once for each instruction set. */
+/* The CPU's hot code. kernels.c and sweeps.c are compiled once for each instruction set. */
 #pragma once
 
 #include "compile/bvh/layout_cpu.h"
-#include "kernel/film.h"
 #include "kernel/search.h"
+#include "kernel/sweep_data.h"
 
 typedef struct CpuScene {
     KernelScene kernel;
@@ -12,18 +12,19 @@ typedef struct CpuScene {
     const Hit *first_hits; /* One a pixel, or NULL. */
 } CpuScene;
 
-/* The pixels from (left, top) up to, but not including, (right, bottom). */
-typedef struct Tile {
-    uint32_t left, top, right, bottom;
-    uint32_t first_sample, sample_count;
-} Tile;
+/* Runs a sweep's steps from `begin` up to `end`, and returns the rays traced. */
+typedef uint64_t CpuSweep(const CpuScene *scene, const Sweep *sweep, uint32_t begin, uint32_t end);
 
-/* Those that return a number return the rays traced. */
 typedef struct CpuKernels {
-    uint64_t (*render_tile)(const CpuScene *scene, const Tile *tile, FilmPixel *film);
-    uint64_t (*trace_first_hits)(const CpuScene *scene, const Tile *tile, Hit *hits);
+    uint32_t features;
+    /* Returns the rays traced. */
+    uint64_t (*render_pixel)(const CpuScene *scene, uint32_t x, uint32_t y, uint32_t first_sample,
+                             uint32_t sample_count);
+    Hit (*trace_first_hit)(const CpuScene *scene, uint32_t x, uint32_t y);
     void (*trace)(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results);
 } CpuKernels;
 
+CpuSweep cpu_sweep_portable, cpu_sweep_avx2, cpu_sweep_avx512;
 extern const CpuKernels cpu_kernels_portable, cpu_kernels_avx2, cpu_kernels_avx512;
+extern const CpuKernels cpu_kernels_avx2_lit, cpu_kernels_avx512_lit;

@@ -5,30 +5,30 @@
 #define MAX_ATLAS_WIDTH 131072U
 #define MAX_ATLAS_HEIGHT 65536U
 
-typedef struct Placement {
+typedef struct AtlasPlace {
     KernelTexture *texture;
     const void *texels;
     size_t x, y;
-} Placement;
+} AtlasPlace;
 
 /* Textures of one image end up side by side. */
 static int compare_tallest_first(const void *first, const void *second)
 {
-    const Placement *a = first;
-    const Placement *b = second;
+    const AtlasPlace *a = first;
+    const AtlasPlace *b = second;
     if (a->texture->height != b->texture->height)
         return b->texture->height - a->texture->height;
     return ((uintptr_t)a->texels > (uintptr_t)b->texels) -
            ((uintptr_t)a->texels < (uintptr_t)b->texels);
 }
 
-static bool repeats_image(const Placement *placements, size_t index)
+static bool repeats_image(const AtlasPlace *placements, size_t index)
 {
     return index > 0 && placements[index].texels == placements[index - 1].texels;
 }
 
 /* A multiple of the widest image, near the side of a square that would hold them all. */
-static size_t choose_width(const Placement *placements, size_t count)
+static size_t choose_width(const AtlasPlace *placements, size_t count)
 {
     double area = 0.0;
     double widest = 1.0;
@@ -42,7 +42,7 @@ static size_t choose_width(const Placement *placements, size_t count)
 }
 
 /* Returns the height of the shelves. */
-static size_t place_on_shelves(Placement *placements, size_t count, size_t width)
+static size_t place_on_shelves(AtlasPlace *placements, size_t count, size_t width)
 {
     size_t x = width;
     size_t y = 0;
@@ -63,7 +63,7 @@ static size_t place_on_shelves(Placement *placements, size_t count, size_t width
     return height;
 }
 
-static bool fill_atlas(CudaDevice *gpu, Placement *placements, size_t count, HelioError *error)
+static bool fill_atlas(CudaDevice *gpu, AtlasPlace *placements, size_t count, HelioError *error)
 {
     qsort(placements, count, sizeof *placements, compare_tallest_first);
     const size_t width = choose_width(placements, count);
@@ -74,7 +74,7 @@ static bool fill_atlas(CudaDevice *gpu, Placement *placements, size_t count, Hel
             "the textures pass the GPU's limit of 32 GB; shrink them, or use --device cpu");
     bool ok = cuda_image_create(gpu, &gpu->atlas, width, height, 4, error);
     for (size_t i = 0; ok && i < count; i++) {
-        const Placement *placement = &placements[i];
+        const AtlasPlace *placement = &placements[i];
         KernelTexture *texture = placement->texture;
         texture->texels.corner.x = (int32_t)placement->x;
         texture->texels.corner.y = (int32_t)placement->y;
@@ -89,13 +89,13 @@ bool cuda_upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error
 {
     const size_t count = host->size / sizeof(KernelTexture);
     KernelTexture *textures = memory_for_table(count, sizeof *textures);
-    Placement *placements = memory_for_table(count, sizeof *placements);
+    AtlasPlace *placements = memory_for_table(count, sizeof *placements);
     bool ok = (textures && placements) || error_out_of_memory(error);
     size_t placed = 0;
     for (size_t i = 0; ok && i < count; i++) {
         textures[i] = ((const KernelTexture *)host->data)[i];
         if (textures[i].texels.memory)
-            placements[placed++] = (Placement){&textures[i], textures[i].texels.memory, 0, 0};
+            placements[placed++] = (AtlasPlace){&textures[i], textures[i].texels.memory, 0, 0};
     }
     ok = ok && (placed == 0 || fill_atlas(gpu, placements, placed, error)) &&
          cuda_upload(gpu, &gpu->buffers[BUFFER_TEXTURES], textures, host->size, error);

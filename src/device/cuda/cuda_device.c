@@ -3,11 +3,6 @@
 
 #include "device/film.h"
 
-static size_t pixel_count(const CudaDevice *gpu)
-{
-    return (size_t)gpu->scene.kernel.width * gpu->scene.kernel.height;
-}
-
 static bool upload_buffers(CudaDevice *gpu, const CompiledScene *scene, int begin, int end,
                            HelioError *error)
 {
@@ -41,12 +36,22 @@ static bool upload_environment(CudaDevice *gpu, const HelioImage *map, HelioErro
 static bool prepare_film(CudaDevice *gpu, HelioError *error)
 {
     DeviceMemory *film = &gpu->scratch[SCRATCH_FILM];
-    const size_t size = pixel_count(gpu) * sizeof(FilmPixel);
+    const size_t size = device_pixel_count(&gpu->base) * sizeof(FilmPixel);
     if (!(gpu->unified_film ? cuda_reserve_unified : cuda_reserve)(gpu, film, size, error))
         return false;
-    gpu->scene.film = film->address;
+    gpu->scene.kernel.film.sums = film->address;
     gpu->base.rays = 0;
     return cuda_clear(gpu, film->address, size, error);
+}
+
+/* Kernels load on first use, which would take longer than most sweeps do. */
+static bool load_sweeps(const CudaDevice *gpu, HelioError *error)
+{
+    bool ok = true;
+    for (int i = 0;
+         ok && i < FIRST_TRACING_SWEEP && (gpu->scene.kernel.features & FEATURE_CLEANING); i++)
+        ok = cuda_load_kernel(gpu_sweeps[i], error);
+    return ok;
 }
 
 static bool load_view(Device *device, const CompiledScene *scene, HelioError *error)
@@ -68,7 +73,7 @@ static bool load_view(Device *device, const CompiledScene *scene, HelioError *er
     gpu->scene.kernel.atlas = gpu->atlas.object;
     gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
     gpu->scene.kernel.environment.texels.texture_object = gpu->environment.object;
-    return prepare_film(gpu, error) && cuda_choose_tier(gpu, error) &&
+    return prepare_film(gpu, error) && cuda_choose_tier(gpu, error) && load_sweeps(gpu, error) &&
            cuda_check(cudaStreamSynchronize(gpu->stream), "uploading", error);
 }
 
@@ -78,12 +83,12 @@ static bool cache_first_hits(Device *device, HelioError *error)
     DeviceMemory *hits = &gpu->scratch[SCRATCH_FIRST_HITS];
     void *arguments[] = {&gpu->scene, &hits->address};
     if (!cuda_select(gpu, error) ||
-        !cuda_reserve(gpu, hits, pixel_count(gpu) * sizeof(Hit), error) ||
-        !cuda_launch(gpu, gpu_utilities.first_hits, pixel_count(gpu), DEFAULT_BLOCK_THREADS,
-                     arguments, error))
+        !cuda_reserve(gpu, hits, device_pixel_count(&gpu->base) * sizeof(Hit), error) ||
+        !cuda_launch(gpu, gpu_utilities.first_hits, device_pixel_count(&gpu->base),
+                     DEFAULT_BLOCK_THREADS, arguments, error))
         return false;
     gpu->scene.first_hits = hits->address;
-    device->rays += pixel_count(gpu);
+    device->rays += device_pixel_count(&gpu->base);
     return true;
 }
 
@@ -91,15 +96,15 @@ static bool read_film(Device *device, uint32_t samples, float *pixels, HelioErro
 {
     CudaDevice *gpu = (CudaDevice *)device;
     if (gpu->unified_film) {
-        film_resolve_on_host(&gpu->scene.kernel, gpu->scene.film, samples, gpu->pool, pixels);
+        film_resolve_on_host(&gpu->scene.kernel, samples, gpu->pool, pixels);
         return true;
     }
     DeviceMemory *means = &gpu->scratch[SCRATCH_OUTPUT];
-    const size_t size = pixel_count(gpu) * sizeof(Vec4);
+    const size_t size = device_pixel_count(&gpu->base) * sizeof(Vec4);
     void *arguments[] = {&gpu->scene, &samples, &means->address};
     return cuda_select(gpu, error) && cuda_reserve(gpu, means, size, error) &&
-           cuda_launch(gpu, gpu_utilities.resolve, pixel_count(gpu), DEFAULT_BLOCK_THREADS,
-                       arguments, error) &&
+           cuda_launch(gpu, gpu_utilities.resolve, device_pixel_count(&gpu->base),
+                       DEFAULT_BLOCK_THREADS, arguments, error) &&
            cuda_download(gpu, pixels, means->address, size, error);
 }
 
@@ -119,6 +124,53 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
            cuda_download(gpu, results, output->address, count * sizeof *results, error);
 }
 
+static bool run_sweep(Device *device, const Sweep *sweep, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    const void *kernel = sweep->kind == SWEEP_TRAIN_CACHE ? gpu->tier->kernels->train_cache
+                                                          : gpu_sweeps[sweep->kind];
+    void *arguments[] = {&gpu->scene, (void *)sweep};
+    GpuCounters counters = {0};
+    const bool ok =
+        cuda_select(gpu, error) && cuda_clear(gpu, gpu->scene.counters, sizeof counters, error) &&
+        cuda_launch(gpu, kernel, sweep->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
+        cuda_download(gpu, &counters, gpu->scene.counters, sizeof counters, error);
+    device->rays += counters.rays;
+    return ok;
+}
+
+static bool clear(Device *device, void *address, size_t size, HelioError *error)
+{
+    const CudaDevice *gpu = (CudaDevice *)device;
+    return cuda_select(gpu, error) && cuda_clear(gpu, address, size, error);
+}
+
+static bool allocate(Device *device, void *address, size_t size, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    if (!array_push(&gpu->allocations, (DeviceMemory){0}))
+        return error_out_of_memory(error);
+    DeviceMemory *memory = &gpu->allocations.items[gpu->allocations.count - 1];
+    if (!cuda_select(gpu, error) || !cuda_reserve(gpu, memory, size, error))
+        return false;
+    memcpy(address, &memory->address, sizeof memory->address);
+    return size == 0 || cuda_clear(gpu, memory->address, size, error);
+}
+
+static bool upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    DeviceMemory memory = {address, size};
+    return cuda_select(gpu, error) && cuda_upload(gpu, &memory, data, size, error);
+}
+
+static bool download(Device *device, void *data, const void *address, size_t size,
+                     HelioError *error)
+{
+    const CudaDevice *gpu = (CudaDevice *)device;
+    return cuda_select(gpu, error) && cuda_download(gpu, data, address, size, error);
+}
+
 static void destroy(Device *device)
 {
     CudaDevice *gpu = (CudaDevice *)device;
@@ -127,6 +179,9 @@ static void destroy(Device *device)
         cuda_release(gpu, &gpu->buffers[i]);
     for (int i = 0; i < SCRATCH_COUNT; i++)
         cuda_release(gpu, &gpu->scratch[i]);
+    for (size_t i = 0; i < gpu->allocations.count; i++)
+        cuda_release(gpu, &gpu->allocations.items[i]);
+    array_free(&gpu->allocations);
     cuda_image_release(gpu, &gpu->atlas);
     cuda_image_release(gpu, &gpu->environment);
     if (gpu->stream)
@@ -143,16 +198,18 @@ static const DeviceMethods cuda_methods = {
     .render = cuda_render,
     .read_film = read_film,
     .trace = trace,
+    .sweep = run_sweep,
+    .allocate = allocate,
+    .clear = clear,
+    .upload = upload,
+    .download = download,
     .destroy = destroy,
 };
 
 /* Loading one kernel shows whether this build has code that the GPU can run. */
 static bool start(CudaDevice *gpu, HelioError *error)
 {
-    struct cudaFuncAttributes attributes;
-    return cuda_select(gpu, error) &&
-           cuda_check(cudaFuncGetAttributes(&attributes, gpu_utilities.resolve), "loading a kernel",
-                      error) &&
+    return cuda_select(gpu, error) && cuda_load_kernel(gpu_utilities.resolve, error) &&
            cuda_check(cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount,
                                              gpu->index),
                       "asking about a GPU", error) &&
@@ -173,7 +230,7 @@ Device *cuda_device_open(const HelioRenderOptions *options, uint32_t index, Thre
     }
     const uint32_t asked = options->device.block[0] * options->device.block[1];
     *gpu = (CudaDevice){
-        .base = {.methods = &cuda_methods, .info = info},
+        .base = {.methods = &cuda_methods, .info = info, .scene = &gpu->scene.kernel},
         .index = (int)index,
         .pool = pool,
         .techniques = options->techniques,

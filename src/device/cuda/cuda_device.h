@@ -53,6 +53,7 @@ typedef struct CudaDevice {
     const TunedTier *tier;
     DeviceMemory buffers[BUFFER_COUNT];
     DeviceMemory scratch[SCRATCH_COUNT];
+    ARRAY(DeviceMemory) allocations; /* The renderer's. */
     DeviceImage atlas, environment;
 } CudaDevice;
 
@@ -66,6 +67,8 @@ bool cuda_select(const CudaDevice *gpu, HelioError *error);
 bool cuda_reserve(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
 bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
 void cuda_release(CudaDevice *gpu, DeviceMemory *memory);
+
+bool cuda_load_kernel(const void *kernel, HelioError *error);
 
 /* All work is queued on the device's stream. Only a download waits for it. */
 bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,

@@ -4,6 +4,7 @@
 #include "compile/bvh/layout_gpu.h"
 #include "kernel/film.h"
 #include "kernel/ray.h"
+#include "kernel/sweep_data.h"
 
 #define WARP_SIZE 32U
 #define DEFAULT_BLOCK_THREADS 128U
@@ -27,7 +28,6 @@ typedef struct GpuScene {
     uint32_t root;
     uint32_t idle_lanes;   /* How many of a warp's lanes wait before it stops tracing for them. */
     const Hit *first_hits; /* One a pixel, or NULL. */
-    FilmPixel *film;
     GpuCounters *counters;
 } GpuScene;
 
@@ -37,7 +37,8 @@ typedef struct Divisor {
     uint32_t value;
 } Divisor;
 
-/* Paths, numbered by tile, then sample, then pixel in the tile. Fewer than 2^31. */
+/* Paths, numbered by tile, then sample, then pixel in the tile. Fewer than 2^31. Once some
+ * pixels have stopped, a tile is a run of the open ones. */
 typedef struct Batch {
     uint32_t first_sample;
     uint32_t item_count;
@@ -79,6 +80,7 @@ typedef struct GpuTier {
     uint32_t features;
     const void *megakernel;
     const void *wave_begin, *wave_trace, *wave_shade;
+    const void *train_cache; /* A sweep, in the tiers with FEATURE_CLEANING. */
 } GpuTier;
 
 /* Kernels that serve every tier. */
@@ -93,9 +95,12 @@ typedef struct GpuUtilities {
 extern "C" {
 #endif
 
-extern const GpuTier gpu_tier_plain, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_full,
-    gpu_tier_large_block;
+extern const GpuTier gpu_tier_plain, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit,
+    gpu_tier_layered, gpu_tier_unlayered, gpu_tier_full, gpu_tier_large_block;
 extern const GpuUtilities gpu_utilities;
+
+/* Each takes a GpuScene and a Sweep. SWEEP_TRAIN_CACHE shades, so it is each tier's own. */
+extern const void *const gpu_sweeps[SWEEP_KIND_COUNT];
 
 #ifdef __cplusplus
 }

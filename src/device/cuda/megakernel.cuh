@@ -5,21 +5,24 @@
 
 #include "device/cuda/warp_work.cuh"
 
+/* These come back to a hit after a shadow ray. */
+#define FEATURES_SHADE_TWICE (FEATURE_WHITTED | FEATURE_CLEANING)
+
 /* Takes a path as far as it can go without another ray. */
 HELIO_KERNEL void advance_path(const GpuScene *scene, Path *path, Search *search, Hit *held)
 {
     const bool needs_shading = path->state & PATH_NEEDS_SHADING;
     if (path->state & PATH_NEEDS_SHADOW) {
         path_take_visibility(path, search->visibility);
-        if (KERNEL_HAS(FEATURE_WHITTED) && needs_shading)
+        if (KERNEL_HAS(FEATURES_SHADE_TWICE) && needs_shading)
             search->best = *held;
     } else {
         path_shade(&scene->kernel, path, &search->best);
-        if (KERNEL_HAS(FEATURE_WHITTED))
+        if (KERNEL_HAS(FEATURES_SHADE_TWICE))
             *held = search->best;
     }
     if (!(path->state & PATH_BUSY))
-        film_add_path(scene, path);
+        path_finish(&scene->kernel, path);
 }
 
 HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)

@@ -86,6 +86,12 @@ bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *e
     return cuda_check(cudaMemsetAsync(address, 0, size, gpu->stream), "clearing memory", error);
 }
 
+bool cuda_load_kernel(const void *kernel, HelioError *error)
+{
+    struct cudaFuncAttributes attributes;
+    return cuda_check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel", error);
+}
+
 bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
                  uint32_t block_threads, void **arguments, HelioError *error)
 {

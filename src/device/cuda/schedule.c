@@ -4,8 +4,10 @@
 #define MAX_BATCH_ITEMS (1U << 30)
 #define SORT_BLOCK_THREADS 1024U
 
-/* A full pool hides the time in which the last rays of a bounce leave the GPU half idle. */
-#define POOL_PATHS_PER_MULTIPROCESSOR 32768U
+/* Paths a multiprocessor. A large pool hides the time in which the last rays of a bounce leave the
+ * GPU half idle. Instances are there to save memory, so with them it is smaller, and 5% slower. */
+#define POOL_PATHS 49152U
+#define POOL_PATHS_WITH_INSTANCES 16384U
 #define WAVEFRONT_IDLE_LANES 10U
 
 /* From the smallest, with what was fastest on an H100. Once shading outgrows the instruction cache,
@@ -15,6 +17,9 @@ static const TunedTier tiers[] = {
     {&gpu_tier_plain, .megakernel_idle_lanes = 10},
     {&gpu_tier_diffuse, .megakernel_idle_lanes = 20},
     {&gpu_tier_surface, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
+    {&gpu_tier_lit, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
+    {&gpu_tier_layered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
+    {&gpu_tier_unlayered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_full, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_large_block, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
 };
@@ -97,8 +102,10 @@ static bool reserve_wave(Run *run, bool compacts, bool sorts)
 {
     CudaDevice *gpu = run->gpu;
     DeviceMemory *scratch = gpu->scratch;
-    const uint32_t capacity = min_uint(run->batch.item_count, (uint32_t)gpu->multiprocessors *
-                                                                  POOL_PATHS_PER_MULTIPROCESSOR);
+    const bool has_instances = run->scene.kernel.features & FEATURE_INSTANCES;
+    const uint32_t capacity = min_uint(
+        run->batch.item_count,
+        (uint32_t)gpu->multiprocessors * (has_instances ? POOL_PATHS_WITH_INSTANCES : POOL_PATHS));
     const size_t pool_size = (size_t)capacity * POOL_FIELD_COUNT * sizeof(Vec4);
     if (!cuda_reserve(gpu, &scratch[SCRATCH_POOL], pool_size, run->error) ||
         !cuda_reserve(gpu, &scratch[SCRATCH_SURVIVORS], compacts ? pool_size : 0, run->error) ||
@@ -187,7 +194,10 @@ bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioErr
     const KernelScene *kernel = &gpu->scene.kernel;
     const uint32_t across = (kernel->width + WARP_TILE_WIDTH - 1) / WARP_TILE_WIDTH;
     const uint32_t down = (kernel->height + WARP_TILE_HEIGHT - 1) / WARP_TILE_HEIGHT;
-    const uint32_t items_a_sample = across * down * WARP_SIZE;
+    const uint32_t tiles = kernel->film.open_pixels
+                               ? (kernel->film.open_count + WARP_SIZE - 1) / WARP_SIZE
+                               : across * down;
+    const uint32_t items_a_sample = tiles * WARP_SIZE;
     bool ok = cuda_select(gpu, error);
     for (uint32_t done = 0; ok && done < count;) {
         const uint32_t samples = min_uint(count - done, MAX_BATCH_ITEMS / items_a_sample);

@@ -1,6 +1,6 @@
 /* Kernels that are not worth a copy in each tier. Any block size suits all but the scan. */
 #include "device/cuda/path_pool.cuh"
-#include "device/cuda/warp_work.cuh"
+#include "device/cuda/sweep.cuh"
 
 #define WAVE_KERNEL(name)                                                                          \
     static __global__ void name(const __grid_constant__ GpuScene scene,                            \
@@ -69,17 +69,6 @@ WAVE_KERNEL(sort_place)
         wave.order[place] = thread_index();
 }
 
-static __device__ __noinline__ Search search_to_the_end(const GpuScene *scene, const Query *query,
-                                                        bool is_shadow)
-{
-    TraversalStack stack;
-    Traversal traversal;
-    traversal_begin(scene, &traversal, query, is_shadow);
-    while (traversal_step(scene, &traversal, stack))
-        continue;
-    return traversal.search;
-}
-
 static __global__ void first_hits(const __grid_constant__ GpuScene scene, Hit *hits)
 {
     const uint32_t pixel = thread_index();
@@ -96,7 +85,8 @@ static __global__ void resolve(const __grid_constant__ GpuScene scene, uint32_t 
 {
     const uint32_t pixel = thread_index();
     if (pixel < scene.kernel.width * scene.kernel.height)
-        means[pixel] = film_resolve(scene.film[pixel], samples, scene.kernel.film_scale);
+        means[pixel] =
+            film_resolve(scene.kernel.film.sums[pixel], samples, scene.kernel.film.scale);
 }
 
 static __global__ void search(const __grid_constant__ GpuScene scene, const Query *queries,
@@ -109,4 +99,13 @@ static __global__ void search(const __grid_constant__ GpuScene scene, const Quer
 const GpuUtilities gpu_utilities = {
     (const void *)sort_count, (const void *)sort_scan, (const void *)sort_place,
     (const void *)first_hits, (const void *)resolve,   (const void *)search,
+};
+
+#define SWEEP(kind) (const void *)sweep_kernel<kind>
+
+const void *const gpu_sweeps[SWEEP_KIND_COUNT] = {
+    SWEEP(SWEEP_MEASURE_ERROR),  SWEEP(SWEEP_STOP_PIXELS),  SWEEP(SWEEP_DEVELOP),
+    SWEEP(SWEEP_REPROJECT),      SWEEP(SWEEP_BLEND),        SWEEP(SWEEP_DEMODULATE),
+    SWEEP(SWEEP_ESTIMATE_NOISE), SWEEP(SWEEP_FILTER),       SWEEP(SWEEP_REMODULATE),
+    SWEEP(SWEEP_ANCHOR_CELLS),   SWEEP(SWEEP_FIND_ORIGINS), SWEEP(SWEEP_FILL_CELLS),
 };

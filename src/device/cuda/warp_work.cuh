@@ -87,8 +87,15 @@ HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, ui
     const uint32_t sample = item / WARP_SIZE - tile * batch->samples.value;
     const uint32_t row = divide(tile, batch->tiles_across);
     const uint32_t column = tile - row * batch->tiles_across.value;
-    const uint32_t x = column * WARP_TILE_WIDTH + item % WARP_TILE_WIDTH;
-    const uint32_t y = row * WARP_TILE_HEIGHT + item / WARP_TILE_WIDTH % WARP_TILE_HEIGHT;
+    uint32_t x = column * WARP_TILE_WIDTH + item % WARP_TILE_WIDTH;
+    uint32_t y = row * WARP_TILE_HEIGHT + item / WARP_TILE_WIDTH % WARP_TILE_HEIGHT;
+    const KernelFilm *film = &scene->kernel.film;
+    if (KERNEL_HAS(FEATURE_CLEANING) && film->open_pixels) {
+        const uint32_t entry = tile * WARP_SIZE + item % WARP_SIZE;
+        const uint32_t pixel = entry < film->open_count ? film->open_pixels[entry] : NO_INDEX;
+        x = pixel % scene->kernel.width;
+        y = pixel / scene->kernel.width;
+    }
     path_begin(&scene->kernel, path, x, y, batch->first_sample + sample);
     if (x >= scene->kernel.width || y >= scene->kernel.height) {
         path->state = 0;
@@ -96,20 +103,4 @@ HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, ui
         *hit = scene->first_hits[path->pixel];
         path->state = PATH_NEEDS_SHADING;
     }
-}
-
-HELIO_KERNEL void film_add_channel(uint64_t *sum, uint64_t amount)
-{
-    if (amount != 0)
-        atomicAdd((unsigned long long *)sum, (unsigned long long)amount);
-}
-
-HELIO_KERNEL void film_add_path(const GpuScene *scene, const Path *path)
-{
-    const FilmPixel sample = path_finish(&scene->kernel, path);
-    FilmPixel *sum = &scene->film[path->pixel];
-    film_add_channel(&sum->red, sample.red);
-    film_add_channel(&sum->green, sample.green);
-    film_add_channel(&sum->blue, sample.blue);
-    film_add_channel(&sum->transparent_samples, sample.transparent_samples);
 }

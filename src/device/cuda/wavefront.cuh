@@ -36,7 +36,8 @@ HELIO_KERNEL bool wave_start_ray(const GpuScene *scene, const Wave *wave, uint32
 
 HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
 {
-    const bool has_shadows = SCENE_USES(&scene->kernel, FEATURE_LIGHT_SAMPLING | FEATURE_WHITTED);
+    const bool has_shadows =
+        SCENE_USES(&scene->kernel, FEATURE_LIGHT_SAMPLING | FEATURE_WHITTED | FEATURE_CLEANING);
     /* New paths have no shadow rays yet. */
     const uint32_t item_count = wave->count + (has_shadows ? wave->first_new : 0);
     TraversalStack stack;
@@ -83,7 +84,7 @@ HELIO_KERNEL void wave_shade_path(const GpuScene *scene, const PathPool *pool, u
         path_shade(&scene->kernel, path, hit);
     }
     if (!(path->state & PATH_BUSY))
-        film_add_path(scene, path);
+        path_finish(&scene->kernel, path);
 }
 
 /* Stream compaction is part of shading: each survivor is written straight to its packed place. */

@@ -3,6 +3,8 @@
 
 #include "scene/pose.h"
 
+#include <float.h>
+
 #define EXTENSION "KHR_lights_punctual"
 #define MAX_INTENSITY 1e18
 
@@ -25,7 +27,6 @@ static float read_cone(Gltf *gltf, const json_t *spot, const char *key, double f
     return (float)fmin(fmax(degrees, 0.0), most_degrees);
 }
 
-/* "range" is not read: it lets a rasteriser skip what is too far away to be lit much. */
 static Light read_light(Gltf *gltf, const json_t *json)
 {
     Light light = light_of_kind(read_kind(gltf, json));
@@ -36,6 +37,7 @@ static Light read_light(Gltf *gltf, const json_t *json)
     for (int i = 0; i < 3; i++)
         color[i] = fmin(fmax(color[i] * intensity, 0.0), MAX_INTENSITY);
     light.intensity = point_to_vec3(point_from_array(color));
+    light.range = (float)fmin(fmax(gltf_number(gltf, json, "range", 0.0), 0.0), FLT_MAX);
     const json_t *spot = gltf_object(gltf, json, "spot");
     light.outer_cone_degrees = read_cone(gltf, spot, "outerConeAngle", M_PI_4, 90.0);
     light.inner_cone_degrees =
@@ -54,6 +56,6 @@ bool gltf_add_light(Gltf *gltf, uint32_t node)
     light = light_transformed(light, &placement->transform);
     light.track = placement->track;
     Scene *scene = gltf->import->scene;
-    scene->settings.meters_exposure = true;
+    scene->settings.render.meters_exposure = true;
     return !gltf->failed && (array_push(&scene->lights, light) || gltf_out_of_memory(gltf));
 }

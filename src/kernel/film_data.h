@@ -1,0 +1,67 @@
+/* What paths leave behind, and the cache that ends them early. All sums are in fixed point: integer
+ * sums do not depend on their order, so neither does the picture on threads, schedules or where a
+ * render was resumed. */
+#pragma once
+
+#include "kernel/vec.h"
+
+typedef struct ColorSum {
+    uint64_t red, green, blue;
+} ColorSum;
+
+typedef struct FilmPixel {
+    ColorSum radiance;
+    uint64_t transparent_samples;
+} FilmPixel;
+
+/* Of each sample's brightness, in two parts, since a square has twice the bits. */
+typedef struct SquareSum {
+    uint64_t low, high;
+} SquareSum;
+
+/* What a denoiser is guided by. */
+typedef struct GuideSum {
+    ColorSum seen;           /* Light that reaches the camera without scattering. */
+    ColorSum albedo, normal; /* Of the first surface that is not a mirror or glass. */
+    uint64_t surfaces;       /* The samples that found one. */
+    uint64_t log_depth;      /* Of the first hit. */
+    uint64_t hits, mirrored; /* Camera rays that hit, and those that went on from there sharply. */
+} GuideSum;
+
+/* Each array has an entry a pixel. All but the first need FEATURE_CLEANING, and may be NULL. */
+typedef struct KernelFilm {
+    FilmPixel *sums;
+    SquareSum *squares;
+    GuideSum *guides;
+    const uint32_t *open_pixels; /* The only ones to take samples, in any order. */
+    uint32_t open_count;
+    float scale; /* Fixed-point units for a radiance of 1; a power of two. */
+    float clamp; /* The most that a scattered light may add to a sample; 0 for no limit. */
+} KernelFilm;
+
+#define CACHE_BUCKET_SLOTS 4U
+
+/* A cell's fingerprint is in the high half of its claim, and a free slot is 0. */
+typedef struct CacheBucket {
+    alignas(32) uint64_t claims[CACHE_BUCKET_SLOTS];
+} CacheBucket;
+
+typedef struct CacheCell {
+    alignas(16) ColorSum radiance;
+    uint64_t samples;
+    Vec3 anchor; /* A point in the open. The cell stands only for surfaces that can see it. */
+} CacheCell;
+
+/* With FEATURE_CLEANING. Without cells it is off. */
+typedef struct KernelCache {
+    CacheBucket *buckets;
+    CacheCell *cells; /* One a slot. */
+    uint32_t bucket_mask;
+    float
+        ample_gain; /* A path that can expect to add this much light to its pixel always goes on. */
+    float cell_size; /* Up to twice `near_distance` from the camera; then it doubles with each */
+    float near_distance; /* doubling of the distance. */
+} KernelCache;
+
+static_assert(sizeof(GuideSum) == 104 && sizeof(CacheCell) == 48,
+              "C and CUDA must lay these out alike");

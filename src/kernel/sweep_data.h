@@ -1,0 +1,130 @@
+/* Sweeps: the work between and after batches of samples, as one small step for each index below a
+ * count. The steps of one sweep may run in any order. Addresses are the device's. */
+#pragma once
+
+#include "kernel/guided_pixel.h"
+#include "kernel/scene_data.h"
+
+typedef struct AdaptiveSweep {
+    uint32_t samples;     /* That every open pixel has. */
+    uint32_t *stopped_at; /* Each pixel's samples, or 0 while it is open. */
+    float threshold;
+    bool *is_noisy;
+    uint32_t *open_pixels;
+    uint64_t *open_count;
+} AdaptiveSweep;
+
+typedef struct DevelopSweep {
+    uint32_t samples;
+    const uint32_t *stopped_at; /* As above, or NULL. */
+    GuidedPixel *guided;        /* NULL without guides. */
+    Vec4 *picture;
+} DevelopSweep;
+
+/* What the centre of a pixel sees. */
+typedef struct Landmark {
+    alignas(16) Vec3 position; /* For the sky, the direction. */
+    uint32_t object;
+} Landmark;
+
+/* Where that was in the last frame. */
+typedef struct Origin {
+    Landmark landmark;
+    Vec3 normal;
+    float footprint; /* A pixel's width there. */
+    Vec2 place;      /* In pixels, whose centres are at whole numbers; far off when unseen. */
+} Origin;
+
+/* The parts of the last frame's kernel scene that say where things were. */
+typedef struct PastScene {
+    const KernelVertex *vertices;
+    const KernelTriangle *triangles;
+    const KernelObject *objects;
+    const Affine *poses;
+    KernelCamera camera; /* Its `pose` is the one in mid-shutter. */
+    uint32_t width, height;
+} PastScene;
+
+typedef struct TemporalSweep {
+    PastScene past;
+    const Landmark *past_landmarks; /* NULL in the first frame. */
+    const GuidedPixel *past_pixels;
+    Landmark *landmarks;
+    Origin *origins;
+    const GuidedPixel *guided;
+    GuidedPixel *reprojected, *blended;
+    Vec4 *picture;
+} TemporalSweep;
+
+/* What decides whether two pixels show the same surface. */
+typedef struct FilterGuide {
+    alignas(16) Vec3 normal;
+    float log_depth;
+    Vec3 albedo; /* Zero where there is no surface, and otherwise positive. */
+    float spatial_variance;
+    Vec2 slope;            /* Of the log depth, a pixel. */
+    float depth_tolerance; /* In log depth off that plane, for each pixel of distance. */
+} FilterGuide;
+
+/* The filter's signal is scattered light over albedo, with its variance in w. */
+typedef struct DenoiseSweep {
+    const GuidedPixel *guided;
+    FilterGuide *guides;
+    const Vec4 *noisy, *from;
+    Vec4 *to;
+    int32_t stride; /* Between the filter's taps, in pixels. */
+    float unit;     /* A typical radiance, which keeps variances within the range of a float. */
+} DenoiseSweep;
+
+#define CACHE_RECORDS_PER_PATH 6U
+
+/* A vertex of a training path. */
+typedef struct CacheRecord {
+    alignas(16) Vec3 position;
+    uint32_t fingerprint; /* 0 when the path left this record unused. */
+    Vec3 radiance;
+    uint32_t bucket;
+    Vec3 anchor;
+    float time;
+} CacheRecord;
+
+typedef struct CacheSweep {
+    KernelCache cache;
+    CacheRecord *records;
+    uint64_t *total_gain; /* The light that the paths found from their first records on. */
+    uint32_t first_path;
+    bool claims_cells;
+} CacheSweep;
+
+typedef enum SweepKind {
+    SWEEP_MEASURE_ERROR,
+    SWEEP_STOP_PIXELS,
+    SWEEP_DEVELOP,
+    SWEEP_REPROJECT,
+    SWEEP_BLEND,
+    SWEEP_DEMODULATE,
+    SWEEP_ESTIMATE_NOISE,
+    SWEEP_FILTER,
+    SWEEP_REMODULATE,
+    SWEEP_ANCHOR_CELLS,
+    SWEEP_FIND_ORIGINS, /* This and the rest trace rays. */
+    SWEEP_FILL_CELLS,
+    SWEEP_TRAIN_CACHE,
+    SWEEP_KIND_COUNT,
+    FIRST_TRACING_SWEEP = SWEEP_FIND_ORIGINS,
+} SweepKind;
+
+typedef struct Sweep {
+    uint32_t kind, count;
+    union {
+        AdaptiveSweep adaptive;
+        DevelopSweep develop;
+        TemporalSweep temporal;
+        DenoiseSweep denoise;
+        CacheSweep cache;
+    } of;
+} Sweep;
+
+static_assert(sizeof(GuidedPixel) == 80 && sizeof(Origin) == 48 && sizeof(FilterGuide) == 48 &&
+                  sizeof(CacheRecord) == 48,
+              "C and CUDA must lay these out alike");

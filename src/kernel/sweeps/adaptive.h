@@ -1,0 +1,42 @@
+/* Stopping the pixels that are clean.
+ *
+ * A pixel that has not yet met its rare bright samples looks both clean and dark, so stopping it on
+ * its own word would darken the picture. Its neighbours, which meet the same light, must be clean
+ * too. */
+#pragma once
+
+#include "kernel/film.h"
+#include "kernel/sweeps/window.h"
+
+#define ADAPTIVE_RADIUS 4
+#define ADAPTIVE_DARK_FLOOR 0.1f /* Added to a pixel's value, so that dark ones can stop too. */
+
+HELIO_KERNEL void adaptive_measure_error(const KernelScene *scene, const AdaptiveSweep *sweep,
+                                         uint32_t pixel)
+{
+    if (sweep->stopped_at[pixel])
+        return;
+    const KernelFilm *film = &scene->film;
+    const Vec4 mean = film_resolve(film->sums[pixel], sweep->samples, film->scale);
+    const float of_color = film_standard_error(film, pixel, sweep->samples) /
+                           (vec3_mean(vec4_xyz(mean)) + ADAPTIVE_DARK_FLOOR);
+    const float of_alpha = safe_sqrt(mean.w * (1.0f - mean.w) / (float)sweep->samples);
+    sweep->is_noisy[pixel] = max_float(of_color, of_alpha) >= sweep->threshold;
+}
+
+HELIO_KERNEL void adaptive_stop_pixel(const KernelScene *scene, const AdaptiveSweep *sweep,
+                                      uint32_t pixel)
+{
+    if (sweep->stopped_at[pixel])
+        return;
+    const Place place = place_of_pixel(scene, pixel);
+    bool is_clean = true;
+    FOR_WINDOW (ADAPTIVE_RADIUS) {
+        const uint32_t other = pixel_beside(scene, place, dx, dy);
+        is_clean = is_clean && (other == NO_INDEX || !sweep->is_noisy[other]);
+    }
+    if (is_clean)
+        sweep->stopped_at[pixel] = sweep->samples;
+    else
+        sweep->open_pixels[shared_add(sweep->open_count, 1)] = pixel;
+}

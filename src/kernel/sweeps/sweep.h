@@ -1,0 +1,52 @@
+/* One step of any sweep. The device that includes this defines tracer_search. */
+#pragma once
+
+#include "kernel/sweeps/adaptive.h"
+#include "kernel/sweeps/cache_training.h"
+#include "kernel/sweeps/denoise.h"
+#include "kernel/sweeps/develop.h"
+#include "kernel/sweeps/temporal.h"
+
+/* `kind` is the sweep's, given apart so that it can be a constant. Returns the rays traced. */
+HELIO_KERNEL uint32_t sweep_step(const Tracer *tracer, const KernelScene *scene, const Sweep *sweep,
+                                 uint32_t kind, uint32_t index)
+{
+    switch (kind) {
+    case SWEEP_MEASURE_ERROR:
+        adaptive_measure_error(scene, &sweep->of.adaptive, index);
+        return 0;
+    case SWEEP_STOP_PIXELS:
+        adaptive_stop_pixel(scene, &sweep->of.adaptive, index);
+        return 0;
+    case SWEEP_DEVELOP:
+        develop_pixel(scene, &sweep->of.develop, index);
+        return 0;
+    case SWEEP_REPROJECT:
+        temporal_reproject(scene, &sweep->of.temporal, index);
+        return 0;
+    case SWEEP_BLEND:
+        temporal_blend(scene, &sweep->of.temporal, index);
+        return 0;
+    case SWEEP_DEMODULATE:
+        denoise_demodulate(scene, &sweep->of.denoise, index);
+        return 0;
+    case SWEEP_ESTIMATE_NOISE:
+        denoise_estimate_noise(scene, &sweep->of.denoise, index);
+        return 0;
+    case SWEEP_FILTER:
+        denoise_filter(scene, &sweep->of.denoise, index);
+        return 0;
+    case SWEEP_REMODULATE:
+        denoise_remodulate(scene, &sweep->of.denoise, index);
+        return 0;
+    case SWEEP_ANCHOR_CELLS:
+        cache_anchor_cell(&sweep->of.cache, index);
+        return 0;
+    case SWEEP_FIND_ORIGINS:
+        return temporal_find_origin(tracer, scene, &sweep->of.temporal, index);
+    case SWEEP_TRAIN_CACHE:
+        return cache_train_path(tracer, scene, &sweep->of.cache, index);
+    default:
+        return cache_fill_cell(tracer, scene, &sweep->of.cache, index);
+    }
+}

@@ -1,0 +1,13 @@
+/* Adaptive sampling: at fixed sample counts, the pixels that are clean stop. */
+#pragma once
+
+#include "device/device.h"
+
+typedef struct Adaptive {
+    AdaptiveSweep sweep;
+    uint32_t next_review; /* The sample count at which adaptive_review is due. */
+    uint32_t open_pixels;
+} Adaptive;
+
+bool adaptive_start(Adaptive *adaptive, Device *device, float threshold, HelioError *error);
+bool adaptive_review(Adaptive *adaptive, Device *device, HelioError *error);
