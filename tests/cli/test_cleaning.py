@@ -57,7 +57,11 @@ def spot_over_floor(candela, has_camera=True, reach=None):
     corners = (-1, 0, 1, 1, 0, 1, 1, 0, -1, -1, 0, 1, 1, 0, -1, -1, 0, -1)
     data = base64.b64encode(struct.pack("<18f", *corners)).decode()
     down = {"rotation": [-(0.5**0.5), 0, 0, 0.5**0.5], "translation": [0, 3, 0]}
-    spot = {"type": "spot", "intensity": candela, "spot": {"innerConeAngle": 0.5, "outerConeAngle": 0.6}}
+    spot = {
+        "type": "spot",
+        "intensity": candela,
+        "spot": {"innerConeAngle": 0.5, "outerConeAngle": 0.6},
+    }
     spot |= {"range": reach} if reach else {}
     nodes = [{"mesh": 0}, down | {"extensions": {"KHR_lights_punctual": {"light": 0}}}]
     return {
