@@ -3,13 +3,18 @@
 
 #include "kernel/compat.h"
 
+#ifndef __CUDACC__
+#include <stdatomic.h>
+#endif
+
 /* These give the value from before. */
 HELIO_KERNEL uint64_t shared_add(uint64_t *sum, uint64_t amount)
 {
 #ifdef __CUDACC__
     return atomicAdd((unsigned long long *)sum, (unsigned long long)amount);
 #else
-    return __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
+    _Atomic uint64_t *shared = (_Atomic uint64_t *)sum;
+    return atomic_fetch_add_explicit(shared, amount, memory_order_relaxed);
 #endif
 }
 
@@ -18,9 +23,9 @@ HELIO_KERNEL uint64_t shared_raise(uint64_t *largest, uint64_t value)
 #ifdef __CUDACC__
     return atomicMax((unsigned long long *)largest, (unsigned long long)value);
 #else
-    uint64_t before = __atomic_load_n(largest, __ATOMIC_RELAXED);
-    while (before < value && !__atomic_compare_exchange_n(largest, &before, value, true,
-                                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    _Atomic uint64_t *shared = (_Atomic uint64_t *)largest;
+    uint64_t before = atomic_load_explicit(shared, memory_order_relaxed);
+    while (before < value && !atomic_compare_exchange_weak(shared, &before, value))
         continue;
     return before;
 #endif

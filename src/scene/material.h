@@ -16,7 +16,6 @@ typedef struct Material {
     /* Every kind. A mixture takes emission, alpha and the normal map from here, not its parts. */
     Vec3 color;    /* Albedo or tint; the diffuse term of a Whitted material. */
     Vec3 emission; /* Radiance, of any size. */
-    bool emits_from_back;
     AlphaMode alpha_mode;
     float alpha, alpha_cutoff;
     float normal_scale;
@@ -29,11 +28,6 @@ typedef struct Material {
     Vec3 specular_color; /* Also a Whitted material's specular term. */
     float ior;           /* Also for pure refraction. */
     float transmission;
-    /* Makes `specular_color` the reflectance head on, in place of metallic, specular, ior and
-     * transmission. Glossiness is 1 - roughness. */
-    bool specular_glossiness;
-    bool unlit;       /* Shows `color`, whatever the light. */
-    bool solid;       /* Refracts and absorbs. Otherwise transmission is through a thin wall. */
     Vec3 absorption;  /* A scene unit, inside a solid. */
     float dispersion; /* In a solid: 20 over the Abbe number. */
     float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
@@ -42,8 +36,7 @@ typedef struct Material {
     float anisotropy;          /* As in KHR_materials_anisotropy. */
     float anisotropy_rotation; /* In radians, from the tangent toward the bitangent. */
     float iridescence, iridescence_ior;
-    /* In nanometres. The thickness texture runs from the least; without one the film is thickest.
-     */
+    /* In nanometres. A thickness texture runs from the least; with none the film is thickest. */
     float least_film_thickness, film_thickness;
     float diffuse_transmission;
     Vec3 diffuse_transmission_color;
@@ -55,6 +48,13 @@ typedef struct Material {
 
     MixPart parts[MAX_MIX_PARTS];
     uint32_t part_count;
+
+    bool emits_from_back;
+    /* The rest are principled. This makes `specular_color` the reflectance head on, in place of
+     * metallic, specular, ior and transmission. Glossiness is 1 - roughness. */
+    bool specular_glossiness;
+    bool unlit; /* Shows `color`, whatever the light. */
+    bool solid; /* Refracts and absorbs. Otherwise transmission is through a thin wall. */
 } Material;
 
 /* White, opaque and untextured; a principled one is a fully rough dielectric of index 1.5. */

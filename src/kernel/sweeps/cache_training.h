@@ -74,8 +74,8 @@ HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *
 {
     const uint32_t serial = sweep->first_path + index;
     /* Steps of the golden ratio spread any run of paths evenly over the picture. */
-    const uint64_t along = serial * 0x9e3779b9U;
-    const uint32_t pixel = (uint32_t)(along * scene->width * scene->height >> 32);
+    const uint32_t along = serial * 0x9e3779b9U;
+    const uint32_t pixel = (uint32_t)((uint64_t)along * scene->width * scene->height >> 32);
     Path path = {0};
     path_begin(scene, &path, pixel % scene->width, pixel / scene->width,
                FIRST_TRAINING_SAMPLE | serial);

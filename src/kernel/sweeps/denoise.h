@@ -94,6 +94,9 @@ HELIO_KERNEL void denoise_demodulate(const KernelScene *scene, const DenoiseSwee
         const float noise = guided->noise / sweep->unit / vec3_mean(guide.albedo);
         signal = vec4(vec3_clamp(divide_by_albedo(light, guide.albedo), 0.0f, LARGEST_SIGNAL),
                       square(min_float(noise, LARGEST_SIGNAL)));
+        /* Reprojection smooths noise, so that neighbours no longer show how large it is. */
+        if (guided->frames > 1.0f)
+            guide.spatial_variance = max_float(guide.spatial_variance, signal.w);
     }
     sweep->guides[pixel] = guide;
     sweep->to[pixel] = signal;
