@@ -15,7 +15,8 @@ set(host_flags -Wall -Wextra -Wshadow -Wvla -Werror
 if(HELIO_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
     list(APPEND host_flags ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
-    add_link_options(${sanitizers})
+    # The sanitizer's dlopen searches the program's RPATH, but not the newer RUNPATH.
+    add_link_options(${sanitizers} -Wl,--disable-new-dtags)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"

@@ -48,6 +48,7 @@ typedef void (*ProbeCheck)(const Probe *probe, int *tested, int *failed);
 
 static void check_receivers(ProbeKind kind, ProbeCheck check, int most_failures)
 {
+    test_device(); /* Skips before anything is allocated. */
     for (const LampPlan *plan = plans; plan < plans + COUNT_OF(plans); plan++) {
         Scene *scene = new_scene();
         add_emissive_lamps(scene, plan);
@@ -102,6 +103,7 @@ TEST(every_emitter_that_a_ray_can_find_has_a_chance)
 
 TEST(samples_follow_their_density_on_opaque_and_transmitting_surfaces)
 {
+    test_device(); /* Skips before anything is allocated. */
     const LampPlan plan = {5, 10, {0, 0, 0}, 1.0};
     Scene *scene = new_scene();
     add_emissive_lamps(scene, &plan);

@@ -51,6 +51,7 @@ static void check_agree(Moments runs, Moments expected)
 
 static void check_tree_agrees(HelioLightSampling other, bool has_punctuals)
 {
+    test_device(); /* Skips before anything is allocated. */
     for (int is_glass = 0; is_glass < 2; is_glass++) {
         Scene *scene = lit_subject(&usual_plan, is_glass, has_punctuals);
         check_agree(measure(scene, &usual_plan, HELIO_LIGHT_SAMPLING_TREE),
@@ -71,6 +72,7 @@ TEST(the_tree_agrees_with_no_light_sampling)
 
 TEST(the_picture_is_the_same_at_any_scale_or_place)
 {
+    test_device(); /* Skips before anything is allocated. */
     const LampPlan plans[] = {usual_plan,
                               {11, 30, {0, 0, 0}, 1e-3},
                               {11, 30, {0, 0, 0}, 1e4},

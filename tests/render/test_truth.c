@@ -1,4 +1,4 @@
-/* Scenes against another renderer. Each reference in truth/ holds the 4x4 block means of a Cycles
+/* Scenes against another renderer. The first references hold the 4x4 block means of a Cycles
  * 3.4.1 render at 128x128 and over 1,700 samples a pixel, with 64 bounces, a box filter, and no
  * clamping or denoising. */
 #include "support/devices.h"
@@ -48,12 +48,39 @@ TEST(a_texture_and_a_cutout_under_unequal_lights)
     check_against_reference("texture_alpha", 32768);
 }
 
+/* This reference is the whole picture, at 4,864 samples a pixel. */
+TEST(the_light_tree_has_a_fifth_of_the_error_under_many_lights)
+{
+    HelioRenderOptions options = helio_render_options_default();
+    options.device.kind = test_device();
+    HelioError error;
+    HelioImage reference;
+    CHECK_OK(helio_image_read("tests/render/truth/many_lights.pfm", &reference, &error), error);
+    Scene *scene = helio_scene_load("tests/render/truth/many_lights.gltf", NULL, &error);
+    CHECK_OK(scene, error);
+    options.width = reference.width;
+    options.height = reference.height;
+    options.samples = 16;
+    options.filter = HELIO_FILTER_BOX;
+    HelioImage by_tree = render_image(scene, &options, NULL);
+    options.techniques.light_sampling = HELIO_LIGHT_SAMPLING_POWER;
+    HelioImage by_power = render_image(scene, &options, NULL);
+    CHECK_BELOW(5.0 * compare_images(&by_tree, &reference, 0.0).relative_mse,
+                compare_images(&by_power, &reference, 0.0).relative_mse);
+    CHECK_NEAR(image_mean(&by_tree).y / image_mean(&reference).y, 1.0, 0.01);
+    helio_image_free(&by_tree);
+    helio_image_free(&by_power);
+    helio_image_free(&reference);
+    helio_scene_destroy(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cornell_box),
         cmocka_unit_test(a_mirror_and_glass_with_caustics),
         cmocka_unit_test(a_texture_and_a_cutout_under_unequal_lights),
+        cmocka_unit_test(the_light_tree_has_a_fifth_of_the_error_under_many_lights),
     };
     return run_on_each_device(tests);
 }
