@@ -26,8 +26,12 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 # Where scripts/get-oidn puts Open Image Denoise, which is loaded at run time.
 list(APPEND CMAKE_BUILD_RPATH ${PROJECT_SOURCE_DIR}/build/oidn/lib)
 
+add_custom_target(programs)
 add_subdirectory(src)
 add_subdirectory(apps/cli)
+add_subdirectory(apps/viewer)
+add_subdirectory(apps/mpi)
+add_subdirectory(python)
 
 if(HELIO_TESTS)
     enable_testing()

@@ -5,6 +5,7 @@
 #include "suggest.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SET_OPTION "--set"
@@ -16,7 +17,6 @@ enum {
 typedef struct Parser {
     Request *request;
     char **next;
-    int operand_count;
     const Option *required[MAX_REQUIRED]; /* Each is set to NULL once it is given. */
 } Parser;
 
@@ -163,8 +163,9 @@ static bool parse_words(Parser *parser)
         } else if (!options_ended && word[0] == '-') {
             if (!parse_option(parser, word))
                 return false;
-        } else if (parser->operand_count < request->command->operand_count) {
-            request->operands[parser->operand_count++] = word;
+        } else if (request->operand_count < request->command->operand_count ||
+                   request->command->takes_more_operands) {
+            request->operands[request->operand_count++] = word;
         } else {
             return refuse_with_usage(request->command, "unexpected argument", word);
         }
@@ -175,7 +176,7 @@ static bool parse_words(Parser *parser)
 static bool check_complete(const Parser *parser)
 {
     const Command *command = parser->request->command;
-    if (parser->operand_count < command->operand_count)
+    if (parser->request->operand_count < command->operand_count)
         return refuse_with_usage(command, "missing", "argument");
     for (size_t i = 0; i < MAX_REQUIRED; i++)
         if (parser->required[i])
@@ -200,10 +201,10 @@ static bool start_from_table(Parser *parser)
 static const Command *find_command(const char *name)
 {
     Suggestion nearest = {.typed = name};
-    for (const Command *command = commands; command->name; command++) {
-        if (strcmp(command->name, name) == 0)
-            return command;
-        suggestion_offer(&nearest, command->name);
+    for (const Command *const *command = commands; *command; command++) {
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+        suggestion_offer(&nearest, (*command)->name);
     }
     if (nearest.best)
         report_error("unknown command '%s'; did you mean %s?", name, nearest.best);
@@ -217,15 +218,28 @@ static const Command *find_command(const char *name)
 bool arguments_parse(char **words, Request *out)
 {
     *out = (Request){.command = find_command(words[0]), .words = words + 1};
+    size_t word_count = 1;
+    while (words[word_count])
+        word_count++;
+    out->operands = calloc(word_count, sizeof *out->operands);
+    if (!out->operands)
+        return refuse("out of memory");
     Parser parser = {.request = out, .next = out->words};
     return out->command && start_from_table(&parser) && parse_words(&parser) &&
            (out->help || check_complete(&parser));
+}
+
+void arguments_free(Request *request)
+{
+    free((void *)request->operands);
+    request->operands = NULL;
 }
 
 Request arguments_over_settings(const Request *request, const HelioSceneSettings *settings)
 {
     Request result = *request;
     result.settings = *settings;
+    result.operand_count = 0;
     result.outputs.count = 0;
     Parser parser = {.request = &result, .next = request->words};
     parse_words(&parser); /* It cannot fail: these words have passed once. */

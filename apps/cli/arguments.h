@@ -3,8 +3,9 @@
 
 #include "request.h"
 
-/* `words` starts with the command's name and ends with NULL. */
+/* `words` starts with the command's name and ends with NULL. Free `out` even on failure. */
 bool arguments_parse(char **words, Request *out);
+void arguments_free(Request *request);
 
 /* The same request, with its options laid over a scene file's settings instead of the defaults. */
 Request arguments_over_settings(const Request *request, const HelioSceneSettings *settings);

@@ -28,6 +28,11 @@ static void print_usage(const char *lead, const Command *command)
            command->usage);
 }
 
+static bool starts_section(const Command *command, const OptionGroup *group)
+{
+    return group == command->groups || strcmp(group[-1].title, group->title) != 0;
+}
+
 /* ---- For a terminal ------------------------------------------------------------------------ */
 
 /* Prints words in the help column, on a line that has reached `column` already. */
@@ -63,7 +68,8 @@ void help_print_command(const Command *command)
     print_usage("Usage: ", command);
     printf("\n%s Defaults are in square brackets.\n", command->summary);
     for (const OptionGroup *group = command->groups; group->title; group++) {
-        printf("\n%s:\n", group->title);
+        if (starts_section(command, group))
+            printf("\n%s:\n", group->title);
         for (const Option *option = group->options; option->name; option++)
             print_option(group, option);
     }
@@ -75,9 +81,9 @@ void help_print_overview(void)
 {
     printf("Heliograph %s, a physically based path tracer for NVIDIA GPUs and CPUs.\n\n",
            helio_version());
-    for (const Command *command = commands; command->name; command++) {
-        print_usage("  ", command);
-        printf("      %s\n", command->summary);
+    for (const Command *const *command = commands; *command; command++) {
+        print_usage("  ", *command);
+        printf("      %s\n", (*command)->summary);
     }
     printf("\n%s", general_details);
 }
@@ -103,9 +109,10 @@ static void print_section(const Command *command)
         printf("\n%s", command->details);
     const bool has_several_groups = command->groups[1].title != NULL;
     for (const OptionGroup *group = command->groups; group->title; group++) {
-        if (has_several_groups)
+        if (has_several_groups && starts_section(command, group))
             printf("\n### %s\n", group->title);
-        printf("\n| Option | Default | Meaning |\n|---|---|---|\n");
+        if (starts_section(command, group))
+            printf("\n| Option | Default | Meaning |\n|---|---|---|\n");
         for (const Option *option = group->options; option->name; option++)
             print_table_row(group, option);
     }
@@ -113,12 +120,12 @@ static void print_section(const Command *command)
 
 void help_print_reference(void)
 {
-    printf("<!-- Made from apps/cli/options.c by: "
+    printf("<!-- Made from the tables in apps/cli by: "
            "build/heliograph --help=markdown > docs/command-line.md -->\n\n"
            "# Command line\n\n");
-    for (const Command *command = commands; command->name; command++)
-        print_usage("    ", command);
+    for (const Command *const *command = commands; *command; command++)
+        print_usage("    ", *command);
     printf("\n%s", general_details);
-    for (const Command *command = commands; command->name; command++)
-        print_section(command);
+    for (const Command *const *command = commands; *command; command++)
+        print_section(*command);
 }

@@ -31,7 +31,7 @@ struct Option {
 
 /* Every list here ends with an entry whose first member is NULL. */
 typedef struct OptionGroup {
-    const char *title;
+    const char *title; /* Neighbours with one title are shown as one group. */
     const Option *options;
     bool keys; /* These are given as --set NAME=VALUE. */
 } OptionGroup;
@@ -42,9 +42,11 @@ struct Command {
     const char *summary;
     const char *details; /* Markdown, wrapped to suit a terminal. */
     int operand_count;
+    bool takes_more_operands;
     const OptionGroup *groups;
     ExitCode (*run)(const Request *request);
 };
 
-extern const Command commands[];
+extern const Command batch_command, view_command;
+extern const Command *const commands[]; /* Ending with NULL. */
 extern const char general_details[];

@@ -1,10 +1,11 @@
 /* What a command line asks for, and the commands that carry it out. */
 #pragma once
 
+#include "batch/request.h"
 #include "heliograph.h"
+#include "view.h"
 
 enum {
-    MAX_OPERANDS = 2,
     MAX_OUTPUTS = 16,
     MAX_FRAME = 99999,
     MAX_TRIALS = 1000,
@@ -32,16 +33,21 @@ typedef struct Command Command;
 typedef struct Request {
     const Command *command;
     char **words; /* Those after the command's name, ending with NULL. */
-    const char *operands[MAX_OPERANDS];
+    const char **operands;
+    int operand_count;
     bool help, quiet, json;
 
     HelioSceneSettings settings;
     HelioLoadOptions load;
     PathList outputs;
+    uint32_t passes; /* A bit for each HelioPass. */
     const char *stats_path;
     FrameRange frames;
     bool time_given, exposure_given, temporal;
     uint32_t trials; /* 0 unless asked for. */
+
+    BatchRequest batch;
+    ViewRequest view;
 
     double tolerance;
     const char *difference_path;

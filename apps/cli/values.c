@@ -166,6 +166,30 @@ static bool parse_paths(const Option *option, const char *text, void *field)
     return list->count < MAX_OUTPUTS && parse_text(option, text, &list->paths[list->count++]);
 }
 
+static bool is_pass(HelioPass pass, const char *word, size_t length)
+{
+    const char *name = helio_pass_name(pass);
+    return strlen(name) == length && strncmp(name, word, length) == 0;
+}
+
+static bool parse_passes(const Option *option, const char *text, void *field)
+{
+    (void)option;
+    for (const char *word = text;; word++) {
+        word += strspn(word, " ");
+        const size_t length = strcspn(word, ",");
+        HelioPass pass = 0;
+        while (pass < HELIO_PASS_COUNT && !is_pass(pass, word, length))
+            pass++;
+        if (pass == HELIO_PASS_COUNT)
+            return false;
+        *(uint32_t *)field |= 1U << pass;
+        word += length;
+        if (*word == '\0')
+            return true;
+    }
+}
+
 /* ---- Words or numbers ---------------------------------------------------------------------- */
 
 static bool parse_gamma(const Option *option, const char *text, void *field)
@@ -238,6 +262,8 @@ const ValueKind value_size = {parse_size, "WxH, two whole numbers", 1};
 const ValueKind value_size_words = {parse_size, "two whole numbers", 2};
 const ValueKind value_block = {parse_block, "two whole numbers", 2};
 const ValueKind value_frames = {parse_frames, "A:B, with A no more than B and both", 1};
+const ValueKind value_passes = {
+    parse_passes, "a list of albedo, normal, camera-normal, depth, distance, position or id", 1};
 const ValueKind value_denoiser = {parse_denoiser, "oidn or builtin", OPTIONAL_WORD};
 const ValueKind value_device = {parse_device, NULL, 1};
 const ValueKind value_environment = {parse_environment,

@@ -19,6 +19,7 @@ extern const ValueKind value_size;        /* HelioRenderOptions */
 extern const ValueKind value_size_words;  /* HelioRenderOptions */
 extern const ValueKind value_block;       /* uint32_t[2] */
 extern const ValueKind value_frames;      /* FrameRange */
+extern const ValueKind value_passes;      /* uint32_t */
 extern const ValueKind value_denoiser;    /* HelioDenoiser */
 extern const ValueKind value_device;      /* HelioDeviceOptions */
 extern const ValueKind value_environment; /* HelioWorldOptions */

@@ -79,18 +79,17 @@ static bool encode_bytes(const OutputFormat *format, const HelioImage *image,
     return ok;
 }
 
-bool helio_image_write(const HelioImage *image, const char *path, const HelioFinishOptions *finish,
-                       HelioError *error)
+bool helio_image_encode(const HelioImage *image, const char *name, const HelioFinishOptions *finish,
+                        void **data, size_t *size, HelioError *error)
 {
-    const OutputFormat *format = find_format(path, error);
+    const OutputFormat *format = find_format(name, error);
     if (!format)
         return false;
     if (!image->pixels || !image_check_size(image->width, image->height, NULL))
-        return error_set(error, HELIO_BAD_ARGUMENT, "%s: the image is empty or too large", path);
+        return error_set(error, HELIO_BAD_ARGUMENT, "%s: the image is empty or too large", name);
 
     char *encoded = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&encoded, &size);
+    FILE *stream = open_memstream(&encoded, size);
     if (!stream)
         return error_out_of_memory(error);
     bool ok = format->encode_radiance ? encode_radiance(format, image, stream, error)
@@ -98,7 +97,21 @@ bool helio_image_write(const HelioImage *image, const char *path, const HelioFin
     const bool complete = !ferror(stream);
     if (fclose(stream) != 0 || !complete || !encoded)
         ok = error_out_of_memory(error);
-    ok = ok ? helio_file_write(path, encoded, size, error) : error_prefix(error, "%s: ", path);
+    if (!ok) {
+        free(encoded);
+        return error_prefix(error, "%s: ", name);
+    }
+    *data = encoded;
+    return true;
+}
+
+bool helio_image_write(const HelioImage *image, const char *path, const HelioFinishOptions *finish,
+                       HelioError *error)
+{
+    void *encoded = NULL;
+    size_t size = 0;
+    const bool ok = helio_image_encode(image, path, finish, &encoded, &size, error) &&
+                    helio_file_write(path, encoded, size, error);
     free(encoded);
     return ok;
 }

@@ -34,7 +34,9 @@ HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, Vec2 place)
 {
     const float right = fmaf(place.x, 2.0f / (float)scene->width, -1.0f);
     const float up = fmaf(place.y, -2.0f / (float)scene->height, 1.0f);
-    return vec3(right * scene->camera.half_view.x, up * scene->camera.half_view.y, 0.0f);
+    const KernelCamera *camera = &scene->camera;
+    return vec3(fmaf(right, camera->half_view.x, camera->view_centre.x),
+                fmaf(up, camera->half_view.y, camera->view_centre.y), 0.0f);
 }
 
 HELIO_KERNEL Ray camera_ray(const KernelScene *scene, uint32_t x, uint32_t y, Sampler sampler)

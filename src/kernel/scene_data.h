@@ -47,7 +47,8 @@ typedef struct KernelCamera {
     Affine pose;         /* Looks down its -Z. */
     const Affine *steps; /* In place of `pose` when there are several. */
     uint32_t step_count;
-    Vec2 half_view; /* At distance 1, or anywhere when orthographic. */
+    Vec2 half_view;   /* At distance 1, or anywhere when orthographic. */
+    Vec2 view_centre; /* Where the middle of the picture is, in the same units. */
     bool orthographic;
     float aperture, focus_distance;
 } KernelCamera;

@@ -1,20 +1,9 @@
 /* The public renderer: compiles a scene for a device, takes its samples, and cleans the picture. */
-#include "base/clock.h"
-#include "render/cleaning.h"
-#include "render/history.h"
-#include "render/options.h"
-#include "render/probe.h"
-#include "scene/snapshot.h"
+#include "render/renderer.h"
 
-struct HelioRenderer {
-    ThreadPool *pool;
-    Device *device;
-    CompiledScene compiled;
-    Lighting lighting;
-    Sampling sampling;
-    Cleaning cleaning;
-    double build_seconds, render_seconds;
-};
+#include "base/clock.h"
+#include "render/options.h"
+#include "scene/snapshot.h"
 
 static bool prepare(HelioRenderer *renderer, const Scene *scene, HelioRenderOptions options,
                     HelioError *error)

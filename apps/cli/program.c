@@ -1,0 +1,61 @@
+#include "program.h"
+
+#include "arguments.h"
+#include "help.h"
+#include "options.h"
+#include "report.h"
+#include "stats.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static ExitCode run_command(char **words, Runner runner)
+{
+    Request request;
+    ExitCode code = arguments_parse(words, &request) ? EXIT_OK : EXIT_WRONG_CALL;
+    if (code == EXIT_OK && request.help) {
+        help_print_command(request.command);
+    } else if (code == EXIT_OK) {
+        report_set_quiet(request.quiet);
+        code = (runner ? runner : request.command->run)(&request);
+    }
+    arguments_free(&request);
+    return code;
+}
+
+static bool asks_for_version(char **words)
+{
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (strcmp(*words, "--version") == 0)
+            return true;
+    return false;
+}
+
+static ExitCode run(char **words, Runner runner)
+{
+    if (asks_for_version(words))
+        printf("heliograph %s\n", helio_version());
+    else if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
+        help_print_overview();
+    else if (strcmp(words[0], "--help=markdown") == 0)
+        help_print_reference();
+    else
+        return run_command(words, runner);
+    return EXIT_OK;
+}
+
+ExitCode program_run(int argc, char **argv, Runner runner)
+{
+    stats_start_clock();
+    if (argc < 2) {
+        report_error("missing command; try heliograph render SCENE, or see heliograph --help");
+        return EXIT_WRONG_CALL;
+    }
+    const ExitCode code = run(argv + 1, runner);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        report_error("cannot write to stdout: %s", strerror(errno));
+        return EXIT_FAILED;
+    }
+    return code;
+}

@@ -1,0 +1,168 @@
+/* What to render, and how. */
+#ifndef HELIOGRAPH_OPTIONS_H
+#define HELIOGRAPH_OPTIONS_H
+
+#include "device.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Changes to the scene's camera. A scene without one is framed automatically. */
+typedef struct HelioCameraOptions {
+    const char *name; /* A camera's name or index. NULL takes the first. */
+    bool has_eye, has_look_at, has_up;
+    double eye[3], look_at[3], up[3];
+    double fov_degrees;    /* Full and vertical. 0 keeps the camera's. */
+    double aperture;       /* Lens radius in scene units. Negative keeps the camera's. */
+    double focus_distance; /* Along the view axis. 0 keeps the camera's. */
+    /* An automatic camera then holds a model's whole animation, and is the same at every time. */
+    bool frames_whole_animation;
+    /* A pinhole's intrinsics in pixels, which replace the field of view unless `focal` is zeroes.
+     * The picture's top left corner is (0, 0), so an ordinary `centre` is half its size. */
+    double focal[2], centre[2];
+} HelioCameraOptions;
+
+typedef enum HelioEnvironmentKind {
+    HELIO_ENVIRONMENT_AUTO, /* The studio, unless the scene's own lights light its camera's view. */
+    HELIO_ENVIRONMENT_STUDIO,
+    HELIO_ENVIRONMENT_NONE,
+    HELIO_ENVIRONMENT_COLOR,
+    HELIO_ENVIRONMENT_FILE,
+} HelioEnvironmentKind;
+
+typedef enum HelioBackground {
+    HELIO_BACKGROUND_ENVIRONMENT,
+    HELIO_BACKGROUND_TRANSPARENT,
+    HELIO_BACKGROUND_COLOR,
+} HelioBackground;
+
+typedef struct HelioWorldOptions {
+    HelioEnvironmentKind environment;
+    const char *environment_path; /* An equirectangular image, whose centre faces +X. */
+    float environment_color[3];
+    float environment_strength;
+    float environment_rotation_degrees; /* About +Y, anticlockwise from above. */
+    HelioBackground background;         /* What camera rays see when they miss. */
+    float background_color[3];
+    bool clay; /* Makes every surface opaque, flat-shaded Lambert of `clay_color`. */
+    float clay_color[3];
+    bool ground;                  /* An unseen floor under the scene, which catches its shadow. */
+    bool ignores_punctual_lights; /* Leaves out point, spot and directional lights. */
+} HelioWorldOptions;
+
+typedef enum HelioSwitch {
+    HELIO_SWITCH_AUTO,
+    HELIO_SWITCH_ON,
+    HELIO_SWITCH_OFF,
+} HelioSwitch;
+
+typedef enum HelioAccel {
+    HELIO_ACCEL_BVH,
+    HELIO_ACCEL_AABB, /* One box an object. */
+    HELIO_ACCEL_NONE,
+} HelioAccel;
+
+typedef enum HelioSchedule {
+    HELIO_SCHEDULE_AUTO,
+    HELIO_SCHEDULE_MEGAKERNEL,
+    HELIO_SCHEDULE_WAVEFRONT,
+} HelioSchedule;
+
+typedef enum HelioLightSampling {
+    HELIO_LIGHT_SAMPLING_TREE,
+    HELIO_LIGHT_SAMPLING_POWER,
+    HELIO_LIGHT_SAMPLING_OFF, /* Light that no path could hit by chance is still sampled. */
+} HelioLightSampling;
+
+typedef enum HelioLobe {
+    HELIO_LOBE_PHONG,
+    HELIO_LOBE_BLINN,
+    HELIO_LOBE_MICROFACET,
+} HelioLobe;
+
+typedef struct HelioTechniques {
+    HelioAccel accel;
+    HelioSwitch spatial_splits; /* A slower build for faster rays. Auto weighs the sample count. */
+    HelioSchedule schedule;     /* GPU only. Auto is wavefront if either of the next two is set. */
+    HelioSwitch compaction;     /* Wavefront only. */
+    HelioSwitch material_sort;  /* Wavefront only. */
+    HelioLightSampling light_sampling;
+    HelioLobe lobe;         /* The model of glossy course materials. */
+    uint32_t light_samples; /* Whitted's shadow rays to each soft light. */
+    bool first_bounce_cache;
+    bool roulette;
+    bool antialias;
+} HelioTechniques;
+
+typedef enum HelioFilter {
+    HELIO_FILTER_BLACKMAN_HARRIS,
+    HELIO_FILTER_BOX,
+} HelioFilter;
+
+typedef enum HelioIntegrator {
+    HELIO_INTEGRATOR_PATH,
+    HELIO_INTEGRATOR_WHITTED,
+    HELIO_INTEGRATOR_NORMALS,
+} HelioIntegrator;
+
+typedef enum HelioDenoiser {
+    HELIO_DENOISER_NONE,
+    HELIO_DENOISER_OIDN, /* Open Image Denoise 2, which is loaded when it is asked for. */
+    HELIO_DENOISER_BUILTIN,
+    HELIO_DENOISER_BEST, /* The first of those two that is present. */
+} HelioDenoiser;
+
+/* What the frames of one sequence have shown so far, for temporal denoising. */
+typedef struct HelioHistory HelioHistory;
+
+/* An empty history, or NULL without memory. Destroy it after the renderers that use it. */
+HELIO_API HelioHistory *helio_history_create(void);
+HELIO_API void helio_history_destroy(HelioHistory *history);
+
+/* Ways to a clean picture from fewer samples, each with some bias. Zeroes turn them off. */
+typedef struct HelioCleaningOptions {
+    float noise; /* A pixel stops once its standard error is under this times (its value + 0.1). */
+    float clamp; /* The most radiance that one scattered light may add to a sample. */
+    HelioDenoiser denoiser;
+    bool radiance_cache;
+    /* The picture is averaged with these frames of the same scene, and then joins them. Finish one
+     * frame before creating the next one's renderer. */
+    HelioHistory *history;
+} HelioCleaningOptions;
+
+/* Renderers, on any machines, that share the samples of one picture. All make the same calls with
+ * the same scene and options, and all get the bits that one alone would. Zeroes are no team. */
+typedef struct HelioTeam {
+    uint32_t rank, size;
+    /* Replaces each value with its wrapping sum over the team. Every member calls it in step. */
+    bool (*sum)(void *user, uint64_t *values, size_t count);
+    void *user;
+} HelioTeam;
+
+typedef struct HelioRenderOptions {
+    uint32_t width, height; /* In pixels. */
+    uint32_t samples;       /* A pixel. */
+    uint32_t max_bounces;   /* Scattering events: 0 shows emitters, 1 is direct light. */
+    uint64_t seed;
+    HelioFilter filter;
+    HelioIntegrator integrator;
+    double time, shutter; /* In seconds. The shutter opens at `time`. */
+    HelioDeviceOptions device;
+    HelioCameraOptions camera;
+    HelioWorldOptions world;
+    HelioTechniques techniques;
+    HelioLog log;
+    HelioCleaningOptions cleaning;
+    double time_limit;    /* Sampling stops after about this many seconds. 0 is no limit. */
+    bool meters_exposure; /* Whether to find the `exposure` of HelioRenderStats. */
+    HelioTeam team;
+} HelioRenderOptions;
+
+HELIO_API HelioRenderOptions helio_render_options_default(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,53 @@
+/* Passes: what the camera sees at each pixel, other than light. */
+#ifndef HELIOGRAPH_PASSES_H
+#define HELIOGRAPH_PASSES_H
+
+#include "renderer.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each is 0 where the camera sees no surface. */
+typedef enum HelioPass {
+    HELIO_PASS_ALBEDO,
+    HELIO_PASS_NORMAL,        /* The shading normal, in the world. */
+    HELIO_PASS_CAMERA_NORMAL, /* The same, with +X right, +Y up and +Z towards the camera. */
+    HELIO_PASS_DEPTH,         /* Along the view axis. */
+    HELIO_PASS_DISTANCE,      /* From the eye. */
+    HELIO_PASS_POSITION,      /* In the world. */
+    HELIO_PASS_ID,            /* The object, counted from 1. */
+    HELIO_PASS_COUNT,
+} HelioPass;
+
+/* As the command line spells it, such as "camera-normal"; or NULL if there is no such pass. */
+HELIO_API const char *helio_pass_name(HelioPass pass);
+
+/* 1 or 3. */
+HELIO_API uint32_t helio_pass_channels(HelioPass pass);
+
+typedef struct HelioPassImage {
+    HelioPass pass;
+    uint32_t width, height;
+    float *values; /* The channels of each pixel in turn, top row first. */
+} HelioPassImage;
+
+/* Traces a pass of the renderer's present view, at any time, without disturbing its picture. */
+HELIO_API bool helio_renderer_pass(HelioRenderer *renderer, HelioPass pass, HelioPassImage *out,
+                                   HelioError *error);
+
+/* Frees the values and zeroes `image`. */
+HELIO_API void helio_pass_free(HelioPassImage *image);
+
+/* Writes one pass as an .exr or .pfm file, whole or not at all. */
+HELIO_API bool helio_pass_write(const HelioPassImage *image, const char *path, HelioError *error);
+
+/* Writes an .exr file that holds the picture, and each pass as a layer. */
+HELIO_API bool helio_image_write_layers(const HelioImage *image, const HelioPassImage *passes,
+                                        size_t pass_count, const char *path, HelioError *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,98 @@
+/* Rendering. */
+#ifndef HELIOGRAPH_RENDERER_H
+#define HELIOGRAPH_RENDERER_H
+
+#include "scene.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct HelioRenderer HelioRenderer;
+
+typedef struct HelioRenderStats {
+    HelioDeviceInfo device;
+    uint32_t samples; /* So far, in the pixels that have the most. */
+    uint64_t paths;
+    uint64_t rays;                /* Closest-hit and shadow rays really traced. */
+    double build_seconds;         /* Starting the device, compiling the scene and uploading it. */
+    double render_seconds;        /* Tracing, and reading the film back. */
+    uint64_t device_memory_bytes; /* Held on the GPU; 0 for the CPU. */
+    double denoise_seconds;
+    /* What was chosen. Give the same to later frames, so that a sequence does not flicker. */
+    HelioDenoiser denoiser;
+    HelioEnvironmentKind environment;
+    float exposure; /* The stops that keep an 8-bit picture from being white or black; often 0. */
+} HelioRenderStats;
+
+/* Told the share of the work done, from 0 to 1. Returning false cancels the render. */
+typedef bool (*HelioProgress)(void *user, double fraction);
+
+/* Compiles `scene` for the chosen device, and borrows it until the renderer is destroyed. */
+HELIO_API HelioRenderer *helio_renderer_create(const HelioScene *scene,
+                                               const HelioRenderOptions *options,
+                                               HelioError *error);
+HELIO_API void helio_renderer_destroy(HelioRenderer *renderer);
+
+/* Takes the samples that remain, and gives their mean in `out`; free it with helio_image_free.
+ * `progress` may be NULL. After a cancel, another call carries on to the same bits. */
+HELIO_API bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void *user,
+                                     HelioImage *out, HelioError *error);
+
+HELIO_API HelioRenderStats helio_renderer_stats(const HelioRenderer *renderer);
+
+/* ---- One renderer for many pictures -------------------------------------------------------- */
+
+/* A renderer keeps its device, so the `device` of later options is ignored. After one of the next
+ * three functions fails, there is no picture until one succeeds. Each starts the counts anew. */
+
+/* Starts the device alone. `log` may be NULL. helio_renderer_create is this and a load. */
+HELIO_API HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const HelioLog *log,
+                                             HelioError *error);
+
+/* Compiles `scene` in place of the last one, and borrows it until the next load. */
+HELIO_API bool helio_renderer_load(HelioRenderer *renderer, const HelioScene *scene,
+                                   const HelioRenderOptions *options, HelioError *error);
+
+/* Begins another picture of the loaded scene. It is quick, unless a change calls for new trees: of
+ * time, shutter, clay, ground, lobe, accel or spatial splits, or to or from Whitted. */
+HELIO_API bool helio_renderer_restart(HelioRenderer *renderer, const HelioRenderOptions *options,
+                                      HelioError *error);
+
+/* The camera in use when the shutter opens, with every member of its pose and lens filled in. An
+ * orthographic one has a `fov_degrees` of 0. */
+HELIO_API HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer);
+
+/* ---- Watching a picture form --------------------------------------------------------------- */
+
+/* Samples for about `seconds`, and at least once, unless the picture is finished already. */
+HELIO_API bool helio_renderer_advance(HelioRenderer *renderer, double seconds, bool *is_finished,
+                                      HelioError *error);
+
+/* The picture from the samples so far, of which there must be one. With a history, taking it
+ * finishes the frame. Free `out` with helio_image_free. */
+HELIO_API bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError *error);
+
+/* Gives up the picture: sampling soon fails with HELIO_CANCELLED, and goes on failing until a
+ * restart or a load begins. Unlike the rest, this may be called from any thread at any time. */
+HELIO_API void helio_renderer_interrupt(HelioRenderer *renderer);
+
+/* ---- Compiling in one process and rendering in another ------------------------------------- */
+
+/* Compiles `scene` for the kind of device in `options`, which must not be automatic, and writes it
+ * to the empty file `descriptor`. No GPU is touched. Only this build can read the result, and it
+ * trusts what it reads: it is for passing on, not for keeping. */
+HELIO_API bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options,
+                                int descriptor, HelioError *error);
+
+/* Loads what was packed; the caller may then close `descriptor`. From here until the next load,
+ * options must give the camera's eye and target, must name the environment, and may not differ from
+ * those of the packing in anything that calls for new trees. */
+HELIO_API bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
+                                          const HelioRenderOptions *options, HelioError *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

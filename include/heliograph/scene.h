@@ -1,0 +1,77 @@
+/* Scenes from files. */
+#ifndef HELIOGRAPH_SCENE_H
+#define HELIOGRAPH_SCENE_H
+
+#include "image.h"
+#include "options.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct HelioScene HelioScene;
+
+/* Zeroes are defaults. */
+typedef struct HelioLoadOptions {
+    const char *asset_root; /* The folder that referenced files must lie under. */
+    uint32_t thread_count;  /* 0 uses every core that the process may. */
+    /* Choices within a glTF file, each a name or an index. */
+    const char *scene;     /* NULL takes the file's default. */
+    const char *animation; /* NULL takes the first, and others that move other things. "none" is the
+                              rest pose. */
+    const char *variant;   /* Of the materials. NULL takes none. */
+} HelioLoadOptions;
+
+/* The defaults, overlaid with what the scene file itself asks for. */
+typedef struct HelioSceneSettings {
+    HelioRenderOptions render;
+    HelioFinishOptions finish;
+    double frames_per_second; /* Frame N is at time N / frames_per_second. */
+    const char *output_name;  /* A base name with no folder or extension, or NULL. */
+} HelioSceneSettings;
+
+typedef struct HelioSceneInfo {
+    uint64_t triangles; /* Each instance counts. */
+    uint64_t shapes;    /* Analytic ones. */
+    uint64_t objects;
+    uint64_t emissive_objects;
+    uint64_t lights; /* Point, spot and directional. */
+    uint64_t images;
+    double bounds[2][3]; /* Minimum and maximum at time 0, without infinite planes. */
+    double duration;     /* The time of the last key frame, in seconds. */
+} HelioSceneInfo;
+
+typedef enum HelioSceneList {
+    HELIO_SCENE_MATERIALS, /* Names, which may be empty. */
+    HELIO_SCENE_CAMERAS,   /* Names, which may be empty. */
+    HELIO_SCENE_WARNINGS,
+    HELIO_SCENE_FILES, /* Every file that the scene refers to, its own first. */
+    /* Names, which may be empty, of what HelioLoadOptions can choose. */
+    HELIO_SCENE_SCENES,
+    HELIO_SCENE_ANIMATIONS,
+    HELIO_SCENE_VARIANTS,
+} HelioSceneList;
+
+/* Reads a scene in any supported format, told by its content. `options` may be NULL. */
+HELIO_API HelioScene *helio_scene_load(const char *path, const HelioLoadOptions *options,
+                                       HelioError *error);
+HELIO_API void helio_scene_destroy(HelioScene *scene);
+
+/* Strings returned by these three live as long as the scene. */
+HELIO_API HelioSceneSettings helio_scene_settings(const HelioScene *scene);
+HELIO_API HelioSceneInfo helio_scene_info(const HelioScene *scene);
+/* Returns entry `index` of a list, as valid UTF-8, or NULL past its end. Files keep their bytes. */
+HELIO_API const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_t index);
+
+/* The minimum and maximum of the posed scene at `time`, without infinite planes. */
+HELIO_API void helio_scene_bounds(const HelioScene *scene, double time, double bounds[2][3]);
+
+/* Writes a sphere list of `count` random spheres, whole or not at all. */
+HELIO_API bool helio_generate_spheres(const char *path, uint32_t count, uint64_t seed,
+                                      HelioError *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
