@@ -175,7 +175,9 @@ int main(int argc, char **argv)
     contest.options = clay_view(argv + 2);
     Scene *scene = helio_scene_load(argv[1], NULL, error);
     contest.pool = scene ? pool_create(1, error) : NULL;
-    contest.device = contest.pool ? device_open(&contest.options, contest.pool, error) : NULL;
+    contest.device = contest.pool ? device_open(&contest.options.device, &contest.options.log,
+                                                contest.pool, error)
+                                  : NULL;
     require(contest.device, error->message);
     const double build_seconds = build_ours(&contest, scene, HELIO_SWITCH_OFF);
     collect_rays(&contest);

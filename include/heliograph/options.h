@@ -132,7 +132,8 @@ typedef struct HelioCleaningOptions {
 } HelioCleaningOptions;
 
 /* Renderers, on any machines, that share the samples of one picture. All make the same calls with
- * the same scene and options, and all get the bits that one alone would. Zeroes are no team. */
+ * the same scene and options, and all get the bits that one alone would, from
+ * helio_renderer_render. Zeroes are no team. */
 typedef struct HelioTeam {
     uint32_t rank, size;
     /* Replaces each value with its wrapping sum over the team. Every member calls it in step. */

@@ -46,7 +46,8 @@ HELIO_API HelioRenderStats helio_renderer_stats(const HelioRenderer *renderer);
 /* A renderer keeps its device, so the `device` of later options is ignored. After one of the next
  * three functions fails, there is no picture until one succeeds. Each starts the counts anew. */
 
-/* Starts the device alone. `log` may be NULL. helio_renderer_create is this and a load. */
+/* Starts the device alone. `device` and `log` may be NULL. helio_renderer_create is this and a
+ * load. */
 HELIO_API HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const HelioLog *log,
                                              HelioError *error);
 
@@ -60,7 +61,7 @@ HELIO_API bool helio_renderer_restart(HelioRenderer *renderer, const HelioRender
                                       HelioError *error);
 
 /* The camera in use when the shutter opens, with every member of its pose and lens filled in. An
- * orthographic one has a `fov_degrees` of 0. */
+ * orthographic one has a `fov_degrees` of 0. Its `name` is the pointer that the options had. */
 HELIO_API HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer);
 
 /* ---- Watching a picture form --------------------------------------------------------------- */
@@ -73,8 +74,9 @@ HELIO_API bool helio_renderer_advance(HelioRenderer *renderer, double seconds, b
  * finishes the frame. Free `out` with helio_image_free. */
 HELIO_API bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError *error);
 
-/* Gives up the picture: sampling soon fails with HELIO_CANCELLED, and goes on failing until a
- * restart or a load begins. Unlike the rest, this may be called from any thread at any time. */
+/* Gives up the picture: sampling, and taking it or a pass, soon fail with HELIO_CANCELLED, until
+ * the next restart or load begins. Unlike the rest, this may be called from any thread at any time.
+ */
 HELIO_API void helio_renderer_interrupt(HelioRenderer *renderer);
 
 /* ---- Compiling in one process and rendering in another ------------------------------------- */

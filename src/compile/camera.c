@@ -57,6 +57,11 @@ static bool make_automatic_camera(const Compiler *compiler, View *view)
                        compiler->error);
 }
 
+static bool has_intrinsics(const HelioCameraOptions *camera)
+{
+    return camera->focal[0] > 0.0;
+}
+
 static bool choose_view(const Compiler *compiler, View *view)
 {
     const Scene *scene = compiler->scene;
@@ -70,8 +75,11 @@ static bool choose_view(const Compiler *compiler, View *view)
     } else if (scene->cameras.count > 0) {
         *camera = scene->cameras.items[0];
     }
-    if (changes->fov_degrees > 0.0) {
+    if (changes->fov_degrees > 0.0 || has_intrinsics(changes)) {
         camera->fov_degrees = changes->fov_degrees;
+        if (has_intrinsics(changes))
+            camera->fov_degrees = 2.0 * atan(0.5 * compiler->options->height / changes->focal[1]) /
+                                  RADIANS_PER_DEGREE;
         camera->orthographic_height = 0.0;
     }
     if (changes->aperture >= 0.0)
@@ -99,6 +107,29 @@ static Transform view_pose(const void *view, double time)
     return transform_look_along(key.eye, point_sub(key.look_at, key.eye), key.up);
 }
 
+static void apply_intrinsics(const HelioRenderOptions *options, KernelCamera *camera)
+{
+    const double *focal = options->camera.focal;
+    const double *centre = options->camera.centre;
+    const double middle[2] = {0.5 * options->width, 0.5 * options->height};
+    camera->half_view = vec2((float)(middle[0] / focal[0]), (float)(middle[1] / focal[1]));
+    camera->view_centre = vec2((float)((middle[0] - centre[0]) / focal[0]),
+                               (float)((centre[1] - middle[1]) / focal[1]));
+}
+
+static HelioCameraOptions describe_view(const View *view, const CameraKey *key)
+{
+    HelioCameraOptions chosen = *view->changes;
+    chosen.has_eye = chosen.has_look_at = chosen.has_up = true;
+    point_to_array(key->eye, chosen.eye);
+    point_to_array(key->look_at, chosen.look_at);
+    point_to_array(key->up, chosen.up);
+    chosen.fov_degrees = view->camera.orthographic_height > 0.0 ? 0.0 : view->camera.fov_degrees;
+    chosen.aperture = view->camera.aperture;
+    chosen.focus_distance = view->camera.focus_distance;
+    return chosen;
+}
+
 bool compile_camera(const Compiler *compiler, CompiledScene *out)
 {
     const HelioRenderOptions *options = compiler->options;
@@ -124,7 +155,9 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out)
         steps[i] = affine_from_transform(&motion.steps[i], out->origin);
     out->kernel.features |= motion.count > 1 ? FEATURE_MOTION : 0;
 
-    const Camera *camera = &view.camera;
+    Camera *camera = &view.camera;
+    if (camera->focus_distance == 0.0)
+        camera->focus_distance = to_target;
     const bool orthographic = camera->orthographic_height > 0.0;
     const double half_height = orthographic ? 0.5 * camera->orthographic_height
                                             : tan(0.5 * camera->fov_degrees * RADIANS_PER_DEGREE);
@@ -135,8 +168,10 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out)
             vec2((float)(half_height * options->width / options->height), (float)half_height),
         .orthographic = orthographic,
         .aperture = (float)camera->aperture,
-        .focus_distance =
-            (float)(camera->focus_distance > 0.0 ? camera->focus_distance : to_target),
+        .focus_distance = (float)camera->focus_distance,
     };
+    if (has_intrinsics(&options->camera))
+        apply_intrinsics(options, &out->kernel.camera);
+    out->camera = describe_view(&view, &key);
     return true;
 }

@@ -34,7 +34,7 @@ KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addre
     return scene;
 }
 
-static void bind_to_host(CompiledScene *compiled)
+void compiled_scene_bind_to_host(CompiledScene *compiled)
 {
     void *addresses[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++)
@@ -43,12 +43,43 @@ static void bind_to_host(CompiledScene *compiled)
     compiled->kernel.tables = &kernel_tables;
 }
 
+void compiled_scene_clear(CompiledScene *compiled)
+{
+    CompiledScene cleared = {.environment = compiled->environment};
+    for (int i = 0; i < BUFFER_COUNT; i++) {
+        if (i < FIRST_ENVIRONMENT_BUFFER)
+            buffer_free(&compiled->buffers[i]);
+        cleared.buffers[i] = compiled->buffers[i];
+    }
+    buffer_free(&compiled->texels);
+    *compiled = cleared;
+}
+
 void compiled_scene_free(CompiledScene *compiled)
 {
-    for (int i = 0; i < BUFFER_COUNT; i++)
+    compiled_scene_clear(compiled);
+    for (int i = FIRST_ENVIRONMENT_BUFFER; i < BUFFER_COUNT; i++)
         buffer_free(&compiled->buffers[i]);
-    helio_image_free(&compiled->environment);
+    helio_image_free(&compiled->environment.image);
     *compiled = (CompiledScene){0};
+}
+
+static bool same_clay(const HelioWorldOptions *a, const HelioWorldOptions *b)
+{
+    bool same = a->clay == b->clay;
+    for (int i = 0; a->clay && i < 3; i++)
+        same &= a->clay_color[i] == b->clay_color[i];
+    return same;
+}
+
+bool options_share_geometry(const HelioRenderOptions *a, const HelioRenderOptions *b)
+{
+    return a->time == b->time && a->shutter == b->shutter && same_clay(&a->world, &b->world) &&
+           a->world.ground == b->world.ground && a->techniques.lobe == b->techniques.lobe &&
+           a->techniques.accel == b->techniques.accel &&
+           a->techniques.spatial_splits == b->techniques.spatial_splits &&
+           (a->integrator == HELIO_INTEGRATOR_WHITTED) ==
+               (b->integrator == HELIO_INTEGRATOR_WHITTED);
 }
 
 /* Floats are densest near zero, so a scene that lies far from it is moved there. */
@@ -77,14 +108,15 @@ static bool has_vertex_normals(const Compiler *compiler)
 
 bool compile_geometry(const Compiler *compiler, CompiledScene *out)
 {
+    compiled_scene_clear(out);
     if (!choose_origin(compiler, out) || !compile_materials(compiler, out) ||
         !compile_objects(compiler, out))
         return false;
-    bind_to_host(out);
+    compiled_scene_bind_to_host(out);
     const bool ok = compile_trees(compiler, out);
     out->kernel.features |= has_vertex_normals(compiler) ? FEATURE_VERTEX_NORMALS : 0U;
     out->geometry_features = out->kernel.features;
-    bind_to_host(out);
+    compiled_scene_bind_to_host(out);
     return ok;
 }
 
@@ -136,6 +168,7 @@ static void apply_settings(const HelioRenderOptions *options, KernelScene *kerne
 bool compile_view(const Compiler *compiler, CompiledScene *out)
 {
     out->kernel.features = out->geometry_features;
+    out->techniques = compiler->options->techniques;
     apply_settings(compiler->options, &out->kernel);
     Brightness brightness = {0};
     if (!compile_camera(compiler, out) || !compile_environment(compiler, out, &brightness) ||
@@ -146,6 +179,6 @@ bool compile_view(const Compiler *compiler, CompiledScene *out)
     if (has_unlit_material(out))
         brightness.typical = max_float(brightness.typical, 1.0f);
     out->kernel.film.scale = choose_film_scale(&brightness);
-    bind_to_host(out);
+    compiled_scene_bind_to_host(out);
     return true;
 }

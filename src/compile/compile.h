@@ -25,19 +25,38 @@ typedef enum BufferName {
     BUFFER_EMITTERS,
     BUFFER_LIGHT_NODES,
     BUFFER_LIGHT_TRAILS,
-    BUFFER_ENVIRONMENT_ROWS,
-    BUFFER_ENVIRONMENT_COLUMNS,
     BUFFER_CAMERA_STEPS,
+    BUFFER_ENVIRONMENT_ROWS, /* These last as long as the environment's map. */
+    BUFFER_ENVIRONMENT_COLUMNS,
     BUFFER_COUNT,
     FIRST_VIEW_BUFFER = BUFFER_OBJECTS,
+    FIRST_ENVIRONMENT_BUFFER = BUFFER_ENVIRONMENT_ROWS,
 } BufferName;
+
+/* Tells maps apart. For a file, it changes with the content. */
+typedef struct MapSource {
+    uint64_t kind, device, inode, size, seconds, nanoseconds;
+} MapSource;
+
+/* Slow to read and to make tables for, so it is kept until a view needs another. */
+typedef struct EnvironmentMap {
+    HelioImage image;
+    MapSource source;
+    uint64_t version; /* Counts the maps that there have been. */
+    float density_scale;
+    Vec3 mean;
+    float brightest;
+} EnvironmentMap;
 
 /* A zeroed one is empty. It borrows the images of the scene that it was compiled from. */
 typedef struct CompiledScene {
     KernelScene kernel; /* Pointing into `buffers`. */
     Buffer buffers[BUFFER_COUNT];
-    HelioImage environment;
-    uint32_t world_root; /* The node where traversal starts. */
+    Buffer texels; /* The scene's images, when it was unpacked and has no scene to borrow from. */
+    EnvironmentMap environment;
+    HelioTechniques techniques;
+    HelioCameraOptions camera; /* As it was chosen. */
+    uint32_t world_root;       /* The node where traversal starts. */
     uint32_t geometry_features;
     bool has_blended_alpha;
     Point origin;  /* The point of the scene that is the kernel's origin. */
@@ -59,8 +78,11 @@ typedef struct Compiler {
 
 extern const KernelTables kernel_tables;
 
-/* Materials, meshes, shapes and the trees over them. */
+/* Materials, meshes, shapes and the trees over them, in place of any that `out` has. */
 bool compile_geometry(const Compiler *compiler, CompiledScene *out);
+
+/* Whether geometry that was compiled with one serves the other. */
+bool options_share_geometry(const HelioRenderOptions *a, const HelioRenderOptions *b);
 
 /* Camera, environment, lights and settings. The environment must not be left automatic. */
 bool compile_view(const Compiler *compiler, CompiledScene *out);
@@ -68,4 +90,9 @@ bool compile_view(const Compiler *compiler, CompiledScene *out);
 /* The kernel's view of the scene, when its buffers are at `addresses`. */
 KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addresses[BUFFER_COUNT]);
 
+/* Points `compiled->kernel` at its own buffers. */
+void compiled_scene_bind_to_host(CompiledScene *compiled);
+
+/* Frees all but the environment's map. */
+void compiled_scene_clear(CompiledScene *compiled);
 void compiled_scene_free(CompiledScene *compiled);

@@ -6,6 +6,7 @@
 #include "compile/studio.h"
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 typedef struct RowSummary {
     double weight;
@@ -52,14 +53,25 @@ static void build_row_task(void *context, size_t row)
     free(weights);
 }
 
-static bool build_tables(ThreadPool *pool, CompiledScene *out, Brightness *brightness)
+static KernelEnvironment unscaled_environment(const EnvironmentMap *map)
 {
-    KernelEnvironment *map = &out->kernel.environment;
-    const size_t row_count = (size_t)map->height + 1;
+    return (KernelEnvironment){
+        .texels = {.memory = map->image.pixels},
+        .width = (int32_t)map->image.width,
+        .height = (int32_t)map->image.height,
+        .density_scale = map->density_scale,
+    };
+}
+
+static bool build_tables(ThreadPool *pool, CompiledScene *out)
+{
+    EnvironmentMap *kept = &out->environment;
+    const KernelEnvironment map = unscaled_environment(kept);
+    const size_t row_count = (size_t)map.height + 1;
     TableBuilder builder = {
-        .map = map,
+        .map = &map,
         .columns = buffer_allocate(&out->buffers[BUFFER_ENVIRONMENT_COLUMNS],
-                                   row_count * ((size_t)map->width + 1), sizeof(DistributionEntry)),
+                                   row_count * ((size_t)map.width + 1), sizeof(DistributionEntry)),
         .rows = calloc(row_count, sizeof(RowSummary)),
     };
     DistributionEntry *rows =
@@ -76,64 +88,93 @@ static bool build_tables(ThreadPool *pool, CompiledScene *out, Brightness *brigh
             brightest = max_float(brightest, builder.rows[i].brightest);
         }
         const double total = distribution_build(weights, (uint32_t)row_count, rows);
-        map->density_scale = total > 1e-30 ? (float)(1.0 / total) : 0.0f;
-        brightness->environment_mean =
-            vec3_mul(point_to_vec3(point_scale(radiance, 0.25 / M_PI)), map->scale);
-        brightness->brightest = brightest * vec3_max_component(map->scale);
+        kept->density_scale = total > 1e-30 ? (float)(1.0 / total) : 0.0f;
+        kept->mean = point_to_vec3(point_scale(radiance, 0.25 / M_PI));
+        kept->brightest = brightest;
     }
     free(weights);
     free(builder.rows);
     return ok && !builder.out_of_memory;
 }
 
-/* Leaves `image` empty for a uniform environment, which scattered rays sample perfectly. */
-static bool load_map(const Compiler *compiler, uint32_t features, HelioImage *image)
+/* Scattered rays sample a uniform environment perfectly. But only shadow rays pass objects that
+ * cast no shadow, so then even that is sampled. */
+static bool needs_map(HelioEnvironmentKind kind, uint32_t features)
 {
-    const HelioWorldOptions *world = &compiler->options->world;
+    return kind == HELIO_ENVIRONMENT_FILE || kind == HELIO_ENVIRONMENT_STUDIO ||
+           (kind == HELIO_ENVIRONMENT_COLOR && (features & FEATURE_SHADOWLESS));
+}
+
+static bool load_map(const HelioWorldOptions *world, HelioImage *image, HelioError *error)
+{
     if (world->environment == HELIO_ENVIRONMENT_FILE)
-        return image_read_radiance(world->environment_path, image, compiler->error);
+        return image_read_radiance(world->environment_path, image, error);
     if (world->environment == HELIO_ENVIRONMENT_STUDIO)
-        return studio_create(image, compiler->error);
-    /* Only shadow rays pass objects that cast no shadow, so then even that is sampled. */
-    if (world->environment == HELIO_ENVIRONMENT_COLOR && (features & FEATURE_SHADOWLESS)) {
-        if (!image_create(1, 16, image, compiler->error))
-            return false;
-        for (uint32_t i = 0; i < 4 * image->height; i++)
-            image->pixels[i] = 1.0f;
-    }
+        return studio_create(image, error);
+    if (!image_create(1, 16, image, error))
+        return false;
+    for (uint32_t i = 0; i < 4 * image->height; i++)
+        image->pixels[i] = 1.0f;
+    return true;
+}
+
+static MapSource identify_map(const HelioWorldOptions *world)
+{
+    struct stat file;
+    if (world->environment != HELIO_ENVIRONMENT_FILE || stat(world->environment_path, &file) != 0)
+        return (MapSource){.kind = world->environment};
+    return (MapSource){
+        .kind = world->environment,
+        .device = file.st_dev,
+        .inode = file.st_ino,
+        .size = (uint64_t)file.st_size,
+        .seconds = (uint64_t)file.st_ctim.tv_sec,
+        .nanoseconds = (uint64_t)file.st_ctim.tv_nsec,
+    };
+}
+
+static bool update_map(const Compiler *compiler, CompiledScene *out)
+{
+    EnvironmentMap *map = &out->environment;
+    const MapSource source = identify_map(&compiler->options->world);
+    if (memcmp(&source, &map->source, sizeof source) == 0)
+        return true;
+    helio_image_free(&map->image);
+    *map = (EnvironmentMap){.version = map->version + 1};
+    if (!load_map(&compiler->options->world, &map->image, compiler->error))
+        return false;
+    if (!build_tables(compiler->pool, out))
+        return error_out_of_memory(compiler->error);
+    map->source = source;
     return true;
 }
 
 bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightness *brightness)
 {
     const HelioWorldOptions *world = &compiler->options->world;
-    helio_image_free(&out->environment);
-    if (!load_map(compiler, out->kernel.features, &out->environment))
+    const bool has_map = needs_map(world->environment, out->kernel.features);
+    if (has_map && !update_map(compiler, out))
         return false;
+    out->kernel.features |= has_map ? FEATURE_ENVIRONMENT_MAP : 0U;
+    const EnvironmentMap uniform = {.mean = vec3_splat(1.0f)};
+    const EnvironmentMap *map = has_map ? &out->environment : &uniform;
+
     Vec3 color = vec3_splat(world->environment == HELIO_ENVIRONMENT_NONE ? 0.0f : 1.0f);
     if (world->environment == HELIO_ENVIRONMENT_COLOR)
         color = vec3_from_array(world->environment_color);
     const double angle = world->environment_rotation_degrees * RADIANS_PER_DEGREE;
-    KernelEnvironment *map = &out->kernel.environment;
-    *map = (KernelEnvironment){
-        .texels = {.memory = out->environment.pixels},
-        .width = (int32_t)out->environment.width,
-        .height = (int32_t)out->environment.height,
-        .scale = vec3_scale(color, world->environment_strength),
-        .rotation = vec2((float)cos(angle), (float)sin(angle)),
-        .hidden = world->background != HELIO_BACKGROUND_ENVIRONMENT,
-        .transparent = world->background == HELIO_BACKGROUND_TRANSPARENT,
-    };
+    KernelEnvironment *sky = &out->kernel.environment;
+    *sky = unscaled_environment(map);
+    sky->scale = vec3_scale(color, world->environment_strength);
+    sky->rotation = vec2((float)cos(angle), (float)sin(angle));
+    sky->hidden = world->background != HELIO_BACKGROUND_ENVIRONMENT;
+    sky->transparent = world->background == HELIO_BACKGROUND_TRANSPARENT;
     if (world->background == HELIO_BACKGROUND_COLOR)
-        map->background = vec3_from_array(world->background_color);
+        sky->background = vec3_from_array(world->background_color);
 
-    brightness->environment_mean = map->scale;
-    if (out->environment.pixels) {
-        out->kernel.features |= FEATURE_ENVIRONMENT_MAP;
-        if (!build_tables(compiler->pool, out, brightness))
-            return error_out_of_memory(compiler->error);
-    }
+    brightness->environment_mean = vec3_mul(map->mean, sky->scale);
     brightness->typical = vec3_max_component(brightness->environment_mean);
-    brightness->brightest = max_float(brightness->brightest, vec3_max_component(map->background));
+    brightness->brightest = max_float(map->brightest * vec3_max_component(sky->scale),
+                                      vec3_max_component(sky->background));
     return true;
 }

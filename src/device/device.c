@@ -8,7 +8,7 @@ bool helio_device_info(HelioDeviceKind kind, uint32_t index, HelioDeviceInfo *ou
     return cpu_device_info(&(HelioDeviceOptions){0}, out, error);
 }
 
-static Device *open_first_working_gpu(const HelioRenderOptions *options, ThreadPool *pool,
+static Device *open_first_working_gpu(const HelioDeviceOptions *options, ThreadPool *pool,
                                       HelioError *why_none)
 {
     const uint32_t count = helio_cuda_device_count(why_none);
@@ -18,21 +18,63 @@ static Device *open_first_working_gpu(const HelioRenderOptions *options, ThreadP
     return device;
 }
 
-Device *device_open(const HelioRenderOptions *options, ThreadPool *pool, HelioError *error)
+Device *device_open(const HelioDeviceOptions *options, const HelioLog *log, ThreadPool *pool,
+                    HelioError *error)
 {
-    const HelioDeviceKind kind = options->device.kind;
+    const HelioDeviceKind kind = options->kind;
     HelioError why_no_gpu = {0};
     Device *device = NULL;
     if (kind == HELIO_DEVICE_CUDA)
-        device = cuda_device_open(options, options->device.index, pool, error);
+        device = cuda_device_open(options, options->index, pool, error);
     else if (kind == HELIO_DEVICE_AUTO)
         device = open_first_working_gpu(options, pool, &why_no_gpu);
     const bool falls_back = kind == HELIO_DEVICE_AUTO && !device;
     if (kind == HELIO_DEVICE_CPU || falls_back)
-        device = cpu_device_open(&options->device, pool, error);
+        device = cpu_device_open(options, pool, error);
     if (device)
-        log_write(&options->log, HELIO_LOG_NOTE, "rendering on %s (%s)%s%s", device->info.id,
+        log_write(log, HELIO_LOG_NOTE, "rendering on %s (%s)%s%s", device->info.id,
                   device->info.description, falls_back ? "; " : "",
                   falls_back ? why_no_gpu.message : "");
     return device;
+}
+
+void device_close(Device *device)
+{
+    if (!device)
+        return;
+    for (size_t i = 0; i < device->allocations.count; i++)
+        device->methods->release(device, &device->allocations.items[i]);
+    array_free(&device->allocations);
+    device->methods->destroy(device);
+}
+
+/* The smallest that is large enough or, failing that, the largest. */
+static bool fits_better(size_t offered, size_t best, size_t wanted)
+{
+    return best < wanted ? offered > best : offered >= wanted && offered < best;
+}
+
+bool device_allocate_bytes(Device *device, void *address, size_t size, HelioError *error)
+{
+    const size_t next = device->allocations_in_use;
+    if (next == device->allocations.count && !array_push(&device->allocations, (DeviceMemory){0}))
+        return error_out_of_memory(error);
+    DeviceMemory *all = device->allocations.items;
+    for (size_t i = next + 1; i < device->allocations.count; i++) {
+        if (fits_better(all[i].size, all[next].size, size)) {
+            const DeviceMemory better = all[i];
+            all[i] = all[next];
+            all[next] = better;
+        }
+    }
+    if (!device->methods->reserve(device, &all[next], size, error))
+        return false;
+    device->allocations_in_use++;
+    memcpy(address, (const void *)&all[next].address, sizeof(void *));
+    return true;
+}
+
+void device_recycle(Device *device)
+{
+    device->allocations_in_use = 0;
 }

@@ -5,7 +5,16 @@
 #include "kernel/search.h"
 #include "kernel/sweep_data.h"
 
+#include <stdatomic.h>
+
 typedef struct Device Device;
+
+/* A zeroed one is empty. */
+typedef struct DeviceMemory {
+    void *address;
+    size_t size;
+    void *block; /* On the CPU, what `address` is an aligned part of. */
+} DeviceMemory;
 
 /* The device borrows a compiled scene from each load until the next. */
 typedef struct DeviceMethods {
@@ -27,8 +36,9 @@ typedef struct DeviceMethods {
     /* Runs a sweep to its end. */
     bool (*sweep)(Device *device, const Sweep *sweep, HelioError *error);
 
-    /* Sets the pointer at `address` to zeroed memory that lasts as long as the device. */
-    bool (*allocate)(Device *device, void *address, size_t size, HelioError *error);
+    /* Makes `memory` start with `size` zero bytes, growing it if it must. */
+    bool (*reserve)(Device *device, DeviceMemory *memory, size_t size, HelioError *error);
+    void (*release)(Device *device, DeviceMemory *memory);
     bool (*clear)(Device *device, void *address, size_t size, HelioError *error);
     bool (*upload)(Device *device, void *address, const void *data, size_t size, HelioError *error);
     bool (*download)(Device *device, void *data, const void *address, size_t size,
@@ -41,15 +51,35 @@ struct Device {
     const DeviceMethods *methods;
     HelioDeviceInfo info;
     /* As the device's kernels see it. Until the next view is loaded, the renderer may attach memory
-     * from `allocate` to its film and its cache. */
+     * from device_allocate to its film and its cache. */
     KernelScene *scene;
     uint64_t rays;
-    uint64_t memory_bytes; /* Held on a GPU. */
+    uint64_t memory_bytes;        /* Held on a GPU. */
+    const atomic_bool *interrupt; /* Unless NULL, rendering and sweeps fail soon after it is set. */
+    ARRAY(DeviceMemory) allocations; /* Those in use come first. */
+    size_t allocations_in_use;
 };
+
+/* Sets the pointer at `address` to zeroed memory, which lasts until device_recycle. */
+bool device_allocate_bytes(Device *device, void *address, size_t size, HelioError *error);
+
+/* Keeps what was allocated for the next picture: to free memory would stall the whole GPU. */
+void device_recycle(Device *device);
 
 /* Points `*pointer` at `count` zeroed items in the device's memory. */
 #define device_allocate(device, pointer, count, error)                                             \
-    (device)->methods->allocate(device, pointer, (count) * sizeof **(pointer), error)
+    device_allocate_bytes(device, pointer, (count) * sizeof **(pointer), error)
+
+static inline bool device_is_interrupted(const Device *device)
+{
+    return device->interrupt && *device->interrupt;
+}
+
+static inline bool device_check_interrupt(const Device *device, HelioError *error)
+{
+    return !device_is_interrupted(device) ||
+           error_set(error, HELIO_CANCELLED, "the render was interrupted");
+}
 
 static inline bool device_sweep(Device *device, Sweep *sweep, SweepKind kind, uint32_t count,
                                 HelioError *error)
@@ -65,11 +95,13 @@ static inline uint32_t device_pixel_count(const Device *device)
 }
 
 /* Opens the device that the options ask for, and logs the choice. It borrows `pool`. */
-Device *device_open(const HelioRenderOptions *options, ThreadPool *pool, HelioError *error);
+Device *device_open(const HelioDeviceOptions *options, const HelioLog *log, ThreadPool *pool,
+                    HelioError *error);
+void device_close(Device *device);
 
 Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, HelioError *error);
 bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, HelioError *error);
 
-Device *cuda_device_open(const HelioRenderOptions *options, uint32_t index, ThreadPool *pool,
+Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, ThreadPool *pool,
                          HelioError *error);
 bool cuda_device_info(uint32_t index, HelioDeviceInfo *out, HelioError *error);

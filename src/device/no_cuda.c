@@ -14,7 +14,7 @@ bool cuda_device_info(uint32_t index, HelioDeviceInfo *out, HelioError *error)
     return index < helio_cuda_device_count(error);
 }
 
-Device *cuda_device_open(const HelioRenderOptions *options, uint32_t index, ThreadPool *pool,
+Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, ThreadPool *pool,
                          HelioError *error)
 {
     (void)options;

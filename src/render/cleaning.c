@@ -15,14 +15,15 @@ bool cleaning_choose_denoiser(Cleaning *cleaning, const HelioRenderOptions *opti
     if (wanted == HELIO_DENOISER_NONE)
         return true;
     HelioError why_absent = {0};
-    if (wanted != HELIO_DENOISER_BUILTIN)
+    if (wanted != HELIO_DENOISER_BUILTIN && !cleaning->oidn)
         cleaning->oidn =
             oidn_open(&options->device, wanted == HELIO_DENOISER_OIDN ? error : &why_absent);
     if (wanted == HELIO_DENOISER_OIDN && !cleaning->oidn)
         return false;
-    cleaning->denoiser = cleaning->oidn ? HELIO_DENOISER_OIDN : HELIO_DENOISER_BUILTIN;
+    const bool uses_oidn = wanted != HELIO_DENOISER_BUILTIN && cleaning->oidn;
+    cleaning->denoiser = uses_oidn ? HELIO_DENOISER_OIDN : HELIO_DENOISER_BUILTIN;
     log_write(&options->log, HELIO_LOG_NOTE, "denoising with %s%s%s",
-              cleaning->oidn ? "Open Image Denoise" : "the built-in filter",
+              uses_oidn ? "Open Image Denoise" : "the built-in filter",
               why_absent.message[0] ? "; " : "", why_absent.message);
     return true;
 }
@@ -40,6 +41,12 @@ bool cleaning_start(Cleaning *cleaning, Device *device, const CompiledScene *com
                     const HelioRenderOptions *options, HelioError *error)
 {
     HelioHistory *history = options->cleaning.history;
+    cleaning->guided = NULL;
+    cleaning->picture = NULL;
+    cleaning->has_joined_history = false;
+    cleaning->seconds = 0.0;
+    if (!temporal_start(&cleaning->temporal, history, device, compiled, error))
+        return false;
     const bool needs_guides = cleaning->denoiser != HELIO_DENOISER_NONE || history;
     if (!needs_guides && options->cleaning.noise == 0.0f)
         return true;
@@ -51,7 +58,6 @@ bool cleaning_start(Cleaning *cleaning, Device *device, const CompiledScene *com
            device_allocate(device, &cleaning->picture, pixels, error) &&
            (!needs_guides || (device_allocate(device, &film->guides, pixels, error) &&
                               device_allocate(device, &cleaning->guided, pixels, error))) &&
-           (!history || temporal_start(&cleaning->temporal, history, device, compiled, error)) &&
            (cleaning->denoiser != HELIO_DENOISER_BUILTIN ||
             allocate_filter(cleaning, device, error));
 }
@@ -95,19 +101,21 @@ static bool develop(Cleaning *cleaning, const Sampling *sampling, HelioError *er
         return false;
     if (!cleaning->temporal.history)
         return true;
-    return temporal_blend_frame(&cleaning->temporal, device, sampling->samples, &cleaning->guided,
-                                cleaning->picture, error);
+    cleaning->has_joined_history = temporal_blend_frame(
+        &cleaning->temporal, sampling->samples, &cleaning->guided, cleaning->picture, error);
+    return cleaning->has_joined_history;
 }
 
 static bool run_oidn(const Cleaning *cleaning, Device *device, HelioImage *out, HelioError *error)
 {
     const size_t size = device_pixel_count(device) * sizeof(GuidedPixel);
     GuidedPixel *guided = memory_for_table(size, 1);
-    const bool ok = (guided || error_out_of_memory(error)) &&
-                    device->methods->download(device, guided, cleaning->guided, size, error) &&
-                    oidn_denoise(cleaning->oidn, guided, cleaning->is_sharp, out, error);
+    const bool ok =
+        (guided || error_out_of_memory(error)) &&
+        device->methods->download(device, guided, cleaning->guided, size, error) &&
+        oidn_denoise(cleaning->oidn, guided, cleaning->is_sharp, device->interrupt, out, error);
     free(guided);
-    return ok;
+    return device_check_interrupt(device, error) && ok;
 }
 
 bool cleaning_read_picture(Cleaning *cleaning, const Sampling *sampling, HelioImage *out,
@@ -117,20 +125,21 @@ bool cleaning_read_picture(Cleaning *cleaning, const Sampling *sampling, HelioIm
     if (!cleaning->picture)
         return device->methods->read_film(device, sampling->samples, out->pixels, error);
     const double start = clock_seconds();
-    /* A frame must join its history only once. */
-    bool ok = cleaning->is_developed = cleaning->is_developed || develop(cleaning, sampling, error);
+    const bool uses_oidn = cleaning->denoiser == HELIO_DENOISER_OIDN;
+    bool ok = cleaning->has_joined_history || develop(cleaning, sampling, error);
     if (ok && cleaning->denoiser != HELIO_DENOISER_NONE)
-        ok = cleaning->oidn ? run_oidn(cleaning, device, out, error)
-                            : run_builtin_filter(cleaning, device, error);
+        ok = uses_oidn ? run_oidn(cleaning, device, out, error)
+                       : run_builtin_filter(cleaning, device, error);
     if (cleaning->guided)
         cleaning->seconds += clock_seconds() - start;
-    return ok && (cleaning->oidn ||
+    return ok && (uses_oidn ||
                   device->methods->download(device, out->pixels, cleaning->picture,
                                             device_pixel_count(device) * sizeof(Vec4), error));
 }
 
 void cleaning_free(Cleaning *cleaning)
 {
+    temporal_free(&cleaning->temporal);
     oidn_close(cleaning->oidn);
     *cleaning = (Cleaning){0};
 }

@@ -8,15 +8,15 @@
 /* A zeroed one is empty. Pointers to pixels are the device's. */
 typedef struct Cleaning {
     HelioDenoiser denoiser; /* Never HELIO_DENOISER_BEST. */
-    Oidn *oidn;
+    Oidn *oidn;             /* Stays open once a picture has used it. */
     Temporal temporal;
     GuidedPixel *guided;
     FilterGuide *filter_guides;
     Vec4 *signals[2], *noisy;
-    Vec4 *picture; /* NULL when the film's means are the picture. */
-    bool is_sharp; /* Nothing is blurred by the lens or by motion. */
-    bool is_developed;
-    double seconds; /* Spent denoising. */
+    Vec4 *picture;           /* NULL when the film's means are the picture. */
+    bool is_sharp;           /* Nothing is blurred by the lens or by motion. */
+    bool has_joined_history; /* Which a frame must do only once. */
+    double seconds;          /* Spent denoising. */
 } Cleaning;
 
 /* Reports the choice. Fails when the denoiser that is named is absent. */
@@ -27,8 +27,9 @@ bool cleaning_choose_denoiser(Cleaning *cleaning, const HelioRenderOptions *opti
 bool cleaning_start(Cleaning *cleaning, Device *device, const CompiledScene *compiled,
                     const HelioRenderOptions *options, HelioError *error);
 
-/* Once sampling is finished. */
+/* Of the samples so far. */
 bool cleaning_read_picture(Cleaning *cleaning, const Sampling *sampling, HelioImage *out,
                            HelioError *error);
 
+/* Before the device is closed. */
 void cleaning_free(Cleaning *cleaning);

@@ -17,7 +17,8 @@ typedef enum Kept {
 
 struct HelioHistory {
     Buffer kept[KEPT_COUNT];
-    PastScene past; /* Its width is 0 until a frame is kept. Its arrays are in `kept`. */
+    PastScene past;   /* Its width is 0 until a frame is kept. Its arrays are in `kept`. */
+    Temporal *holder; /* Has that frame instead, unless NULL. */
     uint32_t next_sample;
 };
 
@@ -28,6 +29,8 @@ HelioHistory *helio_history_create(void)
 
 void helio_history_destroy(HelioHistory *history)
 {
+    if (history && history->holder)
+        history->holder->held = NULL;
     for (int i = 0; history && i < KEPT_COUNT; i++)
         buffer_free(&history->kept[i]);
     free(history);
@@ -53,14 +56,15 @@ static bool has_same_objects(const HelioHistory *history, const CompiledScene *c
     return same;
 }
 
-static bool upload_last_frame(Temporal *temporal, Device *device, HelioError *error)
+static bool upload_last_frame(Temporal *temporal, HelioError *error)
 {
+    Device *device = temporal->device;
     const HelioHistory *history = temporal->history;
     void *addresses[KEPT_COUNT] = {0};
     for (int i = 0; i < KEPT_COUNT; i++) {
         const Buffer *kept = &history->kept[i];
         if (kept->size > 0 &&
-            (!device->methods->allocate(device, (void *)&addresses[i], kept->size, error) ||
+            (!device_allocate_bytes(device, (void *)&addresses[i], kept->size, error) ||
              !device->methods->upload(device, addresses[i], kept->data, kept->size, error)))
             return false;
     }
@@ -75,17 +79,49 @@ static bool upload_last_frame(Temporal *temporal, Device *device, HelioError *er
     return true;
 }
 
+static void point_at_held_frame(Temporal *temporal)
+{
+    const KernelScene *scene = temporal->device->scene;
+    TemporalSweep *sweep = &temporal->sweep;
+    sweep->past = temporal->held->past;
+    sweep->past.vertices = scene->vertices;
+    sweep->past.triangles = scene->triangles;
+    sweep->past.objects = scene->objects;
+    sweep->past.poses = scene->poses;
+    sweep->past_landmarks = temporal->last.landmarks.address;
+    sweep->past_pixels = temporal->last.pixels.address;
+}
+
+static bool find_last_frame(Temporal *temporal, HelioError *error)
+{
+    HelioHistory *history = temporal->history;
+    if (temporal->held == history) {
+        point_at_held_frame(temporal);
+        return true;
+    }
+    return temporal_hand_back(temporal, error) &&
+           (!history->holder || temporal_hand_back(history->holder, error)) &&
+           (!has_same_objects(history, temporal->compiled) || upload_last_frame(temporal, error));
+}
+
 bool temporal_start(Temporal *temporal, HelioHistory *history, Device *device,
                     const CompiledScene *compiled, HelioError *error)
 {
-    *temporal = (Temporal){.history = history, .compiled = compiled};
-    TemporalSweep *sweep = &temporal->sweep;
+    temporal->device = device;
+    temporal->compiled = compiled;
+    temporal->history = history;
+    if (!history)
+        return true;
+    FrameMemory *next = &temporal->next;
     const uint32_t pixels = device_pixel_count(device);
-    return device_allocate(device, &sweep->landmarks, pixels, error) &&
-           device_allocate(device, &sweep->origins, pixels, error) &&
+    if (!device->methods->reserve(device, &next->landmarks, pixels * sizeof(Landmark), error) ||
+        !device->methods->reserve(device, &next->pixels, pixels * sizeof(GuidedPixel), error))
+        return false;
+    TemporalSweep *sweep = &temporal->sweep;
+    *sweep = (TemporalSweep){.landmarks = next->landmarks.address, .blended = next->pixels.address};
+    return device_allocate(device, &sweep->origins, pixels, error) &&
            device_allocate(device, &sweep->reprojected, pixels, error) &&
-           device_allocate(device, &sweep->blended, pixels, error) &&
-           (!has_same_objects(history, compiled) || upload_last_frame(temporal, device, error));
+           find_last_frame(temporal, error);
 }
 
 static bool keep_geometry(HelioHistory *history, const CompiledScene *compiled, HelioError *error)
@@ -107,46 +143,78 @@ static bool keep_geometry(HelioHistory *history, const CompiledScene *compiled, 
     return true;
 }
 
-static bool keep_pixels(Buffer *kept, Device *device, const void *address, size_t pixel_size,
+static bool keep_pixels(Buffer *kept, Device *device, const DeviceMemory *memory, size_t size,
                         HelioError *error)
 {
-    if (!buffer_allocate(kept, device_pixel_count(device), pixel_size))
+    if (!buffer_allocate(kept, size, 1))
         return error_out_of_memory(error);
-    return device->methods->download(device, kept->data, address, kept->size, error);
+    return device->methods->download(device, kept->data, memory->address, size, error);
 }
 
-/* A failure leaves the history empty. */
-static bool keep_frame(const Temporal *temporal, Device *device, HelioError *error)
+bool temporal_hand_back(Temporal *temporal, HelioError *error)
 {
+    HelioHistory *history = temporal->held;
+    if (!history)
+        return true;
+    temporal->held = NULL;
+    history->holder = NULL;
+    const size_t pixels = (size_t)history->past.width * history->past.height;
+    const bool ok = keep_geometry(history, temporal->compiled, error) &&
+                    keep_pixels(&history->kept[KEPT_LANDMARKS], temporal->device,
+                                &temporal->last.landmarks, pixels * sizeof(Landmark), error) &&
+                    keep_pixels(&history->kept[KEPT_PIXELS], temporal->device,
+                                &temporal->last.pixels, pixels * sizeof(GuidedPixel), error);
+    if (!ok)
+        history->past = (PastScene){0};
+    return ok;
+}
+
+static void hold_frame(Temporal *temporal, uint32_t samples)
+{
+    const FrameMemory spare = temporal->last;
+    temporal->last = temporal->next;
+    temporal->next = spare;
     HelioHistory *history = temporal->history;
-    const TemporalSweep *sweep = &temporal->sweep;
-    history->past = (PastScene){0};
-    if (!keep_geometry(history, temporal->compiled, error) ||
-        !keep_pixels(&history->kept[KEPT_LANDMARKS], device, sweep->landmarks, sizeof(Landmark),
-                     error) ||
-        !keep_pixels(&history->kept[KEPT_PIXELS], device, sweep->blended, sizeof(GuidedPixel),
-                     error))
-        return false;
+    if (history->holder)
+        history->holder->held = NULL;
+    history->holder = temporal;
+    temporal->held = history;
     const KernelScene *view = &temporal->compiled->kernel;
     history->past =
         (PastScene){.camera = view->camera, .width = view->width, .height = view->height};
     history->past.camera.pose = camera_pose_in_mid_shutter(&view->camera);
-    return true;
+    history->next_sample = (history->next_sample + samples) % SAMPLE_PERIOD;
 }
 
-bool temporal_blend_frame(Temporal *temporal, Device *device, uint32_t samples,
-                          GuidedPixel **guided, Vec4 *picture, HelioError *error)
+bool temporal_blend_frame(Temporal *temporal, uint32_t samples, GuidedPixel **guided, Vec4 *picture,
+                          HelioError *error)
 {
+    Device *device = temporal->device;
     temporal->sweep.guided = *guided;
     temporal->sweep.picture = picture;
     Sweep sweep = {.of.temporal = temporal->sweep};
     const uint32_t pixels = device_pixel_count(device);
     if (!device_sweep(device, &sweep, SWEEP_FIND_ORIGINS, pixels, error) ||
         !device_sweep(device, &sweep, SWEEP_REPROJECT, pixels, error) ||
-        !device_sweep(device, &sweep, SWEEP_BLEND, pixels, error) ||
-        !keep_frame(temporal, device, error))
+        !device_sweep(device, &sweep, SWEEP_BLEND, pixels, error))
         return false;
+    hold_frame(temporal, samples);
     *guided = temporal->sweep.blended;
-    temporal->history->next_sample = (temporal->history->next_sample + samples) % SAMPLE_PERIOD;
     return true;
+}
+
+static void release_frame(Device *device, FrameMemory *frame)
+{
+    device->methods->release(device, &frame->landmarks);
+    device->methods->release(device, &frame->pixels);
+}
+
+void temporal_free(Temporal *temporal)
+{
+    if (!temporal->device)
+        return;
+    temporal_hand_back(temporal, NULL);
+    release_frame(temporal->device, &temporal->last);
+    release_frame(temporal->device, &temporal->next);
+    *temporal = (Temporal){0};
 }

@@ -30,6 +30,7 @@ struct Oidn {
     void (*set_filter_image)(void *filter, const char *name, void *buffer, int format, size_t width,
                              size_t height, size_t offset, size_t pixel_stride, size_t row_stride);
     void (*set_filter_bool)(void *filter, const char *name, bool value);
+    void (*set_monitor)(void *filter, bool (*goes_on)(void *user, double done), void *user);
     void (*commit_filter)(void *filter);
     void (*execute_filter)(void *filter);
     void (*release_filter)(void *filter);
@@ -55,6 +56,7 @@ static bool load_functions(Oidn *oidn, HelioError *error)
         {"oidnNewFilter", &oidn->new_filter},
         {"oidnSetFilterImage", &oidn->set_filter_image},
         {"oidnSetFilterBool", &oidn->set_filter_bool},
+        {"oidnSetFilterProgressMonitorFunction", &oidn->set_monitor},
         {"oidnCommitFilter", &oidn->commit_filter},
         {"oidnExecuteFilter", &oidn->execute_filter},
         {"oidnReleaseFilter", &oidn->release_filter},
@@ -117,9 +119,15 @@ void oidn_close(Oidn *oidn)
     free(oidn);
 }
 
+static bool is_uninterrupted(void *interrupt, double done)
+{
+    (void)done;
+    return !*(const atomic_bool *)interrupt;
+}
+
 /* Denoises the pixels' colour in place. The guides are as noisy as the picture, as it assumes. */
 static bool run_filter(const Oidn *oidn, GuidedPixel *guided, size_t width, size_t height,
-                       HelioError *error)
+                       const atomic_bool *interrupt, HelioError *error)
 {
     static const struct {
         const char *name;
@@ -139,6 +147,7 @@ static bool run_filter(const Oidn *oidn, GuidedPixel *guided, size_t width, size
             oidn->set_filter_image(filter, images[i].name, buffer, OIDN_FORMAT_FLOAT3, width,
                                    height, images[i].offset, sizeof *guided, 0);
         oidn->set_filter_bool(filter, "hdr", true);
+        oidn->set_monitor(filter, is_uninterrupted, (void *)interrupt);
         oidn->commit_filter(filter);
         oidn->execute_filter(filter);
         oidn->read_buffer(buffer, 0, size, guided);
@@ -151,8 +160,8 @@ static bool run_filter(const Oidn *oidn, GuidedPixel *guided, size_t width, size
     return ok;
 }
 
-bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light, HelioImage *out,
-                  HelioError *error)
+bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
+                  const atomic_bool *interrupt, HelioImage *out, HelioError *error)
 {
     const size_t count = (size_t)out->width * out->height;
     for (GuidedPixel *pixel = guided; pixel < guided + count; pixel++) {
@@ -162,7 +171,7 @@ bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light, HelioI
         pixel->albedo = vec3_clamp(pixel->albedo, 0.0f, 1.0f);
         pixel->normal = vec3_scale(pixel->normal, pixel->coverage);
     }
-    if (!run_filter(oidn, guided, out->width, out->height, error))
+    if (!run_filter(oidn, guided, out->width, out->height, interrupt, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         const GuidedPixel *pixel = &guided[i];

@@ -4,6 +4,8 @@
 #include "heliograph.h"
 #include "kernel/guided_pixel.h"
 
+#include <stdatomic.h>
+
 typedef struct Oidn Oidn;
 
 /* NULL when the library or its devices are absent; `error` then says how to get them. */
@@ -11,6 +13,6 @@ Oidn *oidn_open(const HelioDeviceOptions *options, HelioError *error);
 void oidn_close(Oidn *oidn);
 
 /* `guided` are in host memory, and are used up. With `keeps_seen_light`, the sky and the emitters
- * in view stay exactly as they are. */
-bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light, HelioImage *out,
-                  HelioError *error);
+ * in view stay exactly as they are. It fails soon after `interrupt` is set. */
+bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
+                  const atomic_bool *interrupt, HelioImage *out, HelioError *error);

@@ -46,9 +46,35 @@ static bool check_vectors(const HelioRenderOptions *options, HelioError *error)
     return true;
 }
 
+static bool check_intrinsics(const HelioCameraOptions *camera, HelioError *error)
+{
+    const bool is_given = camera->focal[0] != 0.0 || camera->focal[1] != 0.0;
+    for (int i = 0; is_given && i < 2; i++) {
+        const Limit limits[] = {
+            {"the focal length in pixels", camera->focal[i], 1e-3, 1e12},
+            {"the principal point", camera->centre[i], -1e9, 1e9},
+        };
+        if (!check_limits(limits, COUNT_OF(limits), error))
+            return false;
+    }
+    return true;
+}
+
+bool device_options_check(const HelioDeviceOptions *device, HelioError *error)
+{
+    const Limit limits[] = {
+        {"the device kind", device->kind, 0, HELIO_DEVICE_CUDA},
+        {"the instruction set", device->instruction_set, 0, HELIO_ISA_AVX512},
+        {"the number of threads in a block", (double)device->block[0] * device->block[1],
+         device->block[0] || device->block[1], HELIO_MAX_BLOCK_THREADS},
+    };
+    return check_limits(limits, COUNT_OF(limits), error);
+}
+
 bool render_options_check(const HelioRenderOptions *options, HelioError *error)
 {
-    const HelioDeviceOptions *device = &options->device;
+    if (!options)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a renderer needs options");
     const HelioWorldOptions *world = &options->world;
     const HelioTechniques *techniques = &options->techniques;
     const Limit limits[] = {
@@ -66,10 +92,7 @@ bool render_options_check(const HelioRenderOptions *options, HelioError *error)
         {"the integrator", options->integrator, 0, HELIO_INTEGRATOR_NORMALS},
         {"the time", options->time, -LARGEST_COORDINATE, LARGEST_COORDINATE},
         {"the shutter", options->shutter, 0, LARGEST_COORDINATE},
-        {"the device kind", device->kind, 0, HELIO_DEVICE_CUDA},
-        {"the instruction set", device->instruction_set, 0, HELIO_ISA_AVX512},
-        {"the number of threads in a block", (double)device->block[0] * device->block[1],
-         device->block[0] || device->block[1], HELIO_MAX_BLOCK_THREADS},
+        {"the rank in the team", options->team.rank, 0, fmax(options->team.size, 1.0) - 1.0},
         {"the field of view", options->camera.fov_degrees, 0, nextafter(180.0, 0.0)},
         {"the aperture", options->camera.aperture, -INFINITY, LARGEST_COORDINATE},
         {"the focus distance", options->camera.focus_distance, 0, LARGEST_COORDINATE},
@@ -88,5 +111,8 @@ bool render_options_check(const HelioRenderOptions *options, HelioError *error)
     };
     if (world->environment == HELIO_ENVIRONMENT_FILE && !world->environment_path)
         return error_set(error, HELIO_BAD_ARGUMENT, "the environment is a file, but has no path");
-    return check_limits(limits, COUNT_OF(limits), error) && check_vectors(options, error);
+    if (options->team.size > 1 && !options->team.sum)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a team needs a function that sums over it");
+    return check_limits(limits, COUNT_OF(limits), error) && check_vectors(options, error) &&
+           check_intrinsics(&options->camera, error);
 }

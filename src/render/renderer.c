@@ -1,63 +1,39 @@
-/* The public renderer: compiles a scene for a device, takes its samples, and cleans the picture. */
+/* The public renderer: holds a device, takes a picture's samples, and cleans it. */
 #include "render/renderer.h"
 
 #include "base/clock.h"
 #include "render/options.h"
 #include "scene/snapshot.h"
 
-static bool prepare(HelioRenderer *renderer, const Scene *scene, HelioRenderOptions options,
-                    HelioError *error)
+HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const HelioLog *log,
+                                   HelioError *error)
 {
-    if (!cleaning_choose_denoiser(&renderer->cleaning, &options, error))
-        return false;
-    renderer->pool = pool_create(options.device.thread_count, error);
-    if (!renderer->pool)
-        return false;
-    Device *device = renderer->device = device_open(&options, renderer->pool, error);
-    if (!device)
-        return false;
-    const Compiler compiler = {
-        .scene = scene,
-        .options = &options,
-        .layout = device->methods->layout,
-        .pool = renderer->pool,
-        .copy_budget = DEFAULT_COPY_BUDGET,
-        .error = error,
-    };
-    CompiledScene *compiled = &renderer->compiled;
-    if (!compile_geometry(&compiler, compiled) ||
-        !device->methods->load_geometry(device, compiled, error) ||
-        !choose_lighting(&compiler, compiled, device, &renderer->lighting))
-        return false;
-    options.world.environment = renderer->lighting.environment;
-    if (!compile_view(&compiler, compiled) ||
-        !device->methods->load_view(device, compiled, error) ||
-        !sampling_start(&renderer->sampling, device, compiled, &options, error))
-        return false;
-    renderer->sampling.first_sample = history_next_sample(options.cleaning.history);
-    return cleaning_start(&renderer->cleaning, device, compiled, &options, error);
+    const HelioDeviceOptions options = device ? *device : (HelioDeviceOptions){0};
+    if (!device_options_check(&options, error))
+        return NULL;
+    HelioRenderer *renderer = calloc(1, sizeof *renderer);
+    if (!renderer) {
+        error_out_of_memory(error);
+        return NULL;
+    }
+    renderer->device_options = options;
+    renderer->pool = pool_create(options.thread_count, error);
+    if (renderer->pool)
+        renderer->device = device_open(&options, log ? log : &(HelioLog){0}, renderer->pool, error);
+    if (renderer->device)
+        return renderer;
+    helio_renderer_destroy(renderer);
+    return NULL;
 }
 
 HelioRenderer *helio_renderer_create(const HelioScene *scene, const HelioRenderOptions *options,
                                      HelioError *error)
 {
     const double start = clock_seconds();
-    if (!scene || !options) {
-        error_write(error, HELIO_BAD_ARGUMENT, "a renderer needs a scene and options");
-        return NULL;
-    }
     if (!render_options_check(options, error))
         return NULL;
-    HelioRenderer *renderer = calloc(1, sizeof *renderer);
-    Scene snapshot;
-    if (!renderer || !scene_snapshot(scene, options->time, &snapshot)) {
-        free(renderer);
-        error_out_of_memory(error);
-        return NULL;
-    }
-    const bool ok = prepare(renderer, &snapshot, *options, error);
-    snapshot_free(&snapshot);
-    if (!ok) {
+    HelioRenderer *renderer = helio_renderer_open(&options->device, &options->log, error);
+    if (!renderer || !helio_renderer_load(renderer, scene, options, error)) {
         helio_renderer_destroy(renderer);
         return NULL;
     }
@@ -69,12 +45,61 @@ void helio_renderer_destroy(HelioRenderer *renderer)
 {
     if (!renderer)
         return;
-    if (renderer->device)
-        renderer->device->methods->destroy(renderer->device);
     cleaning_free(&renderer->cleaning);
+    device_close(renderer->device);
     compiled_scene_free(&renderer->compiled);
+    snapshot_free(&renderer->snapshot);
+    helio_scene_destroy(renderer->unpacked);
     pool_destroy(renderer->pool);
     free(renderer);
+}
+
+void helio_renderer_interrupt(HelioRenderer *renderer)
+{
+    if (renderer)
+        renderer->interrupt = true;
+}
+
+static bool check_can_watch(const HelioRenderer *renderer, HelioError *error)
+{
+    return renderer->sampling.is_finished || team_size(&renderer->sampling.team) == 1 ||
+           error_set(error, HELIO_BAD_ARGUMENT, "a team's picture is taken whole, not in steps");
+}
+
+bool helio_renderer_advance(HelioRenderer *renderer, double seconds, bool *is_finished,
+                            HelioError *error)
+{
+    if (!renderer_check_view(renderer, error) || !check_can_watch(renderer, error))
+        return false;
+    const double start = clock_seconds();
+    const bool ok = sampling_advance(&renderer->sampling, seconds, error);
+    renderer->render_seconds += clock_seconds() - start;
+    if (is_finished)
+        *is_finished = renderer->sampling.is_finished;
+    return ok;
+}
+
+bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError *error)
+{
+    if (!renderer_check_view(renderer, error) || !check_can_watch(renderer, error) ||
+        !device_check_interrupt(renderer->device, error))
+        return false;
+    if (!out || renderer->sampling.samples == 0)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a picture needs an image and a sample");
+    const double start = clock_seconds();
+    const KernelScene *kernel = &renderer->compiled.kernel;
+    /* In small pages, the faults would take longer than the copy from a GPU does. */
+    HelioImage image = {kernel->width, kernel->height,
+                        memory_for_table(device_pixel_count(renderer->device), sizeof(Vec4))};
+    const bool ok = (image.pixels || error_out_of_memory(error)) &&
+                    cleaning_read_picture(&renderer->cleaning, &renderer->sampling, &image, error);
+    if (ok)
+        *out = image;
+    else
+        helio_image_free(&image);
+    renderer->sampling.is_finished |= renderer->cleaning.has_joined_history;
+    renderer->render_seconds += clock_seconds() - start;
+    return ok;
 }
 
 bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void *user,
@@ -83,19 +108,15 @@ bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void
     if (!renderer || !out)
         return error_set(error, HELIO_BAD_ARGUMENT, "rendering needs a renderer and an image");
     const double start = clock_seconds();
-    const KernelScene *kernel = &renderer->compiled.kernel;
-    /* In small pages, the faults would take longer than the copy from a GPU does. */
-    HelioImage image = {kernel->width, kernel->height,
-                        memory_for_table(device_pixel_count(renderer->device), sizeof(Vec4))};
-    const bool ok = (image.pixels || error_out_of_memory(error)) &&
-                    sampling_run(&renderer->sampling, progress, user, error) &&
-                    cleaning_read_picture(&renderer->cleaning, &renderer->sampling, &image, error);
-    if (ok)
-        *out = image;
-    else
-        helio_image_free(&image);
+    const bool ok = renderer_check_view(renderer, error) &&
+                    sampling_run(&renderer->sampling, progress, user, error);
     renderer->render_seconds += clock_seconds() - start;
-    return ok;
+    return ok && helio_renderer_picture(renderer, out, error);
+}
+
+HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer)
+{
+    return renderer->compiled.camera;
 }
 
 HelioRenderStats helio_renderer_stats(const HelioRenderer *renderer)

@@ -34,6 +34,8 @@ bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *com
     const HelioCleaningOptions *cleaning = &options->cleaning;
     *sampling = (Sampling){
         .device = device,
+        .team = options->team,
+        .paths_a_second = (double)device->methods->first_batch_paths / BATCH_SECONDS,
         .wanted_samples = options->samples,
         .time_limit = options->time_limit > 0.0 ? options->time_limit : INFINITY,
         .must_cache_first_hits =
@@ -56,77 +58,143 @@ static uint32_t open_pixels(const Sampling *sampling)
                                  : device_pixel_count(sampling->device);
 }
 
-/* Does what is due before the next sample, and gives the count at which something next is. */
-static bool do_what_is_due(Sampling *sampling, uint32_t *next_stop, HelioError *error)
+static bool review(Sampling *sampling, HelioError *error)
+{
+    return team_merge_light(&sampling->team, sampling->device, error) &&
+           adaptive_review(&sampling->adaptive, sampling->device, error) &&
+           team_unmerge_light(&sampling->team, sampling->device, error);
+}
+
+/* Does what is due before the next sample. The stretch ends where something next is. */
+static bool begin_stretch(Sampling *sampling, HelioError *error)
 {
     Device *device = sampling->device;
-    *next_stop = sampling->wanted_samples;
-    if (sampling->must_cache_first_hits && !device->methods->cache_first_hits(device, error))
+    SampleRange stretch = {sampling->samples, sampling->wanted_samples};
+    if (stretch.begin == 0 &&
+        (!team_check_agreement(&sampling->team, device, stretch.end, error) ||
+         (sampling->must_cache_first_hits && !device->methods->cache_first_hits(device, error))))
         return false;
-    sampling->must_cache_first_hits = false;
     if (sampling->is_adaptive) {
-        Adaptive *adaptive = &sampling->adaptive;
-        if (sampling->samples == adaptive->next_review && !adaptive_review(adaptive, device, error))
+        if (stretch.begin == sampling->adaptive.next_review && !review(sampling, error))
             return false;
-        *next_stop = min_uint(*next_stop, adaptive->next_review);
+        stretch.end = min_uint(stretch.end, sampling->adaptive.next_review);
     }
-    if (sampling->has_cache && open_pixels(sampling) > 0) {
+    if (open_pixels(sampling) == 0) {
+        stretch.end = stretch.begin;
+    } else if (sampling->has_cache) {
         Cache *cache = &sampling->cache;
-        if (sampling->samples == cache->next_training &&
+        if (stretch.begin == cache->next_training &&
             !cache_train(cache, device, open_pixels(sampling), error))
             return false;
-        *next_stop = min_uint(*next_stop, cache->next_training);
+        stretch.end = min_uint(stretch.end, cache->next_training);
     }
+    sampling->stretch = stretch;
+    sampling->share = team_share(&sampling->team, stretch);
     return true;
 }
 
 /* The film's sums do not depend on how samples are batched, so batches can follow the clock. */
-static bool take_batch(Sampling *sampling, uint32_t next_stop, double seconds_left,
-                       double *paths_a_second, HelioError *error)
+static bool take_batch(Sampling *sampling, double seconds, HelioError *error)
 {
     Device *device = sampling->device;
-    const double affordable = *paths_a_second * fmin(BATCH_SECONDS, seconds_left);
-    const uint32_t count = (uint32_t)fmin(fmax(affordable / open_pixels(sampling), 1.0),
-                                          next_stop - sampling->samples);
+    SampleRange *share = &sampling->share;
+    if (share->begin == share->end)
+        return true;
+    const double affordable = sampling->paths_a_second * seconds / open_pixels(sampling);
+    const uint32_t count = (uint32_t)fmin(fmax(affordable, 1.0), share->end - share->begin);
     const uint64_t paths = (uint64_t)count * open_pixels(sampling);
     const double start = clock_seconds();
-    if (!device->methods->render(device, sampling->first_sample + sampling->samples, count, error))
+    if (!device->methods->render(device, sampling->first_sample + share->begin, count, error))
         return false;
+    share->begin += count;
     sampling->samples += count;
     sampling->paths += paths;
-    *paths_a_second =
-        fmin((double)paths / (clock_seconds() - start), *paths_a_second * LARGEST_BATCH_GROWTH);
+    sampling->paths_a_second = fmin((double)paths / (clock_seconds() - start),
+                                    sampling->paths_a_second * LARGEST_BATCH_GROWTH);
     return true;
 }
 
-static double share_done(const Sampling *sampling, double paths_a_second)
+/* To the nearest sample. */
+static bool has_time_for_a_sample(const Sampling *sampling, double seconds_left)
 {
+    return seconds_left >= 0.5 * open_pixels(sampling) / sampling->paths_a_second;
+}
+
+static bool is_out_of_time(const Sampling *sampling)
+{
+    return !has_time_for_a_sample(sampling, sampling->time_limit - sampling->seconds);
+}
+
+/* The team agrees on how far it got, and on whether to go on. */
+static bool end_stretch(Sampling *sampling, HelioError *error)
+{
+    const HelioTeam *team = &sampling->team;
+    Device *device = sampling->device;
+    const uint32_t own = sampling->samples - sampling->stretch.begin;
+    uint64_t samples_and_latecomers[2] = {own, is_out_of_time(sampling)};
+    if (!team_sum(team, samples_and_latecomers, 2, error))
+        return false;
+    const uint32_t others = (uint32_t)samples_and_latecomers[0] - own;
+    sampling->samples += others;
+    sampling->paths += (uint64_t)others * open_pixels(sampling);
+    sampling->stretch = (SampleRange){sampling->samples, sampling->samples};
+    sampling->is_finished = sampling->samples == sampling->wanted_samples ||
+                            open_pixels(sampling) == 0 || samples_and_latecomers[1] > 0;
+    return !sampling->is_finished ||
+           (team_merge_light(team, device, error) && team_merge_guides(team, device, error) &&
+            team_sum(team, &device->rays, 1, error));
+}
+
+/* Takes one batch of about `seconds`, with whatever is due around it. */
+static bool take_step(Sampling *sampling, double seconds, HelioError *error)
+{
+    const double start = clock_seconds() - sampling->seconds;
+    if (sampling->stretch.begin == sampling->stretch.end && !begin_stretch(sampling, error))
+        return false;
+    const double seconds_left = sampling->time_limit - (clock_seconds() - start);
+    if (!take_batch(sampling, fmin(seconds, seconds_left), error))
+        return false;
+    sampling->seconds = clock_seconds() - start;
+    const bool goes_on = sampling->share.begin < sampling->share.end && !is_out_of_time(sampling);
+    const bool ok = goes_on || end_stretch(sampling, error);
+    sampling->seconds = clock_seconds() - start;
+    return ok;
+}
+
+/* The rest of a team is taken to keep pace. */
+static double share_done(const Sampling *sampling)
+{
+    if (sampling->is_finished)
+        return 1.0;
+    const double others = (double)(team_size(&sampling->team) - 1) *
+                          (sampling->samples - sampling->stretch.begin) * open_pixels(sampling);
     const double paths_left =
         (double)(sampling->wanted_samples - sampling->samples) * open_pixels(sampling);
-    const double seconds_for_a_sample = open_pixels(sampling) / paths_a_second;
-    if (sampling->seconds + 0.5 * seconds_for_a_sample > sampling->time_limit)
-        return 1.0;
-    return fmax((double)sampling->paths / ((double)sampling->paths + paths_left),
-                sampling->seconds / sampling->time_limit);
+    const double paths = (double)sampling->paths;
+    const double done =
+        fmax((paths + others) / (paths + paths_left), sampling->seconds / sampling->time_limit);
+    return fmin(done, BELOW_ONE);
 }
 
 bool sampling_run(Sampling *sampling, HelioProgress progress, void *user, HelioError *error)
 {
-    const double start = clock_seconds() - sampling->seconds;
-    double paths_a_second = (double)sampling->device->methods->first_batch_paths / BATCH_SECONDS;
     while (!sampling->is_finished) {
-        uint32_t next_stop = 0;
-        if (!do_what_is_due(sampling, &next_stop, error))
+        if (!take_step(sampling, BATCH_SECONDS, error))
             return false;
-        const double seconds_left = sampling->time_limit - (clock_seconds() - start);
-        if (open_pixels(sampling) > 0 &&
-            !take_batch(sampling, next_stop, seconds_left, &paths_a_second, error))
-            return false;
-        sampling->seconds = clock_seconds() - start;
-        const double done = share_done(sampling, paths_a_second);
-        sampling->is_finished = done >= 1.0;
-        if (progress && !progress(user, done))
+        if (progress && !progress(user, share_done(sampling)))
             return error_set(error, HELIO_CANCELLED, "the render was cancelled");
+    }
+    return true;
+}
+
+bool sampling_advance(Sampling *sampling, double seconds, HelioError *error)
+{
+    const double end = sampling->seconds + seconds;
+    while (!sampling->is_finished) {
+        if (!take_step(sampling, fmin(BATCH_SECONDS, end - sampling->seconds), error))
+            return false;
+        if (!has_time_for_a_sample(sampling, end - sampling->seconds))
+            break;
     }
     return true;
 }

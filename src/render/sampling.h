@@ -3,13 +3,19 @@
 
 #include "render/adaptive.h"
 #include "render/cache.h"
+#include "render/team.h"
 
 typedef struct Sampling {
     Device *device;
+    HelioTeam team;
     uint32_t first_sample; /* Where this picture starts in each pixel's sequence. */
-    uint32_t wanted_samples, samples;
+    uint32_t wanted_samples;
+    /* A team's members count only their own part of a stretch until its end. */
+    uint32_t samples;
     uint64_t paths;
-    double time_limit, seconds;
+    SampleRange stretch; /* From one of the fixed counts to the next; empty between two. */
+    SampleRange share;   /* What this renderer has still to take of it. */
+    double time_limit, seconds, paths_a_second;
     bool must_cache_first_hits, is_finished;
     bool is_adaptive, has_cache;
     Adaptive adaptive;
@@ -22,3 +28,6 @@ bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *com
 
 /* Takes the samples that remain. */
 bool sampling_run(Sampling *sampling, HelioProgress progress, void *user, HelioError *error);
+
+/* Takes as many of them as fit in `seconds`, and at least one. */
+bool sampling_advance(Sampling *sampling, double seconds, HelioError *error);

@@ -21,17 +21,22 @@ static double last_key_time(const Scene *scene)
     return last;
 }
 
+void helio_scene_bounds(const HelioScene *scene, double time, double bounds[2][3])
+{
+    const Bounds box = scene_bounds(scene, time);
+    point_to_array(box.min, bounds[0]);
+    point_to_array(box.max, bounds[1]);
+}
+
 HelioSceneInfo helio_scene_info(const HelioScene *scene)
 {
-    const Bounds bounds = scene_bounds(scene, 0.0);
     HelioSceneInfo info = {
         .objects = scene->objects.count,
         .lights = scene->lights.count,
         .images = scene->images.count,
-        .bounds = {{bounds.min.x, bounds.min.y, bounds.min.z},
-                   {bounds.max.x, bounds.max.y, bounds.max.z}},
         .duration = last_key_time(scene),
     };
+    helio_scene_bounds(scene, 0.0, info.bounds);
     for (size_t i = 0; i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
         if (object->geometry == GEOMETRY_MESH)

@@ -16,10 +16,8 @@ static void *copy_items(const void *items, size_t count, size_t capacity, size_t
     return copy ? memcpy(copy, items, count * item_size) : NULL;
 }
 
-static bool pose_lights(Scene *snapshot, double time)
+static void pose_lights(Scene *snapshot, double time)
 {
-    if (!take_own_items(&snapshot->lights, 0))
-        return false;
     for (size_t i = 0; i < snapshot->lights.count; i++) {
         Light *light = &snapshot->lights.items[i];
         if (light->track == NO_INDEX)
@@ -28,7 +26,6 @@ static bool pose_lights(Scene *snapshot, double time)
         *light = light_transformed(*light, &pose);
         light->track = NO_INDEX;
     }
-    return true;
 }
 
 /* Deformer N's mesh is the Nth after the source's own, and is made when first asked for. */
@@ -50,16 +47,25 @@ static bool deform_object(Scene *snapshot, Object *object, Point *origins, doubl
 
 static bool deform_objects(Scene *snapshot, double time)
 {
-    if (!take_own_items(&snapshot->meshes, snapshot->deformers.count))
-        return false;
-    snapshot->meshes.count += snapshot->deformers.count;
     Point *origins = calloc(snapshot->deformers.count, sizeof *origins);
-    bool ok = origins && take_own_items(&snapshot->objects, 0);
+    bool ok = origins != NULL;
     for (size_t i = 0; ok && i < snapshot->objects.count; i++) {
         Object *object = &snapshot->objects.items[i];
         ok = object->deformer == NO_INDEX || deform_object(snapshot, object, origins, time);
     }
     free(origins);
+    return ok;
+}
+
+/* Takes them all even if one fails, so that the counts alone tell what the snapshot owns. */
+static bool take_arrays_that_change(Scene *snapshot)
+{
+    bool ok = snapshot->lights.count == 0 || take_own_items(&snapshot->lights, 0);
+    if (snapshot->deformers.count > 0) {
+        ok &= take_own_items(&snapshot->meshes, snapshot->deformers.count) != NULL;
+        ok &= take_own_items(&snapshot->objects, 0) != NULL;
+        snapshot->meshes.count += snapshot->deformers.count;
+    }
     return ok;
 }
 
@@ -69,23 +75,24 @@ bool scene_snapshot(const Scene *scene, double time, Scene *out)
     *out = *source;
     out->source = source;
     out->time = time;
-    const bool ok = (source->lights.count == 0 || pose_lights(out, time)) &&
-                    (source->deformers.count == 0 || deform_objects(out, time));
-    if (!ok)
+    const bool ok =
+        take_arrays_that_change(out) && (source->deformers.count == 0 || deform_objects(out, time));
+    if (ok)
+        pose_lights(out, time);
+    else
         snapshot_free(out);
     return ok;
 }
 
 void snapshot_free(Scene *snapshot)
 {
-    const Scene *source = snapshot->source;
-    for (size_t i = source->meshes.count; i < snapshot->meshes.count; i++)
-        mesh_free(&snapshot->meshes.items[i]);
-    if (snapshot->meshes.items != source->meshes.items)
+    if (snapshot->deformers.count > 0) {
+        for (size_t i = 1; snapshot->meshes.items && i <= snapshot->deformers.count; i++)
+            mesh_free(&snapshot->meshes.items[snapshot->meshes.count - i]);
         free(snapshot->meshes.items);
-    if (snapshot->objects.items != source->objects.items)
         free(snapshot->objects.items);
-    if (snapshot->lights.items != source->lights.items)
+    }
+    if (snapshot->lights.count > 0)
         free(snapshot->lights.items);
     *snapshot = (Scene){0};
 }

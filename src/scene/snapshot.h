@@ -8,4 +8,5 @@
  * without memory. */
 bool scene_snapshot(const Scene *scene, double time, Scene *out);
 
+/* The scene may be gone by then. A zeroed snapshot is empty. */
 void snapshot_free(Scene *snapshot);

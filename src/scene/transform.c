@@ -10,6 +10,13 @@ Point point_from_array(const double values[3])
     return (Point){values[0], values[1], values[2]};
 }
 
+void point_to_array(Point p, double out[3])
+{
+    out[0] = p.x;
+    out[1] = p.y;
+    out[2] = p.z;
+}
+
 Vec3 point_to_vec3(Point p)
 {
     return vec3((float)p.x, (float)p.y, (float)p.z);

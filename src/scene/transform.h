@@ -20,6 +20,7 @@ typedef struct Bounds {
 
 Point point_from_vec3(Vec3 v);
 Point point_from_array(const double values[3]);
+void point_to_array(Point p, double out[3]);
 Vec3 point_to_vec3(Point p);
 Point point_add(Point a, Point b);
 Point point_sub(Point a, Point b);

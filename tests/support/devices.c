@@ -37,7 +37,7 @@ Loaded load_on_device(const Scene *scene, const HelioRenderOptions *options, uin
     HelioError error;
     Loaded loaded = {.pool = pool_create(options->device.thread_count, &error)};
     CHECK_OK(loaded.pool, error);
-    loaded.device = device_open(options, loaded.pool, &error);
+    loaded.device = device_open(&options->device, &options->log, loaded.pool, &error);
     CHECK_OK(loaded.device, error);
     const DeviceMethods *methods = loaded.device->methods;
     const Compiler compiler = {scene, options, methods->layout, loaded.pool, copy_budget, &error};
@@ -50,7 +50,7 @@ Loaded load_on_device(const Scene *scene, const HelioRenderOptions *options, uin
 
 void loaded_free(Loaded *loaded)
 {
-    loaded->device->methods->destroy(loaded->device);
+    device_close(loaded->device);
     compiled_scene_free(&loaded->compiled);
     pool_destroy(loaded->pool);
 }

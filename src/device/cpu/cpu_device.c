@@ -26,9 +26,8 @@ typedef struct CpuDevice {
     InstructionSet set;
     const CpuKernels *kernels;
     CpuScene scene;
-    FilmPixel *film;
+    DeviceMemory film;
     Hit *first_hits;
-    ARRAY(void *) allocations;
 } CpuDevice;
 
 static InstructionSet instruction_set(HelioInstructionSet wanted)
@@ -73,6 +72,28 @@ bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, He
     return true;
 }
 
+static void release(Device *device, DeviceMemory *memory)
+{
+    (void)device;
+    free(memory->block);
+    *memory = (DeviceMemory){0};
+}
+
+/* calloc's pages cost nothing until they are used, but it aligns them too little. */
+static bool reserve(Device *device, DeviceMemory *memory, size_t size, HelioError *error)
+{
+    if (memory->address && size <= memory->size) {
+        memset(memory->address, 0, size);
+        return true;
+    }
+    release(device, memory);
+    char *block = calloc(size + ALLOCATION_ALIGNMENT, 1);
+    if (!block)
+        return error_out_of_memory(error);
+    *memory = (DeviceMemory){block + (-(uintptr_t)block & (ALLOCATION_ALIGNMENT - 1)), size, block};
+    return true;
+}
+
 static bool load_geometry(Device *device, const CompiledScene *scene, HelioError *error)
 {
     (void)error;
@@ -92,10 +113,10 @@ static bool load_view(Device *device, const CompiledScene *scene, HelioError *er
     cpu->kernels = fits_small ? cpu->set.small_kernels : cpu->set.kernels;
     cpu->scene.first_hits = NULL;
     device->rays = 0;
-    free(cpu->film);
-    cpu->film = calloc(device_pixel_count(device), sizeof *cpu->film);
-    cpu->scene.kernel.film.sums = cpu->film;
-    return cpu->film || error_out_of_memory(error);
+    if (!reserve(device, &cpu->film, device_pixel_count(device) * sizeof(FilmPixel), error))
+        return false;
+    cpu->scene.kernel.film.sums = cpu->film.address;
+    return true;
 }
 
 typedef struct PixelPass {
@@ -108,6 +129,8 @@ typedef struct PixelPass {
 static uint64_t run_pixel(const PixelPass *pass, uint32_t x, uint32_t y)
 {
     const CpuDevice *cpu = pass->cpu;
+    if (device_is_interrupted(&cpu->base))
+        return 0;
     if (pass->sample_count > 0)
         return cpu->kernels->render_pixel(&cpu->scene, x, y, pass->first_sample,
                                           pass->sample_count);
@@ -161,14 +184,13 @@ static bool cache_first_hits(Device *device, HelioError *error)
         return error_out_of_memory(error);
     run_pixels(cpu, 0, 0);
     cpu->scene.first_hits = cpu->first_hits;
-    return true;
+    return device_check_interrupt(device, error);
 }
 
 static bool render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
 {
-    (void)error;
     run_pixels((CpuDevice *)device, first_sample, count);
-    return true;
+    return device_check_interrupt(device, error);
 }
 
 static bool read_film(Device *device, uint32_t samples, float *pixels, HelioError *error)
@@ -217,31 +239,17 @@ static void sweep_task(void *context, size_t index)
     SweepPass *pass = context;
     const uint32_t begin = (uint32_t)index * STEPS_PER_TASK;
     const uint32_t end = min_uint(begin + STEPS_PER_TASK, pass->sweep->count);
-    pass->rays += pass->cpu->set.sweep(&pass->cpu->scene, pass->sweep, begin, end);
+    if (!device_is_interrupted(&pass->cpu->base))
+        pass->rays += pass->cpu->set.sweep(&pass->cpu->scene, pass->sweep, begin, end);
 }
 
 static bool run_sweep(Device *device, const Sweep *sweep, HelioError *error)
 {
-    (void)error;
     SweepPass pass = {(CpuDevice *)device, sweep, 0};
     pool_for(pass.cpu->pool, (sweep->count + STEPS_PER_TASK - 1) / STEPS_PER_TASK, sweep_task,
              &pass);
     device->rays += pass.rays;
-    return true;
-}
-
-/* calloc's pages cost nothing until they are used, but it aligns them too little. */
-static bool allocate(Device *device, void *address, size_t size, HelioError *error)
-{
-    CpuDevice *cpu = (CpuDevice *)device;
-    char *block = calloc(size + ALLOCATION_ALIGNMENT, 1);
-    if (!block || !array_push(&cpu->allocations, (void *)block)) {
-        free(block);
-        return error_out_of_memory(error);
-    }
-    const void *aligned = block + (-(uintptr_t)block & (ALLOCATION_ALIGNMENT - 1));
-    memcpy(address, &aligned, sizeof aligned);
-    return true;
+    return device_check_interrupt(device, error);
 }
 
 static bool clear(Device *device, void *address, size_t size, HelioError *error)
@@ -263,11 +271,8 @@ static bool copy(Device *device, void *to, const void *from, size_t size, HelioE
 static void destroy(Device *device)
 {
     CpuDevice *cpu = (CpuDevice *)device;
-    free(cpu->film);
+    release(device, &cpu->film);
     free(cpu->first_hits);
-    for (size_t i = 0; i < cpu->allocations.count; i++)
-        free(cpu->allocations.items[i]);
-    array_free(&cpu->allocations);
     free(cpu);
 }
 
@@ -281,7 +286,8 @@ static const DeviceMethods cpu_methods = {
     .read_film = read_film,
     .trace = trace,
     .sweep = run_sweep,
-    .allocate = allocate,
+    .reserve = reserve,
+    .release = release,
     .clear = clear,
     .upload = copy,
     .download = copy,

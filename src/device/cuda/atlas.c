@@ -72,7 +72,7 @@ static bool fill_atlas(CudaDevice *gpu, AtlasPlace *placements, size_t count, He
         return error_set(
             error, HELIO_OUT_OF_MEMORY,
             "the textures pass the GPU's limit of 32 GB; shrink them, or use --device cpu");
-    bool ok = cuda_image_create(gpu, &gpu->atlas, width, height, 4, error);
+    bool ok = cuda_image_reserve(gpu, &gpu->atlas, width, height, 4, error);
     for (size_t i = 0; ok && i < count; i++) {
         const AtlasPlace *placement = &placements[i];
         KernelTexture *texture = placement->texture;

@@ -25,12 +25,19 @@ static bool load_geometry(Device *device, const CompiledScene *scene, HelioError
            cuda_reserve(gpu, &gpu->scratch[SCRATCH_COUNTERS], sizeof(GpuCounters), error);
 }
 
-static bool upload_environment(CudaDevice *gpu, const HelioImage *map, HelioError *error)
+static bool upload_environment(CudaDevice *gpu, const CompiledScene *scene, HelioError *error)
 {
+    if (!(scene->kernel.features & FEATURE_ENVIRONMENT_MAP) ||
+        gpu->environment_version == scene->environment.version)
+        return true;
+    const HelioImage *map = &scene->environment.image;
     DeviceImage *image = &gpu->environment;
-    return !map->pixels ||
-           (cuda_image_create(gpu, image, map->width, map->height, 4 * sizeof(float), error) &&
-            cuda_image_write(gpu, image, 0, 0, map->pixels, map->width, map->height, error));
+    if (!upload_buffers(gpu, scene, FIRST_ENVIRONMENT_BUFFER, BUFFER_COUNT, error) ||
+        !cuda_image_reserve(gpu, image, map->width, map->height, 4 * sizeof(float), error) ||
+        !cuda_image_write(gpu, image, 0, 0, map->pixels, map->width, map->height, error))
+        return false;
+    gpu->environment_version = scene->environment.version;
+    return true;
 }
 
 static bool prepare_film(CudaDevice *gpu, HelioError *error)
@@ -57,12 +64,13 @@ static bool load_sweeps(const CudaDevice *gpu, HelioError *error)
 static bool load_view(Device *device, const CompiledScene *scene, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    if (!upload_buffers(gpu, scene, FIRST_VIEW_BUFFER, BUFFER_COUNT, error) ||
-        !upload_environment(gpu, &scene->environment, error))
+    if (!upload_buffers(gpu, scene, FIRST_VIEW_BUFFER, FIRST_ENVIRONMENT_BUFFER, error) ||
+        !upload_environment(gpu, scene, error))
         return false;
     void *addresses[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++)
-        addresses[i] = gpu->buffers[i].address;
+        addresses[i] = scene->buffers[i].size > 0 ? gpu->buffers[i].address : NULL;
+    gpu->techniques = scene->techniques;
     gpu->scene = (GpuScene){
         .kernel = compiled_scene_bind(scene, addresses),
         .nodes = addresses[BUFFER_NODES],
@@ -136,7 +144,7 @@ static bool run_sweep(Device *device, const Sweep *sweep, HelioError *error)
         cuda_launch(gpu, kernel, sweep->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
         cuda_download(gpu, &counters, gpu->scene.counters, sizeof counters, error);
     device->rays += counters.rays;
-    return ok;
+    return ok && device_check_interrupt(device, error);
 }
 
 static bool clear(Device *device, void *address, size_t size, HelioError *error)
@@ -145,23 +153,27 @@ static bool clear(Device *device, void *address, size_t size, HelioError *error)
     return cuda_select(gpu, error) && cuda_clear(gpu, address, size, error);
 }
 
-static bool allocate(Device *device, void *address, size_t size, HelioError *error)
+static bool reserve(Device *device, DeviceMemory *memory, size_t size, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    if (!array_push(&gpu->allocations, (DeviceMemory){0}))
-        return error_out_of_memory(error);
-    DeviceMemory *memory = &gpu->allocations.items[gpu->allocations.count - 1];
-    if (!cuda_select(gpu, error) || !cuda_reserve(gpu, memory, size, error))
-        return false;
-    memcpy(address, &memory->address, sizeof memory->address);
-    return size == 0 || cuda_clear(gpu, memory->address, size, error);
+    return cuda_select(gpu, error) && cuda_reserve(gpu, memory, size, error) &&
+           (size == 0 || cuda_clear(gpu, memory->address, size, error));
+}
+
+static void release(Device *device, DeviceMemory *memory)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    cuda_select(gpu, NULL);
+    cuda_release(gpu, memory);
 }
 
 static bool upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    DeviceMemory memory = {address, size};
-    return cuda_select(gpu, error) && cuda_upload(gpu, &memory, data, size, error);
+    DeviceMemory memory = {.address = address, .size = size};
+    /* It waits, because the host may read a unified film next. */
+    return cuda_select(gpu, error) && cuda_upload(gpu, &memory, data, size, error) &&
+           cuda_check(cudaStreamSynchronize(gpu->stream), "uploading", error);
 }
 
 static bool download(Device *device, void *data, const void *address, size_t size,
@@ -179,9 +191,6 @@ static void destroy(Device *device)
         cuda_release(gpu, &gpu->buffers[i]);
     for (int i = 0; i < SCRATCH_COUNT; i++)
         cuda_release(gpu, &gpu->scratch[i]);
-    for (size_t i = 0; i < gpu->allocations.count; i++)
-        cuda_release(gpu, &gpu->allocations.items[i]);
-    array_free(&gpu->allocations);
     cuda_image_release(gpu, &gpu->atlas);
     cuda_image_release(gpu, &gpu->environment);
     if (gpu->stream)
@@ -199,7 +208,8 @@ static const DeviceMethods cuda_methods = {
     .read_film = read_film,
     .trace = trace,
     .sweep = run_sweep,
-    .allocate = allocate,
+    .reserve = reserve,
+    .release = release,
     .clear = clear,
     .upload = upload,
     .download = download,
@@ -217,7 +227,7 @@ static bool start(CudaDevice *gpu, HelioError *error)
                       error);
 }
 
-Device *cuda_device_open(const HelioRenderOptions *options, uint32_t index, ThreadPool *pool,
+Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, ThreadPool *pool,
                          HelioError *error)
 {
     HelioDeviceInfo info;
@@ -228,15 +238,14 @@ Device *cuda_device_open(const HelioRenderOptions *options, uint32_t index, Thre
         error_out_of_memory(error);
         return NULL;
     }
-    const uint32_t asked = options->device.block[0] * options->device.block[1];
+    const uint32_t asked = options->block[0] * options->block[1];
     *gpu = (CudaDevice){
         .base = {.methods = &cuda_methods, .info = info, .scene = &gpu->scene.kernel},
         .index = (int)index,
         .pool = pool,
-        .techniques = options->techniques,
         .block_threads =
             asked ? (asked + WARP_SIZE - 1) / WARP_SIZE * WARP_SIZE : DEFAULT_BLOCK_THREADS,
-        .unified_film = options->device.unified_film,
+        .unified_film = options->unified_film,
     };
     if (start(gpu, error))
         return &gpu->base;

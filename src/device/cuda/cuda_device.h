@@ -6,16 +6,10 @@
 
 #include <cuda_runtime_api.h>
 
-/* A zeroed one is empty. */
-typedef struct DeviceMemory {
-    void *address;
-    size_t size;
-} DeviceMemory;
-
 typedef struct DeviceImage {
     cudaArray_t array;
     cudaTextureObject_t object;
-    size_t size, texel_size;
+    size_t width, height, texel_size;
 } DeviceImage;
 
 typedef enum Scratch {
@@ -53,8 +47,8 @@ typedef struct CudaDevice {
     const TunedTier *tier;
     DeviceMemory buffers[BUFFER_COUNT];
     DeviceMemory scratch[SCRATCH_COUNT];
-    ARRAY(DeviceMemory) allocations; /* The renderer's. */
     DeviceImage atlas, environment;
+    uint64_t environment_version; /* Of the map that is uploaded. */
 } CudaDevice;
 
 /* True for cudaSuccess. Otherwise says that it failed while `doing` something. */
@@ -63,7 +57,8 @@ bool cuda_check(cudaError_t status, const char *doing, HelioError *error);
 /* Each of the device's methods starts with this, as it may be called on any thread. */
 bool cuda_select(const CudaDevice *gpu, HelioError *error);
 
-/* Makes `memory` at least `size` bytes, losing its content if it must grow. */
+/* Makes `memory` at least `size` bytes, losing its content if it must grow. Memory is kept from
+ * scene to scene, since to free any stalls the whole GPU. */
 bool cuda_reserve(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
 bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
 void cuda_release(CudaDevice *gpu, DeviceMemory *memory);
@@ -79,10 +74,10 @@ bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *e
 bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
                  uint32_t block_threads, void **arguments, HelioError *error);
 
-/* Replaces `image` with a texture object, of RGBA texels of 4 or 16 bytes, that neither filters nor
- * wraps. */
-bool cuda_image_create(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
-                       size_t texel_size, HelioError *error);
+/* Makes `image` a texture object of at least this size, with RGBA texels of 4 or 16 bytes, that
+ * neither filters nor wraps. */
+bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
+                        size_t texel_size, HelioError *error);
 bool cuda_image_write(const CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
                       const void *texels, size_t width, size_t height, HelioError *error);
 void cuda_image_release(CudaDevice *gpu, DeviceImage *image);

@@ -1,6 +1,14 @@
 /* The CUDA runtime's calls, with errors turned into messages and memory accounted for. */
 #include "device/cuda/cuda_device.h"
 
+/* What one huge scene took is given back, so that it does not crowd out later ones. */
+#define LEAST_BYTES_WORTH_FREEING ((size_t)256 << 20)
+
+static bool is_wasteful(size_t held, size_t needed)
+{
+    return held >= LEAST_BYTES_WORTH_FREEING && held / 4 > needed;
+}
+
 bool cuda_check(cudaError_t status, const char *doing, HelioError *error)
 {
     if (status == cudaSuccess)
@@ -63,10 +71,10 @@ bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, He
 bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,
                  HelioError *error)
 {
-    if (size == 0) {
+    if (is_wasteful(memory->size, size))
         cuda_release(gpu, memory);
+    if (size == 0)
         return true;
-    }
     return cuda_reserve(gpu, memory, size, error) &&
            cuda_check(
                cudaMemcpyAsync(memory->address, data, size, cudaMemcpyHostToDevice, gpu->stream),
@@ -103,19 +111,28 @@ bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
                       "starting a kernel", error);
 }
 
-bool cuda_image_create(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
-                       size_t texel_size, HelioError *error)
+static size_t image_size(const DeviceImage *image)
+{
+    return image->width * image->height * image->texel_size;
+}
+
+bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
+                        size_t texel_size, HelioError *error)
 {
     const struct cudaChannelFormatDesc word = {32, 0, 0, 0, cudaChannelFormatKindUnsigned};
     const struct cudaChannelFormatDesc floats = {32, 32, 32, 32, cudaChannelFormatKindFloat};
+    if (image->object && width <= image->width && height <= image->height &&
+        !is_wasteful(image_size(image), width * height * texel_size))
+        return true;
     cuda_image_release(gpu, image);
     if (!cuda_check(cudaMallocArray(&image->array, texel_size == 4 ? &word : &floats, width, height,
                                     cudaArrayDefault),
                     "allocating textures", error))
         return false;
     image->texel_size = texel_size;
-    image->size = width * height * texel_size;
-    gpu->base.memory_bytes += image->size;
+    image->width = width;
+    image->height = height;
+    gpu->base.memory_bytes += image_size(image);
     const struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
                                               .res = {.array = {image->array}}};
     const struct cudaTextureDesc sampling = {
@@ -143,6 +160,6 @@ void cuda_image_release(CudaDevice *gpu, DeviceImage *image)
         cudaDestroyTextureObject(image->object);
     if (image->array)
         cudaFreeArray(image->array);
-    gpu->base.memory_bytes -= image->size;
+    gpu->base.memory_bytes -= image_size(image);
     *image = (DeviceImage){0};
 }

@@ -88,7 +88,7 @@ static bool collect_counters(Run *run)
                        run->error))
         return false;
     run->gpu->base.rays += run->counters.rays;
-    return true;
+    return device_check_interrupt(&run->gpu->base, run->error);
 }
 
 static bool run_megakernel(Run *run)

@@ -38,8 +38,9 @@ HELIO_KERNEL void project_into_past(const PastScene *past, Origin *origin)
     const bool faced_away = vec3_dot(origin->normal, sight) > 0.0f;
     if (!(local.z < 0.0f) || faced_away)
         return;
-    const float right = local.x / (reach * camera->half_view.x);
-    const float up = local.y / (reach * camera->half_view.y);
+    const float right =
+        fmaf(-reach, camera->view_centre.x, local.x) / (reach * camera->half_view.x);
+    const float up = fmaf(-reach, camera->view_centre.y, local.y) / (reach * camera->half_view.y);
     if (fabsf(right) < 1.0f && fabsf(up) < 1.0f)
         origin->place = vec2(fmaf(right + 1.0f, 0.5f * (float)past->width, -0.5f),
                              fmaf(1.0f - up, 0.5f * (float)past->height, -0.5f));
