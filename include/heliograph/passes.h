@@ -8,10 +8,11 @@
 extern "C" {
 #endif
 
-/* Each is 0 where the camera sees no surface. */
+/* Each is 0 where the camera sees no surface. Albedo is filtered as the picture is. The rest
+ * describe the surface at the pixel's centre, and are never blended across an edge. */
 typedef enum HelioPass {
-    HELIO_PASS_ALBEDO,
-    HELIO_PASS_NORMAL,        /* The shading normal, in the world. */
+    HELIO_PASS_ALBEDO,        /* The base colour, linear and premultiplied by coverage. */
+    HELIO_PASS_NORMAL,        /* The unit shading normal, in the world. */
     HELIO_PASS_CAMERA_NORMAL, /* The same, with +X right, +Y up and +Z towards the camera. */
     HELIO_PASS_DEPTH,         /* Along the view axis. */
     HELIO_PASS_DISTANCE,      /* From the eye. */
@@ -32,7 +33,8 @@ typedef struct HelioPassImage {
     float *values; /* The channels of each pixel in turn, top row first. */
 } HelioPassImage;
 
-/* Traces a pass of the renderer's present view, at any time, without disturbing its picture. */
+/* Traces a pass of the renderer's present view, at any time, without disturbing its picture. Free
+ * `out` with helio_pass_free; a failure leaves it alone. */
 HELIO_API bool helio_renderer_pass(HelioRenderer *renderer, HelioPass pass, HelioPassImage *out,
                                    HelioError *error);
 

@@ -199,6 +199,7 @@ static bool mix_whitted_terms(KernelMaterials *materials, size_t index, KernelMa
     const MaterialKind kinds[] = {MATERIAL_PRINCIPLED, MATERIAL_PHONG, MATERIAL_MIRROR};
     const Vec3 colors[] = {whitted.color, whitted.specular_color, whitted.reflection};
     *mix = whitted;
+    mix->was_whitted = true;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const float weight = vec3_max_component(colors[i]);
         KernelMaterial part = whitted;

@@ -111,7 +111,7 @@ static bool add_poses(Flattener *flattener, KernelObject *object)
     const Motion *motion = &flattener->motion;
     const Point origin = flattener->out->origin;
     object->first_pose = (uint32_t)flattener->poses.count;
-    object->pose_steps = motion->count;
+    object->pose_steps = (uint16_t)motion->count;
     for (uint32_t i = 0; i < motion->count; i++) {
         const Transform pose = thicken(motion->steps[i]);
         if (!array_push(&flattener->poses, affine_from_transform(&pose, origin)) ||
@@ -222,7 +222,8 @@ static bool add_object(Flattener *flattener, const Object *source)
                  (source->casts_shadow ? 0 : OBJECT_SHADOWLESS) | (is_mesh ? 0 : OBJECT_SHAPE),
         .material = source->material,
         .first_light = NO_INDEX,
-        .geometry = source->geometry,
+        .id = (uint32_t)(source - flattener->compiler->scene->objects.items) + 1,
+        .geometry = (uint16_t)source->geometry,
     };
     const bool ok =
         is_mesh ? place_mesh(flattener, source->mesh, &object) : add_poses(flattener, &object);

@@ -49,6 +49,19 @@ bool png_encode(const ByteImage *image, FILE *stream, HelioError *error);
 bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error);
 bool ppm_encode(const ByteImage *image, FILE *stream, HelioError *error);
 
-/* These take finite radiance. Only EXR keeps alpha. */
-bool pfm_encode(const HelioImage *image, FILE *stream, HelioError *error);
-bool exr_encode(const HelioImage *image, FILE *stream, HelioError *error);
+/* One channel of an image, top row first. */
+typedef struct Plane {
+    char name[24]; /* As an EXR has it. */
+    const float *values;
+    size_t stride; /* In floats, from one pixel to the next. */
+} Plane;
+
+typedef struct PlanarImage {
+    uint32_t width, height;
+    size_t count;
+    Plane planes[4 + 3 * HELIO_PASS_COUNT];
+} PlanarImage;
+
+/* These take finite values. A PFM holds the first three planes, or the only one. */
+bool pfm_encode(const PlanarImage *image, FILE *stream, HelioError *error);
+bool exr_encode(const PlanarImage *image, FILE *stream, HelioError *error);

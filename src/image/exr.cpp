@@ -139,15 +139,20 @@ bool read_pixels(MemoryStream &stream, Raster *out, HelioError *error)
     return true;
 }
 
-void write_pixels(const HelioImage *image, Imf::OStream &stream)
+void write_pixels(const PlanarImage *image, Imf::OStream &stream)
 {
     Imf::Header header(static_cast<int>(image->width), static_cast<int>(image->height));
     /* On a noisy 1920x1080 picture, ZIP and PIZ take a second to save a quarter of the bytes. */
     header.compression() = Imf::RLE_COMPRESSION;
-    for (const char *name : channel_names)
-        header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+    Imf::FrameBuffer frame;
+    for (size_t i = 0; i < image->count; i++) {
+        const Plane &plane = image->planes[i];
+        header.channels().insert(plane.name, Imf::Channel(Imf::FLOAT));
+        frame.insert(plane.name, Imf::Slice::Make(Imf::FLOAT, plane.values, header.dataWindow(),
+                                                  plane.stride * sizeof(float)));
+    }
     Imf::OutputFile file(stream, header);
-    file.setFrameBuffer(frame_of(image->pixels, header.dataWindow(), false));
+    file.setFrameBuffer(frame);
     file.writePixels(static_cast<int>(image->height));
 }
 
@@ -166,7 +171,7 @@ bool exr_decode(Bytes encoded, Raster *out, HelioError *error)
     }
 }
 
-bool exr_encode(const HelioImage *image, FILE *stream, HelioError *error)
+bool exr_encode(const PlanarImage *image, FILE *stream, HelioError *error)
 {
     try {
         Imf::StdOSStream seekable;

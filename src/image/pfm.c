@@ -66,21 +66,24 @@ bool pfm_decode(Bytes encoded, Raster *out, HelioError *error)
     return true;
 }
 
-bool pfm_encode(const HelioImage *image, FILE *stream, HelioError *error)
+bool pfm_encode(const PlanarImage *image, FILE *stream, HelioError *error)
 {
     const size_t width = image->width;
-    uint32_t *row = malloc(width * 3 * sizeof *row);
+    const size_t channels = image->count == 1 ? 1 : 3;
+    uint32_t *row = malloc(width * channels * sizeof *row);
     if (!row)
         return error_out_of_memory(error);
-    fprintf(stream, "PF\n%u %u\n-1.0\n", image->width, image->height);
+    fprintf(stream, "%s\n%u %u\n-1.0\n", channels == 1 ? "Pf" : "PF", image->width, image->height);
     for (size_t y = image->height; y-- > 0;) {
-        for (size_t x = 0; x < width; x++) {
-            uint32_t bits[3];
-            memcpy(bits, image->pixels + (y * width + x) * 4, sizeof bits);
-            for (size_t c = 0; c < 3; c++)
-                row[x * 3 + c] = htole32(bits[c]);
+        for (size_t c = 0; c < channels; c++) {
+            const Plane *plane = &image->planes[c];
+            for (size_t x = 0; x < width; x++) {
+                uint32_t bits;
+                memcpy(&bits, plane->values + (y * width + x) * plane->stride, sizeof bits);
+                row[x * channels + c] = htole32(bits);
+            }
         }
-        fwrite(row, sizeof *row, width * 3, stream);
+        fwrite(row, sizeof *row, width * channels, stream);
     }
     free(row);
     return true;

@@ -1,17 +1,19 @@
 /* Choosing an output's format by its name, and writing the file whole. */
+#include "image/write.h"
+
 #include "base/array.h"
 #include "base/error.h"
-#include "image/codec.h"
 #include "image/tonemap.h"
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 /* A format has one of the two encoders. */
 typedef struct OutputFormat {
     const char *extension;
-    bool (*encode_radiance)(const HelioImage *image, FILE *stream, HelioError *error);
+    bool (*encode_floats)(const PlanarImage *image, FILE *stream, HelioError *error);
     bool (*encode_bytes)(const ByteImage *image, FILE *stream, HelioError *error);
     AlphaUse alpha;
 } OutputFormat;
@@ -21,8 +23,8 @@ static const OutputFormat formats[] = {
     {".jpg", .encode_bytes = jpeg_encode, .alpha = ALPHA_OVER_BLACK},
     {".jpeg", .encode_bytes = jpeg_encode, .alpha = ALPHA_OVER_BLACK},
     {".ppm", .encode_bytes = ppm_encode, .alpha = ALPHA_OVER_BLACK},
-    {".exr", .encode_radiance = exr_encode},
-    {".pfm", .encode_radiance = pfm_encode},
+    {".exr", .encode_floats = exr_encode},
+    {".pfm", .encode_floats = pfm_encode},
 };
 
 static const OutputFormat *find_format(const char *path, HelioError *error)
@@ -47,23 +49,34 @@ static float nearest_finite(float value)
     return isinf(value) ? copysignf(FLT_MAX, value) : value;
 }
 
-static bool encode_radiance(const OutputFormat *format, const HelioImage *image, FILE *stream,
-                            HelioError *error)
+/* Points the plane at a finite copy, which the caller frees, if it needs one. */
+static bool mend_plane(Plane *plane, size_t pixels, float **copy, HelioError *error)
 {
-    const size_t count = (size_t)image->width * image->height * 4;
     bool finite = true;
-    for (size_t i = 0; i < count; i++)
-        finite &= isfinite(image->pixels[i]) != 0;
+    for (size_t i = 0; i < pixels; i++)
+        finite &= isfinite(plane->values[i * plane->stride]) != 0;
     if (finite)
-        return format->encode_radiance(image, stream, error);
+        return true;
+    *copy = malloc(pixels * sizeof **copy);
+    if (!*copy)
+        return error_out_of_memory(error);
+    for (size_t i = 0; i < pixels; i++)
+        (*copy)[i] = nearest_finite(plane->values[i * plane->stride]);
+    plane->values = *copy;
+    plane->stride = 1;
+    return true;
+}
 
-    HelioImage mended;
-    if (!image_create(image->width, image->height, &mended, error))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        mended.pixels[i] = nearest_finite(image->pixels[i]);
-    const bool ok = format->encode_radiance(&mended, stream, error);
-    helio_image_free(&mended);
+static bool encode_floats(const OutputFormat *format, PlanarImage image, FILE *stream,
+                          HelioError *error)
+{
+    float *copies[COUNT_OF(image.planes)] = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < image.count; i++)
+        ok = mend_plane(&image.planes[i], (size_t)image.width * image.height, &copies[i], error);
+    ok = ok && format->encode_floats(&image, stream, error);
+    for (size_t i = 0; i < image.count; i++)
+        free(copies[i]);
     return ok;
 }
 
@@ -79,21 +92,51 @@ static bool encode_bytes(const OutputFormat *format, const HelioImage *image,
     return ok;
 }
 
-bool helio_image_encode(const HelioImage *image, const char *name, const HelioFinishOptions *finish,
-                        void **data, size_t *size, HelioError *error)
+void planar_add(PlanarImage *image, const char *layer, const char *channels, const float *values)
+{
+    const size_t count = strlen(channels);
+    for (size_t i = 0; i < count; i++) {
+        Plane *plane = &image->planes[image->count++];
+        *plane = (Plane){.values = values ? values + i : NULL, .stride = count};
+        snprintf(plane->name, sizeof plane->name, "%s%s%c", layer, layer[0] ? "." : "",
+                 channels[i]);
+    }
+}
+
+PlanarImage planar_from_picture(const HelioImage *picture)
+{
+    PlanarImage image = {.width = picture->width, .height = picture->height};
+    planar_add(&image, "", "RGBA", picture->pixels);
+    return image;
+}
+
+/* What a file is made from. Only a picture can become 8-bit colour. */
+typedef struct Content {
+    PlanarImage planar;
+    const HelioImage *picture; /* Or NULL. */
+    const HelioFinishOptions *finish;
+} Content;
+
+static bool encode(const Content *content, const char *name, void **data, size_t *size,
+                   HelioError *error)
 {
     const OutputFormat *format = find_format(name, error);
     if (!format)
         return false;
-    if (!image->pixels || !image_check_size(image->width, image->height, NULL))
+    const PlanarImage *planar = &content->planar;
+    if (!planar->planes[0].values || !image_check_size(planar->width, planar->height, NULL))
         return error_set(error, HELIO_BAD_ARGUMENT, "%s: the image is empty or too large", name);
+    if (!format->encode_floats && !content->picture)
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "%s: 8 bits cannot hold a pass; end the name in .exr or .pfm", name);
 
     char *encoded = NULL;
     FILE *stream = open_memstream(&encoded, size);
     if (!stream)
         return error_out_of_memory(error);
-    bool ok = format->encode_radiance ? encode_radiance(format, image, stream, error)
-                                      : encode_bytes(format, image, finish, stream, error);
+    bool ok = format->encode_floats
+                  ? encode_floats(format, *planar, stream, error)
+                  : encode_bytes(format, content->picture, content->finish, stream, error);
     const bool complete = !ferror(stream);
     if (fclose(stream) != 0 || !complete || !encoded)
         ok = error_out_of_memory(error);
@@ -105,13 +148,29 @@ bool helio_image_encode(const HelioImage *image, const char *name, const HelioFi
     return true;
 }
 
-bool helio_image_write(const HelioImage *image, const char *path, const HelioFinishOptions *finish,
-                       HelioError *error)
+static bool write_content(const Content *content, const char *path, HelioError *error)
 {
     void *encoded = NULL;
     size_t size = 0;
-    const bool ok = helio_image_encode(image, path, finish, &encoded, &size, error) &&
+    const bool ok = encode(content, path, &encoded, &size, error) &&
                     helio_file_write(path, encoded, size, error);
     free(encoded);
     return ok;
+}
+
+bool helio_image_encode(const HelioImage *image, const char *name, const HelioFinishOptions *finish,
+                        void **data, size_t *size, HelioError *error)
+{
+    return encode(&(Content){planar_from_picture(image), image, finish}, name, data, size, error);
+}
+
+bool helio_image_write(const HelioImage *image, const char *path, const HelioFinishOptions *finish,
+                       HelioError *error)
+{
+    return write_content(&(Content){planar_from_picture(image), image, finish}, path, error);
+}
+
+bool planar_write(const PlanarImage *image, const char *path, HelioError *error)
+{
+    return write_content(&(Content){.planar = *image}, path, error);
 }

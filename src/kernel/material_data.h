@@ -78,7 +78,8 @@ typedef struct KernelMaterial {
     uint32_t textures[SLOT_COUNT];
     float exponent, roughness_across;
     Vec3 ambient, reflection;
-    uint32_t part_count;
+    uint16_t part_count;
+    bool was_whitted; /* A mixture that stands for Whitted's terms, and keeps their colours. */
     uint32_t part_materials[MAX_MIX_PARTS];
     float part_weights[MAX_MIX_PARTS]; /* Positive; they sum to at most 1. */
     Vec3 tangent_turn; /* A cosine and a sine; and -1 to mirror the bitangent first, or else 1. */

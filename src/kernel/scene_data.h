@@ -37,10 +37,12 @@ typedef struct KernelObject {
     uint32_t material;
     uint32_t first_triangle; /* 0 for a shape. */
     uint32_t first_light;    /* That of its first triangle, or NO_INDEX when it is not sampled. */
-    uint32_t geometry;
+    uint32_t id;             /* Its place among the scene's own objects, counted from 1. */
     uint32_t triangle_count;
     /* A baked mesh has no steps. A still object has one, followed by its inverse. */
-    uint32_t first_pose, pose_steps;
+    uint32_t first_pose;
+    uint16_t pose_steps;
+    uint16_t geometry;
 } KernelObject;
 
 typedef struct KernelCamera {
@@ -93,6 +95,7 @@ typedef struct KernelScene {
     uint32_t max_bounces;
     uint32_t seed;
     bool roulette;
+    bool has_firm_alpha; /* Blended surfaces stop every ray or none, as they round to 1 or 0. */
     KernelFilm film;
     KernelCache cache;
 } KernelScene;

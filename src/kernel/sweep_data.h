@@ -96,6 +96,21 @@ typedef struct CacheSweep {
     bool claims_cells;
 } CacheSweep;
 
+/* What the one ray through a pixel's centre tells. */
+typedef enum PointPass {
+    POINT_DEPTH,
+    POINT_DISTANCE,
+    POINT_POSITION,
+    POINT_ID,
+} PointPass;
+
+typedef struct PassSweep {
+    float *values;    /* One or three a pixel. */
+    double origin[3]; /* The point of the scene that is the kernel's origin. */
+    uint32_t point_pass;
+    bool in_camera_space; /* For normals. */
+} PassSweep;
+
 typedef enum SweepKind {
     SWEEP_MEASURE_ERROR,
     SWEEP_STOP_PIXELS,
@@ -109,6 +124,9 @@ typedef enum SweepKind {
     SWEEP_ANCHOR_CELLS,
     SWEEP_FIND_ORIGINS, /* This and the rest trace rays. */
     SWEEP_FILL_CELLS,
+    SWEEP_ALBEDO_PASS,
+    SWEEP_NORMAL_PASS,
+    SWEEP_POINT_PASS,
     SWEEP_TRAIN_CACHE,
     SWEEP_KIND_COUNT,
     FIRST_TRACING_SWEEP = SWEEP_FIND_ORIGINS,
@@ -122,6 +140,7 @@ typedef struct Sweep {
         TemporalSweep temporal;
         DenoiseSweep denoise;
         CacheSweep cache;
+        PassSweep pass;
     } of;
 } Sweep;
 

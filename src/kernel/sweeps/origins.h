@@ -2,25 +2,9 @@
  * looked up in that frame's geometry, so moving and bending objects are followed too. */
 #pragma once
 
-#include "kernel/camera.h"
-#include "kernel/sweeps/tracer.h"
-#include "kernel/sweeps/window.h"
+#include "kernel/sweeps/sight.h"
 
 #define OFF_PICTURE (-100.0f)
-
-/* Through the middle of the pixel and of the lens. */
-HELIO_KERNEL Ray central_ray(const KernelScene *scene, Place place)
-{
-    const KernelCamera *camera = &scene->camera;
-    const Affine pose = camera_pose_in_mid_shutter(camera);
-    const Vec3 in_view =
-        camera_view_point(scene, vec2((float)place.x + 0.5f, (float)place.y + 0.5f));
-    const Vec3 origin = camera->orthographic ? in_view : vec3_splat(0.0f);
-    const Vec3 direction = vec3_sub(vec3(in_view.x, in_view.y, -1.0f), origin);
-    const Ray ray = {vec3_add(affine_direction(&pose, origin), affine_origin(&pose)),
-                     vec3_normalize(affine_direction(&pose, direction)), MID_SHUTTER};
-    return ray;
-}
 
 /* Fills in the origin's place in the past picture, from its landmark. */
 HELIO_KERNEL void project_into_past(const PastScene *past, Origin *origin)
@@ -71,19 +55,18 @@ HELIO_KERNEL Surface surface_in_past(const KernelScene *scene, const PastScene *
 HELIO_KERNEL uint32_t temporal_find_origin(const Tracer *tracer, const KernelScene *scene,
                                            const TemporalSweep *sweep, uint32_t pixel)
 {
-    const Query query = {central_ray(scene, place_of_pixel(scene, pixel)), hit_none(FAR_AWAY), 0};
-    const Hit hit = tracer_search(tracer, &query, false).best;
+    const Ray ray = pinhole_ray(scene, pixel, vec2(0.0f, 0.0f));
+    const Hit hit = first_hit(tracer, &ray, 0);
     Origin origin = {0};
-    origin.landmark.position = query.ray.direction;
+    origin.landmark.position = ray.direction;
     origin.landmark.object = hit.object;
     if (hit.object != NO_INDEX)
-        origin.landmark.position =
-            vec3_add_scaled(query.ray.origin, query.ray.direction, hit.distance);
+        origin.landmark.position = vec3_add_scaled(ray.origin, ray.direction, hit.distance);
     sweep->landmarks[pixel] = origin.landmark;
     if (!sweep->past_landmarks)
         return 1;
     if (hit.object != NO_INDEX) {
-        const Surface surface = surface_in_past(scene, &sweep->past, &query.ray, hit);
+        const Surface surface = surface_in_past(scene, &sweep->past, &ray, hit);
         origin.landmark.position = surface.position;
         origin.normal = surface.geometric_normal;
     }

@@ -5,6 +5,7 @@
 #include "kernel/sweeps/cache_training.h"
 #include "kernel/sweeps/denoise.h"
 #include "kernel/sweeps/develop.h"
+#include "kernel/sweeps/passes.h"
 #include "kernel/sweeps/temporal.h"
 
 /* `kind` is the sweep's, given apart so that it can be a constant. Returns the rays traced. */
@@ -44,6 +45,12 @@ HELIO_KERNEL uint32_t sweep_step(const Tracer *tracer, const KernelScene *scene,
         return 0;
     case SWEEP_FIND_ORIGINS:
         return temporal_find_origin(tracer, scene, &sweep->of.temporal, index);
+    case SWEEP_ALBEDO_PASS:
+        return pass_trace_albedo(tracer, scene, &sweep->of.pass, index);
+    case SWEEP_NORMAL_PASS:
+        return pass_trace_normal(tracer, scene, &sweep->of.pass, index);
+    case SWEEP_POINT_PASS:
+        return pass_trace_point(tracer, scene, &sweep->of.pass, index);
     case SWEEP_TRAIN_CACHE:
         return cache_train_path(tracer, scene, &sweep->of.cache, index);
     default:

@@ -1,0 +1,14 @@
+/* Writing images that have any channels. */
+#pragma once
+
+#include "image/codec.h"
+
+/* Adds a plane for each letter of `channels`, which `values` holds pixel by pixel. `layer` goes
+ * before their names, and may be empty. */
+void planar_add(PlanarImage *image, const char *layer, const char *channels, const float *values);
+
+/* It borrows the pixels. */
+PlanarImage planar_from_picture(const HelioImage *picture);
+
+/* Writes an .exr or .pfm file, whole or not at all. */
+bool planar_write(const PlanarImage *image, const char *path, HelioError *error);
