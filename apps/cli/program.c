@@ -7,8 +7,35 @@
 #include "stats.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+ExitCode program_hand_over(const char *name, const Request *request, const char *mend)
+{
+    char path[PATH_MAX + NAME_MAX];
+    if (!realpath("/proc/self/exe", path)) {
+        report_error("cannot find this program's folder: %s", strerror(errno));
+        return EXIT_FAILED;
+    }
+    snprintf(basename(path), NAME_MAX, "%s", name);
+
+    size_t count = 0;
+    while (request->words[count])
+        count++;
+    char **words = calloc(count + 3, sizeof *words);
+    if (!words)
+        return report_out_of_memory();
+    words[0] = path;
+    words[1] = (char *)request->command->name;
+    memcpy((void *)(words + 2), (void *)request->words, count * sizeof *words);
+    execv(path, words);
+    report_error("cannot start %s: %s; %s", path, strerror(errno), mend);
+    free((void *)words);
+    return EXIT_FAILED;
+}
 
 static ExitCode run_command(char **words, Runner runner)
 {

@@ -27,6 +27,9 @@ typedef struct HelioDeviceInfo {
     uint64_t memory_bytes;
 } HelioDeviceInfo;
 
+/* The cores that this process may use, by its affinity mask and its control group's quota. */
+HELIO_API uint32_t helio_available_cores(void);
+
 /* The number of CUDA devices. When it is 0, `why_none` says why. */
 HELIO_API uint32_t helio_cuda_device_count(HelioError *why_none);
 

@@ -38,7 +38,7 @@ static uint32_t quota_in_cores(void)
     return period > 0 ? (uint32_t)((quota + period - 1) / period) : 0;
 }
 
-uint32_t pool_available_cores(void)
+uint32_t helio_available_cores(void)
 {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
@@ -85,7 +85,7 @@ ThreadPool *pool_create(uint32_t thread_count, HelioError *error)
         error_write(error, HELIO_BAD_ARGUMENT, "at most %u threads can be used", HELIO_MAX_THREADS);
         return NULL;
     }
-    const uint32_t wanted = thread_count > 0 ? thread_count : pool_available_cores();
+    const uint32_t wanted = thread_count > 0 ? thread_count : helio_available_cores();
     ThreadPool *pool = calloc(1, sizeof *pool);
     pthread_t *workers = calloc(wanted, sizeof *workers);
     if (!pool || !workers) {

@@ -6,9 +6,6 @@
 typedef struct ThreadPool ThreadPool;
 typedef void (*PoolTask)(void *context, size_t index);
 
-/* The cores that this process may use, by its affinity mask and its control group's quota. */
-uint32_t pool_available_cores(void);
-
 /* `thread_count` includes the calling thread; 0 takes the available cores. */
 ThreadPool *pool_create(uint32_t thread_count, HelioError *error);
 void pool_destroy(ThreadPool *pool);

@@ -91,7 +91,7 @@ static bool start_device(Oidn *oidn, const HelioDeviceOptions *options, HelioErr
     oidn->device = oidn->new_device(on_cpu ? OIDN_DEVICE_TYPE_CPU : OIDN_DEVICE_TYPE_DEFAULT);
     if (oidn->device) {
         const uint32_t threads =
-            options->thread_count ? options->thread_count : pool_available_cores();
+            options->thread_count ? options->thread_count : helio_available_cores();
         oidn->set_device_int(oidn->device, "numThreads", (int)threads);
         oidn->set_device_int(oidn->device, "setAffinity", 0); /* The cores may not all be ours. */
         oidn->commit_device(oidn->device);

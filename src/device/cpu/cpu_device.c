@@ -62,7 +62,8 @@ bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, He
     const InstructionSet set = instruction_set(options->instruction_set);
     if (!set.kernels)
         return error_set(error, HELIO_DEVICE_ERROR, "this CPU lacks %s; use isa=auto", set.name);
-    const uint32_t threads = options->thread_count ? options->thread_count : pool_available_cores();
+    const uint32_t threads =
+        options->thread_count ? options->thread_count : helio_available_cores();
     *out = (HelioDeviceInfo){
         .id = "cpu",
         .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),

@@ -1,0 +1,157 @@
+/* heliograph-mpi: one picture's samples, or a batch's assets, split over the ranks of an MPI job.
+ */
+#include "arguments.h"
+#include "options.h"
+#include "placement.h"
+#include "program.h"
+#include "ranks.h"
+#include "report.h"
+
+#include <errno.h>
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MOST_ADDED_WORDS = 3,
+    ADDED_WORD_SIZE = 48,
+};
+
+typedef struct AddedWords {
+    char words[MOST_ADDED_WORDS][ADDED_WORD_SIZE];
+    size_t count;
+} AddedWords;
+
+static Ranks ranks;
+static Placement placement;
+
+/* ---- Messages ------------------------------------------------------------------------------ */
+
+/* Rank 0 speaks for all. What another has to say is held back, and shown if it failed first. */
+static FILE *real_stderr;
+static char *held_text;
+static size_t held_size;
+
+static void hold_messages(void)
+{
+    FILE *held = open_memstream(&held_text, &held_size);
+    if (held && freopen("/dev/null", "w", stdout)) {
+        real_stderr = stderr;
+        stderr = held;
+    }
+}
+
+static void stop_holding_messages(bool shows_them)
+{
+    if (!real_stderr)
+        return;
+    fclose(stderr);
+    stderr = real_stderr;
+    real_stderr = NULL;
+    if (shows_them && held_size > 0)
+        fprintf(stderr, "heliograph: rank %d says:\n%s", ranks.rank, held_text);
+    free(held_text);
+}
+
+/* ---- This rank's part ---------------------------------------------------------------------- */
+
+static AddedWords words_for_this_rank(const Request *request)
+{
+    const HelioDeviceOptions device =
+        placement_choose_device(&placement, request->settings.render.device);
+    AddedWords added = {.count = 0};
+    snprintf(added.words[added.count++], ADDED_WORD_SIZE, "--threads=%u", device.thread_count);
+    if (device.kind == HELIO_DEVICE_CUDA)
+        snprintf(added.words[added.count++], ADDED_WORD_SIZE, "--device=cuda:%u", device.index);
+    if (request->command == &batch_command) {
+        /* The ranks split the shard that was asked for, so a job array may itself use MPI. */
+        const Shard whole = request->batch.shard;
+        const uint64_t count = whole.count > 0 ? whole.count : 1;
+        snprintf(added.words[added.count++], ADDED_WORD_SIZE, "--shard=%ju/%ju",
+                 (uintmax_t)(whole.index + count * (uint64_t)ranks.rank),
+                 (uintmax_t)(count * (uint64_t)ranks.size));
+    }
+    return added;
+}
+
+/* The command's name and words, with `added` as its last options, which win. Free the list. */
+static char **join_words(const Request *request, AddedWords *added)
+{
+    size_t count = 0;
+    while (request->words[count])
+        count++;
+    char **words = calloc(count + MOST_ADDED_WORDS + 2, sizeof *words);
+    if (!words)
+        return NULL;
+    char **next = words;
+    *next++ = (char *)request->command->name;
+    char **own = request->words;
+    while (*own && strcmp(*own, "--") != 0)
+        *next++ = *own++;
+    for (size_t i = 0; i < added->count; i++)
+        *next++ = added->words[i];
+    while (*own)
+        *next++ = *own++;
+    return words;
+}
+
+/* A batch forks, which neither MPI nor CUDA allows once started, so it is a program of its own. */
+static ExitCode run_batch_apart(const Request *request)
+{
+    stop_holding_messages(false);
+    const pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        _exit((int)program_hand_over("heliograph", request, "keep the two programs together"));
+    }
+    int status = 0;
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
+        report_error("cannot run the batch: %s", strerror(errno));
+        return EXIT_FAILED;
+    }
+    if (WIFEXITED(status))
+        return (ExitCode)WEXITSTATUS(status);
+    report_error("rank %d's batch was ended: %s", ranks.rank, strsignal(WTERMSIG(status)));
+    return EXIT_FAILED;
+}
+
+static ExitCode run_this_ranks_part(const Request *request)
+{
+    const bool is_batch = request->command == &batch_command;
+    if (!is_batch && request->command->run != run_render) {
+        report_error("heliograph-mpi takes render or batch; use heliograph for %s",
+                     request->command->name);
+        return EXIT_WRONG_CALL;
+    }
+    AddedWords added = words_for_this_rank(request);
+    char **words = join_words(request, &added);
+    if (!words)
+        return report_out_of_memory();
+    Request own;
+    ExitCode code = EXIT_WRONG_CALL;
+    if (arguments_parse(words, &own)) {
+        own.settings.render.team = ranks_team(&ranks);
+        code = is_batch ? run_batch_apart(&own) : run_render(&own);
+    }
+    arguments_free(&own);
+    free((void *)words);
+    return code;
+}
+
+int main(int argc, char **argv)
+{
+    ranks = ranks_start();
+    placement = placement_find();
+    if (ranks.rank > 0)
+        hold_messages();
+    const ExitCode code = ranks_finish(&ranks, program_run(argc, argv, run_this_ranks_part));
+    /* Before any rank can exit, at which the launcher may end the rest. */
+    stop_holding_messages(ranks.first_failed == ranks.rank);
+    MPI_Finalize();
+    return (int)code;
+}
