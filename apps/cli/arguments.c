@@ -18,6 +18,8 @@ typedef struct Parser {
     Request *request;
     char **next;
     const Option *required[MAX_REQUIRED]; /* Each is set to NULL once it is given. */
+    OptionVisitor visit;                  /* May be NULL. */
+    void *user;
 } Parser;
 
 /* "NAME=VALUE" or "NAME". */
@@ -70,22 +72,52 @@ static bool refuse_unknown(const Command *command, bool is_key, const char *name
 }
 
 /* `text` is NULL when the value is missing. */
-static bool refuse_value(const Option *option, const char *text)
+static void explain_value(const Option *option, const char *text, HelioError *error)
 {
     const char *prefix = option->name[0] == '-' ? "" : SET_OPTION " ";
     const char *noun = option->kind->noun ? option->kind->noun : option->value;
     char range[64] = "";
     if (option->low < option->high)
         snprintf(range, sizeof range, " from %.9g to %.9g", option->low, option->high);
-    if (!text)
-        return refuse("%s%s needs %s%s", prefix, option->name, noun, range);
-    return refuse("%s%s takes %s%s, not '%s'", prefix, option->name, noun, range, text);
+    error->status = HELIO_BAD_ARGUMENT;
+    if (text)
+        snprintf(error->message, sizeof error->message, "%s%s takes %s%s, not '%s'", prefix,
+                 option->name, noun, range, text);
+    else
+        snprintf(error->message, sizeof error->message, "%s%s needs %s%s", prefix, option->name,
+                 noun, range);
 }
 
-static bool store(Request *request, const Option *option, const char *text)
+static bool refuse_value(const Option *option, const char *text)
 {
-    return option->kind->parse(option, text, (char *)request + option->field) ||
-           refuse_value(option, text);
+    HelioError error;
+    explain_value(option, text, &error);
+    return refuse("%s", error.message);
+}
+
+static bool parse_into(Request *request, const Option *option, const char *text)
+{
+    return option->kind->parse(option, text, (char *)request + option->field);
+}
+
+bool arguments_store(Request *request, const Option *option, const char *text, HelioError *error)
+{
+    if (option->flag)
+        *(bool *)((char *)request + option->flag) = true;
+    const bool ok = (option->kind->words != 0 || !text[0]) && parse_into(request, option, text);
+    if (!ok)
+        explain_value(option, text, error);
+    return ok;
+}
+
+static bool store(const Parser *parser, const Option *option, const char *text)
+{
+    HelioError error;
+    if (!arguments_store(parser->request, option, text, &error))
+        return refuse("%s", error.message);
+    if (parser->visit)
+        parser->visit(parser->user, option, text);
+    return true;
 }
 
 static const char *take_word(Parser *parser)
@@ -102,33 +134,31 @@ static bool parse_key(Parser *parser, const char *word)
     const Option *option = find_option(command, true, key.name);
     if (!option)
         return refuse_unknown(command, true, key.name);
-    return key.value ? store(parser->request, option, key.value) : refuse_value(option, NULL);
+    return key.value ? store(parser, option, key.value) : refuse_value(option, NULL);
 }
 
 /* `attached` is the text after an equals sign, or NULL. */
 static bool parse_value(Parser *parser, const Option *option, const char *attached)
 {
     if (option->kind->words == 0)
-        return attached ? refuse_value(option, attached) : store(parser->request, option, "");
+        return attached ? refuse_value(option, attached) : store(parser, option, "");
     if (option->kind->words == OPTIONAL_WORD && !attached) {
         Request trial = *parser->request;
-        const bool takes_next =
-            *parser->next &&
-            option->kind->parse(option, *parser->next, (char *)&trial + option->field);
-        return store(parser->request, option, takes_next ? take_word(parser) : "");
+        const bool takes_next = *parser->next && parse_into(&trial, option, *parser->next);
+        return store(parser, option, takes_next ? take_word(parser) : "");
     }
     const char *first = attached ? attached : take_word(parser);
     /* In "--stats --quiet" the value was forgotten. One dash may start a negative number. */
     if (!first || (!attached && strncmp(first, "--", 2) == 0))
         return refuse_value(option, NULL);
     if (option->kind->words != 2)
-        return store(parser->request, option, first);
+        return store(parser, option, first);
     const char *second = take_word(parser);
     if (!second)
         return refuse_value(option, NULL);
     char joined[256];
     snprintf(joined, sizeof joined, "%s %s", first, second);
-    return store(parser->request, option, joined);
+    return store(parser, option, joined);
 }
 
 static bool parse_option(Parser *parser, const char *word)
@@ -140,8 +170,6 @@ static bool parse_option(Parser *parser, const char *word)
     const Option *option = find_option(command, false, given.name);
     if (!option)
         return refuse_unknown(command, false, given.name);
-    if (option->flag)
-        *(bool *)((char *)parser->request + option->flag) = true;
     for (size_t i = 0; i < MAX_REQUIRED; i++)
         if (parser->required[i] == option)
             parser->required[i] = NULL;
@@ -191,8 +219,8 @@ static bool start_from_table(Parser *parser)
         for (const Option *option = group->options; option->name; option++) {
             if (option->required)
                 parser->required[required_count++] = option;
-            if (option->preset && !store(parser->request, option, option->preset))
-                return false;
+            if (option->preset && !parse_into(parser->request, option, option->preset))
+                return refuse_value(option, option->preset);
         }
     }
     return true;
@@ -235,13 +263,25 @@ void arguments_free(Request *request)
     request->operands = NULL;
 }
 
+/* It cannot fail: these words have passed once. */
+static void parse_again(Request *request, OptionVisitor visit, void *user)
+{
+    request->operand_count = 0;
+    request->outputs.count = 0;
+    Parser parser = {.request = request, .next = request->words, .visit = visit, .user = user};
+    parse_words(&parser);
+}
+
 Request arguments_over_settings(const Request *request, const HelioSceneSettings *settings)
 {
     Request result = *request;
     result.settings = *settings;
-    result.operand_count = 0;
-    result.outputs.count = 0;
-    Parser parser = {.request = &result, .next = request->words};
-    parse_words(&parser); /* It cannot fail: these words have passed once. */
+    parse_again(&result, NULL, NULL);
     return result;
+}
+
+void arguments_visit(const Request *request, OptionVisitor visit, void *user)
+{
+    Request copy = *request;
+    parse_again(&copy, visit, user);
 }

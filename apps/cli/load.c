@@ -2,12 +2,17 @@
 
 #include "report.h"
 
-HelioScene *load_scene(const Request *request, ExitCode *code)
+HelioScene *load_scene_quietly(const Request *request, HelioError *error)
 {
     HelioLoadOptions options = request->load;
     options.thread_count = request->settings.render.device.thread_count;
+    return helio_scene_load(request->operands[0], &options, error);
+}
+
+HelioScene *load_scene(const Request *request, ExitCode *code)
+{
     HelioError error;
-    HelioScene *scene = helio_scene_load(request->operands[0], &options, &error);
+    HelioScene *scene = load_scene_quietly(request, &error);
     if (!scene) {
         *code = report_failure(&error);
         return NULL;

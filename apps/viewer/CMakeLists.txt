@@ -1,0 +1,21 @@
+# heliograph-view, which "heliograph view" starts, with its page built in.
+
+pkg_check_modules(MICROHTTPD IMPORTED_TARGET libmicrohttpd>=0.9.74)
+if(NOT MICROHTTPD_FOUND)
+    message(STATUS "libmicrohttpd is absent, so the viewer is left out")
+    return()
+endif()
+
+file(GLOB page_files CONFIGURE_DEPENDS page/*)
+add_custom_command(OUTPUT page.c
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${page_files}" -DOUTPUT=page.c
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS embed.cmake ${page_files}
+    VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(heliograph-view ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.c)
+target_include_directories(heliograph-view PRIVATE .)
+target_link_libraries(heliograph-view PRIVATE helio_cli PkgConfig::MICROHTTPD)
+set_target_properties(heliograph-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(programs heliograph-view)

@@ -1,0 +1,99 @@
+#include "command.h"
+
+#include "shared_options.h"
+#include "text.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_plain(const char *word)
+{
+    for (const char *letter = word; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && !strchr("_-+.,:/@%", *letter))
+            return false;
+    return word[0] != '\0';
+}
+
+static bool survives_clipboard(const char *word)
+{
+    for (const char *letter = word; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            return false;
+    return text_is_utf8(word);
+}
+
+static void put_quoted(FILE *line, const char *word)
+{
+    if (is_plain(word)) {
+        fputs(word, line);
+        return;
+    }
+    const bool needs_escapes = !survives_clipboard(word);
+    fputs(needs_escapes ? "$'" : "'", line);
+    for (const unsigned char *byte = (const unsigned char *)word; *byte; byte++) {
+        if (needs_escapes && (!isprint(*byte) || *byte == '\'' || *byte == '\\'))
+            fprintf(line, "\\%03o", *byte);
+        else if (*byte == '\'')
+            fputs("'\\''", line);
+        else
+            fputc(*byte, line);
+    }
+    fputc('\'', line);
+}
+
+/* Links are left as they are, since a scene's place decides which files it may read. */
+static void put_path(FILE *line, const char *path)
+{
+    char folder[PATH_MAX];
+    char absolute[2 * PATH_MAX];
+    if (path[0] != '/' && getcwd(folder, sizeof folder)) {
+        snprintf(absolute, sizeof absolute, "%s/%s", folder, path);
+        path = absolute;
+    }
+    put_quoted(line, path);
+}
+
+static bool takes_path(const Option *option, const Request *request)
+{
+    if (option->kind == &value_environment)
+        return request->settings.render.world.environment == HELIO_ENVIRONMENT_FILE;
+    return option->field == FIELD(load.asset_root);
+}
+
+static void put_option(FILE *line, const Option *option, const char *text, const Request *request)
+{
+    const bool is_key = option->name[0] != '-';
+    fprintf(line, " %s%s", is_key ? "--set " : "", option->name);
+    if (!text[0])
+        return;
+    const bool is_attached =
+        is_key || option->kind->words == OPTIONAL_WORD || strncmp(text, "--", 2) == 0;
+    fputc(is_attached ? '=' : ' ', line);
+    if (option->kind->words == 2)
+        fputs(text, line); /* Two whole numbers. */
+    else if (takes_path(option, request))
+        put_path(line, text);
+    else
+        put_quoted(line, text);
+}
+
+char *command_spell(const char *scene_path, const Settings *settings)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *line = open_memstream(&text, &size);
+    if (!line)
+        return NULL;
+    fputs("heliograph render ", line);
+    put_path(line, scene_path);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(settings->complete, name, value)
+    {
+        put_option(line, settings_find_option(name), json_string_value(value), &settings->request);
+    }
+    fclose(line);
+    return text;
+}

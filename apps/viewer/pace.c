@@ -1,0 +1,44 @@
+#include "pace.h"
+
+#include <math.h>
+
+/* A move waits for the frame in hand and then its own, so twice this must be well under 0.1 s. */
+#define FRAME_SECONDS 0.025
+#define LINK_SECONDS 0.05
+
+#define FEWEST_PIXELS (96.0 * 54.0)
+#define MOST_SAMPLES 4.0
+
+/* Each change of size blurs the history, so small ones are not made. */
+#define LEAST_CHANGE 1.3
+
+void pace_shrink(HelioRenderOptions *options, double pixels)
+{
+    const double scale = sqrt(pixels / ((double)options->width * options->height));
+    if (scale < 1.0) {
+        options->width = (uint32_t)fmax(round(scale * options->width), 1.0);
+        options->height = (uint32_t)fmax(round(scale * options->height), 1.0);
+    }
+}
+
+void pace_fit(Pace *pace, double link_pixel_seconds, HelioRenderOptions *options)
+{
+    const double full = (double)options->width * options->height;
+    const double deliverable = link_pixel_seconds > 0.0 ? LINK_SECONDS / link_pixel_seconds : full;
+    const double wanted = fmin(fmax(fmin(pace->paths, deliverable), FEWEST_PIXELS), full);
+    if (wanted == full || wanted > LEAST_CHANGE * pace->pixels ||
+        wanted < pace->pixels / LEAST_CHANGE)
+        pace->pixels = wanted;
+    pace_shrink(options, pace->pixels);
+    /* Time to spare buys samples, but only half of it, so that the size is never at risk. */
+    const double affordable = floor(0.5 * pace->paths / pace->pixels);
+    options->samples = (uint32_t)fmin(fmax(affordable, 1.0), MOST_SAMPLES);
+}
+
+void pace_record(Pace *pace, const HelioRenderOptions *options, double seconds)
+{
+    const double paths = (double)options->width * options->height * options->samples;
+    const double affordable = paths * FRAME_SECONDS / fmax(seconds, 1e-6);
+    /* The geometric mean steadies the size against one odd frame. */
+    pace->paths = pace->paths > 0.0 ? sqrt(pace->paths * affordable) : affordable;
+}

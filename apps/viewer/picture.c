@@ -1,0 +1,143 @@
+#include "picture.h"
+
+#include "text.h"
+
+#include <math.h>
+#include <string.h>
+
+static size_t float_count(const HelioImage *image)
+{
+    return (size_t)4 * image->width * image->height;
+}
+
+static bool make_image(uint32_t width, uint32_t height, HelioImage *out, HelioError *error)
+{
+    *out = (HelioImage){width, height, NULL};
+    out->pixels = malloc(float_count(out) * sizeof(float));
+    return out->pixels || fail_for_memory(error);
+}
+
+static bool trace_pass(HelioRenderer *renderer, HelioPass pass, HelioImage *out, HelioError *error)
+{
+    HelioPassImage traced = {0};
+    const bool ok = helio_renderer_pass(renderer, pass, &traced, error) &&
+                    make_image(traced.width, traced.height, out, error);
+    const size_t channels = helio_pass_channels(pass);
+    for (size_t i = 0; ok && i < (size_t)traced.width * traced.height; i++) {
+        for (size_t channel = 0; channel < 3; channel++)
+            out->pixels[4 * i + channel] = traced.values[channels * i + channel % channels];
+        out->pixels[4 * i + 3] = 1.0f;
+    }
+    helio_pass_free(&traced);
+    return ok;
+}
+
+Picture *picture_take(HelioRenderer *renderer, HelioPass pass, HelioError *error)
+{
+    Picture *picture = calloc(1, sizeof *picture);
+    if (!picture) {
+        fail_for_memory(error);
+        return NULL;
+    }
+    atomic_init(&picture->owners, 1);
+    picture->pass = pass;
+    if (pass == HELIO_PASS_COUNT ? helio_renderer_picture(renderer, &picture->image, error)
+                                 : trace_pass(renderer, pass, &picture->image, error))
+        return picture;
+    picture_release(picture);
+    return NULL;
+}
+
+Picture *picture_share(Picture *picture)
+{
+    if (picture)
+        picture->owners++;
+    return picture;
+}
+
+void picture_release(Picture *picture)
+{
+    if (picture && --picture->owners == 0) {
+        helio_image_free(&picture->image);
+        free(picture);
+    }
+}
+
+/* ---- Passes as colours --------------------------------------------------------------------- */
+
+typedef struct Range {
+    float least[3], most[3];
+} Range;
+
+static bool shows_surface(const float *pixel)
+{
+    return pixel[0] != 0.0f || pixel[1] != 0.0f || pixel[2] != 0.0f;
+}
+
+static Range find_range(const HelioImage *image)
+{
+    Range range = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (size_t i = 0; i < float_count(image); i += 4) {
+        for (int axis = 0; axis < 3 && shows_surface(image->pixels + i); axis++) {
+            range.least[axis] = fminf(range.least[axis], image->pixels[i + axis]);
+            range.most[axis] = fmaxf(range.most[axis], image->pixels[i + axis]);
+        }
+    }
+    return range;
+}
+
+/* From 0 to 1. */
+static float place_between(float value, float least, float most)
+{
+    return most > least ? (value - least) / (most - least) : 1.0f;
+}
+
+static float shade(HelioPass pass, float value, int axis, const Range *range)
+{
+    const float golden_ratio = 0.618034f; /* Keeps the hues of successive objects far apart. */
+    switch (pass) {
+    case HELIO_PASS_DEPTH:
+    case HELIO_PASS_DISTANCE: /* By inverse depth, which copes with a plane's horizon. */
+        return 0.15f +
+               0.85f * place_between(1.0f / value, 1.0f / range->most[0], 1.0f / range->least[0]);
+    case HELIO_PASS_POSITION:
+        return place_between(value, range->least[axis], range->most[axis]);
+    case HELIO_PASS_ID:
+        return 0.6f + 0.35f * cosf(2.0f * (float)M_PI * (value * golden_ratio + axis / 3.0f));
+    case HELIO_PASS_NORMAL:
+    case HELIO_PASS_CAMERA_NORMAL:
+        return 0.5f + 0.5f * value;
+    default:
+        return value;
+    }
+}
+
+static bool encode_pass(const Picture *picture, const char *name, Encoded *out, HelioError *error)
+{
+    const HelioImage *values = &picture->image;
+    HelioImage colors;
+    if (!make_image(values->width, values->height, &colors, error))
+        return false;
+    const Range range = find_range(values);
+    for (size_t i = 0; i < float_count(values); i += 4) {
+        const float *pixel = values->pixels + i;
+        for (int axis = 0; axis < 3; axis++)
+            colors.pixels[i + axis] =
+                shows_surface(pixel) ? shade(picture->pass, pixel[axis], axis, &range) : 0.0f;
+        colors.pixels[i + 3] = 1.0f;
+    }
+    /* Only albedo is light, which wants the sRGB curve. */
+    const HelioFinishOptions finish = {.tone_mapper = HELIO_TONEMAP_NONE,
+                                       .gamma = picture->pass == HELIO_PASS_ALBEDO ? 0.0f : 1.0f};
+    const bool ok = helio_image_encode(&colors, name, &finish, &out->bytes, &out->size, error);
+    helio_image_free(&colors);
+    return ok;
+}
+
+bool picture_encode(const Picture *picture, const char *name, const HelioFinishOptions *finish,
+                    Encoded *out, HelioError *error)
+{
+    if (picture->pass != HELIO_PASS_COUNT && !strstr(name, ".exr"))
+        return encode_pass(picture, name, out, error);
+    return helio_image_encode(&picture->image, name, finish, &out->bytes, &out->size, error);
+}

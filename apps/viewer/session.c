@@ -1,0 +1,144 @@
+#include "session.h"
+
+#include "setup.h"
+#include "steps.h"
+
+#include <math.h>
+
+/* What the renderer has taken from the viewer, to act on. */
+typedef struct News {
+    unsigned changes;
+    HelioScene *scene; /* Or NULL. */
+    Settings former_settings;
+    uint64_t former_version;
+} News;
+
+static News take_news(Session *session)
+{
+    Viewer *viewer = session->viewer;
+    viewer_lock(viewer);
+    const News news = {viewer->changes, viewer->next_scene, session->settings, session->version};
+    session->settings = news.scene
+                            ? settings_make(news.scene, viewer->settings.given, viewer->chosen)
+                            : settings_share(&viewer->settings);
+    session->version = viewer->version;
+    viewer->changes = viewer->interrupting = 0;
+    viewer->next_scene = NULL;
+    viewer->is_stuck = false;
+    viewer_unlock(viewer);
+    session->next_time = 0.0;
+    return news;
+}
+
+/* A drag always says where the camera is. Without that, the renderer has to tell the page. */
+static bool is_only_a_move(const Session *session, const News *news)
+{
+    const HelioCameraOptions *camera = &session->settings.request.settings.render.camera;
+    return news->changes == CHANGE_MOTION && camera->has_eye && camera->has_look_at &&
+           session->is_loaded && session->next != step_survey;
+}
+
+static bool act_on(Session *session, const News *news, HelioError *error)
+{
+    if (is_only_a_move(session, news))
+        return step_follow(session, error);
+    const HelioRenderOptions *former = &news->former_settings.request.settings.render;
+    const HelioRenderOptions *options = &session->settings.request.settings.render;
+    if (news->scene || former->techniques.accel != options->techniques.accel)
+        session->pace = (Pace){0}; /* A frame may take thousands of times as long. */
+    session->next = step_survey;
+    return setup_apply(session, news->scene, error);
+}
+
+/* Goes back to the scene and settings that last worked, and leaves their picture on the page. */
+static bool retreat(Session *session, const News *news, const HelioError *cause, HelioError *error)
+{
+    Viewer *viewer = session->viewer;
+    viewer_lock(viewer);
+    *(news->scene ? &viewer->scene_error : &viewer->setting_error) = *cause;
+    json_t *given =
+        settings_undo(viewer->settings.given, news->former_settings.given, session->settings.given);
+    viewer_put_settings(viewer, given);
+    json_decref(given);
+    PictureFacts *kept = viewer->picture ? &viewer->picture->facts : NULL;
+    const bool keeps_picture = kept && !kept->is_preview && kept->version == news->former_version;
+    if (keeps_picture) {
+        kept->version = viewer->viewpoint.version = session->version;
+        session->refinement = (Refinement){.kept_samples = kept->samples};
+    }
+    session->next = keeps_picture ? step_begin_refining : step_survey;
+    viewer_announce(viewer);
+    viewer_unlock(viewer);
+
+    settings_free(&session->settings);
+    session->settings = settings_share(&news->former_settings);
+    const bool ok = setup_apply(session, NULL, error);
+    helio_scene_destroy(news->scene);
+    return ok;
+}
+
+static bool step_take_changes(Session *session, HelioError *error)
+{
+    News news = take_news(session);
+    HelioError cause;
+    const bool ok = act_on(session, &news, &cause) ||
+                    (cause.status == HELIO_CANCELLED && !news.scene) ||
+                    retreat(session, &news, &cause, error);
+    settings_free(&news.former_settings);
+    return ok;
+}
+
+bool session_start(Session *session, Viewer *viewer, HelioError *error)
+{
+    *session = (Session){.viewer = viewer};
+    const News news = take_news(session);
+    const bool ok = act_on(session, &news, error);
+    if (!ok)
+        session->scene = news.scene; /* To be freed after the renderer. */
+    return ok;
+}
+
+/* NULL when the viewer stops. */
+static Step wait_for_step(const Session *session)
+{
+    Viewer *viewer = session->viewer;
+    while (!viewer->is_stopping) {
+        const bool is_watched = viewer_is_watched(viewer);
+        if (is_watched && viewer->changes)
+            return step_take_changes;
+        if (is_watched && viewer->has_click && !viewer->is_stuck)
+            return step_focus;
+        const bool has_work = is_watched && session->next && !viewer_is_at_rest(viewer);
+        if (has_work && viewer_time() >= session->next_time)
+            return session->next;
+        viewer_wait(viewer, has_work ? session->next_time : INFINITY);
+    }
+    return NULL;
+}
+
+void session_run(Session *session)
+{
+    Viewer *viewer = session->viewer;
+    viewer_lock(viewer);
+    for (Step step; (step = wait_for_step(session));) {
+        viewer_unlock(viewer);
+        HelioError error;
+        const bool ok = step(session, &error);
+        viewer_lock(viewer);
+        if (!ok && error.status != HELIO_CANCELLED) {
+            session->next = NULL;
+            viewer->is_stuck = true;
+            viewer->setting_error = error;
+            viewer_announce(viewer);
+        }
+    }
+    viewer_unlock(viewer);
+}
+
+void session_free(Session *session)
+{
+    helio_renderer_destroy(session->renderer);
+    helio_history_destroy(session->history);
+    settings_free(&session->settings);
+    helio_scene_destroy(session->scene);
+}

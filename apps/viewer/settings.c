@@ -1,0 +1,250 @@
+#include "settings.h"
+
+#include "arguments.h"
+#include "shared_options.h"
+#include "text.h"
+
+#include <string.h>
+
+/* How the page asks for the environment image that the command line or the scene named. */
+#define KNOWN_FILE "file"
+
+static bool is_among(const char *name, const char *const *names)
+{
+    for (; *names; names++)
+        if (strcmp(name, *names) == 0)
+            return true;
+    return false;
+}
+
+static const Option *find_in_group(const char *name, const OptionGroup **group)
+{
+    for (*group = view_command.groups; (*group)->title; ++*group)
+        for (const Option *option = (*group)->options; option->name; option++)
+            if (strcmp(option->name, name) == 0)
+                return option;
+    return NULL;
+}
+
+const Option *settings_find_option(const char *name)
+{
+    const OptionGroup *group = NULL;
+    return find_in_group(name, &group);
+}
+
+/* The first group is the viewer's own. */
+static bool bears_on_picture(const OptionGroup *group)
+{
+    return group != view_command.groups;
+}
+
+bool settings_are_open(const OptionGroup *group, const Option *option)
+{
+    const bool is_free_text = option->kind == &value_text || option->kind == &value_paths;
+    return bears_on_picture(group) && group->options != device_options &&
+           (!is_free_text || option->field == RENDER(camera.name));
+}
+
+/* Last in the object, since the later of two options for one field wins. NULL leaves it out. */
+static void put(json_t *options, const char *name, json_t *value)
+{
+    json_object_del(options, name);
+    if (value)
+        json_object_set(options, name, value);
+}
+
+static void keep_option(void *options, const Option *option, const char *text)
+{
+    const OptionGroup *group = NULL;
+    find_in_group(option->name, &group);
+    json_t *value = json_string_nocheck(text);
+    if (bears_on_picture(group))
+        put(options, option->name, value);
+    json_decref(value);
+}
+
+json_t *settings_from_command_line(const Request *request)
+{
+    json_t *options = json_object();
+    arguments_visit(request, keep_option, options);
+    return options;
+}
+
+/* ---- Over a scene -------------------------------------------------------------------------- */
+
+/* Every value has passed the parser before. */
+static void store_all(Request *request, json_t *options)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    HelioError unused;
+    json_object_foreach(options, name, value)
+    {
+        arguments_store(request, settings_find_option(name), json_string_value(value), &unused);
+    }
+    request->settings.render.meters_exposure &= !request->exposure_given;
+}
+
+static bool leaves_environment_open(const Request *request)
+{
+    return request->settings.render.world.environment == HELIO_ENVIRONMENT_AUTO;
+}
+
+Settings settings_make(const HelioScene *scene, json_t *given, const json_t *chosen)
+{
+    Settings settings = {
+        .given = json_incref(given),
+        .complete = json_copy(given),
+        .request = {.settings = helio_scene_settings(scene)},
+    };
+    store_all(&settings.request, given);
+    if (leaves_environment_open(&settings.request))
+        put(settings.complete, "--env", json_object_get(chosen, "--env"));
+    if (settings.request.settings.render.meters_exposure)
+        put(settings.complete, "--exposure", json_object_get(chosen, "--exposure"));
+    store_all(&settings.request, settings.complete);
+    return settings;
+}
+
+Settings settings_share(const Settings *settings)
+{
+    json_incref(settings->given);
+    json_incref(settings->complete);
+    return *settings;
+}
+
+void settings_free(Settings *settings)
+{
+    json_decref(settings->given);
+    json_decref(settings->complete);
+    *settings = (Settings){0};
+}
+
+void settings_note_choices(const Settings *settings, const HelioRenderStats *stats, json_t *chosen)
+{
+    const bool is_studio = stats->environment == HELIO_ENVIRONMENT_STUDIO;
+    if (leaves_environment_open(&settings->request))
+        json_object_set_new(chosen, "--env", json_string(is_studio ? "studio" : "none"));
+    if (settings->request.settings.render.meters_exposure)
+        json_object_set_new(chosen, "--exposure", json_sprintf("%.9g", stats->exposure));
+}
+
+HelioPass settings_pass(const Settings *settings)
+{
+    HelioPass pass = 0;
+    while (pass < HELIO_PASS_COUNT && !(settings->request.passes & 1U << pass))
+        pass++;
+    return pass;
+}
+
+/* ---- Changes ------------------------------------------------------------------------------- */
+
+static bool names_a_file(const Option *option, const json_t *value)
+{
+    Request trial = {0};
+    HelioError unused;
+    return json_is_string(value) &&
+           arguments_store(&trial, option, json_string_value(value), &unused) &&
+           trial.settings.render.world.environment == HELIO_ENVIRONMENT_FILE;
+}
+
+static bool apply_edit(json_t *options, const char *name, json_t *edit, const json_t *start,
+                       HelioError *error)
+{
+    const OptionGroup *group = NULL;
+    const Option *option = find_in_group(name, &group);
+    if (!option || !settings_are_open(group, option))
+        return fail(error, HELIO_BAD_ARGUMENT, "'%s' is not a setting of the page", name);
+    json_t *at_start = json_object_get(start, name);
+    const char *text = json_string_value(edit);
+    Request trial = {0};
+    if (json_is_null(edit) || json_is_false(edit)) {
+        put(options, name, json_is_null(edit) ? at_start : NULL);
+    } else if (!text) {
+        return fail(error, HELIO_BAD_ARGUMENT, "give the value of %s as text", name);
+    } else if (names_a_file(option, edit)) {
+        if (strcmp(text, KNOWN_FILE) != 0)
+            return fail(error, HELIO_BAD_ARGUMENT,
+                        "the page cannot open files; start the viewer with %s FILE", name);
+        put(options, name, names_a_file(option, at_start) ? at_start : NULL);
+    } else if (arguments_store(&trial, option, text, error)) {
+        put(options, name, edit);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+json_t *settings_edit(const Settings *settings, json_t *edits, const json_t *start,
+                      HelioError *error)
+{
+    json_t *options = json_copy(settings->given);
+    bool ok = options || fail_for_memory(error);
+    const char *name = NULL;
+    json_t *edit = NULL;
+    json_object_foreach(edits, name, edit)
+    {
+        ok = ok && apply_edit(options, name, edit, start, error);
+    }
+    if (ok)
+        return options;
+    json_decref(options);
+    return NULL;
+}
+
+static Change change_of(const char *name)
+{
+    static const char *const finishing[] = {"--exposure", "--tonemap", "--gamma", NULL};
+    static const char *const dragged[] = {"--eye",          "--look-at",      "--up",
+                                          "--fov",          "--aperture",     "--focus-distance",
+                                          "--env-rotation", "--env-strength", NULL};
+    if (is_among(name, finishing))
+        return CHANGE_FINISH;
+    return is_among(name, dragged) ? CHANGE_MOTION : CHANGE_SETUP;
+}
+
+static bool differ_in(const json_t *a, const json_t *b, const char *name)
+{
+    const json_t *in_a = json_object_get(a, name);
+    const json_t *in_b = json_object_get(b, name);
+    return in_a != in_b && !json_equal(in_a, in_b);
+}
+
+/* Holds the names that either holds. */
+static json_t *union_of(json_t *a, json_t *b)
+{
+    json_t *both = json_copy(a);
+    json_object_update(both, b);
+    return both;
+}
+
+json_t *settings_undo(json_t *current, json_t *good, json_t *bad)
+{
+    json_t *options = json_copy(current);
+    json_t *names = union_of(good, bad);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(names, name, value)
+    {
+        if (change_of(name) != CHANGE_FINISH && differ_in(good, bad, name) &&
+            !differ_in(current, bad, name))
+            put(options, name, json_object_get(good, name));
+    }
+    json_decref(names);
+    return options;
+}
+
+unsigned settings_compare(const Settings *before, const Settings *after)
+{
+    unsigned changes = 0;
+    json_t *names = union_of(before->complete, after->complete);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(names, name, value)
+    {
+        if (differ_in(before->complete, after->complete, name))
+            changes |= change_of(name);
+    }
+    json_decref(names);
+    return changes;
+}

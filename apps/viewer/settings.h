@@ -1,0 +1,53 @@
+/* The viewer's settings are options of the command line, kept as their text: a JSON object from
+ * "--eye" or "accel" to what would be typed for it. They pass through the command line's own
+ * parser, so the command that spells them gives the same picture. No object is changed once it is
+ * made, so threads can share them. */
+#pragma once
+
+#include "options.h"
+
+#include <jansson.h>
+
+/* What a change of settings calls for. Sets of them are masks. */
+typedef enum Change {
+    CHANGE_FINISH = 1, /* The same radiance, finished anew. */
+    CHANGE_MOTION = 2, /* Another picture. These come in streams, from a drag. */
+    CHANGE_SETUP = 4,  /* Another picture, which may be slow to begin or prove impossible. */
+} Change;
+
+typedef struct Settings {
+    json_t *given;    /* By the command line and the page. */
+    json_t *complete; /* With the renderer's choices too, where those apply. */
+    Request request;  /* Those over the scene's own settings. It borrows from both. */
+} Settings;
+
+/* The options of a command line that bear on the picture. */
+json_t *settings_from_command_line(const Request *request);
+
+/* `chosen` is what settings_note_choices has kept, or NULL. */
+Settings settings_make(const HelioScene *scene, json_t *given, const json_t *chosen);
+Settings settings_share(const Settings *settings);
+void settings_free(Settings *settings);
+
+/* Adds to `chosen` the environment and exposure, if `settings` left them to the renderer. */
+void settings_note_choices(const Settings *settings, const HelioRenderStats *stats, json_t *chosen);
+
+/* Returns the given options with the page's `edits`, or NULL if one is refused. An edit is the text
+ * of a value, false to leave the option out, or null to have it as in `start`. */
+json_t *settings_edit(const Settings *settings, json_t *edits, const json_t *start,
+                      HelioError *error);
+
+/* Returns `current` without the changes from `good` to `bad` that could have failed a render. */
+json_t *settings_undo(json_t *current, json_t *good, json_t *bad);
+
+/* A mask of Change. */
+unsigned settings_compare(const Settings *before, const Settings *after);
+
+/* The pass that takes the picture's place, or HELIO_PASS_COUNT. */
+HelioPass settings_pass(const Settings *settings);
+
+/* An option of the viewer's command, or NULL. */
+const Option *settings_find_option(const char *name);
+
+/* Whether the page may change it. None that names a file is among these. */
+bool settings_are_open(const OptionGroup *group, const Option *option);

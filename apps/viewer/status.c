@@ -1,0 +1,204 @@
+#include "status.h"
+
+#include "shared_options.h"
+#include "text.h"
+
+#include <string.h>
+
+enum {
+    MOST_LISTED = 200, /* Of a scene's cameras or warnings, which go with every frame. */
+};
+
+/* ---- Options ------------------------------------------------------------------------------- */
+
+/* The words of "a|b|c". */
+static json_t *split_choices(const char *choices)
+{
+    json_t *words = json_array();
+    for (const char *word = choices; *word;) {
+        const size_t length = strcspn(word, "|");
+        json_array_append_new(words, json_stringn(word, length));
+        word += length + (word[length] == '|');
+    }
+    return words;
+}
+
+static json_t *list_choices(const Option *option)
+{
+    if (option->kind == &value_choice || option->kind == &value_on_off)
+        return split_choices(option->value);
+    if (option->kind != &value_passes)
+        return NULL;
+    json_t *names = json_array();
+    for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
+        json_array_append_new(names, json_string(helio_pass_name(pass)));
+    return names;
+}
+
+json_t *status_of_options(void)
+{
+    json_t *options = json_object();
+    for (const OptionGroup *group = view_command.groups; group->title; group++)
+        for (const Option *option = group->options; option->name; option++)
+            if (settings_are_open(group, option))
+                json_object_set_new(options, option->name,
+                                    json_pack("{ss so* sf sf sb}", "help", option->help, "choices",
+                                              list_choices(option), "low", option->low, "high",
+                                              option->high, "isKey", group->keys));
+    return options;
+}
+
+/* ---- Their values, whether given or the scene's own ---------------------------------------- */
+
+static json_t *pick_choice(const char *choices, size_t index)
+{
+    json_t *words = split_choices(choices);
+    json_t *word = json_incref(json_array_get(words, index));
+    json_decref(words);
+    return word;
+}
+
+static json_t *spell_environment(const HelioWorldOptions *world)
+{
+    const float *color = world->environment_color;
+    if (world->environment == HELIO_ENVIRONMENT_COLOR)
+        return json_sprintf("%g,%g,%g", color[0], color[1], color[2]);
+    return pick_choice("auto|studio|none||file", world->environment);
+}
+
+/* As an edit would spell it, or NULL for the kinds that the page does not show. */
+static json_t *spell_value(const Option *option, const Settings *settings)
+{
+    const void *field = (const char *)&settings->request + option->field;
+    const HelioRenderOptions *render = &settings->request.settings.render;
+    const ValueKind *kind = option->kind;
+    if (kind == &value_flag)
+        return *(const bool *)field ? json_string("") : json_false();
+    if (kind == &value_on_off)
+        return json_string(*(const bool *)field ? "on" : "off");
+    if (kind == &value_choice)
+        return pick_choice(option->value, *(const int *)field);
+    if (kind == &value_count)
+        return json_sprintf("%u", *(const uint32_t *)field);
+    if (kind == &value_float)
+        return json_sprintf("%g", *(const float *)field);
+    if (kind == &value_double)
+        return json_sprintf("%.9g", *(const double *)field);
+    if (kind == &value_size)
+        return json_sprintf("%ux%u", render->width, render->height);
+    if (kind == &value_environment)
+        return spell_environment(&render->world);
+    if (kind == &value_text && render->camera.name)
+        return text_to_json(render->camera.name);
+    if (kind == &value_passes && settings->request.passes)
+        return json_string(helio_pass_name(settings_pass(settings)));
+    if (kind == &value_denoiser && render->cleaning.denoiser != HELIO_DENOISER_NONE)
+        return pick_choice("|oidn|builtin||", render->cleaning.denoiser);
+    return NULL;
+}
+
+static json_t *spell_values(const Settings *settings)
+{
+    json_t *values = json_object();
+    for (const OptionGroup *group = view_command.groups; group->title; group++)
+        for (const Option *option = group->options; option->name; option++)
+            if (settings_are_open(group, option))
+                json_object_set_new(values, option->name, spell_value(option, settings));
+    return values;
+}
+
+/* ---- The scene ----------------------------------------------------------------------------- */
+
+static json_t *list_entries(const HelioScene *scene, HelioSceneList list)
+{
+    json_t *entries = json_array();
+    const char *entry = NULL;
+    for (size_t i = 0; i < MOST_LISTED && (entry = helio_scene_list(scene, list, i)); i++)
+        json_array_append_new(entries, text_to_json(entry));
+    return entries;
+}
+
+json_t *status_of_scene(const HelioScene *scene, const char *path)
+{
+    const HelioSceneInfo info = helio_scene_info(scene);
+    return json_pack("{so sI sI sf so so}", "name", text_to_json(basename(path)), "triangles",
+                     (json_int_t)info.triangles, "shapes", (json_int_t)info.shapes, "duration",
+                     info.duration, "cameras", list_entries(scene, HELIO_SCENE_CAMERAS), "warnings",
+                     list_entries(scene, HELIO_SCENE_WARNINGS));
+}
+
+/* ---- The viewer ---------------------------------------------------------------------------- */
+
+static json_t *name_environment_file(const Viewer *viewer)
+{
+    HelioWorldOptions world = viewer->request->settings.render.world;
+    if (world.environment != HELIO_ENVIRONMENT_FILE)
+        world = helio_scene_settings(viewer->scene).render.world;
+    return world.environment == HELIO_ENVIRONMENT_FILE
+               ? text_to_json(basename(world.environment_path))
+               : NULL;
+}
+
+static json_t *describe_point(const double point[3])
+{
+    return json_pack("[fff]", point[0], point[1], point[2]);
+}
+
+static json_t *describe_viewpoint(const Viewpoint *viewpoint)
+{
+    const HelioCameraOptions *camera = &viewpoint->camera;
+    return json_pack("{sI so so so sf sf sf sf sf}", "version", (json_int_t)viewpoint->version,
+                     "eye", describe_point(camera->eye), "lookAt", describe_point(camera->look_at),
+                     "up", describe_point(camera->up), "fov", camera->fov_degrees, "aperture",
+                     camera->aperture, "focusDistance", camera->focus_distance, "pivotDistance",
+                     viewpoint->pivot_distance, "orthographicHeight",
+                     viewpoint->orthographic_height);
+}
+
+static json_t *describe_frame(const Frame *frame)
+{
+    const PictureFacts *facts = &frame->facts;
+    if (!frame->encoded.bytes)
+        return NULL;
+    return json_pack("{sI si si si sb sb sb sf sf}", "version", (json_int_t)facts->version, "width",
+                     facts->width, "height", facts->height, "samples", facts->samples, "isPreview",
+                     facts->is_preview, "isFinished", facts->is_finished, "isLossless",
+                     frame->is_lossless, "seconds", facts->frame_seconds, "raysASecond",
+                     facts->rays_a_second);
+}
+
+static json_t *describe_error(const HelioError *error)
+{
+    return error->status == HELIO_OK ? NULL : text_to_json(error->message);
+}
+
+static json_t *list_warnings(json_t *warnings)
+{
+    json_t *list = json_array();
+    for (void *at = json_object_iter(warnings); at; at = json_object_iter_next(warnings, at))
+        json_array_append_new(list, text_to_json(json_object_iter_key(at)));
+    return list;
+}
+
+json_t *status_of_viewer(const Viewer *viewer)
+{
+    const Frame *frame = &viewer->frame;
+    const bool is_settled =
+        viewer_is_at_rest(viewer) && frame->look == viewer->look && frame->is_lossless;
+    json_t *status = json_pack(
+        "{sI sI sb sb sb sO* s{ss ss} s{sI sf}}", "serial", (json_int_t)viewer->serial, "version",
+        (json_int_t)viewer->version, "isPaused", viewer->is_paused, "isSettled", is_settled,
+        "isStopping", viewer->is_stopping, "scene", viewer->scene_facts, "device", "id",
+        viewer->device.id, "description", viewer->device.description, "focus", "count",
+        (json_int_t)viewer->focus_count, "depth", viewer->focus_depth);
+    /* A NULL value leaves its key out. */
+    json_object_set_new(status, "edition", json_integer((json_int_t)viewer->edition));
+    json_object_set_new(status, "values", spell_values(&viewer->settings));
+    json_object_set_new(status, "environmentFile", name_environment_file(viewer));
+    json_object_set_new(status, "camera", describe_viewpoint(&viewer->viewpoint));
+    json_object_set_new(status, "frame", describe_frame(frame));
+    json_object_set_new(status, "sceneError", describe_error(&viewer->scene_error));
+    json_object_set_new(status, "settingError", describe_error(&viewer->setting_error));
+    json_object_set_new(status, "warnings", list_warnings(viewer->warnings));
+    return status;
+}

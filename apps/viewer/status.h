@@ -1,0 +1,13 @@
+/* What the page is told, as JSON. */
+#pragma once
+
+#include "viewer.h"
+
+/* Each option that the page may change: its help, its choices or range, and whether it is a key of
+ * --set. */
+json_t *status_of_options(void);
+
+json_t *status_of_scene(const HelioScene *scene, const char *path);
+
+/* Call it with the lock held. */
+json_t *status_of_viewer(const Viewer *viewer);

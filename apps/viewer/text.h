@@ -1,0 +1,16 @@
+/* Messages, and text for the page. */
+#pragma once
+
+#include "heliograph.h"
+
+#include <jansson.h>
+
+/* Fills `error`, and is false. */
+bool fail(HelioError *error, HelioStatus status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+bool fail_for_memory(HelioError *error);
+
+bool text_is_utf8(const char *text);
+
+/* A JSON string, even of a file name that is not UTF-8. */
+json_t *text_to_json(const char *text);

@@ -1,0 +1,107 @@
+/* What the viewer's threads share. The server's threads change settings, the main thread renders
+ * pictures, encoders turn those into frames, and the watcher loads scenes. */
+#pragma once
+
+#include "picture.h"
+#include "settings.h"
+
+#include <pthread.h>
+
+/* The camera as the renderer has it, and what the page needs to steer it. */
+typedef struct Viewpoint {
+    uint64_t version;
+    HelioCameraOptions camera;
+    double pivot_distance;      /* From the eye to the point to orbit. */
+    double orthographic_height; /* In scene units. 0 if it is unknown, or for perspective. */
+} Viewpoint;
+
+/* A picture as the page gets it. */
+typedef struct Frame {
+    Encoded encoded;
+    PictureFacts facts;
+    bool is_lossless;
+    uint64_t look;   /* The viewer's, when encoding began. */
+    uint64_t serial; /* The viewer's, when it ended. */
+} Frame;
+
+typedef struct Viewer {
+    /* These never change. */
+    const Request *request;
+    json_t *start; /* The command line's options. */
+
+    /* The rest is under the lock. One condition tells of every change. */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    uint64_t serial; /* Counts what the page should hear of. */
+    bool is_stopping;
+
+    const HelioScene *scene;
+    HelioScene *next_scene; /* Loaded, and waiting for the renderer. */
+    json_t *scene_facts;
+    Settings settings;
+    json_t *chosen;
+    uint64_t version; /* Counts the changes that call for another picture. */
+    unsigned changes; /* Those that the renderer has yet to see, as a mask. */
+    uint64_t edition; /* Counts the edits that pages have sent. */
+    bool is_paused;
+    bool has_click;
+    double click[2]; /* Where to focus: 0 to 1, from the picture's top left. */
+
+    HelioRenderer *renderer;
+    unsigned interrupting; /* The changes for which its present work is given up. */
+    bool is_stuck;         /* It has failed, and waits for a change. */
+    HelioDeviceInfo device;
+    Viewpoint viewpoint;
+
+    Picture *picture;
+    uint64_t look;      /* Counts the changes to the picture or its finish. */
+    double look_time;   /* Of the last. */
+    uint64_t next_look; /* The first that no encoder has begun. */
+    uint64_t next_lossless_look;
+    Frame frame;
+
+    int waiting_pages;
+    double page_time;          /* When a page last stopped waiting. */
+    double link_pixel_seconds; /* What a pixel of a frame takes to reach the page. */
+
+    HelioError scene_error, setting_error; /* HELIO_OK when there is none. */
+    json_t *warnings;                      /* The renderer's, as keys. */
+    uint64_t focus_count;
+    double focus_depth; /* Found by the last click, or 0 if that met nothing. */
+} Viewer;
+
+/* Takes `scene`, as the next one. */
+void viewer_init(Viewer *viewer, const Request *request, HelioScene *scene);
+void viewer_free(Viewer *viewer);
+
+void viewer_lock(Viewer *viewer);
+void viewer_unlock(Viewer *viewer);
+
+/* Seconds on a steady clock. */
+double viewer_time(void);
+
+/* ---- With the lock held -------------------------------------------------------------------- */
+
+/* Waits for a change, or until `deadline`, which may be infinite. False once that has passed. */
+bool viewer_wait(Viewer *viewer, double deadline);
+
+/* Wakes every thread, and gives the page news. */
+void viewer_announce(Viewer *viewer);
+
+bool viewer_is_watched(const Viewer *viewer);
+void viewer_stop(Viewer *viewer);
+
+/* Sets in motion what a mask of changes calls for. */
+void viewer_note_changes(Viewer *viewer, unsigned changes);
+
+/* Replaces the settings, and returns what that would call for. */
+unsigned viewer_put_settings(Viewer *viewer, json_t *given);
+
+/* Takes `picture`, as the one to show. */
+void viewer_put_picture(Viewer *viewer, Picture *picture);
+
+/* Whether the picture is of the present view, at full size. */
+bool viewer_has_full_picture(const Viewer *viewer);
+
+/* Whether no other picture will follow until something changes. */
+bool viewer_is_at_rest(const Viewer *viewer);

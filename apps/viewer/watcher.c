@@ -1,0 +1,140 @@
+/* Files are polled by name. Unlike inotify, that follows renames and links, and works on NFS. */
+#include "watcher.h"
+
+#include "load.h"
+
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define POLL_SECONDS 0.1
+
+/* A broken scene may be mended in a file that it did not refer to before, so it is read again now
+ * and then, for at most this share of the time. */
+#define RETRY_SHARE 0.05
+#define LEAST_RETRY_SECONDS 1.0
+
+static atomic_bool is_signalled;
+
+static void note_signal(int number)
+{
+    (void)number;
+    is_signalled = true;
+}
+
+static uint64_t fingerprint(const json_t *paths)
+{
+    const uint64_t fnv_prime = 0x100000001b3;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        struct stat file = {0}; /* Stays so if the file is missing. */
+        stat(json_string_value(json_array_get(paths, i)), &file);
+        const uint64_t facts[] = {file.st_ino, file.st_size, file.st_ctim.tv_sec,
+                                  file.st_ctim.tv_nsec};
+        for (size_t fact = 0; fact < sizeof facts / sizeof *facts; fact++)
+            hash = (hash ^ facts[fact]) * fnv_prime;
+    }
+    return hash;
+}
+
+/* `scene` is NULL before the first load. */
+static json_t *list_files(const Request *request, const HelioScene *scene)
+{
+    json_t *paths = json_array();
+    const char *path = request->operands[0];
+    for (size_t i = 1; path; i++) {
+        json_array_append_new(paths, json_string_nocheck(path));
+        path = scene ? helio_scene_list(scene, HELIO_SCENE_FILES, i) : NULL;
+    }
+    const HelioWorldOptions *world = &request->settings.render.world;
+    if (world->environment == HELIO_ENVIRONMENT_FILE)
+        json_array_append_new(paths, json_string_nocheck(world->environment_path));
+    return paths;
+}
+
+/* Turns to the files of a scene that was just read. If any changed meanwhile, it is read again. */
+static void follow(Watcher *watcher, const Request *request, const HelioScene *scene)
+{
+    json_t *paths = list_files(request, scene);
+    watcher->seen = fingerprint(paths);
+    if (fingerprint(watcher->paths) == watcher->loaded)
+        watcher->loaded = watcher->seen;
+    json_decref(watcher->paths);
+    watcher->paths = paths;
+    watcher->retry_time = INFINITY;
+}
+
+HelioScene *watcher_load_first(Watcher *watcher, const Request *request, ExitCode *code)
+{
+    watcher->paths = list_files(request, NULL);
+    watcher->loaded = fingerprint(watcher->paths);
+    HelioScene *scene = load_scene(request, code);
+    follow(watcher, request, scene);
+    return scene;
+}
+
+static void reload(Watcher *watcher)
+{
+    Viewer *viewer = watcher->viewer;
+    const double start = viewer_time();
+    watcher->loaded = watcher->seen;
+    HelioError error = {0};
+    HelioScene *scene = load_scene_quietly(viewer->request, &error);
+    const double end = viewer_time();
+    if (scene)
+        follow(watcher, viewer->request, scene);
+    else
+        watcher->retry_time = end + fmax((end - start) / RETRY_SHARE, LEAST_RETRY_SECONDS);
+
+    viewer_lock(viewer);
+    viewer->scene_error = error;
+    HelioScene *unused = viewer->next_scene;
+    viewer->next_scene = scene;
+    if (scene)
+        viewer_note_changes(viewer, CHANGE_SETUP);
+    viewer_announce(viewer);
+    viewer_unlock(viewer);
+    helio_scene_destroy(unused);
+}
+
+/* A file that is still being written is left until it has stopped changing. */
+static void look_at_files(Watcher *watcher)
+{
+    const uint64_t now = fingerprint(watcher->paths);
+    const bool is_steady = now == watcher->seen;
+    watcher->seen = now;
+    if (is_steady && (now != watcher->loaded || viewer_time() >= watcher->retry_time))
+        reload(watcher);
+}
+
+void *watcher_run(void *state)
+{
+    Watcher *watcher = state;
+    Viewer *viewer = watcher->viewer;
+    /* A second signal ends the process at once. */
+    const struct sigaction action = {.sa_handler = note_signal,
+                                     .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+
+    for (bool is_stopping = false; !is_stopping;) {
+        viewer_lock(viewer);
+        const double next_look = viewer_time() + POLL_SECONDS;
+        while (!viewer->is_stopping && viewer_wait(viewer, next_look))
+            continue;
+        if (is_signalled)
+            viewer_stop(viewer);
+        is_stopping = viewer->is_stopping;
+        const bool is_watched = viewer_is_watched(viewer);
+        viewer_unlock(viewer);
+        if (is_watched && !is_stopping)
+            look_at_files(watcher);
+    }
+    return NULL;
+}
+
+void watcher_free(Watcher *watcher)
+{
+    json_decref(watcher->paths);
+}

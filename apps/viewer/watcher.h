@@ -1,0 +1,20 @@
+/* Watching for signals, and for changes to the scene's files. */
+#pragma once
+
+#include "viewer.h"
+
+typedef struct Watcher {
+    Viewer *viewer;
+    json_t *paths;
+    uint64_t loaded;   /* The files' fingerprint when they were read. */
+    uint64_t seen;     /* And at the last look. */
+    double retry_time; /* When to read a broken scene again, changed or not. */
+} Watcher;
+
+/* Loads the scene for the first time, as load_scene does. */
+HelioScene *watcher_load_first(Watcher *watcher, const Request *request, ExitCode *code);
+
+/* A thread's function, given the watcher. It stops the viewer on SIGINT or SIGTERM. */
+void *watcher_run(void *state);
+
+void watcher_free(Watcher *watcher);
