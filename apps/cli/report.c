@@ -7,6 +7,11 @@
 
 #define WIPE_LINE "\r\033[K"
 
+enum {
+    LONG_BAR = 40,
+    SHORT_BAR = 14, /* Leaves room for text in 80 columns. */
+};
+
 static bool is_quiet;
 static int percent_shown = -1; /* Negative while there is no bar. */
 
@@ -78,17 +83,29 @@ void report_log(HelioLogLevel level, const char *message)
         report_warning("%s", message);
 }
 
-void report_progress(double fraction, double elapsed_seconds)
+static void draw_bar(int percent, int width)
 {
     static const char bar[] = "########################################";
-    const int width = (int)sizeof bar - 1;
+    percent_shown = percent;
+    fprintf(stderr, WIPE_LINE "[%-*.*s] %3d%%", width, width * percent / 100, bar, percent);
+}
+
+void report_progress(double fraction, double elapsed_seconds)
+{
     const int percent = (int)(100.0 * fraction);
     if (is_quiet || percent == percent_shown || !isatty(STDERR_FILENO))
         return;
-    percent_shown = percent;
-    fprintf(stderr, WIPE_LINE "[%-*.*s] %3d%%", width, width * percent / 100, bar, percent);
+    draw_bar(percent, LONG_BAR);
     if (percent > 0)
         fprintf(stderr, "  %.0f s left", elapsed_seconds * (1.0 - fraction) / fraction);
+}
+
+void report_progress_with_text(double fraction, const char *text)
+{
+    if (is_quiet || !isatty(STDERR_FILENO))
+        return;
+    draw_bar((int)(100.0 * fraction), SHORT_BAR);
+    fprintf(stderr, "  %s", text);
 }
 
 void report_end_progress(void)

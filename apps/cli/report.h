@@ -23,4 +23,5 @@ void report_log(HelioLogLevel level, const char *message);
 
 /* Draws the bar when stderr is a terminal. Any message, or report_end_progress, wipes it. */
 void report_progress(double fraction, double elapsed_seconds);
+void report_progress_with_text(double fraction, const char *text);
 void report_end_progress(void);

@@ -52,7 +52,7 @@ static json_t *seconds_as_json(const Stats *stats)
     return seconds;
 }
 
-ExitCode stats_write(const Stats *stats, const char *path)
+json_t *stats_as_json(const Stats *stats)
 {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
@@ -71,5 +71,10 @@ ExitCode stats_write(const Stats *stats, const char *path)
             json_array_append_new(trials, json_real(stats->trial_seconds[i]));
         json_object_set_new(root, "trials", trials);
     }
-    return json_output_write(root, path);
+    return root;
+}
+
+ExitCode stats_write(const Stats *stats, const char *path)
+{
+    return json_output_write(stats_as_json(stats), path);
 }

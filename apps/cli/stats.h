@@ -3,6 +3,8 @@
 
 #include "request.h"
 
+#include <jansson.h>
+
 typedef struct Stats {
     HelioRenderStats render; /* Summed over frames and trials. */
     double load_seconds, write_seconds;
@@ -16,4 +18,5 @@ void stats_start_clock(void);
 double stats_seconds(void);
 
 void stats_add(Stats *stats, const HelioRenderStats *render, uint32_t trial);
+json_t *stats_as_json(const Stats *stats);
 ExitCode stats_write(const Stats *stats, const char *path);

@@ -1,0 +1,59 @@
+#include "common.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+Path path_format(const char *format, ...)
+{
+    Path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+Path path_join(const char *folder, const char *name)
+{
+    const bool needs_slash = folder[0] && folder[strlen(folder) - 1] != '/';
+    return path_format("%s%s%s", folder, needs_slash ? "/" : "", name);
+}
+
+size_t path_folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+bool path_is_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool path_make_folders(const char *path)
+{
+    Path part = path_format("%s/", path);
+    for (char *slash = strchr(part.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(part.text, 0777) != 0 && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    struct stat status;
+    return stat(part.text, &status) == 0; /* With its last slash, only a folder passes. */
+}
+
+bool fail(HelioError *error, HelioStatus status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->status = status;
+    return false;
+}

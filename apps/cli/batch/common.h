@@ -1,0 +1,26 @@
+/* Paths and failures, as all of the batch handles them. */
+#pragma once
+
+#include "report.h"
+
+#include <limits.h>
+
+typedef struct Path {
+    char text[PATH_MAX + 1]; /* So a path that is cut short is refused as too long. */
+} Path;
+
+Path path_format(const char *format, ...) PRINTF_LIKE;
+Path path_join(const char *folder, const char *name);
+
+/* The length of the part up to and with the last slash. */
+size_t path_folder_length(const char *path);
+
+/* Whether both exist and are one file. `other` may be NULL. */
+bool path_is_same_file(const char *path, const char *other);
+
+/* Like mkdir -p. A failure sets errno. */
+bool path_make_folders(const char *path);
+
+/* Fills `error` and is false. */
+bool fail(HelioError *error, HelioStatus status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));

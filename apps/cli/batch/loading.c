@@ -1,0 +1,162 @@
+/* The supervisor's side of the loaders. */
+#include "jobs.h"
+#include "loader.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define GIBIBYTE 0x1p30
+
+/* No loader starts while loaded scenes hold this much, or an eighth of the machine's memory. */
+#define MOST_QUEUED_BYTES (4 * GIBIBYTE)
+
+/* How long finished assets are skipped at a stretch, while no child is listened to. */
+#define SKIPPING_SECONDS 0.01
+
+HelioDeviceKind loading_device_kind(const Supervisor *supervisor)
+{
+    const HelioDeviceKind kind = supervisor->plan->options.device.kind;
+    return kind == HELIO_DEVICE_AUTO ? HELIO_DEVICE_CUDA : kind;
+}
+
+static double pack_bytes(const Job *job)
+{
+    struct stat status;
+    return fstat(job->pack, &status) == 0 ? (double)status.st_size : 0.0;
+}
+
+static uint32_t most_loaders(const Supervisor *supervisor)
+{
+    const uint32_t cores = supervisor->plan->cores;
+    return cores < MAX_LOADERS ? cores : MAX_LOADERS;
+}
+
+static bool has_room_for_loader(Supervisor *supervisor, const Job *next)
+{
+    uint32_t loaders = 0;
+    double queued_bytes = 0.0;
+    bool is_solitary = next->loads_alone;
+    FOR_EACH_JOB(job, supervisor)
+    {
+        loaders += job->stage == STAGE_LOADING;
+        is_solitary |= job->stage == STAGE_LOADING && job->loads_alone;
+        queued_bytes += job->stage >= STAGE_LOADED ? pack_bytes(job) : 0.0;
+    }
+    return loaders < (is_solitary ? 1 : most_loaders(supervisor)) &&
+           queued_bytes < MOST_QUEUED_BYTES &&
+           queued_bytes < (double)supervisor->plan->machine_bytes / 8;
+}
+
+static void start_loader(Supervisor *supervisor, Job *job)
+{
+    /* With nothing else on its way, the device waits for this asset, so it gets every core. Later
+     * ones get one each, which wastes least, until too few are left to keep the cores busy. */
+    const uint32_t cores = supervisor->plan->cores;
+    const bool is_urgent =
+        jobs_count(supervisor, STAGE_FREE) + jobs_count(supervisor, STAGE_WAITING) == MAX_JOBS;
+    const size_t sharers = supervisor->assets.count - supervisor->next_asset +
+                           jobs_count(supervisor, STAGE_LOADING) + 1;
+    const uint32_t share = sharers < cores ? cores / (uint32_t)sharers : 1;
+    const HelioDeviceKind kind = loading_device_kind(supervisor);
+    const LoaderTask task = {&job->folder, kind, is_urgent ? cores : share,
+                             .yields = !is_urgent && kind == HELIO_DEVICE_CUDA};
+    job_move(supervisor, job, STAGE_LOADING);
+    job->pack = memfd_create("scene", MFD_CLOEXEC);
+    if (job->pack < 0 || !loader_start(&job->loader, &task, job->pack))
+        jobs_give_up_starting(supervisor, "a loader");
+}
+
+static void take_up_asset(Supervisor *supervisor)
+{
+    const Asset *asset = &supervisor->assets.items[supervisor->next_asset++];
+    Job *job = supervisor->jobs;
+    while (job->stage != STAGE_FREE)
+        job++;
+    job->folder = folder_of(supervisor->plan, supervisor->fingerprint, asset);
+    job->warnings = json_array();
+    job_move(supervisor, job, STAGE_WAITING);
+    if (folder_is_finished(&job->folder, NULL, job->warnings))
+        job_succeed(supervisor, job, OUTCOME_SKIPPED);
+    else if (!journal_lock(&supervisor->journal, asset))
+        job_fail(supervisor, job, "another run is at work on this asset");
+}
+
+bool loading_advance(Supervisor *supervisor)
+{
+    if (supervisor->plan->options.cleaning.denoiser == HELIO_DENOISER_BEST)
+        return false; /* The fingerprint is not known until the denoiser is. */
+    const double deadline = stats_seconds() + SKIPPING_SECONDS;
+    while (supervisor->fatal == EXIT_OK && stats_seconds() < deadline) {
+        Job *waiting = jobs_first(supervisor, STAGE_WAITING);
+        const uint32_t busy = MAX_JOBS - jobs_count(supervisor, STAGE_FREE);
+        if (waiting && has_room_for_loader(supervisor, waiting))
+            start_loader(supervisor, waiting);
+        else if (!waiting && busy < most_loaders(supervisor) + MAX_ORDERS &&
+                 supervisor->next_asset < supervisor->assets.count)
+            take_up_asset(supervisor);
+        else
+            return false;
+    }
+    return true;
+}
+
+static void lose_loader(Supervisor *supervisor, Job *job)
+{
+    const int status = child_end(&job->loader);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && !job->loads_alone) {
+        job->loads_alone = true;
+        job_move(supervisor, job, STAGE_WAITING);
+    } else {
+        job_fail(supervisor, job,
+                 path_format("its loader %s", child_describe_end(status).text).text);
+    }
+}
+
+void loading_listen(Supervisor *supervisor, Job *job)
+{
+    Message message;
+    if (!message_receive(&job->loader, &message)) {
+        lose_loader(supervisor, job);
+    } else if (message.kind == MESSAGE_WARNING) {
+        job_warn(job, message.error.message);
+    } else if (message.kind == MESSAGE_LOADED) {
+        job->placement = message.placement;
+        job_move(supervisor, job, STAGE_LOADED);
+        supervisor->journal.stats.load_seconds += job->seconds;
+    } else if (message.kind == MESSAGE_SKIPPED) {
+        job_succeed(supervisor, job, OUTCOME_SKIPPED);
+    } else if (message.kind == MESSAGE_FAILED) {
+        job_fail(supervisor, job, message.error.message);
+    } else {
+        jobs_give_up(supervisor, &message.error);
+    }
+}
+
+void loading_enforce_limits(Supervisor *supervisor)
+{
+    const BatchRequest *batch = &supervisor->plan->request->batch;
+    const double most_bytes = batch->memory_gibibytes > 0.0
+                                  ? batch->memory_gibibytes * GIBIBYTE
+                                  : (double)supervisor->plan->machine_bytes / 2;
+    const double inherited_bytes = (double)process_resident_bytes(getpid());
+    FOR_EACH_JOB(job, supervisor)
+    {
+        if (job->stage != STAGE_LOADING)
+            continue;
+        const double bytes =
+            (double)process_resident_bytes(job->loader.id) - inherited_bytes + pack_bytes(job);
+        if (bytes > most_bytes)
+            job_fail(supervisor, job,
+                     path_format("loading takes more than %.3g GiB; allow more with --asset-memory",
+                                 most_bytes / GIBIBYTE)
+                         .text);
+        else if (supervisor->time - job->heard_time > batch->timeout_seconds)
+            job_fail(supervisor, job,
+                     path_format("loading takes more than %g s; allow more with --asset-timeout",
+                                 batch->timeout_seconds)
+                         .text);
+    }
+}

@@ -1,0 +1,22 @@
+/* What is the same for every asset of a batch. */
+#pragma once
+
+#include "views.h"
+
+typedef struct Plan {
+    const Request *request;
+    /* The supervisor fills in the device and the denoiser once it knows which it got. */
+    HelioRenderOptions options;
+    ViewList views;
+    uint32_t cores;
+    uint64_t machine_bytes;
+} Plan;
+
+/* Checks the request, and reports what is wrong with it. Free `out` even on failure. */
+ExitCode plan_make(const Request *request, Plan *out);
+void plan_free(Plan *plan);
+
+bool plan_has_pass(const Plan *plan, HelioPass pass);
+
+/* Whether `path` is the environment, the pose file or the list. */
+bool plan_reads(const Plan *plan, const char *path);

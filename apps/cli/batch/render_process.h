@@ -1,0 +1,11 @@
+/* The one process that holds the device. It takes orders until it is killed. */
+#pragma once
+
+#include "plan.h"
+#include "process.h"
+
+/* It first says READY or FATAL. A failure to start sets errno. */
+bool render_process_start(Child *child, const Plan *plan);
+
+/* Makes the options name the device and the denoiser that a READY message tells of. */
+void render_process_settle(HelioRenderOptions *options, const HelioRenderStats *ready);

@@ -1,0 +1,128 @@
+#include "supervisor.h"
+
+#include "jobs.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* How often limits are checked. */
+#define TICK_SECONDS 0.02
+
+/* A longer gap means that the run was suspended, its children too, and they are not to blame. */
+#define LONGEST_STEP_SECONDS 0.25
+
+static volatile sig_atomic_t is_interrupted;
+
+static void interrupt(int signal_number)
+{
+    (void)signal_number;
+    is_interrupted = 1;
+}
+
+/* Acts on one message from each child that has any. */
+static void listen_to_children(Supervisor *supervisor, double seconds)
+{
+    struct pollfd sockets[MAX_LOADERS + 1] = {{supervisor->renderer.socket, POLLIN, 0}};
+    Job *loading[MAX_LOADERS + 1];
+    nfds_t count = 1;
+    FOR_EACH_JOB(job, supervisor)
+    {
+        if (job->stage == STAGE_LOADING) {
+            loading[count] = job;
+            sockets[count++] = (struct pollfd){job->loader.socket, POLLIN, 0};
+        }
+    }
+    if (supervisor->fatal != EXIT_OK || poll(sockets, count, (int)(1e3 * seconds)) <= 0)
+        return;
+    for (nfds_t i = 1; i < count; i++)
+        if (sockets[i].revents)
+            loading_listen(supervisor, loading[i]);
+    if (sockets[0].revents)
+        rendering_listen(supervisor);
+}
+
+static bool is_complete(Supervisor *supervisor)
+{
+    return supervisor->was_ready && supervisor->next_asset == supervisor->assets.count &&
+           jobs_count(supervisor, STAGE_FREE) == MAX_JOBS;
+}
+
+static void run_jobs(Supervisor *supervisor)
+{
+    double last_tick = stats_seconds();
+    while (supervisor->fatal == EXIT_OK && !is_interrupted && !is_complete(supervisor)) {
+        rendering_advance(supervisor);
+        const bool has_more = loading_advance(supervisor);
+        listen_to_children(supervisor, has_more || is_complete(supervisor) ? 0.0 : TICK_SECONDS);
+        const double now = stats_seconds();
+        if (now - last_tick < TICK_SECONDS || supervisor->fatal != EXIT_OK)
+            continue;
+        supervisor->time += fmin(now - last_tick, LONGEST_STEP_SECONDS);
+        last_tick = now;
+        loading_enforce_limits(supervisor);
+        rendering_enforce_limit(supervisor);
+        journal_show_progress(&supervisor->journal);
+    }
+}
+
+static void end_children(Supervisor *supervisor)
+{
+    child_end(&supervisor->renderer);
+    FOR_EACH_JOB(job, supervisor)
+    {
+        child_end(&job->loader);
+        if (job->stage >= STAGE_LOADING)
+            folder_tidy(&job->folder);
+        job_move(supervisor, job, STAGE_FREE);
+    }
+    report_end_progress();
+}
+
+static ExitCode run_until_stopped(Supervisor *supervisor)
+{
+    const struct sigaction stop = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
+    struct sigaction old_interrupt, old_terminate;
+    sigaction(SIGINT, &stop, &old_interrupt);
+    sigaction(SIGTERM, &stop, &old_terminate);
+    run_jobs(supervisor);
+    const bool was_completed = is_complete(supervisor);
+    end_children(supervisor);
+    sigaction(SIGINT, &old_interrupt, NULL);
+    sigaction(SIGTERM, &old_terminate, NULL);
+    if (supervisor->fatal != EXIT_OK)
+        return supervisor->fatal;
+    /* Until every asset is loaded, the file may yet turn out to be one of their parts. */
+    const ExitCode code = journal_conclude(
+        &supervisor->journal, was_completed ? supervisor->plan->request->stats_path : NULL);
+    if (was_completed)
+        return code;
+    report_error("interrupted; the same command carries on from here");
+    return EXIT_FAILED;
+}
+
+ExitCode supervise(Plan *plan)
+{
+    Supervisor *supervisor = calloc(1, sizeof *supervisor);
+    if (!supervisor)
+        return report_out_of_memory();
+    supervisor->plan = plan;
+    supervisor->fingerprint = fingerprint_plan(plan);
+    supervisor->journal.lock_file = -1;
+    signal(SIGCHLD, SIG_DFL); /* If it came ignored, children could not be waited for. */
+
+    rendering_advance(supervisor); /* First of all, since a GPU is slow to open. */
+    ExitCode code = supervisor->fatal;
+    if (code == EXIT_OK)
+        code = assets_find(plan->request, &supervisor->assets);
+    if (code == EXIT_OK)
+        code = journal_open(&supervisor->journal, plan, &supervisor->assets)
+                   ? run_until_stopped(supervisor)
+                   : EXIT_FAILED;
+    child_end(&supervisor->renderer);
+    journal_close(&supervisor->journal);
+    assets_free(&supervisor->assets);
+    free(supervisor);
+    return code;
+}

@@ -1,0 +1,54 @@
+/* Cameras, in the world of the pose files: normalised, with +Z up. */
+#pragma once
+
+#include "common.h"
+
+enum {
+    MAX_VIEWS = 100000,
+};
+
+typedef enum PoseColumn {
+    POSE_RIGHT,
+    POSE_UP,
+    POSE_BACK,
+    POSE_EYE,
+} PoseColumn;
+
+typedef struct Intrinsics {
+    uint32_t width, height;
+    double focal[2], centre[2]; /* In pixels, from the top left corner. */
+} Intrinsics;
+
+typedef struct View {
+    double pose[4][3]; /* Camera to world, by PoseColumn. */
+    Intrinsics lens;
+} View;
+
+typedef struct ViewList {
+    View *items;
+    uint32_t count;
+} ViewList;
+
+/* An asset's point (x, y, z) is at scale * (x, -z, y) + offset in the world. */
+typedef struct Placement {
+    double scale, offset[3];
+} Placement;
+
+/* Each of these two reports a failure. Free the items even then. */
+bool views_lay_out(const Request *request, ViewList *out);
+bool views_read(const Request *request, bool size_given, ViewList *out);
+
+/* Centres the bounds and makes their longest side 1. False if they have no extent. */
+bool placement_normalizing(double bounds[2][3], Placement *out);
+
+/* `options` with the view's size, and its camera moved into the asset's own space. */
+HelioRenderOptions view_options(const View *view, const Placement *placement,
+                                const HelioRenderOptions *options);
+
+/* Moves a pass from the asset's space into the world. Positions need the `distance` pass, which
+ * tells the origin from empty space. */
+void placement_convert_pass(const Placement *placement, HelioPassImage *image,
+                            const HelioPassImage *distance);
+
+double vector_dot(const double a[3], const double b[3]);
+void vector_cross(const double a[3], const double b[3], double out[3]);
