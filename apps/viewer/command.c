@@ -47,12 +47,9 @@ static void put_quoted(FILE *line, const char *word)
 static void put_path(FILE *line, const char *path)
 {
     char folder[PATH_MAX];
-    char absolute[2 * PATH_MAX];
-    if (path[0] != '/' && getcwd(folder, sizeof folder)) {
-        snprintf(absolute, sizeof absolute, "%s/%s", folder, path);
-        path = absolute;
-    }
-    put_quoted(line, path);
+    const bool is_relative = path[0] != '/' && getcwd(folder, sizeof folder);
+    const Path absolute = is_relative ? path_join(folder, path) : path_format("%s", path);
+    put_quoted(line, absolute.text);
 }
 
 static bool takes_path(const Option *option, const Request *request)

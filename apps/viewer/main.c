@@ -27,6 +27,7 @@ static bool serve(Session *session, Server *server, Watcher *watcher, HelioError
     };
     const size_t count = sizeof tasks / sizeof *tasks;
     size_t started = 0;
+    watcher_catch_signals();
     while (started < count && pthread_create(&tasks[started].thread, NULL, tasks[started].run,
                                              tasks[started].state) == 0)
         started++;

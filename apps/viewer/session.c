@@ -30,18 +30,18 @@ static News take_news(Session *session)
     return news;
 }
 
-/* A drag always says where the camera is. Without that, the renderer has to tell the page. */
+/* A drag always says where the camera is. After a reset, the renderer has to find out. */
 static bool is_only_a_move(const Session *session, const News *news)
 {
     const HelioCameraOptions *camera = &session->settings.request.settings.render.camera;
-    return news->changes == CHANGE_MOTION && camera->has_eye && camera->has_look_at &&
-           session->is_loaded && session->next != step_survey;
+    const bool knows_pose =
+        !(news->changes & CHANGE_POSE) || (camera->has_eye && camera->has_look_at);
+    return knows_pose && !(news->changes & CHANGE_SETUP) && session->is_loaded &&
+           session->next != step_survey;
 }
 
-static bool act_on(Session *session, const News *news, HelioError *error)
+static bool set_up(Session *session, const News *news, HelioError *error)
 {
-    if (is_only_a_move(session, news))
-        return step_follow(session, error);
     const HelioRenderOptions *former = &news->former_settings.request.settings.render;
     const HelioRenderOptions *options = &session->settings.request.settings.render;
     if (news->scene || former->techniques.accel != options->techniques.accel)
@@ -77,13 +77,18 @@ static bool retreat(Session *session, const News *news, const HelioError *cause,
     return ok;
 }
 
+/* It goes on to the first frame, which the next change of a stream would otherwise forestall. */
 static bool step_take_changes(Session *session, HelioError *error)
 {
     News news = take_news(session);
     HelioError cause;
-    const bool ok = act_on(session, &news, &cause) ||
-                    (cause.status == HELIO_CANCELLED && !news.scene) ||
-                    retreat(session, &news, &cause, error);
+    const bool is_move = is_only_a_move(session, &news);
+    bool ok = is_move ? step_follow(session, &cause) || cause.status == HELIO_CANCELLED
+                      : set_up(session, &news, &cause);
+    if (!ok)
+        ok = retreat(session, &news, &cause, error);
+    else if (!is_move)
+        ok = step_survey(session, error);
     settings_free(&news.former_settings);
     return ok;
 }
@@ -92,7 +97,7 @@ bool session_start(Session *session, Viewer *viewer, HelioError *error)
 {
     *session = (Session){.viewer = viewer};
     const News news = take_news(session);
-    const bool ok = act_on(session, &news, error);
+    const bool ok = set_up(session, &news, error);
     if (!ok)
         session->scene = news.scene; /* To be freed after the renderer. */
     return ok;

@@ -25,6 +25,7 @@ struct Session {
     bool is_loaded; /* Whether the renderer holds that scene. */
     Settings settings;
     uint64_t version;
+    Viewpoint viewpoint;
 
     Step next; /* NULL when there is no more to do. */
     double next_time;

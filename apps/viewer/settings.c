@@ -195,12 +195,14 @@ json_t *settings_edit(const Settings *settings, json_t *edits, const json_t *sta
 static Change change_of(const char *name)
 {
     static const char *const finishing[] = {"--exposure", "--tonemap", "--gamma", NULL};
-    static const char *const dragged[] = {"--eye",          "--look-at",      "--up",
-                                          "--fov",          "--aperture",     "--focus-distance",
-                                          "--env-rotation", "--env-strength", NULL};
+    static const char *const posing[] = {"--eye", "--look-at", "--up", "--fov", NULL};
+    static const char *const sliding[] = {"--aperture", "--focus-distance", "--env-rotation",
+                                          "--env-strength", NULL};
     if (is_among(name, finishing))
         return CHANGE_FINISH;
-    return is_among(name, dragged) ? CHANGE_MOTION : CHANGE_SETUP;
+    if (is_among(name, posing))
+        return CHANGE_POSE;
+    return is_among(name, sliding) ? CHANGE_SLIDER : CHANGE_SETUP;
 }
 
 static bool differ_in(const json_t *a, const json_t *b, const char *name)

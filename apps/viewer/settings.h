@@ -10,9 +10,10 @@
 
 /* What a change of settings calls for. Sets of them are masks. */
 typedef enum Change {
-    CHANGE_FINISH = 1, /* The same radiance, finished anew. */
-    CHANGE_MOTION = 2, /* Another picture. These come in streams, from a drag. */
-    CHANGE_SETUP = 4,  /* Another picture, which may be slow to begin or prove impossible. */
+    CHANGE_FINISH = 1, /* The same radiance, finished anew. The rest call for another picture. */
+    CHANGE_POSE = 2,   /* Of the camera. These come in streams, from a drag. */
+    CHANGE_SLIDER = 4, /* Of the lens or the light, also in streams. */
+    CHANGE_SETUP = 8,  /* Any other, which may be slow to take effect or prove impossible. */
 } Change;
 
 typedef struct Settings {

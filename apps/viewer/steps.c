@@ -5,6 +5,7 @@
 #include "text.h"
 
 #include <math.h>
+#include <string.h>
 
 /* With no change for this long, a drag is taken to be over. */
 #define REST_SECONDS 0.12
@@ -20,12 +21,7 @@
 
 /* Work that is quick is finished whatever moves, or a drag would show no frame at all. */
 #define QUICK_WORK CHANGE_SETUP
-#define SLOW_WORK (CHANGE_SETUP | CHANGE_MOTION)
-
-static double pixel_count(const HelioRenderOptions *options)
-{
-    return (double)options->width * options->height;
-}
+#define SLOW_WORK (CHANGE_SETUP | CHANGE_POSE | CHANGE_SLIDER)
 
 /* A restart clears interruptions, so one that came before it has to be looked for here. */
 static bool restart(Session *session, const HelioRenderOptions *options, unsigned interrupting,
@@ -123,31 +119,42 @@ static HelioRenderOptions quick_options(const Session *session)
     options.time_limit = 0.0;
     options.techniques.first_bounce_cache = false;
     options.cleaning = (HelioCleaningOptions){.clamp = options.cleaning.clamp};
+    /* An automatic camera would frame the scene again, and for a slightly different shape. */
+    const HelioCameraOptions *known = &session->viewpoint.camera;
+    if (!options.camera.has_eye)
+        memcpy(options.camera.eye, known->eye, sizeof known->eye);
+    if (!options.camera.has_look_at)
+        memcpy(options.camera.look_at, known->look_at, sizeof known->look_at);
+    options.camera.has_eye = options.camera.has_look_at = true;
     return options;
 }
 
-/* `seconds` leaves out the restart, which a smaller picture would not shorten. */
-static bool show_preview(Session *session, HelioRenderOptions options, unsigned interrupting,
-                         double *seconds, HelioError *error)
+/* Its time leaves out the restart, which a smaller picture would not shorten. */
+static Picture *render_preview(Session *session, HelioRenderOptions options, unsigned interrupting,
+                               HelioError *error)
 {
     options.cleaning.denoiser = HELIO_DENOISER_BUILTIN;
     options.cleaning.history = session->history;
     if (!restart(session, &options, interrupting, error))
-        return false;
+        return NULL;
     const double start = viewer_time();
     for (bool is_finished = false; !is_finished;)
         if (!sample(session, SLICE_SECONDS, &is_finished, error))
-            return false;
+            return NULL;
     Picture *picture = take_picture(session, viewer_time() - start, error);
-    if (!picture)
-        return false;
-    picture->facts.is_preview = true;
-    picture->facts.frame_seconds = *seconds = viewer_time() - start;
-    session->preview_pixels = pixel_count(&options);
+    if (picture) {
+        picture->facts.is_preview = true;
+        picture->facts.frame_seconds = viewer_time() - start;
+    }
+    return picture;
+}
+
+static void show_preview(Session *session, Picture *preview)
+{
+    session->preview_pixels = (double)preview->facts.width * preview->facts.height;
     viewer_lock(session->viewer);
-    viewer_put_picture(session->viewer, picture);
+    viewer_put_picture(session->viewer, preview);
     viewer_unlock(session->viewer);
-    return true;
 }
 
 /* On a slow device, the first full sample can take seconds. */
@@ -155,34 +162,25 @@ static bool step_sharpen(Session *session, HelioError *error)
 {
     HelioRenderOptions options = quick_options(session);
     const double pixels = PREVIEW_GROWTH * session->preview_pixels;
-    if (2.0 * pixels > pixel_count(&options))
+    if (2.0 * pixels > (double)options.width * options.height)
         return step_begin_refining(session, error);
     pace_shrink(&options, pixels);
-    double seconds = 0.0;
-    return show_preview(session, options, SLOW_WORK, &seconds, error);
+    Picture *preview = render_preview(session, options, SLOW_WORK, error);
+    if (preview)
+        show_preview(session, preview);
+    return preview != NULL;
 }
 
-static void share_viewpoint(const Session *session, Viewpoint viewpoint)
+static void share_viewpoint(Session *session)
 {
-    viewpoint.version = session->version;
+    Viewpoint *viewpoint = &session->viewpoint;
+    viewpoint->version = session->version;
+    viewpoint->camera = helio_renderer_camera(session->renderer);
     if (session->settings.request.settings.render.camera.has_look_at)
-        viewpoint.pivot_distance = survey_target_distance(&viewpoint.camera);
+        viewpoint->pivot_distance = survey_target_distance(&viewpoint->camera);
     viewer_lock(session->viewer);
-    session->viewer->viewpoint = viewpoint;
+    session->viewer->viewpoint = *viewpoint;
     viewer_unlock(session->viewer);
-}
-
-bool step_survey(Session *session, HelioError *error)
-{
-    Viewpoint viewpoint = {.camera = helio_renderer_camera(session->renderer)};
-    HelioRenderOptions options = quick_options(session);
-    pace_shrink(&options, SURVEY_PIXELS);
-    session->next = step_follow;
-    if (!restart(session, &options, QUICK_WORK, error) ||
-        !survey_view(session->renderer, &viewpoint, error))
-        return false;
-    share_viewpoint(session, viewpoint);
-    return true;
 }
 
 bool step_follow(Session *session, HelioError *error)
@@ -192,19 +190,26 @@ bool step_follow(Session *session, HelioError *error)
     viewer_unlock(session->viewer);
     HelioRenderOptions options = quick_options(session);
     pace_fit(&session->pace, link_pixel_seconds, &options);
-    double seconds = 0.0;
-    if (!show_preview(session, options, QUICK_WORK, &seconds, error))
+    Picture *preview = render_preview(session, options, QUICK_WORK, error);
+    if (!preview)
         return false;
-    pace_record(&session->pace, &options, seconds);
-    if (options.camera.has_eye) { /* An automatic camera would follow the preview's shape. */
-        Viewpoint viewpoint = session->viewer->viewpoint; /* No other thread writes it. */
-        viewpoint.camera = helio_renderer_camera(session->renderer);
-        share_viewpoint(session, viewpoint);
-    }
+    pace_record(&session->pace, &options, preview->facts.frame_seconds);
+    share_viewpoint(session);
+    show_preview(session, preview);
     session->refinement = (Refinement){0};
     session->next = step_sharpen;
     session->next_time = viewer_time() + REST_SECONDS;
     return true;
+}
+
+bool step_survey(Session *session, HelioError *error)
+{
+    session->viewpoint.camera = helio_renderer_camera(session->renderer);
+    HelioRenderOptions options = quick_options(session);
+    pace_shrink(&options, SURVEY_PIXELS);
+    return restart(session, &options, QUICK_WORK, error) &&
+           survey_view(session->renderer, &session->viewpoint, error) &&
+           step_follow(session, error);
 }
 
 /* ---- Focusing ------------------------------------------------------------------------------ */

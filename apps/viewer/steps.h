@@ -4,7 +4,7 @@
 
 #include "session.h"
 
-/* The first step after setup_apply: tells the page where the camera is. */
+/* The first step after setup_apply: finds where the camera is, and then follows it. */
 bool step_survey(Session *session, HelioError *error);
 
 /* The first after a move: a frame small enough to follow a drag. */

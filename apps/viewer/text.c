@@ -1,18 +1,7 @@
 #include "text.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <string.h>
-
-bool fail(HelioError *error, HelioStatus status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    error->status = status;
-    return false;
-}
 
 bool fail_for_memory(HelioError *error)
 {

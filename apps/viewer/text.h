@@ -1,13 +1,11 @@
 /* Messages, and text for the page. */
 #pragma once
 
-#include "heliograph.h"
+#include "batch/common.h"
 
 #include <jansson.h>
 
 /* Fills `error`, and is false. */
-bool fail(HelioError *error, HelioStatus status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
 bool fail_for_memory(HelioError *error);
 
 bool text_is_utf8(const char *text);

@@ -23,6 +23,14 @@ static void note_signal(int number)
     is_signalled = true;
 }
 
+void watcher_catch_signals(void)
+{
+    const struct sigaction action = {.sa_handler = note_signal,
+                                     .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
 static uint64_t fingerprint(const json_t *paths)
 {
     const uint64_t fnv_prime = 0x100000001b3;
@@ -112,12 +120,6 @@ void *watcher_run(void *state)
 {
     Watcher *watcher = state;
     Viewer *viewer = watcher->viewer;
-    /* A second signal ends the process at once. */
-    const struct sigaction action = {.sa_handler = note_signal,
-                                     .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-
     for (bool is_stopping = false; !is_stopping;) {
         viewer_lock(viewer);
         const double next_look = viewer_time() + POLL_SECONDS;

@@ -14,7 +14,10 @@ typedef struct Watcher {
 /* Loads the scene for the first time, as load_scene does. */
 HelioScene *watcher_load_first(Watcher *watcher, const Request *request, ExitCode *code);
 
-/* A thread's function, given the watcher. It stops the viewer on SIGINT or SIGTERM. */
+/* From now on SIGINT or SIGTERM stops the viewer in good order. A second ends it at once. */
+void watcher_catch_signals(void);
+
+/* A thread's function, given the watcher. */
 void *watcher_run(void *state);
 
 void watcher_free(Watcher *watcher);

@@ -33,6 +33,11 @@ const editor = new Editor((reason) => {
 
 const allCameraOptions = (edit) => Object.fromEntries(CAMERA_OPTIONS.map((name) => [name, edit]));
 
+function send(edits) {
+  document.body.dataset.settled = false;
+  editor.send(edits);
+}
+
 function set(name, value) {
   const edits = { [name]: value };
   if (name === "--camera") Object.assign(edits, allCameraOptions(false));
@@ -41,7 +46,7 @@ function set(name, value) {
   if (name !== "--exposure" && name !== "--tonemap")
     display.compareFromNow(options[name].isKey && `${title(name)}: ${title(value || "none")}`);
   values[name] = value;
-  editor.send(edits);
+  send(edits);
 }
 
 function setByKey(name, value) {
@@ -56,7 +61,7 @@ function steer(move) {
   if (wasOrthographic && !camera.isOrthographic)
     display.showToast("Now in perspective. Reset the view to make it orthographic again.");
   display.compareFromNow(null);
-  editor.send(camera.takeEdits());
+  send(camera.takeEdits());
 }
 
 // ---- Actions ----
@@ -94,7 +99,8 @@ const save = (extension) =>
 const copyCommand = action(async () => {
   const command = await (await request("command")).text();
   const isCopied = await navigator.clipboard.writeText(command).then(() => true, () => false);
-  byId("command").textContent = command;
+  const pieces = command.split(/(?<= )(?=--)/); // So that lines break between options.
+  byId("command").replaceChildren(...pieces.map((piece) => element("span", {}, piece)));
   byId("command-note").textContent = isCopied
     ? "Copied to the clipboard."
     : "The browser keeps its clipboard closed, so copy it from here.";
@@ -103,7 +109,7 @@ const copyCommand = action(async () => {
 
 function resetView() {
   display.compareFromNow(null);
-  editor.send({ "--camera": null, ...allCameraOptions(null) });
+  send({ "--camera": null, ...allCameraOptions(null) });
 }
 
 function showKeys() {
@@ -167,7 +173,8 @@ function refresh() {
   document.body.classList.remove("offline");
   display.showStatus(status);
   const errors = [refusal, status.settingError, status.sceneError].filter(Boolean);
-  display.showMessages(errors, [...status.warnings, ...status.scene.warnings]);
+  const warnings = [...status.warnings, status.scene.warnings.join("\n")].filter(Boolean);
+  display.showMessages(errors, warnings);
   const isCurrent = editor.isKnownTo(status) && status.camera.version > 0;
   document.body.dataset.settled = isCurrent && status.isSettled;
   if (!isCurrent) return;

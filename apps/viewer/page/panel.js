@@ -34,9 +34,12 @@ function sizes(_, current) {
   return [...[...new Set([...SIZES, current])].map(named), ...fit];
 }
 
+let lastColor = "1,1,1";
+
 function environments(status, current) {
+  if (isColor(current)) lastColor = current;
   const file = status.environmentFile ? [["file", status.environmentFile]] : [];
-  return [...file, ...titled(["studio", "none"]), [isColor(current) ? current : "1,1,1", "Colour"]];
+  return [...file, ...titled(["studio", "none"]), [lastColor, "Colour"]];
 }
 
 // A name that is missing, or used twice, cannot choose a camera; its index can.

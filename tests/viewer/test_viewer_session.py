@@ -1,0 +1,202 @@
+"""What the viewer renders as its settings and files change, through the page's own requests."""
+
+import json
+import os
+import random
+import time
+from pathlib import Path
+
+import numpy
+from running import SCENE, ViewerTest, pixels
+
+ENDLESS = ("--spp", "1000000")
+MOVED = {"--eye": "2,1,3", "--look-at": "0,0,0"}
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+
+# A lamp of 100,000 candela, a metre from a triangle.
+GLARING_GLTF = {
+    "asset": {"version": "2.0"},
+    "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 1e5}]}},
+    "scenes": [{"nodes": [0, 1, 2]}],
+    "nodes": [
+        {"mesh": 0},
+        {"translation": [0, 0, 1], "extensions": {"KHR_lights_punctual": {"light": 0}}},
+        {"translation": [0.3, 0.3, 3], "camera": 0},
+    ],
+    "cameras": [{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "buffers": [{"uri": "triangle.bin", "byteLength": 36}],
+}
+
+
+class SessionTest(ViewerTest):
+    def command(self):
+        return self.client.request("command").decode()
+
+    def assert_command_gives_frame(self, edits=None):
+        frame = self.settled(edits)
+        self.assert_same(pixels(self.run_command(self.command())), frame)
+        return frame
+
+    def processor_ticks(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
+    def test_any_run_of_edits_ends_in_the_picture_of_the_command(self):
+        self.start(self.write_scene(), "-d", "48", "32", "--denoise", "builtin", "--seed=7")
+        options = json.loads(self.client.request("options"))
+        menus = {name: option["choices"] for name, option in options.items() if "choices" in option}
+        del menus["--passes"]
+        menus |= {
+            "isa": ["auto", "portable"],
+            "--eye": ["2,1,3", "-1,2,-3"],
+            "--look-at": ["0,0,0", "0.5,0,0"],
+            "--fov": ["20", "55"],
+            "--aperture": ["0", "0.1"],
+            "--env": ["studio", "1,0.5,0.25"],
+            "--env-rotation": ["-40", "90"],
+            "--exposure": ["-1", "0.5"],
+            "--denoise": ["builtin", False],
+            "--radiance-cache": ["", False],
+            "--resolution": ["40x40", "32x24"],
+        }
+        generator = random.Random(1)
+        for _ in range(4):
+            for name in generator.sample(sorted(menus), 12):
+                self.client.edit({name: generator.choice([*menus[name], None])})
+                self.client.frame(0)
+            self.assert_command_gives_frame()
+
+    def test_awkward_names_survive_the_shell(self):
+        cameras = [*SCENE["cameras"], {"name": "--it's $HOME", "eye": [3, 1, 3]}]
+        sky = self.write("a sky's.ppm", "P3 2 1 255 255 0 0 0 0 255")
+        for name in ("-a 'b' \"c\" $(d) `e` \\ ü!.json", os.fsdecode(b"new\nline's \xff.json")):
+            self.start("--env", sky, "--", self.write_scene(name, cameras=cameras))
+            first = self.assert_command_gives_frame({"--camera": cameras[1]["name"]})
+            self.assertNotIn("\n", self.command())
+            self.assert_differ(self.settled({"--env": "studio"}), first)
+            self.assert_same(self.settled({"--env": "file"}), first)
+
+    def test_the_first_choice_of_light_and_exposure_is_kept(self):
+        numpy.array([0, 0, 0, 1, 0, 0, 0, 1, 0], "<f4").tofile(self.folder / "triangle.bin")
+        self.start(self.write("lamp.gltf", json.dumps(GLARING_GLTF)), "-d", "32", "32", "--spp=2")
+        self.settled()
+        values = self.status["values"]
+        self.assertEqual(values["--env"], "none")
+        self.assertLess(float(values["--exposure"]), -8)
+        # The file's camera has no target, so the pivot is put on what it sees.
+        self.assertAlmostEqual(self.status["camera"]["pivotDistance"], 3, 4)
+        self.assert_command_gives_frame({"--eye": "0.3,0.3,-3", "--look-at": "0.3,0.3,0"})
+        self.assertIn(f"--env none --exposure {values['--exposure']}", self.command())
+
+    def test_exposure_and_tone_mapper_keep_the_samples(self):
+        self.start(self.write_scene(), *ENDLESS)
+        self.client.request("pause", {"isPaused": True})
+        before = self.settled()
+        frame = self.status["frame"]
+        radiance = self.client.request("picture.exr")
+        self.assert_differ(self.settled({"--exposure": "1", "--tonemap": "aces"}), before)
+        self.assertEqual(self.status["frame"], frame)
+        self.assertEqual(self.client.request("picture.exr"), radiance)
+        self.client.request("pause", {"isPaused": False})
+        later = self.until(lambda status: status["frame"]["samples"] > frame["samples"])
+        self.assertEqual(later["frame"]["version"], frame["version"])
+
+    def test_a_move_is_previewed_small_but_saved_whole(self):
+        self.start(self.write_scene(), "--resolution=480x320", "--spp=1")
+        self.settled()
+        serial = self.client.frame(0)[0]["serial"]
+        self.client.request("frame?after=0&pixelSeconds=1")  # A link that is very slow.
+        version = self.client.edit(MOVED)
+        frame = self.client.frame(serial)[0]["frame"]
+        saved = self.client.request("picture.png")
+        self.assertEqual(frame["version"], version)
+        self.assertTrue(frame["isPreview"])
+        self.assertLess(frame["width"], 480)
+        self.assertEqual(saved, self.run_command(self.command()))
+
+    def test_a_stream_of_changes_does_not_starve_the_page_of_frames(self):
+        self.write("model.obj", TRIANGLE)
+        self.start("model.obj", *ENDLESS)
+        for name, spelling in (("--env-rotation", "{}"), ("--fov", "30.{}"), ("--eye", "1,2,3.{}")):
+            first = self.client.edit({name: spelling.format(0)})
+            for step in range(1, 100000):
+                self.client.edit({name: spelling.format(step)})
+                if self.client.frame(0)[0].get("frame", {}).get("version", 0) > first:
+                    break
+            else:
+                self.fail(f"no frame came while {name} changed")
+
+    def test_an_impossible_setting_is_undone_and_keeps_the_picture(self):
+        self.start(self.write_scene())
+        before = self.settled(MOVED)
+        command = self.command()
+        for edits, message in (({"--camera": "rear"}, '"rear"'), ({"--eye": "0,0,0"}, "eye")):
+            self.assert_same(self.settled(edits), before)
+            self.assertIn(message, self.status["settingError"])
+            self.assertEqual(sorted(self.command().split()), sorted(command.split()))
+        self.assert_differ(self.assert_command_gives_frame({"--fov": "20"}), before)
+        self.assertNotIn("settingError", self.status)
+
+    def test_a_click_focuses_on_the_surface_under_it(self):
+        self.start(self.write_scene(), "--aperture=0.2")
+        before = self.settled()
+        self.client.request("focus", {"x": 0, "y": 1})
+        self.assertEqual(self.until(lambda s: s["focus"]["count"] == 1)["focus"]["depth"], 0)
+        self.client.request("focus", {"x": 0.5, "y": 0.5})
+        self.until(lambda status: status["focus"]["count"] == 2)
+        self.assert_differ(self.assert_command_gives_frame(), before)
+        self.assertAlmostEqual(self.status["camera"]["focusDistance"], 3.5, delta=0.005)
+
+    def test_each_pass_is_shown(self):
+        self.start(self.write_scene())
+        names = json.loads(self.client.request("options"))["--passes"]["choices"]
+        shown = {name: self.settled({"--passes": name}) for name in names}
+        for name, frame in shown.items():
+            self.assertEqual(frame[0, 0].tolist(), [0, 0, 0], name)
+            self.assertGreater(frame[32, 48].max(), 100, name)
+        numpy.testing.assert_allclose(shown["normal"][32, 48], [128, 128, 255], atol=6)
+        self.assertGreater(shown["depth"][32, 48, 0], shown["depth"][26, 68, 0])
+        self.assert_differ(shown["id"][32, 48], shown["id"][26, 68])
+        self.assert_command_gives_frame({"--passes": False})
+
+    def test_changed_files_are_reloaded_under_the_users_camera(self):
+        self.write("model.obj", TRIANGLE)
+        self.start(self.write_scene(objects=[{"model": "model.obj"}]))
+        first = self.settled(MOVED)
+        (self.folder / "model.obj").write_text(TRIANGLE + "v -1 0 0\nf 1 3 4\n")
+        self.until(lambda status: status["scene"]["triangles"] == 2)
+        second = self.assert_command_gives_frame()
+        self.assert_differ(second, first)
+
+        self.write_scene(objects=[{"model": "later.obj"}])
+        self.until(lambda status: "later.obj" in status.get("sceneError", ""))
+        self.assert_same(self.settled(), second)
+        self.write("later.obj", TRIANGLE)
+        status = self.until(lambda status: status["scene"]["triangles"] == 1)
+        self.assertNotIn("sceneError", status)
+        self.assert_same(self.settled(), first)
+
+    def test_a_scene_that_loads_but_cannot_render_leaves_the_last_one(self):
+        self.start(self.write_scene(), "--camera=front")
+        before = self.settled()
+        self.write_scene(cameras=[{"name": "renamed", "eye": [0, 0, 9]}])
+        self.until(lambda status: '"front"' in status.get("sceneError", ""))
+        self.assert_same(self.settled(), before)
+        self.assert_differ(self.settled(MOVED), before)
+
+    def test_it_renders_only_while_a_page_is_open(self):
+        self.start(self.write_scene(), *ENDLESS)
+        status = self.until(lambda status: status.get("frame", {}).get("samples", 0) > 4)
+        for _ in range(30):
+            before = self.processor_ticks()
+            time.sleep(0.5)
+            if self.processor_ticks() - before <= 1:
+                break
+        else:
+            self.fail("it went on rendering")
+        samples = self.client.frame(0)[0]["frame"]["samples"]
+        later = self.until(lambda status: status["frame"]["samples"] > samples)
+        self.assertEqual(later["version"], status["version"])
