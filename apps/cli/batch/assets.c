@@ -9,6 +9,10 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+enum {
+    LONGEST_PATH = PATH_MAX - 64, /* Leaves room for what is added to a name. */
+};
+
 typedef struct Search {
     AssetList *assets;
     const char *output_folder;
@@ -42,7 +46,7 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
         assets->capacity = capacity;
     }
     const Path full = path_join(root, relative);
-    if (strlen(full.text) >= PATH_MAX)
+    if (strlen(full.text) >= LONGEST_PATH)
         return refuse("%.200s...: the path is too long", path);
     Asset *asset = &assets->items[assets->count++];
     *asset = (Asset){.path = strdup(path),
@@ -52,12 +56,6 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
 }
 
 /* ---- Folders ------------------------------------------------------------------------------- */
-
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
 
 static bool is_model_name(const char *name)
 {
@@ -109,7 +107,7 @@ static bool search_entry(Search *search, const char *given, const char *root, co
                          unsigned char type)
 {
     const Path path = path_join(given, relative);
-    if (type == DT_REG || !is_folder(path.text))
+    if (type == DT_REG || !path_is_folder(path.text))
         return !is_model_name(relative) || add_asset(search->assets, path.text, root, relative);
     struct stat status;
     const bool is_link = lstat(path.text, &status) == 0 && S_ISLNK(status.st_mode);
@@ -159,7 +157,7 @@ static bool add_file(Search *search, const char *path)
 static bool add_input(Search *search, const char *path)
 {
     char root[PATH_MAX];
-    if (!is_folder(path) || !realpath(path, root))
+    if (!path_is_folder(path) || !realpath(path, root))
         return add_file(search, path);
     if (path_is_same_file(path, search->output_folder))
         return refuse("%s is both an input and the output; give -o another folder", path);

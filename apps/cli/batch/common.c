@@ -35,6 +35,12 @@ bool path_is_same_file(const char *path, const char *other)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool path_make_folders(const char *path)
 {
     Path part = path_format("%s/", path);
@@ -44,8 +50,7 @@ bool path_make_folders(const char *path)
             return false;
         *slash = '/';
     }
-    struct stat status;
-    return stat(part.text, &status) == 0; /* With its last slash, only a folder passes. */
+    return path_is_folder(part.text); /* The last slash makes a file set errno. */
 }
 
 bool fail(HelioError *error, HelioStatus status, const char *format, ...)

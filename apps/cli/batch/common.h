@@ -18,6 +18,8 @@ size_t path_folder_length(const char *path);
 /* Whether both exist and are one file. `other` may be NULL. */
 bool path_is_same_file(const char *path, const char *other);
 
+bool path_is_folder(const char *path);
+
 /* Like mkdir -p. A failure sets errno. */
 bool path_make_folders(const char *path);
 

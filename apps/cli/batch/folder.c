@@ -100,28 +100,45 @@ static bool lacks_files(const json_t *warnings)
     return false;
 }
 
-bool folder_is_finished(const Folder *folder, const HelioScene *scene, json_t *warnings)
+static bool is_fulfilled(const Folder *folder, const json_t *record, const json_t *references)
+{
+    const char *recorded = json_string_value(json_object_get(record, "fingerprint"));
+    if (!recorded || strcmp(recorded, full_fingerprint(folder, references).text) != 0)
+        return false;
+    const json_t *files = json_object_get(record, "files");
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        struct stat status;
+        if (stat(file_in(folder, text_at(files, i)).text, &status) != 0 || status.st_size == 0)
+            return false;
+    }
+    return true;
+}
+
+bool folder_is_finished(const Folder *folder, json_t *warnings)
 {
     json_t *record = read_record(folder, MARKER);
-    if (!record)
-        return false;
     json_t *old_warnings = json_object_get(record, "warnings");
-    json_t *references =
-        scene ? list_references(folder, scene) : json_incref(json_object_get(record, "references"));
-    const char *recorded = json_string_value(json_object_get(record, "fingerprint"));
-    bool is_finished = recorded && (scene || !lacks_files(old_warnings)) &&
-                       strcmp(recorded, full_fingerprint(folder, references).text) == 0;
-    const json_t *files = json_object_get(record, "files");
-    for (size_t i = 0; is_finished && i < json_array_size(files); i++) {
-        struct stat status;
-        is_finished =
-            stat(file_in(folder, text_at(files, i)).text, &status) == 0 && status.st_size > 0;
-    }
+    const bool is_finished = !lacks_files(old_warnings) &&
+                             is_fulfilled(folder, record, json_object_get(record, "references"));
     if (is_finished)
         json_array_extend(warnings, old_warnings);
-    json_decref(references);
     json_decref(record);
     return is_finished;
+}
+
+static bool is_marked(const Folder *folder)
+{
+    return exists(file_in(folder, MARKER).text);
+}
+
+bool folder_is_current(const Folder *folder, const HelioScene *scene)
+{
+    json_t *record = read_record(folder, is_marked(folder) ? MARKER : DRAFT);
+    json_t *references = list_references(folder, scene);
+    const bool is_current = is_fulfilled(folder, record, references);
+    json_decref(references);
+    json_decref(record);
+    return is_current;
 }
 
 /* ---- Making room --------------------------------------------------------------------------- */
@@ -281,6 +298,12 @@ static bool write_companions(const Folder *folder, HelioError *error)
 bool folder_finish(const Folder *folder, HelioError *error)
 {
     return write_companions(folder, error) && move(folder, DRAFT, MARKER, error);
+}
+
+bool folder_restore(const Folder *folder, HelioError *error)
+{
+    folder_tidy(folder);
+    return is_marked(folder) || move(folder, DRAFT, MARKER, error);
 }
 
 void folder_abandon(const Folder *folder)

@@ -18,10 +18,14 @@ typedef struct Folder {
 
 Folder folder_of(const Plan *plan, Fingerprint of_plan, const Asset *asset);
 
-/* Whether the folder holds all that this run would write. If so, `warnings` gets those of the run
- * that wrote it. Without the loaded `scene`, one that lacked a file never counts as finished: only
- * loading tells whether the file has come. */
-bool folder_is_finished(const Folder *folder, const HelioScene *scene, json_t *warnings);
+/* Whether the folder is marked finished, and holds all that this run would write. If so, `warnings`
+ * gets those of the run that wrote it. An asset that lacked a file never counts: only loading it
+ * tells whether the file has come. */
+bool folder_is_finished(const Folder *folder, json_t *warnings);
+
+/* Whether it holds all that this run would write, marked or not. If so, folder_restore marks it. */
+bool folder_is_current(const Folder *folder, const HelioScene *scene);
+bool folder_restore(const Folder *folder, HelioError *error);
 
 /* Removes what earlier runs wrote, and records what this one will. Fails with HELIO_IO_ERROR when
  * the disk is at fault, and with HELIO_BAD_INPUT when only this folder is. */

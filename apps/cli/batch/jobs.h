@@ -80,6 +80,10 @@ void loading_enforce_limits(Supervisor *supervisor);
 /* The kind of device that scenes are compiled for. Until the device is open, it is a guess. */
 HelioDeviceKind loading_device_kind(const Supervisor *supervisor);
 
+/* Once the device has shown that the settings work, lets the first loaders replace old pictures;
+ * or starts them anew, if their `guess` was wrong. */
+void loading_release(Supervisor *supervisor, HelioDeviceKind guess);
+
 /* ---- The render process -------------------------------------------------------------------- */
 
 /* Starts the process if there is none, and sends it what is loaded. */

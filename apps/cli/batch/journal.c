@@ -99,7 +99,7 @@ bool journal_open(Journal *journal, const Plan *plan, const AssetList *assets)
                       journal->path.text);
     if (plan->request->stats_path && !check_stats_path(journal, plan, assets))
         return false;
-    journal->file = fopen(journal->path.text, "we");
+    journal->file = fopen(journal->path.text, "ae");
     return journal->file || refuse_to_write(journal->path.text);
 }
 
@@ -109,6 +109,12 @@ void journal_close(Journal *journal)
         fclose(journal->file);
     if (journal->lock_file >= 0)
         close(journal->lock_file);
+}
+
+static bool empty_once(Journal *journal)
+{
+    journal->is_emptied = journal->is_emptied || ftruncate(fileno(journal->file), 0) == 0;
+    return journal->is_emptied;
 }
 
 /* Most of the library's messages name the file already. */
@@ -136,7 +142,8 @@ bool journal_record(Journal *journal, const Asset *asset, Outcome outcome, const
                              escape_text(asset->name), "input", escape_text(asset->path), "status",
                              outcome_names[outcome], "reason", reason ? escape_text(reason) : NULL,
                              "warnings", warnings, "seconds", round(1e3 * seconds) / 1e3);
-    const bool ok = json_dumpf(line, journal->file, JSON_COMPACT | JSON_REAL_PRECISION(9)) == 0 &&
+    const bool ok = empty_once(journal) &&
+                    json_dumpf(line, journal->file, JSON_COMPACT | JSON_REAL_PRECISION(9)) == 0 &&
                     fputc('\n', journal->file) != EOF && fflush(journal->file) == 0;
     json_decref(line);
     return ok || refuse_to_write(journal->path.text);
@@ -197,6 +204,7 @@ static ExitCode write_stats(const Journal *journal, const char *path)
 
 ExitCode journal_conclude(Journal *journal, const char *stats_path)
 {
+    empty_once(journal);
     const size_t *counts = journal->counts;
     report_note("%zu done, %zu skipped and %zu failed in %s (%.0f assets an hour)",
                 counts[OUTCOME_DONE], counts[OUTCOME_SKIPPED], counts[OUTCOME_FAILED],

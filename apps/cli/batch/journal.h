@@ -15,14 +15,15 @@ typedef enum Outcome {
 typedef struct Journal {
     Path path;
     FILE *file;
-    int lock_file; /* Negative until it is open. */
+    bool is_emptied; /* Not before there is news, so that a wrong call loses nothing. */
+    int lock_file;   /* Negative until it is open. */
     size_t total, counts[OUTCOME_COUNT];
     double skipping_seconds; /* What the rate leaves out. */
     double progress_time;
     Stats stats;
 } Journal;
 
-/* Makes the output folder, and starts this shard's status file anew. Reports a failure. Close the
+/* Makes the output folder, and opens this shard's status file. Reports a failure. Close the
  * journal even then. */
 bool journal_open(Journal *journal, const Plan *plan, const AssetList *assets);
 void journal_close(Journal *journal);

@@ -2,7 +2,10 @@
 
 #include "escape.h"
 
+#include <errno.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 enum {
     YIELDING_NICENESS = 5,
@@ -24,6 +27,17 @@ static void volunteer_for_killing(void)
         fputs("1000", file);
         fclose(file);
     }
+}
+
+void loader_release(const Child *child)
+{
+    shutdown(child->socket, SHUT_WR);
+}
+
+static void wait_for_release(void)
+{
+    char nothing = 0;
+    (void)TEMP_FAILURE_RETRY(recv(CHILD_SOCKET, &nothing, 1, 0));
 }
 
 static bool place(const Plan *plan, const HelioScene *scene, Placement *out, HelioError *error)
@@ -64,8 +78,10 @@ static MessageKind load(const LoaderTask *task, Placement *placement, HelioError
     const char *warning = NULL;
     for (size_t i = 0; (warning = helio_scene_list(scene, HELIO_SCENE_WARNINGS, i)); i++)
         keep_warning(warnings, HELIO_LOG_WARNING, warning);
-    if (folder_is_finished(folder, scene, NULL))
-        return MESSAGE_SKIPPED;
+    if (folder_is_current(folder, scene)) {
+        wait_for_release();
+        return folder_restore(folder, error) ? MESSAGE_SKIPPED : MESSAGE_FAILED;
+    }
     if (!place(plan, scene, placement, error))
         return MESSAGE_FAILED;
 
@@ -75,6 +91,7 @@ static MessageKind load(const LoaderTask *task, Placement *placement, HelioError
     options.log = (HelioLog){keep_warning, warnings};
     if (!helio_scene_pack(scene, &options, CHILD_FILE, error))
         return MESSAGE_FAILED;
+    wait_for_release();
     if (!folder_claim(folder, scene, placement, warnings, error))
         return error->status == HELIO_IO_ERROR ? MESSAGE_FATAL : MESSAGE_FAILED;
     return MESSAGE_LOADED;
@@ -88,6 +105,7 @@ static void run(const void *context)
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + YIELDING_NICENESS);
     Message message = {0};
     message.kind = load(task, &message.placement, &message.error);
+    wait_for_release();
     message_send(&message);
 }
 

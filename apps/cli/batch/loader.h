@@ -13,3 +13,6 @@ typedef struct LoaderTask {
 
 /* Its last message is LOADED, SKIPPED, FAILED or FATAL. A failure to start sets errno. */
 bool loader_start(Child *child, const LoaderTask *task, int pack);
+
+/* Until this call, a loader changes nothing on the disk and does not end. */
+void loader_release(const Child *child);

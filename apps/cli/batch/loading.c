@@ -67,21 +67,38 @@ static void start_loader(Supervisor *supervisor, Job *job)
     job->pack = memfd_create("scene", MFD_CLOEXEC);
     if (job->pack < 0 || !loader_start(&job->loader, &task, job->pack))
         jobs_give_up_starting(supervisor, "a loader");
+    else if (supervisor->was_ready)
+        loader_release(&job->loader);
 }
 
-static void take_up_asset(Supervisor *supervisor)
+/* False if it must wait: until the settings are known to work, the last run's status stays. */
+static bool take_up_asset(Supervisor *supervisor)
 {
-    const Asset *asset = &supervisor->assets.items[supervisor->next_asset++];
+    const Asset *asset = &supervisor->assets.items[supervisor->next_asset];
     Job *job = supervisor->jobs;
     while (job->stage != STAGE_FREE)
         job++;
     job->folder = folder_of(supervisor->plan, supervisor->fingerprint, asset);
     job->warnings = json_array();
     job_move(supervisor, job, STAGE_WAITING);
-    if (folder_is_finished(&job->folder, NULL, job->warnings))
+    const bool is_finished = folder_is_finished(&job->folder, job->warnings);
+    if (is_finished && !supervisor->was_ready) {
+        job_move(supervisor, job, STAGE_FREE);
+        return false;
+    }
+    supervisor->next_asset++;
+    if (is_finished)
         job_succeed(supervisor, job, OUTCOME_SKIPPED);
     else if (!journal_lock(&supervisor->journal, asset))
         job_fail(supervisor, job, "another run is at work on this asset");
+    return true;
+}
+
+static bool wants_asset(Supervisor *supervisor)
+{
+    const uint32_t busy = MAX_JOBS - jobs_count(supervisor, STAGE_FREE);
+    return busy < most_loaders(supervisor) + MAX_ORDERS &&
+           supervisor->next_asset < supervisor->assets.count;
 }
 
 bool loading_advance(Supervisor *supervisor)
@@ -91,16 +108,25 @@ bool loading_advance(Supervisor *supervisor)
     const double deadline = stats_seconds() + SKIPPING_SECONDS;
     while (supervisor->fatal == EXIT_OK && stats_seconds() < deadline) {
         Job *waiting = jobs_first(supervisor, STAGE_WAITING);
-        const uint32_t busy = MAX_JOBS - jobs_count(supervisor, STAGE_FREE);
         if (waiting && has_room_for_loader(supervisor, waiting))
             start_loader(supervisor, waiting);
-        else if (!waiting && busy < most_loaders(supervisor) + MAX_ORDERS &&
-                 supervisor->next_asset < supervisor->assets.count)
-            take_up_asset(supervisor);
-        else
+        else if (waiting || !wants_asset(supervisor) || !take_up_asset(supervisor))
             return false;
     }
     return true;
+}
+
+void loading_release(Supervisor *supervisor, HelioDeviceKind guess)
+{
+    FOR_EACH_JOB(job, supervisor)
+    {
+        if (job->stage == STAGE_LOADING && guess != loading_device_kind(supervisor)) {
+            job_move(supervisor, job, STAGE_WAITING);
+        } else if (job->stage == STAGE_LOADING) {
+            job->heard_time = supervisor->time;
+            loader_release(&job->loader);
+        }
+    }
 }
 
 static void lose_loader(Supervisor *supervisor, Job *job)
@@ -153,7 +179,8 @@ void loading_enforce_limits(Supervisor *supervisor)
                      path_format("loading takes more than %.3g GiB; allow more with --asset-memory",
                                  most_bytes / GIBIBYTE)
                          .text);
-        else if (supervisor->time - job->heard_time > batch->timeout_seconds)
+        else if (supervisor->was_ready &&
+                 supervisor->time - job->heard_time > batch->timeout_seconds)
             job_fail(supervisor, job,
                      path_format("loading takes more than %g s; allow more with --asset-timeout",
                                  batch->timeout_seconds)

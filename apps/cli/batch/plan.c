@@ -30,6 +30,8 @@ static bool check_combinations(const Request *request)
                       layout_option(request));
     if (batch->layout == LAYOUT_SPHERE && batch->elevation_given)
         return refuse("--layout sphere has views from all heights; leave out --elevation");
+    if (request->load.asset_root && !path_is_folder(request->load.asset_root))
+        return refuse("%s: cannot be the asset root: it is not a folder", request->load.asset_root);
     return true;
 }
 

@@ -56,15 +56,16 @@ static bool show_life(void *user, double fraction)
 static bool render_pass(Lane *lane, uint32_t view, HelioPass pass, HelioError *error)
 {
     Output output = {lane->work, .view = view};
-    HelioPassImage distance = {0};
+    HelioPassImage depth = {0};
     const bool ok = (pass != HELIO_PASS_POSITION ||
-                     helio_renderer_pass(lane->renderer, HELIO_PASS_DISTANCE, &distance, error)) &&
+                     helio_renderer_pass(lane->renderer, HELIO_PASS_DEPTH, &depth, error)) &&
                     helio_renderer_pass(lane->renderer, pass, &output.pass, error);
     if (ok) {
-        placement_convert_pass(&lane->work->order.placement, &output.pass, &distance);
+        view_convert_pass(&lane->plan.views.items[view], &lane->work->order.placement, &output.pass,
+                          &depth);
         encoders_add(output);
     }
-    helio_pass_free(&distance);
+    helio_pass_free(&depth);
     return ok;
 }
 

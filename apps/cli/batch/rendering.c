@@ -64,6 +64,7 @@ static void lose_renderer(Supervisor *supervisor, const char *mishap)
         if (job->stage == STAGE_RENDERING && job->renders_alone) {
             job_fail(supervisor, job, mishap);
         } else if (is_with_renderer(job)) {
+            folder_tidy(&job->folder);
             job->renders_alone |= job->stage == STAGE_RENDERING;
             job_move(supervisor, job, STAGE_LOADED);
         }
@@ -72,17 +73,15 @@ static void lose_renderer(Supervisor *supervisor, const char *mishap)
 
 static void become_ready(Supervisor *supervisor, const HelioRenderStats *stats)
 {
+    supervisor->is_ready = true;
+    if (supervisor->was_ready)
+        return;
+    supervisor->was_ready = true;
     const HelioDeviceKind guess = loading_device_kind(supervisor);
     render_process_settle(&supervisor->plan->options, stats);
-    if (!supervisor->was_ready)
-        supervisor->fingerprint = fingerprint_plan(supervisor->plan);
+    supervisor->fingerprint = fingerprint_plan(supervisor->plan);
     supervisor->journal.stats.render.device = stats->device;
-    supervisor->is_ready = supervisor->was_ready = true;
-    FOR_EACH_JOB(job, supervisor)
-    {
-        if (job->stage >= STAGE_LOADING && guess != loading_device_kind(supervisor))
-            job_move(supervisor, job, STAGE_WAITING);
-    }
+    loading_release(supervisor, guess);
 }
 
 static void finish_job(Supervisor *supervisor, Job *job, const Message *message)

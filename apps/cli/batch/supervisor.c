@@ -13,6 +13,10 @@
 /* A longer gap means that the run was suspended, its children too, and they are not to blame. */
 #define LONGEST_STEP_SECONDS 0.25
 
+enum {
+    MOST_MESSAGES = 256, /* From the render process, between two looks at the rest. */
+};
+
 static volatile sig_atomic_t is_interrupted;
 
 static void interrupt(int signal_number)
@@ -21,7 +25,6 @@ static void interrupt(int signal_number)
     is_interrupted = 1;
 }
 
-/* Acts on one message from each child that has any. */
 static void listen_to_children(Supervisor *supervisor, double seconds)
 {
     struct pollfd sockets[MAX_LOADERS + 1] = {{supervisor->renderer.socket, POLLIN, 0}};
@@ -39,7 +42,9 @@ static void listen_to_children(Supervisor *supervisor, double seconds)
     for (nfds_t i = 1; i < count; i++)
         if (sockets[i].revents)
             loading_listen(supervisor, loading[i]);
-    if (sockets[0].revents)
+    for (int heard = 0; heard < MOST_MESSAGES && supervisor->renderer.id != 0 &&
+                        supervisor->fatal == EXIT_OK && poll(sockets, 1, 0) > 0;
+         heard++)
         rendering_listen(supervisor);
 }
 

@@ -138,24 +138,36 @@ HelioRenderOptions view_options(const View *view, const Placement *placement,
     return result;
 }
 
-static void place_vector(const Placement *placement, float value[3])
+static void turn_normal(float value[3])
 {
-    double vector[3] = {value[0], value[1], value[2]};
-    turn_to_world(vector);
+    double normal[3] = {value[0], value[1], value[2]};
+    turn_to_world(normal);
     for (int i = 0; i < 3; i++)
-        value[i] = (float)(placement->scale * vector[i] + placement->offset[i]);
+        value[i] = (float)normal[i];
 }
 
-void placement_convert_pass(const Placement *placement, HelioPassImage *image,
-                            const HelioPassImage *distance)
+static void place_on_ray(const View *view, size_t pixel, double depth, float out[3])
 {
-    const Placement unmoved = {.scale = 1.0};
+    const Intrinsics *lens = &view->lens;
+    const size_t column = pixel % lens->width, row = pixel / lens->width;
+    const double right = (column + 0.5 - lens->centre[0]) / lens->focal[0];
+    const double down = (row + 0.5 - lens->centre[1]) / lens->focal[1];
+    for (int i = 0; i < 3; i++) {
+        const double along = right * view->pose[POSE_RIGHT][i] - down * view->pose[POSE_UP][i] -
+                             view->pose[POSE_BACK][i];
+        out[i] = (float)(view->pose[POSE_EYE][i] + depth * along);
+    }
+}
+
+void view_convert_pass(const View *view, const Placement *placement, HelioPassImage *image,
+                       const HelioPassImage *depth)
+{
     for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
         if (image->pass == HELIO_PASS_DEPTH || image->pass == HELIO_PASS_DISTANCE)
             image->values[i] = (float)(placement->scale * image->values[i]);
         else if (image->pass == HELIO_PASS_NORMAL)
-            place_vector(&unmoved, &image->values[3 * i]);
-        else if (image->pass == HELIO_PASS_POSITION && distance->values[i] > 0.0f)
-            place_vector(placement, &image->values[3 * i]);
+            turn_normal(&image->values[3 * i]);
+        else if (image->pass == HELIO_PASS_POSITION && depth->values[i] > 0.0f)
+            place_on_ray(view, i, placement->scale * depth->values[i], &image->values[3 * i]);
     }
 }

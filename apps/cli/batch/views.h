@@ -45,10 +45,10 @@ bool placement_normalizing(double bounds[2][3], Placement *out);
 HelioRenderOptions view_options(const View *view, const Placement *placement,
                                 const HelioRenderOptions *options);
 
-/* Moves a pass from the asset's space into the world. Positions need the `distance` pass, which
- * tells the origin from empty space. */
-void placement_convert_pass(const Placement *placement, HelioPassImage *image,
-                            const HelioPassImage *distance);
+/* Moves a pass from the asset's space into the world. Positions are made anew from the `depth`
+ * pass, as those of an asset far from its own origin have lost their last digits. */
+void view_convert_pass(const View *view, const Placement *placement, HelioPassImage *image,
+                       const HelioPassImage *depth);
 
 double vector_dot(const double a[3], const double b[3]);
 void vector_cross(const double a[3], const double b[3], double out[3]);
