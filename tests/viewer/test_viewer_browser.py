@@ -10,6 +10,7 @@ import numpy
 from chromium import start_chromium
 from running import PATIENCE_SECONDS, PROGRAM, SCENE, ViewerTest, pixels
 
+SELECT_ALL = "\ue009a\ue000"  # Ctrl down, A, and Ctrl up, in WebDriver's codes.
 ENTER = "\ue007"
 
 
@@ -92,8 +93,7 @@ class BrowserTest(ViewerTest):
         self.find(f"set-{name}").find_element("xpath", f"option[.='{label}']").click()
 
     def enter(self, name, text):
-        self.script(f"document.getElementById('set-{name}').select()")
-        self.browser.switch_to.active_element.send_keys(text + ENTER)
+        self.find(f"set-{name}").send_keys(SELECT_ALL + text + ENTER)
 
     def copy_command(self):
         permission = {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]}

@@ -35,7 +35,7 @@ export function field({ spell = String }, set) {
   input.oninput = () => (isEdited = true);
   input.onblur = () => (isEdited = false);
   input.onchange = () => set(input.value.trim());
-  input.onkeydown = (event) => event.key === "Enter" && input.blur();
+  input.addEventListener("keydown", (event) => event.key === "Enter" && input.blur());
   const show = (value) => {
     if (!isEdited && input.value !== spell(value)) input.value = spell(value);
   };
