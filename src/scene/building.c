@@ -1,0 +1,237 @@
+/* Scenes from a caller's arrays, which are checked and then copied. */
+#include "image/codec.h"
+#include "scene/scene.h"
+
+#include <string.h>
+
+/* The limits of model files. */
+#define LARGEST_NUMBER 1e18f
+#define MOST_ELEMENTS (1U << 30)
+#define MOST_OBJECTS (1U << 24)
+
+#define LARGEST_IOR 10.0f
+
+/* ---- Checks -------------------------------------------------------------------------------- */
+
+/* `count` rows of `width` numbers, or none when `values` is NULL. */
+typedef struct Numbers {
+    const char *name;
+    const float *values;
+    size_t count, width;
+    float least, most;
+} Numbers;
+
+static bool check_numbers(const Numbers *numbers, HelioError *error)
+{
+    for (size_t i = 0; numbers->values && i < numbers->count * numbers->width; i++) {
+        const float value = numbers->values[i];
+        if (value >= numbers->least && value <= numbers->most)
+            continue;
+        char row[32] = "";
+        if (numbers->count > 1)
+            snprintf(row, sizeof row, "[%zu]", i / numbers->width);
+        return error_set(error, HELIO_BAD_ARGUMENT, "%s%s holds %.9g; it must be from %g to %g",
+                         numbers->name, row, value, numbers->least, numbers->most);
+    }
+    return true;
+}
+
+static bool check_ranges(const HelioMesh *mesh, const HelioMaterial *material, HelioError *error)
+{
+    const Numbers all[] = {
+        {"positions", mesh->positions, mesh->vertex_count, 3, -LARGEST_NUMBER, LARGEST_NUMBER},
+        {"normals", mesh->normals, mesh->vertex_count, 3, -LARGEST_NUMBER, LARGEST_NUMBER},
+        {"uvs", mesh->uvs, mesh->vertex_count, 2, -LARGEST_NUMBER, LARGEST_NUMBER},
+        {"colors", mesh->colors, mesh->vertex_count, 4, 0, 1},
+        {"base_color", material->base_color, 1, 4, 0, 1},
+        {"metallic", &material->metallic, 1, 1, 0, 1},
+        {"roughness", &material->roughness, 1, 1, 0, 1},
+        {"emission", material->emission, 1, 3, 0, LARGEST_NUMBER},
+        {"transmission", &material->transmission, 1, 1, 0, 1},
+        {"ior", &material->ior, 1, 1, 1, LARGEST_IOR},
+    };
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        if (!check_numbers(&all[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_triangles(const HelioMesh *mesh, HelioError *error)
+{
+    if (!mesh->positions || !mesh->indices || mesh->vertex_count == 0 || mesh->triangle_count == 0)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a mesh needs positions and triangles");
+    if (mesh->vertex_count > MOST_ELEMENTS || mesh->triangle_count > MOST_ELEMENTS / 3)
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "a mesh can have %u vertices and as many indices; split this one",
+                         MOST_ELEMENTS);
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        if (mesh->indices[i] >= mesh->vertex_count)
+            return error_set(error, HELIO_BAD_ARGUMENT,
+                             "triangle %zu names vertex %u of only %zu; count them from 0", i / 3,
+                             mesh->indices[i], mesh->vertex_count);
+    }
+    return true;
+}
+
+static bool check_transform(const double *matrix, HelioError *error)
+{
+    if (!matrix)
+        return true;
+    for (int i = 0; i < 12; i++) {
+        if (!(fabs(matrix[i]) <= LARGEST_NUMBER))
+            return error_set(error, HELIO_BAD_ARGUMENT,
+                             "the transform holds %.9g; it must be from %g to %g", matrix[i],
+                             -LARGEST_NUMBER, LARGEST_NUMBER);
+    }
+    /* Inverting or multiplying matrices in single precision may leave this much. */
+    const double rounding = 1e-5;
+    const double *last = &matrix[12];
+    return fabs(last[0]) + fabs(last[1]) + fabs(last[2]) + fabs(last[3] - 1.0) <= rounding ||
+           error_set(error, HELIO_BAD_ARGUMENT,
+                     "the transform's last row must be 0, 0, 0, 1; is it transposed?");
+}
+
+static bool check_texture(const HelioTexture *texture, const HelioMesh *mesh, HelioError *error)
+{
+    if (!texture->pixels)
+        return true;
+    if (!mesh->uvs)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a mesh with a texture needs uvs");
+    HelioError why;
+    return image_check_size(texture->width, texture->height, &why) ||
+           error_set(error, HELIO_BAD_ARGUMENT, "the texture: %s", why.message);
+}
+
+/* ---- Copies -------------------------------------------------------------------------------- */
+
+/* NULL for NULL. Without memory it also clears `ok`. */
+static void *copy_items(const void *items, size_t count, size_t item_size, bool *ok)
+{
+    if (!items)
+        return NULL;
+    void *copy = malloc(count * item_size);
+    *ok = *ok && copy;
+    return copy ? memcpy(copy, items, count * item_size) : NULL;
+}
+
+static bool copy_mesh(const HelioMesh *mesh, Mesh *out)
+{
+    _Static_assert(sizeof(Vec3) == 3 * sizeof(float), "vectors are packed floats");
+    bool ok = true;
+    out->vertex_count = (uint32_t)mesh->vertex_count;
+    out->triangle_count = (uint32_t)mesh->triangle_count;
+    out->indices = copy_items(mesh->indices, mesh->triangle_count, 3 * sizeof(uint32_t), &ok);
+    out->positions = copy_items(mesh->positions, mesh->vertex_count, sizeof(Vec3), &ok);
+    out->normals = copy_items(mesh->normals, mesh->vertex_count, sizeof(Vec3), &ok);
+    out->uvs[0] = copy_items(mesh->uvs, mesh->vertex_count, sizeof(Vec2), &ok);
+    out->colors = copy_items(mesh->colors, mesh->vertex_count, sizeof(Vec4), &ok);
+    return ok;
+}
+
+/* Many meshes may bring one image, which is kept once. NO_INDEX without memory. */
+static uint32_t keep_image(Scene *scene, const HelioTexture *texture)
+{
+    const size_t count = texture->width * texture->height;
+    for (uint32_t i = 0; i < scene->images.count; i++) {
+        const ByteImage *image = &scene->images.items[i];
+        if (image->pixels && image->width == texture->width && image->height == texture->height &&
+            memcmp(image->pixels, texture->pixels, 4 * count) == 0)
+            return i;
+    }
+    bool ok = true;
+    const ByteImage image = {(uint32_t)texture->width, (uint32_t)texture->height,
+                             copy_items(texture->pixels, count, 4, &ok)};
+    if (ok && array_push(&scene->images, image))
+        return (uint32_t)scene->images.count - 1;
+    free(image.pixels);
+    return NO_INDEX;
+}
+
+static bool keep_texture(Scene *scene, const HelioTexture *texture, uint32_t *index)
+{
+    const uint32_t image = keep_image(scene, texture);
+    *index = (uint32_t)scene->textures.count;
+    return image != NO_INDEX && array_push(&scene->textures, texture_of_image(image, true));
+}
+
+static bool is_opaque(const HelioMesh *mesh, const HelioMaterial *material)
+{
+    const HelioTexture *texture = &material->texture;
+    bool opaque = material->base_color[3] == 1.0f;
+    for (size_t i = 0; mesh->colors && i < mesh->vertex_count; i++)
+        opaque &= mesh->colors[4 * i + 3] == 1.0f;
+    for (size_t i = 0; texture->pixels && i < texture->width * texture->height; i++)
+        opaque &= texture->pixels[4 * i + 3] == UINT8_MAX;
+    return opaque;
+}
+
+static Material untextured_material(const HelioMesh *mesh, const HelioMaterial *given)
+{
+    const float *color = given->base_color;
+    Material material = material_plastic(vec3(color[0], color[1], color[2]), given->roughness);
+    material.alpha = color[3];
+    if (!is_opaque(mesh, given))
+        material.alpha_mode = ALPHA_BLEND;
+    material.metallic = given->metallic;
+    material.emission = vec3(given->emission[0], given->emission[1], given->emission[2]);
+    material.transmission = given->transmission;
+    material.ior = given->ior;
+    material.solid = given->solid && given->transmission > 0.0f;
+    return material;
+}
+
+/* Leaves the scene's meshes, materials and objects alone unless all three can grow. */
+static bool add_object(Scene *scene, const HelioMesh *mesh, const HelioMaterial *given)
+{
+    Mesh copy = {0};
+    Material material = untextured_material(mesh, given);
+    const bool ok = copy_mesh(mesh, &copy) &&
+                    array_reserve(&scene->meshes, scene->meshes.count + 1) &&
+                    array_reserve(&scene->materials, scene->materials.count + 1) &&
+                    array_reserve(&scene->objects, scene->objects.count + 1) &&
+                    (!given->texture.pixels ||
+                     keep_texture(scene, &given->texture, &material.textures[SLOT_COLOR]));
+    if (!ok) {
+        mesh_free(&copy);
+        return false;
+    }
+    Object object = object_of_geometry(GEOMETRY_MESH, (uint32_t)scene->materials.count);
+    object.mesh = (uint32_t)scene->meshes.count;
+    if (mesh->transform)
+        memcpy(object.transform.rows, mesh->transform, sizeof object.transform.rows);
+    scene->meshes.items[scene->meshes.count++] = copy;
+    scene->materials.items[scene->materials.count++] = material;
+    scene->objects.items[scene->objects.count++] = object;
+    return true;
+}
+
+/* ---- The public functions ------------------------------------------------------------------ */
+
+HelioMaterial helio_material_default(void)
+{
+    return (HelioMaterial){
+        .base_color = {1, 1, 1, 1}, .roughness = 0.5f, .ior = 1.5f, .solid = true};
+}
+
+HelioScene *helio_scene_create(HelioError *error)
+{
+    Scene *scene = scene_create();
+    if (!scene)
+        (void)error_out_of_memory(error);
+    return scene;
+}
+
+bool helio_scene_add_mesh(HelioScene *scene, const HelioMesh *mesh, const HelioMaterial *material,
+                          HelioError *error)
+{
+    if (!scene || !mesh || !material)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a scene, a mesh and a material are needed");
+    if (scene->objects.count >= MOST_OBJECTS)
+        return error_set(error, HELIO_BAD_ARGUMENT, "more than %u objects; join some",
+                         MOST_OBJECTS);
+    return check_triangles(mesh, error) && check_ranges(mesh, material, error) &&
+           check_transform(mesh->transform, error) &&
+           check_texture(&material->texture, mesh, error) &&
+           (add_object(scene, mesh, material) || error_out_of_memory(error));
+}
