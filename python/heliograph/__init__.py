@@ -1,0 +1,25 @@
+"""Heliograph, a physically based path tracer for NVIDIA GPUs and CPUs.
+
+`render` makes one picture of a file. A `Scene` is loaded or built once, for many pictures.
+"""
+
+from . import _native
+from ._mesh import Material
+from ._native import DeviceError, FormatError
+from ._options import LoadOptions, RenderOptions
+from ._result import Result, Stats
+from ._scene import RenderWarning, Scene, render
+
+__version__ = _native.VERSION
+__all__ = [
+    "DeviceError",
+    "FormatError",
+    "LoadOptions",
+    "Material",
+    "RenderOptions",
+    "RenderWarning",
+    "Result",
+    "Scene",
+    "Stats",
+    "render",
+]

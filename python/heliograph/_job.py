@@ -1,0 +1,68 @@
+"""Work on a thread of its own, so that the caller hears Ctrl-C whatever the library is doing."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+from . import _native
+
+T = TypeVar("T")
+
+# A signal that another thread catches does not end the wait.
+_POLL_SECONDS = 0.1
+
+
+class Job:
+    """One call's work. When the caller gives up, sampling stops, and a load runs out unheeded."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._is_abandoned = False
+        self._renderer: _native.Renderer | None = None
+
+    def run(self, work: Callable[[], T]) -> T:
+        outcome: Future[T] = Future()
+
+        def carry_out() -> None:
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        # No daemon, since the library's code must not be unloaded under it.
+        thread = threading.Thread(target=carry_out, name="heliograph", daemon=False)
+        try:
+            thread.start()
+            while not outcome.done():
+                wait([outcome], _POLL_SECONDS)
+        except BaseException:
+            self._abandon()
+            raise
+        thread.join()
+        return outcome.result()
+
+    def _abandon(self) -> None:
+        with self._lock:
+            self._is_abandoned = True
+            if self._renderer is not None:
+                _native.interrupt(self._renderer)
+
+    def stop_if_abandoned(self) -> None:
+        if self._is_abandoned:
+            raise CancelledError
+
+    @contextmanager
+    def sampling(self, renderer: _native.Renderer) -> Iterator[None]:
+        """Only meanwhile is the renderer's picture this job's to interrupt."""
+        with self._lock:
+            self.stop_if_abandoned()
+            self._renderer = renderer
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._renderer = None

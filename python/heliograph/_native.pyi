@@ -1,0 +1,63 @@
+from typing import NewType, TypeAlias
+
+Scene = NewType("Scene", object)
+Renderer = NewType("Renderer", object)
+
+# For each: the keyword, the command line's name without its leading dashes, and the value as typed.
+Options: TypeAlias = tuple[tuple[str, str, bytes], ...]
+# Base colour, texels, their height and width, metallic, roughness, emission, transmission, index of
+# refraction, and whether it is solid.
+Material: TypeAlias = tuple[
+    list[float], bytes | None, tuple[int, ...], float, float, list[float], float, float, bool
+]
+# Floats, and their height, width and channels.
+Image: TypeAlias = tuple[bytearray, tuple[int, int, int]]
+# A pass's name and its floats.
+Layer: TypeAlias = tuple[str, bytes]
+# The tone mapper, exposure and gamma.
+Finish: TypeAlias = tuple[int, float, float]
+# The fields of heliograph.Stats.
+Stats: TypeAlias = tuple[str, int, int, int, float, float, float, int]
+
+VERSION: str
+PASS_NAMES: tuple[str, ...]
+
+class FormatError(ValueError): ...
+class DeviceError(RuntimeError): ...
+
+def check_options(options: Options, /) -> None: ...
+def create_scene() -> Scene: ...
+def load_scene(path: bytes, options: Options, /) -> Scene: ...
+def add_mesh(
+    scene: Scene,
+    positions: bytes,
+    indices: bytes,
+    normals: bytes | None,
+    uvs: bytes | None,
+    colors: bytes | None,
+    transform: bytes | None,
+    material: Material,
+    /,
+) -> None: ...
+
+# Its cameras, files and warnings.
+def describe_scene(scene: Scene, /) -> tuple[list[str], list[str], list[str]]: ...
+
+# Six doubles.
+def scene_bounds(scene: Scene, time: float, /) -> bytearray: ...
+
+# The renderer appends to `messages` whether each is a warning, and its text.
+def open_renderer(
+    scene: Scene, options: Options, messages: list[tuple[bool, str]], /
+) -> Renderer: ...
+def start(renderer: Renderer, options: Options, scene_changed: bool, /) -> None: ...
+
+# Last comes the path of the environment map.
+def finish(renderer: Renderer, /) -> tuple[Image, Finish, Stats, bytes | None]: ...
+def trace_pass(renderer: Renderer, name: str, /) -> Image: ...
+def interrupt(renderer: Renderer, /) -> None: ...
+def write_image(
+    path: bytes, size: tuple[int, ...], color: bytes, finish: Finish, layers: tuple[Layer, ...], /
+) -> None: ...
+def write_pass(path: bytes, size: tuple[int, ...], layer: Layer, /) -> None: ...
+def check_output(path: bytes, /) -> None: ...

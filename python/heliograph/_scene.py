@@ -1,0 +1,174 @@
+"""Scenes, and rendering them."""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+import pathlib
+import threading
+import warnings
+import weakref
+from collections.abc import Iterable
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _mesh, _native
+from ._arrays import floats, numbers
+from ._job import Job
+from ._options import DEVICE_KEYWORDS, FileOptions, LoadOptions, Path, RenderOptions, parse
+from ._result import Result, Stats, color_array, pass_array
+
+_logger = logging.getLogger("heliograph")
+_live_scenes: weakref.WeakSet[Scene] = weakref.WeakSet()
+
+
+class RenderWarning(UserWarning):
+    """The picture may differ from what was asked for: a texture is missing, say."""
+
+
+def _report(messages: Iterable[tuple[bool, str]]) -> None:
+    """Warnings point at the line that called a public function, which called this one's caller."""
+    for is_warning, text in messages:
+        if is_warning:
+            warnings.warn(text, RenderWarning, stacklevel=4)
+        else:
+            _logger.info("%s", text)
+
+
+class Scene:
+    """A scene for many pictures, which share its trees and its device.
+
+    Threads may share one, and then take turns.
+    """
+
+    def __init__(self, path: Path | None = None, **options: Unpack[LoadOptions]) -> None:
+        """Loads a file in any supported format. Without a path, the scene is empty."""
+        self._open(path, parse(options, LoadOptions)[0])
+
+    def _open(self, path: Path | None, options: _native.Options) -> None:
+        if path is None:
+            self._scene = _native.create_scene()
+        else:
+            self._scene = Job().run(lambda: _native.load_scene(os.fsencode(path), options))
+        self._cameras, files, complaints = _native.describe_scene(self._scene)
+        self._files = tuple(pathlib.Path(file).absolute() for file in files)
+        self._device: _native.Options = ()
+        self._has_changed = False
+        self._messages: list[tuple[bool, str]] = []
+        self._start_afresh()
+        _live_scenes.add(self)
+        _report((True, text) for text in complaints)
+
+    def _start_afresh(self) -> None:
+        self._lock = threading.Lock()
+        self._renderer: _native.Renderer | None = None
+
+    @property
+    def cameras(self) -> list[str]:
+        """The names of the file's cameras, which may be empty strings."""
+        return list(self._cameras)
+
+    def bounds(self, time: float = 0.0) -> NDArray[np.float64]:
+        """The least and the greatest corner at a time in seconds, of shape (2, 3)."""
+        if not math.isfinite(time):
+            raise ValueError(f"time must be finite, not {time}")
+        with self._lock:
+            return np.frombuffer(_native.scene_bounds(self._scene, time)).reshape(2, 3)
+
+    def add_mesh(
+        self,
+        positions: ArrayLike,
+        indices: ArrayLike,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        transform: ArrayLike | None = None,
+        material: _mesh.Material | None = None,
+    ) -> None:
+        """Copies a triangle mesh into the scene, as its next object.
+
+        Args:
+            positions: Of shape (vertices, 3).
+            indices: Of shape (triangles, 3), counted from 0, anticlockwise from the front.
+            normals: Of shape (vertices, 3). Without them, shading is flat.
+            uvs: Of shape (vertices, 2). (0, 0) is the top left of the texture.
+            colors: Of shape (vertices, 3 or 4). They multiply the material's colour.
+            transform: A 4x4 matrix that places the mesh, with the translation in its last column.
+            material: Plastic, unless given.
+        """
+        points = numbers("positions", positions, ("vertices", 3))
+        count = len(points)
+        packed_points, matrix = _mesh.pack_placed(points, transform)
+        mesh = (
+            packed_points,
+            _mesh.pack_indices(indices, count),
+            None if normals is None else floats(numbers("normals", normals, (count, 3))),
+            None if uvs is None else floats(numbers("uvs", uvs, (count, 2))),
+            None if colors is None else _mesh.pack_colors(colors, count),
+            matrix,
+            _mesh.pack_material(material or _mesh.Material(), colors is not None),
+        )
+        with self._lock:
+            self._has_changed = True
+            _native.add_mesh(self._scene, *mesh)
+
+    def render(self, **options: Unpack[RenderOptions]) -> Result:
+        """Renders a picture. Options are those of `heliograph render`, and last for this call."""
+        return self._render(*parse(options, RenderOptions))
+
+    def _render(self, options: _native.Options, passes: tuple[str, ...]) -> Result:
+        job = Job()
+        result, messages = job.run(lambda: self._take_picture(job, options, passes))
+        _report(messages)
+        return result
+
+    def _choose_renderer(self, options: _native.Options) -> _native.Renderer:
+        """The last one, unless the options that choose the device have changed."""
+        device = tuple(sorted(option for option in options if option[0] in DEVICE_KEYWORDS))
+        if self._renderer is None or device != self._device:
+            self._renderer = None  # Its memory is freed before the next one wants any.
+            self._renderer = _native.open_renderer(self._scene, device, self._messages)
+            self._device = device
+        return self._renderer
+
+    def _take_picture(
+        self, job: Job, options: _native.Options, passes: tuple[str, ...]
+    ) -> tuple[Result, list[tuple[bool, str]]]:
+        with self._lock:
+            job.stop_if_abandoned()
+            renderer = self._choose_renderer(options)
+            has_changed, self._has_changed = self._has_changed, False
+            _native.start(renderer, options, has_changed)
+            with job.sampling(renderer):
+                color, finish, stats, environment_file = _native.finish(renderer)
+                arrays = {
+                    name: pass_array(name, _native.trace_pass(renderer, name)) for name in passes
+                }
+            # They wait for a finished picture, since one about the trees is not said again.
+            messages = list(dict.fromkeys(self._messages))
+            self._messages.clear()
+        inputs = self._files
+        if environment_file is not None:
+            inputs += (pathlib.Path(os.fsdecode(environment_file)).absolute(),)
+        return Result(color_array(color), arrays, Stats(*stats), finish, inputs), messages
+
+
+def render(path: Path, **options: Unpack[FileOptions]) -> Result:
+    """Loads a file in any supported format, and renders one picture of it."""
+    spelled, passes = parse(options, FileOptions)
+    scene = Scene.__new__(Scene)
+    scene._open(os.fspath(path), spelled)
+    return scene._render(spelled, passes)
+
+
+def _forget_parent_process() -> None:
+    """A forked child has neither the renderers' threads nor those that held the locks."""
+    for scene in _live_scenes:
+        scene._start_afresh()
+
+
+os.register_at_fork(after_in_child=_forget_parent_process)

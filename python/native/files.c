@@ -1,0 +1,71 @@
+/* Writing pictures and passes. */
+#include "native.h"
+
+static bool check_size(size_t size, uint32_t height, uint32_t width, uint32_t channels)
+{
+    const bool ok = size == sizeof(float) * height * width * channels;
+    if (!ok)
+        PyErr_Format(PyExc_ValueError, "an array is not of shape (%u, %u, %u)", height, width,
+                     channels);
+    return ok;
+}
+
+/* `out` has its size already, and then points into `layer`. */
+static bool read_layer(PyObject *layer, HelioPassImage *out)
+{
+    Block values;
+    if (!PyArg_ParseTuple(layer, "O&O&", convert_pass, &out->pass, convert_block, &values))
+        return false;
+    out->values = values.data;
+    return check_size(values.size, out->height, out->width, helio_pass_channels(out->pass));
+}
+
+PyObject *native_write_image(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path = NULL;
+    HelioImage image = {0};
+    Block pixels;
+    HelioFinishOptions finish = {0};
+    PyObject *layers = NULL;
+    if (!PyArg_ParseTuple(arguments, "y(II)O&(iff)O!", &path, &image.height, &image.width,
+                          convert_block, &pixels, &finish.tone_mapper, &finish.exposure,
+                          &finish.gamma, &PyTuple_Type, &layers) ||
+        !check_size(pixels.size, image.height, image.width, 4))
+        return NULL;
+    image.pixels = pixels.data;
+    HelioPassImage passes[HELIO_PASS_COUNT];
+    const Py_ssize_t count = Py_MIN(PyTuple_Size(layers), HELIO_PASS_COUNT);
+    for (Py_ssize_t i = 0; i < count; i++) {
+        passes[i] = (HelioPassImage){.width = image.width, .height = image.height};
+        if (!read_layer(PyTuple_GetItem(layers, i), &passes[i]))
+            return NULL;
+    }
+    HelioError error;
+    bool ok = false;
+    WITHOUT_GIL(ok = count > 0 ? helio_image_write_layers(&image, passes, count, path, &error)
+                               : helio_image_write(&image, path, &finish, &error));
+    return ok ? Py_NewRef(Py_None) : raise_error(&error);
+}
+
+PyObject *native_write_pass(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path = NULL;
+    HelioPassImage image = {0};
+    PyObject *layer = NULL;
+    if (!PyArg_ParseTuple(arguments, "y(II)O", &path, &image.height, &image.width, &layer) ||
+        !read_layer(layer, &image))
+        return NULL;
+    HelioError error;
+    bool ok = false;
+    WITHOUT_GIL(ok = helio_pass_write(&image, path, &error));
+    return ok ? Py_NewRef(Py_None) : raise_error(&error);
+}
+
+PyObject *native_check_output(PyObject *Py_UNUSED(module), PyObject *argument)
+{
+    const char *path = NULL;
+    if (!PyArg_Parse(argument, "y", &path))
+        return NULL;
+    HelioError error;
+    return helio_image_check_output(path, &error) ? Py_NewRef(Py_None) : raise_error(&error);
+}

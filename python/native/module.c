@@ -1,0 +1,127 @@
+/* The module's table and exceptions, and what its functions share. */
+#include "native.h"
+
+#include <errno.h>
+#include <string.h>
+
+static PyObject *format_error, *device_error;
+
+/* The library gives the system's words for a failure, but not its number. 0 when none is known. */
+static int find_errno(const char *message)
+{
+    static const int usual[] = {ENOENT, EACCES, EPERM, EISDIR, ENOTDIR, ENOSPC, EROFS};
+    const char *last_colon = strrchr(message, ':');
+    for (size_t i = 0; last_colon && i < sizeof usual / sizeof *usual; i++)
+        if (strstr(last_colon, strerror(usual[i])))
+            return usual[i];
+    return 0;
+}
+
+static PyObject *exception_type(HelioStatus status)
+{
+    switch (status) {
+    case HELIO_BAD_ARGUMENT:
+        return PyExc_ValueError;
+    case HELIO_BAD_INPUT:
+        return format_error;
+    case HELIO_IO_ERROR:
+        return PyExc_OSError;
+    case HELIO_OUT_OF_MEMORY:
+        return PyExc_MemoryError;
+    case HELIO_DEVICE_ERROR:
+        return device_error;
+    default:
+        return PyExc_RuntimeError;
+    }
+}
+
+PyObject *raise_error(const HelioError *error)
+{
+    /* Given a number, OSError becomes the subclass that fits it. */
+    const int number = error->status == HELIO_IO_ERROR ? find_errno(error->message) : 0;
+    PyObject *arguments =
+        number ? Py_BuildValue("is", number, error->message) : Py_BuildValue("(s)", error->message);
+    if (arguments)
+        PyErr_SetObject(exception_type(error->status), arguments);
+    Py_XDECREF(arguments);
+    return NULL;
+}
+
+int convert_block(PyObject *bytes, void *block)
+{
+    char *data = NULL;
+    Py_ssize_t size = 0;
+    const bool ok = bytes == Py_None || PyBytes_AsStringAndSize(bytes, &data, &size) == 0;
+    *(Block *)block = (Block){data, (size_t)size};
+    return ok;
+}
+
+int convert_pass(PyObject *name, void *pass)
+{
+    for (HelioPass known = 0; PyUnicode_Check(name) && known < HELIO_PASS_COUNT; known++) {
+        if (PyUnicode_CompareWithASCIIString(name, helio_pass_name(known)) == 0) {
+            *(HelioPass *)pass = known;
+            return true;
+        }
+    }
+    PyErr_Format(PyExc_ValueError, "there is no pass %R", name);
+    return false;
+}
+
+static PyMethodDef functions[] = {
+    {"check_options", native_check_options, METH_O, NULL},
+    {"create_scene", native_create_scene, METH_NOARGS, NULL},
+    {"load_scene", native_load_scene, METH_VARARGS, NULL},
+    {"add_mesh", native_add_mesh, METH_VARARGS, NULL},
+    {"describe_scene", native_describe_scene, METH_O, NULL},
+    {"scene_bounds", native_scene_bounds, METH_VARARGS, NULL},
+    {"open_renderer", native_open_renderer, METH_VARARGS, NULL},
+    {"start", native_start, METH_VARARGS, NULL},
+    {"finish", native_finish, METH_O, NULL},
+    {"trace_pass", native_trace_pass, METH_VARARGS, NULL},
+    {"interrupt", native_interrupt, METH_O, NULL},
+    {"write_image", native_write_image, METH_VARARGS, NULL},
+    {"write_pass", native_write_pass, METH_VARARGS, NULL},
+    {"check_output", native_check_output, METH_O, NULL},
+    {0},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "heliograph._native", .m_size = -1,
+                                 .m_methods = functions};
+
+static bool add_exception(PyObject *module, const char *name, const char *meaning, PyObject *base,
+                          PyObject **out)
+{
+    *out = PyErr_NewExceptionWithDoc(name, meaning, base, NULL);
+    return PyModule_AddObjectRef(module, strchr(name, '.') + 1, *out) == 0;
+}
+
+static bool add_pass_names(PyObject *module)
+{
+    PyObject *names = PyTuple_New(HELIO_PASS_COUNT);
+    bool ok = names;
+    for (HelioPass pass = 0; ok && pass < HELIO_PASS_COUNT; pass++) {
+        PyObject *name = PyUnicode_FromString(helio_pass_name(pass));
+        ok = name && PyTuple_SetItem(names, pass, name) == 0;
+    }
+    ok = ok && PyModule_AddObjectRef(module, "PASS_NAMES", names) == 0;
+    Py_XDECREF(names);
+    return ok;
+}
+
+PyMODINIT_FUNC PyInit__native(void);
+
+PyMODINIT_FUNC PyInit__native(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+    if (module && PyModule_AddStringConstant(module, "VERSION", helio_version()) == 0 &&
+        add_pass_names(module) &&
+        add_exception(module, "heliograph.FormatError",
+                      "A file is damaged, unsupported or past a limit.", PyExc_ValueError,
+                      &format_error) &&
+        add_exception(module, "heliograph.DeviceError", "A GPU or a denoiser is absent or failed.",
+                      PyExc_RuntimeError, &device_error))
+        return module;
+    Py_XDECREF(module);
+    return NULL;
+}

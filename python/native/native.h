@@ -1,0 +1,52 @@
+/* The extension module heliograph._native, whose functions _native.pyi describes. Scenes and
+ * renderers are capsules, and the package sees to it that one thread uses each at a time. */
+#pragma once
+
+#include <Python.h>
+
+#include "request.h"
+
+/* Raises the exception that fits `error`, and is NULL. */
+PyObject *raise_error(const HelioError *error);
+
+/* The contents of a bytes object, which are NULL for None. */
+typedef struct Block {
+    void *data;
+    size_t size;
+} Block;
+
+/* Converters for "O&", to a Block, a HelioScene pointer and a HelioPass. The format "y#" would not
+ * do for the first: built with Python 3.13's headers, it fails in older ones. */
+int convert_block(PyObject *bytes, void *block);
+int convert_scene(PyObject *capsule, void *scene);
+int convert_pass(PyObject *name, void *pass);
+
+/* Lays a tuple of options over `request`, whose strings then point into that tuple. False with an
+ * exception. */
+bool options_parse(PyObject *options, Request *request);
+
+PyObject *native_check_options(PyObject *module, PyObject *options);
+
+PyObject *native_create_scene(PyObject *module, PyObject *unused);
+PyObject *native_load_scene(PyObject *module, PyObject *arguments);
+PyObject *native_add_mesh(PyObject *module, PyObject *arguments);
+PyObject *native_describe_scene(PyObject *module, PyObject *capsule);
+PyObject *native_scene_bounds(PyObject *module, PyObject *arguments);
+
+PyObject *native_open_renderer(PyObject *module, PyObject *arguments);
+PyObject *native_start(PyObject *module, PyObject *arguments);
+PyObject *native_finish(PyObject *module, PyObject *capsule);
+PyObject *native_trace_pass(PyObject *module, PyObject *arguments);
+PyObject *native_interrupt(PyObject *module, PyObject *capsule);
+
+PyObject *native_write_image(PyObject *module, PyObject *arguments);
+PyObject *native_write_pass(PyObject *module, PyObject *arguments);
+PyObject *native_check_output(PyObject *module, PyObject *argument);
+
+/* Runs a statement while other Python threads go on. */
+#define WITHOUT_GIL(statement)                                                                     \
+    do {                                                                                           \
+        PyThreadState *thread_state = PyEval_SaveThread();                                         \
+        statement;                                                                                 \
+        PyEval_RestoreThread(thread_state);                                                        \
+    } while (0)

@@ -1,0 +1,55 @@
+"""A real `pip install .` into a fresh environment, used from outside the checkout."""
+
+import os
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from support import BALL, IS_SANITIZED, PROGRAM, REPOSITORY, PackageTest, heliograph
+
+USE = """
+import importlib.metadata, heliograph
+heliograph.render("ball.json", device="cpu").save("package.pfm")
+print(importlib.metadata.version("heliograph"), heliograph.__file__)
+"""
+
+
+class Install(PackageTest):
+    def run_program(self, *arguments):
+        environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        result = subprocess.run(
+            arguments, env=environment, capture_output=True, text=True, check=False
+        )
+        self.assertEqual(result.returncode, 0, result.stdout[-4000:] + result.stderr[-4000:])
+        return result.stdout
+
+    @unittest.skipIf(IS_SANITIZED, "it costs a whole build, and the ordinary run has made it")
+    def test_pip_installs_the_package_and_the_command(self):
+        programs = self.folder / "venv/bin"
+        self.run_program(sys.executable, "-m", "venv", "venv")
+        fetch = [programs / "pip", "install", "--retries=1", "numpy"]
+        if subprocess.run(fetch, capture_output=True, check=False).returncode != 0:
+            self.skipTest("pip cannot fetch NumPy")
+        without_cuda = "--config-settings=cmake.define.HELIO_CUDA=OFF"
+        self.run_program(programs / "pip", "install", without_cuda, REPOSITORY)
+
+        self.write("ball.json", BALL)
+        version, module = self.run_program(programs / "python", "-c", USE).split()
+        self.assertEqual(version, heliograph.__version__)
+        package = Path(module).parent
+        self.assertTrue(package.is_relative_to(programs.parent), package)
+        for name in ("py.typed", "_native.pyi", "_native.abi3.so"):
+            self.assertTrue((package / name).exists(), name)
+
+        self.run_program(programs / "heliograph", "render", "ball.json", "-o", "command.pfm")
+        self.assertEqual(Path("package.pfm").read_bytes(), Path("command.pfm").read_bytes())
+        has_viewer = PROGRAM.with_name("heliograph-view").exists()
+        self.assertEqual(
+            {path.name for path in programs.glob("helio*")},
+            {"heliograph", "heliograph-view"} if has_viewer else {"heliograph"},
+        )
+        if has_viewer:
+            view = [programs / "heliograph", "view", "absent.glb"]
+            refusal = subprocess.run(view, capture_output=True, text=True, check=False)
+            self.assertIn("absent.glb: cannot open", refusal.stderr)
