@@ -10,8 +10,11 @@
 
 static Fingerprint add_bytes(Fingerprint print, const void *data, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        print = (print ^ ((const uint8_t *)data)[i]) * FNV_PRIME;
+    for (size_t i = 0; i < size; i++) {
+        uint8_t byte = 0;
+        memcpy(&byte, (const char *)data + i, 1);
+        print = (print ^ byte) * FNV_PRIME;
+    }
     return print;
 }
 
