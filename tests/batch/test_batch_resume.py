@@ -22,9 +22,9 @@ def is_running(process_id):
 @on_each_device
 class KillTest(BatchTest):
     def test_a_batch_killed_at_random_moments_ends_as_one_left_alone(self):
-        self.write_boxes(*(f"in/{index:02}.obj" for index in range(16)))
+        self.write_boxes(*(f"in/{index:02}.obj" for index in range(32)))
         options = [*SMALL, "--views", "4", "--spp", "16", "--passes", "depth", "--denoise=builtin"]
-        options += ["--pose-format", "nerf"]
+        options += ["--pose-format", "nerf", "--threads", "2"]
         self.batch("in", "-o", "alone", *options)
         self.batch("in", "-o", "out", *options, "--views", "5", "--passes", "id", "--seed", "1")
         status = self.folder / "out/status.jsonl"
@@ -34,15 +34,15 @@ class KillTest(BatchTest):
             status.unlink()
             process = self.start("in", "-o", "out", *options)
             self.wait_for(lambda: status.exists() and status.stat().st_size > 0)
-            time.sleep(chance.uniform(0, 0.03))
             children = children_of(process, "helio-render") + children_of(process, "helio-load")
+            time.sleep(chance.uniform(0, 0.03))
             process.kill()
             kills += process.wait() == -signal.SIGKILL
             self.wait_for(lambda children=children: not any(map(is_running, children)))
         self.assertGreater(kills, 0)
         self.batch("in", "-o", "out", *options)
         self.assertEqual(self.contents("out"), self.contents("alone"))
-        self.assertEqual(len(self.lines()), 16)
+        self.assertEqual(len(self.lines()), 32)
 
     def test_an_interrupt_stops_all_processes_and_leaves_nothing_marked(self):
         self.write_boxes("a.obj")

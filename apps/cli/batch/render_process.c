@@ -132,13 +132,11 @@ static void pass_on_message(void *user, HelioLogLevel level, const char *text)
 
 static HelioScene *make_trial_scene(HelioError *error)
 {
-    char path[] = P_tmpdir "/heliograph-XXXXXX";
-    close(mkstemp(path));
-    static const char triangle[] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
-    const bool ok = helio_file_write(path, triangle, strlen(triangle), error);
-    HelioScene *scene = ok ? helio_scene_load(path, NULL, error) : NULL;
-    unlink(path);
-    return scene;
+    const HelioMesh triangle = {3, 1, .positions = (const float[]){0, 0, 0, 1, 0, 0, 0, 1, 0},
+                                .indices = (const uint32_t[]){0, 1, 2}};
+    const HelioMaterial material = helio_material_default();
+    HelioScene *scene = helio_scene_create(error);
+    return scene && helio_scene_add_mesh(scene, &triangle, &material, error) ? scene : NULL;
 }
 
 /* Loading one triangle shows up whatever would fail every asset, such as a bad environment file. */
