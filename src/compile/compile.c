@@ -113,7 +113,7 @@ bool compile_geometry(const Compiler *compiler, CompiledScene *out)
         !compile_objects(compiler, out))
         return false;
     compiled_scene_bind_to_host(out);
-    const bool ok = compile_trees(compiler, out);
+    const bool ok = compile_emitters(compiler, out) && compile_trees(compiler, out);
     out->kernel.features |= has_vertex_normals(compiler) ? FEATURE_VERTEX_NORMALS : 0U;
     out->geometry_features = out->kernel.features;
     compiled_scene_bind_to_host(out);

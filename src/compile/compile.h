@@ -7,6 +7,7 @@
 #include "scene/scene.h"
 
 typedef enum BufferName {
+    BUFFER_EMITTER_MEASURES, /* Only the compiler reads it. */
     BUFFER_VERTICES,
     BUFFER_TANGENTS,
     BUFFER_COLORS,
@@ -29,6 +30,7 @@ typedef enum BufferName {
     BUFFER_ENVIRONMENT_ROWS, /* These last as long as the environment's map. */
     BUFFER_ENVIRONMENT_COLUMNS,
     BUFFER_COUNT,
+    FIRST_DEVICE_BUFFER = BUFFER_VERTICES,
     FIRST_VIEW_BUFFER = BUFFER_OBJECTS,
     FIRST_ENVIRONMENT_BUFFER = BUFFER_ENVIRONMENT_ROWS,
 } BufferName;

@@ -1,9 +1,10 @@
 #include "compile/emitters.h"
 
+#include "compile/passes.h"
 #include "kernel/surface.h"
 #include "kernel/warp.h"
-#include "scene/scene.h"
 
+#define EMITTERS_PER_TASK 256
 #define TEXTURE_PROBES 3 /* Squared, on each textured emitter. */
 #define UNSEEN_TEXEL_SHARE 1e-3f
 #define TEXEL_BUDGET 0x1p29f /* For proving that triangles are black, among all the emitters. */
@@ -153,7 +154,9 @@ static void place_outline(const Outline *outline, const Affine *steps, uint32_t 
     light->variance = outline->spread * squares / count;
 }
 
-LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitter, size_t emitter_count)
+/* The more emitters there are, the less of its texture each one reads. */
+static LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitter,
+                                  size_t emitter_count)
 {
     static const Affine identity = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
     const KernelObject *object = &scene->objects[emitter.object];
@@ -181,4 +184,41 @@ LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitter, size
         light.half_angle = 0.5f * PI;
     }
     return light;
+}
+
+typedef struct Survey {
+    const KernelScene *scene;
+    KernelEmitter *emitters;
+    LightGroup *measures;
+    size_t count;
+} Survey;
+
+static void measure_task(void *context, size_t index)
+{
+    const Survey *survey = context;
+    survey->measures[index] =
+        emitter_measure(survey->scene, survey->emitters[index], survey->count);
+}
+
+bool compile_emitters(const Compiler *compiler, CompiledScene *out)
+{
+    const KernelObject *objects = out->kernel.objects;
+    Survey survey = {.scene = &out->kernel};
+    for (size_t i = 0; i < compiled_object_count(out); i++)
+        survey.count += object_emitter_count(&objects[i]);
+    if (survey.count == 0 || survey.count > MAX_LIGHTS)
+        return true;
+    survey.emitters = memory_for_table(survey.count, sizeof *survey.emitters);
+    survey.measures =
+        buffer_allocate(&out->buffers[BUFFER_EMITTER_MEASURES], survey.count, sizeof(LightGroup));
+    const bool ok = survey.emitters && survey.measures;
+    KernelEmitter *next = survey.emitters;
+    for (uint32_t index = 0; ok && index < compiled_object_count(out); index++) {
+        for (uint32_t i = 0; i < object_emitter_count(&objects[index]); i++)
+            *next++ = (KernelEmitter){index, objects[index].first_triangle + i};
+    }
+    if (ok)
+        pool_for_small(compiler->pool, survey.count, EMITTERS_PER_TASK, measure_task, &survey);
+    free(survey.emitters);
+    return ok || error_out_of_memory(compiler->error);
 }

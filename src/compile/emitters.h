@@ -1,7 +1,16 @@
+/* BUFFER_EMITTER_MEASURES has a LightGroup for each emitter of each object in turn: the power,
+ * place and facing of a triangle or shape. The power is 0 only when it cannot give any light. The
+ * buffer is empty when there are more than MAX_LIGHTS. */
 #pragma once
 
 #include "compile/light_group.h"
+#include "kernel/kinds.h"
 
-/* The power, place and facing of an emissive triangle or shape. The power is 0 only when it cannot
- * give any light. The more emitters there are, the less of its texture each one reads. */
-LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitter, size_t emitter_count);
+#define MAX_LIGHTS (1U << 28)
+
+/* A plane fills half of every view, so rays find it, and it is not among them. */
+static inline uint32_t object_emitter_count(const KernelObject *object)
+{
+    const bool has_any = (object->flags & OBJECT_EMITS) && object->geometry != GEOMETRY_PLANE;
+    return has_any ? max_uint(object->triangle_count, 1) : 0;
+}

@@ -5,9 +5,6 @@
 #include "compile/passes.h"
 #include "kernel/light_tree.h"
 
-#define MAX_LIGHTS (1U << 28)
-#define EMITTERS_PER_TASK 256
-
 /* With fewer choices than this, a tree costs more time than it saves. */
 #define LEAST_LIGHTS_FOR_TREE 3
 #define FAINT_GLOW 3.0f /* Times the mean of the environment. */
@@ -142,7 +139,6 @@ static bool list_emitters(LightPass *pass)
             continue;
         const Vec3 emission = out->kernel.materials[object->material].emission;
         brightness->brightest = max_float(brightness->brightest, vec3_max_component(emission));
-        /* A plane fills half of every view, so rays find it. */
         if (object->geometry == GEOMETRY_PLANE) {
             brightness->typical += vec3_mean(emission);
             continue;
@@ -150,11 +146,11 @@ static bool list_emitters(LightPass *pass)
         if (!pass->samples_everything || vec3_max_component(emission) < faintest)
             continue;
         out->kernel.features |= FEATURE_SAMPLED_EMITTERS;
-        if (pass->emitters.count + object->triangle_count > MAX_LIGHTS)
+        if (out->buffers[BUFFER_EMITTER_MEASURES].size == 0)
             return error_set(pass->compiler->error, HELIO_BAD_INPUT,
                              "over %u triangles emit light; use light-sampling=off", MAX_LIGHTS);
         object->first_light = out->kernel.lights.first_emitter + (uint32_t)pass->emitters.count;
-        for (uint32_t i = 0; i < max_uint(object->triangle_count, 1); i++) {
+        for (uint32_t i = 0; i < object_emitter_count(object); i++) {
             if (!array_push(&pass->emitters, (KernelEmitter){index, object->first_triangle + i}))
                 return error_out_of_memory(pass->compiler->error);
         }
@@ -162,32 +158,34 @@ static bool list_emitters(LightPass *pass)
     return true;
 }
 
-static void measure_emitter_task(void *context, size_t index)
+/* Their radiance times their share of the view. */
+static double radiance_in_view(const LightPass *pass, const LightGroup *lights, uint32_t count)
 {
-    const LightPass *pass = context;
-    const KernelScene *scene = &pass->out->kernel;
-    pass->lights[scene->lights.first_emitter + index] =
-        emitter_measure(scene, pass->emitters.items[index], pass->emitters.count);
+    double radiance = 0.0;
+    for (const LightGroup *light = lights; light < lights + count; light++) {
+        if (light->power > 0.0)
+            radiance += light->power / (M_PI * sphere_area(working_distance(pass, light->centre)));
+    }
+    return radiance;
 }
 
-/* Each object adds its radiance times its share of the view. */
-static void add_emitter_brightness(LightPass *pass)
+static void add_emitters(LightPass *pass)
 {
     const KernelScene *scene = &pass->out->kernel;
+    const LightGroup *measures = pass->out->buffers[BUFFER_EMITTER_MEASURES].data;
     for (uint32_t index = 0; index < compiled_object_count(pass->out); index++) {
         const KernelObject *object = &scene->objects[index];
-        if (!(object->flags & OBJECT_EMITS) || object->geometry == GEOMETRY_PLANE)
+        const uint32_t count = object_emitter_count(object);
+        if (count == 0)
             continue;
-        double radiance = 0.0;
-        for (uint32_t i = 0; i < max_uint(object->triangle_count, 1); i++) {
-            const KernelEmitter emitter = {index, object->first_triangle + i};
-            const LightGroup light = object->first_light == NO_INDEX
-                                         ? emitter_measure(scene, emitter, MAX_LIGHTS)
-                                         : pass->lights[object->first_light + i];
-            radiance += light.power / (M_PI * sphere_area(working_distance(pass, light.centre)));
+        double radiance = vec3_mean(scene->materials[object->material].emission);
+        if (measures) {
+            if (object->first_light != NO_INDEX)
+                memcpy(&pass->lights[object->first_light], measures, count * sizeof *measures);
+            radiance = fmin(radiance, radiance_in_view(pass, measures, count));
+            measures += count;
         }
-        pass->brightness->typical +=
-            (float)fmin(radiance, vec3_mean(scene->materials[object->material].emission));
+        pass->brightness->typical += (float)radiance;
     }
 }
 
@@ -266,9 +264,7 @@ static bool build_choices(LightPass *pass)
     pass->powers = malloc(pass->count * sizeof *pass->powers);
     if (!pass->lights || !pass->powers || !add_distant_and_punctual(pass))
         return false;
-    pool_for_small(pass->compiler->pool, pass->emitters.count, EMITTERS_PER_TASK,
-                   measure_emitter_task, pass);
-    add_emitter_brightness(pass);
+    add_emitters(pass);
 
     const Totals totals = total_lights(pass);
     const bool has_tree =

@@ -6,6 +6,7 @@
 
 #define PACK_MAGIC 0x6b6361706f696c68U /* "hliopack" */
 #define BYTES_A_TEXEL 4
+#define MOST_KEPT_TEXEL_BYTES ((size_t)256 << 20)
 
 enum {
     PACKED_BUFFERS = BUFFER_OBJECTS + 1,
@@ -130,10 +131,19 @@ static bool read_lights(PackFile *file, const PackHeader *header, Scene *scene, 
     return ok;
 }
 
+/* Fresh pages would cost more than the copy does, so the last scene's are used if they suit. */
+static bool read_texels(PackFile *file, Buffer *texels, size_t size, HelioError *error)
+{
+    if (size <= texels->size && texels->size <= MOST_KEPT_TEXEL_BYTES)
+        return read_part(file, texels->data, size, error);
+    buffer_free(texels);
+    return read_buffer(file, texels, size, error);
+}
+
 static bool read_images(PackFile *file, size_t texel_bytes, CompiledScene *out, HelioError *error)
 {
     Buffer starts = {0};
-    const bool ok = read_buffer(file, &out->texels, texel_bytes, error) &&
+    const bool ok = read_texels(file, &out->texels, texel_bytes, error) &&
                     read_buffer(file, &starts, texture_count(out) * sizeof(size_t), error);
     KernelTexture *textures = out->buffers[BUFFER_TEXTURES].data;
     for (size_t i = 0; ok && i < starts.size / sizeof(size_t); i++) {
@@ -147,11 +157,14 @@ static bool read_images(PackFile *file, size_t texel_bytes, CompiledScene *out, 
 /* Takes all of `packed` but its memory. */
 static void take_figures(CompiledScene *out, const CompiledScene *packed)
 {
+    const Buffer texels = out->texels;
+    out->texels = (Buffer){0};
     compiled_scene_clear(out);
     const CompiledScene cleared = *out;
     *out = *packed;
     memcpy(out->buffers, cleared.buffers, sizeof out->buffers);
     out->environment = cleared.environment;
+    out->texels = texels;
 }
 
 bool pack_read(int descriptor, const TreeLayout *layout, CompiledScene *out, Scene *scene,

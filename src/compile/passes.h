@@ -5,6 +5,7 @@
 
 bool compile_materials(const Compiler *compiler, CompiledScene *out);
 bool compile_objects(const Compiler *compiler, CompiledScene *out);
+bool compile_emitters(const Compiler *compiler, CompiledScene *out);
 bool compile_trees(const Compiler *compiler, CompiledScene *out);
 
 /* What the lights add up to, for weighing them against each other and for scaling the film. */

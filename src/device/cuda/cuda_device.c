@@ -19,7 +19,7 @@ static bool upload_buffers(CudaDevice *gpu, const CompiledScene *scene, int begi
 static bool load_geometry(Device *device, const CompiledScene *scene, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    return upload_buffers(gpu, scene, 0, FIRST_VIEW_BUFFER, error) &&
+    return upload_buffers(gpu, scene, FIRST_DEVICE_BUFFER, FIRST_VIEW_BUFFER, error) &&
            cuda_upload(gpu, &gpu->scratch[SCRATCH_TABLES], &kernel_tables, sizeof kernel_tables,
                        error) &&
            cuda_reserve(gpu, &gpu->scratch[SCRATCH_COUNTERS], sizeof(GpuCounters), error);
