@@ -172,7 +172,9 @@ def report_orbit(arrivals: list[Arrival], seconds: float) -> None:
 def measure(address: str, arguments: argparse.Namespace) -> None:
     bench = Bench(address)
     status = bench.screen.status
-    print(status["scene"]["name"], status["values"]["--resolution"], status["device"]["description"])
+    print(
+        status["scene"]["name"], status["values"]["--resolution"], status["device"]["description"]
+    )
     sway = math.radians(arguments.sway)
     bench.drag(1, sway)  # The viewer learns what size it has time for.
     moves = bench.drag(arguments.seconds, sway)

@@ -16,7 +16,7 @@
 #define SLICE_SECONDS 0.04
 #define LONGEST_SHOWING_GAP 1.0
 
-/* Of the time, the most that goes on denoising unfinished pictures. */
+/* Of the time, the most that goes on denoising and sending unfinished pictures. */
 #define SHOWING_SHARE 0.2
 
 /* Work that is quick is finished whatever moves, or a drag would show no frame at all. */
@@ -72,13 +72,14 @@ static bool show_progress(Session *session, bool is_finished, HelioError *error)
     if (!picture)
         return false;
     picture->facts.is_finished = is_finished;
-    /* Ever less changes from one sample to the next. */
-    const double gap = fmin(0.25 * refinement->seconds, LONGEST_SHOWING_GAP);
-    refinement->next_showing =
-        refinement->seconds + fmax(gap, (viewer_time() - start) / SHOWING_SHARE);
+    const double pixels = (double)picture->facts.width * picture->facts.height;
 
     Viewer *viewer = session->viewer;
     viewer_lock(viewer);
+    const double cost = viewer_time() - start + pixels * viewer->link_pixel_seconds;
+    /* Ever less changes from one sample to the next. */
+    const double gap = fmin(0.25 * refinement->seconds, LONGEST_SHOWING_GAP);
+    refinement->next_showing = refinement->seconds + fmax(gap, cost / SHOWING_SHARE);
     if (viewer_is_at_rest(viewer)) { /* It was paused meanwhile. */
         picture_release(picture);
     } else {

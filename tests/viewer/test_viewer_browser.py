@@ -119,7 +119,13 @@ class BrowserTest(ViewerTest):
             self.enter(name, text)
         shown = self.picture()
         command = self.copy_command()
-        for part in ("--tonemap agx", "--env studio", "--exposure 0.5", "--fov 30", "--aperture 0.1"):
+        for part in (
+            "--tonemap agx",
+            "--env studio",
+            "--exposure 0.5",
+            "--fov 30",
+            "--aperture 0.1",
+        ):
             self.assertIn(part, command)
         self.assert_same(pixels(self.run_command(command)), shown)
 
@@ -227,10 +233,11 @@ class BrowserTest(ViewerTest):
         self.open(self.write_scene())
         self.assertEqual(self.script("document.documentElement.scrollWidth"), 360)
         self.assertEqual(self.find("picture").size, {"width": 360, "height": 240})
-        self.enter("spp", "1000000")
         self.press(" ")
+        self.wait(lambda: self.text("pause") == "Resume")
+        self.enter("spp", "1000000")
         self.picture()
-        self.assertEqual((self.text("state"), self.text("pause")), ("Paused", "Resume"))
+        self.assertEqual(self.text("state"), "Paused")
         samples = self.text("samples")
         self.find("pause").click()
         self.wait(lambda: self.text("samples") != samples)

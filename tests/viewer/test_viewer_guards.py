@@ -62,14 +62,21 @@ class GuardTest(ViewerTest):
     def test_it_listens_on_loopback_alone(self):
         self.start()
         tables = [Path(f"/proc/net/{name}") for name in ("tcp", "tcp6")]
-        lines = [line for table in tables if table.exists() for line in table.read_text().splitlines()]
+        lines = [
+            line for table in tables if table.exists() for line in table.read_text().splitlines()
+        ]
         sockets = [line.split() for line in lines]
         listening = [s[1] for s in sockets if s[3] == "0A" and s[1].endswith(f":{self.port:04X}")]
         self.assertEqual(listening, [f"0100007F:{self.port:04X}"])
 
     def test_it_serves_no_files_and_the_page_may_load_nothing_else(self):
         self.start()
-        for name in ("scene.json", "./scene.json", "%2e%2e/scene.json", f"{self.folder}/scene.json"):
+        for name in (
+            "scene.json",
+            "./scene.json",
+            "%2e%2e/scene.json",
+            f"{self.folder}/scene.json",
+        ):
             self.assertEqual(self.ask(self.page + name).status, 404, name)
         response = self.ask(self.page)
         self.assertIn("default-src 'none'", response.getheader("Content-Security-Policy"))

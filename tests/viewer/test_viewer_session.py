@@ -107,14 +107,17 @@ class SessionTest(ViewerTest):
     def test_a_move_is_previewed_small_but_saved_whole(self):
         self.start(self.write_scene(), "--resolution=480x320", "--spp=1")
         self.settled()
-        serial = self.client.frame(0)[0]["serial"]
-        self.client.request("frame?after=0&pixelSeconds=1")  # A link that is very slow.
-        version = self.client.edit(MOVED)
-        frame = self.client.frame(serial)[0]["frame"]
+        for step in range(100):  # A preview is soon replaced, and so can be missed.
+            version = self.client.edit(MOVED | {"--fov": f"30.{step}1"})
+            status = self.status
+            while status["frame"]["version"] < version:
+                slow_link = f"frame?after={status['serial']}&pixelSeconds=1"
+                status = json.loads(self.client.request(slow_link).partition(b"\n")[0])
+            if status["frame"]["isPreview"] and status["frame"]["width"] < 240:
+                break
+        else:
+            self.fail("no small preview came")
         saved = self.client.request("picture.png")
-        self.assertEqual(frame["version"], version)
-        self.assertTrue(frame["isPreview"])
-        self.assertLess(frame["width"], 480)
         self.assertEqual(saved, self.run_command(self.command()))
 
     def test_a_stream_of_changes_does_not_starve_the_page_of_frames(self):

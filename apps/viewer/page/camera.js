@@ -113,7 +113,8 @@ export class Camera {
       ...this.#lensEdits,
     };
     // Left alone, the focus would jump to the pivot.
-    if (this.#lens.aperture > 0) edits["--focus-distance"] = this.#lens.focusDistance.toPrecision(6);
+    if (this.#lens.aperture > 0)
+      edits["--focus-distance"] = this.#lens.focusDistance.toPrecision(6);
     this.#lensEdits = {};
     return edits;
   }

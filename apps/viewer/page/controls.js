@@ -9,7 +9,8 @@ export function menu({ choices }, set) {
   let shown = [];
   select.onchange = () => set(shown[select.selectedIndex][0]);
   // Hands the keys back to the picture, unless the keyboard is in use here.
-  select.onpointerdown = () => select.addEventListener("change", () => select.blur(), { once: true });
+  select.onpointerdown = () =>
+    select.addEventListener("change", () => select.blur(), { once: true });
   const show = (value, status) => {
     const wanted = choices(status, value);
     if (!wanted.some(([choice]) => choice === value)) wanted.push([value, value]);

@@ -86,7 +86,8 @@ function describeState({ frame, version, isPaused }) {
 }
 
 function describeScene({ scene, device }) {
-  const counted = (count, noun) => count && `${compact.format(count)} ${noun}${count > 1 ? "s" : ""}`;
+  const counted = (count, noun) =>
+    count && `${compact.format(count)} ${noun}${count > 1 ? "s" : ""}`;
   const processor = device.id === "cpu" ? `CPU, ${device.description}` : device.description;
   const parts = [counted(scene.triangles, "triangle"), counted(scene.shapes, "shape"), processor];
   return parts.filter(Boolean).join(" · ");

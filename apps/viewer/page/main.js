@@ -185,7 +185,8 @@ function refresh() {
 
 function announceFocus({ focus: { depth }, camera: { aperture } }) {
   const advice = aperture > 0 ? "" : ". Open the aperture to see it.";
-  display.showToast(depth > 0 ? `Focused at ${rounded(depth)}${advice}` : "Nothing there to focus on");
+  if (depth > 0) display.showToast(`Focused at ${rounded(depth)}${advice}`);
+  else display.showToast("Nothing there to focus on");
 }
 
 function showOffline(state, message) {

@@ -18,6 +18,12 @@ const SPELLINGS = {
   isa: "Instruction set",
   lobe: "Lobe model",
 };
+const DENOISERS = [
+  [false, "None"],
+  ["", "Best present"],
+  ["builtin", "Built-in"],
+  ["oidn", "OIDN"],
+];
 const SIZES = ["640x360", "1280x720", "1920x1080", "2560x1440", "1024x1024"];
 
 export const title = (word) =>
@@ -67,12 +73,7 @@ function describeSections(options) {
     Finish: [
       ["--exposure", "Exposure", sliding(() => [-10, 10], { step: 0.1 })],
       ["--tonemap", "Tone mapper", listed("--tonemap")],
-      ["--denoise", "Denoiser", {
-        kind: menu,
-        choices: () => [
-          [false, "None"], ["", "Best present"], ["builtin", "Built-in"], ["oidn", "Open Image Denoise"],
-        ],
-      }],
+      ["--denoise", "Denoiser", { kind: menu, choices: () => DENOISERS }],
       ["--passes", "Pass", {
         kind: menu,
         choices: () => [[false, "Picture"], ...titled(options["--passes"].choices)],
@@ -80,7 +81,11 @@ function describeSections(options) {
     ],
     World: [
       ["--env", "Environment", { kind: menu, choices: environments }],
-      ["--env", "Colour", { kind: color, id: "env-color", when: (s) => isColor(s.values["--env"]) }],
+      ["--env", "Colour", {
+        kind: color,
+        id: "env-color",
+        when: ({ values }) => isColor(values["--env"]),
+      }],
       ["--env-rotation", "Rotation", sliding(() => [-180, 180], { step: 1 })],
       ["--env-strength", "Strength", sliding(() => [0, 8], { curve: 3 })],
       ["--ground", "Ground", { kind: toggle }],
@@ -128,7 +133,8 @@ function describeSections(options) {
 export function buildPanel(options, keys, set) {
   const updates = [];
   const buildRow = ([name, label, description]) => {
-    const { kind, when = () => true, value = (status) => status.values[name] ?? false } = description;
+    const ownValue = (status) => status.values[name] ?? false;
+    const { kind, when = () => true, value = ownValue } = description;
     const { elements, show } = kind(description, (text) => set(name, text));
     const id = (elements[0].id = `set-${description.id ?? name.replace(/^--/, "")}`);
     for (const other of elements.slice(1)) other.ariaLabel = label;
