@@ -82,3 +82,10 @@ ExitCode outputs_finish(OutputCheck *check)
     check->claims = NULL;
     return check->code;
 }
+
+bool outputs_are_one_file(const char *a, const char *b)
+{
+    char identities[2][IDENTITY_SIZE];
+    return identify(a, identities[0]) && identify(b, identities[1]) &&
+           strcmp(identities[0], identities[1]) == 0;
+}

@@ -19,3 +19,6 @@ void outputs_check_image(OutputCheck *check, const char *path);
 void outputs_check_file(OutputCheck *check, const char *path);
 
 ExitCode outputs_finish(OutputCheck *check);
+
+/* However the two are spelt, and whether or not the file exists yet. */
+bool outputs_are_one_file(const char *a, const char *b);

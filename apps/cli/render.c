@@ -1,21 +1,19 @@
 /* heliograph render */
 #include "arguments.h"
 #include "load.h"
-#include "outputs.h"
+#include "render_files.h"
 #include "report.h"
-#include "stats.h"
 
-#include <limits.h>
-#include <string.h>
+#include <jansson.h>
 
 enum {
-    PATH_SIZE = PATH_MAX + 32, /* So a path that is cut short is still refused as too long. */
     SHOWN = -1,
 };
 
 typedef struct Job {
     Request request; /* Over the scene's settings. */
     const HelioScene *scene;
+    HelioRenderer *renderer; /* One for all frames and trials. */
     Stats stats;
     json_t *messages; /* From the library's text to its level, or to SHOWN. */
     uint32_t trial_count;
@@ -54,60 +52,21 @@ static bool check_combinations(const Request *request)
     return true;
 }
 
-/* The length of `path` without its extension. */
-static int stem_length(const char *path)
+/* In a team, all take samples, but only the first has anything to do with files. */
+static bool writes_files(const Request *request)
 {
-    const char *dot = strrchr(basename(path), '.');
-    return (int)(dot ? (size_t)(dot - path) : strlen(path));
+    return request->settings.render.team.rank == 0;
 }
 
-static void format_output(const Request *request, uint32_t output, uint32_t frame,
-                          char out[PATH_SIZE])
-{
-    const char *path = request->outputs.paths[output];
-    const int stem = stem_length(path);
-    if (request->frames.given)
-        snprintf(out, PATH_SIZE, "%.*s.%04u%s", stem, path, frame, path + stem);
-    else
-        snprintf(out, PATH_SIZE, "%s", path);
-}
-
-static void format_default_output(const Request *request, char out[PATH_SIZE])
-{
-    const char *file_name = basename(request->operands[0]);
-    if (request->settings.output_name)
-        snprintf(out, PATH_SIZE, "%s.render.png", request->settings.output_name);
-    else
-        snprintf(out, PATH_SIZE, "%.*s.render.png", stem_length(file_name), file_name);
-}
-
-/* `scene` is NULL before loading, when its own files are not known yet. */
 static ExitCode check_outputs(const Request *request, const HelioScene *scene)
 {
-    OutputCheck check = outputs_start();
-    const char *input = NULL;
-    for (size_t i = 0; scene && (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
-        outputs_protect_input(&check, input);
-    const HelioWorldOptions *world = &request->settings.render.world;
-    if (world->environment == HELIO_ENVIRONMENT_FILE)
-        outputs_protect_input(&check, world->environment_path);
-
-    for (uint32_t frame = request->frames.first; frame <= request->frames.last; frame++) {
-        for (uint32_t output = 0; output < request->outputs.count; output++) {
-            char path[PATH_SIZE];
-            format_output(request, output, frame, path);
-            outputs_check_image(&check, path);
-        }
-    }
-    if (request->stats_path)
-        outputs_check_file(&check, request->stats_path);
-    return outputs_finish(&check);
+    return writes_files(request) ? render_files_check(request, scene) : EXIT_OK;
 }
 
 /* ---- Rendering ----------------------------------------------------------------------------- */
 
 /* Messages wait until the renderer is made, so that a failure to make it is the only line. Each is
- * shown once, though every frame and trial has a renderer of its own. */
+ * shown once, though every frame and trial repeats it. */
 static void hold_message(void *user, HelioLogLevel level, const char *message)
 {
     const Job *job = user;
@@ -144,55 +103,63 @@ static void keep_choices(HelioSceneSettings *settings, const HelioRenderStats *s
     settings->render.meters_exposure = false;
 }
 
-static bool render_trial(Job *job, uint32_t frame, uint32_t trial, HelioImage *image,
-                         HelioError *error)
+/* A trial compiles the scene anew, so that each one measures that too. */
+static bool begin_picture(Job *job, uint32_t frame, HelioError *error)
 {
     HelioRenderOptions options = job->request.settings.render;
     options.log = (HelioLog){hold_message, job};
     options.camera.frames_whole_animation = job->request.frames.given;
     if (job->request.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
-    HelioRenderer *renderer = helio_renderer_create(job->scene, &options, error);
-    if (!renderer)
+    if (!job->renderer) {
+        job->renderer = helio_renderer_create(job->scene, &options, error);
+        return job->renderer != NULL;
+    }
+    return job->request.trials > 0 ? helio_renderer_load(job->renderer, job->scene, &options, error)
+                                   : helio_renderer_restart(job->renderer, &options, error);
+}
+
+static bool render_trial(Job *job, uint32_t frame, uint32_t trial, HelioImage *image,
+                         HelioError *error)
+{
+    if (!begin_picture(job, frame, error))
         return false;
     show_held_messages(job);
-    const bool ok = helio_renderer_render(renderer, show_progress, job, image, error);
+    const bool ok = helio_renderer_render(job->renderer, show_progress, job, image, error);
     show_held_messages(job);
     if (ok) {
-        const HelioRenderStats stats = helio_renderer_stats(renderer);
+        const HelioRenderStats stats = helio_renderer_stats(job->renderer);
         stats_add(&job->stats, &stats, trial);
         keep_choices(&job->request.settings, &stats);
         job->renders_done++;
     }
-    helio_renderer_destroy(renderer);
     return ok;
 }
 
-static bool write_outputs(Job *job, uint32_t frame, const HelioImage *image, HelioError *error)
+static bool trace_passes(const Job *job, FrameImages *images, HelioError *error)
 {
-    const double start = stats_seconds();
-    for (uint32_t output = 0; output < job->request.outputs.count; output++) {
-        char path[PATH_SIZE];
-        format_output(&job->request, output, frame, path);
-        if (!helio_image_write(image, path, &job->request.settings.finish, error))
+    for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
+        if (!(job->request.passes >> pass & 1U))
+            continue;
+        if (!helio_renderer_pass(job->renderer, pass, &images->passes[images->pass_count], error))
             return false;
-        report_note("wrote %s (%ux%u, %u spp, %.2f s)", path, image->width, image->height,
-                    job->stats.render.samples, stats_seconds());
+        images->pass_count++;
     }
-    job->stats.write_seconds += stats_seconds() - start;
     return true;
 }
 
 static bool render_frame(Job *job, uint32_t frame, HelioError *error)
 {
-    HelioImage image = {0};
+    FrameImages images = {0};
     bool ok = true;
     for (uint32_t trial = 0; ok && trial < job->trial_count; trial++) {
-        helio_image_free(&image);
-        ok = render_trial(job, frame, trial, &image, error);
+        helio_image_free(&images.picture);
+        ok = render_trial(job, frame, trial, &images.picture, error);
     }
-    ok = ok && write_outputs(job, frame, &image, error);
-    helio_image_free(&image);
+    if (ok && writes_files(&job->request))
+        ok = trace_passes(job, &images, error) &&
+             render_files_write(&job->request, frame, &images, &job->stats, error);
+    frame_images_free(&images);
     return ok;
 }
 
@@ -211,11 +178,13 @@ static ExitCode render_frames(Job *job)
     bool ok = options->cleaning.history || !request->temporal;
     for (uint32_t frame = request->frames.first; ok && frame <= request->frames.last; frame++)
         ok = render_frame(job, frame, &error);
+    helio_renderer_destroy(job->renderer);
     helio_history_destroy(options->cleaning.history);
     json_decref(job->messages);
     if (!ok)
         return report_failure(&error);
-    return request->stats_path ? stats_write(&job->stats, request->stats_path) : EXIT_OK;
+    const bool writes_stats = request->stats_path && writes_files(request);
+    return writes_stats ? stats_write(&job->stats, request->stats_path) : EXIT_OK;
 }
 
 ExitCode run_render(const Request *request)
@@ -226,14 +195,15 @@ ExitCode run_render(const Request *request)
     if (!scene)
         return code;
 
-    const HelioSceneSettings settings = helio_scene_settings(scene);
+    HelioSceneSettings settings = helio_scene_settings(scene);
+    settings.render.team = request->settings.render.team;
     Job job = {
         .request = arguments_over_settings(request, &settings),
         .scene = scene,
         .stats = {.load_seconds = stats_seconds() - start},
     };
     char default_output[PATH_SIZE];
-    format_default_output(&job.request, default_output);
+    render_files_default_name(&job.request, default_output);
     if (job.request.outputs.count == 0)
         job.request.outputs = (PathList){{default_output}, 1};
     code = check_outputs(&job.request, scene);
