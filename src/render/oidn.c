@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "render/straight_alpha.h"
 
 #include <dlfcn.h>
 
@@ -171,6 +172,7 @@ bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
         pixel->albedo = vec3_clamp(pixel->albedo, 0.0f, 1.0f);
         pixel->normal = vec3_scale(pixel->normal, pixel->coverage);
     }
+    straighten_alpha(guided, out->width, out->height);
     if (!run_filter(oidn, guided, out->width, out->height, interrupt, error))
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -178,7 +180,8 @@ bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
         /* Light must not spill where there is nothing to hold it. */
         const bool is_empty = (keeps_seen_light ? pixel->coverage : pixel->color.w) == 0.0f;
         const Vec3 scattered = is_empty ? vec3_splat(0.0f) : vec4_xyz(pixel->color);
-        const Vec4 color = vec4(vec3_add(pixel->seen, scattered), pixel->color.w);
+        const Vec4 color =
+            vec4(vec3_add_scaled(pixel->seen, scattered, pixel->color.w), pixel->color.w);
         memcpy(&out->pixels[4 * i], &color, sizeof color);
     }
     return true;

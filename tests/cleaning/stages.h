@@ -1,9 +1,23 @@
 /* Scenes that the tests of this folder share. */
 #pragma once
 
+#include "render/oidn.h"
 #include "support/devices.h"
 #include "support/pictures.h"
 #include "support/props.h"
+
+/* CI sets HELIO_REQUIRE_OIDN, so that a broken install cannot pass as a skipped test. */
+static inline void require_oidn(void)
+{
+    HelioError error;
+    Oidn *oidn = oidn_open(&(HelioDeviceOptions){0}, &error);
+    CHECK_OK(oidn || !getenv("HELIO_REQUIRE_OIDN"), error);
+    if (!oidn) {
+        print_message("skipped: %s\n", error.message);
+        skip();
+    }
+    oidn_close(oidn);
+}
 
 typedef struct Stage {
     Scene *scene;

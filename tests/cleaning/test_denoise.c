@@ -1,19 +1,5 @@
 /* The built-in filter and Open Image Denoise. */
 #include "cleaning/stages.h"
-#include "render/oidn.h"
-
-/* CI sets HELIO_REQUIRE_OIDN, so that a broken install cannot pass as a skipped test. */
-static void require_oidn(void)
-{
-    HelioError error;
-    Oidn *oidn = oidn_open(&(HelioDeviceOptions){0}, &error);
-    CHECK_OK(oidn || !getenv("HELIO_REQUIRE_OIDN"), error);
-    if (!oidn) {
-        print_message("skipped: %s\n", error.message);
-        skip();
-    }
-    oidn_close(oidn);
-}
 
 static void check_cleans_small_opening(HelioDeviceKind device, HelioDenoiser denoiser, double gain,
                                        double mean_tolerance)
