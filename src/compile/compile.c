@@ -110,7 +110,7 @@ bool compile_geometry(const Compiler *compiler, CompiledScene *out)
 {
     compiled_scene_clear(out);
     if (!choose_origin(compiler, out) || !compile_materials(compiler, out) ||
-        !compile_objects(compiler, out))
+        !compile_objects(compiler, out) || !compile_ground(compiler, out))
         return false;
     compiled_scene_bind_to_host(out);
     const bool ok = compile_emitters(compiler, out) && compile_trees(compiler, out);
@@ -174,6 +174,7 @@ bool compile_view(const Compiler *compiler, CompiledScene *out)
     if (!compile_camera(compiler, out) || !compile_environment(compiler, out, &brightness) ||
         !compile_lights(compiler, out, &brightness))
         return false;
+    compile_ground_light(out, &brightness);
     if (compiler->options->integrator == HELIO_INTEGRATOR_NORMALS)
         brightness.typical = 1.0f;
     if (has_unlit_material(out))

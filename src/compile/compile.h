@@ -47,7 +47,7 @@ typedef struct EnvironmentMap {
     uint64_t version; /* Counts the maps that there have been. */
     float density_scale;
     Vec3 mean;
-    float brightest;
+    float brightest, irradiance;
 } EnvironmentMap;
 
 /* A zeroed one is empty. It borrows the images of the scene that it was compiled from. */

@@ -91,6 +91,7 @@ static bool build_tables(ThreadPool *pool, CompiledScene *out)
         kept->density_scale = total > 1e-30 ? (float)(1.0 / total) : 0.0f;
         kept->mean = point_to_vec3(point_scale(radiance, 0.25 / M_PI));
         kept->brightest = brightest;
+        kept->irradiance = sky_irradiance(&kept->image);
     }
     free(weights);
     free(builder.rows);
@@ -156,7 +157,7 @@ bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightnes
     if (has_map && !update_map(compiler, out))
         return false;
     out->kernel.features |= has_map ? FEATURE_ENVIRONMENT_MAP : 0U;
-    const EnvironmentMap uniform = {.mean = vec3_splat(1.0f)};
+    const EnvironmentMap uniform = {.mean = vec3_splat(1.0f), .irradiance = PI};
     const EnvironmentMap *map = has_map ? &out->environment : &uniform;
 
     Vec3 color = vec3_splat(world->environment == HELIO_ENVIRONMENT_NONE ? 0.0f : 1.0f);
@@ -173,6 +174,7 @@ bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightnes
         sky->background = vec3_from_array(world->background_color);
 
     brightness->environment_mean = vec3_mul(map->mean, sky->scale);
+    brightness->sky_irradiance = map->irradiance * vec3_mean(sky->scale);
     brightness->typical = vec3_max_component(brightness->environment_mean);
     brightness->brightest = max_float(map->brightest * vec3_max_component(sky->scale),
                                       vec3_max_component(sky->background));

@@ -305,7 +305,7 @@ bool compile_lights(const Compiler *compiler, CompiledScene *out, Brightness *br
         .out = out,
         .brightness = brightness,
         .samples_everything = out->kernel.lights.balanced || is_whitted ||
-                              (out->kernel.features & FEATURE_SHADOWLESS),
+                              (out->kernel.features & (FEATURE_SHADOWLESS | FEATURE_GROUND)),
         .radius = radius > 0.0 ? radius : 1.0,
     };
     buffer_free(&out->buffers[BUFFER_LIGHT_NODES]);

@@ -50,9 +50,9 @@ HELIO_KERNEL Vec4 film_resolve(FilmPixel sum, uint32_t samples, float film_scale
 HELIO_KERNEL float film_standard_error(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {
     const ColorSum sum = film->sums[pixel].radiance;
-    const SquareSum squares = film->squares[pixel];
+    const SquareSum *squares = &film->squares[pixel];
     const double total = ((double)sum.red + (double)sum.green + (double)sum.blue) / 3.0;
-    const double spread = (double)squares.high * (double)FILM_SAMPLE_RANGE + (double)squares.low -
+    const double spread = (double)squares->high * (double)FILM_SAMPLE_RANGE + (double)squares->low -
                           total * total / (double)samples;
     return safe_sqrt((float)(spread / ((double)samples * (double)(samples - 1)))) / film->scale;
 }

@@ -14,9 +14,20 @@ typedef struct FilmPixel {
     uint64_t transparent_samples;
 } FilmPixel;
 
-/* Of each sample's brightness, in two parts, since a square has twice the bits. */
+#define GROUND_SCALE 0x1p30f /* Fixed-point units for about all the light at a point. */
+
+/* Of the camera rays that land on the ground. The film's own sums have them unshadowed. */
+typedef struct GroundSum {
+    ColorSum backdrop; /* What they see. */
+    uint64_t samples;
+    uint64_t light, lost; /* What would reach the floor, and the part that the scene blocks. */
+    uint64_t lost_squares;
+} GroundSum;
+
+/* What, beside its mean, tells how noisy a pixel is. */
 typedef struct SquareSum {
-    uint64_t low, high;
+    uint64_t low, high; /* Of each sample's brightness, in parts: a square has twice the bits. */
+    GroundSum ground;   /* With FEATURE_GROUND. */
 } SquareSum;
 
 /* What a denoiser is guided by. */

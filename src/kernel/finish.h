@@ -1,8 +1,7 @@
 /* The last stage of a path: what it leaves on the film. */
 #pragma once
 
-#include "kernel/film.h"
-#include "kernel/path.h"
+#include "kernel/ground.h"
 
 HELIO_KERNEL void path_finish(const KernelScene *scene, const Path *path)
 {
@@ -12,4 +11,6 @@ HELIO_KERNEL void path_finish(const KernelScene *scene, const Path *path)
     add_to_pixel(&sum->transparent_samples, (path->state & PATH_TRANSPARENT) ? 1U : 0U);
     if (KERNEL_HAS(FEATURE_CLEANING) && film->squares)
         film_add_square(&film->squares[path->pixel], path->radiance, film->scale);
+    if (path_is_on_ground(path))
+        ground_add_path(film, path);
 }

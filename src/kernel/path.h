@@ -14,6 +14,7 @@
 #define PATH_DISPERSED 0x10U  /* It has been narrowed to one wavelength. */
 #define PATH_GUIDED 0x20U     /* It has given the denoiser its albedo and normal. */
 #define PATH_ASKS_CACHE 0x40U /* Its shadow ray is to a cell of the radiance cache. */
+#define PATH_ON_GROUND 0x80U  /* Its camera ray landed there. */
 #define PATH_BOUNCE_SHIFT 8
 
 /* Roulette spares the first bounces, which carry most of the picture. */
@@ -37,7 +38,7 @@ typedef struct Path {
     Vec3 throughput, radiance;
     float scatter_density;  /* Of `ray`; 0 when light sampling could not have made it. */
     uint32_t medium;        /* The material that `ray` is inside, or NO_INDEX. */
-    uint32_t light_step;    /* How far the Whitted integrator is through the lights. */
+    uint32_t light_step;    /* How far Whitted or the ground is through the lights. */
     uint32_t receiver_word; /* Of the Receiver at the origin of `ray`. */
     Shadow shadow;
 } Path;
@@ -149,6 +150,14 @@ HELIO_KERNEL uint32_t path_medium_toward(const KernelScene *scene, const Path *p
     return surface->from_front ? object->material : NO_INDEX;
 }
 
+HELIO_KERNEL Shadow shadow_toward(const LightSample *light, Vec3 contribution, float clear_weight)
+{
+    const Shadow shadow = {light->ray.origin,     light->ray.direction, light->limit.distance,
+                           light->limit.triangle, light->limit.object,  contribution,
+                           clear_weight};
+    return shadow;
+}
+
 /* `reflected` is what the surface would send along the path if the light were seen. */
 HELIO_KERNEL bool path_queue_shadow(const KernelScene *scene, Path *path,
                                     const KernelObject *object, const Surface *surface,
@@ -164,15 +173,10 @@ HELIO_KERNEL bool path_queue_shadow(const KernelScene *scene, Path *path,
     if (!(vec3_max_component(contribution) > 0.0f))
         return false;
     const bool weighs_later = SCENE_USES(scene, FEATURE_SHADOWLESS);
-    const Shadow shadow = {
-        light->ray.origin,
-        light->ray.direction,
-        light->limit.distance,
-        light->limit.triangle,
-        light->limit.object,
+    path->shadow = shadow_toward(
+        light,
         film_limit(scene, weighs_later ? contribution : vec3_scale(contribution, clear_weight)),
-        weighs_later ? clear_weight : 1.0f};
-    path->shadow = shadow;
+        weighs_later ? clear_weight : 1.0f);
     path->state |= PATH_NEEDS_SHADOW;
     return true;
 }

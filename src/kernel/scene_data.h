@@ -55,6 +55,16 @@ typedef struct KernelCamera {
     float aperture, focus_distance;
 } KernelCamera;
 
+/* With FEATURE_GROUND. Light is irradiance on the open floor. */
+typedef struct KernelGround {
+    float height;
+    Aabb casters; /* Round the scene, for the whole shutter interval; */
+    Vec3 centre;  /* and the sphere round that box. */
+    float radius;
+    float sky_light;
+    float emitter_light; /* A rough figure, near the scene; 0 when emitters cast no shadow. */
+} KernelGround;
+
 typedef enum KernelIntegrator {
     INTEGRATOR_PATH,
     INTEGRATOR_WHITTED,
@@ -98,6 +108,7 @@ typedef struct KernelScene {
     bool has_firm_alpha; /* Blended surfaces stop every ray or none, as they round to 1 or 0. */
     KernelFilm film;
     KernelCache cache;
+    KernelGround ground;
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "kernel/cache.h"
+#include "kernel/ground.h"
 #include "kernel/whitted.h"
 
 HELIO_KERNEL uint32_t path_alpha_seed(const KernelScene *scene, const Path *path, uint32_t salt)
@@ -38,8 +39,11 @@ HELIO_KERNEL Query path_shadow_query(const KernelScene *scene, const Path *path)
 HELIO_KERNEL void path_take_visibility(Path *path, uint32_t visibility)
 {
     path->state &= ~PATH_NEEDS_SHADOW;
-    if (visibility == VISIBILITY_BLOCKED)
+    if (visibility == VISIBILITY_BLOCKED) {
+        if (path_is_on_ground(path))
+            path->throughput.y += path->throughput.z;
         return;
+    }
     if (KERNEL_HAS(FEATURE_CLEANING) && (path->state & PATH_ASKS_CACHE))
         path->state &= ~PATH_NEEDS_SHADING;
     const bool is_weighted = KERNEL_HAS(FEATURE_SHADOWLESS) && visibility == VISIBILITY_CLEAR;
@@ -64,12 +68,22 @@ HELIO_KERNEL bool path_has_arrived(const KernelScene *scene, const Path *path)
            (KERNEL_HAS(FEATURE_CLEANING) && (path->state & PATH_ASKS_CACHE));
 }
 
+HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hit *hit)
+{
+    if (!path_is_on_ground(path)) {
+        path_escape(scene, path);
+        guides_note_arrival(scene, path, hit);
+        path_try_landing(scene, path);
+    }
+    if (path_is_on_ground(path))
+        path_weigh_ground(scene, path);
+}
+
 HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
 {
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     if (hit->object == NO_INDEX) {
-        path_escape(scene, path);
-        guides_note_arrival(scene, path, hit);
+        path_shade_miss(scene, path, hit);
         return;
     }
     const KernelObject object = scene->objects[hit->object];

@@ -21,6 +21,20 @@ typedef struct DevelopSweep {
     Vec4 *picture;
 } DevelopSweep;
 
+typedef struct ShadowPixel {
+    float darkness; /* The share of the floor's light that is lost. Noise can take it past 1. */
+    float variance;
+    float coverage; /* The share of camera rays that land on the ground. */
+} ShadowPixel;
+
+typedef struct ShadowSweep {
+    DevelopSweep develop;
+    const ShadowPixel *from;
+    ShadowPixel *to;
+    Vec4 *shadowed;
+    int32_t stride; /* Between the filter's taps, in pixels. */
+} ShadowSweep;
+
 /* What the centre of a pixel sees. */
 typedef struct Landmark {
     alignas(16) Vec3 position; /* For the sky, the direction. */
@@ -121,6 +135,10 @@ typedef enum SweepKind {
     SWEEP_ESTIMATE_NOISE,
     SWEEP_FILTER,
     SWEEP_REMODULATE,
+    SWEEP_DEVELOP_SHADOW,
+    SWEEP_POOL_SHADOW,
+    SWEEP_FILTER_SHADOW,
+    SWEEP_LAY_SHADOW,
     SWEEP_ANCHOR_CELLS,
     SWEEP_FIND_ORIGINS, /* This and the rest trace rays. */
     SWEEP_FILL_CELLS,
@@ -139,6 +157,7 @@ typedef struct Sweep {
         DevelopSweep develop;
         TemporalSweep temporal;
         DenoiseSweep denoise;
+        ShadowSweep shadow;
         CacheSweep cache;
         PassSweep pass;
     } of;

@@ -48,7 +48,9 @@ bool cleaning_start(Cleaning *cleaning, Device *device, const CompiledScene *com
     if (!temporal_start(&cleaning->temporal, history, device, compiled, error))
         return false;
     const bool needs_guides = cleaning->denoiser != HELIO_DENOISER_NONE || history;
-    if (!needs_guides && options->cleaning.noise == 0.0f)
+    if (!ground_shadow_start(&cleaning->shadow, device, needs_guides, error))
+        return false;
+    if (!needs_guides && options->cleaning.noise == 0.0f && !cleaning->shadow.shadowed)
         return true;
     const uint32_t pixels = device_pixel_count(device);
     KernelFilm *film = &device->scene->film;
@@ -88,15 +90,20 @@ static bool run_builtin_filter(const Cleaning *cleaning, Device *device, HelioEr
     return ok && run_filter_step(device, &sweep, SWEEP_REMODULATE, cleaning->picture, error);
 }
 
+static DevelopSweep develop_sweep(const Cleaning *cleaning, const Sampling *sampling)
+{
+    return (DevelopSweep){
+        .samples = sampling->samples,
+        .stopped_at = sampling->adaptive.sweep.stopped_at,
+        .guided = cleaning->guided,
+        .picture = cleaning->picture,
+    };
+}
+
 static bool develop(Cleaning *cleaning, const Sampling *sampling, HelioError *error)
 {
     Device *device = sampling->device;
-    Sweep sweep = {.of.develop = {
-                       .samples = sampling->samples,
-                       .stopped_at = sampling->adaptive.sweep.stopped_at,
-                       .guided = cleaning->guided,
-                       .picture = cleaning->picture,
-                   }};
+    Sweep sweep = {.of.develop = develop_sweep(cleaning, sampling)};
     if (!device_sweep(device, &sweep, SWEEP_DEVELOP, device_pixel_count(device), error))
         return false;
     if (!cleaning->temporal.history)
@@ -118,6 +125,21 @@ static bool run_oidn(const Cleaning *cleaning, Device *device, HelioImage *out, 
     return device_check_interrupt(device, error) && ok;
 }
 
+/* Brings the picture to `out`, unless it is there already and has no shadow to take on. */
+static bool deliver(const Cleaning *cleaning, const Sampling *sampling, bool is_in_out,
+                    HelioImage *out, HelioError *error)
+{
+    Device *device = sampling->device;
+    const DeviceMethods *methods = device->methods;
+    const size_t size = device_pixel_count(device) * sizeof(Vec4);
+    if (!cleaning->shadow.shadowed)
+        return is_in_out || methods->download(device, out->pixels, cleaning->picture, size, error);
+    const DevelopSweep sweep = develop_sweep(cleaning, sampling);
+    return (!is_in_out || methods->upload(device, cleaning->picture, out->pixels, size, error)) &&
+           ground_shadow_lay(&cleaning->shadow, device, &sweep, error) &&
+           methods->download(device, out->pixels, cleaning->shadow.shadowed, size, error);
+}
+
 bool cleaning_read_picture(Cleaning *cleaning, const Sampling *sampling, HelioImage *out,
                            HelioError *error)
 {
@@ -132,9 +154,7 @@ bool cleaning_read_picture(Cleaning *cleaning, const Sampling *sampling, HelioIm
                        : run_builtin_filter(cleaning, device, error);
     if (cleaning->guided)
         cleaning->seconds += clock_seconds() - start;
-    return ok && (uses_oidn ||
-                  device->methods->download(device, out->pixels, cleaning->picture,
-                                            device_pixel_count(device) * sizeof(Vec4), error));
+    return ok && deliver(cleaning, sampling, uses_oidn, out, error);
 }
 
 void cleaning_free(Cleaning *cleaning)

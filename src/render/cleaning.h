@@ -1,6 +1,7 @@
 /* From the film to the picture, through whichever denoisers were asked for. */
 #pragma once
 
+#include "render/ground.h"
 #include "render/history.h"
 #include "render/oidn.h"
 #include "render/sampling.h"
@@ -10,6 +11,7 @@ typedef struct Cleaning {
     HelioDenoiser denoiser; /* Never HELIO_DENOISER_BEST. */
     Oidn *oidn;             /* Stays open once a picture has used it. */
     Temporal temporal;
+    GroundShadow shadow;
     GuidedPixel *guided;
     FilterGuide *filter_guides;
     Vec4 *signals[2], *noisy;

@@ -96,7 +96,7 @@ extern "C" {
 #endif
 
 extern const GpuTier gpu_tier_plain, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit,
-    gpu_tier_layered, gpu_tier_unlayered, gpu_tier_full, gpu_tier_large_block;
+    gpu_tier_layered, gpu_tier_unlayered, gpu_tier_grounded, gpu_tier_full, gpu_tier_large_block;
 extern const GpuUtilities gpu_utilities;
 
 /* Each takes a GpuScene and a Sweep. SWEEP_TRAIN_CACHE shades, so it is each tier's own. */

@@ -5,7 +5,7 @@
 
 #include "device/cuda/warp_work.cuh"
 
-/* These come back to a hit after a shadow ray. */
+/* These come back to a hit after a shadow ray. So does the ground, which needs the second. */
 #define FEATURES_SHADE_TWICE (FEATURE_WHITTED | FEATURE_CLEANING)
 
 /* Takes a path as far as it can go without another ray. */

@@ -20,6 +20,7 @@ static const TunedTier tiers[] = {
     {&gpu_tier_lit, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
     {&gpu_tier_layered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_unlayered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
+    {&gpu_tier_grounded, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
     {&gpu_tier_full, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_large_block, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
 };

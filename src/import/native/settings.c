@@ -145,6 +145,7 @@ static void read_world(Field field, Scene *scene)
     world->environment_rotation_degrees = field_number(record_get(&record, "rotation"), ANY_NUMBER,
                                                        world->environment_rotation_degrees);
     read_background(record_get(&record, "background"), world);
+    world->ground = field_bool(record_get(&record, "ground"), world->ground);
 
     const Field clay = record_get(&record, "clay");
     world->clay = clay.value != NULL;

@@ -5,11 +5,23 @@
  * too. */
 #pragma once
 
-#include "kernel/film.h"
-#include "kernel/sweeps/window.h"
+#include "kernel/sweeps/ground_shadow.h"
 
 #define ADAPTIVE_RADIUS 4
 #define ADAPTIVE_DARK_FLOOR 0.1f /* Added to a pixel's value, so that dark ones can stop too. */
+
+/* In the colour that it darkens, or the alpha that it adds. */
+HELIO_KERNEL float adaptive_shadow_error(const KernelScene *scene, uint32_t pixel, uint32_t samples,
+                                         Vec4 mean)
+{
+    if (!SCENE_USES(scene, FEATURE_GROUND))
+        return 0.0f;
+    const ShadowPixel shadow = shadow_of_pixel(&scene->film, pixel, samples);
+    const Vec4 backdrop = shadow_backdrop(scene, pixel, samples);
+    const float value = vec3_mean(vec4_xyz(shadow_over(mean, backdrop, shadow.darkness)));
+    return sqrtf(shadow.variance) *
+           max_float(vec3_mean(vec4_xyz(backdrop)) / (value + ADAPTIVE_DARK_FLOOR), backdrop.w);
+}
 
 HELIO_KERNEL void adaptive_measure_error(const KernelScene *scene, const AdaptiveSweep *sweep,
                                          uint32_t pixel)
@@ -21,7 +33,9 @@ HELIO_KERNEL void adaptive_measure_error(const KernelScene *scene, const Adaptiv
     const float of_color = film_standard_error(film, pixel, sweep->samples) /
                            (vec3_mean(vec4_xyz(mean)) + ADAPTIVE_DARK_FLOOR);
     const float of_alpha = safe_sqrt(mean.w * (1.0f - mean.w) / (float)sweep->samples);
-    sweep->is_noisy[pixel] = max_float(of_color, of_alpha) >= sweep->threshold;
+    const float of_shadow = adaptive_shadow_error(scene, pixel, sweep->samples, mean);
+    sweep->is_noisy[pixel] =
+        max_float(max_float(of_color, of_alpha), of_shadow) >= sweep->threshold;
 }
 
 HELIO_KERNEL void adaptive_stop_pixel(const KernelScene *scene, const AdaptiveSweep *sweep,

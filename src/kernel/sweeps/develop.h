@@ -4,11 +4,16 @@
 #include "kernel/guides.h"
 #include "kernel/sweep_data.h"
 
+HELIO_KERNEL uint32_t developed_samples(const DevelopSweep *sweep, uint32_t pixel)
+{
+    const bool has_stopped = sweep->stopped_at && sweep->stopped_at[pixel];
+    return has_stopped ? sweep->stopped_at[pixel] : sweep->samples;
+}
+
 HELIO_KERNEL void develop_pixel(const KernelScene *scene, const DevelopSweep *sweep, uint32_t pixel)
 {
     const KernelFilm *film = &scene->film;
-    const bool has_stopped = sweep->stopped_at && sweep->stopped_at[pixel];
-    const uint32_t samples = has_stopped ? sweep->stopped_at[pixel] : sweep->samples;
+    const uint32_t samples = developed_samples(sweep, pixel);
     const Vec4 color = film_resolve(film->sums[pixel], samples, film->scale);
     sweep->picture[pixel] = color;
     if (!sweep->guided)

@@ -5,6 +5,7 @@
 #include "kernel/sweeps/cache_training.h"
 #include "kernel/sweeps/denoise.h"
 #include "kernel/sweeps/develop.h"
+#include "kernel/sweeps/ground_shadow.h"
 #include "kernel/sweeps/passes.h"
 #include "kernel/sweeps/temporal.h"
 
@@ -39,6 +40,18 @@ HELIO_KERNEL uint32_t sweep_step(const Tracer *tracer, const KernelScene *scene,
         return 0;
     case SWEEP_REMODULATE:
         denoise_remodulate(scene, &sweep->of.denoise, index);
+        return 0;
+    case SWEEP_DEVELOP_SHADOW:
+        shadow_develop(scene, &sweep->of.shadow, index);
+        return 0;
+    case SWEEP_POOL_SHADOW:
+        shadow_pool_variance(scene, &sweep->of.shadow, index);
+        return 0;
+    case SWEEP_FILTER_SHADOW:
+        shadow_filter(scene, &sweep->of.shadow, index);
+        return 0;
+    case SWEEP_LAY_SHADOW:
+        shadow_lay(scene, &sweep->of.shadow, index);
         return 0;
     case SWEEP_ANCHOR_CELLS:
         cache_anchor_cell(&sweep->of.cache, index);
