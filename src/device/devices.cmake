@@ -37,7 +37,8 @@ if(NOT HELIO_HAS_CUDA)
 endif()
 
 target_sources(helio PRIVATE device/cuda/atlas.c device/cuda/cuda_device.c device/cuda/discovery.c
-                             device/cuda/runtime.c device/cuda/schedule.c device/cuda/utilities.cu)
+                             device/cuda/runtime.c device/cuda/schedule.c device/cuda/transfer.c
+                             device/cuda/utilities.cu)
 target_link_libraries(helio PRIVATE CUDA::cudart_static)
 
 # The register counts are the fastest measured on an H100; 64 lets a block have 1024 threads.

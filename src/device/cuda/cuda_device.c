@@ -82,7 +82,7 @@ static bool load_view(Device *device, const CompiledScene *scene, HelioError *er
     gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
     gpu->scene.kernel.environment.texels.texture_object = gpu->environment.object;
     return prepare_film(gpu, error) && cuda_choose_tier(gpu, error) && load_sweeps(gpu, error) &&
-           cuda_check(cudaStreamSynchronize(gpu->stream), "uploading", error);
+           cuda_wait(gpu, "uploading", error);
 }
 
 static bool cache_first_hits(Device *device, HelioError *error)
@@ -170,16 +170,15 @@ static void release(Device *device, DeviceMemory *memory)
 static bool upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    DeviceMemory memory = {.address = address, .size = size};
     /* It waits, because the host may read a unified film next. */
-    return cuda_select(gpu, error) && cuda_upload(gpu, &memory, data, size, error) &&
-           cuda_check(cudaStreamSynchronize(gpu->stream), "uploading", error);
+    return cuda_select(gpu, error) && cuda_write(gpu, address, data, size, error) &&
+           cuda_wait(gpu, "uploading", error);
 }
 
 static bool download(Device *device, void *data, const void *address, size_t size,
                      HelioError *error)
 {
-    const CudaDevice *gpu = (CudaDevice *)device;
+    CudaDevice *gpu = (CudaDevice *)device;
     return cuda_select(gpu, error) && cuda_download(gpu, data, address, size, error);
 }
 
@@ -193,6 +192,8 @@ static void destroy(Device *device)
         cuda_release(gpu, &gpu->scratch[i]);
     cuda_image_release(gpu, &gpu->atlas);
     cuda_image_release(gpu, &gpu->environment);
+    if (gpu->staging)
+        cudaFreeHost(gpu->staging);
     if (gpu->stream)
         cudaStreamDestroy(gpu->stream);
     free(gpu);
@@ -224,7 +225,8 @@ static bool start(CudaDevice *gpu, HelioError *error)
                                              gpu->index),
                       "asking about a GPU", error) &&
            cuda_check(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), "starting",
-                      error);
+                      error) &&
+           cuda_staging_start(gpu, error);
 }
 
 Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, ThreadPool *pool,

@@ -38,6 +38,8 @@ typedef struct CudaDevice {
     int index;
     int multiprocessors;
     cudaStream_t stream;
+    char *staging; /* Pinned. */
+    size_t staged_bytes;
     ThreadPool *pool;
     HelioTechniques techniques;
     uint32_t block_threads;
@@ -62,13 +64,18 @@ bool cuda_select(const CudaDevice *gpu, HelioError *error);
 bool cuda_reserve(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
 bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
 void cuda_release(CudaDevice *gpu, DeviceMemory *memory);
+void cuda_release_if_wasteful(CudaDevice *gpu, DeviceMemory *memory, size_t needed);
 
 bool cuda_load_kernel(const void *kernel, HelioError *error);
 
-/* All work is queued on the device's stream. Only a download waits for it. */
+bool cuda_staging_start(CudaDevice *gpu, HelioError *error);
+
+/* All work is queued on the device's stream. A download waits for it too. */
+bool cuda_wait(CudaDevice *gpu, const char *doing, HelioError *error);
+bool cuda_write(CudaDevice *gpu, void *address, const void *data, size_t size, HelioError *error);
 bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,
                  HelioError *error);
-bool cuda_download(const CudaDevice *gpu, void *data, const void *address, size_t size,
+bool cuda_download(CudaDevice *gpu, void *data, const void *address, size_t size,
                    HelioError *error);
 bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *error);
 bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
@@ -78,7 +85,7 @@ bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
  * neither filters nor wraps. */
 bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
                         size_t texel_size, HelioError *error);
-bool cuda_image_write(const CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
+bool cuda_image_write(CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
                       const void *texels, size_t width, size_t height, HelioError *error);
 void cuda_image_release(CudaDevice *gpu, DeviceImage *image);
 

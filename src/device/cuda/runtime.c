@@ -68,25 +68,10 @@ bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, He
     return account_for(gpu, status, memory, size, error);
 }
 
-bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,
-                 HelioError *error)
+void cuda_release_if_wasteful(CudaDevice *gpu, DeviceMemory *memory, size_t needed)
 {
-    if (is_wasteful(memory->size, size))
+    if (is_wasteful(memory->size, needed))
         cuda_release(gpu, memory);
-    if (size == 0)
-        return true;
-    return cuda_reserve(gpu, memory, size, error) &&
-           cuda_check(
-               cudaMemcpyAsync(memory->address, data, size, cudaMemcpyHostToDevice, gpu->stream),
-               "uploading", error);
-}
-
-bool cuda_download(const CudaDevice *gpu, void *data, const void *address, size_t size,
-                   HelioError *error)
-{
-    return cuda_check(cudaMemcpyAsync(data, address, size, cudaMemcpyDeviceToHost, gpu->stream),
-                      "rendering", error) &&
-           cuda_check(cudaStreamSynchronize(gpu->stream), "rendering", error);
 }
 
 bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *error)
@@ -142,16 +127,6 @@ bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_
     };
     return cuda_check(cudaCreateTextureObject(&image->object, &resource, &sampling, NULL),
                       "making a texture", error);
-}
-
-bool cuda_image_write(const CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
-                      const void *texels, size_t width, size_t height, HelioError *error)
-{
-    const size_t row_size = width * image->texel_size;
-    return cuda_check(cudaMemcpy2DToArrayAsync(image->array, x * image->texel_size, y, texels,
-                                               row_size, row_size, height, cudaMemcpyHostToDevice,
-                                               gpu->stream),
-                      "uploading a texture", error);
 }
 
 void cuda_image_release(CudaDevice *gpu, DeviceImage *image)

@@ -1,0 +1,88 @@
+/* Copies between the host and the GPU. They pass through a pinned buffer of the device's own: with
+ * ordinary memory the driver does the same, but keeps other threads' kernels waiting meanwhile. */
+#include "device/cuda/cuda_device.h"
+
+/* Half of it holds a row of the widest image. */
+#define STAGING_BYTES ((size_t)2 << 20)
+#define STAGING_ALIGNMENT ((size_t)256)
+
+static size_t at_most(size_t value, size_t limit)
+{
+    return value < limit ? value : limit;
+}
+
+bool cuda_staging_start(CudaDevice *gpu, HelioError *error)
+{
+    return cuda_check(cudaMallocHost((void **)&gpu->staging, STAGING_BYTES), "starting", error);
+}
+
+bool cuda_wait(CudaDevice *gpu, const char *doing, HelioError *error)
+{
+    gpu->staged_bytes = 0;
+    return cuda_check(cudaStreamSynchronize(gpu->stream), doing, error);
+}
+
+/* Returns a pinned copy of `data`, which lasts until the stream has read it; or NULL. */
+static const void *stage(CudaDevice *gpu, const void *data, size_t size, HelioError *error)
+{
+    if (gpu->staged_bytes + size > STAGING_BYTES && !cuda_wait(gpu, "uploading", error))
+        return NULL;
+    char *copy = gpu->staging + gpu->staged_bytes;
+    gpu->staged_bytes += (size + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
+    return memcpy(copy, data, size);
+}
+
+bool cuda_write(CudaDevice *gpu, void *address, const void *data, size_t size, HelioError *error)
+{
+    bool ok = true;
+    for (size_t done = 0; ok && done < size; done += STAGING_BYTES / 2) {
+        const size_t part = at_most(size - done, STAGING_BYTES / 2);
+        const void *staged = stage(gpu, (const char *)data + done, part, error);
+        ok = staged && cuda_check(cudaMemcpyAsync((char *)address + done, staged, part,
+                                                  cudaMemcpyHostToDevice, gpu->stream),
+                                  "uploading", error);
+    }
+    return ok;
+}
+
+bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,
+                 HelioError *error)
+{
+    cuda_release_if_wasteful(gpu, memory, size);
+    return cuda_reserve(gpu, memory, size, error) &&
+           cuda_write(gpu, memory->address, data, size, error);
+}
+
+bool cuda_image_write(CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
+                      const void *texels, size_t width, size_t height, HelioError *error)
+{
+    const size_t row_size = width * image->texel_size;
+    const size_t rows_a_part = STAGING_BYTES / 2 / row_size;
+    bool ok = true;
+    for (size_t row = 0; ok && row < height; row += rows_a_part) {
+        const size_t rows = at_most(height - row, rows_a_part);
+        const void *staged =
+            stage(gpu, (const char *)texels + row * row_size, rows * row_size, error);
+        ok =
+            staged && cuda_check(cudaMemcpy2DToArrayAsync(image->array, x * image->texel_size,
+                                                          y + row, staged, row_size, row_size, rows,
+                                                          cudaMemcpyHostToDevice, gpu->stream),
+                                 "uploading a texture", error);
+    }
+    return ok;
+}
+
+/* The stream reads what was staged before it writes here. */
+bool cuda_download(CudaDevice *gpu, void *data, const void *address, size_t size, HelioError *error)
+{
+    for (size_t done = 0; done < size; done += STAGING_BYTES) {
+        const size_t part = at_most(size - done, STAGING_BYTES);
+        if (!cuda_check(cudaMemcpyAsync(gpu->staging, (const char *)address + done, part,
+                                        cudaMemcpyDeviceToHost, gpu->stream),
+                        "rendering", error) ||
+            !cuda_wait(gpu, "rendering", error))
+            return false;
+        memcpy((char *)data + done, gpu->staging, part);
+    }
+    return true;
+}
