@@ -24,8 +24,9 @@ typedef enum HelioToneMapper {
 /* How radiance becomes 8-bit colour. EXR and PFM files are untouched by it. Zeroes are defaults. */
 typedef struct HelioFinishOptions {
     HelioToneMapper tone_mapper;
-    float exposure; /* In stops. */
-    float gamma;    /* 0 is the sRGB curve. */
+    float exposure;   /* In stops. */
+    float gamma;      /* 0 is the sRGB curve. */
+    bool keeps_alpha; /* Otherwise a PNG that is opaque all over has no alpha channel. */
 } HelioFinishOptions;
 
 /* Reads a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR file. Values are as stored:

@@ -46,6 +46,7 @@ bool tga_decode(Bytes encoded, Raster *out, HelioError *error);
 
 /* These take 8-bit colour. Only PNG keeps alpha. The caller checks the stream for errors. */
 bool png_encode(const ByteImage *image, FILE *stream, HelioError *error);
+bool png_encode_with_alpha(const ByteImage *image, FILE *stream, HelioError *error);
 bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error);
 bool ppm_encode(const ByteImage *image, FILE *stream, HelioError *error);
 

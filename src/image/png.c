@@ -88,9 +88,8 @@ static bool is_opaque(const ByteImage *image)
     return true;
 }
 
-static void write_pixels(png_structp png, png_infop info, const ByteImage *image)
+static void write_pixels(png_structp png, png_infop info, const ByteImage *image, bool opaque)
 {
-    const bool opaque = is_opaque(image);
     png_set_IHDR(png, info, image->width, image->height, 8,
                  opaque ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGB_ALPHA, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
@@ -105,20 +104,31 @@ static void write_pixels(png_structp png, png_infop info, const ByteImage *image
     png_write_end(png, NULL);
 }
 
-static bool try_write_pixels(png_structp png, png_infop info, const ByteImage *image, FILE *stream)
+static bool try_write_pixels(png_structp png, png_infop info, const ByteImage *image, bool opaque,
+                             FILE *stream)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
     png_init_io(png, stream);
-    write_pixels(png, info, image);
+    write_pixels(png, info, image, opaque);
     return true;
+}
+
+static bool encode(const ByteImage *image, bool opaque, FILE *stream, HelioError *error)
+{
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, fail, ignore_warning);
+    png_infop info = png_create_info_struct(png);
+    const bool ok = info && try_write_pixels(png, info, image, opaque, stream);
+    png_destroy_write_struct(&png, &info);
+    return ok || error_out_of_memory(error); /* Nothing else can fail with a stream in memory. */
 }
 
 bool png_encode(const ByteImage *image, FILE *stream, HelioError *error)
 {
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, fail, ignore_warning);
-    png_infop info = png_create_info_struct(png);
-    const bool ok = info && try_write_pixels(png, info, image, stream);
-    png_destroy_write_struct(&png, &info);
-    return ok || error_out_of_memory(error); /* Nothing else can fail with a stream in memory. */
+    return encode(image, is_opaque(image), stream, error);
+}
+
+bool png_encode_with_alpha(const ByteImage *image, FILE *stream, HelioError *error)
+{
+    return encode(image, false, stream, error);
 }

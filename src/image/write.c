@@ -84,10 +84,11 @@ static bool encode_bytes(const OutputFormat *format, const HelioImage *image,
                          const HelioFinishOptions *finish, FILE *stream, HelioError *error)
 {
     const HelioFinishOptions defaults = {0};
+    const bool keeps_alpha = finish && finish->keeps_alpha && format->encode_bytes == png_encode;
     ByteImage bytes = {0};
     const bool ok =
         tonemap_image(image, finish ? finish : &defaults, format->alpha, &bytes, error) &&
-        format->encode_bytes(&bytes, stream, error);
+        (keeps_alpha ? png_encode_with_alpha : format->encode_bytes)(&bytes, stream, error);
     free(bytes.pixels);
     return ok;
 }

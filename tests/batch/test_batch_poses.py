@@ -166,6 +166,7 @@ class GeometryTest(BatchTest):
         self.call("render", "box.obj", "-o", "side.png", *camera, *shared)
         difference = self.picture("out/box/001.png")[..., :3] - self.picture("side.png")[..., :3]
         self.assertLess(np.abs(difference).mean(), 0.1)
+        self.assertEqual(self.picture("out/box/001.png").shape, (16, 24, 4))
         poses = self.read_json("out/box/transforms.json")
         self.assertEqual((poses["scale"], poses["offset"]), (1, [0, 0, 0]))
 

@@ -90,7 +90,9 @@ class Help(CommandTest):
 
     def test_every_command_has_help_that_fits_a_terminal(self):
         commands = re.findall(r"^  heliograph (\w+)", self.call("--help").stdout, re.MULTILINE)
-        self.assertEqual(commands, ["render", "info", "compare", "generate", "devices"])
+        self.assertEqual(
+            commands, ["render", "batch", "view", "info", "compare", "generate", "devices"]
+        )
         for command in commands:
             text = self.call(command, "--help").stdout
             self.assertIn(f"Usage: heliograph {command}", text)

@@ -13,7 +13,7 @@
 #define PROGRESS_SECONDS 0.02
 
 enum {
-    GPU_LANES = 3,
+    GPU_LANES = 4,
     GPU_LANE_THREADS = 2,
 };
 
@@ -156,10 +156,12 @@ static void run(const void *context)
     static Lane lanes[GPU_LANES];
     Lane *first = &lanes[0];
     first->plan = *(const Plan *)context;
+    HelioFinishOptions finish = first->plan.request->settings.finish;
+    finish.keeps_alpha = true; /* Loaders of datasets expect every picture to have four channels. */
     const uint32_t encoder_count = (first->plan.cores + 1) / 2;
     Message message = {MESSAGE_FATAL, .job = NO_JOB};
     if (open_first_lane(first, &message.error) &&
-        encoders_start(&first->plan.request->settings.finish, encoder_count, &message.error)) {
+        encoders_start(&finish, encoder_count, &message.error)) {
         message.kind = MESSAGE_READY;
         message.stats = helio_renderer_stats(first->renderer);
     }
