@@ -14,14 +14,14 @@ struct HelioRenderer {
     Scene *unpacked;    /* What `scene` is after a packed load: the lights alone. */
     Scene snapshot;
     CompiledScene compiled;
-    bool has_geometry;                   /* Compiled and on the device, for these: */
     HelioRenderOptions geometry_options; /* Its pointers are stale. */
+    bool has_geometry;                   /* Compiled for those, and on the device. */
 
     bool has_view;
     Lighting lighting;
     Sampling sampling;
-    Cleaning cleaning;
     float *pass_values; /* On the device; NULL until this view's first pass. */
+    Cleaning cleaning;
     double build_seconds, render_seconds;
 };
 
