@@ -33,7 +33,7 @@ typedef struct DeviceMethods {
     /* Answers single queries, with the traversal that rendering uses. */
     bool (*trace)(Device *device, const Query *queries, size_t count, bool are_shadows,
                   Search *results, HelioError *error);
-    /* Runs a sweep to its end. */
+    /* Runs a sweep, after all earlier work. A download waits for its end. */
     bool (*sweep)(Device *device, const Sweep *sweep, HelioError *error);
 
     /* Makes `memory` start with `size` zero bytes, growing it if it must. */

@@ -152,6 +152,9 @@ bool cleaning_read_picture(Cleaning *cleaning, const Sampling *sampling, HelioIm
     if (ok && cleaning->denoiser != HELIO_DENOISER_NONE)
         ok = uses_oidn ? run_oidn(cleaning, device, out, error)
                        : run_builtin_filter(cleaning, device, error);
+    /* Waits for the sweeps, so that they are timed apart from the picture's way back. */
+    ok = ok && (uses_oidn || device->methods->download(device, out->pixels, cleaning->picture,
+                                                       sizeof(Vec4), error));
     if (cleaning->guided)
         cleaning->seconds += clock_seconds() - start;
     return ok && deliver(cleaning, sampling, uses_oidn, out, error);

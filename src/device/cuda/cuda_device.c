@@ -138,13 +138,17 @@ static bool run_sweep(Device *device, const Sweep *sweep, HelioError *error)
     const void *kernel = sweep->kind == SWEEP_TRAIN_CACHE ? gpu->tier->kernels->train_cache
                                                           : gpu_sweeps[sweep->kind];
     void *arguments[] = {&gpu->scene, (void *)sweep};
+    if (!cuda_select(gpu, error) || !device_check_interrupt(device, error))
+        return false;
+    if (sweep->kind < FIRST_TRACING_SWEEP)
+        return cuda_launch(gpu, kernel, sweep->count, DEFAULT_BLOCK_THREADS, arguments, error);
     GpuCounters counters = {0};
     const bool ok =
-        cuda_select(gpu, error) && cuda_clear(gpu, gpu->scene.counters, sizeof counters, error) &&
+        cuda_clear(gpu, gpu->scene.counters, sizeof counters, error) &&
         cuda_launch(gpu, kernel, sweep->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
         cuda_download(gpu, &counters, gpu->scene.counters, sizeof counters, error);
     device->rays += counters.rays;
-    return ok && device_check_interrupt(device, error);
+    return ok;
 }
 
 static bool clear(Device *device, void *address, size_t size, HelioError *error)
