@@ -75,6 +75,16 @@ ExitCode report_out_of_memory(void)
     return EXIT_FAILED;
 }
 
+bool fail(HelioError *error, HelioStatus status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->status = status;
+    return false;
+}
+
 void report_log(HelioLogLevel level, const char *message)
 {
     if (level == HELIO_LOG_NOTE)

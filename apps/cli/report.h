@@ -18,6 +18,10 @@ ExitCode report_out_of_memory(void);
 /* Reports an error and is false, so that a check can return it. */
 #define refuse(...) (report_error(__VA_ARGS__), false)
 
+/* Fills `error` and is false. */
+bool fail(HelioError *error, HelioStatus status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* Passes the library's messages on. */
 void report_log(HelioLogLevel level, const char *message);
 

@@ -1,7 +1,7 @@
 /* Messages, and text for the page. */
 #pragma once
 
-#include "batch/common.h"
+#include "paths.h"
 
 #include <jansson.h>
 

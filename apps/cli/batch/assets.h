@@ -1,7 +1,7 @@
 /* Finding a batch's assets, and naming them. */
 #pragma once
 
-#include "common.h"
+#include "paths.h"
 
 typedef struct Asset {
     char *path;        /* As the user gave it, or under a folder that the user gave. */

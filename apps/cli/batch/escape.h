@@ -2,7 +2,7 @@
  * and a percent sign that would be mistaken for such an escape as %25. */
 #pragma once
 
-#include "common.h"
+#include "paths.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* Cameras, in the world of the pose files: normalised, with +Z up. */
 #pragma once
 
-#include "common.h"
+#include "paths.h"
 
 enum {
     MAX_VIEWS = 100000,

@@ -1,4 +1,4 @@
-/* Paths and failures, as all of the batch handles them. */
+/* File names as values, and simple questions about them. */
 #pragma once
 
 #include "report.h"
@@ -22,7 +22,3 @@ bool path_is_folder(const char *path);
 
 /* Like mkdir -p. A failure sets errno. */
 bool path_make_folders(const char *path);
-
-/* Fills `error` and is false. */
-bool fail(HelioError *error, HelioStatus status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));

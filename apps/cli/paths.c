@@ -1,4 +1,4 @@
-#include "common.h"
+#include "paths.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -51,14 +51,4 @@ bool path_make_folders(const char *path)
         *slash = '/';
     }
     return path_is_folder(part.text); /* The last slash makes a file set errno. */
-}
-
-bool fail(HelioError *error, HelioStatus status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    error->status = status;
-    return false;
 }
