@@ -1,40 +1,12 @@
 /* heliograph view: its options. The viewer is a program of its own, so that rendering needs no
  * HTTP library. */
-#include "report.h"
+#include "program.h"
 #include "shared_options.h"
-
-#include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#define VIEWER_NAME "heliograph-view"
 
 static ExitCode run(const Request *request)
 {
-    char path[PATH_MAX + sizeof VIEWER_NAME];
-    if (!realpath("/proc/self/exe", path)) {
-        report_error("cannot find this program's folder: %s", strerror(errno));
-        return EXIT_FAILED;
-    }
-    memcpy(basename(path), VIEWER_NAME, sizeof VIEWER_NAME);
-
-    size_t count = 0;
-    while (request->words[count])
-        count++;
-    char **words = calloc(count + 3, sizeof *words);
-    if (!words)
-        return report_out_of_memory();
-    words[0] = path;
-    words[1] = (char *)request->command->name;
-    memcpy((void *)(words + 2), (void *)request->words, count * sizeof *words);
-    execv(path, words);
-    report_error("cannot start %s: %s; install libmicrohttpd-dev, and build again", path,
-                 strerror(errno));
-    free((void *)words);
-    return EXIT_FAILED;
+    return program_hand_over("heliograph-view", request,
+                             "install libmicrohttpd-dev, and build again");
 }
 
 static const Option viewer_options[] = {
