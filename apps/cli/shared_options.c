@@ -57,6 +57,9 @@ const Option pose_options[] = {
      .flag = RENDER(camera.has_look_at), .help = "The point in the middle of the picture."},
     {"--up", "X,Y,Z", &value_point, RENDER(camera.up), RANGE(-HUGE_VALUE, HUGE_VALUE),
      .flag = RENDER(camera.has_up), .help = "The direction that is up in the picture."},
+    {"--ortho-height", "H", &value_double, RENDER(camera.orthographic_height),
+     RANGE(1 / HUGE_VALUE, HUGE_VALUE),
+     .help = "In place of --fov: a parallel view, this tall in scene units."},
     {0},
 };
 

@@ -21,6 +21,9 @@ typedef struct HelioCameraOptions {
     /* A pinhole's intrinsics in pixels, which replace the field of view unless `focal` is zeroes.
      * The picture's top left corner is (0, 0), so an ordinary `centre` is half its size. */
     double focal[2], centre[2];
+    /* Makes the view parallel, and this tall in scene units. 0 keeps the camera's projection. It
+     * cannot be given with a field of view or intrinsics. */
+    double orthographic_height;
 } HelioCameraOptions;
 
 typedef enum HelioEnvironmentKind {

@@ -61,7 +61,8 @@ HELIO_API bool helio_renderer_restart(HelioRenderer *renderer, const HelioRender
                                       HelioError *error);
 
 /* The camera in use when the shutter opens, with every member of its pose and lens filled in. An
- * orthographic one has a `fov_degrees` of 0. Its `name` is the pointer that the options had. */
+ * orthographic one has a `fov_degrees` of 0, and any other an `orthographic_height` of 0. Its
+ * `name` is the pointer that the options had. */
 HELIO_API HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer);
 
 /* ---- Watching a picture form --------------------------------------------------------------- */

@@ -50,6 +50,7 @@ class RenderOptions(TypedDict, total=False):
     look_at: ArrayLike | None
     up: ArrayLike | None
     fov: float | None
+    ortho_height: float | None
     camera_to_world: ArrayLike | None
     intrinsics: ArrayLike | None
     aperture: float | None

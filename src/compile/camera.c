@@ -42,19 +42,18 @@ static bool make_automatic_camera(const Compiler *compiler, View *view)
     const Point up = changes->has_up ? point_from_array(changes->up) : (Point){0, 1, 0};
     view->camera.keys.items = &view->automatic_key;
     view->camera.keys.count = 1;
-    if (changes->has_eye) {
-        view->automatic_key = (CameraKey){.up = up};
-        if (!changes->has_look_at) {
-            const Bounds bounds =
-                scene_bounds(compiler->scene, framing_time(compiler->scene, options));
-            view->automatic_key.look_at = bounds_centre(&bounds);
-        }
-        return true;
+    /* Otherwise it aims off the middle, to make up for perspective. */
+    const bool has_target =
+        changes->has_look_at || changes->has_eye || changes->orthographic_height > 0.0;
+    Point target = point_from_array(changes->look_at);
+    if (has_target && !changes->has_look_at) {
+        const Bounds bounds = scene_bounds(compiler->scene, framing_time(compiler->scene, options));
+        target = bounds_centre(&bounds);
     }
-    const Point target = point_from_array(changes->look_at);
-    return frame_scene(compiler->scene, options, view->camera.fov_degrees, up,
-                       changes->has_look_at ? &target : NULL, &view->automatic_key,
-                       compiler->error);
+    view->automatic_key = (CameraKey){.look_at = target, .up = up};
+    return changes->has_eye ||
+           frame_scene(compiler->scene, options, view->camera.fov_degrees, up,
+                       has_target ? &target : NULL, &view->automatic_key, compiler->error);
 }
 
 static bool has_intrinsics(const HelioCameraOptions *camera)
@@ -82,6 +81,8 @@ static bool choose_view(const Compiler *compiler, View *view)
                                   RADIANS_PER_DEGREE;
         camera->orthographic_height = 0.0;
     }
+    if (changes->orthographic_height > 0.0)
+        camera->orthographic_height = changes->orthographic_height;
     if (changes->aperture >= 0.0)
         camera->aperture = changes->aperture;
     if (changes->focus_distance > 0.0)
@@ -125,6 +126,7 @@ static HelioCameraOptions describe_view(const View *view, const CameraKey *key)
     point_to_array(key->look_at, chosen.look_at);
     point_to_array(key->up, chosen.up);
     chosen.fov_degrees = view->camera.orthographic_height > 0.0 ? 0.0 : view->camera.fov_degrees;
+    chosen.orthographic_height = view->camera.orthographic_height;
     chosen.aperture = view->camera.aperture;
     chosen.focus_distance = view->camera.focus_distance;
     return chosen;

@@ -46,10 +46,14 @@ static bool check_vectors(const HelioRenderOptions *options, HelioError *error)
     return true;
 }
 
-static bool check_intrinsics(const HelioCameraOptions *camera, HelioError *error)
+static bool check_projection(const HelioCameraOptions *camera, HelioError *error)
 {
-    const bool is_given = camera->focal[0] != 0.0 || camera->focal[1] != 0.0;
-    for (int i = 0; is_given && i < 2; i++) {
+    const bool has_intrinsics = camera->focal[0] != 0.0 || camera->focal[1] != 0.0;
+    if (camera->orthographic_height > 0.0 && (has_intrinsics || camera->fov_degrees > 0.0))
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "an orthographic view has no %s; leave that out, or the height",
+                         has_intrinsics ? "focal length" : "field of view");
+    for (int i = 0; has_intrinsics && i < 2; i++) {
         const Limit limits[] = {
             {"the focal length in pixels", camera->focal[i], 1e-3, 1e12},
             {"the principal point", camera->centre[i], -1e9, 1e9},
@@ -94,6 +98,7 @@ bool render_options_check(const HelioRenderOptions *options, HelioError *error)
         {"the shutter", options->shutter, 0, LARGEST_COORDINATE},
         {"the rank in the team", options->team.rank, 0, fmax(options->team.size, 1.0) - 1.0},
         {"the field of view", options->camera.fov_degrees, 0, nextafter(180.0, 0.0)},
+        {"the orthographic height", options->camera.orthographic_height, 0, LARGEST_COORDINATE},
         {"the aperture", options->camera.aperture, -INFINITY, LARGEST_COORDINATE},
         {"the focus distance", options->camera.focus_distance, 0, LARGEST_COORDINATE},
         {"the environment kind", world->environment, 0, HELIO_ENVIRONMENT_FILE},
@@ -114,5 +119,5 @@ bool render_options_check(const HelioRenderOptions *options, HelioError *error)
     if (options->team.size > 1 && !options->team.sum)
         return error_set(error, HELIO_BAD_ARGUMENT, "a team needs a function that sums over it");
     return check_limits(limits, COUNT_OF(limits), error) && check_vectors(options, error) &&
-           check_intrinsics(&options->camera, error);
+           check_projection(&options->camera, error);
 }

@@ -70,6 +70,7 @@ class SameAsTheCommand(PackageTest):
                 {"eye": (1, 2.1, 3), "look_at": [0, 0.5, 0], "up": np.array([0.1, 1, 0])}
                 | {"fov": np.float32(30.5)},
             ),
+            ("--ortho-height 3", {"ortho_height": 3}),
             ("--aperture 0.1 --focus-distance 2", {"aperture": 0.1, "focus_distance": 2}),
             ("--clay 0.1,0.2,0.3 --env 1,2,3", {"clay": (0.1, 0.2, 0.3), "env": (1, 2, 3)}),
             (

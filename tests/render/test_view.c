@@ -233,6 +233,44 @@ TEST(automatic_framing_holds_the_scene_snugly)
     }
 }
 
+TEST(an_orthographic_height_makes_the_view_parallel)
+{
+    HelioRenderOptions options = front_options(4);
+    options.filter = HELIO_FILTER_BOX;
+    options.camera.orthographic_height = 8.0;
+    Scene *scene = new_scene();
+    add_left_lamp(scene, GEOMETRY_MESH, 0.5);
+    HelioError error;
+    CHECK(!helio_renderer_create(scene, &options, &error));
+    CHECK_CONTAINS(error.message, "no field of view");
+    options.camera.fov_degrees = 0.0;
+    for (int distance = 1; distance <= 100; distance *= 10) {
+        options.camera.eye[2] = distance;
+        check_row(scene, &options, (double[]){1.0, 1.0, 0.25, 0.0}, 2e-3);
+    }
+    options.camera.orthographic_height = -1.0;
+    CHECK(!helio_renderer_create(scene, &options, &error));
+    CHECK_CONTAINS(error.message, "orthographic height");
+    helio_scene_destroy(scene);
+}
+
+TEST(an_automatic_orthographic_camera_aims_at_the_middle)
+{
+    HelioRenderOptions options = front_options(4);
+    options.camera = helio_render_options_default().camera;
+    options.camera.orthographic_height = 3.0;
+    Scene *scene = new_scene();
+    add_instance(scene, add_cube_mesh(scene), material_emitter(white), placed((Point){5, 6, 7}, 2));
+    HelioRenderer *renderer = helio_renderer_create(scene, &options, NULL);
+    CHECK(renderer);
+    const HelioCameraOptions camera = helio_renderer_camera(renderer);
+    CHECK(camera.orthographic_height == 3.0 && camera.fov_degrees == 0.0);
+    for (int axis = 0; axis < 3; axis++)
+        CHECK_NEAR(camera.look_at[axis], 5 + axis, 1e-9);
+    helio_renderer_destroy(renderer);
+    helio_scene_destroy(scene);
+}
+
 static void keep_message(void *last, HelioLogLevel level, const char *message)
 {
     (void)level;
@@ -270,6 +308,8 @@ int main(void)
         cmocka_unit_test(a_normal_map_tilts_toward_the_images_right_and_top),
         cmocka_unit_test(coincident_faces_each_show_on_their_own_side),
         cmocka_unit_test(automatic_framing_holds_the_scene_snugly),
+        cmocka_unit_test(an_orthographic_height_makes_the_view_parallel),
+        cmocka_unit_test(an_automatic_orthographic_camera_aims_at_the_middle),
         cmocka_unit_test(the_studio_is_added_unless_the_scenes_own_lights_light_the_view),
     };
     return run_on_each_device(tests);
