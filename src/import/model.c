@@ -2,9 +2,6 @@
 
 #include "import/place.h"
 
-/* Far past any real coordinate, and small enough that a float holds its products. */
-#define MAX_ATTRIBUTE 1e18f
-
 void material_use_stand_in(Material *material, TextureSlot slot)
 {
     /* Under these two maps exporters leave a factor of 1, which alone would make the whole model
@@ -35,7 +32,7 @@ bool import_set_texture(const Import *import, Material *material, TextureSlot sl
 
 static bool is_usable(float value)
 {
-    return fabsf(value) <= MAX_ATTRIBUTE;
+    return fabsf(value) <= MAX_NUMBER;
 }
 
 static bool is_usable_vector(Vec3 v)

@@ -3,9 +3,6 @@
 
 #include "import/import.h"
 
-/* Placings times nodes times instances times primitives let a small file ask for any number. */
-#define MAX_OBJECTS (1U << 24)
-
 /* A model file's content, kept aside so that each placing is an instance of it. */
 typedef struct Model {
     const char *path;

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-/* The limits of model files. */
-#define LARGEST_NUMBER 1e18f
-#define MOST_ELEMENTS (1U << 30)
-#define MOST_OBJECTS (1U << 24)
-
 #define LARGEST_IOR 10.0f
 
 /* ---- Checks -------------------------------------------------------------------------------- */
@@ -39,14 +34,14 @@ static bool check_numbers(const Numbers *numbers, HelioError *error)
 static bool check_ranges(const HelioMesh *mesh, const HelioMaterial *material, HelioError *error)
 {
     const Numbers all[] = {
-        {"positions", mesh->positions, mesh->vertex_count, 3, -LARGEST_NUMBER, LARGEST_NUMBER},
-        {"normals", mesh->normals, mesh->vertex_count, 3, -LARGEST_NUMBER, LARGEST_NUMBER},
-        {"uvs", mesh->uvs, mesh->vertex_count, 2, -LARGEST_NUMBER, LARGEST_NUMBER},
+        {"positions", mesh->positions, mesh->vertex_count, 3, -MAX_NUMBER, MAX_NUMBER},
+        {"normals", mesh->normals, mesh->vertex_count, 3, -MAX_NUMBER, MAX_NUMBER},
+        {"uvs", mesh->uvs, mesh->vertex_count, 2, -MAX_NUMBER, MAX_NUMBER},
         {"colors", mesh->colors, mesh->vertex_count, 4, 0, 1},
         {"base_color", material->base_color, 1, 4, 0, 1},
         {"metallic", &material->metallic, 1, 1, 0, 1},
         {"roughness", &material->roughness, 1, 1, 0, 1},
-        {"emission", material->emission, 1, 3, 0, LARGEST_NUMBER},
+        {"emission", material->emission, 1, 3, 0, MAX_NUMBER},
         {"transmission", &material->transmission, 1, 1, 0, 1},
         {"ior", &material->ior, 1, 1, 1, LARGEST_IOR},
     };
@@ -61,10 +56,10 @@ static bool check_triangles(const HelioMesh *mesh, HelioError *error)
 {
     if (!mesh->positions || !mesh->indices || mesh->vertex_count == 0 || mesh->triangle_count == 0)
         return error_set(error, HELIO_BAD_ARGUMENT, "a mesh needs positions and triangles");
-    if (mesh->vertex_count > MOST_ELEMENTS || mesh->triangle_count > MOST_ELEMENTS / 3)
+    if (mesh->vertex_count > MAX_ELEMENTS || mesh->triangle_count > MAX_ELEMENTS / 3)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "a mesh can have %u vertices and as many indices; split this one",
-                         MOST_ELEMENTS);
+                         MAX_ELEMENTS);
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
         if (mesh->indices[i] >= mesh->vertex_count)
             return error_set(error, HELIO_BAD_ARGUMENT,
@@ -79,10 +74,10 @@ static bool check_transform(const double *matrix, HelioError *error)
     if (!matrix)
         return true;
     for (int i = 0; i < 12; i++) {
-        if (!(fabs(matrix[i]) <= LARGEST_NUMBER))
+        if (!(fabs(matrix[i]) <= MAX_NUMBER))
             return error_set(error, HELIO_BAD_ARGUMENT,
                              "the transform holds %.9g; it must be from %g to %g", matrix[i],
-                             -LARGEST_NUMBER, LARGEST_NUMBER);
+                             -MAX_NUMBER, MAX_NUMBER);
     }
     /* Inverting or multiplying matrices in single precision may leave this much. */
     const double rounding = 1e-5;
@@ -227,9 +222,8 @@ bool helio_scene_add_mesh(HelioScene *scene, const HelioMesh *mesh, const HelioM
 {
     if (!scene || !mesh || !material)
         return error_set(error, HELIO_BAD_ARGUMENT, "a scene, a mesh and a material are needed");
-    if (scene->objects.count >= MOST_OBJECTS)
-        return error_set(error, HELIO_BAD_ARGUMENT, "more than %u objects; join some",
-                         MOST_OBJECTS);
+    if (scene->objects.count >= MAX_OBJECTS)
+        return error_set(error, HELIO_BAD_ARGUMENT, "more than %u objects; join some", MAX_OBJECTS);
     return check_triangles(mesh, error) && check_ranges(mesh, material, error) &&
            check_transform(mesh->transform, error) &&
            check_texture(&material->texture, mesh, error) &&

@@ -5,12 +5,9 @@
 
 #include <string.h>
 
-/* As for the readers: a float holds the products of such numbers. */
-#define LARGEST_VALUE 1e18
-
 static float limited(double value)
 {
-    return (float)fmin(fmax(value, -LARGEST_VALUE), LARGEST_VALUE);
+    return (float)fmin(fmax(value, -MAX_NUMBER), MAX_NUMBER);
 }
 
 static Vec3 limited_vector(Point p)

@@ -10,6 +10,16 @@
 #include "scene/animation.h"
 #include "scene/material.h"
 
+/* Far past any real coordinate or strength, and small enough that a float holds its products. */
+#define MAX_NUMBER 1e18f
+
+/* Of a mesh's vertices or indices: far past what memory holds, and low enough that no count or
+ * index overflows 32 bits. */
+#define MAX_ELEMENTS (1U << 30)
+
+/* Placings times nodes times instances times primitives let a small file ask for any number. */
+#define MAX_OBJECTS (1U << 24)
+
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
     uint32_t *indices; /* Three a triangle, anticlockwise from the front. */

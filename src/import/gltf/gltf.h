@@ -31,8 +31,6 @@ bool gltf_decompress_view(Gltf *gltf, uint32_t index, Bytes *out);
 
 /* ---- accessor.c ---- */
 
-#define MAX_ELEMENTS (1U << 30)
-
 typedef struct Accessor {
     const json_t *json;
     Elements elements;

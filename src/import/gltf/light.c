@@ -6,7 +6,6 @@
 #include <float.h>
 
 #define EXTENSION "KHR_lights_punctual"
-#define MAX_INTENSITY 1e18
 
 static LightKind read_kind(Gltf *gltf, const json_t *json)
 {
@@ -35,7 +34,7 @@ static Light read_light(Gltf *gltf, const json_t *json)
     gltf_numbers(gltf, json, "color", color, 3);
     const double intensity = gltf_number(gltf, json, "intensity", 1.0);
     for (int i = 0; i < 3; i++)
-        color[i] = fmin(fmax(color[i] * intensity, 0.0), MAX_INTENSITY);
+        color[i] = fmin(fmax(color[i] * intensity, 0.0), MAX_NUMBER);
     light.intensity = point_to_vec3(point_from_array(color));
     light.range = (float)fmin(fmax(gltf_number(gltf, json, "range", 0.0), 0.0), FLT_MAX);
     const json_t *spot = gltf_object(gltf, json, "spot");

@@ -49,8 +49,8 @@ static void read_emission(MaterialReader *reader, const json_t *json)
 {
     Gltf *gltf = reader->gltf;
     const json_t *extension = gltf_extension(gltf, json, "KHR_materials_emissive_strength");
-    const float strength = gltf_factor(gltf, extension, "emissiveStrength", 1.0f, MAX_STRENGTH);
-    const Vec3 factor = gltf_color(gltf, json, "emissiveFactor", 0.0, MAX_STRENGTH);
+    const float strength = gltf_factor(gltf, extension, "emissiveStrength", 1.0f, MAX_NUMBER);
+    const Vec3 factor = gltf_color(gltf, json, "emissiveFactor", 0.0, MAX_NUMBER);
     reader->material.emission = vec3_scale(factor, strength);
     reader->material.emits_from_back = gltf_flag(gltf, json, "doubleSided");
     if (material_emits(&reader->material))

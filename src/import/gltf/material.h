@@ -3,8 +3,6 @@
 
 #include "import/gltf/gltf.h"
 
-#define MAX_STRENGTH 1e18f
-
 typedef struct MaterialReader {
     Gltf *gltf;
     Material material;

@@ -13,7 +13,7 @@ static void read_specular(MaterialReader *reader, const json_t *json)
     Material *material = &reader->material;
     const json_t *specular = gltf_extension(gltf, json, "KHR_materials_specular");
     material->specular = gltf_factor(gltf, specular, "specularFactor", 1.0f, 1.0f);
-    material->specular_color = gltf_color(gltf, specular, "specularColorFactor", 1.0, MAX_STRENGTH);
+    material->specular_color = gltf_color(gltf, specular, "specularColorFactor", 1.0, MAX_NUMBER);
     gltf_read_texture(reader, specular, "specularTexture", SLOT_SPECULAR);
     gltf_read_texture(reader, specular, "specularColorTexture", SLOT_SPECULAR_COLOR);
     const json_t *extension = gltf_extension(gltf, json, "KHR_materials_ior");
@@ -24,7 +24,7 @@ static void read_specular(MaterialReader *reader, const json_t *json)
 /* Beer's law, solved for the coefficient that leaves `remaining` of the light at `distance`. */
 static float absorption_coefficient(float remaining, double distance)
 {
-    return (float)fmin(log(1.0 / fmax(remaining, 1e-30)) / distance, MAX_STRENGTH);
+    return (float)fmin(log(1.0 / fmax(remaining, 1e-30)) / distance, MAX_NUMBER);
 }
 
 /* Paths measure the thickness themselves, so the factor only tells a solid from a thin wall. */
@@ -38,7 +38,7 @@ static void read_transmission(MaterialReader *reader, const json_t *json)
         gltf_read_texture(reader, transmission, "transmissionTexture", SLOT_TRANSMISSION);
     const json_t *volume = gltf_extension(gltf, json, "KHR_materials_volume");
     const json_t *dispersion = gltf_extension(gltf, json, "KHR_materials_dispersion");
-    material->dispersion = gltf_factor(gltf, dispersion, "dispersion", 0.0f, MAX_STRENGTH);
+    material->dispersion = gltf_factor(gltf, dispersion, "dispersion", 0.0f, MAX_NUMBER);
     material->solid = gltf_number(gltf, volume, "thicknessFactor", 0.0) > 0.0;
     const double distance = gltf_number(gltf, volume, "attenuationDistance", 0.0);
     const Vec3 remaining = gltf_color(gltf, volume, "attenuationColor", 1.0, 1.0f);
@@ -110,9 +110,9 @@ static void read_iridescence(MaterialReader *reader, const json_t *json)
         return;
     material->iridescence_ior = gltf_factor(gltf, layer, "iridescenceIor", 1.3f, LARGEST_IOR);
     material->least_film_thickness =
-        gltf_factor(gltf, layer, "iridescenceThicknessMinimum", 100.0f, MAX_STRENGTH);
+        gltf_factor(gltf, layer, "iridescenceThicknessMinimum", 100.0f, MAX_NUMBER);
     material->film_thickness =
-        gltf_factor(gltf, layer, "iridescenceThicknessMaximum", 400.0f, MAX_STRENGTH);
+        gltf_factor(gltf, layer, "iridescenceThicknessMaximum", 400.0f, MAX_NUMBER);
     gltf_read_texture(reader, layer, "iridescenceTexture", SLOT_IRIDESCENCE);
     gltf_read_texture(reader, layer, "iridescenceThicknessTexture", SLOT_IRIDESCENCE_THICKNESS);
 }

@@ -1,8 +1,6 @@
 /* The statements of an MTL file. */
 #include "import/mesh/mtl.h"
 
-#define MAX_VALUE 1e18
-
 typedef struct Keyword {
     MtlKey key;
     const char *value, *map; /* Either may be NULL. */
@@ -60,7 +58,7 @@ static size_t read_numbers(Cursor *cursor, float *numbers, size_t most)
 {
     size_t count = 0;
     for (double number = 0.0; count < most && cursor_number(cursor, &number); count++)
-        numbers[count] = (float)fmin(fmax(number, -MAX_VALUE), MAX_VALUE);
+        numbers[count] = (float)fmin(fmax(number, -MAX_NUMBER), MAX_NUMBER);
     return count;
 }
 

@@ -139,7 +139,7 @@ static bool read_index(Cursor *cursor, size_t count, LargestIndex *largest, uint
     cursor->at += counts_back || *cursor->at == '+';
     size_t value = 0;
     for (; is_digit(*cursor->at); cursor->at++)
-        value = value < MAX_POLYGON_ITEMS ? value * 10 + (size_t)(*cursor->at - '0') : value;
+        value = value < MAX_ELEMENTS ? value * 10 + (size_t)(*cursor->at - '0') : value;
     if (value == 0)
         return true;
     if (counts_back && value > count)

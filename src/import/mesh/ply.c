@@ -71,7 +71,7 @@ static bool read_list(PlyReader *reader, const PlyProperty *property)
     double length = 0.0;
     if (!read_value(reader, property->count_type, &length))
         return false;
-    if (!is_index_below(length, MAX_POLYGON_ITEMS))
+    if (!is_index_below(length, MAX_ELEMENTS))
         return error_set(reader->import->error, HELIO_BAD_INPUT, "a list of %g values", length);
     List *list = property->role == PLY_INDICES ? &reader->indices : &reader->corner_uvs;
     for (uint32_t i = 0; i < (uint32_t)length; i++) {

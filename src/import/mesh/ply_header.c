@@ -77,10 +77,10 @@ static bool read_element(Cursor *cursor, PlyHeader *header, HelioError *error)
 {
     PlyElement element = {.name = cursor_word(cursor)};
     double count = 0.0;
-    if (!cursor_number(cursor, &count) || count < 0.0 || count > MAX_POLYGON_ITEMS ||
+    if (!cursor_number(cursor, &count) || count < 0.0 || count > MAX_ELEMENTS ||
         count != floor(count))
         return error_set(error, HELIO_BAD_INPUT, "an element needs a name and a count up to %u",
-                         MAX_POLYGON_ITEMS);
+                         MAX_ELEMENTS);
     element.count = (uint32_t)count;
     for (size_t kind = 0; kind < COUNT_OF(element_names); kind++) {
         if (span_is(element.name, element_names[kind]))

@@ -33,7 +33,7 @@ typedef struct Builder {
 bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corner,
                        uint32_t smoothing_group)
 {
-    if (group->corners.count > MAX_POLYGON_ITEMS)
+    if (group->corners.count > MAX_ELEMENTS)
         return error_set(import->error, HELIO_BAD_INPUT, "%s: too many faces", import->path);
     const Face face = {(uint32_t)(group->corners.count - first_corner), smoothing_group};
     if (face.corner_count >= 3)
@@ -156,7 +156,8 @@ static Point choose_origin(const Polygons *polygons)
         bounds_grow(&bounds, polygons->positions.items[i]);
     const Point centre = bounds_centre(&bounds);
     const double distance = point_length(centre);
-    const bool is_far = distance > FAR_FROM_ORIGIN * bounds_radius(&bounds) && distance < 1e18;
+    const bool is_far =
+        distance > FAR_FROM_ORIGIN * bounds_radius(&bounds) && distance < MAX_NUMBER;
     return is_far ? centre : (Point){0};
 }
 

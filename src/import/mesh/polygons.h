@@ -3,9 +3,6 @@
 
 #include "import/model.h"
 
-/* Far past what memory holds, and low enough that no count or index overflows 32 bits. */
-#define MAX_POLYGON_ITEMS (1U << 30)
-
 /* Indices into the lists of Polygons. Any but `position` may be past its list, to mean none. */
 typedef struct Corner {
     uint32_t position, uv, normal, color;
