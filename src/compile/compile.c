@@ -74,8 +74,11 @@ static bool same_clay(const HelioWorldOptions *a, const HelioWorldOptions *b)
 
 bool options_share_geometry(const HelioRenderOptions *a, const HelioRenderOptions *b)
 {
+    const bool same_ground =
+        a->world.ground == b->world.ground &&
+        (!a->world.ground || a->camera.frames_whole_animation == b->camera.frames_whole_animation);
     return a->time == b->time && a->shutter == b->shutter && same_clay(&a->world, &b->world) &&
-           a->world.ground == b->world.ground && a->techniques.lobe == b->techniques.lobe &&
+           same_ground && a->techniques.lobe == b->techniques.lobe &&
            a->techniques.accel == b->techniques.accel &&
            a->techniques.spatial_splits == b->techniques.spatial_splits &&
            (a->integrator == HELIO_INTEGRATOR_WHITTED) ==
