@@ -9,9 +9,12 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-set(host_flags -Wall -Wextra -Wshadow -Wvla -Werror
+set(host_flags -Wall -Wextra -Wshadow -Wvla
     # Fusing at the compiler's whim would open cracks between triangles and change the bits.
     -ffp-contract=off -fno-math-errno)
+if(HELIO_WERROR)
+    list(APPEND host_flags -Werror)
+endif()
 if(HELIO_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
     list(APPEND host_flags ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)

@@ -32,7 +32,9 @@ class Install(PackageTest):
         if subprocess.run(fetch, capture_output=True, check=False).returncode != 0:
             self.skipTest("pip cannot fetch NumPy")
         without_cuda = "--config-settings=cmake.define.HELIO_CUDA=OFF"
-        self.run_program(programs / "pip", "install", without_cuda, REPOSITORY)
+        # A newer compiler may find something to warn of, as this flag does.
+        warns = "--config-settings=cmake.define.CMAKE_C_FLAGS=-Wpadded"
+        self.run_program(programs / "pip", "install", without_cuda, warns, REPOSITORY)
 
         self.write("ball.json", BALL)
         version, module = self.run_program(programs / "python", "-c", USE).split()
