@@ -64,6 +64,8 @@ def _texels(texture: ArrayLike) -> NDArray[np.uint8]:
 
 
 def pack_material(material: Material, has_colors: bool) -> _native.Material:
+    if not isinstance(material, Material):
+        raise TypeError(f"material must be a heliograph.Material, not {type(material).__name__}")
     texels = None if material.texture is None else _texels(material.texture)
     color = material.base_color
     if color is None:

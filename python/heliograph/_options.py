@@ -94,6 +94,10 @@ DEVICE_KEYWORDS = ("device", "threads", "block", "unified_film", "isa")
 
 _SHORT_NAMES = {"block": "b", "unified_film": "u"}
 _SEPARATORS = {"resolution": "x", "block": " "}
+_MOST_NUMBERS = 4
+
+# What other renderers call them, where the nearest spelling would mislead.
+_SYNONYMS = {"samples": "spp", "width": "resolution", "height": "resolution", "size": "resolution"}
 
 # How far a pose may be from a rotation. Files that keep three decimals stay within it.
 _POSE_TOLERANCE = 5e-3
@@ -107,9 +111,15 @@ def _spell(keyword: str, value: Any) -> bytes:
     if isinstance(value, str | bytes):
         return os.fsencode(value)
     array = np.asarray(value)
+    if array.size > _MOST_NUMBERS:
+        raise ValueError(f"{keyword} cannot be an array of shape {array.shape}")
     if array.dtype == bool and array.ndim == 0:
+        if keyword == "env":
+            raise ValueError("env cannot be True or False; give 'studio' or 'none'")
         return b"on" if array else b"off"
-    return _SEPARATORS.get(keyword, ",").join(map(str, array.ravel().tolist())).encode()
+    # A size that was halved is a float, and still a whole number.
+    words = (str(item).removesuffix(".0") for item in array.ravel().tolist())
+    return _SEPARATORS.get(keyword, ",").join(words).encode()
 
 
 def _refuse_together(given: Collection[str], keyword: str, *others: str) -> None:
@@ -138,6 +148,8 @@ def _replace_pose(given: dict[str, Any]) -> None:
 
 def _replace_intrinsics(given: dict[str, Any]) -> None:
     _refuse_together(given, "intrinsics", "fov")
+    if "resolution" not in given:
+        raise ValueError("intrinsics are in pixels, so they need resolution too")
     values = numbers("intrinsics", given.pop("intrinsics"), (4,), (3, 3))
     if values.ndim == 2:
         if not np.allclose([values[0, 1], values[1, 0], *values[2]], (0, 0, 0, 0, 1)):
@@ -156,12 +168,17 @@ def _take_passes(given: dict[str, Any]) -> tuple[str, ...]:
     return tuple(name for name in _native.PASS_NAMES if name in names)
 
 
+def _advise(keyword: str, kind: type) -> str:
+    if keyword in FileOptions.__annotations__:
+        return f"; give it to {'render()' if kind is LoadOptions else 'Scene()'}"
+    nearest = difflib.get_close_matches(_SYNONYMS.get(keyword, keyword), kind.__annotations__, n=1)
+    return f"; did you mean '{nearest[0]}'?" if nearest else ""
+
+
 def parse(options: Mapping[str, Any], kind: type) -> tuple[_native.Options, tuple[str, ...]]:
     """Checks keywords against a kind of options. Gives them as spelled, and the passes' names."""
     for keyword in options.keys() - kind.__annotations__.keys():
-        nearest = difflib.get_close_matches(keyword, kind.__annotations__, n=1)
-        advice = f"; did you mean '{nearest[0]}'?" if nearest else ""
-        raise TypeError(f"unexpected keyword argument '{keyword}'{advice}")
+        raise TypeError(f"unexpected keyword argument '{keyword}'{_advise(keyword, kind)}")
     given = {keyword: value for keyword, value in options.items() if value is not None}
     passes = _take_passes(given)
     if "camera_to_world" in given:

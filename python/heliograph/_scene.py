@@ -10,7 +10,7 @@ import threading
 import warnings
 import weakref
 from collections.abc import Iterable
-from typing import Unpack
+from typing import NoReturn, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -65,6 +65,10 @@ class Scene:
     def _start_afresh(self) -> None:
         self._lock = threading.Lock()
         self._renderer: _native.Renderer | None = None
+
+    def __reduce__(self) -> NoReturn:
+        """A shallow copy would share the meshes, but miss the other's changes to them."""
+        raise TypeError("a Scene cannot be copied or pickled; load or build another")
 
     @property
     def cameras(self) -> list[str]:

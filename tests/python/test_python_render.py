@@ -1,6 +1,9 @@
 """Options, cameras, passes, files and errors, against the command and against exact answers."""
 
 import base64
+import contextlib
+import copy
+import io
 import json
 import locale
 import os
@@ -198,11 +201,11 @@ class Results(PackageTest):
     def test_they_are_plain_data(self):
         scene = quad_scene()
         result = scene.render(passes="depth, id", **SMALL)
-        copy = pickle.loads(pickle.dumps(result))
+        twin = pickle.loads(pickle.dumps(result))
         scene.render(resolution=(3, 3), spp=1)
         del scene
-        self.assert_same_picture(result, copy)
-        self.assertEqual((result.color.dtype, list(copy.passes)), (np.float32, ["depth", "id"]))
+        self.assert_same_picture(result, twin)
+        self.assertEqual((result.color.dtype, list(twin.passes)), (np.float32, ["depth", "id"]))
         with self.assertRaisesRegex(AttributeError, r"passes=\['albedo'\]"):
             _ = result.albedo
         result.color[:] = 0.25
@@ -234,7 +237,11 @@ class Failures(PackageTest):
         expected = scene.render(**SMALL)
         cases = [
             (TypeError, "'max_bounce'; did you mean 'max_bounces'", {"max_bounce": 1}),
-            (TypeError, "'variant'", {"variant": 1}),
+            (TypeError, "'variant'; give it to Scene", {"variant": 1}),
+            (TypeError, "did you mean 'spp'", {"samples": 1}),
+            (ValueError, r"env .* shape \(4, 8, 3\)$", {"env": np.ones((4, 8, 3))}),
+            (ValueError, "'studio' or 'none'", {"env": False}),
+            (ValueError, "need resolution", {"intrinsics": (9, 9, 4, 4), "resolution": None}),
             (ValueError, "spp takes a whole number from 1 to 1048576, not '0'", {"spp": 0}),
             (ValueError, "spp", {"spp": 1.5}),
             (ValueError, "seed", {"seed": -1}),
@@ -264,6 +271,16 @@ class Failures(PackageTest):
                 with self.assertRaisesRegex(kind, message):
                     scene.render(**SMALL | options)
                 self.assert_same_picture(scene.render(**SMALL), expected)
+
+    def test_whole_numbers_may_be_floats(self):
+        result = quad_scene().render(resolution=np.array([32, 24]) / 2, spp=2.0, env_rotation=10.0)
+        self.assert_same_picture(result, quad_scene().render(env_rotation=10, **SMALL))
+
+    def test_what_a_scene_cannot_do_is_said(self):
+        for duplicate in (copy.copy, pickle.dumps):
+            self.assertRaisesRegex(TypeError, "cannot be copied", duplicate, quad_scene())
+        self.assertRaisesRegex(TypeError, "give it to render", heliograph.Scene, VASE, spp=1)
+        self.assertRaisesRegex(TypeError, "Material, not dict", quad_scene, material={"ior": 1})
 
     def test_files_that_cannot_be_read_or_written(self):
         with self.assertRaisesRegex(FileNotFoundError, r"absent\.glb"):
@@ -299,6 +316,8 @@ class Manual(PackageTest):
     def test_its_examples_run(self):
         page = (EXAMPLES.parent / "docs/python.md").read_text()
         Path("examples").symlink_to(EXAMPLES)
-        exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+        self.assertIn(printed.getvalue().split()[0], DEVICES)
         for name in ("vase.png", "vase.depth.exr", "knot2.png"):
             self.assertTrue(Path(name).exists(), name)
