@@ -2,6 +2,7 @@
  */
 #include "arguments.h"
 #include "options.h"
+#include "paths.h"
 #include "placement.h"
 #include "program.h"
 #include "ranks.h"
@@ -14,16 +15,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    MOST_ADDED_WORDS = 3,
-    ADDED_WORD_SIZE = 48,
+    MOST_ADDED_WORDS = 4,
 };
 
 typedef struct AddedWords {
-    char words[MOST_ADDED_WORDS][ADDED_WORD_SIZE];
+    Path words[MOST_ADDED_WORDS];
     size_t count;
 } AddedWords;
 
@@ -60,22 +61,40 @@ static void stop_holding_messages(bool shows_them)
 
 /* ---- This rank's part ---------------------------------------------------------------------- */
 
+/* Ranks would replace one another's file, so each has its own, named as its status file is. */
+static Path stats_word(const char *path, uintmax_t index, uintmax_t count)
+{
+    struct stat status;
+    if (ranks.size == 1 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return path_format("--stats=%s", path);
+    const char *dot = strrchr(path + path_folder_length(path), '.');
+    const char *extension = dot ? dot : path + strlen(path);
+    return path_format("--stats=%.*s.%ju-of-%ju%s", (int)(extension - path), path, index, count,
+                       extension);
+}
+
+/* The ranks split the shard that was asked for, so a job array may itself use MPI. */
+static void add_batch_words(const Request *request, AddedWords *added)
+{
+    const Shard whole = request->batch.shard;
+    const uintmax_t stride = whole.count > 0 ? whole.count : 1;
+    const uintmax_t index = whole.index + stride * (uintmax_t)ranks.rank;
+    const uintmax_t count = stride * (uintmax_t)ranks.size;
+    added->words[added->count++] = path_format("--shard=%ju/%ju", index, count);
+    if (request->stats_path)
+        added->words[added->count++] = stats_word(request->stats_path, index, count);
+}
+
 static AddedWords words_for_this_rank(const Request *request)
 {
     const HelioDeviceOptions device =
         placement_choose_device(&placement, request->settings.render.device);
     AddedWords added = {.count = 0};
-    snprintf(added.words[added.count++], ADDED_WORD_SIZE, "--threads=%u", device.thread_count);
+    added.words[added.count++] = path_format("--threads=%u", device.thread_count);
     if (device.kind == HELIO_DEVICE_CUDA)
-        snprintf(added.words[added.count++], ADDED_WORD_SIZE, "--device=cuda:%u", device.index);
-    if (request->command == &batch_command) {
-        /* The ranks split the shard that was asked for, so a job array may itself use MPI. */
-        const Shard whole = request->batch.shard;
-        const uint64_t count = whole.count > 0 ? whole.count : 1;
-        snprintf(added.words[added.count++], ADDED_WORD_SIZE, "--shard=%ju/%ju",
-                 (uintmax_t)(whole.index + count * (uint64_t)ranks.rank),
-                 (uintmax_t)(count * (uint64_t)ranks.size));
-    }
+        added.words[added.count++] = path_format("--device=cuda:%u", device.index);
+    if (request->command == &batch_command)
+        add_batch_words(request, &added);
     return added;
 }
 
@@ -94,7 +113,7 @@ static char **join_words(const Request *request, AddedWords *added)
     while (*own && strcmp(*own, "--") != 0)
         *next++ = *own++;
     for (size_t i = 0; i < added->count; i++)
-        *next++ = added->words[i];
+        *next++ = added->words[i].text;
     while (*own)
         *next++ = *own++;
     return words;

@@ -91,7 +91,11 @@ class MpiTest(ClusterTest):
     def test_a_batch_is_split_and_a_broken_asset_costs_only_itself(self):
         self.write_assets(7)
         self.write("assets/00.glb", "glTF, or so it says")
-        self.call_ranks("batch", "assets", "-o", "split", *BATCH_OPTIONS, code=1)
+        self.call_ranks(
+            "batch", "assets", "-o", "split", "--stats", "s.json", *BATCH_OPTIONS, code=1
+        )
+        counts = [json.loads(self.read(f"s.{rank}-of-3.json"))["assets"] for rank in range(3)]
+        self.assertEqual([count["done"] for count in counts], [3, 2, 2])
         (self.folder / "assets/00.glb").unlink()
         self.assert_is_what_one_process_gives("split", 7)
         lines = [len(path.read_text().splitlines()) for path in self.folder.glob("split/*.jsonl")]
