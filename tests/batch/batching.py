@@ -56,11 +56,18 @@ def children_of(process, name):
 
 class BatchTest(harness.CommandTest):
     device = "cpu"
+    launcher = ()
+
+    def use_namespaces(self, *arguments):
+        """Later runs start through unshare(1), with these arguments."""
+        self.launcher = ["unshare", *arguments]
+        if subprocess.run([*self.launcher, "true"], capture_output=True, check=False).returncode:
+            self.skipTest("this system gives no namespaces")
 
     def start(self, *arguments, **options):
         defaults = {"stderr": subprocess.PIPE, "text": True, "errors": "replace"}
         process = subprocess.Popen(
-            [PROGRAM, "batch", "--device", self.device, *map(str, arguments)],
+            [*self.launcher, PROGRAM, "batch", "--device", self.device, *map(str, arguments)],
             cwd=self.folder,
             env=ENVIRONMENT,
             **defaults | options,

@@ -220,6 +220,18 @@ class PoseFileTest(BatchTest):
             # Cameras do not roll, so only the diagonal of a face can lie across a tall picture.
             self.assertTrue((0.9 if size[0] >= size[1] else 0.8) < reach < 1, reach)
 
+    def test_the_box_of_trellis_holds_an_asset_that_is_not_normalised(self):
+        self.write("far.obj", box_obj((1, 2, 3), (10, 20, 30)))
+        self.batch("far.obj", "-o", "out", *SMALL, "--no-normalize", "--pose-format", "trellis")
+        box = self.read_json("out/far/transforms.json")["aabb"]
+        np.testing.assert_allclose(box, [[9, -33, 18], [11, -27, 22]])
+
+    def test_a_pose_file_that_is_a_folder_or_has_half_a_size_is_refused(self):
+        frames = [{"transform_matrix": np.eye(4).tolist()}]
+        self.write("in/p.json", json.dumps({"w": 8, "camera_angle_x": 1, "frames": frames}))
+        for path, part in (("in", "Is a directory"), ("in/p.json", 'both "w" and "h"')):
+            self.assert_fails(["batch", "a.obj", "-o", "out", "--poses", path], 1, part)
+
     def test_each_dialect_has_what_its_tools_read(self):
         square = ["-d", "8", "8", "--fov", "90"]
         poses = self.poses(*square)

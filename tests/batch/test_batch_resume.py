@@ -111,6 +111,57 @@ class RerunTest(BatchTest):
         self.batch(self.folder / "in/a.obj", "-o", "out", *SMALL)
         self.assertEqual(self.statuses(), {"a": "skipped"})
 
+    def test_a_library_that_the_model_does_not_name_is_noticed_too(self):
+        self.write("in/a.obj", "usemtl paint\n" + box_obj())
+        self.rerun()
+        self.write("in/a.mtl", "newmtl paint\nKd 1 0 0\n")
+        self.assertEqual(self.rerun(), {"a": "done"})
+        self.assertEqual(self.rerun(), {"a": "skipped"})
+
+    def test_a_texture_that_could_not_be_read_is_tried_again(self):
+        self.write("in/a.obj", "mtllib a.mtl\nusemtl paint\n" + box_obj())
+        self.write("in/a.mtl", "newmtl paint\nmap_Kd a.ppm\n")
+        self.write("in/a.ppm", "P6 1 1 255 abc")
+        self.use_namespaces("--user")  # So that even root is refused.
+        (self.folder / "in/a.ppm").chmod(0)
+        self.rerun()
+        self.assertIn("Permission denied", "".join(self.lines()["a"]["warnings"]))
+        (self.folder / "in/a.ppm").chmod(0o644)
+        self.assertEqual(self.rerun(), {"a": "done"})
+
+    def test_what_a_power_cut_leaves_is_redone(self):
+        damages = {
+            "a/000.png": lambda data: data[:-1],
+            "b/001.depth.exr": lambda data: data[:400],
+            "c/transforms_train.json": lambda data: data[:10],
+            "d/transforms.json": lambda data: b"",
+            "e/transforms.json": lambda data: bytes(len(data)),
+            "f/transforms.json": lambda data: data[:500],
+            "g/transforms.json": lambda data: data[:-20],
+        }
+        self.write_boxes(*(f"in/{name}.obj" for name in "abcdefgh"))
+        options = ["--passes", "depth", "--pose-format", "nerf"]
+        self.rerun(*options)
+        before = self.contents("out")
+        for name, damage in damages.items():
+            (self.folder / "out" / name).write_bytes(damage(before[name]))
+        self.assertEqual(self.rerun(*options), dict.fromkeys("abcdefg", "done") | {"h": "skipped"})
+        self.assertEqual(self.contents("out"), before)
+
+    def test_a_later_run_keeps_off_the_pictures_of_another_asset_of_the_same_name(self):
+        for folder, color in (("in", "1 0 0"), ("other", "0 1 0")):
+            self.write(f"{folder}/a.obj", "mtllib a.mtl\nusemtl paint\n" + box_obj())
+            self.write(f"{folder}/a.mtl", f"newmtl paint\nKd {color}\n")
+        self.write("broken/a.glb", "glTF")
+        self.rerun()
+        before = self.contents("out")
+        self.assertIn("another asset of this name", self.batch("other", "-o", "out", code=1))
+        self.batch("broken", "-o", "out", *SMALL, code=1)
+        self.assertEqual(self.contents("out"), before)
+        (self.folder / "in").rename(self.folder / "moved")
+        self.batch("moved", "-o", "out", *SMALL)
+        self.assertEqual(self.read("out/a/000.png"), before["a/000.png"])
+
     def test_old_pictures_go_and_the_users_files_stay(self):
         self.write_boxes("in/a.obj")
         self.rerun("--views", "3", "--passes", "depth", "--pose-format", "nerf")

@@ -65,6 +65,21 @@ class LoaderTest(MishapTest):
         process = self.start("in", "-o", "out", *SMALL, "--asset-memory", "0.04")
         self.assert_only_the_first_failed(process, "allow more with --asset-memory")
 
+    def test_a_control_groups_memory_limit_sets_the_default(self):
+        """The groups are mock files, in a mount namespace of the run's own."""
+        self.write_assets(600_000)
+        versions = {"": ("", "memory.max"), "memory": ("/memory", "memory.limit_in_bytes")}
+        groups = [line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines()]
+        known = [(*versions[kind], group) for _, kind, group in groups if kind in versions]
+        self.assertTrue(known)
+        for index, (root, name, group) in enumerate(known):
+            self.write(f"groups{index}{root}{group}/{name}", "max\n")
+            self.write(f"groups{index}{root}/{name}", f"{2**26}\n")
+            script = f'mount --bind groups{index} /sys/fs/cgroup && exec "$@"'
+            self.use_namespaces("-rm", f"--wd={self.folder}", "sh", "-c", script, "sh")
+            self.batch("in", "-o", "out", *SMALL, code=1)
+            self.assertIn("more than 0.0312 GiB", self.lines()["a"]["reason"])
+
     def test_broken_assets_fail_with_a_reason_and_are_tried_again(self):
         self.write_boxes("in/good.obj")
         self.write("in/broken.glb", "glTF\2\0\0\0")

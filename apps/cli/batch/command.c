@@ -33,8 +33,8 @@ static const Option asset_options[] = {
      RANGE(0.1, 1e9),
      .help = "Fail an asset that takes this long to load, or whose render stands still so long."},
     {"--asset-memory", "GIB", &value_double, BATCH(memory_gibibytes), RANGE(0.001, 1e6),
-     .help = "Fail an asset that takes more memory than this to load. Without it, half of the "
-             "machine's."},
+     .help = "Fail an asset that takes more memory than this to load. Without it, half of what "
+             "the machine, the job or the container has."},
     {0},
 };
 

@@ -1,12 +1,15 @@
 #include "fingerprint.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* FNV-1a. */
-#define FNV_BASIS 0xcbf29ce484222325U
 #define FNV_PRIME 0x100000001b3U
+
+enum {
+    SAMPLED_BYTES = 1 << 16,
+};
 
 static Fingerprint add_bytes(Fingerprint print, const void *data, size_t size)
 {
@@ -34,6 +37,18 @@ Fingerprint fingerprint_file(Fingerprint before, const char *path)
         return fingerprint_text(before, NULL);
     const int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
     return add_bytes(fingerprint_text(before, real_path), stamp, sizeof stamp);
+}
+
+Fingerprint fingerprint_content(Fingerprint before, const char *path)
+{
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return fingerprint_text(before, NULL);
+    char start[SAMPLED_BYTES];
+    const size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return add_bytes(ADD(before, status.st_size), start, size);
 }
 
 static Fingerprint add_world(Fingerprint print, const HelioWorldOptions *world)
@@ -100,7 +115,7 @@ Fingerprint fingerprint_plan(const Plan *plan)
         finish->tone_mapper, finish->exposure,       finish->gamma,
         request->passes,     request->batch.dialect, request->batch.no_normalize,
     };
-    Fingerprint print = fingerprint_text(FNV_BASIS, helio_version());
+    Fingerprint print = fingerprint_text(FINGERPRINT_START, helio_version());
     ADD(print, numbers);
     print = fingerprint_text(print, request->load.scene);
     print = fingerprint_text(print, request->load.animation);

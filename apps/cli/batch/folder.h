@@ -19,8 +19,8 @@ typedef struct Folder {
 Folder folder_of(const Plan *plan, Fingerprint of_plan, const Asset *asset);
 
 /* Whether the folder is marked finished, and holds all that this run would write. If so, `warnings`
- * gets those of the run that wrote it. An asset that lacked a file never counts: only loading it
- * tells whether the file has come. */
+ * gets those of the run that wrote it. An asset whose file drew a warning never counts: only
+ * loading it tells whether a part that it lacked has come. */
 bool folder_is_finished(const Folder *folder, json_t *warnings);
 
 /* Whether it holds all that this run would write, marked or not. If so, folder_restore marks it. */
@@ -38,5 +38,5 @@ bool folder_finish(const Folder *folder, HelioError *error);
 /* Removes half-written files. Nothing may be writing there. */
 void folder_tidy(const Folder *folder);
 
-/* Tidies the folder, and marks it unfinished. */
+/* Tidies the folder, and marks it unfinished unless it may be another asset's. */
 void folder_abandon(const Folder *folder);

@@ -47,7 +47,7 @@ static bool place(const Plan *plan, const HelioScene *scene, Placement *out, Hel
     if (!placement_normalizing(bounds, out))
         return fail(error, HELIO_BAD_INPUT, "nothing to show: it has no finite extent");
     if (plan->request->batch.no_normalize)
-        *out = (Placement){.scale = 1.0};
+        *out = placement_unchanged(bounds);
     return true;
 }
 

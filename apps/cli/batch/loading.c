@@ -10,7 +10,7 @@
 
 #define GIBIBYTE 0x1p30
 
-/* No loader starts while loaded scenes hold this much, or an eighth of the machine's memory. */
+/* No loader starts while loaded scenes hold this much, or an eighth of the run's memory. */
 #define MOST_QUEUED_BYTES (4 * GIBIBYTE)
 
 /* How long finished assets are skipped at a stretch, while no child is listened to. */
@@ -47,7 +47,7 @@ static bool has_room_for_loader(Supervisor *supervisor, const Job *next)
     }
     return loaders < (is_solitary ? 1 : most_loaders(supervisor)) &&
            queued_bytes < MOST_QUEUED_BYTES &&
-           queued_bytes < (double)supervisor->plan->machine_bytes / 8;
+           queued_bytes < (double)supervisor->plan->memory_bytes / 8;
 }
 
 static void start_loader(Supervisor *supervisor, Job *job)
@@ -166,7 +166,7 @@ void loading_enforce_limits(Supervisor *supervisor)
     const BatchRequest *batch = &supervisor->plan->request->batch;
     const double most_bytes = batch->memory_gibibytes > 0.0
                                   ? batch->memory_gibibytes * GIBIBYTE
-                                  : (double)supervisor->plan->machine_bytes / 2;
+                                  : (double)supervisor->plan->memory_bytes / 2;
     const double inherited_bytes = (double)process_resident_bytes(getpid());
     FOR_EACH_JOB(job, supervisor)
     {

@@ -9,7 +9,7 @@ typedef struct Plan {
     HelioRenderOptions options;
     ViewList views;
     uint32_t cores;
-    uint64_t machine_bytes;
+    uint64_t memory_bytes; /* That the run may use. */
 } Plan;
 
 /* Checks the request, and reports what is wrong with it. Free `out` even on failure. */

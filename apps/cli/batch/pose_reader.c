@@ -64,7 +64,7 @@ static bool check_pinhole(const Frame *frame)
     for (const char *const *pinhole = pinholes; *pinhole; pinhole++)
         if (!model || strcasecmp(model, *pinhole) == 0)
             return true;
-    return refuse("%s: the camera model %.100s is not rendered; use OPENCV or PINHOLE",
+    return refuse("%s: the camera model \"%.100s\" is not rendered; use OPENCV or PINHOLE",
                   frame->place.text, model);
 }
 
@@ -116,7 +116,12 @@ static bool read_lens(const Frame *frame, const HelioRenderOptions *render, bool
     if (axes[0].focal == 0.0 && axes[1].focal == 0.0)
         return refuse("%s: no lens; give \"fl_x\" or \"camera_angle_x\"", frame->place.text);
     const bool has_pixels = find(frame, "fl_x") || find(frame, "fl_y") || find(frame, "cx");
-    if (has_pixels && !size_given && !(find(frame, "w") && find(frame, "h")))
+    const bool has_width = find(frame, "w"), has_height = find(frame, "h");
+    if (!size_given && has_width != has_height)
+        return refuse(
+            "%s: the size needs both \"w\" and \"h\"; add the other, or give --resolution",
+            frame->place.text);
+    if (has_pixels && !size_given && !has_width)
         return refuse("%s: the lens is in pixels, but of what size? Add \"w\" and \"h\", or give "
                       "--resolution",
                       frame->place.text);
@@ -202,9 +207,11 @@ static json_t *read_json(const char *path)
     ungetc(letter, file);
     json_error_t error;
     json_t *root = json_loadf(file, JSON_DECODE_INT_AS_REAL, &error);
-    fclose(file);
-    if (!root)
+    if (ferror(file))
+        report_error("%s: cannot read: %s", path, strerror(errno));
+    else if (!root)
         report_error("%s:%d:%d: not JSON: %s", path, error.line, error.column, error.text);
+    fclose(file);
     return root;
 }
 

@@ -54,6 +54,11 @@ static json_t *lens_as_json(Dialect dialect, const Intrinsics *lens)
                      width, "h", height);
 }
 
+static json_t *point_as_json(const double point[3])
+{
+    return json_pack("[fff]", point[0], point[1], point[2]);
+}
+
 static json_t *matrix_as_json(const View *view)
 {
     json_t *rows = json_array();
@@ -95,10 +100,11 @@ json_t *poses_as_json(const Plan *plan, const Placement *placement)
     if (batch->dialect == DIALECT_NERFSTUDIO)
         json_object_set_new(root, "camera_model", json_string("OPENCV"));
     if (batch->dialect == DIALECT_TRELLIS)
-        json_object_set_new(root, "aabb", json_pack("[[fff][fff]]", -.5, -.5, -.5, .5, .5, .5));
-    const double *offset = placement->offset;
+        json_object_set_new(
+            root, "aabb",
+            json_pack("[oo]", point_as_json(placement->box[0]), point_as_json(placement->box[1])));
     json_object_set_new(root, "scale", json_real(placement->scale));
-    json_object_set_new(root, "offset", json_pack("[fff]", offset[0], offset[1], offset[2]));
+    json_object_set_new(root, "offset", point_as_json(placement->offset));
 
     json_t *frames = json_array();
     for (uint32_t i = 0; i < views->count; i++) {

@@ -95,11 +95,22 @@ bool placement_normalizing(double bounds[2][3], Placement *out)
         longest = fmax(longest, bounds[1][i] - bounds[0][i]);
     if (!isnormal(longest))
         return false;
-    out->scale = 1.0 / longest;
+    *out = (Placement){.scale = 1.0 / longest, .box = {{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}}};
     for (int i = 0; i < 3; i++)
         out->offset[i] = 0.0 - out->scale * 0.5 * (bounds[0][i] + bounds[1][i]);
     turn_to_world(out->offset);
     return true;
+}
+
+Placement placement_unchanged(double bounds[2][3])
+{
+    /* The turn reverses z, so the two corners swap it. */
+    Placement placement = {.scale = 1.0,
+                           .box = {{bounds[0][0], bounds[0][1], bounds[1][2]},
+                                   {bounds[1][0], bounds[1][1], bounds[0][2]}}};
+    turn_to_world(placement.box[0]);
+    turn_to_world(placement.box[1]);
+    return placement;
 }
 
 HelioRenderOptions view_options(const View *view, const Placement *placement,

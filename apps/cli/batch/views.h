@@ -32,6 +32,7 @@ typedef struct ViewList {
 /* An asset's point (x, y, z) is at scale * (x, -z, y) + offset in the world. */
 typedef struct Placement {
     double scale, offset[3];
+    double box[2][3]; /* Holds the asset, in the world. */
 } Placement;
 
 /* Each of these two reports a failure. Free the items even then. */
@@ -40,6 +41,7 @@ bool views_read(const Request *request, bool size_given, ViewList *out);
 
 /* Centres the bounds and makes their longest side 1. False if they have no extent. */
 bool placement_normalizing(double bounds[2][3], Placement *out);
+Placement placement_unchanged(double bounds[2][3]);
 
 /* `options` with the view's size, and its camera moved into the asset's own space. */
 HelioRenderOptions view_options(const View *view, const Placement *placement,
