@@ -40,7 +40,7 @@ static void encode_look(Viewer *viewer, bool is_lossless)
 
     HelioError error;
     const char *name = is_lossless ? "frame.png" : "frame.jpg";
-    const bool ok = picture_encode(picture, name, &finish, &frame.encoded, &error);
+    const bool ok = picture_encode_frame(picture, name, &finish, &frame.encoded, &error);
     picture_release(picture);
 
     viewer_lock(viewer);

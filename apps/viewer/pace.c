@@ -2,8 +2,14 @@
 
 #include <math.h>
 
-/* A move waits for the frame in hand and then its own, so twice this must be well under 0.1 s. */
-#define FRAME_SECONDS 0.025
+/* A frame takes this long, which is smooth, unless that leaves it too small to read. */
+#define SMOOTH_SECONDS 0.025
+#define READABLE_PIXELS (320.0 * 180.0)
+
+/* A move waits for the frame in hand and then its own, so twice this, and LEAST_CHANGE times that,
+ * must be under 0.1 s. */
+#define LONGEST_SECONDS 0.032
+
 #define LINK_SECONDS 0.05
 
 #define FEWEST_PIXELS (96.0 * 54.0)
@@ -25,20 +31,23 @@ void pace_fit(Pace *pace, double link_pixel_seconds, HelioRenderOptions *options
 {
     const double full = (double)options->width * options->height;
     const double deliverable = link_pixel_seconds > 0.0 ? LINK_SECONDS / link_pixel_seconds : full;
-    const double wanted = fmin(fmax(fmin(pace->paths, deliverable), FEWEST_PIXELS), full);
+    const double smooth_paths = pace->paths_a_second * SMOOTH_SECONDS;
+    const double renderable =
+        fmax(smooth_paths, fmin(pace->paths_a_second * LONGEST_SECONDS, READABLE_PIXELS));
+    const double wanted = fmin(fmax(fmin(renderable, deliverable), FEWEST_PIXELS), full);
     if (wanted == full || wanted > LEAST_CHANGE * pace->pixels ||
         wanted < pace->pixels / LEAST_CHANGE)
         pace->pixels = wanted;
     pace_shrink(options, pace->pixels);
     /* Time to spare buys samples, but only half of it, so that the size is never at risk. */
-    const double affordable = floor(0.5 * pace->paths / pace->pixels);
+    const double affordable = floor(0.5 * smooth_paths / pace->pixels);
     options->samples = (uint32_t)fmin(fmax(affordable, 1.0), MOST_SAMPLES);
 }
 
 void pace_record(Pace *pace, const HelioRenderOptions *options, double seconds)
 {
     const double paths = (double)options->width * options->height * options->samples;
-    const double affordable = paths * FRAME_SECONDS / fmax(seconds, 1e-6);
+    const double rate = paths / fmax(seconds, 1e-6);
     /* The geometric mean steadies the size against one odd frame. */
-    pace->paths = pace->paths > 0.0 ? sqrt(pace->paths * affordable) : affordable;
+    pace->paths_a_second = pace->paths_a_second > 0.0 ? sqrt(pace->paths_a_second * rate) : rate;
 }

@@ -4,8 +4,8 @@
 #include "heliograph.h"
 
 typedef struct Pace {
-    double paths;  /* That a frame has time for. 0 before the first. */
-    double pixels; /* Of the last preview, which the next keeps if it nearly can. */
+    double paths_a_second; /* With their denoising. 0 before the first frame. */
+    double pixels;         /* Of the last preview, which the next keeps if it nearly can. */
 } Pace;
 
 /* Turns the options of a full picture into those of a frame in motion. */

@@ -141,3 +141,34 @@ bool picture_encode(const Picture *picture, const char *name, const HelioFinishO
         return encode_pass(picture, name, out, error);
     return helio_image_encode(&picture->image, name, finish, &out->bytes, &out->size, error);
 }
+
+/* ---- Transparency as checks ---------------------------------------------------------------- */
+
+/* In the picture's height, so that a preview has the same ones. */
+#define CHECK_ROWS 18U
+
+bool picture_encode_frame(const Picture *picture, const char *name,
+                          const HelioFinishOptions *finish, Encoded *out, HelioError *error)
+{
+    if (!picture->is_transparent || picture->pass != HELIO_PASS_COUNT)
+        return picture_encode(picture, name, finish, out, error);
+    const HelioImage *image = &picture->image;
+    HelioImage laid;
+    if (!make_image(image->width, image->height, &laid, error))
+        return false;
+    const float white = exp2f(-finish->exposure);
+    const float greys[2] = {0.4f * white, 0.5f * white};
+    for (size_t y = 0, i = 0; y < image->height; y++) {
+        const size_t row = y * CHECK_ROWS / image->height;
+        for (uint32_t x = 0; x < image->width; x++, i += 4) {
+            const float grey = greys[(row + x * CHECK_ROWS / image->height) % 2];
+            for (size_t channel = i; channel < i + 3; channel++)
+                laid.pixels[channel] =
+                    image->pixels[channel] + grey * (1.0f - image->pixels[i + 3]);
+            laid.pixels[i + 3] = 1.0f;
+        }
+    }
+    const bool ok = helio_image_encode(&laid, name, finish, &out->bytes, &out->size, error);
+    helio_image_free(&laid);
+    return ok;
+}

@@ -18,7 +18,8 @@ typedef struct PictureFacts {
 typedef struct Picture {
     atomic_int owners;
     PictureFacts facts;
-    HelioPass pass;   /* HELIO_PASS_COUNT for radiance. */
+    HelioPass pass; /* HELIO_PASS_COUNT for radiance. */
+    bool is_transparent;
     HelioImage image; /* A pass of one channel is grey. */
 } Picture;
 
@@ -38,3 +39,7 @@ void picture_release(Picture *picture);
  * Free the bytes. */
 bool picture_encode(const Picture *picture, const char *name, const HelioFinishOptions *finish,
                     Encoded *out, HelioError *error);
+
+/* The same for the page, where what is transparent lies over grey checks. */
+bool picture_encode_frame(const Picture *picture, const char *name,
+                          const HelioFinishOptions *finish, Encoded *out, HelioError *error);

@@ -160,6 +160,7 @@ static Reply post_settings(const Call *call)
     json_decref(given);
     viewer->edition++;
     viewer->setting_error.status = HELIO_OK;
+    viewer->wants_reload |= (changes & CHANGE_SETUP) && viewer->scene_error.status != HELIO_OK;
     viewer_note_changes(viewer, changes);
     if (changes == 0 || changes & CHANGE_SETUP) /* No frame is soon to tell of it. */
         viewer_announce(viewer);

@@ -64,14 +64,15 @@ static bool retreat(Session *session, const News *news, const HelioError *cause,
     const bool keeps_picture = kept && !kept->is_preview && kept->version == news->former_version;
     if (keeps_picture) {
         kept->version = viewer->viewpoint.version = session->version;
+        viewer_put_picture(viewer, picture_share(viewer->picture)); /* Its frame says so too. */
         session->refinement = (Refinement){.kept_samples = kept->samples};
     }
     session->next = keeps_picture ? step_begin_refining : step_survey;
+    settings_free(&session->settings);
+    session->settings = settings_share(&news->former_settings);
     viewer_announce(viewer);
     viewer_unlock(viewer);
 
-    settings_free(&session->settings);
-    session->settings = settings_share(&news->former_settings);
     const bool ok = setup_apply(session, NULL, error);
     helio_scene_destroy(news->scene);
     return ok;
@@ -89,7 +90,9 @@ static bool step_take_changes(Session *session, HelioError *error)
         ok = retreat(session, &news, &cause, error);
     else if (!is_move)
         ok = step_survey(session, error);
+    viewer_lock(session->viewer);
     settings_free(&news.former_settings);
+    viewer_unlock(session->viewer);
     return ok;
 }
 

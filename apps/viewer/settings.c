@@ -122,6 +122,8 @@ void settings_free(Settings *settings)
 
 void settings_note_choices(const Settings *settings, const HelioRenderStats *stats, json_t *chosen)
 {
+    if (settings->request.settings.render.integrator == HELIO_INTEGRATOR_NORMALS)
+        return; /* It has not looked at the light. */
     const bool is_studio = stats->environment == HELIO_ENVIRONMENT_STUDIO;
     if (leaves_environment_open(&settings->request))
         json_object_set_new(chosen, "--env", json_string(is_studio ? "studio" : "none"));
@@ -168,7 +170,9 @@ static bool apply_edit(json_t *options, const char *name, json_t *edit, const js
                         "the page cannot open files; start the viewer with %s FILE", name);
         put(options, name, names_a_file(option, at_start) ? at_start : NULL);
     } else if (arguments_store(&trial, option, text, error)) {
-        put(options, name, edit);
+        json_t *own = json_string(text); /* A request's body is freed without the lock. */
+        put(options, name, own);
+        json_decref(own);
     } else {
         return false;
     }
@@ -195,7 +199,8 @@ json_t *settings_edit(const Settings *settings, json_t *edits, const json_t *sta
 static Change change_of(const char *name)
 {
     static const char *const finishing[] = {"--exposure", "--tonemap", "--gamma", NULL};
-    static const char *const posing[] = {"--eye", "--look-at", "--up", "--fov", NULL};
+    static const char *const posing[] = {"--eye", "--look-at",      "--up",
+                                         "--fov", "--ortho-height", NULL};
     static const char *const sliding[] = {"--aperture", "--focus-distance", "--env-rotation",
                                           "--env-strength", NULL};
     if (is_among(name, finishing))

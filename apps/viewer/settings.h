@@ -1,7 +1,8 @@
 /* The viewer's settings are options of the command line, kept as their text: a JSON object from
  * "--eye" or "accel" to what would be typed for it. They pass through the command line's own
  * parser, so the command that spells them gives the same picture. No object is changed once it is
- * made, so threads can share them. */
+ * made, so threads can share them. Their counts of references change only under the viewer's lock.
+ */
 #pragma once
 
 #include "options.h"

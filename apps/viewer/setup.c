@@ -66,14 +66,15 @@ static void adopt(Session *session, HelioScene *next_scene)
         viewer->scene = next_scene;
         json_decref(viewer->scene_facts);
         viewer->scene_facts = facts;
+        viewer->setting_error.status = HELIO_OK; /* Its cause may have been a file. */
     }
     viewer->device = stats.device;
     settings_note_choices(&before, &stats, viewer->chosen);
     viewer_put_settings(viewer, viewer->settings.given);
     session->settings = settings_make(viewer->scene, before.given, viewer->chosen);
+    settings_free(&before);
     viewer_unlock(viewer);
 
-    settings_free(&before);
     if (next_scene) {
         helio_scene_destroy(session->scene);
         session->scene = next_scene;

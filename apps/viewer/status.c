@@ -151,8 +151,7 @@ static json_t *describe_viewpoint(const Viewpoint *viewpoint)
                      "eye", describe_point(camera->eye), "lookAt", describe_point(camera->look_at),
                      "up", describe_point(camera->up), "fov", camera->fov_degrees, "aperture",
                      camera->aperture, "focusDistance", camera->focus_distance, "pivotDistance",
-                     viewpoint->pivot_distance, "orthographicHeight",
-                     viewpoint->orthographic_height);
+                     viewpoint->pivot_distance, "orthographicHeight", camera->orthographic_height);
 }
 
 static json_t *describe_frame(const Frame *frame)
@@ -192,6 +191,7 @@ json_t *status_of_viewer(const Viewer *viewer)
         viewer->device.id, "description", viewer->device.description, "focus", "count",
         (json_int_t)viewer->focus_count, "depth", viewer->focus_depth);
     /* A NULL value leaves its key out. */
+    json_object_set_new(status, "isStuck", json_boolean(viewer->is_stuck));
     json_object_set_new(status, "edition", json_integer((json_int_t)viewer->edition));
     json_object_set_new(status, "values", spell_values(&viewer->settings));
     json_object_set_new(status, "environmentFile", name_environment_file(viewer));

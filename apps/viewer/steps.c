@@ -41,16 +41,19 @@ static bool restart(Session *session, const HelioRenderOptions *options, unsigne
 static Picture *take_picture(const Session *session, double seconds, HelioError *error)
 {
     Picture *picture = picture_take(session->renderer, settings_pass(&session->settings), error);
+    if (!picture)
+        return NULL;
+    const HelioBackground background = session->settings.request.settings.render.world.background;
+    picture->is_transparent = background == HELIO_BACKGROUND_TRANSPARENT;
     const HelioRenderStats stats = helio_renderer_stats(session->renderer);
-    if (picture)
-        picture->facts = (PictureFacts){
-            .version = session->version,
-            .width = picture->image.width,
-            .height = picture->image.height,
-            .samples = stats.samples,
-            .frame_seconds = seconds / fmax(stats.samples, 1.0),
-            .rays_a_second = seconds > 0.0 ? (double)stats.rays / seconds : 0.0,
-        };
+    picture->facts = (PictureFacts){
+        .version = session->version,
+        .width = picture->image.width,
+        .height = picture->image.height,
+        .samples = stats.samples,
+        .frame_seconds = seconds / fmax(stats.samples, 1.0),
+        .rays_a_second = seconds > 0.0 ? (double)stats.rays / seconds : 0.0,
+    };
     return picture;
 }
 
@@ -136,6 +139,9 @@ static Picture *render_preview(Session *session, HelioRenderOptions options, uns
 {
     options.cleaning.denoiser = HELIO_DENOISER_BUILTIN;
     options.cleaning.history = session->history;
+    /* One ray at random in each pixel frays an outline, which shows when it is enlarged. */
+    options.techniques.antialias &=
+        options.width == session->settings.request.settings.render.width;
     if (!restart(session, &options, interrupting, error))
         return NULL;
     const double start = viewer_time();

@@ -9,8 +9,7 @@
 /* From the eye to the point that it looks at. */
 double survey_target_distance(const HelioCameraOptions *camera);
 
-/* Finds a pivot that lies among what is in view, which a file's camera need not aim at, and the
- * height of an orthographic view. */
+/* Finds a pivot that lies among what is in view, which a file's camera need not aim at. */
 bool survey_view(HelioRenderer *renderer, Viewpoint *viewpoint, HelioError *error);
 
 /* The depth at a place in the picture, from 0 to 1 each way; or 0 where there is no surface. */

@@ -11,8 +11,7 @@
 typedef struct Viewpoint {
     uint64_t version;
     HelioCameraOptions camera;
-    double pivot_distance;      /* From the eye to the point to orbit. */
-    double orthographic_height; /* In scene units. 0 if it is unknown, or for perspective. */
+    double pivot_distance; /* From the eye to the point to orbit. */
 } Viewpoint;
 
 /* A picture as the page gets it. */
@@ -37,6 +36,7 @@ typedef struct Viewer {
 
     const HelioScene *scene;
     HelioScene *next_scene; /* Loaded, and waiting for the renderer. */
+    bool wants_reload;      /* The settings have changed since the scene's last error. */
     json_t *scene_facts;
     Settings settings;
     json_t *chosen;

@@ -128,6 +128,9 @@ void *watcher_run(void *state)
         if (is_signalled)
             viewer_stop(viewer);
         is_stopping = viewer->is_stopping;
+        if (viewer->wants_reload)
+            watcher->retry_time = 0.0;
+        viewer->wants_reload = false;
         const bool is_watched = viewer_is_watched(viewer);
         viewer_unlock(viewer);
         if (is_watched && !is_stopping)

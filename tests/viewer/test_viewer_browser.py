@@ -146,6 +146,9 @@ class BrowserTest(ViewerTest):
         self.assert_same(self.picture(), first)
         self.find("picture").click()
         self.wait(lambda: "Focused at 3.5" in self.text("toast"))
+        self.roll(-200)
+        camera = self.camera()
+        self.assert_near(camera["focusDistance"], camera["eye"][2] - 0.5)
 
     def test_fingers_orbit_and_pinch(self):
         self.open(self.write_scene())
@@ -166,10 +169,19 @@ class BrowserTest(ViewerTest):
         camera = self.camera()
         self.assertEqual((camera["fov"], camera["up"]), (0, [0, 0, 1]))
         self.assert_near(camera["eye"], [-4e-4, 0, 0.6e-4], 5e-6)
-        self.roll(1)
-        camera = self.camera()
-        height = 2 * camera["pivotDistance"] * math.tan(math.radians(camera["fov"] / 2))
-        self.assert_near(height, 3e-4, 5e-6)
+        self.roll(-500)
+        zoomed = self.camera()
+        self.assertEqual((zoomed["fov"], zoomed["eye"]), (0, camera["eye"]))
+        self.assert_near(zoomed["orthographicHeight"], 3e-4 * math.exp(-0.6), 1e-8)
+        self.press("w")
+        self.assertLess(self.camera()["orthographicHeight"], zoomed["orthographicHeight"])
+        self.enter("ortho-height", "0.0002")
+        shown = self.picture()
+        command = self.copy_command()
+        self.assertIn("--ortho-height 0.0002", command)
+        self.assert_same(pixels(self.run_command(command)), shown)
+        self.press("r")
+        self.assertEqual(self.camera()["orthographicHeight"], 3e-4)
 
     def test_switches_take_effect_and_every_one_is_in_the_panel(self):
         smooth = self.open(self.write_scene())
@@ -225,6 +237,17 @@ class BrowserTest(ViewerTest):
         self.choose("camera", markup)
         self.wait(lambda: self.text("messages") == "")
         self.assert_differ(self.picture(), first)
+
+    def test_a_broken_environment_is_reported_once_and_until_it_is_mended(self):
+        sky = self.write("sky.ppm", "P3 1 1 255 255 0 0")
+        first = self.open(self.write_scene(), "--env", sky)
+        self.write(sky, "P3 1 1 255")
+        self.wait(lambda: self.text("state") == "Stopped")
+        self.assertEqual(self.text("messages").count(sky), 1)
+        self.write(sky, "P3 1 1 255 0 0 255")
+        self.wait(lambda: self.text("state") == "Finished")
+        self.assert_differ(self.picture(), first)
+        self.assertEqual(self.text("messages"), "")
 
     def test_pausing_and_quitting_in_a_narrow_window(self):
         metrics = {"width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": False}

@@ -1,5 +1,6 @@
 """What the viewer renders as its settings and files change, through the page's own requests."""
 
+import io
 import json
 import os
 import random
@@ -7,6 +8,7 @@ import time
 from pathlib import Path
 
 import numpy
+from PIL import Image
 from running import SCENE, ViewerTest, pixels
 
 ENDLESS = ("--spp", "1000000")
@@ -81,8 +83,10 @@ class SessionTest(ViewerTest):
 
     def test_the_first_choice_of_light_and_exposure_is_kept(self):
         numpy.array([0, 0, 0, 1, 0, 0, 0, 1, 0], "<f4").tofile(self.folder / "triangle.bin")
-        self.start(self.write("lamp.gltf", json.dumps(GLARING_GLTF)), "-d", "32", "32", "--spp=2")
+        name = self.write("lamp.gltf", json.dumps(GLARING_GLTF))
+        self.start(name, "-d", "32", "32", "--spp=2", "--integrator=normals")
         self.settled()
+        self.settled({"--integrator": "path"})  # The first to see any light.
         values = self.status["values"]
         self.assertEqual(values["--env"], "none")
         self.assertLess(float(values["--exposure"]), -8)
@@ -104,21 +108,35 @@ class SessionTest(ViewerTest):
         later = self.until(lambda status: status["frame"]["samples"] > frame["samples"])
         self.assertEqual(later["frame"]["version"], frame["version"])
 
+    def small_preview(self):
+        """Moves until one is caught, since each is soon replaced."""
+        status = self.status
+        for step in range(100):
+            version = self.client.edit(
+                {"--fov": f"30.{step}1", "--eye": "1,0,3", "--look-at": "0,0,0"}
+            )
+            while status["frame"]["version"] < version:
+                slow_link = f"frame?after={status['serial']}&pixelSeconds=1"
+                line, _, image = self.client.request(slow_link).partition(b"\n")
+                status = json.loads(line)
+            if status["frame"]["isPreview"] and status["frame"]["width"] < 240:
+                return pixels(image)
+        self.fail("no small preview came")
+
     def test_a_move_is_previewed_small_but_saved_whole(self):
         self.start(self.write_scene(), "--resolution=480x320", "--spp=1")
         self.settled()
-        for step in range(100):  # A preview is soon replaced, and so can be missed.
-            version = self.client.edit(MOVED | {"--fov": f"30.{step}1"})
-            status = self.status
-            while status["frame"]["version"] < version:
-                slow_link = f"frame?after={status['serial']}&pixelSeconds=1"
-                status = json.loads(self.client.request(slow_link).partition(b"\n")[0])
-            if status["frame"]["isPreview"] and status["frame"]["width"] < 240:
-                break
-        else:
-            self.fail("no small preview came")
+        self.small_preview()
         saved = self.client.request("picture.png")
         self.assertEqual(saved, self.run_command(self.command()))
+
+    def test_a_small_preview_does_not_fray_an_outline(self):
+        pole = {"shape": "box", "scale": [0.5, 100, 0.5], "material": {"color": [0, 0, 0]}}
+        self.start(self.write_scene(objects=[pole]), "--resolution=480x320", "--spp=1")
+        self.settled()
+        blue = self.small_preview()[..., 2]
+        self.assertGreater(numpy.ptp(blue), 200)
+        self.assertLess(numpy.ptp(blue, axis=0).max(), 16)
 
     def test_a_stream_of_changes_does_not_starve_the_page_of_frames(self):
         self.write("model.obj", TRIANGLE)
@@ -139,6 +157,7 @@ class SessionTest(ViewerTest):
         for edits, message in (({"--camera": "rear"}, '"rear"'), ({"--eye": "0,0,0"}, "eye")):
             self.assert_same(self.settled(edits), before)
             self.assertIn(message, self.status["settingError"])
+            self.assertEqual(self.status["frame"]["version"], self.status["version"])
             self.assertEqual(sorted(self.command().split()), sorted(command.split()))
         self.assert_differ(self.assert_command_gives_frame({"--fov": "20"}), before)
         self.assertNotIn("settingError", self.status)
@@ -189,6 +208,24 @@ class SessionTest(ViewerTest):
         self.until(lambda status: '"front"' in status.get("sceneError", ""))
         self.assert_same(self.settled(), before)
         self.assert_differ(self.settled(MOVED), before)
+        self.client.edit({"--camera": False})
+        self.until(lambda status: status["scene"]["cameras"] == ["renamed"])
+        self.assert_command_gives_frame()
+        self.assertNotIn("sceneError", self.status)
+
+    def test_a_transparent_background_is_shown_as_checks_and_saved_as_it_is(self):
+        self.start(self.write_scene(), "--background=transparent", "--ground", "--eye=0,2,4")
+        frame = self.settled()
+        saved = self.client.request("picture.png")
+        self.assertEqual(saved, self.run_command(self.command()))
+        alpha = numpy.asarray(Image.open(io.BytesIO(saved)))[..., 3]
+        self.assert_same(frame[alpha == 255], pixels(saved)[alpha == 255])
+        greys = numpy.unique(frame[:8])
+        self.assertEqual(len(greys), 2)
+        is_shadow = (alpha > 100) & (alpha < 200) & (pixels(saved).max(axis=2) == 0)
+        self.assertLess(frame[is_shadow].max(), greys[0])
+        self.assertGreater(frame[is_shadow].min(), 30)
+        self.assert_same(self.settled({"--exposure": "-8"})[:8], frame[:8])
 
     def test_it_renders_only_while_a_page_is_open(self):
         self.start(self.write_scene(), *ENDLESS)

@@ -44,7 +44,7 @@ export class Camera {
   #forward;
   #up;
   #distance;
-  #homeDistance;
+  #homeHeight;
   #lens; // As the viewer last told of it, with the page's changes since.
   #lensEdits = {};
 
@@ -52,17 +52,13 @@ export class Camera {
     return Boolean(this.#lens);
   }
 
-  get isOrthographic() {
-    return this.#lens.fov === 0;
-  }
-
   adopt(viewpoint) {
     this.#eye = viewpoint.eye;
     this.#forward = unit(subtract(viewpoint.lookAt, viewpoint.eye));
     this.#up = uprightAxis(this.#forward, unit(viewpoint.up));
     this.#distance = viewpoint.pivotDistance;
-    this.#homeDistance ??= this.#distance;
     this.#lens = { ...viewpoint };
+    this.#homeHeight ??= this.#viewHeight;
   }
 
   // Turns about the pivot, by angles in radians.
@@ -86,25 +82,33 @@ export class Camera {
     this.#eye = add(this.#eye, scale(shift, this.#viewHeight));
   }
 
-  // Multiplies the distance to the pivot. What was in focus stays so.
+  // Multiplies the height of the view at the pivot. What was in focus stays so.
   zoom(factor) {
-    if (this.isOrthographic) this.#becomePerspective();
-    const home = this.#homeDistance;
-    const nearest = Math.min(home / ZOOM_RANGE, this.#distance);
-    const furthest = Math.max(home * ZOOM_RANGE, this.#distance);
-    this.#moveTo(clamp(this.#distance * factor, nearest, furthest));
+    const height = this.#viewHeight;
+    const least = Math.min(this.#homeHeight / ZOOM_RANGE, height);
+    const most = Math.max(this.#homeHeight * ZOOM_RANGE, height);
+    const wanted = clamp(height * factor, least, most);
+    if (!this.#isOrthographic) return this.#moveTo((this.#distance * wanted) / height);
+    this.#lens.orthographicHeight = wanted;
+    this.#lensEdits["--ortho-height"] = String(Number(wanted.toPrecision(6)));
   }
 
-  // Moves the eye and the pivot together, by shares of their distance.
+  // Moves the eye and the pivot together, by shares of their distance. An orthographic view looks
+  // the same from any distance, so it moves by shares of its height, and zooms instead of nearing.
   fly(rightward, upward, ahead) {
-    if (this.isOrthographic && ahead !== 0) this.#becomePerspective();
-    const level = add(scale(this.#right, rightward), scale(this.#forward, ahead));
-    this.#eye = add(this.#eye, scale(add(level, scale(this.#up, upward)), this.#distance));
+    const across = add(scale(this.#right, rightward), scale(this.#up, upward));
+    if (this.#isOrthographic) {
+      this.#eye = add(this.#eye, scale(across, this.#viewHeight));
+      if (ahead !== 0) this.zoom(Math.exp(-ahead));
+    } else {
+      this.#eye = add(this.#eye, scale(add(across, scale(this.#forward, ahead)), this.#distance));
+    }
   }
 
-  // The options that put the renderer's camera here.
-  takeEdits() {
-    const decimals = clamp(6 - Math.floor(Math.log10(this.#distance)), 0, 100);
+  // The options that put the renderer's camera here. `hasFocus` is whether one has been chosen.
+  takeEdits(hasFocus) {
+    const size = Math.min(this.#distance, this.#viewHeight);
+    const decimals = clamp(6 - Math.floor(Math.log10(size)), 0, 100);
     const spell = (vector, places) => vector.map((x) => Number(x.toFixed(places))).join(",");
     const edits = {
       "--eye": spell(this.#eye, decimals),
@@ -113,10 +117,14 @@ export class Camera {
       ...this.#lensEdits,
     };
     // Left alone, the focus would jump to the pivot.
-    if (this.#lens.aperture > 0)
+    if (hasFocus || this.#lens.aperture > 0)
       edits["--focus-distance"] = this.#lens.focusDistance.toPrecision(6);
     this.#lensEdits = {};
     return edits;
+  }
+
+  get #isOrthographic() {
+    return this.#lens.orthographicHeight > 0;
   }
 
   get #pivot() {
@@ -129,7 +137,7 @@ export class Camera {
 
   // In scene units, at the pivot.
   get #viewHeight() {
-    if (this.isOrthographic) return this.#lens.orthographicHeight || this.#distance;
+    if (this.#isOrthographic) return this.#lens.orthographicHeight;
     return 2 * this.#distance * Math.tan(0.5 * this.#lens.fov * DEGREE);
   }
 
@@ -138,14 +146,5 @@ export class Camera {
     this.#eye = subtract(this.#eye, scale(this.#forward, retreat));
     this.#lens.focusDistance = Math.max(this.#lens.focusDistance + retreat, 0.01 * distance);
     this.#distance = distance;
-  }
-
-  // No option sets an orthographic view's size, so zooming takes a long lens that frames the same.
-  #becomePerspective() {
-    const height = this.#viewHeight;
-    const matching = (2 * Math.atan((0.5 * height) / this.#distance)) / DEGREE;
-    this.#lens.fov = Number(clamp(matching, 1, 15).toPrecision(3));
-    this.#lensEdits["--fov"] = String(this.#lens.fov);
-    this.#moveTo((0.5 * height) / Math.tan(0.5 * this.#lens.fov * DEGREE));
   }
 }

@@ -14,9 +14,7 @@ export function showPicture(bitmap) {
   const canvas = byId("picture");
   if (canvas.width !== bitmap.width || canvas.height !== bitmap.height)
     Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
-  const context = canvas.getContext("2d", { alpha: false });
-  context.clearRect(0, 0, canvas.width, canvas.height); // A PNG may be transparent.
-  context.drawImage(bitmap, 0, 0);
+  canvas.getContext("2d", { alpha: false }).drawImage(bitmap, 0, 0);
   bitmap.close();
 }
 
@@ -38,7 +36,7 @@ export function showFocusRing(event) {
 const boxes = new Map(); // By their text. One that is dismissed stays away while its cause lasts.
 
 export function showMessages(errors, warnings) {
-  const wanted = [...errors, ...warnings];
+  const wanted = [...new Set([...errors, ...warnings])];
   for (const [text, box] of boxes) {
     if (wanted.includes(text)) continue;
     box.remove();
@@ -78,9 +76,11 @@ function showComparison() {
   byId("gain").className = way;
 }
 
-function describeState({ frame, version, isPaused }) {
+function describeState({ frame, version, isPaused, isStuck }) {
+  if (isStuck) return "Stopped";
   if (!frame) return "Loading";
-  if (frame.isPreview || frame.version < version) return "Preview";
+  if (frame.isPreview) return "Preview";
+  if (frame.version < version) return "Updating";
   if (frame.isFinished) return "Finished";
   return isPaused ? "Paused" : "Refining";
 }
@@ -107,6 +107,7 @@ export function showStatus(status) {
   if (!frame) return;
 
   const isSampled = frame.samples > 0; // A pass is not.
+  const isCurrent = !frame.isPreview && frame.version === status.version;
   const milliseconds = 1000 * frame.seconds;
   const time = milliseconds < 1000 ? `${rounded(milliseconds)} ms` : `${rounded(frame.seconds)} s`;
   const share = frame.isFinished ? 1 : frame.samples / values["--spp"];
@@ -114,8 +115,8 @@ export function showStatus(status) {
   write("samples", isSampled ? `${frame.samples} / ${values["--spp"]}` : "–");
   write("rays", isSampled ? compact.format(frame.raysASecond) : "–");
   write("frame-time", isSampled ? time : "–");
-  byId("progress-bar").style.width = `${state === "Preview" ? 0 : 100 * share}%`;
-  if (state !== "Preview" && isSampled && frame.version !== baseline?.version) timed = frame;
+  byId("progress-bar").style.width = `${isCurrent ? 100 * share : 0}%`;
+  if (isCurrent && isSampled && frame.version !== baseline?.version) timed = frame;
   showComparison();
 }
 

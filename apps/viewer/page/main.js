@@ -7,7 +7,15 @@ import { byId, element, rounded } from "./dom.js";
 import { Navigation, isForOthers } from "./navigation.js";
 import { buildPanel, title } from "./panel.js";
 
-const CAMERA_OPTIONS = ["--eye", "--look-at", "--up", "--fov", "--aperture", "--focus-distance"];
+const CAMERA_OPTIONS = [
+  "--eye",
+  "--look-at",
+  "--up",
+  "--fov",
+  "--ortho-height",
+  "--aperture",
+  "--focus-distance",
+];
 
 // Each switches an option between two values.
 const SWITCHES = {
@@ -32,6 +40,7 @@ const editor = new Editor((reason) => {
 // ---- Changing settings ----
 
 const allCameraOptions = (edit) => Object.fromEntries(CAMERA_OPTIONS.map((name) => [name, edit]));
+const cameraEdits = () => camera.takeEdits(values["--focus-distance"] > 0);
 
 function send(edits) {
   document.body.dataset.settled = false;
@@ -42,7 +51,7 @@ function set(name, value) {
   const edits = { [name]: value };
   if (name === "--camera") Object.assign(edits, allCameraOptions(false));
   // An automatic camera would move to frame the scene anew.
-  if (name === "--fov") Object.assign(edits, camera.takeEdits(), { [name]: value });
+  if (name === "--fov") Object.assign(edits, cameraEdits(), { [name]: value });
   if (name !== "--exposure" && name !== "--tonemap")
     display.compareFromNow(options[name].isKey && `${title(name)}: ${title(value || "none")}`);
   values[name] = value;
@@ -56,12 +65,9 @@ function setByKey(name, value) {
 
 function steer(move) {
   if (!camera.isReady || hasQuit) return;
-  const wasOrthographic = camera.isOrthographic;
   move(camera);
-  if (wasOrthographic && !camera.isOrthographic)
-    display.showToast("Now in perspective. Reset the view to make it orthographic again.");
   display.compareFromNow(null);
-  send(camera.takeEdits());
+  send(cameraEdits());
 }
 
 // ---- Actions ----

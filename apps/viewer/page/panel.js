@@ -102,6 +102,14 @@ function describeSections(options) {
         value: ({ camera }) => camera.fov,
         when: isPerspective,
       })],
+      ["--ortho-height", "View height", sliding(
+        ({ camera }) => [0.01 * camera.pivotDistance, 4 * camera.pivotDistance],
+        {
+          curve: 3,
+          value: ({ camera }) => camera.orthographicHeight,
+          when: (status) => !isPerspective(status),
+        },
+      )],
       ["--aperture", "Aperture", sliding(({ camera }) => [0, 0.1 * camera.pivotDistance], {
         curve: 2,
         value: ({ camera }) => camera.aperture,
