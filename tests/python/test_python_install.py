@@ -32,8 +32,8 @@ class Install(PackageTest):
         if subprocess.run(fetch, capture_output=True, check=False).returncode != 0:
             self.skipTest("pip cannot fetch NumPy")
         without_cuda = "--config-settings=cmake.define.HELIO_CUDA=OFF"
-        # A newer compiler may find something to warn of, as this flag does.
-        warns = "--config-settings=cmake.define.CMAKE_C_FLAGS=-Wpadded"
+        # A newer compiler may find something to warn of, as these flags make any do.
+        warns = "--config-settings=cmake.define.CMAKE_C_FLAGS=-DTWICE=1 -DTWICE=2"
         self.run_program(programs / "pip", "install", without_cuda, warns, REPOSITORY)
 
         self.write("ball.json", BALL)
