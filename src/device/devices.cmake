@@ -1,7 +1,8 @@
 # The devices. Their hot code is compiled several times: for each CPU instruction set, and for each
 # tier of GPU kernels.
 
-target_sources(helio PRIVATE device/device.c device/film.c device/cpu/cpu_device.c)
+target_sources(helio PRIVATE device/device.c device/film.c device/cpu/beam.c
+                             device/cpu/cpu_device.c device/cpu/pixels.c)
 
 function(add_cpu_code name source definitions)
     add_library(${name} OBJECT device/cpu/${source})

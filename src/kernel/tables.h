@@ -3,6 +3,7 @@
 
 #include "kernel/vec.h"
 
+#define FILTER_RADIUS 1.5 /* In pixels. */
 #define FILTER_STEPS 256
 #define ALBEDO_COSINES 32
 #define ALBEDO_ROUGHNESSES 32

@@ -26,3 +26,8 @@ static inline uint32_t cpu_node_child(uint32_t node)
 {
     return node * (uint32_t)(sizeof(CpuNode) / CPU_LINE_SIZE);
 }
+
+static inline const void *cpu_child_address(const char *tree, uint32_t child)
+{
+    return tree + (size_t)(child & CPU_CHILD_LINE) * CPU_LINE_SIZE;
+}

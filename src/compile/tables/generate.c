@@ -12,7 +12,6 @@
 #define ANISOTROPIC_SAMPLES 512
 #define SHEEN_SAMPLES 4096
 #define SPECTRUM_SLICES 4096
-#define FILTER_RADIUS 1.5 /* In pixels. */
 #define FILTER_SLICES 65536
 
 typedef struct Albedos {

@@ -1,34 +1,15 @@
-/* The CPU as a device: picks an instruction set, and shares tiles out among threads. */
-#include "device/cpu/kernels.h"
-#include "device/device.h"
+/* The CPU as a device: picks an instruction set, and holds the film. */
+#include "device/cpu/cpu_device.h"
+
 #include "device/film.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#define TILE_SIDE 8U
-#define OPEN_PIXELS_PER_TASK 16U
 #define STEPS_PER_TASK 256U
 #define ALLOCATION_ALIGNMENT 64U
 #define QUERIES_PER_TASK 4096U
-
-typedef struct InstructionSet {
-    const char *name;
-    const CpuKernels *kernels;       /* NULL when this CPU cannot run it. */
-    const CpuKernels *small_kernels; /* Quicker, for a scene with no more than their features. */
-    CpuSweep *sweep;
-} InstructionSet;
-
-typedef struct CpuDevice {
-    Device base;
-    ThreadPool *pool;
-    InstructionSet set;
-    const CpuKernels *kernels;
-    CpuScene scene;
-    DeviceMemory film;
-    Hit *first_hits;
-} CpuDevice;
 
 static InstructionSet instruction_set(HelioInstructionSet wanted)
 {
@@ -112,86 +93,11 @@ static bool load_view(Device *device, const CompiledScene *scene, HelioError *er
     cpu->scene.kernel = scene->kernel;
     const bool fits_small = (scene->kernel.features & ~cpu->set.small_kernels->features) == 0;
     cpu->kernels = fits_small ? cpu->set.small_kernels : cpu->set.kernels;
-    cpu->scene.first_hits = NULL;
     device->rays = 0;
     if (!reserve(device, &cpu->film, device_pixel_count(device) * sizeof(FilmPixel), error))
         return false;
     cpu->scene.kernel.film.sums = cpu->film.address;
-    return true;
-}
-
-typedef struct PixelPass {
-    CpuDevice *cpu;
-    uint32_t first_sample, sample_count; /* No samples: fill the cache of first hits. */
-    uint32_t tiles_across;
-    atomic_uint_least64_t rays;
-} PixelPass;
-
-static uint64_t run_pixel(const PixelPass *pass, uint32_t x, uint32_t y)
-{
-    const CpuDevice *cpu = pass->cpu;
-    if (device_is_interrupted(&cpu->base))
-        return 0;
-    if (pass->sample_count > 0)
-        return cpu->kernels->render_pixel(&cpu->scene, x, y, pass->first_sample,
-                                          pass->sample_count);
-    cpu->first_hits[y * cpu->scene.kernel.width + x] =
-        cpu->kernels->trace_first_hit(&cpu->scene, x, y);
-    return 1;
-}
-
-static void tile_task(void *context, size_t index)
-{
-    PixelPass *pass = context;
-    const KernelScene *scene = &pass->cpu->scene.kernel;
-    const uint32_t left = (uint32_t)(index % pass->tiles_across) * TILE_SIDE;
-    const uint32_t top = (uint32_t)(index / pass->tiles_across) * TILE_SIDE;
-    uint64_t rays = 0;
-    for (uint32_t y = top; y < min_uint(top + TILE_SIDE, scene->height); y++) {
-        for (uint32_t x = left; x < min_uint(left + TILE_SIDE, scene->width); x++)
-            rays += run_pixel(pass, x, y);
-    }
-    pass->rays += rays;
-}
-
-static void open_pixel_task(void *context, size_t index)
-{
-    PixelPass *pass = context;
-    const KernelScene *scene = &pass->cpu->scene.kernel;
-    const uint32_t pixel = scene->film.open_pixels[index];
-    pass->rays += run_pixel(pass, pixel % scene->width, pixel / scene->width);
-}
-
-static void run_pixels(CpuDevice *cpu, uint32_t first_sample, uint32_t count)
-{
-    const KernelScene *scene = &cpu->scene.kernel;
-    const uint32_t across = (scene->width + TILE_SIDE - 1) / TILE_SIDE;
-    const uint32_t down = (scene->height + TILE_SIDE - 1) / TILE_SIDE;
-    PixelPass pass = {cpu, first_sample, count, across, 0};
-    if (scene->film.open_pixels)
-        pool_for_small(cpu->pool, scene->film.open_count, OPEN_PIXELS_PER_TASK, open_pixel_task,
-                       &pass);
-    else
-        pool_for(cpu->pool, (size_t)across * down, tile_task, &pass);
-    cpu->base.rays += pass.rays;
-}
-
-static bool cache_first_hits(Device *device, HelioError *error)
-{
-    CpuDevice *cpu = (CpuDevice *)device;
-    free(cpu->first_hits);
-    cpu->first_hits = calloc(device_pixel_count(device), sizeof *cpu->first_hits);
-    if (!cpu->first_hits)
-        return error_out_of_memory(error);
-    run_pixels(cpu, 0, 0);
-    cpu->scene.first_hits = cpu->first_hits;
-    return device_check_interrupt(device, error);
-}
-
-static bool render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
-{
-    run_pixels((CpuDevice *)device, first_sample, count);
-    return device_check_interrupt(device, error);
+    return cpu_start_pixels(cpu, error);
 }
 
 static bool read_film(Device *device, uint32_t samples, float *pixels, HelioError *error)
@@ -273,7 +179,8 @@ static void destroy(Device *device)
 {
     CpuDevice *cpu = (CpuDevice *)device;
     release(device, &cpu->film);
-    free(cpu->first_hits);
+    release(device, &cpu->first_hits);
+    release(device, &cpu->tile_contents);
     free(cpu);
 }
 
@@ -282,8 +189,8 @@ static const DeviceMethods cpu_methods = {
     .first_batch_paths = 1U << 16,
     .load_geometry = load_geometry,
     .load_view = load_view,
-    .cache_first_hits = cache_first_hits,
-    .render = render,
+    .cache_first_hits = cpu_cache_first_hits,
+    .render = cpu_render,
     .read_film = read_film,
     .trace = trace,
     .sweep = run_sweep,

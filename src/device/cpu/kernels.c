@@ -3,13 +3,13 @@
 #include "kernel/finish.h"
 #include "kernel/stages.h"
 
-static uint32_t follow_path(const CpuScene *scene, Path *path)
+static uint32_t follow_path(const CpuScene *scene, Path *path, const Hit *first_hit)
 {
     const KernelScene *kernel = &scene->kernel;
     uint32_t rays = 0;
     Hit hit = hit_none(FAR_AWAY);
-    if (scene->first_hits) {
-        hit = scene->first_hits[path->pixel];
+    if (first_hit) {
+        hit = *first_hit;
         path->state = PATH_NEEDS_SHADING;
     }
     while (path->state & PATH_BUSY) {
@@ -30,13 +30,13 @@ static uint32_t follow_path(const CpuScene *scene, Path *path)
 }
 
 static uint64_t render_pixel(const CpuScene *scene, uint32_t x, uint32_t y, uint32_t first_sample,
-                             uint32_t sample_count)
+                             uint32_t sample_count, const Hit *first_hit)
 {
     uint64_t rays = 0;
     for (uint32_t i = 0; i < sample_count; i++) {
         Path path;
         path_begin(&scene->kernel, &path, x, y, first_sample + i);
-        rays += follow_path(scene, &path);
+        rays += follow_path(scene, &path, first_hit);
         path_finish(&scene->kernel, &path);
     }
     return rays;

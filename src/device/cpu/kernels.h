@@ -9,7 +9,6 @@ typedef struct CpuScene {
     KernelScene kernel;
     const char *tree;
     uint32_t root;
-    const Hit *first_hits; /* One a pixel, or NULL. */
 } CpuScene;
 
 /* Runs a sweep's steps from `begin` up to `end`, and returns the rays traced. */
@@ -17,9 +16,9 @@ typedef uint64_t CpuSweep(const CpuScene *scene, const Sweep *sweep, uint32_t be
 
 typedef struct CpuKernels {
     uint32_t features;
-    /* Returns the rays traced. */
+    /* Returns the rays traced. Unless NULL, `first_hit` is that of all its camera rays. */
     uint64_t (*render_pixel)(const CpuScene *scene, uint32_t x, uint32_t y, uint32_t first_sample,
-                             uint32_t sample_count);
+                             uint32_t sample_count, const Hit *first_hit);
     Hit (*trace_first_hit)(const CpuScene *scene, uint32_t x, uint32_t y);
     void (*trace)(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results);

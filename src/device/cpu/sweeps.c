@@ -19,8 +19,19 @@ HELIO_KERNEL Search tracer_search(const Tracer *tracer, const Query *query, bool
     return search_once(tracer->scene, query, is_shadow);
 }
 
+static __attribute__((flatten, noinline)) void
+run_plain_steps(const KernelScene *scene, const Sweep *sweep, uint32_t begin, uint32_t end)
+{
+    for (uint32_t index = begin; index < end; index++)
+        sweep_plain_step(scene, sweep, sweep->kind, index);
+}
+
 uint64_t CPU_SWEEP(const CpuScene *scene, const Sweep *sweep, uint32_t begin, uint32_t end)
 {
+    if (sweep->kind < FIRST_TRACING_SWEEP) {
+        run_plain_steps(&scene->kernel, sweep, begin, end);
+        return 0;
+    }
     const Tracer tracer = {scene};
     uint64_t rays = 0;
     for (uint32_t index = begin; index < end; index++)

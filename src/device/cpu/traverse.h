@@ -86,18 +86,13 @@ typedef struct Stack {
     size_t height;
 } Stack;
 
-static inline const void *child_address(const char *tree, uint32_t child)
-{
-    return tree + (size_t)(child & CPU_CHILD_LINE) * CPU_LINE_SIZE;
-}
-
 /* Takes the lowest slot out of `met`, and starts fetching its child, on which much time is lost. */
 static inline uint64_t take_child(const char *tree, const CpuNode *node, const uint32_t *distances,
                                   uint32_t *met)
 {
     const int slot = __builtin_ctz(*met);
     *met &= *met - 1;
-    const char *lines = child_address(tree, node->children[slot]);
+    const char *lines = cpu_child_address(tree, node->children[slot]);
     for (size_t offset = 0; offset < sizeof(CpuNode); offset += CPU_LINE_SIZE)
         __builtin_prefetch(lines + offset);
     return (uint64_t)distances[slot] << 32 | node->children[slot];
@@ -140,7 +135,7 @@ static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t root, Ow
     float limit = search->best.distance;
     for (uint32_t child = cpu_node_child(root);;) {
         if (!(child & CPU_CHILD_LEAF)) {
-            const CpuNode *node = child_address(tree, child);
+            const CpuNode *node = cpu_child_address(tree, child);
             uint32_t distances[8];
             const uint32_t met = node_test(node, &slab, limit, distances);
             if (met) {
@@ -149,9 +144,9 @@ static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t root, Ow
             }
         } else {
             if (__builtin_expect(child & CPU_CHILD_OBJECT, 0))
-                search_object(scene, child_address(tree, child), ray, search);
+                search_object(scene, cpu_child_address(tree, child), ray, search);
             else
-                search_triangles(scene, child_address(tree, child), &packet, owner, search);
+                search_triangles(scene, cpu_child_address(tree, child), &packet, owner, search);
             if (search_is_over(search))
                 return;
             limit = search->best.distance;

@@ -122,6 +122,10 @@ HELIO_KERNEL void denoise_estimate_noise(const KernelScene *scene, const Denoise
                                          uint32_t pixel)
 {
     const FilterGuide centre = sweep->guides[pixel];
+    if (!shows_surface(&centre)) {
+        sweep->to[pixel] = sweep->from[pixel];
+        return;
+    }
     const Place place = place_of_pixel(scene, pixel);
     float weights = 1e-20f;
     float sampled = 0.0f;

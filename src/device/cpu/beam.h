@@ -1,0 +1,12 @@
+/* Finding parts of the picture whose camera rays all miss, as most do round a single model. */
+#pragma once
+
+#include "device/cpu/kernels.h"
+
+/* Of pixels. The far ends are not part of it. */
+typedef struct Tile {
+    uint32_t left, top, right, bottom;
+} Tile;
+
+/* False whenever there is doubt, and always with a lens, a moving camera or infinite planes. */
+bool beam_misses_everything(const CpuScene *scene, Tile tile);

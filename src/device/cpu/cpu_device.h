@@ -1,0 +1,28 @@
+/* The CPU as a device, shared by the files of this folder. */
+#pragma once
+
+#include "device/cpu/kernels.h"
+#include "device/device.h"
+
+typedef struct InstructionSet {
+    const char *name;
+    const CpuKernels *kernels;       /* NULL when this CPU cannot run it. */
+    const CpuKernels *small_kernels; /* Quicker, for a scene with no more than their features. */
+    CpuSweep *sweep;
+} InstructionSet;
+
+typedef struct CpuDevice {
+    Device base;
+    ThreadPool *pool;
+    InstructionSet set;
+    const CpuKernels *kernels;
+    CpuScene scene;
+    DeviceMemory film, first_hits, tile_contents;
+    bool has_first_hits;
+} CpuDevice;
+
+/* Forgets what was known of the last view's pixels. */
+bool cpu_start_pixels(CpuDevice *cpu, HelioError *error);
+
+bool cpu_cache_first_hits(Device *device, HelioError *error);
+bool cpu_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
