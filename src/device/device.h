@@ -16,6 +16,11 @@ typedef struct DeviceMemory {
     void *block; /* On the CPU, what `address` is an aligned part of. */
 } DeviceMemory;
 
+/* Of the open pixels, in an order of the device's own in which any range is a fair sample. */
+typedef struct PixelRange {
+    uint32_t begin, end;
+} PixelRange;
+
 /* The device borrows a compiled scene from each load until the next. */
 typedef struct DeviceMethods {
     const TreeLayout *layout;
@@ -28,6 +33,10 @@ typedef struct DeviceMethods {
     bool (*cache_first_hits)(Device *device, HelioError *error);
     /* Adds these samples of every open pixel to the film. */
     bool (*render)(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
+    /* The same for some of them. NULL unless it pays to take many samples of few pixels at a time.
+     */
+    bool (*render_part)(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
+                        HelioError *error);
     /* Gives the film's means as RGBA. */
     bool (*read_film)(Device *device, uint32_t samples, float *pixels, HelioError *error);
     /* Answers single queries, with the traversal that rendering uses. */

@@ -84,6 +84,9 @@ bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError
     if (!renderer_check_view(renderer, error) || !check_can_watch(renderer, error) ||
         !device_check_interrupt(renderer->device, error))
         return false;
+    if (!sampling_is_even(&renderer->sampling) &&
+        !helio_renderer_advance(renderer, 0.0, NULL, error))
+        return false;
     if (!out || renderer->sampling.samples == 0)
         return error_set(error, HELIO_BAD_ARGUMENT, "a picture needs an image and a sample");
     const double start = clock_seconds();

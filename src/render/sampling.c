@@ -6,6 +6,10 @@
 #define BATCH_SECONDS 0.25
 #define LARGEST_BATCH_GROWTH 16.0
 
+/* A pixel's samples read much the same texels and nodes. So where a device can, it takes this many
+ * while those are in its cache, and a batch that would then last too long is taken in parts. */
+#define COHERENT_SAMPLES 32.0
+
 /* What makes one pixel's camera rays differ in where they land; or NULL. */
 static const char *why_first_hits_differ(const CompiledScene *compiled)
 {
@@ -93,24 +97,60 @@ static bool begin_stretch(Sampling *sampling, HelioError *error)
     return true;
 }
 
-/* The film's sums do not depend on how samples are batched, so batches can follow the clock. */
-static bool take_batch(Sampling *sampling, double seconds, HelioError *error)
+static double affordable_samples(const Sampling *sampling, double seconds)
+{
+    return sampling->paths_a_second * seconds / open_pixels(sampling);
+}
+
+/* The film's sums do not depend on how samples are batched, so batches can follow the clock. This
+ * one must be whole within `seconds_left`, or take a single sample. */
+static void plan_batch(Sampling *sampling, double seconds_left)
+{
+    double count = affordable_samples(sampling, fmin(BATCH_SECONDS, seconds_left));
+    if (sampling->device->methods->render_part) {
+        const double safely_affordable = affordable_samples(sampling, 0.5 * seconds_left);
+        count = fmax(count, fmin(COHERENT_SAMPLES, safely_affordable));
+    }
+    const SampleRange *share = &sampling->share;
+    sampling->batch_samples = (uint32_t)fmin(fmax(count, 1.0), share->end - share->begin);
+}
+
+static PixelRange next_part(const Sampling *sampling)
+{
+    PixelRange part = {sampling->batch_pixels_done, open_pixels(sampling)};
+    const double affordable = sampling->paths_a_second * BATCH_SECONDS / sampling->batch_samples;
+    /* A scrap at the end would leave threads idle. */
+    if (sampling->device->methods->render_part && 1.25 * affordable < part.end - part.begin)
+        part.end = part.begin + (uint32_t)ceil(affordable);
+    return part;
+}
+
+/* Takes a batch, or its next part. */
+static bool take_batch(Sampling *sampling, double seconds_left, HelioError *error)
 {
     Device *device = sampling->device;
     SampleRange *share = &sampling->share;
     if (share->begin == share->end)
         return true;
-    const double affordable = sampling->paths_a_second * seconds / open_pixels(sampling);
-    const uint32_t count = (uint32_t)fmin(fmax(affordable, 1.0), share->end - share->begin);
-    const uint64_t paths = (uint64_t)count * open_pixels(sampling);
+    if (sampling_is_even(sampling))
+        plan_batch(sampling, seconds_left);
+    const uint32_t first = sampling->first_sample + share->begin;
+    const uint32_t count = sampling->batch_samples;
+    const PixelRange part = next_part(sampling);
     const double start = clock_seconds();
-    if (!device->methods->render(device, sampling->first_sample + share->begin, count, error))
+    if (!(device->methods->render_part
+              ? device->methods->render_part(device, first, count, part, error)
+              : device->methods->render(device, first, count, error)))
         return false;
-    share->begin += count;
-    sampling->samples += count;
+    const uint64_t paths = (uint64_t)count * (part.end - part.begin);
     sampling->paths += paths;
     sampling->paths_a_second = fmin((double)paths / (clock_seconds() - start),
                                     sampling->paths_a_second * LARGEST_BATCH_GROWTH);
+    sampling->batch_pixels_done = part.end % open_pixels(sampling);
+    if (sampling_is_even(sampling)) {
+        share->begin += count;
+        sampling->samples += count;
+    }
     return true;
 }
 
@@ -145,7 +185,7 @@ static bool end_stretch(Sampling *sampling, HelioError *error)
             team_sum(team, &device->rays, 1, error));
 }
 
-/* Takes one batch of about `seconds`, with whatever is due around it. */
+/* Takes a short step, with whatever is due around it. A new batch must fit in `seconds`. */
 static bool take_step(Sampling *sampling, double seconds, HelioError *error)
 {
     const double start = clock_seconds() - sampling->seconds;
@@ -155,7 +195,8 @@ static bool take_step(Sampling *sampling, double seconds, HelioError *error)
     if (!take_batch(sampling, fmin(seconds, seconds_left), error))
         return false;
     sampling->seconds = clock_seconds() - start;
-    const bool goes_on = sampling->share.begin < sampling->share.end && !is_out_of_time(sampling);
+    const bool goes_on = !sampling_is_even(sampling) ||
+                         (sampling->share.begin < sampling->share.end && !is_out_of_time(sampling));
     const bool ok = goes_on || end_stretch(sampling, error);
     sampling->seconds = clock_seconds() - start;
     return ok;
@@ -166,10 +207,11 @@ static double share_done(const Sampling *sampling)
 {
     if (sampling->is_finished)
         return 1.0;
-    const double others = (double)(team_size(&sampling->team) - 1) *
-                          (sampling->samples - sampling->stretch.begin) * open_pixels(sampling);
-    const double paths_left =
-        (double)(sampling->wanted_samples - sampling->samples) * open_pixels(sampling);
+    const double pixels = open_pixels(sampling);
+    const double partial = (double)sampling->batch_samples * sampling->batch_pixels_done;
+    const double others = (team_size(&sampling->team) - 1) *
+                          ((sampling->samples - sampling->stretch.begin) * pixels + partial);
+    const double paths_left = (sampling->wanted_samples - sampling->samples) * pixels - partial;
     const double paths = (double)sampling->paths;
     const double done =
         fmax((paths + others) / (paths + paths_left), sampling->seconds / sampling->time_limit);
@@ -179,7 +221,7 @@ static double share_done(const Sampling *sampling)
 bool sampling_run(Sampling *sampling, HelioProgress progress, void *user, HelioError *error)
 {
     while (!sampling->is_finished) {
-        if (!take_step(sampling, BATCH_SECONDS, error))
+        if (!take_step(sampling, INFINITY, error))
             return false;
         if (progress && !progress(user, share_done(sampling)))
             return error_set(error, HELIO_CANCELLED, "the render was cancelled");
@@ -191,9 +233,9 @@ bool sampling_advance(Sampling *sampling, double seconds, HelioError *error)
 {
     const double end = sampling->seconds + seconds;
     while (!sampling->is_finished) {
-        if (!take_step(sampling, fmin(BATCH_SECONDS, end - sampling->seconds), error))
+        if (!take_step(sampling, end - sampling->seconds, error))
             return false;
-        if (!has_time_for_a_sample(sampling, end - sampling->seconds))
+        if (sampling_is_even(sampling) && !has_time_for_a_sample(sampling, end - sampling->seconds))
             break;
     }
     return true;

@@ -15,12 +15,19 @@ typedef struct Sampling {
     uint64_t paths;
     SampleRange stretch; /* From one of the fixed counts to the next; empty between two. */
     SampleRange share;   /* What this renderer has still to take of it. */
+    uint32_t batch_samples, batch_pixels_done; /* Of a batch that is taken in parts. */
     double time_limit, seconds, paths_a_second;
     bool must_cache_first_hits, is_finished;
     bool is_adaptive, has_cache;
     Adaptive adaptive;
     Cache cache;
 } Sampling;
+
+/* Whether all open pixels have as many samples, which only a cancelled run can leave untrue. */
+static inline bool sampling_is_even(const Sampling *sampling)
+{
+    return sampling->batch_pixels_done == 0;
+}
 
 /* For a device that has loaded the compiled scene's view. */
 bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *compiled,
@@ -29,5 +36,5 @@ bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *com
 /* Takes the samples that remain. */
 bool sampling_run(Sampling *sampling, HelioProgress progress, void *user, HelioError *error);
 
-/* Takes as many of them as fit in `seconds`, and at least one. */
+/* Takes as many of them as fit in `seconds`, and at least one. It leaves the film even. */
 bool sampling_advance(Sampling *sampling, double seconds, HelioError *error);

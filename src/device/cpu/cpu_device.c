@@ -191,6 +191,7 @@ static const DeviceMethods cpu_methods = {
     .load_view = load_view,
     .cache_first_hits = cpu_cache_first_hits,
     .render = cpu_render,
+    .render_part = cpu_render_part,
     .read_film = read_film,
     .trace = trace,
     .sweep = run_sweep,

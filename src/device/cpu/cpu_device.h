@@ -26,3 +26,5 @@ bool cpu_start_pixels(CpuDevice *cpu, HelioError *error);
 
 bool cpu_cache_first_hits(Device *device, HelioError *error);
 bool cpu_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
+bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
+                     HelioError *error);

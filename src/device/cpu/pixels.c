@@ -5,6 +5,9 @@
 #define TILE_SIDE 8U
 #define OPEN_PIXELS_PER_TASK 16U
 
+/* A prime above any count of tiles, so that its multiples visit each once. */
+#define SCATTERING_STEP UINT64_C(2654435761)
+
 typedef enum TileContent {
     TILE_UNKNOWN,
     TILE_EMPTY,
@@ -14,6 +17,8 @@ typedef enum TileContent {
 typedef struct PixelPass {
     CpuDevice *cpu;
     uint32_t first_sample, sample_count;
+    size_t first_task;
+    bool is_scattered;
     atomic_uint_least64_t rays;
 } PixelPass;
 
@@ -114,12 +119,15 @@ static uint64_t sample_empty_pixel(const PixelPass *pass, uint32_t x, uint32_t y
     return 0;
 }
 
-static void tile_task(void *context, size_t index)
+static void tile_task(void *context, size_t task)
 {
     PixelPass *pass = context;
     const CpuDevice *cpu = pass->cpu;
     if (device_is_interrupted(&cpu->base))
         return;
+    size_t index = pass->first_task + task;
+    if (pass->is_scattered)
+        index = index * SCATTERING_STEP % tile_count(&cpu->scene.kernel);
     const Tile tile = tile_at(&cpu->scene.kernel, index);
     uint8_t *content = (uint8_t *)cpu->tile_contents.address + index;
     if (*content == TILE_UNKNOWN)
@@ -137,20 +145,33 @@ static void open_pixel_task(void *context, size_t index)
 {
     PixelPass *pass = context;
     const KernelScene *scene = &pass->cpu->scene.kernel;
-    const uint32_t pixel = scene->film.open_pixels[index];
+    const uint32_t pixel = scene->film.open_pixels[pass->first_task + index];
     if (!device_is_interrupted(&pass->cpu->base))
         pass->rays += sample_pixel(pass, pixel % scene->width, pixel / scene->width);
 }
 
-bool cpu_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
+bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
+                     HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
-    const KernelFilm *film = &device->scene->film;
-    PixelPass pass = {cpu, first_sample, count, 0};
-    if (film->open_pixels)
-        pool_for_small(cpu->pool, film->open_count, OPEN_PIXELS_PER_TASK, open_pixel_task, &pass);
-    else
-        pool_for(cpu->pool, tile_count(device->scene), tile_task, &pass);
+    PixelPass pass = {cpu, first_sample, count, .first_task = pixels.begin};
+    if (device->scene->film.open_pixels) {
+        pool_for_small(cpu->pool, pixels.end - pixels.begin, OPEN_PIXELS_PER_TASK, open_pixel_task,
+                       &pass);
+    } else {
+        const size_t tiles = tile_count(device->scene);
+        pass.first_task = tiles * pixels.begin / device_pixel_count(device);
+        const size_t task_count = tiles * pixels.end / device_pixel_count(device) - pass.first_task;
+        pass.is_scattered = task_count < tiles;
+        pool_for(cpu->pool, task_count, tile_task, &pass);
+    }
     device->rays += pass.rays;
     return device_check_interrupt(device, error);
+}
+
+bool cpu_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
+{
+    const KernelFilm *film = &device->scene->film;
+    const PixelRange all = {0, film->open_pixels ? film->open_count : device_pixel_count(device)};
+    return cpu_render_part(device, first_sample, count, all, error);
 }
