@@ -369,6 +369,7 @@ bool compile_objects(const Compiler *compiler, CompiledScene *out)
     has_memory = has_memory && (!fits || copy_meshes(&flattener));
 
     out->kernel.features |= features_of_flags(flattener.flags_seen);
+    out->kernel.has_alpha = flattener.flags_seen & OBJECT_ALPHA;
     buffer_take_array(&out->buffers[BUFFER_OBJECTS], &flattener.objects);
     buffer_take_array(&out->buffers[BUFFER_POSES], &flattener.poses);
     for (size_t i = 0; i < flattener.forms.count; i++)

@@ -18,6 +18,13 @@
 #define HELIO_KERNEL static inline
 #endif
 
+/* Guards a shortcut past slow arithmetic. A GPU's is quick, and the second way would cost it more. */
+#ifdef __CUDACC__
+#define LIKELY_ON_CPU(condition) false
+#else
+#define LIKELY_ON_CPU(condition) __builtin_expect(condition, 1)
+#endif
+
 /* An absent index. */
 #define NO_INDEX 0xffffffffU
 
@@ -47,11 +54,15 @@ HELIO_KERNEL uint32_t reverse_bits(uint32_t x)
 #endif
 }
 
-/* One instruction on either device. Both give `b` when `a` is NaN; `b` must not be. */
+/* One instruction on either device; given a constant, gcc would branch instead. Both give `b` when
+ * `a` is NaN; `b` must not be. */
 HELIO_KERNEL float min_float(float a, float b)
 {
 #ifdef __CUDACC__
     return fminf(a, b);
+#elif defined(__AVX__)
+    __asm__("vminss %2, %1, %0" : "=x"(a) : "x"(a), "xm"(b));
+    return a;
 #else
     return a < b ? a : b;
 #endif
@@ -61,6 +72,9 @@ HELIO_KERNEL float max_float(float a, float b)
 {
 #ifdef __CUDACC__
     return fmaxf(a, b);
+#elif defined(__AVX__)
+    __asm__("vmaxss %2, %1, %0" : "=x"(a) : "x"(a), "xm"(b));
+    return a;
 #else
     return a > b ? a : b;
 #endif

@@ -87,6 +87,34 @@ typedef union FourWords {
     uint32_t at[4];
 } FourWords;
 
+HELIO_KERNEL FourFloats four_floats(float a, float b, float c, float d)
+{
+#ifdef __CUDACC__
+    const FourFloats four = {{a, b, c, d}};
+#else
+    const FourFloats four = {{(Lanes){a, b, c, d}}};
+#endif
+    return four;
+}
+
+/* From the lowest byte up, each times `scale`. */
+HELIO_KERNEL FourFloats four_floats_from_bytes(uint32_t bytes, float scale)
+{
+#if defined(__SSE4_1__) && !defined(__CUDACC__)
+    return (FourFloats){{_mm_cvtepi32_ps(_mm_cvtepu8_epi32(_mm_cvtsi32_si128((int)bytes))) * scale}};
+#else
+    return four_floats((float)(bytes & 0xff) * scale, (float)((bytes >> 8) & 0xff) * scale,
+                       (float)((bytes >> 16) & 0xff) * scale, (float)(bytes >> 24) * scale);
+#endif
+}
+
+HELIO_KERNEL FourFloats four_floats_mix(FourFloats from, FourFloats to, float share)
+{
+    for (int i = 0; i < 4 / LANE_COUNT; i++)
+        from.lanes[i] = lanes_fma(lanes_splat(share), to.lanes[i] - from.lanes[i], from.lanes[i]);
+    return from;
+}
+
 HELIO_KERNEL float four_floats_sum(const FourFloats *four)
 {
     return (four->at[0] + four->at[1]) + (four->at[2] + four->at[3]);

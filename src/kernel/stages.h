@@ -14,7 +14,7 @@
 
 HELIO_KERNEL uint32_t path_alpha_seed(const KernelScene *scene, const Path *path, uint32_t salt)
 {
-    if (!SCENE_USES(scene, FEATURE_TEXTURES))
+    if (!SCENE_USES(scene, FEATURE_TEXTURES) || !scene->has_alpha)
         return 0;
     return sampler_hash(path->sampler, path_bounce(path), SAMPLE_ALPHA) ^ salt;
 }

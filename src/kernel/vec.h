@@ -204,6 +204,9 @@ HELIO_KERNEL Vec3 vec3_normalize(Vec3 v)
 /* Normalizes a vector of any size, and gives `fallback` for a zero or non-finite one. */
 HELIO_KERNEL Vec3 vec3_normalize_or(Vec3 v, Vec3 fallback)
 {
+    const float squared = vec3_dot(v, v);
+    if (LIKELY_ON_CPU(squared > 1e-30f && squared < 1e30f))
+        return vec3_scale(v, inverse_sqrt(squared));
     const float size = fabsf(v.x) + fabsf(v.y) + fabsf(v.z);
     if (!(size > 1e-36f && size < 1e36f))
         return fallback;

@@ -3,41 +3,68 @@
 #include "kernel/finish.h"
 #include "kernel/stages.h"
 
-static uint32_t follow_path(const CpuScene *scene, Path *path, const Hit *first_hit)
+#ifndef GROUP_PATHS
+#define GROUP_PATHS 32U
+#endif
+
+static uint32_t trace_paths(const CpuScene *scene, Path *const *paths, Hit *hits, uint32_t count)
 {
-    const KernelScene *kernel = &scene->kernel;
     uint32_t rays = 0;
-    Hit hit = hit_none(FAR_AWAY);
-    if (first_hit) {
-        hit = *first_hit;
-        path->state = PATH_NEEDS_SHADING;
+    for (uint32_t i = 0; i < count; i++) {
+        if (paths[i]->state & PATH_NEEDS_SHADOW) {
+            const Query query = path_shadow_query(&scene->kernel, paths[i]);
+            path_take_visibility(paths[i], cpu_search(scene, &query, true).visibility);
+            rays++;
+        }
     }
-    while (path->state & PATH_BUSY) {
-        if (path->state & PATH_NEEDS_SHADOW) {
-            const Query query = path_shadow_query(kernel, path);
-            path_take_visibility(path, cpu_search(scene, &query, true).visibility);
-            rays++;
-            continue;
-        }
-        if (path->state & PATH_NEEDS_HIT) {
-            const Query query = path_hit_query(kernel, path);
-            hit = cpu_search(scene, &query, false).best;
+    for (uint32_t i = 0; i < count; i++) {
+        if (paths[i]->state & PATH_NEEDS_HIT) {
+            const Query query = path_hit_query(&scene->kernel, paths[i]);
+            hits[i] = cpu_search(scene, &query, false).best;
             rays++;
         }
-        path_shade(kernel, path, &hit);
     }
     return rays;
+}
+
+static uint32_t shade_paths(const KernelScene *kernel, Path **paths, Hit *hits, uint32_t count)
+{
+    uint32_t survivors = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Path *path = paths[i];
+        if (path->state & PATH_BUSY)
+            path_shade(kernel, path, &hits[i]);
+        if (path->state & PATH_BUSY) {
+            hits[survivors] = hits[i];
+            paths[survivors++] = path;
+        } else {
+            path_finish(kernel, path);
+        }
+    }
+    return survivors;
 }
 
 static uint64_t render_pixel(const CpuScene *scene, uint32_t x, uint32_t y, uint32_t first_sample,
                              uint32_t sample_count, const Hit *first_hit)
 {
+    Path storage[GROUP_PATHS];
+    Path *paths[GROUP_PATHS];
+    Hit hits[GROUP_PATHS];
     uint64_t rays = 0;
-    for (uint32_t i = 0; i < sample_count; i++) {
-        Path path;
-        path_begin(&scene->kernel, &path, x, y, first_sample + i);
-        rays += follow_path(scene, &path, first_hit);
-        path_finish(&scene->kernel, &path);
+    for (uint32_t done = 0; done < sample_count; done += GROUP_PATHS) {
+        uint32_t count = min_uint(sample_count - done, GROUP_PATHS);
+        for (uint32_t i = 0; i < count; i++) {
+            paths[i] = &storage[i];
+            path_begin(&scene->kernel, paths[i], x, y, first_sample + done + i);
+            if (first_hit) {
+                hits[i] = *first_hit;
+                paths[i]->state = PATH_NEEDS_SHADING;
+            }
+        }
+        while (count > 0) {
+            rays += trace_paths(scene, paths, hits, count);
+            count = shade_paths(&scene->kernel, paths, hits, count);
+        }
     }
     return rays;
 }

@@ -4,37 +4,34 @@
 #include "compile/bvh/layout_cpu.h"
 #include "kernel/ray.h"
 
-/* A plane at p is met at p * slope + offset. The near values are rounded down and the far ones up,
- * once for the ray, so that being conservative costs nothing at each node. */
+/* A plane at p is met at p * slope + offset. The offsets are rounded outward once for the ray, and
+ * a node takes the slack off the distance at which its boxes are entered. */
 typedef struct SlabRay {
-    float slopes[3][2], offsets[3][2]; /* By axis, then near or far. */
-    uint32_t near_side[3];
+    Float4 slopes, offsets[2]; /* Near, then far. The last lanes are unused. */
+    size_t near_side[3];
 } SlabRay;
 
+#define ENTRY_SCALE (1.0f - 2.0f * BOX_SLACK)
+
+/* The slopes are those of ray_inverse_direction. */
 static inline SlabRay slab_ray(const Ray *ray)
 {
-    const Vec3 inverse = ray_inverse_direction(ray->direction);
-    SlabRay slab;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        const float slope = vec3_component(inverse, axis);
-        for (int end = 0; end < 2; end++) {
-            const float outward = end == 0 ? -1.0f : 1.0f;
-            slab.slopes[axis][end] = slope * (1.0f + outward * BOX_SLACK);
-            const float offset = -vec3_component(ray->origin, axis) * slab.slopes[axis][end];
-            slab.offsets[axis][end] = fmaf(fabsf(offset), outward * 4.0f * ROUNDOFF, offset);
-        }
-        slab.near_side[axis] = slope < 0.0f;
-    }
-    return slab;
+    const Float4 origin = {ray->origin.x, ray->origin.y, ray->origin.z, 0.0f};
+    const Float4 direction = {ray->direction.x, ray->direction.y, ray->direction.z, 1.0f};
+    const Float4 tiny = float4_splat(1e-18f * vec3_max_component(vec3_abs(ray->direction)));
+    const Float4 slopes = lanes_sign(direction) / float4_max(lanes_abs(direction), tiny);
+    const Float4 offsets = -origin * slopes;
+    const Float4 rounding = lanes_abs(offsets) * (4.0f * ROUNDOFF);
+    const uint32_t falls = float4_lanes(slopes < 0.0f);
+    return (SlabRay){
+        slopes, {offsets - rounding, offsets + rounding}, {falls & 1, falls >> 1 & 1, falls >> 2 & 1}};
 }
 
 /* A pose that passes through zero size makes a ray that is not. It would meet unused slots. */
 static inline bool slab_ray_is_finite(const SlabRay *slab)
 {
-    float sum = 0.0f;
-    for (int axis = 0; axis < 3; axis++)
-        sum += fabsf(slab->offsets[axis][1]) + fabsf(slab->slopes[axis][1]);
-    return sum > 0.0f && sum < INFINITY;
+    const Float4 sizes = lanes_abs(slab->offsets[1]) + lanes_abs(slab->slopes);
+    return (float4_lanes(sizes < INFINITY) & 7) == 7 && (float4_lanes(sizes > 0.0f) & 7) != 0;
 }
 
 /* node_test gives a bit for each child that the ray meets, and the bits of the distances to them.
@@ -46,16 +43,17 @@ static inline bool slab_ray_is_finite(const SlabRay *slab)
 static inline __m256i plane_keys(const CpuNode *node, const SlabRay *ray, int axis, uint32_t end)
 {
     const __m256 planes = _mm256_load_ps(node->planes[axis][ray->near_side[axis] ^ end]);
-    return _mm256_castps_si256(_mm256_fmadd_ps(planes, _mm256_set1_ps(ray->slopes[axis][end]),
-                                               _mm256_set1_ps(ray->offsets[axis][end])));
+    return _mm256_castps_si256(_mm256_fmadd_ps(planes, _mm256_set1_ps(ray->slopes[axis]),
+                                               _mm256_set1_ps(ray->offsets[end][axis])));
 }
 
 static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float limit,
                                  uint32_t distances[8])
 {
-    const __m256i enter =
+    const __m256i last_entered =
         _mm256_max_epi32(_mm256_max_epi32(plane_keys(node, ray, 0, 0), plane_keys(node, ray, 1, 0)),
                          _mm256_max_epi32(plane_keys(node, ray, 2, 0), _mm256_setzero_si256()));
+    const __m256i enter = _mm256_castps_si256(_mm256_mul_ps(_mm256_castsi256_ps(last_entered), _mm256_set1_ps(ENTRY_SCALE)));
     const __m256i leave = _mm256_min_epi32(
         _mm256_min_epi32(plane_keys(node, ray, 0, 1), plane_keys(node, ray, 1, 1)),
         _mm256_min_epi32(plane_keys(node, ray, 2, 1), _mm256_castps_si256(_mm256_set1_ps(limit))));
@@ -83,11 +81,13 @@ static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float 
         memcpy(far, node->planes[axis][ray->near_side[axis] ^ 1], sizeof far);
         for (int half = 0; half < 2; half++) {
             enter[half] =
-                float4_max(near[half] * ray->slopes[axis][0] + ray->offsets[axis][0], enter[half]);
+                float4_max(near[half] * ray->slopes[axis] + ray->offsets[0][axis], enter[half]);
             leave[half] =
-                float4_min(far[half] * ray->slopes[axis][1] + ray->offsets[axis][1], leave[half]);
+                float4_min(far[half] * ray->slopes[axis] + ray->offsets[1][axis], leave[half]);
         }
     }
+    enter[0] *= ENTRY_SCALE;
+    enter[1] *= ENTRY_SCALE;
     memcpy(distances, enter, sizeof enter);
     return float4_lanes(enter[0] <= leave[0]) | float4_lanes(enter[1] <= leave[1]) << 4;
 }
