@@ -18,7 +18,8 @@
 #define HELIO_KERNEL static inline
 #endif
 
-/* Guards a shortcut past slow arithmetic. A GPU's is quick, and the second way would cost it more. */
+/* Guards a shortcut past slow arithmetic. A GPU's is quick, and the second way would cost it more.
+ */
 #ifdef __CUDACC__
 #define LIKELY_ON_CPU(condition) false
 #else

@@ -23,11 +23,16 @@ HELIO_KERNEL float distribution_probability(const DistributionEntry *table, uint
     return (float)(table[index + 1].start - table[index].start) * 0x1p-31f;
 }
 
-/* `bits` is a fraction of 2^32. */
+/* The entry whose guide starts the search. `bits` is a fraction of 2^32. */
+HELIO_KERNEL uint32_t distribution_bucket(uint32_t count, uint32_t bits)
+{
+    return (uint32_t)(((uint64_t)(bits >> 1) * count) >> 31);
+}
+
 HELIO_KERNEL Choice distribution_pick(const DistributionEntry *table, uint32_t count, uint32_t bits)
 {
     const uint32_t target = bits >> 1;
-    const uint32_t bucket = (uint32_t)(((uint64_t)target * count) >> 31);
+    const uint32_t bucket = distribution_bucket(count, bits);
     uint32_t low = table[bucket].guide;
     uint32_t high = table[bucket + 1].guide;
     while (low < high) {

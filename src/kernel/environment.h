@@ -52,6 +52,43 @@ HELIO_KERNEL EnvironmentValue environment_in_cell(const KernelEnvironment *map,
     return value;
 }
 
+/* Looking the sky up and sampling it are each made of short steps, which wait on memory or on a
+ * division. A CPU takes one step for many paths, and so overlaps the waits. */
+typedef struct SkySample {
+    uint32_t row, column;
+    Vec2 place; /* Within that cell. */
+    float sine; /* Of the polar angle. */
+    Vec3 direction;
+    EnvironmentValue value;
+} SkySample;
+
+HELIO_KERNEL EnvironmentCell sky_cell(const KernelEnvironment *map, const SkySample *sample)
+{
+    return environment_cell(map, (int32_t)sample->column, (int32_t)sample->row);
+}
+
+HELIO_KERNEL void sky_locate(const KernelEnvironment *map, Vec3 direction, SkySample *sample)
+{
+    const float x = fmaf(direction.x, map->rotation.x, -direction.z * map->rotation.y);
+    const float z = fmaf(direction.x, map->rotation.y, direction.z * map->rotation.x);
+    sample->sine = sqrtf(fmaf(x, x, z * z));
+    const float u = clamp_float(0.5f + turn_of_point(x, z), 0.0f, 1.0f);
+    const float v = clamp_float(2.0f * turn_of_point(direction.y, sample->sine), 0.0f, 1.0f);
+    const float across = fmaf(u, (float)map->width, 0.5f);
+    const float down = fmaf(v, (float)map->height, 0.5f);
+    const int32_t column = (int32_t)across;
+    const int32_t row = (int32_t)down;
+    sample->column = (uint32_t)column;
+    sample->row = (uint32_t)row;
+    sample->place = vec2(across - (float)column, down - (float)row);
+}
+
+HELIO_KERNEL EnvironmentValue sky_read(const KernelEnvironment *map, const SkySample *sample)
+{
+    const EnvironmentCell cell = sky_cell(map, sample);
+    return environment_in_cell(map, &cell, sample->place, sample->sine);
+}
+
 HELIO_KERNEL EnvironmentValue environment_evaluate(const KernelScene *scene, Vec3 direction)
 {
     const KernelEnvironment *map = &scene->environment;
@@ -59,40 +96,65 @@ HELIO_KERNEL EnvironmentValue environment_evaluate(const KernelScene *scene, Vec
         const EnvironmentValue uniform = {map->scale, 0.0f};
         return uniform;
     }
-    const float x = fmaf(direction.x, map->rotation.x, -direction.z * map->rotation.y);
-    const float z = fmaf(direction.x, map->rotation.y, direction.z * map->rotation.x);
-    const float sine = sqrtf(fmaf(x, x, z * z));
-    const float u = clamp_float(0.5f + turn_of_point(x, z), 0.0f, 1.0f);
-    const float v = clamp_float(2.0f * turn_of_point(direction.y, sine), 0.0f, 1.0f);
-    const float across = fmaf(u, (float)map->width, 0.5f);
-    const float down = fmaf(v, (float)map->height, 0.5f);
-    const int32_t column = (int32_t)across;
-    const int32_t row = (int32_t)down;
-    const EnvironmentCell cell = environment_cell(map, column, row);
-    return environment_in_cell(map, &cell, vec2(across - (float)column, down - (float)row), sine);
+    SkySample sample;
+    sky_locate(map, direction, &sample);
+    return sky_read(map, &sample);
+}
+
+HELIO_KERNEL void sky_pick_row(const KernelEnvironment *map, uint32_t bits, SkySample *sample)
+{
+    const Choice row = distribution_pick(map->rows, (uint32_t)map->height + 1, bits);
+    sample->row = row.index;
+    sample->place.y = row.remainder;
+}
+
+HELIO_KERNEL const DistributionEntry *sky_columns(const KernelEnvironment *map,
+                                                  const SkySample *sample)
+{
+    return map->columns + (size_t)sample->row * ((uint32_t)map->width + 1);
+}
+
+HELIO_KERNEL void sky_pick_column(const KernelEnvironment *map, uint32_t bits, SkySample *sample)
+{
+    const Choice column = distribution_pick(sky_columns(map, sample), (uint32_t)map->width, bits);
+    sample->column = column.index;
+    sample->place.x = column.remainder;
+}
+
+/* Warps the place, which is uniform until then. */
+HELIO_KERNEL void sky_place_in_cell(const EnvironmentCell *cell, SkySample *sample)
+{
+    const Vec2 left = vec2(vec3_mean(cell->upper_left), vec3_mean(cell->lower_left));
+    const Vec2 right = vec2(vec3_mean(cell->upper_right), vec3_mean(cell->lower_right));
+    const float down = warp_to_ramp(sample->place.y, left.x + right.x, left.y + right.y);
+    const float across = warp_to_ramp(sample->place.x, mix_float(left.x, left.y, down),
+                                      mix_float(right.x, right.y, down));
+    sample->place = vec2(across, down);
+}
+
+HELIO_KERNEL void sky_aim(const KernelEnvironment *map, const EnvironmentCell *cell,
+                          SkySample *sample)
+{
+    const float turn = ((float)sample->column + sample->place.x - 0.5f) / (float)map->width + 0.5f;
+    const Vec2 around = unit_circle_point(turn < 1.0f ? turn : turn - 1.0f);
+    const Vec2 polar =
+        unit_circle_point(0.5f * mix_float(cell->top, cell->bottom, sample->place.y));
+    sample->direction =
+        vec3(polar.y * fmaf(around.x, map->rotation.x, around.y * map->rotation.y), polar.x,
+             polar.y * fmaf(around.y, map->rotation.x, -around.x * map->rotation.y));
+    sample->value = environment_in_cell(map, cell, sample->place, polar.y);
 }
 
 HELIO_KERNEL EnvironmentValue environment_sample(const KernelScene *scene, SampleBits bits,
                                                  Vec3 *direction)
 {
     const KernelEnvironment *map = &scene->environment;
-    const uint32_t width = (uint32_t)map->width;
-    const Choice row = distribution_pick(map->rows, (uint32_t)map->height + 1, bits.x);
-    const Choice column =
-        distribution_pick(map->columns + (size_t)row.index * (width + 1), width, bits.y);
-    const EnvironmentCell cell = environment_cell(map, (int32_t)column.index, (int32_t)row.index);
-
-    const Vec2 left = vec2(vec3_mean(cell.upper_left), vec3_mean(cell.lower_left));
-    const Vec2 right = vec2(vec3_mean(cell.upper_right), vec3_mean(cell.lower_right));
-    const float down = warp_to_ramp(row.remainder, left.x + right.x, left.y + right.y);
-    const float across = warp_to_ramp(column.remainder, mix_float(left.x, left.y, down),
-                                      mix_float(right.x, right.y, down));
-
-    const float turn = ((float)column.index + across - 0.5f) / (float)width + 0.5f;
-    const Vec2 around = unit_circle_point(turn < 1.0f ? turn : turn - 1.0f);
-    const Vec2 polar = unit_circle_point(0.5f * mix_float(cell.top, cell.bottom, down));
-    *direction =
-        vec3(polar.y * fmaf(around.x, map->rotation.x, around.y * map->rotation.y), polar.x,
-             polar.y * fmaf(around.y, map->rotation.x, -around.x * map->rotation.y));
-    return environment_in_cell(map, &cell, vec2(across, down), polar.y);
+    SkySample sample;
+    sky_pick_row(map, bits.x, &sample);
+    sky_pick_column(map, bits.y, &sample);
+    const EnvironmentCell cell = sky_cell(map, &sample);
+    sky_place_in_cell(&cell, &sample);
+    sky_aim(map, &cell, &sample);
+    *direction = sample.direction;
+    return sample.value;
 }

@@ -101,7 +101,8 @@ HELIO_KERNEL FourFloats four_floats(float a, float b, float c, float d)
 HELIO_KERNEL FourFloats four_floats_from_bytes(uint32_t bytes, float scale)
 {
 #if defined(__SSE4_1__) && !defined(__CUDACC__)
-    return (FourFloats){{_mm_cvtepi32_ps(_mm_cvtepu8_epi32(_mm_cvtsi32_si128((int)bytes))) * scale}};
+    return (FourFloats){
+        {_mm_cvtepi32_ps(_mm_cvtepu8_epi32(_mm_cvtsi32_si128((int)bytes))) * scale}};
 #else
     return four_floats((float)(bytes & 0xff) * scale, (float)((bytes >> 8) & 0xff) * scale,
                        (float)((bytes >> 16) & 0xff) * scale, (float)(bytes >> 24) * scale);

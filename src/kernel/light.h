@@ -161,6 +161,30 @@ HELIO_KERNEL Receiver receiver_at(const KernelScene *scene, const Surface *surfa
 }
 
 /* Completes the receiver's word. */
+/* Then a light's sample does not depend on the surface, and can be drawn ahead of it. */
+HELIO_KERNEL bool sky_is_only_light(const KernelScene *scene)
+{
+    return SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && scene->lights.count == FIRST_PUNCTUAL_LIGHT;
+}
+
+/* What is left of `bits` for the sky, once choosing it has taken its part. */
+HELIO_KERNEL SampleBits bits_for_sky(const KernelScene *scene, SampleBits bits, Choice choice)
+{
+    if (!sky_is_only_light(scene))
+        bits.x = (uint32_t)(choice.remainder * 0x1p32f);
+    return bits;
+}
+
+HELIO_KERNEL LightSample light_sample_of_only_sky(const Surface *surface, float time,
+                                                  const SkySample *sky)
+{
+    LightSample sample = light_sample_none(surface, time);
+    light_sample_distant(&sample, surface, sky->direction);
+    sample.radiance = sky->value.radiance;
+    sample.density = sample.replayed_density = sky->value.density;
+    return sample;
+}
+
 HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *surface,
                                       Receiver *receiver, float time, SampleBits bits)
 {
@@ -187,9 +211,9 @@ HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *s
         punctual_sample(&sample, &lights->punctuals[choice.index - FIRST_PUNCTUAL_LIGHT], surface,
                         u);
     } else if (KERNEL_HAS(FEATURE_ENVIRONMENT_MAP)) {
-        bits.x = (uint32_t)(choice.remainder * 0x1p32f);
         Vec3 direction;
-        const EnvironmentValue value = environment_sample(scene, bits, &direction);
+        const EnvironmentValue value =
+            environment_sample(scene, bits_for_sky(scene, bits, choice), &direction);
         light_sample_distant(&sample, surface, direction);
         sample.radiance = value.radiance;
         sample.density = value.density;

@@ -91,14 +91,20 @@ HELIO_KERNEL bool path_shares_light(const KernelScene *scene, const Path *path)
            path->scatter_density > 0.0f;
 }
 
-HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path)
+HELIO_KERNEL bool path_would_see_background(const KernelScene *scene, const Path *path)
 {
-    if (scene->environment.hidden && path_bounce(path) == 0) {
+    return scene->environment.hidden && path_bounce(path) == 0;
+}
+
+HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path, const SkySample *drawn)
+{
+    if (path_would_see_background(scene, path)) {
         path_add_light(scene, path, scene->environment.background);
         path->state |= scene->environment.transparent ? PATH_TRANSPARENT : 0U;
         return;
     }
-    const EnvironmentValue sky = environment_evaluate(scene, path->ray.direction);
+    const EnvironmentValue sky =
+        drawn ? drawn->value : environment_evaluate(scene, path->ray.direction);
     float weight = 1.0f;
     if (path_shares_light(scene, path)) {
         const float chance = light_environment_probability(scene, path->receiver_word);
@@ -191,14 +197,19 @@ HELIO_KERNEL Receiver shading_receiver(const KernelScene *scene, const Shading *
     return receiver_at(scene, surface, shading->frame.z, transmits);
 }
 
+HELIO_KERNEL SampleBits path_light_bits(const Path *path)
+{
+    return sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT);
+}
+
 HELIO_KERNEL void path_sample_light(const KernelScene *scene, Path *path,
                                     const KernelObject *object, const Surface *surface,
-                                    const Shading *shading)
+                                    const Shading *shading, const SkySample *drawn)
 {
     Receiver receiver = shading_receiver(scene, shading, surface);
     const LightSample light =
-        light_sample(scene, surface, &receiver, path->ray.time,
-                     sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT));
+        drawn ? light_sample_of_only_sky(surface, path->ray.time, drawn)
+              : light_sample(scene, surface, &receiver, path->ray.time, path_light_bits(path));
     if (KERNEL_HAS(FEATURE_LIGHT_TREE))
         path->receiver_word = receiver.word;
     if (!(light.density > 0.0f))

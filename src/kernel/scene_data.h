@@ -105,7 +105,7 @@ typedef struct KernelScene {
     uint32_t max_bounces;
     uint32_t seed;
     bool roulette;
-    bool has_alpha; /* Whether any object has. */
+    bool has_alpha;      /* Whether any object has. */
     bool has_firm_alpha; /* Blended surfaces stop every ray or none, as they round to 1 or 0. */
     KernelFilm film;
     KernelCache cache;

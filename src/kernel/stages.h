@@ -68,10 +68,11 @@ HELIO_KERNEL bool path_has_arrived(const KernelScene *scene, const Path *path)
            (KERNEL_HAS(FEATURE_CLEANING) && (path->state & PATH_ASKS_CACHE));
 }
 
-HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hit *hit)
+HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hit *hit,
+                                  const SkySample *drawn)
 {
     if (!path_is_on_ground(path)) {
-        path_escape(scene, path);
+        path_escape(scene, path, drawn);
         guides_note_arrival(scene, path, hit);
         path_try_landing(scene, path);
     }
@@ -79,11 +80,14 @@ HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hi
         path_weigh_ground(scene, path);
 }
 
-HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
+/* Unless NULL, `drawn` is work done ahead. For a miss, it has the sky along the ray. At a surface,
+ * which the sky must be the only light of, it is the sample for path_light_bits. */
+HELIO_KERNEL void path_shade_with(const KernelScene *scene, Path *path, const Hit *hit,
+                                  const SkySample *drawn)
 {
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     if (hit->object == NO_INDEX) {
-        path_shade_miss(scene, path, hit);
+        path_shade_miss(scene, path, hit, drawn);
         return;
     }
     const KernelObject object = scene->objects[hit->object];
@@ -116,8 +120,13 @@ HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hi
         return;
     }
     if (SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && mixture_spreads(&shading.mixture))
-        path_sample_light(scene, path, &object, &surface, &shading);
+        path_sample_light(scene, path, &object, &surface, &shading, drawn);
     const Scattering scattering =
         shading_sample(&shading, &surface, path->sampler, path_bounce(path));
     path_scatter(scene, path, &object, &surface, &scattering);
+}
+
+HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
+{
+    path_shade_with(scene, path, hit, NULL);
 }

@@ -79,14 +79,16 @@ HELIO_KERNEL TexelPair texel_pair(float coordinate, int32_t size, uint32_t wrap,
 }
 
 /* A texel's red, green, blue and alpha. */
-HELIO_KERNEL FourFloats texture_texel(const KernelScene *scene, const KernelTexture *texture, int32_t x,
-                                int32_t y)
+HELIO_KERNEL FourFloats texture_texel(const KernelScene *scene, const KernelTexture *texture,
+                                      int32_t x, int32_t y)
 {
     const uint32_t texel = texel_fetch_bytes(scene, texture, x, y);
     FourFloats channels = four_floats_from_bytes(texel, 1.0f / 255.0f);
     if (texture->srgb) {
         const float *linear = scene->tables->srgb_to_linear;
-        channels = four_floats(linear[texel & 0xff], linear[(texel >> 8) & 0xff], linear[(texel >> 16) & 0xff], (float)(texel >> 24) * (1.0f / 255.0f));
+        channels =
+            four_floats(linear[texel & 0xff], linear[(texel >> 8) & 0xff],
+                        linear[(texel >> 16) & 0xff], (float)(texel >> 24) * (1.0f / 255.0f));
     }
     return channels;
 }
@@ -101,12 +103,14 @@ HELIO_KERNEL Vec4 texture_sample(const KernelScene *scene, uint32_t index,
         texel_pair(vec3_dot(texture.to_u, place), texture.width, texture.wrap_u, texture.nearest);
     const TexelPair y =
         texel_pair(vec3_dot(texture.to_v, place), texture.height, texture.wrap_v, texture.nearest);
-    const FourFloats upper = four_floats_mix(texture_texel(scene, &texture, x.first, y.first),
-                                texture_texel(scene, &texture, x.second, y.first), x.share);
-    const FourFloats lower = four_floats_mix(texture_texel(scene, &texture, x.first, y.second),
-                                texture_texel(scene, &texture, x.second, y.second), x.share);
+    const FourFloats upper =
+        four_floats_mix(texture_texel(scene, &texture, x.first, y.first),
+                        texture_texel(scene, &texture, x.second, y.first), x.share);
+    const FourFloats lower =
+        four_floats_mix(texture_texel(scene, &texture, x.first, y.second),
+                        texture_texel(scene, &texture, x.second, y.second), x.share);
     const FourFloats mixed = four_floats_mix(upper, lower, y.share);
- return vec4(vec3(mixed.at[0], mixed.at[1], mixed.at[2]), mixed.at[3]);
+    return vec4(vec3(mixed.at[0], mixed.at[1], mixed.at[2]), mixed.at[3]);
 }
 
 /* White where the material has no texture in that slot. */

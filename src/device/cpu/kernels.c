@@ -1,69 +1,70 @@
-/* The CPU's schedule: each path from start to finish. The build defines CPU_KERNELS. */
+/* The CPU's schedule: a pixel's paths, a group at a time. The build defines CPU_KERNELS. */
+#include "device/cpu/sky_ahead.h"
 #include "device/cpu/traverse.h"
 #include "kernel/finish.h"
 #include "kernel/stages.h"
 
-#ifndef GROUP_PATHS
-#define GROUP_PATHS 32U
-#endif
-
-static uint32_t trace_paths(const CpuScene *scene, Path *const *paths, Hit *hits, uint32_t count)
+static uint32_t trace_group(const CpuScene *scene, const Group *group)
 {
     uint32_t rays = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (paths[i]->state & PATH_NEEDS_SHADOW) {
-            const Query query = path_shadow_query(&scene->kernel, paths[i]);
-            path_take_visibility(paths[i], cpu_search(scene, &query, true).visibility);
+    for (uint32_t i = 0; i < group->count; i++) {
+        Path *path = &group->members[i]->path;
+        if (path->state & PATH_NEEDS_SHADOW) {
+            const Query query = path_shadow_query(&scene->kernel, path);
+            path_take_visibility(path, cpu_search(scene, &query, true).visibility);
             rays++;
         }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        if (paths[i]->state & PATH_NEEDS_HIT) {
-            const Query query = path_hit_query(&scene->kernel, paths[i]);
-            hits[i] = cpu_search(scene, &query, false).best;
+    for (uint32_t i = 0; i < group->count; i++) {
+        Member *member = group->members[i];
+        if (member->path.state & PATH_NEEDS_HIT) {
+            const Query query = path_hit_query(&scene->kernel, &member->path);
+            member->hit = cpu_search(scene, &query, false).best;
             rays++;
         }
     }
     return rays;
 }
 
-static uint32_t shade_paths(const KernelScene *kernel, Path **paths, Hit *hits, uint32_t count)
+/* Leaves the members that go on. */
+static void shade_group(const KernelScene *kernel, Group *group)
 {
+    if (SCENE_USES(kernel, FEATURE_ENVIRONMENT_MAP) && group->count > 1)
+        draw_sky_ahead(kernel, group);
     uint32_t survivors = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Path *path = paths[i];
+    for (uint32_t i = 0; i < group->count; i++) {
+        Member *member = group->members[i];
+        Path *path = &member->path;
         if (path->state & PATH_BUSY)
-            path_shade(kernel, path, &hits[i]);
-        if (path->state & PATH_BUSY) {
-            hits[survivors] = hits[i];
-            paths[survivors++] = path;
-        } else {
+            path_shade_with(kernel, path, &member->hit, member->drawn);
+        member->drawn = NULL;
+        if (path->state & PATH_BUSY)
+            group->members[survivors++] = member;
+        else
             path_finish(kernel, path);
-        }
     }
-    return survivors;
+    group->count = survivors;
 }
 
 static uint64_t render_pixel(const CpuScene *scene, uint32_t x, uint32_t y, uint32_t first_sample,
                              uint32_t sample_count, const Hit *first_hit)
 {
-    Path storage[GROUP_PATHS];
-    Path *paths[GROUP_PATHS];
-    Hit hits[GROUP_PATHS];
+    Member members[GROUP_PATHS];
     uint64_t rays = 0;
     for (uint32_t done = 0; done < sample_count; done += GROUP_PATHS) {
-        uint32_t count = min_uint(sample_count - done, GROUP_PATHS);
-        for (uint32_t i = 0; i < count; i++) {
-            paths[i] = &storage[i];
-            path_begin(&scene->kernel, paths[i], x, y, first_sample + done + i);
-            if (first_hit) {
-                hits[i] = *first_hit;
-                paths[i]->state = PATH_NEEDS_SHADING;
-            }
+        Group group;
+        group.count = min_uint(sample_count - done, GROUP_PATHS);
+        for (uint32_t i = 0; i < group.count; i++) {
+            Member *member = group.members[i] = &members[i];
+            path_begin(&scene->kernel, &member->path, x, y, first_sample + done + i);
+            member->drawn = NULL;
+            member->hit = first_hit ? *first_hit : hit_none(FAR_AWAY);
+            if (first_hit)
+                member->path.state = PATH_NEEDS_SHADING;
         }
-        while (count > 0) {
-            rays += trace_paths(scene, paths, hits, count);
-            count = shade_paths(&scene->kernel, paths, hits, count);
+        while (group.count > 0) {
+            rays += trace_group(scene, &group);
+            shade_group(&scene->kernel, &group);
         }
     }
     return rays;

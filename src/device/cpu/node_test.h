@@ -23,8 +23,9 @@ static inline SlabRay slab_ray(const Ray *ray)
     const Float4 offsets = -origin * slopes;
     const Float4 rounding = lanes_abs(offsets) * (4.0f * ROUNDOFF);
     const uint32_t falls = float4_lanes(slopes < 0.0f);
-    return (SlabRay){
-        slopes, {offsets - rounding, offsets + rounding}, {falls & 1, falls >> 1 & 1, falls >> 2 & 1}};
+    return (SlabRay){slopes,
+                     {offsets - rounding, offsets + rounding},
+                     {falls & 1, falls >> 1 & 1, falls >> 2 & 1}};
 }
 
 /* A pose that passes through zero size makes a ray that is not. It would meet unused slots. */
@@ -53,7 +54,8 @@ static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float 
     const __m256i last_entered =
         _mm256_max_epi32(_mm256_max_epi32(plane_keys(node, ray, 0, 0), plane_keys(node, ray, 1, 0)),
                          _mm256_max_epi32(plane_keys(node, ray, 2, 0), _mm256_setzero_si256()));
-    const __m256i enter = _mm256_castps_si256(_mm256_mul_ps(_mm256_castsi256_ps(last_entered), _mm256_set1_ps(ENTRY_SCALE)));
+    const __m256i enter = _mm256_castps_si256(
+        _mm256_mul_ps(_mm256_castsi256_ps(last_entered), _mm256_set1_ps(ENTRY_SCALE)));
     const __m256i leave = _mm256_min_epi32(
         _mm256_min_epi32(plane_keys(node, ray, 0, 1), plane_keys(node, ray, 1, 1)),
         _mm256_min_epi32(plane_keys(node, ray, 2, 1), _mm256_castps_si256(_mm256_set1_ps(limit))));
