@@ -1,10 +1,18 @@
 #include "base/memory.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #define CACHE_LINE ((size_t)64)
 #define HUGE_PAGE ((size_t)2 << 20)
+
+void memory_prefer_huge_pages(void *memory, size_t size)
+{
+    const size_t before_first = -(uintptr_t)memory & (HUGE_PAGE - 1);
+    if (size >= before_first + HUGE_PAGE)
+        madvise((char *)memory + before_first, size - before_first, MADV_HUGEPAGE);
+}
 
 void *memory_for_table(size_t count, size_t item_size)
 {
@@ -15,7 +23,6 @@ void *memory_for_table(size_t count, size_t item_size)
     void *memory = NULL;
     if (posix_memalign(&memory, alignment, size > 0 ? size : 1) != 0)
         return NULL;
-    if (alignment == HUGE_PAGE)
-        madvise(memory, size, MADV_HUGEPAGE);
+    memory_prefer_huge_pages(memory, size);
     return memory;
 }

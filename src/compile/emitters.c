@@ -24,6 +24,21 @@ static int32_t wrap_texel(int32_t index, int32_t size, uint32_t wrap)
     return pair.share > 0.0f ? pair.second : pair.first;
 }
 
+static bool row_is_black(const KernelScene *scene, const KernelTexture *texture, int32_t left,
+                         int32_t right, int32_t row)
+{
+    uint32_t bits = 0;
+    if (left >= 0 && right < texture->width) { /* Apart, so that it is vectorised. */
+        for (int32_t x = left; x <= right; x++)
+            bits |= texel_fetch_bytes(scene, texture, x, row);
+    } else {
+        for (int32_t x = left; x <= right; x++)
+            bits |= texel_fetch_bytes(scene, texture,
+                                      wrap_texel(x, texture->width, texture->wrap_u), row);
+    }
+    return (bits & 0xffffffU) == 0;
+}
+
 /* Whether every texel that filtering can reach from the triangle is black. */
 static bool triangle_is_black(const KernelScene *scene, const KernelTexture *texture,
                               uint32_t triangle, float texel_limit)
@@ -44,13 +59,12 @@ static bool triangle_is_black(const KernelScene *scene, const KernelTexture *tex
     }
     if ((high.x - low.x) * (high.y - low.y) > texel_limit)
         return false;
+    const int32_t left = (int32_t)floorf(low.x);
+    const int32_t right = (int32_t)floorf(high.x);
     for (int32_t y = (int32_t)floorf(low.y); y <= (int32_t)floorf(high.y); y++) {
-        const int32_t row = wrap_texel(y, texture->height, texture->wrap_v);
-        for (int32_t x = (int32_t)floorf(low.x); x <= (int32_t)floorf(high.x); x++) {
-            const int32_t column = wrap_texel(x, texture->width, texture->wrap_u);
-            if (texel_fetch_bytes(scene, texture, column, row) & 0xffffffU)
-                return false;
-        }
+        if (!row_is_black(scene, texture, left, right,
+                          wrap_texel(y, texture->height, texture->wrap_v)))
+            return false;
     }
     return true;
 }
@@ -188,6 +202,7 @@ static LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitte
 
 typedef struct Survey {
     const KernelScene *scene;
+    KernelTriangle *triangles;
     KernelEmitter *emitters;
     LightGroup *measures;
     size_t count;
@@ -200,10 +215,20 @@ static void measure_task(void *context, size_t index)
         emitter_measure(survey->scene, survey->emitters[index], survey->count);
 }
 
+/* Instances are left out, since they share triangles and may not share a material. */
+static void mark_dark_triangles(const Survey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++) {
+        const KernelEmitter emitter = survey->emitters[i];
+        if (!object_is_posed(&survey->scene->objects[emitter.object]))
+            survey->triangles[emitter.triangle].is_dark = survey->measures[i].power == 0.0;
+    }
+}
+
 bool compile_emitters(const Compiler *compiler, CompiledScene *out)
 {
     const KernelObject *objects = out->kernel.objects;
-    Survey survey = {.scene = &out->kernel};
+    Survey survey = {.scene = &out->kernel, .triangles = out->buffers[BUFFER_TRIANGLES].data};
     for (size_t i = 0; i < compiled_object_count(out); i++)
         survey.count += object_emitter_count(&objects[i]);
     if (survey.count == 0 || survey.count > MAX_LIGHTS)
@@ -217,8 +242,10 @@ bool compile_emitters(const Compiler *compiler, CompiledScene *out)
         for (uint32_t i = 0; i < object_emitter_count(&objects[index]); i++)
             *next++ = (KernelEmitter){index, objects[index].first_triangle + i};
     }
-    if (ok)
+    if (ok) {
         pool_for_small(compiler->pool, survey.count, EMITTERS_PER_TASK, measure_task, &survey);
+        mark_dark_triangles(&survey);
+    }
     free(survey.emitters);
     return ok || error_out_of_memory(compiler->error);
 }

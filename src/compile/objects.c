@@ -319,11 +319,12 @@ static void copy_mesh_task(void *context, size_t index)
     KernelTriangle *triangles = buffers[BUFFER_TRIANGLES].data;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *corners = &indices[3 * i];
-        triangles[copy->first_triangle + i] = (KernelTriangle){{
-            copy->first_vertex + corners[0],
-            copy->first_vertex + corners[is_mirrored ? 2 : 1],
-            copy->first_vertex + corners[is_mirrored ? 1 : 2],
-        }};
+        triangles[copy->first_triangle + i] =
+            (KernelTriangle){.vertices = {
+                                 copy->first_vertex + corners[0],
+                                 copy->first_vertex + corners[is_mirrored ? 2 : 1],
+                                 copy->first_vertex + corners[is_mirrored ? 1 : 2],
+                             }};
     }
 }
 

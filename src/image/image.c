@@ -1,5 +1,6 @@
 /* Making and freeing images, within the limits. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "image/codec.h"
 
 #include <inttypes.h>
@@ -44,6 +45,7 @@ bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out
     void *samples = calloc(width * height, 4 * sample_sizes[type]);
     if (!samples)
         return error_out_of_memory(error);
+    memory_prefer_huge_pages(samples, width * height * 4 * sample_sizes[type]);
     *out = (Raster){(uint32_t)width, (uint32_t)height, type, samples};
     return true;
 }

@@ -121,6 +121,12 @@ HELIO_KERNEL Vec3 medium_transmittance(const KernelScene *scene, uint32_t medium
     return vec3(expf(depth.x), expf(depth.y), expf(depth.z));
 }
 
+HELIO_KERNEL bool hit_is_dark(const KernelScene *scene, const KernelObject *object, const Hit *hit)
+{
+    return KERNEL_HAS(FEATURE_TEXTURES) && !object_is_shape(object) &&
+           scene->triangles[hit->triangle].is_dark;
+}
+
 /* Applies what happened on the way to a hit, and what the hit itself emits. */
 HELIO_KERNEL void path_arrive(const KernelScene *scene, Path *path, const KernelObject *object,
                               const Surface *surface, const Hit *hit)
@@ -133,7 +139,7 @@ HELIO_KERNEL void path_arrive(const KernelScene *scene, Path *path, const Kernel
         path->throughput =
             vec3_mul(path->throughput, medium_transmittance(scene, path->medium, hit->distance));
     }
-    if (!(object->flags & OBJECT_EMITS))
+    if (!(object->flags & OBJECT_EMITS) || hit_is_dark(scene, object, hit))
         return;
     const Vec3 emission = surface_emission(scene, material, surface);
     float weight = 1.0f;

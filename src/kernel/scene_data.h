@@ -21,6 +21,7 @@ typedef struct KernelVertex {
 
 typedef struct KernelTriangle {
     alignas(16) uint32_t vertices[3];
+    uint32_t is_dark; /* Its material emits, but not here: the texture is black all over it. */
 } KernelTriangle;
 
 #define OBJECT_SHAPE 0x01U    /* Analytic. */

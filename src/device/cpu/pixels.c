@@ -101,7 +101,7 @@ static uint64_t sample_empty_pixel(const PixelPass *pass, uint32_t x, uint32_t y
     const CpuDevice *cpu = pass->cpu;
     const KernelScene *scene = &cpu->scene.kernel;
     const Hit miss = hit_none(FAR_AWAY);
-    if (!background_is_plain(scene))
+    if (pass->sample_count == 1 || !background_is_plain(scene))
         return cpu->kernels->render_pixel(&cpu->scene, x, y, pass->first_sample, pass->sample_count,
                                           &miss);
     /* All its samples are alike, so one stands for the rest. */
