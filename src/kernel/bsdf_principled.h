@@ -233,9 +233,11 @@ HELIO_KERNEL BsdfSample principled_sample(const Bsdf *bsdf, Vec3 wo, Vec3 u)
     const Vec2 on_facets = vec2(reuse_choice(u.x, 0.0f, bsdf->facet_chance), u.y);
     const Vec3 normal =
         is_smooth ? vec3(0.0f, 0.0f, 1.0f) : facets_sample_normal(bsdf, wo, on_facets);
+    Vec3 wi = vec3_reflect(wo, normal);
+    if (!is_smooth && !(vec3_max_component(bsdf->transmitted) > 0.0f))
+        return bsdf_sample_spread(wi, wi.z > 0.0f);
     const FacetSplit split = principled_facet(bsdf, vec3_dot(wo, normal));
     const bool reflects = u.z < split.reflect_chance;
-    Vec3 wi = vec3_reflect(wo, normal);
     if (!reflects)
         wi = bsdf->solid ? refract_through(wo, normal, bsdf->eta) : vec3(wi.x, wi.y, -wi.z);
     if (!is_smooth)

@@ -1,6 +1,6 @@
 /* The CPU's schedule: a pixel's paths, a group at a time. The build defines CPU_KERNELS. */
+#include "device/cpu/bundle.h"
 #include "device/cpu/sky_ahead.h"
-#include "device/cpu/traverse.h"
 #include "kernel/finish.h"
 #include "kernel/stages.h"
 
@@ -62,8 +62,9 @@ static uint64_t render_pixel(const CpuScene *scene, uint32_t x, uint32_t y, uint
             if (first_hit)
                 member->path.state = PATH_NEEDS_SHADING;
         }
-        while (group.count > 0) {
-            rays += trace_group(scene, &group);
+        for (bool is_first = !first_hit; group.count > 0; is_first = false) {
+            rays +=
+                is_first && bundle_trace(scene, &group) ? group.count : trace_group(scene, &group);
             shade_group(&scene->kernel, &group);
         }
     }

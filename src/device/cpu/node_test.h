@@ -7,31 +7,44 @@
 /* A plane at p is met at p * slope + offset. The offsets are rounded outward once for the ray, and
  * a node takes the slack off the distance at which its boxes are entered. */
 typedef struct SlabRay {
-    Float4 slopes, offsets[2]; /* Near, then far. The last lanes are unused. */
+    Float4 slopes[2], offsets[2]; /* For near planes, then far ones. The last lanes are unused. */
     size_t near_side[3];
 } SlabRay;
 
 #define ENTRY_SCALE (1.0f - 2.0f * BOX_SLACK)
 
-/* The slopes are those of ray_inverse_direction. */
+/* As ray_inverse_direction. */
+static inline Float4 slab_slopes(Vec3 direction)
+{
+    const Float4 lanes = {direction.x, direction.y, direction.z, 1.0f};
+    const Float4 tiny = float4_splat(1e-18f * vec3_max_component(vec3_abs(direction)));
+    return lanes_sign(lanes) / float4_max(lanes_abs(lanes), tiny);
+}
+
+/* It meets every box that a ray from `origin` does whose slopes lie between these, which have the
+ * same signs. */
+static inline SlabRay slab_cone(Vec3 origin, Float4 gentlest, Float4 steepest)
+{
+    const Float4 back = {-origin.x, -origin.y, -origin.z, 0.0f};
+    const Float4 near = back * gentlest;
+    const Float4 far = back * steepest;
+    const uint32_t falls = float4_lanes(gentlest < 0.0f);
+    return (SlabRay){
+        {gentlest, steepest},
+        {near - lanes_abs(near) * (4.0f * ROUNDOFF), far + lanes_abs(far) * (4.0f * ROUNDOFF)},
+        {falls & 1, falls >> 1 & 1, falls >> 2 & 1}};
+}
+
 static inline SlabRay slab_ray(const Ray *ray)
 {
-    const Float4 origin = {ray->origin.x, ray->origin.y, ray->origin.z, 0.0f};
-    const Float4 direction = {ray->direction.x, ray->direction.y, ray->direction.z, 1.0f};
-    const Float4 tiny = float4_splat(1e-18f * vec3_max_component(vec3_abs(ray->direction)));
-    const Float4 slopes = lanes_sign(direction) / float4_max(lanes_abs(direction), tiny);
-    const Float4 offsets = -origin * slopes;
-    const Float4 rounding = lanes_abs(offsets) * (4.0f * ROUNDOFF);
-    const uint32_t falls = float4_lanes(slopes < 0.0f);
-    return (SlabRay){slopes,
-                     {offsets - rounding, offsets + rounding},
-                     {falls & 1, falls >> 1 & 1, falls >> 2 & 1}};
+    const Float4 slopes = slab_slopes(ray->direction);
+    return slab_cone(ray->origin, slopes, slopes);
 }
 
 /* A pose that passes through zero size makes a ray that is not. It would meet unused slots. */
 static inline bool slab_ray_is_finite(const SlabRay *slab)
 {
-    const Float4 sizes = lanes_abs(slab->offsets[1]) + lanes_abs(slab->slopes);
+    const Float4 sizes = lanes_abs(slab->offsets[1]) + lanes_abs(slab->slopes[1]);
     return (float4_lanes(sizes < INFINITY) & 7) == 7 && (float4_lanes(sizes > 0.0f) & 7) != 0;
 }
 
@@ -44,7 +57,7 @@ static inline bool slab_ray_is_finite(const SlabRay *slab)
 static inline __m256i plane_keys(const CpuNode *node, const SlabRay *ray, int axis, uint32_t end)
 {
     const __m256 planes = _mm256_load_ps(node->planes[axis][ray->near_side[axis] ^ end]);
-    return _mm256_castps_si256(_mm256_fmadd_ps(planes, _mm256_set1_ps(ray->slopes[axis]),
+    return _mm256_castps_si256(_mm256_fmadd_ps(planes, _mm256_set1_ps(ray->slopes[end][axis]),
                                                _mm256_set1_ps(ray->offsets[end][axis])));
 }
 
@@ -83,9 +96,9 @@ static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float 
         memcpy(far, node->planes[axis][ray->near_side[axis] ^ 1], sizeof far);
         for (int half = 0; half < 2; half++) {
             enter[half] =
-                float4_max(near[half] * ray->slopes[axis] + ray->offsets[0][axis], enter[half]);
+                float4_max(near[half] * ray->slopes[0][axis] + ray->offsets[0][axis], enter[half]);
             leave[half] =
-                float4_min(far[half] * ray->slopes[axis] + ray->offsets[1][axis], leave[half]);
+                float4_min(far[half] * ray->slopes[1][axis] + ray->offsets[1][axis], leave[half]);
         }
     }
     enter[0] *= ENTRY_SCALE;

@@ -66,7 +66,8 @@ static inline __attribute__((always_inline)) void search_triangles(const CpuScen
     }
 }
 
-static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t root, Owner owner,
+/* `start` is a child, as a node holds it. */
+static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
                         Search *search);
 
 static __attribute__((noinline)) void search_object(const CpuScene *scene, const CpuLeaf *leaf,
@@ -77,7 +78,8 @@ static __attribute__((noinline)) void search_object(const CpuScene *scene, const
         return;
     }
     const Ray local = ray_for_object(&scene->kernel, &scene->kernel.objects[leaf->object[0]], ray);
-    search_tree(scene, &local, leaf->index[0], (Owner){leaf->object[0], leaf->flags[0]}, search);
+    search_tree(scene, &local, cpu_node_child(leaf->index[0]),
+                (Owner){leaf->object[0], leaf->flags[0]}, search);
 }
 
 /* Children still to visit. Each has the bits of its distance above it, so they sort as integers. */
@@ -122,7 +124,7 @@ static inline uint32_t sort_children(const char *tree, const CpuNode *node,
     return (uint32_t)nearest;
 }
 
-static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t root, Owner owner,
+static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
                         Search *search)
 {
     const SlabRay slab = slab_ray(ray);
@@ -133,7 +135,7 @@ static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t root, Ow
     Stack stack;
     stack.height = 0;
     float limit = search->best.distance;
-    for (uint32_t child = cpu_node_child(root);;) {
+    for (uint32_t child = start;;) {
         if (!(child & CPU_CHILD_LEAF)) {
             const CpuNode *node = cpu_child_address(tree, child);
             uint32_t distances[8];
@@ -164,6 +166,6 @@ static inline Search cpu_search(const CpuScene *scene, const Query *query, bool 
     Search search = search_begin(query, is_shadow);
     search_loose_objects(&scene->kernel, &search, &query->ray);
     if (!search_is_over(&search))
-        search_tree(scene, &query->ray, scene->root, (Owner){0}, &search);
+        search_tree(scene, &query->ray, cpu_node_child(scene->root), (Owner){0}, &search);
     return search;
 }
