@@ -26,5 +26,8 @@ set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 
 # Quick division and roots are repeatable; fusing at the compiler's whim would not be.
-set(cuda_flags --fmad=false --prec-div=false --prec-sqrt=false --ftz=true -Werror=all-warnings)
+set(cuda_flags --fmad=false --prec-div=false --prec-sqrt=false --ftz=true)
+if(HELIO_WERROR)
+    list(APPEND cuda_flags -Werror=all-warnings)
+endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

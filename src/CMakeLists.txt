@@ -17,7 +17,7 @@ target_include_directories(helio SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_compile_definitions(helio PRIVATE HELIO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(helio PRIVATE
     Threads::Threads PNG::PNG JPEG::JPEG OpenEXR::OpenEXR PkgConfig::JANSSON
-    PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
+    PkgConfig::DEFLATE PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
 set_target_properties(helio PROPERTIES OUTPUT_NAME heliograph)
 
 # Lets the tone curves' clamps be vectorised; it changes no result.

@@ -1,10 +1,9 @@
-/* PNG, through libpng's low-level interface: the simplified one would convert gamma. */
+/* Reading PNG, through libpng's low-level interface: the simplified one would convert gamma. */
 #include "base/error.h"
 #include "image/codec.h"
 
 #include <png.h>
 #include <string.h>
-#include <zlib.h>
 
 /* Deflate spends at least two bits on 258 bytes. */
 #define BEST_DEFLATE_RATIO 1032
@@ -78,57 +77,4 @@ bool png_decode(Bytes encoded, Raster *out, HelioError *error)
         info ? try_read_pixels(png, info, &encoded, out, error) : error_out_of_memory(error);
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
-}
-
-static bool is_opaque(const ByteImage *image)
-{
-    for (size_t i = 0, count = (size_t)image->width * image->height; i < count; i++)
-        if (image->pixels[4 * i + 3] != UINT8_MAX)
-            return false;
-    return true;
-}
-
-static void write_pixels(png_structp png, png_infop info, const ByteImage *image, bool opaque)
-{
-    png_set_IHDR(png, info, image->width, image->height, 8,
-                 opaque ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGB_ALPHA, PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    /* Noise defeats deflate's search for matches, which would take longer than a GPU's render. */
-    png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_AVG);
-    png_set_compression_strategy(png, Z_RLE);
-    png_write_info(png, info);
-    if (opaque)
-        png_set_filler(png, 0, PNG_FILLER_AFTER);
-    for (size_t y = 0; y < image->height; y++)
-        png_write_row(png, image->pixels + y * image->width * 4);
-    png_write_end(png, NULL);
-}
-
-static bool try_write_pixels(png_structp png, png_infop info, const ByteImage *image, bool opaque,
-                             FILE *stream)
-{
-    if (setjmp(png_jmpbuf(png)))
-        return false;
-    png_init_io(png, stream);
-    write_pixels(png, info, image, opaque);
-    return true;
-}
-
-static bool encode(const ByteImage *image, bool opaque, FILE *stream, HelioError *error)
-{
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, fail, ignore_warning);
-    png_infop info = png_create_info_struct(png);
-    const bool ok = info && try_write_pixels(png, info, image, opaque, stream);
-    png_destroy_write_struct(&png, &info);
-    return ok || error_out_of_memory(error); /* Nothing else can fail with a stream in memory. */
-}
-
-bool png_encode(const ByteImage *image, FILE *stream, HelioError *error)
-{
-    return encode(image, is_opaque(image), stream, error);
-}
-
-bool png_encode_with_alpha(const ByteImage *image, FILE *stream, HelioError *error)
-{
-    return encode(image, false, stream, error);
 }

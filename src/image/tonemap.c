@@ -152,7 +152,7 @@ static inline Rgb map_none(Rgb color)
 
 /* A run of pixels with its channels apart, so that the compiler vectorises the curves. */
 enum {
-    RUN_LENGTH = 256,
+    RUN_LENGTH = 64,
 };
 typedef struct Run {
     float r[RUN_LENGTH], g[RUN_LENGTH], b[RUN_LENGTH];
@@ -232,6 +232,15 @@ static inline uint8_t quantize(const Quantizer *quantizer, float value)
 
 /* ---- Whole images -------------------------------------------------------------------------- */
 
+static bool is_transparent(const float *pixels, size_t count)
+{
+    size_t clear = 0;
+    while (clear < count && pixels[4 * clear + 3] == 0.0f)
+        clear++;
+    return clear == count;
+}
+
+/* `bytes` start as zeroes. */
 static void map_pixels(const HelioImage *image, const HelioFinishOptions *finish,
                        AlphaUse alpha_use, const Quantizer *quantizer, uint8_t *restrict bytes)
 {
@@ -240,6 +249,8 @@ static void map_pixels(const HelioImage *image, const HelioFinishOptions *finish
     Run run = {0};
     for (size_t first = 0; first < count; first += RUN_LENGTH, bytes += (size_t)4 * RUN_LENGTH) {
         const size_t length = count - first < RUN_LENGTH ? count - first : RUN_LENGTH;
+        if (alpha_use == ALPHA_STRAIGHT && is_transparent(image->pixels + 4 * first, length))
+            continue;
         for (size_t i = 0; i < length; i++) {
             const float *pixel = image->pixels + 4 * (first + i);
             const float alpha = alpha_use == ALPHA_STRAIGHT ? clamp(pixel[3], 0.0f, 1.0f) : 1.0f;

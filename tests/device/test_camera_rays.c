@@ -32,7 +32,8 @@ static HelioRenderOptions random_view(Random *random, Point centre, uint32_t rou
     options.filter = HELIO_FILTER_BLACKMAN_HARRIS;
     options.shutter = round % 5 == 0 ? 1.0 : 0.0;
     options.world.environment = HELIO_ENVIRONMENT_STUDIO;
-    options.world.background = round % 2 ? HELIO_BACKGROUND_TRANSPARENT : HELIO_BACKGROUND_ENVIRONMENT;
+    options.world.background =
+        round % 2 ? HELIO_BACKGROUND_TRANSPARENT : HELIO_BACKGROUND_ENVIRONMENT;
     options.cleaning.denoiser = round % 4 == 1 ? HELIO_DENOISER_BUILTIN : HELIO_DENOISER_NONE;
     HelioCameraOptions *camera = &options.camera;
     if (round % 3 == 0) {

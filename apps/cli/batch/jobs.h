@@ -6,7 +6,8 @@
 
 enum {
     MAX_LOADERS = 128,
-    MAX_ORDERS = 8, /* With the render process at once: in its lanes, its encoders or its socket. */
+    MAX_ORDERS =
+        10, /* With the render process at once: in its lanes, its encoders or its socket. */
     MAX_JOBS = MAX_LOADERS + MAX_ORDERS,
 };
 

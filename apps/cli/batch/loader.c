@@ -7,10 +7,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum {
-    YIELDING_NICENESS = 5,
-};
-
 static void keep_warning(void *warnings, HelioLogLevel level, const char *text)
 {
     if (level != HELIO_LOG_WARNING)
@@ -101,8 +97,7 @@ static void run(const void *context)
 {
     const LoaderTask *task = context;
     volunteer_for_killing();
-    if (task->yields)
-        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + YIELDING_NICENESS);
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + task->niceness);
     Message message = {0};
     message.kind = load(task, &message.placement, &message.error);
     wait_for_release();

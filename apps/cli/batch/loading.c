@@ -16,6 +16,8 @@
 /* How long finished assets are skipped at a stretch, while no child is listened to. */
 #define SKIPPING_SECONDS 0.01
 
+#define URGENT_ASSETS 6U
+
 HelioDeviceKind loading_device_kind(const Supervisor *supervisor)
 {
     const HelioDeviceKind kind = supervisor->plan->options.device.kind;
@@ -52,17 +54,18 @@ static bool has_room_for_loader(Supervisor *supervisor, const Job *next)
 
 static void start_loader(Supervisor *supervisor, Job *job)
 {
-    /* With nothing else on its way, the device waits for this asset, so it gets every core. Later
-     * ones get one each, which wastes least, until too few are left to keep the cores busy. */
+    /* With little else on its way, the device waits for this asset, so it gets many cores, and goes
+     * first. Later ones get one each, which wastes least, until too few are left to use them all.
+     */
+    const uint32_t ahead =
+        MAX_JOBS - jobs_count(supervisor, STAGE_FREE) - jobs_count(supervisor, STAGE_WAITING);
+    const size_t left = supervisor->assets.count - supervisor->next_asset +
+                        jobs_count(supervisor, STAGE_LOADING) + 1;
+    const size_t sharers = ahead < URGENT_ASSETS && ahead < left ? ahead + 1 : left;
     const uint32_t cores = supervisor->plan->cores;
-    const bool is_urgent =
-        jobs_count(supervisor, STAGE_FREE) + jobs_count(supervisor, STAGE_WAITING) == MAX_JOBS;
-    const size_t sharers = supervisor->assets.count - supervisor->next_asset +
-                           jobs_count(supervisor, STAGE_LOADING) + 1;
-    const uint32_t share = sharers < cores ? cores / (uint32_t)sharers : 1;
     const HelioDeviceKind kind = loading_device_kind(supervisor);
-    const LoaderTask task = {&job->folder, kind, is_urgent ? cores : share,
-                             .yields = !is_urgent && kind == HELIO_DEVICE_CUDA};
+    const LoaderTask task = {&job->folder, kind, sharers < cores ? cores / (uint32_t)sharers : 1,
+                             .niceness = kind == HELIO_DEVICE_CUDA ? (int)ahead : 0};
     job_move(supervisor, job, STAGE_LOADING);
     job->pack = memfd_create("scene", MFD_CLOEXEC);
     if (job->pack < 0 || !loader_start(&job->loader, &task, job->pack))

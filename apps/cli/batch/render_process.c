@@ -5,15 +5,22 @@
 #include "encoders.h"
 #include "stats.h"
 
+#include <malloc.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PROGRESS_SECONDS 0.02
+#define KEPT_HEAP_BYTES (32 << 20)
 
 enum {
-    GPU_LANES = 4,
+    GPU_LANES = 5,
+    /* More would gain nothing, and would all finish at once, leaving the GPU idle while they copy.
+     */
+    SAMPLING_LANES = 2,
     GPU_LANE_THREADS = 2,
 };
 
@@ -22,8 +29,11 @@ typedef struct Lane {
     HelioRenderer *renderer;
     Work *work;
     double progress_time;
+    bool has_turn, has_seen_asset;
     Stats stats;
 } Lane;
+
+static sem_t sampling_turns;
 
 void render_process_settle(HelioRenderOptions *options, const HelioRenderStats *ready)
 {
@@ -53,6 +63,43 @@ static bool show_life(void *user, double fraction)
     return true;
 }
 
+/* A lane that waits is alive, and the supervisor is told so. */
+static void wait_for_turn(Lane *lane)
+{
+    struct timespec deadline;
+    do {
+        show_life(lane, 0.0);
+        clock_gettime(CLOCK_MONOTONIC, &deadline);
+        const long nanoseconds = deadline.tv_nsec + (long)(1e9 * PROGRESS_SECONDS);
+        deadline.tv_sec += nanoseconds / 1000000000;
+        deadline.tv_nsec = nanoseconds % 1000000000;
+    } while (sem_clockwait(&sampling_turns, CLOCK_MONOTONIC, &deadline) != 0);
+    lane->has_turn = true;
+}
+
+static void end_turn(Lane *lane)
+{
+    if (lane->has_turn)
+        sem_post(&sampling_turns);
+    lane->has_turn = false;
+}
+
+/* The turn ends with the sampling, before the picture is denoised and copied. */
+static bool follow_sampling(void *user, double fraction)
+{
+    if (fraction >= 1.0)
+        end_turn(user);
+    return show_life(user, fraction);
+}
+
+static bool render_picture(Lane *lane, HelioImage *out, HelioError *error)
+{
+    wait_for_turn(lane);
+    const bool ok = helio_renderer_render(lane->renderer, follow_sampling, lane, out, error);
+    end_turn(lane);
+    return ok;
+}
+
 static bool render_pass(Lane *lane, uint32_t view, HelioPass pass, HelioError *error)
 {
     Output output = {lane->work, .view = view};
@@ -69,6 +116,18 @@ static bool render_pass(Lane *lane, uint32_t view, HelioPass pass, HelioError *e
     return ok;
 }
 
+/* Looks until some view shows the asset, which the first nearly always does. */
+static bool look_for_asset(Lane *lane, HelioError *error)
+{
+    HelioPassImage ids = {0};
+    if (!lane->has_seen_asset && !helio_renderer_pass(lane->renderer, HELIO_PASS_ID, &ids, error))
+        return false;
+    for (size_t i = 0; i < (size_t)ids.width * ids.height && !lane->has_seen_asset; i++)
+        lane->has_seen_asset = ids.values[i] > 0.0f;
+    helio_pass_free(&ids);
+    return true;
+}
+
 static bool render_view(Lane *lane, int pack, uint32_t view, HelioError *error)
 {
     const Plan *plan = &lane->plan;
@@ -78,11 +137,12 @@ static bool render_view(Lane *lane, int pack, uint32_t view, HelioError *error)
     bool ok = view == 0 ? helio_renderer_load_packed(lane->renderer, pack, &options, error)
                         : helio_renderer_restart(lane->renderer, &options, error);
     Output output = {lane->work, .view = view};
-    if (!ok || !helio_renderer_render(lane->renderer, show_life, lane, &output.picture, error))
+    if (!ok || !render_picture(lane, &output.picture, error))
         return false;
     encoders_add(output);
     const HelioRenderStats stats = helio_renderer_stats(lane->renderer);
     stats_add(&lane->stats, &stats, 0);
+    ok = look_for_asset(lane, error);
     for (HelioPass pass = 0; ok && pass < HELIO_PASS_COUNT; pass++)
         ok = !plan_has_pass(plan, pass) || render_pass(lane, view, pass, error);
     return ok;
@@ -98,9 +158,14 @@ static void take_orders(Lane *lane)
         *work = (Work){order, {.job = order.job}, .holders = 1};
         lane->stats.render = (HelioRenderStats){0};
         lane->progress_time = 0.0;
+        lane->has_seen_asset = false;
         bool ok = show_life(lane, 0.0);
         for (uint32_t view = 0; ok && view < lane->plan.views.count; view++)
             ok = render_view(lane, pack, view, &work->result.error);
+        if (ok && !lane->has_seen_asset)
+            pass_on_warning(
+                lane, HELIO_LOG_WARNING,
+                "no view shows a solid surface: it is out of frame, edge-on or see-through");
         work->result.kind = ok ? MESSAGE_RENDERED : MESSAGE_FAILED;
         work->result.stats = lane->stats.render;
         work_release(work);
@@ -154,6 +219,10 @@ static bool open_first_lane(Lane *lane, HelioError *error)
 static void run(const void *context)
 {
     static Lane lanes[GPU_LANES];
+    sem_init(&sampling_turns, 0, SAMPLING_LANES);
+    /* Each picture would otherwise get fresh pages, whose faults take as long as its copy. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * KEPT_HEAP_BYTES);
     Lane *first = &lanes[0];
     first->plan = *(const Plan *)context;
     HelioFinishOptions finish = first->plan.request->settings.finish;
