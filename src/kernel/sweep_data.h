@@ -78,6 +78,7 @@ typedef struct FilterGuide {
     float spatial_variance;
     Vec2 slope;            /* Of the log depth, a pixel. */
     float depth_tolerance; /* In log depth off that plane, for each pixel of distance. */
+    float glint_share;     /* Of the scattered light. It is not filtered. */
 } FilterGuide;
 
 /* The filter's signal is scattered light over albedo, with its variance in w. */

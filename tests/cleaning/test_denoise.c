@@ -61,6 +61,37 @@ TEST(texture_detail_stays_even_in_a_mirror)
                     0.05 * error_on_fine_checks(device, in_mirror, HELIO_DENOISER_NONE));
 }
 
+static uint32_t count_white_pixels(const Stage *stage)
+{
+    HelioImage image = render_image(stage->scene, &stage->options, NULL);
+    uint32_t count = 0;
+    for (size_t i = 0; i < (size_t)image.width * image.height; i++)
+        count += image.pixels[4 * i + 1] > 1.0f;
+    helio_image_free(&image);
+    return count;
+}
+
+TEST(a_glint_of_the_sun_is_not_spread_into_a_patch)
+{
+    Stage stage = {
+        .scene = new_scene(),
+        .options = view_options(test_device(), (Point){0, 0, 3}, (Point){0}, 22.0),
+    };
+    add_shape(stage.scene, GEOMETRY_SPHERE, material_plastic(vec3_splat(0.1f), 0.06f),
+              placed((Point){0}, 1.0));
+    Light sun = light_of_kind(LIGHT_DIRECTIONAL);
+    sun.direction = (Point){0.2, -0.4, -1};
+    sun.intensity = vec3_splat(8.0f);
+    CHECK(array_push(&stage.scene->lights, sun));
+    stage.options.width = stage.options.height = 48;
+    stage.options.samples = 32;
+    const uint32_t noisy = count_white_pixels(&stage);
+    stage.options.cleaning.denoiser = HELIO_DENOISER_BUILTIN;
+    CHECK(noisy > 0);
+    CHECK_BELOW(count_white_pixels(&stage), 2 * noisy + 1);
+    stage_free(&stage);
+}
+
 static void check_keeps_alpha_and_sky(HelioDeviceKind device, HelioDenoiser denoiser)
 {
     Stage stage = ball_on_checks(device, 40, 8);
@@ -146,6 +177,7 @@ int main(void)
         cmocka_unit_test(the_filter_cuts_the_error_eight_times),
         cmocka_unit_test(open_image_denoise_cuts_the_error_fifteen_times),
         cmocka_unit_test(texture_detail_stays_even_in_a_mirror),
+        cmocka_unit_test(a_glint_of_the_sun_is_not_spread_into_a_patch),
         cmocka_unit_test(the_filter_keeps_alpha_and_the_sky),
         cmocka_unit_test(open_image_denoise_keeps_alpha_and_the_sky),
         cmocka_unit_test(a_picture_with_no_noise_is_left_alone),

@@ -2,10 +2,11 @@
  * normals, depth and each pixel's variance (Schied et al. 2017).
  *
  * It filters scattered light over albedo, so textures, emitters, the sky and alpha pass untouched.
+ * So do glints.
  * Two pixels weigh each other nearly alike, so a firefly is spread out rather than lost. */
 #pragma once
 
-#include "kernel/sweeps/window.h"
+#include "kernel/sweeps/glint.h"
 
 #define DENOISE_RADIUS 2
 #define LARGEST_SIGNAL 1e15f
@@ -90,8 +91,10 @@ HELIO_KERNEL void denoise_demodulate(const KernelScene *scene, const DenoiseSwee
                                   (scene->camera.orthographic ? exp2f(-guide.log_depth) : 1.0f);
         guide.depth_tolerance = DEPTH_TOLERANCE * pixel_angle +
                                 SLOPE_TOLERANCE * (fabsf(across.slope) + fabsf(down.slope));
-        const Vec3 light = vec3_scale(guided_scattered(guided), 1.0f / sweep->unit);
-        const float noise = guided->noise / sweep->unit / vec3_mean(guide.albedo);
+        guide.glint_share = glint_share(scene, sweep->guided, pixel, sweep->unit);
+        const float scale = (1.0f - guide.glint_share) / sweep->unit;
+        const Vec3 light = vec3_scale(guided_scattered(guided), scale);
+        const float noise = guided->noise * scale / vec3_mean(guide.albedo);
         signal = vec4(vec3_clamp(divide_by_albedo(light, guide.albedo), 0.0f, LARGEST_SIGNAL),
                       square(min_float(noise, LARGEST_SIGNAL)));
         /* Reprojection smooths noise, so that neighbours no longer show how large it is. */
@@ -227,7 +230,8 @@ HELIO_KERNEL void denoise_remodulate(const KernelScene *scene, const DenoiseSwee
     const float detail = max_float(1.0f - DETAIL_VARIANCES * noise / removed, 0.0f);
     const Vec3 light =
         vec3_mix(vec4_xyz(sweep->from[pixel]), vec4_xyz(sweep->noisy[pixel]), detail);
-    sweep->to[pixel] =
-        vec4(vec3_add_scaled(guided->seen, vec3_mul(light, centre->albedo), sweep->unit),
-             guided->color.w);
+    const Vec3 unfiltered =
+        vec3_add_scaled(guided->seen, guided_scattered(guided), centre->glint_share);
+    sweep->to[pixel] = vec4(
+        vec3_add_scaled(unfiltered, vec3_mul(light, centre->albedo), sweep->unit), guided->color.w);
 }
