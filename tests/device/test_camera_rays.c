@@ -29,6 +29,7 @@ static HelioRenderOptions random_view(Random *random, Point centre, uint32_t rou
     options.height = 29;
     options.samples = 13 + round;
     options.max_bounces = 1;
+    options.device.instruction_set = round % 7 == 2 ? HELIO_ISA_PORTABLE : HELIO_ISA_AUTO;
     options.filter = HELIO_FILTER_BLACKMAN_HARRIS;
     options.shutter = round % 5 == 0 ? 1.0 : 0.0;
     options.world.environment = HELIO_ENVIRONMENT_STUDIO;
@@ -53,6 +54,7 @@ static HelioRenderOptions random_view(Random *random, Point centre, uint32_t rou
 static HelioImage render_plainly(const Scene *scene, HelioRenderOptions options, uint64_t *rays)
 {
     options.techniques.accel = HELIO_ACCEL_NONE;
+    options.device.instruction_set = HELIO_ISA_AUTO;
     HelioError error;
     HelioRenderer *renderer = helio_renderer_create(scene, &options, &error);
     CHECK_OK(renderer, error);

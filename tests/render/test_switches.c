@@ -99,7 +99,8 @@ typedef bool (*Variation)(HelioRenderOptions *options, size_t index);
 static void check_same_bits(Variation vary)
 {
     for (int richness = 0; richness < RICHNESS_COUNT; richness++) {
-        const HelioRenderOptions usual = still_life_options(test_device(), (Richness)richness);
+        HelioRenderOptions usual = still_life_options(test_device(), (Richness)richness);
+        usual.camera.aperture = 0.001; /* So that no tile is skipped, and every ray is counted. */
         Scene *scene = still_life((Richness)richness);
         HelioRenderStats expected_stats;
         HelioImage expected = render_image(scene, &usual, &expected_stats);
