@@ -24,7 +24,7 @@ class KillTest(BatchTest):
     def test_a_batch_killed_at_random_moments_ends_as_one_left_alone(self):
         self.write_boxes(*(f"in/{index:02}.obj" for index in range(32)))
         options = [*SMALL, "--views", "4", "--spp", "16", "--passes", "depth", "--denoise=builtin"]
-        options += ["--pose-format", "nerf", "--threads", "2"]
+        options += ["--pose-format", "nerf", "--threads", "2", "--resolution", "48x36"]
         self.batch("in", "-o", "alone", *options)
         self.batch("in", "-o", "out", *options, "--views", "5", "--passes", "id", "--seed", "1")
         status = self.folder / "out/status.jsonl"
@@ -34,8 +34,9 @@ class KillTest(BatchTest):
             status.unlink()
             process = self.start("in", "-o", "out", *options)
             self.wait_for(lambda: status.exists() and status.stat().st_size > 0)
-            children = children_of(process, "helio-render") + children_of(process, "helio-load")
             time.sleep(chance.uniform(0, 0.03))
+            process.send_signal(signal.SIGSTOP)  # Or it might finish while its children are listed.
+            children = children_of(process, "helio-render") + children_of(process, "helio-load")
             process.kill()
             kills += process.wait() == -signal.SIGKILL
             self.wait_for(lambda children=children: not any(map(is_running, children)))

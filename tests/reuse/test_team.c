@@ -114,6 +114,7 @@ TEST(a_team_under_a_time_limit_divides_by_the_samples_that_it_took)
     set_uniform_sky(&stage.options, 0.5f);
     stage.options.width = stage.options.height = 256;
     stage.options.samples = HELIO_MAX_SAMPLES;
+    stage.options.camera.aperture = 0.1; /* Or empty tiles would take no time at all. */
     stage.options.time_limit = 0.05;
     Member members[MEMBERS];
     render_as_team(&stage, stage.options.seed, members);
