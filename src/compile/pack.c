@@ -171,7 +171,7 @@ bool pack_read(int descriptor, const TreeLayout *layout, CompiledScene *out, Sce
                HelioRenderOptions *options, HelioError *error)
 {
     PackFile file = {.descriptor = descriptor};
-    PackHeader header;
+    PackHeader header = {0};
     if (!read_part(&file, &header, sizeof header, error))
         return false;
     if (header.magic != PACK_MAGIC)

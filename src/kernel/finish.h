@@ -11,6 +11,6 @@ HELIO_KERNEL void path_finish(const KernelScene *scene, const Path *path)
     add_to_pixel(&sum->transparent_samples, (path->state & PATH_TRANSPARENT) ? 1U : 0U);
     if (KERNEL_HAS(FEATURE_CLEANING) && film->squares)
         film_add_square(&film->squares[path->pixel], path->radiance, film->scale);
-    if (path_is_on_ground(path))
+    if (path_is_on_ground(path) && film->squares)
         ground_add_path(film, path);
 }

@@ -82,6 +82,14 @@ class GeometryTest(BatchTest):
         self.assertGreaterEqual(checked, 2 * len(poses["frames"]))
         return poses
 
+    def test_an_asset_that_no_view_shows_gets_a_warning(self):
+        self.write("in/far.obj", box_obj(centre=(0, 1000, 0)))
+        self.write("in/near.obj", box_obj())
+        self.batch("in", "-o", "out", *SMALL, "--no-normalize")
+        lines = self.lines()
+        self.assertIn("no view shows", lines["far"]["warnings"][0])
+        self.assertEqual(lines["near"]["warnings"], [])
+
     def test_known_points_project_to_where_they_were_drawn_in_every_dialect(self):
         for dialect, layout in zip(DIALECTS, ("ring", "sphere", "sphere"), strict=True):
             with self.subTest(dialect):

@@ -62,7 +62,7 @@ TEST(a_thousand_rounds_leave_nothing_behind)
         load_render_and_free(round);
     }
     require_measurable_memory();
-    CHECK_BELOW(allocated_bytes(), before[0] + MEGABYTE / 16);
+    CHECK_BELOW(allocated_bytes(), before[0] + 65536);
     CHECK_BELOW(resident_bytes(), before[1] + 4 * MEGABYTE);
     CHECK_BELOW(gpu_bytes_in_use(), before[2] + 4 * MEGABYTE);
 }
