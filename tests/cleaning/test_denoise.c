@@ -73,9 +73,10 @@ static uint32_t count_white_pixels(const Stage *stage)
 
 TEST(a_glint_of_the_sun_is_not_spread_into_a_patch)
 {
+    const HelioDeviceKind device = test_device();
     Stage stage = {
         .scene = new_scene(),
-        .options = view_options(test_device(), (Point){0, 0, 3}, (Point){0}, 22.0),
+        .options = view_options(device, (Point){0, 0, 3}, (Point){0}, 22.0),
     };
     add_shape(stage.scene, GEOMETRY_SPHERE, material_plastic(vec3_splat(0.1f), 0.06f),
               placed((Point){0}, 1.0));

@@ -34,11 +34,11 @@ static void load_render_and_free(uint32_t round)
 {
     static const char *const paths[] = {"tests/render/truth/texture_alpha.gltf",
                                         "tests/render/truth/cornell.gltf", "examples/shapes.json"};
+    HelioRenderOptions options = helio_render_options_default();
+    options.device.kind = test_device();
     HelioError error;
     HelioScene *scene = helio_scene_load(paths[round % COUNT_OF(paths)], NULL, &error);
     CHECK_OK(scene, error);
-    HelioRenderOptions options = helio_render_options_default();
-    options.device.kind = test_device();
     options.width = options.height = 8;
     options.samples = 1;
     options.world.environment = round % 20 ? HELIO_ENVIRONMENT_NONE : HELIO_ENVIRONMENT_STUDIO;

@@ -107,9 +107,10 @@ TEST(a_team_gives_the_bits_of_one_renderer)
 
 TEST(a_team_under_a_time_limit_divides_by_the_samples_that_it_took)
 {
+    const HelioDeviceKind device = test_device();
     Stage stage = {
         .scene = new_scene(),
-        .options = view_options(test_device(), (Point){0, 0, 1}, (Point){0}, 40.0),
+        .options = view_options(device, (Point){0, 0, 1}, (Point){0}, 40.0),
     };
     set_uniform_sky(&stage.options, 0.5f);
     stage.options.width = stage.options.height = 256;
