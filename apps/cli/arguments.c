@@ -246,10 +246,9 @@ static const Command *find_command(const char *name)
 bool arguments_parse(char **words, Request *out)
 {
     *out = (Request){.command = find_command(words[0]), .words = words + 1};
-    size_t word_count = 1;
-    while (words[word_count])
-        word_count++;
-    out->operands = calloc(word_count, sizeof *out->operands);
+    while (out->words[out->word_count])
+        out->word_count++;
+    out->operands = calloc(out->word_count + 1, sizeof *out->operands);
     if (!out->operands)
         return refuse("out of memory");
     Parser parser = {.request = out, .next = out->words};

@@ -11,6 +11,14 @@ json_t *json_output_real(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
+bool json_output_is_utf8(const char *text, size_t length)
+{
+    json_t *string = json_stringn(text, length);
+    const bool is_valid = string != NULL;
+    json_decref(string);
+    return is_valid;
+}
+
 void json_output_set_count(json_t *object, const char *key, uint64_t count)
 {
     json_object_set_new(object, key, json_integer((json_int_t)count));

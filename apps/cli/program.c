@@ -22,15 +22,12 @@ ExitCode program_hand_over(const char *name, const Request *request, const char 
     }
     snprintf(basename(path), NAME_MAX, "%s", name);
 
-    size_t count = 0;
-    while (request->words[count])
-        count++;
-    char **words = calloc(count + 3, sizeof *words);
+    char **words = calloc(request->word_count + 3, sizeof *words);
     if (!words)
         return report_out_of_memory();
     words[0] = path;
     words[1] = (char *)request->command->name;
-    memcpy((void *)(words + 2), (void *)request->words, count * sizeof *words);
+    memcpy((void *)(words + 2), (void *)request->words, request->word_count * sizeof *words);
     execv(path, words);
     report_error("cannot start %s: %s; %s", path, strerror(errno), mend);
     free((void *)words);

@@ -33,6 +33,7 @@ typedef struct Command Command;
 typedef struct Request {
     const Command *command;
     char **words; /* Those after the command's name, ending with NULL. */
+    size_t word_count;
     const char **operands;
     int operand_count;
     bool help, quiet, json;

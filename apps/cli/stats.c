@@ -1,28 +1,21 @@
 #include "stats.h"
 
 #include "json_output.h"
+#include "monotonic.h"
 
 #include <sys/resource.h>
-#include <time.h>
 
 static double process_start;
-
-static double read_clock(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 void stats_start_clock(void)
 {
     /* The CPU time used so far went on loading the program and its libraries. */
-    process_start = read_clock(CLOCK_MONOTONIC) - read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    process_start = monotonic_seconds() - read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 double stats_seconds(void)
 {
-    return read_clock(CLOCK_MONOTONIC) - process_start;
+    return monotonic_seconds() - process_start;
 }
 
 void stats_add(Stats *stats, const HelioRenderStats *render, uint32_t trial)

@@ -101,10 +101,7 @@ static AddedWords words_for_this_rank(const Request *request)
 /* The command's name and words, with `added` as its last options, which win. Free the list. */
 static char **join_words(const Request *request, AddedWords *added)
 {
-    size_t count = 0;
-    while (request->words[count])
-        count++;
-    char **words = calloc(count + MOST_ADDED_WORDS + 2, sizeof *words);
+    char **words = calloc(request->word_count + MOST_ADDED_WORDS + 2, sizeof *words);
     if (!words)
         return NULL;
     char **next = words;

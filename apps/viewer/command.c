@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "json_output.h"
 #include "shared_options.h"
 #include "text.h"
 
@@ -21,7 +22,7 @@ static bool survives_clipboard(const char *word)
     for (const char *letter = word; *letter; letter++)
         if (iscntrl((unsigned char)*letter))
             return false;
-    return text_is_utf8(word);
+    return json_output_is_utf8(word, strlen(word));
 }
 
 static void put_quoted(FILE *line, const char *word)

@@ -17,7 +17,7 @@ static bool wait_for_work(Viewer *viewer, bool *is_lossless)
         const bool owes_lossless =
             viewer_is_at_rest(viewer) && viewer->look >= viewer->next_lossless_look;
         const double due = owes_lossless ? viewer->look_time + LOSSLESS_AFTER_SECONDS : INFINITY;
-        if (viewer_time() >= due)
+        if (monotonic_seconds() >= due)
             return true;
         viewer_wait(viewer, due);
     }

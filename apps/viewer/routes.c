@@ -68,7 +68,7 @@ static void begin_waiting(Viewer *viewer)
 static void end_waiting(Viewer *viewer)
 {
     viewer->waiting_pages--;
-    viewer->page_time = viewer_time();
+    viewer->page_time = monotonic_seconds();
 }
 
 /* ---- Routes, each called with the lock held ------------------------------------------------ */
@@ -79,7 +79,7 @@ static Reply get_frame(const Call *call)
     Viewer *viewer = call->viewer;
     const double seen = query_number(call, "after");
     viewer->link_pixel_seconds = query_number(call, "pixelSeconds");
-    const double deadline = viewer_time() + LONGEST_WAIT_SECONDS;
+    const double deadline = monotonic_seconds() + LONGEST_WAIT_SECONDS;
     begin_waiting(viewer);
     while ((double)viewer->serial <= seen && !viewer->is_stopping && viewer_wait(viewer, deadline))
         continue;

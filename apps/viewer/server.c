@@ -194,8 +194,8 @@ void server_open_browser(Server *server)
 void server_close(Server *server)
 {
     /* Lets the last replies out, which tell pages that the viewer has quit. */
-    const double deadline = viewer_time() + FAREWELL_SECONDS;
-    while (server->open_requests > 0 && viewer_time() < deadline)
+    const double deadline = monotonic_seconds() + FAREWELL_SECONDS;
+    while (server->open_requests > 0 && monotonic_seconds() < deadline)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     if (server->daemon)
         MHD_stop_daemon(server->daemon);

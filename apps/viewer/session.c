@@ -117,7 +117,7 @@ static Step wait_for_step(const Session *session)
         if (is_watched && viewer->has_click && !viewer->is_stuck)
             return step_focus;
         const bool has_work = is_watched && session->next && !viewer_is_at_rest(viewer);
-        if (has_work && viewer_time() >= session->next_time)
+        if (has_work && monotonic_seconds() >= session->next_time)
             return session->next;
         viewer_wait(viewer, has_work ? session->next_time : INFINITY);
     }

@@ -70,7 +70,7 @@ static bool sample(const Session *session, double seconds, bool *is_finished, He
 static bool show_progress(Session *session, bool is_finished, HelioError *error)
 {
     Refinement *refinement = &session->refinement;
-    const double start = viewer_time();
+    const double start = monotonic_seconds();
     Picture *picture = take_picture(session, refinement->seconds, error);
     if (!picture)
         return false;
@@ -79,7 +79,7 @@ static bool show_progress(Session *session, bool is_finished, HelioError *error)
 
     Viewer *viewer = session->viewer;
     viewer_lock(viewer);
-    const double cost = viewer_time() - start + pixels * viewer->link_pixel_seconds;
+    const double cost = monotonic_seconds() - start + pixels * viewer->link_pixel_seconds;
     /* Ever less changes from one sample to the next. */
     const double gap = fmin(0.25 * refinement->seconds, LONGEST_SHOWING_GAP);
     refinement->next_showing = refinement->seconds + fmax(gap, cost / SHOWING_SHARE);
@@ -96,11 +96,11 @@ static bool show_progress(Session *session, bool is_finished, HelioError *error)
 static bool step_refine(Session *session, HelioError *error)
 {
     Refinement *refinement = &session->refinement;
-    const double start = viewer_time();
+    const double start = monotonic_seconds();
     bool is_finished = false;
     if (!sample(session, SLICE_SECONDS, &is_finished, error))
         return false;
-    refinement->seconds += viewer_time() - start;
+    refinement->seconds += monotonic_seconds() - start;
     const bool is_due = refinement->seconds >= refinement->next_showing &&
                         helio_renderer_stats(session->renderer).samples > refinement->kept_samples;
     return !(is_due || is_finished) || show_progress(session, is_finished, error);
@@ -144,14 +144,14 @@ static Picture *render_preview(Session *session, HelioRenderOptions options, uns
         options.width == session->settings.request.settings.render.width;
     if (!restart(session, &options, interrupting, error))
         return NULL;
-    const double start = viewer_time();
+    const double start = monotonic_seconds();
     for (bool is_finished = false; !is_finished;)
         if (!sample(session, SLICE_SECONDS, &is_finished, error))
             return NULL;
-    Picture *picture = take_picture(session, viewer_time() - start, error);
+    Picture *picture = take_picture(session, monotonic_seconds() - start, error);
     if (picture) {
         picture->facts.is_preview = true;
-        picture->facts.frame_seconds = viewer_time() - start;
+        picture->facts.frame_seconds = monotonic_seconds() - start;
     }
     return picture;
 }
@@ -205,7 +205,7 @@ bool step_follow(Session *session, HelioError *error)
     show_preview(session, preview);
     session->refinement = (Refinement){0};
     session->next = step_sharpen;
-    session->next_time = viewer_time() + REST_SECONDS;
+    session->next_time = monotonic_seconds() + REST_SECONDS;
     return true;
 }
 

@@ -8,18 +8,11 @@ bool fail_for_memory(HelioError *error)
     return fail(error, HELIO_OUT_OF_MEMORY, "out of memory");
 }
 
-bool text_is_utf8(const char *text)
-{
-    json_t *checked = json_string(text);
-    const bool is_valid = checked != NULL;
-    json_decref(checked);
-    return is_valid;
-}
-
 json_t *text_to_json(const char *text)
 {
-    if (text_is_utf8(text))
-        return json_string(text);
+    json_t *string = json_string(text);
+    if (string)
+        return string;
     char *mended = strdup(text);
     for (char *letter = mended; letter && *letter; letter++)
         if (!isascii((unsigned char)*letter))

@@ -8,7 +8,5 @@
 /* Fills `error`, and is false. */
 bool fail_for_memory(HelioError *error);
 
-bool text_is_utf8(const char *text);
-
 /* A JSON string, even of a file name that is not UTF-8. */
 json_t *text_to_json(const char *text);

@@ -48,18 +48,11 @@ void viewer_unlock(Viewer *viewer)
     pthread_mutex_unlock(&viewer->lock);
 }
 
-double viewer_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 bool viewer_wait(Viewer *viewer, double deadline)
 {
     if (isinf(deadline))
         return pthread_cond_wait(&viewer->changed, &viewer->lock) == 0;
-    const struct timespec time = {(time_t)deadline, (long)(1e9 * (deadline - floor(deadline)))};
+    const struct timespec time = monotonic_deadline(deadline);
     return pthread_cond_clockwait(&viewer->changed, &viewer->lock, CLOCK_MONOTONIC, &time) == 0;
 }
 
@@ -71,7 +64,8 @@ void viewer_announce(Viewer *viewer)
 
 bool viewer_is_watched(const Viewer *viewer)
 {
-    return viewer->waiting_pages > 0 || viewer_time() < viewer->page_time + PAGE_ABSENCE_SECONDS;
+    return viewer->waiting_pages > 0 ||
+           monotonic_seconds() < viewer->page_time + PAGE_ABSENCE_SECONDS;
 }
 
 void viewer_stop(Viewer *viewer)
@@ -85,7 +79,7 @@ void viewer_stop(Viewer *viewer)
 static void change_look(Viewer *viewer)
 {
     viewer->look++;
-    viewer->look_time = viewer_time();
+    viewer->look_time = monotonic_seconds();
 }
 
 /* The frame that follows is news enough. More would keep the page's one request busy. */

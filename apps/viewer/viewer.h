@@ -2,6 +2,7 @@
  * pictures, encoders turn those into frames, and the watcher loads scenes. */
 #pragma once
 
+#include "monotonic.h"
 #include "picture.h"
 #include "settings.h"
 
@@ -76,9 +77,6 @@ void viewer_free(Viewer *viewer);
 
 void viewer_lock(Viewer *viewer);
 void viewer_unlock(Viewer *viewer);
-
-/* Seconds on a steady clock. */
-double viewer_time(void);
 
 /* ---- With the lock held -------------------------------------------------------------------- */
 

@@ -85,11 +85,11 @@ HelioScene *watcher_load_first(Watcher *watcher, const Request *request, ExitCod
 static void reload(Watcher *watcher)
 {
     Viewer *viewer = watcher->viewer;
-    const double start = viewer_time();
+    const double start = monotonic_seconds();
     watcher->loaded = watcher->seen;
     HelioError error = {0};
     HelioScene *scene = load_scene_quietly(viewer->request, &error);
-    const double end = viewer_time();
+    const double end = monotonic_seconds();
     if (scene)
         follow(watcher, viewer->request, scene);
     else
@@ -112,7 +112,7 @@ static void look_at_files(Watcher *watcher)
     const uint64_t now = fingerprint(watcher->paths);
     const bool is_steady = now == watcher->seen;
     watcher->seen = now;
-    if (is_steady && (now != watcher->loaded || viewer_time() >= watcher->retry_time))
+    if (is_steady && (now != watcher->loaded || monotonic_seconds() >= watcher->retry_time))
         reload(watcher);
 }
 
@@ -122,7 +122,7 @@ void *watcher_run(void *state)
     Viewer *viewer = watcher->viewer;
     for (bool is_stopping = false; !is_stopping;) {
         viewer_lock(viewer);
-        const double next_look = viewer_time() + POLL_SECONDS;
+        const double next_look = monotonic_seconds() + POLL_SECONDS;
         while (!viewer->is_stopping && viewer_wait(viewer, next_look))
             continue;
         if (is_signalled)

@@ -44,7 +44,7 @@ bool exr_decode(Bytes encoded, Raster *out, HelioError *error);
 bool tga_recognises(Bytes encoded);
 bool tga_decode(Bytes encoded, Raster *out, HelioError *error);
 
-/* These take 8-bit colour. Only PNG keeps alpha. The caller checks the stream for errors. */
+/* These take 8-bit colour. One keeps alpha. The caller checks the stream for errors. */
 bool png_encode(const ByteImage *image, FILE *stream, HelioError *error);
 bool png_encode_with_alpha(const ByteImage *image, FILE *stream, HelioError *error);
 bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error);

@@ -19,14 +19,6 @@ enum {
     FILTER_AVERAGE = 3,
 };
 
-static bool is_opaque(const ByteImage *image)
-{
-    for (size_t i = 0, count = (size_t)image->width * image->height; i < count; i++)
-        if (image->pixels[4 * i + 3] != UINT8_MAX)
-            return false;
-    return true;
-}
-
 /* Each byte, less the mean of those to its left and above. `above` is zeroes for the top row. */
 static void filter_row(const uint8_t *row, const uint8_t *above, size_t size, uint8_t *restrict out)
 {
@@ -100,7 +92,7 @@ static bool encode(const ByteImage *image, size_t channels, FILE *stream, HelioE
 
 bool png_encode(const ByteImage *image, FILE *stream, HelioError *error)
 {
-    return encode(image, is_opaque(image) ? 3 : 4, stream, error);
+    return encode(image, 3, stream, error);
 }
 
 bool png_encode_with_alpha(const ByteImage *image, FILE *stream, HelioError *error)

@@ -10,19 +10,20 @@
 #include <string.h>
 #include <strings.h>
 
-/* A format has one of the two encoders. */
+/* A format has one of the first two encoders. One of bytes that can hold alpha has the third too.
+ */
 typedef struct OutputFormat {
     const char *extension;
     bool (*encode_floats)(const PlanarImage *image, FILE *stream, HelioError *error);
     bool (*encode_bytes)(const ByteImage *image, FILE *stream, HelioError *error);
-    AlphaUse alpha;
+    bool (*encode_with_alpha)(const ByteImage *image, FILE *stream, HelioError *error);
 } OutputFormat;
 
 static const OutputFormat formats[] = {
-    {".png", .encode_bytes = png_encode, .alpha = ALPHA_STRAIGHT},
-    {".jpg", .encode_bytes = jpeg_encode, .alpha = ALPHA_OVER_BLACK},
-    {".jpeg", .encode_bytes = jpeg_encode, .alpha = ALPHA_OVER_BLACK},
-    {".ppm", .encode_bytes = ppm_encode, .alpha = ALPHA_OVER_BLACK},
+    {".png", .encode_bytes = png_encode, .encode_with_alpha = png_encode_with_alpha},
+    {".jpg", .encode_bytes = jpeg_encode},
+    {".jpeg", .encode_bytes = jpeg_encode},
+    {".ppm", .encode_bytes = ppm_encode},
     {".exr", .encode_floats = exr_encode},
     {".pfm", .encode_floats = pfm_encode},
 };
@@ -80,15 +81,25 @@ static bool encode_floats(const OutputFormat *format, PlanarImage image, FILE *s
     return ok;
 }
 
+static bool is_opaque(const ByteImage *image)
+{
+    for (size_t i = 0, count = (size_t)image->width * image->height; i < count; i++)
+        if (image->pixels[4 * i + 3] != UINT8_MAX)
+            return false;
+    return true;
+}
+
 static bool encode_bytes(const OutputFormat *format, const HelioImage *image,
                          const HelioFinishOptions *finish, FILE *stream, HelioError *error)
 {
-    const HelioFinishOptions defaults = {0};
-    const bool keeps_alpha = finish && finish->keeps_alpha && format->encode_bytes == png_encode;
+    const HelioFinishOptions options = finish ? *finish : (HelioFinishOptions){0};
+    const AlphaUse alpha = format->encode_with_alpha ? ALPHA_STRAIGHT : ALPHA_OVER_BLACK;
     ByteImage bytes = {0};
-    const bool ok =
-        tonemap_image(image, finish ? finish : &defaults, format->alpha, &bytes, error) &&
-        (keeps_alpha ? png_encode_with_alpha : format->encode_bytes)(&bytes, stream, error);
+    if (!tonemap_image(image, &options, alpha, &bytes, error))
+        return false;
+    const bool has_alpha = format->encode_with_alpha && (options.keeps_alpha || !is_opaque(&bytes));
+    const bool ok = has_alpha ? format->encode_with_alpha(&bytes, stream, error)
+                              : format->encode_bytes(&bytes, stream, error);
     free(bytes.pixels);
     return ok;
 }

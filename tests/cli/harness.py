@@ -55,10 +55,14 @@ class CommandTest(unittest.TestCase):
         return sorted(path.name for path in self.folder.iterdir())
 
     def call(self, *arguments, code=0, stderr=subprocess.PIPE):
+        return self.run_command([PROGRAM, *arguments], code, stderr=stderr)
+
+    def run_command(self, command, code, environment=ENVIRONMENT, stderr=subprocess.PIPE):
         result = subprocess.run(
-            [PROGRAM, *arguments],
+            command,
             cwd=self.folder,
-            env=ENVIRONMENT,
+            env=environment,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=stderr,
             text=True,

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import unittest
 
 from launching import BATCH_OPTIONS, ENVIRONMENT, PROGRAM, REPOSITORY, ClusterTest
@@ -26,18 +25,7 @@ SMALL = ["--resolution", "40x24"]
 @unittest.skipUnless(MPI_PROGRAM.exists() and shutil.which("mpirun"), "MPI is not installed")
 class MpiTest(ClusterTest):
     def launch(self, *arguments, code=0):
-        result = subprocess.run(
-            ["mpirun", "-n", "3", *arguments],
-            cwd=self.folder,
-            env=MPI_ENVIRONMENT,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
-        self.assertEqual(result.returncode, code, result.stderr)
-        return result
+        return self.run_command(["mpirun", "-n", "3", *arguments], code, MPI_ENVIRONMENT)
 
     def call_ranks(self, *arguments, code=0):
         return self.launch(MPI_PROGRAM, *arguments, code=code)

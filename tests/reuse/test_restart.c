@@ -107,6 +107,25 @@ TEST(a_restart_gives_the_bits_of_a_new_renderer)
     stage_free(&stage);
 }
 
+/* The ground's height is compiled with the geometry, and depends on how the scene is framed. */
+TEST(the_ground_follows_a_change_of_framing)
+{
+    Stage stage = crowded_stage(test_device());
+    Object *diver = add_shape(stage.scene, GEOMETRY_SPHERE, material_metal(vec3_splat(0.7f), 0.2f),
+                              placed((Point){0, 1, 0}, 0.6));
+    set_in_motion(stage.scene, diver, (Point){0, -9, 0}, (Point){0});
+    stage.options.world.ground = true;
+    stage.options.camera.eye[2] = 20.0; /* To see past the checks. */
+    HelioRenderer *renderer = open_renderer(&stage);
+    HelioError error;
+    CHECK_OK(helio_renderer_load(renderer, stage.scene, &stage.options, &error), error);
+    stage.options.camera.frames_whole_animation = true;
+    CHECK_OK(helio_renderer_restart(renderer, &stage.options, &error), error);
+    check_is_what_a_new_renderer_gives(finish_picture(renderer), &stage);
+    helio_renderer_destroy(renderer);
+    stage_free(&stage);
+}
+
 static int pack(const Stage *stage)
 {
     HelioError error;
@@ -237,6 +256,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_restart_gives_the_bits_of_a_new_renderer),
+        cmocka_unit_test(the_ground_follows_a_change_of_framing),
         cmocka_unit_test(a_packed_scene_gives_the_bits_of_a_loaded_one),
         cmocka_unit_test(a_packed_scene_refuses_what_it_cannot_do),
         cmocka_unit_test(a_scene_may_go_before_the_next_is_loaded),

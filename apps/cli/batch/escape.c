@@ -1,5 +1,7 @@
 #include "escape.h"
 
+#include "json_output.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,10 +24,7 @@ static size_t character_length(const char *text)
     if ((unsigned char)text[0] < 0x80)
         return 1;
     for (size_t length = 2; length <= LONGEST_CHARACTER && text[length - 1]; length++) {
-        json_t *character = json_stringn(text, length);
-        const bool is_valid = character != NULL;
-        json_decref(character);
-        if (is_valid)
+        if (json_output_is_utf8(text, length))
             return length;
     }
     return 0;

@@ -3,6 +3,7 @@
 #include "render_process.h"
 
 #include "encoders.h"
+#include "monotonic.h"
 #include "stats.h"
 
 #include <malloc.h>
@@ -10,7 +11,6 @@
 #include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #define PROGRESS_SECONDS 0.02
@@ -69,10 +69,7 @@ static void wait_for_turn(Lane *lane)
     struct timespec deadline;
     do {
         show_life(lane, 0.0);
-        clock_gettime(CLOCK_MONOTONIC, &deadline);
-        const long nanoseconds = deadline.tv_nsec + (long)(1e9 * PROGRESS_SECONDS);
-        deadline.tv_sec += nanoseconds / 1000000000;
-        deadline.tv_nsec = nanoseconds % 1000000000;
+        deadline = monotonic_deadline(monotonic_seconds() + PROGRESS_SECONDS);
     } while (sem_clockwait(&sampling_turns, CLOCK_MONOTONIC, &deadline) != 0);
     lane->has_turn = true;
 }
