@@ -48,11 +48,10 @@ HELIO_KERNEL float hit_rank(bool from_front, uint32_t object_flags)
 
 HELIO_KERNEL bool hit_precedes(const Hit *hit, const Hit *other)
 {
-    if (hit->distance != other->distance)
-        return hit->distance < other->distance;
-    if (hit->object != other->object)
-        return hit->object < other->object;
-    return hit->triangle < other->triangle;
+    const uint64_t name = (uint64_t)hit->object << 32 | hit->triangle;
+    const uint64_t other_name = (uint64_t)other->object << 32 | other->triangle;
+    return (hit->distance < other->distance) |
+           ((hit->distance == other->distance) & (name < other_name));
 }
 
 HELIO_KERNEL Ray ray_to_local(const Ray *ray, const Affine *to_local)

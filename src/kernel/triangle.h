@@ -37,8 +37,6 @@ HELIO_KERNEL bool triangle_locate(const RayShear *shear, Vec3 edges, Vec3 depths
                                   uint32_t object_flags, Hit *hit)
 {
     const float sum = edges.x + edges.y + edges.z;
-    if (!(fabsf(sum) > 1e-37f))
-        return false;
     const Vec3 weights = vec3_scale(edges, 1.0f / sum);
     const float distance = vec3_dot(weights, depths) * shear->factors.z;
     const bool is_mirrored = (shear->factors.z < 0.0f) != (shear->axis != 2);
@@ -48,7 +46,7 @@ HELIO_KERNEL bool triangle_locate(const RayShear *shear, Vec3 edges, Vec3 depths
     hit->distance = fmaf(hit_rank(from_front, object_flags), rounding, distance);
     hit->u = weights.y;
     hit->v = weights.z;
-    return distance > 0.0f;
+    return (fabsf(sum) > 1e-37f) & (distance > 0.0f);
 }
 
 HELIO_KERNEL bool triangle_intersect(const RayShear *shear, Vec3 origin, Vec3 first, Vec3 second,
@@ -60,7 +58,7 @@ HELIO_KERNEL bool triangle_intersect(const RayShear *shear, Vec3 origin, Vec3 fi
     const Vec3 edges =
         vec3(difference_of_products(b.x, c.y, b.y, c.x), difference_of_products(c.x, a.y, c.y, a.x),
              difference_of_products(a.x, b.y, a.y, b.x));
-    if (vec3_min_component(edges) < 0.0f && vec3_max_component(edges) > 0.0f)
+    if ((vec3_min_component(edges) < 0.0f) & (vec3_max_component(edges) > 0.0f))
         return false;
     return triangle_locate(shear, edges, vec3(a.z, b.z, c.z), object_flags, hit);
 }

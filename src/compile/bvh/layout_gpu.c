@@ -13,23 +13,34 @@ typedef struct Packer {
     GpuNode *nodes;
 } Packer;
 
-/* Returns the step, as a float whose lower 16 bits are zero. */
-static float quantize_axis(const WideNode *wide, Aabb whole, uint32_t axis, float *origin,
-                           uint8_t planes[2][8])
+/* The least span that lets 255 steps cover the box, wherever rounding puts the anchor. Its bits
+ * end in `lower_half`. */
+static uint32_t span_bits(Aabb whole, uint32_t axis, uint32_t lower_half)
 {
     const double low = vec3_component(whole.min, axis);
-    const double high = vec3_component(whole.max, axis);
-    *origin = nextafterf((float)(low - (high - low) / 4096.0), -INFINITY);
-    const float least_step = (float)fmax((high - *origin) / 254.9, 1e-30);
-    const float step = float_from_bits((float_to_bits(least_step) + 0xffffU) & 0xffff0000U);
+    const double extent = vec3_component(whole.max, axis) - low + 4.0 * ROUNDOFF * fabs(low);
+    const float least = (float)(GPU_STEPS_A_SPAN * fmax(extent / 254.8, 1e-30));
+    return ((float_to_bits(least) - lower_half + 0xffffU) & 0xffff0000U) + lower_half;
+}
+
+/* Returns the anchor. */
+static float quantize_axis(const WideNode *wide, Aabb whole, uint32_t axis, double span,
+                           uint8_t planes[8][2])
+{
+    const double step = span / GPU_STEPS_A_SPAN;
+    const double highest = vec3_component(whole.min, axis) - 2.0 * PLANE_MARGIN * step - span;
+    float anchor = (float)highest;
+    if (anchor > highest)
+        anchor = nextafterf(anchor, -INFINITY);
+    const double origin = anchor + span;
     for (int slot = 0; slot < TREE_WIDTH; slot++) {
         const Aabb box = wide_slot_is_used(wide, slot) ? wide->boxes[slot] : whole;
-        const double from = ((double)vec3_component(box.min, axis) - *origin) / step;
-        const double to = ((double)vec3_component(box.max, axis) - *origin) / step;
-        planes[0][slot] = (uint8_t)(int)(from - PLANE_MARGIN);
-        planes[1][slot] = (uint8_t)((int)(to + PLANE_MARGIN) + 1);
+        const double from = (vec3_component(box.min, axis) - origin) / step;
+        const double to = (vec3_component(box.max, axis) - origin) / step;
+        planes[slot][0] = (uint8_t)(int)(from - PLANE_MARGIN);
+        planes[slot][1] = (uint8_t)((int)(to + PLANE_MARGIN) + 1);
     }
-    return step * GPU_STEP_SCALE;
+    return anchor;
 }
 
 static void pack_node(const WideNode *wide, GpuNode *node)
@@ -47,10 +58,13 @@ static void pack_node(const WideNode *wide, GpuNode *node)
     }
     if (node->occupancy == 0)
         return;
-    const float step_x = quantize_axis(wide, whole, 0, &node->origin.x, node->planes[0]);
-    const float step_y = quantize_axis(wide, whole, 1, &node->origin.y, node->planes[1]);
-    node->step_z = quantize_axis(wide, whole, 2, &node->origin.z, node->planes[2]);
-    node->step_xy = float_to_bits(step_x) >> 16 | float_to_bits(step_y);
+    const uint32_t span_x = span_bits(whole, 0, 0);
+    node->span_xy = span_bits(whole, 1, span_x >> 16);
+    node->span_z = float_from_bits(span_bits(whole, 2, 0));
+    node->anchor =
+        vec3(quantize_axis(wide, whole, 0, float_from_bits(span_x), node->planes[0]),
+             quantize_axis(wide, whole, 1, float_from_bits(node->span_xy), node->planes[1]),
+             quantize_axis(wide, whole, 2, node->span_z, node->planes[2]));
 }
 
 static void pack_task(void *context, size_t index)

@@ -28,7 +28,7 @@ HELIO_KERNEL void advance_path(const GpuScene *scene, Path *path, Search *search
 HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)
 {
     TraversalStack stack;
-    Traversal traversal;
+    Traversal traversal = {};
     Hit held;
     Path path;
     path.state = 0;
@@ -44,8 +44,10 @@ HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)
         const uint32_t item = queue_take(&queue, scene->counters, wants_path);
         if (wants_path) {
             is_retired = item >= batch->item_count;
-            if (!is_retired)
-                batch_begin_path(scene, batch, item, &path, &traversal.search.best);
+            if (!is_retired) {
+                batch_begin_path(scene, batch, item, &path);
+                path_recall_first_hit(scene, &path, &traversal.search.best);
+            }
         }
 
         const bool starts_ray = !is_tracing && (path.state & (PATH_NEEDS_SHADOW | PATH_NEEDS_HIT));

@@ -24,6 +24,11 @@ HELIO_KERNEL uint32_t pool_state(const PathPool *pool, uint32_t slot)
     return float_to_bits(pool_field(pool, POOL_DIRECTION, slot)->w);
 }
 
+HELIO_KERNEL void pool_store_idle(const PathPool *pool, uint32_t slot)
+{
+    *pool_field(pool, POOL_DIRECTION, slot) = vec4(vec3_splat(0.0f), 0.0f);
+}
+
 HELIO_KERNEL void pool_store_hit(const PathPool *pool, uint32_t slot, const Hit *hit)
 {
     *pool_field(pool, POOL_HIT, slot) =

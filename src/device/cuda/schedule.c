@@ -74,13 +74,17 @@ static bool launch_persistent(Run *run, const void *kernel, uint64_t most_thread
     int blocks = 0;
     if (!cuda_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel,
                                                                   (int)gpu->block_threads, 0),
-                    "loading a kernel", run->error) ||
-        !cuda_clear(gpu, run->scene.counters, sizeof(GpuCounters), run->error))
+                    "loading a kernel", run->error))
         return false;
     const uint64_t resident =
         (uint64_t)max_uint((uint32_t)blocks, 1) * gpu->multiprocessors * gpu->block_threads;
     return launch(run, kernel, resident < most_threads ? resident : most_threads,
                   gpu->block_threads);
+}
+
+static bool clear_counters(Run *run)
+{
+    return cuda_clear(run->gpu, run->scene.counters, sizeof(GpuCounters), run->error);
 }
 
 static bool collect_counters(Run *run)
@@ -95,7 +99,8 @@ static bool collect_counters(Run *run)
 static bool run_megakernel(Run *run)
 {
     run->scene.idle_lanes = run->gpu->tier->megakernel_idle_lanes;
-    return launch_persistent(run, run->gpu->tier->kernels->megakernel, run->batch.item_count) &&
+    return clear_counters(run) &&
+           launch_persistent(run, run->gpu->tier->kernels->megakernel, run->batch.item_count) &&
            collect_counters(run);
 }
 
@@ -137,8 +142,9 @@ static bool run_bounce(Run *run)
     const GpuTier *tier = run->gpu->tier->kernels;
     const Wave *wave = &run->wave;
     const uint32_t block_threads = run->gpu->block_threads;
-    return launch(run, tier->wave_begin, wave->count - wave->first_new, block_threads) &&
-           launch_persistent(run, tier->wave_trace, 2 * (uint64_t)wave->count) &&
+    return clear_counters(run) &&
+           launch(run, tier->wave_begin, wave->count - wave->first_new, block_threads) &&
+           launch_persistent(run, tier->wave_trace, 2 * (uint64_t)wave->first_new) &&
            (!wave->order || sort_by_material(run)) &&
            launch(run, tier->wave_shade, wave->count, block_threads) && collect_counters(run);
 }

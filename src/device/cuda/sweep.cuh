@@ -8,12 +8,7 @@
                                                                          const Query *query,
                                                                          bool is_shadow)
 {
-    TraversalStack stack;
-    Traversal traversal;
-    traversal_begin(scene, &traversal, query, is_shadow);
-    while (traversal_step(scene, &traversal, stack))
-        continue;
-    return traversal.search;
+    return traversal_search(scene, query, is_shadow);
 }
 
 struct Tracer {

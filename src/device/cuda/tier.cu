@@ -16,7 +16,7 @@ ENTRY_POINT(megakernel, MEGAKERNEL_REGISTERS)
     run_megakernel(&scene, &batch);
 }
 
-ENTRY_POINT(wave_begin, 64)
+ENTRY_POINT(wave_begin, TRACE_REGISTERS)
 {
     run_wave_begin(&scene, &batch, &wave);
 }

@@ -2,7 +2,7 @@
  * refill its idle lanes. */
 #pragma once
 
-#include "device/cuda/launch.h"
+#include "device/cuda/node_test.cuh"
 #include "kernel/search.h"
 
 /* Each level can leave one group of siblings on it, and entering an instance leaves three. */
@@ -10,8 +10,9 @@ typedef uint2 TraversalStack[MAX_TREE_DEPTH + 4];
 
 typedef struct Traversal {
     Search search;
-    Vec3 origin, inverse; /* In the space of the tree being walked. */
+    SlabRay slab; /* These three are in the space of the tree being walked. */
     RayShear shear;
+    uint32_t order; /* Three masks of slots to prefer, a byte each, from the weightiest up. */
     /* Siblings still to visit: the first child, and their slots below the parent's occupancy. */
     uint2 group;
     uint32_t primitive_base, occupancy;
@@ -22,11 +23,40 @@ typedef struct Traversal {
     uint32_t instance_height;          /* as is this. */
 } Traversal;
 
+HELIO_KERNEL bool traversal_is_under_way(const Traversal *traversal)
+{
+    return (traversal->primitives | (traversal->group.y & GPU_INNER_BITS)) != 0;
+}
+
+HELIO_KERNEL void traversal_stop(Traversal *traversal)
+{
+    traversal->primitives = traversal->group.y = 0;
+}
+
+/* The slots on the side that a ray comes from, below the bits of its speed along that axis. */
+HELIO_KERNEL uint32_t approach(float direction, uint32_t low_slots)
+{
+    const uint32_t slots = direction < 0.0f ? low_slots ^ 0xffU : low_slots;
+    return (float_to_bits(fabsf(direction)) & ~0xffU) | slots;
+}
+
+/* The axis that a ray moves fastest along says most about which child it meets first. */
+HELIO_KERNEL uint32_t visiting_order(Vec3 direction)
+{
+    const uint32_t x = approach(direction.x, 0x55U);
+    const uint32_t y = approach(direction.y, 0x33U);
+    const uint32_t z = approach(direction.z, 0x0fU);
+    const uint32_t fastest = __vimax3_u32(x, y, z);
+    const uint32_t slowest = __vimin3_u32(x, y, z);
+    const uint32_t between = x ^ y ^ z ^ fastest ^ slowest;
+    return __byte_perm(__byte_perm(fastest, between, 0x40U), slowest, 0x410U);
+}
+
 HELIO_KERNEL void traversal_aim(Traversal *traversal, const Ray *ray)
 {
-    traversal->origin = ray->origin;
-    traversal->inverse = ray_inverse_direction(ray->direction);
+    traversal->slab = {ray->origin, ray_inverse_direction(ray->direction)};
     traversal->shear = ray_shear(ray->direction);
+    traversal->order = visiting_order(ray->direction);
 }
 
 /* A root is the only child of a parent that does not exist. */
@@ -46,90 +76,34 @@ HELIO_KERNEL void traversal_begin(const GpuScene *scene, Traversal *traversal, c
     traversal->instance = traversal->instance_flags = traversal->instance_height = 0;
     traversal_start_tree(traversal, &query->ray, scene->root);
     search_loose_objects(&scene->kernel, &traversal->search, &query->ray);
+    if (search_is_over(&traversal->search))
+        traversal_stop(traversal);
 }
 
-/* Where the ray meets one axis's planes, for the eight children of a node. */
-typedef struct AxisSlabs {
-    uint32_t near_bytes[2], far_bytes[2];
-    float slope, near_offset, far_offset;
-} AxisSlabs;
-
-HELIO_KERNEL AxisSlabs axis_slabs(uint4 planes, float corner, float step, float origin,
-                                  float inverse)
+HELIO_KERNEL uint32_t prefer_slots(uint32_t slots, uint32_t preferred)
 {
-    const bool is_reversed = inverse < 0.0f;
-    const float slope = step * inverse;
-    const float to_corner = (corner - origin) * inverse;
-    const float offset = to_corner - slope;
-    const AxisSlabs slabs = {
-        {is_reversed ? planes.z : planes.x, is_reversed ? planes.w : planes.y},
-        {is_reversed ? planes.x : planes.z, is_reversed ? planes.y : planes.w},
-        slope,
-        fmaf(fabsf(to_corner), -BOX_SLACK, offset),
-        fmaf(fabsf(to_corner), BOX_SLACK, offset),
-    };
-    return slabs;
+    return (slots & preferred) ? slots & preferred : slots;
 }
 
-/* As integers, floats order the same way once a negative one counts as 0 or as a miss; and Hopper
- * has integer minimum and maximum of three. */
-HELIO_KERNEL int plane_key(const uint32_t bytes[2], int slot, float slope, float offset)
+/* Tests the sibling on the side that the ray comes from. The others go on the stack only if it has
+ * inner children to visit before them. */
+HELIO_KERNEL void traversal_test_node(const GpuScene *scene, Traversal *traversal,
+                                      TraversalStack stack)
 {
-    const uint32_t one_and_byte =
-        __byte_perm(bytes[slot / 4], 0x3f800000U, 0x7604U | (slot % 4) << 4);
-    return __float_as_int(fmaf(__uint_as_float(one_and_byte), slope, offset));
-}
-
-HELIO_KERNEL void traversal_test_node(const GpuNode *node, Traversal *traversal)
-{
-    const uint4 *words = (const uint4 *)node;
-    const uint4 grid = __ldg(words);
-    const uint4 links = __ldg(words + 1);
-    const Vec3 origin = traversal->origin;
-    const Vec3 inverse = traversal->inverse;
-    const AxisSlabs x = axis_slabs(__ldg(words + 2), __uint_as_float(grid.x),
-                                   __uint_as_float(grid.w << 16), origin.x, inverse.x);
-    const AxisSlabs y = axis_slabs(__ldg(words + 3), __uint_as_float(grid.y),
-                                   __uint_as_float(grid.w & 0xffff0000U), origin.y, inverse.y);
-    const AxisSlabs z = axis_slabs(__ldg(words + 4), __uint_as_float(grid.z),
-                                   __uint_as_float(links.w), origin.z, inverse.z);
-    const int limit = __float_as_int(traversal->search.best.distance);
-    uint32_t met = 0;
-#pragma unroll
-    for (int slot = 0; slot < 8; slot++) {
-        const int enter = __vimax3_s32_relu(plane_key(x.near_bytes, slot, x.slope, x.near_offset),
-                                            plane_key(y.near_bytes, slot, y.slope, y.near_offset),
-                                            plane_key(z.near_bytes, slot, z.slope, z.near_offset));
-        const int leave = __vimin3_s32(plane_key(x.far_bytes, slot, x.slope, x.far_offset),
-                                       plane_key(y.far_bytes, slot, y.slope, y.far_offset),
-                                       plane_key(z.far_bytes, slot, z.slope, z.far_offset));
-        if (enter <= min(leave, limit))
-            met += 1U << slot | 7U << (8 + GPU_LEAF_SIZE * slot);
+    uint2 *group = &traversal->group;
+    uint32_t slot_bit = prefer_slots(group->y & GPU_INNER_BITS, traversal->order);
+    slot_bit = prefer_slots(prefer_slots(slot_bit, traversal->order >> 8), traversal->order >> 16);
+    group->y ^= slot_bit;
+    const GpuNode *node = scene->nodes + (group->x + __popc(group->y >> 8 & (slot_bit - 1)));
+    const NodeVisit visit = node_test(node, &traversal->slab, traversal->search.best.distance);
+    if (visit.met & GPU_INNER_BITS) {
+        if (group->y & GPU_INNER_BITS)
+            stack[traversal->height++] = *group;
+        *group = make_uint2(visit.first_child, (visit.met & GPU_INNER_BITS) | visit.occupancy << 8);
     }
-    met &= links.z;
-    traversal->group = make_uint2(links.x, (met & GPU_INNER_BITS) | links.z << 8);
-    traversal->primitive_base = links.y;
-    traversal->occupancy = links.z;
-    traversal->primitives = met & ~GPU_INNER_BITS;
-}
-
-HELIO_KERNEL uint32_t prefer_slots(uint32_t slots, uint32_t low_side, float inverse)
-{
-    const uint32_t preferred = slots & (inverse < 0.0f ? ~low_side : low_side);
-    return preferred ? preferred : slots;
-}
-
-/* Takes the sibling on the side that the ray comes from, and saves the rest for later. */
-HELIO_KERNEL uint32_t traversal_next_node(Traversal *traversal, TraversalStack stack)
-{
-    uint32_t slot_bit =
-        prefer_slots(traversal->group.y & GPU_INNER_BITS, 0x0fU, traversal->inverse.z);
-    slot_bit = prefer_slots(slot_bit, 0x33U, traversal->inverse.y);
-    slot_bit = prefer_slots(slot_bit, 0x55U, traversal->inverse.x);
-    traversal->group.y ^= slot_bit;
-    if (traversal->group.y & GPU_INNER_BITS)
-        stack[traversal->height++] = traversal->group;
-    return traversal->group.x + __popc(traversal->group.y >> 8 & (slot_bit - 1));
+    traversal->primitive_base = visit.primitive_base;
+    traversal->occupancy = visit.occupancy;
+    traversal->primitives = visit.met & ~GPU_INNER_BITS;
 }
 
 HELIO_KERNEL void traversal_enter_instance(const GpuScene *scene, Traversal *traversal,
@@ -180,7 +154,7 @@ HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *tra
         Hit hit;
         hit.triangle = primitive.index;
         hit.object = primitive.object | (has_instances ? traversal->instance : 0);
-        if (triangle_intersect(&traversal->shear, traversal->origin, primitive.a, primitive.b,
+        if (triangle_intersect(&traversal->shear, traversal->slab.origin, primitive.a, primitive.b,
                                primitive.c, flags, &hit))
             search_offer_triangle(&scene->kernel, &traversal->search, &hit, flags);
     } else if (KERNEL_HAS(FEATURE_SHAPES) && (primitive.flags & OBJECT_SHAPE)) {
@@ -190,31 +164,38 @@ HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *tra
     }
 }
 
-HELIO_KERNEL bool traversal_has_work_in_hand(const Traversal *traversal)
+/* With no siblings in hand, takes up the last that were put by in this tree. */
+HELIO_KERNEL void traversal_backtrack(Traversal *traversal, TraversalStack stack)
 {
-    return (traversal->primitives | (traversal->group.y & GPU_INNER_BITS)) != 0;
+    const uint32_t floor = KERNEL_HAS(FEATURE_INSTANCES) ? traversal->instance_height : 0;
+    if (!(traversal->group.y & GPU_INNER_BITS) && traversal->height != floor)
+        traversal->group = stack[--traversal->height];
 }
 
 /* Tests at most one node and one primitive: few lanes have a second, and the rest would wait for
- * them. False when the search is complete. */
-HELIO_KERNEL bool traversal_step(const GpuScene *scene, Traversal *traversal, TraversalStack stack)
+ * them. It does nothing unless the traversal is under way. */
+HELIO_KERNEL void traversal_step(const GpuScene *scene, Traversal *traversal, TraversalStack stack)
 {
-    if (traversal->primitives == 0)
-        traversal_test_node(scene->nodes + traversal_next_node(traversal, stack), traversal);
-    if (traversal->primitives != 0)
-        traversal_test_primitive(scene, traversal, stack);
-    if (search_is_over(&traversal->search))
-        return false;
-    if (traversal_has_work_in_hand(traversal))
-        return true;
-    if (KERNEL_HAS(FEATURE_INSTANCES) && traversal->instance_height != 0 &&
-        traversal->height == traversal->instance_height) {
-        traversal_leave_instance(traversal, stack);
-        if (traversal_has_work_in_hand(traversal))
-            return true;
+    if (traversal->primitives == 0 && (traversal->group.y & GPU_INNER_BITS)) {
+        traversal_test_node(scene, traversal, stack);
+        traversal_backtrack(traversal, stack);
     }
-    if (traversal->height == 0)
-        return false;
-    traversal->group = stack[--traversal->height];
-    return true;
+    if (traversal->primitives != 0) {
+        traversal_test_primitive(scene, traversal, stack);
+        if (search_is_over(&traversal->search))
+            traversal_stop(traversal);
+    }
+    if (KERNEL_HAS(FEATURE_INSTANCES) && traversal->instance_height != 0 &&
+        !traversal_is_under_way(traversal) && !search_is_over(&traversal->search))
+        traversal_leave_instance(traversal, stack);
+}
+
+HELIO_KERNEL Search traversal_search(const GpuScene *scene, const Query *query, bool is_shadow)
+{
+    TraversalStack stack;
+    Traversal traversal;
+    traversal_begin(scene, &traversal, query, is_shadow);
+    while (traversal_is_under_way(&traversal))
+        traversal_step(scene, &traversal, stack);
+    return traversal.search;
 }

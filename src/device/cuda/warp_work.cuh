@@ -62,10 +62,9 @@ HELIO_KERNEL void warp_trace(const GpuScene *scene, Traversal *traversal, Traver
                              bool *is_tracing, uint32_t working_lanes)
 {
     const uint32_t enough_left = working_lanes - min(scene->idle_lanes, working_lanes);
-    while (count_lanes(*is_tracing) > enough_left) {
-        if (*is_tracing)
-            *is_tracing = traversal_step(scene, traversal, stack);
-    }
+    while (count_lanes(traversal_is_under_way(traversal)) > enough_left)
+        traversal_step(scene, traversal, stack);
+    *is_tracing = traversal_is_under_way(traversal);
 }
 
 HELIO_KERNEL void warp_report_rays(GpuCounters *counters, uint32_t rays)
@@ -79,9 +78,9 @@ HELIO_KERNEL uint32_t divide(uint32_t number, Divisor divisor)
     return (uint32_t)__umul64hi((uint64_t)number + 1, divisor.inverse);
 }
 
-/* Leaves the path idle when its pixel is off the picture. `hit` is set when it is cached. */
+/* Leaves the path idle when its pixel is off the picture. */
 HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, uint32_t item,
-                                   Path *path, Hit *hit)
+                                   Path *path)
 {
     const uint32_t tile = divide(item / WARP_SIZE, batch->samples);
     const uint32_t sample = item / WARP_SIZE - tile * batch->samples.value;
@@ -97,9 +96,14 @@ HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, ui
         y = pixel / scene->kernel.width;
     }
     path_begin(&scene->kernel, path, x, y, batch->first_sample + sample);
-    if (x >= scene->kernel.width || y >= scene->kernel.height) {
+    if (x >= scene->kernel.width || y >= scene->kernel.height)
         path->state = 0;
-    } else if (scene->first_hits) {
+}
+
+/* Spares a new path its camera ray, when first hits are cached. */
+HELIO_KERNEL void path_recall_first_hit(const GpuScene *scene, Path *path, Hit *hit)
+{
+    if (scene->first_hits && path->state != 0) {
         *hit = scene->first_hits[path->pixel];
         path->state = PATH_NEEDS_SHADING;
     }

@@ -4,23 +4,46 @@
 #include "device/cuda/path_pool.cuh"
 #include "device/cuda/warp_work.cuh"
 
+/* The whole warp calls this. Its camera rays are alike, so no lane waits long for the others. */
+HELIO_KERNEL void wave_trace_camera_ray(const GpuScene *scene, Path *path, Hit *hit)
+{
+    const bool has_ray = path->state & PATH_NEEDS_HIT;
+    warp_report_rays(scene->counters, count_lanes(has_ray));
+    if (!has_ray)
+        return;
+    const Query query = path_hit_query(&scene->kernel, path);
+    *hit = traversal_search(scene, &query, false).best;
+    path->state = PATH_NEEDS_SHADING;
+}
+
+/* Most paths round a lone object see only the sky. They end here, and never go to memory. */
 HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, const Wave *wave)
 {
     const uint32_t slot = wave->first_new + thread_index();
-    if (slot >= wave->count)
-        return;
     Path path;
     Hit hit;
-    batch_begin_path(scene, batch, wave->first_item + thread_index(), &path, &hit);
-    pool_store(&wave->pool, slot, &path, &hit);
+    path.state = 0;
+    if (slot < wave->count)
+        batch_begin_path(scene, batch, wave->first_item + thread_index(), &path);
+    path_recall_first_hit(scene, &path, &hit);
+    wave_trace_camera_ray(scene, &path, &hit);
+    if (path.state != 0 && hit.object == NO_INDEX && !SCENE_USES(&scene->kernel, FEATURE_GROUND)) {
+        path_shade_miss(&scene->kernel, &path, &hit, NULL);
+        path_finish(&scene->kernel, &path);
+        path.state = 0;
+    }
+    if (path.state != 0)
+        pool_store(&wave->pool, slot, &path, &hit);
+    else if (slot < wave->count)
+        pool_store_idle(&wave->pool, slot);
 }
 
-/* Items below the wave's count are its paths' own rays, and the rest are their shadow rays. */
+/* The first items are the older paths' own rays, and the rest are their shadow rays. */
 HELIO_KERNEL bool wave_start_ray(const GpuScene *scene, const Wave *wave, uint32_t item,
                                  Traversal *traversal)
 {
-    const bool is_shadow = item >= wave->count;
-    const uint32_t slot = is_shadow ? item - wave->count : item;
+    const bool is_shadow = item >= wave->first_new;
+    const uint32_t slot = is_shadow ? item - wave->first_new : item;
     Path path;
     pool_load(&wave->pool, slot, &path);
     if (!(path.state & (is_shadow ? PATH_NEEDS_SHADOW : PATH_NEEDS_HIT)))
@@ -38,10 +61,9 @@ HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
 {
     const bool has_shadows =
         SCENE_USES(&scene->kernel, FEATURE_LIGHT_SAMPLING | FEATURE_WHITTED | FEATURE_CLEANING);
-    /* New paths have no shadow rays yet. */
-    const uint32_t item_count = wave->count + (has_shadows ? wave->first_new : 0);
+    const uint32_t item_count = wave->first_new * (has_shadows ? 2 : 1);
     TraversalStack stack;
-    Traversal traversal;
+    Traversal traversal = {};
     WarpQueue queue = {0, 0};
     uint32_t item = 0;
     bool is_tracing = false;
@@ -64,10 +86,11 @@ HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
         warp_trace(scene, &traversal, stack, &is_tracing, working_lanes);
         if (!had_ray || is_tracing)
             continue;
-        if (item < wave->count)
+        if (item < wave->first_new)
             pool_store_hit(&wave->pool, item, &traversal.search.best);
         else
-            pool_result(&wave->pool, item - wave->count)->visibility = traversal.search.visibility;
+            pool_result(&wave->pool, item - wave->first_new)->visibility =
+                traversal.search.visibility;
     }
     warp_report_rays(scene->counters, rays);
 }
@@ -96,7 +119,9 @@ HELIO_KERNEL void run_wave_shade(const GpuScene *scene, const Wave *wave)
     path.state = 0;
     if (slot < wave->count) {
         slot = wave->order ? wave->order[slot] : slot;
-        pool_load(&wave->pool, slot, &path);
+        /* Asking first would delay the older paths, few of which are idle. */
+        if (slot < wave->first_new || (pool_state(&wave->pool, slot) & PATH_BUSY))
+            pool_load(&wave->pool, slot, &path);
     }
     const bool was_busy = path.state & PATH_BUSY;
     if (was_busy)
