@@ -16,14 +16,26 @@ static inline Float4 float4_splat(float value)
     return (Float4){value, value, value, value};
 }
 
+/* `a` in the lanes where a comparison held, and `b` in the rest. */
+static inline Float4 float4_select(Int4 comparison, Float4 a, Float4 b)
+{
+    return (Float4)(((Int4)a & comparison) | ((Int4)b & ~comparison));
+}
+
+/* The last lane of `before`, and then the first three of `lanes`. */
+static inline Float4 float4_shift_in(Float4 before, Float4 lanes)
+{
+    const Float4 seam = __builtin_shufflevector(before, lanes, 3, 3, 4, 4);
+    return __builtin_shufflevector(seam, lanes, 0, 2, 5, 6);
+}
+
 /* Both give `b` in a lane where either is NaN. */
 static inline Float4 float4_min(Float4 a, Float4 b)
 {
 #ifdef __SSE2__
     return _mm_min_ps(a, b);
 #else
-    const Int4 takes_a = a < b;
-    return (Float4)(((Int4)a & takes_a) | ((Int4)b & ~takes_a));
+    return float4_select(a < b, a, b);
 #endif
 }
 
@@ -32,8 +44,7 @@ static inline Float4 float4_max(Float4 a, Float4 b)
 #ifdef __SSE2__
     return _mm_max_ps(a, b);
 #else
-    const Int4 takes_a = a > b;
-    return (Float4)(((Int4)a & takes_a) | ((Int4)b & ~takes_a));
+    return float4_select(a > b, a, b);
 #endif
 }
 

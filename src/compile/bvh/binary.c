@@ -4,103 +4,120 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "compile/bvh/split.h"
-#include "kernel/ray.h"
+#include "compile/bvh/twig.h"
 
-#define SPATIAL_SPLIT_ROOM 0.75   /* Extra references, as a share of the primitives. */
-#define LEAST_OVERLAP_SHARE 1e-5f /* Of the root's area; Stich's alpha. */
+#define SPATIAL_SPLIT_ROOM 0.75 /* Extra references, as a share of the primitives. */
+
+/* An overlap is worth a spatial split if it is large beside the root, which is Stich's alpha; or,
+ * since a vast floor must not hide a detailed model, beside the typical primitive's box. */
+#define OVERLAP_PER_ROOT 1e-4f
+#define OVERLAP_PER_PRIMITIVE 256.0f
+
 #define SUBTREES_PER_THREAD 16
 #define LEAST_SHARED_RANGE 2048U
+#define LEAST_JOINT_RANGE 16384U /* Smaller ones do not repay waking the threads. */
+#define START_SHARES 64
 
 typedef struct Job {
     Range range;
     uint32_t node;
+    bool is_decided;
+    Division division;
 } Job;
 
 typedef ARRAY(Job) Jobs;
 
+/* What some of the primitives come to. */
+typedef struct Survey {
+    Extent extent;
+    uint64_t area_bits; /* Their sum. A float's bits are nearly its logarithm. */
+} Survey;
+
 typedef struct Builder {
     Splitter splitter;
     BinaryNode *nodes;
-    const Job *level; /* Being split, each by one thread. */
-    Job *halves;      /* Two for each of those. */
+    uint32_t primitive_count;
+    Survey surveys[START_SHARES];
+    Job *level;  /* Being split, each by one thread. */
+    Job *halves; /* Two for each of those. */
     Jobs subtrees;
 } Builder;
 
-static void make_leaf(const Builder *builder, const Job *job)
-{
-    const Reference reference = builder->splitter.references[job->range.begin];
-    const uint32_t primitive = reference_primitive(reference);
-    const Aabb whole = box_to_aabb(primitive_box(&builder->splitter.primitives[primitive]));
-    const float margin = BOX_SLACK * vec3_max_component(vec3_sub(whole.max, whole.min));
-    builder->nodes[job->node] =
-        (BinaryNode){aabb_padded(box_to_aabb(reference), margin), primitive, 1};
-}
-
 /* No two splits fall at the same reference, so its position numbers the children with no lock. */
-static void split_job(const Builder *builder, const Job *job, Job halves[2])
+static uint32_t first_child_of(const Range halves[2])
 {
-    Range ranges[2];
-    range_split(&builder->splitter, &job->range, ranges);
-    const uint32_t first_child = 2 * ranges[1].begin;
-    builder->nodes[job->node].index = first_child;
-    halves[0] = (Job){ranges[0], first_child};
-    halves[1] = (Job){ranges[1], first_child + 1};
+    return 2 * halves[1].begin;
 }
 
-static void fit_to_children(BinaryNode *nodes, uint32_t node)
+static void build_subtree(const Builder *builder, const Range *range, uint32_t node)
 {
-    const BinaryNode *children = &nodes[nodes[node].index];
-    nodes[node].box = aabb_union(children[0].box, children[1].box);
-    nodes[node].count = children[0].count + children[1].count;
-}
-
-static uint32_t job_size(const Job *job)
-{
-    return job->range.end - job->range.begin;
-}
-
-static void build_subtree(const Builder *builder, const Job *job)
-{
-    if (job_size(job) == 1) {
-        make_leaf(builder, job);
+    if (range_size(range) <= MAX_TWIG) {
+        twig_build(builder->splitter.references + range->begin, range_size(range), builder->nodes,
+                   node, 2 * (range->begin + 1));
         return;
     }
-    Job halves[2];
-    split_job(builder, job, halves);
-    build_subtree(builder, &halves[0]);
-    build_subtree(builder, &halves[1]);
-    fit_to_children(builder->nodes, job->node);
+    const Division division = range_choose_division(&builder->splitter, range, NULL);
+    Range halves[2];
+    range_divide(&builder->splitter, range, &division, halves);
+    const uint32_t first_child = first_child_of(halves);
+    build_subtree(builder, &halves[0], first_child);
+    build_subtree(builder, &halves[1], first_child + 1);
+    builder->nodes[node] = binary_parent(builder->nodes, first_child);
 }
 
 static void split_level_task(void *context, size_t index)
 {
     const Builder *builder = context;
-    split_job(builder, &builder->level[index], &builder->halves[2 * index]);
+    Job *job = &builder->level[index];
+    if (!job->is_decided)
+        job->division = range_choose_division(&builder->splitter, &job->range, NULL);
+    Range halves[2];
+    range_divide(&builder->splitter, &job->range, &job->division, halves);
+    const uint32_t first_child = builder->nodes[job->node].index = first_child_of(halves);
+    for (uint32_t i = 0; i < 2; i++)
+        builder->halves[2 * index + i] = (Job){.range = halves[i], .node = first_child + i};
+}
+
+/* All threads help with a range that is more than one thread's share of its level. */
+static void split_level(Builder *builder, size_t job_count, ThreadPool *pool)
+{
+    uint32_t total = 0;
+    for (size_t i = 0; i < job_count; i++)
+        total += range_size(&builder->level[i].range);
+    const uint32_t most_alone = max_uint(total / pool_thread_count(pool), LEAST_JOINT_RANGE);
+    for (Job *job = builder->level; job < builder->level + job_count; job++) {
+        job->is_decided = range_size(&job->range) > most_alone;
+        if (job->is_decided)
+            job->division = range_choose_division(&builder->splitter, &job->range, pool);
+    }
+    pool_for(pool, job_count, split_level_task, builder);
 }
 
 static void build_subtree_task(void *context, size_t index)
 {
     const Builder *builder = context;
-    build_subtree(builder, &builder->subtrees.items[index]);
+    const Job *job = &builder->subtrees.items[index];
+    build_subtree(builder, &job->range, job->node);
 }
 
 static int compare_largest_first(const void *a, const void *b)
 {
-    return (int)job_size(b) - (int)job_size(a);
+    return (int)range_size(&((const Job *)b)->range) - (int)range_size(&((const Job *)a)->range);
 }
 
 /* Splits the top of the tree a level at a time, until there are subtrees enough to share out. */
-static bool build_from_root(Builder *builder, Job root, ThreadPool *pool)
+static bool build_from_root(Builder *builder, Range all, ThreadPool *pool)
 {
-    const uint32_t share = job_size(&root) / (SUBTREES_PER_THREAD * pool_thread_count(pool));
+    const uint32_t share = range_size(&all) / (SUBTREES_PER_THREAD * pool_thread_count(pool));
     const uint32_t largest_subtree = max_uint(share, LEAST_SHARED_RANGE);
     Jobs top = {0};
     Jobs halves = {0};
-    bool ok = array_push(&halves, root);
+    bool ok = array_push(&halves, (Job){.range = all});
     while (ok && halves.count > 0) {
         const size_t level_begin = top.count;
         for (size_t i = 0; ok && i < halves.count; i++) {
-            Jobs *list = job_size(&halves.items[i]) > largest_subtree ? &top : &builder->subtrees;
+            const bool is_top = range_size(&halves.items[i].range) > largest_subtree;
+            Jobs *list = is_top ? &top : &builder->subtrees;
             ok = array_push(list, halves.items[i]);
         }
         const size_t level_size = top.count - level_begin;
@@ -109,19 +126,54 @@ static bool build_from_root(Builder *builder, Job root, ThreadPool *pool)
         if (ok && level_size > 0) {
             builder->level = top.items + level_begin;
             builder->halves = halves.items;
-            pool_for(pool, level_size, split_level_task, builder);
+            split_level(builder, level_size, pool);
         }
     }
     if (ok && builder->subtrees.count > 0) {
         qsort(builder->subtrees.items, builder->subtrees.count, sizeof(Job), compare_largest_first);
         pool_for(pool, builder->subtrees.count, build_subtree_task, builder);
-        for (size_t i = top.count; i-- > 0;)
-            fit_to_children(builder->nodes, top.items[i].node);
+        for (size_t i = top.count; i-- > 0;) {
+            BinaryNode *node = &builder->nodes[top.items[i].node];
+            *node = binary_parent(builder->nodes, node->index);
+        }
     }
     array_free(&top);
     array_free(&halves);
     array_free(&builder->subtrees);
     return ok;
+}
+
+static void start_task(void *context, size_t share)
+{
+    Builder *builder = context;
+    const uint64_t count = builder->primitive_count;
+    const uint32_t end = (uint32_t)(count * (share + 1) / START_SHARES);
+    Survey survey = {extent_empty(), 0};
+    for (uint32_t i = (uint32_t)(count * share / START_SHARES); i < end; i++) {
+        const Reference reference = reference_create(&builder->splitter.primitives[i], i);
+        builder->splitter.references[i] = reference;
+        survey.extent = extent_including(survey.extent, reference);
+        survey.area_bits += float_to_bits(box_area(reference));
+    }
+    builder->surveys[share] = survey;
+}
+
+/* Makes a reference for each primitive, and readies the splitter. */
+static Extent start_references(Builder *builder, ThreadPool *pool)
+{
+    const size_t grain = builder->primitive_count > LEAST_JOINT_RANGE ? 1 : START_SHARES;
+    pool_for_small(pool, START_SHARES, grain, start_task, builder);
+    Extent all = extent_empty();
+    uint64_t area_bits = 0;
+    for (const Survey *part = builder->surveys; part < builder->surveys + START_SHARES; part++) {
+        all.bounds = box_union(all.bounds, part->extent.bounds);
+        all.centres = box_union(all.centres, part->extent.centres);
+        area_bits += part->area_bits;
+    }
+    const float typical_area = float_from_bits((uint32_t)(area_bits / builder->primitive_count));
+    builder->splitter.least_overlap =
+        min_float(OVERLAP_PER_ROOT * box_area(all.bounds), OVERLAP_PER_PRIMITIVE * typical_area);
+    return all;
 }
 
 bool binary_tree_build(const Primitive *primitives, size_t count, bool spatial_splits,
@@ -135,16 +187,13 @@ bool binary_tree_build(const Primitive *primitives, size_t count, bool spatial_s
     BinaryNode *nodes = memory_for_table(2 * room, sizeof *nodes);
     bool ok = references && nodes;
     if (ok) {
-        Range all = {box_empty(), box_empty(), 0, (uint32_t)count, (uint32_t)room, 0};
-        for (uint32_t i = 0; i < count; i++) {
-            references[i] = reference_create(primitive_box(&primitives[i]), i);
-            range_include(&all, references[i]);
-        }
         Builder builder = {
-            .splitter = {primitives, references, LEAST_OVERLAP_SHARE * box_area(all.bounds)},
+            .splitter = {.primitives = primitives, .references = references},
             .nodes = nodes,
+            .primitive_count = (uint32_t)count,
         };
-        ok = build_from_root(&builder, (Job){all, 0}, pool);
+        const Range all = {start_references(&builder, pool), 0, (uint32_t)count, (uint32_t)room, 0};
+        ok = build_from_root(&builder, all, pool);
     }
     free(references);
     if (!ok) {

@@ -1,4 +1,4 @@
-/* Boxes in SIMD registers, for the builder's inner loops. The fourth lanes mean nothing. */
+/* Boxes in SIMD registers, for the builder's inner loops. The fourth lanes are spare. */
 #pragma once
 
 #include "base/float4.h"
@@ -33,22 +33,49 @@ static inline Box box_intersection(Box a, Box b)
     return (Box){float4_max(a.min, b.min), float4_min(a.max, b.max)};
 }
 
+/* `box` with the fourth lanes of `carrier`. */
+static inline Box box_carried_by(Box carrier, Box box)
+{
+    const Int4 is_axis = {-1, -1, -1, 0};
+    return (Box){float4_select(is_axis, box.min, carrier.min),
+                 float4_select(is_axis, box.max, carrier.max)};
+}
+
 static inline bool box_is_empty(Box box)
 {
     return (float4_lanes(box.min > box.max) & 7) != 0;
 }
 
-/* Half the surface area; 0 when empty. */
+/* Half the surface area of a box that is not empty. */
 static inline float box_area(Box box)
 {
-    const Float4 size = float4_max(box.max - box.min, float4_splat(0.0f));
+    const Float4 size = box.max - box.min;
     return size[0] * (size[1] + size[2]) + size[1] * size[2];
+}
+
+/* The same for three boxes at once, in the first three lanes. */
+static inline Float4 box_areas(Box a, Box b, Box c)
+{
+    const Float4 of_a = a.max - a.min;
+    const Float4 of_b = b.max - b.min;
+    const Float4 of_c = c.max - c.min;
+    const Float4 xy = __builtin_shufflevector(of_a, of_b, 0, 4, 1, 5);
+    const Float4 x = __builtin_shufflevector(xy, of_c, 0, 1, 4, 4);
+    const Float4 y = __builtin_shufflevector(xy, of_c, 2, 3, 5, 5);
+    const Float4 z =
+        __builtin_shufflevector(__builtin_shufflevector(of_a, of_b, 2, 6, 3, 7), of_c, 0, 1, 6, 6);
+    return x * (y + z) + y * z;
 }
 
 static inline Aabb box_to_aabb(Box box)
 {
     return (Aabb){vec3(box.min[0], box.min[1], box.min[2]),
                   vec3(box.max[0], box.max[1], box.max[2])};
+}
+
+static inline Box box_from_aabb(Aabb box)
+{
+    return (Box){float4_of_point(box.min), float4_of_point(box.max)};
 }
 
 static inline Aabb aabb_union(Aabb a, Aabb b)
@@ -61,15 +88,14 @@ static inline Aabb aabb_empty(void)
     return box_to_aabb(box_empty());
 }
 
-static inline float aabb_area(Aabb box)
+/* Widens a box by `margin`, and by the rounding of its own coordinates. */
+static inline Box box_padded(Box box, float margin)
 {
-    return box_area((Box){float4_of_point(box.min), float4_of_point(box.max)});
+    const Float4 pad = margin + float4_max(-box.min, box.max) * (4.0f * ROUNDOFF);
+    return (Box){box.min - pad, box.max + pad};
 }
 
-/* Widens a box by `margin`, and by the rounding of its own coordinates. */
 static inline Aabb aabb_padded(Aabb box, float margin)
 {
-    const Vec3 magnitude = vec3_max(vec3_abs(box.min), vec3_abs(box.max));
-    const Vec3 pad = vec3_add(vec3_splat(margin), vec3_scale(magnitude, 4.0f * ROUNDOFF));
-    return (Aabb){vec3_sub(box.min, pad), vec3_add(box.max, pad)};
+    return box_to_aabb(box_padded(box_from_aabb(box), margin));
 }

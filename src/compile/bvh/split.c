@@ -1,170 +1,42 @@
 #include "compile/bvh/split.h"
 
-enum {
-    MAX_BINS = 32,
-    SPATIAL_BINS = 16,
-    LEAST_FOR_SPATIAL_SPLIT = 8,
-    MAX_HEURISTIC_DEPTH = 48, /* Deeper ranges are halved, which bounds the height of the tree. */
-};
+#include "compile/bvh/cut.h"
 
-typedef struct Bins {
-    Box boxes[MAX_BINS];
-    uint32_t entries[MAX_BINS], exits[MAX_BINS]; /* References that begin, and end, in each. */
-} Bins;
+#include <float.h>
 
-typedef struct BinMap {
-    Float4 origin, scale;
-    int count;
-} BinMap;
+#define MAX_SPATIAL_BINS 16U
+#define LEAST_FOR_SPATIAL_SPLIT 8U
+#define CLIPPED_SHARE                                                                              \
+    0.3f /* Of the least overlap: the area of a triangle's box that is worth it. */
 
-typedef struct Split {
-    float cost;
-    int axis;
-    int bin; /* The first on the upper side. */
-    Box boxes[2];
-    uint32_t counts[2];
-} Split;
-
-Box primitive_box(const Primitive *primitive)
+static bool halves_overlap(const Splitter *splitter, const Split *split)
 {
-    const Float4 a = float4_of_point(primitive->a);
-    const Box box = box_including((Box){a, a}, float4_of_point(primitive->b));
-    return primitive_is_triangle(primitive->flags)
-               ? box_including(box, float4_of_point(primitive->c))
-               : box;
+    const Box overlap = box_intersection(split->boxes[0], split->boxes[1]);
+    return !box_is_empty(overlap) && box_area(overlap) > splitter->least_overlap;
 }
 
-static BinMap bin_map(Box over, int count)
+Division range_choose_division(const Splitter *splitter, const Range *range, ThreadPool *pool)
 {
-    const Float4 size = over.max - over.min;
-    const Int4 is_wide = size > float4_splat(1e-30f);
-    const Float4 scale = (float)count / float4_max(size, float4_splat(1e-30f));
-    return (BinMap){over.min, (Float4)((Int4)scale & is_wide), count};
-}
-
-static Int4 bins_of(const BinMap *map, Float4 point)
-{
-    const Float4 place = float4_max((point - map->origin) * map->scale, float4_splat(0.0f));
-    return __builtin_convertvector(float4_min(place, float4_splat((float)(map->count - 1))), Int4);
-}
-
-static void bins_clear(Bins *bins, int count)
-{
-    for (int i = 0; i < count; i++) {
-        bins->boxes[i] = box_empty();
-        bins->entries[i] = bins->exits[i] = 0;
-    }
-}
-
-/* Improves `best` with any boundary between bins that leaves at most `room` references. */
-static void sweep(const Bins *bins, const uint32_t *exits, int count, int axis, uint32_t room,
-                  Split *best)
-{
-    Box above[MAX_BINS];
-    uint32_t count_above[MAX_BINS];
-    Box box = box_empty();
-    uint32_t total = 0;
-    for (int bin = count - 1; bin > 0; bin--) {
-        above[bin] = box = box_union(box, bins->boxes[bin]);
-        count_above[bin] = total += exits[bin];
-    }
-    box = box_empty();
-    total = 0;
-    for (int bin = 1; bin < count; bin++) {
-        box = box_union(box, bins->boxes[bin - 1]);
-        total += bins->entries[bin - 1];
-        if (total == 0 || count_above[bin] == 0 || total + count_above[bin] > room)
-            continue;
-        const float cost =
-            box_area(box) * (float)total + box_area(above[bin]) * (float)count_above[bin];
-        if (cost < best->cost)
-            *best = (Split){cost, axis, bin, {box, above[bin]}, {total, count_above[bin]}};
-    }
-}
-
-static Split find_object_split(const Splitter *splitter, const Range *range, const BinMap *map)
-{
-    Bins bins[3];
-    for (int axis = 0; axis < 3; axis++)
-        bins_clear(&bins[axis], map->count);
-    for (uint32_t i = range->begin; i < range->end; i++) {
-        const Reference reference = splitter->references[i];
-        const Int4 bin = bins_of(map, reference.min + reference.max);
-        for (int axis = 0; axis < 3; axis++) {
-            bins[axis].boxes[bin[axis]] = box_union(bins[axis].boxes[bin[axis]], reference);
-            bins[axis].entries[bin[axis]]++;
-        }
-    }
-    Split best = {.cost = INFINITY};
-    for (int axis = 0; axis < 3; axis++)
-        sweep(&bins[axis], bins[axis].entries, map->count, axis, UINT32_MAX, &best);
-    return best;
-}
-
-/* The boxes round what lies of a primitive, within `box`, on each side of a plane. */
-static void cut_reference(const Primitive *primitive, Box box, int axis, float plane, Box parts[2])
-{
-    parts[0] = parts[1] = box;
-    if (primitive_is_triangle(primitive->flags)) {
-        const Float4 corners[4] = {float4_of_point(primitive->a), float4_of_point(primitive->b),
-                                   float4_of_point(primitive->c), float4_of_point(primitive->a)};
-        Box sides[2] = {box_empty(), box_empty()};
-        for (int i = 0; i < 3; i++) {
-            const Float4 from = corners[i];
-            const Float4 to = corners[i + 1];
-            const bool is_above = from[axis] > plane;
-            sides[is_above] = box_including(sides[is_above], from);
-            if (is_above != (to[axis] > plane)) {
-                const Float4 crossing =
-                    from + (to - from) * ((plane - from[axis]) / (to[axis] - from[axis]));
-                sides[0] = box_including(sides[0], crossing);
-                sides[1] = box_including(sides[1], crossing);
-            }
-        }
-        /* Clamped, not intersected: rounding must never make a part vanish. */
-        for (int side = 0; side < 2; side++) {
-            if (box_is_empty(sides[side]))
-                continue;
-            parts[side].min = float4_min(float4_max(sides[side].min, box.min), box.max);
-            parts[side].max = float4_max(float4_min(sides[side].max, box.max), box.min);
-        }
-    }
-    parts[0].max[axis] = clamp_float(plane, parts[0].min[axis], parts[0].max[axis]);
-    parts[1].min[axis] = clamp_float(plane, parts[1].min[axis], parts[1].max[axis]);
-}
-
-static float bin_boundary(const BinMap *map, int axis, int bin)
-{
-    return map->origin[axis] + (float)bin / map->scale[axis];
-}
-
-/* Stich, Friedrich and Dietrich (2009): chop each reference into the bins that it crosses. */
-static Split find_spatial_split(const Splitter *splitter, const Range *range, const BinMap *map)
-{
-    Bins bins[3];
-    for (int axis = 0; axis < 3; axis++)
-        bins_clear(&bins[axis], map->count);
-    for (uint32_t i = range->begin; i < range->end; i++) {
-        const Reference reference = splitter->references[i];
-        const Primitive *primitive = &splitter->primitives[reference_primitive(reference)];
-        const Int4 first = bins_of(map, reference.min);
-        const Int4 last = bins_of(map, reference.max);
-        for (int axis = 0; axis < 3; axis++) {
-            Box *boxes = bins[axis].boxes;
-            Box parts[2] = {reference, reference};
-            for (int bin = first[axis]; bin < last[axis]; bin++) {
-                cut_reference(primitive, parts[1], axis, bin_boundary(map, axis, bin + 1), parts);
-                boxes[bin] = box_union(boxes[bin], parts[0]);
-            }
-            boxes[last[axis]] = box_union(boxes[last[axis]], parts[1]);
-            bins[axis].entries[first[axis]]++;
-            bins[axis].exits[last[axis]]++;
-        }
-    }
-    Split best = {.cost = INFINITY};
-    for (int axis = 0; axis < 3; axis++)
-        sweep(&bins[axis], bins[axis].exits, map->count, axis, range->limit - range->begin, &best);
-    return best;
+    if (range->depth >= MAX_HEURISTIC_DEPTH)
+        return (Division){.split.cost = INFINITY};
+    const uint32_t count = range_size(range);
+    const uint32_t useful_bins = 4 + count / 4;
+    Binning binning = {
+        .map = bin_map(range->extent.centres, (int)min_uint(useful_bins, MAX_BINS)),
+        .primitives = splitter->primitives,
+        .least_clipped_area = CLIPPED_SHARE * splitter->least_overlap,
+        .references = splitter->references + range->begin,
+        .count = count,
+        .room = range->limit - range->begin,
+    };
+    const Division by_object = {binning.map, binning_best_split(&binning, pool), false};
+    if (binning.room == count || by_object.split.cost == INFINITY ||
+        !halves_overlap(splitter, &by_object.split))
+        return by_object;
+    binning.map = bin_map(range->extent.bounds, (int)min_uint(useful_bins, MAX_SPATIAL_BINS));
+    binning.is_spatial = true;
+    const Division by_space = {binning.map, binning_best_split(&binning, pool), true};
+    return by_space.split.cost < by_object.split.cost ? by_space : by_object;
 }
 
 static void swap_references(Reference *a, Reference *b)
@@ -174,22 +46,26 @@ static void swap_references(Reference *a, Reference *b)
     *b = held;
 }
 
+static bool lies_below(const Division *division, Float4 point)
+{
+    const Int4 is_below = bin_places(&division->map, point) < (float)division->split.bin;
+    return float4_lanes(is_below) >> division->split.axis & 1;
+}
+
 /* Each partition leaves the lower half in [begin, middle) and the upper in [middle, end). */
 typedef struct Partition {
     uint32_t middle, end;
 } Partition;
 
-static Partition partition_objects(const Splitter *splitter, const Range *range, const BinMap *map,
-                                   const Split *split)
+static Partition partition_objects(Reference *references, Range range, Division division)
 {
-    Reference *references = splitter->references;
-    uint32_t middle = range->begin;
-    for (uint32_t i = range->begin; i < range->end; i++) {
-        const Int4 bin = bins_of(map, references[i].min + references[i].max);
+    uint32_t middle = range.begin;
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        const bool is_lower = lies_below(&division, references[i].min + references[i].max);
         swap_references(&references[i], &references[middle]); /* Always, to spare a branch. */
-        middle += bin[split->axis] < split->bin;
+        middle += is_lower;
     }
-    return (Partition){middle, range->end};
+    return (Partition){middle, range.end};
 }
 
 typedef enum Side {
@@ -218,23 +94,22 @@ static Side side_of_straddler(Split *split, Reference reference)
     return side;
 }
 
-static Partition partition_space(const Splitter *splitter, const Range *range, const BinMap *map,
-                                 Split split)
+static Partition partition_space(const Splitter *splitter, const Range *range, Division division)
 {
     Reference *references = splitter->references;
+    Split *split = &division.split;
     Partition partition = {range->begin, range->end};
     for (uint32_t i = range->begin; i < range->end; i++) {
         const Reference reference = references[i];
-        Side side = bins_of(map, reference.max)[split.axis] < split.bin ? SIDE_LOWER : SIDE_UPPER;
-        if (side == SIDE_UPPER && bins_of(map, reference.min)[split.axis] < split.bin)
-            side = side_of_straddler(&split, reference);
+        Side side = lies_below(&division, reference.max) ? SIDE_LOWER : SIDE_UPPER;
+        if (side == SIDE_UPPER && lies_below(&division, reference.min))
+            side = side_of_straddler(split, reference);
         if (side == SIDE_BOTH) {
-            const uint32_t primitive = reference_primitive(reference);
-            Box parts[2];
-            cut_reference(&splitter->primitives[primitive], reference, split.axis,
-                          bin_boundary(map, split.axis, split.bin), parts);
-            references[i] = reference_create(parts[0], primitive);
-            references[partition.end++] = reference_create(parts[1], primitive);
+            Cutter cutter = cutter_start(reference, splitter->primitives, split->axis);
+            const float plane = bin_boundary(&division.map, split->axis, split->bin);
+            references[i] = box_carried_by(reference, cutter_slice(&cutter, plane));
+            references[partition.end++] =
+                box_carried_by(reference, cutter_slice(&cutter, INFINITY));
         }
         if (side != SIDE_UPPER)
             swap_references(&references[i], &references[partition.middle++]);
@@ -242,54 +117,58 @@ static Partition partition_space(const Splitter *splitter, const Range *range, c
     return partition;
 }
 
-static Partition partition_range(const Splitter *splitter, const Range *range)
+static Partition partition_range(const Splitter *splitter, const Range *range,
+                                 const Division *division)
 {
-    const uint32_t count = range->end - range->begin;
-    const Partition halved = {range->begin + count / 2, range->end};
-    if (count == 2 || range->depth >= MAX_HEURISTIC_DEPTH)
-        return halved;
-    const BinMap by_centre = bin_map(range->centres, (int)min_uint(4 + count / 4, MAX_BINS));
-    const Split by_object = find_object_split(splitter, range, &by_centre);
-    if (by_object.cost == INFINITY)
-        return halved;
-
-    const Box overlap = box_intersection(by_object.boxes[0], by_object.boxes[1]);
-    if (range->limit > range->end && count >= LEAST_FOR_SPATIAL_SPLIT && !box_is_empty(overlap) &&
-        box_area(overlap) > splitter->least_overlap) {
-        const BinMap by_extent = bin_map(range->bounds, SPATIAL_BINS);
-        const Split by_space = find_spatial_split(splitter, range, &by_extent);
-        if (by_space.cost < by_object.cost)
-            return partition_space(splitter, range, &by_extent, by_space);
-    }
-    return partition_objects(splitter, range, &by_centre, &by_object);
+    if (division->split.cost == INFINITY)
+        return (Partition){range->begin + range_size(range) / 2, range->end};
+    return division->is_spatial ? partition_space(splitter, range, *division)
+                                : partition_objects(splitter->references, *range, *division);
 }
 
-static Range measure_range(const Reference *references, uint32_t begin, uint32_t end)
+static void measure_range(const Reference *references, uint32_t begin, uint32_t end, Range *range)
 {
-    Range range = {.bounds = box_empty(), .centres = box_empty(), .begin = begin, .end = end};
+    Extent extent = extent_empty();
     for (uint32_t i = begin; i < end; i++)
-        range_include(&range, references[i]);
-    return range;
+        extent = extent_including(extent, references[i]);
+    range->extent = extent;
+    range->begin = begin;
+    range->limit = range->end = end;
 }
 
-void range_split(const Splitter *splitter, const Range *range, Range halves[2])
+/* Splits pay where there is area, and need room where there are references. */
+static double claim_to_room(const Splitter *splitter, const Range *range)
 {
-    const Partition partition = partition_range(splitter, range);
-    const uint32_t lower_count = partition.middle - range->begin;
-    const uint32_t upper_count = partition.end - partition.middle;
-    const uint64_t room = range->limit - partition.end;
-    const uint32_t lower_room = (uint32_t)(room * lower_count / (lower_count + upper_count));
+    const float area = box_area(range->extent.bounds);
+    return range_size(range) >= LEAST_FOR_SPATIAL_SPLIT && area > splitter->least_overlap
+               ? sqrt((double)min_float(area, FLT_MAX) * range_size(range))
+               : 0.0;
+}
+
+static void share_room(const Splitter *splitter, Range halves[2], uint32_t room)
+{
+    const double claims[2] = {claim_to_room(splitter, &halves[0]),
+                              claim_to_room(splitter, &halves[1])};
+    const uint32_t lower_room =
+        claims[0] > 0.0 ? (uint32_t)(claims[0] / (claims[0] + claims[1]) * room) : 0;
+    Reference *references = splitter->references;
 
     /* Order does not matter, so the upper half shifts by moving its front to its back. */
-    Reference *references = splitter->references;
-    const uint32_t moved = min_uint(lower_room, upper_count);
+    const uint32_t moved = min_uint(lower_room, range_size(&halves[1]));
     for (uint32_t i = 0; i < moved; i++)
-        references[partition.end + lower_room - 1 - i] = references[partition.middle + i];
+        references[halves[1].end + lower_room - 1 - i] = references[halves[1].begin + i];
+    halves[0].limit = halves[1].begin += lower_room;
+    halves[1].end += lower_room;
+    halves[1].limit = halves[1].end + (claims[1] > 0.0 ? room - lower_room : 0);
+}
 
-    halves[0] = measure_range(references, range->begin, partition.middle);
-    halves[1] =
-        measure_range(references, partition.middle + lower_room, partition.end + lower_room);
-    halves[0].limit = halves[1].begin;
-    halves[1].limit = range->limit;
+void range_divide(const Splitter *splitter, const Range *range, const Division *division,
+                  Range halves[2])
+{
+    const Partition partition = partition_range(splitter, range, division);
+    measure_range(splitter->references, range->begin, partition.middle, &halves[0]);
+    measure_range(splitter->references, partition.middle, partition.end, &halves[1]);
     halves[0].depth = halves[1].depth = range->depth + 1;
+    if (range->limit > partition.end)
+        share_room(splitter, halves, range->limit - partition.end);
 }

@@ -1,16 +1,19 @@
-/* Dividing a set of primitives in two by the surface area heuristic. */
+/* Dividing a set of references in two. */
 #pragma once
 
-#include "compile/bvh/box.h"
-#include "kernel/primitive.h"
+#include "compile/bvh/bins.h"
 
-/* A primitive, or the part of one that spatial splits have left. Its index is in min[3]. */
-typedef Box Reference;
+/* Deeper ranges are halved, which bounds the height of the tree. */
+#define MAX_HEURISTIC_DEPTH 48U
+
+typedef struct Extent {
+    Box bounds;
+    Box centres; /* Of min + max, so twice the true centres. */
+} Extent;
 
 /* References, followed by room for those that spatial splits add. */
 typedef struct Range {
-    Box bounds;
-    Box centres; /* Of min + max, so twice the true centres. */
+    Extent extent;
     uint32_t begin, end, limit;
     uint32_t depth;
 } Range;
@@ -21,28 +24,32 @@ typedef struct Splitter {
     float least_overlap; /* The area that two halves must share for a spatial split to be tried. */
 } Splitter;
 
-/* The index is disguised as an ordinary float, since arithmetic on denormal ones is slow. */
-#define REFERENCE_DISGUISE 0x40000000U
-#define MAX_TREE_PRIMITIVES (1U << 28)
+/* How a range is to be divided. */
+typedef struct Division {
+    BinMap map;
+    Split split;
+    bool is_spatial;
+} Division;
 
-static inline Reference reference_create(Box box, uint32_t primitive)
+static inline Extent extent_empty(void)
 {
-    box.min[3] = float_from_bits(primitive + REFERENCE_DISGUISE);
-    return box;
+    return (Extent){box_empty(), box_empty()};
 }
 
-static inline uint32_t reference_primitive(Reference reference)
+static inline Extent extent_including(Extent extent, Reference reference)
 {
-    return float_to_bits(reference.min[3]) - REFERENCE_DISGUISE;
+    return (Extent){box_union(extent.bounds, reference),
+                    box_including(extent.centres, reference.min + reference.max)};
 }
 
-static inline void range_include(Range *range, Reference reference)
+static inline uint32_t range_size(const Range *range)
 {
-    range->bounds = box_union(range->bounds, reference);
-    range->centres = box_including(range->centres, reference.min + reference.max);
+    return range->end - range->begin;
 }
 
-Box primitive_box(const Primitive *primitive);
+/* For at least two references. `pool` may be NULL, and never changes the result. */
+Division range_choose_division(const Splitter *splitter, const Range *range, ThreadPool *pool);
 
-/* Divides at least two references into two ranges, neither empty, that share its spare room. */
-void range_split(const Splitter *splitter, const Range *range, Range halves[2]);
+/* Makes two ranges, neither empty, that share the spare room. */
+void range_divide(const Splitter *splitter, const Range *range, const Division *division,
+                  Range halves[2]);

@@ -1,161 +1,33 @@
-/* Collapses a binary tree into the wide one of least cost, by the dynamic programming of Ylitie,
- * Karras and Laine (2017). */
+/* Collapses a binary tree into a wide one, a level at a time. */
 #include "compile/bvh/wide.h"
 
 #include "base/error.h"
 #include "base/large_array.h"
-#include "compile/bvh/binary.h"
-#include "compile/bvh/box.h"
+#include "compile/bvh/plan.h"
+#include "compile/bvh/reinsert.h"
+#include "compile/bvh/slots.h"
 
-#define SHARED_LEVELS 9 /* Plans below this depth are made in parallel. */
-#define NODES_PER_TASK 256
+#define NODES_PER_TASK 128
+#define USUAL_PRIMITIVES_PER_NODE 6 /* On the low side. */
 
-/* For an inner binary node, by the number of slots that it may fill, less one. */
-typedef struct Plan {
-    float costs[TREE_WIDTH - 1];
-    uint8_t lower_slots[TREE_WIDTH]; /* Those given to its first child; 0 to stay in one piece. */
-    bool is_leaf;                    /* When in one piece. */
-    bool is_all_triangles;
-} Plan;
+/* How many inner nodes are rearranged: by the square root of the primitives, and then in
+ * proportion. */
+#define FORKS_PER_ROOT 3.0
+#define PRIMITIVES_PER_FORK 16
 
 /* The binary nodes that become one wide node's children. */
 typedef struct Family {
     uint32_t source;
-    uint32_t members[TREE_WIDTH]; /* By slot; NO_INDEX where empty. */
+    uint32_t members[TREE_WIDTH]; /* By slot. */
 } Family;
 
 typedef struct Collapser {
     const Primitive *primitives;
-    const BinaryNode *nodes;
-    Plan *plans; /* By half the index of a node's first child. */
-    TreeCosts costs;
-    uint32_t subtrees[1 << SHARED_LEVELS];
-    size_t subtree_count;
+    Plan plan;
     Forest *forest;
     ARRAY(Family) families; /* Beside this tree's wide nodes. */
     size_t root, level_begin, level_end;
 } Collapser;
-
-static Plan plan_of(const Collapser *collapser, uint32_t node_index)
-{
-    const BinaryNode *node = &collapser->nodes[node_index];
-    if (node->count > 1)
-        return collapser->plans[node->index / 2];
-    Plan plan = {.is_leaf = true};
-    plan.is_all_triangles = primitive_is_triangle(collapser->primitives[node->index].flags);
-    const float cost = aabb_area(node->box) * (collapser->costs.leaf + collapser->costs.triangle);
-    for (int i = 0; i < TREE_WIDTH - 1; i++)
-        plan.costs[i] = cost;
-    return plan;
-}
-
-static void plan_node(const Collapser *collapser, const BinaryNode *node)
-{
-    const Plan lower = plan_of(collapser, node->index);
-    const Plan upper = plan_of(collapser, node->index + 1);
-    Plan plan = {.is_all_triangles = lower.is_all_triangles && upper.is_all_triangles};
-    float shared[TREE_WIDTH] = {0};
-    for (int slots = 2; slots <= TREE_WIDTH; slots++) {
-        float least = INFINITY;
-        int best = 1;
-        for (int given = 1; given < slots; given++) {
-            const float cost = lower.costs[given - 1] + upper.costs[slots - given - 1];
-            best = cost < least ? given : best;
-            least = min_float(cost, least);
-        }
-        shared[slots - 1] = least;
-        plan.lower_slots[slots - 1] = (uint8_t)best;
-    }
-    const TreeCosts *costs = &collapser->costs;
-    const float area = aabb_area(node->box);
-    const float as_inner = area + shared[TREE_WIDTH - 1];
-    const float as_leaf = area * (costs->leaf + costs->triangle * (float)node->count);
-    plan.is_leaf =
-        plan.is_all_triangles && node->count <= costs->largest_leaf && as_leaf <= as_inner;
-    plan.costs[0] = plan.is_leaf ? as_leaf : as_inner;
-    for (int i = 1; i < TREE_WIDTH - 1; i++) {
-        plan.costs[i] = min_float(shared[i], plan.costs[0]);
-        if (plan.costs[0] < shared[i])
-            plan.lower_slots[i] = 0;
-    }
-    collapser->plans[node->index / 2] = plan;
-}
-
-/* Plans the nodes less than `levels` below this one, children first. */
-static void plan_levels(const Collapser *collapser, uint32_t node_index, uint32_t levels)
-{
-    const BinaryNode *node = &collapser->nodes[node_index];
-    if (node->count == 1 || levels == 0)
-        return;
-    plan_levels(collapser, node->index, levels - 1);
-    plan_levels(collapser, node->index + 1, levels - 1);
-    plan_node(collapser, node);
-}
-
-static void list_subtrees(Collapser *collapser, uint32_t node_index, uint32_t levels)
-{
-    const BinaryNode *node = &collapser->nodes[node_index];
-    if (levels == 0) {
-        collapser->subtrees[collapser->subtree_count++] = node_index;
-    } else if (node->count > 1) {
-        list_subtrees(collapser, node->index, levels - 1);
-        list_subtrees(collapser, node->index + 1, levels - 1);
-    }
-}
-
-static void plan_subtree_task(void *context, size_t index)
-{
-    const Collapser *collapser = context;
-    plan_levels(collapser, collapser->subtrees[index], UINT32_MAX);
-}
-
-/* Appends the binary nodes that the plan makes of one, given so many slots. */
-static int gather(const Collapser *collapser, uint32_t node_index, int slots, uint32_t *out)
-{
-    const BinaryNode *node = &collapser->nodes[node_index];
-    const int given =
-        node->count > 1 ? collapser->plans[node->index / 2].lower_slots[slots - 1] : 0;
-    if (given == 0) {
-        *out = node_index;
-        return 1;
-    }
-    const int lower_count = gather(collapser, node->index, given, out);
-    return lower_count + gather(collapser, node->index + 1, slots - given, out + lower_count);
-}
-
-/* Greedily gives each child the slot whose corner of the parent it lies furthest toward. */
-static void assign_slots(const Collapser *collapser, const uint32_t *children, int count,
-                         Family *family)
-{
-    const Aabb parent = collapser->nodes[family->source].box;
-    float fit[TREE_WIDTH][TREE_WIDTH];
-    for (int child = 0; child < count; child++) {
-        const Aabb box = collapser->nodes[children[child]].box;
-        const Vec3 away = vec3_sub(vec3_add(box.min, box.max), vec3_add(parent.min, parent.max));
-        for (int slot = 0; slot < TREE_WIDTH; slot++)
-            fit[child][slot] = ((slot & 1) ? away.x : -away.x) + ((slot & 2) ? away.y : -away.y) +
-                               ((slot & 4) ? away.z : -away.z);
-    }
-    memset(family->members, 0xff, sizeof family->members);
-    uint32_t free_slots = (1U << TREE_WIDTH) - 1;
-    for (uint32_t waiting = (1U << count) - 1; waiting;) {
-        int best_child = __builtin_ctz(waiting);
-        int best_slot = __builtin_ctz(free_slots);
-        for (uint32_t rest = waiting; rest; rest &= rest - 1) {
-            const int child = __builtin_ctz(rest);
-            for (uint32_t slots = free_slots; slots; slots &= slots - 1) {
-                const int slot = __builtin_ctz(slots);
-                if (fit[child][slot] > fit[best_child][best_slot]) {
-                    best_child = child;
-                    best_slot = slot;
-                }
-            }
-        }
-        family->members[best_slot] = children[best_child];
-        waiting &= ~(1U << best_child);
-        free_slots &= ~(1U << best_slot);
-    }
-}
 
 static WideNode *level_node(const Collapser *collapser, size_t index)
 {
@@ -165,30 +37,40 @@ static WideNode *level_node(const Collapser *collapser, size_t index)
 static void form_node_task(void *context, size_t index)
 {
     const Collapser *collapser = context;
+    const Plan *plan = &collapser->plan;
     Family *family = &collapser->families.items[collapser->level_begin + index];
-    WideNode *node = level_node(collapser, index);
     uint32_t children[TREE_WIDTH];
-    const int count = gather(collapser, family->source, TREE_WIDTH, children);
-    assign_slots(collapser, children, count, family);
+    const int count = plan_children(plan, family->source, children);
+    Box inner_boxes[TREE_WIDTH];
+    uint8_t leaf_sizes[TREE_WIDTH];
+    int inner_count = 0;
+    for (int i = 0; i < count; i++) {
+        leaf_sizes[i] = plan_leaf_size(plan, &plan->nodes[children[i]]);
+        inner_boxes[inner_count] = binary_box(&plan->nodes[children[i]]);
+        inner_count += leaf_sizes[i] == 0;
+    }
+    uint8_t slots[TREE_WIDTH];
+    slots_assign(inner_boxes, inner_count, slots);
+
+    WideNode *node = level_node(collapser, index);
     *node = (WideNode){0};
-    for (int slot = 0; slot < TREE_WIDTH; slot++) {
-        if (family->members[slot] == NO_INDEX)
-            continue;
-        const BinaryNode *child = &collapser->nodes[family->members[slot]];
-        node->boxes[slot] = child->box;
-        if (child->count == 1 || collapser->plans[child->index / 2].is_leaf)
-            node->leaf_sizes[slot] = (uint8_t)child->count;
-        else
-            node->inner_slots |= 1U << slot;
+    int next[2] = {0, inner_count}; /* In `slots`, for inner children and for leaves. */
+    for (int i = 0; i < count; i++) {
+        const int slot = slots[next[leaf_sizes[i] > 0]++];
+        const BinaryNode *child = &plan->nodes[children[i]];
+        family->members[slot] = children[i];
+        node->boxes[slot] = (Aabb){child->min, child->max};
+        node->leaf_sizes[slot] = leaf_sizes[i];
+        node->inner_slots |= (uint32_t)(leaf_sizes[i] == 0) << slot;
     }
 }
 
 static Primitive *copy_leaves(const Collapser *collapser, uint32_t node_index, Primitive *out)
 {
-    const BinaryNode *node = &collapser->nodes[node_index];
-    if (node->count > 1)
+    const BinaryNode *node = &collapser->plan.nodes[node_index];
+    if (node->height > 0)
         return copy_leaves(collapser, node->index + 1, copy_leaves(collapser, node->index, out));
-    *out = collapser->primitives[node->index];
+    *out = collapser->primitives[tag_primitive(node->index)];
     return out + 1;
 }
 
@@ -227,13 +109,11 @@ static bool number_level(Collapser *collapser)
 static bool collapse(Collapser *collapser, ThreadPool *pool, TreeRoot *root)
 {
     Forest *forest = collapser->forest;
-    list_subtrees(collapser, 0, SHARED_LEVELS);
-    if (collapser->subtree_count > 0)
-        pool_for(pool, collapser->subtree_count, plan_subtree_task, collapser);
-    plan_levels(collapser, 0, SHARED_LEVELS);
-
-    if (!array_reserve_large(&forest->primitives,
-                             forest->primitives.count + collapser->nodes[0].count) ||
+    const size_t references = collapser->plan.reference_count;
+    const size_t usual_nodes = references / USUAL_PRIMITIVES_PER_NODE + 1;
+    if (!array_reserve_large(&forest->primitives, forest->primitives.count + references) ||
+        !array_reserve_large(&forest->nodes, forest->nodes.count + usual_nodes) ||
+        !array_reserve_large(&collapser->families, usual_nodes) ||
         !array_push(&collapser->families, (Family){.source = 0}))
         return false;
     for (; collapser->level_end < collapser->families.count; root->depth++) {
@@ -251,6 +131,13 @@ static bool collapse(Collapser *collapser, ThreadPool *pool, TreeRoot *root)
     return true;
 }
 
+/* The first few gain the most, so even a quick build has those. */
+static uint32_t forks_to_rearrange(size_t count, const TreeOptions *options)
+{
+    const size_t first_few = (size_t)(FORKS_PER_ROOT * sqrt((double)count));
+    return (uint32_t)(first_few + (options->spatial_splits ? count / PRIMITIVES_PER_FORK : 0));
+}
+
 bool forest_add_tree(Forest *forest, const Primitive *primitives, size_t count,
                      const TreeOptions *options, TreeRoot *out, HelioError *error)
 {
@@ -260,17 +147,13 @@ bool forest_add_tree(Forest *forest, const Primitive *primitives, size_t count,
     BinaryTree tree;
     if (!binary_tree_build(primitives, count, options->spatial_splits, options->pool, &tree, error))
         return false;
-    Collapser collapser = {
-        .primitives = primitives,
-        .nodes = tree.nodes,
-        .plans = memory_for_table(tree.node_capacity / 2, sizeof(Plan)),
-        .costs = options->costs,
-        .forest = forest,
-        .root = out->node,
-    };
-    const bool ok = collapser.plans && collapse(&collapser, options->pool, out);
+    Collapser collapser = {.primitives = primitives, .forest = forest, .root = out->node};
+    const bool ok =
+        binary_tree_reinsert(&tree, forks_to_rearrange(count, options), options->pool) &&
+        plan_create(&tree, options->costs, options->pool, &collapser.plan) &&
+        collapse(&collapser, options->pool, out);
     array_free(&collapser.families);
-    free(collapser.plans);
+    free(collapser.plan.fates);
     free(tree.nodes);
     return ok || error_out_of_memory(error);
 }

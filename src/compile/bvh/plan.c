@@ -1,0 +1,163 @@
+#include "compile/bvh/plan.h"
+
+#include "base/memory.h"
+
+#include <float.h>
+
+#define TALLEST_SUBTREE 13U /* Those are planned in parallel. */
+#define SUBTREES_PER_TASK 8
+
+/* Sums of costs carry a number of slots in their lowest bits, so that a minimum finds both. */
+#define SLOT_BITS 7
+
+/* The least costs of a subtree, by the number of slots that it may fill, less one. */
+typedef struct Outcome {
+    Float4 costs[2];
+    uint32_t count; /* Of its references. */
+    bool is_all_triangles;
+} Outcome;
+
+typedef struct Subtree {
+    uint32_t node;
+    Outcome outcome;
+} Subtree;
+
+typedef struct Planner {
+    Plan plan;
+    TreeCosts costs;
+    ARRAY(Subtree) subtrees;
+    size_t subtrees_taken;
+} Planner;
+
+static inline Float4 marked(Float4 costs, int lower_slots)
+{
+    return (Float4)(((Int4)costs & ~SLOT_BITS) | (lower_slots - 1));
+}
+
+/* The least costs of two siblings that share from two to nine slots. A lane that is impossible, or
+ * that overflows, is not a number once it is marked, and so is passed over. */
+static inline void share_slots(const Outcome *lower, const Outcome *upper, Float4 shared[2])
+{
+    Float4 rest[2] = {upper->costs[0], upper->costs[1]};
+    shared[0] = shared[1] = marked(float4_splat(FLT_MAX), 1);
+#pragma GCC unroll 7
+    for (int given = 1; given < TREE_WIDTH; given++) {
+        const float cost = lower->costs[(given - 1) / 4][(given - 1) % 4];
+        if (given <= 4)
+            shared[0] = float4_min(marked(rest[0] + cost, given), shared[0]);
+        shared[1] = float4_min(marked(rest[1] + cost, given), shared[1]);
+        rest[1] = float4_shift_in(rest[0], rest[1]);
+        rest[0] = float4_shift_in(float4_splat(INFINITY), rest[0]);
+    }
+}
+
+static inline Outcome plan_node(const Planner *planner, const BinaryNode *node,
+                                const Outcome *lower, const Outcome *upper)
+{
+    Outcome outcome = {.count = lower->count + upper->count,
+                       .is_all_triangles = lower->is_all_triangles && upper->is_all_triangles};
+    Float4 shared[2];
+    share_slots(lower, upper, shared);
+    const TreeCosts *costs = &planner->costs;
+    const float area = box_area(binary_box(node));
+    const float as_inner = area + shared[1][TREE_WIDTH - 6];
+    const float as_leaf = area * (costs->leaf + costs->triangle * (float)outcome.count);
+    const bool is_leaf =
+        outcome.is_all_triangles & (outcome.count <= costs->largest_leaf) & (as_leaf <= as_inner);
+    const Float4 whole = float4_splat(is_leaf ? as_leaf : as_inner);
+    outcome.costs[0] = float4_min(float4_shift_in(whole, shared[0]), whole);
+    outcome.costs[1] = float4_min(float4_shift_in(shared[0], shared[1]), whole);
+
+    const Int4 fills_a_node = {0, 0, -1, 0}; /* With eight slots, it cannot stay in one piece. */
+    const Int4 given[2] = {(((Int4)shared[0] & SLOT_BITS) + 1) & (shared[0] <= whole),
+                           (((Int4)shared[1] & SLOT_BITS) + 1) &
+                               ((shared[1] <= whole) | fills_a_node)};
+    Fate *fate = &planner->plan.fates[node->index / 2];
+    fate->leaf_size = is_leaf ? (uint8_t)outcome.count : 0;
+    for (int i = 0; i < TREE_WIDTH - 1; i++)
+        fate->lower_slots[i] = (uint8_t)given[i / 4][i % 4];
+    return outcome;
+}
+
+static Outcome plan_inner(const Planner *planner, const BinaryNode *node);
+
+static inline Outcome plan_subtree(const Planner *planner, const BinaryNode *node)
+{
+    if (node->height > 0)
+        return plan_inner(planner, node);
+    const Float4 cost =
+        float4_splat(box_area(binary_box(node)) * (planner->costs.leaf + planner->costs.triangle));
+    return (Outcome){{cost, cost}, 1, !(node->index & TAG_NOT_TRIANGLE)};
+}
+
+static Outcome plan_inner(const Planner *planner, const BinaryNode *node)
+{
+    const BinaryNode *children = &planner->plan.nodes[node->index];
+    const Outcome lower = plan_subtree(planner, &children[0]);
+    const Outcome upper = plan_subtree(planner, &children[1]);
+    return plan_node(planner, node, &lower, &upper);
+}
+
+static void plan_subtree_task(void *context, size_t index)
+{
+    const Planner *planner = context;
+    Subtree *subtree = &planner->subtrees.items[index];
+    subtree->outcome = plan_subtree(planner, &planner->plan.nodes[subtree->node]);
+}
+
+static bool list_subtrees(Planner *planner, uint32_t index)
+{
+    const BinaryNode *node = &planner->plan.nodes[index];
+    if (node->height <= TALLEST_SUBTREE)
+        return array_push(&planner->subtrees, (Subtree){.node = index});
+    return list_subtrees(planner, node->index) && list_subtrees(planner, node->index + 1);
+}
+
+/* Meets the subtrees in the order in which they were listed. */
+static Outcome plan_top(Planner *planner, uint32_t index)
+{
+    const BinaryNode *node = &planner->plan.nodes[index];
+    if (node->height <= TALLEST_SUBTREE)
+        return planner->subtrees.items[planner->subtrees_taken++].outcome;
+    const Outcome lower = plan_top(planner, node->index);
+    const Outcome upper = plan_top(planner, node->index + 1);
+    return plan_node(planner, node, &lower, &upper);
+}
+
+bool plan_create(const BinaryTree *tree, TreeCosts costs, ThreadPool *pool, Plan *out)
+{
+    Fate *fates = memory_for_table(tree->node_capacity / 2, sizeof *fates);
+    Planner planner = {.plan = {tree->nodes, fates, 0}, .costs = costs};
+    const bool ok = fates && list_subtrees(&planner, 0);
+    if (ok) {
+        pool_for_small(pool, planner.subtrees.count, SUBTREES_PER_TASK, plan_subtree_task,
+                       &planner);
+        *out = (Plan){tree->nodes, fates, plan_top(&planner, 0).count};
+    } else {
+        free(fates);
+    }
+    array_free(&planner.subtrees);
+    return ok;
+}
+
+int plan_children(const Plan *plan, uint32_t node, uint32_t children[TREE_WIDTH])
+{
+    int slots[TREE_WIDTH] = {TREE_WIDTH};
+    children[0] = node;
+    int count = 1;
+    for (int i = 0; i < count;) {
+        const BinaryNode *child = &plan->nodes[children[i]];
+        const int given = slots[i] > 1 && child->height > 0
+                              ? plan->fates[child->index / 2].lower_slots[slots[i] - 2]
+                              : 0;
+        if (given == 0) {
+            i++;
+            continue;
+        }
+        children[count] = child->index + 1;
+        slots[count++] = slots[i] - given;
+        children[i] = child->index;
+        slots[i] = given;
+    }
+    return count;
+}

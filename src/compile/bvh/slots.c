@@ -1,0 +1,94 @@
+#include "compile/bvh/slots.h"
+
+#define MOST_SWAPS 12
+
+/* The highest bit in which two slots differ names the axis that decides their order. */
+typedef struct Seating {
+    int count;
+    uint8_t *slots;
+    /* For two children: the gain in having the first on the positive side of each axis. */
+    Float4 pair_gains[TREE_WIDTH][TREE_WIDTH];
+    /* What each child would gain in each slot, if the others stayed where they are. */
+    union {
+        Float4 halves[2];
+        float in_slot[TREE_WIDTH];
+    } gains[TREE_WIDTH];
+} Seating;
+
+/* An axis is always right about boxes that are apart on it, and less so as they overlap. Their
+ * order matters most when they are large and close, so that many rays meet both. */
+static Float4 pair_gains(Box a, Box b)
+{
+    const Float4 apart = (a.min + a.max) - (b.min + b.max);
+    const Float4 reach = (a.max - a.min) + (b.max - b.min) + 1e-30f;
+    const Float4 sureness = float4_min(float4_max(apart, -reach), reach) / reach;
+    const Float4 areas = box_areas(a, b, box_union(a, b)) + 1e-30f;
+    return sureness * (areas[0] / areas[2] * (areas[1] / areas[2]) * (areas[0] + areas[1]));
+}
+
+/* Counts a child's presence in its slot toward the gains of the others, or with -1 takes it back.
+ */
+static void tally(Seating *seating, int child, float times)
+{
+    const int slot = seating->slots[child];
+    const Float4 along_y = (Float4){0, 0, 1, 1} - (float)(slot >> 1 & 1);
+    const Float4 along_x = ((Float4){0, 1, 0, 1} - (float)(slot & 1)) * (1.0f - along_y * along_y);
+    const int half = slot >> 2;
+    const float along_z = (float)(1 - 2 * half);
+    for (int other = 0; other < seating->count; other++) {
+        const Float4 gain = seating->pair_gains[other][child] * times;
+        seating->gains[other].halves[half] += along_x * gain[0] + along_y * gain[1];
+        seating->gains[other].halves[1 - half] += along_z * gain[2];
+    }
+}
+
+/* Swaps the two slots, used or not, that gain most by it. False if none do. */
+static bool make_best_swap(Seating *seating)
+{
+    uint8_t *slots = seating->slots;
+    float best = 0.0f;
+    int pair = 0;
+    for (int i = 0; i < seating->count; i++) {
+        for (int j = i + 1; j < TREE_WIDTH; j++) {
+            const float *of_i = seating->gains[i].in_slot;
+            const float *of_j = seating->gains[j].in_slot;
+            const float change =
+                (of_i[slots[j]] - of_i[slots[i]]) + (of_j[slots[i]] - of_j[slots[j]]);
+            pair = change > best ? i * TREE_WIDTH + j : pair;
+            best = change > best ? change : best;
+        }
+    }
+    if (pair == 0)
+        return false;
+    const int first = pair / TREE_WIDTH;
+    const int second = pair % TREE_WIDTH;
+    tally(seating, first, -1.0f);
+    tally(seating, second, -1.0f);
+    const uint8_t held = slots[first];
+    slots[first] = slots[second];
+    slots[second] = held;
+    tally(seating, first, 1.0f);
+    tally(seating, second, 1.0f);
+    return true;
+}
+
+void slots_assign(const Box *boxes, int count, uint8_t slots[TREE_WIDTH])
+{
+    for (int i = 0; i < TREE_WIDTH; i++)
+        slots[i] = (uint8_t)i;
+    if (count < 2)
+        return;
+    Seating seating = {.count = count, .slots = slots};
+    for (int i = 0; i < count; i++) {
+        for (int j = 0; j < i; j++) {
+            seating.pair_gains[i][j] = pair_gains(boxes[i], boxes[j]);
+            seating.pair_gains[j][i] = -seating.pair_gains[i][j];
+        }
+    }
+    for (int i = 0; i < count; i++)
+        tally(&seating, i, 1.0f);
+    for (int swaps = 0; swaps < MOST_SWAPS; swaps++) {
+        if (!make_best_swap(&seating))
+            break;
+    }
+}
