@@ -21,16 +21,20 @@ DISTANCE = 2.0
 FIELD_OF_VIEW = math.radians(40)
 
 
+def configure_render(render: Any, width: int, height: int, threads: int) -> None:
+    render.engine = "CYCLES"
+    render.resolution_x, render.resolution_y = width, height
+    render.use_persistent_data = True  # The pictures of a scene share its trees and textures.
+    render.use_compositing = render.use_sequencer = False
+    render.threads_mode = "FIXED"
+    render.threads = threads
+
+
 def configure_cycles(scene: Any, arguments: argparse.Namespace) -> None:
     """Adaptive sampling, the clamp and the limits on bounces stay as they ship: they save time."""
     render = scene.render
-    render.engine = "CYCLES"
-    render.resolution_x = render.resolution_y = arguments.size
+    configure_render(render, arguments.size, arguments.size, arguments.threads)
     render.film_transparent = True
-    render.use_persistent_data = True  # The views of an asset share its trees and textures.
-    render.use_compositing = render.use_sequencer = False
-    render.threads_mode = "FIXED"
-    render.threads = arguments.threads
     render.dither_intensity = 0
     render.image_settings.file_format = "PNG"
     render.image_settings.color_mode = "RGBA"

@@ -15,7 +15,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from speed import HELMET, ROOT, SKY
+
 VIEWS = 12
 JOB = (
     f"--views {VIEWS} --layout ring --elevation 30 --distance 2 --fov 40 --resolution 512x512"
@@ -156,12 +157,12 @@ def main() -> None:
     parser.add_argument("--blender", type=Path, help="race this Python's bpy on the CPU instead")
     parser.add_argument("--heliograph", type=Path, default=ROOT / "build/heliograph")
     arguments = parser.parse_args()
-    helmet = arguments.scenes / "helmet/DamagedHelmet.glb"
+    helmet = arguments.scenes / HELMET
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.heliograph.absolute(), Path(scratch))
         subprocess.run([bench.program, "devices"], check=True)
         if arguments.blender:
-            sky = arguments.scenes / "env/noon_grass_1k.hdr"
+            sky = arguments.scenes / SKY
             race_blender(bench, bench.copies(helmet, arguments.copies), arguments.blender, sky)
             return
         measure_copies(bench, helmet, arguments.copies)

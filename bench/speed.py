@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import large_files
+from views import DRAGON_VIEW, SPONZA_VIEW, View
 
 ROOT = Path(__file__).resolve().parent.parent
 TRIALS = 5
@@ -22,13 +23,56 @@ TRIALS = 5
 SPONZA = "sponza/Sponza.gltf"
 DRAGON = "dragon/dragon_vrip.ply"
 HELMET = "helmet/DamagedHelmet.glb"
-SPONZA_VIEW = "--eye -9,2,0 --look-at 5,3,0 --fov 60 --resolution 1920x1080"
-DRAGON_VIEW = "--eye -0.05,0.18,0.28 --look-at -0.006,0.118,0 --fov 35 --resolution 1920x1080"
+SKY = "env/noon_grass_1k.hdr"
+FULL_HD = "--resolution 1920x1080"
 THUMBNAIL = "--device cpu --resolution 128x128 --spp 1"
+CLAY_ALBEDO, CLAY_BOUNCES = 0.7, 8
 CLAY = (
-    "--clay 0.7,0.7,0.7 --env 1,1,1 --max-bounces 8 --filter box"
-    " --set roulette=off --set light-sampling=off"
+    f"--clay {CLAY_ALBEDO},{CLAY_ALBEDO},{CLAY_ALBEDO} --env 1,1,1 --max-bounces {CLAY_BOUNCES}"
+    " --filter box --set roulette=off --set light-sampling=off"
 )
+GROUND_CORNERS = ((-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5))  # The dragon's, as x and z.
+
+
+@dataclass(frozen=True)
+class Clay:
+    """A view of a clay scene, and what independent renderers give for it."""
+
+    view: View
+    rays_a_path: float
+    mean: float
+
+    def agrees(self, rays_a_path: float, mean: float) -> bool:
+        return abs(rays_a_path / self.rays_a_path - 1) <= 0.01 and abs(mean / self.mean - 1) <= 0.01
+
+
+CLAYS = {
+    "sponza-clay": Clay(SPONZA_VIEW, 8.23, 0.0646),
+    "dragon-clay": Clay(DRAGON_VIEW, 2.06, 0.7346),
+}
+
+
+@dataclass
+class RayRate:
+    mrays: float
+    rays_a_path: float
+    mean: float
+
+    def __str__(self) -> str:
+        return f"{self.mrays:.0f} Mrays/s, {self.rays_a_path:.2f} rays a path, mean {self.mean:.4f}"
+
+
+@dataclass
+class ProcessTime:
+    seconds: float
+    rendering: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.seconds:.2f} s, of which {self.rendering:.2f} s rendering; "
+            f"{self.megabytes:.0f} MB"
+        )
 
 
 @dataclass
@@ -62,57 +106,56 @@ class Bench:
     def load_seconds(self, scene: Path, *more: str) -> float:
         return float(self.render(scene, THUMBNAIL, *more)["seconds"]["load"])
 
-    def ray_rate(self, scene: Path, options: str, *more: str | Path) -> tuple[str, float]:
-        """A summary, and the rays in a path."""
-        stats = self.render(scene, f"{options} --device cuda --trials {TRIALS}", *more)
+    def ray_rate(self, scene: Path, options: str, *more: str | Path) -> RayRate:
+        stats = self.render(scene, f"{options} {FULL_HD} --device cuda --trials {TRIALS}", *more)
         rate = stats["rays"] / TRIALS / statistics.median(stats["trials"]) / 1e6
-        rays_a_path = stats["rays"] / stats["paths"]
-        return f"{rate:.0f} Mrays/s, {rays_a_path:.2f} rays a path", rays_a_path
+        return RayRate(rate, stats["rays"] / stats["paths"], self.picture_mean())
 
-    def clay_rate(self, scene: Path, view: str, known_rays: float, known_mean: float) -> str:
-        """The known figures come from independent renderers."""
-        summary, rays_a_path = self.ray_rate(scene, f"{view} {CLAY}", "--asset-root", "/")
-        mean = self.picture_mean()
-        if abs(rays_a_path / known_rays - 1) > 0.01 or abs(mean / known_mean - 1) > 0.01:
-            sys.exit(f"{scene}: wrong picture: {rays_a_path:.3f} rays a path, mean {mean:.4f}")
-        return f"{summary}, mean {mean:.4f}"
+    def clay_rate(self, scene: Path, clay: Clay) -> RayRate:
+        rate = self.ray_rate(scene, f"{clay.view} {CLAY}", "--asset-root", "/")
+        if not clay.agrees(rate.rays_a_path, rate.mean):
+            sys.exit(f"{scene}: wrong picture: {rate}")
+        return rate
 
-
-def sponza_clay(bench: Bench) -> str:
-    return bench.clay_rate(bench.scenes / SPONZA, SPONZA_VIEW, 8.23, 0.0646)
-
-
-def dragon_clay(bench: Bench) -> str:
-    dragon = bench.scenes / DRAGON
-    floor = json.loads(bench.call("info", dragon, "--json"))["bounds"][0][1]
-    corners = ((-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5))
-    ground = "".join(f"v {x} {floor} {z}\n" for x, z in corners) + "f 1 2 3 4\n"
-    (bench.scratch / "ground.obj").write_text(ground)
-    (bench.scratch / "dragon.ply").symlink_to(dragon.resolve())
-    scene = bench.scratch / "dragon.json"
-    objects = [{"model": "dragon.ply"}, {"model": "ground.obj"}]
-    scene.write_text(json.dumps({"heliograph": 1, "objects": objects}))
-    return bench.clay_rate(scene, DRAGON_VIEW, 2.06, 0.7346)
+    def dragon_on_ground(self) -> Path:
+        scene = self.scratch / "dragon.json"
+        if not scene.exists():
+            dragon = self.scenes / DRAGON
+            floor = json.loads(self.call("info", dragon, "--json"))["bounds"][0][1]
+            ground = "".join(f"v {x} {floor} {z}\n" for x, z in GROUND_CORNERS) + "f 1 2 3 4\n"
+            (self.scratch / "ground.obj").write_text(ground)
+            (self.scratch / "dragon.ply").symlink_to(dragon.resolve())
+            objects = [{"model": "dragon.ply"}, {"model": "ground.obj"}]
+            scene.write_text(json.dumps({"heliograph": 1, "objects": objects}))
+        return scene
 
 
-def sponza(bench: Bench) -> str:
-    sky = bench.scenes / "env/noon_grass_1k.hdr"
-    return bench.ray_rate(bench.scenes / SPONZA, SPONZA_VIEW, "--env", sky)[0]
+def sponza_clay(bench: Bench) -> RayRate:
+    return bench.clay_rate(bench.scenes / SPONZA, CLAYS["sponza-clay"])
 
 
-def whole_process(bench: Bench, options: str) -> str:
+def dragon_clay(bench: Bench) -> RayRate:
+    return bench.clay_rate(bench.dragon_on_ground(), CLAYS["dragon-clay"])
+
+
+def sponza(bench: Bench) -> RayRate:
+    return bench.ray_rate(bench.scenes / SPONZA, str(SPONZA_VIEW), "--env", bench.scenes / SKY)
+
+
+def whole_process(bench: Bench, options: str) -> ProcessTime:
     runs = [bench.render(bench.scenes / HELMET, options, picture="out.png") for _ in range(TRIALS)]
-    wall = statistics.median(run["wall"] for run in runs)
-    rendering = statistics.median(run["seconds"]["render"] for run in runs)
-    memory = max(run["peak_memory_bytes"] for run in runs) / 1e6
-    return f"{wall:.2f} s, of which {rendering:.2f} s rendering; {memory:.0f} MB"
+    return ProcessTime(
+        statistics.median(run["wall"] for run in runs),
+        statistics.median(run["seconds"]["render"] for run in runs),
+        max(run["peak_memory_bytes"] for run in runs) / 1e6,
+    )
 
 
-def helmet(bench: Bench) -> str:
-    return whole_process(bench, "--device cuda --resolution 1920x1080 --spp 256")
+def helmet(bench: Bench) -> ProcessTime:
+    return whole_process(bench, f"--device cuda {FULL_HD} --spp 256")
 
 
-def first_picture(bench: Bench) -> str:
+def first_picture(bench: Bench) -> ProcessTime:
     return whole_process(bench, THUMBNAIL)
 
 
@@ -134,25 +177,6 @@ def spheres(bench: Bench) -> str:
         f"GPU {gpu:.3f} s, one CPU thread {cpu:.1f} s: {cpu / gpu:.0f} times as fast; "
         f"{result['mismatched_pixels'] / result['pixels']:.4%} of pixels differ"
     )
-
-
-def embree(bench: Bench) -> str:
-    racer = bench.program.parent / "bench/rays_against_embree"
-    if not racer.exists():
-        return f"skipped: {racer} is not built; see docs/performance.md"
-    command = [str(racer), str(bench.scenes / SPONZA), "-9", "2", "0", "5", "3", "0", "60"]
-    result = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    lines = [
-        f"{result['device']}; Embree {result['embree']} builds in "
-        f"{result['embree_build_seconds']:.2f} s"
-    ]
-    for tree in ("binned", "spatial_splits"):
-        ours, theirs = result[tree]["mrays"], result[tree]["embree_mrays"]
-        lines.append(
-            f"{tree}: {ours:.2f} against {theirs:.2f} Mrays/s, {ours / theirs:.2f} times; "
-            f"built in {result[tree]['build_seconds']:.2f} s"
-        )
-    return "\n    ".join(lines)
 
 
 def obj_load(bench: Bench) -> str:
@@ -228,7 +252,7 @@ def instances(bench: Bench) -> str:
     return "\n    ".join([f"{count:,} dragons", *lines])
 
 
-Benchmark = Callable[[Bench], str]
+Benchmark = Callable[[Bench], object]
 ON_GPU: dict[str, Benchmark] = {
     "sponza-clay": sponza_clay,
     "dragon-clay": dragon_clay,
@@ -238,7 +262,6 @@ ON_GPU: dict[str, Benchmark] = {
 }
 BENCHMARKS = ON_GPU | {
     "first-picture": first_picture,
-    "embree": embree,
     "obj-load": obj_load,
     "textures": textures,
     "scaling": scaling,
