@@ -19,6 +19,7 @@ from races.renderers import PEERS, US, BenchError, Figures, Heliograph, Renderer
 from races.settings import best_settings
 
 SECONDS_A_RENDER = 1.5
+SPP_BASES = {"Mitsuba": 4}  # Its sampler is best with a square; the others', with a power of two.
 SEEDS = (11, 12, 13, 14)  # Not 1 or 2, with which Cycles made the references.
 
 # The reference's own relMSE, and the limit on a block's error, which allows for that noise.
@@ -45,10 +46,6 @@ class Result:
     pictures: Array  # One for each seed.
 
 
-def nearest_power_of_two(number: float) -> int:
-    return 1 << max(0, round(math.log2(number)))
-
-
 class Stopwatch:
     """Tells what a renderer's samples cost from what any render does: loading, building trees,
     tracing a kernel, saving. That is the time for one sample, less the sample."""
@@ -64,12 +61,12 @@ class Stopwatch:
     def samples_alone(self, spp: int, seconds: float) -> float:
         return (seconds - self.for_one_sample) * spp / (spp - 1)
 
-    def spp_for(self, seconds: float) -> int:
-        """A power of two, which suits every sampler here."""
+    def spp_for(self, seconds: float, base: int) -> int:
+        """The nearest power of `base`."""
         spp = 4
         while (taken := self.samples_alone(spp, self.least_seconds(spp, 2))) < seconds / 5:
             spp *= 2
-        return max(2, nearest_power_of_two(spp * seconds / taken))
+        return int(base ** max(1, round(math.log(spp * seconds / taken, base))))
 
 
 def race(bench: Bench, job: Job, peers: Iterable[str], spp: int = 0) -> dict[str, Result]:
@@ -82,7 +79,10 @@ def race(bench: Bench, job: Job, peers: Iterable[str], spp: int = 0) -> dict[str
             tuned = dataclasses.replace(job, settings=best_settings(name, job.name))
             renderers[name] = processes.enter_context(start_peer(name, tuned))
         watches = {name: Stopwatch(renderer) for name, renderer in renderers.items()}
-        counts = {name: spp or watch.spp_for(SECONDS_A_RENDER) for name, watch in watches.items()}
+        counts = {
+            name: spp or watch.spp_for(SECONDS_A_RENDER, SPP_BASES.get(name, 2))
+            for name, watch in watches.items()
+        }
         turns = [
             {name: renderer.render(counts[name], seed) for name, renderer in renderers.items()}
             for seed in SEEDS

@@ -71,7 +71,8 @@ class Timing(unittest.TestCase):
 
         watch = efficiency.Stopwatch(Peer())
         self.assertAlmostEqual(watch.samples_alone(64, 2.64), 0.64)
-        self.assertEqual([watch.spp_for(seconds) for seconds in (1.5, 2, 0.001)], [128, 256, 2])
+        self.assertEqual([watch.spp_for(seconds, 2) for seconds in (1.5, 2, 0.001)], [128, 256, 2])
+        self.assertEqual(watch.spp_for(1.5, 4), 256)
 
 
 class Scenes(unittest.TestCase):
