@@ -71,7 +71,7 @@ static bool pack(Forest *forest, ThreadPool *pool, Buffer *nodes, Buffer *leaves
 }
 
 const TreeLayout cpu_tree_layout = {
-    .costs = {.largest_leaf = 4, .leaf = 1.0f, .triangle = 0.02f},
+    .costs = {.largest_leaf = 4, .leaf = 1.0f, .triangle = 0.02f, .sorts_children = true},
     .paths_to_repay_splits = 20.0,
     .pack = pack,
 };

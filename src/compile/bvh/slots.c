@@ -2,7 +2,8 @@
 
 #define MOST_SWAPS 12
 
-/* The highest bit in which two slots differ names the axis that decides their order. */
+/* Of the axes on which two slots differ, the one that a ray moves fastest along decides their
+ * order. So each of those axes has an equal say. */
 typedef struct Seating {
     int count;
     uint8_t *slots;
@@ -31,14 +32,15 @@ static Float4 pair_gains(Box a, Box b)
 static void tally(Seating *seating, int child, float times)
 {
     const int slot = seating->slots[child];
-    const Float4 along_y = (Float4){0, 0, 1, 1} - (float)(slot >> 1 & 1);
-    const Float4 along_x = ((Float4){0, 1, 0, 1} - (float)(slot & 1)) * (1.0f - along_y * along_y);
-    const int half = slot >> 2;
-    const float along_z = (float)(1 - 2 * half);
-    for (int other = 0; other < seating->count; other++) {
-        const Float4 gain = seating->pair_gains[other][child] * times;
-        seating->gains[other].halves[half] += along_x * gain[0] + along_y * gain[1];
-        seating->gains[other].halves[1 - half] += along_z * gain[2];
+    const Float4 x = (Float4){0, 1, 0, 1} - (float)(slot & 1);
+    const Float4 y = (Float4){0, 0, 1, 1} - (float)(slot >> 1 & 1);
+    for (int half = 0; half < 2; half++) {
+        const float z = (float)(half - (slot >> 2));
+        const Float4 share = times / float4_max(x * x + y * y + z * z, float4_splat(1.0f));
+        for (int other = 0; other < seating->count; other++) {
+            const Float4 gain = seating->pair_gains[other][child];
+            seating->gains[other].halves[half] += (x * gain[0] + y * gain[1] + z * gain[2]) * share;
+        }
     }
 }
 

@@ -24,6 +24,7 @@ typedef struct Family {
 typedef struct Collapser {
     const Primitive *primitives;
     Plan plan;
+    bool needs_slots;
     Forest *forest;
     ARRAY(Family) families; /* Beside this tree's wide nodes. */
     size_t root, level_begin, level_end;
@@ -50,7 +51,7 @@ static void form_node_task(void *context, size_t index)
         inner_count += leaf_sizes[i] == 0;
     }
     uint8_t slots[TREE_WIDTH];
-    slots_assign(inner_boxes, inner_count, slots);
+    slots_assign(inner_boxes, collapser->needs_slots ? inner_count : 0, slots);
 
     WideNode *node = level_node(collapser, index);
     *node = (WideNode){0};
@@ -147,7 +148,10 @@ bool forest_add_tree(Forest *forest, const Primitive *primitives, size_t count,
     BinaryTree tree;
     if (!binary_tree_build(primitives, count, options->spatial_splits, options->pool, &tree, error))
         return false;
-    Collapser collapser = {.primitives = primitives, .forest = forest, .root = out->node};
+    Collapser collapser = {.primitives = primitives,
+                           .needs_slots = !options->costs.sorts_children,
+                           .forest = forest,
+                           .root = out->node};
     const bool ok =
         binary_tree_reinsert(&tree, forks_to_rearrange(count, options), options->pool) &&
         plan_create(&tree, options->costs, options->pool, &collapser.plan) &&

@@ -11,11 +11,12 @@
 typedef struct TreeCosts {
     uint32_t largest_leaf;
     float leaf, triangle;
+    bool sorts_children; /* By their distances, so that their slots do not matter. */
 } TreeCosts;
 
-/* Bit K of a slot's number says that its child lies toward the positive end of axis K. Inner
- * children, and the primitives of leaves, are stored together in the order of their slots.
- * A leaf holds triangles, or one primitive of another kind. */
+/* Bit K of a slot's number says that its child lies toward the positive end of axis K, if it is an
+ * inner one and that matters. Inner children, and the primitives of leaves, are stored together in
+ * the order of their slots. A leaf holds triangles, or one primitive of another kind. */
 typedef struct WideNode {
     Aabb boxes[TREE_WIDTH];
     uint8_t leaf_sizes[TREE_WIDTH]; /* 0 for an inner child or an empty slot. */

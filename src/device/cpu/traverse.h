@@ -82,50 +82,56 @@ static __attribute__((noinline)) void search_object(const CpuScene *scene, const
                 (Owner){leaf->object[0], leaf->flags[0]}, search);
 }
 
-/* Children still to visit. Each has the bits of its distance above it, so they sort as integers. */
+/* Children still to visit. Each has a rank above it, so they sort as integers, the first least. */
 typedef struct Stack {
     uint64_t entries[STACK_SIZE];
     size_t height;
 } Stack;
 
-/* Takes the lowest slot out of `met`, and starts fetching its child, on which much time is lost. */
+/* Takes the lowest slot out of `met`, and starts fetching its child, on which much time is lost.
+ *
+ * The rank is the bits of its distance. A shadow ray inverts them to go from far to near: any hit
+ * will do, and round its origin the tree is at its deepest and is least likely to hold one. */
 static inline uint64_t take_child(const char *tree, const CpuNode *node, const uint32_t *distances,
-                                  uint32_t *met)
+                                  bool is_shadow, uint32_t *met)
 {
     const int slot = __builtin_ctz(*met);
     *met &= *met - 1;
     const char *lines = cpu_child_address(tree, node->children[slot]);
     for (size_t offset = 0; offset < sizeof(CpuNode); offset += CPU_LINE_SIZE)
         __builtin_prefetch(lines + offset);
-    return (uint64_t)distances[slot] << 32 | node->children[slot];
+    const uint32_t rank = is_shadow ? ~distances[slot] : distances[slot];
+    return (uint64_t)rank << 32 | node->children[slot];
 }
 
-/* Leaves the farther of the two in `farther`, and returns the nearer. */
-static inline uint64_t keep_farther(uint64_t *farther, uint64_t entry)
+/* Leaves the later of the two in `later`, and returns the earlier. */
+static inline uint64_t keep_later(uint64_t *later, uint64_t entry)
 {
-    const uint64_t other = *farther;
-    *farther = other > entry ? other : entry;
+    const uint64_t other = *later;
+    *later = other > entry ? other : entry;
     return other > entry ? entry : other;
 }
 
-/* Returns the nearest of the children met, and stacks the others with the farthest deepest. */
+/* Returns the first of the children met, and stacks the others with the last deepest. */
 static inline uint32_t sort_children(const char *tree, const CpuNode *node,
-                                     const uint32_t *distances, uint32_t met, Stack *stack)
+                                     const uint32_t *distances, bool is_shadow, uint32_t met,
+                                     Stack *stack)
 {
-    uint64_t nearest = take_child(tree, node, distances, &met);
+    uint64_t first = take_child(tree, node, distances, is_shadow, &met);
     const size_t bottom = stack->height;
     while (met) {
-        uint64_t entry = take_child(tree, node, distances, &met);
-        nearest = keep_farther(&entry, nearest);
+        uint64_t entry = take_child(tree, node, distances, is_shadow, &met);
+        first = keep_later(&entry, first);
         for (size_t i = bottom; i < stack->height; i++)
-            entry = keep_farther(&stack->entries[i], entry);
+            entry = keep_later(&stack->entries[i], entry);
         stack->entries[stack->height++] = entry;
     }
-    return (uint32_t)nearest;
+    return (uint32_t)first;
 }
 
-static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
-                        Search *search)
+static inline __attribute__((always_inline)) void walk_tree(const CpuScene *scene, const Ray *ray,
+                                                            uint32_t start, Owner owner,
+                                                            bool is_shadow, Search *search)
 {
     const SlabRay slab = slab_ray(ray);
     if (!slab_ray_is_finite(&slab))
@@ -141,7 +147,7 @@ static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t start, O
             uint32_t distances[8];
             const uint32_t met = node_test(node, &slab, limit, distances);
             if (met) {
-                child = sort_children(tree, node, distances, met, &stack);
+                child = sort_children(tree, node, distances, is_shadow, met, &stack);
                 continue;
             }
         } else {
@@ -149,16 +155,27 @@ static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t start, O
                 search_object(scene, cpu_child_address(tree, child), ray, search);
             else
                 search_triangles(scene, cpu_child_address(tree, child), &packet, owner, search);
-            if (search_is_over(search))
+            if (!is_shadow)
+                limit = search->best.distance;
+            else if (search_is_over(search))
                 return;
-            limit = search->best.distance;
         }
         do {
             if (stack.height == 0)
                 return;
-        } while (stack.entries[--stack.height] >> 32 > float_to_bits(limit));
+            stack.height--;
+        } while (!is_shadow && stack.entries[stack.height] >> 32 > float_to_bits(limit));
         child = (uint32_t)stack.entries[stack.height];
     }
+}
+
+static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
+                        Search *search)
+{
+    if (search->is_shadow)
+        walk_tree(scene, ray, start, owner, true, search);
+    else
+        walk_tree(scene, ray, start, owner, false, search);
 }
 
 static inline Search cpu_search(const CpuScene *scene, const Query *query, bool is_shadow)
