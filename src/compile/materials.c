@@ -303,7 +303,8 @@ static bool convert_materials(const Compiler *compiler, KernelMaterials *materia
 static uint32_t material_features(const Scene *scene, const KernelMaterial *material)
 {
     uint32_t features = (material->alpha_mode != ALPHA_OPAQUE ? FEATURE_TEXTURES : 0) |
-                        (material->layer_flags ? FEATURE_LAYERS : 0);
+                        (material->layer_flags ? FEATURE_LAYERS : 0) |
+                        (material->passage != PASSAGE_NONE ? FEATURE_TRANSMISSION : 0);
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         const uint32_t texture = material->textures[slot];
         if (texture != NO_INDEX)

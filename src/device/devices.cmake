@@ -13,23 +13,33 @@ function(add_cpu_code name source definitions)
     target_sources(helio PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
-function(add_instruction_set name)
-    add_cpu_code(cpu_kernels_${name} kernels.c CPU_KERNELS=cpu_kernels_${name} ${ARGN})
+# What lets gcc vectorize a loop as long as a path's shading. These passes would leave it branches
+# or invariants that it cannot handle.
+set(vectorizing -ftree-vectorize -fopenmp-simd -fno-trapping-math -fno-tree-slp-vectorize)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    list(APPEND vectorizing -fno-thread-jumps -fno-tree-pre -fno-tree-sink -fno-code-hoisting
+         -fno-split-paths -fno-tree-tail-merge -fno-unswitch-loops --param=lim-expensive=0)
+endif()
+
+function(add_simd_code name)
+    set(lockstep LOCKSTEP_STAGES=lockstep_${name})
+    add_cpu_code(cpu_kernels_${name} kernels.c "CPU_KERNELS=cpu_kernels_${name};${lockstep}" ${ARGN})
     add_cpu_code(cpu_kernels_${name}_sweeps sweeps.c CPU_SWEEP=cpu_sweep_${name} ${ARGN})
-    if(ARGN)
-        add_cpu_code(cpu_kernels_${name}_lit kernels.c
-                     "CPU_KERNELS=cpu_kernels_${name}_lit;KERNEL_FEATURES=FEATURES_LIT" ${ARGN})
-        # Here gcc cannot see that a Lambert surface's other lobes are never read.
-        target_compile_options(cpu_kernels_${name}_lit PRIVATE
-                               $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-    endif()
+    # In these two, gcc cannot see that a Lambert surface's other lobes are never read.
+    list(APPEND ARGN $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    add_cpu_code(cpu_kernels_${name}_lit kernels.c
+                 "CPU_KERNELS=cpu_kernels_${name}_lit;KERNEL_FEATURES=FEATURES_LIT;${lockstep}" ${ARGN})
+    add_cpu_code(cpu_lockstep_${name} lockstep.c
+                 "KERNEL_IS_VECTORIZED;KERNEL_FEATURES=FEATURES_LOCKSTEP;${lockstep}" ${ARGN}
+                 ${vectorizing})
 endfunction()
 
-add_instruction_set(portable)
+add_cpu_code(cpu_kernels_portable kernels.c CPU_KERNELS=cpu_kernels_portable)
+add_cpu_code(cpu_kernels_portable_sweeps sweeps.c CPU_SWEEP=cpu_sweep_portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(avx2 -mavx2 -mfma -mbmi -mbmi2)
-    add_instruction_set(avx2 ${avx2})
-    add_instruction_set(avx512 ${avx2} -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=256)
+    add_simd_code(avx2 ${avx2})
+    add_simd_code(avx512 ${avx2} -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=256)
 endif()
 
 if(NOT HELIO_HAS_CUDA)

@@ -34,7 +34,7 @@ HELIO_KERNEL uint32_t mixture_count(const Mixture *mixture)
 
 HELIO_KERNEL bool mixture_skips_loop(const Mixture *mixture)
 {
-    return KERNEL_COPIES_COMMON_CASES && mixture->is_principled;
+    return !KERNEL_HAS(FEATURE_CLASSIC) || (KERNEL_COPIES_COMMON_CASES && mixture->is_principled);
 }
 
 /* Whether any part is not perfectly sharp, so that sampling a light can pay. */
@@ -42,7 +42,7 @@ HELIO_KERNEL bool mixture_spreads(const Mixture *mixture)
 {
     if (mixture_skips_loop(mixture))
         return layered_spreads(&mixture->parts[0]);
-    for (uint32_t i = 0; i < mixture_count(mixture); i++) {
+    for (uint32_t i = 0; i < mixture->count; i++) {
         const Bsdf *part = &mixture->parts[i];
         if (bsdf_is_classic(part) ? classic_spreads(part) : layered_spreads(part))
             return true;
@@ -52,10 +52,9 @@ HELIO_KERNEL bool mixture_spreads(const Mixture *mixture)
 
 HELIO_KERNEL bool mixture_transmits(const Mixture *mixture)
 {
-    for (uint32_t i = 0; i < mixture_count(mixture); i++) {
+    for (uint32_t i = 0; KERNEL_HAS(FEATURE_TRANSMISSION) && i < mixture_count(mixture); i++) {
         const Bsdf *part = &mixture->parts[i];
-        if (!bsdf_is_classic(part) && principled_has_facets(part) &&
-            vec3_max_component(part->transmitted) > 0.0f)
+        if (!bsdf_is_classic(part) && principled_has_facets(part) && principled_transmits(part))
             return true;
     }
     return false;

@@ -15,12 +15,17 @@ typedef struct PrincipledInputs {
     Vec3 color, specular_color;
     float metallic, roughness, specular, transmission;
     float eta;
-    bool solid;
+    WideBool solid;
 } PrincipledInputs;
 
 HELIO_KERNEL bool principled_has_facets(const Bsdf *bsdf)
 {
     return KERNEL_HAS(FEATURE_PRINCIPLED) && bsdf->facet_chance > 0.0f;
+}
+
+HELIO_KERNEL bool principled_transmits(const Bsdf *bsdf)
+{
+    return KERNEL_HAS(FEATURE_TRANSMISSION) && vec3_max_component(bsdf->transmitted) > 0.0f;
 }
 
 HELIO_KERNEL void principled_prepare_lambert(Bsdf *bsdf, Vec3 color)
@@ -68,19 +73,19 @@ typedef struct FacetAlbedos {
 HELIO_KERNEL FacetAlbedos principled_albedos(const Bsdf *bsdf, const KernelTables *tables,
                                              const PrincipledInputs *in, float view_cosine)
 {
-    FacetAlbedos albedos = {1.0f, 1.0f, 0.0f};
+    /* A mirror reads the tables too: SIMD lanes cannot skip a read. */
+    const TableStep row = table_step(in->roughness, ALBEDO_ROUGHNESSES);
+    const float mirror = table_read_albedo(tables->mirror_albedo, row, view_cosine);
+    const float rise =
+        table_read_dielectric(tables->rise_albedo, in->eta, in->roughness, view_cosine);
+    FacetAlbedos albedos = {
+        mirror, mirror, in->specular * mix_float(rise, mirror, vec3_max_component(bsdf->head_on))};
     if (bsdf->alpha < SMOOTH_ALPHA) {
+        albedos.mirror = albedos.glass = 1.0f;
         albedos.dielectric = vec3_max_component(principled_dielectric_fresnel(bsdf, view_cosine));
-    } else {
-        const TableStep row = table_step(in->roughness, ALBEDO_ROUGHNESSES);
-        albedos.mirror = albedos.glass = table_read_albedo(tables->mirror_albedo, row, view_cosine);
-        const float rise =
-            table_read_dielectric(tables->rise_albedo, in->eta, in->roughness, view_cosine);
-        albedos.dielectric =
-            in->specular * mix_float(rise, albedos.mirror, vec3_max_component(bsdf->head_on));
-        if (in->solid && in->transmission > 0.0f)
-            albedos.glass =
-                table_read_dielectric(tables->glass_albedo, in->eta, in->roughness, view_cosine);
+    } else if (in->solid && in->transmission > 0.0f) {
+        albedos.glass =
+            table_read_dielectric(tables->glass_albedo, in->eta, in->roughness, view_cosine);
     }
     albedos.dielectric = clamp_float(albedos.dielectric, 0.0f, 1.0f);
     return albedos;
@@ -166,7 +171,8 @@ HELIO_KERNEL FacetSplit principled_facet(const Bsdf *bsdf, float cosine)
     split.transmitted = vec3_scale(bsdf->transmitted, 1.0f - vec3_max_component(fresnel));
     const float reflected = vec3_mean(split.reflected);
     const float transmitted = vec3_mean(split.transmitted);
-    split.reflect_chance = transmitted > 0.0f ? reflected / (reflected + transmitted) : 1.0f;
+    const bool transmits = KERNEL_HAS(FEATURE_TRANSMISSION) && transmitted > 0.0f;
+    split.reflect_chance = transmits ? reflected / (reflected + transmitted) : 1.0f;
     /* Radiance is concentrated by eta^2 inside a solid, and a path carries the inverse of that. */
     if (bsdf->solid)
         split.transmitted = vec3_scale(split.transmitted, 1.0f / square(bsdf->eta));
@@ -234,7 +240,7 @@ HELIO_KERNEL BsdfSample principled_sample(const Bsdf *bsdf, Vec3 wo, Vec3 u)
     const Vec3 normal =
         is_smooth ? vec3(0.0f, 0.0f, 1.0f) : facets_sample_normal(bsdf, wo, on_facets);
     Vec3 wi = vec3_reflect(wo, normal);
-    if (!is_smooth && !(vec3_max_component(bsdf->transmitted) > 0.0f))
+    if (!is_smooth && !principled_transmits(bsdf))
         return bsdf_sample_spread(wi, wi.z > 0.0f);
     const FacetSplit split = principled_facet(bsdf, vec3_dot(wo, normal));
     const bool reflects = u.z < split.reflect_chance;
@@ -247,7 +253,7 @@ HELIO_KERNEL BsdfSample principled_sample(const Bsdf *bsdf, Vec3 wo, Vec3 u)
                                             1.0f / (chance * bsdf->facet_chance)));
 }
 
-HELIO_KERNEL bool principled_spreads(const Bsdf *bsdf)
+HELIO_KERNEL WideBool principled_spreads(const Bsdf *bsdf)
 {
     if (vec3_max_component(bsdf->diffuse) > 0.0f)
         return true;

@@ -15,10 +15,12 @@ HELIO_KERNEL float blackman_harris_offset(const KernelTables *tables, float u)
 /* From the pixel's centre. The filter is sampled, not splatted, so pixels stay independent. */
 HELIO_KERNEL Vec2 filter_sample(const KernelScene *scene, Vec2 u)
 {
-    if (scene->filter == FILTER_BOX)
-        return vec2(u.x - 0.5f, u.y - 0.5f);
-    return vec2(blackman_harris_offset(scene->tables, u.x),
-                blackman_harris_offset(scene->tables, u.y));
+    /* Any filter reads the table: SIMD lanes cannot skip a read. */
+    const Vec2 smooth = vec2(blackman_harris_offset(scene->tables, u.x),
+                             blackman_harris_offset(scene->tables, u.y));
+    if (scene->filter == FILTER_CENTRE)
+        return vec2(0.0f, 0.0f);
+    return scene->filter == FILTER_BOX ? vec2(u.x - 0.5f, u.y - 0.5f) : smooth;
 }
 
 #define MID_SHUTTER 0.5f
@@ -42,9 +44,7 @@ HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, Vec2 place)
 HELIO_KERNEL Ray camera_ray(const KernelScene *scene, uint32_t x, uint32_t y, Sampler sampler)
 {
     const KernelCamera *camera = &scene->camera;
-    Vec2 offset = vec2(0.0f, 0.0f);
-    if (scene->filter != FILTER_CENTRE)
-        offset = filter_sample(scene, sampler_2d(sampler, 0, SAMPLE_PIXEL));
+    const Vec2 offset = filter_sample(scene, sampler_2d(sampler, 0, SAMPLE_PIXEL));
     const Vec3 in_view =
         camera_view_point(scene, vec2((float)x + 0.5f + offset.x, (float)y + 0.5f + offset.y));
 

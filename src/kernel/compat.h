@@ -18,13 +18,8 @@
 #define HELIO_KERNEL static inline
 #endif
 
-/* Guards a shortcut past slow arithmetic. A GPU's is quick, and the second way would cost it more.
- */
-#ifdef __CUDACC__
-#define LIKELY_ON_CPU(condition) false
-#else
-#define LIKELY_ON_CPU(condition) __builtin_expect(condition, 1)
-#endif
+/* A truth value as wide as a float, for structs that a CPU holds in SIMD lanes. */
+typedef uint32_t WideBool;
 
 /* An absent index. */
 #define NO_INDEX 0xffffffffU
@@ -61,7 +56,7 @@ HELIO_KERNEL float min_float(float a, float b)
 {
 #ifdef __CUDACC__
     return fminf(a, b);
-#elif defined(__AVX__)
+#elif defined(__AVX__) && !defined(KERNEL_IS_VECTORIZED)
     __asm__("vminss %2, %1, %0" : "=x"(a) : "x"(a), "xm"(b));
     return a;
 #else
@@ -73,7 +68,7 @@ HELIO_KERNEL float max_float(float a, float b)
 {
 #ifdef __CUDACC__
     return fmaxf(a, b);
-#elif defined(__AVX__)
+#elif defined(__AVX__) && !defined(KERNEL_IS_VECTORIZED)
     __asm__("vmaxss %2, %1, %0" : "=x"(a) : "x"(a), "xm"(b));
     return a;
 #else

@@ -11,14 +11,19 @@ typedef struct Corners {
     Vec3 a, b, c;
 } Corners;
 
+HELIO_KERNEL Corners corners_from(const TriangleVertices *vertices, Vec3 viewer)
+{
+    const Corners corners = {vec3_sub(vertices->a.position, viewer),
+                             vec3_sub(vertices->b.position, viewer),
+                             vec3_sub(vertices->c.position, viewer)};
+    return corners;
+}
+
 HELIO_KERNEL Corners emitter_corners(const KernelScene *scene, const KernelObject *object,
                                      uint32_t triangle_index, const Ray *viewer)
 {
-    const Vec3 from = ray_for_object(scene, object, viewer).origin;
-    const KernelTriangle triangle = scene->triangles[triangle_index];
-    Corners corners = {vec3_sub(scene->vertices[triangle.vertices[0]].position, from),
-                       vec3_sub(scene->vertices[triangle.vertices[1]].position, from),
-                       vec3_sub(scene->vertices[triangle.vertices[2]].position, from)};
+    const TriangleVertices vertices = triangle_vertices(scene, triangle_index);
+    Corners corners = corners_from(&vertices, ray_for_object(scene, object, viewer).origin);
     if (object_is_posed(object)) {
         const Affine to_world = object_to_world(scene, object, viewer->time);
         corners.a = affine_direction(&to_world, corners.a);
@@ -75,19 +80,23 @@ HELIO_KERNEL Aim shape_aim(const KernelScene *scene, const KernelObject *object,
     return aim;
 }
 
-/* Picks a direction from the origin of `viewer`, at its time. */
-HELIO_KERNEL Aim emitter_aim(const KernelScene *scene, const KernelObject *object,
-                             uint32_t triangle, const Ray *viewer, Vec2 u)
+HELIO_KERNEL Aim triangle_aim(Corners corners, Vec2 u)
 {
-    if (object_is_shape(object))
-        return shape_aim(scene, object, viewer, u);
-    const Corners corners = emitter_corners(scene, object, triangle, viewer);
     const SphericalTriangle seen = spherical_triangle(corners.a, corners.b, corners.c);
     const Aim aim = {seen.solid_angle > 0.0f
                          ? spherical_triangle_sample(&seen, u)
                          : vec3_combine(corners.a, corners.b, corners.c, warp_to_triangle(u)),
                      seen.solid_angle};
     return aim;
+}
+
+/* Picks a direction from the origin of `viewer`, at its time. */
+HELIO_KERNEL Aim emitter_aim(const KernelScene *scene, const KernelObject *object,
+                             uint32_t triangle, const Ray *viewer, Vec2 u)
+{
+    if (object_is_shape(object))
+        return shape_aim(scene, object, viewer, u);
+    return triangle_aim(emitter_corners(scene, object, triangle, viewer), u);
 }
 
 /* The density with which an emitter, once chosen, gives the ray that hit it. */

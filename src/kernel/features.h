@@ -21,19 +21,22 @@
 #define FEATURE_LAYERS 0x4000U
 #define FEATURE_SAMPLED_EMITTERS 0x8000U
 #define FEATURE_VERTEX_NORMALS 0x10000U
-#define FEATURE_GROUND 0x20000U /* It needs FEATURE_CLEANING too. */
+#define FEATURE_GROUND 0x20000U       /* It needs FEATURE_CLEANING too. */
+#define FEATURE_TRANSMISSION 0x40000U /* Light that passes through surfaces, and media. */
 
 /* The tiers that are built. */
 #define FEATURES_SKY (FEATURE_LIGHT_SAMPLING | FEATURE_ENVIRONMENT_MAP | FEATURE_VERTEX_NORMALS)
 #define FEATURES_DIFFUSE (FEATURES_SKY | FEATURE_SAMPLED_EMITTERS)
 #define FEATURES_SURFACE                                                                           \
-    (FEATURES_SKY | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED)
+    (FEATURES_SKY | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED |              \
+     FEATURE_TRANSMISSION)
 #define FEATURES_LIT                                                                               \
     (FEATURES_SURFACE | FEATURE_SAMPLED_EMITTERS | FEATURE_LIGHT_TREE | FEATURE_CLEANING)
 #define FEATURES_GROUNDED (FEATURES_LIT | FEATURE_GROUND)
 #define FEATURES_LAYERED (FEATURES_LIT | FEATURE_LAYERS)
 #define FEATURES_UNLAYERED (FEATURES_ALL & ~(FEATURE_LAYERS | FEATURE_GROUND))
-#define FEATURES_ALL 0x3ffffU
+#define FEATURES_LOCKSTEP ((FEATURES_LIT | FEATURE_SHADOWLESS) & ~FEATURE_TRANSMISSION)
+#define FEATURES_ALL 0x7ffffU
 
 /* The CPU's largest tier keeps what few scenes reach out of the way of the rest: rare functions are
  * not inlined, and the common case of a loop gets a copy of its own. On the GPU calls and copies

@@ -51,13 +51,11 @@ HELIO_KERNEL void guides_note_arrival(const KernelScene *scene, Path *path, cons
                  film_quantize(log2f(hit->distance) + GUIDE_LOG_DEPTH_OFFSET, GUIDE_SCALE));
 }
 
-HELIO_KERNEL void guides_note_shading(const KernelScene *scene, Path *path, const Shading *shading)
+HELIO_KERNEL void guides_note_surface(const KernelScene *scene, Path *path, ShadingGuide guide,
+                                      Vec3 normal)
 {
-    if (!path_owes_guides(scene, path))
-        return;
-    const ShadingGuide guide = shading_guide(shading);
     const float chance =
         fraction_from_bits(sampler_hash(path->sampler, path_bounce(path), SAMPLE_ROULETTE));
     if (guide.sharpness <= mix_float(GUIDE_NEVER_MIRROR, GUIDE_ALWAYS_MIRROR, chance))
-        guides_add_surface(scene, path, guide.albedo, shading->frame.z);
+        guides_add_surface(scene, path, guide.albedo, normal);
 }

@@ -12,7 +12,7 @@ typedef struct LightSample {
     /* Over solid angle, times the chance of this light; 0 when there is no sample. */
     float density;
     float replayed_density; /* What light_density_of_hit gives to a scattered ray along `ray`. */
-    bool is_punctual;
+    WideBool is_punctual;
 } LightSample;
 
 HELIO_KERNEL LightSample light_sample_none(const Surface *surface, float time)
@@ -160,8 +160,6 @@ HELIO_KERNEL Receiver receiver_at(const KernelScene *scene, const Surface *surfa
     return receiver;
 }
 
-/* Completes the receiver's word. */
-/* Then a light's sample does not depend on the surface, and can be drawn ahead of it. */
 HELIO_KERNEL bool sky_is_only_light(const KernelScene *scene)
 {
     return SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && scene->lights.count == FIRST_PUNCTUAL_LIGHT;
@@ -175,29 +173,55 @@ HELIO_KERNEL SampleBits bits_for_sky(const KernelScene *scene, SampleBits bits, 
     return bits;
 }
 
-HELIO_KERNEL LightSample light_sample_of_only_sky(const Surface *surface, float time,
-                                                  const SkySample *sky)
+/* Completes the receiver's word. The probability is 0 when no light can reach it. */
+HELIO_KERNEL Choice light_choose(const KernelScene *scene, Receiver *receiver, SampleBits bits)
 {
-    LightSample sample = light_sample_none(surface, time);
-    light_sample_distant(&sample, surface, sky->direction);
-    sample.radiance = sky->value.radiance;
-    sample.density = sample.replayed_density = sky->value.density;
-    return sample;
+    const KernelLights *lights = &scene->lights;
+    if (SCENE_USES(scene, FEATURE_LIGHT_TREE))
+        return light_tree_pick(lights, receiver, bits);
+    const Choice sky = {LIGHT_ENVIRONMENT, 1.0f, 0.0f};
+    return sky_is_only_light(scene) ? sky : distribution_pick(lights->table, lights->count, bits.x);
 }
 
-HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *surface,
-                                      Receiver *receiver, float time, SampleBits bits)
+HELIO_KERNEL bool choice_is_emitter(const KernelScene *scene, Choice choice)
+{
+    return KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) && choice.index >= scene->lights.first_emitter;
+}
+
+/* What is left of `bits` for a place on the light. */
+HELIO_KERNEL Vec2 place_on_light(SampleBits bits, Choice choice)
+{
+    return vec2(choice.remainder, fraction_from_bits(bits.y));
+}
+
+HELIO_KERNEL void light_sample_sky(LightSample *sample, const Surface *surface, Vec3 direction,
+                                   EnvironmentValue value)
+{
+    light_sample_distant(sample, surface, direction);
+    sample->radiance = value.radiance;
+    sample->density = value.density;
+}
+
+/* Takes in the chance with which the sample's light was chosen. */
+HELIO_KERNEL void light_sample_weigh(LightSample *sample, float probability,
+                                     float replayed_probability)
+{
+    sample->replayed_density = sample->density * replayed_probability;
+    sample->density *= probability;
+}
+
+HELIO_KERNEL LightSample light_sample_chosen(const KernelScene *scene, const Surface *surface,
+                                             const Receiver *receiver, float time, SampleBits bits,
+                                             Choice choice)
 {
     const KernelLights *lights = &scene->lights;
     const bool has_tree = SCENE_USES(scene, FEATURE_LIGHT_TREE);
-    const Choice choice = has_tree ? light_tree_pick(lights, receiver, bits)
-                                   : distribution_pick(lights->table, lights->count, bits.x);
-    const Vec2 u = vec2(choice.remainder, fraction_from_bits(bits.y));
+    const Vec2 u = place_on_light(bits, choice);
     LightSample sample = light_sample_none(surface, time);
     if (has_tree && choice.probability == 0.0f)
         return sample;
     float replayed_probability = choice.probability;
-    if (KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) && choice.index >= lights->first_emitter) {
+    if (choice_is_emitter(scene, choice)) {
         emitter_sample(&sample, scene, lights->emitters[choice.index - lights->first_emitter],
                        surface, receiver->position, u);
         /* A scattered ray knows only its own origin. Where that is not the receiver's, the two
@@ -214,11 +238,16 @@ HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *s
         Vec3 direction;
         const EnvironmentValue value =
             environment_sample(scene, bits_for_sky(scene, bits, choice), &direction);
-        light_sample_distant(&sample, surface, direction);
-        sample.radiance = value.radiance;
-        sample.density = value.density;
+        light_sample_sky(&sample, surface, direction, value);
     }
-    sample.replayed_density = sample.density * replayed_probability;
-    sample.density *= choice.probability;
+    light_sample_weigh(&sample, choice.probability, replayed_probability);
     return sample;
+}
+
+/* Completes the receiver's word. */
+HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *surface,
+                                      Receiver *receiver, float time, SampleBits bits)
+{
+    const Choice choice = light_choose(scene, receiver, bits);
+    return light_sample_chosen(scene, surface, receiver, time, bits, choice);
 }

@@ -50,7 +50,7 @@ typedef struct KernelLights {
     float distant_irradiance; /* In the units of the tree's intensities. */
     uint32_t count, first_emitter;
     /* When false, what a scattered ray could find by itself is left wholly to that ray. */
-    bool balanced;
+    WideBool balanced;
     uint32_t whitted_samples;
     Vec3 ambient;
 } KernelLights;

@@ -10,14 +10,18 @@ HELIO_KERNEL Vec2 vec2_turn(Vec2 v, Vec2 turn)
     return vec2(turn.x * v.x - turn.y * v.y, turn.y * v.x + turn.x * v.y);
 }
 
-HELIO_KERNEL Vec3 surface_from_tangent_space(const KernelMaterial *material, const Surface *surface,
-                                             Vec3 v)
+/* From the tangent space of a material's maps to that of the mesh. */
+HELIO_KERNEL Vec3 material_turn(const KernelMaterial *material, Vec3 v)
 {
-    if (material_has_layer(material, LAYER_TURNED_TANGENTS)) {
-        const Vec3 turn = material->tangent_turn;
-        const Vec2 turned = vec2_turn(vec2(v.x, v.y * turn.z), vec2(turn.x, turn.y));
-        v = vec3(turned.x, turned.y, v.z);
-    }
+    if (!material_has_layer(material, LAYER_TURNED_TANGENTS))
+        return v;
+    const Vec3 turn = material->tangent_turn;
+    const Vec2 turned = vec2_turn(vec2(v.x, v.y * turn.z), vec2(turn.x, turn.y));
+    return vec3(turned.x, turned.y, v.z);
+}
+
+HELIO_KERNEL Vec3 surface_from_tangent_space(const Surface *surface, Vec3 v)
+{
     const Frame frame = frame_with_tangent(surface->normal, vec4_xyz(surface->tangent));
     return frame_to_world(&frame, vec3(v.x, v.y * copysignf(1.0f, surface->tangent.w), v.z));
 }
@@ -28,23 +32,37 @@ HELIO_KERNEL Vec3 direction_of_texel(Vec4 texel)
     return vec3_sub(vec4_xyz(texel), vec3_splat(128.0f * (1.0f / 255.0f)));
 }
 
-HELIO_KERNEL Vec3 mapped_normal(const KernelMaterial *material, const Surface *surface, Vec4 texel,
-                                float scale)
+/* A normal map's texel, as a vector in the mesh's tangent space. */
+HELIO_KERNEL Vec3 tilt_of_texel(const KernelMaterial *material, Vec4 texel, float scale)
 {
     const Vec3 mapped = direction_of_texel(texel);
-    const Vec3 tilted = vec3(mapped.x * scale, mapped.y * scale, mapped.z);
-    return vec3_normalize_or(surface_from_tangent_space(material, surface, tilted),
-                             surface->normal);
+    return material_turn(material, vec3(mapped.x * scale, mapped.y * scale, mapped.z));
+}
+
+HELIO_KERNEL Vec3 tilted_normal(const Surface *surface, Vec3 tilt)
+{
+    return vec3_normalize_or(surface_from_tangent_space(surface, tilt), surface->normal);
+}
+
+HELIO_KERNEL bool material_has_normal_map(const KernelMaterial *material)
+{
+    return KERNEL_HAS(FEATURE_TEXTURES) && material->textures[SLOT_NORMAL] != NO_INDEX;
+}
+
+HELIO_KERNEL Vec3 material_tilt(const KernelScene *scene, const KernelMaterial *material,
+                                const SurfacePaint *paint)
+{
+    const Vec4 texel = texture_sample(scene, material->textures[SLOT_NORMAL], paint);
+    return tilt_of_texel(material, texel, material->normal_scale);
 }
 
 /* The smooth normal with the normal map applied, on the outside. */
 HELIO_KERNEL Vec3 shading_outward_normal(const KernelScene *scene, const KernelMaterial *material,
                                          const Surface *surface)
 {
-    if (!KERNEL_HAS(FEATURE_TEXTURES) || material->textures[SLOT_NORMAL] == NO_INDEX)
+    if (!material_has_normal_map(material))
         return surface->normal;
-    const Vec4 texel = texture_sample(scene, material->textures[SLOT_NORMAL], &surface->paint);
-    return mapped_normal(material, surface, texel, material->normal_scale);
+    return tilted_normal(surface, material_tilt(scene, material, &surface->paint));
 }
 
 /* Tilts a shading normal just enough for its mirror ray to clear the true surface, which would
@@ -94,7 +112,8 @@ HELIO_KERNEL void layers_apply_texel(LayerInputs *in, PrincipledInputs *base,
     const Vec3 color = vec4_xyz(texel);
     switch (slot) {
     case SLOT_CLEARCOAT_NORMAL:
-        in->coat_normal = mapped_normal(material, surface, texel, values->clearcoat_normal_scale);
+        in->coat_normal =
+            tilted_normal(surface, tilt_of_texel(material, texel, values->clearcoat_normal_scale));
         break;
     case SLOT_CLEARCOAT:
         values->clearcoat *= texel.x;
@@ -155,8 +174,8 @@ HELIO_KERNEL LayerInputs material_layer_inputs(const KernelScene *scene,
     }
     if (in.flags & LAYER_ANISOTROPY) {
         const Vec2 axis = in.values.anisotropy_axis;
-        const Vec3 local = frame_to_local(
-            frame, surface_from_tangent_space(material, surface, vec3(axis.x, axis.y, 0.0f)));
+        const Vec3 on_mesh = material_turn(material, vec3(axis.x, axis.y, 0.0f));
+        const Vec3 local = frame_to_local(frame, surface_from_tangent_space(surface, on_mesh));
         const Vec3 flat = vec3_normalize_or(vec3(local.x, local.y, 0.0f), vec3(1.0f, 0.0f, 0.0f));
         in.values.anisotropy_axis = vec2(flat.x, flat.y);
     }

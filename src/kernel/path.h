@@ -17,8 +17,11 @@
 #define PATH_ON_GROUND 0x80U  /* Its camera ray landed there. */
 #define PATH_BOUNCE_SHIFT 8
 
-/* Roulette spares the first bounces, which carry most of the picture. */
-#define ROULETTE_FIRST_BOUNCE 3U
+/* Roulette spares the first bounce, which carries most of the picture, and then keeps a path's
+ * throughput from falling below this. Both gave the least error in equal time, over rooms both
+ * bright and dark. */
+#define ROULETTE_FIRST_BOUNCE 2U
+#define ROULETTE_THROUGHPUT 0.3f
 
 typedef struct Shadow {
     Vec3 origin, direction;
@@ -96,15 +99,14 @@ HELIO_KERNEL bool path_would_see_background(const KernelScene *scene, const Path
     return scene->environment.hidden && path_bounce(path) == 0;
 }
 
-HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path, const SkySample *drawn)
+HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path, const EnvironmentValue *known)
 {
     if (path_would_see_background(scene, path)) {
         path_add_light(scene, path, scene->environment.background);
         path->state |= scene->environment.transparent ? PATH_TRANSPARENT : 0U;
         return;
     }
-    const EnvironmentValue sky =
-        drawn ? drawn->value : environment_evaluate(scene, path->ray.direction);
+    const EnvironmentValue sky = known ? *known : environment_evaluate(scene, path->ray.direction);
     float weight = 1.0f;
     if (path_shares_light(scene, path)) {
         const float chance = light_environment_probability(scene, path->receiver_word);
@@ -115,7 +117,7 @@ HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path, const SkySam
 
 HELIO_KERNEL Vec3 medium_transmittance(const KernelScene *scene, uint32_t medium, float distance)
 {
-    if (!KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) || medium == NO_INDEX)
+    if (!KERNEL_HAS(FEATURE_TRANSMISSION) || medium == NO_INDEX)
         return vec3_splat(1.0f);
     const Vec3 depth = vec3_scale(scene->materials[medium].absorption, -distance);
     return vec3(expf(depth.x), expf(depth.y), expf(depth.z));
@@ -132,7 +134,7 @@ HELIO_KERNEL void path_arrive(const KernelScene *scene, Path *path, const Kernel
                               const Surface *surface, const Hit *hit)
 {
     const KernelMaterial *material = &scene->materials[object->material];
-    if (KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC)) {
+    if (KERNEL_HAS(FEATURE_TRANSMISSION)) {
         /* The back of a solid is met only from inside it, however the path got there. */
         if (material->solid && !surface->from_front)
             path->medium = object->material;
@@ -154,7 +156,7 @@ HELIO_KERNEL uint32_t path_medium_toward(const KernelScene *scene, const Path *p
                                          const KernelObject *object, const Surface *surface,
                                          Vec3 direction)
 {
-    if (!KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC))
+    if (!KERNEL_HAS(FEATURE_TRANSMISSION))
         return NO_INDEX;
     if (vec3_dot(surface->geometric_normal, direction) > 0.0f ||
         !scene->materials[object->material].solid)
@@ -199,7 +201,7 @@ HELIO_KERNEL Receiver shading_receiver(const KernelScene *scene, const Shading *
                                        const Surface *surface)
 {
     const bool transmits =
-        surface->passage != PASSAGE_NONE || clearcoat_spreads(&shading->mixture.parts[0]);
+        !surface_is_opaque(surface) || clearcoat_spreads(&shading->mixture.parts[0]);
     return receiver_at(scene, surface, shading->frame.z, transmits);
 }
 
@@ -208,14 +210,11 @@ HELIO_KERNEL SampleBits path_light_bits(const Path *path)
     return sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT);
 }
 
-HELIO_KERNEL void path_sample_light(const KernelScene *scene, Path *path,
-                                    const KernelObject *object, const Surface *surface,
-                                    const Shading *shading, const SkySample *drawn)
+/* Queues the shadow ray toward a light that was drawn for `receiver`. */
+HELIO_KERNEL void path_connect_light(const KernelScene *scene, Path *path,
+                                     const KernelObject *object, const Surface *surface,
+                                     const Shading *shading, Receiver receiver, LightSample light)
 {
-    Receiver receiver = shading_receiver(scene, shading, surface);
-    const LightSample light =
-        drawn ? light_sample_of_only_sky(surface, path->ray.time, drawn)
-              : light_sample(scene, surface, &receiver, path->ray.time, path_light_bits(path));
     if (KERNEL_HAS(FEATURE_LIGHT_TREE))
         path->receiver_word = receiver.word;
     if (!(light.density > 0.0f))
@@ -229,16 +228,21 @@ HELIO_KERNEL void path_sample_light(const KernelScene *scene, Path *path,
     path_queue_shadow(scene, path, object, surface, &light, reflected, weight);
 }
 
-HELIO_KERNEL bool path_survives_roulette(const KernelScene *scene, Path *path, Vec3 *throughput)
+HELIO_KERNEL bool shading_wants_light(const KernelScene *scene, const Shading *shading)
+{
+    return SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && mixture_spreads(&shading->mixture);
+}
+
+HELIO_KERNEL WideBool path_survives_roulette(const KernelScene *scene, Path *path, Vec3 *throughput)
 {
     const uint32_t bounce = path_bounce(path);
     if (!scene->roulette || bounce < ROULETTE_FIRST_BOUNCE)
         return true;
     float strength = vec3_max_component(*throughput);
     /* What refraction took on the way in, it gives back on the way out. */
-    if (KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) && path->medium != NO_INDEX)
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && path->medium != NO_INDEX)
         strength *= square(scene->materials[path->medium].ior);
-    const float chance = sqrtf(strength);
+    const float chance = strength * (1.0f / ROULETTE_THROUGHPUT);
     if (chance >= 1.0f)
         return true;
     *throughput = vec3_scale(*throughput, 1.0f / chance);

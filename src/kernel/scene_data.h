@@ -52,7 +52,7 @@ typedef struct KernelCamera {
     uint32_t step_count;
     Vec2 half_view;   /* At distance 1, or anywhere when orthographic. */
     Vec2 view_centre; /* Where the middle of the picture is, in the same units. */
-    bool orthographic;
+    WideBool orthographic;
     float aperture, focus_distance;
 } KernelCamera;
 
@@ -105,7 +105,7 @@ typedef struct KernelScene {
     uint32_t integrator, filter;
     uint32_t max_bounces;
     uint32_t seed;
-    bool roulette;
+    WideBool roulette;
     bool has_alpha;      /* Whether any object has. */
     bool has_firm_alpha; /* Blended surfaces stop every ray or none, as they round to 1 or 0. */
     KernelFilm film;

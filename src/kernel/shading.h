@@ -85,25 +85,35 @@ HELIO_KERNEL void mixture_prepare(Mixture *mixture, const KernelScene *scene,
     } while (++i < mixture_count(mixture));
 }
 
+/* The normal to shade with, from that on the outside. */
+HELIO_KERNEL Vec3 shading_normal(const Surface *surface, Vec3 outward, bool is_lambert)
+{
+    const Vec3 normal = surface->normal_faces_away ? vec3_negate(outward) : outward;
+    if (!KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) || is_lambert)
+        return normal;
+    return normal_with_valid_reflection(normal, surface->geometric_normal, surface->outgoing);
+}
+
+HELIO_KERNEL Vec3 shading_view(const Frame *frame, const Surface *surface)
+{
+    const Vec3 wo = frame_to_local(frame, surface->outgoing);
+    return vec3(wo.x, wo.y, max_float(wo.z, 1e-6f));
+}
+
 HELIO_KERNEL void shading_prepare(Shading *shading, const KernelScene *scene,
-                                  const KernelObject *object, const Surface *surface, Vec3 outgoing)
+                                  const KernelObject *object, const Surface *surface)
 {
     const KernelMaterial *material = &scene->materials[object->material];
-    Vec3 normal = shading_outward_normal(scene, material, surface);
-    if (surface->normal_faces_away)
-        normal = vec3_negate(normal);
-    if (KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC) && !material->is_lambert)
-        normal = normal_with_valid_reflection(normal, surface->geometric_normal, outgoing);
+    const Vec3 normal = shading_normal(surface, shading_outward_normal(scene, material, surface),
+                                       material->is_lambert);
     const bool may_be_anisotropic =
         KERNEL_HAS(FEATURE_CLASSIC) &&
         (material->kind == MATERIAL_WARD || material->kind == MATERIAL_MIX);
     shading->frame = may_be_anisotropic ? frame_with_tangent(normal, vec4_xyz(surface->tangent))
                                         : frame_around(normal);
-    Vec3 wo = frame_to_local(&shading->frame, outgoing);
-    wo.z = max_float(wo.z, 1e-6f);
-    shading->has_bumps = KERNEL_HAS(FEATURE_TEXTURES) && surface->passage == PASSAGE_NONE &&
-                         material->textures[SLOT_NORMAL] != NO_INDEX;
-    mixture_prepare(&shading->mixture, scene, material, surface, &shading->frame, wo);
+    shading->has_bumps = surface_is_opaque(surface) && material_has_normal_map(material);
+    mixture_prepare(&shading->mixture, scene, material, surface, &shading->frame,
+                    shading_view(&shading->frame, surface));
 }
 
 /* Where the shading and the surface disagree on a direction's side, light would leak. */
@@ -118,7 +128,7 @@ HELIO_KERNEL bool shading_allows(const Shading *shading, const Surface *surface,
 {
     return sides_agree(surface, direction, local) ||
            (bsdf_has_layer(&shading->mixture.parts[0], LAYER_CLEARCOAT) &&
-            surface->passage == PASSAGE_NONE);
+            surface_is_opaque(surface));
 }
 
 /* The share of a direction that other bumps leave open. It falls smoothly to 0 at the horizon of
@@ -205,9 +215,11 @@ HELIO_KERNEL ShadingGuide shading_guide(const Shading *shading)
 {
     const Mixture *mixture = &shading->mixture;
     ShadingGuide sum = {vec3_splat(0.0f), 0.0f};
-    for (uint32_t i = 0; i < mixture_count(mixture); i++)
+    uint32_t i = 0;
+    do {
         guide_add_bsdf(&sum, &mixture->parts[i], mixture->chances[i] * mixture->total_weight,
                        mixture->wo.z);
+    } while (++i < mixture_count(mixture));
     const ShadingGuide guide = {
         vec3_clamp(sum.albedo, 0.0f, 1.0f),
         clamp_float(sum.sharpness / max_float(vec3_mean(sum.albedo), 1e-20f), 0.0f, 1.0f)};

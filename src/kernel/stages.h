@@ -68,11 +68,13 @@ HELIO_KERNEL bool path_has_arrived(const KernelScene *scene, const Path *path)
            (KERNEL_HAS(FEATURE_CLEANING) && (path->state & PATH_ASKS_CACHE));
 }
 
+/* `sky` is the sky along the ray, if that has been looked up already; otherwise NULL. */
 HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hit *hit,
-                                  const SkySample *drawn)
+                                  const EnvironmentValue *sky)
 {
+    path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     if (!path_is_on_ground(path)) {
-        path_escape(scene, path, drawn);
+        path_escape(scene, path, sky);
         guides_note_arrival(scene, path, hit);
         path_try_landing(scene, path);
     }
@@ -80,16 +82,14 @@ HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hi
         path_weigh_ground(scene, path);
 }
 
-/* Unless NULL, `drawn` is work done ahead. For a miss, it has the sky along the ray. At a surface,
- * which the sky must be the only light of, it is the sample for path_light_bits. */
-HELIO_KERNEL void path_shade_with(const KernelScene *scene, Path *path, const Hit *hit,
-                                  const SkySample *drawn)
+/* The CPU's lockstep.c takes the same steps for its commonest hits, and gives the same bits. */
+HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
 {
-    path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     if (hit->object == NO_INDEX) {
-        path_shade_miss(scene, path, hit, drawn);
+        path_shade_miss(scene, path, hit, NULL);
         return;
     }
+    path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     const KernelObject object = scene->objects[hit->object];
     const KernelMaterial *material = &scene->materials[object.material];
     Surface surface = surface_at(scene, &object, &path->ray, hit);
@@ -113,20 +113,20 @@ HELIO_KERNEL void path_shade_with(const KernelScene *scene, Path *path, const Hi
         surface.wavelength = path_disperse(scene, path);
 
     Shading shading;
-    shading_prepare(&shading, scene, &object, &surface, vec3_negate(path->ray.direction));
-    guides_note_shading(scene, path, &shading);
+    shading_prepare(&shading, scene, &object, &surface);
+    if (path_owes_guides(scene, path))
+        guides_note_surface(scene, path, shading_guide(&shading), shading.frame.z);
     if (SCENE_USES(scene, FEATURE_WHITTED)) {
         whitted_shade(scene, path, &object, &surface, &shading);
         return;
     }
-    if (SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && mixture_spreads(&shading.mixture))
-        path_sample_light(scene, path, &object, &surface, &shading, drawn);
+    if (shading_wants_light(scene, &shading)) {
+        Receiver receiver = shading_receiver(scene, &shading, &surface);
+        const LightSample light =
+            light_sample(scene, &surface, &receiver, path->ray.time, path_light_bits(path));
+        path_connect_light(scene, path, &object, &surface, &shading, receiver, light);
+    }
     const Scattering scattering =
         shading_sample(&shading, &surface, path->sampler, path_bounce(path));
     path_scatter(scene, path, &object, &surface, &scattering);
-}
-
-HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
-{
-    path_shade_with(scene, path, hit, NULL);
 }

@@ -26,9 +26,22 @@ typedef struct Surface {
     uint32_t passage;
     float clearance; /* How far off the surface a ray must start so as not to hit it again. */
     float area;      /* Of a triangle. */
-    bool from_front;
-    bool normal_faces_away; /* From the side that the ray came from. */
+    WideBool from_front;
+    WideBool normal_faces_away; /* From the side that the ray came from. */
 } Surface;
+
+typedef struct TriangleVertices {
+    KernelVertex a, b, c;
+} TriangleVertices;
+
+HELIO_KERNEL TriangleVertices triangle_vertices(const KernelScene *scene, uint32_t index)
+{
+    const KernelTriangle triangle = scene->triangles[index];
+    const TriangleVertices vertices = {scene->vertices[triangle.vertices[0]],
+                                       scene->vertices[triangle.vertices[1]],
+                                       scene->vertices[triangle.vertices[2]]};
+    return vertices;
+}
 
 HELIO_KERNEL Vec3 hit_weights(const Hit *hit)
 {
@@ -85,6 +98,17 @@ HELIO_KERNEL Vec4 tangent_from_uvs(const KernelVertex *a, const KernelVertex *b,
     return vec4(vec3_scale(along_u, turning), -turning);
 }
 
+HELIO_KERNEL Vec4 triangle_tangent(const KernelScene *scene, uint32_t object_flags, const Hit *hit)
+{
+    if (!KERNEL_HAS(FEATURE_TEXTURES | FEATURE_CLASSIC | FEATURE_LAYERS) ||
+        !(object_flags & OBJECT_NEEDS_TANGENT))
+        return vec4(vec3_splat(0.0f), 1.0f);
+    if (object_flags & OBJECT_HAS_TANGENTS)
+        return interpolate_vec4(scene->tangents, scene->triangles[hit->triangle], hit_weights(hit));
+    const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
+    return tangent_from_uvs(&vertices.a, &vertices.b, &vertices.c);
+}
+
 /* `reach` bounds the coordinates whose rounding moves the hit point or the next ray's test. */
 HELIO_KERNEL float clearance_for_reach(Vec3 normal, Vec3 reach)
 {
@@ -110,14 +134,14 @@ HELIO_KERNEL Vec2 triangle_bulges(const KernelVertex *a, const KernelVertex *b,
     return vec2(outward, outward - vec3_dot(shares, bends));
 }
 
-/* These two leave the surface in the object's space, with an outward geometric normal. */
-HELIO_KERNEL Surface surface_of_triangle(const KernelScene *scene, uint32_t object_flags,
-                                         const Hit *hit, Vec3 *reach, Vec2 *bulges)
+/* These two leave the surface in the object's space, with an outward geometric normal. This one
+ * leaves out its paint and its tangent. */
+HELIO_KERNEL Surface surface_of_triangle(const TriangleVertices *vertices, const Hit *hit,
+                                         Vec3 *reach, Vec2 *bulges)
 {
-    const KernelTriangle triangle = scene->triangles[hit->triangle];
-    const KernelVertex a = scene->vertices[triangle.vertices[0]];
-    const KernelVertex b = scene->vertices[triangle.vertices[1]];
-    const KernelVertex c = scene->vertices[triangle.vertices[2]];
+    const KernelVertex a = vertices->a;
+    const KernelVertex b = vertices->b;
+    const KernelVertex c = vertices->c;
     const Vec3 to_b = vec3_sub(b.position, a.position);
     const Vec3 to_c = vec3_sub(c.position, a.position);
     const Vec3 across = vec3_cross(to_b, to_c);
@@ -135,14 +159,6 @@ HELIO_KERNEL Surface surface_of_triangle(const KernelScene *scene, uint32_t obje
         /* Equal normals blend to a length of 1, and absent ones to 0. */
         if (fabsf(vec3_dot(blend, blend) - 0.5f) < 0.4999f)
             *bulges = triangle_bulges(&a, &b, &c, weights);
-    }
-    surface.paint = triangle_paint(scene, object_flags, hit);
-    surface.tangent = vec4(vec3_splat(0.0f), 1.0f);
-    if (KERNEL_HAS(FEATURE_TEXTURES | FEATURE_CLASSIC | FEATURE_LAYERS) &&
-        (object_flags & OBJECT_NEEDS_TANGENT)) {
-        surface.tangent = (object_flags & OBJECT_HAS_TANGENTS)
-                              ? interpolate_vec4(scene->tangents, triangle, weights)
-                              : tangent_from_uvs(&a, &b, &c);
     }
     const float size = vec3_max_component(vec3_max(vec3_abs(to_b), vec3_abs(to_c)));
     *reach = vec3_add_scaled(vec3_splat(size), vec3_abs(surface.position), 0.5f);
@@ -195,14 +211,44 @@ HELIO_KERNEL bool object_is_posed(const KernelObject *object)
            (object->flags & (OBJECT_SHAPE | OBJECT_INSTANCE));
 }
 
+/* Completes a surface in the world, for the ray that met it. */
+HELIO_KERNEL void surface_meet_ray(Surface *surface, const Ray *ray, uint32_t passage, Vec3 reach,
+                                   Vec2 bulges)
+{
+    surface->clearance = clearance_for_reach(surface->geometric_normal, reach);
+    surface->from_front = vec3_dot(surface->geometric_normal, ray->direction) < 0.0f;
+    if (!surface->from_front)
+        surface->geometric_normal = vec3_negate(surface->geometric_normal);
+    surface->outgoing = vec3_negate(ray->direction);
+    surface->passage = passage;
+    surface->normal_faces_away = vec3_dot(surface->normal, surface->geometric_normal) < 0.0f;
+    if (passage != PASSAGE_SOLID)
+        surface->bulge = surface->normal_faces_away ? -bulges.y : bulges.x;
+}
+
+/* For a baked mesh. It has no paint and no tangent. */
+HELIO_KERNEL Surface surface_of_opaque_triangle(const TriangleVertices *vertices, const Ray *ray,
+                                                const Hit *hit)
+{
+    Vec3 reach;
+    Vec2 bulges = vec2(0.0f, 0.0f);
+    Surface surface = surface_of_triangle(vertices, hit, &reach, &bulges);
+    surface_meet_ray(&surface, ray, PASSAGE_NONE, reach, bulges);
+    return surface;
+}
+
 HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *object,
                                 const Ray *ray, const Hit *hit)
 {
     Surface surface = {0};
     Vec3 reach = vec3_splat(0.0f);
     Vec2 bulges = vec2(0.0f, 0.0f);
-    if (!object_is_shape(object))
-        surface = surface_of_triangle(scene, object->flags, hit, &reach, &bulges);
+    if (!object_is_shape(object)) {
+        const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
+        surface = surface_of_triangle(&vertices, hit, &reach, &bulges);
+        surface.paint = triangle_paint(scene, object->flags, hit);
+        surface.tangent = triangle_tangent(scene, object->flags, hit);
+    }
     if (object_is_posed(object)) {
         const Affine to_world = object_to_world(scene, object, ray->time);
         const Affine to_local = object_to_local(scene, object, ray->time);
@@ -212,18 +258,16 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
         }
         surface_to_world(&surface, &to_world, &to_local, &reach, &bulges);
     }
-    surface.clearance = clearance_for_reach(surface.geometric_normal, reach);
-    surface.from_front = vec3_dot(surface.geometric_normal, ray->direction) < 0.0f;
-    if (!surface.from_front)
-        surface.geometric_normal = vec3_negate(surface.geometric_normal);
-    surface.outgoing = vec3_negate(ray->direction);
-    surface.passage = KERNEL_HAS(FEATURE_PRINCIPLED | FEATURE_CLASSIC)
-                          ? scene->materials[object->material].passage
-                          : (uint32_t)PASSAGE_NONE;
-    surface.normal_faces_away = vec3_dot(surface.normal, surface.geometric_normal) < 0.0f;
-    if (surface.passage != PASSAGE_SOLID)
-        surface.bulge = surface.normal_faces_away ? -bulges.y : bulges.x;
+    const uint32_t passage = KERNEL_HAS(FEATURE_TRANSMISSION)
+                                 ? scene->materials[object->material].passage
+                                 : (uint32_t)PASSAGE_NONE;
+    surface_meet_ray(&surface, ray, passage, reach, bulges);
     return surface;
+}
+
+HELIO_KERNEL bool surface_is_opaque(const Surface *surface)
+{
+    return !KERNEL_HAS(FEATURE_TRANSMISSION) || surface->passage == PASSAGE_NONE;
 }
 
 HELIO_KERNEL Vec3 surface_facing_normal(const Surface *surface)
@@ -236,7 +280,7 @@ HELIO_KERNEL Vec3 surface_facing_normal(const Surface *surface)
  * neither lost nor leaked. Only the true surface can tell which medium a ray is in. */
 HELIO_KERNEL float surface_side(const Surface *surface, Vec3 direction)
 {
-    if (surface->passage == PASSAGE_NONE)
+    if (surface_is_opaque(surface))
         return 1.0f;
     const bool is_thin = surface->passage == PASSAGE_THIN;
     return vec3_dot(is_thin ? surface_facing_normal(surface) : surface->geometric_normal,

@@ -54,22 +54,36 @@ typedef struct TableStep {
 HELIO_KERNEL TableStep table_step(float place, uint32_t count)
 {
     const float scaled = clamp_float(place, 0.0f, 1.0f) * (float)(count - 1);
-    const uint32_t index = min_uint((uint32_t)scaled, count - 2);
-    const TableStep step = {index, scaled - (float)index};
+    const uint32_t index = min_uint((uint32_t)(int32_t)scaled, count - 2);
+    const TableStep step = {index, scaled - (float)(int32_t)index};
     return step;
+}
+
+/* `start` is where the row begins. One signed index from a fixed base is what SIMD can gather. */
+HELIO_KERNEL float table_read_row(const float *table, uint32_t start, TableStep step)
+{
+    const int32_t index = (int32_t)(start + step.index);
+    return mix_float(table[index], (table + 1)[index], step.share);
 }
 
 HELIO_KERNEL float table_read(const float *row, TableStep step)
 {
-    return mix_float(row[step.index], row[step.index + 1], step.share);
+    return table_read_row(row, 0, step);
+}
+
+HELIO_KERNEL float table_read_sheet(const float *table, uint32_t first_row, TableStep roughness,
+                                    float cosine)
+{
+    const TableStep view = table_step(sqrtf(cosine), ALBEDO_COSINES);
+    const uint32_t start = (first_row + roughness.index) * ALBEDO_COSINES;
+    return mix_float(table_read_row(table, start, view),
+                     table_read_row(table + ALBEDO_COSINES, start, view), roughness.share);
 }
 
 HELIO_KERNEL float table_read_albedo(const float (*rows)[ALBEDO_COSINES], TableStep roughness,
                                      float cosine)
 {
-    const TableStep view = table_step(sqrtf(cosine), ALBEDO_COSINES);
-    return mix_float(table_read(rows[roughness.index], view),
-                     table_read(rows[roughness.index + 1], view), roughness.share);
+    return table_read_sheet((const float *)rows, 0, roughness, cosine);
 }
 
 HELIO_KERNEL float
@@ -80,8 +94,10 @@ table_read_dielectric(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSIN
     const TableStep sheet =
         table_step(fmaf(contrast, 0.5f / DIELECTRIC_INDEX_RANGE, 0.5f), DIELECTRIC_INDICES);
     const TableStep row = table_step(roughness, DIELECTRIC_ROUGHNESSES);
-    return mix_float(table_read_albedo(sheets[sheet.index], row, cosine),
-                     table_read_albedo(sheets[sheet.index + 1], row, cosine), sheet.share);
+    const uint32_t first_row = sheet.index * DIELECTRIC_ROUGHNESSES;
+    return mix_float(table_read_sheet((const float *)sheets, first_row, row, cosine),
+                     table_read_sheet((const float *)(sheets + 1), first_row, row, cosine),
+                     sheet.share);
 }
 
 /* The weight of the entry at a step's index, or of the one after it. */

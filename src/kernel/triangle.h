@@ -49,8 +49,8 @@ HELIO_KERNEL bool triangle_locate(const RayShear *shear, Vec3 edges, Vec3 depths
     return (fabsf(sum) > 1e-37f) & (distance > 0.0f);
 }
 
-HELIO_KERNEL bool triangle_intersect(const RayShear *shear, Vec3 origin, Vec3 first, Vec3 second,
-                                     Vec3 third, uint32_t object_flags, Hit *hit)
+HELIO_KERNEL WideBool triangle_intersect(const RayShear *shear, Vec3 origin, Vec3 first,
+                                         Vec3 second, Vec3 third, uint32_t object_flags, Hit *hit)
 {
     const Vec3 a = shear_vertex(shear, origin, first);
     const Vec3 b = shear_vertex(shear, origin, second);

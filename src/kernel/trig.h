@@ -6,8 +6,11 @@
 /* The cosine and sine of a turn from 0 to 1, to within 2e-7. */
 HELIO_KERNEL Vec2 unit_circle_point(float turn)
 {
-    const int quadrant = (int)fmaf(turn, 4.0f, 0.5f);
-    const float x = fmaf((float)quadrant, -0.25f, turn) * TWO_PI;
+    /* Adding this rounds to a whole number, and leaves it in the lowest bits. */
+    const float rounder = 0x1p23f;
+    const float rounded = fmaf(turn, 4.0f, rounder);
+    const uint32_t quadrant = float_to_bits(rounded);
+    const float x = fmaf(rounded - rounder, -0.25f, turn) * TWO_PI;
     const float xx = x * x;
     float sine = fmaf(xx, 1.0f / 362880.0f, -1.0f / 5040.0f);
     sine = fmaf(xx, sine, 1.0f / 120.0f);

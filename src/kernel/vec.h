@@ -204,13 +204,12 @@ HELIO_KERNEL Vec3 vec3_normalize(Vec3 v)
 /* Normalizes a vector of any size, and gives `fallback` for a zero or non-finite one. */
 HELIO_KERNEL Vec3 vec3_normalize_or(Vec3 v, Vec3 fallback)
 {
-    const float squared = vec3_dot(v, v);
-    if (LIKELY_ON_CPU(squared > 1e-30f && squared < 1e30f))
-        return vec3_scale(v, inverse_sqrt(squared));
     const float size = fabsf(v.x) + fabsf(v.y) + fabsf(v.z);
     if (!(size > 1e-36f && size < 1e36f))
         return fallback;
-    return vec3_normalize(vec3_scale(v, 1.0f / size));
+    /* A power of two near 1 / size, which takes no division and rounds nothing. */
+    const float scale = float_from_bits(0x7f000000U - (float_to_bits(size) & 0x7f800000U));
+    return vec3_normalize(vec3_scale(v, scale));
 }
 
 /* Mirrors `outgoing` about `normal`; both point away from the surface. */

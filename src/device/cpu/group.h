@@ -1,4 +1,5 @@
-/* Paths that go through each stage together, so that a CPU can overlap them and guess branches. */
+/* Paths that go through each stage together, so that a CPU can put them in SIMD lanes, overlap
+ * their waits for memory and guess their branches. */
 #pragma once
 
 #include "kernel/path.h"
@@ -6,10 +7,8 @@
 #define GROUP_PATHS 32U
 
 typedef struct Member {
-    Path path;
+    alignas(32) Path path;
     Hit hit;
-    const SkySample *drawn; /* `sky`, when it is ready for this hit; otherwise NULL. */
-    SkySample sky;
 } Member;
 
 typedef struct Group {

@@ -1,74 +1,129 @@
-/* The CPU's schedule: a pixel's paths, a group at a time. The build defines CPU_KERNELS. */
+/* The CPU's schedule: a crowd of paths takes each stage in turn, and new ones join as old ones end.
+ * The build defines CPU_KERNELS and, where there is SIMD to suit them, LOCKSTEP_STAGES. */
 #include "device/cpu/bundle.h"
-#include "device/cpu/sky_ahead.h"
+#include "device/cpu/shade.h"
 #include "kernel/finish.h"
-#include "kernel/stages.h"
 
-static uint32_t trace_group(const CpuScene *scene, const Group *group)
+#ifndef CROWD_PATHS
+#define CROWD_PATHS 128U
+#endif
+
+typedef struct Crowd {
+    Member places[CROWD_PATHS];
+    Member *members[CROWD_PATHS]; /* Those past the count are free. */
+    uint32_t count;
+    uint64_t rays;
+    Lockstep lockstep;
+} Crowd;
+
+static void trace_members(const CpuScene *scene, Crowd *crowd, Member *const *members,
+                          uint32_t count)
 {
-    uint32_t rays = 0;
-    for (uint32_t i = 0; i < group->count; i++) {
-        Path *path = &group->members[i]->path;
+    for (uint32_t i = 0; i < count; i++) {
+        Path *path = &members[i]->path;
         if (path->state & PATH_NEEDS_SHADOW) {
             const Query query = path_shadow_query(&scene->kernel, path);
             path_take_visibility(path, cpu_search(scene, &query, true).visibility);
-            rays++;
+            crowd->rays++;
         }
     }
-    for (uint32_t i = 0; i < group->count; i++) {
-        Member *member = group->members[i];
+    for (uint32_t i = 0; i < count; i++) {
+        Member *member = members[i];
         if (member->path.state & PATH_NEEDS_HIT) {
             const Query query = path_hit_query(&scene->kernel, &member->path);
             member->hit = cpu_search(scene, &query, false).best;
-            rays++;
+            if (scene->kernel.triangles && member->hit.object != NO_INDEX)
+                __builtin_prefetch(scene->kernel.triangles + member->hit.triangle);
+            crowd->rays++;
         }
     }
-    return rays;
 }
 
-/* Leaves the members that go on. */
-static void shade_group(const KernelScene *kernel, Group *group)
+static void begin_paths(const KernelScene *scene, Lockstep *lockstep, const Group *group)
 {
-    if (SCENE_USES(kernel, FEATURE_ENVIRONMENT_MAP) && group->count > 1)
-        draw_sky_ahead(kernel, group);
-    uint32_t survivors = 0;
+#ifdef LOCKSTEP_STAGES
+    if (group->count >= LEAST_LOCKSTEP_PATHS && !SCENE_USES(scene, FEATURE_MOTION)) {
+        lockstep->count = group->count;
+        LOCKSTEP_STAGES.begin_paths(scene, lockstep);
+        transpose_members(lockstep, group, INTO_ROWS);
+        return;
+    }
+#endif
     for (uint32_t i = 0; i < group->count; i++) {
-        Member *member = group->members[i];
-        Path *path = &member->path;
-        if (path->state & PATH_BUSY)
-            path_shade_with(kernel, path, &member->hit, member->drawn);
-        member->drawn = NULL;
-        if (path->state & PATH_BUSY)
-            group->members[survivors++] = member;
-        else
-            path_finish(kernel, path);
+        const PathStart start = LOAD(lockstep->starts, i);
+        path_begin(scene, &group->members[i]->path, start.x, start.y, start.sample);
     }
-    group->count = survivors;
 }
 
-static uint64_t render_pixel(const CpuScene *scene, uint32_t x, uint32_t y, uint32_t first_sample,
-                             uint32_t sample_count, const Hit *first_hit)
+/* How far a task has got. */
+typedef struct Progress {
+    uint32_t pixel, sample;
+} Progress;
+
+/* Adds a group of the task's next paths, each with its first hit. */
+static void admit_group(const CpuScene *scene, const PixelTask *task, Progress *next, Crowd *crowd)
 {
-    Member members[GROUP_PATHS];
-    uint64_t rays = 0;
-    for (uint32_t done = 0; done < sample_count; done += GROUP_PATHS) {
-        Group group;
-        group.count = min_uint(sample_count - done, GROUP_PATHS);
-        for (uint32_t i = 0; i < group.count; i++) {
-            Member *member = group.members[i] = &members[i];
-            path_begin(&scene->kernel, &member->path, x, y, first_sample + done + i);
-            member->drawn = NULL;
-            member->hit = first_hit ? *first_hit : hit_none(FAR_AWAY);
-            if (first_hit)
-                member->path.state = PATH_NEEDS_SHADING;
-        }
-        for (bool is_first = !first_hit; group.count > 0; is_first = false) {
-            rays +=
-                is_first && bundle_trace(scene, &group) ? group.count : trace_group(scene, &group);
-            shade_group(&scene->kernel, &group);
-        }
+    Group group;
+    for (group.count = 0; group.count < GROUP_PATHS && next->pixel < task->pixel_count;
+         group.count++) {
+        const Pixel pixel = task->pixels[next->pixel];
+        const PathStart start = {pixel.x, pixel.y, task->first_sample + next->sample};
+        STORE(crowd->lockstep.starts, group.count, start);
+        group.members[group.count] = crowd->members[crowd->count++];
+        if (++next->sample == task->sample_count)
+            *next = (Progress){next->pixel + 1, 0};
     }
-    return rays;
+    begin_paths(&scene->kernel, &crowd->lockstep, &group);
+    if (task->are_empty || task->first_hits) {
+        for (uint32_t i = 0; i < group.count; i++) {
+            Member *member = group.members[i];
+            member->hit =
+                task->are_empty ? hit_none(FAR_AWAY) : task->first_hits[member->path.pixel];
+            member->path.state = PATH_NEEDS_SHADING;
+        }
+    } else if (bundle_trace(scene, &group)) {
+        crowd->rays += group.count;
+    } else {
+        trace_members(scene, crowd, group.members, group.count);
+    }
+}
+
+static void dismiss_finished(const KernelScene *scene, Crowd *crowd)
+{
+    Member *finished[CROWD_PATHS];
+    uint32_t finished_count = 0;
+    uint32_t survivors = 0;
+    for (uint32_t i = 0; i < crowd->count; i++) {
+        Member *member = crowd->members[i];
+        const bool is_busy = member->path.state & PATH_BUSY;
+        crowd->members[survivors] = finished[finished_count] = member;
+        survivors += is_busy;
+        finished_count += !is_busy;
+    }
+    for (uint32_t i = 0; i < finished_count; i++) {
+        path_finish(scene, &finished[i]->path);
+        crowd->members[survivors + i] = finished[i];
+    }
+    crowd->count = survivors;
+}
+
+static uint64_t render_pixels(const CpuScene *scene, const PixelTask *task)
+{
+    Crowd crowd;
+    crowd.count = 0;
+    crowd.rays = 0;
+    memset(&crowd.lockstep, 0, sizeof crowd.lockstep);
+    for (uint32_t i = 0; i < CROWD_PATHS; i++)
+        crowd.members[i] = &crowd.places[i];
+    Progress next = {0, 0};
+    while (crowd.count > 0 || next.pixel < task->pixel_count) {
+        trace_members(scene, &crowd, crowd.members, crowd.count);
+        while (next.pixel < task->pixel_count && crowd.count + GROUP_PATHS <= CROWD_PATHS)
+            admit_group(scene, task, &next, &crowd);
+        shade_members(&scene->kernel, &crowd.lockstep, crowd.members, crowd.count);
+        dismiss_finished(&scene->kernel, &crowd);
+    }
+    return crowd.rays;
 }
 
 static Hit trace_first_hit(const CpuScene *scene, uint32_t x, uint32_t y)
@@ -86,4 +141,4 @@ static void trace(const CpuScene *scene, const Query *queries, size_t count, boo
         results[i] = cpu_search(scene, &queries[i], are_shadows);
 }
 
-const CpuKernels CPU_KERNELS = {KERNEL_FEATURES, render_pixel, trace_first_hit, trace};
+const CpuKernels CPU_KERNELS = {KERNEL_FEATURES, render_pixels, trace_first_hit, trace};

@@ -14,11 +14,25 @@ typedef struct CpuScene {
 /* Runs a sweep's steps from `begin` up to `end`, and returns the rays traced. */
 typedef uint64_t CpuSweep(const CpuScene *scene, const Sweep *sweep, uint32_t begin, uint32_t end);
 
+#define MOST_TASK_PIXELS 64U
+
+typedef struct Pixel {
+    uint32_t x, y;
+} Pixel;
+
+/* At least one sample of each of some pixels, which are best near each other. */
+typedef struct PixelTask {
+    Pixel pixels[MOST_TASK_PIXELS];
+    uint32_t pixel_count;
+    uint32_t first_sample, sample_count;
+    bool are_empty; /* Their camera rays are known to hit nothing. */
+    const Hit
+        *first_hits; /* Unless NULL, that of all camera rays, for each pixel of the picture. */
+} PixelTask;
+
 typedef struct CpuKernels {
     uint32_t features;
-    /* Returns the rays traced. Unless NULL, `first_hit` is that of all its camera rays. */
-    uint64_t (*render_pixel)(const CpuScene *scene, uint32_t x, uint32_t y, uint32_t first_sample,
-                             uint32_t sample_count, const Hit *first_hit);
+    uint64_t (*render_pixels)(const CpuScene *scene, const PixelTask *task); /* Returns the rays. */
     Hit (*trace_first_hit)(const CpuScene *scene, uint32_t x, uint32_t y);
     void (*trace)(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results);

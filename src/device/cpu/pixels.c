@@ -8,6 +8,8 @@
 /* A prime above any count of tiles, so that its multiples visit each once. */
 #define SCATTERING_STEP UINT64_C(2654435761)
 
+static_assert(TILE_SIDE * TILE_SIDE <= MOST_TASK_PIXELS, "a tile is one task");
+
 typedef enum TileContent {
     TILE_UNKNOWN,
     TILE_EMPTY,
@@ -17,7 +19,7 @@ typedef enum TileContent {
 typedef struct PixelPass {
     CpuDevice *cpu;
     uint32_t first_sample, sample_count;
-    size_t first_task;
+    size_t first_task, end; /* The latter only among open pixels. */
     bool is_scattered;
     atomic_uint_least64_t rays;
 } PixelPass;
@@ -72,22 +74,12 @@ bool cpu_cache_first_hits(Device *device, HelioError *error)
 
 /* ---- Samples ------------------------------------------------------------------------------- */
 
-static uint64_t sample_pixel(const PixelPass *pass, uint32_t x, uint32_t y)
+static PixelTask pixel_task(const PixelPass *pass)
 {
     const CpuDevice *cpu = pass->cpu;
-    const Hit *first_hits = cpu->first_hits.address;
-    const Hit *first_hit =
-        cpu->has_first_hits ? &first_hits[y * cpu->scene.kernel.width + x] : NULL;
-    return cpu->kernels->render_pixel(&cpu->scene, x, y, pass->first_sample, pass->sample_count,
-                                      first_hit);
-}
-
-/* `sums` are one pixel's, and may be NULL. They grow by `times` what was added since `before`. */
-static void repeat_additions(void *sums, const void *before, size_t size, uint32_t times)
-{
-    uint64_t *words = sums;
-    for (size_t i = 0; words && i < size / sizeof *words; i++)
-        words[i] += times * (words[i] - ((const uint64_t *)before)[i]);
+    return (PixelTask){.first_sample = pass->first_sample,
+                       .sample_count = pass->sample_count,
+                       .first_hits = cpu->has_first_hits ? cpu->first_hits.address : NULL};
 }
 
 static bool background_is_plain(const KernelScene *scene)
@@ -96,68 +88,84 @@ static bool background_is_plain(const KernelScene *scene)
            !(scene->features & FEATURE_GROUND);
 }
 
-static uint64_t sample_empty_pixel(const PixelPass *pass, uint32_t x, uint32_t y)
+/* `sums` are the film's, with `size` bytes a pixel, and may be NULL. */
+static void add_to_sums(void *sums, uint32_t pixel, const void *addition, size_t size,
+                        uint32_t times)
 {
-    const CpuDevice *cpu = pass->cpu;
-    const KernelScene *scene = &cpu->scene.kernel;
-    const Hit miss = hit_none(FAR_AWAY);
-    if (pass->sample_count == 1 || !background_is_plain(scene))
-        return cpu->kernels->render_pixel(&cpu->scene, x, y, pass->first_sample, pass->sample_count,
-                                          &miss);
-    /* All its samples are alike, so one stands for the rest. */
-    const uint32_t pixel = y * scene->width + x;
-    FilmPixel *sum = &scene->film.sums[pixel];
-    SquareSum *square = scene->film.squares ? &scene->film.squares[pixel] : NULL;
-    GuideSum *guide = scene->film.guides ? &scene->film.guides[pixel] : NULL;
-    const FilmPixel sum_before = *sum;
-    const SquareSum square_before = square ? *square : (SquareSum){0};
-    const GuideSum guide_before = guide ? *guide : (GuideSum){0};
-    cpu->kernels->render_pixel(&cpu->scene, x, y, pass->first_sample, 1, &miss);
-    repeat_additions(sum, &sum_before, sizeof *sum, pass->sample_count - 1);
-    repeat_additions(square, &square_before, sizeof *square, pass->sample_count - 1);
-    repeat_additions(guide, &guide_before, sizeof *guide, pass->sample_count - 1);
-    return 0;
+    const size_t count = size / sizeof(uint64_t);
+    for (size_t i = 0; sums && i < count; i++)
+        ((uint64_t *)sums)[pixel * count + i] += times * ((const uint64_t *)addition)[i];
 }
 
-static void tile_task(void *context, size_t task)
+/* All their samples are alike, so one stands for the rest. It is taken on a film of its own. */
+static void fill_with_background(const CpuDevice *cpu, const PixelTask *task)
+{
+    const KernelFilm *film = &cpu->scene.kernel.film;
+    FilmPixel sum = {0};
+    SquareSum square = {0};
+    GuideSum guide = {0};
+    CpuScene scene = cpu->scene;
+    scene.kernel.film.sums = &sum;
+    scene.kernel.film.squares = &square;
+    scene.kernel.film.guides = &guide;
+    cpu->kernels->render_pixels(
+        &scene, &(PixelTask){.pixel_count = 1, .sample_count = 1, .are_empty = true});
+    for (uint32_t i = 0; i < task->pixel_count; i++) {
+        const uint32_t pixel = task->pixels[i].y * scene.kernel.width + task->pixels[i].x;
+        add_to_sums(film->sums, pixel, &sum, sizeof sum, task->sample_count);
+        add_to_sums(film->squares, pixel, &square, sizeof square, task->sample_count);
+        add_to_sums(film->guides, pixel, &guide, sizeof guide, task->sample_count);
+    }
+}
+
+static void tile_task(void *context, size_t number)
 {
     PixelPass *pass = context;
     const CpuDevice *cpu = pass->cpu;
     if (device_is_interrupted(&cpu->base))
         return;
-    size_t index = pass->first_task + task;
+    size_t index = pass->first_task + number;
     if (pass->is_scattered)
         index = index * SCATTERING_STEP % tile_count(&cpu->scene.kernel);
     const Tile tile = tile_at(&cpu->scene.kernel, index);
     uint8_t *content = (uint8_t *)cpu->tile_contents.address + index;
     if (*content == TILE_UNKNOWN)
         *content = beam_misses_everything(&cpu->scene, tile) ? TILE_EMPTY : TILE_OCCUPIED;
-    uint64_t rays = 0;
+    PixelTask task = pixel_task(pass);
+    task.are_empty = *content == TILE_EMPTY;
     for (uint32_t y = tile.top; y < tile.bottom; y++) {
         for (uint32_t x = tile.left; x < tile.right; x++)
-            rays +=
-                *content == TILE_EMPTY ? sample_empty_pixel(pass, x, y) : sample_pixel(pass, x, y);
+            task.pixels[task.pixel_count++] = (Pixel){x, y};
     }
-    pass->rays += rays;
+    if (task.are_empty && background_is_plain(&cpu->scene.kernel))
+        fill_with_background(cpu, &task);
+    else
+        pass->rays += cpu->kernels->render_pixels(&cpu->scene, &task);
 }
 
-static void open_pixel_task(void *context, size_t index)
+static void open_pixels_task(void *context, size_t index)
 {
     PixelPass *pass = context;
-    const KernelScene *scene = &pass->cpu->scene.kernel;
-    const uint32_t pixel = scene->film.open_pixels[pass->first_task + index];
-    if (!device_is_interrupted(&pass->cpu->base))
-        pass->rays += sample_pixel(pass, pixel % scene->width, pixel / scene->width);
+    const CpuDevice *cpu = pass->cpu;
+    const KernelScene *scene = &cpu->scene.kernel;
+    PixelTask task = pixel_task(pass);
+    const size_t first = pass->first_task + index * OPEN_PIXELS_PER_TASK;
+    for (size_t i = first; i < pass->end && task.pixel_count < OPEN_PIXELS_PER_TASK; i++) {
+        const uint32_t pixel = scene->film.open_pixels[i];
+        task.pixels[task.pixel_count++] = (Pixel){pixel % scene->width, pixel / scene->width};
+    }
+    if (!device_is_interrupted(&cpu->base))
+        pass->rays += cpu->kernels->render_pixels(&cpu->scene, &task);
 }
 
 bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
                      HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
-    PixelPass pass = {cpu, first_sample, count, .first_task = pixels.begin};
+    PixelPass pass = {cpu, first_sample, count, .first_task = pixels.begin, .end = pixels.end};
     if (device->scene->film.open_pixels) {
-        pool_for_small(cpu->pool, pixels.end - pixels.begin, OPEN_PIXELS_PER_TASK, open_pixel_task,
-                       &pass);
+        const size_t last = pixels.end - pixels.begin + OPEN_PIXELS_PER_TASK - 1;
+        pool_for(cpu->pool, last / OPEN_PIXELS_PER_TASK, open_pixels_task, &pass);
     } else {
         const size_t tiles = tile_count(device->scene);
         pass.first_task = tiles * pixels.begin / device_pixel_count(device);

@@ -1,0 +1,48 @@
+/* A group's structs, stored word by word: the first words of all, then the second words, and so on.
+ * A loop that loads a struct, works on it and stores it can then be vectorized, and the compiler
+ * drops the moves of words that it does not use or change. */
+#pragma once
+
+#include "device/cpu/group.h"
+
+#define VECTOR_LANES 8U
+
+typedef struct Column {
+    alignas(32) uint32_t lanes[GROUP_PATHS];
+} Column;
+
+#define WORDS_IN(type) (sizeof(type) / sizeof(uint32_t))
+
+/* `type` must hold nothing narrower than a word. `of` is only there to carry it. */
+#define COLUMNS(type)                                                                              \
+    union {                                                                                        \
+        Column words[WORDS_IN(type)];                                                              \
+        type *of;                                                                                  \
+    }
+
+HELIO_KERNEL void *columns_read(const Column *columns, size_t count, uint32_t lane, void *value)
+{
+#pragma GCC unroll 64
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t word = columns[i].lanes[lane];
+        memcpy((char *)value + i * sizeof word, &word, sizeof word);
+    }
+    return value;
+}
+
+HELIO_KERNEL void columns_write(Column *columns, size_t count, uint32_t lane, const void *value)
+{
+#pragma GCC unroll 64
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word;
+        memcpy(&word, (const char *)value + i * sizeof word, sizeof word);
+        columns[i].lanes[lane] = word;
+    }
+}
+
+#define LOAD(columns, lane)                                                                        \
+    (*(__typeof__(*(columns).of) *)columns_read((columns).words, WORDS_IN(*(columns).of), lane,    \
+                                                (__typeof__(*(columns).of)[1]){0}))
+#define STORE(columns, lane, value)                                                                \
+    columns_write((columns).words, WORDS_IN(*(columns).of), lane,                                  \
+                  (const __typeof__(*(columns).of)[1]){value})

@@ -1,0 +1,195 @@
+/* The arithmetic of shading, for opaque principled materials with no layers. Each loop calls the
+ * kernel's own functions and is left to the compiler to vectorize, so the bits are path_shade's.
+ * That takes a body with no loop, no call, and no lookup under a condition. The build defines
+ * LOCKSTEP_STAGES. */
+#include "device/cpu/lockstep.h"
+
+/* The copy of the scene is what lets its fields be read under a condition. */
+#define DEFINE_STAGE(name)                                                                         \
+    static void name(const KernelScene *shared, Lockstep *restrict lockstep)                       \
+    {                                                                                              \
+        const KernelScene scene = *shared;                                                         \
+        const uint32_t lanes = (lockstep->count + VECTOR_LANES - 1) & ~(VECTOR_LANES - 1);         \
+        _Pragma("omp simd simdlen(8)") for (uint32_t lane = 0; lane < lanes; lane++)               \
+            name##_in_lane(&scene, lockstep, lane);                                                \
+    }
+
+/* ---- Camera rays and surfaces -------------------------------------------------------------- */
+
+HELIO_KERNEL void begin_paths_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    const PathStart start = LOAD(lockstep->starts, lane);
+    Member member = LOAD(lockstep->members, lane);
+    path_begin(scene, &member.path, start.x, start.y, start.sample);
+    STORE(lockstep->members, lane, member);
+}
+
+HELIO_KERNEL void find_surfaces_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    (void)scene;
+    const Member member = LOAD(lockstep->members, lane);
+    const TriangleVertices triangle = LOAD(lockstep->triangles, lane);
+    STORE(lockstep->surfaces, lane,
+          surface_of_opaque_triangle(&triangle, &member.path.ray, &member.hit));
+}
+
+HELIO_KERNEL void find_normals_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    (void)scene;
+    const Member member = LOAD(lockstep->members, lane);
+    const Relief relief = LOAD(lockstep->reliefs, lane);
+    Surface surface = LOAD(lockstep->surfaces, lane);
+    surface.tangent = relief.tangent;
+    const Vec3 outward = relief.has_bumps ? tilted_normal(&surface, relief.tilt) : surface.normal;
+    STORE(lockstep->normals, lane, shading_normal(&surface, outward, relief.is_lambert));
+    STORE(lockstep->light_bits, lane, path_light_bits(&member.path));
+}
+
+/* ---- Lights -------------------------------------------------------------------------------- */
+
+HELIO_KERNEL void aim_at_sky_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    const Surface surface = LOAD(lockstep->surfaces, lane);
+    const EnvironmentCell cell = LOAD(lockstep->cells, lane);
+    const float chance = LOAD(lockstep->choices, lane).choice.probability;
+    SkySample sky = LOAD(lockstep->skies, lane);
+    sky_place_in_cell(&cell, &sky);
+    sky_aim(&scene->environment, &cell, &sky);
+    LightSample light = light_sample_none(&surface, LOAD(lockstep->members, lane).path.ray.time);
+    light_sample_sky(&light, &surface, sky.direction, sky.value);
+    light_sample_weigh(&light, chance, chance);
+    STORE(lockstep->lights, lane, light);
+}
+
+/* As emitter_sample, but false where that would aim a second time. */
+HELIO_KERNEL WideBool lamp_sample(LightSample *sample, const KernelScene *scene, const Lamp *lamp,
+                                  const TriangleVertices *triangle, const Surface *surface, Vec2 u)
+{
+    Ray *ray = &sample->ray;
+    const Aim aim = triangle_aim(corners_from(triangle, ray->origin), u);
+    ray->direction = vec3_normalize_or(aim.toward, vec3_splat(0.0f));
+    if (points_coincide(ray->direction, vec3_splat(0.0f)) ||
+        !points_coincide(surface_ray_origin(surface, ray->direction), ray->origin))
+        return false;
+    Hit *hit = &sample->limit;
+    hit->object = lamp->object;
+    hit->triangle = lamp->triangle;
+    const RayShear shear = ray_shear(ray->direction);
+    if (triangle_intersect(&shear, ray->origin, triangle->a.position, triangle->b.position,
+                           triangle->c.position, lamp->object_flags, hit)) {
+        const Surface lit = surface_of_opaque_triangle(triangle, ray, hit);
+        sample->radiance = lit.from_front ? lamp->front : lamp->back;
+        sample->density = emitter_density(scene, NULL, ray, hit, &lit, aim.solid_angle);
+    }
+    return true;
+}
+
+HELIO_KERNEL void aim_at_lamps_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    const Surface surface = LOAD(lockstep->surfaces, lane);
+    const LightChoice chosen = LOAD(lockstep->choices, lane);
+    const Lamp lamp = LOAD(lockstep->lamps, lane);
+    const TriangleVertices triangle = LOAD(lockstep->triangles, lane);
+    const Vec2 u = place_on_light(LOAD(lockstep->light_bits, lane), chosen.choice);
+    const LightSample before = LOAD(lockstep->lights, lane);
+    const WideBool has_lamp = LOAD(lockstep->has_lamps, lane);
+    LightSample light = light_sample_none(&surface, LOAD(lockstep->members, lane).path.ray.time);
+    light.ray.origin = chosen.receiver.position;
+    const WideBool is_done = lamp_sample(&light, scene, &lamp, &triangle, &surface, u);
+    light_sample_weigh(&light, chosen.choice.probability, chosen.choice.probability);
+    STORE(lockstep->lights, lane, has_lamp ? light : before);
+    STORE(lockstep->has_lamps, lane, has_lamp & is_done);
+}
+
+/* ---- Materials ----------------------------------------------------------------------------- */
+
+/* As the rest of shading_prepare. */
+HELIO_KERNEL void prepare_shading(Shading *shading, const KernelScene *scene,
+                                  const Lockstep *lockstep, uint32_t lane, bool are_all_lambert)
+{
+    const Surface surface = LOAD(lockstep->surfaces, lane);
+    const Relief relief = LOAD(lockstep->reliefs, lane);
+    PrincipledInputs inputs = LOAD(lockstep->materials, lane);
+    inputs.solid = false;
+    inputs.transmission = 0.0f;
+    shading->frame = frame_around(LOAD(lockstep->normals, lane));
+    shading->has_bumps = relief.has_bumps;
+    Mixture *mixture = &shading->mixture;
+    mixture->wo = shading_view(&shading->frame, &surface);
+    mixture->total_weight = mixture->chances[0] = 1.0f;
+    principled_prepare(&mixture->parts[0], scene->tables, &inputs, mixture->wo.z);
+    if (are_all_lambert || relief.is_lambert)
+        principled_prepare_lambert(&mixture->parts[0], inputs.color);
+}
+
+HELIO_KERNEL void find_guides_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    Shading shading;
+    prepare_shading(&shading, scene, lockstep, lane, false);
+    STORE(lockstep->guides, lane, shading_guide(&shading));
+}
+
+HELIO_KERNEL void scatter_path(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
+                               bool are_all_lambert)
+{
+    Member member = LOAD(lockstep->members, lane);
+    Path *path = &member.path;
+    const Surface surface = LOAD(lockstep->surfaces, lane);
+    const Receiver receiver = LOAD(lockstep->choices, lane).receiver;
+    const LightSample light = LOAD(lockstep->lights, lane);
+    Shading shading;
+    prepare_shading(&shading, scene, lockstep, lane, are_all_lambert);
+    path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
+    /* The object matters only to media. */
+    if (shading_wants_light(scene, &shading))
+        path_connect_light(scene, path, NULL, &surface, &shading, receiver, light);
+    const Scattering scattering =
+        shading_sample(&shading, &surface, path->sampler, path_bounce(path));
+    path_scatter(scene, path, NULL, &surface, &scattering);
+    STORE(lockstep->members, lane, member);
+}
+
+HELIO_KERNEL void scatter_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    scatter_path(scene, lockstep, lane, false);
+}
+
+HELIO_KERNEL void scatter_lambert_in_lane(const KernelScene *scene, Lockstep *lockstep,
+                                          uint32_t lane)
+{
+    scatter_path(scene, lockstep, lane, true);
+}
+
+/* ---- Rays that hit nothing ----------------------------------------------------------------- */
+
+HELIO_KERNEL void locate_escapes_in_lane(const KernelScene *scene, Lockstep *lockstep,
+                                         uint32_t lane)
+{
+    SkySample sky = LOAD(lockstep->skies, lane);
+    sky_locate(&scene->environment, LOAD(lockstep->escapes, lane), &sky);
+    STORE(lockstep->skies, lane, sky);
+}
+
+HELIO_KERNEL void read_escapes_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    SkySample sky = LOAD(lockstep->skies, lane);
+    const EnvironmentCell cell = LOAD(lockstep->cells, lane);
+    sky.value = environment_in_cell(&scene->environment, &cell, sky.place, sky.sine);
+    STORE(lockstep->skies, lane, sky);
+}
+
+DEFINE_STAGE(begin_paths)
+DEFINE_STAGE(find_surfaces)
+DEFINE_STAGE(find_normals)
+DEFINE_STAGE(find_guides)
+DEFINE_STAGE(aim_at_sky)
+DEFINE_STAGE(aim_at_lamps)
+DEFINE_STAGE(scatter)
+DEFINE_STAGE(scatter_lambert)
+DEFINE_STAGE(locate_escapes)
+DEFINE_STAGE(read_escapes)
+
+const LockstepStages LOCKSTEP_STAGES = {
+    begin_paths,  find_surfaces, find_normals,    find_guides,    aim_at_sky,
+    aim_at_lamps, scatter,       scatter_lambert, locate_escapes, read_escapes,
+};

@@ -1,0 +1,85 @@
+/* Shading paths on the CPU: those that can go in lockstep do, and the rest one at a time. */
+#pragma once
+
+#include "device/cpu/lockstep.h"
+#include "kernel/stages.h"
+
+static __attribute__((noinline)) void shade_alone(const KernelScene *scene, Member *member)
+{
+    path_shade(scene, &member->path, &member->hit);
+}
+
+#ifdef LOCKSTEP_STAGES
+
+#include "device/cpu/lockstep_hits.h"
+
+#define LEAST_LOCKSTEP_PATHS 3U /* Fewer do not repay a vector's worth of work. */
+
+typedef void GroupShader(const KernelScene *scene, Lockstep *lockstep, const Group *group);
+
+HELIO_KERNEL void shade_group(const KernelScene *scene, Lockstep *lockstep, Group *group,
+                              GroupShader *shader)
+{
+    if (group->count >= LEAST_LOCKSTEP_PATHS) {
+        shader(scene, lockstep, group);
+    } else {
+        for (uint32_t i = 0; i < group->count; i++)
+            shade_alone(scene, group->members[i]);
+    }
+    group->count = 0;
+}
+
+HELIO_KERNEL void prefetch_vertices(const KernelScene *scene, const Hit *hit)
+{
+    const KernelObject *object = &scene->objects[hit->object];
+    for (size_t corner = 0; !object_is_shape(object) && corner < 3; corner++) {
+        const uint32_t vertex = scene->triangles[hit->triangle].vertices[corner];
+        __builtin_prefetch(&scene->vertices[vertex]);
+        if (object->flags & OBJECT_HAS_TANGENTS)
+            __builtin_prefetch(&scene->tangents[vertex]);
+    }
+}
+
+static void shade_members(const KernelScene *scene, Lockstep *lockstep, Member *const *members,
+                          uint32_t count)
+{
+    const bool has_plain_hits = scene->integrator == INTEGRATOR_PATH && !scene->cache.cells;
+    Group hits;
+    Group escapes;
+    hits.count = escapes.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Member *member = members[i];
+        if (!(member->path.state & PATH_BUSY))
+            continue;
+        const bool is_miss = member->hit.object == NO_INDEX;
+        if (is_miss && SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP) &&
+            !path_would_see_background(scene, &member->path)) {
+            escapes.members[escapes.count++] = member;
+        } else if (!is_miss && has_plain_hits && hit_suits_lockstep(scene, member)) {
+            prefetch_vertices(scene, &member->hit);
+            hits.members[hits.count++] = member;
+        } else {
+            shade_alone(scene, member);
+        }
+        if (hits.count == GROUP_PATHS)
+            shade_group(scene, lockstep, &hits, shade_hits);
+        if (escapes.count == GROUP_PATHS)
+            shade_group(scene, lockstep, &escapes, shade_escapes);
+    }
+    shade_group(scene, lockstep, &hits, shade_hits);
+    shade_group(scene, lockstep, &escapes, shade_escapes);
+}
+
+#else
+
+static void shade_members(const KernelScene *scene, Lockstep *lockstep, Member *const *members,
+                          uint32_t count)
+{
+    (void)lockstep;
+    for (uint32_t i = 0; i < count; i++) {
+        if (members[i]->path.state & PATH_BUSY)
+            shade_alone(scene, members[i]);
+    }
+}
+
+#endif
