@@ -162,6 +162,32 @@ TEST(every_tree_finds_exactly_what_brute_force_finds)
     on_each_instruction_set(check_against_brute_force);
 }
 
+static void check_any_company(HelioRenderOptions options)
+{
+    static Rays together;
+    static Rays rays;
+    Random random = {15};
+    Scene *scene = jumble(&random);
+    aim_at_random(&together, &random);
+    Loaded loaded = load_on_device(scene, &options, 0);
+    trace(&loaded, &together);
+    Device *device = loaded.device;
+    for (uint32_t first = 0, count = 0; first < RAYS; first += count) {
+        count = min_uint(1 + random_bits(&random) % (first % 2 ? 3 : 40), RAYS - first);
+        const Query *queries = &together.queries[first];
+        CHECK(device->methods->trace(device, queries, count, false, &rays.closest[first], NULL));
+        CHECK(device->methods->trace(device, queries, count, true, &rays.shadows[first], NULL));
+    }
+    check_same_answers(&rays, &together);
+    loaded_free(&loaded);
+    helio_scene_destroy(scene);
+}
+
+TEST(a_ray_finds_the_same_alone_as_among_any_number)
+{
+    on_each_instruction_set(check_any_company);
+}
+
 /* Moeller and Trumbore's test in double precision, which shares nothing with the renderer's. */
 static double reference_distance(const Mesh *mesh, const Ray *ray, double limit)
 {
@@ -306,6 +332,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tree_finds_exactly_what_brute_force_finds),
+        cmocka_unit_test(a_ray_finds_the_same_alone_as_among_any_number),
         cmocka_unit_test(distances_match_an_independent_test_in_double_precision),
         cmocka_unit_test(no_ray_slips_through_an_edge_or_a_vertex_at_any_scale),
         cmocka_unit_test(a_pile_of_identical_triangles_builds_and_gives_the_first),

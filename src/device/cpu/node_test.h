@@ -61,8 +61,12 @@ static inline __m256i plane_keys(const CpuNode *node, const SlabRay *ray, int ax
                                                _mm256_set1_ps(ray->offsets[end][axis])));
 }
 
-static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float limit,
-                                 uint32_t distances[8])
+/* The ray meets the children that it enters no later than it leaves. */
+typedef struct NodeSpans {
+    __m256i enter, leave;
+} NodeSpans;
+
+static inline NodeSpans node_spans(const CpuNode *node, const SlabRay *ray, float limit)
 {
     const __m256i last_entered =
         _mm256_max_epi32(_mm256_max_epi32(plane_keys(node, ray, 0, 0), plane_keys(node, ray, 1, 0)),
@@ -72,12 +76,19 @@ static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float 
     const __m256i leave = _mm256_min_epi32(
         _mm256_min_epi32(plane_keys(node, ray, 0, 1), plane_keys(node, ray, 1, 1)),
         _mm256_min_epi32(plane_keys(node, ray, 2, 1), _mm256_castps_si256(_mm256_set1_ps(limit))));
-    _mm256_storeu_si256((__m256i *)distances, enter);
+    return (NodeSpans){enter, leave};
+}
+
+static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float limit,
+                                 uint32_t distances[8])
+{
+    const NodeSpans spans = node_spans(node, ray, limit);
+    _mm256_storeu_si256((__m256i *)distances, spans.enter);
 #ifdef __AVX512VL__
     /* Besides the mask, its 32 registers hold the whole ray, which spills with AVX2. */
-    return _mm256_cmple_epi32_mask(enter, leave);
+    return _mm256_cmple_epi32_mask(spans.enter, spans.leave);
 #else
-    const __m256i missed = _mm256_cmpgt_epi32(enter, leave);
+    const __m256i missed = _mm256_cmpgt_epi32(spans.enter, spans.leave);
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(missed)) ^ 0xffU;
 #endif
 }

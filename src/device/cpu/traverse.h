@@ -88,6 +88,12 @@ typedef struct Stack {
     size_t height;
 } Stack;
 
+static inline void prefetch_child(const char *lines)
+{
+    for (size_t offset = 0; offset < sizeof(CpuNode); offset += CPU_LINE_SIZE)
+        __builtin_prefetch(lines + offset);
+}
+
 /* Takes the lowest slot out of `met`, and starts fetching its child, on which much time is lost.
  *
  * The rank is the bits of its distance. A shadow ray inverts them to go from far to near: any hit
@@ -97,9 +103,7 @@ static inline uint64_t take_child(const char *tree, const CpuNode *node, const u
 {
     const int slot = __builtin_ctz(*met);
     *met &= *met - 1;
-    const char *lines = cpu_child_address(tree, node->children[slot]);
-    for (size_t offset = 0; offset < sizeof(CpuNode); offset += CPU_LINE_SIZE)
-        __builtin_prefetch(lines + offset);
+    prefetch_child(cpu_child_address(tree, node->children[slot]));
     const uint32_t rank = is_shadow ? ~distances[slot] : distances[slot];
     return (uint64_t)rank << 32 | node->children[slot];
 }
