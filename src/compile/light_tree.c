@@ -209,7 +209,7 @@ static void sum_task(void *context, size_t index)
         const uint32_t light = builder->items[branch->starts[child]].light;
         const bool is_leaf = child_size(branch, child) == 1;
         groups[child] = is_leaf ? builder->lights[light] : builder->sums[next_branch];
-        node->links[child] = is_leaf ? LIGHT_LEAF | light : next_branch++;
+        node->links.at[child] = is_leaf ? LIGHT_LEAF | light : next_branch++;
         light_group_pack(&groups[child], node, child);
     }
     /* An absent child needs a variance, or a receiver at the origin would divide 0 by 0. */

@@ -18,6 +18,13 @@
 #define HELIO_KERNEL static inline
 #endif
 
+/* Before a short loop with a long body. Only an innermost loop can be vectorized. */
+#ifdef KERNEL_IS_VECTORIZED
+#define UNROLLED_WHEN_VECTORIZED _Pragma("GCC unroll 4")
+#else
+#define UNROLLED_WHEN_VECTORIZED
+#endif
+
 /* A truth value as wide as a float, for structs that a CPU holds in SIMD lanes. */
 typedef uint32_t WideBool;
 

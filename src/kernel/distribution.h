@@ -35,13 +35,13 @@ HELIO_KERNEL Choice distribution_pick(const DistributionEntry *table, uint32_t c
     const uint32_t bucket = distribution_bucket(count, bits);
     uint32_t low = table[bucket].guide;
     uint32_t high = table[bucket + 1].guide;
-    while (low < high) {
+    /* A needless first round costs less than a branch that cannot be guessed. */
+    do {
         const uint32_t middle = (low + high + 1) / 2;
-        if (table[middle].start <= target)
-            low = middle;
-        else
-            high = middle - 1;
-    }
+        const bool is_above = table[middle].start <= target;
+        low = is_above ? middle : low;
+        high = is_above ? high : middle - 1;
+    } while (low < high);
     const uint32_t start = table[low].start;
     const float width = (float)(table[low + 1].start - start);
     const float remainder = ((float)(target - start) + 0.5f) / width;

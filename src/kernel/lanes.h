@@ -1,10 +1,11 @@
-/* Arithmetic on an array of four: a CPU does all at once, and a GPU thread one after another.
- * The usual operators work on these types, with each other and with plain numbers. */
+/* Arithmetic on an array of four: a CPU does all at once, and a GPU thread one after another, as
+ * does code that is itself one of a CPU's lanes. The usual operators work on these types, with each
+ * other and with plain numbers. */
 #pragma once
 
 #include "kernel/vec.h"
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(KERNEL_IS_VECTORIZED)
 #define LANE_COUNT 1
 typedef float Lanes;
 typedef uint32_t LaneWords;
@@ -89,7 +90,7 @@ typedef union FourWords {
 
 HELIO_KERNEL FourFloats four_floats(float a, float b, float c, float d)
 {
-#ifdef __CUDACC__
+#if LANE_COUNT == 1
     const FourFloats four = {{a, b, c, d}};
 #else
     const FourFloats four = {{(Lanes){a, b, c, d}}};
@@ -100,7 +101,7 @@ HELIO_KERNEL FourFloats four_floats(float a, float b, float c, float d)
 /* From the lowest byte up, each times `scale`. */
 HELIO_KERNEL FourFloats four_floats_from_bytes(uint32_t bytes, float scale)
 {
-#if defined(__SSE4_1__) && !defined(__CUDACC__)
+#if defined(__SSE4_1__) && LANE_COUNT == 4
     return (FourFloats){
         {_mm_cvtepi32_ps(_mm_cvtepu8_epi32(_mm_cvtsi32_si128((int)bytes))) * scale}};
 #else
@@ -123,10 +124,21 @@ HELIO_KERNEL float four_floats_sum(const FourFloats *four)
 
 HELIO_KERNEL float four_floats_at(const FourFloats *four, uint32_t index)
 {
-#ifdef __CUDACC__
+#if LANE_COUNT == 1
     /* Indexing would move the array from registers to memory. */
     const float low = (index & 1) ? four->at[1] : four->at[0];
     const float high = (index & 1) ? four->at[3] : four->at[2];
+    return (index & 2) ? high : low;
+#else
+    return four->at[index];
+#endif
+}
+
+HELIO_KERNEL uint32_t four_words_at(const FourWords *four, uint32_t index)
+{
+#if LANE_COUNT == 1
+    const uint32_t low = (index & 1) ? four->at[1] : four->at[0];
+    const uint32_t high = (index & 1) ? four->at[3] : four->at[2];
     return (index & 2) ? high : low;
 #else
     return four->at[index];

@@ -173,12 +173,9 @@ HELIO_KERNEL SampleBits bits_for_sky(const KernelScene *scene, SampleBits bits, 
     return bits;
 }
 
-/* Completes the receiver's word. The probability is 0 when no light can reach it. */
-HELIO_KERNEL Choice light_choose(const KernelScene *scene, Receiver *receiver, SampleBits bits)
+HELIO_KERNEL Choice light_by_power(const KernelScene *scene, SampleBits bits)
 {
     const KernelLights *lights = &scene->lights;
-    if (SCENE_USES(scene, FEATURE_LIGHT_TREE))
-        return light_tree_pick(lights, receiver, bits);
     const Choice sky = {LIGHT_ENVIRONMENT, 1.0f, 0.0f};
     return sky_is_only_light(scene) ? sky : distribution_pick(lights->table, lights->count, bits.x);
 }
@@ -248,6 +245,8 @@ HELIO_KERNEL LightSample light_sample_chosen(const KernelScene *scene, const Sur
 HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *surface,
                                       Receiver *receiver, float time, SampleBits bits)
 {
-    const Choice choice = light_choose(scene, receiver, bits);
+    const Choice choice = SCENE_USES(scene, FEATURE_LIGHT_TREE)
+                              ? light_tree_pick(&scene->lights, receiver, bits)
+                              : light_by_power(scene, bits);
     return light_sample_chosen(scene, surface, receiver, time, bits, choice);
 }

@@ -33,7 +33,7 @@ typedef struct LightNode {
     FourWords intensity_variance;
     /* Signed bytes: the lit cone's axis, then the sine of its half angle less a right angle. */
     FourWords cone;
-    uint32_t links[LIGHT_TREE_WIDTH];
+    FourWords links;
 } LightNode;
 
 /* Lights are numbered: the environment, then the punctual lights, then the emitters. */

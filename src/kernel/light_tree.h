@@ -29,18 +29,22 @@ typedef struct Receiver {
 
 HELIO_KERNEL uint32_t bytes_from_direction(Vec3 direction)
 {
-    const uint32_t x = (uint32_t)fmaf(direction.x, 127.0f, 256.5f);
-    const uint32_t y = (uint32_t)fmaf(direction.y, 127.0f, 256.5f);
-    const uint32_t z = (uint32_t)fmaf(direction.z, 127.0f, 256.5f);
+    const uint32_t x = (uint32_t)(int32_t)fmaf(direction.x, 127.0f, 256.5f);
+    const uint32_t y = (uint32_t)(int32_t)fmaf(direction.y, 127.0f, 256.5f);
+    const uint32_t z = (uint32_t)(int32_t)fmaf(direction.z, 127.0f, 256.5f);
     return (x & 0xffU) | (y & 0xffU) << 8 | (z & 0xffU) << 16;
+}
+
+HELIO_KERNEL float top_byte(uint32_t word)
+{
+    return (float)((int32_t)word >> 24);
 }
 
 /* Off by up to 0.004 on each axis, and so by 0.007 in all. */
 HELIO_KERNEL Vec3 direction_from_bytes(uint32_t word)
 {
-    return vec3_scale(
-        vec3((float)(int8_t)word, (float)(int8_t)(word >> 8), (float)(int8_t)(word >> 16)),
-        1.0f / 127.0f);
+    return vec3_scale(vec3(top_byte(word << 24), top_byte(word << 16), top_byte(word << 8)),
+                      1.0f / 127.0f);
 }
 
 HELIO_KERNEL Lanes pair_first(LaneWords words)
@@ -122,6 +126,7 @@ typedef struct LightOdds {
 HELIO_KERNEL LightOdds light_node_odds(const LightNode *node, const Receiver *receiver)
 {
     FourFloats estimates;
+    UNROLLED_WHEN_VECTORIZED
     for (uint32_t part = 0; part < LIGHT_TREE_WIDTH / LANE_COUNT; part++)
         estimates.lanes[part] = light_node_estimate(node, part, receiver);
     LightOdds odds;
@@ -149,60 +154,87 @@ HELIO_KERNEL uint32_t distant_share_steps(float near_irradiance, float distant_i
     return (uint32_t)fmaf(share, RECEIVER_SHARE_STEPS, 0.5f);
 }
 
-/* Descends from the root, whose odds are given. The probability is 0 when no light is found.
- * What is left of `u` serves at each level, so samples stay stratified; its low bits are made up
- * from `noise`, so they never run out. */
-HELIO_KERNEL Choice light_tree_descend(const KernelLights *lights, const Receiver *receiver,
-                                       LightOdds odds, float u, uint32_t noise)
+/* A way down the tree. What is left of the choice's random number serves at each level, so samples
+ * stay stratified; its low bits are made up from `noise`, so they never run out. */
+typedef struct Descent {
+    Choice choice; /* Its index is a link, and its probability is 0 where no light can arrive. */
+    uint32_t noise;
+} Descent;
+
+/* In place of a link. */
+#define DESCENT_TO_DISTANT NO_INDEX
+
+HELIO_KERNEL bool descent_is_over(const Descent *descent)
 {
-    Choice choice = {0, 1.0f, u};
-    const LightNode *node = lights->nodes;
-    while (odds.total > 0.0f) {
-        const float ticket = min_float(floorf(choice.remainder * odds.total), odds.total - 1.0f);
-        uint32_t child = 0;
-        float start = 0.0f;
-        float sum = 0.0f;
-        for (uint32_t i = 1; i < LIGHT_TREE_WIDTH; i++) {
-            sum += odds.tickets.at[i - 1];
-            child += ticket >= sum;
-            start = max_float(start, sum * (float)(ticket >= sum));
-        }
-        const float held = four_floats_at(&odds.tickets, child);
-        noise = noise * 747796405U + 2891336453U;
-        choice.remainder =
-            min_float((ticket - start + fraction_from_bits(noise)) / held, BELOW_ONE);
-        choice.probability *= held / odds.total;
-        const uint32_t link = node->links[child];
-        if (link & LIGHT_LEAF) {
-            choice.index = link & ~LIGHT_LEAF;
-            return choice;
-        }
-        node = &lights->nodes[link];
-        odds = light_node_odds(node, receiver);
-    }
-    choice.probability = 0.0f;
-    return choice;
+    return (descent->choice.index & LIGHT_LEAF) != 0;
 }
 
-/* Chooses a light, near or distant, and notes in the receiver how the two kinds shared. */
-HELIO_KERNEL Choice light_tree_pick(const KernelLights *lights, Receiver *receiver, SampleBits bits)
+HELIO_KERNEL void descent_step(Descent *descent, const LightNode *node, LightOdds odds)
 {
-    const LightOdds odds = light_node_odds(lights->nodes, receiver);
+    Choice *choice = &descent->choice;
+    const float ticket = min_float(floorf(choice->remainder * odds.total), odds.total - 1.0f);
+    uint32_t child = 0;
+    float start = 0.0f;
+    float sum = 0.0f;
+    for (uint32_t i = 1; i < LIGHT_TREE_WIDTH; i++) {
+        sum += odds.tickets.at[i - 1];
+        child += ticket >= sum;
+        start = max_float(start, sum * (float)(ticket >= sum));
+    }
+    const float held = four_floats_at(&odds.tickets, child);
+    descent->noise = descent->noise * 747796405U + 2891336453U;
+    choice->remainder =
+        min_float((ticket - start + fraction_from_bits(descent->noise)) / held, BELOW_ONE);
+    const bool is_lit = odds.total > 0.0f;
+    choice->probability = is_lit ? choice->probability * (held / odds.total) : 0.0f;
+    choice->index = is_lit ? four_words_at(&node->links, child) : LIGHT_LEAF;
+}
+
+/* Takes the first step, or chooses the distant lights. The receiver notes how the two shared. */
+HELIO_KERNEL Descent descent_begin(const KernelLights *lights, const LightNode *root,
+                                   Receiver *receiver, SampleBits bits)
+{
+    const LightOdds odds = light_node_odds(root, receiver);
     receiver->word |= distant_share_steps(odds.irradiance, lights->distant_irradiance)
                       << RECEIVER_SHARE_SHIFT;
     const float share = receiver_distant_share(receiver->word);
     const float u = fraction_from_bits(bits.x);
     const uint32_t noise = hash_pair(hash_uint(bits.x), bits.y);
-    const bool is_distant = u < share;
-    Choice choice;
-    if (is_distant) {
-        const uint32_t stretched = (uint32_t)(min_float(u / share, BELOW_ONE) * 0x1p32f);
-        choice = distribution_pick(lights->table, lights->first_emitter, stretched ^ (noise >> 20));
-    } else {
-        choice = light_tree_descend(lights, receiver, odds, (u - share) / (1.0f - share), noise);
+    if (u < share) {
+        const Descent distant = {{DESCENT_TO_DISTANT, share, min_float(u / share, BELOW_ONE)},
+                                 noise};
+        return distant;
     }
-    choice.probability *= is_distant ? share : 1.0f - share;
+    Descent near = {{0, 1.0f, (u - share) / (1.0f - share)}, noise};
+    descent_step(&near, root, odds);
+    return near;
+}
+
+/* The light that a descent has ended at. */
+HELIO_KERNEL Choice descent_end(const KernelLights *lights, const Receiver *receiver,
+                                const Descent *descent)
+{
+    Choice choice = descent->choice;
+    if (choice.index == DESCENT_TO_DISTANT) {
+        const uint32_t bits = (uint32_t)(choice.remainder * 0x1p32f) ^ (descent->noise >> 20);
+        choice = distribution_pick(lights->table, lights->first_emitter, bits);
+        choice.probability *= descent->choice.probability;
+        return choice;
+    }
+    choice.index &= ~LIGHT_LEAF;
+    choice.probability *= 1.0f - receiver_distant_share(receiver->word);
     return choice;
+}
+
+/* Chooses a light, near or distant, and completes the receiver's word. */
+HELIO_KERNEL Choice light_tree_pick(const KernelLights *lights, Receiver *receiver, SampleBits bits)
+{
+    Descent descent = descent_begin(lights, lights->nodes, receiver, bits);
+    while (!descent_is_over(&descent)) {
+        const LightNode *node = &lights->nodes[descent.choice.index];
+        descent_step(&descent, node, light_node_odds(node, receiver));
+    }
+    return descent_end(lights, receiver, &descent);
 }
 
 /* The probability with which light_tree_pick, having made `receiver`, gave that near light. */
@@ -219,7 +251,7 @@ HELIO_KERNEL float light_tree_probability(const KernelLights *lights, const Rece
         if (held == 0.0f)
             return 0.0f;
         probability *= held / odds.total;
-        link = node->links[child];
+        link = node->links.at[child];
     }
     /* A light of no power is not in the tree, and its trail leads to another. */
     return link == (LIGHT_LEAF | light)

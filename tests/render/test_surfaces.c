@@ -206,7 +206,7 @@ static void check_guide(Material material, double albedo, double sharpness)
     const Surface surface = {
         .geometric_normal = up, .normal = up, .paint.color = {1, 1, 1, 1}, .from_front = true};
     Shading shading;
-    shading_prepare(&shading, kernel, kernel->objects, &surface, up);
+    shading_prepare(&shading, kernel, kernel->objects, &surface);
     const ShadingGuide guide = shading_guide(&shading);
     CHECK_NEAR(guide.albedo.x, albedo, 0.01);
     CHECK_NEAR(guide.sharpness, sharpness, 0.01);

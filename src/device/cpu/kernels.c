@@ -4,9 +4,7 @@
 #include "device/cpu/shade.h"
 #include "kernel/finish.h"
 
-#ifndef CROWD_PATHS
 #define CROWD_PATHS 128U
-#endif
 
 typedef struct Crowd {
     Member places[CROWD_PATHS];
@@ -42,7 +40,8 @@ static void trace_members(const CpuScene *scene, Crowd *crowd, Member *const *me
 static void begin_paths(const KernelScene *scene, Lockstep *lockstep, const Group *group)
 {
 #ifdef LOCKSTEP_STAGES
-    if (group->count >= LEAST_LOCKSTEP_PATHS && !SCENE_USES(scene, FEATURE_MOTION)) {
+    if (group->count >= LEAST_LOCKSTEP_PATHS && !SCENE_USES(scene, FEATURE_MOTION) &&
+        scene->camera.aperture == 0.0f) {
         lockstep->count = group->count;
         LOCKSTEP_STAGES.begin_paths(scene, lockstep);
         transpose_members(lockstep, group, INTO_ROWS);

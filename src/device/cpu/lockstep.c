@@ -8,7 +8,7 @@
 #define DEFINE_STAGE(name)                                                                         \
     static void name(const KernelScene *shared, Lockstep *restrict lockstep)                       \
     {                                                                                              \
-        const KernelScene scene = *shared;                                                         \
+        KernelScene scene = *shared;                                                               \
         const uint32_t lanes = (lockstep->count + VECTOR_LANES - 1) & ~(VECTOR_LANES - 1);         \
         _Pragma("omp simd simdlen(8)") for (uint32_t lane = 0; lane < lanes; lane++)               \
             name##_in_lane(&scene, lockstep, lane);                                                \
@@ -16,8 +16,9 @@
 
 /* ---- Camera rays and surfaces -------------------------------------------------------------- */
 
-HELIO_KERNEL void begin_paths_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+HELIO_KERNEL void begin_paths_in_lane(KernelScene *scene, Lockstep *lockstep, uint32_t lane)
 {
+    scene->camera.aperture = 0.0f; /* It is already, but this drops the code for a lens. */
     const PathStart start = LOAD(lockstep->starts, lane);
     Member member = LOAD(lockstep->members, lane);
     path_begin(scene, &member.path, start.x, start.y, start.sample);
@@ -33,25 +34,60 @@ HELIO_KERNEL void find_surfaces_in_lane(const KernelScene *scene, Lockstep *lock
           surface_of_opaque_triangle(&triangle, &member.path.ray, &member.hit));
 }
 
-HELIO_KERNEL void find_normals_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+HELIO_KERNEL void find_normal(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
+                              uint32_t kind)
 {
-    (void)scene;
     const Member member = LOAD(lockstep->members, lane);
-    const Relief relief = LOAD(lockstep->reliefs, lane);
+    const Bump bump = LOAD(lockstep->bumps, lane);
     Surface surface = LOAD(lockstep->surfaces, lane);
-    surface.tangent = relief.tangent;
-    const Vec3 outward = relief.has_bumps ? tilted_normal(&surface, relief.tilt) : surface.normal;
-    STORE(lockstep->normals, lane, shading_normal(&surface, outward, relief.is_lambert));
+    surface.tangent = vec4(bump.tangent, bump.handedness);
+    const Vec3 outward = (kind & LANE_BUMPY) ? tilted_normal(&surface, bump.tilt) : surface.normal;
+    const Vec3 normal = shading_normal(&surface, outward, !(kind & LANE_GLOSSY));
+    STORE(lockstep->normals, lane, normal);
+    STORE(lockstep->receivers, lane, receiver_at(scene, &surface, normal, false));
     STORE(lockstep->light_bits, lane, path_light_bits(&member.path));
 }
 
+HELIO_KERNEL void find_normals_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    find_normal(scene, lockstep, lane, LOAD(lockstep->kinds, lane));
+}
+
+HELIO_KERNEL void find_plain_normals_in_lane(const KernelScene *scene, Lockstep *lockstep,
+                                             uint32_t lane)
+{
+    find_normal(scene, lockstep, lane, 0);
+}
+
 /* ---- Lights -------------------------------------------------------------------------------- */
+
+HELIO_KERNEL void begin_descents_in_lane(const KernelScene *scene, Lockstep *lockstep,
+                                         uint32_t lane)
+{
+    const LightNode root = LOAD(lockstep->light_nodes, lane);
+    const SampleBits bits = LOAD(lockstep->light_bits, lane);
+    Receiver receiver = LOAD(lockstep->receivers, lane);
+    const Descent descent = descent_begin(&scene->lights, &root, &receiver, bits);
+    STORE(lockstep->descents, lane, descent);
+    STORE(lockstep->receivers, lane, receiver);
+}
+
+HELIO_KERNEL void step_descents_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+{
+    (void)scene;
+    const LightNode node = LOAD(lockstep->light_nodes, lane);
+    const Receiver receiver = LOAD(lockstep->receivers, lane);
+    Descent descent = LOAD(lockstep->descents, lane);
+    if (!descent_is_over(&descent))
+        descent_step(&descent, &node, light_node_odds(&node, &receiver));
+    STORE(lockstep->descents, lane, descent);
+}
 
 HELIO_KERNEL void aim_at_sky_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
 {
     const Surface surface = LOAD(lockstep->surfaces, lane);
     const EnvironmentCell cell = LOAD(lockstep->cells, lane);
-    const float chance = LOAD(lockstep->choices, lane).choice.probability;
+    const float chance = LOAD(lockstep->choices, lane).probability;
     SkySample sky = LOAD(lockstep->skies, lane);
     sky_place_in_cell(&cell, &sky);
     sky_aim(&scene->environment, &cell, &sky);
@@ -87,16 +123,16 @@ HELIO_KERNEL WideBool lamp_sample(LightSample *sample, const KernelScene *scene,
 HELIO_KERNEL void aim_at_lamps_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
 {
     const Surface surface = LOAD(lockstep->surfaces, lane);
-    const LightChoice chosen = LOAD(lockstep->choices, lane);
+    const Choice choice = LOAD(lockstep->choices, lane);
     const Lamp lamp = LOAD(lockstep->lamps, lane);
     const TriangleVertices triangle = LOAD(lockstep->triangles, lane);
-    const Vec2 u = place_on_light(LOAD(lockstep->light_bits, lane), chosen.choice);
+    const Vec2 u = place_on_light(LOAD(lockstep->light_bits, lane), choice);
     const LightSample before = LOAD(lockstep->lights, lane);
     const WideBool has_lamp = LOAD(lockstep->has_lamps, lane);
     LightSample light = light_sample_none(&surface, LOAD(lockstep->members, lane).path.ray.time);
-    light.ray.origin = chosen.receiver.position;
+    light.ray.origin = LOAD(lockstep->receivers, lane).position;
     const WideBool is_done = lamp_sample(&light, scene, &lamp, &triangle, &surface, u);
-    light_sample_weigh(&light, chosen.choice.probability, chosen.choice.probability);
+    light_sample_weigh(&light, choice.probability, choice.probability);
     STORE(lockstep->lights, lane, has_lamp ? light : before);
     STORE(lockstep->has_lamps, lane, has_lamp & is_done);
 }
@@ -108,17 +144,18 @@ HELIO_KERNEL void prepare_shading(Shading *shading, const KernelScene *scene,
                                   const Lockstep *lockstep, uint32_t lane, bool are_all_lambert)
 {
     const Surface surface = LOAD(lockstep->surfaces, lane);
-    const Relief relief = LOAD(lockstep->reliefs, lane);
-    PrincipledInputs inputs = LOAD(lockstep->materials, lane);
+    const uint32_t kind = LOAD(lockstep->kinds, lane);
+    PrincipledInputs inputs = LOAD(lockstep->glosses, lane);
+    inputs.color = LOAD(lockstep->colors, lane);
     inputs.solid = false;
     inputs.transmission = 0.0f;
     shading->frame = frame_around(LOAD(lockstep->normals, lane));
-    shading->has_bumps = relief.has_bumps;
+    shading->has_bumps = kind & LANE_BUMPY;
     Mixture *mixture = &shading->mixture;
     mixture->wo = shading_view(&shading->frame, &surface);
     mixture->total_weight = mixture->chances[0] = 1.0f;
     principled_prepare(&mixture->parts[0], scene->tables, &inputs, mixture->wo.z);
-    if (are_all_lambert || relief.is_lambert)
+    if (are_all_lambert || !(kind & LANE_GLOSSY))
         principled_prepare_lambert(&mixture->parts[0], inputs.color);
 }
 
@@ -135,7 +172,7 @@ HELIO_KERNEL void scatter_path(const KernelScene *scene, Lockstep *lockstep, uin
     Member member = LOAD(lockstep->members, lane);
     Path *path = &member.path;
     const Surface surface = LOAD(lockstep->surfaces, lane);
-    const Receiver receiver = LOAD(lockstep->choices, lane).receiver;
+    const Receiver receiver = LOAD(lockstep->receivers, lane);
     const LightSample light = LOAD(lockstep->lights, lane);
     Shading shading;
     prepare_shading(&shading, scene, lockstep, lane, are_all_lambert);
@@ -181,7 +218,10 @@ HELIO_KERNEL void read_escapes_in_lane(const KernelScene *scene, Lockstep *locks
 DEFINE_STAGE(begin_paths)
 DEFINE_STAGE(find_surfaces)
 DEFINE_STAGE(find_normals)
+DEFINE_STAGE(find_plain_normals)
 DEFINE_STAGE(find_guides)
+DEFINE_STAGE(begin_descents)
+DEFINE_STAGE(step_descents)
 DEFINE_STAGE(aim_at_sky)
 DEFINE_STAGE(aim_at_lamps)
 DEFINE_STAGE(scatter)
@@ -190,6 +230,7 @@ DEFINE_STAGE(locate_escapes)
 DEFINE_STAGE(read_escapes)
 
 const LockstepStages LOCKSTEP_STAGES = {
-    begin_paths,  find_surfaces, find_normals,    find_guides,    aim_at_sky,
-    aim_at_lamps, scatter,       scatter_lambert, locate_escapes, read_escapes,
+    begin_paths,     find_surfaces,  find_normals, find_plain_normals, find_guides,
+    begin_descents,  step_descents,  aim_at_sky,   aim_at_lamps,       scatter,
+    scatter_lambert, locate_escapes, read_escapes,
 };

@@ -9,17 +9,15 @@ typedef struct PathStart {
     uint32_t x, y, sample;
 } PathStart;
 
-/* What the material says of a hit's normal. */
-typedef struct Relief {
-    WideBool is_lambert, has_bumps;
-    Vec3 tilt; /* With bumps, these two as well. */
-    Vec4 tangent;
-} Relief;
+/* Where a material has a normal map. */
+typedef struct Bump {
+    Vec3 tilt, tangent;
+    float handedness;
+} Bump;
 
-typedef struct LightChoice {
-    Receiver receiver;
-    Choice choice;
-} LightChoice;
+/* What a lane's material has, as flags. */
+#define LANE_GLOSSY 1U /* Anything but Lambert. */
+#define LANE_BUMPY 2U
 
 /* An emitter that is a baked triangle with one colour all over, and no holes. */
 typedef struct Lamp {
@@ -33,12 +31,17 @@ typedef struct Lockstep {
     COLUMNS(Member) members;
     COLUMNS(TriangleVertices) triangles; /* Those hit, and later the lamps. */
     COLUMNS(Surface) surfaces;
-    COLUMNS(Relief) reliefs;
-    COLUMNS(PrincipledInputs) materials; /* Only the colour, for Lambert. */
+    COLUMNS(uint32_t) kinds;
+    COLUMNS(Vec3) colors;
+    COLUMNS(PrincipledInputs) glosses; /* But for the colour. */
+    COLUMNS(Bump) bumps;
     COLUMNS(Vec3) normals;
     COLUMNS(ShadingGuide) guides;
     COLUMNS(SampleBits) light_bits;
-    COLUMNS(LightChoice) choices;
+    COLUMNS(Receiver) receivers;
+    COLUMNS(LightNode) light_nodes;
+    COLUMNS(Descent) descents;
+    COLUMNS(Choice) choices;
     COLUMNS(WideBool) has_lamps;
     COLUMNS(Lamp) lamps;
     COLUMNS(Vec3) escapes; /* The directions of rays that hit nothing. */
@@ -49,19 +52,22 @@ typedef struct Lockstep {
 
 typedef void LockstepStage(const KernelScene *scene, Lockstep *lockstep);
 
-/* A stage works on whole vectors, so also on the stale lanes past the count. */
+/* A stage works on whole vectors, so also on the stale lanes past the count. Each comment names the
+ * columns that a stage newly needs, and those that it fills. */
 typedef struct LockstepStages {
-    LockstepStage *begin_paths;   /* From starts, to members. Not with motion. */
-    LockstepStage *find_surfaces; /* From members and triangles, to surfaces. */
-    LockstepStage *find_normals;  /* From reliefs, to normals and light bits. */
-    LockstepStage *find_guides;   /* From materials, to guides. */
-    LockstepStage *aim_at_sky;    /* From choices, skies and cells, to lights. */
-    LockstepStage
-        *aim_at_lamps;      /* From choices, lamps and triangles, to lights; or clears has_lamps. */
-    LockstepStage *scatter; /* From all those, to members. */
-    LockstepStage *scatter_lambert; /* The same, when no lane has another material. */
-    LockstepStage *locate_escapes;  /* From escapes, to skies. */
-    LockstepStage *read_escapes;    /* From skies and cells, to the skies' values. */
+    LockstepStage *begin_paths;        /* Starts to members; for a still pinhole camera. */
+    LockstepStage *find_surfaces;      /* Members and triangles to surfaces. */
+    LockstepStage *find_normals;       /* Kinds and bumps to normals, receivers and light bits. */
+    LockstepStage *find_plain_normals; /* The same, when all kinds are 0. */
+    LockstepStage *find_guides;        /* Colours and glosses to guides. */
+    LockstepStage *begin_descents;     /* Light nodes, all the root, to descents. */
+    LockstepStage *step_descents;      /* Light nodes to descents, where those are not over. */
+    LockstepStage *aim_at_sky;         /* Choices, skies and cells to lights. */
+    LockstepStage *aim_at_lamps;       /* Lamps and triangles to lights; or it clears has_lamps. */
+    LockstepStage *scatter;            /* All those to members. */
+    LockstepStage *scatter_lambert;    /* The same, when no lane is glossy. */
+    LockstepStage *locate_escapes;     /* Escapes to skies. */
+    LockstepStage *read_escapes;       /* Cells to the skies' values. */
 } LockstepStages;
 
 extern const LockstepStages lockstep_avx2, lockstep_avx512;

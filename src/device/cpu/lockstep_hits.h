@@ -2,8 +2,7 @@
  */
 #pragma once
 
-#include "device/cpu/lockstep_sky.h"
-#include "device/cpu/transpose.h"
+#include "device/cpu/lockstep_lights.h"
 
 /* Whether the lockstep stages have all that this hit needs. */
 HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const Member *member)
@@ -12,8 +11,7 @@ HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const Member *mem
     const KernelMaterial *material = &scene->materials[object->material];
     return material->kind == MATERIAL_PRINCIPLED && material->passage == PASSAGE_NONE &&
            material->layer_flags == 0 && member->path.medium == NO_INDEX &&
-           path_bounce(&member->path) < scene->max_bounces &&
-           (!(object->flags & OBJECT_EMITS) || hit_is_dark(scene, object, &member->hit));
+           path_bounce(&member->path) < scene->max_bounces;
 }
 
 static void transpose_members(Lockstep *lockstep, const Group *group, Way way)
@@ -28,23 +26,6 @@ static void transpose_members(Lockstep *lockstep, const Group *group, Way way)
     else
         transpose(&rows, group->count, lockstep->members.words, WORDS_IN(Member), INTO_COLUMNS);
 }
-
-/* A lane that has no triangle may be left any. */
-static void fetch_triangles(const KernelScene *scene, Lockstep *lockstep, const uint32_t *triangles)
-{
-    for (size_t corner = 0; corner < 3; corner++) {
-        Rows rows;
-        for (uint32_t lane = 0; lane < lockstep->count; lane++)
-            rows.at[lane] =
-                (void *)&scene->vertices[scene->triangles[triangles[lane]].vertices[corner]];
-        rows_pad(&rows, lockstep->count, rows.at[0]);
-        transpose(&rows, lockstep->count,
-                  lockstep->triangles.words + corner * WORDS_IN(KernelVertex),
-                  WORDS_IN(KernelVertex), INTO_COLUMNS);
-    }
-}
-
-/* ---- Surfaces and materials ---------------------------------------------------------------- */
 
 static void find_surfaces(const KernelScene *scene, Lockstep *lockstep, const Group *group)
 {
@@ -75,68 +56,85 @@ HELIO_KERNEL void prefetch_texels(const KernelTexture *texture, Vec2 uv)
     __builtin_prefetch(&texels[(size_t)y.second * (size_t)texture->width + (size_t)x.second]);
 }
 
-/* What a hit has besides its geometry. */
-typedef struct Finish {
-    const KernelMaterial *material;
-    SurfacePaint paint;
-    Vec4 tangent;
-} Finish;
+HELIO_KERNEL void prefetch_textures(const KernelScene *scene, const Hit *hit, Vec2 uv)
+{
+    const KernelObject *object = &scene->objects[hit->object];
+    const uint32_t *textures = scene->materials[object->material].textures;
+    const uint32_t last = hit_is_dark(scene, object, hit) ? SLOT_NORMAL : SLOT_EMISSION;
+    for (uint32_t slot = SLOT_COLOR; slot <= last; slot++) {
+        if (textures[slot] != NO_INDEX)
+            prefetch_texels(&scene->textures[textures[slot]], uv);
+    }
+}
+
+/* As path_arrive, for an emitter. */
+static void note_emission(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
+                          const KernelObject *object, const SurfacePaint *paint)
+{
+    Member member = LOAD(lockstep->members, lane);
+    Surface surface = LOAD(lockstep->surfaces, lane);
+    surface.paint = *paint;
+    path_arrive(scene, &member.path, object, &surface, &member.hit);
+    STORE(lockstep->members, lane, member);
+}
 
 /* Also finds the surfaces that the stage cannot: those of shapes and instances. */
-HELIO_KERNEL Finish find_finish(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
-                                const Member *member)
+HELIO_KERNEL SurfacePaint find_paint(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
+                                     const Member *member)
 {
     const KernelObject *object = &scene->objects[member->hit.object];
-    const KernelMaterial *material = &scene->materials[object->material];
     if (object_is_posed(object)) {
         const Surface surface = surface_at(scene, object, &member->path.ray, &member->hit);
         STORE(lockstep->surfaces, lane, surface);
-        return (Finish){material, surface.paint, surface.tangent};
+        return surface.paint;
     }
-    return (Finish){material, triangle_paint(scene, object->flags, &member->hit),
-                    triangle_tangent(scene, object->flags, &member->hit)};
+    const SurfacePaint white = {.color = vec4(vec3_splat(1.0f), 1.0f)};
+    return SCENE_USES(scene, FEATURE_TEXTURES) ? triangle_paint(scene, object->flags, &member->hit)
+                                               : white;
 }
 
-/* Returns whether it is Lambert. */
-HELIO_KERNEL bool read_material(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
-                                const Finish *finish)
+/* Returns its LANE_ flags. */
+HELIO_KERNEL uint32_t read_material(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
+                                    const Hit *hit, const SurfacePaint *paint)
 {
-    const KernelMaterial *material = finish->material;
-    Relief relief = LOAD(lockstep->reliefs, lane);
-    relief.is_lambert = material->is_lambert;
-    relief.has_bumps = material_has_normal_map(material);
-    if (relief.has_bumps) {
-        relief.tilt = material_tilt(scene, material, &finish->paint);
-        relief.tangent = finish->tangent;
+    const KernelObject *object = &scene->objects[hit->object];
+    const KernelMaterial *material = &scene->materials[object->material];
+    uint32_t kind = 0;
+    STORE(lockstep->colors, lane, material_color(scene, material, paint));
+    if (material_has_normal_map(material)) {
+        const Vec4 tangent = object_is_posed(object) ? LOAD(lockstep->surfaces, lane).tangent
+                                                     : triangle_tangent(scene, object->flags, hit);
+        const Bump bump = {material_tilt(scene, material, paint), vec4_xyz(tangent), tangent.w};
+        STORE(lockstep->bumps, lane, bump);
+        kind |= LANE_BUMPY;
     }
-    STORE(lockstep->reliefs, lane, relief);
-    PrincipledInputs inputs = LOAD(lockstep->materials, lane);
     if (!material->is_lambert) {
-        inputs = material_principled_inputs(scene, material, &finish->paint);
-        inputs.eta = material->ior;
+        PrincipledInputs gloss = material_principled_inputs(scene, material, paint);
+        gloss.color = material->color;
+        gloss.eta = material->ior;
+        STORE(lockstep->glosses, lane, gloss);
+        kind |= LANE_GLOSSY;
     }
-    inputs.color = material_color(scene, material, &finish->paint);
-    STORE(lockstep->materials, lane, inputs);
-    return material->is_lambert;
+    STORE(lockstep->kinds, lane, kind);
+    if ((object->flags & OBJECT_EMITS) && !hit_is_dark(scene, object, hit))
+        note_emission(scene, lockstep, lane, object, paint);
+    return kind;
 }
 
-/* Returns whether all are Lambert. */
-static bool read_materials(const KernelScene *scene, Lockstep *lockstep, const Group *group)
+/* Returns the LANE_ flags that any lane has. */
+static uint32_t read_materials(const KernelScene *scene, Lockstep *lockstep, const Group *group)
 {
-    Finish finishes[GROUP_PATHS];
+    SurfacePaint paints[GROUP_PATHS];
     for (uint32_t lane = 0; lane < group->count; lane++) {
-        finishes[lane] = find_finish(scene, lockstep, lane, group->members[lane]);
-        const uint32_t *textures = finishes[lane].material->textures;
-        for (uint32_t slot = 0; SCENE_USES(scene, FEATURE_TEXTURES) && slot < FIRST_LAYER_SLOT;
-             slot++) {
-            if (textures[slot] != NO_INDEX && slot != SLOT_EMISSION)
-                prefetch_texels(&scene->textures[textures[slot]], finishes[lane].paint.uv);
-        }
+        const Member *member = group->members[lane];
+        paints[lane] = find_paint(scene, lockstep, lane, member);
+        if (SCENE_USES(scene, FEATURE_TEXTURES))
+            prefetch_textures(scene, &member->hit, paints[lane].uv);
     }
-    bool are_all_lambert = true;
+    uint32_t kinds = 0;
     for (uint32_t lane = 0; lane < group->count; lane++)
-        are_all_lambert &= read_material(scene, lockstep, lane, &finishes[lane]);
-    return are_all_lambert;
+        kinds |= read_material(scene, lockstep, lane, &group->members[lane]->hit, &paints[lane]);
+    return kinds;
 }
 
 static void note_guides(const KernelScene *scene, Lockstep *lockstep, const Group *group)
@@ -156,79 +154,19 @@ static void note_guides(const KernelScene *scene, Lockstep *lockstep, const Grou
     }
 }
 
-/* ---- Lights -------------------------------------------------------------------------------- */
-
-/* False when the emitter is no Lamp. */
-HELIO_KERNEL bool fetch_lamp(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
-                             KernelEmitter emitter)
-{
-    const KernelObject *object = &scene->objects[emitter.object];
-    const KernelMaterial *material = &scene->materials[object->material];
-    const Vec3 back = material->emits_from_back ? material->emission : vec3_splat(0.0f);
-    const Lamp lamp = {emitter.object, emitter.triangle, object->flags, material->emission, back};
-    STORE(lockstep->lamps, lane, lamp);
-    return !object_is_posed(object) && !has_alpha(object->flags) && material->layer_flags == 0 &&
-           material->textures[SLOT_EMISSION] == NO_INDEX;
-}
-
-static void sample_lights(const KernelScene *scene, Lockstep *lockstep)
-{
-    uint32_t sky_lanes = 0;
-    uint32_t lamp_lanes = 0;
-    uint32_t triangles[GROUP_PATHS] = {0};
-    for (uint32_t lane = 0; lane < lockstep->count; lane++) {
-        const Surface surface = LOAD(lockstep->surfaces, lane);
-        LightChoice chosen;
-        chosen.receiver = receiver_at(scene, &surface, LOAD(lockstep->normals, lane), false);
-        chosen.choice = light_choose(scene, &chosen.receiver, LOAD(lockstep->light_bits, lane));
-        STORE(lockstep->choices, lane, chosen);
-        if (chosen.choice.probability == 0.0f)
-            continue;
-        sky_lanes |= (uint32_t)(chosen.choice.index == LIGHT_ENVIRONMENT) << lane;
-        if (!choice_is_emitter(scene, chosen.choice))
-            continue;
-        const KernelEmitter emitter =
-            scene->lights.emitters[chosen.choice.index - scene->lights.first_emitter];
-        if (fetch_lamp(scene, lockstep, lane, emitter)) {
-            lamp_lanes |= 1U << lane;
-            triangles[lane] = emitter.triangle;
-        }
-    }
-    if (sky_lanes)
-        sample_sky(scene, lockstep, sky_lanes);
-    if (lamp_lanes) {
-        for (uint32_t lane = 0; lane < GROUP_PATHS; lane++)
-            STORE(lockstep->has_lamps, lane, lamp_lanes >> lane & 1);
-        fetch_triangles(scene, lockstep, triangles);
-        LOCKSTEP_STAGES.aim_at_lamps(scene, lockstep);
-        lamp_lanes = 0;
-        for (uint32_t lane = 0; lane < GROUP_PATHS; lane++)
-            lamp_lanes |= LOAD(lockstep->has_lamps, lane) << lane;
-    }
-    FOR_EACH_LANE(lane, all_lanes(lockstep) & ~sky_lanes & ~lamp_lanes)
-    {
-        const Surface surface = LOAD(lockstep->surfaces, lane);
-        const LightChoice chosen = LOAD(lockstep->choices, lane);
-        const float time = LOAD(lockstep->members, lane).path.ray.time;
-        const SampleBits bits = LOAD(lockstep->light_bits, lane);
-        const LightSample light =
-            light_sample_chosen(scene, &surface, &chosen.receiver, time, bits, chosen.choice);
-        STORE(lockstep->lights, lane, light);
-    }
-}
-
 /* As path_shade, for hits that suit it. */
 static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group *group)
 {
     lockstep->count = group->count;
     transpose_members(lockstep, group, INTO_COLUMNS);
     find_surfaces(scene, lockstep, group);
-    const bool are_all_lambert = read_materials(scene, lockstep, group);
-    LOCKSTEP_STAGES.find_normals(scene, lockstep);
+    const uint32_t kinds = read_materials(scene, lockstep, group);
+    (kinds ? LOCKSTEP_STAGES.find_normals : LOCKSTEP_STAGES.find_plain_normals)(scene, lockstep);
     if (scene->film.guides)
         note_guides(scene, lockstep, group);
     if (SCENE_USES(scene, FEATURE_LIGHT_SAMPLING))
         sample_lights(scene, lockstep);
-    (are_all_lambert ? LOCKSTEP_STAGES.scatter_lambert : LOCKSTEP_STAGES.scatter)(scene, lockstep);
+    (kinds & LANE_GLOSSY ? LOCKSTEP_STAGES.scatter : LOCKSTEP_STAGES.scatter_lambert)(scene,
+                                                                                      lockstep);
     transpose_members(lockstep, group, INTO_ROWS);
 }

@@ -42,8 +42,8 @@ static void sample_sky(const KernelScene *scene, Lockstep *lockstep, uint32_t la
     const DistributionEntry *buckets[GROUP_PATHS];
     FOR_EACH_LANE(lane, lanes)
     {
-        const SampleBits bits = bits_for_sky(scene, LOAD(lockstep->light_bits, lane),
-                                             LOAD(lockstep->choices, lane).choice);
+        const SampleBits bits =
+            bits_for_sky(scene, LOAD(lockstep->light_bits, lane), LOAD(lockstep->choices, lane));
         SkySample sky = LOAD(lockstep->skies, lane);
         sky_pick_row(map, bits.x, &sky);
         STORE(lockstep->skies, lane, sky);

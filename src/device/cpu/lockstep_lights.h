@@ -1,0 +1,122 @@
+/* Choosing and sampling a light for each hit of a group in lockstep. */
+#pragma once
+
+#include "device/cpu/lockstep_sky.h"
+#include "device/cpu/transpose.h"
+
+/* A lane that has no triangle may be left any. */
+static void fetch_triangles(const KernelScene *scene, Lockstep *lockstep, const uint32_t *triangles)
+{
+    for (size_t corner = 0; corner < 3; corner++) {
+        Rows rows;
+        for (uint32_t lane = 0; lane < lockstep->count; lane++)
+            rows.at[lane] =
+                (void *)&scene->vertices[scene->triangles[triangles[lane]].vertices[corner]];
+        rows_pad(&rows, lockstep->count, rows.at[0]);
+        transpose(&rows, lockstep->count,
+                  lockstep->triangles.words + corner * WORDS_IN(KernelVertex),
+                  WORDS_IN(KernelVertex), INTO_COLUMNS);
+    }
+}
+
+/* Each lane gets the node that its descent has reached. False if all are over. */
+HELIO_KERNEL bool fetch_light_nodes(const KernelLights *lights, Lockstep *lockstep, bool is_first)
+{
+    Rows rows;
+    bool goes_on = is_first;
+    for (uint32_t lane = 0; lane < lockstep->count; lane++) {
+        const Descent descent = LOAD(lockstep->descents, lane);
+        const bool is_midway = !is_first && !descent_is_over(&descent);
+        rows.at[lane] = (void *)&lights->nodes[is_midway ? descent.choice.index : 0];
+        goes_on |= is_midway;
+    }
+    rows_pad(&rows, lockstep->count, rows.at[0]);
+    if (goes_on)
+        transpose(&rows, lockstep->count, lockstep->light_nodes.words, WORDS_IN(LightNode),
+                  INTO_COLUMNS);
+    return goes_on;
+}
+
+static void choose_lights(const KernelScene *scene, Lockstep *lockstep)
+{
+    const bool has_tree = SCENE_USES(scene, FEATURE_LIGHT_TREE);
+    if (has_tree) {
+        fetch_light_nodes(&scene->lights, lockstep, true);
+        LOCKSTEP_STAGES.begin_descents(scene, lockstep);
+        while (fetch_light_nodes(&scene->lights, lockstep, false))
+            LOCKSTEP_STAGES.step_descents(scene, lockstep);
+    }
+    for (uint32_t lane = 0; lane < lockstep->count; lane++) {
+        const Descent descent = LOAD(lockstep->descents, lane);
+        const Receiver receiver = LOAD(lockstep->receivers, lane);
+        const Choice choice = has_tree ? descent_end(&scene->lights, &receiver, &descent)
+                                       : light_by_power(scene, LOAD(lockstep->light_bits, lane));
+        STORE(lockstep->choices, lane, choice);
+    }
+}
+
+/* False when the emitter is no Lamp. */
+HELIO_KERNEL bool fetch_lamp(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
+                             KernelEmitter emitter)
+{
+    const KernelObject *object = &scene->objects[emitter.object];
+    const KernelMaterial *material = &scene->materials[object->material];
+    const Vec3 back = material->emits_from_back ? material->emission : vec3_splat(0.0f);
+    const Lamp lamp = {emitter.object, emitter.triangle, object->flags, material->emission, back};
+    STORE(lockstep->lamps, lane, lamp);
+    return !object_is_posed(object) && !has_alpha(object->flags) && material->layer_flags == 0 &&
+           material->textures[SLOT_EMISSION] == NO_INDEX;
+}
+
+/* For the lanes, a bit each, that chose an emitter. Returns those that it has sampled. */
+static uint32_t sample_lamps(const KernelScene *scene, Lockstep *lockstep, uint32_t lanes)
+{
+    const KernelLights *lights = &scene->lights;
+    uint32_t triangles[GROUP_PATHS] = {0};
+    memset(&lockstep->has_lamps, 0, sizeof lockstep->has_lamps);
+    bool has_any = false;
+    FOR_EACH_LANE(lane, lanes)
+    {
+        const KernelEmitter emitter =
+            lights->emitters[LOAD(lockstep->choices, lane).index - lights->first_emitter];
+        const bool is_lamp = fetch_lamp(scene, lockstep, lane, emitter);
+        STORE(lockstep->has_lamps, lane, is_lamp);
+        triangles[lane] = is_lamp ? emitter.triangle : 0;
+        has_any |= is_lamp;
+    }
+    if (!has_any)
+        return 0;
+    fetch_triangles(scene, lockstep, triangles);
+    LOCKSTEP_STAGES.aim_at_lamps(scene, lockstep);
+    uint32_t sampled = 0;
+    for (uint32_t lane = 0; lane < lockstep->count; lane++)
+        sampled |= LOAD(lockstep->has_lamps, lane) << lane;
+    return sampled;
+}
+
+/* As light_sample. */
+static void sample_lights(const KernelScene *scene, Lockstep *lockstep)
+{
+    choose_lights(scene, lockstep);
+    uint32_t sky_lanes = 0;
+    uint32_t emitter_lanes = 0;
+    for (uint32_t lane = 0; lane < lockstep->count; lane++) {
+        const Choice choice = LOAD(lockstep->choices, lane);
+        const uint32_t bit = (uint32_t)(choice.probability > 0.0f) << lane;
+        sky_lanes |= choice.index == LIGHT_ENVIRONMENT ? bit : 0;
+        emitter_lanes |= choice_is_emitter(scene, choice) ? bit : 0;
+    }
+    if (sky_lanes)
+        sample_sky(scene, lockstep, sky_lanes);
+    const uint32_t lamp_lanes = emitter_lanes ? sample_lamps(scene, lockstep, emitter_lanes) : 0;
+    FOR_EACH_LANE(lane, all_lanes(lockstep) & ~sky_lanes & ~lamp_lanes)
+    {
+        const Surface surface = LOAD(lockstep->surfaces, lane);
+        const Receiver receiver = LOAD(lockstep->receivers, lane);
+        const float time = LOAD(lockstep->members, lane).path.ray.time;
+        const LightSample light =
+            light_sample_chosen(scene, &surface, &receiver, time, LOAD(lockstep->light_bits, lane),
+                                LOAD(lockstep->choices, lane));
+        STORE(lockstep->lights, lane, light);
+    }
+}
