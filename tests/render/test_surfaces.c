@@ -203,8 +203,11 @@ static void check_guide(Material material, double albedo, double sharpness)
     Loaded loaded = load_on_device(scene, &options, 0);
     const KernelScene *kernel = &loaded.compiled.kernel;
     const Vec3 up = vec3(0.0f, 1.0f, 0.0f);
-    const Surface surface = {
-        .geometric_normal = up, .normal = up, .paint.color = {1, 1, 1, 1}, .from_front = true};
+    const Surface surface = {.geometric_normal = up,
+                             .normal = up,
+                             .outgoing = up,
+                             .paint.color = {1, 1, 1, 1},
+                             .from_front = true};
     Shading shading;
     shading_prepare(&shading, kernel, kernel->objects, &surface);
     const ShadingGuide guide = shading_guide(&shading);

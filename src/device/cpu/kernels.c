@@ -1,6 +1,7 @@
 /* The CPU's schedule: a crowd of paths takes each stage in turn, and new ones join as old ones end.
  * The build defines CPU_KERNELS and, where there is SIMD to suit them, LOCKSTEP_STAGES. */
 #include "device/cpu/bundle.h"
+#include "device/cpu/flock.h"
 #include "device/cpu/shade.h"
 #include "kernel/finish.h"
 
@@ -14,26 +15,46 @@ typedef struct Crowd {
     Lockstep lockstep;
 } Crowd;
 
-static void trace_members(const CpuScene *scene, Crowd *crowd, Member *const *members,
-                          uint32_t count)
+static void trace_shadows(const CpuScene *scene, Member *const *members, uint32_t count)
 {
+    Query queries[FLOCK_RAYS];
+    Search results[FLOCK_RAYS];
+    for (uint32_t i = 0; i < count; i++)
+        queries[i] = path_shadow_query(&scene->kernel, &members[i]->path);
+    flock_search(scene, queries, count, true, results);
+    for (uint32_t i = 0; i < count; i++)
+        path_take_visibility(&members[i]->path, results[i].visibility);
+}
+
+static void trace_hits(const CpuScene *scene, Member *const *members, uint32_t count)
+{
+    Query queries[FLOCK_RAYS];
+    Search results[FLOCK_RAYS];
+    for (uint32_t i = 0; i < count; i++)
+        queries[i] = path_hit_query(&scene->kernel, &members[i]->path);
+    flock_search(scene, queries, count, false, results);
     for (uint32_t i = 0; i < count; i++) {
-        Path *path = &members[i]->path;
-        if (path->state & PATH_NEEDS_SHADOW) {
-            const Query query = path_shadow_query(&scene->kernel, path);
-            path_take_visibility(path, cpu_search(scene, &query, true).visibility);
-            crowd->rays++;
-        }
+        members[i]->hit = results[i].best;
+        if (scene->kernel.triangles && results[i].best.object != NO_INDEX)
+            __builtin_prefetch(&scene->kernel.triangles[results[i].best.triangle]);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        Member *member = members[i];
-        if (member->path.state & PATH_NEEDS_HIT) {
-            const Query query = path_hit_query(&scene->kernel, &member->path);
-            member->hit = cpu_search(scene, &query, false).best;
-            if (scene->kernel.triangles && member->hit.object != NO_INDEX)
-                __builtin_prefetch(scene->kernel.triangles + member->hit.triangle);
-            crowd->rays++;
-        }
+}
+
+/* `need` is PATH_NEEDS_SHADOW or PATH_NEEDS_HIT. */
+static void trace_crowd(const CpuScene *scene, Crowd *crowd, uint32_t need)
+{
+    Member *waiting[CROWD_PATHS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < crowd->count; i++) {
+        waiting[count] = crowd->members[i];
+        count += (crowd->members[i]->path.state & need) != 0;
+    }
+    crowd->rays += count;
+    /* Flocks of one size, so that none is left small. */
+    for (uint32_t done = 0, flocks = (count + FLOCK_RAYS - 1) / FLOCK_RAYS; flocks > 0; flocks--) {
+        const uint32_t size = (count - done) / flocks;
+        (need == PATH_NEEDS_SHADOW ? trace_shadows : trace_hits)(scene, waiting + done, size);
+        done += size;
     }
 }
 
@@ -80,11 +101,11 @@ static void admit_group(const CpuScene *scene, const PixelTask *task, Progress *
                 task->are_empty ? hit_none(FAR_AWAY) : task->first_hits[member->path.pixel];
             member->path.state = PATH_NEEDS_SHADING;
         }
-    } else if (bundle_trace(scene, &group)) {
-        crowd->rays += group.count;
-    } else {
-        trace_members(scene, crowd, group.members, group.count);
+        return;
     }
+    if (!bundle_trace(scene, &group))
+        trace_hits(scene, group.members, group.count);
+    crowd->rays += group.count;
 }
 
 static void dismiss_finished(const KernelScene *scene, Crowd *crowd)
@@ -116,7 +137,8 @@ static uint64_t render_pixels(const CpuScene *scene, const PixelTask *task)
         crowd.members[i] = &crowd.places[i];
     Progress next = {0, 0};
     while (crowd.count > 0 || next.pixel < task->pixel_count) {
-        trace_members(scene, &crowd, crowd.members, crowd.count);
+        trace_crowd(scene, &crowd, PATH_NEEDS_SHADOW);
+        trace_crowd(scene, &crowd, PATH_NEEDS_HIT);
         while (next.pixel < task->pixel_count && crowd.count + GROUP_PATHS <= CROWD_PATHS)
             admit_group(scene, task, &next, &crowd);
         shade_members(&scene->kernel, &crowd.lockstep, crowd.members, crowd.count);
@@ -136,8 +158,10 @@ static Hit trace_first_hit(const CpuScene *scene, uint32_t x, uint32_t y)
 static void trace(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results)
 {
-    for (size_t i = 0; i < count; i++)
-        results[i] = cpu_search(scene, &queries[i], are_shadows);
+    for (size_t done = 0; done < count; done += FLOCK_RAYS) {
+        const uint32_t size = (uint32_t)(count - done < FLOCK_RAYS ? count - done : FLOCK_RAYS);
+        flock_search(scene, queries + done, size, are_shadows, results + done);
+    }
 }
 
 const CpuKernels CPU_KERNELS = {KERNEL_FEATURES, render_pixels, trace_first_hit, trace};
