@@ -9,15 +9,53 @@
 #include <sys/stat.h>
 
 typedef struct RowSummary {
-    double weight;
-    Point radiance; /* Integrated over the row's solid angle. */
+    Point radiance; /* Integrated over the solid angle of a row of texels. */
     float brightest;
 } RowSummary;
+
+typedef struct Surveyor {
+    const HelioImage *image;
+    RowSummary *rows;
+} Surveyor;
+
+static void survey_row_task(void *context, size_t row)
+{
+    const Surveyor *surveyor = context;
+    const HelioImage *image = surveyor->image;
+    RowSummary summary = {0};
+    for (size_t column = 0; column < image->width; column++) {
+        const float *texel = image->pixels + 4 * (row * image->width + column);
+        const Vec3 color = vec3(texel[0], texel[1], texel[2]);
+        summary.radiance = point_add(summary.radiance, point_from_vec3(color));
+        summary.brightest = max_float(summary.brightest, vec3_max_component(color));
+    }
+    const double top = M_PI * (double)row / image->height;
+    const double solid_angle = 2.0 * M_PI * (cos(top) - cos(top + M_PI / image->height));
+    summary.radiance = point_scale(summary.radiance, solid_angle / image->width);
+    surveyor->rows[row] = summary;
+}
+
+static bool survey_map(ThreadPool *pool, EnvironmentMap *map)
+{
+    Surveyor surveyor = {&map->image, calloc(map->image.height, sizeof(RowSummary))};
+    if (!surveyor.rows)
+        return false;
+    pool_for(pool, map->image.height, survey_row_task, &surveyor);
+    Point radiance = {0};
+    for (size_t row = 0; row < map->image.height; row++) {
+        radiance = point_add(radiance, surveyor.rows[row].radiance);
+        map->brightest = max_float(map->brightest, surveyor.rows[row].brightest);
+    }
+    free(surveyor.rows);
+    map->mean = point_to_vec3(point_scale(radiance, 0.25 / M_PI));
+    map->irradiance = sky_irradiance(&map->image);
+    return true;
+}
 
 typedef struct TableBuilder {
     const KernelEnvironment *map;
     DistributionEntry *columns;
-    RowSummary *rows;
+    double *row_weights;
     atomic_bool out_of_memory;
 } TableBuilder;
 
@@ -31,25 +69,16 @@ static void build_row_task(void *context, size_t row)
         builder->out_of_memory = true;
         return;
     }
-    RowSummary summary = {0};
     EnvironmentCell cell = {0};
     for (uint32_t column = 0; column < width; column++) {
         cell = environment_cell(map, (int32_t)column, (int32_t)row);
-        const Point upper =
-            point_add(point_from_vec3(cell.upper_left), point_from_vec3(cell.upper_right));
-        const Point lower =
-            point_add(point_from_vec3(cell.lower_left), point_from_vec3(cell.lower_right));
-        const Point mean = point_scale(point_add(upper, lower), 0.25);
-        weights[column] = (mean.x + mean.y + mean.z) / 3.0;
-        summary.radiance = point_add(summary.radiance, mean);
-        summary.brightest = max_float(summary.brightest, vec3_max_component(cell.upper_left));
-        summary.brightest = max_float(summary.brightest, vec3_max_component(cell.lower_left));
+        const CellWeights corners = environment_cell_weights(map, &cell);
+        weights[column] =
+            0.25 * ((double)corners.left.x + corners.left.y + corners.right.x + corners.right.y);
     }
     const double total = distribution_build(weights, width, builder->columns + row * (width + 1));
-    summary.weight = total / width * (cell.bottom - cell.top) * environment_cell_sine(&cell);
-    const double solid_angle = 2.0 * M_PI * (cos(M_PI * cell.top) - cos(M_PI * cell.bottom));
-    summary.radiance = point_scale(summary.radiance, solid_angle / width);
-    builder->rows[row] = summary;
+    builder->row_weights[row] =
+        total / width * (cell.bottom - cell.top) * environment_cell_sine(&cell);
     free(weights);
 }
 
@@ -59,6 +88,7 @@ static KernelEnvironment unscaled_environment(const EnvironmentMap *map)
         .texels = {.memory = map->image.pixels},
         .width = (int32_t)map->image.width,
         .height = (int32_t)map->image.height,
+        .even_part = vec3_mean(map->mean),
         .density_scale = map->density_scale,
     };
 }
@@ -72,29 +102,17 @@ static bool build_tables(ThreadPool *pool, CompiledScene *out)
         .map = &map,
         .columns = buffer_allocate(&out->buffers[BUFFER_ENVIRONMENT_COLUMNS],
                                    row_count * ((size_t)map.width + 1), sizeof(DistributionEntry)),
-        .rows = calloc(row_count, sizeof(RowSummary)),
+        .row_weights = calloc(row_count, sizeof(double)),
     };
     DistributionEntry *rows =
         buffer_allocate(&out->buffers[BUFFER_ENVIRONMENT_ROWS], row_count + 1, sizeof *rows);
-    double *weights = malloc(row_count * sizeof *weights);
-    const bool ok = builder.columns && builder.rows && rows && weights;
+    const bool ok = builder.columns && builder.row_weights && rows;
     if (ok) {
         pool_for(pool, row_count, build_row_task, &builder);
-        Point radiance = {0};
-        float brightest = 0.0f;
-        for (size_t i = 0; i < row_count; i++) {
-            weights[i] = builder.rows[i].weight;
-            radiance = point_add(radiance, builder.rows[i].radiance);
-            brightest = max_float(brightest, builder.rows[i].brightest);
-        }
-        const double total = distribution_build(weights, (uint32_t)row_count, rows);
+        const double total = distribution_build(builder.row_weights, (uint32_t)row_count, rows);
         kept->density_scale = total > 1e-30 ? (float)(1.0 / total) : 0.0f;
-        kept->mean = point_to_vec3(point_scale(radiance, 0.25 / M_PI));
-        kept->brightest = brightest;
-        kept->irradiance = sky_irradiance(&kept->image);
     }
-    free(weights);
-    free(builder.rows);
+    free(builder.row_weights);
     return ok && !builder.out_of_memory;
 }
 
@@ -144,7 +162,7 @@ static bool update_map(const Compiler *compiler, CompiledScene *out)
     *map = (EnvironmentMap){.version = map->version + 1};
     if (!load_map(&compiler->options->world, &map->image, compiler->error))
         return false;
-    if (!build_tables(compiler->pool, out))
+    if (!survey_map(compiler->pool, map) || !build_tables(compiler->pool, out))
         return error_out_of_memory(compiler->error);
     map->source = source;
     return true;

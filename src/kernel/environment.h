@@ -1,10 +1,12 @@
-/* Light from infinitely far: an equirectangular map, sampled in proportion to its filtered
+/* Light from infinitely far: an equirectangular map, sampled by its filtered
  * brightness. The density comes from the same four texels as the radiance, so needs no table. */
 #pragma once
 
 #include "kernel/sampler.h"
 #include "kernel/texture.h"
 #include "kernel/warp.h"
+
+#define LEAST_WEIGHT_SHARE 0.1f /* Of its brightness, that any texel keeps. */
 
 typedef struct EnvironmentValue {
     Vec3 radiance;
@@ -40,13 +42,38 @@ HELIO_KERNEL float environment_cell_sine(const EnvironmentCell *cell)
     return unit_circle_point(0.25f * (cell->top + cell->bottom)).y;
 }
 
+/* Scattered rays find the broad, even part of a sky by themselves. So most of it is left out of the
+ * weights, and more samples go to what stands above it (Karlik et al. 2019). */
+HELIO_KERNEL float environment_weight(const KernelEnvironment *map, Vec3 texel)
+{
+    const float brightness = vec3_mean(texel);
+    return max_float(brightness - map->even_part, LEAST_WEIGHT_SHARE * brightness);
+}
+
+/* Of a cell's left and right edges: at the top in x, and at the bottom in y. */
+typedef struct CellWeights {
+    Vec2 left, right;
+} CellWeights;
+
+HELIO_KERNEL CellWeights environment_cell_weights(const KernelEnvironment *map,
+                                                  const EnvironmentCell *cell)
+{
+    const CellWeights weights = {
+        {environment_weight(map, cell->upper_left), environment_weight(map, cell->lower_left)},
+        {environment_weight(map, cell->upper_right), environment_weight(map, cell->lower_right)}};
+    return weights;
+}
+
 HELIO_KERNEL EnvironmentValue environment_in_cell(const KernelEnvironment *map,
                                                   const EnvironmentCell *cell, Vec2 place,
                                                   float sine)
 {
     const Vec3 texel = vec3_mix(vec3_mix(cell->upper_left, cell->upper_right, place.x),
                                 vec3_mix(cell->lower_left, cell->lower_right, place.x), place.y);
-    const float on_square = vec3_mean(texel) * map->density_scale * environment_cell_sine(cell);
+    const CellWeights weights = environment_cell_weights(map, cell);
+    const float weight = mix_float(mix_float(weights.left.x, weights.left.y, place.y),
+                                   mix_float(weights.right.x, weights.right.y, place.y), place.x);
+    const float on_square = weight * map->density_scale * environment_cell_sine(cell);
     const EnvironmentValue value = {vec3_mul(texel, map->scale),
                                     on_square / (TWO_PI * PI * max_float(sine, 1e-7f))};
     return value;
@@ -122,10 +149,12 @@ HELIO_KERNEL void sky_pick_column(const KernelEnvironment *map, uint32_t bits, S
 }
 
 /* Warps the place, which is uniform until then. */
-HELIO_KERNEL void sky_place_in_cell(const EnvironmentCell *cell, SkySample *sample)
+HELIO_KERNEL void sky_place_in_cell(const KernelEnvironment *map, const EnvironmentCell *cell,
+                                    SkySample *sample)
 {
-    const Vec2 left = vec2(vec3_mean(cell->upper_left), vec3_mean(cell->lower_left));
-    const Vec2 right = vec2(vec3_mean(cell->upper_right), vec3_mean(cell->lower_right));
+    const CellWeights weights = environment_cell_weights(map, cell);
+    const Vec2 left = weights.left;
+    const Vec2 right = weights.right;
     const float down = warp_to_ramp(sample->place.y, left.x + right.x, left.y + right.y);
     const float across = warp_to_ramp(sample->place.x, mix_float(left.x, left.y, down),
                                       mix_float(right.x, right.y, down));
@@ -153,7 +182,7 @@ HELIO_KERNEL EnvironmentValue environment_sample(const KernelScene *scene, Sampl
     sky_pick_row(map, bits.x, &sample);
     sky_pick_column(map, bits.y, &sample);
     const EnvironmentCell cell = sky_cell(map, &sample);
-    sky_place_in_cell(&cell, &sample);
+    sky_place_in_cell(map, &cell, &sample);
     sky_aim(map, &cell, &sample);
     *direction = sample.direction;
     return sample.value;

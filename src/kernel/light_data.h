@@ -63,7 +63,8 @@ typedef struct KernelEnvironment {
     int32_t width, height;
     Vec3 scale;
     Vec2 rotation;       /* Cosine and sine. */
-    float density_scale; /* Makes brightness times a row's sine a density over the unit square. */
+    float even_part;     /* Of the brightness, which sampling leaves to scattered rays. */
+    float density_scale; /* Makes a weight times a row's sine a density over the unit square. */
     bool hidden;         /* Camera rays see `background` in its place. */
     bool transparent;
     Vec3 background;

@@ -89,7 +89,7 @@ HELIO_KERNEL void aim_at_sky_in_lane(const KernelScene *scene, Lockstep *lockste
     const EnvironmentCell cell = LOAD(lockstep->cells, lane);
     const float chance = LOAD(lockstep->choices, lane).probability;
     SkySample sky = LOAD(lockstep->skies, lane);
-    sky_place_in_cell(&cell, &sky);
+    sky_place_in_cell(&scene->environment, &cell, &sky);
     sky_aim(&scene->environment, &cell, &sky);
     LightSample light = light_sample_none(&surface, LOAD(lockstep->members, lane).path.ray.time);
     light_sample_sky(&light, &surface, sky.direction, sky.value);
