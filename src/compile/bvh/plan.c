@@ -6,6 +6,7 @@
 
 #define TALLEST_SUBTREE 13U /* Those are planned in parallel. */
 #define SUBTREES_PER_TASK 8
+#define NODES_AHEAD 128U
 
 /* Sums of costs carry a number of slots in their lowest bits, so that a minimum finds both. */
 #define SLOT_BITS 7
@@ -24,6 +25,7 @@ typedef struct Subtree {
 
 typedef struct Planner {
     Plan plan;
+    uint32_t last_node;
     TreeCosts costs;
     ARRAY(Subtree) subtrees;
     size_t subtrees_taken;
@@ -93,6 +95,10 @@ static inline Outcome plan_subtree(const Planner *planner, const BinaryNode *nod
 static Outcome plan_inner(const Planner *planner, const BinaryNode *node)
 {
     const BinaryNode *children = &planner->plan.nodes[node->index];
+    /* The builder leaves nodes in order from left to right, but this walk hops too much among them
+     * for the processor to see that. */
+    __builtin_prefetch(
+        &planner->plan.nodes[min_uint(node->index + NODES_AHEAD, planner->last_node)]);
     const Outcome lower = plan_subtree(planner, &children[0]);
     const Outcome upper = plan_subtree(planner, &children[1]);
     return plan_node(planner, node, &lower, &upper);
@@ -127,7 +133,9 @@ static Outcome plan_top(Planner *planner, uint32_t index)
 bool plan_create(const BinaryTree *tree, TreeCosts costs, ThreadPool *pool, Plan *out)
 {
     Fate *fates = memory_for_table(tree->node_capacity / 2, sizeof *fates);
-    Planner planner = {.plan = {tree->nodes, fates, 0}, .costs = costs};
+    Planner planner = {.plan = {tree->nodes, fates, 0},
+                       .last_node = (uint32_t)tree->node_capacity - 1,
+                       .costs = costs};
     const bool ok = fates && list_subtrees(&planner, 0);
     if (ok) {
         pool_for_small(pool, planner.subtrees.count, SUBTREES_PER_TASK, plan_subtree_task,
@@ -142,22 +150,27 @@ bool plan_create(const BinaryTree *tree, TreeCosts costs, ThreadPool *pool, Plan
 
 int plan_children(const Plan *plan, uint32_t node, uint32_t children[TREE_WIDTH])
 {
-    int slots[TREE_WIDTH] = {TREE_WIDTH};
-    children[0] = node;
-    int count = 1;
-    for (int i = 0; i < count;) {
-        const BinaryNode *child = &plan->nodes[children[i]];
-        const int given = slots[i] > 1 && child->height > 0
-                              ? plan->fates[child->index / 2].lower_slots[slots[i] - 2]
+    /* Breadth first, so that the nodes of a level are fetched together. */
+    struct {
+        uint32_t node;
+        int slots;
+    } queue[2 * TREE_WIDTH - 1] = {{node, TREE_WIDTH}};
+    int count = 0;
+    for (int i = 0, end = 1; i < end; i++) {
+        const BinaryNode *child = &plan->nodes[queue[i].node];
+        const int slots = queue[i].slots;
+        const int given = slots > 1 && child->height > 0
+                              ? plan->fates[child->index / 2].lower_slots[slots - 2]
                               : 0;
         if (given == 0) {
-            i++;
+            children[count++] = queue[i].node;
             continue;
         }
-        children[count] = child->index + 1;
-        slots[count++] = slots[i] - given;
-        children[i] = child->index;
-        slots[i] = given;
+        __builtin_prefetch(&plan->nodes[child->index]);
+        queue[end].node = child->index;
+        queue[end++].slots = given;
+        queue[end].node = child->index + 1;
+        queue[end++].slots = slots - given;
     }
     return count;
 }

@@ -66,12 +66,12 @@ static void form_node_task(void *context, size_t index)
     }
 }
 
-static Primitive *copy_leaves(const Collapser *collapser, uint32_t node_index, Primitive *out)
+static uint32_t *list_primitives(const BinaryNode *nodes, uint32_t index, uint32_t *out)
 {
-    const BinaryNode *node = &collapser->plan.nodes[node_index];
+    const BinaryNode *node = &nodes[index];
     if (node->height > 0)
-        return copy_leaves(collapser, node->index + 1, copy_leaves(collapser, node->index, out));
-    *out = collapser->primitives[tag_primitive(node->index)];
+        return list_primitives(nodes, node->index + 1, list_primitives(nodes, node->index, out));
+    *out = tag_primitive(node->index);
     return out + 1;
 }
 
@@ -80,11 +80,15 @@ static void fill_leaves_task(void *context, size_t index)
     const Collapser *collapser = context;
     const Family *family = &collapser->families.items[collapser->level_begin + index];
     const WideNode *node = level_node(collapser, index);
-    Primitive *out = collapser->forest->primitives.items + node->first_primitive;
+    uint32_t sources[TREE_WIDTH * MAX_LEAF_SIZE]; /* Listed first, to be fetched together. */
+    uint32_t *end = sources;
     for (int slot = 0; slot < TREE_WIDTH; slot++) {
         if (node->leaf_sizes[slot] > 0)
-            out = copy_leaves(collapser, family->members[slot], out);
+            end = list_primitives(collapser->plan.nodes, family->members[slot], end);
     }
+    Primitive *out = collapser->forest->primitives.items + node->first_primitive;
+    for (const uint32_t *source = sources; source < end; source++)
+        *out++ = collapser->primitives[*source];
 }
 
 /* Numbers the level's leaves, and queues its inner children as the next level. */

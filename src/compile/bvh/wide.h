@@ -6,10 +6,11 @@
 #include "kernel/primitive.h"
 
 #define TREE_WIDTH 8
+#define MAX_LEAF_SIZE 4
 
 /* What a device's traversal pays, with a node test as 1. */
 typedef struct TreeCosts {
-    uint32_t largest_leaf;
+    uint32_t largest_leaf; /* Up to MAX_LEAF_SIZE. */
     float leaf, triangle;
     bool sorts_children; /* By their distances, so that their slots do not matter. */
 } TreeCosts;
