@@ -19,7 +19,8 @@ static void bin_whole(const Binning *binning, uint32_t begin, uint32_t end, Bins
 {
     const BinMap map = binning->map;
     const Reference *references = binning->references;
-    for (uint32_t i = begin; i < end; i++) {
+    const uint32_t stride = binning->stride;
+    for (uint32_t i = begin + (-begin & (stride - 1)); i < end; i += stride) {
         const Reference reference = references[i];
         const Int4 bin = bins_of(&map, reference.min + reference.max);
         for (int axis = 0; axis < 3; axis++) {

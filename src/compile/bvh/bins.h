@@ -21,7 +21,8 @@ typedef struct Binning {
     float least_clipped_area; /* Smaller references are judged by their boxes alone. */
     const Reference *references;
     uint32_t count;
-    uint32_t room; /* The most references that both sides may come to. */
+    uint32_t stride; /* A power of two. Above 1, only a sample of whole references is judged. */
+    uint32_t room;   /* The most references that both sides may come to. */
 } Binning;
 
 typedef struct Split {

@@ -5,6 +5,8 @@
 #include <float.h>
 
 #define MAX_SPATIAL_BINS 16U
+#define LEAST_SAMPLED_RANGE 2048U /* Unless a spatial split needs to know the exact boxes. */
+#define SAMPLE_STRIDE 4U
 #define LEAST_FOR_SPATIAL_SPLIT 8U
 #define CLIPPED_SHARE                                                                              \
     0.3f /* Of the least overlap: the area of a triangle's box that is worth it. */
@@ -27,9 +29,14 @@ Division range_choose_division(const Splitter *splitter, const Range *range, Thr
         .least_clipped_area = CLIPPED_SHARE * splitter->least_overlap,
         .references = splitter->references + range->begin,
         .count = count,
+        .stride = range->limit == range->end && count >= LEAST_SAMPLED_RANGE ? SAMPLE_STRIDE : 1,
         .room = range->limit - range->begin,
     };
-    const Division by_object = {binning.map, binning_best_split(&binning, pool), false};
+    Division by_object = {binning.map, binning_best_split(&binning, pool), false};
+    if (by_object.split.cost == INFINITY && binning.stride > 1) {
+        binning.stride = 1; /* The sample may have missed the few that stand apart. */
+        by_object.split = binning_best_split(&binning, pool);
+    }
     if (binning.room == count || by_object.split.cost == INFINITY ||
         !halves_overlap(splitter, &by_object.split))
         return by_object;
