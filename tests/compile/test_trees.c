@@ -1,5 +1,6 @@
 /* The shape of the builder's trees, on ordinary and on hostile geometry. */
 #include "compile/bvh/layout.h"
+#include "compile/bvh/plan.h"
 #include "compile/bvh/reinsert.h"
 #include "compile/bvh/slots.h"
 #include "support/check.h"
@@ -30,6 +31,11 @@ static Primitive make_soup(Random *random, uint32_t index)
         return (Primitive){
             .a = centre, .b = vec3_add(centre, vec3_splat(size)), .flags = OBJECT_SHAPE};
     return primitive;
+}
+
+static Primitive make_scattered(Random *random, uint32_t index)
+{
+    return triangle_near(random, random_in_cube(random, 1.0f), index % 3 ? 0.3f : 1.0f);
 }
 
 static Primitive make_identical(Random *random, uint32_t index)
@@ -250,6 +256,68 @@ TEST(reinsertion_mends_a_tree_whose_leaves_are_shuffled)
     CHECK_BELOW(area_of_forks(nodes, 0), 1.1 * least);
 }
 
+static uint32_t leaves_under(const BinaryNode *nodes, uint32_t index)
+{
+    const BinaryNode *node = &nodes[index];
+    return node->height == 0
+               ? 1
+               : leaves_under(nodes, node->index) + leaves_under(nodes, node->index + 1);
+}
+
+static double cost_as_leaf(const BinaryNode *nodes, uint32_t index, TreeCosts costs)
+{
+    const uint32_t count = leaves_under(nodes, index);
+    const double area = box_area(binary_box(&nodes[index]));
+    return count <= costs.largest_leaf ? area * (costs.leaf + costs.triangle * (double)count)
+                                       : INFINITY;
+}
+
+/* Tries every way to make a subtree fill at most so many slots. */
+static double least_cost(const BinaryNode *nodes, uint32_t index, int slots, TreeCosts costs)
+{
+    const BinaryNode *node = &nodes[index];
+    double least = cost_as_leaf(nodes, index, costs);
+    for (int given = 1; given < TREE_WIDTH && node->height > 0; given++) {
+        const double lower = least_cost(nodes, node->index, given, costs);
+        least = fmin(least, box_area(binary_box(node)) + lower +
+                                least_cost(nodes, node->index + 1, TREE_WIDTH - given, costs));
+        if (given < slots)
+            least = fmin(least, lower + least_cost(nodes, node->index + 1, slots - given, costs));
+    }
+    return least;
+}
+
+static double planned_cost(const Plan *plan, uint32_t index, TreeCosts costs)
+{
+    if (plan_leaf_size(plan, &plan->nodes[index]) > 0)
+        return cost_as_leaf(plan->nodes, index, costs);
+    uint32_t children[TREE_WIDTH];
+    double cost = box_area(binary_box(&plan->nodes[index]));
+    for (int i = plan_children(plan, index, children); i-- > 0;)
+        cost += planned_cost(plan, children[i], costs);
+    return cost;
+}
+
+TEST(no_collapse_costs_less_than_the_planned_one)
+{
+    ThreadPool *pool = pool_create(1, NULL);
+    CHECK(pool);
+    for (uint32_t count = 2; count < 22; count++) {
+        const TreeCosts costs = count % 2 ? gpu_tree_layout.costs : cpu_tree_layout.costs;
+        Primitive *primitives = make_primitives(make_scattered, count);
+        BinaryTree tree;
+        Plan plan;
+        CHECK(binary_tree_build(primitives, count, false, pool, &tree, NULL));
+        CHECK(plan_create(&tree, costs, pool, &plan));
+        const double least = least_cost(tree.nodes, 0, 1, costs);
+        CHECK_NEAR(planned_cost(&plan, 0, costs), least, 1e-5 * least);
+        free(plan.fates);
+        free(tree.nodes);
+        free(primitives);
+    }
+    pool_destroy(pool);
+}
+
 TEST(eight_cubes_take_the_slots_of_their_corners)
 {
     for (int shuffle = 0; shuffle < 4 * TREE_WIDTH; shuffle++) {
@@ -275,6 +343,7 @@ int main(void)
         cmocka_unit_test(hostile_geometry_makes_sound_trees_that_are_not_too_deep),
         cmocka_unit_test(the_number_of_threads_does_not_change_the_tree),
         cmocka_unit_test(reinsertion_mends_a_tree_whose_leaves_are_shuffled),
+        cmocka_unit_test(no_collapse_costs_less_than_the_planned_one),
         cmocka_unit_test(eight_cubes_take_the_slots_of_their_corners),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
