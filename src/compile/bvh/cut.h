@@ -26,9 +26,11 @@ static inline Cutter cutter_start(Reference reference, const Primitive *primitiv
     if (!cutter.follows_triangle)
         return cutter;
     const Primitive *triangle = &primitives[tag];
-    const Float4 corners[3] = {float4_of_point(triangle->a), float4_of_point(triangle->b),
-                               float4_of_point(triangle->c)};
-    const float places[3] = {corners[0][axis], corners[1][axis], corners[2][axis]};
+    const Float4 a = float4_of_point(triangle->a);
+    const Float4 b = float4_of_point(triangle->b);
+    const Float4 c = float4_of_point(triangle->c);
+    const Float4 corners[3] = {a, b, c};
+    const float places[3] = {a[axis], b[axis], c[axis]};
     const int ranks[3] = {(places[0] > places[1]) + (places[0] > places[2]),
                           (places[1] >= places[0]) + (places[1] > places[2]),
                           (places[2] >= places[0]) + (places[2] >= places[1])};

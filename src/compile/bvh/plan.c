@@ -62,7 +62,7 @@ static inline Outcome plan_node(const Planner *planner, const BinaryNode *node,
     share_slots(lower, upper, shared);
     const TreeCosts *costs = &planner->costs;
     const float area = box_area(binary_box(node));
-    const float as_inner = area + shared[1][TREE_WIDTH - 6];
+    const float as_inner = area + shared[1][2]; /* That lane is for eight slots. */
     const float as_leaf = area * (costs->leaf + costs->triangle * (float)outcome.count);
     const bool is_leaf =
         outcome.is_all_triangles & (outcome.count <= costs->largest_leaf) & (as_leaf <= as_inner);
@@ -70,14 +70,13 @@ static inline Outcome plan_node(const Planner *planner, const BinaryNode *node,
     outcome.costs[0] = float4_min(float4_shift_in(whole, shared[0]), whole);
     outcome.costs[1] = float4_min(float4_shift_in(shared[0], shared[1]), whole);
 
-    const Int4 fills_a_node = {0, 0, -1, 0}; /* With eight slots, it cannot stay in one piece. */
-    const Int4 given[2] = {(((Int4)shared[0] & SLOT_BITS) + 1) & (shared[0] <= whole),
-                           (((Int4)shared[1] & SLOT_BITS) + 1) &
-                               ((shared[1] <= whole) | fills_a_node)};
+    const Int4 fills_a_node = {0, 0, -1, 0}; /* With all eight, it cannot stay in one piece. */
+    const Int4 few = (((Int4)shared[0] & SLOT_BITS) + 1) & (shared[0] <= whole);
+    const Int4 many = (((Int4)shared[1] & SLOT_BITS) + 1) & ((shared[1] <= whole) | fills_a_node);
     Fate *fate = &planner->plan.fates[node->index / 2];
     fate->leaf_size = is_leaf ? (uint8_t)outcome.count : 0;
     for (int i = 0; i < TREE_WIDTH - 1; i++)
-        fate->lower_slots[i] = (uint8_t)given[i / 4][i % 4];
+        fate->lower_slots[i] = (uint8_t)(i < 4 ? few : many)[i % 4];
     return outcome;
 }
 

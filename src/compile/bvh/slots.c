@@ -44,10 +44,38 @@ static void tally(Seating *seating, int child, float times)
     }
 }
 
+static void swap_slots(Seating *seating, int first, int second)
+{
+    const uint8_t held = seating->slots[first];
+    seating->slots[first] = seating->slots[second];
+    seating->slots[second] = held;
+}
+
+/* A start, since swaps alone can stick at an order that is turned round: each child in turn takes
+ * the free corner that the others push it toward. */
+static void take_corners(Seating *seating)
+{
+    for (int child = 0; child < seating->count; child++) {
+        Float4 push = float4_splat(0.0f);
+        for (int other = 0; other < seating->count; other++)
+            push += seating->pair_gains[child][other];
+        float best_fit = -INFINITY;
+        int best = child;
+        for (int i = child; i < TREE_WIDTH; i++) {
+            const int slot = seating->slots[i];
+            const float fit = push[0] * (float)(slot & 1) + push[1] * (float)(slot >> 1 & 1) +
+                              push[2] * (float)(slot >> 2);
+            best = fit > best_fit ? i : best;
+            best_fit = fit > best_fit ? fit : best_fit;
+        }
+        swap_slots(seating, child, best);
+    }
+}
+
 /* Swaps the two slots, used or not, that gain most by it. False if none do. */
 static bool make_best_swap(Seating *seating)
 {
-    uint8_t *slots = seating->slots;
+    const uint8_t *slots = seating->slots;
     float best = 0.0f;
     int pair = 0;
     for (int i = 0; i < seating->count; i++) {
@@ -66,9 +94,7 @@ static bool make_best_swap(Seating *seating)
     const int second = pair % TREE_WIDTH;
     tally(seating, first, -1.0f);
     tally(seating, second, -1.0f);
-    const uint8_t held = slots[first];
-    slots[first] = slots[second];
-    slots[second] = held;
+    swap_slots(seating, first, second);
     tally(seating, first, 1.0f);
     tally(seating, second, 1.0f);
     return true;
@@ -87,6 +113,7 @@ void slots_assign(const Box *boxes, int count, uint8_t slots[TREE_WIDTH])
             seating.pair_gains[j][i] = -seating.pair_gains[i][j];
         }
     }
+    take_corners(&seating);
     for (int i = 0; i < count; i++)
         tally(&seating, i, 1.0f);
     for (int swaps = 0; swaps < MOST_SWAPS; swaps++) {
