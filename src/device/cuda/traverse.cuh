@@ -8,6 +8,12 @@
 /* Each level can leave one group of siblings on it, and entering an instance leaves three. */
 typedef uint2 TraversalStack[MAX_TREE_DEPTH + 4];
 
+/* The primitives of one node that a ray has to test. */
+typedef struct Leaves {
+    uint32_t base, occupancy;
+    uint32_t waiting; /* The occupancy bits of those still to test. */
+} Leaves;
+
 typedef struct Traversal {
     Search search;
     SlabRay slab; /* These three are in the space of the tree being walked. */
@@ -15,8 +21,9 @@ typedef struct Traversal {
     uint32_t order; /* Three masks of slots to prefer, a byte each, from the weightiest up. */
     /* Siblings still to visit: the first child, and their slots below the parent's occupancy. */
     uint2 group;
-    uint32_t primitive_base, occupancy;
-    uint32_t primitives; /* The occupancy bits of those still to test. */
+    /* With a second set, a lane need not sit out the node tests while it works through the first.
+     */
+    Leaves leaves, later_leaves;
     uint32_t height;
     Ray world_ray;
     uint32_t instance, instance_flags; /* 0 in the world's own tree, */
@@ -25,12 +32,13 @@ typedef struct Traversal {
 
 HELIO_KERNEL bool traversal_is_under_way(const Traversal *traversal)
 {
-    return (traversal->primitives | (traversal->group.y & GPU_INNER_BITS)) != 0;
+    return (traversal->leaves.waiting | traversal->later_leaves.waiting |
+            (traversal->group.y & GPU_INNER_BITS)) != 0;
 }
 
 HELIO_KERNEL void traversal_stop(Traversal *traversal)
 {
-    traversal->primitives = traversal->group.y = 0;
+    traversal->leaves.waiting = traversal->later_leaves.waiting = traversal->group.y = 0;
 }
 
 /* The slots on the side that a ray comes from, below the bits of its speed along that axis. */
@@ -64,7 +72,7 @@ HELIO_KERNEL void traversal_start_tree(Traversal *traversal, const Ray *ray, uin
 {
     traversal_aim(traversal, ray);
     traversal->group = make_uint2(root, 1);
-    traversal->primitives = 0;
+    traversal->leaves.waiting = traversal->later_leaves.waiting = 0;
 }
 
 HELIO_KERNEL void traversal_begin(const GpuScene *scene, Traversal *traversal, const Query *query,
@@ -101,17 +109,15 @@ HELIO_KERNEL void traversal_test_node(const GpuScene *scene, Traversal *traversa
             stack[traversal->height++] = *group;
         *group = make_uint2(visit.first_child, (visit.met & GPU_INNER_BITS) | visit.occupancy << 8);
     }
-    traversal->primitive_base = visit.primitive_base;
-    traversal->occupancy = visit.occupancy;
-    traversal->primitives = visit.met & ~GPU_INNER_BITS;
+    traversal->later_leaves = {visit.primitive_base, visit.occupancy, visit.met & ~GPU_INNER_BITS};
 }
 
 HELIO_KERNEL void traversal_enter_instance(const GpuScene *scene, Traversal *traversal,
                                            TraversalStack stack, const Primitive *instance)
 {
     stack[traversal->height++] = traversal->group;
-    stack[traversal->height++] = make_uint2(traversal->primitive_base, traversal->occupancy);
-    stack[traversal->height++] = make_uint2(traversal->primitives, 0);
+    stack[traversal->height++] = make_uint2(traversal->leaves.base, traversal->leaves.occupancy);
+    stack[traversal->height++] = make_uint2(traversal->leaves.waiting, 0);
     traversal->instance = instance->object;
     traversal->instance_flags = instance->flags;
     traversal->instance_height = traversal->height;
@@ -122,10 +128,10 @@ HELIO_KERNEL void traversal_enter_instance(const GpuScene *scene, Traversal *tra
 
 HELIO_KERNEL void traversal_leave_instance(Traversal *traversal, TraversalStack stack)
 {
-    traversal->primitives = stack[--traversal->height].x;
+    traversal->leaves.waiting = stack[--traversal->height].x;
     const uint2 leaves = stack[--traversal->height];
-    traversal->primitive_base = leaves.x;
-    traversal->occupancy = leaves.y;
+    traversal->leaves.base = leaves.x;
+    traversal->leaves.occupancy = leaves.y;
     traversal->group = stack[--traversal->height];
     traversal->instance = traversal->instance_flags = traversal->instance_height = 0;
     traversal_aim(traversal, &traversal->world_ray);
@@ -143,10 +149,10 @@ HELIO_KERNEL Primitive primitive_load(const Primitive *address)
 HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *traversal,
                                            TraversalStack stack)
 {
-    const uint32_t below = traversal->primitives - 1;
-    const uint32_t index =
-        traversal->primitive_base + __popc(traversal->occupancy & below & ~traversal->primitives);
-    traversal->primitives &= below;
+    Leaves *leaves = &traversal->leaves;
+    const uint32_t below = leaves->waiting - 1;
+    const uint32_t index = leaves->base + __popc(leaves->occupancy & below & ~leaves->waiting);
+    leaves->waiting &= below;
     const Primitive primitive = primitive_load(scene->primitives + index);
     if (primitive_is_triangle(primitive.flags)) {
         const bool has_instances = KERNEL_HAS(FEATURE_INSTANCES);
@@ -176,11 +182,19 @@ HELIO_KERNEL void traversal_backtrack(Traversal *traversal, TraversalStack stack
  * them. It does nothing unless the traversal is under way. */
 HELIO_KERNEL void traversal_step(const GpuScene *scene, Traversal *traversal, TraversalStack stack)
 {
-    if (traversal->primitives == 0 && (traversal->group.y & GPU_INNER_BITS)) {
+    /* Entering an instance puts only one set of leaves by. */
+    const uint32_t in_the_way = SCENE_USES(&scene->kernel, FEATURE_INSTANCES)
+                                    ? traversal->leaves.waiting
+                                    : traversal->later_leaves.waiting;
+    if (in_the_way == 0 && (traversal->group.y & GPU_INNER_BITS)) {
         traversal_test_node(scene, traversal, stack);
         traversal_backtrack(traversal, stack);
     }
-    if (traversal->primitives != 0) {
+    if (traversal->leaves.waiting == 0) {
+        traversal->leaves = traversal->later_leaves;
+        traversal->later_leaves.waiting = 0;
+    }
+    if (traversal->leaves.waiting != 0) {
         traversal_test_primitive(scene, traversal, stack);
         if (search_is_over(&traversal->search))
             traversal_stop(traversal);

@@ -68,6 +68,18 @@ HELIO_KERNEL void ledger_collect(Ledger *ledger, Path *path)
     path->radiance = vec3_splat(0.0f);
 }
 
+/* A training path's throughput is that of its last bounce alone, which the usual roulette spares.
+ */
+HELIO_KERNEL void training_roulette(const KernelScene *scene, Path *path)
+{
+    const float chance = sqrtf(vec3_max_component(path->throughput));
+    if (!scene->roulette || path_bounce(path) <= ROULETTE_FIRST_BOUNCE || chance >= 1.0f)
+        return;
+    path->throughput = vec3_scale(path->throughput, 1.0f / chance);
+    if (sampler_2d(path->sampler, path_bounce(path), SAMPLE_ROULETTE).y >= chance)
+        path->state &= ~PATH_NEEDS_HIT;
+}
+
 /* The scene must have no cache and no guides attached. */
 HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *scene,
                                        const CacheSweep *sweep, uint32_t index)
@@ -105,6 +117,7 @@ HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *
             rays++;
         }
         path.state &= ~PATH_NEEDS_SHADOW;
+        training_roulette(scene, &path);
         for (uint32_t i = 0; i < ledger.count; i++)
             ledger.weights[i] = vec3_mul(ledger.weights[i], path.throughput);
         if (ledger.count == 0)
