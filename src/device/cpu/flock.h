@@ -164,8 +164,9 @@ fly(const CpuScene *scene, const Query *queries, uint32_t count, bool are_shadow
 #endif
 
 /* As cpu_search for each of at most FLOCK_RAYS queries. */
-static inline void flock_search(const CpuScene *scene, const Query *queries, uint32_t count,
-                                bool are_shadows, Search *results)
+static inline __attribute__((always_inline)) void flock_search(const CpuScene *scene,
+                                                               const Query *queries, uint32_t count,
+                                                               bool are_shadows, Search *results)
 {
 #ifdef __AVX2__
     if (count >= LEAST_FLOCK_RAYS) {
