@@ -50,7 +50,7 @@ static HelioRenderOptions random_view(Random *random, Point centre, uint32_t rou
     return options;
 }
 
-/* With no tree nothing is skipped, and a sample at a time nothing is bundled. */
+/* With no tree, nothing is skipped and every ray tries every object. */
 static HelioImage render_plainly(const Scene *scene, HelioRenderOptions options, uint64_t *rays)
 {
     options.techniques.accel = HELIO_ACCEL_NONE;

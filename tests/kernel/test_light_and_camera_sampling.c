@@ -104,6 +104,32 @@ TEST(a_turned_environment_with_dark_texels_and_a_sun)
     check_lights(new_scene(), &options);
 }
 
+/* The sun gives half of the light. The sky keeps a tenth of its weight, and the sun nearly all. */
+TEST(an_even_sky_is_left_mostly_to_scattered_rays)
+{
+    enum {
+        WIDTH = 128,
+        HEIGHT = 63
+    };
+    float texels[HEIGHT * WIDTH];
+    for (int i = 0; i < HEIGHT * WIDTH; i++)
+        texels[i] = 1.0f;
+    texels[HEIGHT / 2 * WIDTH] += (float)(WIDTH * HEIGHT * 2.0 / M_PI); /* Toward -x. */
+    HelioRenderOptions options = probe_options();
+    set_sky_map(&options, WIDTH, HEIGHT, texels);
+    Scene *scene = new_scene();
+    Loaded loaded = load_on_device(scene, &options, 0);
+    Probe *probes = random_probes(SAMPLES, 3);
+    run_probes(&loaded, (ProbeSetting){.kind = PROBE_LIGHT}, probes, SAMPLES);
+    double at_sun = 0.0;
+    for (size_t i = 0; i < SAMPLES; i++)
+        at_sun += probes[i].direction.x < -0.99f;
+    CHECK_NEAR(at_sun / SAMPLES, 1.0 / 1.1, 0.01);
+    free(probes);
+    loaded_free(&loaded);
+    helio_scene_destroy(scene);
+}
+
 typedef double (*SquareDensity)(double x, double y);
 
 /* Tests a point of each camera ray, mapped from (-reach, reach) to the unit square. */
@@ -186,6 +212,7 @@ int main(void)
         cmocka_unit_test(stretched_solids_from_inside),
         cmocka_unit_test(baked_instanced_and_moving_lights_of_unequal_power),
         cmocka_unit_test(a_turned_environment_with_dark_texels_and_a_sun),
+        cmocka_unit_test(an_even_sky_is_left_mostly_to_scattered_rays),
         cmocka_unit_test(the_lens_is_an_even_disc),
         cmocka_unit_test(pixel_filters_have_their_shapes),
     };
