@@ -19,6 +19,8 @@ set(vectorizing -ftree-vectorize -fopenmp-simd -fno-trapping-math -fno-tree-slp-
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     list(APPEND vectorizing -fno-thread-jumps -fno-tree-pre -fno-tree-sink -fno-code-hoisting
          -fno-split-paths -fno-tree-tail-merge -fno-unswitch-loops --param=lim-expensive=0)
+    # Interleaving long chains of arithmetic gains a few percent.
+    list(APPEND vectorizing -fschedule-insns -fsched-pressure)
 endif()
 
 function(add_simd_code name)

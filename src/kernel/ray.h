@@ -42,8 +42,7 @@ HELIO_KERNEL Hit hit_none(float distance)
  * in a total order, so the first does not depend on the order in which they are found. */
 HELIO_KERNEL float hit_rank(bool from_front, uint32_t object_flags)
 {
-    const float side = from_front ? 0.0f : 2.0f;
-    return (object_flags & OBJECT_EMITS) ? side : side + 1.0f;
+    return (float)(2 * (int)!from_front + (int)!(object_flags & OBJECT_EMITS));
 }
 
 HELIO_KERNEL bool hit_precedes(const Hit *hit, const Hit *other)

@@ -16,13 +16,17 @@ HELIO_KERNEL Vec3 swap_axis_with_z(Vec3 v, uint32_t axis)
     return vec3(axis == 0 ? v.z : v.x, axis == 1 ? v.z : v.y, vec3_component(v, axis));
 }
 
-HELIO_KERNEL RayShear ray_shear(Vec3 direction)
+HELIO_KERNEL RayShear shear_of_swapped(uint32_t axis, Vec3 swapped)
 {
-    const uint32_t axis = vec3_largest_axis(vec3_abs(direction));
-    const Vec3 swapped = swap_axis_with_z(direction, axis);
     const float inverse = 1.0f / swapped.z;
     const RayShear shear = {axis, vec3(-swapped.x * inverse, -swapped.y * inverse, inverse)};
     return shear;
+}
+
+HELIO_KERNEL RayShear ray_shear(Vec3 direction)
+{
+    const uint32_t axis = vec3_largest_axis(vec3_abs(direction));
+    return shear_of_swapped(axis, swap_axis_with_z(direction, axis));
 }
 
 HELIO_KERNEL Vec3 shear_vertex(const RayShear *shear, Vec3 origin, Vec3 vertex)

@@ -169,9 +169,9 @@ HELIO_KERNEL float vec3_min_component(Vec3 v)
 
 HELIO_KERNEL uint32_t vec3_largest_axis(Vec3 v)
 {
-    if (v.x > v.y && v.x > v.z)
-        return 0;
-    return v.y > v.z ? 1 : 2;
+    /* By arithmetic, since no CPU can guess a ray's axis. */
+    const uint32_t is_x = (uint32_t)(v.x > v.y) & (uint32_t)(v.x > v.z);
+    return (2U - (uint32_t)(v.y > v.z)) & (is_x - 1U);
 }
 
 HELIO_KERNEL float vec3_mean(Vec3 v)

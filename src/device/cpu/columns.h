@@ -11,6 +11,22 @@ typedef struct Column {
     alignas(32) uint32_t lanes[GROUP_PATHS];
 } Column;
 
+/* `mask` has a bit for each lane. */
+#define FOR_EACH_LANE(lane, mask)                                                                  \
+    for (uint32_t rest = (mask), lane; rest && (lane = (uint32_t)__builtin_ctz(rest), true);       \
+         rest &= rest - 1)
+
+/* Their mask. There must be some. */
+HELIO_KERNEL uint32_t first_lanes(uint32_t count)
+{
+    return UINT32_MAX >> (GROUP_PATHS - count);
+}
+
+HELIO_KERNEL uint32_t whole_vectors(uint32_t lanes)
+{
+    return (lanes + VECTOR_LANES - 1) & ~(VECTOR_LANES - 1);
+}
+
 #define WORDS_IN(type) (sizeof(type) / sizeof(uint32_t))
 
 /* `type` must hold nothing narrower than a word. `of` is only there to carry it. */

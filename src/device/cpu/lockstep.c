@@ -9,7 +9,7 @@
     static void name(const KernelScene *shared, Lockstep *restrict lockstep)                       \
     {                                                                                              \
         KernelScene scene = *shared;                                                               \
-        const uint32_t lanes = (lockstep->count + VECTOR_LANES - 1) & ~(VECTOR_LANES - 1);         \
+        const uint32_t lanes = whole_vectors(lockstep->count);                                     \
         _Pragma("omp simd simdlen(8)") for (uint32_t lane = 0; lane < lanes; lane++)               \
             name##_in_lane(&scene, lockstep, lane);                                                \
     }

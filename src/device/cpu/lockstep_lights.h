@@ -7,15 +7,17 @@
 /* A lane that has no triangle may be left any. */
 static void fetch_triangles(const KernelScene *scene, Lockstep *lockstep, const uint32_t *triangles)
 {
-    for (size_t corner = 0; corner < 3; corner++) {
-        Rows rows;
-        for (uint32_t lane = 0; lane < lockstep->count; lane++)
-            rows.at[lane] =
-                (void *)&scene->vertices[scene->triangles[triangles[lane]].vertices[corner]];
-        rows_pad(&rows, lockstep->count, rows.at[0]);
-        transpose(&rows, lockstep->count,
-                  lockstep->triangles.words + corner * WORDS_IN(KernelVertex),
-                  WORDS_IN(KernelVertex), INTO_COLUMNS);
+    Rows corners[3];
+    for (uint32_t lane = 0; lane < lockstep->count; lane++) {
+        const KernelTriangle *triangle = &scene->triangles[triangles[lane]];
+        for (size_t i = 0; i < 3; i++)
+            corners[i].at[lane] = (void *)&scene->vertices[triangle->vertices[i]];
+    }
+    for (size_t i = 0; i < 3; i++) {
+        rows_pad(&corners[i], lockstep->count, corners[i].at[0]);
+        transpose(&corners[i], lockstep->count,
+                  &lockstep->triangles.words[i * WORDS_IN(KernelVertex)], WORDS_IN(KernelVertex),
+                  INTO_COLUMNS);
     }
 }
 
@@ -109,7 +111,7 @@ static void sample_lights(const KernelScene *scene, Lockstep *lockstep)
     if (sky_lanes)
         sample_sky(scene, lockstep, sky_lanes);
     const uint32_t lamp_lanes = emitter_lanes ? sample_lamps(scene, lockstep, emitter_lanes) : 0;
-    FOR_EACH_LANE(lane, all_lanes(lockstep) & ~sky_lanes & ~lamp_lanes)
+    FOR_EACH_LANE(lane, first_lanes(lockstep->count) & ~sky_lanes & ~lamp_lanes)
     {
         const Surface surface = LOAD(lockstep->surfaces, lane);
         const Receiver receiver = LOAD(lockstep->receivers, lane);

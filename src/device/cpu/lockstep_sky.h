@@ -4,16 +4,6 @@
 #include "device/cpu/lockstep.h"
 #include "kernel/stages.h"
 
-#define FOR_EACH_LANE(lane, mask)                                                                  \
-    for (uint32_t rest = (mask), lane; rest && (lane = (uint32_t)__builtin_ctz(rest), true);       \
-         rest &= rest - 1)
-
-/* A bit each. There must be some. */
-HELIO_KERNEL uint32_t all_lanes(const Lockstep *lockstep)
-{
-    return UINT32_MAX >> (GROUP_PATHS - lockstep->count);
-}
-
 HELIO_KERNEL void prefetch_cell(const KernelEnvironment *map, const SkySample *sky)
 {
     const Vec4 *texels = map->texels.memory;
@@ -77,7 +67,7 @@ static void shade_escapes(const KernelScene *scene, Lockstep *lockstep, const Gr
         const SkySample sky = LOAD(lockstep->skies, lane);
         prefetch_cell(&scene->environment, &sky);
     }
-    fetch_cells(&scene->environment, lockstep, all_lanes(lockstep));
+    fetch_cells(&scene->environment, lockstep, first_lanes(group->count));
     LOCKSTEP_STAGES.read_escapes(scene, lockstep);
     for (uint32_t lane = 0; lane < group->count; lane++) {
         Member *member = group->members[lane];

@@ -18,13 +18,22 @@ typedef struct Owner {
     uint32_t object, flags;
 } Owner;
 
+/* As swap_axis_with_z, but by index, so that there is no branch to guess. */
+static inline Vec3 swap_axes(Vec3 v, const uint32_t axes[3])
+{
+    const float parts[3] = {v.x, v.y, v.z};
+    return vec3(parts[axes[0]], parts[axes[1]], parts[axes[2]]);
+}
+
 static inline PacketRay packet_ray(const Ray *ray)
 {
-    const RayShear shear = ray_shear(ray->direction);
-    const Vec3 origin = swap_axis_with_z(ray->origin, shear.axis);
+    static const uint32_t swaps[3][3] = {{2, 1, 0}, {0, 2, 1}, {0, 1, 2}};
+    const uint32_t axis = vec3_largest_axis(vec3_abs(ray->direction));
+    const uint32_t *axes = swaps[axis];
+    const Vec3 origin = swap_axes(ray->origin, axes);
     return (PacketRay){
-        shear,
-        {shear.axis == 0 ? 2 : 0, shear.axis == 1 ? 2 : 1, shear.axis},
+        shear_of_swapped(axis, swap_axes(ray->direction, axes)),
+        {axes[0], axes[1], axes[2]},
         {float4_splat(origin.x), float4_splat(origin.y), float4_splat(origin.z)},
     };
 }
