@@ -11,6 +11,13 @@
 typedef float Float4 __attribute__((vector_size(16)));
 typedef int32_t Int4 __attribute__((vector_size(16)));
 
+/* Four of the eight lanes of `a` and `b`, by constant numbers. */
+#ifdef __clang__
+#define FLOAT4_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define FLOAT4_PICK(a, b, ...) __builtin_shuffle(a, b, (Int4){__VA_ARGS__})
+#endif
+
 static inline Float4 float4_splat(float value)
 {
     return (Float4){value, value, value, value};
@@ -25,8 +32,8 @@ static inline Float4 float4_select(Int4 comparison, Float4 a, Float4 b)
 /* The last lane of `before`, and then the first three of `lanes`. */
 static inline Float4 float4_shift_in(Float4 before, Float4 lanes)
 {
-    const Float4 seam = __builtin_shufflevector(before, lanes, 3, 3, 4, 4);
-    return __builtin_shufflevector(seam, lanes, 0, 2, 5, 6);
+    const Float4 seam = FLOAT4_PICK(before, lanes, 3, 3, 4, 4);
+    return FLOAT4_PICK(seam, lanes, 0, 2, 5, 6);
 }
 
 /* Both give `b` in a lane where either is NaN. */

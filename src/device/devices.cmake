@@ -13,27 +13,28 @@ function(add_cpu_code name source definitions)
     target_sources(helio PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
-# What lets gcc vectorize a loop as long as a path's shading. These passes would leave it branches
-# or invariants that it cannot handle.
-set(vectorizing -ftree-vectorize -fopenmp-simd -fno-trapping-math -fno-tree-slp-vectorize)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    list(APPEND vectorizing -fno-thread-jumps -fno-tree-pre -fno-tree-sink -fno-code-hoisting
-         -fno-split-paths -fno-tree-tail-merge -fno-unswitch-loops --param=lim-expensive=0)
-    # Interleaving long chains of arithmetic gains a few percent.
-    list(APPEND vectorizing -fschedule-insns -fsched-pressure)
-endif()
+# Where its loops are not vectorized, shading in lockstep would be the slower way.
+function(add_lockstep name)
+    if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+        return()
+    endif()
+    # These go with lockstep.c's own pragmas. The parameter lifts every invariant out of a loop.
+    add_cpu_code(cpu_lockstep_${name} lockstep.c
+                 "KERNEL_IS_VECTORIZED;KERNEL_FEATURES=FEATURES_LOCKSTEP" ${ARGN} -ftree-vectorize
+                 -fno-tree-slp-vectorize -fopenmp-simd -fno-trapping-math --param=lim-expensive=0)
+    foreach(target cpu_lockstep_${name} cpu_kernels_${name} cpu_kernels_${name}_lit)
+        target_compile_definitions(${target} PRIVATE LOCKSTEP_STAGES=lockstep_${name})
+    endforeach()
+endfunction()
 
 function(add_simd_code name)
-    set(lockstep LOCKSTEP_STAGES=lockstep_${name})
-    add_cpu_code(cpu_kernels_${name} kernels.c "CPU_KERNELS=cpu_kernels_${name};${lockstep}" ${ARGN})
+    add_cpu_code(cpu_kernels_${name} kernels.c CPU_KERNELS=cpu_kernels_${name} ${ARGN})
     add_cpu_code(cpu_kernels_${name}_sweeps sweeps.c CPU_SWEEP=cpu_sweep_${name} ${ARGN})
-    # In these two, gcc cannot see that a Lambert surface's other lobes are never read.
-    list(APPEND ARGN $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    # In the rest, gcc cannot see that a Lambert surface's other lobes are never read.
+    set(flags ${ARGN} $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
     add_cpu_code(cpu_kernels_${name}_lit kernels.c
-                 "CPU_KERNELS=cpu_kernels_${name}_lit;KERNEL_FEATURES=FEATURES_LIT;${lockstep}" ${ARGN})
-    add_cpu_code(cpu_lockstep_${name} lockstep.c
-                 "KERNEL_IS_VECTORIZED;KERNEL_FEATURES=FEATURES_LOCKSTEP;${lockstep}" ${ARGN}
-                 ${vectorizing})
+                 "CPU_KERNELS=cpu_kernels_${name}_lit;KERNEL_FEATURES=FEATURES_LIT" ${flags})
+    add_lockstep(${name} ${flags})
 endfunction()
 
 add_cpu_code(cpu_kernels_portable kernels.c CPU_KERNELS=cpu_kernels_portable)

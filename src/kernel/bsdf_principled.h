@@ -169,10 +169,11 @@ HELIO_KERNEL FacetSplit principled_facet(const Bsdf *bsdf, float cosine)
     FacetSplit split;
     split.reflected = vec3_add_scaled(from_metal, fresnel, bsdf->dielectric);
     split.transmitted = vec3_scale(bsdf->transmitted, 1.0f - vec3_max_component(fresnel));
-    const float reflected = vec3_mean(split.reflected);
-    const float transmitted = vec3_mean(split.transmitted);
-    const bool transmits = KERNEL_HAS(FEATURE_TRANSMISSION) && transmitted > 0.0f;
-    split.reflect_chance = transmits ? reflected / (reflected + transmitted) : 1.0f;
+    split.reflect_chance = 1.0f;
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && vec3_mean(split.transmitted) > 0.0f) {
+        const float reflected = vec3_mean(split.reflected);
+        split.reflect_chance = reflected / (reflected + vec3_mean(split.transmitted));
+    }
     /* Radiance is concentrated by eta^2 inside a solid, and a path carries the inverse of that. */
     if (bsdf->solid)
         split.transmitted = vec3_scale(split.transmitted, 1.0f / square(bsdf->eta));

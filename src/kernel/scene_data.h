@@ -85,14 +85,13 @@ typedef struct KernelScene {
     const KernelVertex *vertices;
     const Vec4 *tangents, *colors; /* Beside `vertices`, when any object has them. */
     const Vec2 *more_uvs;          /* For each vertex, its UV sets from 1 to `more_uv_sets`. */
-    uint32_t more_uv_sets;
     const KernelTriangle *triangles;
     const KernelObject *objects;
     const Affine *poses;
     /* Objects outside the tree, which every ray tests: infinite planes, or all with no tree. */
     const uint32_t *loose_objects;
     const Aabb *loose_bounds; /* Beside them; or NULL. */
-    uint32_t loose_count;
+    uint32_t loose_count, more_uv_sets;
 
     const KernelMaterial *materials;
     const KernelTexture *textures;

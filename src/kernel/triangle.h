@@ -62,7 +62,9 @@ HELIO_KERNEL WideBool triangle_intersect(const RayShear *shear, Vec3 origin, Vec
     const Vec3 edges =
         vec3(difference_of_products(b.x, c.y, b.y, c.x), difference_of_products(c.x, a.y, c.y, a.x),
              difference_of_products(a.x, b.y, a.y, b.x));
-    if ((vec3_min_component(edges) < 0.0f) & (vec3_max_component(edges) > 0.0f))
+    const bool has_negative = vec3_min_component(edges) < 0.0f;
+    const bool has_positive = vec3_max_component(edges) > 0.0f;
+    if (has_negative && has_positive)
         return false;
     return triangle_locate(shear, edges, vec3(a.z, b.z, c.z), object_flags, hit);
 }

@@ -2,7 +2,6 @@
 right, and only this would tell."""
 
 import os
-import platform
 import re
 import subprocess
 import unittest
@@ -19,13 +18,11 @@ def output_of(*command):
 class VectorizedStages(unittest.TestCase):
     def check(self, instruction_set):
         found = list(BUILD.glob(f"src/**/cpu_lockstep_{instruction_set}.dir/**/lockstep.c.o"))
-        if platform.machine() != "x86_64" or not found:
-            self.skipTest("there is no x86 build folder beside the program")
+        if not found:
+            self.skipTest("this build has no lockstep stages, which need x86 and gcc 12 or later")
         cache = (BUILD / "CMakeCache.txt").read_text()
         if "HELIO_SANITIZE:BOOL=ON" in cache or "CMAKE_BUILD_TYPE:STRING=Debug" in cache:
             self.skipTest("this build is not meant to be fast")
-        if "GCC" not in output_of("readelf", "--string-dump=.comment", found[0]):
-            self.skipTest("the stages are tuned for gcc")
         stages = re.findall(r"^DEFINE_STAGE\((\w+)\)", SOURCE.read_text(), re.MULTILINE)
         self.assertGreater(len(stages), 10)
         for stage in stages:

@@ -59,11 +59,10 @@ static inline Float4 box_areas(Box a, Box b, Box c)
     const Float4 of_a = a.max - a.min;
     const Float4 of_b = b.max - b.min;
     const Float4 of_c = c.max - c.min;
-    const Float4 xy = __builtin_shufflevector(of_a, of_b, 0, 4, 1, 5);
-    const Float4 x = __builtin_shufflevector(xy, of_c, 0, 1, 4, 4);
-    const Float4 y = __builtin_shufflevector(xy, of_c, 2, 3, 5, 5);
-    const Float4 z =
-        __builtin_shufflevector(__builtin_shufflevector(of_a, of_b, 2, 6, 3, 7), of_c, 0, 1, 6, 6);
+    const Float4 xy = FLOAT4_PICK(of_a, of_b, 0, 4, 1, 5);
+    const Float4 x = FLOAT4_PICK(xy, of_c, 0, 1, 4, 4);
+    const Float4 y = FLOAT4_PICK(xy, of_c, 2, 3, 5, 5);
+    const Float4 z = FLOAT4_PICK(FLOAT4_PICK(of_a, of_b, 2, 6, 3, 7), of_c, 0, 1, 6, 6);
     return x * (y + z) + y * z;
 }
 

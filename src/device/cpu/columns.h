@@ -6,6 +6,7 @@
 #include "device/cpu/group.h"
 
 #define VECTOR_LANES 8U
+#define WORD_BYTES 4U
 
 typedef struct Column {
     alignas(32) uint32_t lanes[GROUP_PATHS];
@@ -27,7 +28,7 @@ HELIO_KERNEL uint32_t whole_vectors(uint32_t lanes)
     return (lanes + VECTOR_LANES - 1) & ~(VECTOR_LANES - 1);
 }
 
-#define WORDS_IN(type) (sizeof(type) / sizeof(uint32_t))
+#define WORDS_IN(type) (sizeof(type) / WORD_BYTES)
 
 /* `type` must hold nothing narrower than a word. `of` is only there to carry it. */
 #define COLUMNS(type)                                                                              \

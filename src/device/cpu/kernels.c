@@ -5,7 +5,7 @@
 #include "device/cpu/shade.h"
 #include "kernel/finish.h"
 
-#define CROWD_PATHS 128U
+#define CROWD_PATHS 256U
 
 typedef struct Crowd {
     Member places[CROWD_PATHS];

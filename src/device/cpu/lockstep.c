@@ -2,6 +2,14 @@
  * kernel's own functions and is left to the compiler to vectorize, so the bits are path_shade's.
  * That takes a body with no loop, no call, and no lookup under a condition. The build defines
  * LOCKSTEP_STAGES. */
+#ifndef __clang__
+/* These passes would leave a loop with branches that the vectorizer cannot handle. */
+#pragma GCC optimize("no-thread-jumps", "no-tree-pre", "no-tree-sink", "no-code-hoisting")
+#pragma GCC optimize("no-split-paths", "no-tree-tail-merge", "no-unswitch-loops")
+/* Interleaving long chains of arithmetic gains a few percent. */
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "device/cpu/lockstep.h"
 
 /* The copy of the scene is what lets its fields be read under a condition. */

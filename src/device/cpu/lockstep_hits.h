@@ -4,6 +4,8 @@
 
 #include "device/cpu/lockstep_lights.h"
 
+#define MOST_CACHED_TEXELS 16384U /* A texture so small stays in the cache by itself. */
+
 /* Whether the lockstep stages have all that this hit needs. */
 HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const Member *member)
 {
@@ -46,6 +48,8 @@ static void find_surfaces(const KernelScene *scene, Lockstep *lockstep, const Gr
 /* Where a texture's filter will read, unless it is at an edge or mirrored. */
 HELIO_KERNEL void prefetch_texels(const KernelTexture *texture, Vec2 uv)
 {
+    if ((size_t)texture->width * (size_t)texture->height <= MOST_CACHED_TEXELS)
+        return;
     const Vec3 place = vec3(uv.x, uv.y, 1.0f);
     const TexelPair x =
         texel_pair(vec3_dot(texture->to_u, place), texture->width, WRAP_REPEAT, false);

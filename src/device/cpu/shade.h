@@ -40,6 +40,11 @@ HELIO_KERNEL void prefetch_vertices(const KernelScene *scene, const Hit *hit)
     }
 }
 
+HELIO_KERNEL bool path_needs_sky_map(const KernelScene *scene, const Path *path)
+{
+    return SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP) && !path_would_see_background(scene, path);
+}
+
 static void shade_members(const KernelScene *scene, Lockstep *lockstep, Member *const *members,
                           uint32_t count)
 {
@@ -51,11 +56,12 @@ static void shade_members(const KernelScene *scene, Lockstep *lockstep, Member *
         Member *member = members[i];
         if (!(member->path.state & PATH_BUSY))
             continue;
-        const bool is_miss = member->hit.object == NO_INDEX;
-        if (is_miss && SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP) &&
-            !path_would_see_background(scene, &member->path)) {
-            escapes.members[escapes.count++] = member;
-        } else if (!is_miss && has_plain_hits && hit_suits_lockstep(scene, member)) {
+        if (member->hit.object == NO_INDEX) {
+            if (path_needs_sky_map(scene, &member->path))
+                escapes.members[escapes.count++] = member;
+            else
+                path_shade_miss(scene, &member->path, &member->hit, NULL);
+        } else if (has_plain_hits && hit_suits_lockstep(scene, member)) {
             prefetch_vertices(scene, &member->hit);
             hits.members[hits.count++] = member;
         } else {

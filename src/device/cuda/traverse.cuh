@@ -64,7 +64,8 @@ HELIO_KERNEL void traversal_aim(Traversal *traversal, const Ray *ray)
 {
     traversal->slab = {ray->origin, ray_inverse_direction(ray->direction)};
     traversal->shear = ray_shear(ray->direction);
-    traversal->order = visiting_order(ray->direction);
+    /* Any hit ends a shadow ray, and the boxes round its origin seldom hold one. */
+    traversal->order = visiting_order(ray->direction) ^ (traversal->search.is_shadow ? ~0U : 0U);
 }
 
 /* A root is the only child of a parent that does not exist. */
