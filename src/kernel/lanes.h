@@ -5,6 +5,12 @@
 
 #include "kernel/vec.h"
 
+/* Signed. Given a shift, gcc would vectorize by bytes. */
+HELIO_KERNEL float float_from_top_byte(uint32_t word)
+{
+    return (float)(int32_t)(word & 0xff000000U) * 0x1p-24f;
+}
+
 #if defined(__CUDACC__) || defined(KERNEL_IS_VECTORIZED)
 #define LANE_COUNT 1
 typedef float Lanes;
@@ -18,7 +24,7 @@ typedef uint32_t LaneWords;
 #define lanes_floor floorf
 #define lanes_from_bits float_from_bits
 #define lanes_to_bits float_to_bits
-#define lanes_from_top_byte(words) ((float)((int32_t)(words) >> 24))
+#define lanes_from_top_byte float_from_top_byte
 #else
 #include "base/float4.h"
 

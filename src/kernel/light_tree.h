@@ -35,15 +35,11 @@ HELIO_KERNEL uint32_t bytes_from_direction(Vec3 direction)
     return (x & 0xffU) | (y & 0xffU) << 8 | (z & 0xffU) << 16;
 }
 
-HELIO_KERNEL float top_byte(uint32_t word)
-{
-    return (float)((int32_t)word >> 24);
-}
-
 /* Off by up to 0.004 on each axis, and so by 0.007 in all. */
 HELIO_KERNEL Vec3 direction_from_bytes(uint32_t word)
 {
-    return vec3_scale(vec3(top_byte(word << 24), top_byte(word << 16), top_byte(word << 8)),
+    return vec3_scale(vec3(float_from_top_byte(word << 24), float_from_top_byte(word << 16),
+                           float_from_top_byte(word << 8)),
                       1.0f / 127.0f);
 }
 
