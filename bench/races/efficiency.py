@@ -37,6 +37,10 @@ TRUTH_MEAN_LIMIT = 0.004
 # the reflected skyline lies about a pixel apart, which together move a block by 11%.
 MATERIALS_MEAN_LIMIT, MATERIALS_BLOCK_LIMIT = 0.02, 0.15
 
+# In either renderer, so few of the helmet's pixels, where the sun glints, hold most of its error.
+# Their part changes severalfold from one set of seeds to the next.
+GLINT_SHARE = 0.001
+
 
 @dataclass
 class Result:
@@ -146,10 +150,12 @@ def with_real_materials(bench: Bench) -> Figures:
         if not agreement.agrees:
             raise BenchError(f"{job.name}: our picture and Cycles's differ: {agreement}")
         common = np.mean([result.pictures for result in results.values()], axis=(0, 1))
+        variance = pictures.relative_variance
         scenes[job.name] = vars(agreement) | {
             name: {
                 "msamples": job.width * job.height * spp / result.seconds / 1e6,
-                "error_per_sample": spp * pictures.relative_variance(result.pictures, common),
+                "error_per_sample": spp * variance(result.pictures, common),
+                "trimmed_error_per_sample": spp * variance(result.pictures, common, GLINT_SHARE),
             }
             for name, result in results.items()
         }

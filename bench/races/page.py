@@ -76,13 +76,15 @@ def materials_region(materials: Figures) -> str:
     rows = []
     for name, scene in materials["scenes"].items():
         speeds = [scene[each]["msamples"] for each in (US, "Cycles")]
-        errors = [scene[each]["error_per_sample"] for each in (US, "Cycles")]
-        gain = speeds[0] / speeds[1] * errors[1] / errors[0]
-        differences = f"{scene['mean']:+.1%}, {scene['block']:.0%}"
-        rows.append([f"`{name}`", *map(number, speeds + errors), times(gain), differences])
+        row = [f"`{name}`", " / ".join(map(number, speeds))]
+        for measure in ("trimmed_error_per_sample", "error_per_sample"):
+            errors = [scene[each][measure] for each in (US, "Cycles")]
+            gain = speeds[0] / speeds[1] * errors[1] / errors[0]
+            row += [" / ".join(map(number, errors)), times(gain)]
+        rows.append([*row, f"{scene['mean']:+.1%}, {scene['block']:.0%}"])
     header = [
-        *("Scene", "Msamples/s: ours", "Cycles", "Error per sample: ours", "Cycles"),
-        *("Times Cycles at equal error", "Difference: mean, worst block"),
+        *("Ours / Cycles", "Msamples/s", "Error per sample, trimmed", "Times at equal error"),
+        *("Untrimmed", "Times", "Difference: mean, worst block"),
     ]
     return f"{table(header, rows)}\n\n{provenance(materials)}"
 

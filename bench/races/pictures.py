@@ -23,9 +23,12 @@ def relative_mse(pictures: Array, reference: Array) -> float:
     return float(np.mean((pictures - reference) ** 2 / (reference**2 + DARK)))
 
 
-def relative_variance(pictures: Array, reference: Array) -> float:
-    """What relative_mse would be against the pictures' own limit, from their spread over seeds."""
-    return float(np.mean(pictures.var(axis=0, ddof=1) / (reference**2 + DARK)))
+def relative_variance(pictures: Array, reference: Array, left_out: float = 0.0) -> float:
+    """What relative_mse would be against the pictures' own limit, from their spread over seeds.
+    That share of the pixels, the worst, is left out."""
+    errors = (pictures.var(axis=0, ddof=1) / (reference**2 + DARK)).mean(axis=-1)
+    kept = errors.size - round(left_out * errors.size)
+    return float(np.sort(errors, axis=None)[:kept].mean())
 
 
 def block_means(picture: Array) -> Array:

@@ -39,6 +39,12 @@ class Errors(unittest.TestCase):
         self.assertAlmostEqual(pictures.relative_mse(renders, GREY), 0.1, delta=0.003)
         self.assertAlmostEqual(pictures.relative_variance(renders, GREY), 0.1, delta=0.003)
 
+    def test_trimming_leaves_out_a_firefly_and_little_else(self):
+        renders = noisy(GREY, 0.1)
+        renders[0, 3, 3] = 1000
+        self.assertGreater(pictures.relative_variance(renders, GREY), 10)
+        self.assertAlmostEqual(pictures.relative_variance(renders, GREY, 0.001), 0.1, delta=0.003)
+
     def test_the_noise_of_the_reference_is_taken_off(self):
         result = efficiency.Result("1", 4, 1.0, noisy(GREY, 0.03))
         reference = noisy(GREY, 0.01, seed=1)[0]
