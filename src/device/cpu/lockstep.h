@@ -33,7 +33,7 @@ typedef struct Lockstep {
     COLUMNS(Surface) surfaces;
     COLUMNS(uint32_t) kinds;
     COLUMNS(Vec3) colors;
-    COLUMNS(PrincipledInputs) glosses; /* But for the colour. */
+    COLUMNS(PrincipledInputs) glosses;
     COLUMNS(Bump) bumps;
     COLUMNS(Vec3) normals;
     COLUMNS(ShadingGuide) guides;

@@ -1,5 +1,4 @@
-/* Shading a group's hits in lockstep: the lookups in the scene, between the stages of lockstep.c.
- */
+/* Shading a group's hits in lockstep: the lookups between the stages of lockstep.c. */
 #pragma once
 
 #include "device/cpu/lockstep_lights.h"
@@ -23,7 +22,7 @@ static void transpose_members(Lockstep *lockstep, const Group *group, Way way)
     for (uint32_t lane = 0; lane < group->count; lane++)
         rows.at[lane] = group->members[lane];
     rows_pad(&rows, group->count, &spare);
-    if (way == INTO_ROWS)
+    if (way == INTO_ROWS) /* Each way gets code of its own. */
         transpose(&rows, group->count, lockstep->members.words, WORDS_IN(Member), INTO_ROWS);
     else
         transpose(&rows, group->count, lockstep->members.words, WORDS_IN(Member), INTO_COLUMNS);
@@ -104,7 +103,8 @@ HELIO_KERNEL uint32_t read_material(const KernelScene *scene, Lockstep *lockstep
     const KernelObject *object = &scene->objects[hit->object];
     const KernelMaterial *material = &scene->materials[object->material];
     uint32_t kind = 0;
-    STORE(lockstep->colors, lane, material_color(scene, material, paint));
+    const Vec3 color = material_color(scene, material, paint);
+    STORE(lockstep->colors, lane, color);
     if (material_has_normal_map(material)) {
         const Vec4 tangent = object_is_posed(object) ? LOAD(lockstep->surfaces, lane).tangent
                                                      : triangle_tangent(scene, object->flags, hit);
@@ -114,7 +114,7 @@ HELIO_KERNEL uint32_t read_material(const KernelScene *scene, Lockstep *lockstep
     }
     if (!material->is_lambert) {
         PrincipledInputs gloss = material_principled_inputs(scene, material, paint);
-        gloss.color = material->color;
+        gloss.color = color;
         gloss.eta = material->ior;
         STORE(lockstep->glosses, lane, gloss);
         kind |= LANE_GLOSSY;
@@ -148,8 +148,7 @@ static void note_guides(const KernelScene *scene, Lockstep *lockstep, const Grou
         lanes |= (uint32_t)path_owes_guides(scene, &group->members[lane]->path) << lane;
     if (lanes)
         LOCKSTEP_STAGES.find_guides(scene, lockstep);
-    FOR_EACH_LANE(lane, lanes)
-    {
+    FOR_EACH_LANE (lane, lanes) {
         Member member = LOAD(lockstep->members, lane);
         guides_note_arrival(scene, &member.path, &member.hit);
         guides_note_surface(scene, &member.path, LOAD(lockstep->guides, lane),
@@ -165,12 +164,17 @@ static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group
     transpose_members(lockstep, group, INTO_COLUMNS);
     find_surfaces(scene, lockstep, group);
     const uint32_t kinds = read_materials(scene, lockstep, group);
-    (kinds ? LOCKSTEP_STAGES.find_normals : LOCKSTEP_STAGES.find_plain_normals)(scene, lockstep);
+    if (kinds)
+        LOCKSTEP_STAGES.find_normals(scene, lockstep);
+    else
+        LOCKSTEP_STAGES.find_plain_normals(scene, lockstep);
     if (scene->film.guides)
         note_guides(scene, lockstep, group);
     if (SCENE_USES(scene, FEATURE_LIGHT_SAMPLING))
         sample_lights(scene, lockstep);
-    (kinds & LANE_GLOSSY ? LOCKSTEP_STAGES.scatter : LOCKSTEP_STAGES.scatter_lambert)(scene,
-                                                                                      lockstep);
+    if (kinds & LANE_GLOSSY)
+        LOCKSTEP_STAGES.scatter(scene, lockstep);
+    else
+        LOCKSTEP_STAGES.scatter_lambert(scene, lockstep);
     transpose_members(lockstep, group, INTO_ROWS);
 }

@@ -77,8 +77,7 @@ static uint32_t sample_lamps(const KernelScene *scene, Lockstep *lockstep, uint3
     uint32_t triangles[GROUP_PATHS] = {0};
     memset(&lockstep->has_lamps, 0, sizeof lockstep->has_lamps);
     bool has_any = false;
-    FOR_EACH_LANE(lane, lanes)
-    {
+    FOR_EACH_LANE (lane, lanes) {
         const KernelEmitter emitter =
             lights->emitters[LOAD(lockstep->choices, lane).index - lights->first_emitter];
         const bool is_lamp = fetch_lamp(scene, lockstep, lane, emitter);
@@ -111,8 +110,7 @@ static void sample_lights(const KernelScene *scene, Lockstep *lockstep)
     if (sky_lanes)
         sample_sky(scene, lockstep, sky_lanes);
     const uint32_t lamp_lanes = emitter_lanes ? sample_lamps(scene, lockstep, emitter_lanes) : 0;
-    FOR_EACH_LANE(lane, first_lanes(lockstep->count) & ~sky_lanes & ~lamp_lanes)
-    {
+    FOR_EACH_LANE (lane, first_lanes(lockstep->count) & ~sky_lanes & ~lamp_lanes) {
         const Surface surface = LOAD(lockstep->surfaces, lane);
         const Receiver receiver = LOAD(lockstep->receivers, lane);
         const float time = LOAD(lockstep->members, lane).path.ray.time;

@@ -18,8 +18,7 @@ HELIO_KERNEL void prefetch_cell(const KernelEnvironment *map, const SkySample *s
 
 static void fetch_cells(const KernelEnvironment *map, Lockstep *lockstep, uint32_t lanes)
 {
-    FOR_EACH_LANE(lane, lanes)
-    {
+    FOR_EACH_LANE (lane, lanes) {
         const SkySample sky = LOAD(lockstep->skies, lane);
         STORE(lockstep->cells, lane, sky_cell(map, &sky));
     }
@@ -30,8 +29,7 @@ static void sample_sky(const KernelScene *scene, Lockstep *lockstep, uint32_t la
 {
     const KernelEnvironment *map = &scene->environment;
     const DistributionEntry *buckets[GROUP_PATHS];
-    FOR_EACH_LANE(lane, lanes)
-    {
+    FOR_EACH_LANE (lane, lanes) {
         const SampleBits bits =
             bits_for_sky(scene, LOAD(lockstep->light_bits, lane), LOAD(lockstep->choices, lane));
         SkySample sky = LOAD(lockstep->skies, lane);
@@ -40,13 +38,11 @@ static void sample_sky(const KernelScene *scene, Lockstep *lockstep, uint32_t la
         buckets[lane] = sky_columns(map, &sky) + distribution_bucket((uint32_t)map->width, bits.y);
         __builtin_prefetch(buckets[lane]);
     }
-    FOR_EACH_LANE(lane, lanes)
-    {
+    FOR_EACH_LANE (lane, lanes) {
         const SkySample sky = LOAD(lockstep->skies, lane);
         __builtin_prefetch(sky_columns(map, &sky) + buckets[lane]->guide);
     }
-    FOR_EACH_LANE(lane, lanes)
-    {
+    FOR_EACH_LANE (lane, lanes) {
         SkySample sky = LOAD(lockstep->skies, lane);
         sky_pick_column(map, LOAD(lockstep->light_bits, lane).y, &sky);
         STORE(lockstep->skies, lane, sky);
