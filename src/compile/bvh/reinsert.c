@@ -8,9 +8,8 @@
 #include <stdlib.h>
 
 #define ROUNDS 4
-#define TURNS                                                                                      \
-    8U /* In a round. Limbs that search in the same turn do not see each other's moves.            \
-        */
+/* In a round. Limbs that search in the same turn do not see each other's moves. */
+#define TURNS 8U
 #define LEAST_GAIN 0.005f /* Of the area of the limb's parent. */
 #define MOST_VISITS 128   /* In a search, which could visit every limb where all overlap. */
 #define LIMBS_PER_TASK 128
