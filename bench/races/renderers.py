@@ -60,8 +60,9 @@ class Heliograph:
             f" --threads 1 --max-bounces {BOUNCES} --spp {spp} --seed {seed}"
         )
         start = children_cpu_seconds()
-        self.bench.render(Path(job.file), options, "--env", job.sky or "none")
-        seconds = children_cpu_seconds() - start
+        stats = self.bench.render(Path(job.file), options, "--env", job.sky or "none")
+        # More samples buy a better tree, so a one-sample render would not cancel its building.
+        seconds = children_cpu_seconds() - start - stats["seconds"]["build"]
         return Render(read_pfm(self.bench.scratch / "out.pfm"), seconds)
 
 

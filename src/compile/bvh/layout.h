@@ -7,7 +7,7 @@
 typedef struct TreeLayout {
     TreeCosts costs;
     /* How many paths, for each triangle, repay the time that spatial splits take to build. It is
-     * the break-even in an interior, where they make rays a fifth faster. */
+     * the break-even in an interior, where they make rays about a tenth faster. */
     double paths_to_repay_splits;
     /* Keeps the numbering of the nodes. May take the forest's arrays. False without memory. */
     bool (*pack)(Forest *forest, ThreadPool *pool, Buffer *nodes, Buffer *leaves);

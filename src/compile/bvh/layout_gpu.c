@@ -85,6 +85,6 @@ static bool pack(Forest *forest, ThreadPool *pool, Buffer *nodes, Buffer *leaves
 
 const TreeLayout gpu_tree_layout = {
     .costs = {.largest_leaf = GPU_LEAF_SIZE, .leaf = 0.0f, .triangle = 0.5f},
-    .paths_to_repay_splits = 125.0,
+    .paths_to_repay_splits = 500.0,
     .pack = pack,
 };

@@ -91,11 +91,13 @@ static inline void bundle_search_singly(Bundle *bundle, uint32_t child, uint32_t
         const int i = __builtin_ctz(rays);
         const Ray *ray = &bundle->group->members[i]->path.ray;
         Search *search = &bundle->searches[i];
-        if ((child & (CPU_CHILD_LEAF | CPU_CHILD_OBJECT)) == CPU_CHILD_LEAF)
-            search_triangles(scene, cpu_child_address(scene->tree, child), &bundle->sheared[i],
-                             (Owner){0}, search);
-        else
+        const CpuLeaf *leaf = cpu_child_address(scene->tree, child);
+        if (!(child & CPU_CHILD_LEAF))
             search_tree(scene, ray, child, (Owner){0}, search);
+        else if (child & CPU_CHILD_OBJECT)
+            search_object(scene, leaf, ray, search);
+        else
+            search_triangles(scene, leaf, &bundle->sheared[i], (Owner){0}, search);
         bundle->limits.at[i] = search->best.distance;
     }
     bundle_update_farthest(bundle);
