@@ -114,7 +114,7 @@ TEST(an_even_sky_is_left_mostly_to_scattered_rays)
     float texels[HEIGHT * WIDTH];
     for (int i = 0; i < HEIGHT * WIDTH; i++)
         texels[i] = 1.0f;
-    texels[HEIGHT / 2 * WIDTH] += (float)(WIDTH * HEIGHT * 2.0 / M_PI); /* Toward -x. */
+    texels[(size_t)HEIGHT / 2 * WIDTH] += (float)(WIDTH * HEIGHT * 2.0 / M_PI); /* Toward -x. */
     HelioRenderOptions options = probe_options();
     set_sky_map(&options, WIDTH, HEIGHT, texels);
     Scene *scene = new_scene();
