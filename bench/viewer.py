@@ -69,7 +69,10 @@ class Screen(threading.Thread):
 
     def run(self) -> None:
         while not self.status["isStopping"]:
-            status, image = self.client.frame(self.status["serial"])
+            try:
+                status, image = self.client.frame(self.status["serial"])
+            except ConnectionError:
+                return  # It may quit between two requests. Too early, and `first` says so.
             with self.changed:
                 self.status = status
                 if image:
