@@ -1,10 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(Heliograph VERSION 0.1.0 LANGUAGES C CXX)
+project(Heliograph VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Physically based path tracer for NVIDIA GPUs and CPUs")
 
 option(HELIO_CUDA "Build the CUDA device when nvcc is found" ON)
-option(HELIO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HELIO_TESTS "Build the tests and benchmarks" ON)
 option(HELIO_WERROR "Treat compiler warnings as errors" ON)
+set(HELIO_SANITIZE OFF CACHE STRING
+    "ON for AddressSanitizer and UndefinedBehaviorSanitizer, or thread for ThreadSanitizer")
+set_property(CACHE HELIO_SANITIZE PROPERTY STRINGS OFF ON thread)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -12,6 +15,7 @@ endif()
 
 include(cmake/Flags.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Programs.cmake)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -32,12 +36,12 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 # Where scripts/get-oidn puts Open Image Denoise, which is loaded at run time.
 list(APPEND CMAKE_BUILD_RPATH ${PROJECT_SOURCE_DIR}/build/oidn/lib)
 
-add_custom_target(programs)
 add_subdirectory(src)
 add_subdirectory(apps/cli)
 add_subdirectory(apps/viewer)
 add_subdirectory(apps/mpi)
 add_subdirectory(python)
+add_subdirectory(packaging)
 
 if(HELIO_TESTS)
     enable_testing()

@@ -1,5 +1,5 @@
 # The Python package. An ordinary build leaves it in python/ of the build folder, if Python's
-# headers are there. pip builds the target `wheel_contents`, and installs the component `wheel`.
+# headers are there. pip builds the target `staged`, and installs the component `runtime`.
 
 find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND)
@@ -17,8 +17,6 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 add_library(python_native MODULE ${sources})
 target_link_libraries(python_native PRIVATE helio_cli Python::Module)
 target_compile_definitions(python_native PRIVATE Py_LIMITED_API=0x030B0000)
-# Another module in the process may bring its own CUDA runtime.
-target_link_options(python_native PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(python_native PROPERTIES
     OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})
 
@@ -28,13 +26,16 @@ foreach(module ${modules})
     configure_file(${module} ${module} COPYONLY)
 endforeach()
 
-if(SKBUILD)
-    set(programs heliograph)
-    if(TARGET heliograph-view)
-        list(APPEND programs heliograph-view)
-    endif()
-    add_custom_target(wheel_contents)
-    add_dependencies(wheel_contents python_native ${programs})
-    install(TARGETS python_native DESTINATION heliograph COMPONENT wheel)
-    install(TARGETS ${programs} DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+if(NOT SKBUILD)
+    target_link_libraries(python_native PRIVATE helio)
+    # Another module in the process may bring its own CUDA runtime.
+    target_link_options(python_native PRIVATE LINKER:--exclude-libs,ALL)
+    return()
 endif()
+
+# In a wheel, the package holds the library and the programs, and a launcher goes on the PATH.
+target_link_libraries(python_native PRIVATE helio_shared)
+helio_stage(python_native heliograph)
+install(TARGETS python_native DESTINATION heliograph COMPONENT runtime)
+install(PROGRAMS ../packaging/launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR}
+        RENAME heliograph COMPONENT runtime)

@@ -1,4 +1,5 @@
-# The library.
+# The library. Its code is compiled once, for the static `helio`, which the build folder's programs
+# and the tests link, and for `helio_shared`, which is installed.
 
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.c image/*.c image/*.cpp scene/*.c import/*.c import/*/*.c import/*/*.cpp
@@ -11,14 +12,36 @@ target_link_libraries(generate_tables PRIVATE m)
 add_custom_command(OUTPUT kernel_tables.c COMMAND generate_tables > kernel_tables.c
                    DEPENDS generate_tables)
 
-add_library(helio STATIC ${sources} kernel_tables.c)
-target_include_directories(helio PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
-target_include_directories(helio SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-target_compile_definitions(helio PRIVATE HELIO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(helio PRIVATE
+add_library(helio_objects OBJECT ${sources} kernel_tables.c)
+target_include_directories(helio_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+target_include_directories(helio_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_compile_definitions(helio_objects PRIVATE HELIO_VERSION="${PROJECT_VERSION}")
+target_link_libraries(helio_objects PUBLIC
     Threads::Threads PNG::PNG JPEG::JPEG OpenEXR::OpenEXR PkgConfig::JANSSON
     PkgConfig::DEFLATE PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
-set_target_properties(helio PROPERTIES OUTPUT_NAME heliograph)
+
+add_library(helio STATIC)
+add_library(helio_shared SHARED)
+foreach(library helio helio_shared)
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(${library} PRIVATE helio_objects)
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME heliograph)
+endforeach()
+
+# The public structs may grow with each minor version.
+set_target_properties(helio_shared PROPERTIES
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    EXPORT_NAME heliograph
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(helio_shared PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+helio_stage(helio_shared ${HELIO_LIBRARY_FOLDER})
+
+function(add_objects name)
+    foreach(library helio helio_shared)
+        target_sources(${library} PRIVATE $<TARGET_OBJECTS:${name}>)
+    endforeach()
+endfunction()
 
 # Lets the tone curves' clamps be vectorised; it changes no result.
 set_source_files_properties(image/tonemap.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

@@ -6,7 +6,7 @@ if(NOT MPI_C_FOUND)
     return()
 endif()
 
-add_executable(heliograph-mpi main.c placement.c ranks.c)
-target_link_libraries(heliograph-mpi PRIVATE helio_cli MPI::MPI_C)
-set_target_properties(heliograph-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(programs heliograph-mpi)
+helio_add_program(heliograph-mpi mpi main.c placement.c ranks.c)
+target_link_libraries(heliograph-mpi_objects PUBLIC MPI::MPI_C)
+# A cluster's MPI is seldom where the loader looks.
+set_target_properties(heliograph-mpi_staged PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -14,8 +14,6 @@ add_custom_command(OUTPUT page.c
     VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(heliograph-view ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.c)
-target_include_directories(heliograph-view PRIVATE .)
-target_link_libraries(heliograph-view PRIVATE helio_cli PkgConfig::MICROHTTPD)
-set_target_properties(heliograph-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(programs heliograph-view)
+helio_add_program(heliograph-view runtime ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.c)
+target_include_directories(heliograph-view_objects PRIVATE .)
+target_link_libraries(heliograph-view_objects PUBLIC PkgConfig::MICROHTTPD)

@@ -1,8 +1,8 @@
 # The devices. Their hot code is compiled several times: for each CPU instruction set, and for each
 # tier of GPU kernels.
 
-target_sources(helio PRIVATE device/device.c device/film.c device/cpu/beam.c
-                             device/cpu/cpu_device.c device/cpu/pixels.c)
+target_sources(helio_objects PRIVATE
+    device/device.c device/film.c device/cpu/beam.c device/cpu/cpu_device.c device/cpu/pixels.c)
 
 function(add_cpu_code name source definitions)
     add_library(${name} OBJECT device/cpu/${source})
@@ -10,7 +10,7 @@ function(add_cpu_code name source definitions)
     target_compile_definitions(${name} PRIVATE ${definitions})
     # Packing three-float vectors into SIMD registers costs more in shuffles than it saves.
     target_compile_options(${name} PRIVATE -fno-tree-vectorize ${ARGN})
-    target_sources(helio PRIVATE $<TARGET_OBJECTS:${name}>)
+    add_objects(${name})
 endfunction()
 
 # Where its loops are not vectorized, shading in lockstep would be the slower way.
@@ -46,14 +46,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(NOT HELIO_HAS_CUDA)
-    target_sources(helio PRIVATE device/no_cuda.c)
+    target_sources(helio_objects PRIVATE device/no_cuda.c)
     return()
 endif()
 
-target_sources(helio PRIVATE device/cuda/atlas.c device/cuda/cuda_device.c device/cuda/discovery.c
-                             device/cuda/runtime.c device/cuda/schedule.c device/cuda/transfer.c
-                             device/cuda/utilities.cu)
-target_link_libraries(helio PRIVATE CUDA::cudart_static)
+target_sources(helio_objects PRIVATE
+    device/cuda/atlas.c device/cuda/cuda_device.c device/cuda/discovery.c device/cuda/runtime.c
+    device/cuda/schedule.c device/cuda/transfer.c device/cuda/utilities.cu)
+target_link_libraries(helio_objects PUBLIC CUDA::cudart_static)
 
 # The register counts are the fastest measured on an H100; 64 lets a block have 1024 threads.
 function(add_gpu_tier name features megakernel_registers trace_registers shade_registers)
@@ -63,7 +63,7 @@ function(add_gpu_tier name features megakernel_registers trace_registers shade_r
         TIER=gpu_tier_${name} KERNEL_FEATURES=${features}
         MEGAKERNEL_REGISTERS=${megakernel_registers} TRACE_REGISTERS=${trace_registers}
         SHADE_REGISTERS=${shade_registers})
-    target_sources(helio PRIVATE $<TARGET_OBJECTS:gpu_tier_${name}>)
+    add_objects(gpu_tier_${name})
 endfunction()
 
 add_gpu_tier(plain 0 72 64 64)
