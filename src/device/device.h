@@ -37,6 +37,8 @@ typedef struct DeviceMethods {
      */
     bool (*render_part)(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
                         HelioError *error);
+    /* With `render_part`: writes `mark` to the entries of those pixels, in the host's memory. */
+    void (*mark_part)(const Device *device, PixelRange pixels, uint32_t mark, uint32_t *marks);
     /* Gives the film's means as RGBA. */
     bool (*read_film)(Device *device, uint32_t samples, float *pixels, HelioError *error);
     /* Answers single queries, with the traversal that rendering uses. */

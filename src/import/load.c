@@ -1,4 +1,5 @@
 /* Telling a file's format, and running its reader. */
+#include "base/checksum.h"
 #include "import/model.h"
 #include "import/shared.h"
 
@@ -171,6 +172,9 @@ static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, 
     ImportShared shared = {0};
     const Import import = {
         .scene = scene, .path = path, .options = options, .error = error, .shared = &shared};
+    scene->checksum = checksum_text(0, options.scene);
+    scene->checksum = checksum_text(scene->checksum, options.animation);
+    scene->checksum = checksum_text(scene->checksum, options.variant);
     const bool ok = scene_note_file(scene, path, error) &&
                     boundary_init(&shared.boundary, path, options.asset_root, error) &&
                     read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&

@@ -1,4 +1,5 @@
 /* Scenes from a caller's arrays, which are checked and then copied. */
+#include "base/checksum.h"
 #include "image/codec.h"
 #include "scene/scene.h"
 
@@ -176,6 +177,26 @@ static Material untextured_material(const HelioMesh *mesh, const HelioMaterial *
     return material;
 }
 
+static uint32_t checksum_mesh(uint32_t sum, const HelioMesh *mesh)
+{
+    sum = checksum_bytes(sum, mesh->indices, mesh->triangle_count * 3 * sizeof(uint32_t));
+    sum = checksum_bytes(sum, mesh->positions, mesh->vertex_count * sizeof(Vec3));
+    sum = checksum_bytes(sum, mesh->normals, mesh->vertex_count * sizeof(Vec3));
+    sum = checksum_bytes(sum, mesh->uvs, mesh->vertex_count * sizeof(Vec2));
+    sum = checksum_bytes(sum, mesh->colors, mesh->vertex_count * sizeof(Vec4));
+    return checksum_bytes(sum, mesh->transform, 16 * sizeof(double));
+}
+
+static uint32_t checksum_material(uint32_t sum, const HelioMaterial *material)
+{
+    const HelioTexture *texture = &material->texture;
+    sum = checksum_bytes(sum, material->base_color, sizeof material->base_color);
+    sum = checksum_bytes(sum, material->emission, sizeof material->emission);
+    sum = checksum_bytes(sum, texture->pixels, 4 * texture->width * texture->height);
+    return checksum_numbers(sum, (double)texture->width, material->metallic, material->roughness,
+                            material->transmission, material->ior, material->solid);
+}
+
 /* Leaves the scene's meshes, materials and objects alone unless all three can grow. */
 static bool add_object(Scene *scene, const HelioMesh *mesh, const HelioMaterial *given)
 {
@@ -198,6 +219,7 @@ static bool add_object(Scene *scene, const HelioMesh *mesh, const HelioMaterial 
     scene->meshes.items[scene->meshes.count++] = copy;
     scene->materials.items[scene->materials.count++] = material;
     scene->objects.items[scene->objects.count++] = object;
+    scene->checksum = checksum_material(checksum_mesh(scene->checksum, mesh), given);
     return true;
 }
 

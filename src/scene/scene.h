@@ -102,6 +102,7 @@ typedef struct HelioScene {
     NameList scene_names, animation_names, variant_names;
     ARRAY(const char *) warnings;
     ARRAY(const char *) files;
+    uint32_t checksum; /* Of what those do not tell: the choices among their parts, added meshes. */
     ARRAY(char *) kept_text;
     /* What a snapshot was taken of, and when. NULL in any other scene. */
     const struct HelioScene *source;

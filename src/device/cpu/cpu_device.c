@@ -192,6 +192,7 @@ static const DeviceMethods cpu_methods = {
     .cache_first_hits = cpu_cache_first_hits,
     .render = cpu_render,
     .render_part = cpu_render_part,
+    .mark_part = cpu_mark_part,
     .read_film = read_film,
     .trace = trace,
     .sweep = run_sweep,

@@ -28,3 +28,4 @@ bool cpu_cache_first_hits(Device *device, HelioError *error);
 bool cpu_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
 bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
                      HelioError *error);
+void cpu_mark_part(const Device *device, PixelRange pixels, uint32_t mark, uint32_t *marks);

@@ -42,6 +42,17 @@ static Tile tile_at(const KernelScene *scene, size_t index)
                   min_uint(top + TILE_SIDE, scene->height)};
 }
 
+/* The part of the picture that starts at an open pixel starts at this place in the tiles' order. */
+static size_t place_of_part(const Device *device, uint32_t open_pixel)
+{
+    return tile_count(device->scene) * open_pixel / device_pixel_count(device);
+}
+
+static size_t scattered_tile(const KernelScene *scene, size_t place)
+{
+    return place * SCATTERING_STEP % tile_count(scene);
+}
+
 bool cpu_start_pixels(CpuDevice *cpu, HelioError *error)
 {
     cpu->has_first_hits = false;
@@ -126,7 +137,7 @@ static void tile_task(void *context, size_t number)
         return;
     size_t index = pass->first_task + number;
     if (pass->is_scattered)
-        index = index * SCATTERING_STEP % tile_count(&cpu->scene.kernel);
+        index = scattered_tile(&cpu->scene.kernel, index);
     const Tile tile = tile_at(&cpu->scene.kernel, index);
     uint8_t *content = (uint8_t *)cpu->tile_contents.address + index;
     if (*content == TILE_UNKNOWN)
@@ -167,14 +178,31 @@ bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, Pixe
         const size_t last = pixels.end - pixels.begin + OPEN_PIXELS_PER_TASK - 1;
         pool_for(cpu->pool, last / OPEN_PIXELS_PER_TASK, open_pixels_task, &pass);
     } else {
-        const size_t tiles = tile_count(device->scene);
-        pass.first_task = tiles * pixels.begin / device_pixel_count(device);
-        const size_t task_count = tiles * pixels.end / device_pixel_count(device) - pass.first_task;
-        pass.is_scattered = task_count < tiles;
+        pass.first_task = place_of_part(device, pixels.begin);
+        const size_t task_count = place_of_part(device, pixels.end) - pass.first_task;
+        pass.is_scattered = task_count < tile_count(device->scene);
         pool_for(cpu->pool, task_count, tile_task, &pass);
     }
     device->rays += pass.rays;
     return device_check_interrupt(device, error);
+}
+
+void cpu_mark_part(const Device *device, PixelRange pixels, uint32_t mark, uint32_t *marks)
+{
+    const KernelScene *scene = device->scene;
+    if (scene->film.open_pixels) {
+        for (uint32_t i = pixels.begin; i < pixels.end; i++)
+            marks[scene->film.open_pixels[i]] = mark;
+        return;
+    }
+    const size_t end = place_of_part(device, pixels.end);
+    for (size_t place = place_of_part(device, pixels.begin); place < end; place++) {
+        const Tile tile = tile_at(scene, scattered_tile(scene, place));
+        for (uint32_t y = tile.top; y < tile.bottom; y++) {
+            for (uint32_t x = tile.left; x < tile.right; x++)
+                marks[y * scene->width + x] = mark;
+        }
+    }
 }
 
 bool cpu_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
