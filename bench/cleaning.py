@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures error against time for each way to a clean picture, as docs/clean-pictures.md shows.
+"""Measures error against time for each way to a clean picture, as docs/performance.md shows.
 
 Writes results.json and the pictures to compare; cleaning_figures.py draws them.
 """

@@ -314,7 +314,7 @@ class Failures(PackageTest):
 
 class Manual(PackageTest):
     def test_its_examples_run(self):
-        page = (EXAMPLES.parent / "docs/python.md").read_text()
+        page = (EXAMPLES.parent / "docs/api.md").read_text()
         Path("examples").symlink_to(EXAMPLES)
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})

@@ -1,6 +1,6 @@
 /* What the text and JSON formats of the CIS 565 course share. Each reader hands entries to the
  * blocks here, and course_finish turns the blocks into a scene, by the rules that
- * docs/course-formats.md gives. Strings in the entries must last until then. */
+ * docs/file-support.md gives. Strings in the entries must last until then. */
 #pragma once
 
 #include "import/course/entry.h"
