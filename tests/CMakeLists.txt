@@ -36,3 +36,25 @@ foreach(source ${python_tests})
     set_tests_properties(${name}.py PROPERTIES
         ENVIRONMENT HELIOGRAPH=${PROJECT_BINARY_DIR}/heliograph)
 endforeach()
+
+# The fuzz targets are one program, which scripts/fuzz builds with clang. Any other build only
+# lists its sources, for the linter.
+
+set(HELIO_FUZZ_FLAGS "" CACHE STRING "How to compile the parsers for the fuzzer")
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+add_executable(fuzz EXCLUDE_FROM_ALL ${fuzz_sources})
+target_include_directories(fuzz PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fuzz PRIVATE helio_cli)
+target_compile_options(fuzz PRIVATE -Wno-missing-field-initializers)
+
+if(HELIO_FUZZ_FLAGS)
+    # No target renders, and instrumenting the renderer would take most of the build's time.
+    set(src ${PROJECT_SOURCE_DIR}/src)
+    file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${src}/base/* ${src}/image/* ${src}/import/*
+         ${src}/scene/* ${src}/render/options.c ${PROJECT_SOURCE_DIR}/apps/cli/*)
+    set_property(SOURCE ${parsers} TARGET_DIRECTORY helio helio_cli
+                 APPEND PROPERTY COMPILE_OPTIONS ${HELIO_FUZZ_FLAGS})
+    target_compile_options(fuzz PRIVATE ${HELIO_FUZZ_FLAGS} -fno-sanitize=fuzzer-no-link)
+    target_link_options(fuzz PRIVATE ${HELIO_FUZZ_FLAGS} -fsanitize=fuzzer)
+endif()
