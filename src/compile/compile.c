@@ -6,9 +6,6 @@
 
 #define LARGEST_SCENE_RADIUS 1e12
 
-/* The film resolves 2^-22 of the typical radiance, which leaves as much room above it. */
-#define FILM_FRACTION_BITS 22
-
 KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addresses[BUFFER_COUNT])
 {
     KernelScene scene = compiled->kernel;
@@ -99,16 +96,6 @@ static bool choose_origin(const Compiler *compiler, CompiledScene *out)
     return true;
 }
 
-static bool has_vertex_normals(const Compiler *compiler)
-{
-    const Scene *scene = compiler->scene;
-    for (size_t i = 0; i < scene->meshes.count && !compiler->options->world.clay; i++) {
-        if (scene->meshes.items[i].normals)
-            return true;
-    }
-    return false;
-}
-
 bool compile_geometry(const Compiler *compiler, CompiledScene *out)
 {
     compiled_scene_clear(out);
@@ -117,29 +104,19 @@ bool compile_geometry(const Compiler *compiler, CompiledScene *out)
         return false;
     compiled_scene_bind_to_host(out);
     const bool ok = compile_emitters(compiler, out) && compile_trees(compiler, out);
-    out->kernel.features |= has_vertex_normals(compiler) ? FEATURE_VERTEX_NORMALS : 0U;
     out->geometry_features = out->kernel.features;
     compiled_scene_bind_to_host(out);
     return ok;
 }
 
-static bool has_unlit_material(const CompiledScene *compiled)
-{
-    const Buffer *materials = &compiled->buffers[BUFFER_MATERIALS];
-    for (size_t i = 0; i < materials->size / sizeof(KernelMaterial); i++) {
-        if (material_is_unlit((const KernelMaterial *)materials->data + i))
-            return true;
-    }
-    return false;
-}
-
 static float choose_film_scale(const Brightness *brightness)
 {
+    /* The brightest light takes at most a quarter of a sample's range. */
     const float for_brightest =
-        ldexpf(brightness->brightest, FILM_FRACTION_BITS + 2 - FILM_SAMPLE_BITS);
+        brightness->brightest * (8.0f * FILM_TYPICAL_UNITS / FILM_SAMPLE_RANGE);
     const float reference =
         clamp_float(max_float(brightness->typical, for_brightest), 1e-25f, 1e30f);
-    return ldexpf(1.0f, FILM_FRACTION_BITS - 1 - ilogbf(reference));
+    return ldexpf(FILM_TYPICAL_UNITS, -ilogbf(reference));
 }
 
 static void apply_settings(const HelioRenderOptions *options, KernelScene *kernel)
@@ -180,7 +157,7 @@ bool compile_view(const Compiler *compiler, CompiledScene *out)
     compile_ground_light(out, &brightness);
     if (compiler->options->integrator == HELIO_INTEGRATOR_NORMALS)
         brightness.typical = 1.0f;
-    if (has_unlit_material(out))
+    if (out->has_unlit_material)
         brightness.typical = max_float(brightness.typical, 1.0f);
     out->kernel.film.scale = choose_film_scale(&brightness);
     compiled_scene_bind_to_host(out);

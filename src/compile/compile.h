@@ -60,7 +60,7 @@ typedef struct CompiledScene {
     HelioCameraOptions camera; /* As it was chosen. */
     uint32_t world_root;       /* The node where traversal starts. */
     uint32_t geometry_features;
-    bool has_blended_alpha;
+    bool has_blended_alpha, has_unlit_material;
     Point origin;  /* The point of the scene that is the kernel's origin. */
     Bounds bounds; /* In the scene's coordinates. */
 } CompiledScene;

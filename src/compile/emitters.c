@@ -154,8 +154,7 @@ static void place_outline(const Outline *outline, const Affine *steps, uint32_t 
     float squares = 0.0f;
     for (const Affine *pose = steps; pose < steps + step_count; pose++) {
         for (uint32_t i = 0; i < outline->point_count; i++) {
-            const Vec3 point =
-                vec3_add(affine_direction(pose, outline->points[i]), affine_origin(pose));
+            const Vec3 point = affine_point_to_world(pose, outline->points[i]);
             light->bounds.min = vec3_min(light->bounds.min, point);
             light->bounds.max = vec3_max(light->bounds.max, point);
             /* Welford's running mean and variance. */

@@ -8,8 +8,12 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
+/* Between the centres of two rows of an environment. */
+#define SKY_STEPS 16
+
 typedef struct RowSummary {
     Point radiance; /* Integrated over the solid angle of a row of texels. */
+    double mean;    /* Of its texels and their channels. */
     float brightest;
 } RowSummary;
 
@@ -29,10 +33,33 @@ static void survey_row_task(void *context, size_t row)
         summary.radiance = point_add(summary.radiance, point_from_vec3(color));
         summary.brightest = max_float(summary.brightest, vec3_max_component(color));
     }
+    const Point sum = summary.radiance;
+    summary.mean = (sum.x + sum.y + sum.z) / (3.0 * image->width);
     const double top = M_PI * (double)row / image->height;
     const double solid_angle = 2.0 * M_PI * (cos(top) - cos(top + M_PI / image->height));
-    summary.radiance = point_scale(summary.radiance, solid_angle / image->width);
+    summary.radiance = point_scale(sum, solid_angle / image->width);
     surveyor->rows[row] = summary;
+}
+
+/* What the map gives a level floor, in the mean of its channels. It is filtered linearly between
+ * its rows' centres, and a band of the sky gives pi times its radiance times the growth of the
+ * squared sine of the polar angle. */
+static float sky_irradiance(const RowSummary *rows, uint32_t height)
+{
+    double sum = 0.0;
+    double last_sine_squared = 0.0;
+    for (uint32_t row = 0; row <= (height + 1) / 2; row++) {
+        const double upper = rows[max_uint(row, 1) - 1].mean;
+        const double lower = rows[min_uint(row, height - 1)].mean;
+        for (int step = 0; step < SKY_STEPS; step++) {
+            const double end = ((double)row - 0.5 + (step + 1.0) / SKY_STEPS) / height;
+            const double sine_squared = pow(sin(M_PI * fmin(fmax(end, 0.0), 0.5)), 2.0);
+            const double radiance = upper + (lower - upper) * (step + 0.5) / SKY_STEPS;
+            sum += M_PI * radiance * (sine_squared - last_sine_squared);
+            last_sine_squared = sine_squared;
+        }
+    }
+    return (float)sum;
 }
 
 static bool survey_map(ThreadPool *pool, EnvironmentMap *map)
@@ -46,9 +73,9 @@ static bool survey_map(ThreadPool *pool, EnvironmentMap *map)
         radiance = point_add(radiance, surveyor.rows[row].radiance);
         map->brightest = max_float(map->brightest, surveyor.rows[row].brightest);
     }
-    free(surveyor.rows);
     map->mean = point_to_vec3(point_scale(radiance, 0.25 / M_PI));
-    map->irradiance = sky_irradiance(&map->image);
+    map->irradiance = sky_irradiance(surveyor.rows, map->image.height);
+    free(surveyor.rows);
     return true;
 }
 

@@ -10,9 +10,6 @@
 #define MOTION_PADDING 0.05
 #define STILL_PADDING 1e-5
 
-/* Between the centres of two rows of an environment. */
-#define SKY_STEPS 16
-
 /* A box round a ball or a disc that has turned would reach below it, and leave it floating. */
 static void hold_round_shape(const Scene *scene, const Object *object, double time, Bounds *bounds)
 {
@@ -118,36 +115,4 @@ void compile_ground_light(CompiledScene *out, const Brightness *brightness)
                                  (out->kernel.features & FEATURE_LIGHT_SAMPLING);
     out->kernel.ground.sky_light = brightness->sky_irradiance;
     out->kernel.ground.emitter_light = counts_emitters ? PI * brightness->typical : 0.0f;
-}
-
-/* Past the top or the bottom, that of the nearest row. */
-static double row_mean(const HelioImage *map, int64_t row)
-{
-    const size_t inside = row < 0 ? 0 : min_uint((uint32_t)row, map->height - 1);
-    const float *texel = map->pixels + 4 * inside * map->width;
-    double sum = 0.0;
-    for (uint32_t x = 0; x < map->width; x++, texel += 4)
-        sum += (double)texel[0] + texel[1] + texel[2];
-    return sum / (3.0 * map->width);
-}
-
-/* The map is filtered linearly between its rows' centres. A band of the sky gives pi times its
- * radiance times the growth of the squared sine of the polar angle. */
-float sky_irradiance(const HelioImage *map)
-{
-    double sum = 0.0;
-    double lower = row_mean(map, -1);
-    double last_sine_squared = 0.0;
-    for (int64_t row = 0; row <= (map->height + 1) / 2; row++) {
-        const double upper = lower;
-        lower = row_mean(map, row);
-        for (int step = 0; step < SKY_STEPS; step++) {
-            const double end = ((double)row - 0.5 + (step + 1.0) / SKY_STEPS) / map->height;
-            const double sine_squared = pow(sin(M_PI * fmin(fmax(end, 0.0), 0.5)), 2.0);
-            const double radiance = upper + (lower - upper) * (step + 0.5) / SKY_STEPS;
-            sum += M_PI * radiance * (sine_squared - last_sine_squared);
-            last_sine_squared = sine_squared;
-        }
-    }
-    return (float)sum;
 }

@@ -2,7 +2,7 @@
 #include "compile/light_tree.h"
 
 #include "base/array.h"
-#include "base/float4.h"
+#include "kernel/float4.h"
 
 #define BIN_COUNT 12
 #define LIGHTS_PER_TASK 4096

@@ -323,6 +323,7 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out)
     for (size_t i = 0; i < materials.count; i++) {
         out->kernel.features |= material_features(compiler->scene, &materials.items[i]);
         out->has_blended_alpha |= materials.items[i].alpha_mode == ALPHA_BLEND;
+        out->has_unlit_material |= material_is_unlit(&materials.items[i]);
     }
     buffer_take_array(&out->buffers[BUFFER_MATERIALS], &materials);
     if (!ok || !(out->kernel.features & FEATURE_TEXTURES))

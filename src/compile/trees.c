@@ -30,13 +30,9 @@ typedef struct TreePass {
 
 static Primitive triangle_primitive(const KernelScene *scene, uint32_t index)
 {
-    const uint32_t *corners = scene->triangles[index].vertices;
+    const TriangleVertices corners = triangle_vertices(scene, index);
     return (Primitive){
-        .a = scene->vertices[corners[0]].position,
-        .b = scene->vertices[corners[1]].position,
-        .c = scene->vertices[corners[2]].position,
-        .index = index,
-    };
+        .a = corners.a.position, .b = corners.b.position, .c = corners.c.position, .index = index};
 }
 
 static Aabb box_of_triangles(const KernelScene *scene, const KernelObject *object)
@@ -50,11 +46,6 @@ static Aabb box_of_triangles(const KernelScene *scene, const KernelObject *objec
     return box;
 }
 
-static bool same_point(Vec3 a, Vec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 /* Leaves out triangles with two corners in one place, which the triangle test never hits. */
 static bool append_triangles(const KernelScene *scene, const KernelObject *object,
                              uint32_t object_index, uint32_t flags, Primitives *out)
@@ -65,8 +56,8 @@ static bool append_triangles(const KernelScene *scene, const KernelObject *objec
         Primitive triangle = triangle_primitive(scene, object->first_triangle + i);
         triangle.object = object_index;
         triangle.flags = flags;
-        if (!same_point(triangle.a, triangle.b) && !same_point(triangle.b, triangle.c) &&
-            !same_point(triangle.c, triangle.a))
+        if (!points_coincide(triangle.a, triangle.b) && !points_coincide(triangle.b, triangle.c) &&
+            !points_coincide(triangle.c, triangle.a))
             out->items[out->count++] = triangle;
     }
     return true;
@@ -117,7 +108,7 @@ static Aabb posed_box(const KernelScene *scene, const KernelObject *object, Aabb
             reach = vec3_scale(vec3(vec3_length(vec4_xyz(pose->x)), vec3_length(vec4_xyz(pose->y)),
                                     vec3_length(vec4_xyz(pose->z))),
                                0.5f);
-        const Vec3 middle = vec3_add(affine_direction(pose, centre), affine_origin(pose));
+        const Vec3 middle = affine_point_to_world(pose, centre);
         const float margin = POSED_MARGIN * vec3_max_component(reach) +
                              BOX_SLACK * vec3_max_component(affine_reach(pose, vec3_abs(centre)));
         box = aabb_union(

@@ -52,6 +52,11 @@ HELIO_KERNEL Vec3 affine_direction(const Affine *map, Vec3 v)
                 vec3_dot(vec4_xyz(map->z), v));
 }
 
+HELIO_KERNEL Vec3 affine_point_to_world(const Affine *to_world, Vec3 point)
+{
+    return vec3_add(affine_direction(to_world, point), affine_origin(to_world));
+}
+
 /* Given a world-to-object map, takes an object's normal to the world. Not unit. */
 HELIO_KERNEL Vec3 affine_normal_to_world(const Affine *to_local, Vec3 normal)
 {

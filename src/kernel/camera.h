@@ -41,31 +41,39 @@ HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, Vec2 place)
                 fmaf(up, camera->half_view.y, camera->view_centre.y), 0.0f);
 }
 
+/* Through the middle of the lens, in the camera's space. `offset` is from the pixel's centre. */
+HELIO_KERNEL Ray camera_local_ray(const KernelScene *scene, uint32_t x, uint32_t y, Vec2 offset)
+{
+    const Vec3 in_view =
+        camera_view_point(scene, vec2((float)x + 0.5f + offset.x, (float)y + 0.5f + offset.y));
+    const Vec3 origin = scene->camera.orthographic ? in_view : vec3_splat(0.0f);
+    const Ray ray = {origin, vec3_sub(vec3(in_view.x, in_view.y, -1.0f), origin), 0.0f};
+    return ray;
+}
+
+HELIO_KERNEL Ray camera_ray_to_world(const Ray *local, const Affine *pose)
+{
+    const Ray ray = {affine_point_to_world(pose, local->origin),
+                     vec3_normalize(affine_direction(pose, local->direction)), local->time};
+    return ray;
+}
+
 HELIO_KERNEL Ray camera_ray(const KernelScene *scene, uint32_t x, uint32_t y, Sampler sampler)
 {
     const KernelCamera *camera = &scene->camera;
     const Vec2 offset = filter_sample(scene, sampler_2d(sampler, 0, SAMPLE_PIXEL));
-    const Vec3 in_view =
-        camera_view_point(scene, vec2((float)x + 0.5f + offset.x, (float)y + 0.5f + offset.y));
-
-    Vec3 origin = camera->orthographic ? in_view : vec3_splat(0.0f);
-    Vec3 direction = vec3_sub(vec3(in_view.x, in_view.y, -1.0f), origin);
+    Ray ray = camera_local_ray(scene, x, y, offset);
     if (camera->aperture > 0.0f) {
         const Vec2 disc = warp_to_disc(sampler_2d(sampler, 0, SAMPLE_LENS));
         const Vec3 on_lens = vec3_scale(vec3(disc.x, disc.y, 0.0f), camera->aperture);
-        origin = vec3_add(origin, on_lens);
-        direction = vec3_add_scaled(direction, on_lens, -1.0f / camera->focus_distance);
+        ray.origin = vec3_add(ray.origin, on_lens);
+        ray.direction = vec3_add_scaled(ray.direction, on_lens, -1.0f / camera->focus_distance);
     }
-
-    Ray ray;
     Affine pose = camera->pose;
-    ray.time = 0.0f;
     if (SCENE_USES(scene, FEATURE_MOTION)) {
         ray.time = sampler_1d(sampler, 0, SAMPLE_TIME);
         if (camera->step_count > 1)
             pose = affine_at_time(camera->steps, camera->step_count, ray.time);
     }
-    ray.origin = vec3_add(affine_direction(&pose, origin), affine_origin(&pose));
-    ray.direction = vec3_normalize(affine_direction(&pose, direction));
-    return ray;
+    return camera_ray_to_world(&ray, &pose);
 }

@@ -8,6 +8,10 @@
 #define FILM_SAMPLE_BITS 44
 #define FILM_SAMPLE_RANGE ((float)((uint64_t)1 << FILM_SAMPLE_BITS))
 
+/* The film's scale makes a typical radiance from one to two times this many units, which leaves as
+ * much room above it. */
+#define FILM_TYPICAL_UNITS 0x1p21f
+
 /* A NaN counts as 0. */
 HELIO_KERNEL uint64_t film_quantize(float radiance, float film_scale)
 {

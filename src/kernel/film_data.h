@@ -68,10 +68,11 @@ typedef struct KernelCache {
     CacheBucket *buckets;
     CacheCell *cells; /* One a slot. */
     uint32_t bucket_mask;
-    float
-        ample_gain; /* A path that can expect to add this much light to its pixel always goes on. */
-    float cell_size; /* Up to twice `near_distance` from the camera; then it doubles with each */
-    float near_distance; /* doubling of the distance. */
+    /* A path that can expect to add this much light to its pixel always goes on. */
+    float ample_gain;
+    /* Cells have this size up to twice `near_distance` from the camera. Then it doubles with each
+     * doubling of the distance. */
+    float cell_size, near_distance;
 } KernelCache;
 
 static_assert(sizeof(GuideSum) == 104 && sizeof(CacheCell) == 48,

@@ -26,7 +26,7 @@ typedef uint32_t LaneWords;
 #define lanes_to_bits float_to_bits
 #define lanes_from_top_byte float_from_top_byte
 #else
-#include "base/float4.h"
+#include "kernel/float4.h"
 
 #define LANE_COUNT 4
 typedef Float4 Lanes;

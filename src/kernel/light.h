@@ -99,11 +99,6 @@ HELIO_KERNEL float light_environment_probability(const KernelScene *scene, uint3
                : probability;
 }
 
-HELIO_KERNEL bool points_coincide(Vec3 a, Vec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 HELIO_KERNEL bool point_is_behind(Vec3 point, const Surface *surface)
 {
     return vec3_dot(vec3_sub(point, surface->position), surface->geometric_normal) < 0.0f;

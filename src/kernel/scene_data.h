@@ -116,6 +116,19 @@ static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&
                   sizeof(KernelObject) == 32,
               "C and CUDA must lay these out alike");
 
+typedef struct TriangleVertices {
+    KernelVertex a, b, c;
+} TriangleVertices;
+
+HELIO_KERNEL TriangleVertices triangle_vertices(const KernelScene *scene, uint32_t index)
+{
+    const KernelTriangle triangle = scene->triangles[index];
+    const TriangleVertices vertices = {scene->vertices[triangle.vertices[0]],
+                                       scene->vertices[triangle.vertices[1]],
+                                       scene->vertices[triangle.vertices[2]]};
+    return vertices;
+}
+
 /* `time` is the share of the shutter interval that has passed. Neither is for a baked mesh. */
 HELIO_KERNEL Affine object_to_world(const KernelScene *scene, const KernelObject *object,
                                     float time)

@@ -30,19 +30,6 @@ typedef struct Surface {
     WideBool normal_faces_away; /* From the side that the ray came from. */
 } Surface;
 
-typedef struct TriangleVertices {
-    KernelVertex a, b, c;
-} TriangleVertices;
-
-HELIO_KERNEL TriangleVertices triangle_vertices(const KernelScene *scene, uint32_t index)
-{
-    const KernelTriangle triangle = scene->triangles[index];
-    const TriangleVertices vertices = {scene->vertices[triangle.vertices[0]],
-                                       scene->vertices[triangle.vertices[1]],
-                                       scene->vertices[triangle.vertices[2]]};
-    return vertices;
-}
-
 HELIO_KERNEL Vec3 hit_weights(const Hit *hit)
 {
     return vec3(1.0f - hit->u - hit->v, hit->u, hit->v);
@@ -60,16 +47,13 @@ HELIO_KERNEL Vec4 interpolate_vec4(const Vec4 *values, KernelTriangle triangle, 
 HELIO_KERNEL SurfacePaint triangle_paint(const KernelScene *scene, uint32_t object_flags,
                                          const Hit *hit)
 {
-    const KernelTriangle triangle = scene->triangles[hit->triangle];
-    const KernelVertex *a = &scene->vertices[triangle.vertices[0]];
-    const KernelVertex *b = &scene->vertices[triangle.vertices[1]];
-    const KernelVertex *c = &scene->vertices[triangle.vertices[2]];
+    const TriangleVertices corners = triangle_vertices(scene, hit->triangle);
     const Vec3 weights = hit_weights(hit);
-    SurfacePaint paint = {
-        vec2(vec3_dot(vec3(a->u, b->u, c->u), weights), vec3_dot(vec3(a->v, b->v, c->v), weights)),
-        vec4(vec3_splat(1.0f), 1.0f), hit->triangle, weights};
+    const Vec2 uv = vec2(vec3_dot(vec3(corners.a.u, corners.b.u, corners.c.u), weights),
+                         vec3_dot(vec3(corners.a.v, corners.b.v, corners.c.v), weights));
+    SurfacePaint paint = {uv, vec4(vec3_splat(1.0f), 1.0f), hit->triangle, weights};
     if (KERNEL_HAS(FEATURE_TEXTURES) && (object_flags & OBJECT_HAS_COLORS))
-        paint.color = interpolate_vec4(scene->colors, triangle, weights);
+        paint.color = interpolate_vec4(scene->colors, scene->triangles[hit->triangle], weights);
     return paint;
 }
 
@@ -184,8 +168,7 @@ HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, con
 {
     const float determinant = affine_determinant(to_world);
     const Vec3 across = affine_normal_to_world(to_local, surface->geometric_normal);
-    surface->position =
-        vec3_add(affine_direction(to_world, surface->position), affine_origin(to_world));
+    surface->position = affine_point_to_world(to_world, surface->position);
     surface->geometric_normal = vec3_normalize_or(across, surface->geometric_normal);
     const float thinning = vec3_dot(across, surface->geometric_normal);
     const float thickening = 1.0f / max_float(thinning, 1e-30f);

@@ -73,8 +73,7 @@ HELIO_KERNEL WideBool triangle_intersect(const RayShear *shear, Vec3 origin, Vec
 HELIO_KERNEL bool triangle_intersect_indexed(const KernelScene *scene, const RayShear *shear,
                                              Vec3 origin, uint32_t object_flags, Hit *hit)
 {
-    const KernelTriangle triangle = scene->triangles[hit->triangle];
-    return triangle_intersect(shear, origin, scene->vertices[triangle.vertices[0]].position,
-                              scene->vertices[triangle.vertices[1]].position,
-                              scene->vertices[triangle.vertices[2]].position, object_flags, hit);
+    const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
+    return triangle_intersect(shear, origin, vertices.a.position, vertices.b.position,
+                              vertices.c.position, object_flags, hit);
 }

@@ -95,6 +95,11 @@ HELIO_KERNEL float vec3_component(Vec3 v, uint32_t axis)
     return axis == 1 ? v.y : v.z;
 }
 
+HELIO_KERNEL bool points_coincide(Vec3 a, Vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
 HELIO_KERNEL Vec3 vec3_add(Vec3 a, Vec3 b)
 {
     return vec3(a.x + b.x, a.y + b.y, a.z + b.z);

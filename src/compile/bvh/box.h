@@ -1,7 +1,7 @@
 /* Boxes in SIMD registers, for the builder's inner loops. The fourth lanes are spare. */
 #pragma once
 
-#include "base/float4.h"
+#include "kernel/float4.h"
 #include "kernel/scene_data.h"
 
 typedef struct Box {

@@ -2,7 +2,7 @@
  * leaves share one buffer, so that either can be prefetched without a branch. */
 #pragma once
 
-#include "base/float4.h"
+#include "kernel/float4.h"
 #include "kernel/primitive.h"
 
 #define CPU_LINE_SIZE 64U

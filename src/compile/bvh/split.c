@@ -8,8 +8,9 @@
 #define LEAST_SAMPLED_RANGE 2048U /* Unless a spatial split needs to know the exact boxes. */
 #define SAMPLE_STRIDE 4U
 #define LEAST_FOR_SPATIAL_SPLIT 8U
-#define CLIPPED_SHARE                                                                              \
-    0.3f /* Of the least overlap: the area of a triangle's box that is worth it. */
+
+/* A triangle is worth clipping if the area of its box is over this share of the least overlap. */
+#define CLIPPED_SHARE 0.3f
 
 static bool halves_overlap(const Splitter *splitter, const Split *split)
 {

@@ -26,8 +26,8 @@ typedef struct PixelTask {
     uint32_t pixel_count;
     uint32_t first_sample, sample_count;
     bool are_empty; /* Their camera rays are known to hit nothing. */
-    const Hit
-        *first_hits; /* Unless NULL, that of all camera rays, for each pixel of the picture. */
+    /* Unless NULL, the hit of all camera rays, for each pixel of the picture. */
+    const Hit *first_hits;
 } PixelTask;
 
 typedef struct CpuKernels {

@@ -6,11 +6,9 @@
 #include "kernel/sweeps/develop.h"
 
 /* What cuts a tap's weight by e; fitted to a sun and to the studio. */
-#define SHADOW_BEND_TOLERANCE                                                                      \
-    4.0f                       /* The squared bend through it and its opposite, in variances.      \
-                                */
-#define SHADOW_EDGE_STEP 0.3f  /* A difference in darkness, given many samples, */
-#define SHADOW_ROUGH_STEP 2.0f /* and what is added to that, over their count. */
+#define SHADOW_BEND_TOLERANCE 4.0f /* The squared bend to its opposite, in variances. */
+#define SHADOW_EDGE_STEP 0.3f      /* A difference in darkness, given many samples, */
+#define SHADOW_ROUGH_STEP 2.0f     /* and what is added to that, over their count. */
 
 HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {

@@ -44,7 +44,7 @@ HELIO_KERNEL Surface surface_in_past(const KernelScene *scene, const PastScene *
     if (object_is_shape(object)) { /* Its hits are known by their ray, which moves with it. */
         const Ray local = ray_for_object(scene, object, ray);
         const Affine pose = object_to_world(&then, &old, ray->time);
-        old_ray.origin = vec3_add(affine_direction(&pose, local.origin), affine_origin(&pose));
+        old_ray.origin = affine_point_to_world(&pose, local.origin);
         old_ray.direction = affine_direction(&pose, local.direction);
     } else {
         hit.triangle += old.first_triangle - object->first_triangle;

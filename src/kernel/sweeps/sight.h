@@ -8,16 +8,10 @@
 /* Through the middle of the lens, in mid-shutter. `offset` is from the pixel's centre. */
 HELIO_KERNEL Ray pinhole_ray(const KernelScene *scene, uint32_t pixel, Vec2 offset)
 {
-    const KernelCamera *camera = &scene->camera;
-    const Affine pose = camera_pose_in_mid_shutter(camera);
-    const Place place = place_of_pixel(scene, pixel);
-    const Vec3 in_view = camera_view_point(
-        scene, vec2((float)place.x + 0.5f + offset.x, (float)place.y + 0.5f + offset.y));
-    const Vec3 origin = camera->orthographic ? in_view : vec3_splat(0.0f);
-    const Vec3 direction = vec3_sub(vec3(in_view.x, in_view.y, -1.0f), origin);
-    const Ray ray = {vec3_add(affine_direction(&pose, origin), affine_origin(&pose)),
-                     vec3_normalize(affine_direction(&pose, direction)), MID_SHUTTER};
-    return ray;
+    const Affine pose = camera_pose_in_mid_shutter(&scene->camera);
+    Ray ray = camera_local_ray(scene, pixel % scene->width, pixel / scene->width, offset);
+    ray.time = MID_SHUTTER;
+    return camera_ray_to_world(&ray, &pose);
 }
 
 HELIO_KERNEL Hit first_hit(const Tracer *tracer, const Ray *ray, uint32_t alpha_seed)

@@ -1,4 +1,5 @@
-/* Four floats in one register, with the compiler's vector operators and the few it lacks. */
+/* Four floats in one register, with the compiler's vector operators and the few it lacks. For a CPU
+ * only: code that a GPU runs too goes through lanes.h. */
 #pragma once
 
 #include <math.h>
