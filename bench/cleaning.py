@@ -15,7 +15,8 @@ from dataclasses import asdict, dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from speed import ROOT, SPONZA, Bench
+from speed import ROOT, SKY, SPONZA, Bench, compare
+from views import SPONZA_VIEW
 
 TRIALS = 3
 TRUTH = ROOT / "tests/render/truth"
@@ -47,7 +48,6 @@ class Point:
 def list_studies(scenes: Path) -> dict[str, Study]:
     room = TRUTH / "small_opening.gltf"
     examples = ROOT / "examples"
-    sponza_view = "--eye -9,2,0 --look-at 5,3,0 --fov 60 --resolution 640x360 --env"
     cache = {"unbiased": "", "--radiance-cache": "--radiance-cache"}
     return {
         "light-tree": Study(
@@ -89,7 +89,7 @@ def list_studies(scenes: Path) -> dict[str, Study]:
         "cache-sponza": Study(
             "Sponza at noon",
             scenes / SPONZA,
-            f"{sponza_view} {scenes / 'env/noon_grass_1k.hdr'}",
+            f"{SPONZA_VIEW} --resolution 640x360 --env {scenes / SKY}",
             32768,
             (16, 64, 256, 1024),
             cache,
@@ -131,13 +131,6 @@ class Lab:
         rendering = statistics.median(stats.get("trials", [seconds["render"] / count]))
         return float(rendering + seconds["denoise"] / count)
 
-    def error(self, reference: Path) -> float:
-        """`compare` exits with 1 for pictures that differ, but still gives its figures."""
-        picture = self.bench.scratch / "out.pfm"
-        command: list[str | Path] = [self.bench.program, "compare", picture, reference, "--json"]
-        result = subprocess.run(command, check=False, stdout=subprocess.PIPE)
-        return float(json.loads(result.stdout)["relmse"])
-
     def measure(self, name: str, study: Study) -> dict[str, list[Point]]:
         picture = self.bench.scratch / "out.pfm"
         if isinstance(study.reference, Path):
@@ -153,7 +146,8 @@ class Lab:
                 shown_as = f"{name}.{index}" if samples == study.shown_samples else ""
                 seconds = self.render(study, f"--spp {samples} {options}", shown_as)
                 mean = self.bench.picture_mean() / true_mean
-                results[label].append(Point(samples, seconds, self.error(reference), mean))
+                error = compare(self.bench.program, picture, reference)["relmse"]
+                results[label].append(Point(samples, seconds, error, mean))
         return results
 
 

@@ -3,7 +3,6 @@
 
 import argparse
 import itertools
-import json
 import os
 import shutil
 import subprocess
@@ -15,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from speed import HELMET, ROOT, SKY
+from speed import HELMET, ROOT, SKY, compare
 
 VIEWS = 12
 JOB = (
@@ -96,12 +95,10 @@ class Bench:
         return self.timed([self.program, "batch", assets, *JOB, *options, "-o"], may_fail=may_fail)
 
     def check_agree(self, run: Run, reference: Run, limit: float) -> str:
-        errors = []
-        for picture in sorted(reference.folder.glob("000/???.png")):
-            pair = [run.folder / "000" / picture.name, picture]
-            command: list[str | Path] = [self.program, "compare", *pair, "--json"]
-            compared = subprocess.run(command, check=False, stdout=subprocess.PIPE)
-            errors.append(json.loads(compared.stdout)["rmse"])
+        errors = [
+            compare(self.program, run.folder / "000" / picture.name, picture)["rmse"]
+            for picture in sorted(reference.folder.glob("000/???.png"))
+        ]
         if len(errors) != VIEWS or max(errors) > limit:
             sys.exit(f"wrong pictures: their RMS errors are {errors}")
         return f"RMS difference at most {max(errors):.4f}"

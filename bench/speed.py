@@ -130,6 +130,12 @@ class Bench:
         return scene
 
 
+def compare(program: Path, picture: Path, reference: Path) -> Any:
+    """The command exits with 1 for pictures that differ, but still gives its figures."""
+    command: list[str | Path] = [program, "compare", picture, reference, "--json"]
+    return json.loads(subprocess.run(command, check=False, stdout=subprocess.PIPE).stdout)
+
+
 def sponza_clay(bench: Bench) -> RayRate:
     return bench.clay_rate(bench.scenes / SPONZA, CLAYS["sponza-clay"])
 
@@ -167,12 +173,7 @@ def spheres(bench: Bench) -> str:
         bench.render(scene, f"{options} cuda")["seconds"]["render"] for _ in range(TRIALS)
     )
     cpu = bench.render(scene, f"{options} cpu --threads 1", picture="cpu.pfm")["seconds"]["render"]
-    # `compare` exits with 1 for a single mismatch, but still gives its figures.
-    pictures = [bench.scratch / "out.pfm", bench.scratch / "cpu.pfm"]
-    compared = subprocess.run(
-        [bench.program, "compare", *pictures, "--json"], check=False, stdout=subprocess.PIPE
-    )
-    result = json.loads(compared.stdout)
+    result = compare(bench.program, bench.scratch / "out.pfm", bench.scratch / "cpu.pfm")
     return (
         f"GPU {gpu:.3f} s, one CPU thread {cpu:.1f} s: {cpu / gpu:.0f} times as fast; "
         f"{result['mismatched_pixels'] / result['pixels']:.4%} of pixels differ"
