@@ -126,9 +126,8 @@ static bool search_folder(Search *search, const char *given, const char *root, c
     struct dirent **entries = NULL;
     const int count = scandir(path.text, &entries, is_shown, compare_entries);
     if (count < 0) /* It then fails as an asset does, and so is not overlooked. */
-        return relative[0]
-                   ? add_asset(search->assets, path_join(given, relative).text, root, relative)
-                   : refuse("%s: cannot list: %s", given, strerror(errno));
+        return relative[0] ? add_asset(search->assets, path.text, root, relative)
+                           : refuse("%s: cannot list: %s", given, strerror(errno));
     bool ok = true;
     for (int i = 0; i < count; i++) {
         const Path inner = path_join(relative, entries[i]->d_name);

@@ -13,8 +13,7 @@ enum {
 uint32_t jobs_count(Supervisor *supervisor, Stage stage)
 {
     uint32_t count = 0;
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         count += job->stage == stage;
     }
     return count;
@@ -23,8 +22,7 @@ uint32_t jobs_count(Supervisor *supervisor, Stage stage)
 Job *jobs_first(Supervisor *supervisor, Stage stage)
 {
     Job *first = NULL;
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         if (job->stage == stage && (!first || job->folder.asset < first->folder.asset))
             first = job;
     }

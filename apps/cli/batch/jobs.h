@@ -6,8 +6,8 @@
 
 enum {
     MAX_LOADERS = 128,
-    MAX_ORDERS =
-        10, /* With the render process at once: in its lanes, its encoders or its socket. */
+    /* With the render process at once: in its lanes, its encoders or its socket. */
+    MAX_ORDERS = 10,
     MAX_JOBS = MAX_LOADERS + MAX_ORDERS,
 };
 

@@ -41,8 +41,7 @@ static bool has_room_for_loader(Supervisor *supervisor, const Job *next)
     uint32_t loaders = 0;
     double queued_bytes = 0.0;
     bool is_solitary = next->loads_alone;
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         loaders += job->stage == STAGE_LOADING;
         is_solitary |= job->stage == STAGE_LOADING && job->loads_alone;
         queued_bytes += job->stage >= STAGE_LOADED ? pack_bytes(job) : 0.0;
@@ -121,8 +120,7 @@ bool loading_advance(Supervisor *supervisor)
 
 void loading_release(Supervisor *supervisor, HelioDeviceKind guess)
 {
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         if (job->stage == STAGE_LOADING && guess != loading_device_kind(supervisor)) {
             job_move(supervisor, job, STAGE_WAITING);
         } else if (job->stage == STAGE_LOADING) {
@@ -171,8 +169,7 @@ void loading_enforce_limits(Supervisor *supervisor)
                                   ? batch->memory_gibibytes * GIBIBYTE
                                   : (double)supervisor->plan->memory_bytes / 2;
     const double inherited_bytes = (double)process_resident_bytes(getpid());
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         if (job->stage != STAGE_LOADING)
             continue;
         const double bytes =

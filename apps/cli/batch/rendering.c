@@ -20,8 +20,7 @@ static bool has_room_for_order(Supervisor *supervisor, const Job *next)
 {
     uint32_t orders = 0;
     bool is_solitary = next->renders_alone;
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         orders += is_with_renderer(job);
         is_solitary |= is_with_renderer(job) && job->renders_alone;
     }
@@ -59,8 +58,7 @@ static void lose_renderer(Supervisor *supervisor, const char *mishap)
         return;
     }
     report_log(HELIO_LOG_WARNING, path_format("%s; starting another", mishap).text);
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         if (job->stage == STAGE_RENDERING && job->renders_alone) {
             job_fail(supervisor, job, mishap);
         } else if (is_with_renderer(job)) {
@@ -143,8 +141,7 @@ void rendering_enforce_limit(Supervisor *supervisor)
     if (supervisor->is_ready && orders == 0)
         supervisor->heard_time = supervisor->time;
     double earliest = supervisor->heard_time;
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         if (job->stage == STAGE_RENDERING)
             earliest = fmin(earliest, job->heard_time);
     }

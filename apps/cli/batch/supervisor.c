@@ -30,8 +30,7 @@ static void listen_to_children(Supervisor *supervisor, double seconds)
     struct pollfd sockets[MAX_LOADERS + 1] = {{supervisor->renderer.socket, POLLIN, 0}};
     Job *loading[MAX_LOADERS + 1];
     nfds_t count = 1;
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         if (job->stage == STAGE_LOADING) {
             loading[count] = job;
             sockets[count++] = (struct pollfd){job->loader.socket, POLLIN, 0};
@@ -75,8 +74,7 @@ static void run_jobs(Supervisor *supervisor)
 static void end_children(Supervisor *supervisor)
 {
     child_end(&supervisor->renderer);
-    FOR_EACH_JOB(job, supervisor)
-    {
+    FOR_EACH_JOB (job, supervisor) {
         child_end(&job->loader);
         if (job->stage >= STAGE_LOADING)
             folder_tidy(&job->folder);
