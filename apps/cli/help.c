@@ -1,23 +1,19 @@
 #include "help.h"
 
-#include "options.h"
-
 #include <stdio.h>
 #include <string.h>
 
 enum {
     HELP_COLUMN = 28,
     LINE_WIDTH = 100,
-    TEXT_SIZE = 512,
 };
 
-/* Such as "-o, --output FILE" or "--set roulette=on|off". */
-static void format_synopsis(const OptionGroup *group, const Option *option, char out[TEXT_SIZE])
+void help_format_synopsis(const OptionGroup *group, const Option *option, char out[HELP_TEXT_SIZE])
 {
     if (group->keys)
-        snprintf(out, TEXT_SIZE, "--set %s=%s", option->name, option->value);
+        snprintf(out, HELP_TEXT_SIZE, "--set %s=%s", option->name, option->value);
     else
-        snprintf(out, TEXT_SIZE, "%s%s%s%s%s", option->alias ? option->alias : "",
+        snprintf(out, HELP_TEXT_SIZE, "%s%s%s%s%s", option->alias ? option->alias : "",
                  option->alias ? ", " : "", option->name, option->value ? " " : "",
                  option->value ? option->value : "");
 }
@@ -28,7 +24,7 @@ static void print_usage(const char *lead, const Command *command)
            command->usage);
 }
 
-static bool starts_section(const Command *command, const OptionGroup *group)
+bool help_starts_section(const Command *command, const OptionGroup *group)
 {
     return group == command->groups || strcmp(group[-1].title, group->title) != 0;
 }
@@ -53,8 +49,8 @@ static void print_wrapped(const char *text, int column)
 
 static void print_option(const OptionGroup *group, const Option *option)
 {
-    char text[TEXT_SIZE];
-    format_synopsis(group, option, text);
+    char text[HELP_TEXT_SIZE];
+    help_format_synopsis(group, option, text);
     const int column = printf("  %s", text);
     if (option->preset)
         snprintf(text, sizeof text, "%s [%s]", option->help, option->preset);
@@ -68,7 +64,7 @@ void help_print_command(const Command *command)
     print_usage("Usage: ", command);
     printf("\n%s Defaults are in square brackets.\n", command->summary);
     for (const OptionGroup *group = command->groups; group->title; group++) {
-        if (starts_section(command, group))
+        if (help_starts_section(command, group))
             printf("\n%s:\n", group->title);
         for (const Option *option = group->options; option->name; option++)
             print_option(group, option);
@@ -92,8 +88,8 @@ void help_print_overview(void)
 
 static void print_table_row(const OptionGroup *group, const Option *option)
 {
-    char synopsis[TEXT_SIZE];
-    format_synopsis(group, option, synopsis);
+    char synopsis[HELP_TEXT_SIZE];
+    help_format_synopsis(group, option, synopsis);
     printf("| `");
     for (const char *letter = synopsis; *letter; letter++)
         printf(*letter == '|' ? "\\%c" : "%c", *letter);
@@ -109,9 +105,9 @@ static void print_section(const Command *command)
         printf("\n%s", command->details);
     const bool has_several_groups = command->groups[1].title != NULL;
     for (const OptionGroup *group = command->groups; group->title; group++) {
-        if (has_several_groups && starts_section(command, group))
+        if (has_several_groups && help_starts_section(command, group))
             printf("\n### %s\n", group->title);
-        if (starts_section(command, group))
+        if (help_starts_section(command, group))
             printf("\n| Option | Default | Meaning |\n|---|---|---|\n");
         for (const Option *option = group->options; option->name; option++)
             print_table_row(group, option);

@@ -1,7 +1,9 @@
 #include "program.h"
 
 #include "arguments.h"
+#include "completion.h"
 #include "help.h"
+#include "man_page.h"
 #include "options.h"
 #include "report.h"
 #include "stats.h"
@@ -58,12 +60,16 @@ static bool asks_for_version(char **words)
 
 static ExitCode run(char **words, Runner runner)
 {
-    if (asks_for_version(words))
+    if (strcmp(words[0], "--complete") == 0)
+        completion_print(words + 1);
+    else if (asks_for_version(words))
         printf("heliograph %s\n", helio_version());
     else if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
         help_print_overview();
     else if (strcmp(words[0], "--help=markdown") == 0)
         help_print_reference();
+    else if (strcmp(words[0], "--help=man") == 0)
+        man_page_print();
     else
         return run_command(words, runner);
     return EXIT_OK;
