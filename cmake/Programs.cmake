@@ -28,8 +28,11 @@ endfunction()
 function(helio_stage target folder)
     helio_path_between(${folder} ${HELIO_LIBRARY_FOLDER} to_libraries)
     string(REGEX REPLACE "/\\.$" "" search_path $ORIGIN/${to_libraries})
-    set_property(TARGET ${target} PROPERTY INSTALL_RPATH ${search_path} ${CMAKE_INSTALL_RPATH})
+    # The tarball keeps the libraries that it carries in the second, out of other programs' sight.
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH
+                 ${search_path} ${search_path}/heliograph ${CMAKE_INSTALL_RPATH})
     set_target_properties(${target} PROPERTIES
+        HELIO_IS_STAGED ON
         BUILD_WITH_INSTALL_RPATH ON
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stage/${folder}
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stage/${folder})
@@ -44,12 +47,12 @@ function(helio_add_program name component)
     target_link_libraries(${name}_objects PUBLIC helio_cli)
 
     add_executable(${name})
-    target_link_libraries(${name} PRIVATE ${name}_objects helio_cli helio)
+    target_link_libraries(${name} PRIVATE ${name}_objects)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     add_dependencies(programs ${name})
 
     add_executable(${name}_staged)
-    target_link_libraries(${name}_staged PRIVATE ${name}_objects helio_cli helio_shared)
+    target_link_libraries(${name}_staged PRIVATE ${name}_objects)
     set_target_properties(${name}_staged PROPERTIES OUTPUT_NAME ${name})
     helio_stage(${name}_staged ${HELIO_PROGRAM_FOLDER})
     install(TARGETS ${name}_staged DESTINATION ${HELIO_PROGRAM_FOLDER} COMPONENT ${component})

@@ -27,14 +27,12 @@ foreach(module ${modules})
 endforeach()
 
 if(NOT SKBUILD)
-    target_link_libraries(python_native PRIVATE helio)
     # Another module in the process may bring its own CUDA runtime.
     target_link_options(python_native PRIVATE LINKER:--exclude-libs,ALL)
     return()
 endif()
 
 # In a wheel, the package holds the library and the programs, and a launcher goes on the PATH.
-target_link_libraries(python_native PRIVATE helio_shared)
 helio_stage(python_native heliograph)
 install(TARGETS python_native DESTINATION heliograph COMPONENT runtime)
 install(PROGRAMS ../packaging/launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR}

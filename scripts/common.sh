@@ -43,6 +43,15 @@ configure_for_this_machine() {
         -DCMAKE_CUDA_ARCHITECTURES="${HELIO_CUDA_ARCHITECTURES:-$architectures}" "$@"
 }
 
+# configure_for_release FOLDER [CMAKE ARGUMENT]...: for every GPU from Turing on.
+configure_for_release() {
+    local architectures=-UCMAKE_CUDA_ARCHITECTURES
+    if [[ -n ${HELIO_CUDA_ARCHITECTURES:-} ]]; then
+        architectures=-DCMAKE_CUDA_ARCHITECTURES=$HELIO_CUDA_ARCHITECTURES
+    fi
+    configure "$1" "$architectures" "${@:2}"
+}
+
 usage() {
     echo "usage: $*" >&2
     exit 2

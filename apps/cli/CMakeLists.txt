@@ -4,7 +4,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c batch/*.c)
 list(FILTER sources EXCLUDE REGEX /main.c$)
 add_library(helio_cli STATIC ${sources})
-target_include_directories(helio_cli PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(helio_cli PUBLIC PkgConfig::JANSSON Threads::Threads m)
+target_include_directories(helio_cli PUBLIC .)
+# The property is read from the target that links this one.
+set(library $<IF:$<BOOL:$<TARGET_PROPERTY:HELIO_IS_STAGED>>,helio_shared,helio>)
+target_link_libraries(helio_cli PUBLIC ${library} PkgConfig::JANSSON Threads::Threads m)
 
 helio_add_program(heliograph runtime main.c)

@@ -8,5 +8,3 @@ endif()
 
 helio_add_program(heliograph-mpi mpi main.c placement.c ranks.c)
 target_link_libraries(heliograph-mpi_objects PUBLIC MPI::MPI_C)
-# A cluster's MPI is seldom where the loader looks.
-set_target_properties(heliograph-mpi_staged PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
