@@ -40,10 +40,10 @@ class Page:
         return [" ".join(span.split()) for span in CODE_SPAN.findall(self.prose)]
 
     def commands(self):
-        """Those in blocks, then those in the prose that start with a program of ours."""
+        """Those in blocks, then those in the prose that give arguments to a program of ours."""
         blocks = INDENTED_BLOCK.findall(self.unfenced) + self.snippets("sh")
         lines = "".join(blocks).replace("\\\n", " ").splitlines()
-        ours = re.compile(r"(\S*/)?heliograph |(scripts|bench|\.ci)/")
+        ours = re.compile(r"((\S*/)?heliograph|(scripts|bench)/\S+) ")
         lines += filter(ours.match, self.code_spans())
         return [words for line in lines for words in split_commands(line)]
 

@@ -148,8 +148,8 @@ class Examples(CommandTest):
                 linking = [library, f"-Wl,-rpath,{library.parent}"]
                 self.run_command(["cc", *flags, "example.c", *linking, "-o", "example"], 0)
                 self.run_command(["./example"], 0)
-                self.assertTrue(self.read("model.png").startswith(b"\x89PNG"))
-                (self.folder / "model.png").unlink()
+        views = {self.read(f"view{view}.png") for view in range(3)}
+        self.assertEqual(len(views), 3)
 
 
 class Names(unittest.TestCase):
@@ -163,7 +163,7 @@ class Names(unittest.TestCase):
     def test_scripts_can_be_run_and_know_their_options(self):
         for page in PAGES:
             for script, *arguments in page.commands():
-                if not REPOSITORY_PATH.fullmatch(script) or (REPOSITORY / script).is_dir():
+                if not REPOSITORY_PATH.fullmatch(script):
                     continue
                 with self.subTest(script, page=page.path.name):
                     self.assertTrue(os.access(REPOSITORY / script, os.X_OK))
