@@ -47,7 +47,10 @@ static bool make_automatic_camera(const Compiler *compiler, View *view)
         changes->has_look_at || changes->has_eye || changes->orthographic_height > 0.0;
     Point target = point_from_array(changes->look_at);
     if (has_target && !changes->has_look_at) {
-        const Bounds bounds = scene_bounds(compiler->scene, framing_time(compiler->scene, options));
+        const double time = framing_time(compiler->scene, options);
+        Bounds bounds;
+        if (!measure_scene(compiler->scene, time, &bounds, compiler->error))
+            return false;
         target = bounds_centre(&bounds);
     }
     view->automatic_key = (CameraKey){.look_at = target, .up = up};

@@ -1,4 +1,5 @@
 /* Where the ground lies, what can shadow it, and how much light falls on it. */
+#include "compile/framing.h"
 #include "compile/passes.h"
 #include "scene/pose.h"
 #include "scene/snapshot.h"
@@ -22,11 +23,6 @@ static void hold_round_shape(const Scene *scene, const Object *object, double ti
     }
     bounds_grow(bounds, point_sub(transform_column(&pose, 3), point_from_array(reach)));
     bounds_grow(bounds, point_add(transform_column(&pose, 3), point_from_array(reach)));
-}
-
-static void hold_point(void *bounds, Point point)
-{
-    bounds_grow(bounds, point);
 }
 
 /* Holds some objects of a snapshot, moved to where they are at `time`. False without memory. */
