@@ -4,7 +4,8 @@
  *
  * The world is right-handed with +Y up, and colours are linear Rec. 709. The library never prints
  * or exits. A function that can fail returns false or NULL and fills `error`, which may itself be
- * NULL. Use each handle from one thread at a time; several renderers may share one scene. */
+ * NULL. A NULL or out-of-range argument is such a failure; where a function cannot fail, it gives
+ * zeroes. Use each handle from one thread at a time; several renderers may share one scene. */
 #ifndef HELIOGRAPH_H
 #define HELIOGRAPH_H
 

@@ -52,7 +52,8 @@ typedef struct HelioLog {
 /* Writes any file whole, or leaves `path` as it was. */
 HELIO_API bool helio_file_write(const char *path, const void *data, size_t size, HelioError *error);
 
-/* Fails if helio_file_write is sure to: the folder is missing or read-only, say. */
+/* Fails if the file is read-only, or if a trial shows that helio_file_write would fail: the folder
+ * is missing or the disk is full, say. */
 HELIO_API bool helio_file_check_output(const char *path, HelioError *error);
 
 #ifdef __cplusplus

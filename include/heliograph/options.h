@@ -144,6 +144,16 @@ typedef struct HelioTeam {
     void *user;
 } HelioTeam;
 
+/* Makes a picture resumable. If the file exists, the picture starts from its samples; one that is
+ * damaged, or is of another scene or other options, is refused and left alone.
+ * helio_renderer_render writes it at intervals, on a cancel and at the end, and logs a warning if
+ * it cannot. Zeroes are no checkpoint. In a team, all give a path and begin the picture in step,
+ * but only rank 0's is used. */
+typedef struct HelioCheckpointOptions {
+    const char *path;
+    double interval_seconds; /* 0 is a minute. */
+} HelioCheckpointOptions;
+
 typedef struct HelioRenderOptions {
     uint32_t width, height; /* In pixels. */
     uint32_t samples;       /* A pixel. */
@@ -161,6 +171,7 @@ typedef struct HelioRenderOptions {
     double time_limit;    /* Sampling stops after about this many seconds. 0 is no limit. */
     bool meters_exposure; /* Whether to find the `exposure` of HelioRenderStats. */
     HelioTeam team;
+    HelioCheckpointOptions checkpoint;
 } HelioRenderOptions;
 
 HELIO_API HelioRenderOptions helio_render_options_default(void);

@@ -12,8 +12,8 @@ typedef struct HelioRenderer HelioRenderer;
 
 typedef struct HelioRenderStats {
     HelioDeviceInfo device;
-    uint32_t samples; /* So far, in the pixels that have the most. */
-    uint64_t paths;
+    uint32_t samples;             /* So far, in the pixels that have the most. */
+    uint64_t paths;               /* This and the rest leave out what a checkpoint brought. */
     uint64_t rays;                /* Closest-hit and shadow rays really traced. */
     double build_seconds;         /* Starting the device, compiling the scene and uploading it. */
     double render_seconds;        /* Tracing, and reading the film back. */
@@ -25,7 +25,8 @@ typedef struct HelioRenderStats {
     float exposure; /* The stops that keep an 8-bit picture from being white or black; often 0. */
 } HelioRenderStats;
 
-/* Told the share of the work done, from 0 to 1. Returning false cancels the render. */
+/* Told the share of the work done, from 0 to 1. Returning false cancels the render; in a team, for
+ * all, at their next meeting. */
 typedef bool (*HelioProgress)(void *user, double fraction);
 
 /* Compiles `scene` for the chosen device, and borrows it until the renderer is destroyed. */
@@ -38,6 +39,10 @@ HELIO_API void helio_renderer_destroy(HelioRenderer *renderer);
  * `progress` may be NULL. After a cancel, another call carries on to the same bits. */
 HELIO_API bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void *user,
                                      HelioImage *out, HelioError *error);
+
+/* After a cancel: takes no more samples, so that helio_renderer_picture gives the picture so far at
+ * once. Some pixels may have more samples than the statistics say. A team calls it in step. */
+HELIO_API bool helio_renderer_cut_short(HelioRenderer *renderer, HelioError *error);
 
 HELIO_API HelioRenderStats helio_renderer_stats(const HelioRenderer *renderer);
 

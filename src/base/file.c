@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,105 +17,144 @@ void bytes_free(Bytes *bytes)
     *bytes = (Bytes){0};
 }
 
-static bool read_open_file(int descriptor, const char *path, Bytes *out, HelioError *error)
+/* ---- Reading ------------------------------------------------------------------------------- */
+
+static FILE *open_and_measure(const char *path, size_t *size, HelioError *error)
 {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-        return error_set(error, HELIO_IO_ERROR, "%s: not a regular file", path);
-    const size_t expected = (size_t)status.st_size;
-    Bytes bytes = {.data = malloc(expected + 1)};
-    if (!bytes.data)
-        return error_set(error, HELIO_OUT_OF_MEMORY, "%s: too large for memory", path);
-    while (bytes.size < expected) {
-        const ssize_t got = read(descriptor, bytes.data + bytes.size, expected - bytes.size);
-        if (got == 0)
-            break;
-        if (got > 0) {
-            bytes.size += (size_t)got;
-        } else if (errno != EINTR) {
-            error_write(error, HELIO_IO_ERROR, "%s: cannot read: %s", path, strerror(errno));
-            bytes_free(&bytes);
-            return false;
-        }
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A pipe would hang. */
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
+    if (!file) {
+        error_write(error, errno == ENOMEM ? HELIO_OUT_OF_MEMORY : HELIO_IO_ERROR,
+                    "%s: cannot open: %s", path, strerror(errno));
+        if (descriptor >= 0)
+            close(descriptor);
+        return NULL;
     }
-    bytes.data[bytes.size] = 0;
-    *out = bytes;
-    return true;
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        error_write(error, HELIO_IO_ERROR, "%s: not a regular file", path);
+        fclose(file);
+        return NULL;
+    }
+    *size = (size_t)status.st_size;
+    return file;
+}
+
+FILE *file_open(const char *path, HelioError *error)
+{
+    size_t size = 0;
+    return open_and_measure(path, &size, error);
 }
 
 bool file_read(const char *path, Bytes *out, HelioError *error)
 {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A pipe would hang. */
-    if (descriptor < 0)
-        return error_set(error, HELIO_IO_ERROR, "%s: cannot open: %s", path, strerror(errno));
-    const bool ok = read_open_file(descriptor, path, out, error);
-    close(descriptor);
+    size_t size = 0;
+    FILE *file = open_and_measure(path, &size, error);
+    if (!file)
+        return false;
+    Bytes bytes = {.data = malloc(size + 1)};
+    bool ok = bytes.data ||
+              error_set(error, HELIO_OUT_OF_MEMORY, "%s: out of memory while reading it", path);
+    if (ok) {
+        bytes.size = fread(bytes.data, 1, size, file);
+        bytes.data[bytes.size] = 0;
+        ok = !ferror(file) ||
+             error_set(error, HELIO_IO_ERROR, "%s: cannot read: %s", path, strerror(errno));
+    }
+    fclose(file);
+    if (ok)
+        *out = bytes;
+    else
+        bytes_free(&bytes);
     return ok;
 }
 
-static bool write_and_close(FILE *file, const void *data, size_t size)
+/* ---- Writing ------------------------------------------------------------------------------- */
+
+typedef enum WriteMode {
+    WRITE_QUICKLY,
+    WRITE_DURABLY,
+    WRITE_AS_TRIAL, /* The file stays as it was. */
+} WriteMode;
+
+static bool write_and_close(FILE *file, const void *data, size_t size, WriteMode mode)
 {
     if (!file)
         return false;
-    const bool written = fwrite(data, 1, size, file) == size;
+    const bool written = fwrite(data, 1, size, file) == size && fflush(file) == 0 &&
+                         (mode != WRITE_DURABLY || fsync(fileno(file)) == 0);
     return fclose(file) == 0 && written;
 }
 
-static bool replace_file(const char *path, const void *data, size_t size)
+static bool replace_file(const char *path, const void *data, size_t size, WriteMode mode)
 {
     static atomic_uint files_written;
     char draft[PATH_MAX + 64];
     const int folder_length = (int)(path_base_name(path) - path);
-    snprintf(draft, sizeof draft, "%.*s.heliograph-%ld-%u.tmp", folder_length, path, (long)getpid(),
-             atomic_fetch_add(&files_written, 1));
-    FILE *file = fopen(draft, "wbxe");
+    FILE *file = NULL;
+    /* A killed run may have left a draft, and in a container the next has its process number. */
+    do {
+        snprintf(draft, sizeof draft, "%.*s.heliograph-%ld-%u.tmp", folder_length, path,
+                 (long)getpid(), atomic_fetch_add(&files_written, 1));
+        file = fopen(draft, "wbxe");
+    } while (!file && errno == EEXIST);
     if (!file)
         return false;
-    if (write_and_close(file, data, size) && rename(draft, path) == 0)
-        return true;
+    const bool ok = write_and_close(file, data, size, mode) &&
+                    (mode == WRITE_AS_TRIAL || rename(draft, path) == 0);
     const int cause = errno;
-    unlink(draft);
+    if (!ok || mode == WRITE_AS_TRIAL)
+        unlink(draft);
     errno = cause;
-    return false;
+    return ok;
 }
 
-bool helio_file_write(const char *path, const void *data, size_t size, HelioError *error)
-{
-    /* Renaming onto a device, a pipe or a link would replace it, not write to it. */
-    struct stat status;
-    char target[PATH_MAX];
-    bool ok = false;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        ok = write_and_close(fopen(path, "wbe"), data, size);
-    else
-        ok = replace_file(realpath(path, target) ? target : path, data, size);
-    return ok || error_set(error, HELIO_IO_ERROR, "%s: cannot write: %s", path, strerror(errno));
-}
-
-static bool can_write(const char *path)
+static bool write_by_any_means(const char *path, const void *data, size_t size, WriteMode mode)
 {
     struct stat status;
     const bool exists = stat(path, &status) == 0;
-    if (!exists && errno != ENOENT)
+    if (!exists && (errno != ENOENT || !*path))
         return false;
     if (exists && S_ISDIR(status.st_mode)) {
         errno = EISDIR;
         return false;
     }
+    if (exists && mode == WRITE_AS_TRIAL && access(path, W_OK) != 0)
+        return false;
+    /* Renaming onto a device, a pipe or a link would replace it, not write to it. */
     if (exists && !S_ISREG(status.st_mode))
-        return access(path, W_OK) == 0;
+        return mode == WRITE_AS_TRIAL ||
+               write_and_close(fopen(path, "wbe"), data, size, WRITE_QUICKLY);
     char target[PATH_MAX];
-    char folder[PATH_MAX + 1];
-    const char *replaced = realpath(path, target) ? target : path;
-    snprintf(folder, sizeof folder, "%.*s.", (int)(path_base_name(replaced) - replaced), replaced);
-    return access(folder, W_OK | X_OK) == 0;
+    return replace_file(realpath(path, target) ? target : path, data, size, mode);
 }
 
-bool helio_file_check_output(const char *path, HelioError *error)
+static bool write_file(const char *path, const void *data, size_t size, WriteMode mode,
+                       HelioError *error)
 {
-    return can_write(path) ||
+    if (!path || (!data && size > 0))
+        return error_set(error, HELIO_BAD_ARGUMENT, "a file needs a name and its bytes");
+    return write_by_any_means(path, data ? data : "", size, mode) ||
            error_set(error, HELIO_IO_ERROR, "%s: cannot write: %s", path, strerror(errno));
 }
+
+bool helio_file_write(const char *path, const void *data, size_t size, HelioError *error)
+{
+    return write_file(path, data, size, WRITE_QUICKLY, error);
+}
+
+bool file_write_durably(const char *path, Bytes bytes, HelioError *error)
+{
+    return write_file(path, bytes.data, bytes.size, WRITE_DURABLY, error);
+}
+
+/* Permissions alone would miss a full disk, a quota, and most of what stops root. */
+bool helio_file_check_output(const char *path, HelioError *error)
+{
+    return write_file(path, "", 1, WRITE_AS_TRIAL, error);
+}
+
+/* ---- Names --------------------------------------------------------------------------------- */
 
 const char *path_base_name(const char *path)
 {

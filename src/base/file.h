@@ -3,6 +3,8 @@
 
 #include "heliograph.h"
 
+#include <stdio.h>
+
 typedef struct Bytes {
     uint8_t *data;
     size_t size;
@@ -10,8 +12,16 @@ typedef struct Bytes {
 
 void bytes_free(Bytes *bytes);
 
+/* Opens a regular file for reading, or gives NULL. */
+FILE *file_open(const char *path, HelioError *error);
+
 /* Reads a regular file. A zero byte, which `size` does not count, follows the data. */
 bool file_read(const char *path, Bytes *out, HelioError *error);
+
+/* As helio_file_write, but the old file is replaced only once the new one would outlast a power
+ * cut.
+ */
+bool file_write_durably(const char *path, Bytes bytes, HelioError *error);
 
 /* The part after the last slash. */
 const char *path_base_name(const char *path);

@@ -101,19 +101,28 @@ static bool fill_cache(Cache *cache, Device *device, uint32_t paths, HelioError 
     return ok;
 }
 
-static uint32_t first_stage_samples(uint32_t pixels)
+uint32_t cache_stage_end(const CacheStage *stage)
 {
+    if (stage->first_sample > 0)
+        return STAGE_GROWTH * stage->first_sample;
     uint32_t samples = FIRST_STAGE_SAMPLES;
-    while ((uint64_t)samples * pixels < FIRST_STAGE_PATHS)
+    while ((uint64_t)samples * stage->open_pixels < FIRST_STAGE_PATHS)
         samples *= 2;
     return samples;
 }
 
 bool cache_train(Cache *cache, Device *device, uint32_t open_pixels, HelioError *error)
 {
-    const uint32_t start = cache->next_training;
-    cache->next_training = start > 0 ? STAGE_GROWTH * start : first_stage_samples(open_pixels);
-    const double users = (double)(cache->next_training - start) * open_pixels;
+    const CacheStage next = {cache->next_training, open_pixels, cache->sweep.first_path};
+    return cache_train_stage(cache, device, next, error);
+}
+
+bool cache_train_stage(Cache *cache, Device *device, CacheStage stage, HelioError *error)
+{
+    cache->stage = stage;
+    cache->sweep.first_path = stage.first_path;
+    cache->next_training = cache_stage_end(&stage);
+    const double users = (double)(cache->next_training - stage.first_sample) * stage.open_pixels;
     const double paths = fmin(fmax(TRAINING_EFFORT * cbrt(users * users), LEAST_TRAINING_PATHS),
                               MOST_TRAINING_PATHS);
 

@@ -144,8 +144,11 @@ bool cleaning_read_picture(Cleaning *cleaning, const Sampling *sampling, HelioIm
                            HelioError *error)
 {
     Device *device = sampling->device;
-    if (!cleaning->picture)
+    if (!cleaning->picture && !sampling->adaptive.sweep.stopped_at)
         return device->methods->read_film(device, sampling->samples, out->pixels, error);
+    if (!cleaning->picture &&
+        !device_allocate(device, &cleaning->picture, device_pixel_count(device), error))
+        return false;
     const double start = clock_seconds();
     const bool uses_oidn = cleaning->denoiser == HELIO_DENOISER_OIDN;
     bool ok = cleaning->has_joined_history || develop(cleaning, sampling, error);

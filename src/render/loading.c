@@ -61,6 +61,8 @@ static bool check_suits_packed_scene(const HelioRenderOptions *options, HelioErr
     if (!camera->has_eye || !camera->has_look_at || camera->name)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "a packed scene has no cameras; give the eye and the look-at point");
+    if (options->checkpoint.path)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a packed scene cannot have a checkpoint");
     return options->world.environment != HELIO_ENVIRONMENT_AUTO ||
            error_set(error, HELIO_BAD_ARGUMENT, "a packed scene needs its environment named");
 }
@@ -83,7 +85,9 @@ static bool start_view(HelioRenderer *renderer, HelioRenderOptions options, Heli
         !sampling_start(&renderer->sampling, device, compiled, &options, error))
         return false;
     renderer->sampling.first_sample = history_next_sample(options.cleaning.history);
-    return cleaning_start(&renderer->cleaning, device, compiled, &options, error);
+    return cleaning_start(&renderer->cleaning, device, compiled, &options, error) &&
+           checkpoint_start(&renderer->checkpoint, renderer->scene, &options, &renderer->sampling,
+                            error);
 }
 
 /* An interrupt that comes meanwhile waits for the sampling, and so cannot spoil the probe. */
@@ -131,6 +135,7 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
         return false;
     helio_scene_destroy(renderer->unpacked);
     renderer->scene = renderer->unpacked = NULL;
+    renderer->checkpoint.knows_scene = false;
     return give_up_geometry(renderer, error);
 }
 

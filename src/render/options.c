@@ -89,6 +89,7 @@ bool render_options_check(const HelioRenderOptions *options, HelioError *error)
         {"the number of samples", options->samples, 1, HELIO_MAX_SAMPLES},
         {"the number of bounces", options->max_bounces, 0, HELIO_MAX_BOUNCES},
         {"the time limit", options->time_limit, 0, INFINITY},
+        {"the checkpoint's interval", options->checkpoint.interval_seconds, 0, INFINITY},
         {"the noise threshold", options->cleaning.noise, 0, LARGEST_RADIANCE},
         {"the clamp", options->cleaning.clamp, 0, LARGEST_RADIANCE},
         {"the denoiser", options->cleaning.denoiser, 0, HELIO_DENOISER_BEST},

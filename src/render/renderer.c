@@ -2,6 +2,7 @@
 #include "render/renderer.h"
 
 #include "base/clock.h"
+#include "render/bookmark.h"
 #include "render/options.h"
 #include "scene/snapshot.h"
 
@@ -45,6 +46,7 @@ void helio_renderer_destroy(HelioRenderer *renderer)
 {
     if (!renderer)
         return;
+    checkpoint_free(&renderer->checkpoint);
     cleaning_free(&renderer->cleaning);
     device_close(renderer->device);
     compiled_scene_free(&renderer->compiled);
@@ -62,8 +64,11 @@ void helio_renderer_interrupt(HelioRenderer *renderer)
 
 static bool check_can_watch(const HelioRenderer *renderer, HelioError *error)
 {
-    return renderer->sampling.is_finished || team_size(&renderer->sampling.team) == 1 ||
-           error_set(error, HELIO_BAD_ARGUMENT, "a team's picture is taken whole, not in steps");
+    const bool is_taken_whole =
+        team_size(&renderer->sampling.team) > 1 || renderer->checkpoint.path;
+    return renderer->sampling.is_finished || !is_taken_whole ||
+           error_set(error, HELIO_BAD_ARGUMENT,
+                     "with a team or a checkpoint, a picture is taken whole and not in steps");
 }
 
 bool helio_renderer_advance(HelioRenderer *renderer, double seconds, bool *is_finished,
@@ -71,6 +76,8 @@ bool helio_renderer_advance(HelioRenderer *renderer, double seconds, bool *is_fi
 {
     if (!renderer_check_view(renderer, error) || !check_can_watch(renderer, error))
         return false;
+    if (isnan(seconds))
+        return error_set(error, HELIO_BAD_ARGUMENT, "the time to sample for is not a number");
     const double start = clock_seconds();
     const bool ok = sampling_advance(&renderer->sampling, seconds, error);
     renderer->render_seconds += clock_seconds() - start;
@@ -105,25 +112,46 @@ bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError
     return ok;
 }
 
+static bool take_all_samples(HelioRenderer *renderer, Watcher *watcher, HelioError *error)
+{
+    Sampling *sampling = &renderer->sampling;
+    Checkpoint *checkpoint = &renderer->checkpoint;
+    const double interval = checkpoint->path ? checkpoint->interval_seconds : INFINITY;
+    while (!sampling->is_finished && !watcher->has_cancelled) {
+        if (!sampling_run(sampling, interval, watcher, error) ||
+            !checkpoint_save(checkpoint, sampling, watcher->has_cancelled, error))
+            return false;
+    }
+    return !watcher->has_cancelled || error_set(error, HELIO_CANCELLED, "the render was cancelled");
+}
+
 bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void *user,
                            HelioImage *out, HelioError *error)
 {
     if (!renderer || !out)
         return error_set(error, HELIO_BAD_ARGUMENT, "rendering needs a renderer and an image");
     const double start = clock_seconds();
-    const bool ok = renderer_check_view(renderer, error) &&
-                    sampling_run(&renderer->sampling, progress, user, error);
+    Watcher watcher = {.progress = progress, .user = user};
+    const bool ok =
+        renderer_check_view(renderer, error) && take_all_samples(renderer, &watcher, error);
     renderer->render_seconds += clock_seconds() - start;
     return ok && helio_renderer_picture(renderer, out, error);
 }
 
+bool helio_renderer_cut_short(HelioRenderer *renderer, HelioError *error)
+{
+    return renderer_check_view(renderer, error) && bookmark_finish_here(&renderer->sampling, error);
+}
+
 HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer)
 {
-    return renderer->compiled.camera;
+    return renderer ? renderer->compiled.camera : (HelioCameraOptions){0};
 }
 
 HelioRenderStats helio_renderer_stats(const HelioRenderer *renderer)
 {
+    if (!renderer)
+        return (HelioRenderStats){0};
     return (HelioRenderStats){
         .device = renderer->device->info,
         .samples = renderer->sampling.samples,

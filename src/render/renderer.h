@@ -1,6 +1,7 @@
 /* The inside of a renderer. */
 #pragma once
 
+#include "render/checkpoint.h"
 #include "render/cleaning.h"
 #include "render/probe.h"
 
@@ -22,6 +23,7 @@ struct HelioRenderer {
     Sampling sampling;
     float *pass_values; /* On the device; NULL until this view's first pass. */
     Cleaning cleaning;
+    Checkpoint checkpoint;
     double build_seconds, render_seconds;
 };
 

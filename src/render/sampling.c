@@ -10,6 +10,9 @@
  * while those are in its cache, and a batch that would then last too long is taken in parts. */
 #define COHERENT_SAMPLES 32.0
 
+/* A team meets about this often, which is when it can stop. Each time, all wait for the slowest. */
+#define TEAM_SECONDS 2.0
+
 /* What makes one pixel's camera rays differ in where they land; or NULL. */
 static const char *why_first_hits_differ(const CompiledScene *compiled)
 {
@@ -69,50 +72,94 @@ static bool review(Sampling *sampling, HelioError *error)
            team_unmerge_light(&sampling->team, sampling->device, error);
 }
 
-/* Does what is due before the next sample. The stretch ends where something next is. */
-static bool begin_stretch(Sampling *sampling, HelioError *error)
-{
-    Device *device = sampling->device;
-    SampleRange stretch = {sampling->samples, sampling->wanted_samples};
-    if (stretch.begin == 0 &&
-        (!team_check_agreement(&sampling->team, device, stretch.end, error) ||
-         (sampling->must_cache_first_hits && !device->methods->cache_first_hits(device, error))))
-        return false;
-    if (sampling->is_adaptive) {
-        if (stretch.begin == sampling->adaptive.next_review && !review(sampling, error))
-            return false;
-        stretch.end = min_uint(stretch.end, sampling->adaptive.next_review);
-    }
-    if (open_pixels(sampling) == 0) {
-        stretch.end = stretch.begin;
-    } else if (sampling->has_cache) {
-        Cache *cache = &sampling->cache;
-        if (stretch.begin == cache->next_training &&
-            !cache_train(cache, device, open_pixels(sampling), error))
-            return false;
-        stretch.end = min_uint(stretch.end, cache->next_training);
-    }
-    sampling->stretch = stretch;
-    sampling->share = team_share(&sampling->team, stretch);
-    return true;
-}
-
 static double affordable_samples(const Sampling *sampling, double seconds)
 {
     return sampling->paths_a_second * seconds / open_pixels(sampling);
 }
 
-/* The film's sums do not depend on how samples are batched, so batches can follow the clock. This
- * one must be whole within `seconds_left`, or take a single sample. */
-static void plan_batch(Sampling *sampling, double seconds_left)
+/* The film's sums do not depend on how samples are batched, so batches can follow the clock. These
+ * samples take about `seconds`, or more where that pays. They fit in `seconds_left`, or are one. */
+static uint32_t batch_size(const Sampling *sampling, double seconds, double seconds_left)
 {
-    double count = affordable_samples(sampling, fmin(BATCH_SECONDS, seconds_left));
+    double count = affordable_samples(sampling, fmin(seconds, seconds_left));
     if (sampling->device->methods->render_part) {
         const double safely_affordable = affordable_samples(sampling, 0.5 * seconds_left);
         count = fmax(count, fmin(COHERENT_SAMPLES, safely_affordable));
     }
-    const SampleRange *share = &sampling->share;
-    sampling->batch_samples = (uint32_t)fmin(fmax(count, 1.0), share->end - share->begin);
+    return (uint32_t)fmin(fmax(count, 1.0), HELIO_MAX_SAMPLES);
+}
+
+static void close_batch(Sampling *sampling)
+{
+    sampling->batch_pixels_done = 0;
+    if (!sampling->is_adaptive) /* A list of pixels served only to finish a checkpoint's batch. */
+        sampling->device->scene->film.open_pixels = NULL;
+}
+
+static bool prepare_first_stretch(Sampling *sampling, HelioError *error)
+{
+    Device *device = sampling->device;
+    sampling->has_begun = true;
+    return team_check_agreement(&sampling->team, device, sampling->wanted_samples, error) &&
+           (!sampling->must_cache_first_hits || device->methods->cache_first_hits(device, error));
+}
+
+/* Does what is due before the stretch, and ends it where something next is. */
+static bool review_and_train(Sampling *sampling, SampleRange *stretch, HelioError *error)
+{
+    if (sampling->is_adaptive) {
+        if (stretch->begin == sampling->adaptive.next_review && !review(sampling, error))
+            return false;
+        stretch->end = min_uint(stretch->end, sampling->adaptive.next_review);
+    }
+    if (open_pixels(sampling) == 0) {
+        stretch->end = stretch->begin;
+    } else if (sampling->has_cache) {
+        Cache *cache = &sampling->cache;
+        if (stretch->begin == cache->next_training &&
+            !cache_train(cache, sampling->device, open_pixels(sampling), error))
+            return false;
+        stretch->end = min_uint(stretch->end, cache->next_training);
+    }
+    return true;
+}
+
+/* Ends the stretch where the team is next to meet. */
+static bool plan_meeting(const Sampling *sampling, SampleRange *stretch, HelioError *error)
+{
+    const uint32_t members = team_size(&sampling->team);
+    if (members == 1 || stretch->begin == stretch->end)
+        return true;
+    const double seconds_left = sampling->time_limit - sampling->seconds;
+    uint64_t samples = batch_size(sampling, TEAM_SECONDS, 0.5 * seconds_left);
+    if (!team_sum(&sampling->team, &samples, 1, error))
+        return false;
+    samples -= samples % members; /* So that the shares are equal. */
+    if (samples < stretch->end - stretch->begin)
+        stretch->end = stretch->begin + (uint32_t)samples;
+    return true;
+}
+
+static bool begin_stretch(Sampling *sampling, HelioError *error)
+{
+    if (!sampling->has_begun && !prepare_first_stretch(sampling, error))
+        return false;
+    SampleRange stretch = {sampling->samples, sampling->wanted_samples};
+    if (sampling_is_even(sampling)) {
+        if ((stretch.begin < stretch.end && !review_and_train(sampling, &stretch, error)) ||
+            !plan_meeting(sampling, &stretch, error))
+            return false;
+        sampling->share = team_share(&sampling->team, stretch);
+    } else {
+        /* A checkpoint left this batch half done, on the film of a team's first member. */
+        stretch.end = stretch.begin + sampling->batch_samples;
+        const bool holds_batch = sampling->team.rank == 0;
+        sampling->share = (SampleRange){stretch.begin, holds_batch ? stretch.end : stretch.begin};
+        if (!holds_batch)
+            close_batch(sampling);
+    }
+    sampling->stretch = stretch;
+    return true;
 }
 
 static PixelRange next_part(const Sampling *sampling)
@@ -133,7 +180,8 @@ static bool take_batch(Sampling *sampling, double seconds_left, HelioError *erro
     if (share->begin == share->end)
         return true;
     if (sampling_is_even(sampling))
-        plan_batch(sampling, seconds_left);
+        sampling->batch_samples =
+            min_uint(batch_size(sampling, BATCH_SECONDS, seconds_left), share->end - share->begin);
     const uint32_t first = sampling->first_sample + share->begin;
     const uint32_t count = sampling->batch_samples;
     const PixelRange part = next_part(sampling);
@@ -146,8 +194,9 @@ static bool take_batch(Sampling *sampling, double seconds_left, HelioError *erro
     sampling->paths += paths;
     sampling->paths_a_second = fmin((double)paths / (clock_seconds() - start),
                                     sampling->paths_a_second * LARGEST_BATCH_GROWTH);
-    sampling->batch_pixels_done = part.end % open_pixels(sampling);
-    if (sampling_is_even(sampling)) {
+    sampling->batch_pixels_done = part.end;
+    if (part.end == open_pixels(sampling)) {
+        close_batch(sampling);
         share->begin += count;
         sampling->samples += count;
     }
@@ -165,24 +214,29 @@ static bool is_out_of_time(const Sampling *sampling)
     return !has_time_for_a_sample(sampling, sampling->time_limit - sampling->seconds);
 }
 
-/* The team agrees on how far it got, and on whether to go on. */
-static bool end_stretch(Sampling *sampling, HelioError *error)
+bool sampling_finish(Sampling *sampling, HelioError *error)
 {
     const HelioTeam *team = &sampling->team;
     Device *device = sampling->device;
+    sampling->is_finished = true;
+    return team_merge_light(team, device, error) && team_merge_guides(team, device, error) &&
+           team_sum(team, &device->rays, 1, error);
+}
+
+/* The team agrees on how far it got, and on whether to go on. */
+static bool end_stretch(Sampling *sampling, HelioError *error)
+{
     const uint32_t own = sampling->samples - sampling->stretch.begin;
     uint64_t samples_and_latecomers[2] = {own, is_out_of_time(sampling)};
-    if (!team_sum(team, samples_and_latecomers, 2, error))
+    if (!team_sum(&sampling->team, samples_and_latecomers, 2, error))
         return false;
     const uint32_t others = (uint32_t)samples_and_latecomers[0] - own;
     sampling->samples += others;
     sampling->paths += (uint64_t)others * open_pixels(sampling);
     sampling->stretch = (SampleRange){sampling->samples, sampling->samples};
-    sampling->is_finished = sampling->samples == sampling->wanted_samples ||
-                            open_pixels(sampling) == 0 || samples_and_latecomers[1] > 0;
-    return !sampling->is_finished ||
-           (team_merge_light(team, device, error) && team_merge_guides(team, device, error) &&
-            team_sum(team, &device->rays, 1, error));
+    const bool is_last = sampling->samples == sampling->wanted_samples ||
+                         open_pixels(sampling) == 0 || samples_and_latecomers[1] > 0;
+    return !is_last || sampling_finish(sampling, error);
 }
 
 /* Takes a short step, with whatever is due around it. A new batch must fit in `seconds`. */
@@ -195,8 +249,10 @@ static bool take_step(Sampling *sampling, double seconds, HelioError *error)
     if (!take_batch(sampling, fmin(seconds, seconds_left), error))
         return false;
     sampling->seconds = clock_seconds() - start;
-    const bool goes_on = !sampling_is_even(sampling) ||
-                         (sampling->share.begin < sampling->share.end && !is_out_of_time(sampling));
+    /* A team's member finishes its share, or it would leave a gap in the pixels' sequences. */
+    const bool has_time = team_size(&sampling->team) > 1 || !is_out_of_time(sampling);
+    const bool goes_on =
+        !sampling_is_even(sampling) || (sampling->share.begin < sampling->share.end && has_time);
     const bool ok = goes_on || end_stretch(sampling, error);
     sampling->seconds = clock_seconds() - start;
     return ok;
@@ -218,14 +274,24 @@ static double share_done(const Sampling *sampling)
     return fmin(done, BELOW_ONE);
 }
 
-bool sampling_run(Sampling *sampling, HelioProgress progress, void *user, HelioError *error)
+bool sampling_run(Sampling *sampling, double seconds, Watcher *watcher, HelioError *error)
 {
-    while (!sampling->is_finished) {
+    const double end = sampling->seconds + seconds;
+    bool wants_to_cancel = false;
+    uint64_t cancels_and_pauses[2] = {0, 0};
+    while (!sampling->is_finished && !cancels_and_pauses[0] && !cancels_and_pauses[1]) {
         if (!take_step(sampling, INFINITY, error))
             return false;
-        if (progress && !progress(user, share_done(sampling)))
-            return error_set(error, HELIO_CANCELLED, "the render was cancelled");
+        if (watcher->progress && !watcher->progress(watcher->user, share_done(sampling)))
+            wants_to_cancel = true;
+        if (team_size(&sampling->team) > 1 && sampling->stretch.begin < sampling->stretch.end)
+            continue;
+        cancels_and_pauses[0] = wants_to_cancel;
+        cancels_and_pauses[1] = sampling->seconds >= end;
+        if (!team_sum(&sampling->team, cancels_and_pauses, 2, error))
+            return false;
     }
+    watcher->has_cancelled = cancels_and_pauses[0] > 0;
     return true;
 }
 

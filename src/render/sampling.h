@@ -17,13 +17,13 @@ typedef struct Sampling {
     SampleRange share;   /* What this renderer has still to take of it. */
     uint32_t batch_samples, batch_pixels_done; /* Of a batch that is taken in parts. */
     double time_limit, seconds, paths_a_second;
-    bool must_cache_first_hits, is_finished;
+    bool must_cache_first_hits, has_begun, is_finished;
     bool is_adaptive, has_cache;
     Adaptive adaptive;
     Cache cache;
 } Sampling;
 
-/* Whether all open pixels have as many samples, which only a cancelled run can leave untrue. */
+/* Whether all open pixels have as many samples, which only a run that stopped can leave untrue. */
 static inline bool sampling_is_even(const Sampling *sampling)
 {
     return sampling->batch_pixels_done == 0;
@@ -33,8 +33,18 @@ static inline bool sampling_is_even(const Sampling *sampling)
 bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *compiled,
                     const HelioRenderOptions *options, HelioError *error);
 
-/* Takes the samples that remain. */
-bool sampling_run(Sampling *sampling, HelioProgress progress, void *user, HelioError *error);
+typedef struct Watcher {
+    HelioProgress progress; /* May be NULL. */
+    void *user;
+    bool has_cancelled;
+} Watcher;
+
+/* Takes the samples that remain, but stops after `seconds` or when the watcher cancels. A team
+ * stops together, when any member would. */
+bool sampling_run(Sampling *sampling, double seconds, Watcher *watcher, HelioError *error);
 
 /* Takes as many of them as fit in `seconds`, and at least one. It leaves the film even. */
 bool sampling_advance(Sampling *sampling, double seconds, HelioError *error);
+
+/* Takes no more. A team must be between stretches, and the film even. */
+bool sampling_finish(Sampling *sampling, HelioError *error);

@@ -18,6 +18,14 @@ bool team_sum(const HelioTeam *team, uint64_t *values, size_t count, HelioError 
            error_set(error, HELIO_IO_ERROR, "the team could not add up its results");
 }
 
+bool team_all_succeeded(const HelioTeam *team, bool has_succeeded, HelioError *error)
+{
+    uint64_t failures = !has_succeeded;
+    if (!team_sum(team, &failures, 1, has_succeeded ? error : NULL) || !has_succeeded)
+        return false;
+    return failures == 0 || error_set(error, HELIO_IO_ERROR, "another member of the team failed");
+}
+
 bool team_check_agreement(const HelioTeam *team, const Device *device, uint32_t samples,
                           HelioError *error)
 {
@@ -78,11 +86,24 @@ bool team_merge_guides(const HelioTeam *team, Device *device, HelioError *error)
     return merge(team, device, device->scene->film.guides, sizeof(GuideSum), error);
 }
 
+/* `address` may be NULL. */
+static bool unmerge(const HelioTeam *team, Device *device, void *address, size_t pixel_size,
+                    HelioError *error)
+{
+    return team->rank == 0 || !address ||
+           device->methods->clear(device, address, device_pixel_count(device) * pixel_size, error);
+}
+
 bool team_unmerge_light(const HelioTeam *team, Device *device, HelioError *error)
 {
     const KernelFilm *film = &device->scene->film;
-    const size_t pixels = device_pixel_count(device);
-    return team->rank == 0 ||
-           (device->methods->clear(device, film->sums, pixels * sizeof *film->sums, error) &&
-            device->methods->clear(device, film->squares, pixels * sizeof *film->squares, error));
+    return unmerge(team, device, film->sums, sizeof *film->sums, error) &&
+           unmerge(team, device, film->squares, sizeof *film->squares, error);
+}
+
+bool team_gather(const HelioTeam *team, Device *device, HelioError *error)
+{
+    return team_merge_light(team, device, error) && team_unmerge_light(team, device, error) &&
+           team_merge_guides(team, device, error) &&
+           unmerge(team, device, device->scene->film.guides, sizeof(GuideSum), error);
 }
