@@ -1,7 +1,10 @@
 /* The heliograph command. */
 #include "program.h"
+#include "stopping.h"
 
 int main(int argc, char **argv)
 {
-    return (int)program_run(argc, argv, NULL);
+    const ExitCode code = program_run(argc, argv, NULL);
+    stopping_pass_on();
+    return (int)code;
 }

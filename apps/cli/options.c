@@ -17,6 +17,10 @@ static const Option sequence_options[] = {
 };
 
 static const Option run_options[] = {
+    {"--checkpoint", "FILE", &value_text, RENDER(checkpoint.path),
+     .help = "Keep the samples in this file, and go on from it if it exists."},
+    {"--checkpoint-interval", "SECONDS", &value_double, RENDER(checkpoint.interval_seconds),
+     .preset = "60", RANGE(0.001, 1e9), .help = "How often the checkpoint is written."},
     ASSET_ROOT_OPTION,
     {"--stats", "FILE", &value_text, FIELD(stats_path), .help = "Write counts and times as JSON."},
     {"--trials", "N", &value_count, FIELD(trials), RANGE(1, MAX_TRIALS),
@@ -91,6 +95,11 @@ static const char render_details[] =
     "\n"
     "EXR and PFM files hold radiance, which tone curve, exposure and gamma do not touch. PNG\n"
     "alpha is straight and EXR alpha premultiplied; other formats show the picture over black.\n"
+    "\n"
+    "Ctrl-C saves the picture so far: that of `out.png` is `out.partial.png`. A second one quits "
+    "at\n"
+    "once. The checkpoint is also written on Ctrl-C, on SIGTERM and at the end. The same command\n"
+    "then resumes to the bits of an unbroken run, and a higher `--spp` adds samples.\n"
     "\n"
     "`--stats` writes these. Counts and times are summed over frames and trials.\n"
     "\n"

@@ -3,8 +3,10 @@
 #include "load.h"
 #include "render_files.h"
 #include "report.h"
+#include "stopping.h"
 
 #include <jansson.h>
+#include <signal.h>
 
 enum {
     SHOWN = -1,
@@ -49,6 +51,11 @@ static bool check_combinations(const Request *request)
         return refuse("--temporal averages a sequence; give --frames A:B too");
     if (request->temporal && request->trials > 0)
         return refuse("--temporal would average the trials; leave out --trials");
+    if (render->checkpoint.path && request->trials > 0)
+        return refuse("with --checkpoint only the first trial would have work; leave out one");
+    if (render->checkpoint.path && request->temporal && render->time_limit > 0.0)
+        return refuse("--temporal resumes only frames of a fixed length; leave out --time-limit "
+                      "or --checkpoint");
     return true;
 }
 
@@ -89,9 +96,10 @@ static void show_held_messages(const Job *job)
 static bool show_progress(void *user, double fraction)
 {
     const Job *job = user;
+    show_held_messages(job);
     report_progress((job->renders_done + fraction) / job->render_count,
                     stats_seconds() - job->start_seconds);
-    return true;
+    return !stopping_is_asked();
 }
 
 /* What was chosen for the first frame holds for the rest, so that a sequence does not flicker. */
@@ -111,6 +119,11 @@ static bool begin_picture(Job *job, uint32_t frame, HelioError *error)
     options.camera.frames_whole_animation = job->request.frames.given;
     if (job->request.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
+    Path checkpoint;
+    if (options.checkpoint.path) {
+        checkpoint = render_files_checkpoint(&job->request, frame);
+        options.checkpoint.path = checkpoint.text;
+    }
     if (!job->renderer) {
         job->renderer = helio_renderer_create(job->scene, &options, error);
         return job->renderer != NULL;
@@ -124,6 +137,7 @@ static bool render_trial(Job *job, uint32_t frame, uint32_t trial, HelioImage *i
 {
     if (!begin_picture(job, frame, error))
         return false;
+    stopping_catch_signals(); /* Until now there was nothing to save. */
     show_held_messages(job);
     const bool ok = helio_renderer_render(job->renderer, show_progress, job, image, error);
     show_held_messages(job);
@@ -163,6 +177,45 @@ static bool render_frame(Job *job, uint32_t frame, HelioError *error)
     return ok;
 }
 
+/* The library has saved any checkpoint already. Only someone at the keyboard wants a picture. */
+static ExitCode stop_in_frame(Job *job, uint32_t frame)
+{
+    Request *request = &job->request;
+    if (stopping_agree(&request->settings.render.team) != SIGINT) {
+        report_error("stopped by SIGTERM%s", request->settings.render.checkpoint.path
+                                                 ? "; the same command resumes"
+                                                 : "; with --checkpoint a render can be resumed");
+        return EXIT_FAILED;
+    }
+    HelioError error;
+    HelioImage picture = {0};
+    if (!helio_renderer_cut_short(job->renderer, &error) ||
+        !helio_renderer_picture(job->renderer, &picture, &error))
+        return report_failure(&error);
+    const HelioRenderStats stats = helio_renderer_stats(job->renderer);
+    keep_choices(&request->settings, &stats);
+    if (writes_files(request))
+        render_files_write_partial(request, job->scene, frame, &picture);
+    helio_image_free(&picture);
+    return EXIT_FAILED;
+}
+
+static ExitCode render_each_frame(Job *job)
+{
+    const FrameRange frames = job->request.frames;
+    for (uint32_t frame = frames.first; frame <= frames.last; frame++) {
+        HelioError error;
+        if (!render_frame(job, frame, &error))
+            return error.status == HELIO_CANCELLED ? stop_in_frame(job, frame)
+                                                   : report_failure(&error);
+        if (frame < frames.last && stopping_agree(&job->request.settings.render.team) != 0) {
+            report_error("interrupted after frame %u", frame);
+            return EXIT_FAILED;
+        }
+    }
+    return EXIT_OK;
+}
+
 static ExitCode render_frames(Job *job)
 {
     const Request *request = &job->request;
@@ -174,17 +227,13 @@ static ExitCode render_frames(Job *job)
     HelioRenderOptions *options = &job->request.settings.render;
     options->meters_exposure &= !request->exposure_given;
     options->cleaning.history = request->temporal ? helio_history_create() : NULL;
-    HelioError error = {HELIO_OUT_OF_MEMORY, "out of memory"};
-    bool ok = options->cleaning.history || !request->temporal;
-    for (uint32_t frame = request->frames.first; ok && frame <= request->frames.last; frame++)
-        ok = render_frame(job, frame, &error);
+    const bool has_memory = options->cleaning.history || !request->temporal;
+    const ExitCode code = has_memory ? render_each_frame(job) : report_out_of_memory();
     helio_renderer_destroy(job->renderer);
     helio_history_destroy(options->cleaning.history);
     json_decref(job->messages);
-    if (!ok)
-        return report_failure(&error);
-    const bool writes_stats = request->stats_path && writes_files(request);
-    return writes_stats ? stats_write(&job->stats, request->stats_path) : EXIT_OK;
+    const bool writes_stats = code == EXIT_OK && request->stats_path && writes_files(request);
+    return writes_stats ? stats_write(&job->stats, request->stats_path) : code;
 }
 
 ExitCode run_render(const Request *request)
@@ -202,10 +251,9 @@ ExitCode run_render(const Request *request)
         .scene = scene,
         .stats = {.load_seconds = stats_seconds() - start},
     };
-    char default_output[PATH_SIZE];
-    render_files_default_name(&job.request, default_output);
+    const Path default_output = render_files_default_name(&job.request);
     if (job.request.outputs.count == 0)
-        job.request.outputs = (PathList){{default_output}, 1};
+        job.request.outputs = (PathList){{default_output.text}, 1};
     code = check_outputs(&job.request, scene);
     if (code == EXIT_OK)
         code = render_frames(&job);

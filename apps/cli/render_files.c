@@ -1,7 +1,6 @@
 #include "render_files.h"
 
 #include "outputs.h"
-#include "report.h"
 
 #include <string.h>
 #include <strings.h>
@@ -27,25 +26,31 @@ static bool has_extension(const char *path, const char *extension)
     return strcasecmp(path + stem_length(path), extension) == 0;
 }
 
-static void format_picture(const Request *request, uint32_t output, uint32_t frame,
-                           char out[PATH_SIZE])
+static Path numbered(const Request *request, const char *path, uint32_t frame)
 {
-    const char *path = request->outputs.paths[output];
     const int stem = stem_length(path);
-    if (request->frames.given)
-        snprintf(out, PATH_SIZE, "%.*s.%04u%s", stem, path, frame, path + stem);
-    else
-        snprintf(out, PATH_SIZE, "%s", path);
+    return request->frames.given ? path_format("%.*s.%04u%s", stem, path, frame, path + stem)
+                                 : path_format("%s", path);
 }
 
-static void format_side_file(const Request *request, uint32_t output, uint32_t frame,
-                             HelioPass pass, char out[PATH_SIZE])
+static Path picture_path(const Request *request, uint32_t output, uint32_t frame)
 {
-    char picture[PATH_SIZE];
-    format_picture(request, output, frame, picture);
-    const int stem = stem_length(picture);
-    snprintf(out, PATH_SIZE, "%.*s.%s%s", stem, picture, helio_pass_name(pass),
-             has_extension(picture, ".pfm") ? picture + stem : ".exr");
+    return numbered(request, request->outputs.paths[output], frame);
+}
+
+static Path partial_path(const Request *request, uint32_t output, uint32_t frame)
+{
+    const Path picture = picture_path(request, output, frame);
+    const int stem = stem_length(picture.text);
+    return path_format("%.*s.partial%s", stem, picture.text, picture.text + stem);
+}
+
+static Path side_path(const Request *request, uint32_t output, uint32_t frame, HelioPass pass)
+{
+    const Path picture = picture_path(request, output, frame);
+    const int stem = stem_length(picture.text);
+    return path_format("%.*s.%s%s", stem, picture.text, helio_pass_name(pass),
+                       has_extension(picture.text, ".pfm") ? picture.text + stem : ".exr");
 }
 
 static bool has_layers(const Request *request, uint32_t output)
@@ -56,42 +61,54 @@ static bool has_layers(const Request *request, uint32_t output)
 /* False if the output holds the pass itself, or if an earlier one has the same side file, as a.png
  * and a.jpg do. */
 static bool name_side_file(const Request *request, uint32_t output, uint32_t frame, HelioPass pass,
-                           char out[PATH_SIZE])
+                           Path *out)
 {
-    format_side_file(request, output, frame, pass, out);
+    *out = side_path(request, output, frame, pass);
     bool is_wanted = !has_layers(request, output);
     for (uint32_t earlier = 0; is_wanted && earlier < output; earlier++) {
-        char other[PATH_SIZE];
-        format_side_file(request, earlier, frame, pass, other);
-        is_wanted = has_layers(request, earlier) || !outputs_are_one_file(out, other);
+        const Path other = side_path(request, earlier, frame, pass);
+        is_wanted = has_layers(request, earlier) || !outputs_are_one_file(out->text, other.text);
     }
     return is_wanted;
 }
 
-void render_files_default_name(const Request *request, char out[PATH_SIZE])
+Path render_files_default_name(const Request *request)
 {
     const char *file_name = basename(request->operands[0]);
-    if (request->settings.output_name)
-        snprintf(out, PATH_SIZE, "%s.render.png", request->settings.output_name);
-    else
-        snprintf(out, PATH_SIZE, "%.*s.render.png", stem_length(file_name), file_name);
+    return request->settings.output_name
+               ? path_format("%s.render.png", request->settings.output_name)
+               : path_format("%.*s.render.png", stem_length(file_name), file_name);
 }
 
-/* ---- Checking and writing ------------------------------------------------------------------ */
+Path render_files_checkpoint(const Request *request, uint32_t frame)
+{
+    return numbered(request, request->settings.render.checkpoint.path, frame);
+}
+
+/* ---- Checking ------------------------------------------------------------------------------ */
 
 static void check_output(OutputCheck *check, const Request *request, uint32_t output,
                          uint32_t frame)
 {
-    char path[PATH_SIZE];
-    format_picture(request, output, frame, path);
-    outputs_check_image(check, path);
+    Path path = picture_path(request, output, frame);
+    outputs_check_image(check, path.text);
     for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
-        if ((request->passes >> pass & 1U) && name_side_file(request, output, frame, pass, path))
-            outputs_check_image(check, path);
+        if ((request->passes >> pass & 1U) && name_side_file(request, output, frame, pass, &path))
+            outputs_check_image(check, path.text);
     }
 }
 
-ExitCode render_files_check(const Request *request, const HelioScene *scene)
+static void check_frame(OutputCheck *check, const Request *request, uint32_t frame)
+{
+    for (uint32_t output = 0; output < request->outputs.count; output++)
+        check_output(check, request, output, frame);
+    if (request->settings.render.checkpoint.path) {
+        const Path checkpoint = render_files_checkpoint(request, frame);
+        outputs_check_file(check, checkpoint.text);
+    }
+}
+
+static OutputCheck protect_inputs(const Request *request, const HelioScene *scene)
 {
     OutputCheck check = outputs_start();
     const char *input = NULL;
@@ -100,36 +117,40 @@ ExitCode render_files_check(const Request *request, const HelioScene *scene)
     const HelioWorldOptions *world = &request->settings.render.world;
     if (world->environment == HELIO_ENVIRONMENT_FILE)
         outputs_protect_input(&check, world->environment_path);
+    return check;
+}
 
-    for (uint32_t frame = request->frames.first; frame <= request->frames.last; frame++) {
-        for (uint32_t output = 0; output < request->outputs.count; output++)
-            check_output(&check, request, output, frame);
-    }
+ExitCode render_files_check(const Request *request, const HelioScene *scene)
+{
+    OutputCheck check = protect_inputs(request, scene);
+    for (uint32_t frame = request->frames.first; frame <= request->frames.last; frame++)
+        check_frame(&check, request, frame);
     if (request->stats_path)
         outputs_check_file(&check, request->stats_path);
     return outputs_finish(&check);
 }
 
+/* ---- Writing ------------------------------------------------------------------------------- */
+
 static bool write_output(const Request *request, uint32_t output, uint32_t frame,
                          const FrameImages *images, uint32_t samples, HelioError *error)
 {
     const HelioImage *picture = &images->picture;
-    char path[PATH_SIZE];
-    format_picture(request, output, frame, path);
-    const bool ok =
-        has_layers(request, output)
-            ? helio_image_write_layers(picture, images->passes, images->pass_count, path, error)
-            : helio_image_write(picture, path, &request->settings.finish, error);
+    Path path = picture_path(request, output, frame);
+    const bool ok = has_layers(request, output)
+                        ? helio_image_write_layers(picture, images->passes, images->pass_count,
+                                                   path.text, error)
+                        : helio_image_write(picture, path.text, &request->settings.finish, error);
     if (!ok)
         return false;
-    report_note("wrote %s (%ux%u, %u spp, %.2f s)", path, picture->width, picture->height, samples,
-                stats_seconds());
+    report_note("wrote %s (%ux%u, %u spp, %.2f s)", path.text, picture->width, picture->height,
+                samples, stats_seconds());
     for (size_t i = 0; i < images->pass_count; i++) {
-        if (!name_side_file(request, output, frame, images->passes[i].pass, path))
+        if (!name_side_file(request, output, frame, images->passes[i].pass, &path))
             continue;
-        if (!helio_pass_write(&images->passes[i], path, error))
+        if (!helio_pass_write(&images->passes[i], path.text, error))
             return false;
-        report_note("wrote %s", path);
+        report_note("wrote %s", path.text);
     }
     return true;
 }
@@ -143,4 +164,25 @@ bool render_files_write(const Request *request, uint32_t frame, const FrameImage
         ok = write_output(request, output, frame, images, stats->render.samples, error);
     stats->write_seconds += stats_seconds() - start;
     return ok;
+}
+
+void render_files_write_partial(const Request *request, const HelioScene *scene, uint32_t frame,
+                                const HelioImage *picture)
+{
+    for (uint32_t output = 0; output < request->outputs.count; output++) {
+        const Path path = partial_path(request, output, frame);
+        OutputCheck check = protect_inputs(request, scene);
+        if (request->settings.render.checkpoint.path) {
+            const Path checkpoint = render_files_checkpoint(request, frame);
+            outputs_protect_input(&check, checkpoint.text);
+        }
+        outputs_check_image(&check, path.text);
+        if (outputs_finish(&check) != EXIT_OK)
+            continue;
+        HelioError error;
+        if (helio_image_write(picture, path.text, &request->settings.finish, &error))
+            report_error("interrupted; the picture so far is in %s", path.text);
+        else
+            report_failure(&error);
+    }
 }

@@ -1,13 +1,8 @@
 /* The files that heliograph render writes: naming, checking and writing them. */
 #pragma once
 
+#include "paths.h"
 #include "stats.h"
-
-#include <limits.h>
-
-enum {
-    PATH_SIZE = PATH_MAX + 32, /* So a path that is cut short is still refused as too long. */
-};
 
 /* One picture, with the passes that were asked for. */
 typedef struct FrameImages {
@@ -18,10 +13,17 @@ typedef struct FrameImages {
 
 void frame_images_free(FrameImages *images);
 
-void render_files_default_name(const Request *request, char out[PATH_SIZE]);
+Path render_files_default_name(const Request *request);
+
+/* For a request that has one. In a sequence each frame has its own, numbered as its picture is. */
+Path render_files_checkpoint(const Request *request, uint32_t frame);
 
 /* Reports any failure. `scene` is NULL before loading, when its own files are not known yet. */
 ExitCode render_files_check(const Request *request, const HelioScene *scene);
 
 bool render_files_write(const Request *request, uint32_t frame, const FrameImages *images,
                         Stats *stats, HelioError *error);
+
+/* Writes NAME.partial.EXT for each output, and reports each, or why it could not. */
+void render_files_write_partial(const Request *request, const HelioScene *scene, uint32_t frame,
+                                const HelioImage *picture);

@@ -1,80 +1,12 @@
-/* Renderers that share one picture's samples. Threads stand in for the ranks of a cluster. */
-#include "reuse/crowded_stage.h"
-
-#include <pthread.h>
-
-enum {
-    MEMBERS = 3,
-};
-
-typedef struct Meeting {
-    pthread_barrier_t barrier;
-    const uint64_t *offered[MEMBERS];
-} Meeting;
-
-typedef struct Member {
-    Meeting *meeting;
-    const Scene *scene;
-    HelioRenderOptions options;
-    HelioImage image;
-    HelioRenderStats stats;
-    HelioError error;
-} Member;
-
-static bool sum_over_members(void *user, uint64_t *values, size_t count)
-{
-    const Member *member = user;
-    Meeting *meeting = member->meeting;
-    uint64_t *own = malloc(count * sizeof *own);
-    meeting->offered[member->options.team.rank] = memcpy(own, values, count * sizeof *own);
-    pthread_barrier_wait(&meeting->barrier);
-    memset(values, 0, count * sizeof *values);
-    for (int rank = 0; rank < MEMBERS; rank++) {
-        for (size_t i = 0; i < count; i++)
-            values[i] += meeting->offered[rank][i];
-    }
-    pthread_barrier_wait(&meeting->barrier);
-    free(own);
-    return true;
-}
-
-static void *render_share(void *context)
-{
-    Member *member = context;
-    HelioRenderer *renderer =
-        helio_renderer_create(member->scene, &member->options, &member->error);
-    if (renderer && helio_renderer_render(renderer, NULL, NULL, &member->image, &member->error))
-        member->stats = helio_renderer_stats(renderer);
-    helio_renderer_destroy(renderer);
-    return NULL;
-}
-
-static void render_as_team(const Stage *stage, uint64_t seed_of_last, Member members[MEMBERS])
-{
-    Meeting meeting;
-    pthread_barrier_init(&meeting.barrier, NULL, MEMBERS);
-    pthread_t threads[MEMBERS];
-    for (uint32_t rank = 0; rank < MEMBERS; rank++) {
-        Member *member = &members[rank];
-        *member = (Member){.meeting = &meeting, .scene = stage->scene, .options = stage->options};
-        member->options.team = (HelioTeam){rank, MEMBERS, sum_over_members, member};
-        if (rank + 1 == MEMBERS)
-            member->options.seed = seed_of_last;
-        CHECK(pthread_create(&threads[rank], NULL, render_share, member) == 0);
-    }
-    for (int rank = 0; rank < MEMBERS; rank++) {
-        pthread_join(threads[rank], NULL);
-        members[rank].meeting = NULL;
-    }
-    pthread_barrier_destroy(&meeting.barrier);
-}
+/* Renderers that share one picture's samples. */
+#include "reuse/team.h"
 
 static void check_team_gives_the_bits_of_one(const Stage *stage)
 {
     HelioRenderStats alone;
     HelioImage expected = render_image(stage->scene, &stage->options, &alone);
     Member members[MEMBERS];
-    render_as_team(stage, stage->options.seed, members);
+    render_as_team(stage, stage->options.seed, NULL, members);
     for (Member *member = members; member < members + MEMBERS; member++) {
         CHECK_OK(member->image.pixels, member->error);
         CHECK(images_are_identical(&member->image, &expected));
@@ -118,7 +50,7 @@ TEST(a_team_under_a_time_limit_divides_by_the_samples_that_it_took)
     stage.options.camera.aperture = 0.1; /* Or empty tiles would take no time at all. */
     stage.options.time_limit = 0.05;
     Member members[MEMBERS];
-    render_as_team(&stage, stage.options.seed, members);
+    render_as_team(&stage, stage.options.seed, NULL, members);
     for (Member *member = members; member < members + MEMBERS; member++) {
         CHECK_OK(member->image.pixels, member->error);
         CHECK(member->stats.samples >= MEMBERS && member->stats.samples < HELIO_MAX_SAMPLES);
@@ -132,7 +64,7 @@ TEST(members_that_disagree_all_fail)
 {
     Stage stage = crowded_stage(test_device());
     Member members[MEMBERS];
-    render_as_team(&stage, stage.options.seed + 1, members);
+    render_as_team(&stage, stage.options.seed + 1, NULL, members);
     for (int rank = 0; rank < MEMBERS; rank++) {
         CHECK(!members[rank].image.pixels);
         CHECK_CONTAINS(members[rank].error.message, "the ranks differ");
