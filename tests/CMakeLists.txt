@@ -52,7 +52,8 @@ if(HELIO_FUZZ_FLAGS)
     # No target renders, and instrumenting the renderer would take most of the build's time.
     set(src ${PROJECT_SOURCE_DIR}/src)
     file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${src}/base/* ${src}/image/* ${src}/import/*
-         ${src}/scene/* ${src}/render/options.c ${PROJECT_SOURCE_DIR}/apps/cli/*)
+         ${src}/scene/* ${src}/render/options.c ${src}/render/checkpoint*
+         ${src}/render/bookmark.c ${src}/render/sampling.c ${PROJECT_SOURCE_DIR}/apps/cli/*)
     set_property(SOURCE ${parsers} TARGET_DIRECTORY helio helio_cli
                  APPEND PROPERTY COMPILE_OPTIONS ${HELIO_FUZZ_FLAGS})
     target_compile_options(fuzz PRIVATE ${HELIO_FUZZ_FLAGS} -fno-sanitize=fuzzer-no-link)

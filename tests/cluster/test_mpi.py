@@ -52,6 +52,18 @@ class MpiTest(ClusterTest):
         self.call_ranks(*common, "-o", "three.pfm")
         self.assertEqual(self.read("three.0002.pfm"), self.read("one.0002.pfm"))
 
+    def test_ranks_resume_a_checkpoint_and_leave_one(self):
+        common = ["render", SCENE, *SMALL, "--noise", "0.1", "--denoise=builtin"]
+        saving = [*common, "--checkpoint", "c", "-o", "resumed.exr"]
+        self.call(*saving, "--spp", "5")
+        result = self.call_ranks(*saving, "--spp", "40", "--checkpoint-interval", "0.001")
+        self.assertEqual(result.stderr.count("resuming c at 5 of 40"), 1)
+        self.assertIn("resuming c at 40 of 50", self.call(*saving, "--spp", "50").stderr)
+        self.call(*common, "--spp", "50", "-o", "one.exr")
+        self.assertEqual(self.read("resumed.exr"), self.read("one.exr"))
+        result = self.call_ranks(*saving, "--spp", "60", "--seed", "1", code=1)
+        self.assertEqual(result.stderr.count("another seed"), 1, result.stderr)
+
     def test_ranks_share_the_cores(self):
         share = -(-len(os.sched_getaffinity(0)) // 3)
         scene = self.write_scene()

@@ -36,3 +36,4 @@ void fuzz_image(FuzzInput input);
 void fuzz_options(FuzzInput input);
 void fuzz_poses(FuzzInput input);
 void fuzz_batch_folder(FuzzInput input);
+void fuzz_checkpoint(FuzzInput input);
