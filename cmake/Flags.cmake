@@ -19,7 +19,6 @@ if(HELIO_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
     if(HELIO_SANITIZE STREQUAL "thread")
         set(sanitizers -fsanitize=thread)
-        add_compile_definitions(KERNEL_BUILDS_QUICKLY)
     endif()
     list(APPEND host_flags ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
     # The sanitizer's dlopen searches the program's RPATH, but not the newer RUNPATH.

@@ -10,7 +10,8 @@
 
 #ifdef __CUDACC__
 #define HELIO_KERNEL static __device__ __forceinline__
-#elif defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(KERNEL_BUILDS_QUICKLY)
+#elif defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&  \
+    !defined(KERNEL_BUILDS_QUICKLY)
 /* Left to itself the compiler stops inlining in a function as large as a path's, and then passes
  * each vector through memory. */
 #define HELIO_KERNEL static inline __attribute__((always_inline))

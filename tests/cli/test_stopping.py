@@ -153,7 +153,7 @@ def can_mount():
 
 class ScarceRoom(StoppingTest):
     def on_small_disk(self, *arguments, filler_kb=0):
-        """Runs with disk/ holding 64 KiB and an old picture. Gives stderr, and what is left there."""
+        """Runs with disk/ holding 64 KiB and an old picture. Gives stderr and what is left."""
         (self.folder / "disk").mkdir(exist_ok=True)
         script = f"""mount -t tmpfs -o size=64k none disk && echo old >disk/out.pfm
             head -c {filler_kb}k /dev/zero >disk/filler
