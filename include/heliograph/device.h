@@ -24,7 +24,7 @@ typedef enum HelioInstructionSet {
 typedef struct HelioDeviceInfo {
     char id[16];           /* "cpu" or "cuda:N". */
     char description[320]; /* Such as "16 threads, AVX-512" or "NVIDIA H100 80GB HBM3". */
-    uint64_t memory_bytes;
+    uint64_t memory_bytes; /* For the CPU, no more than its control group allows. */
 } HelioDeviceInfo;
 
 /* The cores that this process may use, by its affinity mask and its control group's quota. */

@@ -1,11 +1,18 @@
 #include "base/memory.h"
 
-#include <stdint.h>
+#include "base/cgroup.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define CACHE_LINE ((size_t)64)
 #define HUGE_PAGE ((size_t)2 << 20)
+
+uint64_t memory_available(void)
+{
+    return cgroup_limit_memory((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE));
+}
 
 void memory_prefer_huge_pages(void *memory, size_t size)
 {

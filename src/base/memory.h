@@ -1,6 +1,10 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
+
+/* The machine's, or the limit of this process's control group. */
+uint64_t memory_available(void);
 
 /* Uninitialised memory for a big table that is read at random: aligned to a cache line, and backed
  * by huge pages where the system allows. Free it with free(). NULL only when memory runs out. */

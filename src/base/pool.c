@@ -1,11 +1,11 @@
 #include "base/pool.h"
 
+#include "base/cgroup.h"
 #include "base/error.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,29 +23,12 @@ struct ThreadPool {
     atomic_size_t next_index;
 };
 
-/* Containers limit CPU time, not affinity. Returns 0 when there is no quota. */
-static uint32_t quota_in_cores(void)
-{
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return 0;
-    char line[64] = "";
-    const bool has_line = fgets(line, sizeof line, file) != NULL;
-    fclose(file);
-    char *rest = line;
-    const unsigned long quota = has_line ? strtoul(line, &rest, 10) : 0;
-    const unsigned long period = strtoul(rest, NULL, 10);
-    return period > 0 ? (uint32_t)((quota + period - 1) / period) : 0;
-}
-
 uint32_t helio_available_cores(void)
 {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return 1;
-    const uint32_t cores = (uint32_t)CPU_COUNT(&allowed);
-    const uint32_t quota = quota_in_cores();
-    return quota > 0 && quota < cores ? quota : cores;
+    return cgroup_limit_cores((uint32_t)CPU_COUNT(&allowed));
 }
 
 static void run_tasks(ThreadPool *pool)

@@ -31,9 +31,9 @@ static bool contents_allocate(Contents *contents, const Device *device, HelioErr
     const KernelFilm *film = &device->scene->film;
     const size_t pixels = device_pixel_count(device);
     *contents = (Contents){
-        .arrays = {{film->sums, pixels * sizeof *film->sums},
-                   {film->squares, film->squares ? pixels * sizeof *film->squares : 0},
-                   {film->guides, film->guides ? pixels * sizeof *film->guides : 0}},
+        .arrays = {{film->sums, .size = pixels * sizeof *film->sums},
+                   {film->squares, .size = film->squares ? pixels * sizeof *film->squares : 0},
+                   {film->guides, .size = film->guides ? pixels * sizeof *film->guides : 0}},
         .mark_words = (pixels + 1) / 2,
     };
     size_t size = sizeof(CheckpointHeader) + contents->mark_words * sizeof(uint64_t);

@@ -1,12 +1,10 @@
 #include "render/cleaning.h"
 
 #include "base/clock.h"
+#include "kernel/film.h"
 
 /* The filter's taps double their spacing each time, so it reaches 62 pixels. */
 #define FILTER_LEVELS 5
-
-/* The film's scale leaves this many bits below a typical radiance. */
-#define TYPICAL_RADIANCE_UNITS 0x1p21f
 
 bool cleaning_choose_denoiser(Cleaning *cleaning, const HelioRenderOptions *options,
                               HelioError *error)
@@ -79,7 +77,7 @@ static bool run_builtin_filter(const Cleaning *cleaning, Device *device, HelioEr
                        .guided = cleaning->guided,
                        .guides = cleaning->filter_guides,
                        .noisy = cleaning->noisy,
-                       .unit = TYPICAL_RADIANCE_UNITS / device->scene->film.scale,
+                       .unit = FILM_TYPICAL_UNITS / device->scene->film.scale,
                    }};
     bool ok = run_filter_step(device, &sweep, SWEEP_DEMODULATE, cleaning->signals[0], error) &&
               run_filter_step(device, &sweep, SWEEP_ESTIMATE_NOISE, cleaning->noisy, error);

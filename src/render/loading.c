@@ -67,6 +67,27 @@ static bool check_suits_packed_scene(const HelioRenderOptions *options, HelioErr
            error_set(error, HELIO_BAD_ARGUMENT, "a packed scene needs its environment named");
 }
 
+/* Linux grants more memory than it has, and kills the process that then touches it. This counts
+ * only what is sure to be touched, so it refuses only what would be killed, or swapped. */
+static bool check_fits_in_memory(const HelioRenderer *renderer, HelioError *error)
+{
+    const Device *device = renderer->device;
+    const KernelFilm *film = &device->scene->film;
+    const Cleaning *cleaning = &renderer->cleaning;
+    size_t pixel_bytes = sizeof(Vec4);
+    if (device->methods->layout == &cpu_tree_layout)
+        pixel_bytes += sizeof *film->sums + (film->squares ? sizeof *film->squares : 0) +
+                       (film->guides ? sizeof *film->guides + sizeof *cleaning->guided : 0) +
+                       (cleaning->picture ? sizeof *cleaning->picture : 0);
+    const uint64_t needed = (uint64_t)pixel_bytes * device_pixel_count(device);
+    return needed <= renderer->host_memory_bytes ||
+           error_set(error, HELIO_OUT_OF_MEMORY,
+                     "out of memory: a picture of %ux%u needs at least %.0f MB, and this process "
+                     "may use %.0f MB; ask for a smaller one",
+                     device->scene->width, device->scene->height, 1e-6 * (double)needed,
+                     1e-6 * (double)renderer->host_memory_bytes);
+}
+
 static bool start_view(HelioRenderer *renderer, HelioRenderOptions options, HelioError *error)
 {
     Device *device = renderer->device;
@@ -86,6 +107,7 @@ static bool start_view(HelioRenderer *renderer, HelioRenderOptions options, Heli
         return false;
     renderer->sampling.first_sample = history_next_sample(options.cleaning.history);
     return cleaning_start(&renderer->cleaning, device, compiled, &options, error) &&
+           check_fits_in_memory(renderer, error) &&
            checkpoint_start(&renderer->checkpoint, renderer->scene, &options, &renderer->sampling,
                             error);
 }

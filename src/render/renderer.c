@@ -18,6 +18,7 @@ HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const Helio
         return NULL;
     }
     renderer->device_options = options;
+    renderer->host_memory_bytes = memory_available();
     renderer->pool = pool_create(options.thread_count, error);
     if (renderer->pool)
         renderer->device = device_open(&options, log ? log : &(HelioLog){0}, renderer->pool, error);

@@ -7,6 +7,7 @@
 
 struct HelioRenderer {
     HelioDeviceOptions device_options;
+    uint64_t host_memory_bytes; /* That this process may use. */
     ThreadPool *pool;
     Device *device;
     atomic_bool interrupt;

@@ -192,3 +192,19 @@ class ScarceRoom(StoppingTest):
         result = self.run_command([*shell, PROGRAM, *self.render, *huge], 1)
         self.assertIn("out of memory", result.stderr)
         self.assertEqual(self.files(), ["ball.json"])
+
+    @unittest.skipUnless(can_mount(), "no control groups can be feigned here")
+    def test_a_containers_limits_are_heeded_before_the_kernel_kills(self):
+        for name, text in {
+            "memory.max": "100000000",
+            "cpu.max": "50000 100000",
+            "memory/memory.limit_in_bytes": "100000000",
+            "cpu/cpu.cfs_quota_us": "50000",
+            "cpu/cpu.cfs_period_us": "100000",
+        }.items():
+            self.write(f"groups/{name}", text)
+        script = 'mount --bind groups /sys/fs/cgroup && exec "$@"'
+        contained = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", PROGRAM]
+        self.assertIn("(1 thread,", self.run_command([*contained, *self.render], 0).stderr)
+        result = self.run_command([*contained, *self.render, "--resolution", "2000x2000"], 1)
+        self.assertIn("needs at least 192 MB, and this process may use 100 MB", result.stderr)

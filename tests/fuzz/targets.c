@@ -19,6 +19,6 @@ const FuzzTarget fuzz_targets[] = {
     {"batch", "input.json", fuzz_batch_folder, "apps/cli/batch/[fjr]*.c", .is_json = true},
     {"options", "input", fuzz_options,
      "apps/cli/*options.c apps/cli/v*.c apps/cli/batch/command.c"},
-    {"checkpoint", "input", fuzz_checkpoint, "src/render/checkpoint_file.c"},
+    {"checkpoint", "input", fuzz_checkpoint, "src/render/checkpoint*.c src/render/identity.c"},
     {0},
 };

@@ -1,7 +1,6 @@
 #include "plan.h"
 
 #include "arguments.h"
-#include "cgroup.h"
 #include "pose_writer.h"
 
 #include <stdlib.h>
@@ -63,7 +62,7 @@ ExitCode plan_make(const Request *request, Plan *out)
     HelioError error;
     if (!helio_device_info(HELIO_DEVICE_CPU, 0, &cpu, &error))
         return report_failure(&error);
-    out->memory_bytes = cgroup_limit_memory(cpu.memory_bytes);
+    out->memory_bytes = cpu.memory_bytes;
     out->cores = out->options.device.thread_count;
     if (out->cores == 0)
         out->cores = helio_available_cores();

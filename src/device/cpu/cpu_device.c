@@ -5,7 +5,6 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define STEPS_PER_TASK 256U
 #define ALLOCATION_ALIGNMENT 64U
@@ -47,7 +46,7 @@ bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, He
         options->thread_count ? options->thread_count : helio_available_cores();
     *out = (HelioDeviceInfo){
         .id = "cpu",
-        .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+        .memory_bytes = memory_available(),
     };
     snprintf(out->description, sizeof out->description, "%u thread%s, %s", threads,
              threads == 1 ? "" : "s", set.name);
