@@ -45,7 +45,7 @@ set(HELIO_FUZZ_FLAGS "" CACHE STRING "How to compile the parsers for the fuzzer"
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 add_executable(fuzz EXCLUDE_FROM_ALL ${fuzz_sources})
 target_include_directories(fuzz PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(fuzz PRIVATE helio_cli)
+target_link_libraries(fuzz PRIVATE helio_cli helio)
 target_compile_options(fuzz PRIVATE -Wno-missing-field-initializers)
 
 if(HELIO_FUZZ_FLAGS)

@@ -77,7 +77,7 @@ static bool run_decoder(Bytes encoded, const char *format, Raster *out, HelioErr
     if (!pixels)
         return error_set(error, HELIO_BAD_INPUT, "unreadable %s (%s); convert it to PNG", format,
                          stbi_failure_reason());
-    *out = (Raster){(uint32_t)width, (uint32_t)height, SAMPLE_UINT8, pixels};
+    *out = (Raster){(uint32_t)width, (uint32_t)height, SAMPLE_UINT8, .samples = pixels};
     return true;
 }
 
@@ -121,7 +121,7 @@ bool bmp_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint64_t width = get_32(file + BMP_WIDTH);
     const uint64_t height = (uint64_t)llabs((int32_t)get_32(file + BMP_HEIGHT));
     const uint64_t pixel_bytes = (width * bits + 31) / 32 * 4 * height;
-    return image_check_promise(width, height, pixels_at + pixel_bytes, encoded.size, error) &&
+    return raster_promise(width, height, pixels_at + pixel_bytes, encoded.size, out, error) &&
            decode_tidied_bmp(encoded, pixel_bytes, out, error);
 }
 
@@ -185,8 +185,8 @@ bool tga_decode(Bytes encoded, Raster *out, HelioError *error)
             "a TGA stored from the right, or with part of a palette; convert it to PNG");
     const uint64_t width = get_16(file + TGA_WIDTH);
     const uint64_t height = get_16(file + TGA_HEIGHT);
-    if (!image_check_promise(width, height, tga_end(encoded, width * height), encoded.size,
-                             error) ||
+    if (!raster_promise(width, height, tga_end(encoded, width * height), encoded.size, out,
+                        error) ||
         !run_decoder(encoded, "TGA", out, error))
         return false;
     mend_unused_alpha(out);

@@ -17,20 +17,23 @@ typedef struct Raster {
     uint32_t width, height;
     SampleType type;
     void *samples;
+    bool wants_size_only;
 } Raster;
 
 /* Fails when the size is 0 or past the limits. */
 bool image_check_size(uint64_t width, uint64_t height, HelioError *error);
 
-/* Fails when an image whose data takes at least `least_bytes` has fewer in its file. */
-bool image_check_promise(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
-                         HelioError *error);
+/* Each decoder begins with this, which notes the size that the header gives. It fails when that is
+ * past the limits, or the data takes at least `least_bytes` and the file has fewer. It is also
+ * false, with no message, if the size was all that was wanted. */
+bool raster_promise(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
+                    Raster *out, HelioError *error);
 
 /* Allocates zeroed samples, after image_check_size. */
 bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out,
                    HelioError *error);
 
-/* `out` starts zeroed, and the caller frees its samples even after a failure. */
+/* `out` starts without samples, and the caller frees its samples even after a failure. */
 bool png_decode(Bytes encoded, Raster *out, HelioError *error);
 bool jpeg_decode(Bytes encoded, Raster *out, HelioError *error);
 bool webp_decode(Bytes encoded, Raster *out, HelioError *error);

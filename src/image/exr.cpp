@@ -12,16 +12,25 @@ extern "C" {
 #include <ImfName.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
+#include <ImfVersion.h>
 #include <ImfXdr.h>
 
 #include <cstring>
 #include <stdexcept>
+#include <vector>
 
 namespace
 {
 
 constexpr const char *channel_names[] = {"R", "G", "B", "A"};
 constexpr size_t pixel_size = 4 * sizeof(float);
+
+/* The most bytes that one can unpack to. Deflate reaches 1032; DWA drops detail before it. */
+constexpr double best_ratio = 2048;
+constexpr double best_dwa_ratio = 1 << 18;
+
+/* A tile may be larger than its image, as the usual 64x64 is than an icon. */
+constexpr double most_spare_tile_samples = 1 << 24;
 
 class MemoryStream : public Imf::IStream
 {
@@ -77,26 +86,60 @@ void check_attribute_sizes(MemoryStream &stream)
     stream.seekg(start);
 }
 
-/* Opening a file allocates by its header's sizes, so they are checked first. */
-bool check_header(MemoryStream &stream, HelioError *error)
+double sample_count(const Imf::ChannelList &channels, double pixels)
+{
+    double count = 0;
+    for (auto at = channels.begin(); at != channels.end(); ++at)
+        count += pixels / std::max(at.channel().xSampling, 1) / std::max(at.channel().ySampling, 1);
+    return count;
+}
+
+/* Reads a part's header. Opening the file allocates by its sizes, so they are checked first. */
+bool check_part(MemoryStream &stream, int version, size_t file_size, Raster *out, HelioError *error)
+{
+    check_attribute_sizes(stream);
+    Imf::Header header;
+    header.readFrom(stream, version);
+    const Imath::Box2i &window = header.dataWindow();
+    if (window.isEmpty())
+        return error_set(error, HELIO_BAD_INPUT, "bad EXR: its data window is empty");
+    const int64_t width = int64_t{window.max.x} - window.min.x + 1;
+    const int64_t height = int64_t{window.max.y} - window.min.y + 1;
+    if (!image_check_size(width, height, error))
+        return false;
+    const double samples = sample_count(header.channels(), static_cast<double>(width * height));
+    if (header.hasTileDescription()) {
+        const Imf::TileDescription &tile = header.tileDescription();
+        if (!image_check_size(tile.xSize, tile.ySize, error))
+            return false;
+        if (sample_count(header.channels(), 1.0 * tile.xSize * tile.ySize) >
+            samples + most_spare_tile_samples)
+            return error_set(error, HELIO_BAD_INPUT,
+                             "bad EXR: its tiles are far larger than it is");
+    }
+    const bool is_dwa = header.compression() == Imf::DWAA_COMPRESSION ||
+                        header.compression() == Imf::DWAB_COMPRESSION;
+    const double least_bytes = samples * sizeof(half) / (is_dwa ? best_dwa_ratio : best_ratio);
+    return raster_promise(width, height, static_cast<uint64_t>(least_bytes), file_size, out, error);
+}
+
+/* Only the first part is decoded, but the headers of all are read. An empty one ends them. */
+bool check_headers(MemoryStream &stream, Bytes encoded, Raster *out, HelioError *error)
 {
     int magic = 0;
     int version = 0;
     Imf::Xdr::read<Imf::StreamIO>(stream, magic);
     Imf::Xdr::read<Imf::StreamIO>(stream, version);
-    check_attribute_sizes(stream);
-    Imf::Header header;
-    header.readFrom(stream, version);
+    if (Imf::isNonImage(version))
+        return error_set(error, HELIO_BAD_INPUT, "a deep EXR; flatten it");
+    bool ok = check_part(stream, version, encoded.size, out, error);
+    while (ok && Imf::isMultiPart(version) && stream.tellg() < encoded.size &&
+           encoded.data[stream.tellg()] != 0) {
+        Raster unused = {};
+        ok = check_part(stream, version, encoded.size, &unused, error);
+    }
     stream.seekg(0);
-
-    const Imath::Box2i &window = header.dataWindow();
-    if (window.isEmpty())
-        return error_set(error, HELIO_BAD_INPUT, "bad EXR: its data window is empty");
-    if (header.hasTileDescription() &&
-        !image_check_size(header.tileDescription().xSize, header.tileDescription().ySize, error))
-        return false;
-    return image_check_size(int64_t{window.max.x} - window.min.x + 1,
-                            int64_t{window.max.y} - window.min.y + 1, error);
+    return ok;
 }
 
 /* A channel that a file lacks reads as 0, but alpha as 1. */
@@ -126,12 +169,15 @@ bool read_pixels(MemoryStream &stream, Raster *out, HelioError *error)
         return error_set(error, HELIO_BAD_INPUT, "bad EXR: truncated");
 
     const Imath::Box2i window = file.header().dataWindow();
+    /* The last row first, and alone: OpenEXR would decode all the rest before it reported a
+     * truncation. */
+    std::vector<float> row(size_t{out->width} * 4);
+    file.setFrameBuffer(frame_of(row.data(), {{window.min.x, window.max.y}, window.max}, grey));
+    file.readPixels(window.max.y);
     if (!raster_create(window.size().x + 1, window.size().y + 1, SAMPLE_FLOAT, out, error))
         return false;
     auto *pixels = static_cast<float *>(out->samples);
     file.setFrameBuffer(frame_of(pixels, window, grey));
-    /* The last row first: OpenEXR would decode all the rest before it reported a truncation. */
-    file.readPixels(window.max.y);
     file.readPixels(window.min.y, window.max.y);
     if (grey)
         for (size_t i = 0; i < size_t{out->width} * out->height * 4; i += 4)
@@ -162,7 +208,7 @@ bool exr_decode(Bytes encoded, Raster *out, HelioError *error)
 {
     MemoryStream stream(encoded);
     try {
-        return check_header(stream, error) && read_pixels(stream, out, error);
+        return check_headers(stream, encoded, out, error) && read_pixels(stream, out, error);
     } catch (const std::bad_alloc &) {
         return error_out_of_memory(error);
     } catch (const std::exception &failure) {

@@ -20,8 +20,8 @@ bool image_check_size(uint64_t width, uint64_t height, HelioError *error)
     return true;
 }
 
-bool image_check_promise(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
-                         HelioError *error)
+bool raster_promise(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
+                    Raster *out, HelioError *error)
 {
     if (!image_check_size(width, height, error))
         return false;
@@ -30,7 +30,9 @@ bool image_check_promise(uint64_t width, uint64_t height, uint64_t least_bytes, 
                          "truncated: too short for the %" PRIu64 "x%" PRIu64
                          " pixels that its header promises",
                          width, height);
-    return true;
+    out->width = (uint32_t)width;
+    out->height = (uint32_t)height;
+    return !out->wants_size_only;
 }
 
 bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out, HelioError *error)
@@ -46,7 +48,7 @@ bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out
     if (!samples)
         return error_out_of_memory(error);
     memory_prefer_huge_pages(samples, width * height * 4 * sample_sizes[type]);
-    *out = (Raster){(uint32_t)width, (uint32_t)height, type, samples};
+    *out = (Raster){(uint32_t)width, (uint32_t)height, type, .samples = samples};
     return true;
 }
 

@@ -15,6 +15,10 @@ bool image_decode_bytes(Bytes encoded, ByteImage *out, HelioError *error);
 /* The same for a file, which messages name. */
 bool image_read_bytes(const char *path, ByteImage *out, HelioError *error);
 
+/* The count of pixels that an image would decode to, by its header; 0 if that is refused. */
+uint64_t image_measure(Bytes encoded);
+uint64_t image_measure_file(const char *path);
+
 /* Reads any supported file as linear radiance: 8-bit formats are decoded from sRGB. */
 bool image_read_radiance(const char *path, HelioImage *out, HelioError *error);
 

@@ -9,8 +9,12 @@
 
 #define QUALITY 95
 
+/* Encoders write about ten. A few bytes make another, which is a pass over the whole image. */
+#define MAX_SCANS 100
+
 typedef struct Failure {
     struct jpeg_error_mgr manager; /* First, so that libjpeg's pointer to it finds the rest. */
+    struct jpeg_progress_mgr progress;
     jmp_buf escape;
     HelioError *error;
 } Failure;
@@ -36,11 +40,22 @@ static void fail_if_data_is_lost(j_common_ptr codec, int level)
         fail(codec);
 }
 
+static void limit_scans(j_common_ptr codec)
+{
+    if (((j_decompress_ptr)codec)->input_scan_number <= MAX_SCANS)
+        return;
+    Failure *failure = (Failure *)codec->err;
+    error_write(failure->error, HELIO_BAD_INPUT, "a JPEG of over %d scans; save it again",
+                MAX_SCANS);
+    longjmp(failure->escape, 1);
+}
+
 static struct jpeg_error_mgr *failure_start(Failure *failure, HelioError *error)
 {
     jpeg_std_error(&failure->manager);
     failure->manager.error_exit = fail;
     failure->manager.emit_message = fail_if_data_is_lost;
+    failure->progress = (struct jpeg_progress_mgr){.progress_monitor = limit_scans};
     failure->error = error;
     return &failure->manager;
 }
@@ -57,11 +72,12 @@ static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Heli
     const uint64_t least_bytes = codec->arith_code ? 0 : width * height / 64 / 8;
     if (codec->num_components == 4)
         return error_set(error, HELIO_BAD_INPUT, "a CMYK JPEG; convert it to RGB");
-    if (!image_check_promise(width, height, least_bytes, encoded.size, error) ||
+    if (!raster_promise(width, height, least_bytes, encoded.size, out, error) ||
         !raster_create(width, height, SAMPLE_UINT8, out, error))
         return false;
 
     codec->out_color_space = JCS_EXT_RGBA;
+    codec->progress = &((Failure *)codec->err)->progress;
     jpeg_start_decompress(codec);
     while (codec->output_scanline < height) {
         JSAMPROW row = (uint8_t *)out->samples + codec->output_scanline * width * 4;

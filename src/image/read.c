@@ -5,6 +5,10 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
+
+/* Twice the largest image, as plain floats. */
+#define MAX_IMAGE_FILE_GIB 8
 
 /* An infinite texel is most often a sun that overflowed a half float. */
 #define LARGEST_HALF 65504.0f
@@ -32,6 +36,31 @@ static bool decode(Bytes encoded, Raster *out, HelioError *error)
     return error_set(error, HELIO_BAD_INPUT,
                      "not a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR image; "
                      "convert it to one");
+}
+
+static bool read_encoded(const char *path, Bytes *out, HelioError *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > (off_t)MAX_IMAGE_FILE_GIB << 30)
+        return error_set(error, HELIO_BAD_INPUT, "%s: the file is over %d GiB; use a smaller image",
+                         path, MAX_IMAGE_FILE_GIB);
+    return file_read(path, out, error);
+}
+
+uint64_t image_measure(Bytes encoded)
+{
+    Raster raster = {.wants_size_only = true};
+    HelioError unused;
+    decode(encoded, &raster, &unused);
+    return (uint64_t)raster.width * raster.height;
+}
+
+uint64_t image_measure_file(const char *path)
+{
+    Bytes encoded = {0};
+    const uint64_t count = read_encoded(path, &encoded, NULL) ? image_measure(encoded) : 0;
+    bytes_free(&encoded);
+    return count;
 }
 
 static size_t sample_count(const Raster *raster)
@@ -72,7 +101,7 @@ bool image_decode_bytes(Bytes encoded, ByteImage *out, HelioError *error)
 bool image_read_bytes(const char *path, ByteImage *out, HelioError *error)
 {
     Bytes encoded = {0};
-    if (!file_read(path, &encoded, error))
+    if (!read_encoded(path, &encoded, error))
         return false;
     const bool ok = image_decode_bytes(encoded, out, error) || error_prefix(error, "%s: ", path);
     bytes_free(&encoded);
@@ -117,7 +146,7 @@ static bool widen_to_floats(Raster *raster, bool decode_srgb, HelioError *error)
 static bool read_floats(const char *path, bool decode_srgb, HelioImage *out, HelioError *error)
 {
     Bytes encoded = {0};
-    if (!file_read(path, &encoded, error))
+    if (!read_encoded(path, &encoded, error))
         return false;
     Raster raster = {0};
     const bool decoded = decode(encoded, &raster, error);

@@ -2,7 +2,14 @@
 #include "base/error.h"
 #include "image/codec.h"
 
+#include <endian.h>
+#include <string.h>
 #include <webp/decode.h>
+
+enum {
+    RIFF_SIZE_AT = 4,
+    RIFF_CONTENT_AT = 8,
+};
 
 static bool check_status(VP8StatusCode status, HelioError *error)
 {
@@ -26,9 +33,16 @@ bool webp_decode(Bytes encoded, Raster *out, HelioError *error)
     WebPDecoderConfig config;
     if (!WebPInitDecoderConfig(&config))
         return error_set(error, HELIO_BAD_INPUT, "libwebp is not the version this was built for");
-    if (!check_status(WebPGetFeatures(encoded.data, encoded.size, &config.input), error) ||
-        !raster_create((uint64_t)config.input.width, (uint64_t)config.input.height, SAMPLE_UINT8,
-                       out, error))
+    if (!check_status(WebPGetFeatures(encoded.data, encoded.size, &config.input), error))
+        return false;
+    /* A plain image of any size fits in a few bytes, but the container says how many it has. */
+    uint32_t content_bytes = 0;
+    memcpy(&content_bytes, encoded.data + RIFF_SIZE_AT, sizeof content_bytes);
+    const uint64_t width = (uint64_t)config.input.width;
+    const uint64_t height = (uint64_t)config.input.height;
+    if (!raster_promise(width, height, le32toh(content_bytes), encoded.size - RIFF_CONTENT_AT, out,
+                        error) ||
+        !raster_create(width, height, SAMPLE_UINT8, out, error))
         return false;
     config.output.colorspace = MODE_RGBA;
     config.output.is_external_memory = 1;

@@ -109,6 +109,27 @@ static bool mark_used_images(const Scene *scene, ImportShared *shared, HelioErro
     return true;
 }
 
+static void measure_one(void *shared, size_t index)
+{
+    PendingImage *pending = &((ImportShared *)shared)->images.items[index];
+    if (pending->used)
+        pending->pixel_count = pending->real_path ? image_measure_file(pending->name)
+                                                  : image_measure(pending->encoded);
+}
+
+/* Measuring reads each file once more, which a scene of few images is spared. */
+static bool check_total_size(const Import *import, ThreadPool *pool)
+{
+    ImportShared *shared = import->shared;
+    if (quota_has_room(import, QUOTA_PIXELS, (double)shared->images.count * HELIO_MAX_IMAGE_PIXELS))
+        return true;
+    pool_for(pool, shared->images.count, measure_one, shared);
+    double total = 0.0;
+    for (size_t i = 0; i < shared->images.count; i++)
+        total += (double)shared->images.items[i].pixel_count;
+    return quota_check(import, QUOTA_PIXELS, total);
+}
+
 static void decode_one(void *context, size_t index)
 {
     const Decoding *decoding = context;
@@ -137,19 +158,23 @@ static void drop_undecoded_textures(Scene *scene)
     }
 }
 
-bool images_decode(Scene *scene, ImportShared *shared, uint32_t thread_count, HelioError *error)
+bool images_decode(const Import *import)
 {
+    Scene *scene = import->scene;
+    ImportShared *shared = import->shared;
     if (shared->images.count == 0)
         return true;
-    if (!mark_used_images(scene, shared, error))
+    if (!mark_used_images(scene, shared, import->error))
         return false;
-    ThreadPool *pool = pool_create(thread_count, error);
-    if (!pool)
-        return false;
-    pool_for(pool, shared->images.count, decode_one, &(Decoding){scene, shared});
+    ThreadPool *pool = pool_create(import->options.thread_count, import->error);
+    const bool fits = pool && check_total_size(import, pool);
+    if (fits)
+        pool_for(pool, shared->images.count, decode_one, &(Decoding){scene, shared});
     pool_destroy(pool);
+    if (!fits)
+        return false;
     for (size_t i = 0; i < shared->images.count; i++) {
-        if (!import_note_image_failure(scene, &shared->images.items[i].failure, error))
+        if (!import_note_image_failure(scene, &shared->images.items[i].failure, import->error))
             return false;
     }
     drop_undecoded_textures(scene);

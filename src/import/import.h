@@ -13,13 +13,15 @@ typedef struct Import {
     const char *path;         /* For messages, and to find the files that it refers to. */
     Bytes bytes;              /* Without a byte-order mark, and followed by a zero byte. */
     HelioLoadOptions options; /* A model inside a scene file gets no choice of scene and so on. */
+    size_t placings;          /* How often the scene shows the file's objects. */
     HelioError *error;
     ImportShared *shared; /* The boundary for references, and the images still to decode. */
 } Import;
 
 /* Finds the file that `reference` names, inside the boundary that the scene may read, and notes it
- * as one of the scene's files. The path lives as long as the scene. On failure gives NULL, and
- * `why` names the paths tried; the caller makes that an error or a warning. */
+ * as one of the scene's files. The path lives as long as the scene, and one file always gives the
+ * same pointer. On failure gives NULL, and `why` names the paths tried; the caller makes that an
+ * error or a warning. */
 const char *import_find_file(const Import *import, const char *reference, HelioError *why);
 
 /* Adds the image that `reference` names, once however often it is asked for. It is decoded later,
@@ -28,7 +30,7 @@ bool import_image_file(const Import *import, const char *reference, uint32_t *im
 
 /* Adds the objects of a glTF, OBJ, PLY or STL file to the end of the scene's, with their meshes and
  * materials but without its cameras. `path` is from import_find_file. */
-bool import_model(const Import *parent, const char *path);
+bool import_model(const Import *parent, const char *path, size_t placings);
 
 /* Scene formats. `recognises` looks at content alone, and the loader asks in a fixed order. */
 bool course_text_recognises(Bytes bytes);

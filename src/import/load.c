@@ -135,11 +135,12 @@ static void keep_only_objects(Scene *scene, const Scene *before)
     scene->scene_names.count = scene->animation_names.count = scene->variant_names.count = 0;
 }
 
-bool import_model(const Import *parent, const char *path)
+bool import_model(const Import *parent, const char *path, size_t placings)
 {
     const Scene before = *parent->scene;
     Import import = *parent;
     import.path = path;
+    import.placings = placings;
     import.options.scene = import.options.animation = import.options.variant = NULL;
     const bool ok = read_any_format(import, true);
     keep_only_objects(parent->scene, &before);
@@ -169,18 +170,23 @@ static bool refuse_unused_choices(const Import *import)
 
 static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, HelioError *error)
 {
-    ImportShared shared = {0};
-    const Import import = {
-        .scene = scene, .path = path, .options = options, .error = error, .shared = &shared};
+    ImportShared shared = {.file_indices = json_object()};
+    const Import import = {.scene = scene,
+                           .path = path,
+                           .options = options,
+                           .placings = 1,
+                           .error = error,
+                           .shared = &shared};
     scene->checksum = checksum_text(0, options.scene);
     scene->checksum = checksum_text(scene->checksum, options.animation);
     scene->checksum = checksum_text(scene->checksum, options.variant);
-    const bool ok = scene_note_file(scene, path, error) &&
+    const bool ok = (shared.file_indices || error_out_of_memory(error)) &&
+                    scene_note_file(scene, path, error) &&
                     boundary_init(&shared.boundary, path, options.asset_root, error) &&
                     read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&
-                    refuse_unused_choices(&import) &&
-                    images_decode(scene, &shared, options.thread_count, error);
+                    refuse_unused_choices(&import) && images_decode(&import);
     images_free_pending(&shared);
+    json_decref(shared.file_indices);
     return ok;
 }
 

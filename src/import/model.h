@@ -14,6 +14,9 @@ bool stl_read(const Import *import);
 bool obj_recognises(Bytes bytes);
 bool obj_read(const Import *import);
 
+/* Reads a model, a scene file or a buffer whole, unless it is past the limit. */
+bool import_read_bytes(const char *path, Bytes *out, HelioError *error);
+
 /* Reads a file as Import.bytes holds it: text is UTF-8 with no byte-order mark. */
 bool import_read_file(const char *path, Bytes *out, HelioError *error);
 

@@ -1,5 +1,7 @@
 #include "import/place.h"
 
+#include <jansson.h>
+
 /* Moves the scene's objects, from `first` on, into `model`. */
 static bool take_from_scene(Scene *scene, size_t first, Model *model)
 {
@@ -10,29 +12,50 @@ static bool take_from_scene(Scene *scene, size_t first, Model *model)
     return ok;
 }
 
-const Model *shelf_fetch(ModelShelf *shelf, const Import *import, const char *path)
+Model *shelf_find(ModelShelf *shelf, const Import *import, const char *reference, HelioError *why)
 {
-    for (size_t i = 0; i < shelf->count; i++) {
-        if (strcmp(shelf->items[i].path, path) == 0)
-            return &shelf->items[i];
-    }
-    Scene *scene = import->scene;
-    const size_t first_object = scene->objects.count;
-    if (!import_model(import, path))
+    const json_t *known = json_object_get(shelf->indices, reference);
+    if (known)
+        return &shelf->models.items[json_integer_value(known)];
+    const char *path = import_find_file(import, reference, why);
+    if (!path)
         return NULL;
-    Model model = {.path = path};
-    if (take_from_scene(scene, first_object, &model) && array_push(shelf, model))
-        return &shelf->items[shelf->count - 1];
-    array_free(&model.objects);
-    (void)error_out_of_memory(import->error);
+    size_t index = 0;
+    while (index < shelf->models.count && shelf->models.items[index].path != path)
+        index++;
+    if (!shelf->indices)
+        shelf->indices = json_object();
+    if ((index < shelf->models.count || array_push(&shelf->models, (Model){.path = path})) &&
+        json_object_set_new_nocheck(shelf->indices, reference, json_integer((json_int_t)index)) ==
+            0)
+        return &shelf->models.items[index];
+    (void)error_out_of_memory(why);
     return NULL;
+}
+
+void shelf_expect(ModelShelf *shelf, const Import *import, const char *reference)
+{
+    Model *model = reference ? shelf_find(shelf, import, reference, NULL) : NULL;
+    if (model)
+        model->placings++;
+}
+
+bool model_read(Model *model, const Import *import)
+{
+    if (model->objects.count > 0)
+        return true;
+    const size_t first_object = import->scene->objects.count;
+    return import_model(import, model->path, model->placings) &&
+           (take_from_scene(import->scene, first_object, model) ||
+            error_out_of_memory(import->error));
 }
 
 void shelf_free(ModelShelf *shelf)
 {
-    for (size_t i = 0; i < shelf->count; i++)
-        array_free(&shelf->items[i].objects);
-    array_free(shelf);
+    for (size_t i = 0; i < shelf->models.count; i++)
+        array_free(&shelf->models.items[i].objects);
+    array_free(&shelf->models);
+    json_decref(shelf->indices);
 }
 
 bool track_moves(const Track *track)

@@ -6,14 +6,25 @@
 /* A model file's content, kept aside so that each placing is an instance of it. */
 typedef struct Model {
     const char *path;
-    ARRAY(Object) objects;
+    size_t placings;
+    ARRAY(Object) objects; /* None until it is read. */
 } Model;
 
-typedef ARRAY(Model) ModelShelf;
+typedef struct ModelShelf {
+    ARRAY(Model) models;
+    struct json_t *indices; /* From a reference to its model, to spare the disk. */
+} ModelShelf;
 
-/* Reads the file at `path`, which is from import_find_file, unless the shelf has it already. The
- * result is valid until the next call. */
-const Model *shelf_fetch(ModelShelf *shelf, const Import *import, const char *path);
+/* Counts a placing. All are counted before a model is read, so that its reader can refuse it if
+ * they would come to too many objects. `reference` may be NULL, or name no file. */
+void shelf_expect(ModelShelf *shelf, const Import *import, const char *reference);
+
+/* The model that `reference` names, valid until the next call; or NULL, as import_find_file. */
+Model *shelf_find(ModelShelf *shelf, const Import *import, const char *reference, HelioError *why);
+
+/* Does nothing the second time. */
+bool model_read(Model *model, const Import *import);
+
 void shelf_free(ModelShelf *shelf);
 
 /* Whether any two of its keys differ. */

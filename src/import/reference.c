@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -209,13 +210,29 @@ static void explain_failure(const Search *search, const char *reference, HelioEr
                     paths.message);
 }
 
-static const char *note_once(Scene *scene, const char *path, HelioError *error)
+/* Endless spellings lead to one folder, and each would have its file read again. A link to a file
+ * stays apart, since what the file refers to is looked for beside the link. */
+static const char *note_once(const Import *import, const char *path, HelioError *error)
 {
-    for (size_t i = 0; i < scene->files.count; i++) {
-        if (strcmp(scene->files.items[i], path) == 0)
-            return scene->files.items[i];
-    }
-    return scene_note_file(scene, path, error) ? scene->files.items[scene->files.count - 1] : NULL;
+    Scene *scene = import->scene;
+    if (strcmp(path, scene->files.items[0]) == 0)
+        return scene->files.items[0];
+    char folder[PATH_MAX];
+    char real_folder[PATH_MAX];
+    char place[2 * PATH_MAX];
+    copy_folder(path, folder);
+    snprintf(place, sizeof place, "%s%s",
+             resolve_folder(folder, real_folder) ? real_folder : folder, path_base_name(path));
+    json_t *indices = import->shared->file_indices;
+    const json_t *known = json_object_get(indices, place);
+    if (known)
+        return scene->files.items[json_integer_value(known)];
+    const size_t index = scene->files.count;
+    if (scene_note_file(scene, path, error) &&
+        json_object_set_new_nocheck(indices, place, json_integer((json_int_t)index)) == 0)
+        return scene->files.items[index];
+    (void)error_out_of_memory(error);
+    return NULL;
 }
 
 const char *import_find_file(const Import *import, const char *reference, HelioError *why)
@@ -233,7 +250,7 @@ const char *import_find_file(const Import *import, const char *reference, HelioE
     }
     Search search = {.boundary = &import->shared->boundary};
     if (search_for(&search, import->path, path))
-        return note_once(import->scene, search.tried[search.tried_count - 1], why);
+        return note_once(import, search.tried[search.tried_count - 1], why);
     explain_failure(&search, reference, why);
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* What one call of helio_scene_load keeps across all the files that it reads. */
 #pragma once
 
-#include "import/import.h"
+#include "import/quota.h"
 
 #include <limits.h>
 
@@ -18,13 +18,15 @@ typedef struct PendingImage {
     char *real_path;  /* NULL for an embedded image. */
     Bytes encoded;    /* An embedded image. */
     bool used;
+    uint64_t pixel_count; /* By its header. */
     HelioError failure;
 } PendingImage;
 
 struct ImportShared {
     Boundary boundary;
     ARRAY(PendingImage) images;
-    _Atomic uint64_t composed_pixels; /* Of the images made for MTL materials. */
+    struct json_t *file_indices; /* From where a file really is to its place among the scene's. */
+    double claimed[QUOTA_COUNT];
 };
 
 /* `asset_root` may be NULL. */
@@ -32,5 +34,5 @@ bool boundary_init(Boundary *boundary, const char *scene_path, const char *asset
                    HelioError *error);
 
 /* Decodes the images that the scene's objects show, and takes the bad ones off their materials. */
-bool images_decode(Scene *scene, ImportShared *shared, uint32_t thread_count, HelioError *error);
+bool images_decode(const Import *import);
 void images_free_pending(ImportShared *shared);

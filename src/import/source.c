@@ -4,6 +4,10 @@
 
 #include <iconv.h>
 #include <jansson.h>
+#include <sys/stat.h>
+
+/* 100 million triangles take about 25 GiB in the wordiest format, which is STL as text. */
+#define MAX_FILE_GIB 32
 
 static bool starts_with(Bytes bytes, const char *mark)
 {
@@ -31,10 +35,19 @@ static bool convert_utf16(const char *path, Bytes *bytes, HelioError *error)
            error_set(error, HELIO_BAD_INPUT, "%s: unreadable UTF-16; save it as UTF-8", path);
 }
 
+bool import_read_bytes(const char *path, Bytes *out, HelioError *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > (off_t)MAX_FILE_GIB << 30)
+        return error_set(error, HELIO_BAD_INPUT, "%s: the file is over %d GiB; split it", path,
+                         MAX_FILE_GIB);
+    return file_read(path, out, error);
+}
+
 bool import_read_file(const char *path, Bytes *out, HelioError *error)
 {
     Bytes bytes = {0};
-    if (!file_read(path, &bytes, error))
+    if (!import_read_bytes(path, &bytes, error))
         return false;
     if (starts_with(bytes, "\xef\xbb\xbf")) {
         bytes.size -= 3;

@@ -20,6 +20,10 @@
 /* Placings times nodes times instances times primitives let a small file ask for any number. */
 #define MAX_OBJECTS (1U << 24)
 
+/* Over all the meshes and images that a scene's files give. */
+#define MAX_TRIANGLES (1U << 28)
+#define MAX_TEXTURE_PIXELS (1ULL << 33)
+
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
     uint32_t *indices; /* Three a triangle, anticlockwise from the front. */

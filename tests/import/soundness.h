@@ -49,7 +49,8 @@ static inline const char *object_flaw(const Scene *scene, const Object *object)
     PROMISE(object->material < scene->materials.count);
     PROMISE(object->geometry != GEOMETRY_MESH || object->mesh < scene->meshes.count);
     PROMISE(object->track == NO_INDEX || object->track < scene->tracks.count);
-    PROMISE(transform_is_finite(&object->transform));
+    const Transform pose = object_pose(scene, object, 0.5);
+    PROMISE(transform_is_finite(&object->transform) && transform_is_finite(&pose));
     return material_flaw(scene, &scene->materials.items[object->material]);
 }
 

@@ -8,7 +8,7 @@
 /* Frees `glb`. Its JSON is most of it, so the data is also damaged by itself. */
 static void damage_glb_and_its_data(Blob glb, size_t data_size)
 {
-    const Subject subject = {"model.glb", "model.glb", true};
+    const Subject subject = {"model.glb", "model.glb", .must_refuse_truncation = true};
     damage_copies(subject, glb.items, glb.count, EDITED_COPIES / 3);
     for (size_t i = glb.count - data_size; i < glb.count; i++) {
         const uint8_t original = glb.items[i];

@@ -29,7 +29,8 @@ TEST(damaged_glb_files_do_no_harm)
         "'bufferViews':[{'buffer':0,'byteLength':48,'byteStride':12},{'buffer':0,'byteOffset':48,"
         "'byteLength':8}],'buffers':[{'byteLength':56}]}",
         &data, sizeof data);
-    damage((Subject){"model.glb", "model.glb", true}, glb.items, glb.count);
+    damage((Subject){"model.glb", "model.glb", .must_refuse_truncation = true}, glb.items,
+           glb.count);
     array_free(&glb);
 }
 
@@ -37,15 +38,18 @@ TEST(damaged_gltf_buffers_do_no_harm)
 {
     write_node_model();
     const float positions[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
-    damage((Subject){"node.bin", "node.gltf", true}, positions, sizeof positions);
+    damage((Subject){"node.bin", "node.gltf", .must_refuse_truncation = true}, positions,
+           sizeof positions);
 }
 
 TEST(damaged_obj_and_mtl_files_do_no_harm)
 {
     scratch_write_text("parts.mtl", library);
-    damage((Subject){"parts.obj", "parts.obj", false}, model, strlen(model));
+    damage((Subject){"parts.obj", "parts.obj", .must_refuse_truncation = false}, model,
+           strlen(model));
     scratch_write_text("parts.obj", model);
-    damage((Subject){"parts.mtl", "parts.obj", false}, library, strlen(library));
+    damage((Subject){"parts.mtl", "parts.obj", .must_refuse_truncation = false}, library,
+           strlen(library));
 }
 
 TEST(damaged_ply_files_do_no_harm)
@@ -56,7 +60,7 @@ TEST(damaged_ply_files_do_no_harm)
         "property list uchar float texcoord\nproperty int texnumber\nelement tristrips 1\n"
         "property list int int vertex_indices\nend_header\n0 0 0\n2 1 0\n4 0 0\n2 3 0\n"
         "4 0 1 2 3 8 0 0 0 1 1 1 1 0 0\n5 0 1 2 3 -1\n";
-    damage((Subject){"text.ply", "text.ply", false}, text, strlen(text));
+    damage((Subject){"text.ply", "text.ply", .must_refuse_truncation = false}, text, strlen(text));
 
     Blob ply = {0};
     blob_add_text(&ply, "ply\nformat binary_little_endian 1.0\nelement vertex 3\n"
@@ -65,7 +69,8 @@ TEST(damaged_ply_files_do_no_harm)
                         "property ushort b\nend_header\n");
     blob_add(&ply, (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 36);
     blob_add(&ply, (int32_t[]){3, 0, 1, 2, -1}, 20);
-    damage((Subject){"binary.ply", "binary.ply", true}, ply.items, ply.count);
+    damage((Subject){"binary.ply", "binary.ply", .must_refuse_truncation = true}, ply.items,
+           ply.count);
     array_free(&ply);
 }
 

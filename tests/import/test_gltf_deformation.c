@@ -173,16 +173,14 @@ TEST(a_morph_target_may_be_sparse)
     helio_scene_destroy(scene);
 }
 
-#define SKIN(fields)                                                                               \
-    SKINNED_MESH "'nodes':[{'mesh':0,'skin':0},{'children':[2]},{'children':[1]}],"                \
-                 "'skins':[{" fields "}]"
+#define SKIN(fields) SKINNED_MESH "'nodes':[{'mesh':0,'skin':0},{},{}],'skins':[{" fields "}]"
 
 TEST(faults_in_skins_and_morphs_name_their_json_path)
 {
     static const char *const cases[][2] = {
         {SKIN("'joints':[0]"), "nodes[0].skin: has 1 joints, but the mesh uses joint 1"},
         {SKIN("'joints':[0,3]"), "skins[0].joints: there is no nodes[3]"},
-        {SKIN("'joints':[0,1]"), "is in a cycle"},
+        {SKIN("'joints':[0,1]") ",'nodes':[{'mesh':0,'skin':0},{'children':[1]}]", "is in a cycle"},
         {SKIN("'name':'bare'"), "skins[0].joints: is missing"},
         {SKIN("'joints':[0,0],'inverseBindMatrices':3"), "does not suit inverseBindMatrices"},
         {SKIN("'joints':[0,0],'inverseBindMatrices':6"), "has 1 matrices for 2 joints"},

@@ -199,26 +199,12 @@ TEST(faults_name_their_json_path)
         {GLTF("'bufferViews': [{'buffer': 0, 'byteLength': 37}]"), "bufferViews[0]: ends at"},
         {ACCESSOR("'bufferView': 0, 'byteOffset': 4"), "accessors[0]: ends at byte 40"},
         {ACCESSOR("'bufferView': 0, 'type': 'VEC2'"), "accessors[0].type: does not suit POSITION"},
-        {ACCESSOR("'count': 1000000000"), "accessors[0].count: must be at most"},
+        {ACCESSOR("'count': 100000000"), "accessors[0].count: must be at most"},
         {PRIMITIVE("'attributes': {'POSITION': -1}"), "primitives[0].attributes.POSITION: must"},
         {PRIMITIVE("'attributes': {'POSITION': 0}, 'mode': 0"), "nothing to show"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_scene_refused(cases[i][0], cases[i][1]);
-}
-
-TEST(absurd_depth_is_refused)
-{
-    Blob text = {0};
-    blob_add_text(&text, "{'asset': {'version': '2.0'}, 'nodes': [");
-    for (int i = 1; i <= 5000; i++) {
-        char node[32];
-        snprintf(node, sizeof node, "{'children': [%d]},", i);
-        blob_add_text(&text, node);
-    }
-    blob_add(&text, "{}]}", sizeof "{}]}");
-    check_scene_refused((const char *)text.items, "nodes[1024]: is nested more than");
-    array_free(&text);
 }
 
 int main(void)
@@ -235,7 +221,6 @@ int main(void)
         cmocka_unit_test(cameras_come_in_the_order_of_their_list),
         cmocka_unit_test(what_is_not_supported_is_named),
         cmocka_unit_test(faults_name_their_json_path),
-        cmocka_unit_test(absurd_depth_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

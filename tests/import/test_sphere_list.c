@@ -34,7 +34,7 @@ TEST(a_list_is_shown_by_its_normals)
 TEST(errors_name_the_place_and_the_mend)
 {
     check_scene_refused("3\n0 0 0 1\n0 0", "ends after 1 of its 3 spheres");
-    check_scene_refused("99999999999999999999999\n0 0 0 1", "ends after 1 of its");
+    check_scene_refused("99999999999999999999999\n0 0 0 1", "over 16777216 objects");
     check_scene_refused("1\n\n0,5 0 0 1", "line 3: \"0,5\" is not a usable number");
     check_scene_refused("1\n0 inf 0 1", "\"inf\" is not a usable number");
     check_scene_refused("1\n0 0 0 -1", "\"-1\" is not a radius");

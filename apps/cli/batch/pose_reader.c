@@ -6,11 +6,15 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* A rotation written with three decimals passes. */
 #define RIGID_TOLERANCE 2e-3
 #define ROUNDING 1e-12
 #define LARGEST_NUMBER 1e15
+
+/* Ten times what MAX_VIEWS cameras take, each with its own lens. */
+#define MAX_FILE_GIB 1
 
 typedef struct Frame {
     const json_t *root, *own;
@@ -196,6 +200,11 @@ static bool read_pose(const Frame *frame, double pose[4][3])
 
 static json_t *read_json(const char *path)
 {
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > (off_t)MAX_FILE_GIB << 30) {
+        report_error("%s: the file is over %d GiB; split its frames", path, MAX_FILE_GIB);
+        return NULL;
+    }
     FILE *file = fopen(path, "re");
     if (!file) {
         report_error("%s: cannot open: %s", path, strerror(errno));

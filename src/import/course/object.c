@@ -78,16 +78,16 @@ static const Model *fetch_model(const CourseObject *object, ModelShelf *shelf)
         return NULL;
     }
     HelioError why = {0};
-    const char *path = import_find_file(import, object->file, &why);
-    if (!path) {
+    Model *model = shelf_find(shelf, import, object->file, &why);
+    if (!model) {
         (void)place_fail(&object->file_place, "missing mesh: %s", why.message);
         return NULL;
     }
-    const Model *model = shelf_fetch(shelf, import, path);
-    if (model)
-        adapt_obj_materials(import->scene, model);
-    else
+    if (!model_read(model, import)) {
         error_prepend(import->error, "%s: %s: ", import->path, object->file_place.name);
+        return NULL;
+    }
+    adapt_obj_materials(import->scene, model);
     return model;
 }
 
@@ -147,6 +147,10 @@ static bool add_object(CourseObject *object, const json_t *indices, ModelShelf *
 bool course_add_objects(Course *course, const json_t *indices)
 {
     ModelShelf shelf = {0};
+    for (size_t i = 0; i < course->objects.count; i++) {
+        if (course->objects.items[i].geometry == GEOMETRY_MESH)
+            shelf_expect(&shelf, course->import, course->objects.items[i].file);
+    }
     bool ok = true;
     for (size_t i = 0; ok && i < course->objects.count; i++)
         ok = add_object(&course->objects.items[i], indices, &shelf);

@@ -1,6 +1,8 @@
 /* Animations: which of them play, and the curves that their samplers make. */
 #include "import/gltf/gltf.h"
 
+const uint32_t gltf_property_widths[GLTF_PROPERTY_COUNT] = {3, 4, 3, 1};
+
 /* The sampler that drives a channel's target; NULL when the target is not a node's property. */
 static const json_t **channel_slot(Gltf *gltf, const json_t *channel)
 {
@@ -66,10 +68,8 @@ static Interpolation read_interpolation(Gltf *gltf, const json_t *sampler)
     return INTERPOLATION_STEP;
 }
 
-static bool allocate_curve(Gltf *gltf, const json_t *owner, Curve *curve, size_t value_count)
+static bool allocate_curve(Gltf *gltf, Curve *curve, size_t value_count)
 {
-    if (!gltf_spend(gltf, owner, 2 * (uint64_t)curve->key_count + value_count))
-        return false;
     curve->times = calloc(curve->key_count, sizeof *curve->times);
     curve->rows = calloc(value_count, sizeof *curve->rows);
     if (curve->times && curve->rows)
@@ -114,8 +114,7 @@ static uint32_t skip_channel(Gltf *gltf, uint32_t node, const char *reason)
 
 uint32_t gltf_animated_curve(Gltf *gltf, uint32_t node, int property)
 {
-    static const uint32_t component_counts[GLTF_PROPERTY_COUNT] = {3, 4, 3, 1};
-    const uint32_t components = component_counts[property];
+    const uint32_t components = gltf_property_widths[property];
     const bool is_weights = property == GLTF_WEIGHTS;
     const json_t *sampler = gltf->nodes[node].samplers[property];
     if (!sampler)
@@ -135,7 +134,7 @@ uint32_t gltf_animated_curve(Gltf *gltf, uint32_t node, int property)
     curve.width = is_weights && rows > 0 ? (uint32_t)(values / rows) : components;
     if (values == 0 || values != rows * curve.width)
         return skip_channel(gltf, node, "its times and values differ in number");
-    if (!allocate_curve(gltf, sampler, &curve, values))
+    if (!allocate_curve(gltf, &curve, values))
         return NO_INDEX;
     if (read_keys(&input, &output, &curve))
         return keep_curve(gltf, &curve);
@@ -151,7 +150,7 @@ uint32_t gltf_fixed_weights(Gltf *gltf, const json_t *owner)
         if (json_number_value(json_array_get(weights, i)) != 0.0)
             curve.width = i + 1;
     }
-    if (curve.width == 0 || !allocate_curve(gltf, owner, &curve, curve.width))
+    if (curve.width == 0 || !allocate_curve(gltf, &curve, curve.width))
         return NO_INDEX;
     for (uint32_t i = 0; i < curve.width; i++)
         curve.rows[i] = (float)json_number_value(json_array_get(weights, i));

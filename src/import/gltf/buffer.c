@@ -99,14 +99,45 @@ static void uri_to_reference(const Gltf *gltf, const char *uri, char reference[P
         snprintf(reference, PATH_MAX, "%s", decoded);
 }
 
-static bool read_uri(const Gltf *gltf, const char *uri, Bytes *out, HelioError *error)
+/* Lends the bytes. */
+static bool read_uri(Gltf *gltf, const char *uri, Bytes *out, HelioError *error)
 {
-    if (is_data_uri(uri))
-        return decode_data_uri(uri, out, error);
-    char reference[PATH_MAX];
-    uri_to_reference(gltf, uri, reference);
-    const char *path = import_find_file(gltf->import, reference, error);
-    return path && file_read(path, out, error);
+    GltfLoaded loaded = {0};
+    if (!is_data_uri(uri)) {
+        char reference[PATH_MAX];
+        uri_to_reference(gltf, uri, reference);
+        loaded.path = import_find_file(gltf->import, reference, error);
+        if (!loaded.path)
+            return false;
+    }
+    for (size_t i = 0; loaded.path && i < gltf->loaded.count; i++) {
+        if (gltf->loaded.items[i].path == loaded.path) {
+            *out = gltf->loaded.items[i].bytes;
+            return true;
+        }
+    }
+    if (loaded.path ? !import_read_bytes(loaded.path, &loaded.bytes, error)
+                    : !decode_data_uri(uri, &loaded.bytes, error))
+        return false;
+    if (!array_push(&gltf->loaded, loaded)) {
+        bytes_free(&loaded.bytes);
+        return error_out_of_memory(error);
+    }
+    *out = loaded.bytes;
+    return true;
+}
+
+uint64_t gltf_buffer_file_bytes(Gltf *gltf)
+{
+    for (uint32_t i = 0; i < gltf_count(gltf, "buffers"); i++) {
+        const char *uri = json_string_value(json_object_get(gltf_entry(gltf, "buffers", i), "uri"));
+        if (uri && !is_data_uri(uri))
+            read_uri(gltf, uri, &gltf->buffers[i], NULL);
+    }
+    uint64_t total = 0;
+    for (size_t i = 0; i < gltf->loaded.count; i++)
+        total += gltf->loaded.items[i].path ? gltf->loaded.items[i].bytes.size : 0;
+    return total;
 }
 
 static bool open_buffer(Gltf *gltf, uint32_t index, Bytes *out)
@@ -115,11 +146,8 @@ static bool open_buffer(Gltf *gltf, uint32_t index, Bytes *out)
     const char *uri = gltf_string(gltf, buffer, "uri");
     Bytes *loaded = &gltf->buffers[index];
     HelioError why;
-    if (uri && !loaded->data) {
-        if (!read_uri(gltf, uri, loaded, &why))
-            return gltf_fail(gltf, buffer, "uri", "%s", why.message);
-        gltf->buffer_bytes += loaded->size;
-    }
+    if (uri && !loaded->data && !read_uri(gltf, uri, loaded, &why))
+        return gltf_fail(gltf, buffer, "uri", "%s", why.message);
     if (!uri && (index > 0 || !gltf->binary_chunk.data))
         return gltf_fail(gltf, buffer, NULL, "has no \"uri\", and no GLB chunk holds it");
     *out = uri ? *loaded : gltf->binary_chunk;
@@ -163,8 +191,7 @@ bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view)
 static bool copy_view(Gltf *gltf, const json_t *owner, Bytes *out)
 {
     GltfView view;
-    if (!gltf_open_view(gltf, owner, &view) ||
-        !gltf_spend(gltf, owner, view.bytes.size / sizeof(float)))
+    if (!gltf_open_view(gltf, owner, &view))
         return false;
     *out = (Bytes){calloc(view.bytes.size + 1, 1), view.bytes.size};
     if (!out->data)

@@ -110,8 +110,9 @@ static bool allocate_tables(Gltf *gltf)
 
 static void free_tables(Gltf *gltf)
 {
-    for (size_t i = 0; gltf->buffers && i < gltf_count(gltf, "buffers"); i++)
-        bytes_free(&gltf->buffers[i]);
+    for (size_t i = 0; i < gltf->loaded.count; i++)
+        bytes_free(&gltf->loaded.items[i].bytes);
+    array_free(&gltf->loaded);
     for (size_t i = 0; gltf->meshes && i < gltf_count(gltf, "meshes"); i++)
         array_free(&gltf->meshes[i].parts);
     for (size_t i = 0; gltf->decompressed_views && i < gltf_count(gltf, "bufferViews"); i++)
@@ -138,14 +139,13 @@ static bool read_document(const Import *import, json_t *root, Bytes binary_chunk
         .import = import,
         .root = root,
         .binary_chunk = binary_chunk,
-        .buffer_bytes = binary_chunk.size,
         .default_material = NO_INDEX,
     };
     const bool ok = check_version(&gltf) && check_extensions(&gltf, "extensionsRequired", true) &&
                     check_extensions(&gltf, "extensionsUsed", false) && check_lists(&gltf) &&
                     allocate_tables(&gltf) && choose_variant(&gltf) &&
-                    gltf_choose_animations(&gltf) && gltf_read_materials(&gltf) &&
-                    gltf_read_nodes(&gltf);
+                    gltf_choose_animations(&gltf) && gltf_choose_nodes(&gltf) &&
+                    gltf_check_size(&gltf) && gltf_read_materials(&gltf) && gltf_read_nodes(&gltf);
     if (ok)
         gltf_note_unread_files(&gltf);
     free_tables(&gltf);

@@ -23,7 +23,8 @@ namespace
 
 /* A flat, regular grid, which is the best case, packs a few hundred triangles into a byte. */
 constexpr uint64_t most_triangles_per_byte = 4096;
-constexpr uint64_t most_triangles = 1U << 27;
+/* Without entropy coding, at least three of every four triangles take a bit or more. */
+constexpr uint64_t most_plain_triangles_per_byte = 11;
 
 void require(bool condition, const char *fault)
 {
@@ -32,10 +33,9 @@ void require(bool condition, const char *fault)
 }
 
 /* The decoder allocates whatever the counts after the header ask for, so they are read first. */
-void check_counts(draco::DecoderBuffer buffer)
+DracoCounts read_counts(draco::DecoderBuffer buffer)
 {
-    const uint64_t limit =
-        std::min<uint64_t>(most_triangles, most_triangles_per_byte * buffer.remaining_size());
+    const uint64_t size = buffer.remaining_size();
     draco::DracoHeader header;
     require(draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok(), "it has no header");
     require(header.version_major == 2 && header.version_minor == 2,
@@ -54,7 +54,18 @@ void check_counts(draco::DecoderBuffer buffer)
                 draco::DecodeVarint(is_edgebreaker ? &vertices : &triangles, &buffer) &&
                 draco::DecodeVarint(is_edgebreaker ? &triangles : &vertices, &buffer),
             "it is cut short");
+    const bool is_plain = is_edgebreaker && traversal == draco::MESH_EDGEBREAKER_STANDARD_ENCODING;
+    const uint64_t limit =
+        size * (is_plain ? most_plain_triangles_per_byte : most_triangles_per_byte);
     require(triangles <= limit && vertices <= 3 * limit, "it promises more than it can hold");
+    return {triangles, vertices};
+}
+
+draco::DecoderBuffer buffer_of(Bytes encoded)
+{
+    draco::DecoderBuffer buffer;
+    buffer.Init(reinterpret_cast<const char *>(encoded.data), encoded.size);
+    return buffer;
 }
 
 ComponentType component_type(draco::DataType type)
@@ -114,13 +125,16 @@ template <typename Work> bool without_exceptions(HelioError *why, Work work)
 
 } // namespace
 
+bool draco_count(Bytes encoded, DracoCounts *out, HelioError *why)
+{
+    return without_exceptions(why, [&] { *out = read_counts(buffer_of(encoded)); });
+}
+
 DracoMesh *draco_decode(Bytes encoded, HelioError *why)
 {
     DracoMesh *decoded = nullptr;
     without_exceptions(why, [&] {
-        draco::DecoderBuffer buffer;
-        buffer.Init(reinterpret_cast<const char *>(encoded.data), encoded.size);
-        check_counts(buffer);
+        draco::DecoderBuffer buffer = buffer_of(encoded);
         auto result = draco::Decoder().DecodeMeshFromBuffer(&buffer);
         require(result.ok(), "it is damaged");
         decoded = new DracoMesh{std::move(result).value(), {}};

@@ -6,7 +6,14 @@
 
 typedef struct DracoMesh DracoMesh;
 
-/* NULL on failure, with the reason in `why`. */
+typedef struct DracoCounts {
+    uint32_t triangles, vertices;
+} DracoCounts;
+
+/* Reads only the header, and fails if that promises more than the data can hold. */
+bool draco_count(Bytes encoded, DracoCounts *out, HelioError *why);
+
+/* For data that draco_count has passed. NULL on failure, with the reason in `why`. */
 DracoMesh *draco_decode(Bytes encoded, HelioError *why);
 void draco_destroy(DracoMesh *mesh);
 

@@ -3,7 +3,6 @@
 #include <float.h>
 
 #define MAX_SIZE 0x1p48
-#define MAX_UNPACKED_NUMBERS (1U << 30)
 
 /* Paths are found by search when a fault needs one, so that reading need not carry them along.
  * `path` is built from its end, as the search returns. */
@@ -53,15 +52,6 @@ bool gltf_check(Gltf *gltf, bool ok)
 bool gltf_out_of_memory(Gltf *gltf)
 {
     return gltf_check(gltf, error_out_of_memory(gltf->import->error));
-}
-
-bool gltf_spend(Gltf *gltf, const json_t *owner, uint64_t numbers)
-{
-    gltf->spent += numbers;
-    return gltf->spent <= MAX_UNPACKED_NUMBERS + gltf->buffer_bytes ||
-           gltf_fail(gltf, owner, NULL,
-                     "the data unpack to over %u numbers; split or simplify the model",
-                     MAX_UNPACKED_NUMBERS);
 }
 
 bool gltf_has(const json_t *owner, const char *key)

@@ -38,11 +38,18 @@ enum {
 };
 
 typedef struct GltfNode {
-    bool has_parent, is_in_scene, is_hidden, is_placed;
-    uint32_t parent, depth;
+    bool has_parent, is_in_scene, is_hidden, is_placed, is_being_measured;
+    uint32_t parent;
+    uint32_t levels; /* Of the hierarchy from here down; 0 until measured. */
     const json_t *samplers[GLTF_PROPERTY_COUNT]; /* Of the animations that play; or NULL. */
     Placement placement;
 } GltfNode;
+
+/* What a buffer's URI holds. Any number of buffers may name one file. */
+typedef struct GltfLoaded {
+    const char *path; /* From import_find_file; NULL for a data URI. */
+    Bytes bytes;
+} GltfLoaded;
 
 typedef struct Gltf {
     const Import *import;
@@ -52,10 +59,10 @@ typedef struct Gltf {
     uint32_t first_material;   /* Where the document's begin among the scene's. */
     uint32_t default_material; /* NO_INDEX until a primitive needs it. */
     uint32_t variant;          /* Of the materials, or NO_INDEX. */
-    uint64_t spent;            /* By gltf_spend. */
-    uint64_t buffer_bytes;     /* Read so far. Each allows one more number to be spent. */
+    ARRAY(GltfLoaded) loaded;
     /* One for each entry of the document's list. All but nodes are read on demand. */
-    Bytes *buffers, *decompressed_views;
+    Bytes *buffers; /* Borrowed from `loaded`. */
+    Bytes *decompressed_views;
     GltfSkin *skins;
     GltfImage *images;
     GltfMesh *meshes;
@@ -70,10 +77,6 @@ void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *f
 /* Passes on the result of a call that fills the import's error itself. */
 bool gltf_check(Gltf *gltf, bool ok);
 bool gltf_out_of_memory(Gltf *gltf);
-
-/* A small file can use the same data over and over, or compress it. This counts the numbers that
- * `owner` is about to unpack, and fails when the document passes a limit. */
-bool gltf_spend(Gltf *gltf, const json_t *owner, uint64_t numbers);
 
 bool gltf_has(const json_t *owner, const char *key);
 /* Fails when the field is absent. */

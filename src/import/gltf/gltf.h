@@ -4,6 +4,26 @@
 #include "import/gltf/elements.h"
 #include "import/gltf/fields.h"
 
+enum {
+    MAX_NODE_DEPTH = 1024,
+};
+
+/* Of a primitive. Those below are points and lines. */
+enum {
+    MODE_TRIANGLES = 4,
+    MODE_STRIP = 5,
+    MODE_FAN = 6,
+};
+
+/* ---- hierarchy.c and estimate.c ---- */
+
+/* Checks that the nodes form trees, gives each its parent, and marks those of the chosen scene. */
+bool gltf_choose_nodes(Gltf *gltf);
+
+/* Fails if the chosen nodes and animations could pass a limit. The rest of the reader counts on it.
+ */
+bool gltf_check_size(Gltf *gltf);
+
 /* ---- buffer.c ---- */
 
 typedef struct GltfView {
@@ -17,6 +37,9 @@ bool gltf_open_range(Gltf *gltf, const json_t *owner, Bytes *out);
 /* Opens the buffer view that `owner` names in its field "bufferView". */
 bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view);
 
+/* Reads all the files that buffers name, and adds up their sizes. */
+uint64_t gltf_buffer_file_bytes(Gltf *gltf);
+
 /* The scene's image for an entry of "images", or NO_INDEX after a warning. */
 uint32_t gltf_image(Gltf *gltf, uint32_t index);
 
@@ -28,6 +51,9 @@ void gltf_note_unread_files(Gltf *gltf);
 /* Lends the content of a compressed view. `out` has no data when the view is to be read as it is.
  */
 bool gltf_decompress_view(Gltf *gltf, uint32_t index, Bytes *out);
+
+/* The bytes that a view promises to unpack to; 0 unless it is compressed, and may hold so many. */
+double gltf_decompressed_size(const json_t *view);
 
 /* ---- accessor.c ---- */
 
@@ -58,6 +84,9 @@ uint32_t gltf_choose(Gltf *gltf, const json_t *list, const char *kind, const cha
 
 /* ---- animation.c ---- */
 
+/* The components in each element of a sampler's output. */
+extern const uint32_t gltf_property_widths[GLTF_PROPERTY_COUNT];
+
 /* Gives each node the samplers of the animations that are to play. */
 bool gltf_choose_animations(Gltf *gltf);
 
@@ -86,6 +115,8 @@ bool gltf_place_node(Gltf *gltf, uint32_t index);
 
 /* Adds the objects, lights and cameras of the chosen scene. */
 bool gltf_read_nodes(Gltf *gltf);
+
+extern const char *const gltf_instance_attributes[POSE_PART_COUNT];
 
 bool gltf_add_objects(Gltf *gltf, uint32_t index);
 bool gltf_add_light(Gltf *gltf, uint32_t node);

@@ -3,11 +3,8 @@
 
 #include <stdio.h>
 
-enum {
-    MODE_TRIANGLES = 4,
-    MODE_STRIP = 5,
-    MODE_FAN = 6,
-};
+/* Sorting an index takes about as long as passing over this many unused vertices. */
+#define SORTING_COST 64
 
 static bool decode_draco(Primitive *primitive)
 {
@@ -19,9 +16,7 @@ static bool decode_draco(Primitive *primitive)
     primitive->draco_attributes = gltf_object(gltf, json, "attributes");
     HelioError why;
     primitive->draco = draco_decode(view.bytes, &why);
-    if (!primitive->draco)
-        return gltf_fail(gltf, json, NULL, "%s", why.message);
-    return gltf_spend(gltf, json, draco_indices(primitive->draco).count);
+    return primitive->draco || gltf_fail(gltf, json, NULL, "%s", why.message);
 }
 
 /* The decoded data outranks the accessor, whose count some exporters take before they compress. */
@@ -38,7 +33,7 @@ static bool open_draco_attribute(Primitive *primitive, const char *name, uint32_
     const uint32_t components = accessor->elements.components;
     if (components < fewest || components > most)
         return gltf_fail(gltf, primitive->draco_attributes, name, "has %u components", components);
-    return gltf_spend(gltf, json, (uint64_t)accessor->elements.count * components) && !gltf->failed;
+    return !gltf->failed;
 }
 
 bool primitive_open_attribute(Primitive *primitive, const json_t *attributes, const char *name,
@@ -98,6 +93,35 @@ static bool read_triangles(Primitive *primitive, uint64_t mode)
     return true;
 }
 
+static int compare_indices(const void *left, const void *right)
+{
+    const uint32_t a = *(const uint32_t *)left;
+    const uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* For a few vertices that lie far apart in a long list. */
+static bool select_by_sorting(Primitive *primitive)
+{
+    Mesh *mesh = &primitive->mesh;
+    const size_t index_count = 3 * (size_t)mesh->triangle_count;
+    uint32_t *sources = primitive->sources = calloc(index_count + 1, sizeof *sources);
+    if (!sources)
+        return gltf_out_of_memory(primitive->gltf);
+    memcpy(sources, mesh->indices, index_count * sizeof *sources);
+    qsort(sources, index_count, sizeof *sources, compare_indices);
+    for (size_t i = 0; i < index_count; i++) {
+        if (i == 0 || sources[i] != sources[mesh->vertex_count - 1])
+            sources[mesh->vertex_count++] = sources[i];
+    }
+    for (size_t i = 0; i < index_count; i++) {
+        const uint32_t *found =
+            bsearch(&mesh->indices[i], sources, mesh->vertex_count, sizeof *found, compare_indices);
+        mesh->indices[i] = (uint32_t)(found - sources);
+    }
+    return true;
+}
+
 /* Keeps, in order, only the vertices in use: a thousand primitives may share one vertex list. */
 static bool select_vertices(Primitive *primitive)
 {
@@ -110,6 +134,8 @@ static bool select_vertices(Primitive *primitive)
         last = max_uint(last, mesh->indices[i]);
     }
     const uint32_t span = last - first + 1;
+    if (span / SORTING_COST > index_count)
+        return select_by_sorting(primitive);
     uint32_t *new_index = calloc(span, sizeof *new_index);
     primitive->sources = calloc(span, sizeof *primitive->sources);
     if (!new_index || !primitive->sources) {
@@ -135,9 +161,7 @@ static void *read_attribute(Primitive *primitive, const char *name, uint32_t few
 {
     Gltf *gltf = primitive->gltf;
     Accessor accessor;
-    if (!primitive_open_attribute(primitive, primitive->attributes, name, fewest, width,
-                                  &accessor) ||
-        !gltf_spend(gltf, accessor.json, (uint64_t)primitive->mesh.vertex_count * width))
+    if (!primitive_open_attribute(primitive, primitive->attributes, name, fewest, width, &accessor))
         return NULL;
     float *values = calloc(primitive->mesh.vertex_count + 1, width * sizeof *values);
     if (!values) {
@@ -271,24 +295,6 @@ static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
     return !gltf->failed;
 }
 
-/* Any number of primitives may name one accessor. Counting first refuses that before it is read. */
-static void spend_corners(Gltf *gltf, const json_t *primitives)
-{
-    for (size_t i = 0; i < json_array_size(primitives) && !gltf->failed; i++) {
-        const json_t *json = json_array_get(primitives, i);
-        const uint64_t mode = gltf_size(gltf, json, "mode", MODE_TRIANGLES);
-        if (mode < MODE_TRIANGLES)
-            continue;
-        const json_t *accessor = gltf_follow(gltf, json, "indices", "accessors");
-        if (!accessor)
-            accessor =
-                gltf_follow(gltf, gltf_object(gltf, json, "attributes"), "POSITION", "accessors");
-        const uint64_t count = gltf_size(gltf, accessor, "count", 0);
-        if (count <= MAX_ELEMENTS) /* The accessor has its own message for more. */
-            gltf_spend(gltf, json, mode == MODE_TRIANGLES ? count : 3 * count);
-    }
-}
-
 GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
 {
     GltfMesh *mesh = &gltf->meshes[index];
@@ -299,7 +305,6 @@ GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
     mesh->weights = gltf_fixed_weights(gltf, json);
     gltf_require(gltf, json, "primitives");
     const json_t *primitives = gltf_array(gltf, json, "primitives");
-    spend_corners(gltf, primitives);
     for (size_t i = 0; i < json_array_size(primitives) && !gltf->failed; i++) {
         const json_t *primitive = json_array_get(primitives, i);
         if (json_is_object(primitive))

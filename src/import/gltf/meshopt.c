@@ -3,6 +3,9 @@
 
 #include <meshoptimizer.h>
 
+#define EXT_NAME "EXT_meshopt_compression"
+#define KHR_NAME "KHR_meshopt_compression"
+
 enum {
     MAX_ELEMENT_SIZE = 256,
     MAX_EXPANSION = 1024, /* No mode of the format packs tighter. */
@@ -82,8 +85,6 @@ static bool decompress(Gltf *gltf, const json_t *view, const json_t *json, Bytes
         return gltf_fail(gltf, json, "byteStride", "does not suit the mode and the filter");
     if (count % mode->count_step != 0 || count * stride > MAX_EXPANSION * packed.size)
         return gltf_fail(gltf, json, "count", "does not suit the mode and the length of the data");
-    if (!gltf_spend(gltf, json, count * stride / sizeof(float)))
-        return false;
     *out = (Bytes){malloc(count * stride + 1), count * stride};
     if (!out->data)
         return gltf_out_of_memory(gltf);
@@ -98,12 +99,23 @@ static bool decompress(Gltf *gltf, const json_t *view, const json_t *json, Bytes
     return gltf_fail(gltf, json, NULL, "the compressed data is damaged; fetch or export it again");
 }
 
+double gltf_decompressed_size(const json_t *view)
+{
+    const json_t *extensions = json_object_get(view, "extensions");
+    const char *name = gltf_has(extensions, EXT_NAME) ? EXT_NAME : KHR_NAME;
+    const json_t *json = json_object_get(extensions, name);
+    const double size = json_number_value(json_object_get(json, "count")) *
+                        json_number_value(json_object_get(json, "byteStride"));
+    const double packed = json_number_value(json_object_get(json, "byteLength"));
+    return size > 0.0 && size <= MAX_EXPANSION * packed ? size : 0.0;
+}
+
 bool gltf_decompress_view(Gltf *gltf, uint32_t index, Bytes *out)
 {
     const json_t *view = gltf_entry(gltf, "bufferViews", index);
-    const json_t *json = gltf_extension(gltf, view, "EXT_meshopt_compression");
+    const json_t *json = gltf_extension(gltf, view, EXT_NAME);
     if (!json)
-        json = gltf_extension(gltf, view, "KHR_meshopt_compression");
+        json = gltf_extension(gltf, view, KHR_NAME);
     Bytes *known = &gltf->decompressed_views[index];
     if (json && !known->data && !decompress(gltf, view, json, known))
         return false;

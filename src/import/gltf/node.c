@@ -1,10 +1,6 @@
-/* The node hierarchy: first where each node is, then what it carries. Only a node that is animated
+/* The nodes on show: first where each is, then what it carries. Only a node that is animated
  * gets a track; the rest are a fixed transform from the nearest such parent, or from the world. */
 #include "import/gltf/gltf.h"
-
-enum {
-    MAX_DEPTH = 1024
-};
 
 Transform gltf_transform_of_matrix(const double columns[16])
 {
@@ -53,107 +49,30 @@ static Placement place_within(Gltf *gltf, uint32_t index, Placement parent)
     return placement;
 }
 
-/* Places its parents first. `climbed` counts the children that wait for it. */
-static bool place_node(Gltf *gltf, uint32_t index, uint32_t climbed)
+bool gltf_place_node(Gltf *gltf, uint32_t index)
 {
-    const json_t *json = gltf_entry(gltf, "nodes", index);
     GltfNode *node = &gltf->nodes[index];
     if (node->is_placed)
         return true;
     Placement parent = {transform_identity(), NO_INDEX};
     if (node->has_parent) {
-        if (climbed >= MAX_DEPTH)
-            return gltf_fail(gltf, json, NULL, "is in a cycle, or nested more than %d deep",
-                             MAX_DEPTH);
-        if (!place_node(gltf, node->parent, climbed + 1))
+        if (!gltf_place_node(gltf, node->parent))
             return false;
         parent = gltf->nodes[node->parent].placement;
-        node->depth = gltf->nodes[node->parent].depth + 1;
     }
-    if (node->depth >= MAX_DEPTH)
-        return gltf_fail(gltf, json, NULL, "is nested more than %d deep", MAX_DEPTH);
     node->placement = place_within(gltf, index, parent);
     node->is_placed = true;
     if (!transform_is_finite(&node->placement.transform))
-        return gltf_fail(gltf, json, NULL, "its transform overflows");
-    return !gltf->failed;
-}
-
-bool gltf_place_node(Gltf *gltf, uint32_t index)
-{
-    return place_node(gltf, index, 0);
-}
-
-static bool is_hidden(Gltf *gltf, const json_t *node)
-{
-    const json_t *visibility = gltf_extension(gltf, node, "KHR_node_visibility");
-    return gltf_has(visibility, "visible") && !gltf_flag(gltf, visibility, "visible");
-}
-
-static void show_nodes(Gltf *gltf, const json_t *indices, uint32_t parent);
-
-static void show_node(Gltf *gltf, uint32_t index, uint32_t parent)
-{
-    const json_t *json = gltf_entry(gltf, "nodes", index);
-    GltfNode *node = &gltf->nodes[index];
-    if (node->is_in_scene)
-        gltf_report(gltf, json, NULL, "is in a cycle, or has two parents; nodes must form trees");
-    node->is_in_scene = true;
-    node->has_parent = parent != NO_INDEX;
-    node->parent = parent;
-    node->is_hidden = is_hidden(gltf, json) || (node->has_parent && gltf->nodes[parent].is_hidden);
-    if (gltf_place_node(gltf, index))
-        show_nodes(gltf, gltf_array(gltf, json, "children"), index);
-}
-
-static void show_nodes(Gltf *gltf, const json_t *indices, uint32_t parent)
-{
-    for (size_t i = 0; i < json_array_size(indices) && !gltf->failed; i++) {
-        const uint32_t index = gltf_index_at(gltf, indices, i, "nodes");
-        if (index != NO_INDEX)
-            show_node(gltf, index, parent);
-    }
-}
-
-/* For the whole document, since a skin may have joints outside the scene on show. */
-static void find_parents(Gltf *gltf)
-{
-    for (uint32_t i = 0; i < gltf_count(gltf, "nodes"); i++) {
-        const json_t *children = gltf_array(gltf, gltf_entry(gltf, "nodes", i), "children");
-        for (size_t position = 0; position < json_array_size(children); position++) {
-            const uint32_t child = gltf_index_at(gltf, children, position, "nodes");
-            if (child != NO_INDEX) {
-                gltf->nodes[child].has_parent = true;
-                gltf->nodes[child].parent = i;
-            }
-        }
-    }
-}
-
-static bool show_chosen_scene(Gltf *gltf)
-{
-    const json_t *scenes = gltf_array(gltf, gltf->root, "scenes");
-    uint32_t chosen = gltf_choose(gltf, scenes, "scene", gltf->import->options.scene,
-                                  &gltf->import->scene->scene_names);
-    find_parents(gltf);
-    if (json_array_size(scenes) == 0) {
-        for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf->failed; i++) {
-            if (!gltf->nodes[i].has_parent)
-                show_node(gltf, i, NO_INDEX);
-        }
-    } else {
-        if (chosen == NO_INDEX)
-            chosen = gltf_index(gltf, gltf->root, "scene", "scenes");
-        const json_t *scene = json_array_get(scenes, chosen == NO_INDEX ? 0 : chosen);
-        show_nodes(gltf, gltf_array(gltf, scene, "nodes"), NO_INDEX);
-    }
+        return gltf_fail(gltf, gltf_entry(gltf, "nodes", index), NULL, "its transform overflows");
     return !gltf->failed;
 }
 
 bool gltf_read_nodes(Gltf *gltf)
 {
-    if (!show_chosen_scene(gltf))
-        return false;
+    for (uint32_t i = 0; i < gltf_count(gltf, "nodes"); i++) {
+        if (gltf->nodes[i].is_in_scene && !gltf_place_node(gltf, i))
+            return false;
+    }
     for (uint32_t i = 0; i < gltf_count(gltf, "nodes"); i++) {
         const bool is_visible = gltf->nodes[i].is_in_scene && !gltf->nodes[i].is_hidden;
         if (is_visible && !(gltf_add_objects(gltf, i) && gltf_add_light(gltf, i)))

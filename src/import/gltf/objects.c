@@ -3,7 +3,7 @@
 
 #include "import/place.h"
 
-#define NUMBERS_PER_BENT_VERTEX 16
+const char *const gltf_instance_attributes[POSE_PART_COUNT] = {"TRANSLATION", "ROTATION", "SCALE"};
 
 /* EXT_mesh_gpu_instancing. An accessor with no JSON is absent. */
 typedef struct Instances {
@@ -14,7 +14,7 @@ typedef struct Instances {
 
 static bool open_instances(Gltf *gltf, const json_t *node, Instances *instances)
 {
-    static const char *const names[POSE_PART_COUNT] = {"TRANSLATION", "ROTATION", "SCALE"};
+    const char *const *names = gltf_instance_attributes;
     const json_t *attributes =
         gltf_object(gltf, gltf_extension(gltf, node, "EXT_mesh_gpu_instancing"), "attributes");
     *instances = (Instances){.count = 1};
@@ -49,7 +49,7 @@ static Transform read_instance(const Instances *instances, uint32_t index)
 }
 
 /* Nodes in a row that bend a part alike share the result. */
-static uint32_t find_deformer(Gltf *gltf, const json_t *node, GltfPart *part, Deformer wanted)
+static uint32_t find_deformer(Gltf *gltf, GltfPart *part, Deformer wanted)
 {
     Scene *scene = gltf->import->scene;
     if (part->last_deformer != NO_INDEX) {
@@ -57,11 +57,6 @@ static uint32_t find_deformer(Gltf *gltf, const json_t *node, GltfPart *part, De
         if (last->skin == wanted.skin && last->weights == wanted.weights)
             return part->last_deformer;
     }
-    const Mesh *mesh = &scene->meshes.items[part->mesh];
-    const uint64_t copied =
-        NUMBERS_PER_BENT_VERTEX * (uint64_t)mesh->vertex_count + 3 * (uint64_t)mesh->triangle_count;
-    if (!gltf_spend(gltf, node, copied))
-        return NO_INDEX;
     if (array_push(&scene->deformers, wanted))
         part->last_deformer = (uint32_t)scene->deformers.count - 1;
     else
@@ -97,12 +92,9 @@ static bool add_part(Gltf *gltf, uint32_t index, GltfPart *part, Deformer deform
     object.mesh = part->mesh;
     const bool is_skinned = deformer.skin != NO_INDEX;
     if (is_skinned || deformer.weights != NO_INDEX)
-        object.deformer = find_deformer(gltf, node, part, deformer);
+        object.deformer = find_deformer(gltf, part, deformer);
     if (is_skinned)
         object.track = gltf->import->scene->skins.items[deformer.skin].root;
-    /* Each copy of an object that moves by itself takes a track of its own. */
-    if (object.track != NO_INDEX)
-        gltf_spend(gltf, node, instances->count * (sizeof(Track) / sizeof(float)));
     for (uint32_t i = 0; i < instances->count && !gltf->failed; i++) {
         const Transform instance = read_instance(instances, i);
         if (!transform_is_finite(&instance))
@@ -124,8 +116,6 @@ bool gltf_add_objects(Gltf *gltf, uint32_t index)
     Instances instances;
     if (!mesh || !open_instances(gltf, node, &instances))
         return !gltf->failed;
-    if (gltf->import->scene->objects.count + instances.count * mesh->parts.count > MAX_OBJECTS)
-        return gltf_fail(gltf, node, NULL, "makes more than %u objects; join some", MAX_OBJECTS);
     const uint32_t skin = gltf_index(gltf, node, "skin", "skins");
     Deformer deformer = {
         .skin = skin == NO_INDEX ? NO_INDEX : gltf_skin(gltf, skin),

@@ -39,10 +39,8 @@ static void read_morph(Primitive *primitive, const json_t *target, Morph morph)
     char name[NAME_SIZE];
     name_attribute(morph.attribute, name);
     Accessor accessor;
-    if (!base.values ||
-        !primitive_open_attribute(primitive, target, name, min_uint(base.width, 3), base.width,
-                                  &accessor) ||
-        !gltf_spend(primitive->gltf, target, (uint64_t)primitive->mesh.vertex_count * base.morphed))
+    if (!base.values || !primitive_open_attribute(primitive, target, name, min_uint(base.width, 3),
+                                                  base.width, &accessor))
         return;
     if (!read_shifts(primitive, &accessor, &morph) || !array_push(&primitive->rig.morphs, morph)) {
         array_free(&morph.shifts);
@@ -118,8 +116,6 @@ static bool read_influences(Primitive *primitive)
     const uint64_t count = (uint64_t)primitive->mesh.vertex_count * rig->influences_per_vertex;
     if (count == 0)
         return true;
-    if (!gltf_spend(primitive->gltf, primitive->json, 2 * count))
-        return false;
     rig->influences = calloc(count, sizeof *rig->influences);
     if (!rig->influences)
         return gltf_out_of_memory(primitive->gltf);

@@ -2,6 +2,7 @@
 
 #include "import/mesh/triangulate.h"
 #include "import/place.h"
+#include "import/quota.h"
 
 /* Looking further back would cost more than the copy that it saves. */
 #define MAX_CHAIN_STEPS 32
@@ -34,7 +35,8 @@ bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corn
                        uint32_t smoothing_group)
 {
     if (group->corners.count > MAX_ELEMENTS)
-        return error_set(import->error, HELIO_BAD_INPUT, "%s: too many faces", import->path);
+        return error_set(import->error, HELIO_BAD_INPUT,
+                         "the faces have over %u corners; simplify the model", MAX_ELEMENTS);
     const Face face = {(uint32_t)(group->corners.count - first_corner), smoothing_group};
     if (face.corner_count >= 3)
         return array_push(&group->faces, face) || error_out_of_memory(import->error);
@@ -179,9 +181,14 @@ static bool cut_face(Builder *builder, const Corner *corners, uint32_t count, ui
     return true;
 }
 
+static size_t triangle_count(const FaceGroup *group)
+{
+    return group->corners.count - 2 * group->faces.count;
+}
+
 static bool make_triangles(Builder *builder, const FaceGroup *group, Mesh *mesh)
 {
-    mesh->triangle_count = (uint32_t)(group->corners.count - 2 * group->faces.count);
+    mesh->triangle_count = (uint32_t)triangle_count(group);
     mesh->indices = calloc(mesh->triangle_count, 3 * sizeof *mesh->indices);
     if (!mesh->indices)
         return false;
@@ -290,6 +297,11 @@ static bool add_group(Builder *builder, const FaceGroup *group)
 
 bool polygons_add_to_scene(const Import *import, Polygons *polygons)
 {
+    for (size_t i = 0; i < polygons->groups.count; i++) {
+        if (!quota_claim(import, QUOTA_TRIANGLES,
+                         (double)triangle_count(&polygons->groups.items[i])))
+            return false;
+    }
     Builder builder = {.import = import, .polygons = polygons, .origin = choose_origin(polygons)};
     const size_t table_size = (polygons->positions.count + 1) * sizeof *builder.table.latest;
     builder.table.latest = malloc(table_size);

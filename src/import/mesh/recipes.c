@@ -1,16 +1,17 @@
 #include "import/mesh/recipes.h"
 
 #include "base/pool.h"
-#include "import/shared.h"
+#include "import/quota.h"
+
+#include <jansson.h>
 
 /* White's height above black, as a share of the map's longer side. MTL leaves it open. G3D, which
  * many published scenes were prepared with, also measures it so; it suits any resolution. */
 #define BUMP_DEPTH 0.01f
 
-/* One recipe's work, which shares only the count of pixels with another's. */
+/* One recipe's work, which shares nothing with another's. */
 typedef struct Making {
     Recipe *recipe;
-    _Atomic uint64_t *composed_pixels;
     ByteImage files[RECIPE_CHANNELS]; /* Each at the first ingredient that names it. */
     HelioError failures[RECIPE_CHANNELS];
     ByteImage image;
@@ -87,12 +88,9 @@ static void compose(Making *making, uint32_t width, uint32_t height)
 static void make_one(void *context, size_t index)
 {
     Making *making = (Making *)context + index;
-    if (*making->composed_pixels > MAX_COMPOSED_PIXELS)
-        return;
     ByteImage *largest = read_files(making);
     if (!largest->pixels)
         return;
-    *making->composed_pixels += (uint64_t)largest->width * largest->height;
     if (making->recipe->is_bump && image_looks_like_normal_map(largest)) {
         making->image = *largest;
         return;
@@ -115,25 +113,46 @@ static bool add_to_scene(const Import *import, Making *making)
            error_out_of_memory(import->error);
 }
 
+static double pixels_of(const char *path, json_t *known)
+{
+    if (!path)
+        return 0.0;
+    if (!json_object_get(known, path))
+        json_object_set_new_nocheck(known, path, json_real((double)image_measure_file(path)));
+    return json_number_value(json_object_get(known, path));
+}
+
+/* Each material can ask for another variation of one large file. */
+static bool claim_pixels(const Import *import, const Recipes *recipes)
+{
+    json_t *known = json_object();
+    double total = 0.0;
+    for (size_t i = 0; i < recipes->count; i++) {
+        double largest = 0.0;
+        for (int channel = 0; channel < RECIPE_CHANNELS; channel++)
+            largest = fmax(largest, pixels_of(recipes->items[i].ingredients[channel].path, known));
+        total += largest;
+    }
+    json_decref(known);
+    return quota_claim(import, QUOTA_PIXELS, total);
+}
+
 bool recipes_make(const Import *import, Recipes *recipes)
 {
     if (recipes->count == 0)
         return true;
+    if (!claim_pixels(import, recipes))
+        return false;
     ThreadPool *pool = pool_create(import->options.thread_count, import->error);
     if (!pool)
         return false;
     Making *makings = calloc(recipes->count, sizeof *makings);
-    _Atomic uint64_t *composed_pixels = &import->shared->composed_pixels;
     for (size_t i = 0; makings && i < recipes->count; i++)
-        makings[i] = (Making){.recipe = &recipes->items[i], .composed_pixels = composed_pixels};
+        makings[i] = (Making){.recipe = &recipes->items[i]};
     if (makings)
         pool_for(pool, recipes->count, make_one, makings);
     pool_destroy(pool);
     bool ok = makings || error_out_of_memory(import->error);
-    if (*composed_pixels > MAX_COMPOSED_PIXELS)
-        ok = error_set(import->error, HELIO_BAD_INPUT,
-                       "%s: its materials' maps combine into over %u pixels; use smaller maps",
-                       import->path, MAX_COMPOSED_PIXELS);
     for (size_t i = 0; makings && i < recipes->count; i++) {
         ok = ok && add_to_scene(import, &makings[i]);
         if (!ok)

@@ -7,9 +7,6 @@
 
 #define RECIPE_CHANNELS 4
 
-/* In one scene. Each material can ask for another variation of one large file. */
-#define MAX_COMPOSED_PIXELS (1U << 31)
-
 /* Where one channel comes from. */
 typedef struct Ingredient {
     const char *path; /* From import_find_file. With none, or a damaged one, it is white. */

@@ -11,7 +11,6 @@ typedef struct NativeReader {
     uint32_t default_material; /* NO_INDEX until a shape needs it. */
     bool has_own_light;        /* The file itself, not a model in it, has a light or an emitter. */
     ModelShelf shelf;
-    json_t *model_indices; /* From a reference to its place on the shelf, to spare the disk. */
 } NativeReader;
 
 /* Reads "render", "world", "finish" and "techniques". */

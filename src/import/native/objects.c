@@ -80,23 +80,16 @@ static const Model *fetch_model(NativeReader *reader, Field field)
     const char *reference = field_text(field, NULL);
     if (!reference || reader->document.failed)
         return NULL;
-    const json_t *known = json_object_get(reader->model_indices, reference);
-    if (known)
-        return &reader->shelf.items[json_integer_value(known)];
     HelioError why = {0};
-    const char *path = import_find_file(import, reference, &why);
-    if (!path) {
+    Model *model = shelf_find(&reader->shelf, import, reference, &why);
+    if (!model) {
         field_fail(field, "%s", why.message);
         return NULL;
     }
-    const Model *model = shelf_fetch(&reader->shelf, import, path);
-    if (!document_check(&reader->document, model != NULL)) {
+    if (!document_check(&reader->document, model_read(model, import))) {
         error_prepend(import->error, "%s: %s: ", import->path, field.path);
         return NULL;
     }
-    json_t *index = json_integer(model - reader->shelf.items);
-    document_check_memory(&reader->document,
-                          json_object_set_new(reader->model_indices, reference, index) == 0);
     return model;
 }
 
@@ -167,6 +160,10 @@ static void read_object(NativeReader *reader, Field field)
 void native_read_objects(NativeReader *reader, Field objects)
 {
     const size_t count = field_length(objects);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *model = json_object_get(json_array_get(objects.value, i), "model");
+        shelf_expect(&reader->shelf, reader->document.import, json_string_value(model));
+    }
     for (size_t i = 0; i < count && !reader->document.failed; i++)
         read_object(reader, field_item(objects, i));
 }
