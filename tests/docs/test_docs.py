@@ -158,7 +158,8 @@ class Names(unittest.TestCase):
             words = page.code_spans() + [word for words in page.commands() for word in words]
             for path in filter(REPOSITORY_PATH.fullmatch, words):
                 with self.subTest(path, page=page.path.name):
-                    self.assertTrue((REPOSITORY / path).exists())
+                    without_placeholder = re.sub(r"/[A-Z]+$", "", path)
+                    self.assertTrue((REPOSITORY / without_placeholder).exists())
 
     def test_scripts_can_be_run_and_know_their_options(self):
         for page in PAGES:
@@ -188,6 +189,18 @@ class Names(unittest.TestCase):
             with self.subTest(name):
                 definition = re.compile(rf"^\w.*\b{name}\b", re.MULTILINE)
                 self.assertTrue(definition.search((REPOSITORY / path).read_text()), path)
+
+    def test_links_resolve(self):
+        for page in PAGES:
+            for link in page.links():
+                if link.startswith("https://"):
+                    continue
+                with self.subTest(link, page=page.path.name):
+                    name, _, anchor = link.partition("#")
+                    target = page.path.parent / name if name else page.path
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, Page(target).anchors())
 
     def test_the_readme_leads_to_every_page(self):
         pages = {f"docs/{path.name}" for path in REPOSITORY.glob("docs/*.md")}
