@@ -157,9 +157,10 @@ class Names(unittest.TestCase):
         for page in PAGES:
             words = page.code_spans() + [word for words in page.commands() for word in words]
             for path in filter(REPOSITORY_PATH.fullmatch, words):
+                if Path(path).name.isupper():
+                    continue  # A placeholder, for a file that the reader is to make.
                 with self.subTest(path, page=page.path.name):
-                    without_placeholder = re.sub(r"/[A-Z]+$", "", path)
-                    self.assertTrue((REPOSITORY / without_placeholder).exists())
+                    self.assertTrue((REPOSITORY / path).exists())
 
     def test_scripts_can_be_run_and_know_their_options(self):
         for page in PAGES:
