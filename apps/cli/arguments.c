@@ -54,9 +54,22 @@ static const Option *find_option(const Command *command, bool is_key, const char
     return NULL;
 }
 
+/* For what other renderers call an option, where the nearest spelling would mislead. */
+static const char *our_name_for(const char *name)
+{
+    static const char *const synonyms[][2] = {
+        {"--samples", "--spp"},     {"--width", "--resolution"},  {"--height", "--resolution"},
+        {"--size", "--resolution"}, {"--resume", "--checkpoint"},
+    };
+    for (size_t i = 0; i < sizeof synonyms / sizeof *synonyms; i++)
+        if (strcmp(name, synonyms[i][0]) == 0)
+            return synonyms[i][1];
+    return name;
+}
+
 static bool refuse_unknown(const Command *command, bool is_key, const char *name)
 {
-    Suggestion nearest = {.typed = name};
+    Suggestion nearest = {.typed = our_name_for(name)};
     for (const OptionGroup *group = command->groups; group->title; group++)
         for (const Option *option = group->options; option->name; option++)
             suggestion_offer(&nearest, option->name);

@@ -1,12 +1,18 @@
 #include "load.h"
 
-#include "report.h"
+#include "paths.h"
 
 HelioScene *load_scene_quietly(const Request *request, HelioError *error)
 {
+    const char *path = request->operands[0];
+    if (path_is_folder(path)) {
+        fail(error, HELIO_IO_ERROR,
+             "%s is a folder; name a file in it, or render them all with heliograph batch", path);
+        return NULL;
+    }
     HelioLoadOptions options = request->load;
     options.thread_count = request->settings.render.device.thread_count;
-    return helio_scene_load(request->operands[0], &options, error);
+    return helio_scene_load(path, &options, error);
 }
 
 HelioScene *load_scene(const Request *request, ExitCode *code)

@@ -98,8 +98,9 @@ static bool parse_color(const Option *option, const char *text, void *field)
 static bool parse_size(const Option *option, const char *text, void *field)
 {
     HelioRenderOptions *render = field;
-    const char separator = option->kind->words == 2 ? ' ' : 'x';
-    return read_pair(option, text, separator, &render->width, &render->height);
+    if (option->kind->words == 2)
+        return read_pair(option, text, ' ', &render->width, &render->height);
+    return read_pair(option, text, strchr(text, 'X') ? 'X' : 'x', &render->width, &render->height);
 }
 
 static bool parse_block(const Option *option, const char *text, void *field)

@@ -28,6 +28,13 @@ class BadInputs(CommandTest):
                 self.assert_fails(["render", scene, *self.outputs], 1, scene)
                 self.assert_fails(["info", scene], 1, scene)
 
+    def test_a_newcomers_guesses_lead_to_the_right_words(self):
+        render = ["render", self.write_scene()]
+        self.assert_fails(["render", "."], 1, "heliograph batch")
+        self.assert_fails([*render, "--samples", "4"], 2, "did you mean --spp?")
+        self.assert_fails([*render, "--size", "4x4"], 2, "did you mean --resolution?")
+        self.assertIn("(5x4,", self.call(*render, "--resolution", "5X4").stderr)
+
     def test_a_missing_or_truncated_environment(self):
         render = ["render", self.write_scene(), *self.outputs]
         for sky in ("missing.hdr", self.write("cut.hdr", "#?RADIANCE\n\n-Y 64 +X 128\n")):
