@@ -48,3 +48,6 @@ if(HELIO_TESTS)
     add_subdirectory(tests)
     add_subdirectory(bench)
 endif()
+if(HELIO_BUNDLED_TESTS) # Set by scripts/bundle.
+    include(packaging/BundledTests.cmake)
+endif()
