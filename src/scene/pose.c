@@ -165,13 +165,32 @@ static bool object_moves(const Object *object)
     return object->track != NO_INDEX || object->deformer != NO_INDEX;
 }
 
+static void grow_bounds(void *bounds, Point point)
+{
+    bounds_grow(bounds, point);
+}
+
+/* Whether a visit to what lies in `box` can be skipped, as it is for most of a crowd. */
+static bool changes_nothing(Bounds box, const Transform *pose, PointVisitor visit,
+                            const void *context)
+{
+    if (visit != grow_bounds)
+        return false;
+    const Bounds *before = context;
+    Bounds after = *before;
+    visit_box(box, pose, grow_bounds, &after);
+    return point_equals(after.min, before->min) && point_equals(after.max, before->max);
+}
+
+typedef struct MeshBox {
+    Bounds bounds;
+    bool is_known, was_visited;
+} MeshBox;
+
 /* `scene` is a snapshot. */
 static bool visit_objects(const Scene *scene, bool only_moving, PointVisitor visit, void *context)
 {
-    struct {
-        Bounds bounds;
-        bool known;
-    } *boxes = calloc(scene->meshes.count + 1, sizeof *boxes);
+    MeshBox *boxes = calloc(scene->meshes.count + 1, sizeof *boxes);
     if (!boxes)
         return false;
     uint64_t posed_triangles = 0;
@@ -186,16 +205,16 @@ static bool visit_objects(const Scene *scene, bool only_moving, PointVisitor vis
             continue;
         }
         const Mesh *mesh = &scene->meshes.items[object->mesh];
-        if (posed_triangles < MAX_POSED_TRIANGLES) {
-            posed_triangles += mesh->triangle_count;
+        const bool is_exact = posed_triangles < MAX_POSED_TRIANGLES;
+        posed_triangles += mesh->triangle_count;
+        MeshBox *box = &boxes[object->mesh];
+        if (!box->is_known && (box->was_visited || !is_exact))
+            *box = (MeshBox){mesh_bounds(mesh), .is_known = true};
+        box->was_visited = true;
+        if (!is_exact)
+            visit_box(box->bounds, &pose, visit, context);
+        else if (!box->is_known || !changes_nothing(box->bounds, &pose, visit, context))
             ok = visit_vertices(mesh, &pose, visit, context);
-            continue;
-        }
-        if (!boxes[object->mesh].known) {
-            boxes[object->mesh].bounds = mesh_bounds(mesh);
-            boxes[object->mesh].known = true;
-        }
-        visit_box(boxes[object->mesh].bounds, &pose, visit, context);
     }
     free(boxes);
     return ok;
@@ -247,11 +266,6 @@ bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context)
             return false;
     }
     return true;
-}
-
-static void grow_bounds(void *bounds, Point point)
-{
-    bounds_grow(bounds, point);
 }
 
 Bounds scene_bounds(const Scene *scene, double time)

@@ -240,6 +240,13 @@ TEST(few_vertices_of_a_long_list_are_quickly_found)
     check_repeats_refused(FAR_CORNERS(", 0"), 5000, "entry 5000 must be an object");
 }
 
+TEST(many_materials_are_quickly_found)
+{
+    write_repeats("many.mtl", "<newmtl Material_#\n>", 30000);
+    check_repeats_refused("mtllib many.mtl\nv nan 0 0\nv 0 0 0\n<usemtl material_#\nf 1 1 1\n>",
+                          3000, "nothing to show");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +262,7 @@ int main(void)
         cmocka_unit_test(draco_headers_are_counted_and_checked),
         cmocka_unit_test(a_file_is_read_once_however_many_buffers_name_it),
         cmocka_unit_test(few_vertices_of_a_long_list_are_quickly_found),
+        cmocka_unit_test(many_materials_are_quickly_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

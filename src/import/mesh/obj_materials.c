@@ -2,6 +2,7 @@
 
 #include "import/mesh/mtl_textures.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
@@ -32,7 +33,8 @@ void obj_materials_free(ObjMaterials *materials)
 typedef struct Libraries {
     const Import *import;
     MtlLibrary definitions;
-    ARRAY(const char *) paths; /* Those read so far. */
+    json_t *by_name, *by_small_name; /* The first definition of each, and of each in lower case. */
+    ARRAY(const char *) paths;       /* Those read so far. */
 } Libraries;
 
 static bool read_library(Libraries *libraries, const char *path)
@@ -96,18 +98,44 @@ static bool read_namesake_library(Libraries *libraries)
     return read_library(libraries, path);
 }
 
-static const MtlDefinition *find_definition(const MtlLibrary *library, Span name)
+static Span in_small_letters(Span name, char small[PATH_MAX])
 {
-    const MtlDefinition *other_case = NULL;
-    for (size_t i = 0; i < library->count; i++) {
-        const MtlDefinition *definition = &library->items[i];
-        if (!span_is(name, definition->name))
-            continue;
-        if (memcmp(name.text, definition->name, name.length) == 0)
-            return definition;
-        other_case = other_case ? other_case : definition;
+    const size_t length = name.length < PATH_MAX ? name.length : PATH_MAX;
+    for (size_t i = 0; i < length; i++)
+        small[i] = (char)tolower((unsigned char)name.text[i]);
+    return (Span){small, length};
+}
+
+static bool set_index(json_t *indices, Span name, size_t index)
+{
+    json_t *value = json_integer((json_int_t)index);
+    return json_object_setn_new_nocheck(indices, name.text, name.length, value) == 0;
+}
+
+static bool index_definitions(Libraries *libraries)
+{
+    libraries->by_name = json_object();
+    libraries->by_small_name = json_object();
+    for (size_t i = libraries->definitions.count; i-- > 0;) {
+        const char *text = libraries->definitions.items[i].name;
+        const Span name = {text, strlen(text)};
+        char small[PATH_MAX];
+        if (!set_index(libraries->by_name, name, i) ||
+            !set_index(libraries->by_small_name, in_small_letters(name, small), i))
+            return error_out_of_memory(libraries->import->error);
     }
-    return other_case;
+    return true;
+}
+
+static const MtlDefinition *find_definition(const Libraries *libraries, Span name)
+{
+    const json_t *index = json_object_getn(libraries->by_name, name.text, name.length);
+    if (!index) {
+        char small[PATH_MAX];
+        name = in_small_letters(name, small);
+        index = json_object_getn(libraries->by_small_name, name.text, name.length);
+    }
+    return index ? &libraries->definitions.items[json_integer_value(index)] : NULL;
 }
 
 /* NULL for faces that are to be grey. */
@@ -115,7 +143,7 @@ static const MtlDefinition *choose_definition(const Libraries *libraries, Span n
 {
     const Import *import = libraries->import;
     const MtlLibrary *definitions = &libraries->definitions;
-    const MtlDefinition *definition = find_definition(definitions, name);
+    const MtlDefinition *definition = find_definition(libraries, name);
     if (is_only && name.length == 0 && definitions->count == 1)
         definition = definitions->items;
     if (definition)
@@ -161,7 +189,10 @@ bool obj_materials_assign(const Import *import, const ObjMaterials *materials, P
     const bool names_none = materials->names.count == 1;
     if (ok && libraries.paths.count == 0 && !names_none)
         ok = read_namesake_library(&libraries);
-    ok = ok && assign_groups(&libraries, materials, polygons->groups.items);
+    ok = ok && index_definitions(&libraries) &&
+         assign_groups(&libraries, materials, polygons->groups.items);
+    json_decref(libraries.by_name);
+    json_decref(libraries.by_small_name);
     array_free(&libraries.definitions);
     array_free(&libraries.paths);
     return ok;
