@@ -3,6 +3,7 @@
 #include "load.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
     NAMES_SHOWN = 8,
@@ -84,7 +85,9 @@ ExitCode run_info(const Request *request)
     if (!scene)
         return code;
     const HelioSceneInfo info = helio_scene_info(scene);
-    if (request->json)
+    if (isnan(info.bounds[0][0]))
+        code = report_out_of_memory();
+    else if (request->json)
         code = json_output_write(info_as_json(scene, &info), NULL);
     else
         print_info(scene, &info);

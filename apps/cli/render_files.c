@@ -112,7 +112,7 @@ static OutputCheck protect_inputs(const Request *request, const HelioScene *scen
 {
     OutputCheck check = outputs_start();
     const char *input = NULL;
-    for (size_t i = 0; scene && (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
+    for (size_t i = 0; (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
         outputs_protect_input(&check, input);
     const HelioWorldOptions *world = &request->settings.render.world;
     if (world->environment == HELIO_ENVIRONMENT_FILE)

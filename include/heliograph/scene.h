@@ -37,7 +37,7 @@ typedef struct HelioSceneInfo {
     uint64_t emissive_objects;
     uint64_t lights; /* Point, spot and directional. */
     uint64_t images;
-    double bounds[2][3]; /* Minimum and maximum at time 0, without infinite planes. */
+    double bounds[2][3]; /* As helio_scene_bounds gives them at time 0. */
     double duration;     /* The time of the last key frame, in seconds. */
 } HelioSceneInfo;
 
@@ -63,8 +63,9 @@ HELIO_API HelioSceneInfo helio_scene_info(const HelioScene *scene);
 /* Returns entry `index` of a list, as valid UTF-8, or NULL past its end. Files keep their bytes. */
 HELIO_API const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_t index);
 
-/* The minimum and maximum of the posed scene at `time`, without infinite planes. */
-HELIO_API void helio_scene_bounds(const HelioScene *scene, double time, double bounds[2][3]);
+/* The minimum and maximum of the posed scene at `time`, without infinite planes. False, with
+ * NaNs, for a bad argument or without memory. */
+HELIO_API bool helio_scene_bounds(const HelioScene *scene, double time, double bounds[2][3]);
 
 /* Writes a sphere list of `count` random spheres, whole or not at all. */
 HELIO_API bool helio_generate_spheres(const char *path, uint32_t count, uint64_t seed,

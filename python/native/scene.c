@@ -121,6 +121,9 @@ PyObject *native_scene_bounds(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&d", convert_scene, &scene, &time))
         return NULL;
     double bounds[2][3];
-    WITHOUT_GIL(helio_scene_bounds(scene, time, bounds));
+    bool ok = false;
+    WITHOUT_GIL(ok = helio_scene_bounds(scene, time, bounds));
+    if (!ok)
+        return PyErr_NoMemory();
     return PyByteArray_FromStringAndSize((const char *)bounds, sizeof bounds);
 }

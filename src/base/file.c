@@ -17,6 +17,11 @@ void bytes_free(Bytes *bytes)
     *bytes = (Bytes){0};
 }
 
+static HelioStatus status_of_errno(void)
+{
+    return errno == ENOMEM ? HELIO_OUT_OF_MEMORY : HELIO_IO_ERROR;
+}
+
 /* ---- Reading ------------------------------------------------------------------------------- */
 
 static FILE *open_and_measure(const char *path, size_t *size, HelioError *error)
@@ -24,8 +29,7 @@ static FILE *open_and_measure(const char *path, size_t *size, HelioError *error)
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A pipe would hang. */
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
     if (!file) {
-        error_write(error, errno == ENOMEM ? HELIO_OUT_OF_MEMORY : HELIO_IO_ERROR,
-                    "%s: cannot open: %s", path, strerror(errno));
+        error_write(error, status_of_errno(), "%s: cannot open: %s", path, strerror(errno));
         if (descriptor >= 0)
             close(descriptor);
         return NULL;
@@ -135,7 +139,7 @@ static bool write_file(const char *path, const void *data, size_t size, WriteMod
     if (!path || (!data && size > 0))
         return error_set(error, HELIO_BAD_ARGUMENT, "a file needs a name and its bytes");
     return write_by_any_means(path, data ? data : "", size, mode) ||
-           error_set(error, HELIO_IO_ERROR, "%s: cannot write: %s", path, strerror(errno));
+           error_set(error, status_of_errno(), "%s: cannot write: %s", path, strerror(errno));
 }
 
 bool helio_file_write(const char *path, const void *data, size_t size, HelioError *error)

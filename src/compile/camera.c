@@ -49,7 +49,7 @@ static bool make_automatic_camera(const Compiler *compiler, View *view)
     if (has_target && !changes->has_look_at) {
         const double time = framing_time(compiler->scene, options);
         Bounds bounds;
-        if (!measure_scene(compiler->scene, time, &bounds, compiler->error))
+        if (!scene_measure(compiler->scene, time, &bounds, compiler->error))
             return false;
         target = bounds_centre(&bounds);
     }

@@ -1,8 +1,8 @@
 #include "compile/passes.h"
 
-#include "compile/framing.h"
 #include "kernel/film.h"
 #include "kernel/sampler.h"
+#include "scene/pose.h"
 
 #define LARGEST_SCENE_RADIUS 1e12
 
@@ -85,7 +85,7 @@ bool options_share_geometry(const HelioRenderOptions *a, const HelioRenderOption
 /* Floats are densest near zero, so a scene that lies far from it is moved there. */
 static bool choose_origin(const Compiler *compiler, CompiledScene *out)
 {
-    if (!measure_scene(compiler->scene, compiler->options->time, &out->bounds, compiler->error))
+    if (!scene_measure(compiler->scene, compiler->options->time, &out->bounds, compiler->error))
         return false;
     const Point centre = bounds_centre(&out->bounds);
     const double radius = bounds_radius(&out->bounds);

@@ -9,20 +9,6 @@
 /* A model that travels far would be a speck in a view that held its whole way. */
 #define MOST_RETREAT 10.0
 
-void hold_point(void *bounds, Point point)
-{
-    bounds_grow(bounds, point);
-}
-
-bool measure_scene(const Scene *scene, double time, Bounds *out, HelioError *error)
-{
-    Bounds bounds = bounds_empty();
-    if (!scene_visit_hull(scene, time, hold_point, &bounds))
-        return error_out_of_memory(error);
-    *out = bounds_are_empty(&bounds) ? (Bounds){0} : bounds;
-    return true;
-}
-
 /* The four sides of the view, each pushed out until every point is inside it. */
 typedef struct Frustum {
     Transform view; /* Its origin is the point that offsets are measured from. */
@@ -81,7 +67,7 @@ bool frame_scene(const Scene *scene, const HelioRenderOptions *options, double f
 {
     const double time = framing_time(scene, options);
     Bounds bounds;
-    if (!measure_scene(scene, time, &bounds, error))
+    if (!scene_measure(scene, time, &bounds, error))
         return false;
     const double aspect = (double)options->width / options->height;
     const double azimuth = AZIMUTH_DEGREES * RADIANS_PER_DEGREE;

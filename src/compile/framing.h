@@ -2,12 +2,6 @@
 
 #include "scene/scene.h"
 
-/* As scene_bounds, but it fails without memory. */
-bool measure_scene(const Scene *scene, double time, Bounds *out, HelioError *error);
-
-/* A PointVisitor that grows a Bounds. */
-void hold_point(void *bounds, Point point);
-
 /* The time of the pose that an automatic camera looks at. */
 double framing_time(const Scene *scene, const HelioRenderOptions *options);
 

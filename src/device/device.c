@@ -3,6 +3,8 @@
 bool helio_device_info(HelioDeviceKind kind, uint32_t index, HelioDeviceInfo *out,
                        HelioError *error)
 {
+    if (!out || (unsigned)kind > HELIO_DEVICE_CUDA)
+        return error_set(error, HELIO_BAD_ARGUMENT, "name a kind of device, and give a result");
     if (kind == HELIO_DEVICE_CUDA)
         return cuda_device_info(index, out, error);
     return cpu_device_info(&(HelioDeviceOptions){0}, out, error);

@@ -1,6 +1,6 @@
 /* How far one image is from another. */
 #include "base/error.h"
-#include "image/image.h"
+#include "image/codec.h"
 
 #include <math.h>
 
@@ -16,15 +16,20 @@ static double channel_error(float value, float reference)
     return isnan(distance) ? INFINITY : distance;
 }
 
+static bool is_usable(const HelioImage *image)
+{
+    return image && image->pixels && image_check_size(image->width, image->height, NULL);
+}
+
 bool helio_image_compare(const HelioImage *image, const HelioImage *reference, double tolerance,
                          HelioComparison *out, HelioImage *difference, HelioError *error)
 {
+    if (!is_usable(image) || !is_usable(reference) || !out || !(tolerance >= 0.0))
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "a comparison needs two images, a result and a tolerance of 0 or more");
     if (image->width != reference->width || image->height != reference->height)
         return error_set(error, HELIO_BAD_INPUT, "the sizes differ: %ux%u and %ux%u", image->width,
                          image->height, reference->width, reference->height);
-    if (!image->pixels || !reference->pixels || !(tolerance >= 0.0))
-        return error_set(error, HELIO_BAD_ARGUMENT,
-                         "a comparison needs two images and a tolerance of 0 or more");
     if (difference && !image_create(image->width, image->height, difference, error))
         return false;
 

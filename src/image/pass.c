@@ -39,6 +39,8 @@ void helio_pass_free(HelioPassImage *image)
 
 static bool check_pass(const HelioPassImage *image, const char *path, HelioError *error)
 {
+    if (!image || !path)
+        return error_set(error, HELIO_BAD_ARGUMENT, "writing a pass needs it and a file's name");
     return (image->values && helio_pass_name(image->pass)) ||
            error_set(error, HELIO_BAD_ARGUMENT, "%s: the pass is empty or unknown", path);
 }
@@ -57,6 +59,8 @@ bool helio_pass_write(const HelioPassImage *image, const char *path, HelioError 
 bool helio_image_write_layers(const HelioImage *image, const HelioPassImage *passes,
                               size_t pass_count, const char *path, HelioError *error)
 {
+    if (!image || !path || (!passes && pass_count > 0))
+        return error_set(error, HELIO_BAD_ARGUMENT, "layers need an image, passes and a name");
     if (strcasecmp(path_extension(path), ".exr") != 0)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "%s: only an EXR has layers; end the name in .exr", path);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "image/codec.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,7 +25,7 @@ static const struct {
     {"RIFF", webp_decode},   {"BM", bmp_decode},
 };
 
-static bool decode(Bytes encoded, Raster *out, HelioError *error)
+static bool decode_any_format(Bytes encoded, Raster *out, HelioError *error)
 {
     for (size_t i = 0; i < COUNT_OF(decoders); i++) {
         const size_t length = strlen(decoders[i].signature);
@@ -36,6 +37,14 @@ static bool decode(Bytes encoded, Raster *out, HelioError *error)
     return error_set(error, HELIO_BAD_INPUT,
                      "not a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR image; "
                      "convert it to one");
+}
+
+/* Several of the libraries blame the file when they run out of memory. */
+static bool decode(Bytes encoded, Raster *out, HelioError *error)
+{
+    errno = 0;
+    return decode_any_format(encoded, out, error) ||
+           (errno == ENOMEM && error_out_of_memory(error));
 }
 
 static bool read_encoded(const char *path, Bytes *out, HelioError *error)
@@ -161,6 +170,8 @@ static bool read_floats(const char *path, bool decode_srgb, HelioImage *out, Hel
 
 bool helio_image_read(const char *path, HelioImage *out, HelioError *error)
 {
+    if (!path || !out)
+        return error_set(error, HELIO_BAD_ARGUMENT, "reading needs a file's name and an image");
     return read_floats(path, false, out, error);
 }
 

@@ -30,6 +30,10 @@ static const OutputFormat formats[] = {
 
 static const OutputFormat *find_format(const char *path, HelioError *error)
 {
+    if (!path) {
+        error_write(error, HELIO_BAD_ARGUMENT, "an image file needs a name");
+        return NULL;
+    }
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (strcasecmp(path_extension(path), formats[i].extension) == 0)
             return &formats[i];
@@ -117,6 +121,8 @@ void planar_add(PlanarImage *image, const char *layer, const char *channels, con
 
 PlanarImage planar_from_picture(const HelioImage *picture)
 {
+    if (!picture)
+        return (PlanarImage){0};
     PlanarImage image = {.width = picture->width, .height = picture->height};
     planar_add(&image, "", "RGBA", picture->pixels);
     return image;
@@ -173,6 +179,8 @@ static bool write_content(const Content *content, const char *path, HelioError *
 bool helio_image_encode(const HelioImage *image, const char *name, const HelioFinishOptions *finish,
                         void **data, size_t *size, HelioError *error)
 {
+    if (!data || !size)
+        return error_set(error, HELIO_BAD_ARGUMENT, "encoding needs a place for the bytes");
     return encode(&(Content){planar_from_picture(image), image, finish}, name, data, size, error);
 }
 

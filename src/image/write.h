@@ -7,7 +7,7 @@
  * before their names, and may be empty. */
 void planar_add(PlanarImage *image, const char *layer, const char *channels, const float *values);
 
-/* It borrows the pixels. */
+/* It borrows the pixels. NULL gives an empty image, which cannot be written. */
 PlanarImage planar_from_picture(const HelioImage *picture);
 
 /* Writes an .exr or .pfm file, whole or not at all. */

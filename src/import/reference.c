@@ -231,6 +231,7 @@ static const char *note_once(const Import *import, const char *path, HelioError 
     if (scene_note_file(scene, path, error) &&
         json_object_set_new_nocheck(indices, place, json_integer((json_int_t)index)) == 0)
         return scene->files.items[index];
+    scene->has_lost_a_name = true;
     (void)error_out_of_memory(error);
     return NULL;
 }

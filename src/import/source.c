@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "import/model.h"
 
+#include <errno.h>
 #include <iconv.h>
 #include <jansson.h>
 #include <sys/stat.h>
@@ -79,16 +80,58 @@ static void replace_stray_bytes(Bytes text)
     }
 }
 
+/* Without memory, Jansson blames the text or silently drops letters of a string. Only errno tells,
+ * until the next number clears it. So the text is fed in pieces that end at each quotation mark. */
+typedef struct JsonFeed {
+    Bytes rest;
+    bool lacked_memory;
+} JsonFeed;
+
+static size_t feed_json(void *buffer, size_t room, void *context)
+{
+    JsonFeed *feed = context;
+    feed->lacked_memory |= errno == ENOMEM;
+    if (feed->lacked_memory)
+        return 0;
+    size_t size = room < feed->rest.size ? room : feed->rest.size;
+    const uint8_t *quote = memchr(feed->rest.data, '"', size);
+    if (quote)
+        size = (size_t)(quote + 1 - feed->rest.data);
+    memcpy(buffer, feed->rest.data, size);
+    feed->rest.data += size;
+    feed->rest.size -= size;
+    return size;
+}
+
+static json_t *parse_json(Bytes text, size_t flags, json_error_t *failure, bool *lacked_memory)
+{
+    JsonFeed feed = {.rest = text};
+    errno = 0;
+    json_t *root = json_load_callback(feed_json, &feed, flags, failure);
+    *lacked_memory = feed.lacked_memory || errno == ENOMEM;
+    if (!*lacked_memory)
+        return root;
+    json_decref(root);
+    return NULL;
+}
+
 json_t *import_parse_json(const Import *import, Bytes text)
 {
     replace_stray_bytes(text);
     json_error_t failure;
-    json_t *root = json_loadb((const char *)text.data, text.size, 0, &failure);
+    bool lacked_memory = false;
+    json_t *root = parse_json(text, 0, &failure, &lacked_memory);
+    if (lacked_memory) /* malloc also sets errno when only its first way of growing fails. */
+        root = parse_json(text, 0, &failure, &lacked_memory);
     /* JavaScript writes large reals as whole numbers. */
-    if (!root && json_error_code(&failure) == json_error_numeric_overflow)
-        root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL, &failure);
+    if (!root && !lacked_memory && json_error_code(&failure) == json_error_numeric_overflow)
+        root = parse_json(text, JSON_DECODE_INT_AS_REAL, &failure, &lacked_memory);
     if (root)
         return root;
+    if (lacked_memory) {
+        error_write(import->error, HELIO_OUT_OF_MEMORY, "%s: out of memory", import->path);
+        return NULL;
+    }
     const bool is_cut = json_error_code(&failure) == json_error_premature_end_of_input;
     error_write(import->error, HELIO_BAD_INPUT, "%s: line %d, column %d: not valid JSON: %s%s",
                 import->path, failure.line, failure.column, failure.text,

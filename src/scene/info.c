@@ -3,7 +3,7 @@
 
 HelioSceneSettings helio_scene_settings(const HelioScene *scene)
 {
-    return scene->settings;
+    return scene ? scene->settings : (HelioSceneSettings){0};
 }
 
 static double last_key_time(const Scene *scene)
@@ -21,15 +21,21 @@ static double last_key_time(const Scene *scene)
     return last;
 }
 
-void helio_scene_bounds(const HelioScene *scene, double time, double bounds[2][3])
+bool helio_scene_bounds(const HelioScene *scene, double time, double bounds[2][3])
 {
-    const Bounds box = scene_bounds(scene, time);
+    if (!bounds)
+        return false;
+    Bounds box = {{NAN, NAN, NAN}, {NAN, NAN, NAN}};
+    const bool ok = scene && isfinite(time) && scene_measure(scene, time, &box, NULL);
     point_to_array(box.min, bounds[0]);
     point_to_array(box.max, bounds[1]);
+    return ok;
 }
 
 HelioSceneInfo helio_scene_info(const HelioScene *scene)
 {
+    if (!scene)
+        return (HelioSceneInfo){0};
     HelioSceneInfo info = {
         .objects = scene->objects.count,
         .lights = scene->lights.count,
@@ -55,6 +61,8 @@ static const char *name_or_empty(const char *name)
 
 const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_t index)
 {
+    if (!scene)
+        return NULL;
     if (list == HELIO_SCENE_MATERIALS && index < scene->materials.count)
         return name_or_empty(scene->materials.items[index].name);
     if (list == HELIO_SCENE_CAMERAS && index < scene->cameras.count)

@@ -165,7 +165,7 @@ static bool object_moves(const Object *object)
     return object->track != NO_INDEX || object->deformer != NO_INDEX;
 }
 
-static void grow_bounds(void *bounds, Point point)
+void hold_point(void *bounds, Point point)
 {
     bounds_grow(bounds, point);
 }
@@ -174,11 +174,11 @@ static void grow_bounds(void *bounds, Point point)
 static bool changes_nothing(Bounds box, const Transform *pose, PointVisitor visit,
                             const void *context)
 {
-    if (visit != grow_bounds)
+    if (visit != hold_point)
         return false;
     const Bounds *before = context;
     Bounds after = *before;
-    visit_box(box, pose, grow_bounds, &after);
+    visit_box(box, pose, hold_point, &after);
     return point_equals(after.min, before->min) && point_equals(after.max, before->max);
 }
 
@@ -268,10 +268,11 @@ bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context)
     return true;
 }
 
-Bounds scene_bounds(const Scene *scene, double time)
+bool scene_measure(const Scene *scene, double time, Bounds *out, HelioError *error)
 {
     Bounds bounds = bounds_empty();
-    if (!scene_visit_hull(scene, time, grow_bounds, &bounds) || bounds_are_empty(&bounds))
-        return (Bounds){0};
-    return bounds;
+    if (!scene_visit_hull(scene, time, hold_point, &bounds))
+        return error_out_of_memory(error);
+    *out = bounds_are_empty(&bounds) ? (Bounds){0} : bounds;
+    return true;
 }

@@ -22,6 +22,9 @@ Light light_transformed(Light light, const Transform *transform);
 
 typedef void (*PointVisitor)(void *context, Point point);
 
+/* A PointVisitor that grows a Bounds. */
+void hold_point(void *bounds, Point point);
+
 /* Visits world points whose hull holds the scene: the posed vertices of meshes, and the corners of
  * boxes round shapes and round much-repeated meshes. Infinite planes have none. False without
  * memory. */
@@ -34,7 +37,7 @@ double scene_animation_end(const Scene *scene);
 bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context);
 
 /* The box round the scene's hull. With nothing to hold, it is a point at the origin. */
-Bounds scene_bounds(const Scene *scene, double time);
+bool scene_measure(const Scene *scene, double time, Bounds *out, HelioError *error);
 
 /* In the mesh's own space, round the vertices that its triangles use. */
 Bounds mesh_bounds(const Mesh *mesh);

@@ -83,6 +83,7 @@ static char *keep_copy(Scene *scene, const char *text, size_t length)
     if (copy && array_push(&scene->kept_text, copy))
         return copy;
     free(copy);
+    scene->has_lost_a_name = true;
     return NULL;
 }
 

@@ -108,6 +108,8 @@ typedef struct HelioScene {
     ARRAY(const char *) files;
     uint32_t checksum; /* Of what those do not tell: the choices among their parts, added meshes. */
     ARRAY(char *) kept_text;
+    bool has_lost_a_name; /* For want of memory. A reader may take it for absent, so the load fails.
+                           */
     /* What a snapshot was taken of, and when. NULL in any other scene. */
     const struct HelioScene *source;
     double time;

@@ -35,8 +35,11 @@ TEST(joints_alone_place_a_skinned_mesh)
     CHECK_XYZ(mesh_of(&snapshot, 0)->normals[1], 1, 0, 0);
     CHECK_XYZ(mesh_of(&snapshot, 0)->normals[2], M_SQRT1_2, 0, M_SQRT1_2);
     CHECK_XYZ(mesh_of(&snapshot, 0)->tangents[1], 0, 0, -1);
-    CHECK_XYZ(scene_bounds(&snapshot, 3.0).min, -2, 0, 0);
-    CHECK_XYZ(scene_bounds(&snapshot, 0.0).max, 1, 1, 0);
+    Bounds late, early;
+    CHECK(scene_measure(&snapshot, 3.0, &late, NULL) &&
+          scene_measure(&snapshot, 0.0, &early, NULL));
+    CHECK_XYZ(late.min, -2, 0, 0);
+    CHECK_XYZ(early.max, 1, 1, 0);
     snapshot_free(&snapshot);
     helio_scene_destroy(scene);
 }

@@ -39,7 +39,8 @@ static void wait_for_release(void)
 static bool place(const Plan *plan, const HelioScene *scene, Placement *out, HelioError *error)
 {
     double bounds[2][3];
-    helio_scene_bounds(scene, plan->options.time, bounds);
+    if (!helio_scene_bounds(scene, plan->options.time, bounds))
+        return fail(error, HELIO_OUT_OF_MEMORY, "out of memory");
     if (!placement_normalizing(bounds, out))
         return fail(error, HELIO_BAD_INPUT, "nothing to show: it has no finite extent");
     if (plan->request->batch.no_normalize)

@@ -147,7 +147,7 @@ static bool open_buffer(Gltf *gltf, uint32_t index, Bytes *out)
     Bytes *loaded = &gltf->buffers[index];
     HelioError why;
     if (uri && !loaded->data && !read_uri(gltf, uri, loaded, &why))
-        return gltf_fail(gltf, buffer, "uri", "%s", why.message);
+        return gltf_pass_on(gltf, buffer, "uri", &why);
     if (!uri && (index > 0 || !gltf->binary_chunk.data))
         return gltf_fail(gltf, buffer, NULL, "has no \"uri\", and no GLB chunk holds it");
     *out = uri ? *loaded : gltf->binary_chunk;
@@ -216,6 +216,8 @@ static bool read_image(Gltf *gltf, uint32_t index, uint32_t *image)
         if (!copy_view(gltf, json, &encoded))
             return false;
     } else if (!uri || !decode_data_uri(uri, &encoded, &why)) {
+        if (why.status == HELIO_OUT_OF_MEMORY)
+            return gltf_out_of_memory(gltf);
         scene_warn(gltf->import->scene, "%s: %s; the texture is left out", name, why.message);
         return true;
     }

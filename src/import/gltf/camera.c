@@ -90,7 +90,9 @@ bool gltf_add_cameras(Gltf *gltf)
     /* In the document's order, so that a camera's index is the one that its author sees. */
     if (cameras.count > 0 && !gltf->failed) {
         qsort(cameras.items, cameras.count, sizeof *cameras.items, compare_camera_uses);
-        const Bounds bounds = scene_bounds(gltf->import->scene, 0.0);
+        Bounds bounds = {0};
+        if (!scene_measure(gltf->import->scene, 0.0, &bounds, NULL))
+            gltf_out_of_memory(gltf);
         for (size_t i = 0; i < cameras.count && !gltf->failed; i++)
             add_camera(gltf, cameras.items[i], &bounds);
     }

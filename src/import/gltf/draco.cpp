@@ -116,6 +116,8 @@ template <typename Work> bool without_exceptions(HelioError *why, Work work)
     try {
         work();
         return true;
+    } catch (const std::bad_alloc &) {
+        return error_out_of_memory(why);
     } catch (const std::exception &fault) {
         return error_set(why, HELIO_BAD_INPUT,
                          "cannot decode the Draco data: %s; fetch or export it again",

@@ -54,6 +54,12 @@ bool gltf_out_of_memory(Gltf *gltf)
     return gltf_check(gltf, error_out_of_memory(gltf->import->error));
 }
 
+bool gltf_pass_on(Gltf *gltf, const json_t *owner, const char *key, const HelioError *why)
+{
+    return why->status == HELIO_OUT_OF_MEMORY ? gltf_out_of_memory(gltf)
+                                              : gltf_fail(gltf, owner, key, "%s", why->message);
+}
+
 bool gltf_has(const json_t *owner, const char *key)
 {
     const json_t *value = json_object_get(owner, key);

@@ -77,6 +77,9 @@ void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *f
 /* Passes on the result of a call that fills the import's error itself. */
 bool gltf_check(Gltf *gltf, bool ok);
 bool gltf_out_of_memory(Gltf *gltf);
+/* Fails at that place with another's error, unless that is of memory and so no fault of the file.
+ */
+bool gltf_pass_on(Gltf *gltf, const json_t *owner, const char *key, const HelioError *why);
 
 bool gltf_has(const json_t *owner, const char *key);
 /* Fails when the field is absent. */

@@ -16,7 +16,7 @@ static bool decode_draco(Primitive *primitive)
     primitive->draco_attributes = gltf_object(gltf, json, "attributes");
     HelioError why;
     primitive->draco = draco_decode(view.bytes, &why);
-    return primitive->draco || gltf_fail(gltf, json, NULL, "%s", why.message);
+    return primitive->draco || gltf_pass_on(gltf, json, NULL, &why);
 }
 
 /* The decoded data outranks the accessor, whose count some exporters take before they compress. */
@@ -29,7 +29,7 @@ static bool open_draco_attribute(Primitive *primitive, const char *name, uint32_
     const uint64_t id = gltf_size(gltf, primitive->draco_attributes, name, 0);
     HelioError why;
     if (!draco_attribute(primitive->draco, id, &accessor->elements, &why))
-        return gltf_fail(gltf, primitive->draco_attributes, name, "%s", why.message);
+        return gltf_pass_on(gltf, primitive->draco_attributes, name, &why);
     const uint32_t components = accessor->elements.components;
     if (components < fewest || components > most)
         return gltf_fail(gltf, primitive->draco_attributes, name, "has %u components", components);

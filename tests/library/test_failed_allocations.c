@@ -1,0 +1,191 @@
+/* Whichever allocation fails, from loading to writing, the result is the right picture or an error
+ * that says why not. */
+#include "base/array.h"
+#include "support/check.h"
+#include "support/pictures.h"
+#include "support/scratch.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+typedef struct Heap {
+    long until_failure; /* Counts down; the allocation that takes it to 0 fails. */
+    long blocks;
+} Heap;
+
+/* The library gets no threads here, so this needs no lock. */
+static Heap heap;
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define OWNS_THE_HEAP false
+#else
+#define OWNS_THE_HEAP true
+
+void *real_malloc(size_t size) __asm__("__libc_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");
+void *real_realloc(void *block, size_t size) __asm__("__libc_realloc");
+void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
+void real_free(void *block) __asm__("__libc_free");
+
+/* The functions below are exported, and so serve the shared libraries too. */
+static bool grant(bool is_new_block)
+{
+    const bool is_granted = --heap.until_failure != 0;
+    heap.blocks += is_granted && is_new_block;
+    if (!is_granted)
+        errno = ENOMEM;
+    return is_granted;
+}
+
+HELIO_API void *malloc(size_t size)
+{
+    return grant(true) ? real_malloc(size) : NULL;
+}
+
+HELIO_API void *calloc(size_t nmemb, size_t size)
+{
+    return grant(true) ? real_calloc(nmemb, size) : NULL;
+}
+
+HELIO_API void *realloc(void *ptr, size_t size)
+{
+    return grant(!ptr) ? real_realloc(ptr, size) : NULL;
+}
+
+HELIO_API void *reallocarray(void *ptr, size_t nmemb, size_t size)
+{
+    return realloc(ptr, nmemb * size);
+}
+
+HELIO_API int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+    *memptr = grant(true) ? real_memalign(alignment, size) : NULL;
+    return *memptr ? 0 : ENOMEM;
+}
+
+HELIO_API void free(void *ptr)
+{
+    heap.blocks -= ptr != NULL;
+    real_free(ptr);
+}
+#endif
+
+typedef struct Job {
+    const char *scene_path;
+    void (*adjust)(HelioRenderOptions *options);
+    const char *output; /* Not an EXR: OpenEXR leaks a few small blocks when it runs out. */
+} Job;
+
+static bool render_and_write(const HelioScene *scene, const Job *job, HelioImage *image,
+                             HelioError *error)
+{
+    HelioRenderOptions options = helio_scene_settings(scene).render;
+    options.width = options.height = 12;
+    options.samples = 1;
+    options.device = (HelioDeviceOptions){.kind = HELIO_DEVICE_CPU, .thread_count = 1};
+    options.world.environment = HELIO_ENVIRONMENT_COLOR;
+    options.world.environment_color[1] = 1.0f;
+    if (job->adjust)
+        job->adjust(&options);
+    HelioRenderer *renderer = helio_renderer_create(scene, &options, error);
+    const bool ok = renderer && helio_renderer_render(renderer, NULL, NULL, image, error) &&
+                    helio_image_write(image, job->output, NULL, error);
+    helio_renderer_destroy(renderer);
+    return ok;
+}
+
+static bool run_job(const Job *job, HelioImage *image, HelioError *error)
+{
+    unlink(job->output);
+    HelioScene *scene =
+        helio_scene_load(job->scene_path, &(HelioLoadOptions){.thread_count = 1}, error);
+    const bool ok = scene && render_and_write(scene, job, image, error);
+    helio_scene_destroy(scene);
+    return ok;
+}
+
+static void fail_each_allocation(Job job)
+{
+    if (!OWNS_THE_HEAP) {
+        print_message("the sanitizer has an allocator of its own\n");
+        skip();
+    }
+    job.output = scratch_path(job.output);
+    HelioError error;
+    HelioImage expected = {0};
+    /* The first run also has the allocations that a library makes once. */
+    for (int run = 0; run < 2; run++) {
+        helio_image_free(&expected);
+        heap.until_failure = 0;
+        CHECK_OK(run_job(&job, &expected, &error), error);
+    }
+    const long allocations = -heap.until_failure;
+    long failures = 0;
+    for (long failing = 1; failing <= allocations; failing++) {
+        HelioImage image = {0};
+        heap = (Heap){.until_failure = failing};
+        const bool ok = run_job(&job, &image, &error);
+        heap.until_failure = 0;
+        CHECK_MESSAGE(ok ? images_are_identical(&image, &expected)
+                         : error.status == HELIO_OUT_OF_MEMORY,
+                      "allocation %ld: %s", failing, ok ? "a wrong picture" : error.message);
+        helio_image_free(&image);
+        CHECK_MESSAGE(heap.blocks == 0, "the failure of allocation %ld leaks", failing);
+        CHECK(ok == (access(job.output, F_OK) == 0));
+        failures += !ok;
+    }
+    CHECK(failures > 20);
+    helio_image_free(&expected);
+}
+
+static void add_ground_and_cleaning(HelioRenderOptions *options)
+{
+    options->world.ground = true;
+    options->cleaning = (HelioCleaningOptions){.noise = 0.1f, .denoiser = HELIO_DENOISER_BUILTIN};
+}
+
+static void frame_about_centre(HelioRenderOptions *options)
+{
+    options->camera.orthographic_height = 2.0;
+}
+
+static void use_map_and_boxes(HelioRenderOptions *options)
+{
+    options->world.environment = HELIO_ENVIRONMENT_FILE;
+    options->world.environment_path = "examples/models/checker.png";
+    options->techniques.accel = HELIO_ACCEL_AABB;
+}
+
+TEST(a_scene_that_places_models)
+{
+    fail_each_allocation((Job){"examples/models.json", add_ground_and_cleaning, "out.png"});
+}
+
+TEST(a_gltf_file_with_textures)
+{
+    fail_each_allocation((Job){"tests/render/truth/texture_alpha.gltf", NULL, "out.pfm"});
+}
+
+TEST(a_model_that_is_framed)
+{
+    fail_each_allocation((Job){"examples/models/vase.obj", frame_about_centre, "out.jpg"});
+}
+
+TEST(lights_and_other_formats)
+{
+    fail_each_allocation((Job){"examples/lights.json", NULL, "out.ppm"});
+    fail_each_allocation((Job){"examples/phong_room.json", use_map_and_boxes, "out.ppm"});
+    fail_each_allocation((Job){"examples/course_room.txt", NULL, "out.ppm"});
+    fail_each_allocation((Job){"examples/spheres.txt", NULL, "out.pfm"});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_scene_that_places_models),
+        cmocka_unit_test(a_gltf_file_with_textures),
+        cmocka_unit_test(a_model_that_is_framed),
+        cmocka_unit_test(lights_and_other_formats),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
