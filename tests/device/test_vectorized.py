@@ -21,7 +21,7 @@ class VectorizedStages(unittest.TestCase):
         if not found:
             self.skipTest("this build has no lockstep stages, which need x86 and gcc 12 or later")
         cache = (BUILD / "CMakeCache.txt").read_text()
-        if "HELIO_SANITIZE:BOOL=ON" in cache or "CMAKE_BUILD_TYPE:STRING=Debug" in cache:
+        if re.search(r"HELIO_SANITIZE:\w+=(ON|thread)|CMAKE_BUILD_TYPE:STRING=Debug", cache):
             self.skipTest("this build is not meant to be fast")
         stages = re.findall(r"^DEFINE_STAGE\((\w+)\)", SOURCE.read_text(), re.MULTILINE)
         self.assertGreater(len(stages), 10)

@@ -59,5 +59,5 @@ def fill_folder(folder, examples):
     shutil.copytree(examples, folder / "examples")
     shutil.copytree(examples / "models", folder / "models")
     model = vase_as_glb(examples)
-    for name in ("model.glb", "fox.glb", "hall.glb"):
+    for name in ("model.glb", "fox.glb", "hall.glb", "room.glb"):
         (folder / name).write_bytes(model)
