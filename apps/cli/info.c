@@ -1,6 +1,7 @@
 /* heliograph info */
 #include "json_output.h"
 #include "load.h"
+#include "report.h"
 
 #include <inttypes.h>
 #include <math.h>
