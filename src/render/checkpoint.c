@@ -52,6 +52,12 @@ static bool contents_allocate(Contents *contents, const Device *device, HelioErr
     return true;
 }
 
+/* To a tenth, since a slow render may not have finished even its first batch. */
+static double samples_so_far(const Sampling *sampling)
+{
+    return round(10.0 * sampling_mean_samples(sampling)) / 10.0;
+}
+
 /* ---- Saving -------------------------------------------------------------------------------- */
 
 static bool write_file(const Checkpoint *checkpoint, const Sampling *sampling, HelioError *error)
@@ -91,8 +97,8 @@ bool checkpoint_save(Checkpoint *checkpoint, const Sampling *sampling, bool is_a
         log_write(&checkpoint->log, HELIO_LOG_WARNING, "no checkpoint was saved: %s",
                   failure.message);
     else if (is_announced)
-        log_write(&checkpoint->log, HELIO_LOG_NOTE, "saved the checkpoint %s at %u of %u samples",
-                  checkpoint->path, sampling->samples, sampling->wanted_samples);
+        log_write(&checkpoint->log, HELIO_LOG_NOTE, "saved the checkpoint %s at %.8g of %u samples",
+                  checkpoint->path, samples_so_far(sampling), sampling->wanted_samples);
     return true;
 }
 
@@ -134,8 +140,8 @@ static bool resume(const Checkpoint *checkpoint, Sampling *sampling, HelioError 
          bookmark_restore(&contents.header->bookmark, contents.marks, sampling, error);
     bytes_free(&contents.file);
     if (ok)
-        log_write(&checkpoint->log, HELIO_LOG_NOTE, "resuming %s at %u of %u samples",
-                  checkpoint->path, sampling->samples, sampling->wanted_samples);
+        log_write(&checkpoint->log, HELIO_LOG_NOTE, "resuming %s at %.8g of %u samples",
+                  checkpoint->path, samples_so_far(sampling), sampling->wanted_samples);
     return ok;
 }
 

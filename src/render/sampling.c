@@ -65,6 +65,12 @@ static uint32_t open_pixels(const Sampling *sampling)
                                  : device_pixel_count(sampling->device);
 }
 
+double sampling_mean_samples(const Sampling *sampling)
+{
+    const double paths_ahead = (double)sampling->batch_samples * sampling->batch_pixels_done;
+    return sampling->samples + paths_ahead / max_uint(open_pixels(sampling), 1);
+}
+
 static bool review(Sampling *sampling, HelioError *error)
 {
     return team_merge_light(&sampling->team, sampling->device, error) &&

@@ -29,6 +29,9 @@ static inline bool sampling_is_even(const Sampling *sampling)
     return sampling->batch_pixels_done == 0;
 }
 
+/* Over the open pixels, so a batch that is half done counts for half. */
+double sampling_mean_samples(const Sampling *sampling);
+
 /* For a device that has loaded the compiled scene's view. */
 bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *compiled,
                     const HelioRenderOptions *options, HelioError *error);

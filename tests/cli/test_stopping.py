@@ -71,6 +71,14 @@ class Signals(StoppingTest):
         self.assert_color(rows[0][0], (0.25, 0.5, 1))
         self.assertTrue(all(blue > 0 for row in rows for _, _, blue in row))
 
+    def test_a_second_ctrl_c_quits_at_once(self):
+        os.mkfifo(self.folder / "out.partial.png")  # Nobody reads it, so saving never ends.
+        process = self.start(*ENDLESS, "-o", "out.png")
+        process.send_signal(signal.SIGINT)
+        with self.assertRaises(subprocess.TimeoutExpired):
+            process.wait(1)
+        self.stop(process, signal.SIGINT)
+
     def test_the_picture_so_far_never_replaces_an_input(self):
         sky = self.write("out.partial.ppm", "P3 1 1 255 1 2 3")
         said = self.stop(self.start(*ENDLESS, "-o", "out.ppm", "--env", sky), signal.SIGINT)
