@@ -17,10 +17,6 @@ static const Option sequence_options[] = {
 };
 
 static const Option run_options[] = {
-    {"--checkpoint", "FILE", &value_text, RENDER(checkpoint.path),
-     .help = "Keep the samples in this file, and go on from it if it exists."},
-    {"--checkpoint-interval", "SECONDS", &value_double, RENDER(checkpoint.interval_seconds),
-     .preset = "60", RANGE(0.001, 1e9), .help = "How often the checkpoint is written."},
     ASSET_ROOT_OPTION,
     {"--stats", "FILE", &value_text, FIELD(stats_path), .help = "Write counts and times as JSON."},
     {"--trials", "N", &value_count, FIELD(trials), RANGE(1, MAX_TRIALS),
@@ -41,6 +37,7 @@ static const OptionGroup render_groups[] = {
     {"World", .options = world_options},
     {"Finish", .options = finish_options},
     {"Finish", .options = pass_options},
+    {"Run", .options = checkpoint_options},
     {"Run", .options = run_options},
     {"Techniques", .options = technique_keys, .keys = true},
     {0},

@@ -122,6 +122,14 @@ const Option pass_options[] = {
     {0},
 };
 
+const Option checkpoint_options[] = {
+    {"--checkpoint", "FILE", &value_text, RENDER(checkpoint.path),
+     .help = "Keep the samples in this file, and go on from it if it exists."},
+    {"--checkpoint-interval", "SECONDS", &value_double, RENDER(checkpoint.interval_seconds),
+     .preset = "60", RANGE(0.001, 1e9), .help = "How often the checkpoint is written."},
+    {0},
+};
+
 const Option technique_keys[] = {
     {"accel", "bvh|aabb|none", &value_choice, RENDER(techniques.accel), .preset = "bvh",
      .help = "Find hits with a tree, with one box for each object, or by testing everything."},

@@ -37,4 +37,5 @@ extern const Option lens_options[];
 extern const Option world_options[];
 extern const Option finish_options[];
 extern const Option pass_options[];
+extern const Option checkpoint_options[];
 extern const Option technique_keys[];

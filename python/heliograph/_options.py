@@ -72,6 +72,9 @@ class RenderOptions(TypedDict, total=False):
     radiance_cache: bool | None
     clamp: float | None
 
+    checkpoint: Path | None
+    checkpoint_interval: float | None
+
     accel: Literal["bvh", "aabb", "none"] | None
     spatial_splits: Switch | None
     isa: Literal["auto", "portable", "avx2", "avx512"] | None

@@ -18,8 +18,8 @@ static const Option own_options[] = {
 };
 
 static const Option *const tables[] = {
-    model_options, picture_options, device_options, pose_options, lens_options,
-    world_options, finish_options,  technique_keys, own_options,  NULL,
+    model_options,  picture_options, device_options,     pose_options, lens_options, world_options,
+    finish_options, technique_keys,  checkpoint_options, own_options,  NULL,
 };
 
 static const Option *find_option(const char *name)

@@ -131,6 +131,15 @@ class SameAsTheCommand(PackageTest):
         self.assertIn("light-samples", names)
         self.assertEqual(left_out, of_a_run)
 
+    def test_the_command_carries_on_from_a_checkpoint_and_back(self):
+        ball, checkpoint = self.write("ball.json", BALL), self.folder / "ball.checkpoint"
+        heliograph.render(ball, spp=3, device="cpu", checkpoint=checkpoint)
+        self.command("render", ball, "--spp=5", "--device=cpu", f"--checkpoint={checkpoint}")
+        resumed = heliograph.render(ball, spp=6, device="cpu", checkpoint=checkpoint)
+        unbroken = heliograph.render(ball, spp=6, device="cpu")
+        self.assertEqual(6 * resumed.stats.paths, unbroken.stats.paths)
+        self.assert_same_picture(resumed, unbroken)
+
     def test_the_version_is_the_commands(self):
         self.assertEqual(self.command("--version").split(), ["heliograph", heliograph.__version__])
 
