@@ -1,12 +1,23 @@
 #include "base/text.h"
 
 #include <locale.h>
+#include <pthread.h>
 #include <string.h>
 #include <wchar.h>
 
+/* Kept for good: opening it reads a file, and freeing it takes locks that ThreadSanitizer misses.
+ */
+static locale_t utf8;
+
+static void open_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
 void text_make_printable(char *text)
 {
-    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_utf8);
     const locale_t previous = uselocale(utf8);
     size_t remaining = strlen(text);
     while (remaining > 0) {
@@ -22,6 +33,4 @@ void text_make_printable(char *text)
         remaining -= length;
     }
     uselocale(previous);
-    if (utf8)
-        freelocale(utf8);
 }

@@ -146,7 +146,7 @@ static const uint8_t plain_webp[] = {
 TEST(textures_are_limited_over_the_whole_scene)
 {
     for (int i = 0; i < 33; i++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "%d.webp", i);
         scratch_write(name, plain_webp, sizeof plain_webp);
     }
