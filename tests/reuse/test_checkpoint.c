@@ -264,18 +264,19 @@ TEST(any_damage_is_refused_and_left_alone)
 /* Never write this file again: it stands for those that users keep. */
 TEST(a_checkpoint_of_format_1_opens_whole)
 {
+    const HelioDeviceKind device = test_device();
     HelioError error;
     HelioScene *scene = helio_scene_load("tests/reuse/stored/ball.json", NULL, &error);
     CHECK_OK(scene, error);
     Bytes stored = read_bytes("tests/reuse/stored/ball.1.checkpoint");
     HelioRenderOptions options = helio_scene_settings(scene).render;
-    options.device.kind = test_device();
+    options.device.kind = device;
     options.samples = 20;
     options.cleaning = cleanings[3];
     options.checkpoint.path = scratch_write("stored.checkpoint", stored.data, stored.size);
     bytes_free(&stored);
     HelioRenderer *renderer = helio_renderer_create(scene, &options, &error);
-    if (test_device() == HELIO_DEVICE_CUDA) {
+    if (device == HELIO_DEVICE_CUDA) {
         CHECK(!renderer);
         CHECK_CONTAINS(error.message, "kind of device");
     } else {
