@@ -137,6 +137,9 @@ static bool read_lens(const Frame *frame, const HelioRenderOptions *render, bool
         const int source = axes[i].focal > 0.0 ? i : 1 - i; /* With one alone, pixels are square. */
         out->focal[i] = axes[source].focal * stretch[source];
         out->centre[i] = axes[i].centre * stretch[i];
+        if (!(out->focal[i] > 1.0 / LARGEST_NUMBER && out->focal[i] < LARGEST_NUMBER))
+            return refuse("%s: the lens has a focal length of %g pixels; give a real one",
+                          frame->place.text, out->focal[i]);
     }
     return true;
 }
