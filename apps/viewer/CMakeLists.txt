@@ -1,6 +1,6 @@
 # heliograph-view, which "heliograph view" starts, with its page built in.
 
-pkg_check_modules(MICROHTTPD IMPORTED_TARGET libmicrohttpd>=0.9.74)
+pkg_check_modules(MICROHTTPD IMPORTED_TARGET GLOBAL libmicrohttpd>=0.9.74)
 if(NOT MICROHTTPD_FOUND)
     message(STATUS "libmicrohttpd is absent, so the viewer is left out")
     return()

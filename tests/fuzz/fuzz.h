@@ -26,7 +26,9 @@ extern const FuzzTarget fuzz_targets[]; /* The last has no name. */
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))
 _Noreturn void fuzz_fail(const char *condition, const char *file, int line);
 
-/* A path in the folder that holds the input. Ask for each name once: it is never freed. */
+/* The folder that holds the input. */
+const char *fuzz_folder(void);
+/* A path in it. Ask for each name once, and keep the answer: it is never freed. */
 const char *fuzz_path(const char *name);
 void fuzz_write(const char *path, const void *data, size_t size);
 
@@ -36,4 +38,6 @@ void fuzz_image(FuzzInput input);
 void fuzz_options(FuzzInput input);
 void fuzz_poses(FuzzInput input);
 void fuzz_batch_folder(FuzzInput input);
+void fuzz_asset_list(FuzzInput input);
+void fuzz_viewer(FuzzInput input);
 void fuzz_checkpoint(FuzzInput input);

@@ -1,8 +1,8 @@
 /* libFuzzer's entry points. $HELIO_FUZZ_TARGET chooses the target; without it, they are listed. */
 #include "fuzz/fuzz.h"
 #include "fuzz/json_mutator.h"
+#include "support/remove_tree.h"
 
-#include <ftw.h>
 #include <sanitizer/common_interface_defs.h>
 #include <signal.h>
 #include <stdio.h>
@@ -30,6 +30,11 @@ void fuzz_fail(const char *condition, const char *file, int line)
     abort();
 }
 
+const char *fuzz_folder(void)
+{
+    return folder;
+}
+
 const char *fuzz_path(const char *name)
 {
     char *path = NULL;
@@ -44,17 +49,9 @@ void fuzz_write(const char *path, const void *data, size_t size)
     REQUIRE(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
 static void remove_folder(void)
 {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_tree(folder);
 }
 
 static void fail_for_time(int signal_number)

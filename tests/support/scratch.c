@@ -3,25 +3,17 @@
 #include "base/array.h"
 #include "heliograph.h"
 #include "support/check.h"
+#include "support/remove_tree.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 static char root[] = "/tmp/heliograph-test-XXXXXX";
 static ARRAY(char *) paths;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
 static void remove_root(void)
 {
-    nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_tree(root);
     for (size_t i = 0; i < paths.count; i++)
         free(paths.items[i]);
     array_free(&paths);
