@@ -52,10 +52,20 @@ FILE *file_open(const char *path, HelioError *error)
 
 bool file_read(const char *path, Bytes *out, HelioError *error)
 {
+    return file_read_within(path, (FileLimit){UINT_MAX, "split it"}, out, error);
+}
+
+bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError *error)
+{
     size_t size = 0;
     FILE *file = open_and_measure(path, &size, error);
     if (!file)
         return false;
+    if (size > (uint64_t)limit.gibibytes << 30) {
+        fclose(file);
+        return error_set(error, HELIO_BAD_INPUT, "%s: the file is over %u GiB; %s", path,
+                         limit.gibibytes, limit.mend);
+    }
     Bytes bytes = {.data = malloc(size + 1)};
     bool ok = bytes.data ||
               error_set(error, HELIO_OUT_OF_MEMORY, "%s: out of memory while reading it", path);

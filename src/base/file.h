@@ -18,6 +18,14 @@ FILE *file_open(const char *path, HelioError *error);
 /* Reads a regular file. A zero byte, which `size` does not count, follows the data. */
 bool file_read(const char *path, Bytes *out, HelioError *error);
 
+typedef struct FileLimit {
+    unsigned gibibytes;
+    const char *mend; /* What the error tells the user to do. */
+} FileLimit;
+
+/* The same, but a file past the limit is refused unread. */
+bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError *error);
+
 /* As helio_file_write, but the old file is replaced only once the new one would outlast a power
  * cut.
  */

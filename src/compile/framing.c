@@ -56,10 +56,11 @@ double framing_time(const Scene *scene, const HelioRenderOptions *options)
 
 static bool hold_motion(const Scene *scene, const HelioRenderOptions *options, Frustum *frustum)
 {
+    const HullVisitor visitor = {frustum_hold, .context = frustum};
     if (options->camera.frames_whole_animation)
-        return scene_visit_sweep(scene, frustum_hold, frustum);
+        return scene_visit_sweep(scene, visitor);
     return options->shutter == 0.0 || !follows_pose(scene, options) ||
-           scene_visit_hull(scene, options->time + options->shutter, frustum_hold, frustum);
+           scene_visit_hull(scene, options->time + options->shutter, visitor);
 }
 
 bool frame_scene(const Scene *scene, const HelioRenderOptions *options, double fov_degrees,
@@ -85,7 +86,7 @@ bool frame_scene(const Scene *scene, const HelioRenderOptions *options, double f
         .slopes = {slope * aspect, slope},
         .reach = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}},
     };
-    if (!scene_visit_hull(scene, time, frustum_hold, &frustum))
+    if (!scene_visit_hull(scene, time, (HullVisitor){frustum_hold, .context = &frustum}))
         return error_out_of_memory(error);
     Point eye = frustum_apex(&frustum, target);
     if (!hold_motion(scene, options, &frustum))

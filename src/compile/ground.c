@@ -1,5 +1,4 @@
 /* Where the ground lies, what can shadow it, and how much light falls on it. */
-#include "compile/framing.h"
 #include "compile/passes.h"
 #include "scene/pose.h"
 #include "scene/snapshot.h"
@@ -42,7 +41,7 @@ static bool hold_objects(const Scene *scene, const Object *objects, size_t count
         else
             rest.objects.items[rest.objects.count++] = objects[i];
     }
-    const bool ok = scene_visit_hull(&rest, time, hold_point, bounds);
+    const bool ok = scene_visit_hull(&rest, time, hull_visitor_that_grows(bounds));
     free(rest.objects.items);
     return ok;
 }
@@ -58,7 +57,8 @@ static bool hold_animation(const Scene *scene, Bounds *bounds)
     Scene start;
     if (!scene_snapshot(scene, 0.0, &start))
         return false;
-    bool ok = hold_scene(&start, 0.0, bounds) && scene_visit_sweep(scene, hold_point, bounds);
+    bool ok = hold_scene(&start, 0.0, bounds) &&
+              scene_visit_sweep(scene, hull_visitor_that_grows(bounds));
     for (size_t i = 0; ok && i < start.objects.count; i++) {
         const Object *object = &start.objects.items[i];
         const Track *track = object->track == NO_INDEX ? NULL : &start.tracks.items[object->track];

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* Twice the largest image, as plain floats. */
 #define MAX_IMAGE_FILE_GIB 8
@@ -49,11 +48,8 @@ static bool decode(Bytes encoded, Raster *out, HelioError *error)
 
 static bool read_encoded(const char *path, Bytes *out, HelioError *error)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > (off_t)MAX_IMAGE_FILE_GIB << 30)
-        return error_set(error, HELIO_BAD_INPUT, "%s: the file is over %d GiB; use a smaller image",
-                         path, MAX_IMAGE_FILE_GIB);
-    return file_read(path, out, error);
+    const FileLimit limit = {MAX_IMAGE_FILE_GIB, "use a smaller image"};
+    return file_read_within(path, limit, out, error);
 }
 
 uint64_t image_measure(Bytes encoded)

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <iconv.h>
 #include <jansson.h>
-#include <sys/stat.h>
 
 /* 100 million triangles take about 25 GiB in the wordiest format, which is STL as text. */
 #define MAX_FILE_GIB 32
@@ -38,11 +37,7 @@ static bool convert_utf16(const char *path, Bytes *bytes, HelioError *error)
 
 bool import_read_bytes(const char *path, Bytes *out, HelioError *error)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > (off_t)MAX_FILE_GIB << 30)
-        return error_set(error, HELIO_BAD_INPUT, "%s: the file is over %d GiB; split it", path,
-                         MAX_FILE_GIB);
-    return file_read(path, out, error);
+    return file_read_within(path, (FileLimit){MAX_FILE_GIB, "split it"}, out, error);
 }
 
 bool import_read_file(const char *path, Bytes *out, HelioError *error)

@@ -135,17 +135,16 @@ Bounds shape_bounds(GeometryKind geometry)
     return (Bounds){{-0.5, -height, -0.5}, {0.5, height, 0.5}};
 }
 
-static void visit_box(Bounds box, const Transform *pose, PointVisitor visit, void *context)
+static void visit_box(Bounds box, const Transform *pose, HullVisitor visitor)
 {
     if (bounds_are_empty(&box))
         return;
     for (int corner = 0; corner < 8; corner++)
-        visit(context, transform_point(pose, bounds_corner(&box, corner)));
+        visitor.visit(visitor.context, transform_point(pose, bounds_corner(&box, corner)));
 }
 
 /* Each vertex that a triangle uses, once. */
-static bool visit_vertices(const Mesh *mesh, const Transform *pose, PointVisitor visit,
-                           void *context)
+static bool visit_vertices(const Mesh *mesh, const Transform *pose, HullVisitor visitor)
 {
     bool *is_used = calloc((size_t)mesh->vertex_count + 1, sizeof *is_used);
     if (!is_used)
@@ -154,7 +153,8 @@ static bool visit_vertices(const Mesh *mesh, const Transform *pose, PointVisitor
         is_used[mesh->indices[i]] = true;
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         if (is_used[i])
-            visit(context, transform_point(pose, point_from_vec3(mesh->positions[i])));
+            visitor.visit(visitor.context,
+                          transform_point(pose, point_from_vec3(mesh->positions[i])));
     }
     free(is_used);
     return true;
@@ -165,21 +165,24 @@ static bool object_moves(const Object *object)
     return object->track != NO_INDEX || object->deformer != NO_INDEX;
 }
 
-void hold_point(void *bounds, Point point)
+static void hold_point(void *bounds, Point point)
 {
     bounds_grow(bounds, point);
 }
 
-/* Whether a visit to what lies in `box` can be skipped, as it is for most of a crowd. */
-static bool changes_nothing(Bounds box, const Transform *pose, PointVisitor visit,
-                            const void *context)
+HullVisitor hull_visitor_that_grows(Bounds *bounds)
 {
-    if (visit != hold_point)
+    return (HullVisitor){hold_point, bounds, .known = bounds};
+}
+
+/* Whether a visit to what lies in `box` can be skipped, as it is for most of a crowd. */
+static bool lies_within(Bounds box, const Transform *pose, const Bounds *known)
+{
+    if (!known)
         return false;
-    const Bounds *before = context;
-    Bounds after = *before;
-    visit_box(box, pose, hold_point, &after);
-    return point_equals(after.min, before->min) && point_equals(after.max, before->max);
+    Bounds grown = *known;
+    visit_box(box, pose, hull_visitor_that_grows(&grown));
+    return point_equals(grown.min, known->min) && point_equals(grown.max, known->max);
 }
 
 typedef struct MeshBox {
@@ -188,7 +191,7 @@ typedef struct MeshBox {
 } MeshBox;
 
 /* `scene` is a snapshot. */
-static bool visit_objects(const Scene *scene, bool only_moving, PointVisitor visit, void *context)
+static bool visit_objects(const Scene *scene, bool only_moving, HullVisitor visitor)
 {
     MeshBox *boxes = calloc(scene->meshes.count + 1, sizeof *boxes);
     if (!boxes)
@@ -201,7 +204,7 @@ static bool visit_objects(const Scene *scene, bool only_moving, PointVisitor vis
             continue;
         const Transform pose = object_pose(scene, object, scene->time);
         if (object->geometry != GEOMETRY_MESH) {
-            visit_box(shape_bounds(object->geometry), &pose, visit, context);
+            visit_box(shape_bounds(object->geometry), &pose, visitor);
             continue;
         }
         const Mesh *mesh = &scene->meshes.items[object->mesh];
@@ -212,30 +215,29 @@ static bool visit_objects(const Scene *scene, bool only_moving, PointVisitor vis
             *box = (MeshBox){mesh_bounds(mesh), .is_known = true};
         box->was_visited = true;
         if (!is_exact)
-            visit_box(box->bounds, &pose, visit, context);
-        else if (!box->is_known || !changes_nothing(box->bounds, &pose, visit, context))
-            ok = visit_vertices(mesh, &pose, visit, context);
+            visit_box(box->bounds, &pose, visitor);
+        else if (!box->is_known || !lies_within(box->bounds, &pose, visitor.known))
+            ok = visit_vertices(mesh, &pose, visitor);
     }
     free(boxes);
     return ok;
 }
 
-static bool visit_at(const Scene *scene, double time, bool only_moving, PointVisitor visit,
-                     void *context)
+static bool visit_at(const Scene *scene, double time, bool only_moving, HullVisitor visitor)
 {
     if (scene->source && scene->time == time)
-        return visit_objects(scene, only_moving, visit, context);
+        return visit_objects(scene, only_moving, visitor);
     Scene snapshot;
     if (!scene_snapshot(scene, time, &snapshot))
         return false;
-    const bool ok = visit_objects(&snapshot, only_moving, visit, context);
+    const bool ok = visit_objects(&snapshot, only_moving, visitor);
     snapshot_free(&snapshot);
     return ok;
 }
 
-bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context)
+bool scene_visit_hull(const Scene *scene, double time, HullVisitor visitor)
 {
-    return visit_at(scene, time, false, visit, context);
+    return visit_at(scene, time, false, visitor);
 }
 
 double scene_animation_end(const Scene *scene)
@@ -248,7 +250,7 @@ double scene_animation_end(const Scene *scene)
     return end;
 }
 
-bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context)
+bool scene_visit_sweep(const Scene *scene, HullVisitor visitor)
 {
     const double end = scene_animation_end(scene);
     if (end == 0.0)
@@ -262,7 +264,7 @@ bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context)
     }
     const uint32_t poses = min_uint(MAX_SWEEP_POSES, (uint32_t)(MAX_SWEPT_TRIANGLES / triangles));
     for (uint32_t i = 1; i <= poses; i++) {
-        if (!visit_at(source, end * i / poses, true, visit, context))
+        if (!visit_at(source, end * i / poses, true, visitor))
             return false;
     }
     return true;
@@ -271,7 +273,7 @@ bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context)
 bool scene_measure(const Scene *scene, double time, Bounds *out, HelioError *error)
 {
     Bounds bounds = bounds_empty();
-    if (!scene_visit_hull(scene, time, hold_point, &bounds))
+    if (!scene_visit_hull(scene, time, hull_visitor_that_grows(&bounds)))
         return error_out_of_memory(error);
     *out = bounds_are_empty(&bounds) ? (Bounds){0} : bounds;
     return true;

@@ -20,21 +20,24 @@ CameraKey camera_world_pose(const Scene *scene, const Camera *camera, double tim
 /* Scale changes neither a light's strength nor its cone. */
 Light light_transformed(Light light, const Transform *transform);
 
-typedef void (*PointVisitor)(void *context, Point point);
+typedef struct HullVisitor {
+    void (*visit)(void *context, Point point);
+    void *context;
+    const Bounds *known; /* Points within this box need no visit. May be NULL. */
+} HullVisitor;
 
-/* A PointVisitor that grows a Bounds. */
-void hold_point(void *bounds, Point point);
+HullVisitor hull_visitor_that_grows(Bounds *bounds);
 
 /* Visits world points whose hull holds the scene: the posed vertices of meshes, and the corners of
  * boxes round shapes and round much-repeated meshes. Infinite planes have none. False without
  * memory. */
-bool scene_visit_hull(const Scene *scene, double time, PointVisitor visit, void *context);
+bool scene_visit_hull(const Scene *scene, double time, HullVisitor visitor);
 
 /* When the animation of the scene's models ends; keys in a scene file do not count. */
 double scene_animation_end(const Scene *scene);
 
 /* Visits the hull of what moves, at some times through that animation. */
-bool scene_visit_sweep(const Scene *scene, PointVisitor visit, void *context);
+bool scene_visit_sweep(const Scene *scene, HullVisitor visitor);
 
 /* The box round the scene's hull. With nothing to hold, it is a point at the origin. */
 bool scene_measure(const Scene *scene, double time, Bounds *out, HelioError *error);
