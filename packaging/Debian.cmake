@@ -22,6 +22,7 @@ foreach(component RUNTIME DEVELOPMENT MANUAL)
     set(CPACK_COMPONENT_${component}_GROUP main)
 endforeach()
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME heliograph)
+set(CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/debian/triggers)
 string(JOIN "\n" CPACK_DEBIAN_MAIN_DESCRIPTION
     "Heliograph turns a glTF, OBJ, PLY, STL or text scene into a picture, with no"
     "display. This package has the command, its viewer, and the C library.")
