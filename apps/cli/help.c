@@ -29,6 +29,15 @@ bool help_starts_section(const Command *command, const OptionGroup *group)
     return group == command->groups || strcmp(group[-1].title, group->title) != 0;
 }
 
+const Command *help_first_command_with(const OptionGroup *wanted)
+{
+    for (const Command *const *command = commands; *command; command++)
+        for (const OptionGroup *group = (*command)->groups; group->title; group++)
+            if (group->options == wanted->options)
+                return *command;
+    return NULL;
+}
+
 /* ---- For a terminal ------------------------------------------------------------------------ */
 
 /* Prints words in the help column, on a line that has reached `column` already. */
@@ -96,6 +105,42 @@ static void print_table_row(const OptionGroup *group, const Option *option)
     printf("` | %s | %s |\n", option->preset ? option->preset : "", option->help);
 }
 
+/* The first command has so many that each group gets a heading. */
+static void print_own_options(const Command *command)
+{
+    const bool has_headings = command == commands[0];
+    for (const OptionGroup *group = command->groups; group->title; group++) {
+        const bool starts_section = has_headings && help_starts_section(command, group);
+        if (starts_section)
+            printf("\n### %s\n", group->title);
+        if (starts_section || group == command->groups)
+            printf("\n| Option | Default | Meaning |\n|---|---|---|\n");
+        if (help_first_command_with(group) != command)
+            continue;
+        for (const Option *option = group->options; option->name; option++)
+            print_table_row(group, option);
+    }
+}
+
+static void print_shared_options(const Command *command)
+{
+    bool has_any = false;
+    for (const OptionGroup *group = command->groups; group->title; group++) {
+        if (help_first_command_with(group) == command)
+            continue;
+        printf("%s", has_any ? ",\n" : "\nIt also takes these, as above:\n");
+        has_any = true;
+        if (group->keys) {
+            printf("`--set`");
+            continue;
+        }
+        for (const Option *option = group->options; option->name; option++)
+            printf("`%s`%s", option->name, option[1].name ? ", " : "");
+    }
+    if (has_any)
+        printf(".\n");
+}
+
 static void print_section(const Command *command)
 {
     printf("\n## %s\n\n", command->name);
@@ -103,25 +148,16 @@ static void print_section(const Command *command)
     printf("\n%s\n", command->summary);
     if (command->details)
         printf("\n%s", command->details);
-    const bool has_several_groups = command->groups[1].title != NULL;
-    for (const OptionGroup *group = command->groups; group->title; group++) {
-        if (has_several_groups && help_starts_section(command, group))
-            printf("\n### %s\n", group->title);
-        if (help_starts_section(command, group))
-            printf("\n| Option | Default | Meaning |\n|---|---|---|\n");
-        for (const Option *option = group->options; option->name; option++)
-            print_table_row(group, option);
-    }
+    print_own_options(command);
+    print_shared_options(command);
 }
 
 void help_print_reference(void)
 {
     printf("<!-- Made from the tables in apps/cli by: "
            "build/heliograph --help=markdown > docs/command-line.md -->\n\n"
-           "# Command line\n\n");
-    for (const Command *const *command = commands; *command; command++)
-        print_usage("    ", *command);
-    printf("\n%s", general_details);
+           "# Command line\n\n%s",
+           general_details);
     for (const Command *const *command = commands; *command; command++)
         print_section(*command);
 }

@@ -13,6 +13,9 @@ void help_format_synopsis(const OptionGroup *group, const Option *option, char o
 /* Whether the group's title differs from that of the group before it. */
 bool help_starts_section(const Command *command, const OptionGroup *group);
 
+/* The command under which a manual explains the group's options. */
+const Command *help_first_command_with(const OptionGroup *wanted);
+
 void help_print_overview(void);
 void help_print_command(const Command *command);
 

@@ -17,7 +17,7 @@ static const char closing_sections[] =
     "The GPUs that may be used.\n"
     ".SH SEE ALSO\n"
     "The manual and the example scenes are in share/doc/heliograph, under the prefix\n"
-    "that holds this page. Its page clusters.md tells of\n"
+    "that holds this page. Its page datasets.md tells of\n"
     ".BR heliograph\\-mpi .\n";
 
 /* Prints one line of text, in which `code` is bold and [a link](page) is "a link (page)". */
@@ -82,19 +82,10 @@ static void print_option(const OptionGroup *group, const Option *option)
     }
 }
 
-static const Command *first_command_with(const Option *options)
-{
-    for (const Command *const *command = commands; *command; command++)
-        for (const OptionGroup *group = (*command)->groups; group->title; group++)
-            if (group->options == options)
-                return *command;
-    return NULL;
-}
-
 /* Options that an earlier command explains are only named. */
 static void print_group(const Command *command, const OptionGroup *group)
 {
-    const Command *explainer = first_command_with(group->options);
+    const Command *explainer = help_first_command_with(group);
     if (explainer == command) {
         for (const Option *option = group->options; option->name; option++)
             print_option(group, option);

@@ -238,6 +238,8 @@ static ExitCode render_frames(Job *job)
 
 ExitCode run_render(const Request *request)
 {
+    /* Outputs are checked before a load that may take minutes, and again after it, when the
+     * scene's files and the default name are known. */
     ExitCode code = check_combinations(request) ? check_outputs(request, NULL) : EXIT_WRONG_CALL;
     const double start = stats_seconds();
     HelioScene *scene = code == EXIT_OK ? load_scene(request, &code) : NULL;

@@ -105,6 +105,17 @@ class Help(CommandTest):
             "run: build/heliograph --help=markdown > docs/command-line.md",
         )
 
+    def test_the_reference_names_each_option_under_its_command(self):
+        sections = self.call("--help=markdown").stdout.split("\n## ")[1:]
+        self.assertEqual(len(sections), 7)
+        for section in sections:
+            command = section.split()[0]
+            text = self.call(command, "--help").stdout
+            lists = re.findall(r"^(?:\| |`-).*", section.split("\n| Option", 1)[1], re.MULTILINE)
+            named = re.findall(r"`(?:-\w, )?(-[\w-]+)", "".join(lists))
+            offered = re.findall(r"^  (?:-\w, )?(-[\w-]+)", text, re.MULTILINE)
+            self.assertEqual(set(named), set(offered), command)
+
     def test_the_documented_defaults_are_the_real_ones(self):
         page = self.call("--help=markdown").stdout.split("\n## render\n")[1].split("\n## ")[0]
         rows = re.findall(r"^\| `(--set \S+?|--\S+)[ =]\S+` \| (\S+) \|", page, re.MULTILINE)

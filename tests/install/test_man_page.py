@@ -21,11 +21,18 @@ class ManPage(InstallTest):
         text = " ".join(re.sub(".\b", "", overstruck).split())
         reference = self.call("--help=markdown").stdout.replace("\\|", "|")
         rows = re.findall(r"^\| `(.*?)` \| (.*?) \| (.*) \|$", reference, re.MULTILINE)
-        self.assertGreater(len(rows), 100)
+        self.assertEqual(len(rows), reference.count("\n| `"))
+        self.assertIn("--set roulette=on|off", [synopsis for synopsis, _, _ in rows])
         for synopsis, default, meaning in rows:
             entry = f"{synopsis} {meaning}" + (f" Default: {default}" if default else "")
             self.assertTrue(entry.replace("`", "") in text, entry)
         self.assertNotRegex(text, r"`|\]\(")
+
+    def test_the_pages_that_it_names_are_installed(self):
+        names = set(re.findall(r"\w+\.md\b", self.page.read_text()))
+        pages = {path.name for path in self.page.parents[2].glob("doc/heliograph/docs/*.md")}
+        self.assertTrue(names)
+        self.assertEqual(names - pages, set())
 
     def test_its_date_can_be_fixed(self):
         program = self.page.parents[3] / "bin/heliograph"
