@@ -1,4 +1,19 @@
-"""Error against time, on one CPU thread: on the truth scenes, and with real materials."""
+"""Error against time, on one CPU thread: on the truth scenes, and with real materials.
+
+All renderers get the same triangles, materials and camera, a box filter and up to 64 bounces.
+Nothing is denoised, clamped or sampled adaptively. They take turns, with four seeds each. Seconds
+are CPU time less that of a one-sample render, which leaves out loading, tree building and
+compiling. Our tree depends on the number of samples, so its building is timed and subtracted.
+
+The truth scenes are 128x128, and each renderer takes the samples that come nearest to 1.5 s. A
+picture is wrong if its mean is off by over 0.4%, or a 16x16 block by over 1.5% (5% in scenes b, d
+and e), plus four standard errors. In scene c the best pictures are about as clean as the reference.
+
+With real materials the samples are equal: the helmet at 128x128 with 64, and Sponza at 160x96 with
+32. Error per sample is the variance between seeds, weighted as in relMSE, times the samples. We
+differ slightly from Cycles in materials, texture filtering and normal mapping, so, clipped at
+white, the means must agree to 2% and the blocks to 15%, plus four standard errors.
+"""
 
 import contextlib
 import dataclasses

@@ -1,4 +1,6 @@
-/* What the fuzz targets share. scripts/fuzz builds and runs them; targets.c lists them. */
+/* What the fuzz targets share. scripts/fuzz builds and runs them; targets.c lists them. A crash,
+ * a leak, a failed REQUIRE, ten seconds on one input or an allocation of over 2 GiB is a finding.
+ */
 #pragma once
 
 #include <stdbool.h>

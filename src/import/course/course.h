@@ -1,6 +1,6 @@
 /* What the text and JSON formats of the CIS 565 course share. Each reader hands entries to the
- * blocks here, and course_finish turns the blocks into a scene, by the rules that
- * docs/file-support.md gives. Strings in the entries must last until then. */
+ * blocks here, and course_finish turns the blocks into a scene, as docs/file-support.md
+ * outlines. Strings in the entries must last until then. */
 #pragma once
 
 #include "import/course/entry.h"
@@ -50,7 +50,7 @@ typedef struct CourseObject {
     bool has_geometry;
     GeometryKind geometry;
     const char *file;
-    bool ignores_nodes;   /* Takes a glTF file's meshes without their transforms. */
+    bool ignores_nodes;   /* As does the one program that writes `gltf PATH`. */
     const char *material; /* A name, or NULL. */
     Track track;          /* Has a key from the start. */
     bool has_frames;

@@ -1,5 +1,5 @@
 /* The course leaves shading to each student, so its material keywords have no one meaning. These
- * rules suit the most files; docs/file-support.md lists them. */
+ * rules suit the most files; docs/file-support.md sums them up. */
 #include "import/course/course.h"
 #include "import/model.h"
 
