@@ -1,5 +1,7 @@
 #include "support/memory.h"
 
+#include "base/array.h"
+
 #include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -25,8 +27,22 @@ void require_measurable_memory(void)
     }
 }
 
+/* glibc counts as in use the freed blocks that a thread keeps: seven of each size up to 1,032
+ * bytes, or 240 KB in all. They gather over hundreds of renders, which looks like a leak. */
+static void fill_thread_cache(void)
+{
+    for (size_t size = 24; size <= 1032; size += 16) {
+        void *volatile blocks[32];
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            blocks[i] = malloc(size);
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            free(blocks[i]);
+    }
+}
+
 uint64_t allocated_bytes(void)
 {
+    fill_thread_cache();
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
 }
