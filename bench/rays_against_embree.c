@@ -5,7 +5,7 @@
  *     rays_against_embree SCENE EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z FOV */
 #include "compile/passes.h"
 #include "device/device.h"
-#include "kernel/stages.h"
+#include "kernel/integrator/stages.h"
 
 #include <embree4/rtcore.h>
 #include <stdio.h>
@@ -93,7 +93,7 @@ static double build_ours(Contest *contest)
 {
     buffer_free(&contest->compiled.buffers[BUFFER_NODES]);
     const double start = cpu_seconds();
-    require(compile_trees(&contest->compiler, &contest->compiled), contest->error.message);
+    require(compile_bvhs(&contest->compiler, &contest->compiled), contest->error.message);
     return cpu_seconds() - start;
 }
 

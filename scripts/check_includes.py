@@ -9,7 +9,21 @@ from pathlib import Path
 
 PUBLIC = "include/heliograph.h"
 SERVICES = (PUBLIC, "src/base", "src/image")
-COMMAND = (PUBLIC, "apps/cli")  # The other programs share the command's tables of options.
+PROGRAM = (PUBLIC, "apps/common")
+
+# Data flows through these in order, and each may include those before it.
+FLOW = (
+    "settings",
+    "scene",
+    "import",
+    "bvh",
+    "compile",
+    "device",
+    "film",
+    "denoise",
+    "render",
+    "dataset",
+)
 
 # What each folder may include besides itself. Tests and benchmarks may include anything.
 ALLOWED = {
@@ -17,20 +31,22 @@ ALLOWED = {
     "src/kernel": (),
     "src/base": (PUBLIC,),
     "src/image": (PUBLIC, "src/base"),
-    "src/scene": (*SERVICES, "src/kernel"),
-    "src/import": (*SERVICES, "src/scene"),
-    "src/compile": (*SERVICES, "src/kernel", "src/scene"),
-    "src/device": (*SERVICES, "src/kernel", "src/scene", "src/compile"),
-    "src/render": (*SERVICES, "src/kernel", "src/scene", "src/import", "src/compile", "src/device"),
-    "apps/cli": (PUBLIC,),
-    "apps/viewer": COMMAND,
-    "apps/mpi": COMMAND,
-    "python": COMMAND,
+    **{
+        f"src/{folder}": (*SERVICES, "src/kernel", *(f"src/{above}" for above in FLOW[:place]))
+        for place, folder in enumerate(FLOW)
+    },
+    "src/settings": SERVICES,
+    "apps/common": (PUBLIC,),
+    "apps/cli": PROGRAM,
+    "apps/batch": PROGRAM,
+    "apps/viewer": PROGRAM,
+    "apps/mpi": PROGRAM,
+    "python": PROGRAM,
     "examples": (PUBLIC,),
 }
 
 # Where any target looks for a header, after the folder of the file that includes it.
-SEARCH_PATH = ("include", "src", "apps/cli")
+SEARCH_PATH = ("include", "src", "apps/common")
 SUFFIXES = {".c", ".h", ".cpp", ".cu", ".cuh"}
 DIRECTIVE = re.compile(r'\s*#\s*include\b\s*(?:["<](?P<name>[^">]+)[">])?')
 

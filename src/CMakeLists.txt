@@ -3,9 +3,8 @@
 
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.c image/*.c image/*.cpp scene/*.c import/*.c import/*/*.c import/*/*.cpp
-     compile/*.c compile/*/*.c render/*.c)
+     settings/*.c bvh/*.c compile/*.c film/*.c denoise/*.c render/*.c dataset/*.c)
 
-list(FILTER sources EXCLUDE REGEX compile/tables/)
 add_executable(generate_tables compile/tables/generate.c)
 target_include_directories(generate_tables PRIVATE .)
 target_link_libraries(generate_tables PRIVATE m)

@@ -49,7 +49,8 @@ set(HELIO_FUZZ_FLAGS "" CACHE STRING "How to compile the parsers for the fuzzer"
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 add_executable(fuzz EXCLUDE_FROM_ALL ${fuzz_sources}
                "$<FILTER:$<TARGET_OBJECTS:heliograph-view_objects>,EXCLUDE,/main[.]c>")
-target_include_directories(fuzz PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps/viewer)
+target_include_directories(fuzz PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps
+                           ${PROJECT_SOURCE_DIR}/apps/viewer)
 target_link_libraries(fuzz PRIVATE helio_cli helio PkgConfig::MICROHTTPD)
 target_compile_options(fuzz PRIVATE -Wno-missing-field-initializers)
 
@@ -57,8 +58,9 @@ if(HELIO_FUZZ_FLAGS)
     # No target renders, and instrumenting the renderer would take most of the build's time.
     set(src ${PROJECT_SOURCE_DIR}/src)
     file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${src}/base/* ${src}/image/* ${src}/import/*
-         ${src}/scene/* ${src}/render/options.c ${src}/render/checkpoint*
-         ${src}/render/bookmark.c ${src}/render/sampling.c ${PROJECT_SOURCE_DIR}/apps/*.c)
+         ${src}/scene/* ${src}/render/options.c ${src}/*/checkpoint*
+         ${src}/settings/* ${src}/dataset/* ${src}/render/resume_state.c ${src}/render/sampling.c
+         ${PROJECT_SOURCE_DIR}/apps/*.c)
     set_property(SOURCE ${parsers} TARGET_DIRECTORY helio helio_cli heliograph-view_objects
                  APPEND PROPERTY COMPILE_OPTIONS ${HELIO_FUZZ_FLAGS})
     target_compile_options(fuzz PRIVATE ${HELIO_FUZZ_FLAGS} -fno-sanitize=fuzzer-no-link)

@@ -24,12 +24,12 @@ enum {
 };
 
 typedef struct AddedWords {
-    Path words[MOST_ADDED_WORDS];
+    FilePath words[MOST_ADDED_WORDS];
     size_t count;
 } AddedWords;
 
 static Ranks ranks;
-static Placement placement;
+static RankPlacement placement;
 
 /* ---- Messages ------------------------------------------------------------------------------ */
 
@@ -62,7 +62,7 @@ static void stop_holding_messages(bool shows_them)
 /* ---- This rank's part ---------------------------------------------------------------------- */
 
 /* Ranks would replace one another's file, so each has its own, named as its status file is. */
-static Path stats_word(const char *path, uintmax_t index, uintmax_t count)
+static FilePath stats_word(const char *path, uintmax_t index, uintmax_t count)
 {
     struct stat status;
     if (ranks.size == 1 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))

@@ -23,7 +23,7 @@ static uint32_t count_ranks_on_these_cores(MPI_Comm machine)
     return count;
 }
 
-Placement placement_find(void)
+RankPlacement placement_find(void)
 {
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
@@ -32,10 +32,12 @@ Placement placement_find(void)
     const uint32_t sharers = count_ranks_on_these_cores(machine);
     MPI_Comm_free(&machine);
     const uint32_t cores = helio_available_cores();
-    return (Placement){(uint32_t)local_rank, sharers > 1 ? (cores + sharers - 1) / sharers : cores};
+    return (RankPlacement){(uint32_t)local_rank,
+                           sharers > 1 ? (cores + sharers - 1) / sharers : cores};
 }
 
-HelioDeviceOptions placement_choose_device(const Placement *placement, HelioDeviceOptions wanted)
+HelioDeviceOptions placement_choose_device(const RankPlacement *placement,
+                                           HelioDeviceOptions wanted)
 {
     if (wanted.thread_count == 0)
         wanted.thread_count = placement->cores;

@@ -49,7 +49,7 @@ static void put_path(FILE *line, const char *path)
 {
     char folder[PATH_MAX];
     const bool is_relative = path[0] != '/' && getcwd(folder, sizeof folder);
-    const Path absolute = is_relative ? path_join(folder, path) : path_format("%s", path);
+    const FilePath absolute = is_relative ? path_join(folder, path) : path_format("%s", path);
     put_quoted(line, absolute.text);
 }
 

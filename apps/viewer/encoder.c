@@ -25,7 +25,7 @@ static bool wait_for_work(Viewer *viewer, bool *is_lossless)
 }
 
 /* Another encoder may have overtaken this one. */
-static bool is_newer(const Frame *frame, const Frame *shown)
+static bool is_newer(const EncodedFrame *frame, const EncodedFrame *shown)
 {
     return frame->look > shown->look || (frame->look == shown->look && frame->is_lossless);
 }
@@ -34,7 +34,8 @@ static void encode_look(Viewer *viewer, bool is_lossless)
 {
     Picture *picture = picture_share(viewer->picture);
     const HelioFinishOptions finish = viewer->settings.request.settings.finish;
-    Frame frame = {.facts = picture->facts, .is_lossless = is_lossless, .look = viewer->look};
+    EncodedFrame frame = {
+        .facts = picture->facts, .is_lossless = is_lossless, .look = viewer->look};
     *(is_lossless ? &viewer->next_lossless_look : &viewer->next_look) = viewer->look + 1;
     viewer_unlock(viewer);
 

@@ -16,7 +16,7 @@ typedef struct Task {
 } Task;
 
 /* Renders on this thread until the viewer stops. */
-static bool serve(Session *session, Server *server, Watcher *watcher, HelioError *error)
+static bool serve(Session *session, Server *server, FileWatcher *watcher, HelioError *error)
 {
     Viewer *viewer = watcher->viewer = session->viewer;
     /* With two encoders, a move never waits for a PNG, nor a GPU's frames for the CPU. */
@@ -54,7 +54,7 @@ static ExitCode run_viewer(const Request *request)
         return EXIT_WRONG_CALL;
     }
     Server server = {0};
-    Watcher watcher = {0};
+    FileWatcher watcher = {0};
     Viewer viewer = {0};
     Session session = {0};
     HelioError error;

@@ -65,18 +65,18 @@ void picture_release(Picture *picture)
 
 /* ---- Passes as colours --------------------------------------------------------------------- */
 
-typedef struct Range {
+typedef struct ValueRange {
     float least[3], most[3];
-} Range;
+} ValueRange;
 
 static bool shows_surface(const float *pixel)
 {
     return pixel[0] != 0.0f || pixel[1] != 0.0f || pixel[2] != 0.0f;
 }
 
-static Range find_range(const HelioImage *image)
+static ValueRange find_range(const HelioImage *image)
 {
-    Range range = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    ValueRange range = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (size_t i = 0; i < float_count(image); i += 4) {
         for (int axis = 0; axis < 3 && shows_surface(image->pixels + i); axis++) {
             range.least[axis] = fminf(range.least[axis], image->pixels[i + axis]);
@@ -92,7 +92,7 @@ static float place_between(float value, float least, float most)
     return most > least ? (value - least) / (most - least) : 1.0f;
 }
 
-static float shade(HelioPass pass, float value, int axis, const Range *range)
+static float shade(HelioPass pass, float value, int axis, const ValueRange *range)
 {
     const float golden_ratio = 0.618034f; /* Keeps the hues of successive objects far apart. */
     switch (pass) {
@@ -118,7 +118,7 @@ static bool encode_pass(const Picture *picture, const char *name, Encoded *out, 
     HelioImage colors;
     if (!make_image(values->width, values->height, &colors, error))
         return false;
-    const Range range = find_range(values);
+    const ValueRange range = find_range(values);
     for (size_t i = 0; i < float_count(values); i += 4) {
         const float *pixel = values->pixels + i;
         for (int axis = 0; axis < 3; axis++)

@@ -154,7 +154,7 @@ static json_t *describe_viewpoint(const Viewpoint *viewpoint)
                      viewpoint->pivot_distance, "orthographicHeight", camera->orthographic_height);
 }
 
-static json_t *describe_frame(const Frame *frame)
+static json_t *describe_frame(const EncodedFrame *frame)
 {
     const PictureFacts *facts = &frame->facts;
     if (!frame->encoded.bytes)
@@ -181,7 +181,7 @@ static json_t *list_warnings(json_t *warnings)
 
 json_t *status_of_viewer(const Viewer *viewer)
 {
-    const Frame *frame = &viewer->frame;
+    const EncodedFrame *frame = &viewer->frame;
     const bool is_settled =
         viewer_is_at_rest(viewer) && frame->look == viewer->look && frame->is_lossless;
     json_t *status = json_pack(

@@ -16,13 +16,13 @@ typedef struct Viewpoint {
 } Viewpoint;
 
 /* A picture as the page gets it. */
-typedef struct Frame {
+typedef struct EncodedFrame {
     Encoded encoded;
     PictureFacts facts;
     bool is_lossless;
     uint64_t look;   /* The viewer's, when encoding began. */
     uint64_t serial; /* The viewer's, when it ended. */
-} Frame;
+} EncodedFrame;
 
 typedef struct Viewer {
     /* These never change. */
@@ -59,7 +59,7 @@ typedef struct Viewer {
     double look_time;   /* Of the last. */
     uint64_t next_look; /* The first that no encoder has begun. */
     uint64_t next_lossless_look;
-    Frame frame;
+    EncodedFrame frame;
 
     int waiting_pages;
     double page_time;          /* When a page last stopped waiting. */

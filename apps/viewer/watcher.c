@@ -62,7 +62,7 @@ static json_t *list_files(const Request *request, const HelioScene *scene)
 }
 
 /* Turns to the files of a scene that was just read. If any changed meanwhile, it is read again. */
-static void follow(Watcher *watcher, const Request *request, const HelioScene *scene)
+static void follow(FileWatcher *watcher, const Request *request, const HelioScene *scene)
 {
     json_t *paths = list_files(request, scene);
     watcher->seen = fingerprint(paths);
@@ -73,7 +73,7 @@ static void follow(Watcher *watcher, const Request *request, const HelioScene *s
     watcher->retry_time = INFINITY;
 }
 
-HelioScene *watcher_load_first(Watcher *watcher, const Request *request, ExitCode *code)
+HelioScene *watcher_load_first(FileWatcher *watcher, const Request *request, ExitCode *code)
 {
     watcher->paths = list_files(request, NULL);
     watcher->loaded = fingerprint(watcher->paths);
@@ -82,7 +82,7 @@ HelioScene *watcher_load_first(Watcher *watcher, const Request *request, ExitCod
     return scene;
 }
 
-static void reload(Watcher *watcher)
+static void reload(FileWatcher *watcher)
 {
     Viewer *viewer = watcher->viewer;
     const double start = monotonic_seconds();
@@ -107,7 +107,7 @@ static void reload(Watcher *watcher)
 }
 
 /* A file that is still being written is left until it has stopped changing. */
-static void look_at_files(Watcher *watcher)
+static void look_at_files(FileWatcher *watcher)
 {
     const uint64_t now = fingerprint(watcher->paths);
     const bool is_steady = now == watcher->seen;
@@ -118,7 +118,7 @@ static void look_at_files(Watcher *watcher)
 
 void *watcher_run(void *state)
 {
-    Watcher *watcher = state;
+    FileWatcher *watcher = state;
     Viewer *viewer = watcher->viewer;
     for (bool is_stopping = false; !is_stopping;) {
         viewer_lock(viewer);
@@ -139,7 +139,7 @@ void *watcher_run(void *state)
     return NULL;
 }
 
-void watcher_free(Watcher *watcher)
+void watcher_free(FileWatcher *watcher)
 {
     json_decref(watcher->paths);
 }

@@ -3,16 +3,16 @@
 
 #include "viewer.h"
 
-typedef struct Watcher {
+typedef struct FileWatcher {
     Viewer *viewer;
     json_t *paths;
     uint64_t loaded;   /* The files' fingerprint when they were read. */
     uint64_t seen;     /* And at the last look. */
     double retry_time; /* When to read a broken scene again, changed or not. */
-} Watcher;
+} FileWatcher;
 
 /* Loads the scene for the first time, as load_scene does. */
-HelioScene *watcher_load_first(Watcher *watcher, const Request *request, ExitCode *code);
+HelioScene *watcher_load_first(FileWatcher *watcher, const Request *request, ExitCode *code);
 
 /* From now on SIGINT or SIGTERM stops the viewer in good order. A second ends it at once. */
 void watcher_catch_signals(void);
@@ -20,4 +20,4 @@ void watcher_catch_signals(void);
 /* A thread's function, given the watcher. */
 void *watcher_run(void *state);
 
-void watcher_free(Watcher *watcher);
+void watcher_free(FileWatcher *watcher);

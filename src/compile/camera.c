@@ -8,12 +8,12 @@
 
 #define AUTOMATIC_FOV_DEGREES 35.0
 
-typedef struct View {
+typedef struct ChosenCamera {
     const Scene *scene;
     Camera camera; /* Borrows its keys. */
     CameraKey automatic_key;
     const HelioCameraOptions *changes;
-} View;
+} ChosenCamera;
 
 /* A name wins over an index that reads the same. */
 static bool find_camera(const Scene *scene, const char *name, Camera *out, HelioError *error)
@@ -35,7 +35,7 @@ static bool find_camera(const Scene *scene, const char *name, Camera *out, Helio
     return true;
 }
 
-static bool make_automatic_camera(const Compiler *compiler, View *view)
+static bool make_automatic_camera(const Compiler *compiler, ChosenCamera *view)
 {
     const HelioRenderOptions *options = compiler->options;
     const HelioCameraOptions *changes = view->changes;
@@ -64,11 +64,11 @@ static bool has_intrinsics(const HelioCameraOptions *camera)
     return camera->focal[0] > 0.0;
 }
 
-static bool choose_view(const Compiler *compiler, View *view)
+static bool choose_view(const Compiler *compiler, ChosenCamera *view)
 {
     const Scene *scene = compiler->scene;
     const HelioCameraOptions *changes = &compiler->options->camera;
-    *view = (View){
+    *view = (ChosenCamera){
         .scene = scene, .camera = {.fov_degrees = AUTOMATIC_FOV_DEGREES}, .changes = changes};
     Camera *camera = &view->camera;
     if (changes->name) {
@@ -93,7 +93,7 @@ static bool choose_view(const Compiler *compiler, View *view)
     return camera->keys.count > 0 || make_automatic_camera(compiler, view);
 }
 
-static CameraKey view_key(const View *view, double time)
+static CameraKey view_key(const ChosenCamera *view, double time)
 {
     CameraKey key = camera_world_pose(view->scene, &view->camera, time);
     if (view->changes->has_eye)
@@ -121,7 +121,7 @@ static void apply_intrinsics(const HelioRenderOptions *options, KernelCamera *ca
                                (float)((centre[1] - middle[1]) / focal[1]));
 }
 
-static HelioCameraOptions describe_view(const View *view, const CameraKey *key)
+static HelioCameraOptions describe_view(const ChosenCamera *view, const CameraKey *key)
 {
     HelioCameraOptions chosen = *view->changes;
     chosen.has_eye = chosen.has_look_at = chosen.has_up = true;
@@ -138,7 +138,7 @@ static HelioCameraOptions describe_view(const View *view, const CameraKey *key)
 bool compile_camera(const Compiler *compiler, CompiledScene *out)
 {
     const HelioRenderOptions *options = compiler->options;
-    View view;
+    ChosenCamera view;
     if (!choose_view(compiler, &view))
         return false;
     const CameraKey key = view_key(&view, options->time);

@@ -1,7 +1,7 @@
 #include "compile/passes.h"
 
-#include "kernel/film.h"
-#include "kernel/sampler.h"
+#include "kernel/film/film.h"
+#include "kernel/sample/sampler.h"
 #include "scene/pose.h"
 
 #define LARGEST_SCENE_RADIUS 1e12
@@ -101,10 +101,10 @@ bool compile_geometry(const Compiler *compiler, CompiledScene *out)
 {
     compiled_scene_clear(out);
     if (!choose_origin(compiler, out) || !compile_materials(compiler, out) ||
-        !compile_objects(compiler, out) || !compile_ground(compiler, out))
+        !compile_objects(compiler, out) || !compile_shadow_catcher(compiler, out))
         return false;
     compiled_scene_bind_to_host(out);
-    const bool ok = compile_emitters(compiler, out) && compile_trees(compiler, out);
+    const bool ok = compile_emitters(compiler, out) && compile_bvhs(compiler, out);
     out->geometry_features = out->kernel.features;
     compiled_scene_bind_to_host(out);
     return ok;
@@ -143,7 +143,7 @@ static void apply_settings(const HelioRenderOptions *options, KernelScene *kerne
     kernel->film.clamp = cleaning->clamp;
     if (cleaning->noise > 0.0f || cleaning->clamp > 0.0f || cleaning->radiance_cache ||
         cleaning->denoiser != HELIO_DENOISER_NONE || cleaning->history)
-        kernel->features |= FEATURE_CLEANING;
+        kernel->features |= FEATURE_DENOISING;
 }
 
 bool compile_view(const Compiler *compiler, CompiledScene *out)
@@ -155,7 +155,7 @@ bool compile_view(const Compiler *compiler, CompiledScene *out)
     if (!compile_camera(compiler, out) || !compile_environment(compiler, out, &brightness) ||
         !compile_lights(compiler, out, &brightness))
         return false;
-    compile_ground_light(out, &brightness);
+    compile_catcher_light(out, &brightness);
     if (compiler->options->integrator == HELIO_INTEGRATOR_NORMALS)
         brightness.typical = 1.0f;
     if (out->has_unlit_material)

@@ -2,7 +2,7 @@
  * compiled apart from the view, so that the light or the camera can change by itself. */
 #pragma once
 
-#include "compile/bvh/layout.h"
+#include "bvh/layout.h"
 #include "kernel/scene_data.h"
 #include "scene/scene.h"
 
@@ -45,7 +45,7 @@ typedef struct EnvironmentMap {
     HelioImage image;
     MapSource source;
     uint64_t version; /* Counts the maps that there have been. */
-    float density_scale;
+    float pdf_scale;
     Vec3 mean;
     float brightest, irradiance;
 } EnvironmentMap;
@@ -68,7 +68,7 @@ typedef struct CompiledScene {
 typedef struct Compiler {
     const Scene *scene;
     const HelioRenderOptions *options;
-    const TreeLayout *layout;
+    const BvhLayout *layout;
     ThreadPool *pool;
     /* Repeated meshes are copied into the world's tree, where they are quicker to trace, until that
      * has added this many triangles. */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/distribution.h"
+#include "kernel/sample/distribution.h"
 
 /* Fills the count + 1 entries of `table`, and returns the sum of the weights. A choice with any
  * weight can be picked. If none has, they are all alike. */

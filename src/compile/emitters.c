@@ -1,8 +1,8 @@
 #include "compile/emitters.h"
 
 #include "compile/passes.h"
-#include "kernel/surface.h"
-#include "kernel/warp.h"
+#include "kernel/geometry/surface.h"
+#include "kernel/sample/warp.h"
 
 #define EMITTERS_PER_TASK 256
 #define TEXTURE_PROBES 3 /* Squared, on each textured emitter. */
@@ -199,23 +199,23 @@ static LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitte
     return light;
 }
 
-typedef struct Survey {
+typedef struct EmitterSurvey {
     const KernelScene *scene;
     KernelTriangle *triangles;
     KernelEmitter *emitters;
     LightGroup *measures;
     size_t count;
-} Survey;
+} EmitterSurvey;
 
 static void measure_task(void *context, size_t index)
 {
-    const Survey *survey = context;
+    const EmitterSurvey *survey = context;
     survey->measures[index] =
         emitter_measure(survey->scene, survey->emitters[index], survey->count);
 }
 
 /* Instances are left out, since they share triangles and may not share a material. */
-static void mark_dark_triangles(const Survey *survey)
+static void mark_dark_triangles(const EmitterSurvey *survey)
 {
     for (size_t i = 0; i < survey->count; i++) {
         const KernelEmitter emitter = survey->emitters[i];
@@ -227,7 +227,8 @@ static void mark_dark_triangles(const Survey *survey)
 bool compile_emitters(const Compiler *compiler, CompiledScene *out)
 {
     const KernelObject *objects = out->kernel.objects;
-    Survey survey = {.scene = &out->kernel, .triangles = out->buffers[BUFFER_TRIANGLES].data};
+    EmitterSurvey survey = {.scene = &out->kernel,
+                            .triangles = out->buffers[BUFFER_TRIANGLES].data};
     for (size_t i = 0; i < compiled_object_count(out); i++)
         survey.count += object_emitter_count(&objects[i]);
     if (survey.count == 0 || survey.count > MAX_LIGHTS)

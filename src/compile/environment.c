@@ -1,5 +1,5 @@
 /* The environment's texels, and the tables that sample them. */
-#include "kernel/environment.h"
+#include "kernel/light/environment.h"
 
 #include "compile/distribution.h"
 #include "compile/passes.h"
@@ -116,7 +116,7 @@ static KernelEnvironment unscaled_environment(const EnvironmentMap *map)
         .width = (int32_t)map->image.width,
         .height = (int32_t)map->image.height,
         .even_part = vec3_mean(map->mean),
-        .density_scale = map->density_scale,
+        .pdf_scale = map->pdf_scale,
     };
 }
 
@@ -137,7 +137,7 @@ static bool build_tables(ThreadPool *pool, CompiledScene *out)
     if (ok) {
         pool_for(pool, row_count, build_row_task, &builder);
         const double total = distribution_build(builder.row_weights, (uint32_t)row_count, rows);
-        kept->density_scale = total > 1e-30 ? (float)(1.0 / total) : 0.0f;
+        kept->pdf_scale = total > 1e-30 ? (float)(1.0 / total) : 0.0f;
     }
     free(builder.row_weights);
     return ok && !builder.out_of_memory;

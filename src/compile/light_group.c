@@ -1,7 +1,7 @@
 #include "compile/light_group.h"
 
-#include "kernel/light_tree.h"
-#include "kernel/trig.h"
+#include "kernel/light/light_tree.h"
+#include "kernel/util/trig.h"
 
 /* These keep an intensity over a squared distance finite, and above zero. */
 #define LEAST_INTENSITY 1e-30f

@@ -2,7 +2,7 @@
 #include "compile/light_tree.h"
 
 #include "base/array.h"
-#include "kernel/float4.h"
+#include "kernel/util/float4.h"
 
 #define BIN_COUNT 12
 #define LIGHTS_PER_TASK 4096
@@ -26,7 +26,7 @@ typedef struct Branch {
     uint32_t trail;
 } Branch;
 
-typedef struct Builder {
+typedef struct LightTreeBuilder {
     const LightGroup *lights;
     Item *items;
     ARRAY(Branch) branches;
@@ -35,7 +35,7 @@ typedef struct Builder {
     LightGroup *sums; /* Beside the branches, as the nodes are. */
     LightNode *nodes;
     uint32_t *trails;
-} Builder;
+} LightTreeBuilder;
 
 static Bin bin_empty(void)
 {
@@ -81,12 +81,12 @@ static Int4 grid_place(const Grid *grid, const Item *item)
     return __builtin_convertvector(float4_min(place, float4_splat(BIN_COUNT - 1)), Int4);
 }
 
-typedef struct Split {
+typedef struct LightSplit {
     float cost;
     int axis, last_left_bin;
-} Split;
+} LightSplit;
 
-static void improve_split(const Bin bins[BIN_COUNT], int axis, Split *best)
+static void improve_split(const Bin bins[BIN_COUNT], int axis, LightSplit *best)
 {
     float right_costs[BIN_COUNT];
     float cost = INFINITY;
@@ -105,7 +105,7 @@ static void improve_split(const Bin bins[BIN_COUNT], int axis, Split *best)
         bin_add(&side, &bins[i]);
         cost = bin_cost(&side) + right_costs[i];
         if (cost < best->cost)
-            *best = (Split){cost, axis, i};
+            *best = (LightSplit){cost, axis, i};
     }
 }
 
@@ -123,7 +123,7 @@ static uint32_t split_items(Item *items, uint32_t count)
         for (int axis = 0; axis < 3; axis++)
             bin_add(&bins[axis][place[axis]], &item->bin);
     }
-    Split best = {.cost = INFINITY};
+    LightSplit best = {.cost = INFINITY};
     for (int axis = 0; axis < 3; axis++)
         improve_split(bins[axis], axis, &best);
     if (best.cost == INFINITY) /* They are all in one place. */
@@ -157,7 +157,7 @@ static uint32_t largest_child(const Branch *branch)
 /* A branch begins with all of its items in one child. */
 static void divide_task(void *context, size_t index)
 {
-    const Builder *builder = context;
+    const LightTreeBuilder *builder = context;
     Branch *branch = &builder->branches.items[builder->level_starts[builder->level] + index];
     const uint32_t count = child_size(branch, 0);
     while (count > LIGHT_TREE_WIDTH && branch->child_count < LIGHT_TREE_WIDTH) {
@@ -177,7 +177,7 @@ static void divide_task(void *context, size_t index)
     }
 }
 
-static bool add_next_level(Builder *builder)
+static bool add_next_level(LightTreeBuilder *builder)
 {
     const uint32_t level = builder->level;
     for (uint32_t i = builder->level_starts[level]; i < builder->level_starts[level + 1]; i++) {
@@ -198,7 +198,7 @@ static bool add_next_level(Builder *builder)
 
 static void sum_task(void *context, size_t index)
 {
-    const Builder *builder = context;
+    const LightTreeBuilder *builder = context;
     index += builder->level_starts[builder->level];
     const Branch *branch = &builder->branches.items[index];
     LightNode *node = &builder->nodes[index];
@@ -219,14 +219,16 @@ static void sum_task(void *context, size_t index)
 }
 
 /* Runs a task for each branch of the current level. */
-static void for_level(ThreadPool *pool, Builder *builder, uint32_t item_count, PoolTask task)
+static void for_level(ThreadPool *pool, LightTreeBuilder *builder, uint32_t item_count,
+                      PoolTask task)
 {
     const uint32_t *starts = &builder->level_starts[builder->level];
     const size_t count = starts[1] - starts[0];
     pool_for_small(pool, count, 1 + count * LIGHTS_PER_TASK / item_count, task, builder);
 }
 
-static bool build_levels(ThreadPool *pool, Builder *builder, uint32_t item_count, Buffer *nodes)
+static bool build_levels(ThreadPool *pool, LightTreeBuilder *builder, uint32_t item_count,
+                         Buffer *nodes)
 {
     if (!array_push(&builder->branches, (Branch){.starts = {0, item_count}, .child_count = 1}))
         return false;
@@ -258,7 +260,7 @@ static Bin bin_of_light(const LightGroup *light)
 bool light_tree_build(ThreadPool *pool, const LightGroup *lights, uint32_t count, Buffer *nodes,
                       Buffer *trails)
 {
-    Builder builder = {
+    LightTreeBuilder builder = {
         .lights = lights,
         .items = memory_for_table(count, sizeof(Item)),
         .trails = buffer_allocate(trails, count, sizeof(uint32_t)),

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/buffer.h"
 #include "base/pool.h"
-#include "compile/buffer.h"
 #include "compile/light_group.h"
 
 /* Builds LightNodes over the lights that have any power, and a trail for every light. Their powers

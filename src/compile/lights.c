@@ -3,7 +3,7 @@
 #include "compile/emitters.h"
 #include "compile/light_tree.h"
 #include "compile/passes.h"
-#include "kernel/light_tree.h"
+#include "kernel/light/light_tree.h"
 
 /* With fewer choices than this, a tree costs more time than it saves. */
 #define LEAST_LIGHTS_FOR_TREE 3
@@ -198,14 +198,14 @@ static bool light_is_distant(const LightPass *pass, size_t index)
 }
 
 /* The powers of all the near lights, and of all the distant ones. */
-typedef struct Totals {
+typedef struct LightTotals {
     double near, distant;
     uint32_t near_count;
-} Totals;
+} LightTotals;
 
-static Totals total_lights(const LightPass *pass)
+static LightTotals total_lights(const LightPass *pass)
 {
-    Totals totals = {0};
+    LightTotals totals = {0};
     for (uint32_t i = 0; i < pass->count; i++) {
         const double power = pass->lights[i].power;
         if (light_is_distant(pass, i)) {
@@ -220,7 +220,7 @@ static Totals total_lights(const LightPass *pass)
 
 /* Light from afar is weighed by what falls on the whole scene, which says little of what reaches
  * the view. So when there are near lights too, each kind has a least share. */
-static void weigh_by_power(LightPass *pass, const Totals *totals)
+static void weigh_by_power(LightPass *pass, const LightTotals *totals)
 {
     double near_scale = 1.0;
     double distant_scale = 1.0;
@@ -237,7 +237,7 @@ static void weigh_by_power(LightPass *pass, const Totals *totals)
 }
 
 /* The near lights go into the tree, with powers that sum to 1. The table keeps the rest. */
-static bool plant_tree(LightPass *pass, const Totals *totals)
+static bool plant_tree(LightPass *pass, const LightTotals *totals)
 {
     CompiledScene *out = pass->out;
     for (uint32_t i = 0; i < pass->count; i++) {
@@ -266,7 +266,7 @@ static bool build_choices(LightPass *pass)
         return false;
     add_emitters(pass);
 
-    const Totals totals = total_lights(pass);
+    const LightTotals totals = total_lights(pass);
     const bool has_tree =
         pass->compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
         totals.near_count + (totals.distant > 0.0) >= LEAST_LIGHTS_FOR_TREE;
@@ -304,8 +304,9 @@ bool compile_lights(const Compiler *compiler, CompiledScene *out, Brightness *br
         .compiler = compiler,
         .out = out,
         .brightness = brightness,
-        .samples_everything = out->kernel.lights.balanced || is_whitted ||
-                              (out->kernel.features & (FEATURE_SHADOWLESS | FEATURE_GROUND)),
+        .samples_everything =
+            out->kernel.lights.balanced || is_whitted ||
+            (out->kernel.features & (FEATURE_SHADOWLESS | FEATURE_SHADOW_CATCHER)),
         .radius = radius > 0.0 ? radius : 1.0,
     };
     buffer_free(&out->buffers[BUFFER_LIGHT_NODES]);

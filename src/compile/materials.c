@@ -1,8 +1,8 @@
 /* Materials and textures. Kernel material N is scene material N; any extras follow them. */
 #include "compile/passes.h"
-#include "kernel/microfacet.h"
+#include "kernel/bsdf/microfacet.h"
 
-#define SHARPEST_EXPONENT 1e6f
+#define LARGEST_EXPONENT 1e6f
 #define LEAST_WARD_SLOPE 1e-3f
 
 typedef ARRAY(KernelMaterial) KernelMaterials;
@@ -147,7 +147,7 @@ static KernelMaterial convert_material(const Compiler *compiler, const Material 
         .absorption = vec3_clamp(material->absorption, 0.0f, 1e30f),
         .alpha = clamp_float(material->alpha, 0.0f, 1.0f),
         .alpha_cutoff = material->alpha_cutoff,
-        .exponent = clamp_float(material->exponent, 0.0f, SHARPEST_EXPONENT),
+        .exponent = clamp_float(material->exponent, 0.0f, LARGEST_EXPONENT),
         .roughness_across = clamp_float(material->roughness_across, least_roughness, 1.0f),
         .ambient = material->ambient,
         .reflection = vec3_clamp(material->reflection, 0.0f, 1.0f),

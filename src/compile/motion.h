@@ -2,7 +2,7 @@
  * linearly, so the box round the steps holds the whole motion. */
 #pragma once
 
-#include "kernel/affine.h"
+#include "kernel/util/affine.h"
 #include "scene/transform.h"
 
 #define MAX_MOTION_STEPS 257

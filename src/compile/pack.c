@@ -81,7 +81,7 @@ bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int des
     const size_t image_count = texture_count(compiled) > 0 ? scene->images.count : 0;
     PackHeader header = {
         .magic = PACK_MAGIC,
-        .is_for_gpu = compiler->layout == &gpu_tree_layout,
+        .is_for_gpu = compiler->layout == &gpu_bvh_layout,
         .compiled = *compiled,
         .options = *compiler->options,
         .has_ambient = scene->has_ambient,
@@ -167,7 +167,7 @@ static void take_figures(CompiledScene *out, const CompiledScene *packed)
     out->texels = texels;
 }
 
-bool pack_read(int descriptor, const TreeLayout *layout, CompiledScene *out, Scene *scene,
+bool pack_read(int descriptor, const BvhLayout *layout, CompiledScene *out, Scene *scene,
                HelioRenderOptions *options, HelioError *error)
 {
     PackFile file = {.descriptor = descriptor};
@@ -176,7 +176,7 @@ bool pack_read(int descriptor, const TreeLayout *layout, CompiledScene *out, Sce
         return false;
     if (header.magic != PACK_MAGIC)
         return error_set(error, HELIO_BAD_ARGUMENT, "the file is not a packed scene");
-    if (header.is_for_gpu != (layout == &gpu_tree_layout))
+    if (header.is_for_gpu != (layout == &gpu_bvh_layout))
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "the scene was packed for another kind of device");
     *options = header.options;

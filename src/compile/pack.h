@@ -8,5 +8,5 @@ bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int des
 
 /* Replaces the geometry of `out`, and gives an empty `scene` the lights. `options` are what it was
  * compiled with, less their pointers. Fails unless its trees have this `layout`. */
-bool pack_read(int descriptor, const TreeLayout *layout, CompiledScene *out, Scene *scene,
+bool pack_read(int descriptor, const BvhLayout *layout, CompiledScene *out, Scene *scene,
                HelioRenderOptions *options, HelioError *error);

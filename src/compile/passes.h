@@ -5,9 +5,9 @@
 
 bool compile_materials(const Compiler *compiler, CompiledScene *out);
 bool compile_objects(const Compiler *compiler, CompiledScene *out);
-bool compile_ground(const Compiler *compiler, CompiledScene *out);
+bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out);
 bool compile_emitters(const Compiler *compiler, CompiledScene *out);
-bool compile_trees(const Compiler *compiler, CompiledScene *out);
+bool compile_bvhs(const Compiler *compiler, CompiledScene *out);
 
 /* What the lights add up to, for weighing them against each other and for scaling the film. */
 typedef struct Brightness {
@@ -20,7 +20,7 @@ typedef struct Brightness {
 bool compile_camera(const Compiler *compiler, CompiledScene *out);
 bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightness *brightness);
 bool compile_lights(const Compiler *compiler, CompiledScene *out, Brightness *brightness);
-void compile_ground_light(CompiledScene *out, const Brightness *brightness);
+void compile_catcher_light(CompiledScene *out, const Brightness *brightness);
 
 /* The OBJECT_ flags that a compiled material gives to its objects. */
 uint32_t material_object_flags(const CompiledScene *compiled, uint32_t index);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compile/compile.h"
-#include "kernel/search.h"
-#include "kernel/sweep_data.h"
+#include "kernel/geometry/search.h"
+#include "kernel/pixel_kernel_data.h"
 
 #include <stdatomic.h>
 
@@ -23,7 +23,7 @@ typedef struct PixelRange {
 
 /* The device borrows a compiled scene from each load until the next. */
 typedef struct DeviceMethods {
-    const TreeLayout *layout;
+    const BvhLayout *layout;
     uint64_t first_batch_paths; /* Enough to keep it busy, before its speed is known. */
 
     bool (*load_geometry)(Device *device, const CompiledScene *scene, HelioError *error);
@@ -44,8 +44,8 @@ typedef struct DeviceMethods {
     /* Answers single queries, with the traversal that rendering uses. */
     bool (*trace)(Device *device, const Query *queries, size_t count, bool are_shadows,
                   Search *results, HelioError *error);
-    /* Runs a sweep, after all earlier work. A download waits for its end. */
-    bool (*sweep)(Device *device, const Sweep *sweep, HelioError *error);
+    /* Runs a pixel kernel, after all earlier work. A download waits for its end. */
+    bool (*launch)(Device *device, const PixelKernel *args, HelioError *error);
 
     /* Makes `memory` start with `size` zero bytes, growing it if it must. */
     bool (*reserve)(Device *device, DeviceMemory *memory, size_t size, HelioError *error);
@@ -65,8 +65,9 @@ struct Device {
      * from device_allocate to its film and its cache. */
     KernelScene *scene;
     uint64_t rays;
-    uint64_t memory_bytes;        /* Held on a GPU. */
-    const atomic_bool *interrupt; /* Unless NULL, rendering and sweeps fail soon after it is set. */
+    uint64_t memory_bytes; /* Held on a GPU. */
+    const atomic_bool
+        *interrupt; /* Unless NULL, rendering and pixel kernels fail soon after it is set. */
     ARRAY(DeviceMemory) allocations; /* Those in use come first. */
     size_t allocations_in_use;
 };
@@ -92,12 +93,12 @@ static inline bool device_check_interrupt(const Device *device, HelioError *erro
            error_set(error, HELIO_CANCELLED, "the render was interrupted");
 }
 
-static inline bool device_sweep(Device *device, Sweep *sweep, SweepKind kind, uint32_t count,
-                                HelioError *error)
+static inline bool device_launch(Device *device, PixelKernel *args, PixelKernelKind kind,
+                                 uint32_t count, HelioError *error)
 {
-    sweep->kind = kind;
-    sweep->count = count;
-    return device->methods->sweep(device, sweep, error);
+    args->kind = kind;
+    args->count = count;
+    return device->methods->launch(device, args, error);
 }
 
 static inline uint32_t device_pixel_count(const Device *device)

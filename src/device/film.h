@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "kernel/film.h"
+#include "kernel/film/film.h"
 #include "kernel/scene_data.h"
 
 /* Turns a film that the host can read into RGBA means. */

@@ -5,33 +5,33 @@
 
 #include <string.h>
 
-typedef struct Cursor {
+typedef struct ByteCursor {
     const uint8_t *at, *end;
-} Cursor;
+} ByteCursor;
 
-static inline Cursor cursor_of(Bytes bytes)
+static inline ByteCursor cursor_of(Bytes bytes)
 {
-    return (Cursor){bytes.data, bytes.data + bytes.size};
+    return (ByteCursor){bytes.data, bytes.data + bytes.size};
 }
 
-static inline size_t cursor_remaining(const Cursor *cursor)
+static inline size_t cursor_remaining(const ByteCursor *cursor)
 {
     return (size_t)(cursor->end - cursor->at);
 }
 
-static inline bool cursor_at_space(const Cursor *cursor)
+static inline bool cursor_at_space(const ByteCursor *cursor)
 {
     return cursor->at < cursor->end &&
            (*cursor->at == ' ' || (*cursor->at >= '\t' && *cursor->at <= '\r'));
 }
 
-static inline bool cursor_at_digit(const Cursor *cursor)
+static inline bool cursor_at_digit(const ByteCursor *cursor)
 {
     return cursor->at < cursor->end && *cursor->at >= '0' && *cursor->at <= '9';
 }
 
 /* Steps over `text` if it comes next. */
-static inline bool cursor_take(Cursor *cursor, const char *text)
+static inline bool cursor_take(ByteCursor *cursor, const char *text)
 {
     const size_t length = strlen(text);
     if (cursor_remaining(cursor) < length || memcmp(cursor->at, text, length) != 0)
@@ -40,14 +40,14 @@ static inline bool cursor_take(Cursor *cursor, const char *text)
     return true;
 }
 
-static inline void cursor_skip_line(Cursor *cursor)
+static inline void cursor_skip_line(ByteCursor *cursor)
 {
     const uint8_t *newline = memchr(cursor->at, '\n', cursor_remaining(cursor));
     cursor->at = newline ? newline + 1 : cursor->end;
 }
 
 /* Steps over white space, and comments from # to the end of their line. */
-static inline void cursor_skip_space(Cursor *cursor)
+static inline void cursor_skip_space(ByteCursor *cursor)
 {
     for (;;) {
         if (cursor_at_space(cursor))
@@ -60,7 +60,7 @@ static inline void cursor_skip_space(Cursor *cursor)
 }
 
 /* Reads a decimal number after any white space. One that is too large becomes UINT32_MAX. */
-static inline bool cursor_take_number(Cursor *cursor, uint32_t *out)
+static inline bool cursor_take_number(ByteCursor *cursor, uint32_t *out)
 {
     cursor_skip_space(cursor);
     if (!cursor_at_digit(cursor))

@@ -19,7 +19,7 @@ typedef struct HdrHeader {
 } HdrHeader;
 
 /* Reads an axis of the size line, such as "-Y 512". */
-static bool read_axis(Cursor *cursor, const char *name, bool *increasing, uint32_t *size)
+static bool read_axis(ByteCursor *cursor, const char *name, bool *increasing, uint32_t *size)
 {
     cursor_skip_space(cursor);
     *increasing = cursor_take(cursor, "+");
@@ -27,7 +27,7 @@ static bool read_axis(Cursor *cursor, const char *name, bool *increasing, uint32
            cursor_take_number(cursor, size);
 }
 
-static bool read_header(Cursor *cursor, HdrHeader *header, HelioError *error)
+static bool read_header(ByteCursor *cursor, HdrHeader *header, HelioError *error)
 {
     while (!cursor_take(cursor, "\n") && !cursor_take(cursor, "\r\n")) {
         if (cursor_remaining(cursor) == 0)
@@ -57,7 +57,7 @@ static uint64_t least_row_bytes(uint32_t width)
 }
 
 /* Fills every fourth byte of `channel`. */
-static bool read_runs(Cursor *cursor, uint32_t width, uint8_t *channel)
+static bool read_runs(ByteCursor *cursor, uint32_t width, uint8_t *channel)
 {
     for (size_t x = 0; x < width;) {
         if (cursor_remaining(cursor) == 0)
@@ -75,7 +75,7 @@ static bool read_runs(Cursor *cursor, uint32_t width, uint8_t *channel)
     return true;
 }
 
-static bool read_row(Cursor *cursor, uint32_t width, uint8_t *rgbe)
+static bool read_row(ByteCursor *cursor, uint32_t width, uint8_t *rgbe)
 {
     const uint8_t *start = cursor->at;
     if (width_allows_runs(width) && cursor_remaining(cursor) >= 4 && start[0] == 2 &&
@@ -94,7 +94,7 @@ static bool read_row(Cursor *cursor, uint32_t width, uint8_t *rgbe)
     return true;
 }
 
-static bool read_rows(Cursor *cursor, const HdrHeader *header, uint8_t *rgbe, Raster *out,
+static bool read_rows(ByteCursor *cursor, const HdrHeader *header, uint8_t *rgbe, Raster *out,
                       HelioError *error)
 {
     float scales[256] = {0}; /* An exponent of 0 means black. */
@@ -120,7 +120,7 @@ static bool read_rows(Cursor *cursor, const HdrHeader *header, uint8_t *rgbe, Ra
 
 bool hdr_decode(Bytes encoded, Raster *out, HelioError *error)
 {
-    Cursor cursor = cursor_of(encoded);
+    ByteCursor cursor = cursor_of(encoded);
     HdrHeader header;
     if (!read_header(&cursor, &header, error))
         return false;

@@ -13,7 +13,7 @@ typedef struct PfmHeader {
 } PfmHeader;
 
 /* The scale's sign gives the byte order. Writers disagree on its size, which is ignored. */
-static bool read_scale(Cursor *cursor, PfmHeader *header)
+static bool read_scale(ByteCursor *cursor, PfmHeader *header)
 {
     cursor_skip_space(cursor);
     header->little_endian = cursor_take(cursor, "-");
@@ -24,7 +24,7 @@ static bool read_scale(Cursor *cursor, PfmHeader *header)
            (cursor_take(cursor, "\n") || cursor_take(cursor, "\r\n") || cursor_take(cursor, " "));
 }
 
-static bool read_header(Cursor *cursor, PfmHeader *header)
+static bool read_header(ByteCursor *cursor, PfmHeader *header)
 {
     header->channels = cursor_take(cursor, "PF") ? 3 : 1;
     return (header->channels == 3 || cursor_take(cursor, "Pf")) &&
@@ -44,7 +44,7 @@ static float read_float(const uint8_t *bytes, bool little_endian)
 
 bool pfm_decode(Bytes encoded, Raster *out, HelioError *error)
 {
-    Cursor cursor = cursor_of(encoded);
+    ByteCursor cursor = cursor_of(encoded);
     PfmHeader header;
     if (!read_header(&cursor, &header))
         return error_set(error, HELIO_BAD_INPUT, "bad PFM: expected a width, a height and a scale");

@@ -11,7 +11,7 @@ typedef struct PpmHeader {
     uint32_t white;
 } PpmHeader;
 
-static bool read_header(Cursor *cursor, PpmHeader *header)
+static bool read_header(ByteCursor *cursor, PpmHeader *header)
 {
     header->text = cursor_take(cursor, "P3");
     const bool ok = (header->text || cursor_take(cursor, "P6")) &&
@@ -24,7 +24,7 @@ static bool read_header(Cursor *cursor, PpmHeader *header)
 }
 
 /* The length of binary data has been checked already. */
-static bool read_sample(Cursor *cursor, const PpmHeader *header, uint32_t *sample)
+static bool read_sample(ByteCursor *cursor, const PpmHeader *header, uint32_t *sample)
 {
     if (header->text)
         return cursor_take_number(cursor, sample);
@@ -36,7 +36,7 @@ static bool read_sample(Cursor *cursor, const PpmHeader *header, uint32_t *sampl
 
 bool ppm_decode(Bytes encoded, Raster *out, HelioError *error)
 {
-    Cursor cursor = cursor_of(encoded);
+    ByteCursor cursor = cursor_of(encoded);
     PpmHeader header;
     if (!read_header(&cursor, &header))
         return error_set(error, HELIO_BAD_INPUT,

@@ -154,12 +154,12 @@ static inline Rgb map_none(Rgb color)
 enum {
     RUN_LENGTH = 64,
 };
-typedef struct Run {
+typedef struct ToneMapRun {
     float r[RUN_LENGTH], g[RUN_LENGTH], b[RUN_LENGTH];
-} Run;
+} ToneMapRun;
 
 /* Leaves every value from 0 to 1. */
-static inline void map_run_with(Rgb (*curve)(Rgb), Run *run)
+static inline void map_run_with(Rgb (*curve)(Rgb), ToneMapRun *run)
 {
     for (int i = 0; i < RUN_LENGTH; i++) {
         const Rgb mapped =
@@ -171,7 +171,7 @@ static inline void map_run_with(Rgb (*curve)(Rgb), Run *run)
     }
 }
 
-__attribute__((flatten)) static void map_run(HelioToneMapper mapper, Run *run)
+__attribute__((flatten)) static void map_run(HelioToneMapper mapper, ToneMapRun *run)
 {
     if (mapper == HELIO_TONEMAP_NEUTRAL)
         map_run_with(map_neutral, run);
@@ -246,7 +246,7 @@ static void map_pixels(const HelioImage *image, const HelioFinishOptions *finish
 {
     const float gain = exp2f(finish->exposure);
     const size_t count = (size_t)image->width * image->height;
-    Run run = {0};
+    ToneMapRun run = {0};
     for (size_t first = 0; first < count; first += RUN_LENGTH, bytes += (size_t)4 * RUN_LENGTH) {
         const size_t length = count - first < RUN_LENGTH ? count - first : RUN_LENGTH;
         if (alpha_use == ALPHA_STRAIGHT && is_transparent(image->pixels + 4 * first, length))

@@ -121,13 +121,13 @@ static void measure_one(void *shared, size_t index)
 static bool check_total_size(const Import *import, ThreadPool *pool)
 {
     ImportShared *shared = import->shared;
-    if (quota_has_room(import, QUOTA_PIXELS, (double)shared->images.count * HELIO_MAX_IMAGE_PIXELS))
+    if (limit_has_room(import, LIMIT_PIXELS, (double)shared->images.count * HELIO_MAX_IMAGE_PIXELS))
         return true;
     pool_for(pool, shared->images.count, measure_one, shared);
     double total = 0.0;
     for (size_t i = 0; i < shared->images.count; i++)
         total += (double)shared->images.items[i].pixel_count;
-    return quota_check(import, QUOTA_PIXELS, total);
+    return limit_check(import, LIMIT_PIXELS, total);
 }
 
 static void decode_one(void *context, size_t index)

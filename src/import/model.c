@@ -1,7 +1,7 @@
 #include "import/model.h"
 
+#include "import/limit.h"
 #include "import/place.h"
-#include "import/quota.h"
 
 void material_use_stand_in(Material *material, TextureSlot slot)
 {
@@ -119,7 +119,7 @@ bool import_add_object(const Import *import, uint32_t mesh, uint32_t material, T
         return true;
     Object object = object_of_geometry(GEOMETRY_MESH, material);
     object.mesh = mesh;
-    return quota_claim(import, QUOTA_OBJECTS, 1) &&
+    return limit_claim(import, LIMIT_OBJECTS, 1) &&
            place_object(import, &(Placement){transform, NO_INDEX}, object);
 }
 

@@ -21,12 +21,12 @@ static const char *const usual_sibling_names[] = {
     "hdr",    "hdri",    "sourceimages", "tex",     "resources", "texture",   "textures",
 };
 
-typedef struct Search {
+typedef struct FileSearch {
     const Boundary *boundary;
     char tried[MAX_CANDIDATES][PATH_MAX]; /* On success, the last is the file. */
     size_t tried_count;
     HelioError obstacle; /* The first candidate that exists but may not be opened. */
-} Search;
+} FileSearch;
 
 /* Keeps the last slash, so that a name can follow; a bare name gives "". */
 static void copy_folder(const char *path, char folder[PATH_MAX])
@@ -126,7 +126,7 @@ static void match_case(char *path, size_t folder_length)
     match_case_of_last_part(path);
 }
 
-static bool may_open(Search *search, const char *path)
+static bool may_open(FileSearch *search, const char *path)
 {
     char real_path[PATH_MAX];
     struct stat status;
@@ -142,7 +142,7 @@ static bool may_open(Search *search, const char *path)
     return true;
 }
 
-static bool try_beside(Search *search, const char *neighbour, const char *relative)
+static bool try_beside(FileSearch *search, const char *neighbour, const char *relative)
 {
     char *path = search->tried[search->tried_count];
     const int folder_length = (int)(path_base_name(neighbour) - neighbour);
@@ -158,7 +158,7 @@ static bool try_beside(Search *search, const char *neighbour, const char *relati
 }
 
 /* Beside the file that refers, beside what that is a link to, and beside the top scene file. */
-static bool try_each_folder(Search *search, const char *referrer, const char *relative)
+static bool try_each_folder(FileSearch *search, const char *referrer, const char *relative)
 {
     if (try_beside(search, referrer, relative))
         return true;
@@ -186,7 +186,7 @@ static bool has_drive_letter(const char *path)
     return isalpha((unsigned char)path[0]) && path[1] == ':';
 }
 
-static bool search_for(Search *search, const char *referrer, const char *path)
+static bool search_for(FileSearch *search, const char *referrer, const char *path)
 {
     const bool is_absolute = path[0] == '/' || has_drive_letter(path);
     while (strncmp(path, "./", 2) == 0)
@@ -197,7 +197,7 @@ static bool search_for(Search *search, const char *referrer, const char *path)
     return try_each_folder(search, referrer, last_part);
 }
 
-static void explain_failure(const Search *search, const char *reference, HelioError *why)
+static void explain_failure(const FileSearch *search, const char *reference, HelioError *why)
 {
     HelioError paths = {0};
     for (size_t i = 0; i < search->tried_count; i++)
@@ -249,7 +249,7 @@ const char *import_find_file(const Import *import, const char *reference, HelioE
                     "\"%.200s\" is a URL, which is never opened; use a relative path", reference);
         return NULL;
     }
-    Search search = {.boundary = &import->shared->boundary};
+    FileSearch search = {.boundary = &import->shared->boundary};
     if (search_for(&search, import->path, path))
         return note_once(import, search.tried[search.tried_count - 1], why);
     explain_failure(&search, reference, why);

@@ -1,7 +1,7 @@
 /* What one call of helio_scene_load keeps across all the files that it reads. */
 #pragma once
 
-#include "import/quota.h"
+#include "import/limit.h"
 
 #include <limits.h>
 
@@ -26,7 +26,7 @@ struct ImportShared {
     Boundary boundary;
     ARRAY(PendingImage) images;
     struct json_t *file_indices; /* From where a file really is to its place among the scene's. */
-    double claimed[QUOTA_COUNT];
+    double claimed[LIMIT_COUNT];
 };
 
 /* `asset_root` may be NULL. */

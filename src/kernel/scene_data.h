@@ -1,11 +1,11 @@
 /* A compiled scene, as the kernel reads it: flat arrays that refer to each other by index. */
 #pragma once
 
-#include "kernel/affine.h"
 #include "kernel/features.h"
-#include "kernel/film_data.h"
-#include "kernel/light_data.h"
-#include "kernel/tables.h"
+#include "kernel/film/film_data.h"
+#include "kernel/light/light_data.h"
+#include "kernel/util/affine.h"
+#include "kernel/util/tables.h"
 
 typedef struct Aabb {
     Vec3 min, max;
@@ -56,15 +56,15 @@ typedef struct KernelCamera {
     float aperture, focus_distance;
 } KernelCamera;
 
-/* With FEATURE_GROUND. Light is irradiance on the open floor. */
-typedef struct KernelGround {
+/* With FEATURE_SHADOW_CATCHER. Light is irradiance on the open floor. */
+typedef struct KernelShadowCatcher {
     float height;
     Aabb casters; /* Round the scene, for the whole shutter interval; */
     Vec3 centre;  /* and the sphere round that box. */
     float radius;
     float sky_light;
     float emitter_light; /* A rough figure, near the scene; 0 when emitters cast no shadow. */
-} KernelGround;
+} KernelShadowCatcher;
 
 typedef enum KernelIntegrator {
     INTEGRATOR_PATH,
@@ -109,7 +109,7 @@ typedef struct KernelScene {
     bool has_firm_alpha; /* Blended surfaces stop every ray or none, as they round to 1 or 0. */
     KernelFilm film;
     KernelCache cache;
-    KernelGround ground;
+    KernelShadowCatcher catcher;
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&

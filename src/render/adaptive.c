@@ -7,32 +7,32 @@ bool adaptive_start(Adaptive *adaptive, Device *device, float threshold, HelioEr
 {
     const uint32_t pixels = device_pixel_count(device);
     *adaptive = (Adaptive){
-        .sweep = {.threshold = threshold},
+        .args = {.threshold = threshold},
         .next_review = REVIEW_SAMPLES,
         .open_pixels = pixels,
     };
-    AdaptiveSweep *sweep = &adaptive->sweep;
-    return device_allocate(device, &sweep->stopped_at, pixels, error) &&
-           device_allocate(device, &sweep->is_noisy, pixels, error) &&
-           device_allocate(device, &sweep->open_pixels, pixels, error) &&
-           device_allocate(device, &sweep->open_count, 1, error);
+    AdaptiveArgs *args = &adaptive->args;
+    return device_allocate(device, &args->stopped_at, pixels, error) &&
+           device_allocate(device, &args->is_noisy, pixels, error) &&
+           device_allocate(device, &args->open_pixels, pixels, error) &&
+           device_allocate(device, &args->open_count, 1, error);
 }
 
 bool adaptive_review(Adaptive *adaptive, Device *device, HelioError *error)
 {
     const DeviceMethods *methods = device->methods;
     const uint32_t pixels = device_pixel_count(device);
-    const uint32_t samples = adaptive->sweep.samples = adaptive->next_review;
-    Sweep sweep = {.of.adaptive = adaptive->sweep};
+    const uint32_t samples = adaptive->args.samples = adaptive->next_review;
+    PixelKernel args = {.of.adaptive = adaptive->args};
     uint64_t open_count = 0;
-    if (!methods->clear(device, sweep.of.adaptive.open_count, sizeof open_count, error) ||
-        !device_sweep(device, &sweep, SWEEP_MEASURE_ERROR, pixels, error) ||
-        !device_sweep(device, &sweep, SWEEP_STOP_PIXELS, pixels, error) ||
-        !methods->download(device, &open_count, sweep.of.adaptive.open_count, sizeof open_count,
+    if (!methods->clear(device, args.of.adaptive.open_count, sizeof open_count, error) ||
+        !device_launch(device, &args, PIXEL_MEASURE_ERROR, pixels, error) ||
+        !device_launch(device, &args, PIXEL_STOP_PIXELS, pixels, error) ||
+        !methods->download(device, &open_count, args.of.adaptive.open_count, sizeof open_count,
                            error))
         return false;
     adaptive->open_pixels = device->scene->film.open_count = (uint32_t)open_count;
-    device->scene->film.open_pixels = adaptive->sweep.open_pixels;
+    device->scene->film.open_pixels = adaptive->args.open_pixels;
     /* A pixel then takes at most half as many samples again as it needs. */
     adaptive->next_review += max_uint(samples / 2 / REVIEW_SAMPLES, 1) * REVIEW_SAMPLES;
     return true;

@@ -4,7 +4,7 @@
 #include "device/device.h"
 
 typedef struct Adaptive {
-    AdaptiveSweep sweep;
+    AdaptiveArgs args;
     uint32_t next_review; /* The sample count at which adaptive_review is due. */
     uint32_t open_pixels;
 } Adaptive;

@@ -1,6 +1,6 @@
 #include "render/checkpoint.h"
 
-#include "render/checkpoint_file.h"
+#include "film/checkpoint_file.h"
 
 #include <unistd.h>
 
@@ -67,7 +67,7 @@ static bool write_file(const Checkpoint *checkpoint, const Sampling *sampling, H
     if (!contents_allocate(&contents, device, error))
         return false;
     contents.header->identity = checkpoint->identity;
-    bool ok = bookmark_take(sampling, &contents.header->bookmark, contents.marks, error);
+    bool ok = resume_state_take(sampling, &contents.header->state, contents.marks, error);
     for (const FilmArray *array = contents.arrays; array < contents.arrays + FILM_ARRAYS; array++)
         ok = ok &&
              (array->size == 0 ||
@@ -85,12 +85,12 @@ bool checkpoint_save(Checkpoint *checkpoint, const Sampling *sampling, bool is_a
 {
     if (!checkpoint->path || sampling->paths == checkpoint->saved_paths)
         return true;
-    const HelioTeam *team = &sampling->team;
+    const HelioTeam *ranks = &sampling->ranks;
     /* A finished film is the team's total already. */
-    if (!sampling->is_finished && !team_gather(team, sampling->device, error))
+    if (!sampling->is_finished && !ranks_gather(ranks, sampling->device, error))
         return false;
     checkpoint->saved_paths = sampling->paths;
-    if (team->rank > 0)
+    if (ranks->rank > 0)
         return true;
     HelioError failure;
     if (!write_file(checkpoint, sampling, &failure))
@@ -109,10 +109,10 @@ static bool read_file(const Checkpoint *checkpoint, const Sampling *sampling,
 {
     if (!checkpoint_file_read(checkpoint->path, &checkpoint->identity, contents->file, error))
         return false;
-    const Bookmark *bookmark = &contents->header->bookmark;
-    if (!bookmark_is_sound(bookmark, contents->marks, sampling))
+    const ResumeState *state = &contents->header->state;
+    if (!resume_state_is_sound(state, contents->marks, sampling))
         return checkpoint_file_refuse_damage(checkpoint->path, error);
-    const uint32_t most = bookmark->samples + bookmark->batch_samples;
+    const uint32_t most = state->samples + state->batch_samples;
     if (most > sampling->wanted_samples)
         return error_set(error, HELIO_BAD_INPUT,
                          "%s: the checkpoint has up to %u samples a pixel, and %u were asked for; "
@@ -129,15 +129,15 @@ static bool read_file(const Checkpoint *checkpoint, const Sampling *sampling,
 /* The first member keeps the film, and tells the others how far it has come. */
 static bool resume(const Checkpoint *checkpoint, Sampling *sampling, HelioError *error)
 {
-    const HelioTeam *team = &sampling->team;
+    const HelioTeam *ranks = &sampling->ranks;
     Contents contents;
     bool ok = contents_allocate(&contents, sampling->device, error) &&
-              (team->rank > 0 || read_file(checkpoint, sampling, &contents, error));
-    ok = team_all_succeeded(team, ok, error) && ok &&
-         team_sum(team, (uint64_t *)contents.header, sizeof *contents.header / sizeof(uint64_t),
-                  error) &&
-         team_sum(team, (uint64_t *)contents.marks, contents.mark_words, error) &&
-         bookmark_restore(&contents.header->bookmark, contents.marks, sampling, error);
+              (ranks->rank > 0 || read_file(checkpoint, sampling, &contents, error));
+    ok = ranks_all_succeeded(ranks, ok, error) && ok &&
+         ranks_sum(ranks, (uint64_t *)contents.header, sizeof *contents.header / sizeof(uint64_t),
+                   error) &&
+         ranks_sum(ranks, (uint64_t *)contents.marks, contents.mark_words, error) &&
+         resume_state_restore(&contents.header->state, contents.marks, sampling, error);
     bytes_free(&contents.file);
     if (ok)
         log_write(&checkpoint->log, HELIO_LOG_NOTE, "resuming %s at %.8g of %u samples",
@@ -166,15 +166,15 @@ bool checkpoint_start(Checkpoint *checkpoint, const Scene *scene, const HelioRen
     checkpoint->saved_paths = 0;
     if (!path)
         return true;
-    const HelioTeam *team = &sampling->team;
+    const HelioTeam *ranks = &sampling->ranks;
     const bool is_ready =
         (checkpoint->path || error_out_of_memory(error)) &&
-        (team->rank > 0 || (helio_file_check_output(path, error) &&
-                            identify(checkpoint, scene, options, sampling->device, error)));
-    uint64_t exists = team->rank == 0 && access(path, F_OK) == 0;
-    return team_all_succeeded(team, is_ready, error) &&
-           team_check_agreement(team, sampling->device, sampling->wanted_samples, error) &&
-           team_sum(team, &exists, 1, error) && (!exists || resume(checkpoint, sampling, error));
+        (ranks->rank > 0 || (helio_file_check_output(path, error) &&
+                             identify(checkpoint, scene, options, sampling->device, error)));
+    uint64_t exists = ranks->rank == 0 && access(path, F_OK) == 0;
+    return ranks_all_succeeded(ranks, is_ready, error) &&
+           ranks_check_agreement(ranks, sampling->device, sampling->wanted_samples, error) &&
+           ranks_sum(ranks, &exists, 1, error) && (!exists || resume(checkpoint, sampling, error));
 }
 
 void checkpoint_free(Checkpoint *checkpoint)

@@ -1,7 +1,7 @@
 #include "render/identity.h"
 
 #include "base/checksum.h"
-#include "render/history.h"
+#include "denoise/history.h"
 
 bool identity_of_scene(const Scene *scene, uint32_t *checksum, HelioError *error)
 {
@@ -48,11 +48,11 @@ bool identity_of_picture(uint32_t scene_checksum, const HelioRenderOptions *opti
                          const Device *device, Identity *out, HelioError *error)
 {
     const HelioTechniques *techniques = &options->techniques;
-    const HelioCleaningOptions *cleaning = &options->cleaning;
+    const HelioCleaningOptions *denoising = &options->cleaning;
     const KernelFilm *film = &device->scene->film;
     *out = (Identity){{
         [FACT_SCENE] = scene_checksum,
-        [FACT_DEVICE] = device->methods->layout == &gpu_tree_layout,
+        [FACT_DEVICE] = device->methods->layout == &gpu_bvh_layout,
         [FACT_RESOLUTION] = options->width << 16 | options->height,
         [FACT_SEED] = checksum_bytes(0, &options->seed, sizeof options->seed),
         [FACT_TIME] = checksum_numbers(0, options->time, options->shutter),
@@ -61,14 +61,14 @@ bool identity_of_picture(uint32_t scene_checksum, const HelioRenderOptions *opti
                                             options->integrator, techniques->light_sampling,
                                             techniques->lobe, techniques->light_samples,
                                             techniques->roulette, techniques->antialias),
-        [FACT_CLEANING] =
-            checksum_numbers(0, cleaning->noise, cleaning->clamp, cleaning->radiance_cache,
+        [FACT_DENOISING] =
+            checksum_numbers(0, denoising->noise, denoising->clamp, denoising->radiance_cache,
                              !!film->squares, !!film->guides),
     }};
     /* Each frame's samples follow on from the last one's, so none of them can take more. */
-    if (cleaning->history)
+    if (denoising->history)
         out->checksums[FACT_SEQUENCE] =
-            checksum_numbers(0, history_next_sample(cleaning->history), options->samples);
+            checksum_numbers(0, history_next_sample(denoising->history), options->samples);
     return checksum_world(&options->world, &out->checksums[FACT_WORLD], error);
 }
 
@@ -83,7 +83,7 @@ const char *identity_difference(const Identity *a, const Identity *b)
         [FACT_CAMERA] = "camera",
         [FACT_WORLD] = "environment, background, ground or clay",
         [FACT_TRANSPORT] = "number of bounces, filter, integrator or way of sampling",
-        [FACT_CLEANING] = "choice of --noise, --clamp, --denoise, --temporal or --radiance-cache",
+        [FACT_DENOISING] = "choice of --noise, --clamp, --denoise, --temporal or --radiance-cache",
         [FACT_SEQUENCE] = "choice of --temporal, or of its first frame or --spp",
     };
     for (int fact = 0; fact < FACT_COUNT; fact++) {

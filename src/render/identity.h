@@ -14,7 +14,7 @@ typedef enum Fact {
     FACT_CAMERA,
     FACT_WORLD,
     FACT_TRANSPORT,
-    FACT_CLEANING,
+    FACT_DENOISING,
     FACT_SEQUENCE,
     FACT_COUNT,
 } Fact;

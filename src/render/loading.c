@@ -36,7 +36,7 @@ static bool upload_geometry(HelioRenderer *renderer, HelioError *error)
 static bool give_up_geometry(HelioRenderer *renderer, HelioError *error)
 {
     renderer->has_geometry = false;
-    return temporal_hand_back(&renderer->cleaning.temporal, error);
+    return temporal_hand_back(&renderer->denoising.temporal, error);
 }
 
 static bool update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
@@ -73,12 +73,12 @@ static bool check_fits_in_memory(const HelioRenderer *renderer, HelioError *erro
 {
     const Device *device = renderer->device;
     const KernelFilm *film = &device->scene->film;
-    const Cleaning *cleaning = &renderer->cleaning;
+    const Denoising *denoising = &renderer->denoising;
     size_t pixel_bytes = sizeof(Vec4);
-    if (device->methods->layout == &cpu_tree_layout)
+    if (device->methods->layout == &cpu_bvh_layout)
         pixel_bytes += sizeof *film->sums + (film->squares ? sizeof *film->squares : 0) +
-                       (film->guides ? sizeof *film->guides + sizeof *cleaning->guided : 0) +
-                       (cleaning->picture ? sizeof *cleaning->picture : 0);
+                       (film->guides ? sizeof *film->guides + sizeof *denoising->guided : 0) +
+                       (denoising->picture ? sizeof *denoising->picture : 0);
     const uint64_t needed = (uint64_t)pixel_bytes * device_pixel_count(device);
     return needed <= renderer->host_memory_bytes ||
            error_set(error, HELIO_OUT_OF_MEMORY,
@@ -106,7 +106,7 @@ static bool start_view(HelioRenderer *renderer, HelioRenderOptions options, Heli
         !sampling_start(&renderer->sampling, device, compiled, &options, error))
         return false;
     renderer->sampling.first_sample = history_next_sample(options.cleaning.history);
-    return cleaning_start(&renderer->cleaning, device, compiled, &options, error) &&
+    return denoising_start(&renderer->denoising, device, compiled, &options, error) &&
            check_fits_in_memory(renderer, error) &&
            checkpoint_start(&renderer->checkpoint, renderer->scene, &options, &renderer->sampling,
                             error);
@@ -122,7 +122,7 @@ static bool begin_picture(HelioRenderer *renderer, const HelioRenderOptions *opt
     HelioRenderOptions own = *options;
     own.device = renderer->device_options;
     renderer->device->interrupt = NULL;
-    renderer->has_view = cleaning_choose_denoiser(&renderer->cleaning, &own, error) &&
+    renderer->has_view = denoising_choose_denoiser(&renderer->denoising, &own, error) &&
                          update_geometry(renderer, &own, error) && start_view(renderer, own, error);
     renderer->device->interrupt = &renderer->interrupt;
     renderer->build_seconds = clock_seconds() - start;
@@ -200,7 +200,7 @@ bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options
     const Compiler compiler = {
         .scene = &snapshot,
         .options = options,
-        .layout = kind == HELIO_DEVICE_CUDA ? &gpu_tree_layout : &cpu_tree_layout,
+        .layout = kind == HELIO_DEVICE_CUDA ? &gpu_bvh_layout : &cpu_bvh_layout,
         .pool = pool_create(options->device.thread_count, error),
         .copy_budget = DEFAULT_COPY_BUDGET,
         .error = error,

@@ -4,16 +4,16 @@
 #define MOST_PASS_CHANNELS 3U
 
 static const struct {
-    SweepKind kind;
-    PassSweep sweep;
+    PixelKernelKind kind;
+    PassArgs args;
 } recipes[HELIO_PASS_COUNT] = {
-    [HELIO_PASS_ALBEDO] = {.kind = SWEEP_ALBEDO_PASS},
-    [HELIO_PASS_NORMAL] = {.kind = SWEEP_NORMAL_PASS},
-    [HELIO_PASS_CAMERA_NORMAL] = {SWEEP_NORMAL_PASS, {.in_camera_space = true}},
-    [HELIO_PASS_DEPTH] = {SWEEP_POINT_PASS, {.point_pass = POINT_DEPTH}},
-    [HELIO_PASS_DISTANCE] = {SWEEP_POINT_PASS, {.point_pass = POINT_DISTANCE}},
-    [HELIO_PASS_POSITION] = {SWEEP_POINT_PASS, {.point_pass = POINT_POSITION}},
-    [HELIO_PASS_ID] = {SWEEP_POINT_PASS, {.point_pass = POINT_ID}},
+    [HELIO_PASS_ALBEDO] = {.kind = PIXEL_ALBEDO_PASS},
+    [HELIO_PASS_NORMAL] = {.kind = PIXEL_NORMAL_PASS},
+    [HELIO_PASS_CAMERA_NORMAL] = {PIXEL_NORMAL_PASS, {.in_camera_space = true}},
+    [HELIO_PASS_DEPTH] = {PIXEL_POINT_PASS, {.point_pass = POINT_DEPTH}},
+    [HELIO_PASS_DISTANCE] = {PIXEL_POINT_PASS, {.point_pass = POINT_DISTANCE}},
+    [HELIO_PASS_POSITION] = {PIXEL_POINT_PASS, {.point_pass = POINT_POSITION}},
+    [HELIO_PASS_ID] = {PIXEL_POINT_PASS, {.point_pass = POINT_ID}},
 };
 
 static bool trace_pass(HelioRenderer *renderer, HelioPass pass, HelioError *error)
@@ -24,14 +24,14 @@ static bool trace_pass(HelioRenderer *renderer, HelioPass pass, HelioError *erro
                                                    (size_t)MOST_PASS_CHANNELS * pixels, error))
         return false;
     const Point origin = renderer->compiled.origin;
-    Sweep sweep = {.of.pass = recipes[pass].sweep};
-    sweep.of.pass.values = renderer->pass_values;
-    memcpy(sweep.of.pass.origin, (const double[]){origin.x, origin.y, origin.z},
-           sizeof sweep.of.pass.origin);
+    PixelKernel args = {.of.pass = recipes[pass].args};
+    args.of.pass.values = renderer->pass_values;
+    memcpy(args.of.pass.origin, (const double[]){origin.x, origin.y, origin.z},
+           sizeof args.of.pass.origin);
 
     const uint64_t rays_of_picture = device->rays;
     device->scene->has_firm_alpha = pass != HELIO_PASS_ALBEDO;
-    const bool ok = device_sweep(device, &sweep, recipes[pass].kind, pixels, error);
+    const bool ok = device_launch(device, &args, recipes[pass].kind, pixels, error);
     device->scene->has_firm_alpha = false;
     device->rays = rays_of_picture;
     return ok;

@@ -2,8 +2,8 @@
 #include "render/renderer.h"
 
 #include "base/clock.h"
-#include "render/bookmark.h"
 #include "render/options.h"
+#include "render/resume_state.h"
 #include "scene/snapshot.h"
 
 HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const HelioLog *log,
@@ -48,7 +48,7 @@ void helio_renderer_destroy(HelioRenderer *renderer)
     if (!renderer)
         return;
     checkpoint_free(&renderer->checkpoint);
-    cleaning_free(&renderer->cleaning);
+    denoising_free(&renderer->denoising);
     device_close(renderer->device);
     compiled_scene_free(&renderer->compiled);
     snapshot_free(&renderer->snapshot);
@@ -66,7 +66,7 @@ void helio_renderer_interrupt(HelioRenderer *renderer)
 static bool check_can_watch(const HelioRenderer *renderer, HelioError *error)
 {
     const bool is_taken_whole =
-        team_size(&renderer->sampling.team) > 1 || renderer->checkpoint.path;
+        rank_count(&renderer->sampling.ranks) > 1 || renderer->checkpoint.path;
     return renderer->sampling.is_finished || !is_taken_whole ||
            error_set(error, HELIO_BAD_ARGUMENT,
                      "with a team or a checkpoint, a picture is taken whole and not in steps");
@@ -102,28 +102,30 @@ bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError
     /* In small pages, the faults would take longer than the copy from a GPU does. */
     HelioImage image = {kernel->width, kernel->height,
                         memory_for_table(device_pixel_count(renderer->device), sizeof(Vec4))};
-    const bool ok = (image.pixels || error_out_of_memory(error)) &&
-                    cleaning_read_picture(&renderer->cleaning, &renderer->sampling, &image, error);
+    const bool ok =
+        (image.pixels || error_out_of_memory(error)) &&
+        denoising_read_picture(&renderer->denoising, &renderer->sampling, &image, error);
     if (ok)
         *out = image;
     else
         helio_image_free(&image);
-    renderer->sampling.is_finished |= renderer->cleaning.has_joined_history;
+    renderer->sampling.is_finished |= renderer->denoising.has_joined_history;
     renderer->render_seconds += clock_seconds() - start;
     return ok;
 }
 
-static bool take_all_samples(HelioRenderer *renderer, Watcher *watcher, HelioError *error)
+static bool take_all_samples(HelioRenderer *renderer, ProgressObserver *observer, HelioError *error)
 {
     Sampling *sampling = &renderer->sampling;
     Checkpoint *checkpoint = &renderer->checkpoint;
     const double interval = checkpoint->path ? checkpoint->interval_seconds : INFINITY;
-    while (!sampling->is_finished && !watcher->has_cancelled) {
-        if (!sampling_run(sampling, interval, watcher, error) ||
-            !checkpoint_save(checkpoint, sampling, watcher->has_cancelled, error))
+    while (!sampling->is_finished && !observer->has_cancelled) {
+        if (!sampling_run(sampling, interval, observer, error) ||
+            !checkpoint_save(checkpoint, sampling, observer->has_cancelled, error))
             return false;
     }
-    return !watcher->has_cancelled || error_set(error, HELIO_CANCELLED, "the render was cancelled");
+    return !observer->has_cancelled ||
+           error_set(error, HELIO_CANCELLED, "the render was cancelled");
 }
 
 bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void *user,
@@ -132,16 +134,17 @@ bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void
     if (!renderer || !out)
         return error_set(error, HELIO_BAD_ARGUMENT, "rendering needs a renderer and an image");
     const double start = clock_seconds();
-    Watcher watcher = {.progress = progress, .user = user};
+    ProgressObserver observer = {.progress = progress, .user = user};
     const bool ok =
-        renderer_check_view(renderer, error) && take_all_samples(renderer, &watcher, error);
+        renderer_check_view(renderer, error) && take_all_samples(renderer, &observer, error);
     renderer->render_seconds += clock_seconds() - start;
     return ok && helio_renderer_picture(renderer, out, error);
 }
 
 bool helio_renderer_cut_short(HelioRenderer *renderer, HelioError *error)
 {
-    return renderer_check_view(renderer, error) && bookmark_finish_here(&renderer->sampling, error);
+    return renderer_check_view(renderer, error) &&
+           resume_state_finish_here(&renderer->sampling, error);
 }
 
 HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer)
@@ -159,10 +162,10 @@ HelioRenderStats helio_renderer_stats(const HelioRenderer *renderer)
         .paths = renderer->sampling.paths,
         .rays = renderer->device->rays,
         .build_seconds = renderer->build_seconds,
-        .render_seconds = renderer->render_seconds - renderer->cleaning.seconds,
+        .render_seconds = renderer->render_seconds - renderer->denoising.seconds,
         .device_memory_bytes = renderer->device->memory_bytes,
-        .denoise_seconds = renderer->cleaning.seconds,
-        .denoiser = renderer->cleaning.denoiser,
+        .denoise_seconds = renderer->denoising.seconds,
+        .denoiser = renderer->denoising.denoiser,
         .environment = renderer->lighting.environment,
         .exposure = renderer->lighting.exposure,
     };

@@ -1,8 +1,8 @@
 /* The inside of a renderer. */
 #pragma once
 
+#include "denoise/denoising.h"
 #include "render/checkpoint.h"
-#include "render/cleaning.h"
 #include "render/probe.h"
 
 struct HelioRenderer {
@@ -23,7 +23,7 @@ struct HelioRenderer {
     Lighting lighting;
     Sampling sampling;
     float *pass_values; /* On the device; NULL until this view's first pass. */
-    Cleaning cleaning;
+    Denoising denoising;
     Checkpoint checkpoint;
     double build_seconds, render_seconds;
 };

@@ -11,7 +11,7 @@
 #define COHERENT_SAMPLES 32.0
 
 /* A team meets about this often, which is when it can stop. Each time, all wait for the slowest. */
-#define TEAM_SECONDS 2.0
+#define SYNC_SECONDS 2.0
 
 /* What makes one pixel's camera rays differ in where they land; or NULL. */
 static const char *why_first_hits_differ(const CompiledScene *compiled)
@@ -38,23 +38,23 @@ static bool can_cache_first_hits(const CompiledScene *compiled, const HelioLog *
 bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *compiled,
                     const HelioRenderOptions *options, HelioError *error)
 {
-    const HelioCleaningOptions *cleaning = &options->cleaning;
+    const HelioCleaningOptions *denoising = &options->cleaning;
     *sampling = (Sampling){
         .device = device,
-        .team = options->team,
+        .ranks = options->team,
         .paths_a_second = (double)device->methods->first_batch_paths / BATCH_SECONDS,
         .wanted_samples = options->samples,
         .time_limit = options->time_limit > 0.0 ? options->time_limit : INFINITY,
         .must_cache_first_hits =
             options->techniques.first_bounce_cache && can_cache_first_hits(compiled, &options->log),
-        .is_adaptive = cleaning->noise > 0.0f,
-        .has_cache = cleaning->radiance_cache && options->integrator == HELIO_INTEGRATOR_PATH,
+        .is_adaptive = denoising->noise > 0.0f,
+        .has_cache = denoising->radiance_cache && options->integrator == HELIO_INTEGRATOR_PATH,
     };
-    if (cleaning->radiance_cache && !sampling->has_cache)
+    if (denoising->radiance_cache && !sampling->has_cache)
         log_write(&options->log, HELIO_LOG_WARNING,
                   "going on without the radiance cache, which only the path integrator can use");
     return (!sampling->is_adaptive ||
-            adaptive_start(&sampling->adaptive, device, cleaning->noise, error)) &&
+            adaptive_start(&sampling->adaptive, device, denoising->noise, error)) &&
            (!sampling->has_cache ||
             cache_start(&sampling->cache, device, &compiled->kernel, error));
 }
@@ -73,9 +73,9 @@ double sampling_mean_samples(const Sampling *sampling)
 
 static bool review(Sampling *sampling, HelioError *error)
 {
-    return team_merge_light(&sampling->team, sampling->device, error) &&
+    return ranks_merge_light(&sampling->ranks, sampling->device, error) &&
            adaptive_review(&sampling->adaptive, sampling->device, error) &&
-           team_unmerge_light(&sampling->team, sampling->device, error);
+           ranks_unmerge_light(&sampling->ranks, sampling->device, error);
 }
 
 static double affordable_samples(const Sampling *sampling, double seconds)
@@ -106,7 +106,7 @@ static bool prepare_first_stretch(Sampling *sampling, HelioError *error)
 {
     Device *device = sampling->device;
     sampling->has_begun = true;
-    return team_check_agreement(&sampling->team, device, sampling->wanted_samples, error) &&
+    return ranks_check_agreement(&sampling->ranks, device, sampling->wanted_samples, error) &&
            (!sampling->must_cache_first_hits || device->methods->cache_first_hits(device, error));
 }
 
@@ -131,16 +131,16 @@ static bool review_and_train(Sampling *sampling, SampleRange *stretch, HelioErro
 }
 
 /* Ends the stretch where the team is next to meet. */
-static bool plan_meeting(const Sampling *sampling, SampleRange *stretch, HelioError *error)
+static bool plan_sync(const Sampling *sampling, SampleRange *stretch, HelioError *error)
 {
-    const uint32_t members = team_size(&sampling->team);
-    if (members == 1 || stretch->begin == stretch->end)
+    const uint32_t rank_total = rank_count(&sampling->ranks);
+    if (rank_total == 1 || stretch->begin == stretch->end)
         return true;
     const double seconds_left = sampling->time_limit - sampling->seconds;
-    uint64_t samples = batch_size(sampling, TEAM_SECONDS, 0.5 * seconds_left);
-    if (!team_sum(&sampling->team, &samples, 1, error))
+    uint64_t samples = batch_size(sampling, SYNC_SECONDS, 0.5 * seconds_left);
+    if (!ranks_sum(&sampling->ranks, &samples, 1, error))
         return false;
-    samples -= samples % members; /* So that the shares are equal. */
+    samples -= samples % rank_total; /* So that the shares are equal. */
     if (samples < stretch->end - stretch->begin)
         stretch->end = stretch->begin + (uint32_t)samples;
     return true;
@@ -153,13 +153,13 @@ static bool begin_stretch(Sampling *sampling, HelioError *error)
     SampleRange stretch = {sampling->samples, sampling->wanted_samples};
     if (sampling_is_even(sampling)) {
         if ((stretch.begin < stretch.end && !review_and_train(sampling, &stretch, error)) ||
-            !plan_meeting(sampling, &stretch, error))
+            !plan_sync(sampling, &stretch, error))
             return false;
-        sampling->share = team_share(&sampling->team, stretch);
+        sampling->share = ranks_share(&sampling->ranks, stretch);
     } else {
         /* A checkpoint left this batch half done, on the film of a team's first member. */
         stretch.end = stretch.begin + sampling->batch_samples;
-        const bool holds_batch = sampling->team.rank == 0;
+        const bool holds_batch = sampling->ranks.rank == 0;
         sampling->share = (SampleRange){stretch.begin, holds_batch ? stretch.end : stretch.begin};
         if (!holds_batch)
             close_batch(sampling);
@@ -222,11 +222,11 @@ static bool is_out_of_time(const Sampling *sampling)
 
 bool sampling_finish(Sampling *sampling, HelioError *error)
 {
-    const HelioTeam *team = &sampling->team;
+    const HelioTeam *ranks = &sampling->ranks;
     Device *device = sampling->device;
     sampling->is_finished = true;
-    return team_merge_light(team, device, error) && team_merge_guides(team, device, error) &&
-           team_sum(team, &device->rays, 1, error);
+    return ranks_merge_light(ranks, device, error) && ranks_merge_guides(ranks, device, error) &&
+           ranks_sum(ranks, &device->rays, 1, error);
 }
 
 /* The team agrees on how far it got, and on whether to go on. */
@@ -234,7 +234,7 @@ static bool end_stretch(Sampling *sampling, HelioError *error)
 {
     const uint32_t own = sampling->samples - sampling->stretch.begin;
     uint64_t samples_and_latecomers[2] = {own, is_out_of_time(sampling)};
-    if (!team_sum(&sampling->team, samples_and_latecomers, 2, error))
+    if (!ranks_sum(&sampling->ranks, samples_and_latecomers, 2, error))
         return false;
     const uint32_t others = (uint32_t)samples_and_latecomers[0] - own;
     sampling->samples += others;
@@ -256,7 +256,7 @@ static bool take_step(Sampling *sampling, double seconds, HelioError *error)
         return false;
     sampling->seconds = clock_seconds() - start;
     /* A team's member finishes its share, or it would leave a gap in the pixels' sequences. */
-    const bool has_time = team_size(&sampling->team) > 1 || !is_out_of_time(sampling);
+    const bool has_time = rank_count(&sampling->ranks) > 1 || !is_out_of_time(sampling);
     const bool goes_on =
         !sampling_is_even(sampling) || (sampling->share.begin < sampling->share.end && has_time);
     const bool ok = goes_on || end_stretch(sampling, error);
@@ -271,7 +271,7 @@ static double share_done(const Sampling *sampling)
         return 1.0;
     const double pixels = open_pixels(sampling);
     const double partial = (double)sampling->batch_samples * sampling->batch_pixels_done;
-    const double others = (team_size(&sampling->team) - 1) *
+    const double others = (rank_count(&sampling->ranks) - 1) *
                           ((sampling->samples - sampling->stretch.begin) * pixels + partial);
     const double paths_left = (sampling->wanted_samples - sampling->samples) * pixels - partial;
     const double paths = (double)sampling->paths;
@@ -280,7 +280,7 @@ static double share_done(const Sampling *sampling)
     return fmin(done, BELOW_ONE);
 }
 
-bool sampling_run(Sampling *sampling, double seconds, Watcher *watcher, HelioError *error)
+bool sampling_run(Sampling *sampling, double seconds, ProgressObserver *observer, HelioError *error)
 {
     const double end = sampling->seconds + seconds;
     bool wants_to_cancel = false;
@@ -288,16 +288,16 @@ bool sampling_run(Sampling *sampling, double seconds, Watcher *watcher, HelioErr
     while (!sampling->is_finished && !cancels_and_pauses[0] && !cancels_and_pauses[1]) {
         if (!take_step(sampling, INFINITY, error))
             return false;
-        if (watcher->progress && !watcher->progress(watcher->user, share_done(sampling)))
+        if (observer->progress && !observer->progress(observer->user, share_done(sampling)))
             wants_to_cancel = true;
-        if (team_size(&sampling->team) > 1 && sampling->stretch.begin < sampling->stretch.end)
+        if (rank_count(&sampling->ranks) > 1 && sampling->stretch.begin < sampling->stretch.end)
             continue;
         cancels_and_pauses[0] = wants_to_cancel;
         cancels_and_pauses[1] = sampling->seconds >= end;
-        if (!team_sum(&sampling->team, cancels_and_pauses, 2, error))
+        if (!ranks_sum(&sampling->ranks, cancels_and_pauses, 2, error))
             return false;
     }
-    watcher->has_cancelled = cancels_and_pauses[0] > 0;
+    observer->has_cancelled = cancels_and_pauses[0] > 0;
     return true;
 }
 

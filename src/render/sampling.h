@@ -2,12 +2,12 @@
 #pragma once
 
 #include "render/adaptive.h"
-#include "render/cache.h"
-#include "render/team.h"
+#include "render/radiance_cache.h"
+#include "render/ranks.h"
 
 typedef struct Sampling {
     Device *device;
-    HelioTeam team;
+    HelioTeam ranks;
     uint32_t first_sample; /* Where this picture starts in each pixel's sequence. */
     uint32_t wanted_samples;
     /* A team's members count only their own part of a stretch until its end. */
@@ -36,15 +36,16 @@ double sampling_mean_samples(const Sampling *sampling);
 bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *compiled,
                     const HelioRenderOptions *options, HelioError *error);
 
-typedef struct Watcher {
+typedef struct ProgressObserver {
     HelioProgress progress; /* May be NULL. */
     void *user;
     bool has_cancelled;
-} Watcher;
+} ProgressObserver;
 
 /* Takes the samples that remain, but stops after `seconds` or when the watcher cancels. A team
  * stops together, when any member would. */
-bool sampling_run(Sampling *sampling, double seconds, Watcher *watcher, HelioError *error);
+bool sampling_run(Sampling *sampling, double seconds, ProgressObserver *observer,
+                  HelioError *error);
 
 /* Takes as many of them as fit in `seconds`, and at least one. It leaves the film even. */
 bool sampling_advance(Sampling *sampling, double seconds, HelioError *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/kinds.h"
-#include "kernel/vec.h"
+#include "kernel/util/vec.h"
 
 typedef struct MixPart {
     uint32_t material; /* Not itself a mixture. */

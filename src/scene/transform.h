@@ -1,7 +1,7 @@
 /* Placement in double precision, so that a scene far from the origin keeps its shape. */
 #pragma once
 
-#include "kernel/vec.h"
+#include "kernel/util/vec.h"
 
 #define RADIANS_PER_DEGREE (M_PI / 180.0)
 

@@ -1,7 +1,7 @@
 /* Scenes that the tests of this folder share. */
 #pragma once
 
-#include "render/oidn.h"
+#include "denoise/oidn.h"
 #include "support/devices.h"
 #include "support/pictures.h"
 #include "support/props.h"

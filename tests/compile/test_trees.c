@@ -1,8 +1,8 @@
 /* The shape of the builder's trees, on ordinary and on hostile geometry. */
-#include "compile/bvh/layout.h"
-#include "compile/bvh/plan.h"
-#include "compile/bvh/reinsert.h"
-#include "compile/bvh/slots.h"
+#include "bvh/layout.h"
+#include "bvh/plan.h"
+#include "bvh/reinsert.h"
+#include "bvh/slots.h"
 #include "support/check.h"
 #include "support/props.h"
 
@@ -87,20 +87,19 @@ static Primitive *make_primitives(Maker make, uint32_t count)
 }
 
 typedef struct Built {
-    Forest forest;
-    TreeRoot root;
-    TreeCosts costs;
+    WideBvh wide;
+    BvhRoot root;
+    BvhCosts costs;
 } Built;
 
 /* Variants 0 to 3 are each device's costs, without and with spatial splits. */
 static Built build(const Primitive *primitives, uint32_t count, int variant, uint32_t threads)
 {
     HelioError error;
-    Built built = {.costs = variant & 2 ? gpu_tree_layout.costs : cpu_tree_layout.costs};
-    const TreeOptions options = {built.costs, variant & 1, pool_create(threads, &error)};
+    Built built = {.costs = variant & 2 ? gpu_bvh_layout.costs : cpu_bvh_layout.costs};
+    const BvhOptions options = {built.costs, variant & 1, pool_create(threads, &error)};
     CHECK_OK(options.pool, error);
-    CHECK_OK(forest_add_tree(&built.forest, primitives, count, &options, &built.root, &error),
-             error);
+    CHECK_OK(wide_bvh_add(&built.wide, primitives, count, &options, &built.root, &error), error);
     pool_destroy(options.pool);
     return built;
 }
@@ -140,11 +139,11 @@ static void check_leaf(const Built *built, const Primitive *leaf, uint32_t size,
 /* Returns the depth. */
 static uint32_t check_node(const Built *built, uint32_t index, Aabb within, uint16_t *covered)
 {
-    const WideNode *node = &built->forest.nodes.items[index];
-    const Primitive *leaf = &built->forest.primitives.items[node->first_primitive];
+    const WideNode *node = &built->wide.nodes.items[index];
+    const Primitive *leaf = &built->wide.primitives.items[node->first_primitive];
     uint32_t child = node->first_child;
     uint32_t deepest = 0;
-    for (int slot = 0; slot < TREE_WIDTH; slot++) {
+    for (int slot = 0; slot < BVH_WIDTH; slot++) {
         if (!wide_slot_is_used(node, slot))
             continue;
         const Aabb box = node->boxes[slot];
@@ -167,12 +166,12 @@ static void check_trees(Maker make, uint32_t count)
         CHECK(covered);
         const Aabb everywhere = {vec3_splat(-INFINITY), vec3_splat(INFINITY)};
         CHECK(check_node(&built, built.root.node, everywhere, covered) == built.root.depth);
-        CHECK_BELOW(built.root.depth, MAX_TREE_DEPTH);
-        CHECK(built.forest.primitives.count <= (variant & 1 ? 2 * count : count));
+        CHECK_BELOW(built.root.depth, MAX_BVH_DEPTH);
+        CHECK(built.wide.primitives.count <= (variant & 1 ? 2 * count : count));
         for (uint32_t i = 0; i < count; i++)
             CHECK_MESSAGE(covered[i] == UINT16_MAX, "part of primitive %u of %u is lost", i, count);
         free(covered);
-        forest_free(&built.forest);
+        wide_bvh_free(&built.wide);
     }
     free(primitives);
 }
@@ -205,19 +204,19 @@ TEST(the_number_of_threads_does_not_change_the_tree)
     Primitive *primitives = make_primitives(make_soup, count);
     for (int variant = 1; variant < 3; variant++) {
         Built alone = build(primitives, count, variant, 1);
-        const Forest *want = &alone.forest;
+        const WideBvh *want = &alone.wide;
         for (uint32_t threads = 3; threads < 20; threads += 13) {
             Built shared = build(primitives, count, variant, threads);
-            const Forest *got = &shared.forest;
+            const WideBvh *got = &shared.wide;
             CHECK(got->nodes.count == want->nodes.count);
             CHECK(got->primitives.count == want->primitives.count);
             CHECK(same_bytes(got->nodes.items, want->nodes.items,
                              want->nodes.count * sizeof(WideNode)));
             CHECK(same_bytes(got->primitives.items, want->primitives.items,
                              want->primitives.count * sizeof(Primitive)));
-            forest_free(&shared.forest);
+            wide_bvh_free(&shared.wide);
         }
-        forest_free(&alone.forest);
+        wide_bvh_free(&alone.wide);
     }
     free(primitives);
 }
@@ -250,7 +249,7 @@ TEST(reinsertion_mends_a_tree_whose_leaves_are_shuffled)
     CHECK(area_of_forks(nodes, 0) > 5.0 * least);
 
     ThreadPool *pool = pool_create(1, NULL);
-    CHECK(pool && binary_tree_reinsert(&(BinaryTree){nodes, COUNT_OF(nodes)}, LEAVES, pool));
+    CHECK(pool && binary_bvh_reinsert(&(BinaryBvh){nodes, COUNT_OF(nodes)}, LEAVES, pool));
     pool_destroy(pool);
     CHECK(area_of_forks(nodes, 0) >= least);
     CHECK_BELOW(area_of_forks(nodes, 0), 1.1 * least);
@@ -264,7 +263,7 @@ static uint32_t leaves_under(const BinaryNode *nodes, uint32_t index)
                : leaves_under(nodes, node->index) + leaves_under(nodes, node->index + 1);
 }
 
-static double cost_as_leaf(const BinaryNode *nodes, uint32_t index, TreeCosts costs)
+static double cost_as_leaf(const BinaryNode *nodes, uint32_t index, BvhCosts costs)
 {
     const uint32_t count = leaves_under(nodes, index);
     const double area = box_area(binary_box(&nodes[index]));
@@ -273,25 +272,25 @@ static double cost_as_leaf(const BinaryNode *nodes, uint32_t index, TreeCosts co
 }
 
 /* Tries every way to make a subtree fill at most so many slots. */
-static double least_cost(const BinaryNode *nodes, uint32_t index, int slots, TreeCosts costs)
+static double least_cost(const BinaryNode *nodes, uint32_t index, int slots, BvhCosts costs)
 {
     const BinaryNode *node = &nodes[index];
     double least = cost_as_leaf(nodes, index, costs);
-    for (int given = 1; given < TREE_WIDTH && node->height > 0; given++) {
+    for (int given = 1; given < BVH_WIDTH && node->height > 0; given++) {
         const double lower = least_cost(nodes, node->index, given, costs);
         least = fmin(least, box_area(binary_box(node)) + lower +
-                                least_cost(nodes, node->index + 1, TREE_WIDTH - given, costs));
+                                least_cost(nodes, node->index + 1, BVH_WIDTH - given, costs));
         if (given < slots)
             least = fmin(least, lower + least_cost(nodes, node->index + 1, slots - given, costs));
     }
     return least;
 }
 
-static double planned_cost(const Plan *plan, uint32_t index, TreeCosts costs)
+static double planned_cost(const CollapsePlan *plan, uint32_t index, BvhCosts costs)
 {
     if (plan_leaf_size(plan, &plan->nodes[index]) > 0)
         return cost_as_leaf(plan->nodes, index, costs);
-    uint32_t children[TREE_WIDTH];
+    uint32_t children[BVH_WIDTH];
     double cost = box_area(binary_box(&plan->nodes[index]));
     for (int i = plan_children(plan, index, children); i-- > 0;)
         cost += planned_cost(plan, children[i], costs);
@@ -303,11 +302,11 @@ TEST(no_collapse_costs_less_than_the_planned_one)
     ThreadPool *pool = pool_create(1, NULL);
     CHECK(pool);
     for (uint32_t count = 2; count < 22; count++) {
-        const TreeCosts costs = count % 2 ? gpu_tree_layout.costs : cpu_tree_layout.costs;
+        const BvhCosts costs = count % 2 ? gpu_bvh_layout.costs : cpu_bvh_layout.costs;
         Primitive *primitives = make_primitives(make_scattered, count);
-        BinaryTree tree;
-        Plan plan;
-        CHECK(binary_tree_build(primitives, count, false, pool, &tree, NULL));
+        BinaryBvh tree;
+        CollapsePlan plan;
+        CHECK(binary_bvh_build(primitives, count, false, pool, &tree, NULL));
         CHECK(plan_create(&tree, costs, pool, &plan));
         const double least = least_cost(tree.nodes, 0, 1, costs);
         CHECK_NEAR(planned_cost(&plan, 0, costs), least, 1e-5 * least);
@@ -320,18 +319,18 @@ TEST(no_collapse_costs_less_than_the_planned_one)
 
 TEST(eight_cubes_take_the_slots_of_their_corners)
 {
-    for (int shuffle = 0; shuffle < 4 * TREE_WIDTH; shuffle++) {
-        Box cubes[TREE_WIDTH];
-        int corners[TREE_WIDTH];
-        for (int i = 0; i < TREE_WIDTH; i++) {
-            corners[i] = (i * (shuffle / TREE_WIDTH * 2 + 1) + shuffle) % TREE_WIDTH;
+    for (int shuffle = 0; shuffle < 4 * BVH_WIDTH; shuffle++) {
+        Box cubes[BVH_WIDTH];
+        int corners[BVH_WIDTH];
+        for (int i = 0; i < BVH_WIDTH; i++) {
+            corners[i] = (i * (shuffle / BVH_WIDTH * 2 + 1) + shuffle) % BVH_WIDTH;
             const Float4 low = {(float)(corners[i] & 1), (float)(corners[i] >> 1 & 1),
                                 (float)(corners[i] >> 2), 0.0f};
             cubes[i] = (Box){low, low + 1.0f};
         }
-        uint8_t slots[TREE_WIDTH];
-        slots_assign(cubes, TREE_WIDTH, slots);
-        for (int i = 0; i < TREE_WIDTH; i++)
+        uint8_t slots[BVH_WIDTH];
+        slots_assign(cubes, BVH_WIDTH, slots);
+        for (int i = 0; i < BVH_WIDTH; i++)
             CHECK(slots[i] == corners[i]);
     }
 }

@@ -1,4 +1,4 @@
-/* The CPU skips tiles that show nothing, traces a pixel's rays as a bundle, and takes batches in
+/* The CPU skips tiles that show nothing, traces a pixel's rays as a packet, and takes batches in
  * parts. None of it may change a bit. */
 #include "support/devices.h"
 #include "support/pictures.h"

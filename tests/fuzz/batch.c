@@ -30,7 +30,7 @@ void fuzz_poses(FuzzInput input)
             check_views(&plan.views);
             request.batch.dialect = (Dialect)(input.size / 4 % (DIALECT_TRELLIS + 1));
             if (poses_check_dialect(request.batch.dialect, &plan.views))
-                json_decref(poses_as_json(&plan, &(Placement){.scale = 1}));
+                json_decref(poses_as_json(&plan, &(Normalization){.scale = 1}));
         }
         plan_free(&plan);
     }
@@ -50,7 +50,7 @@ static struct {
 static void write_pictures(json_t *warnings)
 {
     HelioError error;
-    if (!folder_claim(&run.folder, run.scene, &(Placement){.scale = 1}, warnings, &error))
+    if (!folder_claim(&run.folder, run.scene, &(Normalization){.scale = 1}, warnings, &error))
         return;
     fuzz_write(run.picture, "pixels", 6);
     REQUIRE(folder_finish(&run.folder, &error));

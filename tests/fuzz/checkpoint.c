@@ -1,7 +1,7 @@
 /* A checkpoint must be refused by name, or resume to a finished picture. The first byte picks the
  * options, and whether the checksums are made right: they would otherwise stop every mutation. */
+#include "film/checkpoint_file.h"
 #include "fuzz/fuzz.h"
-#include "render/checkpoint_file.h"
 
 #define SEALED 0x80U
 

@@ -14,7 +14,7 @@ static HelioRenderOptions probe_options(void)
     return options;
 }
 
-/* Lights have sharp edges, so their density is integrated finely. Destroys the scene. */
+/* Lights have sharp edges, so their pdf is integrated finely. Destroys the scene. */
 static void check_lights(Scene *scene, const HelioRenderOptions *options)
 {
     Loaded loaded = load_on_device(scene, options, 0);
@@ -130,11 +130,11 @@ TEST(an_even_sky_is_left_mostly_to_scattered_rays)
     helio_scene_destroy(scene);
 }
 
-typedef double (*SquareDensity)(double x, double y);
+typedef double (*SquarePdf)(double x, double y);
 
 /* Tests a point of each camera ray, mapped from (-reach, reach) to the unit square. */
 static void check_camera(const HelioRenderOptions *options, bool on_lens, double reach,
-                         SquareDensity density)
+                         SquarePdf pdf)
 {
     enum {
         COUNT = 400000,
@@ -153,7 +153,7 @@ static void check_camera(const HelioRenderOptions *options, bool on_lens, double
     for (int row = 0; row < POINTS; row++) {
         for (int column = 0; column < POINTS; column++)
             histogram.expected[row / 64][column / 64] +=
-                density((column + 0.5) / POINTS, (row + 0.5) / POINTS) * COUNT / POINTS / POINTS;
+                pdf((column + 0.5) / POINTS, (row + 0.5) / POINTS) * COUNT / POINTS / POINTS;
     }
     CHECK(histogram_fits(&histogram));
     free(probes);
@@ -161,7 +161,7 @@ static void check_camera(const HelioRenderOptions *options, bool on_lens, double
     helio_scene_destroy(scene);
 }
 
-static double disc_density(double x, double y)
+static double disc_pdf(double x, double y)
 {
     return hypot(x - 0.5, y - 0.5) < 0.5 ? 4.0 / M_PI : 0.0;
 }
@@ -175,12 +175,12 @@ static double window(double x)
                0.35875;
 }
 
-static double blackman_harris_density(double x, double y)
+static double blackman_harris_pdf(double x, double y)
 {
     return window(x) * window(y);
 }
 
-static double even_density(double x, double y)
+static double even_pdf(double x, double y)
 {
     (void)x;
     (void)y;
@@ -191,7 +191,7 @@ TEST(the_lens_is_an_even_disc)
 {
     HelioRenderOptions options = probe_options();
     options.camera.aperture = 0.25;
-    check_camera(&options, true, 0.25, disc_density);
+    check_camera(&options, true, 0.25, disc_pdf);
 }
 
 /* The picture is one pixel, which spans -1 to 1. */
@@ -199,9 +199,9 @@ TEST(pixel_filters_have_their_shapes)
 {
     HelioRenderOptions options = probe_options();
     options.width = options.height = 1;
-    check_camera(&options, false, 1.0, even_density);
+    check_camera(&options, false, 1.0, even_pdf);
     options.filter = HELIO_FILTER_BLACKMAN_HARRIS;
-    check_camera(&options, false, 3.0, blackman_harris_density);
+    check_camera(&options, false, 3.0, blackman_harris_pdf);
 }
 
 int main(void)

@@ -77,13 +77,13 @@ static void check_receivers(ProbeKind kind, ProbeCheck check, int most_failures)
 
 static void check_replay(const Probe *probe, int *tested, int *failed)
 {
-    if (probe->density == 0.0f)
+    if (probe->pdf == 0.0f)
         return;
     *tested += 1;
     *failed += !(fabsf(probe->value.y / probe->value.z - 1.0f) < 1e-3f);
 }
 
-TEST(a_scattered_ray_replays_the_density_that_the_light_sample_weighed_with)
+TEST(a_scattered_ray_replays_the_pdf_that_the_light_sample_weighed_with)
 {
     check_receivers(PROBE_LIGHT, check_replay, 3); /* Rounding moves rays between the sky's rows. */
 }
@@ -93,15 +93,15 @@ static void check_has_chance(const Probe *probe, int *tested, int *failed)
     if (probe->value.x == 0.0f)
         return;
     *tested += 1;
-    *failed += !(probe->density > 0.0f);
+    *failed += !(probe->pdf > 0.0f);
 }
 
 TEST(every_emitter_that_a_ray_can_find_has_a_chance)
 {
-    check_receivers(PROBE_LIGHT_DENSITY, check_has_chance, 0);
+    check_receivers(PROBE_LIGHT_PDF, check_has_chance, 0);
 }
 
-TEST(samples_follow_their_density_on_opaque_and_transmitting_surfaces)
+TEST(samples_follow_their_pdf_on_opaque_and_transmitting_surfaces)
 {
     test_device(); /* Skips before anything is allocated. */
     const LampPlan plan = {5, 10, {0, 0, 0}, 1.0};
@@ -187,9 +187,9 @@ TEST(a_lopsided_tree_reaches_every_light_and_is_the_same_for_any_thread_count)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_scattered_ray_replays_the_density_that_the_light_sample_weighed_with),
+        cmocka_unit_test(a_scattered_ray_replays_the_pdf_that_the_light_sample_weighed_with),
         cmocka_unit_test(every_emitter_that_a_ray_can_find_has_a_chance),
-        cmocka_unit_test(samples_follow_their_density_on_opaque_and_transmitting_surfaces),
+        cmocka_unit_test(samples_follow_their_pdf_on_opaque_and_transmitting_surfaces),
         cmocka_unit_test(only_three_or_more_lights_get_a_tree),
         cmocka_unit_test(a_lopsided_tree_reaches_every_light_and_is_the_same_for_any_thread_count),
     };

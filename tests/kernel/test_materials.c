@@ -1,4 +1,4 @@
-/* Every material's sampling, density, energy and symmetry. */
+/* Every material's sampling, pdf, energy and symmetry. */
 #include "support/chi_square.h"
 #include "support/pictures.h"
 #include "support/props.h"
@@ -8,7 +8,7 @@
 typedef enum Trait {
     RECIPROCAL = 1,
     LOSSLESS = 2,
-    SHARP = 4,
+    DELTA = 4,
 } Trait;
 
 typedef struct Specimen {
@@ -108,15 +108,15 @@ static Bench *open_bench(void)
     const Specimen specimens[] = {
         {"Lambert", material_lambert(white), RECIPROCAL | LOSSLESS},
         {"Phong", lobe(MATERIAL_PHONG, 30.0f, 0.0f, 0.0f), RECIPROCAL},
-        {"mirror", material_of_kind(MATERIAL_MIRROR), SHARP | LOSSLESS},
+        {"mirror", material_of_kind(MATERIAL_MIRROR), DELTA | LOSSLESS},
         {"rough glass", material_glass(white, 1.5f, 0.7f), LOSSLESS},
         {"Ward", lobe(MATERIAL_WARD, 0.0f, 0.15f, 0.4f), RECIPROCAL},
         {"wide Phong", lobe(MATERIAL_PHONG, 0.5f, 0.0f, 0.0f), RECIPROCAL},
         {"Blinn-Phong", lobe(MATERIAL_BLINN, 20.0f, 0.0f, 0.0f), RECIPROCAL},
         {"microfacet", lobe(MATERIAL_MICROFACET, 20.0f, 0.0f, 0.0f), RECIPROCAL},
         {"Oren-Nayar", lobe(MATERIAL_OREN_NAYAR, 0.0f, 1.0f, 0.0f), RECIPROCAL},
-        {"refraction", material_of_kind(MATERIAL_REFRACTION), SHARP | LOSSLESS},
-        {"glass", material_glass(white, 1.5f, 0.0f), SHARP | LOSSLESS},
+        {"refraction", material_of_kind(MATERIAL_REFRACTION), DELTA | LOSSLESS},
+        {"glass", material_glass(white, 1.5f, 0.0f), DELTA | LOSSLESS},
         {"thin glass", principled(0.0f, 1.0f, 0.5f, false), LOSSLESS},
         {"metal", material_metal(white, 0.45f), LOSSLESS},
         {"rough metal", material_metal(white, 1.0f), LOSSLESS},
@@ -173,12 +173,12 @@ static int sides_of(const Bench *bench, uint32_t material)
     return bench->loaded.compiled.kernel.materials[material].solid ? 2 : 1;
 }
 
-TEST(samples_follow_the_density)
+TEST(samples_follow_the_pdf)
 {
     Bench *bench = open_bench();
     for (uint32_t i = 0; i < bench->count; i++) {
         const Specimen *specimen = &bench->specimens[i];
-        for (int view = 0; view < 2 * sides_of(bench, i) && !(specimen->traits & SHARP); view++) {
+        for (int view = 0; view < 2 * sides_of(bench, i) && !(specimen->traits & DELTA); view++) {
             const ProbeSetting setting = seen_at(i, view % 2 ? 70.0 : 20.0, view < 2);
             const Histogram histogram =
                 histogram_of_directions(&bench->loaded, setting, SAMPLES, 16);
@@ -188,7 +188,7 @@ TEST(samples_follow_the_density)
     close_bench(bench);
 }
 
-TEST(a_density_that_is_wrong_by_one_percent_is_caught)
+TEST(a_pdf_that_is_wrong_by_one_percent_is_caught)
 {
     Bench *bench = open_bench();
     Histogram histogram =
@@ -305,8 +305,8 @@ TEST(pure_refraction_obeys_snell_until_the_critical_angle)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(samples_follow_the_density),
-        cmocka_unit_test(a_density_that_is_wrong_by_one_percent_is_caught),
+        cmocka_unit_test(samples_follow_the_pdf),
+        cmocka_unit_test(a_pdf_that_is_wrong_by_one_percent_is_caught),
         cmocka_unit_test(none_gains_energy_and_white_ones_lose_none),
         cmocka_unit_test(the_textbook_models_are_reciprocal),
         cmocka_unit_test(peaks_match_their_formulas),

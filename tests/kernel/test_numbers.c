@@ -1,8 +1,8 @@
 /* The kernel's own arithmetic, against exact properties and the C library. */
 #include "compile/distribution.h"
-#include "kernel/film.h"
-#include "kernel/microfacet.h"
-#include "kernel/sampler.h"
+#include "kernel/bsdf/microfacet.h"
+#include "kernel/film/film.h"
+#include "kernel/sample/sampler.h"
 #include "support/check.h"
 #include "support/props.h"
 

@@ -1,5 +1,5 @@
 /* Pictures of layered, unlit and dispersive materials, and of textures on any UV set. */
-#include "kernel/shading.h"
+#include "kernel/bsdf/shading.h"
 #include "support/devices.h"
 #include "support/pictures.h"
 #include "support/props.h"
@@ -195,7 +195,7 @@ TEST(a_minified_checker_is_the_same_grey_on_each_device)
     helio_scene_destroy(scene);
 }
 
-static void check_guide(Material material, double albedo, double sharpness)
+static void check_guide(Material material, double albedo, double specularity)
 {
     const HelioRenderOptions options = view_options(HELIO_DEVICE_CPU, (Point){0, 1, 1}, origin, 40);
     Scene *scene = new_scene();
@@ -212,12 +212,12 @@ static void check_guide(Material material, double albedo, double sharpness)
     shading_prepare(&shading, kernel, kernel->objects, &surface);
     const ShadingGuide guide = shading_guide(&shading);
     CHECK_NEAR(guide.albedo.x, albedo, 0.01);
-    CHECK_NEAR(guide.sharpness, sharpness, 0.01);
+    CHECK_NEAR(guide.specularity, specularity, 0.01);
     loaded_free(&loaded);
     helio_scene_destroy(scene);
 }
 
-TEST(guides_tell_albedo_and_sharpness)
+TEST(guides_tell_albedo_and_specularity)
 {
     const Vec3 grey = vec3_splat(0.5f);
     check_guide(material_lambert(grey), 0.5, 0.0);
@@ -243,7 +243,7 @@ int main(void)
         cmocka_unit_test(a_transformed_normal_map_is_as_if_the_uvs_were_transformed),
         cmocka_unit_test(a_ball_shows_through_glass_that_all_but_touches_it),
         cmocka_unit_test(a_minified_checker_is_the_same_grey_on_each_device),
-        cmocka_unit_test(guides_tell_albedo_and_sharpness),
+        cmocka_unit_test(guides_tell_albedo_and_specularity),
     };
     return run_on_each_device(tests);
 }

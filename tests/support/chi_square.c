@@ -22,14 +22,14 @@ static void count_directions(Histogram *histogram, const Probe *probes, size_t c
 {
     for (const Probe *probe = probes; probe < probes + count; probe++) {
         const Point direction = point_from_vec3(probe->direction);
-        if (probe->density > 0.0f)
+        if (probe->pdf > 0.0f)
             histogram_add(histogram, 0.5 + atan2(direction.y, direction.x) / (2.0 * M_PI),
                           atan2(hypot(direction.x, direction.y), direction.z) / M_PI);
     }
 }
 
-static void integrate_density(Histogram *histogram, const Loaded *loaded, ProbeSetting setting,
-                              int points_a_side)
+static void integrate_pdf(Histogram *histogram, const Loaded *loaded, ProbeSetting setting,
+                          int points_a_side)
 {
     const size_t side = (size_t)HISTOGRAM_SIDE * points_a_side;
     Probe *probes = random_probes(side * side, 2);
@@ -48,13 +48,12 @@ static void integrate_density(Histogram *histogram, const Loaded *loaded, ProbeS
     for (size_t i = 0; i < side * side; i++) {
         const double sine = hypot((double)probes[i].direction.x, (double)probes[i].direction.y);
         histogram->expected[i / side / points_a_side][i % side / points_a_side] +=
-            weight * sine * probes[i].density;
+            weight * sine * probes[i].pdf;
     }
     free(probes);
 }
 
-static void check_reported_densities(const Loaded *loaded, ProbeSetting setting,
-                                     const Probe *sampled)
+static void check_reported_pdfs(const Loaded *loaded, ProbeSetting setting, const Probe *sampled)
 {
     enum {
         COUNT = 4096
@@ -64,9 +63,9 @@ static void check_reported_densities(const Loaded *loaded, ProbeSetting setting,
     run_probes(loaded, setting, evaluated, COUNT);
     int disagreements = 0;
     for (int i = 0; i < COUNT; i++)
-        disagreements += sampled[i].density > 0.0f &&
-                         !(fabsf(evaluated[i].density / sampled[i].density - 1.0f) < 2e-3f);
-    CHECK_BELOW(disagreements, 4); /* Rounding can carry a direction over a step in the density. */
+        disagreements +=
+            sampled[i].pdf > 0.0f && !(fabsf(evaluated[i].pdf / sampled[i].pdf - 1.0f) < 2e-3f);
+    CHECK_BELOW(disagreements, 4); /* Rounding can carry a direction over a step in the pdf. */
 }
 
 Histogram histogram_of_directions(const Loaded *loaded, ProbeSetting setting, size_t sample_count,
@@ -76,10 +75,10 @@ Histogram histogram_of_directions(const Loaded *loaded, ProbeSetting setting, si
     Probe *probes = random_probes(sample_count, 1);
     run_probes(loaded, setting, probes, sample_count);
     count_directions(&histogram, probes, sample_count);
-    setting.kind = setting.kind == PROBE_SCATTER ? PROBE_BSDF : PROBE_LIGHT_DENSITY;
-    check_reported_densities(loaded, setting, probes);
+    setting.kind = setting.kind == PROBE_SCATTER ? PROBE_BSDF : PROBE_LIGHT_PDF;
+    check_reported_pdfs(loaded, setting, probes);
     free(probes);
-    integrate_density(&histogram, loaded, setting, points_a_side);
+    integrate_pdf(&histogram, loaded, setting, points_a_side);
     return histogram;
 }
 

@@ -1,4 +1,4 @@
-/* Pearson's test of whether samples follow the density that is claimed for them. */
+/* Pearson's test of whether samples follow the pdf that is claimed for them. */
 #pragma once
 
 #include "support/probes.h"
@@ -14,8 +14,8 @@ typedef struct Histogram {
 
 void histogram_add(Histogram *histogram, double x, double y);
 
-/* Counts a sampler's directions, and integrates its density with `points_a_side` squared points in
- * each cell. Also checks that each sample reports the density that evaluation gives. */
+/* Counts a sampler's directions, and integrates its pdf with `points_a_side` squared points in
+ * each cell. Also checks that each sample reports the pdf that evaluation gives. */
 Histogram histogram_of_directions(const Loaded *loaded, ProbeSetting setting, size_t sample_count,
                                   int points_a_side);
 

@@ -2,13 +2,13 @@
  * code that each device runs. */
 #pragma once
 
-#include "kernel/stages.h"
+#include "kernel/integrator/stages.h"
 
 typedef enum ProbeKind {
     PROBE_SCATTER, /* Samples the material. */
     PROBE_BSDF,    /* Evaluates it. */
     PROBE_LIGHT,   /* Samples a light, and keeps it if it is seen. The scene must have no tree. */
-    PROBE_LIGHT_DENSITY,
+    PROBE_LIGHT_PDF,
     PROBE_CAMERA,
 } ProbeKind;
 
@@ -26,7 +26,7 @@ typedef struct Probe {
     uint32_t bits[3]; /* In: random, for the kinds that sample. */
     Vec3 direction;   /* In for the kinds that evaluate; out for the others. */
     Vec3 value;       /* Out: a weight, a BSDF, a camera ray's origin, or as probe_light says. */
-    float density;    /* Out: 0 for a sharp or failed sample. */
+    float pdf;        /* Out: 0 for a delta or failed sample. */
 } Probe;
 
 HELIO_KERNEL Surface probe_surface(const ProbeSetting *setting)
@@ -51,7 +51,7 @@ HELIO_KERNEL void probe_material(const KernelScene *scene, const ProbeSetting *s
     if (setting->kind == PROBE_BSDF) {
         const BsdfValue value = mixture_evaluate(&mixture, probe->direction);
         probe->value = value.value;
-        probe->density = value.density;
+        probe->pdf = value.pdf;
         return;
     }
     const Vec3 u = vec3(fraction_from_bits(probe->bits[0]), fraction_from_bits(probe->bits[1]),
@@ -59,10 +59,10 @@ HELIO_KERNEL void probe_material(const KernelScene *scene, const ProbeSetting *s
     const Scattering scattering = mixture_sample(&mixture, u);
     probe->direction = scattering.direction;
     probe->value = scattering.weight;
-    probe->density = scattering.density;
+    probe->pdf = scattering.pdf;
 }
 
-/* Finds the density of a direction as a scattered ray does, and the radiance that it meets. */
+/* Finds the pdf of a direction as a scattered ray does, and the radiance that it meets. */
 HELIO_KERNEL EnvironmentValue probe_scattered_ray(const KernelScene *scene, const Surface *from,
                                                   uint32_t receiver_word, Vec3 direction)
 {
@@ -71,19 +71,19 @@ HELIO_KERNEL EnvironmentValue probe_scattered_ray(const KernelScene *scene, cons
     Search search = search_begin(&query, false);
     search_loose_objects(scene, &search, &query.ray);
     EnvironmentValue found = environment_evaluate(scene, direction);
-    found.density *= light_environment_probability(scene, receiver_word);
+    found.pdf *= light_environment_probability(scene, receiver_word);
     if (search.best.object != NO_INDEX) {
         const KernelObject *object = &scene->objects[search.best.object];
         const Surface surface = surface_at(scene, object, &query.ray, &search.best);
         found.radiance = surface_emission(scene, &scene->materials[object->material], &surface);
-        found.density =
-            light_density_of_hit(scene, object, &query.ray, &search.best, &surface, receiver_word);
+        found.pdf =
+            light_pdf_of_hit(scene, object, &query.ray, &search.best, &surface, receiver_word);
     }
     return found;
 }
 
-/* The value is the radiance and the density that a scattered ray finds in the probe's direction,
- * and then the density that the light sample expects it to find. */
+/* The value is the radiance and the pdf that a scattered ray finds in the probe's direction,
+ * and then the pdf that the light sample expects it to find. */
 HELIO_KERNEL void probe_light(const KernelScene *scene, const ProbeSetting *setting, Probe *probe)
 {
     Surface surface = probe_surface(setting);
@@ -95,9 +95,9 @@ HELIO_KERNEL void probe_light(const KernelScene *scene, const ProbeSetting *sett
     const SampleBits bits = {probe->bits[0], probe->bits[1]};
     const LightSample light = light_sample(scene, &surface, &receiver, 0.5f, bits);
     probe->value = vec3_splat(0.0f);
-    probe->density = 0.0f;
+    probe->pdf = 0.0f;
     if (setting->kind == PROBE_LIGHT) {
-        if (light.density == 0.0f)
+        if (light.pdf == 0.0f)
             return;
         const Query query = {light.ray, light.limit, 0};
         Search search = search_begin(&query, true);
@@ -110,13 +110,13 @@ HELIO_KERNEL void probe_light(const KernelScene *scene, const ProbeSetting *sett
         return;
     const EnvironmentValue found =
         probe_scattered_ray(scene, &surface, receiver.word, probe->direction);
-    probe->value = vec3(vec3_mean(found.radiance), found.density, light.replayed_density);
-    probe->density = setting->kind == PROBE_LIGHT ? light.density : found.density;
+    probe->value = vec3(vec3_mean(found.radiance), found.pdf, light.replayed_pdf);
+    probe->pdf = setting->kind == PROBE_LIGHT ? light.pdf : found.pdf;
 }
 
 HELIO_KERNEL void probe_run(const KernelScene *scene, const ProbeSetting *setting, Probe *probe)
 {
-    if (setting->kind == PROBE_LIGHT || setting->kind == PROBE_LIGHT_DENSITY) {
+    if (setting->kind == PROBE_LIGHT || setting->kind == PROBE_LIGHT_PDF) {
         probe_light(scene, setting, probe);
     } else if (setting->kind == PROBE_CAMERA) {
         const Ray ray = camera_ray(scene, 0, 0, sampler_create(probe->bits[0], probe->bits[1], 0));

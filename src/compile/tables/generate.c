@@ -1,9 +1,9 @@
 /* Run when the library is built: prints the C source of `kernel_tables`. The albedos are integrated
  * with the kernel's own sampler, so they cannot drift from the model that they compensate. */
-#include "kernel/microfacet.h"
-#include "kernel/sheen.h"
-#include "kernel/tables.h"
-#include "kernel/warp.h"
+#include "kernel/bsdf/microfacet.h"
+#include "kernel/bsdf/sheen.h"
+#include "kernel/sample/warp.h"
+#include "kernel/util/tables.h"
 
 #include <stdio.h>
 

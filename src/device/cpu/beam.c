@@ -1,7 +1,7 @@
 /* The rays of a tile lie within four planes, which are walked down the tree. */
 #include "device/cpu/beam.h"
 
-#include "kernel/camera.h"
+#include "kernel/camera/camera.h"
 
 #define SIDES 4
 
@@ -9,24 +9,24 @@
 #define BEAM_SLACK 1e-5
 
 /* Inside is where dot(normal, point - eye) >= offset. */
-typedef struct Side {
+typedef struct BeamSide {
     double normal[3];
     double offset;
-} Side;
+} BeamSide;
 
 typedef struct Beam {
-    Side sides[SIDES];
+    BeamSide sides[SIDES];
     double eye[3];
 } Beam;
 
 /* `inward` is a direction across the picture, and `edge` a point on that side, in the camera's
  * space. */
-static Side side_through(const KernelCamera *camera, Vec3 inward, Vec3 edge)
+static BeamSide side_through(const KernelCamera *camera, Vec3 inward, Vec3 edge)
 {
     const float limit = vec3_dot(inward, edge);
     const Vec3 local = vec3(inward.x, inward.y, camera->orthographic ? 0.0f : limit);
     const Vec3 normal = affine_direction(&camera->pose, vec3_normalize_or(local, vec3_splat(0.0f)));
-    return (Side){{normal.x, normal.y, normal.z}, camera->orthographic ? limit : 0.0};
+    return (BeamSide){{normal.x, normal.y, normal.z}, camera->orthographic ? limit : 0.0};
 }
 
 static Beam beam_of_tile(const KernelScene *scene, Tile tile)
@@ -53,7 +53,7 @@ static bool box_is_outside(const Beam *beam, const CpuNode *node, int slot)
     for (int axis = 0; axis < 3; axis++)
         size += fabsf(node->planes[axis][0][slot]) + fabsf(node->planes[axis][1][slot]) +
                 fabs(beam->eye[axis]);
-    for (const Side *side = beam->sides; side < beam->sides + SIDES; side++) {
+    for (const BeamSide *side = beam->sides; side < beam->sides + SIDES; side++) {
         double innermost = -side->offset;
         for (int axis = 0; axis < 3; axis++) {
             const float plane = node->planes[axis][side->normal[axis] > 0.0][slot];

@@ -14,19 +14,19 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
 {
     InstructionSet sets[] = {
         [HELIO_ISA_PORTABLE] = {"portable code", &cpu_kernels_portable, &cpu_kernels_portable,
-                                cpu_sweep_portable},
+                                cpu_pixel_kernel_portable},
         [HELIO_ISA_AVX2] = {.name = "AVX2"},
         [HELIO_ISA_AVX512] = {.name = "AVX-512"},
     };
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")) {
-        sets[HELIO_ISA_AVX2] =
-            (InstructionSet){"AVX2", &cpu_kernels_avx2, &cpu_kernels_avx2_lit, cpu_sweep_avx2};
+        sets[HELIO_ISA_AVX2] = (InstructionSet){"AVX2", &cpu_kernels_avx2, &cpu_kernels_avx2_lit,
+                                                cpu_pixel_kernel_avx2};
         if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
             __builtin_cpu_supports("avx512bw"))
-            sets[HELIO_ISA_AVX512] = (InstructionSet){"AVX-512", &cpu_kernels_avx512,
-                                                      &cpu_kernels_avx512_lit, cpu_sweep_avx512};
+            sets[HELIO_ISA_AVX512] = (InstructionSet){
+                "AVX-512", &cpu_kernels_avx512, &cpu_kernels_avx512_lit, cpu_pixel_kernel_avx512};
     }
 #endif
     if (wanted != HELIO_ISA_AUTO)
@@ -134,25 +134,25 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
     return true;
 }
 
-typedef struct SweepPass {
+typedef struct PixelKernelRun {
     const CpuDevice *cpu;
-    const Sweep *sweep;
+    const PixelKernel *args;
     atomic_uint_least64_t rays;
-} SweepPass;
+} PixelKernelRun;
 
-static void sweep_task(void *context, size_t index)
+static void pixel_kernel_task(void *context, size_t index)
 {
-    SweepPass *pass = context;
+    PixelKernelRun *pass = context;
     const uint32_t begin = (uint32_t)index * STEPS_PER_TASK;
-    const uint32_t end = min_uint(begin + STEPS_PER_TASK, pass->sweep->count);
+    const uint32_t end = min_uint(begin + STEPS_PER_TASK, pass->args->count);
     if (!device_is_interrupted(&pass->cpu->base))
-        pass->rays += pass->cpu->set.sweep(&pass->cpu->scene, pass->sweep, begin, end);
+        pass->rays += pass->cpu->set.pixel_kernel(&pass->cpu->scene, pass->args, begin, end);
 }
 
-static bool run_sweep(Device *device, const Sweep *sweep, HelioError *error)
+static bool launch_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error)
 {
-    SweepPass pass = {(CpuDevice *)device, sweep, 0};
-    pool_for(pass.cpu->pool, (sweep->count + STEPS_PER_TASK - 1) / STEPS_PER_TASK, sweep_task,
+    PixelKernelRun pass = {(CpuDevice *)device, args, 0};
+    pool_for(pass.cpu->pool, (args->count + STEPS_PER_TASK - 1) / STEPS_PER_TASK, pixel_kernel_task,
              &pass);
     device->rays += pass.rays;
     return device_check_interrupt(device, error);
@@ -184,7 +184,7 @@ static void destroy(Device *device)
 }
 
 static const DeviceMethods cpu_methods = {
-    .layout = &cpu_tree_layout,
+    .layout = &cpu_bvh_layout,
     .first_batch_paths = 1U << 16,
     .load_geometry = load_geometry,
     .load_view = load_view,
@@ -194,7 +194,7 @@ static const DeviceMethods cpu_methods = {
     .mark_part = cpu_mark_part,
     .read_film = read_film,
     .trace = trace,
-    .sweep = run_sweep,
+    .launch = launch_pixel_kernel,
     .reserve = reserve,
     .release = release,
     .clear = clear,

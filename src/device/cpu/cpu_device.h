@@ -8,7 +8,7 @@ typedef struct InstructionSet {
     const char *name;
     const CpuKernels *kernels;       /* NULL when this CPU cannot run it. */
     const CpuKernels *small_kernels; /* Quicker, for a scene with no more than their features. */
-    CpuSweep *sweep;
+    CpuPixelKernel *pixel_kernel;
 } InstructionSet;
 
 typedef struct CpuDevice {

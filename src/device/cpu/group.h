@@ -2,16 +2,16 @@
  * their waits for memory and guess their branches. */
 #pragma once
 
-#include "kernel/path.h"
+#include "kernel/integrator/path.h"
 
 #define GROUP_PATHS 32U
 
-typedef struct Member {
+typedef struct PathSlot {
     alignas(32) Path path;
     Hit hit;
-} Member;
+} PathSlot;
 
 typedef struct Group {
-    Member *members[GROUP_PATHS];
+    PathSlot *slots[GROUP_PATHS];
     uint32_t count;
 } Group;

@@ -1,9 +1,9 @@
-/* The CPU's hot code. kernels.c and sweeps.c are compiled once for each instruction set. */
+/* The CPU's hot code. kernels.c and pixel kernels.c are compiled once for each instruction set. */
 #pragma once
 
-#include "compile/bvh/layout_cpu.h"
-#include "kernel/search.h"
-#include "kernel/sweep_data.h"
+#include "bvh/layout_cpu.h"
+#include "kernel/geometry/search.h"
+#include "kernel/pixel_kernel_data.h"
 
 typedef struct CpuScene {
     KernelScene kernel;
@@ -11,8 +11,9 @@ typedef struct CpuScene {
     uint32_t root;
 } CpuScene;
 
-/* Runs a sweep's steps from `begin` up to `end`, and returns the rays traced. */
-typedef uint64_t CpuSweep(const CpuScene *scene, const Sweep *sweep, uint32_t begin, uint32_t end);
+/* Runs a pixel kernel's steps from `begin` up to `end`, and returns the rays traced. */
+typedef uint64_t CpuPixelKernel(const CpuScene *scene, const PixelKernel *args, uint32_t begin,
+                                uint32_t end);
 
 #define MOST_TASK_PIXELS 64U
 
@@ -38,6 +39,6 @@ typedef struct CpuKernels {
                   Search *results);
 } CpuKernels;
 
-CpuSweep cpu_sweep_portable, cpu_sweep_avx2, cpu_sweep_avx512;
+CpuPixelKernel cpu_pixel_kernel_portable, cpu_pixel_kernel_avx2, cpu_pixel_kernel_avx512;
 extern const CpuKernels cpu_kernels_portable, cpu_kernels_avx2, cpu_kernels_avx512;
 extern const CpuKernels cpu_kernels_avx2_lit, cpu_kernels_avx512_lit;

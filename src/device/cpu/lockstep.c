@@ -28,24 +28,24 @@ HELIO_KERNEL void begin_paths_in_lane(KernelScene *scene, Lockstep *lockstep, ui
 {
     scene->camera.aperture = 0.0f; /* It is already, but this drops the code for a lens. */
     const PathStart start = LOAD(lockstep->starts, lane);
-    Member member = LOAD(lockstep->members, lane);
-    path_begin(scene, &member.path, start.x, start.y, start.sample);
-    STORE(lockstep->members, lane, member);
+    PathSlot slot = LOAD(lockstep->slots, lane);
+    path_begin(scene, &slot.path, start.x, start.y, start.sample);
+    STORE(lockstep->slots, lane, slot);
 }
 
 HELIO_KERNEL void find_surfaces_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
 {
     (void)scene;
-    const Member member = LOAD(lockstep->members, lane);
+    const PathSlot slot = LOAD(lockstep->slots, lane);
     const TriangleVertices triangle = LOAD(lockstep->triangles, lane);
     STORE(lockstep->surfaces, lane,
-          surface_of_opaque_triangle(&triangle, &member.path.ray, &member.hit));
+          surface_of_opaque_triangle(&triangle, &slot.path.ray, &slot.hit));
 }
 
 HELIO_KERNEL void find_normal(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
                               uint32_t kind)
 {
-    const Member member = LOAD(lockstep->members, lane);
+    const PathSlot slot = LOAD(lockstep->slots, lane);
     const Bump bump = LOAD(lockstep->bumps, lane);
     Surface surface = LOAD(lockstep->surfaces, lane);
     surface.tangent = vec4(bump.tangent, bump.handedness);
@@ -53,7 +53,7 @@ HELIO_KERNEL void find_normal(const KernelScene *scene, Lockstep *lockstep, uint
     const Vec3 normal = shading_normal(&surface, outward, !(kind & LANE_GLOSSY));
     STORE(lockstep->normals, lane, normal);
     STORE(lockstep->receivers, lane, receiver_at(scene, &surface, normal, false));
-    STORE(lockstep->light_bits, lane, path_light_bits(&member.path));
+    STORE(lockstep->light_bits, lane, path_light_bits(&slot.path));
 }
 
 HELIO_KERNEL void find_normals_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
@@ -99,7 +99,7 @@ HELIO_KERNEL void aim_at_sky_in_lane(const KernelScene *scene, Lockstep *lockste
     SkySample sky = LOAD(lockstep->skies, lane);
     sky_place_in_cell(&scene->environment, &cell, &sky);
     sky_aim(&scene->environment, &cell, &sky);
-    LightSample light = light_sample_none(&surface, LOAD(lockstep->members, lane).path.ray.time);
+    LightSample light = light_sample_none(&surface, LOAD(lockstep->slots, lane).path.ray.time);
     light_sample_sky(&light, &surface, sky.direction, sky.value);
     light_sample_weigh(&light, chance, chance);
     STORE(lockstep->lights, lane, light);
@@ -123,7 +123,7 @@ HELIO_KERNEL WideBool lamp_sample(LightSample *sample, const KernelScene *scene,
                            triangle->c.position, lamp->object_flags, hit)) {
         const Surface lit = surface_of_opaque_triangle(triangle, ray, hit);
         sample->radiance = lit.from_front ? lamp->front : lamp->back;
-        sample->density = emitter_density(scene, NULL, ray, hit, &lit, aim.solid_angle);
+        sample->pdf = emitter_pdf(scene, NULL, ray, hit, &lit, aim.solid_angle);
     }
     return true;
 }
@@ -137,7 +137,7 @@ HELIO_KERNEL void aim_at_lamps_in_lane(const KernelScene *scene, Lockstep *locks
     const Vec2 u = place_on_light(LOAD(lockstep->light_bits, lane), choice);
     const LightSample before = LOAD(lockstep->lights, lane);
     const WideBool has_lamp = LOAD(lockstep->has_lamps, lane);
-    LightSample light = light_sample_none(&surface, LOAD(lockstep->members, lane).path.ray.time);
+    LightSample light = light_sample_none(&surface, LOAD(lockstep->slots, lane).path.ray.time);
     light.ray.origin = LOAD(lockstep->receivers, lane).position;
     const WideBool is_done = lamp_sample(&light, scene, &lamp, &triangle, &surface, u);
     light_sample_weigh(&light, choice.probability, choice.probability);
@@ -177,8 +177,8 @@ HELIO_KERNEL void find_guides_in_lane(const KernelScene *scene, Lockstep *lockst
 HELIO_KERNEL void scatter_path(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
                                bool are_all_lambert)
 {
-    Member member = LOAD(lockstep->members, lane);
-    Path *path = &member.path;
+    PathSlot slot = LOAD(lockstep->slots, lane);
+    Path *path = &slot.path;
     const Surface surface = LOAD(lockstep->surfaces, lane);
     const Receiver receiver = LOAD(lockstep->receivers, lane);
     const LightSample light = LOAD(lockstep->lights, lane);
@@ -191,7 +191,7 @@ HELIO_KERNEL void scatter_path(const KernelScene *scene, Lockstep *lockstep, uin
     const Scattering scattering =
         shading_sample(&shading, &surface, path->sampler, path_bounce(path));
     path_scatter(scene, path, NULL, &surface, &scattering);
-    STORE(lockstep->members, lane, member);
+    STORE(lockstep->slots, lane, slot);
 }
 
 HELIO_KERNEL void scatter_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)

@@ -28,7 +28,7 @@ typedef struct Lamp {
 typedef struct Lockstep {
     uint32_t count;
     COLUMNS(PathStart) starts;
-    COLUMNS(Member) members;
+    COLUMNS(PathSlot) slots;
     COLUMNS(TriangleVertices) triangles; /* Those hit, and later the lamps. */
     COLUMNS(Surface) surfaces;
     COLUMNS(uint32_t) kinds;

@@ -6,26 +6,26 @@
 #define MOST_CACHED_TEXELS 16384U /* A texture so small stays in the cache by itself. */
 
 /* Whether the lockstep stages have all that this hit needs. */
-HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const Member *member)
+HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const PathSlot *slot)
 {
-    const KernelObject *object = &scene->objects[member->hit.object];
+    const KernelObject *object = &scene->objects[slot->hit.object];
     const KernelMaterial *material = &scene->materials[object->material];
     return material->kind == MATERIAL_PRINCIPLED && material->passage == PASSAGE_NONE &&
-           material->layer_flags == 0 && member->path.medium == NO_INDEX &&
-           path_bounce(&member->path) < scene->max_bounces;
+           material->layer_flags == 0 && slot->path.medium == NO_INDEX &&
+           path_bounce(&slot->path) < scene->max_bounces;
 }
 
-static void transpose_members(Lockstep *lockstep, const Group *group, Way way)
+static void transpose_slots(Lockstep *lockstep, const Group *group, Way way)
 {
-    Member spare = {0};
+    PathSlot spare = {0};
     Rows rows;
     for (uint32_t lane = 0; lane < group->count; lane++)
-        rows.at[lane] = group->members[lane];
+        rows.at[lane] = group->slots[lane];
     rows_pad(&rows, group->count, &spare);
     if (way == INTO_ROWS) /* Each way gets code of its own. */
-        transpose(&rows, group->count, lockstep->members.words, WORDS_IN(Member), INTO_ROWS);
+        transpose(&rows, group->count, lockstep->slots.words, WORDS_IN(PathSlot), INTO_ROWS);
     else
-        transpose(&rows, group->count, lockstep->members.words, WORDS_IN(Member), INTO_COLUMNS);
+        transpose(&rows, group->count, lockstep->slots.words, WORDS_IN(PathSlot), INTO_COLUMNS);
 }
 
 static void find_surfaces(const KernelScene *scene, Lockstep *lockstep, const Group *group)
@@ -33,7 +33,7 @@ static void find_surfaces(const KernelScene *scene, Lockstep *lockstep, const Gr
     uint32_t triangles[GROUP_PATHS];
     bool has_baked = false;
     for (uint32_t lane = 0; lane < group->count; lane++) {
-        const Hit *hit = &group->members[lane]->hit;
+        const Hit *hit = &group->slots[lane]->hit;
         const bool is_baked = !object_is_posed(&scene->objects[hit->object]);
         triangles[lane] = is_baked ? hit->triangle : 0;
         has_baked |= is_baked;
@@ -74,25 +74,25 @@ HELIO_KERNEL void prefetch_textures(const KernelScene *scene, const Hit *hit, Ve
 static void note_emission(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
                           const KernelObject *object, const SurfacePaint *paint)
 {
-    Member member = LOAD(lockstep->members, lane);
+    PathSlot slot = LOAD(lockstep->slots, lane);
     Surface surface = LOAD(lockstep->surfaces, lane);
     surface.paint = *paint;
-    path_arrive(scene, &member.path, object, &surface, &member.hit);
-    STORE(lockstep->members, lane, member);
+    path_arrive(scene, &slot.path, object, &surface, &slot.hit);
+    STORE(lockstep->slots, lane, slot);
 }
 
 /* Also finds the surfaces that the stage cannot: those of shapes and instances. */
 HELIO_KERNEL SurfacePaint find_paint(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
-                                     const Member *member)
+                                     const PathSlot *slot)
 {
-    const KernelObject *object = &scene->objects[member->hit.object];
+    const KernelObject *object = &scene->objects[slot->hit.object];
     if (object_is_posed(object)) {
-        const Surface surface = surface_at(scene, object, &member->path.ray, &member->hit);
+        const Surface surface = surface_at(scene, object, &slot->path.ray, &slot->hit);
         STORE(lockstep->surfaces, lane, surface);
         return surface.paint;
     }
     const SurfacePaint white = {.color = vec4(vec3_splat(1.0f), 1.0f)};
-    return SCENE_USES(scene, FEATURE_TEXTURES) ? triangle_paint(scene, object->flags, &member->hit)
+    return SCENE_USES(scene, FEATURE_TEXTURES) ? triangle_paint(scene, object->flags, &slot->hit)
                                                : white;
 }
 
@@ -130,14 +130,14 @@ static uint32_t read_materials(const KernelScene *scene, Lockstep *lockstep, con
 {
     SurfacePaint paints[GROUP_PATHS];
     for (uint32_t lane = 0; lane < group->count; lane++) {
-        const Member *member = group->members[lane];
-        paints[lane] = find_paint(scene, lockstep, lane, member);
+        const PathSlot *slot = group->slots[lane];
+        paints[lane] = find_paint(scene, lockstep, lane, slot);
         if (SCENE_USES(scene, FEATURE_TEXTURES))
-            prefetch_textures(scene, &member->hit, paints[lane].uv);
+            prefetch_textures(scene, &slot->hit, paints[lane].uv);
     }
     uint32_t kinds = 0;
     for (uint32_t lane = 0; lane < group->count; lane++)
-        kinds |= read_material(scene, lockstep, lane, &group->members[lane]->hit, &paints[lane]);
+        kinds |= read_material(scene, lockstep, lane, &group->slots[lane]->hit, &paints[lane]);
     return kinds;
 }
 
@@ -145,15 +145,15 @@ static void note_guides(const KernelScene *scene, Lockstep *lockstep, const Grou
 {
     uint32_t lanes = 0;
     for (uint32_t lane = 0; lane < group->count; lane++)
-        lanes |= (uint32_t)path_owes_guides(scene, &group->members[lane]->path) << lane;
+        lanes |= (uint32_t)path_owes_guides(scene, &group->slots[lane]->path) << lane;
     if (lanes)
         LOCKSTEP_STAGES.find_guides(scene, lockstep);
     FOR_EACH_LANE (lane, lanes) {
-        Member member = LOAD(lockstep->members, lane);
-        guides_note_arrival(scene, &member.path, &member.hit);
-        guides_note_surface(scene, &member.path, LOAD(lockstep->guides, lane),
+        PathSlot slot = LOAD(lockstep->slots, lane);
+        guides_note_arrival(scene, &slot.path, &slot.hit);
+        guides_note_surface(scene, &slot.path, LOAD(lockstep->guides, lane),
                             LOAD(lockstep->normals, lane));
-        STORE(lockstep->members, lane, member);
+        STORE(lockstep->slots, lane, slot);
     }
 }
 
@@ -161,7 +161,7 @@ static void note_guides(const KernelScene *scene, Lockstep *lockstep, const Grou
 static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group *group)
 {
     lockstep->count = group->count;
-    transpose_members(lockstep, group, INTO_COLUMNS);
+    transpose_slots(lockstep, group, INTO_COLUMNS);
     find_surfaces(scene, lockstep, group);
     const uint32_t kinds = read_materials(scene, lockstep, group);
     if (kinds)
@@ -176,5 +176,5 @@ static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group
         LOCKSTEP_STAGES.scatter(scene, lockstep);
     else
         LOCKSTEP_STAGES.scatter_lambert(scene, lockstep);
-    transpose_members(lockstep, group, INTO_ROWS);
+    transpose_slots(lockstep, group, INTO_ROWS);
 }

@@ -113,7 +113,7 @@ static void sample_lights(const KernelScene *scene, Lockstep *lockstep)
     FOR_EACH_LANE (lane, first_lanes(lockstep->count) & ~sky_lanes & ~lamp_lanes) {
         const Surface surface = LOAD(lockstep->surfaces, lane);
         const Receiver receiver = LOAD(lockstep->receivers, lane);
-        const float time = LOAD(lockstep->members, lane).path.ray.time;
+        const float time = LOAD(lockstep->slots, lane).path.ray.time;
         const LightSample light =
             light_sample_chosen(scene, &surface, &receiver, time, LOAD(lockstep->light_bits, lane),
                                 LOAD(lockstep->choices, lane));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/cpu/lockstep.h"
-#include "kernel/stages.h"
+#include "kernel/integrator/stages.h"
 
 HELIO_KERNEL void prefetch_cell(const KernelEnvironment *map, const SkySample *sky)
 {
@@ -57,7 +57,7 @@ static void shade_escapes(const KernelScene *scene, Lockstep *lockstep, const Gr
 {
     lockstep->count = group->count;
     for (uint32_t lane = 0; lane < group->count; lane++)
-        STORE(lockstep->escapes, lane, group->members[lane]->path.ray.direction);
+        STORE(lockstep->escapes, lane, group->slots[lane]->path.ray.direction);
     LOCKSTEP_STAGES.locate_escapes(scene, lockstep);
     for (uint32_t lane = 0; lane < group->count; lane++) {
         const SkySample sky = LOAD(lockstep->skies, lane);
@@ -66,8 +66,8 @@ static void shade_escapes(const KernelScene *scene, Lockstep *lockstep, const Gr
     fetch_cells(&scene->environment, lockstep, first_lanes(group->count));
     LOCKSTEP_STAGES.read_escapes(scene, lockstep);
     for (uint32_t lane = 0; lane < group->count; lane++) {
-        Member *member = group->members[lane];
+        PathSlot *slot = group->slots[lane];
         const EnvironmentValue value = LOAD(lockstep->skies, lane).value;
-        path_shade_miss(scene, &member->path, &member->hit, &value);
+        path_shade_miss(scene, &slot->path, &slot->hit, &value);
     }
 }

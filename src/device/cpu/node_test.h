@@ -1,15 +1,15 @@
 /* One ray against a node's eight boxes, for whichever instruction set this is compiled for. */
 #pragma once
 
-#include "compile/bvh/layout_cpu.h"
-#include "kernel/ray.h"
+#include "bvh/layout_cpu.h"
+#include "kernel/geometry/ray.h"
 
 /* A plane at p is met at p * slope + offset. The offsets are rounded outward once for the ray, and
  * a node takes the slack off the distance at which its boxes are entered. */
-typedef struct SlabRay {
+typedef struct CpuSlabRay {
     Float4 slopes[2], offsets[2]; /* For near planes, then far ones. The last lanes are unused. */
     size_t near_side[3];
-} SlabRay;
+} CpuSlabRay;
 
 #define ENTRY_SCALE (1.0f - 2.0f * BOX_SLACK)
 
@@ -23,26 +23,26 @@ static inline Float4 slab_slopes(Vec3 direction)
 
 /* It meets every box that a ray from `origin` does whose slopes lie between these, which have the
  * same signs. */
-static inline SlabRay slab_cone(Vec3 origin, Float4 gentlest, Float4 steepest)
+static inline CpuSlabRay slab_cone(Vec3 origin, Float4 gentlest, Float4 steepest)
 {
     const Float4 back = {-origin.x, -origin.y, -origin.z, 0.0f};
     const Float4 near = back * gentlest;
     const Float4 far = back * steepest;
     const uint32_t falls = float4_lanes(gentlest < 0.0f);
-    return (SlabRay){
+    return (CpuSlabRay){
         {gentlest, steepest},
         {near - lanes_abs(near) * (4.0f * ROUNDOFF), far + lanes_abs(far) * (4.0f * ROUNDOFF)},
         {falls & 1, falls >> 1 & 1, falls >> 2 & 1}};
 }
 
-static inline SlabRay slab_ray(const Ray *ray)
+static inline CpuSlabRay slab_ray(const Ray *ray)
 {
     const Float4 slopes = slab_slopes(ray->direction);
     return slab_cone(ray->origin, slopes, slopes);
 }
 
 /* A pose that passes through zero size makes a ray that is not. It would meet unused slots. */
-static inline bool slab_ray_is_finite(const SlabRay *slab)
+static inline bool slab_ray_is_finite(const CpuSlabRay *slab)
 {
     const Float4 sizes = lanes_abs(slab->offsets[1]) + lanes_abs(slab->slopes[1]);
     return (float4_lanes(sizes < INFINITY) & 7) == 7 && (float4_lanes(sizes > 0.0f) & 7) != 0;
@@ -54,7 +54,7 @@ static inline bool slab_ray_is_finite(const SlabRay *slab)
 
 #ifdef __AVX2__
 
-static inline __m256i plane_keys(const CpuNode *node, const SlabRay *ray, int axis, uint32_t end)
+static inline __m256i plane_keys(const CpuNode *node, const CpuSlabRay *ray, int axis, uint32_t end)
 {
     const __m256 planes = _mm256_load_ps(node->planes[axis][ray->near_side[axis] ^ end]);
     return _mm256_castps_si256(_mm256_fmadd_ps(planes, _mm256_set1_ps(ray->slopes[end][axis]),
@@ -66,7 +66,7 @@ typedef struct NodeSpans {
     __m256i enter, leave;
 } NodeSpans;
 
-static inline NodeSpans node_spans(const CpuNode *node, const SlabRay *ray, float limit)
+static inline NodeSpans node_spans(const CpuNode *node, const CpuSlabRay *ray, float limit)
 {
     const __m256i last_entered =
         _mm256_max_epi32(_mm256_max_epi32(plane_keys(node, ray, 0, 0), plane_keys(node, ray, 1, 0)),
@@ -79,7 +79,7 @@ static inline NodeSpans node_spans(const CpuNode *node, const SlabRay *ray, floa
     return (NodeSpans){enter, leave};
 }
 
-static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float limit,
+static inline uint32_t node_test(const CpuNode *node, const CpuSlabRay *ray, float limit,
                                  uint32_t distances[8])
 {
     const NodeSpans spans = node_spans(node, ray, limit);
@@ -95,7 +95,7 @@ static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float 
 
 #else
 
-static inline uint32_t node_test(const CpuNode *node, const SlabRay *ray, float limit,
+static inline uint32_t node_test(const CpuNode *node, const CpuSlabRay *ray, float limit,
                                  uint32_t distances[8])
 {
     Float4 enter[2] = {float4_splat(0.0f), float4_splat(0.0f)};

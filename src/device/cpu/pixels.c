@@ -96,7 +96,7 @@ static PixelTask pixel_task(const PixelPass *pass)
 static bool background_is_plain(const KernelScene *scene)
 {
     return (scene->environment.hidden || !(scene->features & FEATURE_ENVIRONMENT_MAP)) &&
-           !(scene->features & FEATURE_GROUND);
+           !(scene->features & FEATURE_SHADOW_CATCHER);
 }
 
 /* `sums` are the film's, with `size` bytes a pixel, and may be NULL. */

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "device/cpu/lockstep.h"
-#include "kernel/stages.h"
+#include "kernel/integrator/stages.h"
 
-static __attribute__((noinline)) void shade_alone(const KernelScene *scene, Member *member)
+static __attribute__((noinline)) void shade_alone(const KernelScene *scene, PathSlot *slot)
 {
-    path_shade(scene, &member->path, &member->hit);
+    path_shade(scene, &slot->path, &slot->hit);
 }
 
 #ifdef LOCKSTEP_STAGES
@@ -24,7 +24,7 @@ HELIO_KERNEL void shade_group(const KernelScene *scene, Lockstep *lockstep, Grou
         shader(scene, lockstep, group);
     } else {
         for (uint32_t i = 0; i < group->count; i++)
-            shade_alone(scene, group->members[i]);
+            shade_alone(scene, group->slots[i]);
     }
     group->count = 0;
 }
@@ -45,27 +45,27 @@ HELIO_KERNEL bool path_needs_sky_map(const KernelScene *scene, const Path *path)
     return SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP) && !path_would_see_background(scene, path);
 }
 
-static void shade_members(const KernelScene *scene, Lockstep *lockstep, Member *const *members,
-                          uint32_t count)
+static void shade_slots(const KernelScene *scene, Lockstep *lockstep, PathSlot *const *slots,
+                        uint32_t count)
 {
     const bool has_plain_hits = scene->integrator == INTEGRATOR_PATH && !scene->cache.cells;
     Group hits;
     Group escapes;
     hits.count = escapes.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        Member *member = members[i];
-        if (!(member->path.state & PATH_BUSY))
+        PathSlot *slot = slots[i];
+        if (!(slot->path.state & PATH_BUSY))
             continue;
-        if (member->hit.object == NO_INDEX) {
-            if (path_needs_sky_map(scene, &member->path))
-                escapes.members[escapes.count++] = member;
+        if (slot->hit.object == NO_INDEX) {
+            if (path_needs_sky_map(scene, &slot->path))
+                escapes.slots[escapes.count++] = slot;
             else
-                path_shade_miss(scene, &member->path, &member->hit, NULL);
-        } else if (has_plain_hits && hit_suits_lockstep(scene, member)) {
-            prefetch_vertices(scene, &member->hit);
-            hits.members[hits.count++] = member;
+                path_shade_miss(scene, &slot->path, &slot->hit, NULL);
+        } else if (has_plain_hits && hit_suits_lockstep(scene, slot)) {
+            prefetch_vertices(scene, &slot->hit);
+            hits.slots[hits.count++] = slot;
         } else {
-            shade_alone(scene, member);
+            shade_alone(scene, slot);
         }
         if (hits.count == GROUP_PATHS)
             shade_group(scene, lockstep, &hits, shade_hits);
@@ -78,13 +78,13 @@ static void shade_members(const KernelScene *scene, Lockstep *lockstep, Member *
 
 #else
 
-static void shade_members(const KernelScene *scene, Lockstep *lockstep, Member *const *members,
-                          uint32_t count)
+static void shade_slots(const KernelScene *scene, Lockstep *lockstep, PathSlot *const *slots,
+                        uint32_t count)
 {
     (void)lockstep;
     for (uint32_t i = 0; i < count; i++) {
-        if (members[i]->path.state & PATH_BUSY)
-            shade_alone(scene, members[i]);
+        if (slots[i]->path.state & PATH_BUSY)
+            shade_alone(scene, slots[i]);
     }
 }
 

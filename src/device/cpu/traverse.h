@@ -4,7 +4,7 @@
 #include "device/cpu/kernels.h"
 #include "device/cpu/node_test.h"
 
-#define STACK_SIZE (7 * MAX_TREE_DEPTH)
+#define STACK_SIZE (7 * MAX_BVH_DEPTH)
 
 /* A ray as the SIMD triangle test wants it: the shared test's arithmetic, four lanes at a time. */
 typedef struct PacketRay {
@@ -146,7 +146,7 @@ static inline __attribute__((always_inline)) void walk_tree(const CpuScene *scen
                                                             uint32_t start, Owner owner,
                                                             bool is_shadow, Search *search)
 {
-    const SlabRay slab = slab_ray(ray);
+    const CpuSlabRay slab = slab_ray(ray);
     if (!slab_ray_is_finite(&slab))
         return;
     const PacketRay packet = packet_ray(ray);

@@ -51,13 +51,13 @@ static bool prepare_film(CudaDevice *gpu, HelioError *error)
     return cuda_clear(gpu, film->address, size, error);
 }
 
-/* Kernels load on first use, which would take longer than most sweeps do. */
-static bool load_sweeps(const CudaDevice *gpu, HelioError *error)
+/* Kernels load on first use, which would take longer than most pixel kernels do. */
+static bool load_pixel_kernels(const CudaDevice *gpu, HelioError *error)
 {
     bool ok = true;
     for (int i = 0;
-         ok && i < FIRST_TRACING_SWEEP && (gpu->scene.kernel.features & FEATURE_CLEANING); i++)
-        ok = cuda_load_kernel(gpu_sweeps[i], error);
+         ok && i < FIRST_TRACING_KERNEL && (gpu->scene.kernel.features & FEATURE_DENOISING); i++)
+        ok = cuda_load_kernel(gpu_pixel_kernels[i], error);
     return ok;
 }
 
@@ -81,8 +81,8 @@ static bool load_view(Device *device, const CompiledScene *scene, HelioError *er
     gpu->scene.kernel.atlas = gpu->atlas.object;
     gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
     gpu->scene.kernel.environment.texels.texture_object = gpu->environment.object;
-    return prepare_film(gpu, error) && cuda_choose_tier(gpu, error) && load_sweeps(gpu, error) &&
-           cuda_wait(gpu, "uploading", error);
+    return prepare_film(gpu, error) && cuda_choose_tier(gpu, error) &&
+           load_pixel_kernels(gpu, error) && cuda_wait(gpu, "uploading", error);
 }
 
 static bool cache_first_hits(Device *device, HelioError *error)
@@ -132,20 +132,20 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
            cuda_download(gpu, results, output->address, count * sizeof *results, error);
 }
 
-static bool run_sweep(Device *device, const Sweep *sweep, HelioError *error)
+static bool launch_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    const void *kernel = sweep->kind == SWEEP_TRAIN_CACHE ? gpu->tier->kernels->train_cache
-                                                          : gpu_sweeps[sweep->kind];
-    void *arguments[] = {&gpu->scene, (void *)sweep};
+    const void *kernel = args->kind == PIXEL_TRAIN_CACHE ? gpu->tier->kernels->train_cache
+                                                         : gpu_pixel_kernels[args->kind];
+    void *arguments[] = {&gpu->scene, (void *)args};
     if (!cuda_select(gpu, error) || !device_check_interrupt(device, error))
         return false;
-    if (sweep->kind < FIRST_TRACING_SWEEP)
-        return cuda_launch(gpu, kernel, sweep->count, DEFAULT_BLOCK_THREADS, arguments, error);
+    if (args->kind < FIRST_TRACING_KERNEL)
+        return cuda_launch(gpu, kernel, args->count, DEFAULT_BLOCK_THREADS, arguments, error);
     GpuCounters counters = {0};
     const bool ok =
         cuda_clear(gpu, gpu->scene.counters, sizeof counters, error) &&
-        cuda_launch(gpu, kernel, sweep->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
+        cuda_launch(gpu, kernel, args->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
         cuda_download(gpu, &counters, gpu->scene.counters, sizeof counters, error);
     device->rays += counters.rays;
     return ok;
@@ -204,7 +204,7 @@ static void destroy(Device *device)
 }
 
 static const DeviceMethods cuda_methods = {
-    .layout = &gpu_tree_layout,
+    .layout = &gpu_bvh_layout,
     .first_batch_paths = 1U << 24,
     .load_geometry = load_geometry,
     .load_view = load_view,
@@ -212,7 +212,7 @@ static const DeviceMethods cuda_methods = {
     .render = cuda_render,
     .read_film = read_film,
     .trace = trace,
-    .sweep = run_sweep,
+    .launch = launch_pixel_kernel,
     .reserve = reserve,
     .release = release,
     .clear = clear,

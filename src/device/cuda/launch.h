@@ -1,10 +1,10 @@
 /* What the host hands to the GPU's kernels. Valid as C17 and as CUDA. */
 #pragma once
 
-#include "compile/bvh/layout_gpu.h"
-#include "kernel/film.h"
-#include "kernel/ray.h"
-#include "kernel/sweep_data.h"
+#include "bvh/layout_gpu.h"
+#include "kernel/film/film.h"
+#include "kernel/geometry/ray.h"
+#include "kernel/pixel_kernel_data.h"
 
 #define WARP_SIZE 32U
 #define DEFAULT_BLOCK_THREADS 128U
@@ -80,7 +80,7 @@ typedef struct GpuTier {
     uint32_t features;
     const void *megakernel;
     const void *wave_begin, *wave_trace, *wave_shade;
-    const void *train_cache; /* A sweep, in the tiers with FEATURE_CLEANING. */
+    const void *train_cache; /* A pixel kernel, in the tiers with FEATURE_DENOISING. */
 } GpuTier;
 
 /* Kernels that serve every tier. */
@@ -96,11 +96,12 @@ extern "C" {
 #endif
 
 extern const GpuTier gpu_tier_plain, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit,
-    gpu_tier_layered, gpu_tier_unlayered, gpu_tier_grounded, gpu_tier_full, gpu_tier_large_block;
+    gpu_tier_layered, gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_full,
+    gpu_tier_large_block;
 extern const GpuUtilities gpu_utilities;
 
-/* Each takes a GpuScene and a Sweep. SWEEP_TRAIN_CACHE shades, so it is each tier's own. */
-extern const void *const gpu_sweeps[SWEEP_KIND_COUNT];
+/* Each takes a GpuScene and a Sweep. PIXEL_TRAIN_CACHE shades, so it is each tier's own. */
+extern const void *const gpu_pixel_kernels[PIXEL_KERNEL_COUNT];
 
 #ifdef __cplusplus
 }

@@ -5,8 +5,9 @@
 
 #include "device/cuda/warp_work.cuh"
 
-/* These come back to a hit after a shadow ray. So does the ground, which needs the second. */
-#define FEATURES_SHADE_TWICE (FEATURE_WHITTED | FEATURE_CLEANING)
+/* These come back to a hit after a shadow ray. So does the shadow catcher, which needs the second.
+ */
+#define FEATURES_SHADE_TWICE (FEATURE_WHITTED | FEATURE_DENOISING)
 
 /* Takes a path as far as it can go without another ray. */
 HELIO_KERNEL void advance_path(const GpuScene *scene, Path *path, Search *search, Hit *held)

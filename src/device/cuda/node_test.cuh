@@ -11,9 +11,9 @@
 #define TAKE_MINIMUM 0x00000100U
 #define TAKE_MAXIMUM 0x01000000U
 
-typedef struct SlabRay {
+typedef struct GpuSlabRay {
     Vec3 origin, inverse;
-} SlabRay;
+} GpuSlabRay;
 
 /* Where the ray meets one axis's planes. */
 typedef struct AxisSlabs {
@@ -22,8 +22,8 @@ typedef struct AxisSlabs {
     float slope, offset;
 } AxisSlabs;
 
-HELIO_KERNEL AxisSlabs axis_slabs(const SlabRay *ray, uint32_t axis, uint4 planes, uint32_t anchor,
-                                  uint32_t span)
+HELIO_KERNEL AxisSlabs axis_slabs(const GpuSlabRay *ray, uint32_t axis, uint4 planes,
+                                  uint32_t anchor, uint32_t span)
 {
     const float inverse = vec3_component(ray->inverse, axis);
     const uint32_t near_side = inverse < 0.0f ? TAKE_MAXIMUM : TAKE_MINIMUM;
@@ -51,7 +51,7 @@ typedef struct NodeVisit {
     uint32_t met; /* The occupancy bits of the slots that it meets. */
 } NodeVisit;
 
-HELIO_KERNEL NodeVisit node_test(const GpuNode *node, const SlabRay *ray, float limit)
+HELIO_KERNEL NodeVisit node_test(const GpuNode *node, const GpuSlabRay *ray, float limit)
 {
     const uint4 *words = (const uint4 *)node;
     const uint4 grid = __ldg(words);

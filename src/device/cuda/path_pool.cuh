@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/cuda/launch.h"
-#include "kernel/path.h"
+#include "kernel/integrator/path.h"
 
 HELIO_KERNEL Vec4 *pool_field(const PathPool *pool, PoolField field, uint32_t slot)
 {
@@ -49,7 +49,7 @@ HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *pa
     *pool_field(pool, POOL_ORIGIN, slot) = vec4(path->ray.origin, path->ray.time);
     *pool_field(pool, POOL_DIRECTION, slot) =
         vec4(path->ray.direction, float_from_bits(path->state));
-    *pool_field(pool, POOL_THROUGHPUT, slot) = vec4(path->throughput, path->scatter_density);
+    *pool_field(pool, POOL_THROUGHPUT, slot) = vec4(path->throughput, path->scatter_pdf);
     *pool_field(pool, POOL_RADIANCE, slot) = vec4(path->radiance, float_from_bits(path->medium));
     /* Only a path that is to be shaded again is partway through the lights, and it has no ray. */
     const uint32_t lighting =
@@ -87,7 +87,7 @@ HELIO_KERNEL void pool_load(const PathPool *pool, uint32_t slot, Path *path)
     path->ray.direction = vec4_xyz(direction);
     path->ray.time = origin.w;
     path->throughput = vec4_xyz(throughput);
-    path->scatter_density = throughput.w;
+    path->scatter_pdf = throughput.w;
     path->radiance = vec4_xyz(radiance);
     path->medium = float_to_bits(radiance.w);
 }

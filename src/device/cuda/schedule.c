@@ -20,7 +20,7 @@ static const TunedTier tiers[] = {
     {&gpu_tier_lit, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
     {&gpu_tier_layered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_unlayered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_grounded, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
+    {&gpu_tier_shadow_catcher, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
     {&gpu_tier_full, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_large_block, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
 };
@@ -52,23 +52,23 @@ bool cuda_choose_tier(CudaDevice *gpu, HelioError *error)
     return true;
 }
 
-typedef struct Run {
+typedef struct BatchRun {
     CudaDevice *gpu;
     GpuScene scene;
     Batch batch;
     Wave wave;
     GpuCounters counters;
     HelioError *error;
-} Run;
+} BatchRun;
 
-static bool launch(Run *run, const void *kernel, uint64_t threads, uint32_t block_threads)
+static bool launch(BatchRun *run, const void *kernel, uint64_t threads, uint32_t block_threads)
 {
     void *arguments[] = {&run->scene, &run->batch, &run->wave};
     return cuda_launch(run->gpu, kernel, threads, block_threads, arguments, run->error);
 }
 
 /* As many threads as the GPU holds at once, which then fetch their own work. */
-static bool launch_persistent(Run *run, const void *kernel, uint64_t most_threads)
+static bool launch_persistent(BatchRun *run, const void *kernel, uint64_t most_threads)
 {
     const CudaDevice *gpu = run->gpu;
     int blocks = 0;
@@ -82,12 +82,12 @@ static bool launch_persistent(Run *run, const void *kernel, uint64_t most_thread
                   gpu->block_threads);
 }
 
-static bool clear_counters(Run *run)
+static bool clear_counters(BatchRun *run)
 {
     return cuda_clear(run->gpu, run->scene.counters, sizeof(GpuCounters), run->error);
 }
 
-static bool collect_counters(Run *run)
+static bool collect_counters(BatchRun *run)
 {
     if (!cuda_download(run->gpu, &run->counters, run->scene.counters, sizeof run->counters,
                        run->error))
@@ -96,7 +96,7 @@ static bool collect_counters(Run *run)
     return device_check_interrupt(&run->gpu->base, run->error);
 }
 
-static bool run_megakernel(Run *run)
+static bool run_megakernel(BatchRun *run)
 {
     run->scene.idle_lanes = run->gpu->tier->megakernel_idle_lanes;
     return clear_counters(run) &&
@@ -104,7 +104,7 @@ static bool run_megakernel(Run *run)
            collect_counters(run);
 }
 
-static bool reserve_wave(Run *run, bool compacts, bool sorts)
+static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
 {
     CudaDevice *gpu = run->gpu;
     DeviceMemory *scratch = gpu->scratch;
@@ -128,7 +128,7 @@ static bool reserve_wave(Run *run, bool compacts, bool sorts)
     return true;
 }
 
-static bool sort_by_material(Run *run)
+static bool sort_by_material(BatchRun *run)
 {
     return cuda_clear(run->gpu, run->wave.bucket_ends, SORT_BUCKETS * sizeof(uint32_t),
                       run->error) &&
@@ -137,7 +137,7 @@ static bool sort_by_material(Run *run)
            launch(run, gpu_utilities.sort_place, run->wave.count, SORT_BLOCK_THREADS);
 }
 
-static bool run_bounce(Run *run)
+static bool run_bounce(BatchRun *run)
 {
     const GpuTier *tier = run->gpu->tier->kernels;
     const Wave *wave = &run->wave;
@@ -151,7 +151,7 @@ static bool run_bounce(Run *run)
 
 /* With compaction, new paths fill the room behind the survivors at every bounce. Without it, the
  * pool keeps its gaps until its last path has ended. */
-static bool run_wavefront(Run *run)
+static bool run_wavefront(BatchRun *run)
 {
     const HelioTechniques *techniques = &run->gpu->techniques;
     const bool compacts = techniques->compaction != HELIO_SWITCH_OFF;
@@ -208,7 +208,7 @@ bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioErr
     bool ok = cuda_select(gpu, error);
     for (uint32_t done = 0; ok && done < count;) {
         const uint32_t samples = min_uint(count - done, MAX_BATCH_ITEMS / items_a_sample);
-        Run run = {
+        BatchRun run = {
             .gpu = gpu,
             .scene = gpu->scene,
             .batch = {first_sample + done, samples * items_a_sample, divisor_of(samples),

@@ -1,7 +1,7 @@
 /* The entry points of one tier. The build defines its name as TIER, its KERNEL_FEATURES, and the
  * most registers that each kernel may take from the threads that could run beside it. */
 #include "device/cuda/megakernel.cuh"
-#include "device/cuda/sweep.cuh"
+#include "device/cuda/pixel_kernel.cuh"
 #include "device/cuda/wavefront.cuh"
 
 #define JOIN_NOW(a, b) a##_##b
@@ -37,7 +37,7 @@ const GpuTier TIER = {
     (const void *)JOIN(TIER, wave_begin),
     (const void *)JOIN(TIER, wave_trace),
     (const void *)JOIN(TIER, wave_shade),
-#if KERNEL_HAS(FEATURE_CLEANING)
-    (const void *)sweep_kernel<SWEEP_TRAIN_CACHE>,
+#if KERNEL_HAS(FEATURE_DENOISING)
+    (const void *)pixel_kernel<PIXEL_TRAIN_CACHE>,
 #endif
 };

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "device/cuda/node_test.cuh"
-#include "kernel/search.h"
+#include "kernel/geometry/search.h"
 
 /* Each level can leave one group of siblings on it, and entering an instance leaves three. */
-typedef uint2 TraversalStack[MAX_TREE_DEPTH + 4];
+typedef uint2 TraversalStack[MAX_BVH_DEPTH + 4];
 
 /* The primitives of one node that a ray has to test. */
 typedef struct Leaves {
@@ -16,7 +16,7 @@ typedef struct Leaves {
 
 typedef struct Traversal {
     Search search;
-    SlabRay slab; /* These three are in the space of the tree being walked. */
+    GpuSlabRay slab; /* These three are in the space of the tree being walked. */
     RayShear shear;
     uint32_t order; /* Three masks of slots to prefer, a byte each, from the weightiest up. */
     /* Siblings still to visit: the first child, and their slots below the parent's occupancy. */

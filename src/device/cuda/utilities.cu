@@ -1,6 +1,6 @@
 /* Kernels that are not worth a copy in each tier. Any block size suits all but the scan. */
 #include "device/cuda/path_pool.cuh"
-#include "device/cuda/sweep.cuh"
+#include "device/cuda/pixel_kernel.cuh"
 
 #define WAVE_KERNEL(name)                                                                          \
     static __global__ void name(const __grid_constant__ GpuScene scene,                            \
@@ -101,14 +101,17 @@ const GpuUtilities gpu_utilities = {
     (const void *)first_hits, (const void *)resolve,   (const void *)search,
 };
 
-#define SWEEP(kind) (const void *)sweep_kernel<kind>
+#define PIXEL_KERNEL(kind) (const void *)pixel_kernel<kind>
 
-const void *const gpu_sweeps[SWEEP_KIND_COUNT] = {
-    SWEEP(SWEEP_MEASURE_ERROR),  SWEEP(SWEEP_STOP_PIXELS),  SWEEP(SWEEP_DEVELOP),
-    SWEEP(SWEEP_REPROJECT),      SWEEP(SWEEP_BLEND),        SWEEP(SWEEP_DEMODULATE),
-    SWEEP(SWEEP_ESTIMATE_NOISE), SWEEP(SWEEP_FILTER),       SWEEP(SWEEP_REMODULATE),
-    SWEEP(SWEEP_DEVELOP_SHADOW), SWEEP(SWEEP_POOL_SHADOW),  SWEEP(SWEEP_FILTER_SHADOW),
-    SWEEP(SWEEP_LAY_SHADOW),     SWEEP(SWEEP_ANCHOR_CELLS), SWEEP(SWEEP_FIND_ORIGINS),
-    SWEEP(SWEEP_FILL_CELLS),     SWEEP(SWEEP_ALBEDO_PASS),  SWEEP(SWEEP_NORMAL_PASS),
-    SWEEP(SWEEP_POINT_PASS),
+const void *const gpu_pixel_kernels[PIXEL_KERNEL_COUNT] = {
+    PIXEL_KERNEL(PIXEL_MEASURE_ERROR),  PIXEL_KERNEL(PIXEL_STOP_PIXELS),
+    PIXEL_KERNEL(PIXEL_DEVELOP),        PIXEL_KERNEL(PIXEL_REPROJECT),
+    PIXEL_KERNEL(PIXEL_BLEND),          PIXEL_KERNEL(PIXEL_DEMODULATE),
+    PIXEL_KERNEL(PIXEL_ESTIMATE_NOISE), PIXEL_KERNEL(PIXEL_FILTER),
+    PIXEL_KERNEL(PIXEL_REMODULATE),     PIXEL_KERNEL(PIXEL_DEVELOP_SHADOW),
+    PIXEL_KERNEL(PIXEL_POOL_SHADOW),    PIXEL_KERNEL(PIXEL_FILTER_SHADOW),
+    PIXEL_KERNEL(PIXEL_LAY_SHADOW),     PIXEL_KERNEL(PIXEL_ANCHOR_CELLS),
+    PIXEL_KERNEL(PIXEL_FIND_ORIGINS),   PIXEL_KERNEL(PIXEL_FILL_CELLS),
+    PIXEL_KERNEL(PIXEL_ALBEDO_PASS),    PIXEL_KERNEL(PIXEL_NORMAL_PASS),
+    PIXEL_KERNEL(PIXEL_POINT_PASS),
 };

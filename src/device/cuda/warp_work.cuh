@@ -2,8 +2,8 @@
 #pragma once
 
 #include "device/cuda/traverse.cuh"
-#include "kernel/finish.h"
-#include "kernel/stages.h"
+#include "kernel/integrator/finish.h"
+#include "kernel/integrator/stages.h"
 
 #define ALL_LANES 0xffffffffU
 #define ITEMS_PER_FETCH 64U
@@ -89,7 +89,7 @@ HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, ui
     uint32_t x = column * WARP_TILE_WIDTH + item % WARP_TILE_WIDTH;
     uint32_t y = row * WARP_TILE_HEIGHT + item / WARP_TILE_WIDTH % WARP_TILE_HEIGHT;
     const KernelFilm *film = &scene->kernel.film;
-    if (KERNEL_HAS(FEATURE_CLEANING) && film->open_pixels) {
+    if (KERNEL_HAS(FEATURE_DENOISING) && film->open_pixels) {
         const uint32_t entry = tile * WARP_SIZE + item % WARP_SIZE;
         const uint32_t pixel = entry < film->open_count ? film->open_pixels[entry] : NO_INDEX;
         x = pixel % scene->kernel.width;

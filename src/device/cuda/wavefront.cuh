@@ -27,7 +27,8 @@ HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, cons
         batch_begin_path(scene, batch, wave->first_item + thread_index(), &path);
     path_recall_first_hit(scene, &path, &hit);
     wave_trace_camera_ray(scene, &path, &hit);
-    if (path.state != 0 && hit.object == NO_INDEX && !SCENE_USES(&scene->kernel, FEATURE_GROUND)) {
+    if (path.state != 0 && hit.object == NO_INDEX &&
+        !SCENE_USES(&scene->kernel, FEATURE_SHADOW_CATCHER)) {
         path_shade_miss(&scene->kernel, &path, &hit, NULL);
         path_finish(&scene->kernel, &path);
         path.state = 0;
@@ -60,7 +61,7 @@ HELIO_KERNEL bool wave_start_ray(const GpuScene *scene, const Wave *wave, uint32
 HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
 {
     const bool has_shadows =
-        SCENE_USES(&scene->kernel, FEATURE_LIGHT_SAMPLING | FEATURE_WHITTED | FEATURE_CLEANING);
+        SCENE_USES(&scene->kernel, FEATURE_LIGHT_SAMPLING | FEATURE_WHITTED | FEATURE_DENOISING);
     const uint32_t item_count = wave->first_new * (has_shadows ? 2 : 1);
     TraversalStack stack;
     Traversal traversal = {};

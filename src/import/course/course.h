@@ -40,10 +40,10 @@ typedef struct CourseCamera {
 } CourseCamera;
 
 /* Where one of translation, rotation and scale is when the shutter closes. */
-typedef struct Change {
+typedef struct CourseChange {
     Point amount;
     bool is_goal; /* Otherwise the amount is added. */
-} Change;
+} CourseChange;
 
 typedef struct CourseObject {
     Place place, file_place;
@@ -55,19 +55,19 @@ typedef struct CourseObject {
     Track track;          /* Has a key from the start. */
     bool has_frames;
     HelioSwitch blur;
-    Change move, turn, growth;
+    CourseChange move, turn, growth;
 } CourseObject;
 
 /* Programs that give the same keywords meanings of their own. */
-typedef enum Dialect {
+typedef enum CourseDialect {
     DIALECT_COMMON,
     DIALECT_FLAGS,     /* REFR without REFL is pure refraction. */
     DIALECT_ROUGHNESS, /* SPECEX is always a roughness, and nothing is plastic. */
-} Dialect;
+} CourseDialect;
 
 typedef struct Course {
     const Import *import;
-    Dialect dialect;
+    CourseDialect dialect;
     ARRAY(CourseMaterial) materials;
     ARRAY(CourseObject) objects;
     CourseCamera camera; /* Has no keys when the file has no camera. */

@@ -1,10 +1,10 @@
 #include "import/course/entry.h"
 
-void place_complain(Severity severity, const Place *place, const char *format, ...)
+void place_diagnose(Severity severity, const Place *place, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    import_complain(place->import, severity, place->name, format, arguments);
+    import_diagnose(place->import, severity, place->name, format, arguments);
     va_end(arguments);
 }
 

@@ -1,7 +1,7 @@
 /* One keyword with its values: a line of the course's text format, or a member of its JSON. */
 #pragma once
 
-#include "import/complaint.h"
+#include "import/diagnostic.h"
 
 /* Products of a few such numbers still fit a float. */
 #define LARGEST_COURSE_NUMBER 1e12
@@ -27,10 +27,10 @@ typedef struct Entry {
     NumberFlaw flaw;
 } Entry;
 
-void place_complain(Severity severity, const Place *place, const char *format, ...) PRINTF_LIKE(3);
-#define place_warn(...) place_complain(SEVERITY_WARNING, __VA_ARGS__)
+void place_diagnose(Severity severity, const Place *place, const char *format, ...) PRINTF_LIKE(3);
+#define place_warn(...) place_diagnose(SEVERITY_WARNING, __VA_ARGS__)
 /* Sets the import's error, and is false. */
-#define place_fail(...) (place_complain(SEVERITY_ERROR, __VA_ARGS__), error_result())
+#define place_fail(...) (place_diagnose(SEVERITY_ERROR, __VA_ARGS__), error_result())
 
 /* Whether `word` is among `spellings`, which are in capitals with spaces between them. Letter case,
  * underscores and spaces in the word do not count. */

@@ -137,9 +137,9 @@ static Vec3 specular_tint(const CourseMaterial *material)
     return is_black(material->color) ? vec3_splat(1.0f) : material->color;
 }
 
-/* The Phong exponent; infinite for a sharp surface. A microfacet slope a matches an exponent of
+/* The Phong exponent; infinite for a specular surface. A microfacet slope a matches an exponent of
  * 2 / a^2 - 2 (Walter et al. 2007), and a is the square of a roughness. */
-static double lobe_exponent(const CourseMaterial *material, Dialect dialect)
+static double lobe_exponent(const CourseMaterial *material, CourseDialect dialect)
 {
     if (material->roughness > 0.0)
         return 2.0 / pow(material->roughness, 4.0) - 2.0;
@@ -150,7 +150,7 @@ static double lobe_exponent(const CourseMaterial *material, Dialect dialect)
     return material->exponent;
 }
 
-static bool is_plastic(const CourseMaterial *material, Dialect dialect)
+static bool is_plastic(const CourseMaterial *material, CourseDialect dialect)
 {
     if (material->type != COURSE_UNTYPED)
         return material->type == COURSE_PLASTIC;
@@ -161,7 +161,7 @@ static bool is_plastic(const CourseMaterial *material, Dialect dialect)
     return material->reflective == 1.0 || (is_polished && dialect != DIALECT_FLAGS);
 }
 
-static Material plastic_part(const CourseMaterial *material, Dialect dialect)
+static Material plastic_part(const CourseMaterial *material, CourseDialect dialect)
 {
     const double exponent = lobe_exponent(material, dialect);
     const double roughness = exponent >= MIRROR_EXPONENT ? 0.0 : pow(2.0 / (exponent + 2.0), 0.25);
@@ -172,7 +172,7 @@ static Material plastic_part(const CourseMaterial *material, Dialect dialect)
     return plastic;
 }
 
-static Material refracting_part(const CourseMaterial *material, Dialect dialect)
+static Material refracting_part(const CourseMaterial *material, CourseDialect dialect)
 {
     Material glass = material_glass(specular_tint(material), index_of_refraction(material),
                                     (float)material->roughness);
@@ -181,13 +181,13 @@ static Material refracting_part(const CourseMaterial *material, Dialect dialect)
     return glass;
 }
 
-static Material reflecting_part(const CourseMaterial *material, Dialect dialect)
+static Material reflecting_part(const CourseMaterial *material, CourseDialect dialect)
 {
     const double exponent = lobe_exponent(material, dialect);
-    const bool is_sharp = exponent >= MIRROR_EXPONENT;
-    Material lobe = material_of_kind(is_sharp ? MATERIAL_MIRROR : MATERIAL_CHOSEN_LOBE);
+    const bool is_specular = exponent >= MIRROR_EXPONENT;
+    Material lobe = material_of_kind(is_specular ? MATERIAL_MIRROR : MATERIAL_CHOSEN_LOBE);
     lobe.color = specular_tint(material);
-    if (!is_sharp)
+    if (!is_specular)
         lobe.exponent = (float)exponent;
     return lobe;
 }

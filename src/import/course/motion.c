@@ -20,7 +20,7 @@ static bool begin_frame(CourseObject *object, const Entry *entry)
     return array_push(&object->track.keys, key) || error_out_of_memory(entry->place.import->error);
 }
 
-static bool set_change(const Entry *entry, bool is_goal, Change *change)
+static bool set_change(const Entry *entry, bool is_goal, CourseChange *change)
 {
     change->is_goal = is_goal;
     return entry_point(entry, &change->amount);
@@ -51,7 +51,7 @@ bool course_set_motion(CourseObject *object, const Entry *entry)
     return entry_unknown(entry, "an object");
 }
 
-static Point apply_change(Point start, Change change)
+static Point apply_change(Point start, CourseChange change)
 {
     return change.is_goal ? change.amount : point_add(start, change.amount);
 }

@@ -1,7 +1,7 @@
 /* Sphere lists: a count, then "x y z radius" for each sphere, parted by any white space. */
 #include "import/course/lines.h"
+#include "import/limit.h"
 #include "import/place.h"
-#include "import/quota.h"
 
 #include <stdio.h>
 
@@ -78,7 +78,7 @@ static bool read_spheres(Words *words)
     const Import *import = words->import;
     const char *first_word = next_word(words);
     const size_t count = first_word ? strtoull(first_word, NULL, 10) : 0;
-    if (!quota_claim(import, QUOTA_OBJECTS, (double)count))
+    if (!limit_claim(import, LIMIT_OBJECTS, (double)count))
         return false;
     for (size_t i = 0; i < count; i++) {
         Object sphere = object_of_geometry(GEOMETRY_SPHERE, i % COUNT_OF(PALETTE));

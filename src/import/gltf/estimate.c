@@ -4,16 +4,16 @@
  * A field that is wrong counts for nothing here. The reader reports it, if it needs the field. */
 #include "import/gltf/draco.h"
 #include "import/gltf/gltf.h"
-#include "import/quota.h"
+#include "import/limit.h"
 
 /* And one more for each byte of the file and its buffers. */
 #define MAX_UNPACKED_NUMBERS (1U << 30)
 
 #define NUMBERS_PER_BENT_VERTEX 16
 
-typedef struct Totals {
+typedef struct GltfTotals {
     double triangles, objects, numbers;
-} Totals;
+} GltfTotals;
 
 typedef struct MeshSize {
     bool is_counted;
@@ -84,7 +84,7 @@ static void measure_draco(Gltf *gltf, const json_t *json, double *triangles, dou
     *vertices = fmax(counts.vertices, fmin(*vertices, 3.0 * *triangles));
 }
 
-static void count_primitive(Gltf *gltf, const json_t *json, MeshSize *mesh, Totals *totals)
+static void count_primitive(Gltf *gltf, const json_t *json, MeshSize *mesh, GltfTotals *totals)
 {
     json_t *attributes = json_object_get(json, "attributes");
     const double mode = gltf_has(json, "mode") ? count_at(json, "mode") : MODE_TRIANGLES;
@@ -134,7 +134,7 @@ static double instance_count(const Gltf *gltf, const json_t *node)
     return count;
 }
 
-static void count_objects(Gltf *gltf, uint32_t index, MeshSize *meshes, Totals *totals)
+static void count_objects(Gltf *gltf, uint32_t index, MeshSize *meshes, GltfTotals *totals)
 {
     const json_t *node = gltf_entry(gltf, "nodes", index);
     const uint32_t mesh_index = gltf_index(gltf, node, "mesh", "meshes");
@@ -202,7 +202,7 @@ bool gltf_check_size(Gltf *gltf)
     MeshSize *meshes = calloc(gltf_count(gltf, "meshes") + 1, sizeof *meshes);
     if (!meshes)
         return gltf_out_of_memory(gltf);
-    Totals totals = {.numbers = view_numbers(gltf)};
+    GltfTotals totals = {.numbers = view_numbers(gltf)};
     for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf->failed; i++) {
         const GltfNode *node = &gltf->nodes[i];
         totals.numbers += curve_numbers(gltf, node);
@@ -211,7 +211,7 @@ bool gltf_check_size(Gltf *gltf)
     }
     free(meshes);
     return !gltf->failed &&
-           gltf_check(gltf, quota_claim(gltf->import, QUOTA_TRIANGLES, totals.triangles) &&
-                                quota_claim(gltf->import, QUOTA_OBJECTS, totals.objects) &&
+           gltf_check(gltf, limit_claim(gltf->import, LIMIT_TRIANGLES, totals.triangles) &&
+                                limit_claim(gltf->import, LIMIT_OBJECTS, totals.objects) &&
                                 check_numbers(gltf, totals.numbers));
 }

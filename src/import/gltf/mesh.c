@@ -6,7 +6,7 @@
 /* Sorting an index takes about as long as passing over this many unused vertices. */
 #define SORTING_COST 64
 
-static bool decode_draco(Primitive *primitive)
+static bool decode_draco(GltfPrimitive *primitive)
 {
     Gltf *gltf = primitive->gltf;
     const json_t *json = gltf_extension(gltf, primitive->json, "KHR_draco_mesh_compression");
@@ -20,7 +20,7 @@ static bool decode_draco(Primitive *primitive)
 }
 
 /* The decoded data outranks the accessor, whose count some exporters take before they compress. */
-static bool open_draco_attribute(Primitive *primitive, const char *name, uint32_t fewest,
+static bool open_draco_attribute(GltfPrimitive *primitive, const char *name, uint32_t fewest,
                                  uint32_t most, Accessor *accessor)
 {
     Gltf *gltf = primitive->gltf;
@@ -36,7 +36,7 @@ static bool open_draco_attribute(Primitive *primitive, const char *name, uint32_
     return !gltf->failed;
 }
 
-bool primitive_open_attribute(Primitive *primitive, const json_t *attributes, const char *name,
+bool primitive_open_attribute(GltfPrimitive *primitive, const json_t *attributes, const char *name,
                               uint32_t fewest, uint32_t most, Accessor *accessor)
 {
     Gltf *gltf = primitive->gltf;
@@ -63,7 +63,7 @@ static uint32_t corner_position(uint64_t mode, uint32_t triangle, uint32_t corne
     return triangle + (is_reversed ? 3 - corner : corner);
 }
 
-static bool read_triangles(Primitive *primitive, uint64_t mode)
+static bool read_triangles(GltfPrimitive *primitive, uint64_t mode)
 {
     Gltf *gltf = primitive->gltf;
     Mesh *mesh = &primitive->mesh;
@@ -101,7 +101,7 @@ static int compare_indices(const void *left, const void *right)
 }
 
 /* For a few vertices that lie far apart in a long list. */
-static bool select_by_sorting(Primitive *primitive)
+static bool select_by_sorting(GltfPrimitive *primitive)
 {
     Mesh *mesh = &primitive->mesh;
     const size_t index_count = 3 * (size_t)mesh->triangle_count;
@@ -123,7 +123,7 @@ static bool select_by_sorting(Primitive *primitive)
 }
 
 /* Keeps, in order, only the vertices in use: a thousand primitives may share one vertex list. */
-static bool select_vertices(Primitive *primitive)
+static bool select_vertices(GltfPrimitive *primitive)
 {
     Mesh *mesh = &primitive->mesh;
     const uint32_t index_count = 3 * mesh->triangle_count;
@@ -157,7 +157,8 @@ static bool select_vertices(Primitive *primitive)
 }
 
 /* Gives `width` floats a vertex, padded with ones; or NULL when it is absent or has failed. */
-static void *read_attribute(Primitive *primitive, const char *name, uint32_t fewest, uint32_t width)
+static void *read_attribute(GltfPrimitive *primitive, const char *name, uint32_t fewest,
+                            uint32_t width)
 {
     Gltf *gltf = primitive->gltf;
     Accessor accessor;
@@ -176,7 +177,7 @@ static void *read_attribute(Primitive *primitive, const char *name, uint32_t few
 }
 
 /* Past the first, only a set that the material's textures use is read. */
-static void read_uv_set(Primitive *primitive, uint32_t material, uint32_t set)
+static void read_uv_set(GltfPrimitive *primitive, uint32_t material, uint32_t set)
 {
     const Gltf *gltf = primitive->gltf;
     Scene *scene = gltf->import->scene;
@@ -192,7 +193,7 @@ static void read_uv_set(Primitive *primitive, uint32_t material, uint32_t set)
                    gltf->import->path, material, name);
 }
 
-static bool read_attributes(Primitive *primitive, uint32_t material)
+static bool read_attributes(GltfPrimitive *primitive, uint32_t material)
 {
     Gltf *gltf = primitive->gltf;
     Mesh *mesh = &primitive->mesh;
@@ -239,7 +240,7 @@ static uint32_t choose_material(Gltf *gltf, const json_t *primitive)
     return gltf_index(gltf, primitive, "material", "materials");
 }
 
-static bool keep_part(Primitive *primitive, uint32_t material, GltfMesh *out)
+static bool keep_part(GltfPrimitive *primitive, uint32_t material, GltfMesh *out)
 {
     Gltf *gltf = primitive->gltf;
     Scene *scene = gltf->import->scene;
@@ -258,7 +259,7 @@ static bool keep_part(Primitive *primitive, uint32_t material, GltfMesh *out)
     return array_push(&out->parts, part) || gltf_out_of_memory(gltf);
 }
 
-static bool add_part(Primitive *primitive, uint64_t mode, GltfMesh *out)
+static bool add_part(GltfPrimitive *primitive, uint64_t mode, GltfMesh *out)
 {
     const uint32_t material = choose_material(primitive->gltf, primitive->json);
     Accessor positions;
@@ -277,7 +278,7 @@ static bool add_part(Primitive *primitive, uint64_t mode, GltfMesh *out)
 static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
 {
     gltf_require(gltf, json, "attributes");
-    Primitive primitive = {gltf, json, .attributes = gltf_object(gltf, json, "attributes")};
+    GltfPrimitive primitive = {gltf, json, .attributes = gltf_object(gltf, json, "attributes")};
     const uint64_t mode = gltf_size(gltf, json, "mode", MODE_TRIANGLES);
     if (mode > MODE_FAN)
         return gltf_fail(gltf, json, "mode", "must be from 0 to 6");

@@ -4,7 +4,7 @@
 #include "import/gltf/draco.h"
 #include "import/gltf/gltf.h"
 
-typedef struct Primitive {
+typedef struct GltfPrimitive {
     Gltf *gltf;
     const json_t *json, *attributes;
     DracoMesh *draco;               /* NULL unless it is compressed. */
@@ -13,12 +13,12 @@ typedef struct Primitive {
     uint32_t *sources;              /* The accessors' element for each vertex of the mesh. */
     Mesh mesh;
     Rig rig;
-} Primitive;
+} GltfPrimitive;
 
 /* Opens an attribute of the primitive or of a morph target, with an element for every vertex.
  * False when it is absent, too. */
-bool primitive_open_attribute(Primitive *primitive, const json_t *attributes, const char *name,
+bool primitive_open_attribute(GltfPrimitive *primitive, const json_t *attributes, const char *name,
                               uint32_t fewest, uint32_t most, Accessor *accessor);
 
 /* Fills the rig with morph targets, joints and weights, once the mesh has its attributes. */
-bool primitive_read_rig(Primitive *primitive);
+bool primitive_read_rig(GltfPrimitive *primitive);

@@ -20,7 +20,7 @@ static void name_attribute(MorphAttribute attribute, char name[NAME_SIZE])
 }
 
 /* Most targets move a small part of a mesh, so only the vertices that move are kept. */
-static bool read_shifts(Primitive *primitive, const Accessor *accessor, Morph *morph)
+static bool read_shifts(GltfPrimitive *primitive, const Accessor *accessor, Morph *morph)
 {
     for (uint32_t i = 0; i < primitive->mesh.vertex_count; i++) {
         Shift shift = {.vertex = i};
@@ -33,7 +33,7 @@ static bool read_shifts(Primitive *primitive, const Accessor *accessor, Morph *m
     return true;
 }
 
-static void read_morph(Primitive *primitive, const json_t *target, Morph morph)
+static void read_morph(GltfPrimitive *primitive, const json_t *target, Morph morph)
 {
     const MorphedValues base = mesh_morphed_values(&primitive->mesh, morph.attribute);
     char name[NAME_SIZE];
@@ -54,7 +54,7 @@ static void name_influence_set(uint32_t set, char joints[NAME_SIZE], char weight
     snprintf(weights, NAME_SIZE, "WEIGHTS_%u", set);
 }
 
-static uint32_t count_influence_sets(const Primitive *primitive)
+static uint32_t count_influence_sets(const GltfPrimitive *primitive)
 {
     for (uint32_t set = 0;; set++) {
         char joints[NAME_SIZE];
@@ -65,7 +65,7 @@ static uint32_t count_influence_sets(const Primitive *primitive)
     }
 }
 
-static bool read_influence_set(Primitive *primitive, size_t set)
+static bool read_influence_set(GltfPrimitive *primitive, size_t set)
 {
     char joints_name[NAME_SIZE];
     char weights_name[NAME_SIZE];
@@ -108,7 +108,7 @@ static void settle_influences(Rig *rig, size_t vertex)
     }
 }
 
-static bool read_influences(Primitive *primitive)
+static bool read_influences(GltfPrimitive *primitive)
 {
     Rig *rig = &primitive->rig;
     const uint32_t sets = count_influence_sets(primitive);
@@ -128,7 +128,7 @@ static bool read_influences(Primitive *primitive)
     return true;
 }
 
-bool primitive_read_rig(Primitive *primitive)
+bool primitive_read_rig(GltfPrimitive *primitive)
 {
     Gltf *gltf = primitive->gltf;
     const json_t *targets = gltf_array(gltf, primitive->json, "targets");

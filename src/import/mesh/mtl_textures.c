@@ -17,11 +17,11 @@ typedef struct Source {
     Response response;
 } Source;
 
-typedef struct Planner {
+typedef struct TexturePlanner {
     Import import; /* Of the library, so that maps are looked for beside it. */
     const MtlDefinition *definition;
     Recipes *recipes;
-} Planner;
+} TexturePlanner;
 
 static const MtlMap *map_of(const MtlDefinition *definition, MtlKey key)
 {
@@ -75,8 +75,8 @@ static void fill_levels(const MtlDefinition *definition, Source source, uint8_t 
     }
 }
 
-static bool plan_recipe(const Planner *planner, const Source sources[RECIPE_CHANNELS], bool is_bump,
-                        MtlTexture *texture)
+static bool plan_recipe(const TexturePlanner *planner, const Source sources[RECIPE_CHANNELS],
+                        bool is_bump, MtlTexture *texture)
 {
     const Import *import = &planner->import;
     Recipe recipe = {.is_bump = is_bump, .repeats = is_bump && !texture->map->clamps};
@@ -98,7 +98,7 @@ static bool plan_recipe(const Planner *planner, const Source sources[RECIPE_CHAN
 }
 
 /* A file serves as it is when it has each channel where the texture wants it. */
-static bool plan_texture(const Planner *planner, const Source sources[RECIPE_CHANNELS],
+static bool plan_texture(const TexturePlanner *planner, const Source sources[RECIPE_CHANNELS],
                          MtlTexture *texture)
 {
     *texture = (MtlTexture){.recipe = NO_INDEX};
@@ -115,7 +115,8 @@ static bool plan_texture(const Planner *planner, const Source sources[RECIPE_CHA
     return serves || plan_recipe(planner, sources, false, texture);
 }
 
-static bool plan_colors(const Planner *planner, MtlKey key, Source alpha, MtlTexture *texture)
+static bool plan_colors(const TexturePlanner *planner, MtlKey key, Source alpha,
+                        MtlTexture *texture)
 {
     const MtlMap *map = map_of(planner->definition, key);
     const Source sources[] = {{map, CHANNEL_RED, RESPONSE_PLAIN},
@@ -137,7 +138,7 @@ static Source mask_source(const MtlDefinition *definition)
 
 /* Blender writes its roughness map as map_Ns, and its metallic map as map_refl. Green and blue are
  * right for grey files as well as for packed ones. */
-static bool plan_finish(const Planner *planner, MtlTexture *texture)
+static bool plan_finish(const TexturePlanner *planner, MtlTexture *texture)
 {
     const MtlDefinition *definition = planner->definition;
     const MtlMap *roughness = map_of(definition, MTL_ROUGHNESS);
@@ -161,7 +162,7 @@ static bool plan_finish(const Planner *planner, MtlTexture *texture)
 }
 
 /* Blender and others write a normal map as a bump map, so only its pixels tell what it is. */
-static bool plan_normals(const Planner *planner, MtlTexture *texture)
+static bool plan_normals(const TexturePlanner *planner, MtlTexture *texture)
 {
     const MtlMap *normals = map_of(planner->definition, MTL_NORMAL);
     const MtlMap *bump = map_of(planner->definition, MTL_BUMP);
@@ -179,7 +180,7 @@ static bool plan_normals(const Planner *planner, MtlTexture *texture)
 
 bool mtl_plan(const Import *import, const MtlDefinition *definition, Recipes *recipes, MtlPlan *out)
 {
-    Planner planner = {*import, definition, recipes};
+    TexturePlanner planner = {*import, definition, recipes};
     planner.import.path = definition->path;
     out->definition = definition;
     return plan_colors(&planner, MTL_DIFFUSE, mask_source(definition), &out->color) &&

@@ -1,7 +1,7 @@
 #include "import/mesh/ply_header.h"
 
+#include "import/limit.h"
 #include "import/mesh/polygons.h"
-#include "import/quota.h"
 
 static const PlyType types[] = {
     {"char", "int8", 1, true, false},    {"uchar", "uint8", 1, false, false},
@@ -138,7 +138,7 @@ static bool check_elements(const Import *import, const PlyHeader *header)
         const PlyElement *element = &header->elements.items[i];
         if (element->count == 0 || element->kind == PLY_OTHER_ELEMENT)
             continue;
-        if (element->kind == PLY_FACE && !quota_check(import, QUOTA_TRIANGLES, element->count))
+        if (element->kind == PLY_FACE && !limit_check(import, LIMIT_TRIANGLES, element->count))
             return false;
         const bool *has = element->has;
         const bool is_vertex = element->kind == PLY_VERTEX;

@@ -1,8 +1,8 @@
 #include "import/mesh/polygons.h"
 
+#include "import/limit.h"
 #include "import/mesh/triangulate.h"
 #include "import/place.h"
-#include "import/quota.h"
 
 /* Looking further back would cost more than the copy that it saves. */
 #define MAX_CHAIN_STEPS 32
@@ -22,14 +22,14 @@ typedef struct CornerTable {
     ARRAY(CornerEntry) entries;
 } CornerTable;
 
-typedef struct Builder {
+typedef struct PolygonBuilder {
     const Import *import;
     Polygons *polygons;
     Point origin;
     CornerTable table;
     Triangulator triangulator;
     bool has_area;
-} Builder;
+} PolygonBuilder;
 
 bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corner,
                        uint32_t smoothing_group)
@@ -94,7 +94,7 @@ static Vec3 face_normal(const Point *positions, const Corner *corners, uint32_t 
 }
 
 /* Corners with no normal share one with those at their position in their smoothing group. */
-static bool smooth_face(Builder *builder, Face face, Corner *corners, size_t given_normals)
+static bool smooth_face(PolygonBuilder *builder, Face face, Corner *corners, size_t given_normals)
 {
     Polygons *polygons = builder->polygons;
     for (uint32_t i = 0; i < face.corner_count; i++) {
@@ -117,7 +117,7 @@ static bool smooth_face(Builder *builder, Face face, Corner *corners, size_t giv
     return true;
 }
 
-static bool make_smooth_normals(Builder *builder)
+static bool make_smooth_normals(PolygonBuilder *builder)
 {
     Polygons *polygons = builder->polygons;
     const size_t given_normals = polygons->normals.count;
@@ -164,7 +164,8 @@ static Point choose_origin(const Polygons *polygons)
 }
 
 /* Writes the face's triangles as indices of its corners. */
-static bool cut_face(Builder *builder, const Corner *corners, uint32_t count, uint32_t *triangles)
+static bool cut_face(PolygonBuilder *builder, const Corner *corners, uint32_t count,
+                     uint32_t *triangles)
 {
     if (count == 3) {
         for (uint32_t i = 0; i < 3; i++)
@@ -186,7 +187,7 @@ static size_t triangle_count(const FaceGroup *group)
     return group->corners.count - 2 * group->faces.count;
 }
 
-static bool make_triangles(Builder *builder, const FaceGroup *group, Mesh *mesh)
+static bool make_triangles(PolygonBuilder *builder, const FaceGroup *group, Mesh *mesh)
 {
     mesh->triangle_count = (uint32_t)triangle_count(group);
     mesh->indices = calloc(mesh->triangle_count, 3 * sizeof *mesh->indices);
@@ -213,7 +214,7 @@ static bool has_color(const Polygons *polygons, Corner corner)
     return corner.color < polygons->colors.count && polygons->colors.items[corner.color].x >= 0.0f;
 }
 
-static bool allocate_vertices(const Builder *builder, bool wants_colors, Mesh *mesh)
+static bool allocate_vertices(const PolygonBuilder *builder, bool wants_colors, Mesh *mesh)
 {
     const Polygons *polygons = builder->polygons;
     const size_t count = builder->table.entries.count;
@@ -235,7 +236,7 @@ static bool allocate_vertices(const Builder *builder, bool wants_colors, Mesh *m
            (mesh->colors || !has_colors);
 }
 
-static void fill_vertices(const Builder *builder, Mesh *mesh)
+static void fill_vertices(const PolygonBuilder *builder, Mesh *mesh)
 {
     const Polygons *polygons = builder->polygons;
     for (size_t i = 0; i < builder->table.entries.count; i++) {
@@ -270,7 +271,7 @@ static bool has_area(const Mesh *mesh)
     return false;
 }
 
-static bool add_group(Builder *builder, const FaceGroup *group)
+static bool add_group(PolygonBuilder *builder, const FaceGroup *group)
 {
     const Import *import = builder->import;
     uint32_t material = group->material;
@@ -298,11 +299,12 @@ static bool add_group(Builder *builder, const FaceGroup *group)
 bool polygons_add_to_scene(const Import *import, Polygons *polygons)
 {
     for (size_t i = 0; i < polygons->groups.count; i++) {
-        if (!quota_claim(import, QUOTA_TRIANGLES,
+        if (!limit_claim(import, LIMIT_TRIANGLES,
                          (double)triangle_count(&polygons->groups.items[i])))
             return false;
     }
-    Builder builder = {.import = import, .polygons = polygons, .origin = choose_origin(polygons)};
+    PolygonBuilder builder = {
+        .import = import, .polygons = polygons, .origin = choose_origin(polygons)};
     const size_t table_size = (polygons->positions.count + 1) * sizeof *builder.table.latest;
     builder.table.latest = malloc(table_size);
     if (!builder.table.latest)

@@ -1,7 +1,7 @@
 #include "import/mesh/recipes.h"
 
 #include "base/pool.h"
-#include "import/quota.h"
+#include "import/limit.h"
 
 #include <jansson.h>
 
@@ -134,7 +134,7 @@ static bool claim_pixels(const Import *import, const Recipes *recipes)
         total += largest;
     }
     json_decref(known);
-    return quota_claim(import, QUOTA_PIXELS, total);
+    return limit_claim(import, LIMIT_PIXELS, total);
 }
 
 bool recipes_make(const Import *import, Recipes *recipes)

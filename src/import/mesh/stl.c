@@ -1,7 +1,7 @@
 /* STL meshes, as text and binary. Stored normals are often zero or wrong, so none is used. */
+#include "import/limit.h"
 #include "import/mesh/cursor.h"
 #include "import/mesh/polygons.h"
-#include "import/quota.h"
 #include "scene/weld.h"
 
 /* A binary file has a title, a count and records: a normal, three corners and a 16-bit word. */
@@ -113,7 +113,7 @@ static bool read_records(StlReader *reader, size_t count)
 {
     const Import *import = reader->import;
     Polygons *polygons = &reader->polygons;
-    if (!quota_check(import, QUOTA_TRIANGLES, (double)count))
+    if (!limit_check(import, LIMIT_TRIANGLES, (double)count))
         return false;
     const uint8_t *marker = memmem(import->bytes.data, TITLE_BYTES - 4, "COLOR=", strlen("COLOR="));
     const uint8_t *object_color = marker ? marker + strlen("COLOR=") : NULL;

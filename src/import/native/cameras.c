@@ -47,7 +47,7 @@ static void read_camera(Field field)
     read_keys(&record, &camera);
     camera.stepped = native_is_stepped(&record);
     camera.fov_degrees =
-        field_number(record_get(&record, "fov"), (Range){0, 180, true}, DEFAULT_FOV_DEGREES);
+        field_number(record_get(&record, "fov"), (NumberRange){0, 180, true}, DEFAULT_FOV_DEGREES);
     camera.orthographic_height =
         field_number(record_get(&record, "orthographic_height"), POSITIVE, 0.0);
     camera.aperture = field_number(record_get(&record, "aperture"), NOT_NEGATIVE, 0.0);

@@ -6,7 +6,7 @@ enum {
     NAME_LIST_SIZE = 768
 };
 
-void field_complain(Severity severity, Field field, const char *format, ...)
+void field_diagnose(Severity severity, Field field, const char *format, ...)
 {
     if (field.document->failed)
         return;
@@ -14,7 +14,7 @@ void field_complain(Severity severity, Field field, const char *format, ...)
     const char *place = field.path[0] ? field.path : "top level";
     va_list arguments;
     va_start(arguments, format);
-    import_complain(field.document->import, severity, place, format, arguments);
+    import_diagnose(field.document->import, severity, place, format, arguments);
     va_end(arguments);
 }
 
@@ -129,7 +129,7 @@ bool field_bool(Field field, bool fallback)
     return given ? json_is_true(field.value) : fallback;
 }
 
-double field_number(Field field, Range range, double fallback)
+double field_number(Field field, NumberRange range, double fallback)
 {
     if (!expect(field, json_is_number(field.value), "a number"))
         return fallback;
@@ -159,31 +159,31 @@ const char *field_text(Field field, const char *fallback)
     return given ? json_string_value(field.value) : fallback;
 }
 
-int field_match(Field field, const Choice *choices)
+int field_match(Field field, const NamedValue *choices)
 {
     const char *name = json_string_value(field.value);
-    for (const Choice *choice = choices; name && choice->name; choice++) {
+    for (const NamedValue *choice = choices; name && choice->name; choice++) {
         if (strcmp(choice->name, name) == 0)
             return choice->value;
     }
     return -1;
 }
 
-int field_choice(Field field, const Choice *choices, int fallback)
+int field_choice(Field field, const NamedValue *choices, int fallback)
 {
     const int value = field_match(field, choices);
     if (value >= 0)
         return value;
     if (field.value) {
         char names[NAME_LIST_SIZE] = "";
-        for (const Choice *choice = choices; choice->name; choice++)
+        for (const NamedValue *choice = choices; choice->name; choice++)
             list_append(names, choice->name);
         field_fail(field, "must be one of %s", names);
     }
     return fallback;
 }
 
-void field_numbers(Field field, Range range, size_t count, double *out)
+void field_numbers(Field field, NumberRange range, size_t count, double *out)
 {
     if (field.value && json_array_size(field.value) != count)
         field_fail(field, "must be a list of %zu numbers", count);
@@ -191,7 +191,7 @@ void field_numbers(Field field, Range range, size_t count, double *out)
         out[i] = field_number(field_item(field, i), range, out[i]);
 }
 
-void field_spread(Field field, Range range, size_t count, double *out)
+void field_spread(Field field, NumberRange range, size_t count, double *out)
 {
     if (json_is_number(field.value)) {
         for (size_t i = 0; i < count; i++)
@@ -230,7 +230,7 @@ static float hex_channel(unsigned long rgb, int shift)
     return srgb_to_linear((float)((rgb >> shift) & 0xff) / 255.0f);
 }
 
-Vec3 field_color(Field field, Range range, Vec3 fallback)
+Vec3 field_color(Field field, NumberRange range, Vec3 fallback)
 {
     const char *text = json_string_value(field.value);
     if (is_hex_color(text)) {

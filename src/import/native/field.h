@@ -5,7 +5,7 @@
  * so a caller may read on and look at `failed` once. */
 #pragma once
 
-#include "import/complaint.h"
+#include "import/diagnostic.h"
 
 #include <jansson.h>
 
@@ -30,25 +30,25 @@ typedef struct Record {
     size_t known_count;
 } Record;
 
-typedef struct Range {
+typedef struct NumberRange {
     double low, high;
     bool open; /* Leaves out both ends. */
-} Range;
+} NumberRange;
 
-#define ANY_NUMBER ((Range){-LARGEST_NUMBER, LARGEST_NUMBER, false})
-#define NOT_NEGATIVE ((Range){0.0, LARGEST_NUMBER, false})
-#define POSITIVE ((Range){0.0, LARGEST_NUMBER, true})
-#define UNIT_RANGE ((Range){0.0, 1.0, false})
+#define ANY_NUMBER ((NumberRange){-LARGEST_NUMBER, LARGEST_NUMBER, false})
+#define NOT_NEGATIVE ((NumberRange){0.0, LARGEST_NUMBER, false})
+#define POSITIVE ((NumberRange){0.0, LARGEST_NUMBER, true})
+#define UNIT_RANGE ((NumberRange){0.0, 1.0, false})
 
 /* Lists of choices end with a NULL name. */
-typedef struct Choice {
+typedef struct NamedValue {
     const char *name;
     int value;
-} Choice;
+} NamedValue;
 
-void field_complain(Severity severity, Field field, const char *format, ...) PRINTF_LIKE(3);
-#define field_warn(...) field_complain(SEVERITY_WARNING, __VA_ARGS__)
-#define field_fail(...) field_complain(SEVERITY_ERROR, __VA_ARGS__)
+void field_diagnose(Severity severity, Field field, const char *format, ...) PRINTF_LIKE(3);
+#define field_warn(...) field_diagnose(SEVERITY_WARNING, __VA_ARGS__)
+#define field_fail(...) field_diagnose(SEVERITY_ERROR, __VA_ARGS__)
 
 /* Takes the result of a call that sets the import's error itself. */
 bool document_check(Document *document, bool ok);
@@ -72,20 +72,20 @@ size_t field_length(Field list);
 Field field_item(Field list, size_t index);
 
 bool field_bool(Field field, bool fallback);
-double field_number(Field field, Range range, double fallback);
+double field_number(Field field, NumberRange range, double fallback);
 uint64_t field_whole(Field field, uint64_t low, uint64_t high, uint64_t fallback);
 const char *field_text(Field field, const char *fallback);
-int field_choice(Field field, const Choice *choices, int fallback);
+int field_choice(Field field, const NamedValue *choices, int fallback);
 /* As field_choice, but gives -1 and no error for anything else. */
-int field_match(Field field, const Choice *choices);
+int field_match(Field field, const NamedValue *choices);
 
 /* An array of exactly `count` numbers. `out` is left alone when the field is absent. */
-void field_numbers(Field field, Range range, size_t count, double *out);
+void field_numbers(Field field, NumberRange range, size_t count, double *out);
 /* The same, or one number that stands for all. */
-void field_spread(Field field, Range range, size_t count, double *out);
+void field_spread(Field field, NumberRange range, size_t count, double *out);
 
 Point field_point(Field field, Point fallback);
 /* [x, y, z], not all zero. */
 Point field_direction(Field field, Point fallback);
 /* A grey level or [r, g, b], both linear, or "#rrggbb" in sRGB. */
-Vec3 field_color(Field field, Range range, Vec3 fallback);
+Vec3 field_color(Field field, NumberRange range, Vec3 fallback);

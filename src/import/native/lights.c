@@ -4,7 +4,7 @@ enum {
     AREA_LIGHT = LIGHT_DIRECTIONAL + 1
 };
 
-static const Choice LIGHT_TYPES[] = {
+static const NamedValue LIGHT_TYPES[] = {
     {"point", LIGHT_POINT},
     {"spot", LIGHT_SPOT},
     {"directional", LIGHT_DIRECTIONAL},
@@ -12,7 +12,7 @@ static const Choice LIGHT_TYPES[] = {
     {0},
 };
 
-static const Choice AREA_SHAPES[] = {
+static const NamedValue AREA_SHAPES[] = {
     {"rectangle", GEOMETRY_RECTANGLE},
     {"disc", GEOMETRY_DISC},
     {0},
@@ -48,9 +48,9 @@ static void read_falloff(Record *record, Light *light)
 
 static void read_cone(Record *record, Light *light)
 {
-    light->outer_cone_degrees = field_number(record_get(record, "outer_angle"),
-                                             (Range){0, 180, true}, light->outer_cone_degrees);
-    const Range within = {0, light->outer_cone_degrees, false};
+    light->outer_cone_degrees = field_number(
+        record_get(record, "outer_angle"), (NumberRange){0, 180, true}, light->outer_cone_degrees);
+    const NumberRange within = {0, light->outer_cone_degrees, false};
     light->inner_cone_degrees = field_number(record_get(record, "inner_angle"), within, 0.0);
 }
 

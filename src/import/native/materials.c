@@ -23,7 +23,7 @@ typedef enum MaterialType {
     TYPE_UNLIT,
 } MaterialType;
 
-static const Choice TYPES[] = {
+static const NamedValue TYPES[] = {
     {"lambert", TYPE_LAMBERT},
     {"oren-nayar", TYPE_OREN_NAYAR},
     {"mirror", TYPE_MIRROR},
@@ -65,16 +65,16 @@ static const char *const SLOT_NAMES[] = {
     [SLOT_DIFFUSE_TRANSMISSION_COLOR] = "diffuse_transmission_color",
 };
 
-static const Choice WRAP_MODES[] = {
+static const NamedValue WRAP_MODES[] = {
     {"repeat", WRAP_REPEAT},
     {"clamp", WRAP_CLAMP},
     {"mirror", WRAP_MIRROR},
     {0},
 };
 
-static const Choice TEXTURE_FILTERS[] = {{"linear", false}, {"nearest", true}, {0}};
+static const NamedValue TEXTURE_FILTERS[] = {{"linear", false}, {"nearest", true}, {0}};
 
-static const Choice ALPHA_MODES[] = {
+static const NamedValue ALPHA_MODES[] = {
     {"opaque", ALPHA_OPAQUE},
     {"mask", ALPHA_MASK},
     {"blend", ALPHA_BLEND},
@@ -132,7 +132,7 @@ static Vec3 read_tint(Record *record, const char *key, float fallback)
 
 static float read_ior(Record *record)
 {
-    return (float)field_number(record_get(record, "ior"), (Range){0.1, 10, false}, 1.5);
+    return (float)field_number(record_get(record, "ior"), (NumberRange){0.1, 10, false}, 1.5);
 }
 
 static Material read_tinted(Record *record, MaterialKind kind, float default_color)
@@ -191,8 +191,9 @@ static Material read_metal(Record *record)
 static void read_iridescence(Record *record, Material *material)
 {
     material->iridescence = read_share(record, "iridescence", 0.0f);
-    material->iridescence_ior = field_number(record_get(record, "iridescence_ior"),
-                                             (Range){1, 10, false}, material->iridescence_ior);
+    material->iridescence_ior =
+        field_number(record_get(record, "iridescence_ior"), (NumberRange){1, 10, false},
+                     material->iridescence_ior);
     double thicknesses[2] = {material->least_film_thickness, material->film_thickness};
     field_spread(record_get(record, "iridescence_thickness"), NOT_NEGATIVE, 2, thicknesses);
     material->least_film_thickness = (float)thicknesses[0];
@@ -237,7 +238,8 @@ static Material read_unlit(Record *record)
 static Material read_lobe(Record *record, MaterialKind kind)
 {
     Material material = read_tinted(record, kind, DEFAULT_ALBEDO);
-    material.exponent = field_number(record_get(record, "exponent"), (Range){0, 1e6, false}, 64.0);
+    material.exponent =
+        field_number(record_get(record, "exponent"), (NumberRange){0, 1e6, false}, 64.0);
     return material;
 }
 

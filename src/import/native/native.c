@@ -52,7 +52,7 @@ Vec3 native_light_strength(Record *record)
 
 bool native_is_stepped(Record *record)
 {
-    static const Choice choices[] = {{"linear", false}, {"step", true}, {0}};
+    static const NamedValue choices[] = {{"linear", false}, {"step", true}, {0}};
     return field_choice(record_get(record, "interpolation"), choices, false);
 }
 

@@ -1,7 +1,7 @@
 /* Placed shapes and model files. */
 #include "import/native/native.h"
 
-static const Choice SHAPES[] = {
+static const NamedValue SHAPES[] = {
     {"sphere", GEOMETRY_SPHERE}, {"box", GEOMETRY_BOX},     {"rectangle", GEOMETRY_RECTANGLE},
     {"disc", GEOMETRY_DISC},     {"plane", GEOMETRY_PLANE}, {0},
 };

@@ -4,60 +4,60 @@
 /* The largest run of whole numbers that every JSON reader keeps exactly. */
 #define MAX_SEED ((1ULL << 53) - 1)
 
-static const Choice FILTERS[] = {
+static const NamedValue FILTERS[] = {
     {"blackman-harris", HELIO_FILTER_BLACKMAN_HARRIS},
     {"box", HELIO_FILTER_BOX},
     {0},
 };
 
-static const Choice INTEGRATORS[] = {
+static const NamedValue INTEGRATORS[] = {
     {"path", HELIO_INTEGRATOR_PATH},
     {"whitted", HELIO_INTEGRATOR_WHITTED},
     {"normals", HELIO_INTEGRATOR_NORMALS},
     {0},
 };
 
-static const Choice ENVIRONMENTS[] = {
+static const NamedValue ENVIRONMENTS[] = {
     {"auto", HELIO_ENVIRONMENT_AUTO},
     {"studio", HELIO_ENVIRONMENT_STUDIO},
     {"none", HELIO_ENVIRONMENT_NONE},
     {0},
 };
 
-static const Choice BACKGROUNDS[] = {
+static const NamedValue BACKGROUNDS[] = {
     {"environment", HELIO_BACKGROUND_ENVIRONMENT},
     {"transparent", HELIO_BACKGROUND_TRANSPARENT},
     {0},
 };
 
-static const Choice TONE_MAPPERS[] = {
+static const NamedValue TONE_MAPPERS[] = {
     {"neutral", HELIO_TONEMAP_NEUTRAL}, {"agx", HELIO_TONEMAP_AGX},
     {"aces", HELIO_TONEMAP_ACES},       {"reinhard", HELIO_TONEMAP_REINHARD},
     {"none", HELIO_TONEMAP_NONE},       {0},
 };
 
-static const Choice ACCELS[] = {
+static const NamedValue ACCELS[] = {
     {"bvh", HELIO_ACCEL_BVH},
     {"aabb", HELIO_ACCEL_AABB},
     {"none", HELIO_ACCEL_NONE},
     {0},
 };
 
-static const Choice SCHEDULES[] = {
+static const NamedValue SCHEDULES[] = {
     {"auto", HELIO_SCHEDULE_AUTO},
     {"megakernel", HELIO_SCHEDULE_MEGAKERNEL},
     {"wavefront", HELIO_SCHEDULE_WAVEFRONT},
     {0},
 };
 
-static const Choice LIGHT_SAMPLINGS[] = {
+static const NamedValue LIGHT_SAMPLINGS[] = {
     {"tree", HELIO_LIGHT_SAMPLING_TREE},
     {"power", HELIO_LIGHT_SAMPLING_POWER},
     {"off", HELIO_LIGHT_SAMPLING_OFF},
     {0},
 };
 
-static const Choice LOBES[] = {
+static const NamedValue LOBES[] = {
     {"phong", HELIO_LOBE_PHONG},
     {"blinn", HELIO_LOBE_BLINN},
     {"microfacet", HELIO_LOBE_MICROFACET},
@@ -92,7 +92,7 @@ static void read_render(Field field, HelioSceneSettings *settings)
     record_close(&record);
 }
 
-static void read_rgb(Field field, Range range, float out[3])
+static void read_rgb(Field field, NumberRange range, float out[3])
 {
     const Vec3 color = field_color(field, range, vec3(out[0], out[1], out[2]));
     out[0] = color.x;
@@ -159,17 +159,17 @@ static void read_world(Field field, Scene *scene)
 
 static void read_finish(Field field, HelioFinishOptions *finish)
 {
-    static const Choice curves[] = {{"srgb", 0}, {0}};
+    static const NamedValue curves[] = {{"srgb", 0}, {0}};
     Record record = record_open(field);
     finish->tone_mapper =
         field_choice(record_get(&record, "tonemap"), TONE_MAPPERS, finish->tone_mapper);
-    finish->exposure =
-        field_number(record_get(&record, "exposure"), (Range){-64, 64, false}, finish->exposure);
+    finish->exposure = field_number(record_get(&record, "exposure"), (NumberRange){-64, 64, false},
+                                    finish->exposure);
     const Field gamma = record_get(&record, "gamma");
     if (json_is_string(gamma.value))
         finish->gamma = (float)field_choice(gamma, curves, 0);
     else
-        finish->gamma = field_number(gamma, (Range){0.1, 10, false}, finish->gamma);
+        finish->gamma = field_number(gamma, (NumberRange){0.1, 10, false}, finish->gamma);
     record_close(&record);
 }
 

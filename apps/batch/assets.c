@@ -1,0 +1,240 @@
+#include "assets.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum {
+    LONGEST_PATH = PATH_MAX - 64, /* Leaves room for what is added to a name. */
+};
+
+typedef struct AssetSearch {
+    AssetList *assets;
+    const char *output_folder;
+    json_t *visited;             /* The set of folders, by device and inode. */
+    FilePath folder, resolution; /* Of the last file, which the next one usually shares. */
+} AssetSearch;
+
+void asset_free(Asset *asset)
+{
+    free(asset->path);
+    free(asset->full_path);
+    free(asset->name);
+}
+
+void assets_free(AssetList *assets)
+{
+    for (size_t i = 0; i < assets->count; i++)
+        asset_free(&assets->items[i]);
+    free(assets->items);
+    *assets = (AssetList){0};
+}
+
+static bool add_asset(AssetList *assets, const char *path, const char *root, const char *relative)
+{
+    if (assets->count == assets->capacity) {
+        const size_t capacity = 2 * assets->capacity + 64;
+        Asset *items = reallocarray(assets->items, capacity, sizeof *items);
+        if (!items)
+            return refuse("out of memory");
+        assets->items = items;
+        assets->capacity = capacity;
+    }
+    const FilePath full = path_join(root, relative);
+    if (strlen(full.text) >= LONGEST_PATH)
+        return refuse("%.200s...: the path is too long", path);
+    Asset *asset = &assets->items[assets->count++];
+    *asset = (Asset){.path = strdup(path),
+                     .full_path = strdup(full.text),
+                     .name_start = strlen(full.text) - strlen(relative)};
+    return (asset->path && asset->full_path) || refuse("out of memory");
+}
+
+/* ---- Folders ------------------------------------------------------------------------------- */
+
+static bool is_model_name(const char *name)
+{
+    static const char *const extensions[] = {".glb", ".gltf", ".obj", ".ply", ".stl", NULL};
+    const char *dot = strrchr(name, '.');
+    for (const char *const *extension = extensions; dot && *extension; extension++)
+        if (strcasecmp(dot, *extension) == 0)
+            return true;
+    return false;
+}
+
+static bool is_first_visit(AssetSearch *search, const char *folder)
+{
+    struct stat status;
+    if (stat(folder, &status) != 0)
+        return true;
+    const FilePath key = path_format("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    return !json_object_get(search->visited, key.text) &&
+           json_object_set_new(search->visited, key.text, json_null()) == 0;
+}
+
+static bool lies_within(const char *path, const char *folder)
+{
+    const FilePath prefix = path_join(folder, "");
+    return strncmp(path_join(path, "").text, prefix.text, strlen(prefix.text)) == 0;
+}
+
+/* What a link within the searched folder leads to is found anyway, and one above it is a loop. */
+static bool leads_elsewhere(const char *link, const char *root)
+{
+    char target[PATH_MAX];
+    return realpath(link, target) && !lies_within(target, root) && !lies_within(root, target);
+}
+
+static int is_shown(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool search_folder(AssetSearch *search, const char *given, const char *root,
+                          const char *relative);
+
+static bool search_entry(AssetSearch *search, const char *given, const char *root,
+                         const char *relative, unsigned char type)
+{
+    const FilePath path = path_join(given, relative);
+    if (type == DT_REG || !path_is_folder(path.text))
+        return !is_model_name(relative) || add_asset(search->assets, path.text, root, relative);
+    struct stat status;
+    const bool is_link = lstat(path.text, &status) == 0 && S_ISLNK(status.st_mode);
+    if ((is_link && !leads_elsewhere(path.text, root)) ||
+        path_is_same_file(path.text, search->output_folder))
+        return true;
+    return search_folder(search, given, root, relative);
+}
+
+/* `root` is what the `given` folder resolves to. */
+static bool search_folder(AssetSearch *search, const char *given, const char *root,
+                          const char *relative)
+{
+    const FilePath path = path_join(given, relative);
+    if (!is_first_visit(search, path.text))
+        return true;
+    struct dirent **entries = NULL;
+    const int count = scandir(path.text, &entries, is_shown, compare_entries);
+    if (count < 0) /* It then fails as an asset does, and so is not overlooked. */
+        return relative[0] ? add_asset(search->assets, path.text, root, relative)
+                           : refuse("%s: cannot list: %s", given, strerror(errno));
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        const FilePath inner = path_join(relative, entries[i]->d_name);
+        ok = ok && search_entry(search, given, root, inner.text, entries[i]->d_type);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return ok;
+}
+
+/* ---- What the user names ------------------------------------------------------------------- */
+
+/* A file that is missing is still an asset, which fails, so that all shards count alike. */
+static bool add_file(AssetSearch *search, const char *path)
+{
+    const size_t folder_length = path_folder_length(path);
+    const FilePath folder = path_format("%.*s.", (int)folder_length, path);
+    if (strcmp(folder.text, search->folder.text) != 0) {
+        search->folder = folder;
+        if (!realpath(folder.text, search->resolution.text))
+            search->resolution = path_format("/%.*s", (int)folder_length, path);
+    }
+    return add_asset(search->assets, path, search->resolution.text, path + folder_length);
+}
+
+static bool add_input(AssetSearch *search, const char *path)
+{
+    char root[PATH_MAX];
+    if (!path_is_folder(path) || !realpath(path, root))
+        return add_file(search, path);
+    if (path_is_same_file(path, search->output_folder))
+        return refuse("%s is both an input and the output; give -o another folder", path);
+    return search_folder(search, path, root, "");
+}
+
+/* Drops blanks and quotes from both ends, and turns backslashes round. */
+static char *tidy_line(char *line)
+{
+    static const char padding[] = " \t\"";
+    line += strspn(line, padding);
+    for (size_t end = strlen(line); end > 0 && strchr(padding, line[end - 1]); end--)
+        line[end - 1] = '\0';
+    for (char *backslash = strchr(line, '\\'); backslash; backslash = strchr(backslash, '\\'))
+        *backslash = '/';
+    return line;
+}
+
+static bool add_line(AssetSearch *search, char *line)
+{
+    struct stat status;
+    if (lstat(line, &status) == 0)
+        return S_ISREG(status.st_mode) ? add_file(search, line) : add_input(search, line);
+    line = tidy_line(line);
+    return line[0] == '\0' || line[0] == '#' || add_input(search, line);
+}
+
+static bool add_list(AssetSearch *search, const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return refuse("%s: cannot open: %s", path, strerror(errno));
+    char *text = NULL;
+    size_t capacity = 0;
+    const ssize_t size = getdelim(&text, &capacity, '\0', file);
+    bool ok = !ferror(file) || refuse("%s: cannot read: %s", path, strerror(errno));
+    if (ok && size > 0 && text[size - 1] == '\0')
+        ok = refuse("%s: not a list of paths in UTF-8; save it so, with one on each line", path);
+    if (ok && size > 0) {
+        const bool has_mark = strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0;
+        char *rest = text + (has_mark ? strlen(BYTE_ORDER_MARK) : 0);
+        while (ok && rest)
+            ok = add_line(search, strsep(&rest, "\r\n"));
+    }
+    free(text);
+    fclose(file);
+    return ok;
+}
+
+static void keep_shard(AssetList *assets, Shard shard)
+{
+    size_t kept = 0;
+    for (size_t place = 0; place < assets->count; place++) {
+        if (place % shard.count == shard.index)
+            assets->items[kept++] = assets->items[place];
+        else
+            asset_free(&assets->items[place]);
+    }
+    assets->count = kept;
+}
+
+ExitCode assets_find(const Request *request, AssetList *out)
+{
+    *out = (AssetList){0};
+    const BatchRequest *batch = &request->batch;
+    AssetSearch search = {.assets = out, .output_folder = batch->folder, .visited = json_object()};
+    bool ok = search.visited || refuse("out of memory");
+    for (int i = 0; ok && i < request->operand_count; i++)
+        ok = add_input(&search, request->operands[i]);
+    ok = ok && (!batch->list_path || add_list(&search, batch->list_path));
+    json_decref(search.visited);
+    if (ok && out->count == 0)
+        ok = refuse("the inputs hold no .glb, .gltf, .obj, .ply or .stl file");
+    if (!ok)
+        return EXIT_FAILED;
+    if (!assets_name(out))
+        return report_out_of_memory();
+    keep_shard(out, batch->shard);
+    return EXIT_OK;
+}

@@ -1,0 +1,92 @@
+#include "encoders.h"
+
+#include "pose_writer.h"
+#include "stats.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    QUEUE_SIZE = 16,
+};
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_room, has_output;
+    Output outputs[QUEUE_SIZE];
+    size_t added, taken;
+} queue = {.lock = PTHREAD_MUTEX_INITIALIZER,
+           .has_room = PTHREAD_COND_INITIALIZER,
+           .has_output = PTHREAD_COND_INITIALIZER};
+
+void work_release(Work *work)
+{
+    if (atomic_fetch_sub(&work->holders, 1) > 1)
+        return;
+    work->result.write_seconds = 1e-6 * (double)work->write_microseconds;
+    message_send(&work->result);
+    free(work);
+}
+
+void encoders_add(Output output)
+{
+    output.work->holders++;
+    pthread_mutex_lock(&queue.lock);
+    while (queue.added - queue.taken == QUEUE_SIZE)
+        pthread_cond_wait(&queue.has_room, &queue.lock);
+    queue.outputs[queue.added++ % QUEUE_SIZE] = output;
+    pthread_cond_signal(&queue.has_output);
+    pthread_mutex_unlock(&queue.lock);
+}
+
+static Output take_output(void)
+{
+    pthread_mutex_lock(&queue.lock);
+    while (queue.added == queue.taken)
+        pthread_cond_wait(&queue.has_output, &queue.lock);
+    const Output output = queue.outputs[queue.taken++ % QUEUE_SIZE];
+    pthread_cond_signal(&queue.has_room);
+    pthread_mutex_unlock(&queue.lock);
+    return output;
+}
+
+static bool write_output(const Output *output, const HelioFinishOptions *finish, HelioError *error)
+{
+    const char *folder = output->work->order.folder.text;
+    if (output->picture.pixels)
+        return helio_image_write(&output->picture,
+                                 path_join(folder, picture_name(output->view).text).text, finish,
+                                 error);
+    const FilePath name = pass_name(output->view, output->pass.pass);
+    return helio_pass_write(&output->pass, path_join(folder, name.text).text, error);
+}
+
+static void *run_encoder(void *finish)
+{
+    for (;;) {
+        Output output = take_output();
+        const double start = stats_seconds();
+        /* The loader could write to this folder, so a failure is the disk's, and ends the run. */
+        Message message = {MESSAGE_PROGRESS, .job = output.work->order.job};
+        if (!write_output(&output, finish, &message.error))
+            message.kind = MESSAGE_FATAL;
+        message_send(&message);
+        helio_image_free(&output.picture);
+        helio_pass_free(&output.pass);
+        output.work->write_microseconds += (uint64_t)(1e6 * (stats_seconds() - start));
+        work_release(output.work);
+    }
+    return NULL;
+}
+
+bool encoders_start(const HelioFinishOptions *finish, uint32_t count, HelioError *error)
+{
+    for (uint32_t i = 0; i < count && i < QUEUE_SIZE; i++) {
+        pthread_t thread;
+        const int failure = pthread_create(&thread, NULL, run_encoder, (void *)finish);
+        if (failure)
+            return fail(error, HELIO_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(failure));
+    }
+    return true;
+}

@@ -1,0 +1,10 @@
+/* File names are bytes, and JSON is Unicode. A byte that is not UTF-8 is written as %80 to %FF,
+ * and a percent sign that would be mistaken for such an escape as %25. */
+#pragma once
+
+#include "paths.h"
+
+#include <jansson.h>
+
+json_t *escape_text(const char *bytes);
+FilePath unescape_text(const char *text);

@@ -1,0 +1,297 @@
+#include "folder.h"
+
+#include "pose_writer.h"
+#include "record.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MARKER "transforms.json"
+#define DRAFT ".heliograph-unfinished.json"
+#define HALF_WRITTEN ".heliograph-*.tmp" /* As helio_file_write names them. */
+#define LAYOUT_FLAGS JSON_INDENT(2)
+
+Folder folder_of(const Plan *plan, Fingerprint of_plan, const Asset *asset)
+{
+    return (Folder){plan, asset, path_join(plan->request->batch.folder, asset->name),
+                    fingerprint_file(of_plan, asset->path)};
+}
+
+static FilePath file_in(const Folder *folder, const char *name)
+{
+    return path_join(folder->path.text, name);
+}
+
+static bool exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+static bool is_marked(const Folder *folder)
+{
+    return exists(file_in(folder, MARKER).text);
+}
+
+/* A pipe would hang. */
+static FILE *open_regular(const Folder *folder, const char *name)
+{
+    const FilePath path = file_in(folder, name);
+    struct stat status;
+    return stat(path.text, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path.text, "re") : NULL;
+}
+
+static json_t *read_json(const Folder *folder, const char *name)
+{
+    FILE *file = open_regular(folder, name);
+    if (!file)
+        return NULL;
+    json_t *root = json_loadf(file, 0, NULL);
+    fclose(file);
+    return root;
+}
+
+static json_t *read_record(const Folder *folder, const char *name)
+{
+    json_t *poses = read_json(folder, name);
+    json_t *record = record_of(poses);
+    json_decref(poses);
+    return record;
+}
+
+/* ---- What is finished ---------------------------------------------------------------------- */
+
+bool folder_is_finished(const Folder *folder, json_t *warnings)
+{
+    json_t *record = read_record(folder, MARKER);
+    const bool is_finished = record_is_fulfilled(record, folder, NULL);
+    if (is_finished)
+        json_array_extend(warnings, json_object_get(record, "warnings"));
+    json_decref(record);
+    return is_finished;
+}
+
+bool folder_is_current(const Folder *folder, const HelioScene *scene)
+{
+    json_t *record = read_record(folder, is_marked(folder) ? MARKER : DRAFT);
+    const bool is_current = record_is_fulfilled(record, folder, scene);
+    json_decref(record);
+    return is_current;
+}
+
+/* ---- Making room --------------------------------------------------------------------------- */
+
+static json_t *list_new_files(const Plan *plan, json_t *poses)
+{
+    json_t *files = json_array();
+    for (uint32_t view = 0; view < plan->views.count; view++) {
+        json_array_append_new(files, json_string(picture_name(view).text));
+        for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
+            if (plan_has_pass(plan, pass))
+                json_array_append_new(files, json_string(pass_name(view, pass).text));
+    }
+    json_t *companions = poses_companions(plan->request->batch.dialect, poses);
+    for (void *at = json_object_iter(companions); at; at = json_object_iter_next(companions, at))
+        json_array_append_new(files, json_string(json_object_iter_key(at)));
+    json_decref(companions);
+    return files;
+}
+
+/* Whether pose file `name` is what a power cut leaves of `poses`: its start, nothing, or zeroes. */
+static bool is_remnant(const Folder *folder, const char *name, const json_t *poses)
+{
+    FILE *file = open_regular(folder, name);
+    if (!file)
+        return false;
+    char *text = json_dumps(poses, LAYOUT_FLAGS);
+    bool is_alike = text != NULL;
+    const char *sizes = text ? strrchr(text, '[') : NULL;
+    int letter = 0;
+    for (const char *at = text; is_alike && at < sizes && (letter = fgetc(file)) > 0; at++)
+        is_alike = letter == (unsigned char)*at;
+    free(text);
+    fclose(file);
+    return is_alike;
+}
+
+/* Adds the files that pose file `name` stands for to the set. False if that is not ours. */
+static bool add_old_files(const Folder *folder, const char *name, const json_t *poses, json_t *set)
+{
+    json_t *record = read_record(folder, name);
+    if (!record && is_remnant(folder, name, poses))
+        record = record_of(poses);
+    const bool is_ours = record != NULL;
+    const json_t *files = json_object_get(record, "files");
+    for (size_t i = 0; i < json_array_size(files); i++)
+        if (!strchr(record_text_at(files, i), '/'))
+            json_object_set_new(set, record_text_at(files, i), json_null());
+    json_decref(record);
+    return is_ours;
+}
+
+/* One run tells its own inputs apart by their names, but knows nothing of an earlier run's. */
+static bool check_not_taken(const Folder *folder, const HelioScene *scene, HelioError *error)
+{
+    json_t *record = read_record(folder, MARKER);
+    const bool is_taken = record_is_of_another(record, folder, scene);
+    json_decref(record);
+    return !is_taken || fail(error, HELIO_BAD_INPUT,
+                             "%s holds the pictures of another asset of this name; give both to "
+                             "one run, give -o another folder, or remove that one",
+                             folder->path.text);
+}
+
+static bool check_not_input(const Folder *folder, const HelioScene *scene, const char *name,
+                            HelioError *error)
+{
+    const FilePath path = file_in(folder, name);
+    bool is_input = plan_reads(folder->plan, path.text);
+    const char *input = NULL;
+    for (size_t i = 0; !is_input && (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
+        is_input = path_is_same_file(path.text, input);
+    return !is_input ||
+           fail(error, HELIO_BAD_INPUT, "%s: this would overwrite an input; give -o another folder",
+                path.text);
+}
+
+static bool check_absent(const Folder *folder, const char *name, HelioError *error)
+{
+    const FilePath path = file_in(folder, name);
+    return !exists(path.text) ||
+           fail(error, HELIO_BAD_INPUT,
+                "%s is in the way, and is not from a batch that this release knows; move it, or "
+                "give -o another folder",
+                path.text);
+}
+
+static bool fail_to_change(const char *path, HelioError *error)
+{
+    const bool is_disk = errno == ENOSPC || errno == EDQUOT || errno == EROFS;
+    return fail(error, is_disk ? HELIO_IO_ERROR : HELIO_BAD_INPUT, "%s: cannot write: %s", path,
+                strerror(errno));
+}
+
+static bool move(const Folder *folder, const char *from, const char *to, HelioError *error)
+{
+    const FilePath target = file_in(folder, to);
+    return rename(file_in(folder, from).text, target.text) == 0 ||
+           fail_to_change(target.text, error);
+}
+
+void folder_tidy(const Folder *folder)
+{
+    DIR *listing = opendir(folder->path.text);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch(HALF_WRITTEN, entry->d_name, 0) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+/* Changes nothing unless all the files of `poses` can be had. */
+static bool make_room(const Folder *folder, const HelioScene *scene, const json_t *poses,
+                      HelioError *error)
+{
+    const json_t *new_files = json_object_get(json_object_get(poses, RECORD_KEY), "files");
+    json_t *old = json_object();
+    add_old_files(folder, DRAFT, poses, old);
+    const bool has_marker = add_old_files(folder, MARKER, poses, old);
+    bool ok = has_marker ? check_not_input(folder, scene, MARKER, error)
+                         : check_absent(folder, MARKER, error);
+    for (size_t i = 0; ok && i < json_array_size(new_files); i++)
+        ok = json_object_get(old, record_text_at(new_files, i)) ||
+             check_absent(folder, record_text_at(new_files, i), error);
+    for (void *at = json_object_iter(old); ok && at; at = json_object_iter_next(old, at))
+        ok = check_not_input(folder, scene, json_object_iter_key(at), error);
+
+    ok = ok && (!has_marker || move(folder, MARKER, DRAFT, error));
+    for (void *at = json_object_iter(old); ok && at; at = json_object_iter_next(old, at)) {
+        const FilePath path = file_in(folder, json_object_iter_key(at));
+        ok = unlink(path.text) == 0 || errno == ENOENT || fail_to_change(path.text, error);
+    }
+    json_decref(old);
+    folder_tidy(folder);
+    return ok;
+}
+
+/* ---- From one state to the next ------------------------------------------------------------ */
+
+static bool write_json(const Folder *folder, const char *name, const json_t *root,
+                       HelioError *error)
+{
+    char *text = json_dumps(root, LAYOUT_FLAGS);
+    if (!text)
+        return fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", folder->path.text);
+    const size_t size = strlen(text) + 1;
+    text[size - 1] = '\n';
+    const bool ok = helio_file_write(file_in(folder, name).text, text, size, error);
+    free(text);
+    return ok;
+}
+
+bool folder_claim(const Folder *folder, const HelioScene *scene, const Normalization *placement,
+                  json_t *warnings, HelioError *error)
+{
+    if (!path_make_folders(folder->path.text) || access(folder->path.text, W_OK | X_OK) != 0)
+        return fail_to_change(folder->path.text, error);
+    json_t *poses = poses_as_json(folder->plan, placement);
+    json_t *files = list_new_files(folder->plan, poses);
+    json_t *record = record_make(folder, scene, files, warnings);
+    bool ok = json_object_set_new(poses, RECORD_KEY, record) == 0 ||
+              fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", folder->path.text);
+    ok = ok && check_not_taken(folder, scene, error) && make_room(folder, scene, poses, error) &&
+         write_json(folder, DRAFT, poses, error);
+    json_decref(files);
+    json_decref(poses);
+    return ok;
+}
+
+static bool write_companions(const Folder *folder, json_t *poses, HelioError *error)
+{
+    json_t *bare = json_copy(poses);
+    json_object_del(bare, RECORD_KEY);
+    json_t *companions = poses_companions(folder->plan->request->batch.dialect, bare);
+    bool ok =
+        companions || fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", folder->path.text);
+    for (void *at = json_object_iter(companions); ok && at;
+         at = json_object_iter_next(companions, at))
+        ok = write_json(folder, json_object_iter_key(at), json_object_iter_value(at), error);
+    json_decref(companions);
+    json_decref(bare);
+    return ok;
+}
+
+bool folder_finish(const Folder *folder, HelioError *error)
+{
+    json_t *poses = read_json(folder, DRAFT);
+    if (!poses)
+        return fail(error, HELIO_BAD_INPUT, "%s: cannot read it back", file_in(folder, DRAFT).text);
+    bool ok = write_companions(folder, poses, error);
+    record_add_sizes(json_object_get(poses, RECORD_KEY), folder);
+    ok = ok && write_json(folder, DRAFT, poses, error) && move(folder, DRAFT, MARKER, error);
+    json_decref(poses);
+    return ok;
+}
+
+bool folder_restore(const Folder *folder, HelioError *error)
+{
+    folder_tidy(folder);
+    return is_marked(folder) || move(folder, DRAFT, MARKER, error);
+}
+
+void folder_abandon(const Folder *folder)
+{
+    json_t *record = read_record(folder, MARKER);
+    HelioError ignored;
+    if (record && !record_is_of_another(record, folder, NULL) &&
+        !plan_reads(folder->plan, file_in(folder, MARKER).text))
+        move(folder, MARKER, DRAFT, &ignored);
+    json_decref(record);
+    folder_tidy(folder);
+}

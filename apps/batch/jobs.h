@@ -1,0 +1,93 @@
+/* The supervisor's state: the assets that are on their way through a loader and the renderer. */
+#pragma once
+
+#include "journal.h"
+#include "process.h"
+
+enum {
+    MAX_LOADERS = 128,
+    /* With the render process at once: in its lanes, its encoders or its socket. */
+    MAX_ORDERS = 10,
+    MAX_JOBS = MAX_LOADERS + MAX_ORDERS,
+};
+
+typedef enum Stage {
+    STAGE_FREE,
+    STAGE_WAITING, /* For a loader. */
+    STAGE_LOADING,
+    STAGE_LOADED,
+    STAGE_ORDERED,
+    STAGE_RENDERING,
+} Stage;
+
+typedef struct Job {
+    Stage stage;
+    Folder folder;
+    Child loader;
+    int pack; /* A file in memory, from loading on. */
+    Normalization placement;
+    json_t *warnings;
+    /* After a mishap that may have been another's fault, that step is tried once more, alone. */
+    bool loads_alone, renders_alone;
+    double stage_time; /* When the stage began. */
+    double heard_time; /* The same, or when the render process last spoke of it. */
+    double seconds;    /* Spent loading and rendering. */
+} Job;
+
+typedef struct Supervisor {
+    Plan *plan;
+    Fingerprint fingerprint; /* The plan's. */
+    AssetList assets;
+    size_t next_asset;
+    Journal journal;
+    Job jobs[MAX_JOBS];
+    double time; /* In seconds, which do not pass while the run is suspended. */
+
+    Child renderer;
+    bool is_ready, was_ready;
+    double heard_time;    /* When the render process last spoke, or was last idle. */
+    uint32_t idle_losses; /* Render processes in a row that were lost before they began a job. */
+
+    ExitCode fatal; /* Anything but EXIT_OK ends the run. */
+} Supervisor;
+
+#define FOR_EACH_JOB(job, supervisor)                                                              \
+    for (Job *job = (supervisor)->jobs; job < (supervisor)->jobs + MAX_JOBS; job++)
+
+uint32_t jobs_count(Supervisor *supervisor, Stage stage);
+
+/* The first asset's job at this stage, or NULL. */
+Job *jobs_first(Supervisor *supervisor, Stage stage);
+
+/* Moves a job on, or back. Its loader ends, and its pack goes, when the stage has none. */
+void job_move(Supervisor *supervisor, Job *job, Stage stage);
+void job_warn(Job *job, const char *warning);
+
+/* Each of these two records the outcome and frees the job. */
+void job_succeed(Supervisor *supervisor, Job *job, Outcome outcome);
+void job_fail(Supervisor *supervisor, Job *job, const char *reason);
+
+/* Reports the error, and ends the run. */
+void jobs_give_up(Supervisor *supervisor, const HelioError *error);
+void jobs_give_up_starting(Supervisor *supervisor, const char *process); /* By errno. */
+
+/* ---- Loaders ------------------------------------------------------------------------------- */
+
+/* Takes up new assets, and starts loaders, as far as there is room. True if it ran out of time. */
+bool loading_advance(Supervisor *supervisor);
+void loading_listen(Supervisor *supervisor, Job *job);
+void loading_enforce_limits(Supervisor *supervisor);
+
+/* The kind of device that scenes are compiled for. Until the device is open, it is a guess. */
+HelioDeviceKind loading_device_kind(const Supervisor *supervisor);
+
+/* Once the device has shown that the settings work, lets the first loaders replace old pictures;
+ * or starts them anew, if their `guess` was wrong. */
+void loading_release(Supervisor *supervisor, HelioDeviceKind guess);
+
+/* ---- The render process -------------------------------------------------------------------- */
+
+/* Starts the process if there is none, and sends it what is loaded. */
+void rendering_advance(Supervisor *supervisor);
+void rendering_listen(Supervisor *supervisor);
+void rendering_enforce_limit(Supervisor *supervisor);

@@ -1,0 +1,111 @@
+#include "loader.h"
+
+#include "escape.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void keep_warning(void *warnings, HelioLogLevel level, const char *text)
+{
+    if (level != HELIO_LOG_WARNING)
+        return;
+    json_array_append_new(warnings, escape_text(text));
+    message_send_log(NO_JOB, level, text);
+}
+
+/* When memory runs out, the system should kill a loader, and not the run. */
+static void volunteer_for_killing(void)
+{
+    FILE *file = fopen("/proc/self/oom_score_adj", "we");
+    if (file) {
+        fputs("1000", file);
+        fclose(file);
+    }
+}
+
+void loader_release(const Child *child)
+{
+    shutdown(child->socket, SHUT_WR);
+}
+
+static void wait_for_release(void)
+{
+    char nothing = 0;
+    (void)TEMP_FAILURE_RETRY(recv(CHILD_SOCKET, &nothing, 1, 0));
+}
+
+static bool place(const Plan *plan, const HelioScene *scene, Normalization *out, HelioError *error)
+{
+    double bounds[2][3];
+    if (!helio_scene_bounds(scene, plan->options.time, bounds))
+        return fail(error, HELIO_OUT_OF_MEMORY, "out of memory");
+    if (!placement_normalizing(bounds, out))
+        return fail(error, HELIO_BAD_INPUT, "nothing to show: it has no finite extent");
+    if (plan->request->batch.no_normalize)
+        *out = placement_unchanged(bounds);
+    return true;
+}
+
+static bool check_not_overwritten(const Request *request, const HelioScene *scene,
+                                  HelioError *error)
+{
+    const char *path = NULL;
+    for (size_t i = 0; (path = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
+        if (path_is_same_file(path, request->stats_path))
+            return fail(error, HELIO_BAD_INPUT,
+                        "%s: this would overwrite an input; give --stats another name", path);
+    return true;
+}
+
+/* The process ends straight after, which frees the scene quicker than destroying it would. */
+static MessageKind load(const LoaderTask *task, Normalization *placement, HelioError *error)
+{
+    const Folder *folder = task->folder;
+    const Plan *plan = folder->plan;
+    HelioLoadOptions load_options = plan->request->load;
+    load_options.thread_count = task->thread_count;
+    const HelioScene *scene = helio_scene_load(folder->asset->path, &load_options, error);
+    if (!scene)
+        return MESSAGE_FAILED;
+    if (!check_not_overwritten(plan->request, scene, error))
+        return MESSAGE_FATAL;
+    json_t *warnings = json_array();
+    const char *warning = NULL;
+    for (size_t i = 0; (warning = helio_scene_list(scene, HELIO_SCENE_WARNINGS, i)); i++)
+        keep_warning(warnings, HELIO_LOG_WARNING, warning);
+    if (folder_is_current(folder, scene)) {
+        wait_for_release();
+        return folder_restore(folder, error) ? MESSAGE_SKIPPED : MESSAGE_FAILED;
+    }
+    if (!place(plan, scene, placement, error))
+        return MESSAGE_FAILED;
+
+    HelioRenderOptions options = view_options(&plan->views.items[0], placement, &plan->options);
+    options.device.kind = task->kind;
+    options.device.thread_count = task->thread_count;
+    options.log = (HelioLog){keep_warning, warnings};
+    if (!helio_scene_pack(scene, &options, CHILD_FILE, error))
+        return MESSAGE_FAILED;
+    wait_for_release();
+    if (!folder_claim(folder, scene, placement, warnings, error))
+        return error->status == HELIO_IO_ERROR ? MESSAGE_FATAL : MESSAGE_FAILED;
+    return MESSAGE_LOADED;
+}
+
+static void run(const void *context)
+{
+    const LoaderTask *task = context;
+    volunteer_for_killing();
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + task->niceness);
+    Message message = {0};
+    message.kind = load(task, &message.placement, &message.error);
+    wait_for_release();
+    message_send(&message);
+}
+
+bool loader_start(Child *child, const LoaderTask *task, int pack)
+{
+    return child_start(child, "helio-load", pack, run, task);
+}

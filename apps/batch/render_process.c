@@ -1,0 +1,249 @@
+/* Each lane is a thread with a renderer of its own, which takes one asset at a time. On a GPU there
+ * are several, so that one's copies and pauses fall within another's kernels. */
+#include "render_process.h"
+
+#include "encoders.h"
+#include "monotonic.h"
+#include "stats.h"
+
+#include <malloc.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PROGRESS_SECONDS 0.02
+#define KEPT_HEAP_BYTES (32 << 20)
+
+enum {
+    GPU_LANES = 5,
+    /* More would gain nothing, and would all finish at once, leaving the GPU idle while they copy.
+     */
+    SAMPLING_LANES = 2,
+    GPU_LANE_THREADS = 2,
+};
+
+typedef struct Lane {
+    Plan plan;
+    HelioRenderer *renderer;
+    Work *work;
+    double progress_time;
+    bool has_turn, has_seen_asset;
+    Stats stats;
+} Lane;
+
+static sem_t sampling_turns;
+
+void render_process_settle(HelioRenderOptions *options, const HelioRenderStats *ready)
+{
+    const char *colon = strchr(ready->device.id, ':');
+    options->device.kind = colon ? HELIO_DEVICE_CUDA : HELIO_DEVICE_CPU;
+    options->device.index = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
+    options->cleaning.denoiser = ready->denoiser;
+}
+
+/* ---- One asset ----------------------------------------------------------------------------- */
+
+static void pass_on_warning(void *user, HelioLogLevel level, const char *text)
+{
+    const Lane *lane = user;
+    if (level == HELIO_LOG_WARNING)
+        message_send_log(lane->work ? lane->work->order.job : NO_JOB, level, text);
+}
+
+static bool show_life(void *user, double fraction)
+{
+    (void)fraction;
+    Lane *lane = user;
+    if (stats_seconds() >= lane->progress_time) {
+        message_send(&(Message){MESSAGE_PROGRESS, .job = lane->work->order.job});
+        lane->progress_time = stats_seconds() + PROGRESS_SECONDS;
+    }
+    return true;
+}
+
+/* A lane that waits is alive, and the supervisor is told so. */
+static void wait_for_turn(Lane *lane)
+{
+    struct timespec deadline;
+    do {
+        show_life(lane, 0.0);
+        deadline = monotonic_deadline(monotonic_seconds() + PROGRESS_SECONDS);
+    } while (sem_clockwait(&sampling_turns, CLOCK_MONOTONIC, &deadline) != 0);
+    lane->has_turn = true;
+}
+
+static void end_turn(Lane *lane)
+{
+    if (lane->has_turn)
+        sem_post(&sampling_turns);
+    lane->has_turn = false;
+}
+
+/* The turn ends with the sampling, before the picture is denoised and copied. */
+static bool follow_sampling(void *user, double fraction)
+{
+    if (fraction >= 1.0)
+        end_turn(user);
+    return show_life(user, fraction);
+}
+
+static bool render_picture(Lane *lane, HelioImage *out, HelioError *error)
+{
+    wait_for_turn(lane);
+    const bool ok = helio_renderer_render(lane->renderer, follow_sampling, lane, out, error);
+    end_turn(lane);
+    return ok;
+}
+
+static bool render_pass(Lane *lane, uint32_t view, HelioPass pass, HelioError *error)
+{
+    Output output = {lane->work, .view = view};
+    HelioPassImage depth = {0};
+    const bool ok = (pass != HELIO_PASS_POSITION ||
+                     helio_renderer_pass(lane->renderer, HELIO_PASS_DEPTH, &depth, error)) &&
+                    helio_renderer_pass(lane->renderer, pass, &output.pass, error);
+    if (ok) {
+        view_convert_pass(&lane->plan.views.items[view], &lane->work->order.placement, &output.pass,
+                          &depth);
+        encoders_add(output);
+    }
+    helio_pass_free(&depth);
+    return ok;
+}
+
+/* Looks until some view shows the asset, which the first nearly always does. */
+static bool look_for_asset(Lane *lane, HelioError *error)
+{
+    HelioPassImage ids = {0};
+    if (!lane->has_seen_asset && !helio_renderer_pass(lane->renderer, HELIO_PASS_ID, &ids, error))
+        return false;
+    for (size_t i = 0; i < (size_t)ids.width * ids.height && !lane->has_seen_asset; i++)
+        lane->has_seen_asset = ids.values[i] > 0.0f;
+    helio_pass_free(&ids);
+    return true;
+}
+
+static bool render_view(Lane *lane, int pack, uint32_t view, HelioError *error)
+{
+    const Plan *plan = &lane->plan;
+    HelioRenderOptions options =
+        view_options(&plan->views.items[view], &lane->work->order.placement, &plan->options);
+    options.log = (HelioLog){pass_on_warning, lane};
+    bool ok = view == 0 ? helio_renderer_load_packed(lane->renderer, pack, &options, error)
+                        : helio_renderer_restart(lane->renderer, &options, error);
+    Output output = {lane->work, .view = view};
+    if (!ok || !render_picture(lane, &output.picture, error))
+        return false;
+    encoders_add(output);
+    const HelioRenderStats stats = helio_renderer_stats(lane->renderer);
+    stats_add(&lane->stats, &stats, 0);
+    ok = look_for_asset(lane, error);
+    for (HelioPass pass = 0; ok && pass < HELIO_PASS_COUNT; pass++)
+        ok = !plan_has_pass(plan, pass) || render_pass(lane, view, pass, error);
+    return ok;
+}
+
+static void take_orders(Lane *lane)
+{
+    Order order;
+    for (int pack = -1; order_receive(&order, &pack); close(pack)) {
+        Work *work = lane->work = malloc(sizeof *work);
+        if (!work)
+            _exit(EXIT_FAILED);
+        *work = (Work){order, {.job = order.job}, .holders = 1};
+        lane->stats.render = (HelioRenderStats){0};
+        lane->progress_time = 0.0;
+        lane->has_seen_asset = false;
+        bool ok = show_life(lane, 0.0);
+        for (uint32_t view = 0; ok && view < lane->plan.views.count; view++)
+            ok = render_view(lane, pack, view, &work->result.error);
+        if (ok && !lane->has_seen_asset)
+            pass_on_warning(
+                lane, HELIO_LOG_WARNING,
+                "no view shows a solid surface: it is out of frame, edge-on or see-through");
+        work->result.kind = ok ? MESSAGE_RENDERED : MESSAGE_FAILED;
+        work->result.stats = lane->stats.render;
+        work_release(work);
+    }
+}
+
+/* ---- Starting ------------------------------------------------------------------------------ */
+
+/* If there is no room for this lane, the others do its share. */
+static void *run_further_lane(void *argument)
+{
+    Lane *lane = argument;
+    HelioDeviceOptions device = lane->plan.options.device;
+    device.thread_count = GPU_LANE_THREADS;
+    HelioError error;
+    lane->renderer = helio_renderer_open(&device, &(HelioLog){pass_on_warning, lane}, &error);
+    if (lane->renderer)
+        take_orders(lane);
+    else
+        pass_on_warning(lane, HELIO_LOG_WARNING, error.message);
+    return NULL;
+}
+
+static void pass_on_message(void *user, HelioLogLevel level, const char *text)
+{
+    (void)user;
+    message_send_log(NO_JOB, level, text);
+}
+
+static HelioScene *make_trial_scene(HelioError *error)
+{
+    const HelioMesh triangle = {3, 1, .positions = (const float[]){0, 0, 0, 1, 0, 0, 0, 1, 0},
+                                .indices = (const uint32_t[]){0, 1, 2}};
+    const HelioMaterial material = helio_material_default();
+    HelioScene *scene = helio_scene_create(error);
+    return scene && helio_scene_add_mesh(scene, &triangle, &material, error) ? scene : NULL;
+}
+
+/* Loading one triangle shows up whatever would fail every asset, such as a bad environment file. */
+static bool open_first_lane(Lane *lane, HelioError *error)
+{
+    const Plan *plan = &lane->plan;
+    HelioRenderOptions options =
+        view_options(&plan->views.items[0], &(Normalization){.scale = 1.0}, &plan->options);
+    options.log = (HelioLog){pass_on_message, NULL};
+    const HelioScene *scene = make_trial_scene(error);
+    lane->renderer = scene ? helio_renderer_open(&options.device, &options.log, error) : NULL;
+    return lane->renderer && helio_renderer_load(lane->renderer, scene, &options, error);
+}
+
+static void run(const void *context)
+{
+    static Lane lanes[GPU_LANES];
+    sem_init(&sampling_turns, 0, SAMPLING_LANES);
+    /* Each picture would otherwise get fresh pages, whose faults take as long as its copy. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * KEPT_HEAP_BYTES);
+    Lane *first = &lanes[0];
+    first->plan = *(const Plan *)context;
+    HelioFinishOptions finish = first->plan.request->settings.finish;
+    finish.keeps_alpha = true; /* Loaders of datasets expect every picture to have four channels. */
+    const uint32_t encoder_count = (first->plan.cores + 1) / 2;
+    Message message = {MESSAGE_FATAL, .job = NO_JOB};
+    if (open_first_lane(first, &message.error) &&
+        encoders_start(&finish, encoder_count, &message.error)) {
+        message.kind = MESSAGE_READY;
+        message.stats = helio_renderer_stats(first->renderer);
+    }
+    message_send(&message);
+    if (message.kind != MESSAGE_READY)
+        return;
+    render_process_settle(&first->plan.options, &message.stats);
+    for (int i = 1; first->plan.options.device.kind == HELIO_DEVICE_CUDA && i < GPU_LANES; i++) {
+        pthread_t thread;
+        lanes[i].plan = first->plan;
+        pthread_create(&thread, NULL, run_further_lane, &lanes[i]);
+    }
+    take_orders(first);
+}
+
+bool render_process_start(Child *child, const Plan *plan)
+{
+    return child_start(child, "helio-render", -1, run, plan);
+}

@@ -1,0 +1,54 @@
+#include "paths.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+FilePath path_format(const char *format, ...)
+{
+    FilePath path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+FilePath path_join(const char *folder, const char *name)
+{
+    const bool needs_slash = folder[0] && folder[strlen(folder) - 1] != '/';
+    return path_format("%s%s%s", folder, needs_slash ? "/" : "", name);
+}
+
+size_t path_folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+bool path_is_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_make_folders(const char *path)
+{
+    FilePath part = path_format("%s/", path);
+    for (char *slash = strchr(part.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(part.text, 0777) != 0 && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    return path_is_folder(part.text); /* The last slash makes a file set errno. */
+}

@@ -1,0 +1,264 @@
+/* heliograph render */
+#include "arguments.h"
+#include "load.h"
+#include "render_files.h"
+#include "report.h"
+#include "stopping.h"
+
+#include <jansson.h>
+#include <signal.h>
+
+enum {
+    SHOWN = -1,
+};
+
+typedef struct RenderJob {
+    Request request; /* Over the scene's settings. */
+    const HelioScene *scene;
+    HelioRenderer *renderer; /* One for all frames and trials. */
+    Stats stats;
+    json_t *messages; /* From the library's text to its level, or to SHOWN. */
+    uint32_t trial_count;
+    uint32_t renders_done, render_count;
+    double start_seconds;
+} RenderJob;
+
+/* ---- Checks -------------------------------------------------------------------------------- */
+
+static bool same_point(const double a[3], const double b[3])
+{
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+/* What no one option's range can tell. */
+static bool check_combinations(const Request *request)
+{
+    const HelioRenderOptions *render = &request->settings.render;
+    const HelioCameraOptions *camera = &render->camera;
+    if ((uint64_t)render->width * render->height > HELIO_MAX_IMAGE_PIXELS)
+        return refuse("%ux%u is more than %u pixels; ask for a smaller picture", render->width,
+                      render->height, HELIO_MAX_IMAGE_PIXELS);
+    if (render->device.block[0] * render->device.block[1] > HELIO_MAX_BLOCK_THREADS)
+        return refuse("-b %u %u is more than the %u threads that a block can have",
+                      render->device.block[0], render->device.block[1], HELIO_MAX_BLOCK_THREADS);
+    if (camera->has_eye && camera->has_look_at && same_point(camera->eye, camera->look_at))
+        return refuse("--eye and --look-at are the same point; move one of them");
+    if (camera->has_up && same_point(camera->up, (const double[3]){0}))
+        return refuse("--up is a direction, and cannot be 0,0,0");
+    if (request->frames.given && request->time_given)
+        return refuse("--frames sets the time of each picture; leave out --time");
+    if (request->temporal && !request->frames.given)
+        return refuse("--temporal averages a sequence; give --frames A:B too");
+    if (request->temporal && request->trials > 0)
+        return refuse("--temporal would average the trials; leave out --trials");
+    if (render->checkpoint.path && request->trials > 0)
+        return refuse("with --checkpoint only the first trial would have work; leave out one");
+    if (render->checkpoint.path && request->temporal && render->time_limit > 0.0)
+        return refuse("--temporal resumes only frames of a fixed length; leave out --time-limit "
+                      "or --checkpoint");
+    return true;
+}
+
+/* In a team, all take samples, but only the first has anything to do with files. */
+static bool writes_files(const Request *request)
+{
+    return request->settings.render.team.rank == 0;
+}
+
+static ExitCode check_outputs(const Request *request, const HelioScene *scene)
+{
+    return writes_files(request) ? render_files_check(request, scene) : EXIT_OK;
+}
+
+/* ---- Rendering ----------------------------------------------------------------------------- */
+
+/* Messages wait until the renderer is made, so that a failure to make it is the only line. Each is
+ * shown once, though every frame and trial repeats it. */
+static void hold_message(void *user, HelioLogLevel level, const char *message)
+{
+    const RenderJob *job = user;
+    if (!json_object_get(job->messages, message))
+        json_object_set_new_nocheck(job->messages, message, json_integer(level));
+}
+
+static void show_held_messages(const RenderJob *job)
+{
+    const char *message = NULL;
+    json_t *level = NULL;
+    json_object_foreach(job->messages, message, level)
+    {
+        if (json_integer_value(level) != SHOWN)
+            report_log((HelioLogLevel)json_integer_value(level), message);
+        json_integer_set(level, SHOWN);
+    }
+}
+
+static bool show_progress(void *user, double fraction)
+{
+    const RenderJob *job = user;
+    show_held_messages(job);
+    report_progress((job->renders_done + fraction) / job->render_count,
+                    stats_seconds() - job->start_seconds);
+    return !stopping_is_asked();
+}
+
+/* What was chosen for the first frame holds for the rest, so that a sequence does not flicker. */
+static void keep_choices(HelioSceneSettings *settings, const HelioRenderStats *stats)
+{
+    settings->render.world.environment = stats->environment;
+    if (settings->render.meters_exposure)
+        settings->finish.exposure = stats->exposure;
+    settings->render.meters_exposure = false;
+}
+
+/* A trial compiles the scene anew, so that each one measures that too. */
+static bool begin_picture(RenderJob *job, uint32_t frame, HelioError *error)
+{
+    HelioRenderOptions options = job->request.settings.render;
+    options.log = (HelioLog){hold_message, job};
+    options.camera.frames_whole_animation = job->request.frames.given;
+    if (job->request.frames.given)
+        options.time = frame / job->request.settings.frames_per_second;
+    FilePath checkpoint;
+    if (options.checkpoint.path) {
+        checkpoint = render_files_checkpoint(&job->request, frame);
+        options.checkpoint.path = checkpoint.text;
+    }
+    if (!job->renderer) {
+        job->renderer = helio_renderer_create(job->scene, &options, error);
+        return job->renderer != NULL;
+    }
+    return job->request.trials > 0 ? helio_renderer_load(job->renderer, job->scene, &options, error)
+                                   : helio_renderer_restart(job->renderer, &options, error);
+}
+
+static bool render_trial(RenderJob *job, uint32_t frame, uint32_t trial, HelioImage *image,
+                         HelioError *error)
+{
+    if (!begin_picture(job, frame, error))
+        return false;
+    stopping_catch_signals(); /* Until now there was nothing to save. */
+    show_held_messages(job);
+    const bool ok = helio_renderer_render(job->renderer, show_progress, job, image, error);
+    show_held_messages(job);
+    if (ok) {
+        const HelioRenderStats stats = helio_renderer_stats(job->renderer);
+        stats_add(&job->stats, &stats, trial);
+        keep_choices(&job->request.settings, &stats);
+        job->renders_done++;
+    }
+    return ok;
+}
+
+static bool trace_passes(const RenderJob *job, FrameImages *images, HelioError *error)
+{
+    for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
+        if (!(job->request.passes >> pass & 1U))
+            continue;
+        if (!helio_renderer_pass(job->renderer, pass, &images->passes[images->pass_count], error))
+            return false;
+        images->pass_count++;
+    }
+    return true;
+}
+
+static bool render_frame(RenderJob *job, uint32_t frame, HelioError *error)
+{
+    FrameImages images = {0};
+    bool ok = true;
+    for (uint32_t trial = 0; ok && trial < job->trial_count; trial++) {
+        helio_image_free(&images.picture);
+        ok = render_trial(job, frame, trial, &images.picture, error);
+    }
+    if (ok && writes_files(&job->request))
+        ok = trace_passes(job, &images, error) &&
+             render_files_write(&job->request, frame, &images, &job->stats, error);
+    frame_images_free(&images);
+    return ok;
+}
+
+/* The library has saved any checkpoint already. Only someone at the keyboard wants a picture. */
+static ExitCode stop_in_frame(RenderJob *job, uint32_t frame)
+{
+    Request *request = &job->request;
+    if (stopping_agree(&request->settings.render.team) != SIGINT) {
+        report_error("stopped by SIGTERM%s", request->settings.render.checkpoint.path
+                                                 ? "; the same command resumes"
+                                                 : "; with --checkpoint a render can be resumed");
+        return EXIT_FAILED;
+    }
+    HelioError error;
+    HelioImage picture = {0};
+    if (!helio_renderer_cut_short(job->renderer, &error) ||
+        !helio_renderer_picture(job->renderer, &picture, &error))
+        return report_failure(&error);
+    const HelioRenderStats stats = helio_renderer_stats(job->renderer);
+    keep_choices(&request->settings, &stats);
+    if (writes_files(request))
+        render_files_write_partial(request, job->scene, frame, &picture);
+    helio_image_free(&picture);
+    return EXIT_FAILED;
+}
+
+static ExitCode render_each_frame(RenderJob *job)
+{
+    const FrameRange frames = job->request.frames;
+    for (uint32_t frame = frames.first; frame <= frames.last; frame++) {
+        HelioError error;
+        if (!render_frame(job, frame, &error))
+            return error.status == HELIO_CANCELLED ? stop_in_frame(job, frame)
+                                                   : report_failure(&error);
+        if (frame < frames.last && stopping_agree(&job->request.settings.render.team) != 0) {
+            report_error("interrupted after frame %u", frame);
+            return EXIT_FAILED;
+        }
+    }
+    return EXIT_OK;
+}
+
+static ExitCode render_frames(RenderJob *job)
+{
+    const Request *request = &job->request;
+    job->stats.trial_count = request->trials;
+    job->trial_count = request->trials > 0 ? request->trials : 1;
+    job->render_count = (request->frames.last - request->frames.first + 1) * job->trial_count;
+    job->start_seconds = stats_seconds();
+    job->messages = json_object();
+    HelioRenderOptions *options = &job->request.settings.render;
+    options->meters_exposure &= !request->exposure_given;
+    options->cleaning.history = request->temporal ? helio_history_create() : NULL;
+    const bool has_memory = options->cleaning.history || !request->temporal;
+    const ExitCode code = has_memory ? render_each_frame(job) : report_out_of_memory();
+    helio_renderer_destroy(job->renderer);
+    helio_history_destroy(options->cleaning.history);
+    json_decref(job->messages);
+    const bool writes_stats = code == EXIT_OK && request->stats_path && writes_files(request);
+    return writes_stats ? stats_write(&job->stats, request->stats_path) : code;
+}
+
+ExitCode run_render(const Request *request)
+{
+    /* Outputs are checked before a load that may take minutes, and again after it, when the
+     * scene's files and the default name are known. */
+    ExitCode code = check_combinations(request) ? check_outputs(request, NULL) : EXIT_WRONG_CALL;
+    const double start = stats_seconds();
+    HelioScene *scene = code == EXIT_OK ? load_scene(request, &code) : NULL;
+    if (!scene)
+        return code;
+
+    HelioSceneSettings settings = helio_scene_settings(scene);
+    settings.render.team = request->settings.render.team;
+    RenderJob job = {
+        .request = arguments_over_settings(request, &settings),
+        .scene = scene,
+        .stats = {.load_seconds = stats_seconds() - start},
+    };
+    const FilePath default_output = render_files_default_name(&job.request);
+    if (job.request.outputs.count == 0)
+        job.request.outputs = (PathList){{default_output.text}, 1};
+    code = check_outputs(&job.request, scene);
+    if (code == EXIT_OK)
+        code = render_frames(&job);
+    helio_scene_destroy(scene);
+    return code;
+}

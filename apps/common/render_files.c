@@ -1,0 +1,188 @@
+#include "render_files.h"
+
+#include "outputs.h"
+
+#include <string.h>
+#include <strings.h>
+
+void frame_images_free(FrameImages *images)
+{
+    helio_image_free(&images->picture);
+    while (images->pass_count > 0)
+        helio_pass_free(&images->passes[--images->pass_count]);
+}
+
+/* ---- Names --------------------------------------------------------------------------------- */
+
+/* The length of `path` without its extension. */
+static int stem_length(const char *path)
+{
+    const char *dot = strrchr(basename(path), '.');
+    return (int)(dot ? (size_t)(dot - path) : strlen(path));
+}
+
+static bool has_extension(const char *path, const char *extension)
+{
+    return strcasecmp(path + stem_length(path), extension) == 0;
+}
+
+static FilePath numbered(const Request *request, const char *path, uint32_t frame)
+{
+    const int stem = stem_length(path);
+    return request->frames.given ? path_format("%.*s.%04u%s", stem, path, frame, path + stem)
+                                 : path_format("%s", path);
+}
+
+static FilePath picture_path(const Request *request, uint32_t output, uint32_t frame)
+{
+    return numbered(request, request->outputs.paths[output], frame);
+}
+
+static FilePath partial_path(const Request *request, uint32_t output, uint32_t frame)
+{
+    const FilePath picture = picture_path(request, output, frame);
+    const int stem = stem_length(picture.text);
+    return path_format("%.*s.partial%s", stem, picture.text, picture.text + stem);
+}
+
+static FilePath side_path(const Request *request, uint32_t output, uint32_t frame, HelioPass pass)
+{
+    const FilePath picture = picture_path(request, output, frame);
+    const int stem = stem_length(picture.text);
+    return path_format("%.*s.%s%s", stem, picture.text, helio_pass_name(pass),
+                       has_extension(picture.text, ".pfm") ? picture.text + stem : ".exr");
+}
+
+static bool has_layers(const Request *request, uint32_t output)
+{
+    return has_extension(request->outputs.paths[output], ".exr");
+}
+
+/* False if the output holds the pass itself, or if an earlier one has the same side file, as a.png
+ * and a.jpg do. */
+static bool name_side_file(const Request *request, uint32_t output, uint32_t frame, HelioPass pass,
+                           FilePath *out)
+{
+    *out = side_path(request, output, frame, pass);
+    bool is_wanted = !has_layers(request, output);
+    for (uint32_t earlier = 0; is_wanted && earlier < output; earlier++) {
+        const FilePath other = side_path(request, earlier, frame, pass);
+        is_wanted = has_layers(request, earlier) || !outputs_are_one_file(out->text, other.text);
+    }
+    return is_wanted;
+}
+
+FilePath render_files_default_name(const Request *request)
+{
+    const char *file_name = basename(request->operands[0]);
+    return request->settings.output_name
+               ? path_format("%s.render.png", request->settings.output_name)
+               : path_format("%.*s.render.png", stem_length(file_name), file_name);
+}
+
+FilePath render_files_checkpoint(const Request *request, uint32_t frame)
+{
+    return numbered(request, request->settings.render.checkpoint.path, frame);
+}
+
+/* ---- Checking ------------------------------------------------------------------------------ */
+
+static void check_output(OutputCheck *check, const Request *request, uint32_t output,
+                         uint32_t frame)
+{
+    FilePath path = picture_path(request, output, frame);
+    outputs_check_image(check, path.text);
+    for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
+        if ((request->passes >> pass & 1U) && name_side_file(request, output, frame, pass, &path))
+            outputs_check_image(check, path.text);
+    }
+}
+
+static void check_frame(OutputCheck *check, const Request *request, uint32_t frame)
+{
+    for (uint32_t output = 0; output < request->outputs.count; output++)
+        check_output(check, request, output, frame);
+    if (request->settings.render.checkpoint.path) {
+        const FilePath checkpoint = render_files_checkpoint(request, frame);
+        outputs_check_file(check, checkpoint.text);
+    }
+}
+
+static OutputCheck protect_inputs(const Request *request, const HelioScene *scene)
+{
+    OutputCheck check = outputs_start();
+    const char *input = NULL;
+    for (size_t i = 0; (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
+        outputs_protect_input(&check, input);
+    const HelioWorldOptions *world = &request->settings.render.world;
+    if (world->environment == HELIO_ENVIRONMENT_FILE)
+        outputs_protect_input(&check, world->environment_path);
+    return check;
+}
+
+ExitCode render_files_check(const Request *request, const HelioScene *scene)
+{
+    OutputCheck check = protect_inputs(request, scene);
+    for (uint32_t frame = request->frames.first; frame <= request->frames.last; frame++)
+        check_frame(&check, request, frame);
+    if (request->stats_path)
+        outputs_check_file(&check, request->stats_path);
+    return outputs_finish(&check);
+}
+
+/* ---- Writing ------------------------------------------------------------------------------- */
+
+static bool write_output(const Request *request, uint32_t output, uint32_t frame,
+                         const FrameImages *images, uint32_t samples, HelioError *error)
+{
+    const HelioImage *picture = &images->picture;
+    FilePath path = picture_path(request, output, frame);
+    const bool ok = has_layers(request, output)
+                        ? helio_image_write_layers(picture, images->passes, images->pass_count,
+                                                   path.text, error)
+                        : helio_image_write(picture, path.text, &request->settings.finish, error);
+    if (!ok)
+        return false;
+    report_note("wrote %s (%ux%u, %u spp, %.2f s)", path.text, picture->width, picture->height,
+                samples, stats_seconds());
+    for (size_t i = 0; i < images->pass_count; i++) {
+        if (!name_side_file(request, output, frame, images->passes[i].pass, &path))
+            continue;
+        if (!helio_pass_write(&images->passes[i], path.text, error))
+            return false;
+        report_note("wrote %s", path.text);
+    }
+    return true;
+}
+
+bool render_files_write(const Request *request, uint32_t frame, const FrameImages *images,
+                        Stats *stats, HelioError *error)
+{
+    const double start = stats_seconds();
+    bool ok = true;
+    for (uint32_t output = 0; ok && output < request->outputs.count; output++)
+        ok = write_output(request, output, frame, images, stats->render.samples, error);
+    stats->write_seconds += stats_seconds() - start;
+    return ok;
+}
+
+void render_files_write_partial(const Request *request, const HelioScene *scene, uint32_t frame,
+                                const HelioImage *picture)
+{
+    for (uint32_t output = 0; output < request->outputs.count; output++) {
+        const FilePath path = partial_path(request, output, frame);
+        OutputCheck check = protect_inputs(request, scene);
+        if (request->settings.render.checkpoint.path) {
+            const FilePath checkpoint = render_files_checkpoint(request, frame);
+            outputs_protect_input(&check, checkpoint.text);
+        }
+        outputs_check_image(&check, path.text);
+        if (outputs_finish(&check) != EXIT_OK)
+            continue;
+        HelioError error;
+        if (helio_image_write(picture, path.text, &request->settings.finish, &error))
+            report_error("interrupted; the picture so far is in %s", path.text);
+        else
+            report_failure(&error);
+    }
+}

@@ -1,0 +1,29 @@
+/* The files that heliograph render writes: naming, checking and writing them. */
+#pragma once
+
+#include "paths.h"
+#include "stats.h"
+
+/* One picture, with the passes that were asked for. */
+typedef struct FrameImages {
+    HelioImage picture;
+    HelioPassImage passes[HELIO_PASS_COUNT];
+    size_t pass_count;
+} FrameImages;
+
+void frame_images_free(FrameImages *images);
+
+FilePath render_files_default_name(const Request *request);
+
+/* For a request that has one. In a sequence each frame has its own, numbered as its picture is. */
+FilePath render_files_checkpoint(const Request *request, uint32_t frame);
+
+/* Reports any failure. `scene` is NULL before loading, when its own files are not known yet. */
+ExitCode render_files_check(const Request *request, const HelioScene *scene);
+
+bool render_files_write(const Request *request, uint32_t frame, const FrameImages *images,
+                        Stats *stats, HelioError *error);
+
+/* Writes NAME.partial.EXT for each output, and reports each, or why it could not. */
+void render_files_write_partial(const Request *request, const HelioScene *scene, uint32_t frame,
+                                const HelioImage *picture);

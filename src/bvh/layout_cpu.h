@@ -1,0 +1,33 @@
+/* The CPU's tree: eight boxes, or four triangles, side by side for SIMD. The nodes and then the
+ * leaves share one buffer, so that either can be prefetched without a branch. */
+#pragma once
+
+#include "kernel/geometry/primitive.h"
+#include "kernel/util/float4.h"
+
+#define CPU_LINE_SIZE 64U
+
+#define CPU_CHILD_LEAF 0x80000000U
+#define CPU_CHILD_OBJECT 0x40000000U /* Beside that: its first lane is a shape or an instance. */
+#define CPU_CHILD_LINE 0x3fffffffU   /* Where it starts in the buffer. */
+
+typedef struct CpuNode {
+    /* By axis, then minimum or maximum. Unused slots are inside out. */
+    alignas(CPU_LINE_SIZE) float planes[3][2][8];
+    uint32_t children[8];
+} CpuNode;
+
+typedef struct CpuLeaf {
+    alignas(CPU_LINE_SIZE) Float4 coordinates[3][3]; /* By axis, then vertex; NaN when unused. */
+    uint32_t index[4], object[4], flags[4];          /* As in Primitive. */
+} CpuLeaf;
+
+static inline uint32_t cpu_node_child(uint32_t node)
+{
+    return node * (uint32_t)(sizeof(CpuNode) / CPU_LINE_SIZE);
+}
+
+static inline const void *cpu_child_address(const char *tree, uint32_t child)
+{
+    return tree + (size_t)(child & CPU_CHILD_LINE) * CPU_LINE_SIZE;
+}

@@ -1,0 +1,114 @@
+/* Where the shadow catcher lies, what can shadow it, and how much light falls on it. */
+#include "compile/passes.h"
+#include "scene/pose.h"
+#include "scene/snapshot.h"
+
+/* What moves is boxed at this many times after the shutter opens. */
+#define SHUTTER_POSES 13
+
+/* In radii of the scene: for what turns between those times, and for rounding. */
+#define MOTION_PADDING 0.05
+#define STILL_PADDING 1e-5
+
+/* A box round a ball or a disc that has turned would reach below it, and leave it floating. */
+static void hold_round_shape(const Scene *scene, const Object *object, double time, Bounds *bounds)
+{
+    const Transform pose = object_pose(scene, object, time);
+    const double thickness = object->geometry == GEOMETRY_SPHERE ? 1.0 : 0.0;
+    double reach[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double *row = pose.rows[axis];
+        reach[axis] = 0.5 * point_length((Point){row[0], thickness * row[1], row[2]});
+    }
+    bounds_grow(bounds, point_sub(transform_column(&pose, 3), point_from_array(reach)));
+    bounds_grow(bounds, point_add(transform_column(&pose, 3), point_from_array(reach)));
+}
+
+/* Holds some objects of a snapshot, moved to where they are at `time`. False without memory. */
+static bool hold_objects(const Scene *scene, const Object *objects, size_t count, double time,
+                         Bounds *bounds)
+{
+    Scene rest = *scene;
+    rest.source = scene;
+    rest.time = time;
+    rest.objects.count = 0;
+    rest.objects.items = malloc((count + 1) * sizeof *objects);
+    if (!rest.objects.items)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (objects[i].geometry == GEOMETRY_SPHERE || objects[i].geometry == GEOMETRY_DISC)
+            hold_round_shape(scene, &objects[i], time, bounds);
+        else
+            rest.objects.items[rest.objects.count++] = objects[i];
+    }
+    const bool ok = scene_visit_hull(&rest, time, hull_visitor_that_grows(bounds));
+    free(rest.objects.items);
+    return ok;
+}
+
+static bool hold_scene(const Scene *scene, double time, Bounds *bounds)
+{
+    return hold_objects(scene, scene->objects.items, scene->objects.count, time, bounds);
+}
+
+/* One floor for all the frames of a sequence, or it would follow what jumps. */
+static bool hold_animation(const Scene *scene, Bounds *bounds)
+{
+    Scene start;
+    if (!scene_snapshot(scene, 0.0, &start))
+        return false;
+    bool ok = hold_scene(&start, 0.0, bounds) &&
+              scene_visit_sweep(scene, hull_visitor_that_grows(bounds));
+    for (size_t i = 0; ok && i < start.objects.count; i++) {
+        const Object *object = &start.objects.items[i];
+        const Track *track = object->track == NO_INDEX ? NULL : &start.tracks.items[object->track];
+        for (size_t k = 0; ok && track && track->kind == TRACK_KEYS && k < track->keys.count; k++)
+            ok = hold_objects(&start, object, 1, track->keys.items[k].time, bounds);
+    }
+    snapshot_free(&start);
+    return ok;
+}
+
+bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out)
+{
+    const HelioRenderOptions *options = compiler->options;
+    if (!options->world.ground)
+        return true;
+    const bool moves = out->kernel.features & FEATURE_MOTION;
+    Bounds casters = bounds_empty();
+    Bounds animation = bounds_empty();
+    bool ok =
+        !options->camera.frames_whole_animation || hold_animation(compiler->scene, &animation);
+    for (int i = 0; ok && i <= (moves ? SHUTTER_POSES : 0); i++)
+        ok = hold_scene(compiler->scene, options->time + options->shutter * i / SHUTTER_POSES,
+                        &casters);
+    if (!ok)
+        return error_out_of_memory(compiler->error);
+    const double radius = bounds_are_empty(&casters) ? 0.0 : bounds_radius(&casters);
+    if (radius == 0.0)
+        return true;
+
+    const double lowest = bounds_are_empty(&animation) ? casters.min.y : animation.min.y;
+    const double margin = radius * (moves ? MOTION_PADDING : STILL_PADDING);
+    const Point padding = {margin, margin, margin};
+    out->kernel.catcher = (KernelShadowCatcher){
+        .height = (float)(lowest - STILL_PADDING * radius - out->origin.y),
+        .casters = {point_to_vec3(point_sub(point_sub(casters.min, padding), out->origin)),
+                    point_to_vec3(point_sub(point_add(casters.max, padding), out->origin))},
+        .centre = point_to_vec3(point_sub(bounds_centre(&casters), out->origin)),
+        .radius = (float)(radius + point_length(padding)),
+    };
+    out->kernel.features |= FEATURE_SHADOW_CATCHER | FEATURE_DENOISING;
+    return true;
+}
+
+/* Under a sky, an emissive surface is more often a model's screen or label than a lamp, and the
+ * model's own body would turn its glow into a false shadow. */
+void compile_catcher_light(CompiledScene *out, const Brightness *brightness)
+{
+    const bool counts_emitters = brightness->sky_irradiance == 0.0f &&
+                                 (out->kernel.features & FEATURE_SAMPLED_EMITTERS) &&
+                                 (out->kernel.features & FEATURE_LIGHT_SAMPLING);
+    out->kernel.catcher.sky_light = brightness->sky_irradiance;
+    out->kernel.catcher.emitter_light = counts_emitters ? PI * brightness->typical : 0.0f;
+}

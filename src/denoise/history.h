@@ -1,0 +1,38 @@
+/* The history of a sequence, which outlives each frame's renderer, and a renderer's use of it.
+ *
+ * While one renderer draws frames of the same geometry, the last frame stays on its device. It
+ * moves to the history's own memory when the geometry or the renderer changes. */
+#pragma once
+
+#include "device/device.h"
+
+typedef struct FrameMemory {
+    DeviceMemory landmarks, pixels;
+} FrameMemory;
+
+/* A zeroed one is empty. It must not move. */
+typedef struct Temporal {
+    Device *device;
+    const CompiledScene *compiled;
+    HelioHistory *history; /* Of the picture in hand; or NULL. */
+    HelioHistory *held;    /* The one whose last frame is in `last`; or NULL. */
+    FrameMemory last, next;
+    TemporalArgs args;
+} Temporal;
+
+/* Each frame carries on through the pixels' sequences of samples. 0 without a history. */
+uint32_t history_next_sample(const HelioHistory *history);
+
+/* Borrows `history` and `compiled`, and sees that the last frame is on the device. */
+bool temporal_start(Temporal *temporal, HelioHistory *history, Device *device,
+                    const CompiledScene *compiled, HelioError *error);
+
+/* Points `guided` at their blend with the history, which that blend then replaces. */
+bool temporal_blend_frame(Temporal *temporal, uint32_t samples, GuidedPixel **guided, Vec4 *picture,
+                          HelioError *error);
+
+/* Call it before the compiled geometry changes. A failure leaves the history empty. */
+bool temporal_hand_back(Temporal *temporal, HelioError *error);
+
+/* Before the device is closed. It hands the frame back first. */
+void temporal_free(Temporal *temporal);

@@ -1,0 +1,36 @@
+/* Pixel kernels on a GPU: a thread for each step, which traces any rays by itself. */
+#pragma once
+
+#include "device/cuda/warp_work.cuh"
+#include "kernel/pixel_kernel.h"
+
+[[maybe_unused]] static __device__ __noinline__ Search search_to_the_end(const GpuScene *scene,
+                                                                         const Query *query,
+                                                                         bool is_shadow)
+{
+    return traversal_search(scene, query, is_shadow);
+}
+
+struct Tracer {
+    const GpuScene *scene;
+};
+
+HELIO_KERNEL Search tracer_search(const Tracer *tracer, const Query *query, bool is_shadow)
+{
+    return search_to_the_end(tracer->scene, query, is_shadow);
+}
+
+template <uint32_t kind>
+static __global__ void pixel_kernel(const __grid_constant__ GpuScene scene,
+                                    const __grid_constant__ PixelKernel args)
+{
+    const Tracer tracer = {&scene};
+    uint32_t rays = 0;
+    if (thread_index() < args.count)
+        rays = pixel_kernel_step(&tracer, &scene.kernel, &args, kind, thread_index());
+    if constexpr (kind >= FIRST_TRACING_KERNEL) {
+        for (uint32_t reach = WARP_SIZE / 2; reach > 0; reach /= 2)
+            rays += __shfl_down_sync(ALL_LANES, rays, reach);
+        warp_report_rays(scene.counters, rays);
+    }
+}

@@ -1,0 +1,43 @@
+/* The one colour that people would say a material has, whatever the light and the view. */
+#pragma once
+
+#include "kernel/bsdf/material_inputs.h"
+
+/* Specular-glossiness keeps a metal's colour in its reflection, above a dielectric's share. */
+HELIO_KERNEL Vec3 base_color_with_gloss(const KernelScene *scene, const KernelMaterial *material,
+                                        const SurfacePaint *paint, Vec3 diffuse)
+{
+    const float dielectric = fresnel_head_on(material->ior);
+    const Vec3 gloss =
+        vec3_mul(material->specular_color,
+                 vec4_xyz(material_texture(scene, material, SLOT_SPECULAR_GLOSSINESS, paint)));
+    const Vec3 metal =
+        vec3_clamp(vec3_scale(vec3_sub(gloss, vec3_splat(1.0f)), dielectric / (1.0f - dielectric)),
+                   0.0f, 1.0f);
+    return vec3_add_scaled(metal, diffuse, 1.0f - vec3_max_component(metal));
+}
+
+HELIO_KERNEL Vec3 base_color_of_part(const KernelScene *scene, const KernelMaterial *material,
+                                     const SurfacePaint *paint)
+{
+    const Vec3 color = material_color(scene, material, paint);
+    if (material_has_layer(material, LAYER_SPECULAR_GLOSSINESS))
+        return base_color_with_gloss(scene, material, paint, color);
+    const bool is_whitted = material->kind == MATERIAL_WHITTED || material->was_whitted;
+    const bool is_mirror = is_whitted && vec3_max_component(material->color) == 0.0f;
+    return is_mirror ? material->reflection : color;
+}
+
+HELIO_KERNEL Vec3 base_color(const KernelScene *scene, const KernelMaterial *material,
+                             const SurfacePaint *paint)
+{
+    const bool is_mix = material->kind == MATERIAL_MIX && !material->was_whitted;
+    Vec3 sum = vec3_splat(0.0f);
+    for (uint32_t i = 0; i < (is_mix ? material->part_count : 1U); i++) {
+        const KernelMaterial *part =
+            is_mix ? &scene->materials[material->part_materials[i]] : material;
+        sum = vec3_add_scaled(sum, base_color_of_part(scene, part, paint),
+                              is_mix ? material->part_weights[i] : 1.0f);
+    }
+    return sum;
+}

@@ -1,0 +1,101 @@
+/* Compiled textures and materials. */
+#pragma once
+
+#include "kernel/features.h"
+#include "kernel/kinds.h"
+#include "kernel/util/vec.h"
+
+/* RGBA texels: in memory for the CPU, and behind a texture object for CUDA. */
+typedef union Texels {
+    const void *memory;
+    uint64_t texture_object; /* An environment's. */
+    /* A texture's place in the scene's atlas. A warp can fetch from only one texture object at a
+     * time, so all textures share one. */
+    struct {
+        int32_t x, y;
+    } corner;
+} Texels;
+
+typedef struct KernelTexture {
+    alignas(16) Texels texels; /* A byte a channel. */
+    int32_t width, height;
+    Vec3 to_u, to_v; /* Dotted with (u, v, 1). */
+    uint8_t wrap_u, wrap_v;
+    bool nearest, srgb;
+    uint32_t uv_set;
+} KernelTexture;
+
+/* What needs FEATURE_LAYERS. */
+#define LAYER_CLEARCOAT 0x01U
+#define LAYER_SHEEN 0x02U
+#define LAYER_ANISOTROPY 0x04U
+#define LAYER_IRIDESCENCE 0x08U
+#define LAYER_DISPERSION 0x10U
+#define LAYER_DIFFUSE_TRANSMISSION 0x20U
+#define LAYER_SPECULAR_GLOSSINESS 0x40U
+#define LAYER_UNLIT 0x80U
+#define ANY_LAYER 0xffU
+#define LAYER_TURNED_TANGENTS 0x100U /* Changes no lobe. */
+
+#define CLEARCOAT_IOR 1.5f
+
+typedef struct KernelLayers {
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    Vec3 sheen_color;
+    float sheen_roughness;
+    float anisotropy;
+    Vec2 anisotropy_axis; /* Unit, in tangent space. */
+    float iridescence, iridescence_ior;
+    float film_thickness, least_film_thickness;
+    float dispersion;
+    float diffuse_transmission;
+    Vec3 diffuse_transmission_color;
+    uint32_t textured_slots; /* A bit for each that has a texture, from FIRST_LAYER_SLOT up. */
+} KernelLayers;
+
+/* How light can cross a surface. A mixture has the first that any of its parts has. */
+typedef enum Passage {
+    PASSAGE_SOLID,
+    PASSAGE_THIN,
+    PASSAGE_NONE,
+} Passage;
+
+/* The fields are those of the scene's Material, with the most read first. */
+typedef struct KernelMaterial {
+    alignas(16) Vec3 color;
+    uint8_t kind, passage;
+    uint16_t layer_flags;
+    float metallic, roughness, specular, ior;
+    Vec3 specular_color;
+    float transmission;
+    Vec3 emission;
+    bool emits_from_back, solid;
+    bool is_lambert; /* Principled, with nothing but its diffuse lobe. */
+    uint8_t alpha_mode;
+    float normal_scale;
+    Vec3 absorption;
+    float alpha, alpha_cutoff;
+    uint32_t textures[SLOT_COUNT];
+    float exponent, roughness_across;
+    Vec3 ambient, reflection;
+    uint16_t part_count;
+    bool was_whitted; /* A mixture that stands for Whitted's terms, and keeps their colours. */
+    uint32_t part_materials[MAX_MIX_PARTS];
+    float part_weights[MAX_MIX_PARTS]; /* Positive; they sum to at most 1. */
+    Vec3 tangent_turn; /* A cosine and a sine; and -1 to mirror the bitangent first, or else 1. */
+    KernelLayers layers;
+} KernelMaterial;
+
+static_assert(sizeof(KernelTexture) == 48 && sizeof(KernelMaterial) == 320,
+              "C and CUDA must lay these out alike");
+
+HELIO_KERNEL bool material_has_layer(const KernelMaterial *material, uint32_t flags)
+{
+    return KERNEL_HAS(FEATURE_LAYERS) && (material->layer_flags & flags);
+}
+
+/* It shows its colour whatever the light, and scatters none. It is never sampled as a light. */
+HELIO_KERNEL bool material_is_unlit(const KernelMaterial *material)
+{
+    return material_has_layer(material, LAYER_UNLIT);
+}

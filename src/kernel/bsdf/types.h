@@ -1,0 +1,91 @@
+/* What every scattering model takes and gives. Directions are as in microfacet.h. */
+#pragma once
+
+#include "kernel/bsdf/material_data.h"
+
+/* What the LAYER_ flags add to the principled model. Weights allow for the layers above. */
+typedef struct BsdfLayers {
+    Vec2 axis;     /* Of anisotropy; unit. */
+    float stretch; /* The facets' alpha along it, over their alpha across it. */
+    float film;
+    Vec3 film_on_dielectric, film_on_metal; /* Reflectances. */
+    Vec3 through;                           /* Diffuse transmission. */
+    Vec3 sheen;
+    float sheen_alpha, sheen_albedo, sheen_lambda_out;
+    Vec3 coat_normal;
+    float coat, coat_alpha;
+    float coat_gain; /* Its energy compensation. */
+    float base_chance, coat_chance, sheen_chance, through_chance;
+} BsdfLayers;
+
+/* One material at one point, seen from one direction. */
+typedef struct Bsdf {
+    uint32_t kind;
+    Vec3 color;
+    float alpha; /* The lobe's width: a slope, an exponent or a roughness, by kind. */
+    float alpha_across;
+    float eta;
+    /* The principled model's lobes, each with its weight and energy compensation folded in. */
+    Vec3 diffuse, metal, transmitted;
+    float dielectric;
+    float specular;
+    Vec3 head_on;
+    float facet_chance; /* Of sampling the microfacets in place of the diffuse lobe. */
+    float facet_albedo; /* Before Fresnel terms and compensation. */
+    bool solid;
+    uint32_t layer_flags;
+    BsdfLayers layers; /* Set only with some flag. */
+} Bsdf;
+
+HELIO_KERNEL bool bsdf_has_layer(const Bsdf *bsdf, uint32_t flags)
+{
+    return KERNEL_HAS(FEATURE_LAYERS) && (bsdf->layer_flags & flags);
+}
+
+/* Of the parts that are not delta lobes. */
+typedef struct BsdfValue {
+    Vec3 value; /* The BSDF times |wi.z|. */
+    float pdf;
+} BsdfValue;
+
+typedef enum ScatterEvent {
+    SCATTER_ABSORBED,
+    SCATTER_SPREAD, /* Its weight comes from evaluating the direction. */
+    SCATTER_DELTA,
+} ScatterEvent;
+
+typedef struct BsdfSample {
+    uint32_t event;
+    Vec3 direction;
+    Vec3 weight; /* Of a delta event. */
+} BsdfSample;
+
+HELIO_KERNEL BsdfValue bsdf_value(Vec3 value, float pdf)
+{
+    const BsdfValue result = {value, pdf};
+    return result;
+}
+
+HELIO_KERNEL BsdfValue bsdf_value_none(void)
+{
+    return bsdf_value(vec3_splat(0.0f), 0.0f);
+}
+
+/* `is_valid` says whether the direction came out on the side that its lobe is for. */
+HELIO_KERNEL BsdfSample bsdf_sample_spread(Vec3 direction, bool is_valid)
+{
+    const BsdfSample sample = {is_valid ? (uint32_t)SCATTER_SPREAD : (uint32_t)SCATTER_ABSORBED,
+                               direction, vec3_splat(0.0f)};
+    return sample;
+}
+
+HELIO_KERNEL BsdfSample bsdf_sample_delta(Vec3 direction, Vec3 weight)
+{
+    const BsdfSample sample = {SCATTER_DELTA, direction, weight};
+    return sample;
+}
+
+HELIO_KERNEL Vec3 mirror_direction(Vec3 wo)
+{
+    return vec3(-wo.x, -wo.y, wo.z);
+}

@@ -1,0 +1,79 @@
+/* From a pixel to a ray. */
+#pragma once
+
+#include "kernel/geometry/ray.h"
+#include "kernel/sample/sampler.h"
+#include "kernel/sample/warp.h"
+
+HELIO_KERNEL float blackman_harris_offset(const KernelTables *tables, float u)
+{
+    const float in_tails = 2.0f * min_float(u, 1.0f - u);
+    const TableStep step = table_step(sqrtf(in_tails), FILTER_STEPS + 1);
+    return copysignf(table_read(tables->filter_offset, step), u - 0.5f);
+}
+
+/* From the pixel's centre. The filter is sampled, not splatted, so pixels stay independent. */
+HELIO_KERNEL Vec2 filter_sample(const KernelScene *scene, Vec2 u)
+{
+    /* Any filter reads the table: SIMD lanes cannot skip a read. */
+    const Vec2 smooth = vec2(blackman_harris_offset(scene->tables, u.x),
+                             blackman_harris_offset(scene->tables, u.y));
+    if (scene->filter == FILTER_CENTRE)
+        return vec2(0.0f, 0.0f);
+    return scene->filter == FILTER_BOX ? vec2(u.x - 0.5f, u.y - 0.5f) : smooth;
+}
+
+#define MID_SHUTTER 0.5f
+
+HELIO_KERNEL Affine camera_pose_in_mid_shutter(const KernelCamera *camera)
+{
+    return camera->step_count > 1 ? affine_at_time(camera->steps, camera->step_count, MID_SHUTTER)
+                                  : camera->pose;
+}
+
+/* A place in the picture, in pixels from its top left corner, on the plane z = 0 of the camera. */
+HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, Vec2 place)
+{
+    const float right = fmaf(place.x, 2.0f / (float)scene->width, -1.0f);
+    const float up = fmaf(place.y, -2.0f / (float)scene->height, 1.0f);
+    const KernelCamera *camera = &scene->camera;
+    return vec3(fmaf(right, camera->half_view.x, camera->view_centre.x),
+                fmaf(up, camera->half_view.y, camera->view_centre.y), 0.0f);
+}
+
+/* Through the middle of the lens, in the camera's space. `offset` is from the pixel's centre. */
+HELIO_KERNEL Ray camera_local_ray(const KernelScene *scene, uint32_t x, uint32_t y, Vec2 offset)
+{
+    const Vec3 in_view =
+        camera_view_point(scene, vec2((float)x + 0.5f + offset.x, (float)y + 0.5f + offset.y));
+    const Vec3 origin = scene->camera.orthographic ? in_view : vec3_splat(0.0f);
+    const Ray ray = {origin, vec3_sub(vec3(in_view.x, in_view.y, -1.0f), origin), 0.0f};
+    return ray;
+}
+
+HELIO_KERNEL Ray camera_ray_to_world(const Ray *local, const Affine *pose)
+{
+    const Ray ray = {affine_point_to_world(pose, local->origin),
+                     vec3_normalize(affine_direction(pose, local->direction)), local->time};
+    return ray;
+}
+
+HELIO_KERNEL Ray camera_ray(const KernelScene *scene, uint32_t x, uint32_t y, Sampler sampler)
+{
+    const KernelCamera *camera = &scene->camera;
+    const Vec2 offset = filter_sample(scene, sampler_2d(sampler, 0, SAMPLE_PIXEL));
+    Ray ray = camera_local_ray(scene, x, y, offset);
+    if (camera->aperture > 0.0f) {
+        const Vec2 disc = warp_to_disc(sampler_2d(sampler, 0, SAMPLE_LENS));
+        const Vec3 on_lens = vec3_scale(vec3(disc.x, disc.y, 0.0f), camera->aperture);
+        ray.origin = vec3_add(ray.origin, on_lens);
+        ray.direction = vec3_add_scaled(ray.direction, on_lens, -1.0f / camera->focus_distance);
+    }
+    Affine pose = camera->pose;
+    if (SCENE_USES(scene, FEATURE_MOTION)) {
+        ray.time = sampler_1d(sampler, 0, SAMPLE_TIME);
+        if (camera->step_count > 1)
+            pose = affine_at_time(camera->steps, camera->step_count, ray.time);
+    }
+    return camera_ray_to_world(&ray, &pose);
+}

@@ -1,0 +1,55 @@
+/* Stopping the pixels that are clean.
+ *
+ * A pixel that has not yet met its rare bright samples looks both clean and dark, so stopping it on
+ * its own word would darken the picture. Its neighbours, which meet the same light, must be clean
+ * too. */
+#pragma once
+
+#include "kernel/filter/caught_shadow.h"
+
+#define ADAPTIVE_RADIUS 4
+#define ADAPTIVE_DARK_FLOOR 0.1f /* Added to a pixel's value, so that dark ones can stop too. */
+
+/* In the colour that it darkens, or the alpha that it adds. */
+HELIO_KERNEL float adaptive_shadow_error(const KernelScene *scene, uint32_t pixel, uint32_t samples,
+                                         Vec4 mean)
+{
+    if (!SCENE_USES(scene, FEATURE_SHADOW_CATCHER))
+        return 0.0f;
+    const ShadowPixel shadow = shadow_of_pixel(&scene->film, pixel, samples);
+    const Vec4 backdrop = shadow_backdrop(scene, pixel, samples);
+    const float value = vec3_mean(vec4_xyz(shadow_over(mean, backdrop, shadow.darkness)));
+    return sqrtf(shadow.variance) *
+           max_float(vec3_mean(vec4_xyz(backdrop)) / (value + ADAPTIVE_DARK_FLOOR), backdrop.w);
+}
+
+HELIO_KERNEL void adaptive_measure_error(const KernelScene *scene, const AdaptiveArgs *args,
+                                         uint32_t pixel)
+{
+    if (args->stopped_at[pixel])
+        return;
+    const KernelFilm *film = &scene->film;
+    const Vec4 mean = film_resolve(film->sums[pixel], args->samples, film->scale);
+    const float of_color = film_standard_error(film, pixel, args->samples) /
+                           (vec3_mean(vec4_xyz(mean)) + ADAPTIVE_DARK_FLOOR);
+    const float of_alpha = safe_sqrt(mean.w * (1.0f - mean.w) / (float)args->samples);
+    const float of_shadow = adaptive_shadow_error(scene, pixel, args->samples, mean);
+    args->is_noisy[pixel] = max_float(max_float(of_color, of_alpha), of_shadow) >= args->threshold;
+}
+
+HELIO_KERNEL void adaptive_stop_pixel(const KernelScene *scene, const AdaptiveArgs *args,
+                                      uint32_t pixel)
+{
+    if (args->stopped_at[pixel])
+        return;
+    const PixelPlace place = place_of_pixel(scene, pixel);
+    bool is_clean = true;
+    FOR_WINDOW (ADAPTIVE_RADIUS) {
+        const uint32_t other = pixel_beside(scene, place, dx, dy);
+        is_clean = is_clean && (other == NO_INDEX || !args->is_noisy[other]);
+    }
+    if (is_clean)
+        args->stopped_at[pixel] = args->samples;
+    else
+        args->open_pixels[shared_add(args->open_count, 1)] = pixel;
+}

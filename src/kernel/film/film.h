@@ -1,0 +1,62 @@
+/* Adding to the film's fixed-point sums, and reading their means. */
+#pragma once
+
+#include "kernel/film/film_data.h"
+#include "kernel/util/atomics.h"
+
+/* One sample's ceiling, which lets the most samples that a pixel can take fit in 64 bits. */
+#define FILM_SAMPLE_BITS 44
+#define FILM_SAMPLE_RANGE ((float)((uint64_t)1 << FILM_SAMPLE_BITS))
+
+/* The film's scale makes a typical radiance from one to two times this many units, which leaves as
+ * much room above it. */
+#define FILM_TYPICAL_UNITS 0x1p21f
+
+/* A NaN counts as 0. */
+HELIO_KERNEL uint64_t film_quantize(float radiance, float film_scale)
+{
+    return (uint64_t)(int64_t)clamp_float(fmaf(radiance, film_scale, 0.5f), 0.0f,
+                                          FILM_SAMPLE_RANGE * BELOW_ONE);
+}
+
+HELIO_KERNEL void film_add_color(ColorSum *sum, Vec3 color, float film_scale)
+{
+    add_to_pixel(&sum->red, film_quantize(color.x, film_scale));
+    add_to_pixel(&sum->green, film_quantize(color.y, film_scale));
+    add_to_pixel(&sum->blue, film_quantize(color.z, film_scale));
+}
+
+HELIO_KERNEL void film_add_square(SquareSum *sum, Vec3 color, float film_scale)
+{
+    const Vec3 units = vec3_clamp(vec3_scale(color, film_scale), 0.0f, FILM_SAMPLE_RANGE * 0.999f);
+    const float squared = square(vec3_mean(units));
+    const float high = floorf(squared * (1.0f / FILM_SAMPLE_RANGE));
+    add_to_pixel(&sum->high, (uint64_t)(int64_t)high);
+    add_to_pixel(&sum->low, (uint64_t)(int64_t)fmaf(-high, FILM_SAMPLE_RANGE, squared));
+}
+
+HELIO_KERNEL Vec3 film_mean_color(ColorSum sum, uint32_t samples, float film_scale)
+{
+    const double unit = 1.0 / ((double)samples * (double)film_scale);
+    return vec3((float)((double)sum.red * unit), (float)((double)sum.green * unit),
+                (float)((double)sum.blue * unit));
+}
+
+/* The mean of a pixel's samples, with premultiplied alpha. */
+HELIO_KERNEL Vec4 film_resolve(FilmPixel sum, uint32_t samples, float film_scale)
+{
+    const double covered = (double)(samples - sum.transparent_samples) / (double)samples;
+    return vec4(film_mean_color(sum.radiance, samples, film_scale), (float)covered);
+}
+
+/* Of a pixel's brightness, the mean of its channels, were its samples independent. They are
+ * stratified, so the true error is less. It takes two samples or more. */
+HELIO_KERNEL float film_standard_error(const KernelFilm *film, uint32_t pixel, uint32_t samples)
+{
+    const ColorSum sum = film->sums[pixel].radiance;
+    const SquareSum *squares = &film->squares[pixel];
+    const double total = ((double)sum.red + (double)sum.green + (double)sum.blue) / 3.0;
+    const double spread = (double)squares->high * (double)FILM_SAMPLE_RANGE + (double)squares->low -
+                          total * total / (double)samples;
+    return safe_sqrt((float)(spread / ((double)samples * (double)(samples - 1)))) / film->scale;
+}

@@ -1,0 +1,37 @@
+/* A picture as the denoisers see it. */
+#pragma once
+
+#include "kernel/util/vec.h"
+
+typedef struct GuidedPixel {
+    Vec4 color; /* With premultiplied alpha. */
+    Vec3 albedo;
+    float noise;    /* The standard error of its brightness. */
+    Vec3 seen;      /* The part of the colour that has not scattered, and so needs no denoising. */
+    float coverage; /* The share of camera rays that hit a surface. */
+    Vec3 normal;    /* A mean, so shorter than 1 where it varies. */
+    float log_depth;
+    float mirrored; /* The share of camera rays that hit a mirror or glass. */
+    float frames;   /* How many are averaged here. */
+} GuidedPixel;
+
+/* Keeps division by the albedo safe, and gives the gloss on black paint a weight. */
+#define ALBEDO_FLOOR 0.01f
+
+HELIO_KERNEL Vec3 guided_albedo(const GuidedPixel *pixel)
+{
+    return vec3_add(pixel->albedo, vec3_splat(ALBEDO_FLOOR * pixel->coverage));
+}
+
+HELIO_KERNEL Vec3 guided_scattered(const GuidedPixel *pixel)
+{
+    return vec3_max(vec3_sub(vec4_xyz(pixel->color), pixel->seen), vec3_splat(0.0f));
+}
+
+/* Zero where the divisor is. */
+HELIO_KERNEL Vec3 divide_by_albedo(Vec3 light, Vec3 albedo)
+{
+    return vec3(albedo.x > 0.0f ? light.x / albedo.x : 0.0f,
+                albedo.y > 0.0f ? light.y / albedo.y : 0.0f,
+                albedo.z > 0.0f ? light.z / albedo.z : 0.0f);
+}

@@ -1,0 +1,61 @@
+/* What a path tells the denoisers on its way. Guides come from the picture's own samples, so their
+ * edges, blur and noise are the picture's, and dividing by the albedo cancels those. */
+#pragma once
+
+#include "kernel/film/film.h"
+#include "kernel/integrator/path.h"
+
+#define GUIDE_SCALE 0x1p24f
+
+/* Added to log2 of a depth and to a normal's parts, to make them positive. */
+#define GUIDE_LOG_DEPTH_OFFSET 128.0f
+#define GUIDE_NORMAL_OFFSET 1.0f
+
+/* Between these shares of specular reflection, a surface turns from a guide into a mirror. It does
+ * so at random, which leaves no seam. */
+#define GUIDE_NEVER_MIRROR 0.45f
+#define GUIDE_ALWAYS_MIRROR 0.75f
+
+HELIO_KERNEL bool path_owes_guides(const KernelScene *scene, const Path *path)
+{
+    return KERNEL_HAS(FEATURE_DENOISING) && scene->film.guides && !(path->state & PATH_GUIDED);
+}
+
+HELIO_KERNEL void guides_add_surface(const KernelScene *scene, Path *path, Vec3 albedo, Vec3 normal)
+{
+    GuideSum *sum = &scene->film.guides[path->pixel];
+    film_add_color(&sum->albedo, vec3_mul(path->throughput, albedo), GUIDE_SCALE);
+    film_add_color(&sum->normal, vec3_add(normal, vec3_splat(GUIDE_NORMAL_OFFSET)), GUIDE_SCALE);
+    add_to_pixel(&sum->surfaces, 1);
+    path->state |= PATH_GUIDED;
+}
+
+/* For the end of each ray, once the light that is there has been added. */
+HELIO_KERNEL void guides_note_arrival(const KernelScene *scene, Path *path, const Hit *hit)
+{
+    if (!path_owes_guides(scene, path))
+        return;
+    GuideSum *sum = &scene->film.guides[path->pixel];
+    const bool is_miss = hit->object == NO_INDEX;
+    if (path_bounce(path) > 0) {
+        add_to_pixel(&sum->mirrored, path_bounce(path) == 1 ? 1U : 0U);
+        if (is_miss)
+            guides_add_surface(scene, path, vec3_splat(1.0f), vec3_negate(path->ray.direction));
+        return;
+    }
+    film_add_color(&sum->seen, path->radiance, scene->film.scale);
+    if (is_miss)
+        return;
+    add_to_pixel(&sum->hits, 1);
+    add_to_pixel(&sum->log_depth,
+                 film_quantize(log2f(hit->distance) + GUIDE_LOG_DEPTH_OFFSET, GUIDE_SCALE));
+}
+
+HELIO_KERNEL void guides_note_surface(const KernelScene *scene, Path *path, ShadingGuide guide,
+                                      Vec3 normal)
+{
+    const float chance =
+        fraction_from_bits(sampler_hash(path->sampler, path_bounce(path), SAMPLE_ROULETTE));
+    if (guide.specularity <= mix_float(GUIDE_NEVER_MIRROR, GUIDE_ALWAYS_MIRROR, chance))
+        guides_add_surface(scene, path, guide.albedo, normal);
+}

@@ -1,0 +1,123 @@
+/* From the shadow catcher's sums to its shadow in the picture. The shadow is a layer of its own
+ * until the last step, so a denoiser never mixes it with the scene's edges or with the background.
+ */
+#pragma once
+
+#include "kernel/film/develop.h"
+#include "kernel/filter/denoise.h"
+
+/* What cuts a tap's weight by e; fitted to a sun and to the studio. */
+#define SHADOW_BEND_TOLERANCE 4.0f /* The squared bend to its opposite, in variances. */
+#define SHADOW_EDGE_STEP 0.3f      /* A difference in darkness, given many samples, */
+#define SHADOW_ROUGH_STEP 2.0f     /* and what is added to that, over their count. */
+
+HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel, uint32_t samples)
+{
+    const CatcherSum *sum = &film->squares[pixel].catcher;
+    ShadowPixel shadow = {0.0f, 0.0f, (float)sum->samples / (float)samples};
+    if (sum->light == 0)
+        return shadow;
+    const double count = (double)sum->samples;
+    const double light = (double)sum->light;
+    const double lost = (double)sum->lost;
+    /* One sample is taken to be as noisy as it is dark. */
+    const double spread =
+        count > 1.0 ? ((double)sum->lost_squares * (double)CATCHER_SCALE * count - lost * lost) /
+                          (count - 1.0)
+                    : lost * lost;
+    shadow.darkness = (float)(lost / light);
+    shadow.variance = max_float((float)(spread / (light * light)), 0.0f);
+    return shadow;
+}
+
+/* What the shadow falls on, over the whole pixel; in w, the transparency that it fills in. */
+HELIO_KERNEL Vec4 shadow_backdrop(const KernelScene *scene, uint32_t pixel, uint32_t samples)
+{
+    const CatcherSum *sum = &scene->film.squares[pixel].catcher;
+    return vec4(film_mean_color(sum->backdrop, samples, scene->film.scale),
+                scene->environment.transparent ? (float)sum->samples / (float)samples : 0.0f);
+}
+
+HELIO_KERNEL void shadow_develop(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
+{
+    args->to[pixel] =
+        shadow_of_pixel(&scene->film, pixel, developed_samples(&args->develop, pixel));
+}
+
+/* A pixel's few samples may all have agreed by chance, so it gets at least the variance round it.
+ */
+HELIO_KERNEL void shadow_pool_variance(const KernelScene *scene, const ShadowArgs *args,
+                                       uint32_t pixel)
+{
+    const PixelPlace place = place_of_pixel(scene, pixel);
+    float weights = 1e-20f;
+    float variance = 0.0f;
+    FOR_WINDOW (DENOISE_RADIUS) {
+        const uint32_t other = pixel_beside(scene, place, dx, dy);
+        if (other == NO_INDEX)
+            continue;
+        const float weight = spline_weight(dx) * spline_weight(dy) * args->from[other].coverage;
+        weights += weight;
+        variance = fmaf(weight, args->from[other].variance, variance);
+    }
+    ShadowPixel pooled = args->from[pixel];
+    pooled.variance = max_float(pooled.variance, variance / weights);
+    args->to[pixel] = pooled;
+}
+
+HELIO_KERNEL ShadowPixel shadow_tap(const KernelScene *scene, const ShadowArgs *args,
+                                    PixelPlace place, int32_t dx, int32_t dy)
+{
+    const uint32_t pixel = pixel_beside(scene, place, dx * args->stride, dy * args->stride);
+    const ShadowPixel none = {0.0f, 0.0f, 0.0f};
+    return pixel == NO_INDEX ? none : args->from[pixel];
+}
+
+/* The denoiser's wavelet filter, for a flat floor. Opposite taps are judged by their mean, so that
+ * a shadow's slope does not stop the filter. Where there is no noise nothing changes, so clear
+ * floor stays exactly clear. */
+HELIO_KERNEL void shadow_filter(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
+{
+    const ShadowPixel own = args->from[pixel];
+    args->to[pixel] = own;
+    if (own.coverage == 0.0f || own.variance == 0.0f)
+        return;
+    const PixelPlace place = place_of_pixel(scene, pixel);
+    const float edge =
+        square(SHADOW_EDGE_STEP) + square(SHADOW_ROUGH_STEP / (float)args->develop.samples);
+    float weights = 0.0f;
+    float darkness = 0.0f;
+    float variance = 0.0f;
+    FOR_WINDOW (DENOISE_RADIUS) {
+        const ShadowPixel tap = shadow_tap(scene, args, place, dx, dy);
+        const ShadowPixel opposite = shadow_tap(scene, args, place, -dx, -dy);
+        const float between =
+            opposite.coverage > 0.0f ? 0.5f * (tap.darkness + opposite.darkness) : tap.darkness;
+        const float noise = own.variance + min_float(tap.variance, own.variance);
+        const float distance =
+            square(between - own.darkness) / fmaf(SHADOW_BEND_TOLERANCE, noise, 1e-30f) +
+            square(tap.darkness - own.darkness) / (edge + noise);
+        const float weight =
+            spline_weight(dx) * spline_weight(dy) * tap.coverage * falloff(distance);
+        weights += weight;
+        darkness = fmaf(weight, tap.darkness, darkness);
+        variance = fmaf(square(weight), tap.variance, variance);
+    }
+    const ShadowPixel filtered = {darkness / weights, variance / square(weights), own.coverage};
+    args->to[pixel] = filtered;
+}
+
+HELIO_KERNEL Vec4 shadow_over(Vec4 color, Vec4 backdrop, float darkness)
+{
+    const float share = min_float(darkness, 1.0f);
+    return vec4(
+        vec3_max(vec3_add_scaled(vec4_xyz(color), vec4_xyz(backdrop), -share), vec3_splat(0.0f)),
+        min_float(fmaf(backdrop.w, share, color.w), 1.0f));
+}
+
+HELIO_KERNEL void shadow_lay(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
+{
+    const Vec4 backdrop = shadow_backdrop(scene, pixel, developed_samples(&args->develop, pixel));
+    args->shadowed[pixel] =
+        shadow_over(args->develop.picture[pixel], backdrop, args->from[pixel].darkness);
+}

@@ -1,0 +1,24 @@
+/* What a tree's leaves hold. */
+#pragma once
+
+#include "kernel/scene_data.h"
+
+/* No path from a root, through an instance and on to a leaf, passes more wide nodes than this. */
+#define MAX_BVH_DEPTH 60
+
+/* A triangle; or with OBJECT_SHAPE or OBJECT_INSTANCE, a whole object in the box from a to b.
+ * In an instanced mesh's own tree, `object` and `flags` are 0 and the instance supplies them. */
+typedef struct Primitive {
+    alignas(16) Vec3 a;
+    uint32_t index; /* The triangle, or the root of an instance's tree. */
+    Vec3 b;
+    uint32_t object;
+    Vec3 c;
+    uint32_t flags; /* The object's. */
+} Primitive;
+
+HELIO_KERNEL bool primitive_is_triangle(uint32_t flags)
+{
+    return !KERNEL_HAS(FEATURE_SHAPES | FEATURE_INSTANCES) ||
+           !(flags & (OBJECT_SHAPE | OBJECT_INSTANCE));
+}

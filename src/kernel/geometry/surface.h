@@ -1,0 +1,314 @@
+/* The geometry at a hit, in world space. */
+#pragma once
+
+#include "kernel/bsdf/microfacet.h"
+#include "kernel/bsdf/texture.h"
+#include "kernel/geometry/shape.h"
+
+/* Vertex normals with a smaller cosine between them round off a box, and imply no curve. */
+#define SMOOTH_EDGE_COSINE 0.4f
+/* A half would reach the sphere through the corners; the rest allows for other curves. */
+#define BULGE_SCALE 0.625f
+/* Rays that climb from the facet by less than this sine begin to be lifted. */
+#define LIFT_SINE 0.1f
+
+typedef struct Surface {
+    Vec3 position;
+    Vec3 geometric_normal; /* Unit, on the side that the ray came from. */
+    Vec3 normal;           /* Unit and smooth, on the outside. */
+    Vec4 tangent;          /* As in glTF, but not unit. Only with OBJECT_NEEDS_TANGENT. */
+    Vec3 outgoing;         /* Back along the ray. */
+    SurfacePaint paint;
+    /* How far along `normal` the curved surface that the vertex normals imply stands off the
+     * triangle; 0 unless that is toward the ray. */
+    float bulge;
+    float wavelength; /* In nanometres, once the path has been narrowed to one; otherwise 0. */
+    uint32_t passage;
+    float clearance; /* How far off the surface a ray must start so as not to hit it again. */
+    float area;      /* Of a triangle. */
+    WideBool from_front;
+    WideBool normal_faces_away; /* From the side that the ray came from. */
+} Surface;
+
+HELIO_KERNEL Vec3 hit_weights(const Hit *hit)
+{
+    return vec3(1.0f - hit->u - hit->v, hit->u, hit->v);
+}
+
+HELIO_KERNEL Vec4 interpolate_vec4(const Vec4 *values, KernelTriangle triangle, Vec3 weights)
+{
+    const Vec4 a = values[triangle.vertices[0]];
+    const Vec4 b = values[triangle.vertices[1]];
+    const Vec4 c = values[triangle.vertices[2]];
+    return vec4(vec3_combine(vec4_xyz(a), vec4_xyz(b), vec4_xyz(c), weights),
+                vec3_dot(vec3(a.w, b.w, c.w), weights));
+}
+
+HELIO_KERNEL SurfacePaint triangle_paint(const KernelScene *scene, uint32_t object_flags,
+                                         const Hit *hit)
+{
+    const TriangleVertices corners = triangle_vertices(scene, hit->triangle);
+    const Vec3 weights = hit_weights(hit);
+    const Vec2 uv = vec2(vec3_dot(vec3(corners.a.u, corners.b.u, corners.c.u), weights),
+                         vec3_dot(vec3(corners.a.v, corners.b.v, corners.c.v), weights));
+    SurfacePaint paint = {uv, vec4(vec3_splat(1.0f), 1.0f), hit->triangle, weights};
+    if (KERNEL_HAS(FEATURE_TEXTURES) && (object_flags & OBJECT_HAS_COLORS))
+        paint.color = interpolate_vec4(scene->colors, scene->triangles[hit->triangle], weights);
+    return paint;
+}
+
+HELIO_KERNEL SurfacePaint shape_paint(uint32_t geometry, const ShapePoint *point)
+{
+    const SurfacePaint paint = {shape_uv(geometry, point), vec4(vec3_splat(1.0f), 1.0f), NO_INDEX,
+                                vec3_splat(0.0f)};
+    return paint;
+}
+
+HELIO_KERNEL ShapePoint shape_point_of_hit(uint32_t geometry, const Ray *local, const Hit *hit)
+{
+    return shape_point(geometry, hit->triangle,
+                       vec3_add_scaled(local->origin, local->direction, hit->distance));
+}
+
+/* For a mesh that brings no tangents. An image's top is toward falling v. */
+HELIO_KERNEL Vec4 tangent_from_uvs(const KernelVertex *a, const KernelVertex *b,
+                                   const KernelVertex *c)
+{
+    const Vec2 to_b = vec2(b->u - a->u, b->v - a->v);
+    const Vec2 to_c = vec2(c->u - a->u, c->v - a->v);
+    const float turning = copysignf(1.0f, difference_of_products(to_b.x, to_c.y, to_b.y, to_c.x));
+    const Vec3 along_u = vec3_add_scaled(vec3_scale(vec3_sub(b->position, a->position), to_c.y),
+                                         vec3_sub(c->position, a->position), -to_b.y);
+    return vec4(vec3_scale(along_u, turning), -turning);
+}
+
+HELIO_KERNEL Vec4 triangle_tangent(const KernelScene *scene, uint32_t object_flags, const Hit *hit)
+{
+    if (!KERNEL_HAS(FEATURE_TEXTURES | FEATURE_CLASSIC | FEATURE_LAYERS) ||
+        !(object_flags & OBJECT_NEEDS_TANGENT))
+        return vec4(vec3_splat(0.0f), 1.0f);
+    if (object_flags & OBJECT_HAS_TANGENTS)
+        return interpolate_vec4(scene->tangents, scene->triangles[hit->triangle], hit_weights(hit));
+    const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
+    return tangent_from_uvs(&vertices.a, &vertices.b, &vertices.c);
+}
+
+/* `reach` bounds the coordinates whose rounding moves the hit point or the next ray's test. */
+HELIO_KERNEL float clearance_for_reach(Vec3 normal, Vec3 reach)
+{
+    return vec3_dot(vec3_abs(normal), reach) * (8.0f * ROUNDOFF);
+}
+
+/* A circle through both ends of an edge, with their normals, stands off it by this times half the
+ * product of their weights. It is positive when convex. */
+HELIO_KERNEL float edge_bend(const KernelVertex *from, const KernelVertex *to)
+{
+    const float bend =
+        vec3_dot(vec3_sub(to->normal, from->normal), vec3_sub(to->position, from->position));
+    return vec3_dot(from->normal, to->normal) > SMOOTH_EDGE_COSINE ? bend : 0.0f;
+}
+
+/* Outward in x and inward in y. They are summed apart, so that a saddle's do not cancel. */
+HELIO_KERNEL Vec2 triangle_bulges(const KernelVertex *a, const KernelVertex *b,
+                                  const KernelVertex *c, Vec3 weights)
+{
+    const Vec3 bends = vec3(edge_bend(a, b), edge_bend(a, c), edge_bend(b, c));
+    const Vec3 shares = vec3(weights.x * weights.y, weights.x * weights.z, weights.y * weights.z);
+    const float outward = vec3_dot(shares, vec3_max(bends, vec3_splat(0.0f)));
+    return vec2(outward, outward - vec3_dot(shares, bends));
+}
+
+/* These two leave the surface in the object's space, with an outward geometric normal. This one
+ * leaves out its paint and its tangent. */
+HELIO_KERNEL Surface surface_of_triangle(const TriangleVertices *vertices, const Hit *hit,
+                                         Vec3 *reach, Vec2 *bulges)
+{
+    const KernelVertex a = vertices->a;
+    const KernelVertex b = vertices->b;
+    const KernelVertex c = vertices->c;
+    const Vec3 to_b = vec3_sub(b.position, a.position);
+    const Vec3 to_c = vec3_sub(c.position, a.position);
+    const Vec3 across = vec3_cross(to_b, to_c);
+    const Vec3 weights = hit_weights(hit);
+
+    Surface surface = {0};
+    surface.position =
+        vec3_add(a.position, vec3_add_scaled(vec3_scale(to_b, hit->u), to_c, hit->v));
+    surface.geometric_normal = vec3_normalize_or(across, vec3(0.0f, 1.0f, 0.0f));
+    surface.area = 0.5f * vec3_dot(across, surface.geometric_normal);
+    surface.normal = surface.geometric_normal;
+    if (KERNEL_HAS(FEATURE_VERTEX_NORMALS)) {
+        const Vec3 blend = vec3_combine(a.normal, b.normal, c.normal, weights);
+        surface.normal = vec3_normalize_or(blend, surface.geometric_normal);
+        /* Equal normals blend to a length of 1, and absent ones to 0. */
+        if (fabsf(vec3_dot(blend, blend) - 0.5f) < 0.4999f)
+            *bulges = triangle_bulges(&a, &b, &c, weights);
+    }
+    const float size = vec3_max_component(vec3_max(vec3_abs(to_b), vec3_abs(to_c)));
+    *reach = vec3_add_scaled(vec3_splat(size), vec3_abs(surface.position), 0.5f);
+    return surface;
+}
+
+HELIO_KERNEL Surface surface_of_shape(uint32_t geometry, const Ray *local, const Hit *hit,
+                                      Vec3 *reach)
+{
+    const ShapePoint point = shape_point_of_hit(geometry, local, hit);
+    Surface surface = {0};
+    surface.position = point.position;
+    surface.geometric_normal = surface.normal = point.normal;
+    surface.area = 0.0f;
+    surface.paint = shape_paint(geometry, &point);
+    surface.tangent = vec4(point.tangent, 1.0f);
+    *reach = vec3_add(vec3_abs(point.position), vec3_splat(0.5f));
+    return surface;
+}
+
+HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, const Affine *to_local,
+                                   Vec3 *reach, Vec2 *bulges)
+{
+    const float determinant = affine_determinant(to_world);
+    const Vec3 across = affine_normal_to_world(to_local, surface->geometric_normal);
+    surface->position = affine_point_to_world(to_world, surface->position);
+    surface->geometric_normal = vec3_normalize_or(across, surface->geometric_normal);
+    const float thinning = vec3_dot(across, surface->geometric_normal);
+    const float thickening = 1.0f / max_float(thinning, 1e-30f);
+    surface->area *= fabsf(determinant) * thinning;
+    *bulges = vec2(bulges->x * thickening, bulges->y * thickening);
+    surface->normal = vec3_normalize_or(affine_normal_to_world(to_local, surface->normal),
+                                        surface->geometric_normal);
+    surface->tangent = vec4(affine_direction(to_world, vec4_xyz(surface->tangent)),
+                            determinant < 0.0f ? -surface->tangent.w : surface->tangent.w);
+    /* The point is rounded on its way out, and the next ray on its way back in. */
+    *reach = vec3_add_scaled(vec3_scale(affine_reach(to_world, *reach), 3.0f),
+                             vec3_abs(surface->position), 0.5f);
+}
+
+HELIO_KERNEL bool object_is_shape(const KernelObject *object)
+{
+    return KERNEL_HAS(FEATURE_SHAPES) && (object->flags & OBJECT_SHAPE);
+}
+
+HELIO_KERNEL bool object_is_posed(const KernelObject *object)
+{
+    return KERNEL_HAS(FEATURE_SHAPES | FEATURE_INSTANCES) &&
+           (object->flags & (OBJECT_SHAPE | OBJECT_INSTANCE));
+}
+
+/* Completes a surface in the world, for the ray that met it. */
+HELIO_KERNEL void surface_meet_ray(Surface *surface, const Ray *ray, uint32_t passage, Vec3 reach,
+                                   Vec2 bulges)
+{
+    surface->clearance = clearance_for_reach(surface->geometric_normal, reach);
+    surface->from_front = vec3_dot(surface->geometric_normal, ray->direction) < 0.0f;
+    if (!surface->from_front)
+        surface->geometric_normal = vec3_negate(surface->geometric_normal);
+    surface->outgoing = vec3_negate(ray->direction);
+    surface->passage = passage;
+    surface->normal_faces_away = vec3_dot(surface->normal, surface->geometric_normal) < 0.0f;
+    if (passage != PASSAGE_SOLID)
+        surface->bulge = surface->normal_faces_away ? -bulges.y : bulges.x;
+}
+
+/* For a baked mesh. It has no paint and no tangent. */
+HELIO_KERNEL Surface surface_of_opaque_triangle(const TriangleVertices *vertices, const Ray *ray,
+                                                const Hit *hit)
+{
+    Vec3 reach;
+    Vec2 bulges = vec2(0.0f, 0.0f);
+    Surface surface = surface_of_triangle(vertices, hit, &reach, &bulges);
+    surface_meet_ray(&surface, ray, PASSAGE_NONE, reach, bulges);
+    return surface;
+}
+
+HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *object,
+                                const Ray *ray, const Hit *hit)
+{
+    Surface surface = {0};
+    Vec3 reach = vec3_splat(0.0f);
+    Vec2 bulges = vec2(0.0f, 0.0f);
+    if (!object_is_shape(object)) {
+        const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
+        surface = surface_of_triangle(&vertices, hit, &reach, &bulges);
+        surface.paint = triangle_paint(scene, object->flags, hit);
+        surface.tangent = triangle_tangent(scene, object->flags, hit);
+    }
+    if (object_is_posed(object)) {
+        const Affine to_world = object_to_world(scene, object, ray->time);
+        const Affine to_local = object_to_local(scene, object, ray->time);
+        if (object_is_shape(object)) {
+            const Ray local = ray_to_local(ray, &to_local);
+            surface = surface_of_shape(object->geometry, &local, hit, &reach);
+        }
+        surface_to_world(&surface, &to_world, &to_local, &reach, &bulges);
+    }
+    const uint32_t passage = KERNEL_HAS(FEATURE_TRANSMISSION)
+                                 ? scene->materials[object->material].passage
+                                 : (uint32_t)PASSAGE_NONE;
+    surface_meet_ray(&surface, ray, passage, reach, bulges);
+    return surface;
+}
+
+HELIO_KERNEL bool surface_is_opaque(const Surface *surface)
+{
+    return !KERNEL_HAS(FEATURE_TRANSMISSION) || surface->passage == PASSAGE_NONE;
+}
+
+HELIO_KERNEL Vec3 surface_facing_normal(const Surface *surface)
+{
+    return surface->normal_faces_away ? vec3_negate(surface->normal) : surface->normal;
+}
+
+/* Positive when a ray in `direction` starts on the side that the last one came from. From an opaque
+ * surface all do: one that dips below the facet clears the mesh or meets it again, so its light is
+ * neither lost nor leaked. Only the true surface can tell which medium a ray is in. */
+HELIO_KERNEL float surface_side(const Surface *surface, Vec3 direction)
+{
+    if (surface_is_opaque(surface))
+        return 1.0f;
+    const bool is_thin = surface->passage == PASSAGE_THIN;
+    return vec3_dot(is_thin ? surface_facing_normal(surface) : surface->geometric_normal,
+                    direction);
+}
+
+/* Where a ray that leaves in `direction`, of any length, starts. One that grazes a facet starts on
+ * the curved surface instead, or the facets would cast their own jagged shadows (Hanika 2021).
+ * Steeper ones stay put, and so keep contact shadows. */
+HELIO_KERNEL Vec3 surface_ray_origin(const Surface *surface, Vec3 direction)
+{
+    const float side = surface_side(surface, direction);
+    const Vec3 origin = vec3_add_scaled(surface->position, surface->geometric_normal,
+                                        copysignf(surface->clearance, side));
+    if (!KERNEL_HAS(FEATURE_VERTEX_NORMALS) || surface->bulge == 0.0f || side < 0.0f)
+        return origin;
+    const float sine = vec3_dot(surface->geometric_normal, direction) *
+                       inverse_sqrt(vec3_dot(direction, direction));
+    const float share =
+        clamp_float(fmaf(sine, -BULGE_SCALE / LIFT_SINE, BULGE_SCALE), 0.0f, BULGE_SCALE);
+    return vec3_add_scaled(origin, surface->normal, share * surface->bulge);
+}
+
+HELIO_KERNEL Vec3 surface_emission(const KernelScene *scene, const KernelMaterial *material,
+                                   const Surface *surface)
+{
+    if (!surface->from_front && !material->emits_from_back)
+        return vec3_splat(0.0f);
+    const Vec4 texel = material_texture(scene, material, SLOT_EMISSION, &surface->paint);
+    const Vec3 emission = vec3_mul(material->emission, vec4_xyz(texel));
+    if (!material_has_layer(material, LAYER_CLEARCOAT))
+        return emission;
+    const float coat = material->layers.clearcoat *
+                       material_texture(scene, material, SLOT_CLEARCOAT, &surface->paint).x;
+    const float cosine = fabsf(vec3_dot(surface->normal, surface->outgoing));
+    return vec3_scale(emission, 1.0f - coat * fresnel_dielectric(cosine, CLEARCOAT_IOR));
+}
+
+/* The chance that a ray stops here. */
+HELIO_KERNEL float surface_opacity(const KernelScene *scene, const KernelMaterial *material,
+                                   const SurfacePaint *paint)
+{
+    const float alpha =
+        material->alpha * paint->color.w * material_texture(scene, material, SLOT_COLOR, paint).w;
+    if (material->alpha_mode == ALPHA_MASK)
+        return alpha >= material->alpha_cutoff ? 1.0f : 0.0f;
+    return alpha;
+}

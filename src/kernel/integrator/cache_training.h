@@ -1,0 +1,170 @@
+/* Filling the radiance cache from whole, unbiased paths. None of them reads the cache, so its
+ * errors cannot feed on themselves, and no step depends on the order of the others. */
+#pragma once
+
+#include "kernel/geometry/tracer.h"
+#include "kernel/integrator/stages.h"
+#include "kernel/pixel_kernel_data.h"
+
+/* Training takes the samples from here on, which no picture does. */
+#define FIRST_TRAINING_SAMPLE 0x80000000U
+
+/* A claim is a fingerprint, then how squarely a record's ray met the surface, then that record. */
+#define CLAIM_RECORD_BITS 24
+
+/* Each slot keeps the largest claim that reaches it, and passes the loser on unless it is for the
+ * same cell. So a bucket ends up the same in any order (Shun and Blelloch 2014). */
+HELIO_KERNEL void cache_claim(const KernelCache *cache, uint32_t bucket, uint64_t claim)
+{
+    uint64_t *slots = cache->buckets[bucket & cache->bucket_mask].claims;
+    for (uint32_t i = 0; i < CACHE_BUCKET_SLOTS && claim != 0; i++) {
+        const uint64_t held = shared_raise(&slots[i], claim);
+        if (held >> 32 == claim >> 32)
+            return;
+        claim = held < claim ? held : claim;
+    }
+}
+
+/* Records the hit, but for its radiance, if it is one that a path could ask about. */
+HELIO_KERNEL bool cache_open_record(const KernelScene *scene, const CacheArgs *args,
+                                    const Path *path, const Hit *hit, uint32_t index)
+{
+    if (hit->object == NO_INDEX || path_bounce(path) >= scene->max_bounces)
+        return false;
+    const KernelObject object = scene->objects[hit->object];
+    const Surface surface = surface_at(scene, &object, &path->ray, hit);
+    const CacheKey key = cache_key(scene, &args->cache, path, &object, &surface, hit);
+    if (!key.is_blurred)
+        return false;
+    CacheRecord *record = &args->records[index];
+    record->position = surface_ray_origin(&surface, surface.geometric_normal);
+    record->fingerprint = key.fingerprint;
+    record->bucket = key.bucket;
+    record->time = path->ray.time;
+    /* A point on the way here is surely in the open, and on this side of any wall. */
+    record->anchor = vec3_add_scaled(surface.position, path->ray.direction,
+                                     -0.5f * min_float(key.cell_size, hit->distance));
+    if (args->claims_cells) {
+        const float cosine = -vec3_dot(surface.geometric_normal, path->ray.direction);
+        const uint32_t squareness = (uint32_t)(255.0f * clamp_float(cosine, 0.0f, 1.0f));
+        cache_claim(&args->cache, key.bucket,
+                    (uint64_t)key.fingerprint << 32 | squareness << CLAIM_RECORD_BITS | index);
+    }
+    return true;
+}
+
+/* The light that has left each recorded vertex so far, and its share of what is found next. */
+typedef struct Ledger {
+    uint32_t count;
+    Vec3 radiances[CACHE_RECORDS_PER_PATH], weights[CACHE_RECORDS_PER_PATH];
+} Ledger;
+
+/* Moves the path's light into the ledger. */
+HELIO_KERNEL void ledger_collect(Ledger *ledger, Path *path)
+{
+    for (uint32_t i = 0; i < ledger->count; i++)
+        ledger->radiances[i] =
+            vec3_add(ledger->radiances[i], vec3_mul(ledger->weights[i], path->radiance));
+    path->radiance = vec3_splat(0.0f);
+}
+
+/* A training path's throughput is that of its last bounce alone, which the usual roulette spares.
+ */
+HELIO_KERNEL void training_roulette(const KernelScene *scene, Path *path)
+{
+    const float chance = sqrtf(vec3_max_component(path->throughput));
+    if (!scene->roulette || path_bounce(path) <= ROULETTE_FIRST_BOUNCE || chance >= 1.0f)
+        return;
+    path->throughput = vec3_scale(path->throughput, 1.0f / chance);
+    if (sampler_2d(path->sampler, path_bounce(path), SAMPLE_ROULETTE).y >= chance)
+        path->state &= ~PATH_NEEDS_HIT;
+}
+
+/* The scene must have no cache and no guides attached. */
+HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *scene,
+                                       const CacheArgs *args, uint32_t index)
+{
+    const uint32_t serial = args->first_path + index;
+    /* Steps of the golden ratio spread any run of paths evenly over the picture. */
+    const uint32_t along = serial * 0x9e3779b9U;
+    const uint32_t pixel = (uint32_t)((uint64_t)along * scene->width * scene->height >> 32);
+    Path path = {0};
+    path_begin(scene, &path, pixel % scene->width, pixel / scene->width,
+               FIRST_TRAINING_SAMPLE | serial);
+    const uint32_t first_record = index * CACHE_RECORDS_PER_PATH;
+    Ledger ledger;
+    ledger.count = 0;
+    Vec3 to_first_record = vec3_splat(1.0f);
+    uint32_t rays = 0;
+    while (path.state & PATH_NEEDS_HIT) {
+        const Query query = path_hit_query(scene, &path);
+        const Hit hit = tracer_search(tracer, &query, false).best;
+        const bool is_recorded =
+            ledger.count < CACHE_RECORDS_PER_PATH &&
+            cache_open_record(scene, args, &path, &hit, first_record + ledger.count);
+        path.throughput = vec3_splat(1.0f);
+        path_shade(scene, &path, &hit);
+        ledger_collect(&ledger, &path); /* A cell leaves out what its surface emits. */
+        if (is_recorded) {
+            ledger.radiances[ledger.count] = vec3_splat(0.0f);
+            ledger.weights[ledger.count++] = vec3_splat(1.0f);
+        }
+        rays++;
+        if (ledger.count > 0 && (path.state & PATH_NEEDS_SHADOW)) {
+            const Query shadow = path_shadow_query(scene, &path);
+            path_take_visibility(&path, tracer_search(tracer, &shadow, true).visibility);
+            ledger_collect(&ledger, &path);
+            rays++;
+        }
+        path.state &= ~PATH_NEEDS_SHADOW;
+        training_roulette(scene, &path);
+        for (uint32_t i = 0; i < ledger.count; i++)
+            ledger.weights[i] = vec3_mul(ledger.weights[i], path.throughput);
+        if (ledger.count == 0)
+            to_first_record = vec3_mul(to_first_record, path.throughput);
+    }
+    if (ledger.count > 0 && args->claims_cells) {
+        const float gain = vec3_max_component(vec3_mul(to_first_record, ledger.radiances[0]));
+        shared_add(args->total_gain, film_quantize(gain, scene->film.scale));
+    }
+    for (uint32_t i = 0; i < CACHE_RECORDS_PER_PATH; i++) {
+        if (i < ledger.count)
+            args->records[first_record + i].radiance = ledger.radiances[i];
+        else
+            args->records[first_record + i].fingerprint = 0;
+    }
+    return rays;
+}
+
+/* For each slot, once the claims are in. */
+HELIO_KERNEL void cache_anchor_cell(const CacheArgs *args, uint32_t slot)
+{
+    const uint64_t claim =
+        args->cache.buckets[slot / CACHE_BUCKET_SLOTS].claims[slot % CACHE_BUCKET_SLOTS];
+    CacheCell cell = {0};
+    if (claim != 0)
+        cell.anchor = args->records[claim & ((1U << CLAIM_RECORD_BITS) - 1)].anchor;
+    args->cache.cells[slot] = cell;
+}
+
+/* For each record. */
+HELIO_KERNEL uint32_t cache_fill_cell(const Tracer *tracer, const KernelScene *scene,
+                                      const CacheArgs *args, uint32_t index)
+{
+    const CacheRecord *record = &args->records[index];
+    CacheCell *cell =
+        record->fingerprint ? cache_find(&args->cache, record->bucket, record->fingerprint) : NULL;
+    if (!cell)
+        return 0;
+    const Shadow line = cache_sight_line(record->position, cell, record->radiance);
+    const Query query = {{line.origin, line.direction, record->time},
+                         hit_none(line.distance),
+                         hash_pair(record->bucket, index)};
+    if (tracer_search(tracer, &query, true).visibility != VISIBILITY_BLOCKED) {
+        shared_add(&cell->radiance.red, film_quantize(record->radiance.x, scene->film.scale));
+        shared_add(&cell->radiance.green, film_quantize(record->radiance.y, scene->film.scale));
+        shared_add(&cell->radiance.blue, film_quantize(record->radiance.z, scene->film.scale));
+        shared_add(&cell->samples, 1);
+    }
+    return 1;
+}

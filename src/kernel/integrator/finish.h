@@ -1,0 +1,16 @@
+/* The last stage of a path: what it leaves on the film. */
+#pragma once
+
+#include "kernel/integrator/shadow_catcher.h"
+
+HELIO_KERNEL void path_finish(const KernelScene *scene, const Path *path)
+{
+    const KernelFilm *film = &scene->film;
+    FilmPixel *sum = &film->sums[path->pixel];
+    film_add_color(&sum->radiance, path->radiance, film->scale);
+    add_to_pixel(&sum->transparent_samples, (path->state & PATH_TRANSPARENT) ? 1U : 0U);
+    if (KERNEL_HAS(FEATURE_DENOISING) && film->squares)
+        film_add_square(&film->squares[path->pixel], path->radiance, film->scale);
+    if (path_is_on_catcher(path) && film->squares)
+        catcher_add_path(film, path);
+}

@@ -1,0 +1,263 @@
+/* The shadow catcher: an unseen floor that darkens the background by the share of its light that
+ * the scene keeps from it. Only camera rays that meet nothing else land on it, and they end there.
+ *
+ * A sample takes a step for each kind of light. A path has room for one shadow ray, so it comes
+ * back after each; but most steps need none, as their ray passes wide of the scene. */
+#pragma once
+
+#include "kernel/film/film.h"
+#include "kernel/integrator/path.h"
+
+/* In radii of the scene, from its centre. A sky's shadow never quite ends, and would leave a haze
+ * up to the horizon. So between the first two distances, what is faint fades out; and between the
+ * last two, the long shadows of low lights do too. */
+#define CATCHER_EXACT_REACH 2.0f
+#define CATCHER_FAINT_REACH 4.0f
+#define CATCHER_STRONG_REACH 12.0f
+#define CATCHER_FULL_REACH 24.0f
+
+/* A light's shadow is faint if at most the first share of all light could be lost to it. */
+#define CATCHER_FAINT_SHARE 0.02f
+#define CATCHER_STRONG_SHARE 0.06f
+
+/* Past this squared sine of its half angle, the scene fills so much of the sky that aiming at it is
+ * worse than following the cosine. */
+#define CATCHER_WIDEST_AIM 0.6f
+
+/* Aiming at the scene finds the shadow of a broad sky, and sampling the map finds that of its sun.
+ * The balance heuristic joins the two. */
+typedef enum CatcherStep {
+    CATCHER_AIM_AT_SCENE,
+    CATCHER_SAMPLE_MAP,
+    CATCHER_SAMPLE_PUNCTUALS,
+    CATCHER_SAMPLE_EMITTERS,
+} CatcherStep;
+
+/* All light here is irradiance, in the mean of its channels. */
+typedef struct CatcherPoint {
+    Surface surface;
+    float time;
+    float reach;       /* Its distance from the scene's centre, in radii. */
+    float known_light; /* From the sky and the punctual lights, were nothing in the way. */
+} CatcherPoint;
+
+/* What one step finds. */
+typedef struct CatcherRay {
+    LightSample sample;
+    float light;    /* Its part of an estimate of all that would reach the open floor. */
+    float at_stake; /* What is lost if the sample's ray is blocked. */
+} CatcherRay;
+
+/* A bit for each step that the scene's lights call for. */
+HELIO_KERNEL uint32_t catcher_steps(const KernelScene *scene)
+{
+    const bool has_sky = scene->catcher.sky_light > 0.0f;
+    return (has_sky ? 1U << CATCHER_AIM_AT_SCENE : 0U) |
+           (has_sky && SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP) ? 1U << CATCHER_SAMPLE_MAP : 0U) |
+           (SCENE_USES(scene, FEATURE_PUNCTUAL_LIGHTS) ? 1U << CATCHER_SAMPLE_PUNCTUALS : 0U) |
+           (scene->catcher.emitter_light > 0.0f ? 1U << CATCHER_SAMPLE_EMITTERS : 0U);
+}
+
+HELIO_KERNEL float smooth_ramp(float from, float to, float x)
+{
+    const float share = clamp_float((x - from) / (to - from), 0.0f, 1.0f);
+    return share * share * fmaf(share, -2.0f, 3.0f);
+}
+
+HELIO_KERNEL float catcher_irradiance(const LightSample *sample)
+{
+    return vec3_mean(sample->radiance) * max_float(sample->ray.direction.y, 0.0f);
+}
+
+/* How much a sample's shadow counts, from 0 to 1. `share` is about the most of the point's light
+ * that shadows like it could take. */
+HELIO_KERNEL float catcher_shadow_weight(const KernelScene *scene, const CatcherPoint *point,
+                                         const LightSample *sample, float share)
+{
+    if (!ray_meets_box(&sample->ray, &scene->catcher.casters, sample->limit.distance))
+        return 0.0f;
+    const float nearness = smooth_ramp(CATCHER_FAINT_REACH, CATCHER_EXACT_REACH, point->reach);
+    const float strength = smooth_ramp(CATCHER_FAINT_SHARE, CATCHER_STRONG_SHARE, share);
+    return mix_float(strength, 1.0f, nearness) *
+           smooth_ramp(CATCHER_FULL_REACH, CATCHER_STRONG_REACH, point->reach);
+}
+
+HELIO_KERNEL CatcherRay catcher_sample_sky(const KernelScene *scene, const CatcherPoint *point,
+                                           Sampler sampler, bool aims_at_scene)
+{
+    const float sine_squared = 1.0f / max_float(square(point->reach), 1.0f);
+    const bool is_wide = sine_squared > CATCHER_WIDEST_AIM;
+    const float drop = is_wide ? 1.0f : sine_squared / (1.0f + sqrtf(1.0f - sine_squared));
+    CatcherRay ray = {light_sample_none(&point->surface, point->time), 0.0f, 0.0f};
+    Vec3 *direction = &ray.sample.ray.direction;
+    EnvironmentValue sky;
+    if (aims_at_scene) {
+        const Vec2 u = sampler_2d(sampler, 0, SAMPLE_SCATTER);
+        const Vec3 to_scene = vec3_sub(scene->catcher.centre, point->surface.position);
+        const Frame frame =
+            frame_around(is_wide ? point->surface.normal : vec3_normalize(to_scene));
+        *direction =
+            frame_to_world(&frame, is_wide ? warp_to_cosine_hemisphere(u) : warp_to_cone(u, drop));
+        sky = environment_evaluate(scene, *direction);
+        ray.light = scene->catcher.sky_light;
+    } else {
+        sky = environment_sample(scene, sampler_bits(sampler, 0, SAMPLE_LIGHT), direction);
+    }
+    ray.sample.radiance = sky.radiance;
+    const float light = catcher_irradiance(&ray.sample);
+    if (light > 0.0f) {
+        const float aim_pdf = is_wide ? direction->y * INV_PI : 1.0f / (TWO_PI * drop);
+        const float share = light * TWO_PI * drop / point->known_light;
+        ray.at_stake =
+            catcher_shadow_weight(scene, point, &ray.sample, share) * light / (aim_pdf + sky.pdf);
+    }
+    return ray;
+}
+
+HELIO_KERNEL LightSample catcher_punctual(const KernelScene *scene, const CatcherPoint *point,
+                                          uint32_t light, Vec2 u)
+{
+    LightSample sample = light_sample_none(&point->surface, point->time);
+    punctual_sample(&sample, &scene->lights.punctuals[light - FIRST_PUNCTUAL_LIGHT],
+                    &point->surface, u);
+    return sample;
+}
+
+/* All are weighed, and one of those that could be blocked is chosen by weight to stand for them. */
+HELIO_KERNEL CatcherRay catcher_sample_punctuals(const KernelScene *scene,
+                                                 const CatcherPoint *point, Sampler sampler)
+{
+    const Vec2 u = sampler_2d(sampler, 0, SAMPLE_REFRACT);
+    const float share = 1.0f - scene->catcher.sky_light / max_float(point->known_light, 1e-30f);
+    float choice = sampler_1d(sampler, 0, SAMPLE_ROULETTE);
+    CatcherRay ray = {light_sample_none(&point->surface, point->time), 0.0f, 0.0f};
+    for (uint32_t i = FIRST_PUNCTUAL_LIGHT; i < scene->lights.first_emitter; i++) {
+        const LightSample sample = catcher_punctual(scene, point, i, u);
+        const float light = catcher_irradiance(&sample);
+        const float weight = light * catcher_shadow_weight(scene, point, &sample, share);
+        ray.light += light;
+        if (!(weight > 0.0f))
+            continue;
+        const float kept = ray.at_stake / (ray.at_stake + weight);
+        ray.at_stake += weight;
+        if (choice < kept) {
+            choice = reuse_choice(choice, 0.0f, kept);
+        } else {
+            choice = reuse_choice(choice, kept, 1.0f - kept);
+            ray.sample = sample;
+        }
+    }
+    return ray;
+}
+
+HELIO_KERNEL CatcherRay catcher_sample_emitters(const KernelScene *scene, const CatcherPoint *point,
+                                                Sampler sampler)
+{
+    Receiver receiver = receiver_at(scene, &point->surface, point->surface.normal, false);
+    CatcherRay ray = {light_sample(scene, &point->surface, &receiver, point->time,
+                                   sampler_bits(sampler, 0, SAMPLE_LIGHT)),
+                      0.0f, 0.0f};
+    if (!ray.sample.is_punctual && ray.sample.pdf > 0.0f) {
+        ray.light = catcher_irradiance(&ray.sample) / ray.sample.pdf;
+        ray.at_stake = ray.light * catcher_shadow_weight(scene, point, &ray.sample, 1.0f);
+    }
+    return ray;
+}
+
+/* Where a ray that falls toward the floor meets it. */
+HELIO_KERNEL Vec3 catcher_landing(const KernelShadowCatcher *catcher, const Ray *ray)
+{
+    const float distance = (catcher->height - ray->origin.y) / ray->direction.y;
+    const Vec3 point = vec3_add_scaled(ray->origin, ray->direction, distance);
+    return vec3(point.x, catcher->height, point.z);
+}
+
+HELIO_KERNEL float catcher_reach(const KernelShadowCatcher *catcher, Vec3 position)
+{
+    return vec3_length(vec3_sub(position, catcher->centre)) / catcher->radius;
+}
+
+/* The light is given over a rough measure of it, so that it suits fixed point. */
+HELIO_KERNEL_RARE CatcherRay catcher_take_step(const KernelScene *scene, Ray sight, Sampler sampler,
+                                               uint32_t step)
+{
+    const KernelShadowCatcher *catcher = &scene->catcher;
+    CatcherPoint point = {0};
+    point.surface.position = catcher_landing(catcher, &sight);
+    point.surface.geometric_normal = point.surface.normal = vec3(0.0f, 1.0f, 0.0f);
+    point.surface.passage = PASSAGE_NONE;
+    point.time = sight.time;
+    point.reach = catcher_reach(catcher, point.surface.position);
+    point.known_light = catcher->sky_light;
+    for (uint32_t i = FIRST_PUNCTUAL_LIGHT; i < scene->lights.first_emitter; i++) {
+        const LightSample centre = catcher_punctual(scene, &point, i, vec2(0.5f, 0.5f));
+        point.known_light += catcher_irradiance(&centre);
+    }
+    CatcherRay ray;
+    if (step == CATCHER_SAMPLE_EMITTERS)
+        ray = catcher_sample_emitters(scene, &point, sampler);
+    else if (step == CATCHER_SAMPLE_PUNCTUALS)
+        ray = catcher_sample_punctuals(scene, &point, sampler);
+    else
+        ray = catcher_sample_sky(scene, &point, sampler, step == CATCHER_AIM_AT_SCENE);
+
+    const float remoteness = max_float(point.reach, 1.0f);
+    const float measure =
+        point.known_light + catcher->emitter_light / (square(remoteness) * remoteness);
+    ray.light = measure > 0.0f ? ray.light / measure : 0.0f;
+    ray.at_stake = measure > 0.0f ? ray.at_stake / measure : 0.0f;
+    return ray;
+}
+
+/* ---- Paths on the shadow catcher
+ * ------------------------------------------------------------------- */
+
+/* Such a path has no more use for its throughput. There it keeps the light that it has weighed in
+ * x, the part that was lost in y, and what its shadow ray has at stake in z. */
+HELIO_KERNEL bool path_is_on_catcher(const Path *path)
+{
+    return KERNEL_HAS(FEATURE_SHADOW_CATCHER) && (path->state & PATH_ON_CATCHER);
+}
+
+/* For a ray that hit nothing. From below, the floor is not there. */
+HELIO_KERNEL void path_try_landing(const KernelScene *scene, Path *path)
+{
+    const KernelShadowCatcher *catcher = &scene->catcher;
+    if (!SCENE_USES(scene, FEATURE_SHADOW_CATCHER) || !scene->film.squares ||
+        path_bounce(path) > 0 ||
+        !(path->ray.origin.y > catcher->height && path->ray.direction.y < 0.0f) ||
+        !(catcher_reach(catcher, catcher_landing(catcher, &path->ray)) < CATCHER_FULL_REACH))
+        return;
+    path->state |= PATH_ON_CATCHER;
+    path->throughput = vec3_splat(0.0f);
+}
+
+/* Takes steps until one needs a shadow ray. */
+HELIO_KERNEL void path_weigh_catcher(const KernelScene *scene, Path *path)
+{
+    const uint32_t steps = catcher_steps(scene);
+    while (steps >> path->light_step != 0) {
+        const uint32_t step = path->light_step++;
+        if (!(steps >> step & 1U))
+            continue;
+        const CatcherRay ray = catcher_take_step(scene, path->ray, path->sampler, step);
+        path->throughput.x += ray.light;
+        path->throughput.z = ray.at_stake;
+        if (ray.at_stake > 0.0f) {
+            path->shadow = shadow_toward(&ray.sample, vec3_splat(0.0f), 1.0f);
+            path->state |=
+                PATH_NEEDS_SHADOW | (steps >> path->light_step != 0 ? PATH_NEEDS_SHADING : 0U);
+            return;
+        }
+    }
+}
+
+HELIO_KERNEL void catcher_add_path(const KernelFilm *film, const Path *path)
+{
+    CatcherSum *sum = &film->squares[path->pixel].catcher;
+    film_add_color(&sum->backdrop, path->radiance, film->scale);
+    add_to_pixel(&sum->samples, 1);
+    add_to_pixel(&sum->light, film_quantize(path->throughput.x, CATCHER_SCALE));
+    add_to_pixel(&sum->lost, film_quantize(path->throughput.y, CATCHER_SCALE));
+    add_to_pixel(&sum->lost_squares, film_quantize(square(path->throughput.y), CATCHER_SCALE));
+}

@@ -1,8 +1,0 @@
-/* A device's traversal, for sweeps that trace a ray at a time. */
-#pragma once
-
-#include "kernel/search.h"
-
-typedef struct Tracer Tracer;
-
-HELIO_KERNEL Search tracer_search(const Tracer *tracer, const Query *query, bool is_shadow);
