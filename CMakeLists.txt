@@ -31,6 +31,10 @@ pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp)
 find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
+# These two are used as headers alone, so nothing is linked for them.
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+include_directories(SYSTEM ${UTHASH_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 # Where scripts/get-oidn puts Open Image Denoise, which is loaded at run time.

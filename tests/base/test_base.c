@@ -1,5 +1,7 @@
 #include "base/error.h"
 #include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
 #include "base/pool.h"
 #include "support/check.h"
 #include "support/scratch.h"
@@ -57,6 +59,39 @@ TEST(reading_a_pipe_is_refused_without_waiting)
     CHECK_CONTAINS(error.message, "not a regular file");
 }
 
+TEST(map_finds_what_was_set)
+{
+    Map map = {0};
+    CHECK(!map_find(&map, ""));
+    char key[16];
+    for (size_t i = 0; i < 2000; i++) { /* The second thousand replaces the first. */
+        snprintf(key, sizeof key, "%zu", i % 1000);
+        CHECK(map_set(&map, key, i));
+    }
+    for (size_t i = 0; i < 1000; i++) {
+        snprintf(key, sizeof key, "%zu", i);
+        assert_int_equal(*map_find(&map, key), 1000 + i);
+    }
+    CHECK(map_set(&map, "", 1) && map_set_bytes(&map, "7\0\xff", 3, 2));
+    assert_int_equal(*map_find(&map, ""), 1);
+    assert_int_equal(*map_find_bytes(&map, "7\0\xff", 3), 2);
+    assert_int_equal(*map_find_bytes(&map, "78", 1), 1007);
+    CHECK(!map_find(&map, "1000"));
+    map_free(&map);
+    CHECK(!map_find(&map, "7"));
+}
+
+TEST(hash_is_xxh3_and_chains)
+{
+    CHECK(hash_bytes(0, NULL, 0) == 0x2d06800538d394c2U); /* XXH3's published value. */
+    CHECK(hash_text(hash_text(0, "ab"), "c") != hash_text(hash_text(0, "a"), "bc"));
+    const char *path = scratch_path("hashed");
+    uint64_t hash = 5;
+    CHECK(!hash_file(&hash, path, NULL));
+    CHECK(helio_file_write(path, "abc", 3, NULL) && hash_file(&hash, path, NULL));
+    CHECK(hash == hash_text(5, "abc"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -64,6 +99,8 @@ int main(void)
         cmocka_unit_test(messages_are_one_line_of_utf8),
         cmocka_unit_test(writing_through_a_link_keeps_the_link),
         cmocka_unit_test(reading_a_pipe_is_refused_without_waiting),
+        cmocka_unit_test(map_finds_what_was_set),
+        cmocka_unit_test(hash_is_xxh3_and_chains),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,28 @@
+#include "base/hash.h"
+
+#include "base/file.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL /* So that libxxhash is not needed at run time. */
+#include <xxhash.h>
+
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+    return XXH3_64bits_withSeed(data, size, hash);
+}
+
+uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return hash_bytes(hash, text, text ? strlen(text) : 0);
+}
+
+bool hash_file(uint64_t *hash, const char *path, HelioError *error)
+{
+    Bytes bytes = {0};
+    if (!file_read(path, &bytes, error))
+        return false;
+    *hash = hash_bytes(*hash, bytes.data, bytes.size);
+    bytes_free(&bytes);
+    return true;
+}
