@@ -282,7 +282,7 @@ int main(void)
     fill_wavelengths();
     for (int channel = 0; channel < 3; channel++)
         fill_colors(channel);
-    printf("#include \"kernel/tables.h\"\nconst KernelTables kernel_tables = {\n");
+    printf("#include \"kernel/util/tables.h\"\nconst KernelTables kernel_tables = {\n");
     PRINT_TABLE(srgb_to_linear, 256);
     PRINT_TABLE(filter_offset, FILTER_STEPS + 1);
     PRINT_TABLE(mirror_albedo, ALBEDO_ROUGHNESSES, ALBEDO_COSINES);
