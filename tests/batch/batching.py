@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 
 import harness
+from devices import find_devices
 
 PROGRAM = harness.PROGRAM
 ENVIRONMENT = harness.ENVIRONMENT | {
@@ -20,16 +22,7 @@ ENVIRONMENT = harness.ENVIRONMENT | {
 }
 SMALL = ["--views", "2", "--resolution", "16x12", "--spp", "2", "--env", "1,1,1"]
 PATIENCE_SECONDS = 120
-
-
-def find_devices():
-    listing = subprocess.run(
-        [PROGRAM, "devices"], env=ENVIRONMENT, capture_output=True, text=True, check=True
-    )
-    return [name for name in ("cpu", "cuda:0") if name in listing.stdout.split()]
-
-
-DEVICES = find_devices()
+DEVICES = find_devices(PROGRAM)
 
 BOX_CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)), dtype=float)
 BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]

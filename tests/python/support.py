@@ -28,10 +28,11 @@ if IS_SANITIZED and "libasan" not in os.environ.get("LD_PRELOAD", ""):
     os.execv(sys.executable, sys.orig_argv)
 
 sys.path.insert(0, str(EXTENSION.parents[1]))
+sys.path.append(str(REPOSITORY / "tests/support"))
 import heliograph  # noqa: E402
+from devices import find_devices  # noqa: E402
 
-_listing = subprocess.check_output([PROGRAM, "devices"], text=True, stderr=subprocess.DEVNULL)
-DEVICES = ["cpu", *re.findall(r"^cuda:0\b", _listing, re.MULTILINE)]
+DEVICES = find_devices(PROGRAM)
 
 SMALL = {"resolution": (16, 12), "spp": 2}
 QUAD = [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]

@@ -14,10 +14,17 @@ int run_tests_on_each_device(const struct CMUnitTest *tests, size_t count)
     return failures > 0;
 }
 
+static bool is_gpu_required(void)
+{
+    const char *value = getenv("HELIO_REQUIRE_GPU");
+    return value && strcmp(value, "") != 0 && strcmp(value, "0") != 0;
+}
+
 HelioDeviceKind test_device(void)
 {
     HelioError why_none;
     if (current_device == HELIO_DEVICE_CUDA && helio_cuda_device_count(&why_none) == 0) {
+        CHECK_MESSAGE(!is_gpu_required(), "HELIO_REQUIRE_GPU is set, but %s", why_none.message);
         print_message("%s\n", why_none.message);
         skip();
     }

@@ -8,7 +8,8 @@
 #define run_on_each_device(tests) run_tests_on_each_device(tests, COUNT_OF(tests))
 int run_tests_on_each_device(const struct CMUnitTest *tests, size_t count);
 
-/* The device of this run. Call it first: when there is no such device, it skips the test. */
+/* The device of this run. Call it first: when there is no such device, it skips the test, or fails
+ * it if HELIO_REQUIRE_GPU=1 is in the environment. */
 HelioDeviceKind test_device(void);
 
 /* Skips the test unless this run is the GPU's. */
