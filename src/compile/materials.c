@@ -82,7 +82,7 @@ static void finish_principled(const Material *material, KernelMaterial *out)
         out->metallic = out->transmission = 0.0f;
         out->specular = 1.0f;
         out->ior = 1.5f;
-        out->specular_color = vec3_scale(out->specular_color, 1.0f / fresnel_head_on(out->ior));
+        out->specular_color = vec3_scale(out->specular_color, 1.0f / fresnel_f0(out->ior));
     }
     const bool transmits =
         !material->unlit && (out->transmission > 0.0f || out->layers.diffuse_transmission > 0.0f);

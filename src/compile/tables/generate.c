@@ -119,7 +119,7 @@ static float integrate_sheen(Vec3 wo, float alpha)
     double sum = 0.0;
     for (uint32_t i = 0; i < SHEEN_SAMPLES; i++) {
         const Vec2 u = centred_hammersley(i, SHEEN_SAMPLES);
-        const Vec3 wi = direction_from_drop(1.0f - square(u.y), u.x);
+        const Vec3 wi = direction_from_one_minus_cos(1.0f - square(u.y), u.x);
         sum += sheen_reflectance(wo, wi, alpha, lambda_out) * TWO_PI * 2.0f * u.y;
     }
     return (float)(sum / SHEEN_SAMPLES);

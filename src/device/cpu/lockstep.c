@@ -87,7 +87,7 @@ HELIO_KERNEL void step_descents_in_lane(const KernelScene *scene, Lockstep *lock
     const Receiver receiver = LOAD(lockstep->receivers, lane);
     Descent descent = LOAD(lockstep->descents, lane);
     if (!descent_is_over(&descent))
-        descent_step(&descent, &node, light_node_odds(&node, &receiver));
+        descent_step(&descent, &node, light_node_weights(&node, &receiver));
     STORE(lockstep->descents, lane, descent);
 }
 

@@ -1,13 +1,13 @@
-/* The one colour that people would say a material has, whatever the light and the view. */
+/* The base colour of a material, which depends on neither the light nor the view. */
 #pragma once
 
 #include "kernel/bsdf/material_inputs.h"
 
-/* Specular-glossiness keeps a metal's colour in its reflection, above a dielectric's share. */
+/* Specular-glossiness stores a metal's colour as the reflectance above that of a dielectric. */
 HELIO_KERNEL Vec3 base_color_with_gloss(const KernelScene *scene, const KernelMaterial *material,
                                         const SurfacePaint *paint, Vec3 diffuse)
 {
-    const float dielectric = fresnel_head_on(material->ior);
+    const float dielectric = fresnel_f0(material->ior);
     const Vec3 gloss =
         vec3_mul(material->specular_color,
                  vec4_xyz(material_texture(scene, material, SLOT_SPECULAR_GLOSSINESS, paint)));

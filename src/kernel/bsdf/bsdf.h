@@ -10,7 +10,7 @@
 typedef struct Mixture {
     Vec3 wo;
     uint32_t count;
-    bool is_principled; /* Just that, and not mixed. */
+    bool is_principled; /* One principled BSDF, not mixed with anything. */
     float total_weight;
     float chances[MIXTURE_CAPACITY]; /* Each part's share of that weight. */
     Bsdf parts[MIXTURE_CAPACITY];
@@ -37,14 +37,14 @@ HELIO_KERNEL bool mixture_skips_loop(const Mixture *mixture)
     return !KERNEL_HAS(FEATURE_CLASSIC) || (KERNEL_COPIES_COMMON_CASES && mixture->is_principled);
 }
 
-/* Whether any part is not delta lobes, so that sampling a light can pay. */
-HELIO_KERNEL bool mixture_spreads(const Mixture *mixture)
+/* Whether any part has a non-delta lobe, without which light sampling is useless. */
+HELIO_KERNEL bool mixture_has_non_delta(const Mixture *mixture)
 {
     if (mixture_skips_loop(mixture))
-        return layered_spreads(&mixture->parts[0]);
+        return layered_has_non_delta(&mixture->parts[0]);
     for (uint32_t i = 0; i < mixture->count; i++) {
         const Bsdf *part = &mixture->parts[i];
-        if (bsdf_is_classic(part) ? classic_spreads(part) : layered_spreads(part))
+        if (bsdf_is_classic(part) ? classic_has_non_delta(part) : layered_has_non_delta(part))
             return true;
     }
     return false;
@@ -85,14 +85,14 @@ HELIO_KERNEL Scattering mixture_sample(const Mixture *mixture, Vec3 u)
     if (mixture_count(mixture) > 1) {
         for (; index + 1 < mixture->count && u.x >= mixture->chances[index]; index++)
             u.x -= mixture->chances[index];
-        u.x = reuse_choice(u.x, 0.0f, mixture->chances[index]);
+        u.x = remap_sample(u.x, 0.0f, mixture->chances[index]);
     }
     const Bsdf *part = &mixture->parts[index];
     const BsdfSample sample = bsdf_is_classic(part)
                                   ? classic_sample(part, mixture->wo, vec2(u.x, u.y))
                                   : layered_sample(part, mixture->wo, u);
     Scattering result = {sample.direction, vec3_scale(sample.weight, mixture->total_weight), 0.0f};
-    if (sample.event == SCATTER_SPREAD) {
+    if (sample.event == SCATTER_NON_DELTA) {
         const BsdfValue value = mixture_evaluate(mixture, sample.direction);
         if (value.pdf > 1e-20f) {
             result.weight = vec3_scale(value.value, 1.0f / value.pdf);

@@ -7,7 +7,7 @@
 #include "kernel/sample/warp.h"
 #include "kernel/util/affine.h"
 
-/* Fujii's form of Oren and Nayar's model, whose albedo never passes its colour. */
+/* Fujii's form of the Oren-Nayar model, whose albedo never exceeds its colour. */
 HELIO_KERNEL BsdfValue oren_nayar_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
 {
     const float alignment = fmaf(wo.x, wi.x, wo.y * wi.y);
@@ -18,18 +18,18 @@ HELIO_KERNEL BsdfValue oren_nayar_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
     return bsdf_value(vec3_scale(bsdf->color, scale * shape * pdf), pdf);
 }
 
-/* The pdf of warp_to_power_cosine about `axis`. The chord is exact where the cosine is not. */
+/* The pdf of warp_to_power_cosine about `axis`. The chord is more precise than a dot product. */
 HELIO_KERNEL float power_cosine_pdf(Vec3 axis, Vec3 direction, float exponent)
 {
     const Vec3 chord = vec3_sub(direction, axis);
-    const float drop = 0.5f * vec3_dot(chord, chord);
-    if (drop >= 1.0f)
+    const float one_minus_cos = 0.5f * vec3_dot(chord, chord);
+    if (one_minus_cos >= 1.0f)
         return 0.0f;
-    return (exponent + 1.0f) * (1.0f / TWO_PI) * expf(exponent * log1pf(-drop));
+    return (exponent + 1.0f) * (1.0f / TWO_PI) * expf(exponent * log1pf(-one_minus_cos));
 }
 
-/* A lobe whose BRDF is its own pdf over the larger cosine (Neumann et al. 1999). It stays as
- * bright as a mirror at grazing angles, and no sample weighs more than its colour. */
+/* A lobe whose BRDF is its own pdf over the larger cosine (Neumann et al. 1999). It stays as bright
+ * as a mirror at grazing angles, and no sample's weight exceeds its colour. */
 HELIO_KERNEL BsdfValue lobe_of_pdf(const Bsdf *bsdf, Vec3 wo, Vec3 wi, float pdf)
 {
     return bsdf_value(vec3_scale(bsdf->color, pdf * wi.z / max_float(wo.z, wi.z)), pdf);
@@ -77,7 +77,7 @@ HELIO_KERNEL Vec3 ward_sample_half(const Bsdf *bsdf, Vec2 u)
         vec3(slope * bsdf->alpha * around.x, slope * bsdf->alpha_across * around.y, 1.0f));
 }
 
-HELIO_KERNEL bool classic_spreads(const Bsdf *bsdf)
+HELIO_KERNEL bool classic_has_non_delta(const Bsdf *bsdf)
 {
     return bsdf->kind != MATERIAL_MIRROR && bsdf->kind != MATERIAL_REFRACTION;
 }
@@ -85,7 +85,7 @@ HELIO_KERNEL bool classic_spreads(const Bsdf *bsdf)
 /* The alpha of the GGX lobe that is about as wide. */
 HELIO_KERNEL float classic_width(const Bsdf *bsdf)
 {
-    if (!classic_spreads(bsdf))
+    if (!classic_has_non_delta(bsdf))
         return 0.0f;
     if (bsdf->kind == MATERIAL_OREN_NAYAR || bsdf->kind == MATERIAL_WHITTED)
         return 1.0f;
@@ -97,7 +97,7 @@ HELIO_KERNEL float classic_width(const Bsdf *bsdf)
 
 HELIO_KERNEL BsdfValue classic_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
 {
-    if (wi.z <= 0.0f || !classic_spreads(bsdf))
+    if (wi.z <= 0.0f || !classic_has_non_delta(bsdf))
         return bsdf_value_none();
     if (bsdf->kind == MATERIAL_OREN_NAYAR)
         return oren_nayar_evaluate(bsdf, wo, wi);
@@ -118,7 +118,7 @@ HELIO_KERNEL BsdfSample classic_sample_delta(const Bsdf *bsdf, Vec3 wo)
 
 HELIO_KERNEL BsdfSample classic_sample(const Bsdf *bsdf, Vec3 wo, Vec2 u)
 {
-    if (!classic_spreads(bsdf))
+    if (!classic_has_non_delta(bsdf))
         return classic_sample_delta(bsdf, wo);
     Vec3 wi;
     if (bsdf->kind == MATERIAL_OREN_NAYAR) {
@@ -131,5 +131,5 @@ HELIO_KERNEL BsdfSample classic_sample(const Bsdf *bsdf, Vec3 wo, Vec2 u)
         wi = bsdf->kind == MATERIAL_PHONG ? frame_to_world(&mirrored, in_lobe)
                                           : vec3_reflect(wo, in_lobe);
     }
-    return bsdf_sample_spread(wi, wi.z > 0.0f);
+    return bsdf_sample_non_delta(wi, wi.z > 0.0f);
 }

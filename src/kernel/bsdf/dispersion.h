@@ -5,7 +5,7 @@
 #include "kernel/util/tables.h"
 
 typedef struct Wavelength {
-    Vec3 weight; /* Its colour, which averages to white. */
+    Vec3 weight; /* The wavelength's colour. The mean over all wavelengths is white. */
     float nanometres;
 } Wavelength;
 

@@ -1,5 +1,6 @@
-/* The lobes that glTF's extensions lay over the principled base: a clear coat, then sheen, and
- * beside the diffuse lobe its transmitting twin. Each takes its albedo from what lies beneath. */
+/* The lobes that glTF's extensions add to the principled base: a clear coat on top, then sheen, and
+ * diffuse transmission beside the diffuse lobe. Each one's albedo is taken from the lobes
+ * beneath. */
 #pragma once
 
 #include "kernel/bsdf/principled.h"
@@ -30,34 +31,34 @@ HELIO_KERNEL BsdfSample clearcoat_sample(const BsdfLayers *layers, Vec3 wo, Vec2
     const Frame frame = frame_around(layers->coat_normal);
     const Vec3 view = frame_to_local(&frame, wo);
     const Vec3 wi = vec3_reflect(view, ggx_sample_visible_normal(view, layers->coat_alpha, u));
-    return bsdf_sample_spread(frame_to_world(&frame, wi), wi.z > 0.0f);
+    return bsdf_sample_non_delta(frame_to_world(&frame, wi), wi.z > 0.0f);
 }
 
-HELIO_KERNEL bool clearcoat_spreads(const Bsdf *bsdf)
+HELIO_KERNEL bool clearcoat_has_non_delta(const Bsdf *bsdf)
 {
     return bsdf_has_layer(bsdf, LAYER_CLEARCOAT) && bsdf->layers.coat_alpha >= SMOOTH_ALPHA;
 }
 
-HELIO_KERNEL bool layered_spreads(const Bsdf *bsdf)
+HELIO_KERNEL bool layered_has_non_delta(const Bsdf *bsdf)
 {
-    return principled_spreads(bsdf) || clearcoat_spreads(bsdf) ||
+    return principled_has_non_delta(bsdf) || clearcoat_has_non_delta(bsdf) ||
            bsdf_has_layer(bsdf, LAYER_SHEEN | LAYER_DIFFUSE_TRANSMISSION);
 }
 
-/* `sum` begins as the base's value. */
+/* Adds the layers' lobes to `sum`, which holds the value of the base. */
 HELIO_KERNEL_RARE BsdfValue layers_add_lobes(const Bsdf *bsdf, Vec3 wo, Vec3 wi, BsdfValue sum)
 {
     const BsdfLayers *layers = &bsdf->layers;
     sum.pdf *= layers->base_chance;
-    if (clearcoat_spreads(bsdf)) {
+    if (clearcoat_has_non_delta(bsdf)) {
         const BsdfValue coat = clearcoat_evaluate(layers, wo, wi);
         sum = bsdf_value(vec3_add(sum.value, coat.value), sum.pdf + coat.pdf);
     }
     if (wi.z <= 0.0f) {
         const float pdf = -wi.z * INV_PI;
-        const float squeeze = bsdf->solid ? 1.0f / square(bsdf->eta) : 1.0f;
-        sum.value = vec3_add_scaled(sum.value, layers->through, pdf * squeeze);
-        sum.pdf = fmaf(layers->through_chance, pdf, sum.pdf);
+        const float radiance_scale = bsdf->solid ? 1.0f / square(bsdf->eta) : 1.0f;
+        sum.value = vec3_add_scaled(sum.value, layers->diffuse_transmission, pdf * radiance_scale);
+        sum.pdf = fmaf(layers->transmission_chance, pdf, sum.pdf);
     } else if (bsdf_has_layer(bsdf, LAYER_SHEEN)) {
         sum.value = vec3_add_scaled(
             sum.value, layers->sheen,
@@ -73,24 +74,24 @@ HELIO_KERNEL BsdfValue layered_evaluate(const Bsdf *bsdf, Vec3 wo, Vec3 wi)
     return bsdf_has_layer(bsdf, LAYERS_WITH_LOBES) ? layers_add_lobes(bsdf, wo, wi, base) : base;
 }
 
-/* For a `u.x` past the base's chance. */
+/* Samples a layer. `u.x` must be at least `base_chance`. */
 HELIO_KERNEL_RARE BsdfSample layer_sample(const BsdfLayers *layers, Vec3 wo, Vec2 u)
 {
     u.x -= layers->base_chance;
     if (u.x < layers->coat_chance)
         return clearcoat_sample(layers, wo,
-                                vec2(reuse_choice(u.x, 0.0f, layers->coat_chance), u.y));
+                                vec2(remap_sample(u.x, 0.0f, layers->coat_chance), u.y));
     u.x -= layers->coat_chance;
     if (u.x < layers->sheen_chance) {
-        /* Fibres send light toward the horizon, which even sampling serves better than their own
-         * distribution, most of whose rays go below it. */
+        /* Sheen sends light toward the horizon. Uniform sampling finds that better than sampling
+         * its own distribution, which sends most rays below the horizon. */
         const Vec3 wi =
-            warp_to_cone(vec2(reuse_choice(u.x, 0.0f, layers->sheen_chance), u.y), 1.0f);
-        return bsdf_sample_spread(wi, true);
+            warp_to_cone(vec2(remap_sample(u.x, 0.0f, layers->sheen_chance), u.y), 1.0f);
+        return bsdf_sample_non_delta(wi, true);
     }
     const Vec3 wi = warp_to_cosine_hemisphere(
-        vec2(reuse_choice(u.x, layers->sheen_chance, layers->through_chance), u.y));
-    return bsdf_sample_spread(vec3_negate(wi), wi.z > 0.0f);
+        vec2(remap_sample(u.x, layers->sheen_chance, layers->transmission_chance), u.y));
+    return bsdf_sample_non_delta(vec3_negate(wi), wi.z > 0.0f);
 }
 
 HELIO_KERNEL BsdfSample layered_sample(const Bsdf *bsdf, Vec3 wo, Vec3 u)
@@ -99,7 +100,7 @@ HELIO_KERNEL BsdfSample layered_sample(const Bsdf *bsdf, Vec3 wo, Vec3 u)
     if (has_lobes) {
         if (u.x >= bsdf->layers.base_chance)
             return layer_sample(&bsdf->layers, wo, vec2(u.x, u.y));
-        u.x = reuse_choice(u.x, 0.0f, bsdf->layers.base_chance);
+        u.x = remap_sample(u.x, 0.0f, bsdf->layers.base_chance);
     }
     BsdfSample sample = principled_sample(bsdf, wo, u);
     if (has_lobes)

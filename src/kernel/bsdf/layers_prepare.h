@@ -4,7 +4,8 @@
 #include "kernel/bsdf/layers.h"
 #include "kernel/bsdf/thin_film.h"
 
-/* A faint lobe can still mirror a bright light, so it counts as this share of the whole. */
+/* A faint lobe can still reflect a bright light, so it is sampled as at least this share of the
+ * albedo. */
 #define LEAST_LAYER_SHARE 0.15f
 
 /* The layers' values at a point, after textures. Directions are in the shading frame. */
@@ -14,7 +15,7 @@ typedef struct LayerInputs {
     Vec3 coat_normal;
 } LayerInputs;
 
-/* Widens the facets along the axis. */
+/* Increases the microfacets' roughness along the anisotropy axis. */
 HELIO_KERNEL void anisotropy_prepare(Bsdf *bsdf, const KernelLayers *values)
 {
     const float along = mix_float(bsdf->alpha, 1.0f, square(values->anisotropy));
@@ -26,7 +27,7 @@ HELIO_KERNEL void anisotropy_prepare(Bsdf *bsdf, const KernelLayers *values)
     bsdf->layers.stretch = along / bsdf->alpha;
 }
 
-/* Adds what the widening does to the albedos, as tabulated for common glass. */
+/* Corrects the albedos for anisotropy, from a table that is computed for ANISOTROPY_IOR. */
 HELIO_KERNEL void anisotropy_correct(FacetAlbedos *albedos, const Bsdf *bsdf,
                                      const KernelTables *tables, float strength, Vec3 wo)
 {
@@ -35,14 +36,15 @@ HELIO_KERNEL void anisotropy_correct(FacetAlbedos *albedos, const Bsdf *bsdf,
     const float alignment = fabsf(fmaf(wo.x, axis.x, wo.y * axis.y)) / sine;
     const Vec3 change = table_read_anisotropy(tables, bsdf->eta < 1.0f, strength, alignment,
                                               sqrtf(bsdf->alpha), wo.z);
-    const float reflected = mix_float(change.y, change.x, vec3_max_component(bsdf->head_on));
+    const float reflected = mix_float(change.y, change.x, vec3_max_component(bsdf->f0));
     albedos->mirror += change.x;
     albedos->dielectric =
         clamp_float(fmaf(bsdf->specular, reflected, albedos->dielectric), 0.0f, 1.0f);
     albedos->glass = bsdf->solid ? max_float(albedos->glass + change.z, 0.2f) : albedos->mirror;
 }
 
-/* As the extension's text has it, the film is seen at the angle of the view, not of each facet. */
+/* As KHR_materials_iridescence says, the film is evaluated at the view angle, not per
+ * microfacet. */
 HELIO_KERNEL void iridescence_prepare(Bsdf *bsdf, FacetAlbedos *albedos, const KernelTables *tables,
                                       const KernelLayers *values, float view_cosine)
 {
@@ -55,8 +57,7 @@ HELIO_KERNEL void iridescence_prepare(Bsdf *bsdf, FacetAlbedos *albedos, const K
     bsdf->layer_flags |= LAYER_IRIDESCENCE;
     layers->film = values->iridescence;
     layers->film_on_metal = thin_film_reflectance(&film, bsdf->color);
-    layers->film_on_dielectric =
-        thin_film_reflectance(&film, vec3_scale(bsdf->head_on, bsdf->specular));
+    layers->film_on_dielectric = thin_film_reflectance(&film, vec3_scale(bsdf->f0, bsdf->specular));
     albedos->dielectric =
         mix_float(albedos->dielectric,
                   vec3_max_component(layers->film_on_dielectric) * albedos->mirror, layers->film);
@@ -73,7 +74,7 @@ HELIO_KERNEL void sheen_prepare(Bsdf *bsdf, const KernelTables *tables, const Ke
     bsdf->layer_flags |= LAYER_SHEEN;
     layers->sheen_alpha = square(roughness);
     layers->sheen_lambda_out = sheen_lambda(view_cosine, layers->sheen_alpha);
-    /* The fitted masking lets smooth fibres reflect more than they receive near the horizon. */
+    /* Normalize, since the fitted masking term gains energy at low roughness near the horizon. */
     layers->sheen = vec3_scale(values->sheen_color, 1.0f / max_float(albedo, 1.0f));
     layers->sheen_albedo = albedo;
 }
@@ -96,7 +97,7 @@ HELIO_KERNEL float layer_importance(float albedo, float total)
     return albedo > 0.0f ? max_float(albedo, LEAST_LAYER_SHARE * total) : 0.0f;
 }
 
-/* Dims each lobe by those above it, and shares the samples among them. */
+/* Attenuates each lobe by those above it, and sets the probability of sampling each. */
 HELIO_KERNEL void layers_stack(Bsdf *bsdf, float base_albedo)
 {
     BsdfLayers *layers = &bsdf->layers;
@@ -105,25 +106,26 @@ HELIO_KERNEL void layers_stack(Bsdf *bsdf, float base_albedo)
         under_coat *
         max_float(1.0f - vec3_max_component(layers->sheen) * layers->sheen_albedo, 0.0f);
     layers->sheen = vec3_scale(layers->sheen, under_coat);
-    layers->through = vec3_scale(layers->through, under_sheen);
+    layers->diffuse_transmission = vec3_scale(layers->diffuse_transmission, under_sheen);
     bsdf->diffuse = vec3_scale(bsdf->diffuse, under_sheen);
     bsdf->metal = vec3_scale(bsdf->metal, under_sheen);
     bsdf->transmitted = vec3_scale(bsdf->transmitted, under_sheen);
     bsdf->dielectric *= under_sheen;
 
-    /* Facets that are black head on still reflect at other angles. */
+    /* Keep the base above 0: microfacets with an F0 of 0 still reflect at other angles. */
     const float base = max_float(base_albedo * under_sheen, 1e-6f);
     const float sheen = vec3_mean(layers->sheen) * layers->sheen_albedo;
-    const float through = vec3_mean(layers->through);
-    const float total = base + layers->coat + sheen + through;
+    const float diffuse_transmission = vec3_mean(layers->diffuse_transmission);
+    const float total = base + layers->coat + sheen + diffuse_transmission;
     const float base_importance = layer_importance(base, total);
     const float coat_importance = layer_importance(layers->coat, total);
     const float sheen_importance = layer_importance(sheen, total);
-    const float scale = 1.0f / (base_importance + coat_importance + sheen_importance + through);
+    const float scale =
+        1.0f / (base_importance + coat_importance + sheen_importance + diffuse_transmission);
     layers->base_chance = base_importance * scale;
     layers->coat_chance = coat_importance * scale;
     layers->sheen_chance = sheen_importance * scale;
-    layers->through_chance = through * scale;
+    layers->transmission_chance = diffuse_transmission * scale;
 }
 
 HELIO_KERNEL void layered_prepare(Bsdf *bsdf, const KernelTables *tables, PrincipledInputs base,
@@ -143,15 +145,14 @@ HELIO_KERNEL void layered_prepare(Bsdf *bsdf, const KernelTables *tables, Princi
     principled_set_weights(bsdf, &base, albedos);
 
     if (in->flags & LAYER_SPECULAR_GLOSSINESS) {
-        /* Here the dielectric stands for metals too, so it needs their compensation. */
-        const float gain =
-            fmaf(vec3_max_component(bsdf->head_on), 1.0f / albedos.mirror - 1.0f, 1.0f);
+        /* This model uses the dielectric lobe for metals too, so it needs energy compensation. */
+        const float gain = fmaf(vec3_max_component(bsdf->f0), 1.0f / albedos.mirror - 1.0f, 1.0f);
         bsdf->dielectric *= gain;
         bsdf->diffuse = vec3_scale(base.color, max_float(1.0f - gain * albedos.dielectric, 0.0f));
     }
     if (values->diffuse_transmission > 0.0f) {
         bsdf->layer_flags |= LAYER_DIFFUSE_TRANSMISSION;
-        layers->through =
+        layers->diffuse_transmission =
             vec3_scale(values->diffuse_transmission_color,
                        values->diffuse_transmission * principled_diffuse_share(&base, albedos));
         bsdf->diffuse = vec3_scale(bsdf->diffuse, 1.0f - values->diffuse_transmission);

@@ -8,7 +8,7 @@
 /* RGBA texels: in memory for the CPU, and behind a texture object for CUDA. */
 typedef union Texels {
     const void *memory;
-    uint64_t texture_object; /* An environment's. */
+    uint64_t texture_object; /* Used by the environment map. */
     /* A texture's place in the scene's atlas. A warp can fetch from only one texture object at a
      * time, so all textures share one. */
     struct {
@@ -19,13 +19,13 @@ typedef union Texels {
 typedef struct KernelTexture {
     alignas(16) Texels texels; /* A byte a channel. */
     int32_t width, height;
-    Vec3 to_u, to_v; /* Dotted with (u, v, 1). */
+    Vec3 to_u, to_v; /* The UV transform: each is dotted with (u, v, 1). */
     uint8_t wrap_u, wrap_v;
     bool nearest, srgb;
     uint32_t uv_set;
 } KernelTexture;
 
-/* What needs FEATURE_LAYERS. */
+/* The parts of a material that need FEATURE_LAYERS. */
 #define LAYER_CLEARCOAT 0x01U
 #define LAYER_SHEEN 0x02U
 #define LAYER_ANISOTROPY 0x04U
@@ -50,10 +50,10 @@ typedef struct KernelLayers {
     float dispersion;
     float diffuse_transmission;
     Vec3 diffuse_transmission_color;
-    uint32_t textured_slots; /* A bit for each that has a texture, from FIRST_LAYER_SLOT up. */
+    uint32_t textured_slots; /* A bit for each slot with a texture, from FIRST_LAYER_SLOT up. */
 } KernelLayers;
 
-/* How light can cross a surface. A mixture has the first that any of its parts has. */
+/* How light can cross a surface. A mixture takes the earliest value that any of its parts has. */
 typedef enum Passage {
     PASSAGE_SOLID,
     PASSAGE_THIN,
@@ -79,10 +79,11 @@ typedef struct KernelMaterial {
     float exponent, roughness_across;
     Vec3 ambient, reflection;
     uint16_t part_count;
-    bool was_whitted; /* A mixture that stands for Whitted's terms, and keeps their colours. */
+    bool was_whitted; /* A mixture converted from a Whitted material, whose colours it keeps. */
     uint32_t part_materials[MAX_MIX_PARTS];
     float part_weights[MAX_MIX_PARTS]; /* Positive; they sum to at most 1. */
-    Vec3 tangent_turn; /* A cosine and a sine; and -1 to mirror the bitangent first, or else 1. */
+    /* A rotation's cosine and sine, then -1 to flip the bitangent first, or 1. */
+    Vec3 tangent_turn;
     KernelLayers layers;
 } KernelMaterial;
 
@@ -94,7 +95,7 @@ HELIO_KERNEL bool material_has_layer(const KernelMaterial *material, uint32_t fl
     return KERNEL_HAS(FEATURE_LAYERS) && (material->layer_flags & flags);
 }
 
-/* It shows its colour whatever the light, and scatters none. It is never sampled as a light. */
+/* An unlit material shows its colour and scatters no light. It is never sampled as a light. */
 HELIO_KERNEL bool material_is_unlit(const KernelMaterial *material)
 {
     return material_has_layer(material, LAYER_UNLIT);

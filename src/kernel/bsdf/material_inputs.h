@@ -4,7 +4,7 @@
 #include "kernel/bsdf/layers_prepare.h"
 #include "kernel/geometry/surface.h"
 
-/* `turn` is a cosine and a sine. */
+/* Rotates `v` by the angle whose cosine and sine are in `turn`. */
 HELIO_KERNEL Vec2 vec2_turn(Vec2 v, Vec2 turn)
 {
     return vec2(turn.x * v.x - turn.y * v.y, turn.y * v.x + turn.x * v.y);
@@ -26,7 +26,7 @@ HELIO_KERNEL Vec3 surface_from_tangent_space(const Surface *surface, Vec3 v)
     return frame_to_world(&frame, vec3(v.x, v.y * copysignf(1.0f, surface->tangent.w), v.z));
 }
 
-/* Eight bits cannot hold 0.5. Maps write 128 for no tilt, so 128 is taken as exactly that. */
+/* Eight bits cannot hold 0.5. Normal maps store 128 to mean zero, so 128 decodes to exactly 0. */
 HELIO_KERNEL Vec3 direction_of_texel(Vec4 texel)
 {
     return vec3_sub(vec4_xyz(texel), vec3_splat(128.0f * (1.0f / 255.0f)));
@@ -65,8 +65,8 @@ HELIO_KERNEL Vec3 shading_outward_normal(const KernelScene *scene, const KernelM
     return tilted_normal(surface, material_tilt(scene, material, &surface->paint));
 }
 
-/* Tilts a shading normal just enough for its mirror ray to clear the true surface, which would
- * otherwise absorb it and leave a black rim (Keller et al. 2017). */
+/* Tilts a shading normal just enough for the reflected ray to clear the geometric surface, which
+ * would otherwise absorb it and leave a black rim (Keller et al. 2017). */
 HELIO_KERNEL Vec3 normal_with_valid_reflection(Vec3 normal, Vec3 geometric_normal, Vec3 outgoing)
 {
     const Vec3 mirrored = vec3_reflect(outgoing, normal);

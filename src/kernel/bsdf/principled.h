@@ -39,14 +39,14 @@ HELIO_KERNEL Vec3 principled_dielectric_fresnel(const Bsdf *bsdf, float cosine)
     if (refracted_cosine_squared(cosine, bsdf->eta) <= 0.0f)
         return vec3_splat(1.0f);
     const float rise = fresnel_dielectric_rise(cosine, bsdf->eta);
-    const Vec3 tinted = vec3_max(vec3_mix(bsdf->head_on, vec3_splat(1.0f), rise), vec3_splat(0.0f));
+    const Vec3 tinted = vec3_max(vec3_mix(bsdf->f0, vec3_splat(1.0f), rise), vec3_splat(0.0f));
     const Vec3 bare = vec3_scale(tinted, bsdf->specular);
     if (bsdf_has_layer(bsdf, LAYER_IRIDESCENCE))
         return vec3_mix(bare, bsdf->layers.film_on_dielectric, bsdf->layers.film);
     return bare;
 }
 
-/* Refraction between equal indices has no half vector, and does not spread. */
+/* With equal IORs, refraction has no half vector and is a delta lobe at any roughness. */
 HELIO_KERNEL bool principled_is_matched(const PrincipledInputs *in)
 {
     return in->solid && fabsf(in->eta - 1.0f) < 1e-3f && in->transmission > 0.0f;
@@ -59,13 +59,12 @@ HELIO_KERNEL void principled_set_facets(Bsdf *bsdf, const PrincipledInputs *in)
     bsdf->eta = in->eta;
     bsdf->solid = in->solid;
     bsdf->specular = in->specular;
-    bsdf->head_on =
-        vec3_min(vec3_scale(in->specular_color, fresnel_head_on(in->eta)), vec3_splat(1.0f));
+    bsdf->f0 = vec3_min(vec3_scale(in->specular_color, fresnel_f0(in->eta)), vec3_splat(1.0f));
 }
 
-/* What single scattering on the facets returns toward the viewer. */
+/* The single-scattering albedos of the microfacets, for the view direction. */
 typedef struct FacetAlbedos {
-    float mirror;     /* If they reflected everything. */
+    float mirror;     /* With a Fresnel term of 1. */
     float glass;      /* By reflection and transmission together. */
     float dielectric; /* By reflection, in the brightest channel. */
 } FacetAlbedos;
@@ -73,13 +72,13 @@ typedef struct FacetAlbedos {
 HELIO_KERNEL FacetAlbedos principled_albedos(const Bsdf *bsdf, const KernelTables *tables,
                                              const PrincipledInputs *in, float view_cosine)
 {
-    /* A mirror reads the tables too: SIMD lanes cannot skip a read. */
+    /* A smooth surface reads the tables too, because one SIMD lane cannot skip a read. */
     const TableStep row = table_step(in->roughness, ALBEDO_ROUGHNESSES);
     const float mirror = table_read_albedo(tables->mirror_albedo, row, view_cosine);
     const float rise =
         table_read_dielectric(tables->rise_albedo, in->eta, in->roughness, view_cosine);
-    FacetAlbedos albedos = {
-        mirror, mirror, in->specular * mix_float(rise, mirror, vec3_max_component(bsdf->head_on))};
+    FacetAlbedos albedos = {mirror, mirror,
+                            in->specular * mix_float(rise, mirror, vec3_max_component(bsdf->f0))};
     if (bsdf->alpha < SMOOTH_ALPHA) {
         albedos.mirror = albedos.glass = 1.0f;
         albedos.dielectric = vec3_max_component(principled_dielectric_fresnel(bsdf, view_cosine));
@@ -96,7 +95,7 @@ HELIO_KERNEL float principled_opaque_share(const PrincipledInputs *in)
     return (1.0f - in->metallic) * (1.0f - in->transmission);
 }
 
-/* Of the light, what reaches the diffuse base. */
+/* The share of the light that reaches the diffuse base. */
 HELIO_KERNEL float principled_diffuse_share(const PrincipledInputs *in, FacetAlbedos albedos)
 {
     return principled_opaque_share(in) * (1.0f - albedos.dielectric);
@@ -115,14 +114,14 @@ HELIO_KERNEL void principled_set_weights(Bsdf *bsdf, const PrincipledInputs *in,
     bsdf->facet_albedo = albedos.glass;
 }
 
-/* Shares the samples between the facets and the diffuse lobe. Returns a rough albedo of both. */
+/* Sets the probability of sampling the microfacets, and returns an estimate of the total albedo. */
 HELIO_KERNEL float principled_set_chance(Bsdf *bsdf, const PrincipledInputs *in,
                                          FacetAlbedos albedos, float view_cosine)
 {
     const float facets = in->metallic * vec3_mean(fresnel_schlick(in->color, view_cosine)) +
                          bsdf->dielectric * albedos.dielectric + vec3_mean(bsdf->transmitted);
     const float total = facets + vec3_mean(bsdf->diffuse);
-    /* A faint lobe can still mirror a bright light, so it keeps a share of the samples. */
+    /* A faint lobe can still reflect a bright light, so it keeps a share of the samples. */
     const float share = facets / max_float(total, 1e-20f);
     const bool can_reflect = facets > 0.0f || in->metallic > 0.0f || in->specular > 0.0f;
     bsdf->facet_chance = can_reflect ? max_float(share, 0.1f) : 0.0f;
@@ -153,7 +152,7 @@ HELIO_KERNEL Vec3 facets_sample_normal(const Bsdf *bsdf, Vec3 wo, Vec2 u)
     return is_stretched ? vec3_normalize(facets_stretch(bsdf, normal)) : normal;
 }
 
-/* What one microfacet does with light. */
+/* How one microfacet divides light between reflection and transmission. */
 typedef struct FacetSplit {
     Vec3 reflected, transmitted;
     float reflect_chance;
@@ -174,7 +173,7 @@ HELIO_KERNEL FacetSplit principled_facet(const Bsdf *bsdf, float cosine)
         const float reflected = vec3_mean(split.reflected);
         split.reflect_chance = reflected / (reflected + vec3_mean(split.transmitted));
     }
-    /* Radiance is concentrated by eta^2 inside a solid, and a path carries the inverse of that. */
+    /* Radiance is eta^2 times higher inside a solid, so the throughput is divided by that. */
     if (bsdf->solid)
         split.transmitted = vec3_scale(split.transmitted, 1.0f / square(bsdf->eta));
     return split;
@@ -196,7 +195,7 @@ HELIO_KERNEL BsdfValue principled_evaluate_facets(const Bsdf *bsdf, Vec3 wo, Vec
     if (cosine_out <= 0.0f || (refracts && cosine_in >= 0.0f))
         return bsdf_value_none();
 
-    /* From normals to directions (Walter et al. 2007). */
+    /* The Jacobian from half vectors to directions (Walter et al. 2007). */
     float jacobian = refracts ? -cosine_out * cosine_in * square(bsdf->eta) / sum_squared : 0.25f;
     if (bsdf_has_layer(bsdf, LAYER_ANISOTROPY)) {
         const float shrink = 1.0f / bsdf->layers.stretch;
@@ -232,29 +231,29 @@ HELIO_KERNEL BsdfSample principled_sample(const Bsdf *bsdf, Vec3 wo, Vec3 u)
 {
     if (!principled_has_facets(bsdf) || u.x >= bsdf->facet_chance) {
         if (principled_has_facets(bsdf))
-            u.x = reuse_choice(u.x, bsdf->facet_chance, 1.0f - bsdf->facet_chance);
+            u.x = remap_sample(u.x, bsdf->facet_chance, 1.0f - bsdf->facet_chance);
         const Vec3 wi = warp_to_cosine_hemisphere(vec2(u.x, u.y));
-        return bsdf_sample_spread(wi, wi.z > 0.0f);
+        return bsdf_sample_non_delta(wi, wi.z > 0.0f);
     }
     const bool is_smooth = bsdf->alpha < SMOOTH_ALPHA;
-    const Vec2 on_facets = vec2(reuse_choice(u.x, 0.0f, bsdf->facet_chance), u.y);
+    const Vec2 on_facets = vec2(remap_sample(u.x, 0.0f, bsdf->facet_chance), u.y);
     const Vec3 normal =
         is_smooth ? vec3(0.0f, 0.0f, 1.0f) : facets_sample_normal(bsdf, wo, on_facets);
     Vec3 wi = vec3_reflect(wo, normal);
     if (!is_smooth && !principled_transmits(bsdf))
-        return bsdf_sample_spread(wi, wi.z > 0.0f);
+        return bsdf_sample_non_delta(wi, wi.z > 0.0f);
     const FacetSplit split = principled_facet(bsdf, vec3_dot(wo, normal));
     const bool reflects = u.z < split.reflect_chance;
     if (!reflects)
         wi = bsdf->solid ? refract_through(wo, normal, bsdf->eta) : vec3(wi.x, wi.y, -wi.z);
     if (!is_smooth)
-        return bsdf_sample_spread(wi, reflects ? wi.z > 0.0f : wi.z < 0.0f);
+        return bsdf_sample_non_delta(wi, reflects ? wi.z > 0.0f : wi.z < 0.0f);
     const float chance = reflects ? split.reflect_chance : 1.0f - split.reflect_chance;
     return bsdf_sample_delta(wi, vec3_scale(reflects ? split.reflected : split.transmitted,
                                             1.0f / (chance * bsdf->facet_chance)));
 }
 
-HELIO_KERNEL WideBool principled_spreads(const Bsdf *bsdf)
+HELIO_KERNEL WideBool principled_has_non_delta(const Bsdf *bsdf)
 {
     if (vec3_max_component(bsdf->diffuse) > 0.0f)
         return true;

@@ -5,8 +5,8 @@
 #include "kernel/bsdf/dispersion.h"
 #include "kernel/bsdf/material_inputs.h"
 
-/* A bump begins to lie in its neighbours' shadow when light meets the smooth surface at less than
- * this share of the cosine at which it meets the bump. */
+/* A normal-mapped bump starts to be shadowed by its neighbours when the light's cosine with the
+ * smooth normal is below this share of its cosine with the mapped normal. */
 #define BUMP_SHADOW_ONSET 0.25f
 /* A lobe stops counting as specular at this alpha. */
 #define GUIDE_BLUR_ALPHA 0.1f
@@ -17,7 +17,7 @@ typedef struct Shading {
     Mixture mixture;
 } Shading;
 
-/* It takes copies, so that the caller's own can stay in registers. */
+/* The structs are passed by value, so that the caller's copies can stay in registers. */
 HELIO_KERNEL_RARE void bsdf_prepare_layered(Bsdf *bsdf, const KernelScene *scene,
                                             const KernelMaterial *material, Surface surface,
                                             Frame frame, PrincipledInputs base, Vec3 wo)
@@ -85,7 +85,7 @@ HELIO_KERNEL void mixture_prepare(Mixture *mixture, const KernelScene *scene,
     } while (++i < mixture_count(mixture));
 }
 
-/* The normal to shade with, from that on the outside. */
+/* Turns the outward normal into the shading normal, on the incoming ray's side. */
 HELIO_KERNEL Vec3 shading_normal(const Surface *surface, Vec3 outward, bool is_lambert)
 {
     const Vec3 normal = surface->normal_faces_away ? vec3_negate(outward) : outward;
@@ -116,7 +116,7 @@ HELIO_KERNEL void shading_prepare(Shading *shading, const KernelScene *scene,
                     shading_view(&shading->frame, surface));
 }
 
-/* Where the shading and the surface disagree on a direction's side, light would leak. */
+/* Light would leak where the shading frame and the surface disagree about a direction's side. */
 HELIO_KERNEL bool sides_agree(const Surface *surface, Vec3 direction, Vec3 local)
 {
     return surface_side(surface, direction) * local.z > 0.0f;
@@ -131,9 +131,9 @@ HELIO_KERNEL bool shading_allows(const Shading *shading, const Surface *surface,
             surface_is_opaque(surface));
 }
 
-/* The share of a direction that other bumps leave open. It falls smoothly to 0 at the horizon of
- * the smooth surface, where a bump's light would otherwise be cut off in one step. */
-HELIO_KERNEL float bump_openness(const Surface *surface, Vec3 direction, Vec3 local)
+/* The share of the light from a direction that other bumps do not shadow. It falls smoothly to 0 at
+ * the horizon of the smooth surface, where there would otherwise be a hard edge. */
+HELIO_KERNEL float bump_shadowing(const Surface *surface, Vec3 direction, Vec3 local)
 {
     const float height = vec3_dot(surface_facing_normal(surface), direction);
     const float ramp =
@@ -145,14 +145,14 @@ HELIO_KERNEL BsdfValue shading_evaluate(const Shading *shading, const Surface *s
                                         Vec3 direction)
 {
     const Vec3 wi = frame_to_local(&shading->frame, direction);
-    const float openness = shading->has_bumps ? bump_openness(surface, direction, wi) : 1.0f;
-    if (openness == 0.0f || !shading_allows(shading, surface, direction, wi))
+    const float unshadowed = shading->has_bumps ? bump_shadowing(surface, direction, wi) : 1.0f;
+    if (unshadowed == 0.0f || !shading_allows(shading, surface, direction, wi))
         return bsdf_value_none();
     const BsdfValue value = mixture_evaluate(&shading->mixture, wi);
-    return bsdf_value(vec3_scale(value.value, openness), value.pdf);
+    return bsdf_value(vec3_scale(value.value, unshadowed), value.pdf);
 }
 
-/* The direction is in the world. */
+/* The sampled direction is in world space. */
 HELIO_KERNEL Scattering shading_sample(const Shading *shading, const Surface *surface,
                                        Sampler sampler, uint32_t bounce)
 {
@@ -167,9 +167,9 @@ HELIO_KERNEL Scattering shading_sample(const Shading *shading, const Surface *su
     if (!shading->has_bumps || result.pdf == 0.0f)
         return result;
     /* A ray that another bump stops is sent into the surface, to scatter from it again. */
-    const float openness = bump_openness(surface, result.direction, wi);
-    if (openness < 1.0f &&
-        fraction_from_bits(sampler_hash(sampler, bounce, SAMPLE_REFRACT)) >= openness)
+    const float unshadowed = bump_shadowing(surface, result.direction, wi);
+    if (unshadowed < 1.0f &&
+        fraction_from_bits(sampler_hash(sampler, bounce, SAMPLE_REFRACT)) >= unshadowed)
         result.direction = vec3_normalize_or(vec3_sub(result.direction, surface->geometric_normal),
                                              result.direction);
     return result;
@@ -177,7 +177,7 @@ HELIO_KERNEL Scattering shading_sample(const Shading *shading, const Surface *su
 
 /* What a denoiser needs to know of a surface. These are cheap estimates, from 0 to 1. */
 typedef struct ShadingGuide {
-    Vec3 albedo;       /* Of every lobe, toward the viewer. */
+    Vec3 albedo;       /* The sum over all lobes, for the view direction. */
     float specularity; /* The share of that albedo in delta or nearly specular lobes. */
 } ShadingGuide;
 
@@ -205,7 +205,8 @@ HELIO_KERNEL void guide_add_bsdf(ShadingGuide *sum, const Bsdf *bsdf, float weig
         guide_add_lobe(sum, vec3_scale(both, weight * bsdf->facet_albedo), bsdf->alpha * stretch);
     }
     if (bsdf_has_layer(bsdf, LAYERS_WITH_LOBES)) {
-        const Vec3 wide = vec3_add_scaled(layers->through, layers->sheen, layers->sheen_albedo);
+        const Vec3 wide =
+            vec3_add_scaled(layers->diffuse_transmission, layers->sheen, layers->sheen_albedo);
         guide_add_lobe(sum, vec3_scale(wide, weight), 1.0f);
         guide_add_lobe(sum, vec3_splat(weight * layers->coat), layers->coat_alpha);
     }

@@ -1,5 +1,5 @@
-/* The "Charlie" fibres of Conty and Kulla (2017), as KHR_materials_sheen gives them. Directions are
- * as in microfacet.h, and `alpha` is the square of the roughness. */
+/* The "Charlie" sheen of Conty and Kulla (2017), as KHR_materials_sheen gives it. Directions are as
+ * in microfacet.h, and `alpha` is the square of the roughness. */
 #pragma once
 
 #include "kernel/util/vec.h"
@@ -7,7 +7,7 @@
 /* Smoother fibres reflect only within a degree of the horizon, where no sampler finds them. */
 #define LEAST_SHEEN_ROUGHNESS 0.07f
 
-/* For a `base` that is not negative. Far less code than powf. */
+/* `base` must not be negative. This compiles to far less code than powf. */
 HELIO_KERNEL float positive_power(float base, float exponent)
 {
     return exp2f(exponent * log2f(max_float(base, 1e-30f)));

@@ -3,11 +3,11 @@
 
 #include "kernel/scene_data.h"
 
-/* What textures and alpha need. */
+/* The interpolated attributes that texture lookups and alpha tests need. */
 typedef struct SurfacePaint {
-    Vec2 uv;    /* Of set 0. */
-    Vec4 color; /* From the vertices; white without. */
-    /* For the other UV sets: the triangle, or NO_INDEX on a shape, and the place in it. */
+    Vec2 uv;    /* UV set 0. */
+    Vec4 color; /* The vertex colour, or white if there is none. */
+    /* For the other UV sets: the triangle (NO_INDEX on a shape) and the barycentric weights. */
     uint32_t triangle;
     Vec3 weights;
 } SurfacePaint;

@@ -5,7 +5,7 @@
 #include "kernel/bsdf/microfacet.h"
 #include "kernel/util/tables.h"
 
-/* What does not depend on the material beneath. */
+/* The terms that do not depend on the material under the film. */
 typedef struct ThinFilm {
     float ior;
     float top_reflectance;
@@ -26,35 +26,35 @@ HELIO_KERNEL ThinFilm thin_film_create(const KernelTables *tables, float ior, fl
 {
     const float inner_cosine = safe_sqrt(refracted_cosine_squared(cosine, ior));
     const float path_difference = 2.0f * ior * thickness * inner_cosine;
-    const ThinFilm film = {ior, fresnel_schlick(vec3_splat(fresnel_head_on(ior)), cosine).x,
+    const ThinFilm film = {ior, fresnel_schlick(vec3_splat(fresnel_f0(ior)), cosine).x,
                            inner_cosine, thin_film_fringes(tables, path_difference),
                            thin_film_fringes(tables, 2.0f * path_difference)};
     return film;
 }
 
-HELIO_KERNEL float thin_film_channel(const ThinFilm *film, float head_on, float first_fringe,
+HELIO_KERNEL float thin_film_channel(const ThinFilm *film, float f0, float first_fringe,
                                      float second_fringe)
 {
-    /* The base is taken for the dielectric that reflects as much. */
-    const float amplitude = sqrtf(min_float(head_on, 0.9999f));
+    /* Treat the base as the dielectric that has the same F0. */
+    const float amplitude = sqrtf(min_float(f0, 0.9999f));
     const float base_eta = (1.0f + amplitude) / ((1.0f - amplitude) * film->ior);
     const float top = film->top_reflectance;
-    const float bottom =
-        fresnel_schlick(vec3_splat(fresnel_head_on(base_eta)), film->inner_cosine).x;
+    const float bottom = fresnel_schlick(vec3_splat(fresnel_f0(base_eta)), film->inner_cosine).x;
     const float round_trip = min_float(top * bottom, 0.9999f);
     const float returned = square(1.0f - top) * bottom / (1.0f - round_trip);
-    /* Reflection from a denser base turns the wave over. */
-    const float echo = copysignf(sqrtf(round_trip), 1.0f - base_eta);
-    const float fringes = echo * fmaf(echo, second_fringe, first_fringe);
+    /* Reflection from a base of higher IOR shifts the phase by pi. */
+    const float round_trip_amplitude = copysignf(sqrtf(round_trip), 1.0f - base_eta);
+    const float fringes =
+        round_trip_amplitude * fmaf(round_trip_amplitude, second_fringe, first_fringe);
     return clamp_float(top + returned + 2.0f * (returned - (1.0f - top)) * fringes, 0.0f, 1.0f);
 }
 
-/* Over a base whose own reflectance head on is `head_on`. */
-HELIO_KERNEL Vec3 thin_film_reflectance(const ThinFilm *film, Vec3 head_on)
+/* `f0` is the reflectance of the base at normal incidence. */
+HELIO_KERNEL Vec3 thin_film_reflectance(const ThinFilm *film, Vec3 f0)
 {
     const Vec3 first = film->first_fringes;
     const Vec3 second = film->second_fringes;
-    return vec3(thin_film_channel(film, head_on.x, first.x, second.x),
-                thin_film_channel(film, head_on.y, first.y, second.y),
-                thin_film_channel(film, head_on.z, first.z, second.z));
+    return vec3(thin_film_channel(film, f0.x, first.x, second.x),
+                thin_film_channel(film, f0.y, first.y, second.y),
+                thin_film_channel(film, f0.z, first.z, second.z));
 }

@@ -1,21 +1,21 @@
-/* What every scattering model takes and gives. Directions are as in microfacet.h. */
+/* The types that all BSDFs share. Directions are as in microfacet.h. */
 #pragma once
 
 #include "kernel/bsdf/material_data.h"
 
 /* What the LAYER_ flags add to the principled model. Weights allow for the layers above. */
 typedef struct BsdfLayers {
-    Vec2 axis;     /* Of anisotropy; unit. */
-    float stretch; /* The facets' alpha along it, over their alpha across it. */
+    Vec2 axis;     /* The unit axis of anisotropy. */
+    float stretch; /* The GGX alpha along that axis, over the alpha across it. */
     float film;
     Vec3 film_on_dielectric, film_on_metal; /* Reflectances. */
-    Vec3 through;                           /* Diffuse transmission. */
+    Vec3 diffuse_transmission;              /* Diffuse transmission. */
     Vec3 sheen;
     float sheen_alpha, sheen_albedo, sheen_lambda_out;
     Vec3 coat_normal;
     float coat, coat_alpha;
-    float coat_gain; /* Its energy compensation. */
-    float base_chance, coat_chance, sheen_chance, through_chance;
+    float coat_gain; /* The coat's energy compensation. */
+    float base_chance, coat_chance, sheen_chance, transmission_chance;
 } BsdfLayers;
 
 /* One material at one point, seen from one direction. */
@@ -29,12 +29,12 @@ typedef struct Bsdf {
     Vec3 diffuse, metal, transmitted;
     float dielectric;
     float specular;
-    Vec3 head_on;
-    float facet_chance; /* Of sampling the microfacets in place of the diffuse lobe. */
+    Vec3 f0;
+    float facet_chance; /* The probability of sampling the microfacets, not the diffuse lobe. */
     float facet_albedo; /* Before Fresnel terms and compensation. */
     bool solid;
     uint32_t layer_flags;
-    BsdfLayers layers; /* Set only with some flag. */
+    BsdfLayers layers; /* Valid only when `layer_flags` is not 0. */
 } Bsdf;
 
 HELIO_KERNEL bool bsdf_has_layer(const Bsdf *bsdf, uint32_t flags)
@@ -42,7 +42,7 @@ HELIO_KERNEL bool bsdf_has_layer(const Bsdf *bsdf, uint32_t flags)
     return KERNEL_HAS(FEATURE_LAYERS) && (bsdf->layer_flags & flags);
 }
 
-/* Of the parts that are not delta lobes. */
+/* The value and pdf of the non-delta lobes. */
 typedef struct BsdfValue {
     Vec3 value; /* The BSDF times |wi.z|. */
     float pdf;
@@ -50,14 +50,14 @@ typedef struct BsdfValue {
 
 typedef enum ScatterEvent {
     SCATTER_ABSORBED,
-    SCATTER_SPREAD, /* Its weight comes from evaluating the direction. */
+    SCATTER_NON_DELTA, /* The weight comes from evaluating the BSDF in that direction. */
     SCATTER_DELTA,
 } ScatterEvent;
 
 typedef struct BsdfSample {
     uint32_t event;
     Vec3 direction;
-    Vec3 weight; /* Of a delta event. */
+    Vec3 weight; /* Set only for a delta event. */
 } BsdfSample;
 
 HELIO_KERNEL BsdfValue bsdf_value(Vec3 value, float pdf)
@@ -72,9 +72,9 @@ HELIO_KERNEL BsdfValue bsdf_value_none(void)
 }
 
 /* `is_valid` says whether the direction came out on the side that its lobe is for. */
-HELIO_KERNEL BsdfSample bsdf_sample_spread(Vec3 direction, bool is_valid)
+HELIO_KERNEL BsdfSample bsdf_sample_non_delta(Vec3 direction, bool is_valid)
 {
-    const BsdfSample sample = {is_valid ? (uint32_t)SCATTER_SPREAD : (uint32_t)SCATTER_ABSORBED,
+    const BsdfSample sample = {is_valid ? (uint32_t)SCATTER_NON_DELTA : (uint32_t)SCATTER_ABSORBED,
                                direction, vec3_splat(0.0f)};
     return sample;
 }

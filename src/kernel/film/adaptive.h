@@ -51,5 +51,5 @@ HELIO_KERNEL void adaptive_stop_pixel(const KernelScene *scene, const AdaptiveAr
     if (is_clean)
         args->stopped_at[pixel] = args->samples;
     else
-        args->open_pixels[shared_add(args->open_count, 1)] = pixel;
+        args->open_pixels[atomic_add_u64(args->open_count, 1)] = pixel;
 }

@@ -1,16 +1,16 @@
-/* What a tree's leaves hold. */
+/* What the leaves of a BVH hold. */
 #pragma once
 
 #include "kernel/scene_data.h"
 
-/* No path from a root, through an instance and on to a leaf, passes more wide nodes than this. */
+/* The most wide nodes between the top-level root and a leaf, those of an instance included. */
 #define MAX_BVH_DEPTH 60
 
-/* A triangle; or with OBJECT_SHAPE or OBJECT_INSTANCE, a whole object in the box from a to b.
- * In an instanced mesh's own tree, `object` and `flags` are 0 and the instance supplies them. */
+/* A triangle, or with OBJECT_SHAPE or OBJECT_INSTANCE a whole object in the box from a to b. In an
+ * instanced mesh's own BVH, `object` and `flags` are 0, and the instance supplies them. */
 typedef struct Primitive {
     alignas(16) Vec3 a;
-    uint32_t index; /* The triangle, or the root of an instance's tree. */
+    uint32_t index; /* The triangle, or the root of an instance's BVH. */
     Vec3 b;
     uint32_t object;
     Vec3 c;

@@ -7,13 +7,13 @@
 
 typedef struct Ray {
     Vec3 origin;
-    Vec3 direction; /* Unit in the world. In an object's space it is not, so distances agree. */
+    Vec3 direction; /* Unit in world space. It is scaled in object space, so distances agree. */
     float time;     /* The share of the shutter interval that has passed. */
 } Ray;
 
 typedef struct Hit {
-    float distance;    /* Lengthened by a few roundings, as hit_rank says. */
-    float u, v;        /* The weights of a triangle's second and third vertices. */
+    float distance;    /* Increased by a few rounding errors; see hit_rank. */
+    float u, v;        /* The barycentric weights of the second and third vertices. */
     uint32_t triangle; /* For a box, the face. */
     uint32_t object;   /* NO_INDEX for a miss. */
 } Hit;
@@ -24,7 +24,7 @@ typedef enum Visibility {
     VISIBILITY_BLOCKED,
 } Visibility;
 
-/* What a traversal is asked: the first hit before `limit`, or for a shadow ray, any. */
+/* A traversal finds the closest hit before `limit`, or for a shadow ray any such hit. */
 typedef struct Query {
     Ray ray;
     Hit limit;
@@ -37,9 +37,9 @@ HELIO_KERNEL Hit hit_none(float distance)
     return hit;
 }
 
-/* Coincident surfaces are told apart by adding this many rounding errors to their distance: a face
- * toward the ray wins, and then an emitter. Unlike a tolerance in the comparison, that leaves hits
- * in a total order, so the first does not depend on the order in which they are found. */
+/* To order coincident surfaces, this many rounding errors are added to a hit's distance: a front
+ * face wins, and then an emitter. Unlike a tolerance in the comparison, this keeps hits in a total
+ * order, so the closest hit does not depend on the order of traversal. */
 HELIO_KERNEL float hit_rank(bool from_front, uint32_t object_flags)
 {
     return (float)(2 * (int)!from_front + (int)!(object_flags & OBJECT_EMITS));
@@ -61,10 +61,10 @@ HELIO_KERNEL Ray ray_to_local(const Ray *ray, const Affine *to_local)
 }
 
 /* Box tests allow this relative error in distance, and boxes are padded by it times the size of
- * what they hold. It exceeds the error of the triangle test, so no tree can lose a hit. */
+ * their content. It exceeds the error of the triangle test, so no BVH can lose a hit. */
 #define BOX_SLACK (32.0f * ROUNDOFF)
 
-/* Finite even along an axis, so that box tests meet no NaN. */
+/* The result is finite even for an axis-aligned ray, so that box tests never see NaN. */
 HELIO_KERNEL Vec3 ray_inverse_direction(Vec3 direction)
 {
     const float tiny = 1e-18f * vec3_max_component(vec3_abs(direction));

@@ -1,5 +1,5 @@
-/* What a traversal does with the primitives that it reaches. Each device walks its own tree, and
- * offers every candidate here, so that the result depends on neither the tree nor its order. */
+/* What a traversal does with the primitives that it reaches. Each device traverses its own BVH and
+ * passes every candidate hit here, so the result depends on neither the BVH nor the order. */
 #pragma once
 
 #include "kernel/geometry/surface.h"
@@ -7,10 +7,10 @@
 #include "kernel/sample/sampler.h"
 
 typedef struct Search {
-    Hit best; /* The query's limit, until something precedes it. */
+    Hit best; /* The closest hit so far. It starts as the query's limit. */
     uint32_t alpha_seed;
     bool is_shadow;
-    uint8_t visibility; /* Of a shadow ray. Once it is blocked, the traversal can stop. */
+    uint8_t visibility; /* For a shadow ray. Once it is blocked, the traversal can stop. */
 } Search;
 
 HELIO_KERNEL Search search_begin(const Query *query, bool is_shadow)

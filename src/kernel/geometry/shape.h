@@ -6,14 +6,14 @@
 
 #define BOX_EDGE_MARGIN 0x1p-18f
 
-/* Where a ray is inside a solid. Both ends are the same on a flat shape. */
+/* The interval of a ray that is inside a solid. Both ends are the same on a flat shape. */
 typedef struct ShapeSpan {
     float enter, leave;
-    uint32_t enter_face, leave_face; /* Of a box: twice the axis, plus one on the positive side. */
+    uint32_t enter_face, leave_face; /* For a box: twice the axis, plus 1 on the positive side. */
 } ShapeSpan;
 
-/* Works from the point nearest the centre, which keeps a distant sphere sharp (Haines et al.,
- * Ray Tracing Gems, chapter 7). */
+/* This starts from the ray's closest point to the centre, which keeps a distant sphere precise
+ * (Haines et al., Ray Tracing Gems, chapter 7). */
 HELIO_KERNEL bool sphere_span(const Ray *ray, ShapeSpan *span)
 {
     const float inverse_speed_squared = 1.0f / vec3_dot(ray->direction, ray->direction);
@@ -24,7 +24,8 @@ HELIO_KERNEL bool sphere_span(const Ray *ray, ShapeSpan *span)
         return false;
     const float half_chord = sqrtf(half_chord_squared * inverse_speed_squared);
     const float farther = to_nearest + copysignf(half_chord, to_nearest);
-    /* From the product of the roots: a difference would cancel for a ray that leaves the sphere. */
+    /* Use the product of the roots, since a difference cancels for a ray that starts on the
+     * sphere. */
     const float nearer =
         (vec3_dot(ray->origin, ray->origin) - 0.25f) * inverse_speed_squared / farther;
     span->enter = min_float(nearer, farther);
@@ -52,14 +53,14 @@ HELIO_KERNEL bool flat_span(uint32_t geometry, const Ray *ray, ShapeSpan *span)
 {
     const float distance = -ray->origin.y / ray->direction.y;
     const Vec3 point = vec3_add_scaled(ray->origin, ray->direction, distance);
-    /* Seen from behind, it is left but never entered. */
+    /* A hit from behind counts as leaving the shape, with no entry. */
     span->enter = ray->direction.y < 0.0f ? distance : 0.0f;
     span->leave = distance;
     if (geometry == GEOMETRY_RECTANGLE)
         return fabsf(point.x) <= 0.5f && fabsf(point.z) <= 0.5f;
     if (geometry == GEOMETRY_DISC)
         return fmaf(point.x, point.x, point.z * point.z) <= 0.25f;
-    return fabsf(point.x) + fabsf(point.z) < 1e15f; /* So that squares of it stay finite. */
+    return fabsf(point.x) + fabsf(point.z) < 1e15f; /* Keeps squared distances finite. */
 }
 
 HELIO_KERNEL bool shape_span(uint32_t geometry, const Ray *ray, ShapeSpan *span)
@@ -84,7 +85,7 @@ HELIO_KERNEL bool span_end(const ShapeSpan *span, bool entering, uint32_t object
 
 typedef struct ShapePoint {
     Vec3 position, normal;
-    Vec3 tangent; /* The way u grows. The image's top is toward normal x tangent. */
+    Vec3 tangent; /* The direction of increasing u. The image's top is toward normal x tangent. */
 } ShapePoint;
 
 HELIO_KERNEL Vec3 box_face_normal(uint32_t face)
@@ -105,7 +106,7 @@ HELIO_KERNEL ShapePoint shape_point(uint32_t geometry, uint32_t face, Vec3 near)
     } else if (geometry == GEOMETRY_BOX) {
         point.normal = box_face_normal(face);
         const Vec3 beyond = vec3_add(near, point.normal);
-        /* A ray that started on the next face too could slip out through the edge. */
+        /* Stay away from the edges, where a ray could slip out through the neighbouring face. */
         const Vec3 inset = vec3_clamp(beyond, BOX_EDGE_MARGIN - 0.5f, 0.5f - BOX_EDGE_MARGIN);
         point.position = vec3_add_scaled(inset, point.normal, BOX_EDGE_MARGIN);
         if (point.normal.y == 0.0f)
@@ -114,7 +115,7 @@ HELIO_KERNEL ShapePoint shape_point(uint32_t geometry, uint32_t face, Vec3 near)
     return point;
 }
 
-/* A sphere wears an equirectangular image centred on +Z; each flat face wears a whole image. */
+/* A sphere maps an equirectangular image centred on +Z. Each flat face maps a whole image. */
 HELIO_KERNEL Vec2 shape_uv(uint32_t geometry, const ShapePoint *point)
 {
     const Vec3 normal = point->normal;

@@ -5,11 +5,12 @@
 #include "kernel/bsdf/texture.h"
 #include "kernel/geometry/shape.h"
 
-/* Vertex normals with a smaller cosine between them round off a box, and imply no curve. */
+/* Vertex normals with a smaller cosine between them are taken for a smoothed box, not a curve. */
 #define SMOOTH_EDGE_COSINE 0.4f
-/* A half would reach the sphere through the corners; the rest allows for other curves. */
+/* Scales the shadow terminator offset. 0.5 would suit a sphere; the rest allows for other
+ * curves. */
 #define BULGE_SCALE 0.625f
-/* Rays that climb from the facet by less than this sine begin to be lifted. */
+/* That offset applies to rays whose elevation over the triangle has a sine below this. */
 #define LIFT_SINE 0.1f
 
 typedef struct Surface {
@@ -19,15 +20,15 @@ typedef struct Surface {
     Vec4 tangent;          /* As in glTF, but not unit. Only with OBJECT_NEEDS_TANGENT. */
     Vec3 outgoing;         /* Back along the ray. */
     SurfacePaint paint;
-    /* How far along `normal` the curved surface that the vertex normals imply stands off the
-     * triangle; 0 unless that is toward the ray. */
+    /* The distance along `normal` from the flat triangle to the curved surface that its vertex
+     * normals imply. It is 0 unless that surface is on the ray's side. */
     float bulge;
     float wavelength; /* In nanometres, once the path has been narrowed to one; otherwise 0. */
     uint32_t passage;
     float clearance; /* How far off the surface a ray must start so as not to hit it again. */
-    float area;      /* Of a triangle. */
+    float area;      /* Set only for a triangle. */
     WideBool from_front;
-    WideBool normal_faces_away; /* From the side that the ray came from. */
+    WideBool normal_faces_away; /* `normal` points away from the side that the ray came from. */
 } Surface;
 
 HELIO_KERNEL Vec3 hit_weights(const Hit *hit)
@@ -70,7 +71,7 @@ HELIO_KERNEL ShapePoint shape_point_of_hit(uint32_t geometry, const Ray *local, 
                        vec3_add_scaled(local->origin, local->direction, hit->distance));
 }
 
-/* For a mesh that brings no tangents. An image's top is toward falling v. */
+/* For a mesh without tangents. The top of an image is in the direction of decreasing v. */
 HELIO_KERNEL Vec4 tangent_from_uvs(const KernelVertex *a, const KernelVertex *b,
                                    const KernelVertex *c)
 {
@@ -93,14 +94,15 @@ HELIO_KERNEL Vec4 triangle_tangent(const KernelScene *scene, uint32_t object_fla
     return tangent_from_uvs(&vertices.a, &vertices.b, &vertices.c);
 }
 
-/* `reach` bounds the coordinates whose rounding moves the hit point or the next ray's test. */
-HELIO_KERNEL float clearance_for_reach(Vec3 normal, Vec3 reach)
+/* `magnitude` bounds the coordinates whose rounding affects the hit point or the next ray's
+ * test. */
+HELIO_KERNEL float clearance_for_magnitude(Vec3 normal, Vec3 magnitude)
 {
-    return vec3_dot(vec3_abs(normal), reach) * (8.0f * ROUNDOFF);
+    return vec3_dot(vec3_abs(normal), magnitude) * (8.0f * ROUNDOFF);
 }
 
-/* A circle through both ends of an edge, with their normals, stands off it by this times half the
- * product of their weights. It is positive when convex. */
+/* The arc through both ends of an edge, with their normals, is off the edge by this value times
+ * half the product of the two barycentric weights. It is positive where the surface is convex. */
 HELIO_KERNEL float edge_bend(const KernelVertex *from, const KernelVertex *to)
 {
     const float bend =
@@ -108,7 +110,8 @@ HELIO_KERNEL float edge_bend(const KernelVertex *from, const KernelVertex *to)
     return vec3_dot(from->normal, to->normal) > SMOOTH_EDGE_COSINE ? bend : 0.0f;
 }
 
-/* Outward in x and inward in y. They are summed apart, so that a saddle's do not cancel. */
+/* The outward bulge in x and the inward one in y, summed apart so that they do not cancel on a
+ * saddle. */
 HELIO_KERNEL Vec2 triangle_bulges(const KernelVertex *a, const KernelVertex *b,
                                   const KernelVertex *c, Vec3 weights)
 {
@@ -118,10 +121,10 @@ HELIO_KERNEL Vec2 triangle_bulges(const KernelVertex *a, const KernelVertex *b,
     return vec2(outward, outward - vec3_dot(shares, bends));
 }
 
-/* These two leave the surface in the object's space, with an outward geometric normal. This one
- * leaves out its paint and its tangent. */
+/* This function and the next give an object-space surface with an outward geometric normal. This
+ * one does not fill `paint` or `tangent`. */
 HELIO_KERNEL Surface surface_of_triangle(const TriangleVertices *vertices, const Hit *hit,
-                                         Vec3 *reach, Vec2 *bulges)
+                                         Vec3 *magnitude, Vec2 *bulges)
 {
     const KernelVertex a = vertices->a;
     const KernelVertex b = vertices->b;
@@ -140,17 +143,17 @@ HELIO_KERNEL Surface surface_of_triangle(const TriangleVertices *vertices, const
     if (KERNEL_HAS(FEATURE_VERTEX_NORMALS)) {
         const Vec3 blend = vec3_combine(a.normal, b.normal, c.normal, weights);
         surface.normal = vec3_normalize_or(blend, surface.geometric_normal);
-        /* Equal normals blend to a length of 1, and absent ones to 0. */
+        /* Skip flat triangles: equal normals blend to a length of 1, and absent ones to 0. */
         if (fabsf(vec3_dot(blend, blend) - 0.5f) < 0.4999f)
             *bulges = triangle_bulges(&a, &b, &c, weights);
     }
     const float size = vec3_max_component(vec3_max(vec3_abs(to_b), vec3_abs(to_c)));
-    *reach = vec3_add_scaled(vec3_splat(size), vec3_abs(surface.position), 0.5f);
+    *magnitude = vec3_add_scaled(vec3_splat(size), vec3_abs(surface.position), 0.5f);
     return surface;
 }
 
 HELIO_KERNEL Surface surface_of_shape(uint32_t geometry, const Ray *local, const Hit *hit,
-                                      Vec3 *reach)
+                                      Vec3 *magnitude)
 {
     const ShapePoint point = shape_point_of_hit(geometry, local, hit);
     Surface surface = {0};
@@ -159,12 +162,12 @@ HELIO_KERNEL Surface surface_of_shape(uint32_t geometry, const Ray *local, const
     surface.area = 0.0f;
     surface.paint = shape_paint(geometry, &point);
     surface.tangent = vec4(point.tangent, 1.0f);
-    *reach = vec3_add(vec3_abs(point.position), vec3_splat(0.5f));
+    *magnitude = vec3_add(vec3_abs(point.position), vec3_splat(0.5f));
     return surface;
 }
 
 HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, const Affine *to_local,
-                                   Vec3 *reach, Vec2 *bulges)
+                                   Vec3 *magnitude, Vec2 *bulges)
 {
     const float determinant = affine_determinant(to_world);
     const Vec3 across = affine_normal_to_world(to_local, surface->geometric_normal);
@@ -178,9 +181,9 @@ HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, con
                                         surface->geometric_normal);
     surface->tangent = vec4(affine_direction(to_world, vec4_xyz(surface->tangent)),
                             determinant < 0.0f ? -surface->tangent.w : surface->tangent.w);
-    /* The point is rounded on its way out, and the next ray on its way back in. */
-    *reach = vec3_add_scaled(vec3_scale(affine_reach(to_world, *reach), 3.0f),
-                             vec3_abs(surface->position), 0.5f);
+    /* The point is rounded on its way to world space, and the next ray on its way back. */
+    *magnitude = vec3_add_scaled(vec3_scale(affine_reach(to_world, *magnitude), 3.0f),
+                                 vec3_abs(surface->position), 0.5f);
 }
 
 HELIO_KERNEL bool object_is_shape(const KernelObject *object)
@@ -194,11 +197,11 @@ HELIO_KERNEL bool object_is_posed(const KernelObject *object)
            (object->flags & (OBJECT_SHAPE | OBJECT_INSTANCE));
 }
 
-/* Completes a surface in the world, for the ray that met it. */
-HELIO_KERNEL void surface_meet_ray(Surface *surface, const Ray *ray, uint32_t passage, Vec3 reach,
-                                   Vec2 bulges)
+/* Fills the fields of a world-space surface that depend on the incoming ray. */
+HELIO_KERNEL void surface_meet_ray(Surface *surface, const Ray *ray, uint32_t passage,
+                                   Vec3 magnitude, Vec2 bulges)
 {
-    surface->clearance = clearance_for_reach(surface->geometric_normal, reach);
+    surface->clearance = clearance_for_magnitude(surface->geometric_normal, magnitude);
     surface->from_front = vec3_dot(surface->geometric_normal, ray->direction) < 0.0f;
     if (!surface->from_front)
         surface->geometric_normal = vec3_negate(surface->geometric_normal);
@@ -209,14 +212,14 @@ HELIO_KERNEL void surface_meet_ray(Surface *surface, const Ray *ray, uint32_t pa
         surface->bulge = surface->normal_faces_away ? -bulges.y : bulges.x;
 }
 
-/* For a baked mesh. It has no paint and no tangent. */
+/* For a mesh whose vertices are in world space. It fills neither `paint` nor `tangent`. */
 HELIO_KERNEL Surface surface_of_opaque_triangle(const TriangleVertices *vertices, const Ray *ray,
                                                 const Hit *hit)
 {
-    Vec3 reach;
+    Vec3 magnitude;
     Vec2 bulges = vec2(0.0f, 0.0f);
-    Surface surface = surface_of_triangle(vertices, hit, &reach, &bulges);
-    surface_meet_ray(&surface, ray, PASSAGE_NONE, reach, bulges);
+    Surface surface = surface_of_triangle(vertices, hit, &magnitude, &bulges);
+    surface_meet_ray(&surface, ray, PASSAGE_NONE, magnitude, bulges);
     return surface;
 }
 
@@ -224,11 +227,11 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
                                 const Ray *ray, const Hit *hit)
 {
     Surface surface = {0};
-    Vec3 reach = vec3_splat(0.0f);
+    Vec3 magnitude = vec3_splat(0.0f);
     Vec2 bulges = vec2(0.0f, 0.0f);
     if (!object_is_shape(object)) {
         const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
-        surface = surface_of_triangle(&vertices, hit, &reach, &bulges);
+        surface = surface_of_triangle(&vertices, hit, &magnitude, &bulges);
         surface.paint = triangle_paint(scene, object->flags, hit);
         surface.tangent = triangle_tangent(scene, object->flags, hit);
     }
@@ -237,14 +240,14 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
         const Affine to_local = object_to_local(scene, object, ray->time);
         if (object_is_shape(object)) {
             const Ray local = ray_to_local(ray, &to_local);
-            surface = surface_of_shape(object->geometry, &local, hit, &reach);
+            surface = surface_of_shape(object->geometry, &local, hit, &magnitude);
         }
-        surface_to_world(&surface, &to_world, &to_local, &reach, &bulges);
+        surface_to_world(&surface, &to_world, &to_local, &magnitude, &bulges);
     }
     const uint32_t passage = KERNEL_HAS(FEATURE_TRANSMISSION)
                                  ? scene->materials[object->material].passage
                                  : (uint32_t)PASSAGE_NONE;
-    surface_meet_ray(&surface, ray, passage, reach, bulges);
+    surface_meet_ray(&surface, ray, passage, magnitude, bulges);
     return surface;
 }
 
@@ -258,9 +261,10 @@ HELIO_KERNEL Vec3 surface_facing_normal(const Surface *surface)
     return surface->normal_faces_away ? vec3_negate(surface->normal) : surface->normal;
 }
 
-/* Positive when a ray in `direction` starts on the side that the last one came from. From an opaque
- * surface all do: one that dips below the facet clears the mesh or meets it again, so its light is
- * neither lost nor leaked. Only the true surface can tell which medium a ray is in. */
+/* Positive when a ray in `direction` starts on the incoming ray's side. On an opaque surface all
+ * rays do: one that points below the triangle clears the mesh or hits it again, so light is neither
+ * lost nor leaked. A solid uses the geometric normal, since only that tells which medium a ray is
+ * in. */
 HELIO_KERNEL float surface_side(const Surface *surface, Vec3 direction)
 {
     if (surface_is_opaque(surface))
@@ -270,9 +274,9 @@ HELIO_KERNEL float surface_side(const Surface *surface, Vec3 direction)
                     direction);
 }
 
-/* Where a ray that leaves in `direction`, of any length, starts. One that grazes a facet starts on
- * the curved surface instead, or the facets would cast their own jagged shadows (Hanika 2021).
- * Steeper ones stay put, and so keep contact shadows. */
+/* The origin of a ray that leaves in `direction`, of any length. A grazing ray starts on the
+ * implied curved surface, which avoids a jagged shadow terminator (Hanika 2021). Steeper rays are
+ * not moved, so that contact shadows are kept. */
 HELIO_KERNEL Vec3 surface_ray_origin(const Surface *surface, Vec3 direction)
 {
     const float side = surface_side(surface, direction);

@@ -1,6 +1,5 @@
-/* The watertight ray-triangle test of Woop, Benthin and Wald (2013). Its edge functions are
- * compensated, so their signs are exact for the sheared vertices and no retry in double is needed.
- */
+/* The watertight ray-triangle test of Woop, Benthin and Wald (2013). Its edge functions use
+ * compensated products, so their signs are exact and need no fallback to double precision. */
 #pragma once
 
 #include "kernel/geometry/ray.h"

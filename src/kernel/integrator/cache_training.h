@@ -18,7 +18,7 @@ HELIO_KERNEL void cache_claim(const KernelCache *cache, uint32_t bucket, uint64_
 {
     uint64_t *slots = cache->buckets[bucket & cache->bucket_mask].claims;
     for (uint32_t i = 0; i < CACHE_BUCKET_SLOTS && claim != 0; i++) {
-        const uint64_t held = shared_raise(&slots[i], claim);
+        const uint64_t held = atomic_max_u64(&slots[i], claim);
         if (held >> 32 == claim >> 32)
             return;
         claim = held < claim ? held : claim;
@@ -125,7 +125,7 @@ HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *
     }
     if (ledger.count > 0 && args->claims_cells) {
         const float gain = vec3_max_component(vec3_mul(to_first_record, ledger.radiances[0]));
-        shared_add(args->total_gain, film_quantize(gain, scene->film.scale));
+        atomic_add_u64(args->total_gain, film_quantize(gain, scene->film.scale));
     }
     for (uint32_t i = 0; i < CACHE_RECORDS_PER_PATH; i++) {
         if (i < ledger.count)
@@ -161,10 +161,10 @@ HELIO_KERNEL uint32_t cache_fill_cell(const Tracer *tracer, const KernelScene *s
                          hit_none(line.distance),
                          hash_pair(record->bucket, index)};
     if (tracer_search(tracer, &query, true).visibility != VISIBILITY_BLOCKED) {
-        shared_add(&cell->radiance.red, film_quantize(record->radiance.x, scene->film.scale));
-        shared_add(&cell->radiance.green, film_quantize(record->radiance.y, scene->film.scale));
-        shared_add(&cell->radiance.blue, film_quantize(record->radiance.z, scene->film.scale));
-        shared_add(&cell->samples, 1);
+        atomic_add_u64(&cell->radiance.red, film_quantize(record->radiance.x, scene->film.scale));
+        atomic_add_u64(&cell->radiance.green, film_quantize(record->radiance.y, scene->film.scale));
+        atomic_add_u64(&cell->radiance.blue, film_quantize(record->radiance.z, scene->film.scale));
+        atomic_add_u64(&cell->samples, 1);
     }
     return 1;
 }

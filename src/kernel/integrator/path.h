@@ -200,7 +200,7 @@ HELIO_KERNEL Receiver shading_receiver(const KernelScene *scene, const Shading *
                                        const Surface *surface)
 {
     const bool transmits =
-        !surface_is_opaque(surface) || clearcoat_spreads(&shading->mixture.parts[0]);
+        !surface_is_opaque(surface) || clearcoat_has_non_delta(&shading->mixture.parts[0]);
     return receiver_at(scene, surface, shading->frame.z, transmits);
 }
 
@@ -228,7 +228,7 @@ HELIO_KERNEL void path_connect_light(const KernelScene *scene, Path *path,
 
 HELIO_KERNEL bool shading_wants_light(const KernelScene *scene, const Shading *shading)
 {
-    return SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && mixture_spreads(&shading->mixture);
+    return SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && mixture_has_non_delta(&shading->mixture);
 }
 
 HELIO_KERNEL WideBool path_survives_roulette(const KernelScene *scene, Path *path, Vec3 *throughput)

@@ -141,9 +141,9 @@ HELIO_KERNEL CatcherRay catcher_sample_punctuals(const KernelScene *scene,
         const float kept = ray.at_stake / (ray.at_stake + weight);
         ray.at_stake += weight;
         if (choice < kept) {
-            choice = reuse_choice(choice, 0.0f, kept);
+            choice = remap_sample(choice, 0.0f, kept);
         } else {
-            choice = reuse_choice(choice, kept, 1.0f - kept);
+            choice = remap_sample(choice, kept, 1.0f - kept);
             ray.sample = sample;
         }
     }

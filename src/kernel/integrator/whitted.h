@@ -28,7 +28,7 @@ HELIO_KERNEL Vec3 whitted_ambient(const KernelMaterial *material, const Mixture 
         const Bsdf *part = &mixture->parts[i];
         const float weight = mixture->chances[i] * mixture->total_weight;
         if (bsdf_is_classic(part))
-            sum = vec3_add_scaled(sum, part->color, classic_spreads(part) ? weight : 0.0f);
+            sum = vec3_add_scaled(sum, part->color, classic_has_non_delta(part) ? weight : 0.0f);
         else if (principled_has_facets(part) && part->alpha >= SMOOTH_ALPHA)
             sum = vec3_add_scaled(sum, part->color, weight);
         else

@@ -1,5 +1,5 @@
-/* Aiming a ray at one emissive triangle or shape. Triangles and rectangles that fill much of the
- * view are sampled by solid angle, and otherwise by area. */
+/* Sampling a direction toward one emissive triangle or shape. Triangles and rectangles are sampled
+ * by solid angle when they subtend a large one, and otherwise by area. */
 #pragma once
 
 #include "kernel/geometry/search.h"
@@ -42,7 +42,8 @@ HELIO_KERNEL SphericalQuad rectangle_seen_from(const Affine *to_world, Vec3 view
                           other_side);
 }
 
-/* That over which emitter_aim spreads rays evenly from this ray's origin; 0 when it does not. */
+/* The solid angle that emitter_aim samples uniformly from the ray's origin, or 0 if it uses
+ * area. */
 HELIO_KERNEL float emitter_solid_angle(const KernelScene *scene, const KernelObject *object,
                                        uint32_t triangle, const Ray *ray)
 {
@@ -108,7 +109,7 @@ HELIO_KERNEL float emitter_pdf(const KernelScene *scene, const KernelObject *obj
     if (object_is_shape(object)) {
         const Affine to_local = object_to_local(scene, object, ray->time);
         const Ray local = ray_to_local(ray, &to_local);
-        /* Of a solid seen from outside only the near side is sampled, though alpha shows both. */
+        /* From outside, only a solid's near side is sampled, even if alpha reveals the far side. */
         ShapeSpan span;
         const bool is_far_side = shape_span(object->geometry, &local, &span) && span.enter > 0.0f &&
                                  !surface->from_front;

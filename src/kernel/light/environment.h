@@ -1,12 +1,12 @@
-/* Light from infinitely far: an equirectangular map, sampled by its filtered
- * brightness. The pdf comes from the same four texels as the radiance, so needs no table. */
+/* The environment light: an equirectangular map, importance sampled by its filtered brightness. The
+ * pdf comes from the same four texels as the radiance, so evaluating it needs no table. */
 #pragma once
 
 #include "kernel/bsdf/texture.h"
 #include "kernel/sample/sampler.h"
 #include "kernel/sample/warp.h"
 
-#define LEAST_WEIGHT_SHARE 0.1f /* Of its brightness, that any texel keeps. */
+#define LEAST_WEIGHT_SHARE 0.1f /* A texel's weight is at least this share of its brightness. */
 
 typedef struct EnvironmentValue {
     Vec3 radiance;
@@ -36,21 +36,21 @@ HELIO_KERNEL EnvironmentCell environment_cell(const KernelEnvironment *map, int3
     return cell;
 }
 
-/* Stands for the sine of the polar angle over the whole cell. */
+/* The sine of the polar angle at the cell's middle, which is used for the whole cell. */
 HELIO_KERNEL float environment_cell_sine(const EnvironmentCell *cell)
 {
     return unit_circle_point(0.25f * (cell->top + cell->bottom)).y;
 }
 
-/* Scattered rays find the broad, even part of a sky by themselves. So most of it is left out of the
- * weights, and more samples go to what stands above it (Karlik et al. 2019). */
+/* MIS compensation (Karlik et al. 2019). BSDF sampling handles the uniform part of a sky well, so
+ * most of that is subtracted from the weights, and more samples go to the bright parts. */
 HELIO_KERNEL float environment_weight(const KernelEnvironment *map, Vec3 texel)
 {
     const float brightness = vec3_mean(texel);
     return max_float(brightness - map->even_part, LEAST_WEIGHT_SHARE * brightness);
 }
 
-/* Of a cell's left and right edges: at the top in x, and at the bottom in y. */
+/* The weights on a cell's left and right edges: x is at the top, and y at the bottom. */
 typedef struct CellWeights {
     Vec2 left, right;
 } CellWeights;
@@ -79,12 +79,12 @@ HELIO_KERNEL EnvironmentValue environment_in_cell(const KernelEnvironment *map,
     return value;
 }
 
-/* Looking the sky up and sampling it are each made of short steps, which wait on memory or on a
- * division. A CPU takes one step for many paths, and so overlaps the waits. */
+/* Evaluation and sampling are split into short steps, each of which waits on memory or a division.
+ * The CPU runs one step for many paths at once, so that the waits overlap. */
 typedef struct SkySample {
     uint32_t row, column;
     Vec2 place; /* Within that cell. */
-    float sine; /* Of the polar angle. */
+    float sine; /* The sine of the polar angle. */
     Vec3 direction;
     EnvironmentValue value;
 } SkySample;
@@ -148,7 +148,7 @@ HELIO_KERNEL void sky_pick_column(const KernelEnvironment *map, uint32_t bits, S
     sample->place.x = column.remainder;
 }
 
-/* Warps the place, which is uniform until then. */
+/* Warps the uniform `place` so that it follows the cell's bilinear weights. */
 HELIO_KERNEL void sky_place_in_cell(const KernelEnvironment *map, const EnvironmentCell *cell,
                                     SkySample *sample)
 {

@@ -7,11 +7,11 @@
 
 typedef struct LightSample {
     Ray ray;
-    Hit limit;     /* The light is seen unless some hit precedes this one. */
-    Vec3 radiance; /* Irradiance, from a punctual light. */
-    /* Over solid angle, times the chance of this light; 0 when there is no sample. */
+    Hit limit;     /* The light is visible unless some hit precedes this one. */
+    Vec3 radiance; /* For a punctual light, this is irradiance. */
+    /* The solid angle pdf times the probability of choosing this light; 0 for no sample. */
     float pdf;
-    float replayed_pdf; /* What light_pdf_of_hit gives to a scattered ray along `ray`. */
+    float replayed_pdf; /* For MIS: what light_pdf_of_hit would give for `ray`. */
     WideBool is_punctual;
 } LightSample;
 
@@ -26,7 +26,7 @@ HELIO_KERNEL LightSample light_sample_none(const Surface *surface, float time)
     return sample;
 }
 
-/* Aims at `toward` from the surface's position, starting clear of it. Returns the distance. */
+/* Aims the shadow ray at the surface's position plus `toward`, and returns the distance. */
 HELIO_KERNEL float light_sample_aim(LightSample *sample, const Surface *surface, Vec3 toward)
 {
     sample->ray.origin = surface_ray_origin(surface, toward);
@@ -72,8 +72,8 @@ HELIO_KERNEL void punctual_sample(LightSample *sample, const KernelPunctual *lig
     sample->limit.distance = distance * (1.0f - 1e-4f);
 }
 
-/* The pdf with which light_sample gives a ray that hits an emitter, from the ray's origin and
- * for the receiver whose word it left. */
+/* The pdf with which light_sample would give this ray, which has hit an emitter. `receiver_word` is
+ * Receiver.word of the point that the ray left. */
 HELIO_KERNEL float light_pdf_of_hit(const KernelScene *scene, const KernelObject *object,
                                     const Ray *ray, const Hit *hit, const Surface *surface,
                                     uint32_t receiver_word)
@@ -104,14 +104,14 @@ HELIO_KERNEL bool point_is_behind(Vec3 point, const Surface *surface)
     return vec3_dot(vec3_sub(point, surface->position), surface->geometric_normal) < 0.0f;
 }
 
-/* The shadow ray ends at the very hit that a scattered ray would find on the emitter. So the two
- * ways of finding light always agree on what is visible, even among coincident faces. */
+/* The shadow ray ends at exactly the hit that a BSDF-sampled ray would find on the emitter. The two
+ * strategies therefore always agree on what is visible, even among coincident faces. */
 HELIO_KERNEL void emitter_sample(LightSample *sample, const KernelScene *scene,
                                  KernelEmitter emitter, const Surface *surface, Vec3 viewer, Vec2 u)
 {
     const KernelObject object = scene->objects[emitter.object];
-    /* The pdf depends on the ray's origin, and the origin on its direction. So a ray that has
-     * to start from elsewhere is aimed again from there. */
+    /* The pdf depends on the ray's origin, and the origin's offset depends on the direction. If the
+     * origin moves, the direction is therefore sampled again from the new origin. */
     sample->ray.origin = viewer;
     Aim aim;
     for (bool is_first_try = true;; is_first_try = false) {
@@ -147,7 +147,7 @@ HELIO_KERNEL void emitter_sample(LightSample *sample, const KernelScene *scene,
 HELIO_KERNEL Receiver receiver_at(const KernelScene *scene, const Surface *surface, Vec3 normal,
                                   bool transmits)
 {
-    /* Where all but grazing rays start on that side. */
+    /* This is the origin of every ray on that side, except grazing ones. */
     Receiver receiver = {
         vec3_add_scaled(surface->position, surface->geometric_normal, surface->clearance), 0};
     if (SCENE_USES(scene, FEATURE_LIGHT_TREE))
@@ -160,7 +160,7 @@ HELIO_KERNEL bool sky_is_only_light(const KernelScene *scene)
     return SCENE_USES(scene, FEATURE_LIGHT_SAMPLING) && scene->lights.count == FIRST_PUNCTUAL_LIGHT;
 }
 
-/* What is left of `bits` for the sky, once choosing it has taken its part. */
+/* The random bits that remain for sampling the sky, after it has been chosen. */
 HELIO_KERNEL SampleBits bits_for_sky(const KernelScene *scene, SampleBits bits, Choice choice)
 {
     if (!sky_is_only_light(scene))
@@ -180,7 +180,7 @@ HELIO_KERNEL bool choice_is_emitter(const KernelScene *scene, Choice choice)
     return KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) && choice.index >= scene->lights.first_emitter;
 }
 
-/* What is left of `bits` for a place on the light. */
+/* The random numbers that remain for sampling a point on the chosen light. */
 HELIO_KERNEL Vec2 place_on_light(SampleBits bits, Choice choice)
 {
     return vec2(choice.remainder, fraction_from_bits(bits.y));
@@ -194,7 +194,7 @@ HELIO_KERNEL void light_sample_sky(LightSample *sample, const Surface *surface, 
     sample->pdf = value.pdf;
 }
 
-/* Takes in the chance with which the sample's light was chosen. */
+/* Multiplies the pdfs by the probability with which the light was chosen. */
 HELIO_KERNEL void light_sample_weigh(LightSample *sample, float probability,
                                      float replayed_probability)
 {
@@ -216,8 +216,8 @@ HELIO_KERNEL LightSample light_sample_chosen(const KernelScene *scene, const Sur
     if (choice_is_emitter(scene, choice)) {
         emitter_sample(&sample, scene, lights->emitters[choice.index - lights->first_emitter],
                        surface, receiver->position, u);
-        /* A scattered ray knows only its own origin. Where that is not the receiver's, the two
-         * weights sum to 1 only if both are worked out from there. */
+        /* A BSDF-sampled ray knows only its own origin. If that differs from the receiver's
+         * position, the MIS weights sum to 1 only when both are computed from the ray's origin. */
         if (has_tree && sample.pdf > 0.0f &&
             !points_coincide(sample.ray.origin, receiver->position)) {
             const Receiver moved = {sample.ray.origin, receiver->word};
@@ -236,7 +236,7 @@ HELIO_KERNEL LightSample light_sample_chosen(const KernelScene *scene, const Sur
     return sample;
 }
 
-/* Completes the receiver's word. */
+/* This also stores the distant lights' probability in `receiver->word`. */
 HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *surface,
                                       Receiver *receiver, float time, SampleBits bits)
 {

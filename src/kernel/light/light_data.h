@@ -18,20 +18,20 @@ typedef struct KernelEmitter {
 } KernelEmitter;
 
 #define LIGHT_TREE_WIDTH 4
-#define LIGHT_TREE_DEPTH 16    /* A trail has two bits for each level. */
-#define LIGHT_LEAF 0x80000000U /* In a link: the rest is a light, not a node. */
+#define LIGHT_TREE_DEPTH 16    /* A bit trail has two bits for each level. */
+#define LIGHT_LEAF 0x80000000U /* Set in a link whose other bits are a light, not a node. */
 
-/* Four groups of lights, side by side. A pair is the upper halves of two floats in one word. */
+/* A node's four children, stored for SIMD. A pair is two bfloat16 numbers in one word. */
 typedef struct LightNode {
-    alignas(16) FourFloats x; /* The centre of the group's power. */
+    alignas(16) FourFloats x; /* The power-weighted centre of the child's lights. */
     FourFloats y, z;
-    FourWords extent_x_y; /* Pairs. The lights lie within this of the centre. */
-    /* Pairs. The lit cone, moved out by the reach, holds those of all the lights. The reach is
-     * negative when the opposite cone is lit too. */
+    FourWords extent_x_y; /* Pairs. The half extents of the bounds about that centre. */
+    /* Pairs. The child's emission cone, moved outward by the reach, contains those of all its
+     * lights. The reach is negative when they emit into the opposite cone too. */
     FourWords extent_z_reach;
-    /* Pairs. The intensity is 0 for an absent group; the variance is that of the positions. */
+    /* Pairs. The intensity, which is 0 for an absent child, and the variance of the positions. */
     FourWords intensity_variance;
-    /* Signed bytes: the lit cone's axis, then the sine of its half angle less a right angle. */
+    /* Signed bytes: the emission cone's axis, then the sine of (its half angle - 90 degrees). */
     FourWords cone;
     FourWords links;
 } LightNode;
@@ -41,15 +41,15 @@ typedef struct LightNode {
 #define FIRST_PUNCTUAL_LIGHT 1U
 
 typedef struct KernelLights {
-    /* By power. With FEATURE_LIGHT_TREE it has only the distant lights, and no emitters. */
+    /* Picks a light by power. With FEATURE_LIGHT_TREE it holds only the distant lights. */
     const DistributionEntry *table;
     const KernelPunctual *punctuals;
     const KernelEmitter *emitters;
     const LightNode *nodes;   /* The root is first. */
-    const uint32_t *trails;   /* For each light, the children that lead to it, lowest bits first. */
+    const uint32_t *trails;   /* Each light's path from the root, lowest bits first. */
     float distant_irradiance; /* In the units of the tree's intensities. */
     uint32_t count, first_emitter;
-    /* When false, what a scattered ray could find by itself is left wholly to that ray. */
+    /* When false, lights that BSDF sampling can hit are left wholly to BSDF sampling. */
     WideBool balanced;
     uint32_t whitted_samples;
     Vec3 ambient;
@@ -63,8 +63,8 @@ typedef struct KernelEnvironment {
     int32_t width, height;
     Vec3 scale;
     Vec2 rotation;   /* Cosine and sine. */
-    float even_part; /* Of the brightness, which sampling leaves to scattered rays. */
-    float pdf_scale; /* Makes a weight times a row's sine a pdf over the unit square. */
+    float even_part; /* The brightness that is left to BSDF sampling (MIS compensation). */
+    float pdf_scale; /* Turns a weight times a row's sine into a pdf over the unit square. */
     bool hidden;     /* Camera rays see `background` in its place. */
     bool transparent;
     Vec3 background;

@@ -1,27 +1,27 @@
-/* Choosing among many lights by what each may give to one point, after Conty Estevez and Kulla
- * (2018). Their bounds on angles are replaced by bounds on heights, which need no trigonometry and
- * stay tight for flat groups of lights. */
+/* The light tree picks one of many lights by its estimated contribution to a point, after Conty
+ * Estevez and Kulla (2018). Their bounds on angles are replaced by bounds on heights, which need no
+ * trigonometry and stay tight for flat groups of lights. */
 #pragma once
 
 #include "kernel/sample/sampler.h"
 #include "kernel/scene_data.h"
 
-/* A node shares out about this many tickets, and at least one to each child that can give light. */
-#define LIGHT_TICKETS 65536.0f
+/* Children get integer weights that sum to about this. Any that can give light gets at least 1. */
+#define LIGHT_WEIGHT_TOTAL 65536.0f
 
-/* A receiver's word holds its normal in three signed bytes, and above them these two. */
+/* Receiver.word holds the normal in three signed bytes, and these two fields above them. */
 #define RECEIVER_TRANSMITS 0x1000000U
-#define RECEIVER_SHARE_SHIFT 25 /* The distant lights' share of the samples. */
+#define RECEIVER_SHARE_SHIFT 25 /* The probability of choosing the distant lights. */
 #define RECEIVER_SHARE_STEPS 64.0f
 
-/* What is in the way is unknown, so neither near nor distant lights get less than this. */
+/* Occlusion is unknown, so the near and the distant lights each get at least this probability. */
 #define LEAST_GROUP_SHARE 0.1f
 
-/* Where there are lamps, the sky is more often hidden than they are. */
+/* Distant light is discounted, because in a scene with lamps the sky is more often occluded. */
 #define DISTANT_VISIBILITY 0.25f
 
-/* A point that lights are chosen for. All but its position fits in one word, which a path keeps so
- * that the choice can be replayed when its ray finds a light. */
+/* A shading point for which a light is chosen. All but its position is packed in one word, which a
+ * path keeps so that it can compute the choice's probability when its next ray hits a light. */
 typedef struct Receiver {
     Vec3 position;
     uint32_t word;
@@ -35,7 +35,7 @@ HELIO_KERNEL uint32_t bytes_from_direction(Vec3 direction)
     return (x & 0xffU) | (y & 0xffU) << 8 | (z & 0xffU) << 16;
 }
 
-/* Off by up to 0.004 on each axis, and so by 0.007 in all. */
+/* The error is up to 0.004 on each axis, and so up to 0.007 in length. */
 HELIO_KERNEL Vec3 direction_from_bytes(uint32_t word)
 {
     return vec3_scale(vec3(float_from_top_byte(word << 24), float_from_top_byte(word << 16),
@@ -63,8 +63,8 @@ HELIO_KERNEL float receiver_distant_share(uint32_t word)
     return (float)(word >> RECEIVER_SHARE_SHIFT) * (1.0f / RECEIVER_SHARE_STEPS);
 }
 
-/* How far inside a group's lit cone the end of `outward` lies. Over the distance, that is the
- * cosine at the emitter that faces it best. A zero axis stands for light in all directions. */
+/* How far the end of `outward` lies inside a child's emission cone. Divided by the distance, this
+ * is the cosine at the emitter that faces it best. A zero axis means emission in all directions. */
 HELIO_KERNEL Lanes light_cone_depth(LaneWords cone, Lanes reach, Lanes3 outward, Lanes distance)
 {
     const Lanes3 axis = {lanes_from_top_byte(cone << 24), lanes_from_top_byte(cone << 16),
@@ -73,7 +73,8 @@ HELIO_KERNEL Lanes light_cone_depth(LaneWords cone, Lanes reach, Lanes3 outward,
     const Lanes cosine = lanes_sqrt(lanes_abs(1.0f - sine * sine));
     Lanes along = lanes3_dot(axis, outward) * lanes_inverse_sqrt(lanes3_dot(axis, axis) + 1e-20f);
     along = lanes_max(along, along * lanes_sign(reach));
-    /* Among the emitters' normals the cosine stays at 1. A cone with a negative sine has none. */
+    /* Inside the cone of normals the cosine stays at 1. A negative sine means there is no such
+     * cone. */
     along = lanes_min(along, distance * (cosine + (1.0f - lanes_sign(sine))));
     const Lanes across = lanes_sqrt(lanes_abs((distance - along) * (distance + along)));
     return lanes_fma(along, cosine, lanes_fma(across, sine, lanes_abs(reach)));
@@ -89,9 +90,10 @@ HELIO_KERNEL Lanes light_node_estimate(const LightNode *node, uint32_t part,
     const LaneWords intensity_variance = node->intensity_variance.lanes[part];
     const Lanes distance_squared = lanes3_dot(outward, outward);
     const Lanes distance = lanes_sqrt(distance_squared);
-    const Lanes nearness = lanes_inverse_sqrt(distance_squared + pair_second(intensity_variance));
+    const Lanes inverse_distance =
+        lanes_inverse_sqrt(distance_squared + pair_second(intensity_variance));
 
-    /* How far the group's box rises over the horizon, allowing for the normal's rounding. */
+    /* The height of the child's box over the horizon, allowing for the normal's quantization. */
     const Vec3 normal = direction_from_bytes(receiver->word);
     const Lanes3 slant = lanes3_splat(vec3_add(vec3_abs(normal), vec3_splat(0.004f)));
     const Lanes3 extent = {pair_first(node->extent_x_y.lanes[part]),
@@ -103,41 +105,42 @@ HELIO_KERNEL Lanes light_node_estimate(const LightNode *node, uint32_t part,
     const Lanes depth = light_cone_depth(
         node->cone.lanes[part], pair_second(node->extent_z_reach.lanes[part]), outward, distance);
 
-    /* Rays through a surface start from another point, where other lights may be in view. */
+    /* Transmitted rays start from another origin, from which other lights may be visible. */
     const float least_cosine = receiver_transmits(receiver) ? 0.01f : 0.0f;
-    const Lanes cosines = lanes_clamp(height * nearness, least_cosine, 1.0f) *
-                          lanes_clamp(depth * nearness, least_cosine, 1.0f);
-    /* The floor keeps the faintest light from rounding to nothing. */
+    const Lanes cosines = lanes_clamp(height * inverse_distance, least_cosine, 1.0f) *
+                          lanes_clamp(depth * inverse_distance, least_cosine, 1.0f);
+    /* The lower bound keeps the faintest light from underflowing to 0. */
     const Lanes intensity = pair_first(intensity_variance);
-    return cosines *
-           lanes_max(intensity * nearness * nearness, lanes_min(intensity, lanes_splat(1e-25f)));
+    return cosines * lanes_max(intensity * inverse_distance * inverse_distance,
+                               lanes_min(intensity, lanes_splat(1e-25f)));
 }
 
-typedef struct LightOdds {
-    FourFloats tickets; /* Whole numbers. */
+typedef struct ChildWeights {
+    FourFloats weights; /* Whole numbers. */
     float total;
-    float irradiance; /* Estimated, from all the children. */
-} LightOdds;
+    float irradiance; /* The sum of the children's estimates. */
+} ChildWeights;
 
-HELIO_KERNEL LightOdds light_node_odds(const LightNode *node, const Receiver *receiver)
+HELIO_KERNEL ChildWeights light_node_weights(const LightNode *node, const Receiver *receiver)
 {
     FourFloats estimates;
     UNROLLED_WHEN_VECTORIZED
     for (uint32_t part = 0; part < LIGHT_TREE_WIDTH / LANE_COUNT; part++)
         estimates.lanes[part] = light_node_estimate(node, part, receiver);
-    LightOdds odds;
-    odds.irradiance = four_floats_sum(&estimates);
-    const float scale = LIGHT_TICKETS / max_float(odds.irradiance, 1e-33f);
+    ChildWeights children;
+    children.irradiance = four_floats_sum(&estimates);
+    const float scale = LIGHT_WEIGHT_TOTAL / max_float(children.irradiance, 1e-33f);
     for (uint32_t part = 0; part < LIGHT_TREE_WIDTH / LANE_COUNT; part++) {
         const Lanes estimate = estimates.lanes[part];
         const Lanes one_if_lit = lanes_min(estimate * 0x1p127f, lanes_splat(1.0f));
-        odds.tickets.lanes[part] = lanes_floor(lanes_fma(estimate, lanes_splat(scale), one_if_lit));
+        children.weights.lanes[part] =
+            lanes_floor(lanes_fma(estimate, lanes_splat(scale), one_if_lit));
     }
-    odds.total = four_floats_sum(&odds.tickets);
-    return odds;
+    children.total = four_floats_sum(&children.weights);
+    return children;
 }
 
-/* By the square roots of the two estimates, which hedges against either kind being hidden. */
+/* The probability follows the square roots of the estimates, in case either group is occluded. */
 HELIO_KERNEL uint32_t distant_share_steps(float near_irradiance, float distant_irradiance)
 {
     if (distant_irradiance == 0.0f)
@@ -150,14 +153,14 @@ HELIO_KERNEL uint32_t distant_share_steps(float near_irradiance, float distant_i
     return (uint32_t)fmaf(share, RECEIVER_SHARE_STEPS, 0.5f);
 }
 
-/* A way down the tree. What is left of the choice's random number serves at each level, so samples
- * stay stratified; its low bits are made up from `noise`, so they never run out. */
+/* The state of a traversal from the root. The random number is remapped and reused at each level,
+ * which keeps samples stratified. Its low bits are refilled from `noise`, so they never run out. */
 typedef struct Descent {
     Choice choice; /* Its index is a link, and its probability is 0 where no light can arrive. */
     uint32_t noise;
 } Descent;
 
-/* In place of a link. */
+/* Stored in place of a link when the distant lights are chosen. */
 #define DESCENT_TO_DISTANT NO_INDEX
 
 HELIO_KERNEL bool descent_is_over(const Descent *descent)
@@ -165,33 +168,34 @@ HELIO_KERNEL bool descent_is_over(const Descent *descent)
     return (descent->choice.index & LIGHT_LEAF) != 0;
 }
 
-HELIO_KERNEL void descent_step(Descent *descent, const LightNode *node, LightOdds odds)
+HELIO_KERNEL void descent_step(Descent *descent, const LightNode *node, ChildWeights children)
 {
     Choice *choice = &descent->choice;
-    const float ticket = min_float(floorf(choice->remainder * odds.total), odds.total - 1.0f);
+    const float target =
+        min_float(floorf(choice->remainder * children.total), children.total - 1.0f);
     uint32_t child = 0;
     float start = 0.0f;
     float sum = 0.0f;
     for (uint32_t i = 1; i < LIGHT_TREE_WIDTH; i++) {
-        sum += odds.tickets.at[i - 1];
-        child += ticket >= sum;
-        start = max_float(start, sum * (float)(ticket >= sum));
+        sum += children.weights.at[i - 1];
+        child += target >= sum;
+        start = max_float(start, sum * (float)(target >= sum));
     }
-    const float held = four_floats_at(&odds.tickets, child);
+    const float weight = four_floats_at(&children.weights, child);
     descent->noise = descent->noise * 747796405U + 2891336453U;
     choice->remainder =
-        min_float((ticket - start + fraction_from_bits(descent->noise)) / held, BELOW_ONE);
-    const bool is_lit = odds.total > 0.0f;
-    choice->probability = is_lit ? choice->probability * (held / odds.total) : 0.0f;
+        min_float((target - start + fraction_from_bits(descent->noise)) / weight, BELOW_ONE);
+    const bool is_lit = children.total > 0.0f;
+    choice->probability = is_lit ? choice->probability * (weight / children.total) : 0.0f;
     choice->index = is_lit ? four_words_at(&node->links, child) : LIGHT_LEAF;
 }
 
-/* Takes the first step, or chooses the distant lights. The receiver notes how the two shared. */
+/* Takes the first step or chooses the distant lights, whose probability it stores in `receiver`. */
 HELIO_KERNEL Descent descent_begin(const KernelLights *lights, const LightNode *root,
                                    Receiver *receiver, SampleBits bits)
 {
-    const LightOdds odds = light_node_odds(root, receiver);
-    receiver->word |= distant_share_steps(odds.irradiance, lights->distant_irradiance)
+    const ChildWeights children = light_node_weights(root, receiver);
+    receiver->word |= distant_share_steps(children.irradiance, lights->distant_irradiance)
                       << RECEIVER_SHARE_SHIFT;
     const float share = receiver_distant_share(receiver->word);
     const float u = fraction_from_bits(bits.x);
@@ -202,7 +206,7 @@ HELIO_KERNEL Descent descent_begin(const KernelLights *lights, const LightNode *
         return distant;
     }
     Descent near = {{0, 1.0f, (u - share) / (1.0f - share)}, noise};
-    descent_step(&near, root, odds);
+    descent_step(&near, root, children);
     return near;
 }
 
@@ -228,12 +232,12 @@ HELIO_KERNEL Choice light_tree_pick(const KernelLights *lights, Receiver *receiv
     Descent descent = descent_begin(lights, lights->nodes, receiver, bits);
     while (!descent_is_over(&descent)) {
         const LightNode *node = &lights->nodes[descent.choice.index];
-        descent_step(&descent, node, light_node_odds(node, receiver));
+        descent_step(&descent, node, light_node_weights(node, receiver));
     }
     return descent_end(lights, receiver, &descent);
 }
 
-/* The probability with which light_tree_pick, having made `receiver`, gave that near light. */
+/* The probability that light_tree_pick chooses this near light. It must have filled `receiver`. */
 HELIO_KERNEL float light_tree_probability(const KernelLights *lights, const Receiver *receiver,
                                           uint32_t light)
 {
@@ -241,15 +245,15 @@ HELIO_KERNEL float light_tree_probability(const KernelLights *lights, const Rece
     uint32_t link = 0;
     for (uint32_t trail = lights->trails[light]; !(link & LIGHT_LEAF); trail /= LIGHT_TREE_WIDTH) {
         const LightNode *node = &lights->nodes[link];
-        const LightOdds odds = light_node_odds(node, receiver);
+        const ChildWeights children = light_node_weights(node, receiver);
         const uint32_t child = trail % LIGHT_TREE_WIDTH;
-        const float held = four_floats_at(&odds.tickets, child);
-        if (held == 0.0f)
+        const float weight = four_floats_at(&children.weights, child);
+        if (weight == 0.0f)
             return 0.0f;
-        probability *= held / odds.total;
+        probability *= weight / children.total;
         link = node->links.at[child];
     }
-    /* A light of no power is not in the tree, and its trail leads to another. */
+    /* A light with no power is not in the tree, so its bit trail leads to another light. */
     return link == (LIGHT_LEAF | light)
                ? probability * (1.0f - receiver_distant_share(receiver->word))
                : 0.0f;

@@ -1,24 +1,25 @@
-/* Sampling the part of a shape that a viewer can see. All of it is done in the shape's own space;
- * an affine map keeps cones as cones, so one Jacobian then serves for any scale or shear. */
+/* Sampling the visible part of a shape. This is done in object space: an affine map takes cones to
+ * cones, so one Jacobian serves for any scale or shear. */
 #pragma once
 
 #include "kernel/geometry/shape.h"
 #include "kernel/sample/warp.h"
 
-/* A solid is not sampled from its own skin, where rounding decides which side the viewer is on. */
-#define SHAPE_SKIN 1e-3f
+/* A solid is not sampled from this close to its surface, where rounding decides inside or
+ * outside. */
+#define SHAPE_SURFACE_MARGIN 1e-3f
 
 HELIO_KERNEL bool shape_can_be_sampled(uint32_t geometry, Vec3 viewer)
 {
     if (geometry == GEOMETRY_SPHERE)
-        return fabsf(vec3_length(viewer) - 0.5f) > SHAPE_SKIN;
+        return fabsf(vec3_length(viewer) - 0.5f) > SHAPE_SURFACE_MARGIN;
     if (geometry == GEOMETRY_BOX)
-        return fabsf(vec3_max_component(vec3_abs(viewer)) - 0.5f) > SHAPE_SKIN;
+        return fabsf(vec3_max_component(vec3_abs(viewer)) - 0.5f) > SHAPE_SURFACE_MARGIN;
     return viewer.y != 0.0f;
 }
 
-/* 1 - cos of the rim of the cone that the sphere fills. */
-HELIO_KERNEL float sphere_rim_drop(Vec3 viewer)
+/* 1 - cos of the half angle of the cone that the sphere subtends. */
+HELIO_KERNEL float sphere_one_minus_cos_max(Vec3 viewer)
 {
     const float sine_squared = 0.25f / vec3_dot(viewer, viewer);
     return sine_squared < 1.0f ? sine_squared / (1.0f + sqrtf(1.0f - sine_squared)) : 2.0f;
@@ -27,7 +28,7 @@ HELIO_KERNEL float sphere_rim_drop(Vec3 viewer)
 HELIO_KERNEL Vec3 sphere_sample_toward(Vec3 viewer, Vec2 u)
 {
     const Frame frame = frame_around(vec3_normalize_or(vec3_negate(viewer), vec3(0, 0, 1)));
-    const Vec3 in_cone = warp_to_cone(u, sphere_rim_drop(viewer));
+    const Vec3 in_cone = warp_to_cone(u, sphere_one_minus_cos_max(viewer));
     const float centre_squared = vec3_dot(viewer, viewer);
     const float miss_squared = centre_squared * fmaf(in_cone.x, in_cone.x, in_cone.y * in_cone.y);
     const float half_chord = safe_sqrt(0.25f - miss_squared);
@@ -36,7 +37,7 @@ HELIO_KERNEL Vec3 sphere_sample_toward(Vec3 viewer, Vec2 u)
     return vec3_scale(frame_to_world(&frame, in_cone), distance);
 }
 
-/* A face is picked by the viewer's height over it, which from afar is its share of the view. */
+/* A face's weight is the viewer's height over it, which from afar follows its solid angle. */
 HELIO_KERNEL float box_face_weight(Vec3 viewer, uint32_t face)
 {
     const float height = vec3_dot(viewer, box_face_normal(face)) - 0.5f;
@@ -61,7 +62,7 @@ HELIO_KERNEL Vec3 box_sample_point(Vec3 viewer, Vec2 u)
         const float weight = box_face_weight(viewer, face);
         if (weight > 0.0f && rest >= 0.0f) {
             chosen = face;
-            across = reuse_choice(rest, 0.0f, weight);
+            across = remap_sample(rest, 0.0f, weight);
         }
         rest -= weight;
     }
@@ -83,7 +84,7 @@ HELIO_KERNEL Vec3 shape_sample_toward(uint32_t geometry, Vec3 viewer, Vec2 u)
     return vec3_sub(vec3(0.5f * disc.x, 0.0f, 0.5f * disc.y), viewer);
 }
 
-/* The pdf, over world solid angle, with which that picks the first hit of a world ray. */
+/* The pdf of shape_sample_toward, over solid angle in world space, for a ray's first hit. */
 HELIO_KERNEL float shape_sample_pdf(uint32_t geometry, const Affine *to_local, const Ray *ray,
                                     float distance)
 {
@@ -93,7 +94,8 @@ HELIO_KERNEL float shape_sample_pdf(uint32_t geometry, const Affine *to_local, c
     const float determinant = fabsf(affine_determinant(to_local));
     if (geometry == GEOMETRY_SPHERE) {
         const float speed = vec3_length(local.direction);
-        return determinant / (speed * speed * speed * TWO_PI * sphere_rim_drop(local.origin));
+        return determinant /
+               (speed * speed * speed * TWO_PI * sphere_one_minus_cos_max(local.origin));
     }
     /* On a flat patch it is distance^3 / (area * height). A box picks its face by height. */
     const float area = geometry == GEOMETRY_DISC ? 0.25f * PI : 1.0f;

@@ -1,5 +1,5 @@
-/* Picks among weighted choices by inverting their running sum, which unlike an alias table keeps
- * samples stratified. A guide table makes the search constant time on average. */
+/* Samples a discrete distribution by inverting its CDF, which unlike an alias table keeps samples
+ * stratified. A guide table makes the search constant time on average. */
 #pragma once
 
 #include "kernel/util/vec.h"
@@ -8,8 +8,8 @@
 
 /* A table of N choices has N + 1 entries. */
 typedef struct DistributionEntry {
-    alignas(8) uint32_t start; /* The weights before this choice, out of DISTRIBUTION_TOTAL. */
-    uint32_t guide;            /* In entry K: the choice that holds K / N of the total. */
+    alignas(8) uint32_t start; /* The CDF before this choice, out of DISTRIBUTION_TOTAL. */
+    uint32_t guide;            /* In entry K, the choice at which the CDF reaches K / N. */
 } DistributionEntry;
 
 typedef struct Choice {
@@ -35,7 +35,7 @@ HELIO_KERNEL Choice distribution_pick(const DistributionEntry *table, uint32_t c
     const uint32_t bucket = distribution_bucket(count, bits);
     uint32_t low = table[bucket].guide;
     uint32_t high = table[bucket + 1].guide;
-    /* A needless first round costs less than a branch that cannot be guessed. */
+    /* A binary search. One needless iteration costs less than an unpredictable branch. */
     do {
         const uint32_t middle = (low + high + 1) / 2;
         const bool is_above = table[middle].start <= target;

@@ -1,5 +1,6 @@
 /* Owen-scrambled Sobol points, by hashing (Burley 2020). A number depends only on the seed, the
- * pixel, the sample and its slot, so no state is carried and no branch shifts a later number. */
+ * pixel, the sample and its slot (dimension), so skipping one number never changes the later
+ * ones. */
 #pragma once
 
 #include "kernel/util/vec.h"
@@ -16,7 +17,7 @@ typedef enum SampleSlot {
     SAMPLE_SLOTS_PER_BOUNCE,
 } SampleSlot;
 
-/* A slot of bounce 0 that no bounce reaches, for what a whole path shares. */
+/* The whole path shares this number. It is a slot of bounce 0 that no real bounce can reach. */
 #define SAMPLE_WAVELENGTH 0xffffffffU
 
 typedef struct Sampler {
@@ -74,7 +75,7 @@ HELIO_KERNEL Sampler sampler_create(uint32_t seed, uint32_t pixel, uint32_t samp
     return sampler;
 }
 
-/* Number `part` of `count` samples that together stand for this one, and are stratified too. */
+/* Splits one sample into `count` stratified ones, and returns the sampler of number `part`. */
 HELIO_KERNEL Sampler sampler_split(Sampler sampler, uint32_t part, uint32_t count)
 {
     sampler.reversed_index = reverse_bits(reverse_bits(sampler.reversed_index) * count + part);

@@ -1,21 +1,21 @@
-/* Sampling a polygon evenly over the solid angle that it fills: Arvo's (1995) method, in the form
- * with half angles that Peters (2021) showed to be stable in floats. */
+/* Uniform sampling of a polygon's solid angle. This is Arvo's (1995) method, in the form with half
+ * angles that Peters (2021) showed to be stable in floats. */
 #pragma once
 
 #include "kernel/sample/warp.h"
 
-/* Sampling by area is as good, and quicker, under either of these: the squares of two sides over
- * that of the distance, which is cheap to test, and the tangent of half the solid angle. */
+/* Below either threshold, sampling by area is as good and faster. The first is a cheap test of two
+ * squared sides over the squared distance. The second is the tangent of half the solid angle. */
 #define LEAST_SPHERICAL_SIZE 0.6f
 #define LEAST_SPHERICAL_TANGENT 0.03f
 
 typedef struct SphericalTriangle {
     Vec3 a, b, c;      /* Unit, when there is a solid angle. */
-    float volume;      /* That the three span. */
+    float volume;      /* The absolute triple product of a, b and c. */
     float solid_angle; /* 0 when the triangle is better sampled by area. */
 } SphericalTriangle;
 
-/* From the vectors that run from the viewer to the corners. */
+/* The arguments are the vectors from the shading point to the triangle's vertices. */
 HELIO_KERNEL SphericalTriangle spherical_triangle(Vec3 to_a, Vec3 to_b, Vec3 to_c)
 {
     SphericalTriangle triangle = {to_a, to_b, to_c, 0.0f, 0.0f};
@@ -30,7 +30,7 @@ HELIO_KERNEL SphericalTriangle spherical_triangle(Vec3 to_a, Vec3 to_b, Vec3 to_
     triangle.volume = fabsf(vec3_dot(a, vec3_cross(b, c)));
     const Vec3 cosines = vec3(vec3_dot(a, b), vec3_dot(b, c), vec3_dot(c, a));
     const float base = 1.0f + cosines.x + cosines.y + cosines.z;
-    /* From nearly on an edge or in the plane, rounding decides the arcs. A NaN fails here too. */
+    /* Near an edge or the triangle's plane, rounding error dominates. NaN also fails this test. */
     if (triangle.volume > max_float(LEAST_SPHERICAL_TANGENT * base, 1e-3f) &&
         vec3_min_component(cosines) > -0.999f)
         triangle.solid_angle = 2.0f * TWO_PI * turn_of_point(base, triangle.volume);
@@ -48,13 +48,15 @@ HELIO_KERNEL Vec3 spherical_triangle_sample(const SphericalTriangle *triangle, V
     const float toward_c = (1.0f + vec3_dot(a, b)) * half.y;
     const Vec3 midway = vec3_normalize(vec3_add_scaled(vec3_scale(a, toward_a), c, toward_c));
     const Vec3 chord = vec3_sub(vec3_reflect(a, midway), b);
-    const float end_drop = 0.5f * vec3_dot(chord, chord); /* 1 - cos, without the cancellation. */
-    const float drop = u.y * end_drop;
-    const float sine_ratio = sqrtf(u.y * (2.0f - drop) / (2.0f - end_drop));
-    return vec3_add_scaled(vec3_scale(b, 1.0f - drop + sine_ratio * end_drop), chord, sine_ratio);
+    const float end_one_minus_cos =
+        0.5f * vec3_dot(chord, chord); /* 1 - cos, without the cancellation. */
+    const float one_minus_cos = u.y * end_one_minus_cos;
+    const float sine_ratio = sqrtf(u.y * (2.0f - one_minus_cos) / (2.0f - end_one_minus_cos));
+    return vec3_add_scaled(vec3_scale(b, 1.0f - one_minus_cos + sine_ratio * end_one_minus_cos),
+                           chord, sine_ratio);
 }
 
-/* A parallelogram, as two triangles that fan out from one corner so that strata stay whole. */
+/* A parallelogram, as two triangles that share a corner so that stratification is kept. */
 typedef struct SphericalQuad {
     SphericalTriangle first, second;
     float solid_angle; /* 0 when the parallelogram is better sampled by area. */
@@ -76,6 +78,6 @@ HELIO_KERNEL Vec3 spherical_quad_sample(const SphericalQuad *quad, Vec2 u)
     const float angle = u.x * quad->solid_angle;
     const bool is_first = angle < quad->first.solid_angle;
     const SphericalTriangle half = is_first ? quad->first : quad->second;
-    u.x = reuse_choice(angle, is_first ? 0.0f : quad->first.solid_angle, half.solid_angle);
+    u.x = remap_sample(angle, is_first ? 0.0f : quad->first.solid_angle, half.solid_angle);
     return spherical_triangle_sample(&half, u);
 }

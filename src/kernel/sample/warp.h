@@ -17,31 +17,31 @@ HELIO_KERNEL Vec2 warp_to_disc(Vec2 u)
     return is_wide ? vec2(along, across) : vec2(across, along);
 }
 
-/* Density cos / pi. */
+/* The pdf is cos / pi. */
 HELIO_KERNEL Vec3 warp_to_cosine_hemisphere(Vec2 u)
 {
     const Vec2 disc = warp_to_disc(u);
     return vec3(disc.x, disc.y, safe_sqrt(1.0f - fmaf(disc.x, disc.x, disc.y * disc.y)));
 }
 
-/* `drop` is 1 - cos, which keeps its precision near the pole. */
-HELIO_KERNEL Vec3 direction_from_drop(float drop, float turn)
+/* It takes 1 - cos(theta), because that keeps its precision near the pole. */
+HELIO_KERNEL Vec3 direction_from_one_minus_cos(float one_minus_cos, float turn)
 {
-    const float sine = safe_sqrt(drop * (2.0f - drop));
+    const float sine = safe_sqrt(one_minus_cos * (2.0f - one_minus_cos));
     const Vec2 around = unit_circle_point(turn);
-    return vec3(sine * around.x, sine * around.y, 1.0f - drop);
+    return vec3(sine * around.x, sine * around.y, 1.0f - one_minus_cos);
 }
 
-/* Density 1 / (2 pi rim_drop); a `rim_drop` of 2 is the whole sphere. */
-HELIO_KERNEL Vec3 warp_to_cone(Vec2 u, float rim_drop)
+/* The pdf is 1 / (2 pi one_minus_cos_max). A value of 2 gives the whole sphere. */
+HELIO_KERNEL Vec3 warp_to_cone(Vec2 u, float one_minus_cos_max)
 {
-    return direction_from_drop(u.x * rim_drop, u.y);
+    return direction_from_one_minus_cos(u.x * one_minus_cos_max, u.y);
 }
 
-/* Density (exponent + 1) cos^exponent / (2 pi). */
+/* The pdf is (exponent + 1) cos^exponent / (2 pi). */
 HELIO_KERNEL Vec3 warp_to_power_cosine(Vec2 u, float exponent)
 {
-    return direction_from_drop(-expm1f(logf(1.0f - u.x) / (exponent + 1.0f)), u.y);
+    return direction_from_one_minus_cos(-expm1f(logf(1.0f - u.x) / (exponent + 1.0f)), u.y);
 }
 
 /* Uniform barycentric weights, by Heitz's (2019) low-distortion map. */
@@ -65,8 +65,8 @@ HELIO_KERNEL float warp_to_ramp(float u, float start, float end)
     return divisor > 0.0f ? min_float(u / divisor, BELOW_ONE) : 0.0f;
 }
 
-/* Stretches the part of [0, 1) that a choice took back over the whole, so that it serves again. */
-HELIO_KERNEL float reuse_choice(float u, float start, float width)
+/* Remaps the interval that a discrete choice took to [0, 1), so that `u` can be used again. */
+HELIO_KERNEL float remap_sample(float u, float start, float width)
 {
     return clamp_float((u - start) / width, 0.0f, BELOW_ONE);
 }

@@ -36,7 +36,7 @@ HELIO_KERNEL Vec3 frame_to_world(const Frame *frame, Vec3 v)
     return vec3_combine(frame->x, frame->y, frame->z, v);
 }
 
-/* Three rows of a matrix, each with the matching coordinate of the object's origin in w. */
+/* The three rows of a matrix. Each w holds one coordinate of the object's world position. */
 typedef struct Affine {
     Vec4 x, y, z;
 } Affine;
@@ -57,7 +57,7 @@ HELIO_KERNEL Vec3 affine_point_to_world(const Affine *to_world, Vec3 point)
     return vec3_add(affine_direction(to_world, point), affine_origin(to_world));
 }
 
-/* Given a world-to-object map, takes an object's normal to the world. Not unit. */
+/* Transforms a normal to world space with the world-to-object map. The result is not unit. */
 HELIO_KERNEL Vec3 affine_normal_to_world(const Affine *to_local, Vec3 normal)
 {
     return vec3_combine(vec4_xyz(to_local->x), vec4_xyz(to_local->y), vec4_xyz(to_local->z),
@@ -70,7 +70,7 @@ HELIO_KERNEL Vec3 affine_point_to_local(const Affine *to_local, Vec3 point)
     return affine_direction(to_local, vec3_sub(point, affine_origin(to_local)));
 }
 
-/* Bounds each coordinate of the image of any vector within `size` of zero on each axis. */
+/* The half extents of the box that bounds a transformed box whose half extents are `size`. */
 HELIO_KERNEL Vec3 affine_reach(const Affine *map, Vec3 size)
 {
     return vec3(vec3_dot(vec3_abs(vec4_xyz(map->x)), size),
@@ -101,7 +101,7 @@ HELIO_KERNEL Vec4 vec4_mix(Vec4 from, Vec4 to, float share)
     return vec4(vec3_mix(vec4_xyz(from), vec4_xyz(to), share), mix_float(from.w, to.w, share));
 }
 
-/* Interpolates at least two maps, evenly spaced over a time from 0 to below 1. */
+/* Interpolates two or more maps that are evenly spaced in time. `time` is in [0, 1). */
 HELIO_KERNEL Affine affine_at_time(const Affine *steps, uint32_t count, float time)
 {
     const float place = time * (float)(count - 1);

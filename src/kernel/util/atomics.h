@@ -1,4 +1,4 @@
-/* Updates of memory that other threads update too. */
+/* Atomic updates, for both devices. */
 #pragma once
 
 #include "kernel/util/compat.h"
@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 #endif
 
-/* These give the value from before. */
-HELIO_KERNEL uint64_t shared_add(uint64_t *sum, uint64_t amount)
+/* These two return the old value. */
+HELIO_KERNEL uint64_t atomic_add_u64(uint64_t *sum, uint64_t amount)
 {
 #ifdef __CUDACC__
     return atomicAdd((unsigned long long *)sum, (unsigned long long)amount);
@@ -18,7 +18,7 @@ HELIO_KERNEL uint64_t shared_add(uint64_t *sum, uint64_t amount)
 #endif
 }
 
-HELIO_KERNEL uint64_t shared_raise(uint64_t *largest, uint64_t value)
+HELIO_KERNEL uint64_t atomic_max_u64(uint64_t *largest, uint64_t value)
 {
 #ifdef __CUDACC__
     return atomicMax((unsigned long long *)largest, (unsigned long long)value);
@@ -31,12 +31,12 @@ HELIO_KERNEL uint64_t shared_raise(uint64_t *largest, uint64_t value)
 #endif
 }
 
-/* On the CPU, a pixel has only one thread at a time. */
+/* This is atomic only on the GPU: on the CPU, one thread at a time works on a pixel. */
 HELIO_KERNEL void add_to_pixel(uint64_t *sum, uint64_t amount)
 {
 #ifdef __CUDACC__
     if (amount != 0)
-        shared_add(sum, amount);
+        atomic_add_u64(sum, amount);
 #else
     *sum += amount;
 #endif

@@ -12,14 +12,14 @@
 #define HELIO_KERNEL static __device__ __forceinline__
 #elif defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&  \
     !defined(KERNEL_BUILDS_QUICKLY)
-/* Left to itself the compiler stops inlining in a function as large as a path's, and then passes
- * each vector through memory. */
+/* Inlining is forced, because gcc stops inlining in a function as large as the path tracing loop,
+ * and then passes each vector through memory. */
 #define HELIO_KERNEL static inline __attribute__((always_inline))
 #else
 #define HELIO_KERNEL static inline
 #endif
 
-/* Before a short loop with a long body. Only an innermost loop can be vectorized. */
+/* Unrolls a short loop with a long body, because gcc vectorizes only innermost loops. */
 #ifdef KERNEL_IS_VECTORIZED
 #define UNROLLED_WHEN_VECTORIZED _Pragma("GCC unroll 4")
 #else
@@ -58,8 +58,8 @@ HELIO_KERNEL uint32_t reverse_bits(uint32_t x)
 #endif
 }
 
-/* One instruction on either device; given a constant, gcc would branch instead. Both give `b` when
- * `a` is NaN; `b` must not be. */
+/* A minimum and a maximum in one instruction. They use assembly because gcc would branch when one
+ * argument is a constant. Both return `b` when `a` is NaN, and `b` must not be NaN. */
 HELIO_KERNEL float min_float(float a, float b)
 {
 #ifdef __CUDACC__

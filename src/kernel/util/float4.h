@@ -1,5 +1,5 @@
-/* Four floats in one register, with the compiler's vector operators and the few it lacks. For a CPU
- * only: code that a GPU runs too goes through lanes.h. */
+/* Four floats in one SIMD register, and the few operations that the compiler's vector operators
+ * lack. This is for the CPU only: code that also runs on the GPU uses lanes.h. */
 #pragma once
 
 #include <math.h>
@@ -12,7 +12,7 @@
 typedef float Float4 __attribute__((vector_size(16)));
 typedef int32_t Int4 __attribute__((vector_size(16)));
 
-/* Four of the eight lanes of `a` and `b`, by constant numbers. */
+/* Shuffles: picks four of the eight lanes of `a` and `b`, by constant indices. */
 #ifdef __clang__
 #define FLOAT4_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else

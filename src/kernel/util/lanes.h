@@ -1,11 +1,11 @@
-/* Arithmetic on an array of four: a CPU does all at once, and a GPU thread one after another, as
- * does code that is itself one of a CPU's lanes. The usual operators work on these types, with each
- * other and with plain numbers. */
+/* Arithmetic on an array of four floats. A CPU handles all four at once. A GPU thread handles them
+ * in turn, as does CPU code that is already vectorized across paths. The usual operators work on
+ * these types, also when mixed with plain numbers. */
 #pragma once
 
 #include "kernel/util/vec.h"
 
-/* Signed. Given a shift, gcc would vectorize by bytes. */
+/* Reads the top byte as signed. It masks, because with a shift gcc would vectorize by bytes. */
 HELIO_KERNEL float float_from_top_byte(uint32_t word)
 {
     return (float)(int32_t)(word & 0xff000000U) * 0x1p-24f;
@@ -83,7 +83,7 @@ HELIO_KERNEL Lanes lanes3_dot(Lanes3 a, Lanes3 b)
     return lanes_fma(a.x, b.x, lanes_fma(a.y, b.y, a.z * b.z));
 }
 
-/* An array of four, as the entries that can be worked on at once. */
+/* An array of four, which can be read by SIMD registers (`lanes`) or by elements (`at`). */
 typedef union FourFloats {
     Lanes lanes[4 / LANE_COUNT];
     float at[4];
@@ -104,7 +104,7 @@ HELIO_KERNEL FourFloats four_floats(float a, float b, float c, float d)
     return four;
 }
 
-/* From the lowest byte up, each times `scale`. */
+/* Unpacks four bytes, lowest first, and multiplies each by `scale`. */
 HELIO_KERNEL FourFloats four_floats_from_bytes(uint32_t bytes, float scale)
 {
 #if defined(__SSE4_1__) && LANE_COUNT == 4

@@ -19,24 +19,25 @@
 #define FRINGE_RANGE 8192.0f /* Nanometres of path difference, past which fringes have faded. */
 #define SPECTRUM_STEPS 64
 
-/* The albedo tables run evenly over the square root of the view cosine, over roughness, and over
- * the signed square root of (eta - 1) / (eta + 1): each is densest where albedo changes fastest. */
+/* The albedo tables are evenly spaced in the square root of the view cosine, in roughness, and in
+ * the signed square root of (eta - 1) / (eta + 1), so they are finest where albedo changes
+ * fastest. */
 typedef struct KernelTables {
     float srgb_to_linear[256];
-    /* The pixels from its centre past which Blackman-Harris keeps (step / steps)^2 of its weight.
-     */
+    /* The radius in pixels that leaves (step / steps)^2 of the Blackman-Harris weight outside. */
     float filter_offset[FILTER_STEPS + 1];
-    /* Of single-scattering GGX that reflects everything. */
+    /* The albedo of single-scattering GGX with a Fresnel term of 1. */
     float mirror_albedo[ALBEDO_ROUGHNESSES][ALBEDO_COSINES];
     /* The same, weighted by fresnel_dielectric_rise. */
     float rise_albedo[DIELECTRIC_INDICES][DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES];
-    /* Of rough glass: what it reflects and what it refracts. */
+    /* The albedo of rough glass: reflection plus refraction. */
     float glass_albedo[DIELECTRIC_INDICES][DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES];
-    /* What anisotropy adds to those three, outside and inside ANISOTROPY_IOR. Alignment is the
-     * cosine between the axis and the view's bearing, and runs evenly over its square root. */
+    /* What anisotropy adds to those three albedos, outside and inside a solid of ANISOTROPY_IOR.
+     * Alignment is the cosine between the axis and the view's azimuth, spaced by its square
+     * root. */
     float anisotropy[2][ANISOTROPY_STRENGTHS][ANISOTROPY_ALIGNMENTS][ANISOTROPY_ROUGHNESSES]
                     [ANISOTROPY_COSINES][3];
-    /* Of white sheen, over the square root of how far it is from the smoothest to the roughest. */
+    /* The albedo of white sheen. Rows are spaced by the square root of the remapped roughness. */
     float sheen_albedo[ALBEDO_ROUGHNESSES][ALBEDO_COSINES];
     /* The red, green and blue of cos(2 pi path difference / wavelength) in white light. */
     float fringes[3][FRINGE_STEPS];
@@ -59,7 +60,7 @@ HELIO_KERNEL TableStep table_step(float place, uint32_t count)
     return step;
 }
 
-/* `start` is where the row begins. One signed index from a fixed base is what SIMD can gather. */
+/* `start` is the row's first index. SIMD gathers need a fixed base and one signed index. */
 HELIO_KERNEL float table_read_row(const float *table, uint32_t start, TableStep step)
 {
     const int32_t index = (int32_t)(start + step.index);
@@ -71,7 +72,7 @@ HELIO_KERNEL float table_read(const float *row, TableStep step)
     return table_read_row(row, 0, step);
 }
 
-HELIO_KERNEL float table_read_sheet(const float *table, uint32_t first_row, TableStep roughness,
+HELIO_KERNEL float table_read_slice(const float *table, uint32_t first_row, TableStep roughness,
                                     float cosine)
 {
     const TableStep view = table_step(sqrtf(cosine), ALBEDO_COSINES);
@@ -83,21 +84,21 @@ HELIO_KERNEL float table_read_sheet(const float *table, uint32_t first_row, Tabl
 HELIO_KERNEL float table_read_albedo(const float (*rows)[ALBEDO_COSINES], TableStep roughness,
                                      float cosine)
 {
-    return table_read_sheet((const float *)rows, 0, roughness, cosine);
+    return table_read_slice((const float *)rows, 0, roughness, cosine);
 }
 
 HELIO_KERNEL float
-table_read_dielectric(const float (*sheets)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES], float eta,
+table_read_dielectric(const float (*slices)[DIELECTRIC_ROUGHNESSES][ALBEDO_COSINES], float eta,
                       float roughness, float cosine)
 {
     const float contrast = copysignf(sqrtf(fabsf(eta - 1.0f) / (eta + 1.0f)), eta - 1.0f);
-    const TableStep sheet =
+    const TableStep slice =
         table_step(fmaf(contrast, 0.5f / DIELECTRIC_INDEX_RANGE, 0.5f), DIELECTRIC_INDICES);
     const TableStep row = table_step(roughness, DIELECTRIC_ROUGHNESSES);
-    const uint32_t first_row = sheet.index * DIELECTRIC_ROUGHNESSES;
-    return mix_float(table_read_sheet((const float *)sheets, first_row, row, cosine),
-                     table_read_sheet((const float *)(sheets + 1), first_row, row, cosine),
-                     sheet.share);
+    const uint32_t first_row = slice.index * DIELECTRIC_ROUGHNESSES;
+    return mix_float(table_read_slice((const float *)slices, first_row, row, cosine),
+                     table_read_slice((const float *)(slices + 1), first_row, row, cosine),
+                     slice.share);
 }
 
 /* The weight of the entry at a step's index, or of the one after it. */
@@ -110,7 +111,7 @@ HELIO_KERNEL Vec3 table_read_anisotropy(const KernelTables *tables, bool is_insi
                                         float alignment, float roughness, float cosine)
 {
     const TableStep block = table_step(strength, ANISOTROPY_STRENGTHS);
-    const TableStep sheet = table_step(sqrtf(alignment), ANISOTROPY_ALIGNMENTS);
+    const TableStep slice = table_step(sqrtf(alignment), ANISOTROPY_ALIGNMENTS);
     const TableStep row = table_step(roughness, ANISOTROPY_ROUGHNESSES);
     const TableStep view = table_step(sqrtf(cosine), ANISOTROPY_COSINES);
     Vec3 sum = vec3_splat(0.0f);
@@ -119,9 +120,9 @@ HELIO_KERNEL Vec3 table_read_anisotropy(const KernelTables *tables, bool is_insi
         const uint32_t j = (corner >> 2) & 1U;
         const uint32_t k = (corner >> 1) & 1U;
         const uint32_t l = corner & 1U;
-        const float *entry = tables->anisotropy[is_inside][block.index + i][sheet.index + j]
+        const float *entry = tables->anisotropy[is_inside][block.index + i][slice.index + j]
                                                [row.index + k][view.index + l];
-        const float weight = table_weight(block, i) * table_weight(sheet, j) *
+        const float weight = table_weight(block, i) * table_weight(slice, j) *
                              table_weight(row, k) * table_weight(view, l);
         sum = vec3_add_scaled(sum, vec3(entry[0], entry[1], entry[2]), weight);
     }

@@ -1,4 +1,4 @@
-/* Trigonometry in turns, by polynomials: quicker than libm, and alike on both devices. */
+/* Polynomial trigonometry, faster than libm and the same on both devices. A turn is 2 pi. */
 #pragma once
 
 #include "kernel/util/vec.h"
@@ -6,7 +6,7 @@
 /* The cosine and sine of a turn from 0 to 1, to within 2e-7. */
 HELIO_KERNEL Vec2 unit_circle_point(float turn)
 {
-    /* Adding this rounds to a whole number, and leaves it in the lowest bits. */
+    /* Adding 2^23 rounds a float to an integer, which is left in its lowest bits. */
     const float rounder = 0x1p23f;
     const float rounded = fmaf(turn, 4.0f, rounder);
     const uint32_t quadrant = float_to_bits(rounded);

@@ -1,5 +1,5 @@
-/* Vectors and colours. Contraction is off in every build, so that a sum rounds the same way
- * wherever it is inlined; fused operations are written out. */
+/* Vectors and colours. Floating-point contraction is off in every build, so that an expression
+ * rounds the same way wherever it is inlined. Fused operations are written out with fmaf. */
 #pragma once
 
 #include "kernel/util/compat.h"
@@ -174,7 +174,7 @@ HELIO_KERNEL float vec3_min_component(Vec3 v)
 
 HELIO_KERNEL uint32_t vec3_largest_axis(Vec3 v)
 {
-    /* By arithmetic, since no CPU can guess a ray's axis. */
+    /* This is branchless, because the CPU cannot predict a ray's largest axis. */
     const uint32_t is_x = (uint32_t)(v.x > v.y) & (uint32_t)(v.x > v.z);
     return (2U - (uint32_t)(v.y > v.z)) & (is_x - 1U);
 }
@@ -212,7 +212,7 @@ HELIO_KERNEL Vec3 vec3_normalize_or(Vec3 v, Vec3 fallback)
     const float size = fabsf(v.x) + fabsf(v.y) + fabsf(v.z);
     if (!(size > 1e-36f && size < 1e36f))
         return fallback;
-    /* A power of two near 1 / size, which takes no division and rounds nothing. */
+    /* Prescale by a power of two near 1 / size, which needs no division and is exact. */
     const float scale = float_from_bits(0x7f000000U - (float_to_bits(size) & 0x7f800000U));
     return vec3_normalize(vec3_scale(v, scale));
 }
