@@ -48,7 +48,7 @@ class GpuMeter:
         time.sleep(METER_LAG_SECONDS)
         self.process.terminate()
         self.reader.join()
-        self.process.wait()
+        self.process.communicate()  # Waits, and closes the pipe.
 
     def busy_seconds(self) -> float:
         steps = itertools.pairwise(self.readings[self.first :])
@@ -119,11 +119,12 @@ def on_gpu(bench: Bench, assets: Path, *, may_fail: bool = False) -> tuple[Run, 
     return run, f"{run}; the GPU was busy for {meter.busy_seconds() / run.seconds:.0%} of the run"
 
 
-def measure_copies(bench: Bench, model: Path, count: int) -> None:
+def measure_copies(bench: Bench, name: str, model: Path, count: int) -> None:
     run, summary = on_gpu(bench, bench.copies(model, count))
     check_all_alike(run, count)
     on_cpu = bench.batch(bench.copies(model, 1), DENOISE, "--device", "cpu")
-    print(f"copies: {summary}; against the CPU's, {bench.check_agree(run, on_cpu, 0.004)}")
+    agreement = bench.check_agree(run, on_cpu, 0.004)
+    print(f"{name}: {summary}; against the CPU's, {agreement}", flush=True)
 
 
 def measure_mixed(bench: Bench, folder: Path) -> None:
@@ -149,11 +150,14 @@ def race_blender(bench: Bench, assets: Path, python: Path, sky: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", type=Path, help="the folder of scenes that the page describes")
-    parser.add_argument("--copies", type=int, default=100, help="of the helmet")
+    parser.add_argument("--copies", type=int, default=300, help="of the helmet, and of --heavy")
+    parser.add_argument("--heavy", type=Path, help="also time copies of this GLB file on the GPU")
     parser.add_argument("--mixed", type=Path, help="also time this folder of assets on the GPU")
     parser.add_argument("--blender", type=Path, help="race this Python's bpy on the CPU instead")
     parser.add_argument("--heliograph", type=Path, default=ROOT / "build/heliograph")
     arguments = parser.parse_args()
+    if arguments.heavy and not arguments.heavy.is_file():
+        parser.error(f"--heavy {arguments.heavy} is not a file")
     helmet = arguments.scenes / HELMET
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.heliograph.absolute(), Path(scratch))
@@ -162,7 +166,9 @@ def main() -> None:
             sky = arguments.scenes / SKY
             race_blender(bench, bench.copies(helmet, arguments.copies), arguments.blender, sky)
             return
-        measure_copies(bench, helmet, arguments.copies)
+        measure_copies(bench, "dataset", helmet, arguments.copies)
+        if arguments.heavy:
+            measure_copies(bench, "heavy", arguments.heavy, arguments.copies)
         if arguments.mixed:
             measure_mixed(bench, arguments.mixed)
 

@@ -23,6 +23,7 @@ TRIALS = 5
 SPONZA = "sponza/Sponza.gltf"
 DRAGON = "dragon/dragon_vrip.ply"
 HELMET = "helmet/DamagedHelmet.glb"
+FOX = "../gltf/khronos/Fox/glTF-Binary/Fox.glb"
 SKY = "env/noon_grass_1k.hdr"
 FULL_HD = "--resolution 1920x1080"
 THUMBNAIL = "--device cpu --resolution 128x128 --spp 1"
@@ -165,6 +166,52 @@ def first_picture(bench: Bench) -> ProcessTime:
     return whole_process(bench, THUMBNAIL)
 
 
+def sequence(bench: Bench, scene: str, count: int, options: str) -> tuple[str, list[Path]]:
+    """Times frames from 0 on, from the file to PNGs. Returns the figures and the pictures."""
+    name = Path(scene).stem
+    options = f"--device cuda --frames 0:{count - 1} {options}"
+    runs = [
+        bench.render(bench.scenes / scene, options, picture=f"{name}.png") for _ in range(TRIALS)
+    ]
+    pictures = sorted(bench.scratch.glob(f"{name}.*.png"))
+    if len(pictures) != count:
+        sys.exit(f"{scene}: wrong pictures: there are {len(pictures)} of {count}")
+    wall = statistics.median(run["wall"] for run in runs)
+    build, render = (
+        statistics.median(run["seconds"][phase] for run in runs) for phase in ("build", "render")
+    )
+    return f"{wall:.2f} s, of which {build:.3f} s building and {render:.2f} s rendering", pictures
+
+
+def sponza_frames(bench: Bench) -> str:
+    """Nothing moves, so the last of 24 frames must be nearer the truth than the first."""
+    scene = bench.scenes / SPONZA
+    options = "--spp 4 --temporal --denoise=builtin"
+    figures, pictures = sequence(bench, SPONZA, 24, options)
+    bench.render(scene, "--device cuda --spp 256 --seed 99", picture="truth.png")
+    first, last = (
+        compare(bench.program, picture, bench.scratch / "truth.png")["rmse"]
+        for picture in (pictures[0], pictures[-1])
+    )
+    if not last < first:
+        sys.exit(f"{scene}: wrong pictures: the RMS error goes from {first:.4f} to {last:.4f}")
+    alone = statistics.median(
+        bench.render(scene, f"--device cuda --frames 0:0 {options}")["seconds"]["build"]
+        for _ in range(TRIALS)
+    )
+    return f"{figures}; one frame builds in {alone:.3f} s"
+
+
+def fox_frames(bench: Bench) -> str:
+    """The fox moves, and the frames before must leave no trace in the last."""
+    scene = bench.scenes / FOX
+    figures, pictures = sequence(bench, FOX, 48, "--spp 16")
+    bench.render(scene, "--device cuda --frames 47:47 --spp 16", picture="alone.png")
+    if pictures[-1].read_bytes() != (bench.scratch / "alone.0047.png").read_bytes():
+        sys.exit(f"{scene}: wrong picture: the last frame differs when it is rendered alone")
+    return figures
+
+
 def spheres(bench: Bench) -> str:
     scene = bench.scratch / "spheres.txt"
     bench.call("generate", "spheres", "--count", "10000", "-o", scene)
@@ -259,6 +306,8 @@ ON_GPU: dict[str, Benchmark] = {
     "dragon-clay": dragon_clay,
     "sponza": sponza,
     "helmet": helmet,
+    "sponza-frames": sponza_frames,
+    "fox-frames": fox_frames,
     "spheres": spheres,
 }
 BENCHMARKS = ON_GPU | {
