@@ -1,12 +1,11 @@
-/* The bottom of a binary tree, where joining the closest pairs costs less than setting up bins. */
+/* Builds the bottom of a binary BVH by merging the closest pairs, which is cheaper than binning. */
 #pragma once
 
 #include "bvh/binary.h"
 
 #define MAX_AGGLOMERATED 4U
 
-/* The two parts that have the least area together, as the digits of a number in base
- * MAX_AGGLOMERATED. */
+/* Finds the two nodes whose union has the least area. Returns first * MAX_AGGLOMERATED + second. */
 static inline uint32_t closest_pair(const BinaryNode *parts, uint32_t count)
 {
     if (count == 2)
@@ -23,8 +22,7 @@ static inline uint32_t closest_pair(const BinaryNode *parts, uint32_t count)
     return (uint32_t)least;
 }
 
-/* The root goes to `root`, and the rest to the places from `first_free` on: a pair for each
- * reference but the first. */
+/* Writes the root to nodes[root], and the other 2 (count - 1) nodes from nodes[first_free] on. */
 static inline void agglomerate(const Reference *references, uint32_t count, BinaryNode *nodes,
                                uint32_t root, uint32_t first_free)
 {

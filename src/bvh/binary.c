@@ -8,15 +8,15 @@
 
 #define SPATIAL_SPLIT_ROOM 0.75 /* Extra references, as a share of the primitives. */
 
-/* An overlap is worth a spatial split if it is large beside the root, which is Stich's alpha; or,
- * since a vast floor must not hide a detailed model, beside the typical primitive's box. */
+/* A spatial split is tried when the children's overlap is large compared with the root (Stich's
+ * alpha) or with a typical primitive's box. The second keeps a vast floor from hiding a model. */
 #define OVERLAP_PER_ROOT 1e-4f
 #define OVERLAP_PER_PRIMITIVE 256.0f
 
 #define SUBTREES_PER_THREAD 16
-#define LEAST_SHARED_RANGE 2048U
-#define LEAST_JOINT_RANGE 16384U /* Smaller ones do not repay waking the threads. */
-#define START_SHARES 64
+#define MIN_TOP_RANGE 2048U
+#define MIN_PARALLEL_RANGE 16384U /* Smaller ranges are not worth waking the threads for. */
+#define START_CHUNKS 64
 
 typedef struct BuildJob {
     ReferenceRange range;
@@ -27,23 +27,23 @@ typedef struct BuildJob {
 
 typedef ARRAY(BuildJob) Jobs;
 
-/* What some of the primitives come to. */
-typedef struct ReferenceSurvey {
+/* The statistics of one chunk of the primitives. */
+typedef struct ChunkStats {
     Extent extent;
-    uint64_t area_bits; /* Their sum. A float's bits are nearly its logarithm. */
-} ReferenceSurvey;
+    uint64_t area_bits; /* The sum of the areas' bits, which approximate their logarithms. */
+} ChunkStats;
 
 typedef struct BinaryBuilder {
     Splitter splitter;
     BinaryNode *nodes;
     uint32_t primitive_count;
-    ReferenceSurvey surveys[START_SHARES];
-    BuildJob *level;  /* Being split, each by one thread. */
-    BuildJob *halves; /* Two for each of those. */
+    ChunkStats chunk_stats[START_CHUNKS];
+    BuildJob *level;  /* The ranges of the current level. One thread splits each. */
+    BuildJob *halves; /* The two results of each of those splits. */
     Jobs subtrees;
 } BinaryBuilder;
 
-/* No two splits fall at the same reference, so its position numbers the children with no lock. */
+/* Each split has its own position, which can therefore number the children without a lock. */
 static uint32_t first_child_of(const ReferenceRange halves[2])
 {
     return 2 * halves[1].begin;
@@ -78,15 +78,15 @@ static void split_level_task(void *context, size_t index)
         builder->halves[2 * index + i] = (BuildJob){.range = halves[i], .node = first_child + i};
 }
 
-/* All threads help with a range that is more than one thread's share of its level. */
+/* All threads bin a range together when it is more than one thread's share of its level. */
 static void split_level(BinaryBuilder *builder, size_t job_count, ThreadPool *pool)
 {
     uint32_t total = 0;
     for (size_t i = 0; i < job_count; i++)
         total += range_size(&builder->level[i].range);
-    const uint32_t most_alone = max_uint(total / pool_thread_count(pool), LEAST_JOINT_RANGE);
+    const uint32_t max_serial_size = max_uint(total / pool_thread_count(pool), MIN_PARALLEL_RANGE);
     for (BuildJob *job = builder->level; job < builder->level + job_count; job++) {
-        job->is_decided = range_size(&job->range) > most_alone;
+        job->is_decided = range_size(&job->range) > max_serial_size;
         if (job->is_decided)
             job->division = range_choose_division(&builder->splitter, &job->range, pool);
     }
@@ -106,11 +106,11 @@ static int compare_largest_first(const void *a, const void *b)
            (int)range_size(&((const BuildJob *)a)->range);
 }
 
-/* Splits the top of the tree a level at a time, until there are subtrees enough to share out. */
+/* Splits the top of the BVH level by level, until there are enough subtrees for all threads. */
 static bool build_from_root(BinaryBuilder *builder, ReferenceRange all, ThreadPool *pool)
 {
     const uint32_t share = range_size(&all) / (SUBTREES_PER_THREAD * pool_thread_count(pool));
-    const uint32_t largest_subtree = max_uint(share, LEAST_SHARED_RANGE);
+    const uint32_t largest_subtree = max_uint(share, MIN_TOP_RANGE);
     Jobs top = {0};
     Jobs halves = {0};
     bool ok = array_push(&halves, (BuildJob){.range = all});
@@ -149,25 +149,25 @@ static void start_task(void *context, size_t share)
 {
     BinaryBuilder *builder = context;
     const uint64_t count = builder->primitive_count;
-    const uint32_t end = (uint32_t)(count * (share + 1) / START_SHARES);
-    ReferenceSurvey survey = {extent_empty(), 0};
-    for (uint32_t i = (uint32_t)(count * share / START_SHARES); i < end; i++) {
+    const uint32_t end = (uint32_t)(count * (share + 1) / START_CHUNKS);
+    ChunkStats stats = {extent_empty(), 0};
+    for (uint32_t i = (uint32_t)(count * share / START_CHUNKS); i < end; i++) {
         const Reference reference = reference_create(&builder->splitter.primitives[i], i);
         builder->splitter.references[i] = reference;
-        survey.extent = extent_including(survey.extent, reference);
-        survey.area_bits += float_to_bits(box_area(reference));
+        stats.extent = extent_including(stats.extent, reference);
+        stats.area_bits += float_to_bits(box_area(reference));
     }
-    builder->surveys[share] = survey;
+    builder->chunk_stats[share] = stats;
 }
 
-/* Makes a reference for each primitive, and readies the splitter. */
+/* Makes a reference for each primitive, and sets the splitter's overlap threshold. */
 static Extent start_references(BinaryBuilder *builder, ThreadPool *pool)
 {
-    const size_t grain = builder->primitive_count > LEAST_JOINT_RANGE ? 1 : START_SHARES;
-    pool_for_small(pool, START_SHARES, grain, start_task, builder);
+    const size_t grain = builder->primitive_count > MIN_PARALLEL_RANGE ? 1 : START_CHUNKS;
+    pool_for_small(pool, START_CHUNKS, grain, start_task, builder);
     Extent all = extent_empty();
     uint64_t area_bits = 0;
-    for (const ReferenceSurvey *part = builder->surveys; part < builder->surveys + START_SHARES;
+    for (const ChunkStats *part = builder->chunk_stats; part < builder->chunk_stats + START_CHUNKS;
          part++) {
         all.bounds = box_union(all.bounds, part->extent.bounds);
         all.centres = box_union(all.centres, part->extent.centres);

@@ -1,4 +1,4 @@
-/* The parallel builder of a binary tree with one primitive a leaf. */
+/* The parallel builder of a binary BVH with one primitive in each leaf. */
 #pragma once
 
 #include "base/pool.h"
@@ -20,20 +20,20 @@ typedef struct BinaryBvh {
     size_t node_capacity;
 } BinaryBvh;
 
-/* Needs at least one primitive. The tree does not depend on the number of threads. */
+/* Needs at least one primitive. The result does not depend on the number of threads. */
 bool binary_bvh_build(const Primitive *primitives, size_t count, bool spatial_splits,
                       ThreadPool *pool, BinaryBvh *out, HelioError *error);
 
 static inline Box binary_box(const BinaryNode *node)
 {
-    return box_carried_by((Box){0}, node->lanes);
+    return box_with_payload_of((Box){0}, node->lanes);
 }
 
 static inline BinaryNode binary_node(Box box, uint32_t index, uint32_t height)
 {
     const Box numbers = {(Float4)(Int4){0, 0, 0, (int32_t)index},
                          (Float4)(Int4){0, 0, 0, (int32_t)height}};
-    return (BinaryNode){.lanes = box_carried_by(numbers, box)};
+    return (BinaryNode){.lanes = box_with_payload_of(numbers, box)};
 }
 
 static inline BinaryNode binary_leaf(Reference reference)

@@ -2,7 +2,7 @@
 
 #include "bvh/cut.h"
 
-#define MAX_SHARES 16
+#define CHUNK_COUNT 16
 
 typedef struct Bins {
     Box boxes[MAX_BINS][3];
@@ -75,13 +75,13 @@ static void fill_bins(const Binning *binning, uint32_t begin, uint32_t end, Bins
         bin_whole(binning, begin, end, bins);
 }
 
-/* Bins gathered from one end, on all three axes at once. */
+/* The union of the bins on one side of a split, for all three axes at once. */
 typedef struct BinSide {
     Box boxes[3];
     Int4 counts;
 } BinSide;
 
-/* Returns the costs of the side, which are not numbers where it is empty. */
+/* Adds a bin to the side, and returns the side's SAH costs, which are NaN where it is empty. */
 static inline Float4 side_include(BinSide *side, const Box boxes[3], Int4 counts)
 {
     for (int axis = 0; axis < 3; axis++)
@@ -125,32 +125,32 @@ static Split sweep(const Binning *binning, const Bins *bins)
     return split;
 }
 
-typedef struct Shares {
+typedef struct BinChunks {
     const Binning *binning;
-    Bins bins[MAX_SHARES];
-} Shares;
+    Bins bins[CHUNK_COUNT];
+} BinChunks;
 
-static void fill_share_task(void *context, size_t index)
+static void fill_chunk_task(void *context, size_t index)
 {
-    Shares *shares = context;
-    const uint64_t count = shares->binning->count;
-    fill_bins(shares->binning, (uint32_t)(count * index / MAX_SHARES),
-              (uint32_t)(count * (index + 1) / MAX_SHARES), &shares->bins[index]);
+    BinChunks *chunks = context;
+    const uint64_t count = chunks->binning->count;
+    fill_bins(chunks->binning, (uint32_t)(count * index / CHUNK_COUNT),
+              (uint32_t)(count * (index + 1) / CHUNK_COUNT), &chunks->bins[index]);
 }
 
-static __attribute__((noinline)) void fill_bins_together(const Binning *binning, ThreadPool *pool,
-                                                         Bins *bins)
+static __attribute__((noinline)) void fill_bins_in_parallel(const Binning *binning,
+                                                            ThreadPool *pool, Bins *bins)
 {
-    Shares shares;
-    shares.binning = binning;
-    pool_for(pool, MAX_SHARES, fill_share_task, &shares);
-    *bins = shares.bins[0];
-    for (const Bins *share = shares.bins + 1; share < shares.bins + MAX_SHARES; share++) {
+    BinChunks chunks;
+    chunks.binning = binning;
+    pool_for(pool, CHUNK_COUNT, fill_chunk_task, &chunks);
+    *bins = chunks.bins[0];
+    for (const Bins *chunk = chunks.bins + 1; chunk < chunks.bins + CHUNK_COUNT; chunk++) {
         for (int bin = 0; bin < binning->map.count; bin++) {
             for (int axis = 0; axis < 3; axis++)
-                bins->boxes[bin][axis] = box_union(bins->boxes[bin][axis], share->boxes[bin][axis]);
-            bins->entries[bin] += share->entries[bin];
-            bins->exits[bin] += share->exits[bin];
+                bins->boxes[bin][axis] = box_union(bins->boxes[bin][axis], chunk->boxes[bin][axis]);
+            bins->entries[bin] += chunk->entries[bin];
+            bins->exits[bin] += chunk->exits[bin];
         }
     }
 }
@@ -159,7 +159,7 @@ Split binning_best_split(const Binning *binning, ThreadPool *pool)
 {
     Bins bins;
     if (pool)
-        fill_bins_together(binning, pool, &bins);
+        fill_bins_in_parallel(binning, pool, &bins);
     else
         fill_bins(binning, 0, binning->count, &bins);
     return sweep(binning, &bins);

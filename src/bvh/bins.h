@@ -1,4 +1,4 @@
-/* Finding where to divide a set of references, by the surface area heuristic over bins. */
+/* Finds where to split a set of references, by the binned surface area heuristic (SAH). */
 #pragma once
 
 #include "base/pool.h"
@@ -14,22 +14,23 @@ typedef struct BinMap {
 
 typedef struct Binning {
     BinMap map;
-    /* A spatial split cuts the references that cross its plane. Otherwise each goes whole by
-     * min + max, which is twice its centre. */
+    /* A spatial split clips the references that cross its plane. An object split bins each whole
+     * reference by min + max, which is twice its centroid. */
     bool is_spatial;
     const Primitive *primitives;
-    float least_clipped_area; /* Smaller references are judged by their boxes alone. */
+    /* For smaller references only the box is clipped, not the triangle. */
+    float least_clipped_area;
     const Reference *references;
     uint32_t count;
-    uint32_t stride; /* A power of two. Above 1, only a sample of whole references is judged. */
-    uint32_t room;   /* The most references that both sides may come to. */
+    uint32_t stride; /* A power of two. An object split bins only one in this many references. */
+    uint32_t room;   /* The most references that the two sides may have together. */
 } Binning;
 
 typedef struct Split {
     float cost; /* Infinite when there is none. */
     int axis;
-    int bin;      /* The first on the upper side. */
-    Box boxes[2]; /* These two are found only where there is room for a spatial split. */
+    int bin;      /* The first bin on the upper side. */
+    Box boxes[2]; /* This and `counts` are set only when there is room for a spatial split. */
     uint32_t counts[2];
 } Split;
 
@@ -41,7 +42,7 @@ static inline BinMap bin_map(Box over, int count)
     return (BinMap){over.min, (Float4)((Int4)scale & is_wide), count};
 }
 
-/* A point's bin on each axis is the whole part of this, or the last. */
+/* A point's bin on each axis is the integer part of this, clamped to the last bin. */
 static inline Float4 bin_places(const BinMap *map, Float4 point)
 {
     return (point - map->origin) * map->scale;

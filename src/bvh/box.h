@@ -34,7 +34,7 @@ static inline Box box_intersection(Box a, Box b)
 }
 
 /* `box` with the fourth lanes of `carrier`. */
-static inline Box box_carried_by(Box carrier, Box box)
+static inline Box box_with_payload_of(Box carrier, Box box)
 {
     const Int4 is_axis = {-1, -1, -1, 0};
     return (Box){float4_select(is_axis, box.min, carrier.min),

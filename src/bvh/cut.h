@@ -1,16 +1,16 @@
-/* Cutting a reference with planes across one axis, for spatial splits. */
+/* Clips a reference with planes perpendicular to one axis, for spatial splits. */
 #pragma once
 
 #include "bvh/reference.h"
 
-/* Goes up the axis, and takes off one slice after another. */
+/* Moves along the axis, and cuts off one slice after another. */
 typedef struct Cutter {
     Reference reference;
     int axis;
-    bool follows_triangle; /* Otherwise it cuts the box. */
-    Float4 corners[3];     /* In order along the axis, */
-    float places[3];       /* where they are on it. */
-    Box section;           /* Of the triangle, at the last cut. */
+    bool follows_triangle; /* If false, only the box is cut. */
+    Float4 corners[3];     /* The triangle's vertices, sorted along the axis. */
+    float places[3];       /* Their coordinates on that axis. */
+    Box section;           /* The bounds of the triangle's cross-section at the last cut. */
     float last_plane;
 } Cutter;
 
@@ -59,7 +59,7 @@ static inline Box box_clamped(Box box, Box within)
                  float4_max(float4_min(box.max, within.max), within.min)};
 }
 
-/* The box round what lies between the last plane and this one. Infinity takes all that is left. */
+/* The bounds of the part between the last plane and this one. An infinite plane takes the rest. */
 static inline Box cutter_slice(Cutter *cutter, float plane)
 {
     Box slice = cutter->reference;

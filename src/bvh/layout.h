@@ -1,4 +1,4 @@
-/* The step from the builder's wide trees to the arrays that one device traverses. */
+/* Packs the builder's wide BVHs into the arrays that one device traverses. */
 #pragma once
 
 #include "base/buffer.h"
@@ -6,10 +6,10 @@
 
 typedef struct BvhLayout {
     BvhCosts costs;
-    /* How many paths, for each triangle, repay the time that spatial splits take to build. It is
-     * the break-even in an interior, where they make rays about a tenth faster. */
+    /* The number of paths per triangle at which spatial splits repay their build time. It is the
+     * break-even point in an interior, where they make rays about a tenth faster. */
     double paths_to_repay_splits;
-    /* Keeps the numbering of the nodes. May take the forest's arrays. False without memory. */
+    /* Keeps the nodes' numbering, and may take the arrays of `wide`. False if memory runs out. */
     bool (*pack)(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves);
 } BvhLayout;
 

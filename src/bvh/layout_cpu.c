@@ -61,10 +61,10 @@ static bool pack(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves)
 {
     buffer_free(leaves);
     const size_t size = wide->nodes.count * sizeof(CpuNode) + wide->leaf_count * sizeof(CpuLeaf);
-    CpuNode *tree = size / CPU_LINE_SIZE <= CPU_CHILD_LINE ? buffer_allocate(nodes, size, 1) : NULL;
-    if (!tree)
+    CpuNode *bvh = size / CPU_LINE_SIZE <= CPU_CHILD_LINE ? buffer_allocate(nodes, size, 1) : NULL;
+    if (!bvh)
         return false;
-    CpuPacker packer = {wide, tree, (CpuLeaf *)(tree + wide->nodes.count)};
+    CpuPacker packer = {wide, bvh, (CpuLeaf *)(bvh + wide->nodes.count)};
     pool_for_small(pool, wide->nodes.count, NODES_PER_TASK, pack_task, &packer);
     return true;
 }

@@ -1,4 +1,4 @@
-/* The CPU's tree: eight boxes, or four triangles, side by side for SIMD. The nodes and then the
+/* The CPU's BVH, with eight boxes or four triangles side by side for SIMD. The nodes and then the
  * leaves share one buffer, so that either can be prefetched without a branch. */
 #pragma once
 
@@ -8,11 +8,11 @@
 #define CPU_LINE_SIZE 64U
 
 #define CPU_CHILD_LEAF 0x80000000U
-#define CPU_CHILD_OBJECT 0x40000000U /* Beside that: its first lane is a shape or an instance. */
-#define CPU_CHILD_LINE 0x3fffffffU   /* Where it starts in the buffer. */
+#define CPU_CHILD_OBJECT 0x40000000U /* The leaf's first lane is a shape or an instance. */
+#define CPU_CHILD_LINE 0x3fffffffU   /* The child's offset in the buffer, in cache lines. */
 
 typedef struct CpuNode {
-    /* By axis, then minimum or maximum. Unused slots are inside out. */
+    /* By axis, then minimum or maximum. An unused slot has an empty, inverted box. */
     alignas(CPU_LINE_SIZE) float planes[3][2][8];
     uint32_t children[8];
 } CpuNode;
@@ -27,7 +27,7 @@ static inline uint32_t cpu_node_child(uint32_t node)
     return node * (uint32_t)(sizeof(CpuNode) / CPU_LINE_SIZE);
 }
 
-static inline const void *cpu_child_address(const char *tree, uint32_t child)
+static inline const void *cpu_child_address(const char *bvh, uint32_t child)
 {
-    return tree + (size_t)(child & CPU_CHILD_LINE) * CPU_LINE_SIZE;
+    return bvh + (size_t)(child & CPU_CHILD_LINE) * CPU_LINE_SIZE;
 }

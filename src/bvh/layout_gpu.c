@@ -5,7 +5,7 @@
 
 #define NODES_PER_TASK 512
 
-/* In steps. Covers what traversal loses by adding and taking away 2^15 steps. */
+/* In quantization steps. It covers the rounding when traversal adds and subtracts 2^15 steps. */
 #define PLANE_MARGIN (1.0 / 64.0)
 
 typedef struct GpuPacker {
@@ -13,8 +13,8 @@ typedef struct GpuPacker {
     GpuNode *nodes;
 } GpuPacker;
 
-/* The least span that lets 255 steps cover the box, wherever rounding puts the anchor. Its bits
- * end in `lower_half`. */
+/* The bits of the smallest span whose 255 steps cover the box, however the anchor is rounded. The
+ * low 16 bits are `lower_half`, so that two spans can share one word. */
 static uint32_t span_bits(Aabb whole, uint32_t axis, uint32_t lower_half)
 {
     const double low = vec3_component(whole.min, axis);

@@ -1,4 +1,4 @@
-/* The GPU's tree: a compressed 8-wide BVH after Ylitie, Karras and Laine (2017). Its leaves are an
+/* The GPU's BVH, compressed and 8 wide, after Ylitie, Karras and Laine (2017). Its leaves are an
  * array of Primitive. */
 #pragma once
 
@@ -13,9 +13,10 @@
 
 typedef struct GpuNode {
     alignas(16) Vec3 anchor;
-    uint32_t span_xy; /* As a float it is y's; shifted up by 16 bits, x's. */
+    uint32_t span_xy; /* Read as a float, the span of y. Shifted left by 16 bits, that of x. */
     uint32_t first_child;
-    uint32_t primitive_base; /* Plus the occupancy bits below a primitive's, gives its index. */
+    /* Add the count of occupancy bits below a primitive's for its index. */
+    uint32_t primitive_base;
     /* Bit S: slot S is an inner node. Bits 8 + 3 S to 10 + 3 S: the primitives of slot S. */
     uint32_t occupancy;
     float span_z;

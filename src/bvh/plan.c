@@ -4,17 +4,17 @@
 
 #include <float.h>
 
-#define TALLEST_SUBTREE 13U /* Those are planned in parallel. */
+#define MAX_TASK_HEIGHT 13U /* Subtrees up to this height are planned in parallel. */
 #define SUBTREES_PER_TASK 8
 #define NODES_AHEAD 128U
 
-/* Sums of costs carry a number of slots in their lowest bits, so that a minimum finds both. */
+/* A cost carries a number of slots in its lowest bits, so that one minimum finds both. */
 #define SLOT_BITS 7
 
-/* The least costs of a subtree, by the number of slots that it may fill, less one. */
+/* The least SAH costs of a subtree. Lane K is for a subtree that may fill K + 1 slots. */
 typedef struct PlanOutcome {
     Float4 costs[2];
-    uint32_t count; /* Of its references. */
+    uint32_t count; /* The number of its references. */
     bool is_all_triangles;
 } PlanOutcome;
 
@@ -36,8 +36,8 @@ static inline Float4 marked(Float4 costs, int lower_slots)
     return (Float4)(((Int4)costs & ~SLOT_BITS) | (lower_slots - 1));
 }
 
-/* The least costs of two siblings that share from two to nine slots. A lane that is impossible, or
- * that overflows, is not a number once it is marked, and so is passed over. */
+/* The least costs of two siblings that share from two to nine slots. An impossible or overflowed
+ * cost is infinite, so marking it makes a NaN, which the minimum ignores. */
 static inline void share_slots(const PlanOutcome *lower, const PlanOutcome *upper, Float4 shared[2])
 {
     Float4 rest[2] = {upper->costs[0], upper->costs[1]};
@@ -70,13 +70,13 @@ static inline PlanOutcome plan_node(const CollapsePlanner *planner, const Binary
     outcome.costs[0] = float4_min(float4_shift_in(whole, shared[0]), whole);
     outcome.costs[1] = float4_min(float4_shift_in(shared[0], shared[1]), whole);
 
-    const Int4 fills_a_node = {0, 0, -1, 0}; /* With all eight, it cannot stay in one piece. */
+    const Int4 fills_a_node = {0, 0, -1, 0}; /* Given all eight slots, it is always opened. */
     const Int4 few = (((Int4)shared[0] & SLOT_BITS) + 1) & (shared[0] <= whole);
     const Int4 many = (((Int4)shared[1] & SLOT_BITS) + 1) & ((shared[1] <= whole) | fills_a_node);
-    Fate *fate = &planner->plan.fates[node->index / 2];
-    fate->leaf_size = is_leaf ? (uint8_t)outcome.count : 0;
+    CollapseChoice *choice = &planner->plan.choices[node->index / 2];
+    choice->leaf_size = is_leaf ? (uint8_t)outcome.count : 0;
     for (int i = 0; i < BVH_WIDTH - 1; i++)
-        fate->lower_slots[i] = (uint8_t)(i < 4 ? few : many)[i % 4];
+        choice->lower_slots[i] = (uint8_t)(i < 4 ? few : many)[i % 4];
     return outcome;
 }
 
@@ -94,8 +94,8 @@ static inline PlanOutcome plan_subtree(const CollapsePlanner *planner, const Bin
 static PlanOutcome plan_inner(const CollapsePlanner *planner, const BinaryNode *node)
 {
     const BinaryNode *children = &planner->plan.nodes[node->index];
-    /* The builder leaves nodes in order from left to right, but this walk hops too much among them
-     * for the processor to see that. */
+    /* The builder stores nodes from left to right, but this traversal jumps too much for the
+     * hardware prefetcher to notice. */
     __builtin_prefetch(
         &planner->plan.nodes[min_uint(node->index + NODES_AHEAD, planner->last_node)]);
     const PlanOutcome lower = plan_subtree(planner, &children[0]);
@@ -113,35 +113,35 @@ static void plan_subtree_task(void *context, size_t index)
 static bool list_subtrees(CollapsePlanner *planner, uint32_t index)
 {
     const BinaryNode *node = &planner->plan.nodes[index];
-    if (node->height <= TALLEST_SUBTREE)
+    if (node->height <= MAX_TASK_HEIGHT)
         return array_push(&planner->subtrees, (Subtree){.node = index});
     return list_subtrees(planner, node->index) && list_subtrees(planner, node->index + 1);
 }
 
-/* Meets the subtrees in the order in which they were listed. */
+/* Visits the subtrees in the same order as list_subtrees. */
 static PlanOutcome plan_top(CollapsePlanner *planner, uint32_t index)
 {
     const BinaryNode *node = &planner->plan.nodes[index];
-    if (node->height <= TALLEST_SUBTREE)
+    if (node->height <= MAX_TASK_HEIGHT)
         return planner->subtrees.items[planner->subtrees_taken++].outcome;
     const PlanOutcome lower = plan_top(planner, node->index);
     const PlanOutcome upper = plan_top(planner, node->index + 1);
     return plan_node(planner, node, &lower, &upper);
 }
 
-bool plan_create(const BinaryBvh *tree, BvhCosts costs, ThreadPool *pool, CollapsePlan *out)
+bool plan_create(const BinaryBvh *bvh, BvhCosts costs, ThreadPool *pool, CollapsePlan *out)
 {
-    Fate *fates = memory_for_table(tree->node_capacity / 2, sizeof *fates);
-    CollapsePlanner planner = {.plan = {tree->nodes, fates, 0},
-                               .last_node = (uint32_t)tree->node_capacity - 1,
+    CollapseChoice *choices = memory_for_table(bvh->node_capacity / 2, sizeof *choices);
+    CollapsePlanner planner = {.plan = {bvh->nodes, choices, 0},
+                               .last_node = (uint32_t)bvh->node_capacity - 1,
                                .costs = costs};
-    const bool ok = fates && list_subtrees(&planner, 0);
+    const bool ok = choices && list_subtrees(&planner, 0);
     if (ok) {
         pool_for_small(pool, planner.subtrees.count, SUBTREES_PER_TASK, plan_subtree_task,
                        &planner);
-        *out = (CollapsePlan){tree->nodes, fates, plan_top(&planner, 0).count};
+        *out = (CollapsePlan){bvh->nodes, choices, plan_top(&planner, 0).count};
     } else {
-        free(fates);
+        free(choices);
     }
     array_free(&planner.subtrees);
     return ok;
@@ -159,7 +159,7 @@ int plan_children(const CollapsePlan *plan, uint32_t node, uint32_t children[BVH
         const BinaryNode *child = &plan->nodes[queue[i].node];
         const int slots = queue[i].slots;
         const int given = slots > 1 && child->height > 0
-                              ? plan->fates[child->index / 2].lower_slots[slots - 2]
+                              ? plan->choices[child->index / 2].lower_slots[slots - 2]
                               : 0;
         if (given == 0) {
             children[count++] = queue[i].node;

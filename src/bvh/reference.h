@@ -5,15 +5,15 @@
 #include "kernel/geometry/primitive.h"
 #include "kernel/geometry/ray.h"
 
-/* Its tag is in min[3], and in max[3] the margin that the whole primitive's box needs. */
+/* min[3] holds the reference's tag, and max[3] the padding that its primitive's box needs. */
 typedef Box Reference;
 
 /* A tag is a primitive's index, with a bit set unless it is a triangle. */
 #define MAX_BVH_PRIMITIVES (1U << 28)
 #define TAG_NOT_TRIANGLE MAX_BVH_PRIMITIVES
 
-/* It is disguised as an ordinary float, since arithmetic on denormal ones is slow. */
-#define TAG_DISGUISE 0x40000000U
+/* A tag is stored with an exponent set, so it is a normal float: SIMD on denormals is slow. */
+#define TAG_EXPONENT 0x40000000U
 
 static inline uint32_t tag_primitive(uint32_t tag)
 {
@@ -22,7 +22,7 @@ static inline uint32_t tag_primitive(uint32_t tag)
 
 static inline uint32_t reference_tag(Reference reference)
 {
-    return float_to_bits(reference.min[3]) - TAG_DISGUISE;
+    return float_to_bits(reference.min[3]) - TAG_EXPONENT;
 }
 
 static inline Reference reference_create(const Primitive *primitive, uint32_t index)
@@ -35,8 +35,8 @@ static inline Reference reference_create(const Primitive *primitive, uint32_t in
     const Float4 size = box.max - box.min;
     const float margin = BOX_SLACK * max_float(size[0], max_float(size[1], size[2]));
     const uint32_t tag = index | (is_triangle ? 0 : TAG_NOT_TRIANGLE);
-    return box_carried_by(
-        (Reference){float4_splat(float_from_bits(tag + TAG_DISGUISE)), float4_splat(margin)}, box);
+    return box_with_payload_of(
+        (Reference){float4_splat(float_from_bits(tag + TAG_EXPONENT)), float4_splat(margin)}, box);
 }
 
 /* Holds every hit within the reference that the triangle test can report. */

@@ -1,5 +1,5 @@
 /* After Bittner, Hapala and Havran (2013), with the parallel search of Meister and Bittner (2018).
- * It works on a copy of the tree's crown: the nodes of largest area, where most of the cost is. */
+ * It works on a copy of the top of the BVH, whose large nodes account for most of the cost. */
 #include "bvh/reinsert.h"
 
 #include "base/memory.h"
@@ -8,59 +8,59 @@
 #include <stdlib.h>
 
 #define ROUNDS 4
-/* In a round. Limbs that search in the same turn do not see each other's moves. */
-#define TURNS 8U
-#define LEAST_GAIN 0.005f /* Of the area of the limb's parent. */
-#define MOST_VISITS 128   /* In a search, which could visit every limb where all overlap. */
-#define LIMBS_PER_TASK 128
-#define TALLEST_TREE MAX_HEURISTIC_DEPTH /* No move takes a leaf deeper than this. */
+/* The batches in a round. Nodes that search in one batch do not see each other's moves. */
+#define BATCHES 8U
+#define MIN_GAIN 0.005f /* A share of the area of the moved node's parent. */
+#define MAX_VISITS 128  /* Limits a search, which would visit every node if all overlapped. */
+#define NODES_PER_TASK 128
+#define MAX_LEAF_DEPTH MAX_HEURISTIC_DEPTH /* No move takes a leaf deeper than this. */
 
-/* A fork, or a tip: a subtree that moves only as a whole. */
-typedef struct Limb {
+/* A node of the copy. A leaf of the copy is a subtree that moves only as a whole. */
+typedef struct TopNode {
     Box box;
     float area;
     uint32_t parent;        /* NO_INDEX for the root. */
-    uint32_t children[2];   /* NO_INDEX for a tip. */
+    uint32_t children[2];   /* NO_INDEX for a leaf. */
     uint32_t index, height; /* As in BinaryNode. */
     uint32_t next_in_bucket;
-} Limb;
+} TopNode;
 
-/* Makes `limb` the sibling of `target`. */
+/* Makes `node` the sibling of `target`. */
 typedef struct Move {
     float gain;
-    uint32_t limb, target;
+    uint32_t node, target;
 } Move;
 
-typedef struct Crown {
-    Limb *limbs;
+typedef struct TopBvh {
+    TopNode *nodes;
     Move *moves;
     uint32_t count, root;
-    uint32_t turn;
-} Crown;
+    uint32_t batch;
+} TopBvh;
 
-static bool is_fork(const Limb *limb)
+static bool is_inner(const TopNode *node)
 {
-    return limb->children[0] != NO_INDEX;
+    return node->children[0] != NO_INDEX;
 }
 
-static uint32_t sibling_of(const Limb *limbs, uint32_t limb)
+static uint32_t sibling_of(const TopNode *nodes, uint32_t node)
 {
-    const uint32_t *children = limbs[limbs[limb].parent].children;
-    return children[0] ^ children[1] ^ limb;
+    const uint32_t *children = nodes[nodes[node].parent].children;
+    return children[0] ^ children[1] ^ node;
 }
 
-/* ---- Copying the crown --------------------------------------------------------------------- */
+/* ---- Copying the top of the BVH ------------------------------------------------------------ */
 
-static uint32_t add_tip(Crown *crown, const BinaryNode *node, uint32_t parent)
+static uint32_t add_leaf(TopBvh *top, const BinaryNode *node, uint32_t parent)
 {
     const Box box = binary_box(node);
-    crown->limbs[crown->count] = (Limb){box,         box_area(box), parent,  {NO_INDEX, NO_INDEX},
-                                        node->index, node->height,  NO_INDEX};
-    return crown->count++;
+    top->nodes[top->count] = (TopNode){box,         box_area(box), parent,  {NO_INDEX, NO_INDEX},
+                                       node->index, node->height,  NO_INDEX};
+    return top->count++;
 }
 
-/* Opens the largest tips first, as nearly as buckets of a quarter of an octave tell. */
-static void copy_crown(Crown *crown, const BinaryNode *nodes, uint32_t capacity)
+/* Opens the largest leaves first, sorted roughly into four buckets for each power of two. */
+static void copy_top(TopBvh *top, const BinaryNode *binary, uint32_t capacity)
 {
     enum {
         BUCKET_SHIFT = 21,
@@ -68,156 +68,156 @@ static void copy_crown(Crown *crown, const BinaryNode *nodes, uint32_t capacity)
     };
     uint32_t heads[BUCKETS];
     memset(heads, 0xff, sizeof heads);
-    heads[BUCKETS - 1] = add_tip(crown, &nodes[0], NO_INDEX);
+    heads[BUCKETS - 1] = add_leaf(top, &binary[0], NO_INDEX);
     for (int bucket = BUCKETS - 1; bucket >= 0; bucket--) {
-        while (heads[bucket] != NO_INDEX && crown->count + 2 <= capacity) {
-            const uint32_t fork = heads[bucket];
-            heads[bucket] = crown->limbs[fork].next_in_bucket;
+        while (heads[bucket] != NO_INDEX && top->count + 2 <= capacity) {
+            const uint32_t inner = heads[bucket];
+            heads[bucket] = top->nodes[inner].next_in_bucket;
             for (uint32_t i = 0; i < 2; i++) {
-                const uint32_t tip = add_tip(crown, &nodes[crown->limbs[fork].index + i], fork);
-                crown->limbs[fork].children[i] = tip;
-                if (crown->limbs[tip].height == 0)
+                const uint32_t leaf = add_leaf(top, &binary[top->nodes[inner].index + i], inner);
+                top->nodes[inner].children[i] = leaf;
+                if (top->nodes[leaf].height == 0)
                     continue;
-                const uint32_t own = min_uint(float_to_bits(crown->limbs[tip].area) >> BUCKET_SHIFT,
+                const uint32_t own = min_uint(float_to_bits(top->nodes[leaf].area) >> BUCKET_SHIFT,
                                               (uint32_t)bucket);
-                crown->limbs[tip].next_in_bucket = heads[own];
-                heads[own] = tip;
+                top->nodes[leaf].next_in_bucket = heads[own];
+                heads[own] = leaf;
             }
         }
     }
 }
 
-/* Each fork keeps the pair of places that its first children had. */
-static void copy_back(const Crown *crown, BinaryNode *nodes)
+/* Each inner node keeps the two array entries that its original children had. */
+static void copy_back(const TopBvh *top, BinaryNode *binary)
 {
-    for (uint32_t i = 0; i < crown->count; i++) {
-        const Limb *limb = &crown->limbs[i];
-        const Limb *parent = i == crown->root ? NULL : &crown->limbs[limb->parent];
+    for (uint32_t i = 0; i < top->count; i++) {
+        const TopNode *node = &top->nodes[i];
+        const TopNode *parent = i == top->root ? NULL : &top->nodes[node->parent];
         const uint32_t place = parent ? parent->index + (parent->children[1] == i) : 0;
-        nodes[place] = binary_node(limb->box, limb->index, limb->height);
+        binary[place] = binary_node(node->box, node->index, node->height);
     }
 }
 
 /* ---- Finding moves ------------------------------------------------------------------------- */
 
-typedef struct Quest {
-    const Limb *limbs, *moved;
+typedef struct MoveSearch {
+    const TopNode *nodes, *moved;
     Move best;
     int visits_left;
-} Quest;
+} MoveSearch;
 
-static void consider(Quest *quest, uint32_t target, float gain)
+static void consider(MoveSearch *search, uint32_t target, float gain)
 {
-    if (gain > quest->best.gain) {
-        quest->best.gain = gain;
-        quest->best.target = target;
+    if (gain > search->best.gain) {
+        search->best.gain = gain;
+        search->best.target = target;
     }
 }
 
-/* `saving` is what the forks above `target` gain by the move. */
-static void search_below(Quest *quest, uint32_t target, float saving)
+/* `saving` is how much area the move saves in the ancestors of `target`. */
+static void search_below(MoveSearch *search, uint32_t target, float saving)
 {
-    const Limb *limb = &quest->limbs[target];
-    const float gain = saving - box_area(box_union(limb->box, quest->moved->box));
-    consider(quest, target, gain);
-    const float saving_below = gain + limb->area;
-    for (int i = 0; i < 2 && is_fork(limb); i++) {
-        if (saving_below - quest->moved->area > quest->best.gain && quest->visits_left-- > 0)
-            search_below(quest, limb->children[i], saving_below);
+    const TopNode *node = &search->nodes[target];
+    const float gain = saving - box_area(box_union(node->box, search->moved->box));
+    consider(search, target, gain);
+    const float saving_below = gain + node->area;
+    for (int i = 0; i < 2 && is_inner(node); i++) {
+        if (saving_below - search->moved->area > search->best.gain && search->visits_left-- > 0)
+            search_below(search, node->children[i], saving_below);
     }
 }
 
-/* Climbs from the limb, and at each fork searches the other branch. */
-static Move find_move(const Limb *limbs, uint32_t index)
+/* Climbs from the node to the root, and searches the other child of each ancestor. */
+static Move find_move(const TopNode *nodes, uint32_t index)
 {
-    const Limb *moved = &limbs[index];
-    float saving = moved->parent == NO_INDEX ? 0.0f : limbs[moved->parent].area;
-    Quest quest = {limbs, moved, {LEAST_GAIN * saving, index, NO_INDEX}, MOST_VISITS};
+    const TopNode *moved = &nodes[index];
+    float saving = moved->parent == NO_INDEX ? 0.0f : nodes[moved->parent].area;
+    MoveSearch search = {nodes, moved, {MIN_GAIN * saving, index, NO_INDEX}, MAX_VISITS};
     Box left_behind = box_empty();
-    for (uint32_t from = index; limbs[from].parent != NO_INDEX; from = limbs[from].parent) {
-        const uint32_t fork = limbs[from].parent;
-        const uint32_t other = sibling_of(limbs, from);
-        search_below(&quest, other, saving);
-        left_behind = box_union(left_behind, limbs[other].box);
+    for (uint32_t from = index; nodes[from].parent != NO_INDEX; from = nodes[from].parent) {
+        const uint32_t inner = nodes[from].parent;
+        const uint32_t other = sibling_of(nodes, from);
+        search_below(&search, other, saving);
+        left_behind = box_union(left_behind, nodes[other].box);
         if (from == index)
             continue;
         const float shrunk = box_area(left_behind);
-        consider(&quest, fork, saving - shrunk);
-        saving += limbs[fork].area - shrunk;
+        consider(&search, inner, saving - shrunk);
+        saving += nodes[inner].area - shrunk;
     }
-    return quest.best;
+    return search.best;
 }
 
 static void find_move_task(void *context, size_t index)
 {
-    const Crown *crown = context;
-    crown->moves[index] = find_move(crown->limbs, (uint32_t)index * TURNS + crown->turn);
+    const TopBvh *top = context;
+    top->moves[index] = find_move(top->nodes, (uint32_t)index * BATCHES + top->batch);
 }
 
-/* ---- Making them --------------------------------------------------------------------------- */
+/* ---- Making moves -------------------------------------------------------------------------- */
 
-/* Returns how much the area of the forks grows. */
-static float refit_from(Limb *limbs, uint32_t index)
+/* Refits up to the root, and returns how much the area of the inner nodes grows. */
+static float refit_from(TopNode *nodes, uint32_t index)
 {
     float growth = 0.0f;
-    for (; index != NO_INDEX; index = limbs[index].parent) {
-        Limb *fork = &limbs[index];
-        const Limb *first = &limbs[fork->children[0]];
-        const Limb *second = &limbs[fork->children[1]];
+    for (; index != NO_INDEX; index = nodes[index].parent) {
+        TopNode *inner = &nodes[index];
+        const TopNode *first = &nodes[inner->children[0]];
+        const TopNode *second = &nodes[inner->children[1]];
         const Box box = box_union(first->box, second->box);
         const uint32_t height = 1 + max_uint(first->height, second->height);
-        if (height == fork->height &&
-            !float4_lanes((box.min != fork->box.min) | (box.max != fork->box.max)))
+        if (height == inner->height &&
+            !float4_lanes((box.min != inner->box.min) | (box.max != inner->box.max)))
             break;
         const float area = box_area(box);
-        growth += area - fork->area;
-        fork->box = box;
-        fork->area = area;
-        fork->height = height;
+        growth += area - inner->area;
+        inner->box = box;
+        inner->area = area;
+        inner->height = height;
     }
     return growth;
 }
 
-static void take_place(Crown *crown, uint32_t newcomer, uint32_t of)
+static void replace_node(TopBvh *top, uint32_t newcomer, uint32_t of)
 {
-    const uint32_t parent = crown->limbs[newcomer].parent = crown->limbs[of].parent;
+    const uint32_t parent = top->nodes[newcomer].parent = top->nodes[of].parent;
     if (parent == NO_INDEX)
-        crown->root = newcomer;
+        top->root = newcomer;
     else
-        crown->limbs[parent].children[crown->limbs[parent].children[1] == of] = newcomer;
+        top->nodes[parent].children[top->nodes[parent].children[1] == of] = newcomer;
 }
 
-/* The limb's parent goes with it. Returns how much the area of the forks grows. */
-static float graft(Crown *crown, uint32_t limb, uint32_t target)
+/* Moves a node together with its parent. Returns how much the area of the inner nodes grows. */
+static float reinsert(TopBvh *top, uint32_t node, uint32_t target)
 {
-    Limb *limbs = crown->limbs;
-    const uint32_t fork = limbs[limb].parent;
-    take_place(crown, sibling_of(limbs, limb), fork);
-    const float growth = refit_from(limbs, limbs[fork].parent);
-    take_place(crown, fork, target);
-    limbs[fork].children[0] = limb;
-    limbs[fork].children[1] = target;
-    limbs[fork].height = 0; /* So that refitting does not stop here. */
-    limbs[target].parent = fork;
-    return growth + refit_from(limbs, fork);
+    TopNode *nodes = top->nodes;
+    const uint32_t inner = nodes[node].parent;
+    replace_node(top, sibling_of(nodes, node), inner);
+    const float growth = refit_from(nodes, nodes[inner].parent);
+    replace_node(top, inner, target);
+    nodes[inner].children[0] = node;
+    nodes[inner].children[1] = target;
+    nodes[inner].height = 0; /* So that refitting does not stop here. */
+    nodes[target].parent = inner;
+    return growth + refit_from(nodes, inner);
 }
 
-/* Earlier moves may have spoiled this one, so it is checked, and undone unless it pays. */
-static void try_move(Crown *crown, Move move)
+/* Earlier moves may have spoiled this one, so it is checked, and undone unless it saves area. */
+static void try_move(TopBvh *top, Move move)
 {
-    const Limb *limbs = crown->limbs;
-    if (move.target == limbs[move.limb].parent)
+    const TopNode *nodes = top->nodes;
+    if (move.target == nodes[move.node].parent)
         return;
     uint32_t depth = 0;
-    for (uint32_t above = move.target; above != NO_INDEX; above = limbs[above].parent, depth++) {
-        if (above == move.limb)
+    for (uint32_t above = move.target; above != NO_INDEX; above = nodes[above].parent, depth++) {
+        if (above == move.node)
             return;
     }
-    if (depth + max_uint(limbs[move.limb].height, limbs[move.target].height) > TALLEST_TREE)
+    if (depth + max_uint(nodes[move.node].height, nodes[move.target].height) > MAX_LEAF_DEPTH)
         return;
-    const uint32_t sibling = sibling_of(limbs, move.limb);
-    if (!(graft(crown, move.limb, move.target) < 0.0f))
-        graft(crown, move.limb, sibling);
+    const uint32_t sibling = sibling_of(nodes, move.node);
+    if (!(reinsert(top, move.node, move.target) < 0.0f))
+        reinsert(top, move.node, sibling);
 }
 
 static int compare_best_first(const void *a, const void *b)
@@ -226,42 +226,42 @@ static int compare_best_first(const void *a, const void *b)
     const Move *second = b;
     if (first->gain != second->gain)
         return first->gain > second->gain ? -1 : 1;
-    return first->limb < second->limb ? -1 : 1;
+    return first->node < second->node ? -1 : 1;
 }
 
-static void take_turn(Crown *crown, ThreadPool *pool)
+static void run_batch(TopBvh *top, ThreadPool *pool)
 {
-    const uint32_t searches = (crown->count + TURNS - 1 - crown->turn) / TURNS;
+    const uint32_t searches = (top->count + BATCHES - 1 - top->batch) / BATCHES;
     if (searches == 0)
         return;
-    pool_for_small(pool, searches, LIMBS_PER_TASK, find_move_task, crown);
+    pool_for_small(pool, searches, NODES_PER_TASK, find_move_task, top);
     size_t move_count = 0;
     for (uint32_t i = 0; i < searches; i++) {
-        if (crown->moves[i].target != NO_INDEX)
-            crown->moves[move_count++] = crown->moves[i];
+        if (top->moves[i].target != NO_INDEX)
+            top->moves[move_count++] = top->moves[i];
     }
-    qsort(crown->moves, move_count, sizeof(Move), compare_best_first);
+    qsort(top->moves, move_count, sizeof(Move), compare_best_first);
     for (size_t i = 0; i < move_count; i++)
-        try_move(crown, crown->moves[i]);
+        try_move(top, top->moves[i]);
 }
 
-bool binary_bvh_reinsert(BinaryBvh *tree, uint32_t fork_count, ThreadPool *pool)
+bool binary_bvh_reinsert(BinaryBvh *bvh, uint32_t inner_count, ThreadPool *pool)
 {
-    if (tree->nodes[0].height < 2)
+    if (bvh->nodes[0].height < 2)
         return true;
-    const uint32_t capacity = 1 + 2 * fork_count;
-    Crown crown = {.limbs = memory_for_table(capacity, sizeof(Limb)),
-                   .moves = memory_for_table(capacity / TURNS + 1, sizeof(Move))};
-    const bool ok = crown.limbs && crown.moves;
+    const uint32_t capacity = 1 + 2 * inner_count;
+    TopBvh top = {.nodes = memory_for_table(capacity, sizeof(TopNode)),
+                  .moves = memory_for_table(capacity / BATCHES + 1, sizeof(Move))};
+    const bool ok = top.nodes && top.moves;
     if (ok) {
-        copy_crown(&crown, tree->nodes, capacity);
+        copy_top(&top, bvh->nodes, capacity);
         for (int round = 0; round < ROUNDS; round++) {
-            for (crown.turn = 0; crown.turn < TURNS; crown.turn++)
-                take_turn(&crown, pool);
+            for (top.batch = 0; top.batch < BATCHES; top.batch++)
+                run_batch(&top, pool);
         }
-        copy_back(&crown, tree->nodes);
+        copy_back(&top, bvh->nodes);
     }
-    free(crown.limbs);
-    free(crown.moves);
+    free(top.nodes);
+    free(top.moves);
     return ok;
 }

@@ -1,8 +1,8 @@
-/* Improving a finished binary tree by moving its largest subtrees to where they cost least. */
+/* Improves a finished binary BVH by reinserting its largest subtrees where they cost least. */
 #pragma once
 
 #include "bvh/binary.h"
 
-/* Rearranges at most `fork_count` inner nodes. The result does not depend on the number of threads.
- * False without memory. */
-bool binary_bvh_reinsert(BinaryBvh *tree, uint32_t fork_count, ThreadPool *pool);
+/* Rearranges at most `inner_count` inner nodes. The result does not depend on the number of
+ * threads. False if memory runs out. */
+bool binary_bvh_reinsert(BinaryBvh *bvh, uint32_t inner_count, ThreadPool *pool);

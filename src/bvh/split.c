@@ -5,11 +5,12 @@
 #include <float.h>
 
 #define MAX_SPATIAL_BINS 16U
-#define LEAST_SAMPLED_RANGE 2048U /* Unless a spatial split needs to know the exact boxes. */
+/* Such ranges are subsampled, unless a spatial split needs exact boxes. */
+#define MIN_SAMPLED_RANGE 2048U
 #define SAMPLE_STRIDE 4U
-#define LEAST_FOR_SPATIAL_SPLIT 8U
+#define MIN_FOR_SPATIAL_SPLIT 8U
 
-/* A triangle is worth clipping if the area of its box is over this share of the least overlap. */
+/* A triangle is clipped if its box's area is over this share of `least_overlap`. */
 #define CLIPPED_SHARE 0.3f
 
 static bool halves_overlap(const Splitter *splitter, const Split *split)
@@ -31,12 +32,12 @@ Division range_choose_division(const Splitter *splitter, const ReferenceRange *r
         .least_clipped_area = CLIPPED_SHARE * splitter->least_overlap,
         .references = splitter->references + range->begin,
         .count = count,
-        .stride = range->limit == range->end && count >= LEAST_SAMPLED_RANGE ? SAMPLE_STRIDE : 1,
+        .stride = range->limit == range->end && count >= MIN_SAMPLED_RANGE ? SAMPLE_STRIDE : 1,
         .room = range->limit - range->begin,
     };
     Division by_object = {binning.map, binning_best_split(&binning, pool), false};
     if (by_object.split.cost == INFINITY && binning.stride > 1) {
-        binning.stride = 1; /* The sample may have missed the few that stand apart. */
+        binning.stride = 1; /* The subsample may have missed the few distinct centroids. */
         by_object.split = binning_best_split(&binning, pool);
     }
     if (binning.room == count || by_object.split.cost == INFINITY ||
@@ -71,7 +72,8 @@ static Partition partition_objects(Reference *references, ReferenceRange range, 
     uint32_t middle = range.begin;
     for (uint32_t i = range.begin; i < range.end; i++) {
         const bool is_lower = lies_below(&division, references[i].min + references[i].max);
-        swap_references(&references[i], &references[middle]); /* Always, to spare a branch. */
+        /* Unconditional, to avoid a branch. */
+        swap_references(&references[i], &references[middle]);
         middle += is_lower;
     }
     return (Partition){middle, range.end};
@@ -83,7 +85,7 @@ typedef enum SplitSide {
     SIDE_BOTH,
 } SplitSide;
 
-/* A reference across the plane stays whole where growing one side costs less than being in both. */
+/* Stich's reference unsplitting: a straddler stays whole if that is cheaper than being in both. */
 static SplitSide side_of_straddler(Split *split, Reference reference)
 {
     float change[2];
@@ -117,9 +119,9 @@ static Partition partition_space(const Splitter *splitter, const ReferenceRange 
         if (side == SIDE_BOTH) {
             Cutter cutter = cutter_start(reference, splitter->primitives, split->axis);
             const float plane = bin_boundary(&division.map, split->axis, split->bin);
-            references[i] = box_carried_by(reference, cutter_slice(&cutter, plane));
+            references[i] = box_with_payload_of(reference, cutter_slice(&cutter, plane));
             references[partition.end++] =
-                box_carried_by(reference, cutter_slice(&cutter, INFINITY));
+                box_with_payload_of(reference, cutter_slice(&cutter, INFINITY));
         }
         if (side != SIDE_UPPER)
             swap_references(&references[i], &references[partition.middle++]);
@@ -147,21 +149,21 @@ static void measure_range(const Reference *references, uint32_t begin, uint32_t 
     range->limit = range->end = end;
 }
 
-/* Splits pay where there is area, and need room where there are references. */
-static double claim_to_room(const Splitter *splitter, const ReferenceRange *range)
+/* A range's weight in sharing out spare room. It grows with both its area and its references. */
+static double room_weight(const Splitter *splitter, const ReferenceRange *range)
 {
     const float area = box_area(range->extent.bounds);
-    return range_size(range) >= LEAST_FOR_SPATIAL_SPLIT && area > splitter->least_overlap
+    return range_size(range) >= MIN_FOR_SPATIAL_SPLIT && area > splitter->least_overlap
                ? sqrt((double)min_float(area, FLT_MAX) * range_size(range))
                : 0.0;
 }
 
 static void share_room(const Splitter *splitter, ReferenceRange halves[2], uint32_t room)
 {
-    const double claims[2] = {claim_to_room(splitter, &halves[0]),
-                              claim_to_room(splitter, &halves[1])};
+    const double weights[2] = {room_weight(splitter, &halves[0]),
+                               room_weight(splitter, &halves[1])};
     const uint32_t lower_room =
-        claims[0] > 0.0 ? (uint32_t)(claims[0] / (claims[0] + claims[1]) * room) : 0;
+        weights[0] > 0.0 ? (uint32_t)(weights[0] / (weights[0] + weights[1]) * room) : 0;
     Reference *references = splitter->references;
 
     /* Order does not matter, so the upper half shifts by moving its front to its back. */
@@ -170,7 +172,7 @@ static void share_room(const Splitter *splitter, ReferenceRange halves[2], uint3
         references[halves[1].end + lower_room - 1 - i] = references[halves[1].begin + i];
     halves[0].limit = halves[1].begin += lower_room;
     halves[1].end += lower_room;
-    halves[1].limit = halves[1].end + (claims[1] > 0.0 ? room - lower_room : 0);
+    halves[1].limit = halves[1].end + (weights[1] > 0.0 ? room - lower_room : 0);
 }
 
 void range_divide(const Splitter *splitter, const ReferenceRange *range, const Division *division,

@@ -3,12 +3,12 @@
 
 #include "bvh/bins.h"
 
-/* Deeper ranges are halved, which bounds the height of the tree. */
+/* Deeper ranges are split in the middle, which bounds the height of the BVH. */
 #define MAX_HEURISTIC_DEPTH 48U
 
 typedef struct Extent {
     Box bounds;
-    Box centres; /* Of min + max, so twice the true centres. */
+    Box centres; /* The bounds of min + max, which is twice the centroid. */
 } Extent;
 
 /* References, followed by room for those that spatial splits add. */

@@ -1,4 +1,4 @@
-/* Collapses a binary tree into a wide one, a level at a time. */
+/* Collapses a binary BVH into a wide one, level by level. */
 #include "bvh/wide.h"
 
 #include "base/error.h"
@@ -8,25 +8,25 @@
 #include "bvh/slots.h"
 
 #define NODES_PER_TASK 128
-#define USUAL_PRIMITIVES_PER_NODE 6 /* On the low side. */
+#define USUAL_PRIMITIVES_PER_NODE 6 /* An underestimate, for reserving memory. */
 
-/* How many inner nodes are rearranged: by the square root of the primitives, and then in
- * proportion. */
-#define FORKS_PER_ROOT 3.0
-#define PRIMITIVES_PER_FORK 16
+/* The number of inner nodes to reinsert has one term in the square root of the primitive count, and
+ * one in proportion to it. */
+#define REINSERTIONS_PER_SQRT 3.0
+#define PRIMITIVES_PER_REINSERTION 16
 
-/* The binary nodes that become one wide node's children. */
-typedef struct Family {
+/* The binary nodes that become one wide node (`source`) and its children. */
+typedef struct NodeOrigin {
     uint32_t source;
-    uint32_t members[BVH_WIDTH]; /* By slot. */
-} Family;
+    uint32_t children[BVH_WIDTH]; /* By slot. */
+} NodeOrigin;
 
 typedef struct Collapser {
     const Primitive *primitives;
     CollapsePlan plan;
     bool needs_slots;
     WideBvh *wide;
-    ARRAY(Family) families; /* Beside this tree's wide nodes. */
+    ARRAY(NodeOrigin) origins; /* One for each wide node of this BVH. */
     size_t root, level_begin, level_end;
 } Collapser;
 
@@ -39,9 +39,9 @@ static void form_node_task(void *context, size_t index)
 {
     const Collapser *collapser = context;
     const CollapsePlan *plan = &collapser->plan;
-    Family *family = &collapser->families.items[collapser->level_begin + index];
+    NodeOrigin *origin = &collapser->origins.items[collapser->level_begin + index];
     uint32_t children[BVH_WIDTH];
-    const int count = plan_children(plan, family->source, children);
+    const int count = plan_children(plan, origin->source, children);
     Box inner_boxes[BVH_WIDTH];
     uint8_t leaf_sizes[BVH_WIDTH];
     int inner_count = 0;
@@ -59,7 +59,7 @@ static void form_node_task(void *context, size_t index)
     for (int i = 0; i < count; i++) {
         const int slot = slots[next[leaf_sizes[i] > 0]++];
         const BinaryNode *child = &plan->nodes[children[i]];
-        family->members[slot] = children[i];
+        origin->children[slot] = children[i];
         node->boxes[slot] = (Aabb){child->min, child->max};
         node->leaf_sizes[slot] = leaf_sizes[i];
         node->inner_slots |= (uint32_t)(leaf_sizes[i] == 0) << slot;
@@ -78,13 +78,13 @@ static uint32_t *list_primitives(const BinaryNode *nodes, uint32_t index, uint32
 static void fill_leaves_task(void *context, size_t index)
 {
     const Collapser *collapser = context;
-    const Family *family = &collapser->families.items[collapser->level_begin + index];
+    const NodeOrigin *origin = &collapser->origins.items[collapser->level_begin + index];
     const WideNode *node = level_node(collapser, index);
     uint32_t sources[BVH_WIDTH * MAX_LEAF_SIZE]; /* Listed first, to be fetched together. */
     uint32_t *end = sources;
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
         if (node->leaf_sizes[slot] > 0)
-            end = list_primitives(collapser->plan.nodes, family->members[slot], end);
+            end = list_primitives(collapser->plan.nodes, origin->children[slot], end);
     }
     Primitive *out = collapser->wide->primitives.items + node->first_primitive;
     for (const uint32_t *source = sources; source < end; source++)
@@ -97,14 +97,14 @@ static bool number_level(Collapser *collapser)
     WideBvh *wide = collapser->wide;
     for (size_t i = collapser->level_begin; i < collapser->level_end; i++) {
         WideNode *node = &wide->nodes.items[collapser->root + i];
-        node->first_child = (uint32_t)(collapser->root + collapser->families.count);
+        node->first_child = (uint32_t)(collapser->root + collapser->origins.count);
         node->first_primitive = (uint32_t)wide->primitives.count;
         node->first_leaf = wide->leaf_count;
         for (int slot = 0; slot < BVH_WIDTH; slot++) {
             wide->primitives.count += node->leaf_sizes[slot];
             wide->leaf_count += node->leaf_sizes[slot] > 0;
-            const Family child = {.source = collapser->families.items[i].members[slot]};
-            if ((node->inner_slots >> slot & 1) && !array_push(&collapser->families, child))
+            const NodeOrigin child = {.source = collapser->origins.items[i].children[slot]};
+            if ((node->inner_slots >> slot & 1) && !array_push(&collapser->origins, child))
                 return false;
         }
     }
@@ -118,12 +118,12 @@ static bool collapse(Collapser *collapser, ThreadPool *pool, BvhRoot *root)
     const size_t usual_nodes = references / USUAL_PRIMITIVES_PER_NODE + 1;
     if (!array_reserve_large(&wide->primitives, wide->primitives.count + references) ||
         !array_reserve_large(&wide->nodes, wide->nodes.count + usual_nodes) ||
-        !array_reserve_large(&collapser->families, usual_nodes) ||
-        !array_push(&collapser->families, (Family){.source = 0}))
+        !array_reserve_large(&collapser->origins, usual_nodes) ||
+        !array_push(&collapser->origins, (NodeOrigin){.source = 0}))
         return false;
-    for (; collapser->level_end < collapser->families.count; root->depth++) {
+    for (; collapser->level_end < collapser->origins.count; root->depth++) {
         collapser->level_begin = collapser->level_end;
-        collapser->level_end = collapser->families.count;
+        collapser->level_end = collapser->origins.count;
         if (!array_reserve(&wide->nodes, collapser->root + collapser->level_end))
             return false;
         wide->nodes.count = collapser->root + collapser->level_end;
@@ -136,11 +136,12 @@ static bool collapse(Collapser *collapser, ThreadPool *pool, BvhRoot *root)
     return true;
 }
 
-/* The first few gain the most, so even a quick build has those. */
-static uint32_t forks_to_rearrange(size_t count, const BvhOptions *options)
+/* The first few reinsertions gain the most, so even a quick build does them. */
+static uint32_t nodes_to_reinsert(size_t count, const BvhOptions *options)
 {
-    const size_t first_few = (size_t)(FORKS_PER_ROOT * sqrt((double)count));
-    return (uint32_t)(first_few + (options->spatial_splits ? count / PRIMITIVES_PER_FORK : 0));
+    const size_t first_few = (size_t)(REINSERTIONS_PER_SQRT * sqrt((double)count));
+    return (uint32_t)(first_few +
+                      (options->spatial_splits ? count / PRIMITIVES_PER_REINSERTION : 0));
 }
 
 bool wide_bvh_add(WideBvh *wide, const Primitive *primitives, size_t count,
@@ -149,19 +150,19 @@ bool wide_bvh_add(WideBvh *wide, const Primitive *primitives, size_t count,
     *out = (BvhRoot){.node = (uint32_t)wide->nodes.count};
     if (count == 0)
         return array_push(&wide->nodes, (WideNode){0}) || error_out_of_memory(error);
-    BinaryBvh tree;
-    if (!binary_bvh_build(primitives, count, options->spatial_splits, options->pool, &tree, error))
+    BinaryBvh bvh;
+    if (!binary_bvh_build(primitives, count, options->spatial_splits, options->pool, &bvh, error))
         return false;
     Collapser collapser = {.primitives = primitives,
                            .needs_slots = !options->costs.sorts_children,
                            .wide = wide,
                            .root = out->node};
-    const bool ok = binary_bvh_reinsert(&tree, forks_to_rearrange(count, options), options->pool) &&
-                    plan_create(&tree, options->costs, options->pool, &collapser.plan) &&
+    const bool ok = binary_bvh_reinsert(&bvh, nodes_to_reinsert(count, options), options->pool) &&
+                    plan_create(&bvh, options->costs, options->pool, &collapser.plan) &&
                     collapse(&collapser, options->pool, out);
-    array_free(&collapser.families);
-    free(collapser.plan.fates);
-    free(tree.nodes);
+    array_free(&collapser.origins);
+    free(collapser.plan.choices);
+    free(bvh.nodes);
     return ok || error_out_of_memory(error);
 }
 

@@ -1,4 +1,4 @@
-/* Trees of eight children a node, from which each device's layout is packed. */
+/* BVHs with eight children in a node, from which each device's layout is packed. */
 #pragma once
 
 #include "base/array.h"
@@ -8,24 +8,24 @@
 #define BVH_WIDTH 8
 #define MAX_LEAF_SIZE 4
 
-/* What a device's traversal pays, with a node test as 1. */
+/* The SAH costs of a device's traversal, relative to one node test. */
 typedef struct BvhCosts {
     uint32_t largest_leaf; /* Up to MAX_LEAF_SIZE. */
     float leaf, triangle;
-    bool sorts_children; /* By their distances, so that their slots do not matter. */
+    bool sorts_children; /* Traversal sorts children by distance, so slots do not matter. */
 } BvhCosts;
 
-/* Bit K of a slot's number says that its child lies toward the positive end of axis K, if it is an
- * inner one and that matters. Inner children, and the primitives of leaves, are stored together in
- * the order of their slots. A leaf holds triangles, or one primitive of another kind. */
+/* Unless the device sorts children, bit K of an inner child's slot says that it lies toward the
+ * positive end of axis K. Inner children, and the primitives of leaves, are stored contiguously in
+ * slot order. A leaf holds triangles, or one primitive of another kind. */
 typedef struct WideNode {
     Aabb boxes[BVH_WIDTH];
     uint8_t leaf_sizes[BVH_WIDTH]; /* 0 for an inner child or an empty slot. */
-    uint32_t inner_slots;          /* A bit each. */
+    uint32_t inner_slots;          /* One bit for each slot that holds an inner child. */
     uint32_t first_child, first_primitive, first_leaf;
 } WideNode;
 
-/* The trees of a scene's instanced meshes and of its world, numbered as one. */
+/* The BVHs of a scene's instanced meshes and its top-level BVH, in shared arrays. */
 typedef struct WideBvh {
     ARRAY(WideNode) nodes;
     ARRAY(Primitive) primitives;
@@ -43,7 +43,7 @@ typedef struct BvhRoot {
     uint32_t depth;
 } BvhRoot;
 
-/* With no primitives, the tree is one node with no children. */
+/* Builds a BVH and appends it to `wide`. With no primitives, it is one node with no children. */
 bool wide_bvh_add(WideBvh *wide, const Primitive *primitives, size_t count,
                   const BvhOptions *options, BvhRoot *out, HelioError *error);
 void wide_bvh_free(WideBvh *wide);

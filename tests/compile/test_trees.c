@@ -221,7 +221,7 @@ TEST(the_number_of_threads_does_not_change_the_tree)
     free(primitives);
 }
 
-/* Also checks that each fork is just what its children make. */
+/* Also checks that each inner node is just what its children make. */
 static double area_of_forks(const BinaryNode *nodes, uint32_t index)
 {
     const BinaryNode *node = &nodes[index];
@@ -310,7 +310,7 @@ TEST(no_collapse_costs_less_than_the_planned_one)
         CHECK(plan_create(&tree, costs, pool, &plan));
         const double least = least_cost(tree.nodes, 0, 1, costs);
         CHECK_NEAR(planned_cost(&plan, 0, costs), least, 1e-5 * least);
-        free(plan.fates);
+        free(plan.choices);
         free(tree.nodes);
         free(primitives);
     }
