@@ -11,6 +11,7 @@
 
 #include "heliograph/base.h"
 #include "heliograph/building.h"
+#include "heliograph/dataset.h"
 #include "heliograph/device.h"
 #include "heliograph/image.h"
 #include "heliograph/options.h"

@@ -1,8 +1,10 @@
 #include "assets.h"
 
+#include "name_set.h"
+
 #include <dirent.h>
 #include <errno.h>
-#include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,7 +18,7 @@ enum {
 typedef struct AssetSearch {
     AssetList *assets;
     const char *output_folder;
-    json_t *visited;             /* The set of folders, by device and inode. */
+    NameSet *visited;            /* Folders, by device and inode. */
     FilePath folder, resolution; /* Of the last file, which the next one usually shares. */
 } AssetSearch;
 
@@ -67,16 +69,6 @@ static bool is_model_name(const char *name)
     return false;
 }
 
-static bool is_first_visit(AssetSearch *search, const char *folder)
-{
-    struct stat status;
-    if (stat(folder, &status) != 0)
-        return true;
-    const FilePath key = path_format("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
-    return !json_object_get(search->visited, key.text) &&
-           json_object_set_new(search->visited, key.text, json_null()) == 0;
-}
-
 static bool lies_within(const char *path, const char *folder)
 {
     const FilePath prefix = path_join(folder, "");
@@ -122,8 +114,15 @@ static bool search_folder(AssetSearch *search, const char *given, const char *ro
                           const char *relative)
 {
     const FilePath path = path_join(given, relative);
-    if (!is_first_visit(search, path.text))
-        return true;
+    struct stat status;
+    if (stat(path.text, &status) == 0) {
+        const FilePath key =
+            path_format("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+        if (name_set_find(search->visited, key.text))
+            return true;
+        if (!name_set_add(&search->visited, key.text, 0))
+            return refuse("out of memory");
+    }
     struct dirent **entries = NULL;
     const int count = scandir(path.text, &entries, is_shown, compare_entries);
     if (count < 0) /* It then fails as an asset does, and so is not overlooked. */
@@ -223,12 +222,12 @@ ExitCode assets_find(const Request *request, AssetList *out)
 {
     *out = (AssetList){0};
     const BatchRequest *batch = &request->batch;
-    AssetSearch search = {.assets = out, .output_folder = batch->folder, .visited = json_object()};
-    bool ok = search.visited || refuse("out of memory");
+    AssetSearch search = {.assets = out, .output_folder = batch->folder};
+    bool ok = true;
     for (int i = 0; ok && i < request->operand_count; i++)
         ok = add_input(&search, request->operands[i]);
     ok = ok && (!batch->list_path || add_list(&search, batch->list_path));
-    json_decref(search.visited);
+    name_set_free(&search.visited);
     if (ok && out->count == 0)
         ok = refuse("the inputs hold no .glb, .gltf, .obj, .ply or .stl file");
     if (!ok)

@@ -39,7 +39,7 @@ static const Option asset_options[] = {
 };
 
 static const Option camera_options[] = {
-    {"--views", "N", &value_count, BATCH(view_count), .preset = "12", RANGE(1, MAX_VIEWS),
+    {"--views", "N", &value_count, BATCH(view_count), .preset = "12", RANGE(1, HELIO_MAX_VIEWS),
      .flag = BATCH(views_given), .help = "Pictures of each asset."},
     {"--layout", "ring|sphere", &value_choice, BATCH(layout), .preset = "ring",
      .flag = BATCH(layout_given),

@@ -1,6 +1,5 @@
 #include "encoders.h"
 
-#include "pose_writer.h"
 #include "stats.h"
 
 #include <pthread.h>
@@ -53,13 +52,12 @@ static Output take_output(void)
 
 static bool write_output(const Output *output, const HelioFinishOptions *finish, HelioError *error)
 {
-    const char *folder = output->work->order.folder.text;
+    const FilePath path =
+        path_join(output->work->order.folder.text, helio_view_picture_name(output->view).text);
     if (output->picture.pixels)
-        return helio_image_write(&output->picture,
-                                 path_join(folder, picture_name(output->view).text).text, finish,
-                                 error);
-    const FilePath name = pass_name(output->view, output->pass.pass);
-    return helio_pass_write(&output->pass, path_join(folder, name.text).text, error);
+        return helio_image_write(&output->picture, path.text, finish, error);
+    return helio_pass_write(&output->pass, helio_pass_path(path.text, output->pass.pass).text,
+                            error);
 }
 
 static void *run_encoder(void *finish)

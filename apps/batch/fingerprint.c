@@ -98,7 +98,7 @@ static Fingerprint add_sampling(Fingerprint print, const HelioRenderOptions *opt
     return ADD(print, options->seed);
 }
 
-static Fingerprint add_view(Fingerprint print, const View *view)
+static Fingerprint add_view(Fingerprint print, const HelioView *view)
 {
     ADD(print, view->pose);
     ADD(print, view->lens.width);

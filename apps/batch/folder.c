@@ -1,6 +1,6 @@
 #include "folder.h"
 
-#include "pose_writer.h"
+#include "name_set.h"
 #include "record.h"
 
 #include <dirent.h>
@@ -86,19 +86,19 @@ bool folder_is_current(const Folder *folder, const HelioScene *scene)
 
 /* ---- Making room --------------------------------------------------------------------------- */
 
-static json_t *list_new_files(const Plan *plan, json_t *poses)
+static json_t *list_new_files(const Plan *plan)
 {
     json_t *files = json_array();
     for (uint32_t view = 0; view < plan->views.count; view++) {
-        json_array_append_new(files, json_string(picture_name(view).text));
+        const HelioPath picture = helio_view_picture_name(view);
+        json_array_append_new(files, json_string(picture.text));
         for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
             if (plan_has_pass(plan, pass))
-                json_array_append_new(files, json_string(pass_name(view, pass).text));
+                json_array_append_new(files, json_string(helio_pass_path(picture.text, pass).text));
     }
-    json_t *companions = poses_companions(plan->request->batch.dialect, poses);
-    for (void *at = json_object_iter(companions); at; at = json_object_iter_next(companions, at))
-        json_array_append_new(files, json_string(json_object_iter_key(at)));
-    json_decref(companions);
+    const char *name = NULL;
+    for (size_t i = 1; (name = helio_poses_file_name(plan->request->batch.dialect, i)); i++)
+        json_array_append_new(files, json_string(name));
     return files;
 }
 
@@ -119,19 +119,23 @@ static bool is_remnant(const Folder *folder, const char *name, const json_t *pos
     return is_alike;
 }
 
-/* Adds the files that pose file `name` stands for to the set. False if that is not ours. */
-static bool add_old_files(const Folder *folder, const char *name, const json_t *poses, json_t *set)
+/* The record of pose file `name`, or NULL if no batch wrote that file. */
+static json_t *read_old_record(const Folder *folder, const char *name, const json_t *poses)
 {
     json_t *record = read_record(folder, name);
-    if (!record && is_remnant(folder, name, poses))
-        record = record_of(poses);
-    const bool is_ours = record != NULL;
+    return !record && is_remnant(folder, name, poses) ? record_of(poses) : record;
+}
+
+/* Adds the files that the record lists to the set, and releases the record. */
+static bool add_old_files(json_t *record, NameSet **set)
+{
     const json_t *files = json_object_get(record, "files");
-    for (size_t i = 0; i < json_array_size(files); i++)
-        if (!strchr(record_text_at(files, i), '/'))
-            json_object_set_new(set, record_text_at(files, i), json_null());
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(files); i++)
+        ok =
+            strchr(record_text_at(files, i), '/') || name_set_add(set, record_text_at(files, i), 0);
     json_decref(record);
-    return is_ours;
+    return ok;
 }
 
 /* One run tells its own inputs apart by their names, but knows nothing of an earlier run's. */
@@ -176,6 +180,11 @@ static bool fail_to_change(const char *path, HelioError *error)
                 strerror(errno));
 }
 
+static bool fail_for_memory(const Folder *folder, HelioError *error)
+{
+    return fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", folder->path.text);
+}
+
 static bool move(const Folder *folder, const char *from, const char *to, HelioError *error)
 {
     const FilePath target = file_in(folder, to);
@@ -199,82 +208,89 @@ static bool make_room(const Folder *folder, const HelioScene *scene, const json_
                       HelioError *error)
 {
     const json_t *new_files = json_object_get(json_object_get(poses, RECORD_KEY), "files");
-    json_t *old = json_object();
-    add_old_files(folder, DRAFT, poses, old);
-    const bool has_marker = add_old_files(folder, MARKER, poses, old);
-    bool ok = has_marker ? check_not_input(folder, scene, MARKER, error)
-                         : check_absent(folder, MARKER, error);
+    NameSet *old = NULL;
+    bool ok = add_old_files(read_old_record(folder, DRAFT, poses), &old);
+    json_t *marker_record = read_old_record(folder, MARKER, poses);
+    const bool has_marker = marker_record != NULL;
+    ok = (add_old_files(marker_record, &old) && ok) || fail_for_memory(folder, error);
+    ok = ok && (has_marker ? check_not_input(folder, scene, MARKER, error)
+                           : check_absent(folder, MARKER, error));
     for (size_t i = 0; ok && i < json_array_size(new_files); i++)
-        ok = json_object_get(old, record_text_at(new_files, i)) ||
+        ok = name_set_find(old, record_text_at(new_files, i)) ||
              check_absent(folder, record_text_at(new_files, i), error);
-    for (void *at = json_object_iter(old); ok && at; at = json_object_iter_next(old, at))
-        ok = check_not_input(folder, scene, json_object_iter_key(at), error);
+    for (const NameSet *file = old; ok && file; file = file->hh.next)
+        ok = check_not_input(folder, scene, file->name, error);
 
     ok = ok && (!has_marker || move(folder, MARKER, DRAFT, error));
-    for (void *at = json_object_iter(old); ok && at; at = json_object_iter_next(old, at)) {
-        const FilePath path = file_in(folder, json_object_iter_key(at));
+    for (const NameSet *file = old; ok && file; file = file->hh.next) {
+        const FilePath path = file_in(folder, file->name);
         ok = unlink(path.text) == 0 || errno == ENOENT || fail_to_change(path.text, error);
     }
-    json_decref(old);
+    name_set_free(&old);
     folder_tidy(folder);
     return ok;
 }
 
 /* ---- From one state to the next ------------------------------------------------------------ */
 
-static bool write_json(const Folder *folder, const char *name, const json_t *root,
-                       HelioError *error)
+static bool write_draft(const Folder *folder, const json_t *root, HelioError *error)
 {
     char *text = json_dumps(root, LAYOUT_FLAGS);
     if (!text)
-        return fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", folder->path.text);
+        return fail_for_memory(folder, error);
     const size_t size = strlen(text) + 1;
     text[size - 1] = '\n';
-    const bool ok = helio_file_write(file_in(folder, name).text, text, size, error);
+    const bool ok = helio_file_write(file_in(folder, DRAFT).text, text, size, error);
     free(text);
     return ok;
 }
 
-bool folder_claim(const Folder *folder, const HelioScene *scene, const Normalization *placement,
-                  json_t *warnings, HelioError *error)
+static bool encode_poses(const Plan *plan, const HelioNormalization *placement, size_t file,
+                         void **text, size_t *size, HelioError *error)
+{
+    const HelioPoses poses = {plan->request->batch.dialect, plan->views, *placement,
+                              .has_depth = plan_has_pass(plan, HELIO_PASS_DEPTH)};
+    return helio_poses_encode(&poses, file, text, size, error);
+}
+
+bool folder_claim(const Folder *folder, const HelioScene *scene,
+                  const HelioNormalization *placement, json_t *warnings, HelioError *error)
 {
     if (!path_make_folders(folder->path.text) || access(folder->path.text, W_OK | X_OK) != 0)
         return fail_to_change(folder->path.text, error);
-    json_t *poses = poses_as_json(folder->plan, placement);
-    json_t *files = list_new_files(folder->plan, poses);
+    void *text = NULL;
+    size_t size = 0;
+    if (!encode_poses(folder->plan, placement, 0, &text, &size, error))
+        return false;
+    json_t *poses = json_loadb(text, size, 0, NULL);
+    free(text);
+    json_t *files = list_new_files(folder->plan);
     json_t *record = record_make(folder, scene, files, warnings);
-    bool ok = json_object_set_new(poses, RECORD_KEY, record) == 0 ||
-              fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", folder->path.text);
+    bool ok = json_object_set_new(poses, RECORD_KEY, record) == 0 || fail_for_memory(folder, error);
     ok = ok && check_not_taken(folder, scene, error) && make_room(folder, scene, poses, error) &&
-         write_json(folder, DRAFT, poses, error);
+         write_draft(folder, poses, error);
     json_decref(files);
     json_decref(poses);
     return ok;
 }
 
-static bool write_companions(const Folder *folder, json_t *poses, HelioError *error)
-{
-    json_t *bare = json_copy(poses);
-    json_object_del(bare, RECORD_KEY);
-    json_t *companions = poses_companions(folder->plan->request->batch.dialect, bare);
-    bool ok =
-        companions || fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", folder->path.text);
-    for (void *at = json_object_iter(companions); ok && at;
-         at = json_object_iter_next(companions, at))
-        ok = write_json(folder, json_object_iter_key(at), json_object_iter_value(at), error);
-    json_decref(companions);
-    json_decref(bare);
-    return ok;
-}
-
-bool folder_finish(const Folder *folder, HelioError *error)
+bool folder_finish(const Folder *folder, const HelioNormalization *placement, HelioError *error)
 {
     json_t *poses = read_json(folder, DRAFT);
     if (!poses)
         return fail(error, HELIO_BAD_INPUT, "%s: cannot read it back", file_in(folder, DRAFT).text);
-    bool ok = write_companions(folder, poses, error);
+    bool ok = true;
+    const HelioPoseFormat format = folder->plan->request->batch.dialect;
+    for (size_t i = 1; ok && helio_poses_file_name(format, i); i++) {
+        void *text = NULL;
+        size_t size = 0;
+        ok = encode_poses(folder->plan, placement, i, &text, &size, error) &&
+             helio_file_write(file_in(folder, helio_poses_file_name(format, i)).text, text, size,
+                              error);
+        free(text);
+    }
     record_add_sizes(json_object_get(poses, RECORD_KEY), folder);
-    ok = ok && write_json(folder, DRAFT, poses, error) && move(folder, DRAFT, MARKER, error);
+    ok = ok && write_draft(folder, poses, error) && move(folder, DRAFT, MARKER, error);
     json_decref(poses);
     return ok;
 }

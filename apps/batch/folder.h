@@ -29,11 +29,11 @@ bool folder_restore(const Folder *folder, HelioError *error);
 
 /* Removes what earlier runs wrote, and records what this one will. Fails with HELIO_IO_ERROR when
  * the disk is at fault, and with HELIO_BAD_INPUT when only this folder is. */
-bool folder_claim(const Folder *folder, const HelioScene *scene, const Normalization *placement,
-                  json_t *warnings, HelioError *error);
+bool folder_claim(const Folder *folder, const HelioScene *scene,
+                  const HelioNormalization *placement, json_t *warnings, HelioError *error);
 
-/* Marks the folder finished. */
-bool folder_finish(const Folder *folder, HelioError *error);
+/* Writes any further pose files, and marks the folder finished. */
+bool folder_finish(const Folder *folder, const HelioNormalization *placement, HelioError *error);
 
 /* Removes half-written files. Nothing may be writing there. */
 void folder_tidy(const Folder *folder);

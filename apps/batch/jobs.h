@@ -25,7 +25,7 @@ typedef struct Job {
     Folder folder;
     Child loader;
     int pack; /* A file in memory, from loading on. */
-    Normalization placement;
+    HelioNormalization placement;
     json_t *warnings;
     /* After a mishap that may have been another's fault, that step is tried once more, alone. */
     bool loads_alone, renders_alone;

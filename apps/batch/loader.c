@@ -36,18 +36,6 @@ static void wait_for_release(void)
     (void)TEMP_FAILURE_RETRY(recv(CHILD_SOCKET, &nothing, 1, 0));
 }
 
-static bool place(const Plan *plan, const HelioScene *scene, Normalization *out, HelioError *error)
-{
-    double bounds[2][3];
-    if (!helio_scene_bounds(scene, plan->options.time, bounds))
-        return fail(error, HELIO_OUT_OF_MEMORY, "out of memory");
-    if (!placement_normalizing(bounds, out))
-        return fail(error, HELIO_BAD_INPUT, "nothing to show: it has no finite extent");
-    if (plan->request->batch.no_normalize)
-        *out = placement_unchanged(bounds);
-    return true;
-}
-
 static bool check_not_overwritten(const Request *request, const HelioScene *scene,
                                   HelioError *error)
 {
@@ -60,7 +48,7 @@ static bool check_not_overwritten(const Request *request, const HelioScene *scen
 }
 
 /* The process ends straight after, which frees the scene quicker than destroying it would. */
-static MessageKind load(const LoaderTask *task, Normalization *placement, HelioError *error)
+static MessageKind load(const LoaderTask *task, HelioNormalization *placement, HelioError *error)
 {
     const Folder *folder = task->folder;
     const Plan *plan = folder->plan;
@@ -79,10 +67,11 @@ static MessageKind load(const LoaderTask *task, Normalization *placement, HelioE
         wait_for_release();
         return folder_restore(folder, error) ? MESSAGE_SKIPPED : MESSAGE_FAILED;
     }
-    if (!place(plan, scene, placement, error))
+    HelioRenderOptions options;
+    if (!helio_scene_normalization(scene, plan->options.time, plan->request->batch.no_normalize,
+                                   placement, error) ||
+        !plan_view_options(plan, 0, placement, &options, error))
         return MESSAGE_FAILED;
-
-    HelioRenderOptions options = view_options(&plan->views.items[0], placement, &plan->options);
     options.device.kind = task->kind;
     options.device.thread_count = task->thread_count;
     options.log = (HelioLog){keep_warning, warnings};

@@ -1,9 +1,6 @@
 #include "plan.h"
 
 #include "arguments.h"
-#include "pose_writer.h"
-
-#include <stdlib.h>
 
 /* The option, if any, that places cameras or gives them a lens. */
 static const char *layout_option(const Request *request)
@@ -28,7 +25,7 @@ static bool check_combinations(const Request *request)
     if (batch->poses_path && layout_option(request))
         return refuse("--poses gives the cameras and their lenses; leave out %s",
                       layout_option(request));
-    if (batch->layout == LAYOUT_SPHERE && batch->elevation_given)
+    if (batch->layout == HELIO_LAYOUT_SPHERE && batch->elevation_given)
         return refuse("--layout sphere has views from all heights; leave out --elevation");
     if (request->load.asset_root && !path_is_folder(request->load.asset_root))
         return refuse("%s: cannot be the asset root: it is not a folder", request->load.asset_root);
@@ -40,18 +37,35 @@ static bool is_size_given(const Request *request)
     return arguments_over_settings(request, &(HelioSceneSettings){0}).settings.render.width > 0;
 }
 
+static bool make_views(const Request *request, HelioViewList *out, HelioError *error)
+{
+    const BatchRequest *batch = &request->batch;
+    const HelioRenderOptions *render = &request->settings.render;
+    if (batch->poses_path) {
+        const HelioPoseReadOptions size = {render->width, render->height, is_size_given(request)};
+        return helio_poses_read(batch->poses_path, &size, out, error);
+    }
+    const HelioLayoutOptions layout = {
+        batch->layout,
+        batch->view_count,
+        render->width,
+        render->height,
+        .elevation_degrees = batch->elevation_degrees,
+        .fov_degrees = render->camera.fov_degrees,
+        .distance = batch->distance,
+    };
+    return helio_views_lay_out(&layout, out, error);
+}
+
 ExitCode plan_make(const Request *request, Plan *out)
 {
     *out = (Plan){.request = request, .options = request->settings.render};
     if (!check_combinations(request))
         return EXIT_WRONG_CALL;
-    const bool has_views = request->batch.poses_path
-                               ? views_read(request, is_size_given(request), &out->views)
-                               : views_lay_out(request, &out->views);
-    if (!has_views)
-        return EXIT_FAILED;
-    if (!poses_check_dialect(request->batch.dialect, &out->views))
-        return EXIT_WRONG_CALL;
+    HelioError error;
+    if (!make_views(request, &out->views, &error) ||
+        !helio_poses_check(request->batch.dialect, &out->views, &error))
+        return report_failure(&error);
 
     HelioWorldOptions *world = &out->options.world;
     world->ignores_punctual_lights = !request->batch.punctual_lights;
@@ -59,7 +73,6 @@ ExitCode plan_make(const Request *request, Plan *out)
         world->environment = HELIO_ENVIRONMENT_STUDIO;
 
     HelioDeviceInfo cpu;
-    HelioError error;
     if (!helio_device_info(HELIO_DEVICE_CPU, 0, &cpu, &error))
         return report_failure(&error);
     out->memory_bytes = cpu.memory_bytes;
@@ -71,7 +84,18 @@ ExitCode plan_make(const Request *request, Plan *out)
 
 void plan_free(Plan *plan)
 {
-    free(plan->views.items);
+    helio_views_free(&plan->views);
+}
+
+bool plan_view_options(const Plan *plan, uint32_t view, const HelioNormalization *placement,
+                       HelioRenderOptions *out, HelioError *error)
+{
+    const HelioCameraOptions *lens = &plan->options.camera;
+    *out = plan->options;
+    out->width = plan->views.items[view].lens.width;
+    out->height = plan->views.items[view].lens.height;
+    return helio_view_camera(&plan->views.items[view], placement, lens->aperture,
+                             lens->focus_distance, &out->camera, error);
 }
 
 bool plan_has_pass(const Plan *plan, HelioPass pass)

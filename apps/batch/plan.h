@@ -1,13 +1,13 @@
 /* What is the same for every asset of a batch. */
 #pragma once
 
-#include "views.h"
+#include "paths.h"
 
 typedef struct Plan {
     const Request *request;
     /* The supervisor fills in the device and the denoiser once it knows which it got. */
     HelioRenderOptions options;
-    ViewList views;
+    HelioViewList views;
     uint32_t cores;
     uint64_t memory_bytes; /* That the run may use. */
 } Plan;
@@ -15,6 +15,10 @@ typedef struct Plan {
 /* Checks the request, and reports what is wrong with it. Free `out` even on failure. */
 ExitCode plan_make(const Request *request, Plan *out);
 void plan_free(Plan *plan);
+
+/* The plan's options with the size and camera of one view. */
+bool plan_view_options(const Plan *plan, uint32_t view, const HelioNormalization *placement,
+                       HelioRenderOptions *out, HelioError *error);
 
 bool plan_has_pass(const Plan *plan, HelioPass pass);
 

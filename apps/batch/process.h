@@ -1,7 +1,7 @@
 /* The supervisor's children, and what they say to each other. */
 #pragma once
 
-#include "views.h"
+#include "paths.h"
 
 #include <sys/types.h>
 
@@ -32,7 +32,7 @@ uint64_t process_resident_bytes(pid_t id);
 /* To the render process, with the packed scene's descriptor. */
 typedef struct Order {
     uint32_t job;
-    Normalization placement;
+    HelioNormalization placement;
     FilePath folder;
 } Order;
 
@@ -58,11 +58,11 @@ typedef enum MessageKind {
 /* To the supervisor. */
 typedef struct Message {
     MessageKind kind;
-    uint32_t job;            /* From the render process. */
-    HelioError error;        /* Or the text of a note or a warning. */
-    Normalization placement; /* When loaded. */
-    HelioRenderStats stats;  /* When ready or rendered. */
-    double write_seconds;    /* When rendered. */
+    uint32_t job;                 /* From the render process. */
+    HelioError error;             /* Or the text of a note or a warning. */
+    HelioNormalization placement; /* When loaded. */
+    HelioRenderStats stats;       /* When ready or rendered. */
+    double write_seconds;         /* When rendered. */
 } Message;
 
 void message_send(const Message *message);

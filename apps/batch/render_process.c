@@ -101,14 +101,16 @@ static bool render_pass(Lane *lane, uint32_t view, HelioPass pass, HelioError *e
 {
     Output output = {lane->work, .view = view};
     HelioPassImage depth = {0};
-    const bool ok = (pass != HELIO_PASS_POSITION ||
-                     helio_renderer_pass(lane->renderer, HELIO_PASS_DEPTH, &depth, error)) &&
-                    helio_renderer_pass(lane->renderer, pass, &output.pass, error);
-    if (ok) {
-        view_convert_pass(&lane->plan.views.items[view], &lane->work->order.placement, &output.pass,
-                          &depth);
+    const bool ok =
+        (pass != HELIO_PASS_POSITION ||
+         helio_renderer_pass(lane->renderer, HELIO_PASS_DEPTH, &depth, error)) &&
+        helio_renderer_pass(lane->renderer, pass, &output.pass, error) &&
+        helio_view_convert_pass(&lane->plan.views.items[view], &lane->work->order.placement,
+                                &output.pass, &depth, error);
+    if (ok)
         encoders_add(output);
-    }
+    else
+        helio_pass_free(&output.pass);
     helio_pass_free(&depth);
     return ok;
 }
@@ -128,8 +130,9 @@ static bool look_for_asset(Lane *lane, HelioError *error)
 static bool render_view(Lane *lane, int pack, uint32_t view, HelioError *error)
 {
     const Plan *plan = &lane->plan;
-    HelioRenderOptions options =
-        view_options(&plan->views.items[view], &lane->work->order.placement, &plan->options);
+    HelioRenderOptions options;
+    if (!plan_view_options(plan, view, &lane->work->order.placement, &options, error))
+        return false;
     options.log = (HelioLog){pass_on_warning, lane};
     bool ok = view == 0 ? helio_renderer_load_packed(lane->renderer, pack, &options, error)
                         : helio_renderer_restart(lane->renderer, &options, error);
@@ -204,9 +207,9 @@ static HelioScene *make_trial_scene(HelioError *error)
 /* Loading one triangle shows up whatever would fail every asset, such as a bad environment file. */
 static bool open_first_lane(Lane *lane, HelioError *error)
 {
-    const Plan *plan = &lane->plan;
-    HelioRenderOptions options =
-        view_options(&plan->views.items[0], &(Normalization){.scale = 1.0}, &plan->options);
+    HelioRenderOptions options;
+    if (!plan_view_options(&lane->plan, 0, &(HelioNormalization){.scale = 1.0}, &options, error))
+        return false;
     options.log = (HelioLog){pass_on_message, NULL};
     const HelioScene *scene = make_trial_scene(error);
     lane->renderer = scene ? helio_renderer_open(&options.device, &options.log, error) : NULL;

@@ -87,7 +87,7 @@ static void finish_job(Supervisor *supervisor, Job *job, const Message *message)
     stats_add(&supervisor->journal.stats, &message->stats, 0);
     supervisor->journal.stats.write_seconds += message->write_seconds;
     HelioError error;
-    if (folder_finish(&job->folder, &error))
+    if (folder_finish(&job->folder, &job->placement, &error))
         job_succeed(supervisor, job, OUTCOME_DONE);
     else if (error.status == HELIO_IO_ERROR)
         jobs_give_up(supervisor, &error);

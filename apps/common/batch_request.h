@@ -7,26 +7,15 @@ typedef struct Shard {
     uint32_t index, count; /* This process takes every asset whose place % count is index. */
 } Shard;
 
-typedef enum Layout {
-    LAYOUT_RING,
-    LAYOUT_SPHERE,
-} Layout;
-
-typedef enum Dialect {
-    DIALECT_NERFSTUDIO,
-    DIALECT_NERF,
-    DIALECT_TRELLIS,
-} Dialect;
-
 typedef struct BatchRequest {
     Shard shard;
     const char *folder, *list_path, *poses_path;
     uint32_t view_count;
-    Layout layout;
+    HelioLayout layout;
     double elevation_degrees;
     double distance; /* 0 is automatic. */
     bool views_given, layout_given, elevation_given;
-    Dialect dialect;
+    HelioPoseFormat dialect;
     bool no_normalize, punctual_lights;
     double timeout_seconds;
     double memory_gibibytes; /* 0 is automatic. */

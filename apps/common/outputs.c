@@ -1,8 +1,10 @@
 #include "outputs.h"
 
+#include "name_set.h"
 #include "report.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -10,8 +12,9 @@ enum {
     IDENTITY_SIZE = NAME_MAX + 64,
 };
 
-/* Spells one file alike under all its names: by device and inode, or, if it does not exist yet, by
- * its folder's and its own name. False for a device or a pipe, where writing replaces nothing. */
+/* Gives the same text for every name of one file: its device and inode, or, if it does not exist
+ * yet, those of its folder and its own name. False for a device or a pipe, because writing to one
+ * replaces nothing. */
 static bool identify(const char *path, char identity[IDENTITY_SIZE])
 {
     struct stat status;
@@ -35,21 +38,21 @@ static void claim(OutputCheck *check, const char *path, bool is_output)
     char identity[IDENTITY_SIZE];
     if (check->code != EXIT_OK || !identify(path, identity))
         return;
-    const json_t *earlier = json_object_get(check->claims, identity);
-    if (is_output && json_is_true(earlier)) {
+    const NameSet *earlier = name_set_find(check->claims, identity);
+    if (is_output && earlier && earlier->value) {
         report_error("%s: two outputs are this one file; give each its own name", path);
         check->code = EXIT_WRONG_CALL;
     } else if (is_output && earlier) {
         report_error("%s: this would overwrite an input; give the output another name", path);
         check->code = EXIT_FAILED;
-    } else if (json_object_set_new_nocheck(check->claims, identity, json_boolean(is_output)) != 0) {
+    } else if (!name_set_add(&check->claims, identity, is_output)) {
         check->code = report_out_of_memory();
     }
 }
 
 OutputCheck outputs_start(void)
 {
-    return (OutputCheck){.claims = json_object(), .code = EXIT_OK};
+    return (OutputCheck){.code = EXIT_OK};
 }
 
 void outputs_protect_input(OutputCheck *check, const char *path)
@@ -78,8 +81,7 @@ void outputs_check_file(OutputCheck *check, const char *path)
 
 ExitCode outputs_finish(OutputCheck *check)
 {
-    json_decref(check->claims);
-    check->claims = NULL;
+    name_set_free(&check->claims);
     return check->code;
 }
 

@@ -3,11 +3,9 @@
 
 #include "request.h"
 
-#include <jansson.h>
-
 /* Once a check has failed and been reported, the rest do nothing. */
 typedef struct OutputCheck {
-    json_t *claims; /* From a file's identity to whether it is an output. */
+    struct NameSet *claims; /* From a file's identity to whether it is an output. */
     ExitCode code;
 } OutputCheck;
 

@@ -3,7 +3,6 @@
 #include "outputs.h"
 
 #include <string.h>
-#include <strings.h>
 
 void frame_images_free(FrameImages *images)
 {
@@ -21,15 +20,16 @@ static int stem_length(const char *path)
     return (int)(dot ? (size_t)(dot - path) : strlen(path));
 }
 
-static bool has_extension(const char *path, const char *extension)
+/* Puts a dot and `part` before the extension. */
+static FilePath with_part(const char *path, const char *part)
 {
-    return strcasecmp(path + stem_length(path), extension) == 0;
+    const int stem = stem_length(path);
+    return path_format("%.*s.%s%s", stem, path, part, path + stem);
 }
 
 static FilePath numbered(const Request *request, const char *path, uint32_t frame)
 {
-    const int stem = stem_length(path);
-    return request->frames.given ? path_format("%.*s.%04u%s", stem, path, frame, path + stem)
+    return request->frames.given ? with_part(path, path_format("%04u", frame).text)
                                  : path_format("%s", path);
 }
 
@@ -38,38 +38,23 @@ static FilePath picture_path(const Request *request, uint32_t output, uint32_t f
     return numbered(request, request->outputs.paths[output], frame);
 }
 
-static FilePath partial_path(const Request *request, uint32_t output, uint32_t frame)
+static bool holds_pass(const char *picture, HelioPass pass)
 {
-    const FilePath picture = picture_path(request, output, frame);
-    const int stem = stem_length(picture.text);
-    return path_format("%.*s.partial%s", stem, picture.text, picture.text + stem);
+    return strcmp(picture, helio_pass_path(picture, pass).text) == 0;
 }
 
-static FilePath side_path(const Request *request, uint32_t output, uint32_t frame, HelioPass pass)
+/* Whether an earlier output has written this one's file for the pass, as with a.png and a.jpg. */
+static bool shares_pass_file(const Request *request, uint32_t output, uint32_t frame,
+                             HelioPass pass)
 {
-    const FilePath picture = picture_path(request, output, frame);
-    const int stem = stem_length(picture.text);
-    return path_format("%.*s.%s%s", stem, picture.text, helio_pass_name(pass),
-                       has_extension(picture.text, ".pfm") ? picture.text + stem : ".exr");
-}
-
-static bool has_layers(const Request *request, uint32_t output)
-{
-    return has_extension(request->outputs.paths[output], ".exr");
-}
-
-/* False if the output holds the pass itself, or if an earlier one has the same side file, as a.png
- * and a.jpg do. */
-static bool name_side_file(const Request *request, uint32_t output, uint32_t frame, HelioPass pass,
-                           FilePath *out)
-{
-    *out = side_path(request, output, frame, pass);
-    bool is_wanted = !has_layers(request, output);
-    for (uint32_t earlier = 0; is_wanted && earlier < output; earlier++) {
-        const FilePath other = side_path(request, earlier, frame, pass);
-        is_wanted = has_layers(request, earlier) || !outputs_are_one_file(out->text, other.text);
+    const HelioPath own = helio_pass_path(picture_path(request, output, frame).text, pass);
+    for (uint32_t earlier = 0; earlier < output; earlier++) {
+        const FilePath other = picture_path(request, earlier, frame);
+        if (!holds_pass(other.text, pass) &&
+            outputs_are_one_file(own.text, helio_pass_path(other.text, pass).text))
+            return true;
     }
-    return is_wanted;
+    return false;
 }
 
 FilePath render_files_default_name(const Request *request)
@@ -90,11 +75,12 @@ FilePath render_files_checkpoint(const Request *request, uint32_t frame)
 static void check_output(OutputCheck *check, const Request *request, uint32_t output,
                          uint32_t frame)
 {
-    FilePath path = picture_path(request, output, frame);
+    const FilePath path = picture_path(request, output, frame);
     outputs_check_image(check, path.text);
     for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
-        if ((request->passes >> pass & 1U) && name_side_file(request, output, frame, pass, &path))
-            outputs_check_image(check, path.text);
+        if ((request->passes >> pass & 1U) && !holds_pass(path.text, pass) &&
+            !shares_pass_file(request, output, frame, pass))
+            outputs_check_image(check, helio_pass_path(path.text, pass).text);
     }
 }
 
@@ -136,22 +122,20 @@ static bool write_output(const Request *request, uint32_t output, uint32_t frame
                          const FrameImages *images, uint32_t samples, HelioError *error)
 {
     const HelioImage *picture = &images->picture;
-    FilePath path = picture_path(request, output, frame);
-    const bool ok = has_layers(request, output)
-                        ? helio_image_write_layers(picture, images->passes, images->pass_count,
-                                                   path.text, error)
-                        : helio_image_write(picture, path.text, &request->settings.finish, error);
-    if (!ok)
+    const FilePath path = picture_path(request, output, frame);
+    HelioPassImage passes[HELIO_PASS_COUNT];
+    size_t count = 0;
+    for (size_t i = 0; i < images->pass_count; i++)
+        if (!shares_pass_file(request, output, frame, images->passes[i].pass))
+            passes[count++] = images->passes[i];
+    if (!helio_image_write_with_passes(picture, passes, count, path.text, &request->settings.finish,
+                                       error))
         return false;
     report_note("wrote %s (%ux%u, %u spp, %.2f s)", path.text, picture->width, picture->height,
                 samples, stats_seconds());
-    for (size_t i = 0; i < images->pass_count; i++) {
-        if (!name_side_file(request, output, frame, images->passes[i].pass, &path))
-            continue;
-        if (!helio_pass_write(&images->passes[i], path.text, error))
-            return false;
-        report_note("wrote %s", path.text);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (!holds_pass(path.text, passes[i].pass))
+            report_note("wrote %s", helio_pass_path(path.text, passes[i].pass).text);
     return true;
 }
 
@@ -170,7 +154,7 @@ void render_files_write_partial(const Request *request, const HelioScene *scene,
                                 const HelioImage *picture)
 {
     for (uint32_t output = 0; output < request->outputs.count; output++) {
-        const FilePath path = partial_path(request, output, frame);
+        const FilePath path = with_part(picture_path(request, output, frame).text, "partial");
         OutputCheck check = protect_inputs(request, scene);
         if (request->settings.render.checkpoint.path) {
             const FilePath checkpoint = render_files_checkpoint(request, frame);

@@ -20,6 +20,11 @@ bool import_read_bytes(const char *path, Bytes *out, HelioError *error);
 /* Reads a file as Import.bytes holds it: text is UTF-8 with no byte-order mark. */
 bool import_read_file(const char *path, Bytes *out, HelioError *error);
 
+/* Jansson's json_loadb, which also tells whether memory ran out. */
+struct json_error_t;
+struct json_t *import_try_json(Bytes text, size_t flags, struct json_error_t *failure,
+                               bool *lacked_memory);
+
 /* Parses part of the file, and may replace stray bytes in it. NULL on failure. */
 struct json_t *import_parse_json(const Import *import, Bytes text);
 

@@ -110,14 +110,19 @@ static json_t *parse_json(Bytes text, size_t flags, json_error_t *failure, bool 
     return NULL;
 }
 
+json_t *import_try_json(Bytes text, size_t flags, json_error_t *failure, bool *lacked_memory)
+{
+    json_t *root = parse_json(text, flags, failure, lacked_memory);
+    /* malloc also sets errno when only its first way of growing fails. */
+    return *lacked_memory ? parse_json(text, flags, failure, lacked_memory) : root;
+}
+
 json_t *import_parse_json(const Import *import, Bytes text)
 {
     replace_stray_bytes(text);
     json_error_t failure;
     bool lacked_memory = false;
-    json_t *root = parse_json(text, 0, &failure, &lacked_memory);
-    if (lacked_memory) /* malloc also sets errno when only its first way of growing fails. */
-        root = parse_json(text, 0, &failure, &lacked_memory);
+    json_t *root = import_try_json(text, 0, &failure, &lacked_memory);
     /* JavaScript writes large reals as whole numbers. */
     if (!root && !lacked_memory && json_error_code(&failure) == json_error_numeric_overflow)
         root = parse_json(text, JSON_DECODE_INT_AS_REAL, &failure, &lacked_memory);

@@ -1,38 +1,40 @@
 /* What heliograph batch reads besides its assets: a pose file, and the folder of an earlier run. */
 #include "arguments.h"
 #include "batch/journal.h"
-#include "batch/pose_writer.h"
 #include "fuzz/fuzz.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void check_views(const ViewList *views)
+static void check_views(const HelioViewList *views)
 {
-    for (const View *view = views->items; view < views->items + views->count; view++) {
+    for (const HelioView *view = views->items; view < views->items + views->count; view++) {
         REQUIRE(view->lens.width > 0 && view->lens.height > 0);
         for (int axis = 0; axis < 2; axis++) {
             REQUIRE(isfinite(view->lens.focal[axis]) && view->lens.focal[axis] > 0.0);
             REQUIRE(isfinite(view->lens.centre[axis]));
         }
-        REQUIRE(fabs(vector_dot(view->pose[POSE_UP], view->pose[POSE_UP]) - 1.0) < 1e-9);
+        REQUIRE(fabs(hypot(hypot(view->pose.up[0], view->pose.up[1]), view->pose.up[2]) - 1.0) <
+                1e-9);
     }
 }
 
 void fuzz_poses(FuzzInput input)
 {
-    Request request = {.settings.render = {.width = 64, .height = 48},
-                       .batch.poses_path = input.path};
-    for (int size_given = 0; size_given < 2; size_given++) {
-        Plan plan = {.request = &request};
-        if (views_read(&request, size_given, &plan.views)) {
-            check_views(&plan.views);
-            request.batch.dialect = (Dialect)(input.size / 4 % (DIALECT_TRELLIS + 1));
-            if (poses_check_dialect(request.batch.dialect, &plan.views))
-                json_decref(poses_as_json(&plan, &(Normalization){.scale = 1}));
-        }
-        plan_free(&plan);
+    for (int resizes = 0; resizes < 2; resizes++) {
+        HelioPoses poses = {(HelioPoseFormat)(input.size / 4 % (HELIO_POSES_TRELLIS + 1)),
+                            .normalization.scale = 1};
+        if (!helio_poses_read(input.path, &(HelioPoseReadOptions){64, 48, resizes}, &poses.views,
+                              NULL))
+            continue;
+        check_views(&poses.views);
+        void *text = NULL;
+        size_t size = 0;
+        if (helio_poses_check(poses.format, &poses.views, NULL))
+            REQUIRE(helio_poses_encode(&poses, 0, &text, &size, NULL));
+        free(text);
+        helio_views_free(&poses.views);
     }
 }
 
@@ -50,10 +52,10 @@ static struct {
 static void write_pictures(json_t *warnings)
 {
     HelioError error;
-    if (!folder_claim(&run.folder, run.scene, &(Normalization){.scale = 1}, warnings, &error))
+    if (!folder_claim(&run.folder, run.scene, &(HelioNormalization){.scale = 1}, warnings, &error))
         return;
     fuzz_write(run.picture, "pixels", 6);
-    REQUIRE(folder_finish(&run.folder, &error));
+    REQUIRE(folder_finish(&run.folder, &(HelioNormalization){.scale = 1}, &error));
 }
 
 static void start_run(void)
@@ -65,8 +67,7 @@ static void start_run(void)
     static char *words[] = {"batch", "asset.txt", "--views=1", "-o", NULL, NULL};
     words[4] = (char *)fuzz_path("out");
     REQUIRE(run.scene && arguments_parse(words, &run.request));
-    run.plan.request = &run.request;
-    REQUIRE(views_lay_out(&run.request, &run.plan.views));
+    REQUIRE(plan_make(&run.request, &run.plan) == EXIT_OK);
     run.folder = folder_of(&run.plan, FINGERPRINT_START, &run.asset);
     run.marker = fuzz_path("out/asset/transforms.json");
     run.draft = fuzz_path("out/asset/.heliograph-unfinished.json");

@@ -15,7 +15,7 @@ const FuzzTarget fuzz_targets[] = {
     {"pfm", "input.pfm", fuzz_image, "src/image/pfm.c"},
     {"ppm", "input.ppm", fuzz_image, "src/image/ppm.c"},
     {"image", "input", fuzz_image, "src/image/*"},
-    {"poses", "input.json", fuzz_poses, "apps/batch/pose_reader.c", .is_json = true},
+    {"poses", "input.json", fuzz_poses, "src/dataset/pose_reader.c", .is_json = true},
     {"batch", "input.json", fuzz_batch_folder, "apps/batch/[fjr]*.c", .is_json = true},
     {"list", "input.txt", fuzz_asset_list, "apps/batch/assets.c apps/batch/names.c"},
     {"viewer", "input.json", fuzz_viewer, "apps/viewer/[ars]*.c apps/common/*options.c",

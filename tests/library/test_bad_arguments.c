@@ -1,20 +1,10 @@
 /* Every public function, given NULL or nonsense, fails or gives zeroes. None crashes. */
 #include "support/devices.h"
 #include "support/pictures.h"
+#include "support/refusal.h"
 #include "support/scratch.h"
 
 #include <unistd.h>
-
-/* `call` takes the pointer `error`. It is made without one too. */
-#define CHECK_REFUSED(call)                                                                        \
-    do {                                                                                           \
-        HelioError filled = {0};                                                                   \
-        HelioError *error = &filled;                                                               \
-        CHECK(!(call));                                                                            \
-        CHECK_MESSAGE(filled.status != HELIO_OK && filled.message[0], "%s gives no error", #call); \
-        error = NULL;                                                                              \
-        CHECK(!(call));                                                                            \
-    } while (0)
 
 static float pixels[4];
 static const HelioImage good_image = {1, 1, pixels};

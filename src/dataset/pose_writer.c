@@ -1,0 +1,183 @@
+/* The pose files of each format. */
+#include "base/array.h"
+#include "dataset/views.h"
+
+#include <jansson.h>
+
+/* In pixels: a tenth of what anyone could notice. */
+#define LENS_TOLERANCE 0.01
+
+/* Only NeRF has the files after the first. Its loader fails on an empty split, so the splits after
+ * the training one repeat the first view. */
+static const char *const file_names[] = {"transforms.json", "transforms_train.json",
+                                         "transforms_val.json", "transforms_test.json"};
+
+enum {
+    TRAINING_FILE = 1,
+};
+
+const char *helio_poses_file_name(HelioPoseFormat format, size_t file)
+{
+    const size_t count = format == HELIO_POSES_NERF ? COUNT_OF(file_names) : 1;
+    return (unsigned)format <= HELIO_POSES_TRELLIS && file < count ? file_names[file] : NULL;
+}
+
+static bool lenses_match(const HelioIntrinsics *a, const HelioIntrinsics *b, double tolerance)
+{
+    bool match = a->width == b->width && a->height == b->height;
+    for (int i = 0; i < 2; i++)
+        match &= fabs(a->focal[i] - b->focal[i]) <= tolerance &&
+                 fabs(a->centre[i] - b->centre[i]) <= tolerance;
+    return match;
+}
+
+bool helio_poses_check(HelioPoseFormat format, const HelioViewList *views, HelioError *error)
+{
+    if (!helio_poses_file_name(format, 0) || !views || !views->items ||
+        views->count - 1 >= HELIO_MAX_VIEWS)
+        return error_set(error, HELIO_BAD_ARGUMENT, "poses need a known format and 1 to %u views",
+                         HELIO_MAX_VIEWS);
+    for (uint32_t i = 0; i < views->count; i++) {
+        if (!view_check(&views->items[i], error))
+            return error_prefix(error, "camera %u: ", i);
+        const HelioIntrinsics *lens = &views->items[i].lens;
+        const HelioIntrinsics plain = {lens->width,
+                                       lens->height,
+                                       {lens->focal[0], lens->focal[0]},
+                                       {0.5 * lens->width, 0.5 * lens->height}};
+        if (format != HELIO_POSES_NERFSTUDIO && !lenses_match(lens, &plain, LENS_TOLERANCE))
+            return error_set(error, HELIO_BAD_ARGUMENT,
+                             "camera %u is off centre or has oblong pixels, which only "
+                             "--pose-format nerfstudio can describe",
+                             i);
+        if (format == HELIO_POSES_NERF && !lenses_match(lens, &views->items->lens, LENS_TOLERANCE))
+            return error_set(error, HELIO_BAD_ARGUMENT,
+                             "cameras 0 and %u differ in lens or size, which --pose-format nerf "
+                             "cannot describe; use nerfstudio",
+                             i);
+    }
+    return true;
+}
+
+/* Moves the keys of `second` to the end of `first`. Either is NULL if memory ran out, and so is the
+ * result. */
+static json_t *merge(json_t *first, json_t *second)
+{
+    if (json_object_update_new(first, second) == 0)
+        return first;
+    json_decref(first);
+    return NULL;
+}
+
+static json_t *lens_as_json(HelioPoseFormat format, const HelioIntrinsics *lens)
+{
+    const int width = (int)lens->width, height = (int)lens->height;
+    if (format == HELIO_POSES_NERFSTUDIO)
+        return json_pack("{sf sf sf sf si si}", "fl_x", lens->focal[0], "fl_y", lens->focal[1],
+                         "cx", lens->centre[0], "cy", lens->centre[1], "w", width, "h", height);
+    return json_pack("{sf si si}", "camera_angle_x", 2.0 * atan(0.5 * width / lens->focal[0]), "w",
+                     width, "h", height);
+}
+
+static json_t *point_as_json(const double point[3])
+{
+    return json_pack("[fff]", point[0], point[1], point[2]);
+}
+
+static json_t *row_as_json(const HelioPose *pose, int row)
+{
+    return json_pack("[ffff]", pose->right[row], pose->up[row], pose->back[row], pose->eye[row]);
+}
+
+static json_t *frame_as_json(const HelioPoses *poses, uint32_t index, bool has_lens)
+{
+    const HelioView *view = &poses->views.items[index];
+    HelioPath picture = helio_view_picture_name(index);
+    const HelioPath depth = helio_pass_path(picture.text, HELIO_PASS_DEPTH);
+    const bool names_depth = poses->format == HELIO_POSES_NERFSTUDIO && poses->has_depth;
+    if (poses->format == HELIO_POSES_NERF) /* Its loader adds the extension. */
+        snprintf(picture.text, sizeof picture.text, "./%03u", index);
+    json_t *frame = json_pack("{ss s[ooo[ffff]]}", "file_path", picture.text, "transform_matrix",
+                              row_as_json(&view->pose, 0), row_as_json(&view->pose, 1),
+                              row_as_json(&view->pose, 2), 0.0, 0.0, 0.0, 1.0);
+    if (names_depth)
+        frame = merge(frame, json_pack("{ss}", "depth_file_path", depth.text));
+    return has_lens ? merge(frame, lens_as_json(poses->format, &view->lens)) : frame;
+}
+
+static bool shares_lens(HelioPoseFormat format, const HelioViewList *views)
+{
+    if (format != HELIO_POSES_NERFSTUDIO)
+        return format == HELIO_POSES_NERF;
+    for (uint32_t i = 1; i < views->count; i++)
+        if (!lenses_match(&views->items[i].lens, &views->items[0].lens, 0.0))
+            return false;
+    return true;
+}
+
+static json_t *poses_as_json(const HelioPoses *poses, uint32_t count)
+{
+    const HelioNormalization *placement = &poses->normalization;
+    const bool is_shared = shares_lens(poses->format, &poses->views);
+    json_t *root =
+        is_shared ? lens_as_json(poses->format, &poses->views.items[0].lens) : json_object();
+    if (poses->format == HELIO_POSES_NERFSTUDIO)
+        root = merge(root, json_pack("{ss}", "camera_model", "OPENCV"));
+    if (poses->format == HELIO_POSES_TRELLIS)
+        root = merge(root, json_pack("{s[oo]}", "aabb", point_as_json(placement->box[0]),
+                                     point_as_json(placement->box[1])));
+    root = merge(root, json_pack("{sf so s[]}", "scale", placement->scale, "offset",
+                                 point_as_json(placement->offset), "frames"));
+    json_t *frames = json_object_get(root, "frames");
+    for (uint32_t i = 0; i < count; i++) {
+        if (json_array_append_new(frames, frame_as_json(poses, i, !is_shared)) != 0) {
+            json_decref(root);
+            return NULL;
+        }
+    }
+    return root;
+}
+
+bool helio_poses_encode(const HelioPoses *poses, size_t file, void **data, size_t *size,
+                        HelioError *error)
+{
+    if (!poses || !data || !size || !helio_poses_file_name(poses->format, file))
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "encoding needs poses, a file of their format and a place for the bytes");
+    if (!helio_poses_check(poses->format, &poses->views, error) ||
+        !normalization_check(&poses->normalization, error))
+        return false;
+    json_t *root = poses_as_json(poses, file > TRAINING_FILE ? 1 : poses->views.count);
+    /* The text is measured first, because json_dumps can drop a key when memory runs out. */
+    const size_t length = json_dumpb(root, NULL, 0, JSON_INDENT(2));
+    char *text = length > 0 ? malloc(length + 1) : NULL;
+    const bool ok = text && json_dumpb(root, text, length, JSON_INDENT(2)) == length;
+    json_decref(root);
+    if (!ok) {
+        free(text);
+        return error_out_of_memory(error);
+    }
+    text[length] = '\n';
+    *data = text;
+    *size = length + 1;
+    return true;
+}
+
+bool helio_poses_write(const HelioPoses *poses, const char *folder, HelioError *error)
+{
+    if (!poses || !folder || !*folder || !helio_poses_file_name(poses->format, 0))
+        return error_set(error, HELIO_BAD_ARGUMENT, "poses need a known format and a folder");
+    bool ok = true;
+    for (size_t file = COUNT_OF(file_names); ok && file-- > 0;) {
+        if (!helio_poses_file_name(poses->format, file))
+            continue;
+        HelioPath path;
+        snprintf(path.text, sizeof path.text, "%s/%s", folder, file_names[file]);
+        void *data = NULL;
+        size_t size = 0;
+        ok = helio_poses_encode(poses, file, &data, &size, error) &&
+             helio_file_write(path.text, data, size, error);
+        free(data);
+    }
+    return ok;
+}

@@ -1,0 +1,142 @@
+/* Converting between a scene's own space, with +Y up, and the dataset's world, with +Z up. */
+#include "dataset/views.h"
+
+static void turn_to_world(double vector[3])
+{
+    const double y = vector[1];
+    vector[1] = 0.0 - vector[2]; /* Unlike negation, this makes no negative zero. */
+    vector[2] = y;
+}
+
+static void turn_to_scene(double vector[3])
+{
+    const double z = vector[2];
+    vector[2] = -vector[1];
+    vector[1] = z;
+}
+
+bool normalization_check(const HelioNormalization *normalization, HelioError *error)
+{
+    bool ok = normalization && normalization->scale > 0.0 && isfinite(normalization->scale);
+    for (int i = 0; ok && i < 3; i++)
+        ok = isfinite(normalization->offset[i]) && isfinite(normalization->box[0][i]) &&
+             isfinite(normalization->box[1][i]);
+    return ok || error_set(error, HELIO_BAD_ARGUMENT,
+                           "a normalisation needs finite numbers and a scale above 0");
+}
+
+bool helio_scene_normalization(const HelioScene *scene, double time, bool keeps_size,
+                               HelioNormalization *out, HelioError *error)
+{
+    if (!scene || !out || !isfinite(time))
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "normalising needs a scene, a finite time and a place for the result");
+    double bounds[2][3], longest = 0.0;
+    if (!helio_scene_bounds(scene, time, bounds))
+        return error_out_of_memory(error);
+    for (int i = 0; i < 3; i++)
+        longest = fmax(longest, bounds[1][i] - bounds[0][i]);
+    if (!isnormal(longest))
+        return error_set(error, HELIO_BAD_INPUT, "nothing to show: it has no finite extent");
+    if (keeps_size) {
+        /* The turn reverses z, so the two corners swap it. */
+        *out = (HelioNormalization){1.0, .box = {{bounds[0][0], bounds[0][1], bounds[1][2]},
+                                                 {bounds[1][0], bounds[1][1], bounds[0][2]}}};
+        turn_to_world(out->box[0]);
+        turn_to_world(out->box[1]);
+        return true;
+    }
+    *out = (HelioNormalization){1.0 / longest, .box = {{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}}};
+    for (int i = 0; i < 3; i++)
+        out->offset[i] = 0.0 - out->scale * 0.5 * (bounds[0][i] + bounds[1][i]);
+    turn_to_world(out->offset);
+    return true;
+}
+
+bool helio_view_camera(const HelioView *view, const HelioNormalization *normalization,
+                       double aperture, double focus_distance, HelioCameraOptions *out,
+                       HelioError *error)
+{
+    if (!view_check(view, error) || !normalization_check(normalization, error))
+        return false;
+    if (!out || !isfinite(aperture + focus_distance) || focus_distance < 0.0)
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "a camera needs a finite aperture, a focus distance that is not negative "
+                         "and a place for the result");
+    const HelioPose *pose = &view->pose;
+    const double scale = normalization->scale;
+    const double origin_depth =
+        point_dot(point_from_array(pose->eye), point_from_array(pose->back));
+    if (focus_distance == 0.0)
+        focus_distance = origin_depth > 0.0 ? origin_depth : 1.0;
+    /* A target too near the eye would lose the direction to rounding. */
+    const double reach = fmax(1.0, point_length(point_from_array(pose->eye)));
+
+    *out = (HelioCameraOptions){
+        .has_eye = true,
+        .has_look_at = true,
+        .has_up = true,
+        .aperture = aperture / scale,
+        .focus_distance = focus_distance / scale,
+        .focal = {view->lens.focal[0], view->lens.focal[1]},
+        .centre = {view->lens.centre[0], view->lens.centre[1]},
+    };
+    for (int i = 0; i < 3; i++) {
+        out->eye[i] = (pose->eye[i] - normalization->offset[i]) / scale;
+        out->look_at[i] = out->eye[i] - pose->back[i] * reach / scale;
+        out->up[i] = pose->up[i];
+    }
+    turn_to_scene(out->eye);
+    turn_to_scene(out->look_at);
+    turn_to_scene(out->up);
+    return true;
+}
+
+static void turn_normal(float value[3])
+{
+    double normal[3] = {value[0], value[1], value[2]};
+    turn_to_world(normal);
+    for (int i = 0; i < 3; i++)
+        value[i] = (float)normal[i];
+}
+
+static void place_on_ray(const HelioView *view, size_t pixel, double depth, float out[3])
+{
+    const HelioIntrinsics *lens = &view->lens;
+    const HelioPose *pose = &view->pose;
+    const size_t column = pixel % lens->width, row = pixel / lens->width;
+    const double right = (column + 0.5 - lens->centre[0]) / lens->focal[0];
+    const double down = (row + 0.5 - lens->centre[1]) / lens->focal[1];
+    for (int i = 0; i < 3; i++) {
+        const double along = right * pose->right[i] - down * pose->up[i] - pose->back[i];
+        out[i] = (float)(pose->eye[i] + depth * along);
+    }
+}
+
+static bool is_pass_of(const HelioView *view, const HelioPassImage *image)
+{
+    return image && image->values && helio_pass_name(image->pass) &&
+           image->width == view->lens.width && image->height == view->lens.height;
+}
+
+bool helio_view_convert_pass(const HelioView *view, const HelioNormalization *normalization,
+                             HelioPassImage *image, const HelioPassImage *depth, HelioError *error)
+{
+    if (!view_check(view, error) || !normalization_check(normalization, error))
+        return false;
+    if (!is_pass_of(view, image))
+        return error_set(error, HELIO_BAD_ARGUMENT, "the pass is empty, or not of the view's size");
+    const HelioPass pass = image->pass;
+    if (pass == HELIO_PASS_POSITION &&
+        !(is_pass_of(view, depth) && depth->pass == HELIO_PASS_DEPTH))
+        return error_set(error, HELIO_BAD_ARGUMENT, "positions need the view's depth pass too");
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        if (pass == HELIO_PASS_DEPTH || pass == HELIO_PASS_DISTANCE)
+            image->values[i] = (float)(normalization->scale * image->values[i]);
+        else if (pass == HELIO_PASS_NORMAL)
+            turn_normal(&image->values[3 * i]);
+        else if (pass == HELIO_PASS_POSITION && depth->values[i] > 0.0f)
+            place_on_ray(view, i, normalization->scale * depth->values[i], &image->values[3 * i]);
+    }
+    return true;
+}

@@ -1,0 +1,209 @@
+/* Layouts, poses, and the way between a scene's own space and the dataset's world. */
+#include "support/check.h"
+#include "support/refusal.h"
+
+#define CHECK_VECTOR(vector, x, y, z)                                                              \
+    do {                                                                                           \
+        CHECK_NEAR((vector)[0], x, 1e-12);                                                         \
+        CHECK_NEAR((vector)[1], y, 1e-12);                                                         \
+        CHECK_NEAR((vector)[2], z, 1e-12);                                                         \
+    } while (0)
+
+/* It stands at -Y and looks at the origin, with a lens of 90 degrees. */
+static const HelioView front = {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}},
+                                {2, 2, {1, 1}, {1, 1}}};
+
+/* That of make_wall, whose centre is (12, 21, 30) and whose longest side is 4. */
+static const HelioNormalization wall_placement = {0.25, .offset = {-3, 7.5, -5.25}};
+
+static HelioScene *make_wall(void)
+{
+    const HelioMesh mesh = {
+        4, 2, .positions = (const float[]){10, 20, 30, 14, 20, 30, 14, 22, 30, 10, 22, 30},
+        .indices = (const uint32_t[]){0, 1, 2, 0, 2, 3}};
+    const HelioMaterial material = helio_material_default();
+    HelioScene *scene = helio_scene_create(NULL);
+    CHECK(helio_scene_add_mesh(scene, &mesh, &material, NULL));
+    return scene;
+}
+
+TEST(a_ring_starts_at_the_front_and_runs_anticlockwise)
+{
+    const HelioLayoutOptions ring = {
+        HELIO_LAYOUT_RING, 4, 8, 6, .elevation_degrees = 30, .fov_degrees = 90, .distance = 2};
+    HelioViewList views;
+    CHECK(helio_views_lay_out(&ring, &views, NULL) && views.count == 4);
+    CHECK_VECTOR(views.items[0].pose.eye, 0, -sqrt(3), 1);
+    CHECK_VECTOR(views.items[1].pose.eye, sqrt(3), 0, 1);
+    CHECK_VECTOR(views.items[1].pose.right, 0, 1, 0);
+    CHECK_VECTOR(views.items[1].pose.up, -0.5, 0, sqrt(0.75));
+    CHECK_VECTOR(views.items[1].pose.back, sqrt(0.75), 0, 0.5);
+    const HelioIntrinsics *lens = &views.items[3].lens;
+    CHECK(lens->width == 8 && lens->height == 6 && lens->centre[0] == 4 && lens->centre[1] == 3);
+    CHECK_NEAR(lens->focal[0], 3, 1e-12);
+    CHECK_NEAR(lens->focal[1], 3, 1e-12);
+    helio_views_free(&views);
+    CHECK(!views.items && views.count == 0);
+}
+
+TEST(a_sphere_has_hammersley_points_far_enough_for_the_unit_cube)
+{
+    HelioViewList views;
+    const HelioLayoutOptions sphere = {HELIO_LAYOUT_SPHERE, 4, .width = 8, .height = 8};
+    CHECK(helio_views_lay_out(&sphere, &views, NULL));
+    const double distance = 1.03 * sqrt(0.75) / sin(M_PI / 9);
+    const double outer = distance * sqrt(7) / 4, inner = distance * sqrt(15) / 4;
+    CHECK_VECTOR(views.items[0].pose.eye, 0, -outer, 0.75 * distance);
+    CHECK_VECTOR(views.items[1].pose.eye, 0, inner, 0.25 * distance);
+    CHECK_VECTOR(views.items[2].pose.eye, inner, 0, -0.25 * distance);
+    CHECK_VECTOR(views.items[3].pose.eye, -outer, 0, -0.75 * distance);
+    helio_views_free(&views);
+}
+
+TEST(a_scene_is_centred_and_turned_so_that_z_is_up)
+{
+    HelioScene *scene = make_wall();
+    HelioNormalization placement;
+    CHECK(helio_scene_normalization(scene, 0, false, &placement, NULL) && placement.scale == 0.25);
+    CHECK_VECTOR(placement.offset, -3, 7.5, -5.25);
+    CHECK_VECTOR(placement.box[0], -0.5, -0.5, -0.5);
+    CHECK(helio_scene_normalization(scene, 0, true, &placement, NULL) && placement.scale == 1);
+    CHECK_VECTOR(placement.offset, 0, 0, 0);
+    CHECK_VECTOR(placement.box[0], 10, -30, 20);
+    CHECK_VECTOR(placement.box[1], 14, -30, 22);
+    CHECK_REFUSED(helio_scene_normalization(scene, NAN, false, &placement, error));
+    CHECK_REFUSED(helio_scene_normalization(scene, 0, false, NULL, error));
+    CHECK_REFUSED(helio_scene_normalization(NULL, 0, false, &placement, error));
+    helio_scene_destroy(scene);
+
+    HelioError error;
+    scene = helio_scene_create(NULL);
+    CHECK(!helio_scene_normalization(scene, 0, false, &placement, &error));
+    CHECK(error.status == HELIO_BAD_INPUT && placement.scale == 1);
+    helio_scene_destroy(scene);
+}
+
+TEST(a_view_becomes_a_camera_in_the_scenes_own_space)
+{
+    HelioCameraOptions camera;
+    CHECK(helio_view_camera(&front, &wall_placement, 0.5, 0, &camera, NULL));
+    CHECK(camera.has_eye && camera.has_look_at && camera.has_up);
+    CHECK_VECTOR(camera.eye, 12, 21, 38);
+    CHECK_VECTOR(camera.look_at, 12, 21, 30);
+    CHECK_VECTOR(camera.up, 0, 1, 0);
+    CHECK(camera.aperture == 2 && camera.focus_distance == 8);
+    CHECK(camera.focal[1] == 1 && camera.centre[0] == 1);
+    CHECK(helio_view_camera(&front, &wall_placement, 0, 3, &camera, NULL));
+    CHECK(camera.focus_distance == 12);
+}
+
+TEST(passes_move_into_the_world)
+{
+    float depths[4] = {8, 0, 0, 4}, positions[12] = {0}, normals[12] = {0, 0.6f, 0.8f};
+    HelioPassImage depth = {HELIO_PASS_DEPTH, 2, 2, depths};
+    HelioPassImage position = {HELIO_PASS_POSITION, 2, 2, positions};
+    HelioPassImage normal = {HELIO_PASS_NORMAL, 2, 2, normals};
+    CHECK(helio_view_convert_pass(&front, &wall_placement, &position, &depth, NULL));
+    CHECK_VECTOR(positions, -1, 0, 1);
+    CHECK_VECTOR(positions + 3, 0, 0, 0);
+    CHECK_VECTOR(positions + 9, 0.5, -1, -0.5);
+    CHECK(helio_view_convert_pass(&front, &wall_placement, &depth, NULL, NULL));
+    CHECK(depths[0] == 2 && depths[1] == 0 && depths[3] == 1);
+    CHECK(helio_view_convert_pass(&front, &wall_placement, &normal, NULL, NULL));
+    CHECK_VECTOR(normals, 0, -0.8f, 0.6f);
+    normal.pass = HELIO_PASS_CAMERA_NORMAL;
+    CHECK(helio_view_convert_pass(&front, &wall_placement, &normal, NULL, NULL));
+    CHECK_VECTOR(normals, 0, -0.8f, 0.6f);
+
+    CHECK_REFUSED(helio_view_convert_pass(&front, &wall_placement, &position, NULL, error));
+    CHECK_REFUSED(helio_view_convert_pass(&front, &wall_placement, &position, &normal, error));
+    CHECK_REFUSED(helio_view_convert_pass(&front, &wall_placement, NULL, NULL, error));
+    CHECK_REFUSED(helio_view_convert_pass(&front, NULL, &depth, NULL, error));
+    CHECK_REFUSED(helio_view_convert_pass(NULL, &wall_placement, &depth, NULL, error));
+    depth.width = 1;
+    CHECK_REFUSED(helio_view_convert_pass(&front, &wall_placement, &position, &depth, error));
+    CHECK_REFUSED(helio_view_convert_pass(&front, &wall_placement, &depth, NULL, error));
+}
+
+TEST(a_matrix_sets_only_the_pose_and_its_scale_is_ignored)
+{
+    const double matrix[16] = {0, 0, 2, 5, 0, 2, 0, 6, -2, 0, 0, 7, 0, 0, 0, 1};
+    for (size_t rows = 3; rows <= 4; rows++) {
+        HelioCameraOptions camera = {.fov_degrees = 25};
+        CHECK(helio_camera_set_pose(&camera, matrix, rows, NULL));
+        CHECK(camera.has_eye && camera.has_look_at && camera.has_up && camera.fov_degrees == 25);
+        CHECK_VECTOR(camera.eye, 5, 6, 7);
+        CHECK_VECTOR(camera.look_at, 4, 6, 7);
+        CHECK_VECTOR(camera.up, 0, 1, 0);
+    }
+    HelioCameraOptions camera = {0};
+    CHECK_REFUSED(helio_camera_set_pose(NULL, matrix, 4, error));
+    CHECK_REFUSED(helio_camera_set_pose(&camera, NULL, 4, error));
+    CHECK_REFUSED(helio_camera_set_pose(&camera, matrix, 2, error));
+    CHECK_REFUSED(helio_camera_set_pose(&camera, matrix, 5, error));
+}
+
+TEST(a_matrix_that_is_no_pose_is_refused)
+{
+    const struct {
+        int place;
+        double value;
+        const char *message;
+    } cases[] = {{0, -1, "mirrors"}, {1, 0.006, "shears"}, {5, 0, "shears"},  {5, 1e300, "shears"},
+                 {12, 3, "by rows"}, {15, 0, "by rows"},   {3, NAN, "finite"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        double matrix[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+        matrix[cases[i].place] = cases[i].value;
+        HelioCameraOptions camera = {0};
+        HelioError error;
+        CHECK(!helio_camera_set_pose(&camera, matrix, 4, &error) && !camera.has_eye);
+        CHECK(error.status == HELIO_BAD_ARGUMENT);
+        CHECK_CONTAINS(error.message, cases[i].message);
+    }
+}
+
+TEST(bad_layouts_and_views_are_refused)
+{
+    const HelioLayoutOptions layouts[] = {
+        {(HelioLayout)2, 1, 8, 8, 0, 0, 0},
+        {HELIO_LAYOUT_RING, 0, 8, 8, 0, 0, 0},
+        {HELIO_LAYOUT_RING, HELIO_MAX_VIEWS + 1, 8, 8, 0, 0, 0},
+        {HELIO_LAYOUT_RING, 1, 0, 8, 0, 0, 0},
+        {HELIO_LAYOUT_RING, 1, 8, HELIO_MAX_IMAGE_SIDE + 1, 0, 0, 0},
+        {HELIO_LAYOUT_RING, 1, 8, 8, .elevation_degrees = 91},
+        {HELIO_LAYOUT_RING, 1, 8, 8, .fov_degrees = 180},
+        {HELIO_LAYOUT_RING, 1, 8, 8, .distance = NAN},
+        {HELIO_LAYOUT_RING, 1, 8, 8, .distance = INFINITY},
+    };
+    HelioViewList views = {0};
+    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
+        CHECK_REFUSED(helio_views_lay_out(&layouts[i], &views, error));
+    CHECK_REFUSED(helio_views_lay_out(NULL, &views, error));
+    CHECK_REFUSED(helio_views_lay_out(&(HelioLayoutOptions){0, 1, 8, 8, 0, 0, 0}, NULL, error));
+    CHECK(!views.items);
+    helio_views_free(NULL);
+
+    HelioCameraOptions camera;
+    CHECK_REFUSED(helio_view_camera(NULL, &wall_placement, 0, 0, &camera, error));
+    CHECK_REFUSED(helio_view_camera(&(HelioView){0}, &wall_placement, 0, 0, &camera, error));
+    CHECK_REFUSED(helio_view_camera(&front, NULL, 0, 0, &camera, error));
+    CHECK_REFUSED(helio_view_camera(&front, &(HelioNormalization){0}, 0, 0, &camera, error));
+    CHECK_REFUSED(helio_view_camera(&front, &wall_placement, NAN, 0, &camera, error));
+    CHECK_REFUSED(helio_view_camera(&front, &wall_placement, 0, -1, &camera, error));
+    CHECK_REFUSED(helio_view_camera(&front, &wall_placement, 0, 0, NULL, error));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_ring_starts_at_the_front_and_runs_anticlockwise),
+        cmocka_unit_test(a_sphere_has_hammersley_points_far_enough_for_the_unit_cube),
+        cmocka_unit_test(a_scene_is_centred_and_turned_so_that_z_is_up),
+        cmocka_unit_test(a_view_becomes_a_camera_in_the_scenes_own_space),
+        cmocka_unit_test(passes_move_into_the_world),
+        cmocka_unit_test(a_matrix_sets_only_the_pose_and_its_scale_is_ignored),
+        cmocka_unit_test(a_matrix_that_is_no_pose_is_refused),
+        cmocka_unit_test(bad_layouts_and_views_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
