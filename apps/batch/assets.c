@@ -75,7 +75,8 @@ static bool lies_within(const char *path, const char *folder)
     return strncmp(path_join(path, "").text, prefix.text, strlen(prefix.text)) == 0;
 }
 
-/* What a link within the searched folder leads to is found anyway, and one above it is a loop. */
+/* A link is followed only if it leaves the searched folder. A target inside it is found anyway, and
+ * a target above it would make a loop. */
 static bool leads_elsewhere(const char *link, const char *root)
 {
     char target[PATH_MAX];
@@ -125,7 +126,7 @@ static bool search_folder(AssetSearch *search, const char *given, const char *ro
     }
     struct dirent **entries = NULL;
     const int count = scandir(path.text, &entries, is_shown, compare_entries);
-    if (count < 0) /* It then fails as an asset does, and so is not overlooked. */
+    if (count < 0) /* An unreadable subfolder becomes an asset that fails, so it is reported. */
         return relative[0] ? add_asset(search->assets, path.text, root, relative)
                            : refuse("%s: cannot list: %s", given, strerror(errno));
     bool ok = true;
@@ -140,7 +141,8 @@ static bool search_folder(AssetSearch *search, const char *given, const char *ro
 
 /* ---- What the user names ------------------------------------------------------------------- */
 
-/* A file that is missing is still an asset, which fails, so that all shards count alike. */
+/* A missing file still becomes an asset, which fails later, so that every shard numbers the assets
+ * in the same way. */
 static bool add_file(AssetSearch *search, const char *path)
 {
     const size_t folder_length = path_folder_length(path);
@@ -163,7 +165,7 @@ static bool add_input(AssetSearch *search, const char *path)
     return search_folder(search, path, root, "");
 }
 
-/* Drops blanks and quotes from both ends, and turns backslashes round. */
+/* Drops blanks and quotes from both ends, and turns backslashes into slashes. */
 static char *tidy_line(char *line)
 {
     static const char padding[] = " \t\"";

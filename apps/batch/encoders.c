@@ -65,7 +65,8 @@ static void *run_encoder(void *finish)
     for (;;) {
         Output output = take_output();
         const double start = stats_seconds();
-        /* The loader could write to this folder, so a failure is the disk's, and ends the run. */
+        /* The loader has written to this folder already, so a failure here is the disk's fault and
+         * ends the run. */
         Message message = {MESSAGE_PROGRESS, .job = output.work->order.job};
         if (!write_output(&output, finish, &message.error))
             message.kind = MESSAGE_FATAL;

@@ -38,7 +38,7 @@ static bool is_marked(const Folder *folder)
     return exists(file_in(folder, MARKER).text);
 }
 
-/* A pipe would hang. */
+/* Only regular files are opened, because opening a pipe would block. */
 static FILE *open_regular(const Folder *folder, const char *name)
 {
     const FilePath path = file_in(folder, name);
@@ -102,7 +102,8 @@ static json_t *list_new_files(const Plan *plan)
     return files;
 }
 
-/* Whether pose file `name` is what a power cut leaves of `poses`: its start, nothing, or zeroes. */
+/* Whether pose file `name` could be `poses` after a power cut: a prefix of its text, empty, or
+ * zeroes. The list of sizes at the end is not compared, since it is filled in later. */
 static bool is_remnant(const Folder *folder, const char *name, const json_t *poses)
 {
     FILE *file = open_regular(folder, name);
@@ -138,7 +139,8 @@ static bool add_old_files(json_t *record, NameSet **set)
     return ok;
 }
 
-/* One run tells its own inputs apart by their names, but knows nothing of an earlier run's. */
+/* Names are distinct within one run, but an earlier run may have given this name to another asset.
+ */
 static bool check_not_taken(const Folder *folder, const HelioScene *scene, HelioError *error)
 {
     json_t *record = read_record(folder, MARKER);
@@ -203,7 +205,8 @@ void folder_tidy(const Folder *folder)
     closedir(listing);
 }
 
-/* Changes nothing unless all the files of `poses` can be had. */
+/* Removes the files of earlier runs. It changes nothing if one of them is an input, or if a file
+ * that no batch wrote has a name that `poses` needs. */
 static bool make_room(const Folder *folder, const HelioScene *scene, const json_t *poses,
                       HelioError *error)
 {

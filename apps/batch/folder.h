@@ -1,7 +1,8 @@
 /* One asset's folder, as docs/datasets.md describes it.
  *
- * The pose file lists the files that are ours. It is written first, under a hidden name, and
- * renamed last. So whenever a run is killed, the folder tells what is finished and what may go. */
+ * The pose file lists the files that the batch writes. It is written first, under a hidden name,
+ * and renamed last. So after a kill at any moment, the folder shows whether it is finished and
+ * which files may be removed. */
 #pragma once
 
 #include "assets.h"

@@ -6,7 +6,7 @@
 
 enum {
     MAX_LOADERS = 128,
-    /* With the render process at once: in its lanes, its encoders or its socket. */
+    /* Jobs sent to the render process and not finished: in its lanes, encoders or socket. */
     MAX_ORDERS = 10,
     MAX_JOBS = MAX_LOADERS + MAX_ORDERS,
 };
@@ -27,7 +27,7 @@ typedef struct Job {
     int pack; /* A file in memory, from loading on. */
     HelioNormalization placement;
     json_t *warnings;
-    /* After a mishap that may have been another's fault, that step is tried once more, alone. */
+    /* After a failure that another asset may have caused, that step is tried once more, alone. */
     bool loads_alone, renders_alone;
     double stage_time; /* When the stage began. */
     double heard_time; /* The same, or when the render process last spoke of it. */
@@ -59,7 +59,8 @@ uint32_t jobs_count(Supervisor *supervisor, Stage stage);
 /* The first asset's job at this stage, or NULL. */
 Job *jobs_first(Supervisor *supervisor, Stage stage);
 
-/* Moves a job on, or back. Its loader ends, and its pack goes, when the stage has none. */
+/* Changes the stage. Any loader is ended, and the pack is closed if the new stage is before
+ * loading. */
 void job_move(Supervisor *supervisor, Job *job, Stage stage);
 void job_warn(Job *job, const char *warning);
 

@@ -22,8 +22,8 @@ static const char *const outcome_names[OUTCOME_COUNT] = {"done", "skipped", "fai
 
 /* ---- Locks --------------------------------------------------------------------------------- */
 
-/* Each name has a byte of the lock file. The system unlocks it when a process dies. Where a file
- * system has no locks, the batch runs without. */
+/* A name is locked through one byte of the lock file, at an offset hashed from the name. The system
+ * unlocks it when a process dies. On a file system without locks, the batch runs unlocked. */
 static bool set_lock(const Journal *journal, const char *name, short type)
 {
     const struct flock lock = {.l_type = type,
@@ -45,7 +45,7 @@ static bool refuse_to_write(const char *path)
     return refuse("%s: cannot write: %s", path, strerror(errno));
 }
 
-/* A line that a kill cut short counts. */
+/* A status file is recognised by the start of its first line, even if a kill cut that short. */
 static bool is_absent_or_ours(const char *path)
 {
     struct stat status;

@@ -15,10 +15,10 @@ typedef enum Outcome {
 typedef struct Journal {
     FilePath path;
     FILE *file;
-    bool is_emptied; /* Not before there is news, so that a wrong call loses nothing. */
+    bool is_emptied; /* Emptying waits for the first result, so a wrong call loses nothing. */
     int lock_file;   /* Negative until it is open. */
     size_t total, counts[OUTCOME_COUNT];
-    double skipping_seconds; /* What the rate leaves out. */
+    double skipping_seconds; /* Spent skipping before the first asset was done; not in the rate. */
     double progress_time;
     Stats stats;
 } Journal;

@@ -15,7 +15,7 @@ static void keep_warning(void *warnings, HelioLogLevel level, const char *text)
     message_send_log(NO_JOB, level, text);
 }
 
-/* When memory runs out, the system should kill a loader, and not the run. */
+/* Makes the kernel's out-of-memory killer choose a loader before the supervisor. */
 static void volunteer_for_killing(void)
 {
     FILE *file = fopen("/proc/self/oom_score_adj", "we");

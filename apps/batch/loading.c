@@ -13,7 +13,7 @@
 /* No loader starts while loaded scenes hold this much, or an eighth of the run's memory. */
 #define MOST_QUEUED_BYTES (4 * GIBIBYTE)
 
-/* How long finished assets are skipped at a stretch, while no child is listened to. */
+/* The longest time that is spent skipping finished assets before the children are heard again. */
 #define SKIPPING_SECONDS 0.01
 
 #define URGENT_ASSETS 6U
@@ -53,9 +53,9 @@ static bool has_room_for_loader(Supervisor *supervisor, const Job *next)
 
 static void start_loader(Supervisor *supervisor, Job *job)
 {
-    /* With little else on its way, the device waits for this asset, so it gets many cores, and goes
-     * first. Later ones get one each, which wastes least, until too few are left to use them all.
-     */
+    /* When few assets are ahead of this one, the device is waiting for it, so it gets many cores
+     * and a high priority. Later assets get one core each, which is the most efficient, until too
+     * few are left to occupy every core. */
     const uint32_t ahead =
         MAX_JOBS - jobs_count(supervisor, STAGE_FREE) - jobs_count(supervisor, STAGE_WAITING);
     const size_t left = supervisor->assets.count - supervisor->next_asset +
@@ -73,7 +73,8 @@ static void start_loader(Supervisor *supervisor, Job *job)
         loader_release(&job->loader);
 }
 
-/* False if it must wait: until the settings are known to work, the last run's status stays. */
+/* False if the asset must wait. Nothing is recorded as skipped until the render process has shown
+ * that the settings work, so that a wrong call keeps the last run's status file. */
 static bool take_up_asset(Supervisor *supervisor)
 {
     const Asset *asset = &supervisor->assets.items[supervisor->next_asset];

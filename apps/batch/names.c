@@ -1,5 +1,6 @@
-/* Names grow, in rounds, until none is another's or holds another's. Letter case is ignored, since
- * datasets get copied to file systems that ignore it. */
+/* Naming assets. Colliding names are lengthened, round after round, until no name equals another or
+ * is a parent folder of another. Letter case is ignored, since datasets get copied to file systems
+ * that ignore it. */
 #include "assets.h"
 
 #include <ctype.h>
@@ -101,7 +102,7 @@ static void drop_repeats(AssetList *assets)
     assets->count = kept;
 }
 
-/* Changes names that are all alike, by the first thing that tells any of their files apart. */
+/* Makes equal names distinct by adding a parent folder, or else the extension, or else a number. */
 static bool separate(Asset *alike, size_t count)
 {
     bool folders_differ = false, extensions_differ = count == 1;

@@ -11,7 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Another asset's descriptor would keep its memory for as long as this child lives. */
+/* Closes every other descriptor. One that was inherited for another asset's packed scene would keep
+ * that memory allocated for as long as this child lives. */
 static bool keep_only(int socket, int file)
 {
     const int kept[] = {socket, file};
@@ -35,7 +36,8 @@ bool child_start(Child *child, const char *name, int file, void (*run)(const voi
     const pid_t parent = getpid();
     const pid_t id = fork();
     if (id == 0) {
-        /* A terminal or a scheduler signals all of a job, and the supervisor does the stopping. */
+        /* A terminal or a scheduler signals every process of a job. The children ignore that, and
+         * the supervisor stops them. */
         signal(SIGINT, SIG_IGN);
         signal(SIGTERM, SIG_IGN);
         prctl(PR_SET_NAME, name);

@@ -50,7 +50,7 @@ typedef enum MessageKind {
     MESSAGE_PROGRESS, /* The first of these says that a job has begun. */
     MESSAGE_RENDERED, /* All its files are written. */
     MESSAGE_FAILED,
-    MESSAGE_FATAL, /* No other asset would fare better. */
+    MESSAGE_FATAL, /* The error would hit every asset, so the run ends. */
 } MessageKind;
 
 #define NO_JOB UINT32_MAX

@@ -36,7 +36,8 @@ static bool has_hash(const json_t *record, const char *key, Fingerprint print)
     return recorded && strcmp(recorded, as_text(print).text) == 0;
 }
 
-/* The files that the scene refers to, from its own file's folder, as any run would spell them. */
+/* The files that the scene refers to, relative to the asset's folder, so that the list does not
+ * depend on how the input was spelled. */
 static json_t *list_references(const Folder *folder, const HelioScene *scene)
 {
     const char *input = folder->asset->path;
@@ -62,8 +63,9 @@ static Fingerprint hash_references(const Folder *folder, const json_t *reference
     return print;
 }
 
-/* Any warning may be of a part that is missing or unreadable, and only loading the asset tells
- * whether it still is. So each one counts, and such an asset matches only once it is loaded. */
+/* A warning may be about a missing or unreadable file, and only loading the asset shows whether
+ * that file has appeared. So warnings are hashed too, and an asset with warnings matches its record
+ * only once it is loaded. */
 static Fingerprint hash_scene(const Folder *folder, const HelioScene *scene)
 {
     json_t *references = list_references(folder, scene);

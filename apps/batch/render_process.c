@@ -18,8 +18,8 @@
 
 enum {
     GPU_LANES = 5,
-    /* More would gain nothing, and would all finish at once, leaving the GPU idle while they copy.
-     */
+    /* How many lanes sample at once. More would be no faster, and they would all finish together
+     * and leave the GPU idle during their copies. */
     SAMPLING_LANES = 2,
     GPU_LANE_THREADS = 2,
 };
@@ -63,7 +63,7 @@ static bool show_life(void *user, double fraction)
     return true;
 }
 
-/* A lane that waits is alive, and the supervisor is told so. */
+/* A waiting lane keeps reporting progress, so that the supervisor does not take it for hung. */
 static void wait_for_turn(Lane *lane)
 {
     struct timespec deadline;

@@ -10,7 +10,8 @@
 /* How often limits are checked. */
 #define TICK_SECONDS 0.02
 
-/* A longer gap means that the run was suspended, its children too, and they are not to blame. */
+/* A longer gap between ticks means that the whole run was suspended. It does not count towards the
+ * time limits. */
 #define LONGEST_STEP_SECONDS 0.25
 
 enum {
@@ -96,7 +97,8 @@ static ExitCode run_until_stopped(Supervisor *supervisor)
     sigaction(SIGTERM, &old_terminate, NULL);
     if (supervisor->fatal != EXIT_OK)
         return supervisor->fatal;
-    /* Until every asset is loaded, the file may yet turn out to be one of their parts. */
+    /* An unfinished run writes no --stats file: an asset that is not loaded yet may refer to that
+     * file. */
     const ExitCode code = journal_conclude(
         &supervisor->journal, was_completed ? supervisor->plan->request->stats_path : NULL);
     if (was_completed)

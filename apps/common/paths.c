@@ -50,5 +50,5 @@ bool path_make_folders(const char *path)
             return false;
         *slash = '/';
     }
-    return path_is_folder(part.text); /* The last slash makes a file set errno. */
+    return path_is_folder(part.text); /* With the trailing slash, a regular file sets ENOTDIR. */
 }

@@ -6,7 +6,7 @@
 #include <limits.h>
 
 typedef struct FilePath {
-    char text[PATH_MAX + 1]; /* So a path that is cut short is refused as too long. */
+    char text[PATH_MAX + 1]; /* A truncated path is then too long for the system to open. */
 } FilePath;
 
 FilePath path_format(const char *format, ...) PRINTF_LIKE;

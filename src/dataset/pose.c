@@ -9,21 +9,6 @@
 
 #define ROUNDING 1e-12
 
-static bool read_matrix(const double *matrix, size_t row_count, Transform *out, double *deviation,
-                        HelioError *error)
-{
-    if (!matrix || (row_count != 3 && row_count != 4))
-        return error_set(error, HELIO_BAD_ARGUMENT, "a pose is 3 or 4 rows of four numbers");
-    for (size_t i = 0; i < 4 * row_count; i++) {
-        if (!isfinite(matrix[i]))
-            return error_set(error, HELIO_BAD_ARGUMENT, "the matrix must be finite");
-        if (i >= 12)
-            *deviation = fmax(*deviation, fabs(matrix[i] - (i == 15)));
-    }
-    memcpy(out->rows, matrix, sizeof out->rows);
-    return true;
-}
-
 static Point divide(Point point, double divisor)
 {
     return (Point){point.x / divisor, point.y / divisor, point.z / divisor};
@@ -33,13 +18,19 @@ static Point divide(Point point, double divisor)
 static bool read_columns(const double *matrix, size_t row_count, bool ignores_scale,
                          double tolerance, Point columns[4], double *deviation, HelioError *error)
 {
-    Transform transform;
+    if (!matrix || (row_count != 3 && row_count != 4))
+        return error_set(error, HELIO_BAD_ARGUMENT, "a pose is 3 or 4 rows of four numbers");
+    for (size_t i = 0; i < 4 * row_count; i++)
+        if (!isfinite(matrix[i]))
+            return error_set(error, HELIO_BAD_ARGUMENT, "the matrix must be finite");
     *deviation = 0.0;
-    if (!read_matrix(matrix, row_count, &transform, deviation, error))
-        return false;
+    for (size_t i = 12; i < 4 * row_count; i++)
+        *deviation = fmax(*deviation, fabs(matrix[i] - (i == 15)));
     if (*deviation > tolerance)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "the matrix's last row is not 0, 0, 0, 1; write it by rows");
+    Transform transform;
+    memcpy(transform.rows, matrix, sizeof transform.rows);
     const double determinant = transform_determinant(&transform);
     const double scale = ignores_scale && isnormal(determinant) ? cbrt(fabs(determinant)) : 1.0;
     for (int i = 0; i < 3; i++) {

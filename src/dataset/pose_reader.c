@@ -1,11 +1,11 @@
 /* Cameras from a pose file of any format. A frame's own keys win over those at the top. */
 #include "base/array.h"
+#include "base/c_locale.h"
 #include "dataset/views.h"
 #include "import/model.h"
 
 #include <errno.h>
 #include <jansson.h>
-#include <locale.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -86,7 +86,6 @@ static const AxisKeys axis_keys[2] = {
 typedef struct LensAxis {
     double size, centre;
     double focal; /* 0 if the file has none. */
-    bool is_from_angle;
 } LensAxis;
 
 static bool read_axis(const PoseFrame *frame, const AxisKeys *keys, uint32_t default_size,
@@ -105,8 +104,7 @@ static bool read_axis(const PoseFrame *frame, const AxisKeys *keys, uint32_t def
         return false;
     const bool has_nearer_angle =
         json_object_get(frame->own, keys->angle) && !json_object_get(frame->own, keys->focal);
-    out->is_from_angle = angle > 0.0 && (out->focal == 0.0 || has_nearer_angle);
-    if (out->is_from_angle)
+    if (angle > 0.0 && (out->focal == 0.0 || has_nearer_angle))
         out->focal = 0.5 * out->size / tan(0.5 * angle);
     return true;
 }
@@ -190,8 +188,9 @@ static bool read_text(const char *path, Bytes *out, HelioError *error)
 
 static json_t *parse_text(const char *path, Bytes text, HelioError *error)
 {
-    for (; text.size > 0 && memchr("\xEF\xBB\xBF", text.data[0], 3); text.size--)
-        text.data++; /* A byte-order mark. */
+    static const uint8_t byte_order_mark[] = {0xEF, 0xBB, 0xBF};
+    for (; text.size > 0 && memchr(byte_order_mark, *text.data, 3); text.size--)
+        text.data++;
     json_error_t failure;
     bool lacked_memory = false;
     json_t *root = import_try_json(text, JSON_DECODE_INT_AS_REAL, &failure, &lacked_memory);
@@ -233,15 +232,14 @@ bool helio_poses_read(const char *path, const HelioPoseReadOptions *options, Hel
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "reading poses needs a file, a list to fill and sides of 1 to %u pixels",
                          HELIO_MAX_IMAGE_SIDE);
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!c_locale)
+    const locale_t host_locale = c_locale_enter();
+    if (!host_locale)
         return error_out_of_memory(error);
-    const locale_t host_locale = uselocale(c_locale);
     Bytes text = {0};
     json_t *root = read_text(path, &text, error) ? parse_text(path, text, error) : NULL;
     bytes_free(&text);
     const bool ok = root && read_frames(path, root, options, out, error);
     json_decref(root);
-    freelocale(uselocale(host_locale));
+    c_locale_leave(host_locale);
     return ok;
 }

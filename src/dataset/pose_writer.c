@@ -1,5 +1,6 @@
 /* The pose files of each format. */
 #include "base/array.h"
+#include "base/c_locale.h"
 #include "dataset/views.h"
 
 #include <jansson.h>
@@ -147,12 +148,16 @@ bool helio_poses_encode(const HelioPoses *poses, size_t file, void **data, size_
     if (!helio_poses_check(poses->format, &poses->views, error) ||
         !normalization_check(&poses->normalization, error))
         return false;
+    const locale_t host_locale = c_locale_enter();
+    if (!host_locale)
+        return error_out_of_memory(error);
     json_t *root = poses_as_json(poses, file > TRAINING_FILE ? 1 : poses->views.count);
     /* The text is measured first, because json_dumps can drop a key when memory runs out. */
     const size_t length = json_dumpb(root, NULL, 0, JSON_INDENT(2));
     char *text = length > 0 ? malloc(length + 1) : NULL;
     const bool ok = text && json_dumpb(root, text, length, JSON_INDENT(2)) == length;
     json_decref(root);
+    c_locale_leave(host_locale);
     if (!ok) {
         free(text);
         return error_out_of_memory(error);

@@ -3,6 +3,7 @@
 #include "support/refusal.h"
 #include "support/scratch.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <unistd.h>
 
@@ -158,6 +159,47 @@ TEST(bad_arguments_for_pose_files_are_refused)
     CHECK(!data);
 }
 
+static long until_failure;
+
+static void *allocate_or_fail(size_t size)
+{
+    if (--until_failure != 0)
+        return malloc(size);
+    errno = ENOMEM;
+    return NULL;
+}
+
+/* Jansson can drop a key or a letter without saying so when one of its allocations fails. */
+TEST(a_failed_allocation_gives_the_right_poses_or_an_error)
+{
+    const HelioPoses poses = example(HELIO_POSES_NERFSTUDIO);
+    void *expected = NULL;
+    size_t expected_size = 0, failures = 0;
+    CHECK(helio_poses_encode(&poses, 0, &expected, &expected_size, NULL));
+    const char *path = scratch_write("whole.json", expected, expected_size);
+    json_set_alloc_funcs(allocate_or_fail, free);
+    for (long failing = 1; until_failure <= 0; failing++) {
+        until_failure = failing;
+        void *data = NULL;
+        size_t size = 0;
+        HelioViewList views = {0};
+        HelioError error;
+        if (helio_poses_encode(&poses, 0, &data, &size, &error) &&
+            helio_poses_read(path, &own_size, &views, &error)) {
+            CHECK(size == expected_size && memcmp(data, expected, size) == 0 && views.count == 2);
+            assert_memory_equal(views.items, two_views, sizeof two_views);
+        } else {
+            CHECK_MESSAGE(error.status == HELIO_OUT_OF_MEMORY, "%s", error.message);
+            failures++;
+        }
+        free(data);
+        helio_views_free(&views);
+    }
+    json_set_alloc_funcs(malloc, free);
+    CHECK(failures > 50);
+    free(expected);
+}
+
 TEST(pictures_and_passes_have_their_names)
 {
     static const char *const cases[][2] = {
@@ -210,6 +252,7 @@ int main(void)
         cmocka_unit_test(a_lens_is_resized_and_a_rounded_rotation_is_made_exact),
         cmocka_unit_test(a_bad_pose_file_is_refused_with_the_place),
         cmocka_unit_test(bad_arguments_for_pose_files_are_refused),
+        cmocka_unit_test(a_failed_allocation_gives_the_right_poses_or_an_error),
         cmocka_unit_test(pictures_and_passes_have_their_names),
         cmocka_unit_test(a_picture_is_written_with_its_passes),
     };
