@@ -18,5 +18,6 @@
 #include "heliograph/passes.h"
 #include "heliograph/renderer.h"
 #include "heliograph/scene.h"
+#include "heliograph/settings.h"
 
 #endif

@@ -58,7 +58,7 @@ if(HELIO_FUZZ_FLAGS)
     # No target renders, and instrumenting the renderer would take most of the build's time.
     set(src ${PROJECT_SOURCE_DIR}/src)
     file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${src}/base/* ${src}/image/* ${src}/import/*
-         ${src}/scene/* ${src}/render/options.c ${src}/*/checkpoint*
+         ${src}/scene/* ${src}/*/checkpoint*
          ${src}/settings/* ${src}/dataset/* ${src}/render/resume_state.c ${src}/render/sampling.c
          ${PROJECT_SOURCE_DIR}/apps/*.c)
     set_property(SOURCE ${parsers} TARGET_DIRECTORY helio helio_cli heliograph-view_objects

@@ -22,12 +22,22 @@ typedef struct HelioLoadOptions {
     const char *variant;   /* Of the materials. NULL takes none. */
 } HelioLoadOptions;
 
+typedef struct HelioFrameRange {
+    bool given;
+    uint32_t first, last; /* Inclusive. */
+} HelioFrameRange;
+
 /* The defaults, overlaid with what the scene file itself asks for. */
 typedef struct HelioSceneSettings {
     HelioRenderOptions render;
     HelioFinishOptions finish;
     double frames_per_second; /* Frame N is at time N / frames_per_second. */
     const char *output_name;  /* A base name with no folder or extension, or NULL. */
+    /* A renderer reads none of the rest: they say what its caller should ask of it. */
+    uint32_t passes; /* A bit for each HelioPass. */
+    HelioFrameRange frames;
+    bool temporal;         /* Whether the frames share a HelioHistory. */
+    HelioLoadOptions load; /* A scene file never sets these. */
 } HelioSceneSettings;
 
 typedef struct HelioSceneInfo {

@@ -1,9 +1,9 @@
 /* Giving a renderer a scene and a view of it, and packing a scene for a renderer elsewhere. */
 #include "base/clock.h"
 #include "compile/pack.h"
-#include "render/options.h"
 #include "render/renderer.h"
 #include "scene/snapshot.h"
+#include "settings/settings.h"
 
 static Compiler compiler_for(const HelioRenderer *renderer, const Scene *scene,
                              const HelioRenderOptions *options, HelioError *error)

@@ -2,9 +2,9 @@
 #include "render/renderer.h"
 
 #include "base/clock.h"
-#include "render/options.h"
 #include "render/resume_state.h"
 #include "scene/snapshot.h"
+#include "settings/settings.h"
 
 HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const HelioLog *log,
                                    HelioError *error)

@@ -8,26 +8,11 @@ enum {
     MAX_WARNINGS = 100
 };
 
-HelioRenderOptions helio_render_options_default(void)
-{
-    return (HelioRenderOptions){
-        .width = 1280,
-        .height = 720,
-        .samples = 128,
-        .max_bounces = 64,
-        .camera = {.aperture = -1.0},
-        .world = {.environment_strength = 1.0f},
-        .techniques = {.light_samples = 8, .roulette = true, .antialias = true},
-    };
-}
-
 Scene *scene_create(void)
 {
     Scene *scene = calloc(1, sizeof *scene);
-    if (scene) {
-        scene->settings.render = helio_render_options_default();
-        scene->settings.frames_per_second = 24.0;
-    }
+    if (scene)
+        scene->settings = helio_settings_default();
     return scene;
 }
 

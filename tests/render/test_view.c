@@ -250,7 +250,7 @@ TEST(an_orthographic_height_makes_the_view_parallel)
     }
     options.camera.orthographic_height = -1.0;
     CHECK(!helio_renderer_create(scene, &options, &error));
-    CHECK_CONTAINS(error.message, "orthographic height");
+    CHECK_CONTAINS(error.message, "ortho-height is -1");
     helio_scene_destroy(scene);
 }
 

@@ -1,0 +1,309 @@
+#include "settings/value.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+static locale_t c_locale;
+
+/* The C library keeps this locale in static memory, so opening it cannot fail. */
+static void open_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t setting_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_c_locale);
+    return c_locale;
+}
+
+/* ---- The form ------------------------------------------------------------------------------ */
+
+static bool is_lower_case(char letter)
+{
+    return letter >= 'a' && letter <= 'z';
+}
+
+const char *setting_word(const HelioSetting *setting, uint32_t index, int *length)
+{
+    const char *word = setting->type == HELIO_TYPE_BOOL ? "off|on" : setting->form;
+    for (; is_lower_case(*word); index--) {
+        *length = (int)strcspn(word, "|[");
+        if (index == 0)
+            return word;
+        word += *length + (word[*length] == '|');
+    }
+    return NULL;
+}
+
+uint32_t setting_word_count(const HelioSetting *setting)
+{
+    uint32_t count = 0;
+    for (int length = 0; setting_word(setting, count, &length);)
+        count++;
+    return count;
+}
+
+int setting_find_word(const HelioSetting *setting, const char *text)
+{
+    const char *word = NULL;
+    for (int index = 0, length = 0; (word = setting_word(setting, index, &length)); index++)
+        if (strncmp(text, word, length) == 0 && text[length] == '\0')
+            return index;
+    return -1;
+}
+
+bool setting_takes_numbers(const HelioSetting *setting)
+{
+    return setting->type == HELIO_TYPE_UINT64 || setting->low < setting->high;
+}
+
+static bool is_whole(const HelioSetting *setting)
+{
+    return setting->type != HELIO_TYPE_FLOAT && setting->type != HELIO_TYPE_DOUBLE;
+}
+
+bool setting_is_in_range(const HelioSetting *setting, double number)
+{
+    if (setting->type == HELIO_TYPE_UINT64)
+        return number >= 0.0 && number < 0x1p64;
+    /* A float is judged as it will be stored, so that a number that was set always passes later. */
+    const bool is_float = setting->type == HELIO_TYPE_FLOAT;
+    const double stored = is_float ? (float)number : number;
+    const double low = is_float ? (float)setting->low : setting->low;
+    const double high = is_float ? (float)setting->high : setting->high;
+    return (setting->flags & HELIO_SETTING_ABOVE ? stored > low : stored >= low) &&
+           (setting->flags & HELIO_SETTING_BELOW ? stored < high : stored <= high);
+}
+
+/* ---- The member ---------------------------------------------------------------------------- */
+
+double setting_number(const HelioSetting *setting, const void *values, uint32_t index)
+{
+    const void *member = (const char *)values + setting->offset;
+    switch (setting->type) {
+    case HELIO_TYPE_BOOL:
+        return *(const bool *)member;
+    case HELIO_TYPE_UINT64:
+        return (double)*(const uint64_t *)member;
+    case HELIO_TYPE_FLOAT:
+        return ((const float *)member)[index];
+    case HELIO_TYPE_DOUBLE:
+        return ((const double *)member)[index];
+    default:
+        return ((const uint32_t *)member)[index];
+    }
+}
+
+static void store_number(const HelioSetting *setting, void *values, uint32_t index, double number)
+{
+    void *member = (char *)values + setting->offset;
+    if (setting->type == HELIO_TYPE_BOOL)
+        *(bool *)member = number != 0.0;
+    else if (setting->type == HELIO_TYPE_UINT64)
+        *(uint64_t *)member = (uint64_t)number;
+    else if (setting->type == HELIO_TYPE_FLOAT)
+        ((float *)member)[index] = (float)number;
+    else if (setting->type == HELIO_TYPE_DOUBLE)
+        ((double *)member)[index] = number;
+    else
+        ((uint32_t *)member)[index] = (uint32_t)number;
+}
+
+const char *setting_text(const HelioSetting *setting, const void *values)
+{
+    if (setting->path && MEMBER_AT(uint32_t, values, setting->kind) > setting_word_count(setting))
+        return MEMBER_AT(const char *, values, setting->path);
+    return setting->type == HELIO_TYPE_TEXT ? MEMBER_AT(const char *, values, setting->offset)
+                                            : NULL;
+}
+
+bool setting_is_unset(const HelioSetting *setting, const void *values)
+{
+    if (setting->preset)
+        return false;
+    if (setting->given)
+        return !MEMBER_AT(bool, values, setting->given);
+    if (setting->type == HELIO_TYPE_TEXT)
+        return !setting_text(setting, values);
+    const double number = setting_number(setting, values, 0);
+    return setting->unset < 0.0 ? number < 0.0 : number == setting->unset;
+}
+
+/* Records that the member now holds part `kind` of the form. It is always true. */
+static bool mark_given(const HelioSetting *setting, void *values, uint32_t kind)
+{
+    if (setting->kind)
+        MEMBER_AT(uint32_t, values, setting->kind) = kind;
+    if (setting->given)
+        MEMBER_AT(bool, values, setting->given) = true;
+    if (setting->clears)
+        MEMBER_AT(bool, values, setting->clears) = false;
+    return true;
+}
+
+static bool store_numbers(const HelioSetting *setting, void *values, const double *numbers)
+{
+    for (uint32_t i = 0; i < setting->count; i++)
+        if (!setting_is_in_range(setting, numbers[i]) ||
+            (is_whole(setting) && numbers[i] != floor(numbers[i])))
+            return false;
+    if (!setting_takes_numbers(setting) || (setting->accepts && !setting->accepts(numbers)))
+        return false;
+    for (uint32_t i = 0; i < setting->count; i++)
+        store_number(setting, values, i, numbers[i]);
+    return mark_given(setting, values, setting_word_count(setting));
+}
+
+static bool store_integer(const HelioSetting *setting, void *values, uint64_t number)
+{
+    if (setting->type != HELIO_TYPE_UINT64)
+        return setting->count == 1 &&
+               store_numbers(setting, values, (double[MAX_SETTING_NUMBERS]){(double)number});
+    MEMBER_AT(uint64_t, values, setting->offset) = number;
+    return mark_given(setting, values, 0);
+}
+
+/* ---- Parsing ------------------------------------------------------------------------------- */
+
+static bool parse_integer(const char *text, uint64_t *number)
+{
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    return text[0] && !text[strspn(text, DIGITS)] && errno == 0;
+}
+
+static bool parse_numbers(const HelioSetting *setting, void *values, const char *text)
+{
+    uint64_t integer = 0;
+    if (setting->type == HELIO_TYPE_UINT64)
+        return parse_integer(text, &integer) && store_integer(setting, values, integer);
+    /* Two numbers are joined as the form shows, as in "WxH" or "A:B". */
+    const char *separator = setting->count == 2 ? setting->form + 1 : ",";
+    double numbers[MAX_SETTING_NUMBERS] = {0};
+    for (uint32_t i = 0; i < setting->count; i++) {
+        char *end = NULL;
+        numbers[i] = is_whole(setting) ? (double)strtoull(text, &end, 10)
+                                       : strtod_l(text, &end, setting_locale());
+        const bool is_last = i + 1 == setting->count;
+        if (end == text || (is_whole(setting) && text + strspn(text, DIGITS) != end) ||
+            (is_last ? *end : strncasecmp_l(end, separator, 1, setting_locale())))
+            return false;
+        text = end + 1;
+    }
+    return store_numbers(setting, values, numbers);
+}
+
+static bool parse_passes(const HelioSetting *setting, void *values, const char *text)
+{
+    uint32_t passes = 0;
+    do {
+        text += strspn(text, " ");
+        const size_t length = strcspn(text, ",");
+        HelioPass pass = 0;
+        const char *name = NULL;
+        while ((name = helio_pass_name(pass)) && (strncmp(name, text, length) != 0 || name[length]))
+            pass++;
+        if (!name)
+            return false;
+        passes |= 1U << pass;
+        text += length;
+    } while (*text++);
+    store_number(setting, values, 0, passes);
+    return true;
+}
+
+static bool parse_device(const HelioSetting *setting, void *values, const char *text)
+{
+    static const char prefix[] = "cuda:";
+    const bool has_index = strncmp(text, prefix, strlen(prefix)) == 0;
+    const int kind = has_index ? HELIO_DEVICE_CUDA : setting_find_word(setting, text);
+    uint64_t index = 0;
+    if (kind < 0 || (has_index && !parse_integer(text + strlen(prefix), &index)) ||
+        index > UINT32_MAX)
+        return false;
+    store_number(setting, values, 0, (double)index);
+    return mark_given(setting, values, kind);
+}
+
+static bool parse(const HelioSetting *setting, void *values, const char *text)
+{
+    if (!text[0])
+        return false;
+    if (setting->type == HELIO_TYPE_TEXT) {
+        MEMBER_AT(const char *, values, setting->offset) = text;
+        return mark_given(setting, values, 0);
+    }
+    if (!setting->preset && strcmp(text, "unset") == 0) {
+        for (uint32_t i = 0; i < setting->count; i++)
+            store_number(setting, values, i, setting->unset);
+        if (setting->given)
+            MEMBER_AT(bool, values, setting->given) = false;
+        return true;
+    }
+    if (setting->type == HELIO_TYPE_PASSES)
+        return parse_passes(setting, values, text);
+    if (setting->type == HELIO_TYPE_DEVICE)
+        return parse_device(setting, values, text);
+    const int word = setting_find_word(setting, text);
+    if (word >= 0 && !setting->kind)
+        store_number(setting, values, 0, word);
+    if (word >= 0)
+        return mark_given(setting, values, word);
+    /* Text such as "1,1" is a wrong colour, not the name of a missing file. */
+    if (!setting->path || !text[strspn(text, DIGITS ".,+-eE ")])
+        return parse_numbers(setting, values, text);
+    MEMBER_AT(const char *, values, setting->path) = text;
+    return mark_given(setting, values, setting_word_count(setting) + 1);
+}
+
+/* ---- The public functions ------------------------------------------------------------------ */
+
+static bool check_arguments(const HelioSetting *setting, const void *values, bool has_value,
+                            HelioError *error)
+{
+    return (setting && values && has_value) ||
+           error_set(error, HELIO_BAD_ARGUMENT, "a setting needs a row, a struct and a value");
+}
+
+static bool refuse(const HelioSetting *setting, const char *text, HelioError *error)
+{
+    return error_set(error, HELIO_BAD_ARGUMENT, "%s takes %s, not '%s'", setting->name,
+                     helio_setting_describe(setting).text, text);
+}
+
+bool helio_setting_parse(const HelioSetting *setting, void *values, const char *text,
+                         HelioError *error)
+{
+    return check_arguments(setting, values, text, error) &&
+           (parse(setting, values, text) || refuse(setting, text, error));
+}
+
+bool helio_setting_set_numbers(const HelioSetting *setting, void *values, const double *numbers,
+                               size_t count, HelioError *error)
+{
+    if (!check_arguments(setting, values, numbers, error))
+        return false;
+    if (count == setting->count && store_numbers(setting, values, numbers))
+        return true;
+    HelioSettingText given = {""};
+    setting_append_numbers(&given, numbers, count, ',', false);
+    return refuse(setting, given.text, error);
+}
+
+bool helio_setting_set_integer(const HelioSetting *setting, void *values, uint64_t number,
+                               HelioError *error)
+{
+    return check_arguments(setting, values, true, error) &&
+           (store_integer(setting, values, number) ||
+            helio_setting_set_numbers(setting, values, &(double){(double)number}, 1, error));
+}
