@@ -3,12 +3,6 @@
 #include "import/model.h"
 #include "import/shared.h"
 
-static void pending_free(PendingImage *pending)
-{
-    free(pending->real_path);
-    bytes_free(&pending->encoded);
-}
-
 /* Takes what `pending` owns, even on failure. */
 static bool add_pending(const Import *import, PendingImage pending, uint32_t *image)
 {
@@ -18,7 +12,7 @@ static bool add_pending(const Import *import, PendingImage pending, uint32_t *im
         *image = pending.image;
         return true;
     }
-    pending_free(&pending);
+    bytes_free(&pending.encoded);
     return error_out_of_memory(import->error);
 }
 
@@ -50,18 +44,15 @@ bool import_image_file(const Import *import, const char *reference, uint32_t *im
         return false;
     if (!path)
         return true;
-    char *real_path = realpath(path, NULL);
-    if (!real_path)
+    char real_path[PATH_MAX];
+    if (!realpath(path, real_path))
         return error_out_of_memory(import->error);
-    for (size_t i = 0; i < import->shared->images.count; i++) {
-        const PendingImage *known = &import->shared->images.items[i];
-        if (known->real_path && strcmp(known->real_path, real_path) == 0) {
-            *image = known->image;
-            free(real_path);
-            return true;
-        }
-    }
-    return add_pending(import, (PendingImage){.name = path, .real_path = real_path}, image);
+    Map *indices = &import->shared->image_indices;
+    const size_t *known = map_find(indices, real_path);
+    if (known)
+        *image = (uint32_t)*known;
+    return known || (add_pending(import, (PendingImage){.name = path, .is_file = true}, image) &&
+                     (map_set(indices, real_path, *image) || error_out_of_memory(import->error)));
 }
 
 bool import_embedded_image(const Import *import, Bytes encoded, const char *name, uint32_t *image)
@@ -70,17 +61,14 @@ bool import_embedded_image(const Import *import, Bytes encoded, const char *name
     return add_pending(import, (PendingImage){.name = kept, .encoded = encoded}, image);
 }
 
-void images_free_pending(ImportShared *shared)
+void import_shared_free(ImportShared *shared)
 {
     for (size_t i = 0; i < shared->images.count; i++)
-        pending_free(&shared->images.items[i]);
+        bytes_free(&shared->images.items[i].encoded);
     array_free(&shared->images);
+    map_free(&shared->image_indices);
+    map_free(&shared->file_indices);
 }
-
-typedef struct Decoding {
-    Scene *scene;
-    ImportShared *shared;
-} Decoding;
 
 static void mark_images_of(const Scene *scene, uint32_t material, bool *is_used)
 {
@@ -113,8 +101,8 @@ static void measure_one(void *shared, size_t index)
 {
     PendingImage *pending = &((ImportShared *)shared)->images.items[index];
     if (pending->used)
-        pending->pixel_count = pending->real_path ? image_measure_file(pending->name)
-                                                  : image_measure(pending->encoded);
+        pending->pixel_count =
+            pending->is_file ? image_measure_file(pending->name) : image_measure(pending->encoded);
 }
 
 /* Measuring reads each file once more, which a scene of few images is spared. */
@@ -132,12 +120,12 @@ static bool check_total_size(const Import *import, ThreadPool *pool)
 
 static void decode_one(void *context, size_t index)
 {
-    const Decoding *decoding = context;
-    PendingImage *pending = &decoding->shared->images.items[index];
+    const Import *import = context;
+    PendingImage *pending = &import->shared->images.items[index];
     if (!pending->used)
         return;
-    ByteImage *image = &decoding->scene->images.items[pending->image];
-    if (pending->real_path)
+    ByteImage *image = &import->scene->images.items[pending->image];
+    if (pending->is_file)
         image_read_bytes(pending->name, image, &pending->failure);
     else if (!image_decode_bytes(pending->encoded, image, &pending->failure))
         error_prepend(&pending->failure, "%s: ", pending->name);
@@ -169,7 +157,7 @@ bool images_decode(const Import *import)
     ThreadPool *pool = pool_create(import->options.thread_count, import->error);
     const bool fits = pool && check_total_size(import, pool);
     if (fits)
-        pool_for(pool, shared->images.count, decode_one, &(Decoding){scene, shared});
+        pool_for(pool, shared->images.count, decode_one, (void *)import);
     pool_destroy(pool);
     if (!fits)
         return false;

@@ -170,7 +170,7 @@ static bool refuse_unused_choices(const Import *import)
 
 static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, HelioError *error)
 {
-    ImportShared shared = {.file_indices = json_object()};
+    ImportShared shared = {0};
     const Import import = {.scene = scene,
                            .path = path,
                            .options = options,
@@ -180,15 +180,13 @@ static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, 
     scene->checksum = checksum_text(0, options.scene);
     scene->checksum = checksum_text(scene->checksum, options.animation);
     scene->checksum = checksum_text(scene->checksum, options.variant);
-    bool ok = (shared.file_indices || error_out_of_memory(error)) &&
-              scene_note_file(scene, path, error) &&
+    bool ok = scene_note_file(scene, path, error) &&
               boundary_init(&shared.boundary, path, options.asset_root, error) &&
               read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&
               refuse_unused_choices(&import) && images_decode(&import);
     if (scene->has_lost_a_name)
         ok = error_out_of_memory(error);
-    images_free_pending(&shared);
-    json_decref(shared.file_indices);
+    import_shared_free(&shared);
     return ok;
 }
 

@@ -1,7 +1,5 @@
 #include "import/place.h"
 
-#include <jansson.h>
-
 /* Moves the scene's objects, from `first` on, into `model`. */
 static bool take_from_scene(Scene *scene, size_t first, Model *model)
 {
@@ -14,20 +12,17 @@ static bool take_from_scene(Scene *scene, size_t first, Model *model)
 
 Model *shelf_find(ModelShelf *shelf, const Import *import, const char *reference, HelioError *why)
 {
-    const json_t *known = json_object_get(shelf->indices, reference);
+    const size_t *known = map_find(&shelf->indices, reference);
     if (known)
-        return &shelf->models.items[json_integer_value(known)];
+        return &shelf->models.items[*known];
     const char *path = import_find_file(import, reference, why);
     if (!path)
         return NULL;
     size_t index = 0;
     while (index < shelf->models.count && shelf->models.items[index].path != path)
         index++;
-    if (!shelf->indices)
-        shelf->indices = json_object();
     if ((index < shelf->models.count || array_push(&shelf->models, (Model){.path = path})) &&
-        json_object_set_new_nocheck(shelf->indices, reference, json_integer((json_int_t)index)) ==
-            0)
+        map_set(&shelf->indices, reference, index))
         return &shelf->models.items[index];
     (void)error_out_of_memory(why);
     return NULL;
@@ -55,7 +50,7 @@ void shelf_free(ModelShelf *shelf)
     for (size_t i = 0; i < shelf->models.count; i++)
         array_free(&shelf->models.items[i].objects);
     array_free(&shelf->models);
-    json_decref(shelf->indices);
+    map_free(&shelf->indices);
 }
 
 bool track_moves(const Track *track)

@@ -1,6 +1,7 @@
 /* Putting shapes and model files where a scene file says. */
 #pragma once
 
+#include "base/map.h"
 #include "import/import.h"
 
 /* A model file's content, kept aside so that each placing is an instance of it. */
@@ -12,7 +13,7 @@ typedef struct Model {
 
 typedef struct ModelShelf {
     ARRAY(Model) models;
-    struct json_t *indices; /* From a reference to its model, to spare the disk. */
+    Map indices; /* From a reference to its model, so that each is looked for on disk once. */
 } ModelShelf;
 
 /* Counts a placing. All are counted before a model is read, so that its reader can refuse it if

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -223,13 +222,12 @@ static const char *note_once(const Import *import, const char *path, HelioError 
     copy_folder(path, folder);
     snprintf(place, sizeof place, "%s%s",
              resolve_folder(folder, real_folder) ? real_folder : folder, path_base_name(path));
-    json_t *indices = import->shared->file_indices;
-    const json_t *known = json_object_get(indices, place);
+    Map *indices = &import->shared->file_indices;
+    const size_t *known = map_find(indices, place);
     if (known)
-        return scene->files.items[json_integer_value(known)];
+        return scene->files.items[*known];
     const size_t index = scene->files.count;
-    if (scene_note_file(scene, path, error) &&
-        json_object_set_new_nocheck(indices, place, json_integer((json_int_t)index)) == 0)
+    if (scene_note_file(scene, path, error) && map_set(indices, place, index))
         return scene->files.items[index];
     scene->has_lost_a_name = true;
     (void)error_out_of_memory(error);

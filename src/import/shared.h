@@ -1,6 +1,7 @@
 /* What one call of helio_scene_load keeps across all the files that it reads. */
 #pragma once
 
+#include "base/map.h"
 #include "import/limit.h"
 
 #include <limits.h>
@@ -15,8 +16,8 @@ typedef struct Boundary {
 typedef struct PendingImage {
     uint32_t image;
     const char *name; /* A file's path, or the place of an embedded image. */
-    char *real_path;  /* NULL for an embedded image. */
-    Bytes encoded;    /* An embedded image. */
+    bool is_file;
+    Bytes encoded; /* The data of an embedded image. */
     bool used;
     uint64_t pixel_count; /* By its header. */
     HelioError failure;
@@ -25,7 +26,8 @@ typedef struct PendingImage {
 struct ImportShared {
     Boundary boundary;
     ARRAY(PendingImage) images;
-    struct json_t *file_indices; /* From where a file really is to its place among the scene's. */
+    Map file_indices;  /* From a file's path, with its folder resolved, to Scene.files. */
+    Map image_indices; /* From an image file's real path to Scene.images. */
     double claimed[LIMIT_COUNT];
 };
 
@@ -35,4 +37,4 @@ bool boundary_init(Boundary *boundary, const char *scene_path, const char *asset
 
 /* Decodes the images that the scene's objects show, and takes the bad ones off their materials. */
 bool images_decode(const Import *import);
-void images_free_pending(ImportShared *shared);
+void import_shared_free(ImportShared *shared);

@@ -3,19 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EMPTY_SLOT UINT32_MAX
+#define XXH_INLINE_ALL /* The hash is in the inner loop, so it is compiled into this file. */
+#include <xxhash.h>
 
-/* Multiplies by 2^64 over the golden ratio, which leaves the high bits best mixed. */
-static uint64_t hash_item(const uint8_t *item, size_t size)
-{
-    uint64_t hash = 0;
-    for (size_t at = 0; at < size; at += sizeof(uint32_t)) {
-        uint32_t word;
-        memcpy(&word, item + at, sizeof word);
-        hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
-    }
-    return hash;
-}
+#define EMPTY_SLOT UINT32_MAX
 
 uint32_t *weld_equal_items(const void *items, uint32_t count, size_t item_size)
 {
@@ -33,7 +24,7 @@ uint32_t *weld_equal_items(const void *items, uint32_t count, size_t item_size)
     const uint8_t *bytes = items;
     for (uint32_t i = 0; i < count; i++) {
         const uint8_t *item = bytes + i * item_size;
-        size_t slot = hash_item(item, item_size) >> (64 - slot_bits);
+        size_t slot = XXH3_64bits(item, item_size) >> (64 - slot_bits);
         while (slots[slot] != EMPTY_SLOT &&
                memcmp(bytes + slots[slot] * item_size, item, item_size) != 0)
             slot = (slot + 1) & (slot_count - 1);

@@ -44,23 +44,13 @@ bool course_frame_time(const Entry *entry, bool is_first, double previous, doubl
                       *time, previous);
 }
 
-static bool fill_scene(Course *course)
-{
-    const Import *import = course->import;
-    if (!course_add_camera(course) || !course_settle_motion(course))
-        return false;
-    json_t *indices = json_object();
-    const bool ok = (indices || error_out_of_memory(import->error)) &&
-                    course_add_materials(course, indices) && course_add_objects(course, indices);
-    json_decref(indices);
-    if (ok)
-        course_clear_the_view(import->scene, import->path);
-    return ok;
-}
-
 bool course_finish(Course *course, bool ok)
 {
-    ok = ok && fill_scene(course);
+    ok = ok && course_add_camera(course) && course_settle_motion(course) &&
+         course_add_materials(course) && course_add_objects(course);
+    if (ok)
+        course_clear_the_view(course->import);
+    map_free(&course->material_indices);
     for (size_t i = 0; i < course->objects.count; i++)
         array_free(&course->objects.items[i].track.keys);
     array_free(&course->objects);

@@ -6,8 +6,6 @@
 #include "import/course/entry.h"
 #include "import/place.h"
 
-#include <jansson.h>
-
 /* A material's TYPE. The text format has none, and infers it from the numbers. */
 typedef enum CourseType {
     COURSE_UNTYPED,
@@ -70,7 +68,8 @@ typedef struct Course {
     CourseDialect dialect;
     ARRAY(CourseMaterial) materials;
     ARRAY(CourseObject) objects;
-    CourseCamera camera; /* Has no keys when the file has no camera. */
+    CourseCamera camera;  /* Has no keys when the file has no camera. */
+    Map material_indices; /* From a name to an index in the scene's materials. */
 } Course;
 
 /* The name by which a mesh keeps its own materials. */
@@ -98,12 +97,12 @@ bool course_is_mesh_keyword(const Entry *entry);
 /* For a `frame N` entry: gives N, which must be later than the `previous` frame. */
 bool course_frame_time(const Entry *entry, bool is_first, double previous, double *time);
 
-/* The steps of course_finish. `indices` maps names to the scene's materials. */
-bool course_add_materials(const Course *course, json_t *indices);
+/* The steps of course_finish. */
+bool course_add_materials(Course *course);
 bool course_add_camera(Course *course);
 bool course_settle_motion(Course *course);
-bool course_add_objects(Course *course, const json_t *indices);
-void course_clear_the_view(Scene *scene, const char *path);
+bool course_add_objects(Course *course);
+void course_clear_the_view(const Import *import);
 
 /* The part of course_set_object that reads poses and motion. */
 bool course_set_motion(CourseObject *object, const Entry *entry);

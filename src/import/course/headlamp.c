@@ -44,8 +44,9 @@ static void move_behind(Object *light, const CameraKey *view)
     *transform = transform_multiply(&move, transform);
 }
 
-void course_clear_the_view(Scene *scene, const char *path)
+void course_clear_the_view(const Import *import)
 {
+    Scene *scene = import->scene;
     if (scene->cameras.count == 0)
         return;
     const CameraKey *view = &scene->cameras.items[0].keys.items[0];
@@ -56,7 +57,8 @@ void course_clear_the_view(Scene *scene, const char *path)
             !shape_holds(light, view->eye) || holds_another(scene, light))
             continue;
         move_behind(light, view);
-        scene_warn(scene, "%s: the camera is inside a light, which is moved to just behind it",
-                   path);
+        scene_warn(import->scene,
+                   "%s: the camera is inside a light, which is moved to just behind it",
+                   import->path);
     }
 }

@@ -1,6 +1,7 @@
 /* The course's JSON format, of 2024 on. */
 #include "import/course/course.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 typedef bool (*EntrySetter)(Course *course, const Entry *entry);

@@ -259,7 +259,7 @@ static bool convert(const Course *course, const CourseMaterial *given, Material 
            add_map(course->import, material.normal_map, out, SLOT_NORMAL);
 }
 
-bool course_add_materials(const Course *course, json_t *indices)
+bool course_add_materials(Course *course)
 {
     for (size_t i = 0; i < course->materials.count; i++) {
         const CourseMaterial *given = &course->materials.items[i];
@@ -270,13 +270,13 @@ bool course_add_materials(const Course *course, json_t *indices)
         material.name = given->name;
         if (!import_add_material(course->import, material, &index))
             return false;
-        if (json_object_get(indices, given->name)) {
+        if (map_find(&course->material_indices, given->name)) {
             place_warn(&given->place, "material %s is defined twice; give each its own number",
                        given->name);
             if (!given->is_in_sequence)
                 continue;
         }
-        if (json_object_set_new(indices, given->name, json_integer(index)) != 0)
+        if (!map_set(&course->material_indices, given->name, index))
             return error_out_of_memory(course->import->error);
     }
     return true;

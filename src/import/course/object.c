@@ -112,11 +112,11 @@ static bool add_mesh(const CourseObject *object, const Placement *placement, uin
 }
 
 /* Gives NO_INDEX for a mesh that keeps its own materials. */
-static bool find_material(const CourseObject *object, const json_t *indices, uint32_t *index)
+static bool find_material(const CourseObject *object, const Map *indices, uint32_t *index)
 {
     const char *name = object->material ? object->material : OWN_MATERIALS;
-    const json_t *known = json_object_get(indices, name);
-    *index = known ? (uint32_t)json_integer_value(known) : NO_INDEX;
+    const size_t *known = map_find(indices, name);
+    *index = known ? (uint32_t)*known : NO_INDEX;
     if (known || (object->geometry == GEOMETRY_MESH && strcmp(name, OWN_MATERIALS) == 0))
         return true;
     if (object->material)
@@ -127,7 +127,7 @@ static bool find_material(const CourseObject *object, const json_t *indices, uin
                                index);
 }
 
-static bool add_object(CourseObject *object, const json_t *indices, ModelShelf *shelf)
+static bool add_object(CourseObject *object, const Map *indices, ModelShelf *shelf)
 {
     if (!object->has_geometry && !object->file) {
         place_warn(&object->place, "the object is not a sphere, cube or mesh, and is left out");
@@ -144,7 +144,7 @@ static bool add_object(CourseObject *object, const json_t *indices, ModelShelf *
     return place_object(import, &placement, object_of_geometry(object->geometry, material));
 }
 
-bool course_add_objects(Course *course, const json_t *indices)
+bool course_add_objects(Course *course)
 {
     ModelShelf shelf = {0};
     for (size_t i = 0; i < course->objects.count; i++) {
@@ -153,7 +153,7 @@ bool course_add_objects(Course *course, const json_t *indices)
     }
     bool ok = true;
     for (size_t i = 0; ok && i < course->objects.count; i++)
-        ok = add_object(&course->objects.items[i], indices, &shelf);
+        ok = add_object(&course->objects.items[i], &course->material_indices, &shelf);
     shelf_free(&shelf);
     return ok;
 }

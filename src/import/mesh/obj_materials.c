@@ -3,20 +3,16 @@
 #include "import/mesh/mtl_textures.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
 
 FaceGroup *obj_materials_group(ObjMaterials *materials, Span name, Polygons *polygons)
 {
-    if (!materials->group_of_name)
-        materials->group_of_name = json_object();
-    const json_t *known = json_object_getn(materials->group_of_name, name.text, name.length);
+    const size_t *known = map_find_bytes(&materials->group_of_name, name.text, name.length);
     if (known)
-        return &polygons->groups.items[json_integer_value(known)];
+        return &polygons->groups.items[*known];
     const size_t index = polygons->groups.count;
-    if (json_object_setn_new_nocheck(materials->group_of_name, name.text, name.length,
-                                     json_integer((json_int_t)index)) != 0 ||
+    if (!map_set_bytes(&materials->group_of_name, name.text, name.length, index) ||
         !array_push(&materials->names, name) ||
         !array_push(&polygons->groups, (FaceGroup){.material = NO_INDEX}))
         return NULL;
@@ -25,7 +21,7 @@ FaceGroup *obj_materials_group(ObjMaterials *materials, Span name, Polygons *pol
 
 void obj_materials_free(ObjMaterials *materials)
 {
-    json_decref(materials->group_of_name);
+    map_free(&materials->group_of_name);
     array_free(&materials->names);
     array_free(&materials->library_lines);
 }
@@ -33,8 +29,9 @@ void obj_materials_free(ObjMaterials *materials)
 typedef struct Libraries {
     const Import *import;
     MtlLibrary definitions;
-    json_t *by_name, *by_small_name; /* The first definition of each, and of each in lower case. */
-    ARRAY(const char *) paths;       /* Those read so far. */
+    Map by_name,
+        by_lower_name; /* From a name, as it is or in lower case, to its first definition. */
+    ARRAY(const char *) paths; /* Those read so far. */
 } Libraries;
 
 static bool read_library(Libraries *libraries, const char *path)
@@ -98,30 +95,22 @@ static bool read_namesake_library(Libraries *libraries)
     return read_library(libraries, path);
 }
 
-static Span in_small_letters(Span name, char small[PATH_MAX])
+static Span to_lower_case(Span name, char lower[PATH_MAX])
 {
     const size_t length = name.length < PATH_MAX ? name.length : PATH_MAX;
     for (size_t i = 0; i < length; i++)
-        small[i] = (char)tolower((unsigned char)name.text[i]);
-    return (Span){small, length};
-}
-
-static bool set_index(json_t *indices, Span name, size_t index)
-{
-    json_t *value = json_integer((json_int_t)index);
-    return json_object_setn_new_nocheck(indices, name.text, name.length, value) == 0;
+        lower[i] = (char)tolower((unsigned char)name.text[i]);
+    return (Span){lower, length};
 }
 
 static bool index_definitions(Libraries *libraries)
 {
-    libraries->by_name = json_object();
-    libraries->by_small_name = json_object();
     for (size_t i = libraries->definitions.count; i-- > 0;) {
         const char *text = libraries->definitions.items[i].name;
-        const Span name = {text, strlen(text)};
-        char small[PATH_MAX];
-        if (!set_index(libraries->by_name, name, i) ||
-            !set_index(libraries->by_small_name, in_small_letters(name, small), i))
+        char buffer[PATH_MAX];
+        const Span lower = to_lower_case((Span){text, strlen(text)}, buffer);
+        if (!map_set(&libraries->by_name, text, i) ||
+            !map_set_bytes(&libraries->by_lower_name, lower.text, lower.length, i))
             return error_out_of_memory(libraries->import->error);
     }
     return true;
@@ -129,13 +118,13 @@ static bool index_definitions(Libraries *libraries)
 
 static const MtlDefinition *find_definition(const Libraries *libraries, Span name)
 {
-    const json_t *index = json_object_getn(libraries->by_name, name.text, name.length);
+    const size_t *index = map_find_bytes(&libraries->by_name, name.text, name.length);
     if (!index) {
-        char small[PATH_MAX];
-        name = in_small_letters(name, small);
-        index = json_object_getn(libraries->by_small_name, name.text, name.length);
+        char lower[PATH_MAX];
+        name = to_lower_case(name, lower);
+        index = map_find_bytes(&libraries->by_lower_name, name.text, name.length);
     }
-    return index ? &libraries->definitions.items[json_integer_value(index)] : NULL;
+    return index ? &libraries->definitions.items[*index] : NULL;
 }
 
 /* NULL for faces that are to be grey. */
@@ -191,8 +180,8 @@ bool obj_materials_assign(const Import *import, const ObjMaterials *materials, P
         ok = read_namesake_library(&libraries);
     ok = ok && index_definitions(&libraries) &&
          assign_groups(&libraries, materials, polygons->groups.items);
-    json_decref(libraries.by_name);
-    json_decref(libraries.by_small_name);
+    map_free(&libraries.by_name);
+    map_free(&libraries.by_lower_name);
     array_free(&libraries.definitions);
     array_free(&libraries.paths);
     return ok;

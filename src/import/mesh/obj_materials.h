@@ -1,14 +1,15 @@
 /* Matching the names in an OBJ file to the materials in its libraries. */
 #pragma once
 
+#include "base/map.h"
 #include "import/mesh/cursor.h"
 #include "import/mesh/polygons.h"
 
 /* Groups are numbered as their names first appear; faces before any usemtl have an empty one. */
 typedef struct ObjMaterials {
     ARRAY(Span) names;
-    struct json_t *group_of_name; /* Serves as a hash table. */
-    ARRAY(Span) library_lines;    /* What follows each mtllib. */
+    Map group_of_name;
+    ARRAY(Span) library_lines; /* What follows each mtllib. */
 } ObjMaterials;
 
 /* The group for a material's name, which is added to `polygons` if new. NULL without memory. */

@@ -1,9 +1,8 @@
 #include "import/mesh/recipes.h"
 
+#include "base/map.h"
 #include "base/pool.h"
 #include "import/limit.h"
-
-#include <jansson.h>
 
 /* White's height above black, as a share of the map's longer side. MTL leaves it open. G3D, which
  * many published scenes were prepared with, also measures it so; it suits any resolution. */
@@ -113,28 +112,25 @@ static bool add_to_scene(const Import *import, Making *making)
            error_out_of_memory(import->error);
 }
 
-static double pixels_of(const char *path, json_t *known)
-{
-    if (!path)
-        return 0.0;
-    if (!json_object_get(known, path))
-        json_object_set_new_nocheck(known, path, json_real((double)image_measure_file(path)));
-    return json_number_value(json_object_get(known, path));
-}
-
 /* Each material can ask for another variation of one large file. */
 static bool claim_pixels(const Import *import, const Recipes *recipes)
 {
-    json_t *known = json_object();
+    Map sizes = {0};
+    bool ok = true;
     double total = 0.0;
     for (size_t i = 0; i < recipes->count; i++) {
         double largest = 0.0;
-        for (int channel = 0; channel < RECIPE_CHANNELS; channel++)
-            largest = fmax(largest, pixels_of(recipes->items[i].ingredients[channel].path, known));
+        for (int channel = 0; channel < RECIPE_CHANNELS; channel++) {
+            const char *path = recipes->items[i].ingredients[channel].path;
+            if (path && !map_find(&sizes, path))
+                ok = ok && map_set(&sizes, path, image_measure_file(path));
+            if (path && ok)
+                largest = fmax(largest, (double)*map_find(&sizes, path));
+        }
         total += largest;
     }
-    json_decref(known);
-    return limit_claim(import, LIMIT_PIXELS, total);
+    map_free(&sizes);
+    return ok ? limit_claim(import, LIMIT_PIXELS, total) : error_out_of_memory(import->error);
 }
 
 bool recipes_make(const Import *import, Recipes *recipes)

@@ -370,13 +370,12 @@ static uint32_t define_material(NativeReader *reader, Field field, const char *n
 /* Defines the material on its first use, so that a mix may name one that comes after it. */
 static uint32_t named_material(NativeReader *reader, Field definition, const char *name)
 {
-    const json_t *known = json_object_get(reader->material_indices, name);
+    const size_t *known = map_find(&reader->material_indices, name);
     if (known)
-        return (uint32_t)json_integer_value(known);
+        return (uint32_t)*known;
     const uint32_t index = define_material(reader, definition, name);
     if (index != NO_INDEX)
-        document_check_memory(&reader->document, json_object_set_new(reader->material_indices, name,
-                                                                     json_integer(index)) == 0);
+        document_check_memory(&reader->document, map_set(&reader->material_indices, name, index));
     return index;
 }
 

@@ -24,10 +24,8 @@ bool native_json_read(const Import *import, json_t *root)
 {
     NativeReader reader = {
         .document = {.import = import},
-        .material_indices = json_object(),
         .default_material = NO_INDEX,
     };
-    document_check_memory(&reader.document, reader.material_indices != NULL);
     Record top = record_open((Field){.document = &reader.document, .value = root});
     check_version(record_get(&top, "heliograph"));
     field_text(record_get(&top, "$schema"), NULL);
@@ -39,7 +37,7 @@ bool native_json_read(const Import *import, json_t *root)
     record_close(&top);
     settle_environment(&reader, root);
     shelf_free(&reader.shelf);
-    json_decref(reader.material_indices);
+    map_free(&reader.material_indices);
     return !reader.document.failed;
 }
 

@@ -7,7 +7,7 @@
 typedef struct NativeReader {
     Document document;
     Field materials;
-    json_t *material_indices;  /* From a name in `materials` to an index in the scene. */
+    Map material_indices;      /* From a name in `materials` to an index in the scene. */
     uint32_t default_material; /* NO_INDEX until a shape needs it. */
     bool has_own_light;        /* The file itself, not a model in it, has a light or an emitter. */
     ModelShelf shelf;
