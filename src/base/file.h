@@ -1,14 +1,10 @@
 /* Whole files in and out of memory. Writing is helio_file_write. */
 #pragma once
 
+#include "base/bytes.h"
 #include "heliograph.h"
 
 #include <stdio.h>
-
-typedef struct Bytes {
-    uint8_t *data;
-    size_t size;
-} Bytes;
 
 void bytes_free(Bytes *bytes);
 

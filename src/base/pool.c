@@ -19,7 +19,7 @@ struct ThreadPool {
     bool closing;
     PoolTask task;
     void *context;
-    size_t count;
+    size_t count, grain;
     atomic_size_t next_index;
 };
 
@@ -33,11 +33,14 @@ uint32_t helio_available_cores(void)
 
 static void run_tasks(ThreadPool *pool)
 {
-    for (;;) {
-        const size_t index = atomic_fetch_add(&pool->next_index, 1);
-        if (index >= pool->count)
-            return;
-        pool->task(pool->context, index);
+    /* These are copied, because every thread writes to the cache line that holds them. */
+    const size_t count = pool->count;
+    const size_t grain = pool->grain;
+    const PoolTask task = pool->task;
+    void *context = pool->context;
+    for (size_t begin; (begin = atomic_fetch_add(&pool->next_index, grain)) < count;) {
+        for (size_t i = begin; i < begin + grain && i < count; i++)
+            task(context, i);
     }
 }
 
@@ -115,16 +118,18 @@ uint32_t pool_thread_count(const ThreadPool *pool)
     return pool->worker_count + 1;
 }
 
-void pool_for(ThreadPool *pool, size_t count, PoolTask task, void *context)
+void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task, void *context)
 {
-    if (count == 1) {
-        task(context, 0);
+    if (count <= grain) {
+        for (size_t i = 0; i < count; i++)
+            task(context, i);
         return;
     }
     pthread_mutex_lock(&pool->lock);
     pool->task = task;
     pool->context = context;
     pool->count = count;
+    pool->grain = grain;
     atomic_store(&pool->next_index, 0);
     pool->busy_workers = pool->worker_count;
     pool->loops_posted++;
@@ -139,22 +144,7 @@ void pool_for(ThreadPool *pool, size_t count, PoolTask task, void *context)
     pthread_mutex_unlock(&pool->lock);
 }
 
-typedef struct SmallTasks {
-    size_t count, grain;
-    PoolTask task;
-    void *context;
-} SmallTasks;
-
-static void run_small_tasks(void *context, size_t batch)
+void pool_for(ThreadPool *pool, size_t count, PoolTask task, void *context)
 {
-    const SmallTasks *tasks = context;
-    const size_t begin = batch * tasks->grain;
-    for (size_t i = begin; i < begin + tasks->grain && i < tasks->count; i++)
-        tasks->task(tasks->context, i);
-}
-
-void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task, void *context)
-{
-    SmallTasks tasks = {count, grain, task, context};
-    pool_for(pool, (count + grain - 1) / grain, run_small_tasks, &tasks);
+    pool_for_small(pool, count, 1, task, context);
 }

@@ -34,3 +34,12 @@ void text_make_printable(char *text)
     }
     uselocale(previous);
 }
+
+int text_index(const char *text, const char *const *names, size_t count)
+{
+    for (size_t i = 0; text && i < count; i++) {
+        if (strcmp(text, names[i]) == 0)
+            return (int)i;
+    }
+    return -1;
+}

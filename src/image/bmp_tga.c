@@ -45,16 +45,6 @@ enum {
 #define TGA_RUN_LENGTH_CODED 0x08U /* In the type. */
 #define TGA_RIGHT_TO_LEFT 0x10U    /* In the flags. */
 
-static uint32_t get_16(const uint8_t *bytes)
-{
-    return bytes[0] | (uint32_t)bytes[1] << 8;
-}
-
-static uint32_t get_32(const uint8_t *bytes)
-{
-    return get_16(bytes) | get_16(bytes + 2) << 16;
-}
-
 static void put_32(uint8_t *bytes, size_t value)
 {
     for (int i = 0; i < 4; i++)
@@ -86,9 +76,9 @@ static bool run_decoder(Bytes encoded, const char *format, Raster *out, HelioErr
 static bool decode_tidied_bmp(Bytes encoded, size_t pixel_bytes, Raster *out, HelioError *error)
 {
     const uint8_t *file = encoded.data;
-    const size_t pixels_at = get_32(file + BMP_PIXELS_AT);
-    const size_t info_end = BMP_INFO + (size_t)get_32(file + BMP_INFO);
-    const size_t palette_bytes = get_16(file + BMP_BITS) <= 8 ? BMP_PALETTE_BYTES : 0;
+    const size_t pixels_at = read_le32(file + BMP_PIXELS_AT);
+    const size_t info_end = BMP_INFO + (size_t)read_le32(file + BMP_INFO);
+    const size_t palette_bytes = read_le16(file + BMP_BITS) <= 8 ? BMP_PALETTE_BYTES : 0;
     const size_t new_pixels_at = BMP_V4_END + palette_bytes;
     Bytes tidy = {calloc(new_pixels_at + pixel_bytes, 1), new_pixels_at + pixel_bytes};
     if (!tidy.data)
@@ -109,17 +99,17 @@ bool bmp_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint8_t *file = encoded.data;
     if (encoded.size < BMP_MASKS)
         return error_set(error, HELIO_BAD_INPUT, "bad BMP: truncated");
-    const uint64_t pixels_at = get_32(file + BMP_PIXELS_AT);
-    const uint64_t info_end = BMP_INFO + (uint64_t)get_32(file + BMP_INFO);
-    const uint32_t bits = get_16(file + BMP_BITS);
-    const uint32_t compression = get_32(file + BMP_COMPRESSION);
+    const uint64_t pixels_at = read_le32(file + BMP_PIXELS_AT);
+    const uint64_t info_end = BMP_INFO + (uint64_t)read_le32(file + BMP_INFO);
+    const uint32_t bits = read_le16(file + BMP_BITS);
+    const uint32_t compression = read_le32(file + BMP_COMPRESSION);
     const bool is_plain = compression == 0 || compression == 3; /* 3 only brings masks. */
     const bool has_known_depth = bits == 1 || bits == 4 || (bits % 8 == 0 && bits && bits <= 32);
     if (info_end < BMP_MASKS || info_end > pixels_at || !is_plain || !has_known_depth)
         return error_set(error, HELIO_BAD_INPUT,
                          "a compressed, OS/2 or damaged BMP; convert it to PNG");
-    const uint64_t width = get_32(file + BMP_WIDTH);
-    const uint64_t height = (uint64_t)llabs((int32_t)get_32(file + BMP_HEIGHT));
+    const uint64_t width = read_le32(file + BMP_WIDTH);
+    const uint64_t height = (uint64_t)llabs((int32_t)read_le32(file + BMP_HEIGHT));
     const uint64_t pixel_bytes = (width * bits + 31) / 32 * 4 * height;
     return raster_promise(width, height, pixels_at + pixel_bytes, encoded.size, out, error) &&
            decode_tidied_bmp(encoded, pixel_bytes, out, error);
@@ -150,7 +140,7 @@ static uint64_t tga_end(Bytes encoded, uint64_t pixel_count)
     const uint64_t pixel_bytes = (file[TGA_BITS] + 7U) / 8;
     const uint64_t entry_bytes = file[TGA_HAS_PALETTE] ? (file[TGA_PALETTE_BITS] + 7U) / 8 : 0;
     uint64_t at =
-        TGA_HEADER_END + file[TGA_ID_LENGTH] + get_16(file + TGA_PALETTE_LENGTH) * entry_bytes;
+        TGA_HEADER_END + file[TGA_ID_LENGTH] + read_le16(file + TGA_PALETTE_LENGTH) * entry_bytes;
     if (!(file[TGA_TYPE] & TGA_RUN_LENGTH_CODED))
         return at + pixel_count * pixel_bytes;
     while (pixel_count > 0 && at < encoded.size) {
@@ -179,12 +169,12 @@ bool tga_decode(Bytes encoded, Raster *out, HelioError *error)
 {
     const uint8_t *file = encoded.data;
     if ((file[TGA_FLAGS] & TGA_RIGHT_TO_LEFT) ||
-        (file[TGA_HAS_PALETTE] && get_16(file + TGA_PALETTE_START) != 0))
+        (file[TGA_HAS_PALETTE] && read_le16(file + TGA_PALETTE_START) != 0))
         return error_set(
             error, HELIO_BAD_INPUT,
             "a TGA stored from the right, or with part of a palette; convert it to PNG");
-    const uint64_t width = get_16(file + TGA_WIDTH);
-    const uint64_t height = get_16(file + TGA_HEIGHT);
+    const uint64_t width = read_le16(file + TGA_WIDTH);
+    const uint64_t height = read_le16(file + TGA_HEIGHT);
     if (!raster_promise(width, height, tga_end(encoded, width * height), encoded.size, out,
                         error) ||
         !run_decoder(encoded, "TGA", out, error))

@@ -15,7 +15,7 @@ static uint8_t *pixel_at(const ByteImage *image, uint32_t x, uint32_t y)
     return image->pixels + 4 * ((size_t)y * image->width + x);
 }
 
-static bool is_opaque(const ByteImage *image)
+bool image_is_opaque(const ByteImage *image)
 {
     for (size_t i = 0; i < pixel_count(image); i++) {
         if (image->pixels[4 * i + CHANNEL_ALPHA] != UINT8_MAX)
@@ -57,7 +57,7 @@ void image_copy_channel(const ByteImage *from, ImageChannel channel, const uint8
                         ByteImage *to, ImageChannel to_channel)
 {
     if (channel == CHANNEL_MASK)
-        channel = is_opaque(from) ? CHANNEL_GREY : CHANNEL_ALPHA;
+        channel = image_is_opaque(from) ? CHANNEL_GREY : CHANNEL_ALPHA;
     if (from->width == to->width && from->height == to->height) {
         for (size_t i = 0; i < pixel_count(to); i++)
             to->pixels[4 * i + to_channel] = levels[channel_of(from->pixels + 4 * i, channel)];

@@ -1,9 +1,7 @@
 /* Reading the text in image files, whatever the locale. */
 #pragma once
 
-#include "base/file.h"
-
-#include <string.h>
+#include "base/bytes.h"
 
 typedef struct ByteCursor {
     const uint8_t *at, *end;

@@ -25,5 +25,7 @@ bool image_read_radiance(const char *path, HelioImage *out, HelioError *error);
 /* Allocates zeroed pixels, or fails when the size is 0 or past the limits. */
 bool image_create(uint32_t width, uint32_t height, HelioImage *out, HelioError *error);
 
+bool image_is_opaque(const ByteImage *image);
+
 /* Undoes the sRGB transfer curve, on values from 0 to 1. */
 float srgb_to_linear(float encoded);

@@ -60,8 +60,11 @@ static struct jpeg_error_mgr *failure_start(Failure *failure, HelioError *error)
     return &failure->manager;
 }
 
-static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, HelioError *error)
+static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Failure *failure)
 {
+    if (setjmp(failure->escape))
+        return false;
+    HelioError *error = failure->error;
     jpeg_create_decompress(codec);
     jpeg_mem_src(codec, encoded.data, encoded.size);
     jpeg_read_header(codec, TRUE);
@@ -77,7 +80,7 @@ static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Heli
         return false;
 
     codec->out_color_space = JCS_EXT_RGBA;
-    codec->progress = &((Failure *)codec->err)->progress;
+    codec->progress = &failure->progress;
     jpeg_start_decompress(codec);
     while (codec->output_scanline < height) {
         JSAMPROW row = (uint8_t *)out->samples + codec->output_scanline * width * 4;
@@ -87,24 +90,17 @@ static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Heli
     return true;
 }
 
-static bool try_read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Failure *failure)
-{
-    if (setjmp(failure->escape))
-        return false;
-    return read_pixels(codec, encoded, out, failure->error);
-}
-
 bool jpeg_decode(Bytes encoded, Raster *out, HelioError *error)
 {
     Failure failure;
     struct jpeg_decompress_struct codec = {.err = failure_start(&failure, error)};
-    const bool ok = try_read_pixels(&codec, encoded, out, &failure);
+    const bool ok = read_pixels(&codec, encoded, out, &failure);
     jpeg_destroy_decompress(&codec);
     return ok;
 }
 
-static bool try_write_pixels(j_compress_ptr codec, const ByteImage *image, FILE *stream,
-                             Failure *failure)
+static bool write_pixels(j_compress_ptr codec, const ByteImage *image, FILE *stream,
+                         Failure *failure)
 {
     if (setjmp(failure->escape))
         return false;
@@ -132,7 +128,7 @@ bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error)
 {
     Failure failure;
     struct jpeg_compress_struct codec = {.err = failure_start(&failure, error)};
-    const bool ok = try_write_pixels(&codec, image, stream, &failure);
+    const bool ok = write_pixels(&codec, image, stream, &failure);
     jpeg_destroy_compress(&codec);
     return ok;
 }

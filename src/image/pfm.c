@@ -34,9 +34,7 @@ static bool read_header(ByteCursor *cursor, PfmHeader *header)
 
 static float read_float(const uint8_t *bytes, bool little_endian)
 {
-    uint32_t bits;
-    memcpy(&bits, bytes, sizeof bits);
-    bits = little_endian ? le32toh(bits) : be32toh(bits);
+    const uint32_t bits = little_endian ? read_le32(bytes) : __builtin_bswap32(read_le32(bytes));
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;

@@ -33,6 +33,8 @@ static void take_bytes(png_structp png, png_bytep destination, size_t size)
 static bool read_pixels(png_structp png, png_infop info, Bytes *rest, Raster *out,
                         HelioError *error)
 {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
     png_set_read_fn(png, rest, take_bytes);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* Ours have a better message. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* Skips all metadata. */
@@ -61,20 +63,12 @@ static bool read_pixels(png_structp png, png_infop info, Bytes *rest, Raster *ou
     return true;
 }
 
-static bool try_read_pixels(png_structp png, png_infop info, Bytes *rest, Raster *out,
-                            HelioError *error)
-{
-    if (setjmp(png_jmpbuf(png)))
-        return false;
-    return read_pixels(png, info, rest, out, error);
-}
-
 bool png_decode(Bytes encoded, Raster *out, HelioError *error)
 {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, fail, ignore_warning);
     png_infop info = png_create_info_struct(png);
     const bool ok =
-        info ? try_read_pixels(png, info, &encoded, out, error) : error_out_of_memory(error);
+        info ? read_pixels(png, info, &encoded, out, error) : error_out_of_memory(error);
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
 }

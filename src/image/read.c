@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <string.h>
 
 /* Twice the largest image, as plain floats. */
 #define MAX_IMAGE_FILE_GIB 8
@@ -27,8 +26,7 @@ static const struct {
 static bool decode_any_format(Bytes encoded, Raster *out, HelioError *error)
 {
     for (size_t i = 0; i < COUNT_OF(decoders); i++) {
-        const size_t length = strlen(decoders[i].signature);
-        if (encoded.size >= length && memcmp(encoded.data, decoders[i].signature, length) == 0)
+        if (bytes_start_with(encoded, decoders[i].signature))
             return decoders[i].decode(encoded, out, error);
     }
     if (tga_recognises(encoded))

@@ -2,8 +2,6 @@
 #include "base/error.h"
 #include "image/codec.h"
 
-#include <endian.h>
-#include <string.h>
 #include <webp/decode.h>
 
 enum {
@@ -36,12 +34,10 @@ bool webp_decode(Bytes encoded, Raster *out, HelioError *error)
     if (!check_status(WebPGetFeatures(encoded.data, encoded.size, &config.input), error))
         return false;
     /* A plain image of any size fits in a few bytes, but the container says how many it has. */
-    uint32_t content_bytes = 0;
-    memcpy(&content_bytes, encoded.data + RIFF_SIZE_AT, sizeof content_bytes);
+    const uint32_t content_bytes = read_le32(encoded.data + RIFF_SIZE_AT);
     const uint64_t width = (uint64_t)config.input.width;
     const uint64_t height = (uint64_t)config.input.height;
-    if (!raster_promise(width, height, le32toh(content_bytes), encoded.size - RIFF_CONTENT_AT, out,
-                        error) ||
+    if (!raster_promise(width, height, content_bytes, encoded.size - RIFF_CONTENT_AT, out, error) ||
         !raster_create(width, height, SAMPLE_UINT8, out, error))
         return false;
     config.output.colorspace = MODE_RGBA;

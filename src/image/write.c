@@ -85,14 +85,6 @@ static bool encode_floats(const OutputFormat *format, PlanarImage image, FILE *s
     return ok;
 }
 
-static bool is_opaque(const ByteImage *image)
-{
-    for (size_t i = 0, count = (size_t)image->width * image->height; i < count; i++)
-        if (image->pixels[4 * i + 3] != UINT8_MAX)
-            return false;
-    return true;
-}
-
 static bool encode_bytes(const OutputFormat *format, const HelioImage *image,
                          const HelioFinishOptions *finish, FILE *stream, HelioError *error)
 {
@@ -101,7 +93,8 @@ static bool encode_bytes(const OutputFormat *format, const HelioImage *image,
     ByteImage bytes = {0};
     if (!tonemap_image(image, &options, alpha, &bytes, error))
         return false;
-    const bool has_alpha = format->encode_with_alpha && (options.keeps_alpha || !is_opaque(&bytes));
+    const bool has_alpha =
+        format->encode_with_alpha && (options.keeps_alpha || !image_is_opaque(&bytes));
     const bool ok = has_alpha ? format->encode_with_alpha(&bytes, stream, error)
                               : format->encode_bytes(&bytes, stream, error);
     free(bytes.pixels);
@@ -128,23 +121,16 @@ PlanarImage planar_from_picture(const HelioImage *picture)
     return image;
 }
 
-/* What a file is made from. Only a picture can become 8-bit colour. */
-typedef struct Content {
-    PlanarImage planar;
-    const HelioImage *picture; /* Or NULL. */
-    const HelioFinishOptions *finish;
-} Content;
-
-static bool encode(const Content *content, const char *name, void **data, size_t *size,
-                   HelioError *error)
+/* Only a picture can become 8-bit colour. `picture` is NULL when the planes are passes. */
+static bool encode(PlanarImage planar, const HelioImage *picture, const HelioFinishOptions *finish,
+                   const char *name, void **data, size_t *size, HelioError *error)
 {
     const OutputFormat *format = find_format(name, error);
     if (!format)
         return false;
-    const PlanarImage *planar = &content->planar;
-    if (!planar->planes[0].values || !image_check_size(planar->width, planar->height, NULL))
+    if (!planar.planes[0].values || !image_check_size(planar.width, planar.height, NULL))
         return error_set(error, HELIO_BAD_ARGUMENT, "%s: the image is empty or too large", name);
-    if (!format->encode_floats && !content->picture)
+    if (!format->encode_floats && !picture)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "%s: 8 bits cannot hold a pass; end the name in .exr or .pfm", name);
 
@@ -152,9 +138,8 @@ static bool encode(const Content *content, const char *name, void **data, size_t
     FILE *stream = open_memstream(&encoded, size);
     if (!stream)
         return error_out_of_memory(error);
-    bool ok = format->encode_floats
-                  ? encode_floats(format, *planar, stream, error)
-                  : encode_bytes(format, content->picture, content->finish, stream, error);
+    bool ok = format->encode_floats ? encode_floats(format, planar, stream, error)
+                                    : encode_bytes(format, picture, finish, stream, error);
     const bool complete = !ferror(stream);
     if (fclose(stream) != 0 || !complete || !encoded)
         ok = error_out_of_memory(error);
@@ -166,11 +151,12 @@ static bool encode(const Content *content, const char *name, void **data, size_t
     return true;
 }
 
-static bool write_content(const Content *content, const char *path, HelioError *error)
+static bool write_file(PlanarImage planar, const HelioImage *picture,
+                       const HelioFinishOptions *finish, const char *path, HelioError *error)
 {
     void *encoded = NULL;
     size_t size = 0;
-    const bool ok = encode(content, path, &encoded, &size, error) &&
+    const bool ok = encode(planar, picture, finish, path, &encoded, &size, error) &&
                     helio_file_write(path, encoded, size, error);
     free(encoded);
     return ok;
@@ -181,16 +167,16 @@ bool helio_image_encode(const HelioImage *image, const char *name, const HelioFi
 {
     if (!data || !size)
         return error_set(error, HELIO_BAD_ARGUMENT, "encoding needs a place for the bytes");
-    return encode(&(Content){planar_from_picture(image), image, finish}, name, data, size, error);
+    return encode(planar_from_picture(image), image, finish, name, data, size, error);
 }
 
 bool helio_image_write(const HelioImage *image, const char *path, const HelioFinishOptions *finish,
                        HelioError *error)
 {
-    return write_content(&(Content){planar_from_picture(image), image, finish}, path, error);
+    return write_file(planar_from_picture(image), image, finish, path, error);
 }
 
 bool planar_write(const PlanarImage *image, const char *path, HelioError *error)
 {
-    return write_content(&(Content){.planar = *image}, path, error);
+    return write_file(*image, NULL, NULL, path, error);
 }

@@ -5,8 +5,20 @@ void import_diagnose(const Import *import, Severity severity, const char *place,
 {
     char message[sizeof import->error->message];
     message_format(message, sizeof message, format, arguments);
+    const char *separator = place ? ": " : "";
+    place = place ? place : "";
     if (severity == SEVERITY_ERROR)
-        error_write(import->error, HELIO_BAD_INPUT, "%s: %s: %s", import->path, place, message);
+        error_write(import->error, HELIO_BAD_INPUT, "%s%s%s: %s", import->path, separator, place,
+                    message);
     else
-        scene_warn(import->scene, "%s: %s: %s", import->path, place, message);
+        scene_warn(import->scene, "%s%s%s: %s", import->path, separator, place, message);
+}
+
+void import_report(const Import *import, Severity severity, const char *place, const char *format,
+                   ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    import_diagnose(import, severity, place, format, arguments);
+    va_end(arguments);
 }

@@ -23,7 +23,7 @@ bool import_find_texture(const Import *import, const char *reference, const char
     if (!*path && why.status == HELIO_OUT_OF_MEMORY)
         return error_out_of_memory(import->error);
     if (!*path)
-        scene_warn(import->scene, "%s: a texture is left out: %s", import->path, why.message);
+        import_warn(import, "a texture is left out: %s", why.message);
     return true;
 }
 

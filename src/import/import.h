@@ -18,6 +18,10 @@ typedef struct Import {
     ImportShared *shared; /* The boundary for references, and the images still to decode. */
 } Import;
 
+/* As array_push, but running out of memory also sets the import's error. */
+#define import_push(import, array, ...)                                                            \
+    (array_push(array, __VA_ARGS__) || error_out_of_memory((import)->error))
+
 /* Finds the file that `reference` names, inside the boundary that the scene may read, and notes it
  * as one of the scene's files. The path lives as long as the scene, and one file always gives the
  * same pointer. On failure gives NULL, and `why` names the paths tried; the caller makes that an

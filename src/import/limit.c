@@ -25,8 +25,8 @@ bool limit_has_room(const Import *import, SceneLimit limit, double amount)
 bool limit_check(const Import *import, SceneLimit limit, double amount)
 {
     return limit_has_room(import, limit, amount) ||
-           error_set(import->error, HELIO_BAD_INPUT, "%s: the scene would have over %.0f %s; %s",
-                     import->path, limits[limit].limit, limits[limit].what, limits[limit].mend);
+           import_fail(import, "the scene would have over %.0f %s; %s", limits[limit].limit,
+                       limits[limit].what, limits[limit].mend);
 }
 
 bool limit_claim(const Import *import, SceneLimit limit, double amount)

@@ -2,7 +2,7 @@
  * so that a small file which asks for too much is refused before the time and memory are spent. */
 #pragma once
 
-#include "import/import.h"
+#include "import/diagnostic.h"
 
 typedef enum SceneLimit {
     LIMIT_TRIANGLES, /* As stored: instances of a mesh count once. */

@@ -60,25 +60,20 @@ static bool refuse_unknown_file(const Import *import)
 {
     const char *content = first_content(import->bytes);
     if (content == (const char *)import->bytes.data + import->bytes.size)
-        return error_set(import->error, HELIO_BAD_INPUT, "%s: the file is empty", import->path);
+        return import_fail(import, "the file is empty");
     if (strstr(content, "version https://git-lfs") == content)
-        return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: a Git LFS pointer, not the file itself; run `git lfs pull`",
-                         import->path);
+        return import_fail(import, "a Git LFS pointer, not the file itself; run `git lfs pull`");
     if (strchr("/#`", *content) && *content && strstr(content, "\n{"))
-        return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: JSON has no comments or code fences; remove all before the first {",
-                         import->path);
+        return import_fail(import,
+                           "JSON has no comments or code fences; remove all before the first {");
     for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
         if (format->is_model && has_extension(import->path, format))
-            return error_set(import->error, HELIO_BAD_INPUT,
-                             "%s: holds no %s data, despite its name; export or fetch it again",
-                             import->path, format->name);
+            return import_fail(import,
+                               "holds no %s data, despite its name; export or fetch it again",
+                               format->name);
     }
-    return error_set(
-        import->error, HELIO_BAD_INPUT,
-        "%s: not a scene or model in a known format; export it as glTF, OBJ, PLY or STL",
-        import->path);
+    return import_fail(
+        import, "not a scene or model in a known format; export it as glTF, OBJ, PLY or STL");
 }
 
 static bool run_reader(const Import *import, json_t *root, bool must_be_model)
@@ -87,9 +82,7 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
     if (!format)
         return refuse_unknown_file(import);
     if (must_be_model && !format->is_model)
-        return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: a scene file, where a glTF, OBJ, PLY or STL model is needed",
-                         import->path);
+        return import_fail(import, "a scene file, where a glTF, OBJ, PLY or STL model is needed");
     return root ? format->read_json(import, root) : format->read(import);
 }
 
@@ -112,15 +105,12 @@ static bool refuse_if_nothing_added(const Import *import, size_t old_objects, si
     if (scene->objects.count > old_objects)
         return true;
     if (scene->warnings.count == old_warnings)
-        return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: nothing to show: it has no triangles or shapes", import->path);
+        return import_fail(import, "nothing to show: it has no triangles or shapes");
     const char *cause = scene->warnings.items[scene->warnings.count - 1];
     const size_t path_length = strlen(import->path);
     if (strncmp(cause, import->path, path_length) == 0)
         cause += path_length + strspn(cause + path_length, ": ");
-    return error_set(import->error, HELIO_BAD_INPUT,
-                     "%s: nothing to show: it has no triangles or shapes (%s)", import->path,
-                     cause);
+    return import_fail(import, "nothing to show: it has no triangles or shapes (%s)", cause);
 }
 
 /* The scene file that places a model has its own cameras and lights, and offers no choices. */

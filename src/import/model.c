@@ -28,7 +28,7 @@ bool import_set_texture(const Import *import, Material *material, TextureSlot sl
         return true;
     }
     material->textures[slot] = (uint32_t)import->scene->textures.count;
-    return array_push(&import->scene->textures, texture) || error_out_of_memory(import->error);
+    return import_push(import, &import->scene->textures, texture);
 }
 
 static bool is_usable(float value)
@@ -67,8 +67,7 @@ static void mend_positions(const Import *import, Mesh *mesh)
         mended = true;
     }
     if (mended)
-        scene_warn(import->scene, "%s: skipped the triangles at vertices that are not finite",
-                   import->path);
+        import_warn(import, "skipped the triangles at vertices that are not finite");
 }
 
 static Vec4 clamp_color(Vec4 color)
@@ -125,5 +124,5 @@ bool import_add_object(const Import *import, uint32_t mesh, uint32_t material, T
 
 void import_warn_of_points_and_lines(const Import *import)
 {
-    scene_warn(import->scene, "%s: skipped points and lines, which have no surface", import->path);
+    import_warn(import, "skipped points and lines, which have no surface");
 }

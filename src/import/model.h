@@ -1,7 +1,7 @@
 /* The readers of model formats, and what they have in common. */
 #pragma once
 
-#include "import/import.h"
+#include "import/diagnostic.h"
 
 bool glb_recognises(Bytes bytes);
 bool glb_read(const Import *import);

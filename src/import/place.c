@@ -1,15 +1,5 @@
 #include "import/place.h"
 
-/* Moves the scene's objects, from `first` on, into `model`. */
-static bool take_from_scene(Scene *scene, size_t first, Model *model)
-{
-    bool ok = true;
-    for (size_t i = first; ok && i < scene->objects.count; i++)
-        ok = array_push(&model->objects, scene->objects.items[i]);
-    scene->objects.count = first;
-    return ok;
-}
-
 Model *shelf_find(ModelShelf *shelf, const Import *import, const char *reference, HelioError *why)
 {
     const size_t *known = map_find(&shelf->indices, reference);
@@ -35,14 +25,17 @@ void shelf_expect(ModelShelf *shelf, const Import *import, const char *reference
         model->placings++;
 }
 
-bool model_read(Model *model, const Import *import)
+bool model_read(Model *model, const Import *import, const char *place)
 {
     if (model->objects.count > 0)
         return true;
-    const size_t first_object = import->scene->objects.count;
-    return import_model(import, model->path, model->placings) &&
-           (take_from_scene(import->scene, first_object, model) ||
-            error_out_of_memory(import->error));
+    Scene *scene = import->scene;
+    const size_t first = scene->objects.count;
+    bool ok = import_model(import, model->path, model->placings);
+    for (size_t i = first; ok && i < scene->objects.count; i++)
+        ok = import_push(import, &model->objects, scene->objects.items[i]);
+    scene->objects.count = first;
+    return ok || error_prefix(import->error, "%s: %s: ", import->path, place);
 }
 
 void shelf_free(ModelShelf *shelf)
@@ -87,8 +80,7 @@ bool place_object(const Import *import, const Placement *placement, Object objec
 {
     Scene *scene = import->scene;
     if (scene->objects.count >= MAX_OBJECTS)
-        return error_set(import->error, HELIO_BAD_INPUT, "%s: more than %u objects; join some",
-                         import->path, MAX_OBJECTS);
+        return import_fail(import, "more than %u objects; join some", MAX_OBJECTS);
     if (object.track == NO_INDEX) {
         object.transform = transform_multiply(&placement->transform, &object.transform);
         object.track = placement->track;
@@ -99,14 +91,12 @@ bool place_object(const Import *import, const Placement *placement, Object objec
             return error_out_of_memory(import->error);
     }
     if (!transform_is_finite(&object.transform))
-        return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: a placed model is too large to represent; lower its scale",
-                         import->path);
-    return array_push(&scene->objects, object) || error_out_of_memory(import->error);
+        return import_fail(import, "a placed model is too large to represent; lower its scale");
+    return import_push(import, &scene->objects, object);
 }
 
 bool import_add_material(const Import *import, Material material, uint32_t *index)
 {
     *index = (uint32_t)import->scene->materials.count;
-    return array_push(&import->scene->materials, material) || error_out_of_memory(import->error);
+    return import_push(import, &import->scene->materials, material);
 }

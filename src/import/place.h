@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "import/import.h"
+#include "import/diagnostic.h"
 
 /* A model file's content, kept aside so that each placing is an instance of it. */
 typedef struct Model {
@@ -23,8 +23,8 @@ void shelf_expect(ModelShelf *shelf, const Import *import, const char *reference
 /* The model that `reference` names, valid until the next call; or NULL, as import_find_file. */
 Model *shelf_find(ModelShelf *shelf, const Import *import, const char *reference, HelioError *why);
 
-/* Does nothing the second time. */
-bool model_read(Model *model, const Import *import);
+/* Reads the model, unless that is done already. An error begins with `place`, where it is named. */
+bool model_read(Model *model, const Import *import, const char *place);
 
 void shelf_free(ModelShelf *shelf);
 

@@ -9,11 +9,6 @@
 /* 100 million triangles take about 25 GiB in the wordiest format, which is STL as text. */
 #define MAX_FILE_GIB 32
 
-static bool starts_with(Bytes bytes, const char *mark)
-{
-    return bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0;
-}
-
 static bool convert_utf16(const char *path, Bytes *bytes, HelioError *error)
 {
     const size_t capacity = bytes->size / 2 * 3;
@@ -45,11 +40,12 @@ bool import_read_file(const char *path, Bytes *out, HelioError *error)
     Bytes bytes = {0};
     if (!import_read_bytes(path, &bytes, error))
         return false;
-    if (starts_with(bytes, "\xef\xbb\xbf")) {
+    if (bytes_start_with(bytes, "\xef\xbb\xbf")) {
         bytes.size -= 3;
         memmove(bytes.data, bytes.data + 3, bytes.size + 1);
     }
-    const bool is_utf16 = starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
+    const bool is_utf16 =
+        bytes_start_with(bytes, "\xff\xfe") || bytes_start_with(bytes, "\xfe\xff");
     if (is_utf16 && !convert_utf16(path, &bytes, error)) {
         bytes_free(&bytes);
         return false;

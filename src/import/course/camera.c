@@ -15,8 +15,7 @@ bool course_open_camera(Course *course, const Place *place)
         .iterations = course->import->scene->settings.render.samples,
         .samples_per_iteration = 1.0,
     };
-    return array_push(&block->camera.keys, (CameraKey){.up = {0, 1, 0}}) ||
-           error_out_of_memory(course->import->error);
+    return import_push(course->import, &block->camera.keys, (CameraKey){.up = {0, 1, 0}});
 }
 
 static bool check_count(const Entry *entry, double count, double most)
@@ -112,7 +111,7 @@ static bool begin_frame(CourseCamera *block, const Entry *entry)
     if (!block->has_frames)
         camera->keys.count = 0;
     block->has_frames = true;
-    return array_push(&camera->keys, key) || error_out_of_memory(entry->place.import->error);
+    return import_push(entry->place.import, &camera->keys, key);
 }
 
 static bool set_pose(CourseCamera *block, const Entry *entry)

@@ -1,11 +1,13 @@
 #include "import/course/entry.h"
 
-void place_diagnose(Severity severity, const Place *place, const char *format, ...)
+Place place_create(const Import *import, const char *format, ...)
 {
+    Place place = {.import = import};
     va_list arguments;
     va_start(arguments, format);
-    import_diagnose(place->import, severity, place->name, format, arguments);
+    vsnprintf(place.name, sizeof place.name, format, arguments);
     va_end(arguments);
+    return place;
 }
 
 static bool word_matches(const char *word, const char *spelling, size_t length)

@@ -27,10 +27,13 @@ typedef struct Entry {
     NumberFlaw flaw;
 } Entry;
 
-void place_diagnose(Severity severity, const Place *place, const char *format, ...) PRINTF_LIKE(3);
-#define place_warn(...) place_diagnose(SEVERITY_WARNING, __VA_ARGS__)
+/* A name that is too long is cut short. */
+Place place_create(const Import *import, const char *format, ...) PRINTF_LIKE(2);
+
+#define place_warn(at, ...) import_report((at)->import, SEVERITY_WARNING, (at)->name, __VA_ARGS__)
 /* Sets the import's error, and is false. */
-#define place_fail(...) (place_diagnose(SEVERITY_ERROR, __VA_ARGS__), error_result())
+#define place_fail(at, ...)                                                                        \
+    (import_report((at)->import, SEVERITY_ERROR, (at)->name, __VA_ARGS__), error_result())
 
 /* Whether `word` is among `spellings`, which are in capitals with spaces between them. Letter case,
  * underscores and spaces in the word do not count. */

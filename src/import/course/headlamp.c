@@ -57,8 +57,6 @@ void course_clear_the_view(const Import *import)
             !shape_holds(light, view->eye) || holds_another(scene, light))
             continue;
         move_behind(light, view);
-        scene_warn(import->scene,
-                   "%s: the camera is inside a light, which is moved to just behind it",
-                   import->path);
+        import_warn(import, "the camera is inside a light, which is moved to just behind it");
     }
 }

@@ -2,7 +2,6 @@
 #include "import/course/course.h"
 
 #include <jansson.h>
-#include <stdio.h>
 
 typedef bool (*EntrySetter)(Course *course, const Entry *entry);
 
@@ -23,25 +22,14 @@ bool course_json_recognises(const json_t *root)
     return find_member(root, "OBJECTS") && find_member(root, "CAMERA");
 }
 
-/* A name that is too long is cut short. */
-PRINTF_LIKE(2) static Place make_place(const Import *import, const char *format, ...)
-{
-    Place place = {.import = import};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(place.name, sizeof place.name, format, arguments);
-    va_end(arguments);
-    return place;
-}
-
 static Place member_place(const Place *parent, const char *key)
 {
-    return make_place(parent->import, "%s.%s", parent->name, key);
+    return place_create(parent->import, "%s.%s", parent->name, key);
 }
 
 static Place item_place(const Place *parent, size_t index)
 {
-    return make_place(parent->import, "%s[%zu]", parent->name, index);
+    return place_create(parent->import, "%s[%zu]", parent->name, index);
 }
 
 static Entry make_entry(Place place, const char *key, const json_t *value)
@@ -141,7 +129,7 @@ static bool read_objects(Course *course, const Place *place, const json_t *objec
 
 static bool read_section(Course *course, const char *key, json_t *value)
 {
-    const Place place = make_place(course->import, "%s", key);
+    const Place place = place_create(course->import, "%s", key);
     if (word_is(key, "MATERIALS"))
         return read_materials(course, &place, value);
     if (word_is(key, "OBJECTS"))

@@ -1,7 +1,6 @@
 #include "import/course/lines.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 /* Text pasted from a web page is often laid out with these. */
 static void replace_no_break_spaces(char *text)
@@ -15,9 +14,9 @@ char *lines_copy_text(const Import *import)
 {
     const char *text = (const char *)import->bytes.data;
     if (strlen(text) != import->bytes.size) {
-        error_write(import->error, HELIO_BAD_INPUT,
-                    "%s: byte %zu is zero, so the file is damaged or not text; save it as UTF-8",
-                    import->path, strlen(text));
+        (void)import_fail(import,
+                          "byte %zu is zero, so the file is damaged or not text; save it as UTF-8",
+                          strlen(text));
         return NULL;
     }
     char *copy = strdup(text);
@@ -66,7 +65,5 @@ char *lines_next(Lines *lines)
 
 Place lines_place(const Lines *lines, const Import *import)
 {
-    Place place = {.import = import};
-    snprintf(place.name, sizeof place.name, "line %zu", lines->number);
-    return place;
+    return place_create(import, "line %zu", lines->number);
 }

@@ -17,7 +17,7 @@ static bool begin_frame(CourseObject *object, const Entry *entry)
     if (!object->has_frames)
         object->track.keys.count = 0;
     object->has_frames = true;
-    return array_push(&object->track.keys, key) || error_out_of_memory(entry->place.import->error);
+    return import_push(entry->place.import, &object->track.keys, key);
 }
 
 static bool set_change(const Entry *entry, bool is_goal, CourseChange *change)
@@ -65,7 +65,7 @@ static bool add_end_pose(CourseObject *object)
         .degrees = apply_change(start.degrees, object->turn),
         .scale = apply_change(start.scale, object->growth),
     };
-    return array_push(&object->track.keys, end) || error_out_of_memory(object->place.import->error);
+    return import_push(object->place.import, &object->track.keys, end);
 }
 
 static bool settle_track(CourseObject *object)

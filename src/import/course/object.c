@@ -70,33 +70,19 @@ static void adapt_obj_materials(Scene *scene, const Model *model)
     }
 }
 
-static const Model *fetch_model(const CourseObject *object, ModelShelf *shelf)
-{
-    const Import *import = object->place.import;
-    if (!object->file) {
-        (void)place_fail(&object->place, "the mesh names no file; add FILE and its path");
-        return NULL;
-    }
-    HelioError why = {0};
-    Model *model = shelf_find(shelf, import, object->file, &why);
-    if (!model) {
-        (void)place_fail(&object->file_place, "missing mesh: %s", why.message);
-        return NULL;
-    }
-    if (!model_read(model, import)) {
-        error_prepend(import->error, "%s: %s: ", import->path, object->file_place.name);
-        return NULL;
-    }
-    adapt_obj_materials(import->scene, model);
-    return model;
-}
-
 static bool add_mesh(const CourseObject *object, const Placement *placement, uint32_t material,
                      ModelShelf *shelf)
 {
-    const Model *model = fetch_model(object, shelf);
+    const Import *import = object->place.import;
+    if (!object->file)
+        return place_fail(&object->place, "the mesh names no file; add FILE and its path");
+    HelioError why = {0};
+    Model *model = shelf_find(shelf, import, object->file, &why);
     if (!model)
+        return place_fail(&object->file_place, "missing mesh: %s", why.message);
+    if (!model_read(model, import, object->file_place.name))
         return false;
+    adapt_obj_materials(import->scene, model);
     for (size_t i = 0; i < model->objects.count; i++) {
         Object part = model->objects.items[i];
         if (material != NO_INDEX)
@@ -105,7 +91,7 @@ static bool add_mesh(const CourseObject *object, const Placement *placement, uin
             part.transform = transform_identity();
             part.track = part.deformer = NO_INDEX;
         }
-        if (!place_object(object->place.import, placement, part))
+        if (!place_object(import, placement, part))
             return false;
     }
     return true;

@@ -53,11 +53,10 @@ static bool read_sphere(Words *words, size_t index, size_t count, Transform *out
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         const char *word = next_word(words);
         if (!word)
-            return error_set(
-                words->import->error, HELIO_BAD_INPUT,
-                "%s: the list ends after %zu of its %zu spheres; mend the count at its "
-                "start, or fetch the file again",
-                words->import->path, index, count);
+            return import_fail(words->import,
+                               "the list ends after %zu of its %zu spheres; mend the count at its "
+                               "start, or fetch the file again",
+                               index, count);
         char *end = NULL;
         numbers[i] = strtod(word, &end);
         if (*end || !(fabs(numbers[i]) <= LARGEST_COURSE_NUMBER))
@@ -85,10 +84,9 @@ static bool read_spheres(Words *words)
         if (i < COUNT_OF(PALETTE) &&
             !import_add_material(import, material_lambert(PALETTE[i]), &sphere.material))
             return false;
-        if (!read_sphere(words, i, count, &sphere.transform))
+        if (!read_sphere(words, i, count, &sphere.transform) ||
+            !import_push(import, &import->scene->objects, sphere))
             return false;
-        if (!array_push(&import->scene->objects, sphere))
-            return error_out_of_memory(import->error);
     }
     if (next_word(words)) {
         const Place place = lines_place(&words->lines, import);

@@ -39,13 +39,9 @@ static ComponentType read_component_type(Gltf *gltf, const json_t *owner)
 
 static uint32_t read_component_count(Gltf *gltf, const json_t *accessor)
 {
-    static const char *const names[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    const char *type = gltf_string(gltf, accessor, "type");
-    for (uint32_t i = 0; type && i < COUNT_OF(names); i++) {
-        if (strcmp(type, names[i]) == 0)
-            return i + 1;
-    }
-    return type && strcmp(type, "MAT4") == 0 ? 16 : 0;
+    static const char *const names[] = {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"};
+    const int index = text_index(gltf_string(gltf, accessor, "type"), names, COUNT_OF(names));
+    return index == 4 ? 16 : (uint32_t)(index + 1);
 }
 
 static uint32_t read_count(Gltf *gltf, const json_t *owner, uint32_t limit)
@@ -82,11 +78,7 @@ static uint32_t read_unsigned(const uint8_t *bytes, ComponentType type)
 {
     if (type == COMPONENT_UINT8)
         return bytes[0];
-    if (type == COMPONENT_UINT16)
-        return bytes[0] | (uint32_t)bytes[1] << 8;
-    uint32_t value;
-    memcpy(&value, bytes, sizeof value);
-    return value;
+    return type == COMPONENT_UINT16 ? read_le16(bytes) : read_le32(bytes);
 }
 
 static uint32_t sparse_index(const Accessor *accessor, uint32_t position)
@@ -162,8 +154,7 @@ static float read_integer(const uint8_t *bytes, ComponentType type, bool normali
         const float value = (float)read_unsigned(bytes, type);
         return normalized ? value / (float)((1ULL << bit_count) - 1) : value;
     }
-    const float value =
-        type == COMPONENT_INT8 ? (int8_t)bytes[0] : (int16_t)read_unsigned(bytes, COMPONENT_UINT16);
+    const float value = type == COMPONENT_INT8 ? (int8_t)bytes[0] : (int16_t)read_le16(bytes);
     const float largest = type == COMPONENT_INT8 ? INT8_MAX : INT16_MAX;
     return normalized ? max_float(value / largest, -1.0f) : value;
 }

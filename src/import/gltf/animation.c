@@ -10,12 +10,8 @@ static const json_t **channel_slot(Gltf *gltf, const json_t *channel)
                                                            "weights"};
     const json_t *target = gltf_object(gltf, channel, "target");
     const uint32_t node = gltf_index(gltf, target, "node", "nodes");
-    const char *path = gltf_string(gltf, target, "path");
-    for (int i = 0; node != NO_INDEX && path && i < GLTF_PROPERTY_COUNT; i++) {
-        if (strcmp(path, paths[i]) == 0)
-            return &gltf->nodes[node].samplers[i];
-    }
-    return NULL;
+    const int property = text_index(gltf_string(gltf, target, "path"), paths, COUNT_OF(paths));
+    return node != NO_INDEX && property >= 0 ? &gltf->nodes[node].samplers[property] : NULL;
 }
 
 static bool targets_are_free(Gltf *gltf, const json_t *animation)
@@ -107,8 +103,7 @@ static bool read_keys(const Accessor *input, const Accessor *output, Curve *curv
 /* The rest of a model is still worth seeing. */
 static uint32_t skip_channel(Gltf *gltf, uint32_t node, const char *reason)
 {
-    scene_warn(gltf->import->scene, "%s: skipped an animation of nodes[%u], since %s",
-               gltf->import->path, node, reason);
+    import_warn(gltf->import, "skipped an animation of nodes[%u], since %s", node, reason);
     return NO_INDEX;
 }
 

@@ -226,12 +226,12 @@ static bool read_image(Gltf *gltf, uint32_t index, uint32_t *image)
 
 uint32_t gltf_image(Gltf *gltf, uint32_t index)
 {
-    GltfImage *known = &gltf->images[index];
+    GltfCached *known = &gltf->images[index];
     if (!known->is_read) {
-        *known = (GltfImage){.is_read = true, .image = NO_INDEX};
-        gltf_check(gltf, read_image(gltf, index, &known->image));
+        *known = (GltfCached){.is_read = true, .index = NO_INDEX};
+        gltf_check(gltf, read_image(gltf, index, &known->index));
     }
-    return known->image;
+    return known->index;
 }
 
 static void note_file(Gltf *gltf, const char *list, uint32_t index)

@@ -59,8 +59,9 @@ static void add_camera(Gltf *gltf, CameraUse use, const Bounds *bounds)
     };
     if (!read_projection(gltf, json, &camera) ||
         point_length(point_sub(key.look_at, key.eye)) == 0.0) {
-        scene_warn(scene, "%s: skipped cameras[%u], which has no valid field of view or direction",
-                   gltf->import->path, use.camera);
+        import_warn(gltf->import,
+                    "skipped cameras[%u], which has no valid field of view or direction",
+                    use.camera);
     } else if (!array_push(&camera.keys, key) || !array_push(&scene->cameras, camera)) {
         array_free(&camera.keys);
         gltf_out_of_memory(gltf);

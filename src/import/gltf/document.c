@@ -1,8 +1,6 @@
 /* A glTF 2.0 document as a whole: its container, its version and its extensions. */
 #include "import/gltf/gltf.h"
 
-#include <endian.h>
-
 enum {
     GLB_HEADER_SIZE = 12,
     GLB_CHUNK_HEADER_SIZE = 8,
@@ -56,15 +54,6 @@ static bool check_version(Gltf *gltf)
     return !gltf->failed;
 }
 
-static bool is_supported(const char *extension)
-{
-    for (size_t i = 0; i < COUNT_OF(supported_extensions); i++) {
-        if (strcmp(extension, supported_extensions[i]) == 0)
-            return true;
-    }
-    return false;
-}
-
 static bool check_extensions(Gltf *gltf, const char *key, bool are_required)
 {
     const json_t *names = gltf_array(gltf, gltf->root, key);
@@ -72,13 +61,12 @@ static bool check_extensions(Gltf *gltf, const char *key, bool are_required)
         const char *name = json_string_value(json_array_get(names, i));
         if (!name)
             return gltf_fail(gltf, names, NULL, "must hold strings");
-        if (is_supported(name))
+        if (text_index(name, supported_extensions, COUNT_OF(supported_extensions)) >= 0)
             continue;
         if (are_required)
             return gltf_fail(gltf, names, NULL, "%s is not supported; export the model without it",
                              name);
-        scene_warn(gltf->import->scene, "%s: the extension %s is not supported, and is ignored",
-                   gltf->import->path, name);
+        import_warn(gltf->import, "the extension %s is not supported, and is ignored", name);
     }
     return !gltf->failed;
 }
@@ -164,45 +152,33 @@ bool gltf_read(const Import *import, json_t *root)
 
 bool glb_recognises(Bytes bytes)
 {
-    return bytes.size >= 4 && memcmp(bytes.data, "glTF", 4) == 0;
-}
-
-static uint32_t read_uint32(const uint8_t *bytes)
-{
-    uint32_t value;
-    memcpy(&value, bytes, sizeof value);
-    return le32toh(value);
+    return bytes_start_with(bytes, "glTF");
 }
 
 static bool check_glb_header(const Import *import)
 {
     const Bytes file = import->bytes;
     if (file.size < GLB_HEADER_SIZE)
-        return error_set(import->error, HELIO_BAD_INPUT, "%s: cut short inside the GLB header",
-                         import->path);
-    const uint32_t version = read_uint32(file.data + 4);
-    const uint32_t length = read_uint32(file.data + 8);
+        return import_fail(import, "cut short inside the GLB header");
+    const uint32_t version = read_le32(file.data + 4);
+    const uint32_t length = read_le32(file.data + 8);
     if (version != 2)
-        return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: GLB version %u is not supported; export glTF 2.0", import->path,
-                         version);
+        return import_fail(import, "GLB version %u is not supported; export glTF 2.0", version);
     if (length > file.size)
-        return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: cut short at %zu of %u bytes; fetch or export it again", import->path,
-                         file.size, length);
+        return import_fail(import, "cut short at %zu of %u bytes; fetch or export it again",
+                           file.size, length);
     return true;
 }
 
 static bool find_glb_chunks(const Import *import, Bytes *json, Bytes *binary)
 {
-    const size_t length = read_uint32(import->bytes.data + 8);
+    const size_t length = read_le32(import->bytes.data + 8);
     for (size_t offset = GLB_HEADER_SIZE; offset + GLB_CHUNK_HEADER_SIZE <= length;) {
         uint8_t *header = import->bytes.data + offset;
-        const Bytes chunk = {header + GLB_CHUNK_HEADER_SIZE, read_uint32(header)};
+        const Bytes chunk = {header + GLB_CHUNK_HEADER_SIZE, read_le32(header)};
         if (chunk.size > import->bytes.size - offset - GLB_CHUNK_HEADER_SIZE)
-            return error_set(import->error, HELIO_BAD_INPUT,
-                             "%s: the chunk at byte %zu runs past the end of the file",
-                             import->path, offset);
+            return import_fail(import, "the chunk at byte %zu runs past the end of the file",
+                               offset);
         if (!json->data && memcmp(header + 4, "JSON", 4) == 0)
             *json = chunk;
         else if (!binary->data && memcmp(header + 4, "BIN", 4) == 0)
@@ -210,7 +186,7 @@ static bool find_glb_chunks(const Import *import, Bytes *json, Bytes *binary)
         offset += GLB_CHUNK_HEADER_SIZE + chunk.size;
     }
     if (!json->data)
-        return error_set(import->error, HELIO_BAD_INPUT, "%s: has no JSON chunk", import->path);
+        return import_fail(import, "has no JSON chunk");
     while (json->size > 0 && json->data[json->size - 1] == 0) /* Padding should be spaces. */
         json->size--;
     return true;

@@ -192,9 +192,8 @@ static bool check_numbers(Gltf *gltf, double numbers)
     const Import *import = gltf->import;
     const double excess = numbers - MAX_UNPACKED_NUMBERS - (double)import->bytes.size;
     return excess <= 0.0 || excess <= (double)gltf_buffer_file_bytes(gltf) ||
-           error_set(import->error, HELIO_BAD_INPUT,
-                     "%s: the data unpack to over %u numbers; split or simplify the model",
-                     import->path, MAX_UNPACKED_NUMBERS);
+           import_fail(import, "the data unpack to over %u numbers; split or simplify the model",
+                       MAX_UNPACKED_NUMBERS);
 }
 
 bool gltf_check_size(Gltf *gltf)

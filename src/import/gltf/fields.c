@@ -30,17 +30,14 @@ void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *f
     if (gltf->failed)
         return;
     gltf->failed = true;
-    char fault[sizeof gltf->import->error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    message_format(fault, sizeof fault, format, arguments);
-    va_end(arguments);
     HelioError path = {0};
     if (key)
         error_prepend(&path, ".%s", key);
     find_path(gltf->root, owner, &path);
-    error_write(gltf->import->error, HELIO_BAD_INPUT, "%s: %s: %s", gltf->import->path,
-                path.message + 1, fault);
+    va_list arguments;
+    va_start(arguments, format);
+    import_diagnose(gltf->import, SEVERITY_ERROR, path.message + 1, format, arguments);
+    va_end(arguments);
 }
 
 bool gltf_check(Gltf *gltf, bool ok)

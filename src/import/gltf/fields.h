@@ -5,6 +5,7 @@
  * be NULL, and then has no fields. A null field counts as absent. */
 #pragma once
 
+#include "base/text.h"
 #include "import/model.h"
 
 #include <jansson.h>
@@ -21,15 +22,11 @@ typedef struct GltfMesh {
     uint32_t weights; /* The curve of its default morph weights, or NO_INDEX. */
 } GltfMesh;
 
-typedef struct GltfImage {
+/* An image or a skin, which is read on first use. */
+typedef struct GltfCached {
     bool is_read;
-    uint32_t image; /* Into the scene's, or NO_INDEX. */
-} GltfImage;
-
-typedef struct GltfSkin {
-    bool is_read;
-    uint32_t skin; /* Into the scene's, or NO_INDEX. */
-} GltfSkin;
+    uint32_t index; /* Into the scene's, or NO_INDEX. */
+} GltfCached;
 
 /* What can be animated of a node: each PosePart, and its morph weights. */
 enum {
@@ -63,8 +60,7 @@ typedef struct Gltf {
     /* One for each entry of the document's list. All but nodes are read on demand. */
     Bytes *buffers; /* Borrowed from `loaded`. */
     Bytes *decompressed_views;
-    GltfSkin *skins;
-    GltfImage *images;
+    GltfCached *skins, *images;
     GltfMesh *meshes;
     GltfNode *nodes;
 } Gltf;

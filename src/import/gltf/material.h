@@ -3,11 +3,6 @@
 
 #include "import/gltf/gltf.h"
 
-typedef struct MaterialReader {
-    Gltf *gltf;
-    Material material;
-} MaterialReader;
-
 /* ---- material_fields.c ---- */
 
 /* These hold their values between 0 and `limit`. */
@@ -15,14 +10,14 @@ float gltf_factor(Gltf *gltf, const json_t *owner, const char *key, float fallba
 Vec3 gltf_color(Gltf *gltf, const json_t *owner, const char *key, double fallback, float limit);
 
 /* Reads an RGBA factor into the material's colour and alpha. */
-void gltf_read_base_color(MaterialReader *reader, const json_t *owner, const char *key);
-void gltf_read_texture(MaterialReader *reader, const json_t *owner, const char *key,
+void gltf_read_base_color(Gltf *gltf, Material *material, const json_t *owner, const char *key);
+void gltf_read_texture(Gltf *gltf, Material *material, const json_t *owner, const char *key,
                        TextureSlot slot);
 /* Returns the map's scale. */
-float gltf_read_normal_map(MaterialReader *reader, const json_t *owner, const char *key,
+float gltf_read_normal_map(Gltf *gltf, Material *material, const json_t *owner, const char *key,
                            TextureSlot slot);
 
 /* ---- material_extensions.c ---- */
 
 /* The extensions that add to the metallic-roughness model. */
-void gltf_read_material_extensions(MaterialReader *reader, const json_t *json);
+void gltf_read_material_extensions(Gltf *gltf, Material *material, const json_t *json);

@@ -7,15 +7,13 @@
 #define USUAL_IOR 1.5f
 #define USUAL_REFLECTANCE 0.04f
 
-static void read_specular(MaterialReader *reader, const json_t *json)
+static void read_specular(Gltf *gltf, Material *material, const json_t *json)
 {
-    Gltf *gltf = reader->gltf;
-    Material *material = &reader->material;
     const json_t *specular = gltf_extension(gltf, json, "KHR_materials_specular");
     material->specular = gltf_factor(gltf, specular, "specularFactor", 1.0f, 1.0f);
     material->specular_color = gltf_color(gltf, specular, "specularColorFactor", 1.0, MAX_NUMBER);
-    gltf_read_texture(reader, specular, "specularTexture", SLOT_SPECULAR);
-    gltf_read_texture(reader, specular, "specularColorTexture", SLOT_SPECULAR_COLOR);
+    gltf_read_texture(gltf, material, specular, "specularTexture", SLOT_SPECULAR);
+    gltf_read_texture(gltf, material, specular, "specularColorTexture", SLOT_SPECULAR_COLOR);
     const json_t *extension = gltf_extension(gltf, json, "KHR_materials_ior");
     const float ior = gltf_factor(gltf, extension, "ior", USUAL_IOR, LARGEST_IOR);
     material->ior = ior == 0.0f ? LARGEST_IOR : max_float(ior, 1.0f);
@@ -28,14 +26,12 @@ static float absorption_coefficient(float remaining, double distance)
 }
 
 /* Paths measure the thickness themselves, so the factor only tells a solid from a thin wall. */
-static void read_transmission(MaterialReader *reader, const json_t *json)
+static void read_transmission(Gltf *gltf, Material *material, const json_t *json)
 {
-    Gltf *gltf = reader->gltf;
-    Material *material = &reader->material;
     const json_t *transmission = gltf_extension(gltf, json, "KHR_materials_transmission");
     material->transmission = gltf_factor(gltf, transmission, "transmissionFactor", 0.0f, 1.0f);
     if (material->transmission > 0.0f)
-        gltf_read_texture(reader, transmission, "transmissionTexture", SLOT_TRANSMISSION);
+        gltf_read_texture(gltf, material, transmission, "transmissionTexture", SLOT_TRANSMISSION);
     const json_t *volume = gltf_extension(gltf, json, "KHR_materials_volume");
     const json_t *dispersion = gltf_extension(gltf, json, "KHR_materials_dispersion");
     material->dispersion = gltf_factor(gltf, dispersion, "dispersion", 0.0f, MAX_NUMBER);
@@ -59,51 +55,43 @@ static void replace_infinite_ior(Material *material)
     material->specular_color = vec3_scale(material->specular_color, 1.0f / USUAL_REFLECTANCE);
 }
 
-static void read_clearcoat(MaterialReader *reader, const json_t *json)
+static void read_clearcoat(Gltf *gltf, Material *material, const json_t *json)
 {
-    Gltf *gltf = reader->gltf;
-    Material *material = &reader->material;
     const json_t *layer = gltf_extension(gltf, json, "KHR_materials_clearcoat");
     material->clearcoat = gltf_factor(gltf, layer, "clearcoatFactor", 0.0f, 1.0f);
     if (material->clearcoat == 0.0f)
         return;
     material->clearcoat_roughness =
         gltf_factor(gltf, layer, "clearcoatRoughnessFactor", 0.0f, 1.0f);
-    gltf_read_texture(reader, layer, "clearcoatTexture", SLOT_CLEARCOAT);
-    gltf_read_texture(reader, layer, "clearcoatRoughnessTexture", SLOT_CLEARCOAT_ROUGHNESS);
-    material->clearcoat_normal_scale =
-        gltf_read_normal_map(reader, layer, "clearcoatNormalTexture", SLOT_CLEARCOAT_NORMAL);
+    gltf_read_texture(gltf, material, layer, "clearcoatTexture", SLOT_CLEARCOAT);
+    gltf_read_texture(gltf, material, layer, "clearcoatRoughnessTexture", SLOT_CLEARCOAT_ROUGHNESS);
+    material->clearcoat_normal_scale = gltf_read_normal_map(
+        gltf, material, layer, "clearcoatNormalTexture", SLOT_CLEARCOAT_NORMAL);
 }
 
-static void read_sheen(MaterialReader *reader, const json_t *json)
+static void read_sheen(Gltf *gltf, Material *material, const json_t *json)
 {
-    Gltf *gltf = reader->gltf;
-    Material *material = &reader->material;
     const json_t *layer = gltf_extension(gltf, json, "KHR_materials_sheen");
     material->sheen_color = gltf_color(gltf, layer, "sheenColorFactor", 0.0, 1.0f);
     if (vec3_max_component(material->sheen_color) == 0.0f)
         return;
     material->sheen_roughness = gltf_factor(gltf, layer, "sheenRoughnessFactor", 0.0f, 1.0f);
-    gltf_read_texture(reader, layer, "sheenColorTexture", SLOT_SHEEN_COLOR);
-    gltf_read_texture(reader, layer, "sheenRoughnessTexture", SLOT_SHEEN_ROUGHNESS);
+    gltf_read_texture(gltf, material, layer, "sheenColorTexture", SLOT_SHEEN_COLOR);
+    gltf_read_texture(gltf, material, layer, "sheenRoughnessTexture", SLOT_SHEEN_ROUGHNESS);
 }
 
-static void read_anisotropy(MaterialReader *reader, const json_t *json)
+static void read_anisotropy(Gltf *gltf, Material *material, const json_t *json)
 {
-    Gltf *gltf = reader->gltf;
-    Material *material = &reader->material;
     const json_t *layer = gltf_extension(gltf, json, "KHR_materials_anisotropy");
     material->anisotropy = gltf_factor(gltf, layer, "anisotropyStrength", 0.0f, 1.0f);
     if (material->anisotropy == 0.0f)
         return;
     material->anisotropy_rotation = (float)gltf_number(gltf, layer, "anisotropyRotation", 0.0);
-    gltf_read_texture(reader, layer, "anisotropyTexture", SLOT_ANISOTROPY);
+    gltf_read_texture(gltf, material, layer, "anisotropyTexture", SLOT_ANISOTROPY);
 }
 
-static void read_iridescence(MaterialReader *reader, const json_t *json)
+static void read_iridescence(Gltf *gltf, Material *material, const json_t *json)
 {
-    Gltf *gltf = reader->gltf;
-    Material *material = &reader->material;
     const json_t *layer = gltf_extension(gltf, json, "KHR_materials_iridescence");
     material->iridescence = gltf_factor(gltf, layer, "iridescenceFactor", 0.0f, 1.0f);
     if (material->iridescence == 0.0f)
@@ -113,14 +101,13 @@ static void read_iridescence(MaterialReader *reader, const json_t *json)
         gltf_factor(gltf, layer, "iridescenceThicknessMinimum", 100.0f, MAX_NUMBER);
     material->film_thickness =
         gltf_factor(gltf, layer, "iridescenceThicknessMaximum", 400.0f, MAX_NUMBER);
-    gltf_read_texture(reader, layer, "iridescenceTexture", SLOT_IRIDESCENCE);
-    gltf_read_texture(reader, layer, "iridescenceThicknessTexture", SLOT_IRIDESCENCE_THICKNESS);
+    gltf_read_texture(gltf, material, layer, "iridescenceTexture", SLOT_IRIDESCENCE);
+    gltf_read_texture(gltf, material, layer, "iridescenceThicknessTexture",
+                      SLOT_IRIDESCENCE_THICKNESS);
 }
 
-static void read_diffuse_transmission(MaterialReader *reader, const json_t *json)
+static void read_diffuse_transmission(Gltf *gltf, Material *material, const json_t *json)
 {
-    Gltf *gltf = reader->gltf;
-    Material *material = &reader->material;
     const json_t *layer = gltf_extension(gltf, json, "KHR_materials_diffuse_transmission");
     material->diffuse_transmission =
         gltf_factor(gltf, layer, "diffuseTransmissionFactor", 0.0f, 1.0f);
@@ -128,19 +115,20 @@ static void read_diffuse_transmission(MaterialReader *reader, const json_t *json
         return;
     material->diffuse_transmission_color =
         gltf_color(gltf, layer, "diffuseTransmissionColorFactor", 1.0, 1.0f);
-    gltf_read_texture(reader, layer, "diffuseTransmissionTexture", SLOT_DIFFUSE_TRANSMISSION);
-    gltf_read_texture(reader, layer, "diffuseTransmissionColorTexture",
+    gltf_read_texture(gltf, material, layer, "diffuseTransmissionTexture",
+                      SLOT_DIFFUSE_TRANSMISSION);
+    gltf_read_texture(gltf, material, layer, "diffuseTransmissionColorTexture",
                       SLOT_DIFFUSE_TRANSMISSION_COLOR);
 }
 
-void gltf_read_material_extensions(MaterialReader *reader, const json_t *json)
+void gltf_read_material_extensions(Gltf *gltf, Material *material, const json_t *json)
 {
-    read_specular(reader, json);
-    read_transmission(reader, json);
-    replace_infinite_ior(&reader->material);
-    read_clearcoat(reader, json);
-    read_sheen(reader, json);
-    read_anisotropy(reader, json);
-    read_iridescence(reader, json);
-    read_diffuse_transmission(reader, json);
+    read_specular(gltf, material, json);
+    read_transmission(gltf, material, json);
+    replace_infinite_ior(material);
+    read_clearcoat(gltf, material, json);
+    read_sheen(gltf, material, json);
+    read_anisotropy(gltf, material, json);
+    read_iridescence(gltf, material, json);
+    read_diffuse_transmission(gltf, material, json);
 }

@@ -26,12 +26,12 @@ Vec3 gltf_color(Gltf *gltf, const json_t *owner, const char *key, double fallbac
     return clamp_color(color, limit);
 }
 
-void gltf_read_base_color(MaterialReader *reader, const json_t *owner, const char *key)
+void gltf_read_base_color(Gltf *gltf, Material *material, const json_t *owner, const char *key)
 {
     double color[4] = {1, 1, 1, 1};
-    gltf_numbers(reader->gltf, owner, key, color, 4);
-    reader->material.color = clamp_color(color, 1.0f);
-    reader->material.alpha = clamp_float((float)color[3], 0.0f, 1.0f);
+    gltf_numbers(gltf, owner, key, color, 4);
+    material->color = clamp_color(color, 1.0f);
+    material->alpha = clamp_float((float)color[3], 0.0f, 1.0f);
 }
 
 static WrapMode read_wrap(Gltf *gltf, const json_t *sampler, const char *key)
@@ -42,8 +42,8 @@ static WrapMode read_wrap(Gltf *gltf, const json_t *sampler, const char *key)
     if (mode == SAMPLER_MIRROR)
         return WRAP_MIRROR;
     if (mode != SAMPLER_REPEAT)
-        scene_warn(gltf->import->scene, "%s: the wrap mode %zu is unknown, so the texture repeats",
-                   gltf->import->path, (size_t)mode);
+        import_warn(gltf->import, "the wrap mode %zu is unknown, so the texture repeats",
+                    (size_t)mode);
     return WRAP_REPEAT;
 }
 
@@ -72,10 +72,9 @@ static uint32_t read_uv_set(Gltf *gltf, const json_t *use, const json_t *transfo
     return 0;
 }
 
-void gltf_read_texture(MaterialReader *reader, const json_t *owner, const char *key,
+void gltf_read_texture(Gltf *gltf, Material *material, const json_t *owner, const char *key,
                        TextureSlot slot)
 {
-    Gltf *gltf = reader->gltf;
     const json_t *use = gltf_object(gltf, owner, key);
     if (!use || !gltf_require(gltf, use, "index"))
         return;
@@ -87,9 +86,7 @@ void gltf_read_texture(MaterialReader *reader, const json_t *owner, const char *
     if (gltf->failed)
         return;
     if (source == NO_INDEX)
-        scene_warn(gltf->import->scene,
-                   "%s: textures[%u] has no PNG, JPEG or WebP, and is left out", gltf->import->path,
-                   index);
+        import_warn(gltf->import, "textures[%u] has no PNG, JPEG or WebP, and is left out", index);
     const bool srgb = texture_slot_is_color(slot);
     Texture texture =
         texture_of_image(source == NO_INDEX ? NO_INDEX : gltf_image(gltf, source), srgb);
@@ -100,12 +97,12 @@ void gltf_read_texture(MaterialReader *reader, const json_t *owner, const char *
     const json_t *transform = gltf_extension(gltf, use, "KHR_texture_transform");
     read_uv_transform(gltf, transform, &texture);
     texture.uv_set = read_uv_set(gltf, use, transform);
-    gltf_check(gltf, import_set_texture(gltf->import, &reader->material, slot, texture));
+    gltf_check(gltf, import_set_texture(gltf->import, material, slot, texture));
 }
 
-float gltf_read_normal_map(MaterialReader *reader, const json_t *owner, const char *key,
+float gltf_read_normal_map(Gltf *gltf, Material *material, const json_t *owner, const char *key,
                            TextureSlot slot)
 {
-    gltf_read_texture(reader, owner, key, slot);
-    return (float)gltf_number(reader->gltf, gltf_object(reader->gltf, owner, key), "scale", 1.0);
+    gltf_read_texture(gltf, material, owner, key, slot);
+    return (float)gltf_number(gltf, gltf_object(gltf, owner, key), "scale", 1.0);
 }

@@ -1,5 +1,6 @@
 /* Primitives, each of which becomes one mesh. */
 #include "import/gltf/primitive.h"
+#include "import/place.h"
 
 #include <stdio.h>
 
@@ -189,8 +190,8 @@ static void read_uv_set(GltfPrimitive *primitive, uint32_t material, uint32_t se
     snprintf(name, sizeof name, "TEXCOORD_%u", set);
     primitive->mesh.uvs[set] = read_attribute(primitive, name, 2, 2);
     if (is_used && !primitive->mesh.uvs[set])
-        scene_warn(scene, "%s: materials[%u] has textures, but its mesh has no %s",
-                   gltf->import->path, material, name);
+        import_warn(gltf->import, "materials[%u] has textures, but its mesh has no %s", material,
+                    name);
 }
 
 static bool read_attributes(GltfPrimitive *primitive, uint32_t material)
@@ -213,12 +214,9 @@ static uint32_t scene_material(Gltf *gltf, uint32_t material)
     if (material != NO_INDEX)
         return gltf->first_material + material;
     if (gltf->default_material == NO_INDEX) {
-        Scene *scene = gltf->import->scene;
         Material fallback = material_metal(vec3_splat(1.0f), 1.0f);
         fallback.name = "default";
-        gltf->default_material = (uint32_t)scene->materials.count;
-        if (!array_push(&scene->materials, fallback))
-            gltf_out_of_memory(gltf);
+        gltf_check(gltf, import_add_material(gltf->import, fallback, &gltf->default_material));
     }
     return gltf->default_material;
 }
@@ -285,8 +283,7 @@ static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
     if (mode < MODE_TRIANGLES)
         import_warn_of_points_and_lines(gltf->import);
     else if (!gltf_has(primitive.attributes, "POSITION"))
-        scene_warn(gltf->import->scene, "%s: skipped a primitive with no POSITION",
-                   gltf->import->path);
+        import_warn(gltf->import, "skipped a primitive with no POSITION");
     else
         gltf_check(gltf, add_part(&primitive, mode, out));
     free(primitive.sources);

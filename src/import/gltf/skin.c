@@ -52,15 +52,15 @@ static bool read_skin(Gltf *gltf, const json_t *json, Skin *skin)
 uint32_t gltf_skin(Gltf *gltf, uint32_t index)
 {
     Scene *scene = gltf->import->scene;
-    GltfSkin *known = &gltf->skins[index];
+    GltfCached *known = &gltf->skins[index];
     if (known->is_read)
-        return known->skin;
-    *known = (GltfSkin){.is_read = true, .skin = NO_INDEX};
+        return known->index;
+    *known = (GltfCached){.is_read = true, .index = NO_INDEX};
     Skin skin = {.root = NO_INDEX};
     if (read_skin(gltf, gltf_entry(gltf, "skins", index), &skin) &&
         (array_push(&scene->skins, skin) || gltf_out_of_memory(gltf)))
-        known->skin = (uint32_t)scene->skins.count - 1;
+        known->index = (uint32_t)scene->skins.count - 1;
     else
         array_free(&skin.joints);
-    return known->skin;
+    return known->index;
 }

@@ -148,6 +148,15 @@ bool span_is(Span span, const char *word)
     return span.length == strlen(word) && strncasecmp(span.text, word, span.length) == 0;
 }
 
+int span_index(Span span, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count && words[i]; i++) {
+        if (span_is(span, words[i]))
+            return (int)i;
+    }
+    return -1;
+}
+
 void span_copy(Span span, char *out, size_t size)
 {
     const size_t length = span.length < size ? span.length : size - 1;

@@ -78,6 +78,9 @@ bool cursor_any_number(Cursor *cursor, double *number, HelioError *error);
 /* Whatever the letter case. */
 bool span_is(Span span, const char *word);
 
+/* The index of the first of `words` that the span is, or -1. A NULL word ends the list early. */
+int span_index(Span span, const char *const *words, size_t count);
+
 /* Cuts it short if need be, and adds a zero byte. */
 void span_copy(Span span, char *out, size_t size);
 

@@ -41,8 +41,7 @@ static const char *const idle_options[] = {"-blendu", "-blendv", "-boost",     "
                                            "-texres", "-type",   "-colorspace"};
 
 typedef struct MtlReader {
-    const Import *import;
-    const char *path;
+    const Import *import; /* Its path is the library's. */
     Cursor cursor;
 } MtlReader;
 
@@ -71,9 +70,8 @@ static void read_value(MtlReader *reader, Span keyword, MtlEntry *entry)
     const size_t count = read_numbers(&reader->cursor, numbers, 3);
     const Span rest = count < 3 ? cursor_word(&reader->cursor) : (Span){"", 0};
     if (count == 0 || count == 2 || rest.length > 0) {
-        scene_warn(reader->import->scene,
-                   "%s: line %zu: ignored %.*s, which needs one number or three%s", reader->path,
-                   reader->cursor.line, SPAN_ARGUMENTS(keyword), number_advice(rest));
+        import_warn(reader->import, "line %zu: ignored %.*s, which needs one number or three%s",
+                    reader->cursor.line, SPAN_ARGUMENTS(keyword), number_advice(rest));
         return;
     }
     entry->is_given = true;
@@ -94,12 +92,10 @@ static void read_channel(Cursor *cursor, MtlMap *map)
                                         [CHANNEL_BLUE] = "b",
                                         [CHANNEL_ALPHA] = "m",
                                         [CHANNEL_GREY] = "l"};
-    const Span name = cursor_word(cursor);
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (span_is(name, names[i])) {
-            map->names_channel = true;
-            map->channel = (ImageChannel)i;
-        }
+    const int channel = span_index(cursor_word(cursor), names, COUNT_OF(names));
+    if (channel >= 0) {
+        map->names_channel = true;
+        map->channel = (ImageChannel)channel;
     }
 }
 
@@ -107,13 +103,9 @@ static void read_channel(Cursor *cursor, MtlMap *map)
 static bool read_map_option(MtlReader *reader, Span word, MtlMap *map)
 {
     Cursor *cursor = &reader->cursor;
-    for (size_t i = 0; i < COUNT_OF(idle_options); i++) {
-        if (span_is(word, idle_options[i])) {
-            cursor_word(cursor);
-            return true;
-        }
-    }
-    if (span_is(word, "-s")) {
+    if (span_index(word, idle_options, COUNT_OF(idle_options)) >= 0) {
+        cursor_word(cursor);
+    } else if (span_is(word, "-s")) {
         map->scale = read_uv_option(cursor, 1.0f);
     } else if (span_is(word, "-o")) {
         map->offset = read_uv_option(cursor, 0.0f);
@@ -129,7 +121,7 @@ static bool read_map_option(MtlReader *reader, Span word, MtlMap *map)
     } else if (span_is(word, "-t")) {
         const Vec2 turbulence = read_uv_option(cursor, 0.0f);
         if (turbulence.x != 0.0f || turbulence.y != 0.0f)
-            scene_warn(reader->import->scene, "%s: the map option -t is ignored", reader->path);
+            import_warn(reader->import, "the map option -t is ignored");
     } else {
         return false;
     }
@@ -157,9 +149,7 @@ static bool read_map(MtlReader *reader, MtlMap *out)
         return error_out_of_memory(reader->import->error);
     *out = map;
     /* A map that is not rendered is still part of the model, so no output may replace it. */
-    Import library = *reader->import;
-    library.path = reader->path;
-    import_find_file(&library, map.file, NULL);
+    import_find_file(reader->import, map.file, NULL);
     return true;
 }
 
@@ -182,7 +172,7 @@ static bool read_definitions(MtlReader *reader, MtlLibrary *library)
     const Import *import = reader->import;
     Cursor *cursor = &reader->cursor;
     const size_t old_count = library->count;
-    MtlDefinition blank = {.path = reader->path};
+    MtlDefinition blank = {.path = import->path};
     blank.is_from_blender = strncmp(cursor->at, "# Blender", strlen("# Blender")) == 0;
     for (; !cursor_is_done(cursor); cursor_next_line(cursor)) {
         const Span word = cursor_word(cursor);
@@ -209,7 +199,9 @@ bool mtl_read(const Import *import, const char *path, MtlLibrary *library)
         scene_warn(import->scene, "%s; its materials are left out", why.message);
         return true;
     }
-    MtlReader reader = {import, path, cursor_over(text)};
+    Import file = *import;
+    file.path = path;
+    MtlReader reader = {&file, cursor_over(text)};
     const bool ok = read_definitions(&reader, library);
     bytes_free(&text);
     return ok;

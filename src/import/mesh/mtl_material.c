@@ -139,8 +139,8 @@ static void convert_opacity(Conversion *conversion, int model)
     if (material->alpha < 1.0f || (has_mask && !is_glass(conversion, model)))
         material->alpha_mode = ALPHA_BLEND;
     if (material->alpha == 0.0f)
-        scene_warn(conversion->import.scene, "%s: the material \"%s\" has d 0, so it is invisible",
-                   conversion->import.path, conversion->definition->name);
+        import_warn(&conversion->import, "the material \"%s\" has d 0, so it is invisible",
+                    conversion->definition->name);
 }
 
 static const Recipe *recipe_of(const Conversion *conversion, MtlTexture planned)
@@ -236,8 +236,8 @@ static void warn_of_unused_maps(const Conversion *conversion)
         const bool is_metallic =
             keys[i] == MTL_REFLECTION && conversion->definition->is_from_blender;
         if (has_map(conversion, keys[i]) && !is_metallic)
-            scene_warn(conversion->import.scene, "%s: %s is not supported, and is ignored",
-                       conversion->import.path, mtl_map_keyword(keys[i]));
+            import_warn(&conversion->import, "%s is not supported, and is ignored",
+                        mtl_map_keyword(keys[i]));
     }
 }
 

@@ -90,8 +90,8 @@ static bool plan_recipe(const TexturePlanner *planner, const Source sources[RECI
         ingredient->channel = sources[i].channel;
         fill_levels(planner->definition, sources[i], ingredient->levels);
         if (!are_placed_alike(map, texture->map))
-            scene_warn(import->scene, "%s: %s takes the -s and -o of %s, as they share a texture",
-                       import->path, map->file, texture->map->file);
+            import_warn(import, "%s takes the -s and -o of %s, as they share a texture", map->file,
+                        texture->map->file);
     }
     return recipes_add(planner->recipes, &recipe, &texture->recipe) ||
            error_out_of_memory(import->error);

@@ -43,8 +43,8 @@ static bool read_odd_number(ObjReader *reader, double *number)
         return error_set(import->error, HELIO_BAD_INPUT, "\"%.*s\" is not a number%s",
                          SPAN_ARGUMENTS(word), number_advice(word));
     if (!reader->has_warned_of_number)
-        scene_warn(import->scene, "%s: line %zu: \"%.*s\" is not a number", import->path,
-                   reader->cursor.line, SPAN_ARGUMENTS(word));
+        import_warn(import, "line %zu: \"%.*s\" is not a number", reader->cursor.line,
+                    SPAN_ARGUMENTS(word));
     reader->has_warned_of_number = true;
     *number = NAN;
     return true;
@@ -88,17 +88,16 @@ static bool read_position(ObjReader *reader)
     if (count == 6 && polygons->colors.count <= polygons->positions.count &&
         !set_color(polygons, polygons->positions.count, color))
         return error_out_of_memory(reader->import->error);
-    return array_push(&polygons->positions, (Point){numbers[0], numbers[1], numbers[2]}) ||
-           error_out_of_memory(reader->import->error);
+    return import_push(reader->import, &polygons->positions,
+                       (Point){numbers[0], numbers[1], numbers[2]});
 }
 
 static bool read_uv(ObjReader *reader)
 {
     double numbers[2] = {0};
-    if (read_numbers(reader, numbers, 1, 2) == 0)
-        return false;
-    return array_push(&reader->polygons.uvs, vec2((float)numbers[0], (float)numbers[1])) ||
-           error_out_of_memory(reader->import->error);
+    return read_numbers(reader, numbers, 1, 2) > 0 &&
+           import_push(reader->import, &reader->polygons.uvs,
+                       vec2((float)numbers[0], (float)numbers[1]));
 }
 
 static bool read_normal(ObjReader *reader)
@@ -107,8 +106,7 @@ static bool read_normal(ObjReader *reader)
     if (read_numbers(reader, numbers, 3, 3) == 0)
         return false;
     const Vec3 normal = vec3((float)numbers[0], (float)numbers[1], (float)numbers[2]);
-    return array_push(&reader->polygons.normals, normal) ||
-           error_out_of_memory(reader->import->error);
+    return import_push(reader->import, &reader->polygons.normals, normal);
 }
 
 /* ZBrush writes its vertex colours in comments, as hexadecimal MMRRGGBB where MM is a mask. */
@@ -188,10 +186,8 @@ static bool read_face(ObjReader *reader)
     const size_t first_corner = group->corners.count;
     while (cursor_has_word(&reader->cursor)) {
         Corner corner;
-        if (!read_corner(reader, &corner))
+        if (!read_corner(reader, &corner) || !import_push(reader->import, &group->corners, corner))
             return false;
-        if (!array_push(&group->corners, corner))
-            return error_out_of_memory(reader->import->error);
     }
     return polygons_end_face(reader->import, group, first_corner, reader->smoothing_group);
 }
@@ -218,15 +214,13 @@ static bool read_rare_statement(ObjReader *reader, Span keyword)
     if (span_is(keyword, "usemtl"))
         return use_material(reader, cursor_rest(&reader->cursor));
     if (span_is(keyword, "mtllib"))
-        return array_push(&reader->materials.library_lines, cursor_rest(&reader->cursor)) ||
-               error_out_of_memory(import->error);
+        return import_push(import, &reader->materials.library_lines, cursor_rest(&reader->cursor));
     if (span_is(keyword, "s"))
         read_smoothing_group(reader);
     else if (span_is(keyword, "p") || span_is(keyword, "l") || span_is(keyword, "curv"))
         import_warn_of_points_and_lines(import);
     else if (span_is(keyword, "surf"))
-        scene_warn(import->scene, "%s: skipped free-form surfaces; export them as polygons",
-                   import->path);
+        import_warn(import, "skipped free-form surfaces; export them as polygons");
     return true;
 }
 
@@ -262,9 +256,8 @@ static bool check_largest(const Import *import, LargestIndex largest, size_t cou
                           const char *keyword)
 {
     return largest.index <= count ||
-           error_set(import->error, HELIO_BAD_INPUT,
-                     "%s: line %zu: a face uses \"%s\" number %zu, but the file has %zu",
-                     import->path, largest.line, keyword, largest.index, count);
+           import_fail(import, "line %zu: a face uses \"%s\" number %zu, but the file has %zu",
+                       largest.line, keyword, largest.index, count);
 }
 
 /* Some exporters write v/vt/vn though they write no vt or vn lines at all. */

@@ -40,9 +40,8 @@ static bool read_library(Libraries *libraries, const char *path)
         if (libraries->paths.items[i] == path)
             return true;
     }
-    if (!array_push(&libraries->paths, path))
-        return error_out_of_memory(libraries->import->error);
-    return mtl_read(libraries->import, path, &libraries->definitions);
+    return import_push(libraries->import, &libraries->paths, path) &&
+           mtl_read(libraries->import, path, &libraries->definitions);
 }
 
 /* Spaces both part names and occur in them, so only one after ".mtl" parts two. */
@@ -72,8 +71,7 @@ static bool read_named_libraries(Libraries *libraries, Span line)
         HelioError why;
         const char *path = import_find_file(import, name, &why);
         if (!path)
-            scene_warn(import->scene, "%s: a material library is left out: %s", import->path,
-                       why.message);
+            import_warn(import, "a material library is left out: %s", why.message);
         else if (!read_library(libraries, path))
             return false;
     }
@@ -90,8 +88,7 @@ static bool read_namesake_library(Libraries *libraries)
     const char *path = import_find_file(libraries->import, name, NULL);
     if (!path)
         return true;
-    scene_warn(libraries->import->scene, "%s: took its materials from %s", libraries->import->path,
-               path);
+    import_warn(libraries->import, "took its materials from %s", path);
     return read_library(libraries, path);
 }
 
@@ -140,8 +137,8 @@ static const MtlDefinition *choose_definition(const Libraries *libraries, Span n
     /* Blender and MeshLab write these for faces that have none. */
     const bool means_none = name.length == 0 || span_is(name, "(null)") || span_is(name, "None");
     if (!means_none)
-        scene_warn(import->scene, "%s: the material \"%.*s\" is not defined, so it is grey",
-                   import->path, SPAN_ARGUMENTS(name));
+        import_warn(import, "the material \"%.*s\" is not defined, so it is grey",
+                    SPAN_ARGUMENTS(name));
     return NULL;
 }
 

@@ -76,10 +76,9 @@ static bool read_list(PlyReader *reader, const PlyProperty *property)
     List *list = property->role == PLY_INDICES ? &reader->indices : &reader->corner_uvs;
     for (uint32_t i = 0; i < (uint32_t)length; i++) {
         double value = 0.0;
-        if (!read_value(reader, property->type, &value))
+        if (!read_value(reader, property->type, &value) ||
+            (property->role != PLY_UNUSED && !import_push(reader->import, list, value)))
             return false;
-        if (property->role != PLY_UNUSED && !array_push(list, value))
-            return error_out_of_memory(reader->import->error);
     }
     return true;
 }
@@ -112,8 +111,7 @@ static bool read_record(PlyReader *reader, const PlyElement *element)
             return false;
     }
     if (is_text && cursor_has_word(cursor)) {
-        scene_warn(reader->import->scene, "%s: ignored values that the header does not declare",
-                   reader->import->path);
+        import_warn(reader->import, "ignored values that the header does not declare");
         while (!is_line_end(*cursor->at))
             cursor->at++;
     }
@@ -152,8 +150,7 @@ static bool add_corner(PlyReader *reader, FaceGroup *group, double index)
                          "there is no vertex %.15g; the file has %u, numbered from 0", index,
                          reader->header.vertex_count);
     const uint32_t vertex = (uint32_t)index;
-    return array_push(&group->corners, (Corner){vertex, vertex, vertex, vertex}) ||
-           error_out_of_memory(reader->import->error);
+    return import_push(reader->import, &group->corners, (Corner){vertex, vertex, vertex, vertex});
 }
 
 static bool add_face(PlyReader *reader, const PlyElement *element)
@@ -271,7 +268,7 @@ static bool add_group(PlyReader *reader, const Span *texture_file)
         !(import_set_texture(import, &material, SLOT_COLOR, texture_of_image(image, true)) &&
           import_add_material(import, material, &group.material)))
         return false;
-    return array_push(&reader->polygons.groups, group) || error_out_of_memory(import->error);
+    return import_push(import, &reader->polygons.groups, group);
 }
 
 static bool read_body(PlyReader *reader)
@@ -289,9 +286,8 @@ static bool read_body(PlyReader *reader)
         ok = read_element(reader, &header->elements.items[i]);
     /* Scanners and painting tools keep confidences and masks there, which would make holes. */
     if (reader->has_alpha_above_0 && reader->has_alpha_below_1)
-        scene_warn(reader->import->scene,
-                   "%s: drawn opaque, as a PLY's alpha is seldom opacity; if it is, export glTF",
-                   reader->import->path);
+        import_warn(reader->import,
+                    "drawn opaque, as a PLY's alpha is seldom opacity; if it is, export glTF");
     return ok;
 }
 

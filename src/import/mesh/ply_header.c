@@ -54,10 +54,9 @@ static const PlyType *find_type(Span name)
 static PlyRole find_role(Span name, bool is_list)
 {
     for (PlyRole role = 0; role < PLY_ROLE_COUNT; role++) {
-        for (size_t i = 0; i < COUNT_OF(role_names[role]) && role_names[role][i]; i++) {
-            if (span_is(name, role_names[role][i]) && is_list == (role > PLY_UNUSED))
-                return role;
-        }
+        if (is_list == (role > PLY_UNUSED) &&
+            span_index(name, role_names[role], COUNT_OF(role_names[role])) >= 0)
+            return role;
     }
     return PLY_UNUSED;
 }
@@ -65,13 +64,10 @@ static PlyRole find_role(Span name, bool is_list)
 static bool read_format(Cursor *cursor, PlyHeader *header, HelioError *error)
 {
     const Span name = cursor_word(cursor);
-    for (size_t encoding = 0; encoding < COUNT_OF(encoding_names); encoding++) {
-        if (span_is(name, encoding_names[encoding])) {
-            header->encoding = (PlyEncoding)encoding;
-            return true;
-        }
-    }
-    return error_set(error, HELIO_BAD_INPUT, "unknown format \"%.*s\"", SPAN_ARGUMENTS(name));
+    const int encoding = span_index(name, encoding_names, COUNT_OF(encoding_names));
+    header->encoding = (PlyEncoding)encoding;
+    return encoding >= 0 ||
+           error_set(error, HELIO_BAD_INPUT, "unknown format \"%.*s\"", SPAN_ARGUMENTS(name));
 }
 
 static bool read_element(Cursor *cursor, PlyHeader *header, HelioError *error)
@@ -83,10 +79,8 @@ static bool read_element(Cursor *cursor, PlyHeader *header, HelioError *error)
         return error_set(error, HELIO_BAD_INPUT, "an element needs a name and a count up to %u",
                          MAX_ELEMENTS);
     element.count = (uint32_t)count;
-    for (size_t kind = 0; kind < COUNT_OF(element_names); kind++) {
-        if (span_is(element.name, element_names[kind]))
-            element.kind = (PlyElementKind)kind;
-    }
+    const int kind = span_index(element.name, element_names, COUNT_OF(element_names));
+    element.kind = kind < 0 ? PLY_OTHER_ELEMENT : (PlyElementKind)kind;
     if (element.kind == PLY_VERTEX && header->vertex_count > 0)
         return error_set(error, HELIO_BAD_INPUT, "a second vertex element");
     if (element.kind == PLY_VERTEX)
@@ -143,9 +137,8 @@ static bool check_elements(const Import *import, const PlyHeader *header)
         const bool *has = element->has;
         const bool is_vertex = element->kind == PLY_VERTEX;
         if (is_vertex ? !(has[PLY_X] && has[PLY_Y] && has[PLY_Z]) : !has[PLY_INDICES])
-            return error_set(import->error, HELIO_BAD_INPUT, "%s: the %.*s element needs %s",
-                             import->path, SPAN_ARGUMENTS(element->name),
-                             is_vertex ? "x, y and z" : "a vertex_indices list");
+            return import_fail(import, "the %.*s element needs %s", SPAN_ARGUMENTS(element->name),
+                               is_vertex ? "x, y and z" : "a vertex_indices list");
     }
     return true;
 }
@@ -166,8 +159,7 @@ bool ply_read_header(const Import *import, Cursor *cursor, PlyHeader *header)
         if (!read_header_line(cursor, keyword, header, import->error))
             return error_prefix(import->error, "%s: line %zu: ", import->path, cursor->line);
     }
-    return error_set(import->error, HELIO_BAD_INPUT, "%s: cut short before end_header",
-                     import->path);
+    return import_fail(import, "cut short before end_header");
 }
 
 void ply_header_free(PlyHeader *header)

@@ -39,7 +39,7 @@ bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corn
                          "the faces have over %u corners; simplify the model", MAX_ELEMENTS);
     const Face face = {(uint32_t)(group->corners.count - first_corner), smoothing_group};
     if (face.corner_count >= 3)
-        return array_push(&group->faces, face) || error_out_of_memory(import->error);
+        return import_push(import, &group->faces, face);
     group->corners.count = first_corner;
     import_warn_of_points_and_lines(import);
     return true;
@@ -283,8 +283,7 @@ static bool add_group(PolygonBuilder *builder, const FaceGroup *group)
         return error_out_of_memory(import->error);
     }
     if (group->has_color_map && !mesh.uvs[0])
-        scene_warn(import->scene, "%s: some faces have a texture, but no texture coordinates",
-                   import->path);
+        import_warn(import, "some faces have a texture, but no texture coordinates");
     fill_vertices(builder, &mesh);
     builder->has_area = builder->has_area || has_area(&mesh);
     table_clear(&builder->table);
@@ -322,11 +321,9 @@ bool polygons_add_to_scene(const Import *import, Polygons *polygons)
     if (!has_faces && polygons->positions.count > 0)
         import_warn_of_points_and_lines(import);
     if (has_faces && !builder.has_area)
-        scene_warn(import->scene, "%s: no face has any area, so none will show", import->path);
+        import_warn(import, "no face has any area, so none will show");
     if (builder.triangulator.gave_up)
-        scene_warn(import->scene,
-                   "%s: a huge concave polygon may be filled wrongly; export triangles",
-                   import->path);
+        import_warn(import, "a huge concave polygon may be filled wrongly; export triangles");
     free(builder.table.latest);
     array_free(&builder.table.entries);
     triangulator_free(&builder.triangulator);

@@ -23,14 +23,6 @@ typedef struct StlReader {
     FaceGroup *group;
 } StlReader;
 
-static uint32_t little_endian(const uint8_t *bytes, int size)
-{
-    uint32_t value = 0;
-    while (size-- > 0)
-        value = value << 8 | bytes[size];
-    return value;
-}
-
 static const uint8_t *record_at(Bytes bytes, size_t index)
 {
     return bytes.data + HEADER_BYTES + index * RECORD_BYTES;
@@ -43,7 +35,7 @@ static size_t records_held(Bytes bytes)
 
 static size_t records_promised(Bytes bytes)
 {
-    return little_endian(bytes.data + TITLE_BYTES, 4);
+    return read_le32(bytes.data + TITLE_BYTES);
 }
 
 static bool ends_with_a_record(Bytes bytes)
@@ -53,7 +45,7 @@ static bool ends_with_a_record(Bytes bytes)
 
 static double coordinate(const uint8_t *record, size_t index)
 {
-    return float_from_bits(little_endian(record + CORNERS_AT + 4 * index, 4));
+    return float_from_bits(read_le32(record + CORNERS_AT + 4 * index));
 }
 
 /* There is no signature, and many titles begin with "solid". Failing an exact count, the file must
@@ -119,11 +111,11 @@ static bool read_records(StlReader *reader, size_t count)
     const uint8_t *object_color = marker ? marker + strlen("COLOR=") : NULL;
     bool faces_have_colors = false; /* Words that are all zero are unused, not black. */
     for (size_t i = 0; i < count && !faces_have_colors; i++)
-        faces_have_colors = little_endian(record_at(import->bytes, i) + COLOR_AT, 2) != 0;
+        faces_have_colors = read_le16(record_at(import->bytes, i) + COLOR_AT) != 0;
     uint32_t last_word = NO_INDEX;
     for (size_t i = 0; i < count; i++) {
         const uint8_t *record = record_at(import->bytes, i);
-        const uint32_t word = little_endian(record + COLOR_AT, 2);
+        const uint32_t word = read_le16(record + COLOR_AT);
         if (word != last_word &&
             !array_push(&polygons->colors, face_color(word, object_color, faces_have_colors)))
             return error_out_of_memory(import->error);
@@ -147,14 +139,12 @@ static bool read_binary(StlReader *reader)
     const size_t promised = records_promised(import->bytes);
     const size_t held = records_held(import->bytes);
     if (promised != held && (ends_with_a_record(import->bytes) || promised == 0)) {
-        scene_warn(import->scene, "%s: its header counts %zu triangles; read the %zu that it holds",
-                   import->path, promised, held);
+        import_warn(import, "its header counts %zu triangles; read the %zu that it holds", promised,
+                    held);
         return read_records(reader, held);
     }
     if (promised > held)
-        return error_set(import->error, HELIO_BAD_INPUT,
-                         "%s: triangle %zu of %zu: " CUT_SHORT_MESSAGE, import->path, held + 1,
-                         promised);
+        return import_fail(import, "triangle %zu of %zu: " CUT_SHORT_MESSAGE, held + 1, promised);
     return read_records(reader, promised);
 }
 
@@ -196,7 +186,7 @@ static bool read_text(StlReader *reader, Cursor *cursor)
     if (is_in_facet)
         return error_set(import->error, HELIO_BAD_INPUT, CUT_SHORT_MESSAGE);
     if (is_in_solid)
-        scene_warn(import->scene, "%s: has no endsolid, so it may be cut short", import->path);
+        import_warn(import, "has no endsolid, so it may be cut short");
     return true;
 }
 

@@ -3,42 +3,32 @@
 
 #define DEFAULT_ALBEDO 0.8f
 
-typedef enum MaterialType {
-    TYPE_LAMBERT,
-    TYPE_OREN_NAYAR,
-    TYPE_MIRROR,
-    TYPE_REFRACTION,
+/* The values of "type" that are presets. Any other is a MaterialKind. */
+enum {
+    TYPE_LAMBERT = 0x100, /* Past every MaterialKind. */
     TYPE_GLASS,
     TYPE_PLASTIC,
     TYPE_METAL,
-    TYPE_PRINCIPLED,
-    TYPE_PHONG,
-    TYPE_BLINN,
-    TYPE_MICROFACET,
-    TYPE_GLOSSY,
-    TYPE_WARD,
-    TYPE_WHITTED,
-    TYPE_MIX,
     TYPE_EMITTER,
     TYPE_UNLIT,
-} MaterialType;
+};
 
 static const NamedValue TYPES[] = {
     {"lambert", TYPE_LAMBERT},
-    {"oren-nayar", TYPE_OREN_NAYAR},
-    {"mirror", TYPE_MIRROR},
-    {"refraction", TYPE_REFRACTION},
+    {"oren-nayar", MATERIAL_OREN_NAYAR},
+    {"mirror", MATERIAL_MIRROR},
+    {"refraction", MATERIAL_REFRACTION},
     {"glass", TYPE_GLASS},
     {"plastic", TYPE_PLASTIC},
     {"metal", TYPE_METAL},
-    {"principled", TYPE_PRINCIPLED},
-    {"phong", TYPE_PHONG},
-    {"blinn", TYPE_BLINN},
-    {"microfacet", TYPE_MICROFACET},
-    {"glossy", TYPE_GLOSSY},
-    {"ward", TYPE_WARD},
-    {"whitted", TYPE_WHITTED},
-    {"mix", TYPE_MIX},
+    {"principled", MATERIAL_PRINCIPLED},
+    {"phong", MATERIAL_PHONG},
+    {"blinn", MATERIAL_BLINN},
+    {"microfacet", MATERIAL_MICROFACET},
+    {"glossy", MATERIAL_CHOSEN_LOBE},
+    {"ward", MATERIAL_WARD},
+    {"whitted", MATERIAL_WHITTED},
+    {"mix", MATERIAL_MIX},
     {"emitter", TYPE_EMITTER},
     {"unlit", TYPE_UNLIT},
     {0},
@@ -264,7 +254,7 @@ static Material read_whitted(Record *record)
 
 static bool is_mix_definition(Field field)
 {
-    return field_match(field_member(field, "type"), TYPES) == TYPE_MIX;
+    return field_match(field_member(field, "type"), TYPES) == MATERIAL_MIX;
 }
 
 static MixPart read_part(NativeReader *reader, Field field)
@@ -294,14 +284,14 @@ static Material read_mix(NativeReader *reader, Record *record)
     return material;
 }
 
-static Material read_scattering(NativeReader *reader, Record *record, MaterialType type)
+static Material read_scattering(NativeReader *reader, Record *record, int type)
 {
     switch (type) {
-    case TYPE_OREN_NAYAR:
+    case MATERIAL_OREN_NAYAR:
         return read_oren_nayar(record);
-    case TYPE_MIRROR:
+    case MATERIAL_MIRROR:
         return read_tinted(record, MATERIAL_MIRROR, 1.0f);
-    case TYPE_REFRACTION:
+    case MATERIAL_REFRACTION:
         return read_refraction(record);
     case TYPE_GLASS:
         return read_glass(record);
@@ -309,30 +299,26 @@ static Material read_scattering(NativeReader *reader, Record *record, MaterialTy
         return read_plastic(record);
     case TYPE_METAL:
         return read_metal(record);
-    case TYPE_PRINCIPLED:
+    case MATERIAL_PRINCIPLED:
         return read_principled(record);
-    case TYPE_PHONG:
-        return read_lobe(record, MATERIAL_PHONG);
-    case TYPE_BLINN:
-        return read_lobe(record, MATERIAL_BLINN);
-    case TYPE_MICROFACET:
-        return read_lobe(record, MATERIAL_MICROFACET);
-    case TYPE_GLOSSY:
-        return read_lobe(record, MATERIAL_CHOSEN_LOBE);
-    case TYPE_WARD:
+    case MATERIAL_PHONG:
+    case MATERIAL_BLINN:
+    case MATERIAL_MICROFACET:
+    case MATERIAL_CHOSEN_LOBE:
+        return read_lobe(record, type);
+    case MATERIAL_WARD:
         return read_ward(record);
-    case TYPE_WHITTED:
+    case MATERIAL_WHITTED:
         return read_whitted(record);
-    case TYPE_MIX:
+    case MATERIAL_MIX:
         return read_mix(reader, record);
     case TYPE_EMITTER:
         return material_emitter(native_light_strength(record));
     case TYPE_UNLIT:
         return read_unlit(record);
-    case TYPE_LAMBERT:
-        break;
+    default:
+        return material_lambert(read_tint(record, "color", DEFAULT_ALBEDO));
     }
-    return material_lambert(read_tint(record, "color", DEFAULT_ALBEDO));
 }
 
 /* The keys that every type takes. */
@@ -353,7 +339,7 @@ static uint32_t define_material(NativeReader *reader, Field field, const char *n
 {
     Document *document = &reader->document;
     Record record = record_open(field);
-    const MaterialType type = field_choice(record_get(&record, "type"), TYPES, TYPE_LAMBERT);
+    const int type = field_choice(record_get(&record, "type"), TYPES, TYPE_LAMBERT);
     Material material = read_scattering(reader, &record, type);
     read_surface(&record, &material);
     record_close(&record);

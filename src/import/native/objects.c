@@ -82,15 +82,10 @@ static const Model *fetch_model(NativeReader *reader, Field field)
         return NULL;
     HelioError why = {0};
     Model *model = shelf_find(&reader->shelf, import, reference, &why);
-    if (!model) {
+    if (!model)
         field_fail(field, "%s", why.message);
-        return NULL;
-    }
-    if (!document_check(&reader->document, model_read(model, import))) {
-        error_prepend(import->error, "%s: %s: ", import->path, field.path);
-        return NULL;
-    }
-    return model;
+    return model && document_check(&reader->document, model_read(model, import, field.path)) ? model
+                                                                                             : NULL;
 }
 
 /* `placed` are the copies of the model's objects, in the same order. */
