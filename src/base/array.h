@@ -16,7 +16,7 @@
 /* `items` is the address of the array's pointer. */
 bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
-/* These two are false when memory runs out, and leave the array as it was. */
+/* These two return false when memory runs out, and leave the array as it was. */
 #define array_reserve(array, needed)                                                               \
     ((needed) <= (array)->capacity ||                                                              \
      array_grow(&(array)->items, &(array)->capacity, needed, sizeof *(array)->items))

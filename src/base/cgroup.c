@@ -9,13 +9,13 @@
 
 /* Where one version of control groups keeps a limit. */
 typedef struct Hierarchy {
-    const char *mark; /* What stands before the group in its line of /proc/self/cgroup. */
+    const char *mark; /* The text before the group's path in /proc/self/cgroup. */
     const char *root;
     const char *limit_file;
     const char *period_file; /* Unless NULL, the limit is divided by the last number in this. */
 } Hierarchy;
 
-/* The first number of a file's line, and its last. "max", -1 and a missing file all read as 0. */
+/* Reads the first and last numbers of a file's line. "max", -1 and a missing file read as 0. */
 static void read_numbers(const char *root, const char *group, const char *name, uint64_t out[2])
 {
     char path[PATH_MAX + 64];
@@ -41,7 +41,8 @@ static uint64_t limit_of_group(const Hierarchy *hierarchy, const char *group)
     return limit[0] > 0 && period[1] > 0 ? (limit[0] - 1) / period[1] + 1 : UINT64_MAX;
 }
 
-/* Slurm limits the job, some levels above the task. A container sees its own group as the root. */
+/* Takes the least limit of the group and its ancestors, because Slurm limits the job, some levels
+ * above the task. A container sees its own group as the root. */
 static uint64_t limit_by_groups(const Hierarchy *hierarchy, char *group, uint64_t least)
 {
     for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {

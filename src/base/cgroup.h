@@ -6,5 +6,5 @@
 
 uint64_t cgroup_limit_memory(uint64_t bytes);
 
-/* By the quota of CPU time, which an affinity mask does not show. */
+/* This uses the quota of CPU time, which the affinity mask does not show. */
 uint32_t cgroup_limit_cores(uint32_t cores);

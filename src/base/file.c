@@ -26,7 +26,8 @@ static HelioStatus status_of_errno(void)
 
 static FILE *open_and_measure(const char *path, size_t *size, HelioError *error)
 {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A pipe would hang. */
+    /* Opening a pipe would block. */
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
     if (!file) {
         error_write(error, status_of_errno(), "%s: cannot open: %s", path, strerror(errno));
@@ -64,7 +65,7 @@ bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError 
     if (size > (uint64_t)limit.gibibytes << 30) {
         fclose(file);
         return error_set(error, HELIO_BAD_INPUT, "%s: the file is over %u GiB; %s", path,
-                         limit.gibibytes, limit.mend);
+                         limit.gibibytes, limit.advice);
     }
     Bytes bytes = {.data = malloc(size + 1)};
     bool ok = bytes.data ||
@@ -88,7 +89,7 @@ bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError 
 typedef enum WriteMode {
     WRITE_QUICKLY,
     WRITE_DURABLY,
-    WRITE_AS_TRIAL, /* The file stays as it was. */
+    WRITE_AS_TRIAL, /* Only tests that writing works. The file stays as it was. */
 } WriteMode;
 
 static bool write_and_close(FILE *file, const void *data, size_t size, WriteMode mode)
@@ -103,27 +104,27 @@ static bool write_and_close(FILE *file, const void *data, size_t size, WriteMode
 static bool replace_file(const char *path, const void *data, size_t size, WriteMode mode)
 {
     static atomic_uint files_written;
-    char draft[PATH_MAX + 64];
+    char temporary[PATH_MAX + 64];
     const int folder_length = (int)(path_base_name(path) - path);
     FILE *file = NULL;
-    /* A killed run may have left a draft, and in a container the next has its process number. */
+    /* A killed run may have left its temporary file, and a container reuses process ids. */
     do {
-        snprintf(draft, sizeof draft, "%.*s.heliograph-%ld-%u.tmp", folder_length, path,
+        snprintf(temporary, sizeof temporary, "%.*s.heliograph-%ld-%u.tmp", folder_length, path,
                  (long)getpid(), atomic_fetch_add(&files_written, 1));
-        file = fopen(draft, "wbxe");
+        file = fopen(temporary, "wbxe");
     } while (!file && errno == EEXIST);
     if (!file)
         return false;
     const bool ok = write_and_close(file, data, size, mode) &&
-                    (mode == WRITE_AS_TRIAL || rename(draft, path) == 0);
+                    (mode == WRITE_AS_TRIAL || rename(temporary, path) == 0);
     const int cause = errno;
     if (!ok || mode == WRITE_AS_TRIAL)
-        unlink(draft);
+        unlink(temporary);
     errno = cause;
     return ok;
 }
 
-static bool write_by_any_means(const char *path, const void *data, size_t size, WriteMode mode)
+static bool write_to_path(const char *path, const void *data, size_t size, WriteMode mode)
 {
     struct stat status;
     const bool exists = stat(path, &status) == 0;
@@ -148,7 +149,7 @@ static bool write_file(const char *path, const void *data, size_t size, WriteMod
 {
     if (!path || (!data && size > 0))
         return error_set(error, HELIO_BAD_ARGUMENT, "a file needs a name and its bytes");
-    return write_by_any_means(path, data ? data : "", size, mode) ||
+    return write_to_path(path, data ? data : "", size, mode) ||
            error_set(error, status_of_errno(), "%s: cannot write: %s", path, strerror(errno));
 }
 
@@ -162,7 +163,7 @@ bool file_write_durably(const char *path, Bytes bytes, HelioError *error)
     return write_file(path, bytes.data, bytes.size, WRITE_DURABLY, error);
 }
 
-/* Permissions alone would miss a full disk, a quota, and most of what stops root. */
+/* A real write is tried, since permissions miss a full disk, a quota and most limits on root. */
 bool helio_file_check_output(const char *path, HelioError *error)
 {
     return write_file(path, "", 1, WRITE_AS_TRIAL, error);

@@ -16,15 +16,13 @@ bool file_read(const char *path, Bytes *out, HelioError *error);
 
 typedef struct FileLimit {
     unsigned gibibytes;
-    const char *mend; /* What the error tells the user to do. */
+    const char *advice; /* What the error tells the user to do. */
 } FileLimit;
 
 /* The same, but a file past the limit is refused unread. */
 bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError *error);
 
-/* As helio_file_write, but the old file is replaced only once the new one would outlast a power
- * cut.
- */
+/* As helio_file_write, but the new file is synced to disk before it replaces the old one. */
 bool file_write_durably(const char *path, Bytes bytes, HelioError *error);
 
 /* The part after the last slash. */

@@ -5,8 +5,7 @@
 #include <string.h>
 #include <wchar.h>
 
-/* Kept for good: opening it reads a file, and freeing it takes locks that ThreadSanitizer misses.
- */
+/* Never freed: opening it reads a file, and freeing it takes locks that ThreadSanitizer misses. */
 static locale_t utf8;
 
 static void open_utf8(void)

@@ -1,4 +1,4 @@
-/* Text that came from users' files. */
+/* Helpers for text that came from users' files. */
 #pragma once
 
 #include <stddef.h>

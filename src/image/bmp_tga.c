@@ -1,5 +1,5 @@
-/* BMP and TGA, through those two decoders of stb_image and none of its others. It makes up pixels
- * where a file lacks them, so each file is measured against its header before stb_image sees it. */
+/* BMP and TGA, through stb_image with its other decoders left out. It invents the pixels that a
+ * file lacks, so each file's length is checked against its header first. */
 #include "base/error.h"
 #include "image/codec.h"
 
@@ -17,7 +17,7 @@
 /* Where the fields of each header are, in bytes from the start of the file. */
 enum {
     BMP_PIXELS_AT = 10,
-    BMP_INFO = 14, /* It begins with its own size. */
+    BMP_INFO = 14, /* The info header, which begins with its own size. */
     BMP_WIDTH = 18,
     BMP_HEIGHT = 22,
     BMP_BITS = 28,
@@ -103,7 +103,7 @@ bool bmp_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint64_t info_end = BMP_INFO + (uint64_t)read_le32(file + BMP_INFO);
     const uint32_t bits = read_le16(file + BMP_BITS);
     const uint32_t compression = read_le32(file + BMP_COMPRESSION);
-    const bool is_plain = compression == 0 || compression == 3; /* 3 only brings masks. */
+    const bool is_plain = compression == 0 || compression == 3; /* 3 is BI_BITFIELDS. */
     const bool has_known_depth = bits == 1 || bits == 4 || (bits % 8 == 0 && bits && bits <= 32);
     if (info_end < BMP_MASKS || info_end > pixels_at || !is_plain || !has_known_depth)
         return error_set(error, HELIO_BAD_INPUT,
@@ -111,7 +111,7 @@ bool bmp_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint64_t width = read_le32(file + BMP_WIDTH);
     const uint64_t height = (uint64_t)llabs((int32_t)read_le32(file + BMP_HEIGHT));
     const uint64_t pixel_bytes = (width * bits + 31) / 32 * 4 * height;
-    return raster_promise(width, height, pixels_at + pixel_bytes, encoded.size, out, error) &&
+    return raster_check_header(width, height, pixels_at + pixel_bytes, encoded.size, out, error) &&
            decode_tidied_bmp(encoded, pixel_bytes, out, error);
 }
 
@@ -133,7 +133,7 @@ bool tga_recognises(Bytes encoded)
     return (is_indexed || is_direct) && is_tga_depth(file[TGA_BITS]) && !is_interleaved;
 }
 
-/* Where the pixels end, which is past the end of a truncated file. */
+/* The offset at which the pixel data ends. In a truncated file this is past the end. */
 static uint64_t tga_end(Bytes encoded, uint64_t pixel_count)
 {
     const uint8_t *file = encoded.data;
@@ -152,8 +152,8 @@ static uint64_t tga_end(Bytes encoded, uint64_t pixel_count)
     return pixel_count > 0 ? UINT64_MAX : at;
 }
 
-/* Many programs write 32 bits a pixel and leave the spare eight at zero. */
-static void mend_unused_alpha(const Raster *raster)
+/* Many programs write 32 bits a pixel and leave alpha at zero, so all zeroes mean opaque. */
+static void fix_unused_alpha(const Raster *raster)
 {
     uint8_t *samples = raster->samples;
     const size_t count = 4 * (size_t)raster->width * raster->height;
@@ -175,10 +175,10 @@ bool tga_decode(Bytes encoded, Raster *out, HelioError *error)
             "a TGA stored from the right, or with part of a palette; convert it to PNG");
     const uint64_t width = read_le16(file + TGA_WIDTH);
     const uint64_t height = read_le16(file + TGA_HEIGHT);
-    if (!raster_promise(width, height, tga_end(encoded, width * height), encoded.size, out,
-                        error) ||
+    if (!raster_check_header(width, height, tga_end(encoded, width * height), encoded.size, out,
+                             error) ||
         !run_decoder(encoded, "TGA", out, error))
         return false;
-    mend_unused_alpha(out);
+    fix_unused_alpha(out);
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Steeper normals would lose their precision to a small z. */
+/* A steeper normal would lose precision, because its z would be small. */
 #define STEEPEST_STORED_SLOPE 1.5f
 
 static size_t pixel_count(const ByteImage *image)
@@ -24,7 +24,7 @@ bool image_is_opaque(const ByteImage *image)
     return true;
 }
 
-/* Grey has Rec. 709's weights, in 256ths. */
+/* Grey uses the Rec. 709 luma weights, in 256ths. */
 static uint8_t channel_of(const uint8_t *pixel, ImageChannel channel)
 {
     if (channel != CHANNEL_GREY)
@@ -32,21 +32,21 @@ static uint8_t channel_of(const uint8_t *pixel, ImageChannel channel)
     return (uint8_t)((54 * pixel[0] + 183 * pixel[1] + 19 * pixel[2] + 128) >> 8);
 }
 
-/* The two texels of one image that a texel's centre in another falls between. */
-typedef struct Between {
+/* The two source texels on either side of a destination texel's centre, and the second's weight. */
+typedef struct SourceTexels {
     uint32_t first, second;
     float share;
-} Between;
+} SourceTexels;
 
-static Between find_between(uint32_t index, uint32_t size, uint32_t from_size)
+static SourceTexels find_source_texels(uint32_t index, uint32_t size, uint32_t from_size)
 {
     const double exact = (index + 0.5) * from_size / size - 0.5;
     const double place = exact > 0.0 ? exact : 0.0;
     const uint32_t first = (uint32_t)place;
-    return (Between){first, first + 1 < from_size ? first + 1 : first, (float)(place - first)};
+    return (SourceTexels){first, first + 1 < from_size ? first + 1 : first, (float)(place - first)};
 }
 
-static float sample_row(const ByteImage *image, ImageChannel channel, Between x, uint32_t y)
+static float sample_row(const ByteImage *image, ImageChannel channel, SourceTexels x, uint32_t y)
 {
     const float left = channel_of(pixel_at(image, x.first, y), channel);
     const float right = channel_of(pixel_at(image, x.second, y), channel);
@@ -64,9 +64,9 @@ void image_copy_channel(const ByteImage *from, ImageChannel channel, const uint8
         return;
     }
     for (uint32_t y = 0; y < to->height; y++) {
-        const Between rows = find_between(y, to->height, from->height);
+        const SourceTexels rows = find_source_texels(y, to->height, from->height);
         for (uint32_t x = 0; x < to->width; x++) {
-            const Between columns = find_between(x, to->width, from->width);
+            const SourceTexels columns = find_source_texels(x, to->width, from->width);
             const float upper = sample_row(from, channel, columns, rows.first);
             const float lower = sample_row(from, channel, columns, rows.second);
             pixel_at(to, x, y)[to_channel] = levels[lrintf(upper + rows.share * (lower - upper))];
@@ -94,28 +94,28 @@ static uint32_t neighbour(uint32_t index, int step, uint32_t size, bool repeats)
     return repeats ? size - 1 - index : index;
 }
 
-/* How far the height falls over the two texels around one, toward the image's right and top. */
-typedef struct Fall {
+/* The negated central differences of the height, toward the image's right and top. */
+typedef struct HeightSlope {
     int right, up;
-} Fall;
+} HeightSlope;
 
-static Fall fall_at(const ByteImage *image, uint32_t x, uint32_t y, bool repeats)
+static HeightSlope slope_at(const ByteImage *image, uint32_t x, uint32_t y, bool repeats)
 {
     const uint8_t *left = pixel_at(image, neighbour(x, -1, image->width, repeats), y);
     const uint8_t *right = pixel_at(image, neighbour(x, 1, image->width, repeats), y);
     const uint8_t *above = pixel_at(image, x, neighbour(y, -1, image->height, repeats));
     const uint8_t *below = pixel_at(image, x, neighbour(y, 1, image->height, repeats));
-    return (Fall){left[CHANNEL_ALPHA] - right[CHANNEL_ALPHA],
-                  below[CHANNEL_ALPHA] - above[CHANNEL_ALPHA]};
+    return (HeightSlope){left[CHANNEL_ALPHA] - right[CHANNEL_ALPHA],
+                         below[CHANNEL_ALPHA] - above[CHANNEL_ALPHA]};
 }
 
-static float steepest_fall(const ByteImage *image, bool repeats)
+static float steepest_slope(const ByteImage *image, bool repeats)
 {
     int largest_square = 1;
     for (uint32_t y = 0; y < image->height; y++) {
         for (uint32_t x = 0; x < image->width; x++) {
-            const Fall fall = fall_at(image, x, y, repeats);
-            const int square = fall.right * fall.right + fall.up * fall.up;
+            const HeightSlope slope = slope_at(image, x, y, repeats);
+            const int square = slope.right * slope.right + slope.up * slope.up;
             largest_square = square > largest_square ? square : largest_square;
         }
     }
@@ -124,12 +124,12 @@ static float steepest_fall(const ByteImage *image, bool repeats)
 
 float image_normals_from_heights(ByteImage *image, float depth, bool repeats)
 {
-    const float stored_slope = STEEPEST_STORED_SLOPE / steepest_fall(image, repeats);
+    const float stored_slope = STEEPEST_STORED_SLOPE / steepest_slope(image, repeats);
     for (uint32_t y = 0; y < image->height; y++) {
         for (uint32_t x = 0; x < image->width; x++) {
-            const Fall fall = fall_at(image, x, y, repeats);
-            const float right = stored_slope * (float)fall.right;
-            const float up = stored_slope * (float)fall.up;
+            const HeightSlope slope = slope_at(image, x, y, repeats);
+            const float right = stored_slope * (float)slope.right;
+            const float up = stored_slope * (float)slope.up;
             const float scale = 127.0f / sqrtf(right * right + up * up + 1.0f);
             uint8_t *pixel = pixel_at(image, x, y);
             pixel[0] = (uint8_t)(128.5f + scale * right);

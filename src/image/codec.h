@@ -23,11 +23,11 @@ typedef struct Raster {
 /* Fails when the size is 0 or past the limits. */
 bool image_check_size(uint64_t width, uint64_t height, HelioError *error);
 
-/* Each decoder begins with this, which notes the size that the header gives. It fails when that is
- * past the limits, or the data takes at least `least_bytes` and the file has fewer. It is also
- * false, with no message, if the size was all that was wanted. */
-bool raster_promise(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
-                    Raster *out, HelioError *error);
+/* Each decoder calls this first, to record the size in the header. It fails if that is past the
+ * limits, or if the file's `bytes` are fewer than the `least_bytes` that the pixels need. With
+ * `wants_size_only` it returns false and no message, which stops the decoder. */
+bool raster_check_header(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
+                         Raster *out, HelioError *error);
 
 /* Allocates zeroed samples, after image_check_size. */
 bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out,
@@ -43,11 +43,11 @@ bool pfm_decode(Bytes encoded, Raster *out, HelioError *error);
 bool hdr_decode(Bytes encoded, Raster *out, HelioError *error);
 bool exr_decode(Bytes encoded, Raster *out, HelioError *error);
 
-/* TGA has no signature, so this asks whether the header makes sense; only then decode it. */
+/* TGA has no signature, so this tests whether the header is plausible. Call it before decoding. */
 bool tga_recognises(Bytes encoded);
 bool tga_decode(Bytes encoded, Raster *out, HelioError *error);
 
-/* These take 8-bit colour. One keeps alpha. The caller checks the stream for errors. */
+/* These take 8-bit RGBA. Only the second keeps alpha. The caller checks the stream for errors. */
 bool png_encode(const ByteImage *image, FILE *stream, HelioError *error);
 bool png_encode_with_alpha(const ByteImage *image, FILE *stream, HelioError *error);
 bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error);
@@ -55,7 +55,7 @@ bool ppm_encode(const ByteImage *image, FILE *stream, HelioError *error);
 
 /* One channel of an image, top row first. */
 typedef struct Plane {
-    char name[24]; /* As an EXR has it. */
+    char name[24]; /* The channel's name in an EXR. */
     const float *values;
     size_t stride; /* In floats, from one pixel to the next. */
 } Plane;

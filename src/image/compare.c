@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Keeps dark pixels from ruling the relative error (Rousselle et al. 2011). */
+/* Keeps dark pixels from dominating the relative error (Rousselle et al. 2011). */
 #define RELATIVE_FLOOR 0.01
 
 /* A NaN is infinitely far from everything, so that no tolerance passes it. */

@@ -1,4 +1,4 @@
-/* OpenEXR, through its C++ interface: one of its C interfaces lacks DWA, and the other floats. */
+/* OpenEXR, through its C++ interface, because one C interface lacks DWA and the other floats. */
 extern "C" {
 #include "base/error.h"
 #include "image/codec.h"
@@ -25,11 +25,11 @@ namespace
 constexpr const char *channel_names[] = {"R", "G", "B", "A"};
 constexpr size_t pixel_size = 4 * sizeof(float);
 
-/* The most bytes that one can unpack to. Deflate reaches 1032; DWA drops detail before it. */
+/* The best compression ratios. Deflate reaches 1032, and DWA drops detail before it deflates. */
 constexpr double best_ratio = 2048;
 constexpr double best_dwa_ratio = 1 << 18;
 
-/* A tile may be larger than its image, as the usual 64x64 is than an icon. */
+/* A tile may be larger than its image, as when an icon has the usual 64x64 tiles. */
 constexpr double most_spare_tile_samples = 1 << 24;
 
 class MemoryStream : public Imf::IStream
@@ -120,10 +120,11 @@ bool check_part(MemoryStream &stream, int version, size_t file_size, Raster *out
     const bool is_dwa = header.compression() == Imf::DWAA_COMPRESSION ||
                         header.compression() == Imf::DWAB_COMPRESSION;
     const double least_bytes = samples * sizeof(half) / (is_dwa ? best_dwa_ratio : best_ratio);
-    return raster_promise(width, height, static_cast<uint64_t>(least_bytes), file_size, out, error);
+    return raster_check_header(width, height, static_cast<uint64_t>(least_bytes), file_size, out,
+                               error);
 }
 
-/* Only the first part is decoded, but the headers of all are read. An empty one ends them. */
+/* Only the first part is decoded, but OpenEXR reads every header. An empty header ends the list. */
 bool check_headers(MemoryStream &stream, Bytes encoded, Raster *out, HelioError *error)
 {
     int magic = 0;
@@ -169,8 +170,8 @@ bool read_pixels(MemoryStream &stream, Raster *out, HelioError *error)
         return error_set(error, HELIO_BAD_INPUT, "bad EXR: truncated");
 
     const Imath::Box2i window = file.header().dataWindow();
-    /* The last row first, and alone: OpenEXR would decode all the rest before it reported a
-     * truncation. */
+    /* The last row is read first and alone, since OpenEXR would otherwise decode all the others
+     * before it reported that the file is truncated. */
     std::vector<float> row(size_t{out->width} * 4);
     file.setFrameBuffer(frame_of(row.data(), {{window.min.x, window.max.y}, window.max}, grey));
     file.readPixels(window.max.y);

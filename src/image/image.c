@@ -20,8 +20,8 @@ bool image_check_size(uint64_t width, uint64_t height, HelioError *error)
     return true;
 }
 
-bool raster_promise(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
-                    Raster *out, HelioError *error)
+bool raster_check_header(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
+                         Raster *out, HelioError *error)
 {
     if (!image_check_size(width, height, error))
         return false;

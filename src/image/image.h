@@ -12,10 +12,10 @@ typedef struct ByteImage {
  * call from several threads at once. The caller frees `out->pixels`. */
 bool image_decode_bytes(Bytes encoded, ByteImage *out, HelioError *error);
 
-/* The same for a file, which messages name. */
+/* The same for a file. Messages name the file. */
 bool image_read_bytes(const char *path, ByteImage *out, HelioError *error);
 
-/* The count of pixels that an image would decode to, by its header; 0 if that is refused. */
+/* The number of pixels that an image's header gives, or 0 if the header is refused. */
 uint64_t image_measure(Bytes encoded);
 uint64_t image_measure_file(const char *path);
 

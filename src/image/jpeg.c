@@ -9,19 +9,19 @@
 
 #define QUALITY 95
 
-/* Encoders write about ten. A few bytes make another, which is a pass over the whole image. */
+/* Encoders write about ten scans. A scan of a few bytes can cost a pass over the whole image. */
 #define MAX_SCANS 100
 
-typedef struct Failure {
-    struct jpeg_error_mgr manager; /* First, so that libjpeg's pointer to it finds the rest. */
+typedef struct JpegFailure {
+    struct jpeg_error_mgr manager; /* It is first, so that libjpeg's pointer can be cast. */
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
     HelioError *error;
-} Failure;
+} JpegFailure;
 
 static void fail(j_common_ptr codec)
 {
-    Failure *failure = (Failure *)codec->err;
+    JpegFailure *failure = (JpegFailure *)codec->err;
     char message[JMSG_LENGTH_MAX];
     failure->manager.format_message(codec, message);
     if (failure->manager.msg_code == JERR_OUT_OF_MEMORY)
@@ -31,7 +31,7 @@ static void fail(j_common_ptr codec)
     longjmp(failure->escape, 1);
 }
 
-/* libjpeg only warns of lost data, and makes up grey pixels. Its other warnings do no harm. */
+/* libjpeg only warns of lost data, and fills in grey pixels. Its other warnings are harmless. */
 static void fail_if_data_is_lost(j_common_ptr codec, int level)
 {
     const int code = codec->err->msg_code;
@@ -44,13 +44,13 @@ static void limit_scans(j_common_ptr codec)
 {
     if (((j_decompress_ptr)codec)->input_scan_number <= MAX_SCANS)
         return;
-    Failure *failure = (Failure *)codec->err;
+    JpegFailure *failure = (JpegFailure *)codec->err;
     error_write(failure->error, HELIO_BAD_INPUT, "a JPEG of over %d scans; save it again",
                 MAX_SCANS);
     longjmp(failure->escape, 1);
 }
 
-static struct jpeg_error_mgr *failure_start(Failure *failure, HelioError *error)
+static struct jpeg_error_mgr *failure_start(JpegFailure *failure, HelioError *error)
 {
     jpeg_std_error(&failure->manager);
     failure->manager.error_exit = fail;
@@ -60,7 +60,7 @@ static struct jpeg_error_mgr *failure_start(Failure *failure, HelioError *error)
     return &failure->manager;
 }
 
-static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Failure *failure)
+static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, JpegFailure *failure)
 {
     if (setjmp(failure->escape))
         return false;
@@ -75,7 +75,7 @@ static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Fail
     const uint64_t least_bytes = codec->arith_code ? 0 : width * height / 64 / 8;
     if (codec->num_components == 4)
         return error_set(error, HELIO_BAD_INPUT, "a CMYK JPEG; convert it to RGB");
-    if (!raster_promise(width, height, least_bytes, encoded.size, out, error) ||
+    if (!raster_check_header(width, height, least_bytes, encoded.size, out, error) ||
         !raster_create(width, height, SAMPLE_UINT8, out, error))
         return false;
 
@@ -92,7 +92,7 @@ static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Fail
 
 bool jpeg_decode(Bytes encoded, Raster *out, HelioError *error)
 {
-    Failure failure;
+    JpegFailure failure;
     struct jpeg_decompress_struct codec = {.err = failure_start(&failure, error)};
     const bool ok = read_pixels(&codec, encoded, out, &failure);
     jpeg_destroy_decompress(&codec);
@@ -100,7 +100,7 @@ bool jpeg_decode(Bytes encoded, Raster *out, HelioError *error)
 }
 
 static bool write_pixels(j_compress_ptr codec, const ByteImage *image, FILE *stream,
-                         Failure *failure)
+                         JpegFailure *failure)
 {
     if (setjmp(failure->escape))
         return false;
@@ -112,7 +112,7 @@ static bool write_pixels(j_compress_ptr codec, const ByteImage *image, FILE *str
     codec->in_color_space = JCS_EXT_RGBX;
     jpeg_set_defaults(codec);
     jpeg_set_quality(codec, QUALITY, TRUE);
-    /* Colour at full resolution: renders have sharp coloured edges. */
+    /* Chroma is not subsampled, because renders have sharp coloured edges. */
     codec->comp_info[0].h_samp_factor = 1;
     codec->comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(codec, TRUE);
@@ -126,7 +126,7 @@ static bool write_pixels(j_compress_ptr codec, const ByteImage *image, FILE *str
 
 bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error)
 {
-    Failure failure;
+    JpegFailure failure;
     struct jpeg_compress_struct codec = {.err = failure_start(&failure, error)};
     const bool ok = write_pixels(&codec, image, stream, &failure);
     jpeg_destroy_compress(&codec);

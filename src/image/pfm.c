@@ -12,7 +12,7 @@ typedef struct PfmHeader {
     bool little_endian;
 } PfmHeader;
 
-/* The scale's sign gives the byte order. Writers disagree on its size, which is ignored. */
+/* The scale's sign gives the byte order. Its magnitude is ignored, since writers disagree on it. */
 static bool read_scale(ByteCursor *cursor, PfmHeader *header)
 {
     cursor_skip_space(cursor);
@@ -47,8 +47,8 @@ bool pfm_decode(Bytes encoded, Raster *out, HelioError *error)
     if (!read_header(&cursor, &header))
         return error_set(error, HELIO_BAD_INPUT, "bad PFM: expected a width, a height and a scale");
     const size_t pixel_size = header.channels * sizeof(float);
-    if (!raster_promise(header.width, header.height, pixel_size * header.width * header.height,
-                        cursor_remaining(&cursor), out, error) ||
+    if (!raster_check_header(header.width, header.height, pixel_size * header.width * header.height,
+                             cursor_remaining(&cursor), out, error) ||
         !raster_create(header.width, header.height, SAMPLE_FLOAT, out, error))
         return false;
 

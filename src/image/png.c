@@ -36,7 +36,8 @@ static bool read_pixels(png_structp png, png_infop info, Bytes *rest, Raster *ou
     if (setjmp(png_jmpbuf(png)))
         return false;
     png_set_read_fn(png, rest, take_bytes);
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* Ours have a better message. */
+    /* Our limits give a better message. */
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* Skips all metadata. */
     png_read_info(png, info);
 
@@ -44,7 +45,7 @@ static bool read_pixels(png_structp png, png_infop info, Bytes *rest, Raster *ou
     const uint32_t height = png_get_image_height(png, info);
     const uint64_t least_bytes = png_get_rowbytes(png, info) * height / BEST_DEFLATE_RATIO;
     const SampleType type = png_get_bit_depth(png, info) == 16 ? SAMPLE_UINT16 : SAMPLE_UINT8;
-    if (!raster_promise(width, height, least_bytes, rest->size, out, error) ||
+    if (!raster_check_header(width, height, least_bytes, rest->size, out, error) ||
         !raster_create(width, height, type, out, error))
         return false;
 

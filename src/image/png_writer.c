@@ -1,5 +1,4 @@
-/* Writing PNG. Through libpng and zlib it takes up to twice as long, and longer than a GPU renders.
- */
+/* Writing PNG with libdeflate. libpng and zlib take up to twice as long: more than a GPU render. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "image/codec.h"
@@ -19,7 +18,7 @@ enum {
     FILTER_AVERAGE = 3,
 };
 
-/* Each byte, less the mean of those to its left and above. `above` is zeroes for the top row. */
+/* The Average filter subtracts the mean of the bytes left and above. Zeroes are above row 0. */
 static void filter_row(const uint8_t *row, const uint8_t *above, size_t size, uint8_t *restrict out)
 {
     for (size_t i = 0; i < 4; i++)

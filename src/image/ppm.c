@@ -19,7 +19,8 @@ static bool read_header(ByteCursor *cursor, PpmHeader *header)
                     cursor_take_number(cursor, &header->height) &&
                     cursor_take_number(cursor, &header->white) && cursor_at_space(cursor);
     if (ok)
-        cursor->at++; /* Just one: the next byte may be a sample that looks like white space. */
+        /* Skip only one byte, since the next may be a sample that looks like a space. */
+        cursor->at++;
     return ok && header->white > 0 && header->white <= UINT16_MAX;
 }
 
@@ -44,8 +45,8 @@ bool ppm_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint64_t pixels = (uint64_t)header.width * header.height;
     const uint64_t binary_bytes = pixels * (header.white > UINT8_MAX ? 6 : 3);
     const uint64_t least_bytes = header.text ? pixels * 6 - 1 : binary_bytes;
-    if (!raster_promise(header.width, header.height, least_bytes, cursor_remaining(&cursor), out,
-                        error))
+    if (!raster_check_header(header.width, header.height, least_bytes, cursor_remaining(&cursor),
+                             out, error))
         return false;
     const SampleType type = header.white == UINT8_MAX ? SAMPLE_UINT8 : SAMPLE_UINT16;
     if (!raster_create(header.width, header.height, type, out, error))
@@ -77,7 +78,7 @@ static char *put_sample(char *text, unsigned sample, char separator)
     return text;
 }
 
-/* Text with a pixel on each line, which is all that the sphere-list tools read. */
+/* Writes text with one pixel on each line, the only form that the sphere-list tools read. */
 bool ppm_encode(const ByteImage *image, FILE *stream, HelioError *error)
 {
     char *row = malloc(image->width * sizeof "255 255 255");

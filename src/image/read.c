@@ -1,4 +1,4 @@
-/* Telling an image's format by its content, and converting what its decoder gives. */
+/* Detecting an image's format by its content, and converting what its decoder gives. */
 #include "base/array.h"
 #include "base/error.h"
 #include "image/codec.h"
@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <math.h>
 
-/* Twice the largest image, as plain floats. */
+/* This is twice the size of the largest image in uncompressed floats. */
 #define MAX_IMAGE_FILE_GIB 8
 
 /* An infinite texel is most often a sun that overflowed a half float. */
@@ -36,7 +36,7 @@ static bool decode_any_format(Bytes encoded, Raster *out, HelioError *error)
                      "convert it to one");
 }
 
-/* Several of the libraries blame the file when they run out of memory. */
+/* Several libraries report a bad file when they run out of memory, so errno is checked. */
 static bool decode(Bytes encoded, Raster *out, HelioError *error)
 {
     errno = 0;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* White under every curve, and its square is still finite. */
+/* Radiance is clamped to this, which is white under every curve and has a finite square. */
 #define BRIGHTEST 1e15f
 
 enum {
@@ -71,15 +71,15 @@ static inline Rgb map_neutral(Rgb color)
 
     const float toe = lesser(lesser(color.r, color.g), lesser(color.b, 0.08f));
     color = scale_and_add(color, 1.0f, 6.25f * toe * toe - toe);
-    /* At the knee the rest changes nothing, so darker colours need no branch. */
+    /* At the knee the compression is the identity, so darker colours need no branch. */
     const float peak = greater(greater(color.r, color.g), greater(color.b, knee));
     const float new_peak = 1.0f - headroom * headroom / (peak + headroom - knee);
     const float kept = 1.0f / (desaturation * (peak - new_peak) + 1.0f);
     return scale_and_add(color, kept * new_peak / peak, (1.0f - kept) * new_peak);
 }
 
-/* Within 3e-6 for a positive value, and unlike log2f it can be vectorised: the float's exponent,
- * plus the series for 2 artanh((m - 1) / (m + 1)) = ln m on its mantissa m. */
+/* log2 to within 3e-6, which unlike log2f can be vectorised. It is the float's exponent, plus the
+ * series for 2 artanh((m - 1) / (m + 1)) = ln m on its mantissa m. `value` must be positive. */
 static inline float quick_log2(float value)
 {
     const uint32_t bits = bits_of(value);
@@ -150,7 +150,7 @@ static inline Rgb map_none(Rgb color)
     return color;
 }
 
-/* A run of pixels with its channels apart, so that the compiler vectorises the curves. */
+/* A run of pixels with an array for each channel, so that the compiler vectorises the curves. */
 enum {
     RUN_LENGTH = 64,
 };
@@ -158,7 +158,7 @@ typedef struct ToneMapRun {
     float r[RUN_LENGTH], g[RUN_LENGTH], b[RUN_LENGTH];
 } ToneMapRun;
 
-/* Leaves every value from 0 to 1. */
+/* Every result is in [0, 1]. */
 static inline void map_run_with(Rgb (*curve)(Rgb), ToneMapRun *run)
 {
     for (int i = 0; i < RUN_LENGTH; i++) {

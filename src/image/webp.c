@@ -33,11 +33,12 @@ bool webp_decode(Bytes encoded, Raster *out, HelioError *error)
         return error_set(error, HELIO_BAD_INPUT, "libwebp is not the version this was built for");
     if (!check_status(WebPGetFeatures(encoded.data, encoded.size, &config.input), error))
         return false;
-    /* A plain image of any size fits in a few bytes, but the container says how many it has. */
+    /* A flat image of any size fits in a few bytes, so check the container's own length instead. */
     const uint32_t content_bytes = read_le32(encoded.data + RIFF_SIZE_AT);
     const uint64_t width = (uint64_t)config.input.width;
     const uint64_t height = (uint64_t)config.input.height;
-    if (!raster_promise(width, height, content_bytes, encoded.size - RIFF_CONTENT_AT, out, error) ||
+    if (!raster_check_header(width, height, content_bytes, encoded.size - RIFF_CONTENT_AT, out,
+                             error) ||
         !raster_create(width, height, SAMPLE_UINT8, out, error))
         return false;
     config.output.colorspace = MODE_RGBA;

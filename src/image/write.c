@@ -10,8 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* A format has one of the first two encoders. One of bytes that can hold alpha has the third too.
- */
+/* A format has one of the first two encoders. An 8-bit format with alpha has the third too. */
 typedef struct OutputFormat {
     const char *extension;
     bool (*encode_floats)(const PlanarImage *image, FILE *stream, HelioError *error);
@@ -54,8 +53,8 @@ static float nearest_finite(float value)
     return isinf(value) ? copysignf(FLT_MAX, value) : value;
 }
 
-/* Points the plane at a finite copy, which the caller frees, if it needs one. */
-static bool mend_plane(Plane *plane, size_t pixels, float **copy, HelioError *error)
+/* If the plane has NaN or infinity, points it at a finite copy, which the caller frees. */
+static bool make_plane_finite(Plane *plane, size_t pixels, float **copy, HelioError *error)
 {
     bool finite = true;
     for (size_t i = 0; i < pixels; i++)
@@ -78,7 +77,8 @@ static bool encode_floats(const OutputFormat *format, PlanarImage image, FILE *s
     float *copies[COUNT_OF(image.planes)] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < image.count; i++)
-        ok = mend_plane(&image.planes[i], (size_t)image.width * image.height, &copies[i], error);
+        ok = make_plane_finite(&image.planes[i], (size_t)image.width * image.height, &copies[i],
+                               error);
     ok = ok && format->encode_floats(&image, stream, error);
     for (size_t i = 0; i < image.count; i++)
         free(copies[i]);

@@ -3,8 +3,8 @@
 
 #include "image/codec.h"
 
-/* Adds a plane for each letter of `channels`, which `values` holds pixel by pixel. `layer` goes
- * before their names, and may be empty. */
+/* Adds a plane for each letter of `channels`, which are interleaved in `values`. `layer` is a
+ * prefix for their names, and may be empty. */
 void planar_add(PlanarImage *image, const char *layer, const char *channels, const float *values);
 
 /* It borrows the pixels. NULL gives an empty image, which cannot be written. */

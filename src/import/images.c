@@ -1,4 +1,4 @@
-/* Images wait until the whole scene is read. Then those on show are decoded side by side. */
+/* Images are decoded only once the whole scene is read: those in use, and in parallel. */
 #include "base/pool.h"
 #include "import/model.h"
 #include "import/shared.h"
@@ -105,7 +105,7 @@ static void measure_one(void *shared, size_t index)
             pending->is_file ? image_measure_file(pending->name) : image_measure(pending->encoded);
 }
 
-/* Measuring reads each file once more, which a scene of few images is spared. */
+/* Measuring reads each file again, so it is skipped if the images are too few to pass the limit. */
 static bool check_total_size(const Import *import, ThreadPool *pool)
 {
     ImportShared *shared = import->shared;
@@ -141,7 +141,7 @@ static void drop_undecoded_textures(Scene *scene)
                 continue;
             const uint32_t image = scene->textures.items[material->textures[slot]].image;
             if (image == NO_INDEX || !scene->images.items[image].pixels)
-                material_use_stand_in(material, slot);
+                material_use_fallback(material, slot);
         }
     }
 }

@@ -1,5 +1,5 @@
 /* What the readers share. Each adds one file's content to a scene, and knows nothing of rendering.
- * A reader that fails may leave the scene half filled, but fit to destroy. */
+ * A reader that fails may leave the scene half filled, but it can still be destroyed. */
 #pragma once
 
 #include "base/file.h"
@@ -12,8 +12,8 @@ typedef struct Import {
     Scene *scene;
     const char *path;         /* For messages, and to find the files that it refers to. */
     Bytes bytes;              /* Without a byte-order mark, and followed by a zero byte. */
-    HelioLoadOptions options; /* A model inside a scene file gets no choice of scene and so on. */
-    size_t placings;          /* How often the scene shows the file's objects. */
+    HelioLoadOptions options; /* A placed model gets no scene, animation or variant choice. */
+    size_t placings;          /* How many times the scene places this file's objects. */
     HelioError *error;
     ImportShared *shared; /* The boundary for references, and the images still to decode. */
 } Import;
@@ -28,8 +28,8 @@ typedef struct Import {
  * error or a warning. */
 const char *import_find_file(const Import *import, const char *reference, HelioError *why);
 
-/* Adds the image that `reference` names, once however often it is asked for. It is decoded later,
- * beside the others. A missing one is a warning and NO_INDEX. False only without memory. */
+/* Adds the image that `reference` names, unless the scene has it already. It is decoded later. A
+ * missing image gives a warning and NO_INDEX. False only if memory runs out. */
 bool import_image_file(const Import *import, const char *reference, uint32_t *image);
 
 /* Adds the objects of a glTF, OBJ, PLY or STL file to the end of the scene's, with their meshes and

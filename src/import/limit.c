@@ -4,7 +4,7 @@
 
 static const struct {
     double limit;
-    const char *what, *mend;
+    const char *what, *advice;
 } limits[LIMIT_COUNT] = {
     [LIMIT_TRIANGLES] = {MAX_TRIANGLES, "triangles", "simplify it, or use instances"},
     [LIMIT_OBJECTS] = {MAX_OBJECTS, "objects", "join some"},
@@ -26,7 +26,7 @@ bool limit_check(const Import *import, SceneLimit limit, double amount)
 {
     return limit_has_room(import, limit, amount) ||
            import_fail(import, "the scene would have over %.0f %s; %s", limits[limit].limit,
-                       limits[limit].what, limits[limit].mend);
+                       limits[limit].what, limits[limit].advice);
 }
 
 bool limit_claim(const Import *import, SceneLimit limit, double amount)

@@ -6,14 +6,14 @@
 
 typedef enum SceneLimit {
     LIMIT_TRIANGLES, /* As stored: instances of a mesh count once. */
-    LIMIT_OBJECTS,   /* Those of a model count for each of its placings. */
-    LIMIT_PIXELS,    /* Of textures. */
+    LIMIT_OBJECTS,   /* A model's objects count once for each time that it is placed. */
+    LIMIT_PIXELS,    /* The pixels of all textures. */
     LIMIT_COUNT,
 } SceneLimit;
 
-/* Amounts are doubles, since a file's numbers multiply past any integer. */
+/* Amounts are doubles, because a product of a file's counts can overflow any integer. */
 bool limit_has_room(const Import *import, SceneLimit limit, double amount);
 
-/* Both fail if there is no room, with a message that names the file and the limit. */
+/* Both fail if there is no room, naming the file and the limit. limit_claim takes the room too. */
 bool limit_check(const Import *import, SceneLimit limit, double amount);
 bool limit_claim(const Import *import, SceneLimit limit, double amount);

@@ -1,4 +1,4 @@
-/* Telling a file's format, and running its reader. */
+/* Detecting a file's format, and running its reader. */
 #include "base/checksum.h"
 #include "import/model.h"
 #include "import/shared.h"
@@ -18,7 +18,7 @@ typedef struct Format {
     bool (*read_json)(const Import *import, json_t *root);
 } Format;
 
-/* From the surest signature to the loosest. */
+/* Ordered from the most reliable signature to the least. */
 static const Format formats[] = {
     {"GLB", ".glb", true, glb_recognises, glb_read, NULL, NULL},
     {"PLY", ".ply", true, ply_recognises, ply_read, NULL, NULL},
@@ -98,7 +98,7 @@ static bool read_any_format(Import import, bool must_be_model)
     return ok;
 }
 
-/* A reader that skips all there is has said why in its last warning. */
+/* If a reader skipped everything, its last warning says why, so the error quotes that. */
 static bool refuse_if_nothing_added(const Import *import, size_t old_objects, size_t old_warnings)
 {
     const Scene *scene = import->scene;
@@ -113,7 +113,7 @@ static bool refuse_if_nothing_added(const Import *import, size_t old_objects, si
     return import_fail(import, "nothing to show: it has no triangles or shapes (%s)", cause);
 }
 
-/* The scene file that places a model has its own cameras and lights, and offers no choices. */
+/* Drops a placed model's cameras, lights, settings and choices. The scene file has its own. */
 static void keep_only_objects(Scene *scene, const Scene *before)
 {
     while (scene->cameras.count > before->cameras.count) {
@@ -137,7 +137,7 @@ bool import_model(const Import *parent, const char *path, size_t placings)
     return ok && refuse_if_nothing_added(&import, before.objects.count, before.warnings.count);
 }
 
-/* A reader that offers choices has checked them. In any other format, one would do nothing. */
+/* The glTF reader checks its own choices. Any other reader would silently ignore one. */
 static bool refuse_unused_choice(const Import *import, const char *kind, const char *wanted,
                                  const NameList *offered)
 {
@@ -188,7 +188,7 @@ HelioScene *helio_scene_load(const char *path, const HelioLoadOptions *options, 
     }
     const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     Scene *scene = scene_create();
-    HelioError failure = {0}; /* Readers may count on having one. */
+    HelioError failure = {0}; /* Readers rely on the error not being NULL. */
     bool ok = (c_locale && scene) || error_out_of_memory(&failure);
     if (ok) {
         const locale_t host_locale = uselocale(c_locale);

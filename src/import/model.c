@@ -3,10 +3,10 @@
 #include "import/limit.h"
 #include "import/place.h"
 
-void material_use_stand_in(Material *material, TextureSlot slot)
+void material_use_fallback(Material *material, TextureSlot slot)
 {
-    /* Under these two maps exporters leave a factor of 1, which alone would make the whole model
-     * glow, or turn it to metal. */
+    /* With these two maps exporters leave the factor at 1, which without the map would make the
+     * whole model glow or turn to metal. */
     if (slot == SLOT_EMISSION)
         material->emission = vec3_splat(0.0f);
     if (slot == SLOT_METALLIC_ROUGHNESS)
@@ -24,7 +24,7 @@ Material material_for_bare_mesh(bool has_colors)
 bool import_set_texture(const Import *import, Material *material, TextureSlot slot, Texture texture)
 {
     if (texture.image == NO_INDEX) {
-        material_use_stand_in(material, slot);
+        material_use_fallback(material, slot);
         return true;
     }
     material->textures[slot] = (uint32_t)import->scene->textures.count;
@@ -55,18 +55,18 @@ static void drop_unusable_triangles(Mesh *mesh)
     mesh->triangle_count = kept;
 }
 
-static void mend_positions(const Import *import, Mesh *mesh)
+static void repair_positions(const Import *import, Mesh *mesh)
 {
-    bool mended = false;
+    bool repaired = false;
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         if (is_usable_vector(mesh->positions[i]))
             continue;
-        if (!mended)
+        if (!repaired)
             drop_unusable_triangles(mesh);
         mesh->positions[i] = vec3_splat(0.0f);
-        mended = true;
+        repaired = true;
     }
-    if (mended)
+    if (repaired)
         import_warn(import, "skipped the triangles at vertices that are not finite");
 }
 
@@ -76,8 +76,8 @@ static Vec4 clamp_color(Vec4 color)
     return vec4(rgb, clamp_float(color.w, 0.0f, 1.0f));
 }
 
-/* Exporters write NaN for the normals and tangents of collapsed triangles, so this is silent. */
-static void mend_attributes(Mesh *mesh)
+/* This does not warn: exporters write NaN for the normals and tangents of degenerate triangles. */
+static void repair_attributes(Mesh *mesh)
 {
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         if (mesh->normals && !is_usable_vector(mesh->normals[i]))
@@ -99,8 +99,8 @@ static void mend_attributes(Mesh *mesh)
 
 bool import_add_mesh(const Import *import, Mesh *mesh, uint32_t *index)
 {
-    mend_positions(import, mesh);
-    mend_attributes(mesh);
+    repair_positions(import, mesh);
+    repair_attributes(mesh);
     *index = NO_INDEX;
     const bool is_empty = mesh->triangle_count == 0;
     if (is_empty || !array_push(&import->scene->meshes, *mesh)) {

@@ -31,25 +31,24 @@ struct json_t *import_parse_json(const Import *import, Bytes text);
 /* Takes `encoded`, even on failure, and decodes it later. `name` is for messages. */
 bool import_embedded_image(const Import *import, Bytes encoded, const char *name, uint32_t *image);
 
-/* A texture's file, or NULL with a warning. False only without memory. */
+/* Finds a texture's file, or gives NULL and a warning. False only if memory runs out. */
 bool import_find_texture(const Import *import, const char *reference, const char **path);
 
-/* Makes a warning of what went wrong in reading an image, if anything. False only without memory.
- */
+/* Turns a failure to read an image, if any, into a warning. False only if memory ran out. */
 bool import_note_image_failure(Scene *scene, const HelioError *failure, HelioError *error);
 
-/* Puts a texture on a material. One whose image is NO_INDEX gives the stand-in. */
+/* Puts a texture on a material. If its image is NO_INDEX, the material gets the fallback. */
 bool import_set_texture(const Import *import, Material *material, TextureSlot slot,
                         Texture texture);
 
-/* What a material does without a texture that it asked for. */
-void material_use_stand_in(Material *material, TextureSlot slot);
+/* Adjusts a material for a texture that it names but that is missing. */
+void material_use_fallback(Material *material, TextureSlot slot);
 
 /* For a mesh that names no material: grey plastic, or white where colours will multiply it. */
 Material material_for_bare_mesh(bool has_colors);
 
-/* Takes `mesh`, even on failure, and mends numbers that are not finite. `index` is NO_INDEX when
- * no triangle is left. */
+/* Takes ownership of `mesh`, even on failure, and repairs numbers that are not finite. `index` is
+ * NO_INDEX when no triangle is left. */
 bool import_add_mesh(const Import *import, Mesh *mesh, uint32_t *index);
 
 /* Adds an object that shows a mesh; a mesh of NO_INDEX adds nothing. */

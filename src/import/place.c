@@ -1,26 +1,27 @@
 #include "import/place.h"
 
-Model *shelf_find(ModelShelf *shelf, const Import *import, const char *reference, HelioError *why)
+Model *model_cache_find(ModelCache *cache, const Import *import, const char *reference,
+                        HelioError *why)
 {
-    const size_t *known = map_find(&shelf->indices, reference);
+    const size_t *known = map_find(&cache->indices, reference);
     if (known)
-        return &shelf->models.items[*known];
+        return &cache->models.items[*known];
     const char *path = import_find_file(import, reference, why);
     if (!path)
         return NULL;
     size_t index = 0;
-    while (index < shelf->models.count && shelf->models.items[index].path != path)
+    while (index < cache->models.count && cache->models.items[index].path != path)
         index++;
-    if ((index < shelf->models.count || array_push(&shelf->models, (Model){.path = path})) &&
-        map_set(&shelf->indices, reference, index))
-        return &shelf->models.items[index];
+    if ((index < cache->models.count || array_push(&cache->models, (Model){.path = path})) &&
+        map_set(&cache->indices, reference, index))
+        return &cache->models.items[index];
     (void)error_out_of_memory(why);
     return NULL;
 }
 
-void shelf_expect(ModelShelf *shelf, const Import *import, const char *reference)
+void model_cache_expect(ModelCache *cache, const Import *import, const char *reference)
 {
-    Model *model = reference ? shelf_find(shelf, import, reference, NULL) : NULL;
+    Model *model = reference ? model_cache_find(cache, import, reference, NULL) : NULL;
     if (model)
         model->placings++;
 }
@@ -38,12 +39,12 @@ bool model_read(Model *model, const Import *import, const char *place)
     return ok || error_prefix(import->error, "%s: %s: ", import->path, place);
 }
 
-void shelf_free(ModelShelf *shelf)
+void model_cache_free(ModelCache *cache)
 {
-    for (size_t i = 0; i < shelf->models.count; i++)
-        array_free(&shelf->models.items[i].objects);
-    array_free(&shelf->models);
-    map_free(&shelf->indices);
+    for (size_t i = 0; i < cache->models.count; i++)
+        array_free(&cache->models.items[i].objects);
+    array_free(&cache->models);
+    map_free(&cache->indices);
 }
 
 bool track_moves(const Track *track)

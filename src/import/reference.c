@@ -24,7 +24,7 @@ typedef struct FileSearch {
     const Boundary *boundary;
     char tried[MAX_CANDIDATES][PATH_MAX]; /* On success, the last is the file. */
     size_t tried_count;
-    HelioError obstacle; /* The first candidate that exists but may not be opened. */
+    HelioError obstacle; /* Why the first candidate that exists may not be opened. */
 } FileSearch;
 
 /* Keeps the last slash, so that a name can follow; a bare name gives "". */
@@ -92,8 +92,8 @@ static bool boundary_holds(const Boundary *boundary, const char *real_path)
     return false;
 }
 
-/* Respells the last part of `path` as its folder has it. Of several spellings the first in byte
- * order wins, so that the choice does not depend on the file system. */
+/* Changes the letter case of the last part of `path` to match its folder. Of several matches the
+ * first in byte order wins, so that the choice does not depend on the file system. */
 static void match_case_of_last_part(char *path)
 {
     struct stat status;
@@ -156,7 +156,7 @@ static bool try_beside(FileSearch *search, const char *neighbour, const char *re
     return may_open(search, path);
 }
 
-/* Beside the file that refers, beside what that is a link to, and beside the top scene file. */
+/* Looks beside the referring file, beside its target if it is a link, and beside the scene. */
 static bool try_each_folder(FileSearch *search, const char *referrer, const char *relative)
 {
     if (try_beside(search, referrer, relative))
@@ -169,7 +169,7 @@ static bool try_each_folder(FileSearch *search, const char *referrer, const char
     return try_beside(search, search->boundary->scene_path, relative);
 }
 
-/* Drops blanks and quotes from both ends, and turns backslashes round. */
+/* Trims blanks and quotes from both ends, and replaces backslashes with slashes. */
 static void tidy_reference(const char *reference, char tidy[PATH_MAX])
 {
     static const char padding[] = " \t\r\n\"";
@@ -209,8 +209,8 @@ static void explain_failure(const FileSearch *search, const char *reference, Hel
                     paths.message);
 }
 
-/* Endless spellings lead to one folder, and each would have its file read again. A link to a file
- * stays apart, since what the file refers to is looked for beside the link. */
+/* A folder's path is resolved, since each of its many spellings would read the file again. A link
+ * to a file is not resolved, because that file's own references are looked for beside the link. */
 static const char *note_once(const Import *import, const char *path, HelioError *error)
 {
     Scene *scene = import->scene;

@@ -10,16 +10,16 @@
 typedef struct Boundary {
     const char *scene_path;
     char folders[2][PATH_MAX]; /* They differ when the scene file is a link. */
-    bool allows_siblings;      /* Those with a usual name for parts. */
+    bool allows_siblings;      /* Allows sibling folders with a usual name, such as "textures". */
 } Boundary;
 
 typedef struct PendingImage {
     uint32_t image;
-    const char *name; /* A file's path, or the place of an embedded image. */
+    const char *name; /* A file's path, or the JSON path of an embedded image. */
     bool is_file;
     Bytes encoded; /* The data of an embedded image. */
     bool used;
-    uint64_t pixel_count; /* By its header. */
+    uint64_t pixel_count; /* As its header gives it. */
     HelioError failure;
 } PendingImage;
 
@@ -35,6 +35,6 @@ struct ImportShared {
 bool boundary_init(Boundary *boundary, const char *scene_path, const char *asset_root,
                    HelioError *error);
 
-/* Decodes the images that the scene's objects show, and takes the bad ones off their materials. */
+/* Decodes the images that the scene's objects use, and takes the bad ones off their materials. */
 bool images_decode(const Import *import);
 void import_shared_free(ImportShared *shared);

@@ -89,7 +89,7 @@ static bool set_diameter(Camera *camera, const Entry *entry)
     return ok;
 }
 
-/* DOF is a radius and a distance, a switch, or a distance. */
+/* DOF is a radius and a distance, or a switch (0 or 1), or a distance alone. */
 static bool set_depth_of_field(CourseCamera *block, const Entry *entry)
 {
     const double first = entry->numbers[0];

@@ -4,7 +4,7 @@ Course course_begin(const Import *import)
 {
     HelioSceneSettings *settings = &import->scene->settings;
     settings->render.world.environment = HELIO_ENVIRONMENT_NONE;
-    settings->frames_per_second = 1.0; /* So a frame's number is its time. */
+    settings->frames_per_second = 1.0; /* This makes a frame's number its time. */
     return (Course){.import = import};
 }
 
@@ -49,7 +49,7 @@ bool course_finish(Course *course, bool ok)
     ok = ok && course_add_camera(course) && course_settle_motion(course) &&
          course_add_materials(course) && course_add_objects(course);
     if (ok)
-        course_clear_the_view(course->import);
+        course_move_headlamps(course->import);
     map_free(&course->material_indices);
     for (size_t i = 0; i < course->objects.count; i++)
         array_free(&course->objects.items[i].track.keys);

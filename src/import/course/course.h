@@ -18,10 +18,10 @@ typedef enum CourseType {
 typedef struct CourseMaterial {
     Place place;
     const char *name;    /* From scene_keep_name. */
-    bool is_in_sequence; /* Its number is the one that the course's loader expects next. */
+    bool is_in_sequence; /* Its number is the next in sequence, as the course's loader expects. */
     CourseType type;
     Vec3 color, specular_color;
-    Vec3 pattern_sum; /* Of a procedural pattern's colours. */
+    Vec3 pattern_sum; /* The sum of a procedural pattern's colours. */
     int pattern_count;
     double exponent, roughness, ior, emittance, translucency;
     double reflective, refractive; /* Negative until given. */
@@ -32,15 +32,15 @@ typedef struct CourseCamera {
     Place place;
     Camera camera;
     bool has_frames, has_eye, has_aim;
-    bool aims_along_view; /* The keys' `look_at` are directions, for now. */
+    bool aims_along_view; /* Each key's `look_at` holds a direction until aim_keys runs. */
     HelioSwitch lens, blur;
     double iterations, samples_per_iteration;
 } CourseCamera;
 
-/* Where one of translation, rotation and scale is when the shutter closes. */
+/* The change in translation, rotation or scale by the time that the shutter closes. */
 typedef struct CourseChange {
     Point amount;
-    bool is_goal; /* Otherwise the amount is added. */
+    bool is_goal; /* If true, `amount` is the end value. If false, it is added. */
 } CourseChange;
 
 typedef struct CourseObject {
@@ -48,15 +48,15 @@ typedef struct CourseObject {
     bool has_geometry;
     GeometryKind geometry;
     const char *file;
-    bool ignores_nodes;   /* As does the one program that writes `gltf PATH`. */
+    bool ignores_nodes;   /* The one program that writes `gltf PATH` ignores node transforms. */
     const char *material; /* A name, or NULL. */
-    Track track;          /* Has a key from the start. */
+    Track track;          /* It always has at least one key. */
     bool has_frames;
     HelioSwitch blur;
     CourseChange move, turn, growth;
 } CourseObject;
 
-/* Programs that give the same keywords meanings of their own. */
+/* Students' programs that give the same keywords other meanings. */
 typedef enum CourseDialect {
     DIALECT_COMMON,
     DIALECT_FLAGS,     /* REFR without REFL is pure refraction. */
@@ -79,7 +79,7 @@ Course course_begin(const Import *import);
 /* Fills the scene, if `ok`, and frees the course. */
 bool course_finish(Course *course, bool ok);
 
-/* BACKGROUND_COLOR and its kin. */
+/* BACKGROUND_COLOR and the other keywords that set the sky. */
 bool course_is_sky(const Entry *entry);
 bool course_set_sky(Course *course, const Entry *entry);
 
@@ -91,7 +91,7 @@ bool course_set_camera(Course *course, const Entry *entry);
 bool course_open_object(Course *course, const Place *place);
 bool course_set_object(Course *course, const Entry *entry);
 
-/* Whether the entry's text names a mesh file, or is about to. */
+/* Whether the keyword is a mesh type or introduces a mesh file. */
 bool course_is_mesh_keyword(const Entry *entry);
 
 /* For a `frame N` entry: gives N, which must be later than the `previous` frame. */
@@ -102,7 +102,7 @@ bool course_add_materials(Course *course);
 bool course_add_camera(Course *course);
 bool course_settle_motion(Course *course);
 bool course_add_objects(Course *course);
-void course_clear_the_view(const Import *import);
+void course_move_headlamps(const Import *import);
 
 /* The part of course_set_object that reads poses and motion. */
 bool course_set_motion(CourseObject *object, const Entry *entry);

@@ -6,7 +6,7 @@
 /* Products of a few such numbers still fit a float. */
 #define LARGEST_COURSE_NUMBER 1e12
 
-/* Where in which file something was said. */
+/* A location in a file, for diagnostics. */
 typedef struct Place {
     const Import *import;
     char name[96]; /* Such as "line 12" or "Objects[3].TRANS". */
@@ -14,7 +14,7 @@ typedef struct Place {
 
 typedef enum NumberFlaw {
     NUMBERS_CLEAN,
-    NUMBERS_WITH_TAIL,  /* Such as 0.98s or 1.5.5, of which the longest valid start counts. */
+    NUMBERS_WITH_TAIL,  /* Such as 0.98s or 1.5.5. The longest valid prefix is used. */
     NUMBERS_WITH_COMMA, /* Such as 0,5, which may be one number or two. */
 } NumberFlaw;
 
@@ -48,7 +48,7 @@ bool entry_number(const Entry *entry, double *out);
 bool entry_amount(const Entry *entry, double *out); /* Not negative. */
 bool entry_numbers(const Entry *entry, int count);
 bool entry_point(const Entry *entry, Point *out);
-/* Three numbers, or one that stands for all. */
+/* Reads three numbers, or one that is used for all three. */
 bool entry_spread(const Entry *entry, Point *out);
 bool entry_color(const Entry *entry, Vec3 *out);
 bool entry_switch(const Entry *entry, HelioSwitch *out);

@@ -1,5 +1,5 @@
-/* Some scenes put a light at the eye, to light the view from the front. Seen from inside,
- * that light would fill the picture, which no author means. */
+/* Some scenes put a light around the eye, to light the view from the front. Seen from inside, that
+ * light would fill the picture, so it is moved behind the camera. */
 #include "import/course/course.h"
 
 #include "scene/pose.h"
@@ -19,7 +19,7 @@ static bool shape_holds(const Object *shape, Point point)
     return shape->geometry == GEOMETRY_BOX || squares < 0.25;
 }
 
-/* A light round the eye and round other things too is a sky, and is meant to be seen. */
+/* A light that encloses other objects as well as the eye is a sky, and is meant to be seen. */
 static bool holds_another(const Scene *scene, const Object *light)
 {
     for (size_t i = 0; i < scene->objects.count; i++) {
@@ -44,7 +44,7 @@ static void move_behind(Object *light, const CameraKey *view)
     *transform = transform_multiply(&move, transform);
 }
 
-void course_clear_the_view(const Import *import)
+void course_move_headlamps(const Import *import)
 {
     Scene *scene = import->scene;
     if (scene->cameras.count == 0)

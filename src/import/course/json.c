@@ -1,4 +1,4 @@
-/* The course's JSON format, of 2024 on. */
+/* The course's JSON format, in use since 2024. */
 #include "import/course/course.h"
 
 #include <jansson.h>
@@ -54,7 +54,7 @@ static bool check_list(const Place *place, const json_t *value)
     return json_is_array(value) || place_fail(place, "must be a list, in [ ]");
 }
 
-/* Hands over every member but the one spelt `skipped`. */
+/* Passes every member to `set`, except the one named `skipped`. */
 static bool read_block(Course *course, const Place *place, json_t *block, EntrySetter set,
                        const char *skipped)
 {

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-/* Text pasted from a web page is often laid out with these. */
+/* Text that was pasted from a web page often has no-break spaces. */
 static void replace_no_break_spaces(char *text)
 {
     static const char no_break_space[] = "\xc2\xa0";
@@ -27,7 +27,7 @@ char *lines_copy_text(const Import *import)
     return copy;
 }
 
-/* Within a word, the same marks may be part of a path. */
+/* Inside a word, "//" and "#" may be part of a path, and then start no comment. */
 static bool starts_comment(const char *line, const char *at)
 {
     const bool starts_word = at == line || strchr(BLANKS, at[-1]);

@@ -4,11 +4,11 @@
 #include "import/course/entry.h"
 
 typedef struct Lines {
-    char *rest; /* Is written to. NULL after the last line. */
+    char *rest; /* The text is split in place. NULL after the last line. */
     size_t number;
 } Lines;
 
-/* Words are parted by these. */
+/* The characters that separate words. */
 #define BLANKS " \t\v\f"
 
 /* A copy of the text to cut up, or NULL with the error set. The caller frees it. */

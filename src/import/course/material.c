@@ -129,7 +129,7 @@ static float index_of_refraction(const CourseMaterial *material)
     return (float)(material->ior > 0.0 ? fmin(fmax(material->ior, 0.1), 10.0) : DEFAULT_IOR);
 }
 
-/* Files leave black whichever of the two colours their program did not use. */
+/* Files leave black whichever of RGB and SPECRGB their program did not use, so take the other. */
 static Vec3 specular_tint(const CourseMaterial *material)
 {
     if (!is_black(material->specular_color))

@@ -1,4 +1,4 @@
-/* An object's poses: its frames, which are stills, and the many spellings of motion blur. */
+/* An object's poses: its frames, which are separate stills, and the keywords for motion blur. */
 #include "import/course/course.h"
 
 /* An end pose is reached after this many seconds, as the shutter closes. */
@@ -39,7 +39,7 @@ bool course_set_motion(CourseObject *object, const Entry *entry)
     if (entry_is(entry, "BLUR ISMOVE"))
         return entry_switch(entry, &object->blur);
     if (entry_is(entry, "SPEED") && entry->number_count == 1)
-        return true; /* The pace toward a goal, which is reached whatever the pace. */
+        return true; /* A speed toward an end pose is ignored, as the pose is always reached. */
     if (entry_is(entry, "MOTION MOVE MBV ATRANS SPEED VELOCITY"))
         return set_change(entry, false, &object->move);
     if (entry_is(entry, "MOVETO MOVEGOAL TRANSEND TRANSDST TRANSGOAL"))
@@ -80,8 +80,8 @@ static bool settle_track(CourseObject *object)
     return true;
 }
 
-/* Objects that are copied and moved keep the end pose of the original. Their author, who made a
- * scene for something else, had motion blur switched off. */
+/* Detects objects that were copied and moved, but kept the original's end pose. The author of such
+ * a scene had motion blur switched off. */
 static bool share_a_goal(const CourseObject *a, const CourseObject *b)
 {
     return a->move.is_goal && b->move.is_goal && point_equals(a->move.amount, b->move.amount) &&

@@ -1,7 +1,7 @@
 /* An object's geometry and material. */
 #include "import/course/course.h"
 
-#define STAND_IN_ALBEDO 0.8f
+#define FALLBACK_ALBEDO 0.8f
 
 bool course_open_object(Course *course, const Place *place)
 {
@@ -56,8 +56,8 @@ bool course_set_object(Course *course, const Entry *entry)
     return set_geometry(object, entry->keyword) || course_set_motion(object, entry);
 }
 
-/* The programs that read OBJ files put a colour map in the place of Kd, which is then often 0, and
- * never ask which side of a light was hit. */
+/* The course's programs replace Kd, which is then often 0, with the colour map of an OBJ file.
+ * Their lights emit from both sides. */
 static void adapt_obj_materials(Scene *scene, const Model *model)
 {
     if (!word_is(path_extension(model->path), ".OBJ"))
@@ -71,13 +71,13 @@ static void adapt_obj_materials(Scene *scene, const Model *model)
 }
 
 static bool add_mesh(const CourseObject *object, const Placement *placement, uint32_t material,
-                     ModelShelf *shelf)
+                     ModelCache *cache)
 {
     const Import *import = object->place.import;
     if (!object->file)
         return place_fail(&object->place, "the mesh names no file; add FILE and its path");
     HelioError why = {0};
-    Model *model = shelf_find(shelf, import, object->file, &why);
+    Model *model = model_cache_find(cache, import, object->file, &why);
     if (!model)
         return place_fail(&object->file_place, "missing mesh: %s", why.message);
     if (!model_read(model, import, object->file_place.name))
@@ -109,11 +109,11 @@ static bool find_material(const CourseObject *object, const Map *indices, uint32
         place_warn(&object->place, "material %.60s is not defined, so the object is grey", name);
     else
         place_warn(&object->place, "the object names no material, so it is grey");
-    return import_add_material(object->place.import, material_lambert(vec3_splat(STAND_IN_ALBEDO)),
+    return import_add_material(object->place.import, material_lambert(vec3_splat(FALLBACK_ALBEDO)),
                                index);
 }
 
-static bool add_object(CourseObject *object, const Map *indices, ModelShelf *shelf)
+static bool add_object(CourseObject *object, const Map *indices, ModelCache *cache)
 {
     if (!object->has_geometry && !object->file) {
         place_warn(&object->place, "the object is not a sphere, cube or mesh, and is left out");
@@ -126,20 +126,20 @@ static bool add_object(CourseObject *object, const Map *indices, ModelShelf *she
         !placement_from_track(import, &object->track, &placement))
         return false;
     if (object->geometry == GEOMETRY_MESH)
-        return add_mesh(object, &placement, material, shelf);
+        return add_mesh(object, &placement, material, cache);
     return place_object(import, &placement, object_of_geometry(object->geometry, material));
 }
 
 bool course_add_objects(Course *course)
 {
-    ModelShelf shelf = {0};
+    ModelCache cache = {0};
     for (size_t i = 0; i < course->objects.count; i++) {
         if (course->objects.items[i].geometry == GEOMETRY_MESH)
-            shelf_expect(&shelf, course->import, course->objects.items[i].file);
+            model_cache_expect(&cache, course->import, course->objects.items[i].file);
     }
     bool ok = true;
     for (size_t i = 0; ok && i < course->objects.count; i++)
-        ok = add_object(&course->objects.items[i], &course->material_indices, &shelf);
-    shelf_free(&shelf);
+        ok = add_object(&course->objects.items[i], &course->material_indices, &cache);
+    model_cache_free(&cache);
     return ok;
 }

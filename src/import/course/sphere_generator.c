@@ -1,4 +1,4 @@
-/* Random sphere lists. Values are whole hundredths, printed as integers to keep out the locale. */
+/* Random sphere lists. Values are whole hundredths, printed as integers to avoid the locale. */
 #include "base/error.h"
 
 #include <stdio.h>

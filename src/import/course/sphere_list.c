@@ -1,4 +1,4 @@
-/* Sphere lists: a count, then "x y z radius" for each sphere, parted by any white space. */
+/* Sphere lists: a count, then "x y z radius" for each sphere, separated by any white space. */
 #include "import/course/lines.h"
 #include "import/limit.h"
 #include "import/place.h"
@@ -9,7 +9,7 @@ enum {
     RECOGNITION_BYTES = 1024
 };
 
-/* The list has no materials. These take turns, for the integrators that show them. */
+/* The list has no materials, so the spheres cycle through these colours. */
 static const Vec3 PALETTE[] = {
     {0.80f, 0.22f, 0.16f}, {0.85f, 0.62f, 0.15f}, {0.22f, 0.58f, 0.25f},
     {0.16f, 0.32f, 0.75f}, {0.55f, 0.25f, 0.62f}, {0.80f, 0.80f, 0.80f},
@@ -18,7 +18,7 @@ static const Vec3 PALETTE[] = {
 typedef struct Words {
     const Import *import;
     Lines lines;
-    char *rest; /* Of the present line, or NULL. */
+    char *rest; /* The rest of the current line, or NULL. */
 } Words;
 
 static char *next_word(Words *words)

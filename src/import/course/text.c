@@ -1,5 +1,5 @@
-/* The course's text format, of 2012 to 2023. A block runs until the next one opens: the course's
- * own loaders count lines instead, which is why every fork had to have its own. */
+/* The course's text format, used from 2012 to 2023. A block runs until the next one opens. The
+ * course's own loaders count lines instead, so each student's loader reads only its own variant. */
 #include "import/course/course.h"
 #include "import/course/lines.h"
 
@@ -11,7 +11,7 @@ enum {
 
 typedef struct TextReader {
     Course course;
-    bool (*set)(Course *course, const Entry *entry); /* For the open block; NULL before any. */
+    bool (*set)(Course *course, const Entry *entry); /* For the open block, or NULL. */
     size_t materials_in_sequence;
 } TextReader;
 

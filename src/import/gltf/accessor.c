@@ -1,7 +1,7 @@
 /* Accessors: typed arrays, read an element at a time so that no whole one is ever copied. */
 #include "import/gltf/gltf.h"
 
-/* An accessor with no buffer view has no data to bound its length. */
+/* An accessor without a buffer view needs its own limit, since no data bounds its length. */
 #define MAX_UNBACKED_ELEMENTS (1U << 22)
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF data is read as it lies");

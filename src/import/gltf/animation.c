@@ -84,7 +84,7 @@ static uint32_t keep_curve(Gltf *gltf, Curve *curve)
     return NO_INDEX;
 }
 
-/* False when times fall, or a number is not finite. */
+/* False when the times decrease, or a number is not finite. */
 static bool read_keys(const Accessor *input, const Accessor *output, Curve *curve)
 {
     for (uint32_t i = 0; i < curve->key_count; i++) {
@@ -100,7 +100,7 @@ static bool read_keys(const Accessor *input, const Accessor *output, Curve *curv
     return floats_are_finite(curve->rows, output->elements.count * components);
 }
 
-/* The rest of a model is still worth seeing. */
+/* A bad channel is only a warning, because the rest of the model is still worth seeing. */
 static uint32_t skip_channel(Gltf *gltf, uint32_t node, const char *reason)
 {
     import_warn(gltf->import, "skipped an animation of nodes[%u], since %s", node, reason);

@@ -7,7 +7,7 @@
 #include <strings.h>
 
 enum {
-    MAX_STRIDE = 1 << 12, /* The specification says 252, which some exporters pass. */
+    MAX_STRIDE = 1 << 12, /* The specification says 252, but some exporters exceed that. */
     NOT_BASE64 = 0xff,
 };
 
@@ -28,7 +28,7 @@ static size_t decode_percent(const char *text, uint8_t *decoded)
     return size;
 }
 
-/* In place. Takes the URL-safe alphabet too, and skips line breaks. */
+/* Decodes in place. It accepts the URL-safe alphabet too, and skips line breaks. */
 static bool decode_base64(Bytes *bytes)
 {
     static const char alphabet[] =
@@ -87,7 +87,7 @@ static bool decode_data_uri(const char *uri, Bytes *out, HelioError *error)
     return true;
 }
 
-/* Some exporters write a file's name as it is, percent signs and all. */
+/* Some exporters do not percent-encode file names, so the raw name is used if only it is found. */
 static void uri_to_reference(const Gltf *gltf, const char *uri, char reference[PATH_MAX])
 {
     snprintf(reference, PATH_MAX, "%s", uri);
@@ -99,7 +99,7 @@ static void uri_to_reference(const Gltf *gltf, const char *uri, char reference[P
         snprintf(reference, PATH_MAX, "%s", decoded);
 }
 
-/* Lends the bytes. */
+/* `out` is borrowed from `gltf->loaded`. */
 static bool read_uri(Gltf *gltf, const char *uri, Bytes *out, HelioError *error)
 {
     GltfLoaded loaded = {0};

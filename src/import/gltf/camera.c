@@ -1,4 +1,4 @@
-/* The cameras of the scene on show. */
+/* The cameras of the chosen scene. */
 #include "import/gltf/gltf.h"
 
 #include "scene/pose.h"
@@ -22,8 +22,8 @@ static bool read_projection(Gltf *gltf, const json_t *json, Camera *camera)
     return radians > 0.0 && radians < M_PI;
 }
 
-/* A glTF camera has a direction but no target, which focusing and moving the eye both need. This
- * puts one as deep as the middle of the scene, and at least a quarter of its width away. */
+/* A glTF camera has a direction but no target, which focusing and moving the eye both need. The
+ * target is put at the depth of the scene's centre, and at least a quarter of its width away. */
 static double target_depth(const Transform *world, const Bounds *scene)
 {
     const Point eye = transform_column(world, 3);

@@ -187,7 +187,7 @@ static bool find_glb_chunks(const Import *import, Bytes *json, Bytes *binary)
     }
     if (!json->data)
         return import_fail(import, "has no JSON chunk");
-    while (json->size > 0 && json->data[json->size - 1] == 0) /* Padding should be spaces. */
+    while (json->size > 0 && json->data[json->size - 1] == 0) /* Some pad with zeros, not spaces. */
         json->size--;
     return true;
 }

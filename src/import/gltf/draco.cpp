@@ -32,7 +32,7 @@ void require(bool condition, const char *fault)
         throw std::runtime_error(fault);
 }
 
-/* The decoder allocates whatever the counts after the header ask for, so they are read first. */
+/* The decoder allocates whatever the counts after the header ask for, so they are checked first. */
 DracoCounts read_counts(draco::DecoderBuffer buffer)
 {
     const uint64_t size = buffer.remaining_size();

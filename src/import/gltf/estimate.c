@@ -1,15 +1,15 @@
-/* A small file can use the same data over and over, or compress it. So before any is read, this
- * adds up the most that the document's counts can come to, and holds that against the limits.
+/* A small file can reuse or compress its data. Before any data is read, this therefore computes an
+ * upper bound on what the document expands to, and checks that against the limits.
  *
- * A field that is wrong counts for nothing here. The reader reports it, if it needs the field. */
+ * An invalid field counts as 0 here. The reader reports it, if it needs the field. */
 #include "import/gltf/draco.h"
 #include "import/gltf/gltf.h"
 #include "import/limit.h"
 
-/* And one more for each byte of the file and its buffers. */
+/* One more number is allowed for each byte of the file and its buffers. */
 #define MAX_UNPACKED_NUMBERS (1U << 30)
 
-#define NUMBERS_PER_BENT_VERTEX 16
+#define NUMBERS_PER_DEFORMED_VERTEX 16
 
 typedef struct GltfTotals {
     double triangles, objects, numbers;
@@ -18,8 +18,8 @@ typedef struct GltfTotals {
 typedef struct MeshSize {
     bool is_counted;
     double parts;
-    double bent_numbers;          /* In each copy that a skin or weights bend. */
-    const json_t *skin, *weights; /* Of the last such copy, which the next node may share. */
+    double deformed_numbers;      /* For each copy that a skin or morph weights deform. */
+    const json_t *skin, *weights; /* Those of the last copy, which the next node may share. */
 } MeshSize;
 
 static double count_at(const json_t *owner, const char *key)
@@ -59,7 +59,7 @@ static double attribute_width(const char *name)
     return 0.0;
 }
 
-/* Of a primitive or a morph target. Sparse indices are checked at each use, so they count too. */
+/* For a primitive or a morph target. Sparse indices are checked at each use, so they count too. */
 static double attribute_numbers(const Gltf *gltf, json_t *attributes, double vertices)
 {
     double numbers = 0.0;
@@ -72,7 +72,7 @@ static double attribute_numbers(const Gltf *gltf, json_t *attributes, double ver
     return numbers;
 }
 
-/* The decoded data outranks the accessors. Seams add vertices that its header does not count. */
+/* Draco's counts override the accessors'. Seams add vertices that its header does not count. */
 static void measure_draco(Gltf *gltf, const json_t *json, double *triangles, double *vertices)
 {
     GltfView view;
@@ -107,7 +107,7 @@ static void count_primitive(Gltf *gltf, const json_t *json, MeshSize *mesh, Gltf
         totals->numbers += attribute_numbers(gltf, json_array_get(targets, i), vertices);
     mesh->parts++;
     if (json_array_size(targets) > 0 || gltf_has(attributes, "JOINTS_0"))
-        mesh->bent_numbers += NUMBERS_PER_BENT_VERTEX * vertices + 3.0 * triangles;
+        mesh->deformed_numbers += NUMBERS_PER_DEFORMED_VERTEX * vertices + 3.0 * triangles;
 }
 
 /* What gives a node its morph weights, or NULL when they are all 0. */
@@ -154,13 +154,13 @@ static void count_objects(Gltf *gltf, uint32_t index, MeshSize *meshes, GltfTota
     if (skin) /* Each copy follows the joints on a track of its own. */
         totals->numbers += objects * sizeof(Track) / sizeof(float);
     if ((skin || weights) && (skin != mesh->skin || weights != mesh->weights)) {
-        totals->numbers += mesh->bent_numbers;
+        totals->numbers += mesh->deformed_numbers;
         mesh->skin = skin;
         mesh->weights = weights;
     }
 }
 
-/* Times are doubles. */
+/* A key's time counts as two numbers, because it is stored as a double. */
 static double curve_numbers(const Gltf *gltf, const GltfNode *node)
 {
     double numbers = 0.0;

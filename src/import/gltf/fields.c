@@ -4,8 +4,8 @@
 
 #define MAX_SIZE 0x1p48
 
-/* Paths are found by search when a fault needs one, so that reading need not carry them along.
- * `path` is built from its end, as the search returns. */
+/* A value's JSON path is searched for only when an error needs it, so readers need not track it.
+ * `path` is built from its end, as the recursion returns. */
 static bool find_path(json_t *value, const json_t *target, HelioError *path)
 {
     if (value == target)
@@ -126,7 +126,7 @@ static bool is_size(const json_t *value)
 double gltf_number(Gltf *gltf, const json_t *owner, const char *key, double fallback)
 {
     const json_t *value = json_object_get(owner, key);
-    /* The largest float stands for infinity, and is often printed rounded up. */
+    /* Exporters write the largest float for infinity, and often round it up, so it is clamped. */
     if (json_is_number(value))
         return fmin(fmax(json_number_value(value), -FLT_MAX), FLT_MAX);
     if (gltf_has(owner, key))

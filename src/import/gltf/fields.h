@@ -1,7 +1,7 @@
 /* Typed access to a glTF document.
  *
- * The first fault is recorded with its JSON path, and sets `failed`. After one, these functions go
- * on giving safe values, so a reader checks once before it trusts a group of them. An `owner` may
+ * The first error is recorded with its JSON path, and sets `failed`. After that these functions
+ * still return safe values, so a reader can make several calls and then check once. An `owner` may
  * be NULL, and then has no fields. A null field counts as absent. */
 #pragma once
 
@@ -12,8 +12,8 @@
 
 /* A primitive that has been made into a mesh. */
 typedef struct GltfPart {
-    uint32_t mesh, material;     /* Into the scene's. */
-    uint32_t rig, last_deformer; /* Likewise, or NO_INDEX. */
+    uint32_t mesh, material;     /* Indices into the scene's arrays. */
+    uint32_t rig, last_deformer; /* Such indices too, or NO_INDEX. */
 } GltfPart;
 
 typedef struct GltfMesh {
@@ -25,10 +25,10 @@ typedef struct GltfMesh {
 /* An image or a skin, which is read on first use. */
 typedef struct GltfCached {
     bool is_read;
-    uint32_t index; /* Into the scene's, or NO_INDEX. */
+    uint32_t index; /* Into the scene's images or skins, or NO_INDEX. */
 } GltfCached;
 
-/* What can be animated of a node: each PosePart, and its morph weights. */
+/* A node's animatable properties: each PosePart, and its morph weights. */
 enum {
     GLTF_WEIGHTS = POSE_PART_COUNT,
     GLTF_PROPERTY_COUNT,
@@ -37,8 +37,8 @@ enum {
 typedef struct GltfNode {
     bool has_parent, is_in_scene, is_hidden, is_placed, is_being_measured;
     uint32_t parent;
-    uint32_t levels; /* Of the hierarchy from here down; 0 until measured. */
-    const json_t *samplers[GLTF_PROPERTY_COUNT]; /* Of the animations that play; or NULL. */
+    uint32_t levels; /* The height of this node's subtree, or 0 until it is measured. */
+    const json_t *samplers[GLTF_PROPERTY_COUNT]; /* From the animations that play, or NULL. */
     Placement placement;
 } GltfNode;
 
@@ -53,9 +53,9 @@ typedef struct Gltf {
     json_t *root;
     Bytes binary_chunk; /* Borrowed from a GLB file. */
     bool failed;
-    uint32_t first_material;   /* Where the document's begin among the scene's. */
+    uint32_t first_material;   /* The scene's index of the document's first material. */
     uint32_t default_material; /* NO_INDEX until a primitive needs it. */
-    uint32_t variant;          /* Of the materials, or NO_INDEX. */
+    uint32_t variant;          /* The chosen material variant, or NO_INDEX. */
     ARRAY(GltfLoaded) loaded;
     /* One for each entry of the document's list. All but nodes are read on demand. */
     Bytes *buffers; /* Borrowed from `loaded`. */
@@ -65,7 +65,7 @@ typedef struct Gltf {
     GltfNode *nodes;
 } Gltf;
 
-/* Records a fault in the field `key` of `owner`, or in `owner` itself when `key` is NULL. */
+/* Records an error in the field `key` of `owner`, or in `owner` itself when `key` is NULL. */
 void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *format, ...)
     PRINTF_LIKE(4);
 #define gltf_fail(...) (gltf_report(__VA_ARGS__), error_result())
@@ -73,8 +73,7 @@ void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *f
 /* Passes on the result of a call that fills the import's error itself. */
 bool gltf_check(Gltf *gltf, bool ok);
 bool gltf_out_of_memory(Gltf *gltf);
-/* Fails at that place with another's error, unless that is of memory and so no fault of the file.
- */
+/* Reports `why` at that field. Running out of memory is reported without a location. */
 bool gltf_pass_on(Gltf *gltf, const json_t *owner, const char *key, const HelioError *why);
 
 bool gltf_has(const json_t *owner, const char *key);

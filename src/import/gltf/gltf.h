@@ -8,7 +8,7 @@ enum {
     MAX_NODE_DEPTH = 1024,
 };
 
-/* Of a primitive. Those below are points and lines. */
+/* The modes of a primitive. Lower values are points and lines. */
 enum {
     MODE_TRIANGLES = 4,
     MODE_STRIP = 5,
@@ -20,8 +20,7 @@ enum {
 /* Checks that the nodes form trees, gives each its parent, and marks those of the chosen scene. */
 bool gltf_choose_nodes(Gltf *gltf);
 
-/* Fails if the chosen nodes and animations could pass a limit. The rest of the reader counts on it.
- */
+/* Fails if the chosen nodes and animations could exceed a limit. The later steps rely on this. */
 bool gltf_check_size(Gltf *gltf);
 
 /* ---- buffer.c ---- */
@@ -43,16 +42,15 @@ uint64_t gltf_buffer_file_bytes(Gltf *gltf);
 /* The scene's image for an entry of "images", or NO_INDEX after a warning. */
 uint32_t gltf_image(Gltf *gltf, uint32_t index);
 
-/* An image or a buffer that is not used is still part of the model, so no output may replace it. */
+/* Notes the files of unused images and buffers too, so that no output may overwrite them. */
 void gltf_note_unread_files(Gltf *gltf);
 
 /* ---- meshopt.c ---- */
 
-/* Lends the content of a compressed view. `out` has no data when the view is to be read as it is.
- */
+/* Gives the content of a compressed view, borrowed. `out` has no data for an uncompressed view. */
 bool gltf_decompress_view(Gltf *gltf, uint32_t index, Bytes *out);
 
-/* The bytes that a view promises to unpack to; 0 unless it is compressed, and may hold so many. */
+/* The size that a view claims to unpack to. 0 if it is uncompressed or the claim is impossible. */
 double gltf_decompressed_size(const json_t *view);
 
 /* ---- accessor.c ---- */
@@ -90,8 +88,8 @@ extern const uint32_t gltf_property_widths[GLTF_PROPERTY_COUNT];
 /* Gives each node the samplers of the animations that are to play. */
 bool gltf_choose_animations(Gltf *gltf);
 
-/* These add a curve to the scene, or give NO_INDEX: for a property that is not animated, and for
- * the "weights" of a node or a mesh when they are all 0. */
+/* These add a curve to the scene. They return NO_INDEX for a property that is not animated, and for
+ * the "weights" of a node or a mesh when those are all 0. */
 uint32_t gltf_animated_curve(Gltf *gltf, uint32_t node, int property);
 uint32_t gltf_fixed_weights(Gltf *gltf, const json_t *owner);
 

@@ -1,4 +1,4 @@
-/* Which nodes are on show, and whose children they are. No data is read here. */
+/* Finds the nodes of the chosen scene, and their parents. No buffer is read here. */
 #include "import/gltf/gltf.h"
 
 static bool is_hidden(Gltf *gltf, const json_t *node)
@@ -12,7 +12,7 @@ static const json_t *children_of(Gltf *gltf, uint32_t index)
     return gltf_array(gltf, gltf_entry(gltf, "nodes", index), "children");
 }
 
-/* Gives the count of levels from the node down. `depth` is that of the nodes above it. */
+/* Returns the height of the node's subtree. `depth` is the number of its ancestors. */
 static uint32_t measure_node(Gltf *gltf, uint32_t index, uint32_t depth)
 {
     const json_t *json = gltf_entry(gltf, "nodes", index);
@@ -36,7 +36,7 @@ static uint32_t measure_node(Gltf *gltf, uint32_t index, uint32_t depth)
     return node->levels;
 }
 
-/* For the whole document, since a skin may have joints outside the scene on show. */
+/* This covers the whole document, since a skin may have joints outside the chosen scene. */
 static bool find_parents(Gltf *gltf)
 {
     for (uint32_t i = 0; i < gltf_count(gltf, "nodes"); i++) {

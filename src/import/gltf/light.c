@@ -1,4 +1,4 @@
-/* KHR_lights_punctual. Its units and its spot falloff are the scene's own. */
+/* KHR_lights_punctual. Our lights use the same units and spot falloff, so nothing is converted. */
 #include "import/gltf/gltf.h"
 
 #include "scene/pose.h"

@@ -5,7 +5,7 @@
 
 /* ---- material_fields.c ---- */
 
-/* These hold their values between 0 and `limit`. */
+/* These clamp their values to between 0 and `limit`. */
 float gltf_factor(Gltf *gltf, const json_t *owner, const char *key, float fallback, float limit);
 Vec3 gltf_color(Gltf *gltf, const json_t *owner, const char *key, double fallback, float limit);
 

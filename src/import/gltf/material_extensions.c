@@ -2,7 +2,7 @@
  * so its images are not decoded. */
 #include "import/gltf/material.h"
 
-/* An index of 0 means an infinite one. Converters from specular-glossiness also write this. */
+/* An IOR of 0 means infinity and is read as this, which specular-glossiness converters write. */
 #define LARGEST_IOR 1000.0f
 #define USUAL_IOR 1.5f
 #define USUAL_REFLECTANCE 0.04f
@@ -25,7 +25,7 @@ static float absorption_coefficient(float remaining, double distance)
     return (float)fmin(log(1.0 / fmax(remaining, 1e-30)) / distance, MAX_NUMBER);
 }
 
-/* Paths measure the thickness themselves, so the factor only tells a solid from a thin wall. */
+/* Paths measure the real thickness, so thicknessFactor only tells a solid from a thin wall. */
 static void read_transmission(Gltf *gltf, Material *material, const json_t *json)
 {
     const json_t *transmission = gltf_extension(gltf, json, "KHR_materials_transmission");
@@ -44,9 +44,8 @@ static void read_transmission(Gltf *gltf, Material *material, const json_t *json
                                     absorption_coefficient(remaining.z, distance));
 }
 
-/* Under an infinite index, the specular colour is the head-on reflectance, which is to rise toward
- * the rim. The exact equations fall there instead, so an index that refracts nothing is replaced.
- */
+/* With an infinite IOR, the specular colour is F0, and reflectance should rise toward grazing
+ * angles. The exact Fresnel equations make it fall, so the IOR is replaced unless it refracts. */
 static void replace_infinite_ior(Material *material)
 {
     if (material->ior < LARGEST_IOR || (material->solid && material->transmission > 0.0f))

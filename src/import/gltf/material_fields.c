@@ -47,7 +47,7 @@ static WrapMode read_wrap(Gltf *gltf, const json_t *sampler, const char *key)
     return WRAP_REPEAT;
 }
 
-/* Scales, turns and moves. V runs down the image, so the turn is anticlockwise as seen there. */
+/* Scales, rotates and moves. V runs downward, so the rotation is anticlockwise in the image. */
 static void read_uv_transform(Gltf *gltf, const json_t *transform, Texture *texture)
 {
     double offset[2] = {0, 0};

@@ -20,7 +20,7 @@ static bool decode_draco(GltfPrimitive *primitive)
     return primitive->draco || gltf_pass_on(gltf, json, NULL, &why);
 }
 
-/* The decoded data outranks the accessor, whose count some exporters take before they compress. */
+/* Draco's data overrides the accessor, whose count some exporters write before they compress. */
 static bool open_draco_attribute(GltfPrimitive *primitive, const char *name, uint32_t fewest,
                                  uint32_t most, Accessor *accessor)
 {
@@ -101,7 +101,7 @@ static int compare_indices(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* For a few vertices that lie far apart in a long list. */
+/* The faster way when a few vertices are spread over a long list. */
 static bool select_by_sorting(GltfPrimitive *primitive)
 {
     Mesh *mesh = &primitive->mesh;
@@ -177,7 +177,7 @@ static void *read_attribute(GltfPrimitive *primitive, const char *name, uint32_t
     return values;
 }
 
-/* Past the first, only a set that the material's textures use is read. */
+/* After set 0, only the sets that the material's textures use are read. */
 static void read_uv_set(GltfPrimitive *primitive, uint32_t material, uint32_t set)
 {
     const Gltf *gltf = primitive->gltf;

@@ -8,11 +8,11 @@
 
 enum {
     MAX_ELEMENT_SIZE = 256,
-    MAX_EXPANSION = 1024, /* No mode of the format packs tighter. */
+    MAX_EXPANSION = 1024, /* No mode of the format compresses more than this. */
     ATTRIBUTES_VERSION_1 = 0xa1,
 };
 
-/* The library asserts the rules on sizes, so they are checked first. */
+/* meshoptimizer only asserts its rules on sizes, so they are checked here first. */
 typedef struct Mode {
     const char *name;
     int (*decode)(void *out, size_t count, size_t stride, const unsigned char *in, size_t size);

@@ -1,5 +1,5 @@
-/* The nodes on show: first where each is, then what it carries. Only a node that is animated
- * gets a track; the rest are a fixed transform from the nearest such parent, or from the world. */
+/* Places the chosen scene's nodes, and then adds what they carry. Only an animated node gets a
+ * track. Any other has a fixed transform from its nearest animated ancestor, or from the world. */
 #include "import/gltf/gltf.h"
 
 Transform gltf_transform_of_matrix(const double columns[16])

@@ -1,4 +1,4 @@
-/* The objects that a node's mesh makes: bent by its skin and weights, and perhaps repeated. */
+/* The objects made from a node's mesh, with its skin, morph weights and instances. */
 #include "import/gltf/gltf.h"
 
 #include "import/place.h"
@@ -48,7 +48,7 @@ static Transform read_instance(const Instances *instances, uint32_t index)
     return node_pose_transform(&pose);
 }
 
-/* Nodes in a row that bend a part alike share the result. */
+/* Consecutive nodes that deform a part in the same way share one deformer. */
 static uint32_t find_deformer(Gltf *gltf, GltfPart *part, Deformer wanted)
 {
     Scene *scene = gltf->import->scene;
@@ -64,7 +64,7 @@ static uint32_t find_deformer(Gltf *gltf, GltfPart *part, Deformer wanted)
     return part->last_deformer;
 }
 
-/* Leaves out of `deformer` what the part's rig has no use for. */
+/* Removes from `deformer` whatever the part's rig does not use. */
 static bool suit_deformer(Gltf *gltf, const json_t *node, const GltfPart *part, Deformer *deformer)
 {
     const Scene *scene = gltf->import->scene;

@@ -8,15 +8,15 @@ typedef struct GltfPrimitive {
     Gltf *gltf;
     const json_t *json, *attributes;
     DracoMesh *draco;               /* NULL unless it is compressed. */
-    const json_t *draco_attributes; /* Those that are. */
+    const json_t *draco_attributes; /* The attributes that are compressed. */
     uint32_t source_count;          /* Vertices in the accessors. */
     uint32_t *sources;              /* The accessors' element for each vertex of the mesh. */
     Mesh mesh;
     Rig rig;
 } GltfPrimitive;
 
-/* Opens an attribute of the primitive or of a morph target, with an element for every vertex.
- * False when it is absent, too. */
+/* Opens an attribute of the primitive or of a morph target, with an element for every vertex. It
+ * also returns false, with no error, when the attribute is absent. */
 bool primitive_open_attribute(GltfPrimitive *primitive, const json_t *attributes, const char *name,
                               uint32_t fewest, uint32_t most, Accessor *accessor);
 

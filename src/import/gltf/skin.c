@@ -1,7 +1,7 @@
-/* Skins: where each joint takes a mesh at rest. */
+/* Skins: for each joint, the transform that it applies to the mesh in its bind pose. */
 #include "import/gltf/gltf.h"
 
-/* A track's parents come before it, so the later of two is never the one that they share. */
+/* The nearest common ancestor of two tracks. A parent's index is always lower than its child's. */
 static uint32_t shared_track(const Scene *scene, uint32_t a, uint32_t b)
 {
     while (a != b && a != NO_INDEX && b != NO_INDEX) {

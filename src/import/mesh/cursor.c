@@ -73,7 +73,7 @@ static const char *read_digits(const char *at, uint64_t *value)
     return at;
 }
 
-/* Gives `at` itself unless a whole exponent is there. */
+/* Returns `at` unchanged unless a complete exponent is there. */
 static const char *read_exponent(const char *at, ptrdiff_t *exponent)
 {
     if (*at != 'e' && *at != 'E')
@@ -87,14 +87,14 @@ static const char *read_exponent(const char *at, ptrdiff_t *exponent)
     return end > digits ? end : at;
 }
 
-/* A '#' after a point is no comment: old Windows programs print NaN as "1.#QNAN". */
+/* A '#' after a point does not start a comment: old Windows programs print NaN as "1.#QNAN". */
 static bool ends_number(const char *at)
 {
     return is_blank(*at) || is_line_end(*at) || *at == '\\' || (*at == '#' && is_digit(at[-1]));
 }
 
-/* Whole digits times an exact power of ten (Clinger 1990), at a tenth of the cost of strtod. Past
- * 15 digits it may be off in the last place of a double. */
+/* Multiplies the digits by an exact power of ten (Clinger 1990), at a tenth of the cost of strtod.
+ * With more than 15 digits, the last bit of the double may be wrong. */
 bool cursor_number(Cursor *cursor, double *number)
 {
     static const double powers[MAX_EXACT_POWER + 1] = {

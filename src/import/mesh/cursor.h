@@ -44,7 +44,7 @@ static inline bool is_digit(char letter)
     return letter >= '0' && letter <= '9';
 }
 
-/* At a backslash: steps onto the next line if nothing else follows on this one. */
+/* Call this at a backslash. It steps to the next line if nothing else follows on this one. */
 bool cursor_join_lines(Cursor *cursor);
 
 /* Skips blanks, and tells whether the line has more than a comment left. */
@@ -59,7 +59,7 @@ static inline bool cursor_has_word(Cursor *cursor)
 
 void cursor_next_line(Cursor *cursor);
 
-/* Empty at the end of the line. */
+/* Reads the next word, which is empty at the end of the line. */
 Span cursor_word(Cursor *cursor);
 
 /* The same, but a '#' is part of a word. */
@@ -69,19 +69,19 @@ Span cursor_any_word(Cursor *cursor);
  * name. */
 Span cursor_rest(Cursor *cursor);
 
-/* Reads a word that is a decimal number, or stays before it and is false. */
+/* Reads a word that is a decimal number. It returns false and stays before any other word. */
 bool cursor_number(Cursor *cursor, double *number);
 
-/* The same, but also "nan" and "inf"; and a failure gets a message, which leaves out the place. */
+/* The same, but it also takes "nan" and "inf", and a failure sets an error that has no location. */
 bool cursor_any_number(Cursor *cursor, double *number, HelioError *error);
 
-/* Whatever the letter case. */
+/* Compares without regard to letter case. */
 bool span_is(Span span, const char *word);
 
 /* The index of the first of `words` that the span is, or -1. A NULL word ends the list early. */
 int span_index(Span span, const char *const *words, size_t count);
 
-/* Cuts it short if need be, and adds a zero byte. */
+/* Copies the span as a string, truncated to fit. */
 void span_copy(Span span, char *out, size_t size);
 
 /* What to add to a message about a word that is not a number. */

@@ -36,9 +36,9 @@ static const Keyword keywords[] = {
     {MTL_REFLECTION, NULL, "refl"},
 };
 
-/* Map options that take one word, and change nothing here. */
-static const char *const idle_options[] = {"-blendu", "-blendv", "-boost",     "-cc",
-                                           "-texres", "-type",   "-colorspace"};
+/* Map options that take one word, and are ignored. */
+static const char *const ignored_options[] = {"-blendu", "-blendv", "-boost",     "-cc",
+                                              "-texres", "-type",   "-colorspace"};
 
 typedef struct MtlReader {
     const Import *import; /* Its path is the library's. */
@@ -64,7 +64,7 @@ static size_t read_numbers(Cursor *cursor, float *numbers, size_t most)
 static void read_value(MtlReader *reader, Span keyword, MtlEntry *entry)
 {
     Cursor after_option = reader->cursor;
-    if (span_is(cursor_word(&after_option), "-halo")) /* Opacity then rises toward the rim. */
+    if (span_is(cursor_word(&after_option), "-halo")) /* The halo is ignored. */
         reader->cursor = after_option;
     float numbers[3] = {0};
     const size_t count = read_numbers(&reader->cursor, numbers, 3);
@@ -103,7 +103,7 @@ static void read_channel(Cursor *cursor, MtlMap *map)
 static bool read_map_option(MtlReader *reader, Span word, MtlMap *map)
 {
     Cursor *cursor = &reader->cursor;
-    if (span_index(word, idle_options, COUNT_OF(idle_options)) >= 0) {
+    if (span_index(word, ignored_options, COUNT_OF(ignored_options)) >= 0) {
         cursor_word(cursor);
     } else if (span_is(word, "-s")) {
         map->scale = read_uv_option(cursor, 1.0f);
@@ -148,7 +148,7 @@ static bool read_map(MtlReader *reader, MtlMap *out)
     if (!map.file)
         return error_out_of_memory(reader->import->error);
     *out = map;
-    /* A map that is not rendered is still part of the model, so no output may replace it. */
+    /* Note the file even if it is not rendered, so that no output may overwrite it. */
     import_find_file(reader->import, map.file, NULL);
     return true;
 }

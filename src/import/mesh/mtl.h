@@ -1,4 +1,4 @@
-/* MTL material libraries. This is what they say; mtl_material.c has what they mean. */
+/* Parsing MTL material libraries. mtl_material.c converts the result to our materials. */
 #pragma once
 
 #include "image/channels.h"
@@ -35,7 +35,7 @@ typedef struct MtlMap {
     const char *file; /* Kept by the scene. NULL when there is no map. */
     Vec2 scale, offset;
     float bump_scale;
-    float base, gain; /* On stored values, from 0 to 1. */
+    float base, gain; /* From -mm. They apply to stored values from 0 to 1. */
     bool clamps;
     bool names_channel;
     ImageChannel channel;
@@ -48,15 +48,15 @@ typedef struct MtlEntry {
 } MtlEntry;
 
 typedef struct MtlDefinition {
-    const char *name; /* Kept by the scene, with the file's own bytes. */
-    const char *path; /* Of its library. */
+    const char *name; /* Owned by the scene, and not made printable. */
+    const char *path; /* The path of its library. */
     bool is_from_blender;
     MtlEntry entries[MTL_KEY_COUNT];
 } MtlDefinition;
 
 typedef ARRAY(MtlDefinition) MtlLibrary;
 
-/* Adds the definitions in the file at `path`. Its faults are warnings. */
+/* Adds the definitions in the file at `path`. Mistakes in the file are only warnings. */
 bool mtl_read(const Import *import, const char *path, MtlLibrary *library);
 
 /* The statement that sets a key's map, such as "map_Kd". */

@@ -7,9 +7,9 @@
 #define MAX_NORMAL_SCALE 1e6f
 
 typedef struct Conversion {
-    Import import; /* Of the library, so that maps are looked for beside it. */
+    Import import; /* Its path is the library's, so that maps are looked for beside that. */
     const MtlDefinition *definition;
-    const Recipes *recipes;
+    const Composites *composites;
     Material material;
 } Conversion;
 
@@ -77,17 +77,18 @@ static Material choose_surface(const Conversion *conversion, int model)
     const Vec3 specular =
         color_or(conversion, MTL_SPECULAR, is_pbr || has_map(conversion, MTL_SPECULAR) ? 0.5f : 0);
     const float strength = vec3_max_component(specular);
-    const float polish = weight_or(conversion, MTL_ROUGHNESS, 0.0f); /* Traced rays are sharp. */
+    /* Ray-traced models ignore Ns. */
+    const float traced_roughness = weight_or(conversion, MTL_ROUGHNESS, 0.0f);
     if (is_glass(conversion, model)) {
-        /* Files disagree on whether Tf is what passes or what does not, so only its hue counts. */
+        /* Files disagree on whether Tf is passed or absorbed, so only its hue is used. */
         return material_glass(hue_of(color_or(conversion, MTL_FILTER, 1.0f)),
-                              index_of_refraction(conversion), polish);
+                              index_of_refraction(conversion), traced_roughness);
     }
     Material material = material_plastic(diffuse, roughness_or(conversion, DEFAULT_ROUGHNESS));
     /* Exporters write Ks 0.5 for an ordinary dielectric. */
     material.specular = model <= 1 ? 0.0f : min_float(2.0f * strength, 1.0f);
     material.specular_color = hue_of(specular);
-    if (is_blender && mean_filter(conversion) > 0.0f) { /* It writes its transmission as Tf. */
+    if (is_blender && mean_filter(conversion) > 0.0f) { /* Blender's Tf is transmission. */
         material.transmission = mean_filter(conversion);
         material.solid = true;
         material.ior = index_of_refraction(conversion);
@@ -95,11 +96,11 @@ static Material choose_surface(const Conversion *conversion, int model)
     const bool reflects = model == 3 || model == 5 || model == 6 || model == 8;
     if (entry(conversion, MTL_METALLIC)->is_given)
         material.metallic = weight_or(conversion, MTL_METALLIC, 0.0f);
-    else if (reflects && is_blender) /* It writes its metallic weight as Ka. */
+    else if (reflects && is_blender) /* Blender writes its metallic weight as Ka. */
         material.metallic = weight_or(conversion, MTL_AMBIENT, 1.0f);
     else if (reflects && strength > 0.0f && strength >= vec3_max_component(diffuse) &&
              !has_map(conversion, MTL_DIFFUSE))
-        return material_metal(specular, model == 8 ? material.roughness : polish);
+        return material_metal(specular, model == 8 ? material.roughness : traced_roughness);
     return material;
 }
 
@@ -119,11 +120,11 @@ static float choose_opacity(const Conversion *conversion, int model)
 {
     if (entry(conversion, MTL_OPACITY)->is_given)
         return weight_or(conversion, MTL_OPACITY, 1.0f);
-    /* Exporters that take Tr for opacity give themselves away by writing a lone "Tr 1". */
+    /* A lone "Tr 1" comes from an exporter that uses Tr for opacity, so it means opaque. */
     const float transparency = weight_or(conversion, MTL_TRANSPARENCY, 0.0f);
     if (entry(conversion, MTL_TRANSPARENCY)->is_given)
         return transparency == 1.0f ? 1.0f : 1.0f - transparency;
-    /* Maya writes its opacity only as Tf. Others leave that black when they have no use for it. */
+    /* Maya writes its opacity only as Tf. Other exporters leave an unused Tf black. */
     const bool may_be_clear = (model == 4 || model == 9) && !conversion->material.solid;
     return may_be_clear && mean_filter(conversion) > 0.0f ? mean_filter(conversion) : 1.0f;
 }
@@ -132,9 +133,9 @@ static void convert_opacity(Conversion *conversion, int model)
 {
     Material *material = &conversion->material;
     const bool has_mask = mtl_mask_map(conversion->definition) != NULL;
-    /* In glass, d says again what the illumination model has said. */
+    /* Glass ignores d, which only repeats that the illumination model is transparent. */
     material->alpha = is_glass(conversion, model) ? 1.0f : choose_opacity(conversion, model);
-    if (has_mask && material->alpha == 0.0f) /* It is stale: the map would be of no use. */
+    if (has_mask && material->alpha == 0.0f) /* A d of 0 would hide the map, so it is ignored. */
         material->alpha = 1.0f;
     if (material->alpha < 1.0f || (has_mask && !is_glass(conversion, model)))
         material->alpha_mode = ALPHA_BLEND;
@@ -143,9 +144,9 @@ static void convert_opacity(Conversion *conversion, int model)
                     conversion->definition->name);
 }
 
-static const Recipe *recipe_of(const Conversion *conversion, MtlTexture planned)
+static const Composite *composite_of(const Conversion *conversion, MtlTexture planned)
 {
-    return planned.recipe == NO_INDEX ? NULL : &conversion->recipes->items[planned.recipe];
+    return planned.composite == NO_INDEX ? NULL : &conversion->composites->items[planned.composite];
 }
 
 static bool set_texture(Conversion *conversion, MtlTexture planned, TextureSlot slot, bool srgb)
@@ -153,14 +154,14 @@ static bool set_texture(Conversion *conversion, MtlTexture planned, TextureSlot 
     const MtlMap *map = planned.map;
     if (!map)
         return true;
-    const Recipe *recipe = recipe_of(conversion, planned);
-    Texture texture = texture_of_image(recipe ? recipe->image : NO_INDEX, srgb);
+    const Composite *composite = composite_of(conversion, planned);
+    Texture texture = texture_of_image(composite ? composite->image : NO_INDEX, srgb);
     texture.wrap_u = texture.wrap_v = map->clamps ? WRAP_CLAMP : WRAP_REPEAT;
     texture.uv_transform[0][0] = map->scale.x;
     texture.uv_transform[0][2] = map->offset.x;
     texture.uv_transform[1][1] = map->scale.y;
     texture.uv_transform[1][2] = 1.0f - map->scale.y - map->offset.y; /* Our V runs downward. */
-    return (recipe || import_image_file(&conversion->import, map->file, &texture.image)) &&
+    return (composite || import_image_file(&conversion->import, map->file, &texture.image)) &&
            import_set_texture(&conversion->import, &conversion->material, slot, texture);
 }
 
@@ -168,12 +169,13 @@ static bool set_texture(Conversion *conversion, MtlTexture planned, TextureSlot 
 static bool is_mapped(const Conversion *conversion, MtlTexture planned, TextureSlot slot,
                       ImageChannel channel)
 {
-    const Recipe *recipe = recipe_of(conversion, planned);
-    return conversion->material.textures[slot] != NO_INDEX && (!recipe || recipe->has[channel]);
+    const Composite *composite = composite_of(conversion, planned);
+    return conversion->material.textures[slot] != NO_INDEX &&
+           (!composite || composite->has[channel]);
 }
 
-/* A map takes the place of Kd, as in the programs that write these files: beside one, they leave
- * Kd at black or at some stale grey. */
+/* A map replaces Kd, as it does in the programs that write these files. When there is a map, they
+ * leave Kd at black or at some unused grey. */
 static bool convert_color_map(Conversion *conversion, MtlTexture planned, FaceGroup *group)
 {
     Material *material = &conversion->material;
@@ -193,15 +195,15 @@ static bool convert_emission(Conversion *conversion, MtlTexture planned)
     Material *material = &conversion->material;
     material->emission = vec3_max(entry(conversion, MTL_EMISSION)->value, vec3_splat(0.0f));
     /* Scenes made for renderers hang a one-sided lamp just under the ceiling, which its back would
-     * scorch. In Blender both sides shine, so its users pay no heed to which is which. */
+     * overexpose. In Blender both sides emit, so its users do not orient their lamps. */
     material->emits_from_back = conversion->definition->is_from_blender;
     if (planned.map && !material_emits(material))
         material->emission = vec3_splat(1.0f);
     return set_texture(conversion, planned, SLOT_EMISSION, true);
 }
 
-/* Each map takes the place of its number, which stands in when the map is missing. */
-static bool convert_finish(Conversion *conversion, MtlTexture planned)
+/* Each map replaces its number, which is used only when the map is missing. */
+static bool convert_metallic_roughness(Conversion *conversion, MtlTexture planned)
 {
     Material *material = &conversion->material;
     const float metallic = material->metallic;
@@ -218,9 +220,9 @@ static bool convert_normal_map(Conversion *conversion, MtlTexture planned)
 {
     if (!planned.map)
         return true;
-    const Recipe *recipe = recipe_of(conversion, planned);
+    const Composite *composite = composite_of(conversion, planned);
     const float for_heights =
-        recipe && recipe->had_heights ? recipe->normal_scale * planned.map->gain : 1.0f;
+        composite && composite->had_heights ? composite->normal_scale * planned.map->gain : 1.0f;
     conversion->material.normal_scale =
         clamp_float(planned.map->bump_scale * for_heights, -MAX_NORMAL_SCALE, MAX_NORMAL_SCALE);
     return set_texture(conversion, planned, SLOT_NORMAL, false);
@@ -241,11 +243,11 @@ static void warn_of_unused_maps(const Conversion *conversion)
     }
 }
 
-bool mtl_add_material(const Import *import, const MtlPlan *plan, const Recipes *recipes,
+bool mtl_add_material(const Import *import, const MtlPlan *plan, const Composites *composites,
                       FaceGroup *group)
 {
     const MtlDefinition *definition = plan->definition;
-    Conversion conversion = {.import = *import, .definition = definition, .recipes = recipes};
+    Conversion conversion = {.import = *import, .definition = definition, .composites = composites};
     conversion.import.path = definition->path;
     const MtlEntry *illumination = entry(&conversion, MTL_ILLUMINATION);
     const int model = illumination->is_given ? (int)clamp_float(illumination->value.x, 0, 10) : 2;
@@ -259,7 +261,7 @@ bool mtl_add_material(const Import *import, const MtlPlan *plan, const Recipes *
            convert_emission(&conversion, plan->emission) &&
            (material->specular == 0.0f ||
             set_texture(&conversion, plan->specular, SLOT_SPECULAR_COLOR, true)) &&
-           convert_finish(&conversion, plan->finish) &&
+           convert_metallic_roughness(&conversion, plan->metallic_roughness) &&
            convert_normal_map(&conversion, plan->normal) &&
            import_add_material(import, *material, &group->material);
 }

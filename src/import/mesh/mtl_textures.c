@@ -18,9 +18,9 @@ typedef struct Source {
 } Source;
 
 typedef struct TexturePlanner {
-    Import import; /* Of the library, so that maps are looked for beside it. */
+    Import import; /* Its path is the library's, so that maps are looked for beside that. */
     const MtlDefinition *definition;
-    Recipes *recipes;
+    Composites *composites;
 } TexturePlanner;
 
 static const MtlMap *map_of(const MtlDefinition *definition, MtlKey key)
@@ -35,8 +35,8 @@ const MtlMap *mtl_mask_map(const MtlDefinition *definition)
     return opacity ? opacity : map_of(definition, MTL_TRANSPARENCY);
 }
 
-/* Beckmann's slope for a Blinn-Phong exponent (Walter et al. 2007) is the roughness squared.
- * Blender writes its own roughness by a rule of its own, which is undone here. */
+/* The Beckmann alpha of a Blinn-Phong exponent (Walter et al. 2007) is the roughness squared.
+ * Blender derives Ns from its roughness by another rule, which is inverted here. */
 float mtl_roughness_of_exponent(const MtlDefinition *definition, float exponent)
 {
     const float shininess = max_float(exponent, 0.0f);
@@ -75,35 +75,35 @@ static void fill_levels(const MtlDefinition *definition, Source source, uint8_t 
     }
 }
 
-static bool plan_recipe(const TexturePlanner *planner, const Source sources[RECIPE_CHANNELS],
-                        bool is_bump, MtlTexture *texture)
+static bool plan_composite(const TexturePlanner *planner, const Source sources[COMPOSITE_CHANNELS],
+                           bool is_bump, MtlTexture *texture)
 {
     const Import *import = &planner->import;
-    Recipe recipe = {.is_bump = is_bump, .repeats = is_bump && !texture->map->clamps};
-    for (int i = 0; i < RECIPE_CHANNELS; i++) {
+    Composite composite = {.is_bump = is_bump, .repeats = is_bump && !texture->map->clamps};
+    for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
         const MtlMap *map = sources[i].map;
         if (!map)
             continue;
-        Ingredient *ingredient = &recipe.ingredients[i];
-        if (!import_find_texture(import, map->file, &ingredient->path))
+        ChannelSource *source = &composite.sources[i];
+        if (!import_find_texture(import, map->file, &source->path))
             return false;
-        ingredient->channel = sources[i].channel;
-        fill_levels(planner->definition, sources[i], ingredient->levels);
+        source->channel = sources[i].channel;
+        fill_levels(planner->definition, sources[i], source->levels);
         if (!are_placed_alike(map, texture->map))
             import_warn(import, "%s takes the -s and -o of %s, as they share a texture", map->file,
                         texture->map->file);
     }
-    return recipes_add(planner->recipes, &recipe, &texture->recipe) ||
+    return composites_add(planner->composites, &composite, &texture->composite) ||
            error_out_of_memory(import->error);
 }
 
-/* A file serves as it is when it has each channel where the texture wants it. */
-static bool plan_texture(const TexturePlanner *planner, const Source sources[RECIPE_CHANNELS],
+/* A file is used unchanged when each of its channels is already where the texture needs it. */
+static bool plan_texture(const TexturePlanner *planner, const Source sources[COMPOSITE_CHANNELS],
                          MtlTexture *texture)
 {
-    *texture = (MtlTexture){.recipe = NO_INDEX};
+    *texture = (MtlTexture){.composite = NO_INDEX};
     bool serves = true;
-    for (int i = 0; i < RECIPE_CHANNELS; i++) {
+    for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
         const MtlMap *map = sources[i].map;
         if (!map)
             continue;
@@ -112,7 +112,7 @@ static bool plan_texture(const TexturePlanner *planner, const Source sources[REC
                  sources[i].channel == (ImageChannel)i && sources[i].response == RESPONSE_PLAIN &&
                  map->base == 0.0f && map->gain == 1.0f;
     }
-    return serves || plan_recipe(planner, sources, false, texture);
+    return serves || plan_composite(planner, sources, false, texture);
 }
 
 static bool plan_colors(const TexturePlanner *planner, MtlKey key, Source alpha,
@@ -138,7 +138,7 @@ static Source mask_source(const MtlDefinition *definition)
 
 /* Blender writes its roughness map as map_Ns, and its metallic map as map_refl. Green and blue are
  * right for grey files as well as for packed ones. */
-static bool plan_finish(const TexturePlanner *planner, MtlTexture *texture)
+static bool plan_metallic_roughness(const TexturePlanner *planner, MtlTexture *texture)
 {
     const MtlDefinition *definition = planner->definition;
     const MtlMap *roughness = map_of(definition, MTL_ROUGHNESS);
@@ -148,7 +148,7 @@ static bool plan_finish(const TexturePlanner *planner, MtlTexture *texture)
         roughness = roughness ? roughness : exponent;
         metallic = metallic ? metallic : map_of(definition, MTL_REFLECTION);
     }
-    Source sources[RECIPE_CHANNELS] = {
+    Source sources[COMPOSITE_CHANNELS] = {
         [CHANNEL_GREEN] = scalar_source(roughness, CHANNEL_GREEN, RESPONSE_PLAIN),
         [CHANNEL_BLUE] = scalar_source(metallic, CHANNEL_BLUE, RESPONSE_PLAIN),
     };
@@ -156,9 +156,10 @@ static bool plan_finish(const TexturePlanner *planner, MtlTexture *texture)
         sources[CHANNEL_GREEN] = scalar_source(exponent, CHANNEL_GREY, RESPONSE_EXPONENT);
     if (!plan_texture(planner, sources, texture))
         return false;
-    /* A lone map's other channel would multiply the other quantity. */
+    /* A lone map is repacked, since its other channel would scale the other quantity. */
     const bool is_lone = !sources[CHANNEL_GREEN].map != !sources[CHANNEL_BLUE].map;
-    return !is_lone || texture->recipe != NO_INDEX || plan_recipe(planner, sources, false, texture);
+    return !is_lone || texture->composite != NO_INDEX ||
+           plan_composite(planner, sources, false, texture);
 }
 
 /* Blender and others write a normal map as a bump map, so only its pixels tell what it is. */
@@ -169,22 +170,24 @@ static bool plan_normals(const TexturePlanner *planner, MtlTexture *texture)
     *texture = (MtlTexture){normals ? normals : bump, NO_INDEX};
     if (normals || !bump)
         return true;
-    MtlMap heights = *bump; /* Its gain goes into the normal scale, where it loses no precision. */
+    MtlMap heights = *bump; /* Its gain goes into the normal scale, to keep precision. */
     heights.base = 0.0f;
     heights.gain = 1.0f;
-    const Source sources[RECIPE_CHANNELS] = {
+    const Source sources[COMPOSITE_CHANNELS] = {
         [CHANNEL_ALPHA] = scalar_source(&heights, CHANNEL_GREY, RESPONSE_PLAIN),
     };
-    return plan_recipe(planner, sources, true, texture);
+    return plan_composite(planner, sources, true, texture);
 }
 
-bool mtl_plan(const Import *import, const MtlDefinition *definition, Recipes *recipes, MtlPlan *out)
+bool mtl_plan(const Import *import, const MtlDefinition *definition, Composites *composites,
+              MtlPlan *out)
 {
-    TexturePlanner planner = {*import, definition, recipes};
+    TexturePlanner planner = {*import, definition, composites};
     planner.import.path = definition->path;
     out->definition = definition;
     return plan_colors(&planner, MTL_DIFFUSE, mask_source(definition), &out->color) &&
            plan_colors(&planner, MTL_EMISSION, (Source){0}, &out->emission) &&
            plan_colors(&planner, MTL_SPECULAR, (Source){0}, &out->specular) &&
-           plan_finish(&planner, &out->finish) && plan_normals(&planner, &out->normal);
+           plan_metallic_roughness(&planner, &out->metallic_roughness) &&
+           plan_normals(&planner, &out->normal);
 }

@@ -1,27 +1,27 @@
 /* Which of a material's maps go into which texture. */
 #pragma once
 
+#include "import/mesh/composite.h"
 #include "import/mesh/mtl.h"
 #include "import/mesh/polygons.h"
-#include "import/mesh/recipes.h"
 
 typedef struct MtlTexture {
-    const MtlMap *map; /* That places it. NULL when there is no such texture. */
-    uint32_t recipe;   /* NO_INDEX when the map's file serves as it is. */
+    const MtlMap *map;  /* Gives the UV transform. NULL when there is no such texture. */
+    uint32_t composite; /* NO_INDEX when the map's file is used unchanged. */
 } MtlTexture;
 
 /* A material whose images are yet to be made. */
 typedef struct MtlPlan {
     const MtlDefinition *definition;
-    MtlTexture color, finish, normal, emission, specular; /* `finish` is metal and roughness. */
+    MtlTexture color, metallic_roughness, normal, emission, specular;
 } MtlPlan;
 
-/* Adds the recipes that the definition needs. */
-bool mtl_plan(const Import *import, const MtlDefinition *definition, Recipes *recipes,
+/* Adds the composites that the definition needs. */
+bool mtl_plan(const Import *import, const MtlDefinition *definition, Composites *composites,
               MtlPlan *out);
 
-/* Once the recipes are made, adds the material that a plan means to the scene. */
-bool mtl_add_material(const Import *import, const MtlPlan *plan, const Recipes *recipes,
+/* Adds a plan's material to the scene. The composites must have been made. */
+bool mtl_add_material(const Import *import, const MtlPlan *plan, const Composites *composites,
                       FaceGroup *group);
 
 /* The roughness that means the same as an Ns. */

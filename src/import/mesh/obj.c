@@ -9,7 +9,7 @@ typedef struct LargestIndex {
     size_t line;
 } LargestIndex;
 
-/* Messages from the functions that take this leave out the place, which read_lines adds. */
+/* The functions that take this leave the location out of their errors, and read_lines adds it. */
 typedef struct ObjReader {
     const Import *import;
     Cursor cursor;
@@ -33,8 +33,8 @@ bool obj_recognises(Bytes bytes)
     return false;
 }
 
-/* Exporters print NaN in many ways, so a word that is no number spoils only its own vertex. But
- * commas mean that the whole file is in another notation. */
+/* Exporters print NaN in many ways, so a word that is not a number spoils only its own vertex. A
+ * comma is an error, because it means that the whole file uses decimal commas. */
 static bool read_odd_number(ObjReader *reader, double *number)
 {
     const Import *import = reader->import;
@@ -50,7 +50,7 @@ static bool read_odd_number(ObjReader *reader, double *number)
     return true;
 }
 
-/* Gives the count read, or 0 on failure. */
+/* Returns how many numbers were read, or 0 on failure. */
 static size_t read_numbers(ObjReader *reader, double *numbers, size_t fewest, size_t most)
 {
     size_t count = 0;
@@ -66,7 +66,7 @@ static size_t read_numbers(ObjReader *reader, double *numbers, size_t fewest, si
     return 0;
 }
 
-/* Colours are numbered as positions are, so vertices that have none get a negative one. */
+/* Colours share the positions' indices, so a vertex without a colour gets a negative one. */
 static bool set_color(Polygons *polygons, size_t position, Vec3 color)
 {
     while (polygons->colors.count < position) {

@@ -44,7 +44,7 @@ static bool read_library(Libraries *libraries, const char *path)
            mtl_read(libraries->import, path, &libraries->definitions);
 }
 
-/* Spaces both part names and occur in them, so only one after ".mtl" parts two. */
+/* Spaces both separate names and occur in them, so only a space after ".mtl" ends a name. */
 static void take_library_name(Span *line, char name[PATH_MAX])
 {
     const size_t suffix_length = strlen(".mtl");
@@ -78,7 +78,7 @@ static bool read_named_libraries(Libraries *libraries, Span line)
     return true;
 }
 
-/* People rename a model and its library together, which leaves the old name in the model. */
+/* Tries the library named after the model, since renaming both files leaves a stale name inside. */
 static bool read_namesake_library(Libraries *libraries)
 {
     const char *base_name = path_base_name(libraries->import->path);
@@ -142,26 +142,26 @@ static const MtlDefinition *choose_definition(const Libraries *libraries, Span n
     return NULL;
 }
 
-/* All are planned first, so that their images can be made side by side. */
+/* All materials are planned first, so that their images can be made in parallel. */
 static bool assign_groups(const Libraries *libraries, const ObjMaterials *materials,
                           FaceGroup *groups)
 {
     const Import *import = libraries->import;
     const size_t count = materials->names.count;
     MtlPlan *plans = calloc(count + 1, sizeof *plans);
-    Recipes recipes = {0};
+    Composites composites = {0};
     bool ok = plans || error_out_of_memory(import->error);
     for (size_t i = 0; ok && i < count; i++) {
         if (groups[i].faces.count == 0)
             continue;
         const MtlDefinition *definition =
             choose_definition(libraries, materials->names.items[i], count == 1);
-        ok = !definition || mtl_plan(import, definition, &recipes, &plans[i]);
+        ok = !definition || mtl_plan(import, definition, &composites, &plans[i]);
     }
-    ok = ok && recipes_make(import, &recipes);
+    ok = ok && composites_make(import, &composites);
     for (size_t i = 0; ok && i < count; i++)
-        ok = !plans[i].definition || mtl_add_material(import, &plans[i], &recipes, &groups[i]);
-    array_free(&recipes);
+        ok = !plans[i].definition || mtl_add_material(import, &plans[i], &composites, &groups[i]);
+    array_free(&composites);
     free(plans);
     return ok;
 }

@@ -12,7 +12,7 @@ typedef struct ObjMaterials {
     ARRAY(Span) library_lines; /* What follows each mtllib. */
 } ObjMaterials;
 
-/* The group for a material's name, which is added to `polygons` if new. NULL without memory. */
+/* The group for a material's name, which is added to `polygons` if new. NULL if memory runs out. */
 FaceGroup *obj_materials_group(ObjMaterials *materials, Span name, Polygons *polygons);
 
 /* Reads the libraries, and gives each group that has faces its material. */

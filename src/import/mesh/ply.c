@@ -8,7 +8,7 @@
 
 typedef ARRAY(double) List;
 
-/* Messages from the functions that take this leave out the place, which read_element adds. */
+/* The functions that take this leave the location out of their errors, and read_element adds it. */
 typedef struct PlyReader {
     const Import *import;
     PlyHeader header;
@@ -217,7 +217,7 @@ static bool add_record(PlyReader *reader, const PlyElement *element)
     return element->kind != PLY_STRIPS || add_strips(reader);
 }
 
-/* Only when the file is long enough for its count, at four bytes or more a record. */
+/* Reserves memory only if the file is long enough for its count, at four bytes or more a record. */
 static bool reserve_records(PlyReader *reader, const PlyElement *element)
 {
     Polygons *polygons = &reader->polygons;
@@ -284,7 +284,7 @@ static bool read_body(PlyReader *reader)
     }
     for (size_t i = 0; ok && i < header->elements.count; i++)
         ok = read_element(reader, &header->elements.items[i]);
-    /* Scanners and painting tools keep confidences and masks there, which would make holes. */
+    /* Scanners and painting tools keep confidences and masks in alpha, which would make holes. */
     if (reader->has_alpha_above_0 && reader->has_alpha_below_1)
         import_warn(reader->import,
                     "drawn opaque, as a PLY's alpha is seldom opacity; if it is, export glTF");

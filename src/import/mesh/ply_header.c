@@ -111,7 +111,7 @@ static bool read_property(Cursor *cursor, PlyHeader *header, HelioError *error)
     return array_push(&element->properties, property) || error_out_of_memory(error);
 }
 
-/* Lines that begin with another word are comments that lost their keyword. */
+/* A line that begins with any other word is taken for a comment without its keyword. */
 static bool read_header_line(Cursor *cursor, Span keyword, PlyHeader *header, HelioError *error)
 {
     if (span_is(keyword, "format"))

@@ -4,7 +4,7 @@
 #include "import/mesh/triangulate.h"
 #include "import/place.h"
 
-/* Looking further back would cost more than the copy that it saves. */
+/* A longer search would cost more than the duplicate vertex that it might save. */
 #define MAX_CHAIN_STEPS 32
 
 /* A model this many times its size from the origin would lose its detail in floats. */
@@ -15,8 +15,8 @@ typedef struct CornerEntry {
     uint32_t earlier; /* The previous entry at the same position, or NO_INDEX. */
 } CornerEntry;
 
-/* Numbers the distinct corners. It is a hash table whose hash is the position's index, which keeps
- * neighbours in the mesh near in memory. */
+/* Numbers the distinct corners. It is a chained hash table indexed by the position's index, which
+ * keeps neighbours in the mesh close in memory. */
 typedef struct CornerTable {
     uint32_t *latest; /* For each position. */
     ARRAY(CornerEntry) entries;
@@ -58,7 +58,7 @@ void polygons_free(Polygons *polygons)
     array_free(&polygons->groups);
 }
 
-/* NO_INDEX without memory. */
+/* Finds or adds the corner, and returns its number, or NO_INDEX if memory runs out. */
 static uint32_t table_number(CornerTable *table, Corner corner)
 {
     uint32_t *latest = &table->latest[corner.position];
@@ -82,7 +82,7 @@ static void table_clear(CornerTable *table)
     table->entries.count = 0;
 }
 
-/* As long as twice the face's area. */
+/* The normal's length is twice the face's area. */
 static Vec3 face_normal(const Point *positions, const Corner *corners, uint32_t count)
 {
     const Point first = positions[corners[0].position];
@@ -93,12 +93,12 @@ static Vec3 face_normal(const Point *positions, const Corner *corners, uint32_t 
     return point_to_vec3(sum);
 }
 
-/* Corners with no normal share one with those at their position in their smoothing group. */
+/* Corners without a normal share one with the others of the same position and smoothing group. */
 static bool smooth_face(PolygonBuilder *builder, Face face, Corner *corners, size_t given_normals)
 {
     Polygons *polygons = builder->polygons;
     for (uint32_t i = 0; i < face.corner_count; i++) {
-        if (corners[i].normal >= given_normals) /* It must not come to mean one made here. */
+        if (corners[i].normal >= given_normals) /* It must not alias a normal made here. */
             corners[i].normal = NO_INDEX;
     }
     if (face.smoothing_group == 0 || corners[0].normal != NO_INDEX)
@@ -150,7 +150,7 @@ static void decode_colors(Polygons *polygons)
     }
 }
 
-/* Surveys and scans come in map coordinates, millions of metres out. */
+/* Recentres a distant model: surveys and scans use map coordinates, millions of metres out. */
 static Point choose_origin(const Polygons *polygons)
 {
     Bounds bounds = bounds_empty();

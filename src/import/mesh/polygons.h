@@ -16,8 +16,8 @@ typedef struct Face {
 /* The faces that share a material. */
 typedef struct FaceGroup {
     ARRAY(Face) faces;
-    ARRAY(Corner) corners; /* Each face's, in turn. */
-    uint32_t material;     /* Into the scene's; or NO_INDEX. */
+    ARRAY(Corner) corners; /* The corners of each face in turn. */
+    uint32_t material;     /* Into the scene's materials, or NO_INDEX. */
     bool has_color_map;
 } FaceGroup;
 
@@ -33,7 +33,7 @@ typedef struct Polygons {
 bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corner,
                        uint32_t smoothing_group);
 
-/* Adds a mesh and an object for each group that has faces. Spoils `polygons`; still free it. */
+/* Adds a mesh and an object for each group with faces. Afterwards `polygons` can only be freed. */
 bool polygons_add_to_scene(const Import *import, Polygons *polygons);
 
 void polygons_free(Polygons *polygons);

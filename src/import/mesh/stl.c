@@ -48,8 +48,8 @@ static double coordinate(const uint8_t *record, size_t index)
     return float_from_bits(read_le32(record + CORNERS_AT + 4 * index));
 }
 
-/* There is no signature, and many titles begin with "solid". Failing an exact count, the file must
- * have a zero byte where text has none, and begin with numbers of an everyday size. */
+/* Binary STL has no signature, and its title often begins with "solid". Unless its count matches
+ * its size, a file needs a zero byte in that count, and plausible numbers at its start. */
 static bool is_binary(Bytes bytes)
 {
     if (bytes.size < HEADER_BYTES)
@@ -87,9 +87,9 @@ static bool add_corner(StlReader *reader, Point position, uint32_t color)
            error_out_of_memory(reader->import->error);
 }
 
-/* Five bits a channel. Materialise, which puts "COLOR=" and the object's colour in the title, has
- * red lowest and clears the flag for a face's own colour. VisCAM and SolidView have blue lowest and
- * set the flag. Negative for none. */
+/* A face's colour has five bits a channel. Materialise puts "COLOR=" and the object's colour in the
+ * title, has red lowest, and clears the flag for a face's own colour. VisCAM and SolidView have
+ * blue lowest and set the flag. The result is negative when there is no colour. */
 static Vec3 face_color(uint32_t word, const uint8_t *object_color, bool faces_have_colors)
 {
     const Vec3 low_first = vec3_scale(
@@ -109,7 +109,7 @@ static bool read_records(StlReader *reader, size_t count)
         return false;
     const uint8_t *marker = memmem(import->bytes.data, TITLE_BYTES - 4, "COLOR=", strlen("COLOR="));
     const uint8_t *object_color = marker ? marker + strlen("COLOR=") : NULL;
-    bool faces_have_colors = false; /* Words that are all zero are unused, not black. */
+    bool faces_have_colors = false; /* If every word is zero, they are unused, not black. */
     for (size_t i = 0; i < count && !faces_have_colors; i++)
         faces_have_colors = read_le16(record_at(import->bytes, i) + COLOR_AT) != 0;
     uint32_t last_word = NO_INDEX;
@@ -132,7 +132,7 @@ static bool read_records(StlReader *reader, size_t count)
     return true;
 }
 
-/* Writers that stream their triangles leave the count wrong, but end with a whole record. */
+/* Writers that stream their triangles leave the count wrong, but still end with a whole record. */
 static bool read_binary(StlReader *reader)
 {
     const Import *import = reader->import;
@@ -190,7 +190,7 @@ static bool read_text(StlReader *reader, Cursor *cursor)
     return true;
 }
 
-/* The format repeats each vertex about six times. */
+/* STL repeats each vertex about six times, so equal positions are merged. */
 static bool weld_corners(StlReader *reader)
 {
     const Polygons *polygons = &reader->polygons;

@@ -1,7 +1,7 @@
 /* Ear clipping (Meisters 1975). A convex polygon becomes a fan round its first point. */
 #include "import/mesh/triangulate.h"
 
-/* Keeps the time linear in the size of the file. It is ample for 10,000 points. */
+/* This budget keeps the time linear in the size of the file. It is ample for 10,000 points. */
 #define MAX_TESTS_A_POINT 20000U
 
 bool triangulator_begin(Triangulator *triangulator, uint32_t count)
@@ -18,7 +18,7 @@ void triangulator_free(Triangulator *triangulator)
     array_free(&triangulator->reflex_points);
 }
 
-/* Drops the axis along which the polygon has the most area. */
+/* Projects the polygon to 2D, along the axis from which it has the most area. */
 static void flatten(OutlinePoint *points, uint32_t count)
 {
     Point normal = {0};
@@ -63,7 +63,7 @@ static bool is_ear(const Triangulator *triangulator, uint32_t index)
         return false;
     for (size_t i = 0; i < triangulator->reflex_points.count; i++) {
         const OutlinePoint *other = &points[triangulator->reflex_points.items[i]];
-        /* An outline with a hole passes twice through the ends of the cut that leads there. */
+        /* An outline with a hole visits both ends of the bridge to that hole twice. */
         if (other->is_clipped || coincide(other, before) || coincide(other, tip) ||
             coincide(other, after))
             continue;

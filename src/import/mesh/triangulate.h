@@ -15,10 +15,10 @@ typedef struct OutlinePoint {
 typedef struct Triangulator {
     ARRAY(OutlinePoint) points;
     ARRAY(uint32_t) reflex_points;
-    bool gave_up; /* Some polygon was too large to cut with care, and may be filled wrongly. */
+    bool gave_up; /* Some polygon used up its budget, and may be filled wrongly. */
 } Triangulator;
 
-/* Makes room for `count` points, which is at least 3. False without memory. */
+/* Makes room for `count` points, which is at least 3. False if memory runs out. */
 bool triangulator_begin(Triangulator *triangulator, uint32_t count);
 
 /* Writes count - 2 triangles, as indices of the points, wound as the polygon is. */

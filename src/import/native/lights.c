@@ -18,7 +18,7 @@ static const NamedValue AREA_SHAPES[] = {
     {0},
 };
 
-/* Reads what all lights have: a strength, a place and an aim. */
+/* Reads what all lights have: an intensity, a position and a direction. */
 static void read_beam(Record *record, Light *light)
 {
     light->intensity = native_light_strength(record);

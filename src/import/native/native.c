@@ -36,7 +36,7 @@ bool native_json_read(const Import *import, json_t *root)
     native_read_lights(&reader, record_get(&top, "lights"));
     record_close(&top);
     settle_environment(&reader, root);
-    shelf_free(&reader.shelf);
+    model_cache_free(&reader.cache);
     map_free(&reader.material_indices);
     return !reader.document.failed;
 }

@@ -10,7 +10,7 @@ typedef struct NativeReader {
     Map material_indices;      /* From a name in `materials` to an index in the scene. */
     uint32_t default_material; /* NO_INDEX until a shape needs it. */
     bool has_own_light;        /* The file itself, not a model in it, has a light or an emitter. */
-    ModelShelf shelf;
+    ModelCache cache;
 } NativeReader;
 
 /* Reads "render", "world", "finish" and "techniques". */

@@ -47,7 +47,7 @@ static Placement read_placement(Record *record)
     return placement;
 }
 
-/* Reads a material that is put to use, so that its light counts as the file's own. */
+/* Reads a material that an object uses. If it emits, the file counts as having its own light. */
 static uint32_t use_material(NativeReader *reader, Field field)
 {
     const uint32_t index = native_material(reader, field);
@@ -81,7 +81,7 @@ static const Model *fetch_model(NativeReader *reader, Field field)
     if (!reference || reader->document.failed)
         return NULL;
     HelioError why = {0};
-    Model *model = shelf_find(&reader->shelf, import, reference, &why);
+    Model *model = model_cache_find(&reader->cache, import, reference, &why);
     if (!model)
         field_fail(field, "%s", why.message);
     return model && document_check(&reader->document, model_read(model, import, field.path)) ? model
@@ -157,7 +157,7 @@ void native_read_objects(NativeReader *reader, Field objects)
     const size_t count = field_length(objects);
     for (size_t i = 0; i < count; i++) {
         const json_t *model = json_object_get(json_array_get(objects.value, i), "model");
-        shelf_expect(&reader->shelf, reader->document.import, json_string_value(model));
+        model_cache_expect(&reader->cache, reader->document.import, json_string_value(model));
     }
     for (size_t i = 0; i < count && !reader->document.failed; i++)
         read_object(reader, field_item(objects, i));
