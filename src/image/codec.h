@@ -47,9 +47,8 @@ bool exr_decode(Bytes encoded, Raster *out, HelioError *error);
 bool tga_recognises(Bytes encoded);
 bool tga_decode(Bytes encoded, Raster *out, HelioError *error);
 
-/* These take 8-bit RGBA. Only the second keeps alpha. The caller checks the stream for errors. */
-bool png_encode(const ByteImage *image, FILE *stream, HelioError *error);
-bool png_encode_with_alpha(const ByteImage *image, FILE *stream, HelioError *error);
+/* These take 8-bit RGBA. Only PNG can keep alpha. The caller checks the stream for errors. */
+bool png_encode(const ByteImage *image, bool keeps_alpha, FILE *stream, HelioError *error);
 bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error);
 bool ppm_encode(const ByteImage *image, FILE *stream, HelioError *error);
 

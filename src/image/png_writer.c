@@ -68,8 +68,9 @@ static void write_file(FILE *stream, const ByteImage *image, size_t channels, co
     write_chunk(stream, "IEND", "", 0);
 }
 
-static bool encode(const ByteImage *image, size_t channels, FILE *stream, HelioError *error)
+bool png_encode(const ByteImage *image, bool keeps_alpha, FILE *stream, HelioError *error)
 {
+    const size_t channels = keeps_alpha ? 4 : 3;
     const size_t size = (1 + channels * image->width) * image->height;
     const size_t room = libdeflate_zlib_compress_bound(NULL, size);
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
@@ -87,14 +88,4 @@ static bool encode(const ByteImage *image, size_t channels, FILE *stream, HelioE
     free(zeroes);
     libdeflate_free_compressor(compressor);
     return ok || error_out_of_memory(error);
-}
-
-bool png_encode(const ByteImage *image, FILE *stream, HelioError *error)
-{
-    return encode(image, 3, stream, error);
-}
-
-bool png_encode_with_alpha(const ByteImage *image, FILE *stream, HelioError *error)
-{
-    return encode(image, 4, stream, error);
 }

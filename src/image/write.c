@@ -10,19 +10,18 @@
 #include <string.h>
 #include <strings.h>
 
-/* A format has one of the first two encoders. An 8-bit format with alpha has the third too. */
+/* A format has one of these encoders, except PNG, which alone has a choice about alpha. */
 typedef struct OutputFormat {
     const char *extension;
     bool (*encode_floats)(const PlanarImage *image, FILE *stream, HelioError *error);
-    bool (*encode_bytes)(const ByteImage *image, FILE *stream, HelioError *error);
-    bool (*encode_with_alpha)(const ByteImage *image, FILE *stream, HelioError *error);
+    bool (*encode_opaque)(const ByteImage *image, FILE *stream, HelioError *error);
 } OutputFormat;
 
 static const OutputFormat formats[] = {
-    {".png", .encode_bytes = png_encode, .encode_with_alpha = png_encode_with_alpha},
-    {".jpg", .encode_bytes = jpeg_encode},
-    {".jpeg", .encode_bytes = jpeg_encode},
-    {".ppm", .encode_bytes = ppm_encode},
+    {.extension = ".png"},
+    {".jpg", .encode_opaque = jpeg_encode},
+    {".jpeg", .encode_opaque = jpeg_encode},
+    {".ppm", .encode_opaque = ppm_encode},
     {".exr", .encode_floats = exr_encode},
     {".pfm", .encode_floats = pfm_encode},
 };
@@ -89,14 +88,14 @@ static bool encode_bytes(const OutputFormat *format, const HelioImage *image,
                          const HelioFinishOptions *finish, FILE *stream, HelioError *error)
 {
     const HelioFinishOptions options = finish ? *finish : (HelioFinishOptions){0};
-    const AlphaUse alpha = format->encode_with_alpha ? ALPHA_STRAIGHT : ALPHA_OVER_BLACK;
+    const AlphaUse alpha = format->encode_opaque ? ALPHA_OVER_BLACK : ALPHA_STRAIGHT;
     ByteImage bytes = {0};
     if (!tonemap_image(image, &options, alpha, &bytes, error))
         return false;
-    const bool has_alpha =
-        format->encode_with_alpha && (options.keeps_alpha || !image_is_opaque(&bytes));
-    const bool ok = has_alpha ? format->encode_with_alpha(&bytes, stream, error)
-                              : format->encode_bytes(&bytes, stream, error);
+    const bool ok =
+        format->encode_opaque
+            ? format->encode_opaque(&bytes, stream, error)
+            : png_encode(&bytes, options.keeps_alpha || !image_is_opaque(&bytes), stream, error);
     free(bytes.pixels);
     return ok;
 }

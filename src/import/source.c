@@ -54,7 +54,7 @@ bool import_read_file(const char *path, Bytes *out, HelioError *error)
     return true;
 }
 
-/* Only runs of bytes past ASCII are touched, so that lines and columns stay where they were. */
+/* Replaces bytes that are not UTF-8. ASCII is untouched, so lines and columns do not move. */
 static void replace_stray_bytes(Bytes text)
 {
     for (size_t start = 0; start < text.size; start++) {
@@ -71,8 +71,9 @@ static void replace_stray_bytes(Bytes text)
     }
 }
 
-/* Without memory, Jansson blames the text or silently drops letters of a string. Only errno tells,
- * until the next number clears it. So the text is fed in pieces that end at each quotation mark. */
+/* When memory runs out, Jansson reports bad text or silently drops letters of a string. Only errno
+ * shows this, and parsing the next number clears it. The text is therefore fed in pieces that end
+ * at each quotation mark, and errno is checked between them. */
 typedef struct JsonFeed {
     Bytes rest;
     bool lacked_memory;
@@ -109,7 +110,7 @@ static json_t *parse_json(Bytes text, size_t flags, json_error_t *failure, bool 
 json_t *import_try_json(Bytes text, size_t flags, json_error_t *failure, bool *lacked_memory)
 {
     json_t *root = parse_json(text, flags, failure, lacked_memory);
-    /* malloc also sets errno when only its first way of growing fails. */
+    /* Retry, since malloc can set errno and yet succeed. */
     return *lacked_memory ? parse_json(text, flags, failure, lacked_memory) : root;
 }
 

@@ -155,7 +155,7 @@ bool glb_recognises(Bytes bytes)
     return bytes_start_with(bytes, "glTF");
 }
 
-static bool check_glb_header(const Import *import)
+static bool find_glb_chunks(const Import *import, Bytes *json, Bytes *binary)
 {
     const Bytes file = import->bytes;
     if (file.size < GLB_HEADER_SIZE)
@@ -167,16 +167,10 @@ static bool check_glb_header(const Import *import)
     if (length > file.size)
         return import_fail(import, "cut short at %zu of %u bytes; fetch or export it again",
                            file.size, length);
-    return true;
-}
-
-static bool find_glb_chunks(const Import *import, Bytes *json, Bytes *binary)
-{
-    const size_t length = read_le32(import->bytes.data + 8);
     for (size_t offset = GLB_HEADER_SIZE; offset + GLB_CHUNK_HEADER_SIZE <= length;) {
-        uint8_t *header = import->bytes.data + offset;
+        uint8_t *header = file.data + offset;
         const Bytes chunk = {header + GLB_CHUNK_HEADER_SIZE, read_le32(header)};
-        if (chunk.size > import->bytes.size - offset - GLB_CHUNK_HEADER_SIZE)
+        if (chunk.size > file.size - offset - GLB_CHUNK_HEADER_SIZE)
             return import_fail(import, "the chunk at byte %zu runs past the end of the file",
                                offset);
         if (!json->data && memcmp(header + 4, "JSON", 4) == 0)
@@ -196,7 +190,7 @@ bool glb_read(const Import *import)
 {
     Bytes json = {0};
     Bytes binary = {0};
-    if (!check_glb_header(import) || !find_glb_chunks(import, &json, &binary))
+    if (!find_glb_chunks(import, &json, &binary))
         return false;
     json_t *root = import_parse_json(import, json);
     const bool ok = root && read_document(import, root, binary);
