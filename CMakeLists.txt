@@ -41,6 +41,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 list(APPEND CMAKE_BUILD_RPATH ${PROJECT_SOURCE_DIR}/build/oidn/lib)
 
 add_subdirectory(src)
+add_subdirectory(apps/common)
+add_subdirectory(apps/batch)
 add_subdirectory(apps/cli)
 add_subdirectory(apps/viewer)
 add_subdirectory(apps/mpi)

@@ -44,7 +44,7 @@ endfunction()
 # The sources follow `component`. Set what they need on the target NAME_objects.
 function(helio_add_program name component)
     add_library(${name}_objects OBJECT ${ARGN})
-    target_link_libraries(${name}_objects PUBLIC helio_cli)
+    target_link_libraries(${name}_objects PUBLIC helio_common)
 
     add_executable(${name})
     target_link_libraries(${name} PRIVATE ${name}_objects)

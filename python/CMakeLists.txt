@@ -12,10 +12,9 @@ endif()
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/heliograph)
 
-# It shares the command's tables of options, so that each is declared once.
 file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 add_library(python_native MODULE ${sources})
-target_link_libraries(python_native PRIVATE helio_cli Python::Module)
+target_link_libraries(python_native PRIVATE $<IF:$<BOOL:${SKBUILD}>,helio_shared,helio> Python::Module)
 target_compile_definitions(python_native PRIVATE Py_LIMITED_API=0x030B0000)
 set_target_properties(python_native PROPERTIES
     OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})

@@ -41,7 +41,7 @@ ALLOWED = {
     "apps/batch": PROGRAM,
     "apps/viewer": PROGRAM,
     "apps/mpi": PROGRAM,
-    "python": PROGRAM,
+    "python": (PUBLIC,),
     "examples": (PUBLIC,),
 }
 

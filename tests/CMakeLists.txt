@@ -51,7 +51,7 @@ add_executable(fuzz EXCLUDE_FROM_ALL ${fuzz_sources}
                "$<FILTER:$<TARGET_OBJECTS:heliograph-view_objects>,EXCLUDE,/main[.]c>")
 target_include_directories(fuzz PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps
                            ${PROJECT_SOURCE_DIR}/apps/viewer)
-target_link_libraries(fuzz PRIVATE helio_cli helio PkgConfig::MICROHTTPD)
+target_link_libraries(fuzz PRIVATE helio_batch helio PkgConfig::MICROHTTPD)
 target_compile_options(fuzz PRIVATE -Wno-missing-field-initializers)
 
 if(HELIO_FUZZ_FLAGS)
@@ -61,7 +61,7 @@ if(HELIO_FUZZ_FLAGS)
          ${src}/scene/* ${src}/*/checkpoint*
          ${src}/settings/* ${src}/dataset/* ${src}/render/resume_state.c ${src}/render/sampling.c
          ${PROJECT_SOURCE_DIR}/apps/*.c)
-    set_property(SOURCE ${parsers} TARGET_DIRECTORY helio helio_cli heliograph-view_objects
+    set_property(SOURCE ${parsers} TARGET_DIRECTORY helio helio_common helio_batch heliograph-view_objects
                  APPEND PROPERTY COMPILE_OPTIONS ${HELIO_FUZZ_FLAGS})
     target_compile_options(fuzz PRIVATE ${HELIO_FUZZ_FLAGS} -fno-sanitize=fuzzer-no-link)
     target_link_options(fuzz PRIVATE ${HELIO_FUZZ_FLAGS} -fsanitize=fuzzer)

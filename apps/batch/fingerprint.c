@@ -112,15 +112,15 @@ Fingerprint fingerprint_plan(const Plan *plan)
     const Request *request = plan->request;
     const HelioFinishOptions *finish = &request->settings.finish;
     const double numbers[] = {
-        finish->tone_mapper, finish->exposure,       finish->gamma,
-        request->passes,     request->batch.dialect, request->batch.no_normalize,
+        finish->tone_mapper,      finish->exposure,       finish->gamma,
+        request->settings.passes, request->batch.dialect, request->batch.no_normalize,
     };
     Fingerprint print = fingerprint_text(FINGERPRINT_START, helio_version());
     ADD(print, numbers);
-    print = fingerprint_text(print, request->load.scene);
-    print = fingerprint_text(print, request->load.animation);
-    print = fingerprint_text(print, request->load.variant);
-    print = fingerprint_text(print, request->load.asset_root);
+    print = fingerprint_text(print, request->settings.load.scene);
+    print = fingerprint_text(print, request->settings.load.animation);
+    print = fingerprint_text(print, request->settings.load.variant);
+    print = fingerprint_text(print, request->settings.load.asset_root);
     print = add_sampling(add_world(print, &plan->options.world), &plan->options);
     for (uint32_t i = 0; i < plan->views.count; i++)
         print = add_view(print, &plan->views.items[i]);

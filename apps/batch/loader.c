@@ -52,7 +52,7 @@ static MessageKind load(const LoaderTask *task, HelioNormalization *placement, H
 {
     const Folder *folder = task->folder;
     const Plan *plan = folder->plan;
-    HelioLoadOptions load_options = plan->request->load;
+    HelioLoadOptions load_options = plan->request->settings.load;
     load_options.thread_count = task->thread_count;
     const HelioScene *scene = helio_scene_load(folder->asset->path, &load_options, error);
     if (!scene)

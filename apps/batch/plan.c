@@ -27,8 +27,9 @@ static bool check_combinations(const Request *request)
                       layout_option(request));
     if (batch->layout == HELIO_LAYOUT_SPHERE && batch->elevation_given)
         return refuse("--layout sphere has views from all heights; leave out --elevation");
-    if (request->load.asset_root && !path_is_folder(request->load.asset_root))
-        return refuse("%s: cannot be the asset root: it is not a folder", request->load.asset_root);
+    if (request->settings.load.asset_root && !path_is_folder(request->settings.load.asset_root))
+        return refuse("%s: cannot be the asset root: it is not a folder",
+                      request->settings.load.asset_root);
     return true;
 }
 
@@ -100,7 +101,7 @@ bool plan_view_options(const Plan *plan, uint32_t view, const HelioNormalization
 
 bool plan_has_pass(const Plan *plan, HelioPass pass)
 {
-    return (plan->request->passes >> pass) & 1;
+    return (plan->request->settings.passes >> pass) & 1;
 }
 
 bool plan_reads(const Plan *plan, const char *path)

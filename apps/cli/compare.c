@@ -2,6 +2,7 @@
 #include "json_output.h"
 #include "outputs.h"
 #include "report.h"
+#include "runners.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,6 @@
 /* heliograph devices */
 #include "report.h"
+#include "runners.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,6 @@
 /* heliograph generate */
 #include "report.h"
+#include "runners.h"
 
 #include <string.h>
 

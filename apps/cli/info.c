@@ -2,6 +2,7 @@
 #include "json_output.h"
 #include "load.h"
 #include "report.h"
+#include "runners.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,5 @@
 #include "arguments.h"
 
-#include "options.h"
 #include "report.h"
 #include "suggest.h"
 
@@ -10,49 +9,13 @@
 
 #define SET_OPTION "--set"
 
-enum {
-    MAX_REQUIRED = 8, /* Options that one command cannot do without. */
-};
-
 typedef struct Parser {
     Request *request;
     char **next;
-    const Option *required[MAX_REQUIRED]; /* Each is set to NULL once it is given. */
-    OptionVisitor visit;                  /* May be NULL. */
+    uint32_t passes;     /* Each --passes adds to those before it, but not to a scene file's. */
+    OptionVisitor visit; /* May be NULL. */
     void *user;
 } Parser;
-
-/* "NAME=VALUE" or "NAME". */
-typedef struct Assignment {
-    char name[64];
-    const char *value; /* NULL without an equals sign. */
-} Assignment;
-
-static Assignment split_assignment(const char *word)
-{
-    const size_t length = strcspn(word, "=");
-    Assignment assignment = {.value = word[length] ? word + length + 1 : NULL};
-    snprintf(assignment.name, sizeof assignment.name, "%.*s", (int)length, word);
-    return assignment;
-}
-
-static bool has_keys(const Command *command)
-{
-    for (const OptionGroup *group = command->groups; group->title; group++)
-        if (group->keys)
-            return true;
-    return false;
-}
-
-static const Option *find_option(const Command *command, bool is_key, const char *name)
-{
-    for (const OptionGroup *group = command->groups; group->title; group++)
-        for (const Option *option = group->options; option->name; option++)
-            if (group->keys == is_key && (strcmp(option->name, name) == 0 ||
-                                          (option->alias && strcmp(option->alias, name) == 0)))
-                return option;
-    return NULL;
-}
 
 /* For what other renderers call an option, where the nearest spelling would mislead. */
 static const char *our_name_for(const char *name)
@@ -67,67 +30,57 @@ static const char *our_name_for(const char *name)
     return name;
 }
 
-static bool refuse_unknown(const Command *command, bool is_key, const char *name)
+static bool refuse_unknown(const Command *command, const char *what, const char *word)
 {
-    Suggestion nearest = {.typed = our_name_for(name)};
-    for (const OptionGroup *group = command->groups; group->title; group++)
-        for (const Option *option = group->options; option->name; option++)
-            suggestion_offer(&nearest, option->name);
-    if (has_keys(command))
-        suggestion_offer(&nearest, SET_OPTION);
-
-    const char *what = is_key ? SET_OPTION " key" : "option";
+    OptionName name;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)strcspn(word, "="), word);
+    Suggestion nearest = {.typed = our_name_for(name.text)};
+    FOR_EACH_OPTION (option, command)
+        suggestion_offer(&nearest, option->name);
+    if (command_has_keys(command))
+        suggestion_offer(&nearest, "set");
     if (!nearest.best)
-        return refuse("unknown %s '%s'; see heliograph %s --help", what, name, command->name);
-    const bool best_is_key = nearest.best[0] != '-';
-    return refuse("unknown %s '%s'; did you mean %s%s?", what, name,
-                  best_is_key ? SET_OPTION " " : "", nearest.best);
+        return refuse("unknown %s '%s'; see heliograph %s --help", what, name.text, command->name);
+    return refuse("unknown %s '%s'; did you mean %s%s?", what, name.text,
+                  option_find(command, nearest.best) ? SET_OPTION " " : "--", nearest.best);
 }
 
-/* `text` is NULL when the value is missing. */
-static void explain_value(const Option *option, const char *text, HelioError *error)
+static const char *prefix_of(const HelioSetting *option)
 {
-    const char *prefix = option->name[0] == '-' ? "" : SET_OPTION " ";
-    const char *noun = option->kind->noun ? option->kind->noun : option->value;
-    char range[64] = "";
-    if (option->low < option->high)
-        snprintf(range, sizeof range, " from %.9g to %.9g", option->low, option->high);
-    error->status = HELIO_BAD_ARGUMENT;
-    if (text)
-        snprintf(error->message, sizeof error->message, "%s%s takes %s%s, not '%s'", prefix,
-                 option->name, noun, range, text);
-    else
-        snprintf(error->message, sizeof error->message, "%s%s needs %s%s", prefix, option->name,
-                 noun, range);
+    return option_is_key(option) ? SET_OPTION " " : "--";
 }
 
-static bool refuse_value(const Option *option, const char *text)
+static bool refuse_missing_value(const HelioSetting *option)
 {
-    HelioError error;
-    explain_value(option, text, &error);
-    return refuse("%s", error.message);
+    return refuse("%s%s needs %s", prefix_of(option), option->name,
+                  helio_setting_describe(option).text);
 }
 
-static bool parse_into(Request *request, const Option *option, const char *text)
+bool arguments_store(Request *request, const HelioSetting *option, const char *text,
+                     HelioError *error)
 {
-    return option->kind->parse(option, text, (char *)request + option->field);
+    PathList *outputs = &request->outputs;
+    if (option->offset != offsetof(Request, outputs)) {
+        if (helio_setting_parse(option, request, !text[0] && option_is_bare(option) ? "on" : text,
+                                NULL))
+            return true;
+    } else if (text[0] && outputs->count < MAX_OUTPUTS) {
+        outputs->paths[outputs->count++] = text;
+        return true;
+    }
+    return fail(error, HELIO_BAD_ARGUMENT, "%s%s takes %s%s, not '%s'", prefix_of(option),
+                option->name, option->form ? "" : "no value or ",
+                helio_setting_describe(option).text, text);
 }
 
-bool arguments_store(Request *request, const Option *option, const char *text, HelioError *error)
-{
-    if (option->flag)
-        *(bool *)((char *)request + option->flag) = true;
-    const bool ok = (option->kind->words != 0 || !text[0]) && parse_into(request, option, text);
-    if (!ok)
-        explain_value(option, text, error);
-    return ok;
-}
-
-static bool store(const Parser *parser, const Option *option, const char *text)
+static bool store(Parser *parser, const HelioSetting *option, const char *text)
 {
     HelioError error;
     if (!arguments_store(parser->request, option, text, &error))
         return refuse("%s", error.message);
+    uint32_t *passes = &parser->request->settings.passes;
+    if (option->type == HELIO_TYPE_PASSES)
+        *passes = parser->passes = *passes ? *passes | parser->passes : 0;
     if (parser->visit)
         parser->visit(parser->user, option, text);
     return true;
@@ -138,55 +91,63 @@ static const char *take_word(Parser *parser)
     return *parser->next ? *parser->next++ : NULL;
 }
 
+/* The text after an equals sign, or NULL. */
+static const char *attached_value(const char *word)
+{
+    const char *equals = strchr(word, '=');
+    return equals ? equals + 1 : NULL;
+}
+
 static bool parse_key(Parser *parser, const char *word)
 {
     if (!word)
         return refuse(SET_OPTION " needs KEY=VALUE");
     const Command *command = parser->request->command;
-    const Assignment key = split_assignment(word);
-    const Option *option = find_option(command, true, key.name);
-    if (!option)
-        return refuse_unknown(command, true, key.name);
-    return key.value ? store(parser, option, key.value) : refuse_value(option, NULL);
+    const HelioSetting *option = option_find(command, word);
+    if (!option_is_key(option))
+        return refuse_unknown(command, SET_OPTION " key", word);
+    const char *value = attached_value(word);
+    return value ? store(parser, option, value) : refuse_missing_value(option);
 }
 
-/* `attached` is the text after an equals sign, or NULL. */
-static bool parse_value(Parser *parser, const Option *option, const char *attached)
+/* A flag never takes the next word as its value. Another bare option does if it is a valid one. */
+static bool parse_bare(Parser *parser, const HelioSetting *option)
 {
-    if (option->kind->words == 0)
-        return attached ? refuse_value(option, attached) : store(parser, option, "");
-    if (option->kind->words == OPTIONAL_WORD && !attached) {
-        Request trial = *parser->request;
-        const bool takes_next = *parser->next && parse_into(&trial, option, *parser->next);
-        return store(parser, option, takes_next ? take_word(parser) : "");
-    }
-    const char *first = attached ? attached : take_word(parser);
-    /* In "--stats --quiet" the value was forgotten. One dash may start a negative number. */
-    if (!first || (!attached && strncmp(first, "--", 2) == 0))
-        return refuse_value(option, NULL);
-    if (option->kind->words != 2)
-        return store(parser, option, first);
+    Request trial = *parser->request;
+    const bool takes_next =
+        option->form && helio_setting_parse(option, &trial, *parser->next, NULL);
+    return store(parser, option, takes_next ? take_word(parser) : "");
+}
+
+/* After a short option, two numbers may be two words, as in "-d 640 480". */
+static bool parse_pair(Parser *parser, const HelioSetting *option, const char *first)
+{
     const char *second = take_word(parser);
     if (!second)
-        return refuse_value(option, NULL);
+        return refuse("%s needs two whole numbers", option->alias);
     char joined[256];
-    snprintf(joined, sizeof joined, "%s %s", first, second);
+    snprintf(joined, sizeof joined, "%s%c%s", first, option->form[1], second);
     return store(parser, option, joined);
 }
 
 static bool parse_option(Parser *parser, const char *word)
 {
     const Command *command = parser->request->command;
-    const Assignment given = split_assignment(word);
-    if (strcmp(given.name, SET_OPTION) == 0 && has_keys(command))
-        return parse_key(parser, given.value ? given.value : take_word(parser));
-    const Option *option = find_option(command, false, given.name);
+    const char *attached = attached_value(word);
+    if (strcspn(word, "=") == strlen(SET_OPTION) &&
+        strncmp(word, SET_OPTION, strlen(SET_OPTION)) == 0 && command_has_keys(command))
+        return parse_key(parser, attached ? attached : take_word(parser));
+    const HelioSetting *option = option_find(command, word);
     if (!option)
-        return refuse_unknown(command, false, given.name);
-    for (size_t i = 0; i < MAX_REQUIRED; i++)
-        if (parser->required[i] == option)
-            parser->required[i] = NULL;
-    return parse_value(parser, option, given.value);
+        return refuse_unknown(command, "option", word);
+    if (!attached && option_is_bare(option))
+        return parse_bare(parser, option);
+    const char *value = attached ? attached : take_word(parser);
+    /* In "--stats --quiet" the value was forgotten. One dash may start a negative number. */
+    if (!value || (!attached && strncmp(value, "--", 2) == 0))
+        return refuse_missing_value(option);
+    const bool is_pair = word[1] != '-' && option->count == 2 && !strchr(value, option->form[1]);
+    return is_pair ? parse_pair(parser, option, value) : store(parser, option, value);
 }
 
 static bool refuse_with_usage(const Command *command, const char *problem, const char *word)
@@ -214,29 +175,25 @@ static bool parse_words(Parser *parser)
     return true;
 }
 
-static bool check_complete(const Parser *parser)
+static bool check_complete(const Request *request)
 {
-    const Command *command = parser->request->command;
-    if (parser->request->operand_count < command->operand_count)
+    const Command *command = request->command;
+    if (request->operand_count < command->operand_count)
         return refuse_with_usage(command, "missing", "argument");
-    for (size_t i = 0; i < MAX_REQUIRED; i++)
-        if (parser->required[i])
-            return refuse_with_usage(command, "missing", parser->required[i]->name);
+    for (const char *const *name = command->required; *name; name++)
+        if (!arguments_include(request, *name))
+            return refuse_with_usage(command, "missing", *name);
     return true;
 }
 
-static bool start_from_table(Parser *parser)
+static void set_defaults(Request *request)
 {
-    size_t required_count = 0;
-    for (const OptionGroup *group = parser->request->command->groups; group->title; group++) {
-        for (const Option *option = group->options; option->name; option++) {
-            if (option->required)
-                parser->required[required_count++] = option;
-            if (option->preset && !parse_into(parser->request, option, option->preset))
-                return refuse_value(option, option->preset);
-        }
+    request->settings = helio_settings_default();
+    FOR_EACH_OPTION (option, request->command) {
+        helio_setting_parse(option, request, option->preset, NULL);
+        if (option->given)
+            *(bool *)((char *)request + option->given) = false;
     }
-    return true;
 }
 
 static const Command *find_command(const char *name)
@@ -264,9 +221,11 @@ bool arguments_parse(char **words, Request *out)
     out->operands = calloc(out->word_count + 1, sizeof *out->operands);
     if (!out->operands)
         return refuse("out of memory");
+    if (!out->command)
+        return false;
+    set_defaults(out);
     Parser parser = {.request = out, .next = out->words};
-    return out->command && start_from_table(&parser) && parse_words(&parser) &&
-           (out->help || check_complete(&parser));
+    return parse_words(&parser) && (out->help || check_complete(out));
 }
 
 void arguments_free(Request *request)
@@ -296,4 +255,19 @@ void arguments_visit(const Request *request, OptionVisitor visit, void *user)
 {
     Request copy = *request;
     parse_again(&copy, visit, user);
+}
+
+static void cross_off(void *user, const HelioSetting *option, const char *text)
+{
+    (void)text;
+    const HelioSetting **wanted = user;
+    if (*wanted == option)
+        *wanted = NULL;
+}
+
+bool arguments_include(const Request *request, const char *name)
+{
+    const HelioSetting *wanted = option_find(request->command, name);
+    arguments_visit(request, cross_off, (void *)&wanted);
+    return !wanted;
 }

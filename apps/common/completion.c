@@ -1,6 +1,6 @@
 #include "completion.h"
 
-#include "values.h"
+#include "commands.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -12,7 +12,8 @@ typedef struct Typed {
 } Typed;
 
 /* The tables hold its keys, but not the option itself. */
-static const Option set_option = {"--set", "KEY=VALUE", &value_text, .help = "Set a technique."};
+static const HelioSetting set_option = {"--set", "KEY=VALUE", .count = 1,
+                                        .help = "Set a technique."};
 
 static void offer_part(Typed typed, const char *text, size_t length, const char *ending,
                        const char *meaning)
@@ -34,37 +35,29 @@ static bool spells(const char *text, size_t length, const char *name)
 }
 
 /* The option or the key that `word` names, up to any equals sign; or NULL. */
-static const Option *option_named(const Command *command, const char *word)
+static const HelioSetting *option_named(const Command *command, const char *word)
 {
-    const size_t length = strcspn(word, "=");
-    for (const OptionGroup *group = command->groups; group->title; group++) {
-        if (group->keys && spells(word, length, set_option.name))
-            return &set_option;
-        for (const Option *option = group->options; option->name; option++)
-            if (spells(word, length, option->name) || spells(word, length, option->alias))
-                return option;
-    }
-    return NULL;
+    const bool is_set = spells(word, strcspn(word, "="), set_option.name);
+    return is_set && command_has_keys(command) ? &set_option : option_find(command, word);
 }
 
 static void offer_options(const Command *command, Typed typed)
 {
-    for (const OptionGroup *group = command->groups; group->title; group++) {
-        if (group->keys)
-            offer(typed, set_option.name, set_option.help);
-        for (const Option *option = group->options; option->name && !group->keys; option++) {
-            offer(typed, option->name, option->help);
-            if (option->alias)
-                offer(typed, option->alias, option->help);
-        }
+    if (command_has_keys(command))
+        offer(typed, set_option.name, set_option.help);
+    FOR_EACH_OPTION (option, command) {
+        if (!option_is_key(option))
+            offer(typed, option_name(option).text, option->help);
+        if (option->alias)
+            offer(typed, option->alias, option->help);
     }
 }
 
 static void offer_keys(const Command *command, Typed typed)
 {
-    for (const OptionGroup *group = command->groups; group->title; group++)
-        for (const Option *key = group->options; key->name && group->keys; key++)
-            offer_part(typed, key->name, strlen(key->name), "=", key->help);
+    FOR_EACH_OPTION (option, command)
+        if (option_is_key(option))
+            offer_part(typed, option->name, strlen(option->name), "=", option->help);
 }
 
 static void offer_passes(Typed typed)
@@ -80,8 +73,8 @@ static void offer_passes(Typed typed)
 static void offer_choices(const char *choices, Typed typed)
 {
     while (*choices) {
-        choices += strspn(choices, "[=|");
-        const size_t length = strcspn(choices, "|[]");
+        choices += *choices == '|';
+        const size_t length = strcspn(choices, "|[");
         if (islower((unsigned char)choices[0]))
             offer_part(typed, choices, length, "", "");
         else if (spells(choices, length, "FILE"))
@@ -92,7 +85,7 @@ static void offer_choices(const char *choices, Typed typed)
     }
 }
 
-static void offer_values(const Command *command, const Option *option, Typed typed)
+static void offer_values(const Command *command, const HelioSetting *option, Typed typed)
 {
     while (option == &set_option) {
         const char *equals = strchr(typed.rest, '=');
@@ -103,10 +96,10 @@ static void offer_values(const Command *command, const Option *option, Typed typ
         option = option_named(command, typed.rest);
         typed.rest = equals + 1;
     }
-    if (option && option->kind == &value_passes)
+    if (option && option->type == HELIO_TYPE_PASSES)
         offer_passes(typed);
-    else if (option && option->value)
-        offer_choices(option->value, typed);
+    else if (option && option->form)
+        offer_choices(option->form, typed);
 }
 
 static void offer_operands(const Command *command, Typed typed)
@@ -117,10 +110,18 @@ static void offer_operands(const Command *command, Typed typed)
         puts("<files>");
 }
 
+/* How many of the words after the first, which names the option, are its value. */
+static int count_value_words(const HelioSetting *option, char **words)
+{
+    const bool is_pair =
+        words[0][1] != '-' && option->count == 2 && !strchr(words[1], option->form[1]);
+    return 1 + is_pair - (strchr(words[0], '=') != NULL);
+}
+
 /* `words` follow the command's name. */
 static void complete_command(const Command *command, char **words)
 {
-    const Option *option = NULL;
+    const HelioSetting *option = NULL;
     int words_owed = 0; /* To `option`, as its value. */
     int operand_count = 0;
     bool options_ended = false;
@@ -133,7 +134,7 @@ static void complete_command(const Command *command, char **words)
             options_ended = true;
         } else {
             option = option_named(command, words[0]);
-            words_owed = option ? option->kind->words - (strchr(words[0], '=') != NULL) : 0;
+            words_owed = option && !option_is_bare(option) ? count_value_words(option, words) : 0;
         }
     }
 

@@ -1,5 +1,7 @@
 #include "help.h"
 
+#include "json_output.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -8,14 +10,37 @@ enum {
     LINE_WIDTH = 100,
 };
 
-void help_format_synopsis(const OptionGroup *group, const Option *option, char out[HELP_TEXT_SIZE])
+HelioSettingText help_synopsis(const HelioSetting *option)
 {
-    if (group->keys)
-        snprintf(out, HELP_TEXT_SIZE, "--set %s=%s", option->name, option->value);
+    HelioSettingText out;
+    if (option_is_key(option))
+        snprintf(out.text, sizeof out.text, "--set %s=%s", option->name, option->form);
+    else if (option->flags & HELIO_SETTING_BARE)
+        snprintf(out.text, sizeof out.text, "--%s [=%s]", option->name, option->form);
     else
-        snprintf(out, HELP_TEXT_SIZE, "%s%s%s%s%s", option->alias ? option->alias : "",
-                 option->alias ? ", " : "", option->name, option->value ? " " : "",
-                 option->value ? option->value : "");
+        snprintf(out.text, sizeof out.text, "%s%s--%s%s%s", option->alias ? option->alias : "",
+                 option->alias ? ", " : "", option->name, option->form ? " " : "",
+                 option->form ? option->form : "");
+    return out;
+}
+
+HelioSettingText help_meaning(const HelioSetting *option)
+{
+    HelioSettingText out;
+    if (option->type == HELIO_TYPE_PASSES)
+        snprintf(out.text, sizeof out.text, "%s It takes %.300s, with commas between.",
+                 option->help, helio_setting_describe(option).text);
+    else if (option->alias && option->count == 2)
+        snprintf(out.text, sizeof out.text, "%s It may also be given as %s %c %c.", option->help,
+                 option->alias, option->form[0], option->form[2]);
+    else
+        snprintf(out.text, sizeof out.text, "%s", option->help);
+    return out;
+}
+
+const char *help_default(const HelioSetting *option)
+{
+    return option->form ? option->preset : NULL;
 }
 
 static void print_usage(const char *lead, const Command *command)
@@ -33,7 +58,7 @@ const Command *help_first_command_with(const OptionGroup *wanted)
 {
     for (const Command *const *command = commands; *command; command++)
         for (const OptionGroup *group = (*command)->groups; group->title; group++)
-            if (group->options == wanted->options)
+            if (group->own == wanted->own && group->shared == wanted->shared)
                 return *command;
     return NULL;
 }
@@ -56,15 +81,13 @@ static void print_wrapped(const char *text, int column)
     putchar('\n');
 }
 
-static void print_option(const OptionGroup *group, const Option *option)
+static void print_option(const HelioSetting *option)
 {
-    char text[HELP_TEXT_SIZE];
-    help_format_synopsis(group, option, text);
-    const int column = printf("  %s", text);
-    if (option->preset)
-        snprintf(text, sizeof text, "%s [%s]", option->help, option->preset);
-    else
-        snprintf(text, sizeof text, "%s", option->help);
+    const int column = printf("  %s", help_synopsis(option).text);
+    char text[2 * sizeof(HelioSettingText)];
+    const char *preset = help_default(option);
+    snprintf(text, sizeof text, "%s%s%s%s", help_meaning(option).text, preset ? " [" : "",
+             preset ? preset : "", preset ? "]" : "");
     print_wrapped(text, column + 2 > HELP_COLUMN ? LINE_WIDTH : column);
 }
 
@@ -75,8 +98,8 @@ void help_print_command(const Command *command)
     for (const OptionGroup *group = command->groups; group->title; group++) {
         if (help_starts_section(command, group))
             printf("\n%s:\n", group->title);
-        for (const Option *option = group->options; option->name; option++)
-            print_option(group, option);
+        FOR_EACH_IN_GROUP (option, group)
+            print_option(option);
     }
     if (command->details)
         printf("\n%s", command->details);
@@ -95,14 +118,14 @@ void help_print_overview(void)
 
 /* ---- As Markdown --------------------------------------------------------------------------- */
 
-static void print_table_row(const OptionGroup *group, const Option *option)
+static void print_table_row(const HelioSetting *option)
 {
-    char synopsis[HELP_TEXT_SIZE];
-    help_format_synopsis(group, option, synopsis);
+    const HelioSettingText synopsis = help_synopsis(option);
     printf("| `");
-    for (const char *letter = synopsis; *letter; letter++)
+    for (const char *letter = synopsis.text; *letter; letter++)
         printf(*letter == '|' ? "\\%c" : "%c", *letter);
-    printf("` | %s | %s |\n", option->preset ? option->preset : "", option->help);
+    printf("` | %s | %s |\n", help_default(option) ? option->preset : "",
+           help_meaning(option).text);
 }
 
 /* The first command has so many that each group gets a heading. */
@@ -117,8 +140,8 @@ static void print_own_options(const Command *command)
             printf("\n| Option | Default | Meaning |\n|---|---|---|\n");
         if (help_first_command_with(group) != command)
             continue;
-        for (const Option *option = group->options; option->name; option++)
-            print_table_row(group, option);
+        FOR_EACH_IN_GROUP (option, group)
+            print_table_row(option);
     }
 }
 
@@ -130,12 +153,12 @@ static void print_shared_options(const Command *command)
             continue;
         printf("%s", has_any ? ",\n" : "\nIt also takes these, as above:\n");
         has_any = true;
-        if (group->keys) {
+        if (group->shared == HELIO_GROUP_TECHNIQUES) {
             printf("`--set`");
             continue;
         }
-        for (const Option *option = group->options; option->name; option++)
-            printf("`%s`%s", option->name, option[1].name ? ", " : "");
+        FOR_EACH_IN_GROUP (option, group)
+            printf("`--%s`%s", option->name, option_next(group, option) ? ", " : "");
     }
     if (has_any)
         printf(".\n");
@@ -154,10 +177,23 @@ static void print_section(const Command *command)
 
 void help_print_reference(void)
 {
-    printf("<!-- Made from the tables in apps/cli by: "
-           "build/heliograph --help=markdown > docs/command-line.md -->\n\n"
+    printf("<!-- Made from the tables of options by scripts/generate.py. -->\n\n"
            "# Command line\n\n%s",
            general_details);
     for (const Command *const *command = commands; *command; command++)
         print_section(*command);
+}
+
+/* ---- As JSON ------------------------------------------------------------------------------- */
+
+ExitCode help_print_settings(void)
+{
+    json_t *rows = json_array();
+    for (const HelioSetting *row = helio_settings(); row->name; row++)
+        json_array_append_new(rows, json_pack("{ss ss? si si si si ss ss? sf so}", "name",
+                                              row->name, "form", row->form, "group", row->group,
+                                              "type", row->type, "count", row->count, "flags",
+                                              row->flags, "help", row->help, "default", row->preset,
+                                              "low", row->low, "high", json_output_real(row->high)));
+    return json_output_write(rows, NULL);
 }

@@ -1,14 +1,16 @@
 /* The table of options as text, on stdout. */
 #pragma once
 
-#include "options.h"
-
-enum {
-    HELP_TEXT_SIZE = 512
-};
+#include "commands.h"
 
 /* Such as "-o, --output FILE" or "--set roulette=on|off". */
-void help_format_synopsis(const OptionGroup *group, const Option *option, char out[HELP_TEXT_SIZE]);
+HelioSettingText help_synopsis(const HelioSetting *option);
+
+/* The row's help, with whatever else its kind of value calls for. */
+HelioSettingText help_meaning(const HelioSetting *option);
+
+/* The default that help shows, or NULL. A flag has none. */
+const char *help_default(const HelioSetting *option);
 
 /* Whether the group's title differs from that of the group before it. */
 bool help_starts_section(const Command *command, const OptionGroup *group);
@@ -21,3 +23,6 @@ void help_print_command(const Command *command);
 
 /* The whole of docs/command-line.md. */
 void help_print_reference(void);
+
+/* The library's table as JSON, from which scripts/generate.py makes the files that repeat it. */
+ExitCode help_print_settings(void);

@@ -10,7 +10,7 @@ HelioScene *load_scene_quietly(const Request *request, HelioError *error)
              "%s is a folder; name a file in it, or render them all with heliograph batch", path);
         return NULL;
     }
-    HelioLoadOptions options = request->load;
+    HelioLoadOptions options = request->settings.load;
     options.thread_count = request->settings.render.device.thread_count;
     return helio_scene_load(path, &options, error);
 }

@@ -69,14 +69,12 @@ static void print_usage(const Command *command)
     print_text(command->usage);
 }
 
-static void print_option(const OptionGroup *group, const Option *option)
+static void print_option(const HelioSetting *option)
 {
-    char synopsis[HELP_TEXT_SIZE];
-    help_format_synopsis(group, option, synopsis);
     printf(".TP\n.B ");
-    print_text(synopsis);
-    print_text(option->help);
-    if (option->preset) {
+    print_text(help_synopsis(option).text);
+    print_text(help_meaning(option).text);
+    if (help_default(option)) {
         printf("Default: ");
         print_text(option->preset);
     }
@@ -87,16 +85,18 @@ static void print_group(const Command *command, const OptionGroup *group)
 {
     const Command *explainer = help_first_command_with(group);
     if (explainer == command) {
-        for (const Option *option = group->options; option->name; option++)
-            print_option(group, option);
+        FOR_EACH_IN_GROUP (option, group)
+            print_option(option);
         return;
     }
     if (!help_starts_section(command, group))
         puts(".PP");
-    printf("As for %s:%s\n", explainer->name, group->keys ? " the \\-\\-set keys" : "");
-    for (const Option *option = group->options; option->name; option++) {
-        char name[HELP_TEXT_SIZE];
-        snprintf(name, sizeof name, "`%s`%c", option->name, option[1].name ? ',' : '.');
+    printf("As for %s:%s\n", explainer->name,
+           group->shared == HELIO_GROUP_TECHNIQUES ? " the \\-\\-set keys" : "");
+    FOR_EACH_IN_GROUP (option, group) {
+        char name[2 * sizeof(OptionName)];
+        snprintf(name, sizeof name, "`%s`%c", option_name(option).text,
+                 option_next(group, option) ? ',' : '.');
         print_text(name);
     }
 }

@@ -1,10 +1,10 @@
 #include "program.h"
 
 #include "arguments.h"
+#include "commands.h"
 #include "completion.h"
 #include "help.h"
 #include "man_page.h"
-#include "options.h"
 #include "report.h"
 #include "stats.h"
 
@@ -44,7 +44,7 @@ static ExitCode run_command(char **words, Runner runner)
         help_print_command(request.command);
     } else if (code == EXIT_OK) {
         report_set_quiet(request.quiet);
-        code = (runner ? runner : request.command->run)(&request);
+        code = runner(&request);
     }
     arguments_free(&request);
     return code;
@@ -68,6 +68,8 @@ static ExitCode run(char **words, Runner runner)
         help_print_overview();
     else if (strcmp(words[0], "--help=markdown") == 0)
         help_print_reference();
+    else if (strcmp(words[0], "--help=json") == 0)
+        return help_print_settings();
     else if (strcmp(words[0], "--help=man") == 0)
         man_page_print();
     else

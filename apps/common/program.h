@@ -9,5 +9,5 @@ typedef ExitCode (*Runner)(const Request *request);
  * returns only if it cannot, and has then reported why, and `mend`. */
 ExitCode program_hand_over(const char *name, const Request *request, const char *mend);
 
-/* Gives the parsed request to `runner` or, if that is NULL, to the command's own. */
+/* Gives the parsed request to `runner`, unless it is wrong or asks only for help. */
 ExitCode program_run(int argc, char **argv, Runner runner);

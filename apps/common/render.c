@@ -45,18 +45,29 @@ static bool check_combinations(const Request *request)
         return refuse("--eye and --look-at are the same point; move one of them");
     if (camera->has_up && same_point(camera->up, (const double[3]){0}))
         return refuse("--up is a direction, and cannot be 0,0,0");
-    if (request->frames.given && request->time_given)
+    if (arguments_include(request, "--frames") && arguments_include(request, "--time"))
         return refuse("--frames sets the time of each picture; leave out --time");
-    if (request->temporal && !request->frames.given)
-        return refuse("--temporal averages a sequence; give --frames A:B too");
-    if (request->temporal && request->trials > 0)
+    if (request->settings.temporal && request->trials > 0)
         return refuse("--temporal would average the trials; leave out --trials");
     if (render->checkpoint.path && request->trials > 0)
         return refuse("with --checkpoint only the first trial would have work; leave out one");
-    if (render->checkpoint.path && request->temporal && render->time_limit > 0.0)
+    if (render->checkpoint.path && request->settings.temporal && render->time_limit > 0.0)
         return refuse("--temporal resumes only frames of a fixed length; leave out --time-limit "
                       "or --checkpoint");
     return true;
+}
+
+/* The scene file may have set what the options left open, so they are checked again with it. */
+static bool check_with_scene_settings(Request *request)
+{
+    HelioSceneSettings *settings = &request->settings;
+    if (settings->temporal && !settings->frames.given && arguments_include(request, "--temporal"))
+        return refuse("--temporal averages a sequence; give --frames A:B too");
+    if (!settings->frames.given) {
+        settings->frames = (HelioFrameRange){0};
+        settings->temporal = false;
+    }
+    return check_combinations(request);
 }
 
 /* In a team, all take samples, but only the first has anything to do with files. */
@@ -116,8 +127,8 @@ static bool begin_picture(RenderJob *job, uint32_t frame, HelioError *error)
 {
     HelioRenderOptions options = job->request.settings.render;
     options.log = (HelioLog){hold_message, job};
-    options.camera.frames_whole_animation = job->request.frames.given;
-    if (job->request.frames.given)
+    options.camera.frames_whole_animation = job->request.settings.frames.given;
+    if (job->request.settings.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
     FilePath checkpoint;
     if (options.checkpoint.path) {
@@ -153,7 +164,7 @@ static bool render_trial(RenderJob *job, uint32_t frame, uint32_t trial, HelioIm
 static bool trace_passes(const RenderJob *job, FrameImages *images, HelioError *error)
 {
     for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
-        if (!(job->request.passes >> pass & 1U))
+        if (!(job->request.settings.passes >> pass & 1U))
             continue;
         if (!helio_renderer_pass(job->renderer, pass, &images->passes[images->pass_count], error))
             return false;
@@ -202,7 +213,7 @@ static ExitCode stop_in_frame(RenderJob *job, uint32_t frame)
 
 static ExitCode render_each_frame(RenderJob *job)
 {
-    const FrameRange frames = job->request.frames;
+    const HelioFrameRange frames = job->request.settings.frames;
     for (uint32_t frame = frames.first; frame <= frames.last; frame++) {
         HelioError error;
         if (!render_frame(job, frame, &error))
@@ -221,13 +232,13 @@ static ExitCode render_frames(RenderJob *job)
     const Request *request = &job->request;
     job->stats.trial_count = request->trials;
     job->trial_count = request->trials > 0 ? request->trials : 1;
-    job->render_count = (request->frames.last - request->frames.first + 1) * job->trial_count;
+    job->render_count =
+        (request->settings.frames.last - request->settings.frames.first + 1) * job->trial_count;
     job->start_seconds = stats_seconds();
     job->messages = json_object();
     HelioRenderOptions *options = &job->request.settings.render;
-    options->meters_exposure &= !request->exposure_given;
-    options->cleaning.history = request->temporal ? helio_history_create() : NULL;
-    const bool has_memory = options->cleaning.history || !request->temporal;
+    options->cleaning.history = request->settings.temporal ? helio_history_create() : NULL;
+    const bool has_memory = options->cleaning.history || !request->settings.temporal;
     const ExitCode code = has_memory ? render_each_frame(job) : report_out_of_memory();
     helio_renderer_destroy(job->renderer);
     helio_history_destroy(options->cleaning.history);
@@ -256,7 +267,8 @@ ExitCode run_render(const Request *request)
     const FilePath default_output = render_files_default_name(&job.request);
     if (job.request.outputs.count == 0)
         job.request.outputs = (PathList){{default_output.text}, 1};
-    code = check_outputs(&job.request, scene);
+    code = check_with_scene_settings(&job.request) ? check_outputs(&job.request, scene)
+                                                   : EXIT_WRONG_CALL;
     if (code == EXIT_OK)
         code = render_frames(&job);
     helio_scene_destroy(scene);

@@ -29,8 +29,8 @@ static FilePath with_part(const char *path, const char *part)
 
 static FilePath numbered(const Request *request, const char *path, uint32_t frame)
 {
-    return request->frames.given ? with_part(path, path_format("%04u", frame).text)
-                                 : path_format("%s", path);
+    return request->settings.frames.given ? with_part(path, path_format("%04u", frame).text)
+                                          : path_format("%s", path);
 }
 
 static FilePath picture_path(const Request *request, uint32_t output, uint32_t frame)
@@ -78,7 +78,7 @@ static void check_output(OutputCheck *check, const Request *request, uint32_t ou
     const FilePath path = picture_path(request, output, frame);
     outputs_check_image(check, path.text);
     for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
-        if ((request->passes >> pass & 1U) && !holds_pass(path.text, pass) &&
+        if ((request->settings.passes >> pass & 1U) && !holds_pass(path.text, pass) &&
             !shares_pass_file(request, output, frame, pass))
             outputs_check_image(check, helio_pass_path(path.text, pass).text);
     }
@@ -109,7 +109,8 @@ static OutputCheck protect_inputs(const Request *request, const HelioScene *scen
 ExitCode render_files_check(const Request *request, const HelioScene *scene)
 {
     OutputCheck check = protect_inputs(request, scene);
-    for (uint32_t frame = request->frames.first; frame <= request->frames.last; frame++)
+    for (uint32_t frame = request->settings.frames.first; frame <= request->settings.frames.last;
+         frame++)
         check_frame(&check, request, frame);
     if (request->stats_path)
         outputs_check_file(&check, request->stats_path);

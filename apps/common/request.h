@@ -3,11 +3,9 @@
 
 #include "batch_request.h"
 #include "heliograph.h"
-#include "view.h"
 
 enum {
     MAX_OUTPUTS = 16,
-    MAX_FRAME = 99999,
     MAX_TRIALS = 1000,
 };
 
@@ -22,15 +20,17 @@ typedef struct PathList {
     uint32_t count;
 } PathList;
 
-typedef struct FrameRange {
-    bool given;
-    uint32_t first, last; /* Inclusive. */
-} FrameRange;
+typedef struct ViewRequest {
+    uint32_t port; /* 0 takes any that is free. */
+    bool no_browser;
+} ViewRequest;
 
 typedef struct Command Command;
 
 /* Strings point into the command line. */
 typedef struct Request {
+    HelioSceneSettings settings; /* First, so that the offsets in the library's table hold. */
+
     const Command *command;
     char **words; /* Those after the command's name, ending with NULL. */
     size_t word_count;
@@ -38,13 +38,8 @@ typedef struct Request {
     int operand_count;
     bool help, quiet, json;
 
-    HelioSceneSettings settings;
-    HelioLoadOptions load;
     PathList outputs;
-    uint32_t passes; /* A bit for each HelioPass. */
     const char *stats_path;
-    FrameRange frames;
-    bool time_given, exposure_given, temporal;
     uint32_t trials; /* 0 unless asked for. */
 
     BatchRequest batch;
@@ -59,7 +54,4 @@ typedef struct Request {
 } Request;
 
 ExitCode run_render(const Request *request);
-ExitCode run_info(const Request *request);
-ExitCode run_devices(const Request *request);
-ExitCode run_compare(const Request *request);
-ExitCode run_generate(const Request *request);
+ExitCode run_batch(const Request *request); /* Only a program that links apps/batch has it. */

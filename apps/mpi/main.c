@@ -1,7 +1,7 @@
 /* heliograph-mpi: one picture's samples, or a batch's assets, split over the ranks of an MPI job.
  */
 #include "arguments.h"
-#include "options.h"
+#include "commands.h"
 #include "paths.h"
 #include "placement.h"
 #include "program.h"
@@ -139,7 +139,7 @@ static ExitCode run_batch_apart(const Request *request)
 static ExitCode run_this_ranks_part(const Request *request)
 {
     const bool is_batch = request->command == &batch_command;
-    if (!is_batch && request->command->run != run_render) {
+    if (!is_batch && request->command != &render_command) {
         report_error("heliograph-mpi takes render or batch; use heliograph for %s",
                      request->command->name);
         return EXIT_WRONG_CALL;

@@ -1,7 +1,6 @@
 #include "command.h"
 
 #include "json_output.h"
-#include "shared_options.h"
 #include "text.h"
 
 #include <ctype.h>
@@ -53,25 +52,16 @@ static void put_path(FILE *line, const char *path)
     put_quoted(line, absolute.text);
 }
 
-static bool takes_path(const Option *option, const Request *request)
+static void put_option(FILE *line, const char *name, const char *text, const Request *request)
 {
-    if (option->kind == &value_environment)
-        return request->settings.render.world.environment == HELIO_ENVIRONMENT_FILE;
-    return option->field == FIELD(load.asset_root);
-}
-
-static void put_option(FILE *line, const Option *option, const char *text, const Request *request)
-{
-    const bool is_key = option->name[0] != '-';
-    fprintf(line, " %s%s", is_key ? "--set " : "", option->name);
-    if (!text[0])
+    const HelioSetting *option = option_find(&view_command, name);
+    fprintf(line, " %s%s", option_is_key(option) ? "--set " : "", name);
+    if (option_is_bare(option) && (!text[0] || strcmp(text, "on") == 0))
         return;
     const bool is_attached =
-        is_key || option->kind->words == OPTIONAL_WORD || strncmp(text, "--", 2) == 0;
+        option_is_key(option) || option_is_bare(option) || strncmp(text, "--", 2) == 0;
     fputc(is_attached ? '=' : ' ', line);
-    if (option->kind->words == 2)
-        fputs(text, line); /* Two whole numbers. */
-    else if (takes_path(option, request))
+    if (settings_hold_path(option, request))
         put_path(line, text);
     else
         put_quoted(line, text);
@@ -90,8 +80,11 @@ char *command_spell(const char *scene_path, const Settings *settings)
     json_t *value = NULL;
     json_object_foreach(settings->complete, name, value)
     {
-        put_option(line, settings_find_option(name), json_string_value(value), &settings->request);
+        put_option(line, name, json_string_value(value), &settings->request);
     }
+    /* The viewer shows one picture even if the scene file asks for a sequence. */
+    if (settings->request.settings.frames.given)
+        fputs(" --frames unset", line);
     fclose(line);
     return text;
 }

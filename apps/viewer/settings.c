@@ -1,48 +1,22 @@
 #include "settings.h"
 
 #include "arguments.h"
-#include "shared_options.h"
 #include "text.h"
 
 #include <string.h>
 
-/* How the page asks for the environment image that the command line or the scene named. */
-#define KNOWN_FILE "file"
-
-static bool is_among(const char *name, const char *const *names)
+bool settings_are_open(const HelioSetting *option)
 {
-    for (; *names; names++)
-        if (strcmp(name, *names) == 0)
-            return true;
-    return false;
+    return option && option->group != HELIO_GROUP_NONE && option->group != HELIO_GROUP_MODEL &&
+           option->group != HELIO_GROUP_DEVICE &&
+           !(option->type == HELIO_TYPE_TEXT && option->flags & HELIO_SETTING_PATH);
 }
 
-static const Option *find_in_group(const char *name, const OptionGroup **group)
+bool settings_hold_path(const HelioSetting *option, const Request *request)
 {
-    for (*group = view_command.groups; (*group)->title; ++*group)
-        for (const Option *option = (*group)->options; option->name; option++)
-            if (strcmp(option->name, name) == 0)
-                return option;
-    return NULL;
-}
-
-const Option *settings_find_option(const char *name)
-{
-    const OptionGroup *group = NULL;
-    return find_in_group(name, &group);
-}
-
-/* The first group is the viewer's own. */
-static bool bears_on_picture(const OptionGroup *group)
-{
-    return group != view_command.groups;
-}
-
-bool settings_are_open(const OptionGroup *group, const Option *option)
-{
-    const bool is_free_text = option->kind == &value_text || option->kind == &value_paths;
-    return bears_on_picture(group) && group->options != device_options &&
-           (!is_free_text || option->field == RENDER(camera.name));
+    HelioSettingText buffer;
+    const char *text = helio_setting_format(option, request, &buffer);
+    return option->flags & HELIO_SETTING_PATH && text && text != buffer.text;
 }
 
 /* Last in the object, since the later of two options for one field wins. NULL leaves it out. */
@@ -53,13 +27,12 @@ static void put(json_t *options, const char *name, json_t *value)
         json_object_set(options, name, value);
 }
 
-static void keep_option(void *options, const Option *option, const char *text)
+/* The viewer's own options, which are in no group, do not bear on the picture. */
+static void keep_option(void *options, const HelioSetting *option, const char *text)
 {
-    const OptionGroup *group = NULL;
-    find_in_group(option->name, &group);
     json_t *value = json_string_nocheck(text);
-    if (bears_on_picture(group))
-        put(options, option->name, value);
+    if (option->group != HELIO_GROUP_NONE)
+        put(options, option_name(option).text, value);
     json_decref(value);
 }
 
@@ -80,9 +53,9 @@ static void store_all(Request *request, json_t *options)
     HelioError unused;
     json_object_foreach(options, name, value)
     {
-        arguments_store(request, settings_find_option(name), json_string_value(value), &unused);
+        arguments_store(request, option_find(&view_command, name), json_string_value(value),
+                        &unused);
     }
-    request->settings.render.meters_exposure &= !request->exposure_given;
 }
 
 static bool leaves_environment_open(const Request *request)
@@ -97,6 +70,8 @@ Settings settings_make(const HelioScene *scene, json_t *given, const json_t *cho
         .complete = json_copy(given),
         .request = {.settings = helio_scene_settings(scene)},
     };
+    /* A scene file's passes are files to write, and must not take the picture's place. */
+    settings.request.settings.passes = 0;
     store_all(&settings.request, given);
     if (leaves_environment_open(&settings.request))
         put(settings.complete, "--env", json_object_get(chosen, "--env"));
@@ -134,28 +109,27 @@ void settings_note_choices(const Settings *settings, const HelioRenderStats *sta
 HelioPass settings_pass(const Settings *settings)
 {
     HelioPass pass = 0;
-    while (pass < HELIO_PASS_COUNT && !(settings->request.passes & 1U << pass))
+    while (pass < HELIO_PASS_COUNT && !(settings->request.settings.passes & 1U << pass))
         pass++;
     return pass;
 }
 
 /* ---- Changes ------------------------------------------------------------------------------- */
 
-static bool names_a_file(const Option *option, const json_t *value)
+static bool names_a_file(const HelioSetting *option, const json_t *value)
 {
     Request trial = {0};
     HelioError unused;
     return json_is_string(value) &&
            arguments_store(&trial, option, json_string_value(value), &unused) &&
-           trial.settings.render.world.environment == HELIO_ENVIRONMENT_FILE;
+           settings_hold_path(option, &trial);
 }
 
 static bool apply_edit(json_t *options, const char *name, json_t *edit, const json_t *start,
                        HelioError *error)
 {
-    const OptionGroup *group = NULL;
-    const Option *option = find_in_group(name, &group);
-    if (!option || !settings_are_open(group, option))
+    const HelioSetting *option = option_find(&view_command, name);
+    if (!settings_are_open(option) || strcmp(name, option_name(option).text) != 0)
         return fail(error, HELIO_BAD_ARGUMENT, "'%s' is not a setting of the page", name);
     json_t *at_start = json_object_get(start, name);
     const char *text = json_string_value(edit);
@@ -198,16 +172,12 @@ json_t *settings_edit(const Settings *settings, json_t *edits, const json_t *sta
 
 static Change change_of(const char *name)
 {
-    static const char *const finishing[] = {"--exposure", "--tonemap", "--gamma", NULL};
-    static const char *const posing[] = {"--eye", "--look-at",      "--up",
-                                         "--fov", "--ortho-height", NULL};
-    static const char *const sliding[] = {"--aperture", "--focus-distance", "--env-rotation",
-                                          "--env-strength", NULL};
-    if (is_among(name, finishing))
+    const HelioSetting *option = option_find(&view_command, name);
+    if (option->offset - offsetof(HelioSceneSettings, finish) < sizeof(HelioFinishOptions))
         return CHANGE_FINISH;
-    if (is_among(name, posing))
+    if (option->flags & HELIO_SETTING_POSE)
         return CHANGE_POSE;
-    return is_among(name, sliding) ? CHANGE_SLIDER : CHANGE_SETUP;
+    return option->flags & HELIO_SETTING_SLIDER ? CHANGE_SLIDER : CHANGE_SETUP;
 }
 
 static bool differ_in(const json_t *a, const json_t *b, const char *name)

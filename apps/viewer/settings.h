@@ -5,9 +5,12 @@
  */
 #pragma once
 
-#include "options.h"
+#include "commands.h"
 
 #include <jansson.h>
+
+/* How the page asks for the environment image that the command line or the scene named. */
+#define KNOWN_FILE "file"
 
 /* What a change of settings calls for. Sets of them are masks. */
 typedef enum Change {
@@ -48,8 +51,8 @@ unsigned settings_compare(const Settings *before, const Settings *after);
 /* The pass that takes the picture's place, or HELIO_PASS_COUNT. */
 HelioPass settings_pass(const Settings *settings);
 
-/* An option of the viewer's command, or NULL. */
-const Option *settings_find_option(const char *name);
+/* Whether the page may change it. None that can only name a file is among these. */
+bool settings_are_open(const HelioSetting *option);
 
-/* Whether the page may change it. None that names a file is among these. */
-bool settings_are_open(const OptionGroup *group, const Option *option);
+/* Whether the option's value in `request` is the name of a file or a folder. */
+bool settings_hold_path(const HelioSetting *option, const Request *request);

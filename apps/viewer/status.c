@@ -1,6 +1,5 @@
 #include "status.h"
 
-#include "shared_options.h"
 #include "text.h"
 
 #include <string.h>
@@ -23,11 +22,12 @@ static json_t *split_choices(const char *choices)
     return words;
 }
 
-static json_t *list_choices(const Option *option)
+static json_t *list_choices(const HelioSetting *option)
 {
-    if (option->kind == &value_choice || option->kind == &value_on_off)
-        return split_choices(option->value);
-    if (option->kind != &value_passes)
+    const bool is_choice = option->type == HELIO_TYPE_BOOL || option->type == HELIO_TYPE_UINT32;
+    if (is_choice && option->form && option->low == option->high)
+        return split_choices(option->form);
+    if (option->type != HELIO_TYPE_PASSES)
         return NULL;
     json_t *names = json_array();
     for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
@@ -38,72 +38,32 @@ static json_t *list_choices(const Option *option)
 json_t *status_of_options(void)
 {
     json_t *options = json_object();
-    for (const OptionGroup *group = view_command.groups; group->title; group++)
-        for (const Option *option = group->options; option->name; option++)
-            if (settings_are_open(group, option))
-                json_object_set_new(options, option->name,
-                                    json_pack("{ss so* sf sf sb}", "help", option->help, "choices",
-                                              list_choices(option), "low", option->low, "high",
-                                              option->high, "isKey", group->keys));
+    FOR_EACH_OPTION (option, &view_command)
+        if (settings_are_open(option))
+            json_object_set_new(options, option_name(option).text,
+                                json_pack("{ss so* sb}", "help", option->help, "choices",
+                                          list_choices(option), "isKey", option_is_key(option)));
     return options;
 }
 
-/* ---- Their values, whether given or the scene's own ---------------------------------------- */
-
-static json_t *pick_choice(const char *choices, size_t index)
+/* The value, whether given or the scene's own, as an edit would spell it; or NULL if unset. */
+static json_t *spell_value(const HelioSetting *option, const Settings *settings)
 {
-    json_t *words = split_choices(choices);
-    json_t *word = json_incref(json_array_get(words, index));
-    json_decref(words);
-    return word;
-}
-
-static json_t *spell_environment(const HelioWorldOptions *world)
-{
-    const float *color = world->environment_color;
-    if (world->environment == HELIO_ENVIRONMENT_COLOR)
-        return json_sprintf("%g,%g,%g", color[0], color[1], color[2]);
-    return pick_choice("auto|studio|none||file", world->environment);
-}
-
-/* As an edit would spell it, or NULL for the kinds that the page does not show. */
-static json_t *spell_value(const Option *option, const Settings *settings)
-{
-    const void *field = (const char *)&settings->request + option->field;
-    const HelioRenderOptions *render = &settings->request.settings.render;
-    const ValueKind *kind = option->kind;
-    if (kind == &value_flag)
-        return *(const bool *)field ? json_string("") : json_false();
-    if (kind == &value_on_off)
-        return json_string(*(const bool *)field ? "on" : "off");
-    if (kind == &value_choice)
-        return pick_choice(option->value, *(const int *)field);
-    if (kind == &value_count)
-        return json_sprintf("%u", *(const uint32_t *)field);
-    if (kind == &value_float)
-        return json_sprintf("%g", *(const float *)field);
-    if (kind == &value_double)
-        return json_sprintf("%.9g", *(const double *)field);
-    if (kind == &value_size)
-        return json_sprintf("%ux%u", render->width, render->height);
-    if (kind == &value_environment)
-        return spell_environment(&render->world);
-    if (kind == &value_text && render->camera.name)
-        return text_to_json(render->camera.name);
-    if (kind == &value_passes && settings->request.passes)
-        return json_string(helio_pass_name(settings_pass(settings)));
-    if (kind == &value_denoiser && render->cleaning.denoiser != HELIO_DENOISER_NONE)
-        return pick_choice("|oidn|builtin||", render->cleaning.denoiser);
-    return NULL;
+    HelioSettingText buffer;
+    const char *text = helio_setting_format(option, &settings->request, &buffer);
+    if (settings_hold_path(option, &settings->request))
+        text = KNOWN_FILE;
+    else if (option->type == HELIO_TYPE_PASSES)
+        text = helio_pass_name(settings_pass(settings));
+    return text ? text_to_json(text) : NULL;
 }
 
 static json_t *spell_values(const Settings *settings)
 {
     json_t *values = json_object();
-    for (const OptionGroup *group = view_command.groups; group->title; group++)
-        for (const Option *option = group->options; option->name; option++)
-            if (settings_are_open(group, option))
-                json_object_set_new(values, option->name, spell_value(option, settings));
+    FOR_EACH_OPTION (option, &view_command)
+        if (settings_are_open(option))
+            json_object_set_new(values, option_name(option).text, spell_value(option, settings));
     return values;
 }
 

@@ -3,8 +3,10 @@ from typing import NewType, TypeAlias
 Scene = NewType("Scene", object)
 Renderer = NewType("Renderer", object)
 
-# For each: the keyword, the command line's name without its leading dashes, and the value as typed.
-Options: TypeAlias = tuple[tuple[str, str, bytes], ...]
+# Text, a whole number that fits 64 bits, or up to four numbers.
+Value: TypeAlias = bytes | int | tuple[float, ...]
+# The names and values of settings.
+Options: TypeAlias = tuple[tuple[str, Value], ...]
 # Base colour, texels, their height and width, metallic, roughness, emission, transmission, index of
 # refraction, and whether it is solid.
 Material: TypeAlias = tuple[
@@ -50,7 +52,9 @@ def scene_bounds(scene: Scene, time: float, /) -> bytearray: ...
 def open_renderer(
     scene: Scene, options: Options, messages: list[tuple[bool, str]], /
 ) -> Renderer: ...
-def start(renderer: Renderer, options: Options, scene_changed: bool, /) -> None: ...
+
+# Gives a bit for each of PASS_NAMES that the options or the scene file ask for.
+def start(renderer: Renderer, options: Options, scene_changed: bool, /) -> int: ...
 
 # Last comes the path of the environment map.
 def finish(renderer: Renderer, /) -> tuple[Image, Finish, Stats, bytes | None]: ...

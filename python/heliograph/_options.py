@@ -1,102 +1,37 @@
-"""Keyword options, which are spelled as on the command line and then read by its own tables."""
+"""Keyword options, which become values for the library's table of settings."""
 
 from __future__ import annotations
 
 import difflib
 import os
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import numbers
-
-Path: TypeAlias = str | os.PathLike[str]
-Switch: TypeAlias = bool | Literal["auto"]
+from ._keywords import TEXT_SETTINGS, ModelKeywords, RenderKeywords
 
 
-class LoadOptions(TypedDict, total=False):
+class LoadOptions(ModelKeywords, total=False):
     """How a file is read."""
 
-    asset_root: Path | None
-    scene: int | str | None
-    animation: int | str | None
-    variant: int | str | None
     threads: int | None
 
 
-class RenderOptions(TypedDict, total=False):
+class RenderOptions(RenderKeywords, total=False):
     """The options of `heliograph render`. One that is absent or None keeps the scene's setting."""
 
-    resolution: ArrayLike | None
-    spp: int | None
-    time_limit: float | None
-    noise: float | None
-    max_bounces: int | None
-    seed: int | None
-    filter: Literal["blackman-harris", "box"] | None
-    integrator: Literal["path", "whitted", "normals"] | None
-    passes: Iterable[str] | None
-
-    device: str | None
-    threads: int | None
-    block: tuple[int, int] | None
-    unified_film: bool | None
-
-    camera: int | str | None
-    eye: ArrayLike | None
-    look_at: ArrayLike | None
-    up: ArrayLike | None
-    fov: float | None
-    ortho_height: float | None
     camera_to_world: ArrayLike | None
     intrinsics: ArrayLike | None
-    aperture: float | None
-    focus_distance: float | None
-    time: float | None
-    shutter: float | None
-
-    env: Path | ArrayLike | None
-    env_strength: float | None
-    env_rotation: float | None
-    background: Literal["env", "transparent"] | ArrayLike | None
-    ground: bool | None
-    clay: ArrayLike | None
-
-    tonemap: Literal["neutral", "agx", "aces", "reinhard", "none"] | None
-    exposure: float | None
-    gamma: Literal["srgb"] | float | None
-    denoise: bool | Literal["oidn", "builtin"] | None
-    radiance_cache: bool | None
-    clamp: float | None
-
-    checkpoint: Path | None
-    checkpoint_interval: float | None
-
-    accel: Literal["bvh", "aabb", "none"] | None
-    spatial_splits: Switch | None
-    isa: Literal["auto", "portable", "avx2", "avx512"] | None
-    schedule: Literal["auto", "megakernel", "wavefront"] | None
-    compaction: Switch | None
-    material_sort: Switch | None
-    first_bounce_cache: bool | None
-    light_sampling: Literal["tree", "power", "off"] | None
-    light_samples: int | None
-    lobe: Literal["phong", "blinn", "microfacet"] | None
-    roulette: bool | None
-    antialias: bool | None
 
 
 class FileOptions(LoadOptions, RenderOptions, total=False):
     """How a file is read and rendered."""
 
 
-DEVICE_KEYWORDS = ("device", "threads", "block", "unified_film", "isa")
-
-_SHORT_NAMES = {"block": "b", "unified_film": "u"}
-_SEPARATORS = {"resolution": "x", "block": " "}
 _MOST_NUMBERS = 4
 
 # What other renderers call them, where the nearest spelling would mislead.
@@ -106,23 +41,27 @@ _SYNONYMS = {"samples": "spp", "width": "resolution", "height": "resolution", "s
 _POSE_TOLERANCE = 5e-3
 
 
-def _spell(keyword: str, value: Any) -> bytes:
+def _convert(name: str, value: Any) -> _native.Value:
     if isinstance(value, os.PathLike):
-        # So a file called "studio" stays a file.
+        # A folder is put in front, so that a file called "studio" is not taken for the word.
         path = os.fsencode(value)
         return path if b"/" in path else b"./" + path
     if isinstance(value, str | bytes):
         return os.fsencode(value)
     array = np.asarray(value)
     if array.size > _MOST_NUMBERS:
-        raise ValueError(f"{keyword} cannot be an array of shape {array.shape}")
+        raise ValueError(f"{name.replace('-', '_')} cannot be an array of shape {array.shape}")
+    items = array.ravel().tolist()
     if array.dtype == bool and array.ndim == 0:
-        if keyword == "env":
+        if name == "env":
             raise ValueError("env cannot be True or False; give 'studio' or 'none'")
         return b"on" if array else b"off"
-    # A size that was halved is a float, and still a whole number.
-    words = (str(item).removesuffix(".0") for item in array.ravel().tolist())
-    return _SEPARATORS.get(keyword, ",").join(words).encode()
+    # An index given for a name is text, and so is anything that is no number, for the error's sake.
+    if name in TEXT_SETTINGS or array.dtype.kind not in "iuf":
+        return os.fsencode(",".join(str(item).removesuffix(".0") for item in items))
+    if array.dtype.kind != "f" and len(items) == 1 and items[0] >= 0:
+        return int(items[0])
+    return tuple(map(float, items))
 
 
 def _refuse_together(given: Collection[str], keyword: str, *others: str) -> None:
@@ -161,14 +100,13 @@ def _replace_intrinsics(given: dict[str, Any]) -> None:
     given.update(zip(("fx", "fy", "cx", "cy"), values, strict=True))
 
 
-def _take_passes(given: dict[str, Any]) -> tuple[str, ...]:
-    value = given.pop("passes", ())
+def _join_passes(value: Iterable[str]) -> str:
     words = value.split(",") if isinstance(value, str) else value
     names = {str(word).strip().replace("_", "-") for word in words}
     if unknown := names.difference(_native.PASS_NAMES):
         known = ", ".join(_native.PASS_NAMES)
         raise ValueError(f"there is no pass '{min(unknown)}'; choose from {known}")
-    return tuple(name for name in _native.PASS_NAMES if name in names)
+    return ",".join(names) or "unset"
 
 
 def _advise(keyword: str, kind: type) -> str:
@@ -178,22 +116,20 @@ def _advise(keyword: str, kind: type) -> str:
     return f"; did you mean '{nearest[0]}'?" if nearest else ""
 
 
-def parse(options: Mapping[str, Any], kind: type) -> tuple[_native.Options, tuple[str, ...]]:
-    """Checks keywords against a kind of options. Gives them as spelled, and the passes' names."""
+def parse(options: Mapping[str, Any], kind: type) -> _native.Options:
+    """Checks keywords against a kind of options, and gives them as settings."""
     for keyword in options.keys() - kind.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument '{keyword}'{_advise(keyword, kind)}")
     given = {keyword: value for keyword, value in options.items() if value is not None}
-    passes = _take_passes(given)
+    if "passes" in given:
+        given["passes"] = _join_passes(given["passes"])
     if "camera_to_world" in given:
         _replace_pose(given)
     if "intrinsics" in given:
         _replace_intrinsics(given)
-    denoise = given.pop("denoise", False)
-    if denoise:
-        given["denoise"] = denoise if isinstance(denoise, str) else ""
-    spelled = tuple(
-        (keyword, _SHORT_NAMES.get(keyword, keyword.replace("_", "-")), _spell(keyword, value))
-        for keyword, value in given.items()
-    )
-    _native.check_options(spelled)
-    return spelled, passes
+    if "denoise" in given and not (given["denoise"] and isinstance(given["denoise"], str)):
+        given["denoise"] = bool(given["denoise"])
+    named = {keyword.replace("_", "-"): value for keyword, value in given.items()}
+    settings = tuple((name, _convert(name, value)) for name, value in named.items())
+    _native.check_options(settings)
+    return settings

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arrays import floats
-from ._options import Path
+from ._keywords import Path
 
 
 @dataclass(frozen=True)

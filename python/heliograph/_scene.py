@@ -18,7 +18,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _mesh, _native
 from ._arrays import floats, numbers
 from ._job import Job
-from ._options import DEVICE_KEYWORDS, FileOptions, LoadOptions, Path, RenderOptions, parse
+from ._keywords import DEVICE_SETTINGS, Path
+from ._options import FileOptions, LoadOptions, RenderOptions, parse
 from ._result import Result, Stats, color_array, pass_array
 
 _logger = logging.getLogger("heliograph")
@@ -39,35 +40,35 @@ def _report(messages: Iterable[tuple[bool, str]]) -> None:
 
 
 class Scene:
-    """A scene for many pictures, which share its trees and its device.
+    """A scene for many pictures, which share its BVHs and its device.
 
     Threads may share one, and then take turns.
     """
 
     def __init__(self, path: Path | None = None, **options: Unpack[LoadOptions]) -> None:
         """Loads a file in any supported format. Without a path, the scene is empty."""
-        self._open(path, parse(options, LoadOptions)[0])
+        self._open(path, parse(options, LoadOptions))
 
     def _open(self, path: Path | None, options: _native.Options) -> None:
         if path is None:
             self._scene = _native.create_scene()
         else:
             self._scene = Job().run(lambda: _native.load_scene(os.fsencode(path), options))
-        self._cameras, files, complaints = _native.describe_scene(self._scene)
+        self._cameras, files, diagnostics = _native.describe_scene(self._scene)
         self._files = tuple(pathlib.Path(file).absolute() for file in files)
         self._device: _native.Options = ()
         self._has_changed = False
         self._messages: list[tuple[bool, str]] = []
         self._start_afresh()
         _live_scenes.add(self)
-        _report((True, text) for text in complaints)
+        _report((True, text) for text in diagnostics)
 
     def _start_afresh(self) -> None:
         self._lock = threading.Lock()
         self._renderer: _native.Renderer | None = None
 
     def __reduce__(self) -> NoReturn:
-        """A shallow copy would share the meshes, but miss the other's changes to them."""
+        """A shallow copy would share the native scene, but not see when the other changed it."""
         raise TypeError("a Scene cannot be copied or pickled; load or build another")
 
     @property
@@ -122,17 +123,17 @@ class Scene:
 
     def render(self, **options: Unpack[RenderOptions]) -> Result:
         """Renders a picture. Options are those of `heliograph render`, and last for this call."""
-        return self._render(*parse(options, RenderOptions))
+        return self._render(parse(options, RenderOptions))
 
-    def _render(self, options: _native.Options, passes: tuple[str, ...]) -> Result:
+    def _render(self, options: _native.Options) -> Result:
         job = Job()
-        result, messages = job.run(lambda: self._take_picture(job, options, passes))
+        result, messages = job.run(lambda: self._take_picture(job, options))
         _report(messages)
         return result
 
     def _choose_renderer(self, options: _native.Options) -> _native.Renderer:
         """The last one, unless the options that choose the device have changed."""
-        device = tuple(sorted(option for option in options if option[0] in DEVICE_KEYWORDS))
+        device = tuple(sorted(option for option in options if option[0] in DEVICE_SETTINGS))
         if self._renderer is None or device != self._device:
             self._renderer = None  # Its memory is freed before the next one wants any.
             self._renderer = _native.open_renderer(self._scene, device, self._messages)
@@ -140,19 +141,20 @@ class Scene:
         return self._renderer
 
     def _take_picture(
-        self, job: Job, options: _native.Options, passes: tuple[str, ...]
+        self, job: Job, options: _native.Options
     ) -> tuple[Result, list[tuple[bool, str]]]:
         with self._lock:
             job.stop_if_abandoned()
             renderer = self._choose_renderer(options)
             has_changed, self._has_changed = self._has_changed, False
-            _native.start(renderer, options, has_changed)
+            wanted = _native.start(renderer, options, has_changed)
+            passes = [name for bit, name in enumerate(_native.PASS_NAMES) if wanted >> bit & 1]
             with job.sampling(renderer):
                 color, finish, stats, environment_file = _native.finish(renderer)
                 arrays = {
                     name: pass_array(name, _native.trace_pass(renderer, name)) for name in passes
                 }
-            # They wait for a finished picture, since one about the trees is not said again.
+            # Messages are kept until a picture finishes, as those of a build are not repeated.
             messages = list(dict.fromkeys(self._messages))
             self._messages.clear()
         inputs = self._files
@@ -163,10 +165,10 @@ class Scene:
 
 def render(path: Path, **options: Unpack[FileOptions]) -> Result:
     """Loads a file in any supported format, and renders one picture of it."""
-    spelled, passes = parse(options, FileOptions)
+    settings = parse(options, FileOptions)
     scene = Scene.__new__(Scene)
-    scene._open(os.fspath(path), spelled)
-    return scene._render(spelled, passes)
+    scene._open(os.fspath(path), settings)
+    return scene._render(settings)
 
 
 def _forget_parent_process() -> None:

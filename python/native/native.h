@@ -4,7 +4,7 @@
 
 #include <Python.h>
 
-#include "request.h"
+#include "heliograph.h"
 
 /* Raises the exception that fits `error`, and is NULL. */
 PyObject *raise_error(const HelioError *error);
@@ -21,9 +21,9 @@ int convert_block(PyObject *bytes, void *block);
 int convert_scene(PyObject *capsule, void *scene);
 int convert_pass(PyObject *name, void *pass);
 
-/* Lays a tuple of options over `request`, whose strings then point into that tuple. False with an
+/* Lays a tuple of options over `settings`, whose strings then point into that tuple. False with an
  * exception. */
-bool options_parse(PyObject *options, Request *request);
+bool options_apply(PyObject *options, HelioSceneSettings *settings);
 
 PyObject *native_check_options(PyObject *module, PyObject *options);
 

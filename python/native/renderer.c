@@ -9,8 +9,8 @@ typedef struct Renderer {
     HelioRenderer *handle;
     pid_t process; /* A forked child has none of its threads, and cannot end them. */
     bool is_loaded;
-    Request request;
-    PyObject *scene, *options; /* Held while the library and `request` point into them. */
+    HelioSceneSettings settings;
+    PyObject *scene, *options; /* Held while the library and `settings` point into them. */
     PyObject *messages;        /* A list of (is_warning, text). */
 } Renderer;
 
@@ -44,9 +44,9 @@ static void keep_message(void *messages, HelioLogLevel level, const char *text)
 PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *scene = NULL, *options = NULL, *messages = NULL;
-    Request request = {0};
+    HelioSceneSettings settings = helio_settings_default();
     if (!PyArg_ParseTuple(arguments, "OOO!", &scene, &options, &PyList_Type, &messages) ||
-        !options_parse(options, &request))
+        !options_apply(options, &settings))
         return NULL;
     Renderer *renderer = PyMem_Calloc(1, sizeof *renderer);
     if (!renderer)
@@ -61,8 +61,7 @@ PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
     renderer->messages = Py_NewRef(messages);
     const HelioLog log = {keep_message, messages};
     HelioError error;
-    WITHOUT_GIL(renderer->handle =
-                    helio_renderer_open(&request.settings.render.device, &log, &error));
+    WITHOUT_GIL(renderer->handle = helio_renderer_open(&settings.render.device, &log, &error));
     if (renderer->handle)
         return capsule;
     Py_DECREF(capsule);
@@ -80,11 +79,10 @@ PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
         !convert_scene(renderer->scene, &scene))
         return NULL;
     renderer->is_loaded &= !scene_changed;
-    Request request = {.settings = helio_scene_settings(scene)};
-    if (!options_parse(options, &request))
+    HelioSceneSettings settings = helio_scene_settings(scene);
+    if (!options_apply(options, &settings))
         return NULL;
-    HelioRenderOptions *render = &request.settings.render;
-    render->meters_exposure &= !request.exposure_given;
+    HelioRenderOptions *render = &settings.render;
     render->log = (HelioLog){keep_message, renderer->messages};
 
     HelioError error;
@@ -93,10 +91,10 @@ PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
                          ? helio_renderer_restart(renderer->handle, render, &error)
                          : helio_renderer_load(renderer->handle, scene, render, &error));
     renderer->is_loaded |= ok;
-    renderer->request = request;
+    renderer->settings = settings;
     Py_XDECREF(renderer->options);
     renderer->options = Py_NewRef(options);
-    return ok ? Py_NewRef(Py_None) : raise_error(&error);
+    return ok ? PyLong_FromUnsignedLong(settings.passes) : raise_error(&error);
 }
 
 static PyObject *copy_floats(const float *values, uint32_t height, uint32_t width,
@@ -122,7 +120,7 @@ PyObject *native_finish(PyObject *Py_UNUSED(module), PyObject *capsule)
     helio_image_free(&image);
 
     const HelioRenderStats stats = helio_renderer_stats(renderer->handle);
-    const HelioSceneSettings *settings = &renderer->request.settings;
+    const HelioSceneSettings *settings = &renderer->settings;
     HelioFinishOptions finish = settings->finish;
     if (settings->render.meters_exposure)
         finish.exposure = stats.exposure;

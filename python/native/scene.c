@@ -35,13 +35,13 @@ PyObject *native_load_scene(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path = NULL;
     PyObject *options = NULL;
-    Request request = {0};
-    if (!PyArg_ParseTuple(arguments, "yO", &path, &options) || !options_parse(options, &request))
+    HelioSceneSettings settings = helio_settings_default();
+    if (!PyArg_ParseTuple(arguments, "yO", &path, &options) || !options_apply(options, &settings))
         return NULL;
-    request.load.thread_count = request.settings.render.device.thread_count;
+    settings.load.thread_count = settings.render.device.thread_count;
     HelioError error;
     HelioScene *scene = NULL;
-    WITHOUT_GIL(scene = helio_scene_load(path, &request.load, &error));
+    WITHOUT_GIL(scene = helio_scene_load(path, &settings.load, &error));
     return wrap_scene(scene, &error);
 }
 

@@ -76,13 +76,15 @@ bool setting_is_in_range(const HelioSetting *setting, double number)
 {
     if (setting->type == HELIO_TYPE_UINT64)
         return number >= 0.0 && number < 0x1p64;
-    /* A float is judged as it will be stored, so that a number that was set always passes later. */
-    const bool is_float = setting->type == HELIO_TYPE_FLOAT;
-    const double stored = is_float ? (float)number : number;
-    const double low = is_float ? (float)setting->low : setting->low;
-    const double high = is_float ? (float)setting->high : setting->high;
-    return (setting->flags & HELIO_SETTING_ABOVE ? stored > low : stored >= low) &&
-           (setting->flags & HELIO_SETTING_BELOW ? stored < high : stored <= high);
+    /* A limit that was stored in a float may have been rounded out of the range. */
+    if (setting->type == HELIO_TYPE_FLOAT && number == (float)setting->high)
+        number = setting->high;
+    if (setting->type == HELIO_TYPE_FLOAT && number == (float)setting->low)
+        number = setting->low;
+    return (setting->flags & HELIO_SETTING_ABOVE ? number > setting->low
+                                                 : number >= setting->low) &&
+           (setting->flags & HELIO_SETTING_BELOW ? number < setting->high
+                                                 : number <= setting->high);
 }
 
 /* ---- The member ---------------------------------------------------------------------------- */
@@ -162,6 +164,12 @@ static bool store_numbers(const HelioSetting *setting, void *values, const doubl
     for (uint32_t i = 0; i < setting->count; i++)
         store_number(setting, values, i, numbers[i]);
     return mark_given(setting, values, setting_word_count(setting));
+}
+
+bool setting_store_path(const HelioSetting *setting, void *values, const char *path)
+{
+    MEMBER_AT(const char *, values, setting->path) = path;
+    return mark_given(setting, values, setting_word_count(setting) + 1);
 }
 
 static bool store_integer(const HelioSetting *setting, void *values, uint64_t number)
@@ -262,8 +270,7 @@ static bool parse(const HelioSetting *setting, void *values, const char *text)
     /* Text such as "1,1" is a wrong colour, not the name of a missing file. */
     if (!setting->path || !text[strspn(text, DIGITS ".,+-eE ")])
         return parse_numbers(setting, values, text);
-    MEMBER_AT(const char *, values, setting->path) = text;
-    return mark_given(setting, values, setting_word_count(setting) + 1);
+    return setting_store_path(setting, values, text);
 }
 
 /* ---- The public functions ------------------------------------------------------------------ */

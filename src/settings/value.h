@@ -33,6 +33,8 @@ double setting_number(const HelioSetting *setting, const void *values, uint32_t 
 /* The name or path that the setting holds, or NULL. */
 const char *setting_text(const HelioSetting *setting, const void *values);
 bool setting_is_unset(const HelioSetting *setting, const void *values);
+/* For a form that ends with FILE, whatever the path looks like. It is always true. */
+bool setting_store_path(const HelioSetting *setting, void *values, const char *path);
 
 /* Appends the shortest text that reads back as the same doubles, or as the same floats. */
 void setting_append_numbers(HelioSettingText *out, const double *numbers, size_t count,

@@ -1,8 +1,9 @@
 """Parsing, help and the reference page."""
 
 import re
+import sys
 
-from harness import REPOSITORY, CommandTest
+from harness import PROGRAM, REPOSITORY, CommandTest
 
 # The scene is missing, so any attempt to load it would exit with 1.
 WRONG_RENDER_OPTIONS = {
@@ -49,6 +50,8 @@ WRONG_RENDER_OPTIONS = {
     "-o a.png --stats a.png": "two outputs",
     "-o a.png --frames 0:3 --stats a.0002.png": "two outputs",
     "-o a.png " * 17: "at most 16",
+    "--ground=maybe": "--ground takes no value or on|off",
+    "--set --spp=4": "unknown --set key",
     "another.json": "unexpected argument another.json",
 }
 
@@ -98,12 +101,9 @@ class Help(CommandTest):
             self.assertIn(f"Usage: heliograph {command}", text)
             self.assertLessEqual(max(map(len, text.splitlines())), 100)
 
-    def test_the_reference_page_is_current(self):
-        self.assertEqual(
-            (REPOSITORY / "docs/command-line.md").read_text(),
-            self.call("--help=markdown").stdout,
-            "run: build/heliograph --help=markdown > docs/command-line.md",
-        )
+    def test_the_generated_files_are_current(self):
+        script = REPOSITORY / "scripts/generate.py"
+        self.run_command([sys.executable, script, "--program", PROGRAM, "--check"], 0)
 
     def test_the_reference_names_each_option_under_its_command(self):
         sections = self.call("--help=markdown").stdout.split("\n## ")[1:]
@@ -118,7 +118,7 @@ class Help(CommandTest):
 
     def test_the_documented_defaults_are_the_real_ones(self):
         page = self.call("--help=markdown").stdout.split("\n## render\n")[1].split("\n## ")[0]
-        rows = re.findall(r"^\| `(--set \S+?|--\S+)[ =]\S+` \| (\S+) \|", page, re.MULTILINE)
+        rows = re.findall(r"^\| `(?:-\w, )?(--set \S+?|--\S+)[ =]\S+` \| (\S+) \|", page, re.MULTILINE)
         defaults = [f"{name.replace(' ', '=')}={value}" for name, value in rows]
         self.assertEqual(defaults.count("--set=roulette=on"), 1)
         scene = self.write("plain.json", '{"heliograph": 1, "objects": [{"shape": "box"}]}')

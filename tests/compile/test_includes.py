@@ -23,7 +23,7 @@ SOUND_TREE = {
     "apps/common/options.h": '#include "heliograph.h"\n',
     "apps/viewer/viewer.h": '#include "options.h"\n',
     "apps/viewer/main.c": '#include "viewer.h"\n',
-    "python/native/module.c": '#include "options.h"\n#include <Python.h>\n',
+    "python/native/module.c": '#include "heliograph.h"\n#include <Python.h>\n',
     "examples/c/main.c": "#include <heliograph.h>\n",
     "tests/test_device.c": '#include "device/device.h"\n',
 }
@@ -43,6 +43,7 @@ FAULTS = [
     ("apps/cli/new.c", '#include "base/error.h"', "may not include src/base/error.h"),
     ("apps/mpi/new.c", '#include "heliograph/scene.h"', "may not include include/heliograph/"),
     ("python/native/new.c", '#include "scene/scene.h"', "may not include src/scene/scene.h"),
+    ("python/native/new.c", '#include "options.h"', "may not include apps/common/options.h"),
     ("examples/c/new.c", '#include "options.h"', "may not include apps/common/options.h"),
     ("apps/cli/new.c", '#include "../viewer/viewer.h"', 'without ".."'),
     ("src/kernel/new.h", '#include "kernel/../base/error.h"', 'without ".."'),

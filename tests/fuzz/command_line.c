@@ -10,7 +10,7 @@ enum {
 };
 
 /* The viewer gives the values from its page to arguments_store, one at a time. */
-static void store_alone(void *user, const Option *option, const char *text)
+static void store_alone(void *user, const HelioSetting *option, const char *text)
 {
     (void)user;
     HelioError error;

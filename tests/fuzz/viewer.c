@@ -42,7 +42,7 @@ static void check_body(Viewer *viewer, json_t *body)
 
     const Request *request = &viewer->settings.request;
     const HelioWorldOptions *world = &request->settings.render.world;
-    REQUIRE(!request->load.asset_root && !request->settings.render.checkpoint.path);
+    REQUIRE(!request->settings.load.asset_root && !request->settings.render.checkpoint.path);
     if (world->environment == HELIO_ENVIRONMENT_FILE)
         REQUIRE(strcmp(world->environment_path, "sky.hdr") == 0);
     json_t *status = status_of_viewer(viewer);

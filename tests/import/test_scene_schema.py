@@ -1,6 +1,7 @@
 """The published schema and the reader must agree on what a scene is."""
 
 import copy
+import functools
 import json
 import os
 import re
@@ -79,7 +80,7 @@ def changed(path, key, value):
 
 def choices_in(rule):
     if "$ref" in rule:
-        return choices_in(DEFINITIONS[rule["$ref"].split("/")[-1]])
+        return choices_in(functools.reduce(dict.get, rule["$ref"].split("/")[1:], SCHEMA))
     return rule.get("enum", []) + [
         name for part in rule.get("anyOf", []) for name in choices_in(part)
     ]

@@ -23,10 +23,10 @@ export function menu({ choices }, set) {
   return { elements: [select], show };
 }
 
-export function toggle({ on = "", off = false }, set) {
+export function toggle(_, set) {
   const box = element("input", { type: "checkbox", role: "switch" });
-  box.onchange = () => set(box.checked ? on : off);
-  return { elements: [box], show: (value) => (box.checked = value === on) };
+  box.onchange = () => set(box.checked ? "on" : "off");
+  return { elements: [box], show: (value) => (box.checked = value === "on") };
 }
 
 // What is typed goes to the viewer as it is, to be judged by the command line's parser.

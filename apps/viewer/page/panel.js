@@ -19,8 +19,8 @@ const SPELLINGS = {
   lobe: "Lobe model",
 };
 const DENOISERS = [
-  [false, "None"],
-  ["", "Best present"],
+  ["off", "None"],
+  ["on", "Best present"],
   ["builtin", "Built-in"],
   ["oidn", "OIDN"],
 ];
@@ -65,7 +65,7 @@ function describeSections(options) {
   const technique = (name) => {
     const { choices } = options[name];
     if (!choices) return { kind: field };
-    return choices.join() === "on,off" ? { kind: toggle, on: "on", off: "off" } : listed(name);
+    return choices.join() === "on,off" ? { kind: toggle } : listed(name);
   };
   const isPerspective = ({ camera }) => camera.fov > 0;
 

@@ -26,7 +26,7 @@ typedef struct Field {
 /* A JSON object with fixed keys. It notes those asked for, to warn of the rest. */
 typedef struct Record {
     Field field;
-    const char *known_keys[32];
+    const char *known_keys[64];
     size_t known_count;
 } Record;
 

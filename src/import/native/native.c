@@ -12,10 +12,11 @@ static void check_version(Field version)
         field_fail(version, "must be the number 1, the only version that this program reads");
 }
 
-/* A file that lights itself means that light alone, unless it names an environment too. */
+/* A file with lights or emitters of its own gets no environment unless it names one. */
 static void settle_environment(const NativeReader *reader, const json_t *root)
 {
-    const json_t *given = json_object_get(json_object_get(root, "world"), "environment");
+    const json_t *world = json_object_get(root, "world");
+    const bool given = json_object_get(world, "env") || json_object_get(world, "environment");
     if (!given && reader->has_own_light)
         reader->document.import->scene->settings.render.world.environment = HELIO_ENVIRONMENT_NONE;
 }

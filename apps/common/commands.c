@@ -1,81 +1,70 @@
-#include "shared_options.h"
+/* The commands' own options and help. batch and view have files of their own. */
+#include "commands.h"
 
-static const Option output_options[] = {
-    {"--output", "FILE", &value_paths, FIELD(outputs), .alias = "-o",
+#define JSON_OPTION "json", NULL, MEMBER(json), .help = "Print JSON."
+
+static const HelioSetting output_options[] = {
+    {"output", "FILE", MEMBER(outputs.paths[0]), .alias = "-o",
+     .noun = "a file name, at most 16 times",
      .help = "Write a .png, .jpg, .exr, .pfm or .ppm file. May be repeated."},
     {0},
 };
 
-static const Option sequence_options[] = {
-    {"--frames", "A:B", &value_frames, FIELD(frames), RANGE(0, MAX_FRAME),
-     .help = "Render frames A to B inclusive. Frame 7 of out.png is out.0007.png."},
-    {"--fps", "N", &value_double, FIELD(settings.frames_per_second), .preset = "24",
-     RANGE(0.001, 1e6), .help = "Frames a second: frame N is at time N / fps."},
-    {"--temporal", NULL, &value_flag, FIELD(temporal),
-     .help = "Average each of --frames with what the frames before showed of the same surfaces."},
-    {0},
-};
-
-static const Option run_options[] = {
-    ASSET_ROOT_OPTION,
-    {"--stats", "FILE", &value_text, FIELD(stats_path), .help = "Write counts and times as JSON."},
-    {"--trials", "N", &value_count, FIELD(trials), RANGE(1, MAX_TRIALS),
+static const HelioSetting run_options[] = {
+    {"stats", "FILE", MEMBER(stats_path), .help = "Write counts and times as JSON."},
+    {"trials", "N", MEMBER(trials), RANGE(1, MAX_TRIALS),
      .help = "For timing: compile and render the scene N times, and keep the last picture."},
-    QUIET_OPTION,
-    HELP_OPTION,
+    {QUIET_OPTION},
+    {HELP_OPTION},
     {0},
 };
 
 static const OptionGroup render_groups[] = {
-    {"Picture", .options = output_options},
-    {"Picture", .options = picture_options},
-    {"Model", .options = model_options},
-    {"Device", .options = device_options},
-    {"Camera", .options = pose_options},
-    {"Camera", .options = lens_options},
-    {"Sequence", .options = sequence_options},
-    {"World", .options = world_options},
-    {"Finish", .options = finish_options},
-    {"Finish", .options = pass_options},
-    {"Run", .options = checkpoint_options},
-    {"Run", .options = run_options},
-    {"Techniques", .options = technique_keys, .keys = true},
+    {"Picture", .own = output_options},
+    {"Picture", .shared = HELIO_GROUP_PICTURE},
+    {"Model", .shared = HELIO_GROUP_MODEL},
+    {"Device", .shared = HELIO_GROUP_DEVICE},
+    {"Camera", .shared = HELIO_GROUP_VIEWPOINT},
+    {"Camera", .shared = HELIO_GROUP_LENS},
+    {"Sequence", .shared = HELIO_GROUP_SEQUENCE},
+    {"World", .shared = HELIO_GROUP_WORLD},
+    {"Finish", .shared = HELIO_GROUP_FINISH},
+    {"Run", .shared = HELIO_GROUP_CHECKPOINT},
+    {"Run", .own = run_options},
+    {"Techniques", .shared = HELIO_GROUP_TECHNIQUES},
     {0},
 };
 
-static const Option info_options[] = {JSON_OPTION, ASSET_ROOT_OPTION, HELP_OPTION, {0}};
+static const HelioSetting info_options[] = {{JSON_OPTION}, {HELP_OPTION}, {0}};
 
-static const Option compare_options[] = {
-    {"--tolerance", "T", &value_double, FIELD(tolerance), .preset = "0.01", RANGE(0, HUGE_VALUE),
+static const HelioSetting compare_options[] = {
+    {"tolerance", "T", MEMBER(tolerance), .preset = "0.01", RANGE(0, 1e15),
      .help = "A pixel mismatches when a channel is off by more than this."},
-    {"--diff", "FILE", &value_text, FIELD(difference_path),
+    {"diff", "FILE", MEMBER(difference_path),
      .help = "Write the absolute difference as an image, with no tone or transfer curve."},
-    JSON_OPTION,
-    HELP_OPTION,
+    {JSON_OPTION},
+    {HELP_OPTION},
     {0},
 };
 
-static const Option generate_options[] = {
-    {"--count", "N", &value_count, FIELD(sphere_count), RANGE(1, 1e7), .required = true,
-     .help = "How many spheres."},
-    {"--seed", "S", &value_seed, FIELD(sphere_seed), .preset = "0",
-     .help = "One seed always gives one list."},
-    {"--output", "FILE", &value_text, FIELD(sphere_path), .alias = "-o", .required = true,
-     .help = "The file to write."},
-    HELP_OPTION,
+static const HelioSetting generate_options[] = {
+    {"count", "N", MEMBER(sphere_count), RANGE(1, 1e7), .help = "How many spheres."},
+    {"seed", "S", MEMBER(sphere_seed), .preset = "0", .help = "One seed always gives one list."},
+    {"output", "FILE", MEMBER(sphere_path), .alias = "-o", .help = "The file to write."},
+    {HELP_OPTION},
     {0},
 };
 
-static const Option devices_options[] = {HELP_OPTION, {0}};
+static const HelioSetting devices_options[] = {{HELP_OPTION}, {0}};
 
 static const OptionGroup info_groups[] = {
-    {"Options", .options = info_options},
-    {"Model", .options = model_options},
+    {"Options", .own = info_options},
+    {"Model", .shared = HELIO_GROUP_MODEL},
     {0},
 };
-static const OptionGroup compare_groups[] = {{"Options", .options = compare_options}, {0}};
-static const OptionGroup generate_groups[] = {{"Options", .options = generate_options}, {0}};
-static const OptionGroup devices_groups[] = {{"Options", .options = devices_options}, {0}};
+static const OptionGroup compare_groups[] = {{"Options", .own = compare_options}, {0}};
+static const OptionGroup generate_groups[] = {{"Options", .own = generate_options}, {0}};
+static const OptionGroup devices_groups[] = {{"Options", .own = devices_options}, {0}};
 
 const char general_details[] =
     "`heliograph COMMAND --help` lists a command's options, and `heliograph --version` prints the\n"
@@ -88,7 +77,9 @@ static const char render_details[] =
     "Without `-o` the picture is `NAME.render.png` in the working directory. NAME is the output\n"
     "name in the scene file, or else that file's own name without its extension.\n"
     "\n"
-    "A scene file's settings replace the defaults, and options replace both.\n"
+    "A scene file's settings replace the defaults, and options replace both. To undo one,\n"
+    "give a flag the value `off`, as in `--ground=off`, or give `unset` to an option that takes\n"
+    "numbers or passes and has no default, as in `--frames unset`.\n"
     "\n"
     "EXR and PFM files hold radiance, which tone curve, exposure and gamma do not touch. PNG\n"
     "alpha is straight and EXR alpha premultiplied; other formats show the picture over black.\n"
@@ -121,35 +112,35 @@ static const char compare_details[] =
     "reference. With `--json` the keys are `pixels`, `mismatched_pixels`, `tolerance`,\n"
     "`max_error`, `rmse` and `relmse`; a figure that is not finite is `null`.\n";
 
-static const Command render_command = {
+const Command render_command = {
     "render",
     "SCENE [-o FILE]... [OPTION]...",
     "Render a model or a scene file.",
     render_details,
     .operand_count = 1,
     .groups = render_groups,
-    .run = run_render,
 };
-static const Command info_command = {
-    "info",          "SCENE [--json]",   "Tell what a scene holds.",
-    info_details,    .operand_count = 1, .groups = info_groups,
-    .run = run_info,
+const Command info_command = {
+    "info",       "SCENE [--json]",   "Tell what a scene holds.",
+    info_details, .operand_count = 1, .groups = info_groups,
 };
-static const Command compare_command = {
-    "compare",          "A B [OPTION]...",  "Measure how far image A is from image B.",
-    compare_details,    .operand_count = 2, .groups = compare_groups,
-    .run = run_compare,
+const Command compare_command = {
+    "compare",       "A B [OPTION]...",  "Measure how far image A is from image B.",
+    compare_details, .operand_count = 2, .groups = compare_groups,
 };
-static const Command generate_command = {
+const Command generate_command = {
     "generate",
     "spheres --count N [--seed S] -o FILE",
     "Write a list of random spheres.",
     .operand_count = 1,
     .groups = generate_groups,
-    .run = run_generate,
+    .required = {"--count", "--output"},
 };
-static const Command devices_command = {
-    "devices", "", "List the CPU and the GPUs.", .groups = devices_groups, .run = run_devices,
+const Command devices_command = {
+    "devices",
+    "",
+    "List the CPU and the GPUs.",
+    .groups = devices_groups,
 };
 
 const Command *const commands[] = {

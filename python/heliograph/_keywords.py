@@ -1,0 +1,84 @@
+"""Made from the table of settings by scripts/generate.py. Do not edit it."""
+
+import os
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypedDict
+
+from numpy.typing import ArrayLike
+
+Path: TypeAlias = str | os.PathLike[str]
+
+DEVICE_SETTINGS = (
+    "device",
+    "threads",
+    "block",
+    "unified-film",
+    "isa",
+)
+TEXT_SETTINGS = (
+    "scene",
+    "animation",
+    "variant",
+    "asset-root",
+    "camera",
+    "checkpoint",
+)
+
+
+class ModelKeywords(TypedDict, total=False):
+    scene: int | str | None
+    animation: int | str | None
+    variant: int | str | None
+    asset_root: Path | None
+
+
+class RenderKeywords(TypedDict, total=False):
+    resolution: ArrayLike | None
+    spp: int | None
+    time_limit: float | None
+    noise: float | None
+    max_bounces: int | None
+    seed: int | None
+    filter: Literal["blackman-harris", "box"] | None
+    integrator: Literal["path", "whitted", "normals"] | None
+    device: str | None
+    threads: int | None
+    block: ArrayLike | None
+    unified_film: bool | None
+    camera: int | str | None
+    eye: ArrayLike | None
+    look_at: ArrayLike | None
+    up: ArrayLike | None
+    ortho_height: float | None
+    fov: float | None
+    aperture: float | None
+    focus_distance: float | None
+    time: float | None
+    shutter: float | None
+    env: Path | ArrayLike | None
+    env_strength: float | None
+    env_rotation: float | None
+    background: Literal["env", "transparent"] | ArrayLike | None
+    ground: bool | None
+    clay: ArrayLike | None
+    tonemap: Literal["neutral", "agx", "aces", "reinhard", "none"] | None
+    exposure: float | None
+    gamma: Literal["srgb"] | float | None
+    denoise: bool | Literal["off", "oidn", "builtin", "on"] | None
+    radiance_cache: bool | None
+    clamp: float | None
+    passes: Iterable[str] | None
+    checkpoint: Path | None
+    checkpoint_interval: float | None
+    accel: Literal["bvh", "aabb", "none"] | None
+    spatial_splits: bool | Literal["auto", "on", "off"] | None
+    isa: Literal["auto", "portable", "avx2", "avx512"] | None
+    schedule: Literal["auto", "megakernel", "wavefront"] | None
+    compaction: bool | Literal["auto", "on", "off"] | None
+    material_sort: bool | Literal["auto", "on", "off"] | None
+    first_bounce_cache: bool | None
+    light_sampling: Literal["tree", "power", "off"] | None
+    light_samples: int | None
+    lobe: Literal["phong", "blinn", "microfacet"] | None
+    roulette: bool | None
+    antialias: bool | None
