@@ -5,6 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define XXH_INLINE_ALL /* So that libxxhash is not needed at run time. */
+#include <xxhash.h>
+
 #define FNV_PRIME 0x100000001b3U
 
 enum {
@@ -16,8 +19,9 @@ static Fingerprint add_bytes(Fingerprint print, const void *data, size_t size)
     for (size_t i = 0; i < size; i++) {
         uint8_t byte = 0;
         memcpy(&byte, (const char *)data + i, 1);
-        print = (print ^ byte) * FNV_PRIME;
+        print.first_release = (print.first_release ^ byte) * FNV_PRIME;
     }
+    print.hash = XXH3_64bits_withSeed(data, size, print.hash);
     return print;
 }
 
@@ -51,78 +55,103 @@ Fingerprint fingerprint_content(Fingerprint before, const char *path)
     return add_bytes(ADD(before, status.st_size), start, size);
 }
 
-static Fingerprint add_world(Fingerprint print, const HelioWorldOptions *world)
+/* ---- Migration from release 0.1.0 ---------------------------------------------------------- */
+
+/* This section is frozen: it repeats what that release hashed, in its order. */
+
+static bool first_release_knew(const char *setting)
 {
-    const double numbers[] = {
-        world->environment,
-        world->environment_strength,
-        world->environment_rotation_degrees,
-        world->background,
-        world->clay,
-        world->ignores_punctual_lights,
-        world->ground,
-    };
-    ADD(print, numbers);
+    char word[64];
+    snprintf(word, sizeof word, " %s ", setting);
+    return strstr(" spp time-limit noise max-bounces seed filter integrator scene animation variant"
+                  " aperture focus-distance time shutter env env-strength env-rotation background"
+                  " ground clay tonemap exposure gamma denoise radiance-cache clamp passes"
+                  " light-sampling light-samples lobe roulette antialias ignores-punctual-lights ",
+                  word);
+}
+
+static uint64_t first_release_settings(const HelioSceneSettings *settings,
+                                       const BatchRequest *batch)
+{
+    const HelioRenderOptions *render = &settings->render;
+    const HelioFinishOptions *finish = &settings->finish;
+    const HelioWorldOptions *world = &render->world;
+    const HelioTechniques *techniques = &render->techniques;
+    const HelioCleaningOptions *denoising = &render->cleaning;
+    /* clang-format off */
+    const double of_output[] = {
+        finish->tone_mapper, finish->exposure, finish->gamma, settings->passes, batch->dialect,
+        batch->no_normalize};
+    const double of_world[] = {
+        world->environment, world->environment_strength, world->environment_rotation_degrees,
+        world->background, world->clay, world->ignores_punctual_lights, world->ground};
+    const double of_sampling[] = {
+        render->samples, render->max_bounces, render->filter, render->integrator, render->time,
+        render->shutter, render->time_limit, render->camera.aperture, render->camera.focus_distance,
+        techniques->light_sampling, techniques->lobe, techniques->light_samples,
+        techniques->roulette, techniques->antialias, denoising->noise, denoising->clamp,
+        denoising->denoiser, denoising->radiance_cache};
+    /* clang-format on */
+    Fingerprint print = fingerprint_text(FINGERPRINT_START, "0.1.0");
+    ADD(print, of_output);
+    print = fingerprint_text(print, settings->load.scene);
+    print = fingerprint_text(print, settings->load.animation);
+    print = fingerprint_text(print, settings->load.variant);
+    print = fingerprint_text(print, settings->load.asset_root);
+    ADD(print, of_world);
     ADD(print, world->environment_color);
     ADD(print, world->background_color);
     ADD(print, world->clay_color);
-    const bool has_file = world->environment == HELIO_ENVIRONMENT_FILE;
-    return has_file ? fingerprint_file(print, world->environment_path) : print;
+    if (world->environment == HELIO_ENVIRONMENT_FILE)
+        print = fingerprint_file(print, world->environment_path);
+    ADD(print, of_sampling);
+    return ADD(print, render->seed).first_release;
 }
 
-static Fingerprint add_sampling(Fingerprint print, const HelioRenderOptions *options)
-{
-    const HelioTechniques *techniques = &options->techniques;
-    const HelioCleaningOptions *cleaning = &options->cleaning;
-    const double numbers[] = {
-        options->samples,
-        options->max_bounces,
-        options->filter,
-        options->integrator,
-        options->time,
-        options->shutter,
-        options->time_limit,
-        options->camera.aperture,
-        options->camera.focus_distance,
-        techniques->light_sampling,
-        techniques->lobe,
-        techniques->light_samples,
-        techniques->roulette,
-        techniques->antialias,
-        cleaning->noise,
-        cleaning->clamp,
-        cleaning->denoiser,
-        cleaning->radiance_cache,
-    };
-    ADD(print, numbers);
-    return ADD(print, options->seed);
-}
+/* ---- The plan ------------------------------------------------------------------------------ */
 
-static Fingerprint add_view(Fingerprint print, const HelioView *view)
+/* A setting at its default is left out, so that a new one does not make finished assets stale. */
+static Fingerprint add_setting(Fingerprint print, const HelioSetting *setting,
+                               const HelioSceneSettings *settings)
 {
-    ADD(print, view->pose);
-    ADD(print, view->lens.width);
-    ADD(print, view->lens.height);
-    ADD(print, view->lens.focal);
-    return ADD(print, view->lens.centre);
+    HelioSettingText buffer;
+    const char *text = helio_setting_format(setting, settings, &buffer);
+    if (!text || (setting->preset && strcmp(text, setting->preset) == 0))
+        return print;
+    const bool is_path = setting->flags & HELIO_SETTING_PATH && text != buffer.text;
+    Fingerprint after = fingerprint_text(print, setting->name);
+    after = is_path ? fingerprint_file(after, text) : fingerprint_text(after, text);
+    /* Any other setting spoils the older hash, since that release cannot have rendered with it. */
+    if (first_release_knew(setting->name))
+        after.first_release = print.first_release;
+    return after;
 }
 
 Fingerprint fingerprint_plan(const Plan *plan)
 {
-    const Request *request = plan->request;
-    const HelioFinishOptions *finish = &request->settings.finish;
-    const double numbers[] = {
-        finish->tone_mapper,      finish->exposure,       finish->gamma,
-        request->settings.passes, request->batch.dialect, request->batch.no_normalize,
-    };
-    Fingerprint print = fingerprint_text(FINGERPRINT_START, helio_version());
-    ADD(print, numbers);
-    print = fingerprint_text(print, request->settings.load.scene);
-    print = fingerprint_text(print, request->settings.load.animation);
-    print = fingerprint_text(print, request->settings.load.variant);
-    print = fingerprint_text(print, request->settings.load.asset_root);
-    print = add_sampling(add_world(print, &plan->options.world), &plan->options);
-    for (uint32_t i = 0; i < plan->views.count; i++)
-        print = add_view(print, &plan->views.items[i]);
+    const BatchRequest *batch = &plan->request->batch;
+    HelioSceneSettings settings = plan->request->settings;
+    settings.render = plan->options;
+    /* The views hold the size and the field of view, however those were given. */
+    const HelioRenderOptions defaults = helio_render_options_default();
+    settings.render.width = defaults.width;
+    settings.render.height = defaults.height;
+    settings.render.camera.fov_degrees = defaults.camera.fov_degrees;
+
+    const uint32_t of_batch[] = {batch->dialect, batch->no_normalize};
+    Fingerprint print = fingerprint_text(FINGERPRINT_START, settings.load.asset_root);
+    ADD(print, of_batch);
+    print.first_release = first_release_settings(&settings, batch);
+    for (const HelioSetting *setting = helio_settings(); setting->name; setting++)
+        if (setting->flags & (HELIO_SETTING_SAMPLES | HELIO_SETTING_OUTPUT))
+            print = add_setting(print, setting, &settings);
+    for (uint32_t i = 0; i < plan->views.count; i++) {
+        const HelioView *view = &plan->views.items[i];
+        ADD(print, view->pose);
+        ADD(print, view->lens.width);
+        ADD(print, view->lens.height);
+        ADD(print, view->lens.focal);
+        ADD(print, view->lens.centre);
+    }
     return print;
 }

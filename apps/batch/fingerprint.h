@@ -3,10 +3,13 @@
 
 #include "plan.h"
 
-typedef uint64_t Fingerprint;
+typedef struct Fingerprint {
+    uint64_t hash;          /* XXH3, which records are written with. */
+    uint64_t first_release; /* What release 0.1.0 computed, so that its records still match. */
+} Fingerprint;
 
-/* FNV-1a's, of nothing. */
-#define FINGERPRINT_START 0xcbf29ce484222325U
+/* Of nothing. The second is FNV-1a's offset basis. */
+#define FINGERPRINT_START ((Fingerprint){0, 0xcbf29ce484222325U})
 
 /* Leaves out the device and the techniques that change only the speed. */
 Fingerprint fingerprint_plan(const Plan *plan);

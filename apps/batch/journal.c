@@ -26,10 +26,10 @@ static const char *const outcome_names[OUTCOME_COUNT] = {"done", "skipped", "fai
  * unlocks it when a process dies. On a file system without locks, the batch runs unlocked. */
 static bool set_lock(const Journal *journal, const char *name, short type)
 {
-    const struct flock lock = {.l_type = type,
-                               .l_whence = SEEK_SET,
-                               .l_start = (off_t)(fingerprint_text(1, name) >> 2),
-                               .l_len = 1};
+    /* The offset is that of release 0.1.0, so that a run of either release sees the other's. */
+    const uint64_t hash = fingerprint_text((Fingerprint){.first_release = 1}, name).first_release;
+    const struct flock lock = {
+        .l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)(hash >> 2), .l_len = 1};
     return fcntl(journal->lock_file, F_SETLK, &lock) == 0 || (errno != EACCES && errno != EAGAIN);
 }
 

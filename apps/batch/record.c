@@ -27,13 +27,15 @@ const char *record_text_at(const json_t *list, size_t index)
 
 static FilePath as_text(Fingerprint print)
 {
-    return path_format("%016" PRIx64, print);
+    return path_format("%016" PRIx64, print.hash);
 }
 
 static bool has_hash(const json_t *record, const char *key, Fingerprint print)
 {
     const char *recorded = json_string_value(json_object_get(record, key));
-    return recorded && strcmp(recorded, as_text(print).text) == 0;
+    const FilePath older = as_text((Fingerprint){.hash = print.first_release});
+    return recorded &&
+           (strcmp(recorded, as_text(print).text) == 0 || strcmp(recorded, older.text) == 0);
 }
 
 /* The files that the scene refers to, relative to the asset's folder, so that the list does not

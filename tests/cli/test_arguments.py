@@ -118,7 +118,9 @@ class Help(CommandTest):
 
     def test_the_documented_defaults_are_the_real_ones(self):
         page = self.call("--help=markdown").stdout.split("\n## render\n")[1].split("\n## ")[0]
-        rows = re.findall(r"^\| `(?:-\w, )?(--set \S+?|--\S+)[ =]\S+` \| (\S+) \|", page, re.MULTILINE)
+        rows = re.findall(
+            r"^\| `(?:-\w, )?(--set \S+?|--\S+)[ =]\S+` \| (\S+) \|", page, re.MULTILINE
+        )
         defaults = [f"{name.replace(' ', '=')}={value}" for name, value in rows]
         self.assertEqual(defaults.count("--set=roulette=on"), 1)
         scene = self.write("plain.json", '{"heliograph": 1, "objects": [{"shape": "box"}]}')

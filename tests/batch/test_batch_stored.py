@@ -1,0 +1,83 @@
+"""Folders that release 0.1.0 wrote, which are kept under stored/, must count as finished."""
+
+import json
+import os
+import shutil
+import struct
+from pathlib import Path
+
+from batching import BatchTest
+
+STORED = Path(__file__).resolve().parent / "stored"
+
+# Where the asset lay when the folders were written, and its modification time.
+OLD_PATH = b"/tmp/stored/plate.obj"
+OLD_SECONDS = 1_700_000_000
+
+PLAIN = "--views 1 -d 8 6 --spp 2"
+# Every option that the release hashed and that an OBJ file can take differs from its default.
+RICH = (
+    "--views 1 -d 8 8 --spp 2 --max-bounces 3 --filter box --integrator whitted --time 0.5 "
+    "--shutter 0.25 --time-limit 900 --aperture 0.01 --focus-distance 2 --fov 30 --seed 7 "
+    "--env 1,2,3 --env-strength 2 --env-rotation 10 --background 0,1,0 --clay 0.1,0.2,0.3 --ground "
+    "--punctual-lights --tonemap agx --exposure 1 --gamma 2 --noise 0.01 --clamp 9 "
+    "--denoise=builtin --radiance-cache --passes depth --pose-format trellis --no-normalize "
+    "--asset-root . --set light-sampling=power --set lobe=blinn --set light-samples=2 "
+    "--set roulette=off --set antialias=off"
+)
+
+FNV_PRIME = 0x100000001B3
+
+
+def replace_ending(text, old, new):
+    """An FNV-1a hash whose input ended with `old`, had it ended with `new`. Each step inverts."""
+    state = int(text, 16)
+    for byte in reversed(old):
+        state = (state * pow(FNV_PRIME, -1, 2**64) % 2**64) ^ byte
+    for byte in new:
+        state = (state ^ byte) * FNV_PRIME % 2**64
+    return f"{state:016x}"
+
+
+class StoredFolders(BatchTest):
+    def restore(self, name, moves_the_record=True):
+        """Copies a folder to out/, and changes its hashes for nothing but the asset's new path."""
+        asset = Path(shutil.copy(STORED / "plate.obj", self.folder)).resolve()
+        os.utime(asset, (OLD_SECONDS, OLD_SECONDS))
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        shutil.copytree(STORED / name, self.folder / "out")
+        if moves_the_record:
+            poses = self.read_json("out/plate/transforms.json")
+            record = poses["heliograph"]
+            stamp = struct.pack("<3q", asset.stat().st_size, OLD_SECONDS, 0)
+            for key, ending in (("fingerprint", b"\0" + stamp), ("place", b"\0")):
+                record[key] = replace_ending(record[key], OLD_PATH + ending, bytes(asset) + ending)
+            self.write("out/plate/transforms.json", json.dumps(poses))
+
+    def test_finished_assets_are_kept(self):
+        for name, options in (("plain", PLAIN), ("rich", RICH)):
+            with self.subTest(name):
+                self.restore(name)
+                before = self.contents("out")
+                self.batch("plate.obj", "-o", "out", *options.split())
+                self.assertEqual(self.statuses(), {"plate": "skipped"})
+                self.assertEqual(self.contents("out"), before)
+
+    def test_other_options_still_replace_them(self):
+        self.restore("plain")
+        for expected in ("done", "skipped"):
+            self.batch("plate.obj", "-o", "out", *PLAIN.split(), "--seed", "1")
+            self.assertEqual(self.statuses(), {"plate": expected})
+
+    def test_a_moved_asset_is_known_by_its_content(self):
+        self.restore("plain", moves_the_record=False)
+        self.batch("plate.obj", "-o", "out", *PLAIN.split())
+        self.assertEqual(self.statuses(), {"plate": "done"})
+
+    def test_a_default_that_is_spelled_out_changes_nothing(self):
+        self.restore("plain")
+        self.batch("plate.obj", "-o", "new", *PLAIN.split())
+        spelled = ["--fov=40", "--aperture=0", "--max-bounces=64", "--set=accel=none"]
+        for folder in ("out", "new"):
+            self.batch("plate.obj", "-o", folder, *PLAIN.split(), *spelled)
+            self.assertEqual(self.statuses(f"{folder}/status.jsonl"), {"plate": "skipped"})
