@@ -127,6 +127,7 @@ static bool parse_pair(Parser *parser, const HelioSetting *option, const char *f
         return refuse("%s needs two whole numbers", option->alias);
     char joined[256];
     snprintf(joined, sizeof joined, "%s%c%s", first, option->form[1], second);
+    /* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): numbers do not borrow the text. */
     return store(parser, option, joined);
 }
 
@@ -234,7 +235,7 @@ void arguments_free(Request *request)
     request->operands = NULL;
 }
 
-/* It cannot fail: these words have passed once. */
+/* It cannot fail, because these words have been parsed successfully before. */
 static void parse_again(Request *request, OptionVisitor visit, void *user)
 {
     request->operand_count = 0;

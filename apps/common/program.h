@@ -5,8 +5,8 @@
 
 typedef ExitCode (*Runner)(const Request *request);
 
-/* Becomes the program called `name` in this one's folder, for the request's command and words. It
- * returns only if it cannot, and has then reported why, and `mend`. */
+/* Replaces this process with the program `name` from the same folder, with the same command line.
+ * It returns only on failure, which it reports together with the advice in `mend`. */
 ExitCode program_hand_over(const char *name, const Request *request, const char *mend);
 
 /* Gives the parsed request to `runner`, unless it is wrong or asks only for help. */

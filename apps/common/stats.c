@@ -9,7 +9,7 @@ static double process_start;
 
 void stats_start_clock(void)
 {
-    /* The CPU time used so far went on loading the program and its libraries. */
+    /* The process started earlier, by about the CPU time that loading its libraries took. */
     process_start = monotonic_seconds() - read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-/* `timeout` signals a process and then its group, which is one request and not two. */
+/* `timeout` signals a process and then its group, so two signals this close count as one. */
 #define ECHO_SECONDS 0.2
 
 static atomic_int first_signal;

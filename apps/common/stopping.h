@@ -3,13 +3,13 @@
 
 #include "heliograph.h"
 
-/* From here on they only ask, but a second Ctrl-C ends the program at once. */
+/* After this the signals only set a flag, but a second Ctrl-C ends the program at once. */
 void stopping_catch_signals(void);
 
 bool stopping_is_asked(void);
 
-/* The signal that any member of the team has had, or 0. All members call it in step. */
+/* The signal that any rank has received, or 0. All ranks must call it together. */
 int stopping_agree(const HelioTeam *team);
 
-/* If there was a signal, dies of it, so that a shell's loop stops too. */
+/* If a signal was received, raises it again, so that a shell's loop stops too. */
 void stopping_pass_on(void);

@@ -33,7 +33,7 @@ static RankPlacement placement;
 
 /* ---- Messages ------------------------------------------------------------------------------ */
 
-/* Rank 0 speaks for all. What another has to say is held back, and shown if it failed first. */
+/* Only rank 0 prints. Other ranks buffer their messages, and show them if they failed first. */
 static FILE *real_stderr;
 static char *held_text;
 static size_t held_size;
@@ -61,7 +61,7 @@ static void stop_holding_messages(bool shows_them)
 
 /* ---- This rank's part ---------------------------------------------------------------------- */
 
-/* Ranks would replace one another's file, so each has its own, named as its status file is. */
+/* Each rank writes its own stats file, named like its status file, so that none is overwritten. */
 static FilePath stats_word(const char *path, uintmax_t index, uintmax_t count)
 {
     struct stat status;
@@ -116,7 +116,7 @@ static char **join_words(const Request *request, AddedWords *added)
     return words;
 }
 
-/* A batch forks, which neither MPI nor CUDA allows once started, so it is a program of its own. */
+/* A batch forks, which is unsafe once MPI or CUDA has started, so it runs as a separate program. */
 static ExitCode run_batch_apart(const Request *request)
 {
     stop_holding_messages(false);
@@ -166,7 +166,7 @@ int main(int argc, char **argv)
     if (ranks.rank > 0)
         hold_messages();
     const ExitCode code = ranks_finish(&ranks, program_run(argc, argv, run_this_ranks_part));
-    /* Before any rank can exit, at which the launcher may end the rest. */
+    /* This comes before MPI_Finalize, as the launcher may kill every rank once one has exited. */
     stop_holding_messages(ranks.first_failed == ranks.rank);
     MPI_Finalize();
     return (int)code;

@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <sched.h>
 
-/* This one included. A launcher may give each its own cores, or leave all of them to all. */
+/* The count includes this rank. A launcher may give each rank its own cores, or share them all. */
 static uint32_t count_ranks_on_these_cores(MPI_Comm machine)
 {
     int rank = 0;

@@ -15,7 +15,7 @@ Ranks ranks_start(void)
     return ranks;
 }
 
-/* MPI's own wait spins, and would take a core from the ranks that are still at work. */
+/* This sleeps between polls, since MPI's own wait spins and would take a core from busy ranks. */
 static void find_largest_asleep(int *values, int count)
 {
     MPI_Request request = MPI_REQUEST_NULL;
@@ -25,7 +25,7 @@ static void find_largest_asleep(int *values, int count)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-/* Every rank comes here next, whether it has a sum to make or has left off. */
+/* A barrier that every rank enters, either before a sum or when it is about to exit. */
 static void meet(Ranks *ranks, bool leaves, ExitCode code)
 {
     int news[3] = {leaves, (int)code, code == EXIT_OK ? -ranks->size : -ranks->rank};

@@ -1,14 +1,13 @@
-/* What the ranks say to each other. A rank that fails tells the rest, so that none is left waiting.
- */
+/* Messages between the ranks. A rank that fails tells the rest, so that none is left waiting. */
 #pragma once
 
 #include "request.h"
 
 typedef struct Ranks {
     int rank, size;
-    bool has_ended;   /* Some rank has left off, and nothing more is said. */
+    bool has_ended;   /* Some rank has stopped, so no more messages are sent. */
     int first_failed; /* Then the lowest that failed, or `size`. */
-    ExitCode code;    /* And the worst of their codes. */
+    ExitCode code;    /* The highest of their exit codes. */
 } Ranks;
 
 Ranks ranks_start(void);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Every look is sent as a JPEG, which is quick. One that lasts this long at rest gets a PNG too. */
+/* Every frame is sent as a JPEG, which is quick. One that stays this long is resent as a PNG. */
 #define LOSSLESS_AFTER_SECONDS 0.15
 
 /* False when the viewer stops. */

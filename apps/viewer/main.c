@@ -19,7 +19,7 @@ typedef struct Task {
 static bool serve(Session *session, Server *server, FileWatcher *watcher, HelioError *error)
 {
     Viewer *viewer = watcher->viewer = session->viewer;
-    /* With two encoders, a move never waits for a PNG, nor a GPU's frames for the CPU. */
+    /* With two encoders, a slow PNG does not delay a preview, and encoding keeps up with a GPU. */
     Task tasks[] = {
         {watcher_run, .state = watcher},
         {encoder_run, .state = viewer},

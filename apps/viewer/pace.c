@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-/* A frame takes this long, which is smooth, unless that leaves it too small to read. */
+/* The time that a preview aims for, unless that would make it smaller than READABLE_PIXELS. */
 #define SMOOTH_SECONDS 0.025
 #define READABLE_PIXELS (320.0 * 180.0)
 
-/* A move waits for the frame in hand and then its own, so twice this, and LEAST_CHANGE times that,
- * must be under 0.1 s. */
+/* The longest time for a preview. A camera move waits for the frame in progress and then for its
+ * own, so 2 x LEAST_CHANGE x this must stay under 0.1 s. */
 #define LONGEST_SECONDS 0.032
 
 #define LINK_SECONDS 0.05
@@ -15,7 +15,7 @@
 #define FEWEST_PIXELS (96.0 * 54.0)
 #define MOST_SAMPLES 4.0
 
-/* Each change of size blurs the history, so small ones are not made. */
+/* Resizing blurs the temporal history, so the pixel count changes only by this factor or more. */
 #define LEAST_CHANGE 1.3
 
 void pace_shrink(HelioRenderOptions *options, double pixels)
@@ -39,7 +39,8 @@ void pace_fit(Pace *pace, double link_pixel_seconds, HelioRenderOptions *options
         wanted < pace->pixels / LEAST_CHANGE)
         pace->pixels = wanted;
     pace_shrink(options, pace->pixels);
-    /* Time to spare buys samples, but only half of it, so that the size is never at risk. */
+    /* Half of any spare time goes on more samples. The rest is a margin that keeps the size stable.
+     */
     const double affordable = floor(0.5 * smooth_paths / pace->pixels);
     options->samples = (uint32_t)fmin(fmax(affordable, 1.0), MOST_SAMPLES);
 }

@@ -4,7 +4,7 @@
 #include "heliograph.h"
 
 typedef struct Pace {
-    double paths_a_second; /* With their denoising. 0 before the first frame. */
+    double paths_a_second; /* Denoising included. 0 before the first frame. */
     double pixels;         /* Of the last preview, which the next keeps if it nearly can. */
 } Pace;
 

@@ -126,7 +126,7 @@ static bool encode_pass(const Picture *picture, const char *name, Encoded *out, 
                 shows_surface(pixel) ? shade(picture->pass, pixel[axis], axis, &range) : 0.0f;
         colors.pixels[i + 3] = 1.0f;
     }
-    /* Only albedo is light, which wants the sRGB curve. */
+    /* Albedo is the only pass that is a colour, so it alone gets the sRGB curve. */
     const HelioFinishOptions finish = {.tone_mapper = HELIO_TONEMAP_NONE,
                                        .gamma = picture->pass == HELIO_PASS_ALBEDO ? 0.0f : 1.0f};
     const bool ok = helio_image_encode(&colors, name, &finish, &out->bytes, &out->size, error);
@@ -144,7 +144,7 @@ bool picture_encode(const Picture *picture, const char *name, const HelioFinishO
 
 /* ---- Transparency as checks ---------------------------------------------------------------- */
 
-/* In the picture's height, so that a preview has the same ones. */
+/* Rows of the checkerboard behind transparency, so that it looks the same at any resolution. */
 #define CHECK_ROWS 18U
 
 bool picture_encode_frame(const Picture *picture, const char *name,

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A request for a frame is answered by then, so that a page that has gone is soon missed. */
+/* The longest wait for a frame. It is short so that a closed page is soon noticed. */
 #define LONGEST_WAIT_SECONDS 1.0
 
 static Reply typed_reply(unsigned status, const char *type, struct MHD_Response *response)
@@ -142,7 +142,7 @@ static Reply get_picture(const Call *call)
                        encoded.size);
 }
 
-/* Tells the page which statuses know of what it asked for. */
+/* Replies with the count of edits, by which the page knows the statuses that include its own. */
 static Reply acknowledge(const Viewer *viewer)
 {
     return json_reply(json_pack("{sI sI}", "version", (json_int_t)viewer->version, "edition",
@@ -162,7 +162,7 @@ static Reply post_settings(const Call *call)
     viewer->setting_error.status = HELIO_OK;
     viewer->wants_reload |= (changes & CHANGE_SETUP) && viewer->scene_error.status != HELIO_OK;
     viewer_note_changes(viewer, changes);
-    if (changes == 0 || changes & CHANGE_SETUP) /* No frame is soon to tell of it. */
+    if (changes == 0 || changes & CHANGE_SETUP) /* No new frame will report it soon. */
         viewer_announce(viewer);
     return acknowledge(viewer);
 }

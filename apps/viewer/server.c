@@ -175,7 +175,8 @@ void server_open_browser(Server *server)
     snprintf(address, sizeof address, ADDRESS_FORMAT, server->port, server->ticket.text);
     server->has_ticket = true;
 
-    /* Apart from the terminal, so that it neither writes there nor ends with Ctrl-C. */
+    /* The browser is detached from the terminal, so it neither prints there nor ends with Ctrl-C.
+     */
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
@@ -193,7 +194,7 @@ void server_open_browser(Server *server)
 
 void server_close(Server *server)
 {
-    /* Lets the last replies out, which tell pages that the viewer has quit. */
+    /* Waits for the last replies to be sent, as they tell pages that the viewer has quit. */
     const double deadline = monotonic_seconds() + FAREWELL_SECONDS;
     while (server->open_requests > 0 && monotonic_seconds() < deadline)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);

@@ -30,7 +30,8 @@ static News take_news(Session *session)
     return news;
 }
 
-/* A drag always says where the camera is. After a reset, the renderer has to find out. */
+/* Whether a preview can start at once. A drag gives the camera's pose, but after a reset the
+ * renderer has to work it out. */
 static bool is_only_a_move(const Session *session, const News *news)
 {
     const HelioCameraOptions *camera = &session->settings.request.settings.render.camera;
@@ -45,7 +46,7 @@ static bool set_up(Session *session, const News *news, HelioError *error)
     const HelioRenderOptions *former = &news->former_settings.request.settings.render;
     const HelioRenderOptions *options = &session->settings.request.settings.render;
     if (news->scene || former->techniques.accel != options->techniques.accel)
-        session->pace = (Pace){0}; /* A frame may take thousands of times as long. */
+        session->pace = (Pace){0}; /* The new settings may be far slower. */
     session->next = step_survey;
     return setup_apply(session, news->scene, error);
 }
@@ -78,7 +79,7 @@ static bool retreat(Session *session, const News *news, const HelioError *cause,
     return ok;
 }
 
-/* It goes on to the first frame, which the next change of a stream would otherwise forestall. */
+/* This step also renders the first frame, since during a drag the next change would come first. */
 static bool step_take_changes(Session *session, HelioError *error)
 {
     News news = take_news(session);

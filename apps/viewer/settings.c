@@ -19,7 +19,7 @@ bool settings_hold_path(const HelioSetting *option, const Request *request)
     return option->flags & HELIO_SETTING_PATH && text && text != buffer.text;
 }
 
-/* Last in the object, since the later of two options for one field wins. NULL leaves it out. */
+/* Moves the option to the end, as later options override earlier ones. A NULL value removes it. */
 static void put(json_t *options, const char *name, json_t *value)
 {
     json_object_del(options, name);
@@ -98,7 +98,7 @@ void settings_free(Settings *settings)
 void settings_note_choices(const Settings *settings, const HelioRenderStats *stats, json_t *chosen)
 {
     if (settings->request.settings.render.integrator == HELIO_INTEGRATOR_NORMALS)
-        return; /* It has not looked at the light. */
+        return; /* That integrator chooses no lighting. */
     const bool is_studio = stats->environment == HELIO_ENVIRONMENT_STUDIO;
     if (leaves_environment_open(&settings->request))
         json_object_set_new(chosen, "--env", json_string(is_studio ? "studio" : "none"));

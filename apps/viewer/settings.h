@@ -12,7 +12,7 @@
 /* How the page asks for the environment image that the command line or the scene named. */
 #define KNOWN_FILE "file"
 
-/* What a change of settings calls for. Sets of them are masks. */
+/* The work that a change of settings needs. These are combined into masks. */
 typedef enum Change {
     CHANGE_FINISH = 1, /* The same radiance, finished anew. The rest call for another picture. */
     CHANGE_POSE = 2,   /* Of the camera. These come in streams, from a drag. */

@@ -81,7 +81,7 @@ static void adopt(Session *session, HelioScene *next_scene)
     }
 }
 
-/* What earlier frames showed may be of other light or other surfaces. */
+/* The temporal history is dropped, as it may show other lighting or other surfaces. */
 static bool forget_history(Session *session, HelioError *error)
 {
     helio_history_destroy(session->history);

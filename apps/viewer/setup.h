@@ -6,6 +6,6 @@
 /* The options of the full picture, whose warnings go to the page. */
 HelioRenderOptions setup_options(const Session *session);
 
-/* Begins the full picture of the session's settings, which proves them possible. On success the
- * session takes `next_scene`, unless that is NULL. */
+/* Begins the full picture with the session's settings, which shows that they are valid. On success
+ * the session takes `next_scene`, unless that is NULL. */
 bool setup_apply(Session *session, HelioScene *next_scene, HelioError *error);

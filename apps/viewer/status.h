@@ -3,7 +3,7 @@
 
 #include "viewer.h"
 
-/* Each option that the page may change: its help, its choices or range, and whether it is a key of
+/* Each option that the page may change: its help, its choices, and whether it is a key of
  * --set. */
 json_t *status_of_options(void);
 

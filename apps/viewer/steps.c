@@ -16,10 +16,10 @@
 #define SLICE_SECONDS 0.04
 #define LONGEST_SHOWING_GAP 1.0
 
-/* Of the time, the most that goes on denoising and sending unfinished pictures. */
+/* The largest share of the time that is spent denoising and sending unfinished pictures. */
 #define SHOWING_SHARE 0.2
 
-/* Work that is quick is finished whatever moves, or a drag would show no frame at all. */
+/* The changes that interrupt work. Quick work survives a move, or a drag would show no frame. */
 #define QUICK_WORK CHANGE_SETUP
 #define SLOW_WORK (CHANGE_SETUP | CHANGE_POSE | CHANGE_SLIDER)
 
@@ -37,7 +37,7 @@ static bool restart(Session *session, const HelioRenderOptions *options, unsigne
     return !is_stale || fail(error, HELIO_CANCELLED, "the view has changed");
 }
 
-/* `seconds` went on all of its samples. */
+/* `seconds` is the time that all of the picture's samples took. */
 static Picture *take_picture(const Session *session, double seconds, HelioError *error)
 {
     Picture *picture = picture_take(session->renderer, settings_pass(&session->settings), error);
@@ -80,7 +80,7 @@ static bool show_progress(Session *session, bool is_finished, HelioError *error)
     Viewer *viewer = session->viewer;
     viewer_lock(viewer);
     const double cost = monotonic_seconds() - start + pixels * viewer->link_pixel_seconds;
-    /* Ever less changes from one sample to the next. */
+    /* Updates become rarer as the picture converges, since each sample changes it less. */
     const double gap = fmin(0.25 * refinement->seconds, LONGEST_SHOWING_GAP);
     refinement->next_showing = refinement->seconds + fmax(gap, cost / SHOWING_SHARE);
     if (viewer_is_at_rest(viewer)) { /* It was paused meanwhile. */
@@ -133,13 +133,14 @@ static HelioRenderOptions quick_options(const Session *session)
     return options;
 }
 
-/* Its time leaves out the restart, which a smaller picture would not shorten. */
+/* The preview's time leaves out the restart, which a smaller picture would not shorten. */
 static Picture *render_preview(Session *session, HelioRenderOptions options, unsigned interrupting,
                                HelioError *error)
 {
     options.cleaning.denoiser = HELIO_DENOISER_BUILTIN;
     options.cleaning.history = session->history;
-    /* One ray at random in each pixel frays an outline, which shows when it is enlarged. */
+    /* A small preview is not antialiased, as one jittered ray a pixel looks ragged when enlarged.
+     */
     options.techniques.antialias &=
         options.width == session->settings.request.settings.render.width;
     if (!restart(session, &options, interrupting, error))
@@ -164,7 +165,7 @@ static void show_preview(Session *session, Picture *preview)
     viewer_unlock(session->viewer);
 }
 
-/* On a slow device, the first full sample can take seconds. */
+/* Shows ever larger previews, since on a slow device the first full sample can take seconds. */
 static bool step_sharpen(Session *session, HelioError *error)
 {
     HelioRenderOptions options = quick_options(session);

@@ -3,7 +3,7 @@
 
 #include "viewer.h"
 
-/* A survey needs no more. */
+/* The resolution at which the view is measured. */
 #define SURVEY_PIXELS 1024.0
 
 /* From the eye to the point that it looks at. */

@@ -82,7 +82,7 @@ static void change_look(Viewer *viewer)
     viewer->look_time = monotonic_seconds();
 }
 
-/* The frame that follows is news enough. More would keep the page's one request busy. */
+/* Pages are not told here, as the next frame tells them and a reply now would delay that frame. */
 void viewer_note_changes(Viewer *viewer, unsigned changes)
 {
     if (changes & CHANGE_FINISH)

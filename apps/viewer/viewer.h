@@ -32,7 +32,7 @@ typedef struct Viewer {
     /* The rest is under the lock. One condition tells of every change. */
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    uint64_t serial; /* Counts what the page should hear of. */
+    uint64_t serial; /* Goes up whenever the page has something new to fetch. */
     bool is_stopping;
 
     const HelioScene *scene;
@@ -89,7 +89,7 @@ void viewer_announce(Viewer *viewer);
 bool viewer_is_watched(const Viewer *viewer);
 void viewer_stop(Viewer *viewer);
 
-/* Sets in motion what a mask of changes calls for. */
+/* Starts the work that a mask of changes needs. */
 void viewer_note_changes(Viewer *viewer, unsigned changes);
 
 /* Replaces the settings, and returns what that would call for. */

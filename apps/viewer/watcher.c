@@ -10,8 +10,8 @@
 
 #define POLL_SECONDS 0.1
 
-/* A broken scene may be mended in a file that it did not refer to before, so it is read again now
- * and then, for at most this share of the time. */
+/* A broken scene may be fixed in a file that is not yet watched, so it is reloaded now and then,
+ * for at most this share of the time. */
 #define RETRY_SHARE 0.05
 #define LEAST_RETRY_SECONDS 1.0
 
@@ -61,7 +61,7 @@ static json_t *list_files(const Request *request, const HelioScene *scene)
     return paths;
 }
 
-/* Turns to the files of a scene that was just read. If any changed meanwhile, it is read again. */
+/* Watches the files of a scene that was just read. If any changed meanwhile, it is read again. */
 static void follow(FileWatcher *watcher, const Request *request, const HelioScene *scene)
 {
     json_t *paths = list_files(request, scene);

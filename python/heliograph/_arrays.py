@@ -1,11 +1,11 @@
-"""Taking anything that NumPy can make an array of, with clear complaints."""
+"""Taking anything that NumPy can make an array of, with clear errors."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# A word stands for any length.
+# In a shape, a word such as "vertices" stands for any length.
 Shape = tuple[int | str, ...]
 
 

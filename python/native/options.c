@@ -26,7 +26,7 @@ bool options_apply(PyObject *options, HelioSceneSettings *settings)
     for (Py_ssize_t i = 0; i < count; i++) {
         const char *name = NULL;
         PyObject *value = NULL;
-        HelioError error;
+        HelioError error = {0};
         if (!PyArg_ParseTuple(PyTuple_GetItem(options, i), "sO", &name, &value))
             return false;
         if (set_value(helio_setting_find(name), value, settings, &error))

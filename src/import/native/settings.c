@@ -123,9 +123,10 @@ static void read_key(Record *record, const char *key, const HelioSetting *settin
 {
     const Field field = record_get(record, key);
     if (field.value && !read_value(field, setting, field.document->import->scene))
-        field_fail(field, "must be %s",
+        field_fail(field, "must be %s%s",
                    setting->type == HELIO_TYPE_BOOL ? "true or false"
-                                                    : helio_setting_describe(setting).text);
+                                                    : helio_setting_describe(setting).text,
+                   setting->count > 1 ? ", in a list" : "");
 }
 
 /* `key` must last until the record is closed. */
