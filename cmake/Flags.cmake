@@ -23,6 +23,8 @@ if(HELIO_SANITIZE)
     list(APPEND host_flags ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
     # The sanitizer's dlopen searches the program's RPATH, but not the newer RUNPATH.
     add_link_options(${sanitizers} -Wl,--disable-new-dtags)
+    # The tests start thousands of processes, and each would relocate megabytes of sanitizer data.
+    add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"

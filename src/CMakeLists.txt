@@ -8,6 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS
 add_executable(generate_tables compile/tables/generate.c)
 target_include_directories(generate_tables PRIVATE .)
 target_link_libraries(generate_tables PRIVATE m)
+target_compile_options(generate_tables PRIVATE -O3) # Unoptimised, it runs for five times as long.
 add_custom_command(OUTPUT kernel_tables.c COMMAND generate_tables > kernel_tables.c
                    DEPENDS generate_tables)
 

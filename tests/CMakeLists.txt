@@ -37,6 +37,9 @@ foreach(source ${python_tests})
         ENVIRONMENT HELIOGRAPH=${PROJECT_BINARY_DIR}/heliograph)
 endforeach()
 
+# These take long on one core, so they start first, while others can still use the rest.
+set_tests_properties(test_python_install.py test_scene_schema.py PROPERTIES COST 100)
+
 # The fuzz targets are one program, which scripts/fuzz builds with clang. Any other build only
 # lists its sources, for the linter.
 
@@ -55,14 +58,13 @@ target_link_libraries(fuzz PRIVATE helio_batch helio PkgConfig::MICROHTTPD)
 target_compile_options(fuzz PRIVATE -Wno-missing-field-initializers)
 
 if(HELIO_FUZZ_FLAGS)
-    # No target renders, and instrumenting the renderer would take most of the build's time.
-    set(src ${PROJECT_SOURCE_DIR}/src)
-    file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${src}/base/* ${src}/image/* ${src}/import/*
-         ${src}/scene/* ${src}/*/checkpoint*
-         ${src}/settings/* ${src}/dataset/* ${src}/render/resume_state.c ${src}/render/sampling.c
-         ${PROJECT_SOURCE_DIR}/apps/*.c)
-    set_property(SOURCE ${parsers} TARGET_DIRECTORY helio helio_common helio_batch heliograph-view_objects
-                 APPEND PROPERTY COMPILE_OPTIONS ${HELIO_FUZZ_FLAGS})
+    # The renderer's core parses nothing, and instrumenting it would take most of the build's time.
+    file(GLOB_RECURSE parsers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+         ${PROJECT_SOURCE_DIR}/src/* ${PROJECT_SOURCE_DIR}/apps/*.c)
+    list(FILTER parsers EXCLUDE REGEX "^src/(bvh|compile|denoise|device)/")
+    list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+    set_property(SOURCE ${parsers} TARGET_DIRECTORY helio helio_common helio_batch
+                 heliograph-view_objects APPEND PROPERTY COMPILE_OPTIONS ${HELIO_FUZZ_FLAGS})
     target_compile_options(fuzz PRIVATE ${HELIO_FUZZ_FLAGS} -fno-sanitize=fuzzer-no-link)
     target_link_options(fuzz PRIVATE ${HELIO_FUZZ_FLAGS} -fsanitize=fuzzer)
 endif()

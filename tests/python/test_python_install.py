@@ -44,8 +44,10 @@ class Install(PackageTest):
         without_cuda = "--config-settings=cmake.define.HELIO_CUDA=OFF"
         # A newer compiler may find something to warn of, as these flags make any do.
         warns = "--config-settings=cmake.define.CMAKE_C_FLAGS=-DTWICE=1 -DTWICE=2"
+        # The other tests run the optimised code, which takes four times as long to compile.
+        quickly = "--config-settings=cmake.define.CMAKE_C_FLAGS_RELEASE=-O0 -DNDEBUG"
         self.run_program(
-            programs / "pip", "install", without_cuda, warns, self.commit_the_checkout()
+            programs / "pip", "install", without_cuda, warns, quickly, self.commit_the_checkout()
         )
 
         self.write("ball.json", BALL)
