@@ -17,6 +17,13 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
         set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
     endif()
 endif()
+# Like 90-real;75-virtual, in 60% of the time: the machine code is made from that PTX, so nvcc's
+# front end runs once. It is for CI, and its speed on a GPU has not been measured.
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "90-from-75")
+    set(CMAKE_CUDA_ARCHITECTURES OFF)
+    set(targets --generate-code=arch=compute_75,code=[sm_90,compute_75])
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${targets}>")
+endif()
 if(NOT DEFINED CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
 endif()

@@ -33,11 +33,15 @@ configure() {
     cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING --no-warn-unused-cli "${@:2}"
 }
 
+has_gpu() {
+    [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]
+}
+
 # Configures build/ for this machine's GPU alone, because the release list takes minutes to compile.
 # Without a GPU it takes one recent card, and PTX for all others.
 configure_for_this_machine() {
     local architectures='90-real;75-virtual'
-    if [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; then
+    if has_gpu; then
         architectures=native
     fi
     configure "$root/build" \
