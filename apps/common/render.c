@@ -1,11 +1,11 @@
 /* heliograph render */
 #include "arguments.h"
+#include "frame_writer.h"
 #include "load.h"
-#include "render_files.h"
+#include "name_set.h"
 #include "report.h"
 #include "stopping.h"
 
-#include <jansson.h>
 #include <signal.h>
 
 enum {
@@ -17,7 +17,8 @@ typedef struct RenderJob {
     const HelioScene *scene;
     HelioRenderer *renderer; /* One for all frames and trials. */
     Stats stats;
-    json_t *messages; /* From the library's text to its level, or to SHOWN. */
+    FrameWriter writer;
+    NameSet *messages; /* From the library's text to its level, or to SHOWN. */
     uint32_t trial_count;
     uint32_t renders_done, render_count;
     double start_seconds;
@@ -30,7 +31,7 @@ static bool same_point(const double a[3], const double b[3])
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
-/* What no one option's range can tell. */
+/* Refuses options that are valid alone but contradict each other. */
 static bool check_combinations(const Request *request)
 {
     const HelioRenderOptions *render = &request->settings.render;
@@ -70,7 +71,7 @@ static bool check_with_scene_settings(Request *request)
     return check_combinations(request);
 }
 
-/* In a team, all take samples, but only the first has anything to do with files. */
+/* All ranks take samples, but only rank 0 writes files. */
 static bool writes_files(const Request *request)
 {
     return request->settings.render.team.rank == 0;
@@ -87,26 +88,24 @@ static ExitCode check_outputs(const Request *request, const HelioScene *scene)
  * shown once, though every frame and trial repeats it. */
 static void hold_message(void *user, HelioLogLevel level, const char *message)
 {
-    const RenderJob *job = user;
-    if (!json_object_get(job->messages, message))
-        json_object_set_new_nocheck(job->messages, message, json_integer(level));
+    RenderJob *job = user;
+    if (!name_set_add(&job->messages, message, (int)level))
+        report_log(level, message);
 }
 
 static void show_held_messages(const RenderJob *job)
 {
-    const char *message = NULL;
-    json_t *level = NULL;
-    json_object_foreach(job->messages, message, level)
-    {
-        if (json_integer_value(level) != SHOWN)
-            report_log((HelioLogLevel)json_integer_value(level), message);
-        json_integer_set(level, SHOWN);
+    for (NameSet *message = job->messages; message; message = message->hh.next) {
+        if (message->value != SHOWN)
+            report_log((HelioLogLevel)message->value, message->name);
+        message->value = SHOWN;
     }
 }
 
 static bool show_progress(void *user, double fraction)
 {
-    const RenderJob *job = user;
+    RenderJob *job = user;
+    frame_writer_poll(&job->writer); /* A failure stops the job once this frame is done. */
     show_held_messages(job);
     report_progress((job->renders_done + fraction) / job->render_count,
                     stats_seconds() - job->start_seconds);
@@ -175,17 +174,18 @@ static bool trace_passes(const RenderJob *job, FrameImages *images, HelioError *
 
 static bool render_frame(RenderJob *job, uint32_t frame, HelioError *error)
 {
-    FrameImages images = {0};
+    FrameImages images = {.frame = frame};
     bool ok = true;
     for (uint32_t trial = 0; ok && trial < job->trial_count; trial++) {
         helio_image_free(&images.picture);
         ok = render_trial(job, frame, trial, &images.picture, error);
     }
-    if (ok && writes_files(&job->request))
-        ok = trace_passes(job, &images, error) &&
-             render_files_write(&job->request, frame, &images, &job->stats, error);
-    frame_images_free(&images);
-    return ok;
+    images.samples = job->stats.render.samples;
+    if (!ok || !writes_files(&job->request) || !trace_passes(job, &images, error)) {
+        frame_images_free(&images);
+        return ok && !writes_files(&job->request);
+    }
+    return frame_writer_add(&job->writer, &job->request, images);
 }
 
 /* The library has saved any checkpoint already. Only someone at the keyboard wants a picture. */
@@ -215,11 +215,16 @@ static ExitCode render_each_frame(RenderJob *job)
 {
     const HelioFrameRange frames = job->request.settings.frames;
     for (uint32_t frame = frames.first; frame <= frames.last; frame++) {
-        HelioError error;
-        if (!render_frame(job, frame, &error))
+        HelioError error = {0};
+        const bool ok = render_frame(job, frame, &error);
+        const bool is_last =
+            !ok || frame == frames.last || stopping_agree(&job->request.settings.render.team) != 0;
+        if (is_last && !frame_writer_finish(&job->writer))
+            return report_failure(&job->writer.error);
+        if (!ok)
             return error.status == HELIO_CANCELLED ? stop_in_frame(job, frame)
                                                    : report_failure(&error);
-        if (frame < frames.last && stopping_agree(&job->request.settings.render.team) != 0) {
+        if (is_last && frame < frames.last) {
             report_error("interrupted after frame %u", frame);
             return EXIT_FAILED;
         }
@@ -235,14 +240,14 @@ static ExitCode render_frames(RenderJob *job)
     job->render_count =
         (request->settings.frames.last - request->settings.frames.first + 1) * job->trial_count;
     job->start_seconds = stats_seconds();
-    job->messages = json_object();
     HelioRenderOptions *options = &job->request.settings.render;
     options->cleaning.history = request->settings.temporal ? helio_history_create() : NULL;
     const bool has_memory = options->cleaning.history || !request->settings.temporal;
     const ExitCode code = has_memory ? render_each_frame(job) : report_out_of_memory();
     helio_renderer_destroy(job->renderer);
     helio_history_destroy(options->cleaning.history);
-    json_decref(job->messages);
+    name_set_free(&job->messages);
+    job->stats.write_seconds = job->writer.waited_seconds;
     const bool writes_stats = code == EXIT_OK && request->stats_path && writes_files(request);
     return writes_stats ? stats_write(&job->stats, request->stats_path) : code;
 }

@@ -119,36 +119,42 @@ ExitCode render_files_check(const Request *request, const HelioScene *scene)
 
 /* ---- Writing ------------------------------------------------------------------------------- */
 
-static bool write_output(const Request *request, uint32_t output, uint32_t frame,
-                         const FrameImages *images, uint32_t samples, HelioError *error)
+/* Copies the passes that go with this output into `passes`, and returns their number. */
+static size_t passes_of_output(const Request *request, uint32_t output, const FrameImages *images,
+                               HelioPassImage passes[HELIO_PASS_COUNT])
 {
-    const HelioImage *picture = &images->picture;
-    const FilePath path = picture_path(request, output, frame);
-    HelioPassImage passes[HELIO_PASS_COUNT];
     size_t count = 0;
     for (size_t i = 0; i < images->pass_count; i++)
-        if (!shares_pass_file(request, output, frame, images->passes[i].pass))
+        if (!shares_pass_file(request, output, images->frame, images->passes[i].pass))
             passes[count++] = images->passes[i];
-    if (!helio_image_write_with_passes(picture, passes, count, path.text, &request->settings.finish,
-                                       error))
-        return false;
-    report_note("wrote %s (%ux%u, %u spp, %.2f s)", path.text, picture->width, picture->height,
-                samples, stats_seconds());
-    for (size_t i = 0; i < count; i++)
-        if (!holds_pass(path.text, passes[i].pass))
-            report_note("wrote %s", helio_pass_path(path.text, passes[i].pass).text);
-    return true;
+    return count;
 }
 
-bool render_files_write(const Request *request, uint32_t frame, const FrameImages *images,
-                        Stats *stats, HelioError *error)
+bool render_files_write(const Request *request, const FrameImages *images, HelioError *error)
 {
-    const double start = stats_seconds();
     bool ok = true;
-    for (uint32_t output = 0; ok && output < request->outputs.count; output++)
-        ok = write_output(request, output, frame, images, stats->render.samples, error);
-    stats->write_seconds += stats_seconds() - start;
+    for (uint32_t output = 0; ok && output < request->outputs.count; output++) {
+        HelioPassImage passes[HELIO_PASS_COUNT];
+        const size_t count = passes_of_output(request, output, images, passes);
+        ok = helio_image_write_with_passes(&images->picture, passes, count,
+                                           picture_path(request, output, images->frame).text,
+                                           &request->settings.finish, error);
+    }
     return ok;
+}
+
+void render_files_report(const Request *request, const FrameImages *images)
+{
+    for (uint32_t output = 0; output < request->outputs.count; output++) {
+        const FilePath path = picture_path(request, output, images->frame);
+        report_note("wrote %s (%ux%u, %u spp, %.2f s)", path.text, images->picture.width,
+                    images->picture.height, images->samples, stats_seconds());
+        HelioPassImage passes[HELIO_PASS_COUNT];
+        for (size_t i = 0, count = passes_of_output(request, output, images, passes); i < count;
+             i++)
+            if (!holds_pass(path.text, passes[i].pass))
+                report_note("wrote %s", helio_pass_path(path.text, passes[i].pass).text);
+    }
 }
 
 void render_files_write_partial(const Request *request, const HelioScene *scene, uint32_t frame,

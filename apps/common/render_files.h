@@ -6,6 +6,7 @@
 
 /* One picture, with the passes that were asked for. */
 typedef struct FrameImages {
+    uint32_t frame, samples;
     HelioImage picture;
     HelioPassImage passes[HELIO_PASS_COUNT];
     size_t pass_count;
@@ -21,8 +22,11 @@ FilePath render_files_checkpoint(const Request *request, uint32_t frame);
 /* Reports any failure. `scene` is NULL before loading, when its own files are not known yet. */
 ExitCode render_files_check(const Request *request, const HelioScene *scene);
 
-bool render_files_write(const Request *request, uint32_t frame, const FrameImages *images,
-                        Stats *stats, HelioError *error);
+/* It prints nothing, so any thread may call it. */
+bool render_files_write(const Request *request, const FrameImages *images, HelioError *error);
+
+/* Says which files that wrote. */
+void render_files_report(const Request *request, const FrameImages *images);
 
 /* Writes NAME.partial.EXT for each output, and reports each, or why it could not. */
 void render_files_write_partial(const Request *request, const HelioScene *scene, uint32_t frame,
