@@ -63,7 +63,7 @@ static void load_scene(Contest *contest)
 {
     Device *device = contest->device;
     require(compile_view(&contest->compiler, &contest->compiled) &&
-                device->methods->load_geometry(device, &contest->compiled, &contest->error),
+                device->methods->load(device, &contest->compiled, &contest->error),
             contest->error.message);
 }
 
@@ -74,7 +74,7 @@ static void collect_rays(Contest *contest)
     const KernelScene *scene = &contest->compiled.kernel;
     for (uint32_t pixel = 0; pixel < scene->width * scene->height; pixel++) {
         Path path;
-        path_begin(scene, &path, pixel % scene->width, pixel / scene->width, 0);
+        path_begin(scene, scene->views, &path, pixel % scene->width, pixel / scene->width, 0);
         while (path.state & PATH_NEEDS_HIT) {
             const Query query = path_hit_query(scene, &path);
             if (path_bounce(&path) > 0)
@@ -222,7 +222,7 @@ static void prepare(Contest *contest, const char *path)
     require(contest->device, error->message);
     contest->compiler =
         (Compiler){scene, options, contest->device->methods->layout, pool, UINT64_MAX, error};
-    require(compile_geometry(&contest->compiler, &contest->compiled), error->message);
+    require(compile_geometry(&contest->compiler, CHANGE_ALL, &contest->compiled), error->message);
     load_scene(contest);
     collect_rays(contest);
     contest->embree = rtcNewDevice("threads=1");

@@ -22,6 +22,7 @@ enum {
      * and leave the GPU idle during their copies. */
     SAMPLING_LANES = 2,
     GPU_LANE_THREADS = 2,
+    MOST_VIEWS_A_RENDER = 64,
 };
 
 typedef struct Lane {
@@ -89,62 +90,104 @@ static bool follow_sampling(void *user, double fraction)
     return show_life(user, fraction);
 }
 
-static bool render_picture(Lane *lane, HelioImage *out, HelioError *error)
+/* Some consecutive views of an asset, which the renderer takes together. */
+typedef struct ViewRange {
+    uint32_t first;
+    size_t count;
+} ViewRange;
+
+static bool render_pictures(Lane *lane, ViewRange views, HelioError *error)
 {
+    HelioImage pictures[MOST_VIEWS_A_RENDER];
     wait_for_turn(lane);
-    const bool ok = helio_renderer_render(lane->renderer, follow_sampling, lane, out, error);
+    const bool ok = helio_renderer_render_views(lane->renderer, follow_sampling, lane, pictures,
+                                                views.count, error);
     end_turn(lane);
+    for (uint32_t i = 0; ok && i < views.count; i++)
+        encoders_add((Output){lane->work, .view = views.first + i, .picture = pictures[i]});
+    const HelioRenderStats stats = helio_renderer_stats(lane->renderer);
+    stats_add(&lane->stats, &stats, 0);
     return ok;
 }
 
-static bool render_pass(Lane *lane, uint32_t view, HelioPass pass, HelioError *error)
+static bool render_pass(Lane *lane, ViewRange views, HelioPass pass, HelioError *error)
 {
-    Output output = {lane->work, .view = view};
-    HelioPassImage depth = {0};
-    const bool ok =
+    HelioPassImage images[MOST_VIEWS_A_RENDER] = {0};
+    HelioPassImage depths[MOST_VIEWS_A_RENDER] = {0};
+    bool ok =
         (pass != HELIO_PASS_POSITION ||
-         helio_renderer_pass(lane->renderer, HELIO_PASS_DEPTH, &depth, error)) &&
-        helio_renderer_pass(lane->renderer, pass, &output.pass, error) &&
-        helio_view_convert_pass(&lane->plan.views.items[view], &lane->work->order.placement,
-                                &output.pass, &depth, error);
-    if (ok)
-        encoders_add(output);
-    else
-        helio_pass_free(&output.pass);
-    helio_pass_free(&depth);
+         helio_renderer_pass_views(lane->renderer, HELIO_PASS_DEPTH, depths, views.count, error)) &&
+        helio_renderer_pass_views(lane->renderer, pass, images, views.count, error);
+    for (uint32_t i = 0; i < views.count; i++) {
+        ok = ok &&
+             helio_view_convert_pass(&lane->plan.views.items[views.first + i],
+                                     &lane->work->order.placement, &images[i], &depths[i], error);
+        if (ok)
+            encoders_add((Output){lane->work, .view = views.first + i, .pass = images[i]});
+        else
+            helio_pass_free(&images[i]);
+        helio_pass_free(&depths[i]);
+    }
     return ok;
 }
 
-/* Looks until some view shows the asset, which the first nearly always does. */
-static bool look_for_asset(Lane *lane, HelioError *error)
+/* Looks for the asset in the render's first `count` views, unless it has been seen already. */
+static bool look_for_asset(Lane *lane, size_t count, HelioError *error)
 {
-    HelioPassImage ids = {0};
-    if (!lane->has_seen_asset && !helio_renderer_pass(lane->renderer, HELIO_PASS_ID, &ids, error))
+    HelioPassImage ids[MOST_VIEWS_A_RENDER] = {0};
+    if (!lane->has_seen_asset &&
+        !helio_renderer_pass_views(lane->renderer, HELIO_PASS_ID, ids, count, error))
         return false;
-    for (size_t i = 0; i < (size_t)ids.width * ids.height && !lane->has_seen_asset; i++)
-        lane->has_seen_asset = ids.values[i] > 0.0f;
-    helio_pass_free(&ids);
+    for (HelioPassImage *image = ids; image < ids + count; image++) {
+        for (size_t i = 0; i < (size_t)image->width * image->height && !lane->has_seen_asset; i++)
+            lane->has_seen_asset = image->values[i] > 0.0f;
+        helio_pass_free(image);
+    }
     return true;
 }
 
-static bool render_view(Lane *lane, int pack, uint32_t view, HelioError *error)
+/* Begins a render of the views from `views->first` on, as far as they have one size and the
+ * renderer takes them, and sets their count. */
+static bool begin_views(Lane *lane, int pack, ViewRange *views, HelioError *error)
 {
     const Plan *plan = &lane->plan;
-    HelioRenderOptions options;
-    if (!plan_view_options(plan, view, &lane->work->order.placement, &options, error))
-        return false;
+    const HelioView *all = plan->views.items;
+    HelioRenderView cameras[MOST_VIEWS_A_RENDER];
+    HelioRenderOptions options = plan->options;
+    views->count = 0;
+    for (uint32_t i = views->first; i < plan->views.count && views->count < MOST_VIEWS_A_RENDER &&
+                                    all[i].lens.width == all[views->first].lens.width &&
+                                    all[i].lens.height == all[views->first].lens.height;
+         i++) {
+        if (!plan_view_options(plan, i, &lane->work->order.placement, &options, error))
+            return false;
+        cameras[views->count++] = (HelioRenderView){options.camera, options.seed};
+    }
     options.log = (HelioLog){pass_on_warning, lane};
-    bool ok = view == 0 ? helio_renderer_load_packed(lane->renderer, pack, &options, error)
-                        : helio_renderer_restart(lane->renderer, &options, error);
-    Output output = {lane->work, .view = view};
-    if (!ok || !render_picture(lane, &output.picture, error))
-        return false;
-    encoders_add(output);
-    const HelioRenderStats stats = helio_renderer_stats(lane->renderer);
-    stats_add(&lane->stats, &stats, 0);
-    ok = look_for_asset(lane, error);
-    for (HelioPass pass = 0; ok && pass < HELIO_PASS_COUNT; pass++)
-        ok = !plan_has_pass(plan, pass) || render_pass(lane, view, pass, error);
+    if (views->first == 0) {
+        /* Loading begins a picture that is never taken, so that one is made as small as can be. */
+        HelioRenderOptions unused = options;
+        unused.camera = cameras[0].camera;
+        unused.width = unused.height = 1;
+        unused.cleaning = (HelioCleaningOptions){0};
+        if (!helio_renderer_load_packed(lane->renderer, pack, &unused, error))
+            return false;
+        lane->stats.render.build_seconds += helio_renderer_stats(lane->renderer).build_seconds;
+    }
+    return helio_renderer_restart_views(lane->renderer, &options, cameras, &views->count, error);
+}
+
+static bool render_asset(Lane *lane, int pack, HelioError *error)
+{
+    bool ok = true;
+    for (ViewRange views = {0}; ok && views.first < lane->plan.views.count;
+         views.first += (uint32_t)views.count) {
+        /* The first view nearly always shows the asset, so it is tried alone first. */
+        ok = begin_views(lane, pack, &views, error) && render_pictures(lane, views, error) &&
+             look_for_asset(lane, 1, error) && look_for_asset(lane, views.count, error);
+        for (HelioPass pass = 0; ok && pass < HELIO_PASS_COUNT; pass++)
+            ok = !plan_has_pass(&lane->plan, pass) || render_pass(lane, views, pass, error);
+    }
     return ok;
 }
 
@@ -159,9 +202,7 @@ static void take_orders(Lane *lane)
         lane->stats.render = (HelioRenderStats){0};
         lane->progress_time = 0.0;
         lane->has_seen_asset = false;
-        bool ok = show_life(lane, 0.0);
-        for (uint32_t view = 0; ok && view < lane->plan.views.count; view++)
-            ok = render_view(lane, pack, view, &work->result.error);
+        const bool ok = show_life(lane, 0.0) && render_asset(lane, pack, &work->result.error);
         if (ok && !lane->has_seen_asset)
             pass_on_warning(
                 lane, HELIO_LOG_WARNING,

@@ -43,7 +43,8 @@ HELIO_API HelioMaterial helio_material_default(void);
 HELIO_API HelioScene *helio_scene_create(HelioError *error);
 
 /* Checks and copies a mesh and its material into any scene, as its next object. A failure leaves
- * the scene as it was. A renderer that has the scene must be idle, and must then load it again. */
+ * the scene as it was. A renderer that has the scene must be idle, and shows the mesh from its next
+ * restart. */
 HELIO_API bool helio_scene_add_mesh(HelioScene *scene, const HelioMesh *mesh,
                                     const HelioMaterial *material, HelioError *error);
 

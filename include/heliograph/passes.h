@@ -38,6 +38,11 @@ typedef struct HelioPassImage {
 HELIO_API bool helio_renderer_pass(HelioRenderer *renderer, HelioPass pass, HelioPassImage *out,
                                    HelioError *error);
 
+/* The same for the first `count` views of helio_renderer_restart_views, into the array `out`. A
+ * failure leaves nothing to free. */
+HELIO_API bool helio_renderer_pass_views(HelioRenderer *renderer, HelioPass pass,
+                                         HelioPassImage *out, size_t count, HelioError *error);
+
 /* Frees the values and zeroes `image`. */
 HELIO_API void helio_pass_free(HelioPassImage *image);
 

@@ -60,8 +60,9 @@ HELIO_API HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, c
 HELIO_API bool helio_renderer_load(HelioRenderer *renderer, const HelioScene *scene,
                                    const HelioRenderOptions *options, HelioError *error);
 
-/* Begins another picture of the loaded scene. It is quick, unless a change calls for new trees: of
- * time, shutter, clay, ground, lobe, accel or spatial splits, or to or from Whitted. */
+/* Begins another picture of the loaded scene, and compiles again only what has changed. A new
+ * camera or light builds no BVH, and a new time builds one for the objects that move. A change of
+ * clay, ground, accel or spatial splits, or an added mesh, builds them all. */
 HELIO_API bool helio_renderer_restart(HelioRenderer *renderer, const HelioRenderOptions *options,
                                       HelioError *error);
 
@@ -69,6 +70,32 @@ HELIO_API bool helio_renderer_restart(HelioRenderer *renderer, const HelioRender
  * orthographic one has a `fov_degrees` of 0, and any other an `orthographic_height` of 0. Its
  * `name` is the pointer that the options had. */
 HELIO_API HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer);
+
+/* ---- Several views in one render ----------------------------------------------------------- */
+
+typedef struct HelioRenderView {
+    HelioCameraOptions camera;
+    uint64_t seed;
+} HelioRenderView;
+
+/* Like helio_renderer_restart, but begins a picture for each of these views, which replace the
+ * camera and the seed of `options`. Each has the bits that it would have alone, except that an
+ * automatic environment and exposure are chosen for the first view and hold for the rest.
+ *
+ * It takes as many of the first `*count` views as can share one film, and leaves their number in
+ * `*count`; call it again for the rest. That is at least one, and only one with a checkpoint, a
+ * team, a history, a time limit or the radiance cache. The renderer's other functions then sample
+ * all of the views together, and give the picture, the pass or the camera of the first. */
+HELIO_API bool helio_renderer_restart_views(HelioRenderer *renderer,
+                                            const HelioRenderOptions *options,
+                                            const HelioRenderView *views, size_t *count,
+                                            HelioError *error);
+
+/* Like helio_renderer_render, but gives the pictures of the first `count` views in the array `out`.
+ * Free each with helio_image_free. A failure leaves none to free. */
+HELIO_API bool helio_renderer_render_views(HelioRenderer *renderer, HelioProgress progress,
+                                           void *user, HelioImage *out, size_t count,
+                                           HelioError *error);
 
 /* ---- Watching a picture form --------------------------------------------------------------- */
 
@@ -95,7 +122,8 @@ HELIO_API bool helio_scene_pack(const HelioScene *scene, const HelioRenderOption
 
 /* Loads what was packed; the caller may then close `descriptor`. From here until the next load,
  * options must give the camera's eye and target, must name the environment, and may not differ from
- * those of the packing in anything that calls for new trees. */
+ * those of the packing in time, shutter, clay, ground, lobe, accel or spatial splits, nor change to
+ * or from Whitted. */
 HELIO_API bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
                                           const HelioRenderOptions *options, HelioError *error);
 

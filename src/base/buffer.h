@@ -4,11 +4,14 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* One flat array of a compiled scene. */
 typedef struct Buffer {
     void *data;
-    size_t size; /* In bytes. */
+    size_t size, capacity; /* In bytes, like the rest. */
+    /* How much of its start and of its end is as it was when a device last copied it. */
+    size_t unchanged_head, unchanged_tail;
 } Buffer;
 
 static inline void buffer_free(Buffer *buffer)
@@ -22,12 +25,40 @@ static inline void *buffer_allocate(Buffer *buffer, size_t count, size_t item_si
 {
     buffer_free(buffer);
     buffer->data = memory_for_table(count, item_size);
-    buffer->size = buffer->data ? count * item_size : 0;
+    buffer->size = buffer->capacity = buffer->data ? count * item_size : 0;
     return buffer->data;
+}
+
+/* Call it after writing to the bytes from `begin` up to `end`. */
+static inline void buffer_note_change(Buffer *buffer, size_t begin, size_t end)
+{
+    if (begin < buffer->unchanged_head)
+        buffer->unchanged_head = begin;
+    if (buffer->size - end < buffer->unchanged_tail)
+        buffer->unchanged_tail = buffer->size - end;
+}
+
+/* Keeps the first `kept` bytes, and returns room for `size` more after them; or NULL. It reserves
+ * twice that room, so that the kept bytes seldom need to be copied. */
+static inline void *buffer_replace_tail(Buffer *buffer, size_t kept, size_t size)
+{
+    if (kept == 0)
+        return buffer_allocate(buffer, size, 1);
+    if (kept + size > buffer->capacity) {
+        Buffer larger = {0};
+        if (!buffer_allocate(&larger, kept + 2 * size, 1))
+            return NULL;
+        memcpy(larger.data, buffer->data, kept < buffer->size ? kept : buffer->size);
+        buffer_free(buffer);
+        *buffer = larger;
+    }
+    buffer->size = kept + size;
+    buffer_note_change(buffer, kept, buffer->size);
+    return (char *)buffer->data + kept;
 }
 
 /* Moves the items of a growable array into the buffer. */
 #define buffer_take_array(buffer, array)                                                           \
     (buffer_free(buffer), (buffer)->data = (array)->items,                                         \
-     (buffer)->size = (array)->count * sizeof *(array)->items, (array)->items = NULL,              \
-     (array)->count = (array)->capacity = 0)
+     (buffer)->size = (buffer)->capacity = (array)->count * sizeof *(array)->items,                \
+     (array)->items = NULL, (array)->count = (array)->capacity = 0)

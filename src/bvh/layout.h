@@ -9,8 +9,11 @@ typedef struct BvhLayout {
     /* The number of paths per triangle at which spatial splits repay their build time. It is the
      * break-even point in an interior, where they make rays about a tenth faster. */
     double paths_to_repay_splits;
-    /* Keeps the nodes' numbering, and may take the arrays of `wide`. False if memory runs out. */
-    bool (*pack)(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves);
+    size_t node_size; /* A packed node works the same wherever in its buffer it is copied to. */
+    /* Appends the packed BVHs to the buffers, and may take the arrays of `wide`. Node N of `wide`
+     * becomes node `*first_node` + N. False if memory runs out. */
+    bool (*pack)(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves,
+                 uint32_t *first_node);
 } BvhLayout;
 
 extern const BvhLayout cpu_bvh_layout;

@@ -8,6 +8,7 @@
 typedef struct CpuPacker {
     const WideBvh *wide;
     CpuNode *nodes;
+    uint32_t first_node; /* The number of `nodes[0]` in the whole buffer. */
     CpuLeaf *leaves;
 } CpuPacker;
 
@@ -29,7 +30,7 @@ static void pack_leaf(const Primitive *primitives, uint32_t count, CpuLeaf *leaf
 
 static void pack_node(const CpuPacker *packer, const WideNode *wide, CpuNode *node)
 {
-    uint32_t child = wide->first_child;
+    uint32_t child = packer->first_node + wide->first_child;
     uint32_t leaf = wide->first_leaf;
     uint32_t primitive = wide->first_primitive;
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
@@ -44,8 +45,9 @@ static void pack_node(const CpuPacker *packer, const WideNode *wide, CpuNode *no
         const Primitive *first = &packer->wide->primitives.items[primitive];
         pack_leaf(first, wide->leaf_sizes[slot], &packer->leaves[leaf]);
         const size_t offset = (size_t)((char *)&packer->leaves[leaf] - (char *)packer->nodes);
-        node->children[slot] = (uint32_t)(offset / CPU_LINE_SIZE) | CPU_CHILD_LEAF |
-                               (primitive_is_triangle(first->flags) ? 0 : CPU_CHILD_OBJECT);
+        node->children[slot] =
+            (cpu_node_child(packer->first_node) + (uint32_t)(offset / CPU_LINE_SIZE)) |
+            CPU_CHILD_LEAF | (primitive_is_triangle(first->flags) ? 0 : CPU_CHILD_OBJECT);
         primitive += wide->leaf_sizes[slot];
         leaf++;
     }
@@ -57,14 +59,18 @@ static void pack_task(void *context, size_t index)
     pack_node(packer, &packer->wide->nodes.items[index], &packer->nodes[index]);
 }
 
-static bool pack(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves)
+static bool pack(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves,
+                 uint32_t *first_node)
 {
-    buffer_free(leaves);
+    (void)leaves;
+    *first_node = (uint32_t)((nodes->size + sizeof(CpuNode) - 1) / sizeof(CpuNode));
+    const size_t start = *first_node * sizeof(CpuNode);
     const size_t size = wide->nodes.count * sizeof(CpuNode) + wide->leaf_count * sizeof(CpuLeaf);
-    CpuNode *bvh = size / CPU_LINE_SIZE <= CPU_CHILD_LINE ? buffer_allocate(nodes, size, 1) : NULL;
-    if (!bvh)
+    const bool fits = (start + size) / CPU_LINE_SIZE <= CPU_CHILD_LINE;
+    CpuNode *packed = fits ? buffer_replace_tail(nodes, start, size) : NULL;
+    if (!packed)
         return false;
-    CpuPacker packer = {wide, bvh, (CpuLeaf *)(bvh + wide->nodes.count)};
+    CpuPacker packer = {wide, packed, *first_node, (CpuLeaf *)(packed + wide->nodes.count)};
     pool_for_small(pool, wide->nodes.count, NODES_PER_TASK, pack_task, &packer);
     return true;
 }
@@ -72,5 +78,6 @@ static bool pack(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves)
 const BvhLayout cpu_bvh_layout = {
     .costs = {.largest_leaf = 4, .leaf = 1.0f, .triangle = 0.02f, .sorts_children = true},
     .paths_to_repay_splits = 20.0,
+    .node_size = sizeof(CpuNode),
     .pack = pack,
 };

@@ -1,4 +1,7 @@
-/* What rays search: a tree for each instanced mesh, one for the world, and the loose objects. */
+/* What rays search: a BVH for each instanced mesh, one for the world, and the loose objects.
+ *
+ * An object leaves the world's BVH when it first moves. Such objects get a BVH of their own, which
+ * is all that later moves rebuild, and one more node joins the two. */
 #include "base/large_array.h"
 #include "bvh/box.h"
 #include "compile/passes.h"
@@ -10,22 +13,14 @@
 
 typedef ARRAY(Primitive) Primitives;
 
-typedef struct SharedMesh {
-    uint32_t first_triangle;
-    Aabb box;
-    BvhRoot root;
-} SharedMesh;
-
 typedef struct BvhPass {
     const Compiler *compiler;
     const KernelScene *scene;
+    CompiledScene *out;
+    StillBvhs *still;
     BvhOptions options;
     WideBvh wide;
-    ARRAY(SharedMesh) meshes; /* In order of first_triangle, which is the order of first use. */
-    uint32_t deepest_mesh;
-    Primitives world;
-    ARRAY(uint32_t) loose_objects;
-    ARRAY(Aabb) loose_bounds;
+    Primitives primitives;
 } BvhPass;
 
 static Primitive triangle_primitive(const KernelScene *scene, uint32_t index)
@@ -66,23 +61,23 @@ static bool append_triangles(const KernelScene *scene, const KernelObject *objec
 static int compare_first_triangle(const void *key, const void *mesh)
 {
     const uint32_t wanted = *(const uint32_t *)key;
-    const uint32_t first = ((const SharedMesh *)mesh)->first_triangle;
+    const uint32_t first = ((const InstancedMesh *)mesh)->first_triangle;
     return (wanted > first) - (wanted < first);
 }
 
-static bool find_shared_mesh(BvhPass *pass, const KernelObject *object, SharedMesh *out)
+static bool find_instanced_mesh(BvhPass *pass, const KernelObject *object, InstancedMesh *out)
 {
-    const SharedMesh *known =
-        pass->meshes.count == 0
+    const InstancedMesh *known =
+        pass->still->meshes.count == 0
             ? NULL
-            : bsearch(&object->first_triangle, pass->meshes.items, pass->meshes.count,
+            : bsearch(&object->first_triangle, pass->still->meshes.items, pass->still->meshes.count,
                       sizeof *known, compare_first_triangle);
     if (known) {
         *out = *known;
         return true;
     }
     HelioError *error = pass->compiler->error;
-    *out = (SharedMesh){object->first_triangle, box_of_triangles(pass->scene, object), {0}};
+    *out = (InstancedMesh){object->first_triangle, box_of_triangles(pass->scene, object), {0}};
     bool ok = true;
     if (pass->compiler->options->techniques.accel == HELIO_ACCEL_BVH) {
         Primitives triangles = {0};
@@ -91,9 +86,9 @@ static bool find_shared_mesh(BvhPass *pass, const KernelObject *object, SharedMe
              wide_bvh_add(&pass->wide, triangles.items, triangles.count, &pass->options, &out->root,
                           error);
         array_free(&triangles);
-        pass->deepest_mesh = max_uint(pass->deepest_mesh, out->root.depth);
+        pass->still->deepest_mesh = max_uint(pass->still->deepest_mesh, out->root.depth);
     }
-    return ok && (array_push(&pass->meshes, *out) || error_out_of_memory(error));
+    return ok && (array_push(&pass->still->meshes, *out) || error_out_of_memory(error));
 }
 
 static Aabb posed_box(const KernelScene *scene, const KernelObject *object, Aabb local)
@@ -124,8 +119,8 @@ static bool whole_object(BvhPass *pass, uint32_t index, Primitive *out)
     *out = (Primitive){.object = index, .flags = object->flags};
     Aabb box = {vec3_splat(-FAR_AWAY), vec3_splat(FAR_AWAY)};
     if (object->flags & OBJECT_INSTANCE) {
-        SharedMesh mesh;
-        if (!find_shared_mesh(pass, object, &mesh))
+        InstancedMesh mesh;
+        if (!find_instanced_mesh(pass, object, &mesh))
             return false;
         box = posed_box(pass->scene, object, mesh.box);
         out->index = mesh.root.node;
@@ -145,23 +140,145 @@ static bool whole_object(BvhPass *pass, uint32_t index, Primitive *out)
                      "an object goes over 1e15 units from the rest; check its scale and motion");
 }
 
-static bool add_object(BvhPass *pass, uint32_t index)
+static bool is_loose(const BvhPass *pass, const KernelObject *object)
+{
+    return pass->compiler->options->techniques.accel != HELIO_ACCEL_BVH ||
+           object->geometry == GEOMETRY_PLANE;
+}
+
+/* Also builds the BVH of every instanced mesh that lacks one. */
+static bool list_loose_objects(BvhPass *pass)
+{
+    const bool has_boxes = pass->compiler->options->techniques.accel == HELIO_ACCEL_AABB;
+    ARRAY(uint32_t) objects = {0};
+    ARRAY(Aabb) boxes = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < compiled_object_count(pass->out); i++) {
+        const KernelObject *object = &pass->scene->objects[i];
+        InstancedMesh mesh;
+        Primitive whole;
+        if (is_loose(pass, object))
+            ok = whole_object(pass, i, &whole) &&
+                 ((array_push(&objects, i) &&
+                   (!has_boxes || array_push(&boxes, (Aabb){whole.a, whole.b}))) ||
+                  error_out_of_memory(pass->compiler->error));
+        else if (object->flags & OBJECT_INSTANCE)
+            ok = find_instanced_mesh(pass, object, &mesh);
+    }
+    pass->out->kernel.loose_count = (uint32_t)objects.count;
+    buffer_take_array(&pass->out->buffers[BUFFER_LOOSE_OBJECTS], &objects);
+    buffer_take_array(&pass->out->buffers[BUFFER_LOOSE_BOUNDS], &boxes);
+    return ok;
+}
+
+static bool is_in_moving_bvh(const BvhPass *pass, uint32_t object)
+{
+    return !pass->still->holds_everything && pass->out->retained.has_moved[object];
+}
+
+/* Two BVHs are slower to trace than one, so they must save at least half of each build. */
+static bool has_mostly_still_primitives(const BvhPass *pass)
+{
+    const bool *has_moved = pass->out->retained.has_moved;
+    uint64_t counts[2] = {0, 0};
+    for (size_t i = 0; has_moved && i < compiled_object_count(pass->out); i++) {
+        const KernelObject *object = &pass->scene->objects[i];
+        if (!is_loose(pass, object))
+            counts[has_moved[i]] +=
+                primitive_is_triangle(object->flags) ? object->triangle_count : 1;
+    }
+    return counts[true] > 0 && counts[false] > counts[true];
+}
+
+/* Builds a BVH over the moving objects or over the others, and gives the box round it. */
+static bool add_bvh(BvhPass *pass, bool of_moving, BvhRoot *root, Aabb *box)
 {
     HelioError *error = pass->compiler->error;
-    const KernelObject *object = &pass->scene->objects[index];
-    const HelioAccel accel = pass->compiler->options->techniques.accel;
-    if (accel == HELIO_ACCEL_BVH && primitive_is_triangle(object->flags))
-        return append_triangles(pass->scene, object, index, object->flags, &pass->world) ||
-               error_out_of_memory(error);
-    Primitive whole;
-    if (!whole_object(pass, index, &whole))
+    Primitives *primitives = &pass->primitives;
+    for (uint32_t i = 0; i < compiled_object_count(pass->out); i++) {
+        const KernelObject *object = &pass->scene->objects[i];
+        if (is_loose(pass, object) || is_in_moving_bvh(pass, i) != of_moving)
+            continue;
+        const bool is_baked = primitive_is_triangle(object->flags);
+        Primitive whole;
+        if (!is_baked && !whole_object(pass, i, &whole))
+            return false;
+        if (!(is_baked ? append_triangles(pass->scene, object, i, object->flags, primitives)
+                       : array_push(primitives, whole)))
+            return error_out_of_memory(error);
+    }
+    if (!wide_bvh_add(&pass->wide, primitives->items, primitives->count, &pass->options, root,
+                      error))
         return false;
-    if (accel == HELIO_ACCEL_BVH && object->geometry != GEOMETRY_PLANE)
-        return array_push(&pass->world, whole) || error_out_of_memory(error);
-    return (array_push(&pass->loose_objects, index) &&
-            (accel != HELIO_ACCEL_AABB ||
-             array_push(&pass->loose_bounds, (Aabb){whole.a, whole.b}))) ||
-           error_out_of_memory(error);
+    array_free(primitives);
+    const WideNode *node = &pass->wide.nodes.items[root->node];
+    *box = aabb_empty();
+    for (int slot = 0; slot < BVH_WIDTH; slot++)
+        *box = wide_slot_is_used(node, slot) ? aabb_union(*box, node->boxes[slot]) : *box;
+    const uint32_t joining_depth = !pass->still->holds_everything;
+    return joining_depth + root->depth + pass->still->deepest_mesh <= MAX_BVH_DEPTH ||
+           error_set(error, HELIO_BAD_INPUT,
+                     "the scene's geometry nests too deeply for its BVH; use accel=aabb");
+}
+
+/* Packs the BVHs that have been built, in place of all but the still ones. */
+static bool pack(BvhPass *pass, uint32_t *first_node)
+{
+    Buffer *nodes = &pass->out->buffers[BUFFER_NODES];
+    Buffer *leaves = &pass->out->buffers[BUFFER_LEAVES];
+    nodes->size = pass->still->node_bytes;
+    leaves->size = pass->still->leaf_bytes;
+    const bool ok =
+        pass->compiler->layout->pack(&pass->wide, pass->compiler->pool, nodes, leaves, first_node);
+    wide_bvh_free(&pass->wide);
+    return ok || error_out_of_memory(pass->compiler->error);
+}
+
+static bool build_still_bvhs(BvhPass *pass)
+{
+    StillBvhs *still = pass->still;
+    Buffer *buffers = pass->out->buffers;
+    buffer_free(&buffers[BUFFER_NODES]);
+    buffer_free(&buffers[BUFFER_LEAVES]);
+    array_free(&still->meshes);
+    *still = (StillBvhs){.holds_everything = !has_mostly_still_primitives(pass)};
+    uint32_t first_node = 0;
+    if (!list_loose_objects(pass) || !add_bvh(pass, false, &still->root, &still->box) ||
+        !pack(pass, &first_node))
+        return false;
+    still->node_bytes = buffers[BUFFER_NODES].size;
+    still->leaf_bytes = buffers[BUFFER_LEAVES].size;
+    pass->out->world_root = still->root.node;
+    return true;
+}
+
+/* A node's children must lie side by side. So node 0 joins the two BVHs, node 1 is a copy of the
+ * still one's root, and node 2 is the moving one's root. */
+static bool build_moving_bvh(BvhPass *pass)
+{
+    for (int i = 0; i < 2; i++) {
+        if (!array_push(&pass->wide.nodes, (WideNode){0}))
+            return error_out_of_memory(pass->compiler->error);
+    }
+    BvhRoot root;
+    Aabb box;
+    if (!add_bvh(pass, true, &root, &box))
+        return false;
+    /* A BVH is empty if all its triangles have collapsed, and any box will then do for it. */
+    const Aabb origin = {{0, 0, 0}, {0, 0, 0}};
+    pass->wide.nodes.items[0] = (WideNode){
+        .boxes = {pass->still->root.depth > 0 ? pass->still->box : origin,
+                  root.depth > 0 ? box : origin},
+        .inner_slots = 3,
+        .first_child = 1,
+    };
+    uint32_t *joint = &pass->out->world_root;
+    if (!pack(pass, joint))
+        return false;
+    char *nodes = pass->out->buffers[BUFFER_NODES].data;
+    const size_t size = pass->compiler->layout->node_size;
+    memcpy(nodes + (*joint + 1) * size, nodes + pass->still->root.node * size, size);
+    return true;
 }
 
 static bool wants_spatial_splits(const Compiler *compiler, const CompiledScene *compiled)
@@ -174,42 +291,23 @@ static bool wants_spatial_splits(const Compiler *compiler, const CompiledScene *
     return paths > compiler->layout->paths_to_repay_splits * (double)triangles;
 }
 
-static bool build_world(BvhPass *pass, CompiledScene *out)
+bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out)
 {
-    const Compiler *compiler = pass->compiler;
-    for (uint32_t i = 0; i < compiled_object_count(out); i++) {
-        if (!add_object(pass, i))
-            return false;
-    }
-    BvhRoot root;
-    if (!wide_bvh_add(&pass->wide, pass->world.items, pass->world.count, &pass->options, &root,
-                      compiler->error))
-        return false;
-    array_free(&pass->world);
-    if (root.depth + pass->deepest_mesh > MAX_BVH_DEPTH)
-        return error_set(compiler->error, HELIO_BAD_INPUT,
-                         "the scene's geometry nests too deeply for its tree; use accel=aabb");
-    out->world_root = root.node;
-    return compiler->layout->pack(&pass->wide, compiler->pool, &out->buffers[BUFFER_NODES],
-                                  &out->buffers[BUFFER_LEAVES]) ||
-           error_out_of_memory(compiler->error);
-}
-
-bool compile_bvhs(const Compiler *compiler, CompiledScene *out)
-{
+    if (compiler->options->techniques.accel != HELIO_ACCEL_BVH)
+        out->kernel.features |= FEATURE_NO_BVH;
+    if (!(stale & (STALE_STILL_BVHS | STALE_MOVING_BVH)))
+        return true;
     BvhPass pass = {
         .compiler = compiler,
         .scene = &out->kernel,
+        .out = out,
+        .still = &out->retained.still,
         .options = {compiler->layout->costs, wants_spatial_splits(compiler, out), compiler->pool},
     };
-    const bool ok = build_world(&pass, out);
-    if (compiler->options->techniques.accel != HELIO_ACCEL_BVH)
-        out->kernel.features |= FEATURE_NO_BVH;
-    out->kernel.loose_count = (uint32_t)pass.loose_objects.count;
-    buffer_take_array(&out->buffers[BUFFER_LOOSE_OBJECTS], &pass.loose_objects);
-    buffer_take_array(&out->buffers[BUFFER_LOOSE_BOUNDS], &pass.loose_bounds);
+    const bool keeps_still = !(stale & STALE_STILL_BVHS) && !pass.still->holds_everything;
+    const bool ok = (keeps_still || build_still_bvhs(&pass)) &&
+                    (pass.still->holds_everything || build_moving_bvh(&pass));
     wide_bvh_free(&pass.wide);
-    array_free(&pass.meshes);
-    array_free(&pass.world);
+    array_free(&pass.primitives);
     return ok;
 }

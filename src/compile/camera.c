@@ -1,4 +1,5 @@
 /* The scene's camera, or an automatic one, with the caller's changes. */
+#include "base/hash.h"
 #include "compile/framing.h"
 #include "compile/motion.h"
 #include "compile/passes.h"
@@ -35,14 +36,11 @@ static bool find_camera(const Scene *scene, const char *name, Camera *out, Helio
     return true;
 }
 
-static bool make_automatic_camera(const Compiler *compiler, ChosenCamera *view)
+static bool place_automatic_camera(const Compiler *compiler, ChosenCamera *view, Point up)
 {
     const HelioRenderOptions *options = compiler->options;
     const HelioCameraOptions *changes = view->changes;
-    const Point up = changes->has_up ? point_from_array(changes->up) : (Point){0, 1, 0};
-    view->camera.keys.items = &view->automatic_key;
-    view->camera.keys.count = 1;
-    /* Otherwise it aims off the middle, to make up for perspective. */
+    /* Without a target it aims off the middle, to make up for perspective. */
     const bool has_target =
         changes->has_look_at || changes->has_eye || changes->orthographic_height > 0.0;
     Point target = point_from_array(changes->look_at);
@@ -59,12 +57,46 @@ static bool make_automatic_camera(const Compiler *compiler, ChosenCamera *view)
                        has_target ? &target : NULL, &view->automatic_key, compiler->error);
 }
 
+/* Framing visits every vertex, so the last results are kept for the pictures that follow. */
+static bool make_automatic_camera(const Compiler *compiler, Framing known[2], ChosenCamera *view)
+{
+    const HelioRenderOptions *options = compiler->options;
+    const HelioCameraOptions *changes = view->changes;
+    const Point up = changes->has_up ? point_from_array(changes->up) : (Point){0, 1, 0};
+    const Point target = point_from_array(changes->look_at);
+    const double inputs[] = {up.x,
+                             up.y,
+                             up.z,
+                             target.x,
+                             target.y,
+                             target.z,
+                             changes->has_look_at,
+                             changes->has_eye,
+                             changes->orthographic_height,
+                             changes->frames_whole_animation,
+                             view->camera.fov_degrees,
+                             (double)options->width / options->height,
+                             framing_time(compiler->scene, options),
+                             options->shutter};
+    const uint64_t hash = hash_bytes(0, inputs, sizeof inputs);
+    if (known[0].inputs != hash && known[1].inputs != hash) {
+        if (!place_automatic_camera(compiler, view, up))
+            return false;
+        known[1] = known[0];
+        known[0] = (Framing){hash, view->automatic_key};
+    }
+    view->automatic_key = known[known[0].inputs != hash].key;
+    view->camera.keys.items = &view->automatic_key;
+    view->camera.keys.count = 1;
+    return true;
+}
+
 static bool has_intrinsics(const HelioCameraOptions *camera)
 {
     return camera->focal[0] > 0.0;
 }
 
-static bool choose_view(const Compiler *compiler, ChosenCamera *view)
+static bool choose_view(const Compiler *compiler, Framing framings[2], ChosenCamera *view)
 {
     const Scene *scene = compiler->scene;
     const HelioCameraOptions *changes = &compiler->options->camera;
@@ -90,7 +122,7 @@ static bool choose_view(const Compiler *compiler, ChosenCamera *view)
         camera->aperture = changes->aperture;
     if (changes->focus_distance > 0.0)
         camera->focus_distance = changes->focus_distance;
-    return camera->keys.count > 0 || make_automatic_camera(compiler, view);
+    return camera->keys.count > 0 || make_automatic_camera(compiler, framings, view);
 }
 
 static CameraKey view_key(const ChosenCamera *view, double time)
@@ -135,11 +167,12 @@ static HelioCameraOptions describe_view(const ChosenCamera *view, const CameraKe
     return chosen;
 }
 
-bool compile_camera(const Compiler *compiler, CompiledScene *out)
+bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *steps,
+                    KernelCamera *compiled, HelioCameraOptions *chosen)
 {
     const HelioRenderOptions *options = compiler->options;
     ChosenCamera view;
-    if (!choose_view(compiler, &view))
+    if (!choose_view(compiler, out->retained.framings, &view))
         return false;
     const CameraKey key = view_key(&view, options->time);
     const double to_target = point_length(point_sub(key.look_at, key.eye));
@@ -147,18 +180,16 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out)
         return error_set(compiler->error, HELIO_BAD_ARGUMENT,
                          "the camera's eye is at the point that it looks at; move one of them");
 
-    /* Steps follow a small body round the eye, which holds both turning and travel to account. */
+    /* The steps must follow a small box round the eye, so that both turning and travel count. */
     const double reach = 0.1 * to_target;
     const Bounds body = {{-reach, -reach, -reach}, {reach, reach, reach}};
     Motion motion;
     motion_sample(view_pose, &view, options->time, options->shutter, &body, &motion);
-    Affine *steps =
-        buffer_allocate(&out->buffers[BUFFER_CAMERA_STEPS], motion.count, sizeof *steps);
-    if (!steps)
-        return error_out_of_memory(compiler->error);
-    for (uint32_t i = 0; i < motion.count; i++)
-        steps[i] = affine_from_transform(&motion.steps[i], out->origin);
-    out->kernel.features |= motion.count > 1 ? FEATURE_MOTION : 0;
+    const uint32_t first_step = (uint32_t)steps->count;
+    for (uint32_t i = 0; i < motion.count; i++) {
+        if (!array_push(steps, affine_from_transform(&motion.steps[i], out->origin)))
+            return error_out_of_memory(compiler->error);
+    }
 
     Camera *camera = &view.camera;
     if (camera->focus_distance == 0.0)
@@ -166,8 +197,9 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out)
     const bool orthographic = camera->orthographic_height > 0.0;
     const double half_height = orthographic ? 0.5 * camera->orthographic_height
                                             : tan(0.5 * camera->fov_degrees * RADIANS_PER_DEGREE);
-    out->kernel.camera = (KernelCamera){
+    *compiled = (KernelCamera){
         .pose = affine_from_transform(&motion.steps[0], out->origin),
+        .first_step = first_step,
         .step_count = motion.count,
         .half_view =
             vec2((float)(half_height * options->width / options->height), (float)half_height),
@@ -176,7 +208,7 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out)
         .focus_distance = (float)camera->focus_distance,
     };
     if (has_intrinsics(&options->camera))
-        apply_intrinsics(options, &out->kernel.camera);
-    out->camera = describe_view(&view, &key);
+        apply_intrinsics(options, compiled);
+    *chosen = describe_view(&view, &key);
     return true;
 }

@@ -1,7 +1,6 @@
 #include "compile/passes.h"
 
-#include "kernel/film/film.h"
-#include "kernel/sample/sampler.h"
+#include "compile/meshes.h"
 #include "scene/pose.h"
 
 #define LARGEST_SCENE_RADIUS 1e12
@@ -27,7 +26,8 @@ KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addre
     scene.lights.trails = addresses[BUFFER_LIGHT_TRAILS];
     scene.environment.rows = addresses[BUFFER_ENVIRONMENT_ROWS];
     scene.environment.columns = addresses[BUFFER_ENVIRONMENT_COLUMNS];
-    scene.camera.steps = addresses[BUFFER_CAMERA_STEPS];
+    scene.views = addresses[BUFFER_VIEWS];
+    scene.camera_steps = addresses[BUFFER_CAMERA_STEPS];
     return scene;
 }
 
@@ -49,6 +49,9 @@ void compiled_scene_clear(CompiledScene *compiled)
         cleared.buffers[i] = compiled->buffers[i];
     }
     buffer_free(&compiled->texels);
+    meshes_free(&compiled->retained.meshes);
+    free(compiled->retained.has_moved);
+    array_free(&compiled->retained.still.meshes);
     *compiled = cleared;
 }
 
@@ -61,25 +64,15 @@ void compiled_scene_free(CompiledScene *compiled)
     *compiled = (CompiledScene){0};
 }
 
-static bool same_clay(const HelioWorldOptions *a, const HelioWorldOptions *b)
+uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scene,
+                                const HelioRenderOptions *options)
 {
-    bool same = a->clay == b->clay;
-    for (int i = 0; a->clay && i < 3; i++)
-        same &= a->clay_color[i] == b->clay_color[i];
-    return same;
-}
-
-bool options_share_geometry(const HelioRenderOptions *a, const HelioRenderOptions *b)
-{
-    const bool same_ground =
-        a->world.ground == b->world.ground &&
-        (!a->world.ground || a->camera.frames_whole_animation == b->camera.frames_whole_animation);
-    return a->time == b->time && a->shutter == b->shutter && same_clay(&a->world, &b->world) &&
-           same_ground && a->techniques.lobe == b->techniques.lobe &&
-           a->techniques.accel == b->techniques.accel &&
-           a->techniques.spatial_splits == b->techniques.spatial_splits &&
-           (a->integrator == HELIO_INTEGRATOR_WHITTED) ==
-               (b->integrator == HELIO_INTEGRATOR_WHITTED);
+    if (!compiled->has_geometry)
+        return CHANGE_ALL;
+    const uint32_t changes = settings_changes(&compiled->options, options) |
+                             scene_changes_since(scene, compiled->scene_revision);
+    const bool moves = (changes & CHANGE_TIME) && scene_has_moving_objects(scene);
+    return moves ? changes | CHANGE_POSES : changes;
 }
 
 /* Floats are densest near zero, so a scene that lies far from it is moved there. */
@@ -97,70 +90,43 @@ static bool choose_origin(const Compiler *compiler, CompiledScene *out)
     return true;
 }
 
-bool compile_geometry(const Compiler *compiler, CompiledScene *out)
+static bool update_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out)
 {
-    compiled_scene_clear(out);
-    if (!choose_origin(compiler, out) || !compile_materials(compiler, out) ||
-        !compile_objects(compiler, out) || !compile_shadow_catcher(compiler, out))
+    if (changes & CHANGE_TEXTURES)
+        buffer_free(&out->buffers[BUFFER_TEXTURES]);
+    const bool has_new_materials = changes & (CHANGE_TEXTURES | CHANGE_MATERIALS);
+    if (((changes & (CHANGE_OBJECTS | CHANGE_POSES)) && !choose_origin(compiler, out)) ||
+        (has_new_materials && !compile_materials(compiler, out)))
+        return false;
+    out->kernel.features = out->material_features;
+    uint32_t stale =
+        (has_new_materials ? STALE_EMITTERS : 0) | ((changes & CHANGE_BVH) ? STALE_STILL_BVHS : 0);
+    if (!compile_objects(compiler, !(changes & CHANGE_OBJECTS), out, &stale) ||
+        !compile_shadow_catcher(compiler, out))
         return false;
     compiled_scene_bind_to_host(out);
-    const bool ok = compile_emitters(compiler, out) && compile_bvhs(compiler, out);
+    if (stale & STALE_EMITTERS)
+        out->retained.light_inputs = 0;
+    const bool ok = (!(stale & STALE_EMITTERS) || compile_emitters(compiler, out)) &&
+                    compile_bvhs(compiler, stale, out);
     out->geometry_features = out->kernel.features;
     compiled_scene_bind_to_host(out);
     return ok;
 }
 
-static float choose_film_scale(const Brightness *brightness)
+bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out)
 {
-    /* The brightest light takes at most a quarter of a sample's range. */
-    const float for_brightest =
-        brightness->brightest * (8.0f * FILM_TYPICAL_UNITS / FILM_SAMPLE_RANGE);
-    const float reference =
-        clamp_float(max_float(brightness->typical, for_brightest), 1e-25f, 1e30f);
-    return ldexpf(FILM_TYPICAL_UNITS, -ilogbf(reference));
-}
-
-static void apply_settings(const HelioRenderOptions *options, KernelScene *kernel)
-{
-    static const KernelIntegrator integrators[] = {
-        [HELIO_INTEGRATOR_PATH] = INTEGRATOR_PATH,
-        [HELIO_INTEGRATOR_WHITTED] = INTEGRATOR_WHITTED,
-        [HELIO_INTEGRATOR_NORMALS] = INTEGRATOR_NORMALS,
-    };
-    kernel->width = options->width;
-    kernel->height = options->height;
-    kernel->integrator = integrators[options->integrator];
-    if (options->integrator == HELIO_INTEGRATOR_WHITTED)
-        kernel->features |= FEATURE_WHITTED;
-    kernel->filter = options->filter == HELIO_FILTER_BOX ? FILTER_BOX : FILTER_BLACKMAN_HARRIS;
-    if (!options->techniques.antialias)
-        kernel->filter = FILTER_CENTRE;
-    kernel->max_bounces = options->max_bounces;
-    kernel->seed =
-        hash_pair(hash_uint((uint32_t)(options->seed >> 32) + 1), (uint32_t)options->seed);
-    kernel->roulette = options->techniques.roulette;
-    const HelioCleaningOptions *cleaning = &options->cleaning;
-    kernel->film.clamp = cleaning->clamp;
-    if (cleaning->noise > 0.0f || cleaning->clamp > 0.0f || cleaning->radiance_cache ||
-        cleaning->denoiser != HELIO_DENOISER_NONE || cleaning->history)
-        kernel->features |= FEATURE_DENOISING;
-}
-
-bool compile_view(const Compiler *compiler, CompiledScene *out)
-{
-    out->kernel.features = out->geometry_features;
-    out->techniques = compiler->options->techniques;
-    apply_settings(compiler->options, &out->kernel);
-    Brightness brightness = {0};
-    if (!compile_camera(compiler, out) || !compile_environment(compiler, out, &brightness) ||
-        !compile_lights(compiler, out, &brightness))
-        return false;
-    compile_catcher_light(out, &brightness);
-    if (compiler->options->integrator == HELIO_INTEGRATOR_NORMALS)
-        brightness.typical = 1.0f;
-    if (out->has_unlit_material)
-        brightness.typical = max_float(brightness.typical, 1.0f);
-    out->kernel.film.scale = choose_film_scale(&brightness);
-    compiled_scene_bind_to_host(out);
-    return true;
+    Retained *retained = &out->retained;
+    if (!out->has_geometry)
+        compiled_scene_clear(out);
+    if (out->scene_revision != compiler->scene->revision) {
+        memset(retained->framings, 0, sizeof retained->framings);
+        retained->knows_animation_bounds = false;
+    }
+    if (changes & CHANGE_LIGHTS)
+        retained->light_inputs = 0;
+    out->options = *compiler->options;
+    out->scene_revision = compiler->scene->revision;
+    out->has_geometry = !(changes & CHANGES_TO_GEOMETRY) || update_geometry(compiler, changes, out);
+    return out->has_geometry;
 }

@@ -1,10 +1,10 @@
-/* From a scene to the flat data that the kernel reads. Geometry, which is slow to build, is
- * compiled apart from the view, so that the light or the camera can change by itself. */
+/* From a scene to the flat data that the kernel reads. A compiled scene is retained: each call
+ * brings it up to date, and redoes only the parts that have changed. */
 #pragma once
 
 #include "bvh/layout.h"
+#include "compile/retained.h"
 #include "kernel/scene_data.h"
-#include "scene/scene.h"
 
 typedef enum BufferName {
     BUFFER_EMITTER_MEASURES, /* Only the compiler reads it. */
@@ -20,18 +20,19 @@ typedef enum BufferName {
     BUFFER_TEXTURES, /* Beside the scene's. Their texels are the scene's own, in host memory. */
     BUFFER_NODES,
     BUFFER_LEAVES,
-    BUFFER_OBJECTS, /* The view sets their lights, so it begins here. */
+    BUFFER_OBJECTS,
     BUFFER_LIGHT_TABLE,
     BUFFER_PUNCTUALS,
     BUFFER_EMITTERS,
     BUFFER_LIGHT_NODES,
     BUFFER_LIGHT_TRAILS,
+    BUFFER_VIEWS,
     BUFFER_CAMERA_STEPS,
     BUFFER_ENVIRONMENT_ROWS, /* These last as long as the environment's map. */
     BUFFER_ENVIRONMENT_COLUMNS,
     BUFFER_COUNT,
     FIRST_DEVICE_BUFFER = BUFFER_VERTICES,
-    FIRST_VIEW_BUFFER = BUFFER_OBJECTS,
+    FIRST_VIEW_BUFFER = BUFFER_LIGHT_TABLE,
     FIRST_ENVIRONMENT_BUFFER = BUFFER_ENVIRONMENT_ROWS,
 } BufferName;
 
@@ -56,10 +57,17 @@ typedef struct CompiledScene {
     Buffer buffers[BUFFER_COUNT];
     Buffer texels; /* The scene's images, when it was unpacked and has no scene to borrow from. */
     EnvironmentMap environment;
+    Retained retained;
+    /* What the geometry is up to date with. The options' pointers are stale. */
+    bool has_geometry;
+    HelioRenderOptions options;
+    uint64_t scene_revision;
+
     HelioTechniques techniques;
-    HelioCameraOptions camera; /* As it was chosen. */
+    HelioCameraOptions camera; /* The first view's, as it was chosen. */
     uint32_t world_root;       /* The node where traversal starts. */
-    uint32_t geometry_features;
+    /* What the materials call for; those and the objects; and the lights. */
+    uint32_t material_features, geometry_features, light_features;
     bool has_blended_alpha, has_unlit_material;
     Point origin;  /* The point of the scene that is the kernel's origin. */
     Bounds bounds; /* In the scene's coordinates. */
@@ -80,13 +88,26 @@ typedef struct Compiler {
 
 extern const KernelTables kernel_tables;
 
-/* Materials, meshes, shapes and the trees over them, in place of any that `out` has. */
-bool compile_geometry(const Compiler *compiler, CompiledScene *out);
+/* The CHANGE_ bits that compile_geometry has work for. */
+#define CHANGES_TO_GEOMETRY                                                                        \
+    (CHANGE_TEXTURES | CHANGE_MATERIALS | CHANGE_OBJECTS | CHANGE_POSES | CHANGE_BVH)
 
-/* Whether geometry that was compiled with one serves the other. */
-bool options_share_geometry(const HelioRenderOptions *a, const HelioRenderOptions *b);
+/* The CHANGE_ bits of all that differs between `compiled` and this scene with these options. The
+ * scene must not be a snapshot, and must be the one that was compiled unless `has_geometry` is off.
+ */
+uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scene,
+                                const HelioRenderOptions *options);
 
-/* Camera, environment, lights and settings. The environment must not be left automatic. */
+/* Updates the materials, meshes, shapes and the BVHs over them. */
+bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out);
+
+/* Compiles the cameras, the environment and the lights, for one render. The environment must not be
+ * left automatic. Lights are weighed for a camera, so this takes only those of the first `*count`
+ * views that would weigh them as the first view does, and leaves their number in `*count`. */
+bool compile_views(const Compiler *compiler, const HelioRenderView *views, size_t *count,
+                   CompiledScene *out);
+
+/* The same for the one view that the options describe. */
 bool compile_view(const Compiler *compiler, CompiledScene *out);
 
 /* The kernel's view of the scene, when its buffers are at `addresses`. */

@@ -201,7 +201,7 @@ static LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitte
 
 typedef struct EmitterSurvey {
     const KernelScene *scene;
-    KernelTriangle *triangles;
+    Buffer *triangles;
     KernelEmitter *emitters;
     LightGroup *measures;
     size_t count;
@@ -219,18 +219,22 @@ static void mark_dark_triangles(const EmitterSurvey *survey)
 {
     for (size_t i = 0; i < survey->count; i++) {
         const KernelEmitter emitter = survey->emitters[i];
-        if (!object_is_posed(&survey->scene->objects[emitter.object]))
-            survey->triangles[emitter.triangle].is_dark = survey->measures[i].power == 0.0;
+        if (object_is_posed(&survey->scene->objects[emitter.object]))
+            continue;
+        KernelTriangle *triangle = (KernelTriangle *)survey->triangles->data + emitter.triangle;
+        triangle->is_dark = survey->measures[i].power == 0.0;
+        const size_t start = emitter.triangle * sizeof *triangle;
+        buffer_note_change(survey->triangles, start, start + sizeof *triangle);
     }
 }
 
 bool compile_emitters(const Compiler *compiler, CompiledScene *out)
 {
     const KernelObject *objects = out->kernel.objects;
-    EmitterSurvey survey = {.scene = &out->kernel,
-                            .triangles = out->buffers[BUFFER_TRIANGLES].data};
+    EmitterSurvey survey = {.scene = &out->kernel, .triangles = &out->buffers[BUFFER_TRIANGLES]};
     for (size_t i = 0; i < compiled_object_count(out); i++)
         survey.count += object_emitter_count(&objects[i]);
+    buffer_free(&out->buffers[BUFFER_EMITTER_MEASURES]);
     if (survey.count == 0 || survey.count > MAX_LIGHTS)
         return true;
     survey.emitters = memory_for_table(survey.count, sizeof *survey.emitters);

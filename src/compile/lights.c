@@ -1,4 +1,5 @@
 /* The lights of a scene, and the table or the tree from which one is chosen. */
+#include "base/hash.h"
 #include "compile/distribution.h"
 #include "compile/emitters.h"
 #include "compile/light_tree.h"
@@ -12,16 +13,24 @@
 /* A spot may be at full strength up to its rim, where the tree's estimate fades to nothing. */
 #define SPOT_WIDENING 1.3f
 
-typedef struct LightPass {
+/* What lights are weighed for. */
+typedef struct LightViewer {
     const Compiler *compiler;
+    const CompiledScene *compiled;
+    Vec3 eye;
+    double radius;           /* Of the scene. */
+    bool samples_everything; /* Otherwise only punctual lights, which no ray can hit. */
+    double sky_radiance;     /* Its mean, or 0 if it is not sampled. */
+    float faintest_emission; /* That is sampled. */
+} LightViewer;
+
+typedef struct LightPass {
+    LightViewer viewer;
     CompiledScene *out;
-    Brightness *brightness;
     ARRAY(KernelEmitter) emitters;
     LightGroup *lights; /* One for each. Of a distant light, only the power counts. */
     double *powers;     /* Beside them: the weights for the table. */
     uint32_t count;
-    bool samples_everything; /* Otherwise only punctual lights, which no ray can hit. */
-    double radius;
 } LightPass;
 
 static double sphere_area(double radius)
@@ -30,13 +39,13 @@ static double sphere_area(double radius)
 }
 
 /* The distance from a light to what it shines on in the picture, to an order of magnitude. */
-static double working_distance(const LightPass *pass, Vec3 position)
+static double working_distance(const LightViewer *viewer, Vec3 position)
 {
-    const CompiledScene *out = pass->out;
-    const Vec3 centre = point_to_vec3(point_sub(bounds_centre(&out->bounds), out->origin));
-    const double to_camera =
-        vec3_length(vec3_sub(position, affine_origin(&out->kernel.camera.pose)));
-    return fmax(fmax(to_camera, vec3_length(vec3_sub(position, centre))), 1e-3 * pass->radius);
+    const CompiledScene *compiled = viewer->compiled;
+    const Vec3 centre =
+        point_to_vec3(point_sub(bounds_centre(&compiled->bounds), compiled->origin));
+    const double to_camera = vec3_length(vec3_sub(position, viewer->eye));
+    return fmax(fmax(to_camera, vec3_length(vec3_sub(position, centre))), 1e-3 * viewer->radius);
 }
 
 static KernelPunctual convert_punctual(const Light *light, Point origin)
@@ -57,20 +66,21 @@ static KernelPunctual convert_punctual(const Light *light, Point origin)
     };
 }
 
-static double punctual_power(LightPass *pass, const KernelPunctual *light)
+/* Also gives the irradiance at its working distance. */
+static double punctual_power(const LightViewer *viewer, const KernelPunctual *light,
+                             double *irradiance)
 {
-    double irradiance = vec3_mean(light->intensity);
-    double area = sphere_area(pass->radius) / 4.0;
+    *irradiance = vec3_mean(light->intensity);
+    double area = sphere_area(viewer->radius) / 4.0;
     if (light->kind != LIGHT_DIRECTIONAL) {
-        const double distance = working_distance(pass, light->position);
+        const double distance = working_distance(viewer, light->position);
         const Vec3 falloff = light->attenuation;
-        irradiance /= fmax(falloff.x + distance * (falloff.y + distance * falloff.z), 1e-20);
+        *irradiance /= fmax(falloff.x + distance * (falloff.y + distance * falloff.z), 1e-20);
         area = sphere_area(distance);
     }
     if (light->kind == LIGHT_SPOT)
         area *= fmax(0.5 * (1.0 + light->cone_offset / light->cone_scale), 0.01);
-    pass->brightness->typical += (float)(irradiance / M_PI);
-    return irradiance * area;
+    return *irradiance * area;
 }
 
 static LightGroup punctual_group(const KernelPunctual *light, double power)
@@ -87,111 +97,162 @@ static LightGroup punctual_group(const KernelPunctual *light, double power)
     };
 }
 
+/* A model that is seen from outside is lit by the sky. Scattered rays find a glow that is not much
+ * brighter than the sky just as well, so aiming at it would only take samples from the sky. */
+static float faintest_sampled_emission(const LightViewer *viewer, float sky_mean)
+{
+    const CompiledScene *compiled = viewer->compiled;
+    const Point eye = point_add(point_from_vec3(viewer->eye), compiled->origin);
+    const bool is_outside =
+        point_length(point_sub(eye, bounds_centre(&compiled->bounds))) > viewer->radius;
+    const bool may_choose =
+        viewer->compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
+        !(compiled->kernel.features & (FEATURE_WHITTED | FEATURE_SHADOWLESS));
+    return is_outside && may_choose ? FAINT_GLOW * sky_mean : 0.0f;
+}
+
+static LightViewer light_viewer(const Compiler *compiler, const CompiledScene *compiled, Vec3 eye,
+                                const Brightness *brightness)
+{
+    const uint32_t features = compiled->kernel.features;
+    const double radius = bounds_radius(&compiled->bounds);
+    const float sky_mean = vec3_mean(brightness->environment_mean);
+    LightViewer viewer = {compiler, compiled, eye, .radius = radius > 0.0 ? radius : 1.0};
+    viewer.samples_everything =
+        compiler->options->techniques.light_sampling != HELIO_LIGHT_SAMPLING_OFF ||
+        (features & (FEATURE_WHITTED | FEATURE_SHADOWLESS | FEATURE_SHADOW_CATCHER));
+    if (viewer.samples_everything && !(features & FEATURE_WHITTED) &&
+        (features & FEATURE_ENVIRONMENT_MAP))
+        viewer.sky_radiance = sky_mean;
+    viewer.faintest_emission = faintest_sampled_emission(&viewer, sky_mean);
+    return viewer;
+}
+
+static Vec3 ambient_light(const Scene *scene, const Brightness *brightness)
+{
+    return scene->has_ambient ? scene->ambient : brightness->environment_mean;
+}
+
+/* Their radiance times their share of the view. */
+static double radiance_in_view(const LightViewer *viewer, const LightGroup *lights, uint32_t count)
+{
+    double radiance = 0.0;
+    for (const LightGroup *light = lights; light < lights + count; light++) {
+        if (light->power > 0.0)
+            radiance +=
+                light->power / (M_PI * sphere_area(working_distance(viewer, light->centre)));
+    }
+    return radiance;
+}
+
+/* It takes either the infinite planes or the other emissive objects. */
+static void weigh_emitters(const LightViewer *viewer, bool of_planes, Brightness *brightness)
+{
+    const CompiledScene *compiled = viewer->compiled;
+    const LightGroup *measures = compiled->buffers[BUFFER_EMITTER_MEASURES].data;
+    for (uint32_t index = 0; index < compiled_object_count(compiled); index++) {
+        const KernelObject *object = &compiled->kernel.objects[index];
+        if (!(object->flags & OBJECT_EMITS) || (object->geometry == GEOMETRY_PLANE) != of_planes)
+            continue;
+        const Vec3 emission = compiled->kernel.materials[object->material].emission;
+        brightness->brightest = max_float(brightness->brightest, vec3_max_component(emission));
+        double radiance = vec3_mean(emission);
+        if (measures && !of_planes) {
+            const uint32_t count = object_emitter_count(object);
+            radiance = fmin(radiance, radiance_in_view(viewer, measures, count));
+            measures += count;
+        }
+        brightness->typical += (float)radiance;
+    }
+}
+
+uint64_t weigh_lights(const Compiler *compiler, const CompiledScene *compiled, Vec3 eye,
+                      Brightness *brightness)
+{
+    const Scene *scene = compiler->scene;
+    const LightViewer viewer = light_viewer(compiler, compiled, eye, brightness);
+    const bool is_whitted = compiled->kernel.features & FEATURE_WHITTED;
+    const double inputs[] = {viewer.radius,       viewer.samples_everything,
+                             viewer.sky_radiance, viewer.faintest_emission,
+                             is_whitted,          compiler->options->techniques.light_sampling};
+    uint64_t hash = hash_bytes(0, inputs, sizeof inputs);
+    if (is_whitted)
+        brightness->typical += vec3_mean(ambient_light(scene, brightness));
+    weigh_emitters(&viewer, true, brightness);
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        const KernelPunctual light = convert_punctual(&scene->lights.items[i], compiled->origin);
+        double irradiance = 0.0;
+        const double power = punctual_power(&viewer, &light, &irradiance);
+        brightness->typical += (float)(irradiance / M_PI);
+        hash = hash_bytes(hash, &power, sizeof power);
+        hash = hash_bytes(hash, &light, sizeof light);
+    }
+    weigh_emitters(&viewer, false, brightness);
+    return hash;
+}
+
 static bool add_distant_and_punctual(LightPass *pass)
 {
-    const Scene *scene = pass->compiler->scene;
+    const LightViewer *viewer = &pass->viewer;
+    const Scene *scene = viewer->compiler->scene;
     CompiledScene *out = pass->out;
-    const bool is_whitted = out->kernel.integrator == INTEGRATOR_WHITTED;
-    const bool samples_map =
-        pass->samples_everything && !is_whitted && (out->kernel.features & FEATURE_ENVIRONMENT_MAP);
-    const double radiance = samples_map ? vec3_mean(pass->brightness->environment_mean) : 0.0;
-    pass->lights[LIGHT_ENVIRONMENT].power = M_PI * radiance * sphere_area(pass->radius);
+    pass->lights[LIGHT_ENVIRONMENT].power =
+        M_PI * viewer->sky_radiance * sphere_area(viewer->radius);
     KernelPunctual *punctuals =
         buffer_allocate(&out->buffers[BUFFER_PUNCTUALS], scene->lights.count, sizeof *punctuals);
     if (!punctuals)
         return false;
     for (size_t i = 0; i < scene->lights.count; i++) {
         punctuals[i] = convert_punctual(&scene->lights.items[i], out->origin);
-        const double power = punctual_power(pass, &punctuals[i]);
-        if (!is_whitted) /* It visits each in turn. */
+        const double power = punctual_power(viewer, &punctuals[i], &(double){0});
+        if (!(out->kernel.features & FEATURE_WHITTED)) /* That integrator visits each in turn. */
             pass->lights[FIRST_PUNCTUAL_LIGHT + i] = punctual_group(&punctuals[i], power);
-        out->kernel.features |= FEATURE_PUNCTUAL_LIGHTS;
+        out->light_features |= FEATURE_PUNCTUAL_LIGHTS;
     }
     return true;
-}
-
-/* A model that is seen from outside is lit by the sky, and scattered rays find a glow that is not
- * much brighter as well as they find that. Aiming at it would only take samples from the sky. */
-static float faintest_sampled_radiance(const LightPass *pass)
-{
-    const CompiledScene *out = pass->out;
-    const Point eye =
-        point_add(point_from_vec3(affine_origin(&out->kernel.camera.pose)), out->origin);
-    const bool is_outside =
-        point_length(point_sub(eye, bounds_centre(&out->bounds))) > pass->radius;
-    const bool may_choose =
-        pass->compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
-        !(out->kernel.features & (FEATURE_WHITTED | FEATURE_SHADOWLESS));
-    return is_outside && may_choose ? FAINT_GLOW * vec3_mean(pass->brightness->environment_mean)
-                                    : 0.0f;
 }
 
 static bool list_emitters(LightPass *pass)
 {
     CompiledScene *out = pass->out;
-    Brightness *brightness = pass->brightness;
-    KernelObject *objects = out->buffers[BUFFER_OBJECTS].data;
-    const float faintest = faintest_sampled_radiance(pass);
+    HelioError *error = pass->viewer.compiler->error;
+    Buffer *objects = &out->buffers[BUFFER_OBJECTS];
+    buffer_note_change(objects, 0, objects->size);
     for (uint32_t index = 0; index < compiled_object_count(out); index++) {
-        KernelObject *object = &objects[index];
-        object->first_light = NO_INDEX;
-        if (!(object->flags & OBJECT_EMITS))
-            continue;
+        KernelObject *object = (KernelObject *)objects->data + index;
         const Vec3 emission = out->kernel.materials[object->material].emission;
-        brightness->brightest = max_float(brightness->brightest, vec3_max_component(emission));
-        if (object->geometry == GEOMETRY_PLANE) {
-            brightness->typical += vec3_mean(emission);
+        object->first_light = NO_INDEX;
+        if (object_emitter_count(object) == 0 || !pass->viewer.samples_everything ||
+            vec3_max_component(emission) < pass->viewer.faintest_emission)
             continue;
-        }
-        if (!pass->samples_everything || vec3_max_component(emission) < faintest)
-            continue;
-        out->kernel.features |= FEATURE_SAMPLED_EMITTERS;
+        out->light_features |= FEATURE_SAMPLED_EMITTERS;
         if (out->buffers[BUFFER_EMITTER_MEASURES].size == 0)
-            return error_set(pass->compiler->error, HELIO_BAD_INPUT,
+            return error_set(error, HELIO_BAD_INPUT,
                              "over %u triangles emit light; use light-sampling=off", MAX_LIGHTS);
         object->first_light = out->kernel.lights.first_emitter + (uint32_t)pass->emitters.count;
         for (uint32_t i = 0; i < object_emitter_count(object); i++) {
             if (!array_push(&pass->emitters, (KernelEmitter){index, object->first_triangle + i}))
-                return error_out_of_memory(pass->compiler->error);
+                return error_out_of_memory(error);
         }
     }
     return true;
 }
 
-/* Their radiance times their share of the view. */
-static double radiance_in_view(const LightPass *pass, const LightGroup *lights, uint32_t count)
-{
-    double radiance = 0.0;
-    for (const LightGroup *light = lights; light < lights + count; light++) {
-        if (light->power > 0.0)
-            radiance += light->power / (M_PI * sphere_area(working_distance(pass, light->centre)));
-    }
-    return radiance;
-}
-
 static void add_emitters(LightPass *pass)
 {
-    const KernelScene *scene = &pass->out->kernel;
     const LightGroup *measures = pass->out->buffers[BUFFER_EMITTER_MEASURES].data;
-    for (uint32_t index = 0; index < compiled_object_count(pass->out); index++) {
-        const KernelObject *object = &scene->objects[index];
+    for (uint32_t index = 0; measures && index < compiled_object_count(pass->out); index++) {
+        const KernelObject *object = &pass->out->kernel.objects[index];
         const uint32_t count = object_emitter_count(object);
-        if (count == 0)
-            continue;
-        double radiance = vec3_mean(scene->materials[object->material].emission);
-        if (measures) {
-            if (object->first_light != NO_INDEX)
-                memcpy(&pass->lights[object->first_light], measures, count * sizeof *measures);
-            radiance = fmin(radiance, radiance_in_view(pass, measures, count));
-            measures += count;
-        }
-        pass->brightness->typical += (float)radiance;
+        if (object->first_light != NO_INDEX)
+            memcpy(&pass->lights[object->first_light], measures, count * sizeof *measures);
+        measures += count;
     }
 }
 
 static bool light_is_distant(const LightPass *pass, size_t index)
 {
-    const Scene *scene = pass->compiler->scene;
+    const Scene *scene = pass->viewer.compiler->scene;
     const size_t punctual = index - FIRST_PUNCTUAL_LIGHT;
     return index == LIGHT_ENVIRONMENT || (punctual < scene->lights.count &&
                                           scene->lights.items[punctual].kind == LIGHT_DIRECTIONAL);
@@ -237,7 +298,7 @@ static void weigh_by_power(LightPass *pass, const LightTotals *totals)
 }
 
 /* The near lights go into the tree, with powers that sum to 1. The table keeps the rest. */
-static bool plant_tree(LightPass *pass, const LightTotals *totals)
+static bool build_light_tree(LightPass *pass, const LightTotals *totals)
 {
     CompiledScene *out = pass->out;
     for (uint32_t i = 0; i < pass->count; i++) {
@@ -246,11 +307,11 @@ static bool plant_tree(LightPass *pass, const LightTotals *totals)
         pass->lights[i].power = is_distant ? 0.0 : pass->lights[i].power / totals->near;
     }
     /* The mean over all the ways that a surface can face. */
-    const double irradiance = totals->distant / sphere_area(pass->radius) / totals->near;
+    const double irradiance = totals->distant / sphere_area(pass->viewer.radius) / totals->near;
     if (irradiance > 0.0)
         out->kernel.lights.distant_irradiance = (float)fmin(fmax(irradiance, 1e-30), 1e30);
-    out->kernel.features |= FEATURE_LIGHT_TREE;
-    return light_tree_build(pass->compiler->pool, pass->lights, pass->count,
+    out->light_features |= FEATURE_LIGHT_TREE;
+    return light_tree_build(pass->viewer.compiler->pool, pass->lights, pass->count,
                             &out->buffers[BUFFER_LIGHT_NODES], &out->buffers[BUFFER_LIGHT_TRAILS]);
 }
 
@@ -268,11 +329,11 @@ static bool build_choices(LightPass *pass)
 
     const LightTotals totals = total_lights(pass);
     const bool has_tree =
-        pass->compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
+        pass->viewer.compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
         totals.near_count + (totals.distant > 0.0) >= LEAST_LIGHTS_FOR_TREE;
     if (!has_tree)
         weigh_by_power(pass, &totals);
-    else if (!plant_tree(pass, &totals))
+    else if (!build_light_tree(pass, &totals))
         return false;
     const uint32_t choices = has_tree ? lights->first_emitter : pass->count;
     DistributionEntry *table =
@@ -282,39 +343,42 @@ static bool build_choices(LightPass *pass)
     distribution_build(pass->powers, choices, table);
     const bool has_power = totals.near + totals.distant > 0.0;
     lights->count = has_power ? pass->count : lights->first_emitter;
-    out->kernel.features |= has_power ? FEATURE_LIGHT_SAMPLING : 0U;
+    out->light_features |= has_power ? FEATURE_LIGHT_SAMPLING : 0U;
     return true;
 }
 
-bool compile_lights(const Compiler *compiler, CompiledScene *out, Brightness *brightness)
+static bool build_tables(const LightViewer *viewer, CompiledScene *out)
 {
-    const HelioTechniques *techniques = &compiler->options->techniques;
-    const bool is_whitted = out->kernel.integrator == INTEGRATOR_WHITTED;
-    const Scene *scene = compiler->scene;
-    out->kernel.lights = (KernelLights){
-        .first_emitter = FIRST_PUNCTUAL_LIGHT + (uint32_t)scene->lights.count,
-        .balanced = techniques->light_sampling != HELIO_LIGHT_SAMPLING_OFF,
-        .whitted_samples = techniques->light_samples,
-        .ambient = scene->has_ambient ? scene->ambient : brightness->environment_mean,
-    };
-    if (is_whitted)
-        brightness->typical += vec3_mean(out->kernel.lights.ambient);
-    const double radius = bounds_radius(&out->bounds);
-    LightPass pass = {
-        .compiler = compiler,
-        .out = out,
-        .brightness = brightness,
-        .samples_everything =
-            out->kernel.lights.balanced || is_whitted ||
-            (out->kernel.features & (FEATURE_SHADOWLESS | FEATURE_SHADOW_CATCHER)),
-        .radius = radius > 0.0 ? radius : 1.0,
-    };
+    const Compiler *compiler = viewer->compiler;
+    out->kernel.lights = (KernelLights){.first_emitter = FIRST_PUNCTUAL_LIGHT +
+                                                         (uint32_t)compiler->scene->lights.count};
+    out->light_features = 0;
     buffer_free(&out->buffers[BUFFER_LIGHT_NODES]);
     buffer_free(&out->buffers[BUFFER_LIGHT_TRAILS]);
+    LightPass pass = {.viewer = *viewer, .out = out};
     const bool ok =
         list_emitters(&pass) && (build_choices(&pass) || error_out_of_memory(compiler->error));
     buffer_take_array(&out->buffers[BUFFER_EMITTERS], &pass.emitters);
     free(pass.lights);
     free(pass.powers);
     return ok;
+}
+
+bool compile_lights(const Compiler *compiler, Vec3 eye, const Brightness *brightness,
+                    uint64_t inputs, CompiledScene *out)
+{
+    if (out->retained.light_inputs != inputs) {
+        const LightViewer viewer = light_viewer(compiler, out, eye, brightness);
+        out->retained.light_inputs = 0;
+        if (!build_tables(&viewer, out))
+            return false;
+        out->retained.light_inputs = inputs;
+    }
+    const HelioTechniques *techniques = &compiler->options->techniques;
+    KernelLights *lights = &out->kernel.lights;
+    lights->balanced = techniques->light_sampling != HELIO_LIGHT_SAMPLING_OFF;
+    lights->whitted_samples = techniques->light_samples;
+    lights->ambient = ambient_light(compiler->scene, brightness);
+    out->kernel.features |= out->light_features;
+    return true;
 }

@@ -61,7 +61,7 @@ static KernelLayers convert_layers(const Material *material)
     };
 }
 
-static uint8_t layers_in_use(const Material *material, const KernelMaterial *out)
+static uint16_t layers_in_use(const Material *material, const KernelMaterial *out)
 {
     const KernelLayers *layers = &out->layers;
     if (material->unlit)
@@ -97,7 +97,7 @@ static void finish_principled(const Material *material, KernelMaterial *out)
 /* A texture of a layer that is not there would only cost time and a larger kernel. */
 static bool slot_is_read(const KernelMaterial *material, TextureSlot slot)
 {
-    static const uint8_t layers[SLOT_COUNT] = {
+    static const uint16_t layers[SLOT_COUNT] = {
         [SLOT_CLEARCOAT_NORMAL] = LAYER_CLEARCOAT,
         [SLOT_CLEARCOAT] = LAYER_CLEARCOAT,
         [SLOT_CLEARCOAT_ROUGHNESS] = LAYER_CLEARCOAT,
@@ -320,13 +320,18 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out)
 {
     KernelMaterials materials = {0};
     const bool ok = convert_materials(compiler, &materials);
+    out->material_features = 0;
+    out->has_blended_alpha = out->has_unlit_material = false;
     for (size_t i = 0; i < materials.count; i++) {
-        out->kernel.features |= material_features(compiler->scene, &materials.items[i]);
-        out->has_blended_alpha |= materials.items[i].alpha_mode == ALPHA_BLEND;
-        out->has_unlit_material |= material_is_unlit(&materials.items[i]);
+        KernelMaterial *material = &materials.items[i];
+        const uint32_t features = material_features(compiler->scene, material);
+        material->suits_lockstep = (features & ~FEATURES_LOCKSTEP_MATERIALS) == 0;
+        out->material_features |= features;
+        out->has_blended_alpha |= material->alpha_mode == ALPHA_BLEND;
+        out->has_unlit_material |= material_is_unlit(material);
     }
     buffer_take_array(&out->buffers[BUFFER_MATERIALS], &materials);
-    if (!ok || !(out->kernel.features & FEATURE_TEXTURES))
+    if (!ok || !(out->material_features & FEATURE_TEXTURES) || out->buffers[BUFFER_TEXTURES].data)
         return ok;
     return compile_textures(compiler->scene, out) || error_out_of_memory(compiler->error);
 }

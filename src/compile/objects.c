@@ -145,7 +145,8 @@ static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *
     object->triangle_count = mesh->triangle_count;
     const uint32_t set = choose_tangent_set(flattener->compiler->scene, mesh, object);
     if (use->forms[set] == 0) {
-        if (!array_push(&meshes->forms, (MeshForm){.mesh = mesh, .tangent_set = set}))
+        if (!array_push(&meshes->forms,
+                        (MeshForm){mesh, mesh->revision, set, .instanced_copy = NO_INDEX}))
             return false;
         use->forms[set] = (uint32_t)meshes->forms.count;
     }
@@ -158,17 +159,20 @@ static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *
     if (use->is_baked && flattener->motion.count == 1) {
         const Transform shift =
             transform_from_translation(point_scale(flattener->out->origin, -1.0));
-        return meshes_add_copy(meshes, form_index,
-                               transform_multiply(&shift, &flattener->motion.steps[0]),
-                               &object->first_triangle);
+        const MeshCopy copy = {form_index, (uint32_t)flattener->objects.count,
+                               .transform =
+                                   transform_multiply(&shift, &flattener->motion.steps[0])};
+        return meshes_add_copy(meshes, copy, &object->first_triangle);
     }
     MeshForm *form = &meshes->forms.items[form_index];
-    if (!form->has_instances &&
-        !meshes_add_copy(meshes, form_index, transform_identity(), &form->first_triangle))
-        return false;
-    form->has_instances = true;
+    if (form->instanced_copy == NO_INDEX) {
+        form->instanced_copy = (uint32_t)meshes->copies.count;
+        const MeshCopy copy = {form_index, NO_INDEX, .transform = transform_identity()};
+        if (!meshes_add_copy(meshes, copy, &object->first_triangle))
+            return false;
+    }
     object->flags |= OBJECT_INSTANCE;
-    object->first_triangle = form->first_triangle;
+    object->first_triangle = meshes->copies.items[form->instanced_copy].first_triangle;
     return add_poses(flattener, object);
 }
 
@@ -205,7 +209,77 @@ static uint32_t features_of_flags(uint32_t flags)
            ((flags & OBJECT_HAS_COLORS) ? FEATURE_TEXTURES : 0);
 }
 
-bool compile_objects(const Compiler *compiler, CompiledScene *out)
+/* Whether the objects are those that were compiled last, apart from where they are. */
+static bool has_same_objects(const Flattener *flattener)
+{
+    const KernelObject *old = flattener->out->buffers[BUFFER_OBJECTS].data;
+    bool same = flattener->objects.count == compiled_object_count(flattener->out) &&
+                flattener->meshes.copies.count == flattener->out->retained.meshes.copies.count;
+    for (size_t i = 0; same && i < flattener->objects.count; i++) {
+        const KernelObject *now = &flattener->objects.items[i];
+        same = now->id == old[i].id && now->flags == old[i].flags &&
+               now->material == old[i].material && now->first_triangle == old[i].first_triangle &&
+               now->triangle_count == old[i].triangle_count;
+    }
+    return same;
+}
+
+/* Returns the STALE_ flags of the parts that are out of date now that this object has moved. */
+static uint32_t note_move(const Flattener *flattener, uint32_t index)
+{
+    bool *has_moved = &flattener->out->retained.has_moved[index];
+    const uint32_t stale =
+        STALE_MOVING_BVH | (*has_moved ? 0 : STALE_STILL_BVHS) |
+        ((flattener->objects.items[index].flags & OBJECT_EMITS) ? STALE_EMITTERS : 0);
+    *has_moved = true;
+    return stale;
+}
+
+/* Compares each object with its last compilation. False without memory. */
+static bool find_moves(const Flattener *flattener, uint32_t *stale)
+{
+    CompiledScene *out = flattener->out;
+    if (!out->retained.has_moved &&
+        !(out->retained.has_moved = calloc(flattener->objects.count + 1, sizeof(bool))))
+        return false;
+    for (size_t i = 0; i < flattener->meshes.copies.count; i++) {
+        const MeshCopy *copy = &flattener->meshes.copies.items[i];
+        if (copy->has_changed)
+            *stale |=
+                copy->object == NO_INDEX ? STALE_EVERYTHING : note_move(flattener, copy->object);
+    }
+    const Affine *old_poses = out->buffers[BUFFER_POSES].data;
+    for (uint32_t i = 0; i < flattener->objects.count; i++) {
+        KernelObject *now = &flattener->objects.items[i];
+        const KernelObject *old = (const KernelObject *)out->buffers[BUFFER_OBJECTS].data + i;
+        now->first_light = old->first_light;
+        if (now->pose_steps != old->pose_steps ||
+            (now->pose_steps > 0 &&
+             /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are what counts. */
+             memcmp(&flattener->poses.items[now->first_pose], &old_poses[old->first_pose],
+                    now->pose_steps * sizeof(Affine)) != 0))
+            *stale |= note_move(flattener, i);
+    }
+    return true;
+}
+
+static bool write_objects(Flattener *flattener, bool may_keep_layout, uint32_t *stale)
+{
+    const Compiler *compiler = flattener->compiler;
+    CompiledScene *out = flattener->out;
+    bool is_in_place = may_keep_layout && has_same_objects(flattener);
+    if (!meshes_write(&flattener->meshes, flattener->flags_seen, compiler, out, &is_in_place))
+        return false;
+    if (is_in_place)
+        return find_moves(flattener, stale) || error_out_of_memory(compiler->error);
+    free(out->retained.has_moved);
+    out->retained.has_moved = NULL;
+    *stale |= STALE_EVERYTHING;
+    return true;
+}
+
+bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledScene *out,
+                     uint32_t *stale)
 {
     const Scene *scene = compiler->scene;
     Flattener flattener = {.compiler = compiler, .out = out, .last_track = NO_INDEX};
@@ -215,15 +289,15 @@ bool compile_objects(const Compiler *compiler, CompiledScene *out)
         choose_baked_meshes(&flattener);
     for (size_t i = 0; has_memory && i < scene->objects.count; i++)
         has_memory = add_object(&flattener, &scene->objects.items[i]);
-    const bool ok = has_memory
-                        ? meshes_write(&flattener.meshes, flattener.flags_seen, compiler, out)
-                        : error_out_of_memory(compiler->error);
+    const bool ok = has_memory ? write_objects(&flattener, may_keep_layout, stale)
+                               : error_out_of_memory(compiler->error);
 
     out->kernel.features |= features_of_flags(flattener.flags_seen);
     out->kernel.has_alpha = flattener.flags_seen & OBJECT_ALPHA;
     buffer_take_array(&out->buffers[BUFFER_OBJECTS], &flattener.objects);
     buffer_take_array(&out->buffers[BUFFER_POSES], &flattener.poses);
-    meshes_free(&flattener.meshes);
+    meshes_free(&out->retained.meshes);
+    out->retained.meshes = flattener.meshes;
     free(flattener.uses);
     return ok;
 }

@@ -8,15 +8,9 @@
 #define BYTES_A_TEXEL 4
 #define MOST_KEPT_TEXEL_BYTES ((size_t)256 << 20)
 
-enum {
-    PACKED_BUFFERS = BUFFER_OBJECTS + 1,
-};
-
 typedef struct PackHeader {
     uint64_t magic;
-    bool is_for_gpu;
     CompiledScene compiled; /* Its pointers mean nothing. */
-    HelioRenderOptions options;
     bool has_ambient;
     Vec3 ambient;
     size_t light_count, texel_bytes;
@@ -81,9 +75,7 @@ bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int des
     const size_t image_count = texture_count(compiled) > 0 ? scene->images.count : 0;
     PackHeader header = {
         .magic = PACK_MAGIC,
-        .is_for_gpu = compiler->layout == &gpu_bvh_layout,
         .compiled = *compiled,
-        .options = *compiler->options,
         .has_ambient = scene->has_ambient,
         .ambient = scene->ambient,
         .light_count = scene->lights.count,
@@ -93,7 +85,7 @@ bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int des
 
     PackFile file = {descriptor, .is_writing = true};
     bool ok = transfer(&file, &header, sizeof header);
-    for (int i = 0; ok && i < PACKED_BUFFERS; i++)
+    for (int i = 0; ok && i < FIRST_VIEW_BUFFER; i++)
         ok = transfer(&file, compiled->buffers[i].data, compiled->buffers[i].size);
     ok = ok && transfer(&file, scene->lights.items, scene->lights.count * sizeof(Light));
     for (size_t i = 0; ok && i < image_count; i++)
@@ -164,11 +156,12 @@ static void take_figures(CompiledScene *out, const CompiledScene *packed)
     *out = *packed;
     memcpy(out->buffers, cleared.buffers, sizeof out->buffers);
     out->environment = cleared.environment;
+    out->retained = (Retained){0};
     out->texels = texels;
 }
 
-bool pack_read(int descriptor, const BvhLayout *layout, CompiledScene *out, Scene *scene,
-               HelioRenderOptions *options, HelioError *error)
+bool pack_read(int descriptor, HelioDeviceKind kind, CompiledScene *out, Scene *scene,
+               HelioError *error)
 {
     PackFile file = {.descriptor = descriptor};
     PackHeader header = {0};
@@ -176,13 +169,12 @@ bool pack_read(int descriptor, const BvhLayout *layout, CompiledScene *out, Scen
         return false;
     if (header.magic != PACK_MAGIC)
         return error_set(error, HELIO_BAD_ARGUMENT, "the file is not a packed scene");
-    if (header.is_for_gpu != (layout == &gpu_bvh_layout))
+    if (header.compiled.options.device.kind != kind)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "the scene was packed for another kind of device");
-    *options = header.options;
     take_figures(out, &header.compiled);
     bool ok = true;
-    for (int i = 0; ok && i < PACKED_BUFFERS; i++)
+    for (int i = 0; ok && i < FIRST_VIEW_BUFFER; i++)
         ok = read_buffer(&file, &out->buffers[i], header.compiled.buffers[i].size, error);
     compiled_scene_bind_to_host(out);
     return ok && read_lights(&file, &header, scene, error) &&

@@ -6,7 +6,7 @@
 /* Writes `compiled`, which `compiler` made, with the lights that its views will need. */
 bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int descriptor);
 
-/* Replaces the geometry of `out`, and gives an empty `scene` the lights. `options` are what it was
- * compiled with, less their pointers. Fails unless its trees have this `layout`. */
-bool pack_read(int descriptor, const BvhLayout *layout, CompiledScene *out, Scene *scene,
-               HelioRenderOptions *options, HelioError *error);
+/* Replaces the geometry of `out`, and gives an empty `scene` the lights. It fails unless the scene
+ * was packed for this kind of device. */
+bool pack_read(int descriptor, HelioDeviceKind kind, CompiledScene *out, Scene *scene,
+               HelioError *error);

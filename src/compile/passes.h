@@ -3,11 +3,21 @@
 
 #include "compile/compile.h"
 
+/* What compile_objects finds to be out of date. */
+enum {
+    STALE_EMITTERS = 1,
+    STALE_MOVING_BVH = 2,
+    STALE_STILL_BVHS = 4,
+    STALE_EVERYTHING = 7,
+};
+
 bool compile_materials(const Compiler *compiler, CompiledScene *out);
-bool compile_objects(const Compiler *compiler, CompiledScene *out);
+/* With `may_keep_layout`, objects that have only moved are updated in place. */
+bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledScene *out,
+                     uint32_t *stale);
 bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out);
 bool compile_emitters(const Compiler *compiler, CompiledScene *out);
-bool compile_bvhs(const Compiler *compiler, CompiledScene *out);
+bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out);
 
 /* What the lights add up to, for weighing them against each other and for scaling the film. */
 typedef struct Brightness {
@@ -17,9 +27,20 @@ typedef struct Brightness {
     float brightest;      /* The most that a ray can see directly. */
 } Brightness;
 
-bool compile_camera(const Compiler *compiler, CompiledScene *out);
+typedef ARRAY(Affine) AffineList;
+
+/* Appends the camera's poses through the exposure to `steps`, and describes it in `chosen`. */
+bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *steps,
+                    KernelCamera *compiled, HelioCameraOptions *chosen);
 bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightness *brightness);
-bool compile_lights(const Compiler *compiler, CompiledScene *out, Brightness *brightness);
+
+/* Adds the lights, as seen from `eye`, to `brightness`. This is quick. It returns a hash of all
+ * that the light tables would be built from, so two eyes with one hash can share them. */
+uint64_t weigh_lights(const Compiler *compiler, const CompiledScene *compiled, Vec3 eye,
+                      Brightness *brightness);
+/* Builds the tables, unless they were last built for the same `inputs` from weigh_lights. */
+bool compile_lights(const Compiler *compiler, Vec3 eye, const Brightness *brightness,
+                    uint64_t inputs, CompiledScene *out);
 void compile_catcher_light(CompiledScene *out, const Brightness *brightness);
 
 /* The OBJECT_ flags that a compiled material gives to its objects. */

@@ -51,7 +51,7 @@ static bool hold_scene(const Scene *scene, double time, Bounds *bounds)
     return hold_objects(scene, scene->objects.items, scene->objects.count, time, bounds);
 }
 
-/* One floor for all the frames of a sequence, or it would follow what jumps. */
+/* A sequence has one floor for all its frames. Otherwise the floor would rise with a jump. */
 static bool hold_animation(const Scene *scene, Bounds *bounds)
 {
     Scene start;
@@ -76,9 +76,15 @@ bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out)
         return true;
     const bool moves = out->kernel.features & FEATURE_MOTION;
     Bounds casters = bounds_empty();
-    Bounds animation = bounds_empty();
-    bool ok =
-        !options->camera.frames_whole_animation || hold_animation(compiler->scene, &animation);
+    Retained *retained = &out->retained;
+    bool ok = true;
+    if (options->camera.frames_whole_animation && !retained->knows_animation_bounds) {
+        retained->animation_bounds = bounds_empty();
+        ok = retained->knows_animation_bounds =
+            hold_animation(compiler->scene, &retained->animation_bounds);
+    }
+    const Bounds animation =
+        options->camera.frames_whole_animation ? retained->animation_bounds : bounds_empty();
     for (int i = 0; ok && i <= (moves ? SHUTTER_POSES : 0); i++)
         ok = hold_scene(compiler->scene, options->time + options->shutter * i / SHUTTER_POSES,
                         &casters);

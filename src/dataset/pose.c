@@ -27,8 +27,9 @@ static bool read_columns(const double *matrix, size_t row_count, bool ignores_sc
     for (size_t i = 12; i < 4 * row_count; i++)
         *deviation = fmax(*deviation, fabs(matrix[i] - (i == 15)));
     if (*deviation > tolerance)
-        return error_set(error, HELIO_BAD_ARGUMENT,
-                         "the matrix's last row is not 0, 0, 0, 1; write it by rows");
+        return error_set(
+            error, HELIO_BAD_ARGUMENT,
+            "the matrix's last row is not 0, 0, 0, 1; if it is transposed, write it by rows");
     Transform transform;
     memcpy(transform.rows, matrix, sizeof transform.rows);
     const double determinant = transform_determinant(&transform);

@@ -35,31 +35,21 @@ static bool allocate_filter(Denoising *denoising, Device *device, HelioError *er
            device_allocate(device, &denoising->signals[1], pixels, error);
 }
 
-bool denoising_start(Denoising *denoising, Device *device, const CompiledScene *compiled,
-                     const HelioRenderOptions *options, HelioError *error)
+bool denoising_start(Denoising *denoising, Film *film, const CompiledScene *compiled,
+                     HelioHistory *history, HelioError *error)
 {
-    HelioHistory *history = options->cleaning.history;
-    denoising->guided = NULL;
-    denoising->picture = NULL;
     denoising->has_joined_history = false;
+    denoising->has_no_blur = compiled->kernel.views->camera.aperture == 0.0f &&
+                             !(compiled->kernel.features & FEATURE_MOTION);
     denoising->seconds = 0.0;
-    if (!temporal_start(&denoising->temporal, history, device, compiled, error))
+    if (!temporal_start(&denoising->temporal, history, film->device, compiled, error))
         return false;
-    const bool needs_guides = denoising->denoiser != HELIO_DENOISER_NONE || history;
-    if (!caught_shadow_start(&denoising->shadow, device, needs_guides, error))
-        return false;
-    if (!needs_guides && options->cleaning.noise == 0.0f && !denoising->shadow.shadowed)
+    if (denoising->denoiser == HELIO_DENOISER_NONE && !history)
         return true;
-    const uint32_t pixels = device_pixel_count(device);
-    KernelFilm *film = &device->scene->film;
-    denoising->has_no_blur =
-        device->scene->camera.aperture == 0.0f && !(device->scene->features & FEATURE_MOTION);
-    return device_allocate(device, &film->squares, pixels, error) &&
-           device_allocate(device, &denoising->picture, pixels, error) &&
-           (!needs_guides || (device_allocate(device, &film->guides, pixels, error) &&
-                              device_allocate(device, &denoising->guided, pixels, error))) &&
+    return film_add(film, FILM_SQUARES, error) && film_add(film, FILM_GUIDES, error) &&
+           film_add(film, FILM_COLOR, error) && film_add(film, FILM_GUIDED, error) &&
            (denoising->denoiser != HELIO_DENOISER_BUILTIN ||
-            allocate_filter(denoising, device, error));
+            allocate_filter(denoising, film->device, error));
 }
 
 static bool run_filter_step(Device *device, PixelKernel *args, PixelKernelKind kind, Vec4 *to,
@@ -71,8 +61,9 @@ static bool run_filter_step(Device *device, PixelKernel *args, PixelKernelKind k
     return device_launch(device, args, kind, device_pixel_count(device), error);
 }
 
-static bool run_builtin_filter(const Denoising *denoising, Device *device, HelioError *error)
+static bool run_builtin_filter(const Denoising *denoising, const Film *film, HelioError *error)
 {
+    Device *device = film->device;
     PixelKernel args = {.of.denoise = {
                             .guided = denoising->guided,
                             .guides = denoising->filter_guides,
@@ -85,80 +76,52 @@ static bool run_builtin_filter(const Denoising *denoising, Device *device, Helio
         args.of.denoise.stride = 1 << level;
         ok = run_filter_step(device, &args, PIXEL_FILTER, denoising->signals[level % 2], error);
     }
-    return ok && run_filter_step(device, &args, PIXEL_REMODULATE, denoising->picture, error);
+    return ok && run_filter_step(device, &args, PIXEL_REMODULATE, film->buffers[FILM_COLOR], error);
 }
 
-static DevelopArgs develop_args(const Denoising *denoising, const Sampling *sampling)
+static bool develop(Denoising *denoising, Film *film, uint32_t samples, HelioError *error)
 {
-    return (DevelopArgs){
-        .samples = sampling->samples,
-        .stopped_at = sampling->adaptive.args.stopped_at,
-        .guided = denoising->guided,
-        .picture = denoising->picture,
-    };
-}
-
-static bool develop(Denoising *denoising, const Sampling *sampling, HelioError *error)
-{
-    Device *device = sampling->device;
-    PixelKernel args = {.of.develop = develop_args(denoising, sampling)};
-    if (!device_launch(device, &args, PIXEL_DEVELOP, device_pixel_count(device), error))
+    denoising->guided = film->buffers[FILM_GUIDED];
+    if (!film_develop(film, samples, error))
         return false;
     if (!denoising->temporal.history)
         return true;
     denoising->has_joined_history = temporal_blend_frame(
-        &denoising->temporal, sampling->samples, &denoising->guided, denoising->picture, error);
+        &denoising->temporal, samples, &denoising->guided, film->buffers[FILM_COLOR], error);
     return denoising->has_joined_history;
 }
 
-static bool run_oidn(const Denoising *denoising, Device *device, HelioImage *out, HelioError *error)
+static bool run_oidn(const Denoising *denoising, Device *device, HelioImage *images, size_t count,
+                     HelioError *error)
 {
-    const size_t size = device_pixel_count(device) * sizeof(GuidedPixel);
-    GuidedPixel *guided = memory_for_table(size, 1);
-    const bool ok = (guided || error_out_of_memory(error)) &&
-                    device->methods->download(device, guided, denoising->guided, size, error) &&
-                    oidn_denoise(denoising->oidn, guided, denoising->has_no_blur, device->interrupt,
-                                 out, error);
+    const size_t pixels = (size_t)images->width * images->height;
+    GuidedPixel *guided = memory_for_table(pixels, sizeof *guided);
+    bool ok = guided || error_out_of_memory(error);
+    for (size_t view = 0; ok && view < count; view++)
+        ok = device->methods->download(device, guided, denoising->guided + view * pixels,
+                                       pixels * sizeof *guided, error) &&
+             oidn_denoise(denoising->oidn, guided, denoising->has_no_blur, device->interrupt,
+                          &images[view], error);
     free(guided);
     return device_check_interrupt(device, error) && ok;
 }
 
-/* Brings the picture to `out`, unless it is there already and has no shadow to take on. */
-static bool deliver(const Denoising *denoising, const Sampling *sampling, bool is_in_out,
-                    HelioImage *out, HelioError *error)
+bool denoising_run(Denoising *denoising, Film *film, uint32_t samples, HelioImage *images,
+                   size_t count, HelioError *error)
 {
-    Device *device = sampling->device;
-    const DeviceMethods *methods = device->methods;
-    const size_t size = device_pixel_count(device) * sizeof(Vec4);
-    if (!denoising->shadow.shadowed)
-        return is_in_out || methods->download(device, out->pixels, denoising->picture, size, error);
-    const DevelopArgs args = develop_args(denoising, sampling);
-    return (!is_in_out || methods->upload(device, denoising->picture, out->pixels, size, error)) &&
-           caught_shadow_lay(&denoising->shadow, device, &args, error) &&
-           methods->download(device, out->pixels, denoising->shadow.shadowed, size, error);
-}
-
-bool denoising_read_picture(Denoising *denoising, const Sampling *sampling, HelioImage *out,
-                            HelioError *error)
-{
-    Device *device = sampling->device;
-    if (!denoising->picture && !sampling->adaptive.args.stopped_at)
-        return device->methods->read_film(device, sampling->samples, out->pixels, error);
-    if (!denoising->picture &&
-        !device_allocate(device, &denoising->picture, device_pixel_count(device), error))
-        return false;
+    Device *device = film->device;
     const double start = clock_seconds();
-    const bool uses_oidn = denoising->denoiser == HELIO_DENOISER_OIDN;
-    bool ok = denoising->has_joined_history || develop(denoising, sampling, error);
-    if (ok && denoising->denoiser != HELIO_DENOISER_NONE)
-        ok = uses_oidn ? run_oidn(denoising, device, out, error)
-                       : run_builtin_filter(denoising, device, error);
-    /* Waits for the pixel kernels, so that they are timed apart from the picture's way back. */
-    ok = ok && (uses_oidn || device->methods->download(device, out->pixels, denoising->picture,
-                                                       sizeof(Vec4), error));
-    if (denoising->guided)
-        denoising->seconds += clock_seconds() - start;
-    return ok && deliver(denoising, sampling, uses_oidn, out, error);
+    bool ok = denoising->has_joined_history || develop(denoising, film, samples, error);
+    if (denoising->denoiser == HELIO_DENOISER_OIDN)
+        ok = ok && run_oidn(denoising, device, images, count, error);
+    else if (denoising->denoiser == HELIO_DENOISER_BUILTIN)
+        ok = ok && run_builtin_filter(denoising, film, error);
+    /* Reading one pixel waits for the kernels, so that they are timed apart from later copies. */
+    Vec4 pixel;
+    ok = ok &&
+         device->methods->download(device, &pixel, film->buffers[FILM_COLOR], sizeof pixel, error);
+    denoising->seconds += clock_seconds() - start;
+    return ok;
 }
 
 void denoising_free(Denoising *denoising)

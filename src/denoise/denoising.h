@@ -1,23 +1,20 @@
-/* From the film to the picture, through whichever denoisers were asked for. */
+/* Denoising a developed film, with whichever denoisers were asked for. */
 #pragma once
 
 #include "denoise/history.h"
 #include "denoise/oidn.h"
-#include "film/caught_shadow.h"
-#include "render/sampling.h"
+#include "film/film.h"
 
 /* A zeroed one is empty. Pointers to pixels are the device's. */
 typedef struct Denoising {
     HelioDenoiser denoiser; /* Never HELIO_DENOISER_BEST. */
     Oidn *oidn;             /* Stays open once a picture has used it. */
     Temporal temporal;
-    CaughtShadow shadow;
-    GuidedPixel *guided;
+    const GuidedPixel *guided; /* What the denoiser reads: the film's, or its blend with history. */
     FilterGuide *filter_guides;
     Vec4 *signals[2], *noisy;
-    Vec4 *picture;           /* NULL when the film's means are the picture. */
     bool has_no_blur;        /* Nothing is blurred by the lens or by motion. */
-    bool has_joined_history; /* Which a frame must do only once. */
+    bool has_joined_history; /* A frame must join its history only once. */
     double seconds;          /* Spent denoising. */
 } Denoising;
 
@@ -25,13 +22,14 @@ typedef struct Denoising {
 bool denoising_choose_denoiser(Denoising *denoising, const HelioRenderOptions *options,
                                HelioError *error);
 
-/* Takes all the memory that it will need, and attaches its part to the device's film. */
-bool denoising_start(Denoising *denoising, Device *device, const CompiledScene *compiled,
-                     const HelioRenderOptions *options, HelioError *error);
+/* Takes all the memory that it will need, and adds the guides to the film if it needs them. */
+bool denoising_start(Denoising *denoising, Film *film, const CompiledScene *compiled,
+                     HelioHistory *history, HelioError *error);
 
-/* Of the samples so far. */
-bool denoising_read_picture(Denoising *denoising, const Sampling *sampling, HelioImage *out,
-                            HelioError *error);
+/* For a film with guides: develops and denoises the samples so far, into its colour buffer. Open
+ * Image Denoise works on the host, so it fills the `count` images instead. */
+bool denoising_run(Denoising *denoising, Film *film, uint32_t samples, HelioImage *images,
+                   size_t count, HelioError *error);
 
-/* Before the device is closed. */
+/* Call it before the device is closed. */
 void denoising_free(Denoising *denoising);

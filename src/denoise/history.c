@@ -114,8 +114,8 @@ bool temporal_start(Temporal *temporal, HelioHistory *history, Device *device,
         return true;
     FrameMemory *next = &temporal->next;
     const uint32_t pixels = device_pixel_count(device);
-    if (!device->methods->reserve(device, &next->landmarks, pixels * sizeof(Landmark), error) ||
-        !device->methods->reserve(device, &next->pixels, pixels * sizeof(GuidedPixel), error))
+    if (!device->methods->reserve(device, &next->landmarks, pixels * sizeof(Landmark), 0, error) ||
+        !device->methods->reserve(device, &next->pixels, pixels * sizeof(GuidedPixel), 0, error))
         return false;
     TemporalArgs *args = &temporal->args;
     *args = (TemporalArgs){.landmarks = next->landmarks.address, .blended = next->pixels.address};
@@ -179,15 +179,15 @@ static void hold_frame(Temporal *temporal, uint32_t samples)
         history->holder->held = NULL;
     history->holder = temporal;
     temporal->held = history;
-    const KernelScene *view = &temporal->compiled->kernel;
+    const KernelScene *scene = &temporal->compiled->kernel;
     history->past =
-        (PastScene){.camera = view->camera, .width = view->width, .height = view->height};
-    history->past.camera.pose = camera_pose_in_mid_shutter(&view->camera);
+        (PastScene){.camera = scene->views->camera, .width = scene->width, .height = scene->height};
+    history->past.camera.pose = camera_pose_at(scene, &scene->views->camera, MID_SHUTTER);
     history->next_sample = (history->next_sample + samples) % SAMPLE_PERIOD;
 }
 
-bool temporal_blend_frame(Temporal *temporal, uint32_t samples, GuidedPixel **guided, Vec4 *picture,
-                          HelioError *error)
+bool temporal_blend_frame(Temporal *temporal, uint32_t samples, const GuidedPixel **guided,
+                          Vec4 *picture, HelioError *error)
 {
     Device *device = temporal->device;
     temporal->args.guided = *guided;

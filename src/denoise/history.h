@@ -28,8 +28,8 @@ bool temporal_start(Temporal *temporal, HelioHistory *history, Device *device,
                     const CompiledScene *compiled, HelioError *error);
 
 /* Points `guided` at their blend with the history, which that blend then replaces. */
-bool temporal_blend_frame(Temporal *temporal, uint32_t samples, GuidedPixel **guided, Vec4 *picture,
-                          HelioError *error);
+bool temporal_blend_frame(Temporal *temporal, uint32_t samples, const GuidedPixel **guided,
+                          Vec4 *picture, HelioError *error);
 
 /* Call it before the compiled geometry changes. A failure leaves the history empty. */
 bool temporal_hand_back(Temporal *temporal, HelioError *error);

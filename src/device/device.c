@@ -10,13 +10,12 @@ bool helio_device_info(HelioDeviceKind kind, uint32_t index, HelioDeviceInfo *ou
     return cpu_device_info(&(HelioDeviceOptions){0}, out, error);
 }
 
-static Device *open_first_working_gpu(const HelioDeviceOptions *options, ThreadPool *pool,
-                                      HelioError *why_none)
+static Device *open_first_working_gpu(const HelioDeviceOptions *options, HelioError *why_none)
 {
     const uint32_t count = helio_cuda_device_count(why_none);
     Device *device = NULL;
     for (uint32_t index = 0; !device && index < count; index++)
-        device = cuda_device_open(options, index, pool, why_none);
+        device = cuda_device_open(options, index, why_none);
     return device;
 }
 
@@ -27,9 +26,9 @@ Device *device_open(const HelioDeviceOptions *options, const HelioLog *log, Thre
     HelioError why_no_gpu = {0};
     Device *device = NULL;
     if (kind == HELIO_DEVICE_CUDA)
-        device = cuda_device_open(options, options->index, pool, error);
+        device = cuda_device_open(options, options->index, error);
     else if (kind == HELIO_DEVICE_AUTO)
-        device = open_first_working_gpu(options, pool, &why_no_gpu);
+        device = open_first_working_gpu(options, &why_no_gpu);
     const bool falls_back = kind == HELIO_DEVICE_AUTO && !device;
     if (kind == HELIO_DEVICE_CPU || falls_back)
         device = cpu_device_open(options, pool, error);
@@ -69,7 +68,7 @@ bool device_allocate_bytes(Device *device, void *address, size_t size, HelioErro
             all[next] = better;
         }
     }
-    if (!device->methods->reserve(device, &all[next], size, error))
+    if (!device->methods->reserve(device, &all[next], size, 0, error))
         return false;
     device->allocations_in_use++;
     memcpy(address, (const void *)&all[next].address, sizeof(void *));

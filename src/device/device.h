@@ -16,39 +16,44 @@ typedef struct DeviceMemory {
     void *block; /* On the CPU, what `address` is an aligned part of. */
 } DeviceMemory;
 
-/* Of the open pixels, in an order of the device's own in which any range is a fair sample. */
+typedef enum MemoryFlags {
+    MEMORY_ZEROED = 1,
+    MEMORY_FOR_FILM = 2, /* On a GPU, it is unified memory if the options ask for that. */
+} MemoryFlags;
+
+/* A range of the open pixels, in an order of the device's own. Any range is spread over the whole
+ * picture, so its time predicts that of the rest. */
 typedef struct PixelRange {
     uint32_t begin, end;
 } PixelRange;
 
-/* The device borrows a compiled scene from each load until the next. */
 typedef struct DeviceMethods {
+    HelioDeviceKind kind;
     const BvhLayout *layout;
     uint64_t first_batch_paths; /* Enough to keep it busy, before its speed is known. */
+    uint32_t most_film_pixels;  /* Views share a film up to this size. More would gain no speed. */
 
-    bool (*load_geometry)(Device *device, const CompiledScene *scene, HelioError *error);
-    /* Also clears the film and the count of rays. */
-    bool (*load_view)(Device *device, const CompiledScene *scene, HelioError *error);
+    /* Takes over the parts of `scene` that have changed, and borrows it until the next load. The
+     * count of rays starts again, and the scene has no film until the caller attaches one. */
+    bool (*load)(Device *device, CompiledScene *scene, HelioError *error);
     /* Traces each pixel's camera ray once, for all later samples. They must all be alike. */
     bool (*cache_first_hits)(Device *device, HelioError *error);
     /* Adds these samples of every open pixel to the film. */
     bool (*render)(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
-    /* The same for some of them. NULL unless it pays to take many samples of few pixels at a time.
-     */
+    /* The same for some of them. It is NULL unless taking many samples of few pixels pays. */
     bool (*render_part)(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
                         HelioError *error);
     /* With `render_part`: writes `mark` to the entries of those pixels, in the host's memory. */
     void (*mark_part)(const Device *device, PixelRange pixels, uint32_t mark, uint32_t *marks);
-    /* Gives the film's means as RGBA. */
-    bool (*read_film)(Device *device, uint32_t samples, float *pixels, HelioError *error);
     /* Answers single queries, with the traversal that rendering uses. */
     bool (*trace)(Device *device, const Query *queries, size_t count, bool are_shadows,
                   Search *results, HelioError *error);
     /* Runs a pixel kernel, after all earlier work. A download waits for its end. */
     bool (*launch)(Device *device, const PixelKernel *args, HelioError *error);
 
-    /* Makes `memory` start with `size` zero bytes, growing it if it must. */
-    bool (*reserve)(Device *device, DeviceMemory *memory, size_t size, HelioError *error);
+    /* Makes `memory` hold at least `size` bytes. Its content is lost. */
+    bool (*reserve)(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
+                    HelioError *error);
     void (*release)(Device *device, DeviceMemory *memory);
     bool (*clear)(Device *device, void *address, size_t size, HelioError *error);
     bool (*upload)(Device *device, void *address, const void *data, size_t size, HelioError *error);
@@ -61,8 +66,7 @@ typedef struct DeviceMethods {
 struct Device {
     const DeviceMethods *methods;
     HelioDeviceInfo info;
-    /* As the device's kernels see it. Until the next view is loaded, the renderer may attach memory
-     * from device_allocate to its film and its cache. */
+    /* As the device's kernels see it. After a load, the renderer attaches a film and a cache. */
     KernelScene *scene;
     uint64_t rays;
     uint64_t memory_bytes; /* Held on a GPU. */
@@ -72,13 +76,13 @@ struct Device {
     size_t allocations_in_use;
 };
 
-/* Sets the pointer at `address` to zeroed memory, which lasts until device_recycle. */
+/* Sets the pointer at `address` to uninitialised memory, which lasts until device_recycle. */
 bool device_allocate_bytes(Device *device, void *address, size_t size, HelioError *error);
 
-/* Keeps what was allocated for the next picture: to free memory would stall the whole GPU. */
+/* Keeps what was allocated for the next picture: freeing memory would stall the whole GPU. */
 void device_recycle(Device *device);
 
-/* Points `*pointer` at `count` zeroed items in the device's memory. */
+/* Points `*pointer` at `count` uninitialised items in the device's memory. */
 #define device_allocate(device, pointer, count, error)                                             \
     device_allocate_bytes(device, pointer, (count) * sizeof **(pointer), error)
 
@@ -101,9 +105,10 @@ static inline bool device_launch(Device *device, PixelKernel *args, PixelKernelK
     return device->methods->launch(device, args, error);
 }
 
+/* Over all views. */
 static inline uint32_t device_pixel_count(const Device *device)
 {
-    return device->scene->width * device->scene->height;
+    return device->scene->width * device->scene->height * device->scene->view_count;
 }
 
 /* Opens the device that the options ask for, and logs the choice. It borrows `pool`. */
@@ -114,6 +119,5 @@ void device_close(Device *device);
 Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, HelioError *error);
 bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, HelioError *error);
 
-Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, ThreadPool *pool,
-                         HelioError *error);
+Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, HelioError *error);
 bool cuda_device_info(uint32_t index, HelioDeviceInfo *out, HelioError *error);

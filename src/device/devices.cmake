@@ -2,7 +2,7 @@
 # tier of GPU kernels.
 
 target_sources(helio_objects PRIVATE
-    device/device.c device/film.c device/cpu/beam.c device/cpu/cpu_device.c device/cpu/pixels.c)
+    device/device.c device/cpu/beam.c device/cpu/cpu_device.c device/cpu/pixels.c)
 
 function(add_cpu_code name source definitions)
     add_library(${name} OBJECT device/cpu/${source})
@@ -55,7 +55,8 @@ target_sources(helio_objects PRIVATE
     device/cuda/schedule.c device/cuda/transfer.c device/cuda/utilities.cu)
 target_link_libraries(helio_objects PUBLIC CUDA::cudart_static)
 
-# The register counts are the fastest measured on an H100; 64 lets a block have 1024 threads.
+# The register counts are the fastest measured on an H100. Megakernels and the training of
+# the radiance cache are slow to compile and seldom run, so three tiers leave them to the full one.
 function(add_gpu_tier name features megakernel_registers trace_registers shade_registers)
     add_library(gpu_tier_${name} OBJECT device/cuda/tier.cu)
     target_include_directories(gpu_tier_${name} PRIVATE .)
@@ -70,8 +71,7 @@ add_gpu_tier(plain 0 72 64 64)
 add_gpu_tier(diffuse FEATURES_DIFFUSE 80 64 80)
 add_gpu_tier(surface FEATURES_SURFACE 128 72 128)
 add_gpu_tier(lit FEATURES_LIT 128 72 128)
-add_gpu_tier(layered FEATURES_LAYERED 168 72 168)
-add_gpu_tier(unlayered FEATURES_UNLAYERED 128 96 128)
-add_gpu_tier(shadow_catcher FEATURES_SHADOW_CATCHER 128 72 128)
+add_gpu_tier(layered FEATURES_LAYERED 0 72 168)
+add_gpu_tier(unlayered FEATURES_UNLAYERED 0 96 128)
+add_gpu_tier(shadow_catcher FEATURES_SHADOW_CATCHER 0 72 128)
 add_gpu_tier(full FEATURES_ALL 168 96 168)
-add_gpu_tier(large_block FEATURES_ALL 64 64 64)

@@ -14,12 +14,10 @@ bool cuda_device_info(uint32_t index, HelioDeviceInfo *out, HelioError *error)
     return index < helio_cuda_device_count(error);
 }
 
-Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, ThreadPool *pool,
-                         HelioError *error)
+Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, HelioError *error)
 {
     (void)options;
     (void)index;
-    (void)pool;
     helio_cuda_device_count(error);
     return NULL;
 }

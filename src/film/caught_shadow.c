@@ -3,12 +3,14 @@
 /* The filter's taps double their spacing each time, so it reaches 30 pixels. */
 #define SHADOW_FILTER_LEVELS 4
 
-bool caught_shadow_start(CaughtShadow *shadow, Device *device, bool is_filtered, HelioError *error)
+bool caught_shadow_start(CaughtShadow *shadow, Film *film, bool is_filtered, HelioError *error)
 {
     *shadow = (CaughtShadow){.is_filtered = is_filtered};
+    Device *device = film->device;
     const uint32_t pixels = device_pixel_count(device);
     return !(device->scene->features & FEATURE_SHADOW_CATCHER) ||
-           (device_allocate(device, &shadow->layers[0], pixels, error) &&
+           (film_add(film, FILM_CATCHER, error) && film_add(film, FILM_COLOR, error) &&
+            device_allocate(device, &shadow->layers[0], pixels, error) &&
             (!is_filtered || device_allocate(device, &shadow->layers[1], pixels, error)) &&
             device_allocate(device, &shadow->shadowed, pixels, error));
 }
@@ -23,10 +25,12 @@ static bool run_step(const CaughtShadow *shadow, Device *device, PixelKernel *ar
     return device_launch(device, args, kind, device_pixel_count(device), error);
 }
 
-bool caught_shadow_lay(const CaughtShadow *shadow, Device *device, const DevelopArgs *develop,
+bool caught_shadow_lay(const CaughtShadow *shadow, const Film *film, uint32_t samples,
                        HelioError *error)
 {
-    PixelKernel args = {.of.shadow = {.develop = *develop, .shadowed = shadow->shadowed}};
+    Device *device = film->device;
+    PixelKernel args = {
+        .of.shadow = {samples, film->buffers[FILM_COLOR], .shadowed = shadow->shadowed}};
     bool ok = run_step(shadow, device, &args, PIXEL_DEVELOP_SHADOW, error);
     if (ok && shadow->is_filtered)
         ok = run_step(shadow, device, &args, PIXEL_POOL_SHADOW, error);

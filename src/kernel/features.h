@@ -16,8 +16,9 @@
 #define FEATURE_WHITTED 0x400U
 #define FEATURE_NO_BVH 0x800U
 #define FEATURE_LIGHT_TREE 0x1000U
-#define FEATURE_DENOISING 0x2000U /* Guides, variances, stopped pixels, the clamp and the cache.   \
-                                   */
+#define FEATURE_DENOISING                                                                          \
+    0x2000U /* Guides, variances, stopped pixels, the clamp and the cache.                         \
+             */
 /* Clearcoat and the other LAYER_ flags, and UV sets past the first. */
 #define FEATURE_LAYERS 0x4000U
 #define FEATURE_SAMPLED_EMITTERS 0x8000U
@@ -36,8 +37,20 @@
 #define FEATURES_SHADOW_CATCHER (FEATURES_LIT | FEATURE_SHADOW_CATCHER)
 #define FEATURES_LAYERED (FEATURES_LIT | FEATURE_LAYERS)
 #define FEATURES_UNLAYERED (FEATURES_ALL & ~(FEATURE_LAYERS | FEATURE_SHADOW_CATCHER))
-#define FEATURES_LOCKSTEP ((FEATURES_LIT | FEATURE_SHADOWLESS) & ~FEATURE_TRANSMISSION)
 #define FEATURES_ALL 0x7ffffU
+
+/* The CPU's lockstep shader is opt-in, so that it cannot skip a new feature without notice. It
+ * takes only materials with no feature outside the first list. It is compiled with the second list.
+ * It runs only in scenes with no feature outside the third, which adds those that belong to other
+ * materials or that are dealt with before and after shading. */
+#define FEATURES_LOCKSTEP_MATERIALS (FEATURE_TEXTURES | FEATURE_PRINCIPLED)
+#define FEATURES_LOCKSTEP                                                                          \
+    (FEATURES_LOCKSTEP_MATERIALS | FEATURES_DIFFUSE | FEATURE_PUNCTUAL_LIGHTS |                    \
+     FEATURE_LIGHT_TREE | FEATURE_DENOISING | FEATURE_SHADOWLESS)
+#define FEATURES_BESIDE_LOCKSTEP                                                                   \
+    (FEATURES_LOCKSTEP | FEATURE_CLASSIC | FEATURE_LAYERS | FEATURE_TRANSMISSION |                 \
+     FEATURE_SHAPES | FEATURE_INSTANCES | FEATURE_MOTION | FEATURE_NO_BVH |                        \
+     FEATURE_SHADOW_CATCHER)
 
 /* The CPU's largest tier keeps what few scenes reach out of the way of the rest: rare functions are
  * not inlined, and the common case of a loop gets a copy of its own. On the GPU calls and copies

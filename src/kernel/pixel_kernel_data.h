@@ -1,13 +1,12 @@
-/* Pixel kernels: the work between and after batches of samples, as one small step for each index
- * below a count. The steps of one pixel kernel may run in any order. Addresses are the device's. */
+/* Pixel kernels do the work between and after batches of samples. Each is a small function that a
+ * device runs for every index below a count, in any order. Addresses here are the device's. */
 #pragma once
 
 #include "kernel/film/guided_pixel.h"
 #include "kernel/scene_data.h"
 
 typedef struct AdaptiveArgs {
-    uint32_t samples;     /* That every open pixel has. */
-    uint32_t *stopped_at; /* Each pixel's samples, or 0 while it is open. */
+    uint32_t samples; /* That every open pixel has. */
     float threshold;
     bool *is_noisy;
     uint32_t *open_pixels;
@@ -16,8 +15,7 @@ typedef struct AdaptiveArgs {
 
 typedef struct DevelopArgs {
     uint32_t samples;
-    const uint32_t *stopped_at; /* As above, or NULL. */
-    GuidedPixel *guided;        /* NULL without guides. */
+    GuidedPixel *guided; /* NULL without guides. */
     Vec4 *picture;
 } DevelopArgs;
 
@@ -28,7 +26,8 @@ typedef struct ShadowPixel {
 } ShadowPixel;
 
 typedef struct ShadowArgs {
-    DevelopArgs develop;
+    uint32_t samples;
+    const Vec4 *picture;
     const ShadowPixel *from;
     ShadowPixel *to;
     Vec4 *shadowed;
@@ -111,43 +110,42 @@ typedef struct CacheArgs {
     bool claims_cells;
 } CacheArgs;
 
-/* What the one ray through a pixel's centre tells. */
-typedef enum PointPass {
-    POINT_DEPTH,
-    POINT_DISTANCE,
-    POINT_POSITION,
-    POINT_ID,
-} PointPass;
-
 typedef struct PassArgs {
-    float *values;    /* One or three a pixel. */
+    uint32_t kind, channels; /* A PassKind, and how many values it has for each pixel. */
+    float *values;
     double origin[3]; /* The point of the scene that is the kernel's origin. */
-    uint32_t point_pass;
-    bool in_camera_space; /* For normals. */
 } PassArgs;
 
+/* Every pixel kernel, as X(NAME, function, its member of PixelKernel's `of`). */
+#define PLAIN_PIXEL_KERNELS(X)                                                                     \
+    X(MEASURE_ERROR, adaptive_measure_error, adaptive)                                             \
+    X(STOP_PIXELS, adaptive_stop_pixel, adaptive)                                                  \
+    X(DEVELOP, develop_pixel, develop)                                                             \
+    X(REPROJECT, temporal_reproject, temporal)                                                     \
+    X(BLEND, temporal_blend, temporal)                                                             \
+    X(DEMODULATE, denoise_demodulate, denoise)                                                     \
+    X(ESTIMATE_NOISE, denoise_estimate_noise, denoise)                                             \
+    X(FILTER, denoise_filter, denoise)                                                             \
+    X(REMODULATE, denoise_remodulate, denoise)                                                     \
+    X(DEVELOP_SHADOW, shadow_develop, shadow)                                                      \
+    X(POOL_SHADOW, shadow_pool_variance, shadow)                                                   \
+    X(FILTER_SHADOW, shadow_filter, shadow)                                                        \
+    X(LAY_SHADOW, shadow_lay, shadow)                                                              \
+    X(ANCHOR_CELLS, cache_anchor_cell, cache)
+
+/* These also take a Tracer, and return how many rays they traced. */
+#define TRACING_PIXEL_KERNELS(X)                                                                   \
+    X(FIND_ORIGINS, temporal_find_origin, temporal)                                                \
+    X(FILL_CELLS, cache_fill_cell, cache)                                                          \
+    X(TRACE_PASS, pass_trace, pass)
+
+#define NAME_PIXEL_KERNEL(NAME, function, member) PIXEL_##NAME,
+
 typedef enum PixelKernelKind {
-    PIXEL_MEASURE_ERROR,
-    PIXEL_STOP_PIXELS,
-    PIXEL_DEVELOP,
-    PIXEL_REPROJECT,
-    PIXEL_BLEND,
-    PIXEL_DEMODULATE,
-    PIXEL_ESTIMATE_NOISE,
-    PIXEL_FILTER,
-    PIXEL_REMODULATE,
-    PIXEL_DEVELOP_SHADOW,
-    PIXEL_POOL_SHADOW,
-    PIXEL_FILTER_SHADOW,
-    PIXEL_LAY_SHADOW,
-    PIXEL_ANCHOR_CELLS,
-    PIXEL_FIND_ORIGINS, /* This and the rest trace rays. */
-    PIXEL_FILL_CELLS,
-    PIXEL_ALBEDO_PASS,
-    PIXEL_NORMAL_PASS,
-    PIXEL_POINT_PASS,
-    PIXEL_TRAIN_CACHE,
-    PIXEL_KERNEL_COUNT,
+    PLAIN_PIXEL_KERNELS(NAME_PIXEL_KERNEL)
+    TRACING_PIXEL_KERNELS(NAME_PIXEL_KERNEL)
+        /* It traces and also shades, so a GPU has it in its tiers and not with the others. */
+        PIXEL_TRAIN_CACHE,
     FIRST_TRACING_KERNEL = PIXEL_FIND_ORIGINS,
 } PixelKernelKind;
 

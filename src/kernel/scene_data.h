@@ -47,14 +47,21 @@ typedef struct KernelObject {
 } KernelObject;
 
 typedef struct KernelCamera {
-    Affine pose;         /* Looks down its -Z. */
-    const Affine *steps; /* In place of `pose` when there are several. */
-    uint32_t step_count;
+    Affine pose; /* Looks down its -Z. */
+    /* Its poses in the scene's `camera_steps`, which replace `pose` when there are several. */
+    uint32_t first_step, step_count;
     Vec2 half_view;   /* At distance 1, or anywhere when orthographic. */
     Vec2 view_centre; /* Where the middle of the picture is, in the same units. */
     WideBool orthographic;
     float aperture, focus_distance;
 } KernelCamera;
+
+/* One camera of a render, and its layer of the film. */
+typedef struct KernelView {
+    KernelCamera camera;
+    uint32_t seed;
+    uint32_t first_pixel; /* Where its layer starts in each of the film's buffers. */
+} KernelView;
 
 /* With FEATURE_SHADOW_CATCHER. Light is irradiance on the open floor. */
 typedef struct KernelShadowCatcher {
@@ -98,12 +105,13 @@ typedef struct KernelScene {
     uint64_t atlas; /* CUDA only. */
     KernelLights lights;
     KernelEnvironment environment;
-    KernelCamera camera;
+    const KernelView *views;
+    const Affine *camera_steps;
 
-    uint32_t width, height;
+    uint32_t view_count;
+    uint32_t width, height; /* Of each view. */
     uint32_t integrator, filter;
     uint32_t max_bounces;
-    uint32_t seed;
     WideBool roulette;
     bool has_alpha;      /* Whether any object has. */
     bool has_firm_alpha; /* Blended surfaces stop every ray or none, as they round to 1 or 0. */

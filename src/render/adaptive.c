@@ -3,8 +3,9 @@
 /* Reviews come at multiples of this, where the samples are well stratified. */
 #define REVIEW_SAMPLES 16U
 
-bool adaptive_start(Adaptive *adaptive, Device *device, float threshold, HelioError *error)
+bool adaptive_start(Adaptive *adaptive, Film *film, float threshold, HelioError *error)
 {
+    Device *device = film->device;
     const uint32_t pixels = device_pixel_count(device);
     *adaptive = (Adaptive){
         .args = {.threshold = threshold},
@@ -12,8 +13,9 @@ bool adaptive_start(Adaptive *adaptive, Device *device, float threshold, HelioEr
         .open_pixels = pixels,
     };
     AdaptiveArgs *args = &adaptive->args;
-    return device_allocate(device, &args->stopped_at, pixels, error) &&
+    return film_add(film, FILM_SQUARES, error) && film_add(film, FILM_STOPPED_AT, error) &&
            device_allocate(device, &args->is_noisy, pixels, error) &&
+           device->methods->clear(device, args->is_noisy, pixels * sizeof(bool), error) &&
            device_allocate(device, &args->open_pixels, pixels, error) &&
            device_allocate(device, &args->open_count, 1, error);
 }

@@ -1,7 +1,7 @@
-/* Adaptive sampling: at fixed sample counts, the pixels that are clean stop. */
+/* Adaptive sampling: at fixed sample counts, the pixels whose noise is low enough stop. */
 #pragma once
 
-#include "device/device.h"
+#include "film/film.h"
 
 typedef struct Adaptive {
     AdaptiveArgs args;
@@ -9,5 +9,5 @@ typedef struct Adaptive {
     uint32_t open_pixels;
 } Adaptive;
 
-bool adaptive_start(Adaptive *adaptive, Device *device, float threshold, HelioError *error);
+bool adaptive_start(Adaptive *adaptive, Film *film, float threshold, HelioError *error);
 bool adaptive_review(Adaptive *adaptive, Device *device, HelioError *error);

@@ -1,55 +1,24 @@
 #include "render/checkpoint.h"
 
-#include "film/checkpoint_file.h"
+#include "base/hash.h"
+#include "render/checkpoint_v1.h"
+#include "render/identity.h"
 
 #include <unistd.h>
 
 #define USUAL_INTERVAL_SECONDS 60.0
 
-enum {
-    FILM_ARRAYS = 3,
-};
-
-typedef struct FilmArray {
-    void *address; /* On the device. */
-    size_t size;   /* 0 if the film lacks it. */
-    uint8_t *copy;
-} FilmArray;
-
-/* A checkpoint in memory, and its parts. */
-typedef struct Contents {
-    Bytes file;
-    CheckpointHeader *header;
-    FilmArray arrays[FILM_ARRAYS];
-    uint32_t *marks;
-    size_t mark_words; /* Of 64 bits, which they are padded to. */
-} Contents;
-
-/* It is all zeroes, which cost no memory in the parts that a team's member never touches. */
-static bool contents_allocate(Contents *contents, const Device *device, HelioError *error)
+/* Copies the film's sums from the device into the file's chunks, or back. */
+static bool copy_sums(const Film *film, const CheckpointFile *file, bool to_film, HelioError *error)
 {
-    const KernelFilm *film = &device->scene->film;
-    const size_t pixels = device_pixel_count(device);
-    *contents = (Contents){
-        .arrays = {{film->sums, .size = pixels * sizeof *film->sums},
-                   {film->squares, .size = film->squares ? pixels * sizeof *film->squares : 0},
-                   {film->guides, .size = film->guides ? pixels * sizeof *film->guides : 0}},
-        .mark_words = (pixels + 1) / 2,
-    };
-    size_t size = sizeof(CheckpointHeader) + contents->mark_words * sizeof(uint64_t);
-    for (int i = 0; i < FILM_ARRAYS; i++)
-        size += contents->arrays[i].size;
-    contents->file = (Bytes){calloc(size, 1), size};
-    if (!contents->file.data)
-        return error_out_of_memory(error);
-    contents->header = (CheckpointHeader *)contents->file.data;
-    uint8_t *next = (uint8_t *)(contents->header + 1);
-    for (int i = 0; i < FILM_ARRAYS; i++) {
-        contents->arrays[i].copy = next;
-        next += contents->arrays[i].size;
+    bool ok = true;
+    for (FilmBuffer sum = 0; ok && sum < FILM_SUM_COUNT; sum++) {
+        ChunkHeader *chunk = file->chunks[FIRST_SUM_CHUNK + sum];
+        if (chunk)
+            ok = to_film ? film_write_layer(film, sum, 0, chunk_data(chunk), error)
+                         : film_read_layer(film, sum, 0, chunk_data(chunk), error);
     }
-    contents->marks = (uint32_t *)next;
-    return true;
+    return ok;
 }
 
 /* To a tenth, since a slow render may not have finished even its first batch. */
@@ -62,21 +31,14 @@ static double samples_so_far(const Sampling *sampling)
 
 static bool write_file(const Checkpoint *checkpoint, const Sampling *sampling, HelioError *error)
 {
-    Device *device = sampling->device;
-    Contents contents;
-    if (!contents_allocate(&contents, device, error))
-        return false;
-    contents.header->identity = checkpoint->identity;
-    bool ok = resume_state_take(sampling, &contents.header->state, contents.marks, error);
-    for (const FilmArray *array = contents.arrays; array < contents.arrays + FILM_ARRAYS; array++)
-        ok = ok &&
-             (array->size == 0 ||
-              device->methods->download(device, array->copy, array->address, array->size, error));
-    if (ok) {
-        checkpoint_file_seal(contents.file);
-        ok = file_write_durably(checkpoint->path, contents.file, error);
-    }
-    bytes_free(&contents.file);
+    CheckpointFile file;
+    const bool ok = checkpoint_file_create(sampling->film, checkpoint->identity,
+                                           sizeof(ResumeState), &file, error) &&
+                    resume_state_take(sampling, chunk_data(file.chunks[CHUNK_STATE]),
+                                      chunk_data(file.chunks[CHUNK_PIXEL_SAMPLES]), error) &&
+                    copy_sums(sampling->film, &file, false, error) &&
+                    checkpoint_file_write(&file, checkpoint->path, error);
+    bytes_free(&file.bytes);
     return ok;
 }
 
@@ -86,8 +48,9 @@ bool checkpoint_save(Checkpoint *checkpoint, const Sampling *sampling, bool is_a
     if (!checkpoint->path || sampling->paths == checkpoint->saved_paths)
         return true;
     const HelioTeam *ranks = &sampling->ranks;
-    /* A finished film is the team's total already. */
-    if (!sampling->is_finished && !ranks_gather(ranks, sampling->device, error))
+    /* A finished film is the ranks' total already. */
+    if (!sampling->is_finished && !(ranks_merge(ranks, sampling->film, FILM_SUM_COUNT, error) &&
+                                    ranks_unmerge(ranks, sampling->film, FILM_SUM_COUNT, error)))
         return false;
     checkpoint->saved_paths = sampling->paths;
     if (ranks->rank > 0)
@@ -104,41 +67,67 @@ bool checkpoint_save(Checkpoint *checkpoint, const Sampling *sampling, bool is_a
 
 /* ---- Resuming ------------------------------------------------------------------------------ */
 
-static bool read_file(const Checkpoint *checkpoint, const Sampling *sampling,
-                      const Contents *contents, HelioError *error)
+static bool read_chunks(FILE *stream, const Checkpoint *checkpoint, const CheckpointHeader *header,
+                        const CheckpointFile *file, HelioError *error)
 {
-    if (!checkpoint_file_read(checkpoint->path, &checkpoint->identity, contents->file, error))
-        return false;
-    const ResumeState *state = &contents->header->state;
-    if (!resume_state_is_sound(state, contents->marks, sampling))
-        return checkpoint_file_refuse_damage(checkpoint->path, error);
-    const uint32_t most = state->samples + state->batch_samples;
-    if (most > sampling->wanted_samples)
-        return error_set(error, HELIO_BAD_INPUT,
-                         "%s: the checkpoint has up to %u samples a pixel, and %u were asked for; "
-                         "raise --spp, or name another file",
-                         checkpoint->path, most, sampling->wanted_samples);
-    Device *device = sampling->device;
-    bool ok = true;
-    for (const FilmArray *array = contents->arrays; array < contents->arrays + FILM_ARRAYS; array++)
-        ok = ok && (array->size == 0 || device->methods->upload(device, array->address, array->copy,
-                                                                array->size, error));
+    char *stored = checkpoint_file_read_identity(stream, checkpoint->path, error);
+    HelioSettingText difference;
+    const bool ok =
+        stored && (identities_differ(stored, checkpoint->identity, &difference)
+                       ? checkpoint_refuse_foreign(checkpoint->path, difference.text, error)
+                       : checkpoint_file_read_rest(stream, checkpoint->path, header, file, error));
+    free(stored);
     return ok;
 }
 
-/* The first member keeps the film, and tells the others how far it has come. */
-static bool resume(const Checkpoint *checkpoint, Sampling *sampling, HelioError *error)
+static bool check_state(FILE *stream, const char *path, const CheckpointFile *file,
+                        const Sampling *sampling, HelioError *error)
+{
+    const ResumeState *state = chunk_data(file->chunks[CHUNK_STATE]);
+    if (!resume_state_is_sound(state, chunk_data(file->chunks[CHUNK_PIXEL_SAMPLES]), sampling))
+        return checkpoint_refuse_damage(stream, path, error);
+    const uint32_t most = state->samples + state->batch_samples;
+    return most <= sampling->wanted_samples ||
+           error_set(error, HELIO_BAD_INPUT,
+                     "%s: the checkpoint has up to %u samples a pixel, and %u were asked for; "
+                     "raise --spp, or name another file",
+                     path, most, sampling->wanted_samples);
+}
+
+static bool read_file(const Checkpoint *checkpoint, const Scene *scene,
+                      const HelioRenderOptions *options, const Sampling *sampling,
+                      const CheckpointFile *file, HelioError *error)
+{
+    FILE *stream = file_open(checkpoint->path, error);
+    if (!stream)
+        return false;
+    CheckpointHeader header;
+    const bool ok = checkpoint_file_read_header(stream, checkpoint->path, &header, error) &&
+                    (header.version == 1
+                         ? checkpoint_v1_read(stream, scene, options, sampling->film, file, error)
+                         : read_chunks(stream, checkpoint, &header, file, error)) &&
+                    check_state(stream, checkpoint->path, file, sampling, error) &&
+                    copy_sums(sampling->film, file, true, error);
+    fclose(stream);
+    return ok;
+}
+
+/* Rank 0 keeps the film, and tells the others how far it has come. They add only zeroes. */
+static bool resume(const Checkpoint *checkpoint, const Scene *scene,
+                   const HelioRenderOptions *options, Sampling *sampling, HelioError *error)
 {
     const HelioTeam *ranks = &sampling->ranks;
-    Contents contents;
-    bool ok = contents_allocate(&contents, sampling->device, error) &&
-              (ranks->rank > 0 || read_file(checkpoint, sampling, &contents, error));
+    CheckpointFile file;
+    bool ok = checkpoint_file_create(sampling->film, checkpoint->identity, sizeof(ResumeState),
+                                     &file, error) &&
+              (ranks->rank > 0 || read_file(checkpoint, scene, options, sampling, &file, error));
+    ChunkHeader *state = file.chunks[CHUNK_STATE];
+    ChunkHeader *marks = file.chunks[CHUNK_PIXEL_SAMPLES];
     ok = ranks_all_succeeded(ranks, ok, error) && ok &&
-         ranks_sum(ranks, (uint64_t *)contents.header, sizeof *contents.header / sizeof(uint64_t),
-                   error) &&
-         ranks_sum(ranks, (uint64_t *)contents.marks, contents.mark_words, error) &&
-         resume_state_restore(&contents.header->state, contents.marks, sampling, error);
-    bytes_free(&contents.file);
+         ranks_sum(ranks, chunk_data(state), chunk_words(state), error) &&
+         ranks_sum(ranks, chunk_data(marks), chunk_words(marks), error) &&
+         resume_state_restore(chunk_data(state), chunk_data(marks), sampling, error);
+    bytes_free(&file.bytes);
     if (ok)
         log_write(&checkpoint->log, HELIO_LOG_NOTE, "resuming %s at %.8g of %u samples",
                   checkpoint->path, samples_so_far(sampling), sampling->wanted_samples);
@@ -146,39 +135,46 @@ static bool resume(const Checkpoint *checkpoint, Sampling *sampling, HelioError 
 }
 
 static bool identify(Checkpoint *checkpoint, const Scene *scene, const HelioRenderOptions *options,
-                     const Device *device, HelioError *error)
+                     Sampling *sampling, HelioError *error)
 {
     checkpoint->knows_scene =
-        checkpoint->knows_scene || identity_of_scene(scene, &checkpoint->scene_checksum, error);
-    return checkpoint->knows_scene && identity_of_picture(checkpoint->scene_checksum, options,
-                                                          device, &checkpoint->identity, error);
+        checkpoint->knows_scene || identity_hash_scene(scene, &checkpoint->scene_hash, error);
+    if (checkpoint->knows_scene)
+        checkpoint->identity =
+            identity_of_picture(checkpoint->scene_hash, options, sampling->film, error);
+    /* Sums can be added only in one scale, which another release or a packed scene might not have.
+     */
+    const double agreed[] = {options->samples, sampling->device->scene->film.scale};
+    sampling->picture_hash = hash_bytes(hash_text(0, checkpoint->identity), agreed, sizeof agreed);
+    return checkpoint->identity != NULL;
 }
 
 bool checkpoint_start(Checkpoint *checkpoint, const Scene *scene, const HelioRenderOptions *options,
                       Sampling *sampling, HelioError *error)
 {
+    const HelioTeam *ranks = &sampling->ranks;
     const char *path = options->checkpoint.path;
     const double interval = options->checkpoint.interval_seconds;
-    free(checkpoint->path);
+    checkpoint_free(checkpoint);
     checkpoint->path = path ? strdup(path) : NULL;
     checkpoint->interval_seconds = interval > 0.0 ? interval : USUAL_INTERVAL_SECONDS;
     checkpoint->log = options->log;
     checkpoint->saved_paths = 0;
     if (!path)
-        return true;
-    const HelioTeam *ranks = &sampling->ranks;
-    const bool is_ready =
-        (checkpoint->path || error_out_of_memory(error)) &&
-        (ranks->rank > 0 || (helio_file_check_output(path, error) &&
-                             identify(checkpoint, scene, options, sampling->device, error)));
+        return rank_count(ranks) == 1 || identify(checkpoint, scene, options, sampling, error);
+    const bool is_ready = (checkpoint->path || error_out_of_memory(error)) &&
+                          (ranks->rank > 0 || helio_file_check_output(path, error)) &&
+                          identify(checkpoint, scene, options, sampling, error);
     uint64_t exists = ranks->rank == 0 && access(path, F_OK) == 0;
     return ranks_all_succeeded(ranks, is_ready, error) &&
-           ranks_check_agreement(ranks, sampling->device, sampling->wanted_samples, error) &&
-           ranks_sum(ranks, &exists, 1, error) && (!exists || resume(checkpoint, sampling, error));
+           ranks_check_agreement(ranks, sampling->picture_hash, error) &&
+           ranks_sum(ranks, &exists, 1, error) &&
+           (!exists || resume(checkpoint, scene, options, sampling, error));
 }
 
 void checkpoint_free(Checkpoint *checkpoint)
 {
     free(checkpoint->path);
-    *checkpoint = (Checkpoint){0};
+    free(checkpoint->identity);
+    checkpoint->path = checkpoint->identity = NULL;
 }

@@ -1,94 +1,66 @@
 #include "render/identity.h"
 
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "denoise/history.h"
 
-bool identity_of_scene(const Scene *scene, uint32_t *checksum, HelioError *error)
+#include <inttypes.h>
+#include <stdio.h>
+
+bool identity_hash_scene(const Scene *scene, uint64_t *hash, HelioError *error)
 {
-    /* A plain sum, since the order in which a reader finds files is its own affair. */
-    *checksum = scene->checksum;
+    /* This is a plain sum, so that it does not depend on the order in which a reader finds files.
+     */
+    *hash = scene->checksum;
     for (size_t i = 0; i < scene->files.count; i++) {
-        uint32_t of_file = 0;
-        if (!checksum_file(&of_file, scene->files.items[i], error))
+        uint64_t of_file = 0;
+        if (!hash_file(&of_file, scene->files.items[i], error))
             return false;
-        *checksum += of_file;
+        *hash += of_file;
     }
     return true;
 }
 
-static uint32_t checksum_camera(const HelioCameraOptions *camera)
+char *identity_of_picture(uint64_t scene_hash, const HelioRenderOptions *options, const Film *film,
+                          HelioError *error)
 {
-    uint32_t sum = checksum_text(0, camera->name);
-    sum = checksum_bytes(sum, camera->has_eye ? camera->eye : NULL, sizeof camera->eye);
-    sum = checksum_bytes(sum, camera->has_look_at ? camera->look_at : NULL, sizeof camera->look_at);
-    sum = checksum_bytes(sum, camera->has_up ? camera->up : NULL, sizeof camera->up);
-    return checksum_numbers(sum, camera->has_eye, camera->has_look_at, camera->has_up,
-                            camera->fov_degrees, camera->aperture, camera->focus_distance,
-                            camera->frames_whole_animation, camera->focal[0], camera->focal[1],
-                            camera->centre[0], camera->centre[1], camera->orthographic_height);
-}
-
-static bool checksum_world(const HelioWorldOptions *world, uint32_t *out, HelioError *error)
-{
-    uint32_t sum = checksum_numbers(0, world->environment, world->environment_strength,
-                                    world->environment_rotation_degrees, world->background,
-                                    world->clay, world->ground, world->ignores_punctual_lights);
-    if (world->environment == HELIO_ENVIRONMENT_COLOR)
-        sum = checksum_bytes(sum, world->environment_color, sizeof world->environment_color);
-    if (world->background == HELIO_BACKGROUND_COLOR)
-        sum = checksum_bytes(sum, world->background_color, sizeof world->background_color);
-    if (world->clay)
-        sum = checksum_bytes(sum, world->clay_color, sizeof world->clay_color);
-    *out = sum;
-    return world->environment != HELIO_ENVIRONMENT_FILE ||
-           checksum_file(out, world->environment_path, error);
-}
-
-bool identity_of_picture(uint32_t scene_checksum, const HelioRenderOptions *options,
-                         const Device *device, Identity *out, HelioError *error)
-{
-    const HelioTechniques *techniques = &options->techniques;
-    const HelioCleaningOptions *denoising = &options->cleaning;
-    const KernelFilm *film = &device->scene->film;
-    *out = (Identity){{
-        [FACT_SCENE] = scene_checksum,
-        [FACT_DEVICE] = device->methods->layout == &gpu_bvh_layout,
-        [FACT_RESOLUTION] = options->width << 16 | options->height,
-        [FACT_SEED] = checksum_bytes(0, &options->seed, sizeof options->seed),
-        [FACT_TIME] = checksum_numbers(0, options->time, options->shutter),
-        [FACT_CAMERA] = checksum_camera(&options->camera),
-        [FACT_TRANSPORT] = checksum_numbers(0, options->max_bounces, options->filter,
-                                            options->integrator, techniques->light_sampling,
-                                            techniques->lobe, techniques->light_samples,
-                                            techniques->roulette, techniques->antialias),
-        [FACT_DENOISING] =
-            checksum_numbers(0, denoising->noise, denoising->clamp, denoising->radiance_cache,
-                             !!film->squares, !!film->guides),
-    }};
-    /* Each frame's samples follow on from the last one's, so none of them can take more. */
-    if (denoising->history)
-        out->checksums[FACT_SEQUENCE] =
-            checksum_numbers(0, history_next_sample(denoising->history), options->samples);
-    return checksum_world(&options->world, &out->checksums[FACT_WORLD], error);
-}
-
-const char *identity_difference(const Identity *a, const Identity *b)
-{
-    static const char *const names[FACT_COUNT] = {
-        [FACT_SCENE] = "scene, or another version of its files",
-        [FACT_DEVICE] = "kind of device (CPU or GPU)",
-        [FACT_RESOLUTION] = "resolution",
-        [FACT_SEED] = "seed",
-        [FACT_TIME] = "time or shutter",
-        [FACT_CAMERA] = "camera",
-        [FACT_WORLD] = "environment, background, ground or clay",
-        [FACT_TRANSPORT] = "number of bounces, filter, integrator or way of sampling",
-        [FACT_DENOISING] = "choice of --noise, --clamp, --denoise, --temporal or --radiance-cache",
-        [FACT_SEQUENCE] = "choice of --temporal, or of its first frame or --spp",
-    };
-    for (int fact = 0; fact < FACT_COUNT; fact++) {
-        if (a->checksums[fact] != b->checksums[fact])
-            return names[fact];
+    uint64_t sky_hash = 0;
+    if (options->world.environment == HELIO_ENVIRONMENT_FILE &&
+        !hash_file(&sky_hash, options->world.environment_path, error))
+        return NULL;
+    char *settings =
+        helio_identity(&(HelioSceneSettings){.render = *options}, HELIO_SETTING_SAMPLES, error);
+    /* Each frame's samples follow on from the last one's, so a frame cannot be given more. */
+    const HelioHistory *history = options->cleaning.history;
+    char *text = NULL;
+    if (settings && asprintf(&text,
+                             "scene-hash=%016" PRIx64 "\ndevice-kind=%d\n%senv-hash=%016" PRIx64
+                             "\nhas-guides=%d\nsequence=%u+%u\n",
+                             scene_hash, film->device->methods->kind, settings, sky_hash,
+                             film->buffers[FILM_GUIDES] != NULL, history_next_sample(history),
+                             history ? options->samples : 0) < 0) {
+        text = NULL;
+        (void)error_out_of_memory(error);
     }
-    return NULL;
+    free(settings);
+    return text;
+}
+
+bool identities_differ(const char *a, const char *b, HelioSettingText *what)
+{
+    static const char *const phrases[][2] = {
+        {"scene-hash", "scene, or another version of its files"},
+        {"device-kind", "kind of device (CPU or GPU)"},
+        {"env-hash", "environment, or another version of its file"},
+        {"has-guides", "choice of --denoise or --temporal"},
+        {"sequence", "choice of --temporal, or of its first frame or --spp"},
+    };
+    HelioSettingText name;
+    if (!helio_identities_differ(a, b, &name))
+        return false;
+    snprintf(what->text, sizeof what->text, "%.100s setting", name.text);
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        if (strcmp(name.text, phrases[i][0]) == 0)
+            snprintf(what->text, sizeof what->text, "%s", phrases[i][1]);
+    }
+    return true;
 }

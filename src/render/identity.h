@@ -1,34 +1,17 @@
-/* What a picture is of, so that samples are added only to their like. It is taken from the inputs,
- * not from what they compile to, and so outlasts a release. Paths are left out, and so is whatever
- * does not change a sample: threads, trees, schedules and the tone curve. */
+/* What a picture is of, so that samples are added only to those of the same picture. Checkpoints
+ * store it and ranks compare it. It is made from the inputs and not from what they compile to, so
+ * it outlasts a release. It holds the contents of files, but not their paths. */
 #pragma once
 
-#include "device/device.h"
-
-typedef enum Fact {
-    FACT_SCENE,
-    FACT_DEVICE,
-    FACT_RESOLUTION,
-    FACT_SEED,
-    FACT_TIME,
-    FACT_CAMERA,
-    FACT_WORLD,
-    FACT_TRANSPORT,
-    FACT_DENOISING,
-    FACT_SEQUENCE,
-    FACT_COUNT,
-} Fact;
-
-typedef struct Identity {
-    uint32_t checksums[FACT_COUNT];
-} Identity;
+#include "film/film.h"
 
 /* Reads the scene's files again, so keep the result. */
-bool identity_of_scene(const Scene *scene, uint32_t *checksum, HelioError *error);
+bool identity_hash_scene(const Scene *scene, uint64_t *hash, HelioError *error);
 
-/* Of the view that `device` has loaded. The environment must not be left automatic. */
-bool identity_of_picture(uint32_t scene_checksum, const HelioRenderOptions *options,
-                         const Device *device, Identity *out, HelioError *error);
+/* The lines of helio_identity, and more for what no setting tells. The environment must not be left
+ * automatic. Free the text with free. On failure it is NULL. */
+char *identity_of_picture(uint64_t scene_hash, const HelioRenderOptions *options, const Film *film,
+                          HelioError *error);
 
-/* The first thing that differs, as a message would name it; or NULL. */
-const char *identity_difference(const Identity *a, const Identity *b);
+/* Whether two identities differ. If so, `what` names the first difference, as in "another ...". */
+bool identities_differ(const char *a, const char *b, HelioSettingText *what);

@@ -26,34 +26,26 @@ static bool pose_scene(HelioRenderer *renderer, double time, HelioError *error)
     return scene_snapshot(renderer->scene, time, &renderer->snapshot) || error_out_of_memory(error);
 }
 
-static bool upload_geometry(HelioRenderer *renderer, HelioError *error)
-{
-    Device *device = renderer->device;
-    renderer->has_geometry = device->methods->load_geometry(device, &renderer->compiled, error);
-    return renderer->has_geometry;
-}
-
-static bool give_up_geometry(HelioRenderer *renderer, HelioError *error)
-{
-    renderer->has_geometry = false;
-    return temporal_hand_back(&renderer->denoising.temporal, error);
-}
-
 static bool update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
                             HelioError *error)
 {
-    if (renderer->has_geometry && options_share_geometry(&renderer->geometry_options, options))
-        return true;
-    if (renderer->unpacked)
+    CompiledScene *compiled = &renderer->compiled;
+    const uint32_t changes = compiled_scene_changes(compiled, renderer->scene, options);
+    if (renderer->unpacked && (changes & (CHANGES_TO_GEOMETRY | CHANGE_TIME)))
         return error_set(error, HELIO_BAD_ARGUMENT,
-                         "these options call for new trees; pack the scene again with them");
-    renderer->geometry_options = *options;
+                         "these options change the geometry; pack the scene again with them");
+    const bool was_edited = compiled->scene_revision != renderer->scene->revision;
+    renderer->checkpoint.knows_scene &= !was_edited;
     const Compiler compiler = compiler_for(renderer, &renderer->snapshot, options, error);
-    return give_up_geometry(renderer, error) && pose_scene(renderer, options->time, error) &&
-           compile_geometry(&compiler, &renderer->compiled) && upload_geometry(renderer, error);
+    if ((changes & CHANGES_TO_GEOMETRY) &&
+        !temporal_hand_back(&renderer->denoising.temporal, error))
+        return false;
+    const bool needs_pose = was_edited || (changes & CHANGE_TIME) || !renderer->snapshot.source;
+    return (!needs_pose || pose_scene(renderer, options->time, error)) &&
+           compile_geometry(&compiler, changes, compiled);
 }
 
-/* ---- The view ------------------------------------------------------------------------------ */
+/* ---- Views --------------------------------------------------------------------------------- */
 
 static bool check_suits_packed_scene(const HelioRenderOptions *options, HelioError *error)
 {
@@ -72,14 +64,9 @@ static bool check_suits_packed_scene(const HelioRenderOptions *options, HelioErr
 static bool check_fits_in_memory(const HelioRenderer *renderer, HelioError *error)
 {
     const Device *device = renderer->device;
-    const KernelFilm *film = &device->scene->film;
-    const Denoising *denoising = &renderer->denoising;
-    size_t pixel_bytes = sizeof(Vec4);
-    if (device->methods->layout == &cpu_bvh_layout)
-        pixel_bytes += sizeof *film->sums + (film->squares ? sizeof *film->squares : 0) +
-                       (film->guides ? sizeof *film->guides + sizeof *denoising->guided : 0) +
-                       (denoising->picture ? sizeof *denoising->picture : 0);
-    const uint64_t needed = (uint64_t)pixel_bytes * device_pixel_count(device);
+    uint64_t needed = (uint64_t)device_pixel_count(device) * sizeof(Vec4);
+    for (int i = 0; device->methods->kind == HELIO_DEVICE_CPU && i < FILM_BUFFER_COUNT; i++)
+        needed += film_buffer_size(&renderer->film, i);
     return needed <= renderer->host_memory_bytes ||
            error_set(error, HELIO_OUT_OF_MEMORY,
                      "out of memory: a picture of %ux%u needs at least %.0f MB, and this process "
@@ -88,45 +75,79 @@ static bool check_fits_in_memory(const HelioRenderer *renderer, HelioError *erro
                      1e-6 * (double)renderer->host_memory_bytes);
 }
 
-static bool start_view(HelioRenderer *renderer, HelioRenderOptions options, HelioError *error)
+/* How many of `count` views one film is to hold, in films of about equal size. */
+static size_t views_for_a_film(const Device *device, const HelioRenderOptions *options,
+                               size_t count)
+{
+    /* Each of these belongs to one picture. */
+    if (options->checkpoint.path || options->team.size > 1 || options->cleaning.history ||
+        options->cleaning.radiance_cache || options->time_limit > 0.0)
+        return 1;
+    const size_t most =
+        max_uint(device->methods->most_film_pixels / (options->width * options->height), 1);
+    const size_t films = (count + most - 1) / most;
+    return (count + films - 1) / films;
+}
+
+static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
+                        const HelioRenderView *views, size_t *count, HelioError *error)
 {
     Device *device = renderer->device;
     CompiledScene *compiled = &renderer->compiled;
+    Film *film = &renderer->film;
     Scene lit = renderer->snapshot;
     if (options.world.ignores_punctual_lights)
         lit.lights.count = 0;
     const Compiler compiler = compiler_for(renderer, &lit, &options, error);
     device_recycle(device);
-    renderer->pass_values = NULL;
-    if (!choose_lighting(&compiler, compiled, device, &renderer->lighting))
+    if (!choose_lighting(&compiler, compiled, film, &renderer->lighting))
         return false;
     options.world.environment = renderer->lighting.environment;
-    if (!compile_view(&compiler, compiled) ||
-        !device->methods->load_view(device, compiled, error) ||
-        !sampling_start(&renderer->sampling, device, compiled, &options, error))
+    HelioHistory *history = options.cleaning.history;
+    if (!compile_views(&compiler, views, count, compiled) ||
+        !device->methods->load(device, compiled, error) || !film_start(film, error) ||
+        !sampling_start(&renderer->sampling, film, compiled, &options, error))
         return false;
-    renderer->sampling.first_sample = history_next_sample(options.cleaning.history);
-    return denoising_start(&renderer->denoising, device, compiled, &options, error) &&
+    renderer->sampling.first_sample = history_next_sample(history);
+    return denoising_start(&renderer->denoising, film, compiled, history, error) &&
+           caught_shadow_start(&renderer->shadow, film, film->buffers[FILM_GUIDES], error) &&
            check_fits_in_memory(renderer, error) &&
            checkpoint_start(&renderer->checkpoint, renderer->scene, &options, &renderer->sampling,
                             error);
 }
 
-/* An interrupt that comes meanwhile waits for the sampling, and so cannot spoil the probe. */
-static bool begin_picture(HelioRenderer *renderer, const HelioRenderOptions *options, double start,
-                          HelioError *error)
+/* Gives `options` the view's camera and seed, and checks them. */
+static bool take_view(const HelioRenderer *renderer, const HelioRenderView *view,
+                      HelioRenderOptions *options, HelioError *error)
 {
-    if (!render_options_check(options, error) ||
-        (renderer->unpacked && !check_suits_packed_scene(options, error)))
-        return false;
+    options->camera = view->camera;
+    options->seed = view->seed;
+    return render_options_check(options, error) &&
+           (!renderer->unpacked || check_suits_packed_scene(options, error));
+}
+
+static bool begin_views(HelioRenderer *renderer, const HelioRenderOptions *options,
+                        const HelioRenderView *views, size_t *count, HelioError *error)
+{
     HelioRenderOptions own = *options;
     own.device = renderer->device_options;
+    if (!take_view(renderer, views, &own, error))
+        return false;
+    size_t taken = views_for_a_film(renderer->device, &own, *count);
+    for (size_t i = 1; i < taken; i++) {
+        HelioRenderOptions other = own;
+        if (!take_view(renderer, &views[i], &other, error))
+            return false;
+    }
+    /* An interrupt that comes meanwhile waits for the sampling, so that it cannot spoil the probe.
+     */
     renderer->device->interrupt = NULL;
     renderer->has_view = denoising_choose_denoiser(&renderer->denoising, &own, error) &&
-                         update_geometry(renderer, &own, error) && start_view(renderer, own, error);
+                         update_geometry(renderer, &own, error) &&
+                         start_views(renderer, own, views, &taken, error);
     renderer->device->interrupt = &renderer->interrupt;
-    renderer->build_seconds = clock_seconds() - start;
-    renderer->render_seconds = 0.0;
+    if (renderer->has_view)
+        *count = taken;
     return renderer->has_view;
 }
 
@@ -139,14 +160,29 @@ static bool give_up_picture(HelioRenderer *renderer, HelioError *error)
     return true;
 }
 
+bool helio_renderer_restart_views(HelioRenderer *renderer, const HelioRenderOptions *options,
+                                  const HelioRenderView *views, size_t *count, HelioError *error)
+{
+    const double start = clock_seconds();
+    if (!give_up_picture(renderer, error))
+        return false;
+    if (!renderer->scene || !options)
+        return error_set(error, HELIO_BAD_ARGUMENT, "the renderer needs a scene and options");
+    if (!views || !count || *count == 0 || *count > UINT32_MAX)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a render needs views, and their number");
+    const bool ok = begin_views(renderer, options, views, count, error);
+    renderer->build_seconds = clock_seconds() - start;
+    renderer->render_seconds = 0.0;
+    return ok;
+}
+
 bool helio_renderer_restart(HelioRenderer *renderer, const HelioRenderOptions *options,
                             HelioError *error)
 {
-    if (!give_up_picture(renderer, error))
-        return false;
-    if (!renderer->scene)
-        return error_set(error, HELIO_BAD_ARGUMENT, "the renderer needs a scene");
-    return begin_picture(renderer, options, clock_seconds(), error);
+    HelioRenderView view = {0};
+    if (options)
+        view = (HelioRenderView){options->camera, options->seed};
+    return helio_renderer_restart_views(renderer, options, &view, &(size_t){1}, error);
 }
 
 /* ---- Scenes -------------------------------------------------------------------------------- */
@@ -158,7 +194,8 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
     helio_scene_destroy(renderer->unpacked);
     renderer->scene = renderer->unpacked = NULL;
     renderer->checkpoint.knows_scene = false;
-    return give_up_geometry(renderer, error);
+    renderer->compiled.has_geometry = false;
+    return temporal_hand_back(&renderer->denoising.temporal, error);
 }
 
 bool helio_renderer_load(HelioRenderer *renderer, const HelioScene *scene,
@@ -179,12 +216,15 @@ bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
     Scene *lights = renderer->unpacked = scene_create();
     if (!lights)
         return error_out_of_memory(error);
-    if (!pack_read(descriptor, renderer->device->methods->layout, &renderer->compiled, lights,
-                   &renderer->geometry_options, error))
+    CompiledScene *compiled = &renderer->compiled;
+    if (!pack_read(descriptor, renderer->device->methods->kind, compiled, lights, error))
         return false;
+    lights->revision = compiled->scene_revision;
     renderer->scene = lights;
-    return pose_scene(renderer, renderer->geometry_options.time, error) &&
-           upload_geometry(renderer, error) && begin_picture(renderer, options, start, error);
+    const bool ok = pose_scene(renderer, compiled->options.time, error) &&
+                    helio_renderer_restart(renderer, options, error);
+    renderer->build_seconds = clock_seconds() - start;
+    return ok;
 }
 
 bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options, int descriptor,
@@ -208,7 +248,8 @@ bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options
     const bool ok =
         compiler.pool &&
         (scene_snapshot(scene, options->time, &snapshot) || error_out_of_memory(error)) &&
-        compile_geometry(&compiler, &compiled) && pack_write(&compiler, &compiled, descriptor);
+        compile_geometry(&compiler, CHANGE_ALL, &compiled) &&
+        pack_write(&compiler, &compiled, descriptor);
     compiled_scene_free(&compiled);
     snapshot_free(&snapshot);
     pool_destroy(compiler.pool);

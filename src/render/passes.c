@@ -1,60 +1,53 @@
 /* Tracing a pass on the renderer's device. */
 #include "render/renderer.h"
 
-#define MOST_PASS_CHANNELS 3U
-
-static const struct {
-    PixelKernelKind kind;
-    PassArgs args;
-} recipes[HELIO_PASS_COUNT] = {
-    [HELIO_PASS_ALBEDO] = {.kind = PIXEL_ALBEDO_PASS},
-    [HELIO_PASS_NORMAL] = {.kind = PIXEL_NORMAL_PASS},
-    [HELIO_PASS_CAMERA_NORMAL] = {PIXEL_NORMAL_PASS, {.in_camera_space = true}},
-    [HELIO_PASS_DEPTH] = {PIXEL_POINT_PASS, {.point_pass = POINT_DEPTH}},
-    [HELIO_PASS_DISTANCE] = {PIXEL_POINT_PASS, {.point_pass = POINT_DISTANCE}},
-    [HELIO_PASS_POSITION] = {PIXEL_POINT_PASS, {.point_pass = POINT_POSITION}},
-    [HELIO_PASS_ID] = {PIXEL_POINT_PASS, {.point_pass = POINT_ID}},
-};
-
-static bool trace_pass(HelioRenderer *renderer, HelioPass pass, HelioError *error)
+static bool trace_pass(HelioRenderer *renderer, HelioPass pass, uint32_t pixels, HelioError *error)
 {
     Device *device = renderer->device;
-    const uint32_t pixels = device_pixel_count(device);
-    if (!renderer->pass_values && !device_allocate(device, &renderer->pass_values,
-                                                   (size_t)MOST_PASS_CHANNELS * pixels, error))
+    if (!film_add(&renderer->film, FILM_PASS, error))
         return false;
     const Point origin = renderer->compiled.origin;
-    PixelKernel args = {.of.pass = recipes[pass].args};
-    args.of.pass.values = renderer->pass_values;
-    memcpy(args.of.pass.origin, (const double[]){origin.x, origin.y, origin.z},
-           sizeof args.of.pass.origin);
-
-    const uint64_t rays_of_picture = device->rays;
+    PixelKernel kernel = {.of.pass = {pass,
+                                      helio_pass_channels(pass),
+                                      renderer->film.buffers[FILM_PASS],
+                                      {origin.x, origin.y, origin.z}}};
+    /* The albedo is averaged as the picture is. The other passes describe one surface. */
     device->scene->has_firm_alpha = pass != HELIO_PASS_ALBEDO;
-    const bool ok = device_launch(device, &args, recipes[pass].kind, pixels, error);
+    const bool ok = device_launch(device, &kernel, PIXEL_TRACE_PASS, pixels, error);
     device->scene->has_firm_alpha = false;
-    device->rays = rays_of_picture;
+    return ok;
+}
+
+bool helio_renderer_pass_views(HelioRenderer *renderer, HelioPass pass, HelioPassImage *out,
+                               size_t count, HelioError *error)
+{
+    if (!renderer_check_output(renderer, out, count, error))
+        return false;
+    if (!helio_pass_name(pass))
+        return error_set(error, HELIO_BAD_ARGUMENT, "there is no such pass");
+    Device *device = renderer->device;
+    const uint32_t pixels = device->scene->width * device->scene->height;
+    const size_t size = (size_t)pixels * helio_pass_channels(pass) * sizeof(float);
+    bool ok = trace_pass(renderer, pass, (uint32_t)count * pixels, error);
+    size_t done = 0;
+    while (ok && done < count) {
+        float *values = memory_for_table(size, 1);
+        const char *layer = (char *)renderer->film.buffers[FILM_PASS] + done * size;
+        ok = values ? device->methods->download(device, values, layer, size, error)
+                    : error_out_of_memory(error);
+        if (ok)
+            out[done++] =
+                (HelioPassImage){pass, device->scene->width, device->scene->height, values};
+        else
+            free(values);
+    }
+    while (!ok && done > 0)
+        helio_pass_free(&out[--done]);
     return ok;
 }
 
 bool helio_renderer_pass(HelioRenderer *renderer, HelioPass pass, HelioPassImage *out,
                          HelioError *error)
 {
-    if (!renderer_check_view(renderer, error))
-        return false;
-    if (!out || !helio_pass_name(pass))
-        return error_set(error, HELIO_BAD_ARGUMENT, "a pass needs an image and a known kind");
-    Device *device = renderer->device;
-    const size_t size =
-        (size_t)device_pixel_count(device) * helio_pass_channels(pass) * sizeof(float);
-    HelioPassImage image = {pass, device->scene->width, device->scene->height,
-                            memory_for_table(size, 1)};
-    const bool ok =
-        (image.values || error_out_of_memory(error)) && trace_pass(renderer, pass, error) &&
-        device->methods->download(device, image.values, renderer->pass_values, size, error);
-    if (ok)
-        *out = image;
-    else
-        helio_pass_free(&image);
-    return ok;
+    return helio_renderer_pass_views(renderer, pass, out, 1, error);
 }

@@ -45,7 +45,7 @@ static bool has_camera(const Compiler *compiler)
     return compiler->scene->cameras.count > 0 || compiler->options->camera.has_eye;
 }
 
-static bool render_probe(const Compiler *compiler, CompiledScene *compiled, Device *device,
+static bool render_probe(const Compiler *compiler, CompiledScene *compiled, Film *film,
                          uint32_t max_bounces, HelioImage *out)
 {
     HelioRenderOptions options = *compiler->options;
@@ -62,10 +62,11 @@ static bool render_probe(const Compiler *compiler, CompiledScene *compiled, Devi
     Compiler probe = *compiler;
     probe.options = &options;
     HelioError *error = compiler->error;
-    return compile_view(&probe, compiled) && device->methods->load_view(device, compiled, error) &&
-           device->methods->render(device, 0, PROBE_SAMPLES, error) &&
+    Device *device = film->device;
+    return compile_view(&probe, compiled) && device->methods->load(device, compiled, error) &&
+           film_start(film, error) && device->methods->render(device, 0, PROBE_SAMPLES, error) &&
            image_create(options.width, options.height, out, error) &&
-           device->methods->read_film(device, PROBE_SAMPLES, out->pixels, error);
+           film_read_pictures(film, PROBE_SAMPLES, out, 1, error);
 }
 
 /* The radiance that surfaces reflect, in each pixel that shows one, from the dimmest. Only
@@ -76,13 +77,13 @@ typedef struct Readings {
     size_t labels; /* The pixels that glow, but no brighter than white. */
 } Readings;
 
-static bool take_readings(const Compiler *compiler, CompiledScene *compiled, Device *device,
+static bool take_readings(const Compiler *compiler, CompiledScene *compiled, Film *film,
                           Readings *out)
 {
     HelioImage emitted = {0};
     HelioImage all = {0};
-    const bool ok = render_probe(compiler, compiled, device, 0, &emitted) &&
-                    render_probe(compiler, compiled, device, PROBE_BOUNCES, &all);
+    const bool ok = render_probe(compiler, compiled, film, 0, &emitted) &&
+                    render_probe(compiler, compiled, film, PROBE_BOUNCES, &all);
     for (size_t i = 0; ok && i < 4 * (size_t)all.width * all.height; i += 4) {
         const float coverage = all.pixels[i + 3];
         if (coverage < LEAST_COVERAGE)
@@ -154,15 +155,14 @@ static float meter_exposure(const Compiler *compiler, const Readings *readings,
     return exposure;
 }
 
-bool choose_lighting(const Compiler *compiler, CompiledScene *compiled, Device *device,
-                     Lighting *out)
+bool choose_lighting(const Compiler *compiler, CompiledScene *compiled, Film *film, Lighting *out)
 {
     const HelioRenderOptions *options = compiler->options;
     const bool is_automatic = options->world.environment == HELIO_ENVIRONMENT_AUTO;
     const bool needs_probe = options->meters_exposure || (is_automatic && has_camera(compiler));
     Readings readings = {.count = 0};
     if (needs_probe && options->integrator != HELIO_INTEGRATOR_NORMALS &&
-        scene_has_lights(compiler) && !take_readings(compiler, compiled, device, &readings))
+        scene_has_lights(compiler) && !take_readings(compiler, compiled, film, &readings))
         return false;
     out->environment =
         is_automatic ? choose_environment(compiler, &readings) : options->world.environment;

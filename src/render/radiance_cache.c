@@ -37,8 +37,8 @@ static bool find_typical_depth(Device *device, const KernelScene *view, float *d
         const uint32_t x = (2 * (i % DEPTH_PROBES_A_SIDE) + 1) * view->width;
         const uint32_t y = (2 * (i / DEPTH_PROBES_A_SIDE) + 1) * view->height;
         queries[i] = (Query){
-            .ray = camera_ray(view, x / (2 * DEPTH_PROBES_A_SIDE), y / (2 * DEPTH_PROBES_A_SIDE),
-                              sampler_create(0, 0, i)),
+            .ray = camera_ray(view, &view->views->camera, x / (2 * DEPTH_PROBES_A_SIDE),
+                              y / (2 * DEPTH_PROBES_A_SIDE), sampler_create(0, 0, i)),
             .limit = hit_none(FAR_AWAY),
         };
     }
@@ -59,13 +59,15 @@ bool cache_start(Cache *cache, Device *device, const KernelScene *view, HelioErr
 {
     *cache = (Cache){0};
     KernelCache *table = &cache->args.cache;
+    const KernelCamera *camera = &view->views->camera;
+    table->eye = affine_origin(&camera->pose);
     if (!find_typical_depth(device, view, &table->near_distance, error))
         return false;
     /* A narrow view still gathers light from all round, so it gets no finer cells than this. */
     const float least_height = 0.5f * table->near_distance;
-    cache->view_height = view->camera.orthographic
-                             ? 2.0f * view->camera.half_view.y
-                             : clamp_float(2.0f * view->camera.half_view.y * table->near_distance,
+    cache->view_height = camera->orthographic
+                             ? 2.0f * camera->half_view.y
+                             : clamp_float(2.0f * camera->half_view.y * table->near_distance,
                                            least_height, 3.0f * least_height);
     return device_allocate(device, &cache->args.total_gain, 1, error) &&
            device_allocate(device, &table->buckets, MOST_BUCKETS, error) &&

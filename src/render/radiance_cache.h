@@ -18,7 +18,7 @@ typedef struct Cache {
     float view_height;      /* Of the picture, at the typical depth. */
 } Cache;
 
-/* `view` is the host's copy of the loaded scene. */
+/* `view` is the host's copy of the loaded scene, which must have one view. */
 bool cache_start(Cache *cache, Device *device, const KernelScene *view, HelioError *error);
 
 /* `open_pixels` still take samples. */

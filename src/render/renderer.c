@@ -1,4 +1,4 @@
-/* The public renderer: holds a device, takes a picture's samples, and cleans it. */
+/* The public renderer: holds a device, takes a picture's samples, and develops it. */
 #include "render/renderer.h"
 
 #include "base/clock.h"
@@ -22,6 +22,7 @@ HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const Helio
     renderer->pool = pool_create(options.thread_count, error);
     if (renderer->pool)
         renderer->device = device_open(&options, log ? log : &(HelioLog){0}, renderer->pool, error);
+    renderer->film.device = renderer->device;
     if (renderer->device)
         return renderer;
     helio_renderer_destroy(renderer);
@@ -49,6 +50,7 @@ void helio_renderer_destroy(HelioRenderer *renderer)
         return;
     checkpoint_free(&renderer->checkpoint);
     denoising_free(&renderer->denoising);
+    film_free(&renderer->film);
     device_close(renderer->device);
     compiled_scene_free(&renderer->compiled);
     snapshot_free(&renderer->snapshot);
@@ -87,31 +89,68 @@ bool helio_renderer_advance(HelioRenderer *renderer, double seconds, bool *is_fi
     return ok;
 }
 
-bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError *error)
+/* Develops the film, denoises it and lays the caught shadow on it, as far as those apply. */
+static bool fill_images(HelioRenderer *renderer, HelioImage *images, size_t count,
+                        HelioError *error)
 {
-    if (!renderer_check_view(renderer, error) || !check_can_watch(renderer, error) ||
-        !device_check_interrupt(renderer->device, error))
+    Film *film = &renderer->film;
+    const uint32_t samples = renderer->sampling.samples;
+    const Vec4 *shadowed = renderer->shadow.shadowed;
+    const bool has_guides = film->buffers[FILM_GUIDES];
+    if (!has_guides && !shadowed)
+        return film_read_pictures(film, samples, images, count, error);
+    bool ok = has_guides ? denoising_run(&renderer->denoising, film, samples, images, count, error)
+                         : film_develop(film, samples, error);
+    if (renderer->denoising.denoiser == HELIO_DENOISER_OIDN) {
+        if (!shadowed)
+            return ok;
+        for (size_t view = 0; ok && view < count; view++)
+            ok = film_write_layer(film, FILM_COLOR, view, images[view].pixels, error);
+    }
+    ok = ok && (!shadowed || caught_shadow_lay(&renderer->shadow, film, samples, error));
+    const Vec4 *result = shadowed ? shadowed : film->buffers[FILM_COLOR];
+    const size_t pixels = (size_t)images->width * images->height;
+    for (size_t view = 0; ok && view < count; view++)
+        ok = film->device->methods->download(film->device, images[view].pixels,
+                                             result + view * pixels, pixels * sizeof(Vec4), error);
+    return ok;
+}
+
+static bool take_pictures(HelioRenderer *renderer, HelioImage *out, size_t count, HelioError *error)
+{
+    if (!check_can_watch(renderer, error) || !device_check_interrupt(renderer->device, error))
         return false;
     if (!sampling_is_even(&renderer->sampling) &&
         !helio_renderer_advance(renderer, 0.0, NULL, error))
         return false;
-    if (!out || renderer->sampling.samples == 0)
-        return error_set(error, HELIO_BAD_ARGUMENT, "a picture needs an image and a sample");
+    if (renderer->sampling.samples == 0)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a picture needs at least one sample");
     const double start = clock_seconds();
     const KernelScene *kernel = &renderer->compiled.kernel;
-    /* In small pages, the faults would take longer than the copy from a GPU does. */
-    HelioImage image = {kernel->width, kernel->height,
-                        memory_for_table(device_pixel_count(renderer->device), sizeof(Vec4))};
-    const bool ok =
-        (image.pixels || error_out_of_memory(error)) &&
-        denoising_read_picture(&renderer->denoising, &renderer->sampling, &image, error);
-    if (ok)
-        *out = image;
-    else
-        helio_image_free(&image);
+    HelioImage *images = calloc(count, sizeof *images);
+    bool ok = images != NULL;
+    for (size_t view = 0; ok && view < count; view++) {
+        /* In small pages, the faults would take longer than the copy from a GPU does. */
+        float *pixels = memory_for_table((size_t)kernel->width * kernel->height, sizeof(Vec4));
+        images[view] = (HelioImage){kernel->width, kernel->height, pixels};
+        ok = pixels != NULL;
+    }
+    ok = ok ? fill_images(renderer, images, count, error) : error_out_of_memory(error);
+    for (size_t view = 0; images && view < count; view++) {
+        if (ok)
+            out[view] = images[view];
+        else
+            helio_image_free(&images[view]);
+    }
+    free(images);
     renderer->sampling.is_finished |= renderer->denoising.has_joined_history;
     renderer->render_seconds += clock_seconds() - start;
     return ok;
+}
+
+bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError *error)
+{
+    return renderer_check_output(renderer, out, 1, error) && take_pictures(renderer, out, 1, error);
 }
 
 static bool take_all_samples(HelioRenderer *renderer, ProgressObserver *observer, HelioError *error)
@@ -128,17 +167,22 @@ static bool take_all_samples(HelioRenderer *renderer, ProgressObserver *observer
            error_set(error, HELIO_CANCELLED, "the render was cancelled");
 }
 
+bool helio_renderer_render_views(HelioRenderer *renderer, HelioProgress progress, void *user,
+                                 HelioImage *out, size_t count, HelioError *error)
+{
+    if (!renderer_check_output(renderer, out, count, error))
+        return false;
+    const double start = clock_seconds();
+    ProgressObserver observer = {.progress = progress, .user = user};
+    const bool ok = take_all_samples(renderer, &observer, error);
+    renderer->render_seconds += clock_seconds() - start;
+    return ok && take_pictures(renderer, out, count, error);
+}
+
 bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void *user,
                            HelioImage *out, HelioError *error)
 {
-    if (!renderer || !out)
-        return error_set(error, HELIO_BAD_ARGUMENT, "rendering needs a renderer and an image");
-    const double start = clock_seconds();
-    ProgressObserver observer = {.progress = progress, .user = user};
-    const bool ok =
-        renderer_check_view(renderer, error) && take_all_samples(renderer, &observer, error);
-    renderer->render_seconds += clock_seconds() - start;
-    return ok && helio_renderer_picture(renderer, out, error);
+    return helio_renderer_render_views(renderer, progress, user, out, 1, error);
 }
 
 bool helio_renderer_cut_short(HelioRenderer *renderer, HelioError *error)

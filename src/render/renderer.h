@@ -2,6 +2,7 @@
 #pragma once
 
 #include "denoise/denoising.h"
+#include "film/caught_shadow.h"
 #include "render/checkpoint.h"
 #include "render/probe.h"
 
@@ -16,13 +17,12 @@ struct HelioRenderer {
     Scene *unpacked;    /* What `scene` is after a packed load: the lights alone. */
     Scene snapshot;
     CompiledScene compiled;
-    HelioRenderOptions geometry_options; /* Its pointers are stale. */
-    bool has_geometry;                   /* Compiled for those, and on the device. */
 
     bool has_view;
     Lighting lighting;
+    Film film;
     Sampling sampling;
-    float *pass_values; /* On the device; NULL until this view's first pass. */
+    CaughtShadow shadow;
     Denoising denoising;
     Checkpoint checkpoint;
     double build_seconds, render_seconds;
@@ -32,4 +32,15 @@ static inline bool renderer_check_view(const HelioRenderer *renderer, HelioError
 {
     return (renderer && renderer->has_view) ||
            error_set(error, HELIO_BAD_ARGUMENT, "the renderer has no picture; load a scene first");
+}
+
+/* Fails unless `out` can take the first `count` views. */
+static inline bool renderer_check_output(const HelioRenderer *renderer, const void *out,
+                                         size_t count, HelioError *error)
+{
+    if (!renderer_check_view(renderer, error))
+        return false;
+    const uint32_t views = renderer->compiled.kernel.view_count;
+    return (out && count >= 1 && count <= views) ||
+           error_set(error, HELIO_BAD_ARGUMENT, "the result needs from 1 to %u images", views);
 }

@@ -2,17 +2,12 @@
 
 #define LARGEST_SCALE_EXPONENT 120
 
-static bool mark_pixels(const Sampling *sampling, uint32_t *marks, HelioError *error)
+static void mark_pixels_ahead(const Sampling *sampling, uint32_t *marks)
 {
-    Device *device = sampling->device;
-    if (sampling->is_adaptive &&
-        !device->methods->download(device, marks, sampling->adaptive.args.stopped_at,
-                                   device_pixel_count(device) * sizeof *marks, error))
-        return false;
+    const Device *device = sampling->device;
     if (!sampling_is_even(sampling))
         device->methods->mark_part(device, (PixelRange){0, sampling->batch_pixels_done},
                                    sampling->samples + sampling->batch_samples, marks);
-    return true;
 }
 
 bool resume_state_take(const Sampling *sampling, ResumeState *out, uint32_t *marks,
@@ -25,7 +20,10 @@ bool resume_state_take(const Sampling *sampling, ResumeState *out, uint32_t *mar
         .cache = sampling->cache.stage,
         .film_scale = sampling->device->scene->film.scale,
     };
-    return mark_pixels(sampling, marks, error);
+    if (sampling->is_adaptive && !film_read_layer(sampling->film, FILM_STOPPED_AT, 0, marks, error))
+        return false;
+    mark_pixels_ahead(sampling, marks);
+    return true;
 }
 
 static bool marks_are_sound(const ResumeState *state, const uint32_t *marks,
@@ -94,7 +92,7 @@ static bool upload_order(const PixelOrder *order, Sampling *sampling, HelioError
     if (order->ahead_count == 0 && order->open_count == pixels)
         return true;
     if (!(sampling->is_adaptive
-              ? device->methods->upload(device, sampling->adaptive.args.stopped_at,
+              ? device->methods->upload(device, sampling->film->buffers[FILM_STOPPED_AT],
                                         order->stopped_at, size, error)
               : device_allocate(device, &list, pixels, error)))
         return false;
@@ -133,16 +131,15 @@ bool resume_state_finish_here(Sampling *sampling, HelioError *error)
     /* Only the CPU leaves a batch unfinished, and its memory is the host's. */
     Device *device = sampling->device;
     const uint32_t pixels = device_pixel_count(device);
-    uint32_t *marks = NULL;
-    if (!device_allocate(device, &marks, pixels, error) || !mark_pixels(sampling, marks, error))
+    if (!film_add(sampling->film, FILM_STOPPED_AT, error))
         return false;
+    mark_pixels_ahead(sampling, sampling->film->buffers[FILM_STOPPED_AT]);
     if (sampling->samples == 0) {
         const PixelRange rest = {sampling->batch_pixels_done, pixels};
         if (!device->methods->render_part(device, sampling->first_sample, 1, rest, error))
             return false;
         sampling->samples = 1;
     }
-    sampling->adaptive.args.stopped_at = marks;
     sampling->batch_pixels_done = 0;
     return sampling_finish(sampling, error);
 }

@@ -1,7 +1,8 @@
 /* How far the sampling has come: all that it needs, beside the film, to go on to the same bits.
  *
- * A resume state goes with a mark for each pixel. That is 0 for a pixel that has the resume state's
- * samples and is open. Any other is the pixel's own count: it has stopped, or is a batch ahead. */
+ * A resume state goes with a mark for each pixel. The mark is 0 for an open pixel that has the
+ * state's `samples`. Otherwise it is the pixel's own count: the pixel has stopped, or is one batch
+ * ahead. Checkpoints store both as they are in memory. */
 #pragma once
 
 #include "render/sampling.h"
@@ -13,6 +14,8 @@ typedef struct ResumeState {
     CacheStage cache;
     float film_scale;
 } ResumeState;
+
+static_assert(sizeof(ResumeState) == 28, "this is the layout in checkpoints");
 
 /* `marks` must be zeroes. */
 bool resume_state_take(const Sampling *sampling, ResumeState *out, uint32_t *marks,

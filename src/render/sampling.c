@@ -10,7 +10,8 @@
  * while those are in its cache, and a batch that would then last too long is taken in parts. */
 #define COHERENT_SAMPLES 32.0
 
-/* A team meets about this often, which is when it can stop. Each time, all wait for the slowest. */
+/* Ranks synchronise about this often, and can stop only then. Each time, all wait for the slowest.
+ */
 #define SYNC_SECONDS 2.0
 
 /* What makes one pixel's camera rays differ in where they land; or NULL. */
@@ -18,7 +19,7 @@ static const char *why_first_hits_differ(const CompiledScene *compiled)
 {
     if (compiled->kernel.filter != FILTER_CENTRE)
         return "antialiasing";
-    if (compiled->kernel.camera.aperture > 0.0f)
+    if (compiled->kernel.views->camera.aperture > 0.0f)
         return "the lens";
     if (compiled->kernel.features & FEATURE_MOTION)
         return "motion";
@@ -35,12 +36,14 @@ static bool can_cache_first_hits(const CompiledScene *compiled, const HelioLog *
     return !obstacle;
 }
 
-bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *compiled,
+bool sampling_start(Sampling *sampling, Film *film, const CompiledScene *compiled,
                     const HelioRenderOptions *options, HelioError *error)
 {
     const HelioCleaningOptions *denoising = &options->cleaning;
+    Device *device = film->device;
     *sampling = (Sampling){
         .device = device,
+        .film = film,
         .ranks = options->team,
         .paths_a_second = (double)device->methods->first_batch_paths / BATCH_SECONDS,
         .wanted_samples = options->samples,
@@ -54,7 +57,7 @@ bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *com
         log_write(&options->log, HELIO_LOG_WARNING,
                   "going on without the radiance cache, which only the path integrator can use");
     return (!sampling->is_adaptive ||
-            adaptive_start(&sampling->adaptive, device, denoising->noise, error)) &&
+            adaptive_start(&sampling->adaptive, film, denoising->noise, error)) &&
            (!sampling->has_cache ||
             cache_start(&sampling->cache, device, &compiled->kernel, error));
 }
@@ -73,9 +76,10 @@ double sampling_mean_samples(const Sampling *sampling)
 
 static bool review(Sampling *sampling, HelioError *error)
 {
-    return ranks_merge_light(&sampling->ranks, sampling->device, error) &&
+    /* A review reads every sum but the guides. */
+    return ranks_merge(&sampling->ranks, sampling->film, FILM_GUIDES, error) &&
            adaptive_review(&sampling->adaptive, sampling->device, error) &&
-           ranks_unmerge_light(&sampling->ranks, sampling->device, error);
+           ranks_unmerge(&sampling->ranks, sampling->film, FILM_GUIDES, error);
 }
 
 static double affordable_samples(const Sampling *sampling, double seconds)
@@ -83,8 +87,9 @@ static double affordable_samples(const Sampling *sampling, double seconds)
     return sampling->paths_a_second * seconds / open_pixels(sampling);
 }
 
-/* The film's sums do not depend on how samples are batched, so batches can follow the clock. These
- * samples take about `seconds`, or more where that pays. They fit in `seconds_left`, or are one. */
+/* The film's sums do not depend on how samples are batched, so a batch can be sized by time. It
+ * takes about `seconds`, or more where that is faster overall. It fits in `seconds_left`, unless it
+ * is a single sample. */
 static uint32_t batch_size(const Sampling *sampling, double seconds, double seconds_left)
 {
     double count = affordable_samples(sampling, fmin(seconds, seconds_left));
@@ -106,11 +111,11 @@ static bool prepare_first_stretch(Sampling *sampling, HelioError *error)
 {
     Device *device = sampling->device;
     sampling->has_begun = true;
-    return ranks_check_agreement(&sampling->ranks, device, sampling->wanted_samples, error) &&
+    return ranks_check_agreement(&sampling->ranks, sampling->picture_hash, error) &&
            (!sampling->must_cache_first_hits || device->methods->cache_first_hits(device, error));
 }
 
-/* Does what is due before the stretch, and ends it where something next is. */
+/* Runs any review or training that is due, and ends the stretch where the next one is due. */
 static bool review_and_train(Sampling *sampling, SampleRange *stretch, HelioError *error)
 {
     if (sampling->is_adaptive) {
@@ -130,7 +135,7 @@ static bool review_and_train(Sampling *sampling, SampleRange *stretch, HelioErro
     return true;
 }
 
-/* Ends the stretch where the team is next to meet. */
+/* Ends the stretch where the ranks will next synchronise. */
 static bool plan_sync(const Sampling *sampling, SampleRange *stretch, HelioError *error)
 {
     const uint32_t rank_total = rank_count(&sampling->ranks);
@@ -157,7 +162,7 @@ static bool begin_stretch(Sampling *sampling, HelioError *error)
             return false;
         sampling->share = ranks_share(&sampling->ranks, stretch);
     } else {
-        /* A checkpoint left this batch half done, on the film of a team's first member. */
+        /* A checkpoint left this batch half done, on the film of rank 0. */
         stretch.end = stretch.begin + sampling->batch_samples;
         const bool holds_batch = sampling->ranks.rank == 0;
         sampling->share = (SampleRange){stretch.begin, holds_batch ? stretch.end : stretch.begin};
@@ -172,7 +177,7 @@ static PixelRange next_part(const Sampling *sampling)
 {
     PixelRange part = {sampling->batch_pixels_done, open_pixels(sampling)};
     const double affordable = sampling->paths_a_second * BATCH_SECONDS / sampling->batch_samples;
-    /* A scrap at the end would leave threads idle. */
+    /* A small last part would leave threads idle. */
     if (sampling->device->methods->render_part && 1.25 * affordable < part.end - part.begin)
         part.end = part.begin + (uint32_t)ceil(affordable);
     return part;
@@ -225,11 +230,11 @@ bool sampling_finish(Sampling *sampling, HelioError *error)
     const HelioTeam *ranks = &sampling->ranks;
     Device *device = sampling->device;
     sampling->is_finished = true;
-    return ranks_merge_light(ranks, device, error) && ranks_merge_guides(ranks, device, error) &&
+    return ranks_merge(ranks, sampling->film, FILM_SUM_COUNT, error) &&
            ranks_sum(ranks, &device->rays, 1, error);
 }
 
-/* The team agrees on how far it got, and on whether to go on. */
+/* The ranks agree on how far they got, and on whether to go on. */
 static bool end_stretch(Sampling *sampling, HelioError *error)
 {
     const uint32_t own = sampling->samples - sampling->stretch.begin;
@@ -255,7 +260,7 @@ static bool take_step(Sampling *sampling, double seconds, HelioError *error)
     if (!take_batch(sampling, fmin(seconds, seconds_left), error))
         return false;
     sampling->seconds = clock_seconds() - start;
-    /* A team's member finishes its share, or it would leave a gap in the pixels' sequences. */
+    /* A rank always finishes its share, or it would leave a gap in the pixels' sequences. */
     const bool has_time = rank_count(&sampling->ranks) > 1 || !is_out_of_time(sampling);
     const bool goes_on =
         !sampling_is_even(sampling) || (sampling->share.begin < sampling->share.end && has_time);
@@ -264,7 +269,7 @@ static bool take_step(Sampling *sampling, double seconds, HelioError *error)
     return ok;
 }
 
-/* The rest of a team is taken to keep pace. */
+/* It assumes that the other ranks keep pace with this one. */
 static double share_done(const Sampling *sampling)
 {
     if (sampling->is_finished)

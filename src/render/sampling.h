@@ -7,10 +7,12 @@
 
 typedef struct Sampling {
     Device *device;
+    Film *film;
     HelioTeam ranks;
+    uint64_t picture_hash; /* What the ranks must agree on before they take samples. */
     uint32_t first_sample; /* Where this picture starts in each pixel's sequence. */
     uint32_t wanted_samples;
-    /* A team's members count only their own part of a stretch until its end. */
+    /* Each rank counts only its own part of a stretch, until that stretch ends. */
     uint32_t samples;
     uint64_t paths;
     SampleRange stretch; /* From one of the fixed counts to the next; empty between two. */
@@ -23,17 +25,18 @@ typedef struct Sampling {
     Cache cache;
 } Sampling;
 
-/* Whether all open pixels have as many samples, which only a run that stopped can leave untrue. */
+/* Whether all open pixels have equally many samples. They do not if a run stopped within a batch.
+ */
 static inline bool sampling_is_even(const Sampling *sampling)
 {
     return sampling->batch_pixels_done == 0;
 }
 
-/* Over the open pixels, so a batch that is half done counts for half. */
+/* The mean over the open pixels, so a batch that is half done counts for half. */
 double sampling_mean_samples(const Sampling *sampling);
 
-/* For a device that has loaded the compiled scene's view. */
-bool sampling_start(Sampling *sampling, Device *device, const CompiledScene *compiled,
+/* For a film that has just been started for the compiled scene's views. */
+bool sampling_start(Sampling *sampling, Film *film, const CompiledScene *compiled,
                     const HelioRenderOptions *options, HelioError *error);
 
 typedef struct ProgressObserver {
@@ -42,13 +45,13 @@ typedef struct ProgressObserver {
     bool has_cancelled;
 } ProgressObserver;
 
-/* Takes the samples that remain, but stops after `seconds` or when the watcher cancels. A team
- * stops together, when any member would. */
+/* Takes the samples that remain, but stops after `seconds` or when the observer cancels. Ranks
+ * stop together, when any of them would. */
 bool sampling_run(Sampling *sampling, double seconds, ProgressObserver *observer,
                   HelioError *error);
 
 /* Takes as many of them as fit in `seconds`, and at least one. It leaves the film even. */
 bool sampling_advance(Sampling *sampling, double seconds, HelioError *error);
 
-/* Takes no more. A team must be between stretches, and the film even. */
+/* Takes no more. The ranks must be between stretches, and the film even. */
 bool sampling_finish(Sampling *sampling, HelioError *error);

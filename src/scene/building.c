@@ -220,6 +220,8 @@ static bool add_object(Scene *scene, const HelioMesh *mesh, const HelioMaterial 
     scene->materials.items[scene->materials.count++] = material;
     scene->objects.items[scene->objects.count++] = object;
     scene->checksum = checksum_material(checksum_mesh(scene->checksum, mesh), given);
+    scene_note_change(scene, CHANGE_MATERIALS | CHANGE_OBJECTS |
+                                 (given->texture.pixels ? CHANGE_TEXTURES : 0));
     return true;
 }
 

@@ -165,6 +165,15 @@ static bool object_moves(const Object *object)
     return object->track != NO_INDEX || object->deformer != NO_INDEX;
 }
 
+bool scene_has_moving_objects(const Scene *scene)
+{
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        if (object_moves(&scene->objects.items[i]))
+            return true;
+    }
+    return false;
+}
+
 static void hold_point(void *bounds, Point point)
 {
     bounds_grow(bounds, point);
@@ -175,7 +184,7 @@ HullVisitor hull_visitor_that_grows(Bounds *bounds)
     return (HullVisitor){hold_point, bounds, .known = bounds};
 }
 
-/* Whether a visit to what lies in `box` can be skipped, as it is for most of a crowd. */
+/* Whether a visit to what lies in `box` can be skipped, as it is for most instances among many. */
 static bool lies_within(Bounds box, const Transform *pose, const Bounds *known)
 {
     if (!known)

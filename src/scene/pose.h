@@ -33,6 +33,9 @@ HullVisitor hull_visitor_that_grows(Bounds *bounds);
  * memory. */
 bool scene_visit_hull(const Scene *scene, double time, HullVisitor visitor);
 
+/* Whether time can move or deform any object. `scene` must not be a snapshot. */
+bool scene_has_moving_objects(const Scene *scene);
+
 /* When the animation of the scene's models ends; keys in a scene file do not count. */
 double scene_animation_end(const Scene *scene);
 

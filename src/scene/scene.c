@@ -72,6 +72,23 @@ static char *keep_copy(Scene *scene, const char *text, size_t length)
     return NULL;
 }
 
+void scene_note_change(Scene *scene, uint32_t changes)
+{
+    scene->revision++;
+    for (int bit = 0; bit < CHANGE_BITS; bit++) {
+        if (changes >> bit & 1U)
+            scene->last_changes[bit] = scene->revision;
+    }
+}
+
+uint32_t scene_changes_since(const Scene *scene, uint64_t revision)
+{
+    uint32_t changes = 0;
+    for (int bit = 0; bit < CHANGE_BITS; bit++)
+        changes |= (uint32_t)(scene->last_changes[bit] > revision) << bit;
+    return changes;
+}
+
 const char *scene_keep_text(Scene *scene, const char *text, size_t length)
 {
     return keep_copy(scene, text, length);

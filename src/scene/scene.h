@@ -9,6 +9,7 @@
 #include "image/image.h"
 #include "scene/animation.h"
 #include "scene/material.h"
+#include "settings/settings.h"
 
 /* Far past any real coordinate or strength, and small enough that a float holds its products. */
 #define MAX_NUMBER 1e18f
@@ -33,6 +34,7 @@ typedef struct Mesh {
     Vec2 *uvs[MAX_UV_SETS]; /* (0, 0) is the top left of an image. */
     Vec4 *tangents;         /* As in glTF: w is the sign of the bitangent. */
     Vec4 *colors;           /* Linear RGBA, which multiplies the material's colour and alpha. */
+    uint64_t revision;      /* Differs whenever the vertices do, so that a compiler can tell. */
 } Mesh;
 
 typedef struct Texture {
@@ -110,6 +112,9 @@ typedef struct HelioScene {
     ARRAY(char *) kept_text;
     bool has_lost_a_name; /* For want of memory. A reader may take it for absent, so the load fails.
                            */
+    /* Edits are counted, so that each renderer can ask what has changed since it last looked. */
+    uint64_t revision;
+    uint64_t last_changes[CHANGE_BITS]; /* For each CHANGE_ bit, the last revision that had it. */
     /* What a snapshot was taken of, and when. NULL in any other scene. */
     const struct HelioScene *source;
     double time;
@@ -117,6 +122,11 @@ typedef struct HelioScene {
 
 /* An empty scene with default settings, or NULL. Free it with helio_scene_destroy. */
 Scene *scene_create(void);
+
+/* Call it after each edit of a scene that a renderer may have, with the CHANGE_ bits of the parts
+ * that were edited. For new vertices, also give the mesh the scene's new revision. */
+void scene_note_change(Scene *scene, uint32_t changes);
+uint32_t scene_changes_since(const Scene *scene, uint64_t revision);
 
 /* These copy `length` bytes for the life of the scene, or give NULL. A name is made printable. */
 const char *scene_keep_text(Scene *scene, const char *text, size_t length);

@@ -1,5 +1,6 @@
 #include "scene/snapshot.h"
 
+#include "base/hash.h"
 #include "scene/deform.h"
 #include "scene/pose.h"
 
@@ -38,6 +39,7 @@ static bool deform_object(Scene *snapshot, Object *object, Point *origins, doubl
         !mesh_deform(snapshot, &meshes[object->mesh], &snapshot->deformers.items[object->deformer],
                      time, &meshes[bent], origin))
         return false;
+    meshes[bent].revision = hash_bytes(meshes[object->mesh].revision, &time, sizeof time);
     const Transform shift = transform_from_translation(*origin);
     object->transform = transform_multiply(&object->transform, &shift);
     object->mesh = bent;

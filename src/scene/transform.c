@@ -73,6 +73,14 @@ bool point_equals(Point a, Point b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+bool transform_equals(const Transform *a, const Transform *b)
+{
+    bool equal = true;
+    for (int column = 0; column < 4; column++)
+        equal &= point_equals(transform_column(a, column), transform_column(b, column));
+    return equal;
+}
+
 Transform transform_identity(void)
 {
     return (Transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};

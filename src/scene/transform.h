@@ -34,6 +34,7 @@ bool point_is_finite(Point p);
 bool point_equals(Point a, Point b);
 
 Transform transform_identity(void);
+bool transform_equals(const Transform *a, const Transform *b);
 Transform transform_from_translation(Point translation);
 /* The map that takes the axes to `x`, `y` and `z`, and the origin to `origin`. */
 Transform transform_from_columns(Point x, Point y, Point z, Point origin);

@@ -4,12 +4,8 @@
 
 static bool differs(const HelioSetting *setting, const void *a, const void *b)
 {
-    if (setting->type == HELIO_TYPE_TEXT || setting->path) {
-        if (setting_text(setting, a) || setting_text(setting, b))
-            return true;
-        if (!setting->path)
-            return false;
-    }
+    if (setting->type == HELIO_TYPE_TEXT || setting->path)
+        return true; /* Its text cannot be compared, so it always counts as changed. */
     if (setting->kind &&
         MEMBER_AT(uint32_t, a, setting->kind) != MEMBER_AT(uint32_t, b, setting->kind))
         return true;
@@ -36,6 +32,6 @@ uint32_t settings_changes(const HelioRenderOptions *before, const HelioRenderOpt
     /* The shadow catcher lies under whatever the camera frames. */
     if (after->world.ground &&
         before->camera.frames_whole_animation != after->camera.frames_whole_animation)
-        changes |= CHANGE_OBJECTS;
+        changes |= CHANGE_POSES;
     return changes;
 }

@@ -3,21 +3,24 @@
 
 #include "heliograph.h"
 
-/* The parts of a compiled scene. A row names only those that read it directly: what depends on
- * those in turn, as the lights do on the environment, is for the compiler to know. */
+/* The parts of a compiled scene that are kept from one render to the next. A setting's row, or an
+ * edit of a scene, names only the parts that it touches directly, and the compiler knows what
+ * depends on those. Cameras are compiled for every render. The light tables and the environment's
+ * map are kept for as long as what they were made from stays the same. */
 enum {
-    CHANGE_MATERIALS = 1,
-    CHANGE_OBJECTS = 2,
-    CHANGE_TIME = 4,
-    CHANGE_BVH = 8,
-    CHANGE_LIGHTS = 16,
-    CHANGE_ENVIRONMENT = 32,
-    CHANGE_CAMERA = 64,
-    CHANGE_ALL = 127
+    CHANGE_TEXTURES = 1,
+    CHANGE_MATERIALS = 2,
+    CHANGE_OBJECTS = 4, /* Which objects there are, and what they are made of. */
+    CHANGE_POSES = 8,   /* Where the objects, their vertices or the shadow catcher are. */
+    CHANGE_TIME = 16,   /* It changes the poses only if something moves. */
+    CHANGE_BVH = 32,
+    CHANGE_LIGHTS = 64,
+    CHANGE_BITS = 7,
+    CHANGE_ALL = (1 << CHANGE_BITS) - 1,
 };
 
 /* The parts that going from `before` to `after` invalidates. No text is read, since that of
- * `before` may be gone, so a name or a path in either counts as changed. */
+ * `before` may be gone. */
 uint32_t settings_changes(const HelioRenderOptions *before, const HelioRenderOptions *after);
 
 /* These fail when a value is out of its range, or values contradict each other. The second leaves

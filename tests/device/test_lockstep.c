@@ -1,5 +1,7 @@
 /* SIMD instruction sets shade a group of paths in lockstep, and portable code shades each by
  * itself. On random scenes, the two must give the same bits. */
+#include "device/cpu/cpu_device.h"
+#include "render/renderer.h"
 #include "support/devices.h"
 #include "support/pictures.h"
 #include "support/props.h"
@@ -131,11 +133,53 @@ TEST(avx512_gives_the_bits_of_portable_code)
     check_against_portable_code(HELIO_ISA_AVX512);
 }
 
+/* Renders a wall of this material, and returns how many hits were shaded in lockstep. */
+static uint64_t count_lockstep_hits(Material material, HelioInstructionSet set)
+{
+    Scene *scene = new_scene();
+    add_instance(scene, add_square_mesh(scene), material, placed((Point){0}, 100.0));
+    HelioRenderOptions options =
+        view_options(HELIO_DEVICE_CPU, (Point){0, 1, 0.1}, (Point){0}, 30.0);
+    options.width = options.height = 8;
+    options.samples = 4;
+    options.max_bounces = 1;
+    options.device.instruction_set = set;
+    HelioError error;
+    HelioRenderer *renderer = helio_renderer_create(scene, &options, &error);
+    CHECK_OK(renderer, error);
+    HelioImage image;
+    CHECK_OK(helio_renderer_render(renderer, NULL, NULL, &image, &error), error);
+    const uint64_t hits = ((const CpuDevice *)renderer->device)->lockstep_hits;
+    helio_image_free(&image);
+    helio_renderer_destroy(renderer);
+    helio_scene_destroy(scene);
+    return hits;
+}
+
+/* Without this, the tests above would pass if nothing went in lockstep at all. */
+TEST(lockstep_takes_the_materials_that_opt_in_and_no_others)
+{
+    const HelioDeviceOptions device = {.kind = HELIO_DEVICE_CPU, .instruction_set = HELIO_ISA_AVX2};
+    HelioDeviceInfo info;
+    if (__GNUC__ < 12 || !cpu_device_info(&device, &info, NULL))
+        skip();
+    const Vec3 grey = vec3_splat(0.5f);
+    CHECK(count_lockstep_hits(material_lambert(grey), HELIO_ISA_AVX2) == 8 * 8 * 4);
+    CHECK(count_lockstep_hits(material_metal(grey, 0.3f), HELIO_ISA_AUTO) == 8 * 8 * 4);
+    CHECK(count_lockstep_hits(material_lambert(grey), HELIO_ISA_PORTABLE) == 0);
+    Material coated = material_plastic(grey, 0.3f);
+    coated.clearcoat = 1.0f;
+    CHECK(count_lockstep_hits(coated, HELIO_ISA_AVX2) == 0);
+    CHECK(count_lockstep_hits(material_glass(grey, 1.5f, 0.3f), HELIO_ISA_AVX2) == 0);
+    CHECK(count_lockstep_hits(material_of_kind(MATERIAL_PHONG), HELIO_ISA_AVX2) == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(avx2_gives_the_bits_of_portable_code),
         cmocka_unit_test(avx512_gives_the_bits_of_portable_code),
+        cmocka_unit_test(lockstep_takes_the_materials_that_opt_in_and_no_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) > 0;
 }

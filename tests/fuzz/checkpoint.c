@@ -1,7 +1,8 @@
 /* A checkpoint must be refused by name, or resume to a finished picture. The first byte picks the
  * options, and whether the checksums are made right: they would otherwise stop every mutation. */
-#include "film/checkpoint_file.h"
+#include "base/checksum.h"
 #include "fuzz/fuzz.h"
+#include "render/checkpoint_v1.h"
 
 #define SEALED 0x80U
 
@@ -12,13 +13,31 @@ static const HelioCleaningOptions cleanings[] = {
     {.noise = 0.01f, .denoiser = HELIO_DENOISER_BUILTIN},
 };
 
+static void seal_version_1(Bytes file)
+{
+    HeaderV1 *header = (HeaderV1 *)file.data;
+    header->body_checksum = checksum_bytes(0, header + 1, file.size - sizeof *header);
+    header->header_checksum = checksum_bytes(0, header, offsetof(HeaderV1, header_checksum));
+}
+
+static void seal_chunks(Bytes file)
+{
+    for (size_t at = sizeof(CheckpointHeader); at + sizeof(ChunkHeader) <= file.size;) {
+        ChunkHeader *chunk = (ChunkHeader *)(file.data + at);
+        at += sizeof *chunk + chunk_words(chunk) * sizeof(uint64_t);
+        if (chunk->size > file.size || at > file.size)
+            return;
+        chunk->hash = chunk_hash(chunk);
+    }
+}
+
 static void write_checkpoint(FuzzInput input, const char *path)
 {
     Bytes file = {malloc(input.size), input.size - 1};
     REQUIRE(file.data);
     memcpy(file.data, input.data + 1, file.size);
-    if ((input.data[0] & SEALED) && file.size >= sizeof(CheckpointHeader))
-        checkpoint_file_seal(file);
+    if ((input.data[0] & SEALED) && file.size >= sizeof(HeaderV1))
+        (((HeaderV1 *)file.data)->version == 1 ? seal_version_1 : seal_chunks)(file);
     fuzz_write(path, file.data, file.size);
     bytes_free(&file);
 }

@@ -22,6 +22,6 @@ const FuzzTarget fuzz_targets[] = {
     {"viewer", "input.json", fuzz_viewer, "apps/viewer/[ars]*.c src/settings/table.c",
      .is_json = true},
     {"options", "input", fuzz_options, "src/settings/*.c apps/common/*command*.c"},
-    {"checkpoint", "input", fuzz_checkpoint, "src/*/checkpoint*.c src/render/identity.c"},
+    {"checkpoint", "input", fuzz_checkpoint, "src/*/checkpoint*.c src/*/identity.c"},
     {0},
 };

@@ -1,5 +1,6 @@
 /* A picture that is stopped, saved and resumed has the bits of one that never was. */
 #include "base/file.h"
+#include "film/checkpoint_file.h"
 #include "render/renderer.h"
 #include "reuse/team.h"
 #include "support/scratch.h"
@@ -222,13 +223,13 @@ TEST(a_checkpoint_of_another_picture_is_refused_and_left_alone)
     CHECK_REFUSED_WITH(width++, "resolution");
     CHECK_REFUSED_WITH(seed += 1ULL << 40, "seed");
     CHECK_REFUSED_WITH(shutter += 0.5, "shutter");
-    CHECK_REFUSED_WITH(camera.eye[1] += 1e-6, "camera");
-    CHECK_REFUSED_WITH(camera.aperture = 0.25, "camera");
-    CHECK_REFUSED_WITH(world.environment = HELIO_ENVIRONMENT_COLOR, "environment");
+    CHECK_REFUSED_WITH(camera.eye[1] += 1e-6, "eye");
+    CHECK_REFUSED_WITH(camera.aperture = 0.25, "aperture");
+    CHECK_REFUSED_WITH(world.environment = HELIO_ENVIRONMENT_COLOR, "another env");
     CHECK_REFUSED_WITH(world.ground = true, "ground");
     CHECK_REFUSED_WITH(max_bounces++, "bounces");
-    CHECK_REFUSED_WITH(techniques.roulette ^= true, "sampling");
-    CHECK_REFUSED_WITH(cleaning.clamp = 4.0f, "--clamp");
+    CHECK_REFUSED_WITH(techniques.roulette ^= true, "roulette");
+    CHECK_REFUSED_WITH(cleaning.clamp = 4.0f, "clamp");
     CHECK_REFUSED_WITH(cleaning.denoiser = HELIO_DENOISER_BUILTIN, "--denoise");
 
     HelioError error;
@@ -291,6 +292,52 @@ TEST(a_checkpoint_of_format_1_opens_whole)
     helio_scene_destroy(scene);
 }
 
+/* Never write these files again either. Their options give each mixture of arrays that format 1
+ * has. The stored samples must carry on to the bits of a render that was never stopped. */
+TEST(a_checkpoint_of_format_1_is_migrated_and_resumes_to_the_same_bits)
+{
+    static const struct {
+        const char *path;
+        bool ground;
+        HelioCleaningOptions cleaning;
+    } stored[] = {
+        {"tests/reuse/stored/plain.1.checkpoint", false, {.noise = 0.0f}},
+        {"tests/reuse/stored/ground.1.checkpoint", true, {.noise = 0.0f}},
+        {"tests/reuse/stored/guided.1.checkpoint",
+         true,
+         {.noise = 0.05f, .denoiser = HELIO_DENOISER_BUILTIN}},
+    };
+    if (test_device() != HELIO_DEVICE_CPU)
+        skip(); /* The CPU wrote them. */
+    HelioError error;
+    HelioScene *scene = helio_scene_load("tests/reuse/stored/ball.json", NULL, &error);
+    CHECK_OK(scene, error);
+    for (size_t i = 0; i < COUNT_OF(stored); i++) {
+        HelioRenderOptions options = helio_scene_settings(scene).render;
+        options.device.kind = HELIO_DEVICE_CPU;
+        options.samples = 40;
+        options.world.ground = stored[i].ground;
+        options.cleaning = stored[i].cleaning;
+        HelioRenderStats unbroken_stats;
+        HelioImage unbroken = render_image(scene, &options, &unbroken_stats);
+        Bytes file = read_bytes(stored[i].path);
+        options.checkpoint.path = scratch_write("stored.checkpoint", file.data, file.size);
+        bytes_free(&file);
+        for (int run = 0; run < 2; run++) { /* The second reads what the first saved. */
+            HelioRenderStats stats;
+            HelioImage resumed = render_image(scene, &options, &stats);
+            CHECK(images_are_identical(&resumed, &unbroken));
+            CHECK(stats.paths <= (run == 0 ? unbroken_stats.paths / 2 : 0));
+            helio_image_free(&resumed);
+        }
+        file = read_bytes(options.checkpoint.path);
+        CHECK(((const CheckpointHeader *)file.data)->version == CHECKPOINT_VERSION);
+        bytes_free(&file);
+        helio_image_free(&unbroken);
+    }
+    helio_scene_destroy(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -301,6 +348,7 @@ int main(void)
         cmocka_unit_test(a_checkpoint_of_another_picture_is_refused_and_left_alone),
         cmocka_unit_test(any_damage_is_refused_and_left_alone),
         cmocka_unit_test(a_checkpoint_of_format_1_opens_whole),
+        cmocka_unit_test(a_checkpoint_of_format_1_is_migrated_and_resumes_to_the_same_bits),
     };
     return run_on_each_device(tests);
 }

@@ -203,10 +203,10 @@ TEST(a_change_invalidates_what_its_row_says)
     after.integrator = HELIO_INTEGRATOR_NORMALS;
     CHECK(settings_changes(&before, &after) == CHANGE_LIGHTS);
     after.camera.frames_whole_animation = true;
-    CHECK(settings_changes(&before, &after) == (CHANGE_LIGHTS | CHANGE_CAMERA | CHANGE_OBJECTS));
+    CHECK(settings_changes(&before, &after) == (CHANGE_LIGHTS | CHANGE_POSES));
     before.world.environment = HELIO_ENVIRONMENT_FILE;
     before.camera.name = before.world.environment_path = "stale";
-    CHECK(settings_changes(&before, &before) == (CHANGE_CAMERA | CHANGE_ENVIRONMENT));
+    CHECK(settings_changes(&before, &before) == 0);
 }
 
 int main(void)

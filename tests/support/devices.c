@@ -48,10 +48,9 @@ Loaded load_on_device(const Scene *scene, const HelioRenderOptions *options, uin
     CHECK_OK(loaded.device, error);
     const DeviceMethods *methods = loaded.device->methods;
     const Compiler compiler = {scene, options, methods->layout, loaded.pool, copy_budget, &error};
-    CHECK_OK(compile_geometry(&compiler, &loaded.compiled), error);
+    CHECK_OK(compile_geometry(&compiler, CHANGE_ALL, &loaded.compiled), error);
     CHECK_OK(compile_view(&compiler, &loaded.compiled), error);
-    CHECK_OK(methods->load_geometry(loaded.device, &loaded.compiled, &error), error);
-    CHECK_OK(methods->load_view(loaded.device, &loaded.compiled, &error), error);
+    CHECK_OK(methods->load(loaded.device, &loaded.compiled, &error), error);
     return loaded;
 }
 

@@ -119,7 +119,8 @@ HELIO_KERNEL void probe_run(const KernelScene *scene, const ProbeSetting *settin
     if (setting->kind == PROBE_LIGHT || setting->kind == PROBE_LIGHT_PDF) {
         probe_light(scene, setting, probe);
     } else if (setting->kind == PROBE_CAMERA) {
-        const Ray ray = camera_ray(scene, 0, 0, sampler_create(probe->bits[0], probe->bits[1], 0));
+        const Ray ray = camera_ray(scene, &scene->views->camera, 0, 0,
+                                   sampler_create(probe->bits[0], probe->bits[1], 0));
         probe->value = ray.origin;
         probe->direction = ray.direction;
     } else {

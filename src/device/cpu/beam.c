@@ -31,12 +31,12 @@ static BeamSide side_through(const KernelCamera *camera, Vec3 inward, Vec3 edge)
 
 static Beam beam_of_tile(const KernelScene *scene, Tile tile)
 {
+    const KernelCamera *camera = &tile.view->camera;
     const float margin = (float)FILTER_RADIUS - 0.5f;
     const Vec3 upper_left =
-        camera_view_point(scene, vec2((float)tile.left - margin, (float)tile.top - margin));
-    const Vec3 lower_right =
-        camera_view_point(scene, vec2((float)tile.right + margin, (float)tile.bottom + margin));
-    const KernelCamera *camera = &scene->camera;
+        camera_view_point(scene, camera, vec2((float)tile.left - margin, (float)tile.top - margin));
+    const Vec3 lower_right = camera_view_point(
+        scene, camera, vec2((float)tile.right + margin, (float)tile.bottom + margin));
     const Vec3 eye = affine_origin(&camera->pose);
     return (Beam){
         .sides = {side_through(camera, vec3(1, 0, 0), upper_left),
@@ -82,7 +82,8 @@ static bool misses_node(const Beam *beam, const char *tree, uint32_t child)
 bool beam_misses_everything(const CpuScene *scene, Tile tile)
 {
     const KernelScene *kernel = &scene->kernel;
-    if (kernel->camera.aperture > 0.0f || kernel->camera.step_count > 1 || kernel->loose_count > 0)
+    if (tile.view->camera.aperture > 0.0f || tile.view->camera.step_count > 1 ||
+        kernel->loose_count > 0)
         return false;
     const Beam beam = beam_of_tile(kernel, tile);
     return misses_node(&beam, scene->tree, cpu_node_child(scene->root));

@@ -5,6 +5,7 @@
 
 /* Of pixels. The far ends are not part of it. */
 typedef struct Tile {
+    const KernelView *view;
     uint32_t left, top, right, bottom;
 } Tile;
 

@@ -1,7 +1,5 @@
-/* The CPU as a device: picks an instruction set, and holds the film. */
+/* The CPU as a device: picks an instruction set. */
 #include "device/cpu/cpu_device.h"
-
-#include "device/film.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -61,10 +59,11 @@ static void release(Device *device, DeviceMemory *memory)
 }
 
 /* calloc's pages cost nothing until they are used, but it aligns them too little. */
-static bool reserve(Device *device, DeviceMemory *memory, size_t size, HelioError *error)
+static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
+                    HelioError *error)
 {
     if (memory->address && size <= memory->size) {
-        memset(memory->address, 0, size);
+        memset(memory->address, 0, (flags & MEMORY_ZEROED) ? size : 0);
         return true;
     }
     release(device, memory);
@@ -75,36 +74,14 @@ static bool reserve(Device *device, DeviceMemory *memory, size_t size, HelioErro
     return true;
 }
 
-static bool load_geometry(Device *device, const CompiledScene *scene, HelioError *error)
-{
-    (void)error;
-    ((CpuDevice *)device)->scene = (CpuScene){
-        .kernel = scene->kernel,
-        .tree = scene->buffers[BUFFER_NODES].data,
-        .root = scene->world_root,
-    };
-    return true;
-}
-
-static bool load_view(Device *device, const CompiledScene *scene, HelioError *error)
+static bool load(Device *device, CompiledScene *scene, HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
-    cpu->scene.kernel = scene->kernel;
+    cpu->scene = (CpuScene){scene->kernel, scene->buffers[BUFFER_NODES].data, scene->world_root};
     const bool fits_small = (scene->kernel.features & ~cpu->set.small_kernels->features) == 0;
     cpu->kernels = fits_small ? cpu->set.small_kernels : cpu->set.kernels;
-    device->rays = 0;
-    if (!reserve(device, &cpu->film, device_pixel_count(device) * sizeof(FilmPixel), error))
-        return false;
-    cpu->scene.kernel.film.sums = cpu->film.address;
+    device->rays = cpu->lockstep_hits = 0;
     return cpu_start_pixels(cpu, error);
-}
-
-static bool read_film(Device *device, uint32_t samples, float *pixels, HelioError *error)
-{
-    (void)error;
-    const CpuDevice *cpu = (CpuDevice *)device;
-    film_resolve_on_host(&cpu->scene.kernel, samples, cpu->pool, pixels);
-    return true;
 }
 
 typedef struct QueryPass {
@@ -177,22 +154,21 @@ static bool copy(Device *device, void *to, const void *from, size_t size, HelioE
 static void destroy(Device *device)
 {
     CpuDevice *cpu = (CpuDevice *)device;
-    release(device, &cpu->film);
     release(device, &cpu->first_hits);
     release(device, &cpu->tile_contents);
     free(cpu);
 }
 
 static const DeviceMethods cpu_methods = {
+    .kind = HELIO_DEVICE_CPU,
     .layout = &cpu_bvh_layout,
     .first_batch_paths = 1U << 16,
-    .load_geometry = load_geometry,
-    .load_view = load_view,
+    .most_film_pixels = 1U << 18,
+    .load = load,
     .cache_first_hits = cpu_cache_first_hits,
     .render = cpu_render,
     .render_part = cpu_render_part,
     .mark_part = cpu_mark_part,
-    .read_film = read_film,
     .trace = trace,
     .launch = launch_pixel_kernel,
     .reserve = reserve,

@@ -17,8 +17,9 @@ typedef struct CpuDevice {
     InstructionSet set;
     const CpuKernels *kernels;
     CpuScene scene;
-    DeviceMemory film, first_hits, tile_contents;
+    DeviceMemory first_hits, tile_contents;
     bool has_first_hits;
+    uint64_t lockstep_hits; /* Shaded since the last load. Tests read it, to see that some were. */
 } CpuDevice;
 
 /* Forgets what was known of the last view's pixels. */

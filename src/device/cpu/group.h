@@ -7,8 +7,8 @@
 #define GROUP_PATHS 32U
 
 typedef struct PathSlot {
-    alignas(32) Path path;
-    Hit hit;
+    alignas(32) Hit hit;
+    Path path;
 } PathSlot;
 
 typedef struct Group {

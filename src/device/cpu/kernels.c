@@ -63,7 +63,7 @@ static void begin_paths(const KernelScene *scene, Lockstep *lockstep, const Grou
 {
 #ifdef LOCKSTEP_STAGES
     if (group->count >= LEAST_LOCKSTEP_PATHS && !SCENE_USES(scene, FEATURE_MOTION) &&
-        scene->camera.aperture == 0.0f) {
+        lockstep->view.camera.aperture == 0.0f) {
         lockstep->count = group->count;
         LOCKSTEP_STAGES.begin_paths(scene, lockstep);
         transpose_slots(lockstep, group, INTO_ROWS);
@@ -72,7 +72,7 @@ static void begin_paths(const KernelScene *scene, Lockstep *lockstep, const Grou
 #endif
     for (uint32_t i = 0; i < group->count; i++) {
         const PathStart start = LOAD(lockstep->starts, i);
-        path_begin(scene, &group->slots[i]->path, start.x, start.y, start.sample);
+        path_begin(scene, &lockstep->view, &group->slots[i]->path, start.x, start.y, start.sample);
     }
 }
 
@@ -128,12 +128,13 @@ static void dismiss_finished(const KernelScene *scene, CpuPathPool *pool)
     pool->count = survivors;
 }
 
-static uint64_t render_pixels(const CpuScene *scene, const PixelTask *task)
+static TaskCounts render_pixels(const CpuScene *scene, const PixelTask *task)
 {
     CpuPathPool pool;
     pool.count = 0;
     pool.rays = 0;
     memset(&pool.lockstep, 0, sizeof pool.lockstep);
+    pool.lockstep.view = *task->view;
     for (uint32_t i = 0; i < POOL_PATHS; i++)
         pool.slots[i] = &pool.storage[i];
     Progress next = {0, 0};
@@ -145,13 +146,13 @@ static uint64_t render_pixels(const CpuScene *scene, const PixelTask *task)
         shade_slots(&scene->kernel, &pool.lockstep, pool.slots, pool.count);
         dismiss_finished(&scene->kernel, &pool);
     }
-    return pool.rays;
+    return (TaskCounts){pool.rays, pool.lockstep.hits_shaded};
 }
 
-static Hit trace_first_hit(const CpuScene *scene, uint32_t x, uint32_t y)
+static Hit trace_first_hit(const CpuScene *scene, const KernelView *view, uint32_t x, uint32_t y)
 {
     Path path;
-    path_begin(&scene->kernel, &path, x, y, 0);
+    path_begin(&scene->kernel, view, &path, x, y, 0);
     const Query query = path_hit_query(&scene->kernel, &path);
     return cpu_search(scene, &query, false).best;
 }

@@ -21,20 +21,25 @@ typedef struct Pixel {
     uint32_t x, y;
 } Pixel;
 
-/* At least one sample of each of some pixels, which are best near each other. */
+/* At least one sample of each of some pixels of one view. Nearby pixels are quicker together. */
 typedef struct PixelTask {
+    const KernelView *view;
     Pixel pixels[MOST_TASK_PIXELS];
     uint32_t pixel_count;
     uint32_t first_sample, sample_count;
     bool are_empty; /* Their camera rays are known to hit nothing. */
-    /* Unless NULL, the hit of all camera rays, for each pixel of the picture. */
+    /* Unless NULL, the hit of all camera rays, for each pixel of the film. */
     const Hit *first_hits;
 } PixelTask;
 
+typedef struct TaskCounts {
+    uint64_t rays, lockstep_hits;
+} TaskCounts;
+
 typedef struct CpuKernels {
     uint32_t features;
-    uint64_t (*render_pixels)(const CpuScene *scene, const PixelTask *task); /* Returns the rays. */
-    Hit (*trace_first_hit)(const CpuScene *scene, uint32_t x, uint32_t y);
+    TaskCounts (*render_pixels)(const CpuScene *scene, const PixelTask *task);
+    Hit (*trace_first_hit)(const CpuScene *scene, const KernelView *view, uint32_t x, uint32_t y);
     void (*trace)(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results);
 } CpuKernels;

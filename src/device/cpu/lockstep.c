@@ -24,12 +24,13 @@
 
 /* ---- Camera rays and surfaces -------------------------------------------------------------- */
 
-HELIO_KERNEL void begin_paths_in_lane(KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+HELIO_KERNEL void begin_paths_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
 {
-    scene->camera.aperture = 0.0f; /* It is already, but this drops the code for a lens. */
+    KernelView view = lockstep->view;
+    view.camera.aperture = 0.0f; /* It is already, but this drops the code for a lens. */
     const PathStart start = LOAD(lockstep->starts, lane);
     PathSlot slot = LOAD(lockstep->slots, lane);
-    path_begin(scene, &slot.path, start.x, start.y, start.sample);
+    path_begin(scene, &view, &slot.path, start.x, start.y, start.sample);
     STORE(lockstep->slots, lane, slot);
 }
 

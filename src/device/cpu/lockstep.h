@@ -27,6 +27,8 @@ typedef struct Lamp {
 
 typedef struct Lockstep {
     uint32_t count;
+    uint64_t hits_shaded; /* In all groups so far. */
+    KernelView view;      /* That new paths start from. */
     COLUMNS(PathStart) starts;
     COLUMNS(PathSlot) slots;
     COLUMNS(TriangleVertices) triangles; /* Those hit, and later the lamps. */
@@ -55,8 +57,8 @@ typedef void LockstepStage(const KernelScene *scene, Lockstep *lockstep);
 /* A stage works on whole vectors, so also on the stale lanes past the count. Each comment names the
  * columns that a stage newly needs, and those that it fills. */
 typedef struct LockstepStages {
-    LockstepStage *begin_paths;        /* Starts to members; for a still pinhole camera. */
-    LockstepStage *find_surfaces;      /* Members and triangles to surfaces. */
+    LockstepStage *begin_paths;        /* Starts to slots; for a still pinhole camera. */
+    LockstepStage *find_surfaces;      /* Slots and triangles to surfaces. */
     LockstepStage *find_normals;       /* Kinds and bumps to normals, receivers and light bits. */
     LockstepStage *find_plain_normals; /* The same, when all kinds are 0. */
     LockstepStage *find_guides;        /* Colours and glosses to guides. */
@@ -64,7 +66,7 @@ typedef struct LockstepStages {
     LockstepStage *step_descents;      /* Light nodes to descents, where those are not over. */
     LockstepStage *aim_at_sky;         /* Choices, skies and cells to lights. */
     LockstepStage *aim_at_lamps;       /* Lamps and triangles to lights; or it clears has_lamps. */
-    LockstepStage *scatter;            /* All those to members. */
+    LockstepStage *scatter;            /* All those to slots. */
     LockstepStage *scatter_lambert;    /* The same, when no lane is glossy. */
     LockstepStage *locate_escapes;     /* Escapes to skies. */
     LockstepStage *read_escapes;       /* Cells to the skies' values. */

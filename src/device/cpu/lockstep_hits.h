@@ -9,23 +9,23 @@
 HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const PathSlot *slot)
 {
     const KernelObject *object = &scene->objects[slot->hit.object];
-    const KernelMaterial *material = &scene->materials[object->material];
-    return material->kind == MATERIAL_PRINCIPLED && material->passage == PASSAGE_NONE &&
-           material->layer_flags == 0 && slot->path.medium == NO_INDEX &&
+    return scene->materials[object->material].suits_lockstep && slot->path.medium == NO_INDEX &&
            path_bounce(&slot->path) < scene->max_bounces;
 }
 
 static void transpose_slots(Lockstep *lockstep, const Group *group, Way way)
 {
+    /* No stage uses the shadow catcher's tally, which is last, so it is not moved. */
+    const size_t words = whole_vectors(offsetof(PathSlot, path.catcher) / WORD_BYTES);
     PathSlot spare = {0};
     Rows rows;
     for (uint32_t lane = 0; lane < group->count; lane++)
         rows.at[lane] = group->slots[lane];
     rows_pad(&rows, group->count, &spare);
     if (way == INTO_ROWS) /* Each way gets code of its own. */
-        transpose(&rows, group->count, lockstep->slots.words, WORDS_IN(PathSlot), INTO_ROWS);
+        transpose(&rows, group->count, lockstep->slots.words, words, INTO_ROWS);
     else
-        transpose(&rows, group->count, lockstep->slots.words, WORDS_IN(PathSlot), INTO_COLUMNS);
+        transpose(&rows, group->count, lockstep->slots.words, words, INTO_COLUMNS);
 }
 
 static void find_surfaces(const KernelScene *scene, Lockstep *lockstep, const Group *group)
@@ -161,6 +161,7 @@ static void note_guides(const KernelScene *scene, Lockstep *lockstep, const Grou
 static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group *group)
 {
     lockstep->count = group->count;
+    lockstep->hits_shaded += group->count;
     transpose_slots(lockstep, group, INTO_COLUMNS);
     find_surfaces(scene, lockstep, group);
     const uint32_t kinds = read_materials(scene, lockstep, group);

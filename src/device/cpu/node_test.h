@@ -85,8 +85,11 @@ static inline uint32_t node_test(const CpuNode *node, const CpuSlabRay *ray, flo
     const NodeSpans spans = node_spans(node, ray, limit);
     _mm256_storeu_si256((__m256i *)distances, spans.enter);
 #ifdef __AVX512VL__
-    /* Besides the mask, its 32 registers hold the whole ray, which spills with AVX2. */
-    return _mm256_cmple_epi32_mask(spans.enter, spans.leave);
+    /* Besides the mask, its 32 registers hold the whole ray, which spills with AVX2. The move
+     * is spelt out, because gcc 12 may spill the mask as one byte and then read back four. */
+    uint32_t met;
+    __asm__("kmovb %1, %0" : "=r"(met) : "k"(_mm256_cmple_epi32_mask(spans.enter, spans.leave)));
+    return met;
 #else
     const __m256i missed = _mm256_cmpgt_epi32(spans.enter, spans.leave);
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(missed)) ^ 0xffU;

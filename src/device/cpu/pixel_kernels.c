@@ -36,6 +36,6 @@ uint64_t CPU_PIXEL_KERNEL(const CpuScene *scene, const PixelKernel *args, uint32
     const Tracer tracer = {scene};
     uint64_t rays = 0;
     for (uint32_t index = begin; index < end; index++)
-        rays += pixel_kernel_step(&tracer, &scene->kernel, args, args->kind, index);
+        rays += pixel_kernel_tracing_step(&tracer, &scene->kernel, args, args->kind, index);
     return rays;
 }

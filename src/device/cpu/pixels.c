@@ -21,7 +21,7 @@ typedef struct PixelPass {
     uint32_t first_sample, sample_count;
     size_t first_task, end; /* The latter only among open pixels. */
     bool is_scattered;
-    atomic_uint_least64_t rays;
+    atomic_uint_least64_t rays, lockstep_hits;
 } PixelPass;
 
 static uint32_t tiles_along(uint32_t pixels)
@@ -31,14 +31,16 @@ static uint32_t tiles_along(uint32_t pixels)
 
 static size_t tile_count(const KernelScene *scene)
 {
-    return (size_t)tiles_along(scene->width) * tiles_along(scene->height);
+    return (size_t)tiles_along(scene->width) * tiles_along(scene->height) * scene->view_count;
 }
 
 static Tile tile_at(const KernelScene *scene, size_t index)
 {
     const uint32_t left = (uint32_t)(index % tiles_along(scene->width)) * TILE_SIDE;
-    const uint32_t top = (uint32_t)(index / tiles_along(scene->width)) * TILE_SIDE;
-    return (Tile){left, top, min_uint(left + TILE_SIDE, scene->width),
+    const uint32_t row = (uint32_t)(index / tiles_along(scene->width));
+    const uint32_t top = row % tiles_along(scene->height) * TILE_SIDE;
+    return (Tile){&scene->views[row / tiles_along(scene->height)], left, top,
+                  min_uint(left + TILE_SIDE, scene->width),
                   min_uint(top + TILE_SIDE, scene->height)};
 }
 
@@ -57,7 +59,7 @@ bool cpu_start_pixels(CpuDevice *cpu, HelioError *error)
 {
     cpu->has_first_hits = false;
     return cpu->base.methods->reserve(&cpu->base, &cpu->tile_contents,
-                                      tile_count(&cpu->scene.kernel), error);
+                                      tile_count(&cpu->scene.kernel), MEMORY_ZEROED, error);
 }
 
 /* ---- The cache of first hits --------------------------------------------------------------- */
@@ -66,18 +68,20 @@ static void first_hits_task(void *context, size_t row)
 {
     const CpuDevice *cpu = context;
     const uint32_t width = cpu->scene.kernel.width;
+    const uint32_t height = cpu->scene.kernel.height;
+    const KernelView *view = &cpu->scene.kernel.views[row / height];
     Hit *hits = (Hit *)cpu->first_hits.address + row * width;
     for (uint32_t x = 0; x < width && !device_is_interrupted(&cpu->base); x++)
-        hits[x] = cpu->kernels->trace_first_hit(&cpu->scene, x, (uint32_t)row);
+        hits[x] = cpu->kernels->trace_first_hit(&cpu->scene, view, x, (uint32_t)(row % height));
 }
 
 bool cpu_cache_first_hits(Device *device, HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
     const uint32_t pixels = device_pixel_count(device);
-    if (!device->methods->reserve(device, &cpu->first_hits, pixels * sizeof(Hit), error))
+    if (!device->methods->reserve(device, &cpu->first_hits, pixels * sizeof(Hit), 0, error))
         return false;
-    pool_for(cpu->pool, device->scene->height, first_hits_task, cpu);
+    pool_for(cpu->pool, pixels / device->scene->width, first_hits_task, cpu);
     cpu->has_first_hits = true;
     device->rays += pixels;
     return device_check_interrupt(device, error);
@@ -85,12 +89,20 @@ bool cpu_cache_first_hits(Device *device, HelioError *error)
 
 /* ---- Samples ------------------------------------------------------------------------------- */
 
-static PixelTask pixel_task(const PixelPass *pass)
+static PixelTask pixel_task(const PixelPass *pass, const KernelView *view)
 {
     const CpuDevice *cpu = pass->cpu;
-    return (PixelTask){.first_sample = pass->first_sample,
+    return (PixelTask){.view = view,
+                       .first_sample = pass->first_sample,
                        .sample_count = pass->sample_count,
                        .first_hits = cpu->has_first_hits ? cpu->first_hits.address : NULL};
+}
+
+static void run_task(PixelPass *pass, const PixelTask *task)
+{
+    const TaskCounts counts = pass->cpu->kernels->render_pixels(&pass->cpu->scene, task);
+    pass->rays += counts.rays;
+    pass->lockstep_hits += counts.lockstep_hits;
 }
 
 static bool background_is_plain(const KernelScene *scene)
@@ -99,7 +111,7 @@ static bool background_is_plain(const KernelScene *scene)
            !(scene->features & FEATURE_SHADOW_CATCHER);
 }
 
-/* `sums` are the film's, with `size` bytes a pixel, and may be NULL. */
+/* Adds `addition` to a pixel `times` over. `sums` has `size` bytes a pixel, and may be NULL. */
 static void add_to_sums(void *sums, uint32_t pixel, const void *addition, size_t size,
                         uint32_t times)
 {
@@ -108,24 +120,22 @@ static void add_to_sums(void *sums, uint32_t pixel, const void *addition, size_t
         ((uint64_t *)sums)[pixel * count + i] += times * ((const uint64_t *)addition)[i];
 }
 
-/* All their samples are alike, so one stands for the rest. It is taken on a film of its own. */
+/* Every sample of these pixels would add the same, so one is taken on a film of a single pixel and
+ * then multiplied. */
 static void fill_with_background(const CpuDevice *cpu, const PixelTask *task)
 {
-    const KernelFilm *film = &cpu->scene.kernel.film;
-    FilmPixel sum = {0};
-    SquareSum square = {0};
-    GuideSum guide = {0};
     CpuScene scene = cpu->scene;
-    scene.kernel.film.sums = &sum;
-    scene.kernel.film.squares = &square;
-    scene.kernel.film.guides = &guide;
+#define ATTACH_ONE_PIXEL(NAME, name, Type) scene.kernel.film.name = &(Type){0};
+    FILM_SUMS(ATTACH_ONE_PIXEL)
+    const KernelView view = {.camera = task->view->camera};
     cpu->kernels->render_pixels(
-        &scene, &(PixelTask){.pixel_count = 1, .sample_count = 1, .are_empty = true});
-    for (uint32_t i = 0; i < task->pixel_count; i++) {
-        const uint32_t pixel = task->pixels[i].y * scene.kernel.width + task->pixels[i].x;
-        add_to_sums(film->sums, pixel, &sum, sizeof sum, task->sample_count);
-        add_to_sums(film->squares, pixel, &square, sizeof square, task->sample_count);
-        add_to_sums(film->guides, pixel, &guide, sizeof guide, task->sample_count);
+        &scene, &(PixelTask){&view, .pixel_count = 1, .sample_count = 1, .are_empty = true});
+    for (const Pixel *at = task->pixels; at < task->pixels + task->pixel_count; at++) {
+        const uint32_t pixel = task->view->first_pixel + at->y * scene.kernel.width + at->x;
+#define ADD_ONE_PIXEL(NAME, name, Type)                                                            \
+    add_to_sums(cpu->scene.kernel.film.name, pixel, scene.kernel.film.name, sizeof(Type),          \
+                task->sample_count);
+        FILM_SUMS(ADD_ONE_PIXEL)
     }
 }
 
@@ -142,7 +152,7 @@ static void tile_task(void *context, size_t number)
     uint8_t *content = (uint8_t *)cpu->tile_contents.address + index;
     if (*content == TILE_UNKNOWN)
         *content = beam_misses_everything(&cpu->scene, tile) ? TILE_EMPTY : TILE_OCCUPIED;
-    PixelTask task = pixel_task(pass);
+    PixelTask task = pixel_task(pass, tile.view);
     task.are_empty = *content == TILE_EMPTY;
     for (uint32_t y = tile.top; y < tile.bottom; y++) {
         for (uint32_t x = tile.left; x < tile.right; x++)
@@ -151,22 +161,26 @@ static void tile_task(void *context, size_t number)
     if (task.are_empty && background_is_plain(&cpu->scene.kernel))
         fill_with_background(cpu, &task);
     else
-        pass->rays += cpu->kernels->render_pixels(&cpu->scene, &task);
+        run_task(pass, &task);
 }
 
+/* Takes a run of the open pixels, as one task for each view that they belong to. */
 static void open_pixels_task(void *context, size_t index)
 {
     PixelPass *pass = context;
-    const CpuDevice *cpu = pass->cpu;
-    const KernelScene *scene = &cpu->scene.kernel;
-    PixelTask task = pixel_task(pass);
-    const size_t first = pass->first_task + index * OPEN_PIXELS_PER_TASK;
-    for (size_t i = first; i < pass->end && task.pixel_count < OPEN_PIXELS_PER_TASK; i++) {
-        const uint32_t pixel = scene->film.open_pixels[i];
-        task.pixels[task.pixel_count++] = (Pixel){pixel % scene->width, pixel / scene->width};
+    const KernelScene *scene = &pass->cpu->scene.kernel;
+    const uint32_t *open = scene->film.open_pixels;
+    const uint32_t area = scene->width * scene->height;
+    uint32_t next = (uint32_t)(pass->first_task + index * OPEN_PIXELS_PER_TASK);
+    const uint32_t end = min_uint(next + OPEN_PIXELS_PER_TASK, (uint32_t)pass->end);
+    while (next < end && !device_is_interrupted(&pass->cpu->base)) {
+        const uint32_t view = open[next] / area;
+        PixelTask task = pixel_task(pass, &scene->views[view]);
+        for (; next < end && open[next] / area == view; next++)
+            task.pixels[task.pixel_count++] =
+                (Pixel){open[next] % scene->width, open[next] % area / scene->width};
+        run_task(pass, &task);
     }
-    if (!device_is_interrupted(&cpu->base))
-        pass->rays += cpu->kernels->render_pixels(&cpu->scene, &task);
 }
 
 bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
@@ -184,6 +198,7 @@ bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, Pixe
         pool_for(cpu->pool, task_count, tile_task, &pass);
     }
     device->rays += pass.rays;
+    cpu->lockstep_hits += pass.lockstep_hits;
     return device_check_interrupt(device, error);
 }
 
@@ -200,7 +215,7 @@ void cpu_mark_part(const Device *device, PixelRange pixels, uint32_t mark, uint3
         const Tile tile = tile_at(scene, scattered_tile(scene, place));
         for (uint32_t y = tile.top; y < tile.bottom; y++) {
             for (uint32_t x = tile.left; x < tile.right; x++)
-                marks[y * scene->width + x] = mark;
+                marks[tile.view->first_pixel + y * scene->width + x] = mark;
         }
     }
 }

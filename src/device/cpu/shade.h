@@ -48,7 +48,8 @@ HELIO_KERNEL bool path_needs_sky_map(const KernelScene *scene, const Path *path)
 static void shade_slots(const KernelScene *scene, Lockstep *lockstep, PathSlot *const *slots,
                         uint32_t count)
 {
-    const bool has_plain_hits = scene->integrator == INTEGRATOR_PATH && !scene->cache.cells;
+    const bool has_plain_hits = scene->integrator == INTEGRATOR_PATH && !scene->cache.cells &&
+                                (scene->features & ~FEATURES_BESIDE_LOCKSTEP) == 0;
     Group hits;
     Group escapes;
     hits.count = escapes.count = 0;

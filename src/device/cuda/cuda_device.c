@@ -1,28 +1,31 @@
-/* A GPU as a device: holds a copy of the compiled scene, and the film. */
+/* A GPU as a device: it holds a copy of the compiled scene. */
 #include "device/cuda/cuda_device.h"
 
-#include "device/film.h"
-
-static bool upload_buffers(CudaDevice *gpu, const CompiledScene *scene, int begin, int end,
-                           HelioError *error)
+/* Copies the bytes that have changed since the last time, or all of them into new memory. */
+static bool update_buffer(CudaDevice *gpu, DeviceMemory *memory, Buffer *host, HelioError *error)
 {
-    bool ok = cuda_select(gpu, error);
-    for (int i = begin; ok && i < end; i++) {
-        const Buffer *host = &scene->buffers[i];
-        ok = i == BUFFER_TEXTURES
-                 ? cuda_upload_textures(gpu, host, error)
-                 : cuda_upload(gpu, &gpu->buffers[i], host->data, host->size, error);
-    }
-    return ok;
+    cuda_release_if_wasteful(gpu, memory, host->capacity);
+    if (memory->size < host->capacity)
+        buffer_note_change(host, 0, host->size);
+    const size_t begin = host->unchanged_head;
+    const size_t end = host->size - host->unchanged_tail;
+    return begin >= end || (cuda_reserve(gpu, memory, host->capacity, error) &&
+                            cuda_write(gpu, (char *)memory->address + begin,
+                                       (const char *)host->data + begin, end - begin, error));
 }
 
-static bool load_geometry(Device *device, const CompiledScene *scene, HelioError *error)
+static bool update_buffers(CudaDevice *gpu, CompiledScene *scene, HelioError *error)
 {
-    CudaDevice *gpu = (CudaDevice *)device;
-    return upload_buffers(gpu, scene, FIRST_DEVICE_BUFFER, FIRST_VIEW_BUFFER, error) &&
-           cuda_upload(gpu, &gpu->scratch[SCRATCH_TABLES], &kernel_tables, sizeof kernel_tables,
-                       error) &&
-           cuda_reserve(gpu, &gpu->scratch[SCRATCH_COUNTERS], sizeof(GpuCounters), error);
+    for (int i = FIRST_DEVICE_BUFFER; i < BUFFER_COUNT; i++) {
+        Buffer *host = &scene->buffers[i];
+        const bool ok = i == BUFFER_TEXTURES ? host->unchanged_head == host->size ||
+                                                   cuda_upload_textures(gpu, host, error)
+                                             : update_buffer(gpu, &gpu->buffers[i], host, error);
+        if (!ok)
+            return false;
+        host->unchanged_head = host->unchanged_tail = host->size;
+    }
+    return true;
 }
 
 static bool upload_environment(CudaDevice *gpu, const CompiledScene *scene, HelioError *error)
@@ -32,23 +35,11 @@ static bool upload_environment(CudaDevice *gpu, const CompiledScene *scene, Heli
         return true;
     const HelioImage *map = &scene->environment.image;
     DeviceImage *image = &gpu->environment;
-    if (!upload_buffers(gpu, scene, FIRST_ENVIRONMENT_BUFFER, BUFFER_COUNT, error) ||
-        !cuda_image_reserve(gpu, image, map->width, map->height, 4 * sizeof(float), error) ||
+    if (!cuda_image_reserve(gpu, image, map->width, map->height, 4 * sizeof(float), error) ||
         !cuda_image_write(gpu, image, 0, 0, map->pixels, map->width, map->height, error))
         return false;
     gpu->environment_version = scene->environment.version;
     return true;
-}
-
-static bool prepare_film(CudaDevice *gpu, HelioError *error)
-{
-    DeviceMemory *film = &gpu->scratch[SCRATCH_FILM];
-    const size_t size = device_pixel_count(&gpu->base) * sizeof(FilmPixel);
-    if (!(gpu->unified_film ? cuda_reserve_unified : cuda_reserve)(gpu, film, size, error))
-        return false;
-    gpu->scene.kernel.film.sums = film->address;
-    gpu->base.rays = 0;
-    return cuda_clear(gpu, film->address, size, error);
 }
 
 /* Kernels load on first use, which would take longer than most pixel kernels do. */
@@ -61,10 +52,10 @@ static bool load_pixel_kernels(const CudaDevice *gpu, HelioError *error)
     return ok;
 }
 
-static bool load_view(Device *device, const CompiledScene *scene, HelioError *error)
+static bool load(Device *device, CompiledScene *scene, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    if (!upload_buffers(gpu, scene, FIRST_VIEW_BUFFER, FIRST_ENVIRONMENT_BUFFER, error) ||
+    if (!cuda_select(gpu, error) || !update_buffers(gpu, scene, error) ||
         !upload_environment(gpu, scene, error))
         return false;
     void *addresses[BUFFER_COUNT];
@@ -81,8 +72,8 @@ static bool load_view(Device *device, const CompiledScene *scene, HelioError *er
     gpu->scene.kernel.atlas = gpu->atlas.object;
     gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
     gpu->scene.kernel.environment.texels.texture_object = gpu->environment.object;
-    return prepare_film(gpu, error) && cuda_choose_tier(gpu, error) &&
-           load_pixel_kernels(gpu, error) && cuda_wait(gpu, "uploading", error);
+    device->rays = 0;
+    return load_pixel_kernels(gpu, error) && cuda_wait(gpu, "uploading", error);
 }
 
 static bool cache_first_hits(Device *device, HelioError *error)
@@ -98,22 +89,6 @@ static bool cache_first_hits(Device *device, HelioError *error)
     gpu->scene.first_hits = hits->address;
     device->rays += device_pixel_count(&gpu->base);
     return true;
-}
-
-static bool read_film(Device *device, uint32_t samples, float *pixels, HelioError *error)
-{
-    CudaDevice *gpu = (CudaDevice *)device;
-    if (gpu->unified_film) {
-        film_resolve_on_host(&gpu->scene.kernel, samples, gpu->pool, pixels);
-        return true;
-    }
-    DeviceMemory *means = &gpu->scratch[SCRATCH_OUTPUT];
-    const size_t size = device_pixel_count(&gpu->base) * sizeof(Vec4);
-    void *arguments[] = {&gpu->scene, &samples, &means->address};
-    return cuda_select(gpu, error) && cuda_reserve(gpu, means, size, error) &&
-           cuda_launch(gpu, gpu_utilities.resolve, device_pixel_count(&gpu->base),
-                       DEFAULT_BLOCK_THREADS, arguments, error) &&
-           cuda_download(gpu, pixels, means->address, size, error);
 }
 
 static bool trace(Device *device, const Query *queries, size_t count, bool are_shadows,
@@ -135,7 +110,7 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
 static bool launch_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    const void *kernel = args->kind == PIXEL_TRAIN_CACHE ? gpu->tier->kernels->train_cache
+    const void *kernel = args->kind == PIXEL_TRAIN_CACHE ? cuda_cache_training_kernel(gpu)
                                                          : gpu_pixel_kernels[args->kind];
     void *arguments[] = {&gpu->scene, (void *)args};
     if (!cuda_select(gpu, error) || !device_check_interrupt(device, error))
@@ -157,11 +132,14 @@ static bool clear(Device *device, void *address, size_t size, HelioError *error)
     return cuda_select(gpu, error) && cuda_clear(gpu, address, size, error);
 }
 
-static bool reserve(Device *device, DeviceMemory *memory, size_t size, HelioError *error)
+static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
+                    HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    return cuda_select(gpu, error) && cuda_reserve(gpu, memory, size, error) &&
-           (size == 0 || cuda_clear(gpu, memory->address, size, error));
+    const bool is_unified = gpu->unified_film && (flags & MEMORY_FOR_FILM);
+    return cuda_select(gpu, error) &&
+           (is_unified ? cuda_reserve_unified : cuda_reserve)(gpu, memory, size, error) &&
+           (!(flags & MEMORY_ZEROED) || cuda_clear(gpu, memory->address, size, error));
 }
 
 static void release(Device *device, DeviceMemory *memory)
@@ -174,9 +152,7 @@ static void release(Device *device, DeviceMemory *memory)
 static bool upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    /* It waits, because the host may read a unified film next. */
-    return cuda_select(gpu, error) && cuda_write(gpu, address, data, size, error) &&
-           cuda_wait(gpu, "uploading", error);
+    return cuda_select(gpu, error) && cuda_write(gpu, address, data, size, error);
 }
 
 static bool download(Device *device, void *data, const void *address, size_t size,
@@ -204,13 +180,13 @@ static void destroy(Device *device)
 }
 
 static const DeviceMethods cuda_methods = {
+    .kind = HELIO_DEVICE_CUDA,
     .layout = &gpu_bvh_layout,
     .first_batch_paths = 1U << 24,
-    .load_geometry = load_geometry,
-    .load_view = load_view,
+    .most_film_pixels = 1U << 21,
+    .load = load,
     .cache_first_hits = cache_first_hits,
     .render = cuda_render,
-    .read_film = read_film,
     .trace = trace,
     .launch = launch_pixel_kernel,
     .reserve = reserve,
@@ -224,17 +200,19 @@ static const DeviceMethods cuda_methods = {
 /* Loading one kernel shows whether this build has code that the GPU can run. */
 static bool start(CudaDevice *gpu, HelioError *error)
 {
-    return cuda_select(gpu, error) && cuda_load_kernel(gpu_utilities.resolve, error) &&
+    return cuda_select(gpu, error) && cuda_load_kernel(gpu_pixel_kernels[PIXEL_DEVELOP], error) &&
            cuda_check(cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount,
                                              gpu->index),
                       "asking about a GPU", error) &&
            cuda_check(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), "starting",
                       error) &&
-           cuda_staging_start(gpu, error);
+           cuda_staging_start(gpu, error) &&
+           cuda_upload(gpu, &gpu->scratch[SCRATCH_TABLES], &kernel_tables, sizeof kernel_tables,
+                       error) &&
+           cuda_reserve(gpu, &gpu->scratch[SCRATCH_COUNTERS], sizeof(GpuCounters), error);
 }
 
-Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, ThreadPool *pool,
-                         HelioError *error)
+Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, HelioError *error)
 {
     HelioDeviceInfo info;
     if (!cuda_device_info(index, &info, error))
@@ -248,7 +226,6 @@ Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, Thre
     *gpu = (CudaDevice){
         .base = {.methods = &cuda_methods, .info = info, .scene = &gpu->scene.kernel},
         .index = (int)index,
-        .pool = pool,
         .block_threads =
             asked ? (asked + WARP_SIZE - 1) / WARP_SIZE * WARP_SIZE : DEFAULT_BLOCK_THREADS,
         .unified_film = options->unified_film,

@@ -15,7 +15,6 @@ typedef struct DeviceImage {
 typedef enum Scratch {
     SCRATCH_TABLES,
     SCRATCH_COUNTERS,
-    SCRATCH_FILM,
     SCRATCH_FIRST_HITS,
     SCRATCH_INPUT,
     SCRATCH_OUTPUT,
@@ -26,13 +25,6 @@ typedef enum Scratch {
     SCRATCH_COUNT,
 } Scratch;
 
-/* A tier of kernels, and how it runs best. */
-typedef struct TunedTier {
-    const GpuTier *kernels;
-    uint32_t megakernel_idle_lanes;
-    bool prefers_wavefront, sorts;
-} TunedTier;
-
 typedef struct CudaDevice {
     Device base;
     int index;
@@ -40,13 +32,11 @@ typedef struct CudaDevice {
     cudaStream_t stream;
     char *staging; /* Pinned. */
     size_t staged_bytes;
-    ThreadPool *pool;
     HelioTechniques techniques;
     uint32_t block_threads;
     bool unified_film;
 
     GpuScene scene;
-    const TunedTier *tier;
     DeviceMemory buffers[BUFFER_COUNT];
     DeviceMemory scratch[SCRATCH_COUNT];
     DeviceImage atlas, environment;
@@ -92,6 +82,5 @@ void cuda_image_release(CudaDevice *gpu, DeviceImage *image);
 /* Packs the images of the host's KernelTexture array into the atlas, and uploads that array. */
 bool cuda_upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error);
 
-/* Picks the smallest tier that has the loaded scene's features and can run blocks of that size. */
-bool cuda_choose_tier(CudaDevice *gpu, HelioError *error);
+const void *cuda_cache_training_kernel(const CudaDevice *gpu);
 bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);

@@ -37,12 +37,12 @@ typedef struct Divisor {
     uint32_t value;
 } Divisor;
 
-/* Paths, numbered by tile, then sample, then pixel in the tile. Fewer than 2^31. Once some
- * pixels have stopped, a tile is a run of the open ones. */
+/* Paths, numbered by view, then tile, then sample, then pixel in the tile. Fewer than 2^31. Once
+ * some pixels have stopped, a tile is a run of the open ones. */
 typedef struct Batch {
     uint32_t first_sample;
     uint32_t item_count;
-    Divisor samples, tiles_across;
+    Divisor samples, tiles_across, tiles_down;
 } Batch;
 
 /* The paths in flight in a wavefront. Each field has an array, so that warps read whole lines. */
@@ -57,6 +57,7 @@ typedef enum PoolField {
     POOL_SHADOW_LIGHT,
     POOL_HIT,
     POOL_RESULT,
+    POOL_CATCHER, /* It is last, so that a scene with no shadow catcher can leave it out. */
     POOL_FIELD_COUNT,
 } PoolField;
 
@@ -78,16 +79,15 @@ typedef struct Wave {
 /* The kernels of one subset of features. Each takes a GpuScene, a Batch and a Wave. */
 typedef struct GpuTier {
     uint32_t features;
-    const void *megakernel;
     const void *wave_begin, *wave_trace, *wave_shade;
-    const void *train_cache; /* A pixel kernel, in the tiers with FEATURE_DENOISING. */
+    const void *megakernel;  /* This and the next may be NULL. A larger tier then stands in. */
+    const void *train_cache; /* A pixel kernel. */
 } GpuTier;
 
 /* Kernels that serve every tier. */
 typedef struct GpuUtilities {
     const void *sort_count, *sort_scan, *sort_place; /* These take the same three. */
     const void *first_hits;                          /* GpuScene, Hit *. */
-    const void *resolve;                             /* GpuScene, uint32_t samples, Vec4 *. */
     const void *search; /* GpuScene, const Query *, uint32_t count, bool are_shadows, Search *. */
 } GpuUtilities;
 
@@ -96,12 +96,11 @@ extern "C" {
 #endif
 
 extern const GpuTier gpu_tier_plain, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit,
-    gpu_tier_layered, gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_full,
-    gpu_tier_large_block;
+    gpu_tier_layered, gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_full;
 extern const GpuUtilities gpu_utilities;
 
-/* Each takes a GpuScene and a Sweep. PIXEL_TRAIN_CACHE shades, so it is each tier's own. */
-extern const void *const gpu_pixel_kernels[PIXEL_KERNEL_COUNT];
+/* Each takes a GpuScene and a PixelKernel. */
+extern const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE];
 
 #ifdef __cplusplus
 }

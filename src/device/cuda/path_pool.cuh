@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/cuda/launch.h"
-#include "kernel/integrator/path.h"
+#include "kernel/integrator/shadow_catcher.h"
 
 HELIO_KERNEL Vec4 *pool_field(const PathPool *pool, PoolField field, uint32_t slot)
 {
@@ -56,6 +56,8 @@ HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *pa
         (path->state & PATH_NEEDS_SHADING) ? path->light_step : path->receiver_word;
     *(uint4 *)pool_field(pool, POOL_SAMPLER, slot) =
         make_uint4(path->pixel, path->sampler.pixel_seed, path->sampler.reversed_index, lighting);
+    if (path_is_on_catcher(path))
+        *(CatcherTally *)pool_field(pool, POOL_CATCHER, slot) = path->catcher;
     if (path->state & PATH_NEEDS_SHADING)
         pool_store_hit(pool, slot, hit);
     if (!(path->state & PATH_NEEDS_SHADOW))
@@ -90,6 +92,8 @@ HELIO_KERNEL void pool_load(const PathPool *pool, uint32_t slot, Path *path)
     path->scatter_pdf = throughput.w;
     path->radiance = vec4_xyz(radiance);
     path->medium = float_to_bits(radiance.w);
+    if (path_is_on_catcher(path))
+        path->catcher = *(const CatcherTally *)pool_field(pool, POOL_CATCHER, slot);
 }
 
 HELIO_KERNEL void pool_load_shadow(const PathPool *pool, uint32_t slot, Shadow *shadow)

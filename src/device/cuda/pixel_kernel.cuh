@@ -24,11 +24,15 @@ template <uint32_t kind>
 static __global__ void pixel_kernel(const __grid_constant__ GpuScene scene,
                                     const __grid_constant__ PixelKernel args)
 {
-    const Tracer tracer = {&scene};
-    uint32_t rays = 0;
-    if (thread_index() < args.count)
-        rays = pixel_kernel_step(&tracer, &scene.kernel, &args, kind, thread_index());
-    if constexpr (kind >= FIRST_TRACING_KERNEL) {
+    const bool has_step = thread_index() < args.count;
+    if constexpr (kind < FIRST_TRACING_KERNEL) {
+        if (has_step)
+            pixel_kernel_plain_step(&scene.kernel, &args, kind, thread_index());
+    } else {
+        const Tracer tracer = {&scene};
+        uint32_t rays = 0;
+        if (has_step)
+            rays = pixel_kernel_tracing_step(&tracer, &scene.kernel, &args, kind, thread_index());
         for (uint32_t reach = WARP_SIZE / 2; reach > 0; reach /= 2)
             rays += __shfl_down_sync(ALL_LANES, rays, reach);
         warp_report_rays(scene.counters, rays);

@@ -10,50 +10,46 @@
 #define POOL_PATHS_WITH_INSTANCES 16384U
 #define WAVEFRONT_IDLE_LANES 10U
 
+/* A tier of kernels, and how it runs best. */
+typedef struct TunedTier {
+    const GpuTier *kernels;
+    uint32_t megakernel_idle_lanes;
+    bool prefers_wavefront, sorts;
+} TunedTier;
+
 /* From the smallest, with what was fastest on an H100. Once shading outgrows the instruction cache,
  * a megakernel's warps evict each other's code and a wavefront wins. Sorting pays only where
- * materials run different code. */
+ * materials run different code. The last tier has every feature and every kernel. */
 static const TunedTier tiers[] = {
     {&gpu_tier_plain, .megakernel_idle_lanes = 10},
     {&gpu_tier_diffuse, .megakernel_idle_lanes = 20},
     {&gpu_tier_surface, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
     {&gpu_tier_lit, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
-    {&gpu_tier_layered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_unlayered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_shadow_catcher, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
+    {&gpu_tier_layered, .prefers_wavefront = true, .sorts = true},
+    {&gpu_tier_unlayered, .prefers_wavefront = true, .sorts = true},
+    {&gpu_tier_shadow_catcher, .prefers_wavefront = true},
     {&gpu_tier_full, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_large_block, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
 };
 
-static bool tier_fits_block(const GpuTier *tier, uint32_t block_threads, bool *fits,
-                            HelioError *error)
+/* The first tier from `tier` on that has all the loaded scene's features. */
+static const TunedTier *find_tier(const CudaDevice *gpu, const TunedTier *tier)
 {
-    const void *kernels[] = {tier->megakernel, tier->wave_trace, tier->wave_shade};
-    *fits = true;
-    for (size_t i = 0; i < COUNT_OF(kernels) && block_threads > DEFAULT_BLOCK_THREADS; i++) {
-        struct cudaFuncAttributes attributes;
-        if (!cuda_check(cudaFuncGetAttributes(&attributes, kernels[i]), "loading a kernel", error))
-            return false;
-        *fits = *fits && block_threads <= (uint32_t)attributes.maxThreadsPerBlock;
-    }
-    return true;
+    while (gpu->scene.kernel.features & ~tier->kernels->features)
+        tier++;
+    return tier;
 }
 
-bool cuda_choose_tier(CudaDevice *gpu, HelioError *error)
+const void *cuda_cache_training_kernel(const CudaDevice *gpu)
 {
-    bool fits = false;
-    for (size_t i = 0; i < COUNT_OF(tiers) && !fits; i++) {
-        const GpuTier *kernels = tiers[i].kernels;
-        const bool has_features = (gpu->scene.kernel.features & ~kernels->features) == 0;
-        if (has_features && !tier_fits_block(kernels, gpu->block_threads, &fits, error))
-            return false;
-        gpu->tier = &tiers[i];
-    }
-    return true;
+    const TunedTier *tier = find_tier(gpu, tiers);
+    while (!tier->kernels->train_cache)
+        tier = find_tier(gpu, tier + 1);
+    return tier->kernels->train_cache;
 }
 
 typedef struct BatchRun {
     CudaDevice *gpu;
+    const TunedTier *tier;
     GpuScene scene;
     Batch batch;
     Wave wave;
@@ -67,19 +63,36 @@ static bool launch(BatchRun *run, const void *kernel, uint64_t threads, uint32_t
     return cuda_launch(run->gpu, kernel, threads, block_threads, arguments, run->error);
 }
 
-/* As many threads as the GPU holds at once, which then fetch their own work. */
+/* The size of block that was asked for, or the largest that the kernel's registers allow. */
+static bool choose_block(const BatchRun *run, const void *kernel, uint32_t *threads)
+{
+    struct cudaFuncAttributes attributes = {.maxThreadsPerBlock = DEFAULT_BLOCK_THREADS};
+    const bool ok =
+        run->gpu->block_threads <= DEFAULT_BLOCK_THREADS ||
+        cuda_check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel", run->error);
+    *threads = min_uint(run->gpu->block_threads, (uint32_t)attributes.maxThreadsPerBlock);
+    return ok;
+}
+
+static bool launch_stage(BatchRun *run, const void *kernel, uint64_t threads)
+{
+    uint32_t block_threads = 0;
+    return choose_block(run, kernel, &block_threads) && launch(run, kernel, threads, block_threads);
+}
+
+/* Launches as many threads as the GPU holds at once, which then fetch their own work. */
 static bool launch_persistent(BatchRun *run, const void *kernel, uint64_t most_threads)
 {
-    const CudaDevice *gpu = run->gpu;
+    uint32_t block_threads = 0;
     int blocks = 0;
-    if (!cuda_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel,
-                                                                  (int)gpu->block_threads, 0),
-                    "loading a kernel", run->error))
+    if (!choose_block(run, kernel, &block_threads) ||
+        !cuda_check(
+            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, (int)block_threads, 0),
+            "loading a kernel", run->error))
         return false;
     const uint64_t resident =
-        (uint64_t)max_uint((uint32_t)blocks, 1) * gpu->multiprocessors * gpu->block_threads;
-    return launch(run, kernel, resident < most_threads ? resident : most_threads,
-                  gpu->block_threads);
+        (uint64_t)max_uint((uint32_t)blocks, 1) * run->gpu->multiprocessors * block_threads;
+    return launch(run, kernel, resident < most_threads ? resident : most_threads, block_threads);
 }
 
 static bool clear_counters(BatchRun *run)
@@ -98,9 +111,11 @@ static bool collect_counters(BatchRun *run)
 
 static bool run_megakernel(BatchRun *run)
 {
-    run->scene.idle_lanes = run->gpu->tier->megakernel_idle_lanes;
+    while (!run->tier->kernels->megakernel)
+        run->tier = find_tier(run->gpu, run->tier + 1);
+    run->scene.idle_lanes = run->tier->megakernel_idle_lanes;
     return clear_counters(run) &&
-           launch_persistent(run, run->gpu->tier->kernels->megakernel, run->batch.item_count) &&
+           launch_persistent(run, run->tier->kernels->megakernel, run->batch.item_count) &&
            collect_counters(run);
 }
 
@@ -112,7 +127,9 @@ static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
     const uint32_t capacity = min_uint(
         run->batch.item_count,
         (uint32_t)gpu->multiprocessors * (has_instances ? POOL_PATHS_WITH_INSTANCES : POOL_PATHS));
-    const size_t pool_size = (size_t)capacity * POOL_FIELD_COUNT * sizeof(Vec4);
+    const bool has_catcher = run->scene.kernel.features & FEATURE_SHADOW_CATCHER;
+    const size_t pool_size =
+        (size_t)capacity * (has_catcher ? POOL_FIELD_COUNT : POOL_CATCHER) * sizeof(Vec4);
     if (!cuda_reserve(gpu, &scratch[SCRATCH_POOL], pool_size, run->error) ||
         !cuda_reserve(gpu, &scratch[SCRATCH_SURVIVORS], compacts ? pool_size : 0, run->error) ||
         !cuda_reserve(gpu, &scratch[SCRATCH_ORDER], sorts ? capacity * sizeof(uint32_t) : 0,
@@ -139,14 +156,13 @@ static bool sort_by_material(BatchRun *run)
 
 static bool run_bounce(BatchRun *run)
 {
-    const GpuTier *tier = run->gpu->tier->kernels;
+    const GpuTier *tier = run->tier->kernels;
     const Wave *wave = &run->wave;
-    const uint32_t block_threads = run->gpu->block_threads;
     return clear_counters(run) &&
-           launch(run, tier->wave_begin, wave->count - wave->first_new, block_threads) &&
+           launch_stage(run, tier->wave_begin, wave->count - wave->first_new) &&
            launch_persistent(run, tier->wave_trace, 2 * (uint64_t)wave->first_new) &&
            (!wave->order || sort_by_material(run)) &&
-           launch(run, tier->wave_shade, wave->count, block_threads) && collect_counters(run);
+           launch_stage(run, tier->wave_shade, wave->count) && collect_counters(run);
 }
 
 /* With compaction, new paths fill the room behind the survivors at every bounce. Without it, the
@@ -156,7 +172,7 @@ static bool run_wavefront(BatchRun *run)
     const HelioTechniques *techniques = &run->gpu->techniques;
     const bool compacts = techniques->compaction != HELIO_SWITCH_OFF;
     const bool sorts = techniques->material_sort == HELIO_SWITCH_AUTO
-                           ? run->gpu->tier->sorts
+                           ? run->tier->sorts
                            : techniques->material_sort == HELIO_SWITCH_ON;
     if (!reserve_wave(run, compacts, sorts))
         return false;
@@ -179,7 +195,7 @@ static bool run_wavefront(BatchRun *run)
     return true;
 }
 
-static bool prefers_wavefront(const CudaDevice *gpu)
+static bool prefers_wavefront(const CudaDevice *gpu, const TunedTier *tier)
 {
     const HelioTechniques *techniques = &gpu->techniques;
     if (techniques->schedule != HELIO_SCHEDULE_AUTO)
@@ -187,7 +203,7 @@ static bool prefers_wavefront(const CudaDevice *gpu)
     if (techniques->compaction != HELIO_SWITCH_AUTO ||
         techniques->material_sort != HELIO_SWITCH_AUTO)
         return true;
-    return gpu->tier->prefers_wavefront && gpu->scene.kernel.integrator != INTEGRATOR_NORMALS;
+    return tier->prefers_wavefront && gpu->scene.kernel.integrator != INTEGRATOR_NORMALS;
 }
 
 static Divisor divisor_of(uint32_t value)
@@ -203,19 +219,20 @@ bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioErr
     const uint32_t down = (kernel->height + WARP_TILE_HEIGHT - 1) / WARP_TILE_HEIGHT;
     const uint32_t tiles = kernel->film.open_pixels
                                ? (kernel->film.open_count + WARP_SIZE - 1) / WARP_SIZE
-                               : across * down;
+                               : across * down * kernel->view_count;
     const uint32_t items_a_sample = tiles * WARP_SIZE;
     bool ok = cuda_select(gpu, error);
     for (uint32_t done = 0; ok && done < count;) {
         const uint32_t samples = min_uint(count - done, MAX_BATCH_ITEMS / items_a_sample);
         BatchRun run = {
             .gpu = gpu,
+            .tier = find_tier(gpu, tiers),
             .scene = gpu->scene,
             .batch = {first_sample + done, samples * items_a_sample, divisor_of(samples),
-                      divisor_of(across)},
+                      divisor_of(across), divisor_of(down)},
             .error = error,
         };
-        ok = prefers_wavefront(gpu) ? run_wavefront(&run) : run_megakernel(&run);
+        ok = prefers_wavefront(gpu, run.tier) ? run_wavefront(&run) : run_megakernel(&run);
         done += samples;
     }
     return ok;

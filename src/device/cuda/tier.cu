@@ -1,5 +1,6 @@
 /* The entry points of one tier. The build defines its name as TIER, its KERNEL_FEATURES, and the
- * most registers that each kernel may take from the threads that could run beside it. */
+ * most registers that each kernel may use. A tier with 0 for the megakernel has only a wavefront.
+ */
 #include "device/cuda/megakernel.cuh"
 #include "device/cuda/pixel_kernel.cuh"
 #include "device/cuda/wavefront.cuh"
@@ -11,10 +12,12 @@
         JOIN(TIER, name)(const __grid_constant__ GpuScene scene,                                   \
                          const __grid_constant__ Batch batch, const __grid_constant__ Wave wave)
 
+#if MEGAKERNEL_REGISTERS > 0
 ENTRY_POINT(megakernel, MEGAKERNEL_REGISTERS)
 {
     run_megakernel(&scene, &batch);
 }
+#endif
 
 ENTRY_POINT(wave_begin, TRACE_REGISTERS)
 {
@@ -33,11 +36,13 @@ ENTRY_POINT(wave_shade, SHADE_REGISTERS)
 
 const GpuTier TIER = {
     KERNEL_FEATURES,
-    (const void *)JOIN(TIER, megakernel),
     (const void *)JOIN(TIER, wave_begin),
     (const void *)JOIN(TIER, wave_trace),
     (const void *)JOIN(TIER, wave_shade),
-#if KERNEL_HAS(FEATURE_DENOISING)
+#if MEGAKERNEL_REGISTERS > 0
+    (const void *)JOIN(TIER, megakernel),
+#endif
+#if MEGAKERNEL_REGISTERS > 0 && KERNEL_HAS(FEATURE_DENOISING)
     (const void *)pixel_kernel<PIXEL_TRAIN_CACHE>,
 #endif
 };

@@ -72,21 +72,13 @@ WAVE_KERNEL(sort_place)
 static __global__ void first_hits(const __grid_constant__ GpuScene scene, Hit *hits)
 {
     const uint32_t pixel = thread_index();
-    if (pixel >= scene.kernel.width * scene.kernel.height)
+    const PixelPlace place = place_of_pixel(&scene.kernel, pixel);
+    if (place.view >= scene.kernel.view_count)
         return;
     Path path;
-    path_begin(&scene.kernel, &path, pixel % scene.kernel.width, pixel / scene.kernel.width, 0);
+    path_begin(&scene.kernel, &scene.kernel.views[place.view], &path, place.x, place.y, 0);
     const Query query = path_hit_query(&scene.kernel, &path);
     hits[pixel] = search_to_the_end(&scene, &query, false).best;
-}
-
-static __global__ void resolve(const __grid_constant__ GpuScene scene, uint32_t samples,
-                               Vec4 *means)
-{
-    const uint32_t pixel = thread_index();
-    if (pixel < scene.kernel.width * scene.kernel.height)
-        means[pixel] =
-            film_resolve(scene.kernel.film.sums[pixel], samples, scene.kernel.film.scale);
 }
 
 static __global__ void search(const __grid_constant__ GpuScene scene, const Query *queries,
@@ -98,20 +90,10 @@ static __global__ void search(const __grid_constant__ GpuScene scene, const Quer
 
 const GpuUtilities gpu_utilities = {
     (const void *)sort_count, (const void *)sort_scan, (const void *)sort_place,
-    (const void *)first_hits, (const void *)resolve,   (const void *)search,
+    (const void *)first_hits, (const void *)search,
 };
 
-#define PIXEL_KERNEL(kind) (const void *)pixel_kernel<kind>
+#define POINT_AT_KERNEL(NAME, function, member) (const void *)pixel_kernel<PIXEL_##NAME>,
 
-const void *const gpu_pixel_kernels[PIXEL_KERNEL_COUNT] = {
-    PIXEL_KERNEL(PIXEL_MEASURE_ERROR),  PIXEL_KERNEL(PIXEL_STOP_PIXELS),
-    PIXEL_KERNEL(PIXEL_DEVELOP),        PIXEL_KERNEL(PIXEL_REPROJECT),
-    PIXEL_KERNEL(PIXEL_BLEND),          PIXEL_KERNEL(PIXEL_DEMODULATE),
-    PIXEL_KERNEL(PIXEL_ESTIMATE_NOISE), PIXEL_KERNEL(PIXEL_FILTER),
-    PIXEL_KERNEL(PIXEL_REMODULATE),     PIXEL_KERNEL(PIXEL_DEVELOP_SHADOW),
-    PIXEL_KERNEL(PIXEL_POOL_SHADOW),    PIXEL_KERNEL(PIXEL_FILTER_SHADOW),
-    PIXEL_KERNEL(PIXEL_LAY_SHADOW),     PIXEL_KERNEL(PIXEL_ANCHOR_CELLS),
-    PIXEL_KERNEL(PIXEL_FIND_ORIGINS),   PIXEL_KERNEL(PIXEL_FILL_CELLS),
-    PIXEL_KERNEL(PIXEL_ALBEDO_PASS),    PIXEL_KERNEL(PIXEL_NORMAL_PASS),
-    PIXEL_KERNEL(PIXEL_POINT_PASS),
-};
+const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE] = {
+    PLAIN_PIXEL_KERNELS(POINT_AT_KERNEL) TRACING_PIXEL_KERNELS(POINT_AT_KERNEL)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/cuda/traverse.cuh"
+#include "kernel/film/window.h"
 #include "kernel/integrator/finish.h"
 #include "kernel/integrator/stages.h"
 
@@ -86,17 +87,22 @@ HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, ui
     const uint32_t sample = item / WARP_SIZE - tile * batch->samples.value;
     const uint32_t row = divide(tile, batch->tiles_across);
     const uint32_t column = tile - row * batch->tiles_across.value;
+    uint32_t view = divide(row, batch->tiles_down);
     uint32_t x = column * WARP_TILE_WIDTH + item % WARP_TILE_WIDTH;
-    uint32_t y = row * WARP_TILE_HEIGHT + item / WARP_TILE_WIDTH % WARP_TILE_HEIGHT;
-    const KernelFilm *film = &scene->kernel.film;
-    if (KERNEL_HAS(FEATURE_DENOISING) && film->open_pixels) {
+    uint32_t y = (row - view * batch->tiles_down.value) * WARP_TILE_HEIGHT +
+                 item / WARP_TILE_WIDTH % WARP_TILE_HEIGHT;
+    const KernelScene *kernel = &scene->kernel;
+    if (KERNEL_HAS(FEATURE_DENOISING) && kernel->film.open_pixels) {
         const uint32_t entry = tile * WARP_SIZE + item % WARP_SIZE;
-        const uint32_t pixel = entry < film->open_count ? film->open_pixels[entry] : NO_INDEX;
-        x = pixel % scene->kernel.width;
-        y = pixel / scene->kernel.width;
+        const bool is_listed = entry < kernel->film.open_count;
+        const PixelPlace place =
+            place_of_pixel(kernel, is_listed ? kernel->film.open_pixels[entry] : 0);
+        x = is_listed ? (uint32_t)place.x : kernel->width;
+        y = (uint32_t)place.y;
+        view = place.view;
     }
-    path_begin(&scene->kernel, path, x, y, batch->first_sample + sample);
-    if (x >= scene->kernel.width || y >= scene->kernel.height)
+    path_begin(kernel, &kernel->views[view], path, x, y, batch->first_sample + sample);
+    if (x >= kernel->width || y >= kernel->height)
         path->state = 0;
 }
 

@@ -34,8 +34,8 @@ typedef struct KernelTexture {
 #define LAYER_DIFFUSE_TRANSMISSION 0x20U
 #define LAYER_SPECULAR_GLOSSINESS 0x40U
 #define LAYER_UNLIT 0x80U
-#define ANY_LAYER 0xffU
-#define LAYER_TURNED_TANGENTS 0x100U /* Changes no lobe. */
+#define ANY_LAYER 0x7fffU             /* The bits above LAYER_UNLIT are free for new lobes. */
+#define LAYER_TURNED_TANGENTS 0x8000U /* Changes no lobe. */
 
 #define CLEARCOAT_IOR 1.5f
 
@@ -78,8 +78,9 @@ typedef struct KernelMaterial {
     uint32_t textures[SLOT_COUNT];
     float exponent, roughness_across;
     Vec3 ambient, reflection;
-    uint16_t part_count;
-    bool was_whitted; /* A mixture converted from a Whitted material, whose colours it keeps. */
+    uint8_t part_count;
+    bool suits_lockstep; /* It has no feature beyond FEATURES_LOCKSTEP_MATERIALS. */
+    bool was_whitted;    /* A mixture converted from a Whitted material, whose colours it keeps. */
     uint32_t part_materials[MAX_MIX_PARTS];
     float part_weights[MAX_MIX_PARTS]; /* Positive; they sum to at most 1. */
     /* A rotation's cosine and sine, then -1 to flip the bitangent first, or 1. */

@@ -25,28 +25,31 @@ HELIO_KERNEL Vec2 filter_sample(const KernelScene *scene, Vec2 u)
 
 #define MID_SHUTTER 0.5f
 
-HELIO_KERNEL Affine camera_pose_in_mid_shutter(const KernelCamera *camera)
+/* `time` is the share of the shutter interval that has passed. */
+HELIO_KERNEL Affine camera_pose_at(const KernelScene *scene, const KernelCamera *camera, float time)
 {
-    return camera->step_count > 1 ? affine_at_time(camera->steps, camera->step_count, MID_SHUTTER)
-                                  : camera->pose;
+    if (KERNEL_HAS(FEATURE_MOTION) && camera->step_count > 1)
+        return affine_at_time(scene->camera_steps + camera->first_step, camera->step_count, time);
+    return camera->pose;
 }
 
 /* A place in the picture, in pixels from its top left corner, on the plane z = 0 of the camera. */
-HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, Vec2 place)
+HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, const KernelCamera *camera,
+                                    Vec2 place)
 {
     const float right = fmaf(place.x, 2.0f / (float)scene->width, -1.0f);
     const float up = fmaf(place.y, -2.0f / (float)scene->height, 1.0f);
-    const KernelCamera *camera = &scene->camera;
     return vec3(fmaf(right, camera->half_view.x, camera->view_centre.x),
                 fmaf(up, camera->half_view.y, camera->view_centre.y), 0.0f);
 }
 
 /* Through the middle of the lens, in the camera's space. `offset` is from the pixel's centre. */
-HELIO_KERNEL Ray camera_local_ray(const KernelScene *scene, uint32_t x, uint32_t y, Vec2 offset)
+HELIO_KERNEL Ray camera_local_ray(const KernelScene *scene, const KernelCamera *camera, uint32_t x,
+                                  uint32_t y, Vec2 offset)
 {
-    const Vec3 in_view =
-        camera_view_point(scene, vec2((float)x + 0.5f + offset.x, (float)y + 0.5f + offset.y));
-    const Vec3 origin = scene->camera.orthographic ? in_view : vec3_splat(0.0f);
+    const Vec3 in_view = camera_view_point(
+        scene, camera, vec2((float)x + 0.5f + offset.x, (float)y + 0.5f + offset.y));
+    const Vec3 origin = camera->orthographic ? in_view : vec3_splat(0.0f);
     const Ray ray = {origin, vec3_sub(vec3(in_view.x, in_view.y, -1.0f), origin), 0.0f};
     return ray;
 }
@@ -58,22 +61,19 @@ HELIO_KERNEL Ray camera_ray_to_world(const Ray *local, const Affine *pose)
     return ray;
 }
 
-HELIO_KERNEL Ray camera_ray(const KernelScene *scene, uint32_t x, uint32_t y, Sampler sampler)
+HELIO_KERNEL Ray camera_ray(const KernelScene *scene, const KernelCamera *camera, uint32_t x,
+                            uint32_t y, Sampler sampler)
 {
-    const KernelCamera *camera = &scene->camera;
     const Vec2 offset = filter_sample(scene, sampler_2d(sampler, 0, SAMPLE_PIXEL));
-    Ray ray = camera_local_ray(scene, x, y, offset);
+    Ray ray = camera_local_ray(scene, camera, x, y, offset);
     if (camera->aperture > 0.0f) {
         const Vec2 disc = warp_to_disc(sampler_2d(sampler, 0, SAMPLE_LENS));
         const Vec3 on_lens = vec3_scale(vec3(disc.x, disc.y, 0.0f), camera->aperture);
         ray.origin = vec3_add(ray.origin, on_lens);
         ray.direction = vec3_add_scaled(ray.direction, on_lens, -1.0f / camera->focus_distance);
     }
-    Affine pose = camera->pose;
-    if (SCENE_USES(scene, FEATURE_MOTION)) {
+    if (SCENE_USES(scene, FEATURE_MOTION))
         ray.time = sampler_1d(sampler, 0, SAMPLE_TIME);
-        if (camera->step_count > 1)
-            pose = affine_at_time(camera->steps, camera->step_count, ray.time);
-    }
+    const Affine pose = camera_pose_at(scene, camera, ray.time);
     return camera_ray_to_world(&ray, &pose);
 }

@@ -1,8 +1,8 @@
-/* Stopping the pixels that are clean.
+/* Adaptive sampling: stopping the pixels whose noise is low enough.
  *
- * A pixel that has not yet met its rare bright samples looks both clean and dark, so stopping it on
- * its own word would darken the picture. Its neighbours, which meet the same light, must be clean
- * too. */
+ * A pixel that has not yet met its rare bright samples looks both smooth and dark, so stopping it
+ * on its own variance would darken the picture. Its neighbours, which meet the same light, must
+ * therefore pass the test too. */
 #pragma once
 
 #include "kernel/filter/caught_shadow.h"
@@ -26,10 +26,10 @@ HELIO_KERNEL float adaptive_shadow_error(const KernelScene *scene, uint32_t pixe
 HELIO_KERNEL void adaptive_measure_error(const KernelScene *scene, const AdaptiveArgs *args,
                                          uint32_t pixel)
 {
-    if (args->stopped_at[pixel])
+    if (scene->film.stopped_at[pixel])
         return;
     const KernelFilm *film = &scene->film;
-    const Vec4 mean = film_resolve(film->sums[pixel], args->samples, film->scale);
+    const Vec4 mean = film_resolve(film->radiance[pixel], args->samples, film->scale);
     const float of_color = film_standard_error(film, pixel, args->samples) /
                            (vec3_mean(vec4_xyz(mean)) + ADAPTIVE_DARK_FLOOR);
     const float of_alpha = safe_sqrt(mean.w * (1.0f - mean.w) / (float)args->samples);
@@ -40,7 +40,7 @@ HELIO_KERNEL void adaptive_measure_error(const KernelScene *scene, const Adaptiv
 HELIO_KERNEL void adaptive_stop_pixel(const KernelScene *scene, const AdaptiveArgs *args,
                                       uint32_t pixel)
 {
-    if (args->stopped_at[pixel])
+    if (scene->film.stopped_at[pixel])
         return;
     const PixelPlace place = place_of_pixel(scene, pixel);
     bool is_clean = true;
@@ -49,7 +49,7 @@ HELIO_KERNEL void adaptive_stop_pixel(const KernelScene *scene, const AdaptiveAr
         is_clean = is_clean && (other == NO_INDEX || !args->is_noisy[other]);
     }
     if (is_clean)
-        args->stopped_at[pixel] = args->samples;
+        scene->film.stopped_at[pixel] = args->samples;
     else
         args->open_pixels[atomic_add_u64(args->open_count, 1)] = pixel;
 }

@@ -4,17 +4,17 @@
 #include "kernel/film/guides.h"
 #include "kernel/pixel_kernel_data.h"
 
-HELIO_KERNEL uint32_t developed_samples(const DevelopArgs *args, uint32_t pixel)
+/* `samples` is the count of the pixels that are still open. */
+HELIO_KERNEL uint32_t film_pixel_samples(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {
-    const bool has_stopped = args->stopped_at && args->stopped_at[pixel];
-    return has_stopped ? args->stopped_at[pixel] : args->samples;
+    return film->stopped_at && film->stopped_at[pixel] ? film->stopped_at[pixel] : samples;
 }
 
 HELIO_KERNEL void develop_pixel(const KernelScene *scene, const DevelopArgs *args, uint32_t pixel)
 {
     const KernelFilm *film = &scene->film;
-    const uint32_t samples = developed_samples(args, pixel);
-    const Vec4 color = film_resolve(film->sums[pixel], samples, film->scale);
+    const uint32_t samples = film_pixel_samples(film, pixel, args->samples);
+    const Vec4 color = film_resolve(film->radiance[pixel], samples, film->scale);
     args->picture[pixel] = color;
     if (!args->guided)
         return;

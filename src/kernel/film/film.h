@@ -53,7 +53,7 @@ HELIO_KERNEL Vec4 film_resolve(FilmPixel sum, uint32_t samples, float film_scale
  * stratified, so the true error is less. It takes two samples or more. */
 HELIO_KERNEL float film_standard_error(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {
-    const ColorSum sum = film->sums[pixel].radiance;
+    const ColorSum sum = film->radiance[pixel].radiance;
     const SquareSum *squares = &film->squares[pixel];
     const double total = ((double)sum.red + (double)sum.green + (double)sum.blue) / 3.0;
     const double spread = (double)squares->high * (double)FILM_SAMPLE_RANGE + (double)squares->low -

@@ -1,6 +1,6 @@
-/* What paths leave behind, and the cache that ends them early. All sums are in fixed point: integer
- * sums do not depend on their order, so neither does the picture on threads, schedules or where a
- * render was resumed. */
+/* The film and the radiance cache, as the kernel sees them. All sums are in fixed point. Integer
+ * sums do not depend on their order, so the picture does not depend on threads, on schedules or on
+ * where a render was resumed. */
 #pragma once
 
 #include "kernel/util/vec.h"
@@ -16,7 +16,8 @@ typedef struct FilmPixel {
 
 #define CATCHER_SCALE 0x1p30f /* Fixed-point units for about all the light at a point. */
 
-/* Of the camera rays that land on the shadow catcher. The film's own sums have them unshadowed. */
+/* Sums over the camera rays that land on the shadow catcher. The radiance buffer holds the same
+ * rays without the shadow. */
 typedef struct CatcherSum {
     ColorSum backdrop; /* What they see. */
     uint64_t samples;
@@ -24,10 +25,10 @@ typedef struct CatcherSum {
     uint64_t lost_squares;
 } CatcherSum;
 
-/* What, beside its mean, tells how noisy a pixel is. */
+/* The sum of each sample's squared brightness, which gives the pixel's variance. It is in two parts
+ * because a square has twice the bits. */
 typedef struct SquareSum {
-    uint64_t low, high; /* Of each sample's brightness, in parts: a square has twice the bits. */
-    CatcherSum catcher; /* With FEATURE_SHADOW_CATCHER. */
+    uint64_t low, high;
 } SquareSum;
 
 /* What a denoiser is guided by. */
@@ -40,12 +41,22 @@ typedef struct GuideSum {
         mirrored; /* Camera rays that hit, and those that went on from there specularly. */
 } GuideSum;
 
-/* Each array has an entry a pixel. All but the first need FEATURE_DENOISING, and may be NULL. */
+/* The buffers that samples are added to, as X(NAME, name, Type). Each holds only 64-bit sums, so
+ * the code that merges, saves or fills a film works on all of them through this list. */
+#define FILM_SUMS(X)                                                                               \
+    X(RADIANCE, radiance, FilmPixel)                                                               \
+    X(SQUARES, squares, SquareSum)                                                                 \
+    X(CATCHER, catcher, CatcherSum)                                                                \
+    X(GUIDES, guides, GuideSum)
+
+/* Each buffer has one layer of pixels for each view. All but `radiance` need FEATURE_DENOISING, and
+ * are NULL when the render has no use for them. */
 typedef struct KernelFilm {
-    FilmPixel *sums;
-    SquareSum *squares;
-    GuideSum *guides;
-    const uint32_t *open_pixels; /* The only ones to take samples, in any order. */
+#define DECLARE_SUM(NAME, name, Type) Type *name;
+    FILM_SUMS(DECLARE_SUM)
+#undef DECLARE_SUM
+    uint32_t *stopped_at; /* The samples of a pixel that has stopped, or 0 while it is open. */
+    const uint32_t *open_pixels; /* Unless NULL, only these take samples. They are in any order. */
     uint32_t open_count;
     float scale; /* Fixed-point units for a radiance of 1; a power of two. */
     float clamp; /* The most that a scattered light may add to a sample; 0 for no limit. */
@@ -74,6 +85,7 @@ typedef struct KernelCache {
     /* Cells have this size up to twice `near_distance` from the camera. Then it doubles with each
      * doubling of the distance. */
     float cell_size, near_distance;
+    Vec3 eye; /* The camera's position, which is the origin of the grid. */
 } KernelCache;
 
 static_assert(sizeof(GuideSum) == 104 && sizeof(CacheCell) == 48,

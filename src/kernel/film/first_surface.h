@@ -8,8 +8,10 @@
 /* Through the middle of the lens, in mid-shutter. `offset` is from the pixel's centre. */
 HELIO_KERNEL Ray pinhole_ray(const KernelScene *scene, uint32_t pixel, Vec2 offset)
 {
-    const Affine pose = camera_pose_in_mid_shutter(&scene->camera);
-    Ray ray = camera_local_ray(scene, pixel % scene->width, pixel / scene->width, offset);
+    const PixelPlace place = place_of_pixel(scene, pixel);
+    const KernelCamera *camera = &scene->views[place.view].camera;
+    const Affine pose = camera_pose_at(scene, camera, MID_SHUTTER);
+    Ray ray = camera_local_ray(scene, camera, (uint32_t)place.x, (uint32_t)place.y, offset);
     ray.time = MID_SHUTTER;
     return camera_ray_to_world(&ray, &pose);
 }

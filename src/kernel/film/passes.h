@@ -1,31 +1,37 @@
-/* Passes: what the camera sees at each pixel, other than light. Each step gives the rays it traced.
- */
+/* Passes: what the camera sees at each pixel, other than light.
+ *
+ * A new pass takes a name in HelioPass, a row in image/pass.c, and a name and a case here. */
 #pragma once
 
 #include "kernel/bsdf/base_color.h"
 #include "kernel/film/first_surface.h"
+
+/* In the order of the public HelioPass. */
+typedef enum PassKind {
+    PASS_ALBEDO,
+    PASS_NORMAL,
+    PASS_CAMERA_NORMAL,
+    PASS_DEPTH,
+    PASS_DISTANCE,
+    PASS_POSITION,
+    PASS_ID,
+} PassKind;
 
 #define ALBEDO_SAMPLES 16U
 
 /* Smooth normals with a smaller cosine between them, about 25 degrees, lie across an edge. */
 #define CREASE_COSINE 0.9f
 
-HELIO_KERNEL void pass_store(const PassArgs *args, uint32_t pixel, Vec3 value)
-{
-    float *values = args->values + 3 * (size_t)pixel;
-    values[0] = value.x;
-    values[1] = value.y;
-    values[2] = value.z;
-}
-
 /* The rays are the picture's own first ones, so the two have the same edges and blur. */
-HELIO_KERNEL uint32_t pass_trace_albedo(const Tracer *tracer, const KernelScene *scene,
-                                        const PassArgs *args, uint32_t pixel)
+HELIO_KERNEL Vec3 pass_albedo(const Tracer *tracer, const KernelScene *scene, uint32_t pixel)
 {
+    const PixelPlace place = place_of_pixel(scene, pixel);
+    const KernelView *view = &scene->views[place.view];
     Vec3 sum = vec3_splat(0.0f);
     for (uint32_t sample = 0; sample < ALBEDO_SAMPLES; sample++) {
-        const Sampler sampler = sampler_create(scene->seed, pixel, sample);
-        const Ray ray = camera_ray(scene, pixel % scene->width, pixel / scene->width, sampler);
+        const Sampler sampler = sampler_create(view->seed, pixel - view->first_pixel, sample);
+        const Ray ray =
+            camera_ray(scene, &view->camera, (uint32_t)place.x, (uint32_t)place.y, sampler);
         const Hit hit = first_hit(tracer, &ray, sampler_hash(sampler, 0, SAMPLE_ALPHA));
         if (hit.object == NO_INDEX)
             continue;
@@ -33,8 +39,7 @@ HELIO_KERNEL uint32_t pass_trace_albedo(const Tracer *tracer, const KernelScene 
         const Surface surface = surface_at(scene, &object, &ray, &hit);
         sum = vec3_add(sum, base_color(scene, &scene->materials[object.material], &surface.paint));
     }
-    pass_store(args, pixel, vec3_scale(sum, 1.0f / ALBEDO_SAMPLES));
-    return ALBEDO_SAMPLES;
+    return vec3_scale(sum, 1.0f / ALBEDO_SAMPLES);
 }
 
 /* Normals are on the side that the camera sees. */
@@ -67,21 +72,19 @@ HELIO_KERNEL bool has_normal_map(const KernelScene *scene, uint32_t object)
 }
 
 /* Given a direction in the world. The pose only turns, so its transpose is its inverse. */
-HELIO_KERNEL Vec3 direction_in_camera(const KernelScene *scene, Vec3 direction)
+HELIO_KERNEL Vec3 direction_in_camera(const KernelScene *scene, uint32_t pixel, Vec3 direction)
 {
-    const Affine pose = camera_pose_in_mid_shutter(&scene->camera);
+    const Affine pose = camera_pose_at(scene, camera_of_pixel(scene, pixel), MID_SHUTTER);
     return affine_normal_to_world(&pose, direction);
 }
 
-/* One ray would turn a fine normal map into speckle, so that is averaged over a grid in the pixel,
- * wherever the grid meets the same surface as its centre. */
-HELIO_KERNEL uint32_t pass_trace_normal(const Tracer *tracer, const KernelScene *scene,
-                                        const PassArgs *args, uint32_t pixel)
+/* One ray would turn a fine normal map into speckle. So the map is averaged over a grid in the
+ * pixel, wherever the grid meets the same surface as the pixel's centre. */
+HELIO_KERNEL Vec3 pass_normal(const Tracer *tracer, const KernelScene *scene, uint32_t pixel)
 {
     const SeenNormals centre = see_normals(tracer, scene, pixel, vec2(0.0f, 0.0f));
     const int32_t radius = has_normal_map(scene, centre.object) ? 1 : 0;
     Vec3 sum = centre.mapped;
-    uint32_t rays = 1;
     FOR_WINDOW (radius) {
         if (dx == 0 && dy == 0)
             continue;
@@ -89,41 +92,50 @@ HELIO_KERNEL uint32_t pass_trace_normal(const Tracer *tracer, const KernelScene 
             see_normals(tracer, scene, pixel, vec2((float)dx / 3.0f, (float)dy / 3.0f));
         if (other.object == centre.object && vec3_dot(other.smooth, centre.smooth) > CREASE_COSINE)
             sum = vec3_add(sum, other.mapped);
-        rays++;
     }
-    const Vec3 normal = vec3_normalize_or(sum, centre.smooth);
-    pass_store(args, pixel, args->in_camera_space ? direction_in_camera(scene, normal) : normal);
-    return rays;
+    return vec3_normalize_or(sum, centre.smooth);
 }
 
-HELIO_KERNEL Vec3 position_in_scene(const PassArgs *args, Vec3 position)
-{
-    return vec3((float)(args->origin[0] + (double)position.x),
-                (float)(args->origin[1] + (double)position.y),
-                (float)(args->origin[2] + (double)position.z));
-}
-
-/* The point comes from the surface, as a hit's own distance is lengthened to break ties. */
-HELIO_KERNEL uint32_t pass_trace_point(const Tracer *tracer, const KernelScene *scene,
-                                       const PassArgs *args, uint32_t pixel)
+/* The passes that describe the one surface at the pixel's centre. The point comes from the surface,
+ * because a hit's own distance is lengthened to break ties. */
+HELIO_KERNEL Vec3 pass_at_centre(const Tracer *tracer, const KernelScene *scene,
+                                 const PassArgs *args, uint32_t pixel)
 {
     const Ray ray = pinhole_ray(scene, pixel, vec2(0.0f, 0.0f));
     const Hit hit = first_hit(tracer, &ray, 0);
-    Vec3 position = vec3_splat(0.0f);
-    float value = 0.0f;
-    if (hit.object != NO_INDEX) {
-        const KernelObject object = scene->objects[hit.object];
-        const Vec3 point = surface_at(scene, &object, &ray, &hit).position;
-        const Vec3 span = vec3_sub(point, ray.origin);
-        position = position_in_scene(args, point);
-        if (args->point_pass == POINT_DEPTH)
-            value = -direction_in_camera(scene, span).z;
-        else
-            value = args->point_pass == POINT_ID ? (float)object.id : vec3_length(span);
+    if (hit.object == NO_INDEX)
+        return vec3_splat(0.0f);
+    const KernelObject object = scene->objects[hit.object];
+    const Vec3 point = surface_at(scene, &object, &ray, &hit).position;
+    const Vec3 span = vec3_sub(point, ray.origin);
+    switch (args->kind) {
+    case PASS_DEPTH:
+        return vec3_splat(-direction_in_camera(scene, pixel, span).z);
+    case PASS_DISTANCE:
+        return vec3_splat(vec3_length(span));
+    case PASS_POSITION:
+        return vec3((float)(args->origin[0] + (double)point.x),
+                    (float)(args->origin[1] + (double)point.y),
+                    (float)(args->origin[2] + (double)point.z));
+    default:
+        return vec3_splat((float)object.id);
     }
-    if (args->point_pass == POINT_POSITION)
-        pass_store(args, pixel, position);
+}
+
+/* A pass's rays are not part of the picture's statistics, so this reports none. */
+HELIO_KERNEL uint32_t pass_trace(const Tracer *tracer, const KernelScene *scene,
+                                 const PassArgs *args, uint32_t pixel)
+{
+    Vec3 value;
+    if (args->kind == PASS_ALBEDO)
+        value = pass_albedo(tracer, scene, pixel);
+    else if (args->kind == PASS_NORMAL || args->kind == PASS_CAMERA_NORMAL)
+        value = pass_normal(tracer, scene, pixel);
     else
-        args->values[pixel] = value;
-    return 1;
+        value = pass_at_centre(tracer, scene, args, pixel);
+    if (args->kind == PASS_CAMERA_NORMAL)
+        value = direction_in_camera(scene, pixel, value);
+    for (uint32_t i = 0; i < args->channels; i++)
+        args->values[(size_t)pixel * args->channels + i] = vec3_component(value, i);
+    return 0;
 }

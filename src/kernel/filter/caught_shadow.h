@@ -13,7 +13,7 @@
 
 HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {
-    const CatcherSum *sum = &film->squares[pixel].catcher;
+    const CatcherSum *sum = &film->catcher[pixel];
     ShadowPixel shadow = {0.0f, 0.0f, (float)sum->samples / (float)samples};
     if (sum->light == 0)
         return shadow;
@@ -33,15 +33,15 @@ HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel,
 /* What the shadow falls on, over the whole pixel; in w, the transparency that it fills in. */
 HELIO_KERNEL Vec4 shadow_backdrop(const KernelScene *scene, uint32_t pixel, uint32_t samples)
 {
-    const CatcherSum *sum = &scene->film.squares[pixel].catcher;
+    const CatcherSum *sum = &scene->film.catcher[pixel];
     return vec4(film_mean_color(sum->backdrop, samples, scene->film.scale),
                 scene->environment.transparent ? (float)sum->samples / (float)samples : 0.0f);
 }
 
 HELIO_KERNEL void shadow_develop(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
 {
-    args->to[pixel] =
-        shadow_of_pixel(&scene->film, pixel, developed_samples(&args->develop, pixel));
+    args->to[pixel] = shadow_of_pixel(&scene->film, pixel,
+                                      film_pixel_samples(&scene->film, pixel, args->samples));
 }
 
 /* A pixel's few samples may all have agreed by chance, so it gets at least the variance round it.
@@ -83,8 +83,7 @@ HELIO_KERNEL void shadow_filter(const KernelScene *scene, const ShadowArgs *args
     if (own.coverage == 0.0f || own.variance == 0.0f)
         return;
     const PixelPlace place = place_of_pixel(scene, pixel);
-    const float edge =
-        square(SHADOW_EDGE_STEP) + square(SHADOW_ROUGH_STEP / (float)args->develop.samples);
+    const float edge = square(SHADOW_EDGE_STEP) + square(SHADOW_ROUGH_STEP / (float)args->samples);
     float weights = 0.0f;
     float darkness = 0.0f;
     float variance = 0.0f;
@@ -117,7 +116,7 @@ HELIO_KERNEL Vec4 shadow_over(Vec4 color, Vec4 backdrop, float darkness)
 
 HELIO_KERNEL void shadow_lay(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
 {
-    const Vec4 backdrop = shadow_backdrop(scene, pixel, developed_samples(&args->develop, pixel));
-    args->shadowed[pixel] =
-        shadow_over(args->develop.picture[pixel], backdrop, args->from[pixel].darkness);
+    const Vec4 backdrop =
+        shadow_backdrop(scene, pixel, film_pixel_samples(&scene->film, pixel, args->samples));
+    args->shadowed[pixel] = shadow_over(args->picture[pixel], backdrop, args->from[pixel].darkness);
 }

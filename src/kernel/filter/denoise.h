@@ -87,8 +87,9 @@ HELIO_KERNEL void denoise_demodulate(const KernelScene *scene, const DenoiseArgs
         guide.albedo = guided_albedo(guided);
         guide.spatial_variance = 0.5f * (across.variance + down.variance);
         guide.slope = vec2(across.slope, down.slope);
-        const float pixel_angle = 2.0f * scene->camera.half_view.y / (float)scene->height *
-                                  (scene->camera.orthographic ? exp2f(-guide.log_depth) : 1.0f);
+        const KernelCamera *camera = camera_of_pixel(scene, pixel);
+        const float pixel_angle = 2.0f * camera->half_view.y / (float)scene->height *
+                                  (camera->orthographic ? exp2f(-guide.log_depth) : 1.0f);
         guide.depth_tolerance = DEPTH_TOLERANCE * pixel_angle +
                                 SLOPE_TOLERANCE * (fabsf(across.slope) + fabsf(down.slope));
         guide.glint_share = glint_share(scene, args->guided, pixel, args->unit);

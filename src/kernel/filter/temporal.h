@@ -43,7 +43,8 @@ HELIO_KERNEL bool nothing_moves_near(const KernelScene *scene, const TemporalArg
             continue;
         const Origin *origin = &args->origins[other];
         /* The sky behind a parallel camera is one colour, with no place of its own. */
-        const bool is_placeless = scene->camera.orthographic && origin->landmark.object == NO_INDEX;
+        const bool is_placeless =
+            scene->views->camera.orthographic && origin->landmark.object == NO_INDEX;
         const float travel = fabsf(origin->place.x - (float)(place.x + dx)) +
                              fabsf(origin->place.y - (float)(place.y + dy));
         if ((travel > STILL_PIXELS && !is_placeless) || !showed_origin(args, origin, other))

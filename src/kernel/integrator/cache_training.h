@@ -80,7 +80,7 @@ HELIO_KERNEL void training_roulette(const KernelScene *scene, Path *path)
         path->state &= ~PATH_NEEDS_HIT;
 }
 
-/* The scene must have no cache and no guides attached. */
+/* The scene must have one view, and neither a cache nor guides attached. */
 HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *scene,
                                        const CacheArgs *args, uint32_t index)
 {
@@ -89,7 +89,7 @@ HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *
     const uint32_t along = serial * 0x9e3779b9U;
     const uint32_t pixel = (uint32_t)((uint64_t)along * scene->width * scene->height >> 32);
     Path path = {0};
-    path_begin(scene, &path, pixel % scene->width, pixel / scene->width,
+    path_begin(scene, scene->views, &path, pixel % scene->width, pixel / scene->width,
                FIRST_TRAINING_SAMPLE | serial);
     const uint32_t first_record = index * CACHE_RECORDS_PER_PATH;
     Ledger ledger;
@@ -137,8 +137,9 @@ HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *
 }
 
 /* For each slot, once the claims are in. */
-HELIO_KERNEL void cache_anchor_cell(const CacheArgs *args, uint32_t slot)
+HELIO_KERNEL void cache_anchor_cell(const KernelScene *scene, const CacheArgs *args, uint32_t slot)
 {
+    (void)scene;
     const uint64_t claim =
         args->cache.buckets[slot / CACHE_BUCKET_SLOTS].claims[slot % CACHE_BUCKET_SLOTS];
     CacheCell cell = {0};

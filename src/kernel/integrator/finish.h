@@ -6,11 +6,11 @@
 HELIO_KERNEL void path_finish(const KernelScene *scene, const Path *path)
 {
     const KernelFilm *film = &scene->film;
-    FilmPixel *sum = &film->sums[path->pixel];
+    FilmPixel *sum = &film->radiance[path->pixel];
     film_add_color(&sum->radiance, path->radiance, film->scale);
     add_to_pixel(&sum->transparent_samples, (path->state & PATH_TRANSPARENT) ? 1U : 0U);
     if (KERNEL_HAS(FEATURE_DENOISING) && film->squares)
         film_add_square(&film->squares[path->pixel], path->radiance, film->scale);
-    if (path_is_on_catcher(path) && film->squares)
+    if (path_is_on_catcher(path))
         catcher_add_path(film, path);
 }

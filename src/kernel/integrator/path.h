@@ -4,6 +4,7 @@
 #include "kernel/bsdf/shading.h"
 #include "kernel/camera/camera.h"
 #include "kernel/light/light.h"
+#include "kernel/medium/absorption.h"
 
 /* What a path waits for; with none of the first three it is finished. A shadow ray comes first. */
 #define PATH_NEEDS_SHADOW 0x1U
@@ -33,9 +34,15 @@ typedef struct Shadow {
     float clear_weight;
 } Shadow;
 
+/* What a path on the shadow catcher has found so far, as irradiance in the mean of its channels. */
+typedef struct CatcherTally {
+    float light, lost; /* What would reach the open floor, and the part that the scene blocks. */
+    float at_stake;    /* What is lost too if the pending shadow ray is blocked. */
+} CatcherTally;
+
 typedef struct Path {
     uint32_t state; /* PATH_ flags, with the count of scattering events above them. */
-    uint32_t pixel;
+    uint32_t pixel; /* In the film, counting through all its layers. */
     Sampler sampler;
     Ray ray;
     Vec3 throughput, radiance;
@@ -44,15 +51,16 @@ typedef struct Path {
     uint32_t light_step;    /* How far Whitted or the shadow catcher is through the lights. */
     uint32_t receiver_word; /* Of the Receiver at the origin of `ray`. */
     Shadow shadow;
+    CatcherTally catcher; /* Set only with PATH_ON_CATCHER. */
 } Path;
 
-HELIO_KERNEL void path_begin(const KernelScene *scene, Path *path, uint32_t x, uint32_t y,
-                             uint32_t sample)
+HELIO_KERNEL void path_begin(const KernelScene *scene, const KernelView *view, Path *path,
+                             uint32_t x, uint32_t y, uint32_t sample)
 {
     path->state = PATH_NEEDS_HIT;
-    path->pixel = y * scene->width + x;
-    path->sampler = sampler_create(scene->seed, path->pixel, sample);
-    path->ray = camera_ray(scene, x, y, path->sampler);
+    path->pixel = view->first_pixel + y * scene->width + x;
+    path->sampler = sampler_create(view->seed, y * scene->width + x, sample);
+    path->ray = camera_ray(scene, &view->camera, x, y, path->sampler);
     path->throughput = vec3_splat(1.0f);
     path->radiance = vec3_splat(0.0f);
     path->scatter_pdf = 0.0f;
@@ -113,14 +121,6 @@ HELIO_KERNEL void path_escape(const KernelScene *scene, Path *path, const Enviro
         weight = power_heuristic(path->scatter_pdf, chance * sky.pdf);
     }
     path_add_light(scene, path, vec3_scale(sky.radiance, weight));
-}
-
-HELIO_KERNEL Vec3 medium_transmittance(const KernelScene *scene, uint32_t medium, float distance)
-{
-    if (!KERNEL_HAS(FEATURE_TRANSMISSION) || medium == NO_INDEX)
-        return vec3_splat(1.0f);
-    const Vec3 depth = vec3_scale(scene->materials[medium].absorption, -distance);
-    return vec3(expf(depth.x), expf(depth.y), expf(depth.z));
 }
 
 HELIO_KERNEL bool hit_is_dark(const KernelScene *scene, const KernelObject *object, const Hit *hit)

@@ -44,7 +44,7 @@ HELIO_KERNEL CacheKey cache_key(const KernelScene *scene, const KernelCache *cac
                                 const Path *path, const KernelObject *object,
                                 const Surface *surface, const Hit *hit)
 {
-    const Vec3 from_eye = vec3_sub(surface->position, affine_origin(&scene->camera.pose));
+    const Vec3 from_eye = vec3_sub(surface->position, cache->eye);
     const float remoteness = max_float(vec3_length(from_eye) / cache->near_distance, 1.0f);
     const uint32_t level = float_to_bits(remoteness) & 0x7f800000U; /* Its power of two. */
     CacheKey key = {0, 0, cache->cell_size * float_from_bits(level), false};

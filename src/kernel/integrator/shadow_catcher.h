@@ -209,11 +209,8 @@ HELIO_KERNEL_RARE CatcherRay catcher_take_step(const KernelScene *scene, Ray sig
     return ray;
 }
 
-/* ---- Paths on the shadow catcher
- * ------------------------------------------------------------------- */
+/* ---- Paths on the shadow catcher ----------------------------------------------------------- */
 
-/* Such a path has no more use for its throughput. There it keeps the light that it has weighed in
- * x, the part that was lost in y, and what its shadow ray has at stake in z. */
 HELIO_KERNEL bool path_is_on_catcher(const Path *path)
 {
     return KERNEL_HAS(FEATURE_SHADOW_CATCHER) && (path->state & PATH_ON_CATCHER);
@@ -223,13 +220,13 @@ HELIO_KERNEL bool path_is_on_catcher(const Path *path)
 HELIO_KERNEL void path_try_landing(const KernelScene *scene, Path *path)
 {
     const KernelShadowCatcher *catcher = &scene->catcher;
-    if (!SCENE_USES(scene, FEATURE_SHADOW_CATCHER) || !scene->film.squares ||
+    if (!SCENE_USES(scene, FEATURE_SHADOW_CATCHER) || !scene->film.catcher ||
         path_bounce(path) > 0 ||
         !(path->ray.origin.y > catcher->height && path->ray.direction.y < 0.0f) ||
         !(catcher_reach(catcher, catcher_landing(catcher, &path->ray)) < CATCHER_FULL_REACH))
         return;
     path->state |= PATH_ON_CATCHER;
-    path->throughput = vec3_splat(0.0f);
+    path->catcher.light = path->catcher.lost = path->catcher.at_stake = 0.0f;
 }
 
 /* Takes steps until one needs a shadow ray. */
@@ -241,8 +238,8 @@ HELIO_KERNEL void path_weigh_catcher(const KernelScene *scene, Path *path)
         if (!(steps >> step & 1U))
             continue;
         const CatcherRay ray = catcher_take_step(scene, path->ray, path->sampler, step);
-        path->throughput.x += ray.light;
-        path->throughput.z = ray.at_stake;
+        path->catcher.light += ray.light;
+        path->catcher.at_stake = ray.at_stake;
         if (ray.at_stake > 0.0f) {
             path->shadow = shadow_toward(&ray.sample, vec3_splat(0.0f), 1.0f);
             path->state |=
@@ -254,10 +251,10 @@ HELIO_KERNEL void path_weigh_catcher(const KernelScene *scene, Path *path)
 
 HELIO_KERNEL void catcher_add_path(const KernelFilm *film, const Path *path)
 {
-    CatcherSum *sum = &film->squares[path->pixel].catcher;
+    CatcherSum *sum = &film->catcher[path->pixel];
     film_add_color(&sum->backdrop, path->radiance, film->scale);
     add_to_pixel(&sum->samples, 1);
-    add_to_pixel(&sum->light, film_quantize(path->throughput.x, CATCHER_SCALE));
-    add_to_pixel(&sum->lost, film_quantize(path->throughput.y, CATCHER_SCALE));
-    add_to_pixel(&sum->lost_squares, film_quantize(square(path->throughput.y), CATCHER_SCALE));
+    add_to_pixel(&sum->light, film_quantize(path->catcher.light, CATCHER_SCALE));
+    add_to_pixel(&sum->lost, film_quantize(path->catcher.lost, CATCHER_SCALE));
+    add_to_pixel(&sum->lost_squares, film_quantize(square(path->catcher.lost), CATCHER_SCALE));
 }

@@ -8,6 +8,8 @@
  *     path_finish, in finish.h */
 #pragma once
 
+#include "kernel/integrator/normals.h"
+#include "kernel/integrator/path_tracer.h"
 #include "kernel/integrator/radiance_cache.h"
 #include "kernel/integrator/shadow_catcher.h"
 #include "kernel/integrator/whitted.h"
@@ -41,7 +43,7 @@ HELIO_KERNEL void path_take_visibility(Path *path, uint32_t visibility)
     path->state &= ~PATH_NEEDS_SHADOW;
     if (visibility == VISIBILITY_BLOCKED) {
         if (path_is_on_catcher(path))
-            path->throughput.y += path->throughput.z;
+            path->catcher.lost += path->catcher.at_stake;
         return;
     }
     if (KERNEL_HAS(FEATURE_DENOISING) && (path->state & PATH_ASKS_CACHE))
@@ -61,7 +63,7 @@ HELIO_KERNEL float path_disperse(const KernelScene *scene, Path *path)
     return wavelength.nanometres;
 }
 
-/* Whether it is back at a hit that it has already been at. */
+/* Whether the path is being shaded a second time at the same hit, after a shadow ray. */
 HELIO_KERNEL bool path_has_arrived(const KernelScene *scene, const Path *path)
 {
     return (SCENE_USES(scene, FEATURE_WHITTED) && path->light_step != 0) ||
@@ -82,6 +84,31 @@ HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hi
         path_weigh_catcher(scene, path);
 }
 
+/* What the path tracer and Whitted's share: it adds the light that the surface gives, and prepares
+ * `shading`. False if the path does not scatter here. */
+HELIO_KERNEL bool path_meet_surface(const KernelScene *scene, Path *path,
+                                    const KernelObject *object, Surface *surface, const Hit *hit,
+                                    Shading *shading)
+{
+    const KernelMaterial *material = &scene->materials[object->material];
+    if (!path_has_arrived(scene, path)) {
+        path_arrive(scene, path, object, surface, hit);
+        if (material_is_unlit(material))
+            path_add_light(scene, path, material_color(scene, material, &surface->paint));
+        guides_note_arrival(scene, path, hit);
+    }
+    if (material_is_unlit(material) || path_bounce(path) >= scene->max_bounces)
+        return false;
+    if (KERNEL_HAS(FEATURE_DENOISING) && path_ask_cache(scene, path, object, surface, hit))
+        return false;
+    if (material_has_layer(material, LAYER_DISPERSION))
+        surface->wavelength = path_disperse(scene, path);
+    shading_prepare(shading, scene, object, surface);
+    if (path_owes_guides(scene, path))
+        guides_note_surface(scene, path, shading_guide(shading), shading->frame.z);
+    return true;
+}
+
 /* The CPU's lockstep.c takes the same steps for its commonest hits, and gives the same bits. */
 HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
 {
@@ -91,42 +118,14 @@ HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hi
     }
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     const KernelObject object = scene->objects[hit->object];
-    const KernelMaterial *material = &scene->materials[object.material];
     Surface surface = surface_at(scene, &object, &path->ray, hit);
-    if (scene->integrator == INTEGRATOR_NORMALS) {
-        const Vec3 normal = shading_outward_normal(scene, material, &surface);
-        path->radiance = vec3_add_scaled(vec3_splat(0.5f), normal, 0.5f);
-        guides_note_arrival(scene, path, hit);
-        return;
-    }
-    if (!path_has_arrived(scene, path)) {
-        path_arrive(scene, path, &object, &surface, hit);
-        if (material_is_unlit(material))
-            path_add_light(scene, path, material_color(scene, material, &surface.paint));
-        guides_note_arrival(scene, path, hit);
-    }
-    if (material_is_unlit(material) || path_bounce(path) >= scene->max_bounces)
-        return;
-    if (KERNEL_HAS(FEATURE_DENOISING) && path_ask_cache(scene, path, &object, &surface, hit))
-        return;
-    if (material_has_layer(material, LAYER_DISPERSION))
-        surface.wavelength = path_disperse(scene, path);
-
     Shading shading;
-    shading_prepare(&shading, scene, &object, &surface);
-    if (path_owes_guides(scene, path))
-        guides_note_surface(scene, path, shading_guide(&shading), shading.frame.z);
-    if (SCENE_USES(scene, FEATURE_WHITTED)) {
-        whitted_shade(scene, path, &object, &surface, &shading);
+    if (scene->integrator == INTEGRATOR_NORMALS)
+        normals_shade(scene, path, &object, &surface, hit);
+    else if (!path_meet_surface(scene, path, &object, &surface, hit, &shading))
         return;
-    }
-    if (shading_wants_light(scene, &shading)) {
-        Receiver receiver = shading_receiver(scene, &shading, &surface);
-        const LightSample light =
-            light_sample(scene, &surface, &receiver, path->ray.time, path_light_bits(path));
-        path_connect_light(scene, path, &object, &surface, &shading, receiver, light);
-    }
-    const Scattering scattering =
-        shading_sample(&shading, &surface, path->sampler, path_bounce(path));
-    path_scatter(scene, path, &object, &surface, &scattering);
+    else if (SCENE_USES(scene, FEATURE_WHITTED))
+        whitted_shade(scene, path, &object, &surface, &shading);
+    else
+        path_tracer_shade(scene, path, &object, &surface, &shading);
 }

@@ -1,0 +1,12 @@
+/* The integrator that shows the first surface's shading normal as a colour. */
+#pragma once
+
+#include "kernel/film/guides.h"
+
+HELIO_KERNEL void normals_shade(const KernelScene *scene, Path *path, const KernelObject *object,
+                                const Surface *surface, const Hit *hit)
+{
+    const Vec3 normal = shading_outward_normal(scene, &scene->materials[object->material], surface);
+    path->radiance = vec3_add_scaled(vec3_splat(0.5f), normal, 0.5f);
+    guides_note_arrival(scene, path, hit);
+}

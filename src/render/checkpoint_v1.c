@@ -1,0 +1,139 @@
+#include "render/checkpoint_v1.h"
+
+#include "base/checksum.h"
+#include "denoise/history.h"
+
+static bool checksum_scene(const Scene *scene, uint32_t *sum, HelioError *error)
+{
+    *sum = scene->checksum;
+    for (size_t i = 0; i < scene->files.count; i++) {
+        uint32_t of_file = 0;
+        if (!checksum_file(&of_file, scene->files.items[i], error))
+            return false;
+        *sum += of_file;
+    }
+    return true;
+}
+
+static uint32_t checksum_camera(const HelioCameraOptions *camera)
+{
+    uint32_t sum = checksum_text(0, camera->name);
+    sum = checksum_bytes(sum, camera->has_eye ? camera->eye : NULL, sizeof camera->eye);
+    sum = checksum_bytes(sum, camera->has_look_at ? camera->look_at : NULL, sizeof camera->look_at);
+    sum = checksum_bytes(sum, camera->has_up ? camera->up : NULL, sizeof camera->up);
+    return checksum_numbers(sum, camera->has_eye, camera->has_look_at, camera->has_up,
+                            camera->fov_degrees, camera->aperture, camera->focus_distance,
+                            camera->frames_whole_animation, camera->focal[0], camera->focal[1],
+                            camera->centre[0], camera->centre[1], camera->orthographic_height);
+}
+
+static bool checksum_world(const HelioWorldOptions *world, uint32_t *out, HelioError *error)
+{
+    uint32_t sum = checksum_numbers(0, world->environment, world->environment_strength,
+                                    world->environment_rotation_degrees, world->background,
+                                    world->clay, world->ground, world->ignores_punctual_lights);
+    if (world->environment == HELIO_ENVIRONMENT_COLOR)
+        sum = checksum_bytes(sum, world->environment_color, sizeof world->environment_color);
+    if (world->background == HELIO_BACKGROUND_COLOR)
+        sum = checksum_bytes(sum, world->background_color, sizeof world->background_color);
+    if (world->clay)
+        sum = checksum_bytes(sum, world->clay_color, sizeof world->clay_color);
+    *out = sum;
+    return world->environment != HELIO_ENVIRONMENT_FILE ||
+           checksum_file(out, world->environment_path, error);
+}
+
+static bool has_second_array(const Film *film)
+{
+    return film->buffers[FILM_SQUARES] || film->buffers[FILM_CATCHER];
+}
+
+static bool check_facts(const HeaderV1 *header, const Scene *scene,
+                        const HelioRenderOptions *options, const Film *film, HelioError *error)
+{
+    const HelioTechniques *techniques = &options->techniques;
+    const HelioCleaningOptions *cleaning = &options->cleaning;
+    uint32_t of_scene = 0;
+    uint32_t of_world = 0;
+    if (!checksum_scene(scene, &of_scene, error) ||
+        !checksum_world(&options->world, &of_world, error))
+        return false;
+    const struct {
+        uint32_t checksum;
+        const char *name;
+    } facts[V1_FACT_COUNT] = {
+        {of_scene, "scene, or another version of its files"},
+        {film->device->methods->kind == HELIO_DEVICE_CUDA, "kind of device (CPU or GPU)"},
+        {options->width << 16 | options->height, "resolution"},
+        {checksum_bytes(0, &options->seed, sizeof options->seed), "seed"},
+        {checksum_numbers(0, options->time, options->shutter), "time or shutter"},
+        {checksum_camera(&options->camera), "camera"},
+        {of_world, "environment, background, ground or clay"},
+        {checksum_numbers(0, options->max_bounces, options->filter, options->integrator,
+                          techniques->light_sampling, techniques->lobe, techniques->light_samples,
+                          techniques->roulette, techniques->antialias),
+         "number of bounces, filter, integrator or way of sampling"},
+        {checksum_numbers(0, cleaning->noise, cleaning->clamp, cleaning->radiance_cache,
+                          has_second_array(film), !!film->buffers[FILM_GUIDES]),
+         "choice of --noise, --clamp, --denoise, --temporal or --radiance-cache"},
+        {cleaning->history
+             ? checksum_numbers(0, history_next_sample(cleaning->history), options->samples)
+             : 0,
+         "choice of --temporal, or of its first frame or --spp"},
+    };
+    for (int i = 0; i < V1_FACT_COUNT; i++) {
+        if (header->facts[i] != facts[i].checksum)
+            return checkpoint_refuse_foreign(options->checkpoint.path, facts[i].name, error);
+    }
+    return true;
+}
+
+static bool read_summed(FILE *stream, void *data, size_t size, uint32_t *sum)
+{
+    const bool ok = fread(data, 1, size, stream) == size;
+    *sum = checksum_bytes(*sum, data, ok ? size : 0);
+    return ok;
+}
+
+/* `chunk` may be NULL. */
+static bool read_chunk(FILE *stream, ChunkHeader *chunk, uint32_t *sum)
+{
+    return !chunk ||
+           read_summed(stream, chunk_data(chunk), chunk_words(chunk) * sizeof(uint64_t), sum);
+}
+
+static bool read_body(FILE *stream, const Film *film, const CheckpointFile *file, uint32_t *sum)
+{
+    ChunkHeader *const *sums = &file->chunks[FIRST_SUM_CHUNK];
+    bool ok = read_chunk(stream, sums[FILM_RADIANCE], sum);
+    for (size_t i = 0; ok && has_second_array(film) && i < device_pixel_count(film->device); i++) {
+        struct {
+            SquareSum squares;
+            CatcherSum catcher;
+        } pixel = {0};
+        ok = read_summed(stream, &pixel, sizeof pixel, sum);
+        if (sums[FILM_SQUARES])
+            ((SquareSum *)chunk_data(sums[FILM_SQUARES]))[i] = pixel.squares;
+        if (sums[FILM_CATCHER])
+            ((CatcherSum *)chunk_data(sums[FILM_CATCHER]))[i] = pixel.catcher;
+    }
+    return ok && read_chunk(stream, sums[FILM_GUIDES], sum) &&
+           read_chunk(stream, file->chunks[CHUNK_PIXEL_SAMPLES], sum) && fgetc(stream) == EOF;
+}
+
+bool checkpoint_v1_read(FILE *stream, const Scene *scene, const HelioRenderOptions *options,
+                        const Film *film, const CheckpointFile *file, HelioError *error)
+{
+    const char *path = options->checkpoint.path;
+    HeaderV1 header;
+    rewind(stream);
+    if (fread(&header, sizeof header, 1, stream) != 1 ||
+        header.header_checksum != checksum_bytes(0, &header, offsetof(HeaderV1, header_checksum)))
+        return checkpoint_refuse_damage(stream, path, error);
+    if (!check_facts(&header, scene, options, film, error))
+        return false;
+    *(ResumeState *)chunk_data(file->chunks[CHUNK_STATE]) = header.state;
+    uint32_t sum = 0;
+    return (read_body(stream, film, file, &sum) && sum == header.body_checksum) ||
+           checkpoint_refuse_damage(stream, path, error);
+}
