@@ -9,6 +9,7 @@ from ._native import DeviceError, FormatError
 from ._options import LoadOptions, RenderOptions
 from ._result import Result, Stats
 from ._scene import RenderWarning, Scene, render
+from ._views import Views
 
 __version__ = _native.VERSION
 __all__ = [
@@ -21,5 +22,6 @@ __all__ = [
     "Result",
     "Scene",
     "Stats",
+    "Views",
     "render",
 ]

@@ -5,14 +5,15 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import numbers
+from ._arrays import Shape, numbers
 from ._keywords import TEXT_SETTINGS, ModelKeywords, RenderKeywords
+from ._views import Views
 
 
 class LoadOptions(ModelKeywords, total=False):
@@ -26,6 +27,7 @@ class RenderOptions(RenderKeywords, total=False):
 
     camera_to_world: ArrayLike | None
     intrinsics: ArrayLike | None
+    views: Views | None
 
 
 class FileOptions(LoadOptions, RenderOptions, total=False):
@@ -37,8 +39,13 @@ _MOST_NUMBERS = 4
 # What other renderers call them, where the nearest spelling would mislead.
 _SYNONYMS = {"samples": "spp", "width": "resolution", "height": "resolution", "size": "resolution"}
 
-# How far a pose may be from a rotation. Files that keep three decimals stay within it.
-_POSE_TOLERANCE = 5e-3
+
+class Parsed(NamedTuple):
+    """Keywords, checked and sorted out."""
+
+    settings: _native.Options
+    cameras: NDArray[np.float64] | Views | None
+    """For several views. An array has a row for each: eye, look_at, up, fx, fy, cx and cy."""
 
 
 def _convert(name: str, value: Any) -> _native.Value:
@@ -70,34 +77,58 @@ def _refuse_together(given: Collection[str], keyword: str, *others: str) -> None
             raise ValueError(f"{keyword} and {other} say the same thing; give one of them")
 
 
-def _replace_pose(given: dict[str, Any]) -> None:
+def _take_poses(given: dict[str, Any]) -> NDArray[np.float64]:
+    """Gives the eye, look_at and up of one pose, or of each in a stack."""
     _refuse_together(given, "camera_to_world", "eye", "look_at", "up")
-    matrix = numbers("camera_to_world", given.pop("camera_to_world"), (4, 4), (3, 4)).astype(float)
-    if not np.isfinite(matrix).all():
-        raise ValueError("camera_to_world must be finite")
-    if len(matrix) == 4 and not np.allclose(matrix[3], (0, 0, 0, 1), atol=_POSE_TOLERANCE):
-        raise ValueError("the last row of camera_to_world must be 0, 0, 0, 1; is it transposed?")
-    scale = np.cbrt(np.linalg.det(matrix[:3, :3]))
-    axes = matrix[:3, :3] / (scale or 1)
-    if scale <= 0 or not np.allclose(axes.T @ axes, np.eye(3), atol=_POSE_TOLERANCE):
-        raise ValueError("camera_to_world mirrors, shears or flattens; it may only turn and move")
-    eye = matrix[:3, 3]
-    given.update(eye=eye, look_at=eye - axes[:, 2], up=axes[:, 1])
-    # A matrix has no target to focus on, and the scene's own camera may have a lens.
-    if "focus_distance" not in given and given.setdefault("aperture", 0) != 0:
-        raise ValueError("camera_to_world with an aperture needs focus_distance too")
+    shapes: list[Shape] = [(4, 4), (3, 4), ("views", 4, 4), ("views", 3, 4)]
+    poses = numbers("camera_to_world", given.pop("camera_to_world"), *shapes).astype(float)
+    if poses.size == 0:
+        raise ValueError("camera_to_world holds no poses")
+    for pose in poses.reshape(-1, *poses.shape[-2:]):
+        _native.check_pose(pose.tobytes())
+    # Checkpoints hold these numbers to the last bit, so this arithmetic must stay as it is.
+    axes = poses[..., :3, :3] / np.cbrt(np.linalg.det(poses[..., :3, :3]))[..., None, None]
+    eye = poses[..., :3, 3]
+    return np.concatenate([eye, eye - axes[..., 2], axes[..., 1]], axis=-1)
 
 
-def _replace_intrinsics(given: dict[str, Any]) -> None:
+def _take_intrinsics(given: dict[str, Any]) -> NDArray[Any]:
+    """Gives fx, fy, cx and cy, once or for each view."""
     _refuse_together(given, "intrinsics", "fov")
     if "resolution" not in given:
         raise ValueError("intrinsics are in pixels, so they need resolution too")
-    values = numbers("intrinsics", given.pop("intrinsics"), (4,), (3, 3))
-    if values.ndim == 2:
-        if not np.allclose([values[0, 1], values[1, 0], *values[2]], (0, 0, 0, 0, 1)):
-            raise ValueError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
-        values = values[(0, 1, 0, 1), (0, 1, 2, 2)]
-    given.update(zip(("fx", "fy", "cx", "cy"), values, strict=True))
+    shapes: list[Shape] = [(4,), (3, 3), ("views", 4), ("views", 3, 3)]
+    values = numbers("intrinsics", given.pop("intrinsics"), *shapes)
+    if values.shape[-1] == 4:
+        return values
+    if not np.allclose(values[..., (0, 1, 2, 2, 2), (1, 0, 0, 1, 2)], (0, 0, 0, 0, 1)):
+        raise ValueError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
+    return values[..., (0, 1, 0, 1), (0, 1, 2, 2)]
+
+
+def _take_cameras(given: dict[str, Any]) -> NDArray[np.float64] | Views | None:
+    """Turns one camera's keywords into settings, or takes out and gives those of several."""
+    views: Views | None = given.pop("views", None)
+    # A matrix has no target to focus on, and the scene's own camera may have a lens.
+    has_pose = views is not None or "camera_to_world" in given
+    if has_pose and "focus_distance" not in given and given.setdefault("aperture", 0) != 0:
+        raise ValueError("with a camera's pose, an aperture needs focus_distance too")
+    if views is not None:
+        if not isinstance(views, Views):
+            raise TypeError("views must be a heliograph.Views; give arrays as camera_to_world")
+        own = ("camera_to_world", "eye", "look_at", "up", "intrinsics", "fov", "resolution")
+        _refuse_together(given, "views", *own)
+        given["resolution"] = views.resolution
+        return views
+    poses = _take_poses(given) if has_pose else np.empty(0)
+    lenses = _take_intrinsics(given) if "intrinsics" in given else np.zeros(0)
+    if lenses.ndim == 2 and lenses.shape[:1] != poses.shape[:-1]:
+        raise ValueError(f"{len(lenses)} intrinsics need as many poses in camera_to_world")
+    if poses.ndim == 2:
+        return np.hstack([poses, np.broadcast_to(lenses if lenses.size else 0, (len(poses), 4))])
+    given.update(zip(("eye", "look_at", "up"), poses.reshape(-1, 3), strict=False))
+    given.update(zip(("fx", "fy", "cx", "cy"), lenses, strict=False))
+    return None
 
 
 def _join_passes(value: Iterable[str]) -> str:
@@ -116,20 +147,17 @@ def _advise(keyword: str, kind: type) -> str:
     return f"; did you mean '{nearest[0]}'?" if nearest else ""
 
 
-def parse(options: Mapping[str, Any], kind: type) -> _native.Options:
+def parse(options: Mapping[str, Any], kind: type) -> Parsed:
     """Checks keywords against a kind of options, and gives them as settings."""
     for keyword in options.keys() - kind.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument '{keyword}'{_advise(keyword, kind)}")
     given = {keyword: value for keyword, value in options.items() if value is not None}
     if "passes" in given:
         given["passes"] = _join_passes(given["passes"])
-    if "camera_to_world" in given:
-        _replace_pose(given)
-    if "intrinsics" in given:
-        _replace_intrinsics(given)
+    cameras = _take_cameras(given)
     if "denoise" in given and not (given["denoise"] and isinstance(given["denoise"], str)):
         given["denoise"] = bool(given["denoise"])
     named = {keyword.replace("_", "-"): value for keyword, value in given.items()}
     settings = tuple((name, _convert(name, value)) for name, value in named.items())
     _native.check_options(settings)
-    return settings
+    return Parsed(settings, cameras)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import pathlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,10 @@ class Stats:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """A picture and its passes, top row first. The arrays are the caller's to change."""
+    """A picture and its passes, top row first. The arrays are the caller's to change.
+
+    With several views, each array has the view as an extra first axis.
+    """
 
     color: NDArray[np.float32] = field(repr=False)
     """Linear radiance and premultiplied alpha, of shape (height, width, 4), before exposure."""
@@ -48,80 +51,48 @@ class Result:
         """The stops that `save` gives an 8-bit file: those asked for, or else the metered ones."""
         return self._finish[1]
 
-    @property
-    def albedo(self) -> NDArray[np.float32]:
-        """Of shape (height, width, 3)."""
-        return self._pass("albedo")
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        """A pass, with an underscore for any hyphen in its name."""
+        key = name.replace("_", "-")
+        if key not in _native.PASS_NAMES:
+            raise AttributeError(f"a Result has no attribute {name!r}")
+        if key not in self.passes:
+            raise AttributeError(f"this picture has no {key}; render it with passes=['{key}']")
+        return self.passes[key]
 
-    @property
-    def normal(self) -> NDArray[np.float32]:
-        """The shading normal in the world, of shape (height, width, 3)."""
-        return self._pass("normal")
-
-    @property
-    def camera_normal(self) -> NDArray[np.float32]:
-        """The same, with +X right, +Y up and +Z towards the camera."""
-        return self._pass("camera-normal")
-
-    @property
-    def depth(self) -> NDArray[np.float32]:
-        """Along the view axis, of shape (height, width)."""
-        return self._pass("depth")
-
-    @property
-    def distance(self) -> NDArray[np.float32]:
-        """From the eye, of shape (height, width)."""
-        return self._pass("distance")
-
-    @property
-    def position(self) -> NDArray[np.float32]:
-        """In the world, of shape (height, width, 3)."""
-        return self._pass("position")
-
-    @property
-    def id(self) -> NDArray[np.int32]:
-        """The object, counted from 1, of shape (height, width)."""
-        return self._pass("id")
-
-    def _pass(self, name: str) -> NDArray[Any]:
-        if name not in self.passes:
-            raise AttributeError(f"this picture has no {name}; render it with passes=['{name}']")
-        return self.passes[name]
+    def view(self, index: int) -> Result:
+        """One of several views. It shares their arrays and their statistics."""
+        if self.color.ndim == 3:
+            raise ValueError("this result is a single picture, not several views")
+        passes = {name: values[index] for name, values in self.passes.items()}
+        return replace(self, color=self.color[index], passes=passes)
 
     def save(self, path: Path) -> None:
         """Writes a .png, .jpg, .exr, .pfm or .ppm file, and the passes, as the command does."""
-        target = pathlib.Path(path)
-        suffix = target.suffix.lower()
+        if self.color.ndim != 3:
+            raise ValueError("this result holds several views; save each with view(index).save")
+        target = os.fsencode(path)
+        for output in (target, *(_native.pass_path(target, name) for name in self.passes)):
+            _native.check_output(output)
+            file = pathlib.Path(os.fsdecode(output))
+            if file.exists() and any(
+                each.exists() and each.samefile(file) for each in self._inputs
+            ):
+                raise FileExistsError(f"{file}: the scene reads this file; choose another name")
         layers = tuple((name, floats(values)) for name, values in self.passes.items())
-        beside = {}
-        if suffix != ".exr":
-            extension = ".pfm" if suffix == ".pfm" else ".exr"
-            beside = {
-                target.parent / f"{target.stem}.{each[0]}{extension}": each for each in layers
-            }
-            layers = ()
-        for output in (target, *beside):
-            self._check_output(output)
-        size = self.color.shape[:2]
-        _native.write_image(os.fsencode(target), size, floats(self.color), self._finish, layers)
-        for output, layer in beside.items():
-            _native.write_pass(os.fsencode(output), size, layer)
-
-    def _check_output(self, output: pathlib.Path) -> None:
-        _native.check_output(os.fsencode(output))
-        if output.exists() and any(
-            each.exists() and each.samefile(output) for each in self._inputs
-        ):
-            raise FileExistsError(f"{output}: the scene reads this file; choose another name")
+        _native.write_image(target, self.color.shape[:2], floats(self.color), self._finish, layers)
 
 
-def color_array(image: _native.Image) -> NDArray[np.float32]:
-    values, shape = image
-    return np.frombuffer(values, np.float32).reshape(shape)
-
-
-def pass_array(name: str, image: _native.Image) -> NDArray[Any]:
-    array = color_array(image)
-    if array.shape[2] == 1:
-        array = array.squeeze(axis=2)
+def join_views(name: str, images: list[_native.Image]) -> NDArray[Any]:
+    """The colour or a pass of several renders, with the view as its first axis."""
+    parts = [np.frombuffer(values, np.float32).reshape(shape) for values, shape in images]
+    array = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    if array.shape[3] == 1:
+        array = array.squeeze(axis=3)
     return array.astype(np.int32) if name == "id" else array
+
+
+def join_stats(renders: list[_native.Stats]) -> Stats:
+    devices, samples, *amounts, memory = zip(*renders, strict=True)
+    totals: list[Any] = [*map(sum, amounts), max(memory)]
+    return Stats(devices[0], max(samples), *totals)

@@ -9,8 +9,9 @@ import pathlib
 import threading
 import warnings
 import weakref
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import NoReturn, Unpack
+from typing import NoReturn, Unpack, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,8 +20,11 @@ from . import _mesh, _native
 from ._arrays import floats, numbers
 from ._job import Job
 from ._keywords import DEVICE_SETTINGS, Path
-from ._options import FileOptions, LoadOptions, RenderOptions, parse
-from ._result import Result, Stats, color_array, pass_array
+from ._options import FileOptions, LoadOptions, Parsed, RenderOptions, parse
+from ._result import Result, join_stats, join_views
+from ._views import PoseFormat, Views, choose
+
+_MOST_VIEWS = 256  # That one call of the native module takes.
 
 _logger = logging.getLogger("heliograph")
 _live_scenes: weakref.WeakSet[Scene] = weakref.WeakSet()
@@ -47,7 +51,7 @@ class Scene:
 
     def __init__(self, path: Path | None = None, **options: Unpack[LoadOptions]) -> None:
         """Loads a file in any supported format. Without a path, the scene is empty."""
-        self._open(path, parse(options, LoadOptions))
+        self._open(path, parse(options, LoadOptions).settings)
 
     def _open(self, path: Path | None, options: _native.Options) -> None:
         if path is None:
@@ -57,7 +61,6 @@ class Scene:
         self._cameras, files, diagnostics = _native.describe_scene(self._scene)
         self._files = tuple(pathlib.Path(file).absolute() for file in files)
         self._device: _native.Options = ()
-        self._has_changed = False
         self._messages: list[tuple[bool, str]] = []
         self._start_afresh()
         _live_scenes.add(self)
@@ -68,7 +71,7 @@ class Scene:
         self._renderer: _native.Renderer | None = None
 
     def __reduce__(self) -> NoReturn:
-        """A shallow copy would share the native scene, but not see when the other changed it."""
+        """A shallow copy would share the native scene, but not its lock."""
         raise TypeError("a Scene cannot be copied or pickled; load or build another")
 
     @property
@@ -118,14 +121,32 @@ class Scene:
             _mesh.pack_material(material or _mesh.Material(), colors is not None),
         )
         with self._lock:
-            self._has_changed = True
             _native.add_mesh(self._scene, *mesh)
 
     def render(self, **options: Unpack[RenderOptions]) -> Result:
-        """Renders a picture. Options are those of `heliograph render`, and last for this call."""
+        """Renders a picture, or several views. Options are those of `heliograph render`."""
         return self._render(parse(options, RenderOptions))
 
-    def _render(self, options: _native.Options) -> Result:
+    def write_poses(
+        self,
+        views: Views,
+        folder: Path,
+        pose_format: PoseFormat = "nerfstudio",
+        *,
+        time: float | None = None,
+        depth: bool = False,
+    ) -> None:
+        """Writes the pose files that `heliograph batch` would, for pictures called 000.png and on.
+
+        With `depth`, they also name a depth pass beside each picture.
+        """
+        kind = choose("pose_format", pose_format, get_args(PoseFormat))
+        settings = parse({"time": time}, RenderOptions).settings
+        with self._lock:
+            placing = (self._scene, settings, views._packed, views.normalize)
+            _native.write_poses(placing, os.fsencode(folder), kind, depth)
+
+    def _render(self, options: Parsed) -> Result:
         job = Job()
         result, messages = job.run(lambda: self._take_picture(job, options))
         _report(messages)
@@ -140,35 +161,47 @@ class Scene:
             self._device = device
         return self._renderer
 
-    def _take_picture(
-        self, job: Job, options: _native.Options
-    ) -> tuple[Result, list[tuple[bool, str]]]:
+    def _take_picture(self, job: Job, options: Parsed) -> tuple[Result, list[tuple[bool, str]]]:
+        settings, cameras = options
+        images: dict[str, list[_native.Image]] = defaultdict(list)
+        outcomes = []
         with self._lock:
             job.stop_if_abandoned()
-            renderer = self._choose_renderer(options)
-            has_changed, self._has_changed = self._has_changed, False
-            wanted = _native.start(renderer, options, has_changed)
-            passes = [name for bit, name in enumerate(_native.PASS_NAMES) if wanted >> bit & 1]
-            with job.sampling(renderer):
-                color, finish, stats, environment_file = _native.finish(renderer)
-                arrays = {
-                    name: pass_array(name, _native.trace_pass(renderer, name)) for name in passes
-                }
+            renderer = self._choose_renderer(settings)
+            if isinstance(cameras, Views):
+                placing = (self._scene, settings, cameras._packed, cameras.normalize)
+                cameras = np.array(_native.view_cameras(placing))
+            done = 0
+            while done < (1 if cameras is None else len(cameras)):
+                rows = None if cameras is None else cameras[done : done + _MOST_VIEWS].tobytes()
+                wanted = _native.start(renderer, settings, rows, done > 0)
+                with job.sampling(renderer):
+                    color, finish, counts, environment_file = _native.finish(renderer)
+                    for bit, name in enumerate(_native.PASS_NAMES):
+                        if wanted >> bit & 1:
+                            images[name].append(_native.trace_pass(renderer, name))
+                images["color"].append(color)
+                outcomes.append((finish, counts, environment_file))
+                done += color[1][0]
             # Messages are kept until a picture finishes, as those of a build are not repeated.
             messages = list(dict.fromkeys(self._messages))
             self._messages.clear()
+        finish, _, environment_file = outcomes[0]
         inputs = self._files
         if environment_file is not None:
             inputs += (pathlib.Path(os.fsdecode(environment_file)).absolute(),)
-        return Result(color_array(color), arrays, Stats(*stats), finish, inputs), messages
+        arrays = {name: join_views(name, parts) for name, parts in images.items()}
+        stats = join_stats([outcome[1] for outcome in outcomes])
+        result = Result(arrays.pop("color"), arrays, stats, finish, inputs)
+        return result.view(0) if cameras is None else result, messages
 
 
 def render(path: Path, **options: Unpack[FileOptions]) -> Result:
     """Loads a file in any supported format, and renders one picture of it."""
-    settings = parse(options, FileOptions)
+    parsed = parse(options, FileOptions)
     scene = Scene.__new__(Scene)
-    scene._open(os.fspath(path), settings)
-    return scene._render(settings)
+    scene._open(os.fspath(path), parsed.settings)
+    return scene._render(parsed)
 
 
 def _forget_parent_process() -> None:

@@ -42,23 +42,17 @@ PyObject *native_write_image(PyObject *Py_UNUSED(module), PyObject *arguments)
     }
     HelioError error;
     bool ok = false;
-    WITHOUT_GIL(ok = count > 0 ? helio_image_write_layers(&image, passes, count, path, &error)
-                               : helio_image_write(&image, path, &finish, &error));
+    WITHOUT_GIL(ok = helio_image_write_with_passes(&image, passes, count, path, &finish, &error));
     return ok ? Py_NewRef(Py_None) : raise_error(&error);
 }
 
-PyObject *native_write_pass(PyObject *Py_UNUSED(module), PyObject *arguments)
+PyObject *native_pass_path(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path = NULL;
-    HelioPassImage image = {0};
-    PyObject *layer = NULL;
-    if (!PyArg_ParseTuple(arguments, "y(II)O", &path, &image.height, &image.width, &layer) ||
-        !read_layer(layer, &image))
-        return NULL;
-    HelioError error;
-    bool ok = false;
-    WITHOUT_GIL(ok = helio_pass_write(&image, path, &error));
-    return ok ? Py_NewRef(Py_None) : raise_error(&error);
+    HelioPass pass = 0;
+    return PyArg_ParseTuple(arguments, "yO&", &path, convert_pass, &pass)
+               ? PyBytes_FromString(helio_pass_path(path, pass).text)
+               : NULL;
 }
 
 PyObject *native_check_output(PyObject *Py_UNUSED(module), PyObject *argument)

@@ -39,8 +39,14 @@ PyObject *native_finish(PyObject *module, PyObject *capsule);
 PyObject *native_trace_pass(PyObject *module, PyObject *arguments);
 PyObject *native_interrupt(PyObject *module, PyObject *capsule);
 
+PyObject *native_lay_out_views(PyObject *module, PyObject *arguments);
+PyObject *native_read_poses(PyObject *module, PyObject *arguments);
+PyObject *native_view_cameras(PyObject *module, PyObject *placing);
+PyObject *native_write_poses(PyObject *module, PyObject *arguments);
+PyObject *native_check_pose(PyObject *module, PyObject *bytes);
+
 PyObject *native_write_image(PyObject *module, PyObject *arguments);
-PyObject *native_write_pass(PyObject *module, PyObject *arguments);
+PyObject *native_pass_path(PyObject *module, PyObject *arguments);
 PyObject *native_check_output(PyObject *module, PyObject *argument);
 
 /* Runs a statement while other Python threads go on. */

@@ -1,14 +1,23 @@
 /* One renderer for the many pictures of a scene. */
 #include "native.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define RENDERER_CAPSULE "heliograph.Renderer"
+#define MOST_VIEWS 256
+
+/* A row of the array of cameras. A focal length of 0 keeps the lens of the options. */
+typedef struct CameraRow {
+    double eye[3], look_at[3], up[3], focal[2], centre[2];
+} CameraRow;
 
 typedef struct Renderer {
     HelioRenderer *handle;
     pid_t process; /* A forked child has none of its threads, and cannot end them. */
     bool is_loaded;
+    size_t view_count; /* Of the render that has been started. */
     HelioSceneSettings settings;
     PyObject *scene, *options; /* Held while the library and `settings` point into them. */
     PyObject *messages;        /* A list of (is_warning, text). */
@@ -68,41 +77,82 @@ PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
     return raise_error(&error);
 }
 
+static HelioRenderView view_of_row(const HelioRenderOptions *options, const CameraRow *row)
+{
+    HelioRenderView view = {options->camera, options->seed};
+    HelioCameraOptions *camera = &view.camera;
+    camera->has_eye = camera->has_look_at = camera->has_up = true;
+    memcpy(camera->eye, row->eye, sizeof row->eye);
+    memcpy(camera->look_at, row->look_at, sizeof row->look_at);
+    memcpy(camera->up, row->up, sizeof row->up);
+    if (row->focal[0] != 0.0 || row->focal[1] != 0.0) {
+        memcpy(camera->focal, row->focal, sizeof row->focal);
+        memcpy(camera->centre, row->centre, sizeof row->centre);
+    }
+    return view;
+}
+
+/* Begins a render of the first of `rows` or, if there are none, of the options' own camera. */
+static bool begin_render(Renderer *renderer, const HelioScene *scene, Block rows, HelioError *error)
+{
+    HelioRenderOptions options = renderer->settings.render;
+    HelioRenderView views[MOST_VIEWS] = {{options.camera, options.seed}};
+    const size_t count = Py_MIN(rows.size / sizeof(CameraRow), MOST_VIEWS);
+    for (size_t i = 0; i < count; i++)
+        views[i] = view_of_row(&options, (const CameraRow *)rows.data + i);
+    renderer->view_count = Py_MAX(count, 1);
+    options.camera = views->camera;
+    if (!renderer->is_loaded) {
+        renderer->is_loaded = helio_renderer_load(renderer->handle, scene, &options, error);
+        if (!renderer->is_loaded || count <= 1)
+            return renderer->is_loaded;
+    }
+    return helio_renderer_restart_views(renderer->handle, &options, views, &renderer->view_count,
+                                        error);
+}
+
 PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     Renderer *renderer = NULL;
     PyObject *options = NULL;
-    int scene_changed = 0;
+    Block rows;
+    int goes_on = 0;
     HelioScene *scene = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&Op", convert_renderer, &renderer, &options,
-                          &scene_changed) ||
+    if (!PyArg_ParseTuple(arguments, "O&OO&p", convert_renderer, &renderer, &options, convert_block,
+                          &rows, &goes_on) ||
         !convert_scene(renderer->scene, &scene))
         return NULL;
-    renderer->is_loaded &= !scene_changed;
     HelioSceneSettings settings = helio_scene_settings(scene);
     if (!options_apply(options, &settings))
         return NULL;
-    HelioRenderOptions *render = &settings.render;
-    render->log = (HelioLog){keep_message, renderer->messages};
-
-    HelioError error;
-    bool ok = false;
-    WITHOUT_GIL(ok = renderer->is_loaded
-                         ? helio_renderer_restart(renderer->handle, render, &error)
-                         : helio_renderer_load(renderer->handle, scene, render, &error));
-    renderer->is_loaded |= ok;
+    settings.render.log = (HelioLog){keep_message, renderer->messages};
+    if (goes_on) { /* The first view's lighting holds for all. */
+        settings.render.world.environment = helio_renderer_stats(renderer->handle).environment;
+        settings.render.meters_exposure = false;
+    }
     renderer->settings = settings;
     Py_XDECREF(renderer->options);
     renderer->options = Py_NewRef(options);
+    HelioError error;
+    bool ok = false;
+    WITHOUT_GIL(ok = begin_render(renderer, scene, rows, &error));
     return ok ? PyLong_FromUnsignedLong(settings.passes) : raise_error(&error);
 }
 
-static PyObject *copy_floats(const float *values, uint32_t height, uint32_t width,
-                             uint32_t channels)
+/* Makes the bytes of an array of shape (views, height, width, channels), and frees `layers`. */
+static PyObject *stack_layers(const Renderer *renderer, float *const *layers, uint32_t channels)
 {
-    const size_t size = sizeof *values * height * width * channels;
-    PyObject *bytes = PyByteArray_FromStringAndSize((const char *)values, (Py_ssize_t)size);
-    return Py_BuildValue("N(III)", bytes, height, width, channels);
+    const HelioRenderOptions *options = &renderer->settings.render;
+    const size_t size = sizeof(float) * options->height * options->width * channels;
+    PyObject *bytes =
+        PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(renderer->view_count * size));
+    for (size_t i = 0; i < renderer->view_count; i++) {
+        if (bytes)
+            memcpy(PyByteArray_AsString(bytes) + i * size, layers[i], size);
+        free(layers[i]);
+    }
+    return Py_BuildValue("N(nIII)", bytes, (Py_ssize_t)renderer->view_count, options->height,
+                         options->width, channels);
 }
 
 PyObject *native_finish(PyObject *Py_UNUSED(module), PyObject *capsule)
@@ -110,14 +160,17 @@ PyObject *native_finish(PyObject *Py_UNUSED(module), PyObject *capsule)
     Renderer *renderer = NULL;
     if (!convert_renderer(capsule, &renderer))
         return NULL;
-    HelioImage image;
+    HelioImage images[MOST_VIEWS];
     HelioError error;
     bool ok = false;
-    WITHOUT_GIL(ok = helio_renderer_render(renderer->handle, NULL, NULL, &image, &error));
+    WITHOUT_GIL(ok = helio_renderer_render_views(renderer->handle, NULL, NULL, images,
+                                                 renderer->view_count, &error));
     if (!ok)
         return raise_error(&error);
-    PyObject *color = copy_floats(image.pixels, image.height, image.width, 4);
-    helio_image_free(&image);
+    float *layers[MOST_VIEWS];
+    for (size_t i = 0; i < renderer->view_count; i++)
+        layers[i] = images[i].pixels;
+    PyObject *color = stack_layers(renderer, layers, 4);
 
     const HelioRenderStats stats = helio_renderer_stats(renderer->handle);
     const HelioSceneSettings *settings = &renderer->settings;
@@ -139,16 +192,17 @@ PyObject *native_trace_pass(PyObject *Py_UNUSED(module), PyObject *arguments)
     HelioPass pass = 0;
     if (!PyArg_ParseTuple(arguments, "O&O&", convert_renderer, &renderer, convert_pass, &pass))
         return NULL;
-    HelioPassImage image;
+    HelioPassImage images[MOST_VIEWS];
     HelioError error;
     bool ok = false;
-    WITHOUT_GIL(ok = helio_renderer_pass(renderer->handle, pass, &image, &error));
+    WITHOUT_GIL(ok = helio_renderer_pass_views(renderer->handle, pass, images, renderer->view_count,
+                                               &error));
     if (!ok)
         return raise_error(&error);
-    PyObject *values =
-        copy_floats(image.values, image.height, image.width, helio_pass_channels(pass));
-    helio_pass_free(&image);
-    return values;
+    float *layers[MOST_VIEWS];
+    for (size_t i = 0; i < renderer->view_count; i++)
+        layers[i] = images[i].values;
+    return stack_layers(renderer, layers, helio_pass_channels(pass));
 }
 
 PyObject *native_interrupt(PyObject *Py_UNUSED(module), PyObject *capsule)

@@ -1,0 +1,110 @@
+/* Camera layouts and pose files. A list of views crosses as the bytes of its HelioView structs. */
+#include "native.h"
+
+static int convert_views(PyObject *bytes, void *views)
+{
+    Block block;
+    const int ok = convert_block(bytes, &block);
+    *(HelioViewList *)views = (HelioViewList){block.data, block.size / sizeof(HelioView)};
+    return ok;
+}
+
+/* Frees `views`, which a call that was not `ok` has left empty. */
+static PyObject *give_views(bool ok, HelioViewList *views, const HelioError *error)
+{
+    const Py_ssize_t size = (Py_ssize_t)(views->count * sizeof(HelioView));
+    PyObject *bytes =
+        ok ? PyBytes_FromStringAndSize((char *)views->items, size) : raise_error(error);
+    helio_views_free(views);
+    return bytes;
+}
+
+PyObject *native_lay_out_views(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    HelioLayoutOptions options;
+    if (!PyArg_ParseTuple(arguments, "ii(ii)ddd", &options.layout, &options.view_count,
+                          &options.width, &options.height, &options.elevation_degrees,
+                          &options.fov_degrees, &options.distance))
+        return NULL;
+    HelioViewList views = {0};
+    HelioError error;
+    return give_views(helio_views_lay_out(&options, &views, &error), &views, &error);
+}
+
+PyObject *native_read_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path = NULL;
+    HelioPoseReadOptions options;
+    int resizes = 0;
+    if (!PyArg_ParseTuple(arguments, "y(ii)p", &path, &options.width, &options.height, &resizes))
+        return NULL;
+    options.resizes = resizes;
+    HelioViewList views = {0};
+    HelioError error;
+    return give_views(helio_poses_read(path, &options, &views, &error), &views, &error);
+}
+
+/* Takes the arguments that the next two functions start with. False with an exception. */
+static bool place_views(PyObject *placing, HelioPoses *out)
+{
+    HelioScene *scene = NULL;
+    PyObject *options = NULL;
+    int normalizes = 0;
+    if (!PyArg_ParseTuple(placing, "O&OO&p", convert_scene, &scene, &options, convert_views,
+                          &out->views, &normalizes))
+        return false;
+    HelioSceneSettings settings = helio_scene_settings(scene);
+    HelioError error;
+    return options_apply(options, &settings) &&
+           (helio_scene_normalization(scene, settings.render.time, !normalizes, &out->normalization,
+                                      &error) ||
+            raise_error(&error));
+}
+
+PyObject *native_view_cameras(PyObject *Py_UNUSED(module), PyObject *placing)
+{
+    HelioPoses poses;
+    if (!place_views(placing, &poses))
+        return NULL;
+    PyObject *list = PyList_New(0);
+    for (uint32_t i = 0; list && i < poses.views.count; i++) {
+        HelioCameraOptions c;
+        HelioError error;
+        PyObject *row =
+            helio_view_camera(&poses.views.items[i], &poses.normalization, 0.0, 0.0, &c, &error)
+                ? Py_BuildValue("ddddddddddddd", c.eye[0], c.eye[1], c.eye[2], c.look_at[0],
+                                c.look_at[1], c.look_at[2], c.up[0], c.up[1], c.up[2], c.focal[0],
+                                c.focal[1], c.centre[0], c.centre[1])
+                : raise_error(&error);
+        if (!row || PyList_Append(list, row) != 0)
+            Py_CLEAR(list);
+        Py_XDECREF(row);
+    }
+    return list;
+}
+
+PyObject *native_write_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *placing = NULL;
+    const char *folder = NULL;
+    HelioPoses poses;
+    int has_depth = 0;
+    if (!PyArg_ParseTuple(arguments, "Oyip", &placing, &folder, &poses.format, &has_depth) ||
+        !place_views(placing, &poses))
+        return NULL;
+    poses.has_depth = has_depth;
+    HelioError error;
+    return helio_poses_write(&poses, folder, &error) ? Py_NewRef(Py_None) : raise_error(&error);
+}
+
+PyObject *native_check_pose(PyObject *Py_UNUSED(module), PyObject *bytes)
+{
+    Block matrix;
+    HelioCameraOptions camera;
+    HelioError error;
+    if (!convert_block(bytes, &matrix))
+        return NULL;
+    return helio_camera_set_pose(&camera, matrix.data, matrix.size / sizeof(double[4]), &error)
+               ? Py_NewRef(Py_None)
+               : PyErr_Format(PyExc_ValueError, "camera_to_world: %s", error.message);
+}

@@ -1,0 +1,88 @@
+"""Several views in one call, layouts and pose files, against single renders and the command."""
+
+import json
+import pickle
+
+import numpy as np
+from support import BALL, DEVICES, EXAMPLES, SMALL, PackageTest, heliograph
+
+VASE = EXAMPLES / "models/vase.obj"
+
+
+def poses_round_origin(count, distance):
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    poses = np.tile(np.eye(4), (count, 1, 1))
+    poses[:, 0, 0] = poses[:, 2, 2] = np.cos(angles)
+    poses[:, 0, 2] = np.sin(angles)
+    poses[:, 2, 0] = -np.sin(angles)
+    poses[:, :3, 3] = distance * poses[:, :3, 2] + (0, 0.5, 0)
+    return poses
+
+
+class ManyViews(PackageTest):
+    def test_each_view_has_the_bits_of_its_own_render(self):
+        poses = poses_round_origin(5, 4)
+        lenses = np.array([[20 + view, 20, 8, 6 + view] for view in range(5)])
+        # The second scene has point lights, so its views cannot share one film.
+        for path in (VASE, EXAMPLES / "lights.json"):
+            for device in DEVICES:
+                scene = heliograph.Scene(path)
+                options = SMALL | {"device": device, "env": "studio", "passes": ["depth", "id"]}
+                result = scene.render(camera_to_world=poses, intrinsics=lenses, **options)
+                self.assertEqual(result.color.shape, (5, 12, 16, 4))
+                self.assertEqual(result.id.shape, (5, 12, 16))
+                self.assertEqual(result.stats.paths, 5 * 12 * 16 * 2)
+                for view, (pose, lens) in enumerate(zip(poses, lenses, strict=True)):
+                    alone = scene.render(camera_to_world=pose, intrinsics=lens, **options)
+                    self.assert_same_picture(result.view(view), alone)
+                    np.testing.assert_array_equal(result.depth[view], alone.depth)
+
+    def test_more_views_than_one_render_takes(self):
+        scene = heliograph.Scene(self.write("ball.json", BALL))
+        poses = poses_round_origin(300, 3)
+        result = pickle.loads(pickle.dumps(scene.render(camera_to_world=poses, fov=40)))
+        self.assertEqual(result.color.shape, (300, 6, 8, 4))
+        self.assert_same_picture(result.view(-1), scene.render(camera_to_world=poses[-1], fov=40))
+
+    def test_views_give_the_files_of_a_batch(self):
+        size = ["--resolution", "16x12", "--spp", "2", "--device", "cpu", "--env", "studio"]
+        layout = ["--views", "3", "--layout", "sphere", "--distance", "2.5"]
+        self.command("batch", VASE, "-o", "data", *layout, *size, "--pose-format", "nerf")
+        theirs = self.folder / "data/vase"
+        scene = heliograph.Scene(VASE)
+        views = heliograph.Views.lay_out(3, "sphere", resolution=(16, 12), distance=2.5)
+        result = scene.render(views=views, spp=2, device="cpu", env="studio")
+        scene.write_poses(views, self.folder, "nerf")
+        for view in range(len(views)):
+            result.view(view).save(f"{view:03}.png")
+            self.command("compare", f"{view:03}.png", theirs / f"{view:03}.png", "--tolerance", "0")
+        name = "transforms_train.json"
+        frames = json.loads((self.folder / name).read_text())["frames"]
+        self.assertEqual(frames, json.loads((theirs / name).read_text())["frames"])
+        matrices = [frame["transform_matrix"] for frame in frames]
+        np.testing.assert_allclose(views.camera_to_world, matrices, atol=1e-12)
+        again = heliograph.Views.read(theirs / "transforms.json", resolution=(32, 24))
+        np.testing.assert_allclose(again.camera_to_world, views.camera_to_world, atol=1e-12)
+        np.testing.assert_allclose(again.intrinsics, 2 * views.intrinsics)
+
+    def test_wrong_calls_say_why(self):
+        scene = heliograph.Scene(VASE)
+        poses = poses_round_origin(2, 3)
+        views = heliograph.Views.lay_out(2, resolution=(4, 4))
+        mirrored = poses * [[[1]], [[-1]]]
+        calls = [
+            ("no poses", lambda: scene.render(camera_to_world=poses[:0])),
+            ("mirrors", lambda: scene.render(camera_to_world=mirrored[:, :3])),
+            ("as many", lambda: scene.render(intrinsics=np.ones((2, 4)), **SMALL)),
+            ("give one", lambda: scene.render(views=views, fov=30)),
+            ("each with", lambda: scene.render(views=views, spp=1).save("a.png")),
+            ("single picture", lambda: scene.render(**SMALL).view(0)),
+            ("ring, sphere", lambda: heliograph.Views.lay_out(2, "cube")),
+            ("views", lambda: heliograph.Views.lay_out(-1)),
+            ("nerfstudio", lambda: scene.write_poses(views, ".", "colmap")),
+        ]
+        for reason, call in calls:
+            with self.subTest(reason), self.assertRaisesRegex(ValueError, reason):
+                call()
+        with self.assertRaises(FileNotFoundError):
+            heliograph.Views.read("absent.json")
