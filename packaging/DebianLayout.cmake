@@ -17,6 +17,10 @@ function(add_debian_documents folder)
 endfunction()
 
 add_debian_documents(${main}/doc/heliograph)
+foreach(package libxxhash-dev uthash-dev) # These two are compiled in.
+    file(READ /usr/share/doc/${package}/copyright notice)
+    file(APPEND ${main}/doc/heliograph/copyright "\n${notice}")
+endforeach()
 set(mpi ${CPACK_TEMPORARY_DIRECTORY}/mpi/usr)
 if(EXISTS ${mpi})
     add_debian_documents(${mpi}/share/doc/heliograph-mpi)

@@ -29,6 +29,10 @@ carry_notices() {
         origin=$(dpkg-query --show --showformat '${source:Package}_${source:Version}' "$package")
         install -D --mode=644 "/usr/share/doc/${package%:*}/copyright" "$1/${origin//:/%3a}.txt"
     done
+    # These two are compiled in.
+    for package in libxxhash-dev uthash-dev; do
+        install -D --mode=644 "/usr/share/doc/$package/copyright" "$1/${package%-dev}.txt"
+    done
     # The notices refer to these.
     cp --recursive --dereference /usr/share/common-licenses "$1"
 }
