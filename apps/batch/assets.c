@@ -4,11 +4,13 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#define MODEL_NAMES "*.@(glb|gltf|obj|ply|stl)"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
@@ -18,8 +20,9 @@ enum {
 typedef struct AssetSearch {
     AssetList *assets;
     const char *output_folder;
-    NameSet *visited;            /* Folders, by device and inode. */
-    FilePath folder, resolution; /* Of the last file, which the next one usually shares. */
+    NameSet *visited; /* Folders, by device and inode. */
+    /* The last file's folder and its real path, which the next file usually shares. */
+    HelioPath folder, real_folder;
 } AssetSearch;
 
 void asset_free(Asset *asset)
@@ -47,7 +50,7 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
         assets->items = items;
         assets->capacity = capacity;
     }
-    const FilePath full = path_join(root, relative);
+    const HelioPath full = path_join(root, relative);
     if (strlen(full.text) >= LONGEST_PATH)
         return refuse("%.200s...: the path is too long", path);
     Asset *asset = &assets->items[assets->count++];
@@ -59,19 +62,9 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
 
 /* ---- Folders ------------------------------------------------------------------------------- */
 
-static bool is_model_name(const char *name)
-{
-    static const char *const extensions[] = {".glb", ".gltf", ".obj", ".ply", ".stl", NULL};
-    const char *dot = strrchr(name, '.');
-    for (const char *const *extension = extensions; dot && *extension; extension++)
-        if (strcasecmp(dot, *extension) == 0)
-            return true;
-    return false;
-}
-
 static bool lies_within(const char *path, const char *folder)
 {
-    const FilePath prefix = path_join(folder, "");
+    const HelioPath prefix = path_join(folder, "");
     return strncmp(path_join(path, "").text, prefix.text, strlen(prefix.text)) == 0;
 }
 
@@ -88,20 +81,16 @@ static int is_shown(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static int compare_entries(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
 static bool search_folder(AssetSearch *search, const char *given, const char *root,
                           const char *relative);
 
 static bool search_entry(AssetSearch *search, const char *given, const char *root,
                          const char *relative, unsigned char type)
 {
-    const FilePath path = path_join(given, relative);
+    const HelioPath path = path_join(given, relative);
     if (type == DT_REG || !path_is_folder(path.text))
-        return !is_model_name(relative) || add_asset(search->assets, path.text, root, relative);
+        return fnmatch(MODEL_NAMES, relative, FNM_EXTMATCH | FNM_CASEFOLD) != 0 ||
+               add_asset(search->assets, path.text, root, relative);
     struct stat status;
     const bool is_link = lstat(path.text, &status) == 0 && S_ISLNK(status.st_mode);
     if ((is_link && !leads_elsewhere(path.text, root)) ||
@@ -114,10 +103,10 @@ static bool search_entry(AssetSearch *search, const char *given, const char *roo
 static bool search_folder(AssetSearch *search, const char *given, const char *root,
                           const char *relative)
 {
-    const FilePath path = path_join(given, relative);
+    const HelioPath path = path_join(given, relative);
     struct stat status;
     if (stat(path.text, &status) == 0) {
-        const FilePath key =
+        const HelioPath key =
             path_format("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
         if (name_set_find(search->visited, key.text))
             return true;
@@ -125,13 +114,13 @@ static bool search_folder(AssetSearch *search, const char *given, const char *ro
             return refuse("out of memory");
     }
     struct dirent **entries = NULL;
-    const int count = scandir(path.text, &entries, is_shown, compare_entries);
+    const int count = scandir(path.text, &entries, is_shown, alphasort);
     if (count < 0) /* An unreadable subfolder becomes an asset that fails, so it is reported. */
         return relative[0] ? add_asset(search->assets, path.text, root, relative)
                            : refuse("%s: cannot list: %s", given, strerror(errno));
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        const FilePath inner = path_join(relative, entries[i]->d_name);
+        const HelioPath inner = path_join(relative, entries[i]->d_name);
         ok = ok && search_entry(search, given, root, inner.text, entries[i]->d_type);
         free(entries[i]);
     }
@@ -146,13 +135,13 @@ static bool search_folder(AssetSearch *search, const char *given, const char *ro
 static bool add_file(AssetSearch *search, const char *path)
 {
     const size_t folder_length = path_folder_length(path);
-    const FilePath folder = path_format("%.*s.", (int)folder_length, path);
+    const HelioPath folder = path_format("%.*s.", (int)folder_length, path);
     if (strcmp(folder.text, search->folder.text) != 0) {
         search->folder = folder;
-        if (!realpath(folder.text, search->resolution.text))
-            search->resolution = path_format("/%.*s", (int)folder_length, path);
+        if (!realpath(folder.text, search->real_folder.text))
+            search->real_folder = path_format("/%.*s", (int)folder_length, path);
     }
-    return add_asset(search->assets, path, search->resolution.text, path + folder_length);
+    return add_asset(search->assets, path, search->real_folder.text, path + folder_length);
 }
 
 static bool add_input(AssetSearch *search, const char *path)

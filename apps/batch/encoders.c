@@ -52,7 +52,7 @@ static Output take_output(void)
 
 static bool write_output(const Output *output, const HelioFinishOptions *finish, HelioError *error)
 {
-    const FilePath path =
+    const HelioPath path =
         path_join(output->work->order.folder.text, helio_view_picture_name(output->view).text);
     if (output->picture.pixels)
         return helio_image_write(&output->picture, path.text, finish, error);

@@ -21,7 +21,7 @@ typedef struct Output {
     HelioPassImage pass;
 } Output;
 
-/* They run until the process ends. */
+/* The threads run until the process ends. */
 bool encoders_start(const HelioFinishOptions *finish, uint32_t count, HelioError *error);
 
 /* Takes over the output's values. Waits while the queue is full. */

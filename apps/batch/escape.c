@@ -48,9 +48,9 @@ json_t *escape_text(const char *bytes)
     return string;
 }
 
-FilePath unescape_text(const char *text)
+HelioPath unescape_text(const char *text)
 {
-    FilePath path = {0};
+    HelioPath path = {0};
     for (size_t i = 0; *text && i + 1 < sizeof path.text; i++) {
         if (starts_escape(text)) {
             path.text[i] = (char)strtoul((char[]){text[1], text[2], '\0'}, NULL, 16);

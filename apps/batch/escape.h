@@ -7,4 +7,4 @@
 #include <jansson.h>
 
 json_t *escape_text(const char *bytes);
-FilePath unescape_text(const char *text);
+HelioPath unescape_text(const char *text);

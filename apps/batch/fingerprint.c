@@ -80,7 +80,7 @@ static uint64_t first_release_settings(const HelioSceneSettings *settings,
     const HelioCleaningOptions *denoising = &render->cleaning;
     /* clang-format off */
     const double of_output[] = {
-        finish->tone_mapper, finish->exposure, finish->gamma, settings->passes, batch->dialect,
+        finish->tone_mapper, finish->exposure, finish->gamma, settings->passes, batch->pose_format,
         batch->no_normalize};
     const double of_world[] = {
         world->environment, world->environment_strength, world->environment_rotation_degrees,
@@ -121,7 +121,8 @@ static Fingerprint add_setting(Fingerprint print, const HelioSetting *setting,
     const bool is_path = setting->flags & HELIO_SETTING_PATH && text != buffer.text;
     Fingerprint after = fingerprint_text(print, setting->name);
     after = is_path ? fingerprint_file(after, text) : fingerprint_text(after, text);
-    /* Any other setting spoils the older hash, since that release cannot have rendered with it. */
+    /* The older hash already has the settings that release 0.1.0 knew. Any other is added to it, so
+     * that the records of that release no longer match. */
     if (first_release_knew(setting->name))
         after.first_release = print.first_release;
     return after;
@@ -138,7 +139,7 @@ Fingerprint fingerprint_plan(const Plan *plan)
     settings.render.height = defaults.height;
     settings.render.camera.fov_degrees = defaults.camera.fov_degrees;
 
-    const uint32_t of_batch[] = {batch->dialect, batch->no_normalize};
+    const uint32_t of_batch[] = {batch->pose_format, batch->no_normalize};
     Fingerprint print = fingerprint_text(FINGERPRINT_START, settings.load.asset_root);
     ADD(print, of_batch);
     print.first_release = first_release_settings(&settings, batch);

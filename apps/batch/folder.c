@@ -22,7 +22,7 @@ Folder folder_of(const Plan *plan, Fingerprint of_plan, const Asset *asset)
                     fingerprint_file(of_plan, asset->path)};
 }
 
-static FilePath file_in(const Folder *folder, const char *name)
+static HelioPath file_in(const Folder *folder, const char *name)
 {
     return path_join(folder->path.text, name);
 }
@@ -41,7 +41,7 @@ static bool is_marked(const Folder *folder)
 /* Only regular files are opened, because opening a pipe would block. */
 static FILE *open_regular(const Folder *folder, const char *name)
 {
-    const FilePath path = file_in(folder, name);
+    const HelioPath path = file_in(folder, name);
     struct stat status;
     return stat(path.text, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path.text, "re") : NULL;
 }
@@ -97,7 +97,7 @@ static json_t *list_new_files(const Plan *plan)
                 json_array_append_new(files, json_string(helio_pass_path(picture.text, pass).text));
     }
     const char *name = NULL;
-    for (size_t i = 1; (name = helio_poses_file_name(plan->request->batch.dialect, i)); i++)
+    for (size_t i = 1; (name = helio_poses_file_name(plan->request->batch.pose_format, i)); i++)
         json_array_append_new(files, json_string(name));
     return files;
 }
@@ -133,14 +133,13 @@ static bool add_old_files(json_t *record, NameSet **set)
     const json_t *files = json_object_get(record, "files");
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(files); i++)
-        ok =
-            strchr(record_text_at(files, i), '/') || name_set_add(set, record_text_at(files, i), 0);
+        if (!strchr(record_text_at(files, i), '/'))
+            ok = name_set_add(set, record_text_at(files, i), 0);
     json_decref(record);
     return ok;
 }
 
-/* Names are distinct within one run, but an earlier run may have given this name to another asset.
- */
+/* Names are distinct within a run, but an earlier run may have given this one to another asset. */
 static bool check_not_taken(const Folder *folder, const HelioScene *scene, HelioError *error)
 {
     json_t *record = read_record(folder, MARKER);
@@ -155,7 +154,7 @@ static bool check_not_taken(const Folder *folder, const HelioScene *scene, Helio
 static bool check_not_input(const Folder *folder, const HelioScene *scene, const char *name,
                             HelioError *error)
 {
-    const FilePath path = file_in(folder, name);
+    const HelioPath path = file_in(folder, name);
     bool is_input = plan_reads(folder->plan, path.text);
     const char *input = NULL;
     for (size_t i = 0; !is_input && (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
@@ -167,7 +166,7 @@ static bool check_not_input(const Folder *folder, const HelioScene *scene, const
 
 static bool check_absent(const Folder *folder, const char *name, HelioError *error)
 {
-    const FilePath path = file_in(folder, name);
+    const HelioPath path = file_in(folder, name);
     return !exists(path.text) ||
            fail(error, HELIO_BAD_INPUT,
                 "%s is in the way, and is not from a batch that this release knows; move it, or "
@@ -189,7 +188,7 @@ static bool fail_for_memory(const Folder *folder, HelioError *error)
 
 static bool move(const Folder *folder, const char *from, const char *to, HelioError *error)
 {
-    const FilePath target = file_in(folder, to);
+    const HelioPath target = file_in(folder, to);
     return rename(file_in(folder, from).text, target.text) == 0 ||
            fail_to_change(target.text, error);
 }
@@ -226,7 +225,7 @@ static bool make_room(const Folder *folder, const HelioScene *scene, const json_
 
     ok = ok && (!has_marker || move(folder, MARKER, DRAFT, error));
     for (const NameSet *file = old; ok && file; file = file->hh.next) {
-        const FilePath path = file_in(folder, file->name);
+        const HelioPath path = file_in(folder, file->name);
         ok = unlink(path.text) == 0 || errno == ENOENT || fail_to_change(path.text, error);
     }
     name_set_free(&old);
@@ -248,12 +247,10 @@ static bool write_draft(const Folder *folder, const json_t *root, HelioError *er
     return ok;
 }
 
-static bool encode_poses(const Plan *plan, const HelioNormalization *placement, size_t file,
-                         void **text, size_t *size, HelioError *error)
+static HelioPoses poses_of(const Plan *plan, const HelioNormalization *placement)
 {
-    const HelioPoses poses = {plan->request->batch.dialect, plan->views, *placement,
-                              .has_depth = plan_has_pass(plan, HELIO_PASS_DEPTH)};
-    return helio_poses_encode(&poses, file, text, size, error);
+    return (HelioPoses){plan->request->batch.pose_format, plan->views, *placement,
+                        .has_depth = plan_has_pass(plan, HELIO_PASS_DEPTH)};
 }
 
 bool folder_claim(const Folder *folder, const HelioScene *scene,
@@ -261,11 +258,11 @@ bool folder_claim(const Folder *folder, const HelioScene *scene,
 {
     if (!path_make_folders(folder->path.text) || access(folder->path.text, W_OK | X_OK) != 0)
         return fail_to_change(folder->path.text, error);
-    void *text = NULL;
-    size_t size = 0;
-    if (!encode_poses(folder->plan, placement, 0, &text, &size, error))
+    const HelioPoses cameras = poses_of(folder->plan, placement);
+    char *text = helio_poses_encode(&cameras, error);
+    if (!text)
         return false;
-    json_t *poses = json_loadb(text, size, 0, NULL);
+    json_t *poses = json_loads(text, 0, NULL);
     free(text);
     json_t *files = list_new_files(folder->plan);
     json_t *record = record_make(folder, scene, files, warnings);
@@ -282,16 +279,8 @@ bool folder_finish(const Folder *folder, const HelioNormalization *placement, He
     json_t *poses = read_json(folder, DRAFT);
     if (!poses)
         return fail(error, HELIO_BAD_INPUT, "%s: cannot read it back", file_in(folder, DRAFT).text);
-    bool ok = true;
-    const HelioPoseFormat format = folder->plan->request->batch.dialect;
-    for (size_t i = 1; ok && helio_poses_file_name(format, i); i++) {
-        void *text = NULL;
-        size_t size = 0;
-        ok = encode_poses(folder->plan, placement, i, &text, &size, error) &&
-             helio_file_write(file_in(folder, helio_poses_file_name(format, i)).text, text, size,
-                              error);
-        free(text);
-    }
+    const HelioPoses cameras = poses_of(folder->plan, placement);
+    bool ok = helio_poses_write(&cameras, 1, folder->path.text, error); /* All but the marker. */
     record_add_sizes(json_object_get(poses, RECORD_KEY), folder);
     ok = ok && write_draft(folder, poses, error) && move(folder, DRAFT, MARKER, error);
     json_decref(poses);

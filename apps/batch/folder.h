@@ -13,15 +13,15 @@
 typedef struct Folder {
     const Plan *plan;
     const Asset *asset;
-    FilePath path;
+    HelioPath path;
     Fingerprint fingerprint; /* Of the plan and of the asset's own file, before it is read. */
 } Folder;
 
 Folder folder_of(const Plan *plan, Fingerprint of_plan, const Asset *asset);
 
 /* Whether the folder is marked finished, and holds all that this run would write. If so, `warnings`
- * gets those of the run that wrote it. An asset whose file drew a warning never counts: only
- * loading it tells whether a part that it lacked has come. */
+ * gets those of the run that wrote it. An asset that loaded with a warning never counts, because
+ * only loading it again shows whether a file that was missing has appeared. */
 bool folder_is_finished(const Folder *folder, json_t *warnings);
 
 /* Whether it holds all that this run would write, marked or not. If so, folder_restore marks it. */

@@ -56,7 +56,7 @@ void job_warn(Job *job, const char *warning)
     json_decref(text);
 }
 
-static void conclude(Supervisor *supervisor, Job *job, Outcome outcome, const char *reason)
+void job_conclude(Supervisor *supervisor, Job *job, Outcome outcome, const char *reason)
 {
     job_move(supervisor, job, STAGE_WAITING);
     if (supervisor->fatal == EXIT_OK &&
@@ -66,17 +66,12 @@ static void conclude(Supervisor *supervisor, Job *job, Outcome outcome, const ch
     job_move(supervisor, job, STAGE_FREE);
 }
 
-void job_succeed(Supervisor *supervisor, Job *job, Outcome outcome)
-{
-    conclude(supervisor, job, outcome, NULL);
-}
-
 void job_fail(Supervisor *supervisor, Job *job, const char *reason)
 {
     child_end(&job->loader);
     if (job->stage >= STAGE_LOADING) /* Until then, the folder may be another run's. */
         folder_abandon(&job->folder);
-    conclude(supervisor, job, OUTCOME_FAILED, reason);
+    job_conclude(supervisor, job, OUTCOME_FAILED, reason);
 }
 
 void jobs_give_up(Supervisor *supervisor, const HelioError *error)

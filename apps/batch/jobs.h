@@ -24,13 +24,13 @@ typedef struct Job {
     Stage stage;
     Folder folder;
     Child loader;
-    int pack; /* A file in memory, from loading on. */
+    int pack; /* The memfd that holds the compiled scene, from STAGE_LOADING on. */
     HelioNormalization placement;
     json_t *warnings;
     /* After a failure that another asset may have caused, that step is tried once more, alone. */
     bool loads_alone, renders_alone;
     double stage_time; /* When the stage began. */
-    double heard_time; /* The same, or when the render process last spoke of it. */
+    double heard_time; /* The same, or when the render process last reported on this job. */
     double seconds;    /* Spent loading and rendering. */
 } Job;
 
@@ -45,7 +45,7 @@ typedef struct Supervisor {
 
     Child renderer;
     bool is_ready, was_ready;
-    double heard_time;    /* When the render process last spoke, or was last idle. */
+    double heard_time;    /* When the render process last sent a message, or was idle. */
     uint32_t idle_losses; /* Render processes in a row that were lost before they began a job. */
 
     ExitCode fatal; /* Anything but EXIT_OK ends the run. */
@@ -64,13 +64,15 @@ Job *jobs_first(Supervisor *supervisor, Stage stage);
 void job_move(Supervisor *supervisor, Job *job, Stage stage);
 void job_warn(Job *job, const char *warning);
 
-/* Each of these two records the outcome and frees the job. */
-void job_succeed(Supervisor *supervisor, Job *job, Outcome outcome);
+/* Records the outcome and frees the job. `reason` is NULL unless it failed. */
+void job_conclude(Supervisor *supervisor, Job *job, Outcome outcome, const char *reason);
+/* The same for a failure, after which the asset's folder no longer counts as finished. */
 void job_fail(Supervisor *supervisor, Job *job, const char *reason);
 
 /* Reports the error, and ends the run. */
 void jobs_give_up(Supervisor *supervisor, const HelioError *error);
-void jobs_give_up_starting(Supervisor *supervisor, const char *process); /* By errno. */
+void jobs_give_up_starting(Supervisor *supervisor,
+                           const char *process); /* The cause is in errno. */
 
 /* ---- Loaders ------------------------------------------------------------------------------- */
 
@@ -82,8 +84,8 @@ void loading_enforce_limits(Supervisor *supervisor);
 /* The kind of device that scenes are compiled for. Until the device is open, it is a guess. */
 HelioDeviceKind loading_device_kind(const Supervisor *supervisor);
 
-/* Once the device has shown that the settings work, lets the first loaders replace old pictures;
- * or starts them anew, if their `guess` was wrong. */
+/* Called once the render process is ready. It lets the loaders that started before then write to
+ * their folders, or restarts them if they compiled for the wrong kind of device, `guess`. */
 void loading_release(Supervisor *supervisor, HelioDeviceKind guess);
 
 /* ---- The render process -------------------------------------------------------------------- */

@@ -63,7 +63,7 @@ static bool is_absent_or_ours(const char *path)
 static bool check_stats_path(const Journal *journal, const Plan *plan, const AssetList *assets)
 {
     const char *path = plan->request->stats_path;
-    OutputCheck check = outputs_start();
+    OutputCheck check = {0};
     if (plan_reads(plan, path))
         outputs_protect_input(&check, path);
     const bool exists = access(path, F_OK) == 0;
@@ -78,9 +78,9 @@ bool journal_open(Journal *journal, const Plan *plan, const AssetList *assets)
 {
     const BatchRequest *batch = &plan->request->batch;
     const Shard shard = batch->shard;
-    const FilePath name = shard.count > 1
-                              ? path_format("status.%u-of-%u.jsonl", shard.index, shard.count)
-                              : path_format("status.jsonl");
+    const HelioPath name = shard.count > 1
+                               ? path_format("status.%u-of-%u.jsonl", shard.index, shard.count)
+                               : path_format("status.jsonl");
     journal->path = path_join(batch->folder, name.text);
     journal->total = assets->count;
     journal->progress_time = stats_seconds();
@@ -118,7 +118,7 @@ static bool empty_once(Journal *journal)
 }
 
 /* Most of the library's messages name the file already. */
-static FilePath with_input(const Asset *asset, const char *message)
+static HelioPath with_input(const Asset *asset, const char *message)
 {
     const bool names_it = strncmp(message, asset->path, strlen(asset->path)) == 0;
     return names_it ? path_format("%s", message) : path_format("%s: %s", asset->path, message);
@@ -132,7 +132,7 @@ bool journal_record(Journal *journal, const Asset *asset, Outcome outcome, const
     if (outcome == OUTCOME_SKIPPED && journal->counts[OUTCOME_DONE] == 0)
         journal->skipping_seconds = stats_seconds();
     for (size_t i = 0; outcome != OUTCOME_SKIPPED && i < json_array_size(warnings); i++) {
-        const FilePath warning = unescape_text(json_string_value(json_array_get(warnings, i)));
+        const HelioPath warning = unescape_text(json_string_value(json_array_get(warnings, i)));
         report_log(HELIO_LOG_WARNING, with_input(asset, warning.text).text);
     }
     if (reason)
@@ -157,7 +157,7 @@ static double assets_an_hour(const Journal *journal)
            (stats_seconds() - journal->skipping_seconds);
 }
 
-static FilePath format_duration(double seconds)
+static HelioPath format_duration(double seconds)
 {
     if (seconds < 120.0)
         return path_format("%.1f s", seconds);
@@ -176,7 +176,7 @@ void journal_show_progress(Journal *journal)
     const size_t *counts = journal->counts;
     const size_t over = counts[OUTCOME_DONE] + counts[OUTCOME_SKIPPED] + counts[OUTCOME_FAILED];
     const double rate = assets_an_hour(journal);
-    FilePath text = path_format("%zu/%zu", over, journal->total);
+    HelioPath text = path_format("%zu/%zu", over, journal->total);
     if (rate > 0.0)
         text = path_format("%s, %.0f assets an hour, %s left", text.text, rate,
                            format_duration(3600.0 * (double)(journal->total - over) / rate).text);

@@ -13,7 +13,7 @@ typedef enum Outcome {
 } Outcome;
 
 typedef struct Journal {
-    FilePath path;
+    HelioPath path;
     FILE *file;
     bool is_emptied; /* Emptying waits for the first result, so a wrong call loses nothing. */
     int lock_file;   /* Negative until it is open. */

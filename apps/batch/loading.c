@@ -13,7 +13,7 @@
 /* No loader starts while loaded scenes hold this much, or an eighth of the run's memory. */
 #define MOST_QUEUED_BYTES (4 * GIBIBYTE)
 
-/* The longest time that is spent skipping finished assets before the children are heard again. */
+/* The longest time spent skipping finished assets before the children's messages are read again. */
 #define SKIPPING_SECONDS 0.01
 
 #define URGENT_ASSETS 6U
@@ -91,7 +91,7 @@ static bool take_up_asset(Supervisor *supervisor)
     }
     supervisor->next_asset++;
     if (is_finished)
-        job_succeed(supervisor, job, OUTCOME_SKIPPED);
+        job_conclude(supervisor, job, OUTCOME_SKIPPED, NULL);
     else if (!journal_lock(&supervisor->journal, asset))
         job_fail(supervisor, job, "another run is at work on this asset");
     return true;
@@ -155,7 +155,7 @@ void loading_listen(Supervisor *supervisor, Job *job)
         job_move(supervisor, job, STAGE_LOADED);
         supervisor->journal.stats.load_seconds += job->seconds;
     } else if (message.kind == MESSAGE_SKIPPED) {
-        job_succeed(supervisor, job, OUTCOME_SKIPPED);
+        job_conclude(supervisor, job, OUTCOME_SKIPPED, NULL);
     } else if (message.kind == MESSAGE_FAILED) {
         job_fail(supervisor, job, message.error.message);
     } else {

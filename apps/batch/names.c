@@ -15,12 +15,10 @@ static bool set_name(Asset *asset, const char *name)
     return asset->name != NULL;
 }
 
-/* With the dot; or empty. */
+/* The extension with its dot, or an empty string. */
 static const char *extension_of(const Asset *asset)
 {
-    const char *file_name = asset->full_path + path_folder_length(asset->full_path);
-    const char *dot = strrchr(file_name, '.');
-    return dot ? dot : file_name + strlen(file_name);
+    return asset->full_path + path_stem_length(asset->full_path);
 }
 
 static bool add_extension(Asset *asset)
@@ -56,7 +54,7 @@ static bool add_parent(Asset *asset)
 static bool start_name(Asset *asset)
 {
     const char *start = asset->full_path + asset->name_start;
-    const FilePath name = path_format("%.*s", (int)(extension_of(asset) - start), start);
+    const HelioPath name = path_format("%.*s", (int)(extension_of(asset) - start), start);
     const char *stem = name.text + path_folder_length(name.text);
     const bool is_reserved =
         is_only_dots(stem, strlen(stem)) || fnmatch("status*.jsonl", name.text, FNM_CASEFOLD) == 0;
@@ -64,16 +62,16 @@ static bool start_name(Asset *asset)
 }
 
 /* A slash sorts first, so that the names inside a folder come straight after the folder's own. */
-static int rank(char letter)
+static int sort_key(char letter)
 {
     return letter == '/' ? 1 : 2 * tolower((unsigned char)letter);
 }
 
 static int compare_names(const char *a, const char *b)
 {
-    for (; *a && (*a == *b || rank(*a) == rank(*b)); a++)
+    for (; *a && (*a == *b || sort_key(*a) == sort_key(*b)); a++)
         b++;
-    return rank(*a) - rank(*b);
+    return sort_key(*a) - sort_key(*b);
 }
 
 static int by_path(const void *first, const void *second)

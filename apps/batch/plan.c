@@ -2,30 +2,19 @@
 
 #include "arguments.h"
 
-/* The option, if any, that places cameras or gives them a lens. */
-static const char *layout_option(const Request *request)
-{
-    const BatchRequest *batch = &request->batch;
-    if (batch->views_given)
-        return "--views";
-    if (batch->layout_given)
-        return "--layout";
-    if (batch->elevation_given)
-        return "--elevation";
-    if (batch->distance > 0.0)
-        return "--distance";
-    return request->settings.render.camera.fov_degrees > 0.0 ? "--fov" : NULL;
-}
+#include <math.h>
 
 static bool check_combinations(const Request *request)
 {
     const BatchRequest *batch = &request->batch;
     if (request->operand_count == 0 && !batch->list_path)
         return refuse("no inputs; name files or folders, or give --list FILE");
-    if (batch->poses_path && layout_option(request))
-        return refuse("--poses gives the cameras and their lenses; leave out %s",
-                      layout_option(request));
-    if (batch->layout == HELIO_LAYOUT_SPHERE && batch->elevation_given)
+    static const char *const of_layouts[] = {"--views",    "--layout", "--elevation",
+                                             "--distance", "--fov",    NULL};
+    for (const char *const *option = of_layouts; batch->poses_path && *option; option++)
+        if (arguments_include(request, *option))
+            return refuse("--poses gives the cameras and their lenses; leave out %s", *option);
+    if (batch->layout.layout == HELIO_LAYOUT_SPHERE && arguments_include(request, "--elevation"))
         return refuse("--layout sphere has views from all heights; leave out --elevation");
     if (request->settings.load.asset_root && !path_is_folder(request->settings.load.asset_root))
         return refuse("%s: cannot be the asset root: it is not a folder",
@@ -33,28 +22,19 @@ static bool check_combinations(const Request *request)
     return true;
 }
 
-static bool is_size_given(const Request *request)
-{
-    return arguments_over_settings(request, &(HelioSceneSettings){0}).settings.render.width > 0;
-}
-
 static bool make_views(const Request *request, HelioViewList *out, HelioError *error)
 {
     const BatchRequest *batch = &request->batch;
     const HelioRenderOptions *render = &request->settings.render;
     if (batch->poses_path) {
-        const HelioPoseReadOptions size = {render->width, render->height, is_size_given(request)};
+        const HelioPoseReadOptions size = {render->width, render->height,
+                                           arguments_include(request, "--resolution")};
         return helio_poses_read(batch->poses_path, &size, out, error);
     }
-    const HelioLayoutOptions layout = {
-        batch->layout,
-        batch->view_count,
-        render->width,
-        render->height,
-        .elevation_degrees = batch->elevation_degrees,
-        .fov_degrees = render->camera.fov_degrees,
-        .distance = batch->distance,
-    };
+    HelioLayoutOptions layout = batch->layout;
+    layout.width = render->width;
+    layout.height = render->height;
+    layout.fov_degrees = render->camera.fov_degrees;
     return helio_views_lay_out(&layout, out, error);
 }
 
@@ -65,9 +45,11 @@ ExitCode plan_make(const Request *request, Plan *out)
         return EXIT_WRONG_CALL;
     HelioError error;
     if (!make_views(request, &out->views, &error) ||
-        !helio_poses_check(request->batch.dialect, &out->views, &error))
+        !helio_poses_check(request->batch.pose_format, &out->views, &error))
         return report_failure(&error);
 
+    /* A batch has no camera whose lens could be kept, so without --aperture it has a pinhole. */
+    out->options.camera.aperture = fmax(out->options.camera.aperture, 0.0);
     HelioWorldOptions *world = &out->options.world;
     world->ignores_punctual_lights = !request->batch.punctual_lights;
     if (world->environment == HELIO_ENVIRONMENT_AUTO)
@@ -81,11 +63,6 @@ ExitCode plan_make(const Request *request, Plan *out)
     if (out->cores == 0)
         out->cores = helio_available_cores();
     return EXIT_OK;
-}
-
-void plan_free(Plan *plan)
-{
-    helio_views_free(&plan->views);
 }
 
 bool plan_view_options(const Plan *plan, uint32_t view, const HelioNormalization *placement,

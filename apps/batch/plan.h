@@ -9,12 +9,11 @@ typedef struct Plan {
     HelioRenderOptions options;
     HelioViewList views;
     uint32_t cores;
-    uint64_t memory_bytes; /* That the run may use. */
+    uint64_t memory_bytes; /* The memory that the run may use. */
 } Plan;
 
-/* Checks the request, and reports what is wrong with it. Free `out` even on failure. */
+/* Checks the request, and reports what is wrong with it. Free its views even on failure. */
 ExitCode plan_make(const Request *request, Plan *out);
-void plan_free(Plan *plan);
 
 /* The plan's options with the size and camera of one view. */
 bool plan_view_options(const Plan *plan, uint32_t view, const HelioNormalization *placement,

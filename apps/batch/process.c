@@ -68,7 +68,7 @@ int child_end(Child *child)
     return status;
 }
 
-FilePath child_describe_end(int status)
+HelioPath child_describe_end(int status)
 {
     if (!WIFSIGNALED(status))
         return path_format("crashed (exit code %d)", WEXITSTATUS(status));

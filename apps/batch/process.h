@@ -1,11 +1,11 @@
-/* The supervisor's children, and what they say to each other. */
+/* The supervisor's children, and the messages between them. */
 #pragma once
 
 #include "paths.h"
 
 #include <sys/types.h>
 
-/* Where a child finds what it was given. */
+/* The descriptors at which a child finds its socket and its file. */
 enum {
     CHILD_SOCKET = 3,
     CHILD_FILE,
@@ -25,7 +25,7 @@ bool child_start(Child *child, const char *name, int file, void (*run)(const voi
 int child_end(Child *child);
 
 /* Such as "crashed (Segmentation fault)". */
-FilePath child_describe_end(int status);
+HelioPath child_describe_end(int status);
 
 uint64_t process_resident_bytes(pid_t id);
 
@@ -33,7 +33,7 @@ uint64_t process_resident_bytes(pid_t id);
 typedef struct Order {
     uint32_t job;
     HelioNormalization placement;
-    FilePath folder;
+    HelioPath folder;
 } Order;
 
 bool order_send(int socket, const Order *order, int pack);

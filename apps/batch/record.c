@@ -25,7 +25,7 @@ const char *record_text_at(const json_t *list, size_t index)
 
 /* ---- Hashes -------------------------------------------------------------------------------- */
 
-static FilePath as_text(Fingerprint print)
+static HelioPath as_text(Fingerprint print)
 {
     return path_format("%016" PRIx64, print.hash);
 }
@@ -33,7 +33,7 @@ static FilePath as_text(Fingerprint print)
 static bool has_hash(const json_t *record, const char *key, Fingerprint print)
 {
     const char *recorded = json_string_value(json_object_get(record, key));
-    const FilePath older = as_text((Fingerprint){.hash = print.first_release});
+    const HelioPath older = as_text((Fingerprint){.hash = print.first_release});
     return recorded &&
            (strcmp(recorded, as_text(print).text) == 0 || strcmp(recorded, older.text) == 0);
 }
@@ -58,7 +58,7 @@ static Fingerprint hash_references(const Folder *folder, const json_t *reference
     const char *input = folder->asset->path;
     Fingerprint print = folder->fingerprint;
     for (size_t i = 0; i < json_array_size(references); i++) {
-        const FilePath name = unescape_text(record_text_at(references, i));
+        const HelioPath name = unescape_text(record_text_at(references, i));
         const int length = name.text[0] == '/' ? 0 : (int)path_folder_length(input);
         print = fingerprint_file(print, path_format("%.*s%s", length, input, name.text).text);
     }
@@ -96,16 +96,11 @@ static Fingerprint hash_content(const HelioScene *scene)
 
 json_t *record_make(const Folder *folder, const HelioScene *scene, json_t *files, json_t *warnings)
 {
-    json_t *record =
-        json_pack("{si ss ss ss ss}", "format", FORMAT, "version", helio_version(), "fingerprint",
-                  as_text(hash_scene(folder, scene)).text, "place",
-                  as_text(hash_place(folder)).text, "content", as_text(hash_content(scene)).text);
-    json_t *lists = json_pack("{so sO sO s[]}", "references", list_references(folder, scene),
-                              "warnings", warnings, "files", files, "sizes");
-    if (json_object_update_new(record, lists) == 0)
-        return record;
-    json_decref(record);
-    return NULL;
+    return json_pack("{si ss ss ss ss so sO sO s[]}", "format", FORMAT, "version", helio_version(),
+                     "fingerprint", as_text(hash_scene(folder, scene)).text, "place",
+                     as_text(hash_place(folder)).text, "content", as_text(hash_content(scene)).text,
+                     "references", list_references(folder, scene), "warnings", warnings, "files",
+                     files, "sizes");
 }
 
 /* -1 for a file that is absent. */

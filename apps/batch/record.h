@@ -8,7 +8,7 @@
 /* A new reference, or NULL unless `poses` has a record of a format that this release knows. */
 json_t *record_of(const json_t *poses);
 
-/* It ends with an empty list, which record_add_sizes fills once the files are written. */
+/* The record ends with an empty list, which record_add_sizes fills once the files are written. */
 json_t *record_make(const Folder *folder, const HelioScene *scene, json_t *files, json_t *warnings);
 void record_add_sizes(json_t *record, const Folder *folder);
 
@@ -16,7 +16,7 @@ void record_add_sizes(json_t *record, const Folder *folder);
 
 /* Whether the folder holds all that this run would write. */
 bool record_is_fulfilled(const json_t *record, const Folder *folder, const HelioScene *scene);
-/* Whether it is of another asset, rather than of this one before it was edited or moved. */
+/* Whether the record is of another asset, and not of this one before it was edited or moved. */
 bool record_is_of_another(const json_t *record, const Folder *folder, const HelioScene *scene);
 
 /* Empty for an entry that is not text. */

@@ -53,7 +53,7 @@ static void pass_on_warning(void *user, HelioLogLevel level, const char *text)
         message_send_log(lane->work ? lane->work->order.job : NO_JOB, level, text);
 }
 
-static bool show_life(void *user, double fraction)
+static bool report_alive(void *user, double fraction)
 {
     (void)fraction;
     Lane *lane = user;
@@ -69,7 +69,7 @@ static void wait_for_turn(Lane *lane)
 {
     struct timespec deadline;
     do {
-        show_life(lane, 0.0);
+        report_alive(lane, 0.0);
         deadline = monotonic_deadline(monotonic_seconds() + PROGRESS_SECONDS);
     } while (sem_clockwait(&sampling_turns, CLOCK_MONOTONIC, &deadline) != 0);
     lane->has_turn = true;
@@ -87,7 +87,7 @@ static bool follow_sampling(void *user, double fraction)
 {
     if (fraction >= 1.0)
         end_turn(user);
-    return show_life(user, fraction);
+    return report_alive(user, fraction);
 }
 
 /* Some consecutive views of an asset, which the renderer takes together. */
@@ -165,7 +165,7 @@ static bool begin_views(Lane *lane, int pack, ViewRange *views, HelioError *erro
     }
     options.log = (HelioLog){pass_on_warning, lane};
     if (views->first == 0) {
-        /* Loading begins a picture that is never taken, so that one is made as small as can be. */
+        /* Loading also begins a picture. It is never rendered, so it gets only one pixel. */
         HelioRenderOptions unused = options;
         unused.camera = cameras[0].camera;
         unused.width = unused.height = 1;
@@ -202,7 +202,7 @@ static void take_orders(Lane *lane)
         lane->stats.render = (HelioRenderStats){0};
         lane->progress_time = 0.0;
         lane->has_seen_asset = false;
-        const bool ok = show_life(lane, 0.0) && render_asset(lane, pack, &work->result.error);
+        const bool ok = report_alive(lane, 0.0) && render_asset(lane, pack, &work->result.error);
         if (ok && !lane->has_seen_asset)
             pass_on_warning(
                 lane, HELIO_LOG_WARNING,
@@ -215,7 +215,7 @@ static void take_orders(Lane *lane)
 
 /* ---- Starting ------------------------------------------------------------------------------ */
 
-/* If there is no room for this lane, the others do its share. */
+/* If this lane cannot open the device, the other lanes do its share. */
 static void *run_further_lane(void *argument)
 {
     Lane *lane = argument;
@@ -245,7 +245,7 @@ static HelioScene *make_trial_scene(HelioError *error)
     return scene && helio_scene_add_mesh(scene, &triangle, &material, error) ? scene : NULL;
 }
 
-/* Loading one triangle shows up whatever would fail every asset, such as a bad environment file. */
+/* Loading one triangle reveals whatever would fail every asset, such as a bad environment file. */
 static bool open_first_lane(Lane *lane, HelioError *error)
 {
     HelioRenderOptions options;

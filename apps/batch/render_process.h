@@ -4,8 +4,8 @@
 #include "plan.h"
 #include "process.h"
 
-/* It first says READY or FATAL. A failure to start sets errno. */
+/* Its first message is READY or FATAL. A failure to start sets errno. */
 bool render_process_start(Child *child, const Plan *plan);
 
-/* Makes the options name the device and the denoiser that a READY message tells of. */
+/* Makes the options name the device and the denoiser that a READY message reports. */
 void render_process_settle(HelioRenderOptions *options, const HelioRenderStats *ready);

@@ -88,7 +88,7 @@ static void finish_job(Supervisor *supervisor, Job *job, const Message *message)
     supervisor->journal.stats.write_seconds += message->write_seconds;
     HelioError error;
     if (folder_finish(&job->folder, &job->placement, &error))
-        job_succeed(supervisor, job, OUTCOME_DONE);
+        job_conclude(supervisor, job, OUTCOME_DONE, NULL);
     else if (error.status == HELIO_IO_ERROR)
         jobs_give_up(supervisor, &error);
     else
@@ -118,7 +118,7 @@ void rendering_listen(Supervisor *supervisor)
     Message message;
     supervisor->heard_time = supervisor->time;
     if (!message_receive(&supervisor->renderer, &message)) {
-        const FilePath end = child_describe_end(child_end(&supervisor->renderer));
+        const HelioPath end = child_describe_end(child_end(&supervisor->renderer));
         lose_renderer(supervisor, path_format("the render process %s", end.text).text);
     } else if (message.kind == MESSAGE_FATAL) {
         jobs_give_up(supervisor, &message.error);

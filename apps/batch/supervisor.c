@@ -1,5 +1,5 @@
-#include "supervisor.h"
-
+/* heliograph batch. The supervisor is the process that the user starts. It reads no asset and opens
+ * no device, so no asset can crash it, and it starts no thread, so it can fork. */
 #include "jobs.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@
 #define LONGEST_STEP_SECONDS 0.25
 
 enum {
-    MOST_MESSAGES = 256, /* From the render process, between two looks at the rest. */
+    MOST_MESSAGES = 256, /* Read from the render process before the loaders are polled again. */
 };
 
 static volatile sig_atomic_t is_interrupted;
@@ -107,7 +107,7 @@ static ExitCode run_until_stopped(Supervisor *supervisor)
     return EXIT_FAILED;
 }
 
-ExitCode supervise(Plan *plan)
+static ExitCode supervise(Plan *plan)
 {
     Supervisor *supervisor = calloc(1, sizeof *supervisor);
     if (!supervisor)
@@ -115,7 +115,7 @@ ExitCode supervise(Plan *plan)
     supervisor->plan = plan;
     supervisor->fingerprint = fingerprint_plan(plan);
     supervisor->journal.lock_file = -1;
-    signal(SIGCHLD, SIG_DFL); /* If it came ignored, children could not be waited for. */
+    signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, waitpid would fail. */
 
     rendering_advance(supervisor); /* First of all, since a GPU is slow to open. */
     ExitCode code = supervisor->fatal;
@@ -129,5 +129,15 @@ ExitCode supervise(Plan *plan)
     journal_close(&supervisor->journal);
     assets_free(&supervisor->assets);
     free(supervisor);
+    return code;
+}
+
+ExitCode run_batch(const Request *request)
+{
+    Plan plan;
+    ExitCode code = plan_make(request, &plan);
+    if (code == EXIT_OK)
+        code = supervise(&plan);
+    free(plan.views.items);
     return code;
 }

@@ -24,19 +24,17 @@ static const HelioSetting asset_options[] = {
 };
 
 static const HelioSetting camera_options[] = {
-    {"views", "N", MEMBER(batch.view_count), .preset = "12", RANGE(1, HELIO_MAX_VIEWS),
-     .given = offsetof(Request, batch.views_given), .help = "Pictures of each asset."},
-    {"layout", "ring|sphere", MEMBER(batch.layout), .preset = "ring",
-     .given = offsetof(Request, batch.layout_given),
+    {"views", "N", MEMBER(batch.layout.view_count), .preset = "12", RANGE(1, HELIO_MAX_VIEWS),
+     .help = "Pictures of each asset."},
+    {"layout", "ring|sphere", MEMBER(batch.layout.layout), .preset = "ring",
      .help = "Cameras at even steps round a circle, or at Hammersley points of a sphere."},
-    {"elevation", "DEG", MEMBER(batch.elevation_degrees), .preset = "30", RANGE(-90, 90),
-     .given = offsetof(Request, batch.elevation_given),
+    {"elevation", "DEG", MEMBER(batch.layout.elevation_degrees), .preset = "30", RANGE(-90, 90),
      .help = "The ring's angle above the horizon."},
-    {"distance", "D", MEMBER(batch.distance), RANGE(1e-15, 1e15),
+    {"distance", "D", MEMBER(batch.layout.distance), RANGE(1e-15, 1e15),
      .help = "From the cameras to the origin. Without it, any normalised asset fits the picture."},
     {"poses", "FILE", MEMBER(batch.poses_path),
      .help = "Take the cameras and their intrinsics from a transforms.json of any dialect."},
-    {"pose-format", "nerfstudio|nerf|trellis", MEMBER(batch.dialect), .preset = "nerfstudio",
+    {"pose-format", "nerfstudio|nerf|trellis", MEMBER(batch.pose_format), .preset = "nerfstudio",
      .help = "The dialect of the transforms.json that is written."},
     {0},
 };

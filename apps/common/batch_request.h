@@ -10,12 +10,8 @@ typedef struct Shard {
 typedef struct BatchRequest {
     Shard shard;
     const char *folder, *list_path, *poses_path;
-    uint32_t view_count;
-    HelioLayout layout;
-    double elevation_degrees;
-    double distance; /* 0 is automatic. */
-    bool views_given, layout_given, elevation_given;
-    HelioPoseFormat dialect;
+    HelioLayoutOptions layout; /* Its size and field of view come from the settings. */
+    HelioPoseFormat pose_format;
     bool no_normalize, punctual_lights;
     double timeout_seconds;
     double memory_gibibytes; /* 0 is automatic. */

@@ -1,58 +1,41 @@
 #include "outputs.h"
 
 #include "name_set.h"
-#include "report.h"
+#include "paths.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum {
-    IDENTITY_SIZE = NAME_MAX + 64,
-};
-
 /* Gives the same text for every name of one file: its device and inode, or, if it does not exist
- * yet, those of its folder and its own name. False for a device or a pipe, because writing to one
- * replaces nothing. */
-static bool identify(const char *path, char identity[IDENTITY_SIZE])
+ * yet, those of its folder and its own name. It is empty for a device or a pipe, because writing to
+ * one replaces nothing. */
+static HelioPath identify(const char *path)
 {
     struct stat status;
-    const char *name = "";
-    if (stat(path, &status) != 0) {
-        char folder[PATH_MAX + 1];
-        name = basename(path); /* The GNU one, which points into `path`. */
-        snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
-        if (stat(folder, &status) != 0)
-            return false;
-    } else if (!S_ISREG(status.st_mode)) {
-        return false;
-    }
-    snprintf(identity, IDENTITY_SIZE, "%ju:%ju/%s", (uintmax_t)status.st_dev,
-             (uintmax_t)status.st_ino, name);
-    return true;
+    const bool exists = stat(path, &status) == 0;
+    const size_t folder_length = path_folder_length(path);
+    if (exists ? !S_ISREG(status.st_mode)
+               : stat(path_format("%.*s.", (int)folder_length, path).text, &status) != 0)
+        return (HelioPath){0};
+    return path_format("%ju:%ju/%s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+                       exists ? "" : path + folder_length);
 }
 
 static void claim(OutputCheck *check, const char *path, bool is_output)
 {
-    char identity[IDENTITY_SIZE];
-    if (check->code != EXIT_OK || !identify(path, identity))
+    const HelioPath identity = identify(path);
+    if (check->code != EXIT_OK || !identity.text[0])
         return;
-    const NameSet *earlier = name_set_find(check->claims, identity);
+    const NameSet *earlier = name_set_find(check->claims, identity.text);
     if (is_output && earlier && earlier->value) {
         report_error("%s: two outputs are this one file; give each its own name", path);
         check->code = EXIT_WRONG_CALL;
     } else if (is_output && earlier) {
         report_error("%s: this would overwrite an input; give the output another name", path);
         check->code = EXIT_FAILED;
-    } else if (!name_set_add(&check->claims, identity, is_output)) {
+    } else if (!name_set_add(&check->claims, identity.text, is_output)) {
         check->code = report_out_of_memory();
     }
-}
-
-OutputCheck outputs_start(void)
-{
-    return (OutputCheck){.code = EXIT_OK};
 }
 
 void outputs_protect_input(OutputCheck *check, const char *path)
@@ -87,7 +70,6 @@ ExitCode outputs_finish(OutputCheck *check)
 
 bool outputs_are_one_file(const char *a, const char *b)
 {
-    char identities[2][IDENTITY_SIZE];
-    return identify(a, identities[0]) && identify(b, identities[1]) &&
-           strcmp(identities[0], identities[1]) == 0;
+    const HelioPath identity = identify(a);
+    return identity.text[0] && strcmp(identity.text, identify(b).text) == 0;
 }

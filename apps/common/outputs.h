@@ -3,13 +3,11 @@
 
 #include "request.h"
 
-/* Once a check has failed and been reported, the rest do nothing. */
+/* Start with zeroes. Once a check has failed and been reported, the rest do nothing. */
 typedef struct OutputCheck {
     struct NameSet *claims; /* From a file's identity to whether it is an output. */
     ExitCode code;
 } OutputCheck;
-
-OutputCheck outputs_start(void);
 
 /* Name the inputs first. */
 void outputs_protect_input(OutputCheck *check, const char *path);
@@ -18,5 +16,5 @@ void outputs_check_file(OutputCheck *check, const char *path);
 
 ExitCode outputs_finish(OutputCheck *check);
 
-/* However the two are spelt, and whether or not the file exists yet. */
+/* Whether both names lead to one regular file, which need not exist yet. */
 bool outputs_are_one_file(const char *a, const char *b);

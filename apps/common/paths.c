@@ -6,9 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-FilePath path_format(const char *format, ...)
+HelioPath path_format(const char *format, ...)
 {
-    FilePath path;
+    HelioPath path;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(path.text, sizeof path.text, format, arguments);
@@ -16,7 +16,7 @@ FilePath path_format(const char *format, ...)
     return path;
 }
 
-FilePath path_join(const char *folder, const char *name)
+HelioPath path_join(const char *folder, const char *name)
 {
     const bool needs_slash = folder[0] && folder[strlen(folder) - 1] != '/';
     return path_format("%s%s%s", folder, needs_slash ? "/" : "", name);
@@ -26,6 +26,18 @@ size_t path_folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+size_t path_stem_length(const char *path)
+{
+    const char *dot = strrchr(path + path_folder_length(path), '.');
+    return dot ? (size_t)(dot - path) : strlen(path);
+}
+
+HelioPath path_with_part(const char *path, const char *part)
+{
+    const size_t stem = path_stem_length(path);
+    return path_format("%.*s.%s%s", (int)stem, path, part, path + stem);
 }
 
 bool path_is_same_file(const char *path, const char *other)
@@ -43,7 +55,7 @@ bool path_is_folder(const char *path)
 
 bool path_make_folders(const char *path)
 {
-    FilePath part = path_format("%s/", path);
+    HelioPath part = path_format("%s/", path);
     for (char *slash = strchr(part.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(part.text, 0777) != 0 && errno != EEXIST)

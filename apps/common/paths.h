@@ -5,15 +5,17 @@
 
 #include <limits.h>
 
-typedef struct FilePath {
-    char text[PATH_MAX + 1]; /* A truncated path is then too long for the system to open. */
-} FilePath;
+HelioPath path_format(const char *format, ...) PRINTF_LIKE;
+HelioPath path_join(const char *folder, const char *name);
 
-FilePath path_format(const char *format, ...) PRINTF_LIKE;
-FilePath path_join(const char *folder, const char *name);
-
-/* The length of the part up to and with the last slash. */
+/* The length of the folder part, with its last slash. */
 size_t path_folder_length(const char *path);
+
+/* The length without the extension and its dot. */
+size_t path_stem_length(const char *path);
+
+/* Puts a dot and `part` before the extension. */
+HelioPath path_with_part(const char *path, const char *part);
 
 /* Whether both exist and are one file. `other` may be NULL. */
 bool path_is_same_file(const char *path, const char *other);

@@ -129,7 +129,7 @@ static bool begin_picture(RenderJob *job, uint32_t frame, HelioError *error)
     options.camera.frames_whole_animation = job->request.settings.frames.given;
     if (job->request.settings.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
-    FilePath checkpoint;
+    HelioPath checkpoint;
     if (options.checkpoint.path) {
         checkpoint = render_files_checkpoint(&job->request, frame);
         options.checkpoint.path = checkpoint.text;
@@ -269,7 +269,7 @@ ExitCode run_render(const Request *request)
         .scene = scene,
         .stats = {.load_seconds = stats_seconds() - start},
     };
-    const FilePath default_output = render_files_default_name(&job.request);
+    const HelioPath default_output = render_files_default_name(&job.request);
     if (job.request.outputs.count == 0)
         job.request.outputs = (PathList){{default_output.text}, 1};
     code = check_with_scene_settings(&job.request) ? check_outputs(&job.request, scene)

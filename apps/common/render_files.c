@@ -13,27 +13,13 @@ void frame_images_free(FrameImages *images)
 
 /* ---- Names --------------------------------------------------------------------------------- */
 
-/* The length of `path` without its extension. */
-static int stem_length(const char *path)
+static HelioPath numbered(const Request *request, const char *path, uint32_t frame)
 {
-    const char *dot = strrchr(basename(path), '.');
-    return (int)(dot ? (size_t)(dot - path) : strlen(path));
-}
-
-/* Puts a dot and `part` before the extension. */
-static FilePath with_part(const char *path, const char *part)
-{
-    const int stem = stem_length(path);
-    return path_format("%.*s.%s%s", stem, path, part, path + stem);
-}
-
-static FilePath numbered(const Request *request, const char *path, uint32_t frame)
-{
-    return request->settings.frames.given ? with_part(path, path_format("%04u", frame).text)
+    return request->settings.frames.given ? path_with_part(path, path_format("%04u", frame).text)
                                           : path_format("%s", path);
 }
 
-static FilePath picture_path(const Request *request, uint32_t output, uint32_t frame)
+static HelioPath picture_path(const Request *request, uint32_t output, uint32_t frame)
 {
     return numbered(request, request->outputs.paths[output], frame);
 }
@@ -49,7 +35,7 @@ static bool shares_pass_file(const Request *request, uint32_t output, uint32_t f
 {
     const HelioPath own = helio_pass_path(picture_path(request, output, frame).text, pass);
     for (uint32_t earlier = 0; earlier < output; earlier++) {
-        const FilePath other = picture_path(request, earlier, frame);
+        const HelioPath other = picture_path(request, earlier, frame);
         if (!holds_pass(other.text, pass) &&
             outputs_are_one_file(own.text, helio_pass_path(other.text, pass).text))
             return true;
@@ -57,46 +43,46 @@ static bool shares_pass_file(const Request *request, uint32_t output, uint32_t f
     return false;
 }
 
-FilePath render_files_default_name(const Request *request)
+/* Whether this output writes the pass to a file beside its picture. */
+static bool writes_pass_file(const Request *request, uint32_t output, uint32_t frame,
+                             HelioPass pass)
+{
+    return (request->settings.passes >> pass & 1U) &&
+           !holds_pass(picture_path(request, output, frame).text, pass) &&
+           !shares_pass_file(request, output, frame, pass);
+}
+
+HelioPath render_files_default_name(const Request *request)
 {
     const char *file_name = basename(request->operands[0]);
     return request->settings.output_name
                ? path_format("%s.render.png", request->settings.output_name)
-               : path_format("%.*s.render.png", stem_length(file_name), file_name);
+               : path_format("%.*s.render.png", (int)path_stem_length(file_name), file_name);
 }
 
-FilePath render_files_checkpoint(const Request *request, uint32_t frame)
+HelioPath render_files_checkpoint(const Request *request, uint32_t frame)
 {
     return numbered(request, request->settings.render.checkpoint.path, frame);
 }
 
 /* ---- Checking ------------------------------------------------------------------------------ */
 
-static void check_output(OutputCheck *check, const Request *request, uint32_t output,
-                         uint32_t frame)
-{
-    const FilePath path = picture_path(request, output, frame);
-    outputs_check_image(check, path.text);
-    for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
-        if ((request->settings.passes >> pass & 1U) && !holds_pass(path.text, pass) &&
-            !shares_pass_file(request, output, frame, pass))
-            outputs_check_image(check, helio_pass_path(path.text, pass).text);
-    }
-}
-
 static void check_frame(OutputCheck *check, const Request *request, uint32_t frame)
 {
-    for (uint32_t output = 0; output < request->outputs.count; output++)
-        check_output(check, request, output, frame);
-    if (request->settings.render.checkpoint.path) {
-        const FilePath checkpoint = render_files_checkpoint(request, frame);
-        outputs_check_file(check, checkpoint.text);
+    for (uint32_t output = 0; output < request->outputs.count; output++) {
+        const HelioPath path = picture_path(request, output, frame);
+        outputs_check_image(check, path.text);
+        for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
+            if (writes_pass_file(request, output, frame, pass))
+                outputs_check_image(check, helio_pass_path(path.text, pass).text);
     }
+    if (request->settings.render.checkpoint.path)
+        outputs_check_file(check, render_files_checkpoint(request, frame).text);
 }
 
 static OutputCheck protect_inputs(const Request *request, const HelioScene *scene)
 {
-    OutputCheck check = outputs_start();
+    OutputCheck check = {0};
     const char *input = NULL;
     for (size_t i = 0; (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
         outputs_protect_input(&check, input);
@@ -119,23 +105,15 @@ ExitCode render_files_check(const Request *request, const HelioScene *scene)
 
 /* ---- Writing ------------------------------------------------------------------------------- */
 
-/* Copies the passes that go with this output into `passes`, and returns their number. */
-static size_t passes_of_output(const Request *request, uint32_t output, const FrameImages *images,
-                               HelioPassImage passes[HELIO_PASS_COUNT])
-{
-    size_t count = 0;
-    for (size_t i = 0; i < images->pass_count; i++)
-        if (!shares_pass_file(request, output, images->frame, images->passes[i].pass))
-            passes[count++] = images->passes[i];
-    return count;
-}
-
 bool render_files_write(const Request *request, const FrameImages *images, HelioError *error)
 {
     bool ok = true;
     for (uint32_t output = 0; ok && output < request->outputs.count; output++) {
         HelioPassImage passes[HELIO_PASS_COUNT];
-        const size_t count = passes_of_output(request, output, images, passes);
+        size_t count = 0;
+        for (size_t i = 0; i < images->pass_count; i++)
+            if (!shares_pass_file(request, output, images->frame, images->passes[i].pass))
+                passes[count++] = images->passes[i];
         ok = helio_image_write_with_passes(&images->picture, passes, count,
                                            picture_path(request, output, images->frame).text,
                                            &request->settings.finish, error);
@@ -146,14 +124,12 @@ bool render_files_write(const Request *request, const FrameImages *images, Helio
 void render_files_report(const Request *request, const FrameImages *images)
 {
     for (uint32_t output = 0; output < request->outputs.count; output++) {
-        const FilePath path = picture_path(request, output, images->frame);
+        const HelioPath path = picture_path(request, output, images->frame);
         report_note("wrote %s (%ux%u, %u spp, %.2f s)", path.text, images->picture.width,
                     images->picture.height, images->samples, stats_seconds());
-        HelioPassImage passes[HELIO_PASS_COUNT];
-        for (size_t i = 0, count = passes_of_output(request, output, images, passes); i < count;
-             i++)
-            if (!holds_pass(path.text, passes[i].pass))
-                report_note("wrote %s", helio_pass_path(path.text, passes[i].pass).text);
+        for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
+            if (writes_pass_file(request, output, images->frame, pass))
+                report_note("wrote %s", helio_pass_path(path.text, pass).text);
     }
 }
 
@@ -161,12 +137,10 @@ void render_files_write_partial(const Request *request, const HelioScene *scene,
                                 const HelioImage *picture)
 {
     for (uint32_t output = 0; output < request->outputs.count; output++) {
-        const FilePath path = with_part(picture_path(request, output, frame).text, "partial");
+        const HelioPath path = path_with_part(picture_path(request, output, frame).text, "partial");
         OutputCheck check = protect_inputs(request, scene);
-        if (request->settings.render.checkpoint.path) {
-            const FilePath checkpoint = render_files_checkpoint(request, frame);
-            outputs_protect_input(&check, checkpoint.text);
-        }
+        if (request->settings.render.checkpoint.path)
+            outputs_protect_input(&check, render_files_checkpoint(request, frame).text);
         outputs_check_image(&check, path.text);
         if (outputs_finish(&check) != EXIT_OK)
             continue;

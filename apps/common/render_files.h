@@ -14,10 +14,10 @@ typedef struct FrameImages {
 
 void frame_images_free(FrameImages *images);
 
-FilePath render_files_default_name(const Request *request);
+HelioPath render_files_default_name(const Request *request);
 
-/* For a request that has one. In a sequence each frame has its own, numbered as its picture is. */
-FilePath render_files_checkpoint(const Request *request, uint32_t frame);
+/* The request must have a checkpoint. Each frame of a sequence has its own, with its number. */
+HelioPath render_files_checkpoint(const Request *request, uint32_t frame);
 
 /* Reports any failure. `scene` is NULL before loading, when its own files are not known yet. */
 ExitCode render_files_check(const Request *request, const HelioScene *scene);
@@ -25,7 +25,7 @@ ExitCode render_files_check(const Request *request, const HelioScene *scene);
 /* It prints nothing, so any thread may call it. */
 bool render_files_write(const Request *request, const FrameImages *images, HelioError *error);
 
-/* Says which files that wrote. */
+/* Names the files that render_files_write wrote. */
 void render_files_report(const Request *request, const FrameImages *images);
 
 /* Writes NAME.partial.EXT for each output, and reports each, or why it could not. */

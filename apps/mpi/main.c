@@ -1,5 +1,4 @@
-/* heliograph-mpi: one picture's samples, or a batch's assets, split over the ranks of an MPI job.
- */
+/* heliograph-mpi, which splits a picture's samples or a batch's assets over the ranks of a job. */
 #include "arguments.h"
 #include "commands.h"
 #include "paths.h"
@@ -24,7 +23,7 @@ enum {
 };
 
 typedef struct AddedWords {
-    FilePath words[MOST_ADDED_WORDS];
+    HelioPath words[MOST_ADDED_WORDS];
     size_t count;
 } AddedWords;
 
@@ -62,24 +61,21 @@ static void stop_holding_messages(bool shows_them)
 /* ---- This rank's part ---------------------------------------------------------------------- */
 
 /* Each rank writes its own stats file, named like its status file, so that none is overwritten. */
-static FilePath stats_word(const char *path, uintmax_t index, uintmax_t count)
+static HelioPath stats_word(const char *path, uintmax_t index, uintmax_t count)
 {
     struct stat status;
     if (ranks.size == 1 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         return path_format("--stats=%s", path);
-    const char *dot = strrchr(path + path_folder_length(path), '.');
-    const char *extension = dot ? dot : path + strlen(path);
-    return path_format("--stats=%.*s.%ju-of-%ju%s", (int)(extension - path), path, index, count,
-                       extension);
+    const HelioPath part = path_format("%ju-of-%ju", index, count);
+    return path_format("--stats=%s", path_with_part(path, part.text).text);
 }
 
 /* The ranks split the shard that was asked for, so a job array may itself use MPI. */
 static void add_batch_words(const Request *request, AddedWords *added)
 {
     const Shard whole = request->batch.shard;
-    const uintmax_t stride = whole.count > 0 ? whole.count : 1;
-    const uintmax_t index = whole.index + stride * (uintmax_t)ranks.rank;
-    const uintmax_t count = stride * (uintmax_t)ranks.size;
+    const uintmax_t index = whole.index + whole.count * (uintmax_t)ranks.rank;
+    const uintmax_t count = whole.count * (uintmax_t)ranks.size;
     added->words[added->count++] = path_format("--shard=%ju/%ju", index, count);
     if (request->stats_path)
         added->words[added->count++] = stats_word(request->stats_path, index, count);

@@ -26,7 +26,7 @@ static void find_largest_asleep(int *values, int count)
 }
 
 /* A barrier that every rank enters, either before a sum or when it is about to exit. */
-static void meet(Ranks *ranks, bool leaves, ExitCode code)
+static void barrier(Ranks *ranks, bool leaves, ExitCode code)
 {
     int news[3] = {leaves, (int)code, code == EXIT_OK ? -ranks->size : -ranks->rank};
     find_largest_asleep(news, 3);
@@ -38,7 +38,7 @@ static void meet(Ranks *ranks, bool leaves, ExitCode code)
 static bool sum_over_ranks(void *user, uint64_t *values, size_t count)
 {
     Ranks *ranks = user;
-    meet(ranks, false, EXIT_OK);
+    barrier(ranks, false, EXIT_OK);
     return !ranks->has_ended && MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_UINT64_T,
                                               MPI_SUM, MPI_COMM_WORLD) == MPI_SUCCESS;
 }
@@ -51,6 +51,6 @@ HelioTeam ranks_team(Ranks *ranks)
 ExitCode ranks_finish(Ranks *ranks, ExitCode own)
 {
     if (!ranks->has_ended)
-        meet(ranks, true, own);
+        barrier(ranks, true, own);
     return ranks->code == EXIT_OK ? own : ranks->code;
 }

@@ -6,14 +6,14 @@
 typedef struct Ranks {
     int rank, size;
     bool has_ended;   /* Some rank has stopped, so no more messages are sent. */
-    int first_failed; /* Then the lowest that failed, or `size`. */
+    int first_failed; /* Once it has: the lowest rank that failed, or `size`. */
     ExitCode code;    /* The highest of their exit codes. */
 } Ranks;
 
 Ranks ranks_start(void);
 
-/* A team that sums over these ranks. */
+/* What the library needs to sum over these ranks. */
 HelioTeam ranks_team(Ranks *ranks);
 
-/* Waits for the rest to end or to learn of this failure, and gives the code that all exit with. */
+/* Waits until the other ranks end or learn that this one failed, and gives the job's exit code. */
 ExitCode ranks_finish(Ranks *ranks, ExitCode own);

@@ -48,7 +48,7 @@ static void put_path(FILE *line, const char *path)
 {
     char folder[PATH_MAX];
     const bool is_relative = path[0] != '/' && getcwd(folder, sizeof folder);
-    const FilePath absolute = is_relative ? path_join(folder, path) : path_format("%s", path);
+    const HelioPath absolute = is_relative ? path_join(folder, path) : path_format("%s", path);
     put_quoted(line, absolute.text);
 }
 

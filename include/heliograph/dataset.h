@@ -33,9 +33,6 @@ typedef struct HelioViewList {
     uint32_t count; /* From 1 to HELIO_MAX_VIEWS. */
 } HelioViewList;
 
-/* Frees the items and zeroes `views`. */
-HELIO_API void helio_views_free(HelioViewList *views);
-
 typedef enum HelioLayout {
     HELIO_LAYOUT_RING,   /* At even steps from -Y, anticlockwise from above. */
     HELIO_LAYOUT_SPHERE, /* At Hammersley points, from top to bottom. */
@@ -49,7 +46,7 @@ typedef struct HelioLayoutOptions {
     double distance;          /* 0 is just far enough for any normalised asset to fit. */
 } HelioLayoutOptions;
 
-/* Makes views that look at the origin. Free `out` with helio_views_free. */
+/* Makes views that look at the origin. Free `out->items` with free. */
 HELIO_API bool helio_views_lay_out(const HelioLayoutOptions *options, HelioViewList *out,
                                    HelioError *error);
 
@@ -88,7 +85,7 @@ HELIO_API bool helio_camera_set_pose(HelioCameraOptions *camera, const double *m
 
 /* ---- Output files -------------------------------------------------------------------------- */
 
-/* A path that was cut short here is too long for the system to open. */
+/* This holds one byte more than PATH_MAX, so opening a path that was truncated always fails. */
 typedef struct HelioPath {
     char text[4097];
 } HelioPath;
@@ -114,7 +111,7 @@ typedef struct HelioPoseReadOptions {
 } HelioPoseReadOptions;
 
 /* Reads a transforms.json of any format. Fails with HELIO_BAD_INPUT on lens distortion or a matrix
- * that is not rigid. Free `out` with helio_views_free. */
+ * that is not rigid. Free `out->items` with free. */
 HELIO_API bool helio_poses_read(const char *path, const HelioPoseReadOptions *options,
                                 HelioViewList *out, HelioError *error);
 
@@ -139,12 +136,13 @@ HELIO_API bool helio_poses_check(HelioPoseFormat format, const HelioViewList *vi
 /* The static name of a format's file, or NULL past the last. File 0 is transforms.json. */
 HELIO_API const char *helio_poses_file_name(HelioPoseFormat format, size_t file);
 
-/* The JSON of one of those files, which no zero byte ends. Free `*data` with free. */
-HELIO_API bool helio_poses_encode(const HelioPoses *poses, size_t file, void **data, size_t *size,
-                                  HelioError *error);
+/* The text of transforms.json, or NULL on failure. Free it with free. */
+HELIO_API char *helio_poses_encode(const HelioPoses *poses, HelioError *error);
 
-/* Writes or replaces all of them in `folder`, each whole, and transforms.json last. */
-HELIO_API bool helio_poses_write(const HelioPoses *poses, const char *folder, HelioError *error);
+/* Writes or replaces the files from number `first_file` on in `folder`, each whole, and the lowest
+ * last. Give 0 for all of them, or 1 to write transforms.json yourself. */
+HELIO_API bool helio_poses_write(const HelioPoses *poses, size_t first_file, const char *folder,
+                                 HelioError *error);
 
 #ifdef __cplusplus
 }

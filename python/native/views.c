@@ -1,6 +1,8 @@
 /* Camera layouts and pose files. A list of views crosses as the bytes of its HelioView structs. */
 #include "native.h"
 
+#include <stdlib.h>
+
 static int convert_views(PyObject *bytes, void *views)
 {
     Block block;
@@ -15,7 +17,7 @@ static PyObject *give_views(bool ok, HelioViewList *views, const HelioError *err
     const Py_ssize_t size = (Py_ssize_t)(views->count * sizeof(HelioView));
     PyObject *bytes =
         ok ? PyBytes_FromStringAndSize((char *)views->items, size) : raise_error(error);
-    helio_views_free(views);
+    free(views->items);
     return bytes;
 }
 
@@ -94,7 +96,7 @@ PyObject *native_write_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     poses.has_depth = has_depth;
     HelioError error;
-    return helio_poses_write(&poses, folder, &error) ? Py_NewRef(Py_None) : raise_error(&error);
+    return helio_poses_write(&poses, 0, folder, &error) ? Py_NewRef(Py_None) : raise_error(&error);
 }
 
 PyObject *native_check_pose(PyObject *Py_UNUSED(module), PyObject *bytes)

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* How far a matrix may be from a rotation. One written with three decimals passes both. */
+/* How far a matrix may be from a rotation, in a pose file and from a caller. One that was written
+ * with three decimals passes both. */
 #define FILE_TOLERANCE 2e-3
 #define CALLER_TOLERANCE 5.01e-3
 
@@ -55,7 +56,7 @@ bool pose_from_rigid_matrix(const double *matrix, size_t row_count, HelioPose *o
     double deviation = 0.0;
     if (!read_columns(matrix, row_count, false, FILE_TOLERANCE, columns, &deviation, error))
         return false;
-    if (deviation > ROUNDING) { /* The pose that is written is then the one that is rendered. */
+    if (deviation > ROUNDING) { /* Orthonormalise it, so that pose files hold what is rendered. */
         const Point right = point_cross(columns[1], columns[2]);
         columns[0] = divide(right, point_length(right));
         columns[2] = divide(columns[2], point_length(columns[2]));

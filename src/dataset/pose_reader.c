@@ -156,7 +156,7 @@ static bool read_pose(const PoseFrame *frame, HelioPose *out)
     }
     if (!ok)
         return refuse(frame, "\"transform_matrix\" must be four rows of four numbers");
-    HelioError fault;
+    HelioError fault; /* It has the status of a wrong call, but here the file is to blame. */
     return pose_from_rigid_matrix(matrix, count, out, &fault) || refuse(frame, "%s", fault.message);
 }
 

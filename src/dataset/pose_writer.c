@@ -4,6 +4,7 @@
 #include "dataset/views.h"
 
 #include <jansson.h>
+#include <string.h>
 
 /* In pixels: a tenth of what anyone could notice. */
 #define LENS_TOLERANCE 0.01
@@ -139,50 +140,58 @@ static json_t *poses_as_json(const HelioPoses *poses, uint32_t count)
     return root;
 }
 
-bool helio_poses_encode(const HelioPoses *poses, size_t file, void **data, size_t *size,
-                        HelioError *error)
+/* NULL when memory runs out. */
+static char *encode_file(const HelioPoses *poses, size_t file)
 {
-    if (!poses || !data || !size || !helio_poses_file_name(poses->format, file))
-        return error_set(error, HELIO_BAD_ARGUMENT,
-                         "encoding needs poses, a file of their format and a place for the bytes");
-    if (!helio_poses_check(poses->format, &poses->views, error) ||
-        !normalization_check(&poses->normalization, error))
-        return false;
     const locale_t host_locale = c_locale_enter();
     if (!host_locale)
-        return error_out_of_memory(error);
+        return NULL;
     json_t *root = poses_as_json(poses, file > TRAINING_FILE ? 1 : poses->views.count);
     /* The text is measured first, because json_dumps can drop a key when memory runs out. */
     const size_t length = json_dumpb(root, NULL, 0, JSON_INDENT(2));
-    char *text = length > 0 ? malloc(length + 1) : NULL;
+    char *text = length > 0 ? malloc(length + sizeof "\n") : NULL;
     const bool ok = text && json_dumpb(root, text, length, JSON_INDENT(2)) == length;
     json_decref(root);
     c_locale_leave(host_locale);
-    if (!ok) {
+    if (ok)
+        memcpy(text + length, "\n", sizeof "\n");
+    else
         free(text);
-        return error_out_of_memory(error);
-    }
-    text[length] = '\n';
-    *data = text;
-    *size = length + 1;
-    return true;
+    return ok ? text : NULL;
 }
 
-bool helio_poses_write(const HelioPoses *poses, const char *folder, HelioError *error)
+static bool check_poses(const HelioPoses *poses, HelioError *error)
 {
-    if (!poses || !folder || !*folder || !helio_poses_file_name(poses->format, 0))
-        return error_set(error, HELIO_BAD_ARGUMENT, "poses need a known format and a folder");
-    bool ok = true;
-    for (size_t file = COUNT_OF(file_names); ok && file-- > 0;) {
+    return poses ? helio_poses_check(poses->format, &poses->views, error) &&
+                       normalization_check(&poses->normalization, error)
+                 : error_set(error, HELIO_BAD_ARGUMENT, "a pose file needs poses");
+}
+
+char *helio_poses_encode(const HelioPoses *poses, HelioError *error)
+{
+    if (!check_poses(poses, error))
+        return NULL;
+    char *text = encode_file(poses, 0);
+    if (!text)
+        error_write(error, HELIO_OUT_OF_MEMORY, "out of memory");
+    return text;
+}
+
+bool helio_poses_write(const HelioPoses *poses, size_t first_file, const char *folder,
+                       HelioError *error)
+{
+    if (!folder || !*folder)
+        return error_set(error, HELIO_BAD_ARGUMENT, "pose files need a folder");
+    bool ok = check_poses(poses, error);
+    for (size_t file = COUNT_OF(file_names); ok && file-- > first_file;) {
         if (!helio_poses_file_name(poses->format, file))
             continue;
         HelioPath path;
         snprintf(path.text, sizeof path.text, "%s/%s", folder, file_names[file]);
-        void *data = NULL;
-        size_t size = 0;
-        ok = helio_poses_encode(poses, file, &data, &size, error) &&
-             helio_file_write(path.text, data, size, error);
-        free(data);
+        char *text = encode_file(poses, file);
+        ok = text ? helio_file_write(path.text, text, strlen(text), error)
+                  : error_out_of_memory(error);
+        free(text);
     }
     return ok;
 }

@@ -8,14 +8,6 @@
 /* The radius of the sphere round a unit cube, with 3% more for the pixel filter. */
 #define FRAMED_RADIUS (1.03 * 0.8660254037844386)
 
-void helio_views_free(HelioViewList *views)
-{
-    if (!views)
-        return;
-    free(views->items);
-    *views = (HelioViewList){0};
-}
-
 bool view_check(const HelioView *view, HelioError *error)
 {
     bool ok = view && view->lens.width - 1 < HELIO_MAX_IMAGE_SIDE &&

@@ -48,7 +48,7 @@ static void write_example(HelioPoseFormat format)
 {
     const HelioPoses poses = example(format);
     HelioError error;
-    CHECK_OK(helio_poses_write(&poses, scratch_path("."), &error), error);
+    CHECK_OK(helio_poses_write(&poses, 0, scratch_path("."), &error), error);
 }
 
 TEST(each_format_has_what_its_tools_read)
@@ -83,7 +83,7 @@ TEST(every_format_reads_back)
         CHECK(views.count == 2 && views.items[1].lens.width == 8);
         assert_memory_equal(&views.items[1].pose, &two_views[1].pose, sizeof(HelioPose));
         CHECK_NEAR(views.items[1].lens.focal[1], 4, 1e-12);
-        helio_views_free(&views);
+        free(views.items);
     }
 }
 
@@ -101,7 +101,7 @@ TEST(a_lens_is_resized_and_a_rounded_rotation_is_made_exact)
     CHECK_NEAR(views.items->pose.up[0], -M_SQRT1_2, 1e-15);
     CHECK(helio_poses_check(HELIO_POSES_NERFSTUDIO, &views, NULL));
     CHECK_REFUSED(helio_poses_check(HELIO_POSES_TRELLIS, &views, error));
-    helio_views_free(&views);
+    free(views.items);
 }
 
 TEST(a_bad_pose_file_is_refused_with_the_place)
@@ -143,20 +143,14 @@ TEST(bad_arguments_for_pose_files_are_refused)
     bad[2].views.count = 0;
     bad[3].views = (HelioViewList){&(HelioView){{.eye = {NAN}}, two_views->lens}, 1};
     bad[4].normalization.scale = 0;
-    void *data = NULL;
-    size_t size = 0;
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
-        CHECK_REFUSED(helio_poses_encode(&bad[i], 0, &data, &size, error));
-        CHECK_REFUSED(helio_poses_write(&bad[i], scratch_path("."), error));
+        CHECK_REFUSED(helio_poses_encode(&bad[i], error));
+        CHECK_REFUSED(helio_poses_write(&bad[i], 0, scratch_path("."), error));
     }
-    CHECK_REFUSED(helio_poses_encode(NULL, 0, &data, &size, error));
-    CHECK_REFUSED(helio_poses_encode(&good, 1, &data, &size, error));
-    CHECK_REFUSED(helio_poses_encode(&good, 0, NULL, &size, error));
-    CHECK_REFUSED(helio_poses_encode(&good, 0, &data, NULL, error));
-    CHECK_REFUSED(helio_poses_write(NULL, scratch_path("."), error));
-    CHECK_REFUSED(helio_poses_write(&good, NULL, error));
-    CHECK_REFUSED(helio_poses_write(&good, scratch_path("absent"), error));
-    CHECK(!data);
+    CHECK_REFUSED(helio_poses_encode(NULL, error));
+    CHECK_REFUSED(helio_poses_write(NULL, 0, scratch_path("."), error));
+    CHECK_REFUSED(helio_poses_write(&good, 0, NULL, error));
+    CHECK_REFUSED(helio_poses_write(&good, 0, scratch_path("absent"), error));
 }
 
 static long until_failure;
@@ -173,27 +167,25 @@ static void *allocate_or_fail(size_t size)
 TEST(a_failed_allocation_gives_the_right_poses_or_an_error)
 {
     const HelioPoses poses = example(HELIO_POSES_NERFSTUDIO);
-    void *expected = NULL;
-    size_t expected_size = 0, failures = 0;
-    CHECK(helio_poses_encode(&poses, 0, &expected, &expected_size, NULL));
-    const char *path = scratch_write("whole.json", expected, expected_size);
+    char *expected = helio_poses_encode(&poses, NULL);
+    CHECK(expected);
+    size_t failures = 0;
+    const char *path = scratch_write_text("whole.json", expected);
     json_set_alloc_funcs(allocate_or_fail, free);
     for (long failing = 1; until_failure <= 0; failing++) {
         until_failure = failing;
-        void *data = NULL;
-        size_t size = 0;
         HelioViewList views = {0};
         HelioError error;
-        if (helio_poses_encode(&poses, 0, &data, &size, &error) &&
-            helio_poses_read(path, &own_size, &views, &error)) {
-            CHECK(size == expected_size && memcmp(data, expected, size) == 0 && views.count == 2);
+        char *text = helio_poses_encode(&poses, &error);
+        if (text && helio_poses_read(path, &own_size, &views, &error)) {
+            CHECK(strcmp(text, expected) == 0 && views.count == 2);
             assert_memory_equal(views.items, two_views, sizeof two_views);
         } else {
             CHECK_MESSAGE(error.status == HELIO_OUT_OF_MEMORY, "%s", error.message);
             failures++;
         }
-        free(data);
-        helio_views_free(&views);
+        free(text);
+        free(views.items);
     }
     json_set_alloc_funcs(malloc, free);
     CHECK(failures > 50);

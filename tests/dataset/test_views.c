@@ -42,8 +42,7 @@ TEST(a_ring_starts_at_the_front_and_runs_anticlockwise)
     CHECK(lens->width == 8 && lens->height == 6 && lens->centre[0] == 4 && lens->centre[1] == 3);
     CHECK_NEAR(lens->focal[0], 3, 1e-12);
     CHECK_NEAR(lens->focal[1], 3, 1e-12);
-    helio_views_free(&views);
-    CHECK(!views.items && views.count == 0);
+    free(views.items);
 }
 
 TEST(a_sphere_has_hammersley_points_far_enough_for_the_unit_cube)
@@ -57,7 +56,7 @@ TEST(a_sphere_has_hammersley_points_far_enough_for_the_unit_cube)
     CHECK_VECTOR(views.items[1].pose.eye, 0, inner, 0.25 * distance);
     CHECK_VECTOR(views.items[2].pose.eye, inner, 0, -0.25 * distance);
     CHECK_VECTOR(views.items[3].pose.eye, -outer, 0, -0.75 * distance);
-    helio_views_free(&views);
+    free(views.items);
 }
 
 TEST(a_scene_is_centred_and_turned_so_that_z_is_up)
@@ -181,7 +180,6 @@ TEST(bad_layouts_and_views_are_refused)
     CHECK_REFUSED(helio_views_lay_out(NULL, &views, error));
     CHECK_REFUSED(helio_views_lay_out(&(HelioLayoutOptions){0, 1, 8, 8, 0, 0, 0}, NULL, error));
     CHECK(!views.items);
-    helio_views_free(NULL);
 
     HelioCameraOptions camera;
     CHECK_REFUSED(helio_view_camera(NULL, &wall_placement, 0, 0, &camera, error));

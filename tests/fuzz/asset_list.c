@@ -55,7 +55,7 @@ static void check_names(const AssetList *assets)
 {
     const Asset *end = assets->items + assets->count;
     for (const Asset *asset = assets->items; asset < end; asset++) {
-        const FilePath folder = path_format("/%s/", asset->name);
+        const HelioPath folder = path_format("/%s/", asset->name);
         REQUIRE(!strstr(folder.text, "//") && !strstr(folder.text, "/./"));
         REQUIRE(!strstr(folder.text, "/../"));
         const size_t length = strlen(asset->name);

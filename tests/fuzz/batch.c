@@ -29,12 +29,10 @@ void fuzz_poses(FuzzInput input)
                               NULL))
             continue;
         check_views(&poses.views);
-        void *text = NULL;
-        size_t size = 0;
-        if (helio_poses_check(poses.format, &poses.views, NULL))
-            REQUIRE(helio_poses_encode(&poses, 0, &text, &size, NULL));
+        char *text = helio_poses_encode(&poses, NULL);
+        REQUIRE(text || !helio_poses_check(poses.format, &poses.views, NULL));
         free(text);
-        helio_views_free(&poses.views);
+        free(poses.views.items);
     }
 }
 
