@@ -93,7 +93,8 @@ static double build_ours(Contest *contest)
 {
     buffer_free(&contest->compiled.buffers[BUFFER_NODES]);
     const double start = cpu_seconds();
-    require(compile_bvhs(&contest->compiler, &contest->compiled), contest->error.message);
+    require(compile_bvhs(&contest->compiler, STALE_STILL_BVHS, &contest->compiled),
+            contest->error.message);
     return cpu_seconds() - start;
 }
 
