@@ -144,10 +144,13 @@ static uint32_t keep_image(Scene *scene, const HelioTexture *texture)
     return NO_INDEX;
 }
 
+/* Leaves the scene's images and textures alone unless both can grow. */
 static bool keep_texture(Scene *scene, const HelioTexture *texture, uint32_t *index)
 {
-    const uint32_t image = keep_image(scene, texture);
     *index = (uint32_t)scene->textures.count;
+    if (!array_reserve(&scene->textures, scene->textures.count + 1))
+        return false;
+    const uint32_t image = keep_image(scene, texture);
     return image != NO_INDEX && array_push(&scene->textures, texture_of_image(image, true));
 }
 
@@ -210,6 +213,8 @@ static bool add_object(Scene *scene, const HelioMesh *mesh, const HelioMaterial 
                      keep_texture(scene, &given->texture, &material.textures[SLOT_COLOR]));
     if (!ok) {
         mesh_free(&copy);
+        /* Reserving may have moved arrays that a renderer's snapshot points into. */
+        scene_note_change(scene, 0);
         return false;
     }
     Object object = object_of_geometry(GEOMETRY_MESH, (uint32_t)scene->materials.count);

@@ -1,11 +1,11 @@
 /* Whichever allocation fails, from loading to writing, the result is the right picture or an error
  * that says why not. */
 #include "base/array.h"
-#include "support/check.h"
-#include "support/pictures.h"
+#include "reuse/crowded_stage.h"
 #include "support/scratch.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <unistd.h>
 
 typedef struct Heap {
@@ -104,12 +104,17 @@ static bool run_job(const Job *job, HelioImage *image, HelioError *error)
     return ok;
 }
 
-static void fail_each_allocation(Job job)
+static void require_own_heap(void)
 {
     if (!OWNS_THE_HEAP) {
         print_message("the sanitizer has an allocator of its own\n");
         skip();
     }
+}
+
+static void fail_each_allocation(Job job)
+{
+    require_own_heap();
     job.output = scratch_path(job.output);
     HelioError error;
     HelioImage expected = {0};
@@ -179,6 +184,91 @@ TEST(lights_and_other_formats)
     fail_each_allocation((Job){"examples/spheres.txt", NULL, "out.pfm"});
 }
 
+/* One renderer, and a scene with a mesh that moves. */
+typedef struct Session {
+    HelioScene *scene;
+    HelioRenderer *renderer;
+    HelioRenderOptions options;
+} Session;
+
+static Session session_start(void)
+{
+    Stage stage = crowded_stage(HELIO_DEVICE_CPU);
+    stage.options.width = stage.options.height = 8;
+    stage.options.samples = 1;
+    stage.options.device.thread_count = 1;
+    stage.options.world.environment = HELIO_ENVIRONMENT_NONE;
+    Object *lamp = add_instance(stage.scene, add_cube_mesh(stage.scene),
+                                material_emitter(vec3_splat(3.0f)), placed((Point){1, 1, 0}, 0.5));
+    set_in_motion(stage.scene, lamp, (Point){-1, 0, 0}, (Point){0, 40, 0});
+    HelioError error;
+    /* Adding a mesh must then move the scene's arrays. */
+    Scene *scene = stage.scene;
+    scene->meshes.capacity = scene->meshes.count;
+    scene->objects.capacity = scene->objects.count;
+    scene->materials.capacity = scene->materials.count;
+    Session session = {scene, helio_renderer_create(scene, &stage.options, &error), stage.options};
+    CHECK_OK(session.renderer, error);
+    return session;
+}
+
+/* Fails each allocation of `change` in turn. The renderer must then restart as if it were new. */
+static void recover_from_each_failure(bool (*change)(Session *session, HelioError *error))
+{
+    require_own_heap();
+    mallopt(M_PERTURB, 0x5a); /* Freed memory is overwritten, so that a use of it shows. */
+    bool ok = false;
+    long failing = 1;
+    for (; !ok; failing++) {
+        Session session = session_start();
+        const HelioSceneInfo before = helio_scene_info(session.scene);
+        HelioError error;
+        heap.until_failure = failing;
+        ok = change(&session, &error);
+        heap.until_failure = 0;
+        CHECK_OK(ok || error.status == HELIO_OUT_OF_MEMORY, error);
+        const HelioSceneInfo after = helio_scene_info(session.scene);
+        CHECK(ok || (after.objects == before.objects && after.images == before.images));
+        CHECK_OK(helio_renderer_restart(session.renderer, &session.options, &error), error);
+        check_is_what_a_new_renderer_gives(finish_picture(session.renderer),
+                                           &(Stage){session.scene, .options = session.options});
+        helio_renderer_destroy(session.renderer);
+        helio_scene_destroy(session.scene);
+    }
+    CHECK(failing > 5);
+}
+
+static bool add_a_mesh(Session *session, HelioError *error)
+{
+    const HelioMesh mesh = {3, 1, (const float[]){0, 0, 1, 1, 0, 1, 0, 1, 1},
+                            (const uint32_t[]){0, 1, 2}, .uvs = (const float[]){0, 0, 1, 0, 0, 1}};
+    HelioMaterial material = helio_material_default();
+    material.texture = (HelioTexture){1, 1, (const uint8_t[]){250, 20, 20, 255}};
+    session->options.techniques.lobe = HELIO_LOBE_BLINN; /* So that the objects are read again. */
+    return helio_scene_add_mesh(session->scene, &mesh, &material, error);
+}
+
+static bool play_two_frames(Session *session, HelioError *error)
+{
+    session->options.world.ground = true;
+    bool ok = true;
+    for (int frame = 0; ok && frame < 2; frame++) {
+        session->options.time += 0.25;
+        ok = helio_renderer_restart(session->renderer, &session->options, error);
+    }
+    return ok;
+}
+
+TEST(a_renderer_recovers_from_a_mesh_that_could_not_be_added)
+{
+    recover_from_each_failure(add_a_mesh);
+}
+
+TEST(a_renderer_recovers_from_an_update_that_failed_half_way)
+{
+    recover_from_each_failure(play_two_frames);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +276,8 @@ int main(void)
         cmocka_unit_test(a_gltf_file_with_textures),
         cmocka_unit_test(a_model_that_is_framed),
         cmocka_unit_test(lights_and_other_formats),
+        cmocka_unit_test(a_renderer_recovers_from_a_mesh_that_could_not_be_added),
+        cmocka_unit_test(a_renderer_recovers_from_an_update_that_failed_half_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

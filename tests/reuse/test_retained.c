@@ -9,6 +9,9 @@
     (MESH_BUFFERS | BUFFER_BIT(NODES) | BUFFER_BIT(MATERIALS) | BUFFER_BIT(TEXTURES) |             \
      BUFFER_BIT(EMITTER_MEASURES) | BUFFER_BIT(ENVIRONMENT_COLUMNS))
 
+#define ROUNDS 8
+#define EDITS 24
+
 /* A compiled scene, with no device to copy its changes. */
 typedef struct Bench {
     Stage stage;
@@ -103,12 +106,38 @@ TEST(a_change_rewrites_only_what_it_touches)
     check_work_follows_the_change(test_device());
 }
 
+static void change_an_option(HelioRenderOptions *options, Random *random)
+{
+    static const char *const changes[][4] = {
+        {"integrator", "path", "whitted", "normals"},
+        {"light-sampling", "tree", "power", "off"},
+        {"accel", "bvh", "bvh", "aabb"},
+        {"spatial-splits", "on", "off", "auto"},
+        {"env", "auto", "studio", "0.5,0.2,0.1"},
+        {"env", "none", "examples/models/checker.png", "0.1,0.1,0.1"},
+        {"clay", "unset", "unset", "0.5,0.5,0.5"},
+        {"ground", "on", "off", "on"},
+        {"eye", "unset", "0,1,2", "0,9,20"},
+        {"look-at", "unset", "0,0.3,0", "1,0,0"},
+        {"resolution", "16x16", "20x9", "7x12"},
+        {"denoise", "off", "off", "builtin"},
+        {"noise", "unset", "unset", "0.1"},
+        {"frames-whole-animation", "on", "off", "off"},
+        {"ignores-punctual-lights", "on", "off", "off"},
+    };
+    const char *const *change = changes[random_bits(random) % COUNT_OF(changes)];
+    HelioError error;
+    CHECK_OK(helio_setting_parse(helio_setting_find(change[0]), options,
+                                 change[1 + random_bits(random) % 3], &error),
+             error);
+}
+
 static void edit_at_random(Stage *stage, Random *random)
 {
     Scene *scene = stage->scene;
     Object *object = &scene->objects.items[random_bits(random) % scene->objects.count];
     const float share = random_between(random, 0.0f, 1.0f);
-    switch (random_bits(random) % 8) {
+    switch (random_bits(random) % 12) {
     case 0:
     case 1:
         object->transform.rows[1][3] += 0.3 * (share - 0.5);
@@ -131,39 +160,93 @@ static void edit_at_random(Stage *stage, Random *random)
     case 4:
         stage->options.shutter = share < 0.4f ? share : 0.0;
         break;
-    default:
+    case 5:
+    case 6:
+    case 7:
         stage->options.time = share;
+        break;
+    default:
+        change_an_option(&stage->options, random);
     }
+}
+
+/* It has still and moving meshes, generated tangents, an emissive shape and punctual lights. */
+static Stage moving_stage(HelioDeviceKind device)
+{
+    Stage stage = ball_and_cube(device);
+    Scene *scene = stage.scene;
+    set_in_motion(scene, last_object(scene), (Point){-1, 0.5, 0}, (Point){0, 70, 0});
+    Material bumpy = material_plastic(vec3_splat(0.6f), 0.4f);
+    bumpy.textures[SLOT_NORMAL] =
+        add_texture(scene, 1, 1, (const uint8_t[]){160, 128, 240, 255}, false);
+    set_in_motion(
+        scene,
+        add_instance(scene, add_ball_mesh(scene, 4, true), bumpy, placed((Point){0, 1.2, 0}, 0.5)),
+        (Point){0.5, 0, 0}, (Point){40, 0, 0});
+    add_shape(scene, GEOMETRY_SPHERE, material_emitter(vec3_splat(20.0f)),
+              placed((Point){0, 1, 1.5}, 0.2));
+    add_punctual_lamps(scene,
+                       &(LampPlan){.seed = 3, .count = 2, .centre = {0, 2, 0}, .scale = 0.3});
+    return stage;
 }
 
 TEST(an_edited_scene_gives_the_bits_of_a_fresh_one)
 {
     Random random = {5};
-    for (int round = 0; round < 6; round++) {
-        Stage stage = ball_and_cube(test_device());
-        Scene *scene = stage.scene;
-        set_in_motion(scene, last_object(scene), (Point){-1, 0.5, 0}, (Point){0, 70, 0});
-        Material bumpy = material_plastic(vec3_splat(0.6f), 0.4f);
-        bumpy.textures[SLOT_NORMAL] =
-            add_texture(scene, 1, 1, (const uint8_t[]){160, 128, 240, 255}, false);
-        set_in_motion(scene,
-                      add_instance(scene, add_ball_mesh(scene, 4, true), bumpy,
-                                   placed((Point){0, 1.2, 0}, 0.5)),
-                      (Point){0.5, 0, 0}, (Point){40, 0, 0});
-        add_shape(scene, GEOMETRY_SPHERE, material_emitter(vec3_splat(20.0f)),
-                  placed((Point){0, 1, 1.5}, 0.2));
+    for (int round = 0; round < ROUNDS; round++) {
+        Stage stage = moving_stage(test_device());
         stage.options.world.ground = round % 2;
         stage.options.techniques.accel = round == 5 ? HELIO_ACCEL_AABB : HELIO_ACCEL_BVH;
         HelioError error;
-        HelioRenderer *renderer = helio_renderer_create(scene, &stage.options, &error);
+        HelioRenderer *renderer = helio_renderer_create(stage.scene, &stage.options, &error);
         CHECK_OK(renderer, error);
-        for (int edit = 0; edit < 14; edit++) {
+        for (int edit = 0; edit < EDITS; edit++) {
             edit_at_random(&stage, &random);
             CHECK_OK(helio_renderer_restart(renderer, &stage.options, &error), error);
             check_is_what_a_new_renderer_gives(finish_picture(renderer), &stage);
         }
         helio_renderer_destroy(renderer);
         stage_free(&stage);
+    }
+}
+
+/* Does to `copy` what a GPU does to its memory, which it replaces only when that is too small. */
+static void upload_changes(const Buffer *host, Buffer *copy)
+{
+    size_t begin = host->unchanged_head;
+    size_t end = host->size - host->unchanged_tail;
+    if (copy->capacity < host->capacity) {
+        CHECK(buffer_allocate(copy, host->capacity, 1));
+        begin = 0;
+        end = host->size;
+    }
+    if (begin < end)
+        memcpy((char *)copy->data + begin, (const char *)host->data + begin, end - begin);
+}
+
+TEST(uploading_only_the_noted_bytes_keeps_a_copy_up_to_date)
+{
+    Random random = {11};
+    for (int round = 0; round < ROUNDS; round++) {
+        Bench bench = {.stage = moving_stage(HELIO_DEVICE_CUDA), .pool = pool_create(1, NULL)};
+        Buffer copies[BUFFER_COUNT] = {0};
+        for (int edit = 0; edit < EDITS; edit++) {
+            update(&bench);
+            for (int i = FIRST_DEVICE_BUFFER; i < BUFFER_COUNT; i++) {
+                const Buffer *host = &bench.compiled.buffers[i];
+                upload_changes(host, &copies[i]);
+                CHECK_MESSAGE(host->size == 0 ||
+                                  memcmp(host->data, copies[i].data, host->size) == 0,
+                              "buffer %d is stale in round %d, after %d edits", i, round, edit);
+            }
+            edit_at_random(&bench.stage, &random);
+            edit_at_random(&bench.stage, &random);
+        }
+        for (int i = 0; i < BUFFER_COUNT; i++)
+            buffer_free(&copies[i]);
+        compiled_scene_free(&bench.compiled);
+        pool_destroy(bench.pool);
+        stage_free(&bench.stage);
     }
 }
 
@@ -193,6 +276,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_change_rewrites_only_what_it_touches),
         cmocka_unit_test(an_edited_scene_gives_the_bits_of_a_fresh_one),
+        cmocka_unit_test(uploading_only_the_noted_bytes_keeps_a_copy_up_to_date),
         cmocka_unit_test(every_renderer_of_a_scene_sees_an_added_mesh_at_its_next_restart),
     };
     return run_on_each_device(tests);
