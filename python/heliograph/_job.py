@@ -1,4 +1,4 @@
-"""Work on a thread of its own, so that the caller hears Ctrl-C whatever the library is doing."""
+"""Work on a thread of its own, so that Ctrl-C reaches the caller while the library is busy."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from . import _native
 
 T = TypeVar("T")
 
-# A signal that another thread catches does not end the wait.
+# The caller polls, because a signal that another thread catches would not end its wait.
 _POLL_SECONDS = 0.1
 
 
 class Job:
-    """One call's work. When the caller gives up, sampling stops, and a load runs out unheeded."""
+    """One call's work. If the caller gives up, sampling stops, but a load runs to its end."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -33,7 +33,7 @@ class Job:
             except BaseException as error:
                 outcome.set_exception(error)
 
-        # No daemon, since the library's code must not be unloaded under it.
+        # It is not a daemon, since the library must not be unloaded while it runs.
         thread = threading.Thread(target=carry_out, name="heliograph", daemon=False)
         try:
             thread.start()
@@ -57,7 +57,7 @@ class Job:
 
     @contextmanager
     def sampling(self, renderer: _native.Renderer) -> Iterator[None]:
-        """Only meanwhile is the renderer's picture this job's to interrupt."""
+        """Within this block, abandoning the job interrupts the renderer."""
         with self._lock:
             self.stop_if_abandoned()
             self._renderer = renderer

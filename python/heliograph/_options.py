@@ -63,7 +63,7 @@ def _convert(name: str, value: Any) -> _native.Value:
         if name == "env":
             raise ValueError("env cannot be True or False; give 'studio' or 'none'")
         return b"on" if array else b"off"
-    # An index given for a name is text, and so is anything that is no number, for the error's sake.
+    # An index in place of a name goes as text. So does a non-number, which the library refuses.
     if name in TEXT_SETTINGS or array.dtype.kind not in "iuf":
         return os.fsencode(",".join(str(item).removesuffix(".0") for item in items))
     if array.dtype.kind != "f" and len(items) == 1 and items[0] >= 0:
@@ -155,6 +155,8 @@ def parse(options: Mapping[str, Any], kind: type) -> Parsed:
     if "passes" in given:
         given["passes"] = _join_passes(given["passes"])
     cameras = _take_cameras(given)
+    if cameras is not None and len(cameras) > 1 and "checkpoint" in given:
+        raise ValueError("a checkpoint holds one picture; render each view in a call of its own")
     if "denoise" in given and not (given["denoise"] and isinstance(given["denoise"], str)):
         given["denoise"] = bool(given["denoise"])
     named = {keyword.replace("_", "-"): value for keyword, value in given.items()}

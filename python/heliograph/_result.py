@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._arrays import floats
 from ._keywords import Path
+from ._views import choose
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,17 @@ class Result:
         if self.color.ndim != 3:
             raise ValueError("this result holds several views; save each with view(index).save")
         target = os.fsencode(path)
-        for output in (target, *(_native.pass_path(target, name) for name in self.passes)):
+        layers = tuple(
+            (choose("a pass", name, _native.PASS_NAMES), floats(values))
+            for name, values in self.passes.items()
+        )
+        for output in (target, *(_native.pass_path(target, index) for index, _ in layers)):
             _native.check_output(output)
             file = pathlib.Path(os.fsdecode(output))
             if file.exists() and any(
                 each.exists() and each.samefile(file) for each in self._inputs
             ):
                 raise FileExistsError(f"{file}: the scene reads this file; choose another name")
-        layers = tuple((name, floats(values)) for name, values in self.passes.items())
         _native.write_image(target, self.color.shape[:2], floats(self.color), self._finish, layers)
 
 

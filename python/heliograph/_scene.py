@@ -24,7 +24,7 @@ from ._options import FileOptions, LoadOptions, Parsed, RenderOptions, parse
 from ._result import Result, join_stats, join_views
 from ._views import PoseFormat, Views, choose
 
-_MOST_VIEWS = 256  # That one call of the native module takes.
+_MOST_VIEWS = 256  # The most that one call of the native module takes.
 
 _logger = logging.getLogger("heliograph")
 _live_scenes: weakref.WeakSet[Scene] = weakref.WeakSet()
@@ -35,7 +35,7 @@ class RenderWarning(UserWarning):
 
 
 def _report(messages: Iterable[tuple[bool, str]]) -> None:
-    """Warnings point at the line that called a public function, which called this one's caller."""
+    """Call this two levels below a public function, so that warnings point at the user's line."""
     for is_warning, text in messages:
         if is_warning:
             warnings.warn(text, RenderWarning, stacklevel=4)
@@ -62,11 +62,11 @@ class Scene:
         self._files = tuple(pathlib.Path(file).absolute() for file in files)
         self._device: _native.Options = ()
         self._messages: list[tuple[bool, str]] = []
-        self._start_afresh()
+        self._reset_renderer()
         _live_scenes.add(self)
         _report((True, text) for text in diagnostics)
 
-    def _start_afresh(self) -> None:
+    def _reset_renderer(self) -> None:
         self._lock = threading.Lock()
         self._renderer: _native.Renderer | None = None
 
@@ -179,7 +179,7 @@ class Scene:
                     color, finish, counts, environment_file = _native.finish(renderer)
                     for bit, name in enumerate(_native.PASS_NAMES):
                         if wanted >> bit & 1:
-                            images[name].append(_native.trace_pass(renderer, name))
+                            images[name].append(_native.trace_pass(renderer, bit))
                 images["color"].append(color)
                 outcomes.append((finish, counts, environment_file))
                 done += color[1][0]
@@ -207,7 +207,7 @@ def render(path: Path, **options: Unpack[FileOptions]) -> Result:
 def _forget_parent_process() -> None:
     """A forked child has neither the renderers' threads nor those that held the locks."""
     for scene in _live_scenes:
-        scene._start_afresh()
+        scene._reset_renderer()
 
 
 os.register_at_fork(after_in_child=_forget_parent_process)

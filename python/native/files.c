@@ -14,7 +14,7 @@ static bool check_size(size_t size, uint32_t height, uint32_t width, uint32_t ch
 static bool read_layer(PyObject *layer, HelioPassImage *out)
 {
     Block values;
-    if (!PyArg_ParseTuple(layer, "O&O&", convert_pass, &out->pass, convert_block, &values))
+    if (!PyArg_ParseTuple(layer, "iO&", &out->pass, convert_block, &values))
         return false;
     out->values = values.data;
     return check_size(values.size, out->height, out->width, helio_pass_channels(out->pass));
@@ -50,7 +50,7 @@ PyObject *native_pass_path(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path = NULL;
     HelioPass pass = 0;
-    return PyArg_ParseTuple(arguments, "yO&", &path, convert_pass, &pass)
+    return PyArg_ParseTuple(arguments, "yi", &path, &pass)
                ? PyBytes_FromString(helio_pass_path(path, pass).text)
                : NULL;
 }

@@ -6,7 +6,7 @@
 
 static PyObject *format_error, *device_error;
 
-/* The library gives the system's words for a failure, but not its number. 0 when none is known. */
+/* The library's messages end with strerror's text, but it gives no errno. 0 if none matches. */
 static int find_errno(const char *message)
 {
     static const int usual[] = {ENOENT, EACCES, EPERM, EISDIR, ENOTDIR, ENOSPC, EROFS};
@@ -17,32 +17,19 @@ static int find_errno(const char *message)
     return 0;
 }
 
-static PyObject *exception_type(HelioStatus status)
-{
-    switch (status) {
-    case HELIO_BAD_ARGUMENT:
-        return PyExc_ValueError;
-    case HELIO_BAD_INPUT:
-        return format_error;
-    case HELIO_IO_ERROR:
-        return PyExc_OSError;
-    case HELIO_OUT_OF_MEMORY:
-        return PyExc_MemoryError;
-    case HELIO_DEVICE_ERROR:
-        return device_error;
-    default:
-        return PyExc_RuntimeError;
-    }
-}
-
 PyObject *raise_error(const HelioError *error)
 {
-    /* Given a number, OSError becomes the subclass that fits it. */
+    PyObject *const types[] = {
+        [HELIO_BAD_ARGUMENT] = PyExc_ValueError, [HELIO_BAD_INPUT] = format_error,
+        [HELIO_IO_ERROR] = PyExc_OSError,        [HELIO_OUT_OF_MEMORY] = PyExc_MemoryError,
+        [HELIO_DEVICE_ERROR] = device_error,     [HELIO_CANCELLED] = PyExc_RuntimeError,
+    };
+    /* Given an errno, OSError becomes the subclass that fits it. */
     const int number = error->status == HELIO_IO_ERROR ? find_errno(error->message) : 0;
     PyObject *arguments =
         number ? Py_BuildValue("is", number, error->message) : Py_BuildValue("(s)", error->message);
     if (arguments)
-        PyErr_SetObject(exception_type(error->status), arguments);
+        PyErr_SetObject(types[error->status], arguments);
     Py_XDECREF(arguments);
     return NULL;
 }
@@ -54,18 +41,6 @@ int convert_block(PyObject *bytes, void *block)
     const bool ok = bytes == Py_None || PyBytes_AsStringAndSize(bytes, &data, &size) == 0;
     *(Block *)block = (Block){data, (size_t)size};
     return ok;
-}
-
-int convert_pass(PyObject *name, void *pass)
-{
-    for (HelioPass known = 0; PyUnicode_Check(name) && known < HELIO_PASS_COUNT; known++) {
-        if (PyUnicode_CompareWithASCIIString(name, helio_pass_name(known)) == 0) {
-            *(HelioPass *)pass = known;
-            return true;
-        }
-    }
-    PyErr_Format(PyExc_ValueError, "there is no pass %R", name);
-    return false;
 }
 
 static PyMethodDef functions[] = {

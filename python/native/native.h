@@ -1,12 +1,12 @@
 /* The extension module heliograph._native, whose functions _native.pyi describes. Scenes and
- * renderers are capsules, and the package sees to it that one thread uses each at a time. */
+ * renderers are capsules, and the package makes sure that one thread uses each at a time. */
 #pragma once
 
 #include <Python.h>
 
 #include "heliograph.h"
 
-/* Raises the exception that fits `error`, and is NULL. */
+/* Raises the exception that fits `error`, and returns NULL. */
 PyObject *raise_error(const HelioError *error);
 
 /* The contents of a bytes object, which are NULL for None. */
@@ -15,14 +15,13 @@ typedef struct Block {
     size_t size;
 } Block;
 
-/* Converters for "O&", to a Block, a HelioScene pointer and a HelioPass. The format "y#" would not
- * do for the first: built with Python 3.13's headers, it fails in older ones. */
+/* Converters for "O&", to a Block and to a HelioScene pointer. The first replaces the format "y#",
+ * which fails in older Pythons when it is built with the headers of 3.13. */
 int convert_block(PyObject *bytes, void *block);
 int convert_scene(PyObject *capsule, void *scene);
-int convert_pass(PyObject *name, void *pass);
 
-/* Lays a tuple of options over `settings`, whose strings then point into that tuple. False with an
- * exception. */
+/* Applies a tuple of options to `settings`, whose strings then point into that tuple. On failure
+ * it raises an exception and returns false. */
 bool options_apply(PyObject *options, HelioSceneSettings *settings);
 
 PyObject *native_check_options(PyObject *module, PyObject *options);

@@ -1,8 +1,8 @@
 /* Keyword options, which go straight to the library's table of settings. */
 #include "native.h"
 
-/* `value` is bytes, a whole number that fits 64 bits, or a tuple of floats. False either with
- * `error` or with an exception. */
+/* `value` is bytes, a whole number that fits 64 bits, or a tuple of floats. A failure either fills
+ * `error` or raises an exception. */
 static bool set_value(const HelioSetting *setting, PyObject *value, HelioSceneSettings *settings,
                       HelioError *error)
 {

@@ -100,15 +100,14 @@ static bool begin_render(Renderer *renderer, const HelioScene *scene, Block rows
     const size_t count = Py_MIN(rows.size / sizeof(CameraRow), MOST_VIEWS);
     for (size_t i = 0; i < count; i++)
         views[i] = view_of_row(&options, (const CameraRow *)rows.data + i);
-    renderer->view_count = Py_MAX(count, 1);
+    /* A load begins one view, and the caller comes back for the rest. */
+    renderer->view_count = renderer->is_loaded ? Py_MAX(count, 1) : 1;
+    if (renderer->is_loaded)
+        return helio_renderer_restart_views(renderer->handle, &options, views,
+                                            &renderer->view_count, error);
     options.camera = views->camera;
-    if (!renderer->is_loaded) {
-        renderer->is_loaded = helio_renderer_load(renderer->handle, scene, &options, error);
-        if (!renderer->is_loaded || count <= 1)
-            return renderer->is_loaded;
-    }
-    return helio_renderer_restart_views(renderer->handle, &options, views, &renderer->view_count,
-                                        error);
+    renderer->is_loaded = helio_renderer_load(renderer->handle, scene, &options, error);
+    return renderer->is_loaded;
 }
 
 PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -116,17 +115,17 @@ PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
     Renderer *renderer = NULL;
     PyObject *options = NULL;
     Block rows;
-    int goes_on = 0;
+    int continues = 0;
     HelioScene *scene = NULL;
     if (!PyArg_ParseTuple(arguments, "O&OO&p", convert_renderer, &renderer, &options, convert_block,
-                          &rows, &goes_on) ||
+                          &rows, &continues) ||
         !convert_scene(renderer->scene, &scene))
         return NULL;
     HelioSceneSettings settings = helio_scene_settings(scene);
     if (!options_apply(options, &settings))
         return NULL;
     settings.render.log = (HelioLog){keep_message, renderer->messages};
-    if (goes_on) { /* The first view's lighting holds for all. */
+    if (continues) { /* The automatic lighting of the call's first view holds for all. */
         settings.render.world.environment = helio_renderer_stats(renderer->handle).environment;
         settings.render.meters_exposure = false;
     }
@@ -190,7 +189,7 @@ PyObject *native_trace_pass(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     Renderer *renderer = NULL;
     HelioPass pass = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&", convert_renderer, &renderer, convert_pass, &pass))
+    if (!PyArg_ParseTuple(arguments, "O&i", convert_renderer, &renderer, &pass))
         return NULL;
     HelioPassImage images[MOST_VIEWS];
     HelioError error;

@@ -1,4 +1,4 @@
-/* Camera layouts and pose files. A list of views crosses as the bytes of its HelioView structs. */
+/* Camera layouts and pose files. Python holds a list of views as the bytes of its HelioViews. */
 #include "native.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ static int convert_views(PyObject *bytes, void *views)
     return ok;
 }
 
-/* Frees `views`, which a call that was not `ok` has left empty. */
+/* Returns `views` as bytes and frees them, or raises `error` if the call was not `ok`. */
 static PyObject *give_views(bool ok, HelioViewList *views, const HelioError *error)
 {
     const Py_ssize_t size = (Py_ssize_t)(views->count * sizeof(HelioView));
@@ -46,7 +46,7 @@ PyObject *native_read_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
     return give_views(helio_poses_read(path, &options, &views, &error), &views, &error);
 }
 
-/* Takes the arguments that the next two functions start with. False with an exception. */
+/* Reads a Placing of _native.pyi, and normalises its scene. False if it raised an exception. */
 static bool place_views(PyObject *placing, HelioPoses *out)
 {
     HelioScene *scene = NULL;

@@ -44,6 +44,12 @@ class ManyViews(PackageTest):
         self.assertEqual(result.color.shape, (300, 6, 8, 4))
         self.assert_same_picture(result.view(-1), scene.render(camera_to_world=poses[-1], fov=40))
 
+    def test_the_first_call_counts_the_time_of_the_build(self):
+        scene = heliograph.Scene(VASE)
+        options = SMALL | {"camera_to_world": poses_round_origin(3, 4)}
+        builds = [scene.render(**options).stats.build_seconds for _ in range(4)]
+        self.assertGreater(builds[0], 10 * min(builds[1:]))
+
     def test_views_give_the_files_of_a_batch(self):
         size = ["--resolution", "16x12", "--spp", "2", "--device", "cpu", "--env", "studio"]
         layout = ["--views", "3", "--layout", "sphere", "--distance", "2.5"]
@@ -75,6 +81,7 @@ class ManyViews(PackageTest):
             ("mirrors", lambda: scene.render(camera_to_world=mirrored[:, :3])),
             ("as many", lambda: scene.render(intrinsics=np.ones((2, 4)), **SMALL)),
             ("give one", lambda: scene.render(views=views, fov=30)),
+            ("one picture", lambda: scene.render(views=views, checkpoint="a.checkpoint")),
             ("each with", lambda: scene.render(views=views, spp=1).save("a.png")),
             ("single picture", lambda: scene.render(**SMALL).view(0)),
             ("ring, sphere", lambda: heliograph.Views.lay_out(2, "cube")),
