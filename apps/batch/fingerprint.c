@@ -110,13 +110,16 @@ static uint64_t first_release_settings(const HelioSceneSettings *settings,
 
 /* ---- The plan ------------------------------------------------------------------------------ */
 
-/* A setting at its default is left out, so that a new one does not make finished assets stale. */
+/* Unlike in helio_identity, a setting at its default is left out, so that a new one does not make
+ * finished assets stale. */
 static Fingerprint add_setting(Fingerprint print, const HelioSetting *setting,
                                const HelioSceneSettings *settings)
 {
-    HelioSettingText buffer;
+    const HelioSceneSettings defaults = helio_settings_default();
+    HelioSettingText buffer, default_buffer;
     const char *text = helio_setting_format(setting, settings, &buffer);
-    if (!text || (setting->preset && strcmp(text, setting->preset) == 0))
+    const char *default_text = helio_setting_format(setting, &defaults, &default_buffer);
+    if (!text || (default_text && strcmp(text, default_text) == 0))
         return print;
     const bool is_path = setting->flags & HELIO_SETTING_PATH && text != buffer.text;
     Fingerprint after = fingerprint_text(print, setting->name);

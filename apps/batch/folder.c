@@ -27,15 +27,10 @@ static HelioPath file_in(const Folder *folder, const char *name)
     return path_join(folder->path.text, name);
 }
 
-static bool exists(const char *path)
+static bool has_file(const Folder *folder, const char *name)
 {
     struct stat status;
-    return lstat(path, &status) == 0;
-}
-
-static bool is_marked(const Folder *folder)
-{
-    return exists(file_in(folder, MARKER).text);
+    return lstat(file_in(folder, name).text, &status) == 0;
 }
 
 /* Only regular files are opened, because opening a pipe would block. */
@@ -78,7 +73,7 @@ bool folder_is_finished(const Folder *folder, json_t *warnings)
 
 bool folder_is_current(const Folder *folder, const HelioScene *scene)
 {
-    json_t *record = read_record(folder, is_marked(folder) ? MARKER : DRAFT);
+    json_t *record = read_record(folder, has_file(folder, MARKER) ? MARKER : DRAFT);
     const bool is_current = record_is_fulfilled(record, folder, scene);
     json_decref(record);
     return is_current;
@@ -166,12 +161,11 @@ static bool check_not_input(const Folder *folder, const HelioScene *scene, const
 
 static bool check_absent(const Folder *folder, const char *name, HelioError *error)
 {
-    const HelioPath path = file_in(folder, name);
-    return !exists(path.text) ||
+    return !has_file(folder, name) ||
            fail(error, HELIO_BAD_INPUT,
                 "%s is in the way, and is not from a batch that this release knows; move it, or "
                 "give -o another folder",
-                path.text);
+                file_in(folder, name).text);
 }
 
 static bool fail_to_change(const char *path, HelioError *error)
@@ -290,7 +284,7 @@ bool folder_finish(const Folder *folder, const HelioNormalization *placement, He
 bool folder_restore(const Folder *folder, HelioError *error)
 {
     folder_tidy(folder);
-    return is_marked(folder) || move(folder, DRAFT, MARKER, error);
+    return has_file(folder, MARKER) || move(folder, DRAFT, MARKER, error);
 }
 
 void folder_abandon(const Folder *folder)

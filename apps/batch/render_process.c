@@ -46,22 +46,20 @@ void render_process_settle(HelioRenderOptions *options, const HelioRenderStats *
 
 /* ---- One asset ----------------------------------------------------------------------------- */
 
-static void pass_on_warning(void *user, HelioLogLevel level, const char *text)
+/* Notes matter only while the device opens, since every asset would repeat them. */
+static void forward_log(void *user, HelioLogLevel level, const char *text)
 {
     const Lane *lane = user;
-    if (level == HELIO_LOG_WARNING)
+    if (level == HELIO_LOG_WARNING || !lane->work)
         message_send_log(lane->work ? lane->work->order.job : NO_JOB, level, text);
 }
 
-static bool report_alive(void *user, double fraction)
+static void report_alive(Lane *lane)
 {
-    (void)fraction;
-    Lane *lane = user;
     if (stats_seconds() >= lane->progress_time) {
         message_send(&(Message){MESSAGE_PROGRESS, .job = lane->work->order.job});
         lane->progress_time = stats_seconds() + PROGRESS_SECONDS;
     }
-    return true;
 }
 
 /* A waiting lane keeps reporting progress, so that the supervisor does not take it for hung. */
@@ -69,7 +67,7 @@ static void wait_for_turn(Lane *lane)
 {
     struct timespec deadline;
     do {
-        report_alive(lane, 0.0);
+        report_alive(lane);
         deadline = monotonic_deadline(monotonic_seconds() + PROGRESS_SECONDS);
     } while (sem_clockwait(&sampling_turns, CLOCK_MONOTONIC, &deadline) != 0);
     lane->has_turn = true;
@@ -87,7 +85,8 @@ static bool follow_sampling(void *user, double fraction)
 {
     if (fraction >= 1.0)
         end_turn(user);
-    return report_alive(user, fraction);
+    report_alive(user);
+    return true;
 }
 
 /* Some consecutive views of an asset, which the renderer takes together. */
@@ -163,7 +162,7 @@ static bool begin_views(Lane *lane, int pack, ViewRange *views, HelioError *erro
             return false;
         cameras[views->count++] = (HelioRenderView){options.camera, options.seed};
     }
-    options.log = (HelioLog){pass_on_warning, lane};
+    options.log = (HelioLog){forward_log, lane};
     if (views->first == 0) {
         /* Loading also begins a picture. It is never rendered, so it gets only one pixel. */
         HelioRenderOptions unused = options;
@@ -202,9 +201,10 @@ static void take_orders(Lane *lane)
         lane->stats.render = (HelioRenderStats){0};
         lane->progress_time = 0.0;
         lane->has_seen_asset = false;
-        const bool ok = report_alive(lane, 0.0) && render_asset(lane, pack, &work->result.error);
+        report_alive(lane);
+        const bool ok = render_asset(lane, pack, &work->result.error);
         if (ok && !lane->has_seen_asset)
-            pass_on_warning(
+            forward_log(
                 lane, HELIO_LOG_WARNING,
                 "no view shows a solid surface: it is out of frame, edge-on or see-through");
         work->result.kind = ok ? MESSAGE_RENDERED : MESSAGE_FAILED;
@@ -222,18 +222,12 @@ static void *run_further_lane(void *argument)
     HelioDeviceOptions device = lane->plan.options.device;
     device.thread_count = GPU_LANE_THREADS;
     HelioError error;
-    lane->renderer = helio_renderer_open(&device, &(HelioLog){pass_on_warning, lane}, &error);
+    lane->renderer = helio_renderer_open(&device, &(HelioLog){forward_log, lane}, &error);
     if (lane->renderer)
         take_orders(lane);
     else
-        pass_on_warning(lane, HELIO_LOG_WARNING, error.message);
+        forward_log(lane, HELIO_LOG_WARNING, error.message);
     return NULL;
-}
-
-static void pass_on_message(void *user, HelioLogLevel level, const char *text)
-{
-    (void)user;
-    message_send_log(NO_JOB, level, text);
 }
 
 static HelioScene *make_trial_scene(HelioError *error)
@@ -251,7 +245,7 @@ static bool open_first_lane(Lane *lane, HelioError *error)
     HelioRenderOptions options;
     if (!plan_view_options(&lane->plan, 0, &(HelioNormalization){.scale = 1.0}, &options, error))
         return false;
-    options.log = (HelioLog){pass_on_message, NULL};
+    options.log = (HelioLog){forward_log, lane};
     const HelioScene *scene = make_trial_scene(error);
     lane->renderer = scene ? helio_renderer_open(&options.device, &options.log, error) : NULL;
     return lane->renderer && helio_renderer_load(lane->renderer, scene, &options, error);
