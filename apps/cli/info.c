@@ -11,20 +11,14 @@ enum {
     NAMES_SHOWN = 8,
 };
 
-static json_t *list_as_json(const HelioScene *scene, HelioSceneList list)
-{
-    json_t *entries = json_array();
-    const char *entry = NULL;
-    for (size_t i = 0; (entry = helio_scene_list(scene, list, i)); i++)
-        json_array_append_new(entries, json_string(entry));
-    return entries;
-}
-
-static json_t *point_as_json(const double point[3])
-{
-    return json_pack("[ooo]", json_output_real(point[0]), json_output_real(point[1]),
-                     json_output_real(point[2]));
-}
+static const struct {
+    const char *title;
+    HelioSceneList list;
+} name_lists[] = {
+    {"materials", HELIO_SCENE_MATERIALS}, {"cameras", HELIO_SCENE_CAMERAS},
+    {"scenes", HELIO_SCENE_SCENES},       {"animations", HELIO_SCENE_ANIMATIONS},
+    {"variants", HELIO_SCENE_VARIANTS},
+};
 
 static json_t *info_as_json(const HelioScene *scene, const HelioSceneInfo *info)
 {
@@ -37,14 +31,12 @@ static json_t *info_as_json(const HelioScene *scene, const HelioSceneInfo *info)
     json_output_set_count(root, "images", info->images);
     json_object_set_new(
         root, "bounds",
-        json_pack("[oo]", point_as_json(info->bounds[0]), point_as_json(info->bounds[1])));
+        json_pack("[oo]", json_output_point(info->bounds[0]), json_output_point(info->bounds[1])));
     json_object_set_new(root, "duration", json_output_real(info->duration));
-    json_object_set_new(root, "materials", list_as_json(scene, HELIO_SCENE_MATERIALS));
-    json_object_set_new(root, "cameras", list_as_json(scene, HELIO_SCENE_CAMERAS));
-    json_object_set_new(root, "scenes", list_as_json(scene, HELIO_SCENE_SCENES));
-    json_object_set_new(root, "animations", list_as_json(scene, HELIO_SCENE_ANIMATIONS));
-    json_object_set_new(root, "variants", list_as_json(scene, HELIO_SCENE_VARIANTS));
-    json_object_set_new(root, "warnings", list_as_json(scene, HELIO_SCENE_WARNINGS));
+    for (size_t i = 0; i < sizeof name_lists / sizeof *name_lists; i++)
+        json_object_set_new(root, name_lists[i].title,
+                            json_output_list(scene, name_lists[i].list, SIZE_MAX));
+    json_object_set_new(root, "warnings", json_output_list(scene, HELIO_SCENE_WARNINGS, SIZE_MAX));
     return root;
 }
 
@@ -73,11 +65,8 @@ static void print_info(const HelioScene *scene, const HelioSceneInfo *info)
     printf("images     %" PRIu64 "\n", info->images);
     printf("bounds     %g,%g,%g to %g,%g,%g\n", low[0], low[1], low[2], high[0], high[1], high[2]);
     printf("duration   %g s\n", info->duration);
-    print_names("materials", scene, HELIO_SCENE_MATERIALS);
-    print_names("cameras", scene, HELIO_SCENE_CAMERAS);
-    print_names("scenes", scene, HELIO_SCENE_SCENES);
-    print_names("animations", scene, HELIO_SCENE_ANIMATIONS);
-    print_names("variants", scene, HELIO_SCENE_VARIANTS);
+    for (size_t i = 0; i < sizeof name_lists / sizeof *name_lists; i++)
+        print_names(name_lists[i].title, scene, name_lists[i].list);
 }
 
 ExitCode run_info(const Request *request)

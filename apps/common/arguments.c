@@ -7,17 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SET_OPTION "--set"
-
 typedef struct Parser {
     Request *request;
     char **next;
-    uint32_t passes;     /* Each --passes adds to those before it, but not to a scene file's. */
-    OptionVisitor visit; /* May be NULL. */
-    void *user;
+    GivenOption *given; /* The next one to fill. */
 } Parser;
 
-/* For what other renderers call an option, where the nearest spelling would mislead. */
+/* Translates other renderers' names for options, where the nearest spelling would mislead. */
 static const char *our_name_for(const char *name)
 {
     static const char *const synonyms[][2] = {
@@ -38,51 +34,38 @@ static bool refuse_unknown(const Command *command, const char *what, const char 
     FOR_EACH_OPTION (option, command)
         suggestion_offer(&nearest, option->name);
     if (command_has_keys(command))
-        suggestion_offer(&nearest, "set");
+        suggestion_offer(&nearest, set_option.name);
     if (!nearest.best)
         return refuse("unknown %s '%s'; see heliograph %s --help", what, name.text, command->name);
     return refuse("unknown %s '%s'; did you mean %s%s?", what, name.text,
-                  option_find(command, nearest.best) ? SET_OPTION " " : "--", nearest.best);
-}
-
-static const char *prefix_of(const HelioSetting *option)
-{
-    return option_is_key(option) ? SET_OPTION " " : "--";
+                  option_prefix(option_find(command, nearest.best)), nearest.best);
 }
 
 static bool refuse_missing_value(const HelioSetting *option)
 {
-    return refuse("%s%s needs %s", prefix_of(option), option->name,
+    return refuse("%s%s needs %s", option_prefix(option), option->name,
                   helio_setting_describe(option).text);
 }
 
-bool arguments_store(Request *request, const HelioSetting *option, const char *text,
-                     HelioError *error)
-{
-    PathList *outputs = &request->outputs;
-    if (option->offset != offsetof(Request, outputs)) {
-        if (helio_setting_parse(option, request, !text[0] && option_is_bare(option) ? "on" : text,
-                                NULL))
-            return true;
-    } else if (text[0] && outputs->count < MAX_OUTPUTS) {
-        outputs->paths[outputs->count++] = text;
-        return true;
-    }
-    return fail(error, HELIO_BAD_ARGUMENT, "%s%s takes %s%s, not '%s'", prefix_of(option),
-                option->name, option->form ? "" : "no value or ",
-                helio_setting_describe(option).text, text);
-}
-
+/* Outputs and passes add up when their option is repeated. Other values replace the last one. */
 static bool store(Parser *parser, const HelioSetting *option, const char *text)
 {
+    Request *request = parser->request;
+    const uint32_t earlier_passes = request->settings.passes;
     HelioError error;
-    if (!arguments_store(parser->request, option, text, &error))
-        return refuse("%s", error.message);
-    uint32_t *passes = &parser->request->settings.passes;
-    if (option->type == HELIO_TYPE_PASSES)
-        *passes = parser->passes = *passes ? *passes | parser->passes : 0;
-    if (parser->visit)
-        parser->visit(parser->user, option, text);
+    if (option->offset != offsetof(Request, outputs)) {
+        if (!option_parse(option, request, text, &error))
+            return refuse("%s", error.message);
+    } else if (text[0] && request->outputs.count < MAX_OUTPUTS) {
+        request->outputs.paths[request->outputs.count++] = text;
+    } else {
+        return refuse("--%s takes %s, not '%s'", option->name, option->noun, text);
+    }
+    if (request->settings.passes)
+        request->settings.passes |= earlier_passes;
+    parser->given->option = option;
+    parser->given->text = text;
+    parser->given++;
     return true;
 }
 
@@ -101,11 +84,11 @@ static const char *attached_value(const char *word)
 static bool parse_key(Parser *parser, const char *word)
 {
     if (!word)
-        return refuse(SET_OPTION " needs KEY=VALUE");
+        return refuse("--set needs KEY=VALUE");
     const Command *command = parser->request->command;
     const HelioSetting *option = option_find(command, word);
     if (!option_is_key(option))
-        return refuse_unknown(command, SET_OPTION " key", word);
+        return refuse_unknown(command, "--set key", word);
     const char *value = attached_value(word);
     return value ? store(parser, option, value) : refuse_missing_value(option);
 }
@@ -119,26 +102,23 @@ static bool parse_bare(Parser *parser, const HelioSetting *option)
     return store(parser, option, takes_next ? take_word(parser) : "");
 }
 
-/* After a short option, two numbers may be two words, as in "-d 640 480". */
 static bool parse_pair(Parser *parser, const HelioSetting *option, const char *first)
 {
     const char *second = take_word(parser);
     if (!second)
         return refuse("%s needs two whole numbers", option->alias);
-    char joined[256];
-    snprintf(joined, sizeof joined, "%s%c%s", first, option->form[1], second);
-    /* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): numbers do not borrow the text. */
-    return store(parser, option, joined);
+    GivenOption *given = parser->given;
+    snprintf(given->joined, sizeof given->joined, "%s%c%s", first, option->form[1], second);
+    return store(parser, option, given->joined);
 }
 
 static bool parse_option(Parser *parser, const char *word)
 {
     const Command *command = parser->request->command;
     const char *attached = attached_value(word);
-    if (strcspn(word, "=") == strlen(SET_OPTION) &&
-        strncmp(word, SET_OPTION, strlen(SET_OPTION)) == 0 && command_has_keys(command))
-        return parse_key(parser, attached ? attached : take_word(parser));
     const HelioSetting *option = option_find(command, word);
+    if (option == &set_option)
+        return parse_key(parser, attached ? attached : take_word(parser));
     if (!option)
         return refuse_unknown(command, "option", word);
     if (!attached && option_is_bare(option))
@@ -147,8 +127,8 @@ static bool parse_option(Parser *parser, const char *word)
     /* In "--stats --quiet" the value was forgotten. One dash may start a negative number. */
     if (!value || (!attached && strncmp(value, "--", 2) == 0))
         return refuse_missing_value(option);
-    const bool is_pair = word[1] != '-' && option->count == 2 && !strchr(value, option->form[1]);
-    return is_pair ? parse_pair(parser, option, value) : store(parser, option, value);
+    return option_takes_two_words(option, word, value) ? parse_pair(parser, option, value)
+                                                       : store(parser, option, value);
 }
 
 static bool refuse_with_usage(const Command *command, const char *problem, const char *word)
@@ -220,55 +200,40 @@ bool arguments_parse(char **words, Request *out)
     while (out->words[out->word_count])
         out->word_count++;
     out->operands = calloc(out->word_count + 1, sizeof *out->operands);
-    if (!out->operands)
+    out->given = calloc(out->word_count + 1, sizeof *out->given);
+    if (!out->operands || !out->given)
         return refuse("out of memory");
     if (!out->command)
         return false;
     set_defaults(out);
-    Parser parser = {.request = out, .next = out->words};
+    Parser parser = {out, out->words, out->given};
     return parse_words(&parser) && (out->help || check_complete(out));
 }
 
 void arguments_free(Request *request)
 {
     free((void *)request->operands);
-    request->operands = NULL;
-}
-
-/* It cannot fail, because these words have been parsed successfully before. */
-static void parse_again(Request *request, OptionVisitor visit, void *user)
-{
-    request->operand_count = 0;
-    request->outputs.count = 0;
-    Parser parser = {.request = request, .next = request->words, .visit = visit, .user = user};
-    parse_words(&parser);
+    free(request->given);
 }
 
 Request arguments_over_settings(const Request *request, const HelioSceneSettings *settings)
 {
     Request result = *request;
     result.settings = *settings;
-    parse_again(&result, NULL, NULL);
+    HelioError unused; /* Every value has been parsed before. */
+    for (const GivenOption *given = request->given; given->option; given++) {
+        if (given->option->type == HELIO_TYPE_PASSES)
+            result.settings.passes = request->settings.passes;
+        else if (given->option->group != HELIO_GROUP_NONE)
+            option_parse(given->option, &result, given->text, &unused);
+    }
     return result;
-}
-
-void arguments_visit(const Request *request, OptionVisitor visit, void *user)
-{
-    Request copy = *request;
-    parse_again(&copy, visit, user);
-}
-
-static void cross_off(void *user, const HelioSetting *option, const char *text)
-{
-    (void)text;
-    const HelioSetting **wanted = user;
-    if (*wanted == option)
-        *wanted = NULL;
 }
 
 bool arguments_include(const Request *request, const char *name)
 {
-    const HelioSetting *wanted = option_find(request->command, name);
-    arguments_visit(request, cross_off, (void *)&wanted);
-    return !wanted;
+    for (const GivenOption *given = request->given; given->option; given++)
+        if (strcmp(option_name(given->option).text, name) == 0)
+            return true;
+    return false;
 }

@@ -1,4 +1,4 @@
-/* The commands' own options and help. batch and view have files of their own. */
+/* The commands' own options and help. Those of batch are in batch_command.c. */
 #include "commands.h"
 
 #define JSON_OPTION "json", NULL, MEMBER(json), .help = "Print JSON."
@@ -31,6 +31,28 @@ static const OptionGroup render_groups[] = {
     {"Finish", .shared = HELIO_GROUP_FINISH},
     {"Run", .shared = HELIO_GROUP_CHECKPOINT},
     {"Run", .own = run_options},
+    {"Techniques", .shared = HELIO_GROUP_TECHNIQUES},
+    {0},
+};
+
+static const HelioSetting viewer_options[] = {
+    {"port", "N", MEMBER(view.port), .preset = "0", RANGE(0, UINT16_MAX),
+     .help = "Listen on this port of 127.0.0.1. 0 takes any that is free."},
+    {"no-browser", NULL, MEMBER(view.no_browser), .help = "Print the address, but do not open it."},
+    {QUIET_OPTION},
+    {HELP_OPTION},
+    {0},
+};
+
+static const OptionGroup view_groups[] = {
+    {"Viewer", .own = viewer_options},
+    {"Picture", .shared = HELIO_GROUP_PICTURE},
+    {"Model", .shared = HELIO_GROUP_MODEL},
+    {"Device", .shared = HELIO_GROUP_DEVICE},
+    {"Camera", .shared = HELIO_GROUP_VIEWPOINT},
+    {"Camera", .shared = HELIO_GROUP_LENS},
+    {"World", .shared = HELIO_GROUP_WORLD},
+    {"Finish", .shared = HELIO_GROUP_FINISH},
     {"Techniques", .shared = HELIO_GROUP_TECHNIQUES},
     {0},
 };
@@ -98,6 +120,13 @@ static const char render_details[] =
     "- `peak_memory_bytes`, resident in the process, and `device_memory_bytes`, held on the GPU.\n"
     "- `trials`: the render seconds of each, when `--trials` is given.\n";
 
+static const char view_details[] =
+    "The first line on stdout is the page's address, which holds a secret token. To view from\n"
+    "another machine, forward the port with `ssh -L PORT:127.0.0.1:PORT HOST`.\n"
+    "\n"
+    "The other options are those of `render`, and set what the page starts with. Of `--passes`,\n"
+    "it shows one in place of the picture.\n";
+
 static const char info_details[] =
     "With `--json`, `triangles`, `shapes`, `objects`, `emissive_objects`, `lights` and `images`\n"
     "are counts, in which every instance is counted. `materials`, `cameras`, `scenes`,\n"
@@ -119,6 +148,10 @@ const Command render_command = {
     render_details,
     .operand_count = 1,
     .groups = render_groups,
+};
+const Command view_command = {
+    "view",       "SCENE [OPTION]...", "Explore a scene in the browser, as it renders.",
+    view_details, .operand_count = 1,  .groups = view_groups,
 };
 const Command info_command = {
     "info",       "SCENE [--json]",   "Tell what a scene holds.",

@@ -14,9 +14,9 @@
 
 /* Every list here ends with an entry whose first member is NULL. */
 typedef struct OptionGroup {
-    const char *title;        /* Neighbours with one title are shown as one group. */
-    HelioSettingGroup shared; /* The library's rows, unless the group has its `own`. */
-    const HelioSetting *own;
+    const char *title;        /* Neighbours with the same title are shown as one group. */
+    HelioSettingGroup shared; /* Chooses rows of the library's table, if `own` is NULL. */
+    const HelioSetting *own;  /* Rows for members of Request. */
 } OptionGroup;
 
 struct Command {
@@ -34,6 +34,7 @@ extern const Command render_command, batch_command, view_command, info_command, 
     generate_command, devices_command;
 extern const Command *const commands[];
 extern const char general_details[];
+extern const HelioSetting set_option; /* The tables hold its keys, but not --set itself. */
 
 /* The group's option after `previous`, or its first if that is NULL; and NULL after the last. */
 const HelioSetting *option_next(const OptionGroup *group, const HelioSetting *previous);
@@ -48,6 +49,10 @@ const HelioSetting *option_next(const OptionGroup *group, const HelioSetting *pr
 bool option_is_key(const HelioSetting *option);
 /* Whether it may be given without a value. */
 bool option_is_bare(const HelioSetting *option);
+/* Whether `value` is the first of two numbers that follow a short `word`, as in "-d 640 480". */
+bool option_takes_two_words(const HelioSetting *option, const char *word, const char *value);
+/* What is typed before its name: "--set " for a key, or else "--". */
+const char *option_prefix(const HelioSetting *option);
 
 typedef struct OptionName {
     char text[64];
@@ -58,5 +63,8 @@ OptionName option_name(const HelioSetting *option);
 
 /* The option that `word` names, in full or by its alias, up to any equals sign; or NULL. */
 const HelioSetting *option_find(const Command *command, const char *word);
+
+/* Like helio_setting_parse, but empty text turns a bare option on. `error` must not be NULL. */
+bool option_parse(const HelioSetting *option, void *values, const char *text, HelioError *error);
 
 bool command_has_keys(const Command *command);

@@ -11,10 +11,6 @@ typedef struct Typed {
     const char *word, *rest;
 } Typed;
 
-/* The tables hold its keys, but not the option itself. */
-static const HelioSetting set_option = {"--set", "KEY=VALUE", .count = 1,
-                                        .help = "Set a technique."};
-
 static void offer_part(Typed typed, const char *text, size_t length, const char *ending,
                        const char *meaning)
 {
@@ -29,22 +25,10 @@ static void offer(Typed typed, const char *text, const char *meaning)
     offer_part(typed, text, strlen(text), "", meaning);
 }
 
-static bool spells(const char *text, size_t length, const char *name)
-{
-    return name && strlen(name) == length && strncmp(text, name, length) == 0;
-}
-
-/* The option or the key that `word` names, up to any equals sign; or NULL. */
-static const HelioSetting *option_named(const Command *command, const char *word)
-{
-    const bool is_set = spells(word, strcspn(word, "="), set_option.name);
-    return is_set && command_has_keys(command) ? &set_option : option_find(command, word);
-}
-
 static void offer_options(const Command *command, Typed typed)
 {
     if (command_has_keys(command))
-        offer(typed, set_option.name, set_option.help);
+        offer(typed, option_name(&set_option).text, set_option.help);
     FOR_EACH_OPTION (option, command) {
         if (!option_is_key(option))
             offer(typed, option_name(option).text, option->help);
@@ -69,17 +53,16 @@ static void offer_passes(Typed typed)
         offer(typed, helio_pass_name(pass), "");
 }
 
-/* In a value such as "auto|cuda[:N]|FILE", small letters are typed as they stand. */
+/* In a form such as "auto|cuda[:N]|FILE", the lower-case words are offered. A path comes last. */
 static void offer_choices(const char *choices, Typed typed)
 {
     while (*choices) {
         choices += *choices == '|';
-        const size_t length = strcspn(choices, "|[");
         if (islower((unsigned char)choices[0]))
-            offer_part(typed, choices, length, "", "");
-        else if (spells(choices, length, "FILE"))
+            offer_part(typed, choices, strcspn(choices, "|["), "", "");
+        else if (strcmp(choices, "FILE") == 0)
             puts("<files>");
-        else if (spells(choices, length, "DIR"))
+        else if (strcmp(choices, "DIR") == 0)
             puts("<folders>");
         choices += strcspn(choices, "|");
     }
@@ -93,7 +76,7 @@ static void offer_values(const Command *command, const HelioSetting *option, Typ
             offer_keys(command, typed);
             return;
         }
-        option = option_named(command, typed.rest);
+        option = option_find(command, typed.rest);
         typed.rest = equals + 1;
     }
     if (option && option->type == HELIO_TYPE_PASSES)
@@ -110,19 +93,11 @@ static void offer_operands(const Command *command, Typed typed)
         puts("<files>");
 }
 
-/* How many of the words after the first, which names the option, are its value. */
-static int count_value_words(const HelioSetting *option, char **words)
-{
-    const bool is_pair =
-        words[0][1] != '-' && option->count == 2 && !strchr(words[1], option->form[1]);
-    return 1 + is_pair - (strchr(words[0], '=') != NULL);
-}
-
 /* `words` follow the command's name. */
 static void complete_command(const Command *command, char **words)
 {
     const HelioSetting *option = NULL;
-    int words_owed = 0; /* To `option`, as its value. */
+    int words_owed = 0; /* How many more words belong to the value of `option`. */
     int operand_count = 0;
     bool options_ended = false;
     for (; words[1]; words++) {
@@ -132,9 +107,9 @@ static void complete_command(const Command *command, char **words)
             operand_count++;
         } else if (strcmp(words[0], "--") == 0) {
             options_ended = true;
-        } else {
-            option = option_named(command, words[0]);
-            words_owed = option && !option_is_bare(option) ? count_value_words(option, words) : 0;
+        } else if ((option = option_find(command, words[0])) && !option_is_bare(option)) {
+            words_owed =
+                !strchr(words[0], '=') + option_takes_two_words(option, words[0], words[1]);
         }
     }
 
@@ -146,7 +121,7 @@ static void complete_command(const Command *command, char **words)
     if (words_owed > 0)
         offer_values(command, option, typed);
     else if (is_option && equals)
-        offer_values(command, option_named(command, typed.word), (Typed){typed.word, equals + 1});
+        offer_values(command, option_find(command, typed.word), (Typed){typed.word, equals + 1});
     else if (!is_option && wants_operand)
         offer_operands(command, typed);
     else if (!options_ended)

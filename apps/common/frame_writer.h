@@ -21,7 +21,7 @@ typedef struct PendingFrame {
 typedef struct FrameWriter {
     PendingFrame frames[MAX_PENDING_FRAMES];
     uint32_t started, finished;
-    double waited_seconds; /* That the caller has spent waiting for frames to be written. */
+    double waited_seconds; /* How long the caller has waited for frames to be written. */
     HelioError error;      /* The first failure. */
 } FrameWriter;
 

@@ -128,7 +128,7 @@ static void print_table_row(const HelioSetting *option)
            help_meaning(option).text);
 }
 
-/* The first command has so many that each group gets a heading. */
+/* Only the first command has enough options of its own to need a heading for each group. */
 static void print_own_options(const Command *command)
 {
     const bool has_headings = command == commands[0];
@@ -190,10 +190,10 @@ ExitCode help_print_settings(void)
 {
     json_t *rows = json_array();
     for (const HelioSetting *row = helio_settings(); row->name; row++)
-        json_array_append_new(rows, json_pack("{ss ss? si si si si ss ss? sf so}", "name",
-                                              row->name, "form", row->form, "group", row->group,
-                                              "type", row->type, "count", row->count, "flags",
-                                              row->flags, "help", row->help, "default", row->preset,
-                                              "low", row->low, "high", json_output_real(row->high)));
+        json_array_append_new(
+            rows, json_pack("{ss ss? si si si si ss ss? sf so}", "name", row->name, "form",
+                            row->form, "group", row->group, "type", row->type, "count", row->count,
+                            "flags", row->flags, "help", row->help, "default", row->preset, "low",
+                            row->low, "high", json_output_real(row->high)));
     return json_output_write(rows, NULL);
 }

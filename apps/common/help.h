@@ -24,5 +24,8 @@ void help_print_command(const Command *command);
 /* The whole of docs/command-line.md. */
 void help_print_reference(void);
 
+/* heliograph(1) as roff. Its date is SOURCE_DATE_EPOCH, or else today. */
+void help_print_man_page(void);
+
 /* The library's table as JSON, from which scripts/generate.py makes the files that repeat it. */
 ExitCode help_print_settings(void);

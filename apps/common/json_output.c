@@ -2,6 +2,7 @@
 
 #include "report.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,35 @@
 json_t *json_output_real(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();
+}
+
+json_t *json_output_point(const double point[3])
+{
+    return json_pack("[ooo]", json_output_real(point[0]), json_output_real(point[1]),
+                     json_output_real(point[2]));
+}
+
+json_t *json_output_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char *mended = strdup(text);
+    for (char *letter = mended; letter && *letter; letter++)
+        if (!isascii((unsigned char)*letter))
+            *letter = '?';
+    string = json_string(mended);
+    free(mended);
+    return string;
+}
+
+json_t *json_output_list(const HelioScene *scene, HelioSceneList list, size_t most)
+{
+    json_t *entries = json_array();
+    const char *entry = NULL;
+    for (size_t i = 0; i < most && (entry = helio_scene_list(scene, list, i)); i++)
+        json_array_append_new(entries, json_output_text(entry));
+    return entries;
 }
 
 bool json_output_is_utf8(const char *text, size_t length)

@@ -1,5 +1,4 @@
-#include "man_page.h"
-
+/* The table of options as the manual page heliograph(1). */
 #include "help.h"
 
 #include <stdio.h>
@@ -128,7 +127,7 @@ static void print_title(void)
     puts(".nh\n.ad l"); /* A hyphen would look like part of an option. */
 }
 
-void man_page_print(void)
+void help_print_man_page(void)
 {
     print_title();
     puts(".SH NAME\nheliograph \\- a physically based path tracer for NVIDIA GPUs and CPUs");

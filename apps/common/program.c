@@ -1,10 +1,8 @@
 #include "program.h"
 
 #include "arguments.h"
-#include "commands.h"
 #include "completion.h"
 #include "help.h"
-#include "man_page.h"
 #include "report.h"
 #include "stats.h"
 
@@ -71,7 +69,7 @@ static ExitCode run(char **words, Runner runner)
     else if (strcmp(words[0], "--help=json") == 0)
         return help_print_settings();
     else if (strcmp(words[0], "--help=man") == 0)
-        man_page_print();
+        help_print_man_page();
     else
         return run_command(words, runner);
     return EXIT_OK;

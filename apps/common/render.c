@@ -1,6 +1,7 @@
 /* heliograph render */
 #include "arguments.h"
 #include "frame_writer.h"
+#include "json_output.h"
 #include "load.h"
 #include "name_set.h"
 #include "report.h"
@@ -13,12 +14,12 @@ enum {
 };
 
 typedef struct RenderJob {
-    Request request; /* Over the scene's settings. */
+    Request request; /* The command line's options, laid over the scene's settings. */
     const HelioScene *scene;
     HelioRenderer *renderer; /* One for all frames and trials. */
     Stats stats;
     FrameWriter writer;
-    NameSet *messages; /* From the library's text to its level, or to SHOWN. */
+    NameSet *messages; /* The library's messages. Each value is a HelioLogLevel, or SHOWN. */
     uint32_t trial_count;
     uint32_t renders_done, render_count;
     double start_seconds;
@@ -188,7 +189,8 @@ static bool render_frame(RenderJob *job, uint32_t frame, HelioError *error)
     return frame_writer_add(&job->writer, &job->request, images);
 }
 
-/* The library has saved any checkpoint already. Only someone at the keyboard wants a picture. */
+/* The library has saved any checkpoint already. A partial picture is written for Ctrl-C, but not
+ * for SIGTERM, which usually comes from a scheduler that will resume the job. */
 static ExitCode stop_in_frame(RenderJob *job, uint32_t frame)
 {
     Request *request = &job->request;
@@ -249,7 +251,7 @@ static ExitCode render_frames(RenderJob *job)
     name_set_free(&job->messages);
     job->stats.write_seconds = job->writer.waited_seconds;
     const bool writes_stats = code == EXIT_OK && request->stats_path && writes_files(request);
-    return writes_stats ? stats_write(&job->stats, request->stats_path) : code;
+    return writes_stats ? json_output_write(stats_as_json(&job->stats), request->stats_path) : code;
 }
 
 ExitCode run_render(const Request *request)

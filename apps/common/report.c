@@ -20,47 +20,22 @@ void report_set_quiet(bool quiet)
     is_quiet = quiet;
 }
 
-static void write_line(const char *label, char *message)
+void report_line(ReportKind kind, const char *format, ...)
 {
+    static const char *const labels[] = {"", "warning: ", "error: "};
+    if (is_quiet && kind == REPORT_NOTE)
+        return;
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
     /* Users' text must not break the line or steer the terminal. */
     for (char *letter = message; *letter; letter++)
         if (iscntrl((unsigned char)*letter))
             *letter = '?';
     report_end_progress();
-    fprintf(stderr, "heliograph: %s%s\n", label, message);
-}
-
-static void write_formatted(const char *label, const char *format, va_list arguments)
-{
-    char message[2048];
-    vsnprintf(message, sizeof message, format, arguments);
-    write_line(label, message);
-}
-
-void report_note(const char *format, ...)
-{
-    if (is_quiet)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    write_formatted("", format, arguments);
-    va_end(arguments);
-}
-
-PRINTF_LIKE static void report_warning(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_formatted("warning: ", format, arguments);
-    va_end(arguments);
-}
-
-void report_error(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_formatted("error: ", format, arguments);
-    va_end(arguments);
+    fprintf(stderr, "heliograph: %s%s\n", labels[kind], message);
 }
 
 ExitCode report_failure(const HelioError *error)
@@ -87,10 +62,7 @@ bool fail(HelioError *error, HelioStatus status, const char *format, ...)
 
 void report_log(HelioLogLevel level, const char *message)
 {
-    if (level == HELIO_LOG_NOTE)
-        report_note("%s", message);
-    else
-        report_warning("%s", message);
+    report_line(level == HELIO_LOG_NOTE ? REPORT_NOTE : REPORT_WARNING, "%s", message);
 }
 
 static void draw_bar(int percent, int width)

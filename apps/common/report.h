@@ -8,8 +8,16 @@
 /* Hides notes and progress. */
 void report_set_quiet(bool quiet);
 
-void report_note(const char *format, ...) PRINTF_LIKE;
-void report_error(const char *format, ...) PRINTF_LIKE;
+typedef enum ReportKind {
+    REPORT_NOTE,
+    REPORT_WARNING,
+    REPORT_ERROR,
+} ReportKind;
+
+void report_line(ReportKind kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#define report_note(...) report_line(REPORT_NOTE, __VA_ARGS__)
+#define report_error(...) report_line(REPORT_ERROR, __VA_ARGS__)
 
 /* Reports the library's error, and gives the exit code for it. */
 ExitCode report_failure(const HelioError *error);
@@ -21,6 +29,7 @@ ExitCode report_out_of_memory(void);
 /* Fills `error` and is false. */
 bool fail(HelioError *error, HelioStatus status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+#define fail_out_of_memory(error) fail(error, HELIO_OUT_OF_MEMORY, "out of memory")
 
 /* Passes the library's messages on. */
 void report_log(HelioLogLevel level, const char *message);

@@ -27,6 +27,12 @@ typedef struct ViewRequest {
 
 typedef struct Command Command;
 
+typedef struct GivenOption {
+    const HelioSetting *option;
+    const char *text; /* Empty for an option without a value. */
+    char joined[256]; /* Holds the text if that was typed as two words. */
+} GivenOption;
+
 /* Strings point into the command line. */
 typedef struct Request {
     HelioSceneSettings settings; /* First, so that the offsets in the library's table hold. */
@@ -36,6 +42,7 @@ typedef struct Request {
     size_t word_count;
     const char **operands;
     int operand_count;
+    GivenOption *given; /* In the order of the command line, ending with a NULL option. */
     bool help, quiet, json;
 
     PathList outputs;

@@ -33,18 +33,6 @@ void stats_add(Stats *stats, const HelioRenderStats *render, uint32_t trial)
     stats->trial_seconds[trial] += render->render_seconds;
 }
 
-static json_t *seconds_as_json(const Stats *stats)
-{
-    json_t *seconds = json_object();
-    json_object_set_new(seconds, "load", json_real(stats->load_seconds));
-    json_object_set_new(seconds, "build", json_real(stats->render.build_seconds));
-    json_object_set_new(seconds, "render", json_real(stats->render.render_seconds));
-    json_object_set_new(seconds, "denoise", json_real(stats->render.denoise_seconds));
-    json_object_set_new(seconds, "write", json_real(stats->write_seconds));
-    json_object_set_new(seconds, "total", json_real(stats_seconds()));
-    return seconds;
-}
-
 json_t *stats_as_json(const Stats *stats)
 {
     struct rusage usage;
@@ -55,7 +43,11 @@ json_t *stats_as_json(const Stats *stats)
     json_output_set_count(root, "spp", render->samples);
     json_output_set_count(root, "paths", render->paths);
     json_output_set_count(root, "rays", render->rays);
-    json_object_set_new(root, "seconds", seconds_as_json(stats));
+    json_object_set_new(root, "seconds",
+                        json_pack("{sf sf sf sf sf sf}", "load", stats->load_seconds, "build",
+                                  render->build_seconds, "render", render->render_seconds,
+                                  "denoise", render->denoise_seconds, "write", stats->write_seconds,
+                                  "total", stats_seconds()));
     json_output_set_count(root, "peak_memory_bytes", (uint64_t)usage.ru_maxrss * 1024);
     json_output_set_count(root, "device_memory_bytes", render->device_memory_bytes);
     if (stats->trial_count > 0) {
@@ -65,9 +57,4 @@ json_t *stats_as_json(const Stats *stats)
         json_object_set_new(root, "trials", trials);
     }
     return root;
-}
-
-ExitCode stats_write(const Stats *stats, const char *path)
-{
-    return json_output_write(stats_as_json(stats), path);
 }

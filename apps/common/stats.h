@@ -19,4 +19,3 @@ double stats_seconds(void);
 
 void stats_add(Stats *stats, const HelioRenderStats *render, uint32_t trial);
 json_t *stats_as_json(const Stats *stats);
-ExitCode stats_write(const Stats *stats, const char *path);

@@ -1,8 +1,9 @@
 #include "access.h"
 
-#include "text.h"
+#include "report.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>

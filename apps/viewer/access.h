@@ -15,7 +15,7 @@ typedef struct Secret {
 
 bool access_make_secret(Secret *out, HelioError *error);
 
-/* What follows "/SECRET" in `path`, or NULL. The time that it takes tells nothing of the secret. */
+/* What follows "/SECRET" in `path`, or NULL. It compares in constant time. */
 const char *access_after_secret(const char *path, const Secret *secret);
 
 /* Whether these headers, of which either may be NULL, are those of the viewer's own page. Any port

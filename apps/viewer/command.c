@@ -1,7 +1,7 @@
 #include "command.h"
 
 #include "json_output.h"
-#include "text.h"
+#include "paths.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -43,7 +43,7 @@ static void put_quoted(FILE *line, const char *word)
     fputc('\'', line);
 }
 
-/* Links are left as they are, since a scene's place decides which files it may read. */
+/* Symbolic links are not resolved, since a scene's folder decides which files it may read. */
 static void put_path(FILE *line, const char *path)
 {
     char folder[PATH_MAX];
@@ -52,16 +52,19 @@ static void put_path(FILE *line, const char *path)
     put_quoted(line, absolute.text);
 }
 
-static void put_option(FILE *line, const char *name, const char *text, const Request *request)
+static void put_option(FILE *line, const Settings *settings, const HelioSetting *option)
 {
-    const HelioSetting *option = option_find(&view_command, name);
-    fprintf(line, " %s%s", option_is_key(option) ? "--set " : "", name);
-    if (option_is_bare(option) && (!text[0] || strcmp(text, "on") == 0))
+    HelioSettingText buffer;
+    const char *text = settings_spell(settings, option, &buffer);
+    if (!text)
+        return;
+    fprintf(line, " %s%s", option_prefix(option), option->name);
+    if (option_is_bare(option) && strcmp(text, "on") == 0)
         return;
     const bool is_attached =
         option_is_key(option) || option_is_bare(option) || strncmp(text, "--", 2) == 0;
     fputc(is_attached ? '=' : ' ', line);
-    if (settings_hold_path(option, request))
+    if (settings_hold_path(settings, option))
         put_path(line, text);
     else
         put_quoted(line, text);
@@ -76,14 +79,10 @@ char *command_spell(const char *scene_path, const Settings *settings)
         return NULL;
     fputs("heliograph render ", line);
     put_path(line, scene_path);
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(settings->complete, name, value)
-    {
-        put_option(line, name, json_string_value(value), &settings->request);
-    }
+    for (const HelioSetting *option = helio_settings(); option->name; option++)
+        put_option(line, settings, option);
     /* The viewer shows one picture even if the scene file asks for a sequence. */
-    if (settings->request.settings.frames.given)
+    if (settings->values.frames.given)
         fputs(" --frames unset", line);
     fclose(line);
     return text;

@@ -33,7 +33,7 @@ static bool is_newer(const EncodedFrame *frame, const EncodedFrame *shown)
 static void encode_look(Viewer *viewer, bool is_lossless)
 {
     Picture *picture = picture_share(viewer->picture);
-    const HelioFinishOptions finish = viewer->settings.request.settings.finish;
+    const HelioFinishOptions finish = viewer->settings.values.finish;
     EncodedFrame frame = {
         .facts = picture->facts, .is_lossless = is_lossless, .look = viewer->look};
     *(is_lossless ? &viewer->next_lossless_look : &viewer->next_look) = viewer->look + 1;
@@ -41,7 +41,7 @@ static void encode_look(Viewer *viewer, bool is_lossless)
 
     HelioError error;
     const char *name = is_lossless ? "frame.png" : "frame.jpg";
-    const bool ok = picture_encode_frame(picture, name, &finish, &frame.encoded, &error);
+    const bool ok = picture_encode(picture, name, &finish, true, &frame.encoded, &error);
     picture_release(picture);
 
     viewer_lock(viewer);

@@ -4,10 +4,8 @@
 #include "report.h"
 #include "server.h"
 #include "session.h"
-#include "text.h"
+#include "stopping.h"
 #include "watcher.h"
-
-#include <string.h>
 
 typedef struct Task {
     void *(*run)(void *state);
@@ -27,7 +25,7 @@ static bool serve(Session *session, Server *server, FileWatcher *watcher, HelioE
     };
     const size_t count = sizeof tasks / sizeof *tasks;
     size_t started = 0;
-    watcher_catch_signals();
+    stopping_catch_signals();
     while (started < count && pthread_create(&tasks[started].thread, NULL, tasks[started].run,
                                              tasks[started].state) == 0)
         started++;
@@ -71,7 +69,7 @@ static ExitCode run_viewer(const Request *request)
     server_close(&server);
     session_free(&session);
     viewer_free(&viewer);
-    watcher_free(&watcher);
+    name_set_free(&watcher.paths);
     return code;
 }
 

@@ -10,6 +10,7 @@
  * own, so 2 x LEAST_CHANGE x this must stay under 0.1 s. */
 #define LONGEST_SECONDS 0.032
 
+/* The longest time that a preview may take to reach the page. */
 #define LINK_SECONDS 0.05
 
 #define FEWEST_PIXELS (96.0 * 54.0)
@@ -39,8 +40,7 @@ void pace_fit(Pace *pace, double link_pixel_seconds, HelioRenderOptions *options
         wanted < pace->pixels / LEAST_CHANGE)
         pace->pixels = wanted;
     pace_shrink(options, pace->pixels);
-    /* Half of any spare time goes on more samples. The rest is a margin that keeps the size stable.
-     */
+    /* Half of any spare time goes on more samples. The rest keeps the size stable. */
     const double affordable = floor(0.5 * smooth_paths / pace->pixels);
     options->samples = (uint32_t)fmin(fmax(affordable, 1.0), MOST_SAMPLES);
 }

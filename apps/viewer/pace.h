@@ -5,7 +5,7 @@
 
 typedef struct Pace {
     double paths_a_second; /* Denoising included. 0 before the first frame. */
-    double pixels;         /* Of the last preview, which the next keeps if it nearly can. */
+    double pixels;         /* Of the last preview. The next keeps this size if it is near enough. */
 } Pace;
 
 /* Turns the options of a full picture into those of a frame in motion. */

@@ -1,8 +1,9 @@
 #include "picture.h"
 
-#include "text.h"
+#include "report.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static size_t float_count(const HelioImage *image)
@@ -14,7 +15,7 @@ static bool make_image(uint32_t width, uint32_t height, HelioImage *out, HelioEr
 {
     *out = (HelioImage){width, height, NULL};
     out->pixels = malloc(float_count(out) * sizeof(float));
-    return out->pixels || fail_for_memory(error);
+    return out->pixels || fail_out_of_memory(error);
 }
 
 static bool trace_pass(HelioRenderer *renderer, HelioPass pass, HelioImage *out, HelioError *error)
@@ -36,7 +37,7 @@ Picture *picture_take(HelioRenderer *renderer, HelioPass pass, HelioError *error
 {
     Picture *picture = calloc(1, sizeof *picture);
     if (!picture) {
-        fail_for_memory(error);
+        fail_out_of_memory(error);
         return NULL;
     }
     atomic_init(&picture->owners, 1);
@@ -97,7 +98,7 @@ static float shade(HelioPass pass, float value, int axis, const ValueRange *rang
     const float golden_ratio = 0.618034f; /* Keeps the hues of successive objects far apart. */
     switch (pass) {
     case HELIO_PASS_DEPTH:
-    case HELIO_PASS_DISTANCE: /* By inverse depth, which copes with a plane's horizon. */
+    case HELIO_PASS_DISTANCE: /* Inverse depth stays finite towards a plane's horizon. */
         return 0.15f +
                0.85f * place_between(1.0f / value, 1.0f / range->most[0], 1.0f / range->least[0]);
     case HELIO_PASS_POSITION:
@@ -112,63 +113,57 @@ static float shade(HelioPass pass, float value, int axis, const ValueRange *rang
     }
 }
 
-static bool encode_pass(const Picture *picture, const char *name, Encoded *out, HelioError *error)
+static void color_pass(HelioPass pass, const HelioImage *values, float *colors)
 {
-    const HelioImage *values = &picture->image;
-    HelioImage colors;
-    if (!make_image(values->width, values->height, &colors, error))
-        return false;
     const ValueRange range = find_range(values);
     for (size_t i = 0; i < float_count(values); i += 4) {
         const float *pixel = values->pixels + i;
         for (int axis = 0; axis < 3; axis++)
-            colors.pixels[i + axis] =
-                shows_surface(pixel) ? shade(picture->pass, pixel[axis], axis, &range) : 0.0f;
-        colors.pixels[i + 3] = 1.0f;
+            colors[i + axis] = shows_surface(pixel) ? shade(pass, pixel[axis], axis, &range) : 0.0f;
+        colors[i + 3] = 1.0f;
     }
-    /* Albedo is the only pass that is a colour, so it alone gets the sRGB curve. */
-    const HelioFinishOptions finish = {.tone_mapper = HELIO_TONEMAP_NONE,
-                                       .gamma = picture->pass == HELIO_PASS_ALBEDO ? 0.0f : 1.0f};
-    const bool ok = helio_image_encode(&colors, name, &finish, &out->bytes, &out->size, error);
-    helio_image_free(&colors);
-    return ok;
 }
 
-bool picture_encode(const Picture *picture, const char *name, const HelioFinishOptions *finish,
-                    Encoded *out, HelioError *error)
-{
-    if (picture->pass != HELIO_PASS_COUNT && !strstr(name, ".exr"))
-        return encode_pass(picture, name, out, error);
-    return helio_image_encode(&picture->image, name, finish, &out->bytes, &out->size, error);
-}
-
-/* ---- Transparency as checks ---------------------------------------------------------------- */
+/* ---- Encoding ------------------------------------------------------------------------------ */
 
 /* Rows of the checkerboard behind transparency, so that it looks the same at any resolution. */
 #define CHECK_ROWS 18U
 
-bool picture_encode_frame(const Picture *picture, const char *name,
-                          const HelioFinishOptions *finish, Encoded *out, HelioError *error)
+static void lay_over_checks(const HelioImage *image, float exposure, float *laid)
 {
-    if (!picture->is_transparent || picture->pass != HELIO_PASS_COUNT)
-        return picture_encode(picture, name, finish, out, error);
-    const HelioImage *image = &picture->image;
-    HelioImage laid;
-    if (!make_image(image->width, image->height, &laid, error))
-        return false;
-    const float white = exp2f(-finish->exposure);
+    const float white = exp2f(-exposure);
     const float greys[2] = {0.4f * white, 0.5f * white};
     for (size_t y = 0, i = 0; y < image->height; y++) {
         const size_t row = y * CHECK_ROWS / image->height;
         for (uint32_t x = 0; x < image->width; x++, i += 4) {
             const float grey = greys[(row + x * CHECK_ROWS / image->height) % 2];
             for (size_t channel = i; channel < i + 3; channel++)
-                laid.pixels[channel] =
-                    image->pixels[channel] + grey * (1.0f - image->pixels[i + 3]);
-            laid.pixels[i + 3] = 1.0f;
+                laid[channel] = image->pixels[channel] + grey * (1.0f - image->pixels[i + 3]);
+            laid[i + 3] = 1.0f;
         }
     }
-    const bool ok = helio_image_encode(&laid, name, finish, &out->bytes, &out->size, error);
-    helio_image_free(&laid);
+}
+
+bool picture_encode(const Picture *picture, const char *name, const HelioFinishOptions *finish,
+                    bool shows_checks, Encoded *out, HelioError *error)
+{
+    const HelioImage *image = &picture->image;
+    const bool is_pass = picture->pass != HELIO_PASS_COUNT;
+    if (is_pass ? strstr(name, ".exr") != NULL : !(shows_checks && picture->is_transparent))
+        return helio_image_encode(image, name, finish, &out->bytes, &out->size, error);
+    HelioImage shown;
+    if (!make_image(image->width, image->height, &shown, error))
+        return false;
+    if (is_pass)
+        color_pass(picture->pass, image, shown.pixels);
+    else
+        lay_over_checks(image, finish->exposure, shown.pixels);
+    /* Albedo is the only pass that is a colour, so it alone gets the sRGB curve. */
+    const HelioFinishOptions pass_finish = {.tone_mapper = HELIO_TONEMAP_NONE,
+                                            .gamma =
+                                                picture->pass == HELIO_PASS_ALBEDO ? 0.0f : 1.0f};
+    const bool ok = helio_image_encode(&shown, name, is_pass ? &pass_finish : finish, &out->bytes,
+                                       &out->size, error);
+    helio_image_free(&shown);
     return ok;
 }

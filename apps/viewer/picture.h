@@ -36,10 +36,6 @@ Picture *picture_share(Picture *picture);
 void picture_release(Picture *picture);
 
 /* The format is that of `name`. An EXR holds a pass's values, and any other shows them as colours.
- * Free the bytes. */
+ * With `shows_checks`, transparency is laid over a grey checkerboard. Free the bytes. */
 bool picture_encode(const Picture *picture, const char *name, const HelioFinishOptions *finish,
-                    Encoded *out, HelioError *error);
-
-/* The same for the page, where what is transparent lies over grey checks. */
-bool picture_encode_frame(const Picture *picture, const char *name,
-                          const HelioFinishOptions *finish, Encoded *out, HelioError *error);
+                    bool shows_checks, Encoded *out, HelioError *error);

@@ -3,7 +3,6 @@
 #include "command.h"
 #include "page.h"
 #include "status.h"
-#include "text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -129,11 +128,11 @@ static Reply get_picture(const Call *call)
         return routes_text(MHD_HTTP_CONFLICT, "there is no picture to save");
 
     Picture *picture = picture_share(viewer->picture);
-    const HelioFinishOptions finish = viewer->settings.request.settings.finish;
+    const HelioFinishOptions finish = viewer->settings.values.finish;
     viewer_unlock(viewer);
     Encoded encoded;
     HelioError error;
-    const bool ok = picture_encode(picture, call->name, &finish, &encoded, &error);
+    const bool ok = picture_encode(picture, call->name, &finish, false, &encoded, &error);
     picture_release(picture);
     viewer_lock(viewer);
     if (!ok)
@@ -153,16 +152,15 @@ static Reply post_settings(const Call *call)
 {
     Viewer *viewer = call->viewer;
     HelioError error;
-    json_t *given = settings_edit(&viewer->settings, call->body, viewer->start, &error);
-    if (!given)
+    Settings given = viewer->settings;
+    if (!settings_edit(&given, call->body, &viewer->start, &viewer->camera_names, &error))
         return routes_text(MHD_HTTP_BAD_REQUEST, error.message);
-    const unsigned changes = viewer_put_settings(viewer, given);
-    json_decref(given);
+    const unsigned changes = viewer_put_settings(viewer, &given);
     viewer->edition++;
     viewer->setting_error.status = HELIO_OK;
-    viewer->wants_reload |= (changes & CHANGE_SETUP) && viewer->scene_error.status != HELIO_OK;
+    viewer->wants_reload |= (changes & EDIT_SETUP) && viewer->scene_error.status != HELIO_OK;
     viewer_note_changes(viewer, changes);
-    if (changes == 0 || changes & CHANGE_SETUP) /* No new frame will report it soon. */
+    if (changes == 0 || changes & EDIT_SETUP) /* No new frame will report it soon. */
         viewer_announce(viewer);
     return acknowledge(viewer);
 }

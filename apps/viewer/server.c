@@ -2,7 +2,6 @@
 
 #include "report.h"
 #include "routes.h"
-#include "text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -175,8 +174,7 @@ void server_open_browser(Server *server)
     snprintf(address, sizeof address, ADDRESS_FORMAT, server->port, server->ticket.text);
     server->has_ticket = true;
 
-    /* The browser is detached from the terminal, so it neither prints there nor ends with Ctrl-C.
-     */
+    /* Detached from the terminal, the browser neither prints there nor ends with Ctrl-C. */
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)

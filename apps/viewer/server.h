@@ -10,8 +10,8 @@ typedef struct Server {
     struct MHD_Daemon *daemon;
     uint16_t port;
     Secret token;
-    /* Stands for the token on the browser's command line, which every user can read. It serves
-     * once, and only the user who runs the viewer. */
+    /* Replaces the token on the browser's command line, which every user can read. It works only
+     * once, and only for the user who runs the viewer. */
     Secret ticket;
     atomic_bool has_ticket;
     atomic_int open_requests;

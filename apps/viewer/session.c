@@ -1,11 +1,112 @@
 #include "session.h"
 
-#include "setup.h"
+#include "report.h"
+#include "status.h"
 #include "steps.h"
 
 #include <math.h>
 
-/* What the renderer has taken from the viewer, to act on. */
+/* ---- Giving the renderer a scene and settings ---------------------------------------------- */
+
+/* Until the first scene has been compiled there is no page, so messages go to the terminal too. */
+static void pass_message_on(void *user, HelioLogLevel level, const char *message)
+{
+    const Session *session = user;
+    if (!session->scene)
+        report_log(level, message);
+    if (level != HELIO_LOG_WARNING)
+        return;
+    viewer_lock(session->viewer);
+    name_set_add(&session->viewer->warnings, message, 0);
+    viewer_unlock(session->viewer);
+}
+
+HelioRenderOptions session_options(const Session *session)
+{
+    HelioRenderOptions options = session->settings.values.render;
+    options.log = (HelioLog){pass_message_on, (void *)session};
+    return options;
+}
+
+static bool open_device(Session *session, const HelioRenderOptions *options, HelioError *error)
+{
+    if (session->renderer && session->instruction_set == options->device.instruction_set)
+        return true;
+    HelioRenderer *renderer = helio_renderer_open(&options->device, &options->log, error);
+    if (!renderer)
+        return false;
+    viewer_lock(session->viewer);
+    session->viewer->renderer = renderer;
+    viewer_unlock(session->viewer);
+    helio_renderer_destroy(session->renderer);
+    session->renderer = renderer;
+    session->instruction_set = options->device.instruction_set;
+    session->is_loaded = false;
+    return true;
+}
+
+static bool begin_full_picture(Session *session, const HelioScene *next_scene, HelioError *error)
+{
+    const HelioRenderOptions options = session_options(session);
+    if (!open_device(session, &options, error))
+        return false;
+    if (session->is_loaded && !next_scene)
+        return helio_renderer_restart(session->renderer, &options, error);
+    const HelioScene *scene = next_scene ? next_scene : session->scene;
+    session->is_loaded = helio_renderer_load(session->renderer, scene, &options, error);
+    return session->is_loaded;
+}
+
+/* Makes any new scene the current one, and adds the renderer's choices to the settings. */
+static void adopt(Session *session, HelioScene *next_scene)
+{
+    Viewer *viewer = session->viewer;
+    const HelioRenderStats stats = helio_renderer_stats(session->renderer);
+    json_t *facts = next_scene ? status_of_scene(next_scene, viewer->request->operands[0]) : NULL;
+
+    viewer_lock(viewer);
+    if (next_scene) {
+        viewer->scene = next_scene;
+        json_decref(viewer->scene_facts);
+        viewer->scene_facts = facts;
+        viewer->setting_error.status = HELIO_OK; /* Its cause may have been a file. */
+    }
+    viewer->device = stats.device;
+    settings_note_choices(&session->settings, &stats, &viewer->chosen);
+    viewer_put_settings(viewer, &viewer->settings);
+    session->settings = settings_make(viewer->scene, &session->settings, &viewer->chosen);
+    viewer_unlock(viewer);
+
+    if (next_scene) {
+        helio_scene_destroy(session->scene);
+        session->scene = next_scene;
+    }
+}
+
+/* The temporal history is dropped, as it may show other lighting or other surfaces. */
+static bool forget_history(Session *session, HelioError *error)
+{
+    helio_history_destroy(session->history);
+    session->history = helio_history_create();
+    return session->history || fail_out_of_memory(error);
+}
+
+/* Begins the full picture with the session's settings, which shows that they are valid. On success
+ * the session takes `next_scene`, unless that is NULL. */
+static bool apply_settings(Session *session, HelioScene *next_scene, HelioError *error)
+{
+    viewer_lock(session->viewer);
+    name_set_free(&session->viewer->warnings);
+    viewer_unlock(session->viewer);
+    if (!begin_full_picture(session, next_scene, error) || !forget_history(session, error))
+        return false;
+    adopt(session, next_scene);
+    return true;
+}
+
+/* ---- Following changes --------------------------------------------------------------------- */
+
+/* The changes that the renderer's thread has taken from the viewer, and what they replace. */
 typedef struct News {
     unsigned changes;
     HelioScene *scene; /* Or NULL. */
@@ -18,9 +119,8 @@ static News take_news(Session *session)
     Viewer *viewer = session->viewer;
     viewer_lock(viewer);
     const News news = {viewer->changes, viewer->next_scene, session->settings, session->version};
-    session->settings = news.scene
-                            ? settings_make(news.scene, viewer->settings.given, viewer->chosen)
-                            : settings_share(&viewer->settings);
+    session->settings = news.scene ? settings_make(news.scene, &viewer->settings, &viewer->chosen)
+                                   : viewer->settings;
     session->version = viewer->version;
     viewer->changes = viewer->interrupting = 0;
     viewer->next_scene = NULL;
@@ -34,47 +134,45 @@ static News take_news(Session *session)
  * renderer has to work it out. */
 static bool is_only_a_move(const Session *session, const News *news)
 {
-    const HelioCameraOptions *camera = &session->settings.request.settings.render.camera;
+    const HelioCameraOptions *camera = &session->settings.values.render.camera;
     const bool knows_pose =
-        !(news->changes & CHANGE_POSE) || (camera->has_eye && camera->has_look_at);
-    return knows_pose && !(news->changes & CHANGE_SETUP) && session->is_loaded &&
+        !(news->changes & EDIT_POSE) || (camera->has_eye && camera->has_look_at);
+    return knows_pose && !(news->changes & EDIT_SETUP) && session->is_loaded &&
            session->next != step_survey;
 }
 
 static bool set_up(Session *session, const News *news, HelioError *error)
 {
-    const HelioRenderOptions *former = &news->former_settings.request.settings.render;
-    const HelioRenderOptions *options = &session->settings.request.settings.render;
-    if (news->scene || former->techniques.accel != options->techniques.accel)
+    const HelioAccel former_accel = news->former_settings.values.render.techniques.accel;
+    if (news->scene || former_accel != session->settings.values.render.techniques.accel)
         session->pace = (Pace){0}; /* The new settings may be far slower. */
     session->next = step_survey;
-    return setup_apply(session, news->scene, error);
+    return apply_settings(session, news->scene, error);
 }
 
 /* Goes back to the scene and settings that last worked, and leaves their picture on the page. */
-static bool retreat(Session *session, const News *news, const HelioError *cause, HelioError *error)
+static bool roll_back(Session *session, const News *news, const HelioError *cause,
+                      HelioError *error)
 {
     Viewer *viewer = session->viewer;
     viewer_lock(viewer);
     *(news->scene ? &viewer->scene_error : &viewer->setting_error) = *cause;
-    json_t *given =
-        settings_undo(viewer->settings.given, news->former_settings.given, session->settings.given);
-    viewer_put_settings(viewer, given);
-    json_decref(given);
+    Settings given = viewer->settings;
+    settings_undo(&given, &news->former_settings, &session->settings);
+    viewer_put_settings(viewer, &given);
     PictureFacts *kept = viewer->picture ? &viewer->picture->facts : NULL;
     const bool keeps_picture = kept && !kept->is_preview && kept->version == news->former_version;
     if (keeps_picture) {
         kept->version = viewer->viewpoint.version = session->version;
-        viewer_put_picture(viewer, picture_share(viewer->picture)); /* Its frame says so too. */
+        viewer_put_picture(viewer, picture_share(viewer->picture)); /* To send its new version. */
         session->refinement = (Refinement){.kept_samples = kept->samples};
     }
     session->next = keeps_picture ? step_begin_refining : step_survey;
-    settings_free(&session->settings);
-    session->settings = settings_share(&news->former_settings);
+    session->settings = news->former_settings;
     viewer_announce(viewer);
     viewer_unlock(viewer);
 
-    const bool ok = setup_apply(session, NULL, error);
+    const bool ok = apply_settings(session, NULL, error);
     helio_scene_destroy(news->scene);
     return ok;
 }
@@ -82,19 +180,14 @@ static bool retreat(Session *session, const News *news, const HelioError *cause,
 /* This step also renders the first frame, since during a drag the next change would come first. */
 static bool step_take_changes(Session *session, HelioError *error)
 {
-    News news = take_news(session);
+    const News news = take_news(session);
     HelioError cause;
     const bool is_move = is_only_a_move(session, &news);
-    bool ok = is_move ? step_follow(session, &cause) || cause.status == HELIO_CANCELLED
-                      : set_up(session, &news, &cause);
+    const bool ok = is_move ? step_follow(session, &cause) || cause.status == HELIO_CANCELLED
+                            : set_up(session, &news, &cause);
     if (!ok)
-        ok = retreat(session, &news, &cause, error);
-    else if (!is_move)
-        ok = step_survey(session, error);
-    viewer_lock(session->viewer);
-    settings_free(&news.former_settings);
-    viewer_unlock(session->viewer);
-    return ok;
+        return roll_back(session, &news, &cause, error);
+    return is_move || step_survey(session, error);
 }
 
 bool session_start(Session *session, Viewer *viewer, HelioError *error)
@@ -148,6 +241,5 @@ void session_free(Session *session)
 {
     helio_renderer_destroy(session->renderer);
     helio_history_destroy(session->history);
-    settings_free(&session->settings);
     helio_scene_destroy(session->scene);
 }

@@ -12,8 +12,8 @@ typedef bool (*Step)(Session *session, HelioError *error);
 
 typedef struct Refinement {
     double seconds;        /* Spent sampling. */
-    double next_showing;   /* In those seconds. */
-    uint32_t kept_samples; /* Of a picture of this view that the page has from before. */
+    double next_showing;   /* The value of `seconds` at which the page gets its next picture. */
+    uint32_t kept_samples; /* In the page's picture of this view, after a failed edit was undone. */
 } Refinement;
 
 struct Session {
@@ -36,6 +36,9 @@ struct Session {
 
 /* Loads the viewer's scene into a renderer. Free the session even on failure. */
 bool session_start(Session *session, Viewer *viewer, HelioError *error);
+
+/* The options of the full picture, whose warnings go to the page. */
+HelioRenderOptions session_options(const Session *session);
 
 /* Returns when the viewer stops. */
 void session_run(Session *session);

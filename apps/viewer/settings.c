@@ -1,7 +1,6 @@
 #include "settings.h"
 
-#include "arguments.h"
-#include "text.h"
+#include "report.h"
 
 #include <string.h>
 
@@ -12,216 +11,171 @@ bool settings_are_open(const HelioSetting *option)
            !(option->type == HELIO_TYPE_TEXT && option->flags & HELIO_SETTING_PATH);
 }
 
-bool settings_hold_path(const HelioSetting *option, const Request *request)
+bool settings_hold_path(const Settings *settings, const HelioSetting *option)
 {
     HelioSettingText buffer;
-    const char *text = helio_setting_format(option, request, &buffer);
+    const char *text = helio_setting_format(option, &settings->values, &buffer);
     return option->flags & HELIO_SETTING_PATH && text && text != buffer.text;
 }
 
-/* Moves the option to the end, as later options override earlier ones. A NULL value removes it. */
-static void put(json_t *options, const char *name, json_t *value)
+const char *settings_spell(const Settings *settings, const HelioSetting *option,
+                           HelioSettingText *buffer)
 {
-    json_object_del(options, name);
-    if (value)
-        json_object_set(options, name, value);
-}
-
-/* The viewer's own options, which are in no group, do not bear on the picture. */
-static void keep_option(void *options, const HelioSetting *option, const char *text)
-{
-    json_t *value = json_string_nocheck(text);
-    if (option->group != HELIO_GROUP_NONE)
-        put(options, option_name(option).text, value);
-    json_decref(value);
-}
-
-json_t *settings_from_command_line(const Request *request)
-{
-    json_t *options = json_object();
-    arguments_visit(request, keep_option, options);
-    return options;
-}
-
-/* ---- Over a scene -------------------------------------------------------------------------- */
-
-/* Every value has passed the parser before. */
-static void store_all(Request *request, json_t *options)
-{
-    const char *name = NULL;
-    json_t *value = NULL;
-    HelioError unused;
-    json_object_foreach(options, name, value)
-    {
-        arguments_store(request, option_find(&view_command, name), json_string_value(value),
-                        &unused);
-    }
-}
-
-static bool leaves_environment_open(const Request *request)
-{
-    return request->settings.render.world.environment == HELIO_ENVIRONMENT_AUTO;
-}
-
-Settings settings_make(const HelioScene *scene, json_t *given, const json_t *chosen)
-{
-    Settings settings = {
-        .given = json_incref(given),
-        .complete = json_copy(given),
-        .request = {.settings = helio_scene_settings(scene)},
-    };
-    /* A scene file's passes are files to write, and must not take the picture's place. */
-    settings.request.settings.passes = 0;
-    store_all(&settings.request, given);
-    if (leaves_environment_open(&settings.request))
-        put(settings.complete, "--env", json_object_get(chosen, "--env"));
-    if (settings.request.settings.render.meters_exposure)
-        put(settings.complete, "--exposure", json_object_get(chosen, "--exposure"));
-    store_all(&settings.request, settings.complete);
-    return settings;
-}
-
-Settings settings_share(const Settings *settings)
-{
-    json_incref(settings->given);
-    json_incref(settings->complete);
-    return *settings;
-}
-
-void settings_free(Settings *settings)
-{
-    json_decref(settings->given);
-    json_decref(settings->complete);
-    *settings = (Settings){0};
-}
-
-void settings_note_choices(const Settings *settings, const HelioRenderStats *stats, json_t *chosen)
-{
-    if (settings->request.settings.render.integrator == HELIO_INTEGRATOR_NORMALS)
-        return; /* That integrator chooses no lighting. */
-    const bool is_studio = stats->environment == HELIO_ENVIRONMENT_STUDIO;
-    if (leaves_environment_open(&settings->request))
-        json_object_set_new(chosen, "--env", json_string(is_studio ? "studio" : "none"));
-    if (settings->request.settings.render.meters_exposure)
-        json_object_set_new(chosen, "--exposure", json_sprintf("%.9g", stats->exposure));
+    if (settings->sources[option->offset] == SOURCE_SCENE)
+        return NULL;
+    const char *text = helio_setting_format(option, &settings->values, buffer);
+    return text ? text : "unset";
 }
 
 HelioPass settings_pass(const Settings *settings)
 {
     HelioPass pass = 0;
-    while (pass < HELIO_PASS_COUNT && !(settings->request.settings.passes & 1U << pass))
+    while (pass < HELIO_PASS_COUNT && !(settings->values.passes & 1U << pass))
         pass++;
     return pass;
 }
 
-/* ---- Changes ------------------------------------------------------------------------------- */
-
-static bool names_a_file(const HelioSetting *option, const json_t *value)
+bool settings_give(Settings *settings, const HelioSetting *option, const char *text,
+                   HelioError *error)
 {
-    Request trial = {0};
-    HelioError unused;
-    return json_is_string(value) &&
-           arguments_store(&trial, option, json_string_value(value), &unused) &&
-           settings_hold_path(option, &trial);
+    settings->sources[option->offset] = SOURCE_USER;
+    return option_parse(option, &settings->values, text, error);
 }
 
-static bool apply_edit(json_t *options, const char *name, json_t *edit, const json_t *start,
-                       HelioError *error)
+static void copy_option(Settings *to, const Settings *from, const HelioSetting *option)
+{
+    HelioSettingText buffer;
+    const char *text = settings_spell(from, option, &buffer);
+    if (text)
+        helio_setting_parse(option, &to->values, text, NULL);
+    to->sources[option->offset] = from->sources[option->offset];
+}
+
+Settings settings_from_command_line(const Request *request)
+{
+    Settings settings = {0};
+    HelioError unused; /* Every value has been parsed before. */
+    for (const GivenOption *given = request->given; given->option; given++)
+        if (given->option->group != HELIO_GROUP_NONE)
+            settings_give(&settings, given->option, given->text, &unused);
+    return settings;
+}
+
+/* ---- Over a scene -------------------------------------------------------------------------- */
+
+static void apply_choice(Settings *settings, const Settings *chosen, const char *name)
+{
+    const HelioSetting *option = helio_setting_find(name);
+    const bool is_given = settings->sources[option->offset] == SOURCE_USER;
+    copy_option(settings, chosen, option);
+    if (is_given) /* Such as --env auto, which must still override a reloaded scene's own. */
+        settings->sources[option->offset] = SOURCE_USER;
+}
+
+Settings settings_make(const HelioScene *scene, const Settings *given, const Settings *chosen)
+{
+    Settings settings = {.values = helio_scene_settings(scene)};
+    /* A scene file's passes are files to write, and must not take the picture's place. */
+    settings.values.passes = 0;
+    for (const HelioSetting *option = helio_settings(); option->name; option++)
+        if (given->sources[option->offset] == SOURCE_USER)
+            copy_option(&settings, given, option);
+    if (settings.values.render.world.environment == HELIO_ENVIRONMENT_AUTO)
+        apply_choice(&settings, chosen, "env");
+    if (settings.values.render.meters_exposure)
+        apply_choice(&settings, chosen, "exposure");
+    return settings;
+}
+
+void settings_note_choices(const Settings *settings, const HelioRenderStats *stats,
+                           Settings *chosen)
+{
+    const HelioRenderOptions *options = &settings->values.render;
+    if (options->integrator == HELIO_INTEGRATOR_NORMALS)
+        return; /* That integrator chooses no lighting. */
+    if (options->world.environment == HELIO_ENVIRONMENT_AUTO) {
+        chosen->values.render.world.environment = stats->environment;
+        chosen->sources[helio_setting_find("env")->offset] = SOURCE_RENDERER;
+    }
+    if (options->meters_exposure) {
+        chosen->values.finish.exposure = stats->exposure;
+        chosen->sources[helio_setting_find("exposure")->offset] = SOURCE_RENDERER;
+    }
+}
+
+/* ---- Edits --------------------------------------------------------------------------------- */
+
+static bool apply_edit(Settings *settings, const char *name, const json_t *edit,
+                       const Settings *start, NameSet **names, HelioError *error)
 {
     const HelioSetting *option = option_find(&view_command, name);
     if (!settings_are_open(option) || strcmp(name, option_name(option).text) != 0)
         return fail(error, HELIO_BAD_ARGUMENT, "'%s' is not a setting of the page", name);
-    json_t *at_start = json_object_get(start, name);
-    const char *text = json_string_value(edit);
-    Request trial = {0};
-    if (json_is_null(edit) || json_is_false(edit)) {
-        put(options, name, json_is_null(edit) ? at_start : NULL);
-    } else if (!text) {
-        return fail(error, HELIO_BAD_ARGUMENT, "give the value of %s as text", name);
-    } else if (names_a_file(option, edit)) {
+    bool is_as_at_start = json_is_null(edit);
+    if (!json_is_null(edit) && !json_is_false(edit)) {
+        const char *text = json_string_value(edit);
+        if (!text)
+            return fail(error, HELIO_BAD_ARGUMENT, "give the value of %s as text", name);
+        if (option->type == HELIO_TYPE_TEXT) { /* It must outlive the request's body. */
+            if (!name_set_add(names, text, 0))
+                return fail_out_of_memory(error);
+            text = name_set_find(*names, text)->name;
+        }
+        if (!settings_give(settings, option, text, error))
+            return false;
+        if (!settings_hold_path(settings, option))
+            return true;
         if (strcmp(text, KNOWN_FILE) != 0)
             return fail(error, HELIO_BAD_ARGUMENT,
                         "the page cannot open files; start the viewer with %s FILE", name);
-        put(options, name, names_a_file(option, at_start) ? at_start : NULL);
-    } else if (arguments_store(&trial, option, text, error)) {
-        json_t *own = json_string(text); /* A request's body is freed without the lock. */
-        put(options, name, own);
-        json_decref(own);
-    } else {
-        return false;
+        is_as_at_start = settings_hold_path(start, option);
     }
+    settings->sources[option->offset] = SOURCE_SCENE;
+    if (is_as_at_start)
+        copy_option(settings, start, option);
     return true;
 }
 
-json_t *settings_edit(const Settings *settings, json_t *edits, const json_t *start,
-                      HelioError *error)
+bool settings_edit(Settings *settings, json_t *edits, const Settings *start, NameSet **names,
+                   HelioError *error)
 {
-    json_t *options = json_copy(settings->given);
-    bool ok = options || fail_for_memory(error);
-    const char *name = NULL;
-    json_t *edit = NULL;
-    json_object_foreach(edits, name, edit)
-    {
-        ok = ok && apply_edit(options, name, edit, start, error);
-    }
-    if (ok)
-        return options;
-    json_decref(options);
-    return NULL;
+    for (void *at = json_object_iter(edits); at; at = json_object_iter_next(edits, at))
+        if (!apply_edit(settings, json_object_iter_key(at), json_object_iter_value(at), start,
+                        names, error))
+            return false;
+    return true;
 }
 
-static Change change_of(const char *name)
+static EditKind kind_of_edit(const HelioSetting *option)
 {
-    const HelioSetting *option = option_find(&view_command, name);
     if (option->offset - offsetof(HelioSceneSettings, finish) < sizeof(HelioFinishOptions))
-        return CHANGE_FINISH;
+        return EDIT_FINISH;
     if (option->flags & HELIO_SETTING_POSE)
-        return CHANGE_POSE;
-    return option->flags & HELIO_SETTING_SLIDER ? CHANGE_SLIDER : CHANGE_SETUP;
+        return EDIT_POSE;
+    return option->flags & HELIO_SETTING_SLIDER ? EDIT_SLIDER : EDIT_SETUP;
 }
 
-static bool differ_in(const json_t *a, const json_t *b, const char *name)
+static bool differ_in(const Settings *a, const Settings *b, const HelioSetting *option)
 {
-    const json_t *in_a = json_object_get(a, name);
-    const json_t *in_b = json_object_get(b, name);
-    return in_a != in_b && !json_equal(in_a, in_b);
+    HelioSettingText buffers[2];
+    const char *in_a = settings_spell(a, option, &buffers[0]);
+    const char *in_b = settings_spell(b, option, &buffers[1]);
+    return in_a && in_b ? strcmp(in_a, in_b) != 0 : in_a != in_b;
 }
 
-/* Holds the names that either holds. */
-static json_t *union_of(json_t *a, json_t *b)
+void settings_undo(Settings *settings, const Settings *good, const Settings *bad)
 {
-    json_t *both = json_copy(a);
-    json_object_update(both, b);
-    return both;
-}
-
-json_t *settings_undo(json_t *current, json_t *good, json_t *bad)
-{
-    json_t *options = json_copy(current);
-    json_t *names = union_of(good, bad);
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(names, name, value)
-    {
-        if (change_of(name) != CHANGE_FINISH && differ_in(good, bad, name) &&
-            !differ_in(current, bad, name))
-            put(options, name, json_object_get(good, name));
-    }
-    json_decref(names);
-    return options;
+    for (const HelioSetting *option = helio_settings(); option->name; option++)
+        if (kind_of_edit(option) != EDIT_FINISH && differ_in(good, bad, option) &&
+            !differ_in(settings, bad, option))
+            copy_option(settings, good, option);
 }
 
 unsigned settings_compare(const Settings *before, const Settings *after)
 {
     unsigned changes = 0;
-    json_t *names = union_of(before->complete, after->complete);
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(names, name, value)
-    {
-        if (differ_in(before->complete, after->complete, name))
-            changes |= change_of(name);
-    }
-    json_decref(names);
+    for (const HelioSetting *option = helio_settings(); option->name; option++)
+        if (differ_in(before, after, option))
+            changes |= kind_of_edit(option);
     return changes;
 }

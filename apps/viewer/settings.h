@@ -1,52 +1,61 @@
-/* The viewer's settings are options of the command line, kept as their text: a JSON object from
- * "--eye" or "accel" to what would be typed for it. They pass through the command line's own
- * parser, so the command that spells them gives the same picture. No object is changed once it is
- * made, so threads can share them. Their counts of references change only under the viewer's lock.
- */
+/* The viewer's settings are options of the command line, laid over the scene's own settings. The
+ * page's edits pass through the command line's parser, so a command can give the same picture. */
 #pragma once
 
 #include "commands.h"
+#include "name_set.h"
 
 #include <jansson.h>
 
 /* How the page asks for the environment image that the command line or the scene named. */
 #define KNOWN_FILE "file"
 
-/* The work that a change of settings needs. These are combined into masks. */
-typedef enum Change {
-    CHANGE_FINISH = 1, /* The same radiance, finished anew. The rest call for another picture. */
-    CHANGE_POSE = 2,   /* Of the camera. These come in streams, from a drag. */
-    CHANGE_SLIDER = 4, /* Of the lens or the light, also in streams. */
-    CHANGE_SETUP = 8,  /* Any other, which may be slow to take effect or prove impossible. */
-} Change;
+/* The kinds of edit, by the work that they need. They are combined into masks. */
+typedef enum EditKind {
+    EDIT_FINISH = 1, /* Only tone mapping changes. The other kinds need a new render. */
+    EDIT_POSE = 2,   /* The camera moves. A drag sends a stream of these. */
+    EDIT_SLIDER = 4, /* The lens or the light changes, also in a stream. */
+    EDIT_SETUP = 8,  /* Any other, which may be slow to take effect or prove impossible. */
+} EditKind;
+
+enum {
+    SOURCE_SCENE,
+    SOURCE_USER,     /* The command line or the page. */
+    SOURCE_RENDERER, /* Automatic lighting or metering, whose first choice is kept. */
+};
 
 typedef struct Settings {
-    json_t *given;    /* By the command line and the page. */
-    json_t *complete; /* With the renderer's choices too, where those apply. */
-    Request request;  /* Those over the scene's own settings. It borrows from both. */
+    HelioSceneSettings values;
+    uint8_t sources[sizeof(HelioSceneSettings)]; /* Where each value is from, by its offset. */
 } Settings;
 
-/* The options of a command line that bear on the picture. */
-json_t *settings_from_command_line(const Request *request);
+/* The options of a command line that affect the picture. */
+Settings settings_from_command_line(const Request *request);
 
-/* `chosen` is what settings_note_choices has kept, or NULL. */
-Settings settings_make(const HelioScene *scene, json_t *given, const json_t *chosen);
-Settings settings_share(const Settings *settings);
-void settings_free(Settings *settings);
+/* Lays the user's options in `given` over the scene's settings, and fills in what is still
+ * automatic from `chosen`. The result borrows text from the scene. */
+Settings settings_make(const HelioScene *scene, const Settings *given, const Settings *chosen);
 
 /* Adds to `chosen` the environment and exposure, if `settings` left them to the renderer. */
-void settings_note_choices(const Settings *settings, const HelioRenderStats *stats, json_t *chosen);
+void settings_note_choices(const Settings *settings, const HelioRenderStats *stats,
+                           Settings *chosen);
 
-/* Returns the given options with the page's `edits`, or NULL if one is refused. An edit is the text
- * of a value, false to leave the option out, or null to have it as in `start`. */
-json_t *settings_edit(const Settings *settings, json_t *edits, const json_t *start,
-                      HelioError *error);
+/* These three change the user's options. Call settings_make afterwards, for the other values. */
+bool settings_give(Settings *settings, const HelioSetting *option, const char *text,
+                   HelioError *error);
+/* An edit is the text of a value, false to leave the option out, or null to have it as in `start`.
+ * Cameras' names are kept in `names`, and borrowed from there. Discard `settings` on failure. */
+bool settings_edit(Settings *settings, json_t *edits, const Settings *start, NameSet **names,
+                   HelioError *error);
+/* Takes back the changes from `good` to `bad` that could have made a render fail. */
+void settings_undo(Settings *settings, const Settings *good, const Settings *bad);
 
-/* Returns `current` without the changes from `good` to `bad` that could have failed a render. */
-json_t *settings_undo(json_t *current, json_t *good, json_t *bad);
-
-/* A mask of Change. */
+/* A mask of EditKind. */
 unsigned settings_compare(const Settings *before, const Settings *after);
+
+/* The value as it would be typed, or NULL if the option is left to the scene. */
+const char *settings_spell(const Settings *settings, const HelioSetting *option,
+                           HelioSettingText *buffer);
 
 /* The pass that takes the picture's place, or HELIO_PASS_COUNT. */
 HelioPass settings_pass(const Settings *settings);
@@ -54,5 +63,5 @@ HelioPass settings_pass(const Settings *settings);
 /* Whether the page may change it. None that can only name a file is among these. */
 bool settings_are_open(const HelioSetting *option);
 
-/* Whether the option's value in `request` is the name of a file or a folder. */
-bool settings_hold_path(const HelioSetting *option, const Request *request);
+/* Whether the option's value is the name of a file or a folder. */
+bool settings_hold_path(const Settings *settings, const HelioSetting *option);

@@ -1,6 +1,6 @@
 #include "status.h"
 
-#include "text.h"
+#include "json_output.h"
 
 #include <string.h>
 
@@ -50,12 +50,12 @@ json_t *status_of_options(void)
 static json_t *spell_value(const HelioSetting *option, const Settings *settings)
 {
     HelioSettingText buffer;
-    const char *text = helio_setting_format(option, &settings->request, &buffer);
-    if (settings_hold_path(option, &settings->request))
+    const char *text = helio_setting_format(option, &settings->values, &buffer);
+    if (settings_hold_path(settings, option))
         text = KNOWN_FILE;
     else if (option->type == HELIO_TYPE_PASSES)
         text = helio_pass_name(settings_pass(settings));
-    return text ? text_to_json(text) : NULL;
+    return text ? json_output_text(text) : NULL;
 }
 
 static json_t *spell_values(const Settings *settings)
@@ -69,22 +69,14 @@ static json_t *spell_values(const Settings *settings)
 
 /* ---- The scene ----------------------------------------------------------------------------- */
 
-static json_t *list_entries(const HelioScene *scene, HelioSceneList list)
-{
-    json_t *entries = json_array();
-    const char *entry = NULL;
-    for (size_t i = 0; i < MOST_LISTED && (entry = helio_scene_list(scene, list, i)); i++)
-        json_array_append_new(entries, text_to_json(entry));
-    return entries;
-}
-
 json_t *status_of_scene(const HelioScene *scene, const char *path)
 {
     const HelioSceneInfo info = helio_scene_info(scene);
-    return json_pack("{so sI sI sf so so}", "name", text_to_json(basename(path)), "triangles",
+    return json_pack("{so sI sI sf so so}", "name", json_output_text(basename(path)), "triangles",
                      (json_int_t)info.triangles, "shapes", (json_int_t)info.shapes, "duration",
-                     info.duration, "cameras", list_entries(scene, HELIO_SCENE_CAMERAS), "warnings",
-                     list_entries(scene, HELIO_SCENE_WARNINGS));
+                     info.duration, "cameras",
+                     json_output_list(scene, HELIO_SCENE_CAMERAS, MOST_LISTED), "warnings",
+                     json_output_list(scene, HELIO_SCENE_WARNINGS, MOST_LISTED));
 }
 
 /* ---- The viewer ---------------------------------------------------------------------------- */
@@ -95,23 +87,19 @@ static json_t *name_environment_file(const Viewer *viewer)
     if (world.environment != HELIO_ENVIRONMENT_FILE)
         world = helio_scene_settings(viewer->scene).render.world;
     return world.environment == HELIO_ENVIRONMENT_FILE
-               ? text_to_json(basename(world.environment_path))
+               ? json_output_text(basename(world.environment_path))
                : NULL;
-}
-
-static json_t *describe_point(const double point[3])
-{
-    return json_pack("[fff]", point[0], point[1], point[2]);
 }
 
 static json_t *describe_viewpoint(const Viewpoint *viewpoint)
 {
     const HelioCameraOptions *camera = &viewpoint->camera;
     return json_pack("{sI so so so sf sf sf sf sf}", "version", (json_int_t)viewpoint->version,
-                     "eye", describe_point(camera->eye), "lookAt", describe_point(camera->look_at),
-                     "up", describe_point(camera->up), "fov", camera->fov_degrees, "aperture",
-                     camera->aperture, "focusDistance", camera->focus_distance, "pivotDistance",
-                     viewpoint->pivot_distance, "orthographicHeight", camera->orthographic_height);
+                     "eye", json_output_point(camera->eye), "lookAt",
+                     json_output_point(camera->look_at), "up", json_output_point(camera->up), "fov",
+                     camera->fov_degrees, "aperture", camera->aperture, "focusDistance",
+                     camera->focus_distance, "pivotDistance", viewpoint->pivot_distance,
+                     "orthographicHeight", camera->orthographic_height);
 }
 
 static json_t *describe_frame(const EncodedFrame *frame)
@@ -128,14 +116,14 @@ static json_t *describe_frame(const EncodedFrame *frame)
 
 static json_t *describe_error(const HelioError *error)
 {
-    return error->status == HELIO_OK ? NULL : text_to_json(error->message);
+    return error->status == HELIO_OK ? NULL : json_output_text(error->message);
 }
 
-static json_t *list_warnings(json_t *warnings)
+static json_t *list_warnings(const NameSet *warnings)
 {
     json_t *list = json_array();
-    for (void *at = json_object_iter(warnings); at; at = json_object_iter_next(warnings, at))
-        json_array_append_new(list, text_to_json(json_object_iter_key(at)));
+    for (; warnings; warnings = warnings->hh.next)
+        json_array_append_new(list, json_output_text(warnings->name));
     return list;
 }
 

@@ -1,8 +1,6 @@
 #include "steps.h"
 
-#include "setup.h"
-#include "survey.h"
-#include "text.h"
+#include "report.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,17 +11,21 @@
 /* Each preview after the first has this many times the pixels. */
 #define PREVIEW_GROWTH 5.0
 
+/* The resolution of the depth pass from which the pivot is chosen. */
+#define SURVEY_PIXELS 1024.0
+
 #define SLICE_SECONDS 0.04
 #define LONGEST_SHOWING_GAP 1.0
 
 /* The largest share of the time that is spent denoising and sending unfinished pictures. */
 #define SHOWING_SHARE 0.2
 
-/* The changes that interrupt work. Quick work survives a move, or a drag would show no frame. */
-#define QUICK_WORK CHANGE_SETUP
-#define SLOW_WORK (CHANGE_SETUP | CHANGE_POSE | CHANGE_SLIDER)
+/* The edits that interrupt each kind of work. A move does not interrupt quick work, since a drag
+ * would then never show a frame. */
+#define QUICK_WORK EDIT_SETUP
+#define SLOW_WORK (EDIT_SETUP | EDIT_POSE | EDIT_SLIDER)
 
-/* A restart clears interruptions, so one that came before it has to be looked for here. */
+/* A restart clears the renderer's interruption, so this checks for edits that came before it. */
 static bool restart(Session *session, const HelioRenderOptions *options, unsigned interrupting,
                     HelioError *error)
 {
@@ -43,7 +45,7 @@ static Picture *take_picture(const Session *session, double seconds, HelioError 
     Picture *picture = picture_take(session->renderer, settings_pass(&session->settings), error);
     if (!picture)
         return NULL;
-    const HelioBackground background = session->settings.request.settings.render.world.background;
+    const HelioBackground background = session->settings.values.render.world.background;
     picture->is_transparent = background == HELIO_BACKGROUND_TRANSPARENT;
     const HelioRenderStats stats = helio_renderer_stats(session->renderer);
     picture->facts = (PictureFacts){
@@ -108,7 +110,7 @@ static bool step_refine(Session *session, HelioError *error)
 
 bool step_begin_refining(Session *session, HelioError *error)
 {
-    const HelioRenderOptions options = setup_options(session);
+    const HelioRenderOptions options = session_options(session);
     session->next = step_refine;
     return restart(session, &options, SLOW_WORK, error);
 }
@@ -118,7 +120,7 @@ bool step_begin_refining(Session *session, HelioError *error)
 /* One sample, with nothing that takes time to prepare. */
 static HelioRenderOptions quick_options(const Session *session)
 {
-    HelioRenderOptions options = session->settings.request.settings.render;
+    HelioRenderOptions options = session->settings.values.render;
     options.samples = 1;
     options.time_limit = 0.0;
     options.techniques.first_bounce_cache = false;
@@ -139,10 +141,8 @@ static Picture *render_preview(Session *session, HelioRenderOptions options, uns
 {
     options.cleaning.denoiser = HELIO_DENOISER_BUILTIN;
     options.cleaning.history = session->history;
-    /* A small preview is not antialiased, as one jittered ray a pixel looks ragged when enlarged.
-     */
-    options.techniques.antialias &=
-        options.width == session->settings.request.settings.render.width;
+    /* A small preview is not antialiased: one jittered ray a pixel looks ragged when enlarged. */
+    options.techniques.antialias &= options.width == session->settings.values.render.width;
     if (!restart(session, &options, interrupting, error))
         return NULL;
     const double start = monotonic_seconds();
@@ -166,7 +166,7 @@ static void show_preview(Session *session, Picture *preview)
 }
 
 /* Shows ever larger previews, since on a slow device the first full sample can take seconds. */
-static bool step_sharpen(Session *session, HelioError *error)
+static bool step_enlarge(Session *session, HelioError *error)
 {
     HelioRenderOptions options = quick_options(session);
     const double pixels = PREVIEW_GROWTH * session->preview_pixels;
@@ -179,13 +179,21 @@ static bool step_sharpen(Session *session, HelioError *error)
     return preview != NULL;
 }
 
+/* From the eye to the point that it looks at. */
+static double target_distance(const HelioCameraOptions *camera)
+{
+    const double *eye = camera->eye;
+    const double *target = camera->look_at;
+    return hypot(hypot(eye[0] - target[0], eye[1] - target[1]), eye[2] - target[2]);
+}
+
 static void share_viewpoint(Session *session)
 {
     Viewpoint *viewpoint = &session->viewpoint;
     viewpoint->version = session->version;
     viewpoint->camera = helio_renderer_camera(session->renderer);
-    if (session->settings.request.settings.render.camera.has_look_at)
-        viewpoint->pivot_distance = survey_target_distance(&viewpoint->camera);
+    if (session->settings.values.render.camera.has_look_at)
+        viewpoint->pivot_distance = target_distance(&viewpoint->camera);
     viewer_lock(session->viewer);
     session->viewer->viewpoint = *viewpoint;
     viewer_unlock(session->viewer);
@@ -205,32 +213,61 @@ bool step_follow(Session *session, HelioError *error)
     share_viewpoint(session);
     show_preview(session, preview);
     session->refinement = (Refinement){0};
-    session->next = step_sharpen;
+    session->next = step_enlarge;
     session->next_time = monotonic_seconds() + REST_SECONDS;
     return true;
 }
 
+/* ---- Choosing the point to orbit ----------------------------------------------------------- */
+
+static int compare_floats(const void *a, const void *b)
+{
+    const float first = *(const float *)a;
+    const float second = *(const float *)b;
+    return (first > second) - (first < second);
+}
+
+/* The distance to a pivot among the surfaces in view, which a file's camera need not aim at. It
+ * sorts the depths. */
+static double choose_pivot(HelioPassImage *depth, double aimed_at)
+{
+    size_t count = 0;
+    float *hits = depth->values;
+    for (size_t i = 0; i < (size_t)depth->width * depth->height; i++)
+        if (depth->values[i] > 0.0f)
+            hits[count++] = depth->values[i];
+    if (count == 0)
+        return aimed_at;
+    qsort(hits, count, sizeof *hits, compare_floats);
+    const bool is_among_hits = aimed_at >= hits[0] && aimed_at <= 2.0 * hits[count - 1];
+    return is_among_hits ? aimed_at : hits[count / 2];
+}
+
 bool step_survey(Session *session, HelioError *error)
 {
-    session->viewpoint.camera = helio_renderer_camera(session->renderer);
+    Viewpoint *viewpoint = &session->viewpoint;
+    viewpoint->camera = helio_renderer_camera(session->renderer);
     HelioRenderOptions options = quick_options(session);
     pace_shrink(&options, SURVEY_PIXELS);
-    return restart(session, &options, QUICK_WORK, error) &&
-           survey_view(session->renderer, &session->viewpoint, error) &&
-           step_follow(session, error);
+    HelioPassImage depth = {0};
+    if (!restart(session, &options, QUICK_WORK, error) ||
+        !helio_renderer_pass(session->renderer, HELIO_PASS_DEPTH, &depth, error))
+        return false;
+    viewpoint->pivot_distance = choose_pivot(&depth, target_distance(&viewpoint->camera));
+    helio_pass_free(&depth);
+    return step_follow(session, error);
 }
 
 /* ---- Focusing ------------------------------------------------------------------------------ */
 
 static void focus_at(Viewer *viewer, double depth)
 {
-    json_t *edit = json_pack("{so}", "--focus-distance", json_sprintf("%.6g", depth));
-    json_t *given = settings_edit(&viewer->settings, edit, viewer->start, &viewer->setting_error);
-    json_decref(edit);
-    if (!given)
+    Settings given = viewer->settings;
+    char text[32];
+    snprintf(text, sizeof text, "%.6g", depth);
+    if (!settings_give(&given, helio_setting_find("focus-distance"), text, &viewer->setting_error))
         return;
-    const unsigned changes = viewer_put_settings(viewer, given);
-    json_decref(given);
+    const unsigned changes = viewer_put_settings(viewer, &given);
     viewer->viewpoint.camera.focus_distance = depth;
     /* A pinhole's picture is the same at any focus, so a stray click does not lose its samples. */
     if (viewer->viewpoint.camera.aperture > 0.0)
@@ -244,9 +281,13 @@ bool step_focus(Session *session, HelioError *error)
     const double place[2] = {viewer->click[0], viewer->click[1]};
     viewer->has_click = false;
     viewer_unlock(viewer);
-    double depth = 0.0;
-    if (!survey_depth(session->renderer, place, &depth, error))
+    HelioPassImage depths = {0};
+    if (!helio_renderer_pass(session->renderer, HELIO_PASS_DEPTH, &depths, error))
         return false;
+    const size_t x = (size_t)fmin(place[0] * depths.width, depths.width - 1);
+    const size_t y = (size_t)fmin(place[1] * depths.height, depths.height - 1);
+    const double depth = depths.values[y * depths.width + x];
+    helio_pass_free(&depths);
     viewer_lock(viewer);
     if (depth > 0.0)
         focus_at(viewer, depth);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <time.h>
 
-/* A page asks for the next frame as soon as it has one. */
+/* A page asks for the next frame as soon as it has one, so one this silent has been closed. */
 #define PAGE_ABSENCE_SECONDS 0.5
 
 void viewer_init(Viewer *viewer, const Request *request, HelioScene *scene)
@@ -16,24 +16,20 @@ void viewer_init(Viewer *viewer, const Request *request, HelioScene *scene)
         .serial = 1,
         .scene = scene,
         .next_scene = scene,
-        .chosen = json_object(),
         .version = 1,
-        .changes = CHANGE_SETUP,
+        .changes = EDIT_SETUP,
         .next_look = 1,
         .page_time = -INFINITY,
-        .warnings = json_object(),
     };
-    viewer->settings = settings_make(scene, viewer->start, NULL);
+    viewer->settings = settings_make(scene, &viewer->start, &viewer->chosen);
 }
 
 void viewer_free(Viewer *viewer)
 {
     helio_scene_destroy(viewer->next_scene);
-    settings_free(&viewer->settings);
-    json_decref(viewer->start);
     json_decref(viewer->scene_facts);
-    json_decref(viewer->chosen);
-    json_decref(viewer->warnings);
+    name_set_free(&viewer->camera_names);
+    name_set_free(&viewer->warnings);
     picture_release(viewer->picture);
     free(viewer->frame.encoded.bytes);
 }
@@ -85,9 +81,9 @@ static void change_look(Viewer *viewer)
 /* Pages are not told here, as the next frame tells them and a reply now would delay that frame. */
 void viewer_note_changes(Viewer *viewer, unsigned changes)
 {
-    if (changes & CHANGE_FINISH)
+    if (changes & EDIT_FINISH)
         change_look(viewer);
-    changes &= ~(unsigned)CHANGE_FINISH;
+    changes &= ~(unsigned)EDIT_FINISH;
     viewer->version += changes != 0;
     viewer->changes |= changes;
     if (changes & viewer->interrupting)
@@ -95,13 +91,11 @@ void viewer_note_changes(Viewer *viewer, unsigned changes)
     pthread_cond_broadcast(&viewer->changed);
 }
 
-unsigned viewer_put_settings(Viewer *viewer, json_t *given)
+unsigned viewer_put_settings(Viewer *viewer, const Settings *given)
 {
-    Settings before = viewer->settings;
-    viewer->settings = settings_make(viewer->scene, given, viewer->chosen);
-    const unsigned changes = settings_compare(&before, &viewer->settings);
-    settings_free(&before);
-    return changes;
+    const Settings before = viewer->settings;
+    viewer->settings = settings_make(viewer->scene, given, &viewer->chosen);
+    return settings_compare(&before, &viewer->settings);
 }
 
 void viewer_put_picture(Viewer *viewer, Picture *picture)

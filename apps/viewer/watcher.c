@@ -2,11 +2,13 @@
 #include "watcher.h"
 
 #include "load.h"
+#include "stopping.h"
 
 #include <math.h>
-#include <signal.h>
-#include <string.h>
 #include <sys/stat.h>
+
+#define XXH_INLINE_ALL /* So that libxxhash is not needed at run time. */
+#include <xxhash.h>
 
 #define POLL_SECONDS 0.1
 
@@ -15,60 +17,42 @@
 #define RETRY_SHARE 0.05
 #define LEAST_RETRY_SECONDS 1.0
 
-static atomic_bool is_signalled;
-
-static void note_signal(int number)
+static uint64_t fingerprint(const NameSet *paths)
 {
-    (void)number;
-    is_signalled = true;
-}
-
-void watcher_catch_signals(void)
-{
-    const struct sigaction action = {.sa_handler = note_signal,
-                                     .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-static uint64_t fingerprint(const json_t *paths)
-{
-    const uint64_t fnv_prime = 0x100000001b3;
     uint64_t hash = 0;
-    for (size_t i = 0; i < json_array_size(paths); i++) {
-        struct stat file = {0}; /* Stays so if the file is missing. */
-        stat(json_string_value(json_array_get(paths, i)), &file);
+    for (; paths; paths = paths->hh.next) {
+        struct stat file = {0}; /* It stays zeroed if the file is missing. */
+        stat(paths->name, &file);
         const uint64_t facts[] = {file.st_ino, file.st_size, file.st_ctim.tv_sec,
                                   file.st_ctim.tv_nsec};
-        for (size_t fact = 0; fact < sizeof facts / sizeof *facts; fact++)
-            hash = (hash ^ facts[fact]) * fnv_prime;
+        hash = XXH3_64bits_withSeed(facts, sizeof facts, hash);
     }
     return hash;
 }
 
 /* `scene` is NULL before the first load. */
-static json_t *list_files(const Request *request, const HelioScene *scene)
+static NameSet *list_files(const Request *request, const HelioScene *scene)
 {
-    json_t *paths = json_array();
+    NameSet *paths = NULL;
     const char *path = request->operands[0];
     for (size_t i = 1; path; i++) {
-        json_array_append_new(paths, json_string_nocheck(path));
+        name_set_add(&paths, path, 0);
         path = scene ? helio_scene_list(scene, HELIO_SCENE_FILES, i) : NULL;
     }
     const HelioWorldOptions *world = &request->settings.render.world;
     if (world->environment == HELIO_ENVIRONMENT_FILE)
-        json_array_append_new(paths, json_string_nocheck(world->environment_path));
+        name_set_add(&paths, world->environment_path, 0);
     return paths;
 }
 
 /* Watches the files of a scene that was just read. If any changed meanwhile, it is read again. */
 static void follow(FileWatcher *watcher, const Request *request, const HelioScene *scene)
 {
-    json_t *paths = list_files(request, scene);
+    NameSet *paths = list_files(request, scene);
     watcher->seen = fingerprint(paths);
     if (fingerprint(watcher->paths) == watcher->loaded)
         watcher->loaded = watcher->seen;
-    json_decref(watcher->paths);
+    name_set_free(&watcher->paths);
     watcher->paths = paths;
     watcher->retry_time = INFINITY;
 }
@@ -100,7 +84,7 @@ static void reload(FileWatcher *watcher)
     HelioScene *unused = viewer->next_scene;
     viewer->next_scene = scene;
     if (scene)
-        viewer_note_changes(viewer, CHANGE_SETUP);
+        viewer_note_changes(viewer, EDIT_SETUP);
     viewer_announce(viewer);
     viewer_unlock(viewer);
     helio_scene_destroy(unused);
@@ -125,7 +109,7 @@ void *watcher_run(void *state)
         const double next_look = monotonic_seconds() + POLL_SECONDS;
         while (!viewer->is_stopping && viewer_wait(viewer, next_look))
             continue;
-        if (is_signalled)
+        if (stopping_is_asked())
             viewer_stop(viewer);
         is_stopping = viewer->is_stopping;
         if (viewer->wants_reload)
@@ -137,9 +121,4 @@ void *watcher_run(void *state)
             look_at_files(watcher);
     }
     return NULL;
-}
-
-void watcher_free(FileWatcher *watcher)
-{
-    json_decref(watcher->paths);
 }

@@ -9,14 +9,6 @@ enum {
     MAX_WORDS = 64,
 };
 
-/* The viewer gives the values from its page to arguments_store, one at a time. */
-static void store_alone(void *user, const HelioSetting *option, const char *text)
-{
-    (void)user;
-    HelioError error;
-    REQUIRE(arguments_store(&(Request){0}, option, text, &error));
-}
-
 void fuzz_options(FuzzInput input)
 {
     char *text = strndup((const char *)input.data, input.size);
@@ -28,7 +20,10 @@ void fuzz_options(FuzzInput input)
     Request request;
     if (arguments_parse(words, &request)) {
         arguments_over_settings(&request, &(HelioSceneSettings){0});
-        arguments_visit(&request, store_alone, NULL);
+        /* The viewer parses the values from its page one at a time. */
+        HelioError error;
+        for (const GivenOption *given = request.given; given->option; given++)
+            REQUIRE(option_parse(given->option, &(Request){0}, given->text, &error));
     }
     arguments_free(&request);
     for (char **word = words; *word; word++)

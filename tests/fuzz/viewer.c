@@ -37,12 +37,12 @@ static void check_body(Viewer *viewer, json_t *body)
     ask(viewer, "POST", "focus", body);
     ask(viewer, "POST", "pause", body);
     if (ask(viewer, "POST", "settings", body) != MHD_HTTP_OK)
-        REQUIRE(json_equal(viewer->settings.given, viewer->start));
+        REQUIRE(settings_compare(&viewer->settings, &viewer->start) == 0);
     REQUIRE(ask(viewer, "GET", "command", NULL) == MHD_HTTP_OK);
 
-    const Request *request = &viewer->settings.request;
-    const HelioWorldOptions *world = &request->settings.render.world;
-    REQUIRE(!request->settings.load.asset_root && !request->settings.render.checkpoint.path);
+    const HelioSceneSettings *values = &viewer->settings.values;
+    const HelioWorldOptions *world = &values->render.world;
+    REQUIRE(!values->load.asset_root && !values->render.checkpoint.path);
     if (world->environment == HELIO_ENVIRONMENT_FILE)
         REQUIRE(strcmp(world->environment_path, "sky.hdr") == 0);
     json_t *status = status_of_viewer(viewer);

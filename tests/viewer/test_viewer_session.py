@@ -95,6 +95,18 @@ class SessionTest(ViewerTest):
         self.assert_command_gives_frame({"--eye": "0.3,0.3,-3", "--look-at": "0.3,0.3,0"})
         self.assertIn(f"--env none --exposure {values['--exposure']}", self.command())
 
+    def test_auto_and_unset_override_the_scene_through_edits_and_reloads(self):
+        render = SCENE["render"] | {"fov": 20}
+        self.start(self.write_scene(render=render), "--env=auto", "--fov=unset")
+        self.settled({"--camera": "front"})
+        self.write_scene(render=render, objects=SCENE["objects"][:1])
+        self.until(lambda status: status["scene"]["shapes"] == 1)
+        self.assert_command_gives_frame({"--seed": "1"})
+        self.assertIn("--camera front --fov unset --env studio", self.command())
+        self.assert_command_gives_frame({"--env": False, "--fov": False})
+        self.assertEqual(self.status["values"]["--env"], "0.5,0.7,1")
+        self.assertEqual(self.status["values"]["--fov"], "20")
+
     def test_exposure_and_tone_mapper_keep_the_samples(self):
         self.start(self.write_scene(), *ENDLESS)
         self.client.request("pause", {"isPaused": True})
