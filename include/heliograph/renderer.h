@@ -25,8 +25,8 @@ typedef struct HelioRenderStats {
     float exposure; /* The stops that keep an 8-bit picture from being white or black; often 0. */
 } HelioRenderStats;
 
-/* Told the share of the work done, from 0 to 1. Returning false cancels the render; in a team, for
- * all, at their next meeting. */
+/* Told the share of the work done, from 0 to 1. Returning false cancels the render; in a team, all
+ * ranks stop when they next synchronise. */
 typedef bool (*HelioProgress)(void *user, double fraction);
 
 /* Compiles `scene` for the chosen device, and borrows it until the renderer is destroyed. */
@@ -61,8 +61,8 @@ HELIO_API bool helio_renderer_load(HelioRenderer *renderer, const HelioScene *sc
                                    const HelioRenderOptions *options, HelioError *error);
 
 /* Begins another picture of the loaded scene, and compiles again only what has changed. A new
- * camera or light builds no BVH, and a new time builds one for the objects that move. A change of
- * clay, ground, accel or spatial splits, or an added mesh, builds them all. */
+ * camera, light or ground builds no BVH, and a new time builds one for the objects that move. A
+ * change of clay, accel or spatial splits, or an added mesh, builds them all. */
 HELIO_API bool helio_renderer_restart(HelioRenderer *renderer, const HelioRenderOptions *options,
                                       HelioError *error);
 

@@ -1,4 +1,5 @@
-/* What rays search: a BVH for each instanced mesh, one for the world, and the loose objects.
+/* What rays search: a BVH for each instanced mesh, one for the world, and the loose objects, which
+ * are in no BVH and are tested by every ray.
  *
  * An object leaves the world's BVH when it first moves. Such objects get a BVH of their own, which
  * is all that later moves rebuild, and one more node joins the two. */
@@ -8,7 +9,8 @@
 #include "kernel/geometry/ray.h"
 #include "scene/pose.h"
 
-/* A posed object is hit in its own space, whose rounding its world box must allow for. */
+/* A posed object is intersected in its own space, so its world box must allow for the rounding in
+ * transforming the ray. */
 #define POSED_MARGIN 0x1p-11f
 
 typedef ARRAY(Primitive) Primitives;
@@ -42,13 +44,14 @@ static Aabb box_of_triangles(const KernelScene *scene, const KernelObject *objec
 }
 
 /* Leaves out triangles with two corners in one place, which the triangle test never hits. */
-static bool append_triangles(const KernelScene *scene, const KernelObject *object,
-                             uint32_t object_index, uint32_t flags, Primitives *out)
+static bool append_triangles(BvhPass *pass, const KernelObject *object, uint32_t object_index,
+                             uint32_t flags)
 {
+    Primitives *out = &pass->primitives;
     if (!array_reserve_large(out, out->count + object->triangle_count))
-        return false;
+        return error_out_of_memory(pass->compiler->error);
     for (uint32_t i = 0; i < object->triangle_count; i++) {
-        Primitive triangle = triangle_primitive(scene, object->first_triangle + i);
+        Primitive triangle = triangle_primitive(pass->scene, object->first_triangle + i);
         triangle.object = object_index;
         triangle.flags = flags;
         if (!points_coincide(triangle.a, triangle.b) && !points_coincide(triangle.b, triangle.c) &&
@@ -65,30 +68,34 @@ static int compare_first_triangle(const void *key, const void *mesh)
     return (wanted > first) - (wanted < first);
 }
 
-static bool find_instanced_mesh(BvhPass *pass, const KernelObject *object, InstancedMesh *out)
+static const InstancedMesh *find_instanced_mesh(const StillBvhs *still, const KernelObject *object)
 {
-    const InstancedMesh *known =
-        pass->still->meshes.count == 0
-            ? NULL
-            : bsearch(&object->first_triangle, pass->still->meshes.items, pass->still->meshes.count,
-                      sizeof *known, compare_first_triangle);
-    if (known) {
-        *out = *known;
+    return bsearch(&object->first_triangle, still->meshes.items, still->meshes.count,
+                   sizeof(InstancedMesh), compare_first_triangle);
+}
+
+/* Builds a BVH over the primitives that have been gathered, and empties their list. */
+static bool build_gathered(BvhPass *pass, BvhRoot *root)
+{
+    const bool ok = wide_bvh_add(&pass->wide, pass->primitives.items, pass->primitives.count,
+                                 &pass->options, root, pass->compiler->error);
+    array_free(&pass->primitives);
+    return ok;
+}
+
+/* Records the mesh of an instance, and builds its BVH, unless an earlier instance has done so. */
+static bool add_instanced_mesh(BvhPass *pass, const KernelObject *object)
+{
+    StillBvhs *still = pass->still;
+    if (still->meshes.count > 0 && find_instanced_mesh(still, object))
         return true;
-    }
-    HelioError *error = pass->compiler->error;
-    *out = (InstancedMesh){object->first_triangle, box_of_triangles(pass->scene, object), {0}};
-    bool ok = true;
+    InstancedMesh mesh = {object->first_triangle, box_of_triangles(pass->scene, object), {0}};
     if (pass->compiler->options->techniques.accel == HELIO_ACCEL_BVH) {
-        Primitives triangles = {0};
-        ok = (append_triangles(pass->scene, object, 0, 0, &triangles) ||
-              error_out_of_memory(error)) &&
-             wide_bvh_add(&pass->wide, triangles.items, triangles.count, &pass->options, &out->root,
-                          error);
-        array_free(&triangles);
-        pass->still->deepest_mesh = max_uint(pass->still->deepest_mesh, out->root.depth);
+        if (!append_triangles(pass, object, 0, 0) || !build_gathered(pass, &mesh.root))
+            return false;
+        still->deepest_mesh = max_uint(still->deepest_mesh, mesh.root.depth);
     }
-    return ok && (array_push(&pass->still->meshes, *out) || error_out_of_memory(error));
+    return array_push(&still->meshes, mesh) || error_out_of_memory(pass->compiler->error);
 }
 
 static Aabb posed_box(const KernelScene *scene, const KernelObject *object, Aabb local)
@@ -119,11 +126,9 @@ static bool whole_object(BvhPass *pass, uint32_t index, Primitive *out)
     *out = (Primitive){.object = index, .flags = object->flags};
     Aabb box = {vec3_splat(-FAR_AWAY), vec3_splat(FAR_AWAY)};
     if (object->flags & OBJECT_INSTANCE) {
-        InstancedMesh mesh;
-        if (!find_instanced_mesh(pass, object, &mesh))
-            return false;
-        box = posed_box(pass->scene, object, mesh.box);
-        out->index = mesh.root.node;
+        const InstancedMesh *mesh = find_instanced_mesh(pass->still, object);
+        box = posed_box(pass->scene, object, mesh->box);
+        out->index = mesh->root.node;
     } else if (object->geometry == GEOMETRY_MESH) {
         box = box_of_triangles(pass->scene, object);
         box = aabb_padded(box, BOX_SLACK * vec3_max_component(vec3_sub(box.max, box.min)));
@@ -146,7 +151,7 @@ static bool is_loose(const BvhPass *pass, const KernelObject *object)
            object->geometry == GEOMETRY_PLANE;
 }
 
-/* Also builds the BVH of every instanced mesh that lacks one. */
+/* Also records every instanced mesh. */
 static bool list_loose_objects(BvhPass *pass)
 {
     const bool has_boxes = pass->compiler->options->techniques.accel == HELIO_ACCEL_AABB;
@@ -155,15 +160,13 @@ static bool list_loose_objects(BvhPass *pass)
     bool ok = true;
     for (uint32_t i = 0; ok && i < compiled_object_count(pass->out); i++) {
         const KernelObject *object = &pass->scene->objects[i];
-        InstancedMesh mesh;
+        ok = !(object->flags & OBJECT_INSTANCE) || add_instanced_mesh(pass, object);
         Primitive whole;
-        if (is_loose(pass, object))
+        if (ok && is_loose(pass, object))
             ok = whole_object(pass, i, &whole) &&
                  ((array_push(&objects, i) &&
                    (!has_boxes || array_push(&boxes, (Aabb){whole.a, whole.b}))) ||
                   error_out_of_memory(pass->compiler->error));
-        else if (object->flags & OBJECT_INSTANCE)
-            ok = find_instanced_mesh(pass, object, &mesh);
     }
     pass->out->kernel.loose_count = (uint32_t)objects.count;
     buffer_take_array(&pass->out->buffers[BUFFER_LOOSE_OBJECTS], &objects);
@@ -176,7 +179,7 @@ static bool is_in_moving_bvh(const BvhPass *pass, uint32_t object)
     return !pass->still->holds_everything && pass->out->retained.has_moved[object];
 }
 
-/* Two BVHs are slower to trace than one, so they must save at least half of each build. */
+/* Two BVHs are slower to trace than one, so we split only if that halves the work of a rebuild. */
 static bool has_mostly_still_primitives(const BvhPass *pass)
 {
     const bool *has_moved = pass->out->retained.has_moved;
@@ -194,23 +197,22 @@ static bool has_mostly_still_primitives(const BvhPass *pass)
 static bool add_bvh(BvhPass *pass, bool of_moving, BvhRoot *root, Aabb *box)
 {
     HelioError *error = pass->compiler->error;
-    Primitives *primitives = &pass->primitives;
     for (uint32_t i = 0; i < compiled_object_count(pass->out); i++) {
         const KernelObject *object = &pass->scene->objects[i];
         if (is_loose(pass, object) || is_in_moving_bvh(pass, i) != of_moving)
             continue;
-        const bool is_baked = primitive_is_triangle(object->flags);
         Primitive whole;
-        if (!is_baked && !whole_object(pass, i, &whole))
+        if (primitive_is_triangle(object->flags)) {
+            if (!append_triangles(pass, object, i, object->flags))
+                return false;
+        } else if (!whole_object(pass, i, &whole)) {
             return false;
-        if (!(is_baked ? append_triangles(pass->scene, object, i, object->flags, primitives)
-                       : array_push(primitives, whole)))
+        } else if (!array_push(&pass->primitives, whole)) {
             return error_out_of_memory(error);
+        }
     }
-    if (!wide_bvh_add(&pass->wide, primitives->items, primitives->count, &pass->options, root,
-                      error))
+    if (!build_gathered(pass, root))
         return false;
-    array_free(primitives);
     const WideNode *node = &pass->wide.nodes.items[root->node];
     *box = aabb_empty();
     for (int slot = 0; slot < BVH_WIDTH; slot++)
@@ -221,7 +223,7 @@ static bool add_bvh(BvhPass *pass, bool of_moving, BvhRoot *root, Aabb *box)
                      "the scene's geometry nests too deeply for its BVH; use accel=aabb");
 }
 
-/* Packs the BVHs that have been built, in place of all but the still ones. */
+/* Packs the BVHs that have just been built. They follow the still ones in the buffers. */
 static bool pack(BvhPass *pass, uint32_t *first_node)
 {
     Buffer *nodes = &pass->out->buffers[BUFFER_NODES];

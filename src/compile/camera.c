@@ -16,7 +16,7 @@ typedef struct ChosenCamera {
     const HelioCameraOptions *changes;
 } ChosenCamera;
 
-/* A name wins over an index that reads the same. */
+/* A camera that is called "1" takes precedence over camera number 1. */
 static bool find_camera(const Scene *scene, const char *name, Camera *out, HelioError *error)
 {
     for (size_t i = 0; i < scene->cameras.count; i++) {
@@ -40,7 +40,7 @@ static bool place_automatic_camera(const Compiler *compiler, ChosenCamera *view,
 {
     const HelioRenderOptions *options = compiler->options;
     const HelioCameraOptions *changes = view->changes;
-    /* Without a target it aims off the middle, to make up for perspective. */
+    /* Without a target, the camera aims a little off centre to make up for perspective. */
     const bool has_target =
         changes->has_look_at || changes->has_eye || changes->orthographic_height > 0.0;
     Point target = point_from_array(changes->look_at);
@@ -63,22 +63,17 @@ static bool make_automatic_camera(const Compiler *compiler, Framing known[2], Ch
     const HelioRenderOptions *options = compiler->options;
     const HelioCameraOptions *changes = view->changes;
     const Point up = changes->has_up ? point_from_array(changes->up) : (Point){0, 1, 0};
-    const Point target = point_from_array(changes->look_at);
-    const double inputs[] = {up.x,
-                             up.y,
-                             up.z,
-                             target.x,
-                             target.y,
-                             target.z,
-                             changes->has_look_at,
+    const double inputs[] = {changes->has_look_at,
                              changes->has_eye,
                              changes->orthographic_height,
                              changes->frames_whole_animation,
                              view->camera.fov_degrees,
                              (double)options->width / options->height,
-                             framing_time(compiler->scene, options),
-                             options->shutter};
-    const uint64_t hash = hash_bytes(0, inputs, sizeof inputs);
+                             options->shutter,
+                             framing_time(compiler->scene, options)};
+    uint64_t hash = hash_bytes(0, inputs, sizeof inputs);
+    hash = hash_bytes(hash, &up, sizeof up);
+    hash = hash_bytes(hash, changes->look_at, sizeof changes->look_at);
     if (known[0].inputs != hash && known[1].inputs != hash) {
         if (!place_automatic_camera(compiler, view, up))
             return false;
@@ -184,7 +179,8 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *st
     const double reach = 0.1 * to_target;
     const Bounds body = {{-reach, -reach, -reach}, {reach, reach, reach}};
     Motion motion;
-    motion_sample(view_pose, &view, options->time, options->shutter, &body, &motion);
+    motion_sample(view_pose, &view, options->time, options->shutter, &motion);
+    motion_thin(&motion, &body);
     const uint32_t first_step = (uint32_t)steps->count;
     for (uint32_t i = 0; i < motion.count; i++) {
         if (!array_push(steps, affine_from_transform(&motion.steps[i], out->origin)))

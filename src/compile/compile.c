@@ -75,7 +75,7 @@ uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scen
     return moves ? changes | CHANGE_POSES : changes;
 }
 
-/* Floats are densest near zero, so a scene that lies far from it is moved there. */
+/* Floats are most precise near zero, so a scene that lies far from the origin is moved there. */
 static bool choose_origin(const Compiler *compiler, CompiledScene *out)
 {
     if (!scene_measure(compiler->scene, compiler->options->time, &out->bounds, compiler->error))

@@ -17,7 +17,7 @@ typedef enum BufferName {
     BUFFER_LOOSE_OBJECTS,
     BUFFER_LOOSE_BOUNDS,
     BUFFER_MATERIALS,
-    BUFFER_TEXTURES, /* Beside the scene's. Their texels are the scene's own, in host memory. */
+    BUFFER_TEXTURES, /* One for each of the scene's. They point at its texels, in host memory. */
     BUFFER_NODES,
     BUFFER_LEAVES,
     BUFFER_OBJECTS,
@@ -36,15 +36,10 @@ typedef enum BufferName {
     FIRST_ENVIRONMENT_BUFFER = BUFFER_ENVIRONMENT_ROWS,
 } BufferName;
 
-/* Tells maps apart. For a file, it changes with the content. */
-typedef struct MapSource {
-    uint64_t kind, device, inode, size, seconds, nanoseconds;
-} MapSource;
-
-/* Slow to read and to make tables for, so it is kept until a view needs another. */
+/* A map is slow to read and to build tables for, so it is kept until a view needs another. */
 typedef struct EnvironmentMap {
     HelioImage image;
-    MapSource source;
+    uint64_t source;  /* A hash of what it was made from. */
     uint64_t version; /* Counts the maps that there have been. */
     float pdf_scale;
     Vec3 mean;
@@ -66,7 +61,8 @@ typedef struct CompiledScene {
     HelioTechniques techniques;
     HelioCameraOptions camera; /* The first view's, as it was chosen. */
     uint32_t world_root;       /* The node where traversal starts. */
-    /* What the materials call for; those and the objects; and the lights. */
+    /* The FEATURE_ bits of the materials, of the materials and objects together, and of the lights.
+     */
     uint32_t material_features, geometry_features, light_features;
     bool has_blended_alpha, has_unlit_material;
     Point origin;  /* The point of the scene that is the kernel's origin. */
@@ -78,7 +74,7 @@ typedef struct Compiler {
     const HelioRenderOptions *options;
     const BvhLayout *layout;
     ThreadPool *pool;
-    /* Repeated meshes are copied into the world's tree, where they are quicker to trace, until that
+    /* Repeated meshes are copied into the world's BVH, where they are quicker to trace, until that
      * has added this many triangles. */
     uint64_t copy_budget;
     HelioError *error;

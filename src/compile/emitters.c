@@ -5,7 +5,8 @@
 #include "kernel/sample/warp.h"
 
 #define EMITTERS_PER_TASK 256
-#define TEXTURE_PROBES 3 /* Squared, on each textured emitter. */
+#define TEXTURE_PROBES 3 /* A textured emitter is sampled on a grid with this many points a side.  \
+                          */
 #define UNSEEN_TEXEL_SHARE 1e-3f
 #define TEXEL_BUDGET 0x1p29f /* For proving that triangles are black, among all the emitters. */
 
@@ -28,7 +29,7 @@ static bool row_is_black(const KernelScene *scene, const KernelTexture *texture,
                          int32_t right, int32_t row)
 {
     uint32_t bits = 0;
-    if (left >= 0 && right < texture->width) { /* Apart, so that it is vectorised. */
+    if (left >= 0 && right < texture->width) { /* A separate loop, so that it vectorises. */
         for (int32_t x = left; x <= right; x++)
             bits |= texel_fetch_bytes(scene, texture, x, row);
     } else {
@@ -124,14 +125,14 @@ static Outline shape_outline(uint32_t geometry)
     return outline;
 }
 
-/* Its length is the parallelogram's area. */
+/* The cross product of two posed sides. Its length is their parallelogram's area. */
 static Point posed_cross(const Affine *pose, Vec3 side, Vec3 other_side)
 {
     return point_cross(point_from_vec3(affine_direction(pose, side)),
                        point_from_vec3(affine_direction(pose, other_side)));
 }
 
-/* Of one side. */
+/* The area of one side. */
 static double emitter_area(uint32_t geometry, const Affine *pose, const Outline *outline)
 {
     const double face = point_length(posed_cross(pose, outline->side, outline->other_side));

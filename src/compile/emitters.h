@@ -8,7 +8,7 @@
 
 #define MAX_LIGHTS (1U << 28)
 
-/* A plane fills half of every view, so rays find it, and it is not among them. */
+/* An infinite plane has none: it covers half of all directions, so scattered rays find it. */
 static inline uint32_t object_emitter_count(const KernelObject *object)
 {
     const bool has_any = (object->flags & OBJECT_EMITS) && object->geometry != GEOMETRY_PLANE;

@@ -1,6 +1,7 @@
 /* The environment's texels, and the tables that sample them. */
 #include "kernel/light/environment.h"
 
+#include "base/hash.h"
 #include "compile/distribution.h"
 #include "compile/passes.h"
 #include "compile/studio.h"
@@ -8,7 +9,7 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
-/* Between the centres of two rows of an environment. */
+/* The steps of integration between the centres of two rows of the map. */
 #define SKY_STEPS 16
 
 typedef struct RowSummary {
@@ -41,9 +42,9 @@ static void survey_row_task(void *context, size_t row)
     surveyor->rows[row] = summary;
 }
 
-/* What the map gives a level floor, in the mean of its channels. It is filtered linearly between
- * its rows' centres, and a band of the sky gives pi times its radiance times the growth of the
- * squared sine of the polar angle. */
+/* The map's irradiance on a level floor, averaged over its channels. The map is filtered linearly
+ * between its rows' centres, and a band of the sky gives pi times its radiance times the growth of
+ * the squared sine of the polar angle. */
 static float sky_irradiance(const RowSummary *rows, uint32_t height)
 {
     double sum = 0.0;
@@ -164,26 +165,21 @@ static bool load_map(const HelioWorldOptions *world, HelioImage *image, HelioErr
     return true;
 }
 
-static MapSource identify_map(const HelioWorldOptions *world)
+/* A hash that changes with the kind of map and with the content of its file. */
+static uint64_t identify_map(const HelioWorldOptions *world)
 {
-    struct stat file;
-    if (world->environment != HELIO_ENVIRONMENT_FILE || stat(world->environment_path, &file) != 0)
-        return (MapSource){.kind = world->environment};
-    return (MapSource){
-        .kind = world->environment,
-        .device = file.st_dev,
-        .inode = file.st_ino,
-        .size = (uint64_t)file.st_size,
-        .seconds = (uint64_t)file.st_ctim.tv_sec,
-        .nanoseconds = (uint64_t)file.st_ctim.tv_nsec,
-    };
+    struct stat file = {0};
+    if (world->environment == HELIO_ENVIRONMENT_FILE && stat(world->environment_path, &file) != 0)
+        file = (struct stat){0};
+    const uint64_t facts[] = {world->environment, file.st_dev, file.st_ino, (uint64_t)file.st_size};
+    return hash_bytes(hash_bytes(0, facts, sizeof facts), &file.st_ctim, sizeof file.st_ctim);
 }
 
 static bool update_map(const Compiler *compiler, CompiledScene *out)
 {
     EnvironmentMap *map = &out->environment;
-    const MapSource source = identify_map(&compiler->options->world);
-    if (memcmp(&source, &map->source, sizeof source) == 0)
+    const uint64_t source = identify_map(&compiler->options->world);
+    if (source == map->source)
         return true;
     helio_image_free(&map->image);
     *map = (EnvironmentMap){.version = map->version + 1};

@@ -6,7 +6,8 @@
 #define ELEVATION_DEGREES 20.0
 #define FILL 0.88 /* Of the picture's width or height. */
 
-/* A model that travels far would be a speck in a view that held its whole way. */
+/* A model that travels far would be tiny in a view of its whole path. So the path is framed only if
+ * that puts the camera at most this many times as far away. */
 #define MOST_RETREAT 10.0
 
 /* The four sides of the view, each pushed out until every point is inside it. */
@@ -29,7 +30,7 @@ static void frustum_hold(void *context, Point point)
     }
 }
 
-/* In the view's space. Its z is 0 when there is nothing to hold. */
+/* The eye's position in the view's space. Its z is 0 if the frustum was given no points. */
 static Point frustum_apex(const Frustum *frustum, bool stays_centred)
 {
     double shift[2] = {0.0, 0.0};
@@ -43,7 +44,8 @@ static Point frustum_apex(const Frustum *frustum, bool stays_centred)
     return (Point){shift[0], shift[1], distance};
 }
 
-/* A scene file's keys are not followed, so that they move things within the picture. */
+/* The camera follows a model's own animation. It does not follow a scene file's keys, which are
+ * meant to move things within the picture. */
 static bool follows_pose(const Scene *scene, const HelioRenderOptions *options)
 {
     return !options->camera.frames_whole_animation && scene_animation_end(scene) > 0.0;
@@ -58,7 +60,7 @@ static bool hold_motion(const Scene *scene, const HelioRenderOptions *options, F
 {
     const HullVisitor visitor = {frustum_hold, .context = frustum};
     if (options->camera.frames_whole_animation)
-        return scene_visit_sweep(scene, visitor);
+        return scene_visit_animation(scene, visitor);
     return options->shutter == 0.0 || !follows_pose(scene, options) ||
            scene_visit_hull(scene, options->time + options->shutter, visitor);
 }
@@ -91,9 +93,9 @@ bool frame_scene(const Scene *scene, const HelioRenderOptions *options, double f
     Point eye = frustum_apex(&frustum, target);
     if (!hold_motion(scene, options, &frustum))
         return error_out_of_memory(error);
-    const Point swept_eye = frustum_apex(&frustum, target);
-    if (eye.z == 0.0 || swept_eye.z <= MOST_RETREAT * eye.z)
-        eye = swept_eye;
+    const Point motion_eye = frustum_apex(&frustum, target);
+    if (eye.z == 0.0 || motion_eye.z <= MOST_RETREAT * eye.z)
+        eye = motion_eye;
     *out = (CameraKey){
         .eye = transform_point(&frustum.view, (Point){eye.x, eye.y, eye.z > 0.0 ? eye.z : 1.0}),
         .look_at = transform_point(&frustum.view, (Point){eye.x, eye.y, 0.0}),

@@ -32,7 +32,7 @@ typedef struct LightTreeBuilder {
     ARRAY(Branch) branches;
     uint32_t level_starts[LIGHT_TREE_DEPTH + 1];
     uint32_t level;
-    LightGroup *sums; /* Beside the branches, as the nodes are. */
+    LightGroup *sums; /* One for each branch, like the nodes. */
     LightNode *nodes;
     uint32_t *trails;
 } LightTreeBuilder;
@@ -59,7 +59,7 @@ static float bin_cost(const Bin *bin)
     return (4.0f * bin->flow[3] - 3.0f * aligned) * vec3_dot(diagonal, diagonal);
 }
 
-/* Places items in bins by twice their centres. */
+/* Places an item in a bin by the sum of its box's corners, which is twice its centre. */
 typedef struct Grid {
     Float4 start, scale;
 } Grid;
@@ -168,7 +168,7 @@ static void divide_task(void *context, size_t index)
             branch->starts[i] = branch->starts[i - 1];
         branch->starts[child + 1] = start + left;
     }
-    /* Even shares always fit in the levels that are left. */
+    /* If a child would not fit in the levels that are left, split evenly, which always fits. */
     const uint32_t room = 1U << 2 * (LIGHT_TREE_DEPTH - 1 - builder->level);
     if (count <= LIGHT_TREE_WIDTH || child_size(branch, largest_child(branch)) > room) {
         branch->child_count = min_uint(count, LIGHT_TREE_WIDTH);

@@ -6,14 +6,15 @@
 #include "compile/passes.h"
 #include "kernel/light/light_tree.h"
 
-/* With fewer choices than this, a tree costs more time than it saves. */
+/* With fewer lights than this, a light tree costs more time than it saves. */
 #define LEAST_LIGHTS_FOR_TREE 3
 #define FAINT_GLOW 3.0f /* Times the mean of the environment. */
 
-/* A spot may be at full strength up to its rim, where the tree's estimate fades to nothing. */
+/* A spot light may be at full strength right up to its rim, but the light tree's estimate fades to
+ * zero at the edge of a cone. So the tree is given a wider cone. */
 #define SPOT_WIDENING 1.3f
 
-/* What lights are weighed for. */
+/* The camera and the settings that the lights' weights depend on. */
 typedef struct LightViewer {
     const Compiler *compiler;
     const CompiledScene *compiled;
@@ -21,15 +22,15 @@ typedef struct LightViewer {
     double radius;           /* Of the scene. */
     bool samples_everything; /* Otherwise only punctual lights, which no ray can hit. */
     double sky_radiance;     /* Its mean, or 0 if it is not sampled. */
-    float faintest_emission; /* That is sampled. */
+    float faintest_emission; /* Dimmer emitters are not sampled. */
 } LightViewer;
 
 typedef struct LightPass {
     LightViewer viewer;
     CompiledScene *out;
     ARRAY(KernelEmitter) emitters;
-    LightGroup *lights; /* One for each. Of a distant light, only the power counts. */
-    double *powers;     /* Beside them: the weights for the table. */
+    LightGroup *lights; /* One for each light. A distant one has only its power. */
+    double *powers;     /* Each light's weight in the table. */
     uint32_t count;
 } LightPass;
 
@@ -133,7 +134,7 @@ static Vec3 ambient_light(const Scene *scene, const Brightness *brightness)
     return scene->has_ambient ? scene->ambient : brightness->environment_mean;
 }
 
-/* Their radiance times their share of the view. */
+/* The lights' radiance, times the share of the view that they cover. */
 static double radiance_in_view(const LightViewer *viewer, const LightGroup *lights, uint32_t count)
 {
     double radiance = 0.0;
@@ -145,7 +146,7 @@ static double radiance_in_view(const LightViewer *viewer, const LightGroup *ligh
     return radiance;
 }
 
-/* It takes either the infinite planes or the other emissive objects. */
+/* Adds either the emissive infinite planes or all other emissive objects to `brightness`. */
 static void weigh_emitters(const LightViewer *viewer, bool of_planes, Brightness *brightness)
 {
     const CompiledScene *compiled = viewer->compiled;
@@ -279,8 +280,8 @@ static LightTotals total_lights(const LightPass *pass)
     return totals;
 }
 
-/* Light from afar is weighed by what falls on the whole scene, which says little of what reaches
- * the view. So when there are near lights too, each kind has a least share. */
+/* A distant light's power is what falls on the whole scene, which says little about what reaches
+ * the view. So if there are near lights too, each kind gets a minimum share of the samples. */
 static void weigh_by_power(LightPass *pass, const LightTotals *totals)
 {
     double near_scale = 1.0;
@@ -306,7 +307,7 @@ static bool build_light_tree(LightPass *pass, const LightTotals *totals)
         pass->powers[i] = is_distant ? pass->lights[i].power : 0.0;
         pass->lights[i].power = is_distant ? 0.0 : pass->lights[i].power / totals->near;
     }
-    /* The mean over all the ways that a surface can face. */
+    /* This irradiance is averaged over all surface orientations. */
     const double irradiance = totals->distant / sphere_area(pass->viewer.radius) / totals->near;
     if (irradiance > 0.0)
         out->kernel.lights.distant_irradiance = (float)fmin(fmax(irradiance, 1e-30), 1e30);

@@ -125,7 +125,7 @@ static void link_textures(const Scene *scene, const Material *material, KernelMa
     }
 }
 
-/* Values are held to the ranges in which no material gains energy. */
+/* Values are clamped to the ranges in which no material gains energy. */
 static KernelMaterial convert_material(const Compiler *compiler, const Material *material)
 {
     const float least_roughness = material->kind == MATERIAL_WARD ? LEAST_WARD_SLOPE : 0.0f;
@@ -242,8 +242,8 @@ static bool link_mix(const Compiler *compiler, KernelMaterials *materials, size_
     return true;
 }
 
-/* Tangents that a file leaves out are those of the normal map's own coordinates, so they follow its
- * transform. Those that it brings are used as they are. Khronos's viewer and three.js agree. */
+/* Generated tangents follow the normal map's UV transform, while tangents from the file are used as
+ * they are. Khronos's viewer and three.js do the same. */
 static void turn_tangents(const Scene *scene, KernelMaterial *material)
 {
     uint32_t map = material->textures[SLOT_NORMAL];

@@ -2,27 +2,27 @@
 
 #define TOLERANCE 5e-4 /* Of the body's size. */
 
-/* The map from a point to how far the mix of two poses puts it from where it really is. */
-static Transform miss_of_mix(const Transform *from, const Transform *to, double share,
-                             const Transform *real)
+/* The interpolated pose minus the real one. It maps a point to its interpolation error. */
+static Transform interpolation_error(const Transform *from, const Transform *to, double share,
+                                     const Transform *real)
 {
-    Transform miss;
+    Transform error;
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++) {
             const double start = from->rows[row][column];
-            miss.rows[row][column] =
+            error.rows[row][column] =
                 (start - real->rows[row][column]) + (to->rows[row][column] - start) * share;
         }
     }
-    return miss;
+    return error;
 }
 
-/* The square of the farthest that `miss` takes a corner of the body. */
-static double worst_miss_squared(const Transform *miss, const Bounds *body)
+/* The largest squared error at any corner of the body. */
+static double worst_error_squared(const Transform *error, const Bounds *body)
 {
     double squares[8] = {0};
     for (int row = 0; row < 3; row++) {
-        const double *to = miss->rows[row];
+        const double *to = error->rows[row];
         const double x[2] = {to[0] * body->min.x, to[0] * body->max.x};
         const double y[2] = {to[1] * body->min.y, to[1] * body->max.y};
         const double z[2] = {to[2] * body->min.z, to[2] * body->max.z};
@@ -44,26 +44,16 @@ static bool stride_is_close(const Motion *motion, uint32_t stride, const Bounds 
         const Point size = transform_direction(before, point_sub(body->max, body->min));
         const double allowed = TOLERANCE * point_length(size);
         for (uint32_t i = 1; i < stride; i++) {
-            const Transform miss =
-                miss_of_mix(before, before + stride, (double)i / stride, before + i);
-            if (worst_miss_squared(&miss, body) > allowed * allowed)
+            const Transform error =
+                interpolation_error(before, before + stride, (double)i / stride, before + i);
+            if (worst_error_squared(&error, body) > allowed * allowed)
                 return false;
         }
     }
     return true;
 }
 
-static bool same_pose(const Transform *a, const Transform *b)
-{
-    for (int column = 0; column < 4; column++) {
-        if (point_length(point_sub(transform_column(a, column), transform_column(b, column))) > 0.0)
-            return false;
-    }
-    return true;
-}
-
-void motion_sample_finely(PoseAtTime pose, const void *context, double time, double shutter,
-                          Motion *out)
+void motion_sample(PoseAtTime pose, const void *context, double time, double shutter, Motion *out)
 {
     out->count = shutter > 0.0 ? MAX_MOTION_STEPS : 1;
     /* The interval is half open: a cut at the moment the shutter closes is not seen. */
@@ -74,7 +64,7 @@ void motion_sample_finely(PoseAtTime pose, const void *context, double time, dou
 static bool stands_still(const Motion *motion)
 {
     for (uint32_t i = 1; i < motion->count; i++) {
-        if (!same_pose(&motion->steps[i], &motion->steps[0]))
+        if (!transform_equals(&motion->steps[i], &motion->steps[0]))
             return false;
     }
     return true;
@@ -93,13 +83,6 @@ void motion_thin(Motion *motion, const Bounds *body)
     motion->count = intervals / stride + 1;
     for (size_t i = 1; i < motion->count; i++)
         motion->steps[i] = motion->steps[i * stride];
-}
-
-void motion_sample(PoseAtTime pose, const void *context, double time, double shutter,
-                   const Bounds *body, Motion *out)
-{
-    motion_sample_finely(pose, context, time, shutter, out);
-    motion_thin(out, body);
 }
 
 static Vec4 row_to_floats(const double row[4], double origin)

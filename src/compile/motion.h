@@ -14,16 +14,11 @@ typedef struct Motion {
 
 typedef Transform (*PoseAtTime)(const void *context, double time);
 
-/* Takes the most steps; or one, when the shutter does not stay open. */
-void motion_sample_finely(PoseAtTime pose, const void *context, double time, double shutter,
-                          Motion *out);
+/* Takes MAX_MOTION_STEPS steps, or one if `shutter` is 0. */
+void motion_sample(PoseAtTime pose, const void *context, double time, double shutter, Motion *out);
 
-/* Keeps the fewest of those that stay close to the motion of a body of the given local size. */
+/* Keeps the fewest steps that follow the motion closely, for a body with these local bounds. */
 void motion_thin(Motion *motion, const Bounds *body);
-
-/* Does both. */
-void motion_sample(PoseAtTime pose, const void *context, double time, double shutter,
-                   const Bounds *body, Motion *out);
 
 /* Rounds to floats, with the scene's point `origin` as zero. */
 Affine affine_from_transform(const Transform *transform, Point origin);

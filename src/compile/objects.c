@@ -21,9 +21,9 @@ typedef struct Flattener {
     ARRAY(KernelObject) objects;
     ARRAY(Affine) poses;
     uint32_t flags_seen;
-    uint32_t last_track; /* Objects on one track mostly come in a row, and share its samples. */
+    uint32_t last_track; /* Objects on one track are mostly adjacent, and share its samples. */
     Motion track_motion;
-    Motion motion; /* Of the object in hand. */
+    Motion motion; /* Of the object being added. */
 } Flattener;
 
 static void choose_baked_meshes(Flattener *flattener)
@@ -58,7 +58,7 @@ static Transform thicken(Transform pose)
     return transform_from_columns(axes[0], axes[1], axes[2], transform_column(&pose, 3));
 }
 
-/* In double, where no scale that a float can hold overflows. */
+/* The inverse is computed in double, so that no scale that fits a float can overflow. */
 static Affine inverse_pose(const Transform *pose, Point origin)
 {
     const double scale = 1.0 / fabs(transform_determinant(pose));
@@ -114,7 +114,7 @@ static void sample_motion(Flattener *flattener, const Object *object)
     Motion *track = &flattener->track_motion;
     if (object->track != flattener->last_track) {
         flattener->last_track = object->track;
-        motion_sample_finely(last_track_pose, flattener, options->time, options->shutter, track);
+        motion_sample(last_track_pose, flattener, options->time, options->shutter, track);
     }
     motion->count = track->count;
     for (uint32_t i = 0; i < track->count; i++)
@@ -125,7 +125,8 @@ static void sample_motion(Flattener *flattener, const Object *object)
     motion_thin(motion, &body);
 }
 
-/* A flat mesh needs none for its first UV set, where the kernel finds each triangle's own. */
+/* The UV set to generate tangents from. A flat-shaded mesh needs none for its first set, because
+ * the kernel derives those from each triangle. */
 static uint32_t choose_tangent_set(const Scene *scene, const Mesh *mesh, const KernelObject *object)
 {
     if (!(object->flags & OBJECT_NEEDS_TANGENT) || mesh->tangents)

@@ -20,9 +20,18 @@ typedef struct PackFile {
     int descriptor;
     off_t offset;
     bool is_writing;
+    HelioError *error;
 } PackFile;
 
-/* One call moves 2 GB at most. */
+static bool report_failure(const PackFile *file)
+{
+    const bool is_full = file->is_writing && (errno == ENOMEM || errno == ENOSPC);
+    return error_set(file->error, is_full ? HELIO_OUT_OF_MEMORY : HELIO_IO_ERROR,
+                     "cannot %s the packed scene: %s", file->is_writing ? "write" : "read",
+                     strerror(errno));
+}
+
+/* Writes or reads all of `data`. One system call moves at most 2 GB. */
 static bool transfer(PackFile *file, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -32,7 +41,7 @@ static bool transfer(PackFile *file, const void *data, size_t size)
                                   ? pwrite(file->descriptor, rest, size - done, file->offset)
                                   : pread(file->descriptor, rest, size - done, file->offset);
         if (moved <= 0)
-            return false;
+            return report_failure(file);
         done += (size_t)moved;
         file->offset += moved;
     }
@@ -56,7 +65,7 @@ static bool write_image_starts(PackFile *file, const Scene *scene, size_t count)
 {
     size_t *starts = calloc(scene->images.count + count + 1, sizeof *starts);
     if (!starts)
-        return false;
+        return report_failure(file);
     size_t *texture_starts = starts + scene->images.count + 1;
     for (size_t i = 0; i < scene->images.count; i++)
         starts[i + 1] = starts[i] + image_bytes(&scene->images.items[i]);
@@ -83,39 +92,30 @@ bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int des
     for (size_t i = 0; i < image_count; i++)
         header.texel_bytes += image_bytes(&scene->images.items[i]);
 
-    PackFile file = {descriptor, .is_writing = true};
+    PackFile file = {descriptor, .is_writing = true, .error = compiler->error};
     bool ok = transfer(&file, &header, sizeof header);
     for (int i = 0; ok && i < FIRST_VIEW_BUFFER; i++)
         ok = transfer(&file, compiled->buffers[i].data, compiled->buffers[i].size);
     ok = ok && transfer(&file, scene->lights.items, scene->lights.count * sizeof(Light));
     for (size_t i = 0; ok && i < image_count; i++)
         ok = transfer(&file, scene->images.items[i].pixels, image_bytes(&scene->images.items[i]));
-    ok = ok && write_image_starts(&file, scene, texture_count(compiled));
-    const bool is_full = errno == ENOMEM || errno == ENOSPC;
-    return ok || error_set(compiler->error, is_full ? HELIO_OUT_OF_MEMORY : HELIO_IO_ERROR,
-                           "cannot write the packed scene: %s", strerror(errno));
+    return ok && write_image_starts(&file, scene, texture_count(compiled));
 }
 
 /* ---- Reading ------------------------------------------------------------------------------- */
 
-static bool read_part(PackFile *file, void *data, size_t size, HelioError *error)
-{
-    return transfer(file, data, size) ||
-           error_set(error, HELIO_IO_ERROR, "cannot read the packed scene: %s", strerror(errno));
-}
-
 /* An empty one stays NULL, which the kernel takes to mean that the scene has no such array. */
-static bool read_buffer(PackFile *file, Buffer *buffer, size_t size, HelioError *error)
+static bool read_buffer(PackFile *file, Buffer *buffer, size_t size)
 {
     if (size > 0 && !buffer_allocate(buffer, size, 1))
-        return error_out_of_memory(error);
-    return read_part(file, buffer->data, size, error);
+        return error_out_of_memory(file->error);
+    return transfer(file, buffer->data, size);
 }
 
-static bool read_lights(PackFile *file, const PackHeader *header, Scene *scene, HelioError *error)
+static bool read_lights(PackFile *file, const PackHeader *header, Scene *scene)
 {
     Buffer lights = {0};
-    const bool ok = read_buffer(file, &lights, header->light_count * sizeof(Light), error);
+    const bool ok = read_buffer(file, &lights, header->light_count * sizeof(Light));
     scene->lights.items = lights.data;
     scene->lights.count = scene->lights.capacity = ok ? header->light_count : 0;
     scene->has_ambient = header->has_ambient;
@@ -123,20 +123,20 @@ static bool read_lights(PackFile *file, const PackHeader *header, Scene *scene, 
     return ok;
 }
 
-/* Fresh pages would cost more than the copy does, so the last scene's are used if they suit. */
-static bool read_texels(PackFile *file, Buffer *texels, size_t size, HelioError *error)
+/* Faulting in new pages costs more than the copy does, so the last scene's memory is reused. */
+static bool read_texels(PackFile *file, Buffer *texels, size_t size)
 {
     if (size <= texels->size && texels->size <= MOST_KEPT_TEXEL_BYTES)
-        return read_part(file, texels->data, size, error);
+        return transfer(file, texels->data, size);
     buffer_free(texels);
-    return read_buffer(file, texels, size, error);
+    return read_buffer(file, texels, size);
 }
 
-static bool read_images(PackFile *file, size_t texel_bytes, CompiledScene *out, HelioError *error)
+static bool read_images(PackFile *file, size_t texel_bytes, CompiledScene *out)
 {
     Buffer starts = {0};
-    const bool ok = read_texels(file, &out->texels, texel_bytes, error) &&
-                    read_buffer(file, &starts, texture_count(out) * sizeof(size_t), error);
+    const bool ok = read_texels(file, &out->texels, texel_bytes) &&
+                    read_buffer(file, &starts, texture_count(out) * sizeof(size_t));
     KernelTexture *textures = out->buffers[BUFFER_TEXTURES].data;
     for (size_t i = 0; ok && i < starts.size / sizeof(size_t); i++) {
         const size_t start = ((const size_t *)starts.data)[i];
@@ -146,8 +146,8 @@ static bool read_images(PackFile *file, size_t texel_bytes, CompiledScene *out, 
     return ok;
 }
 
-/* Takes all of `packed` but its memory. */
-static void take_figures(CompiledScene *out, const CompiledScene *packed)
+/* Copies the plain members of `packed`. Its pointers belong to another process. */
+static void copy_plain_members(CompiledScene *out, const CompiledScene *packed)
 {
     const Buffer texels = out->texels;
     out->texels = (Buffer){0};
@@ -163,20 +163,19 @@ static void take_figures(CompiledScene *out, const CompiledScene *packed)
 bool pack_read(int descriptor, HelioDeviceKind kind, CompiledScene *out, Scene *scene,
                HelioError *error)
 {
-    PackFile file = {.descriptor = descriptor};
+    PackFile file = {descriptor, .error = error};
     PackHeader header = {0};
-    if (!read_part(&file, &header, sizeof header, error))
+    if (!transfer(&file, &header, sizeof header))
         return false;
     if (header.magic != PACK_MAGIC)
         return error_set(error, HELIO_BAD_ARGUMENT, "the file is not a packed scene");
     if (header.compiled.options.device.kind != kind)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "the scene was packed for another kind of device");
-    take_figures(out, &header.compiled);
+    copy_plain_members(out, &header.compiled);
     bool ok = true;
     for (int i = 0; ok && i < FIRST_VIEW_BUFFER; i++)
-        ok = read_buffer(&file, &out->buffers[i], header.compiled.buffers[i].size, error);
+        ok = read_buffer(&file, &out->buffers[i], header.compiled.buffers[i].size);
     compiled_scene_bind_to_host(out);
-    return ok && read_lights(&file, &header, scene, error) &&
-           read_images(&file, header.texel_bytes, out, error);
+    return ok && read_lights(&file, &header, scene) && read_images(&file, header.texel_bytes, out);
 }

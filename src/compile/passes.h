@@ -22,7 +22,7 @@ bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out);
 /* What the lights add up to, for weighing them against each other and for scaling the film. */
 typedef struct Brightness {
     Vec3 environment_mean;
-    float sky_irradiance; /* On a level floor. */
+    float sky_irradiance; /* On a level floor, from the environment. */
     float typical;        /* A rough radiance for the picture; good to a few orders of magnitude. */
     float brightest;      /* The most that a ray can see directly. */
 } Brightness;

@@ -20,7 +20,7 @@ typedef struct MeshForm {
 /* One form's place in the vertex and triangle buffers. */
 typedef struct MeshCopy {
     uint32_t form;
-    uint32_t object;     /* That it is baked for, or NO_INDEX if instances share it. */
+    uint32_t object;     /* The one that it is baked for, or NO_INDEX if instances share it. */
     Transform transform; /* To the kernel's coordinates. */
     uint32_t first_vertex, first_triangle;
     bool has_changed; /* In the last compilation. */
@@ -55,14 +55,14 @@ typedef struct Framing {
     CameraKey key;
 } Framing;
 
-/* A zeroed one knows nothing. */
+/* A zeroed one is empty. */
 typedef struct Retained {
     MeshList meshes;
     bool *has_moved; /* For each object, since the objects were laid out. NULL if none has. */
     StillBvhs still;
     uint64_t light_inputs; /* A hash of all that the light tables were built from. */
     /* These are forgotten when the scene is edited. */
-    Framing framings[2]; /* The latest first. The probe of the lighting has a shape of its own. */
+    Framing framings[2]; /* The latest first. The lighting probe has its own aspect ratio. */
     bool knows_animation_bounds;
     Bounds animation_bounds;
 } Retained;

@@ -3,15 +3,16 @@
 #include "scene/pose.h"
 #include "scene/snapshot.h"
 
-/* What moves is boxed at this many times after the shutter opens. */
+/* Moving objects are bounded at this many times after the shutter opens. */
 #define SHUTTER_POSES 13
 
-/* In radii of the scene: for what turns between those times, and for rounding. */
+/* Margins in scene radii, for rotation between those times and for rounding. */
 #define MOTION_PADDING 0.05
 #define STILL_PADDING 1e-5
 
-/* A box round a ball or a disc that has turned would reach below it, and leave it floating. */
-static void hold_round_shape(const Scene *scene, const Object *object, double time, Bounds *bounds)
+/* Spheres and discs are bounded exactly. The corners of a rotated box round one would reach below
+ * it, and it would float above the floor. */
+static void bound_round_shape(const Scene *scene, const Object *object, double time, Bounds *bounds)
 {
     const Transform pose = object_pose(scene, object, time);
     const double thickness = object->geometry == GEOMETRY_SPHERE ? 1.0 : 0.0;
@@ -24,9 +25,9 @@ static void hold_round_shape(const Scene *scene, const Object *object, double ti
     bounds_grow(bounds, point_add(transform_column(&pose, 3), point_from_array(reach)));
 }
 
-/* Holds some objects of a snapshot, moved to where they are at `time`. False without memory. */
-static bool hold_objects(const Scene *scene, const Object *objects, size_t count, double time,
-                         Bounds *bounds)
+/* Grows `bounds` round some objects of a snapshot, as posed at `time`. False without memory. */
+static bool bound_objects(const Scene *scene, const Object *objects, size_t count, double time,
+                          Bounds *bounds)
 {
     Scene rest = *scene;
     rest.source = scene;
@@ -37,7 +38,7 @@ static bool hold_objects(const Scene *scene, const Object *objects, size_t count
         return false;
     for (size_t i = 0; i < count; i++) {
         if (objects[i].geometry == GEOMETRY_SPHERE || objects[i].geometry == GEOMETRY_DISC)
-            hold_round_shape(scene, &objects[i], time, bounds);
+            bound_round_shape(scene, &objects[i], time, bounds);
         else
             rest.objects.items[rest.objects.count++] = objects[i];
     }
@@ -46,24 +47,24 @@ static bool hold_objects(const Scene *scene, const Object *objects, size_t count
     return ok;
 }
 
-static bool hold_scene(const Scene *scene, double time, Bounds *bounds)
+static bool bound_scene(const Scene *scene, double time, Bounds *bounds)
 {
-    return hold_objects(scene, scene->objects.items, scene->objects.count, time, bounds);
+    return bound_objects(scene, scene->objects.items, scene->objects.count, time, bounds);
 }
 
 /* A sequence has one floor for all its frames. Otherwise the floor would rise with a jump. */
-static bool hold_animation(const Scene *scene, Bounds *bounds)
+static bool bound_animation(const Scene *scene, Bounds *bounds)
 {
     Scene start;
     if (!scene_snapshot(scene, 0.0, &start))
         return false;
-    bool ok = hold_scene(&start, 0.0, bounds) &&
-              scene_visit_sweep(scene, hull_visitor_that_grows(bounds));
+    bool ok = bound_scene(&start, 0.0, bounds) &&
+              scene_visit_animation(scene, hull_visitor_that_grows(bounds));
     for (size_t i = 0; ok && i < start.objects.count; i++) {
         const Object *object = &start.objects.items[i];
         const Track *track = object->track == NO_INDEX ? NULL : &start.tracks.items[object->track];
         for (size_t k = 0; ok && track && track->kind == TRACK_KEYS && k < track->keys.count; k++)
-            ok = hold_objects(&start, object, 1, track->keys.items[k].time, bounds);
+            ok = bound_objects(&start, object, 1, track->keys.items[k].time, bounds);
     }
     snapshot_free(&start);
     return ok;
@@ -81,13 +82,13 @@ bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out)
     if (options->camera.frames_whole_animation && !retained->knows_animation_bounds) {
         retained->animation_bounds = bounds_empty();
         ok = retained->knows_animation_bounds =
-            hold_animation(compiler->scene, &retained->animation_bounds);
+            bound_animation(compiler->scene, &retained->animation_bounds);
     }
     const Bounds animation =
         options->camera.frames_whole_animation ? retained->animation_bounds : bounds_empty();
     for (int i = 0; ok && i <= (moves ? SHUTTER_POSES : 0); i++)
-        ok = hold_scene(compiler->scene, options->time + options->shutter * i / SHUTTER_POSES,
-                        &casters);
+        ok = bound_scene(compiler->scene, options->time + options->shutter * i / SHUTTER_POSES,
+                         &casters);
     if (!ok)
         return error_out_of_memory(compiler->error);
     const double radius = bounds_are_empty(&casters) ? 0.0 : bounds_radius(&casters);

@@ -50,7 +50,7 @@ typedef struct ViewPass {
     AffineList steps;
 } ViewPass;
 
-/* One view, and how it would have the lights weighed. */
+/* One view, with the lights weighed for its camera. */
 typedef struct WeighedView {
     KernelView view;
     HelioCameraOptions chosen;

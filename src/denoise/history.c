@@ -18,7 +18,7 @@ typedef enum Kept {
 struct HelioHistory {
     Buffer kept[KEPT_COUNT];
     PastScene past;   /* Its width is 0 until a frame is kept. Its arrays are in `kept`. */
-    Temporal *holder; /* Has that frame instead, unless NULL. */
+    Temporal *holder; /* The renderer whose device has that frame instead; or NULL. */
     uint32_t next_sample;
 };
 

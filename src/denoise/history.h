@@ -14,7 +14,7 @@ typedef struct FrameMemory {
 typedef struct Temporal {
     Device *device;
     const CompiledScene *compiled;
-    HelioHistory *history; /* Of the picture in hand; or NULL. */
+    HelioHistory *history; /* Of the current picture; or NULL. */
     HelioHistory *held;    /* The one whose last frame is in `last`; or NULL. */
     FrameMemory last, next;
     TemporalArgs args;
@@ -27,11 +27,13 @@ uint32_t history_next_sample(const HelioHistory *history);
 bool temporal_start(Temporal *temporal, HelioHistory *history, Device *device,
                     const CompiledScene *compiled, HelioError *error);
 
-/* Points `guided` at their blend with the history, which that blend then replaces. */
+/* Blends the `guided` pixels with the history, and points `guided` at the result. That also becomes
+ * the history's last frame. */
 bool temporal_blend_frame(Temporal *temporal, uint32_t samples, const GuidedPixel **guided,
                           Vec4 *picture, HelioError *error);
 
-/* Call it before the compiled geometry changes. A failure leaves the history empty. */
+/* Moves the held frame into its history. Call it before the compiled geometry changes. A failure
+ * leaves the history empty. */
 bool temporal_hand_back(Temporal *temporal, HelioError *error);
 
 /* Before the device is closed. It hands the frame back first. */

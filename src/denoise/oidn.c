@@ -3,12 +3,12 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/pool.h"
-#include "denoise/straight_alpha.h"
 
 #include <dlfcn.h>
 
 #define LIBRARY_NAME "libOpenImageDenoise.so.2"
 #define LIBRARY_VARIABLE "HELIO_OIDN_LIBRARY"
+#define BLEED_PIXELS 3
 
 /* From the library's C interface, which is stable throughout version 2. */
 enum {
@@ -38,7 +38,7 @@ struct Oidn {
     void *device;
 };
 
-/* It stays loaded: its worker threads outlive its devices. */
+/* The library is never unloaded, because its worker threads outlive its devices. */
 static bool load_functions(Oidn *oidn, HelioError *error)
 {
     const struct {
@@ -126,7 +126,7 @@ static bool is_uninterrupted(void *interrupt, double done)
     return !*(const atomic_bool *)interrupt;
 }
 
-/* Denoises the pixels' colour in place. The guides are as noisy as the picture, as it assumes. */
+/* Denoises the pixels' colour in place. By default it assumes noisy guides, which ours are. */
 static bool run_filter(const Oidn *oidn, GuidedPixel *guided, size_t width, size_t height,
                        const atomic_bool *interrupt, HelioError *error)
 {
@@ -161,6 +161,48 @@ static bool run_filter(const Oidn *oidn, GuidedPixel *guided, size_t width, size
     return ok;
 }
 
+/* Clear pixels have no coverage, so here it marks those that have been given a colour. */
+static void bleed_along(GuidedPixel *first, ptrdiff_t step, uint32_t count)
+{
+    int reach = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        GuidedPixel *pixel = first + i * step;
+        if (pixel->color.w > 0.0f || pixel->coverage > 0.0f) {
+            reach = BLEED_PIXELS;
+        } else if (reach > 0) {
+            *pixel = pixel[-step];
+            pixel->color.w = 0.0f;
+            pixel->seen = vec3_splat(0.0f);
+            reach--;
+        }
+    }
+}
+
+/* The denoiser knows nothing of alpha. It would smooth the fall to black at a transparent edge as
+ * part of the picture, and leave a dark fringe. So this divides colour, albedo and normal by alpha,
+ * and extends them a few pixels into the clear area. Multiplying by alpha again undoes both. */
+static void straighten_alpha(GuidedPixel *pixels, uint32_t width, uint32_t height)
+{
+    bool has_clear = false;
+    for (GuidedPixel *pixel = pixels; pixel < pixels + (size_t)width * height; pixel++) {
+        const float alpha = pixel->color.w;
+        has_clear |= alpha == 0.0f;
+        if (alpha == 0.0f || alpha == 1.0f)
+            continue;
+        pixel->color = vec4(vec3_scale(vec4_xyz(pixel->color), 1.0f / alpha), alpha);
+        pixel->albedo = vec3_clamp(vec3_scale(pixel->albedo, 1.0f / alpha), 0.0f, 1.0f);
+        pixel->normal = vec3_scale(pixel->normal, 1.0f / alpha);
+    }
+    for (size_t y = 0; has_clear && y < height; y++) {
+        bleed_along(pixels + y * width, 1, width);
+        bleed_along(pixels + (y + 1) * width - 1, -1, width);
+    }
+    for (size_t x = 0; has_clear && x < width; x++) {
+        bleed_along(pixels + x, width, height);
+        bleed_along(pixels + (size_t)(height - 1) * width + x, -(ptrdiff_t)width, height);
+    }
+}
+
 bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
                   const atomic_bool *interrupt, HelioImage *out, HelioError *error)
 {
@@ -177,7 +219,7 @@ bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
         return false;
     for (size_t i = 0; i < count; i++) {
         const GuidedPixel *pixel = &guided[i];
-        /* Light must not spill where there is nothing to hold it. */
+        /* The denoiser must not blur light into pixels that show no surface. */
         const bool is_empty = (keeps_seen_light ? pixel->coverage : pixel->color.w) == 0.0f;
         const Vec3 scattered = is_empty ? vec3_splat(0.0f) : vec4_xyz(pixel->color);
         const Vec4 color =

@@ -12,7 +12,7 @@ typedef struct Oidn Oidn;
 Oidn *oidn_open(const HelioDeviceOptions *options, HelioError *error);
 void oidn_close(Oidn *oidn);
 
-/* `guided` are in host memory, and are used up. With `keeps_seen_light`, the sky and the emitters
- * in view stay exactly as they are. It fails soon after `interrupt` is set. */
+/* `guided` are in host memory, and are overwritten. With `keeps_seen_light`, the sky and the
+ * emitters in view stay exactly as they are. It fails soon after `interrupt` is set. */
 bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
                   const atomic_bool *interrupt, HelioImage *out, HelioError *error);

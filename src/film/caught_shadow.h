@@ -1,4 +1,4 @@
-/* Laying the shadow catcher's shadow over a finished picture. */
+/* Compositing the shadow catcher's shadow over a finished picture. */
 #pragma once
 
 #include "film/film.h"

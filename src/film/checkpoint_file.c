@@ -18,7 +18,7 @@ uint64_t chunk_hash(const ChunkHeader *chunk)
                       padded_size(chunk));
 }
 
-/* The memory is zeroes, which cost nothing in the parts that a rank never touches. */
+/* It uses calloc, so the pages that a rank never touches cost no memory. */
 bool checkpoint_file_create(const Film *film, const char *identity, size_t state_size,
                             CheckpointFile *out, HelioError *error)
 {

@@ -72,6 +72,6 @@ char *checkpoint_file_read_identity(FILE *stream, const char *path, HelioError *
 bool checkpoint_file_read_rest(FILE *stream, const char *path, const CheckpointHeader *header,
                                const CheckpointFile *file, HelioError *error);
 
-/* These fill `error` and are false. `difference` is what the stored picture had another of. */
+/* These fill `error` and are false. `difference` completes "made with another ...". */
 bool checkpoint_refuse_damage(FILE *stream, const char *path, HelioError *error);
 bool checkpoint_refuse_foreign(const char *path, const char *difference, HelioError *error);

@@ -26,7 +26,7 @@ typedef struct Film {
 /* Begins a film for the views that its device has just loaded, with only the radiance buffer. */
 bool film_start(Film *film, HelioError *error);
 
-/* Adds a buffer, unless the film has it. Those that the kernel adds to start as zeroes. */
+/* Adds a buffer, unless the film has it. Sums and sample counts start as zeroes. */
 bool film_add(Film *film, FilmBuffer buffer, HelioError *error);
 
 /* Checkpoints store these names, so they must not change. */

@@ -21,7 +21,7 @@ static bool copy_sums(const Film *film, const CheckpointFile *file, bool to_film
     return ok;
 }
 
-/* To a tenth, since a slow render may not have finished even its first batch. */
+/* Rounded to a tenth, since a slow render may not have finished even its first batch. */
 static double samples_so_far(const Sampling *sampling)
 {
     return round(10.0 * sampling_mean_samples(sampling)) / 10.0;
@@ -112,7 +112,7 @@ static bool read_file(const Checkpoint *checkpoint, const Scene *scene,
     return ok;
 }
 
-/* Rank 0 keeps the film, and tells the others how far it has come. They add only zeroes. */
+/* Rank 0 keeps the film. It broadcasts the state through a sum to which the others add zeroes. */
 static bool resume(const Checkpoint *checkpoint, const Scene *scene,
                    const HelioRenderOptions *options, Sampling *sampling, HelioError *error)
 {
@@ -142,8 +142,7 @@ static bool identify(Checkpoint *checkpoint, const Scene *scene, const HelioRend
     if (checkpoint->knows_scene)
         checkpoint->identity =
             identity_of_picture(checkpoint->scene_hash, options, sampling->film, error);
-    /* Sums can be added only in one scale, which another release or a packed scene might not have.
-     */
+    /* Ranks can add their films only in one scale, and another release might choose another. */
     const double agreed[] = {options->samples, sampling->device->scene->film.scale};
     sampling->picture_hash = hash_bytes(hash_text(0, checkpoint->identity), agreed, sizeof agreed);
     return checkpoint->identity != NULL;

@@ -10,7 +10,7 @@ typedef struct Checkpoint {
     double interval_seconds;
     HelioLog log;
     char *identity;       /* Of the picture. It is made only for a checkpoint or for ranks. */
-    uint64_t saved_paths; /* The sampling's count when the file last held it all. */
+    uint64_t saved_paths; /* The sampling's count of paths at the last save. */
     bool knows_scene;     /* Clear it when the scene changes. */
     uint64_t scene_hash;
 } Checkpoint;

@@ -8,8 +8,7 @@
 
 bool identity_hash_scene(const Scene *scene, uint64_t *hash, HelioError *error)
 {
-    /* This is a plain sum, so that it does not depend on the order in which a reader finds files.
-     */
+    /* A plain sum does not depend on the order in which a reader finds the files. */
     *hash = scene->checksum;
     for (size_t i = 0; i < scene->files.count; i++) {
         uint64_t of_file = 0;

@@ -79,7 +79,7 @@ static bool check_fits_in_memory(const HelioRenderer *renderer, HelioError *erro
 static size_t views_for_a_film(const Device *device, const HelioRenderOptions *options,
                                size_t count)
 {
-    /* Each of these belongs to one picture. */
+    /* Each of these features works on only one picture at a time. */
     if (options->checkpoint.path || options->team.size > 1 || options->cleaning.history ||
         options->cleaning.radiance_cache || options->time_limit > 0.0)
         return 1;
@@ -139,8 +139,7 @@ static bool begin_views(HelioRenderer *renderer, const HelioRenderOptions *optio
         if (!take_view(renderer, &views[i], &other, error))
             return false;
     }
-    /* An interrupt that comes meanwhile waits for the sampling, so that it cannot spoil the probe.
-     */
+    /* An interrupt takes effect only once sampling starts, so that it cannot spoil the probe. */
     renderer->device->interrupt = NULL;
     renderer->has_view = denoising_choose_denoiser(&renderer->denoising, &own, error) &&
                          update_geometry(renderer, &own, error) &&

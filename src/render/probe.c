@@ -10,16 +10,17 @@
 #define PROBE_SAMPLES 32U
 #define PROBE_BOUNCES 6U
 
-/* A lamp in a room brings most of what is seen to this radiance. A glowing label does not. */
+/* A view counts as lit if this share of it reflects this radiance. A lamp in a room achieves that,
+ * and a glowing label does not. */
 #define LIT_RADIANCE 0.002f
 #define LIT_SHARE 0.4
 
-/* Labels and screens are no brighter than white. Where they fill some of the view, it takes more.
- */
+/* Emitters no brighter than white are taken for labels and screens. If they fill this share of the
+ * view, it must be brighter to count as lit. */
 #define LABEL_SHARE 0.02
 #define LIT_RADIANCE_BESIDE_LABELS 0.02f
 
-/* For lights in real units it takes less, since exposure can make up for dim ones. */
+/* The threshold is lower for lights in physical units, since exposure can make up for dim ones. */
 #define LIT_SHARE_OF_HIGHLIGHT 0.02f
 
 /* A view's highlight is the radiance that this share of its lit pixels are under. Outside the range
@@ -108,7 +109,7 @@ static size_t count_above(const Readings *readings, float radiance)
     return count;
 }
 
-/* What lies in deep shade beside a spot's pool of light does not count. */
+/* Pixels in deep shade, such as those round a spot light's pool, are left out of the highlight. */
 static float find_highlight(const Readings *readings)
 {
     if (readings->count == 0)
@@ -132,8 +133,9 @@ static HelioEnvironmentKind choose_environment(const Compiler *compiler, const R
     return is_lit ? HELIO_ENVIRONMENT_NONE : HELIO_ENVIRONMENT_STUDIO;
 }
 
-/* Under an environment the picture is not black, and is white only if enough of it is: a lamp may
- * glare on its own shade. Less is enough where the author has aimed a camera. */
+/* With an environment, the picture never counts as black, and counts as white only if enough of it
+ * is, because a lamp may glare on its own shade. A smaller share is enough if the author has aimed
+ * a camera. */
 static float meter_exposure(const Compiler *compiler, const Readings *readings,
                             HelioEnvironmentKind environment)
 {

@@ -17,8 +17,8 @@
 #define FIRST_STAGE_PATHS (1U << 18)
 #define FIRST_STAGE_SAMPLES 4U
 
-/* The cells up the picture for a million training paths, going as the cube root of their number:
- * more paths then make cells both smaller and less noisy. */
+/* How many cells span the picture's height, for a million training paths. The number grows as the
+ * cube root of the paths: more paths then make cells both smaller and less noisy. */
 #define CELLS_UP_VIEW 20.0
 #define MOST_CELLS_UP_VIEW 64.0
 
@@ -77,7 +77,7 @@ bool cache_start(Cache *cache, Device *device, const KernelScene *view, HelioErr
                            (size_t)PATHS_PER_LAUNCH * CACHE_RECORDS_PER_PATH, error);
 }
 
-/* The first pixel kernel's paths claim the cells; those of the rest only add to them. */
+/* The paths of the first launch claim the cells. Those of later launches only add to them. */
 static bool fill_cache(Cache *cache, Device *device, uint32_t paths, HelioError *error)
 {
     const uint32_t buckets = cache->args.cache.bucket_mask + 1;
@@ -113,13 +113,7 @@ uint32_t cache_stage_end(const CacheStage *stage)
     return samples;
 }
 
-bool cache_train(Cache *cache, Device *device, uint32_t open_pixels, HelioError *error)
-{
-    const CacheStage next = {cache->next_training, open_pixels, cache->args.first_path};
-    return cache_train_stage(cache, device, next, error);
-}
-
-bool cache_train_stage(Cache *cache, Device *device, CacheStage stage, HelioError *error)
+bool cache_train(Cache *cache, Device *device, CacheStage stage, HelioError *error)
 {
     cache->stage = stage;
     cache->args.first_path = stage.first_path;

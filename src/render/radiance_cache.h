@@ -7,7 +7,7 @@
 /* All that one training depends on, so that it can be repeated. */
 typedef struct CacheStage {
     uint32_t first_sample; /* The sample count from which it serves. */
-    uint32_t open_pixels;
+    uint32_t open_pixels;  /* Those that still take samples. */
     uint32_t first_path;
 } CacheStage;
 
@@ -21,9 +21,7 @@ typedef struct Cache {
 /* `view` is the host's copy of the loaded scene, which must have one view. */
 bool cache_start(Cache *cache, Device *device, const KernelScene *view, HelioError *error);
 
-/* `open_pixels` still take samples. */
-bool cache_train(Cache *cache, Device *device, uint32_t open_pixels, HelioError *error);
-bool cache_train_stage(Cache *cache, Device *device, CacheStage stage, HelioError *error);
+bool cache_train(Cache *cache, Device *device, CacheStage stage, HelioError *error);
 
 /* The sample count at which the next stage begins. */
 uint32_t cache_stage_end(const CacheStage *stage);

@@ -1,4 +1,4 @@
-/* What the ranks of a team do together. Each function succeeds at once for a renderer alone. */
+/* What the ranks of one render do together. With a single rank, each succeeds at once. */
 #pragma once
 
 #include "film/film.h"

@@ -61,7 +61,8 @@ bool resume_state_is_sound(const ResumeState *state, const uint32_t *marks,
     return marks_are_sound(state, marks, sampling);
 }
 
-/* The open pixels in an order that puts those ahead first, as a batch taken in parts has them. */
+/* The open pixels, with those that are a batch ahead first. That is the order in which a batch is
+ * taken in parts. */
 typedef struct PixelOrder {
     uint32_t *open_pixels, *stopped_at;
     uint32_t ahead_count, open_count;
@@ -120,8 +121,8 @@ bool resume_state_restore(const ResumeState *state, const uint32_t *marks, Sampl
     sampling->adaptive.next_review = state->next_review;
     /* Another release might choose another scale, but the sums are in this one. */
     device->scene->film.scale = state->film_scale;
-    return ok && (!sampling->has_cache ||
-                  cache_train_stage(&sampling->cache, device, state->cache, error));
+    return ok &&
+           (!sampling->has_cache || cache_train(&sampling->cache, device, state->cache, error));
 }
 
 bool resume_state_finish_here(Sampling *sampling, HelioError *error)

@@ -21,7 +21,7 @@ static_assert(sizeof(ResumeState) == 28, "this is the layout in checkpoints");
 bool resume_state_take(const Sampling *sampling, ResumeState *out, uint32_t *marks,
                        HelioError *error);
 
-/* Whether sampling like this could have left it. */
+/* Whether a render with this sampling's options could have produced the state and the marks. */
 bool resume_state_is_sound(const ResumeState *state, const uint32_t *marks,
                            const Sampling *sampling);
 

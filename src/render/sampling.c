@@ -14,7 +14,7 @@
  */
 #define SYNC_SECONDS 2.0
 
-/* What makes one pixel's camera rays differ in where they land; or NULL. */
+/* The reason that one pixel's camera rays hit different points; or NULL if they do not. */
 static const char *why_first_hits_differ(const CompiledScene *compiled)
 {
     if (compiled->kernel.filter != FILTER_CENTRE)
@@ -39,7 +39,7 @@ static bool can_cache_first_hits(const CompiledScene *compiled, const HelioLog *
 bool sampling_start(Sampling *sampling, Film *film, const CompiledScene *compiled,
                     const HelioRenderOptions *options, HelioError *error)
 {
-    const HelioCleaningOptions *denoising = &options->cleaning;
+    const HelioCleaningOptions *cleaning = &options->cleaning;
     Device *device = film->device;
     *sampling = (Sampling){
         .device = device,
@@ -50,14 +50,14 @@ bool sampling_start(Sampling *sampling, Film *film, const CompiledScene *compile
         .time_limit = options->time_limit > 0.0 ? options->time_limit : INFINITY,
         .must_cache_first_hits =
             options->techniques.first_bounce_cache && can_cache_first_hits(compiled, &options->log),
-        .is_adaptive = denoising->noise > 0.0f,
-        .has_cache = denoising->radiance_cache && options->integrator == HELIO_INTEGRATOR_PATH,
+        .is_adaptive = cleaning->noise > 0.0f,
+        .has_cache = cleaning->radiance_cache && options->integrator == HELIO_INTEGRATOR_PATH,
     };
-    if (denoising->radiance_cache && !sampling->has_cache)
+    if (cleaning->radiance_cache && !sampling->has_cache)
         log_write(&options->log, HELIO_LOG_WARNING,
                   "going on without the radiance cache, which only the path integrator can use");
     return (!sampling->is_adaptive ||
-            adaptive_start(&sampling->adaptive, film, denoising->noise, error)) &&
+            adaptive_start(&sampling->adaptive, film, cleaning->noise, error)) &&
            (!sampling->has_cache ||
             cache_start(&sampling->cache, device, &compiled->kernel, error));
 }
@@ -127,8 +127,9 @@ static bool review_and_train(Sampling *sampling, SampleRange *stretch, HelioErro
         stretch->end = stretch->begin;
     } else if (sampling->has_cache) {
         Cache *cache = &sampling->cache;
+        const CacheStage next = {stretch->begin, open_pixels(sampling), cache->args.first_path};
         if (stretch->begin == cache->next_training &&
-            !cache_train(cache, sampling->device, open_pixels(sampling), error))
+            !cache_train(cache, sampling->device, next, error))
             return false;
         stretch->end = min_uint(stretch->end, cache->next_training);
     }
@@ -214,7 +215,7 @@ static bool take_batch(Sampling *sampling, double seconds_left, HelioError *erro
     return true;
 }
 
-/* To the nearest sample. */
+/* True if at least half of a sample fits, which rounds the time to the nearest sample. */
 static bool has_time_for_a_sample(const Sampling *sampling, double seconds_left)
 {
     return seconds_left >= 0.5 * open_pixels(sampling) / sampling->paths_a_second;

@@ -1,4 +1,5 @@
-/* The progressive loop: batches of samples, with reviews and training at fixed counts between. */
+/* The progressive loop, which takes samples in batches. At fixed sample counts it stops converged
+ * pixels and trains the radiance cache. The samples between two such counts are a stretch. */
 #pragma once
 
 #include "render/adaptive.h"

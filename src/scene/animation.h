@@ -1,4 +1,4 @@
-/* The parts of a scene that say how things move and bend. */
+/* The parts of a scene that say how things move and deform. */
 #pragma once
 
 #include "base/array.h"
@@ -91,7 +91,7 @@ typedef struct Influence {
     float weight;
 } Influence;
 
-/* The ways in which a mesh can bend. */
+/* The ways in which a mesh can deform. */
 typedef struct Rig {
     ARRAY(Morph) morphs;
     uint32_t influences_per_vertex; /* 0 when it takes no skin. */

@@ -101,27 +101,17 @@ static bool check_texture(const HelioTexture *texture, const HelioMesh *mesh, He
 
 /* ---- Copies -------------------------------------------------------------------------------- */
 
-/* NULL for NULL. Without memory it also clears `ok`. */
-static void *copy_items(const void *items, size_t count, size_t item_size, bool *ok)
-{
-    if (!items)
-        return NULL;
-    void *copy = malloc(count * item_size);
-    *ok = *ok && copy;
-    return copy ? memcpy(copy, items, count * item_size) : NULL;
-}
-
 static bool copy_mesh(const HelioMesh *mesh, Mesh *out)
 {
     _Static_assert(sizeof(Vec3) == 3 * sizeof(float), "vectors are packed floats");
     bool ok = true;
     out->vertex_count = (uint32_t)mesh->vertex_count;
     out->triangle_count = (uint32_t)mesh->triangle_count;
-    out->indices = copy_items(mesh->indices, mesh->triangle_count, 3 * sizeof(uint32_t), &ok);
-    out->positions = copy_items(mesh->positions, mesh->vertex_count, sizeof(Vec3), &ok);
-    out->normals = copy_items(mesh->normals, mesh->vertex_count, sizeof(Vec3), &ok);
-    out->uvs[0] = copy_items(mesh->uvs, mesh->vertex_count, sizeof(Vec2), &ok);
-    out->colors = copy_items(mesh->colors, mesh->vertex_count, sizeof(Vec4), &ok);
+    out->indices = copy_bytes(mesh->indices, mesh->triangle_count * 3 * sizeof(uint32_t), &ok);
+    out->positions = copy_bytes(mesh->positions, mesh->vertex_count * sizeof(Vec3), &ok);
+    out->normals = copy_bytes(mesh->normals, mesh->vertex_count * sizeof(Vec3), &ok);
+    out->uvs[0] = copy_bytes(mesh->uvs, mesh->vertex_count * sizeof(Vec2), &ok);
+    out->colors = copy_bytes(mesh->colors, mesh->vertex_count * sizeof(Vec4), &ok);
     return ok;
 }
 
@@ -137,7 +127,7 @@ static uint32_t keep_image(Scene *scene, const HelioTexture *texture)
     }
     bool ok = true;
     const ByteImage image = {(uint32_t)texture->width, (uint32_t)texture->height,
-                             copy_items(texture->pixels, count, 4, &ok)};
+                             copy_bytes(texture->pixels, count * 4, &ok)};
     if (ok && array_push(&scene->images, image))
         return (uint32_t)scene->images.count - 1;
     free(image.pixels);

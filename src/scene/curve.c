@@ -69,7 +69,7 @@ static double quaternion_dot(const float *a, const float *b)
     return sum;
 }
 
-/* At an even pace, the short way round. Quantised keys are not quite unit. */
+/* Interpolates along the shorter arc. Quantised keys are not quite of unit length. */
 static void slerp(const float *from, const float *to, double share, double out[4])
 {
     const double from_length = sqrt(quaternion_dot(from, from));

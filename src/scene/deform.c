@@ -3,8 +3,6 @@
 #include "scene/curve.h"
 #include "scene/pose.h"
 
-#include <string.h>
-
 static float limited(double value)
 {
     return (float)fmin(fmax(value, -MAX_NUMBER), MAX_NUMBER);
@@ -15,27 +13,18 @@ static Vec3 limited_vector(Point p)
     return vec3(limited(p.x), limited(p.y), limited(p.z));
 }
 
-static void *copy_of(const void *data, size_t size, bool *ok)
-{
-    if (!data)
-        return NULL;
-    void *copy = malloc(size);
-    *ok = *ok && copy;
-    return copy ? memcpy(copy, data, size) : NULL;
-}
-
 static bool mesh_copy(const Mesh *mesh, Mesh *out)
 {
     const size_t count = mesh->vertex_count;
     bool ok = true;
     *out = *mesh;
-    out->indices = copy_of(mesh->indices, 3 * sizeof(uint32_t) * mesh->triangle_count, &ok);
-    out->positions = copy_of(mesh->positions, count * sizeof(Vec3), &ok);
-    out->normals = copy_of(mesh->normals, count * sizeof(Vec3), &ok);
-    out->tangents = copy_of(mesh->tangents, count * sizeof(Vec4), &ok);
-    out->colors = copy_of(mesh->colors, count * sizeof(Vec4), &ok);
+    out->indices = copy_bytes(mesh->indices, 3 * sizeof(uint32_t) * mesh->triangle_count, &ok);
+    out->positions = copy_bytes(mesh->positions, count * sizeof(Vec3), &ok);
+    out->normals = copy_bytes(mesh->normals, count * sizeof(Vec3), &ok);
+    out->tangents = copy_bytes(mesh->tangents, count * sizeof(Vec4), &ok);
+    out->colors = copy_bytes(mesh->colors, count * sizeof(Vec4), &ok);
     for (int set = 0; set < MAX_UV_SETS; set++)
-        out->uvs[set] = copy_of(mesh->uvs[set], count * sizeof(Vec2), &ok);
+        out->uvs[set] = copy_bytes(mesh->uvs[set], count * sizeof(Vec2), &ok);
     return ok;
 }
 
@@ -83,7 +72,7 @@ static void apply_morphs(Mesh *mesh, const Rig *rig, const Curve *weights, doubl
     }
 }
 
-/* Weights are normalised in double: far from the origin, a float's error in their sum shows. */
+/* Weights are normalised in double: far from the origin, a float's rounding of their sum shows. */
 static Transform blend_joints(const Rig *rig, const Transform *joints, size_t vertex)
 {
     const Influence *influences = &rig->influences[vertex * rig->influences_per_vertex];

@@ -28,7 +28,7 @@ typedef struct Material {
     Vec3 specular_color; /* Also a Whitted material's specular term. */
     float ior;           /* Also for pure refraction. */
     float transmission;
-    Vec3 absorption;  /* A scene unit, inside a solid. */
+    Vec3 absorption;  /* For each scene unit travelled inside a solid. */
     float dispersion; /* In a solid: 20 over the Abbe number. */
     float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
     Vec3 sheen_color;
@@ -36,7 +36,7 @@ typedef struct Material {
     float anisotropy;          /* As in KHR_materials_anisotropy. */
     float anisotropy_rotation; /* In radians, from the tangent toward the bitangent. */
     float iridescence, iridescence_ior;
-    /* In nanometres. A thickness texture runs from the least; with none the film is thickest. */
+    /* In nanometres. A thickness texture runs between the two. Without one, the second is used. */
     float least_film_thickness, film_thickness;
     float diffuse_transmission;
     Vec3 diffuse_transmission_color;

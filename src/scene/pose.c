@@ -3,14 +3,15 @@
 #include "scene/curve.h"
 #include "scene/snapshot.h"
 
-/* Past this many posed triangles, framing an army of instances would take longer than its build. */
+/* After this many triangles, meshes are visited by their boxes. Visiting every vertex of many
+ * instances would take longer than building their BVH. */
 #define MAX_POSED_TRIANGLES 20000000U
 
 /* A long animation is sampled at this many times, or at fewer when it moves many triangles. */
-#define MAX_SWEEP_POSES 32U
-#define MAX_SWEPT_TRIANGLES 1000000U
+#define MAX_ANIMATION_POSES 32U
+#define MAX_ANIMATED_TRIANGLES 1000000U
 
-/* Scales that multiply down a hierarchy can pass any number. */
+/* Scales multiply down a hierarchy, so they can overflow. */
 #define LARGEST_POSE 1e30
 
 static Transform keyed_motion(const Track *track, double time)
@@ -40,7 +41,7 @@ static Transform node_motion(const Scene *scene, const NodeMotion *node, double 
     return node_pose_transform(&pose);
 }
 
-/* What is too large to represent shrinks to nothing, and is not drawn. */
+/* A pose that is too large to represent becomes zero, so its object is not drawn. */
 static Transform collapse_if_huge(Transform pose)
 {
     for (int row = 0; row < 3; row++) {
@@ -259,7 +260,7 @@ double scene_animation_end(const Scene *scene)
     return end;
 }
 
-bool scene_visit_sweep(const Scene *scene, HullVisitor visitor)
+bool scene_visit_animation(const Scene *scene, HullVisitor visitor)
 {
     const double end = scene_animation_end(scene);
     if (end == 0.0)
@@ -271,7 +272,8 @@ bool scene_visit_sweep(const Scene *scene, HullVisitor visitor)
         if (object->geometry == GEOMETRY_MESH && object_moves(object))
             triangles += source->meshes.items[object->mesh].triangle_count;
     }
-    const uint32_t poses = min_uint(MAX_SWEEP_POSES, (uint32_t)(MAX_SWEPT_TRIANGLES / triangles));
+    const uint32_t poses =
+        min_uint(MAX_ANIMATION_POSES, (uint32_t)(MAX_ANIMATED_TRIANGLES / triangles));
     for (uint32_t i = 1; i <= poses; i++) {
         if (!visit_at(source, end * i / poses, true, visitor))
             return false;

@@ -40,9 +40,9 @@ bool scene_has_moving_objects(const Scene *scene);
 double scene_animation_end(const Scene *scene);
 
 /* Visits the hull of what moves, at some times through that animation. */
-bool scene_visit_sweep(const Scene *scene, HullVisitor visitor);
+bool scene_visit_animation(const Scene *scene, HullVisitor visitor);
 
-/* The box round the scene's hull. With nothing to hold, it is a point at the origin. */
+/* The box round the scene's hull. For an empty scene, it is a point at the origin. */
 bool scene_measure(const Scene *scene, double time, Bounds *out, HelioError *error);
 
 /* In the mesh's own space, round the vertices that its triangles use. */

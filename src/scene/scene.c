@@ -138,6 +138,15 @@ bool scene_material_uses_uv_set(const Scene *scene, uint32_t material, uint32_t 
     return false;
 }
 
+void *copy_bytes(const void *data, size_t size, bool *ok)
+{
+    if (!data)
+        return NULL;
+    void *copy = malloc(size);
+    *ok = *ok && copy;
+    return copy ? memcpy(copy, data, size) : NULL;
+}
+
 void mesh_free(Mesh *mesh)
 {
     free(mesh->indices);

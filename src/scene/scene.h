@@ -18,7 +18,7 @@
  * index overflows 32 bits. */
 #define MAX_ELEMENTS (1U << 30)
 
-/* Placings times nodes times instances times primitives let a small file ask for any number. */
+/* Placements, nodes, instances and primitives multiply, so a small file can ask for any number. */
 #define MAX_OBJECTS (1U << 24)
 
 /* Over all the meshes and images that a scene's files give. */
@@ -108,10 +108,9 @@ typedef struct HelioScene {
     NameList scene_names, animation_names, variant_names;
     ARRAY(const char *) warnings;
     ARRAY(const char *) files;
-    uint32_t checksum; /* Of what those do not tell: the choices among their parts, added meshes. */
+    uint32_t checksum; /* Of what the files do not tell: the load options, and added meshes. */
     ARRAY(char *) kept_text;
-    bool has_lost_a_name; /* For want of memory. A reader may take it for absent, so the load fails.
-                           */
+    bool has_lost_a_name; /* Memory ran out, so the load must fail even if the reader went on. */
     /* Edits are counted, so that each renderer can ask what has changed since it last looked. */
     uint64_t revision;
     uint64_t last_changes[CHANGE_BITS]; /* For each CHANGE_ bit, the last revision that had it. */
@@ -139,6 +138,9 @@ void scene_warn(Scene *scene, const char *format, ...) PRINTF_LIKE(2);
 bool scene_note_file(Scene *scene, const char *path, HelioError *error);
 
 bool scene_material_uses_uv_set(const Scene *scene, uint32_t material, uint32_t set);
+
+/* A copy to be freed with free, or NULL for NULL. Without memory it also clears `ok`. */
+void *copy_bytes(const void *data, size_t size, bool *ok);
 
 void mesh_free(Mesh *mesh);
 

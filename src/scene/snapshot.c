@@ -32,17 +32,17 @@ static void pose_lights(Scene *snapshot, double time)
 /* Deformer N's mesh is the Nth after the source's own, and is made when first asked for. */
 static bool deform_object(Scene *snapshot, Object *object, Point *origins, double time)
 {
-    const uint32_t bent = (uint32_t)snapshot->source->meshes.count + object->deformer;
+    const uint32_t deformed = (uint32_t)snapshot->source->meshes.count + object->deformer;
     Mesh *meshes = snapshot->meshes.items;
     Point *origin = &origins[object->deformer];
-    if (!meshes[bent].positions &&
+    if (!meshes[deformed].positions &&
         !mesh_deform(snapshot, &meshes[object->mesh], &snapshot->deformers.items[object->deformer],
-                     time, &meshes[bent], origin))
+                     time, &meshes[deformed], origin))
         return false;
-    meshes[bent].revision = hash_bytes(meshes[object->mesh].revision, &time, sizeof time);
+    meshes[deformed].revision = hash_bytes(meshes[object->mesh].revision, &time, sizeof time);
     const Transform shift = transform_from_translation(*origin);
     object->transform = transform_multiply(&object->transform, &shift);
-    object->mesh = bent;
+    object->mesh = deformed;
     object->deformer = NO_INDEX;
     return true;
 }
@@ -59,7 +59,7 @@ static bool deform_objects(Scene *snapshot, double time)
     return ok;
 }
 
-/* Takes them all even if one fails, so that the counts alone tell what the snapshot owns. */
+/* Tries every array even if one fails, so that snapshot_free never finds one that is borrowed. */
 static bool take_arrays_that_change(Scene *snapshot)
 {
     bool ok = snapshot->lights.count == 0 || take_own_items(&snapshot->lights, 0);

@@ -1,5 +1,5 @@
-/* A scene as it stands at one time, which is what the compiler reads: its meshes are bent and its
- * lights are in place. Objects and cameras keep their tracks, so that they can blur. */
+/* A scene as it stands at one time, which is what the compiler reads: its meshes are deformed and
+ * its lights are posed. Objects and cameras keep their tracks, so that they can blur. */
 #pragma once
 
 #include "scene/scene.h"
@@ -8,5 +8,5 @@
  * without memory. */
 bool scene_snapshot(const Scene *scene, double time, Scene *out);
 
-/* The scene may be gone by then. A zeroed snapshot is empty. */
+/* It is safe after the scene has been destroyed. A zeroed snapshot is empty. */
 void snapshot_free(Scene *snapshot);

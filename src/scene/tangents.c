@@ -8,7 +8,7 @@ typedef struct WeldKey {
     Vec2 uv;
 } WeldKey;
 
-/* A vertex on a mirror line has one tangent for the faces of each hand. */
+/* A vertex where the UVs are mirrored has one tangent for the faces of each handedness. */
 typedef enum Hand {
     HAND_RIGHT,
     HAND_LEFT,
@@ -108,7 +108,7 @@ static bool number_corner(Generator *generator, FaceTangent face, uint32_t sourc
     if (is_zero(generator->keys[source].normal))
         return add_vertex(generator, source, face.direction, face.hand);
     const Vec3 *sums = generator->sums[generator->welded[source]];
-    /* A collapsed face has no hand of its own, and joins whichever neighbours it has. */
+    /* A collapsed face has no handedness of its own, and takes that of its neighbours. */
     const Hand hand = is_zero(face.direction) && is_zero(sums[face.hand]) ? HAND_LEFT : face.hand;
     uint32_t *number = &generator->numbers[source][hand];
     if (*number > 0) {

@@ -112,7 +112,7 @@ static void fill_anisotropy(int side, int row, int view)
     }
 }
 
-/* The points crowd toward the horizon, where smooth fibres send their light. */
+/* The samples are denser toward the horizon, where smooth fibres send their light. */
 static float integrate_sheen(Vec3 wo, float alpha)
 {
     const float lambda_out = sheen_lambda(wo.z, alpha);
@@ -142,8 +142,8 @@ static void fill_layer_albedos(void)
     }
 }
 
-/* Belcour and Barla's (2017) fit to the CIE colour matching functions: Gaussians over waves a
- * metre, each of which adds to X, Y or Z. */
+/* Belcour and Barla's (2017) fit to the CIE colour matching functions: Gaussians over the
+ * wavenumber in 1/m, each of which adds to X, Y or Z. */
 typedef struct Bell {
     int axis;
     double height, centre, spread; /* The variance is twice the spread. */
@@ -194,7 +194,7 @@ static double wavelength_of_slice(int slice)
     return 400.0 + 300.0 * (slice + 0.5) / SPECTRUM_SLICES;
 }
 
-/* Wavelengths are as likely as they are bright, so that their weights vary little. */
+/* A wavelength's pdf is proportional to its brightness, so that sample weights vary little. */
 static void fill_wavelengths(void)
 {
     double total = 0.0;
@@ -211,7 +211,7 @@ static void fill_wavelengths(void)
 
 static void fill_colors(int channel)
 {
-    const double white = fringe(channel, 0.0); /* So that a film of no thickness has no colour. */
+    const double white = fringe(channel, 0.0); /* A film of no thickness is then colourless. */
     for (int step = 0; step < FRINGE_STEPS; step++)
         tables.fringes[channel][step] =
             (float)(fringe(channel, (double)FRINGE_RANGE * step / (FRINGE_STEPS - 1)) / white);
@@ -251,29 +251,6 @@ static void fill_curves(void)
     }
 }
 
-/* Prints an array of floats with `rank` dimensions of these sizes. Returns where it ends. */
-static const char *print_array(const char *bytes, const int *sizes, int rank)
-{
-    if (rank == 0) {
-        float value;
-        memcpy(&value, bytes, sizeof value);
-        printf("%af,", (double)value);
-        return bytes + sizeof value;
-    }
-    printf("{");
-    for (int i = 0; i < sizes[0]; i++)
-        bytes = print_array(bytes, sizes + 1, rank - 1);
-    printf("},\n");
-    return bytes;
-}
-
-#define PRINT_TABLE(name, ...)                                                                     \
-    do {                                                                                           \
-        const int sizes[] = {__VA_ARGS__};                                                         \
-        printf("." #name " = ");                                                                   \
-        print_array((const char *)&tables.name, sizes, sizeof sizes / sizeof *sizes);              \
-    } while (0)
-
 int main(void)
 {
     fill_curves();
@@ -282,18 +259,15 @@ int main(void)
     fill_wavelengths();
     for (int channel = 0; channel < 3; channel++)
         fill_colors(channel);
-    printf("#include \"kernel/util/tables.h\"\nconst KernelTables kernel_tables = {\n");
-    PRINT_TABLE(srgb_to_linear, 256);
-    PRINT_TABLE(filter_offset, FILTER_STEPS + 1);
-    PRINT_TABLE(mirror_albedo, ALBEDO_ROUGHNESSES, ALBEDO_COSINES);
-    PRINT_TABLE(rise_albedo, DIELECTRIC_INDICES, DIELECTRIC_ROUGHNESSES, ALBEDO_COSINES);
-    PRINT_TABLE(glass_albedo, DIELECTRIC_INDICES, DIELECTRIC_ROUGHNESSES, ALBEDO_COSINES);
-    PRINT_TABLE(anisotropy, 2, ANISOTROPY_STRENGTHS, ANISOTROPY_ALIGNMENTS, ANISOTROPY_ROUGHNESSES,
-                ANISOTROPY_COSINES, 3);
-    PRINT_TABLE(sheen_albedo, ALBEDO_ROUGHNESSES, ALBEDO_COSINES);
-    PRINT_TABLE(fringes, 3, FRINGE_STEPS);
-    PRINT_TABLE(wavelengths, SPECTRUM_STEPS);
-    PRINT_TABLE(spectrum, 3, SPECTRUM_STEPS);
+    /* The struct holds only floats, so one flat list initialises all of its arrays. */
+    printf("#include \"kernel/util/tables.h\"\n"
+           "#pragma GCC diagnostic ignored \"-Wmissing-braces\"\n"
+           "const KernelTables kernel_tables = {\n");
+    for (size_t offset = 0; offset < sizeof tables; offset += sizeof(float)) {
+        float value;
+        memcpy(&value, (const char *)&tables + offset, sizeof value);
+        printf("%af,\n", (double)value);
+    }
     printf("};\n");
     return fflush(stdout) == 0 ? 0 : 1;
 }
