@@ -49,7 +49,7 @@ void device_close(Device *device)
     device->methods->destroy(device);
 }
 
-/* The smallest that is large enough or, failing that, the largest. */
+/* The best fit is the smallest block that is large enough or, failing that, the largest. */
 static bool fits_better(size_t offered, size_t best, size_t wanted)
 {
     return best < wanted ? offered > best : offered >= wanted && offered < best;
@@ -78,4 +78,15 @@ bool device_allocate_bytes(Device *device, void *address, size_t size, HelioErro
 void device_recycle(Device *device)
 {
     device->allocations_in_use = 0;
+}
+
+bool device_cache_first_hits(Device *device, HelioError *error)
+{
+    const uint32_t pixels = device_pixel_count(device);
+    PixelKernel args = {0};
+    if (!device_allocate(device, &args.of.first_hits.hits, pixels, error) ||
+        !device_launch(device, &args, PIXEL_TRACE_FIRST_HITS, pixels, error))
+        return false;
+    device->scene->first_hits = args.of.first_hits.hits;
+    return true;
 }

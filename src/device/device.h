@@ -13,7 +13,7 @@ typedef struct Device Device;
 typedef struct DeviceMemory {
     void *address;
     size_t size;
-    void *block; /* On the CPU, what `address` is an aligned part of. */
+    void *block; /* On the CPU, the allocation that `address` is an aligned part of. */
 } DeviceMemory;
 
 typedef enum MemoryFlags {
@@ -30,17 +30,15 @@ typedef struct PixelRange {
 typedef struct DeviceMethods {
     HelioDeviceKind kind;
     const BvhLayout *layout;
-    uint64_t first_batch_paths; /* Enough to keep it busy, before its speed is known. */
+    uint64_t first_batch_paths; /* Enough to keep the device busy before its speed is known. */
     uint32_t most_film_pixels;  /* Views share a film up to this size. More would gain no speed. */
 
-    /* Takes over the parts of `scene` that have changed, and borrows it until the next load. The
-     * count of rays starts again, and the scene has no film until the caller attaches one. */
+    /* Copies the parts of `scene` that have changed, and borrows it until the next load. The count
+     * of rays is reset, and the scene has no film until the caller attaches one. */
     bool (*load)(Device *device, CompiledScene *scene, HelioError *error);
-    /* Traces each pixel's camera ray once, for all later samples. They must all be alike. */
-    bool (*cache_first_hits)(Device *device, HelioError *error);
     /* Adds these samples of every open pixel to the film. */
     bool (*render)(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
-    /* The same for some of them. It is NULL unless taking many samples of few pixels pays. */
+    /* The same for some of the pixels. It is NULL unless many samples of few pixels are faster. */
     bool (*render_part)(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
                         HelioError *error);
     /* With `render_part`: writes `mark` to the entries of those pixels, in the host's memory. */
@@ -69,9 +67,9 @@ struct Device {
     /* As the device's kernels see it. After a load, the renderer attaches a film and a cache. */
     KernelScene *scene;
     uint64_t rays;
-    uint64_t memory_bytes; /* Held on a GPU. */
-    const atomic_bool
-        *interrupt; /* Unless NULL, rendering and pixel kernels fail soon after it is set. */
+    uint64_t memory_bytes; /* The memory that is held on a GPU. */
+    /* Unless NULL, rendering and pixel kernels fail soon after it is set. */
+    const atomic_bool *interrupt;
     ARRAY(DeviceMemory) allocations; /* Those in use come first. */
     size_t allocations_in_use;
 };
@@ -105,11 +103,14 @@ static inline bool device_launch(Device *device, PixelKernel *args, PixelKernelK
     return device->methods->launch(device, args, error);
 }
 
-/* Over all views. */
+/* The number of pixels in all views together. */
 static inline uint32_t device_pixel_count(const Device *device)
 {
     return device->scene->width * device->scene->height * device->scene->view_count;
 }
+
+/* Traces each pixel's camera ray once, for all later samples. Their rays must all be the same. */
+bool device_cache_first_hits(Device *device, HelioError *error);
 
 /* Opens the device that the options ask for, and logs the choice. It borrows `pool`. */
 Device *device_open(const HelioDeviceOptions *options, const HelioLog *log, ThreadPool *pool,

@@ -13,7 +13,7 @@ function(add_cpu_code name source definitions)
     add_objects(${name})
 endfunction()
 
-# Where its loops are not vectorized, shading in lockstep would be the slower way.
+# Lockstep shading is built only with compilers that vectorize it. Otherwise it would be slower.
 function(add_lockstep name)
     if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
         return()

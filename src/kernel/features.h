@@ -1,13 +1,13 @@
-/* What a scene can ask of the kernel. A build that defines KERNEL_FEATURES as a subset leaves out
- * the code, and so the registers, for the rest. Every subset that covers a scene gives the same
- * bits. */
+/* The features that a scene can need of the kernel. A build that defines KERNEL_FEATURES as a
+ * subset leaves out the code for the rest, and so uses fewer registers. Every subset that covers a
+ * scene gives the same bits. */
 #pragma once
 
 #define FEATURE_LIGHT_SAMPLING 0x001U
 #define FEATURE_ENVIRONMENT_MAP 0x002U
 #define FEATURE_PUNCTUAL_LIGHTS 0x004U
 #define FEATURE_TEXTURES 0x008U   /* With alpha and vertex colours. */
-#define FEATURE_PRINCIPLED 0x010U /* Anything in it beyond Lambert. */
+#define FEATURE_PRINCIPLED 0x010U /* Any principled lobe other than Lambert's. */
 #define FEATURE_CLASSIC 0x020U    /* The other kinds of material. */
 #define FEATURE_SHAPES 0x040U
 #define FEATURE_INSTANCES 0x080U
@@ -16,9 +16,8 @@
 #define FEATURE_WHITTED 0x400U
 #define FEATURE_NO_BVH 0x800U
 #define FEATURE_LIGHT_TREE 0x1000U
-#define FEATURE_DENOISING                                                                          \
-    0x2000U /* Guides, variances, stopped pixels, the clamp and the cache.                         \
-             */
+/* Guides, variances, stopped pixels, the clamp and the radiance cache. */
+#define FEATURE_DENOISING 0x2000U
 /* Clearcoat and the other LAYER_ flags, and UV sets past the first. */
 #define FEATURE_LAYERS 0x4000U
 #define FEATURE_SAMPLED_EMITTERS 0x8000U
@@ -39,10 +38,10 @@
 #define FEATURES_UNLAYERED (FEATURES_ALL & ~(FEATURE_LAYERS | FEATURE_SHADOW_CATCHER))
 #define FEATURES_ALL 0x7ffffU
 
-/* The CPU's lockstep shader is opt-in, so that it cannot skip a new feature without notice. It
- * takes only materials with no feature outside the first list. It is compiled with the second list.
- * It runs only in scenes with no feature outside the third, which adds those that belong to other
- * materials or that are dealt with before and after shading. */
+/* The CPU's lockstep shader is opt-in, so that it cannot silently skip a new feature. It takes only
+ * materials whose features are all in the first list, and is compiled with the second. It runs only
+ * in scenes whose features are all in the third, which adds the features that belong to other
+ * materials or are handled before or after shading. */
 #define FEATURES_LOCKSTEP_MATERIALS (FEATURE_TEXTURES | FEATURE_PRINCIPLED)
 #define FEATURES_LOCKSTEP                                                                          \
     (FEATURES_LOCKSTEP_MATERIALS | FEATURES_DIFFUSE | FEATURE_PUNCTUAL_LIGHTS |                    \
@@ -52,9 +51,9 @@
      FEATURE_SHAPES | FEATURE_INSTANCES | FEATURE_MOTION | FEATURE_NO_BVH |                        \
      FEATURE_SHADOW_CATCHER)
 
-/* The CPU's largest tier keeps what few scenes reach out of the way of the rest: rare functions are
- * not inlined, and the common case of a loop gets a copy of its own. On the GPU calls and copies
- * both cost more than they save. */
+/* In the CPU's largest tier, rarely used functions are not inlined, and the common case of a loop
+ * gets its own copy, so that rare features do not slow other scenes. On the GPU, both calls and
+ * copies cost more than they save. */
 #ifdef __CUDACC__
 #define HELIO_KERNEL_RARE HELIO_KERNEL
 #define KERNEL_COPIES_COMMON_CASES false
@@ -67,7 +66,7 @@
 #define KERNEL_FEATURES FEATURES_ALL
 #endif
 
-/* Whether this build has the code for any of `wanted`; a constant. */
+/* Whether this build has the code for any of `wanted`. It is a compile-time constant. */
 #define KERNEL_HAS(wanted) ((KERNEL_FEATURES & (wanted)) != 0)
 
 #define SCENE_USES(scene, wanted) ((KERNEL_FEATURES & (wanted) & (scene)->features) != 0)

@@ -19,7 +19,7 @@ typedef enum MaterialKind {
     MATERIAL_PHONG,
     MATERIAL_BLINN,
     MATERIAL_MICROFACET,  /* Torrance-Sparrow, over the Blinn-Phong distribution. */
-    MATERIAL_CHOSEN_LOBE, /* One of the three above, as the `lobe` technique says. */
+    MATERIAL_CHOSEN_LOBE, /* One of the three above, chosen by the `lobe` setting. */
     MATERIAL_WARD,
     MATERIAL_WHITTED, /* Ambient, diffuse, specular and reflected terms. */
     MATERIAL_MIX,

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "kernel/film/guided_pixel.h"
-#include "kernel/scene_data.h"
+#include "kernel/geometry/ray.h"
 
 typedef struct AdaptiveArgs {
-    uint32_t samples; /* That every open pixel has. */
+    uint32_t samples; /* The number that every open pixel has taken. */
     float threshold;
     bool *is_noisy;
     uint32_t *open_pixels;
@@ -34,21 +34,21 @@ typedef struct ShadowArgs {
     int32_t stride; /* Between the filter's taps, in pixels. */
 } ShadowArgs;
 
-/* What the centre of a pixel sees. */
+/* The point that the centre of a pixel sees. */
 typedef struct Landmark {
     alignas(16) Vec3 position; /* For the sky, the direction. */
     uint32_t object;
 } Landmark;
 
-/* Where that was in the last frame. */
+/* Where a landmark was in the previous frame. */
 typedef struct Origin {
     Landmark landmark;
     Vec3 normal;
     float footprint; /* A pixel's width there. */
-    Vec2 place;      /* In pixels, whose centres are at whole numbers; far off when unseen. */
+    Vec2 place;      /* In pixels, with centres at whole numbers. OFF_PICTURE if it was unseen. */
 } Origin;
 
-/* The parts of the last frame's kernel scene that say where things were. */
+/* The parts of the previous frame's kernel scene that say where things were. */
 typedef struct PastScene {
     const KernelVertex *vertices;
     const KernelTriangle *triangles;
@@ -75,12 +75,12 @@ typedef struct FilterGuide {
     float log_depth;
     Vec3 albedo; /* Zero where there is no surface, and otherwise positive. */
     float spatial_variance;
-    Vec2 slope;            /* Of the log depth, a pixel. */
-    float depth_tolerance; /* In log depth off that plane, for each pixel of distance. */
-    float glint_share;     /* Of the scattered light. It is not filtered. */
+    Vec2 slope;            /* The change in log depth from one pixel to the next. */
+    float depth_tolerance; /* The log depth allowed off that slope, per pixel of distance. */
+    float glint_share;     /* The share of the scattered light that is left unfiltered. */
 } FilterGuide;
 
-/* The filter's signal is scattered light over albedo, with its variance in w. */
+/* The filter's signal is scattered light divided by albedo, with its variance in w. */
 typedef struct DenoiseArgs {
     const GuidedPixel *guided;
     FilterGuide *guides;
@@ -105,7 +105,7 @@ typedef struct CacheRecord {
 typedef struct CacheArgs {
     KernelCache cache;
     CacheRecord *records;
-    uint64_t *total_gain; /* The light that the paths found from their first records on. */
+    uint64_t *total_gain; /* The light that all paths gathered from their first records onward. */
     uint32_t first_path;
     bool claims_cells;
 } CacheArgs;
@@ -115,6 +115,10 @@ typedef struct PassArgs {
     float *values;
     double origin[3]; /* The point of the scene that is the kernel's origin. */
 } PassArgs;
+
+typedef struct FirstHitArgs {
+    Hit *hits;
+} FirstHitArgs;
 
 /* Every pixel kernel, as X(NAME, function, its member of PixelKernel's `of`). */
 #define PLAIN_PIXEL_KERNELS(X)                                                                     \
@@ -133,18 +137,19 @@ typedef struct PassArgs {
     X(LAY_SHADOW, shadow_lay, shadow)                                                              \
     X(ANCHOR_CELLS, cache_anchor_cell, cache)
 
-/* These also take a Tracer, and return how many rays they traced. */
+/* These call trace_query, and return how many rays they traced. */
 #define TRACING_PIXEL_KERNELS(X)                                                                   \
     X(FIND_ORIGINS, temporal_find_origin, temporal)                                                \
     X(FILL_CELLS, cache_fill_cell, cache)                                                          \
+    X(TRACE_FIRST_HITS, trace_first_hit, first_hits)                                               \
     X(TRACE_PASS, pass_trace, pass)
 
 #define NAME_PIXEL_KERNEL(NAME, function, member) PIXEL_##NAME,
 
+/* Training the cache shades as well as traces, so a GPU compiles it with the tiers. */
 typedef enum PixelKernelKind {
     PLAIN_PIXEL_KERNELS(NAME_PIXEL_KERNEL)
-    TRACING_PIXEL_KERNELS(NAME_PIXEL_KERNEL)
-        /* It traces and also shades, so a GPU has it in its tiers and not with the others. */
+    TRACING_PIXEL_KERNELS(NAME_PIXEL_KERNEL) /* These and the next count rays. */
         PIXEL_TRAIN_CACHE,
     FIRST_TRACING_KERNEL = PIXEL_FIND_ORIGINS,
 } PixelKernelKind;
@@ -159,6 +164,7 @@ typedef struct PixelKernel {
         ShadowArgs shadow;
         CacheArgs cache;
         PassArgs pass;
+        FirstHitArgs first_hits;
     } of;
 } PixelKernel;
 

@@ -21,7 +21,7 @@ typedef struct KernelVertex {
 
 typedef struct KernelTriangle {
     alignas(16) uint32_t vertices[3];
-    uint32_t is_dark; /* Its material emits, but not here: the texture is black all over it. */
+    uint32_t is_dark; /* Its material emits, but the emission texture is black all over it. */
 } KernelTriangle;
 
 #define OBJECT_SHAPE 0x01U    /* Analytic. */
@@ -37,10 +37,10 @@ typedef struct KernelObject {
     alignas(16) uint32_t flags;
     uint32_t material;
     uint32_t first_triangle; /* 0 for a shape. */
-    uint32_t first_light;    /* That of its first triangle, or NO_INDEX when it is not sampled. */
+    uint32_t first_light;    /* Its first triangle's light, or NO_INDEX if it is not sampled. */
     uint32_t id;             /* Its place among the scene's own objects, counted from 1. */
     uint32_t triangle_count;
-    /* A baked mesh has no steps. A still object has one, followed by its inverse. */
+    /* A baked mesh has no poses. A still object has one, followed by its inverse. */
     uint32_t first_pose;
     uint16_t pose_steps;
     uint16_t geometry;
@@ -50,7 +50,7 @@ typedef struct KernelCamera {
     Affine pose; /* Looks down its -Z. */
     /* Its poses in the scene's `camera_steps`, which replace `pose` when there are several. */
     uint32_t first_step, step_count;
-    Vec2 half_view;   /* At distance 1, or anywhere when orthographic. */
+    Vec2 half_view;   /* Half the view's size, at distance 1 unless it is orthographic. */
     Vec2 view_centre; /* Where the middle of the picture is, in the same units. */
     WideBool orthographic;
     float aperture, focus_distance;
@@ -63,14 +63,14 @@ typedef struct KernelView {
     uint32_t first_pixel; /* Where its layer starts in each of the film's buffers. */
 } KernelView;
 
-/* With FEATURE_SHADOW_CATCHER. Light is irradiance on the open floor. */
+/* Used with FEATURE_SHADOW_CATCHER. Light here is irradiance on the unshadowed floor. */
 typedef struct KernelShadowCatcher {
     float height;
-    Aabb casters; /* Round the scene, for the whole shutter interval; */
-    Vec3 centre;  /* and the sphere round that box. */
+    Aabb casters; /* The scene's bounds over the whole shutter interval. */
+    Vec3 centre;  /* With `radius`, the sphere that bounds that box. */
     float radius;
     float sky_light;
-    float emitter_light; /* A rough figure, near the scene; 0 when emitters cast no shadow. */
+    float emitter_light; /* An estimate near the scene; 0 when emitters cast no shadow. */
 } KernelShadowCatcher;
 
 typedef enum KernelIntegrator {
@@ -90,14 +90,14 @@ typedef struct KernelScene {
     const KernelTables *tables;
 
     const KernelVertex *vertices;
-    const Vec4 *tangents, *colors; /* Beside `vertices`, when any object has them. */
+    const Vec4 *tangents, *colors; /* One for each vertex, if any object has them. */
     const Vec2 *more_uvs;          /* For each vertex, its UV sets from 1 to `more_uv_sets`. */
     const KernelTriangle *triangles;
     const KernelObject *objects;
     const Affine *poses;
-    /* Objects outside the tree, which every ray tests: infinite planes, or all with no tree. */
+    /* Objects outside the BVH, which every ray tests: infinite planes, or all with no BVH. */
     const uint32_t *loose_objects;
-    const Aabb *loose_bounds; /* Beside them; or NULL. */
+    const Aabb *loose_bounds; /* One for each of those, or NULL. */
     uint32_t loose_count, more_uv_sets;
 
     const KernelMaterial *materials;
@@ -113,11 +113,12 @@ typedef struct KernelScene {
     uint32_t integrator, filter;
     uint32_t max_bounces;
     WideBool roulette;
-    bool has_alpha;      /* Whether any object has. */
-    bool has_firm_alpha; /* Blended surfaces stop every ray or none, as they round to 1 or 0. */
+    bool has_alpha;      /* Whether any object has alpha. */
+    bool has_firm_alpha; /* Blended alpha is rounded to 0 or 1, and not sampled at random. */
     KernelFilm film;
     KernelCache cache;
     KernelShadowCatcher catcher;
+    const struct Hit *first_hits; /* The first-bounce cache: one hit for each pixel, or NULL. */
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&
@@ -137,7 +138,8 @@ HELIO_KERNEL TriangleVertices triangle_vertices(const KernelScene *scene, uint32
     return vertices;
 }
 
-/* `time` is the share of the shutter interval that has passed. Neither is for a baked mesh. */
+/* `time` is the share of the shutter interval that has passed. Neither this function nor the next
+ * takes a baked mesh. */
 HELIO_KERNEL Affine object_to_world(const KernelScene *scene, const KernelObject *object,
                                     float time)
 {

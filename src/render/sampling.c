@@ -112,7 +112,7 @@ static bool prepare_first_stretch(Sampling *sampling, HelioError *error)
     Device *device = sampling->device;
     sampling->has_begun = true;
     return ranks_check_agreement(&sampling->ranks, sampling->picture_hash, error) &&
-           (!sampling->must_cache_first_hits || device->methods->cache_first_hits(device, error));
+           (!sampling->must_cache_first_hits || device_cache_first_hits(device, error));
 }
 
 /* Runs any review or training that is due, and ends the stretch where the next one is due. */

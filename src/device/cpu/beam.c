@@ -1,11 +1,11 @@
-/* The rays of a tile lie within four planes, which are walked down the tree. */
+/* The camera rays of a tile lie within a frustum of four planes, which traverses the BVH. */
 #include "device/cpu/beam.h"
 
 #include "kernel/camera/camera.h"
 
 #define SIDES 4
 
-/* Of a box's coordinates, and far more than a ray's rounding. */
+/* A margin relative to a box's coordinates. It is far more than a ray's rounding error. */
 #define BEAM_SLACK 1e-5
 
 /* Inside is where dot(normal, point - eye) >= offset. */
@@ -65,15 +65,15 @@ static bool box_is_outside(const Beam *beam, const CpuNode *node, int slot)
     return false;
 }
 
-static bool misses_node(const Beam *beam, const char *tree, uint32_t child)
+static bool misses_node(const Beam *beam, const char *bvh, uint32_t child)
 {
-    const CpuNode *node = cpu_child_address(tree, child);
+    const CpuNode *node = cpu_child_address(bvh, child);
     for (int slot = 0; slot < 8; slot++) {
         const bool is_unused = node->planes[0][0][slot] > node->planes[0][1][slot];
         if (is_unused || box_is_outside(beam, node, slot))
             continue;
         if ((node->children[slot] & CPU_CHILD_LEAF) ||
-            !misses_node(beam, tree, node->children[slot]))
+            !misses_node(beam, bvh, node->children[slot]))
             return false;
     }
     return true;
@@ -86,5 +86,5 @@ bool beam_misses_everything(const CpuScene *scene, Tile tile)
         kernel->loose_count > 0)
         return false;
     const Beam beam = beam_of_tile(kernel, tile);
-    return misses_node(&beam, scene->tree, cpu_node_child(scene->root));
+    return misses_node(&beam, scene->bvh, cpu_node_child(scene->root));
 }

@@ -1,9 +1,9 @@
-/* Finding parts of the picture whose camera rays all miss, as most do round a single model. */
+/* Finding tiles whose camera rays all miss, as most do around a single model. */
 #pragma once
 
 #include "device/cpu/kernels.h"
 
-/* Of pixels. The far ends are not part of it. */
+/* A rectangle of pixels, which excludes `right` and `bottom`. */
 typedef struct Tile {
     const KernelView *view;
     uint32_t left, top, right, bottom;

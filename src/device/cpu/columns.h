@@ -1,6 +1,6 @@
-/* A group's structs, stored word by word: the first words of all, then the second words, and so on.
- * A loop that loads a struct, works on it and stores it can then be vectorized, and the compiler
- * drops the moves of words that it does not use or change. */
+/* A group's structs in structure-of-arrays form: the first words of all, then the second words, and
+ * so on. A loop that loads a struct, works on it and stores it can then be vectorized, and the
+ * compiler drops the moves of words that it does not use or change. */
 #pragma once
 
 #include "device/cpu/group.h"
@@ -17,7 +17,7 @@ typedef struct Column {
     for (uint32_t rest = (mask), lane; rest && (lane = (uint32_t)__builtin_ctz(rest), true);       \
          rest &= rest - 1)
 
-/* Their mask. There must be some. */
+/* The mask of the first `count` lanes. `count` must not be 0. */
 HELIO_KERNEL uint32_t first_lanes(uint32_t count)
 {
     return UINT32_MAX >> (GROUP_PATHS - count);
@@ -30,7 +30,7 @@ HELIO_KERNEL uint32_t whole_vectors(uint32_t lanes)
 
 #define WORDS_IN(type) (sizeof(type) / WORD_BYTES)
 
-/* `type` must hold nothing narrower than a word. `of` is only there to carry it. */
+/* `type` must hold nothing narrower than a word. `of` only records the type for LOAD and STORE. */
 #define COLUMNS(type)                                                                              \
     union {                                                                                        \
         Column words[WORDS_IN(type)];                                                              \

@@ -1,12 +1,10 @@
-/* The CPU as a device: picks an instruction set. */
+/* The CPU as a device: its instruction set, its memory and its pixel kernels. */
 #include "device/cpu/cpu_device.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 
 #define STEPS_PER_TASK 256U
 #define ALLOCATION_ALIGNMENT 64U
-#define QUERIES_PER_TASK 4096U
 
 static InstructionSet instruction_set(HelioInstructionSet wanted)
 {
@@ -58,7 +56,7 @@ static void release(Device *device, DeviceMemory *memory)
     *memory = (DeviceMemory){0};
 }
 
-/* calloc's pages cost nothing until they are used, but it aligns them too little. */
+/* calloc's pages cost nothing until they are used, but its alignment is too small. */
 static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
                     HelioError *error)
 {
@@ -84,30 +82,12 @@ static bool load(Device *device, CompiledScene *scene, HelioError *error)
     return cpu_start_pixels(cpu, error);
 }
 
-typedef struct QueryPass {
-    const CpuDevice *cpu;
-    const Query *queries;
-    size_t count;
-    bool are_shadows;
-    Search *results;
-} QueryPass;
-
-static void query_task(void *context, size_t index)
-{
-    const QueryPass *pass = context;
-    const size_t begin = index * QUERIES_PER_TASK;
-    const size_t rest = pass->count - begin;
-    pass->cpu->kernels->trace(&pass->cpu->scene, pass->queries + begin,
-                              rest < QUERIES_PER_TASK ? rest : QUERIES_PER_TASK, pass->are_shadows,
-                              pass->results + begin);
-}
-
 static bool trace(Device *device, const Query *queries, size_t count, bool are_shadows,
                   Search *results, HelioError *error)
 {
     (void)error;
-    QueryPass pass = {(CpuDevice *)device, queries, count, are_shadows, results};
-    pool_for(pass.cpu->pool, (count + QUERIES_PER_TASK - 1) / QUERIES_PER_TASK, query_task, &pass);
+    const CpuDevice *cpu = (CpuDevice *)device;
+    cpu->kernels->trace(&cpu->scene, queries, count, are_shadows, results);
     return true;
 }
 
@@ -153,10 +133,8 @@ static bool copy(Device *device, void *to, const void *from, size_t size, HelioE
 
 static void destroy(Device *device)
 {
-    CpuDevice *cpu = (CpuDevice *)device;
-    release(device, &cpu->first_hits);
-    release(device, &cpu->tile_contents);
-    free(cpu);
+    release(device, &((CpuDevice *)device)->tile_contents);
+    free(device);
 }
 
 static const DeviceMethods cpu_methods = {
@@ -165,7 +143,6 @@ static const DeviceMethods cpu_methods = {
     .first_batch_paths = 1U << 16,
     .most_film_pixels = 1U << 18,
     .load = load,
-    .cache_first_hits = cpu_cache_first_hits,
     .render = cpu_render,
     .render_part = cpu_render_part,
     .mark_part = cpu_mark_part,
@@ -194,6 +171,5 @@ Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, Hel
         .pool = pool,
         .set = instruction_set(options->instruction_set),
     };
-    cpu->kernels = cpu->set.kernels;
     return &cpu->base;
 }

@@ -7,7 +7,7 @@
 typedef struct InstructionSet {
     const char *name;
     const CpuKernels *kernels;       /* NULL when this CPU cannot run it. */
-    const CpuKernels *small_kernels; /* Quicker, for a scene with no more than their features. */
+    const CpuKernels *small_kernels; /* A faster tier, for scenes that its features cover. */
     CpuPixelKernel *pixel_kernel;
 } InstructionSet;
 
@@ -17,15 +17,13 @@ typedef struct CpuDevice {
     InstructionSet set;
     const CpuKernels *kernels;
     CpuScene scene;
-    DeviceMemory first_hits, tile_contents;
-    bool has_first_hits;
+    DeviceMemory tile_contents; /* A TileContent of pixels.c for each tile, in one byte. */
     uint64_t lockstep_hits; /* Shaded since the last load. Tests read it, to see that some were. */
 } CpuDevice;
 
-/* Forgets what was known of the last view's pixels. */
+/* Forgets which tiles were empty in the previous render. */
 bool cpu_start_pixels(CpuDevice *cpu, HelioError *error);
 
-bool cpu_cache_first_hits(Device *device, HelioError *error);
 bool cpu_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
 bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
                      HelioError *error);

@@ -1,5 +1,5 @@
 /* Paths that go through each stage together, so that a CPU can put them in SIMD lanes, overlap
- * their waits for memory and guess their branches. */
+ * their memory accesses and predict their branches. */
 #pragma once
 
 #include "kernel/integrator/path.h"

@@ -50,7 +50,7 @@ static void trace_pool(const CpuScene *scene, CpuPathPool *pool, uint32_t need)
         count += (pool->slots[i]->path.state & need) != 0;
     }
     pool->rays += count;
-    /* Streams of one size, so that none is left small. */
+    /* The streams are of equal size, so that the last is not a small one. */
     for (uint32_t done = 0, streams = (count + STREAM_RAYS - 1) / STREAM_RAYS; streams > 0;
          streams--) {
         const uint32_t size = (count - done) / streams;
@@ -96,10 +96,11 @@ static void admit_group(const CpuScene *scene, const PixelTask *task, Progress *
             *next = (Progress){next->pixel + 1, 0};
     }
     begin_paths(&scene->kernel, &pool->lockstep, &group);
-    if (task->are_empty || task->first_hits) {
+    const Hit *first_hits = scene->kernel.first_hits;
+    if (task->are_empty || first_hits) {
         for (uint32_t i = 0; i < group.count; i++) {
             PathSlot *slot = group.slots[i];
-            slot->hit = task->are_empty ? hit_none(FAR_AWAY) : task->first_hits[slot->path.pixel];
+            slot->hit = task->are_empty ? hit_none(FAR_AWAY) : first_hits[slot->path.pixel];
             slot->path.state = PATH_NEEDS_SHADING;
         }
         return;
@@ -149,14 +150,6 @@ static TaskCounts render_pixels(const CpuScene *scene, const PixelTask *task)
     return (TaskCounts){pool.rays, pool.lockstep.hits_shaded};
 }
 
-static Hit trace_first_hit(const CpuScene *scene, const KernelView *view, uint32_t x, uint32_t y)
-{
-    Path path;
-    path_begin(&scene->kernel, view, &path, x, y, 0);
-    const Query query = path_hit_query(&scene->kernel, &path);
-    return cpu_search(scene, &query, false).best;
-}
-
 static void trace(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results)
 {
@@ -166,4 +159,4 @@ static void trace(const CpuScene *scene, const Query *queries, size_t count, boo
     }
 }
 
-const CpuKernels CPU_KERNELS = {KERNEL_FEATURES, render_pixels, trace_first_hit, trace};
+const CpuKernels CPU_KERNELS = {KERNEL_FEATURES, render_pixels, trace};

@@ -1,4 +1,4 @@
-/* The CPU's hot code. kernels.c and pixel kernels.c are compiled once for each instruction set. */
+/* The CPU's hot code. kernels.c and pixel_kernels.c are compiled for each instruction set. */
 #pragma once
 
 #include "bvh/layout_cpu.h"
@@ -7,7 +7,7 @@
 
 typedef struct CpuScene {
     KernelScene kernel;
-    const char *tree;
+    const char *bvh;
     uint32_t root;
 } CpuScene;
 
@@ -24,12 +24,10 @@ typedef struct Pixel {
 /* At least one sample of each of some pixels of one view. Nearby pixels are quicker together. */
 typedef struct PixelTask {
     const KernelView *view;
+    uint32_t first_sample, sample_count;
     Pixel pixels[MOST_TASK_PIXELS];
     uint32_t pixel_count;
-    uint32_t first_sample, sample_count;
     bool are_empty; /* Their camera rays are known to hit nothing. */
-    /* Unless NULL, the hit of all camera rays, for each pixel of the film. */
-    const Hit *first_hits;
 } PixelTask;
 
 typedef struct TaskCounts {
@@ -39,7 +37,6 @@ typedef struct TaskCounts {
 typedef struct CpuKernels {
     uint32_t features;
     TaskCounts (*render_pixels)(const CpuScene *scene, const PixelTask *task);
-    Hit (*trace_first_hit)(const CpuScene *scene, const KernelView *view, uint32_t x, uint32_t y);
     void (*trace)(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results);
 } CpuKernels;

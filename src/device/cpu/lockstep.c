@@ -12,7 +12,7 @@
 
 #include "device/cpu/lockstep.h"
 
-/* The copy of the scene is what lets its fields be read under a condition. */
+/* The scene is copied, because gcc vectorizes a conditional read only from a local variable. */
 #define DEFINE_STAGE(name)                                                                         \
     static void name(const KernelScene *shared, Lockstep *restrict lockstep)                       \
     {                                                                                              \
@@ -27,7 +27,7 @@
 HELIO_KERNEL void begin_paths_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
 {
     KernelView view = lockstep->view;
-    view.camera.aperture = 0.0f; /* It is already, but this drops the code for a lens. */
+    view.camera.aperture = 0.0f; /* It is already 0, but this removes the lens's code. */
     const PathStart start = LOAD(lockstep->starts, lane);
     PathSlot slot = LOAD(lockstep->slots, lane);
     path_begin(scene, &view, &slot.path, start.x, start.y, start.sample);
@@ -106,7 +106,7 @@ HELIO_KERNEL void aim_at_sky_in_lane(const KernelScene *scene, Lockstep *lockste
     STORE(lockstep->lights, lane, light);
 }
 
-/* As emitter_sample, but false where that would aim a second time. */
+/* As emitter_sample, but false where that would sample a second direction. */
 HELIO_KERNEL WideBool lamp_sample(LightSample *sample, const KernelScene *scene, const Lamp *lamp,
                                   const TriangleVertices *triangle, const Surface *surface, Vec2 u)
 {

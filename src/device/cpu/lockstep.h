@@ -1,5 +1,5 @@
-/* A group in SIMD lanes. Its stages alternate: the kernels look things up in the scene a path at a
- * time and store them here, and lockstep.c does the arithmetic on eight paths at once. */
+/* A group of paths in SIMD lanes. Two kinds of step alternate: scalar code looks things up in the
+ * scene for one path at a time and stores them here, and lockstep.c does arithmetic on eight. */
 #pragma once
 
 #include "device/cpu/columns.h"
@@ -9,7 +9,7 @@ typedef struct PathStart {
     uint32_t x, y, sample;
 } PathStart;
 
-/* Where a material has a normal map. */
+/* Set only for a material with a normal map. */
 typedef struct Bump {
     Vec3 tilt, tangent;
     float handedness;
@@ -28,10 +28,10 @@ typedef struct Lamp {
 typedef struct Lockstep {
     uint32_t count;
     uint64_t hits_shaded; /* In all groups so far. */
-    KernelView view;      /* That new paths start from. */
+    KernelView view;      /* The view that new paths start from. */
     COLUMNS(PathStart) starts;
     COLUMNS(PathSlot) slots;
-    COLUMNS(TriangleVertices) triangles; /* Those hit, and later the lamps. */
+    COLUMNS(TriangleVertices) triangles; /* The triangles hit, and later those of the lamps. */
     COLUMNS(Surface) surfaces;
     COLUMNS(uint32_t) kinds;
     COLUMNS(Vec3) colors;

@@ -3,7 +3,7 @@
 
 #include "device/cpu/lockstep_lights.h"
 
-#define MOST_CACHED_TEXELS 16384U /* A texture so small stays in the cache by itself. */
+#define MOST_CACHED_TEXELS 16384U /* Such a small texture needs no prefetching. */
 
 /* Whether the lockstep stages have all that this hit needs. */
 HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const PathSlot *slot)
@@ -22,7 +22,7 @@ static void transpose_slots(Lockstep *lockstep, const Group *group, Way way)
     for (uint32_t lane = 0; lane < group->count; lane++)
         rows.at[lane] = group->slots[lane];
     rows_pad(&rows, group->count, &spare);
-    if (way == INTO_ROWS) /* Each way gets code of its own. */
+    if (way == INTO_ROWS) /* Each direction gets its own inlined copy. */
         transpose(&rows, group->count, lockstep->slots.words, words, INTO_ROWS);
     else
         transpose(&rows, group->count, lockstep->slots.words, words, INTO_COLUMNS);
@@ -44,7 +44,7 @@ static void find_surfaces(const KernelScene *scene, Lockstep *lockstep, const Gr
     }
 }
 
-/* Where a texture's filter will read, unless it is at an edge or mirrored. */
+/* Prefetches the texels that the filter will read. The guess assumes a repeating texture. */
 HELIO_KERNEL void prefetch_texels(const KernelTexture *texture, Vec2 uv)
 {
     if ((size_t)texture->width * (size_t)texture->height <= MOST_CACHED_TEXELS)
@@ -81,7 +81,7 @@ static void note_emission(const KernelScene *scene, Lockstep *lockstep, uint32_t
     STORE(lockstep->slots, lane, slot);
 }
 
-/* Also finds the surfaces that the stage cannot: those of shapes and instances. */
+/* This also finds the surfaces of shapes and instances, which the vectorized stage cannot. */
 HELIO_KERNEL SurfacePaint find_paint(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
                                      const PathSlot *slot)
 {

@@ -4,7 +4,7 @@
 #include "device/cpu/lockstep_sky.h"
 #include "device/cpu/transpose.h"
 
-/* A lane that has no triangle may be left any. */
+/* For a lane that has no triangle, any valid index will do. */
 static void fetch_triangles(const KernelScene *scene, Lockstep *lockstep, const uint32_t *triangles)
 {
     Rows corners[3];
@@ -57,7 +57,7 @@ static void choose_lights(const KernelScene *scene, Lockstep *lockstep)
     }
 }
 
-/* False when the emitter is no Lamp. */
+/* False if the emitter does not qualify as a Lamp. */
 HELIO_KERNEL bool fetch_lamp(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
                              KernelEmitter emitter)
 {
@@ -70,7 +70,7 @@ HELIO_KERNEL bool fetch_lamp(const KernelScene *scene, Lockstep *lockstep, uint3
            material->textures[SLOT_EMISSION] == NO_INDEX;
 }
 
-/* For the lanes, a bit each, that chose an emitter. Returns those that it has sampled. */
+/* `lanes` has a bit for each lane that chose an emitter. Returns the lanes that it sampled. */
 static uint32_t sample_lamps(const KernelScene *scene, Lockstep *lockstep, uint32_t lanes)
 {
     const KernelLights *lights = &scene->lights;

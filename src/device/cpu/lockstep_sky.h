@@ -1,4 +1,4 @@
-/* Looking up the sky's map for a group in lockstep, with memory asked for a step before its use. */
+/* Looking up the environment map for a group in lockstep, with prefetches one step ahead. */
 #pragma once
 
 #include "device/cpu/lockstep.h"
@@ -24,7 +24,7 @@ static void fetch_cells(const KernelEnvironment *map, Lockstep *lockstep, uint32
     }
 }
 
-/* For the lanes, a bit each, that chose the sky as their light. */
+/* `lanes` has a bit for each lane that chose the sky as its light. */
 static void sample_sky(const KernelScene *scene, Lockstep *lockstep, uint32_t lanes)
 {
     const KernelEnvironment *map = &scene->environment;

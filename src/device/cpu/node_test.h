@@ -4,8 +4,8 @@
 #include "bvh/layout_cpu.h"
 #include "kernel/geometry/ray.h"
 
-/* A plane at p is met at p * slope + offset. The offsets are rounded outward once for the ray, and
- * a node takes the slack off the distance at which its boxes are entered. */
+/* The ray meets a plane at p at the distance p * slope + offset. The offsets are rounded outward
+ * once for each ray, and a node test scales its entry distances by ENTRY_SCALE. */
 typedef struct CpuSlabRay {
     Float4 slopes[2], offsets[2]; /* For near planes, then far ones. The last lanes are unused. */
     size_t near_side[3];
@@ -21,8 +21,8 @@ static inline Float4 slab_slopes(Vec3 direction)
     return lanes_sign(lanes) / float4_max(lanes_abs(lanes), tiny);
 }
 
-/* It meets every box that a ray from `origin` does whose slopes lie between these, which have the
- * same signs. */
+/* A cone that meets every box that any ray from `origin` does, if the ray's slopes lie between the
+ * two given. Those must have the same signs. */
 static inline CpuSlabRay slab_cone(Vec3 origin, Float4 gentlest, Float4 steepest)
 {
     const Float4 back = {-origin.x, -origin.y, -origin.z, 0.0f};
@@ -41,16 +41,16 @@ static inline CpuSlabRay slab_ray(const Ray *ray)
     return slab_cone(ray->origin, slopes, slopes);
 }
 
-/* A pose that passes through zero size makes a ray that is not. It would meet unused slots. */
+/* A pose whose scale passes through zero makes a non-finite ray, which would hit unused slots. */
 static inline bool slab_ray_is_finite(const CpuSlabRay *slab)
 {
     const Float4 sizes = lanes_abs(slab->offsets[1]) + lanes_abs(slab->slopes[1]);
     return (float4_lanes(sizes < INFINITY) & 7) == 7 && (float4_lanes(sizes > 0.0f) & 7) != 0;
 }
 
-/* node_test gives a bit for each child that the ray meets, and the bits of the distances to them.
- * As integers, floats order the same way once a negative one counts as 0 or as a miss; and integer
- * minimum and maximum take a single cycle. */
+/* node_test returns a bit for each child that the ray meets, and the bits of their distances. It
+ * compares floats as integers, whose minimum and maximum take one cycle. The order is the same,
+ * because a negative distance counts as 0 or as a miss. */
 
 #ifdef __AVX2__
 
@@ -85,8 +85,8 @@ static inline uint32_t node_test(const CpuNode *node, const CpuSlabRay *ray, flo
     const NodeSpans spans = node_spans(node, ray, limit);
     _mm256_storeu_si256((__m256i *)distances, spans.enter);
 #ifdef __AVX512VL__
-    /* Besides the mask, its 32 registers hold the whole ray, which spills with AVX2. The move
-     * is spelt out, because gcc 12 may spill the mask as one byte and then read back four. */
+    /* AVX-512 gives a mask, and has enough registers for the whole ray, which spills with AVX2. The
+     * move is in assembly because gcc 12 may spill the mask as one byte and read back four. */
     uint32_t met;
     __asm__("kmovb %1, %0" : "=r"(met) : "k"(_mm256_cmple_epi32_mask(spans.enter, spans.leave)));
     return met;

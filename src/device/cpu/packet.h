@@ -1,13 +1,14 @@
-/* A pixel's camera rays through the CPU's tree together. They leave one point in nearly one
- * direction, so a cone round them finds the boxes, and each box is then tried on four at a time. */
+/* Packet traversal of the CPU's BVH, for a pixel's camera rays. They share an origin and nearly a
+ * direction, so one cone finds the candidate boxes. Each is then tested against four rays at
+ * once. */
 #pragma once
 
 #include "device/cpu/group.h"
 #include "device/cpu/traverse.h"
 #include "kernel/integrator/stages.h"
 
-#define LEAST_PACKET_RAYS 12U /* Fewer do not repay the setting up. */
-#define MOST_STRAGGLERS 5     /* So few go on alone, as they must where triangles are tiny. */
+#define LEAST_PACKET_RAYS 12U /* Fewer do not repay the cost of setting up. */
+#define MOST_STRAGGLERS 5     /* This few rays go on singly, as happens among tiny triangles. */
 #define PACKET_QUADS (GROUP_PATHS / 4)
 
 typedef union RayFloats {
@@ -91,9 +92,9 @@ static inline void packet_search_singly(Packet *packet, uint32_t child, uint32_t
         const int i = __builtin_ctz(rays);
         const Ray *ray = &packet->group->slots[i]->path.ray;
         Search *search = &packet->searches[i];
-        const CpuLeaf *leaf = cpu_child_address(scene->tree, child);
+        const CpuLeaf *leaf = cpu_child_address(scene->bvh, child);
         if (!(child & CPU_CHILD_LEAF))
-            search_tree(scene, ray, child, (Owner){0}, search);
+            search_bvh(scene, ray, child, (Owner){0}, search);
         else if (child & CPU_CHILD_OBJECT)
             search_object(scene, leaf, ray, search);
         else
@@ -105,7 +106,7 @@ static inline void packet_search_singly(Packet *packet, uint32_t child, uint32_t
 
 static void packet_search_node(Packet *packet, uint32_t parent)
 {
-    const CpuNode *node = cpu_child_address(packet->scene->tree, parent);
+    const CpuNode *node = cpu_child_address(packet->scene->bvh, parent);
     uint32_t distances[8];
     uint32_t met = node_test(node, &packet->cone, packet->farthest_limit, distances);
     while (met) {
@@ -126,7 +127,7 @@ static void packet_search_node(Packet *packet, uint32_t parent)
     }
 }
 
-/* Gives every member its hit, or is false and does nothing. They must all need one. */
+/* Gives every path of the group its hit, or is false and does nothing. All must need a hit. */
 static __attribute__((noinline)) bool packet_trace(const CpuScene *scene, const Group *group)
 {
     Packet packet;

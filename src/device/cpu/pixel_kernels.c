@@ -4,19 +4,9 @@
 #include "device/cpu/traverse.h"
 #include "kernel/pixel_kernel.h"
 
-struct Tracer {
-    const CpuScene *scene;
-};
-
-static __attribute__((noinline)) Search search_once(const CpuScene *scene, const Query *query,
-                                                    bool is_shadow)
+HELIO_KERNEL Search trace_query(const KernelScene *scene, const Query *query, bool is_shadow)
 {
-    return cpu_search(scene, query, is_shadow);
-}
-
-HELIO_KERNEL Search tracer_search(const Tracer *tracer, const Query *query, bool is_shadow)
-{
-    return search_once(tracer->scene, query, is_shadow);
+    return cpu_search((const CpuScene *)scene, query, is_shadow);
 }
 
 static __attribute__((flatten, noinline)) void
@@ -33,9 +23,8 @@ uint64_t CPU_PIXEL_KERNEL(const CpuScene *scene, const PixelKernel *args, uint32
         run_plain_steps(&scene->kernel, args, begin, end);
         return 0;
     }
-    const Tracer tracer = {scene};
     uint64_t rays = 0;
     for (uint32_t index = begin; index < end; index++)
-        rays += pixel_kernel_tracing_step(&tracer, &scene->kernel, args, args->kind, index);
+        rays += pixel_kernel_tracing_step(&scene->kernel, args, args->kind, index);
     return rays;
 }

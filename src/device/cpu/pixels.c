@@ -1,4 +1,4 @@
-/* Sharing the picture's pixels out among threads, and sparing those that show nothing. */
+/* Sharing the picture's pixels out among threads, and skipping the rays of empty tiles. */
 #include "device/cpu/beam.h"
 #include "device/cpu/cpu_device.h"
 
@@ -19,7 +19,7 @@ typedef enum TileContent {
 typedef struct PixelPass {
     CpuDevice *cpu;
     uint32_t first_sample, sample_count;
-    size_t first_task, end; /* The latter only among open pixels. */
+    size_t first_task, end; /* `end` is used only with a list of open pixels. */
     bool is_scattered;
     atomic_uint_least64_t rays, lockstep_hits;
 } PixelPass;
@@ -44,7 +44,7 @@ static Tile tile_at(const KernelScene *scene, size_t index)
                   min_uint(top + TILE_SIDE, scene->height)};
 }
 
-/* The part of the picture that starts at an open pixel starts at this place in the tiles' order. */
+/* Converts one end of a PixelRange to a position in the scattered order of the tiles. */
 static size_t place_of_part(const Device *device, uint32_t open_pixel)
 {
     return tile_count(device->scene) * open_pixel / device_pixel_count(device);
@@ -57,45 +57,8 @@ static size_t scattered_tile(const KernelScene *scene, size_t place)
 
 bool cpu_start_pixels(CpuDevice *cpu, HelioError *error)
 {
-    cpu->has_first_hits = false;
     return cpu->base.methods->reserve(&cpu->base, &cpu->tile_contents,
                                       tile_count(&cpu->scene.kernel), MEMORY_ZEROED, error);
-}
-
-/* ---- The cache of first hits --------------------------------------------------------------- */
-
-static void first_hits_task(void *context, size_t row)
-{
-    const CpuDevice *cpu = context;
-    const uint32_t width = cpu->scene.kernel.width;
-    const uint32_t height = cpu->scene.kernel.height;
-    const KernelView *view = &cpu->scene.kernel.views[row / height];
-    Hit *hits = (Hit *)cpu->first_hits.address + row * width;
-    for (uint32_t x = 0; x < width && !device_is_interrupted(&cpu->base); x++)
-        hits[x] = cpu->kernels->trace_first_hit(&cpu->scene, view, x, (uint32_t)(row % height));
-}
-
-bool cpu_cache_first_hits(Device *device, HelioError *error)
-{
-    CpuDevice *cpu = (CpuDevice *)device;
-    const uint32_t pixels = device_pixel_count(device);
-    if (!device->methods->reserve(device, &cpu->first_hits, pixels * sizeof(Hit), 0, error))
-        return false;
-    pool_for(cpu->pool, pixels / device->scene->width, first_hits_task, cpu);
-    cpu->has_first_hits = true;
-    device->rays += pixels;
-    return device_check_interrupt(device, error);
-}
-
-/* ---- Samples ------------------------------------------------------------------------------- */
-
-static PixelTask pixel_task(const PixelPass *pass, const KernelView *view)
-{
-    const CpuDevice *cpu = pass->cpu;
-    return (PixelTask){.view = view,
-                       .first_sample = pass->first_sample,
-                       .sample_count = pass->sample_count,
-                       .first_hits = cpu->has_first_hits ? cpu->first_hits.address : NULL};
 }
 
 static void run_task(PixelPass *pass, const PixelTask *task)
@@ -152,8 +115,8 @@ static void tile_task(void *context, size_t number)
     uint8_t *content = (uint8_t *)cpu->tile_contents.address + index;
     if (*content == TILE_UNKNOWN)
         *content = beam_misses_everything(&cpu->scene, tile) ? TILE_EMPTY : TILE_OCCUPIED;
-    PixelTask task = pixel_task(pass, tile.view);
-    task.are_empty = *content == TILE_EMPTY;
+    PixelTask task = {tile.view, pass->first_sample, pass->sample_count,
+                      .are_empty = *content == TILE_EMPTY};
     for (uint32_t y = tile.top; y < tile.bottom; y++) {
         for (uint32_t x = tile.left; x < tile.right; x++)
             task.pixels[task.pixel_count++] = (Pixel){x, y};
@@ -175,7 +138,8 @@ static void open_pixels_task(void *context, size_t index)
     const uint32_t end = min_uint(next + OPEN_PIXELS_PER_TASK, (uint32_t)pass->end);
     while (next < end && !device_is_interrupted(&pass->cpu->base)) {
         const uint32_t view = open[next] / area;
-        PixelTask task = pixel_task(pass, &scene->views[view]);
+        PixelTask task = {&scene->views[view], pass->first_sample, pass->sample_count,
+                          .are_empty = false};
         for (; next < end && open[next] / area == view; next++)
             task.pixels[task.pixel_count++] =
                 (Pixel){open[next] % scene->width, open[next] % area / scene->width};

@@ -1,6 +1,6 @@
-/* Many unrelated rays through the CPU's tree in turns, a node or a leaf each. A ray alone waits for
- * memory and for branches that cannot be guessed. Here its next child is fetched while the others
- * work, and a node's step has no branch at all. */
+/* Stream traversal of the CPU's BVH: many incoherent rays take queues, one node or leaf at a time.
+ * A single ray stalls on memory and on unpredictable branches. Here its next child is prefetched
+ * while the other rays work, and a node's step has no branch at all. */
 #pragma once
 
 #include "device/cpu/traverse.h"
@@ -13,25 +13,25 @@
 #define SLOT_BITS 7                   /* A child's rank carries its slot in these. */
 #define END_OF_STACK CPU_CHILD_OBJECT /* Without CPU_CHILD_LEAF, so that no child is the same. */
 
-typedef struct Flier {
+typedef struct StreamRay {
     CpuSlabRay slab;
     PacketRay packet;
-    const Ray *ray;
+    const Ray *world;
     Search *search;
     const void *next;
     float limit;
     uint32_t next_child;
     size_t height;
-    /* Children still to visit, and their distances. The end lies below them, and each node writes
-     * eight above. */
+    /* Children still to visit, and their distances. END_OF_STACK lies below them, and a node test
+     * always writes eight entries above them. */
     uint32_t children[STACK_SIZE + 9];
     uint32_t distances[STACK_SIZE + 9];
-} Flier;
+} StreamRay;
 
 /* The rays whose next step is at a node, and those whose next is at a leaf. */
-typedef struct Turns {
-    Flier **at_node, **at_leaf; /* The ends of the two lists. */
-} Turns;
+typedef struct StreamQueues {
+    StreamRay **at_node, **at_leaf; /* The ends of the two lists. */
+} StreamQueues;
 
 /* A macro, since the mask must be a constant. */
 #define SORTING_STEP(keys, partners, lanes_for_lesser)                                             \
@@ -54,10 +54,10 @@ static inline __m256i sort_greatest_first(__m256i keys)
 }
 
 /* Stacks the children that the ray meets, in the order of take_child's ranks. */
-static inline void flier_test_node(Flier *flier, bool is_shadow)
+static inline void stream_test_node(StreamRay *ray, bool is_shadow)
 {
-    const CpuNode *node = flier->next;
-    const NodeSpans spans = node_spans(node, &flier->slab, flier->limit);
+    const CpuNode *node = ray->next;
+    const NodeSpans spans = node_spans(node, &ray->slab, ray->limit);
     const __m256i missed = _mm256_cmpgt_epi32(spans.enter, spans.leave);
     const __m256i rank_bits = _mm256_set1_epi32(INT32_MAX & ~SLOT_BITS);
     const __m256i ranks = is_shadow ? _mm256_andnot_si256(spans.enter, rank_bits)
@@ -66,97 +66,100 @@ static inline void flier_test_node(Flier *flier, bool is_shadow)
     const __m256i keys =
         sort_greatest_first(_mm256_or_si256(_mm256_or_si256(ranks, slots), missed));
     const __m256i children = _mm256_load_si256((const __m256i *)node->children);
-    const size_t height = flier->height;
-    _mm256_storeu_si256((__m256i *)&flier->children[height],
+    const size_t height = ray->height;
+    _mm256_storeu_si256((__m256i *)&ray->children[height],
                         _mm256_permutevar8x32_epi32(children, keys));
     if (!is_shadow)
-        _mm256_storeu_si256((__m256i *)&flier->distances[height], keys);
+        _mm256_storeu_si256((__m256i *)&ray->distances[height], keys);
     const uint32_t misses = (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(missed));
-    flier->height = height + 8 - (size_t)__builtin_popcount(misses);
+    ray->height = height + 8 - (size_t)__builtin_popcount(misses);
 }
 
-static inline void flier_drop_beyond_limit(Flier *flier)
+static inline void stream_drop_beyond_limit(StreamRay *ray)
 {
-    const uint32_t farthest = float_to_bits(flier->limit) | SLOT_BITS;
+    const uint32_t farthest = float_to_bits(ray->limit) | SLOT_BITS;
     size_t kept = 1;
-    for (size_t i = 1; i < flier->height; i++) {
-        const uint32_t distance = flier->distances[i];
-        flier->children[kept] = flier->children[i];
-        flier->distances[kept] = distance;
+    for (size_t i = 1; i < ray->height; i++) {
+        const uint32_t distance = ray->distances[i];
+        ray->children[kept] = ray->children[i];
+        ray->distances[kept] = distance;
         kept += distance <= farthest;
     }
-    flier->height = kept;
+    ray->height = kept;
 }
 
-static inline __attribute__((always_inline)) void flier_test_leaf(const CpuScene *scene,
-                                                                  Flier *flier, bool is_shadow)
+static inline __attribute__((always_inline)) void stream_test_leaf(const CpuScene *scene,
+                                                                   StreamRay *ray, bool is_shadow)
 {
-    Search *search = flier->search;
-    if (__builtin_expect(flier->next_child & CPU_CHILD_OBJECT, 0))
-        search_object(scene, flier->next, flier->ray, search);
+    Search *search = ray->search;
+    if (__builtin_expect(ray->next_child & CPU_CHILD_OBJECT, 0))
+        search_object(scene, ray->next, ray->world, search);
     else
-        search_triangles(scene, flier->next, &flier->packet, (Owner){0}, search);
+        search_triangles(scene, ray->next, &ray->packet, (Owner){0}, search);
     if (is_shadow) {
-        flier->height = search_is_over(search) ? 1 : flier->height;
-    } else if (search->best.distance < flier->limit) {
-        flier->limit = search->best.distance;
-        flier_drop_beyond_limit(flier);
+        ray->height = search_is_over(search) ? 1 : ray->height;
+    } else if (search->best.distance < ray->limit) {
+        ray->limit = search->best.distance;
+        stream_drop_beyond_limit(ray);
     }
 }
 
-/* Takes the next child off the stack, and joins the list for its kind; or at the end, neither. */
-static inline void flier_move_on(const char *tree, Flier *flier, Turns *turns)
+/* Pops the ray's next child, and queues the ray for a node or a leaf, unless it has finished. */
+static inline void stream_advance(const char *bvh, StreamRay *ray, StreamQueues *queues)
 {
-    const uint32_t child = flier->children[--flier->height];
-    flier->next_child = child;
-    flier->next = cpu_child_address(tree, child);
-    prefetch_child(flier->next);
-    *turns->at_node = *turns->at_leaf = flier;
-    turns->at_node += child < END_OF_STACK;
-    turns->at_leaf += child >= CPU_CHILD_LEAF;
+    const uint32_t child = ray->children[--ray->height];
+    ray->next_child = child;
+    ray->next = cpu_child_address(bvh, child);
+    prefetch_child(ray->next);
+    *queues->at_node = *queues->at_leaf = ray;
+    queues->at_node += child < END_OF_STACK;
+    queues->at_leaf += child >= CPU_CHILD_LEAF;
 }
 
-/* False if the ray has no need of the tree. */
-static inline bool flier_start(const CpuScene *scene, Flier *flier, const Ray *ray, Search *search)
+/* False if the ray need not traverse the BVH. */
+static inline bool stream_start(const CpuScene *scene, StreamRay *ray, const Ray *world,
+                                Search *search)
 {
-    search_loose_objects(&scene->kernel, search, ray);
-    flier->slab = slab_ray(ray);
-    flier->packet = packet_ray(ray);
-    flier->ray = ray;
-    flier->search = search;
-    flier->next = cpu_child_address(scene->tree, cpu_node_child(scene->root));
-    flier->limit = search->best.distance;
-    flier->children[0] = END_OF_STACK;
-    flier->height = 1;
-    return !search_is_over(search) && slab_ray_is_finite(&flier->slab);
+    search_loose_objects(&scene->kernel, search, world);
+    ray->slab = slab_ray(world);
+    ray->packet = packet_ray(world);
+    ray->world = world;
+    ray->search = search;
+    ray->next = cpu_child_address(scene->bvh, cpu_node_child(scene->root));
+    ray->limit = search->best.distance;
+    ray->children[0] = END_OF_STACK;
+    ray->height = 1;
+    return !search_is_over(search) && slab_ray_is_finite(&ray->slab);
 }
 
-static inline __attribute__((always_inline)) void
-fly(const CpuScene *scene, const Query *queries, uint32_t count, bool are_shadows, Search *results)
+static inline __attribute__((always_inline)) void stream_traverse(const CpuScene *scene,
+                                                                  const Query *queries,
+                                                                  uint32_t count, bool are_shadows,
+                                                                  Search *results)
 {
-    Flier fliers[STREAM_RAYS];
-    Flier *at_node[STREAM_RAYS + 1];
-    Flier *at_leaf[STREAM_RAYS + 1];
-    Turns turns = {at_node, at_leaf};
+    StreamRay rays[STREAM_RAYS];
+    StreamRay *at_node[STREAM_RAYS + 1];
+    StreamRay *at_leaf[STREAM_RAYS + 1];
+    StreamQueues queues = {at_node, at_leaf};
     for (uint32_t i = 0; i < count; i++) {
         results[i] = search_begin(&queries[i], are_shadows);
-        *turns.at_node = &fliers[i];
-        turns.at_node += flier_start(scene, &fliers[i], &queries[i].ray, &results[i]);
+        *queues.at_node = &rays[i];
+        queues.at_node += stream_start(scene, &rays[i], &queries[i].ray, &results[i]);
     }
-    const char *tree = scene->tree;
-    while (turns.at_node > at_node || turns.at_leaf > at_leaf) {
-        Flier **end = turns.at_node;
-        turns.at_node = at_node;
-        for (Flier **turn = at_node; turn < end; turn++)
-            flier_test_node(*turn, are_shadows);
-        for (Flier **turn = at_node; turn < end; turn++)
-            flier_move_on(tree, *turn, &turns);
-        end = turns.at_leaf;
-        turns.at_leaf = at_leaf;
-        for (Flier **turn = at_leaf; turn < end; turn++) {
-            Flier *flier = *turn;
-            flier_test_leaf(scene, flier, are_shadows);
-            flier_move_on(tree, flier, &turns);
+    const char *bvh = scene->bvh;
+    while (queues.at_node > at_node || queues.at_leaf > at_leaf) {
+        StreamRay **end = queues.at_node;
+        queues.at_node = at_node;
+        for (StreamRay **turn = at_node; turn < end; turn++)
+            stream_test_node(*turn, are_shadows);
+        for (StreamRay **turn = at_node; turn < end; turn++)
+            stream_advance(bvh, *turn, &queues);
+        end = queues.at_leaf;
+        queues.at_leaf = at_leaf;
+        for (StreamRay **turn = at_leaf; turn < end; turn++) {
+            StreamRay *ray = *turn;
+            stream_test_leaf(scene, ray, are_shadows);
+            stream_advance(bvh, ray, &queues);
         }
     }
 }
@@ -172,9 +175,9 @@ static inline __attribute__((always_inline)) void stream_search(const CpuScene *
 #ifdef __AVX2__
     if (count >= LEAST_STREAM_RAYS) {
         if (are_shadows)
-            fly(scene, queries, count, true, results);
+            stream_traverse(scene, queries, count, true, results);
         else
-            fly(scene, queries, count, false, results);
+            stream_traverse(scene, queries, count, false, results);
         return;
     }
 #endif

@@ -13,7 +13,7 @@ static __attribute__((noinline)) void shade_alone(const KernelScene *scene, Path
 
 #include "device/cpu/lockstep_hits.h"
 
-#define LEAST_LOCKSTEP_PATHS 3U /* Fewer do not repay a vector's worth of work. */
+#define LEAST_LOCKSTEP_PATHS 3U /* Fewer are faster one at a time. */
 
 typedef void GroupShader(const KernelScene *scene, Lockstep *lockstep, const Group *group);
 

@@ -25,7 +25,7 @@ HELIO_KERNEL void transpose_block(const void *const from[VECTOR_LANES],
     }
 }
 
-/* The structs of a group's lanes, of a whole number of blocks each. */
+/* The address of each lane's struct, whose size must be a multiple of eight words. */
 typedef struct Rows {
     void *at[GROUP_PATHS];
 } Rows;

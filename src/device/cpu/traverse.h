@@ -1,4 +1,4 @@
-/* One ray through the CPU's tree. */
+/* Traversal of the CPU's BVH by one ray. */
 #pragma once
 
 #include "device/cpu/kernels.h"
@@ -6,19 +6,19 @@
 
 #define STACK_SIZE (7 * MAX_BVH_DEPTH)
 
-/* A ray as the SIMD triangle test wants it: the shared test's arithmetic, four lanes at a time. */
+/* A ray prepared for the SIMD triangle test, which does triangle.h's arithmetic in four lanes. */
 typedef struct PacketRay {
     RayShear shear;
     uint32_t axes[3];
     Float4 origin[3];
 } PacketRay;
 
-/* An instance, or zeroes for the world's own tree. */
+/* The instance being traversed, or zeroes in the top-level BVH. */
 typedef struct Owner {
     uint32_t object, flags;
 } Owner;
 
-/* As swap_axis_with_z, but by index, so that there is no branch to guess. */
+/* As swap_axis_with_z, but by index, so that there is no branch to predict. */
 static inline Vec3 swap_axes(Vec3 v, const uint32_t axes[3])
 {
     const float parts[3] = {v.x, v.y, v.z};
@@ -75,9 +75,9 @@ static inline __attribute__((always_inline)) void search_triangles(const CpuScen
     }
 }
 
-/* `start` is a child, as a node holds it. */
-static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
-                        Search *search);
+/* `start` is encoded like an entry of CpuNode.children. */
+static void search_bvh(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
+                       Search *search);
 
 static __attribute__((noinline)) void search_object(const CpuScene *scene, const CpuLeaf *leaf,
                                                     const Ray *ray, Search *search)
@@ -87,11 +87,11 @@ static __attribute__((noinline)) void search_object(const CpuScene *scene, const
         return;
     }
     const Ray local = ray_for_object(&scene->kernel, &scene->kernel.objects[leaf->object[0]], ray);
-    search_tree(scene, &local, cpu_node_child(leaf->index[0]),
-                (Owner){leaf->object[0], leaf->flags[0]}, search);
+    search_bvh(scene, &local, cpu_node_child(leaf->index[0]),
+               (Owner){leaf->object[0], leaf->flags[0]}, search);
 }
 
-/* Children still to visit. Each has a rank above it, so they sort as integers, the first least. */
+/* Children still to visit. The high half of an entry is its rank, and the least goes first. */
 typedef struct Stack {
     uint64_t entries[STACK_SIZE];
     size_t height;
@@ -103,16 +103,16 @@ static inline void prefetch_child(const char *lines)
         __builtin_prefetch(lines + offset);
 }
 
-/* Takes the lowest slot out of `met`, and starts fetching its child, on which much time is lost.
+/* Takes the lowest slot out of `met`, and prefetches its child, since cache misses cost much here.
  *
  * The rank is the bits of its distance. A shadow ray inverts them to go from far to near: any hit
- * will do, and round its origin the tree is at its deepest and is least likely to hold one. */
-static inline uint64_t take_child(const char *tree, const CpuNode *node, const uint32_t *distances,
+ * will do, and near the ray's origin the BVH is deepest and least likely to hold one. */
+static inline uint64_t take_child(const char *bvh, const CpuNode *node, const uint32_t *distances,
                                   bool is_shadow, uint32_t *met)
 {
     const int slot = __builtin_ctz(*met);
     *met &= *met - 1;
-    prefetch_child(cpu_child_address(tree, node->children[slot]));
+    prefetch_child(cpu_child_address(bvh, node->children[slot]));
     const uint32_t rank = is_shadow ? ~distances[slot] : distances[slot];
     return (uint64_t)rank << 32 | node->children[slot];
 }
@@ -126,14 +126,14 @@ static inline uint64_t keep_later(uint64_t *later, uint64_t entry)
 }
 
 /* Returns the first of the children met, and stacks the others with the last deepest. */
-static inline uint32_t sort_children(const char *tree, const CpuNode *node,
+static inline uint32_t sort_children(const char *bvh, const CpuNode *node,
                                      const uint32_t *distances, bool is_shadow, uint32_t met,
                                      Stack *stack)
 {
-    uint64_t first = take_child(tree, node, distances, is_shadow, &met);
+    uint64_t first = take_child(bvh, node, distances, is_shadow, &met);
     const size_t bottom = stack->height;
     while (met) {
-        uint64_t entry = take_child(tree, node, distances, is_shadow, &met);
+        uint64_t entry = take_child(bvh, node, distances, is_shadow, &met);
         first = keep_later(&entry, first);
         for (size_t i = bottom; i < stack->height; i++)
             entry = keep_later(&stack->entries[i], entry);
@@ -142,32 +142,33 @@ static inline uint32_t sort_children(const char *tree, const CpuNode *node,
     return (uint32_t)first;
 }
 
-static inline __attribute__((always_inline)) void walk_tree(const CpuScene *scene, const Ray *ray,
-                                                            uint32_t start, Owner owner,
-                                                            bool is_shadow, Search *search)
+static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *scene,
+                                                               const Ray *ray, uint32_t start,
+                                                               Owner owner, bool is_shadow,
+                                                               Search *search)
 {
     const CpuSlabRay slab = slab_ray(ray);
     if (!slab_ray_is_finite(&slab))
         return;
     const PacketRay packet = packet_ray(ray);
-    const char *tree = scene->tree;
+    const char *bvh = scene->bvh;
     Stack stack;
     stack.height = 0;
     float limit = search->best.distance;
     for (uint32_t child = start;;) {
         if (!(child & CPU_CHILD_LEAF)) {
-            const CpuNode *node = cpu_child_address(tree, child);
+            const CpuNode *node = cpu_child_address(bvh, child);
             uint32_t distances[8];
             const uint32_t met = node_test(node, &slab, limit, distances);
             if (met) {
-                child = sort_children(tree, node, distances, is_shadow, met, &stack);
+                child = sort_children(bvh, node, distances, is_shadow, met, &stack);
                 continue;
             }
         } else {
             if (__builtin_expect(child & CPU_CHILD_OBJECT, 0))
-                search_object(scene, cpu_child_address(tree, child), ray, search);
+                search_object(scene, cpu_child_address(bvh, child), ray, search);
             else
-                search_triangles(scene, cpu_child_address(tree, child), &packet, owner, search);
+                search_triangles(scene, cpu_child_address(bvh, child), &packet, owner, search);
             if (!is_shadow)
                 limit = search->best.distance;
             else if (search_is_over(search))
@@ -182,13 +183,13 @@ static inline __attribute__((always_inline)) void walk_tree(const CpuScene *scen
     }
 }
 
-static void search_tree(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
-                        Search *search)
+static void search_bvh(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
+                       Search *search)
 {
     if (search->is_shadow)
-        walk_tree(scene, ray, start, owner, true, search);
+        traverse_bvh(scene, ray, start, owner, true, search);
     else
-        walk_tree(scene, ray, start, owner, false, search);
+        traverse_bvh(scene, ray, start, owner, false, search);
 }
 
 static inline Search cpu_search(const CpuScene *scene, const Query *query, bool is_shadow)
@@ -196,6 +197,6 @@ static inline Search cpu_search(const CpuScene *scene, const Query *query, bool 
     Search search = search_begin(query, is_shadow);
     search_loose_objects(&scene->kernel, &search, &query->ray);
     if (!search_is_over(&search))
-        search_tree(scene, &query->ray, cpu_node_child(scene->root), (Owner){0}, &search);
+        search_bvh(scene, &query->ray, cpu_node_child(scene->root), (Owner){0}, &search);
     return search;
 }

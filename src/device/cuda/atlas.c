@@ -1,17 +1,16 @@
-/* All of a scene's images in one CUDA array, on shelves, tallest first. */
+/* Packs all of a scene's images into one CUDA array, in rows (shelves), tallest first. */
 #include "device/cuda/cuda_device.h"
 
-/* Of a two-dimensional texture, on every GPU that is supported. */
+/* The limits of a two-dimensional texture, on every supported GPU. */
 #define MAX_ATLAS_WIDTH 131072U
 #define MAX_ATLAS_HEIGHT 65536U
 
 typedef struct AtlasPlace {
     KernelTexture *texture;
-    const void *texels;
-    size_t x, y;
+    const void *texels; /* In the host's memory. In `texture`, the corner replaces this address. */
 } AtlasPlace;
 
-/* Textures of one image end up side by side. */
+/* Textures that share an image end up next to each other. */
 static int compare_tallest_first(const void *first, const void *second)
 {
     const AtlasPlace *a = first;
@@ -48,16 +47,16 @@ static size_t place_on_shelves(AtlasPlace *placements, size_t count, size_t widt
     size_t y = 0;
     size_t height = 0;
     for (size_t i = 0; i < count; i++) {
-        const KernelTexture *texture = placements[i].texture;
+        KernelTexture *texture = placements[i].texture;
         if (repeats_image(placements, i)) {
-            x = placements[i - 1].x;
+            x = (size_t)placements[i - 1].texture->texels.corner.x;
         } else if (x + (size_t)texture->width > width) {
             x = 0;
             y = height;
             height += (size_t)texture->height;
         }
-        placements[i].x = x;
-        placements[i].y = y;
+        texture->texels.corner.x = (int32_t)x;
+        texture->texels.corner.y = (int32_t)y;
         x += (size_t)texture->width;
     }
     return height;
@@ -74,12 +73,10 @@ static bool fill_atlas(CudaDevice *gpu, AtlasPlace *placements, size_t count, He
             "the textures pass the GPU's limit of 32 GB; shrink them, or use --device cpu");
     bool ok = cuda_image_reserve(gpu, &gpu->atlas, width, height, 4, error);
     for (size_t i = 0; ok && i < count; i++) {
-        const AtlasPlace *placement = &placements[i];
-        KernelTexture *texture = placement->texture;
-        texture->texels.corner.x = (int32_t)placement->x;
-        texture->texels.corner.y = (int32_t)placement->y;
+        const KernelTexture *texture = placements[i].texture;
         ok = repeats_image(placements, i) ||
-             cuda_image_write(gpu, &gpu->atlas, placement->x, placement->y, placement->texels,
+             cuda_image_write(gpu, &gpu->atlas, (size_t)texture->texels.corner.x,
+                              (size_t)texture->texels.corner.y, placements[i].texels,
                               (size_t)texture->width, (size_t)texture->height, error);
     }
     return ok;
@@ -95,10 +92,10 @@ bool cuda_upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error
     for (size_t i = 0; ok && i < count; i++) {
         textures[i] = ((const KernelTexture *)host->data)[i];
         if (textures[i].texels.memory)
-            placements[placed++] = (AtlasPlace){&textures[i], textures[i].texels.memory, 0, 0};
+            placements[placed++] = (AtlasPlace){&textures[i], textures[i].texels.memory};
     }
     ok = ok && (placed == 0 || fill_atlas(gpu, placements, placed, error)) &&
-         cuda_upload(gpu, &gpu->buffers[BUFFER_TEXTURES], textures, host->size, error);
+         cuda_store(&gpu->base, &gpu->buffers[BUFFER_TEXTURES], textures, host->size, error);
     free(placements);
     free(textures);
     return ok;

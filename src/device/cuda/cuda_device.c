@@ -2,25 +2,26 @@
 #include "device/cuda/cuda_device.h"
 
 /* Copies the bytes that have changed since the last time, or all of them into new memory. */
-static bool update_buffer(CudaDevice *gpu, DeviceMemory *memory, Buffer *host, HelioError *error)
+static bool update_buffer(Device *device, DeviceMemory *memory, Buffer *host, HelioError *error)
 {
-    cuda_release_if_wasteful(gpu, memory, host->capacity);
+    cuda_release_if_wasteful(device, memory, host->capacity);
     if (memory->size < host->capacity)
         buffer_note_change(host, 0, host->size);
     const size_t begin = host->unchanged_head;
     const size_t end = host->size - host->unchanged_tail;
-    return begin >= end || (cuda_reserve(gpu, memory, host->capacity, error) &&
-                            cuda_write(gpu, (char *)memory->address + begin,
-                                       (const char *)host->data + begin, end - begin, error));
+    return begin >= end || (cuda_reserve(device, memory, host->capacity, 0, error) &&
+                            cuda_upload(device, (char *)memory->address + begin,
+                                        (const char *)host->data + begin, end - begin, error));
 }
 
 static bool update_buffers(CudaDevice *gpu, CompiledScene *scene, HelioError *error)
 {
     for (int i = FIRST_DEVICE_BUFFER; i < BUFFER_COUNT; i++) {
         Buffer *host = &scene->buffers[i];
-        const bool ok = i == BUFFER_TEXTURES ? host->unchanged_head == host->size ||
-                                                   cuda_upload_textures(gpu, host, error)
-                                             : update_buffer(gpu, &gpu->buffers[i], host, error);
+        const bool ok =
+            i == BUFFER_TEXTURES
+                ? host->unchanged_head == host->size || cuda_upload_textures(gpu, host, error)
+                : update_buffer(&gpu->base, &gpu->buffers[i], host, error);
         if (!ok)
             return false;
         host->unchanged_head = host->unchanged_tail = host->size;
@@ -42,7 +43,7 @@ static bool upload_environment(CudaDevice *gpu, const CompiledScene *scene, Heli
     return true;
 }
 
-/* Kernels load on first use, which would take longer than most pixel kernels do. */
+/* CUDA loads a kernel on first use, which would take longer than most pixel kernels run. */
 static bool load_pixel_kernels(const CudaDevice *gpu, HelioError *error)
 {
     bool ok = true;
@@ -76,21 +77,6 @@ static bool load(Device *device, CompiledScene *scene, HelioError *error)
     return load_pixel_kernels(gpu, error) && cuda_wait(gpu, "uploading", error);
 }
 
-static bool cache_first_hits(Device *device, HelioError *error)
-{
-    CudaDevice *gpu = (CudaDevice *)device;
-    DeviceMemory *hits = &gpu->scratch[SCRATCH_FIRST_HITS];
-    void *arguments[] = {&gpu->scene, &hits->address};
-    if (!cuda_select(gpu, error) ||
-        !cuda_reserve(gpu, hits, device_pixel_count(&gpu->base) * sizeof(Hit), error) ||
-        !cuda_launch(gpu, gpu_utilities.first_hits, device_pixel_count(&gpu->base),
-                     DEFAULT_BLOCK_THREADS, arguments, error))
-        return false;
-    gpu->scene.first_hits = hits->address;
-    device->rays += device_pixel_count(&gpu->base);
-    return true;
-}
-
 static bool trace(Device *device, const Query *queries, size_t count, bool are_shadows,
                   Search *results, HelioError *error)
 {
@@ -99,67 +85,11 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
     DeviceMemory *output = &gpu->scratch[SCRATCH_OUTPUT];
     uint32_t threads = (uint32_t)count;
     void *arguments[] = {&gpu->scene, &input->address, &threads, &are_shadows, &output->address};
-    return cuda_select(gpu, error) &&
-           cuda_upload(gpu, input, queries, count * sizeof *queries, error) &&
-           cuda_reserve(gpu, output, count * sizeof *results, error) &&
+    return cuda_store(device, input, queries, count * sizeof *queries, error) &&
+           cuda_reserve(device, output, count * sizeof *results, 0, error) &&
            cuda_launch(gpu, gpu_utilities.search, threads, DEFAULT_BLOCK_THREADS, arguments,
                        error) &&
-           cuda_download(gpu, results, output->address, count * sizeof *results, error);
-}
-
-static bool launch_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error)
-{
-    CudaDevice *gpu = (CudaDevice *)device;
-    const void *kernel = args->kind == PIXEL_TRAIN_CACHE ? cuda_cache_training_kernel(gpu)
-                                                         : gpu_pixel_kernels[args->kind];
-    void *arguments[] = {&gpu->scene, (void *)args};
-    if (!cuda_select(gpu, error) || !device_check_interrupt(device, error))
-        return false;
-    if (args->kind < FIRST_TRACING_KERNEL)
-        return cuda_launch(gpu, kernel, args->count, DEFAULT_BLOCK_THREADS, arguments, error);
-    GpuCounters counters = {0};
-    const bool ok =
-        cuda_clear(gpu, gpu->scene.counters, sizeof counters, error) &&
-        cuda_launch(gpu, kernel, args->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
-        cuda_download(gpu, &counters, gpu->scene.counters, sizeof counters, error);
-    device->rays += counters.rays;
-    return ok;
-}
-
-static bool clear(Device *device, void *address, size_t size, HelioError *error)
-{
-    const CudaDevice *gpu = (CudaDevice *)device;
-    return cuda_select(gpu, error) && cuda_clear(gpu, address, size, error);
-}
-
-static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
-                    HelioError *error)
-{
-    CudaDevice *gpu = (CudaDevice *)device;
-    const bool is_unified = gpu->unified_film && (flags & MEMORY_FOR_FILM);
-    return cuda_select(gpu, error) &&
-           (is_unified ? cuda_reserve_unified : cuda_reserve)(gpu, memory, size, error) &&
-           (!(flags & MEMORY_ZEROED) || cuda_clear(gpu, memory->address, size, error));
-}
-
-static void release(Device *device, DeviceMemory *memory)
-{
-    CudaDevice *gpu = (CudaDevice *)device;
-    cuda_select(gpu, NULL);
-    cuda_release(gpu, memory);
-}
-
-static bool upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
-{
-    CudaDevice *gpu = (CudaDevice *)device;
-    return cuda_select(gpu, error) && cuda_write(gpu, address, data, size, error);
-}
-
-static bool download(Device *device, void *data, const void *address, size_t size,
-                     HelioError *error)
-{
-    CudaDevice *gpu = (CudaDevice *)device;
-    return cuda_select(gpu, error) && cuda_download(gpu, data, address, size, error);
+           cuda_download(device, results, output->address, count * sizeof *results, error);
 }
 
 static void destroy(Device *device)
@@ -167,9 +97,9 @@ static void destroy(Device *device)
     CudaDevice *gpu = (CudaDevice *)device;
     cuda_select(gpu, NULL);
     for (int i = 0; i < BUFFER_COUNT; i++)
-        cuda_release(gpu, &gpu->buffers[i]);
+        cuda_release(device, &gpu->buffers[i]);
     for (int i = 0; i < SCRATCH_COUNT; i++)
-        cuda_release(gpu, &gpu->scratch[i]);
+        cuda_release(device, &gpu->scratch[i]);
     cuda_image_release(gpu, &gpu->atlas);
     cuda_image_release(gpu, &gpu->environment);
     if (gpu->staging)
@@ -185,15 +115,14 @@ static const DeviceMethods cuda_methods = {
     .first_batch_paths = 1U << 24,
     .most_film_pixels = 1U << 21,
     .load = load,
-    .cache_first_hits = cache_first_hits,
     .render = cuda_render,
     .trace = trace,
-    .launch = launch_pixel_kernel,
-    .reserve = reserve,
-    .release = release,
-    .clear = clear,
-    .upload = upload,
-    .download = download,
+    .launch = cuda_run_pixel_kernel,
+    .reserve = cuda_reserve,
+    .release = cuda_release,
+    .clear = cuda_clear,
+    .upload = cuda_upload,
+    .download = cuda_download,
     .destroy = destroy,
 };
 
@@ -206,10 +135,10 @@ static bool start(CudaDevice *gpu, HelioError *error)
                       "asking about a GPU", error) &&
            cuda_check(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), "starting",
                       error) &&
-           cuda_staging_start(gpu, error) &&
-           cuda_upload(gpu, &gpu->scratch[SCRATCH_TABLES], &kernel_tables, sizeof kernel_tables,
-                       error) &&
-           cuda_reserve(gpu, &gpu->scratch[SCRATCH_COUNTERS], sizeof(GpuCounters), error);
+           cuda_check(cudaMallocHost((void **)&gpu->staging, STAGING_BYTES), "starting", error) &&
+           cuda_store(&gpu->base, &gpu->scratch[SCRATCH_TABLES], &kernel_tables,
+                      sizeof kernel_tables, error) &&
+           cuda_reserve(&gpu->base, &gpu->scratch[SCRATCH_COUNTERS], sizeof(GpuCounters), 0, error);
 }
 
 Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, HelioError *error)

@@ -6,6 +6,9 @@
 
 #include <cuda_runtime_api.h>
 
+/* The size of the pinned staging buffer. Half of it must hold a row of the widest image. */
+#define STAGING_BYTES ((size_t)2 << 20)
+
 typedef struct DeviceImage {
     cudaArray_t array;
     cudaTextureObject_t object;
@@ -15,7 +18,6 @@ typedef struct DeviceImage {
 typedef enum Scratch {
     SCRATCH_TABLES,
     SCRATCH_COUNTERS,
-    SCRATCH_FIRST_HITS,
     SCRATCH_INPUT,
     SCRATCH_OUTPUT,
     SCRATCH_POOL,
@@ -30,7 +32,7 @@ typedef struct CudaDevice {
     int index;
     int multiprocessors;
     cudaStream_t stream;
-    char *staging; /* Pinned. */
+    char *staging; /* Pinned host memory, which all copies pass through. */
     size_t staged_bytes;
     HelioTechniques techniques;
     uint32_t block_threads;
@@ -40,34 +42,37 @@ typedef struct CudaDevice {
     DeviceMemory buffers[BUFFER_COUNT];
     DeviceMemory scratch[SCRATCH_COUNT];
     DeviceImage atlas, environment;
-    uint64_t environment_version; /* Of the map that is uploaded. */
+    uint64_t environment_version; /* That of the map which was last uploaded. */
 } CudaDevice;
 
 /* True for cudaSuccess. Otherwise says that it failed while `doing` something. */
 bool cuda_check(cudaError_t status, const char *doing, HelioError *error);
 
-/* Each of the device's methods starts with this, as it may be called on any thread. */
+/* Makes this GPU the calling thread's current one. Each of the device's methods starts with this,
+ * because it may be called on any thread. */
 bool cuda_select(const CudaDevice *gpu, HelioError *error);
 
-/* Makes `memory` at least `size` bytes, losing its content if it must grow. Memory is kept from
- * scene to scene, since to free any stalls the whole GPU. */
-bool cuda_reserve(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
-bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error);
-void cuda_release(CudaDevice *gpu, DeviceMemory *memory);
-void cuda_release_if_wasteful(CudaDevice *gpu, DeviceMemory *memory, size_t needed);
+/* These are the DeviceMethods of the same purpose. Memory is kept from scene to scene, because
+ * freeing any stalls the whole GPU. */
+bool cuda_reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
+                  HelioError *error);
+void cuda_release(Device *device, DeviceMemory *memory);
+bool cuda_clear(Device *device, void *address, size_t size, HelioError *error);
+bool cuda_upload(Device *device, void *address, const void *data, size_t size, HelioError *error);
+bool cuda_download(Device *device, void *data, const void *address, size_t size, HelioError *error);
+bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
+bool cuda_run_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error);
 
-bool cuda_load_kernel(const void *kernel, HelioError *error);
+/* Frees `memory` if it is large, and far larger than what is now needed. */
+void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed);
 
-bool cuda_staging_start(CudaDevice *gpu, HelioError *error);
+/* Makes `memory` a copy of `data`. */
+bool cuda_store(Device *device, DeviceMemory *memory, const void *data, size_t size,
+                HelioError *error);
 
-/* All work is queued on the device's stream. A download waits for it too. */
+/* All work is queued on the device's stream. This waits for it, as does a download. */
 bool cuda_wait(CudaDevice *gpu, const char *doing, HelioError *error);
-bool cuda_write(CudaDevice *gpu, void *address, const void *data, size_t size, HelioError *error);
-bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,
-                 HelioError *error);
-bool cuda_download(CudaDevice *gpu, void *data, const void *address, size_t size,
-                   HelioError *error);
-bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *error);
+bool cuda_load_kernel(const void *kernel, HelioError *error);
 bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
                  uint32_t block_threads, void **arguments, HelioError *error);
 
@@ -81,6 +86,3 @@ void cuda_image_release(CudaDevice *gpu, DeviceImage *image);
 
 /* Packs the images of the host's KernelTexture array into the atlas, and uploads that array. */
 bool cuda_upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error);
-
-const void *cuda_cache_training_kernel(const CudaDevice *gpu);
-bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);

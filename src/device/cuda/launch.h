@@ -3,7 +3,6 @@
 
 #include "bvh/layout_gpu.h"
 #include "kernel/film/film.h"
-#include "kernel/geometry/ray.h"
 #include "kernel/pixel_kernel_data.h"
 
 #define WARP_SIZE 32U
@@ -26,8 +25,7 @@ typedef struct GpuScene {
     const GpuNode *nodes;
     const Primitive *primitives;
     uint32_t root;
-    uint32_t idle_lanes;   /* How many of a warp's lanes wait before it stops tracing for them. */
-    const Hit *first_hits; /* One a pixel, or NULL. */
+    uint32_t idle_lanes; /* A warp stops tracing once this many of its lanes are idle. */
     GpuCounters *counters;
 } GpuScene;
 
@@ -45,7 +43,7 @@ typedef struct Batch {
     Divisor samples, tiles_across, tiles_down;
 } Batch;
 
-/* The paths in flight in a wavefront. Each field has an array, so that warps read whole lines. */
+/* The fields of a wavefront's paths. Each has its own array, so that a warp's reads coalesce. */
 typedef enum PoolField {
     POOL_ORIGIN,
     POOL_DIRECTION,
@@ -68,11 +66,11 @@ typedef struct PathPool {
 
 typedef struct Wave {
     PathPool pool;
-    PathPool survivors;    /* Where shading packs those that go on; `pool` itself to leave gaps. */
-    uint32_t count;        /* The slots of `pool` in use. */
-    uint32_t first_new;    /* Those from here on take new paths, */
-    uint32_t first_item;   /* starting with this one of the batch. */
-    uint32_t *order;       /* The slots sorted by material, or NULL. */
+    PathPool survivors;  /* Where shading packs the paths that go on; `pool` without compaction. */
+    uint32_t count;      /* The slots of `pool` in use. */
+    uint32_t first_new;  /* The slots from here on take new paths. */
+    uint32_t first_item; /* The batch's item for the first of those. */
+    uint32_t *order;     /* The slots sorted by material, or NULL. */
     uint32_t *bucket_ends; /* SORT_BUCKETS of them, for that sort. */
 } Wave;
 
@@ -86,8 +84,8 @@ typedef struct GpuTier {
 
 /* Kernels that serve every tier. */
 typedef struct GpuUtilities {
-    const void *sort_count, *sort_scan, *sort_place; /* These take the same three. */
-    const void *first_hits;                          /* GpuScene, Hit *. */
+    /* Each takes a GpuScene, a Batch and a Wave. */
+    const void *sort_count, *sort_scan, *sort_place;
     const void *search; /* GpuScene, const Query *, uint32_t count, bool are_shadows, Search *. */
 } GpuUtilities;
 

@@ -1,12 +1,12 @@
-/* The persistent schedule: each lane keeps one path in registers. When enough lanes have finished
- * their rays the warp shades those, refills the ones whose paths ended, and takes up the others'
- * traversals where it left them. */
+/* The megakernel schedule: each lane keeps one path in registers. When enough lanes have finished
+ * their rays, the warp shades those, refills the lanes whose paths ended, and resumes the other
+ * lanes' traversals. */
 #pragma once
 
 #include "device/cuda/warp_work.cuh"
 
-/* These come back to a hit after a shadow ray. So does the shadow catcher, which needs the second.
- */
+/* These features shade a hit again after a shadow ray. The shadow catcher does too, and always
+ * comes with FEATURE_DENOISING. */
 #define FEATURES_SHADE_TWICE (FEATURE_WHITTED | FEATURE_DENOISING)
 
 /* Takes a path as far as it can go without another ray. */

@@ -1,10 +1,10 @@
 /* One ray against the eight boxes of a compressed node. An H100's logic unit runs at half the rate
- * of its multiply-adders, so as much as can be is done by those. */
+ * of its multiply-add units, so as much of the work as possible is done by those. */
 #pragma once
 
 #include "device/cuda/launch.h"
 
-/* In the last place of a float: at least twice BOX_SLACK. */
+/* In units in the last place of a float. It is at least twice BOX_SLACK. */
 #define SLACK_UNITS 64
 
 /* Weights for a slot's two bytes, that move one of them to bits 8 to 15. */
@@ -17,7 +17,7 @@ typedef struct GpuSlabRay {
 
 /* Where the ray meets one axis's planes. */
 typedef struct AxisSlabs {
-    uint32_t pairs[4]; /* Of slots. */
+    uint32_t pairs[4]; /* The planes of two slots each. */
     uint32_t near_side, far_side;
     float slope, offset;
 } AxisSlabs;
@@ -34,9 +34,9 @@ HELIO_KERNEL AxisSlabs axis_slabs(const GpuSlabRay *ray, uint32_t axis, uint4 pl
             (float_from_bits(anchor) - vec3_component(ray->origin, axis)) * inverse};
 }
 
-/* One dot product of bytes both picks a side and makes a float of it. As integers, floats order the
- * same way once a negative one counts as 0 or as a miss; and Hopper has integer minimum and maximum
- * of three. */
+/* One dot product of bytes both picks a plane and makes a float of it. Distances are compared as
+ * integers, because Hopper has integer minimum and maximum of three values. The order is the same,
+ * because a negative distance counts as 0 or as a miss. */
 HELIO_KERNEL int plane_key(const AxisSlabs *slabs, int slot, uint32_t side)
 {
     const uint32_t pair = slabs->pairs[slot / 2];

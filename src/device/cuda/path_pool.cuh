@@ -9,7 +9,7 @@ HELIO_KERNEL Vec4 *pool_field(const PathPool *pool, PoolField field, uint32_t sl
     return pool->fields + (size_t)field * pool->capacity + slot;
 }
 
-/* Tracing writes a slot's hit and its visibility at different times, so this field is by words. */
+/* Different threads write a slot's hit and its visibility, so this field is accessed by words. */
 typedef struct PoolResult {
     uint32_t hit_object, visibility, light_triangle;
 } PoolResult;
@@ -51,7 +51,7 @@ HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *pa
         vec4(path->ray.direction, float_from_bits(path->state));
     *pool_field(pool, POOL_THROUGHPUT, slot) = vec4(path->throughput, path->scatter_pdf);
     *pool_field(pool, POOL_RADIANCE, slot) = vec4(path->radiance, float_from_bits(path->medium));
-    /* Only a path that is to be shaded again is partway through the lights, and it has no ray. */
+    /* The two share a word: a path is partway through the lights only while it has no next ray. */
     const uint32_t lighting =
         (path->state & PATH_NEEDS_SHADING) ? path->light_step : path->receiver_word;
     *(uint4 *)pool_field(pool, POOL_SAMPLER, slot) =

@@ -11,13 +11,9 @@
     return traversal_search(scene, query, is_shadow);
 }
 
-struct Tracer {
-    const GpuScene *scene;
-};
-
-HELIO_KERNEL Search tracer_search(const Tracer *tracer, const Query *query, bool is_shadow)
+HELIO_KERNEL Search trace_query(const KernelScene *scene, const Query *query, bool is_shadow)
 {
-    return search_to_the_end(tracer->scene, query, is_shadow);
+    return search_to_the_end((const GpuScene *)scene, query, is_shadow);
 }
 
 template <uint32_t kind>
@@ -29,10 +25,9 @@ static __global__ void pixel_kernel(const __grid_constant__ GpuScene scene,
         if (has_step)
             pixel_kernel_plain_step(&scene.kernel, &args, kind, thread_index());
     } else {
-        const Tracer tracer = {&scene};
         uint32_t rays = 0;
         if (has_step)
-            rays = pixel_kernel_tracing_step(&tracer, &scene.kernel, &args, kind, thread_index());
+            rays = pixel_kernel_tracing_step(&scene.kernel, &args, kind, thread_index());
         for (uint32_t reach = WARP_SIZE / 2; reach > 0; reach /= 2)
             rays += __shfl_down_sync(ALL_LANES, rays, reach);
         warp_report_rays(scene.counters, rays);

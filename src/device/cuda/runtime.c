@@ -1,7 +1,7 @@
 /* The CUDA runtime's calls, with errors turned into messages and memory accounted for. */
 #include "device/cuda/cuda_device.h"
 
-/* What one huge scene took is given back, so that it does not crowd out later ones. */
+/* Memory left by one huge scene is freed, so that later scenes do not run out. */
 #define LEAST_BYTES_WORTH_FREEING ((size_t)256 << 20)
 
 static bool is_wasteful(size_t held, size_t needed)
@@ -27,56 +27,55 @@ bool cuda_select(const CudaDevice *gpu, HelioError *error)
     return cuda_check(cudaSetDevice(gpu->index), "selecting the GPU", error);
 }
 
-void cuda_release(CudaDevice *gpu, DeviceMemory *memory)
+void cuda_release(Device *device, DeviceMemory *memory)
 {
+    cuda_select((CudaDevice *)device, NULL);
     if (memory->address)
         cudaFree(memory->address);
-    gpu->base.memory_bytes -= memory->size;
+    device->memory_bytes -= memory->size;
     *memory = (DeviceMemory){0};
 }
 
-static bool account_for(CudaDevice *gpu, cudaError_t status, DeviceMemory *memory, size_t size,
-                        HelioError *error)
+/* The driver would grant more than is free, and then page so hard that the GPU can hang. */
+static cudaError_t allocate_unified(void **address, size_t size)
 {
-    if (!cuda_check(status, "allocating", error))
-        return false;
-    memory->size = size;
-    gpu->base.memory_bytes += size;
-    return true;
-}
-
-bool cuda_reserve(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error)
-{
-    if (size <= memory->size)
-        return true;
-    cuda_release(gpu, memory);
-    return account_for(gpu, cudaMalloc(&memory->address, size), memory, size, error);
-}
-
-bool cuda_reserve_unified(CudaDevice *gpu, DeviceMemory *memory, size_t size, HelioError *error)
-{
-    if (size <= memory->size)
-        return true;
-    cuda_release(gpu, memory);
-    /* The driver would grant more than is free, and then page so hard that the GPU can hang. */
     size_t free_bytes = 0;
     size_t total_bytes = 0;
-    cudaError_t status = cudaMemGetInfo(&free_bytes, &total_bytes);
-    if (status == cudaSuccess)
-        status = size > free_bytes ? cudaErrorMemoryAllocation
-                                   : cudaMallocManaged(&memory->address, size, cudaMemAttachGlobal);
-    return account_for(gpu, status, memory, size, error);
+    const cudaError_t status = cudaMemGetInfo(&free_bytes, &total_bytes);
+    if (status != cudaSuccess)
+        return status;
+    return size > free_bytes ? cudaErrorMemoryAllocation
+                             : cudaMallocManaged(address, size, cudaMemAttachGlobal);
 }
 
-void cuda_release_if_wasteful(CudaDevice *gpu, DeviceMemory *memory, size_t needed)
+bool cuda_reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
+                  HelioError *error)
+{
+    const CudaDevice *gpu = (CudaDevice *)device;
+    if (size > memory->size) {
+        cuda_release(device, memory);
+        const bool is_unified = gpu->unified_film && (flags & MEMORY_FOR_FILM);
+        if (!cuda_select(gpu, error) ||
+            !cuda_check((is_unified ? allocate_unified : cudaMalloc)(&memory->address, size),
+                        "allocating", error))
+            return false;
+        memory->size = size;
+        device->memory_bytes += size;
+    }
+    return !(flags & MEMORY_ZEROED) || cuda_clear(device, memory->address, size, error);
+}
+
+void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed)
 {
     if (is_wasteful(memory->size, needed))
-        cuda_release(gpu, memory);
+        cuda_release(device, memory);
 }
 
-bool cuda_clear(const CudaDevice *gpu, void *address, size_t size, HelioError *error)
+bool cuda_clear(Device *device, void *address, size_t size, HelioError *error)
 {
-    return cuda_check(cudaMemsetAsync(address, 0, size, gpu->stream), "clearing memory", error);
+    const CudaDevice *gpu = (CudaDevice *)device;
+    return cuda_select(gpu, error) &&
+           cuda_check(cudaMemsetAsync(address, 0, size, gpu->stream), "clearing memory", error);
 }
 
 bool cuda_load_kernel(const void *kernel, HelioError *error)

@@ -4,8 +4,9 @@
 #define MAX_BATCH_ITEMS (1U << 30)
 #define SORT_BLOCK_THREADS 1024U
 
-/* Paths a multiprocessor. A large pool hides the time in which the last rays of a bounce leave the
- * GPU half idle. Instances are there to save memory, so with them it is smaller, and 5% slower. */
+/* The pool's paths for each multiprocessor. A large pool amortises the end of each bounce, when the
+ * last rays leave the GPU half idle. Instances are used to save memory, so with them the pool is
+ * smaller, which is 5% slower. */
 #define POOL_PATHS 49152U
 #define POOL_PATHS_WITH_INSTANCES 16384U
 #define WAVEFRONT_IDLE_LANES 10U
@@ -17,9 +18,9 @@ typedef struct TunedTier {
     bool prefers_wavefront, sorts;
 } TunedTier;
 
-/* From the smallest, with what was fastest on an H100. Once shading outgrows the instruction cache,
- * a megakernel's warps evict each other's code and a wavefront wins. Sorting pays only where
- * materials run different code. The last tier has every feature and every kernel. */
+/* Smallest first, each with the settings that were fastest on an H100. Once shading outgrows the
+ * instruction cache, a megakernel's warps evict each other's code and a wavefront wins. Sorting
+ * pays only where materials run different code. The last tier has every feature and kernel. */
 static const TunedTier tiers[] = {
     {&gpu_tier_plain, .megakernel_idle_lanes = 10},
     {&gpu_tier_diffuse, .megakernel_idle_lanes = 20},
@@ -39,7 +40,7 @@ static const TunedTier *find_tier(const CudaDevice *gpu, const TunedTier *tier)
     return tier;
 }
 
-const void *cuda_cache_training_kernel(const CudaDevice *gpu)
+static const void *cache_training_kernel(const CudaDevice *gpu)
 {
     const TunedTier *tier = find_tier(gpu, tiers);
     while (!tier->kernels->train_cache)
@@ -97,16 +98,30 @@ static bool launch_persistent(BatchRun *run, const void *kernel, uint64_t most_t
 
 static bool clear_counters(BatchRun *run)
 {
-    return cuda_clear(run->gpu, run->scene.counters, sizeof(GpuCounters), run->error);
+    return cuda_clear(&run->gpu->base, run->scene.counters, sizeof(GpuCounters), run->error);
 }
 
 static bool collect_counters(BatchRun *run)
 {
-    if (!cuda_download(run->gpu, &run->counters, run->scene.counters, sizeof run->counters,
+    if (!cuda_download(&run->gpu->base, &run->counters, run->scene.counters, sizeof run->counters,
                        run->error))
         return false;
     run->gpu->base.rays += run->counters.rays;
     return device_check_interrupt(&run->gpu->base, run->error);
+}
+
+bool cuda_run_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    BatchRun run = {.gpu = gpu, .scene = gpu->scene, .error = error};
+    const void *kernel = args->kind == PIXEL_TRAIN_CACHE ? cache_training_kernel(gpu)
+                                                         : gpu_pixel_kernels[args->kind];
+    void *arguments[] = {&run.scene, (void *)args};
+    const bool counts_rays = args->kind >= FIRST_TRACING_KERNEL;
+    return cuda_select(gpu, error) && device_check_interrupt(device, error) &&
+           (!counts_rays || clear_counters(&run)) &&
+           cuda_launch(gpu, kernel, args->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
+           (!counts_rays || collect_counters(&run));
 }
 
 static bool run_megakernel(BatchRun *run)
@@ -121,20 +136,21 @@ static bool run_megakernel(BatchRun *run)
 
 static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
 {
-    CudaDevice *gpu = run->gpu;
-    DeviceMemory *scratch = gpu->scratch;
+    Device *device = &run->gpu->base;
+    DeviceMemory *scratch = run->gpu->scratch;
     const bool has_instances = run->scene.kernel.features & FEATURE_INSTANCES;
-    const uint32_t capacity = min_uint(
-        run->batch.item_count,
-        (uint32_t)gpu->multiprocessors * (has_instances ? POOL_PATHS_WITH_INSTANCES : POOL_PATHS));
+    const uint32_t paths = has_instances ? POOL_PATHS_WITH_INSTANCES : POOL_PATHS;
+    const uint32_t capacity = min_uint(run->batch.item_count, paths * run->gpu->multiprocessors);
     const bool has_catcher = run->scene.kernel.features & FEATURE_SHADOW_CATCHER;
     const size_t pool_size =
         (size_t)capacity * (has_catcher ? POOL_FIELD_COUNT : POOL_CATCHER) * sizeof(Vec4);
-    if (!cuda_reserve(gpu, &scratch[SCRATCH_POOL], pool_size, run->error) ||
-        !cuda_reserve(gpu, &scratch[SCRATCH_SURVIVORS], compacts ? pool_size : 0, run->error) ||
-        !cuda_reserve(gpu, &scratch[SCRATCH_ORDER], sorts ? capacity * sizeof(uint32_t) : 0,
+    if (!cuda_reserve(device, &scratch[SCRATCH_POOL], pool_size, 0, run->error) ||
+        !cuda_reserve(device, &scratch[SCRATCH_SURVIVORS], compacts ? pool_size : 0, 0,
                       run->error) ||
-        !cuda_reserve(gpu, &scratch[SCRATCH_BUCKETS], SORT_BUCKETS * sizeof(uint32_t), run->error))
+        !cuda_reserve(device, &scratch[SCRATCH_ORDER], sorts ? capacity * sizeof(uint32_t) : 0, 0,
+                      run->error) ||
+        !cuda_reserve(device, &scratch[SCRATCH_BUCKETS], SORT_BUCKETS * sizeof(uint32_t), 0,
+                      run->error))
         return false;
     run->wave = (Wave){
         .pool = {scratch[SCRATCH_POOL].address, capacity},
@@ -147,7 +163,7 @@ static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
 
 static bool sort_by_material(BatchRun *run)
 {
-    return cuda_clear(run->gpu, run->wave.bucket_ends, SORT_BUCKETS * sizeof(uint32_t),
+    return cuda_clear(&run->gpu->base, run->wave.bucket_ends, SORT_BUCKETS * sizeof(uint32_t),
                       run->error) &&
            launch(run, gpu_utilities.sort_count, run->wave.count, SORT_BLOCK_THREADS) &&
            launch(run, gpu_utilities.sort_scan, WARP_SIZE, WARP_SIZE) &&

@@ -1,6 +1,5 @@
-/* The entry points of one tier. The build defines its name as TIER, its KERNEL_FEATURES, and the
- * most registers that each kernel may use. A tier with 0 for the megakernel has only a wavefront.
- */
+/* The entry points of one tier. The build defines its name as TIER, its KERNEL_FEATURES, and each
+ * kernel's register limit. A limit of 0 leaves out the megakernel and the cache's training. */
 #include "device/cuda/megakernel.cuh"
 #include "device/cuda/pixel_kernel.cuh"
 #include "device/cuda/wavefront.cuh"

@@ -1,19 +1,12 @@
-/* Copies between the host and the GPU. They pass through a pinned buffer of the device's own: with
- * ordinary memory the driver does the same, but keeps other threads' kernels waiting meanwhile. */
+/* Copies between the host and the GPU, through the device's own pinned buffer. The driver would
+ * stage pageable memory too, but would block other threads' kernels meanwhile. */
 #include "device/cuda/cuda_device.h"
 
-/* Half of it holds a row of the widest image. */
-#define STAGING_BYTES ((size_t)2 << 20)
 #define STAGING_ALIGNMENT ((size_t)256)
 
 static size_t at_most(size_t value, size_t limit)
 {
     return value < limit ? value : limit;
-}
-
-bool cuda_staging_start(CudaDevice *gpu, HelioError *error)
-{
-    return cuda_check(cudaMallocHost((void **)&gpu->staging, STAGING_BYTES), "starting", error);
 }
 
 bool cuda_wait(CudaDevice *gpu, const char *doing, HelioError *error)
@@ -32,9 +25,10 @@ static const void *stage(CudaDevice *gpu, const void *data, size_t size, HelioEr
     return memcpy(copy, data, size);
 }
 
-bool cuda_write(CudaDevice *gpu, void *address, const void *data, size_t size, HelioError *error)
+bool cuda_upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
 {
-    bool ok = true;
+    CudaDevice *gpu = (CudaDevice *)device;
+    bool ok = cuda_select(gpu, error);
     for (size_t done = 0; ok && done < size; done += STAGING_BYTES / 2) {
         const size_t part = at_most(size - done, STAGING_BYTES / 2);
         const void *staged = stage(gpu, (const char *)data + done, part, error);
@@ -45,12 +39,12 @@ bool cuda_write(CudaDevice *gpu, void *address, const void *data, size_t size, H
     return ok;
 }
 
-bool cuda_upload(CudaDevice *gpu, DeviceMemory *memory, const void *data, size_t size,
-                 HelioError *error)
+bool cuda_store(Device *device, DeviceMemory *memory, const void *data, size_t size,
+                HelioError *error)
 {
-    cuda_release_if_wasteful(gpu, memory, size);
-    return cuda_reserve(gpu, memory, size, error) &&
-           cuda_write(gpu, memory->address, data, size, error);
+    cuda_release_if_wasteful(device, memory, size);
+    return cuda_reserve(device, memory, size, 0, error) &&
+           cuda_upload(device, memory->address, data, size, error);
 }
 
 bool cuda_image_write(CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
@@ -72,17 +66,19 @@ bool cuda_image_write(CudaDevice *gpu, const DeviceImage *image, size_t x, size_
     return ok;
 }
 
-/* The stream reads what was staged before it writes here. */
-bool cuda_download(CudaDevice *gpu, void *data, const void *address, size_t size, HelioError *error)
+/* The stream finishes earlier uploads from the staging buffer before it writes there. */
+bool cuda_download(Device *device, void *data, const void *address, size_t size, HelioError *error)
 {
-    for (size_t done = 0; done < size; done += STAGING_BYTES) {
+    CudaDevice *gpu = (CudaDevice *)device;
+    bool ok = cuda_select(gpu, error);
+    for (size_t done = 0; ok && done < size; done += STAGING_BYTES) {
         const size_t part = at_most(size - done, STAGING_BYTES);
-        if (!cuda_check(cudaMemcpyAsync(gpu->staging, (const char *)address + done, part,
+        ok = cuda_check(cudaMemcpyAsync(gpu->staging, (const char *)address + done, part,
                                         cudaMemcpyDeviceToHost, gpu->stream),
-                        "rendering", error) ||
-            !cuda_wait(gpu, "rendering", error))
-            return false;
-        memcpy((char *)data + done, gpu->staging, part);
+                        "rendering", error) &&
+             cuda_wait(gpu, "rendering", error);
+        if (ok)
+            memcpy((char *)data + done, gpu->staging, part);
     }
-    return true;
+    return ok;
 }

@@ -1,11 +1,11 @@
-/* One ray through the compressed wide tree, in steps, so that a warp can stop between any two to
- * refill its idle lanes. */
+/* Traversal of the compressed wide BVH by one ray. It goes in steps, so that a warp can stop
+ * between any two to refill its idle lanes. */
 #pragma once
 
 #include "device/cuda/node_test.cuh"
 #include "kernel/geometry/search.h"
 
-/* Each level can leave one group of siblings on it, and entering an instance leaves three. */
+/* Each level can push one group of siblings, and entering an instance pushes three entries. */
 typedef uint2 TraversalStack[MAX_BVH_DEPTH + 4];
 
 /* The primitives of one node that a ray has to test. */
@@ -16,18 +16,19 @@ typedef struct Leaves {
 
 typedef struct Traversal {
     Search search;
-    GpuSlabRay slab; /* These three are in the space of the tree being walked. */
+    GpuSlabRay slab; /* This and the next two are in the space of the current BVH. */
     RayShear shear;
-    uint32_t order; /* Three masks of slots to prefer, a byte each, from the weightiest up. */
-    /* Siblings still to visit: the first child, and their slots below the parent's occupancy. */
+    /* Three masks of slots to prefer, a byte each, with the most important lowest. */
+    uint32_t order;
+    /* Siblings still to visit. x is the first child. y has their slots in its low byte, and the
+     * parent's occupancy above. */
     uint2 group;
-    /* With a second set, a lane need not sit out the node tests while it works through the first.
-     */
+    /* With a second set, a lane can go on testing nodes while it works through the first. */
     Leaves leaves, later_leaves;
     uint32_t height;
     Ray world_ray;
-    uint32_t instance, instance_flags; /* 0 in the world's own tree, */
-    uint32_t instance_height;          /* as is this. */
+    uint32_t instance, instance_flags; /* 0 in the top-level BVH. */
+    uint32_t instance_height;          /* The stack's height on entering the instance, or 0. */
 } Traversal;
 
 HELIO_KERNEL bool traversal_is_under_way(const Traversal *traversal)
@@ -41,14 +42,14 @@ HELIO_KERNEL void traversal_stop(Traversal *traversal)
     traversal->leaves.waiting = traversal->later_leaves.waiting = traversal->group.y = 0;
 }
 
-/* The slots on the side that a ray comes from, below the bits of its speed along that axis. */
+/* A sort key for one axis: the direction's magnitude, with the near slots in the low byte. */
 HELIO_KERNEL uint32_t approach(float direction, uint32_t low_slots)
 {
     const uint32_t slots = direction < 0.0f ? low_slots ^ 0xffU : low_slots;
     return (float_to_bits(fabsf(direction)) & ~0xffU) | slots;
 }
 
-/* The axis that a ray moves fastest along says most about which child it meets first. */
+/* The direction's largest component says most about which child a ray meets first. */
 HELIO_KERNEL uint32_t visiting_order(Vec3 direction)
 {
     const uint32_t x = approach(direction.x, 0x55U);
@@ -68,8 +69,8 @@ HELIO_KERNEL void traversal_aim(Traversal *traversal, const Ray *ray)
     traversal->order = visiting_order(ray->direction) ^ (traversal->search.is_shadow ? ~0U : 0U);
 }
 
-/* A root is the only child of a parent that does not exist. */
-HELIO_KERNEL void traversal_start_tree(Traversal *traversal, const Ray *ray, uint32_t root)
+/* The root is treated as the only child of an imaginary parent. */
+HELIO_KERNEL void traversal_start_bvh(Traversal *traversal, const Ray *ray, uint32_t root)
 {
     traversal_aim(traversal, ray);
     traversal->group = make_uint2(root, 1);
@@ -83,7 +84,7 @@ HELIO_KERNEL void traversal_begin(const GpuScene *scene, Traversal *traversal, c
     traversal->world_ray = query->ray;
     traversal->height = 0;
     traversal->instance = traversal->instance_flags = traversal->instance_height = 0;
-    traversal_start_tree(traversal, &query->ray, scene->root);
+    traversal_start_bvh(traversal, &query->ray, scene->root);
     search_loose_objects(&scene->kernel, &traversal->search, &query->ray);
     if (search_is_over(&traversal->search))
         traversal_stop(traversal);
@@ -124,7 +125,7 @@ HELIO_KERNEL void traversal_enter_instance(const GpuScene *scene, Traversal *tra
     traversal->instance_height = traversal->height;
     const Ray local = ray_for_object(&scene->kernel, &scene->kernel.objects[instance->object],
                                      &traversal->world_ray);
-    traversal_start_tree(traversal, &local, instance->index);
+    traversal_start_bvh(traversal, &local, instance->index);
 }
 
 HELIO_KERNEL void traversal_leave_instance(Traversal *traversal, TraversalStack stack)
@@ -171,7 +172,7 @@ HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *tra
     }
 }
 
-/* With no siblings in hand, takes up the last that were put by in this tree. */
+/* If no siblings are left, pops the last group that was pushed in the current BVH. */
 HELIO_KERNEL void traversal_backtrack(Traversal *traversal, TraversalStack stack)
 {
     const uint32_t floor = KERNEL_HAS(FEATURE_INSTANCES) ? traversal->instance_height : 0;
@@ -183,7 +184,7 @@ HELIO_KERNEL void traversal_backtrack(Traversal *traversal, TraversalStack stack
  * them. It does nothing unless the traversal is under way. */
 HELIO_KERNEL void traversal_step(const GpuScene *scene, Traversal *traversal, TraversalStack stack)
 {
-    /* Entering an instance puts only one set of leaves by. */
+    /* Entering an instance saves only one set of leaves, so the second cannot be used. */
     const uint32_t in_the_way = SCENE_USES(&scene->kernel, FEATURE_INSTANCES)
                                     ? traversal->leaves.waiting
                                     : traversal->later_leaves.waiting;

@@ -16,8 +16,8 @@ HELIO_KERNEL uint32_t sort_bucket(const GpuScene *scene, const PathPool *pool, u
     return object == NO_INDEX ? 1 : 2 + scene->kernel.objects[object].material % (SORT_BUCKETS - 2);
 }
 
-/* A counting sort makes two passes of this: one from zero, and one from each bucket's start.
- * A block counts in shared memory first, since a scene may have very few materials. */
+/* The counting sort runs this twice: first to count, and then from each bucket's start to place. A
+ * block counts in shared memory first, because few materials would make global atomics contend. */
 HELIO_KERNEL uint32_t sort_take_place(const GpuScene *scene, const Wave *wave)
 {
     __shared__ uint32_t in_block[SORT_BUCKETS];
@@ -69,18 +69,6 @@ WAVE_KERNEL(sort_place)
         wave.order[place] = thread_index();
 }
 
-static __global__ void first_hits(const __grid_constant__ GpuScene scene, Hit *hits)
-{
-    const uint32_t pixel = thread_index();
-    const PixelPlace place = place_of_pixel(&scene.kernel, pixel);
-    if (place.view >= scene.kernel.view_count)
-        return;
-    Path path;
-    path_begin(&scene.kernel, &scene.kernel.views[place.view], &path, place.x, place.y, 0);
-    const Query query = path_hit_query(&scene.kernel, &path);
-    hits[pixel] = search_to_the_end(&scene, &query, false).best;
-}
-
 static __global__ void search(const __grid_constant__ GpuScene scene, const Query *queries,
                               uint32_t count, bool are_shadows, Search *results)
 {
@@ -88,10 +76,8 @@ static __global__ void search(const __grid_constant__ GpuScene scene, const Quer
         results[thread_index()] = search_to_the_end(&scene, &queries[thread_index()], are_shadows);
 }
 
-const GpuUtilities gpu_utilities = {
-    (const void *)sort_count, (const void *)sort_scan, (const void *)sort_place,
-    (const void *)first_hits, (const void *)search,
-};
+const GpuUtilities gpu_utilities = {(const void *)sort_count, (const void *)sort_scan,
+                                    (const void *)sort_place, (const void *)search};
 
 #define POINT_AT_KERNEL(NAME, function, member) (const void *)pixel_kernel<PIXEL_##NAME>,
 

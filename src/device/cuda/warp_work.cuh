@@ -58,7 +58,7 @@ HELIO_KERNEL uint32_t queue_take(WarpQueue *queue, GpuCounters *counters, bool w
     return item;
 }
 
-/* The whole warp calls this. Steps until enough lanes wait for service, or none has a ray. */
+/* The whole warp calls this. It traverses until enough lanes are idle, or none has a ray. */
 HELIO_KERNEL void warp_trace(const GpuScene *scene, Traversal *traversal, TraversalStack stack,
                              bool *is_tracing, uint32_t working_lanes)
 {
@@ -106,11 +106,11 @@ HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, ui
         path->state = 0;
 }
 
-/* Spares a new path its camera ray, when first hits are cached. */
+/* Gives a new path its hit from the first-bounce cache, if there is one. */
 HELIO_KERNEL void path_recall_first_hit(const GpuScene *scene, Path *path, Hit *hit)
 {
-    if (scene->first_hits && path->state != 0) {
-        *hit = scene->first_hits[path->pixel];
+    if (scene->kernel.first_hits && path->state != 0) {
+        *hit = scene->kernel.first_hits[path->pixel];
         path->state = PATH_NEEDS_SHADING;
     }
 }

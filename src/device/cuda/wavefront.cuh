@@ -16,7 +16,7 @@ HELIO_KERNEL void wave_trace_camera_ray(const GpuScene *scene, Path *path, Hit *
     path->state = PATH_NEEDS_SHADING;
 }
 
-/* Most paths round a lone object see only the sky. They end here, and never go to memory. */
+/* Around a single object most camera rays miss. Those paths end here, and are never stored. */
 HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, const Wave *wave)
 {
     const uint32_t slot = wave->first_new + thread_index();
@@ -120,7 +120,7 @@ HELIO_KERNEL void run_wave_shade(const GpuScene *scene, const Wave *wave)
     path.state = 0;
     if (slot < wave->count) {
         slot = wave->order ? wave->order[slot] : slot;
-        /* Asking first would delay the older paths, few of which are idle. */
+        /* Older paths are seldom idle, so they are loaded without first checking their state. */
         if (slot < wave->first_new || (pool_state(&wave->pool, slot) & PATH_BUSY))
             pool_load(&wave->pool, slot, &path);
     }

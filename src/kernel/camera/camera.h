@@ -12,10 +12,11 @@ HELIO_KERNEL float blackman_harris_offset(const KernelTables *tables, float u)
     return copysignf(table_read(tables->filter_offset, step), u - 0.5f);
 }
 
-/* From the pixel's centre. The filter is sampled, not splatted, so pixels stay independent. */
+/* Samples an offset from the pixel's centre. The filter is importance sampled, not splatted, so
+ * pixels stay independent. */
 HELIO_KERNEL Vec2 filter_sample(const KernelScene *scene, Vec2 u)
 {
-    /* Any filter reads the table: SIMD lanes cannot skip a read. */
+    /* The table is read whatever the filter, because SIMD lanes cannot skip a read. */
     const Vec2 smooth = vec2(blackman_harris_offset(scene->tables, u.x),
                              blackman_harris_offset(scene->tables, u.y));
     if (scene->filter == FILTER_CENTRE)
@@ -33,7 +34,7 @@ HELIO_KERNEL Affine camera_pose_at(const KernelScene *scene, const KernelCamera 
     return camera->pose;
 }
 
-/* A place in the picture, in pixels from its top left corner, on the plane z = 0 of the camera. */
+/* Maps a place in the picture, in pixels from its top left corner, to the camera's plane z = 0. */
 HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, const KernelCamera *camera,
                                     Vec2 place)
 {
@@ -43,7 +44,7 @@ HELIO_KERNEL Vec3 camera_view_point(const KernelScene *scene, const KernelCamera
                 fmaf(up, camera->half_view.y, camera->view_centre.y), 0.0f);
 }
 
-/* Through the middle of the lens, in the camera's space. `offset` is from the pixel's centre. */
+/* The ray through the lens's centre, in camera space. `offset` is from the pixel's centre. */
 HELIO_KERNEL Ray camera_local_ray(const KernelScene *scene, const KernelCamera *camera, uint32_t x,
                                   uint32_t y, Vec2 offset)
 {

@@ -1,8 +1,8 @@
-/* Adaptive sampling: stopping the pixels whose noise is low enough.
+/* Adaptive sampling, which stops the pixels whose noise is low enough.
  *
- * A pixel that has not yet met its rare bright samples looks both smooth and dark, so stopping it
- * on its own variance would darken the picture. Its neighbours, which meet the same light, must
- * therefore pass the test too. */
+ * A pixel that has not yet had one of its rare bright samples looks both smooth and dark, so
+ * stopping it on its own variance would darken the picture. Its neighbours, which receive much the
+ * same light, must therefore pass the test too. */
 #pragma once
 
 #include "kernel/filter/caught_shadow.h"
@@ -10,7 +10,7 @@
 #define ADAPTIVE_RADIUS 4
 #define ADAPTIVE_DARK_FLOOR 0.1f /* Added to a pixel's value, so that dark ones can stop too. */
 
-/* In the colour that it darkens, or the alpha that it adds. */
+/* The caught shadow's standard error, in the colour that it darkens or the alpha that it adds. */
 HELIO_KERNEL float adaptive_shadow_error(const KernelScene *scene, uint32_t pixel, uint32_t samples,
                                          Vec4 mean)
 {

@@ -4,7 +4,7 @@
 #include "kernel/film/guides.h"
 #include "kernel/pixel_kernel_data.h"
 
-/* `samples` is the count of the pixels that are still open. */
+/* A pixel's number of samples, given the number that the open pixels have. */
 HELIO_KERNEL uint32_t film_pixel_samples(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {
     return film->stopped_at && film->stopped_at[pixel] ? film->stopped_at[pixel] : samples;
@@ -23,7 +23,7 @@ HELIO_KERNEL void develop_pixel(const KernelScene *scene, const DevelopArgs *arg
     out.color = color;
     out.albedo = film_mean_color(sum->albedo, samples, GUIDE_SCALE);
     out.seen = film_mean_color(sum->seen, samples, film->scale);
-    /* One sample is taken to be as noisy as it is bright. */
+    /* With only one sample, the noise is assumed to equal the brightness. */
     out.noise =
         samples > 1 ? film_standard_error(film, pixel, samples) : vec3_mean(guided_scattered(&out));
     out.coverage = (float)sum->hits / (float)samples;

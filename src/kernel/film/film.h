@@ -4,12 +4,12 @@
 #include "kernel/film/film_data.h"
 #include "kernel/util/atomics.h"
 
-/* One sample's ceiling, which lets the most samples that a pixel can take fit in 64 bits. */
+/* The limit of one sample, chosen so that a pixel's sum always fits in 64 bits. */
 #define FILM_SAMPLE_BITS 44
 #define FILM_SAMPLE_RANGE ((float)((uint64_t)1 << FILM_SAMPLE_BITS))
 
-/* The film's scale makes a typical radiance from one to two times this many units, which leaves as
- * much room above it. */
+/* The film's scale maps a typical radiance to between one and two times this many units, which
+ * leaves about as many bits above it as below. */
 #define FILM_TYPICAL_UNITS 0x1p21f
 
 /* A NaN counts as 0. */
@@ -49,8 +49,8 @@ HELIO_KERNEL Vec4 film_resolve(FilmPixel sum, uint32_t samples, float film_scale
     return vec4(film_mean_color(sum.radiance, samples, film_scale), (float)covered);
 }
 
-/* Of a pixel's brightness, the mean of its channels, were its samples independent. They are
- * stratified, so the true error is less. It takes two samples or more. */
+/* The standard error of a pixel's brightness (the mean of its channels), assuming independent
+ * samples. They are stratified, so the true error is less. It needs at least two samples. */
 HELIO_KERNEL float film_standard_error(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {
     const ColorSum sum = film->radiance[pixel].radiance;

@@ -14,14 +14,14 @@ typedef struct FilmPixel {
     uint64_t transparent_samples;
 } FilmPixel;
 
-#define CATCHER_SCALE 0x1p30f /* Fixed-point units for about all the light at a point. */
+#define CATCHER_SCALE 0x1p30f /* Fixed-point units for roughly all the light at a point. */
 
 /* Sums over the camera rays that land on the shadow catcher. The radiance buffer holds the same
  * rays without the shadow. */
 typedef struct CatcherSum {
-    ColorSum backdrop; /* What they see. */
+    ColorSum backdrop; /* The background that they see. */
     uint64_t samples;
-    uint64_t light, lost; /* What would reach the floor, and the part that the scene blocks. */
+    uint64_t light, lost; /* The unshadowed light, and the part that the scene blocks. */
     uint64_t lost_squares;
 } CatcherSum;
 
@@ -31,14 +31,14 @@ typedef struct SquareSum {
     uint64_t low, high;
 } SquareSum;
 
-/* What a denoiser is guided by. */
+/* Sums of the features that guide a denoiser. */
 typedef struct GuideSum {
     ColorSum seen;           /* Light that reaches the camera without scattering. */
     ColorSum albedo, normal; /* Of the first surface that is not a mirror or glass. */
     uint64_t surfaces;       /* The samples that found one. */
     uint64_t log_depth;      /* Of the first hit. */
-    uint64_t hits,
-        mirrored; /* Camera rays that hit, and those that went on from there specularly. */
+    uint64_t hits;           /* The camera rays that hit a surface. */
+    uint64_t mirrored;       /* Those that went on from there specularly. */
 } GuideSum;
 
 /* The buffers that samples are added to, as X(NAME, name, Type). Each holds only 64-bit sums, so
@@ -55,7 +55,7 @@ typedef struct KernelFilm {
 #define DECLARE_SUM(NAME, name, Type) Type *name;
     FILM_SUMS(DECLARE_SUM)
 #undef DECLARE_SUM
-    uint32_t *stopped_at; /* The samples of a pixel that has stopped, or 0 while it is open. */
+    uint32_t *stopped_at;        /* A stopped pixel's number of samples, or 0 while it is open. */
     const uint32_t *open_pixels; /* Unless NULL, only these take samples. They are in any order. */
     uint32_t open_count;
     float scale; /* Fixed-point units for a radiance of 1; a power of two. */
@@ -72,15 +72,15 @@ typedef struct CacheBucket {
 typedef struct CacheCell {
     alignas(16) ColorSum radiance;
     uint64_t samples;
-    Vec3 anchor; /* A point in the open. The cell stands only for surfaces that can see it. */
+    Vec3 anchor; /* A point in free space. The cell serves only surfaces that can see it. */
 } CacheCell;
 
-/* With FEATURE_DENOISING. Without cells it is off. */
+/* It needs FEATURE_DENOISING, and is off when `cells` is NULL. */
 typedef struct KernelCache {
     CacheBucket *buckets;
-    CacheCell *cells; /* One a slot. */
+    CacheCell *cells; /* One for each slot of each bucket. */
     uint32_t bucket_mask;
-    /* A path that can expect to add this much light to its pixel always goes on. */
+    /* Roulette spares a path that is expected to add this much light to its pixel. */
     float ample_gain;
     /* Cells have this size up to twice `near_distance` from the camera. Then it doubles with each
      * doubling of the distance. */

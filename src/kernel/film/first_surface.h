@@ -5,7 +5,7 @@
 #include "kernel/film/window.h"
 #include "kernel/geometry/tracer.h"
 
-/* Through the middle of the lens, in mid-shutter. `offset` is from the pixel's centre. */
+/* The ray through the lens's centre at mid-shutter. `offset` is from the pixel's centre. */
 HELIO_KERNEL Ray pinhole_ray(const KernelScene *scene, uint32_t pixel, Vec2 offset)
 {
     const PixelPlace place = place_of_pixel(scene, pixel);
@@ -16,8 +16,8 @@ HELIO_KERNEL Ray pinhole_ray(const KernelScene *scene, uint32_t pixel, Vec2 offs
     return camera_ray_to_world(&ray, &pose);
 }
 
-HELIO_KERNEL Hit first_hit(const Tracer *tracer, const Ray *ray, uint32_t alpha_seed)
+HELIO_KERNEL Hit first_hit(const KernelScene *scene, const Ray *ray, uint32_t alpha_seed)
 {
     const Query query = {*ray, hit_none(FAR_AWAY), alpha_seed};
-    return tracer_search(tracer, &query, false).best;
+    return trace_query(scene, &query, false).best;
 }

@@ -12,10 +12,10 @@ typedef struct GuidedPixel {
     Vec3 normal;    /* A mean, so shorter than 1 where it varies. */
     float log_depth;
     float mirrored; /* The share of camera rays that hit a mirror or glass. */
-    float frames;   /* How many are averaged here. */
+    float frames;   /* The number of frames that are averaged here. */
 } GuidedPixel;
 
-/* Keeps division by the albedo safe, and gives the gloss on black paint a weight. */
+/* Added to the albedo, to make dividing by it safe and to give gloss on black paint a weight. */
 #define ALBEDO_FLOOR 0.01f
 
 HELIO_KERNEL Vec3 guided_albedo(const GuidedPixel *pixel)
@@ -28,7 +28,7 @@ HELIO_KERNEL Vec3 guided_scattered(const GuidedPixel *pixel)
     return vec3_max(vec3_sub(vec4_xyz(pixel->color), pixel->seen), vec3_splat(0.0f));
 }
 
-/* Zero where the divisor is. */
+/* The result is zero in any channel whose albedo is zero. */
 HELIO_KERNEL Vec3 divide_by_albedo(Vec3 light, Vec3 albedo)
 {
     return vec3(albedo.x > 0.0f ? light.x / albedo.x : 0.0f,

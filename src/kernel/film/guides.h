@@ -1,5 +1,5 @@
-/* What a path tells the denoisers on its way. Guides come from the picture's own samples, so their
- * edges, blur and noise are the picture's, and dividing by the albedo cancels those. */
+/* Recording the denoisers' guides along a path. They come from the picture's own samples, so they
+ * have the same edges, blur and noise, which dividing by the albedo then cancels. */
 #pragma once
 
 #include "kernel/film/film.h"
@@ -11,8 +11,8 @@
 #define GUIDE_LOG_DEPTH_OFFSET 128.0f
 #define GUIDE_NORMAL_OFFSET 1.0f
 
-/* Between these shares of specular reflection, a surface turns from a guide into a mirror. It does
- * so at random, which leaves no seam. */
+/* As its specular share rises between these, a surface is more often treated as a mirror, and the
+ * guides come from the next surface. The choice is random, so it leaves no seam. */
 #define GUIDE_NEVER_MIRROR 0.45f
 #define GUIDE_ALWAYS_MIRROR 0.75f
 
@@ -30,7 +30,7 @@ HELIO_KERNEL void guides_add_surface(const KernelScene *scene, Path *path, Vec3 
     path->state |= PATH_GUIDED;
 }
 
-/* For the end of each ray, once the light that is there has been added. */
+/* Call this at the end of each ray, after the light found there has been added. */
 HELIO_KERNEL void guides_note_arrival(const KernelScene *scene, Path *path, const Hit *hit)
 {
     if (!path_owes_guides(scene, path))

@@ -22,8 +22,8 @@ typedef enum PassKind {
 /* Smooth normals with a smaller cosine between them, about 25 degrees, lie across an edge. */
 #define CREASE_COSINE 0.9f
 
-/* The rays are the picture's own first ones, so the two have the same edges and blur. */
-HELIO_KERNEL Vec3 pass_albedo(const Tracer *tracer, const KernelScene *scene, uint32_t pixel)
+/* It uses the picture's own first camera rays, so the two have the same edges and blur. */
+HELIO_KERNEL Vec3 pass_albedo(const KernelScene *scene, uint32_t pixel)
 {
     const PixelPlace place = place_of_pixel(scene, pixel);
     const KernelView *view = &scene->views[place.view];
@@ -32,7 +32,7 @@ HELIO_KERNEL Vec3 pass_albedo(const Tracer *tracer, const KernelScene *scene, ui
         const Sampler sampler = sampler_create(view->seed, pixel - view->first_pixel, sample);
         const Ray ray =
             camera_ray(scene, &view->camera, (uint32_t)place.x, (uint32_t)place.y, sampler);
-        const Hit hit = first_hit(tracer, &ray, sampler_hash(sampler, 0, SAMPLE_ALPHA));
+        const Hit hit = first_hit(scene, &ray, sampler_hash(sampler, 0, SAMPLE_ALPHA));
         if (hit.object == NO_INDEX)
             continue;
         const KernelObject object = scene->objects[hit.object];
@@ -46,32 +46,27 @@ HELIO_KERNEL Vec3 pass_albedo(const Tracer *tracer, const KernelScene *scene, ui
 typedef struct SeenNormals {
     uint32_t object;
     Vec3 smooth, mapped;
+    bool has_map;
 } SeenNormals;
 
-HELIO_KERNEL SeenNormals see_normals(const Tracer *tracer, const KernelScene *scene, uint32_t pixel,
-                                     Vec2 offset)
+HELIO_KERNEL SeenNormals see_normals(const KernelScene *scene, uint32_t pixel, Vec2 offset)
 {
     const Ray ray = pinhole_ray(scene, pixel, offset);
-    const Hit hit = first_hit(tracer, &ray, 0);
-    SeenNormals seen = {hit.object, vec3_splat(0.0f), vec3_splat(0.0f)};
+    const Hit hit = first_hit(scene, &ray, 0);
+    SeenNormals seen = {hit.object, vec3_splat(0.0f), vec3_splat(0.0f), false};
     if (hit.object == NO_INDEX)
         return seen;
     const KernelObject object = scene->objects[hit.object];
     const Surface surface = surface_at(scene, &object, &ray, &hit);
-    const Vec3 outward =
-        shading_outward_normal(scene, &scene->materials[object.material], &surface);
+    const KernelMaterial *material = &scene->materials[object.material];
+    const Vec3 outward = shading_outward_normal(scene, material, &surface);
+    seen.has_map = material_has_normal_map(material);
     seen.smooth = surface_facing_normal(&surface);
     seen.mapped = surface.normal_faces_away ? vec3_negate(outward) : outward;
     return seen;
 }
 
-HELIO_KERNEL bool has_normal_map(const KernelScene *scene, uint32_t object)
-{
-    return object != NO_INDEX &&
-           scene->materials[scene->objects[object].material].textures[SLOT_NORMAL] != NO_INDEX;
-}
-
-/* Given a direction in the world. The pose only turns, so its transpose is its inverse. */
+/* From world to camera space. The pose is a rotation, so its transpose is its inverse. */
 HELIO_KERNEL Vec3 direction_in_camera(const KernelScene *scene, uint32_t pixel, Vec3 direction)
 {
     const Affine pose = camera_pose_at(scene, camera_of_pixel(scene, pixel), MID_SHUTTER);
@@ -80,16 +75,15 @@ HELIO_KERNEL Vec3 direction_in_camera(const KernelScene *scene, uint32_t pixel, 
 
 /* One ray would turn a fine normal map into speckle. So the map is averaged over a grid in the
  * pixel, wherever the grid meets the same surface as the pixel's centre. */
-HELIO_KERNEL Vec3 pass_normal(const Tracer *tracer, const KernelScene *scene, uint32_t pixel)
+HELIO_KERNEL Vec3 pass_normal(const KernelScene *scene, uint32_t pixel)
 {
-    const SeenNormals centre = see_normals(tracer, scene, pixel, vec2(0.0f, 0.0f));
-    const int32_t radius = has_normal_map(scene, centre.object) ? 1 : 0;
+    const SeenNormals centre = see_normals(scene, pixel, vec2(0.0f, 0.0f));
     Vec3 sum = centre.mapped;
-    FOR_WINDOW (radius) {
+    FOR_WINDOW (centre.has_map ? 1 : 0) {
         if (dx == 0 && dy == 0)
             continue;
         const SeenNormals other =
-            see_normals(tracer, scene, pixel, vec2((float)dx / 3.0f, (float)dy / 3.0f));
+            see_normals(scene, pixel, vec2((float)dx / 3.0f, (float)dy / 3.0f));
         if (other.object == centre.object && vec3_dot(other.smooth, centre.smooth) > CREASE_COSINE)
             sum = vec3_add(sum, other.mapped);
     }
@@ -98,11 +92,10 @@ HELIO_KERNEL Vec3 pass_normal(const Tracer *tracer, const KernelScene *scene, ui
 
 /* The passes that describe the one surface at the pixel's centre. The point comes from the surface,
  * because a hit's own distance is lengthened to break ties. */
-HELIO_KERNEL Vec3 pass_at_centre(const Tracer *tracer, const KernelScene *scene,
-                                 const PassArgs *args, uint32_t pixel)
+HELIO_KERNEL Vec3 pass_at_centre(const KernelScene *scene, const PassArgs *args, uint32_t pixel)
 {
     const Ray ray = pinhole_ray(scene, pixel, vec2(0.0f, 0.0f));
-    const Hit hit = first_hit(tracer, &ray, 0);
+    const Hit hit = first_hit(scene, &ray, 0);
     if (hit.object == NO_INDEX)
         return vec3_splat(0.0f);
     const KernelObject object = scene->objects[hit.object];
@@ -123,16 +116,15 @@ HELIO_KERNEL Vec3 pass_at_centre(const Tracer *tracer, const KernelScene *scene,
 }
 
 /* A pass's rays are not part of the picture's statistics, so this reports none. */
-HELIO_KERNEL uint32_t pass_trace(const Tracer *tracer, const KernelScene *scene,
-                                 const PassArgs *args, uint32_t pixel)
+HELIO_KERNEL uint32_t pass_trace(const KernelScene *scene, const PassArgs *args, uint32_t pixel)
 {
     Vec3 value;
     if (args->kind == PASS_ALBEDO)
-        value = pass_albedo(tracer, scene, pixel);
+        value = pass_albedo(scene, pixel);
     else if (args->kind == PASS_NORMAL || args->kind == PASS_CAMERA_NORMAL)
-        value = pass_normal(tracer, scene, pixel);
+        value = pass_normal(scene, pixel);
     else
-        value = pass_at_centre(tracer, scene, args, pixel);
+        value = pass_at_centre(scene, args, pixel);
     if (args->kind == PASS_CAMERA_NORMAL)
         value = direction_in_camera(scene, pixel, value);
     for (uint32_t i = 0; i < args->channels; i++)

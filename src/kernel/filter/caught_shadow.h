@@ -1,15 +1,14 @@
-/* From the shadow catcher's sums to its shadow in the picture. The shadow is a layer of its own
- * until the last step, so a denoiser never mixes it with the scene's edges or with the background.
- */
+/* From the shadow catcher's sums to its shadow in the picture. The shadow stays a separate layer
+ * until the last step, so a denoiser never mixes it with the scene's edges or the background. */
 #pragma once
 
 #include "kernel/film/develop.h"
 #include "kernel/filter/denoise.h"
 
-/* What cuts a tap's weight by e; fitted to a sun and to the studio. */
-#define SHADOW_BEND_TOLERANCE 4.0f /* The squared bend to its opposite, in variances. */
-#define SHADOW_EDGE_STEP 0.3f      /* A difference in darkness, given many samples, */
-#define SHADOW_ROUGH_STEP 2.0f     /* and what is added to that, over their count. */
+/* Each is the amount that divides a tap's weight by e. They are fitted to a sun and the studio. */
+#define SHADOW_BEND_TOLERANCE 4.0f /* The squared second difference, in variances. */
+#define SHADOW_EDGE_STEP 0.3f      /* A difference in darkness, given many samples. */
+#define SHADOW_ROUGH_STEP 2.0f     /* Added to that, after division by the sample count. */
 
 HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {
@@ -20,7 +19,7 @@ HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel,
     const double count = (double)sum->samples;
     const double light = (double)sum->light;
     const double lost = (double)sum->lost;
-    /* One sample is taken to be as noisy as it is dark. */
+    /* With only one sample, the noise is assumed to equal the darkness. */
     const double spread =
         count > 1.0 ? ((double)sum->lost_squares * (double)CATCHER_SCALE * count - lost * lost) /
                           (count - 1.0)
@@ -30,7 +29,8 @@ HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel,
     return shadow;
 }
 
-/* What the shadow falls on, over the whole pixel; in w, the transparency that it fills in. */
+/* The background that the shadow darkens, averaged over the whole pixel. In w is the transparency
+ * that the shadow can fill. */
 HELIO_KERNEL Vec4 shadow_backdrop(const KernelScene *scene, uint32_t pixel, uint32_t samples)
 {
     const CatcherSum *sum = &scene->film.catcher[pixel];
@@ -44,8 +44,7 @@ HELIO_KERNEL void shadow_develop(const KernelScene *scene, const ShadowArgs *arg
                                       film_pixel_samples(&scene->film, pixel, args->samples));
 }
 
-/* A pixel's few samples may all have agreed by chance, so it gets at least the variance round it.
- */
+/* A pixel's few samples may agree by chance, so it gets at least its neighbours' variance. */
 HELIO_KERNEL void shadow_pool_variance(const KernelScene *scene, const ShadowArgs *args,
                                        uint32_t pixel)
 {
@@ -73,9 +72,9 @@ HELIO_KERNEL ShadowPixel shadow_tap(const KernelScene *scene, const ShadowArgs *
     return pixel == NO_INDEX ? none : args->from[pixel];
 }
 
-/* The denoiser's wavelet filter, for a flat floor. Opposite taps are judged by their mean, so that
- * a shadow's slope does not stop the filter. Where there is no noise nothing changes, so clear
- * floor stays exactly clear. */
+/* The denoiser's wavelet filter, for a flat floor. Opposite taps are compared by their mean, so
+ * that a shadow's gradient does not stop the filter. A pixel with no variance is left alone, so
+ * unshadowed floor stays exactly clear. */
 HELIO_KERNEL void shadow_filter(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
 {
     const ShadowPixel own = args->from[pixel];

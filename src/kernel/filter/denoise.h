@@ -1,9 +1,9 @@
-/* The built-in denoiser: a wavelet filter with holes (Dammertz et al. 2010), whose edges are set by
+/* The built-in denoiser: an a-trous wavelet filter (Dammertz et al. 2010), with edge-stopping by
  * normals, depth and each pixel's variance (Schied et al. 2017).
  *
- * It filters scattered light over albedo, so textures, emitters, the sky and alpha pass untouched.
- * So do glints.
- * Two pixels weigh each other nearly alike, so a firefly is spread out rather than lost. */
+ * It filters scattered light divided by albedo, so textures, emitters, the sky and alpha are
+ * untouched, as are glints. Weights are nearly symmetric, so a firefly is spread out and not
+ * lost. */
 #pragma once
 
 #include "kernel/filter/glint.h"
@@ -11,19 +11,20 @@
 #define DENOISE_RADIUS 2
 #define LARGEST_SIGNAL 1e15f
 
-/* The rest are fitted to a dozen scenes, at 1 to 128 samples. First, what cuts a tap's weight by e.
- */
+/* The remaining constants are fitted to a dozen scenes, at 1 to 128 samples. Each tolerance is the
+ * amount that divides a tap's weight by e. */
 #define NORMAL_TOLERANCE 0.2f  /* The squared difference of normals. */
 #define DEPTH_TOLERANCE 4.0f   /* Log depth off the plane, over the angle to the tap. */
-#define SLOPE_TOLERANCE 0.3f   /* The same, in the plane's own slope. */
+#define SLOPE_TOLERANCE 0.3f   /* The same, as a share of the plane's own slope. */
 #define MIXING_TOLERANCE 0.25f /* Added to the first two where a pixel spans an edge. */
 #define NOISE_TOLERANCE 8.0f   /* The squared difference in light, in variances. */
-#define LEVEL_TIGHTENING 0.75f /* Of that last, as the taps spread. */
+#define LEVEL_TIGHTENING 0.75f /* Scales the variance each time the taps spread. */
 
 #define SPATIAL_NOISE_MARGIN 3.0f
 #define POOLED_VARIANCE_SHARE 0.25f
-#define GRAINY_VARIANCE 0.12f /* Over the squared signal. Well below it, variance counts half. */
-#define DETAIL_VARIANCES 4.0f /* A change that large is not noise. */
+/* A variance over the squared signal. Well below it, the variance is halved. */
+#define GRAINY_VARIANCE 0.12f
+#define DETAIL_VARIANCES 4.0f /* A change of this many variances is detail, not noise. */
 
 /* Close to exp(-x), and 0 from 8 on. */
 HELIO_KERNEL float falloff(float x)
@@ -42,7 +43,7 @@ HELIO_KERNEL float signal_brightness(const DenoiseArgs *args, const GuidedPixel 
     return min_float(vec3_mean(guided_scattered(pixel)) / args->unit / albedo, LARGEST_SIGNAL);
 }
 
-/* What a pixel's two neighbours along one axis say of it. */
+/* Estimates from a pixel's two neighbours along one axis. */
 typedef struct AxisSurvey {
     float slope;
     float variance; /* From how far it lies off the line through them. */
@@ -60,7 +61,7 @@ HELIO_KERNEL AxisSurvey survey_axis(const KernelScene *scene, const DenoiseArgs 
         const uint32_t other = pixel_beside(scene, place, side * dx, side * dy);
         if (other == NO_INDEX || args->guided[other].coverage == 0.0f)
             continue;
-        /* The gentler side is the one that is not across an edge. */
+        /* The side with the gentler slope is the one that is not across an edge. */
         const float slope = (float)side * (args->guided[other].log_depth - centre->log_depth);
         if (count == 0.0f || fabsf(slope) < fabsf(survey.slope))
             survey.slope = slope;
@@ -106,8 +107,9 @@ HELIO_KERNEL void denoise_demodulate(const KernelScene *scene, const DenoiseArgs
     args->to[pixel] = signal;
 }
 
-/* 0 for the same surface, and growing as for falloff. A pixel that spans an edge has a short normal
- * and a depth in between, and is let off for both so that it finds neighbours on either side. */
+/* An argument for falloff, which is 0 for the same surface. A pixel that spans an edge has a short
+ * normal and an intermediate depth. Both tolerances widen for it, so that it finds neighbours on
+ * either side. */
 HELIO_KERNEL float surface_distance(const FilterGuide *centre, const FilterGuide *other, float dx,
                                     float dy)
 {
@@ -120,8 +122,8 @@ HELIO_KERNEL float surface_distance(const FilterGuide *centre, const FilterGuide
            square(off_plane / fmaf(MIXING_TOLERANCE, mixing, allowed + 1e-6f));
 }
 
-/* A few samples give a rough variance, and too high a one when they are well stratified. So it is
- * pooled with its neighbours', and cut to what the differences between pixels bear out. */
+/* The variance of a few samples is noisy, and too high when they are well stratified. It is
+ * therefore pooled with its neighbours', and limited by the actual differences between pixels. */
 HELIO_KERNEL void denoise_estimate_noise(const KernelScene *scene, const DenoiseArgs *args,
                                          uint32_t pixel)
 {
@@ -168,7 +170,7 @@ HELIO_KERNEL float spline_weight(int32_t offset)
     return offset == 0 ? 6.0f : (offset == 1 || offset == -1 ? 4.0f : 1.0f);
 }
 
-/* Each channel is weighted by its albedo, since a red surface knows nothing of green light. */
+/* Each channel is weighted by its albedo, since a red surface says nothing about green light. */
 HELIO_KERNEL void denoise_filter(const KernelScene *scene, const DenoiseArgs *args, uint32_t pixel)
 {
     const FilterGuide centre = args->guides[pixel];
@@ -202,8 +204,7 @@ HELIO_KERNEL void denoise_filter(const KernelScene *scene, const DenoiseArgs *ar
                            LEVEL_TIGHTENING * variance / square(vec3_mean(weights)));
 }
 
-/* Where the filter took away more than noise can explain, the excess was detail, and is put back.
- */
+/* If the filter removed more than noise can explain, the excess was detail, and is restored. */
 HELIO_KERNEL void denoise_remodulate(const KernelScene *scene, const DenoiseArgs *args,
                                      uint32_t pixel)
 {

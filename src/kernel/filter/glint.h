@@ -1,22 +1,21 @@
-/* A glint, such as the sun in curved gloss, is far brighter than all round it and has a huge
- * variance, so the filter would spread it into a white patch. It is kept out of the filter instead.
- * On a flat surface, or among noise, such a pixel is more likely a firefly, whose light its
- * neighbours need. */
+/* A glint, such as the sun on a curved glossy surface, is far brighter than its surroundings and
+ * has a huge variance. The filter would spread it into a white patch, so it is left unfiltered. On
+ * a flat surface or among noise, such a pixel is more likely a firefly, which should be spread. */
 #pragma once
 
 #include "kernel/film/window.h"
 
-#define GLINT_CONTRAST 48.0f /* Times the surroundings. */
-#define GLINT_REMAINDER 3.0f /* What is still filtered, in the same measure. */
-#define CLEAN_SAMPLES 30.0f  /* As many carry the light of surroundings that are known well. */
+#define GLINT_CONTRAST 48.0f /* A glint's brightness over that of its surroundings. */
+#define GLINT_REMAINDER 3.0f /* The part that is still filtered, in the same measure. */
+#define CLEAN_SAMPLES 30.0f  /* The effective samples at which surroundings are trusted. */
 #define LEAST_BENDING 1e-3f  /* The squared change of normal, summed over the neighbours. */
 #define SURROUND_RADIUS 3
 
 typedef struct Surroundings {
-    float light, variance; /* Of their mean. */
+    float light, variance; /* The mean light, and the variance of that mean. */
 } Surroundings;
 
-/* One of the four sides of a square round the pixel. Its light is infinite if it has no surface. */
+/* Measures one side of a square round the pixel. Its light is infinite if it has no surface. */
 HELIO_KERNEL Surroundings glint_survey_side(const KernelScene *scene, const GuidedPixel *guided,
                                             PixelPlace place, int32_t side, float unit)
 {
@@ -56,7 +55,7 @@ HELIO_KERNEL float glint_share(const KernelScene *scene, const GuidedPixel *guid
                                float unit)
 {
     const PixelPlace place = place_of_pixel(scene, pixel);
-    /* A streak crosses two sides, so the second dimmest stands for the surroundings. */
+    /* A streak can cross two sides, so the second dimmest represents the surroundings. */
     Surroundings dimmest = {INFINITY, 0.0f};
     Surroundings second = dimmest;
     for (int32_t side = 0; side < 4; side++) {

@@ -1,5 +1,5 @@
-/* Where the point that a pixel sees was in the last frame. The same place on the same triangle is
- * looked up in that frame's geometry, so moving and bending objects are followed too. */
+/* Where the point that a pixel sees was in the previous frame. The same place on the same triangle
+ * is looked up in that frame's geometry, so moving and deforming objects are followed too. */
 #pragma once
 
 #include "kernel/film/first_surface.h"
@@ -13,7 +13,8 @@ HELIO_KERNEL void project_into_past(const PastScene *past, Origin *origin)
     const bool is_sky = origin->landmark.object == NO_INDEX;
     const Vec3 position = origin->landmark.position;
     const Vec3 from_eye = is_sky ? position : vec3_sub(position, affine_origin(&camera->pose));
-    const Vec3 local = affine_normal_to_world(&camera->pose, from_eye); /* A turn's transpose. */
+    /* The pose is a rotation, so its transpose is its inverse. */
+    const Vec3 local = affine_normal_to_world(&camera->pose, from_eye);
     const float reach = camera->orthographic ? 1.0f : -local.z;
     origin->footprint = 2.0f * reach * camera->half_view.y / (float)past->height;
     origin->place = vec2(OFF_PICTURE, OFF_PICTURE);
@@ -41,7 +42,7 @@ HELIO_KERNEL Surface surface_in_past(const KernelScene *scene, const PastScene *
     KernelObject old = past->objects[hit.object];
     old.flags &= OBJECT_SHAPE | OBJECT_INSTANCE;
     Ray old_ray = *ray;
-    if (object_is_shape(object)) { /* Its hits are known by their ray, which moves with it. */
+    if (object_is_shape(object)) { /* A shape's hit is defined by the ray, so move the ray too. */
         const Ray local = ray_for_object(scene, object, ray);
         const Affine pose = object_to_world(&then, &old, ray->time);
         old_ray.origin = affine_point_to_world(&pose, local.origin);
@@ -52,11 +53,11 @@ HELIO_KERNEL Surface surface_in_past(const KernelScene *scene, const PastScene *
     return surface_at(&then, &old, &old_ray, &hit);
 }
 
-HELIO_KERNEL uint32_t temporal_find_origin(const Tracer *tracer, const KernelScene *scene,
-                                           const TemporalArgs *args, uint32_t pixel)
+HELIO_KERNEL uint32_t temporal_find_origin(const KernelScene *scene, const TemporalArgs *args,
+                                           uint32_t pixel)
 {
     const Ray ray = pinhole_ray(scene, pixel, vec2(0.0f, 0.0f));
-    const Hit hit = first_hit(tracer, &ray, 0);
+    const Hit hit = first_hit(scene, &ray, 0);
     Origin origin = {0};
     origin.landmark.position = ray.direction;
     origin.landmark.object = hit.object;

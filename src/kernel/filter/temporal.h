@@ -6,7 +6,7 @@
 
 #include "kernel/filter/origins.h"
 
-#define STILL_PIXELS 0.02f /* Less motion than this is none. */
+#define STILL_PIXELS 0.02f /* Less motion than this counts as none. */
 #define MOST_FRAMES 64.0f
 
 /* Resampling blurs a little each time, and reflections do not move with their surface. */
@@ -17,7 +17,7 @@
 
 #define CHANGE_RADIUS 3
 #define CHANGE_SIGNIFICANCE 3.0f /* In variances of a window's mean. */
-#define CHANGE_WEIGHT 2.0f       /* The variances overstate the noise, as samples are stratified. */
+#define CHANGE_WEIGHT 2.0f       /* Stratified samples are less noisy than their variance says. */
 
 /* Whether a pixel of the last frame showed the surface that `origin` lies on. */
 HELIO_KERNEL bool showed_origin(const TemporalArgs *args, const Origin *origin, uint32_t pixel)
@@ -42,7 +42,7 @@ HELIO_KERNEL bool nothing_moves_near(const KernelScene *scene, const TemporalArg
         if (other == NO_INDEX)
             continue;
         const Origin *origin = &args->origins[other];
-        /* The sky behind a parallel camera is one colour, with no place of its own. */
+        /* An orthographic camera sees one point of the sky, which has no place in the picture. */
         const bool is_placeless =
             scene->views->camera.orthographic && origin->landmark.object == NO_INDEX;
         const float travel = fabsf(origin->place.x - (float)(place.x + dx)) +
@@ -54,21 +54,21 @@ HELIO_KERNEL bool nothing_moves_near(const KernelScene *scene, const TemporalArg
 }
 
 /* The parts of history that are resampled. */
-typedef struct Memory {
+typedef struct HistoryTexel {
     Vec3 scattered, albedo, seen;
     Vec3 rest; /* Alpha, coverage and frames. */
-} Memory;
+} HistoryTexel;
 
-HELIO_KERNEL Memory memory_of(const GuidedPixel *pixel)
+HELIO_KERNEL HistoryTexel history_texel(const GuidedPixel *pixel)
 {
-    const Memory memory = {guided_scattered(pixel), pixel->albedo, pixel->seen,
-                           vec3(pixel->color.w, pixel->coverage, pixel->frames)};
-    return memory;
+    const HistoryTexel texel = {guided_scattered(pixel), pixel->albedo, pixel->seen,
+                                vec3(pixel->color.w, pixel->coverage, pixel->frames)};
+    return texel;
 }
 
-HELIO_KERNEL Memory memory_add_scaled(Memory sum, Memory more, float weight)
+HELIO_KERNEL HistoryTexel history_add_scaled(HistoryTexel sum, HistoryTexel more, float weight)
 {
-    const Memory result = {
+    const HistoryTexel result = {
         vec3_add_scaled(sum.scattered, more.scattered, weight),
         vec3_add_scaled(sum.albedo, more.albedo, weight),
         vec3_add_scaled(sum.seen, more.seen, weight),
@@ -77,10 +77,10 @@ HELIO_KERNEL Memory memory_add_scaled(Memory sum, Memory more, float weight)
     return result;
 }
 
-/* Holds a sharp estimate near a smooth one, so that it cannot ring. It errs to neither side. */
-HELIO_KERNEL Vec3 limit_overshoot(Vec3 sharp, Vec3 smooth)
+/* Clamps the cubic estimate to a symmetric range round the bilinear one, to prevent ringing. */
+HELIO_KERNEL Vec3 limit_overshoot(Vec3 cubic, Vec3 bilinear)
 {
-    return vec3_min(vec3_max(sharp, vec3_scale(smooth, 0.7f)), vec3_scale(smooth, 1.3f));
+    return vec3_min(vec3_max(cubic, vec3_scale(bilinear, 0.7f)), vec3_scale(bilinear, 1.3f));
 }
 
 HELIO_KERNEL float catmull_rom_weight(float offset)
@@ -91,19 +91,19 @@ HELIO_KERNEL float catmull_rom_weight(float offset)
 }
 
 typedef struct Resampled {
-    Memory memory;
+    HistoryTexel texel;
     float noise;
-    float share;   /* Of the nearest four pixels' weight that showed the surface. */
-    bool is_whole; /* All sixteen did. */
+    float share;   /* The bilinear weight of those pixels that showed the surface. */
+    bool is_whole; /* All sixteen pixels of the cubic filter showed it. */
 } Resampled;
 
 HELIO_KERNEL Resampled resample_history(const TemporalArgs *args, const Origin *origin)
 {
     const int32_t left = (int32_t)floorf(origin->place.x);
     const int32_t top = (int32_t)floorf(origin->place.y);
-    const Memory none = {0};
-    Memory smooth = none;
-    Memory sharp = none;
+    const HistoryTexel none = {0};
+    HistoryTexel bilinear = none;
+    HistoryTexel cubic = none;
     Resampled result = {none, 0.0f, 0.0f, true};
     for (int32_t y = top - 1; y <= top + 2; y++) {
         for (int32_t x = left - 1; x <= left + 2; x++) {
@@ -115,27 +115,27 @@ HELIO_KERNEL Resampled resample_history(const TemporalArgs *args, const Origin *
             const Vec2 off = vec2((float)x - origin->place.x, (float)y - origin->place.y);
             const float tent =
                 max_float(1.0f - fabsf(off.x), 0.0f) * max_float(1.0f - fabsf(off.y), 0.0f);
-            const Memory memory = memory_of(&args->past_pixels[other]);
-            smooth = memory_add_scaled(smooth, memory, tent);
-            sharp = memory_add_scaled(sharp, memory,
-                                      catmull_rom_weight(off.x) * catmull_rom_weight(off.y));
+            const HistoryTexel texel = history_texel(&args->past_pixels[other]);
+            bilinear = history_add_scaled(bilinear, texel, tent);
+            cubic = history_add_scaled(cubic, texel,
+                                       catmull_rom_weight(off.x) * catmull_rom_weight(off.y));
             result.noise = fmaf(tent, args->past_pixels[other].noise, result.noise);
             result.share += tent;
         }
     }
     const float scale = 1.0f / max_float(result.share, 1e-6f);
-    result.memory = memory_add_scaled(none, smooth, scale);
+    result.texel = history_add_scaled(none, bilinear, scale);
     result.noise *= scale;
     if (result.is_whole) {
-        result.memory.scattered = limit_overshoot(sharp.scattered, smooth.scattered);
-        result.memory.albedo = limit_overshoot(sharp.albedo, smooth.albedo);
-        result.memory.seen = limit_overshoot(sharp.seen, smooth.seen);
+        result.texel.scattered = limit_overshoot(cubic.scattered, bilinear.scattered);
+        result.texel.albedo = limit_overshoot(cubic.albedo, bilinear.albedo);
+        result.texel.seen = limit_overshoot(cubic.seen, bilinear.seen);
     }
     return result;
 }
 
-/* Moves the history's light onto a mix of its own texture and the current frame's. Beside an edge
- * it takes only the current one, since its own is blended with whatever was behind the edge. */
+/* Applies the history's lighting to a mix of its own albedo and the current frame's. Beside an edge
+ * it uses only the current albedo, since its own is blended with what was behind the edge. */
 HELIO_KERNEL void temporal_reproject(const KernelScene *scene, const TemporalArgs *args,
                                      uint32_t pixel)
 {
@@ -150,22 +150,22 @@ HELIO_KERNEL void temporal_reproject(const KernelScene *scene, const TemporalArg
         return;
     }
     const Resampled old = resample_history(args, &args->origins[pixel]);
-    const Memory *memory = &old.memory;
-    if (old.share > 0.05f && memory->rest.y > 0.0f) {
+    const HistoryTexel *texel = &old.texel;
+    if (old.share > 0.05f && texel->rest.y > 0.0f) {
         const bool is_mirrored = out.mirrored > 0.0f;
         const float fresh = old.is_whole ? LEAST_NEW_TEXTURE : 1.0f;
         const float most_frames = is_mirrored
                                       ? MOST_MIRRORED_FRAMES
                                       : (old.is_whole ? MOST_MOVING_FRAMES : MOST_EDGE_FRAMES);
         const Vec3 light = divide_by_albedo(
-            memory->scattered, vec3_add(memory->albedo, vec3_splat(ALBEDO_FLOOR * memory->rest.y)));
-        out.albedo = vec3_mix(memory->albedo, out.albedo, is_mirrored ? 1.0f : fresh);
-        out.seen = vec3_mix(memory->seen, out.seen, fresh);
-        out.coverage = mix_float(memory->rest.y, out.coverage, fresh);
+            texel->scattered, vec3_add(texel->albedo, vec3_splat(ALBEDO_FLOOR * texel->rest.y)));
+        out.albedo = vec3_mix(texel->albedo, out.albedo, is_mirrored ? 1.0f : fresh);
+        out.seen = vec3_mix(texel->seen, out.seen, fresh);
+        out.coverage = mix_float(texel->rest.y, out.coverage, fresh);
         out.color = vec4(vec3_add(out.seen, vec3_mul(light, guided_albedo(&out))),
-                         mix_float(memory->rest.x, out.color.w, fresh));
+                         mix_float(texel->rest.x, out.color.w, fresh));
         out.noise = old.noise;
-        out.frames = min_float(memory->rest.z, most_frames);
+        out.frames = min_float(texel->rest.z, most_frames);
     }
     args->reprojected[pixel] = out;
 }
@@ -190,8 +190,7 @@ HELIO_KERNEL TemporalChange change_add(TemporalChange change, float difference, 
     return result;
 }
 
-/* The current frame's share, which minimises the error if the change found is the history's bias.
- */
+/* The current frame's weight that minimises the error, taking the change as the history's bias. */
 HELIO_KERNEL float share_of_new_frame(const KernelScene *scene, const TemporalArgs *args,
                                       uint32_t pixel, float unit)
 {

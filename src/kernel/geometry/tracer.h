@@ -1,8 +1,8 @@
-/* A device's traversal, for pixel kernels that trace a ray at a time. */
+/* A device's traversal, for pixel kernels that trace one ray at a time. */
 #pragma once
 
 #include "kernel/geometry/search.h"
 
-typedef struct Tracer Tracer;
-
-HELIO_KERNEL Search tracer_search(const Tracer *tracer, const Query *query, bool is_shadow);
+/* Each device defines this. `scene` must be the one that the pixel kernel was given, and not a
+ * copy: it is the first member of the device's own scene, which also holds the BVH. */
+HELIO_KERNEL Search trace_query(const KernelScene *scene, const Query *query, bool is_shadow);

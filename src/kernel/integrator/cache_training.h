@@ -1,15 +1,16 @@
-/* Filling the radiance cache from whole, unbiased paths. None of them reads the cache, so its
- * errors cannot feed on themselves, and no step depends on the order of the others. */
+/* Filling the radiance cache from complete, unbiased paths. None of them reads the cache, so its
+ * errors cannot accumulate, and the result does not depend on the order of the steps. */
 #pragma once
 
 #include "kernel/geometry/tracer.h"
 #include "kernel/integrator/stages.h"
 #include "kernel/pixel_kernel_data.h"
 
-/* Training takes the samples from here on, which no picture does. */
+/* Training uses the sample indices from here on, which no picture uses. */
 #define FIRST_TRAINING_SAMPLE 0x80000000U
 
-/* A claim is a fingerprint, then how squarely a record's ray met the surface, then that record. */
+/* A claim is a bid for a slot. From the top, its bits are the cell's fingerprint, the cosine at
+ * which a record's ray met the surface, and the index of that record. */
 #define CLAIM_RECORD_BITS 24
 
 /* Each slot keeps the largest claim that reaches it, and passes the loser on unless it is for the
@@ -25,7 +26,7 @@ HELIO_KERNEL void cache_claim(const KernelCache *cache, uint32_t bucket, uint64_
     }
 }
 
-/* Records the hit, but for its radiance, if it is one that a path could ask about. */
+/* Records all of the hit except its radiance, if a path could end in the cache there. */
 HELIO_KERNEL bool cache_open_record(const KernelScene *scene, const CacheArgs *args,
                                     const Path *path, const Hit *hit, uint32_t index)
 {
@@ -41,7 +42,7 @@ HELIO_KERNEL bool cache_open_record(const KernelScene *scene, const CacheArgs *a
     record->fingerprint = key.fingerprint;
     record->bucket = key.bucket;
     record->time = path->ray.time;
-    /* A point on the way here is surely in the open, and on this side of any wall. */
+    /* A point on the incoming ray is certainly in free space, and on this side of any wall. */
     record->anchor = vec3_add_scaled(surface.position, path->ray.direction,
                                      -0.5f * min_float(key.cell_size, hit->distance));
     if (args->claims_cells) {
@@ -53,23 +54,22 @@ HELIO_KERNEL bool cache_open_record(const KernelScene *scene, const CacheArgs *a
     return true;
 }
 
-/* The light that has left each recorded vertex so far, and its share of what is found next. */
-typedef struct Ledger {
+/* For each recorded vertex: the radiance that leaves it so far, and the throughput from it. */
+typedef struct TrainingVertices {
     uint32_t count;
     Vec3 radiances[CACHE_RECORDS_PER_PATH], weights[CACHE_RECORDS_PER_PATH];
-} Ledger;
+} TrainingVertices;
 
-/* Moves the path's light into the ledger. */
-HELIO_KERNEL void ledger_collect(Ledger *ledger, Path *path)
+/* Credits the path's radiance to the recorded vertices, and resets it. */
+HELIO_KERNEL void training_collect(TrainingVertices *vertices, Path *path)
 {
-    for (uint32_t i = 0; i < ledger->count; i++)
-        ledger->radiances[i] =
-            vec3_add(ledger->radiances[i], vec3_mul(ledger->weights[i], path->radiance));
+    for (uint32_t i = 0; i < vertices->count; i++)
+        vertices->radiances[i] =
+            vec3_add(vertices->radiances[i], vec3_mul(vertices->weights[i], path->radiance));
     path->radiance = vec3_splat(0.0f);
 }
 
-/* A training path's throughput is that of its last bounce alone, which the usual roulette spares.
- */
+/* A training path's throughput is only its last bounce's, which the usual roulette would spare. */
 HELIO_KERNEL void training_roulette(const KernelScene *scene, Path *path)
 {
     const float chance = sqrtf(vec3_max_component(path->throughput));
@@ -81,8 +81,8 @@ HELIO_KERNEL void training_roulette(const KernelScene *scene, Path *path)
 }
 
 /* The scene must have one view, and neither a cache nor guides attached. */
-HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *scene,
-                                       const CacheArgs *args, uint32_t index)
+HELIO_KERNEL uint32_t cache_train_path(const KernelScene *scene, const CacheArgs *args,
+                                       uint32_t index)
 {
     const uint32_t serial = args->first_path + index;
     /* Steps of the golden ratio spread any run of paths evenly over the picture. */
@@ -92,51 +92,51 @@ HELIO_KERNEL uint32_t cache_train_path(const Tracer *tracer, const KernelScene *
     path_begin(scene, scene->views, &path, pixel % scene->width, pixel / scene->width,
                FIRST_TRAINING_SAMPLE | serial);
     const uint32_t first_record = index * CACHE_RECORDS_PER_PATH;
-    Ledger ledger;
-    ledger.count = 0;
+    TrainingVertices vertices;
+    vertices.count = 0;
     Vec3 to_first_record = vec3_splat(1.0f);
     uint32_t rays = 0;
     while (path.state & PATH_NEEDS_HIT) {
         const Query query = path_hit_query(scene, &path);
-        const Hit hit = tracer_search(tracer, &query, false).best;
+        const Hit hit = trace_query(scene, &query, false).best;
         const bool is_recorded =
-            ledger.count < CACHE_RECORDS_PER_PATH &&
-            cache_open_record(scene, args, &path, &hit, first_record + ledger.count);
+            vertices.count < CACHE_RECORDS_PER_PATH &&
+            cache_open_record(scene, args, &path, &hit, first_record + vertices.count);
         path.throughput = vec3_splat(1.0f);
         path_shade(scene, &path, &hit);
-        ledger_collect(&ledger, &path); /* A cell leaves out what its surface emits. */
+        training_collect(&vertices, &path); /* A cell leaves out what its surface emits. */
         if (is_recorded) {
-            ledger.radiances[ledger.count] = vec3_splat(0.0f);
-            ledger.weights[ledger.count++] = vec3_splat(1.0f);
+            vertices.radiances[vertices.count] = vec3_splat(0.0f);
+            vertices.weights[vertices.count++] = vec3_splat(1.0f);
         }
         rays++;
-        if (ledger.count > 0 && (path.state & PATH_NEEDS_SHADOW)) {
+        if (vertices.count > 0 && (path.state & PATH_NEEDS_SHADOW)) {
             const Query shadow = path_shadow_query(scene, &path);
-            path_take_visibility(&path, tracer_search(tracer, &shadow, true).visibility);
-            ledger_collect(&ledger, &path);
+            path_take_visibility(&path, trace_query(scene, &shadow, true).visibility);
+            training_collect(&vertices, &path);
             rays++;
         }
         path.state &= ~PATH_NEEDS_SHADOW;
         training_roulette(scene, &path);
-        for (uint32_t i = 0; i < ledger.count; i++)
-            ledger.weights[i] = vec3_mul(ledger.weights[i], path.throughput);
-        if (ledger.count == 0)
+        for (uint32_t i = 0; i < vertices.count; i++)
+            vertices.weights[i] = vec3_mul(vertices.weights[i], path.throughput);
+        if (vertices.count == 0)
             to_first_record = vec3_mul(to_first_record, path.throughput);
     }
-    if (ledger.count > 0 && args->claims_cells) {
-        const float gain = vec3_max_component(vec3_mul(to_first_record, ledger.radiances[0]));
+    if (vertices.count > 0 && args->claims_cells) {
+        const float gain = vec3_max_component(vec3_mul(to_first_record, vertices.radiances[0]));
         atomic_add_u64(args->total_gain, film_quantize(gain, scene->film.scale));
     }
     for (uint32_t i = 0; i < CACHE_RECORDS_PER_PATH; i++) {
-        if (i < ledger.count)
-            args->records[first_record + i].radiance = ledger.radiances[i];
+        if (i < vertices.count)
+            args->records[first_record + i].radiance = vertices.radiances[i];
         else
             args->records[first_record + i].fingerprint = 0;
     }
     return rays;
 }
 
-/* For each slot, once the claims are in. */
+/* Runs for each slot, after all claims have been made. */
 HELIO_KERNEL void cache_anchor_cell(const KernelScene *scene, const CacheArgs *args, uint32_t slot)
 {
     (void)scene;
@@ -148,9 +148,9 @@ HELIO_KERNEL void cache_anchor_cell(const KernelScene *scene, const CacheArgs *a
     args->cache.cells[slot] = cell;
 }
 
-/* For each record. */
-HELIO_KERNEL uint32_t cache_fill_cell(const Tracer *tracer, const KernelScene *scene,
-                                      const CacheArgs *args, uint32_t index)
+/* Runs for each record, and adds it to its cell if it can see the cell's anchor. */
+HELIO_KERNEL uint32_t cache_fill_cell(const KernelScene *scene, const CacheArgs *args,
+                                      uint32_t index)
 {
     const CacheRecord *record = &args->records[index];
     CacheCell *cell =
@@ -161,7 +161,7 @@ HELIO_KERNEL uint32_t cache_fill_cell(const Tracer *tracer, const KernelScene *s
     const Query query = {{line.origin, line.direction, record->time},
                          hit_none(line.distance),
                          hash_pair(record->bucket, index)};
-    if (tracer_search(tracer, &query, true).visibility != VISIBILITY_BLOCKED) {
+    if (trace_query(scene, &query, true).visibility != VISIBILITY_BLOCKED) {
         atomic_add_u64(&cell->radiance.red, film_quantize(record->radiance.x, scene->film.scale));
         atomic_add_u64(&cell->radiance.green, film_quantize(record->radiance.y, scene->film.scale));
         atomic_add_u64(&cell->radiance.blue, film_quantize(record->radiance.z, scene->film.scale));

@@ -1,4 +1,4 @@
-/* The last stage of a path: what it leaves on the film. */
+/* The last stage of a path, which adds it to the film. */
 #pragma once
 
 #include "kernel/integrator/shadow_catcher.h"

@@ -6,7 +6,7 @@
 #include "kernel/light/light.h"
 #include "kernel/medium/absorption.h"
 
-/* What a path waits for; with none of the first three it is finished. A shadow ray comes first. */
+/* A path with none of the first three flags is finished. A pending shadow ray is traced first. */
 #define PATH_NEEDS_SHADOW 0x1U
 #define PATH_NEEDS_HIT 0x2U
 #define PATH_NEEDS_SHADING 0x4U /* It has its hit already. */
@@ -15,29 +15,29 @@
 #define PATH_DISPERSED 0x10U  /* It has been narrowed to one wavelength. */
 #define PATH_GUIDED 0x20U     /* It has given the denoiser its albedo and normal. */
 #define PATH_ASKS_CACHE 0x40U /* Its shadow ray is to a cell of the radiance cache. */
-#define PATH_ON_CATCHER 0x80U /* Its camera ray landed there. */
+#define PATH_ON_CATCHER 0x80U /* Its camera ray landed on the shadow catcher. */
 #define PATH_BOUNCE_SHIFT 8
 
-/* Roulette spares the first bounce, which carries most of the picture, and then keeps a path's
- * throughput from falling below this. Both gave the least error in equal time, over rooms both
- * bright and dark. */
+/* Russian roulette spares the first bounce, which carries most of the light, and then keeps a
+ * path's throughput from falling below the second value. Both gave the least error in equal time,
+ * in bright and in dark rooms. */
 #define ROULETTE_FIRST_BOUNCE 2U
 #define ROULETTE_THROUGHPUT 0.3f
 
 typedef struct Shadow {
     Vec3 origin, direction;
     float distance;
-    uint32_t triangle, object; /* With the distance: the hit on the light. */
+    uint32_t triangle, object; /* With `distance`, these identify the hit on the light. */
     Vec3 contribution;
-    /* Its share when the way is clear. No scattered ray finds a light through an object that casts
-     * no shadow, so behind one the share is 1. */
+    /* The MIS weight if nothing is in the way. Behind an object that casts no shadow the weight is
+     * 1, because no BSDF-sampled ray can find the light there. */
     float clear_weight;
 } Shadow;
 
-/* What a path on the shadow catcher has found so far, as irradiance in the mean of its channels. */
+/* The irradiance that a path on the shadow catcher has found so far, as a mean of channels. */
 typedef struct CatcherTally {
-    float light, lost; /* What would reach the open floor, and the part that the scene blocks. */
-    float at_stake;    /* What is lost too if the pending shadow ray is blocked. */
+    float light, lost; /* The unshadowed light, and the part that the scene blocks. */
+    float at_stake;    /* Added to `lost` if the pending shadow ray is blocked. */
 } CatcherTally;
 
 typedef struct Path {
@@ -49,7 +49,7 @@ typedef struct Path {
     float scatter_pdf;      /* Of `ray`; 0 when light sampling could not have made it. */
     uint32_t medium;        /* The material that `ray` is inside, or NO_INDEX. */
     uint32_t light_step;    /* How far Whitted or the shadow catcher is through the lights. */
-    uint32_t receiver_word; /* Of the Receiver at the origin of `ray`. */
+    uint32_t receiver_word; /* Receiver.word at the origin of `ray`. */
     Shadow shadow;
     CatcherTally catcher; /* Set only with PATH_ON_CATCHER. */
 } Path;
@@ -74,7 +74,7 @@ HELIO_KERNEL uint32_t path_bounce(const Path *path)
     return path->state >> PATH_BOUNCE_SHIFT;
 }
 
-/* Scattered light, held to the film's clamp with its hue kept. */
+/* Scales scattered light down to the film's clamp, which keeps its hue. */
 HELIO_KERNEL Vec3 film_limit(const KernelScene *scene, Vec3 light)
 {
     if (!KERNEL_HAS(FEATURE_DENOISING) || scene->film.clamp == 0.0f)
@@ -129,7 +129,7 @@ HELIO_KERNEL bool hit_is_dark(const KernelScene *scene, const KernelObject *obje
            scene->triangles[hit->triangle].is_dark;
 }
 
-/* Applies what happened on the way to a hit, and what the hit itself emits. */
+/* Applies absorption along the ray, and adds the hit's emission. */
 HELIO_KERNEL void path_arrive(const KernelScene *scene, Path *path, const KernelObject *object,
                               const Surface *surface, const Hit *hit)
 {
@@ -237,7 +237,7 @@ HELIO_KERNEL WideBool path_survives_roulette(const KernelScene *scene, Path *pat
     if (!scene->roulette || bounce < ROULETTE_FIRST_BOUNCE)
         return true;
     float strength = vec3_max_component(*throughput);
-    /* What refraction took on the way in, it gives back on the way out. */
+    /* Refraction scaled the throughput down on entry, and will scale it up again on exit. */
     if (KERNEL_HAS(FEATURE_TRANSMISSION) && path->medium != NO_INDEX)
         strength *= square(scene->materials[path->medium].ior);
     const float chance = strength * (1.0f / ROULETTE_THROUGHPUT);

@@ -1,8 +1,8 @@
-/* The radiance cache: the mean light that leaves each cell of a hashed grid, in place of the rest
- * of a path.
+/* The radiance cache stores the mean radiance that leaves each cell of a hashed grid. A path can
+ * stop and take that in place of its remaining bounces.
  *
- * A path asks only when its last bounce blurs more than a cell does, so no cell can be seen. It
- * takes the answer only if a shadow ray reaches the cell's anchor, so light cannot cross a wall. */
+ * A path does so only when its ray's footprint is larger than a cell, so that cells are not
+ * visible. A shadow ray must also reach the cell's anchor, so that light cannot cross a wall. */
 #pragma once
 
 #include "kernel/film/film.h"
@@ -14,17 +14,17 @@
 #define CACHE_LEAST_SAMPLES 8U
 #define CACHE_LEAST_METAL_ROUGHNESS 0.35f
 
-/* With this many bounces left, more would add little, so such paths share their cells. */
+/* Paths with at least this many bounces left share cells, since more would add little light. */
 #define CACHE_AMPLE_BOUNCES 12U
 
 typedef struct CacheKey {
     uint32_t bucket;      /* Before it is masked. */
-    uint32_t fingerprint; /* 0 when the hit is not one for the cache. */
+    uint32_t fingerprint; /* 0 when the hit does not suit the cache. */
     float cell_size;
-    bool is_blurred; /* Otherwise the cell may guide the path, but not end it. */
+    bool is_blurred; /* If false, the cell may drive roulette, but may not end the path. */
 } CacheKey;
 
-/* A cell holds no directions, so it cannot stand for a mirror or for glass. */
+/* A cell's radiance does not depend on direction, so it cannot represent a mirror or glass. */
 HELIO_KERNEL bool cache_suits_material(const KernelMaterial *material)
 {
     if (material->kind != MATERIAL_PRINCIPLED)
@@ -52,7 +52,7 @@ HELIO_KERNEL CacheKey cache_key(const KernelScene *scene, const KernelCache *cac
     if (!(path->scatter_pdf > 0.0f) || path->medium != NO_INDEX ||
         !cache_suits_material(&scene->materials[object->material]))
         return key;
-    /* The ray stands for a solid angle of 1 / pdf, which must cover more than a cell. */
+    /* The ray's footprint is a solid angle of 1 / pdf, and must cover more than a cell. */
     key.is_blurred = square(hit->distance / key.cell_size) >
                      CACHE_LEAST_CELLS_IN_FOOTPRINT * max_float(path->scatter_pdf, INV_PI);
     if (!key.is_blurred && path->scatter_pdf > CACHE_WIDE_LOBE_PDF)
@@ -95,8 +95,8 @@ HELIO_KERNEL Shadow cache_sight_line(Vec3 origin, const CacheCell *cell, Vec3 co
     return shadow;
 }
 
-/* Russian roulette by what the path can expect to gain (Vorba and Krivanek 2016). It adds no bias,
- * and spares most of the rays where a few bright surfaces give most of the light. */
+/* Russian roulette by the path's expected contribution (Vorba and Krivanek 2016). It adds no bias,
+ * and saves most of the rays where a few bright surfaces give most of the light. */
 HELIO_KERNEL bool path_is_worth_going_on(const KernelScene *scene, Path *path, Vec3 radiance)
 {
     const float gain = vec3_max_component(vec3_mul(path->throughput, radiance));
@@ -107,8 +107,8 @@ HELIO_KERNEL bool path_is_worth_going_on(const KernelScene *scene, Path *path, V
     return sampler_2d(path->sampler, path_bounce(path), SAMPLE_ROULETTE).y < chance;
 }
 
-/* True when the path has ended, or waits for that ray. If that is blocked, it is shaded after all.
- */
+/* True if the path has ended, or has queued a shadow ray to a cell's anchor. If that ray is
+ * blocked, the path is shaded as usual. */
 HELIO_KERNEL bool path_ask_cache(const KernelScene *scene, Path *path, const KernelObject *object,
                                  const Surface *surface, const Hit *hit)
 {

@@ -1,27 +1,27 @@
-/* The shadow catcher: an unseen floor that darkens the background by the share of its light that
- * the scene keeps from it. Only camera rays that meet nothing else land on it, and they end there.
+/* The shadow catcher: an invisible floor that darkens the background by the share of its light that
+ * the scene blocks. Only camera rays that hit nothing else land on it, and they end there.
  *
- * A sample takes a step for each kind of light. A path has room for one shadow ray, so it comes
- * back after each; but most steps need none, as their ray passes wide of the scene. */
+ * A sample takes one step for each kind of light. A path holds only one shadow ray, so it is shaded
+ * again after each. Most steps need none, because their ray misses the scene's bounds. */
 #pragma once
 
 #include "kernel/film/film.h"
 #include "kernel/integrator/path.h"
 
-/* In radii of the scene, from its centre. A sky's shadow never quite ends, and would leave a haze
- * up to the horizon. So between the first two distances, what is faint fades out; and between the
- * last two, the long shadows of low lights do too. */
+/* Distances from the scene's centre, in its radii. A sky's shadow never quite ends, and would leave
+ * a haze up to the horizon. Faint shadows therefore fade out between the first two distances, and
+ * the long shadows of low lights between the last two. */
 #define CATCHER_EXACT_REACH 2.0f
 #define CATCHER_FAINT_REACH 4.0f
 #define CATCHER_STRONG_REACH 12.0f
 #define CATCHER_FULL_REACH 24.0f
 
-/* A light's shadow is faint if at most the first share of all light could be lost to it. */
+/* A shadow is faint if it could take at most the first share of all the light. */
 #define CATCHER_FAINT_SHARE 0.02f
 #define CATCHER_STRONG_SHARE 0.06f
 
-/* Past this squared sine of its half angle, the scene fills so much of the sky that aiming at it is
- * worse than following the cosine. */
+/* If the squared sine of the scene's half angle exceeds this, the scene fills so much of the sky
+ * that cosine sampling is better than aiming at it. */
 #define CATCHER_WIDEST_AIM 0.6f
 
 /* Aiming at the scene finds the shadow of a broad sky, and sampling the map finds that of its sun.
@@ -38,13 +38,13 @@ typedef struct CatcherPoint {
     Surface surface;
     float time;
     float reach;       /* Its distance from the scene's centre, in radii. */
-    float known_light; /* From the sky and the punctual lights, were nothing in the way. */
+    float known_light; /* The unshadowed light of the sky and the punctual lights. */
 } CatcherPoint;
 
 /* What one step finds. */
 typedef struct CatcherRay {
     LightSample sample;
-    float light;    /* Its part of an estimate of all that would reach the open floor. */
+    float light;    /* Its part of the estimate of all the unshadowed light. */
     float at_stake; /* What is lost if the sample's ray is blocked. */
 } CatcherRay;
 
@@ -123,7 +123,7 @@ HELIO_KERNEL LightSample catcher_punctual(const KernelScene *scene, const Catche
     return sample;
 }
 
-/* All are weighed, and one of those that could be blocked is chosen by weight to stand for them. */
+/* Evaluates every punctual light, and picks one shadow ray among them by reservoir sampling. */
 HELIO_KERNEL CatcherRay catcher_sample_punctuals(const KernelScene *scene,
                                                  const CatcherPoint *point, Sampler sampler)
 {
@@ -177,7 +177,7 @@ HELIO_KERNEL float catcher_reach(const KernelShadowCatcher *catcher, Vec3 positi
     return vec3_length(vec3_sub(position, catcher->centre)) / catcher->radius;
 }
 
-/* The light is given over a rough measure of it, so that it suits fixed point. */
+/* The results are divided by an estimate of the total light, so that they suit fixed point. */
 HELIO_KERNEL_RARE CatcherRay catcher_take_step(const KernelScene *scene, Ray sight, Sampler sampler,
                                                uint32_t step)
 {
@@ -216,7 +216,7 @@ HELIO_KERNEL bool path_is_on_catcher(const Path *path)
     return KERNEL_HAS(FEATURE_SHADOW_CATCHER) && (path->state & PATH_ON_CATCHER);
 }
 
-/* For a ray that hit nothing. From below, the floor is not there. */
+/* Call this for a ray that hit nothing. The floor cannot be seen from below. */
 HELIO_KERNEL void path_try_landing(const KernelScene *scene, Path *path)
 {
     const KernelShadowCatcher *catcher = &scene->catcher;

@@ -30,7 +30,7 @@ HELIO_KERNEL Query path_hit_query(const KernelScene *scene, const Path *path)
 HELIO_KERNEL Query path_shadow_query(const KernelScene *scene, const Path *path)
 {
     const Shadow *shadow = &path->shadow;
-    /* The direction tells this ray from the path's others. */
+    /* Hashing the direction gives each of the path's shadow rays its own alpha seed. */
     const uint32_t salt = hash_uint(float_to_bits(shadow->direction.x) | 1U);
     const Query query = {{shadow->origin, shadow->direction, path->ray.time},
                          {shadow->distance, 0.0f, 0.0f, shadow->triangle, shadow->object},
@@ -53,7 +53,7 @@ HELIO_KERNEL void path_take_visibility(Path *path, uint32_t visibility)
                                      is_weighted ? path->shadow.clear_weight : 1.0f);
 }
 
-/* Gives the path's wavelength. The first time, the path takes on its colour. */
+/* Returns the path's wavelength. The first call multiplies the throughput by its colour. */
 HELIO_KERNEL float path_disperse(const KernelScene *scene, Path *path)
 {
     const Wavelength wavelength = wavelength_of_path(scene->tables, path->sampler);
@@ -84,8 +84,8 @@ HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hi
         path_weigh_catcher(scene, path);
 }
 
-/* What the path tracer and Whitted's share: it adds the light that the surface gives, and prepares
- * `shading`. False if the path does not scatter here. */
+/* The steps that the path tracer and Whitted's tracer share: adding the surface's own light, and
+ * preparing `shading`. False if the path does not scatter here. */
 HELIO_KERNEL bool path_meet_surface(const KernelScene *scene, Path *path,
                                     const KernelObject *object, Surface *surface, const Hit *hit,
                                     Shading *shading)

@@ -1,10 +1,10 @@
-/* Whitted's ray tracer: ambient light, every light in turn, then one specular bounce.
- * A path has room for one shadow ray, so it comes back to the same hit after each. */
+/* Whitted's ray tracer: ambient light, every light in turn, then one specular bounce. A path holds
+ * only one shadow ray, so it is shaded again at the same hit after each. */
 #pragma once
 
 #include "kernel/integrator/path.h"
 
-/* Phong's terms for a Whitted material. Any other answers with its BSDF, in the same units. */
+/* Phong's terms for a Whitted material. Other materials use their BSDF, in the same units. */
 HELIO_KERNEL Vec3 whitted_response(const KernelMaterial *material, const Shading *shading,
                                    const Surface *surface, Vec3 direction)
 {
