@@ -106,12 +106,12 @@ HELIO_API bool helio_image_write_with_passes(const HelioImage *image, const Heli
 /* ---- Pose files ---------------------------------------------------------------------------- */
 
 typedef struct HelioPoseReadOptions {
-    uint32_t width, height; /* For a file that has no size, and no lens in pixels. */
+    uint32_t width, height; /* For a file that has no size. With zeroes, such a file is refused. */
     bool resizes;           /* Gives every view that size, and scales its lens to match. */
 } HelioPoseReadOptions;
 
-/* Reads a transforms.json of any format. Fails with HELIO_BAD_INPUT on lens distortion or a matrix
- * that is not rigid. Free `out->items` with free. */
+/* Reads a transforms.json of any format. `options` may be NULL. Fails with HELIO_BAD_INPUT on lens
+ * distortion or a matrix that is not rigid. Free `out->items` with free. */
 HELIO_API bool helio_poses_read(const char *path, const HelioPoseReadOptions *options,
                                 HelioViewList *out, HelioError *error);
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arrays import Shape, numbers
 from ._keywords import TEXT_SETTINGS, ModelKeywords, RenderKeywords
-from ._views import Views
+from ._views import Views, expect_views
 
 
 class LoadOptions(ModelKeywords, total=False):
@@ -84,8 +84,12 @@ def _take_poses(given: dict[str, Any]) -> NDArray[np.float64]:
     poses = numbers("camera_to_world", given.pop("camera_to_world"), *shapes).astype(float)
     if poses.size == 0:
         raise ValueError("camera_to_world holds no poses")
-    for pose in poses.reshape(-1, *poses.shape[-2:]):
-        _native.check_pose(pose.tobytes())
+    for index, pose in enumerate(poses.reshape(-1, *poses.shape[-2:])):
+        try:
+            _native.check_pose(pose.tobytes())
+        except ValueError as error:
+            place = f"[{index}]" if poses.ndim == 3 else ""
+            raise ValueError(f"camera_to_world{place}: {error}") from None
     # Checkpoints hold these numbers to the last bit, so this arithmetic must stay as it is.
     axes = poses[..., :3, :3] / np.cbrt(np.linalg.det(poses[..., :3, :3]))[..., None, None]
     eye = poses[..., :3, 3]
@@ -114,11 +118,9 @@ def _take_cameras(given: dict[str, Any]) -> NDArray[np.float64] | Views | None:
     if has_pose and "focus_distance" not in given and given.setdefault("aperture", 0) != 0:
         raise ValueError("with a camera's pose, an aperture needs focus_distance too")
     if views is not None:
-        if not isinstance(views, Views):
-            raise TypeError("views must be a heliograph.Views; give arrays as camera_to_world")
         own = ("camera_to_world", "eye", "look_at", "up", "intrinsics", "fov", "resolution")
         _refuse_together(given, "views", *own)
-        given["resolution"] = views.resolution
+        given["resolution"] = expect_views(views).resolution
         return views
     poses = _take_poses(given) if has_pose else np.empty(0)
     lenses = _take_intrinsics(given) if "intrinsics" in given else np.zeros(0)

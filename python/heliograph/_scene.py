@@ -22,7 +22,7 @@ from ._job import Job
 from ._keywords import DEVICE_SETTINGS, Path
 from ._options import FileOptions, LoadOptions, Parsed, RenderOptions, parse
 from ._result import Result, join_stats, join_views
-from ._views import PoseFormat, Views, choose
+from ._views import PoseFormat, Views, choose, expect_views
 
 _MOST_VIEWS = 256  # The most that one call of the native module takes.
 
@@ -143,8 +143,10 @@ class Scene:
         kind = choose("pose_format", pose_format, get_args(PoseFormat))
         settings = parse({"time": time}, RenderOptions).settings
         with self._lock:
-            placing = (self._scene, settings, views._packed, views.normalize)
-            _native.write_poses(placing, os.fsencode(folder), kind, depth)
+            _native.write_poses(self._place(views, settings), os.fsencode(folder), kind, depth)
+
+    def _place(self, views: Views, settings: _native.Options) -> _native.Placing:
+        return self._scene, settings, expect_views(views)._packed, views.normalize
 
     def _render(self, options: Parsed) -> Result:
         job = Job()
@@ -165,11 +167,13 @@ class Scene:
         settings, cameras = options
         images: dict[str, list[_native.Image]] = defaultdict(list)
         outcomes = []
+        passes = _native.PASS_NAMES
         with self._lock:
             job.stop_if_abandoned()
             renderer = self._choose_renderer(settings)
+            placing = None
             if isinstance(cameras, Views):
-                placing = (self._scene, settings, cameras._packed, cameras.normalize)
+                placing = self._place(cameras, settings)
                 cameras = np.array(_native.view_cameras(placing))
             done = 0
             while done < (1 if cameras is None else len(cameras)):
@@ -177,12 +181,19 @@ class Scene:
                 wanted = _native.start(renderer, settings, rows, done > 0)
                 with job.sampling(renderer):
                     color, finish, counts, environment_file = _native.finish(renderer)
-                    for bit, name in enumerate(_native.PASS_NAMES):
-                        if wanted >> bit & 1:
-                            images[name].append(_native.trace_pass(renderer, bit))
+                    names = [name for bit, name in enumerate(passes) if wanted >> bit & 1]
+                    # Positions in the world of pose files are worked out from the depth.
+                    needs_depth = placing and "position" in names
+                    for name in {*names, "depth"} if needs_depth else names:
+                        images[name].append(_native.trace_pass(renderer, passes.index(name)))
                 images["color"].append(color)
                 outcomes.append((finish, counts, environment_file))
                 done += color[1][0]
+            arrays = {name: join_views(name, parts) for name, parts in images.items()}
+            if placing:
+                depths = arrays["depth"].tobytes() if needs_depth else None
+                for name in names:
+                    _native.convert_pass(placing, passes.index(name), arrays[name].data, depths)
             # Messages are kept until a picture finishes, as those of a build are not repeated.
             messages = list(dict.fromkeys(self._messages))
             self._messages.clear()
@@ -190,9 +201,10 @@ class Scene:
         inputs = self._files
         if environment_file is not None:
             inputs += (pathlib.Path(os.fsdecode(environment_file)).absolute(),)
-        arrays = {name: join_views(name, parts) for name, parts in images.items()}
         stats = join_stats([outcome[1] for outcome in outcomes])
-        result = Result(arrays.pop("color"), arrays, stats, finish, inputs)
+        result = Result(
+            arrays["color"], {name: arrays[name] for name in names}, stats, finish, inputs
+        )
         return result.view(0) if cameras is None else result, messages
 
 

@@ -85,6 +85,33 @@ PyObject *native_view_cameras(PyObject *Py_UNUSED(module), PyObject *placing)
     return list;
 }
 
+PyObject *native_convert_pass(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *placing = NULL;
+    HelioPassImage image = {0};
+    HelioPassImage depth = {HELIO_PASS_DEPTH, 0, 0, NULL};
+    Py_buffer values;
+    Block depths;
+    HelioPoses poses;
+    HelioError error;
+    if (!PyArg_ParseTuple(arguments, "Oiw*O&", &placing, &image.pass, &values, convert_block,
+                          &depths))
+        return NULL;
+    bool ok = place_views(placing, &poses);
+    for (size_t i = 0; ok && i < poses.views.count; i++) {
+        const HelioView *view = &poses.views.items[i];
+        const size_t first = i * view->lens.width * view->lens.height;
+        image.width = depth.width = view->lens.width;
+        image.height = depth.height = view->lens.height;
+        image.values = (float *)values.buf + first * helio_pass_channels(image.pass);
+        depth.values = depths.data ? (float *)depths.data + first : NULL;
+        ok = helio_view_convert_pass(view, &poses.normalization, &image, &depth, &error) ||
+             raise_error(&error);
+    }
+    PyBuffer_Release(&values);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
 PyObject *native_write_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *placing = NULL;
@@ -108,5 +135,5 @@ PyObject *native_check_pose(PyObject *Py_UNUSED(module), PyObject *bytes)
         return NULL;
     return helio_camera_set_pose(&camera, matrix.data, matrix.size / sizeof(double[4]), &error)
                ? Py_NewRef(Py_None)
-               : PyErr_Format(PyExc_ValueError, "camera_to_world: %s", error.message);
+               : raise_error(&error);
 }

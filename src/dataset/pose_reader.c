@@ -113,6 +113,8 @@ static bool read_lens(const PoseFrame *frame, const HelioPoseReadOptions *option
                       HelioIntrinsics *out)
 {
     LensAxis axes[2];
+    if (options->width == 0 && !(find(frame, "w") && find(frame, "h")))
+        return refuse(frame, "the picture has no size; add \"w\" and \"h\", or give a resolution");
     if (!check_pinhole(frame) || !read_axis(frame, &axis_keys[0], options->width, &axes[0]) ||
         !read_axis(frame, &axis_keys[1], options->height, &axes[1]))
         return false;
@@ -227,8 +229,11 @@ static bool read_frames(const char *path, const json_t *root, const HelioPoseRea
 bool helio_poses_read(const char *path, const HelioPoseReadOptions *options, HelioViewList *out,
                       HelioError *error)
 {
-    if (!path || !options || !out || options->width - 1 >= HELIO_MAX_IMAGE_SIDE ||
-        options->height - 1 >= HELIO_MAX_IMAGE_SIDE)
+    options = options ? options : &(HelioPoseReadOptions){0};
+    const bool has_size = options->width || options->height || options->resizes;
+    if (!path || !out ||
+        (has_size && (options->width - 1 >= HELIO_MAX_IMAGE_SIDE ||
+                      options->height - 1 >= HELIO_MAX_IMAGE_SIDE)))
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "reading poses needs a file, a list to fill and sides of 1 to %u pixels",
                          HELIO_MAX_IMAGE_SIDE);

@@ -50,11 +50,13 @@ bool helio_views_lay_out(const HelioLayoutOptions *options, HelioViewList *out, 
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "a layout is a ring or a sphere, and fills a list with 1 to %u views",
                          HELIO_MAX_VIEWS);
-    if (!(options->fov_degrees >= 0.0 && options->fov_degrees < 180.0 &&
-          fabs(options->elevation_degrees) <= 90.0 && options->distance >= 0.0))
+    if (!(options->fov_degrees >= 0.0 && options->fov_degrees < 180.0))
         return error_set(error, HELIO_BAD_ARGUMENT,
-                         "a layout needs a field of view under 180 degrees, an elevation from -90 "
-                         "to 90, and a distance that is not negative");
+                         "a layout needs a field of view under 180 degrees");
+    if (!(fabs(options->elevation_degrees) <= 90.0))
+        return error_set(error, HELIO_BAD_ARGUMENT, "a layout needs an elevation from -90 to 90");
+    if (!(options->distance >= 0.0))
+        return error_set(error, HELIO_BAD_ARGUMENT, "a layout's distance cannot be negative");
 
     const uint32_t count = options->view_count, width = options->width, height = options->height;
     const double fov = options->fov_degrees > 0.0 ? options->fov_degrees : DEFAULT_FOV_DEGREES;

@@ -52,16 +52,26 @@ class ManyViews(PackageTest):
 
     def test_views_give_the_files_of_a_batch(self):
         size = ["--resolution", "16x12", "--spp", "2", "--device", "cpu", "--env", "studio"]
+        size += ["--passes", "normal,distance,position"]
         layout = ["--views", "3", "--layout", "sphere", "--distance", "2.5"]
         self.command("batch", VASE, "-o", "data", *layout, *size, "--pose-format", "nerf")
         theirs = self.folder / "data/vase"
         scene = heliograph.Scene(VASE)
         views = heliograph.Views.lay_out(3, "sphere", resolution=(16, 12), distance=2.5)
-        result = scene.render(views=views, spp=2, device="cpu", env="studio")
+        result = scene.render(
+            views=views,
+            spp=2,
+            device="cpu",
+            env="studio",
+            passes=["normal", "distance", "position"],
+        )
         scene.write_poses(views, self.folder, "nerf")
         for view in range(len(views)):
             result.view(view).save(f"{view:03}.png")
-            self.command("compare", f"{view:03}.png", theirs / f"{view:03}.png", "--tolerance", "0")
+            for end in ("png", "normal.exr", "distance.exr", "position.exr"):
+                file = f"{view:03}.{end}"
+                self.command("compare", file, theirs / file, "--tolerance", "0")
+        self.assertEqual(list(result.passes), ["normal", "distance", "position"])
         name = "transforms_train.json"
         frames = json.loads((self.folder / name).read_text())["frames"]
         self.assertEqual(frames, json.loads((theirs / name).read_text())["frames"])
@@ -76,9 +86,11 @@ class ManyViews(PackageTest):
         poses = poses_round_origin(2, 3)
         views = heliograph.Views.lay_out(2, resolution=(4, 4))
         mirrored = poses * [[[1]], [[-1]]]
+        frames = [{"transform_matrix": np.eye(4).tolist()}]
+        sizeless = self.write("nerf.json", {"camera_angle_x": 1, "frames": frames})
         calls = [
             ("no poses", lambda: scene.render(camera_to_world=poses[:0])),
-            ("mirrors", lambda: scene.render(camera_to_world=mirrored[:, :3])),
+            (r"\[1\].*mirrors", lambda: scene.render(camera_to_world=mirrored[:, :3])),
             ("as many", lambda: scene.render(intrinsics=np.ones((2, 4)), **SMALL)),
             ("give one", lambda: scene.render(views=views, fov=30)),
             ("one picture", lambda: scene.render(views=views, checkpoint="a.checkpoint")),
@@ -86,6 +98,9 @@ class ManyViews(PackageTest):
             ("single picture", lambda: scene.render(**SMALL).view(0)),
             ("ring, sphere", lambda: heliograph.Views.lay_out(2, "cube")),
             ("views", lambda: heliograph.Views.lay_out(-1)),
+            ("resolution", lambda: heliograph.Views.lay_out(2, resolution=8)),
+            ("no size", lambda: heliograph.Views.read(sizeless)),
+            ("read-only", lambda: views.camera_to_world.fill(0)),
             ("nerfstudio", lambda: scene.write_poses(views, ".", "colmap")),
         ]
         for reason, call in calls:
