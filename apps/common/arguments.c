@@ -167,16 +167,6 @@ static bool check_complete(const Request *request)
     return true;
 }
 
-static void set_defaults(Request *request)
-{
-    request->settings = helio_settings_default();
-    FOR_EACH_OPTION (option, request->command) {
-        helio_setting_parse(option, request, option->preset, NULL);
-        if (option->given)
-            *(bool *)((char *)request + option->given) = false;
-    }
-}
-
 static const Command *find_command(const char *name)
 {
     Suggestion nearest = {.typed = name};
@@ -205,7 +195,9 @@ bool arguments_parse(char **words, Request *out)
         return refuse("out of memory");
     if (!out->command)
         return false;
-    set_defaults(out);
+    out->settings = helio_settings_default();
+    FOR_EACH_OPTION (option, out->command)
+        helio_setting_parse(option, out, option->preset, NULL);
     Parser parser = {out, out->words, out->given};
     return parse_words(&parser) && (out->help || check_complete(out));
 }

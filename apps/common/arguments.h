@@ -1,4 +1,4 @@
-/* Turning a command line into a request. A wrong call is reported here. */
+/* Turning a command line into a request. These functions report a wrong call themselves. */
 #pragma once
 
 #include "commands.h"

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The unfinished word. What lies before `rest`, such as "--tonemap=", is settled. */
+/* The unfinished word. Only `rest` is completed, which follows a prefix such as "--tonemap=". */
 typedef struct Typed {
     const char *word, *rest;
 } Typed;

@@ -23,7 +23,7 @@ static const char closing_sections[] =
 static void print_line(const char *line, size_t length)
 {
     bool in_code = false;
-    if (line[0] == '.' || line[0] == '\'') /* It would be taken for a request. */
+    if (line[0] == '.' || line[0] == '\'') /* roff would take the line for a request. */
         printf("\\&");
     for (size_t i = 0; i < length; i++) {
         const char *bracket = strchr(line + i, ']');
@@ -124,7 +124,7 @@ static void print_title(void)
     char date[32] = "";
     strftime(date, sizeof date, "%F", &day);
     printf(".TH HELIOGRAPH 1 %s \"Heliograph %s\"\n", date, helio_version());
-    puts(".nh\n.ad l"); /* A hyphen would look like part of an option. */
+    puts(".nh\n.ad l"); /* No hyphenation, since a hyphen would look like part of an option. */
 }
 
 void help_print_man_page(void)

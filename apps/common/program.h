@@ -9,5 +9,5 @@ typedef ExitCode (*Runner)(const Request *request);
  * It returns only on failure, which it reports together with the advice in `mend`. */
 ExitCode program_hand_over(const char *name, const Request *request, const char *mend);
 
-/* Gives the parsed request to `runner`, unless it is wrong or asks only for help. */
+/* Gives the parsed request to `runner`, unless the call is wrong or asks only for help. */
 ExitCode program_run(int argc, char **argv, Runner runner);

@@ -85,7 +85,7 @@ static ExitCode check_outputs(const Request *request, const HelioScene *scene)
 
 /* ---- Rendering ----------------------------------------------------------------------------- */
 
-/* Messages wait until the renderer is made, so that a failure to make it is the only line. Each is
+/* Messages are held until the renderer is made, so that a failure prints only its error. Each is
  * shown once, though every frame and trial repeats it. */
 static void hold_message(void *user, HelioLogLevel level, const char *message)
 {
@@ -113,7 +113,7 @@ static bool show_progress(void *user, double fraction)
     return !stopping_is_asked();
 }
 
-/* What was chosen for the first frame holds for the rest, so that a sequence does not flicker. */
+/* Keeps the first frame's environment and exposure, so that a sequence does not flicker. */
 static void keep_choices(HelioSceneSettings *settings, const HelioRenderStats *stats)
 {
     settings->render.world.environment = stats->environment;
@@ -122,7 +122,7 @@ static void keep_choices(HelioSceneSettings *settings, const HelioRenderStats *s
     settings->render.meters_exposure = false;
 }
 
-/* A trial compiles the scene anew, so that each one measures that too. */
+/* Each trial compiles the scene again, so that it measures the build time too. */
 static bool begin_picture(RenderJob *job, uint32_t frame, HelioError *error)
 {
     HelioRenderOptions options = job->request.settings.render;

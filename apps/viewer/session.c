@@ -83,14 +83,6 @@ static void adopt(Session *session, HelioScene *next_scene)
     }
 }
 
-/* The temporal history is dropped, as it may show other lighting or other surfaces. */
-static bool forget_history(Session *session, HelioError *error)
-{
-    helio_history_destroy(session->history);
-    session->history = helio_history_create();
-    return session->history || fail_out_of_memory(error);
-}
-
 /* Begins the full picture with the session's settings, which shows that they are valid. On success
  * the session takes `next_scene`, unless that is NULL. */
 static bool apply_settings(Session *session, HelioScene *next_scene, HelioError *error)
@@ -98,8 +90,15 @@ static bool apply_settings(Session *session, HelioScene *next_scene, HelioError 
     viewer_lock(session->viewer);
     name_set_free(&session->viewer->warnings);
     viewer_unlock(session->viewer);
-    if (!begin_full_picture(session, next_scene, error) || !forget_history(session, error))
+    /* The temporal history is replaced, as it may show other lighting or other surfaces. The new
+     * one is made first, so that nothing can fail once the renderer has borrowed the new scene. */
+    HelioHistory *history = helio_history_create();
+    const bool ok =
+        history ? begin_full_picture(session, next_scene, error) : fail_out_of_memory(error);
+    helio_history_destroy(ok ? session->history : history);
+    if (!ok)
         return false;
+    session->history = history;
     adopt(session, next_scene);
     return true;
 }

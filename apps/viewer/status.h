@@ -3,8 +3,7 @@
 
 #include "viewer.h"
 
-/* Each option that the page may change: its help, its choices, and whether it is a key of
- * --set. */
+/* Each option that the page may change: its help, its choices, and whether it is a --set key. */
 json_t *status_of_options(void);
 
 json_t *status_of_scene(const HelioScene *scene, const char *path);

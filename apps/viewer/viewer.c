@@ -3,7 +3,7 @@
 #include <math.h>
 #include <time.h>
 
-/* A page asks for the next frame as soon as it has one, so one this silent has been closed. */
+/* A page asks for the next frame as soon as it has one, so this long a silence means it closed. */
 #define PAGE_ABSENCE_SECONDS 0.5
 
 void viewer_init(Viewer *viewer, const Request *request, HelioScene *scene)

@@ -16,7 +16,7 @@ typedef struct HelioCameraOptions {
     double fov_degrees;    /* Full and vertical. 0 keeps the camera's. */
     double aperture;       /* Lens radius in scene units. Negative keeps the camera's. */
     double focus_distance; /* Along the view axis. 0 keeps the camera's. */
-    /* An automatic camera then holds a model's whole animation, and is the same at every time. */
+    /* Makes an automatic camera frame a model's whole animation, so that it does not move. */
     bool frames_whole_animation;
     /* A pinhole's intrinsics in pixels, which replace the field of view unless `focal` is zeroes.
      * The picture's top left corner is (0, 0), so an ordinary `centre` is half its size. */
@@ -62,7 +62,7 @@ typedef enum HelioSwitch {
 
 typedef enum HelioAccel {
     HELIO_ACCEL_BVH,
-    HELIO_ACCEL_AABB, /* One box an object. */
+    HELIO_ACCEL_AABB, /* One bounding box for each object. */
     HELIO_ACCEL_NONE,
 } HelioAccel;
 
@@ -123,23 +123,23 @@ typedef struct HelioHistory HelioHistory;
 HELIO_API HelioHistory *helio_history_create(void);
 HELIO_API void helio_history_destroy(HelioHistory *history);
 
-/* Ways to a clean picture from fewer samples, each with some bias. Zeroes turn them off. */
+/* Denoising and other ways to less noise, each with some bias. Zeroes turn them off. */
 typedef struct HelioCleaningOptions {
     float noise; /* A pixel stops once its standard error is under this times (its value + 0.1). */
     float clamp; /* The most radiance that one scattered light may add to a sample. */
     HelioDenoiser denoiser;
     bool radiance_cache;
-    /* The picture is averaged with these frames of the same scene, and then joins them. Finish one
-     * frame before creating the next one's renderer. */
+    /* Earlier frames of the same scene. The picture is averaged with them, and is then added to
+     * them. Finish one frame before creating the next one's renderer. */
     HelioHistory *history;
 } HelioCleaningOptions;
 
-/* Renderers, on any machines, that share the samples of one picture. All make the same calls with
- * the same scene and options, and all get the bits that one alone would, from
- * helio_renderer_render. Zeroes are no team. */
+/* The ranks that share the samples of one picture, as in MPI. Each rank is a renderer, on any
+ * machine. All make the same calls with the same scene and options, and helio_renderer_render gives
+ * each the bits that one renderer alone would. A zeroed struct means that there is one renderer. */
 typedef struct HelioTeam {
     uint32_t rank, size;
-    /* Replaces each value with its wrapping sum over the team. Every member calls it in step. */
+    /* Replaces each value with its wrapping sum over all ranks, which call it together. */
     bool (*sum)(void *user, uint64_t *values, size_t count);
     void *user;
 } HelioTeam;
@@ -147,8 +147,8 @@ typedef struct HelioTeam {
 /* Makes a picture resumable. If the file exists, the picture starts from its samples; one that is
  * damaged, or is of another scene or other options, is refused and left alone.
  * helio_renderer_render writes it at intervals, on a cancel and at the end, and logs a warning if
- * it cannot. Zeroes are no checkpoint. In a team, all give a path and begin the picture in step,
- * but only rank 0's is used. */
+ * it cannot. A NULL path means no checkpoint. With several ranks, all give a path and begin the
+ * picture together, but only rank 0's path is used. */
 typedef struct HelioCheckpointOptions {
     const char *path;
     double interval_seconds; /* 0 is a minute. */
@@ -156,7 +156,7 @@ typedef struct HelioCheckpointOptions {
 
 typedef struct HelioRenderOptions {
     uint32_t width, height; /* In pixels. */
-    uint32_t samples;       /* A pixel. */
+    uint32_t samples;       /* For each pixel. */
     uint32_t max_bounces;   /* Scattering events: 0 shows emitters, 1 is direct light. */
     uint64_t seed;
     HelioFilter filter;

@@ -34,14 +34,14 @@ typedef enum HelioSettingType {
 } HelioSettingType;
 
 typedef enum HelioSettingFlag {
-    HELIO_SETTING_SAMPLES = 1, /* It changes the value of a sample. */
-    HELIO_SETTING_OUTPUT = 2,  /* It changes the finished files, but no sample. */
-    HELIO_SETTING_MACHINE = 4, /* It chooses or tunes the device when a renderer is opened. */
-    HELIO_SETTING_PATH = 8,    /* Its text names a file or a folder. */
-    HELIO_SETTING_ABOVE = 16,  /* The range leaves out `low` itself. */
-    HELIO_SETTING_BELOW = 32,  /* The range leaves out `high` itself. */
-    HELIO_SETTING_BARE = 64,   /* On a command line its value may be left out, and is then "on". */
-    HELIO_SETTING_POSE = 128,  /* A viewer changes it continuously as the camera moves. */
+    HELIO_SETTING_SAMPLES = 1,  /* It changes the value of a sample. */
+    HELIO_SETTING_OUTPUT = 2,   /* It changes the finished files, but no sample. */
+    HELIO_SETTING_MACHINE = 4,  /* It chooses or tunes the device when a renderer is opened. */
+    HELIO_SETTING_PATH = 8,     /* Its text names a file or a folder. */
+    HELIO_SETTING_ABOVE = 16,   /* The range leaves out `low` itself. */
+    HELIO_SETTING_BELOW = 32,   /* The range leaves out `high` itself. */
+    HELIO_SETTING_BARE = 64,    /* On a command line its value may be left out, and is then "on". */
+    HELIO_SETTING_POSE = 128,   /* A viewer changes it continuously as the camera moves. */
     HELIO_SETTING_SLIDER = 256, /* A viewer may change it continuously, as it is quick to apply. */
 } HelioSettingFlag;
 
@@ -54,13 +54,13 @@ typedef struct HelioSetting {
     const char *form;
     HelioSettingGroup group;
     HelioSettingType type;
-    size_t offset;  /* Of the member. The other offsets are 0 when they do not apply. */
-    uint32_t count; /* Of the numbers that lie there, from 1 to 3. */
+    size_t offset;  /* Of the member. The other offsets below are 0 when they do not apply. */
+    uint32_t count; /* How many numbers start at that offset, from 1 to 3. */
     uint32_t flags;
     const char *help;
     const char *preset; /* The default as text, or NULL if the setting is unset by default. */
     double low, high;   /* The range of each number. */
-    double unset;       /* What an unset member holds. If it is negative, any negative will do. */
+    double unset;       /* What an unset member holds. If negative, any negative is unset. */
     size_t given;       /* The offset of a bool that says whether it is set. */
     size_t clears;      /* The offset of a bool that setting it turns off. */
     size_t kind;        /* The offset of an enum that says which part of `form` is in use. */
@@ -78,7 +78,7 @@ typedef struct HelioSetting {
                      double: HELIO_TYPE_DOUBLE, const char *: HELIO_TYPE_TEXT),                    \
     .offset = offsetof(Struct, member), .count = (number)
 
-/* The library's rows, group by group, and then one with a NULL name. They last for good. */
+/* The library's rows, group by group, and then one with a NULL name. They are static. */
 HELIO_API const HelioSetting *helio_settings(void);
 
 /* NULL if there is no such row. */

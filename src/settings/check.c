@@ -52,7 +52,7 @@ bool device_options_check(const HelioDeviceOptions *device, HelioError *error)
     return check_settings(&(HelioRenderOptions){.device = *device}, HELIO_SETTING_MACHINE, error);
 }
 
-/* What is wrong that no single range can tell, or NULL. */
+/* A message about values that are each in range but do not go together, or NULL. */
 static const char *find_contradiction(const HelioRenderOptions *options)
 {
     const HelioCameraOptions *camera = &options->camera;

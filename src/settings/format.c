@@ -85,7 +85,7 @@ const char *helio_setting_format(const HelioSetting *setting, const void *values
 
 static void append_noun(HelioSettingText *out, const HelioSetting *setting)
 {
-    const bool is_real = setting->type == HELIO_TYPE_FLOAT || setting->type == HELIO_TYPE_DOUBLE;
+    const char *whole = setting_is_whole(setting) ? "whole " : "";
     if (setting->noun) {
         append(out, "%s", setting->noun);
     } else if (setting->type == HELIO_TYPE_PASSES) {
@@ -94,11 +94,11 @@ static void append_noun(HelioSettingText *out, const HelioSetting *setting)
     } else if (!setting_takes_numbers(setting)) {
         append(out, "%s", setting->form ? setting->form : "on|off");
     } else if (setting->count == 1) {
-        append(out, "a %snumber%s", is_real ? "" : "whole ",
+        append(out, "a %snumber%s", whole,
                setting->type == HELIO_TYPE_UINT64 ? " of up to 64 bits" : "");
     } else {
         append(out, "%s, %s %snumbers", setting->form, setting->count == 2 ? "two" : "three",
-               is_real ? "" : "whole ");
+               whole);
     }
 }
 

@@ -19,11 +19,11 @@ enum {
     CHANGE_ALL = (1 << CHANGE_BITS) - 1,
 };
 
-/* The parts that going from `before` to `after` invalidates. No text is read, since that of
- * `before` may be gone. */
+/* The parts that going from `before` to `after` invalidates. No text is read, since the
+ * strings that `before` points to may have been freed. */
 uint32_t settings_changes(const HelioRenderOptions *before, const HelioRenderOptions *after);
 
-/* These fail when a value is out of its range, or values contradict each other. The second leaves
- * the device to the first. */
+/* These fail when a value is out of its range, or values contradict each other.
+ * render_options_check does not check `options->device`. */
 bool device_options_check(const HelioDeviceOptions *device, HelioError *error);
 bool render_options_check(const HelioRenderOptions *options, HelioError *error);

@@ -1,8 +1,7 @@
 /* Every setting, declared once. After changing a row, run scripts/generate.py.
  *
- * Stored identities leave out what they did not know, so the default of a new row must give the
- * picture that there was before it, and the default of a SAMPLES or OUTPUT row must never change.
- */
+ * A setting that is missing from a stored identity is taken to have its default. So a new row's
+ * default must keep the old picture, and a SAMPLES or OUTPUT row's default must never change. */
 #include "settings/settings.h"
 
 #include <math.h>

@@ -4,39 +4,17 @@
 
 #include <errno.h>
 #include <math.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
 
-static locale_t c_locale;
-
-/* The C library keeps this locale in static memory, so opening it cannot fail. */
-static void open_c_locale(void)
-{
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-locale_t setting_locale(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_c_locale);
-    return c_locale;
-}
-
 /* ---- The form ------------------------------------------------------------------------------ */
-
-static bool is_lower_case(char letter)
-{
-    return letter >= 'a' && letter <= 'z';
-}
 
 const char *setting_word(const HelioSetting *setting, uint32_t index, int *length)
 {
     const char *word = setting->type == HELIO_TYPE_BOOL ? "off|on" : setting->form;
-    for (; is_lower_case(*word); index--) {
+    for (; *word >= 'a' && *word <= 'z'; index--) {
         *length = (int)strcspn(word, "|[");
         if (index == 0)
             return word;
@@ -67,7 +45,7 @@ bool setting_takes_numbers(const HelioSetting *setting)
     return setting->type == HELIO_TYPE_UINT64 || setting->low < setting->high;
 }
 
-static bool is_whole(const HelioSetting *setting)
+bool setting_is_whole(const HelioSetting *setting)
 {
     return setting->type != HELIO_TYPE_FLOAT && setting->type != HELIO_TYPE_DOUBLE;
 }
@@ -141,7 +119,7 @@ bool setting_is_unset(const HelioSetting *setting, const void *values)
     return setting->unset < 0.0 ? number < 0.0 : number == setting->unset;
 }
 
-/* Records that the member now holds part `kind` of the form. It is always true. */
+/* Records that the member now holds alternative `kind` of the form. It returns true. */
 static bool mark_given(const HelioSetting *setting, void *values, uint32_t kind)
 {
     if (setting->kind)
@@ -157,7 +135,7 @@ static bool store_numbers(const HelioSetting *setting, void *values, const doubl
 {
     for (uint32_t i = 0; i < setting->count; i++)
         if (!setting_is_in_range(setting, numbers[i]) ||
-            (is_whole(setting) && numbers[i] != floor(numbers[i])))
+            (setting_is_whole(setting) && numbers[i] != floor(numbers[i])))
             return false;
     if (!setting_takes_numbers(setting) || (setting->accepts && !setting->accepts(numbers)))
         return false;
@@ -200,10 +178,10 @@ static bool parse_numbers(const HelioSetting *setting, void *values, const char 
     double numbers[MAX_SETTING_NUMBERS] = {0};
     for (uint32_t i = 0; i < setting->count; i++) {
         char *end = NULL;
-        numbers[i] = is_whole(setting) ? (double)strtoull(text, &end, 10)
-                                       : strtod_l(text, &end, setting_locale());
+        numbers[i] = setting_is_whole(setting) ? (double)strtoull(text, &end, 10)
+                                               : strtod_l(text, &end, setting_locale());
         const bool is_last = i + 1 == setting->count;
-        if (end == text || (is_whole(setting) && text + strspn(text, DIGITS) != end) ||
+        if (end == text || (setting_is_whole(setting) && text + strspn(text, DIGITS) != end) ||
             (is_last ? *end : strncasecmp_l(end, separator, 1, setting_locale())))
             return false;
         text = end + 1;

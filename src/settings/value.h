@@ -17,8 +17,12 @@ static inline bool setting_is_render_option(const HelioSetting *setting)
     return setting->offset < sizeof(HelioRenderOptions);
 }
 
-/* The locale in which numbers are read and written, whatever the host program's is. */
-locale_t setting_locale(void);
+/* The locale in which numbers are read and written, whatever the host program's is. The C library
+ * keeps it in static memory, so this cannot fail and the result need not be freed. */
+static inline locale_t setting_locale(void)
+{
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
 
 /* Word `index` of the form, which is not terminated; or NULL if it has no such word. */
 const char *setting_word(const HelioSetting *setting, uint32_t index, int *length);
@@ -27,13 +31,15 @@ uint32_t setting_word_count(const HelioSetting *setting);
 int setting_find_word(const HelioSetting *setting, const char *text);
 
 bool setting_takes_numbers(const HelioSetting *setting);
+bool setting_is_whole(const HelioSetting *setting);
 bool setting_is_in_range(const HelioSetting *setting, double number);
 
 double setting_number(const HelioSetting *setting, const void *values, uint32_t index);
 /* The name or path that the setting holds, or NULL. */
 const char *setting_text(const HelioSetting *setting, const void *values);
 bool setting_is_unset(const HelioSetting *setting, const void *values);
-/* For a form that ends with FILE, whatever the path looks like. It is always true. */
+/* Stores a path in a setting whose form ends with FILE, even one that looks like a word or a
+ * number. It returns true. */
 bool setting_store_path(const HelioSetting *setting, void *values, const char *path);
 
 /* Appends the shortest text that reads back as the same doubles, or as the same floats. */

@@ -16,7 +16,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 const DEGREE = Math.PI / 180;
 const STEEPEST = 89.5 * DEGREE;
-const ZOOM_RANGE = 1e4; // Either way from the scene's own view.
+const ZOOM_RANGE = 1e4; // The largest factor, in or out, from the scene's own view.
 const AXES = [[0, 1, 0], [0, 0, 1], [1, 0, 0]];
 
 // Rodrigues's formula.
@@ -29,7 +29,7 @@ function rotate(vector, axis, angle) {
 // A file's camera that looks down often has an up that is tilted with it. Unless it is rolled too,
 // the world's own axis gives the same picture, and keeps the horizon level in an orbit.
 function uprightAxis(forward, up) {
-  if (length(cross(forward, up)) < 1e-9) // The renderer's own stand-in for such an up.
+  if (length(cross(forward, up)) < 1e-9) // The renderer replaces a parallel up in this way too.
     up = Math.abs(forward[1]) > 0.9 ? [0, 0, forward[1]] : AXES[0];
   if (up.some((value) => Math.abs(value) > 1 - 1e-9)) return up;
   const right = unit(cross(forward, up));
@@ -45,7 +45,7 @@ export class Camera {
   #up;
   #distance;
   #homeHeight;
-  #lens; // As the viewer last told of it, with the page's changes since.
+  #lens; // The viewer's last report of the camera, with the page's changes since.
   #lensEdits = {};
 
   get isReady() {

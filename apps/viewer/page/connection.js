@@ -3,7 +3,7 @@
 const NEWLINE = 10;
 const RETRY_MILLISECONDS = 1000;
 
-// Throws the viewer's own words if it refuses.
+// Throws the viewer's error message if it refuses.
 export async function request(path, body) {
   const response = await fetch(path, body && { method: "POST", body: JSON.stringify(body) });
   if (!response.ok) throw new Error(await response.text());
@@ -41,7 +41,7 @@ export async function receiveFrames(onFrame, onLoss) {
       continue;
     }
     const { status, bitmap, seconds } = frame;
-    // A small picture tells more of the link's delay than of its rate.
+    // Small pictures are left out, as their time measures the link's latency and not its rate.
     if (bitmap && !status.frame.isLossless && bitmap.width * bitmap.height > 20000)
       pixelSeconds += 0.3 * (seconds / (bitmap.width * bitmap.height) - pixelSeconds);
     onFrame(status, bitmap);

@@ -57,7 +57,7 @@ export function showMessages(errors, warnings) {
 // ---- Figures ----
 
 let timed = null; // The last full-size frame.
-let baseline = null; // And the last before a technique changed.
+let baseline = null; // The last full-size frame before a technique changed.
 
 // Compares frame times from here on with the present one. Without a label, it stops comparing.
 export function compareFromNow(label) {

@@ -157,7 +157,7 @@ for (const [key, meaning] of shortcuts)
 
 addEventListener("keydown", (event) => {
   const pressed = event.key === " " ? "Space" : event.key.toUpperCase();
-  // Space also works whatever the keyboard has moved to.
+  // Space belongs to a button or a checkbox that has the keyboard's focus.
   const isTaken = pressed === "Space" && event.target.matches?.("button, summary, [type=checkbox]");
   const shortcut = shortcuts.find(([key]) => key === pressed);
   if (!shortcut || !status || hasQuit || event.repeat || isTaken || isForOthers(event)) return;
