@@ -20,7 +20,7 @@ typedef struct BvhPass {
     const KernelScene *scene;
     CompiledScene *out;
     StillBvhs *still;
-    BvhOptions options;
+    const BvhOptions *options;
     WideBvh wide;
     Primitives primitives;
 } BvhPass;
@@ -78,7 +78,7 @@ static const InstancedMesh *find_instanced_mesh(const StillBvhs *still, const Ke
 static bool build_gathered(BvhPass *pass, BvhRoot *root)
 {
     const bool ok = wide_bvh_add(&pass->wide, pass->primitives.items, pass->primitives.count,
-                                 &pass->options, root, pass->compiler->error);
+                                 pass->options, root, pass->compiler->error);
     array_free(&pass->primitives);
     return ok;
 }
@@ -299,12 +299,14 @@ bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out)
         out->kernel.features |= FEATURE_NO_BVH;
     if (!(stale & (STALE_STILL_BVHS | STALE_MOVING_BVH)))
         return true;
+    const BvhOptions options = {compiler->layout->costs, wants_spatial_splits(compiler, out),
+                                compiler->pool};
     BvhPass pass = {
         .compiler = compiler,
         .scene = &out->kernel,
         .out = out,
         .still = &out->retained.still,
-        .options = {compiler->layout->costs, wants_spatial_splits(compiler, out), compiler->pool},
+        .options = &options,
     };
     const bool keeps_still = !(stale & STALE_STILL_BVHS) && !pass.still->holds_everything;
     const bool ok = (keeps_still || build_still_bvhs(&pass)) &&

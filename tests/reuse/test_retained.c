@@ -215,7 +215,7 @@ static void upload_changes(const Buffer *host, Buffer *copy)
 {
     size_t begin = host->unchanged_head;
     size_t end = host->size - host->unchanged_tail;
-    if (copy->capacity < host->capacity) {
+    if (!copy->data || copy->capacity < host->capacity) {
         CHECK(buffer_allocate(copy, host->capacity, 1));
         begin = 0;
         end = host->size;
