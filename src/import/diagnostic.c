@@ -3,6 +3,8 @@
 void import_diagnose(const Import *import, Severity severity, const char *place, const char *format,
                      va_list arguments)
 {
+    if (import_failed(import))
+        return;
     char message[sizeof import->error->message];
     message_format(message, sizeof message, format, arguments);
     const char *separator = place ? ": " : "";
@@ -21,4 +23,14 @@ void import_report(const Import *import, Severity severity, const char *place, c
     va_start(arguments, format);
     import_diagnose(import, severity, place, format, arguments);
     va_end(arguments);
+}
+
+Place place_create(const Import *import, const char *format, ...)
+{
+    Place place = {.import = import};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(place.name, sizeof place.name, format, arguments);
+    va_end(arguments);
+    return place;
 }

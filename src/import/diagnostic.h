@@ -1,4 +1,5 @@
-/* Errors and warnings about one place in a scene file, as "FILE: PLACE: MESSAGE". */
+/* Errors and warnings about one place in a scene file, as "FILE: PLACE: MESSAGE". The first
+ * error is kept, and whatever is reported after it is dropped. */
 #pragma once
 
 #include "import/import.h"
@@ -19,3 +20,16 @@ void import_report(const Import *import, Severity severity, const char *place, c
 #define import_warn(import, ...) import_report(import, SEVERITY_WARNING, NULL, __VA_ARGS__)
 #define import_fail(import, ...)                                                                   \
     (import_report(import, SEVERITY_ERROR, NULL, __VA_ARGS__), error_result())
+
+typedef struct Place {
+    const Import *import;
+    char name[160]; /* Such as "line 12" or "Objects[3].TRANS". */
+} Place;
+
+/* A name that is too long is cut short. */
+Place place_create(const Import *import, const char *format, ...) PRINTF_LIKE(2);
+
+#define place_warn(at, ...) import_report((at)->import, SEVERITY_WARNING, (at)->name, __VA_ARGS__)
+/* Sets the import's error, and is false. */
+#define place_fail(at, ...)                                                                        \
+    (import_report((at)->import, SEVERITY_ERROR, (at)->name, __VA_ARGS__), error_result())

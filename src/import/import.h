@@ -2,6 +2,7 @@
  * A reader that fails may leave the scene half filled, but it can still be destroyed. */
 #pragma once
 
+#include "base/error.h"
 #include "base/file.h"
 #include "scene/scene.h"
 
@@ -14,13 +15,29 @@ typedef struct Import {
     Bytes bytes;              /* Without a byte-order mark, and followed by a zero byte. */
     HelioLoadOptions options; /* A placed model gets no scene, animation or variant choice. */
     size_t placings;          /* How many times the scene places this file's objects. */
-    HelioError *error;
-    ImportShared *shared; /* The boundary for references, and the images still to decode. */
+    HelioError *error;        /* Never NULL, and HELIO_OK until the load fails. */
+    ImportShared *shared;     /* The boundary for references, and the images still to decode. */
 } Import;
 
-/* As array_push, but running out of memory also sets the import's error. */
-#define import_push(import, array, ...)                                                            \
-    (array_push(array, __VA_ARGS__) || error_out_of_memory((import)->error))
+static inline bool import_failed(const Import *import)
+{
+    return import->error->status != HELIO_OK;
+}
+
+/* Passes on whether an allocation worked, and sets the import's error if it did not. */
+static inline bool import_check_memory(const Import *import, bool ok)
+{
+    return ok || error_out_of_memory(import->error);
+}
+
+#define import_push(import, array, ...) import_check_memory(import, array_push(array, __VA_ARGS__))
+
+/* A printable copy that the scene owns, or NULL for NULL. If memory runs out this gives NULL too,
+ * and the load fails at its end. */
+static inline const char *import_keep_name(const Import *import, const char *name)
+{
+    return name ? scene_keep_name(import->scene, name, strlen(name)) : NULL;
+}
 
 /* Finds the file that `reference` names, inside the boundary that the scene may read, and notes it
  * as one of the scene's files. The path lives as long as the scene, and one file always gives the

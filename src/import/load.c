@@ -1,10 +1,10 @@
 /* Detecting a file's format, and running its reader. */
+#include "base/c_locale.h"
 #include "base/checksum.h"
 #include "import/model.h"
 #include "import/shared.h"
 
 #include <jansson.h>
-#include <locale.h>
 #include <strings.h>
 
 typedef struct Format {
@@ -186,17 +186,15 @@ HelioScene *helio_scene_load(const char *path, const HelioLoadOptions *options, 
         error_write(error, HELIO_BAD_ARGUMENT, "no scene file was named");
         return NULL;
     }
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     Scene *scene = scene_create();
-    HelioError failure = {0}; /* Readers rely on the error not being NULL. */
-    bool ok = (c_locale && scene) || error_out_of_memory(&failure);
-    if (ok) {
-        const locale_t host_locale = uselocale(c_locale);
-        ok = load_into(scene, path, options ? *options : (HelioLoadOptions){0}, &failure);
-        uselocale(host_locale);
-    }
-    if (c_locale)
-        freelocale(c_locale);
+    HelioError failure = {0};
+    const locale_t host_locale = c_locale_enter();
+    const bool ok =
+        host_locale && scene
+            ? load_into(scene, path, options ? *options : (HelioLoadOptions){0}, &failure)
+            : error_out_of_memory(&failure);
+    if (host_locale)
+        c_locale_leave(host_locale);
     if (ok)
         return scene;
     if (error)

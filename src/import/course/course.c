@@ -44,10 +44,11 @@ bool course_frame_time(const Entry *entry, bool is_first, double previous, doubl
                       *time, previous);
 }
 
-bool course_finish(Course *course, bool ok)
+bool course_finish(Course *course)
 {
-    ok = ok && course_add_camera(course) && course_settle_motion(course) &&
-         course_add_materials(course) && course_add_objects(course);
+    const bool ok = !import_failed(course->import) && course_add_camera(course) &&
+                    course_settle_motion(course) && course_add_materials(course) &&
+                    course_add_objects(course);
     if (ok)
         course_move_headlamps(course->import);
     map_free(&course->material_indices);

@@ -76,8 +76,8 @@ typedef struct Course {
 #define OWN_MATERIALS "-1"
 
 Course course_begin(const Import *import);
-/* Fills the scene, if `ok`, and frees the course. */
-bool course_finish(Course *course, bool ok);
+/* Fills the scene, unless the import has failed, and frees the course. */
+bool course_finish(Course *course);
 
 /* BACKGROUND_COLOR and the other keywords that set the sky. */
 bool course_is_sky(const Entry *entry);

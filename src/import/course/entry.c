@@ -1,15 +1,5 @@
 #include "import/course/entry.h"
 
-Place place_create(const Import *import, const char *format, ...)
-{
-    Place place = {.import = import};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(place.name, sizeof place.name, format, arguments);
-    va_end(arguments);
-    return place;
-}
-
 static bool word_matches(const char *word, const char *spelling, size_t length)
 {
     size_t matched = 0;

@@ -6,12 +6,6 @@
 /* Products of a few such numbers still fit a float. */
 #define LARGEST_COURSE_NUMBER 1e12
 
-/* A location in a file, for diagnostics. */
-typedef struct Place {
-    const Import *import;
-    char name[96]; /* Such as "line 12" or "Objects[3].TRANS". */
-} Place;
-
 typedef enum NumberFlaw {
     NUMBERS_CLEAN,
     NUMBERS_WITH_TAIL,  /* Such as 0.98s or 1.5.5. The longest valid prefix is used. */
@@ -26,14 +20,6 @@ typedef struct Entry {
     int number_count;
     NumberFlaw flaw;
 } Entry;
-
-/* A name that is too long is cut short. */
-Place place_create(const Import *import, const char *format, ...) PRINTF_LIKE(2);
-
-#define place_warn(at, ...) import_report((at)->import, SEVERITY_WARNING, (at)->name, __VA_ARGS__)
-/* Sets the import's error, and is false. */
-#define place_fail(at, ...)                                                                        \
-    (import_report((at)->import, SEVERITY_ERROR, (at)->name, __VA_ARGS__), error_result())
 
 /* Whether `word` is among `spellings`, which are in capitals with spaces between them. Letter case,
  * underscores and spaces in the word do not count. */

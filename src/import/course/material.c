@@ -11,13 +11,13 @@ bool course_open_material(Course *course, const Place *place, const char *name)
 {
     const CourseMaterial material = {
         .place = *place,
-        .name = scene_keep_name(course->import->scene, name, strlen(name)),
+        .name = import_keep_name(course->import, name),
         .color = vec3_splat(1.0f),
         .reflective = -1.0,
         .refractive = -1.0,
     };
-    return (material.name && array_push(&course->materials, material)) ||
-           error_out_of_memory(course->import->error);
+    return import_check_memory(course->import,
+                               material.name && array_push(&course->materials, material));
 }
 
 static bool set_type(CourseMaterial *material, const Entry *entry)

@@ -39,7 +39,7 @@ bool course_set_object(Course *course, const Entry *entry)
 {
     CourseObject *object = &course->objects.items[course->objects.count - 1];
     if (entry_is(entry, "MATERIAL")) {
-        object->material = scene_keep_name(course->import->scene, entry->text, strlen(entry->text));
+        object->material = import_keep_name(course->import, entry->text);
         return object->material || error_out_of_memory(course->import->error);
     }
     if (entry_is(entry, "TYPE")) {

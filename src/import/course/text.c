@@ -145,7 +145,7 @@ bool course_text_read(const Import *import)
     bool ok = true;
     for (char *line = lines_next(&lines); ok && line; line = lines_next(&lines))
         ok = read_line(&reader, line, lines_place(&lines, import));
-    ok = course_finish(&reader.course, ok);
+    ok = course_finish(&reader.course);
     free(text);
     return ok;
 }

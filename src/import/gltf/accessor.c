@@ -124,7 +124,7 @@ bool gltf_open_accessor(Gltf *gltf, const json_t *owner, const char *key, uint32
     if (elements->components < fewest || elements->components > most)
         return gltf_fail(gltf, json, "type", "does not suit %s", key);
     const json_t *sparse = gltf_object(gltf, json, "sparse");
-    return !gltf->failed && (!has_view || locate_elements(gltf, json, elements)) &&
+    return !gltf_failed(gltf) && (!has_view || locate_elements(gltf, json, elements)) &&
            (!sparse || open_sparse(gltf, sparse, accessor));
 }
 

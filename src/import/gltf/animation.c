@@ -37,19 +37,18 @@ static void play(Gltf *gltf, const json_t *animation)
     }
 }
 
-bool gltf_choose_animations(Gltf *gltf)
+void gltf_choose_animations(Gltf *gltf)
 {
     const json_t *animations = gltf_array(gltf, gltf->root, "animations");
     const char *wanted = gltf->import->options.animation;
     const bool is_at_rest = wanted && strcmp(wanted, "none") == 0;
     const uint32_t chosen = gltf_choose(gltf, animations, "animation", is_at_rest ? NULL : wanted,
                                         &gltf->import->scene->animation_names);
-    for (uint32_t i = 0; i < json_array_size(animations) && !gltf->failed; i++) {
+    for (uint32_t i = 0; i < json_array_size(animations) && !gltf_failed(gltf); i++) {
         const json_t *animation = json_array_get(animations, i);
         if (wanted ? i == chosen : targets_are_free(gltf, animation))
             play(gltf, animation);
     }
-    return !gltf->failed;
 }
 
 static Interpolation read_interpolation(Gltf *gltf, const json_t *sampler)
@@ -77,10 +76,9 @@ static bool allocate_curve(Gltf *gltf, Curve *curve, size_t value_count)
 static uint32_t keep_curve(Gltf *gltf, Curve *curve)
 {
     Scene *scene = gltf->import->scene;
-    if (array_push(&scene->curves, *curve))
+    if (import_push(gltf->import, &scene->curves, *curve))
         return (uint32_t)scene->curves.count - 1;
     curve_free(curve);
-    gltf_out_of_memory(gltf);
     return NO_INDEX;
 }
 

@@ -155,7 +155,7 @@ static bool open_buffer(Gltf *gltf, uint32_t index, Bytes *out)
     if (length > out->size)
         return gltf_fail(gltf, buffer, NULL, "%.200s is cut short at %zu of %zu bytes",
                          uri && !is_data_uri(uri) ? uri : "the data", out->size, (size_t)length);
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
 bool gltf_open_range(Gltf *gltf, const json_t *owner, Bytes *out)
@@ -166,7 +166,7 @@ bool gltf_open_range(Gltf *gltf, const json_t *owner, Bytes *out)
     const uint64_t offset = gltf_size(gltf, owner, "byteOffset", 0);
     const uint64_t length = gltf_size(gltf, owner, "byteLength", 0);
     Bytes buffer = {0};
-    if (gltf->failed || !open_buffer(gltf, buffer_index, &buffer))
+    if (gltf_failed(gltf) || !open_buffer(gltf, buffer_index, &buffer))
         return false;
     if (offset + length > buffer.size)
         return gltf_fail(gltf, owner, NULL, "ends at byte %zu of a buffer that has %zu",
@@ -183,7 +183,7 @@ bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view)
     view->stride = gltf_size(gltf, json, "byteStride", 0);
     if (view->stride > MAX_STRIDE)
         return gltf_fail(gltf, json, "byteStride", "is too large");
-    return !gltf->failed && gltf_decompress_view(gltf, index, &view->bytes) &&
+    return !gltf_failed(gltf) && gltf_decompress_view(gltf, index, &view->bytes) &&
            (view->bytes.data || gltf_open_range(gltf, json, &view->bytes));
 }
 
@@ -229,7 +229,7 @@ uint32_t gltf_image(Gltf *gltf, uint32_t index)
     GltfCached *known = &gltf->images[index];
     if (!known->is_read) {
         *known = (GltfCached){.is_read = true, .index = NO_INDEX};
-        gltf_check(gltf, read_image(gltf, index, &known->index));
+        read_image(gltf, index, &known->index);
     }
     return known->index;
 }

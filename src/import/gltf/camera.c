@@ -77,26 +77,24 @@ static int compare_camera_uses(const void *left, const void *right)
     return (a->node > b->node) - (a->node < b->node);
 }
 
-bool gltf_add_cameras(Gltf *gltf)
+void gltf_add_cameras(Gltf *gltf)
 {
     ARRAY(CameraUse) cameras = {0};
-    for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf->failed; i++) {
+    for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
         if (!gltf->nodes[i].is_in_scene)
             continue;
         const json_t *node = gltf_entry(gltf, "nodes", i);
         const CameraUse use = {gltf_index(gltf, node, "camera", "cameras"), i};
-        if (use.camera != NO_INDEX && !array_push(&cameras, use))
-            gltf_out_of_memory(gltf);
+        if (use.camera != NO_INDEX)
+            import_push(gltf->import, &cameras, use);
     }
     /* In the document's order, so that a camera's index is the one that its author sees. */
-    if (cameras.count > 0 && !gltf->failed) {
+    if (cameras.count > 0 && !gltf_failed(gltf)) {
         qsort(cameras.items, cameras.count, sizeof *cameras.items, compare_camera_uses);
         Bounds bounds = {0};
-        if (!scene_measure(gltf->import->scene, 0.0, &bounds, NULL))
-            gltf_out_of_memory(gltf);
-        for (size_t i = 0; i < cameras.count && !gltf->failed; i++)
+        import_check_memory(gltf->import, scene_measure(gltf->import->scene, 0.0, &bounds, NULL));
+        for (size_t i = 0; i < cameras.count && !gltf_failed(gltf); i++)
             add_camera(gltf, cameras.items[i], &bounds);
     }
     array_free(&cameras);
-    return !gltf->failed;
 }

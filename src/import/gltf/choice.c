@@ -23,19 +23,18 @@ static void refuse_choice(Gltf *gltf, const NameList *names, const char *kind, c
         length += (size_t)snprintf(end, room, name ? "%s%zu \"%.*s\"" : "%s%zu", i > 0 ? ", " : "",
                                    i, LISTED_NAME_SIZE, name);
     }
-    gltf_check(gltf, error_set(gltf->import->error, HELIO_BAD_ARGUMENT,
-                               "%s: no %s is called or numbered \"%.100s\"; the file has %s",
-                               gltf->import->path, kind, wanted, listing));
+    error_write(gltf->import->error, HELIO_BAD_ARGUMENT,
+                "%s: no %s is called or numbered \"%.100s\"; the file has %s", gltf->import->path,
+                kind, wanted, listing);
 }
 
 uint32_t gltf_choose(Gltf *gltf, const json_t *list, const char *kind, const char *wanted,
                      NameList *names)
 {
-    for (size_t i = 0; i < json_array_size(list) && !gltf->failed; i++) {
-        if (!array_push(names, gltf_name(gltf, json_array_get(list, i))))
-            gltf_out_of_memory(gltf);
+    for (size_t i = 0; i < json_array_size(list) && !gltf_failed(gltf); i++) {
+        import_push(gltf->import, names, gltf_name(gltf, json_array_get(list, i)));
     }
-    if (!wanted || gltf->failed)
+    if (!wanted || gltf_failed(gltf))
         return NO_INDEX;
     for (uint32_t i = 0; i < names->count; i++) {
         if (names->items[i] && strcmp(names->items[i], wanted) == 0)

@@ -39,7 +39,7 @@ static const char *const object_lists[] = {
     "meshes",    "nodes",      "samplers", "scenes",      "skins",   "textures",
 };
 
-static bool check_version(Gltf *gltf)
+static void check_version(Gltf *gltf)
 {
     const json_t *asset = gltf_object(gltf, gltf->root, "asset");
     const json_t *version = json_object_get(asset, "version");
@@ -51,39 +51,37 @@ static bool check_version(Gltf *gltf)
     const char *oldest_reader = gltf_string(gltf, asset, "minVersion");
     if (oldest_reader && strtod(oldest_reader, NULL) > 2.0)
         gltf_report(gltf, asset, "minVersion", "needs glTF %s; export glTF 2.0", oldest_reader);
-    return !gltf->failed;
 }
 
-static bool check_extensions(Gltf *gltf, const char *key, bool are_required)
+static void check_extensions(Gltf *gltf, const char *key, bool are_required)
 {
     const json_t *names = gltf_array(gltf, gltf->root, key);
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        if (!name)
-            return gltf_fail(gltf, names, NULL, "must hold strings");
         if (text_index(name, supported_extensions, COUNT_OF(supported_extensions)) >= 0)
             continue;
-        if (are_required)
-            return gltf_fail(gltf, names, NULL, "%s is not supported; export the model without it",
-                             name);
-        import_warn(gltf->import, "the extension %s is not supported, and is ignored", name);
+        if (!name)
+            gltf_report(gltf, names, NULL, "must hold strings");
+        else if (are_required)
+            gltf_report(gltf, names, NULL, "%s is not supported; export the model without it",
+                        name);
+        else
+            import_warn(gltf->import, "the extension %s is not supported, and is ignored", name);
     }
-    return !gltf->failed;
 }
 
-static bool check_lists(Gltf *gltf)
+static void check_lists(Gltf *gltf)
 {
     for (size_t i = 0; i < COUNT_OF(object_lists); i++) {
         const json_t *list = gltf_array(gltf, gltf->root, object_lists[i]);
         for (size_t entry = 0; entry < json_array_size(list); entry++) {
             if (!json_is_object(json_array_get(list, entry)))
-                return gltf_fail(gltf, list, NULL, "entry %zu must be an object", entry);
+                gltf_report(gltf, list, NULL, "entry %zu must be an object", entry);
         }
     }
-    return !gltf->failed;
 }
 
-static bool allocate_tables(Gltf *gltf)
+static void allocate_tables(Gltf *gltf)
 {
     gltf->buffers = calloc(gltf_count(gltf, "buffers") + 1, sizeof *gltf->buffers);
     gltf->images = calloc(gltf_count(gltf, "images") + 1, sizeof *gltf->images);
@@ -91,9 +89,8 @@ static bool allocate_tables(Gltf *gltf)
     gltf->nodes = calloc(gltf_count(gltf, "nodes") + 1, sizeof *gltf->nodes);
     gltf->skins = calloc(gltf_count(gltf, "skins") + 1, sizeof *gltf->skins);
     gltf->decompressed_views = calloc(gltf_count(gltf, "bufferViews") + 1, sizeof(Bytes));
-    return (gltf->buffers && gltf->images && gltf->meshes && gltf->nodes && gltf->skins &&
-            gltf->decompressed_views) ||
-           gltf_out_of_memory(gltf);
+    import_check_memory(gltf->import, gltf->buffers && gltf->images && gltf->meshes &&
+                                          gltf->nodes && gltf->skins && gltf->decompressed_views);
 }
 
 static void free_tables(Gltf *gltf)
@@ -113,12 +110,11 @@ static void free_tables(Gltf *gltf)
     free(gltf->nodes);
 }
 
-static bool choose_variant(Gltf *gltf)
+static void choose_variant(Gltf *gltf)
 {
     const json_t *extension = gltf_extension(gltf, gltf->root, "KHR_materials_variants");
     gltf->variant = gltf_choose(gltf, gltf_array(gltf, extension, "variants"), "variant",
                                 gltf->import->options.variant, &gltf->import->scene->variant_names);
-    return !gltf->failed;
 }
 
 static bool read_document(const Import *import, json_t *root, Bytes binary_chunk)
@@ -129,15 +125,17 @@ static bool read_document(const Import *import, json_t *root, Bytes binary_chunk
         .binary_chunk = binary_chunk,
         .default_material = NO_INDEX,
     };
-    const bool ok = check_version(&gltf) && check_extensions(&gltf, "extensionsRequired", true) &&
-                    check_extensions(&gltf, "extensionsUsed", false) && check_lists(&gltf) &&
-                    allocate_tables(&gltf) && choose_variant(&gltf) &&
-                    gltf_choose_animations(&gltf) && gltf_choose_nodes(&gltf) &&
-                    gltf_check_size(&gltf) && gltf_read_materials(&gltf) && gltf_read_nodes(&gltf);
-    if (ok)
-        gltf_note_unread_files(&gltf);
+    check_version(&gltf);
+    check_extensions(&gltf, "extensionsRequired", true);
+    check_extensions(&gltf, "extensionsUsed", false);
+    static void (*const steps[])(Gltf *) = {
+        check_lists,           allocate_tables, choose_variant,      gltf_choose_animations,
+        gltf_choose_nodes,     gltf_check_size, gltf_read_materials, gltf_read_nodes,
+        gltf_note_unread_files};
+    for (size_t i = 0; i < COUNT_OF(steps) && !gltf_failed(&gltf); i++)
+        steps[i](&gltf);
     free_tables(&gltf);
-    return ok;
+    return !gltf_failed(&gltf);
 }
 
 bool gltf_recognises(const json_t *root)

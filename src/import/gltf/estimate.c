@@ -187,30 +187,29 @@ static double view_numbers(const Gltf *gltf)
     return bytes / sizeof(float);
 }
 
-static bool check_numbers(Gltf *gltf, double numbers)
+static void check_numbers(Gltf *gltf, double numbers)
 {
     const Import *import = gltf->import;
     const double excess = numbers - MAX_UNPACKED_NUMBERS - (double)import->bytes.size;
-    return excess <= 0.0 || excess <= (double)gltf_buffer_file_bytes(gltf) ||
-           import_fail(import, "the data unpack to over %u numbers; split or simplify the model",
-                       MAX_UNPACKED_NUMBERS);
+    if (excess > 0.0 && excess > (double)gltf_buffer_file_bytes(gltf))
+        import_fail(import, "the data unpack to over %u numbers; split or simplify the model",
+                    MAX_UNPACKED_NUMBERS);
 }
 
-bool gltf_check_size(Gltf *gltf)
+void gltf_check_size(Gltf *gltf)
 {
     MeshSize *meshes = calloc(gltf_count(gltf, "meshes") + 1, sizeof *meshes);
-    if (!meshes)
-        return gltf_out_of_memory(gltf);
+    if (!import_check_memory(gltf->import, meshes != NULL))
+        return;
     GltfTotals totals = {.numbers = view_numbers(gltf)};
-    for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf->failed; i++) {
+    for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
         const GltfNode *node = &gltf->nodes[i];
         totals.numbers += curve_numbers(gltf, node);
         if (node->is_in_scene && !node->is_hidden)
             count_objects(gltf, i, meshes, &totals);
     }
     free(meshes);
-    return !gltf->failed &&
-           gltf_check(gltf, limit_claim(gltf->import, LIMIT_TRIANGLES, totals.triangles) &&
-                                limit_claim(gltf->import, LIMIT_OBJECTS, totals.objects) &&
-                                check_numbers(gltf, totals.numbers));
+    if (!gltf_failed(gltf) && limit_claim(gltf->import, LIMIT_TRIANGLES, totals.triangles) &&
+        limit_claim(gltf->import, LIMIT_OBJECTS, totals.objects))
+        check_numbers(gltf, totals.numbers);
 }

@@ -27,9 +27,8 @@ static bool find_path(json_t *value, const json_t *target, HelioError *path)
 
 void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *format, ...)
 {
-    if (gltf->failed)
+    if (gltf_failed(gltf))
         return;
-    gltf->failed = true;
     HelioError path = {0};
     if (key)
         error_prepend(&path, ".%s", key);
@@ -40,15 +39,9 @@ void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *f
     va_end(arguments);
 }
 
-bool gltf_check(Gltf *gltf, bool ok)
-{
-    gltf->failed = gltf->failed || !ok;
-    return !gltf->failed;
-}
-
 bool gltf_out_of_memory(Gltf *gltf)
 {
-    return gltf_check(gltf, error_out_of_memory(gltf->import->error));
+    return error_out_of_memory(gltf->import->error);
 }
 
 bool gltf_pass_on(Gltf *gltf, const json_t *owner, const char *key, const HelioError *why)
@@ -102,8 +95,7 @@ json_t *gltf_extension(Gltf *gltf, const json_t *owner, const char *name)
 
 const char *gltf_name(Gltf *gltf, const json_t *owner)
 {
-    const char *name = json_string_value(json_object_get(owner, "name"));
-    return name ? scene_keep_name(gltf->import->scene, name, strlen(name)) : NULL;
+    return import_keep_name(gltf->import, json_string_value(json_object_get(owner, "name")));
 }
 
 bool gltf_flag(Gltf *gltf, const json_t *owner, const char *key)
@@ -203,5 +195,5 @@ json_t *gltf_follow_within(Gltf *gltf, const json_t *owner, const char *key, con
     if (!json_is_object(entry))
         gltf_report(gltf, owner, key, "must be the index of an object, in a list that has %zu",
                     json_array_size(list));
-    return gltf->failed ? NULL : entry;
+    return gltf_failed(gltf) ? NULL : entry;
 }

@@ -1,6 +1,6 @@
 /* Typed access to a glTF document.
  *
- * The first error is recorded with its JSON path, and sets `failed`. After that these functions
+ * The first error is recorded with its JSON path, and fails the import. After it these functions
  * still return safe values, so a reader can make several calls and then check once. An `owner` may
  * be NULL, and then has no fields. A null field counts as absent. */
 #pragma once
@@ -51,8 +51,7 @@ typedef struct GltfLoaded {
 typedef struct Gltf {
     const Import *import;
     json_t *root;
-    Bytes binary_chunk; /* Borrowed from a GLB file. */
-    bool failed;
+    Bytes binary_chunk;        /* Borrowed from a GLB file. */
     uint32_t first_material;   /* The scene's index of the document's first material. */
     uint32_t default_material; /* NO_INDEX until a primitive needs it. */
     uint32_t variant;          /* The chosen material variant, or NO_INDEX. */
@@ -70,8 +69,11 @@ void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *f
     PRINTF_LIKE(4);
 #define gltf_fail(...) (gltf_report(__VA_ARGS__), error_result())
 
-/* Passes on the result of a call that fills the import's error itself. */
-bool gltf_check(Gltf *gltf, bool ok);
+static inline bool gltf_failed(const Gltf *gltf)
+{
+    return import_failed(gltf->import);
+}
+
 bool gltf_out_of_memory(Gltf *gltf);
 /* Reports `why` at that field. Running out of memory is reported without a location. */
 bool gltf_pass_on(Gltf *gltf, const json_t *owner, const char *key, const HelioError *why);

@@ -1,4 +1,4 @@
-/* The parts of the glTF reader. Each is false once the document has failed. */
+/* The parts of the glTF reader. Those that return a bool are false once the import has failed. */
 #pragma once
 
 #include "import/gltf/elements.h"
@@ -18,10 +18,10 @@ enum {
 /* ---- hierarchy.c and estimate.c ---- */
 
 /* Checks that the nodes form trees, gives each its parent, and marks those of the chosen scene. */
-bool gltf_choose_nodes(Gltf *gltf);
+void gltf_choose_nodes(Gltf *gltf);
 
 /* Fails if the chosen nodes and animations could exceed a limit. The later steps rely on this. */
-bool gltf_check_size(Gltf *gltf);
+void gltf_check_size(Gltf *gltf);
 
 /* ---- buffer.c ---- */
 
@@ -86,7 +86,7 @@ uint32_t gltf_choose(Gltf *gltf, const json_t *list, const char *kind, const cha
 extern const uint32_t gltf_property_widths[GLTF_PROPERTY_COUNT];
 
 /* Gives each node the samplers of the animations that are to play. */
-bool gltf_choose_animations(Gltf *gltf);
+void gltf_choose_animations(Gltf *gltf);
 
 /* These add a curve to the scene. They return NO_INDEX for a property that is not animated, and for
  * the "weights" of a node or a mesh when those are all 0. */
@@ -96,7 +96,7 @@ uint32_t gltf_fixed_weights(Gltf *gltf, const json_t *owner);
 /* ---- material.c, mesh.c and skin.c ---- */
 
 /* Adds all of the document's materials to the scene, in order. */
-bool gltf_read_materials(Gltf *gltf);
+void gltf_read_materials(Gltf *gltf);
 
 /* Reads an entry of "meshes" on first use. NULL on failure. */
 GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index);
@@ -112,10 +112,10 @@ Transform gltf_transform_of_matrix(const double columns[16]);
 bool gltf_place_node(Gltf *gltf, uint32_t index);
 
 /* Adds the objects, lights and cameras of the chosen scene. */
-bool gltf_read_nodes(Gltf *gltf);
+void gltf_read_nodes(Gltf *gltf);
 
 extern const char *const gltf_instance_attributes[POSE_PART_COUNT];
 
-bool gltf_add_objects(Gltf *gltf, uint32_t index);
-bool gltf_add_light(Gltf *gltf, uint32_t node);
-bool gltf_add_cameras(Gltf *gltf);
+void gltf_add_objects(Gltf *gltf, uint32_t index);
+void gltf_add_light(Gltf *gltf, uint32_t node);
+void gltf_add_cameras(Gltf *gltf);

@@ -26,7 +26,7 @@ static uint32_t measure_node(Gltf *gltf, uint32_t index, uint32_t depth)
     node->is_being_measured = true;
     uint32_t below = 0;
     const json_t *children = children_of(gltf, index);
-    for (size_t i = 0; i < json_array_size(children) && !gltf->failed; i++) {
+    for (size_t i = 0; i < json_array_size(children) && !gltf_failed(gltf); i++) {
         const uint32_t child = gltf_index_at(gltf, children, i, "nodes");
         if (child != NO_INDEX)
             below = max_uint(below, measure_node(gltf, child, depth + 1));
@@ -41,7 +41,7 @@ static bool find_parents(Gltf *gltf)
 {
     for (uint32_t i = 0; i < gltf_count(gltf, "nodes"); i++) {
         measure_node(gltf, i, 0);
-        if (gltf->failed)
+        if (gltf_failed(gltf))
             return false;
         const json_t *children = children_of(gltf, i);
         for (size_t position = 0; position < json_array_size(children); position++) {
@@ -50,7 +50,7 @@ static bool find_parents(Gltf *gltf)
             child->parent = i;
         }
     }
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
 static void show_nodes(Gltf *gltf, const json_t *indices, uint32_t parent);
@@ -70,22 +70,22 @@ static void show_node(Gltf *gltf, uint32_t index, uint32_t parent)
 
 static void show_nodes(Gltf *gltf, const json_t *indices, uint32_t parent)
 {
-    for (size_t i = 0; i < json_array_size(indices) && !gltf->failed; i++) {
+    for (size_t i = 0; i < json_array_size(indices) && !gltf_failed(gltf); i++) {
         const uint32_t index = gltf_index_at(gltf, indices, i, "nodes");
         if (index != NO_INDEX)
             show_node(gltf, index, parent);
     }
 }
 
-bool gltf_choose_nodes(Gltf *gltf)
+void gltf_choose_nodes(Gltf *gltf)
 {
     const json_t *scenes = gltf_array(gltf, gltf->root, "scenes");
     uint32_t chosen = gltf_choose(gltf, scenes, "scene", gltf->import->options.scene,
                                   &gltf->import->scene->scene_names);
     if (!find_parents(gltf))
-        return false;
+        return;
     if (json_array_size(scenes) == 0) {
-        for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf->failed; i++) {
+        for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
             if (!gltf->nodes[i].has_parent)
                 show_node(gltf, i, NO_INDEX);
         }
@@ -95,5 +95,4 @@ bool gltf_choose_nodes(Gltf *gltf)
         const json_t *scene = json_array_get(scenes, chosen == NO_INDEX ? 0 : chosen);
         show_nodes(gltf, gltf_array(gltf, scene, "nodes"), NO_INDEX);
     }
-    return !gltf->failed;
 }

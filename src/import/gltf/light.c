@@ -44,11 +44,11 @@ static Light read_light(Gltf *gltf, const json_t *json)
     return light;
 }
 
-bool gltf_add_light(Gltf *gltf, uint32_t node)
+void gltf_add_light(Gltf *gltf, uint32_t node)
 {
     const json_t *use = gltf_extension(gltf, gltf_entry(gltf, "nodes", node), EXTENSION);
     if (!use)
-        return !gltf->failed;
+        return;
     const json_t *lights = gltf_array(gltf, gltf_extension(gltf, gltf->root, EXTENSION), "lights");
     const Placement *placement = &gltf->nodes[node].placement;
     Light light = read_light(gltf, gltf_follow_within(gltf, use, "light", lights));
@@ -56,5 +56,5 @@ bool gltf_add_light(Gltf *gltf, uint32_t node)
     light.track = placement->track;
     Scene *scene = gltf->import->scene;
     scene->settings.render.meters_exposure = true;
-    return !gltf->failed && (array_push(&scene->lights, light) || gltf_out_of_memory(gltf));
+    import_push(gltf->import, &scene->lights, light);
 }

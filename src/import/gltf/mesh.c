@@ -13,7 +13,7 @@ static bool decode_draco(GltfPrimitive *primitive)
     const json_t *json = gltf_extension(gltf, primitive->json, "KHR_draco_mesh_compression");
     GltfView view;
     if (!json || !gltf_open_view(gltf, json, &view))
-        return !gltf->failed;
+        return !gltf_failed(gltf);
     primitive->draco_attributes = gltf_object(gltf, json, "attributes");
     HelioError why;
     primitive->draco = draco_decode(view.bytes, &why);
@@ -34,7 +34,7 @@ static bool open_draco_attribute(GltfPrimitive *primitive, const char *name, uin
     const uint32_t components = accessor->elements.components;
     if (components < fewest || components > most)
         return gltf_fail(gltf, primitive->draco_attributes, name, "has %u components", components);
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
 bool primitive_open_attribute(GltfPrimitive *primitive, const json_t *attributes, const char *name,
@@ -205,7 +205,7 @@ static bool read_attributes(GltfPrimitive *primitive, uint32_t material)
     mesh->colors = read_attribute(primitive, "COLOR_0", 3, 4);
     if (mesh->normals)
         mesh->tangents = read_attribute(primitive, "TANGENT", 4, 4);
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
 /* A primitive that names no material gets the specification's: white, rough metal. */
@@ -216,7 +216,7 @@ static uint32_t scene_material(Gltf *gltf, uint32_t material)
     if (gltf->default_material == NO_INDEX) {
         Material fallback = material_metal(vec3_splat(1.0f), 1.0f);
         fallback.name = "default";
-        gltf_check(gltf, import_add_material(gltf->import, fallback, &gltf->default_material));
+        import_add_material(gltf->import, fallback, &gltf->default_material);
     }
     return gltf->default_material;
 }
@@ -244,17 +244,17 @@ static bool keep_part(GltfPrimitive *primitive, uint32_t material, GltfMesh *out
     Scene *scene = gltf->import->scene;
     GltfPart part = {
         .material = scene_material(gltf, material), .rig = NO_INDEX, .last_deformer = NO_INDEX};
-    if (!gltf_check(gltf, import_add_mesh(gltf->import, &primitive->mesh, &part.mesh)))
+    if (!import_add_mesh(gltf->import, &primitive->mesh, &part.mesh))
         return false;
     if (part.mesh == NO_INDEX)
         return true;
     if (primitive->rig.morphs.count > 0 || primitive->rig.influences) {
         part.rig = (uint32_t)scene->rigs.count;
-        if (!array_push(&scene->rigs, primitive->rig))
-            return gltf_out_of_memory(gltf);
+        if (!import_push(gltf->import, &scene->rigs, primitive->rig))
+            return false;
         primitive->rig = (Rig){0};
     }
-    return array_push(&out->parts, part) || gltf_out_of_memory(gltf);
+    return import_push(gltf->import, &out->parts, part);
 }
 
 static bool add_part(GltfPrimitive *primitive, uint64_t mode, GltfMesh *out)
@@ -285,12 +285,12 @@ static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
     else if (!gltf_has(primitive.attributes, "POSITION"))
         import_warn(gltf->import, "skipped a primitive with no POSITION");
     else
-        gltf_check(gltf, add_part(&primitive, mode, out));
+        add_part(&primitive, mode, out);
     free(primitive.sources);
     mesh_free(&primitive.mesh);
     rig_free(&primitive.rig);
     draco_destroy(primitive.draco);
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
 GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
@@ -303,12 +303,12 @@ GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
     mesh->weights = gltf_fixed_weights(gltf, json);
     gltf_require(gltf, json, "primitives");
     const json_t *primitives = gltf_array(gltf, json, "primitives");
-    for (size_t i = 0; i < json_array_size(primitives) && !gltf->failed; i++) {
+    for (size_t i = 0; i < json_array_size(primitives) && !gltf_failed(gltf); i++) {
         const json_t *primitive = json_array_get(primitives, i);
         if (json_is_object(primitive))
             read_primitive(gltf, primitive, mesh);
         else
             gltf_report(gltf, primitives, NULL, "entry %zu must be an object", i);
     }
-    return gltf->failed ? NULL : mesh;
+    return gltf_failed(gltf) ? NULL : mesh;
 }

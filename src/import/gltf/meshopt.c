@@ -120,5 +120,5 @@ bool gltf_decompress_view(Gltf *gltf, uint32_t index, Bytes *out)
     if (json && !known->data && !decompress(gltf, view, json, known))
         return false;
     *out = *known;
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }

@@ -44,8 +44,7 @@ static Placement place_within(Gltf *gltf, uint32_t index, Placement parent)
     Scene *scene = gltf->import->scene;
     track.node.rest = read_pose(gltf, json);
     const Placement placement = {transform_identity(), (uint32_t)scene->tracks.count};
-    if (!array_push(&scene->tracks, track))
-        gltf_out_of_memory(gltf);
+    import_push(gltf->import, &scene->tracks, track);
     return placement;
 }
 
@@ -64,19 +63,20 @@ bool gltf_place_node(Gltf *gltf, uint32_t index)
     node->is_placed = true;
     if (!transform_is_finite(&node->placement.transform))
         return gltf_fail(gltf, gltf_entry(gltf, "nodes", index), NULL, "its transform overflows");
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
-bool gltf_read_nodes(Gltf *gltf)
+void gltf_read_nodes(Gltf *gltf)
 {
-    for (uint32_t i = 0; i < gltf_count(gltf, "nodes"); i++) {
-        if (gltf->nodes[i].is_in_scene && !gltf_place_node(gltf, i))
-            return false;
+    for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
+        if (gltf->nodes[i].is_in_scene)
+            gltf_place_node(gltf, i);
     }
-    for (uint32_t i = 0; i < gltf_count(gltf, "nodes"); i++) {
-        const bool is_visible = gltf->nodes[i].is_in_scene && !gltf->nodes[i].is_hidden;
-        if (is_visible && !(gltf_add_objects(gltf, i) && gltf_add_light(gltf, i)))
-            return false;
+    for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
+        if (gltf->nodes[i].is_in_scene && !gltf->nodes[i].is_hidden) {
+            gltf_add_objects(gltf, i);
+            gltf_add_light(gltf, i);
+        }
     }
-    return gltf_add_cameras(gltf);
+    gltf_add_cameras(gltf);
 }

@@ -31,7 +31,7 @@ static bool open_instances(Gltf *gltf, const json_t *node, Instances *instances)
         instances->json = attributes;
         instances->count = accessor->elements.count;
     }
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
 static Transform read_instance(const Instances *instances, uint32_t index)
@@ -57,10 +57,8 @@ static uint32_t find_deformer(Gltf *gltf, GltfPart *part, Deformer wanted)
         if (last->skin == wanted.skin && last->weights == wanted.weights)
             return part->last_deformer;
     }
-    if (array_push(&scene->deformers, wanted))
+    if (import_push(gltf->import, &scene->deformers, wanted))
         part->last_deformer = (uint32_t)scene->deformers.count - 1;
-    else
-        gltf_out_of_memory(gltf);
     return part->last_deformer;
 }
 
@@ -95,7 +93,7 @@ static bool add_part(Gltf *gltf, uint32_t index, GltfPart *part, Deformer deform
         object.deformer = find_deformer(gltf, part, deformer);
     if (is_skinned)
         object.track = gltf->import->scene->skins.items[deformer.skin].root;
-    for (uint32_t i = 0; i < instances->count && !gltf->failed; i++) {
+    for (uint32_t i = 0; i < instances->count && !gltf_failed(gltf); i++) {
         const Transform instance = read_instance(instances, i);
         if (!transform_is_finite(&instance))
             return gltf_fail(gltf, instances->json, NULL, "instance %u is not finite", i);
@@ -103,19 +101,19 @@ static bool add_part(Gltf *gltf, uint32_t index, GltfPart *part, Deformer deform
         Placement placement =
             is_skinned ? (Placement){transform_identity(), NO_INDEX} : gltf->nodes[index].placement;
         placement.transform = transform_multiply(&placement.transform, &instance);
-        gltf_check(gltf, place_object(gltf->import, &placement, object));
+        place_object(gltf->import, &placement, object);
     }
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
-bool gltf_add_objects(Gltf *gltf, uint32_t index)
+void gltf_add_objects(Gltf *gltf, uint32_t index)
 {
     const json_t *node = gltf_entry(gltf, "nodes", index);
     const uint32_t mesh_index = gltf_index(gltf, node, "mesh", "meshes");
     GltfMesh *mesh = mesh_index == NO_INDEX ? NULL : gltf_mesh(gltf, mesh_index);
     Instances instances;
     if (!mesh || !open_instances(gltf, node, &instances))
-        return !gltf->failed;
+        return;
     const uint32_t skin = gltf_index(gltf, node, "skin", "skins");
     Deformer deformer = {
         .skin = skin == NO_INDEX ? NO_INDEX : gltf_skin(gltf, skin),
@@ -124,7 +122,6 @@ bool gltf_add_objects(Gltf *gltf, uint32_t index)
     if (deformer.weights == NO_INDEX)
         deformer.weights =
             gltf_has(node, "weights") ? gltf_fixed_weights(gltf, node) : mesh->weights;
-    for (size_t i = 0; i < mesh->parts.count && !gltf->failed; i++)
+    for (size_t i = 0; i < mesh->parts.count && !gltf_failed(gltf); i++)
         add_part(gltf, index, &mesh->parts.items[i], deformer, &instances);
-    return !gltf->failed;
 }

@@ -132,10 +132,10 @@ bool primitive_read_rig(GltfPrimitive *primitive)
 {
     Gltf *gltf = primitive->gltf;
     const json_t *targets = gltf_array(gltf, primitive->json, "targets");
-    for (uint32_t i = 0; i < json_array_size(targets) && !gltf->failed; i++) {
+    for (uint32_t i = 0; i < json_array_size(targets) && !gltf_failed(gltf); i++) {
         for (MorphAttribute attribute = 0; attribute < MORPH_ATTRIBUTE_COUNT; attribute++)
             read_morph(primitive, json_array_get(targets, i),
                        (Morph){.target = i, .attribute = attribute});
     }
-    return !gltf->failed && (gltf_count(gltf, "skins") == 0 || read_influences(primitive));
+    return !gltf_failed(gltf) && (gltf_count(gltf, "skins") == 0 || read_influences(primitive));
 }

@@ -34,7 +34,7 @@ static bool read_skin(Gltf *gltf, const json_t *json, Skin *skin)
                          matrices.elements.count, json_array_size(joints));
     for (uint32_t i = 0; i < json_array_size(joints); i++) {
         const uint32_t node = gltf_index_at(gltf, joints, i, "nodes");
-        if (gltf->failed || !gltf_place_node(gltf, node))
+        if (gltf_failed(gltf) || !gltf_place_node(gltf, node))
             return false;
         Placement joint = gltf->nodes[node].placement;
         const Transform unbind = has_matrices ? read_matrix(&matrices, i) : transform_identity();
@@ -43,10 +43,10 @@ static bool read_skin(Gltf *gltf, const json_t *json, Skin *skin)
             return gltf_fail(gltf, json, "inverseBindMatrices", "matrix %u is not finite", i);
         skin->root =
             i == 0 ? joint.track : shared_track(gltf->import->scene, skin->root, joint.track);
-        if (!array_push(&skin->joints, joint))
-            return gltf_out_of_memory(gltf);
+        if (!import_push(gltf->import, &skin->joints, joint))
+            return false;
     }
-    return !gltf->failed;
+    return !gltf_failed(gltf);
 }
 
 uint32_t gltf_skin(Gltf *gltf, uint32_t index)
@@ -58,7 +58,7 @@ uint32_t gltf_skin(Gltf *gltf, uint32_t index)
     *known = (GltfCached){.is_read = true, .index = NO_INDEX};
     Skin skin = {.root = NO_INDEX};
     if (read_skin(gltf, gltf_entry(gltf, "skins", index), &skin) &&
-        (array_push(&scene->skins, skin) || gltf_out_of_memory(gltf)))
+        import_push(gltf->import, &scene->skins, skin))
         known->index = (uint32_t)scene->skins.count - 1;
     else
         array_free(&skin.joints);

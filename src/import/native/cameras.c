@@ -15,17 +15,16 @@ static void add_key(Field field, Camera *camera, CameraKey pose)
 {
     if (!(point_length(point_sub(pose.look_at, pose.eye)) > 0.0))
         field_fail(field, "\"eye\" and \"look_at\" are the same point; move one of them");
-    document_check_memory(field.document, array_push(&camera->keys, pose));
+    import_push(field.place.import, &camera->keys, pose);
 }
 
 static void read_keys(Record *record, Camera *camera)
 {
     CameraKey pose = read_pose(record, (CameraKey){.up = {0, 1, 0}});
     const Field keys = record_get(record, "keys");
-    const size_t count = field_length(keys);
-    if (count == 0)
+    if (field_length(keys) == 0)
         add_key(record->field, camera, pose);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < field_length(keys); i++) {
         Record key = record_open(field_item(keys, i));
         pose.time = native_key_time(&key, i == 0 ? -INFINITY : pose.time);
         pose = read_pose(&key, pose);
@@ -36,31 +35,24 @@ static void read_keys(Record *record, Camera *camera)
 
 static void read_camera(Field field)
 {
-    Scene *scene = field.document->import->scene;
+    const Import *import = field.place.import;
     Record record = record_open(field);
-    Camera camera = {0};
-    const char *name = field_text(record_get(&record, "name"), NULL);
-    if (name) {
-        camera.name = scene_keep_name(scene, name, strlen(name));
-        document_check_memory(field.document, camera.name != NULL);
-    }
+    Camera camera = {.name =
+                         import_keep_name(import, field_text(record_get(&record, "name"), NULL))};
     read_keys(&record, &camera);
     camera.stepped = native_is_stepped(&record);
     camera.fov_degrees =
-        field_number(record_get(&record, "fov"), (NumberRange){0, 180, true}, DEFAULT_FOV_DEGREES);
-    camera.orthographic_height =
-        field_number(record_get(&record, "orthographic_height"), POSITIVE, 0.0);
-    camera.aperture = field_number(record_get(&record, "aperture"), NOT_NEGATIVE, 0.0);
-    camera.focus_distance = field_number(record_get(&record, "focus_distance"), POSITIVE, 0.0);
+        record_number(&record, "fov", (NumberRange){0, 180, true}, DEFAULT_FOV_DEGREES);
+    camera.orthographic_height = record_number(&record, "orthographic_height", POSITIVE, 0.0);
+    camera.aperture = record_number(&record, "aperture", NOT_NEGATIVE, 0.0);
+    camera.focus_distance = record_number(&record, "focus_distance", POSITIVE, 0.0);
     record_close(&record);
-    if (field.document->failed ||
-        !document_check_memory(field.document, array_push(&scene->cameras, camera)))
+    if (!import_push(import, &import->scene->cameras, camera))
         array_free(&camera.keys);
 }
 
 void native_read_cameras(Field cameras)
 {
-    const size_t count = field_length(cameras);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < field_length(cameras); i++)
         read_camera(field_item(cameras, i));
 }

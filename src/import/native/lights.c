@@ -37,7 +37,7 @@ static void read_beam(Record *record, Light *light)
 
 static void read_falloff(Record *record, Light *light)
 {
-    light->radius = field_number(record_get(record, "radius"), NOT_NEGATIVE, light->radius);
+    light->radius = record_number(record, "radius", NOT_NEGATIVE, light->radius);
     const Field field = record_get(record, "attenuation");
     double terms[3] = {light->attenuation.x, light->attenuation.y, light->attenuation.z};
     field_numbers(field, NOT_NEGATIVE, 3, terms);
@@ -48,23 +48,23 @@ static void read_falloff(Record *record, Light *light)
 
 static void read_cone(Record *record, Light *light)
 {
-    light->outer_cone_degrees = field_number(
-        record_get(record, "outer_angle"), (NumberRange){0, 180, true}, light->outer_cone_degrees);
+    light->outer_cone_degrees = record_number(record, "outer_angle", (NumberRange){0, 180, true},
+                                              light->outer_cone_degrees);
     const NumberRange within = {0, light->outer_cone_degrees, false};
-    light->inner_cone_degrees = field_number(record_get(record, "inner_angle"), within, 0.0);
+    light->inner_cone_degrees = record_number(record, "inner_angle", within, 0.0);
 }
 
 /* An area light is a flat shape that shines along `beam` from its front. */
 static void add_area_light(Record *record, const Light *beam)
 {
-    Document *document = record->field.document;
+    const Import *import = record->field.place.import;
     const int shape = field_choice(record_get(record, "shape"), AREA_SHAPES, GEOMETRY_RECTANGLE);
     double size[2] = {1.0, 1.0};
     field_spread(record_get(record, "size"), POSITIVE, 2, size);
     const Point up = field_direction(record_get(record, "up"), (Point){0, 1, 0});
     Object object = object_of_geometry(shape, NO_INDEX);
     object.casts_shadow = field_bool(record_get(record, "casts_shadow"), true);
-    if (document->failed)
+    if (import_failed(import))
         return;
 
     const Transform frame = transform_look_along(beam->position, beam->direction, up);
@@ -75,8 +75,8 @@ static void add_area_light(Record *record, const Light *beam)
     };
     Material material = material_emitter(beam->intensity);
     material.emits_from_back = false;
-    document_check(document, import_add_material(document->import, material, &object.material) &&
-                                 place_object(document->import, &placement, object));
+    if (import_add_material(import, material, &object.material))
+        place_object(import, &placement, object);
 }
 
 static void read_light(Field field)
@@ -93,16 +93,14 @@ static void read_light(Field field)
         read_cone(&record, &light);
     if (type == AREA_LIGHT)
         add_area_light(&record, &light);
-    else if (!field.document->failed)
-        document_check_memory(field.document,
-                              array_push(&field.document->import->scene->lights, light));
+    else
+        import_push(field.place.import, &field.place.import->scene->lights, light);
     record_close(&record);
 }
 
 void native_read_lights(NativeReader *reader, Field lights)
 {
-    const size_t count = field_length(lights);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < field_length(lights); i++)
         read_light(field_item(lights, i));
-    reader->has_own_light = reader->has_own_light || count > 0;
+    reader->has_own_light = reader->has_own_light || field_length(lights) > 0;
 }

@@ -96,10 +96,8 @@ static void read_texture(Field field, Material *material, TextureSlot slot)
     Texture texture = texture_of_image(NO_INDEX, texture_slot_is_color(slot));
     const Field file = json_is_object(field.value) ? read_texture_options(field, &texture) : field;
     const char *reference = field_text(file, NULL);
-    const Import *import = field.document->import;
-    if (reference && !field.document->failed)
-        document_check(field.document, import_image_file(import, reference, &texture.image) &&
-                                           import_set_texture(import, material, slot, texture));
+    if (reference && import_image_file(field.place.import, reference, &texture.image))
+        import_set_texture(field.place.import, material, slot, texture);
 }
 
 static void read_textures(Field field, Material *material)
@@ -112,7 +110,7 @@ static void read_textures(Field field, Material *material)
 
 static float read_share(Record *record, const char *key, float fallback)
 {
-    return (float)field_number(record_get(record, key), UNIT_RANGE, fallback);
+    return (float)record_number(record, key, UNIT_RANGE, fallback);
 }
 
 static Vec3 read_tint(Record *record, const char *key, float fallback)
@@ -122,28 +120,12 @@ static Vec3 read_tint(Record *record, const char *key, float fallback)
 
 static float read_ior(Record *record)
 {
-    return (float)field_number(record_get(record, "ior"), (NumberRange){0.1, 10, false}, 1.5);
+    return (float)record_number(record, "ior", (NumberRange){0.1, 10, false}, 1.5);
 }
 
-static Material read_tinted(Record *record, MaterialKind kind, float default_color)
+static float read_exponent(Record *record)
 {
-    Material material = material_of_kind(kind);
-    material.color = read_tint(record, "color", default_color);
-    return material;
-}
-
-static Material read_oren_nayar(Record *record)
-{
-    Material material = read_tinted(record, MATERIAL_OREN_NAYAR, DEFAULT_ALBEDO);
-    material.roughness = read_share(record, "roughness", 0.5f);
-    return material;
-}
-
-static Material read_refraction(Record *record)
-{
-    Material material = read_tinted(record, MATERIAL_REFRACTION, 1.0f);
-    material.ior = read_ior(record);
-    return material;
+    return (float)record_number(record, "exponent", (NumberRange){0, 1e6, false}, 64.0);
 }
 
 static void read_volume(Record *record, Material *material)
@@ -151,39 +133,14 @@ static void read_volume(Record *record, Material *material)
     material->absorption =
         field_color(record_get(record, "absorption"), NOT_NEGATIVE, vec3_splat(0.0f));
     material->solid = field_bool(record_get(record, "solid"), true);
-    material->dispersion = field_number(record_get(record, "dispersion"), NOT_NEGATIVE, 0.0);
-}
-
-static Material read_glass(Record *record)
-{
-    const Vec3 tint = read_tint(record, "color", 1.0f);
-    const float ior = read_ior(record);
-    Material material = material_glass(tint, ior, read_share(record, "roughness", 0.0f));
-    read_volume(record, &material);
-    return material;
-}
-
-static Material read_plastic(Record *record)
-{
-    const Vec3 color = read_tint(record, "color", DEFAULT_ALBEDO);
-    Material material = material_plastic(color, read_share(record, "roughness", 0.2f));
-    material.ior = read_ior(record);
-    material.specular_color = read_tint(record, "specular_color", 1.0f);
-    return material;
-}
-
-static Material read_metal(Record *record)
-{
-    const Vec3 color = read_tint(record, "color", DEFAULT_ALBEDO);
-    return material_metal(color, read_share(record, "roughness", 0.2f));
+    material->dispersion = record_number(record, "dispersion", NOT_NEGATIVE, 0.0);
 }
 
 static void read_iridescence(Record *record, Material *material)
 {
     material->iridescence = read_share(record, "iridescence", 0.0f);
-    material->iridescence_ior =
-        field_number(record_get(record, "iridescence_ior"), (NumberRange){1, 10, false},
-                     material->iridescence_ior);
+    material->iridescence_ior = record_number(
+        record, "iridescence_ior", (NumberRange){1, 10, false}, material->iridescence_ior);
     double thicknesses[2] = {material->least_film_thickness, material->film_thickness};
     field_spread(record_get(record, "iridescence_thickness"), NOT_NEGATIVE, 2, thicknesses);
     material->least_film_thickness = (float)thicknesses[0];
@@ -195,61 +152,40 @@ static void read_layers(Record *record, Material *material)
     material->clearcoat = read_share(record, "clearcoat", 0.0f);
     material->clearcoat_roughness = read_share(record, "clearcoat_roughness", 0.0f);
     material->clearcoat_normal_scale =
-        field_number(record_get(record, "clearcoat_normal_scale"), ANY_NUMBER, 1.0);
+        record_number(record, "clearcoat_normal_scale", ANY_NUMBER, 1.0);
     material->sheen_color = read_tint(record, "sheen_color", 0.0f);
     material->sheen_roughness = read_share(record, "sheen_roughness", 0.5f);
     material->anisotropy = read_share(record, "anisotropy", 0.0f);
     material->anisotropy_rotation =
-        RADIANS_PER_DEGREE *
-        field_number(record_get(record, "anisotropy_rotation"), ANY_NUMBER, 0.0);
+        RADIANS_PER_DEGREE * record_number(record, "anisotropy_rotation", ANY_NUMBER, 0.0);
     read_iridescence(record, material);
     material->diffuse_transmission = read_share(record, "diffuse_transmission", 0.0f);
     material->diffuse_transmission_color = read_tint(record, "diffuse_transmission_color", 1.0f);
 }
 
-static Material read_principled(Record *record)
+static void read_plastic(Record *record, Material *material)
 {
-    Material material = read_plastic(record);
-    material.metallic = read_share(record, "metallic", 0.0f);
-    material.specular = read_share(record, "specular", 1.0f);
-    material.transmission = read_share(record, "transmission", 0.0f);
-    read_volume(record, &material);
-    read_layers(record, &material);
-    return material;
+    material->roughness = read_share(record, "roughness", 0.2f);
+    material->ior = read_ior(record);
+    material->specular_color = read_tint(record, "specular_color", 1.0f);
 }
 
-static Material read_unlit(Record *record)
+static void read_principled(Record *record, Material *material)
 {
-    Material material = read_tinted(record, MATERIAL_PRINCIPLED, 1.0f);
-    material.unlit = true;
-    return material;
+    read_plastic(record, material);
+    material->metallic = read_share(record, "metallic", 0.0f);
+    material->specular = read_share(record, "specular", 1.0f);
+    material->transmission = read_share(record, "transmission", 0.0f);
+    read_volume(record, material);
+    read_layers(record, material);
 }
 
-static Material read_lobe(Record *record, MaterialKind kind)
+static void read_slopes(Record *record, Material *material)
 {
-    Material material = read_tinted(record, kind, DEFAULT_ALBEDO);
-    material.exponent =
-        field_number(record_get(record, "exponent"), (NumberRange){0, 1e6, false}, 64.0);
-    return material;
-}
-
-static Material read_ward(Record *record)
-{
-    Material material = read_tinted(record, MATERIAL_WARD, DEFAULT_ALBEDO);
     double slopes[2] = {0.2, 0.2};
     field_spread(record_get(record, "roughness"), UNIT_RANGE, 2, slopes);
-    material.roughness = (float)slopes[0];
-    material.roughness_across = (float)slopes[1];
-    return material;
-}
-
-static Material read_whitted(Record *record)
-{
-    Material material = read_lobe(record, MATERIAL_WHITTED);
-    material.ambient = field_color(record_get(record, "ambient"), UNIT_RANGE, material.color);
-    material.specular_color = read_tint(record, "specular_color", 0.0f);
-    material.reflection = read_tint(record, "reflection", 0.0f);
-    return material;
+    material->roughness = (float)slopes[0];
+    material->roughness_across = (float)slopes[1];
 }
 
 static bool is_mix_definition(Field field)
@@ -279,46 +215,62 @@ static Material read_mix(NativeReader *reader, Record *record)
     if (count < 1 || count > MAX_MIX_PARTS)
         field_fail(parts, "must list 1 to %d parts, each with a \"material\" and a \"weight\"",
                    MAX_MIX_PARTS);
-    for (size_t i = 0; i < count && !parts.document->failed; i++)
+    for (size_t i = 0; i < field_length(parts); i++)
         material.parts[material.part_count++] = read_part(reader, field_item(parts, i));
     return material;
 }
 
 static Material read_scattering(NativeReader *reader, Record *record, int type)
 {
+    if (type == MATERIAL_MIX)
+        return read_mix(reader, record);
+    if (type == TYPE_EMITTER)
+        return material_emitter(native_light_strength(record));
+    const bool is_white = type == MATERIAL_MIRROR || type == MATERIAL_REFRACTION ||
+                          type == TYPE_GLASS || type == TYPE_UNLIT;
+    Material material = material_of_kind(type < TYPE_LAMBERT ? type : MATERIAL_PRINCIPLED);
+    material.color = read_tint(record, "color", is_white ? 1.0f : DEFAULT_ALBEDO);
+    material.unlit = type == TYPE_UNLIT;
     switch (type) {
-    case MATERIAL_OREN_NAYAR:
-        return read_oren_nayar(record);
-    case MATERIAL_MIRROR:
-        return read_tinted(record, MATERIAL_MIRROR, 1.0f);
-    case MATERIAL_REFRACTION:
-        return read_refraction(record);
-    case TYPE_GLASS:
-        return read_glass(record);
-    case TYPE_PLASTIC:
-        return read_plastic(record);
+    case TYPE_LAMBERT:
+        return material_lambert(material.color);
     case TYPE_METAL:
-        return read_metal(record);
+        return material_metal(material.color, read_share(record, "roughness", 0.2f));
+    case MATERIAL_OREN_NAYAR:
+        material.roughness = read_share(record, "roughness", 0.5f);
+        break;
+    case MATERIAL_REFRACTION:
+        material.ior = read_ior(record);
+        break;
+    case TYPE_GLASS:
+        material.ior = read_ior(record);
+        material =
+            material_glass(material.color, material.ior, read_share(record, "roughness", 0.0f));
+        read_volume(record, &material);
+        break;
+    case TYPE_PLASTIC:
+        read_plastic(record, &material);
+        break;
     case MATERIAL_PRINCIPLED:
-        return read_principled(record);
+        read_principled(record, &material);
+        break;
+    case MATERIAL_WARD:
+        read_slopes(record, &material);
+        break;
     case MATERIAL_PHONG:
     case MATERIAL_BLINN:
     case MATERIAL_MICROFACET:
     case MATERIAL_CHOSEN_LOBE:
-        return read_lobe(record, type);
-    case MATERIAL_WARD:
-        return read_ward(record);
+        material.exponent = read_exponent(record);
+        break;
     case MATERIAL_WHITTED:
-        return read_whitted(record);
-    case MATERIAL_MIX:
-        return read_mix(reader, record);
-    case TYPE_EMITTER:
-        return material_emitter(native_light_strength(record));
-    case TYPE_UNLIT:
-        return read_unlit(record);
-    default:
-        return material_lambert(read_tint(record, "color", DEFAULT_ALBEDO));
+        material.exponent = read_exponent(record);
+        material.ambient = field_color(record_get(record, "ambient"), UNIT_RANGE, material.color);
+        material.specular_color = read_tint(record, "specular_color", 0.0f);
+        material.reflection = read_tint(record, "reflection", 0.0f);
+        break;
     }
+    return material;
 }
 
 /* The keys that every type takes. */
@@ -331,26 +283,20 @@ static void read_surface(Record *record, Material *material)
     material->alpha_mode = field_choice(record_get(record, "alpha_mode"), ALPHA_MODES,
                                         material->alpha < 1.0f ? ALPHA_BLEND : ALPHA_OPAQUE);
     material->alpha_cutoff = read_share(record, "alpha_cutoff", material->alpha_cutoff);
-    material->normal_scale = field_number(record_get(record, "normal_scale"), ANY_NUMBER, 1.0);
+    material->normal_scale = record_number(record, "normal_scale", ANY_NUMBER, 1.0);
     read_textures(record_get(record, "textures"), material);
 }
 
 static uint32_t define_material(NativeReader *reader, Field field, const char *name)
 {
-    Document *document = &reader->document;
     Record record = record_open(field);
     const int type = field_choice(record_get(&record, "type"), TYPES, TYPE_LAMBERT);
     Material material = read_scattering(reader, &record, type);
     read_surface(&record, &material);
     record_close(&record);
-    if (name) {
-        material.name = scene_keep_name(document->import->scene, name, strlen(name));
-        document_check_memory(document, material.name != NULL);
-    }
+    material.name = import_keep_name(reader->import, name);
     uint32_t index = NO_INDEX;
-    if (!document->failed)
-        document_check(document, import_add_material(document->import, material, &index));
-    return document->failed ? NO_INDEX : index;
+    return import_add_material(reader->import, material, &index) ? index : NO_INDEX;
 }
 
 /* Defines the material on its first use, so that a mix may name one that comes after it. */
@@ -360,14 +306,13 @@ static uint32_t named_material(NativeReader *reader, Field definition, const cha
     if (known)
         return (uint32_t)*known;
     const uint32_t index = define_material(reader, definition, name);
-    if (index != NO_INDEX)
-        document_check_memory(&reader->document, map_set(&reader->material_indices, name, index));
+    import_check_memory(reader->import, map_set(&reader->material_indices, name, index));
     return index;
 }
 
 uint32_t native_material(NativeReader *reader, Field field)
 {
-    if (!field.value || reader->document.failed)
+    if (!field.value || import_failed(reader->import))
         return NO_INDEX;
     if (json_is_object(field.value))
         return define_material(reader, field, NULL);
@@ -386,21 +331,14 @@ uint32_t native_material(NativeReader *reader, Field field)
 uint32_t native_default_material(NativeReader *reader)
 {
     const Material grey = material_lambert(vec3_splat(DEFAULT_ALBEDO));
-    if (reader->default_material == NO_INDEX && !reader->document.failed)
-        document_check(&reader->document, import_add_material(reader->document.import, grey,
-                                                              &reader->default_material));
+    if (reader->default_material == NO_INDEX)
+        import_add_material(reader->import, grey, &reader->default_material);
     return reader->default_material;
 }
 
 void native_read_materials(NativeReader *reader, Field materials)
 {
     reader->materials = materials;
-    const char *name = NULL;
-    const json_t *value = NULL;
-    if (!field_is_map(materials))
-        return;
-    json_object_foreach(materials.value, name, value)
-    {
+    for (const char *name = NULL; (name = field_next_key(materials, name));)
         named_material(reader, field_member(materials, name), name);
-    }
 }

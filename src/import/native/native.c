@@ -18,16 +18,13 @@ static void settle_environment(const NativeReader *reader, const json_t *root)
     const json_t *world = json_object_get(root, "world");
     const bool given = json_object_get(world, "env") || json_object_get(world, "environment");
     if (!given && reader->has_own_light)
-        reader->document.import->scene->settings.render.world.environment = HELIO_ENVIRONMENT_NONE;
+        reader->import->scene->settings.render.world.environment = HELIO_ENVIRONMENT_NONE;
 }
 
 bool native_json_read(const Import *import, json_t *root)
 {
-    NativeReader reader = {
-        .document = {.import = import},
-        .default_material = NO_INDEX,
-    };
-    Record top = record_open((Field){.document = &reader.document, .value = root});
+    NativeReader reader = {.import = import, .default_material = NO_INDEX};
+    Record top = record_open((Field){{import, ""}, root});
     check_version(record_get(&top, "heliograph"));
     field_text(record_get(&top, "$schema"), NULL);
     native_read_settings(&top);
@@ -39,13 +36,13 @@ bool native_json_read(const Import *import, json_t *root)
     settle_environment(&reader, root);
     model_cache_free(&reader.cache);
     map_free(&reader.material_indices);
-    return !reader.document.failed;
+    return !import_failed(import);
 }
 
 Vec3 native_light_strength(Record *record)
 {
     const Vec3 color = field_color(record_get(record, "color"), NOT_NEGATIVE, vec3_splat(1.0f));
-    const double intensity = field_number(record_get(record, "intensity"), NOT_NEGATIVE, 1.0);
+    const double intensity = record_number(record, "intensity", NOT_NEGATIVE, 1.0);
     return vec3_scale(color, (float)intensity);
 }
 

@@ -1,11 +1,11 @@
 /* The parts of the reader of our own scene format, which docs/scene-format.md describes. */
 #pragma once
 
-#include "import/native/field.h"
+#include "import/field.h"
 #include "import/place.h"
 
 typedef struct NativeReader {
-    Document document;
+    const Import *import;
     Field materials;
     Map material_indices;      /* From a name in `materials` to an index in the scene. */
     uint32_t default_material; /* NO_INDEX until a shape needs it. */

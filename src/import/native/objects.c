@@ -20,29 +20,28 @@ static Key read_pose(Record *record, Key pose)
     pose.degrees = field_point(record_get(record, "rotation"), pose.degrees);
     double scale[3] = {pose.scale.x, pose.scale.y, pose.scale.z};
     field_spread(record_get(record, "scale"), ANY_NUMBER, 3, scale);
-    pose.scale = (Point){scale[0], scale[1], scale[2]};
+    pose.scale = point_from_array(scale);
     return pose;
 }
 
 static Placement read_placement(Record *record)
 {
-    Document *document = record->field.document;
+    const Import *import = record->field.place.import;
     Key pose = read_pose(record, (Key){.scale = {1, 1, 1}});
     const Field keys = record_get(record, "keys");
-    const size_t count = field_length(keys);
     Track track = {.stepped = native_is_stepped(record)};
-    if (count == 0)
-        document_check_memory(document, array_push(&track.keys, pose));
-    for (size_t i = 0; i < count; i++) {
+    if (field_length(keys) == 0)
+        import_push(import, &track.keys, pose);
+    for (size_t i = 0; i < field_length(keys); i++) {
         Record key = record_open(field_item(keys, i));
         pose.time = native_key_time(&key, i == 0 ? -INFINITY : pose.time);
         pose = read_pose(&key, pose);
-        document_check_memory(document, array_push(&track.keys, pose));
+        import_push(import, &track.keys, pose);
         record_close(&key);
     }
     Placement placement = {transform_identity(), NO_INDEX};
-    if (!document->failed)
-        document_check(document, placement_from_track(document->import, &track, &placement));
+    if (!import_failed(import))
+        placement_from_track(import, &track, &placement);
     array_free(&track.keys);
     return placement;
 }
@@ -51,7 +50,7 @@ static Placement read_placement(Record *record)
 static uint32_t use_material(NativeReader *reader, Field field)
 {
     const uint32_t index = native_material(reader, field);
-    const Scene *scene = reader->document.import->scene;
+    const Scene *scene = reader->import->scene;
     if (index != NO_INDEX && material_emits(&scene->materials.items[index]))
         reader->has_own_light = true;
     return index;
@@ -65,27 +64,22 @@ static void add_shape(NativeReader *reader, Record *record, const Placing *placi
                                                            : native_default_material(reader));
     object.casts_shadow = placing->casts_shadow;
     if (shape == GEOMETRY_SPHERE || shape == GEOMETRY_DISC) {
-        const double across = 2.0 * field_number(record_get(record, "radius"), POSITIVE, 0.5);
+        const double across = 2.0 * record_number(record, "radius", POSITIVE, 0.5);
         object.transform =
             transform_from_euler((Point){0}, (Point){0}, (Point){across, across, across});
     }
-    Document *document = &reader->document;
-    if (!document->failed)
-        document_check(document, place_object(document->import, &placing->placement, object));
+    place_object(reader->import, &placing->placement, object);
 }
 
 static const Model *fetch_model(NativeReader *reader, Field field)
 {
-    const Import *import = reader->document.import;
     const char *reference = field_text(field, NULL);
-    if (!reference || reader->document.failed)
-        return NULL;
     HelioError why = {0};
-    Model *model = model_cache_find(&reader->cache, import, reference, &why);
-    if (!model)
+    Model *model =
+        reference ? model_cache_find(&reader->cache, reader->import, reference, &why) : NULL;
+    if (reference && !model)
         field_fail(field, "%s", why.message);
-    return model && document_check(&reader->document, model_read(model, import, field.path)) ? model
-                                                                                             : NULL;
+    return model && model_read(model, reader->import, field.place.name) ? model : NULL;
 }
 
 /* `placed` are the copies of the model's objects, in the same order. */
@@ -93,7 +87,7 @@ static void replace_material(NativeReader *reader, Field field, const char *name
                              const Model *model, Object *placed)
 {
     const uint32_t replacement = use_material(reader, field);
-    const Material *materials = reader->document.import->scene->materials.items;
+    const Material *materials = reader->import->scene->materials.items;
     bool found = false;
     for (size_t i = 0; replacement != NO_INDEX && i < model->objects.count; i++) {
         const char *own_name = materials[model->objects.items[i].material].name;
@@ -110,29 +104,22 @@ static void replace_material(NativeReader *reader, Field field, const char *name
 
 static void add_model(NativeReader *reader, Record *record, const Placing *placing)
 {
-    const Import *import = reader->document.import;
+    const Import *import = reader->import;
     const Model *model = fetch_model(reader, record_get(record, "model"));
     const Field replacements = record_get(record, "materials");
     if (!model)
         return;
     const size_t first = import->scene->objects.count;
-    bool ok = true;
-    for (size_t i = 0; ok && i < model->objects.count; i++) {
+    for (size_t i = 0; i < model->objects.count && !import_failed(import); i++) {
         Object object = model->objects.items[i];
         object.casts_shadow = placing->casts_shadow;
         if (placing->material != NO_INDEX)
             object.material = placing->material;
-        ok = place_object(import, &placing->placement, object);
+        place_object(import, &placing->placement, object);
     }
-    if (!document_check(&reader->document, ok) || !field_is_map(replacements))
-        return;
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach(replacements.value, name, value)
-    {
+    for (const char *name = NULL; (name = field_next_key(replacements, name));)
         replace_material(reader, field_member(replacements, name), name, model,
                          &import->scene->objects.items[first]);
-    }
 }
 
 static void read_object(NativeReader *reader, Field field)
@@ -154,11 +141,10 @@ static void read_object(NativeReader *reader, Field field)
 
 void native_read_objects(NativeReader *reader, Field objects)
 {
-    const size_t count = field_length(objects);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < field_length(objects); i++) {
         const json_t *model = json_object_get(json_array_get(objects.value, i), "model");
-        model_cache_expect(&reader->cache, reader->document.import, json_string_value(model));
+        model_cache_expect(&reader->cache, reader->import, json_string_value(model));
     }
-    for (size_t i = 0; i < count && !reader->document.failed; i++)
+    for (size_t i = 0; i < field_length(objects); i++)
         read_object(reader, field_item(objects, i));
 }

@@ -81,16 +81,15 @@ static bool read_name(Field field, const HelioSetting *setting, Scene *scene)
     if (json_is_number(field.value))
         snprintf(index, sizeof index, "%u", (uint32_t)field_whole(field, 0, UINT32_MAX, 0));
     const char *text = json_is_string(field.value) ? json_string_value(field.value) : index;
-    const char *kept = scene_keep_name(scene, text, strlen(text));
-    return document_check_memory(field.document, kept != NULL) &&
+    const char *kept = import_keep_name(field.place.import, text);
+    return import_check_memory(field.place.import, kept != NULL) &&
            helio_setting_parse(setting, &scene->settings, kept, NULL);
 }
 
 static bool read_image(Field field, const HelioSetting *setting, HelioSceneSettings *settings)
 {
     HelioError why = {0};
-    const char *path =
-        import_find_file(field.document->import, json_string_value(field.value), &why);
+    const char *path = import_find_file(field.place.import, json_string_value(field.value), &why);
     if (!path)
         field_fail(field, "must be auto, studio, none, a colour or an image: %s", why.message);
     return path && setting_store_path(setting, settings, path);
@@ -122,7 +121,7 @@ static bool read_value(Field field, const HelioSetting *setting, Scene *scene)
 static void read_key(Record *record, const char *key, const HelioSetting *setting)
 {
     const Field field = record_get(record, key);
-    if (field.value && !read_value(field, setting, field.document->import->scene))
+    if (field.value && !read_value(field, setting, field.place.import->scene))
         field_fail(field, "must be %s%s",
                    setting->type == HELIO_TYPE_BOOL ? "true or false"
                                                     : helio_setting_describe(setting).text,
@@ -141,7 +140,8 @@ static void read_setting(Record *record, const HelioSetting *setting, char key[K
             if (strcmp(key, SECOND_KEYS[i][0]) == 0)
                 read_key(record, SECOND_KEYS[i][1], setting);
     } else if (json_object_del(record->field.value, key) == 0) {
-        field_warn(field_member(record->field, key),
+        const Field ignored = field_member(record->field, key);
+        field_warn(ignored,
                    "ignored, since a scene file may not choose the device, a checkpoint or how "
                    "files are read; give it as an option");
     }
@@ -149,7 +149,7 @@ static void read_setting(Record *record, const HelioSetting *setting, char key[K
 
 static void read_section(Record *root, const char *name)
 {
-    Scene *scene = root->field.document->import->scene;
+    Scene *scene = root->field.place.import->scene;
     Record record = record_open(record_get(root, name));
     char keys[COUNT_OF(record.known_keys)][KEY_SIZE];
     for (const HelioSetting *setting = helio_settings(); setting->name; setting++)

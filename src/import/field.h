@@ -1,8 +1,8 @@
 /* Checked reading of JSON that people write by hand.
  *
  * A field knows its JSON path, for messages. A getter gives its `fallback` when the field is absent
- * or wrong. The first fault is kept as the import's error, and from then on every field is absent,
- * so a caller may read on and look at `failed` once. */
+ * or wrong. Once the import has failed, every field is absent and every list and object is empty,
+ * so a caller may read on and call import_failed at the end. */
 #pragma once
 
 #include "import/diagnostic.h"
@@ -12,15 +12,9 @@
 /* Products of a few such numbers still fit a float. */
 #define LARGEST_NUMBER 1e12
 
-typedef struct Document {
-    const Import *import;
-    bool failed;
-} Document;
-
 typedef struct Field {
-    Document *document;
+    Place place;
     json_t *value; /* NULL when absent. */
-    char path[160];
 } Field;
 
 /* A JSON object with fixed keys. It notes those asked for, to warn of the rest. */
@@ -46,25 +40,21 @@ typedef struct NamedValue {
     int value;
 } NamedValue;
 
-void field_diagnose(Severity severity, Field field, const char *format, ...) PRINTF_LIKE(3);
-#define field_warn(...) field_diagnose(SEVERITY_WARNING, __VA_ARGS__)
-#define field_fail(...) field_diagnose(SEVERITY_ERROR, __VA_ARGS__)
-
-/* Takes the result of a call that sets the import's error itself. */
-bool document_check(Document *document, bool ok);
-/* Takes the result of an allocation. */
-bool document_check_memory(Document *document, bool ok);
+#define field_warn(field, ...) place_warn(&(field).place, __VA_ARGS__)
+#define field_fail(field, ...) place_fail(&(field).place, __VA_ARGS__)
 
 /* Fails when the field is absent. `what` says what it should hold. */
 Field field_required(Field field, const char *what);
 
 Record record_open(Field field);
 Field record_get(Record *record, const char *key);
+/* The same as field_number on what record_get gives. */
+double record_number(Record *record, const char *key, NumberRange range, double fallback);
 /* Warns of each key that was not asked for, but "comment". */
 void record_close(const Record *record);
 
-/* Whether the field is there and is an object, for those whose keys are names. */
-bool field_is_map(Field field);
+/* The key of an object that follows `key`, or its first key if `key` is NULL. NULL at the end. */
+const char *field_next_key(Field map, const char *key);
 Field field_member(Field map, const char *key);
 
 /* The length of an array; 0 when absent. */

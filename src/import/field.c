@@ -1,4 +1,6 @@
-#include "import/native/field.h"
+#include "import/field.h"
+
+#include "base/text.h"
 
 #include <stdio.h>
 
@@ -6,57 +8,25 @@ enum {
     NAME_LIST_SIZE = 768
 };
 
-void field_diagnose(Severity severity, Field field, const char *format, ...)
-{
-    if (field.document->failed)
-        return;
-    field.document->failed = severity == SEVERITY_ERROR;
-    const char *place = field.path[0] ? field.path : "top level";
-    va_list arguments;
-    va_start(arguments, format);
-    import_diagnose(field.document->import, severity, place, format, arguments);
-    va_end(arguments);
-}
-
-bool document_check(Document *document, bool ok)
-{
-    document->failed = document->failed || !ok;
-    return !document->failed;
-}
-
-bool document_check_memory(Document *document, bool ok)
-{
-    return document_check(document, ok || error_out_of_memory(document->import->error));
-}
-
-/* A path that is too long is cut short. */
-PRINTF_LIKE(3) static Field child_field(const Field *parent, json_t *value, const char *format, ...)
-{
-    Field child = {.document = parent->document, .value = parent->document->failed ? NULL : value};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(child.path, sizeof child.path, format, arguments);
-    va_end(arguments);
-    return child;
-}
-
 Field field_member(Field map, const char *key)
 {
-    return child_field(&map, json_object_get(map.value, key), "%s%s%s", map.path,
-                       map.path[0] ? "." : "", key);
+    const Place *parent = &map.place;
+    return (Field){
+        place_create(parent->import, "%s%s%s", parent->name, parent->name[0] ? "." : "", key),
+        import_failed(parent->import) ? NULL : json_object_get(map.value, key)};
 }
 
 Field field_item(Field list, size_t index)
 {
-    return child_field(&list, json_array_get(list.value, index), "%s[%zu]", list.path, index);
+    return (Field){place_create(list.place.import, "%s[%zu]", list.place.name, index),
+                   import_failed(list.place.import) ? NULL : json_array_get(list.value, index)};
 }
 
 /* True when the field is there and `fits`. */
-static bool expect(Field field, bool fits, const char *what)
+static bool expect(const Field *field, bool fits, const char *what)
 {
-    if (field.value && !fits)
-        field_fail(field, "must be %s", what);
-    return field.value && fits;
+    return field->value && !import_failed(field->place.import) &&
+           (fits || field_fail(*field, "must be %s", what));
 }
 
 Field field_required(Field field, const char *what)
@@ -66,39 +36,37 @@ Field field_required(Field field, const char *what)
     return field;
 }
 
-bool field_is_map(Field field)
+const char *field_next_key(Field map, const char *key)
 {
-    return expect(field, json_is_object(field.value), "an object, in { }");
+    if (!expect(&map, json_is_object(map.value), "an object, in { }"))
+        return NULL;
+    return json_object_iter_key(key ? json_object_iter_next(map.value, json_object_key_to_iter(key))
+                                    : json_object_iter(map.value));
 }
 
 size_t field_length(Field list)
 {
-    expect(list, json_is_array(list.value), "a list, in [ ]");
-    return json_array_size(list.value);
+    return expect(&list, json_is_array(list.value), "a list, in [ ]") ? json_array_size(list.value)
+                                                                      : 0;
 }
 
 Record record_open(Field field)
 {
-    if (!field_is_map(field))
-        field.value = NULL;
+    expect(&field, json_is_object(field.value), "an object, in { }");
     return (Record){.field = field};
-}
-
-static bool record_knows(const Record *record, const char *key)
-{
-    for (size_t i = 0; i < record->known_count; i++) {
-        if (strcmp(record->known_keys[i], key) == 0)
-            return true;
-    }
-    return false;
 }
 
 Field record_get(Record *record, const char *key)
 {
     assert(record->known_count < COUNT_OF(record->known_keys));
-    if (!record_knows(record, key))
+    if (text_index(key, record->known_keys, record->known_count) < 0)
         record->known_keys[record->known_count++] = key;
     return field_member(record->field, key);
+}
+
+double record_number(Record *record, const char *key, NumberRange range, double fallback)
+{
+    return field_number(record_get(record, key), range, fallback);
 }
 
 static void list_append(char list[NAME_LIST_SIZE], const char *name)
@@ -109,36 +77,34 @@ static void list_append(char list[NAME_LIST_SIZE], const char *name)
 
 void record_close(const Record *record)
 {
-    const char *key = NULL;
-    const json_t *value = NULL;
-    json_object_foreach(record->field.value, key, value)
-    {
-        if (record_knows(record, key) || strcmp(key, "comment") == 0)
+    for (const char *key = NULL; (key = field_next_key(record->field, key));) {
+        if (text_index(key, record->known_keys, record->known_count) >= 0 ||
+            strcmp(key, "comment") == 0)
             continue;
         char known[NAME_LIST_SIZE] = "";
         for (size_t i = 0; i < record->known_count; i++)
             list_append(known, record->known_keys[i]);
-        field_warn(field_member(record->field, key), "unknown key, ignored; the keys here are %s",
-                   known);
+        const Field unknown = field_member(record->field, key);
+        field_warn(unknown, "unknown key, ignored; the keys here are %s", known);
     }
 }
 
 bool field_bool(Field field, bool fallback)
 {
-    const bool given = expect(field, json_is_boolean(field.value), "true or false");
+    const bool given = expect(&field, json_is_boolean(field.value), "true or false");
     return given ? json_is_true(field.value) : fallback;
 }
 
 double field_number(Field field, NumberRange range, double fallback)
 {
-    if (!expect(field, json_is_number(field.value), "a number"))
+    if (!expect(&field, json_is_number(field.value), "a number"))
         return fallback;
     const double number = json_number_value(field.value);
     if (range.open && !(number > range.low && number < range.high))
         field_fail(field, "must be above %g and below %g, not %g", range.low, range.high, number);
     else if (!(number >= range.low && number <= range.high))
         field_fail(field, "must be from %g to %g, not %g", range.low, range.high, number);
-    return field.document->failed ? fallback : number;
+    return import_failed(field.place.import) ? fallback : number;
 }
 
 uint64_t field_whole(Field field, uint64_t low, uint64_t high, uint64_t fallback)
@@ -155,7 +121,7 @@ uint64_t field_whole(Field field, uint64_t low, uint64_t high, uint64_t fallback
 
 const char *field_text(Field field, const char *fallback)
 {
-    const bool given = expect(field, json_is_string(field.value), "text, in quotes");
+    const bool given = expect(&field, json_is_string(field.value), "text, in quotes");
     return given ? json_string_value(field.value) : fallback;
 }
 
@@ -207,7 +173,7 @@ Point field_point(Field field, Point fallback)
 {
     double xyz[3] = {fallback.x, fallback.y, fallback.z};
     field_numbers(field, ANY_NUMBER, 3, xyz);
-    return (Point){xyz[0], xyz[1], xyz[2]};
+    return point_from_array(xyz);
 }
 
 Point field_direction(Field field, Point fallback)
@@ -219,12 +185,6 @@ Point field_direction(Field field, Point fallback)
     return fallback;
 }
 
-static bool is_hex_color(const char *text)
-{
-    return text && text[0] == '#' && strlen(text) == 7 &&
-           strspn(text + 1, "0123456789abcdefABCDEF") == 6;
-}
-
 static float hex_channel(unsigned long rgb, int shift)
 {
     return srgb_to_linear((float)((rgb >> shift) & 0xff) / 255.0f);
@@ -233,13 +193,14 @@ static float hex_channel(unsigned long rgb, int shift)
 Vec3 field_color(Field field, NumberRange range, Vec3 fallback)
 {
     const char *text = json_string_value(field.value);
-    if (is_hex_color(text)) {
+    if (text && text[0] == '#' && strlen(text) == 7 &&
+        strspn(text + 1, "0123456789abcdefABCDEF") == 6) {
         const unsigned long rgb = strtoul(text + 1, NULL, 16);
         return vec3(hex_channel(rgb, 16), hex_channel(rgb, 8), hex_channel(rgb, 0));
     }
     const bool fits = json_is_number(field.value) || json_array_size(field.value) == 3;
     double rgb[3] = {fallback.x, fallback.y, fallback.z};
-    if (expect(field, fits, "a colour: a grey level, [r, g, b] or \"#rrggbb\""))
+    if (expect(&field, fits, "a colour: a grey level, [r, g, b] or \"#rrggbb\""))
         field_spread(field, range, 3, rgb);
     return vec3((float)rgb[0], (float)rgb[1], (float)rgb[2]);
 }
