@@ -30,7 +30,7 @@ ALLOWED = {
     "include": (),
     "src/kernel": (),
     "src/base": (PUBLIC,),
-    "src/image": (PUBLIC, "src/base"),
+    "src/image": (PUBLIC, "src/base", "src/kernel/util"),
     **{
         f"src/{folder}": (*SERVICES, "src/kernel", *(f"src/{above}" for above in FLOW[:place]))
         for place, folder in enumerate(FLOW)

@@ -12,7 +12,6 @@
 struct ThreadPool {
     pthread_mutex_t lock;
     pthread_cond_t work_posted, work_done;
-    pthread_t *workers;
     uint32_t worker_count;
     uint32_t busy_workers;
     uint64_t loops_posted;
@@ -21,6 +20,7 @@ struct ThreadPool {
     void *context;
     size_t count, grain;
     atomic_size_t next_index;
+    pthread_t workers[];
 };
 
 uint32_t helio_available_cores(void)
@@ -72,20 +72,17 @@ ThreadPool *pool_create(uint32_t thread_count, HelioError *error)
         return NULL;
     }
     const uint32_t wanted = thread_count > 0 ? thread_count : helio_available_cores();
-    ThreadPool *pool = calloc(1, sizeof *pool);
-    pthread_t *workers = calloc(wanted, sizeof *workers);
-    if (!pool || !workers) {
-        free(pool);
-        free(workers);
+    ThreadPool *pool = calloc(1, sizeof *pool + wanted * sizeof *pool->workers);
+    if (!pool) {
         error_out_of_memory(error);
         return NULL;
     }
-    pool->workers = workers;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->work_posted, NULL);
     pthread_cond_init(&pool->work_done, NULL);
     for (; pool->worker_count + 1 < wanted; pool->worker_count++) {
-        const int failure = pthread_create(&workers[pool->worker_count], NULL, run_worker, pool);
+        const int failure =
+            pthread_create(&pool->workers[pool->worker_count], NULL, run_worker, pool);
         if (failure) {
             error_write(error, HELIO_OUT_OF_MEMORY, "cannot start %u threads (%s); ask for fewer",
                         wanted, strerror(failure));
@@ -109,7 +106,6 @@ void pool_destroy(ThreadPool *pool)
     pthread_cond_destroy(&pool->work_done);
     pthread_cond_destroy(&pool->work_posted);
     pthread_mutex_destroy(&pool->lock);
-    free(pool->workers);
     free(pool);
 }
 

@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_STATIC
@@ -51,17 +52,12 @@ static void put_32(uint8_t *bytes, size_t value)
         bytes[i] = (uint8_t)(value >> 8 * i);
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool run_decoder(Bytes encoded, const char *format, Raster *out, HelioError *error)
 {
     int width = 0;
     int height = 0;
-    uint8_t *pixels = stbi_load_from_memory(encoded.data, (int)smaller(encoded.size, INT_MAX),
-                                            &width, &height, NULL, 4);
+    uint8_t *pixels = stbi_load_from_memory(encoded.data, (int)MIN(encoded.size, INT_MAX), &width,
+                                            &height, NULL, 4);
     if (!pixels && strcmp(stbi_failure_reason(), "outofmem") == 0)
         return error_out_of_memory(error);
     if (!pixels)
@@ -84,10 +80,10 @@ static bool decode_tidied_bmp(Bytes encoded, size_t pixel_bytes, Raster *out, He
     if (!tidy.data)
         return error_out_of_memory(error);
     const size_t masks_end = info_end >= BMP_MASKS_END ? BMP_MASKS_END : BMP_ALPHA_MASK;
-    memcpy(tidy.data, file, smaller(masks_end, pixels_at));
+    memcpy(tidy.data, file, MIN(masks_end, pixels_at));
     put_32(tidy.data + BMP_PIXELS_AT, new_pixels_at);
     put_32(tidy.data + BMP_INFO, BMP_V4_END - BMP_INFO);
-    memcpy(tidy.data + BMP_V4_END, file + info_end, smaller(palette_bytes, pixels_at - info_end));
+    memcpy(tidy.data + BMP_V4_END, file + info_end, MIN(palette_bytes, pixels_at - info_end));
     memcpy(tidy.data + new_pixels_at, file + pixels_at, pixel_bytes);
     const bool ok = run_decoder(tidy, "BMP", out, error);
     bytes_free(&tidy);
@@ -144,7 +140,7 @@ static uint64_t tga_end(Bytes encoded, uint64_t pixel_count)
     if (!(file[TGA_TYPE] & TGA_RUN_LENGTH_CODED))
         return at + pixel_count * pixel_bytes;
     while (pixel_count > 0 && at < encoded.size) {
-        const uint64_t run = smaller((file[at] & 0x7fU) + 1, pixel_count);
+        const uint64_t run = MIN((file[at] & 0x7fU) + 1, pixel_count);
         const bool repeats = file[at] & 0x80U;
         at += 1 + (repeats ? 1 : run) * pixel_bytes;
         pixel_count -= run;

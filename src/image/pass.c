@@ -53,7 +53,7 @@ bool helio_pass_write(const HelioPassImage *image, const char *path, HelioError 
         return false;
     PlanarImage planar = {.width = image->width, .height = image->height};
     planar_add(&planar, "", helio_pass_channels(image->pass) == 1 ? "Y" : "RGB", image->values);
-    return planar_write(&planar, path, error);
+    return planar_write(planar, NULL, NULL, path, error);
 }
 
 bool helio_image_write_layers(const HelioImage *image, const HelioPassImage *passes,
@@ -81,5 +81,5 @@ bool helio_image_write_layers(const HelioImage *image, const HelioPassImage *pas
         is_added[layer->pass] = true;
         planar_add(&planar, name, known_passes[layer->pass].channels, layer->values);
     }
-    return planar_write(&planar, path, error);
+    return planar_write(planar, NULL, NULL, path, error);
 }

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "image/codec.h"
 #include "image/cursor.h"
+#include "kernel/util/compat.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -34,10 +35,8 @@ static bool read_header(ByteCursor *cursor, PfmHeader *header)
 
 static float read_float(const uint8_t *bytes, bool little_endian)
 {
-    const uint32_t bits = little_endian ? read_le32(bytes) : __builtin_bswap32(read_le32(bytes));
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    const uint32_t bits = read_le32(bytes);
+    return float_from_bits(little_endian ? bits : __builtin_bswap32(bits));
 }
 
 bool pfm_decode(Bytes encoded, Raster *out, HelioError *error)
@@ -75,11 +74,9 @@ bool pfm_encode(const PlanarImage *image, FILE *stream, HelioError *error)
     for (size_t y = image->height; y-- > 0;) {
         for (size_t c = 0; c < channels; c++) {
             const Plane *plane = &image->planes[c];
-            for (size_t x = 0; x < width; x++) {
-                uint32_t bits;
-                memcpy(&bits, plane->values + (y * width + x) * plane->stride, sizeof bits);
-                row[x * channels + c] = htole32(bits);
-            }
+            for (size_t x = 0; x < width; x++)
+                row[x * channels + c] =
+                    htole32(float_to_bits(plane->values[(y * width + x) * plane->stride]));
         }
         fwrite(row, sizeof *row, width * channels, stream);
     }

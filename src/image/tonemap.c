@@ -1,7 +1,9 @@
+#define KERNEL_IS_VECTORIZED /* Keeps assembly out of min_float and max_float. */
 #include "image/tonemap.h"
 
 #include "base/error.h"
 #include "image/codec.h"
+#include "kernel/util/vec.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,64 +17,37 @@ enum {
     BITS_OF_ONE = 0x3f800000,
 };
 
-static inline uint32_t bits_of(float value)
+static inline Vec3 transform(const float rows[3][3], Vec3 c)
 {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return (Vec3){rows[0][0] * c.x + rows[0][1] * c.y + rows[0][2] * c.z,
+                  rows[1][0] * c.x + rows[1][1] * c.y + rows[1][2] * c.z,
+                  rows[2][0] * c.x + rows[2][1] * c.y + rows[2][2] * c.z};
 }
 
-typedef struct Rgb {
-    float r, g, b;
-} Rgb;
-
-/* Unlike fminf and fmaxf, these are one instruction each. A NaN in `a` gives `b`. */
-static inline float lesser(float a, float b)
+static inline Vec3 each_channel(float (*curve)(float), Vec3 c)
 {
-    return a < b ? a : b;
+    return (Vec3){curve(c.x), curve(c.y), curve(c.z)};
 }
 
-static inline float greater(float a, float b)
+static inline Vec3 scale_and_add(Vec3 c, float scale, float offset)
 {
-    return a > b ? a : b;
-}
-
-static inline float clamp(float value, float low, float high)
-{
-    return lesser(greater(value, low), high);
-}
-
-static inline Rgb transform(const float rows[3][3], Rgb c)
-{
-    return (Rgb){rows[0][0] * c.r + rows[0][1] * c.g + rows[0][2] * c.b,
-                 rows[1][0] * c.r + rows[1][1] * c.g + rows[1][2] * c.b,
-                 rows[2][0] * c.r + rows[2][1] * c.g + rows[2][2] * c.b};
-}
-
-static inline Rgb each_channel(float (*curve)(float), Rgb c)
-{
-    return (Rgb){curve(c.r), curve(c.g), curve(c.b)};
-}
-
-static inline Rgb scale_and_add(Rgb c, float scale, float offset)
-{
-    return (Rgb){c.r * scale + offset, c.g * scale + offset, c.b * scale + offset};
+    return (Vec3){c.x * scale + offset, c.y * scale + offset, c.z * scale + offset};
 }
 
 /* ---- Tone curves --------------------------------------------------------------------------- */
 
 /* Khronos PBR Neutral (2024): takes off a dielectric's 4% reflection, so that base colours show as
  * authored, and rolls highlights off to white. */
-static inline Rgb map_neutral(Rgb color)
+static inline Vec3 map_neutral(Vec3 color)
 {
     const float knee = 0.76f;
     const float headroom = 1.0f - knee;
     const float desaturation = 0.15f;
 
-    const float toe = lesser(lesser(color.r, color.g), lesser(color.b, 0.08f));
+    const float toe = min_float(min_float(color.x, color.y), min_float(color.z, 0.08f));
     color = scale_and_add(color, 1.0f, 6.25f * toe * toe - toe);
     /* At the knee the compression is the identity, so darker colours need no branch. */
-    const float peak = greater(greater(color.r, color.g), greater(color.b, knee));
+    const float peak = max_float(max_float(color.x, color.y), max_float(color.z, knee));
     const float new_peak = 1.0f - headroom * headroom / (peak + headroom - knee);
     const float kept = 1.0f / (desaturation * (peak - new_peak) + 1.0f);
     return scale_and_add(color, kept * new_peak / peak, (1.0f - kept) * new_peak);
@@ -82,11 +57,10 @@ static inline Rgb map_neutral(Rgb color)
  * series for 2 artanh((m - 1) / (m + 1)) = ln m on its mantissa m. `value` must be positive. */
 static inline float quick_log2(float value)
 {
-    const uint32_t bits = bits_of(value);
+    const uint32_t bits = float_to_bits(value);
     const int32_t exponent = (int32_t)(bits >> FRACTION_BITS) - 127;
     const uint32_t mantissa_bits = (bits & ((1U << FRACTION_BITS) - 1)) | BITS_OF_ONE;
-    float mantissa;
-    memcpy(&mantissa, &mantissa_bits, sizeof mantissa);
+    const float mantissa = float_from_bits(mantissa_bits);
     const float t = (mantissa - 1.0f) / (mantissa + 1.0f);
     const float t2 = t * t;
     const float series = 1.0f + t2 * (1 / 3.0f + t2 * (1 / 5.0f + t2 * (1 / 7.0f + t2 / 9.0f)));
@@ -101,13 +75,13 @@ static inline float agx_sigmoid(float value)
 {
     const float darkest_stop = -12.47393f;
     const float stops = 16.5f;
-    const float x = clamp((quick_log2(value) - darkest_stop) / stops, 0.0f, 1.0f);
+    const float x = clamp_float((quick_log2(value) - darkest_stop) / stops, 0.0f, 1.0f);
     const float high_terms = ((15.5f * x - 40.14f) * x + 31.96f) * x - 6.868f;
     const float low_terms = (0.4298f * x + 0.1191f) * x - 0.00232f;
     return high_terms * (x * x * x) + low_terms;
 }
 
-static inline Rgb map_agx(Rgb color)
+static inline Vec3 map_agx(Vec3 color)
 {
     static const float inset[3][3] = {{0.84247906f, 0.07843360f, 0.07922375f},
                                       {0.04232824f, 0.87846864f, 0.07916613f},
@@ -124,7 +98,7 @@ static inline float aces_curve(float x)
     return (x * (x + 0.0245786f) - 0.000090537f) / (x * (0.983729f * x + 0.4329510f) + 0.238081f);
 }
 
-static inline Rgb map_aces(Rgb color)
+static inline Vec3 map_aces(Vec3 color)
 {
     static const float to_rendering[3][3] = {{0.59719f, 0.35458f, 0.04823f},
                                              {0.07600f, 0.90834f, 0.01566f},
@@ -140,12 +114,12 @@ static inline float reinhard_curve(float x)
     return x / (1.0f + x);
 }
 
-static inline Rgb map_reinhard(Rgb color)
+static inline Vec3 map_reinhard(Vec3 color)
 {
     return each_channel(reinhard_curve, color);
 }
 
-static inline Rgb map_none(Rgb color)
+static inline Vec3 map_none(Vec3 color)
 {
     return color;
 }
@@ -159,15 +133,14 @@ typedef struct ToneMapRun {
 } ToneMapRun;
 
 /* Every result is in [0, 1]. */
-static inline void map_run_with(Rgb (*curve)(Rgb), ToneMapRun *run)
+static inline void map_run_with(Vec3 (*curve)(Vec3), ToneMapRun *run)
 {
     for (int i = 0; i < RUN_LENGTH; i++) {
-        const Rgb mapped =
-            curve((Rgb){clamp(run->r[i], 0.0f, BRIGHTEST), clamp(run->g[i], 0.0f, BRIGHTEST),
-                        clamp(run->b[i], 0.0f, BRIGHTEST)});
-        run->r[i] = clamp(mapped.r, 0.0f, 1.0f);
-        run->g[i] = clamp(mapped.g, 0.0f, 1.0f);
-        run->b[i] = clamp(mapped.b, 0.0f, 1.0f);
+        const Vec3 radiance = vec3_clamp(vec3(run->r[i], run->g[i], run->b[i]), 0.0f, BRIGHTEST);
+        const Vec3 mapped = vec3_clamp(curve(radiance), 0.0f, 1.0f);
+        run->r[i] = mapped.x;
+        run->g[i] = mapped.y;
+        run->b[i] = mapped.z;
     }
 }
 
@@ -202,7 +175,7 @@ typedef struct Quantizer {
 
 static inline uint32_t bucket_of(float value)
 {
-    return bits_of(value) >> BUCKET_SHIFT;
+    return float_to_bits(value) >> BUCKET_SHIFT;
 }
 
 static void quantizer_fill(Quantizer *quantizer, const HelioFinishOptions *finish)
@@ -213,7 +186,7 @@ static void quantizer_fill(Quantizer *quantizer, const HelioFinishOptions *finis
         float end = finish->gamma > 0.0f ? powf(halfway, finish->gamma) : srgb_to_linear(halfway);
         if (finish->tone_mapper == HELIO_TONEMAP_AGX)
             end = powf(end, 1.0f / AGX_GAMMA);
-        quantizer->ends[code] = greater(end, 1e-37f); /* Black stays black under any gamma. */
+        quantizer->ends[code] = max_float(end, 1e-37f); /* Black stays black under any gamma. */
         for (; bucket <= bucket_of(quantizer->ends[code]); bucket++)
             quantizer->first_codes[bucket] = (uint8_t)code;
     }
@@ -253,7 +226,8 @@ static void map_pixels(const HelioImage *image, const HelioFinishOptions *finish
             continue;
         for (size_t i = 0; i < length; i++) {
             const float *pixel = image->pixels + 4 * (first + i);
-            const float alpha = alpha_use == ALPHA_STRAIGHT ? clamp(pixel[3], 0.0f, 1.0f) : 1.0f;
+            const float alpha =
+                alpha_use == ALPHA_STRAIGHT ? clamp_float(pixel[3], 0.0f, 1.0f) : 1.0f;
             const float scale = alpha > 0.0f ? gain / alpha : 0.0f;
             run.r[i] = pixel[0] * scale;
             run.g[i] = pixel[1] * scale;

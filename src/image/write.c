@@ -120,7 +120,6 @@ PlanarImage planar_from_picture(const HelioImage *picture)
     return image;
 }
 
-/* Only a picture can become 8-bit colour. `picture` is NULL when the planes are passes. */
 static bool encode(PlanarImage planar, const HelioImage *picture, const HelioFinishOptions *finish,
                    const char *name, void **data, size_t *size, HelioError *error)
 {
@@ -150,8 +149,8 @@ static bool encode(PlanarImage planar, const HelioImage *picture, const HelioFin
     return true;
 }
 
-static bool write_file(PlanarImage planar, const HelioImage *picture,
-                       const HelioFinishOptions *finish, const char *path, HelioError *error)
+bool planar_write(PlanarImage planar, const HelioImage *picture, const HelioFinishOptions *finish,
+                  const char *path, HelioError *error)
 {
     void *encoded = NULL;
     size_t size = 0;
@@ -172,10 +171,5 @@ bool helio_image_encode(const HelioImage *image, const char *name, const HelioFi
 bool helio_image_write(const HelioImage *image, const char *path, const HelioFinishOptions *finish,
                        HelioError *error)
 {
-    return write_file(planar_from_picture(image), image, finish, path, error);
-}
-
-bool planar_write(const PlanarImage *image, const char *path, HelioError *error)
-{
-    return write_file(*image, NULL, NULL, path, error);
+    return planar_write(planar_from_picture(image), image, finish, path, error);
 }

@@ -10,5 +10,7 @@ void planar_add(PlanarImage *image, const char *layer, const char *channels, con
 /* It borrows the pixels. NULL gives an empty image, which cannot be written. */
 PlanarImage planar_from_picture(const HelioImage *picture);
 
-/* Writes an .exr or .pfm file, whole or not at all. */
-bool planar_write(const PlanarImage *image, const char *path, HelioError *error);
+/* Writes a file whole or not at all. Only a picture can become 8-bit colour, and `picture` is NULL
+ * when the planes are passes. */
+bool planar_write(PlanarImage planar, const HelioImage *picture, const HelioFinishOptions *finish,
+                  const char *path, HelioError *error);

@@ -8,6 +8,8 @@ void import_diagnose(const Import *import, Severity severity, const char *place,
     char message[sizeof import->error->message];
     message_format(message, sizeof message, format, arguments);
     const char *separator = place ? ": " : "";
+    if (place && !*place)
+        place = "top level";
     place = place ? place : "";
     if (severity == SEVERITY_ERROR)
         error_write(import->error, HELIO_BAD_INPUT, "%s%s%s: %s", import->path, separator, place,

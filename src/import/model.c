@@ -1,8 +1,5 @@
 #include "import/model.h"
 
-#include "import/limit.h"
-#include "import/place.h"
-
 void material_use_fallback(Material *material, TextureSlot slot)
 {
     /* With these two maps exporters leave the factor at 1, which without the map would make the
@@ -110,16 +107,6 @@ bool import_add_mesh(const Import *import, Mesh *mesh, uint32_t *index)
     *index = (uint32_t)import->scene->meshes.count - 1;
     *mesh = (Mesh){0};
     return true;
-}
-
-bool import_add_object(const Import *import, uint32_t mesh, uint32_t material, Transform transform)
-{
-    if (mesh == NO_INDEX)
-        return true;
-    Object object = object_of_geometry(GEOMETRY_MESH, material);
-    object.mesh = mesh;
-    return limit_claim(import, LIMIT_OBJECTS, 1) &&
-           place_object(import, &(Placement){transform, NO_INDEX}, object);
 }
 
 void import_warn_of_points_and_lines(const Import *import)

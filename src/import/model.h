@@ -51,7 +51,4 @@ Material material_for_bare_mesh(bool has_colors);
  * NO_INDEX when no triangle is left. */
 bool import_add_mesh(const Import *import, Mesh *mesh, uint32_t *index);
 
-/* Adds an object that shows a mesh; a mesh of NO_INDEX adds nothing. */
-bool import_add_object(const Import *import, uint32_t mesh, uint32_t material, Transform transform);
-
 void import_warn_of_points_and_lines(const Import *import);

@@ -62,11 +62,9 @@ bool track_moves(const Track *track)
 bool placement_from_track(const Import *import, Track *track, Placement *out)
 {
     Scene *scene = import->scene;
-    bool ok = true;
     if (track_moves(track)) {
         *out = (Placement){transform_identity(), (uint32_t)scene->tracks.count};
-        ok = array_push(&scene->tracks, *track);
-        if (ok)
+        if (import_push(import, &scene->tracks, *track))
             *track = (Track){0};
     } else {
         const Key *key = &track->keys.items[0];
@@ -74,7 +72,7 @@ bool placement_from_track(const Import *import, Track *track, Placement *out)
             (Placement){transform_from_euler(key->translation, key->degrees, key->scale), NO_INDEX};
     }
     array_free(&track->keys);
-    return ok || error_out_of_memory(import->error);
+    return !import_failed(import);
 }
 
 bool place_object(const Import *import, const Placement *placement, Object object)

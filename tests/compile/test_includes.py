@@ -13,6 +13,8 @@ SOUND_TREE = {
     "include/heliograph/scene.h": "#include <stdint.h>\n",
     "src/base/error.h": '#include "heliograph.h"\n',
     "src/image/image.h": '#include "base/error.h"\n',
+    "src/image/tonemap.c": '#include "kernel/util/vec.h"\n',
+    "src/kernel/util/vec.h": "#include <math.h>\n",
     "src/kernel/vec.h": "#include <math.h>\n",
     "src/kernel/film/sweep.h": '#include "kernel/vec.h"\n',
     "src/scene/scene.h": '#include "image/image.h"\n#include "kernel/vec.h"\n',

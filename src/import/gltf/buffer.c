@@ -234,22 +234,20 @@ uint32_t gltf_image(Gltf *gltf, uint32_t index)
     return known->index;
 }
 
-static void note_file(Gltf *gltf, const char *list, uint32_t index)
+static void note_files(Gltf *gltf, const char *list)
 {
-    const char *uri = json_string_value(json_object_get(gltf_entry(gltf, list, index), "uri"));
-    if (!uri || is_data_uri(uri))
-        return;
-    char name[PATH_MAX];
-    uri_to_reference(gltf, uri, name);
-    import_find_file(gltf->import, name, NULL);
+    for (size_t i = 0; i < gltf_count(gltf, list); i++) {
+        const char *uri = json_string_value(json_object_get(gltf_entry(gltf, list, i), "uri"));
+        if (uri && !is_data_uri(uri)) {
+            char name[PATH_MAX];
+            uri_to_reference(gltf, uri, name);
+            import_find_file(gltf->import, name, NULL);
+        }
+    }
 }
 
 void gltf_note_unread_files(Gltf *gltf)
 {
-    for (uint32_t i = 0; i < gltf_count(gltf, "images"); i++)
-        note_file(gltf, "images", i);
-    for (uint32_t i = 0; i < gltf_count(gltf, "buffers"); i++) {
-        if (!gltf->buffers[i].data)
-            note_file(gltf, "buffers", i);
-    }
+    note_files(gltf, "images");
+    note_files(gltf, "buffers");
 }

@@ -108,8 +108,7 @@ static bool add_to_scene(const Import *import, CompositeJob *job)
             return false;
     }
     job->composite->image = job->image.pixels ? (uint32_t)scene->images.count : NO_INDEX;
-    return !job->image.pixels || array_push(&scene->images, job->image) ||
-           error_out_of_memory(import->error);
+    return !job->image.pixels || import_push(import, &scene->images, job->image);
 }
 
 /* Every composite counts, since many materials can ask for variations of one large file. */
@@ -137,23 +136,20 @@ bool composites_make(const Import *import, Composites *composites)
 {
     if (composites->count == 0)
         return true;
-    if (!claim_pixels(import, composites))
-        return false;
-    ThreadPool *pool = pool_create(import->options.thread_count, import->error);
-    if (!pool)
-        return false;
     CompositeJob *jobs = calloc(composites->count, sizeof *jobs);
-    for (size_t i = 0; jobs && i < composites->count; i++)
-        jobs[i] = (CompositeJob){.composite = &composites->items[i]};
-    if (jobs)
+    ThreadPool *pool = NULL;
+    if (import_check_memory(import, jobs != NULL) && claim_pixels(import, composites))
+        pool = pool_create(import->options.thread_count, import->error);
+    if (pool) {
+        for (size_t i = 0; i < composites->count; i++)
+            jobs[i].composite = &composites->items[i];
         pool_for(pool, composites->count, make_one, jobs);
-    pool_destroy(pool);
-    bool ok = jobs || error_out_of_memory(import->error);
-    for (size_t i = 0; jobs && i < composites->count; i++) {
-        ok = ok && add_to_scene(import, &jobs[i]);
-        if (!ok)
-            free(jobs[i].image.pixels);
+        for (size_t i = 0; i < composites->count; i++) {
+            if (import_failed(import) || !add_to_scene(import, &jobs[i]))
+                free(jobs[i].image.pixels);
+        }
     }
+    pool_destroy(pool);
     free(jobs);
-    return ok;
+    return !import_failed(import);
 }

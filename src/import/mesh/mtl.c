@@ -1,39 +1,29 @@
 /* The statements of an MTL file. */
 #include "import/mesh/mtl.h"
 
-typedef struct Keyword {
-    MtlKey key;
-    const char *value, *map; /* Either may be NULL. */
-} Keyword;
-
-static const Keyword keywords[] = {
-    {MTL_DIFFUSE, "Kd", "map_Kd"},
-    {MTL_SPECULAR, "Ks", "map_Ks"},
-    {MTL_AMBIENT, "Ka", NULL},
-    {MTL_EMISSION, "Ke", "map_Ke"},
-    {MTL_FILTER, "Tf", NULL},
-    {MTL_FILTER, "Kt", NULL},
-    {MTL_EXPONENT, "Ns", "map_Ns"},
-    {MTL_IOR, "Ni", NULL},
-    {MTL_OPACITY, "d", "map_d"},
-    {MTL_TRANSPARENCY, "Tr", "map_Tr"},
-    {MTL_ILLUMINATION, "illum", NULL},
-    {MTL_ROUGHNESS, "Pr", "map_Pr"},
-    {MTL_METALLIC, "Pm", "map_Pm"},
-    {MTL_NORMAL, NULL, "norm"},
-    {MTL_NORMAL, NULL, "map_Kn"},
-    {MTL_BUMP, NULL, "map_Bump"},
-    {MTL_BUMP, NULL, "bump"},
-    {MTL_SHEEN, "Ps", "map_Ps"},
-    {MTL_CLEARCOAT, "Pc", "map_Pc"},
-    {MTL_CLEARCOAT_ROUGHNESS, "Pcr", "map_Pcr"},
-    {MTL_ANISOTROPY, "aniso", "map_aniso"},
-    {MTL_ANISOTROPY_ROTATION, "anisor", "map_anisor"},
-    {MTL_DECAL, NULL, "decal"},
-    {MTL_DISPLACEMENT, NULL, "disp"},
-    {MTL_DISPLACEMENT, NULL, "map_disp"},
-    {MTL_REFLECTION, NULL, "map_refl"},
-    {MTL_REFLECTION, NULL, "refl"},
+const MtlKeywords mtl_keywords[MTL_KEY_COUNT] = {
+    [MTL_DIFFUSE] = {.value = {"Kd"}, .map = {"map_Kd"}},
+    [MTL_SPECULAR] = {.value = {"Ks"}, .map = {"map_Ks"}},
+    [MTL_AMBIENT] = {.value = {"Ka"}},
+    [MTL_EMISSION] = {.value = {"Ke"}, .map = {"map_Ke"}},
+    [MTL_FILTER] = {.value = {"Tf", "Kt"}},
+    [MTL_EXPONENT] = {.value = {"Ns"}, .map = {"map_Ns"}},
+    [MTL_IOR] = {.value = {"Ni"}},
+    [MTL_OPACITY] = {.value = {"d"}, .map = {"map_d"}},
+    [MTL_TRANSPARENCY] = {.value = {"Tr"}, .map = {"map_Tr"}},
+    [MTL_ILLUMINATION] = {.value = {"illum"}},
+    [MTL_ROUGHNESS] = {.value = {"Pr"}, .map = {"map_Pr"}},
+    [MTL_METALLIC] = {.value = {"Pm"}, .map = {"map_Pm"}},
+    [MTL_NORMAL] = {.map = {"norm", "map_Kn"}},
+    [MTL_BUMP] = {.map = {"map_Bump", "bump"}},
+    [MTL_SHEEN] = {.value = {"Ps"}, .map = {"map_Ps"}},
+    [MTL_CLEARCOAT] = {.value = {"Pc"}, .map = {"map_Pc"}},
+    [MTL_CLEARCOAT_ROUGHNESS] = {.value = {"Pcr"}, .map = {"map_Pcr"}},
+    [MTL_ANISOTROPY] = {.value = {"aniso"}, .map = {"map_aniso"}},
+    [MTL_ANISOTROPY_ROTATION] = {.value = {"anisor"}, .map = {"map_anisor"}},
+    [MTL_DECAL] = {.map = {"decal"}},
+    [MTL_DISPLACEMENT] = {.map = {"disp", "map_disp"}},
+    [MTL_REFLECTION] = {.map = {"map_refl", "refl"}},
 };
 
 /* Map options that take one word, and are ignored. */
@@ -44,14 +34,6 @@ typedef struct MtlReader {
     const Import *import; /* Its path is the library's. */
     Cursor cursor;
 } MtlReader;
-
-const char *mtl_map_keyword(MtlKey key)
-{
-    const Keyword *keyword = keywords;
-    while (keyword->key != key)
-        keyword++;
-    return keyword->map;
-}
 
 static size_t read_numbers(Cursor *cursor, float *numbers, size_t most)
 {
@@ -155,11 +137,12 @@ static bool read_map(MtlReader *reader, MtlMap *out)
 
 static bool read_statement(MtlReader *reader, Span word, MtlDefinition *definition)
 {
-    for (const Keyword *keyword = keywords; keyword < keywords + COUNT_OF(keywords); keyword++) {
-        if (keyword->value && span_is(word, keyword->value))
-            read_value(reader, word, &definition->entries[keyword->key]);
-        else if (keyword->map && span_is(word, keyword->map))
-            return read_map(reader, &definition->entries[keyword->key].map);
+    for (MtlKey key = 0; key < MTL_KEY_COUNT; key++) {
+        const MtlKeywords *keywords = &mtl_keywords[key];
+        if (span_index(word, keywords->value, COUNT_OF(keywords->value)) >= 0)
+            read_value(reader, word, &definition->entries[key]);
+        else if (span_index(word, keywords->map, COUNT_OF(keywords->map)) >= 0)
+            return read_map(reader, &definition->entries[key].map);
     }
     const size_t prefix_length = strlen("map_");
     const bool is_other_map =

@@ -20,7 +20,7 @@ typedef enum MtlKey {
     MTL_METALLIC,
     MTL_NORMAL,
     MTL_BUMP,
-    MTL_SHEEN,
+    MTL_SHEEN, /* The maps of this and the later keys are not rendered. */
     MTL_CLEARCOAT,
     MTL_CLEARCOAT_ROUGHNESS,
     MTL_ANISOTROPY,
@@ -59,5 +59,15 @@ typedef ARRAY(MtlDefinition) MtlLibrary;
 /* Adds the definitions in the file at `path`. Mistakes in the file are only warnings. */
 bool mtl_read(const Import *import, const char *path, MtlLibrary *library);
 
-/* The statement that sets a key's map, such as "map_Kd". */
-const char *mtl_map_keyword(MtlKey key);
+/* The statements that set a key's value and its map. The usual spelling comes first. */
+typedef struct MtlKeywords {
+    const char *value[2], *map[2];
+} MtlKeywords;
+
+extern const MtlKeywords mtl_keywords[MTL_KEY_COUNT];
+
+/* NULL when the definition has no such map. */
+static inline const MtlMap *mtl_map(const MtlDefinition *definition, MtlKey key)
+{
+    return definition->entries[key].map.file ? &definition->entries[key].map : NULL;
+}

@@ -30,11 +30,6 @@ static float weight_or(const Conversion *conversion, MtlKey key, float fallback)
     return color_or(conversion, key, fallback).x;
 }
 
-static bool has_map(const Conversion *conversion, MtlKey key)
-{
-    return entry(conversion, key)->map.file != NULL;
-}
-
 /* The colour at full brightness. Black has no hue, and gives white. */
 static Vec3 hue_of(Vec3 color)
 {
@@ -72,10 +67,12 @@ static Material choose_surface(const Conversion *conversion, int model)
 {
     const bool is_blender = conversion->definition->is_from_blender;
     const bool is_pbr = entry(conversion, MTL_ROUGHNESS)->is_given ||
-                        has_map(conversion, MTL_ROUGHNESS) || has_map(conversion, MTL_METALLIC);
+                        mtl_map(conversion->definition, MTL_ROUGHNESS) ||
+                        mtl_map(conversion->definition, MTL_METALLIC);
     const Vec3 diffuse = color_or(conversion, MTL_DIFFUSE, DEFAULT_GREY);
     const Vec3 specular =
-        color_or(conversion, MTL_SPECULAR, is_pbr || has_map(conversion, MTL_SPECULAR) ? 0.5f : 0);
+        color_or(conversion, MTL_SPECULAR,
+                 is_pbr || mtl_map(conversion->definition, MTL_SPECULAR) ? 0.5f : 0);
     const float strength = vec3_max_component(specular);
     /* Ray-traced models ignore Ns. */
     const float traced_roughness = weight_or(conversion, MTL_ROUGHNESS, 0.0f);
@@ -99,7 +96,7 @@ static Material choose_surface(const Conversion *conversion, int model)
     else if (reflects && is_blender) /* Blender writes its metallic weight as Ka. */
         material.metallic = weight_or(conversion, MTL_AMBIENT, 1.0f);
     else if (reflects && strength > 0.0f && strength >= vec3_max_component(diffuse) &&
-             !has_map(conversion, MTL_DIFFUSE))
+             !mtl_map(conversion->definition, MTL_DIFFUSE))
         return material_metal(specular, model == 8 ? material.roughness : traced_roughness);
     return material;
 }
@@ -149,20 +146,21 @@ static const Composite *composite_of(const Conversion *conversion, MtlTexture pl
     return planned.composite == NO_INDEX ? NULL : &conversion->composites->items[planned.composite];
 }
 
-static bool set_texture(Conversion *conversion, MtlTexture planned, TextureSlot slot, bool srgb)
+static void set_texture(Conversion *conversion, MtlTexture planned, TextureSlot slot)
 {
     const MtlMap *map = planned.map;
     if (!map)
-        return true;
+        return;
     const Composite *composite = composite_of(conversion, planned);
-    Texture texture = texture_of_image(composite ? composite->image : NO_INDEX, srgb);
+    Texture texture =
+        texture_of_image(composite ? composite->image : NO_INDEX, texture_slot_is_color(slot));
     texture.wrap_u = texture.wrap_v = map->clamps ? WRAP_CLAMP : WRAP_REPEAT;
     texture.uv_transform[0][0] = map->scale.x;
     texture.uv_transform[0][2] = map->offset.x;
     texture.uv_transform[1][1] = map->scale.y;
     texture.uv_transform[1][2] = 1.0f - map->scale.y - map->offset.y; /* Our V runs downward. */
-    return (composite || import_image_file(&conversion->import, map->file, &texture.image)) &&
-           import_set_texture(&conversion->import, &conversion->material, slot, texture);
+    if (composite || import_image_file(&conversion->import, map->file, &texture.image))
+        import_set_texture(&conversion->import, &conversion->material, slot, texture);
 }
 
 /* Whether a file was found for that channel of the texture in `slot`. */
@@ -176,21 +174,19 @@ static bool is_mapped(const Conversion *conversion, MtlTexture planned, TextureS
 
 /* A map replaces Kd, as it does in the programs that write these files. When there is a map, they
  * leave Kd at black or at some unused grey. */
-static bool convert_color_map(Conversion *conversion, MtlTexture planned, FaceGroup *group)
+static void convert_color_map(Conversion *conversion, MtlTexture planned, FaceGroup *group)
 {
     Material *material = &conversion->material;
-    if (!set_texture(conversion, planned, SLOT_COLOR, true))
-        return false;
-    const bool names_map = has_map(conversion, MTL_DIFFUSE);
+    set_texture(conversion, planned, SLOT_COLOR);
+    const bool names_map = mtl_map(conversion->definition, MTL_DIFFUSE);
     group->has_color_map = names_map && is_mapped(conversion, planned, SLOT_COLOR, CHANNEL_RED);
     if (group->has_color_map)
         material->color = vec3_splat(1.0f);
     else if (names_map && vec3_max_component(material->color) == 0.0f)
         material->color = vec3_splat(DEFAULT_GREY);
-    return true;
 }
 
-static bool convert_emission(Conversion *conversion, MtlTexture planned)
+static void convert_emission(Conversion *conversion, MtlTexture planned)
 {
     Material *material = &conversion->material;
     material->emission = vec3_max(entry(conversion, MTL_EMISSION)->value, vec3_splat(0.0f));
@@ -199,47 +195,40 @@ static bool convert_emission(Conversion *conversion, MtlTexture planned)
     material->emits_from_back = conversion->definition->is_from_blender;
     if (planned.map && !material_emits(material))
         material->emission = vec3_splat(1.0f);
-    return set_texture(conversion, planned, SLOT_EMISSION, true);
+    set_texture(conversion, planned, SLOT_EMISSION);
 }
 
 /* Each map replaces its number, which is used only when the map is missing. */
-static bool convert_metallic_roughness(Conversion *conversion, MtlTexture planned)
+static void convert_metallic_roughness(Conversion *conversion, MtlTexture planned)
 {
     Material *material = &conversion->material;
     const float metallic = material->metallic;
-    if (!set_texture(conversion, planned, SLOT_METALLIC_ROUGHNESS, false))
-        return false;
+    set_texture(conversion, planned, SLOT_METALLIC_ROUGHNESS);
     if (is_mapped(conversion, planned, SLOT_METALLIC_ROUGHNESS, CHANNEL_GREEN))
         material->roughness = 1.0f;
     material->metallic =
         is_mapped(conversion, planned, SLOT_METALLIC_ROUGHNESS, CHANNEL_BLUE) ? 1.0f : metallic;
-    return true;
 }
 
-static bool convert_normal_map(Conversion *conversion, MtlTexture planned)
+static void convert_normal_map(Conversion *conversion, MtlTexture planned)
 {
     if (!planned.map)
-        return true;
+        return;
     const Composite *composite = composite_of(conversion, planned);
     const float for_heights =
         composite && composite->had_heights ? composite->normal_scale * planned.map->gain : 1.0f;
     conversion->material.normal_scale =
         clamp_float(planned.map->bump_scale * for_heights, -MAX_NORMAL_SCALE, MAX_NORMAL_SCALE);
-    return set_texture(conversion, planned, SLOT_NORMAL, false);
+    set_texture(conversion, planned, SLOT_NORMAL);
 }
 
 static void warn_of_unused_maps(const Conversion *conversion)
 {
-    static const MtlKey keys[] = {
-        MTL_SHEEN,        MTL_CLEARCOAT,           MTL_CLEARCOAT_ROUGHNESS,
-        MTL_ANISOTROPY,   MTL_ANISOTROPY_ROTATION, MTL_DECAL,
-        MTL_DISPLACEMENT, MTL_REFLECTION};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const bool is_metallic =
-            keys[i] == MTL_REFLECTION && conversion->definition->is_from_blender;
-        if (has_map(conversion, keys[i]) && !is_metallic)
+    for (MtlKey key = MTL_SHEEN; key < MTL_KEY_COUNT; key++) {
+        const bool is_metallic = key == MTL_REFLECTION && conversion->definition->is_from_blender;
+        if (mtl_map(conversion->definition, key) && !is_metallic)
             import_warn(&conversion->import, "%s is not supported, and is ignored",
-                        mtl_map_keyword(keys[i]));
+                        mtl_keywords[key].map[0]);
     }
 }
 
@@ -253,15 +242,15 @@ bool mtl_add_material(const Import *import, const MtlPlan *plan, const Composite
     const int model = illumination->is_given ? (int)clamp_float(illumination->value.x, 0, 10) : 2;
     Material *material = &conversion.material;
     *material = choose_surface(&conversion, model);
-    material->name = scene_keep_name(import->scene, definition->name, strlen(definition->name));
+    material->name = import_keep_name(import, definition->name);
     convert_layers(&conversion);
     convert_opacity(&conversion, model);
     warn_of_unused_maps(&conversion);
-    return convert_color_map(&conversion, plan->color, group) &&
-           convert_emission(&conversion, plan->emission) &&
-           (material->specular == 0.0f ||
-            set_texture(&conversion, plan->specular, SLOT_SPECULAR_COLOR, true)) &&
-           convert_metallic_roughness(&conversion, plan->metallic_roughness) &&
-           convert_normal_map(&conversion, plan->normal) &&
-           import_add_material(import, *material, &group->material);
+    convert_color_map(&conversion, plan->color, group);
+    convert_emission(&conversion, plan->emission);
+    if (material->specular != 0.0f)
+        set_texture(&conversion, plan->specular, SLOT_SPECULAR_COLOR);
+    convert_metallic_roughness(&conversion, plan->metallic_roughness);
+    convert_normal_map(&conversion, plan->normal);
+    return !import_failed(import) && import_add_material(import, *material, &group->material);
 }

@@ -23,16 +23,10 @@ typedef struct TexturePlanner {
     Composites *composites;
 } TexturePlanner;
 
-static const MtlMap *map_of(const MtlDefinition *definition, MtlKey key)
-{
-    const MtlMap *map = &definition->entries[key].map;
-    return map->file ? map : NULL;
-}
-
 const MtlMap *mtl_mask_map(const MtlDefinition *definition)
 {
-    const MtlMap *opacity = map_of(definition, MTL_OPACITY);
-    return opacity ? opacity : map_of(definition, MTL_TRANSPARENCY);
+    const MtlMap *opacity = mtl_map(definition, MTL_OPACITY);
+    return opacity ? opacity : mtl_map(definition, MTL_TRANSPARENCY);
 }
 
 /* The Beckmann alpha of a Blinn-Phong exponent (Walter et al. 2007) is the roughness squared.
@@ -118,7 +112,7 @@ static bool plan_texture(const TexturePlanner *planner, const Source sources[COM
 static bool plan_colors(const TexturePlanner *planner, MtlKey key, Source alpha,
                         MtlTexture *texture)
 {
-    const MtlMap *map = map_of(planner->definition, key);
+    const MtlMap *map = mtl_map(planner->definition, key);
     const Source sources[] = {{map, CHANNEL_RED, RESPONSE_PLAIN},
                               {map, CHANNEL_GREEN, RESPONSE_PLAIN},
                               {map, CHANNEL_BLUE, RESPONSE_PLAIN},
@@ -129,9 +123,9 @@ static bool plan_colors(const TexturePlanner *planner, MtlKey key, Source alpha,
 static Source mask_source(const MtlDefinition *definition)
 {
     const MtlMap *mask = mtl_mask_map(definition);
-    if (name_one_file(mask, map_of(definition, MTL_DIFFUSE)))
+    if (name_one_file(mask, mtl_map(definition, MTL_DIFFUSE)))
         return scalar_source(mask, CHANNEL_ALPHA, RESPONSE_PLAIN);
-    if (map_of(definition, MTL_OPACITY))
+    if (mtl_map(definition, MTL_OPACITY))
         return scalar_source(mask, CHANNEL_MASK, RESPONSE_PLAIN);
     return scalar_source(mask, CHANNEL_GREY, RESPONSE_INVERSE);
 }
@@ -141,12 +135,12 @@ static Source mask_source(const MtlDefinition *definition)
 static bool plan_metallic_roughness(const TexturePlanner *planner, MtlTexture *texture)
 {
     const MtlDefinition *definition = planner->definition;
-    const MtlMap *roughness = map_of(definition, MTL_ROUGHNESS);
-    const MtlMap *exponent = map_of(definition, MTL_EXPONENT);
-    const MtlMap *metallic = map_of(definition, MTL_METALLIC);
+    const MtlMap *roughness = mtl_map(definition, MTL_ROUGHNESS);
+    const MtlMap *exponent = mtl_map(definition, MTL_EXPONENT);
+    const MtlMap *metallic = mtl_map(definition, MTL_METALLIC);
     if (definition->is_from_blender) {
         roughness = roughness ? roughness : exponent;
-        metallic = metallic ? metallic : map_of(definition, MTL_REFLECTION);
+        metallic = metallic ? metallic : mtl_map(definition, MTL_REFLECTION);
     }
     Source sources[COMPOSITE_CHANNELS] = {
         [CHANNEL_GREEN] = scalar_source(roughness, CHANNEL_GREEN, RESPONSE_PLAIN),
@@ -165,8 +159,8 @@ static bool plan_metallic_roughness(const TexturePlanner *planner, MtlTexture *t
 /* Blender and others write a normal map as a bump map, so only its pixels tell what it is. */
 static bool plan_normals(const TexturePlanner *planner, MtlTexture *texture)
 {
-    const MtlMap *normals = map_of(planner->definition, MTL_NORMAL);
-    const MtlMap *bump = map_of(planner->definition, MTL_BUMP);
+    const MtlMap *normals = mtl_map(planner->definition, MTL_NORMAL);
+    const MtlMap *bump = mtl_map(planner->definition, MTL_BUMP);
     *texture = (MtlTexture){normals ? normals : bump, NO_INDEX};
     if (normals || !bump)
         return true;

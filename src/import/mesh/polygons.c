@@ -82,17 +82,6 @@ static void table_clear(CornerTable *table)
     table->entries.count = 0;
 }
 
-/* The normal's length is twice the face's area. */
-static Vec3 face_normal(const Point *positions, const Corner *corners, uint32_t count)
-{
-    const Point first = positions[corners[0].position];
-    Point sum = {0};
-    for (uint32_t i = 2; i < count; i++)
-        sum = point_add(sum, point_cross(point_sub(positions[corners[i - 1].position], first),
-                                         point_sub(positions[corners[i].position], first)));
-    return point_to_vec3(sum);
-}
-
 /* Corners without a normal share one with the others of the same position and smoothing group. */
 static bool smooth_face(PolygonBuilder *builder, Face face, Corner *corners, size_t given_normals)
 {
@@ -103,7 +92,8 @@ static bool smooth_face(PolygonBuilder *builder, Face face, Corner *corners, siz
     }
     if (face.smoothing_group == 0 || corners[0].normal != NO_INDEX)
         return true;
-    const Vec3 normal = face_normal(polygons->positions.items, corners, face.corner_count);
+    const Vec3 normal =
+        point_to_vec3(polygon_normal(polygons->positions.items, corners, face.corner_count));
     for (uint32_t i = 0; i < face.corner_count; i++) {
         const Corner key = {.position = corners[i].position, .normal = face.smoothing_group};
         const uint32_t number = table_number(&builder->table, key);
@@ -163,25 +153,6 @@ static Point choose_origin(const Polygons *polygons)
     return is_far ? centre : (Point){0};
 }
 
-/* Writes the face's triangles as indices of its corners. */
-static bool cut_face(PolygonBuilder *builder, const Corner *corners, uint32_t count,
-                     uint32_t *triangles)
-{
-    if (count == 3) {
-        for (uint32_t i = 0; i < 3; i++)
-            triangles[i] = i;
-        return true;
-    }
-    if (!triangulator_begin(&builder->triangulator, count))
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
-        builder->triangulator.points.items[i].position =
-            builder->polygons->positions.items[corners[i].position];
-    }
-    triangulator_cut(&builder->triangulator, triangles);
-    return true;
-}
-
 static size_t triangle_count(const FaceGroup *group)
 {
     return group->corners.count - 2 * group->faces.count;
@@ -197,7 +168,10 @@ static bool make_triangles(PolygonBuilder *builder, const FaceGroup *group, Mesh
     uint32_t *index = mesh->indices;
     for (size_t face = 0; face < group->faces.count; face++) {
         const uint32_t count = group->faces.items[face].corner_count;
-        if (!cut_face(builder, corners, count, index))
+        if (count == 3)
+            memcpy(index, (const uint32_t[]){0, 1, 2}, 3 * sizeof *index);
+        else if (!triangulator_cut(&builder->triangulator, builder->polygons->positions.items,
+                                   corners, count, index))
             return false;
         for (const uint32_t *end = index + 3 * (size_t)(count - 2); index < end; index++) {
             *index = table_number(&builder->table, corners[*index]);
@@ -274,7 +248,7 @@ static bool has_area(const Mesh *mesh)
 static bool add_group(PolygonBuilder *builder, const FaceGroup *group)
 {
     const Import *import = builder->import;
-    uint32_t material = group->material;
+    Object object = object_of_geometry(GEOMETRY_MESH, group->material);
     const bool wants_colors = !group->has_color_map; /* Scanners write the same colours to both. */
     Mesh mesh = {0};
     if (!make_triangles(builder, group, &mesh) ||
@@ -288,11 +262,11 @@ static bool add_group(PolygonBuilder *builder, const FaceGroup *group)
     builder->has_area = builder->has_area || has_area(&mesh);
     table_clear(&builder->table);
     const Material bare = material_for_bare_mesh(mesh.colors != NULL);
-    const Transform to_origin = transform_from_translation(builder->origin);
-    uint32_t index = NO_INDEX;
-    return import_add_mesh(import, &mesh, &index) &&
-           (material != NO_INDEX || import_add_material(import, bare, &material)) &&
-           import_add_object(import, index, material, to_origin);
+    const Placement at_origin = {transform_from_translation(builder->origin), NO_INDEX};
+    return import_add_mesh(import, &mesh, &object.mesh) &&
+           (object.material != NO_INDEX || import_add_material(import, bare, &object.material)) &&
+           (object.mesh == NO_INDEX ||
+            (limit_claim(import, LIMIT_OBJECTS, 1) && place_object(import, &at_origin, object)));
 }
 
 bool polygons_add_to_scene(const Import *import, Polygons *polygons)

@@ -4,12 +4,20 @@
 /* This budget keeps the time linear in the size of the file. It is ample for 10,000 points. */
 #define MAX_TESTS_A_POINT 20000U
 
-bool triangulator_begin(Triangulator *triangulator, uint32_t count)
+typedef struct OutlinePoint {
+    double x, y; /* In the polygon's plane, where it runs anticlockwise. */
+    uint32_t previous, next;
+    bool is_clipped;
+} OutlinePoint;
+
+Point polygon_normal(const Point *positions, const Corner *corners, uint32_t count)
 {
-    triangulator->points.count = count;
-    triangulator->reflex_points.count = 0;
-    return array_reserve(&triangulator->points, count) &&
-           array_reserve(&triangulator->reflex_points, count);
+    const Point first = positions[corners[0].position];
+    Point sum = {0};
+    for (uint32_t i = 2; i < count; i++)
+        sum = point_add(sum, point_cross(point_sub(positions[corners[i - 1].position], first),
+                                         point_sub(positions[corners[i].position], first)));
+    return sum;
 }
 
 void triangulator_free(Triangulator *triangulator)
@@ -19,24 +27,23 @@ void triangulator_free(Triangulator *triangulator)
 }
 
 /* Projects the polygon to 2D, along the axis from which it has the most area. */
-static void flatten(OutlinePoint *points, uint32_t count)
+static void flatten(const Point *positions, const Corner *corners, uint32_t count,
+                    OutlinePoint *points)
 {
-    Point normal = {0};
-    for (uint32_t i = 2; i < count; i++)
-        normal = point_add(normal, point_cross(point_sub(points[i - 1].position, points->position),
-                                               point_sub(points[i].position, points->position)));
-    const double areas[3] = {normal.x, normal.y, normal.z};
+    double areas[3];
+    point_to_array(polygon_normal(positions, corners, count), areas);
     int axis = 0;
     for (int other = 1; other < 3; other++)
         axis = fabs(areas[other]) > fabs(areas[axis]) ? other : axis;
     for (uint32_t i = 0; i < count; i++) {
-        OutlinePoint *point = &points[i];
-        const double position[3] = {point->position.x, point->position.y, point->position.z};
-        point->x = position[(axis + 1) % 3];
-        point->y = areas[axis] < 0.0 ? -position[(axis + 2) % 3] : position[(axis + 2) % 3];
-        point->previous = i > 0 ? i - 1 : count - 1;
-        point->next = i + 1 < count ? i + 1 : 0;
-        point->is_clipped = false;
+        const Point *corner = &positions[corners[i].position];
+        const double position[3] = {corner->x, corner->y, corner->z};
+        points[i] = (OutlinePoint){
+            .x = position[(axis + 1) % 3],
+            .y = areas[axis] < 0.0 ? -position[(axis + 2) % 3] : position[(axis + 2) % 3],
+            .previous = i > 0 ? i - 1 : count - 1,
+            .next = i + 1 < count ? i + 1 : 0,
+        };
     }
 }
 
@@ -92,11 +99,15 @@ static uint32_t find_ear(Triangulator *triangulator, uint32_t start, uint64_t *b
     return start;
 }
 
-void triangulator_cut(Triangulator *triangulator, uint32_t *triangles)
+bool triangulator_cut(Triangulator *triangulator, const Point *positions, const Corner *corners,
+                      uint32_t count, uint32_t *triangles)
 {
+    if (!array_reserve(&triangulator->points, count) ||
+        !array_reserve(&triangulator->reflex_points, count))
+        return false;
     OutlinePoint *points = triangulator->points.items;
-    const uint32_t count = (uint32_t)triangulator->points.count;
-    flatten(points, count);
+    flatten(positions, corners, count, points);
+    triangulator->reflex_points.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (turn(&points[points[i].previous], &points[i], &points[points[i].next]) <= 0.0)
             triangulator->reflex_points.items[triangulator->reflex_points.count++] = i;
@@ -115,4 +126,5 @@ void triangulator_cut(Triangulator *triangulator, uint32_t *triangles)
         tip->is_clipped = true;
         index = tip->next;
     }
+    return true;
 }
