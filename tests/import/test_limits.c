@@ -105,7 +105,7 @@ TEST(objects_are_limited_after_expansion)
 TEST(a_full_scene_takes_no_more_objects)
 {
     Scene scene = {.objects.count = MAX_OBJECTS};
-    HelioError error;
+    HelioError error = {0};
     const Import import = {.scene = &scene, .path = "crowd.json", .error = &error};
     CHECK(!place_object(&import, &(Placement){transform_identity(), NO_INDEX},
                         object_of_geometry(GEOMETRY_BOX, 0)));

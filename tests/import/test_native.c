@@ -241,6 +241,15 @@ TEST(an_unknown_key_is_a_warning_that_lists_the_known)
         "objects[0].material.colour: unknown key, ignored; the keys here are type, color"));
 }
 
+TEST(a_setting_under_both_of_its_keys_gives_a_warning)
+{
+    Scene *scene =
+        load_scene_text(WITH_BALL("'world': {'strength': 2, 'env_strength': 3}"),
+                        "world.env_strength: ignored, since \"strength\" is the same setting");
+    CHECK(scene->settings.render.world.environment_strength == 2.0);
+    helio_scene_destroy(scene);
+}
+
 TEST(errors_name_the_path_and_the_mend)
 {
     static const char *const cases[][2] = {
@@ -249,6 +258,7 @@ TEST(errors_name_the_path_and_the_mend)
         {WITH_BALL("'render': {'spp': 1.5}"), "render.spp: must be a whole number from 1 to"},
         {WITH_BALL("'world': {'environment': 'stdio'}"), "world.environment: must be auto, studio"},
         {WITH_BALL("'cameras': [{'fov': 30}]"), "cameras[0]: \"eye\" and \"look_at\" are the same"},
+        {WITH_BALL("'render': {'filter': 'Box'}"), "filter: must be one of blackman-harris, box"},
         {WITH_BALL("'lights': [{}]"), "lights[0].type: is missing; give point, spot"},
         {WITH_BALL("'lights': [{'type': 'spot', 'inner_angle': 50}]"), "from 0 to 45, not 50"},
         {WITH_BALL("'lights': [{'type': 'spot', 'look_at': [0, 0, 0]}]"), "light's own position"},
@@ -300,6 +310,7 @@ int main(void)
         cmocka_unit_test(a_model_is_loaded_once_and_each_copy_has_its_own_materials),
         cmocka_unit_test(a_model_goes_where_it_is_placed),
         cmocka_unit_test(an_unknown_key_is_a_warning_that_lists_the_known),
+        cmocka_unit_test(a_setting_under_both_of_its_keys_gives_a_warning),
         cmocka_unit_test(errors_name_the_path_and_the_mend),
         cmocka_unit_test(each_reference_keeps_to_its_own_model),
     };

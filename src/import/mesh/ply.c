@@ -36,8 +36,13 @@ static double value_from_bits(uint64_t bits, const PlyType *type)
         memcpy(&value, &bits, sizeof value);
         return value;
     }
-    const size_t spare_bits = type->is_signed ? 64 - 8 * type->size : 0; /* To extend the sign. */
-    return (double)((int64_t)(bits << spare_bits) >> spare_bits);
+    if (type->is_signed && type->size == 1)
+        return (int8_t)bits;
+    if (type->is_signed && type->size == 2)
+        return (int16_t)bits;
+    if (type->is_signed && type->size == 4)
+        return (int32_t)bits;
+    return (double)(int64_t)bits;
 }
 
 static bool read_value(PlyReader *reader, const PlyType *type, double *value)

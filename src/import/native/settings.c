@@ -118,14 +118,32 @@ static bool read_value(Field field, const HelioSetting *setting, Scene *scene)
            read_numbers(field, setting, settings);
 }
 
-static void read_key(Record *record, const char *key, const HelioSetting *setting)
+/* A plain choice is described by its form, as "a|b", and its words are listed instead. */
+static void refuse_value(Field field, const HelioSetting *setting)
+{
+    const HelioSettingText what = helio_setting_describe(setting);
+    if (setting->type == HELIO_TYPE_BOOL) {
+        field_fail(field, "must be true or false");
+    } else if (setting->type == HELIO_TYPE_TEXT || !strchr(what.text, '|')) {
+        field_fail(field, "must be %s%s", what.text, setting->count > 1 ? ", in a list" : "");
+    } else {
+        char words[sizeof what.text] = "";
+        int length = 0;
+        for (uint32_t i = 0; i < setting_word_count(setting); i++) {
+            const char *word = setting_word(setting, i, &length);
+            snprintf(words + strlen(words), sizeof words - strlen(words), "%s%.*s", i ? ", " : "",
+                     length, word);
+        }
+        field_fail(field, "must be one of %s", words);
+    }
+}
+
+static Field read_key(Record *record, const char *key, const HelioSetting *setting)
 {
     const Field field = record_get(record, key);
     if (field.value && !read_value(field, setting, field.place.import->scene))
-        field_fail(field, "must be %s%s",
-                   setting->type == HELIO_TYPE_BOOL ? "true or false"
-                                                    : helio_setting_describe(setting).text,
-                   setting->count > 1 ? ", in a list" : "");
+        refuse_value(field, setting);
+    return field;
 }
 
 /* `key` must last until the record is closed. */
@@ -135,10 +153,13 @@ static void read_setting(Record *record, const HelioSetting *setting, char key[K
     for (char *dash = NULL; (dash = strchr(key, '-'));)
         *dash = '_';
     if (!is_only_for_the_user(setting)) {
-        read_key(record, key, setting);
-        for (size_t i = 0; i < COUNT_OF(SECOND_KEYS); i++)
-            if (strcmp(key, SECOND_KEYS[i][0]) == 0)
-                read_key(record, SECOND_KEYS[i][1], setting);
+        const Field first = read_key(record, key, setting);
+        for (size_t i = 0; i < COUNT_OF(SECOND_KEYS); i++) {
+            if (strcmp(key, SECOND_KEYS[i][0]) == 0 &&
+                read_key(record, SECOND_KEYS[i][1], setting).value && first.value)
+                field_warn(first, "ignored, since \"%s\" is the same setting; keep one",
+                           SECOND_KEYS[i][1]);
+        }
     } else if (json_object_del(record->field.value, key) == 0) {
         const Field ignored = field_member(record->field, key);
         field_warn(ignored,
