@@ -10,10 +10,13 @@ enum {
 
 Field field_member(Field map, const char *key)
 {
-    const Place *parent = &map.place;
-    return (Field){
-        place_create(parent->import, "%s%s%s", parent->name, parent->name[0] ? "." : "", key),
-        import_failed(parent->import) ? NULL : json_object_get(map.value, key)};
+    Field member = {map.place,
+                    import_failed(map.place.import) ? NULL : json_object_get(map.value, key)};
+    /* This runs for every key of a scene file, so it avoids printf, which is slow. */
+    char *name = member.place.name;
+    strncat(name, name[0] ? "." : "", sizeof map.place.name - 1 - strlen(name));
+    strncat(name, key, sizeof map.place.name - 1 - strlen(name));
+    return member;
 }
 
 Field field_item(Field list, size_t index)
