@@ -257,7 +257,8 @@ static bool check_arguments(const HelioSetting *setting, const void *values, boo
                             HelioError *error)
 {
     return (setting && values && has_value) ||
-           error_set(error, HELIO_BAD_ARGUMENT, "a setting needs a row, a struct and a value");
+           error_set(error, HELIO_BAD_ARGUMENT,
+                     "there is no such setting, or no struct or value for it");
 }
 
 static bool refuse(const HelioSetting *setting, const char *text, HelioError *error)

@@ -16,7 +16,7 @@ SOUND_TREE = {
     "src/image/tonemap.c": '#include "kernel/util/vec.h"\n',
     "src/kernel/util/vec.h": "#include <math.h>\n",
     "src/kernel/vec.h": "#include <math.h>\n",
-    "src/kernel/film/sweep.h": '#include "kernel/vec.h"\n',
+    "src/kernel/film/film.h": '#include "kernel/vec.h"\n',
     "src/scene/scene.h": '#include "image/image.h"\n#include "kernel/vec.h"\n',
     "src/import/import.h": '#include "scene/scene.h"\n',
     "src/compile/compile.h": '#include "scene/scene.h"\n',
@@ -30,7 +30,7 @@ SOUND_TREE = {
     "tests/test_device.c": '#include "device/device.h"\n',
 }
 
-# A file, its one include, and what the complaint must say.
+# A file, its one include, and what the diagnostic must say.
 FAULTS = [
     ("src/kernel/new.h", '#include "base/error.h"', "may not include src/base/error.h"),
     ("src/kernel/film/new.h", '#include "heliograph.h"', "may not include include/heliograph.h"),
@@ -69,13 +69,13 @@ class Includes(unittest.TestCase):
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def test_each_fault_is_named_with_its_place(self):
-        for name, line, complaint in FAULTS:
+        for name, line, diagnostic in FAULTS:
             with self.subTest(f"{name}: {line}"):
                 result = check(SOUND_TREE | {name: f"#include <stddef.h>\n{line}\n"})
                 self.assertEqual(result.returncode, 1)
                 (message,) = result.stderr.splitlines()
                 self.assertTrue(message.startswith(f"{name}:2: "), message)
-                self.assertIn(complaint, message)
+                self.assertIn(diagnostic, message)
 
     def test_a_new_folder_needs_a_rule(self):
         result = check(SOUND_TREE | {"src/audio/audio.c": ""})

@@ -108,7 +108,7 @@ class SchemaTest(unittest.TestCase):
         (self.folder / IMAGE).write_bytes((REPOSITORY / "examples/models" / IMAGE).read_bytes())
         (self.folder / MODEL).write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
 
-    def complaints(self, path):
+    def diagnostics(self, path):
         """The reader's error or warnings, as one text."""
         result = subprocess.run(
             [PROGRAM, "info", path, "--json"], capture_output=True, text=True, check=False
@@ -118,13 +118,13 @@ class SchemaTest(unittest.TestCase):
         self.assertTrue(result.stderr.startswith("heliograph: error: "), result.stderr)
         return result.stderr
 
-    def complaints_of(self, scene):
+    def diagnostics_of(self, scene):
         path = self.folder / "scene.json"
         path.write_text(json.dumps(scene))
-        return self.complaints(path)
+        return self.diagnostics(path)
 
     def reader_keys(self, path):
-        listing = self.complaints_of(changed(path, "nonsense", 1)).split("the keys here are ")[1]
+        listing = self.diagnostics_of(changed(path, "nonsense", 1)).split("the keys here are ")[1]
         return listing.split(", ")
 
     def test_the_schema_is_one(self):
@@ -136,7 +136,7 @@ class SchemaTest(unittest.TestCase):
         for example in examples:
             with self.subTest(example.name):
                 VALIDATOR.validate(json.loads(example.read_text()))
-                self.assertEqual(self.complaints(example), "")
+                self.assertEqual(self.diagnostics(example), "")
 
     def test_scenes_in_the_manual_satisfy_both(self):
         manual = (REPOSITORY / "docs/scene-format.md").read_text()
@@ -144,7 +144,7 @@ class SchemaTest(unittest.TestCase):
         self.assertTrue(scenes)
         for scene in [*scenes, SCENE]:
             VALIDATOR.validate(scene)
-            self.assertEqual(self.complaints_of(scene), "")
+            self.assertEqual(self.diagnostics_of(scene), "")
 
     def test_both_know_the_same_keys(self):
         for path, definition in SITES:
@@ -169,12 +169,12 @@ class SchemaTest(unittest.TestCase):
 
     def check_agreement(self, path, key, value):
         scene = changed(path, key, value)
-        complaints = self.complaints_of(scene)
-        if "nothing to show" in complaints or "are the same point" in complaints:
+        diagnostics = self.diagnostics_of(scene)
+        if "nothing to show" in diagnostics or "are the same point" in diagnostics:
             return
         with self.subTest(path=path, key=key, value=value):
-            self.assertEqual(VALIDATOR.is_valid(scene), not complaints, complaints)
-            listed = re.search(rf"\b{re.escape(key)}: must be one of (.*)", complaints)
+            self.assertEqual(VALIDATOR.is_valid(scene), not diagnostics, diagnostics)
+            listed = re.search(rf"\b{re.escape(key)}: must be one of (.*)", diagnostics)
             for choice in listed[1].split(", ") if listed else []:
                 errors = VALIDATOR.iter_errors(changed(path, key, choice))
                 self.assertNotIn((*path, key), [tuple(error.path) for error in errors], choice)

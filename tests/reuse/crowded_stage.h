@@ -1,7 +1,7 @@
 /* A scene with something of everything that a renderer keeps from picture to picture. */
 #pragma once
 
-#include "cleaning/stages.h"
+#include "denoise/stages.h"
 #include "support/lamps.h"
 
 static inline Stage crowded_stage(HelioDeviceKind device)

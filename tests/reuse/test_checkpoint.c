@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "film/checkpoint_file.h"
 #include "render/renderer.h"
-#include "reuse/team.h"
+#include "reuse/ranks.h"
 #include "support/scratch.h"
 
 #include <unistd.h>

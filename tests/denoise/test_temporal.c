@@ -1,5 +1,5 @@
 /* Averaging the frames of a sequence. */
-#include "cleaning/stages.h"
+#include "denoise/stages.h"
 
 typedef void (*Director)(HelioRenderOptions *options, int frame);
 

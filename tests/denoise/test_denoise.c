@@ -1,5 +1,5 @@
 /* The built-in filter and Open Image Denoise. */
-#include "cleaning/stages.h"
+#include "denoise/stages.h"
 
 static void check_cleans_small_opening(HelioDeviceKind device, HelioDenoiser denoiser, double gain,
                                        double mean_tolerance)

@@ -1,5 +1,5 @@
 /* Renderers that share one picture's samples. */
-#include "reuse/team.h"
+#include "reuse/ranks.h"
 
 static void check_team_gives_the_bits_of_one(const Stage *stage)
 {

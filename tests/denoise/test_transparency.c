@@ -1,5 +1,5 @@
 /* Transparent backgrounds: an edge has the colour of the surface, and its coverage as alpha. */
-#include "cleaning/stages.h"
+#include "denoise/stages.h"
 #include "support/scratch.h"
 
 static ByteImage as_png(const HelioImage *image, HelioToneMapper tone_mapper)

@@ -1,5 +1,5 @@
 /* The radiance cache. */
-#include "cleaning/stages.h"
+#include "denoise/stages.h"
 
 static double error_for_its_rays(const Outcome *outcome)
 {

@@ -1,5 +1,5 @@
 /* Adaptive sampling, the time limit and the clamp; and that all cleaning keeps its bits. */
-#include "cleaning/stages.h"
+#include "denoise/stages.h"
 
 /* A card that stops half of the rays, before a sky of 1: each sample is 0 or 1, at even odds. */
 TEST(a_pixel_stops_where_its_standard_error_says)
