@@ -224,8 +224,9 @@ Request arguments_over_settings(const Request *request, const HelioSceneSettings
 
 bool arguments_include(const Request *request, const char *name)
 {
+    bool is_set = false;
     for (const GivenOption *given = request->given; given->option; given++)
         if (strcmp(option_name(given->option).text, name) == 0)
-            return true;
-    return false;
+            is_set = given->option->type == HELIO_TYPE_TEXT || strcmp(given->text, "unset") != 0;
+    return is_set;
 }

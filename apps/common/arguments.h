@@ -10,5 +10,5 @@ void arguments_free(Request *request);
 /* The same request, with its options laid over a scene file's settings instead of the defaults. */
 Request arguments_over_settings(const Request *request, const HelioSceneSettings *settings);
 
-/* Whether the command line gives this option, such as "--time". */
+/* Whether the command line gives this option, such as "--time", and does not then unset it. */
 bool arguments_include(const Request *request, const char *name);

@@ -5,8 +5,7 @@
 #include "kernel/sample/warp.h"
 
 #define EMITTERS_PER_TASK 256
-#define TEXTURE_PROBES 3 /* A textured emitter is sampled on a grid with this many points a side.  \
-                          */
+#define TEXTURE_PROBES 3 /* Along each side of the grid that samples a textured emitter. */
 #define UNSEEN_TEXEL_SHARE 1e-3f
 #define TEXEL_BUDGET 0x1p29f /* For proving that triangles are black, among all the emitters. */
 

@@ -24,7 +24,9 @@ class SceneSettings(CommandTest):
         )
         undo = ["--ortho-height=unset", "--ground=off", "--clay=unset", "--denoise=off"]
         self.call("render", self.write_scene(), "-o", "plain.pfm")
-        self.call("render", asking, "-o", "a.pfm", *undo, "--frames=unset", "--passes=unset")
+        self.call(
+            "render", asking, "-o", "a.pfm", *undo, "--frames=unset", "--passes=unset", "--time=0"
+        )
         self.call("render", asking, "-o", "b.pfm", *undo, "--time=0", "--passes=depth")
         pictures = [name for name in self.files() if name.endswith(".pfm")]
         self.assertEqual(pictures, ["a.pfm", "b.depth.pfm", "b.pfm", "plain.pfm"])
