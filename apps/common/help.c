@@ -177,7 +177,7 @@ static void print_section(const Command *command)
 
 void help_print_reference(void)
 {
-    printf("<!-- Made from the tables of options by scripts/generate.py. -->\n\n"
+    printf("<!-- Made from the tables of options by scripts/sync_settings.py. -->\n\n"
            "# Command line\n\n%s",
            general_details);
     for (const Command *const *command = commands; *command; command++)

@@ -1,4 +1,4 @@
-"""Made from the table of settings by scripts/generate.py. Do not edit it."""
+"""Made from the table of settings by scripts/sync_settings.py. Do not edit it."""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-/* Every setting, declared once. After changing a row, run scripts/generate.py.
+/* Every setting, declared once. After changing a row, run scripts/sync_settings.py.
  *
  * A setting that is missing from a stored identity is taken to have its default. So a new row's
  * default must keep the old picture, and a SAMPLES or OUTPUT row's default must never change. */

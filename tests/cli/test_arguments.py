@@ -102,7 +102,7 @@ class Help(CommandTest):
             self.assertLessEqual(max(map(len, text.splitlines())), 100)
 
     def test_the_generated_files_are_current(self):
-        script = REPOSITORY / "scripts/generate.py"
+        script = REPOSITORY / "scripts/sync_settings.py"
         self.run_command([sys.executable, script, "--program", PROGRAM, "--check"], 0)
 
     def test_the_reference_names_each_option_under_its_command(self):

@@ -164,7 +164,7 @@ def make_keywords(settings: list[Setting]) -> str:
     device = "".join(f'    "{row.name}",\n' for row in settings if "MACHINE" in row.flags)
     text = "".join(f'    "{row.name}",\n' for row in settings if row.type == "TEXT")
     of_a_render = set(GROUPS) - {"NONE", "MODEL", "SEQUENCE"}
-    return f'''"""Made from the table of settings by scripts/generate.py. Do not edit it."""
+    return f'''"""Made from the table of settings by scripts/sync_settings.py. Do not edit it."""
 
 import os
 from collections.abc import Iterable
@@ -207,7 +207,7 @@ def main() -> None:
         if path.exists() and path.read_text("utf-8") == text:
             continue
         if arguments.check:
-            sys.exit(f"{path} is out of date; build, and run scripts/generate.py")
+            sys.exit(f"{path} is out of date; build, and run scripts/sync_settings.py")
         path.write_text(text, "utf-8")
 
 
