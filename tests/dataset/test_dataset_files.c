@@ -131,9 +131,11 @@ TEST(bad_arguments_for_pose_files_are_refused)
     HelioViewList views;
     CHECK_REFUSED(helio_poses_read(NULL, &own_size, &views, error));
     CHECK_REFUSED(helio_poses_read(scratch_path("absent"), &own_size, &views, error));
-    CHECK_REFUSED(helio_poses_read(path, NULL, &views, error));
-    CHECK_REFUSED(helio_poses_read(path, &(HelioPoseReadOptions){0}, &views, error));
+    CHECK_REFUSED(helio_poses_read(path, &(HelioPoseReadOptions){.resizes = true}, &views, error));
+    CHECK_REFUSED(helio_poses_read(path, &(HelioPoseReadOptions){.width = 8}, &views, error));
     CHECK_REFUSED(helio_poses_read(path, &own_size, NULL, error));
+    CHECK(helio_poses_read(path, NULL, &views, NULL)); /* The file has a size of its own. */
+    free(views.items);
     CHECK_REFUSED(helio_poses_check(HELIO_POSES_NERF, NULL, error));
 
     const HelioPoses good = example(HELIO_POSES_NERFSTUDIO);
