@@ -164,8 +164,9 @@ TEST(lockstep_takes_the_materials_that_opt_in_and_no_others)
     if (__GNUC__ < 12 || !cpu_device_info(&device, &info, NULL))
         skip();
     const Vec3 grey = vec3_splat(0.5f);
-    CHECK(count_lockstep_hits(material_lambert(grey), HELIO_ISA_AVX2) == 8 * 8 * 4);
-    CHECK(count_lockstep_hits(material_metal(grey, 0.3f), HELIO_ISA_AUTO) == 8 * 8 * 4);
+    const uint64_t paths = 256; /* Four in each of 8x8 pixels, and each hits once. */
+    CHECK(count_lockstep_hits(material_lambert(grey), HELIO_ISA_AVX2) == paths);
+    CHECK(count_lockstep_hits(material_metal(grey, 0.3f), HELIO_ISA_AUTO) == paths);
     CHECK(count_lockstep_hits(material_lambert(grey), HELIO_ISA_PORTABLE) == 0);
     Material coated = material_plastic(grey, 0.3f);
     coated.clearcoat = 1.0f;
