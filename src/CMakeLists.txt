@@ -28,9 +28,10 @@ foreach(library helio helio_shared)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME heliograph)
 endforeach()
 
-# The public structs may grow with each minor version.
+# Raise SOVERSION in each release whose public structs have changed, so that a program that was built
+# for the old ones cannot load this library and overrun them.
 set_target_properties(helio_shared PROPERTIES
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    SOVERSION 2
     EXPORT_NAME heliograph
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(helio_shared PRIVATE

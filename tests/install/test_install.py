@@ -48,11 +48,8 @@ class Installed(InstallTest):
         listing = self.output_of("nm", "--dynamic", "--defined-only", "-j", self.library)
         self.assertEqual(set(listing.split()), declared)
 
-    def test_the_soname_has_the_minor_version(self):
-        version = self.call("--version").stdout.split()[1].rpartition(".")[0]
-        self.assertIn(
-            f"soname: [libheliograph.so.{version}]", self.output_of("readelf", "-d", self.library)
-        )
+    def test_the_soname_is_not_that_of_a_release_with_smaller_structs(self):
+        self.assertIn("soname: [libheliograph.so.2]", self.output_of("readelf", "-d", self.library))
 
     def test_no_library_is_sought_in_the_working_folder(self):
         """To the loader, that is what an empty or a relative entry means."""
