@@ -12,8 +12,8 @@ Options: TypeAlias = tuple[tuple[str, Value], ...]
 Material: TypeAlias = tuple[
     list[float], bytes | None, tuple[int, ...], float, float, list[float], float, float, bool
 ]
-# A scene, options that give its time, views, and whether it is normalised.
-Placing: TypeAlias = tuple[Scene, Options, bytes, bool]
+# Views, and a scene's normalization.
+Placing: TypeAlias = tuple[bytes, bytes]
 # Floats, and their views, height, width and channels.
 Image: TypeAlias = tuple[bytearray, tuple[int, int, int, int]]
 # A pass's index in PASS_NAMES, and its floats.
@@ -73,6 +73,7 @@ def lay_out_views(
     layout: int, count: int, size: tuple[int, int], elevation: float, fov: float, distance: float, /
 ) -> bytes: ...
 def read_poses(path: bytes, size: tuple[int, int], resizes: bool, /) -> bytes: ...
+def normalization(scene: Scene, options: Options, normalizes: bool, /) -> bytes: ...
 def view_cameras(placing: Placing, /) -> list[tuple[float, ...]]: ...
 def convert_pass(
     placing: Placing, kind: int, values: memoryview, depths: bytes | None, /

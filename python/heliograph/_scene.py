@@ -146,7 +146,8 @@ class Scene:
             _native.write_poses(self._place(views, settings), os.fsencode(folder), kind, depth)
 
     def _place(self, views: Views, settings: _native.Options) -> _native.Placing:
-        return self._scene, settings, expect_views(views)._packed, views.normalize
+        packed = expect_views(views)._packed
+        return packed, _native.normalization(self._scene, settings, views.normalize)
 
     def _render(self, options: Parsed) -> Result:
         job = Job()

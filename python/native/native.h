@@ -40,6 +40,7 @@ PyObject *native_interrupt(PyObject *module, PyObject *capsule);
 
 PyObject *native_lay_out_views(PyObject *module, PyObject *arguments);
 PyObject *native_read_poses(PyObject *module, PyObject *arguments);
+PyObject *native_normalization(PyObject *module, PyObject *arguments);
 PyObject *native_view_cameras(PyObject *module, PyObject *placing);
 PyObject *native_convert_pass(PyObject *module, PyObject *arguments);
 PyObject *native_write_poses(PyObject *module, PyObject *arguments);

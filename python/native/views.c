@@ -46,21 +46,32 @@ PyObject *native_read_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
     return give_views(helio_poses_read(path, &options, &views, &error), &views, &error);
 }
 
-/* Reads a Placing of _native.pyi, and normalises its scene. False if it raised an exception. */
-static bool place_views(PyObject *placing, HelioPoses *out)
+PyObject *native_normalization(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     HelioScene *scene = NULL;
     PyObject *options = NULL;
     int normalizes = 0;
-    if (!PyArg_ParseTuple(placing, "O&OO&p", convert_scene, &scene, &options, convert_views,
-                          &out->views, &normalizes))
-        return false;
+    if (!PyArg_ParseTuple(arguments, "O&Op", convert_scene, &scene, &options, &normalizes))
+        return NULL;
     HelioSceneSettings settings = helio_scene_settings(scene);
+    if (!options_apply(options, &settings))
+        return NULL;
+    HelioNormalization found;
     HelioError error;
-    return options_apply(options, &settings) &&
-           (helio_scene_normalization(scene, settings.render.time, !normalizes, &out->normalization,
-                                      &error) ||
-            raise_error(&error));
+    return helio_scene_normalization(scene, settings.render.time, !normalizes, &found, &error)
+               ? PyBytes_FromStringAndSize((const char *)&found, sizeof found)
+               : raise_error(&error);
+}
+
+/* Unpacks a Placing: views, and the bytes that native_normalization gave. False with an exception.
+ */
+static bool place_views(PyObject *placing, HelioPoses *out)
+{
+    Block found;
+    if (!PyArg_ParseTuple(placing, "O&O&", convert_views, &out->views, convert_block, &found))
+        return false;
+    out->normalization = *(const HelioNormalization *)found.data;
+    return true;
 }
 
 PyObject *native_view_cameras(PyObject *Py_UNUSED(module), PyObject *placing)
