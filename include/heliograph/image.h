@@ -11,6 +11,11 @@ extern "C" {
 typedef struct HelioImage {
     uint32_t width, height;
     float *pixels; /* RGBA with premultiplied alpha, top row first. */
+    /* NULL, unless some of the picture is to reach an 8-bit file as its own colour, past the
+     * exposure and the tone curve: a background colour or an unlit material. It then has four
+     * floats a pixel: that part of the pixel's RGB, and the share of the pixel that shows anything
+     * else. */
+    float *untoned;
 } HelioImage;
 
 typedef enum HelioToneMapper {

@@ -96,6 +96,8 @@ typedef struct HelioTechniques {
     bool first_bounce_cache;
     bool roulette;
     bool antialias;
+    bool culling;     /* The camera sees through the backs of single-sided materials. */
+    bool glass_alpha; /* A background shows through glass, and glass casts a lighter shadow. */
 } HelioTechniques;
 
 typedef enum HelioFilter {

@@ -54,6 +54,8 @@ typedef struct KernelCamera {
     Vec2 view_centre; /* Where the middle of the picture is, in the same units. */
     WideBool orthographic;
     float aperture, focus_distance;
+    /* It sees only what lies between these distances along its axis. A far one of 0 is no limit. */
+    float near_clip, far_clip;
 } KernelCamera;
 
 /* One camera of a render, and its layer of the film. */

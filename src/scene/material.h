@@ -49,7 +49,11 @@ typedef struct Material {
     MixPart parts[MAX_MIX_PARTS];
     uint32_t part_count;
 
+    /* Where solids overlap, the one with the highest priority fills the space. */
+    int32_t priority;
+
     bool emits_from_back;
+    bool is_single_sided; /* The camera sees through its back, unless it transmits light. */
     /* The rest are principled. This makes `specular_color` the reflectance head on, in place of
      * metallic, specular, ior and transmission. Glossiness is 1 - roughness. */
     bool specular_glossiness;

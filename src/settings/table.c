@@ -211,6 +211,12 @@ static const HelioSetting table[] = {
      .preset = "on", .flags = SAMPLES, .help = "End dim paths at random, without bias."},
     {"antialias", "on|off", HELIO_GROUP_TECHNIQUES, MEMBER(render.techniques.antialias),
      .preset = "on", .flags = SAMPLES, .help = "Spread a pixel's samples over its filter."},
+    {"culling", "on|off", HELIO_GROUP_TECHNIQUES, MEMBER(render.techniques.culling), .preset = "on",
+     .flags = SAMPLES, .help = "Let the camera see through the backs of single-sided materials."},
+    {"glass-alpha", "on|off", HELIO_GROUP_TECHNIQUES, MEMBER(render.techniques.glass_alpha),
+     .preset = "on", .flags = SAMPLES,
+     .help = "Show --background through glass. With off, glass is opaque, shows the environment "
+             "and casts a full shadow on the ground."},
 
     {"fx", "F", MEMBER(render.camera.focal[0]), RANGE(1e-3, 1e12), .flags = SAMPLES,
      .help = "The horizontal focal length, in pixels."},

@@ -288,6 +288,7 @@ static void read_emission(Gltf *gltf, Material *material, const json_t *json)
     const Vec3 factor = read_color(gltf, json, "emissiveFactor", 0.0, MAX_NUMBER);
     material->emission = vec3_scale(factor, strength);
     material->emits_from_back = gltf_flag(gltf, json, "doubleSided");
+    material->is_single_sided = !material->emits_from_back;
     if (material_emits(material))
         read_texture(gltf, material, json, "emissiveTexture", SLOT_EMISSION);
 }

@@ -216,6 +216,7 @@ static uint32_t scene_material(Gltf *gltf, uint32_t material)
     if (gltf->default_material == NO_INDEX) {
         Material fallback = material_metal(vec3_splat(1.0f), 1.0f);
         fallback.name = "default";
+        fallback.is_single_sided = true;
         import_add_material(gltf->import, fallback, &gltf->default_material);
     }
     return gltf->default_material;
