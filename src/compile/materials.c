@@ -1,4 +1,4 @@
-/* Materials and textures. Kernel material N is scene material N; any extras follow them. */
+/* Materials. Kernel material N is scene material N; any extras follow them. */
 #include "compile/passes.h"
 #include "kernel/bsdf/microfacet.h"
 
@@ -6,29 +6,6 @@
 #define LEAST_WARD_SLOPE 1e-3f
 
 typedef ARRAY(KernelMaterial) KernelMaterials;
-
-static bool compile_textures(const Scene *scene, CompiledScene *out)
-{
-    KernelTexture *textures =
-        buffer_allocate(&out->buffers[BUFFER_TEXTURES], scene->textures.count, sizeof *textures);
-    for (size_t i = 0; textures && i < scene->textures.count; i++) {
-        const Texture *texture = &scene->textures.items[i];
-        const ByteImage *image = &scene->images.items[texture->image];
-        textures[i] = (KernelTexture){
-            .texels = {.memory = image->pixels},
-            .width = (int32_t)image->width,
-            .height = (int32_t)image->height,
-            .to_u = vec3_from_array(texture->uv_transform[0]),
-            .to_v = vec3_from_array(texture->uv_transform[1]),
-            .wrap_u = (uint8_t)texture->wrap_u,
-            .wrap_v = (uint8_t)texture->wrap_v,
-            .nearest = texture->nearest,
-            .srgb = texture->srgb,
-            .uv_set = texture->uv_set,
-        };
-    }
-    return textures != NULL;
-}
 
 static MaterialKind resolve_kind(MaterialKind kind, HelioLobe lobe)
 {
@@ -308,8 +285,7 @@ static uint32_t material_features(const Scene *scene, const KernelMaterial *mate
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         const uint32_t texture = material->textures[slot];
         if (texture != NO_INDEX)
-            features |=
-                FEATURE_TEXTURES | (scene->textures.items[texture].uv_set ? FEATURE_LAYERS : 0);
+            features |= texture_features(scene, texture);
     }
     if (material->kind != MATERIAL_PRINCIPLED)
         return features | FEATURE_CLASSIC;

@@ -43,6 +43,10 @@ bool compile_lights(const Compiler *compiler, Vec3 eye, const Brightness *bright
                     uint64_t inputs, CompiledScene *out);
 void compile_catcher_light(CompiledScene *out, const Brightness *brightness);
 
+/* These two serve compile_materials. The second fails only if memory runs out. */
+uint32_t texture_features(const Scene *scene, uint32_t index);
+bool compile_textures(const Scene *scene, CompiledScene *out);
+
 /* The OBJECT_ flags that a compiled material gives to its objects. */
 uint32_t material_object_flags(const CompiledScene *compiled, uint32_t index);
 
