@@ -13,7 +13,7 @@ static size_t float_count(const HelioImage *image)
 
 static bool make_image(uint32_t width, uint32_t height, HelioImage *out, HelioError *error)
 {
-    *out = (HelioImage){width, height, NULL};
+    *out = (HelioImage){.width = width, .height = height};
     out->pixels = malloc(float_count(out) * sizeof(float));
     return out->pixels || fail_out_of_memory(error);
 }

@@ -57,7 +57,7 @@ bool image_create(uint32_t width, uint32_t height, HelioImage *out, HelioError *
     Raster raster;
     if (!raster_create(width, height, SAMPLE_FLOAT, &raster, error))
         return false;
-    *out = (HelioImage){width, height, raster.samples};
+    *out = (HelioImage){width, height, .pixels = raster.samples};
     return true;
 }
 

@@ -158,7 +158,7 @@ static bool read_floats(const char *path, bool decode_srgb, HelioImage *out, Hel
         free(raster.samples);
         return error_prefix(error, "%s: ", path);
     }
-    *out = (HelioImage){raster.width, raster.height, raster.samples};
+    *out = (HelioImage){raster.width, raster.height, .pixels = raster.samples};
     return true;
 }
 

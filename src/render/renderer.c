@@ -132,7 +132,7 @@ static bool take_pictures(HelioRenderer *renderer, HelioImage *out, size_t count
     for (size_t view = 0; ok && view < count; view++) {
         /* In small pages, the faults would take longer than the copy from a GPU does. */
         float *pixels = memory_for_table((size_t)kernel->width * kernel->height, sizeof(Vec4));
-        images[view] = (HelioImage){kernel->width, kernel->height, pixels};
+        images[view] = (HelioImage){kernel->width, kernel->height, .pixels = pixels};
         ok = pixels != NULL;
     }
     ok = ok ? fill_images(renderer, images, count, error) : error_out_of_memory(error);

@@ -219,7 +219,7 @@ static float first_value(const char *name)
 
 TEST(a_picture_is_written_with_its_passes)
 {
-    const HelioImage image = {1, 1, (float[]){0.25f, 0, 0, 1}};
+    const HelioImage image = {1, 1, .pixels = (float[]){0.25f, 0, 0, 1}};
     const HelioPassImage passes[] = {{HELIO_PASS_DEPTH, 1, 1, (float[]){3}},
                                      {HELIO_PASS_NORMAL, 1, 1, (float[]){-1, 0, 0}}};
     static const char *const names[] = {"a.png", "b.pfm", "c.exr"};

@@ -48,7 +48,7 @@ TEST(luminance_alone_is_grey)
 TEST(alpha_stays_premultiplied_and_the_top_row_comes_first)
 {
     const float pixels[] = {0.5f, 0.5f, 0.5f, 0.5f, 1, 2, 3, 1};
-    const HelioImage image = {1, 2, (float *)pixels};
+    const HelioImage image = {1, 2, .pixels = (float *)pixels};
     const HelioFinishOptions bright = {.exposure = 3};
     ImfInputFile *file = ImfOpenInputFile(write_image(&image, "out.exr", &bright));
     ImfRgba halves[2];
@@ -61,7 +61,8 @@ TEST(alpha_stays_premultiplied_and_the_top_row_comes_first)
 
 TEST(floats_keep_every_bit_and_none_is_infinite)
 {
-    const HelioImage image = {2, 1, (float[]){3e5f, 1e-20f, 0.1f, 1, INFINITY, NAN, -INFINITY, 1}};
+    const HelioImage image = {
+        2, 1, .pixels = (float[]){3e5f, 1e-20f, 0.1f, 1, INFINITY, NAN, -INFINITY, 1}};
     const float expected[] = {3e5f, 1e-20f, 0.1f, 1, FLT_MAX, 0, -FLT_MAX, 1};
     check_pixels(read_image(write_image(&image, "out.exr", NULL)), 2, 1, expected, 0.0);
     check_pixels(read_image(write_image(&image, "out.pfm", NULL)), 2, 1, expected, 0.0);

@@ -4,7 +4,7 @@
 
 static void check_maps_to(HelioFinishOptions finish, const float color[3], const uint8_t codes[3])
 {
-    const HelioImage image = {1, 1, (float[]){color[0], color[1], color[2], 1}};
+    const HelioImage image = {1, 1, .pixels = (float[]){color[0], color[1], color[2], 1}};
     ByteImage mapped;
     CHECK(tonemap_image(&image, &finish, ALPHA_STRAIGHT, &mapped, NULL));
     for (int channel = 0; channel < 3; channel++)
@@ -74,8 +74,9 @@ TEST(every_value_gets_its_nearest_code)
 
 TEST(comparison_counts_pixels_and_averages_colour)
 {
-    const HelioImage image = {3, 1, (float[]){1, 0.5f, 0, 1, 0.25f, 0, 0, 1, 0, 0, 0, 0.625f}};
-    const HelioImage reference = {3, 1, (float[]){0.5f, 1, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1}};
+    const HelioImage image = {3, 1,
+                              .pixels = (float[]){1, 0.5f, 0, 1, 0.25f, 0, 0, 1, 0, 0, 0, 0.625f}};
+    const HelioImage reference = {3, 1, .pixels = (float[]){0.5f, 1, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1}};
     HelioComparison result;
     HelioImage difference;
     CHECK(helio_image_compare(&image, &reference, 0.25, &result, &difference, NULL));
@@ -88,11 +89,11 @@ TEST(comparison_counts_pixels_and_averages_colour)
 
 TEST(a_nan_or_another_size_never_matches)
 {
-    const HelioImage image = {1, 2, (float[8]){NAN}};
+    const HelioImage image = {1, 2, .pixels = (float[8]){NAN}};
     HelioComparison result;
     CHECK(helio_image_compare(&image, &image, 1e30, &result, NULL, NULL));
     assert_int_equal(result.mismatched_pixels, 1);
-    const HelioImage wide = {2, 1, image.pixels};
+    const HelioImage wide = {2, 1, .pixels = image.pixels};
     HelioError error;
     CHECK(!helio_image_compare(&image, &wide, 0.0, &result, NULL, &error));
     CHECK_CONTAINS(error.message, "1x2 and 2x1");
@@ -113,7 +114,7 @@ TEST(impossible_outputs_are_found_before_writing)
 TEST(a_failed_write_leaves_the_old_file)
 {
     const char *path = scratch_write_text("kept.png", "old");
-    const HelioImage image = {1, 1, (float[4]){0}};
+    const HelioImage image = {1, 1, .pixels = (float[4]){0}};
     HelioError error;
     CHECK(!helio_image_write(&image, path, &(HelioFinishOptions){.exposure = NAN}, &error));
     CHECK_CONTAINS(error.message, "kept.png: exposure");

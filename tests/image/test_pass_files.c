@@ -29,7 +29,7 @@ TEST(every_pass_comes_back_to_the_bit)
 
 TEST(layers_leave_the_picture_as_it_was)
 {
-    const HelioImage picture = {3, 2, values};
+    const HelioImage picture = {3, 2, .pixels = values};
     HelioPassImage passes[HELIO_PASS_COUNT];
     for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
         passes[pass] = (HelioPassImage){pass, 3, 2, values + 1};
@@ -50,7 +50,7 @@ static void check_refused(bool written, const HelioError *error, const char *rea
 
 TEST(what_cannot_be_written_is_refused)
 {
-    const HelioImage picture = {3, 2, values};
+    const HelioImage picture = {3, 2, .pixels = values};
     const HelioPassImage depth = {HELIO_PASS_DEPTH, 3, 2, values};
     const HelioPassImage twice[] = {depth, depth};
     const HelioPassImage turned = {HELIO_PASS_DEPTH, 2, 3, values};

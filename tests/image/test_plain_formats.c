@@ -30,7 +30,7 @@ TEST(ppm_is_scaled_by_its_maximum)
 
 TEST(ppm_is_written_as_text_over_black)
 {
-    const HelioImage image = {2, 1, (float[]){0, 0.2f, 1, 1, 0.4f, 0.02f, 0.4f, 0.5f}};
+    const HelioImage image = {2, 1, .pixels = (float[]){0, 0.2f, 1, 1, 0.4f, 0.02f, 0.4f, 0.5f}};
     const HelioFinishOptions linear = {HELIO_TONEMAP_NONE, .gamma = 1.0f};
     check_file_holds(write_image(&image, "out.ppm", &linear),
                      LITERAL("P3\n2 1\n255\n0 51 255\n102 5 102\n"));
@@ -39,7 +39,7 @@ TEST(ppm_is_written_as_text_over_black)
 TEST(pfm_is_little_endian_bottom_first_and_untouched_by_finishing)
 {
     const float pixels[] = {1, 2, 4, 1, 0.5f, 0, -2, 1};
-    const HelioImage image = {1, 2, (float *)pixels};
+    const HelioImage image = {1, 2, .pixels = (float *)pixels};
     const HelioFinishOptions bright = {.exposure = 3};
     const Bytes expected = LITERAL("PF\n1 2\n-1.0\n"
                                    "\0\0\0\x3f\0\0\0\0\0\0\0\xc0"

@@ -125,13 +125,13 @@ static void check_written_png(const HelioImage *image, const HelioFinishOptions 
 
 TEST(an_opaque_png_is_rgb)
 {
-    const HelioImage image = {1, 2, (float[]){0.2f, 0.4f, 0.6f, 1, 1, 0, 7, 1}};
+    const HelioImage image = {1, 2, .pixels = (float[]){0.2f, 0.4f, 0.6f, 1, 1, 0, 7, 1}};
     check_written_png(&image, &linear, PNG_FORMAT_RGB, (uint8_t[]){51, 102, 153, 255, 0, 255});
 }
 
 TEST(png_alpha_is_straight_and_is_divided_out_before_the_tone_curve)
 {
-    const HelioImage image = {2, 1, (float[]){0.5f, 0.5f, 0.5f, 0.5f, 0, 0, 0, 0}};
+    const HelioImage image = {2, 1, .pixels = (float[]){0.5f, 0.5f, 0.5f, 0.5f, 0, 0, 0, 0}};
     check_written_png(&image, &linear, PNG_FORMAT_RGBA, (uint8_t[8]){255, 255, 255, 128});
     const HelioFinishOptions reinhard = {HELIO_TONEMAP_REINHARD, .exposure = 2, .gamma = 1};
     check_written_png(&image, &reinhard, PNG_FORMAT_RGBA, (uint8_t[8]){204, 204, 204, 128});

@@ -71,8 +71,9 @@ static inline void write_pixel_image(const char *name, uint8_t red, uint8_t gree
     float pixel[] = {red / 255.0f, green / 255.0f, blue / 255.0f, 1.0f};
     const HelioFinishOptions as_is = {.tone_mapper = HELIO_TONEMAP_NONE, .gamma = 1.0f};
     HelioError error;
-    CHECK_OK(helio_image_write(&(HelioImage){1, 1, pixel}, scratch_path(name), &as_is, &error),
-             error);
+    CHECK_OK(
+        helio_image_write(&(HelioImage){1, 1, .pixels = pixel}, scratch_path(name), &as_is, &error),
+        error);
 }
 
 static inline const Mesh *mesh_of(const Scene *scene, size_t object)

@@ -39,8 +39,9 @@ static inline void write_grey_image(const char *name)
 {
     float pixel[] = {0.5f, 0.5f, 0.5f, 1.0f};
     HelioError error;
-    CHECK_OK(helio_image_write(&(HelioImage){1, 1, pixel}, scratch_path(name), NULL, &error),
-             error);
+    CHECK_OK(
+        helio_image_write(&(HelioImage){1, 1, .pixels = pixel}, scratch_path(name), NULL, &error),
+        error);
 }
 
 /* Apostrophes stand for double quotes, so that JSON is legible in C. The name has no extension,

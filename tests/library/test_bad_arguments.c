@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 static float pixels[4];
-static const HelioImage good_image = {1, 1, pixels};
+static const HelioImage good_image = {1, 1, .pixels = pixels};
 static const HelioImage bad_images[] = {
-    {1, 1, NULL}, {0, 1, pixels}, {UINT32_MAX, UINT32_MAX, pixels}};
+    {1, 1, .pixels = NULL}, {0, 1, .pixels = pixels}, {UINT32_MAX, UINT32_MAX, .pixels = pixels}};
 
 static HelioScene *load_ball(void)
 {
