@@ -21,7 +21,7 @@ typedef struct HelioMesh {
 
 typedef struct HelioTexture {
     size_t width, height;
-    const uint8_t *pixels; /* sRGB with straight alpha, top row first. NULL is no texture. */
+    const uint8_t *pixels; /* sRGB with straight alpha, top row first. May be NULL. */
 } HelioTexture;
 
 /* glTF's metallic-roughness model. Numbers are from 0 to 1 unless noted. Wherever the product of
@@ -34,6 +34,9 @@ typedef struct HelioMaterial {
     float transmission;
     float ior;  /* From 1 to 10. */
     bool solid; /* Whether transmitted light refracts. Otherwise the mesh is a thin wall. */
+    /* Give these in place of `texture.pixels` for more than 8 bits: linear RGBA with straight
+     * alpha, of the texture's size. */
+    const float *linear_pixels;
 } HelioMaterial;
 
 /* White, opaque, solid plastic, of roughness 0.5 and index 1.5. */

@@ -53,14 +53,10 @@ def _linear_rgba(name: str, colors: NDArray[Any]) -> NDArray[Any]:
     return rgba
 
 
-def _texels(texture: ArrayLike) -> NDArray[np.uint8]:
+def _texels(texture: ArrayLike) -> NDArray[Any]:
+    """RGBA in sRGB bytes or linear floats, which the native module tells apart by their size."""
     colors = numbers("texture", texture, ("height", "width", 3), ("height", "width", 4))
-    if colors.dtype == np.uint8:
-        return _with_alpha(colors, 255)
-    rgba = _linear_rgba("texture", colors)
-    rgb = rgba[..., :3]
-    rgba[..., :3] = np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055)
-    return np.asarray(np.rint(255 * rgba), np.uint8)
+    return _with_alpha(colors, 255) if colors.dtype == np.uint8 else _linear_rgba("texture", colors)
 
 
 def pack_material(material: Material, has_colors: bool) -> _native.Material:

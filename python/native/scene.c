@@ -68,7 +68,9 @@ PyObject *native_add_mesh(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &material.ior, &solid))
         return NULL;
     material.solid = solid;
-    material.texture = (HelioTexture){width, height, texels.data};
+    const bool is_linear = holds(texels, (size_t)width * height, sizeof(float[4]));
+    material.texture = (HelioTexture){width, height, is_linear ? NULL : texels.data};
+    material.linear_pixels = is_linear ? texels.data : NULL;
     const HelioMesh mesh = {
         .vertex_count = positions.size / sizeof(float[3]),
         .triangle_count = indices.size / sizeof(uint32_t[3]),
@@ -82,7 +84,8 @@ PyObject *native_add_mesh(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!holds(normals, mesh.vertex_count, sizeof(float[3])) ||
         !holds(uvs, mesh.vertex_count, sizeof(float[2])) ||
         !holds(colors, mesh.vertex_count, sizeof(float[4])) ||
-        !holds(transform, 16, sizeof(double)) || !holds(texels, (size_t)width * height, 4))
+        !holds(transform, 16, sizeof(double)) ||
+        !(is_linear || holds(texels, (size_t)width * height, 4)))
         return PyErr_Format(PyExc_ValueError, "the sizes of a mesh's arrays disagree");
     HelioError error;
     bool ok = false;

@@ -7,7 +7,9 @@
 #define EMITTERS_PER_TASK 256
 #define TEXTURE_PROBES 3 /* Along each side of the grid that samples a textured emitter. */
 #define UNSEEN_TEXEL_SHARE 1e-3f
-#define TEXEL_BUDGET 0x1p29f /* For proving that triangles are black, among all the emitters. */
+#define TEXEL_BUDGET                                                                               \
+    0x1p29f /* For reading all that lies under triangles, among all the emitters. */
+#define DEEP_TEXEL_COST 8.0f /* What a deep texel takes of that budget. */
 
 static SurfacePaint paint_at(const KernelScene *scene, uint32_t triangle, Vec3 weights)
 {
@@ -39,9 +41,14 @@ static bool row_is_black(const KernelScene *scene, const KernelTexture *texture,
     return (bits & 0xffffffU) == 0;
 }
 
-/* Whether every texel that filtering can reach from the triangle is black. */
-static bool triangle_is_black(const KernelScene *scene, const KernelTexture *texture,
-                              uint32_t triangle, float texel_limit)
+/* Inclusive, and before wrapping. */
+typedef struct TexelBox {
+    int32_t left, right, top, bottom;
+} TexelBox;
+
+/* Bounds the texels that filtering can reach from the triangle. False if they are too many. */
+static bool find_texel_box(const KernelScene *scene, const KernelTexture *texture,
+                           uint32_t triangle, float texel_limit, TexelBox *out)
 {
     Vec3 low = vec3_splat(INFINITY);
     Vec3 high = vec3_splat(-INFINITY);
@@ -57,27 +64,40 @@ static bool triangle_is_black(const KernelScene *scene, const KernelTexture *tex
         low = vec3_min(low, vec3_sub(texel, vec3_splat(1.0f)));
         high = vec3_max(high, vec3_add(texel, vec3_splat(1.0f)));
     }
-    if ((high.x - low.x) * (high.y - low.y) > texel_limit)
-        return false;
-    const int32_t left = (int32_t)floorf(low.x);
-    const int32_t right = (int32_t)floorf(high.x);
-    for (int32_t y = (int32_t)floorf(low.y); y <= (int32_t)floorf(high.y); y++) {
-        if (!row_is_black(scene, texture, left, right,
+    *out = (TexelBox){(int32_t)floorf(low.x), (int32_t)floorf(high.x), (int32_t)floorf(low.y),
+                      (int32_t)floorf(high.y)};
+    return (high.x - low.x) * (high.y - low.y) <= texel_limit;
+}
+
+static bool box_is_black(const KernelScene *scene, const KernelTexture *texture, TexelBox box)
+{
+    for (int32_t y = box.top; y <= box.bottom; y++) {
+        if (!row_is_black(scene, texture, box.left, box.right,
                           wrap_texel(y, texture->height, texture->wrap_v)))
             return false;
     }
     return true;
 }
 
-/* The mean of the emission texture over a triangle, from a few points. */
-static float textured_share(const KernelScene *scene, const KernelMaterial *material,
-                            uint32_t triangle, size_t emitter_count)
+static double deep_box_mean(const KernelScene *scene, const KernelTexture *texture, TexelBox box)
 {
-    if (material->textures[SLOT_EMISSION] == NO_INDEX)
-        return 1.0f;
-    if (triangle_is_black(scene, &scene->textures[material->textures[SLOT_EMISSION]], triangle,
-                          TEXEL_BUDGET / (float)emitter_count))
-        return 0.0f;
+    double sum = 0.0;
+    for (int32_t y = box.top; y <= box.bottom; y++) {
+        const int32_t row = wrap_texel(y, texture->height, texture->wrap_v);
+        for (int32_t x = box.left; x <= box.right; x++) {
+            const FourFloats texel =
+                texture_deep_texel(scene, texture, wrap_texel(x, texture->width, texture->wrap_u),
+                                   row, texture->brightest);
+            sum += texel.at[0] + texel.at[1] + texel.at[2];
+        }
+    }
+    return sum / (3.0 * (box.right - box.left + 1) * (box.bottom - box.top + 1));
+}
+
+/* The mean of the emission texture over a triangle, from a few points. */
+static float probe_emission(const KernelScene *scene, const KernelMaterial *material,
+                            uint32_t triangle)
+{
     float sum = 0.0f;
     for (int row = 0; row < TEXTURE_PROBES; row++) {
         for (int column = 0; column < TEXTURE_PROBES; column++) {
@@ -87,7 +107,31 @@ static float textured_share(const KernelScene *scene, const KernelMaterial *mate
             sum += vec3_mean(vec4_xyz(material_texture(scene, material, SLOT_EMISSION, &paint)));
         }
     }
-    return sum / (TEXTURE_PROBES * TEXTURE_PROBES) + UNSEEN_TEXEL_SHARE;
+    return sum / (TEXTURE_PROBES * TEXTURE_PROBES);
+}
+
+/* Estimates what the emission texture multiplies an emitter's power by. A few points would miss the
+ * small, bright spots of a float texture, so deep ones are read whole where the budget allows. */
+static double textured_share(const KernelScene *scene, const KernelMaterial *material,
+                             uint32_t triangle, size_t emitter_count)
+{
+    const KernelTexture *texture = emission_texture(scene, material);
+    if (!texture)
+        return 1.0;
+    if (triangle == NO_INDEX)
+        return texture->mean;
+    const bool is_deep = texture->texel_words > 1;
+    const float limit = TEXEL_BUDGET / (float)emitter_count / (is_deep ? DEEP_TEXEL_COST : 1.0f);
+    TexelBox box;
+    if (find_texel_box(scene, texture, triangle, limit, &box)) {
+        if (is_deep)
+            return deep_box_mean(scene, texture, box);
+        if (box_is_black(scene, texture, box))
+            return 0.0;
+    }
+    const float probed = probe_emission(scene, material, triangle);
+    return texture->texel_words == sizeof(float) ? 0.5 * probed + 0.5 * texture->mean
+                                                 : probed + UNSEEN_TEXEL_SHARE;
 }
 
 /* An emitter in its object's space: points whose hull holds it, and two sides of its face. */
@@ -188,8 +232,7 @@ static LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitte
     double area = 0.0;
     for (uint32_t i = 0; i < step_count; i++)
         area += emitter_area(object->geometry, &steps[i], &outline) / step_count;
-    if (!is_shape)
-        area *= textured_share(scene, material, emitter.triangle, emitter_count);
+    area *= textured_share(scene, material, is_shape ? NO_INDEX : emitter.triangle, emitter_count);
     light.power = M_PI * vec3_mean(material->emission) * area * (light.two_sided ? 2.0 : 1.0);
     if (light.power > 0.0 && step_count == 1 && !is_solid) {
         const Point front = point_normalize(posed_cross(steps, outline.side, outline.other_side));

@@ -14,3 +14,11 @@ static inline uint32_t object_emitter_count(const KernelObject *object)
     const bool has_any = (object->flags & OBJECT_EMITS) && object->geometry != GEOMETRY_PLANE;
     return has_any ? max_uint(object->triangle_count, 1) : 0;
 }
+
+/* NULL if the material has none. */
+static inline const KernelTexture *emission_texture(const KernelScene *scene,
+                                                    const KernelMaterial *material)
+{
+    const uint32_t index = material->textures[SLOT_EMISSION];
+    return index == NO_INDEX ? NULL : &scene->textures[index];
+}

@@ -155,9 +155,12 @@ static void weigh_emitters(const LightViewer *viewer, bool of_planes, Brightness
         const KernelObject *object = &compiled->kernel.objects[index];
         if (!(object->flags & OBJECT_EMITS) || (object->geometry == GEOMETRY_PLANE) != of_planes)
             continue;
-        const Vec3 emission = compiled->kernel.materials[object->material].emission;
-        brightness->brightest = max_float(brightness->brightest, vec3_max_component(emission));
-        double radiance = vec3_mean(emission);
+        const KernelMaterial *material = &compiled->kernel.materials[object->material];
+        const KernelTexture *texture = emission_texture(&compiled->kernel, material);
+        const float peak =
+            vec3_max_component(material->emission) * (texture ? texture->brightest : 1.0f);
+        brightness->brightest = max_float(brightness->brightest, peak);
+        double radiance = vec3_mean(material->emission) * (texture ? texture->mean : 1.0f);
         if (measures && !of_planes) {
             const uint32_t count = object_emitter_count(object);
             radiance = fmin(radiance, radiance_in_view(viewer, measures, count));

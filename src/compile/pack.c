@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #define PACK_MAGIC 0x6b6361706f696c68U /* "hliopack" */
-#define BYTES_A_TEXEL 4
 #define MOST_KEPT_TEXEL_BYTES ((size_t)256 << 20)
 
 typedef struct PackHeader {
@@ -55,9 +54,9 @@ static size_t texture_count(const CompiledScene *compiled)
 
 /* ---- Writing ------------------------------------------------------------------------------- */
 
-static size_t image_bytes(const ByteImage *image)
+static size_t image_bytes(const TextureImage *image)
 {
-    return image->pixels ? (size_t)image->width * image->height * BYTES_A_TEXEL : 0;
+    return image->pixels ? image_word_count(image) * sizeof(uint32_t) : 0;
 }
 
 /* For each texture, where its image starts among the texels; or SIZE_MAX if it has none. */

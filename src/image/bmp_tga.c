@@ -107,7 +107,8 @@ bool bmp_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint64_t width = read_le32(file + BMP_WIDTH);
     const uint64_t height = (uint64_t)llabs((int32_t)read_le32(file + BMP_HEIGHT));
     const uint64_t pixel_bytes = (width * bits + 31) / 32 * 4 * height;
-    return raster_check_header(width, height, pixels_at + pixel_bytes, encoded.size, out, error) &&
+    return raster_check_header(width, height, SAMPLE_UINT8, pixels_at + pixel_bytes, encoded.size,
+                               out, error) &&
            decode_tidied_bmp(encoded, pixel_bytes, out, error);
 }
 
@@ -171,8 +172,8 @@ bool tga_decode(Bytes encoded, Raster *out, HelioError *error)
             "a TGA stored from the right, or with part of a palette; convert it to PNG");
     const uint64_t width = read_le16(file + TGA_WIDTH);
     const uint64_t height = read_le16(file + TGA_HEIGHT);
-    if (!raster_check_header(width, height, tga_end(encoded, width * height), encoded.size, out,
-                             error) ||
+    if (!raster_check_header(width, height, SAMPLE_UINT8, tga_end(encoded, width * height),
+                             encoded.size, out, error) ||
         !run_decoder(encoded, "TGA", out, error))
         return false;
     fix_unused_alpha(out);

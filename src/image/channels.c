@@ -5,31 +5,79 @@
 /* A steeper normal would lose precision, because its z would be small. */
 #define STEEPEST_STORED_SLOPE 1.5f
 
-static size_t pixel_count(const ByteImage *image)
+/* The square of a slope that stands in for the steepest when heights are all alike. */
+#define LEAST_SQUARED_SLOPE 1e-20f
+
+static size_t pixel_count(const TextureImage *image)
 {
     return (size_t)image->width * image->height;
 }
 
-static uint8_t *pixel_at(const ByteImage *image, uint32_t x, uint32_t y)
+static size_t pixel_at(const TextureImage *image, uint32_t x, uint32_t y)
 {
-    return image->pixels + 4 * ((size_t)y * image->width + x);
+    return (size_t)y * image->width + x;
 }
 
-bool image_is_opaque(const ByteImage *image)
+static float white_of(const TextureImage *image)
+{
+    return image->type == SAMPLE_UINT8 ? UINT8_MAX : image->type == SAMPLE_UINT16 ? UINT16_MAX : 1;
+}
+
+/* Samples are read and written as they are stored, where white_of gives the value of white. */
+static inline float read_sample(const TextureImage *image, size_t pixel, ImageChannel channel)
+{
+    const size_t index = 4 * pixel + channel;
+    if (image->type == SAMPLE_UINT8)
+        return image->pixels[index];
+    if (image->type == SAMPLE_UINT16)
+        return ((const uint16_t *)image->pixels)[index];
+    return ((const float *)image->pixels)[index];
+}
+
+/* An integer sample drops the fraction, and `value` must be in its range. */
+static inline void write_sample(TextureImage *image, size_t pixel, ImageChannel channel,
+                                float value)
+{
+    const size_t index = 4 * pixel + channel;
+    if (image->type == SAMPLE_UINT8)
+        image->pixels[index] = (uint8_t)value;
+    else if (image->type == SAMPLE_UINT16)
+        ((uint16_t *)image->pixels)[index] = (uint16_t)value;
+    else
+        ((float *)image->pixels)[index] = value;
+}
+
+bool texture_is_opaque(const TextureImage *image)
 {
     for (size_t i = 0; i < pixel_count(image); i++) {
-        if (image->pixels[4 * i + CHANNEL_ALPHA] != UINT8_MAX)
+        if (read_sample(image, i, CHANNEL_ALPHA) < white_of(image))
             return false;
     }
     return true;
 }
 
+bool image_is_opaque(const ByteImage *image)
+{
+    return texture_is_opaque(
+        &(TextureImage){image->width, image->height, image->pixels, SAMPLE_UINT8});
+}
+
+void image_whiten_channel(TextureImage *image, ImageChannel channel)
+{
+    for (size_t i = 0; i < pixel_count(image); i++)
+        write_sample(image, i, channel, white_of(image));
+}
+
 /* Grey uses the Rec. 709 luma weights, in 256ths. */
-static uint8_t channel_of(const uint8_t *pixel, ImageChannel channel)
+static inline float channel_of(const TextureImage *image, size_t pixel, ImageChannel channel)
 {
     if (channel != CHANNEL_GREY)
-        return pixel[channel];
-    return (uint8_t)((54 * pixel[0] + 183 * pixel[1] + 19 * pixel[2] + 128) >> 8);
+        return read_sample(image, pixel, channel);
+    const double grey = (54.0 * read_sample(image, pixel, CHANNEL_RED) +
+                         183.0 * read_sample(image, pixel, CHANNEL_GREEN) +
+                         19.0 * read_sample(image, pixel, CHANNEL_BLUE)) /
+                        256.0;
+    return image->type == SAMPLE_FLOAT ? (float)grey : (float)(int)(grey + 0.5);
 }
 
 /* The two source texels on either side of a destination texel's centre, and the second's weight. */
@@ -46,44 +94,67 @@ static SourceTexels find_source_texels(uint32_t index, uint32_t size, uint32_t f
     return (SourceTexels){first, first + 1 < from_size ? first + 1 : first, (float)(place - first)};
 }
 
-static float sample_row(const ByteImage *image, ImageChannel channel, SourceTexels x, uint32_t y)
+static float sample_row(const TextureImage *image, ImageChannel channel, SourceTexels x, uint32_t y)
 {
-    const float left = channel_of(pixel_at(image, x.first, y), channel);
-    const float right = channel_of(pixel_at(image, x.second, y), channel);
+    const float left = channel_of(image, pixel_at(image, x.first, y), channel);
+    const float right = channel_of(image, pixel_at(image, x.second, y), channel);
     return left + x.share * (right - left);
 }
 
-void image_copy_channel(const ByteImage *from, ImageChannel channel, const uint8_t levels[256],
-                        ByteImage *to, ImageChannel to_channel)
+static float resample(const TextureImage *from, ImageChannel channel, SourceTexels x,
+                      SourceTexels y)
+{
+    const float upper = sample_row(from, channel, x, y.first);
+    const float lower = sample_row(from, channel, x, y.second);
+    return upper + y.share * (lower - upper);
+}
+
+/* From a value of `from` to a sample of `to`. */
+static float apply_levels(const ChannelLevels *levels, const TextureImage *from, float stored,
+                          const TextureImage *to)
+{
+    float value = levels->base + levels->gain * stored / white_of(from);
+    if (levels->curve)
+        value = levels->curve(value * levels->curve_scale);
+    if (to->type == SAMPLE_FLOAT)
+        return finite_sample(value);
+    return rintf(white_of(to) * fminf(fmaxf(value, 0.0f), 1.0f));
+}
+
+void image_copy_channel(const TextureImage *from, ImageChannel channel, const ChannelLevels *levels,
+                        TextureImage *to, ImageChannel to_channel)
 {
     if (channel == CHANNEL_MASK)
-        channel = image_is_opaque(from) ? CHANNEL_GREY : CHANNEL_ALPHA;
-    if (from->width == to->width && from->height == to->height) {
-        for (size_t i = 0; i < pixel_count(to); i++)
-            to->pixels[4 * i + to_channel] = levels[channel_of(from->pixels + 4 * i, channel)];
-        return;
-    }
+        channel = texture_is_opaque(from) ? CHANNEL_GREY : CHANNEL_ALPHA;
+    float byte_levels[UINT8_MAX + 1]; /* Most maps have 8 bits, and a table is faster. */
+    for (int stored = 0; stored <= UINT8_MAX; stored++)
+        byte_levels[stored] = apply_levels(levels, from, (float)stored, to);
+    const bool is_same_size = from->width == to->width && from->height == to->height;
     for (uint32_t y = 0; y < to->height; y++) {
         const SourceTexels rows = find_source_texels(y, to->height, from->height);
         for (uint32_t x = 0; x < to->width; x++) {
-            const SourceTexels columns = find_source_texels(x, to->width, from->width);
-            const float upper = sample_row(from, channel, columns, rows.first);
-            const float lower = sample_row(from, channel, columns, rows.second);
-            pixel_at(to, x, y)[to_channel] = levels[lrintf(upper + rows.share * (lower - upper))];
+            const size_t pixel = pixel_at(to, x, y);
+            const float stored =
+                is_same_size
+                    ? channel_of(from, pixel, channel)
+                    : resample(from, channel, find_source_texels(x, to->width, from->width), rows);
+            write_sample(to, pixel, to_channel,
+                         from->type == SAMPLE_UINT8 ? byte_levels[lrintf(stored)]
+                                                    : apply_levels(levels, from, stored, to));
         }
     }
 }
 
-bool image_looks_like_normal_map(const ByteImage *image)
+bool image_looks_like_normal_map(const TextureImage *image)
 {
-    uint64_t sums[3] = {0};
+    double sums[3] = {0};
     for (size_t i = 0; i < pixel_count(image); i++) {
-        for (size_t channel = 0; channel < 3; channel++)
-            sums[channel] += image->pixels[4 * i + channel];
+        for (ImageChannel channel = CHANNEL_RED; channel <= CHANNEL_BLUE; channel++)
+            sums[channel] += read_sample(image, i, channel);
     }
-    const double white = 255.0 * (double)pixel_count(image);
-    return fabs((double)sums[0] / white - 0.5) < 0.15 &&
-           fabs((double)sums[1] / white - 0.5) < 0.15 && (double)sums[2] / white > 0.7;
+    const double white = white_of(image) * (double)pixel_count(image);
+    return fabs(sums[0] / white - 0.5) < 0.15 && fabs(sums[1] / white - 0.5) < 0.15 &&
+           sums[2] / white > 0.7;
 }
 
 static uint32_t neighbour(uint32_t index, int step, uint32_t size, bool repeats)
@@ -96,47 +167,60 @@ static uint32_t neighbour(uint32_t index, int step, uint32_t size, bool repeats)
 
 /* The negated central differences of the height, toward the image's right and top. */
 typedef struct HeightSlope {
-    int right, up;
+    float right, up;
 } HeightSlope;
 
-static HeightSlope slope_at(const ByteImage *image, uint32_t x, uint32_t y, bool repeats)
+static inline float height_at(const TextureImage *image, uint32_t x, uint32_t y)
 {
-    const uint8_t *left = pixel_at(image, neighbour(x, -1, image->width, repeats), y);
-    const uint8_t *right = pixel_at(image, neighbour(x, 1, image->width, repeats), y);
-    const uint8_t *above = pixel_at(image, x, neighbour(y, -1, image->height, repeats));
-    const uint8_t *below = pixel_at(image, x, neighbour(y, 1, image->height, repeats));
-    return (HeightSlope){left[CHANNEL_ALPHA] - right[CHANNEL_ALPHA],
-                         below[CHANNEL_ALPHA] - above[CHANNEL_ALPHA]};
+    return read_sample(image, pixel_at(image, x, y), CHANNEL_ALPHA);
 }
 
-static float steepest_slope(const ByteImage *image, bool repeats)
+static inline HeightSlope slope_at(const TextureImage *image, uint32_t x, uint32_t y, bool repeats)
 {
-    int largest_square = 1;
+    const float left = height_at(image, neighbour(x, -1, image->width, repeats), y);
+    const float right = height_at(image, neighbour(x, 1, image->width, repeats), y);
+    const float above = height_at(image, x, neighbour(y, -1, image->height, repeats));
+    const float below = height_at(image, x, neighbour(y, 1, image->height, repeats));
+    return (HeightSlope){left - right, below - above};
+}
+
+static float steepest_slope(const TextureImage *image, bool repeats)
+{
+    float largest_square = LEAST_SQUARED_SLOPE;
     for (uint32_t y = 0; y < image->height; y++) {
         for (uint32_t x = 0; x < image->width; x++) {
             const HeightSlope slope = slope_at(image, x, y, repeats);
-            const int square = slope.right * slope.right + slope.up * slope.up;
+            const float square = slope.right * slope.right + slope.up * slope.up;
             largest_square = square > largest_square ? square : largest_square;
         }
     }
-    return sqrtf((float)largest_square);
+    return sqrtf(largest_square);
 }
 
-float image_normals_from_heights(ByteImage *image, float depth, bool repeats)
+float image_normals_from_heights(TextureImage *image, float depth, bool repeats)
 {
+    /* An integer's zero includes a half, so that dropping the fraction rounds it. */
+    static const struct {
+        float zero, unit;
+    } encodings[] = {
+        [SAMPLE_UINT8] = {128.5f, 127.0f},
+        [SAMPLE_UINT16] = {32768.0f, 32767.0f},
+        [SAMPLE_FLOAT] = {0.5f, 0.5f},
+    };
+    const float zero = encodings[image->type].zero;
     const float stored_slope = STEEPEST_STORED_SLOPE / steepest_slope(image, repeats);
     for (uint32_t y = 0; y < image->height; y++) {
         for (uint32_t x = 0; x < image->width; x++) {
             const HeightSlope slope = slope_at(image, x, y, repeats);
-            const float right = stored_slope * (float)slope.right;
-            const float up = stored_slope * (float)slope.up;
-            const float scale = 127.0f / sqrtf(right * right + up * up + 1.0f);
-            uint8_t *pixel = pixel_at(image, x, y);
-            pixel[0] = (uint8_t)(128.5f + scale * right);
-            pixel[1] = (uint8_t)(128.5f + scale * up);
-            pixel[2] = (uint8_t)(128.5f + scale);
+            const float right = stored_slope * slope.right;
+            const float up = stored_slope * slope.up;
+            const float scale = encodings[image->type].unit / sqrtf(right * right + up * up + 1.0f);
+            const size_t pixel = pixel_at(image, x, y);
+            write_sample(image, pixel, CHANNEL_RED, zero + scale * right);
+            write_sample(image, pixel, CHANNEL_GREEN, zero + scale * up);
+            write_sample(image, pixel, CHANNEL_BLUE, zero + scale);
         }
     }
     const uint32_t longer_side = image->width > image->height ? image->width : image->height;
-    return depth * (float)longer_side / (2.0f * 255.0f) / stored_slope;
+    return depth * (float)longer_side / (2.0f * white_of(image)) / stored_slope;
 }

@@ -12,15 +12,23 @@ typedef enum ImageChannel {
     CHANNEL_MASK, /* Alpha, or grey if the image is wholly opaque. */
 } ImageChannel;
 
-/* Fills one of the four channels of `to`, resampling bilinearly if the sizes differ. `levels` is a
- * lookup table that is applied to each value. */
-void image_copy_channel(const ByteImage *from, ImageChannel channel, const uint8_t levels[256],
-                        ByteImage *to, ImageChannel to_channel);
+/* Changes a value, where white is 1: to `base` plus `gain` times it, and then by any curve. */
+typedef struct ChannelLevels {
+    float base, gain;
+    float (*curve)(float value); /* May be NULL. */
+    float curve_scale;           /* Multiplies what the curve is given. */
+} ChannelLevels;
+
+/* Fills one of the four channels of `to`, resampling bilinearly if the sizes differ. */
+void image_copy_channel(const TextureImage *from, ImageChannel channel, const ChannelLevels *levels,
+                        TextureImage *to, ImageChannel to_channel);
+
+void image_whiten_channel(TextureImage *image, ImageChannel channel);
 
 /* A normal map averages to pale blue, while a height map is grey or a copy of the colour map. */
-bool image_looks_like_normal_map(const ByteImage *image);
+bool image_looks_like_normal_map(const TextureImage *image);
 
 /* Turns the heights in an image's alpha into normals in its RGB. White is `depth` times the longer
- * side above black. Slopes are rescaled to make good use of 8 bits, and the result is the normal
+ * side above black. Slopes are rescaled to make good use of the bits, and the result is the normal
  * scale that undoes this. */
-float image_normals_from_heights(ByteImage *image, float depth, bool repeats);
+float image_normals_from_heights(TextureImage *image, float depth, bool repeats);

@@ -6,12 +6,6 @@
 
 #include <stdio.h>
 
-typedef enum SampleType {
-    SAMPLE_UINT8,
-    SAMPLE_UINT16,
-    SAMPLE_FLOAT,
-} SampleType;
-
 /* RGBA, top row first. Integer samples have straight alpha, and floats premultiplied. */
 typedef struct Raster {
     uint32_t width, height;
@@ -23,11 +17,11 @@ typedef struct Raster {
 /* Fails when the size is 0 or past the limits. */
 bool image_check_size(uint64_t width, uint64_t height, HelioError *error);
 
-/* Each decoder calls this first, to record the size in the header. It fails if that is past the
+/* Each decoder calls this first, to record what the header says. It fails if the size is past the
  * limits, or if the file's `bytes` are fewer than the `least_bytes` that the pixels need. With
  * `wants_size_only` it returns false and no message, which stops the decoder. */
-bool raster_check_header(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
-                         Raster *out, HelioError *error);
+bool raster_check_header(uint64_t width, uint64_t height, SampleType type, uint64_t least_bytes,
+                         uint64_t bytes, Raster *out, HelioError *error);
 
 /* Allocates zeroed samples, after image_check_size. */
 bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out,

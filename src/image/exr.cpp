@@ -120,8 +120,8 @@ bool check_part(MemoryStream &stream, int version, size_t file_size, Raster *out
     const bool is_dwa = header.compression() == Imf::DWAA_COMPRESSION ||
                         header.compression() == Imf::DWAB_COMPRESSION;
     const double least_bytes = samples * sizeof(half) / (is_dwa ? best_dwa_ratio : best_ratio);
-    return raster_check_header(width, height, static_cast<uint64_t>(least_bytes), file_size, out,
-                               error);
+    return raster_check_header(width, height, SAMPLE_FLOAT, static_cast<uint64_t>(least_bytes),
+                               file_size, out, error);
 }
 
 /* Only the first part is decoded, but OpenEXR reads every header. An empty header ends the list. */

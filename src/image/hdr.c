@@ -125,8 +125,8 @@ bool hdr_decode(Bytes encoded, Raster *out, HelioError *error)
     if (!read_header(&cursor, &header, error))
         return false;
     const uint64_t least_bytes = least_row_bytes(header.width) * header.height;
-    if (!raster_check_header(header.width, header.height, least_bytes, cursor_remaining(&cursor),
-                             out, error) ||
+    if (!raster_check_header(header.width, header.height, SAMPLE_FLOAT, least_bytes,
+                             cursor_remaining(&cursor), out, error) ||
         !raster_create(header.width, header.height, SAMPLE_FLOAT, out, error))
         return false;
     uint8_t *rgbe = calloc(header.width, 4);

@@ -20,8 +20,8 @@ bool image_check_size(uint64_t width, uint64_t height, HelioError *error)
     return true;
 }
 
-bool raster_check_header(uint64_t width, uint64_t height, uint64_t least_bytes, uint64_t bytes,
-                         Raster *out, HelioError *error)
+bool raster_check_header(uint64_t width, uint64_t height, SampleType type, uint64_t least_bytes,
+                         uint64_t bytes, Raster *out, HelioError *error)
 {
     if (!image_check_size(width, height, error))
         return false;
@@ -32,22 +32,18 @@ bool raster_check_header(uint64_t width, uint64_t height, uint64_t least_bytes, 
                          width, height);
     out->width = (uint32_t)width;
     out->height = (uint32_t)height;
+    out->type = type;
     return !out->wants_size_only;
 }
 
 bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out, HelioError *error)
 {
-    static const size_t sample_sizes[] = {
-        [SAMPLE_UINT8] = sizeof(uint8_t),
-        [SAMPLE_UINT16] = sizeof(uint16_t),
-        [SAMPLE_FLOAT] = sizeof(float),
-    };
     if (!image_check_size(width, height, error))
         return false;
-    void *samples = calloc(width * height, 4 * sample_sizes[type]);
+    void *samples = calloc(width * height, 4 * sample_size(type));
     if (!samples)
         return error_out_of_memory(error);
-    memory_prefer_huge_pages(samples, width * height * 4 * sample_sizes[type]);
+    memory_prefer_huge_pages(samples, width * height * 4 * sample_size(type));
     *out = (Raster){(uint32_t)width, (uint32_t)height, type, .samples = samples};
     return true;
 }

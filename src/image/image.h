@@ -8,16 +8,48 @@ typedef struct ByteImage {
     uint8_t *pixels; /* RGBA as stored, with straight alpha, top row first. */
 } ByteImage;
 
-/* Decodes a texture, whose format is told by its content. Messages do not name the file. Safe to
- * call from several threads at once. The caller frees `out->pixels`. */
-bool image_decode_bytes(Bytes encoded, ByteImage *out, HelioError *error);
+/* In order of precision. */
+typedef enum SampleType {
+    SAMPLE_UINT8,
+    SAMPLE_UINT16,
+    SAMPLE_FLOAT,
+} SampleType;
+
+static inline size_t sample_size(SampleType type)
+{
+    return type == SAMPLE_UINT8 ? 1 : type == SAMPLE_UINT16 ? 2 : 4;
+}
+
+/* RGBA as stored, top row first. Floats are linear and finite, and may lie outside 0 to 1. */
+typedef struct TextureImage {
+    uint32_t width, height;
+    uint8_t *pixels; /* Four samples of `type` each. */
+    SampleType type;
+} TextureImage;
+
+/* Counts a 16-bit pixel as two and a float one as four, as the limit on textures does. */
+static inline size_t image_word_count(const TextureImage *image)
+{
+    return (size_t)image->width * image->height * sample_size(image->type);
+}
+
+/* Decodes a texture, whose format is told by its content. A 16-bit file with only 8-bit values
+ * gives 8 bits. Messages do not name the file. Safe to call from several threads at once. The
+ * caller frees `out->pixels`. */
+bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error);
 
 /* The same for a file. Messages name the file. */
-bool image_read_bytes(const char *path, ByteImage *out, HelioError *error);
+bool image_read_texture(const char *path, TextureImage *out, HelioError *error);
 
-/* The number of pixels that an image's header gives, or 0 if the header is refused. */
-uint64_t image_measure(Bytes encoded);
-uint64_t image_measure_file(const char *path);
+/* Float files premultiply colours by alpha. This makes alpha straight, as it is in the others. */
+void image_unpremultiply(TextureImage *image);
+
+/* Makes a value fit to be a float sample of a texture. */
+float finite_sample(float value);
+
+/* What an image's header gives, with no pixels. The size is 0 if the header is refused. */
+TextureImage image_measure(Bytes encoded);
+TextureImage image_measure_file(const char *path);
 
 /* Reads any supported file as linear radiance: 8-bit formats are decoded from sRGB. */
 bool image_read_radiance(const char *path, HelioImage *out, HelioError *error);
@@ -26,6 +58,7 @@ bool image_read_radiance(const char *path, HelioImage *out, HelioError *error);
 bool image_create(uint32_t width, uint32_t height, HelioImage *out, HelioError *error);
 
 bool image_is_opaque(const ByteImage *image);
+bool texture_is_opaque(const TextureImage *image);
 
 /* Undoes the sRGB transfer curve, on values from 0 to 1. */
 float srgb_to_linear(float encoded);

@@ -75,7 +75,7 @@ static bool read_pixels(j_decompress_ptr codec, Bytes encoded, Raster *out, Jpeg
     const uint64_t least_bytes = codec->arith_code ? 0 : width * height / 64 / 8;
     if (codec->num_components == 4)
         return error_set(error, HELIO_BAD_INPUT, "a CMYK JPEG; convert it to RGB");
-    if (!raster_check_header(width, height, least_bytes, encoded.size, out, error) ||
+    if (!raster_check_header(width, height, SAMPLE_UINT8, least_bytes, encoded.size, out, error) ||
         !raster_create(width, height, SAMPLE_UINT8, out, error))
         return false;
 

@@ -46,8 +46,9 @@ bool pfm_decode(Bytes encoded, Raster *out, HelioError *error)
     if (!read_header(&cursor, &header))
         return error_set(error, HELIO_BAD_INPUT, "bad PFM: expected a width, a height and a scale");
     const size_t pixel_size = header.channels * sizeof(float);
-    if (!raster_check_header(header.width, header.height, pixel_size * header.width * header.height,
-                             cursor_remaining(&cursor), out, error) ||
+    if (!raster_check_header(header.width, header.height, SAMPLE_FLOAT,
+                             pixel_size * header.width * header.height, cursor_remaining(&cursor),
+                             out, error) ||
         !raster_create(header.width, header.height, SAMPLE_FLOAT, out, error))
         return false;
 

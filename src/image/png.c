@@ -45,7 +45,7 @@ static bool read_pixels(png_structp png, png_infop info, Bytes *rest, Raster *ou
     const uint32_t height = png_get_image_height(png, info);
     const uint64_t least_bytes = png_get_rowbytes(png, info) * height / BEST_DEFLATE_RATIO;
     const SampleType type = png_get_bit_depth(png, info) == 16 ? SAMPLE_UINT16 : SAMPLE_UINT8;
-    if (!raster_check_header(width, height, least_bytes, rest->size, out, error) ||
+    if (!raster_check_header(width, height, type, least_bytes, rest->size, out, error) ||
         !raster_create(width, height, type, out, error))
         return false;
 

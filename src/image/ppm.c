@@ -45,11 +45,10 @@ bool ppm_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint64_t pixels = (uint64_t)header.width * header.height;
     const uint64_t binary_bytes = pixels * (header.white > UINT8_MAX ? 6 : 3);
     const uint64_t least_bytes = header.text ? pixels * 6 - 1 : binary_bytes;
-    if (!raster_check_header(header.width, header.height, least_bytes, cursor_remaining(&cursor),
-                             out, error))
-        return false;
     const SampleType type = header.white == UINT8_MAX ? SAMPLE_UINT8 : SAMPLE_UINT16;
-    if (!raster_create(header.width, header.height, type, out, error))
+    if (!raster_check_header(header.width, header.height, type, least_bytes,
+                             cursor_remaining(&cursor), out, error) ||
+        !raster_create(header.width, header.height, type, out, error))
         return false;
 
     for (size_t i = 0; i < pixels * 4; i++) {

@@ -12,6 +12,9 @@
 /* An infinite texel is most often a sun that overflowed a half float. */
 #define LARGEST_HALF 65504.0f
 
+/* A texel this bright, times the strongest emission that a material can have, is still finite. */
+#define LARGEST_SAMPLE 1e8f
+
 static const struct {
     const char *signature;
     bool (*decode)(Bytes encoded, Raster *out, HelioError *error);
@@ -50,20 +53,21 @@ static bool read_encoded(const char *path, Bytes *out, HelioError *error)
     return file_read_within(path, limit, out, error);
 }
 
-uint64_t image_measure(Bytes encoded)
+TextureImage image_measure(Bytes encoded)
 {
     Raster raster = {.wants_size_only = true};
     HelioError unused;
     decode(encoded, &raster, &unused);
-    return (uint64_t)raster.width * raster.height;
+    return (TextureImage){raster.width, raster.height, NULL, raster.type};
 }
 
-uint64_t image_measure_file(const char *path)
+TextureImage image_measure_file(const char *path)
 {
     Bytes encoded = {0};
-    const uint64_t count = read_encoded(path, &encoded, NULL) ? image_measure(encoded) : 0;
+    const TextureImage header =
+        read_encoded(path, &encoded, NULL) ? image_measure(encoded) : (TextureImage){0};
     bytes_free(&encoded);
-    return count;
+    return header;
 }
 
 static size_t sample_count(const Raster *raster)
@@ -71,42 +75,71 @@ static size_t sample_count(const Raster *raster)
     return (size_t)raster->width * raster->height * 4;
 }
 
-static bool narrow_to_bytes(Raster *raster, HelioError *error)
+/* Editors often save 8-bit pictures in 16 bits, by repeating each byte. */
+static bool holds_only_bytes(const Raster *raster)
 {
-    if (raster->type == SAMPLE_UINT8)
+    const uint16_t *words = raster->samples;
+    for (size_t i = 0, count = sample_count(raster); i < count; i++) {
+        if (words[i] >> 8 != (words[i] & 0xff))
+            return false;
+    }
+    return true;
+}
+
+static bool narrow_without_loss(Raster *raster, HelioError *error)
+{
+    if (raster->type != SAMPLE_UINT16 || !holds_only_bytes(raster))
         return true;
-    if (raster->type == SAMPLE_FLOAT)
-        return error_set(error, HELIO_BAD_INPUT,
-                         "a floating-point image cannot be a texture; convert it to PNG");
     Raster narrow;
     if (!raster_create(raster->width, raster->height, SAMPLE_UINT8, &narrow, error))
         return false;
     const uint16_t *words = raster->samples;
     uint8_t *bytes = narrow.samples;
     for (size_t i = 0, count = sample_count(raster); i < count; i++)
-        bytes[i] = (uint8_t)((words[i] + 128) / 257);
+        bytes[i] = (uint8_t)words[i];
     free(raster->samples);
     *raster = narrow;
     return true;
 }
 
-bool image_decode_bytes(Bytes encoded, ByteImage *out, HelioError *error)
+float finite_sample(float value)
+{
+    if (fabsf(value) <= LARGEST_SAMPLE)
+        return value;
+    return isnan(value) ? 0.0f : copysignf(isinf(value) ? LARGEST_HALF : LARGEST_SAMPLE, value);
+}
+
+void image_unpremultiply(TextureImage *image)
+{
+    if (image->type != SAMPLE_FLOAT)
+        return;
+    float *pixel = (float *)image->pixels;
+    for (size_t left = (size_t)image->width * image->height; left > 0; left--, pixel += 4) {
+        for (int channel = 0; channel < 3 && pixel[3] > 0.0f && pixel[3] < 1.0f; channel++)
+            pixel[channel] = finite_sample(pixel[channel] / pixel[3]);
+    }
+}
+
+bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error)
 {
     Raster raster = {0};
-    if (!decode(encoded, &raster, error) || !narrow_to_bytes(&raster, error)) {
+    if (!decode(encoded, &raster, error) || !narrow_without_loss(&raster, error)) {
         free(raster.samples);
         return false;
     }
-    *out = (ByteImage){raster.width, raster.height, raster.samples};
+    float *floats = raster.samples;
+    for (size_t i = 0; raster.type == SAMPLE_FLOAT && i < sample_count(&raster); i++)
+        floats[i] = finite_sample(floats[i]);
+    *out = (TextureImage){raster.width, raster.height, raster.samples, raster.type};
     return true;
 }
 
-bool image_read_bytes(const char *path, ByteImage *out, HelioError *error)
+bool image_read_texture(const char *path, TextureImage *out, HelioError *error)
 {
     Bytes encoded = {0};
     if (!read_encoded(path, &encoded, error))
         return false;
-    const bool ok = image_decode_bytes(encoded, out, error) || error_prefix(error, "%s: ", path);
+    const bool ok = image_decode_texture(encoded, out, error) || error_prefix(error, "%s: ", path);
     bytes_free(&encoded);
     return ok;
 }

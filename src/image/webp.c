@@ -37,8 +37,8 @@ bool webp_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint32_t content_bytes = read_le32(encoded.data + RIFF_SIZE_AT);
     const uint64_t width = (uint64_t)config.input.width;
     const uint64_t height = (uint64_t)config.input.height;
-    if (!raster_check_header(width, height, content_bytes, encoded.size - RIFF_CONTENT_AT, out,
-                             error) ||
+    if (!raster_check_header(width, height, SAMPLE_UINT8, content_bytes,
+                             encoded.size - RIFF_CONTENT_AT, out, error) ||
         !raster_create(width, height, SAMPLE_UINT8, out, error))
         return false;
     config.output.colorspace = MODE_RGBA;

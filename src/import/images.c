@@ -7,7 +7,7 @@
 static bool add_pending(const Import *import, PendingImage pending, uint32_t *image)
 {
     pending.image = (uint32_t)import->scene->images.count;
-    if (pending.name && array_push(&import->scene->images, (ByteImage){0}) &&
+    if (pending.name && array_push(&import->scene->images, (TextureImage){0}) &&
         array_push(&import->shared->images, pending)) {
         *image = pending.image;
         return true;
@@ -70,51 +70,57 @@ void import_shared_free(ImportShared *shared)
     map_free(&shared->file_indices);
 }
 
-static void mark_images_of(const Scene *scene, uint32_t material, bool *is_used)
+static void mark_images_of(const Scene *scene, uint32_t material, ImageUse *uses)
 {
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+    for (TextureSlot slot = 0; slot < SLOT_COUNT; slot++) {
         const uint32_t texture = scene->materials.items[material].textures[slot];
-        if (texture != NO_INDEX && scene->textures.items[texture].image != NO_INDEX)
-            is_used[scene->textures.items[texture].image] = true;
+        if (texture == NO_INDEX || scene->textures.items[texture].image == NO_INDEX)
+            continue;
+        ImageUse *use = &uses[scene->textures.items[texture].image];
+        use->is_used = true;
+        use->holds_colors |= texture_slot_is_color(slot);
     }
 }
 
 static bool mark_used_images(const Scene *scene, ImportShared *shared, HelioError *error)
 {
-    bool *is_used = calloc(scene->images.count, sizeof *is_used);
-    if (!is_used)
+    ImageUse *uses = calloc(scene->images.count, sizeof *uses);
+    if (!uses)
         return error_out_of_memory(error);
     for (size_t i = 0; i < scene->objects.count; i++) {
         const uint32_t index = scene->objects.items[i].material;
         const Material *material = &scene->materials.items[index];
-        mark_images_of(scene, index, is_used);
+        mark_images_of(scene, index, uses);
         for (uint32_t part = 0; part < material->part_count; part++)
-            mark_images_of(scene, material->parts[part].material, is_used);
+            mark_images_of(scene, material->parts[part].material, uses);
     }
     for (size_t i = 0; i < shared->images.count; i++)
-        shared->images.items[i].used = is_used[shared->images.items[i].image];
-    free(is_used);
+        shared->images.items[i].use = uses[shared->images.items[i].image];
+    free(uses);
     return true;
 }
 
 static void measure_one(void *shared, size_t index)
 {
     PendingImage *pending = &((ImportShared *)shared)->images.items[index];
-    if (pending->used)
-        pending->pixel_count =
-            pending->is_file ? image_measure_file(pending->name) : image_measure(pending->encoded);
+    if (!pending->use.is_used)
+        return;
+    const TextureImage header =
+        pending->is_file ? image_measure_file(pending->name) : image_measure(pending->encoded);
+    pending->word_count = image_word_count(&header);
 }
 
 /* Measuring reads each file again, so it is skipped if the images are too few to pass the limit. */
 static bool check_total_size(const Import *import, ThreadPool *pool)
 {
     ImportShared *shared = import->shared;
-    if (limit_has_room(import, LIMIT_PIXELS, (double)shared->images.count * HELIO_MAX_IMAGE_PIXELS))
+    const double most_words = (double)HELIO_MAX_IMAGE_PIXELS * (double)sample_size(SAMPLE_FLOAT);
+    if (limit_has_room(import, LIMIT_PIXELS, (double)shared->images.count * most_words))
         return true;
     pool_for(pool, shared->images.count, measure_one, shared);
     double total = 0.0;
     for (size_t i = 0; i < shared->images.count; i++)
-        total += (double)shared->images.items[i].pixel_count;
+        total += (double)shared->images.items[i].word_count;
     return limit_check(import, LIMIT_PIXELS, total);
 }
 
@@ -122,14 +128,16 @@ static void decode_one(void *context, size_t index)
 {
     const Import *import = context;
     PendingImage *pending = &import->shared->images.items[index];
-    if (!pending->used)
+    if (!pending->use.is_used)
         return;
-    ByteImage *image = &import->scene->images.items[pending->image];
+    TextureImage *image = &import->scene->images.items[pending->image];
     if (pending->is_file)
-        image_read_bytes(pending->name, image, &pending->failure);
-    else if (!image_decode_bytes(pending->encoded, image, &pending->failure))
+        image_read_texture(pending->name, image, &pending->failure);
+    else if (!image_decode_texture(pending->encoded, image, &pending->failure))
         error_prepend(&pending->failure, "%s: ", pending->name);
     bytes_free(&pending->encoded);
+    if (pending->use.holds_colors)
+        image_unpremultiply(image);
 }
 
 static void drop_undecoded_textures(Scene *scene)

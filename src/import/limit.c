@@ -8,7 +8,9 @@ static const struct {
 } limits[LIMIT_COUNT] = {
     [LIMIT_TRIANGLES] = {MAX_TRIANGLES, "triangles", "simplify it, or use instances"},
     [LIMIT_OBJECTS] = {MAX_OBJECTS, "objects", "join some"},
-    [LIMIT_PIXELS] = {MAX_TEXTURE_PIXELS, "pixels of textures", "use fewer or smaller ones"},
+    [LIMIT_PIXELS] =
+        {MAX_TEXTURE_PIXELS, "pixels of textures",
+         "use fewer or smaller ones (a 16-bit pixel counts as two, and a float one as four)"},
 };
 
 static double total_with(const Import *import, SceneLimit limit, double amount)

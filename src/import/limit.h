@@ -7,7 +7,7 @@
 typedef enum SceneLimit {
     LIMIT_TRIANGLES, /* As stored: instances of a mesh count once. */
     LIMIT_OBJECTS,   /* A model's objects count once for each time that it is placed. */
-    LIMIT_PIXELS,    /* The pixels of all textures. */
+    LIMIT_PIXELS,    /* Of all textures, as image_word_count counts them. */
     LIMIT_COUNT,
 } SceneLimit;
 

@@ -13,13 +13,18 @@ typedef struct Boundary {
     bool allows_siblings;      /* Allows sibling folders with a usual name, such as "textures". */
 } Boundary;
 
+typedef struct ImageUse {
+    bool is_used;
+    bool holds_colors; /* Otherwise it holds data, which no program premultiplies by alpha. */
+} ImageUse;
+
 typedef struct PendingImage {
     uint32_t image;
     const char *name; /* A file's path, or the JSON path of an embedded image. */
     bool is_file;
     Bytes encoded; /* The data of an embedded image. */
-    bool used;
-    uint64_t pixel_count; /* As its header gives it. */
+    ImageUse use;
+    size_t word_count; /* As its header gives it. */
     HelioError failure;
 } PendingImage;
 

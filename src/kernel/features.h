@@ -18,7 +18,7 @@
 #define FEATURE_LIGHT_TREE 0x1000U
 /* Guides, variances, stopped pixels, the clamp and the radiance cache. */
 #define FEATURE_DENOISING 0x2000U
-/* Clearcoat and the other LAYER_ flags, and UV sets past the first. */
+/* Clearcoat and the other LAYER_ flags, UV sets past the first, and 16-bit or float textures. */
 #define FEATURE_LAYERS 0x4000U
 #define FEATURE_SAMPLED_EMITTERS 0x8000U
 #define FEATURE_VERTEX_NORMALS 0x10000U

@@ -88,15 +88,31 @@ static bool check_transform(const double *matrix, HelioError *error)
                      "the transform's last row must be 0, 0, 0, 1; is it transposed?");
 }
 
-static bool check_texture(const HelioTexture *texture, const HelioMesh *mesh, HelioError *error)
+/* The image borrows the caller's pixels, which are NULL when there is no texture. */
+static TextureImage image_of(const HelioMaterial *material)
 {
-    if (!texture->pixels)
+    const HelioTexture *texture = &material->texture;
+    const void *pixels = texture->pixels ? (const void *)texture->pixels : material->linear_pixels;
+    return (TextureImage){(uint32_t)texture->width, (uint32_t)texture->height, (uint8_t *)pixels,
+                          material->linear_pixels ? SAMPLE_FLOAT : SAMPLE_UINT8};
+}
+
+static bool check_texture(const HelioMaterial *material, const HelioMesh *mesh, HelioError *error)
+{
+    const HelioTexture *texture = &material->texture;
+    if (!image_of(material).pixels)
         return true;
+    if (texture->pixels && material->linear_pixels)
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "a texture has both pixels and linear_pixels; give one");
     if (!mesh->uvs)
         return error_set(error, HELIO_BAD_ARGUMENT, "a mesh with a texture needs uvs");
     HelioError why;
-    return image_check_size(texture->width, texture->height, &why) ||
-           error_set(error, HELIO_BAD_ARGUMENT, "the texture: %s", why.message);
+    if (!image_check_size(texture->width, texture->height, &why))
+        return error_set(error, HELIO_BAD_ARGUMENT, "the texture: %s", why.message);
+    const size_t count = texture->width * texture->height;
+    return check_numbers(&(Numbers){"linear_pixels", material->linear_pixels, count, 4, 0, 1},
+                         error);
 }
 
 /* ---- Copies -------------------------------------------------------------------------------- */
@@ -116,18 +132,17 @@ static bool copy_mesh(const HelioMesh *mesh, Mesh *out)
 }
 
 /* Many meshes may bring one image, which is kept once. NO_INDEX without memory. */
-static uint32_t keep_image(Scene *scene, const HelioTexture *texture)
+static uint32_t keep_image(Scene *scene, TextureImage image)
 {
-    const size_t count = texture->width * texture->height;
+    const size_t size = 4 * image_word_count(&image);
     for (uint32_t i = 0; i < scene->images.count; i++) {
-        const ByteImage *image = &scene->images.items[i];
-        if (image->pixels && image->width == texture->width && image->height == texture->height &&
-            memcmp(image->pixels, texture->pixels, 4 * count) == 0)
+        const TextureImage *kept = &scene->images.items[i];
+        if (kept->pixels && kept->width == image.width && kept->height == image.height &&
+            kept->type == image.type && memcmp(kept->pixels, image.pixels, size) == 0)
             return i;
     }
     bool ok = true;
-    const ByteImage image = {(uint32_t)texture->width, (uint32_t)texture->height,
-                             copy_bytes(texture->pixels, count * 4, &ok)};
+    image.pixels = copy_bytes(image.pixels, size, &ok);
     if (ok && array_push(&scene->images, image))
         return (uint32_t)scene->images.count - 1;
     free(image.pixels);
@@ -135,23 +150,21 @@ static uint32_t keep_image(Scene *scene, const HelioTexture *texture)
 }
 
 /* Leaves the scene's images and textures alone unless both can grow. */
-static bool keep_texture(Scene *scene, const HelioTexture *texture, uint32_t *index)
+static bool keep_texture(Scene *scene, TextureImage given, uint32_t *index)
 {
     *index = (uint32_t)scene->textures.count;
     if (!array_reserve(&scene->textures, scene->textures.count + 1))
         return false;
-    const uint32_t image = keep_image(scene, texture);
+    const uint32_t image = keep_image(scene, given);
     return image != NO_INDEX && array_push(&scene->textures, texture_of_image(image, true));
 }
 
 static bool is_opaque(const HelioMesh *mesh, const HelioMaterial *material)
 {
-    const HelioTexture *texture = &material->texture;
-    bool opaque = material->base_color[3] == 1.0f;
+    const TextureImage image = image_of(material);
+    bool opaque = material->base_color[3] == 1.0f && (!image.pixels || texture_is_opaque(&image));
     for (size_t i = 0; mesh->colors && i < mesh->vertex_count; i++)
         opaque &= mesh->colors[4 * i + 3] == 1.0f;
-    for (size_t i = 0; texture->pixels && i < texture->width * texture->height; i++)
-        opaque &= texture->pixels[4 * i + 3] == UINT8_MAX;
     return opaque;
 }
 
@@ -182,12 +195,13 @@ static uint32_t checksum_mesh(uint32_t sum, const HelioMesh *mesh)
 
 static uint32_t checksum_material(uint32_t sum, const HelioMaterial *material)
 {
-    const HelioTexture *texture = &material->texture;
+    const TextureImage image = image_of(material);
     sum = checksum_bytes(sum, material->base_color, sizeof material->base_color);
     sum = checksum_bytes(sum, material->emission, sizeof material->emission);
-    sum = checksum_bytes(sum, texture->pixels, 4 * texture->width * texture->height);
-    return checksum_numbers(sum, (double)texture->width, material->metallic, material->roughness,
-                            material->transmission, material->ior, material->solid);
+    sum = checksum_bytes(sum, image.pixels, 4 * image_word_count(&image));
+    return checksum_numbers(sum, (double)material->texture.width, material->metallic,
+                            material->roughness, material->transmission, material->ior,
+                            material->solid);
 }
 
 /* Leaves the scene's meshes, materials and objects alone unless all three can grow. */
@@ -195,12 +209,12 @@ static bool add_object(Scene *scene, const HelioMesh *mesh, const HelioMaterial 
 {
     Mesh copy = {0};
     Material material = untextured_material(mesh, given);
+    const TextureImage image = image_of(given);
     const bool ok = copy_mesh(mesh, &copy) &&
                     array_reserve(&scene->meshes, scene->meshes.count + 1) &&
                     array_reserve(&scene->materials, scene->materials.count + 1) &&
                     array_reserve(&scene->objects, scene->objects.count + 1) &&
-                    (!given->texture.pixels ||
-                     keep_texture(scene, &given->texture, &material.textures[SLOT_COLOR]));
+                    (!image.pixels || keep_texture(scene, image, &material.textures[SLOT_COLOR]));
     if (!ok) {
         mesh_free(&copy);
         /* Reserving may have moved arrays that a renderer's snapshot points into. */
@@ -215,8 +229,8 @@ static bool add_object(Scene *scene, const HelioMesh *mesh, const HelioMaterial 
     scene->materials.items[scene->materials.count++] = material;
     scene->objects.items[scene->objects.count++] = object;
     scene->checksum = checksum_material(checksum_mesh(scene->checksum, mesh), given);
-    scene_note_change(scene, CHANGE_MATERIALS | CHANGE_OBJECTS |
-                                 (given->texture.pixels ? CHANGE_TEXTURES : 0));
+    scene_note_change(scene,
+                      CHANGE_MATERIALS | CHANGE_OBJECTS | (image.pixels ? CHANGE_TEXTURES : 0));
     return true;
 }
 
@@ -244,7 +258,6 @@ bool helio_scene_add_mesh(HelioScene *scene, const HelioMesh *mesh, const HelioM
     if (scene->objects.count >= MAX_OBJECTS)
         return error_set(error, HELIO_BAD_ARGUMENT, "more than %u objects; join some", MAX_OBJECTS);
     return check_triangles(mesh, error) && check_ranges(mesh, material, error) &&
-           check_transform(mesh->transform, error) &&
-           check_texture(&material->texture, mesh, error) &&
+           check_transform(mesh->transform, error) && check_texture(material, mesh, error) &&
            (add_object(scene, mesh, material) || error_out_of_memory(error));
 }

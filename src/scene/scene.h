@@ -91,7 +91,7 @@ typedef ARRAY(const char *) NameList; /* Entries may be NULL. */
 
 typedef struct HelioScene {
     ARRAY(Mesh) meshes;
-    ARRAY(ByteImage) images;
+    ARRAY(TextureImage) images;
     ARRAY(Texture) textures;
     ARRAY(Material) materials;
     ARRAY(Curve) curves;

@@ -2,15 +2,15 @@
 #include "denoise/stages.h"
 #include "support/scratch.h"
 
-static ByteImage as_png(const HelioImage *image, HelioToneMapper tone_mapper)
+static TextureImage as_png(const HelioImage *image, HelioToneMapper tone_mapper)
 {
     const char *path = scratch_path("edge.png");
     HelioError error;
-    ByteImage bytes;
+    TextureImage bytes;
     CHECK_OK(
         helio_image_write(image, path, &(HelioFinishOptions){.tone_mapper = tone_mapper}, &error),
         error);
-    CHECK_OK(image_read_bytes(path, &bytes, &error), error);
+    CHECK_OK(image_read_texture(path, &bytes, &error), error);
     return bytes;
 }
 
@@ -49,7 +49,7 @@ static void check_half_covered_pixel(HelioDeviceKind device, HelioDenoiser denoi
             CHECK_NEAR(stored.pixels[middle + c], 0.5,
                        denoiser == HELIO_DENOISER_OIDN ? 1e-3 : 0.0);
         for (HelioToneMapper curve = 0; curve <= HELIO_TONEMAP_NONE; curve++) {
-            const ByteImage png = as_png(&image, curve);
+            const TextureImage png = as_png(&image, curve);
             const uint8_t *inside = png.pixels + middle - 16;
             CHECK(png.pixels[middle + 3] == 128 && inside[3] == 255);
             assert_memory_equal(png.pixels + middle, inside, 3);

@@ -12,9 +12,9 @@
 void fuzz_image(FuzzInput input)
 {
     HelioError error = {0};
-    ByteImage texture = {0};
+    TextureImage texture = {0};
     /* Unlike a file's content, these bytes have no zero after them to hide a stray read. */
-    if (image_decode_bytes((Bytes){(uint8_t *)input.data, input.size}, &texture, &error))
+    if (image_decode_texture((Bytes){(uint8_t *)input.data, input.size}, &texture, &error))
         REQUIRE(texture.width > 0 && texture.height > 0 && texture.pixels);
     free(texture.pixels);
     if ((uint64_t)texture.width * texture.height > MANY_PIXELS)

@@ -54,9 +54,9 @@ TEST(each_layout_decodes_unless_it_is_truncated)
         const Bytes encoded = {(uint8_t *)samples[i].text, samples[i].size};
         const uint8_t a = samples[i].alpha;
         const uint8_t expected[] = {255, 0, 0, a, 0, 255, 0, a, 0, 0, 255, a, 255, 255, 255, a};
-        ByteImage image;
+        TextureImage image;
         HelioError error;
-        CHECK_OK(image_decode_bytes(encoded, &image, &error), error);
+        CHECK_OK(image_decode_texture(encoded, &image, &error), error);
         CHECK(image.width == 2 && image.height == 2);
         CHECK_MESSAGE(memcmp(image.pixels, expected, sizeof expected) == 0, "sample %zu", i);
         free(image.pixels);
@@ -90,9 +90,9 @@ TEST(any_one_damaged_byte_gives_an_image_or_a_refusal)
             CHECK(damaged.data);
             memcpy(damaged.data, sample->text, sample->size);
             damaged.data[change / 256] = (uint8_t)change;
-            ByteImage image = {0};
+            TextureImage image = {0};
             HelioError error;
-            if (image_decode_bytes(damaged, &image, &error))
+            if (image_decode_texture(damaged, &image, &error))
                 CHECK(image.pixels && (size_t)image.width * image.height <= 128 * sample->size);
             else
                 CHECK(error.status == HELIO_BAD_INPUT);

@@ -118,12 +118,43 @@ TEST(radiance_is_linear_finite_and_not_negative)
                  (float[]){65504, 0, 0, 1}, 0.0);
 }
 
-TEST(a_float_image_is_not_a_texture)
+static TextureImage decode_texture(Bytes encoded)
 {
-    ByteImage image;
+    TextureImage image;
     HelioError error;
-    CHECK(!image_decode_bytes(LITERAL("Pf 1 1 1\n\x3f\0\0\0"), &image, &error));
-    CHECK_CONTAINS(error.message, "convert it to PNG");
+    CHECK_OK(image_decode_texture(encoded, &image, &error), error);
+    return image;
+}
+
+TEST(a_float_texture_is_finite_and_keeps_its_sign)
+{
+    const TextureImage image =
+        decode_texture(LITERAL("PF 1 1 1\n\x7f\x80\0\0\x7f\xc0\0\0\xbf\x80\0\0"));
+    const float expected[] = {65504, 0, -1, 1};
+    CHECK(image.type == SAMPLE_FLOAT);
+    assert_memory_equal(image.pixels, expected, sizeof expected);
+    free(image.pixels);
+}
+
+TEST(a_texture_has_16_bits_only_if_it_needs_them)
+{
+    const TextureImage narrow = decode_texture(LITERAL("P3 1 1 65535 0 257 32896"));
+    const TextureImage deep = decode_texture(LITERAL("P3 1 1 65535 0 257 32897"));
+    CHECK(narrow.type == SAMPLE_UINT8 && deep.type == SAMPLE_UINT16);
+    assert_memory_equal(narrow.pixels, ((uint8_t[]){0, 1, 128, 255}), 4);
+    assert_memory_equal(deep.pixels, ((uint16_t[]){0, 257, 32897, 65535}), 8);
+    free(narrow.pixels);
+    free(deep.pixels);
+}
+
+TEST(a_header_tells_how_much_a_texture_counts_against_the_limit)
+{
+    const Bytes files[] = {LITERAL("P3 1 1 255 0 0 0"), LITERAL("P3 1 1 65535 0 0 1"),
+                           LITERAL("Pf 1 1 1\n\x3f\0\0\0")};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const TextureImage header = image_measure(files[i]);
+        CHECK(image_word_count(&header) == 1U << i && !header.pixels);
+    }
 }
 
 int main(void)
@@ -139,7 +170,9 @@ int main(void)
         cmocka_unit_test(hdr_runs_are_expanded),
         cmocka_unit_test(wrong_files_are_refused_with_a_reason),
         cmocka_unit_test(radiance_is_linear_finite_and_not_negative),
-        cmocka_unit_test(a_float_image_is_not_a_texture),
+        cmocka_unit_test(a_float_texture_is_finite_and_keeps_its_sign),
+        cmocka_unit_test(a_texture_has_16_bits_only_if_it_needs_them),
+        cmocka_unit_test(a_header_tells_how_much_a_texture_counts_against_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

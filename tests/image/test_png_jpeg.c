@@ -53,14 +53,14 @@ static const PngCase png_cases[] = {
     {PNG_COLOR_TYPE_GRAY, 2, {0x60}, false, {85, 85, 85, 255, 170, 170, 170, 255}},
     {PNG_COLOR_TYPE_GRAY, 4, {0x1e}, false, {17, 17, 17, 255, 238, 238, 238, 255}},
     {PNG_COLOR_TYPE_GRAY, 8, {7, 99}, true, {7, 7, 7, 0, 99, 99, 99, 255}},
-    {PNG_COLOR_TYPE_GRAY, 16, {0, 129, 0, 128}, false, {1, 1, 1, 255, 0, 0, 0, 255}},
+    {PNG_COLOR_TYPE_GRAY, 16, {1, 1, 0, 0}, false, {1, 1, 1, 255, 0, 0, 0, 255}},
     {PNG_COLOR_TYPE_GRAY_ALPHA, 8, {1, 2, 3, 4}, false, {1, 1, 1, 2, 3, 3, 3, 4}},
     {PNG_COLOR_TYPE_PALETTE, 1, {0x80}, false, {200, 100, 50, 255, 10, 20, 30, 255}},
     {PNG_COLOR_TYPE_PALETTE, 8, {0, 1}, true, {10, 20, 30, 0, 200, 100, 50, 255}},
     {PNG_COLOR_TYPE_RGB, 8, {1, 2, 3, 4, 5, 6}, false, {1, 2, 3, 255, 4, 5, 6, 255}},
     {PNG_COLOR_TYPE_RGB, 8, {1, 2, 3, 4, 5, 6}, true, {1, 2, 3, 0, 4, 5, 6, 255}},
     {PNG_COLOR_TYPE_RGBA, 8, {1, 2, 3, 4, 5, 6, 7, 8}, false, {1, 2, 3, 4, 5, 6, 7, 8}},
-    {PNG_COLOR_TYPE_RGBA, 16, {1, 0, 2, 0, 3, 0, 4, 0, 255, 255}, false, {1, 2, 3, 4, 255}},
+    {PNG_COLOR_TYPE_RGBA, 16, {1, 1, 2, 2, 3, 3, 4, 4, 255, 255}, false, {1, 2, 3, 4, 255}},
 };
 
 TEST(every_kind_of_png_decodes_to_its_stored_values)
@@ -68,9 +68,9 @@ TEST(every_kind_of_png_decodes_to_its_stored_values)
     for (size_t i = 0; i < 2 * COUNT_OF(png_cases); i++) {
         const PngCase *png_case = &png_cases[i / 2];
         Bytes encoded = encode_png(png_case, i % 2 ? PNG_INTERLACE_ADAM7 : PNG_INTERLACE_NONE);
-        ByteImage image;
+        TextureImage image;
         HelioError error;
-        CHECK_OK(image_decode_bytes(encoded, &image, &error), error);
+        CHECK_OK(image_decode_texture(encoded, &image, &error), error);
         CHECK(image.width == 2 && image.height == PNG_ROWS);
         for (size_t y = 0; y < PNG_ROWS; y++)
             assert_memory_equal(image.pixels + 8 * y, png_case->expected, 8);
@@ -90,6 +90,12 @@ TEST(sixteen_bits_keep_their_precision_and_alpha_is_premultiplied)
     CHECK_NEAR(image.pixels[4], 0x8001 / 65535.0, 1e-7);
     CHECK_NEAR(image.pixels[7], 0x8001 / 65535.0, 1e-7);
     helio_image_free(&image);
+
+    TextureImage texture; /* A texture's alpha stays straight. */
+    const uint16_t stored[] = {0x1234, 0x1234, 0x1234, 0xffff, 0xffff, 0xffff, 0xffff, 0x8001};
+    CHECK(image_decode_texture(encoded, &texture, NULL) && texture.type == SAMPLE_UINT16);
+    assert_memory_equal(texture.pixels, stored, sizeof stored);
+    free(texture.pixels);
     bytes_free(&encoded);
 }
 
@@ -170,8 +176,8 @@ TEST(grey_and_progressive_jpegs_decode_unless_truncated)
 {
     for (int progressive = 0; progressive < 2; progressive++) {
         Bytes encoded = encode_flat_grey_jpeg(progressive);
-        ByteImage image;
-        CHECK(image_decode_bytes(encoded, &image, NULL) && image.width == 5 && image.height == 1);
+        TextureImage image;
+        CHECK(image_decode_texture(encoded, &image, NULL) && image.width == 5 && image.height == 1);
         assert_memory_equal(image.pixels + 16, ((uint8_t[]){77, 77, 77, 255}), 4);
         free(image.pixels);
         check_every_truncation_is_refused(encoded);

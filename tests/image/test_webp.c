@@ -34,9 +34,9 @@ TEST(lossy_and_lossless_files_decode_with_straight_alpha)
     for (int kind = 0; kind < 4; kind++) {
         const bool is_lossless = kind & 1;
         const Bytes encoded = encode_ramps(is_lossless, kind & 2);
-        ByteImage image;
+        TextureImage image;
         HelioError error;
-        CHECK_OK(image_decode_bytes(encoded, &image, &error), error);
+        CHECK_OK(image_decode_texture(encoded, &image, &error), error);
         CHECK(image.width == WIDTH && image.height == HEIGHT);
         for (int i = 0; i < SAMPLES; i++)
             CHECK_NEAR(image.pixels[i], original[i], is_lossless || i % 4 == 3 ? 0 : 6);

@@ -92,7 +92,7 @@ static inline const Texture *texture_of(const Scene *scene, size_t object, Textu
 /* The red of the first pixel, which tells a test's images apart. */
 static inline int red_of(const Scene *scene, size_t object, TextureSlot slot)
 {
-    const ByteImage *image = &scene->images.items[texture_of(scene, object, slot)->image];
+    const TextureImage *image = &scene->images.items[texture_of(scene, object, slot)->image];
     CHECK(image->pixels);
     return image->pixels[0];
 }

@@ -33,7 +33,7 @@ static Scene *load_paint(const char *first_line, const char *statements, const c
     return load_scene_text("mtllib paint.mtl\nusemtl paint\n" FACE, warning);
 }
 
-static const ByteImage *image_of(const Scene *scene, TextureSlot slot)
+static const TextureImage *image_of(const Scene *scene, TextureSlot slot)
 {
     return &scene->images.items[texture_of(scene, 0, slot)->image];
 }

@@ -235,13 +235,18 @@ static double blackman_harris_share(double x)
     return x + waves / (2.0 * M_PI * 0.35875);
 }
 
+static void fill_srgb(float *linear, int white)
+{
+    for (int code = 0; code <= white; code++) {
+        const double x = (double)code / white;
+        linear[code] = (float)(x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4));
+    }
+}
+
 static void fill_curves(void)
 {
-    for (int code = 0; code < 256; code++) {
-        const double x = code / 255.0;
-        tables.srgb_to_linear[code] =
-            (float)(x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4));
-    }
+    fill_srgb(tables.srgb_to_linear, UINT8_MAX);
+    fill_srgb(tables.srgb16_to_linear, UINT16_MAX);
     int slice = 0;
     for (int step = 0; step <= FILTER_STEPS; step++) {
         const double in_one_tail = 0.5 * pow((double)step / FILTER_STEPS, 2);

@@ -1,7 +1,9 @@
-/* Packs all of a scene's images into one CUDA array, in rows (shelves), tallest first. */
+/* Packs all of a scene's images into one CUDA array, in rows (shelves), tallest first. Its
+ * elements are 32-bit words, and a deep texel takes two or four that lie side by side. */
 #include "device/cuda/cuda_device.h"
 
-/* The limits of a two-dimensional texture, on every supported GPU. */
+/* The limits of a two-dimensional texture, on every supported GPU. The widest float image just
+ * fits. */
 #define MAX_ATLAS_WIDTH 131072U
 #define MAX_ATLAS_HEIGHT 65536U
 
@@ -9,6 +11,11 @@ typedef struct AtlasPlace {
     KernelTexture *texture;
     const void *texels; /* In the host's memory. In `texture`, the corner replaces this address. */
 } AtlasPlace;
+
+static size_t row_words(const KernelTexture *texture)
+{
+    return (size_t)texture->width * texture->texel_words;
+}
 
 /* Textures that share an image end up next to each other. */
 static int compare_tallest_first(const void *first, const void *second)
@@ -33,8 +40,8 @@ static size_t choose_width(const AtlasPlace *placements, size_t count)
     double widest = 1.0;
     for (size_t i = 0; i < count; i++) {
         const KernelTexture *texture = placements[i].texture;
-        area += repeats_image(placements, i) ? 0.0 : (double)texture->width * texture->height;
-        widest = fmax(widest, texture->width);
+        area += repeats_image(placements, i) ? 0.0 : (double)row_words(texture) * texture->height;
+        widest = fmax(widest, (double)row_words(texture));
     }
     const double wanted = fmax(sqrt(area), 2.0 * area / MAX_ATLAS_HEIGHT);
     return (size_t)fmin(widest * fmax(round(wanted / widest), 1.0), MAX_ATLAS_WIDTH);
@@ -50,14 +57,14 @@ static size_t place_on_shelves(AtlasPlace *placements, size_t count, size_t widt
         KernelTexture *texture = placements[i].texture;
         if (repeats_image(placements, i)) {
             x = (size_t)placements[i - 1].texture->texels.corner.x;
-        } else if (x + (size_t)texture->width > width) {
+        } else if (x + row_words(texture) > width) {
             x = 0;
             y = height;
             height += (size_t)texture->height;
         }
         texture->texels.corner.x = (int32_t)x;
         texture->texels.corner.y = (int32_t)y;
-        x += (size_t)texture->width;
+        x += row_words(texture);
     }
     return height;
 }
@@ -77,7 +84,7 @@ static bool fill_atlas(CudaDevice *gpu, AtlasPlace *placements, size_t count, He
         ok = repeats_image(placements, i) ||
              cuda_image_write(gpu, &gpu->atlas, (size_t)texture->texels.corner.x,
                               (size_t)texture->texels.corner.y, placements[i].texels,
-                              (size_t)texture->width, (size_t)texture->height, error);
+                              row_words(texture), (size_t)texture->height, error);
     }
     return ok;
 }

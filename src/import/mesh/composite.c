@@ -11,9 +11,9 @@
 /* The work for one composite, which shares nothing with the others. */
 typedef struct CompositeJob {
     Composite *composite;
-    ByteImage files[COMPOSITE_CHANNELS]; /* Stored at the first channel that names the file. */
+    TextureImage files[COMPOSITE_CHANNELS]; /* Stored at the first channel that names the file. */
     HelioError failures[COMPOSITE_CHANNELS];
-    ByteImage image;
+    TextureImage image;
 } CompositeJob;
 
 static bool are_equal(const Composite *first, const Composite *second)
@@ -21,8 +21,9 @@ static bool are_equal(const Composite *first, const Composite *second)
     for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
         const ChannelSource *a = &first->sources[i];
         const ChannelSource *b = &second->sources[i];
-        if (a->path != b->path || a->channel != b->channel ||
-            memcmp(a->levels, b->levels, sizeof a->levels) != 0)
+        if (a->path != b->path || a->channel != b->channel || a->levels.base != b->levels.base ||
+            a->levels.gain != b->levels.gain || a->levels.curve != b->levels.curve ||
+            a->levels.curve_scale != b->levels.curve_scale)
             return false;
     }
     return first->is_bump == second->is_bump && first->repeats == second->repeats;
@@ -37,7 +38,7 @@ bool composites_add(Composites *composites, const Composite *composite, uint32_t
     return array_push(composites, *composite);
 }
 
-static ByteImage *file_of(CompositeJob *job, int channel)
+static TextureImage *file_of(CompositeJob *job, int channel)
 {
     const ChannelSource *sources = job->composite->sources;
     int first = 0;
@@ -46,37 +47,55 @@ static ByteImage *file_of(CompositeJob *job, int channel)
     return &job->files[first];
 }
 
-/* Reads the files, and returns the one with the most pixels. */
-static ByteImage *read_files(CompositeJob *job)
+static void read_files(CompositeJob *job)
 {
-    ByteImage *largest = job->files;
     for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
         const char *path = job->composite->sources[i].path;
-        ByteImage *file = file_of(job, i);
+        TextureImage *file = file_of(job, i);
         if (path && file == &job->files[i])
-            image_read_bytes(path, file, &job->failures[i]);
+            image_read_texture(path, file, &job->failures[i]);
         job->composite->has[i] = file->pixels != NULL;
-        if ((size_t)file->width * file->height > (size_t)largest->width * largest->height)
-            largest = file;
     }
-    return largest;
+    /* Only colour maps fill red. */
+    image_unpremultiply(&job->files[CHANNEL_RED]);
 }
 
-static void compose(CompositeJob *job, uint32_t width, uint32_t height)
+/* A composite has the size of its largest file, and the precision of its finest. But integer
+ * colours are sRGB and floats are linear, so a float mask takes such colours only to 16 bits. */
+static TextureImage choose_format(const TextureImage files[COMPOSITE_CHANNELS])
+{
+    TextureImage format = {0};
+    for (const TextureImage *file = files; file < files + COMPOSITE_CHANNELS; file++) {
+        if ((size_t)file->width * file->height > (size_t)format.width * format.height) {
+            format.width = file->width;
+            format.height = file->height;
+        }
+        format.type = file->type > format.type ? file->type : format.type;
+    }
+    const TextureImage *colors = &files[CHANNEL_RED];
+    if (format.type == SAMPLE_FLOAT && colors->width > 0 && colors->type != SAMPLE_FLOAT)
+        format.type = SAMPLE_UINT16;
+    return format;
+}
+
+static void compose(CompositeJob *job)
 {
     Composite *composite = job->composite;
-    const size_t size = (size_t)width * height * COMPOSITE_CHANNELS;
-    job->image = (ByteImage){width, height, malloc(size)};
+    job->image = choose_format(job->files);
+    if (job->image.width == 0)
+        return;
+    job->image.pixels = malloc(image_word_count(&job->image) * sizeof(uint32_t));
     if (!job->image.pixels) {
         error_out_of_memory(job->failures);
         return;
     }
-    memset(job->image.pixels, UINT8_MAX, size);
-    for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
+    for (ImageChannel i = 0; i < COMPOSITE_CHANNELS; i++) {
         const ChannelSource *source = &composite->sources[i];
         if (composite->has[i])
-            image_copy_channel(file_of(job, i), source->channel, source->levels, &job->image,
-                               (ImageChannel)i);
+            image_copy_channel(file_of(job, (int)i), source->channel, &source->levels, &job->image,
+                               i);
+        else
+            image_whiten_channel(&job->image, i);
     }
     composite->had_heights = composite->is_bump;
     if (composite->is_bump)
@@ -87,14 +106,13 @@ static void compose(CompositeJob *job, uint32_t width, uint32_t height)
 static void make_one(void *context, size_t index)
 {
     CompositeJob *job = (CompositeJob *)context + index;
-    ByteImage *largest = read_files(job);
-    if (!largest->pixels)
-        return;
-    if (job->composite->is_bump && image_looks_like_normal_map(largest)) {
-        job->image = *largest;
+    read_files(job);
+    const TextureImage *heights = &job->files[CHANNEL_ALPHA];
+    if (job->composite->is_bump && heights->pixels && image_looks_like_normal_map(heights)) {
+        job->image = *heights;
         return;
     }
-    compose(job, largest->width, largest->height);
+    compose(job);
     for (int i = 0; i < COMPOSITE_CHANNELS; i++)
         free(job->files[i].pixels);
 }
@@ -114,21 +132,25 @@ static bool add_to_scene(const Import *import, CompositeJob *job)
 /* Every composite counts, since many materials can ask for variations of one large file. */
 static bool claim_pixels(const Import *import, const Composites *composites)
 {
-    Map sizes = {0};
+    Map indices = {0}; /* From a path to its place among the headers, so that it is read once. */
+    ARRAY(TextureImage) headers = {0};
     bool ok = true;
     double total = 0.0;
     for (size_t i = 0; i < composites->count; i++) {
-        double largest = 0.0;
+        TextureImage files[COMPOSITE_CHANNELS] = {0};
         for (int channel = 0; channel < COMPOSITE_CHANNELS; channel++) {
             const char *path = composites->items[i].sources[channel].path;
-            if (path && !map_find(&sizes, path))
-                ok = ok && map_set(&sizes, path, image_measure_file(path));
+            if (path && !map_find(&indices, path))
+                ok = ok && map_set(&indices, path, headers.count) &&
+                     array_push(&headers, image_measure_file(path));
             if (path && ok)
-                largest = fmax(largest, (double)*map_find(&sizes, path));
+                files[channel] = headers.items[*map_find(&indices, path)];
         }
-        total += largest;
+        const TextureImage format = choose_format(files);
+        total += (double)image_word_count(&format);
     }
-    map_free(&sizes);
+    map_free(&indices);
+    array_free(&headers);
     return ok ? limit_claim(import, LIMIT_PIXELS, total) : error_out_of_memory(import->error);
 }
 

@@ -11,7 +11,7 @@
 typedef struct ChannelSource {
     const char *path; /* From import_find_file. If it is NULL or damaged, the channel is white. */
     ImageChannel channel;
-    uint8_t levels[256]; /* A lookup table for the stored values. */
+    ChannelLevels levels;
 } ChannelSource;
 
 typedef struct Composite {

@@ -29,14 +29,18 @@ const MtlMap *mtl_mask_map(const MtlDefinition *definition)
     return opacity ? opacity : mtl_map(definition, MTL_TRANSPARENCY);
 }
 
-/* The Beckmann alpha of a Blinn-Phong exponent (Walter et al. 2007) is the roughness squared.
- * Blender derives Ns from its roughness by another rule, which is inverted here. */
+/* The Beckmann alpha of a Blinn-Phong exponent (Walter et al. 2007) is the roughness squared. */
+static float roughness_of_exponent(float exponent)
+{
+    return sqrtf(sqrtf(2.0f / (max_float(exponent, 0.0f) + 2.0f)));
+}
+
+/* Blender derives Ns from its roughness by another rule, which is inverted here. */
 float mtl_roughness_of_exponent(const MtlDefinition *definition, float exponent)
 {
-    const float shininess = max_float(exponent, 0.0f);
     if (definition->is_from_blender)
-        return max_float(1.0f - sqrtf(shininess / LARGEST_EXPONENT), 0.0f);
-    return sqrtf(sqrtf(2.0f / (shininess + 2.0f)));
+        return max_float(1.0f - sqrtf(max_float(exponent, 0.0f) / LARGEST_EXPONENT), 0.0f);
+    return roughness_of_exponent(exponent);
 }
 
 static Source scalar_source(const MtlMap *map, ImageChannel usual, Response response)
@@ -55,18 +59,22 @@ static bool are_placed_alike(const MtlMap *a, const MtlMap *b)
            a->offset.y == b->offset.y;
 }
 
-static void fill_levels(const MtlDefinition *definition, Source source, uint8_t levels[256])
+static float invert(float value)
 {
-    const float exponent = definition->entries[MTL_EXPONENT].value.x;
-    for (int stored = 0; stored < 256; stored++) {
-        float value = source.map->base + source.map->gain * (float)stored / 255.0f;
-        if (source.response == RESPONSE_INVERSE)
-            value = 1.0f - value;
-        if (source.response == RESPONSE_EXPONENT)
-            value = mtl_roughness_of_exponent(
-                definition, value * (exponent > 0.0f ? exponent : LARGEST_EXPONENT));
-        levels[stored] = (uint8_t)lrintf(255.0f * clamp_float(value, 0.0f, 1.0f));
+    return 1.0f - value;
+}
+
+static ChannelLevels levels_of(const MtlDefinition *definition, Source source)
+{
+    ChannelLevels levels = {source.map->base, source.map->gain, NULL, 1.0f};
+    if (source.response == RESPONSE_INVERSE)
+        levels.curve = invert;
+    if (source.response == RESPONSE_EXPONENT) { /* Blender's map_Ns never takes this path. */
+        const float exponent = definition->entries[MTL_EXPONENT].value.x;
+        levels.curve = roughness_of_exponent;
+        levels.curve_scale = exponent > 0.0f ? exponent : LARGEST_EXPONENT;
     }
+    return levels;
 }
 
 static bool plan_composite(const TexturePlanner *planner, const Source sources[COMPOSITE_CHANNELS],
@@ -82,7 +90,7 @@ static bool plan_composite(const TexturePlanner *planner, const Source sources[C
         if (!import_find_texture(import, map->file, &source->path))
             return false;
         source->channel = sources[i].channel;
-        fill_levels(planner->definition, sources[i], source->levels);
+        source->levels = levels_of(planner->definition, sources[i]);
         if (!are_placed_alike(map, texture->map))
             import_warn(import, "%s takes the -s and -o of %s, as they share a texture", map->file,
                         texture->map->file);

@@ -17,12 +17,17 @@ typedef union Texels {
 } Texels;
 
 typedef struct KernelTexture {
-    alignas(16) Texels texels; /* A byte a channel. */
+    alignas(16) Texels texels;
     int32_t width, height;
     Vec3 to_u, to_v; /* The UV transform: each is dotted with (u, v, 1). */
     uint8_t wrap_u, wrap_v;
     bool nearest, srgb;
-    uint32_t uv_set;
+    uint16_t uv_set;
+    /* The bytes in a channel, which are also the 32-bit words in a texel: 1 or 2 for integers, and
+     * 4 for floats. A texture with more than 1 is called deep. */
+    uint16_t texel_words;
+    /* For weighing emitters: the mean and the largest of a float texture's RGB. Otherwise 1. */
+    float mean, brightest;
 } KernelTexture;
 
 /* The parts of a material that need FEATURE_LAYERS. */
@@ -88,7 +93,7 @@ typedef struct KernelMaterial {
     KernelLayers layers;
 } KernelMaterial;
 
-static_assert(sizeof(KernelTexture) == 48 && sizeof(KernelMaterial) == 320,
+static_assert(sizeof(KernelTexture) == 64 && sizeof(KernelMaterial) == 320,
               "C and CUDA must lay these out alike");
 
 HELIO_KERNEL bool material_has_layer(const KernelMaterial *material, uint32_t flags)

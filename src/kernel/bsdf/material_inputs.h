@@ -26,10 +26,9 @@ HELIO_KERNEL Vec3 surface_from_tangent_space(const Surface *surface, Vec3 v)
     return frame_to_world(&frame, vec3(v.x, v.y * copysignf(1.0f, surface->tangent.w), v.z));
 }
 
-/* Eight bits cannot hold 0.5. Normal maps store 128 to mean zero, so 128 decodes to exactly 0. */
 HELIO_KERNEL Vec3 direction_of_texel(Vec4 texel)
 {
-    return vec3_sub(vec4_xyz(texel), vec3_splat(128.0f * (1.0f / 255.0f)));
+    return vec3_sub(vec4_xyz(texel), vec3_splat(TEXEL_OF_ZERO));
 }
 
 /* A normal map's texel, as a vector in the mesh's tangent space. */
@@ -52,7 +51,7 @@ HELIO_KERNEL bool material_has_normal_map(const KernelMaterial *material)
 HELIO_KERNEL Vec3 material_tilt(const KernelScene *scene, const KernelMaterial *material,
                                 const SurfacePaint *paint)
 {
-    const Vec4 texel = texture_sample(scene, material->textures[SLOT_NORMAL], paint);
+    const Vec4 texel = texture_sample(scene, material, SLOT_NORMAL, paint);
     return tilt_of_texel(material, texel, material->normal_scale);
 }
 
@@ -164,7 +163,7 @@ HELIO_KERNEL LayerInputs material_layer_inputs(const KernelScene *scene,
     for (uint32_t left = in.values.textured_slots; left != 0; left >>= 1, slot++) {
         if (left & 1U)
             layers_apply_texel(&in, base, material, surface, slot,
-                               texture_sample(scene, material->textures[slot], &surface->paint));
+                               texture_sample(scene, material, slot, &surface->paint));
     }
     if (in.flags & LAYER_CLEARCOAT) {
         const Vec3 normal =

@@ -44,6 +44,7 @@ typedef struct KernelTables {
     /* Equally likely wavelengths in nanometres, and their red, green and blue. */
     float wavelengths[SPECTRUM_STEPS];
     float spectrum[3][SPECTRUM_STEPS];
+    float srgb16_to_linear[65536]; /* For 16-bit textures. */
 } KernelTables;
 
 typedef struct TableStep {
