@@ -56,7 +56,7 @@ static size_t texture_count(const CompiledScene *compiled)
 
 static size_t image_bytes(const TextureImage *image)
 {
-    return image->pixels ? image_word_count(image) * sizeof(uint32_t) : 0;
+    return image->pixels ? image_byte_count(image) : 0;
 }
 
 /* For each texture, where its image starts among the texels; or SIZE_MAX if it has none. */

@@ -1,6 +1,7 @@
 #include "image/channels.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A steeper normal would lose precision, because its z would be small. */
 #define STEEPEST_STORED_SLOPE 1.5f
@@ -62,10 +63,11 @@ bool image_is_opaque(const ByteImage *image)
         &(TextureImage){image->width, image->height, image->pixels, SAMPLE_UINT8});
 }
 
-void image_whiten_channel(TextureImage *image, ImageChannel channel)
+void image_whiten(TextureImage *image)
 {
-    for (size_t i = 0; i < pixel_count(image); i++)
-        write_sample(image, i, channel, white_of(image));
+    memset(image->pixels, UINT8_MAX, image_byte_count(image));
+    for (size_t i = 0; image->type == SAMPLE_FLOAT && i < 4 * pixel_count(image); i++)
+        ((float *)image->pixels)[i] = 1.0f;
 }
 
 /* Grey uses the Rec. 709 luma weights, in 256ths. */
@@ -73,11 +75,14 @@ static inline float channel_of(const TextureImage *image, size_t pixel, ImageCha
 {
     if (channel != CHANNEL_GREY)
         return read_sample(image, pixel, channel);
-    const double grey = (54.0 * read_sample(image, pixel, CHANNEL_RED) +
-                         183.0 * read_sample(image, pixel, CHANNEL_GREEN) +
-                         19.0 * read_sample(image, pixel, CHANNEL_BLUE)) /
-                        256.0;
-    return image->type == SAMPLE_FLOAT ? (float)grey : (float)(int)(grey + 0.5);
+    if (image->type == SAMPLE_UINT8) {
+        const uint8_t *rgb = image->pixels + 4 * pixel;
+        return (float)((54 * rgb[0] + 183 * rgb[1] + 19 * rgb[2] + 128) >> 8);
+    }
+    return (float)((54.0 * read_sample(image, pixel, CHANNEL_RED) +
+                    183.0 * read_sample(image, pixel, CHANNEL_GREEN) +
+                    19.0 * read_sample(image, pixel, CHANNEL_BLUE)) /
+                   256.0);
 }
 
 /* The two source texels on either side of a destination texel's centre, and the second's weight. */

@@ -23,7 +23,7 @@ typedef struct ChannelLevels {
 void image_copy_channel(const TextureImage *from, ImageChannel channel, const ChannelLevels *levels,
                         TextureImage *to, ImageChannel to_channel);
 
-void image_whiten_channel(TextureImage *image, ImageChannel channel);
+void image_whiten(TextureImage *image);
 
 /* A normal map averages to pale blue, while a height map is grey or a copy of the colour map. */
 bool image_looks_like_normal_map(const TextureImage *image);

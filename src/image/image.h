@@ -33,6 +33,11 @@ static inline size_t image_word_count(const TextureImage *image)
     return (size_t)image->width * image->height * sample_size(image->type);
 }
 
+static inline size_t image_byte_count(const TextureImage *image)
+{
+    return 4 * image_word_count(image);
+}
+
 /* Decodes a texture, whose format is told by its content. A 16-bit file with only 8-bit values
  * gives 8 bits. Messages do not name the file. Safe to call from several threads at once. The
  * caller frees `out->pixels`. */

@@ -134,7 +134,7 @@ static bool copy_mesh(const HelioMesh *mesh, Mesh *out)
 /* Many meshes may bring one image, which is kept once. NO_INDEX without memory. */
 static uint32_t keep_image(Scene *scene, TextureImage image)
 {
-    const size_t size = 4 * image_word_count(&image);
+    const size_t size = image_byte_count(&image);
     for (uint32_t i = 0; i < scene->images.count; i++) {
         const TextureImage *kept = &scene->images.items[i];
         if (kept->pixels && kept->width == image.width && kept->height == image.height &&
@@ -198,7 +198,7 @@ static uint32_t checksum_material(uint32_t sum, const HelioMaterial *material)
     const TextureImage image = image_of(material);
     sum = checksum_bytes(sum, material->base_color, sizeof material->base_color);
     sum = checksum_bytes(sum, material->emission, sizeof material->emission);
-    sum = checksum_bytes(sum, image.pixels, 4 * image_word_count(&image));
+    sum = checksum_bytes(sum, image.pixels, image_byte_count(&image));
     return checksum_numbers(sum, (double)material->texture.width, material->metallic,
                             material->roughness, material->transmission, material->ior,
                             material->solid);

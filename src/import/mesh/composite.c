@@ -84,18 +84,17 @@ static void compose(CompositeJob *job)
     job->image = choose_format(job->files);
     if (job->image.width == 0)
         return;
-    job->image.pixels = malloc(image_word_count(&job->image) * sizeof(uint32_t));
+    job->image.pixels = malloc(image_byte_count(&job->image));
     if (!job->image.pixels) {
         error_out_of_memory(job->failures);
         return;
     }
+    image_whiten(&job->image);
     for (ImageChannel i = 0; i < COMPOSITE_CHANNELS; i++) {
         const ChannelSource *source = &composite->sources[i];
         if (composite->has[i])
             image_copy_channel(file_of(job, (int)i), source->channel, &source->levels, &job->image,
                                i);
-        else
-            image_whiten_channel(&job->image, i);
     }
     composite->had_heights = composite->is_bump;
     if (composite->is_bump)
@@ -143,7 +142,7 @@ static bool claim_pixels(const Import *import, const Composites *composites)
             if (path && !map_find(&indices, path))
                 ok = ok && map_set(&indices, path, headers.count) &&
                      array_push(&headers, image_measure_file(path));
-            if (path && ok)
+            if (path && ok && headers.items)
                 files[channel] = headers.items[*map_find(&indices, path)];
         }
         const TextureImage format = choose_format(files);
