@@ -14,7 +14,7 @@ typedef struct HelioImage {
     /* NULL, unless some of the picture is to reach an 8-bit file as its own colour, past the
      * exposure and the tone curve: a background colour or an unlit material. It then has four
      * floats a pixel: that part of the pixel's RGB, and the share of the pixel that shows anything
-     * else. */
+     * else. Whoever changes `pixels` must change this to match, or free it and set it to NULL. */
     float *untoned;
 } HelioImage;
 
@@ -51,7 +51,7 @@ HELIO_API bool helio_image_encode(const HelioImage *image, const char *name,
                                   const HelioFinishOptions *finish, void **data, size_t *size,
                                   HelioError *error);
 
-/* Frees the pixels and zeroes `image`. */
+/* Frees `pixels` and `untoned`, and zeroes `image`. */
 HELIO_API void helio_image_free(HelioImage *image);
 
 typedef struct HelioComparison {

@@ -62,6 +62,7 @@ void helio_image_free(HelioImage *image)
     if (!image)
         return;
     free(image->pixels);
+    free(image->untoned);
     *image = (HelioImage){0};
 }
 

@@ -178,13 +178,14 @@ static inline uint32_t bucket_of(float value)
     return float_to_bits(value) >> BUCKET_SHIFT;
 }
 
-static void quantizer_fill(Quantizer *quantizer, const HelioFinishOptions *finish)
+/* `gamma` is the file's, or 0 for sRGB. The values are linear light, unless they are AgX's. */
+static void quantizer_fill(Quantizer *quantizer, float gamma, bool takes_agx)
 {
     uint32_t bucket = 0;
     for (int code = 0; code < 255; code++) {
         const float halfway = ((float)code + 0.5f) / 255.0f;
-        float end = finish->gamma > 0.0f ? powf(halfway, finish->gamma) : srgb_to_linear(halfway);
-        if (finish->tone_mapper == HELIO_TONEMAP_AGX)
+        float end = gamma > 0.0f ? powf(halfway, gamma) : srgb_to_linear(halfway);
+        if (takes_agx)
             end = powf(end, 1.0f / AGX_GAMMA);
         quantizer->ends[code] = max_float(end, 1e-37f); /* Black stays black under any gamma. */
         for (; bucket <= bucket_of(quantizer->ends[code]); bucket++)
@@ -205,6 +206,15 @@ static inline uint8_t quantize(const Quantizer *quantizer, float value)
 
 /* ---- Whole images -------------------------------------------------------------------------- */
 
+typedef struct ToneMapping {
+    HelioToneMapper mapper;
+    AlphaUse alpha_use;
+    float gain;
+    Quantizer of_curve; /* For what the tone curve gives. */
+    Quantizer of_light; /* For linear light. It is filled only if the image has untoned colour. */
+    ToneMapRun run;
+} ToneMapping;
+
 static bool is_transparent(const float *pixels, size_t count)
 {
     size_t clear = 0;
@@ -213,33 +223,115 @@ static bool is_transparent(const float *pixels, size_t count)
     return clear == count;
 }
 
-/* `bytes` start as zeroes. */
-static void map_pixels(const HelioImage *image, const HelioFinishOptions *finish,
-                       AlphaUse alpha_use, const Quantizer *quantizer, uint8_t *restrict bytes)
+static inline Vec3 rgb_of(const float *pixel)
 {
-    const float gain = exp2f(finish->exposure);
-    const size_t count = (size_t)image->width * image->height;
-    ToneMapRun run = {0};
-    for (size_t first = 0; first < count; first += RUN_LENGTH, bytes += (size_t)4 * RUN_LENGTH) {
-        const size_t length = count - first < RUN_LENGTH ? count - first : RUN_LENGTH;
-        if (alpha_use == ALPHA_STRAIGHT && is_transparent(image->pixels + 4 * first, length))
+    return vec3(pixel[0], pixel[1], pixel[2]);
+}
+
+/* `light` covers `share` of its pixel, and the tone curve is given the radiance of that part. */
+static inline void expose(ToneMapRun *run, size_t i, Vec3 light, float share, float gain)
+{
+    const float scale = share > 0.0f ? gain / share : 0.0f;
+    run->r[i] = light.x * scale;
+    run->g[i] = light.y * scale;
+    run->b[i] = light.z * scale;
+}
+
+static inline void quantize_color(const Quantizer *quantizer, Vec3 color, uint8_t *bytes)
+{
+    bytes[0] = quantize(quantizer, color.x);
+    bytes[1] = quantize(quantizer, color.y);
+    bytes[2] = quantize(quantizer, color.z);
+}
+
+static inline float alpha_of(const float *pixel, AlphaUse alpha_use)
+{
+    return alpha_use == ALPHA_STRAIGHT ? clamp_float(pixel[3], 0.0f, 1.0f) : 1.0f;
+}
+
+static inline uint8_t quantize_alpha(float alpha)
+{
+    return (uint8_t)lrintf(alpha * 255.0f);
+}
+
+/* Puts the whole of each pixel through the tone curve. */
+static void map_radiance(ToneMapping *mapping, const float *pixels, size_t length,
+                         uint8_t *restrict bytes)
+{
+    if (mapping->alpha_use == ALPHA_STRAIGHT && is_transparent(pixels, length))
+        return;
+    ToneMapRun *run = &mapping->run;
+    for (size_t i = 0; i < length; i++) {
+        const float alpha = alpha_of(pixels + 4 * i, mapping->alpha_use);
+        expose(run, i, rgb_of(pixels + 4 * i), alpha, mapping->gain);
+        bytes[4 * i + 3] = quantize_alpha(alpha);
+    }
+    map_run(mapping->mapper, run);
+    for (size_t i = 0; i < length; i++)
+        quantize_color(&mapping->of_curve, vec3(run->r[i], run->g[i], run->b[i]), bytes + 4 * i);
+}
+
+/* Whether a pixel is anything but radiance that covers the share which its alpha gives. */
+static inline bool is_mixed(const float *pixel, const float *untoned)
+{
+    return untoned[0] != 0.0f || untoned[1] != 0.0f || untoned[2] != 0.0f || untoned[3] != pixel[3];
+}
+
+static float agx_to_linear(float signal)
+{
+    return powf(signal, AGX_GAMMA);
+}
+
+/* Writes the mixed pixels. Their parts are added after the tone curve, in the display's linear
+ * light, so that an edge is smooth however bright its lit side is. */
+static void map_mixed(ToneMapping *mapping, const float *pixels, const float *untoned,
+                      size_t length, uint8_t *restrict bytes)
+{
+    ToneMapRun *run = &mapping->run;
+    bool has_radiance = false;
+    for (size_t i = 0; i < length; i++) {
+        const Vec3 lit = vec3_sub(rgb_of(pixels + 4 * i), rgb_of(untoned + 4 * i));
+        expose(run, i, lit, untoned[4 * i + 3], mapping->gain);
+        has_radiance |= untoned[4 * i + 3] > 0.0f;
+    }
+    if (has_radiance)
+        map_run(mapping->mapper, run);
+    for (size_t i = 0; i < length; i++, pixels += 4, untoned += 4, bytes += 4) {
+        if (!is_mixed(pixels, untoned))
             continue;
-        for (size_t i = 0; i < length; i++) {
-            const float *pixel = image->pixels + 4 * (first + i);
-            const float alpha =
-                alpha_use == ALPHA_STRAIGHT ? clamp_float(pixel[3], 0.0f, 1.0f) : 1.0f;
-            const float scale = alpha > 0.0f ? gain / alpha : 0.0f;
-            run.r[i] = pixel[0] * scale;
-            run.g[i] = pixel[1] * scale;
-            run.b[i] = pixel[2] * scale;
-            bytes[4 * i + 3] = (uint8_t)lrintf(alpha * 255.0f);
+        Vec3 shown = rgb_of(untoned);
+        if (untoned[3] > 0.0f) {
+            Vec3 toned = vec3(run->r[i], run->g[i], run->b[i]);
+            if (mapping->mapper == HELIO_TONEMAP_AGX)
+                toned = each_channel(agx_to_linear, toned);
+            shown = vec3_add(shown, vec3_scale(toned, min_float(untoned[3], 1.0f)));
         }
-        map_run(finish->tone_mapper, &run);
-        for (size_t i = 0; i < length; i++) {
-            bytes[4 * i] = quantize(quantizer, run.r[i]);
-            bytes[4 * i + 1] = quantize(quantizer, run.g[i]);
-            bytes[4 * i + 2] = quantize(quantizer, run.b[i]);
-        }
+        shown = vec3_clamp(shown, 0.0f, 1.0f);
+        /* A straight colour cannot exceed 1, so a highlight on clear glass needs more alpha. */
+        const float alpha =
+            max_float(vec3_max_component(shown), alpha_of(pixels, mapping->alpha_use));
+        if (alpha > 0.0f && alpha < 1.0f)
+            shown = vec3(shown.x / alpha, shown.y / alpha, shown.z / alpha);
+        quantize_color(&mapping->of_light, shown, bytes);
+        bytes[3] = quantize_alpha(alpha);
+    }
+}
+
+/* `bytes` start as zeroes. */
+static void map_pixels(ToneMapping *mapping, const HelioImage *image, uint8_t *bytes)
+{
+    const size_t count = (size_t)image->width * image->height;
+    for (size_t first = 0; first < count; first += RUN_LENGTH) {
+        const size_t length = count - first < RUN_LENGTH ? count - first : RUN_LENGTH;
+        const float *pixels = image->pixels + 4 * first;
+        const float *untoned = image->untoned ? image->untoned + 4 * first : NULL;
+        size_t mixed = 0;
+        for (size_t i = 0; untoned && i < length; i++)
+            mixed += is_mixed(pixels + 4 * i, untoned + 4 * i);
+        if (mixed < length)
+            map_radiance(mapping, pixels, length, bytes + 4 * first);
+        if (mixed > 0)
+            map_mixed(mapping, pixels, untoned, length, bytes + 4 * first);
     }
 }
 
@@ -251,16 +343,22 @@ bool tonemap_image(const HelioImage *image, const HelioFinishOptions *finish, Al
     if (!isfinite(finish->exposure) || !isfinite(finish->gamma) || finish->gamma < 0.0f)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "exposure and gamma must be finite, and gamma not negative");
-    Quantizer *quantizer = malloc(sizeof *quantizer);
-    if (!quantizer)
+    ToneMapping *mapping = malloc(sizeof *mapping);
+    if (!mapping)
         return error_out_of_memory(error);
     Raster raster;
     const bool ok = raster_create(image->width, image->height, SAMPLE_UINT8, &raster, error);
     if (ok) {
-        quantizer_fill(quantizer, finish);
-        map_pixels(image, finish, alpha_use, quantizer, raster.samples);
+        mapping->mapper = finish->tone_mapper;
+        mapping->alpha_use = alpha_use;
+        mapping->gain = exp2f(finish->exposure);
+        mapping->run = (ToneMapRun){0};
+        quantizer_fill(&mapping->of_curve, finish->gamma, mapping->mapper == HELIO_TONEMAP_AGX);
+        if (image->untoned)
+            quantizer_fill(&mapping->of_light, finish->gamma, false);
+        map_pixels(mapping, image, raster.samples);
         *out = (ByteImage){raster.width, raster.height, raster.samples};
     }
-    free(quantizer);
+    free(mapping);
     return ok;
 }

@@ -1,4 +1,5 @@
-/* Radiance to 8-bit colour: exposure, a tone curve, then the display's transfer curve. */
+/* Radiance to 8-bit colour: exposure, a tone curve, then the display's transfer curve. An image's
+ * untoned colour takes only the last of these. */
 #pragma once
 
 #include "image/image.h"

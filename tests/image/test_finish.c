@@ -72,6 +72,99 @@ TEST(every_value_gets_its_nearest_code)
     helio_image_free(&ramp);
 }
 
+static void check_pixel_maps_to(HelioFinishOptions finish, AlphaUse alpha_use, float pixel[4],
+                                float untoned[4], const uint8_t codes[4])
+{
+    ByteImage mapped;
+    CHECK(tonemap_image(&(HelioImage){1, 1, pixel, untoned}, &finish, alpha_use, &mapped, NULL));
+    assert_memory_equal(mapped.pixels, codes, 4);
+    free(mapped.pixels);
+}
+
+TEST(every_untoned_code_survives_any_curve_and_exposure)
+{
+    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_NONE; mapper++) {
+        for (int code = 0; code < 256; code++) {
+            const HelioFinishOptions finish = {mapper, .exposure = (float)(code % 5 * 10 - 20)};
+            const float level = srgb_to_linear((float)code / 255.0f);
+            check_pixel_maps_to(finish, ALPHA_OVER_BLACK, (float[]){level, 1, 0, 1},
+                                (float[]){level, 1, 0, 0}, (uint8_t[]){code, 255, 0, 255});
+            check_pixel_maps_to(finish, ALPHA_STRAIGHT, (float[]){level * 0.2f, 0.2f, 0, 0.2f},
+                                (float[]){level * 0.2f, 0.2f, 0, 0}, (uint8_t[]){code, 255, 0, 51});
+        }
+    }
+}
+
+TEST(an_edge_mixes_what_its_two_sides_show)
+{
+    const uint8_t greys[] = {105, 128, 91, 109, 118}; /* What each curve makes of 0.18. */
+    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_NONE; mapper++) {
+        const float lit = 0.75f * 0.18f / 8.0f;
+        const HelioImage edge = {1, 1, (float[]){lit + 0.25f, lit, lit, 1},
+                                 (float[]){0.25f, 0, 0, 0.75f}};
+        ByteImage mapped;
+        CHECK(tonemap_image(&edge, &(HelioFinishOptions){mapper, .exposure = 3}, ALPHA_STRAIGHT,
+                            &mapped, NULL));
+        const float toned = 0.75f * srgb_to_linear(greys[mapper] / 255.0f);
+        CHECK_NEAR(mapped.pixels[0], 255.0 * srgb_from_linear(toned + 0.25f), 1.0);
+        CHECK_NEAR(mapped.pixels[1], 255.0 * srgb_from_linear(toned), 1.0);
+        free(mapped.pixels);
+    }
+    /* A lamp that covers a fifth of a pixel does not burn out the black beside it. */
+    check_pixel_maps_to((HelioFinishOptions){0}, ALPHA_STRAIGHT, (float[]){900, 900, 900, 1},
+                        (float[]){0, 0, 0, 0.2f}, (uint8_t[]){124, 124, 124, 255});
+}
+
+TEST(a_highlight_on_clear_glass_raises_its_alpha)
+{
+    const HelioFinishOptions finish = {.tone_mapper = HELIO_TONEMAP_NONE};
+    float glass[] = {0, 0, 0, 1};
+    check_pixel_maps_to(finish, ALPHA_STRAIGHT, (float[]){0.8f, 0.4f, 0, 0}, glass,
+                        (uint8_t[]){255, 188, 0, 204});
+    check_pixel_maps_to(finish, ALPHA_STRAIGHT, (float[]){0.1f, 0, 0, 0.2f}, glass,
+                        (uint8_t[]){188, 0, 0, 51});
+    check_pixel_maps_to(finish, ALPHA_STRAIGHT, (float[4]){0}, glass, (uint8_t[4]){0});
+    check_pixel_maps_to(finish, ALPHA_OVER_BLACK, (float[]){0.5f, 0, 0, 0.2f}, glass,
+                        (uint8_t[]){188, 0, 0, 255});
+}
+
+TEST(untoned_extremes_become_black_or_white)
+{
+    const float shares[] = {NAN, -1, 1e-44f, 1, INFINITY};
+    for (size_t i = 0; i < COUNT_OF(shares); i++)
+        check_pixel_maps_to((HelioFinishOptions){.tone_mapper = HELIO_TONEMAP_NONE}, ALPHA_STRAIGHT,
+                            (float[]){NAN, -1, 9, NAN}, (float[]){NAN, -1, 9, shares[i]},
+                            (uint8_t[]){0, 0, 255, 255});
+}
+
+/* Every seventh pixel is white, and the others must not notice. */
+TEST(untoned_colour_leaves_other_pixels_alone)
+{
+    const size_t count = 1000;
+    HelioImage image = gradient_image(count, 1);
+    image.untoned = calloc(count, 4 * sizeof(float));
+    for (size_t i = 0; i < count; i++) {
+        image.untoned[4 * i + 3] = image.pixels[4 * i + 3] = (float)(i % 5) / 4.0f;
+        if (i % 7 == 0)
+            memcpy(image.untoned + 4 * i, (float[]){1, 1, 1, 0}, 4 * sizeof(float));
+    }
+    const HelioImage plain = {image.width, image.height, .pixels = image.pixels};
+    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_NONE; mapper++) {
+        for (AlphaUse use = 0; use <= ALPHA_OVER_BLACK; use++) {
+            const HelioFinishOptions finish = {mapper, .exposure = -1};
+            ByteImage mixed, expected;
+            CHECK(tonemap_image(&image, &finish, use, &mixed, NULL));
+            CHECK(tonemap_image(&plain, &finish, use, &expected, NULL));
+            for (size_t i = 0; i < count; i += 7)
+                memset(expected.pixels + 4 * i, 255, 4);
+            assert_memory_equal(mixed.pixels, expected.pixels, 4 * count);
+            free(mixed.pixels);
+            free(expected.pixels);
+        }
+    }
+    helio_image_free(&image);
+}
+
 TEST(comparison_counts_pixels_and_averages_colour)
 {
     const HelioImage image = {3, 1,
@@ -130,6 +223,11 @@ int main(void)
         cmocka_unit_test(neutral_shows_a_lit_base_colour_as_authored),
         cmocka_unit_test(extremes_become_black_or_white),
         cmocka_unit_test(every_value_gets_its_nearest_code),
+        cmocka_unit_test(every_untoned_code_survives_any_curve_and_exposure),
+        cmocka_unit_test(an_edge_mixes_what_its_two_sides_show),
+        cmocka_unit_test(a_highlight_on_clear_glass_raises_its_alpha),
+        cmocka_unit_test(untoned_extremes_become_black_or_white),
+        cmocka_unit_test(untoned_colour_leaves_other_pixels_alone),
         cmocka_unit_test(comparison_counts_pixels_and_averages_colour),
         cmocka_unit_test(a_nan_or_another_size_never_matches),
         cmocka_unit_test(impossible_outputs_are_found_before_writing),
