@@ -43,8 +43,10 @@ static bool refuse_unknown(const Command *command, const char *what, const char 
 
 static bool refuse_missing_value(const HelioSetting *option)
 {
-    return refuse("%s%s needs %s", option_prefix(option), option->name,
-                  helio_setting_describe(option).text);
+    const HelioSettingText what = helio_setting_describe(option);
+    const char *advice =
+        strchr(what.text, '#') ? "; without quotes, a shell takes # for a comment" : "";
+    return refuse("%s%s needs %s%s", option_prefix(option), option->name, what.text, advice);
 }
 
 /* Outputs and passes add up when their option is repeated. Other values replace the last one. */

@@ -82,3 +82,5 @@ class RenderKeywords(TypedDict, total=False):
     lobe: Literal["phong", "blinn", "microfacet"] | None
     roulette: bool | None
     antialias: bool | None
+    culling: bool | None
+    glass_alpha: bool | None

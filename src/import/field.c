@@ -1,6 +1,7 @@
 #include "import/field.h"
 
 #include "base/text.h"
+#include "settings/hex_color.h"
 
 #include <stdio.h>
 
@@ -188,22 +189,13 @@ Point field_direction(Field field, Point fallback)
     return fallback;
 }
 
-static float hex_channel(unsigned long rgb, int shift)
-{
-    return srgb_to_linear((float)((rgb >> shift) & 0xff) / 255.0f);
-}
-
 Vec3 field_color(Field field, NumberRange range, Vec3 fallback)
 {
     const char *text = json_string_value(field.value);
-    if (text && text[0] == '#' && strlen(text) == 7 &&
-        strspn(text + 1, "0123456789abcdefABCDEF") == 6) {
-        const unsigned long rgb = strtoul(text + 1, NULL, 16);
-        return vec3(hex_channel(rgb, 16), hex_channel(rgb, 8), hex_channel(rgb, 0));
-    }
     const bool fits = json_is_number(field.value) || json_array_size(field.value) == 3;
     double rgb[3] = {fallback.x, fallback.y, fallback.z};
-    if (expect(&field, fits, "a colour: a grey level, [r, g, b] or \"#rrggbb\""))
+    if (!(text && hex_color_parse(text, rgb)) &&
+        expect(&field, fits, "a colour: a grey level, [r, g, b] or \"#rrggbb\""))
         field_spread(field, range, 3, rgb);
     return vec3((float)rgb[0], (float)rgb[1], (float)rgb[2]);
 }

@@ -77,5 +77,5 @@ void field_spread(Field field, NumberRange range, size_t count, double *out);
 Point field_point(Field field, Point fallback);
 /* [x, y, z], not all zero. */
 Point field_direction(Field field, Point fallback);
-/* A grey level or [r, g, b], both linear, or "#rrggbb" in sRGB. */
+/* A grey level or [r, g, b], both linear, or "#rrggbb" or "#rgb" in sRGB. */
 Vec3 field_color(Field field, NumberRange range, Vec3 fallback);

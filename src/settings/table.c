@@ -124,7 +124,8 @@ static const HelioSetting table[] = {
     {"env", "auto|studio|none|R,G,B|FILE", HELIO_GROUP_WORLD,
      MEMBERS(render.world.environment_color[0], 3), .kind = AT(render.world.environment),
      .path = AT(render.world.environment_path), .preset = "auto", RANGE(0, LARGEST_RADIANCE),
-     .flags = SAMPLES | PATH, .noun = "auto, studio, none, a file or R,G,B, three numbers",
+     .flags = SAMPLES | PATH,
+     .noun = "auto, studio, none, a file, '#rrggbb' or R,G,B, three numbers",
      .help = "The light all around. FILE is an equirectangular image. auto is the studio, unless "
              "the scene's own lights light its camera's view."},
     {"env-strength", "K", HELIO_GROUP_WORLD, MEMBER(render.world.environment_strength),
@@ -136,13 +137,15 @@ static const HelioSetting table[] = {
     {"background", "env|transparent|R,G,B", HELIO_GROUP_WORLD,
      MEMBERS(render.world.background_color[0], 3), .kind = AT(render.world.background),
      .preset = "env", RANGE(0, LARGEST_RADIANCE), .flags = SAMPLES,
-     .noun = "env, transparent or R,G,B, three numbers",
-     .help = "What the camera sees where it sees no surface."},
+     .noun = "'#rrggbb', env, transparent or R,G,B, three numbers",
+     .help = "What the camera sees where it sees no surface. An 8-bit picture shows a colour "
+             "exactly. Any colour may be linear R,G,B, or '#rrggbb' or '#rgb' in sRGB."},
     {"ground", NULL, HELIO_GROUP_WORLD, MEMBER(render.world.ground), .preset = "off",
      .flags = SAMPLES, .changes = CHANGE_POSES,
      .help = "Stand the scene on an unseen floor that catches its shadow."},
     {"clay", "R,G,B", HELIO_GROUP_WORLD, MEMBERS(render.world.clay_color[0], 3), RANGE(0, 1),
      .given = AT(render.world.clay), .flags = SAMPLES, .changes = CHANGE_MATERIALS | CHANGE_OBJECTS,
+     .noun = "'#rrggbb' or R,G,B, three numbers",
      .help = "Make every surface opaque, flat-shaded Lambert."},
 
     {"tonemap", "neutral|agx|aces|reinhard|none", HELIO_GROUP_FINISH, MEMBER(finish.tone_mapper),

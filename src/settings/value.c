@@ -1,6 +1,7 @@
 #include "settings/value.h"
 
 #include "base/error.h"
+#include "settings/hex_color.h"
 
 #include <errno.h>
 #include <math.h>
@@ -43,6 +44,11 @@ int setting_find_word(const HelioSetting *setting, const char *text)
 bool setting_takes_numbers(const HelioSetting *setting)
 {
     return setting->type == HELIO_TYPE_UINT64 || setting->low < setting->high;
+}
+
+bool setting_takes_color(const HelioSetting *setting)
+{
+    return setting->form && strstr(setting->form, "R,G,B");
 }
 
 bool setting_is_whole(const HelioSetting *setting)
@@ -245,6 +251,9 @@ static bool parse(const HelioSetting *setting, void *values, const char *text)
         store_number(setting, values, 0, word);
     if (word >= 0)
         return mark_given(setting, values, word);
+    double color[MAX_SETTING_NUMBERS];
+    if (setting_takes_color(setting) && hex_color_parse(text, color))
+        return store_numbers(setting, values, color);
     /* Text such as "1,1" is a wrong colour, not the name of a missing file. */
     if (!setting->path || !text[strspn(text, DIGITS ".,+-eE ")])
         return parse_numbers(setting, values, text);

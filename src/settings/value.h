@@ -31,6 +31,7 @@ uint32_t setting_word_count(const HelioSetting *setting);
 int setting_find_word(const HelioSetting *setting, const char *text);
 
 bool setting_takes_numbers(const HelioSetting *setting);
+bool setting_takes_color(const HelioSetting *setting);
 bool setting_is_whole(const HelioSetting *setting);
 bool setting_is_in_range(const HelioSetting *setting, double number);
 

@@ -61,7 +61,23 @@ SITES = [
     *((("lights", index), DEFINITIONS["light"]) for index in range(4)),
 ]
 
-PROBES = [-1, 0, 0.5, 2, 200, 1e13, True, "#102030", [1, 1], [0, 0, 0], [2, 2, 2], [], {}]
+PROBES = [
+    -1,
+    0,
+    0.5,
+    2,
+    200,
+    1e13,
+    True,
+    "#102030",
+    "#aBc",
+    "#1234",
+    [1, 1],
+    [0, 0, 0],
+    [2, 2, 2],
+    [],
+    {},
+]
 # The values of these keys name files and materials, which only the reader can look for.
 NAMES = {"model": MODEL, "file": IMAGE, "material": "mirror"} | dict.fromkeys(
     DEFINITIONS["textures"]["properties"], IMAGE

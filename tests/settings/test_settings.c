@@ -114,6 +114,25 @@ TEST(every_value_survives_being_written_and_read)
     }
 }
 
+TEST(a_colour_may_be_written_as_in_css)
+{
+    HelioSceneSettings settings = helio_settings_default();
+    const HelioWorldOptions *world = &settings.render.world;
+    set(&settings, "background", "#20Ff00");
+    CHECK(world->background == HELIO_BACKGROUND_COLOR);
+    CHECK_NEAR(world->background_color[0], 0.0144438, 1e-7);
+    CHECK(world->background_color[1] == 1.0f && world->background_color[2] == 0.0f);
+
+    set(&settings, "clay", "#3a9");
+    set(&settings, "env", "#33AA99");
+    CHECK(world->clay && world->environment == HELIO_ENVIRONMENT_COLOR);
+    assert_memory_equal(world->clay_color, world->environment_color, sizeof world->clay_color);
+
+    set(&settings, "env", "#123.hdr");
+    CHECK(world->environment == HELIO_ENVIRONMENT_FILE);
+    assert_string_equal(world->environment_path, "#123.hdr");
+}
+
 TEST(a_wrong_value_is_named_and_changes_nothing)
 {
     const HelioSceneSettings defaults = helio_settings_default();
@@ -216,6 +235,7 @@ int main(void)
         cmocka_unit_test(defaults_are_in_range_and_are_the_presets),
         cmocka_unit_test(the_first_defaults_stay),
         cmocka_unit_test(every_value_survives_being_written_and_read),
+        cmocka_unit_test(a_colour_may_be_written_as_in_css),
         cmocka_unit_test(a_wrong_value_is_named_and_changes_nothing),
         cmocka_unit_test(the_typed_structs_are_checked_against_every_range),
         cmocka_unit_test(only_the_rows_of_a_scope_change_its_identity),

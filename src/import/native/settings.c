@@ -48,7 +48,7 @@ static bool read_numbers(Field field, const HelioSetting *setting, HelioSceneSet
 {
     const NumberRange any = {-INFINITY, INFINITY, false};
     double numbers[MAX_SETTING_NUMBERS] = {0};
-    if (strstr(setting->form, "R,G,B")) {
+    if (setting_takes_color(setting)) {
         const Vec3 color =
             field_color(field, (NumberRange){setting->low, setting->high, false}, vec3_splat(0.0f));
         memcpy(numbers, (double[]){color.x, color.y, color.z}, sizeof numbers);
