@@ -129,19 +129,31 @@ static void color_pass(HelioPass pass, const HelioImage *values, float *colors)
 /* Rows of the checkerboard behind transparency, so that it looks the same at any resolution. */
 #define CHECK_ROWS 18U
 
-static void lay_over_checks(const HelioImage *image, float exposure, float *laid)
+/* The checks are untoned colour, so neither the exposure nor the tone curve changes them. */
+static bool lay_over_checks(const HelioImage *image, HelioImage *laid, HelioError *error)
 {
-    const float white = exp2f(-exposure);
-    const float greys[2] = {0.4f * white, 0.5f * white};
+    static const float greys[2] = {0.36f, 0.46f};
+    const size_t count = float_count(image);
+    laid->untoned = calloc(count, sizeof(float));
+    if (!laid->untoned)
+        return fail_out_of_memory(error);
+    if (image->untoned)
+        memcpy(laid->untoned, image->untoned, count * sizeof(float));
+    const float *lit_shares = image->untoned ? image->untoned : image->pixels;
     for (size_t y = 0, i = 0; y < image->height; y++) {
         const size_t row = y * CHECK_ROWS / image->height;
         for (uint32_t x = 0; x < image->width; x++, i += 4) {
             const float grey = greys[(row + x * CHECK_ROWS / image->height) % 2];
-            for (size_t channel = i; channel < i + 3; channel++)
-                laid[channel] = image->pixels[channel] + grey * (1.0f - image->pixels[i + 3]);
-            laid[i + 3] = 1.0f;
+            const float showing = grey * (1.0f - image->pixels[i + 3]);
+            for (size_t channel = i; channel < i + 3; channel++) {
+                laid->pixels[channel] = image->pixels[channel] + showing;
+                laid->untoned[channel] += showing;
+            }
+            laid->pixels[i + 3] = 1.0f;
+            laid->untoned[i + 3] = lit_shares[i + 3];
         }
     }
+    return true;
 }
 
 bool picture_encode(const Picture *picture, const char *name, const HelioFinishOptions *finish,
@@ -156,13 +168,12 @@ bool picture_encode(const Picture *picture, const char *name, const HelioFinishO
         return false;
     if (is_pass)
         color_pass(picture->pass, image, shown.pixels);
-    else
-        lay_over_checks(image, finish->exposure, shown.pixels);
     /* Albedo is the only pass that is a colour, so it alone gets the sRGB curve. */
     const HelioFinishOptions pass_finish = {.tone_mapper = HELIO_TONEMAP_NONE,
                                             .gamma =
                                                 picture->pass == HELIO_PASS_ALBEDO ? 0.0f : 1.0f};
-    const bool ok = helio_image_encode(&shown, name, is_pass ? &pass_finish : finish, &out->bytes,
+    const bool ok = (is_pass || lay_over_checks(image, &shown, error)) &&
+                    helio_image_encode(&shown, name, is_pass ? &pass_finish : finish, &out->bytes,
                                        &out->size, error);
     helio_image_free(&shown);
     return ok;

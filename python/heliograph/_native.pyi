@@ -61,12 +61,20 @@ def start(
     renderer: Renderer, options: Options, cameras: bytes | None, continues: bool, /
 ) -> int: ...
 
-# Last comes the path of the environment map.
-def finish(renderer: Renderer, /) -> tuple[Image, Finish, Stats, bytes | None]: ...
+# The colour, and the floats of each view's untoned colour. Last is the environment map's path.
+def finish(
+    renderer: Renderer, /
+) -> tuple[Image, list[bytes | None], Finish, Stats, bytes | None]: ...
 def trace_pass(renderer: Renderer, index: int, /) -> Image: ...
 def interrupt(renderer: Renderer, /) -> None: ...
 def write_image(
-    path: bytes, size: tuple[int, ...], color: bytes, finish: Finish, layers: tuple[Layer, ...], /
+    path: bytes,
+    size: tuple[int, ...],
+    color: bytes,
+    untoned: bytes | None,
+    finish: Finish,
+    layers: tuple[Layer, ...],
+    /,
 ) -> None: ...
 def pass_path(path: bytes, index: int, /) -> bytes: ...
 def lay_out_views(

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import pathlib
+import zlib
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,14 @@ class Stats:
     device_memory_bytes: int
 
 
+class Untoned(NamedTuple):
+    """The part of one view that reaches an 8-bit file as its own colour."""
+
+    values: bytes
+    checksum: int
+    """Of the view's colour. Once the caller has changed that, `values` are no longer part of it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """A picture and its passes, top row first. The arrays are the caller's to change.
@@ -46,6 +55,7 @@ class Result:
     stats: Stats
     _finish: _native.Finish = field(repr=False)
     _inputs: tuple[pathlib.Path, ...] = field(repr=False)
+    _untoned: tuple[Untoned | None, ...] = field(repr=False)
 
     @property
     def exposure(self) -> float:
@@ -66,7 +76,9 @@ class Result:
         if self.color.ndim == 3:
             raise ValueError("this result is a single picture, not several views")
         passes = {name: values[index] for name, values in self.passes.items()}
-        return replace(self, color=self.color[index], passes=passes)
+        return replace(
+            self, color=self.color[index], passes=passes, _untoned=(self._untoned[index],)
+        )
 
     def save(self, path: Path) -> None:
         """Writes a .png, .jpg, .exr, .pfm or .ppm file, and the passes, as the command does."""
@@ -84,7 +96,9 @@ class Result:
                 each.exists() and each.samefile(file) for each in self._inputs
             ):
                 raise FileExistsError(f"{file}: the scene reads this file; choose another name")
-        _native.write_image(target, self.color.shape[:2], floats(self.color), self._finish, layers)
+        color, part = floats(self.color), self._untoned[0]
+        untoned = part.values if part and part.checksum == zlib.crc32(color) else None
+        _native.write_image(target, self.color.shape[:2], color, untoned, self._finish, layers)
 
 
 def join_views(name: str, images: list[_native.Image]) -> NDArray[Any]:
@@ -94,6 +108,13 @@ def join_views(name: str, images: list[_native.Image]) -> NDArray[Any]:
     if array.shape[3] == 1:
         array = array.squeeze(axis=3)
     return array.astype(np.int32) if name == "id" else array
+
+
+def join_untoned(colors: NDArray[Any], views: list[bytes | None]) -> tuple[Untoned | None, ...]:
+    return tuple(
+        Untoned(values, zlib.crc32(color)) if values else None
+        for color, values in zip(colors, views, strict=True)
+    )
 
 
 def join_stats(renders: list[_native.Stats]) -> Stats:

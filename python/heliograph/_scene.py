@@ -21,7 +21,7 @@ from ._arrays import floats, numbers
 from ._job import Job
 from ._keywords import DEVICE_SETTINGS, Path
 from ._options import FileOptions, LoadOptions, Parsed, RenderOptions, parse
-from ._result import Result, join_stats, join_views
+from ._result import Result, join_stats, join_untoned, join_views
 from ._views import PoseFormat, Views, choose, expect_views
 
 _MOST_VIEWS = 256  # The most that one call of the native module takes.
@@ -167,6 +167,7 @@ class Scene:
     def _take_picture(self, job: Job, options: Parsed) -> tuple[Result, list[tuple[bool, str]]]:
         settings, cameras = options
         images: dict[str, list[_native.Image]] = defaultdict(list)
+        untoned: list[bytes | None] = []
         outcomes = []
         passes = _native.PASS_NAMES
         with self._lock:
@@ -181,13 +182,14 @@ class Scene:
                 rows = None if cameras is None else cameras[done : done + _MOST_VIEWS].tobytes()
                 wanted = _native.start(renderer, settings, rows, done > 0)
                 with job.sampling(renderer):
-                    color, finish, counts, environment_file = _native.finish(renderer)
+                    color, own_colors, finish, counts, environment_file = _native.finish(renderer)
                     names = [name for bit, name in enumerate(passes) if wanted >> bit & 1]
                     # Positions in the world of pose files are worked out from the depth.
                     needs_depth = placing and "position" in names
                     for name in {*names, "depth"} if needs_depth else names:
                         images[name].append(_native.trace_pass(renderer, passes.index(name)))
                 images["color"].append(color)
+                untoned += own_colors
                 outcomes.append((finish, counts, environment_file))
                 done += color[1][0]
             arrays = {name: join_views(name, parts) for name, parts in images.items()}
@@ -203,9 +205,8 @@ class Scene:
         if environment_file is not None:
             inputs += (pathlib.Path(os.fsdecode(environment_file)).absolute(),)
         stats = join_stats([outcome[1] for outcome in outcomes])
-        result = Result(
-            arrays["color"], {name: arrays[name] for name in names}, stats, finish, inputs
-        )
+        colors, asked_for = arrays["color"], {name: arrays[name] for name in names}
+        result = Result(colors, asked_for, stats, finish, inputs, join_untoned(colors, untoned))
         return result.view(0) if cameras is None else result, messages
 
 

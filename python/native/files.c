@@ -24,15 +24,17 @@ PyObject *native_write_image(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path = NULL;
     HelioImage image = {0};
-    Block pixels;
+    Block pixels, untoned;
     HelioFinishOptions finish = {0};
     PyObject *layers = NULL;
-    if (!PyArg_ParseTuple(arguments, "y(II)O&(iff)O!", &path, &image.height, &image.width,
-                          convert_block, &pixels, &finish.tone_mapper, &finish.exposure,
-                          &finish.gamma, &PyTuple_Type, &layers) ||
-        !check_size(pixels.size, image.height, image.width, 4))
+    if (!PyArg_ParseTuple(arguments, "y(II)O&O&(iff)O!", &path, &image.height, &image.width,
+                          convert_block, &pixels, convert_block, &untoned, &finish.tone_mapper,
+                          &finish.exposure, &finish.gamma, &PyTuple_Type, &layers) ||
+        !check_size(pixels.size, image.height, image.width, 4) ||
+        (untoned.data && !check_size(untoned.size, image.height, image.width, 4)))
         return NULL;
     image.pixels = pixels.data;
+    image.untoned = untoned.data;
     HelioPassImage passes[HELIO_PASS_COUNT];
     const Py_ssize_t count = Py_MIN(PyTuple_Size(layers), HELIO_PASS_COUNT);
     for (Py_ssize_t i = 0; i < count; i++) {

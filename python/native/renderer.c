@@ -154,6 +154,24 @@ static PyObject *stack_layers(const Renderer *renderer, float *const *layers, ui
                          options->width, channels);
 }
 
+/* Makes a list that has bytes or None for each image, and frees their untoned colour. */
+static PyObject *take_untoned(const HelioImage *images, size_t count)
+{
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; i < count; i++) {
+        const char *values = (const char *)images[i].untoned;
+        const size_t size = sizeof(float) * images[i].height * images[i].width * 4;
+        if (list) {
+            PyObject *item =
+                values ? PyBytes_FromStringAndSize(values, (Py_ssize_t)size) : Py_NewRef(Py_None);
+            if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0)
+                Py_CLEAR(list);
+        }
+        free(images[i].untoned);
+    }
+    return list;
+}
+
 PyObject *native_finish(PyObject *Py_UNUSED(module), PyObject *capsule)
 {
     Renderer *renderer = NULL;
@@ -170,6 +188,7 @@ PyObject *native_finish(PyObject *Py_UNUSED(module), PyObject *capsule)
     for (size_t i = 0; i < renderer->view_count; i++)
         layers[i] = images[i].pixels;
     PyObject *color = stack_layers(renderer, layers, 4);
+    PyObject *untoned = take_untoned(images, renderer->view_count);
 
     const HelioRenderStats stats = helio_renderer_stats(renderer->handle);
     const HelioSceneSettings *settings = &renderer->settings;
@@ -178,7 +197,7 @@ PyObject *native_finish(PyObject *Py_UNUSED(module), PyObject *capsule)
         finish.exposure = stats.exposure;
     const HelioWorldOptions *world = &settings->render.world;
     const char *map = world->environment == HELIO_ENVIRONMENT_FILE ? world->environment_path : NULL;
-    return Py_BuildValue("N(iff)(sIKKdddK)y", color, finish.tone_mapper, finish.exposure,
+    return Py_BuildValue("NN(iff)(sIKKdddK)y", color, untoned, finish.tone_mapper, finish.exposure,
                          finish.gamma, stats.device.id, stats.samples,
                          (unsigned long long)stats.paths, (unsigned long long)stats.rays,
                          stats.build_seconds, stats.render_seconds, stats.denoise_seconds,
