@@ -59,8 +59,10 @@ Fingerprint fingerprint_content(Fingerprint before, const char *path)
 
 /* This section is frozen: it repeats what that release hashed, in its order. */
 
-static bool first_release_knew(const char *setting)
+static bool first_release_knew(const char *setting, const char *value)
 {
+    if (strcmp(setting, "up-axis") == 0) /* Every asset had this one. */
+        return strcmp(value, "y") == 0;
     char word[64];
     snprintf(word, sizeof word, " %s ", setting);
     return strstr(" spp time-limit noise max-bounces seed filter integrator scene animation variant"
@@ -126,7 +128,7 @@ static Fingerprint add_setting(Fingerprint print, const HelioSetting *setting,
     after = is_path ? fingerprint_file(after, text) : fingerprint_text(after, text);
     /* The older hash already has the settings that release 0.1.0 knew. Any other is added to it, so
      * that the records of that release no longer match. */
-    if (first_release_knew(setting->name))
+    if (first_release_knew(setting->name, text))
         after.first_release = print.first_release;
     return after;
 }

@@ -61,12 +61,27 @@ static json_t *read_record(const Folder *folder, const char *name)
 
 /* ---- What is finished ---------------------------------------------------------------------- */
 
+/* Release 0.1.0 gave STL files +Y up. Its work is kept, though the same command now gives +Z. */
+static bool has_former_up_axis(const Folder *folder, const json_t *poses)
+{
+    const char *extension = strrchr(folder->asset->path, '.');
+    return folder->plan->options.world.up_axis == HELIO_UP_AUTO && extension &&
+           strcasecmp(extension, ".stl") == 0 && !json_object_get(poses, "up_axis");
+}
+
 bool folder_is_finished(const Folder *folder, json_t *warnings)
 {
-    json_t *record = read_record(folder, MARKER);
+    json_t *poses = read_json(folder, MARKER);
+    json_t *record = record_of(poses);
     const bool is_finished = record_is_fulfilled(record, folder, NULL);
     if (is_finished)
         json_array_extend(warnings, json_object_get(record, "warnings"));
+    if (is_finished && has_former_up_axis(folder, poses))
+        json_array_append_new(
+            warnings,
+            json_string("kept with +Y up, though STL files now have +Z up; remove its folder to "
+                        "render it again, or give --up-axis y to make the rest match"));
+    json_decref(poses);
     json_decref(record);
     return is_finished;
 }

@@ -68,8 +68,8 @@ static MessageKind load(const LoaderTask *task, HelioNormalization *placement, H
         return folder_restore(folder, error) ? MESSAGE_SKIPPED : MESSAGE_FAILED;
     }
     HelioRenderOptions options;
-    if (!helio_scene_normalization(scene, plan->options.time, plan->request->batch.no_normalize,
-                                   placement, error) ||
+    if (!helio_scene_normalization_for(scene, &plan->options, plan->request->batch.no_normalize,
+                                       placement, error) ||
         !plan_view_options(plan, 0, placement, &options, error))
         return MESSAGE_FAILED;
     options.device.kind = task->kind;

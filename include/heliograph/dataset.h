@@ -52,16 +52,23 @@ HELIO_API bool helio_views_lay_out(const HelioLayoutOptions *options, HelioViewL
 
 /* ---- Between a scene's own space and the dataset's world ----------------------------------- */
 
-/* The scene's point (x, y, z) is at scale * (x, -z, y) + offset in the world. */
+/* The scene's point (x, y, z) is at scale * turned + offset in the world. `turned` is (x, -z, y) if
+ * the scene has Y up, (x, y, z) if it has Z up, and (-y, -z, x) if it has X up. */
 typedef struct HelioNormalization {
     double scale, offset[3];
-    double box[2][3]; /* Holds the scene, in the world. */
+    double box[2][3];    /* Holds the scene, in the world. */
+    HelioUpAxis up_axis; /* The scene's. An automatic one counts as Y. */
 } HelioNormalization;
 
 /* Centres the scene as it is at `time` and makes its longest side 1, or with `keeps_size` only
  * turns it. Fails with HELIO_BAD_INPUT if it has no finite extent. */
 HELIO_API bool helio_scene_normalization(const HelioScene *scene, double time, bool keeps_size,
                                          HelioNormalization *out, HelioError *error);
+
+/* The same for the `time` and the up axis of `options`, with which the scene is to be rendered. */
+HELIO_API bool helio_scene_normalization_for(const HelioScene *scene,
+                                             const HelioRenderOptions *options, bool keeps_size,
+                                             HelioNormalization *out, HelioError *error);
 
 /* The camera that shows `view` in the scene's own space, when rendered at the size of the view's
  * lens. The two lengths are in the world. A `focus_distance` of 0 focuses on its origin. */

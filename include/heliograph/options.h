@@ -40,18 +40,28 @@ typedef enum HelioBackground {
     HELIO_BACKGROUND_COLOR,
 } HelioBackground;
 
+/* Which of a scene's axes points up. The scene's coordinates stay as they are, and the automatic
+ * camera, the environment and the ground turn. */
+typedef enum HelioUpAxis {
+    HELIO_UP_AUTO, /* Z for an STL file, what a scene file says, and otherwise Y. */
+    HELIO_UP_X,    /* The front is +Z. */
+    HELIO_UP_Y,    /* The front is +Z. */
+    HELIO_UP_Z,    /* The front is -Y. */
+} HelioUpAxis;
+
 typedef struct HelioWorldOptions {
     HelioEnvironmentKind environment;
-    const char *environment_path; /* An equirectangular image, whose centre faces +X. */
+    const char *environment_path; /* An equirectangular image, whose centre faces right. */
     float environment_color[3];
     float environment_strength;
-    float environment_rotation_degrees; /* About +Y, anticlockwise from above. */
+    float environment_rotation_degrees; /* Anticlockwise from above. */
     HelioBackground background;         /* What camera rays see when they miss. */
     float background_color[3];
     bool clay; /* Makes every surface opaque, flat-shaded Lambert of `clay_color`. */
     float clay_color[3];
     bool ground;                  /* An unseen floor under the scene, which catches its shadow. */
     bool ignores_punctual_lights; /* Leaves out point, spot and directional lights. */
+    HelioUpAxis up_axis;
 } HelioWorldOptions;
 
 typedef enum HelioSwitch {

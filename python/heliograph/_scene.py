@@ -135,13 +135,15 @@ class Scene:
         *,
         time: float | None = None,
         depth: bool = False,
+        up_axis: str | None = None,
     ) -> None:
         """Writes the pose files that `heliograph batch` would, for pictures called 000.png and on.
 
-        With `depth`, they also name a depth pass beside each picture.
+        With `depth`, they also name a depth pass beside each picture. Give the `time` and the
+        `up_axis` that the pictures were rendered with.
         """
         kind = choose("pose_format", pose_format, get_args(PoseFormat))
-        settings = parse({"time": time}, RenderOptions).settings
+        settings = parse({"time": time, "up_axis": up_axis}, RenderOptions).settings
         with self._lock:
             _native.write_poses(self._place(views, settings), os.fsencode(folder), kind, depth)
 

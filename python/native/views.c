@@ -58,7 +58,7 @@ PyObject *native_normalization(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     HelioNormalization found;
     HelioError error;
-    return helio_scene_normalization(scene, settings.render.time, !normalizes, &found, &error)
+    return helio_scene_normalization_for(scene, &settings.render, !normalizes, &found, &error)
                ? PyBytes_FromStringAndSize((const char *)&found, sizeof found)
                : raise_error(&error);
 }

@@ -4,6 +4,7 @@
 #include "compile/motion.h"
 #include "compile/passes.h"
 #include "scene/pose.h"
+#include "scene/upright.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,7 @@
 
 typedef struct ChosenCamera {
     const Scene *scene;
+    HelioUpAxis up_axis;
     Camera camera; /* Borrows its keys. */
     CameraKey automatic_key;
     const HelioCameraOptions *changes;
@@ -62,9 +64,10 @@ static bool make_automatic_camera(const Compiler *compiler, Framing known[2], Ch
 {
     const HelioRenderOptions *options = compiler->options;
     const HelioCameraOptions *changes = view->changes;
-    const Point up = changes->has_up ? point_from_array(changes->up) : (Point){0, 1, 0};
+    const Point up = changes->has_up ? point_from_array(changes->up) : up_direction(view->up_axis);
     const double inputs[] = {changes->has_look_at,
                              changes->has_eye,
+                             view->up_axis,
                              changes->orthographic_height,
                              changes->frames_whole_animation,
                              view->camera.fov_degrees,
@@ -91,12 +94,14 @@ static bool has_intrinsics(const HelioCameraOptions *camera)
     return camera->focal[0] > 0.0;
 }
 
-static bool choose_view(const Compiler *compiler, Framing framings[2], ChosenCamera *view)
+static bool choose_view(const Compiler *compiler, CompiledScene *compiled, ChosenCamera *view)
 {
     const Scene *scene = compiler->scene;
     const HelioCameraOptions *changes = &compiler->options->camera;
-    *view = (ChosenCamera){
-        .scene = scene, .camera = {.fov_degrees = AUTOMATIC_FOV_DEGREES}, .changes = changes};
+    *view = (ChosenCamera){.scene = scene,
+                           .up_axis = compiled->up_axis,
+                           .camera = {.fov_degrees = AUTOMATIC_FOV_DEGREES},
+                           .changes = changes};
     Camera *camera = &view->camera;
     if (changes->name) {
         if (!find_camera(scene, changes->name, camera, compiler->error))
@@ -117,7 +122,8 @@ static bool choose_view(const Compiler *compiler, Framing framings[2], ChosenCam
         camera->aperture = changes->aperture;
     if (changes->focus_distance > 0.0)
         camera->focus_distance = changes->focus_distance;
-    return camera->keys.count > 0 || make_automatic_camera(compiler, framings, view);
+    return camera->keys.count > 0 ||
+           make_automatic_camera(compiler, compiled->retained.framings, view);
 }
 
 static CameraKey view_key(const ChosenCamera *view, double time)
@@ -129,13 +135,19 @@ static CameraKey view_key(const ChosenCamera *view, double time)
         key.look_at = point_from_array(view->changes->look_at);
     if (view->changes->has_up)
         key.up = point_from_array(view->changes->up);
+    else if (view->camera.has_default_up)
+        key.up = up_direction(view->up_axis);
     return key;
 }
 
-static Transform view_pose(const void *view, double time)
+/* In upright coordinates. */
+static Transform view_pose(const void *context, double time)
 {
+    const ChosenCamera *view = context;
     const CameraKey key = view_key(view, time);
-    return transform_look_along(key.eye, point_sub(key.look_at, key.eye), key.up);
+    return transform_look_along(point_to_upright(key.eye, view->up_axis),
+                                point_to_upright(point_sub(key.look_at, key.eye), view->up_axis),
+                                point_to_upright(key.up, view->up_axis));
 }
 
 static void apply_intrinsics(const HelioRenderOptions *options, KernelCamera *camera)
@@ -167,7 +179,7 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *st
 {
     const HelioRenderOptions *options = compiler->options;
     ChosenCamera view;
-    if (!choose_view(compiler, out->retained.framings, &view))
+    if (!choose_view(compiler, out, &view))
         return false;
     const CameraKey key = view_key(&view, options->time);
     const double to_target = point_length(point_sub(key.look_at, key.eye));

@@ -2,6 +2,7 @@
 
 #include "compile/meshes.h"
 #include "scene/pose.h"
+#include "scene/upright.h"
 
 #define LARGEST_SCENE_RADIUS 1e12
 
@@ -80,6 +81,8 @@ static bool choose_origin(const Compiler *compiler, CompiledScene *out)
 {
     if (!scene_measure(compiler->scene, compiler->options->time, &out->bounds, compiler->error))
         return false;
+    out->up_axis = scene_up_axis(compiler->scene, compiler->options->world.up_axis);
+    out->bounds = bounds_to_upright(&out->bounds, out->up_axis);
     const Point centre = bounds_centre(&out->bounds);
     const double radius = bounds_radius(&out->bounds);
     if (!(radius <= LARGEST_SCENE_RADIUS))

@@ -65,8 +65,10 @@ typedef struct CompiledScene {
      */
     uint32_t material_features, geometry_features, light_features;
     bool has_blended_alpha, has_unlit_material;
-    Point origin;  /* The point of the scene that is the kernel's origin. */
-    Bounds bounds; /* In the scene's coordinates. */
+    /* The kernel's coordinates are the scene's, turned upright and measured from `origin`. */
+    HelioUpAxis up_axis;
+    Point origin; /* This and the bounds are in upright coordinates. */
+    Bounds bounds;
 } CompiledScene;
 
 typedef struct Compiler {

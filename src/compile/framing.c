@@ -1,6 +1,7 @@
 #include "compile/framing.h"
 
 #include "scene/pose.h"
+#include "scene/upright.h"
 
 #define AZIMUTH_DEGREES 35.0 /* From +Z toward +X. */
 #define ELEVATION_DEGREES 20.0
@@ -75,9 +76,11 @@ bool frame_scene(const Scene *scene, const HelioRenderOptions *options, double f
     const double aspect = (double)options->width / options->height;
     const double azimuth = AZIMUTH_DEGREES * RADIANS_PER_DEGREE;
     const double elevation = ELEVATION_DEGREES * RADIANS_PER_DEGREE;
-    /* The angles are about `up`: this frame takes +Y to it, and keeps +Z as well as it can. */
-    const Transform level =
-        transform_look_along((Point){0}, point_scale(up, -1.0), (Point){0, 0, -1});
+    /* The angles are about `up`, from as near to the scene's front as they can be. */
+    const HelioUpAxis up_axis = scene_up_axis(scene, options->world.up_axis);
+    const Transform upright_level = transform_look_along(
+        (Point){0}, point_scale(point_to_upright(up, up_axis), -1.0), (Point){0, 0, -1});
+    const Transform level = transform_from_upright(&upright_level, up_axis);
     const Point back =
         transform_direction(&level, (Point){sin(azimuth) * cos(elevation),
                                             -cos(azimuth) * cos(elevation), sin(elevation)});

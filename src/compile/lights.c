@@ -5,6 +5,7 @@
 #include "compile/light_tree.h"
 #include "compile/passes.h"
 #include "kernel/light/light_tree.h"
+#include "scene/upright.h"
 
 /* With fewer lights than this, a light tree costs more time than it saves. */
 #define LEAST_LIGHTS_FOR_TREE 3
@@ -49,15 +50,17 @@ static double working_distance(const LightViewer *viewer, Vec3 position)
     return fmax(fmax(to_camera, vec3_length(vec3_sub(position, centre))), 1e-3 * viewer->radius);
 }
 
-static KernelPunctual convert_punctual(const Light *light, Point origin)
+static KernelPunctual convert_punctual(const Light *light, const CompiledScene *compiled)
 {
+    const Point position = point_to_upright(light->position, compiled->up_axis);
+    const Point direction = point_to_upright(light->direction, compiled->up_axis);
     const double inner = cos(light->inner_cone_degrees * RADIANS_PER_DEGREE);
     const double outer = cos(light->outer_cone_degrees * RADIANS_PER_DEGREE);
     const double cone_scale = 1.0 / fmax(inner - outer, 1e-6);
     return (KernelPunctual){
         .kind = light->kind,
-        .position = point_to_vec3(point_sub(light->position, origin)),
-        .direction = point_to_vec3(point_normalize(light->direction)),
+        .position = point_to_vec3(point_sub(position, compiled->origin)),
+        .direction = point_to_vec3(point_normalize(direction)),
         .intensity = light->intensity,
         .attenuation = light->attenuation,
         .radius = light->kind == LIGHT_DIRECTIONAL ? 0.0f : light->radius,
@@ -184,7 +187,7 @@ uint64_t weigh_lights(const Compiler *compiler, const CompiledScene *compiled, V
         brightness->typical += vec3_mean(ambient_light(scene, brightness));
     weigh_emitters(&viewer, true, brightness);
     for (size_t i = 0; i < scene->lights.count; i++) {
-        const KernelPunctual light = convert_punctual(&scene->lights.items[i], compiled->origin);
+        const KernelPunctual light = convert_punctual(&scene->lights.items[i], compiled);
         double irradiance = 0.0;
         const double power = punctual_power(&viewer, &light, &irradiance);
         brightness->typical += (float)(irradiance / M_PI);
@@ -207,7 +210,7 @@ static bool add_distant_and_punctual(LightPass *pass)
     if (!punctuals)
         return false;
     for (size_t i = 0; i < scene->lights.count; i++) {
-        punctuals[i] = convert_punctual(&scene->lights.items[i], out->origin);
+        punctuals[i] = convert_punctual(&scene->lights.items[i], out);
         const double power = punctual_power(viewer, &punctuals[i], &(double){0});
         if (!(out->kernel.features & FEATURE_WHITTED)) /* That integrator visits each in turn. */
             pass->lights[FIRST_PUNCTUAL_LIGHT + i] = punctual_group(&punctuals[i], power);

@@ -4,6 +4,7 @@
 #include "compile/motion.h"
 #include "compile/passes.h"
 #include "scene/pose.h"
+#include "scene/upright.h"
 
 typedef struct MeshUse {
     uint64_t objects;
@@ -90,7 +91,8 @@ static bool add_poses(Flattener *flattener, KernelObject *object)
 static Transform last_track_pose(const void *context, double time)
 {
     const Flattener *flattener = context;
-    return track_pose(flattener->compiler->scene, flattener->last_track, time);
+    const Transform pose = track_pose(flattener->compiler->scene, flattener->last_track, time);
+    return transform_to_upright(&pose, flattener->out->up_axis);
 }
 
 static Bounds shared_mesh_bounds(Flattener *flattener, uint32_t mesh_index)
@@ -107,7 +109,7 @@ static void sample_motion(Flattener *flattener, const Object *object)
     const HelioRenderOptions *options = flattener->compiler->options;
     Motion *motion = &flattener->motion;
     if (object->track == NO_INDEX) {
-        motion->steps[0] = object->transform;
+        motion->steps[0] = transform_to_upright(&object->transform, flattener->out->up_axis);
         motion->count = 1;
         return;
     }

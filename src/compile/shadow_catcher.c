@@ -2,6 +2,7 @@
 #include "compile/passes.h"
 #include "scene/pose.h"
 #include "scene/snapshot.h"
+#include "scene/upright.h"
 
 /* Moving objects are bounded at this many times after the shutter opens. */
 #define SHUTTER_POSES 13
@@ -84,13 +85,15 @@ bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out)
         ok = retained->knows_animation_bounds =
             bound_animation(compiler->scene, &retained->animation_bounds);
     }
-    const Bounds animation =
-        options->camera.frames_whole_animation ? retained->animation_bounds : bounds_empty();
+    const Bounds animation = options->camera.frames_whole_animation
+                                 ? bounds_to_upright(&retained->animation_bounds, out->up_axis)
+                                 : bounds_empty();
     for (int i = 0; ok && i <= (moves ? SHUTTER_POSES : 0); i++)
         ok = bound_scene(compiler->scene, options->time + options->shutter * i / SHUTTER_POSES,
                          &casters);
     if (!ok)
         return error_out_of_memory(compiler->error);
+    casters = bounds_to_upright(&casters, out->up_axis);
     const double radius = bounds_are_empty(&casters) ? 0.0 : bounds_radius(&casters);
     if (radius == 0.0)
         return true;

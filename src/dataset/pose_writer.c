@@ -128,6 +128,9 @@ static json_t *poses_as_json(const HelioPoses *poses, uint32_t count)
     if (poses->format == HELIO_POSES_TRELLIS)
         root = merge(root, json_pack("{s[oo]}", "aabb", point_as_json(placement->box[0]),
                                      point_as_json(placement->box[1])));
+    if (placement->up_axis == HELIO_UP_X || placement->up_axis == HELIO_UP_Z)
+        root =
+            merge(root, json_pack("{ss}", "up_axis", placement->up_axis == HELIO_UP_X ? "x" : "z"));
     root = merge(root, json_pack("{sf so s[]}", "scale", placement->scale, "offset",
                                  point_as_json(placement->offset), "frames"));
     json_t *frames = json_object_get(root, "frames");

@@ -1,56 +1,65 @@
-/* Converting between a scene's own space, with +Y up, and the dataset's world, with +Z up. */
+/* Converting between a scene's own space and the dataset's world, which has +Z up. */
 #include "dataset/views.h"
+#include "scene/upright.h"
 
-static void turn_to_world(double vector[3])
+static Point turn_to_world(Point point, HelioUpAxis up)
 {
-    const double y = vector[1];
-    vector[1] = 0.0 - vector[2]; /* Unlike negation, this makes no negative zero. */
-    vector[2] = y;
+    return point_from_upright(point_to_upright(point, up), HELIO_UP_Z);
 }
 
-static void turn_to_scene(double vector[3])
+static void turn_to_scene(double vector[3], HelioUpAxis up)
 {
-    const double z = vector[2];
-    vector[2] = -vector[1];
-    vector[1] = z;
+    const Point upright = point_to_upright(point_from_array(vector), HELIO_UP_Z);
+    point_to_array(point_from_upright(upright, up), vector);
 }
 
 bool normalization_check(const HelioNormalization *normalization, HelioError *error)
 {
-    bool ok = normalization && normalization->scale > 0.0 && isfinite(normalization->scale);
+    bool ok = normalization && normalization->scale > 0.0 && isfinite(normalization->scale) &&
+              (unsigned)normalization->up_axis <= HELIO_UP_Z;
     for (int i = 0; ok && i < 3; i++)
         ok = isfinite(normalization->offset[i]) && isfinite(normalization->box[0][i]) &&
              isfinite(normalization->box[1][i]);
-    return ok || error_set(error, HELIO_BAD_ARGUMENT,
-                           "a normalisation needs finite numbers and a scale above 0");
+    return ok ||
+           error_set(error, HELIO_BAD_ARGUMENT,
+                     "a normalisation needs finite numbers, a scale above 0 and a known up axis");
+}
+
+bool helio_scene_normalization_for(const HelioScene *scene, const HelioRenderOptions *options,
+                                   bool keeps_size, HelioNormalization *out, HelioError *error)
+{
+    if (!scene || !options || !out || !isfinite(options->time) ||
+        (unsigned)options->world.up_axis > HELIO_UP_Z)
+        return error_set(
+            error, HELIO_BAD_ARGUMENT,
+            "normalising needs a scene, a finite time, a known up axis and a place for the result");
+    double corners[2][3];
+    if (!helio_scene_bounds(scene, options->time, corners))
+        return error_out_of_memory(error);
+    const HelioUpAxis up = scene_up_axis(scene, options->world.up_axis);
+    Bounds box = bounds_empty();
+    for (int i = 0; i < 2; i++)
+        bounds_grow(&box, turn_to_world(point_from_array(corners[i]), up));
+    const Point size = point_sub(box.max, box.min);
+    const double longest = fmax(size.x, fmax(size.y, size.z));
+    if (!isnormal(longest))
+        return error_set(error, HELIO_BAD_INPUT, "nothing to show: it has no finite extent");
+    *out = (HelioNormalization){keeps_size ? 1.0 : 1.0 / longest, .up_axis = up};
+    if (!keeps_size) {
+        const Point middle = point_scale(point_add(box.min, box.max), 0.5 * out->scale);
+        point_to_array(point_sub((Point){0}, middle), out->offset);
+        box = (Bounds){{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}};
+    }
+    point_to_array(box.min, out->box[0]);
+    point_to_array(box.max, out->box[1]);
+    return true;
 }
 
 bool helio_scene_normalization(const HelioScene *scene, double time, bool keeps_size,
                                HelioNormalization *out, HelioError *error)
 {
-    if (!scene || !out || !isfinite(time))
-        return error_set(error, HELIO_BAD_ARGUMENT,
-                         "normalising needs a scene, a finite time and a place for the result");
-    double bounds[2][3], longest = 0.0;
-    if (!helio_scene_bounds(scene, time, bounds))
-        return error_out_of_memory(error);
-    for (int i = 0; i < 3; i++)
-        longest = fmax(longest, bounds[1][i] - bounds[0][i]);
-    if (!isnormal(longest))
-        return error_set(error, HELIO_BAD_INPUT, "nothing to show: it has no finite extent");
-    if (keeps_size) {
-        /* The turn reverses z, so the two corners swap it. */
-        *out = (HelioNormalization){1.0, .box = {{bounds[0][0], bounds[0][1], bounds[1][2]},
-                                                 {bounds[1][0], bounds[1][1], bounds[0][2]}}};
-        turn_to_world(out->box[0]);
-        turn_to_world(out->box[1]);
-        return true;
-    }
-    *out = (HelioNormalization){1.0 / longest, .box = {{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}}};
-    for (int i = 0; i < 3; i++)
-        out->offset[i] = 0.0 - out->scale * 0.5 * (bounds[0][i] + bounds[1][i]);
-    turn_to_world(out->offset);
-    return true;
+    return helio_scene_normalization_for(scene, &(HelioRenderOptions){.time = time}, keeps_size,
+                                         out, error);
 }
 
 bool helio_view_camera(const HelioView *view, const HelioNormalization *normalization,
@@ -86,16 +95,16 @@ bool helio_view_camera(const HelioView *view, const HelioNormalization *normaliz
         out->look_at[i] = out->eye[i] - pose->back[i] * reach / scale;
         out->up[i] = pose->up[i];
     }
-    turn_to_scene(out->eye);
-    turn_to_scene(out->look_at);
-    turn_to_scene(out->up);
+    turn_to_scene(out->eye, normalization->up_axis);
+    turn_to_scene(out->look_at, normalization->up_axis);
+    turn_to_scene(out->up, normalization->up_axis);
     return true;
 }
 
-static void turn_normal(float value[3])
+static void turn_normal(float value[3], HelioUpAxis up)
 {
-    double normal[3] = {value[0], value[1], value[2]};
-    turn_to_world(normal);
+    double normal[3];
+    point_to_array(turn_to_world((Point){value[0], value[1], value[2]}, up), normal);
     for (int i = 0; i < 3; i++)
         value[i] = (float)normal[i];
 }
@@ -134,7 +143,7 @@ bool helio_view_convert_pass(const HelioView *view, const HelioNormalization *no
         if (pass == HELIO_PASS_DEPTH || pass == HELIO_PASS_DISTANCE)
             image->values[i] = (float)(normalization->scale * image->values[i]);
         else if (pass == HELIO_PASS_NORMAL)
-            turn_normal(&image->values[3 * i]);
+            turn_normal(&image->values[3 * i], normalization->up_axis);
         else if (pass == HELIO_PASS_POSITION && depth->values[i] > 0.0f)
             place_on_ray(view, i, normalization->scale * depth->values[i], &image->values[3 * i]);
     }

@@ -75,20 +75,26 @@ bool placement_from_track(const Import *import, Track *track, Placement *out)
     return !import_failed(import);
 }
 
+bool move_object(const Import *import, const Placement *placement, Object *object)
+{
+    Scene *scene = import->scene;
+    if (object->track == NO_INDEX) {
+        object->transform = transform_multiply(&placement->transform, &object->transform);
+        object->track = placement->track;
+        return true;
+    }
+    const Track copy = {.kind = TRACK_COPY, .parent = *placement, .original = object->track};
+    object->track = (uint32_t)scene->tracks.count;
+    return import_push(import, &scene->tracks, copy);
+}
+
 bool place_object(const Import *import, const Placement *placement, Object object)
 {
     Scene *scene = import->scene;
     if (scene->objects.count >= MAX_OBJECTS)
         return import_fail(import, "more than %u objects; join some", MAX_OBJECTS);
-    if (object.track == NO_INDEX) {
-        object.transform = transform_multiply(&placement->transform, &object.transform);
-        object.track = placement->track;
-    } else {
-        const Track copy = {.kind = TRACK_COPY, .parent = *placement, .original = object.track};
-        object.track = (uint32_t)scene->tracks.count;
-        if (!array_push(&scene->tracks, copy))
-            return error_out_of_memory(import->error);
-    }
+    if (!move_object(import, placement, &object))
+        return false;
     if (!transform_is_finite(&object.transform))
         return import_fail(import, "a placed model is too large to represent; lower its scale");
     return import_push(import, &scene->objects, object);

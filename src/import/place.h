@@ -35,7 +35,9 @@ bool track_moves(const Track *track);
 /* Takes ownership of `track`, which has at least one key. A track that does not move is dropped. */
 bool placement_from_track(const Import *import, Track *track, Placement *out);
 
-/* Adds `object`, which may move by itself too, within the placement. */
+/* Puts `object`, which may move by itself too, within the placement. */
+bool move_object(const Import *import, const Placement *placement, Object *object);
+/* The same, and adds it to the scene. */
 bool place_object(const Import *import, const Placement *placement, Object object);
 
 bool import_add_material(const Import *import, Material material, uint32_t *index);

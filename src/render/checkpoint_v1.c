@@ -2,6 +2,7 @@
 
 #include "base/checksum.h"
 #include "denoise/history.h"
+#include "scene/upright.h"
 
 static bool checksum_scene(const Scene *scene, uint32_t *sum, HelioError *error)
 {
@@ -85,7 +86,9 @@ static bool check_facts(const HeaderV1 *header, const Scene *scene,
         if (header->facts[i] != facts[i].checksum)
             return checkpoint_refuse_foreign(options->checkpoint.path, facts[i].name, error);
     }
-    return true;
+    return scene_up_axis(scene, options->world.up_axis) == HELIO_UP_Y ||
+           checkpoint_refuse_foreign(options->checkpoint.path, "up axis (it has --up-axis y)",
+                                     error);
 }
 
 static bool read_summed(FILE *stream, void *data, size_t size, uint32_t *sum)

@@ -1,5 +1,6 @@
 /* Tracing a pass on the renderer's device. */
 #include "render/renderer.h"
+#include "scene/upright.h"
 
 static bool trace_pass(HelioRenderer *renderer, HelioPass pass, uint32_t pixels, HelioError *error)
 {
@@ -16,6 +17,17 @@ static bool trace_pass(HelioRenderer *renderer, HelioPass pass, uint32_t pixels,
     const bool ok = device_launch(device, &kernel, PIXEL_TRACE_PASS, pixels, error);
     device->scene->has_firm_alpha = false;
     return ok;
+}
+
+/* The kernel gives normals and positions in upright coordinates. */
+static void turn_to_scene(HelioPassImage *image, HelioUpAxis up)
+{
+    const bool is_in_world = image->pass == HELIO_PASS_NORMAL || image->pass == HELIO_PASS_POSITION;
+    if (!is_in_world || up == HELIO_UP_Y)
+        return;
+    Vec3 *values = (Vec3 *)image->values;
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++)
+        values[i] = point_to_vec3(point_from_upright(point_from_vec3(values[i]), up));
 }
 
 bool helio_renderer_pass_views(HelioRenderer *renderer, HelioPass pass, HelioPassImage *out,
@@ -41,6 +53,8 @@ bool helio_renderer_pass_views(HelioRenderer *renderer, HelioPass pass, HelioPas
         else
             free(values);
     }
+    for (size_t i = 0; ok && i < done; i++)
+        turn_to_scene(&out[i], renderer->compiled.up_axis);
     while (!ok && done > 0)
         helio_pass_free(&out[--done]);
     return ok;

@@ -79,7 +79,8 @@ typedef struct Camera {
     const char *name;      /* From scene_keep_name, or NULL. */
     ARRAY(CameraKey) keys; /* At least one, in order of time. */
     bool stepped;
-    bool has_track; /* Its keys are then in the space of `track`. */
+    bool has_default_up; /* Its file gives none, so the up axis replaces that of its keys. */
+    bool has_track;      /* Its keys are then in the space of `track`. */
     uint32_t track;
     double fov_degrees;         /* Full and vertical. */
     double orthographic_height; /* In scene units; 0 for a perspective camera. */

@@ -121,6 +121,10 @@ static const HelioSetting table[] = {
     {"temporal", NULL, HELIO_GROUP_SEQUENCE, MEMBER(temporal), .preset = "off", .flags = OUTPUT,
      .help = "Average each of --frames with what the frames before showed of the same surfaces."},
 
+    {"up-axis", "auto|x|y|z", HELIO_GROUP_WORLD, MEMBER(render.world.up_axis), .preset = "auto",
+     .flags = SAMPLES, .changes = CHANGE_OBJECTS | CHANGE_LIGHTS,
+     .help = "The scene's axis that points up. Its coordinates stay as they are, and the framing, "
+             "the environment and the ground turn. auto is z for an STL file, and otherwise y."},
     {"env", "auto|studio|none|R,G,B|FILE", HELIO_GROUP_WORLD,
      MEMBERS(render.world.environment_color[0], 3), .kind = AT(render.world.environment),
      .path = AT(render.world.environment_path), .preset = "auto", RANGE(0, LARGEST_RADIANCE),
@@ -133,7 +137,7 @@ static const HelioSetting table[] = {
      .help = "Multiplies the environment's light."},
     {"env-rotation", "DEG", HELIO_GROUP_WORLD, MEMBER(render.world.environment_rotation_degrees),
      .preset = "0", RANGE(-1e12, 1e12), .flags = SAMPLES | SLIDER,
-     .help = "Turns the environment about +Y, anticlockwise from above."},
+     .help = "Turns the environment about the up axis, anticlockwise from above."},
     {"background", "env|transparent|R,G,B", HELIO_GROUP_WORLD,
      MEMBERS(render.world.background_color[0], 3), .kind = AT(render.world.background),
      .preset = "env", RANGE(0, LARGEST_RADIANCE), .flags = SAMPLES,

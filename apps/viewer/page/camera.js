@@ -17,7 +17,12 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const DEGREE = Math.PI / 180;
 const STEEPEST = 89.5 * DEGREE;
 const ZOOM_RANGE = 1e4; // The largest factor, in or out, from the scene's own view.
-const AXES = [[0, 1, 0], [0, 0, 1], [1, 0, 0]];
+// For each value of --up-axis: the scene's up, front and right.
+const AXES = {
+  x: [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
+  y: [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
+  z: [[0, 0, 1], [0, -1, 0], [1, 0, 0]],
+};
 
 // Rodrigues's formula.
 function rotate(vector, axis, angle) {
@@ -28,14 +33,15 @@ function rotate(vector, axis, angle) {
 
 // A file's camera that looks down often has an up that is tilted with it. Unless it is rolled too,
 // the world's own axis gives the same picture, and keeps the horizon level in an orbit.
-function uprightAxis(forward, up) {
+function uprightAxis(forward, up, axes) {
+  const rise = dot(forward, axes[0]);
   if (length(cross(forward, up)) < 1e-9) // The renderer replaces a parallel up in this way too.
-    up = Math.abs(forward[1]) > 0.9 ? [0, 0, forward[1]] : AXES[0];
+    up = Math.abs(rise) > 0.9 ? scale(axes[1], rise) : axes[0];
   if (up.some((value) => Math.abs(value) > 1 - 1e-9)) return up;
   const right = unit(cross(forward, up));
   const top = cross(right, forward);
   const isLevel = (axis) => Math.abs(dot(axis, right)) < 1e-4 && Math.abs(dot(axis, top)) > 0.02;
-  const axis = AXES.find(isLevel);
+  const axis = axes.find(isLevel);
   return axis ? scale(axis, Math.sign(dot(axis, top))) : up;
 }
 
@@ -52,10 +58,10 @@ export class Camera {
     return Boolean(this.#lens);
   }
 
-  adopt(viewpoint) {
+  adopt(viewpoint, upAxis) {
     this.#eye = viewpoint.eye;
     this.#forward = unit(subtract(viewpoint.lookAt, viewpoint.eye));
-    this.#up = uprightAxis(this.#forward, unit(viewpoint.up));
+    this.#up = uprightAxis(this.#forward, unit(viewpoint.up), AXES[upAxis] ?? AXES.y);
     this.#distance = viewpoint.pivotDistance;
     this.#lens = { ...viewpoint };
     this.#homeHeight ??= this.#viewHeight;

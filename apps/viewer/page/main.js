@@ -49,7 +49,7 @@ function send(edits) {
 
 function set(name, value) {
   const edits = { [name]: value };
-  if (name === "--camera") Object.assign(edits, allCameraOptions(false));
+  if (name === "--camera" || name === "--up-axis") Object.assign(edits, allCameraOptions(false));
   // An automatic camera would move to frame the scene anew.
   if (name === "--fov") Object.assign(edits, cameraEdits(), { [name]: value });
   if (name !== "--exposure" && name !== "--tonemap")
@@ -186,7 +186,7 @@ function refresh() {
   if (!isCurrent) return;
   values = { ...status.values };
   showPanel(status);
-  if (!navigation.isActive || !camera.isReady) camera.adopt(status.camera);
+  if (!navigation.isActive || !camera.isReady) camera.adopt(status.camera, values["--up-axis"]);
 }
 
 function announceFocus({ focus: { depth }, camera: { aperture } }) {

@@ -80,6 +80,7 @@ function describeSections(options) {
       }],
     ],
     World: [
+      ["--up-axis", "Up axis", listed("--up-axis")],
       ["--env", "Environment", { kind: menu, choices: environments }],
       ["--env", "Colour", {
         kind: color,

@@ -212,6 +212,8 @@ bool stl_read(const Import *import)
     if (!array_push(&reader.polygons.groups, (FaceGroup){.material = NO_INDEX}))
         return error_out_of_memory(import->error);
     reader.group = reader.polygons.groups.items;
+    /* The format names no up axis, but CAD programs and 3D printers agree on Z. */
+    import->scene->settings.render.world.up_axis = HELIO_UP_Z;
     Cursor cursor = cursor_over(import->bytes);
     bool ok = is_binary(import->bytes)
                   ? read_binary(&reader)

@@ -1,5 +1,7 @@
 #include "import/native/native.h"
 
+#include "scene/upright.h"
+
 #define DEFAULT_FOV_DEGREES 40.0
 
 /* What `record` leaves out stays as in `pose`. */
@@ -20,7 +22,8 @@ static void add_key(Field field, Camera *camera, CameraKey pose)
 
 static void read_keys(Record *record, Camera *camera)
 {
-    CameraKey pose = read_pose(record, (CameraKey){.up = {0, 1, 0}});
+    CameraKey pose = read_pose(record, (CameraKey){.up = up_direction(native_up_axis(record))});
+    camera->has_default_up = !field_member(record->field, "up").value;
     const Field keys = record_get(record, "keys");
     if (field_length(keys) == 0)
         add_key(record->field, camera, pose);
@@ -28,6 +31,7 @@ static void read_keys(Record *record, Camera *camera)
         Record key = record_open(field_item(keys, i));
         pose.time = native_key_time(&key, i == 0 ? -INFINITY : pose.time);
         pose = read_pose(&key, pose);
+        camera->has_default_up &= !field_member(key.field, "up").value;
         add_key(key.field, camera, pose);
         record_close(&key);
     }

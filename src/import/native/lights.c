@@ -1,5 +1,7 @@
 #include "import/native/native.h"
 
+#include "scene/upright.h"
+
 enum {
     AREA_LIGHT = LIGHT_DIRECTIONAL + 1
 };
@@ -25,7 +27,8 @@ static void read_beam(Record *record, Light *light)
     light->position = field_point(record_get(record, "position"), light->position);
     const Field direction = record_get(record, "direction");
     const Field look_at = record_get(record, "look_at");
-    Point aim = field_direction(direction, light->direction);
+    Point aim =
+        field_direction(direction, point_from_upright(light->direction, native_up_axis(record)));
     if (look_at.value)
         aim = point_sub(field_point(look_at, aim), light->position);
     if (look_at.value && direction.value)
@@ -61,7 +64,8 @@ static void add_area_light(Record *record, const Light *beam)
     const int shape = field_choice(record_get(record, "shape"), AREA_SHAPES, GEOMETRY_RECTANGLE);
     double size[2] = {1.0, 1.0};
     field_spread(record_get(record, "size"), POSITIVE, 2, size);
-    const Point up = field_direction(record_get(record, "up"), (Point){0, 1, 0});
+    const Point up =
+        field_direction(record_get(record, "up"), up_direction(native_up_axis(record)));
     Object object = object_of_geometry(shape, NO_INDEX);
     object.casts_shadow = field_bool(record_get(record, "casts_shadow"), true);
     if (import_failed(import))

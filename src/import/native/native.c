@@ -1,6 +1,8 @@
 /* The top level of a scene in our own format. */
 #include "import/native/native.h"
 
+#include "scene/upright.h"
+
 bool native_json_recognises(const json_t *root)
 {
     return json_object_get(root, "heliograph") != NULL;
@@ -44,6 +46,11 @@ Vec3 native_light_strength(Record *record)
     const Vec3 color = field_color(record_get(record, "color"), NOT_NEGATIVE, vec3_splat(1.0f));
     const double intensity = record_number(record, "intensity", NOT_NEGATIVE, 1.0);
     return vec3_scale(color, (float)intensity);
+}
+
+HelioUpAxis native_up_axis(const Record *record)
+{
+    return scene_up_axis(record->field.place.import->scene, HELIO_UP_AUTO);
 }
 
 bool native_is_stepped(Record *record)

@@ -29,6 +29,8 @@ Vec3 native_light_strength(Record *record);
 
 /* Whether "interpolation" holds each key until the next. */
 bool native_is_stepped(Record *record);
+/* That of the file which holds `record`. */
+HelioUpAxis native_up_axis(const Record *record);
 
 /* A key's "time", which must come after `previous`. */
 double native_key_time(Record *key, double previous);

@@ -1,10 +1,14 @@
 /* Placed shapes and model files. */
 #include "import/native/native.h"
 
+#include "scene/upright.h"
+
 static const NamedValue SHAPES[] = {
     {"sphere", GEOMETRY_SPHERE}, {"box", GEOMETRY_BOX},     {"rectangle", GEOMETRY_RECTANGLE},
     {"disc", GEOMETRY_DISC},     {"plane", GEOMETRY_PLANE}, {0},
 };
+
+static const NamedValue UP_AXES[] = {{"x", HELIO_UP_X}, {"y", HELIO_UP_Y}, {"z", HELIO_UP_Z}, {0}};
 
 /* What shapes and models have in common. */
 typedef struct Placing {
@@ -102,11 +106,22 @@ static void replace_material(NativeReader *reader, Field field, const char *name
                    model->path);
 }
 
+/* Turns an object of a model, with its animation, so that the model's up axis is the scene's. */
+static bool stand_up(const Import *import, HelioUpAxis own, HelioUpAxis of_scene, Object *object)
+{
+    const Transform identity = transform_identity();
+    const Transform upright = transform_to_upright(&identity, own);
+    const Placement turn = {transform_from_upright(&upright, of_scene), NO_INDEX};
+    return own == of_scene || move_object(import, &turn, object);
+}
+
 static void add_model(NativeReader *reader, Record *record, const Placing *placing)
 {
     const Import *import = reader->import;
     const Model *model = fetch_model(reader, record_get(record, "model"));
     const Field replacements = record_get(record, "materials");
+    const HelioUpAxis scene_up = native_up_axis(record);
+    const HelioUpAxis own_up = field_choice(record_get(record, "up_axis"), UP_AXES, (int)scene_up);
     if (!model)
         return;
     const size_t first = import->scene->objects.count;
@@ -115,7 +130,8 @@ static void add_model(NativeReader *reader, Record *record, const Placing *placi
         object.casts_shadow = placing->casts_shadow;
         if (placing->material != NO_INDEX)
             object.material = placing->material;
-        place_object(import, &placing->placement, object);
+        if (stand_up(import, own_up, scene_up, &object))
+            place_object(import, &placing->placement, object);
     }
     for (const char *name = NULL; (name = field_next_key(replacements, name));)
         replace_material(reader, field_member(replacements, name), name, model,
