@@ -271,6 +271,7 @@ ExitCode run_render(const Request *request)
         .scene = scene,
         .stats = {.load_seconds = stats_seconds() - start},
     };
+    helio_scene_fit_resolution(scene, &job.request.settings);
     const HelioPath default_output = render_files_default_name(&job.request);
     if (job.request.outputs.count == 0)
         job.request.outputs = (PathList){{default_output.text}, 1};

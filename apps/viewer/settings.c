@@ -80,6 +80,7 @@ Settings settings_make(const HelioScene *scene, const Settings *given, const Set
     for (const HelioSetting *option = helio_settings(); option->name; option++)
         if (given->sources[option->offset] == SOURCE_USER)
             copy_option(&settings, given, option);
+    helio_scene_fit_resolution(scene, &settings.values);
     if (settings.values.render.world.environment == HELIO_ENVIRONMENT_AUTO)
         apply_choice(&settings, chosen, "env");
     if (settings.values.render.meters_exposure)

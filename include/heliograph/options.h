@@ -8,7 +8,11 @@
 extern "C" {
 #endif
 
-/* Changes to the scene's camera. A scene without one is framed automatically. */
+/* Changes to the scene's camera. A scene without one is framed automatically.
+ *
+ * If the camera is wider than the picture, its view is made taller so that nothing is cropped,
+ * unless a field of view, intrinsics or a height is given. Its clipping planes hold unless the eye
+ * is moved. */
 typedef struct HelioCameraOptions {
     const char *name; /* A camera's name or index. NULL takes the first. */
     bool has_eye, has_look_at, has_up;

@@ -36,8 +36,9 @@ typedef struct HelioSceneSettings {
     /* A renderer reads none of the rest: they say what its caller should ask of it. */
     uint32_t passes; /* A bit for each HelioPass. */
     HelioFrameRange frames;
-    bool temporal;         /* Whether the frames share a HelioHistory. */
-    HelioLoadOptions load; /* A scene file never sets these. */
+    bool temporal;           /* Whether the frames share a HelioHistory. */
+    HelioLoadOptions load;   /* A scene file never sets these. */
+    bool takes_camera_shape; /* Nothing has set the resolution, and a camera has a shape. */
 } HelioSceneSettings;
 
 typedef struct HelioSceneInfo {
@@ -72,6 +73,11 @@ HELIO_API HelioSceneSettings helio_scene_settings(const HelioScene *scene);
 HELIO_API HelioSceneInfo helio_scene_info(const HelioScene *scene);
 /* Returns entry `index` of a list, as valid UTF-8, or NULL past its end. Files keep their bytes. */
 HELIO_API const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_t index);
+
+/* A scene's settings have the shape of its first camera, if that has one. After choosing another,
+ * call this to take that one's shape: the largest such picture within the default resolution. It
+ * does nothing unless `takes_camera_shape` is set. */
+HELIO_API void helio_scene_fit_resolution(const HelioScene *scene, HelioSceneSettings *settings);
 
 /* The minimum and maximum of the posed scene at `time`, without infinite planes. False, with
  * NaNs, for a bad argument or without memory. */

@@ -124,6 +124,7 @@ PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
     HelioSceneSettings settings = helio_scene_settings(scene);
     if (!options_apply(options, &settings))
         return NULL;
+    helio_scene_fit_resolution(scene, &settings);
     settings.render.log = (HelioLog){keep_message, renderer->messages};
     if (continues) { /* The automatic lighting of the call's first view holds for all. */
         settings.render.world.environment = helio_renderer_stats(renderer->handle).environment;

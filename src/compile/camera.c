@@ -3,12 +3,19 @@
 #include "compile/framing.h"
 #include "compile/motion.h"
 #include "compile/passes.h"
+#include "scene/cameras.h"
 #include "scene/pose.h"
 #include "scene/upright.h"
 
-#include <stdlib.h>
-
 #define AUTOMATIC_FOV_DEGREES 35.0
+
+/* Aspect ratios that differ by less than this share are the same one, written with few digits. */
+#define ASPECT_TOLERANCE 2e-4
+
+/* An eye within this share of its distance to the target has been rounded, and not moved. */
+#define EYE_TOLERANCE 1e-5
+
+#define WIDEST_FOV_DEGREES 179.9
 
 typedef struct ChosenCamera {
     const Scene *scene;
@@ -17,26 +24,6 @@ typedef struct ChosenCamera {
     CameraKey automatic_key;
     const HelioCameraOptions *changes;
 } ChosenCamera;
-
-/* A camera that is called "1" takes precedence over camera number 1. */
-static bool find_camera(const Scene *scene, const char *name, Camera *out, HelioError *error)
-{
-    for (size_t i = 0; i < scene->cameras.count; i++) {
-        if (scene->cameras.items[i].name && strcmp(scene->cameras.items[i].name, name) == 0) {
-            *out = scene->cameras.items[i];
-            return true;
-        }
-    }
-    char *end = NULL;
-    const unsigned long index = strtoul(name, &end, 10);
-    if (end == name || *end != '\0' || index >= scene->cameras.count)
-        return error_set(
-            error, HELIO_BAD_ARGUMENT,
-            "no camera is called or numbered \"%s\": the scene has %zu, counted from 0", name,
-            scene->cameras.count);
-    *out = scene->cameras.items[index];
-    return true;
-}
 
 static bool place_automatic_camera(const Compiler *compiler, ChosenCamera *view, Point up)
 {
@@ -94,6 +81,18 @@ static bool has_intrinsics(const HelioCameraOptions *camera)
     return camera->focal[0] > 0.0;
 }
 
+/* A picture that is wider than the camera shows more at the sides by itself. A narrower one needs a
+ * taller view. */
+static void fit_to_picture(Camera *camera, double picture_aspect)
+{
+    const double growth = camera->aspect_ratio / picture_aspect;
+    if (growth <= 1.0 + ASPECT_TOLERANCE)
+        return;
+    const double slope = growth * tan(0.5 * camera->fov_degrees * RADIANS_PER_DEGREE);
+    camera->fov_degrees = fmin(2.0 * atan(slope) / RADIANS_PER_DEGREE, WIDEST_FOV_DEGREES);
+    camera->orthographic_height *= growth;
+}
+
 static bool choose_view(const Compiler *compiler, CompiledScene *compiled, ChosenCamera *view)
 {
     const Scene *scene = compiler->scene;
@@ -103,12 +102,15 @@ static bool choose_view(const Compiler *compiler, CompiledScene *compiled, Chose
                            .camera = {.fov_degrees = AUTOMATIC_FOV_DEGREES},
                            .changes = changes};
     Camera *camera = &view->camera;
-    if (changes->name) {
-        if (!find_camera(scene, changes->name, camera, compiler->error))
-            return false;
-    } else if (scene->cameras.count > 0) {
-        *camera = scene->cameras.items[0];
-    }
+    const Camera *own = scene_find_camera(scene, changes->name);
+    if (own)
+        *camera = *own;
+    else if (changes->name)
+        return error_set(
+            compiler->error, HELIO_BAD_ARGUMENT,
+            "no camera is called or numbered \"%s\": the scene has %zu, counted from 0",
+            changes->name, scene->cameras.count);
+    fit_to_picture(camera, (double)compiler->options->width / compiler->options->height);
     if (changes->fov_degrees > 0.0 || has_intrinsics(changes)) {
         camera->fov_degrees = changes->fov_degrees;
         if (has_intrinsics(changes))
@@ -158,6 +160,38 @@ static void apply_intrinsics(const HelioRenderOptions *options, KernelCamera *ca
     camera->half_view = vec2((float)(middle[0] / focal[0]), (float)(middle[1] / focal[1]));
     camera->view_centre = vec2((float)((middle[0] - centre[0]) / focal[0]),
                                (float)((centre[1] - middle[1]) / focal[1]));
+}
+
+/* A camera's clipping planes were chosen for where it stands, so one that is moved has none. */
+static void apply_clipping(const ChosenCamera *view, const CameraKey *key, double time,
+                           KernelCamera *camera)
+{
+    const CameraKey own = camera_world_pose(view->scene, &view->camera, time);
+    if (point_length(point_sub(key->eye, own.eye)) >
+        EYE_TOLERANCE * point_length(point_sub(own.look_at, own.eye)))
+        return;
+    camera->near_clip = (float)view->camera.near_clip;
+    camera->far_clip = (float)view->camera.far_clip;
+}
+
+/* Most files have planes that the scene lies between, and their renders need not test them. */
+static void drop_idle_clipping(const CompiledScene *compiled, const Transform *pose,
+                               KernelCamera *camera)
+{
+    if (camera->step_count > 1 || (compiled->geometry_features & FEATURE_MOTION))
+        return;
+    double nearest = INFINITY, farthest = -INFINITY;
+    for (int corner = 0; corner < 8; corner++) {
+        const Point offset =
+            point_sub(bounds_corner(&compiled->bounds, corner), transform_column(pose, 3));
+        const double depth = -point_dot(offset, transform_column(pose, 2));
+        nearest = fmin(nearest, depth);
+        farthest = fmax(farthest, depth);
+    }
+    if (nearest > camera->near_clip)
+        camera->near_clip = 0.0f;
+    if (farthest < camera->far_clip)
+        camera->far_clip = 0.0f;
 }
 
 static HelioCameraOptions describe_view(const ChosenCamera *view, const CameraKey *key)
@@ -217,6 +251,8 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *st
     };
     if (has_intrinsics(&options->camera))
         apply_intrinsics(options, compiled);
+    apply_clipping(&view, &key, options->time, compiled);
+    drop_idle_clipping(out, &motion.steps[0], compiled);
     *chosen = describe_view(&view, &key);
     return true;
 }

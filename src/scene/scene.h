@@ -86,6 +86,8 @@ typedef struct Camera {
     double orthographic_height; /* In scene units; 0 for a perspective camera. */
     double aperture;            /* Lens radius; 0 for a pinhole. */
     double focus_distance;      /* Along the view axis; 0 focuses on `look_at`. */
+    double aspect_ratio;        /* Width over height; 0 takes the picture's. */
+    double near_clip, far_clip; /* Along the view axis; 0 for none. */
 } Camera;
 
 typedef ARRAY(const char *) NameList; /* Entries may be NULL. */

@@ -38,8 +38,10 @@ static bool is_ascending(const double *numbers)
 
 static const HelioSetting table[] = {
     {"resolution", "WxH", HELIO_GROUP_PICTURE, MEMBERS(render.width, 2), .preset = "1280x720",
-     RANGE(1, HELIO_MAX_IMAGE_SIDE), .flags = SAMPLES, .alias = "-d",
-     .help = "The size in pixels."},
+     RANGE(1, HELIO_MAX_IMAGE_SIDE), .clears = AT(takes_camera_shape), .flags = SAMPLES,
+     .alias = "-d",
+     .help =
+         "The size in pixels. Without it, a glTF camera's own shape is fitted within the default."},
     {"spp", "N", HELIO_GROUP_PICTURE, MEMBER(render.samples), .preset = "128",
      RANGE(1, HELIO_MAX_SAMPLES), .flags = OUTPUT, .help = "Samples for each pixel."},
     {"time-limit", "SECONDS", HELIO_GROUP_PICTURE, MEMBER(render.time_limit), RANGE(0, INFINITY),

@@ -7,17 +7,43 @@ typedef struct CameraUse {
     uint32_t camera, node;
 } CameraUse;
 
+/* Exporters write 0 or null where they mean no limit, so any value that makes no sense gives 0. */
+static double optional_positive(double number)
+{
+    return number > 0.0 && number <= MAX_NUMBER ? number : 0.0;
+}
+
+static double number_or_zero(const json_t *lens, const char *key)
+{
+    return json_number_value(json_object_get(lens, key));
+}
+
+/* These and the magnifications are in the world's units: glTF ignores the scale of a camera's node.
+ */
+static void read_clipping(const json_t *lens, Camera *camera)
+{
+    camera->near_clip = optional_positive(number_or_zero(lens, "znear"));
+    camera->far_clip = optional_positive(number_or_zero(lens, "zfar"));
+    if (camera->far_clip <= camera->near_clip)
+        camera->far_clip = 0.0;
+}
+
 /* False for a camera that can see nothing. */
 static bool read_projection(Gltf *gltf, const json_t *json, Camera *camera)
 {
     const char *type = gltf_string(gltf, json, "type");
-    if (type && strcmp(type, "orthographic") == 0) {
-        const double half = gltf_number(gltf, gltf_object(gltf, json, type), "ymag", 0.0);
+    const bool is_orthographic = type && strcmp(type, "orthographic") == 0;
+    const json_t *lens = gltf_object(gltf, json, is_orthographic ? type : "perspective");
+    read_clipping(lens, camera);
+    if (is_orthographic) {
+        const double half = gltf_number(gltf, lens, "ymag", 0.0);
+        camera->aspect_ratio = optional_positive(fabs(number_or_zero(lens, "xmag") / half));
         camera->orthographic_height = 2.0 * fabs(half);
         camera->fov_degrees = 45.0; /* Unused, but valid. */
         return half != 0.0;
     }
-    const double radians = gltf_number(gltf, gltf_object(gltf, json, "perspective"), "yfov", 0.0);
+    const double radians = gltf_number(gltf, lens, "yfov", 0.0);
+    camera->aspect_ratio = optional_positive(number_or_zero(lens, "aspectRatio"));
     camera->fov_degrees = radians / RADIANS_PER_DEGREE;
     return radians > 0.0 && radians < M_PI;
 }
@@ -65,6 +91,9 @@ static void add_camera(Gltf *gltf, CameraUse use, const Bounds *bounds)
     } else if (!array_push(&camera.keys, key) || !array_push(&scene->cameras, camera)) {
         array_free(&camera.keys);
         gltf_out_of_memory(gltf);
+    } else if (camera.aspect_ratio > 0.0) {
+        scene->settings.takes_camera_shape = true;
+        helio_scene_fit_resolution(scene, &scene->settings);
     }
 }
 
