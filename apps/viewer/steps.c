@@ -131,6 +131,7 @@ static HelioRenderOptions quick_options(const Session *session)
         memcpy(options.camera.eye, known->eye, sizeof known->eye);
     if (!options.camera.has_look_at)
         memcpy(options.camera.look_at, known->look_at, sizeof known->look_at);
+    options.camera.fades_shadow = !options.camera.has_eye && known->fades_shadow;
     options.camera.has_eye = options.camera.has_look_at = true;
     return options;
 }

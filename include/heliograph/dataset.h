@@ -71,7 +71,8 @@ HELIO_API bool helio_scene_normalization_for(const HelioScene *scene,
                                              HelioNormalization *out, HelioError *error);
 
 /* The camera that shows `view` in the scene's own space, when rendered at the size of the view's
- * lens. The two lengths are in the world. A `focus_distance` of 0 focuses on its origin. */
+ * lens. The two lengths are in the world. A `focus_distance` of 0 focuses on its origin. If the
+ * view holds the whole of the normalisation's box, the ground's shadow ends inside it too. */
 HELIO_API bool helio_view_camera(const HelioView *view, const HelioNormalization *normalization,
                                  double aperture, double focus_distance, HelioCameraOptions *out,
                                  HelioError *error);

@@ -28,6 +28,9 @@ typedef struct HelioCameraOptions {
     /* Makes the view parallel, and this tall in scene units. 0 keeps the camera's projection. It
      * cannot be given with a field of view or intrinsics. */
     double orthographic_height;
+    /* Fades the ground's shadow out before the picture's edges, as an automatic camera always does.
+     */
+    bool fades_shadow;
 } HelioCameraOptions;
 
 typedef enum HelioEnvironmentKind {

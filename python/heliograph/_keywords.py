@@ -55,6 +55,7 @@ class RenderKeywords(TypedDict, total=False):
     focus_distance: float | None
     time: float | None
     shutter: float | None
+    up_axis: Literal["auto", "x", "y", "z"] | None
     env: Path | ArrayLike | None
     env_strength: float | None
     env_rotation: float | None

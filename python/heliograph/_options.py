@@ -45,7 +45,8 @@ class Parsed(NamedTuple):
 
     settings: _native.Options
     cameras: NDArray[np.float64] | Views | None
-    """For several views. An array has a row for each: eye, look_at, up, fx, fy, cx and cy."""
+    """For several views. An array has a row for each: eye, look_at, up, fx, fy, cx, cy, and
+    whether the ground's shadow fades."""
 
 
 def _convert(name: str, value: Any) -> _native.Value:
@@ -127,7 +128,8 @@ def _take_cameras(given: dict[str, Any]) -> NDArray[np.float64] | Views | None:
     if lenses.ndim == 2 and lenses.shape[:1] != poses.shape[:-1]:
         raise ValueError(f"{len(lenses)} intrinsics need as many poses in camera_to_world")
     if poses.ndim == 2:
-        return np.hstack([poses, np.broadcast_to(lenses if lenses.size else 0, (len(poses), 4))])
+        lenses = np.broadcast_to(lenses if lenses.size else 0, (len(poses), 4))
+        return np.hstack([poses, lenses, np.zeros((len(poses), 1))])
     given.update(zip(("eye", "look_at", "up"), poses.reshape(-1, 3), strict=False))
     given.update(zip(("fx", "fy", "cx", "cy"), lenses, strict=False))
     return None

@@ -10,7 +10,7 @@
 
 /* A row of the array of cameras. A focal length of 0 keeps the lens of the options. */
 typedef struct CameraRow {
-    double eye[3], look_at[3], up[3], focal[2], centre[2];
+    double eye[3], look_at[3], up[3], focal[2], centre[2], fades_shadow;
 } CameraRow;
 
 typedef struct Renderer {
@@ -85,6 +85,7 @@ static HelioRenderView view_of_row(const HelioRenderOptions *options, const Came
     memcpy(camera->eye, row->eye, sizeof row->eye);
     memcpy(camera->look_at, row->look_at, sizeof row->look_at);
     memcpy(camera->up, row->up, sizeof row->up);
+    camera->fades_shadow = row->fades_shadow != 0.0;
     if (row->focal[0] != 0.0 || row->focal[1] != 0.0) {
         memcpy(camera->focal, row->focal, sizeof row->focal);
         memcpy(camera->centre, row->centre, sizeof row->centre);

@@ -85,9 +85,9 @@ PyObject *native_view_cameras(PyObject *Py_UNUSED(module), PyObject *placing)
         HelioError error;
         PyObject *row =
             helio_view_camera(&poses.views.items[i], &poses.normalization, 0.0, 0.0, &c, &error)
-                ? Py_BuildValue("ddddddddddddd", c.eye[0], c.eye[1], c.eye[2], c.look_at[0],
+                ? Py_BuildValue("dddddddddddddd", c.eye[0], c.eye[1], c.eye[2], c.look_at[0],
                                 c.look_at[1], c.look_at[2], c.up[0], c.up[1], c.up[2], c.focal[0],
-                                c.focal[1], c.centre[0], c.centre[1])
+                                c.focal[1], c.centre[0], c.centre[1], (double)c.fades_shadow)
                 : raise_error(&error);
         if (!row || PyList_Append(list, row) != 0)
             Py_CLEAR(list);

@@ -22,6 +22,7 @@ typedef struct ChosenCamera {
     HelioUpAxis up_axis;
     Camera camera; /* Borrows its keys. */
     CameraKey automatic_key;
+    bool frames_shadow;
     const HelioCameraOptions *changes;
 } ChosenCamera;
 
@@ -52,6 +53,7 @@ static bool make_automatic_camera(const Compiler *compiler, Framing known[2], Ch
     const HelioRenderOptions *options = compiler->options;
     const HelioCameraOptions *changes = view->changes;
     const Point up = changes->has_up ? point_from_array(changes->up) : up_direction(view->up_axis);
+    view->frames_shadow = framing_holds_shadow(options);
     const double inputs[] = {changes->has_look_at,
                              changes->has_eye,
                              view->up_axis,
@@ -60,6 +62,8 @@ static bool make_automatic_camera(const Compiler *compiler, Framing known[2], Ch
                              view->camera.fov_degrees,
                              (double)options->width / options->height,
                              options->shutter,
+                             view->frames_shadow,
+                             options->techniques.culling,
                              framing_time(compiler->scene, options)};
     uint64_t hash = hash_bytes(0, inputs, sizeof inputs);
     hash = hash_bytes(hash, &up, sizeof up);
@@ -203,6 +207,7 @@ static HelioCameraOptions describe_view(const ChosenCamera *view, const CameraKe
     point_to_array(key->up, chosen.up);
     chosen.fov_degrees = view->camera.orthographic_height > 0.0 ? 0.0 : view->camera.fov_degrees;
     chosen.orthographic_height = view->camera.orthographic_height;
+    chosen.fades_shadow |= view->frames_shadow;
     chosen.aperture = view->camera.aperture;
     chosen.focus_distance = view->camera.focus_distance;
     return chosen;

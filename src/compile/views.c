@@ -73,6 +73,7 @@ static bool weigh_view(ViewPass *pass, const HelioRenderView *given, WeighedView
     const KernelCamera *camera = &out->view.camera;
     if (!compile_camera(&compiler, compiled, &pass->steps, &out->view.camera, &out->chosen))
         return false;
+    out->view.fades_shadow = out->chosen.fades_shadow;
     Brightness *brightness = &out->brightness;
     *brightness = pass->sky;
     out->light_inputs = weigh_lights(&compiler, compiled, affine_origin(&camera->pose), brightness);

@@ -62,6 +62,26 @@ bool helio_scene_normalization(const HelioScene *scene, double time, bool keeps_
                                          out, error);
 }
 
+static bool view_holds_box(const HelioView *view, const double box[2][3])
+{
+    const HelioIntrinsics *lens = &view->lens;
+    const Bounds bounds = {point_from_array(box[0]), point_from_array(box[1])};
+    bool holds = true;
+    for (int corner = 0; corner < 8; corner++) {
+        const Point offset =
+            point_sub(bounds_corner(&bounds, corner), point_from_array(view->pose.eye));
+        const double depth = -point_dot(offset, point_from_array(view->pose.back));
+        const double x =
+            lens->centre[0] +
+            lens->focal[0] * point_dot(offset, point_from_array(view->pose.right)) / depth;
+        const double y = lens->centre[1] - lens->focal[1] *
+                                               point_dot(offset, point_from_array(view->pose.up)) /
+                                               depth;
+        holds &= depth > 0.0 && x >= 0.0 && x <= lens->width && y >= 0.0 && y <= lens->height;
+    }
+    return holds;
+}
+
 bool helio_view_camera(const HelioView *view, const HelioNormalization *normalization,
                        double aperture, double focus_distance, HelioCameraOptions *out,
                        HelioError *error)
@@ -89,6 +109,7 @@ bool helio_view_camera(const HelioView *view, const HelioNormalization *normaliz
         .focus_distance = focus_distance / scale,
         .focal = {view->lens.focal[0], view->lens.focal[1]},
         .centre = {view->lens.centre[0], view->lens.centre[1]},
+        .fades_shadow = view_holds_box(view, normalization->box),
     };
     for (int i = 0; i < 3; i++) {
         out->eye[i] = (pose->eye[i] - normalization->offset[i]) / scale;

@@ -63,6 +63,7 @@ typedef struct KernelView {
     KernelCamera camera;
     uint32_t seed;
     uint32_t first_pixel; /* Where its layer starts in each of the film's buffers. */
+    bool fades_shadow;
 } KernelView;
 
 /* Used with FEATURE_SHADOW_CATCHER. Light here is irradiance on the unshadowed floor. */

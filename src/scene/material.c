@@ -69,6 +69,12 @@ bool material_emits(const Material *material)
     return !material->unlit && vec3_max_component(material->emission) > 0.0f;
 }
 
+bool material_culls_back(const Material *material)
+{
+    return material->is_single_sided && material->transmission == 0.0f &&
+           material->diffuse_transmission == 0.0f;
+}
+
 bool texture_slot_is_color(TextureSlot slot)
 {
     return slot == SLOT_COLOR || slot == SLOT_EMISSION || slot == SLOT_SPECULAR_COLOR ||

@@ -75,5 +75,8 @@ Material material_emitter(Vec3 radiance);
 /* Whether it is a light. An unlit material is not. */
 bool material_emits(const Material *material);
 
+/* Whether the camera sees through its back, when culling is on. */
+bool material_culls_back(const Material *material);
+
 /* Whether a slot's images are in sRGB. */
 bool texture_slot_is_color(TextureSlot slot);

@@ -237,6 +237,8 @@ static const HelioSetting table[] = {
      .help = "The principal point, in pixels from the top."},
     {"frames-whole-animation", NULL, MEMBER(render.camera.frames_whole_animation), .preset = "off",
      .flags = SAMPLES, .help = "An automatic camera holds a model's whole animation."},
+    {"fades-shadow", NULL, MEMBER(render.camera.fades_shadow), .preset = "off", .flags = OUTPUT,
+     .help = "Fade the ground's shadow out before the picture's edges."},
     {"ignores-punctual-lights", NULL, MEMBER(render.world.ignores_punctual_lights), .preset = "off",
      .flags = SAMPLES, .changes = CHANGE_LIGHTS,
      .help = "Leave out point, spot and directional lights."},

@@ -4,6 +4,7 @@
 
 #include "kernel/film/develop.h"
 #include "kernel/filter/denoise.h"
+#include "kernel/filter/shadow_fade.h"
 
 /* Each is the amount that divides a tap's weight by e. They are fitted to a sun and the studio. */
 #define SHADOW_BEND_TOLERANCE 4.0f /* The squared second difference, in variances. */
@@ -42,6 +43,7 @@ HELIO_KERNEL void shadow_develop(const KernelScene *scene, const ShadowArgs *arg
 {
     args->to[pixel] = shadow_of_pixel(&scene->film, pixel,
                                       film_pixel_samples(&scene->film, pixel, args->samples));
+    shadow_fade(scene, pixel, &args->to[pixel]);
 }
 
 /* A pixel's few samples may agree by chance, so it gets at least its neighbours' variance. */

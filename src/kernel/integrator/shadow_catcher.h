@@ -58,12 +58,6 @@ HELIO_KERNEL uint32_t catcher_steps(const KernelScene *scene)
            (scene->catcher.emitter_light > 0.0f ? 1U << CATCHER_SAMPLE_EMITTERS : 0U);
 }
 
-HELIO_KERNEL float smooth_ramp(float from, float to, float x)
-{
-    const float share = clamp_float((x - from) / (to - from), 0.0f, 1.0f);
-    return share * share * fmaf(share, -2.0f, 3.0f);
-}
-
 HELIO_KERNEL float catcher_irradiance(const LightSample *sample)
 {
     return vec3_mean(sample->radiance) * max_float(sample->ray.direction.y, 0.0f);

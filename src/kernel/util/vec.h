@@ -38,6 +38,12 @@ HELIO_KERNEL float mix_float(float from, float to, float share)
     return fmaf(share, to - from, from);
 }
 
+HELIO_KERNEL float smooth_ramp(float from, float to, float x)
+{
+    const float share = clamp_float((x - from) / (to - from), 0.0f, 1.0f);
+    return share * share * fmaf(share, -2.0f, 3.0f);
+}
+
 HELIO_KERNEL float safe_sqrt(float x)
 {
     return sqrtf(max_float(x, 0.0f));
