@@ -69,6 +69,12 @@ class StoredFolders(BatchTest):
             self.batch("plate.obj", "-o", "out", *PLAIN.split(), "--seed", "1")
             self.assertEqual(self.statuses(), {"plate": expected})
 
+    def test_only_the_up_axis_that_they_had_keeps_them(self):
+        self.restore("plain")
+        for axis, expected in (("y", "skipped"), ("z", "done")):
+            self.batch("plate.obj", "-o", "out", *PLAIN.split(), "--up-axis", axis)
+            self.assertEqual(self.statuses(), {"plate": expected})
+
     def test_a_moved_asset_is_known_by_its_content(self):
         self.restore("plain", moves_the_record=False)
         self.batch("plate.obj", "-o", "out", *PLAIN.split())

@@ -81,6 +81,19 @@ class ManyViews(PackageTest):
         np.testing.assert_allclose(again.camera_to_world, views.camera_to_world, atol=1e-12)
         np.testing.assert_allclose(again.intrinsics, 2 * views.intrinsics)
 
+    def test_views_follow_the_up_axis_and_fade_the_shadow_as_a_batch_does(self):
+        options = ["-d", "16", "12", "--spp=2", "--device=cpu", "--up-axis=x", "--ground"]
+        self.command("batch", VASE, "-o", "data", "--views=1", *options)
+        scene = heliograph.Scene(VASE)
+        views = heliograph.Views.lay_out(1, resolution=(16, 12))
+        result = scene.render(views=views, spp=2, device="cpu", up_axis="x", ground=True)
+        result.view(0).save("000.png")
+        self.command("compare", "000.png", "data/vase/000.png", "--tolerance", "0")
+        scene.write_poses(views, self.folder, up_axis="x")
+        ours = json.loads((self.folder / "transforms.json").read_text())
+        theirs = json.loads((self.folder / "data/vase/transforms.json").read_text())
+        self.assertEqual(ours | {"heliograph": theirs["heliograph"]}, theirs)
+
     def test_wrong_calls_say_why(self):
         scene = heliograph.Scene(VASE)
         poses = poses_round_origin(2, 3)

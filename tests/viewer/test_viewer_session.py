@@ -95,6 +95,22 @@ class SessionTest(ViewerTest):
         self.assert_command_gives_frame({"--eye": "0.3,0.3,-3", "--look-at": "0.3,0.3,0"})
         self.assertIn(f"--env none --exposure {values['--exposure']}", self.command())
 
+    def test_the_picture_has_the_shape_of_the_chosen_camera(self):
+        numpy.array([0, 0, 0, 1, 0, 0, 0, 1, 0], "<f4").tofile(self.folder / "triangle.bin")
+        shapes = GLARING_GLTF | {
+            "scenes": [{"nodes": [0, 1, 2]}],
+            "nodes": [{"mesh": 0}, *({"translation": [0, 0, 3], "camera": i} for i in (0, 1))],
+            "cameras": [{"perspective": {"yfov": 0.1, "aspectRatio": a}} for a in (80, 1 / 60)],
+        }
+        self.start(self.write("shapes.gltf", json.dumps(shapes)), "--spp=1")
+        for edits, size in (
+            (None, "1280x16"),
+            ({"--camera": "1"}, "12x720"),
+            ({"--resolution": "24x24"}, "24x24"),
+        ):
+            self.assert_command_gives_frame(edits)
+            self.assertEqual(self.status["values"]["--resolution"], size)
+
     def test_auto_and_unset_override_the_scene_through_edits_and_reloads(self):
         render = SCENE["render"] | {"fov": 20}
         self.start(self.write_scene(render=render), "--env=auto", "--fov=unset")
