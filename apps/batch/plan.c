@@ -50,6 +50,7 @@ ExitCode plan_make(const Request *request, Plan *out)
 
     /* A batch has no camera whose lens could be kept, so without --aperture it has a pinhole. */
     out->options.camera.aperture = fmax(out->options.camera.aperture, 0.0);
+    out->options.shown_exposure = request->settings.finish.exposure;
     HelioWorldOptions *world = &out->options.world;
     world->ignores_punctual_lights = !request->batch.punctual_lights;
     if (world->environment == HELIO_ENVIRONMENT_AUTO)

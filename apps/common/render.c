@@ -7,7 +7,9 @@
 #include "report.h"
 #include "stopping.h"
 
+#include <math.h>
 #include <signal.h>
+#include <strings.h>
 
 enum {
     SHOWN = -1,
@@ -113,13 +115,22 @@ static bool show_progress(void *user, double fraction)
     return !stopping_is_asked();
 }
 
-/* Keeps the first frame's environment and exposure, so that a sequence does not flicker. */
-static void keep_choices(HelioSceneSettings *settings, const HelioRenderStats *stats)
+static void take_metered_exposure(RenderJob *job)
 {
-    settings->render.world.environment = stats->environment;
-    if (settings->render.meters_exposure)
-        settings->finish.exposure = stats->exposure;
-    settings->render.meters_exposure = false;
+    if (job->request.settings.render.meters_exposure)
+        job->request.settings.finish.exposure = helio_renderer_stats(job->renderer).exposure;
+}
+
+/* NAN if every output holds radiance. */
+static float shown_exposure(const Request *request)
+{
+    for (size_t i = 0; i < request->outputs.count; i++) {
+        const char *path = request->outputs.paths[i];
+        const char *extension = path + path_stem_length(path);
+        if (strcasecmp(extension, ".exr") != 0 && strcasecmp(extension, ".pfm") != 0)
+            return request->settings.finish.exposure;
+    }
+    return NAN;
 }
 
 /* Each trial compiles the scene again, so that it measures the build time too. */
@@ -127,6 +138,7 @@ static bool begin_picture(RenderJob *job, uint32_t frame, HelioError *error)
 {
     HelioRenderOptions options = job->request.settings.render;
     options.log = (HelioLog){hold_message, job};
+    options.shown_exposure = shown_exposure(&job->request);
     options.camera.frames_whole_animation = job->request.settings.frames.given;
     if (job->request.settings.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
@@ -148,6 +160,7 @@ static bool render_trial(RenderJob *job, uint32_t frame, uint32_t trial, HelioIm
 {
     if (!begin_picture(job, frame, error))
         return false;
+    take_metered_exposure(job);
     stopping_catch_signals(); /* Until now there was nothing to save. */
     show_held_messages(job);
     const bool ok = helio_renderer_render(job->renderer, show_progress, job, image, error);
@@ -155,7 +168,6 @@ static bool render_trial(RenderJob *job, uint32_t frame, uint32_t trial, HelioIm
     if (ok) {
         const HelioRenderStats stats = helio_renderer_stats(job->renderer);
         stats_add(&job->stats, &stats, trial);
-        keep_choices(&job->request.settings, &stats);
         job->renders_done++;
     }
     return ok;
@@ -205,8 +217,6 @@ static ExitCode stop_in_frame(RenderJob *job, uint32_t frame)
     if (!helio_renderer_cut_short(job->renderer, &error) ||
         !helio_renderer_picture(job->renderer, &picture, &error))
         return report_failure(&error);
-    const HelioRenderStats stats = helio_renderer_stats(job->renderer);
-    keep_choices(&request->settings, &stats);
     if (writes_files(request))
         render_files_write_partial(request, job->scene, frame, &picture);
     helio_image_free(&picture);

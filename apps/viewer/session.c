@@ -23,7 +23,7 @@ static void pass_message_on(void *user, HelioLogLevel level, const char *message
 
 HelioRenderOptions session_options(const Session *session)
 {
-    HelioRenderOptions options = session->settings.values.render;
+    HelioRenderOptions options = settings_for_renderer(&session->settings);
     options.log = (HelioLog){pass_message_on, (void *)session};
     return options;
 }

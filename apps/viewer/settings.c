@@ -88,17 +88,31 @@ Settings settings_make(const HelioScene *scene, const Settings *given, const Set
     return settings;
 }
 
+static bool is_chosen(const Settings *settings, const char *name)
+{
+    return settings->sources[helio_setting_find(name)->offset] == SOURCE_RENDERER;
+}
+
+HelioRenderOptions settings_for_renderer(const Settings *settings)
+{
+    HelioRenderOptions options = settings->values.render;
+    if (is_chosen(settings, "env"))
+        options.world.environment = HELIO_ENVIRONMENT_AUTO;
+    options.meters_exposure |= is_chosen(settings, "exposure");
+    return options;
+}
+
 void settings_note_choices(const Settings *settings, const HelioRenderStats *stats,
                            Settings *chosen)
 {
-    const HelioRenderOptions *options = &settings->values.render;
-    if (options->integrator == HELIO_INTEGRATOR_NORMALS)
+    const HelioRenderOptions options = settings_for_renderer(settings);
+    if (options.integrator == HELIO_INTEGRATOR_NORMALS)
         return; /* That integrator chooses no lighting. */
-    if (options->world.environment == HELIO_ENVIRONMENT_AUTO) {
+    if (options.world.environment == HELIO_ENVIRONMENT_AUTO) {
         chosen->values.render.world.environment = stats->environment;
         chosen->sources[helio_setting_find("env")->offset] = SOURCE_RENDERER;
     }
-    if (options->meters_exposure) {
+    if (options.meters_exposure) {
         chosen->values.finish.exposure = stats->exposure;
         chosen->sources[helio_setting_find("exposure")->offset] = SOURCE_RENDERER;
     }

@@ -21,7 +21,7 @@ typedef enum EditKind {
 enum {
     SOURCE_SCENE,
     SOURCE_USER,     /* The command line or the page. */
-    SOURCE_RENDERER, /* Automatic lighting or metering, whose first choice is kept. */
+    SOURCE_RENDERER, /* Automatic lighting or metering, as the renderer last chose them. */
 };
 
 typedef struct Settings {
@@ -35,6 +35,9 @@ Settings settings_from_command_line(const Request *request);
 /* Lays the user's options in `given` over the scene's settings, and fills in what is still
  * automatic from `chosen`. The result borrows text from the scene. */
 Settings settings_make(const HelioScene *scene, const Settings *given, const Settings *chosen);
+
+/* What the renderer chose is left open again, so that it follows a reload or an edit. */
+HelioRenderOptions settings_for_renderer(const Settings *settings);
 
 /* Adds to `chosen` the environment and exposure, if `settings` left them to the renderer. */
 void settings_note_choices(const Settings *settings, const HelioRenderStats *stats,

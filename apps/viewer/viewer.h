@@ -40,7 +40,7 @@ typedef struct Viewer {
     bool wants_reload;      /* The settings have changed since the scene's last error. */
     json_t *scene_facts;
     Settings settings;
-    Settings chosen;       /* The renderer's first choices of environment and exposure. */
+    Settings chosen;       /* The renderer's latest choices of environment and exposure. */
     NameSet *camera_names; /* The text that the settings borrow for the page's edits. */
     uint64_t version;      /* Counts the changes that call for another picture. */
     unsigned changes;      /* The kinds of edit that the renderer has yet to see. */

@@ -34,7 +34,7 @@ typedef struct HelioCameraOptions {
 } HelioCameraOptions;
 
 typedef enum HelioEnvironmentKind {
-    HELIO_ENVIRONMENT_AUTO, /* The studio, unless the scene's own lights light its camera's view. */
+    HELIO_ENVIRONMENT_AUTO, /* The studio, unless the scene's own lights light it. */
     HELIO_ENVIRONMENT_STUDIO,
     HELIO_ENVIRONMENT_NONE,
     HELIO_ENVIRONMENT_COLOR,
@@ -191,6 +191,9 @@ typedef struct HelioRenderOptions {
     bool meters_exposure; /* Whether to find the `exposure` of HelioRenderStats. */
     HelioTeam team;
     HelioCheckpointOptions checkpoint;
+    /* The stops at which the picture will be shown, unless they are metered; or NAN if only its
+     * radiance matters. It changes only whether the log calls the picture black or burnt out. */
+    float shown_exposure;
 } HelioRenderOptions;
 
 HELIO_API HelioRenderOptions helio_render_options_default(void);

@@ -19,7 +19,8 @@ typedef struct HelioRenderStats {
     double render_seconds;        /* Tracing, and reading the film back. */
     uint64_t device_memory_bytes; /* Held on the GPU; 0 for the CPU. */
     double denoise_seconds;
-    /* What was chosen. Give the same to later frames, so that a sequence does not flicker. */
+    /* What was chosen. An automatic environment and exposure are the same for every view, size and
+     * time of a scene. */
     HelioDenoiser denoiser;
     HelioEnvironmentKind environment;
     float exposure; /* The stops that keep an 8-bit picture from being white or black; often 0. */
@@ -36,7 +37,9 @@ HELIO_API HelioRenderer *helio_renderer_create(const HelioScene *scene,
 HELIO_API void helio_renderer_destroy(HelioRenderer *renderer);
 
 /* Takes the samples that remain, and gives their mean in `out`; free it with helio_image_free.
- * `progress` may be NULL. After a cancel, another call carries on to the same bits. */
+ * `progress` may be NULL. After a cancel, another call carries on to the same bits. If the picture
+ * is empty, black or burnt out, the options' log gets a warning, at most once for a loaded scene.
+ */
 HELIO_API bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void *user,
                                      HelioImage *out, HelioError *error);
 
@@ -79,8 +82,7 @@ typedef struct HelioRenderView {
 } HelioRenderView;
 
 /* Like helio_renderer_restart, but begins a picture for each of these views, which replace the
- * camera and the seed of `options`. Each has the bits that it would have alone, except that an
- * automatic environment and exposure are chosen for the first view and hold for the rest.
+ * camera and the seed of `options`. Each has the bits that it would have alone.
  *
  * It takes as many of the first `*count` views as can share one film, and leaves their number in
  * `*count`; call it again for the rest. That is at least one, and only one with a checkpoint, a

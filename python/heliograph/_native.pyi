@@ -56,10 +56,8 @@ def open_renderer(
 ) -> Renderer: ...
 
 # Begins a render of as many of the rows of `cameras` as it can take. It gives a bit for each of
-# PASS_NAMES that the options or the scene file ask for. `continues` keeps the last one's lighting.
-def start(
-    renderer: Renderer, options: Options, cameras: bytes | None, continues: bool, /
-) -> int: ...
+# PASS_NAMES that the options or the scene file ask for.
+def start(renderer: Renderer, options: Options, cameras: bytes | None, /) -> int: ...
 
 # The colour, and the floats of each view's untoned colour. Last is the environment map's path.
 def finish(

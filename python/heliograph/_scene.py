@@ -182,7 +182,7 @@ class Scene:
             done = 0
             while done < (1 if cameras is None else len(cameras)):
                 rows = None if cameras is None else cameras[done : done + _MOST_VIEWS].tobytes()
-                wanted = _native.start(renderer, settings, rows, done > 0)
+                wanted = _native.start(renderer, settings, rows)
                 with job.sampling(renderer):
                     color, own_colors, finish, counts, environment_file = _native.finish(renderer)
                     names = [name for bit, name in enumerate(passes) if wanted >> bit & 1]

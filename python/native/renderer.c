@@ -116,10 +116,9 @@ PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
     Renderer *renderer = NULL;
     PyObject *options = NULL;
     Block rows;
-    int continues = 0;
     HelioScene *scene = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&OO&p", convert_renderer, &renderer, &options, convert_block,
-                          &rows, &continues) ||
+    if (!PyArg_ParseTuple(arguments, "O&OO&", convert_renderer, &renderer, &options, convert_block,
+                          &rows) ||
         !convert_scene(renderer->scene, &scene))
         return NULL;
     HelioSceneSettings settings = helio_scene_settings(scene);
@@ -127,10 +126,7 @@ PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     helio_scene_fit_resolution(scene, &settings);
     settings.render.log = (HelioLog){keep_message, renderer->messages};
-    if (continues) { /* The automatic lighting of the call's first view holds for all. */
-        settings.render.world.environment = helio_renderer_stats(renderer->handle).environment;
-        settings.render.meters_exposure = false;
-    }
+    settings.render.shown_exposure = settings.finish.exposure;
     renderer->settings = settings;
     Py_XDECREF(renderer->options);
     renderer->options = Py_NewRef(options);

@@ -5,8 +5,8 @@
 #include "scene/snapshot.h"
 #include "settings/settings.h"
 
-static Compiler compiler_for(const HelioRenderer *renderer, const Scene *scene,
-                             const HelioRenderOptions *options, HelioError *error)
+Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
+                           const HelioRenderOptions *options, HelioError *error)
 {
     return (Compiler){
         .scene = scene,
@@ -26,8 +26,8 @@ static bool pose_scene(HelioRenderer *renderer, double time, HelioError *error)
     return scene_snapshot(renderer->scene, time, &renderer->snapshot) || error_out_of_memory(error);
 }
 
-static bool update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
-                            HelioError *error)
+bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
+                              HelioError *error)
 {
     CompiledScene *compiled = &renderer->compiled;
     const uint32_t changes = compiled_scene_changes(compiled, renderer->scene, options);
@@ -36,7 +36,7 @@ static bool update_geometry(HelioRenderer *renderer, const HelioRenderOptions *o
                          "these options change the geometry; pack the scene again with them");
     const bool was_edited = compiled->scene_revision != renderer->scene->revision;
     renderer->checkpoint.knows_scene &= !was_edited;
-    const Compiler compiler = compiler_for(renderer, &renderer->snapshot, options, error);
+    const Compiler compiler = renderer_compiler(renderer, &renderer->snapshot, options, error);
     if ((changes & CHANGES_TO_GEOMETRY) &&
         !temporal_hand_back(&renderer->denoising.temporal, error))
         return false;
@@ -89,6 +89,19 @@ static size_t views_for_a_film(const Device *device, const HelioRenderOptions *o
     return (count + films - 1) / films;
 }
 
+static bool compile_placed_views(HelioRenderer *renderer, const Compiler *compiler,
+                                 const HelioRenderView *views, size_t *count)
+{
+    HelioRenderView *placed = calloc(*count, sizeof *placed);
+    if (!placed)
+        return error_out_of_memory(compiler->error);
+    for (size_t i = 0; i < *count; i++)
+        placed[i] = lighting_place_view(&renderer->lighting, views[i], &compiler->options->log);
+    const bool ok = compile_views(compiler, placed, count, &renderer->compiled);
+    free(placed);
+    return ok;
+}
+
 static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
                         const HelioRenderView *views, size_t *count, HelioError *error)
 {
@@ -98,13 +111,11 @@ static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
     Scene lit = renderer->snapshot;
     if (options.world.ignores_punctual_lights)
         lit.lights.count = 0;
-    const Compiler compiler = compiler_for(renderer, &lit, &options, error);
+    const Compiler compiler = renderer_compiler(renderer, &lit, &options, error);
     device_recycle(device);
-    if (!choose_lighting(&compiler, compiled, film, &renderer->lighting))
-        return false;
     options.world.environment = renderer->lighting.environment;
     HelioHistory *history = options.cleaning.history;
-    if (!compile_views(&compiler, views, count, compiled) ||
+    if (!compile_placed_views(renderer, &compiler, views, count) ||
         !device->methods->load(device, compiled, error) || !film_start(film, error) ||
         !sampling_start(&renderer->sampling, film, compiled, &options, error))
         return false;
@@ -142,7 +153,8 @@ static bool begin_views(HelioRenderer *renderer, const HelioRenderOptions *optio
     /* An interrupt takes effect only once sampling starts, so that it cannot spoil the probe. */
     renderer->device->interrupt = NULL;
     renderer->has_view = denoising_choose_denoiser(&renderer->denoising, &own, error) &&
-                         update_geometry(renderer, &own, error) &&
+                         choose_lighting(renderer, &own, error) &&
+                         renderer_update_geometry(renderer, &own, error) &&
                          start_views(renderer, own, views, &taken, error);
     renderer->device->interrupt = &renderer->interrupt;
     if (renderer->has_view)
@@ -194,6 +206,8 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
     renderer->scene = renderer->unpacked = NULL;
     renderer->checkpoint.knows_scene = false;
     renderer->compiled.has_geometry = false;
+    renderer->lighting = (Lighting){0};
+    renderer->inspection = (Inspection){0};
     return temporal_hand_back(&renderer->denoising.temporal, error);
 }
 

@@ -1,174 +1,185 @@
-/* Whether a scene's own lights light its view, and how brightly. The probe is small and its seed is
- * fixed, so the answers do not change with the picture's size, samples or seed. */
 #include "render/probe.h"
 
 #include "base/sort.h"
+#include "compile/emitters.h"
+#include "compile/passes.h"
 
-#define PROBE_HEIGHT 24U
-#define MOST_PROBE_WIDTH 96U
-#define LEAST_COVERAGE 0.1f
+/* In pixels. Views that are read together are smaller than one that is read alone. */
+#define LONE_VIEW_SIDE 24U
+#define JOINT_VIEW_SIDE 12U
+#define MOST_PIXELS (MOST_PROBE_VIEWS * JOINT_VIEW_SIDE * JOINT_VIEW_SIDE)
 #define PROBE_SAMPLES 32U
 #define PROBE_BOUNCES 6U
+#define LEAST_COVERAGE 0.1f
 
-/* A view counts as lit if this share of it reflects this radiance. A lamp in a room achieves that,
- * and a glowing label does not. */
+/* A light tree over more emitters than this takes longer to build than the probe takes to trace. */
+#define MOST_EMITTERS_FOR_TREE 20000U
+
+/* A pixel is lit if it reflects this radiance. Where labels fill their share of the view, it must
+ * be brighter, so that what they spill does not count. */
 #define LIT_RADIANCE 0.002f
-#define LIT_SHARE 0.4
-
-/* Emitters no brighter than white are taken for labels and screens. If they fill this share of the
- * view, it must be brighter to count as lit. */
-#define LABEL_SHARE 0.02
+#define LABEL_SHARE 0.02f
 #define LIT_RADIANCE_BESIDE_LABELS 0.02f
 
 /* The threshold is lower for lights in physical units, since exposure can make up for dim ones. */
 #define LIT_SHARE_OF_HIGHLIGHT 0.02f
-
-/* A view's highlight is the radiance that this share of its lit pixels are under. Outside the range
- * below, an 8-bit picture is white or black. */
 #define HIGHLIGHT_SHARE 0.9
-#define DIMMEST_HIGHLIGHT 0.03f
-#define BRIGHTEST_HIGHLIGHT 2.0f
-#define METERED_HIGHLIGHT 0.8f
-#define WHITE_SHARE_WITH_CAMERA 0.05
 
-static bool scene_has_lights(const Compiler *compiler)
+/* Lamps are left to glare, and only the light that they cast is read. But emitters this bright that
+ * are this share of the surfaces in a view are its subject, and are read themselves. */
+#define GLARING_RADIANCE 16.0f
+#define SUBJECT_SHARE 0.75f
+
+/* ---- Rendering ----------------------------------------------------------------------------- */
+
+/* Scattered rays find faint emitters with little noise, so those need no tables at all. */
+static HelioLightSampling choose_light_sampling(const Probe *probe)
 {
-    const Scene *scene = compiler->scene;
-    for (size_t i = 0; i < scene->objects.count && !compiler->options->world.clay; i++) {
-        if (material_emits(&scene->materials.items[scene->objects.items[i].material]))
-            return true;
-    }
-    return scene->lights.count > 0;
+    if (probe->brightest_emission > 0.0f && probe->brightest_emission <= 1.0f)
+        return HELIO_LIGHT_SAMPLING_OFF;
+    uint64_t emitters = 0;
+    for (size_t i = 0; i < compiled_object_count(probe->compiled); i++)
+        emitters += object_emitter_count(&probe->compiled->kernel.objects[i]);
+    return emitters > MOST_EMITTERS_FOR_TREE ? HELIO_LIGHT_SAMPLING_POWER
+                                             : HELIO_LIGHT_SAMPLING_TREE;
 }
 
-static bool has_camera(const Compiler *compiler)
+/* These start from the defaults, so that no choice about the picture can change a reading. */
+static HelioRenderOptions probe_options(const Probe *probe, uint32_t side)
 {
-    return compiler->scene->cameras.count > 0 || compiler->options->camera.has_eye;
-}
-
-static bool render_probe(const Compiler *compiler, CompiledScene *compiled, Film *film,
-                         uint32_t max_bounces, HelioImage *out)
-{
-    HelioRenderOptions options = *compiler->options;
-    const double aspect = (double)options.width / options.height;
-    options.width = (uint32_t)fmin(fmax(round(PROBE_HEIGHT * aspect), 1.0), MOST_PROBE_WIDTH);
-    options.height = PROBE_HEIGHT;
-    options.max_bounces = max_bounces;
-    options.seed = 0;
+    const HelioRenderOptions *given = probe->compiler.options;
+    HelioRenderOptions options = helio_render_options_default();
+    options.width = options.height = side;
+    options.time = given->time;
+    options.integrator = given->integrator;
     options.filter = HELIO_FILTER_BOX;
     options.world.environment = HELIO_ENVIRONMENT_NONE;
     options.world.background = HELIO_BACKGROUND_TRANSPARENT;
-    options.cleaning = (HelioCleaningOptions){0};
-    options.techniques = helio_render_options_default().techniques;
-    Compiler probe = *compiler;
-    probe.options = &options;
-    HelioError *error = compiler->error;
-    Device *device = film->device;
-    return compile_view(&probe, compiled) && device->methods->load(device, compiled, error) &&
-           film_start(film, error) && device->methods->render(device, 0, PROBE_SAMPLES, error) &&
-           image_create(options.width, options.height, out, error) &&
-           film_read_pictures(film, PROBE_SAMPLES, out, 1, error);
+    options.techniques.light_sampling = choose_light_sampling(probe);
+    options.techniques.culling = probe->culls;
+    options.techniques.glass_alpha = false;
+    return options;
 }
 
-/* The radiance that surfaces reflect, in each pixel that shows one, from the dimmest. Only
- * light that has bounced counts, so that a model that merely glows is not taken for lit. */
-typedef struct Readings {
-    float values[MOST_PROBE_WIDTH * PROBE_HEIGHT];
-    size_t count;
-    size_t labels; /* The pixels that glow, but no brighter than white. */
-} Readings;
-
-static bool take_readings(const Compiler *compiler, CompiledScene *compiled, Film *film,
-                          Readings *out)
+static bool render_view(const Probe *probe, HelioRenderOptions options, uint32_t max_bounces,
+                        Vec4 *pixels)
 {
-    HelioImage emitted = {0};
-    HelioImage all = {0};
-    const bool ok = render_probe(compiler, compiled, film, 0, &emitted) &&
-                    render_probe(compiler, compiled, film, PROBE_BOUNCES, &all);
-    for (size_t i = 0; ok && i < 4 * (size_t)all.width * all.height; i += 4) {
-        const float coverage = all.pixels[i + 3];
+    options.max_bounces = max_bounces;
+    Compiler compiler = probe->compiler;
+    compiler.options = &options;
+    CompiledScene *compiled = probe->compiled;
+    const uint32_t features = compiled->geometry_features;
+    compiled->geometry_features &= ~FEATURE_SHADOW_CATCHER;
+    const bool is_compiled = compile_view(&compiler, compiled);
+    compiled->geometry_features = features;
+
+    HelioError *error = compiler.error;
+    Device *device = probe->film->device;
+    const HelioImage image = {options.width, options.height, .pixels = &pixels->x};
+    return is_compiled && device->methods->load(device, compiled, error) &&
+           film_start(probe->film, error) &&
+           device->methods->render(device, 0, PROBE_SAMPLES, error) &&
+           film_read_pictures(probe->film, PROBE_SAMPLES, &image, 1, error);
+}
+
+/* ---- Reading ------------------------------------------------------------------------------- */
+
+typedef struct Tally {
+    float radiances[MOST_PIXELS];
+    size_t count, labels;
+    float emitted, reflected;
+} Tally;
+
+static float surface_radiance(Vec3 color, float coverage)
+{
+    return max_float(vec3_max_component(color), 0.0f) / coverage;
+}
+
+static bool shows_mostly_glare(const Vec4 *emitted, size_t count)
+{
+    float surfaces = 0.0f;
+    float glaring = 0.0f;
+    for (const Vec4 *pixel = emitted; pixel < emitted + count; pixel++) {
+        surfaces += pixel->w;
+        if (pixel->w > 0.0f && surface_radiance(vec4_xyz(*pixel), pixel->w) > GLARING_RADIANCE)
+            glaring += pixel->w;
+    }
+    return glaring > SUBJECT_SHARE * surfaces;
+}
+
+static void tally_view(const Probe *probe, const Vec4 *emitted, const Vec4 *all, size_t count,
+                       Tally *tally)
+{
+    const bool reads_emitters = shows_mostly_glare(emitted, count);
+    for (size_t i = 0; i < count; i++) {
+        const float coverage = all[i].w;
         if (coverage < LEAST_COVERAGE)
             continue;
-        const Vec3 glow = vec3(emitted.pixels[i], emitted.pixels[i + 1], emitted.pixels[i + 2]);
-        const Vec3 total = vec3(all.pixels[i], all.pixels[i + 1], all.pixels[i + 2]);
-        out->values[out->count++] =
-            max_float(vec3_max_component(vec3_sub(total, glow)), 0.0f) / coverage;
-        out->labels += vec3_mean(glow) > 0.0f && vec3_max_component(glow) <= 1.0f;
+        const float glow = surface_radiance(vec4_xyz(emitted[i]), coverage);
+        const float reflected =
+            surface_radiance(vec3_sub(vec4_xyz(all[i]), vec4_xyz(emitted[i])), coverage);
+        const bool is_faint = glow > 0.0f && vec3_max_component(vec4_xyz(emitted[i])) <= 1.0f;
+        /* An unlit surface looks like a label that reflects nothing. */
+        if (is_faint && probe->compiled->has_unlit_material && reflected <= 1e-4f * glow)
+            continue;
+        tally->labels += is_faint && probe->has_labels;
+        tally->radiances[tally->count++] = reads_emitters ? reflected + glow : reflected;
+        tally->emitted += glow;
+        tally->reflected += reflected;
     }
-    sort_floats(out->values, out->count);
-    helio_image_free(&emitted);
-    helio_image_free(&all);
-    return ok;
 }
 
-static size_t count_above(const Readings *readings, float radiance)
+static size_t count_above(const Tally *tally, float radiance)
 {
     size_t count = 0;
-    for (size_t i = 0; i < readings->count; i++)
-        count += readings->values[i] > radiance;
+    for (size_t i = 0; i < tally->count; i++)
+        count += tally->radiances[i] > radiance;
     return count;
 }
 
 /* Pixels in deep shade, such as those round a spot light's pool, are left out of the highlight. */
-static float find_highlight(const Readings *readings)
+static float find_highlight(Tally *tally)
 {
-    if (readings->count == 0)
-        return 0.0f;
-    const size_t last = readings->count - 1;
-    const size_t lit = count_above(readings, 0.01f * readings->values[last - last / 100]);
-    return readings->values[last - (size_t)((1.0 - HIGHLIGHT_SHARE) * (double)lit)];
+    sort_floats(tally->radiances, tally->count);
+    const size_t last = tally->count - 1;
+    const size_t lit = count_above(tally, 0.01f * tally->radiances[last - last / 100]);
+    return tally->radiances[last - (size_t)((1.0 - HIGHLIGHT_SHARE) * (double)lit)];
 }
 
-static HelioEnvironmentKind choose_environment(const Compiler *compiler, const Readings *readings)
+static Reading read_tally(const Probe *probe, Tally *tally)
 {
-    const bool has_labels = (double)readings->labels > LABEL_SHARE * (double)readings->count;
-    float lit_radiance = has_labels ? LIT_RADIANCE_BESIDE_LABELS : LIT_RADIANCE;
-    if (compiler->scene->settings.render.meters_exposure && !has_labels)
-        lit_radiance = min_float(LIT_SHARE_OF_HIGHLIGHT * find_highlight(readings), lit_radiance);
-    const bool is_lit = has_camera(compiler) && (double)count_above(readings, lit_radiance) >
-                                                    LIT_SHARE * (double)readings->count;
-    log_write(&compiler->options->log, HELIO_LOG_NOTE,
-              "lit by %s; --env chooses another environment",
-              is_lit ? "the scene's own lights" : "the built-in studio");
-    return is_lit ? HELIO_ENVIRONMENT_NONE : HELIO_ENVIRONMENT_STUDIO;
+    const float count = (float)tally->count;
+    const float highlight = find_highlight(tally);
+    const bool shows_labels = (float)tally->labels > LABEL_SHARE * count;
+    float lit_radiance = shows_labels ? LIT_RADIANCE_BESIDE_LABELS : LIT_RADIANCE;
+    if (probe->compiler.scene->settings.render.meters_exposure && !shows_labels)
+        lit_radiance = min_float(LIT_SHARE_OF_HIGHLIGHT * highlight, lit_radiance);
+    return (Reading){
+        .surface_pixels = tally->count,
+        .highlight = highlight,
+        .lit_share = (float)count_above(tally, lit_radiance) / count,
+        .white_share = (float)count_above(tally, WHITE_RADIANCE) / count,
+        .shows_labels = shows_labels,
+        .mean_emitted = tally->emitted / count,
+        .mean_reflected = tally->reflected / count,
+    };
 }
 
-/* With an environment, the picture never counts as black, and counts as white only if enough of it
- * is, because a lamp may glare on its own shade. A smaller share is enough if the author has aimed
- * a camera. */
-static float meter_exposure(const Compiler *compiler, const Readings *readings,
-                            HelioEnvironmentKind environment)
+bool probe_read(const Probe *probe, const HelioCameraOptions *views, size_t count, Reading *out)
 {
-    const float highlight = find_highlight(readings);
-    const bool has_no_sky = environment == HELIO_ENVIRONMENT_NONE;
-    const double white_share = has_camera(compiler) ? WHITE_SHARE_WITH_CAMERA : LIT_SHARE;
-    const bool is_black = has_no_sky && highlight > 0.0f && highlight < DIMMEST_HIGHLIGHT;
-    const bool is_white = highlight > BRIGHTEST_HIGHLIGHT &&
-                          (has_no_sky || (double)count_above(readings, BRIGHTEST_HIGHLIGHT) >
-                                             white_share * (double)readings->count);
-    if (!is_black && !is_white)
-        return 0.0f;
-    /* In half stops, so that both devices agree and the figure is easy to pass on. */
-    const float exposure = 0.5f * roundf(2.0f * log2f(METERED_HIGHLIGHT / highlight));
-    log_write(&compiler->options->log, HELIO_LOG_NOTE,
-              "exposure %+g, metered because the scene's lights would leave the picture %s; "
-              "--exposure chooses another",
-              exposure, is_black ? "black" : "white");
-    return exposure;
-}
-
-bool choose_lighting(const Compiler *compiler, CompiledScene *compiled, Film *film, Lighting *out)
-{
-    const HelioRenderOptions *options = compiler->options;
-    const bool is_automatic = options->world.environment == HELIO_ENVIRONMENT_AUTO;
-    const bool needs_probe = options->meters_exposure || (is_automatic && has_camera(compiler));
-    Readings readings = {.count = 0};
-    if (needs_probe && options->integrator != HELIO_INTEGRATOR_NORMALS &&
-        scene_has_lights(compiler) && !take_readings(compiler, compiled, film, &readings))
-        return false;
-    out->environment =
-        is_automatic ? choose_environment(compiler, &readings) : options->world.environment;
-    out->exposure =
-        options->meters_exposure ? meter_exposure(compiler, &readings, out->environment) : 0.0f;
+    const uint32_t side = count == 1 ? LONE_VIEW_SIDE : JOINT_VIEW_SIDE;
+    HelioRenderOptions options = probe_options(probe, side);
+    const bool may_glow = probe->brightest_emission > 0.0f || probe->compiled->has_unlit_material;
+    Vec4 emitted[LONE_VIEW_SIDE * LONE_VIEW_SIDE] = {0};
+    Vec4 all[LONE_VIEW_SIDE * LONE_VIEW_SIDE];
+    Tally tally = {.count = 0};
+    for (size_t i = 0; i < count; i++) {
+        options.camera = views[i];
+        if ((may_glow && !render_view(probe, options, 0, emitted)) ||
+            !render_view(probe, options, PROBE_BOUNCES, all))
+            return false;
+        tally_view(probe, emitted, all, (size_t)side * side, &tally);
+    }
+    *out = tally.count > 0 ? read_tally(probe, &tally) : (Reading){0};
     return true;
 }

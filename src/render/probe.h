@@ -1,12 +1,35 @@
+/* The probe: small pictures of a scene under its own lights alone, and what they measure. */
 #pragma once
 
 #include "film/film.h"
 
-typedef struct Lighting {
-    HelioEnvironmentKind environment; /* Never automatic. */
-    float exposure;                   /* Metered, in stops; or 0. */
-} Lighting;
+#define MOST_PROBE_VIEWS 6
 
-/* Makes and reports the choices that the options leave open. The geometry must be compiled.
- * It may render a small picture on `film`. */
-bool choose_lighting(const Compiler *compiler, CompiledScene *compiled, Film *film, Lighting *out);
+/* Above this radiance, an 8-bit picture is white. */
+#define WHITE_RADIANCE 2.0f
+
+/* A lamp in a room lights the larger share of a view, and a glowing part of a model does not. The
+ * smaller share is enough for lights that an author has set up, such as a spot on a product. */
+#define LARGE_SHARE 0.4f
+#define SMALL_SHARE 0.05f
+
+typedef struct Probe {
+    Compiler compiler; /* Its scene and the time in its options say where the lights are. */
+    CompiledScene *compiled;
+    Film *film;
+    float brightest_emission;
+    bool has_labels; /* Emitters no brighter than white, which are taken for labels and screens. */
+    bool culls;      /* Whether its cameras see through the backs of single-sided materials. */
+} Probe;
+
+/* What some views show. Shares are of the pixels that show a surface which can be lit. */
+typedef struct Reading {
+    size_t surface_pixels;
+    float highlight; /* The radiance that nine tenths of the lit pixels are under. */
+    float lit_share, white_share;
+    bool shows_labels;
+    float mean_emitted, mean_reflected;
+} Reading;
+
+/* Renders the views with the geometry as it is compiled, and reads their pixels together. */
+bool probe_read(const Probe *probe, const HelioCameraOptions *views, size_t count, Reading *out);

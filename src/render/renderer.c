@@ -176,7 +176,10 @@ bool helio_renderer_render_views(HelioRenderer *renderer, HelioProgress progress
     ProgressObserver observer = {.progress = progress, .user = user};
     const bool ok = take_all_samples(renderer, &observer, error);
     renderer->render_seconds += clock_seconds() - start;
-    return ok && take_pictures(renderer, out, count, error);
+    if (!ok || !take_pictures(renderer, out, count, error))
+        return false;
+    inspect_pictures(renderer, out, count);
+    return true;
 }
 
 bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void *user,

@@ -4,7 +4,8 @@
 #include "denoise/denoising.h"
 #include "film/caught_shadow.h"
 #include "render/checkpoint.h"
-#include "render/probe.h"
+#include "render/inspection.h"
+#include "render/lighting.h"
 
 struct HelioRenderer {
     HelioDeviceOptions device_options;
@@ -20,6 +21,7 @@ struct HelioRenderer {
 
     bool has_view;
     Lighting lighting;
+    Inspection inspection;
     Film film;
     Sampling sampling;
     CaughtShadow shadow;
@@ -27,6 +29,13 @@ struct HelioRenderer {
     Checkpoint checkpoint;
     double build_seconds, render_seconds;
 };
+
+Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
+                           const HelioRenderOptions *options, HelioError *error);
+
+/* Poses the scene for these options, and compiles whatever of its geometry has changed. */
+bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
+                              HelioError *error);
 
 static inline bool renderer_check_view(const HelioRenderer *renderer, HelioError *error)
 {

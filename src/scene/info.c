@@ -3,22 +3,9 @@
 
 HelioSceneSettings helio_scene_settings(const HelioScene *scene)
 {
-    return scene ? scene->settings : (HelioSceneSettings){0};
-}
-
-static double last_key_time(const Scene *scene)
-{
-    double last = scene_animation_end(scene);
-    for (size_t i = 0; i < scene->tracks.count; i++) {
-        const Track *track = &scene->tracks.items[i];
-        if (track->kind == TRACK_KEYS)
-            last = fmax(last, track->keys.items[track->keys.count - 1].time);
-    }
-    for (size_t i = 0; i < scene->cameras.count; i++) {
-        const Camera *camera = &scene->cameras.items[i];
-        last = fmax(last, camera->keys.items[camera->keys.count - 1].time);
-    }
-    return last;
+    HelioSceneSettings settings = scene ? scene->settings : (HelioSceneSettings){0};
+    settings.render.shown_exposure = settings.finish.exposure;
+    return settings;
 }
 
 bool helio_scene_bounds(const HelioScene *scene, double time, double bounds[2][3])
@@ -40,7 +27,7 @@ HelioSceneInfo helio_scene_info(const HelioScene *scene)
         .objects = scene->objects.count,
         .lights = scene->lights.count,
         .images = scene->images.count,
-        .duration = last_key_time(scene),
+        .duration = scene_duration(scene),
     };
     helio_scene_bounds(scene, 0.0, info.bounds);
     for (size_t i = 0; i < scene->objects.count; i++) {

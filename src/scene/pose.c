@@ -161,7 +161,7 @@ static bool visit_vertices(const Mesh *mesh, const Transform *pose, HullVisitor 
     return true;
 }
 
-static bool object_moves(const Object *object)
+bool object_moves(const Object *object)
 {
     return object->track != NO_INDEX || object->deformer != NO_INDEX;
 }
@@ -258,6 +258,21 @@ double scene_animation_end(const Scene *scene)
         end = fmax(end, curve->times[curve->key_count - 1]);
     }
     return end;
+}
+
+double scene_duration(const Scene *scene)
+{
+    double last = scene_animation_end(scene);
+    for (size_t i = 0; i < scene->tracks.count; i++) {
+        const Track *track = &scene->tracks.items[i];
+        if (track->kind == TRACK_KEYS)
+            last = fmax(last, track->keys.items[track->keys.count - 1].time);
+    }
+    for (size_t i = 0; i < scene->cameras.count; i++) {
+        const Camera *camera = &scene->cameras.items[i];
+        last = fmax(last, camera->keys.items[camera->keys.count - 1].time);
+    }
+    return last;
 }
 
 bool scene_visit_animation(const Scene *scene, HullVisitor visitor)

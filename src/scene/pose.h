@@ -33,11 +33,16 @@ HullVisitor hull_visitor_that_grows(Bounds *bounds);
  * memory. */
 bool scene_visit_hull(const Scene *scene, double time, HullVisitor visitor);
 
+bool object_moves(const Object *object);
+
 /* Whether time can move or deform any object. `scene` must not be a snapshot. */
 bool scene_has_moving_objects(const Scene *scene);
 
 /* When the animation of the scene's models ends; keys in a scene file do not count. */
 double scene_animation_end(const Scene *scene);
+
+/* The time of the last key of any kind. */
+double scene_duration(const Scene *scene);
 
 /* Visits the hull of what moves, at some times through that animation. */
 bool scene_visit_animation(const Scene *scene, HullVisitor visitor);

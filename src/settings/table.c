@@ -133,7 +133,7 @@ static const HelioSetting table[] = {
      .flags = SAMPLES | PATH,
      .noun = "auto, studio, none, a file, '#rrggbb' or R,G,B, three numbers",
      .help = "The light all around. FILE is an equirectangular image. auto is the studio, unless "
-             "the scene's own lights light its camera's view."},
+             "the scene's own lights light it."},
     {"env-strength", "K", HELIO_GROUP_WORLD, MEMBER(render.world.environment_strength),
      .preset = "1", RANGE(0, LARGEST_RADIANCE), .flags = SAMPLES | SLIDER,
      .help = "Multiplies the environment's light."},
@@ -159,7 +159,7 @@ static const HelioSetting table[] = {
      .help = "The tone curve. neutral is Khronos PBR Neutral."},
     {"exposure", "EV", HELIO_GROUP_FINISH, MEMBER(finish.exposure), .preset = "0", RANGE(-100, 100),
      .clears = AT(render.meters_exposure), .flags = OUTPUT,
-     .help = "Brighten by this many stops, before the tone curve. Without it, a glTF file whose "
+     .help = "Brighten by this many stops, before the tone curve. Without it, a model whose own "
              "lights would leave the picture white or black is metered."},
     {"gamma", "srgb|G", HELIO_GROUP_FINISH, MEMBER(finish.gamma), .preset = "srgb", RANGE(0.1, 10),
      .flags = OUTPUT, .noun = "srgb or a number",

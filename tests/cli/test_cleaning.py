@@ -125,3 +125,17 @@ class Exposure(CommandTest):
         self.call("render", scene, "-d", "9", "9", "--frames", "0:1", "-o", "a.ppm")
         self.assertEqual(self.read("a.0000.ppm"), self.read("a.0001.ppm"))
         self.assertLess(self.middle_byte("a.0001.ppm"), 245)
+
+    def test_the_emitters_of_any_model_are_metered(self):
+        self.write("panel.mtl", "newmtl panel\nKd 0 0 0\nKe 3000 3000 3000\n")
+        corners = "v -1 0 1\nv 1 0 1\nv 1 0 -1\nv -1 0 -1\n"
+        model = self.write("panel.obj", f"mtllib panel.mtl\n{corners}usemtl panel\nf 1 2 3 4\n")
+        messages = self.call("render", model, "-d", "9", "9", "-o", "a.ppm").stderr
+        self.assertIn("own lights", messages)
+        self.assertIn(self.middle_byte("a.ppm"), range(150, 245))
+
+    def test_only_an_8_bit_picture_burns_out_and_a_sequence_says_so_once(self):
+        scene = self.write("spot.gltf", json.dumps(spot_over_floor(10870)))
+        for exposure, name, warnings in (("0", "a.png", 1), ("0", "a.exr", 0), ("-9", "a.png", 0)):
+            options = ("-d", "9", "9", "--frames", "0:2", "--exposure", exposure, "-o", name)
+            self.assertEqual(self.call("render", scene, *options).stderr.count("burnt"), warnings)

@@ -81,7 +81,7 @@ class SessionTest(ViewerTest):
             self.assert_differ(self.settled({"--env": "studio"}), first)
             self.assert_same(self.settled({"--env": "file"}), first)
 
-    def test_the_first_choice_of_light_and_exposure_is_kept(self):
+    def test_light_and_exposure_follow_the_scene_and_not_the_camera(self):
         numpy.array([0, 0, 0, 1, 0, 0, 0, 1, 0], "<f4").tofile(self.folder / "triangle.bin")
         name = self.write("lamp.gltf", json.dumps(GLARING_GLTF))
         self.start(name, "-d", "32", "32", "--spp=2", "--integrator=normals")
@@ -94,6 +94,9 @@ class SessionTest(ViewerTest):
         self.assertAlmostEqual(self.status["camera"]["pivotDistance"], 3, 4)
         self.assert_command_gives_frame({"--eye": "0.3,0.3,-3", "--look-at": "0.3,0.3,0"})
         self.assertIn(f"--env none --exposure {values['--exposure']}", self.command())
+        self.write("lamp.gltf", json.dumps(GLARING_GLTF).replace("100000.0", "25000.0"))
+        brighter = float(values["--exposure"]) + 2
+        self.until(lambda status: float(status["values"]["--exposure"]) == brighter)
 
     def test_the_picture_has_the_shape_of_the_chosen_camera(self):
         numpy.array([0, 0, 0, 1, 0, 0, 0, 1, 0], "<f4").tofile(self.folder / "triangle.bin")

@@ -54,7 +54,5 @@ void gltf_add_light(Gltf *gltf, uint32_t node)
     Light light = read_light(gltf, gltf_follow_within(gltf, use, "light", lights));
     light = light_transformed(light, &placement->transform);
     light.track = placement->track;
-    Scene *scene = gltf->import->scene;
-    scene->settings.render.meters_exposure = true;
-    import_push(gltf->import, &scene->lights, light);
+    import_push(gltf->import, &gltf->import->scene->lights, light);
 }

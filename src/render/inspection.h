@@ -1,0 +1,13 @@
+/* Warnings about finished pictures that are empty, black or burnt out. */
+#pragma once
+
+#include "heliograph/renderer.h"
+
+/* Each fault is looked into at most once for a scene. That keeps a sequence to one warning, and one
+ * that merely looks suspect to one extra pass. Zero it for a new scene. */
+typedef struct Inspection {
+    uint32_t settled_faults; /* A bit for each. */
+} Inspection;
+
+/* Logs a warning if all the pictures of the renderer's views, taken together, have a fault. */
+void inspect_pictures(HelioRenderer *renderer, const HelioImage *pictures, size_t count);

@@ -1,0 +1,94 @@
+#include "render/lighting.h"
+
+#include "base/hash.h"
+#include "render/renderer.h"
+
+#define DIMMEST_HIGHLIGHT 0.03f /* Below it, an 8-bit picture is black. */
+#define METERED_HIGHLIGHT 0.8f
+#define STUDIO_VANISHING_STOPS (-3.0f) /* At this exposure, the studio's sky is nearly black. */
+
+/* In half stops, so that both devices agree and the figure is easy to pass on. */
+float exposure_for_highlight(float radiance)
+{
+    return 0.5f * roundf(2.0f * log2f(METERED_HIGHLIGHT / radiance));
+}
+
+static bool update_survey(HelioRenderer *renderer, const HelioRenderOptions *options,
+                          HelioError *error)
+{
+    const HelioWorldOptions *world = &options->world;
+    const uint64_t facts[] = {renderer->scene->revision, options->integrator,
+                              options->techniques.lobe, world->clay,
+                              world->ignores_punctual_lights};
+    const uint64_t inputs =
+        hash_bytes(hash_bytes(0, facts, sizeof facts), world->clay_color, sizeof world->clay_color);
+    Lighting *lighting = &renderer->lighting;
+    if (lighting->survey_inputs == inputs)
+        return true;
+    const bool ok = survey_scene(renderer, options, &lighting->survey, error);
+    lighting->survey_inputs = ok ? inputs : 0;
+    return ok;
+}
+
+/* With an environment, the picture never counts as black, and counts as white only if enough of it
+ * is, because a lamp may glare on its own shade. */
+static float meter_exposure(const Survey *survey, HelioEnvironmentKind environment)
+{
+    const float highlight = survey->highlight;
+    const bool has_no_sky = environment == HELIO_ENVIRONMENT_NONE;
+    const bool is_black =
+        has_no_sky && survey->can_brighten && highlight > 0.0f && highlight < DIMMEST_HIGHLIGHT;
+    const bool is_white =
+        survey->can_darken && highlight > WHITE_RADIANCE && (has_no_sky || survey->is_washed_out);
+    return is_black || is_white ? exposure_for_highlight(highlight) : 0.0f;
+}
+
+/* Lights that would outshine the studio until it could not be seen get none. */
+static HelioEnvironmentKind choose_environment(const Survey *survey)
+{
+    const bool outshines_studio =
+        meter_exposure(survey, HELIO_ENVIRONMENT_STUDIO) <= STUDIO_VANISHING_STOPS;
+    return survey->lights_itself || outshines_studio ? HELIO_ENVIRONMENT_NONE
+                                                     : HELIO_ENVIRONMENT_STUDIO;
+}
+
+bool choose_lighting(HelioRenderer *renderer, const HelioRenderOptions *options, HelioError *error)
+{
+    Lighting *lighting = &renderer->lighting;
+    const bool is_automatic = options->world.environment == HELIO_ENVIRONMENT_AUTO;
+    /* Naming the choice that would have been made must give the same picture. */
+    const bool may_enter = renderer->scene->cameras.count == 0 && !renderer->unpacked &&
+                           (is_automatic || (options->world.environment == HELIO_ENVIRONMENT_NONE &&
+                                             renderer->scene->settings.render.meters_exposure));
+    const bool needs_survey = (is_automatic || options->meters_exposure || may_enter) &&
+                              options->integrator != HELIO_INTEGRATOR_NORMALS;
+    if (needs_survey && !update_survey(renderer, options, error))
+        return false;
+    const Survey survey = needs_survey ? lighting->survey : (Survey){0};
+    lighting->environment = is_automatic ? choose_environment(&survey) : options->world.environment;
+    lighting->exposure =
+        options->meters_exposure ? meter_exposure(&survey, lighting->environment) : 0.0f;
+    lighting->enters_room = may_enter && survey.standpoint.is_closed;
+    if (is_automatic)
+        log_write(&options->log, HELIO_LOG_NOTE, "lit by %s; --env chooses another environment",
+                  lighting->environment == HELIO_ENVIRONMENT_NONE ? "the scene's own lights"
+                                                                  : "the built-in studio");
+    if (lighting->exposure != 0.0f)
+        log_write(&options->log, HELIO_LOG_NOTE,
+                  "exposure %+g, metered because the scene's lights would leave the picture %s; "
+                  "--exposure chooses another",
+                  lighting->exposure, lighting->exposure > 0.0f ? "black" : "white");
+    return true;
+}
+
+HelioRenderView lighting_place_view(const Lighting *lighting, HelioRenderView view,
+                                    const HelioLog *log)
+{
+    if (lighting->enters_room && !view.camera.has_eye) {
+        view.camera.has_eye = true;
+        point_to_array(lighting->survey.standpoint.eye, view.camera.eye);
+        log_write(log, HELIO_LOG_NOTE,
+                  "the camera stands inside, since the scene is a closed room; --eye moves it");
+    }
+    return view;
+}

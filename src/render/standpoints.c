@@ -1,0 +1,193 @@
+#include "render/standpoints.h"
+
+#include "kernel/sample/warp.h"
+
+#define OUTSIDE_VIEWS 4
+#define AZIMUTH_DEGREES 35.0 /* Of the first of them, which is the automatic camera's. */
+#define ELEVATION_DEGREES 20.0
+
+/* Places to stand are tried within this share of each side of the scene's box, with these rays. */
+#define TRIED_PLACES 24
+#define TRIED_SHARE 0.7
+#define RAYS_FROM_A_PLACE 96
+
+/* A room stops this share of the rays, which allows for one missing wall, and what they reach is at
+ * least this share of the scene's box. */
+#define ENCLOSED_SHARE 0.75
+#define LEAST_ROOM_SHARE 0.05
+
+/* A lamp or a helmet is hollow and lit within too, but it glows or is lit outside as well. These
+ * are the most that a room shows outside, as shares of what it has within. */
+#define MOST_GLOW_OUTSIDE 0.6f
+#define MOST_LIGHT_ON_DARK_OUTSIDE 0.3f
+#define MOST_LIGHT_ON_LIT_OUTSIDE 0.01f
+
+/* A room that shows less of its light than this to the automatic camera would be a black picture.
+ * The camera then stands in it, this far along the way to the wall behind it. */
+#define LEAST_LIGHT_TO_SHOW 0.02f
+#define RETREAT_SHARE 0.9
+
+static HelioCameraOptions camera_along(Point eye, Point forward)
+{
+    HelioCameraOptions camera = helio_render_options_default().camera;
+    camera.has_eye = camera.has_look_at = camera.has_up = true;
+    point_to_array(eye, camera.eye);
+    point_to_array(point_add(eye, forward), camera.look_at);
+    point_to_array(forward.x == 0.0 && forward.z == 0.0 ? (Point){0, 0, 1} : (Point){0, 1, 0},
+                   camera.up);
+    return camera;
+}
+
+static double scene_radius(const Probe *probe)
+{
+    const double radius = bounds_radius(&probe->compiled->bounds);
+    return radius > 0.0 ? radius : 1.0;
+}
+
+static Point toward_outside_view(int index)
+{
+    const double azimuth = (AZIMUTH_DEGREES + 360.0 * index / OUTSIDE_VIEWS) * RADIANS_PER_DEGREE;
+    const double elevation = ELEVATION_DEGREES * RADIANS_PER_DEGREE;
+    return (Point){sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)};
+}
+
+static bool read_from_outside(const Probe *probe, int view_count, Reading *out)
+{
+    const Point centre = bounds_centre(&probe->compiled->bounds);
+    const double radius = scene_radius(probe);
+    HelioCameraOptions views[OUTSIDE_VIEWS];
+    for (int i = 0; i < view_count; i++) {
+        const Point back = point_scale(toward_outside_view(i), 2.0 * radius);
+        views[i] = camera_along(point_add(centre, back), point_scale(back, -1.0));
+        views[i].orthographic_height = 1.6 * radius; /* Few scenes reach their box's corners. */
+    }
+    return probe_read(probe, views, (size_t)view_count, out);
+}
+
+static bool read_from_within(const Probe *probe, Point eye, Reading *out)
+{
+    static const Point faces[MOST_PROBE_VIEWS] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
+                                                  {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
+    HelioCameraOptions views[MOST_PROBE_VIEWS];
+    for (int i = 0; i < MOST_PROBE_VIEWS; i++) {
+        views[i] = camera_along(eye, point_scale(faces[i], scene_radius(probe)));
+        views[i].fov_degrees = 90.0;
+    }
+    return probe_read(probe, views, MOST_PROBE_VIEWS, out);
+}
+
+/* Spread evenly through the middle of the box, by Roberts's R3 sequence. */
+static Point tried_place(const Bounds *bounds, int index)
+{
+    const Point size = point_sub(bounds->max, bounds->min);
+    const Point offset = {size.x * remainder(index * 0.8191725134, 1.0),
+                          size.y * remainder(index * 0.6710436067, 1.0),
+                          size.z * remainder(index * 0.5497004779, 1.0)};
+    return point_add(bounds_centre(bounds), point_scale(offset, TRIED_SHARE));
+}
+
+/* A ray that is long enough to leave the scene's box. */
+static Query query_from(const Probe *probe, Point eye, Vec3 direction)
+{
+    return (Query){
+        .ray = {.origin = point_to_vec3(point_sub(eye, probe->compiled->origin)),
+                .direction = direction},
+        .limit = hit_none((float)(2.0 * scene_radius(probe))),
+    };
+}
+
+/* The volume that is in sight of `eye`, or 0 if that place is in the open. */
+static bool measure_enclosure(const Probe *probe, Point eye, double *volume)
+{
+    Query queries[RAYS_FROM_A_PLACE];
+    Search results[RAYS_FROM_A_PLACE];
+    for (int i = 0; i < RAYS_FROM_A_PLACE; i++) {
+        const Vec2 fibonacci =
+            vec2(((float)i + 0.5f) / RAYS_FROM_A_PLACE, fmodf((float)i * 0.618034f, 1.0f));
+        queries[i] = query_from(probe, eye, warp_to_cone(fibonacci, 2.0f));
+    }
+    Device *device = probe->film->device;
+    if (!device->methods->trace(device, queries, RAYS_FROM_A_PLACE, false, results,
+                                probe->compiler.error))
+        return false;
+    int hits = 0;
+    double cubes = 0.0;
+    for (const Search *result = results; result < results + RAYS_FROM_A_PLACE; result++) {
+        if (result->best.object != NO_INDEX) {
+            hits++;
+            cubes += pow(result->best.distance, 3.0);
+        }
+    }
+    const bool is_enclosed = hits >= ENCLOSED_SHARE * RAYS_FROM_A_PLACE;
+    *volume = is_enclosed ? 4.0 / 3.0 * M_PI * cubes / RAYS_FROM_A_PLACE : 0.0;
+    return true;
+}
+
+/* Finds the enclosed place that has the most in sight. The device must have the scene loaded. */
+static bool find_enclosure(const Probe *probe, Standpoint *out)
+{
+    const Bounds *bounds = &probe->compiled->bounds;
+    const Point size = point_sub(bounds->max, bounds->min);
+    double most = LEAST_ROOM_SHARE * size.x * size.y * size.z;
+    for (int i = 0; i < TRIED_PLACES; i++) {
+        const Point eye = tried_place(bounds, i);
+        double volume = 0.0;
+        if (!measure_enclosure(probe, eye, &volume))
+            return false;
+        /* A later place must be clearly better, so that rounding on a device cannot decide. */
+        if (volume > 1.25 * most) {
+            most = volume;
+            *out = (Standpoint){.is_in_room = true, .place = eye};
+        }
+    }
+    return true;
+}
+
+static bool keeps_its_light(const Reading *within, const Reading *outside)
+{
+    const float most_light =
+        outside->lit_share > LARGE_SHARE ? MOST_LIGHT_ON_LIT_OUTSIDE : MOST_LIGHT_ON_DARK_OUTSIDE;
+    return within->lit_share > LARGE_SHARE &&
+           outside->mean_emitted <= MOST_GLOW_OUTSIDE * within->mean_emitted &&
+           outside->mean_reflected <= most_light * within->mean_reflected;
+}
+
+static bool enter_if_closed(Probe probe, const Reading *within, Standpoint *room)
+{
+    probe.culls = true;
+    Reading shown;
+    const Point back = toward_outside_view(0);
+    const Query query = query_from(&probe, room->place, point_to_vec3(back));
+    Search wall;
+    Device *device = probe.film->device;
+    if (!read_from_outside(&probe, 1, &shown) ||
+        !device->methods->trace(device, &query, 1, false, &wall, probe.compiler.error))
+        return false;
+    room->is_closed = shown.mean_reflected < LEAST_LIGHT_TO_SHOW * within->mean_reflected &&
+                      wall.best.object != NO_INDEX;
+    /* It is rounded to 256ths of the scene's radius, so that both devices agree. */
+    const double step = scene_radius(&probe) / 256.0;
+    room->eye = point_add(
+        room->place, point_scale(back, step * floor(RETREAT_SHARE * wall.best.distance / step)));
+    return true;
+}
+
+bool standpoint_choose(const Probe *probe, Standpoint *out, Reading *reading)
+{
+    *out = (Standpoint){0};
+    Reading within = {0};
+    if (!read_from_outside(probe, OUTSIDE_VIEWS, reading) || !find_enclosure(probe, out) ||
+        (out->is_in_room && !read_from_within(probe, out->place, &within)))
+        return false;
+    out->is_in_room = keeps_its_light(&within, reading);
+    if (!out->is_in_room)
+        return true;
+    *reading = within;
+    return enter_if_closed(*probe, &within, out);
+}
+
+bool standpoint_read(const Probe *probe, const Standpoint *standpoint, Reading *out)
+{
+    return standpoint->is_in_room ? read_from_within(probe, standpoint->place, out)
+                                  : read_from_outside(probe, OUTSIDE_VIEWS, out);
+}

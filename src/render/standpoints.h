@@ -1,0 +1,17 @@
+/* Where the probe looks from in a scene that has no camera. */
+#pragma once
+
+#include "render/probe.h"
+
+typedef struct Standpoint {
+    bool is_in_room; /* Otherwise it looks at the scene from all round. */
+    Point place;     /* In the room. */
+    bool is_closed;  /* None of the room's light would reach an automatic camera outside. */
+    Point eye;       /* Where that camera is then to stand. */
+} Standpoint;
+
+/* Reads the scene from within, if it is a room that its own lamps light, and otherwise from all
+ * round. */
+bool standpoint_choose(const Probe *probe, Standpoint *out, Reading *reading);
+
+bool standpoint_read(const Probe *probe, const Standpoint *standpoint, Reading *out);

@@ -1,0 +1,20 @@
+/* A survey of what a scene's own lights do, from places and at times that the scene alone
+ * determines. It is therefore the same for every picture of the scene. */
+#pragma once
+
+#include "heliograph/renderer.h"
+#include "render/standpoints.h"
+
+/* A zeroed one is that of a scene with no light. */
+typedef struct Survey {
+    bool lights_itself;    /* Its lights are meant to be the only ones. */
+    bool can_brighten;     /* What they light is its subject, and not just what its labels spill. */
+    bool can_darken;       /* A white highlight is not just noise. */
+    bool is_washed_out;    /* They turn too much of it white to be taken for a lamp's glare. */
+    float highlight;       /* As in a Reading. */
+    Standpoint standpoint; /* Zeroes if the scene has a camera. */
+} Survey;
+
+/* It may compile the renderer's geometry for other times, and use its film. */
+bool survey_scene(HelioRenderer *renderer, const HelioRenderOptions *options, Survey *out,
+                  HelioError *error);
