@@ -42,7 +42,9 @@ class UpAxisTest(BatchTest):
         for axis in "xz":
             for name in ("001.png", "001.normal.exr", "001.position.exr"):
                 decode = decode_png if name.endswith("png") else decode_exr
-                np.testing.assert_equal(*(decode(self.read(f"out/{a}/{name}")) for a in (axis, "y")))
+                np.testing.assert_equal(
+                    *(decode(self.read(f"out/{a}/{name}")) for a in (axis, "y"))
+                )
 
     def test_a_finished_stl_asset_without_an_axis_is_kept_with_a_warning(self):
         self.write("box.stl", box_stl(BOX_CORNERS * HALF_SIZE))
