@@ -17,9 +17,9 @@ static bool update_survey(HelioRenderer *renderer, const HelioRenderOptions *opt
                           HelioError *error)
 {
     const HelioWorldOptions *world = &options->world;
-    const uint64_t facts[] = {renderer->scene->revision, options->integrator,
-                              options->techniques.lobe, world->clay,
-                              world->ignores_punctual_lights};
+    const uint64_t facts[] = {renderer->scene->revision,      options->integrator,
+                              options->techniques.lobe,       world->clay,
+                              world->ignores_punctual_lights, world->up_axis};
     const uint64_t inputs =
         hash_bytes(hash_bytes(0, facts, sizeof facts), world->clay_color, sizeof world->clay_color);
     Lighting *lighting = &renderer->lighting;

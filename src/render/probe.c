@@ -53,6 +53,7 @@ static HelioRenderOptions probe_options(const Probe *probe, uint32_t side)
     options.time = given->time;
     options.integrator = given->integrator;
     options.filter = HELIO_FILTER_BOX;
+    options.world.up_axis = given->world.up_axis;
     options.world.environment = HELIO_ENVIRONMENT_NONE;
     options.world.background = HELIO_BACKGROUND_TRANSPARENT;
     options.techniques.light_sampling = choose_light_sampling(probe);

@@ -1,6 +1,7 @@
 #include "render/standpoints.h"
 
 #include "kernel/sample/warp.h"
+#include "scene/upright.h"
 
 #define OUTSIDE_VIEWS 4
 #define AZIMUTH_DEGREES 35.0 /* Of the first of them, which is the automatic camera's. */
@@ -27,14 +28,16 @@
 #define LEAST_LIGHT_TO_SHOW 0.02f
 #define RETREAT_SHARE 0.9
 
-static HelioCameraOptions camera_along(Point eye, Point forward)
+/* All places and directions here are upright, but a camera takes the scene's coordinates. */
+static HelioCameraOptions camera_along(const Probe *probe, Point eye, Point forward)
 {
+    const HelioUpAxis axis = probe->compiled->up_axis;
+    const Point up = forward.x == 0.0 && forward.z == 0.0 ? (Point){0, 0, 1} : (Point){0, 1, 0};
     HelioCameraOptions camera = helio_render_options_default().camera;
     camera.has_eye = camera.has_look_at = camera.has_up = true;
-    point_to_array(eye, camera.eye);
-    point_to_array(point_add(eye, forward), camera.look_at);
-    point_to_array(forward.x == 0.0 && forward.z == 0.0 ? (Point){0, 0, 1} : (Point){0, 1, 0},
-                   camera.up);
+    point_to_array(point_from_upright(eye, axis), camera.eye);
+    point_to_array(point_from_upright(point_add(eye, forward), axis), camera.look_at);
+    point_to_array(point_from_upright(up, axis), camera.up);
     return camera;
 }
 
@@ -58,7 +61,7 @@ static bool read_from_outside(const Probe *probe, int view_count, Reading *out)
     HelioCameraOptions views[OUTSIDE_VIEWS];
     for (int i = 0; i < view_count; i++) {
         const Point back = point_scale(toward_outside_view(i), 2.0 * radius);
-        views[i] = camera_along(point_add(centre, back), point_scale(back, -1.0));
+        views[i] = camera_along(probe, point_add(centre, back), point_scale(back, -1.0));
         views[i].orthographic_height = 1.6 * radius; /* Few scenes reach their box's corners. */
     }
     return probe_read(probe, views, (size_t)view_count, out);
@@ -70,7 +73,7 @@ static bool read_from_within(const Probe *probe, Point eye, Reading *out)
                                                   {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
     HelioCameraOptions views[MOST_PROBE_VIEWS];
     for (int i = 0; i < MOST_PROBE_VIEWS; i++) {
-        views[i] = camera_along(eye, point_scale(faces[i], scene_radius(probe)));
+        views[i] = camera_along(probe, eye, point_scale(faces[i], scene_radius(probe)));
         views[i].fov_degrees = 90.0;
     }
     return probe_read(probe, views, MOST_PROBE_VIEWS, out);
@@ -167,8 +170,9 @@ static bool enter_if_closed(Probe probe, const Reading *within, Standpoint *room
                       wall.best.object != NO_INDEX;
     /* It is rounded to 256ths of the scene's radius, so that both devices agree. */
     const double step = scene_radius(&probe) / 256.0;
-    room->eye = point_add(
-        room->place, point_scale(back, step * floor(RETREAT_SHARE * wall.best.distance / step)));
+    const Point retreat =
+        point_scale(back, step * floor(RETREAT_SHARE * wall.best.distance / step));
+    room->eye = point_from_upright(point_add(room->place, retreat), probe.compiled->up_axis);
     return true;
 }
 

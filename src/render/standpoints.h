@@ -5,9 +5,9 @@
 
 typedef struct Standpoint {
     bool is_in_room; /* Otherwise it looks at the scene from all round. */
-    Point place;     /* In the room. */
+    Point place;     /* In the room, in upright coordinates. */
     bool is_closed;  /* None of the room's light would reach an automatic camera outside. */
-    Point eye;       /* Where that camera is then to stand. */
+    Point eye;       /* Where that camera is then to stand, in the scene's coordinates. */
 } Standpoint;
 
 /* Reads the scene from within, if it is a room that its own lamps light, and otherwise from all

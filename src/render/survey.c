@@ -3,6 +3,7 @@
 #include "render/renderer.h"
 #include "scene/pose.h"
 #include "scene/snapshot.h"
+#include "scene/upright.h"
 
 /* The probe takes about this many shots, each from one camera at one time. */
 #define SHOT_BUDGET 24U
@@ -165,13 +166,15 @@ static bool shoot_at(Surveyor *surveyor, double time, HelioError *error)
 static bool has_distant_light(const Surveyor *surveyor)
 {
     const Scene *scene = surveyor->scene;
-    const Bounds *bounds = &surveyor->renderer->compiled.bounds;
+    const CompiledScene *compiled = surveyor->probe.compiled;
+    const Bounds *bounds = &compiled->bounds;
     for (size_t i = 0; i < scene->lights.count && surveyor->has_punctual_lights; i++) {
         const Light *light = &scene->lights.items[i];
         const Placement placement = {transform_identity(), light->track};
         const Transform pose = placement_pose_within(scene, &placement, NO_INDEX, 0.0);
-        const Point offset =
-            point_sub(transform_point(&pose, light->position), bounds_centre(bounds));
+        const Point position =
+            point_to_upright(transform_point(&pose, light->position), compiled->up_axis);
+        const Point offset = point_sub(position, bounds_centre(bounds));
         if (light->kind == LIGHT_DIRECTIONAL || point_length(offset) > 2.0 * bounds_radius(bounds))
             return true;
     }

@@ -146,6 +146,21 @@ TEST(a_room_has_its_own_light_and_is_metered_with_or_without_a_camera)
     }
 }
 
+TEST(a_room_is_found_whichever_axis_is_up)
+{
+    Scene *scene = new_room(3000.0f);
+    const Transform shift = transform_from_translation((Point){10, 20, 30});
+    for (Object *object = scene->objects.items; object < scene->objects.items + 2; object++)
+        object->transform = transform_multiply(&shift, &object->transform);
+    HelioRenderOptions options = automatic_options();
+    for (HelioUpAxis axis = HELIO_UP_X; axis <= HELIO_UP_Z; axis++) {
+        options.world.up_axis = axis;
+        CHECK(decide(scene, &options).exposure == -6.0f);
+        CHECK(render_mean(scene, &options) > 10.0); /* From outside it would be black. */
+    }
+    helio_scene_destroy(scene);
+}
+
 TEST(a_hollow_model_that_glows_gets_the_studio)
 {
     for (int is_bright = 0; is_bright < 2; is_bright++) {
@@ -306,6 +321,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spotlit_product_stands_on_black),
         cmocka_unit_test(a_room_has_its_own_light_and_is_metered_with_or_without_a_camera),
+        cmocka_unit_test(a_room_is_found_whichever_axis_is_up),
         cmocka_unit_test(a_hollow_model_that_glows_gets_the_studio),
         cmocka_unit_test(a_sun_that_would_hide_the_studio_replaces_it),
         cmocka_unit_test(an_animation_is_metered_for_its_brightest_moment),
