@@ -76,15 +76,6 @@ static bool refuse_unknown_file(const Import *import)
         import, "not a scene or model in a known format; export it as glTF, OBJ, PLY or STL");
 }
 
-static bool has_light(const Scene *scene)
-{
-    for (size_t i = 0; i < scene->materials.count; i++) {
-        if (material_emits(&scene->materials.items[i]))
-            return true;
-    }
-    return scene->lights.count > 0;
-}
-
 static bool run_reader(const Import *import, json_t *root, bool must_be_model)
 {
     const Format *format = find_format(import, root);
@@ -93,9 +84,8 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
     if (must_be_model && !format->is_model)
         return import_fail(import, "a scene file, where a glTF, OBJ, PLY or STL model is needed");
     const bool ok = root ? format->read_json(import, root) : format->read(import);
-    /* A model has no way to state the exposure that its lights need. */
     if (format->is_model && !must_be_model)
-        import->scene->settings.render.meters_exposure = has_light(import->scene);
+        import_meter_lights(import);
     return ok;
 }
 

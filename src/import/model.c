@@ -113,3 +113,12 @@ void import_warn_of_points_and_lines(const Import *import)
 {
     import_warn(import, "skipped points and lines, which have no surface");
 }
+
+void import_meter_lights(const Import *import)
+{
+    Scene *scene = import->scene;
+    bool has_light = scene->lights.count > 0;
+    for (size_t i = 0; i < scene->objects.count; i++)
+        has_light |= material_emits(&scene->materials.items[scene->objects.items[i].material]);
+    scene->settings.render.meters_exposure = has_light;
+}

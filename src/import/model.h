@@ -14,6 +14,9 @@ bool stl_read(const Import *import);
 bool obj_recognises(Bytes bytes);
 bool obj_read(const Import *import);
 
+/* Has any lights or emitters metered, since a model cannot state the exposure that they need. */
+void import_meter_lights(const Import *import);
+
 /* Reads a model, a scene file or a buffer whole, unless it is past the limit. */
 bool import_read_bytes(const char *path, Bytes *out, HelioError *error);
 

@@ -133,6 +133,12 @@ class Exposure(CommandTest):
         messages = self.call("render", model, "-d", "9", "9", "-o", "a.ppm").stderr
         self.assertIn("own lights", messages)
         self.assertIn(self.middle_byte("a.ppm"), range(150, 245))
+        for settings, is_metered in (({}, True), ({"exposure": 0}, False)):
+            scene = {"heliograph": 1, "objects": [{"model": "panel.obj"}], "render": settings}
+            result = self.call(
+                "render", self.write("panel.json", json.dumps(scene)), "-d", "9", "9"
+            )
+            self.assertEqual("metered" in result.stderr, is_metered)
 
     def test_only_an_8_bit_picture_burns_out_and_a_sequence_says_so_once(self):
         scene = self.write("spot.gltf", json.dumps(spot_over_floor(10870)))

@@ -1,6 +1,7 @@
 /* The top level of a scene in our own format. */
 #include "import/native/native.h"
 
+#include "import/model.h"
 #include "scene/upright.h"
 
 bool native_json_recognises(const json_t *root)
@@ -23,6 +24,13 @@ static void settle_environment(const NativeReader *reader, const json_t *root)
         reader->import->scene->settings.render.world.environment = HELIO_ENVIRONMENT_NONE;
 }
 
+/* A file that sets neither lights nor an exposure is metered for the emitters of its models. */
+static void settle_exposure(const NativeReader *reader, const json_t *root)
+{
+    if (!reader->has_own_light && !json_object_get(json_object_get(root, "render"), "exposure"))
+        import_meter_lights(reader->import);
+}
+
 bool native_json_read(const Import *import, json_t *root)
 {
     NativeReader reader = {.import = import, .default_material = NO_INDEX};
@@ -36,6 +44,8 @@ bool native_json_read(const Import *import, json_t *root)
     native_read_lights(&reader, record_get(&top, "lights"));
     record_close(&top);
     settle_environment(&reader, root);
+    if (!import_failed(import))
+        settle_exposure(&reader, root);
     model_cache_free(&reader.cache);
     map_free(&reader.material_indices);
     return !import_failed(import);
