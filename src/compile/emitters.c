@@ -5,6 +5,7 @@
 #include "kernel/sample/warp.h"
 
 #define EMITTERS_PER_TASK 256
+#define MOST_MEASURED_INSTANCE_TRIANGLES (1U << 20)
 #define TEXTURE_PROBES 3 /* Along each side of the grid that samples a textured emitter. */
 #define UNSEEN_TEXEL_SHARE 1e-3f
 #define TEXEL_BUDGET                                                                               \
@@ -244,55 +245,78 @@ static LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitte
 
 typedef struct EmitterSurvey {
     const KernelScene *scene;
-    Buffer *triangles;
-    KernelEmitter *emitters;
+    const KernelEmitter *emitters;
     LightGroup *measures;
-    size_t count;
+    size_t total; /* Of the scene's emitters. */
 } EmitterSurvey;
 
 static void measure_task(void *context, size_t index)
 {
     const EmitterSurvey *survey = context;
     survey->measures[index] =
-        emitter_measure(survey->scene, survey->emitters[index], survey->count);
+        emitter_measure(survey->scene, survey->emitters[index], survey->total);
+}
+
+EmitterCounts count_emitters(const CompiledScene *compiled)
+{
+    EmitterCounts counts = {0};
+    uint64_t instanced = 0;
+    for (size_t i = 0; i < compiled_object_count(compiled); i++) {
+        const KernelObject *object = &compiled->kernel.objects[i];
+        counts.total += object_emitter_count(object);
+        instanced += (object->flags & OBJECT_INSTANCE) ? object_emitter_count(object) : 0;
+    }
+    counts.is_sparse = instanced > MOST_MEASURED_INSTANCE_TRIANGLES;
+    return counts;
+}
+
+void measure_emitters(const Compiler *compiler, const CompiledScene *compiled,
+                      const KernelEmitter *emitters, size_t count, LightGroup *out)
+{
+    EmitterSurvey survey = {&compiled->kernel, emitters, out, count_emitters(compiled).total};
+    pool_for_small(compiler->pool, count, EMITTERS_PER_TASK, measure_task, &survey);
 }
 
 /* Instances are left out, since they share triangles and may not share a material. */
-static void mark_dark_triangles(const EmitterSurvey *survey)
+static void mark_dark_triangles(const KernelEmitter *emitters, const LightGroup *measures,
+                                size_t count, CompiledScene *out)
 {
-    for (size_t i = 0; i < survey->count; i++) {
-        const KernelEmitter emitter = survey->emitters[i];
-        if (object_is_posed(&survey->scene->objects[emitter.object]))
+    Buffer *triangles = &out->buffers[BUFFER_TRIANGLES];
+    for (size_t i = 0; i < count; i++) {
+        if (object_is_posed(&out->kernel.objects[emitters[i].object]))
             continue;
-        KernelTriangle *triangle = (KernelTriangle *)survey->triangles->data + emitter.triangle;
-        triangle->is_dark = survey->measures[i].power == 0.0;
-        const size_t start = emitter.triangle * sizeof *triangle;
-        buffer_note_change(survey->triangles, start, start + sizeof *triangle);
+        KernelTriangle *triangle = (KernelTriangle *)triangles->data + emitters[i].triangle;
+        triangle->is_dark = measures[i].power == 0.0;
+        const size_t start = emitters[i].triangle * sizeof *triangle;
+        buffer_note_change(triangles, start, start + sizeof *triangle);
     }
 }
 
 bool compile_emitters(const Compiler *compiler, CompiledScene *out)
 {
     const KernelObject *objects = out->kernel.objects;
-    EmitterSurvey survey = {.scene = &out->kernel, .triangles = &out->buffers[BUFFER_TRIANGLES]};
-    for (size_t i = 0; i < compiled_object_count(out); i++)
-        survey.count += object_emitter_count(&objects[i]);
+    const EmitterCounts counts = count_emitters(out);
     buffer_free(&out->buffers[BUFFER_EMITTER_MEASURES]);
-    if (survey.count == 0 || survey.count > MAX_LIGHTS)
+    if (counts.total == 0 || counts.total > MAX_LIGHTS)
         return true;
-    survey.emitters = memory_for_table(survey.count, sizeof *survey.emitters);
-    survey.measures =
-        buffer_allocate(&out->buffers[BUFFER_EMITTER_MEASURES], survey.count, sizeof(LightGroup));
-    const bool ok = survey.emitters && survey.measures;
-    KernelEmitter *next = survey.emitters;
+    size_t count = 0;
+    for (size_t i = 0; i < compiled_object_count(out); i++)
+        count += object_measure_count(&objects[i], counts);
+    KernelEmitter *emitters = memory_for_table(count, sizeof *emitters);
+    LightGroup *measures =
+        buffer_allocate(&out->buffers[BUFFER_EMITTER_MEASURES], count, sizeof *measures);
+    const bool ok = emitters && measures;
+    KernelEmitter *next = emitters;
     for (uint32_t index = 0; ok && index < compiled_object_count(out); index++) {
-        for (uint32_t i = 0; i < object_emitter_count(&objects[index]); i++)
-            *next++ = (KernelEmitter){index, objects[index].first_triangle + i};
+        const uint32_t measured = object_measure_count(&objects[index], counts);
+        const uint32_t stride = object_emitter_count(&objects[index]) / max_uint(measured, 1);
+        for (uint32_t i = 0; i < measured; i++)
+            *next++ = (KernelEmitter){index, objects[index].first_triangle + i * stride};
     }
     if (ok) {
-        pool_for_small(compiler->pool, survey.count, EMITTERS_PER_TASK, measure_task, &survey);
-        mark_dark_triangles(&survey);
+        measure_emitters(compiler, out, emitters, count, measures);
+        mark_dark_triangles(emitters, measures, count, out);
     }
-    free(survey.emitters);
+    free(emitters);
     return ok || error_out_of_memory(compiler->error);
 }

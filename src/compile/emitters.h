@@ -1,12 +1,18 @@
 /* BUFFER_EMITTER_MEASURES has a LightGroup for each emitter of each object in turn: the power,
  * place and facing of a triangle or shape. The power is 0 only when it cannot give any light. The
- * buffer is empty when there are more than MAX_LIGHTS. */
+ * buffer is empty when there are more than MAX_LIGHTS.
+ *
+ * Instances can multiply a small file into millions of emitters, which are never sampled if they
+ * are faint. The buffer is then sparse: it has only a few triangles of each instance, which is
+ * enough to judge the scene's brightness. */
 #pragma once
 
+#include "compile/compile.h"
 #include "compile/light_group.h"
 #include "kernel/kinds.h"
 
 #define MAX_LIGHTS (1U << 28)
+#define SPARSE_MEASURES 8U
 
 /* An infinite plane has none: it covers half of all directions, so scattered rays find it. */
 static inline uint32_t object_emitter_count(const KernelObject *object)
@@ -22,3 +28,20 @@ static inline const KernelTexture *emission_texture(const KernelScene *scene,
     const uint32_t index = material->textures[SLOT_EMISSION];
     return index == NO_INDEX ? NULL : &scene->textures[index];
 }
+
+typedef struct EmitterCounts {
+    uint64_t total;
+    bool is_sparse;
+} EmitterCounts;
+
+EmitterCounts count_emitters(const CompiledScene *compiled);
+
+/* How many entries of the buffer are the object's. */
+static inline uint32_t object_measure_count(const KernelObject *object, EmitterCounts counts)
+{
+    const bool is_sparse = counts.is_sparse && (object->flags & OBJECT_INSTANCE);
+    return min_uint(object_emitter_count(object), is_sparse ? SPARSE_MEASURES : UINT32_MAX);
+}
+
+void measure_emitters(const Compiler *compiler, const CompiledScene *compiled,
+                      const KernelEmitter *emitters, size_t count, LightGroup *out);

@@ -154,6 +154,7 @@ static void weigh_emitters(const LightViewer *viewer, bool of_planes, Brightness
 {
     const CompiledScene *compiled = viewer->compiled;
     const LightGroup *measures = compiled->buffers[BUFFER_EMITTER_MEASURES].data;
+    const EmitterCounts counts = count_emitters(compiled);
     for (uint32_t index = 0; index < compiled_object_count(compiled); index++) {
         const KernelObject *object = &compiled->kernel.objects[index];
         if (!(object->flags & OBJECT_EMITS) || (object->geometry == GEOMETRY_PLANE) != of_planes)
@@ -165,8 +166,9 @@ static void weigh_emitters(const LightViewer *viewer, bool of_planes, Brightness
         brightness->brightest = max_float(brightness->brightest, peak);
         double radiance = vec3_mean(material->emission) * (texture ? texture->mean : 1.0f);
         if (measures && !of_planes) {
-            const uint32_t count = object_emitter_count(object);
-            radiance = fmin(radiance, radiance_in_view(viewer, measures, count));
+            const uint32_t count = object_measure_count(object, counts);
+            const double scale = (double)object_emitter_count(object) / count;
+            radiance = fmin(radiance, scale * radiance_in_view(viewer, measures, count));
             measures += count;
         }
         brightness->typical += (float)radiance;
@@ -247,6 +249,12 @@ static bool list_emitters(LightPass *pass)
 
 static void add_emitters(LightPass *pass)
 {
+    if (count_emitters(pass->out).is_sparse) {
+        measure_emitters(pass->viewer.compiler, pass->out, pass->emitters.items,
+                         pass->emitters.count,
+                         pass->lights + pass->out->kernel.lights.first_emitter);
+        return;
+    }
     const LightGroup *measures = pass->out->buffers[BUFFER_EMITTER_MEASURES].data;
     for (uint32_t index = 0; measures && index < compiled_object_count(pass->out); index++) {
         const KernelObject *object = &pass->out->kernel.objects[index];

@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "compile/emitters.h"
-#include "compile/passes.h"
 
 /* In pixels. Views that are read together are smaller than one that is read alone. */
 #define LONE_VIEW_SIDE 24U
@@ -32,16 +31,15 @@
 
 /* ---- Rendering ----------------------------------------------------------------------------- */
 
-/* Scattered rays find faint emitters with little noise, so those need no tables at all. */
+/* Scattered rays find faint emitters with little noise, and so they do millions of instanced ones.
+ * Those therefore need no tables at all. */
 static HelioLightSampling choose_light_sampling(const Probe *probe)
 {
-    if (probe->brightest_emission > 0.0f && probe->brightest_emission <= 1.0f)
+    const EmitterCounts counts = count_emitters(probe->compiled);
+    if (counts.is_sparse || (counts.total > 0 && probe->brightest_emission <= 1.0f))
         return HELIO_LIGHT_SAMPLING_OFF;
-    uint64_t emitters = 0;
-    for (size_t i = 0; i < compiled_object_count(probe->compiled); i++)
-        emitters += object_emitter_count(&probe->compiled->kernel.objects[i]);
-    return emitters > MOST_EMITTERS_FOR_TREE ? HELIO_LIGHT_SAMPLING_POWER
-                                             : HELIO_LIGHT_SAMPLING_TREE;
+    return counts.total > MOST_EMITTERS_FOR_TREE ? HELIO_LIGHT_SAMPLING_POWER
+                                                 : HELIO_LIGHT_SAMPLING_TREE;
 }
 
 /* These start from the defaults, so that no choice about the picture can change a reading. */
