@@ -6,7 +6,7 @@
 #include "render/renderer.h"
 
 /* After the exposure, and for any of the tone curves. */
-#define BLACK_RADIANCE 0.004f
+#define BLACK_RADIANCE 0.01f
 #define BURNT_RADIANCE 4.0f
 
 #define GLANCED_PIXELS 509U /* A prime, so that they do not fall in a few columns. */

@@ -1,7 +1,7 @@
 /* Warnings about finished pictures that are empty, black or burnt out. */
 #pragma once
 
-#include "heliograph/renderer.h"
+#include "heliograph.h"
 
 /* Each fault is looked into at most once for a scene. That keeps a sequence to one warning, and one
  * that merely looks suspect to one extra pass. Zero it for a new scene. */

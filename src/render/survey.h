@@ -2,7 +2,7 @@
  * determines. It is therefore the same for every picture of the scene. */
 #pragma once
 
-#include "heliograph/renderer.h"
+#include "heliograph.h"
 #include "render/standpoints.h"
 
 /* A zeroed one is that of a scene with no light. */
