@@ -17,6 +17,7 @@
 
 #define BAR_SECONDS 0.25
 #define LOG_SECONDS 30.0
+#define MOST_REPEATS 3 /* Of one warning on the terminal. The status file has them all. */
 
 static const char *const outcome_names[OUTCOME_COUNT] = {"done", "skipped", "failed"};
 
@@ -109,6 +110,7 @@ void journal_close(Journal *journal)
         fclose(journal->file);
     if (journal->lock_file >= 0)
         close(journal->lock_file);
+    name_set_free(&journal->warnings);
 }
 
 static bool empty_once(Journal *journal)
@@ -118,10 +120,29 @@ static bool empty_once(Journal *journal)
 }
 
 /* Most of the library's messages name the file already. */
+static bool names_input(const Asset *asset, const char *message)
+{
+    return strncmp(message, asset->path, strlen(asset->path)) == 0;
+}
+
 static HelioPath with_input(const Asset *asset, const char *message)
 {
-    const bool names_it = strncmp(message, asset->path, strlen(asset->path)) == 0;
-    return names_it ? path_format("%s", message) : path_format("%s: %s", asset->path, message);
+    return names_input(asset, message) ? path_format("%s", message)
+                                       : path_format("%s: %s", asset->path, message);
+}
+
+/* A wrong option can make every asset's pictures black, which is worth saying only a few times. */
+static void show_warning(Journal *journal, const Asset *asset, const char *warning)
+{
+    int count = 1;
+    if (!names_input(asset, warning) && name_set_add(&journal->warnings, warning, 0))
+        count = ++name_set_find(journal->warnings, warning)->value;
+    if (count <= MOST_REPEATS)
+        report_log(HELIO_LOG_WARNING, with_input(asset, warning).text);
+    if (count == MOST_REPEATS + 1)
+        report_log(HELIO_LOG_WARNING, path_format("%s lists more assets with this warning: %s",
+                                                  journal->path.text, warning)
+                                          .text);
 }
 
 bool journal_record(Journal *journal, const Asset *asset, Outcome outcome, const char *reason,
@@ -133,7 +154,7 @@ bool journal_record(Journal *journal, const Asset *asset, Outcome outcome, const
         journal->skipping_seconds = stats_seconds();
     for (size_t i = 0; outcome != OUTCOME_SKIPPED && i < json_array_size(warnings); i++) {
         const HelioPath warning = unescape_text(json_string_value(json_array_get(warnings, i)));
-        report_log(HELIO_LOG_WARNING, with_input(asset, warning.text).text);
+        show_warning(journal, asset, warning.text);
     }
     if (reason)
         report_error("%s", with_input(asset, reason).text);

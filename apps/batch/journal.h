@@ -3,6 +3,7 @@
 #pragma once
 
 #include "folder.h"
+#include "name_set.h"
 #include "stats.h"
 
 typedef enum Outcome {
@@ -21,6 +22,7 @@ typedef struct Journal {
     double skipping_seconds; /* Spent skipping before the first asset was done; not in the rate. */
     double progress_time;
     Stats stats;
+    NameSet *warnings; /* Those that do not name their asset, each with its count. */
 } Journal;
 
 /* Makes the output folder, and opens this shard's status file. Reports a failure. Close the
