@@ -27,8 +27,8 @@ class InputTest(BatchTest):
 
     def test_black_pictures_are_recorded_for_each_asset_but_do_not_flood_the_terminal(self):
         self.write_boxes(*(f"in/{index}.obj" for index in range(8)))
-        result = self.batch("in", "-o", "out", *SMALL, "--env", "none")
-        self.assertEqual(result.stderr.count("the picture is black"), 4)
+        messages = self.batch("in", "-o", "out", *SMALL, "--env", "none")
+        self.assertEqual(messages.count("the picture is black"), 4)
         for line in self.lines().values():
             (warning,) = line["warnings"]
             self.assertIn("the picture is black", warning)
