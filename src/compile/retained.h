@@ -62,7 +62,7 @@ typedef struct Retained {
     StillBvhs still;
     uint64_t light_inputs; /* A hash of all that the light tables were built from. */
     /* These are forgotten when the scene is edited. */
-    Framing framings[2]; /* The latest first. The lighting probe has its own aspect ratio. */
+    Framing framings[2]; /* The latest first. A preview may have its own aspect ratio. */
     bool knows_animation_bounds;
     Bounds animation_bounds;
 } Retained;

@@ -42,12 +42,17 @@ static HelioLightSampling choose_light_sampling(const Probe *probe)
                                                  : HELIO_LIGHT_SAMPLING_TREE;
 }
 
-/* These start from the defaults, so that no choice about the picture can change a reading. */
+/* These start from the defaults, so that no choice about the picture can change a reading. The
+ * picture has the shape of the scene's camera, and at most the pixels of a square of this side. */
 static HelioRenderOptions probe_options(const Probe *probe, uint32_t side)
 {
     const HelioRenderOptions *given = probe->compiler.options;
     HelioRenderOptions options = helio_render_options_default();
-    options.width = options.height = side;
+    const Scene *scene = probe->compiler.scene;
+    const double own_aspect = scene->cameras.count > 0 ? scene->cameras.items->aspect_ratio : 0.0;
+    const double aspect = own_aspect > 0.0 ? fmin(fmax(own_aspect, 0.125), 8.0) : 1.0;
+    options.width = (uint32_t)(side * sqrt(aspect));
+    options.height = side * side / options.width;
     options.time = given->time;
     options.integrator = given->integrator;
     options.filter = HELIO_FILTER_BOX;
@@ -177,7 +182,7 @@ bool probe_read(const Probe *probe, const HelioCameraOptions *views, size_t coun
         if ((may_glow && !render_view(probe, options, 0, emitted)) ||
             !render_view(probe, options, PROBE_BOUNCES, all))
             return false;
-        tally_view(probe, emitted, all, (size_t)side * side, &tally);
+        tally_view(probe, emitted, all, (size_t)options.width * options.height, &tally);
     }
     *out = tally.count > 0 ? read_tally(probe, &tally) : (Reading){0};
     return true;
