@@ -64,7 +64,8 @@ typedef struct CompiledScene {
     /* The FEATURE_ bits of the materials, of the materials and objects together, and of the lights.
      */
     uint32_t material_features, geometry_features, light_features;
-    bool has_blended_alpha, has_unlit_material;
+    bool has_alpha_material, has_blended_alpha, has_unlit_material;
+    bool has_glass; /* On some object. */
     /* The kernel's coordinates are the scene's, turned upright and measured from `origin`. */
     HelioUpAxis up_axis;
     Point origin; /* This and the bounds are in upright coordinates. */

@@ -217,7 +217,6 @@ bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightnes
     brightness->environment_mean = vec3_mul(map->mean, sky->scale);
     brightness->sky_irradiance = map->irradiance * vec3_mean(sky->scale);
     brightness->typical = vec3_max_component(brightness->environment_mean);
-    brightness->brightest = max_float(map->brightest * vec3_max_component(sky->scale),
-                                      vec3_max_component(sky->background));
+    brightness->brightest = map->brightest * vec3_max_component(sky->scale);
     return true;
 }

@@ -5,6 +5,10 @@
 #define LARGEST_EXPONENT 1e6f
 #define LEAST_WARD_SLOPE 1e-3f
 
+/* Past this reflectance, the light that bounces more than once among a dielectric's microfacets is
+ * too much to leave to the diffuse base, which may be black. */
+#define BRIGHT_DIELECTRIC_F0 0.1f
+
 typedef ARRAY(KernelMaterial) KernelMaterials;
 
 static MaterialKind resolve_kind(MaterialKind kind, HelioLobe lobe)
@@ -38,6 +42,13 @@ static KernelLayers convert_layers(const Material *material)
     };
 }
 
+static bool is_bright_dielectric(const Material *material)
+{
+    const float f0 = fresnel_f0(material->ior) * vec3_max_component(material->specular_color);
+    return f0 * material->specular > BRIGHT_DIELECTRIC_F0 && material->transmission < 1.0f &&
+           (material->metallic < 1.0f || material->textures[SLOT_METALLIC_ROUGHNESS] != NO_INDEX);
+}
+
 static uint16_t layers_in_use(const Material *material, const KernelMaterial *out)
 {
     const KernelLayers *layers = &out->layers;
@@ -49,7 +60,9 @@ static uint16_t layers_in_use(const Material *material, const KernelMaterial *ou
            (layers->iridescence > 0.0f ? LAYER_IRIDESCENCE : 0) |
            (layers->dispersion > 0.0f && out->solid ? LAYER_DISPERSION : 0) |
            (layers->diffuse_transmission > 0.0f ? LAYER_DIFFUSE_TRANSMISSION : 0) |
-           (material->specular_glossiness ? LAYER_SPECULAR_GLOSSINESS : 0);
+           (material->specular_glossiness || is_bright_dielectric(material)
+                ? LAYER_SPECULAR_GLOSSINESS
+                : 0);
 }
 
 static void finish_principled(const Material *material, KernelMaterial *out)
@@ -119,6 +132,8 @@ static KernelMaterial convert_material(const Compiler *compiler, const Material 
         .transmission = clamp_float(material->transmission, 0.0f, 1.0f),
         .emission = vec3_clamp(material->emission, 0.0f, material->unlit ? 0.0f : 1e30f),
         .emits_from_back = material->emits_from_back,
+        .culls_back = material_culls_back(material),
+        .priority = material->priority,
         .alpha_mode = (uint8_t)material->alpha_mode,
         .normal_scale = material->normal_scale,
         .absorption = vec3_clamp(material->absorption, 0.0f, 1e30f),
@@ -160,6 +175,7 @@ static void finish_mix(const KernelMaterials *materials, KernelMaterial *mix)
         if (part->solid && !mix->solid) {
             mix->solid = true;
             mix->ior = part->ior;
+            mix->priority = part->priority;
             mix->absorption = part->absorption;
         }
     }
@@ -239,28 +255,54 @@ static void turn_tangents(const Scene *scene, KernelMaterial *material)
         material->layer_flags |= LAYER_TURNED_TANGENTS;
 }
 
-static void keep_given_tangents(const Scene *scene, KernelMaterials *materials)
+/* Whether a material lets the light through somewhere, and is not a metal all over. */
+static bool material_is_glass(const Material *material)
 {
-    for (size_t i = 0; i < scene->objects.count; i++) {
-        const Object *object = &scene->objects.items[i];
-        if (object->geometry == GEOMETRY_MESH && scene->meshes.items[object->mesh].tangents)
-            materials->items[object->material].layer_flags &= ~LAYER_TURNED_TANGENTS;
+    if (material->kind != MATERIAL_PRINCIPLED)
+        return material->kind == MATERIAL_REFRACTION;
+    return material->transmission > 0.0f && !material->unlit && !material->specular_glossiness &&
+           (material->metallic < 1.0f || material->textures[SLOT_METALLIC_ROUGHNESS] != NO_INDEX);
+}
+
+/* Windows must still let the light in, so glass stays, without its colour. So does an even blend,
+ * which is how most older models make theirs. */
+static Material clay_in_place_of(const Scene *scene, const Material *material, Vec3 color)
+{
+    Material clay = material_lambert(color);
+    const Material *glass = material;
+    for (uint32_t i = 0; i < material->part_count; i++) {
+        const Material *part = &scene->materials.items[material->parts[i].material];
+        glass = material->parts[i].weight >= 0.5f && material_is_glass(part) ? part : glass;
     }
+    if (material_is_glass(glass)) {
+        clay = material_glass(vec3_splat(1.0f), glass->ior, 0.0f);
+        clay.solid = glass->solid || glass->kind == MATERIAL_REFRACTION;
+        clay.priority = glass->priority;
+        clay.textures[SLOT_TRANSMISSION] = glass->textures[SLOT_TRANSMISSION];
+    } else if (material->alpha_mode == ALPHA_BLEND && material->alpha < 1.0f) {
+        clay.alpha_mode = ALPHA_BLEND;
+        clay.alpha = material->alpha;
+    }
+    clay.is_single_sided = material_culls_back(material);
+    return clay;
 }
 
 static bool convert_materials(const Compiler *compiler, KernelMaterials *materials)
 {
     const Scene *scene = compiler->scene;
     const HelioWorldOptions *world = &compiler->options->world;
-    const Material clay = material_lambert(vec3_from_array(world->clay_color));
     for (size_t i = 0; i < scene->materials.count; i++) {
-        const Material *material = world->clay ? &clay : &scene->materials.items[i];
-        if (!array_push(materials, convert_material(compiler, material)))
+        Material material = scene->materials.items[i];
+        if (world->clay)
+            material = clay_in_place_of(scene, &material, vec3_from_array(world->clay_color));
+        if (!array_push(materials, convert_material(compiler, &material)))
             return error_out_of_memory(compiler->error);
-        turn_tangents(scene, &materials->items[i]);
     }
-    if (materials->count > 0)
-        keep_given_tangents(scene, materials);
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const Object *object = &scene->objects.items[i];
+        if (object->geometry != GEOMETRY_MESH || !scene->meshes.items[object->mesh].tangents)
+            turn_tangents(scene, &materials->items[object->material]);
+    }
     for (size_t i = 0; i < scene->materials.count; i++) {
         if (materials->items[i].kind == MATERIAL_MIX && !link_mix(compiler, materials, i))
             return false;
@@ -297,12 +339,13 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out)
     KernelMaterials materials = {0};
     const bool ok = convert_materials(compiler, &materials);
     out->material_features = 0;
-    out->has_blended_alpha = out->has_unlit_material = false;
+    out->has_alpha_material = out->has_blended_alpha = out->has_unlit_material = false;
     for (size_t i = 0; i < materials.count; i++) {
         KernelMaterial *material = &materials.items[i];
         const uint32_t features = material_features(compiler->scene, material);
         material->suits_lockstep = (features & ~FEATURES_LOCKSTEP_MATERIALS) == 0;
         out->material_features |= features;
+        out->has_alpha_material |= material->alpha_mode != ALPHA_OPAQUE;
         out->has_blended_alpha |= material->alpha_mode == ALPHA_BLEND;
         out->has_unlit_material |= material_is_unlit(material);
     }
@@ -310,23 +353,4 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out)
     if (!ok || !(out->material_features & FEATURE_TEXTURES) || out->buffers[BUFFER_TEXTURES].data)
         return ok;
     return compile_textures(compiler->scene, out) || error_out_of_memory(compiler->error);
-}
-
-static bool lobes_need_tangent(const KernelMaterial *material)
-{
-    return material->kind == MATERIAL_WARD || (material->layer_flags & LAYER_ANISOTROPY) ||
-           material->textures[SLOT_CLEARCOAT_NORMAL] != NO_INDEX;
-}
-
-uint32_t material_object_flags(const CompiledScene *compiled, uint32_t index)
-{
-    const KernelMaterial *materials = compiled->buffers[BUFFER_MATERIALS].data;
-    const KernelMaterial *material = &materials[index];
-    bool needs_tangent =
-        material->textures[SLOT_NORMAL] != NO_INDEX || lobes_need_tangent(material);
-    for (uint32_t i = 0; i < material->part_count; i++)
-        needs_tangent |= lobes_need_tangent(&materials[material->part_materials[i]]);
-    return (needs_tangent ? OBJECT_NEEDS_TANGENT : 0) |
-           (material->alpha_mode != ALPHA_OPAQUE ? OBJECT_ALPHA : 0) |
-           (vec3_max_component(material->emission) > 0.0f ? OBJECT_EMITS : 0);
 }

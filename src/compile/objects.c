@@ -3,6 +3,7 @@
 #include "compile/meshes.h"
 #include "compile/motion.h"
 #include "compile/passes.h"
+#include "compile/solids.h"
 #include "scene/pose.h"
 #include "scene/upright.h"
 
@@ -12,6 +13,8 @@ typedef struct MeshUse {
     uint32_t forms[NO_NEW_TANGENTS + 1]; /* By tangent set: one more than its index, or 0. */
     bool has_bounds;                     /* Only moving objects need them. */
     Bounds bounds;
+    bool has_volume; /* Only solids and single-sided objects with alpha need it. */
+    double volume;
 } MeshUse;
 
 typedef struct Flattener {
@@ -156,6 +159,8 @@ static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *
     const uint32_t form_index = use->forms[set] - 1;
     if ((mesh->tangents || set != NO_NEW_TANGENTS) && (object->flags & OBJECT_NEEDS_TANGENT))
         object->flags |= OBJECT_HAS_TANGENTS;
+    if (mesh->tangents)
+        object->flags &= ~OBJECT_TURNS_TANGENTS;
     if (mesh->colors && !flattener->compiler->options->world.clay)
         object->flags |= OBJECT_HAS_COLORS;
 
@@ -179,6 +184,20 @@ static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *
     return add_poses(flattener, object);
 }
 
+/* The volume that an object encloses in the world, or 0. */
+static double object_volume(Flattener *flattener, const Object *object)
+{
+    const double scale = fabs(transform_determinant(&flattener->motion.steps[0]));
+    if (object->geometry != GEOMETRY_MESH)
+        return scale * enclosed_volume(object->geometry, NULL);
+    MeshUse *use = &flattener->uses[object->mesh];
+    if (!use->has_volume)
+        use->volume =
+            enclosed_volume(GEOMETRY_MESH, &flattener->compiler->scene->meshes.items[object->mesh]);
+    use->has_volume = true;
+    return scale * use->volume;
+}
+
 static bool add_object(Flattener *flattener, const Object *source)
 {
     const bool is_mesh = source->geometry == GEOMETRY_MESH;
@@ -196,8 +215,15 @@ static bool add_object(Flattener *flattener, const Object *source)
         .material = source->material,
         .first_light = NO_INDEX,
         .id = (uint32_t)(source - flattener->compiler->scene->objects.items) + 1,
-        .geometry = (uint16_t)source->geometry,
+        .geometry = (uint8_t)source->geometry,
     };
+    if (!source->casts_shadow)
+        object.flags &= ~OBJECT_PANE;
+    if (object.flags & OBJECT_SOLID)
+        object.volume_class = volume_class(object_volume(flattener, source));
+    if ((object.flags & OBJECT_SINGLE_SIDED) && (object.flags & OBJECT_ALPHA) &&
+        object_volume(flattener, source) > 0.0)
+        object.flags |= OBJECT_CLOSED;
     const bool ok =
         is_mesh ? place_mesh(flattener, source->mesh, &object) : add_poses(flattener, &object);
     flattener->flags_seen |= object.flags;
@@ -297,6 +323,8 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
 
     out->kernel.features |= features_of_flags(flattener.flags_seen);
     out->kernel.has_alpha = flattener.flags_seen & OBJECT_ALPHA;
+    out->has_glass = flattener.flags_seen & OBJECT_GLASS;
+    out->kernel.object_bits = 32 - (uint32_t)__builtin_clz((uint32_t)flattener.objects.count | 1U);
     buffer_take_array(&out->buffers[BUFFER_OBJECTS], &flattener.objects);
     buffer_take_array(&out->buffers[BUFFER_POSES], &flattener.poses);
     meshes_free(&out->retained.meshes);

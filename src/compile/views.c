@@ -1,6 +1,7 @@
 /* The part of a compiled scene that belongs to one render: its settings, cameras and lights. */
 #include "base/hash.h"
 #include "compile/passes.h"
+#include "compile/solids.h"
 #include "kernel/film/film.h"
 #include "kernel/sample/sampler.h"
 
@@ -35,6 +36,8 @@ static void apply_settings(const HelioRenderOptions *options, KernelScene *kerne
         kernel->filter = FILTER_CENTRE;
     kernel->max_bounces = options->max_bounces;
     kernel->roulette = options->techniques.roulette;
+    kernel->culls = options->techniques.culling;
+    kernel->clips = false;
     const HelioCleaningOptions *cleaning = &options->cleaning;
     kernel->film.clamp = cleaning->clamp;
     if (cleaning->noise > 0.0f || cleaning->clamp > 0.0f || cleaning->radiance_cache ||
@@ -74,6 +77,8 @@ static bool weigh_view(ViewPass *pass, const HelioRenderView *given, WeighedView
     if (!compile_camera(&compiler, compiled, &pass->steps, &out->view.camera, &out->chosen))
         return false;
     out->view.fades_shadow = out->chosen.fades_shadow;
+    out->view.media = solids_round_camera(compiled, camera);
+    compiled->kernel.clips |= camera->near_clip > 0.0f || camera->far_clip > 0.0f;
     Brightness *brightness = &out->brightness;
     *brightness = pass->sky;
     out->light_inputs = weigh_lights(&compiler, compiled, affine_origin(&camera->pose), brightness);

@@ -9,6 +9,8 @@ static const struct {
                                      [FILM_COLOR] = {"color", sizeof(Vec4)},
                                      [FILM_GUIDED] = {"guided", sizeof(GuidedPixel)},
                                      [FILM_PASS] = {"pass", 3 * sizeof(float)},
+                                     [FILM_COMPOSITE] = {"composite", sizeof(Vec4)},
+                                     [FILM_UNTONED] = {"untoned", sizeof(Vec4)},
                                      FILM_SUMS(DESCRIBE_SUM)};
 
 bool film_start(Film *film, HelioError *error)

@@ -9,9 +9,11 @@ typedef enum FilmBuffer {
     FILM_SUMS(NAME_FILM_SUM) FILM_SUM_COUNT,
     FILM_STOPPED_AT = FILM_SUM_COUNT,
     /* The rest are developed from those, or traced apart from them. */
-    FILM_COLOR,  /* A Vec4: the picture. */
-    FILM_GUIDED, /* A GuidedPixel: what a denoiser takes. */
-    FILM_PASS,   /* Up to three floats, packed tightly: the pass that was traced last. */
+    FILM_COLOR,     /* A Vec4: the picture. */
+    FILM_GUIDED,    /* A GuidedPixel: what a denoiser takes. */
+    FILM_PASS,      /* Up to three floats, packed tightly: the pass that was traced last. */
+    FILM_COMPOSITE, /* A Vec4: the picture with its backdrop, shadow and unlit colours. */
+    FILM_UNTONED,   /* A Vec4, as in HelioImage. */
     FILM_BUFFER_COUNT,
 } FilmBuffer;
 

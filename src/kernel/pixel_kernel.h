@@ -4,7 +4,7 @@
 #include "kernel/film/adaptive.h"
 #include "kernel/film/develop.h"
 #include "kernel/film/passes.h"
-#include "kernel/filter/caught_shadow.h"
+#include "kernel/filter/composite.h"
 #include "kernel/filter/denoise.h"
 #include "kernel/filter/temporal.h"
 #include "kernel/integrator/cache_training.h"
@@ -17,7 +17,7 @@ HELIO_KERNEL uint32_t trace_first_hit(const KernelScene *scene, const FirstHitAr
     Path path;
     path_begin(scene, &scene->views[place.view], &path, (uint32_t)place.x, (uint32_t)place.y, 0);
     const Query query = path_hit_query(scene, &path);
-    args->hits[pixel] = trace_query(scene, &query, false).best;
+    args->hits[pixel] = trace_closest(scene, &query);
     return 1;
 }
 

@@ -27,12 +27,19 @@ typedef struct ShadowPixel {
 
 typedef struct ShadowArgs {
     uint32_t samples;
-    const Vec4 *picture;
     const ShadowPixel *from;
     ShadowPixel *to;
-    Vec4 *shadowed;
     int32_t stride; /* Between the filter's taps, in pixels. */
 } ShadowArgs;
+
+typedef struct CompositeArgs {
+    uint32_t samples;
+    bool is_filtered;
+    const Vec4 *picture;
+    const ShadowPixel *shadow; /* NULL without a shadow catcher. */
+    Vec4 *result;
+    Vec4 *untoned; /* As in HelioImage; or NULL. */
+} CompositeArgs;
 
 /* The point that the centre of a pixel sees. */
 typedef struct Landmark {
@@ -134,7 +141,7 @@ typedef struct FirstHitArgs {
     X(DEVELOP_SHADOW, shadow_develop, shadow)                                                      \
     X(POOL_SHADOW, shadow_pool_variance, shadow)                                                   \
     X(FILTER_SHADOW, shadow_filter, shadow)                                                        \
-    X(LAY_SHADOW, shadow_lay, shadow)                                                              \
+    X(COMPOSITE, composite_pixel, composite)                                                       \
     X(ANCHOR_CELLS, cache_anchor_cell, cache)
 
 /* These call trace_query, and return how many rays they traced. */
@@ -162,6 +169,7 @@ typedef struct PixelKernel {
         TemporalArgs temporal;
         DenoiseArgs denoise;
         ShadowArgs shadow;
+        CompositeArgs composite;
         CacheArgs cache;
         PassArgs pass;
         FirstHitArgs first_hits;

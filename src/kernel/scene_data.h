@@ -32,6 +32,21 @@ typedef struct KernelTriangle {
 #define OBJECT_NEEDS_TANGENT 0x20U
 #define OBJECT_HAS_TANGENTS 0x40U
 #define OBJECT_HAS_COLORS 0x80U
+#define OBJECT_TURNS_TANGENTS 0x100U /* By its material's `tangent_turn`. */
+#define OBJECT_SINGLE_SIDED 0x200U
+#define OBJECT_CLOSED 0x400U /* Set only with alpha: it encloses a volume, and faces outward. */
+#define OBJECT_SOLID 0x800U
+#define OBJECT_GLASS 0x1000U /* It transmits light, and not only diffusely. */
+#define OBJECT_PANE 0x2000U  /* Thin glass that may be smooth, so that shadow rays can pass it. */
+/* The top two bytes of the flags are the ranks of its front and its back; see hit_rank. */
+#define OBJECT_FRONT_RANK_SHIFT 16
+#define OBJECT_BACK_RANK_SHIFT 24
+
+/* The volume class of a solid that is not closed, such as the surface of a sea. */
+#define BOUNDLESS_VOLUME 255U
+
+/* See geometry/object_list.h. */
+typedef uint64_t ObjectList;
 
 typedef struct KernelObject {
     alignas(16) uint32_t flags;
@@ -43,7 +58,8 @@ typedef struct KernelObject {
     /* A baked mesh has no poses. A still object has one, followed by its inverse. */
     uint32_t first_pose;
     uint16_t pose_steps;
-    uint16_t geometry;
+    uint8_t geometry;
+    uint8_t volume_class; /* Of a solid. It rises with the logarithm of the volume. */
 } KernelObject;
 
 typedef struct KernelCamera {
@@ -63,6 +79,7 @@ typedef struct KernelView {
     KernelCamera camera;
     uint32_t seed;
     uint32_t first_pixel; /* Where its layer starts in each of the film's buffers. */
+    ObjectList media;     /* The solids that the camera is inside. */
     bool fades_shadow;
 } KernelView;
 
@@ -115,7 +132,10 @@ typedef struct KernelScene {
     uint32_t width, height; /* Of each view. */
     uint32_t integrator, filter;
     uint32_t max_bounces;
+    uint32_t object_bits; /* Enough to hold the number of objects. */
     WideBool roulette;
+    bool culls;          /* Whether the camera sees through single-sided backs. */
+    bool clips;          /* Whether any view has a clipping plane. */
     bool has_alpha;      /* Whether any object has alpha. */
     bool has_firm_alpha; /* Blended alpha is rounded to 0 or 1, and not sampled at random. */
     KernelFilm film;

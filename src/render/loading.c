@@ -121,7 +121,7 @@ static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
         return false;
     renderer->sampling.first_sample = history_next_sample(history);
     return denoising_start(&renderer->denoising, film, compiled, history, error) &&
-           caught_shadow_start(&renderer->shadow, film, film->buffers[FILM_GUIDES], error) &&
+           composite_start(&renderer->composite, film, compiled, error) &&
            check_fits_in_memory(renderer, error) &&
            checkpoint_start(&renderer->checkpoint, renderer->scene, &options, &renderer->sampling,
                             error);

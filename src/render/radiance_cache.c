@@ -131,11 +131,11 @@ bool cache_train(Cache *cache, Device *device, CacheStage stage, HelioError *err
     table->bucket_mask = buckets - 1;
 
     KernelScene *scene = device->scene;
-    GuideSum *guides = scene->film.guides;
-    scene->film.guides = NULL;
+    const KernelFilm film = scene->film;
+    scene->film = (KernelFilm){.scale = film.scale, .clamp = film.clamp};
     scene->cache = (KernelCache){0};
     const bool ok = fill_cache(cache, device, (uint32_t)paths, error);
-    scene->film.guides = guides;
+    scene->film = film;
     scene->cache = *table;
     return ok;
 }

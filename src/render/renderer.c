@@ -89,31 +89,42 @@ bool helio_renderer_advance(HelioRenderer *renderer, double seconds, bool *is_fi
     return ok;
 }
 
-/* Develops the film, denoises it and lays the caught shadow on it, as far as those apply. */
+/* Develops the film, denoises it and composites it, as far as those apply. */
 static bool fill_images(HelioRenderer *renderer, HelioImage *images, size_t count,
                         HelioError *error)
 {
     Film *film = &renderer->film;
     const uint32_t samples = renderer->sampling.samples;
-    const Vec4 *shadowed = renderer->shadow.shadowed;
+    const bool composites = renderer->composite.is_needed;
     const bool has_guides = film->buffers[FILM_GUIDES];
-    if (!has_guides && !shadowed)
+    if (!has_guides && !composites)
         return film_read_pictures(film, samples, images, count, error);
     bool ok = has_guides ? denoising_run(&renderer->denoising, film, samples, images, count, error)
                          : film_develop(film, samples, error);
     if (renderer->denoising.denoiser == HELIO_DENOISER_OIDN) {
-        if (!shadowed)
+        if (!composites)
             return ok;
         for (size_t view = 0; ok && view < count; view++)
             ok = film_write_layer(film, FILM_COLOR, view, images[view].pixels, error);
     }
-    ok = ok && (!shadowed || caught_shadow_lay(&renderer->shadow, film, samples, error));
-    const Vec4 *result = shadowed ? shadowed : film->buffers[FILM_COLOR];
-    const size_t pixels = (size_t)images->width * images->height;
+    ok = ok && (!composites || composite_run(&renderer->composite, film, samples, error));
+    const FilmBuffer result = composites ? FILM_COMPOSITE : FILM_COLOR;
     for (size_t view = 0; ok && view < count; view++)
-        ok = film->device->methods->download(film->device, images[view].pixels,
-                                             result + view * pixels, pixels * sizeof(Vec4), error);
+        ok = film_read_layer(film, result, view, images[view].pixels, error) &&
+             (!images[view].untoned ||
+              film_read_layer(film, FILM_UNTONED, view, images[view].untoned, error));
     return ok;
+}
+
+static bool allocate_image(const HelioRenderer *renderer, HelioImage *image)
+{
+    const KernelScene *kernel = &renderer->compiled.kernel;
+    const size_t count = (size_t)kernel->width * kernel->height;
+    const bool has_untoned = renderer->film.buffers[FILM_UNTONED];
+    /* In small pages, the faults would take longer than the copy from a GPU does. */
+    *image = (HelioImage){kernel->width, kernel->height, memory_for_table(count, sizeof(Vec4)),
+                          has_untoned ? memory_for_table(count, sizeof(Vec4)) : NULL};
+    return image->pixels && (image->untoned || !has_untoned);
 }
 
 static bool take_pictures(HelioRenderer *renderer, HelioImage *out, size_t count, HelioError *error)
@@ -126,15 +137,10 @@ static bool take_pictures(HelioRenderer *renderer, HelioImage *out, size_t count
     if (renderer->sampling.samples == 0)
         return error_set(error, HELIO_BAD_ARGUMENT, "a picture needs at least one sample");
     const double start = clock_seconds();
-    const KernelScene *kernel = &renderer->compiled.kernel;
     HelioImage *images = calloc(count, sizeof *images);
     bool ok = images != NULL;
-    for (size_t view = 0; ok && view < count; view++) {
-        /* In small pages, the faults would take longer than the copy from a GPU does. */
-        float *pixels = memory_for_table((size_t)kernel->width * kernel->height, sizeof(Vec4));
-        images[view] = (HelioImage){kernel->width, kernel->height, .pixels = pixels};
-        ok = pixels != NULL;
-    }
+    for (size_t view = 0; ok && view < count; view++)
+        ok = allocate_image(renderer, &images[view]);
     ok = ok ? fill_images(renderer, images, count, error) : error_out_of_memory(error);
     for (size_t view = 0; images && view < count; view++) {
         if (ok)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "denoise/denoising.h"
-#include "film/caught_shadow.h"
+#include "film/composite.h"
 #include "render/checkpoint.h"
 #include "render/inspection.h"
 #include "render/lighting.h"
@@ -24,7 +24,7 @@ struct HelioRenderer {
     Inspection inspection;
     Film film;
     Sampling sampling;
-    CaughtShadow shadow;
+    Composite composite;
     Denoising denoising;
     Checkpoint checkpoint;
     double build_seconds, render_seconds;

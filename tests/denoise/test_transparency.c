@@ -111,9 +111,10 @@ TEST(open_image_denoise_adds_no_fringe)
 }
 
 /* Solid or thin, smooth or rough, and even when its paths run out of bounces. */
-TEST(glass_covers_what_a_matte_ball_does_and_shows_the_environment)
+TEST(without_glass_alpha_it_covers_what_a_matte_ball_does_and_shows_the_sky)
 {
     Stage stage = cut_out(test_device(), 16, HELIO_DENOISER_NONE);
+    stage.options.techniques.glass_alpha = false;
     add_shape(stage.scene, GEOMETRY_SPHERE, material_lambert(vec3_splat(1.0f)),
               placed((Point){0}, 1.0));
     HelioImage matte = render_image(stage.scene, &stage.options, NULL);
@@ -140,7 +141,7 @@ int main(void)
         cmocka_unit_test(edges_have_no_fringe),
         cmocka_unit_test(the_built_in_filter_adds_no_fringe),
         cmocka_unit_test(open_image_denoise_adds_no_fringe),
-        cmocka_unit_test(glass_covers_what_a_matte_ball_does_and_shows_the_environment),
+        cmocka_unit_test(without_glass_alpha_it_covers_what_a_matte_ball_does_and_shows_the_sky),
     };
     return run_on_each_device(tests);
 }

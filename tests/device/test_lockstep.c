@@ -48,6 +48,8 @@ static Material random_material(Random *random, Scene *scene, bool is_textured, 
     }
     if (is_textured && happens(random, 0.2f))
         material.alpha_mode = ALPHA_MASK;
+    material.is_single_sided = happens(random, 0.5f);
+    material.solid &= happens(random, 0.5f);
     return material;
 }
 

@@ -88,7 +88,8 @@ static void aim_at_random(Rays *rays, Random *random)
         direction.z = i % 22 == 0 ? -0.0f : direction.z;
         const float time = random_between(random, 0.0f, 1.0f);
         const float limit = i % 2 ? FAR_AWAY : random_between(random, 0.0f, 2.0f);
-        rays->queries[i] = (Query){{origin, vec3_normalize(direction), time}, hit_none(limit), i};
+        rays->queries[i] =
+            (Query){{origin, vec3_normalize(direction), time}, hit_none(limit), i, 0, 0};
     }
 }
 
@@ -242,7 +243,7 @@ static void aim_at_seams(Rays *rays, const Scene *scene, Point kernel_origin, Ra
         const Vec3 from = point_to_vec3(point_sub(transform_point(pose, inside), kernel_origin));
         const Vec3 to = point_to_vec3(point_sub(transform_point(pose, seam), kernel_origin));
         rays->queries[i] =
-            (Query){{from, vec3_normalize(vec3_sub(to, from)), 0}, hit_none(FAR_AWAY), 0};
+            (Query){{from, vec3_normalize(vec3_sub(to, from)), 0}, hit_none(FAR_AWAY), 0, 0, 0};
     }
 }
 
@@ -297,7 +298,7 @@ TEST(a_pile_of_identical_triangles_builds_and_gives_the_first)
     Scene *scene = new_scene();
     add_instance(scene, add_triangles(scene, corners, COPIES), grey(), transform_identity());
     Loaded loaded = load_on_device(scene, &options, 0);
-    const Query query = {{{0, 0, 1}, {0, 0, -1}, 0}, hit_none(FAR_AWAY), 0};
+    const Query query = {{{0, 0, 1}, {0, 0, -1}, 0}, hit_none(FAR_AWAY), 0, 0, 0};
     Search result;
     CHECK(loaded.device->methods->trace(loaded.device, &query, 1, false, &result, NULL));
     CHECK(result.best.triangle == 0);

@@ -108,6 +108,13 @@ class SameAsTheCommand(PackageTest):
         self.assert_same_files(VASE, flags, result, (".exr", ".pfm", ".png"))
         self.assertIn("out.camera-normal.pfm", contents("ours"))
 
+    def test_a_background_colour_is_saved_past_the_tone_curve(self):
+        result = heliograph.render(VASE, background="#20fe80", exposure=2, **SMALL)
+        flags = "-d 16 12 --spp 2 --background #20fe80 --exposure 2"
+        twin = pickle.loads(pickle.dumps(result))
+        self.assert_same_files(VASE, flags, twin, (".png", ".jpg", ".ppm", ".pfm"))
+        self.assertEqual(Path("ours/out.ppm").read_text().split()[-3:], ["32", "254", "128"])
+
     def test_exposure_is_metered_unless_given(self):
         path = self.write("glaring.gltf", GLARING_GLTF)
         scene = heliograph.Scene(path)
@@ -220,6 +227,14 @@ class Results(PackageTest):
         result.color[:] = 0.25
         result.save(Path("changed.pfm"))
         self.assertEqual(Path("changed.pfm").read_bytes()[-4:], struct.pack("<f", 0.25))
+
+    def test_each_view_keeps_its_background_colour_until_it_is_changed(self):
+        views = heliograph.Views.lay_out(3, resolution=(16, 12))
+        result = quad_scene().render(views=views, spp=2, background="#fff")
+        result.color[1, -1, -1, :3] = 0.18
+        for index, code in enumerate((255, 105, 255)):
+            result.view(index).save("view.ppm")
+            self.assertEqual(Path("view.ppm").read_text().split()[-3:], [str(code)] * 3)
 
     def test_saving_never_replaces_an_input(self):
         quad_scene().render(**SMALL).save("sky.depth.exr")

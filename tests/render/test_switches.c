@@ -8,6 +8,7 @@
 typedef enum Richness {
     RICHNESS_DIFFUSE,
     RICHNESS_SURFACES,
+    RICHNESS_GLASS,
     RICHNESS_LAYERS,
     RICHNESS_EVERYTHING,
     RICHNESS_WHITTED,
@@ -26,13 +27,26 @@ static void add_surfaces(Scene *scene, uint32_t ball)
     cutout.textures[SLOT_NORMAL] = add_texture(scene, 2, 2, checker, false);
     cutout.normal_scale = 0.2f;
     add_instance(scene, ball, cutout, placed((Point){0.3, 1.1, 0.3}, 0.9));
-    Material glass = material_glass(white, 1.5f, 0.3f);
-    glass.absorption = vec3(0.1f, 0.5f, 1.0f);
-    add_instance(scene, ball, glass, placed((Point){0.6, 0.3, 0.9}, 0.6));
     Light lamp = light_of_kind(LIGHT_POINT);
     lamp.position = (Point){-1, 2, 2};
     lamp.radius = 0.2f;
     CHECK(array_push(&scene->lights, lamp));
+}
+
+/* Solids that overlap and touch, and several panes in a row. */
+static void add_glass(Scene *scene, uint32_t ball)
+{
+    Material glass = material_glass(white, 1.5f, 0.3f);
+    glass.absorption = vec3(0.1f, 0.5f, 1.0f);
+    add_instance(scene, ball, glass, placed((Point){0.6, 0.3, 0.9}, 0.6));
+    const uint32_t cube = add_cube_mesh(scene);
+    for (int i = 0; i < 3; i++)
+        add_instance(scene, cube, material_glass(white, 1.2f + 0.1f * (float)i, 0.0f),
+                     placed((Point){0.5, 0.25, 1.0 + 0.25 * i}, 0.25));
+    Material pane = material_glass(vec3(0.9f, 1.0f, 0.8f), 1.5f, 0.0f);
+    pane.solid = false;
+    add_instance(scene, ball, pane, placed((Point){-0.6, 1.5, 1.2}, 1.1));
+    add_instance(scene, cube, pane, placed((Point){-0.6, 1.5, 1.2}, 0.5));
 }
 
 static void add_layers(Scene *scene, uint32_t ball)
@@ -70,8 +84,16 @@ static Scene *still_life(Richness richness)
                  placed((Point){0, 2.2, 0}, 2.0));
     add_instance(scene, ball, material_lambert(vec3(0.9f, 0.9f, 0.4f)),
                  placed((Point){-0.3, 0.5, 0}, 1.0));
+    /* The camera sees part of the scene through this awning's back. */
+    Material awning = material_lambert(white);
+    awning.is_single_sided = true;
+    add_instance(
+        scene, square, awning,
+        transform_from_euler((Point){0.2, 1.1, 1.8}, (Point){-70, 0, 0}, (Point){0.4, 1, 0.5}));
     if (richness >= RICHNESS_SURFACES)
         add_surfaces(scene, ball);
+    if (richness >= RICHNESS_GLASS)
+        add_glass(scene, ball);
     if (richness >= RICHNESS_LAYERS)
         add_layers(scene, ball);
     if (richness >= RICHNESS_EVERYTHING)
@@ -171,10 +193,10 @@ TEST(any_schedule_block_size_or_film_memory_gives_the_same_bits)
 TEST(a_wavefront_with_more_paths_than_its_pool_gives_the_same_bits)
 {
     require_gpu();
-    HelioRenderOptions options = still_life_options(HELIO_DEVICE_CUDA, RICHNESS_SURFACES);
+    HelioRenderOptions options = still_life_options(HELIO_DEVICE_CUDA, RICHNESS_GLASS);
     options.samples = 12000;
     options.techniques.schedule = HELIO_SCHEDULE_MEGAKERNEL;
-    Scene *scene = still_life(RICHNESS_SURFACES);
+    Scene *scene = still_life(RICHNESS_GLASS);
     HelioImage expected = render_image(scene, &options, NULL);
     for (size_t i = 0; i < 4; i++) {
         vary_schedule(&options, i);

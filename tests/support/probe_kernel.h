@@ -67,7 +67,7 @@ HELIO_KERNEL EnvironmentValue probe_scattered_ray(const KernelScene *scene, cons
                                                   uint32_t receiver_word, Vec3 direction)
 {
     const Query query = {
-        {surface_ray_origin(from, direction), direction, 0.5f}, hit_none(FAR_AWAY), 0};
+        {surface_ray_origin(from, direction), direction, 0.5f}, hit_none(FAR_AWAY), 0, 0, 0};
     Search search = search_begin(&query, false);
     search_loose_objects(scene, &search, &query.ray);
     EnvironmentValue found = environment_evaluate(scene, direction);
@@ -99,7 +99,7 @@ HELIO_KERNEL void probe_light(const KernelScene *scene, const ProbeSetting *sett
     if (setting->kind == PROBE_LIGHT) {
         if (light.pdf == 0.0f)
             return;
-        const Query query = {light.ray, light.limit, 0};
+        const Query query = {light.ray, light.limit, 0, 0, 0};
         Search search = search_begin(&query, true);
         search_loose_objects(scene, &search, &light.ray);
         if (search.visibility != VISIBILITY_CLEAR)

@@ -244,6 +244,12 @@ class SessionTest(ViewerTest):
         self.assert_command_gives_frame()
         self.assertNotIn("sceneError", self.status)
 
+    def test_a_background_colour_is_shown_and_saved_exactly(self):
+        self.start(self.write_scene())
+        frame = self.settled({"--background": "#20fe80", "--exposure": "2"})
+        self.assert_same(frame[0, 0], (0x20, 0xFE, 0x80))
+        self.assertEqual(self.client.request("picture.png"), self.run_command(self.command()))
+
     def test_a_transparent_background_is_shown_as_checks_and_saved_as_it_is(self):
         self.start(self.write_scene(), "--background=transparent", "--ground", "--eye=0,2,4")
         frame = self.settled()

@@ -23,7 +23,7 @@ static void trace_shadows(const CpuScene *scene, PathSlot *const *slots, uint32_
         queries[i] = path_shadow_query(&scene->kernel, &slots[i]->path);
     stream_search(scene, queries, count, true, results);
     for (uint32_t i = 0; i < count; i++)
-        path_take_visibility(&slots[i]->path, results[i].visibility);
+        path_take_visibility(&scene->kernel, &slots[i]->path, &results[i]);
 }
 
 static void trace_hits(const CpuScene *scene, PathSlot *const *slots, uint32_t count)
@@ -34,14 +34,14 @@ static void trace_hits(const CpuScene *scene, PathSlot *const *slots, uint32_t c
         queries[i] = path_hit_query(&scene->kernel, &slots[i]->path);
     stream_search(scene, queries, count, false, results);
     for (uint32_t i = 0; i < count; i++) {
-        slots[i]->hit = results[i].best;
+        slots[i]->hit = search_hit(&results[i]);
         if (scene->kernel.triangles && results[i].best.object != NO_INDEX)
             __builtin_prefetch(&scene->kernel.triangles[results[i].best.triangle]);
     }
 }
 
-/* `need` is PATH_NEEDS_SHADOW or PATH_NEEDS_HIT. */
-static void trace_pool(const CpuScene *scene, CpuPathPool *pool, uint32_t need)
+/* `need` is PATH_NEEDS_SHADOW or PATH_NEEDS_HIT. Returns how many paths had it. */
+static uint32_t trace_pool(const CpuScene *scene, CpuPathPool *pool, uint32_t need)
 {
     PathSlot *waiting[POOL_PATHS];
     uint32_t count = 0;
@@ -57,6 +57,7 @@ static void trace_pool(const CpuScene *scene, CpuPathPool *pool, uint32_t need)
         (need == PATH_NEEDS_SHADOW ? trace_shadows : trace_hits)(scene, waiting + done, size);
         done += size;
     }
+    return count;
 }
 
 static void begin_paths(const KernelScene *scene, Lockstep *lockstep, const Group *group)
@@ -67,6 +68,8 @@ static void begin_paths(const KernelScene *scene, Lockstep *lockstep, const Grou
         lockstep->count = group->count;
         LOCKSTEP_STAGES.begin_paths(scene, lockstep);
         transpose_slots(lockstep, group, INTO_ROWS);
+        for (uint32_t i = 0; i < group->count; i++)
+            group->slots[i]->path.media = lockstep->view.media;
         return;
     }
 #endif
@@ -140,7 +143,10 @@ static TaskCounts render_pixels(const CpuScene *scene, const PixelTask *task)
         pool.slots[i] = &pool.storage[i];
     Progress next = {0, 0};
     while (pool.count > 0 || next.pixel < task->pixel_count) {
-        trace_pool(scene, &pool, PATH_NEEDS_SHADOW);
+        /* A shadow ray is traced again for each further pane in its way. */
+        while (trace_pool(scene, &pool, PATH_NEEDS_SHADOW) > 0 &&
+               SCENE_USES(&scene->kernel, FEATURE_TRANSMISSION))
+            continue;
         trace_pool(scene, &pool, PATH_NEEDS_HIT);
         while (next.pixel < task->pixel_count && pool.count + GROUP_PATHS <= POOL_PATHS)
             admit_group(scene, task, &next, &pool);

@@ -176,7 +176,7 @@ HELIO_KERNEL void find_guides_in_lane(const KernelScene *scene, Lockstep *lockst
 }
 
 HELIO_KERNEL void scatter_path(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
-                               bool are_all_lambert)
+                               bool are_all_lambert, bool may_glint)
 {
     PathSlot slot = LOAD(lockstep->slots, lane);
     Path *path = &slot.path;
@@ -186,24 +186,31 @@ HELIO_KERNEL void scatter_path(const KernelScene *scene, Lockstep *lockstep, uin
     Shading shading;
     prepare_shading(&shading, scene, lockstep, lane, are_all_lambert);
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
-    /* The object matters only to media. */
-    if (shading_wants_light(scene, &shading))
-        path_connect_light(scene, path, NULL, &surface, &shading, receiver, light);
+    const WideBool glints = may_glint ? path_sees_glints(scene, path) : 0;
+    /* Nothing crosses an opaque surface. */
+    if (shading_wants_light(scene, &shading, glints))
+        path_connect_light(scene, path, NULL, &surface, &shading, receiver, light, glints);
     const Scattering scattering =
         shading_sample(&shading, &surface, path->sampler, path_bounce(path));
     path_scatter(scene, path, NULL, &surface, &scattering);
     STORE(lockstep->slots, lane, slot);
 }
 
+HELIO_KERNEL void scatter_with_glints_in_lane(const KernelScene *scene, Lockstep *lockstep,
+                                              uint32_t lane)
+{
+    scatter_path(scene, lockstep, lane, false, true);
+}
+
 HELIO_KERNEL void scatter_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
 {
-    scatter_path(scene, lockstep, lane, false);
+    scatter_path(scene, lockstep, lane, false, false);
 }
 
 HELIO_KERNEL void scatter_lambert_in_lane(const KernelScene *scene, Lockstep *lockstep,
                                           uint32_t lane)
 {
-    scatter_path(scene, lockstep, lane, true);
+    scatter_path(scene, lockstep, lane, true, false);
 }
 
 /* ---- Rays that hit nothing ----------------------------------------------------------------- */
@@ -233,13 +240,14 @@ DEFINE_STAGE(begin_descents)
 DEFINE_STAGE(step_descents)
 DEFINE_STAGE(aim_at_sky)
 DEFINE_STAGE(aim_at_lamps)
+DEFINE_STAGE(scatter_with_glints)
 DEFINE_STAGE(scatter)
 DEFINE_STAGE(scatter_lambert)
 DEFINE_STAGE(locate_escapes)
 DEFINE_STAGE(read_escapes)
 
 const LockstepStages LOCKSTEP_STAGES = {
-    begin_paths,     find_surfaces,  find_normals, find_plain_normals, find_guides,
-    begin_descents,  step_descents,  aim_at_sky,   aim_at_lamps,       scatter,
-    scatter_lambert, locate_escapes, read_escapes,
+    begin_paths,    find_surfaces,   find_normals,   find_plain_normals, find_guides,
+    begin_descents, step_descents,   aim_at_sky,     aim_at_lamps,       scatter_with_glints,
+    scatter,        scatter_lambert, locate_escapes, read_escapes,
 };

@@ -57,19 +57,20 @@ typedef void LockstepStage(const KernelScene *scene, Lockstep *lockstep);
 /* A stage works on whole vectors, so also on the stale lanes past the count. Each comment names the
  * columns that a stage newly needs, and those that it fills. */
 typedef struct LockstepStages {
-    LockstepStage *begin_paths;        /* Starts to slots; for a still pinhole camera. */
-    LockstepStage *find_surfaces;      /* Slots and triangles to surfaces. */
-    LockstepStage *find_normals;       /* Kinds and bumps to normals, receivers and light bits. */
-    LockstepStage *find_plain_normals; /* The same, when all kinds are 0. */
-    LockstepStage *find_guides;        /* Colours and glosses to guides. */
-    LockstepStage *begin_descents;     /* Light nodes, all the root, to descents. */
-    LockstepStage *step_descents;      /* Light nodes to descents, where those are not over. */
-    LockstepStage *aim_at_sky;         /* Choices, skies and cells to lights. */
-    LockstepStage *aim_at_lamps;       /* Lamps and triangles to lights; or it clears has_lamps. */
-    LockstepStage *scatter;            /* All those to slots. */
-    LockstepStage *scatter_lambert;    /* The same, when no lane is glossy. */
-    LockstepStage *locate_escapes;     /* Escapes to skies. */
-    LockstepStage *read_escapes;       /* Cells to the skies' values. */
+    LockstepStage *begin_paths;         /* Starts to slots; for a still pinhole camera. */
+    LockstepStage *find_surfaces;       /* Slots and triangles to surfaces. */
+    LockstepStage *find_normals;        /* Kinds and bumps to normals, receivers and light bits. */
+    LockstepStage *find_plain_normals;  /* The same, when all kinds are 0. */
+    LockstepStage *find_guides;         /* Colours and glosses to guides. */
+    LockstepStage *begin_descents;      /* Light nodes, all the root, to descents. */
+    LockstepStage *step_descents;       /* Light nodes to descents, where those are not over. */
+    LockstepStage *aim_at_sky;          /* Choices, skies and cells to lights. */
+    LockstepStage *aim_at_lamps;        /* Lamps and triangles to lights; or it clears has_lamps. */
+    LockstepStage *scatter_with_glints; /* All those to slots. */
+    LockstepStage *scatter;             /* The same, when the scene has no punctual light. */
+    LockstepStage *scatter_lambert;     /* The same, when no lane is glossy. */
+    LockstepStage *locate_escapes;      /* Escapes to skies. */
+    LockstepStage *read_escapes;        /* Cells to the skies' values. */
 } LockstepStages;
 
 extern const LockstepStages lockstep_avx2, lockstep_avx512;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/cpu/lockstep_lights.h"
+#include "kernel/integrator/stages.h"
 
 #define MOST_CACHED_TEXELS 16384U /* Such a small texture needs no prefetching. */
 
@@ -9,13 +10,15 @@
 HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const PathSlot *slot)
 {
     const KernelObject *object = &scene->objects[slot->hit.object];
-    return scene->materials[object->material].suits_lockstep && slot->path.medium == NO_INDEX &&
-           path_bounce(&slot->path) < scene->max_bounces;
+    const Path *path = &slot->path;
+    return scene->materials[object->material].suits_lockstep && path->media == 0 &&
+           path->culled == 0 && path_crossings(path) == 0 &&
+           path_bounce(path) < scene->max_bounces && !path_skips_hit(scene, path, &slot->hit);
 }
 
 static void transpose_slots(Lockstep *lockstep, const Group *group, Way way)
 {
-    /* No stage uses the shadow catcher's tally, which is last, so it is not moved. */
+    /* No stage uses the shadow catcher's tally or what follows it, so those are not moved. */
     const size_t words = whole_vectors(offsetof(PathSlot, path.catcher) / WORD_BYTES);
     PathSlot spare = {0};
     Rows rows;
@@ -70,14 +73,13 @@ HELIO_KERNEL void prefetch_textures(const KernelScene *scene, const Hit *hit, Ve
     }
 }
 
-/* As path_arrive, for an emitter. */
 static void note_emission(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
                           const KernelObject *object, const SurfacePaint *paint)
 {
     PathSlot slot = LOAD(lockstep->slots, lane);
     Surface surface = LOAD(lockstep->surfaces, lane);
     surface.paint = *paint;
-    path_arrive(scene, &slot.path, object, &surface, &slot.hit);
+    path_add_emission(scene, &slot.path, object, &surface, &slot.hit);
     STORE(lockstep->slots, lane, slot);
 }
 
@@ -173,7 +175,9 @@ static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group
         note_guides(scene, lockstep, group);
     if (SCENE_USES(scene, FEATURE_LIGHT_SAMPLING))
         sample_lights(scene, lockstep);
-    if (kinds & LANE_GLOSSY)
+    if ((kinds & LANE_GLOSSY) && SCENE_USES(scene, FEATURE_PUNCTUAL_LIGHTS))
+        LOCKSTEP_STAGES.scatter_with_glints(scene, lockstep);
+    else if (kinds & LANE_GLOSSY)
         LOCKSTEP_STAGES.scatter(scene, lockstep);
     else
         LOCKSTEP_STAGES.scatter_lambert(scene, lockstep);

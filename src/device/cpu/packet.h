@@ -99,7 +99,7 @@ static inline void packet_search_singly(Packet *packet, uint32_t child, uint32_t
             search_object(scene, leaf, ray, search);
         else
             search_triangles(scene, leaf, &packet->sheared[i], (Owner){0}, search);
-        packet->limits.at[i] = search->best.distance;
+        packet->limits.at[i] = search_reach(search);
     }
     packet_update_farthest(packet);
 }
@@ -138,12 +138,12 @@ static __attribute__((noinline)) bool packet_trace(const CpuScene *scene, const 
         Search *search = &packet.searches[i];
         *search = search_begin(&query, false);
         search_loose_objects(&scene->kernel, search, &query.ray);
-        packet.limits.at[i] = search->best.distance;
+        packet.limits.at[i] = search_reach(search);
         packet.sheared[i] = packet_ray(&query.ray);
     }
     packet_update_farthest(&packet);
     packet_search_node(&packet, cpu_node_child(scene->root));
     for (uint32_t i = 0; i < group->count; i++)
-        group->slots[i]->hit = packet.searches[i].best;
+        group->slots[i]->hit = search_hit(&packet.searches[i]);
     return true;
 }

@@ -98,8 +98,8 @@ static inline __attribute__((always_inline)) void stream_test_leaf(const CpuScen
         search_triangles(scene, ray->next, &ray->packet, (Owner){0}, search);
     if (is_shadow) {
         ray->height = search_is_over(search) ? 1 : ray->height;
-    } else if (search->best.distance < ray->limit) {
-        ray->limit = search->best.distance;
+    } else if (search_reach(search) < ray->limit) {
+        ray->limit = search_reach(search);
         stream_drop_beyond_limit(ray);
     }
 }
@@ -126,7 +126,7 @@ static inline bool stream_start(const CpuScene *scene, StreamRay *ray, const Ray
     ray->world = world;
     ray->search = search;
     ray->next = cpu_child_address(scene->bvh, cpu_node_child(scene->root));
-    ray->limit = search->best.distance;
+    ray->limit = search_reach(search);
     ray->children[0] = END_OF_STACK;
     ray->height = 1;
     return !search_is_over(search) && slab_ray_is_finite(&ray->slab);

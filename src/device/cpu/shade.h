@@ -42,7 +42,7 @@ HELIO_KERNEL void prefetch_vertices(const KernelScene *scene, const Hit *hit)
 
 HELIO_KERNEL bool path_needs_sky_map(const KernelScene *scene, const Path *path)
 {
-    return SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP) && !path_would_see_background(scene, path);
+    return SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP) && !path_faces_backdrop(scene, path);
 }
 
 static void shade_slots(const KernelScene *scene, Lockstep *lockstep, PathSlot *const *slots,

@@ -154,7 +154,7 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
     const char *bvh = scene->bvh;
     Stack stack;
     stack.height = 0;
-    float limit = search->best.distance;
+    float limit = search_reach(search);
     for (uint32_t child = start;;) {
         if (!(child & CPU_CHILD_LEAF)) {
             const CpuNode *node = cpu_child_address(bvh, child);
@@ -170,7 +170,7 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
             else
                 search_triangles(scene, cpu_child_address(bvh, child), &packet, owner, search);
             if (!is_shadow)
-                limit = search->best.distance;
+                limit = search_reach(search);
             else if (search_is_over(search))
                 return;
         }

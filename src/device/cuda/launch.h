@@ -55,13 +55,17 @@ typedef enum PoolField {
     POOL_SHADOW_LIGHT,
     POOL_HIT,
     POOL_RESULT,
-    POOL_CATCHER, /* It is last, so that a scene with no shadow catcher can leave it out. */
+    /* The rest are last, so that a scene that does not need them can leave them out. */
+    POOL_CATCHER,
+    POOL_GLASS,
+    POOL_PANE,
     POOL_FIELD_COUNT,
 } PoolField;
 
 typedef struct PathPool {
     Vec4 *fields;
     uint32_t capacity;
+    bool has_glass;
 } PathPool;
 
 typedef struct Wave {
@@ -94,7 +98,7 @@ extern "C" {
 #endif
 
 extern const GpuTier gpu_tier_plain, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit,
-    gpu_tier_layered, gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_full;
+    gpu_tier_glass, gpu_tier_layered, gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_full;
 extern const GpuUtilities gpu_utilities;
 
 /* Each takes a GpuScene and a PixelKernel. */

@@ -9,18 +9,18 @@
  * comes with FEATURE_DENOISING. */
 #define FEATURES_SHADE_TWICE (FEATURE_WHITTED | FEATURE_DENOISING)
 
-/* Takes a path as far as it can go without another ray. */
-HELIO_KERNEL void advance_path(const GpuScene *scene, Path *path, Search *search, Hit *held)
+/* Takes a path as far as it can go without another ray. `held` keeps the hit that it is shaded at.
+ * Smaller tiers read a cached first hit again instead, so that it takes no registers meanwhile. */
+HELIO_KERNEL void advance_path(const GpuScene *scene, Path *path, const Search *search, Hit *held)
 {
-    const bool needs_shading = path->state & PATH_NEEDS_SHADING;
     if (path->state & PATH_NEEDS_SHADOW) {
-        path_take_visibility(path, search->visibility);
-        if (KERNEL_HAS(FEATURES_SHADE_TWICE) && needs_shading)
-            search->best = *held;
+        path_take_visibility(&scene->kernel, path, search);
     } else {
-        path_shade(&scene->kernel, path, &search->best);
-        if (KERNEL_HAS(FEATURES_SHADE_TWICE))
-            *held = search->best;
+        if (path->state & PATH_NEEDS_HIT)
+            *held = search_hit(search);
+        else if (!KERNEL_HAS(FEATURES_SHADE_TWICE))
+            *held = scene->kernel.first_hits[path->pixel];
+        path_shade(&scene->kernel, path, held);
     }
     if (!(path->state & PATH_BUSY))
         path_finish(&scene->kernel, path);
@@ -47,7 +47,7 @@ HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)
             is_retired = item >= batch->item_count;
             if (!is_retired) {
                 batch_begin_path(scene, batch, item, &path);
-                path_recall_first_hit(scene, &path, &traversal.search.best);
+                path_recall_first_hit(scene, &path, &held);
             }
         }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/cuda/launch.h"
-#include "kernel/integrator/shadow_catcher.h"
+#include "kernel/integrator/visibility.h"
 
 HELIO_KERNEL Vec4 *pool_field(const PathPool *pool, PoolField field, uint32_t slot)
 {
@@ -11,8 +11,23 @@ HELIO_KERNEL Vec4 *pool_field(const PathPool *pool, PoolField field, uint32_t sl
 
 /* Different threads write a slot's hit and its visibility, so this field is accessed by words. */
 typedef struct PoolResult {
-    uint32_t hit_object, visibility, light_triangle;
+    uint32_t hit_object, visibility, light_triangle, hit_contact;
 } PoolResult;
+
+#define POOL_HAS_PANE 0x100U /* These are added to the visibility. */
+#define POOL_HAS_MORE_PANES 0x200U
+
+/* What only scenes with FEATURE_TRANSMISSION store. */
+typedef struct PoolGlass {
+    alignas(16) ObjectList media;
+    float travelled;
+    uint32_t pane_object;
+} PoolGlass;
+
+HELIO_KERNEL PoolGlass *pool_glass(const PathPool *pool, uint32_t slot)
+{
+    return (PoolGlass *)pool_field(pool, POOL_GLASS, slot);
+}
 
 HELIO_KERNEL PoolResult *pool_result(const PathPool *pool, uint32_t slot)
 {
@@ -29,19 +44,61 @@ HELIO_KERNEL void pool_store_idle(const PathPool *pool, uint32_t slot)
     *pool_field(pool, POOL_DIRECTION, slot) = vec4(vec3_splat(0.0f), 0.0f);
 }
 
-HELIO_KERNEL void pool_store_hit(const PathPool *pool, uint32_t slot, const Hit *hit)
+HELIO_KERNEL Vec4 hit_place(const Hit *hit)
 {
-    *pool_field(pool, POOL_HIT, slot) =
-        vec4(vec3(hit->distance, hit->u, hit->v), float_from_bits(hit->triangle));
-    pool_result(pool, slot)->hit_object = hit->object;
+    return vec4(vec3(hit->distance, hit->u, hit->v), float_from_bits(hit->triangle));
+}
+
+HELIO_KERNEL Hit hit_at_place(Vec4 place, uint32_t object, uint32_t contact)
+{
+    const Hit hit = {place.x, place.y, place.z, float_to_bits(place.w), object, contact};
+    return hit;
+}
+
+HELIO_KERNEL void pool_store_hit(const PathPool *pool, uint32_t slot, Hit hit)
+{
+    *pool_field(pool, POOL_HIT, slot) = hit_place(&hit);
+    pool_result(pool, slot)->hit_object = hit.object;
+    if (KERNEL_HAS(FEATURE_TRANSMISSION))
+        pool_result(pool, slot)->hit_contact = hit.contact;
 }
 
 HELIO_KERNEL Hit pool_load_hit(const PathPool *pool, uint32_t slot)
 {
-    const Vec4 place = *pool_field(pool, POOL_HIT, slot);
-    const Hit hit = {place.x, place.y, place.z, float_to_bits(place.w),
-                     pool_result(pool, slot)->hit_object};
-    return hit;
+    const PoolResult *result = pool_result(pool, slot);
+    return hit_at_place(*pool_field(pool, POOL_HIT, slot), result->hit_object,
+                        KERNEL_HAS(FEATURE_TRANSMISSION) ? result->hit_contact : NO_FACE);
+}
+
+HELIO_KERNEL void pool_store_visibility(const PathPool *pool, uint32_t slot, const Search *search)
+{
+    uint32_t visibility = search->visibility;
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && search->pane.object != NO_INDEX) {
+        *pool_field(pool, POOL_PANE, slot) = hit_place(&search->pane);
+        pool_glass(pool, slot)->pane_object = search->pane.object;
+        visibility |= POOL_HAS_PANE | (search->has_more_panes ? POOL_HAS_MORE_PANES : 0U);
+    }
+    pool_result(pool, slot)->visibility = visibility;
+}
+
+/* Fills only what path_take_visibility reads. */
+HELIO_KERNEL Search pool_load_visibility(const PathPool *pool, uint32_t slot)
+{
+    const uint32_t visibility = pool_result(pool, slot)->visibility;
+    Search search = {};
+    search.visibility = (uint8_t)visibility;
+    search.has_more_panes = visibility & POOL_HAS_MORE_PANES;
+    search.pane = hit_none(0.0f);
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && (visibility & POOL_HAS_PANE))
+        search.pane = hit_at_place(*pool_field(pool, POOL_PANE, slot),
+                                   pool_glass(pool, slot)->pane_object, NO_FACE);
+    return search;
+}
+
+/* A path is partway through the lights only while it has no next ray. */
+HELIO_KERNEL bool state_is_partway(uint32_t state)
+{
+    return (state & (PATH_NEEDS_SHADING | PATH_NEEDS_HIT)) == PATH_NEEDS_SHADING;
 }
 
 HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *path, const Hit *hit)
@@ -50,16 +107,17 @@ HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *pa
     *pool_field(pool, POOL_DIRECTION, slot) =
         vec4(path->ray.direction, float_from_bits(path->state));
     *pool_field(pool, POOL_THROUGHPUT, slot) = vec4(path->throughput, path->scatter_pdf);
-    *pool_field(pool, POOL_RADIANCE, slot) = vec4(path->radiance, float_from_bits(path->medium));
-    /* The two share a word: a path is partway through the lights only while it has no next ray. */
+    *pool_field(pool, POOL_RADIANCE, slot) = vec4(path->radiance, float_from_bits(path->culled));
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && pool->has_glass)
+        *pool_glass(pool, slot) = {path->media, path_travelled(path), NO_INDEX};
     const uint32_t lighting =
-        (path->state & PATH_NEEDS_SHADING) ? path->light_step : path->receiver_word;
+        state_is_partway(path->state) ? path->light_step : path->receiver_word;
     *(uint4 *)pool_field(pool, POOL_SAMPLER, slot) =
         make_uint4(path->pixel, path->sampler.pixel_seed, path->sampler.reversed_index, lighting);
     if (path_is_on_catcher(path))
         *(CatcherTally *)pool_field(pool, POOL_CATCHER, slot) = path->catcher;
     if (path->state & PATH_NEEDS_SHADING)
-        pool_store_hit(pool, slot, hit);
+        pool_store_hit(pool, slot, *hit);
     if (!(path->state & PATH_NEEDS_SHADOW))
         return;
     const Shadow *shadow = &path->shadow;
@@ -82,7 +140,7 @@ HELIO_KERNEL void pool_load(const PathPool *pool, uint32_t slot, Path *path)
     path->pixel = sampler.x;
     path->sampler.pixel_seed = sampler.y;
     path->sampler.reversed_index = sampler.z;
-    const bool is_partway = path->state & PATH_NEEDS_SHADING;
+    const bool is_partway = state_is_partway(path->state);
     path->light_step = is_partway ? sampler.w : 0;
     path->receiver_word = is_partway ? 0 : sampler.w;
     path->ray.origin = vec4_xyz(origin);
@@ -91,7 +149,14 @@ HELIO_KERNEL void pool_load(const PathPool *pool, uint32_t slot, Path *path)
     path->throughput = vec4_xyz(throughput);
     path->scatter_pdf = throughput.w;
     path->radiance = vec4_xyz(radiance);
-    path->medium = float_to_bits(radiance.w);
+    /* The condition spares the tracing kernel this field, which it otherwise has no use for. */
+    path->culled = 0;
+    if (path->state & PATH_RESTARTED)
+        path->culled = float_to_bits(pool_field(pool, POOL_RADIANCE, slot)->w);
+    const PoolGlass glass =
+        KERNEL_HAS(FEATURE_TRANSMISSION) && pool->has_glass ? *pool_glass(pool, slot) : PoolGlass{};
+    path->media = glass.media;
+    path->travelled = glass.travelled;
     if (path_is_on_catcher(path))
         path->catcher = *(const CatcherTally *)pool_field(pool, POOL_CATCHER, slot);
 }

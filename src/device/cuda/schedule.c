@@ -26,6 +26,7 @@ static const TunedTier tiers[] = {
     {&gpu_tier_diffuse, .megakernel_idle_lanes = 20},
     {&gpu_tier_surface, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
     {&gpu_tier_lit, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
+    {&gpu_tier_glass, .prefers_wavefront = true},
     {&gpu_tier_layered, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_unlayered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_shadow_catcher, .prefers_wavefront = true},
@@ -142,8 +143,9 @@ static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
     const uint32_t paths = has_instances ? POOL_PATHS_WITH_INSTANCES : POOL_PATHS;
     const uint32_t capacity = min_uint(run->batch.item_count, paths * run->gpu->multiprocessors);
     const bool has_catcher = run->scene.kernel.features & FEATURE_SHADOW_CATCHER;
-    const size_t pool_size =
-        (size_t)capacity * (has_catcher ? POOL_FIELD_COUNT : POOL_CATCHER) * sizeof(Vec4);
+    const bool has_glass = run->scene.kernel.features & FEATURE_TRANSMISSION;
+    const size_t fields = has_glass ? POOL_FIELD_COUNT : POOL_CATCHER + (size_t)has_catcher;
+    const size_t pool_size = capacity * fields * sizeof(Vec4);
     if (!cuda_reserve(device, &scratch[SCRATCH_POOL], pool_size, 0, run->error) ||
         !cuda_reserve(device, &scratch[SCRATCH_SURVIVORS], compacts ? pool_size : 0, 0,
                       run->error) ||
@@ -153,8 +155,9 @@ static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
                       run->error))
         return false;
     run->wave = (Wave){
-        .pool = {scratch[SCRATCH_POOL].address, capacity},
-        .survivors = {scratch[compacts ? SCRATCH_SURVIVORS : SCRATCH_POOL].address, capacity},
+        .pool = {scratch[SCRATCH_POOL].address, capacity, has_glass},
+        .survivors = {scratch[compacts ? SCRATCH_SURVIVORS : SCRATCH_POOL].address, capacity,
+                      has_glass},
         .order = sorts ? scratch[SCRATCH_ORDER].address : NULL,
         .bucket_ends = scratch[SCRATCH_BUCKETS].address,
     };

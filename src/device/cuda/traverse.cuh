@@ -105,7 +105,7 @@ HELIO_KERNEL void traversal_test_node(const GpuScene *scene, Traversal *traversa
     slot_bit = prefer_slots(prefer_slots(slot_bit, traversal->order >> 8), traversal->order >> 16);
     group->y ^= slot_bit;
     const GpuNode *node = scene->nodes + (group->x + __popc(group->y >> 8 & (slot_bit - 1)));
-    const NodeVisit visit = node_test(node, &traversal->slab, traversal->search.best.distance);
+    const NodeVisit visit = node_test(node, &traversal->slab, search_reach(&traversal->search));
     if (visit.met & GPU_INNER_BITS) {
         if (group->y & GPU_INNER_BITS)
             stack[traversal->height++] = *group;
@@ -159,7 +159,7 @@ HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *tra
     if (primitive_is_triangle(primitive.flags)) {
         const bool has_instances = KERNEL_HAS(FEATURE_INSTANCES);
         const uint32_t flags = primitive.flags | (has_instances ? traversal->instance_flags : 0);
-        Hit hit;
+        Hit hit = hit_none(0.0f);
         hit.triangle = primitive.index;
         hit.object = primitive.object | (has_instances ? traversal->instance : 0);
         if (triangle_intersect(&traversal->shear, traversal->slab.origin, primitive.a, primitive.b,

@@ -12,7 +12,8 @@ HELIO_KERNEL void wave_trace_camera_ray(const GpuScene *scene, Path *path, Hit *
     if (!has_ray)
         return;
     const Query query = path_hit_query(&scene->kernel, path);
-    *hit = traversal_search(scene, &query, false).best;
+    const Search search = traversal_search(scene, &query, false);
+    *hit = search_hit(&search);
     path->state = PATH_NEEDS_SHADING;
 }
 
@@ -47,7 +48,8 @@ HELIO_KERNEL bool wave_start_ray(const GpuScene *scene, const Wave *wave, uint32
     const uint32_t slot = is_shadow ? item - wave->first_new : item;
     Path path;
     pool_load(&wave->pool, slot, &path);
-    if (!(path.state & (is_shadow ? PATH_NEEDS_SHADOW : PATH_NEEDS_HIT)))
+    const bool has_hit = KERNEL_HAS(FEATURE_TRANSMISSION) && (path.state & PATH_NEEDS_SHADING);
+    if (!(path.state & (is_shadow ? PATH_NEEDS_SHADOW : PATH_NEEDS_HIT)) || (has_hit && !is_shadow))
         return false;
     Query query = path_hit_query(&scene->kernel, &path);
     if (is_shadow) {
@@ -88,10 +90,9 @@ HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
         if (!had_ray || is_tracing)
             continue;
         if (item < wave->first_new)
-            pool_store_hit(&wave->pool, item, &traversal.search.best);
+            pool_store_hit(&wave->pool, item, search_hit(&traversal.search));
         else
-            pool_result(&wave->pool, item - wave->first_new)->visibility =
-                traversal.search.visibility;
+            pool_store_visibility(&wave->pool, item - wave->first_new, &traversal.search);
     }
     warp_report_rays(scene->counters, rays);
 }
@@ -101,11 +102,16 @@ HELIO_KERNEL void wave_shade_path(const GpuScene *scene, const PathPool *pool, u
 {
     if (path->state & PATH_NEEDS_SHADOW) {
         pool_load_shadow(pool, slot, &path->shadow);
-        path_take_visibility(path, pool_result(pool, slot)->visibility);
+        const Search search = pool_load_visibility(pool, slot);
+        path_take_visibility(&scene->kernel, path, &search);
     }
-    if (path->state & PATH_BUSY) {
+    if (path->state & (PATH_NEEDS_HIT | PATH_NEEDS_SHADING)) {
         *hit = pool_load_hit(pool, slot);
-        path_shade(&scene->kernel, path, hit);
+        /* While the shadow ray passes more panes, the hit waits with both flags set. */
+        if (KERNEL_HAS(FEATURE_TRANSMISSION) && (path->state & PATH_NEEDS_SHADOW))
+            path->state |= PATH_NEEDS_SHADING;
+        else
+            path_shade(&scene->kernel, path, hit);
     }
     if (!(path->state & PATH_BUSY))
         path_finish(&scene->kernel, path);

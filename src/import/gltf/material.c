@@ -118,6 +118,7 @@ static float read_normal_map(Gltf *gltf, Material *material, const json_t *owner
 
 /* An IOR of 0 means infinity and is read as this, which specular-glossiness converters write. */
 #define LARGEST_IOR 1000.0f
+#define LARGEST_REAL_IOR 10.0f
 #define USUAL_IOR 1.5f
 #define USUAL_REFLECTANCE 0.04f
 
@@ -158,14 +159,17 @@ static void read_transmission(Gltf *gltf, Material *material, const json_t *json
                                     absorption_coefficient(remaining.z, distance));
 }
 
-/* With an infinite IOR, the specular colour is F0, and reflectance should rise toward grazing
- * angles. The exact Fresnel equations make it fall, so the IOR is replaced unless it refracts. */
+/* Converters from specular-glossiness write an IOR far above any real one, so that the specular
+ * colour is F0. Reflectance should then rise toward grazing angles, but the exact Fresnel equations
+ * make it fall. So the IOR is replaced unless it refracts. */
 static void replace_infinite_ior(Material *material)
 {
-    if (material->ior < LARGEST_IOR || (material->solid && material->transmission > 0.0f))
+    if (material->ior <= LARGEST_REAL_IOR || (material->solid && material->transmission > 0.0f))
         return;
+    const float ior = material->ior;
+    const float f0 = ior < LARGEST_IOR ? square((ior - 1.0f) / (ior + 1.0f)) : 1.0f;
     material->ior = USUAL_IOR;
-    material->specular_color = vec3_scale(material->specular_color, 1.0f / USUAL_REFLECTANCE);
+    material->specular_color = vec3_scale(material->specular_color, f0 / USUAL_REFLECTANCE);
 }
 
 static void read_clearcoat(Gltf *gltf, Material *material, const json_t *json)

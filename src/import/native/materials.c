@@ -128,11 +128,17 @@ static float read_exponent(Record *record)
     return (float)record_number(record, "exponent", (NumberRange){0, 1e6, false}, 64.0);
 }
 
+static int32_t read_priority(Record *record)
+{
+    return (int32_t)field_whole(record_get(record, "priority"), 0, 1000, 0);
+}
+
 static void read_volume(Record *record, Material *material)
 {
     material->absorption =
         field_color(record_get(record, "absorption"), NOT_NEGATIVE, vec3_splat(0.0f));
     material->solid = field_bool(record_get(record, "solid"), true);
+    material->priority = read_priority(record);
     material->dispersion = record_number(record, "dispersion", NOT_NEGATIVE, 0.0);
 }
 
@@ -241,6 +247,7 @@ static Material read_scattering(NativeReader *reader, Record *record, int type)
         break;
     case MATERIAL_REFRACTION:
         material.ior = read_ior(record);
+        material.priority = read_priority(record);
         break;
     case TYPE_GLASS:
         material.ior = read_ior(record);

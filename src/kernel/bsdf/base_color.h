@@ -8,9 +8,11 @@ HELIO_KERNEL Vec3 base_color_with_gloss(const KernelScene *scene, const KernelMa
                                         const SurfacePaint *paint, Vec3 diffuse)
 {
     const float dielectric = fresnel_f0(material->ior);
-    const Vec3 gloss =
-        vec3_mul(material->specular_color,
-                 vec4_xyz(material_texture(scene, material, SLOT_SPECULAR_GLOSSINESS, paint)));
+    const uint32_t slot = material->textures[SLOT_SPECULAR_COLOR] != NO_INDEX
+                              ? SLOT_SPECULAR_COLOR
+                              : SLOT_SPECULAR_GLOSSINESS;
+    const Vec3 gloss = vec3_mul(material->specular_color,
+                                vec4_xyz(material_texture(scene, material, slot, paint)));
     const Vec3 metal =
         vec3_clamp(vec3_scale(vec3_sub(gloss, vec3_splat(1.0f)), dielectric / (1.0f - dielectric)),
                    0.0f, 1.0f);

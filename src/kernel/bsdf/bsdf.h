@@ -20,6 +20,7 @@ typedef struct Scattering {
     Vec3 direction;
     Vec3 weight; /* The BSDF times the cosine over the pdf; zero when absorbed. */
     float pdf;   /* 0 for a delta event. */
+    WideBool transmits;
 } Scattering;
 
 HELIO_KERNEL bool bsdf_is_classic(const Bsdf *bsdf)
@@ -91,7 +92,8 @@ HELIO_KERNEL Scattering mixture_sample(const Mixture *mixture, Vec3 u)
     const BsdfSample sample = bsdf_is_classic(part)
                                   ? classic_sample(part, mixture->wo, vec2(u.x, u.y))
                                   : layered_sample(part, mixture->wo, u);
-    Scattering result = {sample.direction, vec3_scale(sample.weight, mixture->total_weight), 0.0f};
+    Scattering result = {sample.direction, vec3_scale(sample.weight, mixture->total_weight), 0.0f,
+                         sample.direction.z < 0.0f};
     if (sample.event == SCATTER_NON_DELTA) {
         const BsdfValue value = mixture_evaluate(mixture, sample.direction);
         if (value.pdf > 1e-20f) {

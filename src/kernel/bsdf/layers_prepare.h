@@ -111,6 +111,7 @@ HELIO_KERNEL void layers_stack(Bsdf *bsdf, float base_albedo)
     bsdf->metal = vec3_scale(bsdf->metal, under_sheen);
     bsdf->transmitted = vec3_scale(bsdf->transmitted, under_sheen);
     bsdf->dielectric *= under_sheen;
+    bsdf->thin_glass *= under_sheen;
 
     /* Keep the base above 0: microfacets with an F0 of 0 still reflect at other angles. */
     const float base = max_float(base_albedo * under_sheen, 1e-6f);
@@ -147,8 +148,10 @@ HELIO_KERNEL void layered_prepare(Bsdf *bsdf, const KernelTables *tables, Princi
     if (in->flags & LAYER_SPECULAR_GLOSSINESS) {
         /* This model uses the dielectric lobe for metals too, so it needs energy compensation. */
         const float gain = fmaf(vec3_max_component(bsdf->f0), 1.0f / albedos.mirror - 1.0f, 1.0f);
-        bsdf->dielectric *= gain;
-        bsdf->diffuse = vec3_scale(base.color, max_float(1.0f - gain * albedos.dielectric, 0.0f));
+        const float opaque = principled_opaque_share(&base);
+        bsdf->dielectric = fmaf(opaque, gain, bsdf->dielectric - opaque);
+        bsdf->diffuse =
+            vec3_scale(base.color, opaque * max_float(1.0f - gain * albedos.dielectric, 0.0f));
     }
     if (values->diffuse_transmission > 0.0f) {
         bsdf->layer_flags |= LAYER_DIFFUSE_TRANSMISSION;

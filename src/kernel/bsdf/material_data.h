@@ -37,10 +37,10 @@ typedef struct KernelTexture {
 #define LAYER_IRIDESCENCE 0x08U
 #define LAYER_DISPERSION 0x10U
 #define LAYER_DIFFUSE_TRANSMISSION 0x20U
-#define LAYER_SPECULAR_GLOSSINESS 0x40U
+#define LAYER_SPECULAR_GLOSSINESS 0x40U /* A dielectric that may reflect as much as a metal. */
 #define LAYER_UNLIT 0x80U
 #define ANY_LAYER 0x7fffU             /* The bits above LAYER_UNLIT are free for new lobes. */
-#define LAYER_TURNED_TANGENTS 0x8000U /* Changes no lobe. */
+#define LAYER_TURNED_TANGENTS 0x8000U /* Some object turns them. It changes no lobe. */
 
 #define CLEARCOAT_IOR 1.5f
 
@@ -85,15 +85,17 @@ typedef struct KernelMaterial {
     Vec3 ambient, reflection;
     uint8_t part_count;
     bool suits_lockstep; /* It has no feature beyond FEATURES_LOCKSTEP_MATERIALS. */
-    bool was_whitted;    /* A mixture converted from a Whitted material, whose colours it keeps. */
+    bool culls_back;
+    bool was_whitted; /* A mixture converted from a Whitted material, whose colours it keeps. */
     uint32_t part_materials[MAX_MIX_PARTS];
     float part_weights[MAX_MIX_PARTS]; /* Positive; they sum to at most 1. */
     /* A rotation's cosine and sine, then -1 to flip the bitangent first, or 1. */
     Vec3 tangent_turn;
+    int32_t priority;
     KernelLayers layers;
 } KernelMaterial;
 
-static_assert(sizeof(KernelTexture) == 64 && sizeof(KernelMaterial) == 320,
+static_assert(sizeof(KernelTexture) == 64 && sizeof(KernelMaterial) == 336,
               "C and CUDA must lay these out alike");
 
 HELIO_KERNEL bool material_has_layer(const KernelMaterial *material, uint32_t flags)

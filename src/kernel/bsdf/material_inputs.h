@@ -10,16 +10,6 @@ HELIO_KERNEL Vec2 vec2_turn(Vec2 v, Vec2 turn)
     return vec2(turn.x * v.x - turn.y * v.y, turn.y * v.x + turn.x * v.y);
 }
 
-/* From the tangent space of a material's maps to that of the mesh. */
-HELIO_KERNEL Vec3 material_turn(const KernelMaterial *material, Vec3 v)
-{
-    if (!material_has_layer(material, LAYER_TURNED_TANGENTS))
-        return v;
-    const Vec3 turn = material->tangent_turn;
-    const Vec2 turned = vec2_turn(vec2(v.x, v.y * turn.z), vec2(turn.x, turn.y));
-    return vec3(turned.x, turned.y, v.z);
-}
-
 HELIO_KERNEL Vec3 surface_from_tangent_space(const Surface *surface, Vec3 v)
 {
     const Frame frame = frame_with_tangent(surface->normal, vec4_xyz(surface->tangent));
@@ -31,11 +21,11 @@ HELIO_KERNEL Vec3 direction_of_texel(Vec4 texel)
     return vec3_sub(vec4_xyz(texel), vec3_splat(TEXEL_OF_ZERO));
 }
 
-/* A normal map's texel, as a vector in the mesh's tangent space. */
-HELIO_KERNEL Vec3 tilt_of_texel(const KernelMaterial *material, Vec4 texel, float scale)
+/* A normal map's texel, as a vector in tangent space. */
+HELIO_KERNEL Vec3 tilt_of_texel(Vec4 texel, float scale)
 {
     const Vec3 mapped = direction_of_texel(texel);
-    return material_turn(material, vec3(mapped.x * scale, mapped.y * scale, mapped.z));
+    return vec3(mapped.x * scale, mapped.y * scale, mapped.z);
 }
 
 HELIO_KERNEL Vec3 tilted_normal(const Surface *surface, Vec3 tilt)
@@ -52,7 +42,7 @@ HELIO_KERNEL Vec3 material_tilt(const KernelScene *scene, const KernelMaterial *
                                 const SurfacePaint *paint)
 {
     const Vec4 texel = texture_sample(scene, material, SLOT_NORMAL, paint);
-    return tilt_of_texel(material, texel, material->normal_scale);
+    return tilt_of_texel(texel, material->normal_scale);
 }
 
 /* The smooth normal with the normal map applied, on the outside. */
@@ -104,15 +94,14 @@ HELIO_KERNEL PrincipledInputs material_principled_inputs(const KernelScene *scen
 }
 
 HELIO_KERNEL void layers_apply_texel(LayerInputs *in, PrincipledInputs *base,
-                                     const KernelMaterial *material, const Surface *surface,
-                                     uint32_t slot, Vec4 texel)
+                                     const Surface *surface, uint32_t slot, Vec4 texel)
 {
     KernelLayers *values = &in->values;
     const Vec3 color = vec4_xyz(texel);
     switch (slot) {
     case SLOT_CLEARCOAT_NORMAL:
         in->coat_normal =
-            tilted_normal(surface, tilt_of_texel(material, texel, values->clearcoat_normal_scale));
+            tilted_normal(surface, tilt_of_texel(texel, values->clearcoat_normal_scale));
         break;
     case SLOT_CLEARCOAT:
         values->clearcoat *= texel.x;
@@ -162,7 +151,7 @@ HELIO_KERNEL LayerInputs material_layer_inputs(const KernelScene *scene,
     uint32_t slot = FIRST_LAYER_SLOT;
     for (uint32_t left = in.values.textured_slots; left != 0; left >>= 1, slot++) {
         if (left & 1U)
-            layers_apply_texel(&in, base, material, surface, slot,
+            layers_apply_texel(&in, base, surface, slot,
                                texture_sample(scene, material, slot, &surface->paint));
     }
     if (in.flags & LAYER_CLEARCOAT) {
@@ -173,7 +162,7 @@ HELIO_KERNEL LayerInputs material_layer_inputs(const KernelScene *scene,
     }
     if (in.flags & LAYER_ANISOTROPY) {
         const Vec2 axis = in.values.anisotropy_axis;
-        const Vec3 on_mesh = material_turn(material, vec3(axis.x, axis.y, 0.0f));
+        const Vec3 on_mesh = vec3(axis.x, axis.y, 0.0f);
         const Vec3 local = frame_to_local(frame, surface_from_tangent_space(surface, on_mesh));
         const Vec3 flat = vec3_normalize_or(vec3(local.x, local.y, 0.0f), vec3(1.0f, 0.0f, 0.0f));
         in.values.anisotropy_axis = vec2(flat.x, flat.y);

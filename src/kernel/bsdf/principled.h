@@ -109,6 +109,7 @@ HELIO_KERNEL void principled_set_weights(Bsdf *bsdf, const PrincipledInputs *in,
         vec3_add_scaled(vec3_splat(1.0f), in->color, 1.0f / albedos.mirror - 1.0f);
     bsdf->metal = vec3_scale(recovered, in->metallic);
     bsdf->dielectric = principled_opaque_share(in) + glass;
+    bsdf->thin_glass = in->solid ? 0.0f : glass;
     bsdf->transmitted = vec3_scale(in->color, glass);
     bsdf->diffuse = vec3_scale(in->color, principled_diffuse_share(in, albedos));
     bsdf->facet_albedo = albedos.glass;
@@ -152,6 +153,15 @@ HELIO_KERNEL Vec3 facets_sample_normal(const Bsdf *bsdf, Vec3 wo, Vec2 u)
     return is_stretched ? vec3_normalize(facets_stretch(bsdf, normal)) : normal;
 }
 
+/* Light bounces between the two faces of a thin wall, which then reflects 2F / (1 + F) in all
+ * (Stokes 1862). This gives what that adds to F. An iridescent film has both its faces already. */
+HELIO_KERNEL Vec3 principled_second_face(const Bsdf *bsdf, Vec3 fresnel)
+{
+    const float peak = vec3_max_component(fresnel);
+    const float bare = bsdf_has_layer(bsdf, LAYER_IRIDESCENCE) ? 1.0f - bsdf->layers.film : 1.0f;
+    return vec3_scale(fresnel, bare * (1.0f - peak) / (1.0f + peak));
+}
+
 /* How one microfacet divides light between reflection and transmission. */
 typedef struct FacetSplit {
     Vec3 reflected, transmitted;
@@ -167,7 +177,13 @@ HELIO_KERNEL FacetSplit principled_facet(const Bsdf *bsdf, float cosine)
     const Vec3 from_metal = vec3_mul(bsdf->metal, metal_fresnel);
     FacetSplit split;
     split.reflected = vec3_add_scaled(from_metal, fresnel, bsdf->dielectric);
-    split.transmitted = vec3_scale(bsdf->transmitted, 1.0f - vec3_max_component(fresnel));
+    Vec3 glass_fresnel = fresnel;
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && bsdf->thin_glass > 0.0f) {
+        const Vec3 extra = principled_second_face(bsdf, fresnel);
+        split.reflected = vec3_add_scaled(split.reflected, extra, bsdf->thin_glass);
+        glass_fresnel = vec3_add(fresnel, extra);
+    }
+    split.transmitted = vec3_scale(bsdf->transmitted, 1.0f - vec3_max_component(glass_fresnel));
     split.reflect_chance = 1.0f;
     if (KERNEL_HAS(FEATURE_TRANSMISSION) && vec3_mean(split.transmitted) > 0.0f) {
         const float reflected = vec3_mean(split.reflected);

@@ -26,6 +26,20 @@ HELIO_KERNEL_RARE void bsdf_prepare_layered(Bsdf *bsdf, const KernelScene *scene
     layered_prepare(bsdf, scene->tables, base, &layers, wo);
 }
 
+/* The index of refraction beyond the surface over that before it, for the path's wavelength. */
+HELIO_KERNEL float material_eta(const KernelMaterial *material, const Surface *surface)
+{
+    float ior = material->ior;
+    if (material_has_layer(material, LAYER_DISPERSION) && surface->wavelength > 0.0f)
+        ior = dispersed_ior(ior, material->layers.dispersion, surface->wavelength);
+    if (!KERNEL_HAS(FEATURE_TRANSMISSION) || !material->solid)
+        return ior;
+    if (surface->eta == 0.0f)
+        return surface->from_front ? ior : 1.0f / ior;
+    const float dispersion = surface->from_front ? ior / material->ior : material->ior / ior;
+    return surface->eta == 1.0f ? 1.0f : surface->eta * dispersion;
+}
+
 HELIO_KERNEL void bsdf_prepare(Bsdf *bsdf, const KernelScene *scene, const KernelMaterial *material,
                                const Surface *surface, const Frame *frame, Vec3 wo)
 {
@@ -36,10 +50,7 @@ HELIO_KERNEL void bsdf_prepare(Bsdf *bsdf, const KernelScene *scene, const Kerne
         principled_prepare_lambert(bsdf, color);
         return;
     }
-    float ior = material->ior;
-    if (material_has_layer(material, LAYER_DISPERSION) && surface->wavelength > 0.0f)
-        ior = dispersed_ior(ior, material->layers.dispersion, surface->wavelength);
-    const float eta = material->solid && !surface->from_front ? 1.0f / ior : ior;
+    const float eta = material_eta(material, surface);
     if (KERNEL_HAS(FEATURE_CLASSIC) && material->kind != MATERIAL_PRINCIPLED) {
         const bool has_roughness =
             material->kind == MATERIAL_OREN_NAYAR || material->kind == MATERIAL_WARD;
@@ -152,6 +163,14 @@ HELIO_KERNEL BsdfValue shading_evaluate(const Shading *shading, const Surface *s
     return bsdf_value(vec3_scale(value.value, unshadowed), value.pdf);
 }
 
+/* Whether a scattered ray goes on as it came: through smooth thin glass, or between two media with
+ * one index. */
+HELIO_KERNEL bool scattering_is_straight(const Scattering *scattering, const Surface *surface)
+{
+    return !surface_is_opaque(surface) && scattering->pdf == 0.0f && scattering->transmits &&
+           (surface->passage == PASSAGE_THIN || surface->eta == 1.0f);
+}
+
 /* The sampled direction is in world space. */
 HELIO_KERNEL Scattering shading_sample(const Shading *shading, const Surface *surface,
                                        Sampler sampler, uint32_t bounce)
@@ -162,7 +181,9 @@ HELIO_KERNEL Scattering shading_sample(const Shading *shading, const Surface *su
     Scattering result = mixture_sample(&shading->mixture, vec3(u.x, u.y, refraction_choice));
     const Vec3 wi = result.direction;
     result.direction = vec3_normalize(frame_to_world(&shading->frame, wi));
-    if (!shading_allows(shading, surface, result.direction, wi))
+    if (scattering_is_straight(&result, surface))
+        result.direction = vec3_negate(surface->outgoing);
+    else if (!shading_allows(shading, surface, result.direction, wi))
         result.weight = vec3_splat(0.0f);
     if (!shading->has_bumps || result.pdf == 0.0f)
         return result;

@@ -28,6 +28,7 @@ typedef struct Bsdf {
     /* The principled model's lobes, each with its weight and energy compensation folded in. */
     Vec3 diffuse, metal, transmitted;
     float dielectric;
+    float thin_glass; /* The part of `dielectric` that is a thin wall, which has two faces. */
     float specular;
     Vec3 f0;
     float facet_chance; /* The probability of sampling the microfacets, not the diffuse lobe. */

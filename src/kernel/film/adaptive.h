@@ -5,7 +5,7 @@
  * same light, must therefore pass the test too. */
 #pragma once
 
-#include "kernel/filter/caught_shadow.h"
+#include "kernel/filter/composite.h"
 
 #define ADAPTIVE_RADIUS 4
 #define ADAPTIVE_DARK_FLOOR 0.1f /* Added to a pixel's value, so that dark ones can stop too. */
@@ -17,10 +17,12 @@ HELIO_KERNEL float adaptive_shadow_error(const KernelScene *scene, uint32_t pixe
     if (!SCENE_USES(scene, FEATURE_SHADOW_CATCHER))
         return 0.0f;
     const ShadowPixel shadow = shadow_of_pixel(&scene->film, pixel, samples);
-    const Vec4 backdrop = shadow_backdrop(scene, pixel, samples);
-    const float value = vec3_mean(vec4_xyz(shadow_over(mean, backdrop, shadow.darkness)));
-    return sqrtf(shadow.variance) *
-           max_float(vec3_mean(vec4_xyz(backdrop)) / (value + ADAPTIVE_DARK_FLOOR), backdrop.w);
+    const float backdrop = vec3_mean(shadow_backdrop(scene, pixel, samples));
+    const float error = sqrtf(shadow.variance) * backdrop;
+    const float value =
+        fmaf(-backdrop, min_float(shadow.darkness, 1.0f), vec3_mean(vec4_xyz(mean)));
+    return scene->environment.hidden ? error
+                                     : error / (max_float(value, 0.0f) + ADAPTIVE_DARK_FLOOR);
 }
 
 HELIO_KERNEL void adaptive_measure_error(const KernelScene *scene, const AdaptiveArgs *args,
@@ -32,9 +34,14 @@ HELIO_KERNEL void adaptive_measure_error(const KernelScene *scene, const Adaptiv
     const Vec4 mean = film_resolve(film->radiance[pixel], args->samples, film->scale);
     const float of_color = film_standard_error(film, pixel, args->samples) /
                            (vec3_mean(vec4_xyz(mean)) + ADAPTIVE_DARK_FLOOR);
-    const float of_alpha = safe_sqrt(mean.w * (1.0f - mean.w) / (float)args->samples);
+    const float of_alpha = safe_sqrt(mean.w * (1.0f - mean.w) / (float)args->samples +
+                                     untoned_variance(film->through_glass, pixel, args->samples));
+    const float of_unlit =
+        sqrtf(untoned_variance(film->unlit, pixel, args->samples)) /
+        (vec3_mean(untoned_mean(film->unlit, pixel, args->samples)) + ADAPTIVE_DARK_FLOOR);
     const float of_shadow = adaptive_shadow_error(scene, pixel, args->samples, mean);
-    args->is_noisy[pixel] = max_float(max_float(of_color, of_alpha), of_shadow) >= args->threshold;
+    args->is_noisy[pixel] =
+        max_float(max_float(of_color, of_alpha), max_float(of_unlit, of_shadow)) >= args->threshold;
 }
 
 HELIO_KERNEL void adaptive_stop_pixel(const KernelScene *scene, const AdaptiveArgs *args,

@@ -35,6 +35,13 @@ HELIO_KERNEL void film_add_square(SquareSum *sum, Vec3 color, float film_scale)
     add_to_pixel(&sum->low, (uint64_t)(int64_t)fmaf(-high, FILM_SAMPLE_RANGE, squared));
 }
 
+HELIO_KERNEL void film_add_untoned(UntonedSum *sum, Vec3 color, bool is_direct)
+{
+    film_add_color(&sum->color, color, UNTONED_SCALE);
+    add_to_pixel(&sum->squares, film_quantize(square(vec3_mean(color)), UNTONED_SCALE));
+    add_to_pixel(&sum->direct_samples, is_direct ? 1U : 0U);
+}
+
 HELIO_KERNEL Vec3 film_mean_color(ColorSum sum, uint32_t samples, float film_scale)
 {
     const double unit = 1.0 / ((double)samples * (double)film_scale);

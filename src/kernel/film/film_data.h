@@ -11,7 +11,7 @@ typedef struct ColorSum {
 
 typedef struct FilmPixel {
     ColorSum radiance;
-    uint64_t transparent_samples;
+    uint64_t transparent_samples; /* Those whose camera ray met the backdrop. */
 } FilmPixel;
 
 #define CATCHER_SCALE 0x1p30f /* Fixed-point units for roughly all the light at a point. */
@@ -19,11 +19,29 @@ typedef struct FilmPixel {
 /* Sums over the camera rays that land on the shadow catcher. The radiance buffer holds the same
  * rays without the shadow. */
 typedef struct CatcherSum {
-    ColorSum backdrop; /* The background that they see. */
+    ColorSum backdrop; /* The environment that they see. */
     uint64_t samples;
     uint64_t light, lost; /* The unshadowed light, and the part that the scene blocks. */
     uint64_t lost_squares;
 } CatcherSum;
+
+/* What glass adds to the shadow catcher's sums. */
+typedef struct GlassShadowSum {
+    ColorSum tint; /* The part of the lost light that each channel keeps after all. */
+    /* Of the rays that land after passing through glass: the share of the backdrop that they see,
+     * and their number. */
+    ColorSum backdrop;
+    uint64_t samples;
+} GlassShadowSum;
+
+#define UNTONED_SCALE 0x1p24f
+
+/* Sums of a colour that passes neither exposure nor tone curve, and is kept out of the radiance. */
+typedef struct UntonedSum {
+    ColorSum color;
+    uint64_t squares;        /* Of its brightness. */
+    uint64_t direct_samples; /* Those that saw it with no glass in the way. */
+} UntonedSum;
 
 /* The sum of each sample's squared brightness, which gives the pixel's variance. It is in two parts
  * because a square has twice the bits. */
@@ -47,10 +65,14 @@ typedef struct GuideSum {
     X(RADIANCE, radiance, FilmPixel)                                                               \
     X(SQUARES, squares, SquareSum)                                                                 \
     X(CATCHER, catcher, CatcherSum)                                                                \
-    X(GUIDES, guides, GuideSum)
+    X(GUIDES, guides, GuideSum)                                                                    \
+    X(THROUGH_GLASS, through_glass, UntonedSum)                                                    \
+    X(UNLIT, unlit, UntonedSum)                                                                    \
+    X(GLASS_SHADOW, glass_shadow, GlassShadowSum)
 
-/* Each buffer has one layer of pixels for each view. All but `radiance` need FEATURE_DENOISING, and
- * are NULL when the render has no use for them. */
+/* Each buffer has one layer of pixels for each view. All but `radiance` are NULL when the render
+ * has no use for them. `through_glass` holds the share of the backdrop that is seen through glass.
+ * Without it, glass shows the environment. */
 typedef struct KernelFilm {
 #define DECLARE_SUM(NAME, name, Type) Type *name;
     FILM_SUMS(DECLARE_SUM)

@@ -1,7 +1,7 @@
 /* What a pixel sees, for pixel kernels that take no samples. */
 #pragma once
 
-#include "kernel/camera/camera.h"
+#include "kernel/camera/sight.h"
 #include "kernel/film/window.h"
 #include "kernel/geometry/tracer.h"
 
@@ -16,8 +16,19 @@ HELIO_KERNEL Ray pinhole_ray(const KernelScene *scene, uint32_t pixel, Vec2 offs
     return camera_ray_to_world(&ray, &pose);
 }
 
-HELIO_KERNEL Hit first_hit(const KernelScene *scene, const Ray *ray, uint32_t alpha_seed)
+/* The first hit that a pixel's camera does not clip or cull. The ray is moved on past any others,
+ * and the hit's distance is from its new origin. */
+HELIO_KERNEL Hit first_hit(const KernelScene *scene, uint32_t pixel, Ray *ray, uint32_t alpha_seed)
 {
-    const Query query = {*ray, hit_none(FAR_AWAY), alpha_seed};
-    return trace_query(scene, &query, false).best;
+    for (bool is_fresh = true;; is_fresh = false) {
+        const Query query = {*ray, hit_none(FAR_AWAY), alpha_seed, 0, 0};
+        Hit hit = trace_closest(scene, &query);
+        if (scene->clips && hit.object != NO_INDEX &&
+            camera_clip_hit(scene, camera_of_pixel(scene, pixel), ray, &hit, is_fresh))
+            continue;
+        if (hit.object == NO_INDEX || !hit_is_culled(scene, scene->objects[hit.object].flags, &hit))
+            return hit;
+        const Surface surface = surface_at(scene, &scene->objects[hit.object], ray, &hit);
+        ray->origin = surface_far_side(&surface);
+    }
 }

@@ -2,7 +2,7 @@
  * have the same edges, blur and noise, which dividing by the albedo then cancels. */
 #pragma once
 
-#include "kernel/film/film.h"
+#include "kernel/film/window.h"
 #include "kernel/integrator/path.h"
 
 #define GUIDE_SCALE 0x1p24f
@@ -46,9 +46,14 @@ HELIO_KERNEL void guides_note_arrival(const KernelScene *scene, Path *path, cons
     film_add_color(&sum->seen, path->radiance, scene->film.scale);
     if (is_miss)
         return;
+    float distance = hit->distance;
+    if (path->state & PATH_RESTARTED) {
+        const Vec3 eye = affine_origin(&camera_of_pixel(scene, path->pixel)->pose);
+        distance += max_float(vec3_dot(vec3_sub(path->ray.origin, eye), path->ray.direction), 0.0f);
+    }
     add_to_pixel(&sum->hits, 1);
     add_to_pixel(&sum->log_depth,
-                 film_quantize(log2f(hit->distance) + GUIDE_LOG_DEPTH_OFFSET, GUIDE_SCALE));
+                 film_quantize(log2f(distance) + GUIDE_LOG_DEPTH_OFFSET, GUIDE_SCALE));
 }
 
 HELIO_KERNEL void guides_note_surface(const KernelScene *scene, Path *path, ShadingGuide guide,

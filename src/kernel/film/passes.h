@@ -30,9 +30,8 @@ HELIO_KERNEL Vec3 pass_albedo(const KernelScene *scene, uint32_t pixel)
     Vec3 sum = vec3_splat(0.0f);
     for (uint32_t sample = 0; sample < ALBEDO_SAMPLES; sample++) {
         const Sampler sampler = sampler_create(view->seed, pixel - view->first_pixel, sample);
-        const Ray ray =
-            camera_ray(scene, &view->camera, (uint32_t)place.x, (uint32_t)place.y, sampler);
-        const Hit hit = first_hit(scene, &ray, sampler_hash(sampler, 0, SAMPLE_ALPHA));
+        Ray ray = camera_ray(scene, &view->camera, (uint32_t)place.x, (uint32_t)place.y, sampler);
+        const Hit hit = first_hit(scene, pixel, &ray, sampler_hash(sampler, 0, SAMPLE_ALPHA));
         if (hit.object == NO_INDEX)
             continue;
         const KernelObject object = scene->objects[hit.object];
@@ -51,8 +50,8 @@ typedef struct SeenNormals {
 
 HELIO_KERNEL SeenNormals see_normals(const KernelScene *scene, uint32_t pixel, Vec2 offset)
 {
-    const Ray ray = pinhole_ray(scene, pixel, offset);
-    const Hit hit = first_hit(scene, &ray, 0);
+    Ray ray = pinhole_ray(scene, pixel, offset);
+    const Hit hit = first_hit(scene, pixel, &ray, 0);
     SeenNormals seen = {hit.object, vec3_splat(0.0f), vec3_splat(0.0f), false};
     if (hit.object == NO_INDEX)
         return seen;
@@ -94,13 +93,14 @@ HELIO_KERNEL Vec3 pass_normal(const KernelScene *scene, uint32_t pixel)
  * because a hit's own distance is lengthened to break ties. */
 HELIO_KERNEL Vec3 pass_at_centre(const KernelScene *scene, const PassArgs *args, uint32_t pixel)
 {
-    const Ray ray = pinhole_ray(scene, pixel, vec2(0.0f, 0.0f));
-    const Hit hit = first_hit(scene, &ray, 0);
+    Ray ray = pinhole_ray(scene, pixel, vec2(0.0f, 0.0f));
+    const Vec3 eye = ray.origin;
+    const Hit hit = first_hit(scene, pixel, &ray, 0);
     if (hit.object == NO_INDEX)
         return vec3_splat(0.0f);
     const KernelObject object = scene->objects[hit.object];
     const Vec3 point = surface_at(scene, &object, &ray, &hit).position;
-    const Vec3 span = vec3_sub(point, ray.origin);
+    const Vec3 span = vec3_sub(point, eye);
     switch (args->kind) {
     case PASS_DEPTH:
         return vec3_splat(-direction_in_camera(scene, pixel, span).z);

@@ -30,13 +30,18 @@ HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel,
     return shadow;
 }
 
-/* The background that the shadow darkens, averaged over the whole pixel. In w is the transparency
- * that the shadow can fill. */
-HELIO_KERNEL Vec4 shadow_backdrop(const KernelScene *scene, uint32_t pixel, uint32_t samples)
+/* What the shadow can darken, averaged over the whole pixel: the environment's light, or else a
+ * share of the backdrop. */
+HELIO_KERNEL Vec3 shadow_backdrop(const KernelScene *scene, uint32_t pixel, uint32_t samples)
 {
     const CatcherSum *sum = &scene->film.catcher[pixel];
-    return vec4(film_mean_color(sum->backdrop, samples, scene->film.scale),
-                scene->environment.transparent ? (float)sum->samples / (float)samples : 0.0f);
+    if (!scene->environment.hidden)
+        return film_mean_color(sum->backdrop, samples, scene->film.scale);
+    if (!scene->film.glass_shadow)
+        return vec3_splat((float)sum->samples / (float)samples);
+    const GlassShadowSum *glass = &scene->film.glass_shadow[pixel];
+    return vec3_add(vec3_splat((float)(sum->samples - glass->samples) / (float)samples),
+                    film_mean_color(glass->backdrop, samples, UNTONED_SCALE));
 }
 
 HELIO_KERNEL void shadow_develop(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
@@ -105,19 +110,4 @@ HELIO_KERNEL void shadow_filter(const KernelScene *scene, const ShadowArgs *args
     }
     const ShadowPixel filtered = {darkness / weights, variance / square(weights), own.coverage};
     args->to[pixel] = filtered;
-}
-
-HELIO_KERNEL Vec4 shadow_over(Vec4 color, Vec4 backdrop, float darkness)
-{
-    const float share = min_float(darkness, 1.0f);
-    return vec4(
-        vec3_max(vec3_add_scaled(vec4_xyz(color), vec4_xyz(backdrop), -share), vec3_splat(0.0f)),
-        min_float(fmaf(backdrop.w, share, color.w), 1.0f));
-}
-
-HELIO_KERNEL void shadow_lay(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
-{
-    const Vec4 backdrop =
-        shadow_backdrop(scene, pixel, film_pixel_samples(&scene->film, pixel, args->samples));
-    args->shadowed[pixel] = shadow_over(args->picture[pixel], backdrop, args->from[pixel].darkness);
 }

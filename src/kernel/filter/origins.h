@@ -56,8 +56,8 @@ HELIO_KERNEL Surface surface_in_past(const KernelScene *scene, const PastScene *
 HELIO_KERNEL uint32_t temporal_find_origin(const KernelScene *scene, const TemporalArgs *args,
                                            uint32_t pixel)
 {
-    const Ray ray = pinhole_ray(scene, pixel, vec2(0.0f, 0.0f));
-    const Hit hit = first_hit(scene, &ray, 0);
+    Ray ray = pinhole_ray(scene, pixel, vec2(0.0f, 0.0f));
+    const Hit hit = first_hit(scene, pixel, &ray, 0);
     Origin origin = {0};
     origin.landmark.position = ray.direction;
     origin.landmark.object = hit.object;

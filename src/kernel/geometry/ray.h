@@ -12,11 +12,37 @@ typedef struct Ray {
 } Ray;
 
 typedef struct Hit {
-    float distance;    /* Increased by a few rounding errors; see hit_rank. */
-    float u, v;        /* The barycentric weights of the second and third vertices. */
+    float distance; /* Increased by a few rounding errors; see hit_rank. */
+    /* The barycentric weights of the second and third vertices. The first is negated in a hit from
+     * behind, which spares a register in traversal. */
+    float u, v;
     uint32_t triangle; /* For a box, the face. */
     uint32_t object;   /* NO_INDEX for a miss. */
+    uint32_t contact;  /* On a solid: another face of a solid at the same place, or NO_FACE. */
 } Hit;
+
+/* A face is one side of an object. */
+#define NO_FACE 0U
+
+HELIO_KERNEL uint32_t face_of_object(uint32_t object, bool is_front)
+{
+    return 2 * (object + 1) + (uint32_t)is_front;
+}
+
+HELIO_KERNEL uint32_t face_object(uint32_t face)
+{
+    return face / 2 - 1;
+}
+
+HELIO_KERNEL bool face_is_front(uint32_t face)
+{
+    return face & 1U;
+}
+
+HELIO_KERNEL bool hit_is_front(const Hit *hit)
+{
+    return float_to_bits(hit->u) >> 31 == 0;
+}
 
 typedef enum Visibility {
     VISIBILITY_CLEAR,
@@ -29,20 +55,30 @@ typedef struct Query {
     Ray ray;
     Hit limit;
     uint32_t alpha_seed; /* Decides which half-transparent surfaces this ray passes. */
+    uint32_t ignored;    /* An ObjectList of single-sided objects that this ray cannot hit. */
+    uint32_t passable; /* A shadow ray passes objects with this flag, and reports them as panes. */
 } Query;
 
 HELIO_KERNEL Hit hit_none(float distance)
 {
-    const Hit hit = {distance, 0.0f, 0.0f, NO_INDEX, NO_INDEX};
+    const Hit hit = {distance, 0.0f, 0.0f, NO_INDEX, NO_INDEX, NO_FACE};
     return hit;
 }
 
-/* To order coincident surfaces, this many rounding errors are added to a hit's distance: a front
- * face wins, and then an emitter. Unlike a tolerance in the comparison, this keeps hits in a total
- * order, so the closest hit does not depend on the order of traversal. */
+/* To order coincident surfaces, this many rounding errors are added to a hit's distance. Unlike a
+ * tolerance in the comparison, this keeps hits in a total order, so the closest hit does not depend
+ * on the order of traversal. */
 HELIO_KERNEL float hit_rank(bool from_front, uint32_t object_flags)
 {
-    return (float)(2 * (int)!from_front + (int)!(object_flags & OBJECT_EMITS));
+    return (float)(int32_t)(from_front ? object_flags >> OBJECT_FRONT_RANK_SHIFT & 0xffU
+                                       : object_flags >> OBJECT_BACK_RANK_SHIFT);
+}
+
+/* Faces of solids touch if they are this close along a ray that meets them at `distance`. It covers
+ * their ranks, and the rounding of their vertices and of the ray. */
+HELIO_KERNEL float contact_slack(float origin_size, float distance)
+{
+    return fmaf(distance, 0x1p-16f, origin_size * 0x1p-18f);
 }
 
 HELIO_KERNEL bool hit_precedes(const Hit *hit, const Hit *other)

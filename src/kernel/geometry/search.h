@@ -2,21 +2,58 @@
  * passes every candidate hit here, so the result depends on neither the BVH nor the order. */
 #pragma once
 
+#include "kernel/geometry/object_list.h"
 #include "kernel/geometry/surface.h"
 #include "kernel/geometry/triangle.h"
 #include "kernel/sample/sampler.h"
 
 typedef struct Search {
     Hit best; /* The closest hit so far. It starts as the query's limit. */
-    uint32_t alpha_seed;
+    uint32_t alpha_seed, ignored, passable;
     bool is_shadow;
     uint8_t visibility; /* For a shadow ray. Once it is blocked, the traversal can stop. */
+    /* The rest need FEATURE_TRANSMISSION. A shadow ray keeps the farthest pane that it passes. */
+    bool has_more_panes;
+    Hit pane;
+    /* Any other ray keeps the two nearest faces of solids, each below the bits of its distance. */
+    uint64_t first_face, second_face;
+    float origin_size; /* The largest coordinate of the ray's origin. */
 } Search;
 
 HELIO_KERNEL Search search_begin(const Query *query, bool is_shadow)
 {
-    const Search search = {query->limit, query->alpha_seed, is_shadow, VISIBILITY_CLEAR};
+    Search search;
+    search.best = query->limit;
+    search.alpha_seed = query->alpha_seed;
+    search.ignored = query->ignored;
+    search.passable = query->passable;
+    search.is_shadow = is_shadow;
+    search.visibility = VISIBILITY_CLEAR;
+    search.has_more_panes = false;
+    search.pane = hit_none(0.0f);
+    search.first_face = search.second_face = (uint64_t)float_to_bits(INFINITY) << 32;
+    search.origin_size = vec3_max_component(vec3_abs(query->ray.origin));
     return search;
+}
+
+/* How far the traversal must look: a little past the closest hit, for a face that touches it. */
+HELIO_KERNEL float search_reach(const Search *search)
+{
+    const float distance = search->best.distance;
+    return KERNEL_HAS(FEATURE_TRANSMISSION)
+               ? distance + contact_slack(search->origin_size, distance)
+               : distance;
+}
+
+/* The result of a finished search for the closest hit. */
+HELIO_KERNEL Hit search_hit(const Search *search)
+{
+    Hit hit = search->best;
+    const bool has_contact =
+        KERNEL_HAS(FEATURE_TRANSMISSION) &&
+        float_from_bits((uint32_t)(search->second_face >> 32)) <= search_reach(search);
+    hit.contact = has_contact ? (uint32_t)search->second_face : NO_FACE;
+    return hit;
 }
 
 HELIO_KERNEL bool search_is_over(const Search *search)
@@ -33,14 +70,56 @@ HELIO_KERNEL bool search_stops_at(const KernelScene *scene, const Search *search
     return threshold < surface_opacity(scene, material, paint);
 }
 
+HELIO_KERNEL void search_note_pane(Search *search, const Hit *hit)
+{
+    /* A BVH with spatial splits may offer one triangle twice. */
+    const bool is_farther = hit_precedes(&search->pane, hit);
+    search->has_more_panes |=
+        search->pane.object != NO_INDEX && (is_farther || hit_precedes(hit, &search->pane));
+    if (is_farther)
+        search->pane = *hit;
+}
+
+HELIO_KERNEL void search_note_face(Search *search, const Hit *hit)
+{
+    const uint32_t face = face_of_object(hit->object, hit_is_front(hit));
+    const uint64_t entry = (uint64_t)float_to_bits(hit->distance) << 32 | face;
+    const uint64_t later = entry < search->first_face ? search->first_face : entry;
+    if (face != (uint32_t)search->first_face && later < search->second_face)
+        search->second_face = later;
+    if (entry < search->first_face)
+        search->first_face = entry;
+}
+
+HELIO_KERNEL bool search_wants_face(const Search *search, uint32_t object_flags)
+{
+    return KERNEL_HAS(FEATURE_TRANSMISSION) && (object_flags & OBJECT_SOLID) && !search->is_shadow;
+}
+
+HELIO_KERNEL bool search_wants(const KernelScene *scene, const Search *search, const Hit *hit,
+                               uint32_t object_flags)
+{
+    if (search_wants_face(search, object_flags))
+        return hit->distance <= search_reach(search);
+    return hit_precedes(hit, &search->best) &&
+           !object_list_has(scene, search->ignored, hit->object);
+}
+
 HELIO_KERNEL void search_accept(Search *search, const Hit *hit, uint32_t object_flags)
 {
+    if (search_wants_face(search, object_flags)) {
+        search_note_face(search, hit);
+        if (!hit_precedes(hit, &search->best))
+            return;
+    }
     if (!search->is_shadow)
         search->best = *hit;
-    else if (!KERNEL_HAS(FEATURE_SHADOWLESS) || !(object_flags & OBJECT_SHADOWLESS))
+    else if (KERNEL_HAS(FEATURE_SHADOWLESS) && (object_flags & OBJECT_SHADOWLESS))
+        search->visibility = (uint8_t)max_uint(search->visibility, VISIBILITY_CROSSED);
+    else if (KERNEL_HAS(FEATURE_TRANSMISSION) && (object_flags & search->passable))
+        search_note_pane(search, hit);
+    else
         search->visibility = VISIBILITY_BLOCKED;
-    else if (search->visibility == VISIBILITY_CLEAR)
-        search->visibility = VISIBILITY_CROSSED;
 }
 
 HELIO_KERNEL bool has_alpha(uint32_t object_flags)
@@ -51,7 +130,7 @@ HELIO_KERNEL bool has_alpha(uint32_t object_flags)
 HELIO_KERNEL void search_offer_triangle(const KernelScene *scene, Search *search, const Hit *hit,
                                         uint32_t object_flags)
 {
-    if (!hit_precedes(hit, &search->best))
+    if (!search_wants(scene, search, hit, object_flags))
         return;
     if (has_alpha(object_flags)) {
         const SurfacePaint paint = triangle_paint(scene, object_flags, hit);
@@ -72,10 +151,10 @@ HELIO_KERNEL void search_shape(const KernelScene *scene, Search *search, const R
         return;
     const bool has_two_ends = span.enter > 0.0f && span.leave > span.enter;
     for (uint32_t end = 0; end < (has_two_ends ? 2U : 1U); end++) {
-        Hit hit;
+        Hit hit = hit_none(0.0f);
         hit.object = object_index;
         if (!span_end(&span, end == 0 && span.enter > 0.0f, object.flags, &hit) ||
-            !hit_precedes(&hit, &search->best))
+            !search_wants(scene, search, &hit, object.flags))
             return;
         if (has_alpha(object.flags)) {
             const ShapePoint point = shape_point_of_hit(object.geometry, &local, &hit);
@@ -84,7 +163,6 @@ HELIO_KERNEL void search_shape(const KernelScene *scene, Search *search, const R
                 continue;
         }
         search_accept(search, &hit, object.flags);
-        return;
     }
 }
 
@@ -105,7 +183,7 @@ HELIO_KERNEL void search_whole_mesh(const KernelScene *scene, Search *search, co
     const Ray local = ray_for_object(scene, &object, ray);
     const RayShear shear = ray_shear(local.direction);
     for (uint32_t i = 0; i < object.triangle_count && !search_is_over(search); i++) {
-        Hit hit;
+        Hit hit = hit_none(0.0f);
         hit.object = object_index;
         hit.triangle = object.first_triangle + i;
         if (triangle_intersect_indexed(scene, &shear, local.origin, object.flags, &hit))
@@ -118,7 +196,7 @@ HELIO_KERNEL void search_loose_objects(const KernelScene *scene, Search *search,
     const uint32_t count = KERNEL_HAS(FEATURE_SHAPES | FEATURE_NO_BVH) ? scene->loose_count : 0;
     for (uint32_t i = 0; i != count && !search_is_over(search); i++) {
         if (scene->loose_bounds &&
-            !ray_meets_box(ray, &scene->loose_bounds[i], search->best.distance))
+            !ray_meets_box(ray, &scene->loose_bounds[i], search_reach(search)))
             continue;
         const uint32_t object_index = scene->loose_objects[i];
         if (object_is_shape(&scene->objects[object_index]))

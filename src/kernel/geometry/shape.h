@@ -78,7 +78,8 @@ HELIO_KERNEL bool span_end(const ShapeSpan *span, bool entering, uint32_t object
 {
     const float distance = entering ? span->enter : span->leave;
     hit->distance = distance * fmaf(hit_rank(entering, object_flags), 16.0f * ROUNDOFF, 1.0f);
-    hit->u = hit->v = 0.0f;
+    hit->u = entering ? 0.0f : -0.0f;
+    hit->v = 0.0f;
     hit->triangle = entering ? span->enter_face : span->leave_face;
     return distance > 0.0f;
 }

@@ -12,6 +12,8 @@
 #define BULGE_SCALE 0.625f
 /* That offset applies to rays whose elevation over the triangle has a sine below this. */
 #define LIFT_SINE 0.1f
+/* Interpolation rounds, so an alpha that equals the cutoff can come out just below it. */
+#define CUTOFF_SLACK (1.0f - 16.0f * ROUNDOFF)
 
 typedef struct Surface {
     Vec3 position;
@@ -24,6 +26,7 @@ typedef struct Surface {
      * normals imply. It is 0 unless that surface is on the ray's side. */
     float bulge;
     float wavelength; /* In nanometres, once the path has been narrowed to one; otherwise 0. */
+    float eta;        /* As in Boundary. */
     uint32_t passage;
     float clearance; /* How far off the surface a ray must start so as not to hit it again. */
     float area;      /* Set only for a triangle. */
@@ -33,7 +36,7 @@ typedef struct Surface {
 
 HELIO_KERNEL Vec3 hit_weights(const Hit *hit)
 {
-    return vec3(1.0f - hit->u - hit->v, hit->u, hit->v);
+    return vec3(1.0f - fabsf(hit->u) - hit->v, fabsf(hit->u), hit->v);
 }
 
 HELIO_KERNEL Vec4 interpolate_vec4(const Vec4 *values, KernelTriangle triangle, Vec3 weights)
@@ -136,7 +139,7 @@ HELIO_KERNEL Surface surface_of_triangle(const TriangleVertices *vertices, const
 
     Surface surface = {0};
     surface.position =
-        vec3_add(a.position, vec3_add_scaled(vec3_scale(to_b, hit->u), to_c, hit->v));
+        vec3_add(a.position, vec3_add_scaled(vec3_scale(to_b, weights.y), to_c, weights.z));
     surface.geometric_normal = vec3_normalize_or(across, vec3(0.0f, 1.0f, 0.0f));
     surface.area = 0.5f * vec3_dot(across, surface.geometric_normal);
     surface.normal = surface.geometric_normal;
@@ -223,6 +226,15 @@ HELIO_KERNEL Surface surface_of_opaque_triangle(const TriangleVertices *vertices
     return surface;
 }
 
+/* From the tangent space of the mesh to that of its material's maps; see `tangent_turn`. */
+HELIO_KERNEL Vec4 surface_turned_tangent(const Surface *surface, Vec3 turn)
+{
+    const Frame frame = frame_with_tangent(surface->normal, vec4_xyz(surface->tangent));
+    const float handedness = copysignf(1.0f, surface->tangent.w);
+    return vec4(frame_to_world(&frame, vec3(turn.x, turn.y * handedness, 0.0f)),
+                handedness * turn.z);
+}
+
 HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *object,
                                 const Ray *ray, const Hit *hit)
 {
@@ -244,6 +256,9 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
         }
         surface_to_world(&surface, &to_world, &to_local, &magnitude, &bulges);
     }
+    if (KERNEL_HAS(FEATURE_LAYERS) && (object->flags & OBJECT_TURNS_TANGENTS))
+        surface.tangent =
+            surface_turned_tangent(&surface, scene->materials[object->material].tangent_turn);
     const uint32_t passage = KERNEL_HAS(FEATURE_TRANSMISSION)
                                  ? scene->materials[object->material].passage
                                  : (uint32_t)PASSAGE_NONE;
@@ -291,6 +306,12 @@ HELIO_KERNEL Vec3 surface_ray_origin(const Surface *surface, Vec3 direction)
     return vec3_add_scaled(origin, surface->normal, share * surface->bulge);
 }
 
+/* The origin of a ray that goes straight on through the surface. */
+HELIO_KERNEL Vec3 surface_far_side(const Surface *surface)
+{
+    return vec3_add_scaled(surface->position, surface->geometric_normal, -surface->clearance);
+}
+
 HELIO_KERNEL Vec3 surface_emission(const KernelScene *scene, const KernelMaterial *material,
                                    const Surface *surface)
 {
@@ -313,6 +334,6 @@ HELIO_KERNEL float surface_opacity(const KernelScene *scene, const KernelMateria
     const float alpha =
         material->alpha * paint->color.w * material_texture(scene, material, SLOT_COLOR, paint).w;
     if (material->alpha_mode == ALPHA_MASK)
-        return alpha >= material->alpha_cutoff ? 1.0f : 0.0f;
+        return alpha >= material->alpha_cutoff * CUTOFF_SLACK ? 1.0f : 0.0f;
     return alpha;
 }

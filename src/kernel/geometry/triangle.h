@@ -47,7 +47,7 @@ HELIO_KERNEL bool triangle_locate(const RayShear *shear, Vec3 edges, Vec3 depths
     const float rounding =
         vec3_max_component(vec3_abs(depths)) * fabsf(shear->factors.z) * (8.0f * ROUNDOFF);
     hit->distance = fmaf(hit_rank(from_front, object_flags), rounding, distance);
-    hit->u = weights.y;
+    hit->u = from_front ? fabsf(weights.y) : -fabsf(weights.y);
     hit->v = weights.z;
     return (fabsf(sum) > 1e-37f) & (distance > 0.0f);
 }

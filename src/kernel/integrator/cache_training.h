@@ -30,7 +30,7 @@ HELIO_KERNEL void cache_claim(const KernelCache *cache, uint32_t bucket, uint64_
 HELIO_KERNEL bool cache_open_record(const KernelScene *scene, const CacheArgs *args,
                                     const Path *path, const Hit *hit, uint32_t index)
 {
-    if (hit->object == NO_INDEX || path_bounce(path) >= scene->max_bounces)
+    if (hit->object == NO_INDEX || path_depth(path) >= scene->max_bounces)
         return false;
     const KernelObject object = scene->objects[hit->object];
     const Surface surface = surface_at(scene, &object, &path->ray, hit);
@@ -80,7 +80,7 @@ HELIO_KERNEL void training_roulette(const KernelScene *scene, Path *path)
         path->state &= ~PATH_NEEDS_HIT;
 }
 
-/* The scene must have one view, and neither a cache nor guides attached. */
+/* The scene must have one view, and neither a cache nor any film buffer attached. */
 HELIO_KERNEL uint32_t cache_train_path(const KernelScene *scene, const CacheArgs *args,
                                        uint32_t index)
 {
@@ -98,7 +98,7 @@ HELIO_KERNEL uint32_t cache_train_path(const KernelScene *scene, const CacheArgs
     uint32_t rays = 0;
     while (path.state & PATH_NEEDS_HIT) {
         const Query query = path_hit_query(scene, &path);
-        const Hit hit = trace_query(scene, &query, false).best;
+        const Hit hit = trace_closest(scene, &query);
         const bool is_recorded =
             vertices.count < CACHE_RECORDS_PER_PATH &&
             cache_open_record(scene, args, &path, &hit, first_record + vertices.count);
@@ -110,9 +110,10 @@ HELIO_KERNEL uint32_t cache_train_path(const KernelScene *scene, const CacheArgs
             vertices.weights[vertices.count++] = vec3_splat(1.0f);
         }
         rays++;
-        if (vertices.count > 0 && (path.state & PATH_NEEDS_SHADOW)) {
+        while (vertices.count > 0 && (path.state & PATH_NEEDS_SHADOW)) {
             const Query shadow = path_shadow_query(scene, &path);
-            path_take_visibility(&path, trace_query(scene, &shadow, true).visibility);
+            const Search search = trace_query(scene, &shadow, true);
+            path_take_visibility(scene, &path, &search);
             training_collect(&vertices, &path);
             rays++;
         }
@@ -160,7 +161,9 @@ HELIO_KERNEL uint32_t cache_fill_cell(const KernelScene *scene, const CacheArgs 
     const Shadow line = cache_sight_line(record->position, cell, record->radiance);
     const Query query = {{line.origin, line.direction, record->time},
                          hit_none(line.distance),
-                         hash_pair(record->bucket, index)};
+                         hash_pair(record->bucket, index),
+                         0,
+                         0};
     if (trace_query(scene, &query, true).visibility != VISIBILITY_BLOCKED) {
         atomic_add_u64(&cell->radiance.red, film_quantize(record->radiance.x, scene->film.scale));
         atomic_add_u64(&cell->radiance.green, film_quantize(record->radiance.y, scene->film.scale));

@@ -4,17 +4,23 @@
 
 #include "kernel/integrator/path.h"
 
-HELIO_KERNEL void path_tracer_shade(const KernelScene *scene, Path *path,
-                                    const KernelObject *object, const Surface *surface,
-                                    const Shading *shading)
+HELIO_KERNEL void path_tracer_shade(const KernelScene *scene, Path *path, const Crossing *crossing,
+                                    const Surface *surface, const Shading *shading)
 {
-    if (shading_wants_light(scene, shading)) {
+    const bool may_bounce = surface_is_opaque(surface) || path_depth(path) < scene->max_bounces;
+    const uint32_t last_receiver_word = path->receiver_word;
+    const WideBool glints = path_sees_glints(scene, path);
+    if (may_bounce && shading_wants_light(scene, shading, glints)) {
         Receiver receiver = shading_receiver(scene, shading, surface);
         const LightSample light =
             light_sample(scene, surface, &receiver, path->ray.time, path_light_bits(path));
-        path_connect_light(scene, path, object, surface, shading, receiver, light);
+        path_connect_light(scene, path, crossing, surface, shading, receiver, light, glints);
     }
     const Scattering scattering =
         shading_sample(shading, surface, path->sampler, path_bounce(path));
-    path_scatter(scene, path, object, surface, &scattering);
+    if (scattering_is_straight(&scattering, surface))
+        path->receiver_word = last_receiver_word;
+    else if (!may_bounce)
+        return;
+    path_scatter(scene, path, crossing, surface, &scattering);
 }

@@ -49,7 +49,8 @@ HELIO_KERNEL CacheKey cache_key(const KernelScene *scene, const KernelCache *cac
     const uint32_t level = float_to_bits(remoteness) & 0x7f800000U; /* Its power of two. */
     CacheKey key = {0, 0, cache->cell_size * float_from_bits(level), false};
 
-    if (!(path->scatter_pdf > 0.0f) || path->medium != NO_INDEX ||
+    if (!(path->scatter_pdf > 0.0f) || path->culled != 0 ||
+        (KERNEL_HAS(FEATURE_TRANSMISSION) && path->media != 0) ||
         !cache_suits_material(&scene->materials[object->material]))
         return key;
     /* The ray's footprint is a solid angle of 1 / pdf, and must cover more than a cell. */
@@ -62,7 +63,7 @@ HELIO_KERNEL CacheKey cache_key(const KernelScene *scene, const KernelCache *cac
     const uint32_t axis = vec3_largest_axis(vec3_abs(surface->geometric_normal));
     const uint32_t side = 2 * axis + (vec3_component(surface->geometric_normal, axis) < 0.0f);
     const uint32_t bounces_left =
-        min_uint(scene->max_bounces - path_bounce(path), CACHE_AMPLE_BOUNCES);
+        min_uint(scene->max_bounces - path_depth(path), CACHE_AMPLE_BOUNCES);
     cache_key_add(&key, level | side << 8 | bounces_left);
     cache_key_add(&key, object->material);
     cache_key_add(&key, float_to_bits(floorf(place.x) + 0.5f));

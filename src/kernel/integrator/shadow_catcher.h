@@ -1,5 +1,5 @@
 /* The shadow catcher: an invisible floor that darkens the background by the share of its light that
- * the scene blocks. Only camera rays that hit nothing else land on it, and they end there.
+ * the scene blocks. Only camera rays that hit nothing but glass land on it, and they end there.
  *
  * A sample takes one step for each kind of light. A path holds only one shadow ray, so it is shaded
  * again after each. Most steps need none, because their ray misses the scene's bounds. */
@@ -210,17 +210,36 @@ HELIO_KERNEL bool path_is_on_catcher(const Path *path)
     return KERNEL_HAS(FEATURE_SHADOW_CATCHER) && (path->state & PATH_ON_CATCHER);
 }
 
-/* Call this for a ray that hit nothing. The floor cannot be seen from below. */
-HELIO_KERNEL void path_try_landing(const KernelScene *scene, Path *path)
+/* Call this for a ray that hit nothing, with the result of path_escape. The floor cannot be seen
+ * from below. */
+HELIO_KERNEL void path_try_landing(const KernelScene *scene, Path *path, Vec3 behind)
 {
     const KernelShadowCatcher *catcher = &scene->catcher;
     if (!SCENE_USES(scene, FEATURE_SHADOW_CATCHER) || !scene->film.catcher ||
-        path_bounce(path) > 0 ||
+        (path_bounce(path) > 0 && !(path_is_through_glass(path) && scene->film.glass_shadow)) ||
         !(path->ray.origin.y > catcher->height && path->ray.direction.y < 0.0f) ||
         !(catcher_reach(catcher, catcher_landing(catcher, &path->ray)) < CATCHER_FULL_REACH))
         return;
     path->state |= PATH_ON_CATCHER;
     path->catcher.light = path->catcher.lost = path->catcher.at_stake = 0.0f;
+    const KernelFilm *film = &scene->film;
+    if (!scene->environment.hidden) {
+        film_add_color(&film->catcher[path->pixel].backdrop, behind, film->scale);
+    } else if (path_is_through_glass(path)) {
+        film_add_color(&film->glass_shadow[path->pixel].backdrop, behind, UNTONED_SCALE);
+        add_to_pixel(&film->glass_shadow[path->pixel].samples, 1);
+    }
+}
+
+/* `passed` is the share of the last shadow ray's light that reached the floor. */
+HELIO_KERNEL void catcher_take_light(const KernelScene *scene, Path *path, Vec3 passed)
+{
+    const float least = min_float(vec3_min_component(passed), 1.0f);
+    path->catcher.lost += path->catcher.at_stake * (1.0f - least);
+    if (scene->film.glass_shadow && vec3_max_component(passed) > least)
+        film_add_color(&scene->film.glass_shadow[path->pixel].tint,
+                       vec3_scale(vec3_sub(passed, vec3_splat(least)), path->catcher.at_stake),
+                       CATCHER_SCALE);
 }
 
 /* Takes steps until one needs a shadow ray. */
@@ -235,7 +254,7 @@ HELIO_KERNEL void path_weigh_catcher(const KernelScene *scene, Path *path)
         path->catcher.light += ray.light;
         path->catcher.at_stake = ray.at_stake;
         if (ray.at_stake > 0.0f) {
-            path->shadow = shadow_toward(&ray.sample, vec3_splat(0.0f), 1.0f);
+            path->shadow = shadow_toward(&ray.sample, vec3_splat(1.0f), 1.0f);
             path->state |=
                 PATH_NEEDS_SHADOW | (steps >> path->light_step != 0 ? PATH_NEEDS_SHADING : 0U);
             return;
@@ -246,7 +265,6 @@ HELIO_KERNEL void path_weigh_catcher(const KernelScene *scene, Path *path)
 HELIO_KERNEL void catcher_add_path(const KernelFilm *film, const Path *path)
 {
     CatcherSum *sum = &film->catcher[path->pixel];
-    film_add_color(&sum->backdrop, path->radiance, film->scale);
     add_to_pixel(&sum->samples, 1);
     add_to_pixel(&sum->light, film_quantize(path->catcher.light, CATCHER_SCALE));
     add_to_pixel(&sum->lost, film_quantize(path->catcher.lost, CATCHER_SCALE));

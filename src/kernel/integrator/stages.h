@@ -2,55 +2,25 @@
  *
  *     path_begin
  *     while the path is busy:
- *         PATH_NEEDS_SHADOW:   trace path_shadow_query, then path_take_visibility
+ *         PATH_NEEDS_SHADOW:   trace path_shadow_query, then path_take_visibility; maybe again
  *         PATH_NEEDS_HIT:      trace path_hit_query, then path_shade
  *         PATH_NEEDS_SHADING:  path_shade, with the same hit as last time
  *     path_finish, in finish.h */
 #pragma once
 
+#include "kernel/camera/sight.h"
 #include "kernel/integrator/normals.h"
 #include "kernel/integrator/path_tracer.h"
 #include "kernel/integrator/radiance_cache.h"
-#include "kernel/integrator/shadow_catcher.h"
+#include "kernel/integrator/visibility.h"
 #include "kernel/integrator/whitted.h"
-
-HELIO_KERNEL uint32_t path_alpha_seed(const KernelScene *scene, const Path *path, uint32_t salt)
-{
-    if (!SCENE_USES(scene, FEATURE_TEXTURES) || !scene->has_alpha)
-        return 0;
-    return sampler_hash(path->sampler, path_bounce(path), SAMPLE_ALPHA) ^ salt;
-}
 
 HELIO_KERNEL Query path_hit_query(const KernelScene *scene, const Path *path)
 {
-    const Query query = {path->ray, hit_none(FAR_AWAY), path_alpha_seed(scene, path, 0)};
+    /* The camera ray itself may still meet the front of an object whose back it has passed. */
+    const Query query = {path->ray, hit_none(FAR_AWAY), path_alpha_seed(scene, path, 0),
+                         path_depth(path) > 0 ? path->culled : 0, 0};
     return query;
-}
-
-HELIO_KERNEL Query path_shadow_query(const KernelScene *scene, const Path *path)
-{
-    const Shadow *shadow = &path->shadow;
-    /* Hashing the direction gives each of the path's shadow rays its own alpha seed. */
-    const uint32_t salt = hash_uint(float_to_bits(shadow->direction.x) | 1U);
-    const Query query = {{shadow->origin, shadow->direction, path->ray.time},
-                         {shadow->distance, 0.0f, 0.0f, shadow->triangle, shadow->object},
-                         path_alpha_seed(scene, path, salt)};
-    return query;
-}
-
-HELIO_KERNEL void path_take_visibility(Path *path, uint32_t visibility)
-{
-    path->state &= ~PATH_NEEDS_SHADOW;
-    if (visibility == VISIBILITY_BLOCKED) {
-        if (path_is_on_catcher(path))
-            path->catcher.lost += path->catcher.at_stake;
-        return;
-    }
-    if (KERNEL_HAS(FEATURE_DENOISING) && (path->state & PATH_ASKS_CACHE))
-        path->state &= ~PATH_NEEDS_SHADING;
-    const bool is_weighted = KERNEL_HAS(FEATURE_SHADOWLESS) && visibility == VISIBILITY_CLEAR;
-    path->radiance = vec3_add_scaled(path->radiance, path->shadow.contribution,
-                                     is_weighted ? path->shadow.clear_weight : 1.0f);
 }
 
 /* Returns the path's wavelength. The first call multiplies the throughput by its colour. */
@@ -76,9 +46,9 @@ HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hi
 {
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     if (!path_is_on_catcher(path)) {
-        path_escape(scene, path, sky);
+        const Vec3 behind = path_escape(scene, path, sky);
         guides_note_arrival(scene, path, hit);
-        path_try_landing(scene, path);
+        path_try_landing(scene, path, behind);
     }
     if (path_is_on_catcher(path))
         path_weigh_catcher(scene, path);
@@ -92,12 +62,15 @@ HELIO_KERNEL bool path_meet_surface(const KernelScene *scene, Path *path,
 {
     const KernelMaterial *material = &scene->materials[object->material];
     if (!path_has_arrived(scene, path)) {
-        path_arrive(scene, path, object, surface, hit);
+        path_absorb(scene, path, hit->distance);
+        path_add_emission(scene, path, object, surface, hit);
         if (material_is_unlit(material))
-            path_add_light(scene, path, material_color(scene, material, &surface->paint));
+            path_add_unlit(scene, path, material_color(scene, material, &surface->paint));
         guides_note_arrival(scene, path, hit);
     }
-    if (material_is_unlit(material) || path_bounce(path) >= scene->max_bounces)
+    /* With no bounces left, the path tracer can still go straight through a surface. */
+    const bool may_cross = !surface_is_opaque(surface) && !SCENE_USES(scene, FEATURE_WHITTED);
+    if (material_is_unlit(material) || (path_depth(path) >= scene->max_bounces && !may_cross))
         return false;
     if (KERNEL_HAS(FEATURE_DENOISING) && path_ask_cache(scene, path, object, surface, hit))
         return false;
@@ -109,23 +82,64 @@ HELIO_KERNEL bool path_meet_surface(const KernelScene *scene, Path *path,
     return true;
 }
 
-/* The CPU's lockstep.c takes the same steps for its commonest hits, and gives the same bits. */
-HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
+/* Whether the camera clips this hit or sees through it. */
+HELIO_KERNEL bool path_skips_hit(const KernelScene *scene, const Path *path, const Hit *hit)
 {
-    if (hit->object == NO_INDEX) {
-        path_shade_miss(scene, path, hit, NULL);
+    if (path_depth(path) > 0)
+        return false;
+    if (hit_is_culled(scene, scene->objects[hit->object].flags, hit))
+        return true;
+    if (!scene->clips)
+        return false;
+    const Clipping clipping =
+        camera_clip(scene, camera_of_pixel(scene, path->pixel), &path->ray, hit);
+    return clipping.is_too_near || clipping.is_too_far;
+}
+
+/* The camera has seen through the object's back, so the path ignores it from now on. Otherwise the
+ * inside of a room or of a toon outline, which is now in view, would be dark. A closed object has
+ * only been seen into through its alpha, and so it keeps its shadow. */
+HELIO_KERNEL void path_cull(const KernelScene *scene, Path *path, const KernelObject *object,
+                            const Surface *surface, const Hit *hit)
+{
+    path_absorb(scene, path, hit->distance);
+    if (!(object->flags & OBJECT_CLOSED) && !object_list_has(scene, path->culled, hit->object))
+        path->culled = (uint32_t)object_list_add(scene, path->culled, hit->object, 32);
+    path->ray.origin = surface_far_side(surface);
+    path->state |= PATH_NEEDS_HIT | PATH_RESTARTED;
+}
+
+/* The CPU's lockstep.c takes the same steps for its commonest hits, and gives the same bits. */
+HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *found)
+{
+    Hit hit = *found;
+    path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
+    const bool is_camera_ray = path_depth(path) == 0;
+    if (scene->clips && is_camera_ray && hit.object != NO_INDEX &&
+        camera_clip_hit(scene, camera_of_pixel(scene, path->pixel), &path->ray, &hit,
+                        path_bounce(path) == 0 && !(path->state & PATH_RESTARTED))) {
+        path->state |= PATH_NEEDS_HIT | PATH_RESTARTED;
         return;
     }
-    path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
-    const KernelObject object = scene->objects[hit->object];
-    Surface surface = surface_at(scene, &object, &path->ray, hit);
+    if (hit.object == NO_INDEX) {
+        path_shade_miss(scene, path, &hit, NULL);
+        return;
+    }
+    const KernelObject object = scene->objects[hit.object];
+    Surface surface = surface_at(scene, &object, &path->ray, &hit);
+    if (is_camera_ray && hit_is_culled(scene, object.flags, &hit)) {
+        path_cull(scene, path, &object, &surface, &hit);
+        return;
+    }
+    const Crossing crossing = path_find_crossing(scene, path, &object, &surface, &hit);
     Shading shading;
     if (scene->integrator == INTEGRATOR_NORMALS)
-        normals_shade(scene, path, &object, &surface, hit);
-    else if (!path_meet_surface(scene, path, &object, &surface, hit, &shading))
+        normals_shade(scene, path, &object, &surface, &hit);
+    else if (!path_meet_surface(scene, path, &object, &surface, &hit, &shading))
         return;
     else if (SCENE_USES(scene, FEATURE_WHITTED))
-        whitted_shade(scene, path, &object, &surface, &shading);
+        whitted_shade(scene, path, &scene->materials[object.material], &crossing, &surface,
+                      &shading);
     else
-        path_tracer_shade(scene, path, &object, &surface, &shading);
+        path_tracer_shade(scene, path, &crossing, &surface, &shading);
 }

@@ -66,10 +66,10 @@ HELIO_KERNEL LightSample whitted_next_light(const KernelScene *scene, Path *path
     return sample;
 }
 
-HELIO_KERNEL void whitted_shade(const KernelScene *scene, Path *path, const KernelObject *object,
+HELIO_KERNEL void whitted_shade(const KernelScene *scene, Path *path,
+                                const KernelMaterial *material, const Crossing *crossing,
                                 const Surface *surface, const Shading *shading)
 {
-    const KernelMaterial *material = &scene->materials[object->material];
     const KernelLights *lights = &scene->lights;
     if (path->light_step == 0)
         path_add_light(scene, path,
@@ -83,7 +83,7 @@ HELIO_KERNEL void whitted_shade(const KernelScene *scene, Path *path, const Kern
             continue;
         const Vec3 response = whitted_response(material, shading, surface, light.ray.direction);
         const Vec3 reflected = vec3_scale(vec3_mul(response, light.radiance), 1.0f / light.pdf);
-        if (path_queue_shadow(scene, path, object, surface, &light, reflected, 1.0f)) {
+        if (path_queue_shadow(scene, path, crossing, surface, &light, reflected, 1.0f)) {
             path->state |= PATH_NEEDS_SHADING;
             return;
         }
@@ -91,9 +91,9 @@ HELIO_KERNEL void whitted_shade(const KernelScene *scene, Path *path, const Kern
     path->light_step = 0;
 
     Scattering specular = {frame_to_world(&shading->frame, mirror_direction(shading->mixture.wo)),
-                           material->reflection, 0.0f};
+                           material->reflection, 0.0f, false};
     if (material->kind != MATERIAL_WHITTED)
         specular = shading_sample(shading, surface, path->sampler, path_bounce(path));
     if (specular.pdf == 0.0f)
-        path_scatter(scene, path, object, surface, &specular);
+        path_scatter(scene, path, crossing, surface, &specular);
 }

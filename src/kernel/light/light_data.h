@@ -65,7 +65,7 @@ typedef struct KernelEnvironment {
     Vec2 rotation;   /* Cosine and sine. */
     float even_part; /* The brightness that is left to BSDF sampling (MIS compensation). */
     float pdf_scale; /* Turns a weight times a row's sine into a pdf over the unit square. */
-    bool hidden;     /* Camera rays see `background` in its place. */
+    bool hidden;     /* Camera rays see a backdrop in its place: transparency, or `background`. */
     bool transparent;
     Vec3 background;
 } KernelEnvironment;

@@ -1,0 +1,14 @@
+/* What the compiler needs to know about the insides of objects. */
+#pragma once
+
+#include "compile/compile.h"
+
+/* The volume that a mesh or a shape encloses in its own space. It is 0 unless the surface is closed
+ * and faces outward. `mesh` is read only for GEOMETRY_MESH. */
+double enclosed_volume(GeometryKind geometry, const Mesh *mesh);
+
+/* KernelObject.volume_class, for a volume in the world. */
+uint8_t volume_class(double volume);
+
+/* The solids that all of a camera's rays start in. The geometry must be bound to the host. */
+ObjectList solids_round_camera(const CompiledScene *compiled, const KernelCamera *camera);

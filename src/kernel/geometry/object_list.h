@@ -1,0 +1,29 @@
+/* A short list of objects, packed into one word so that a path can carry it cheaply. Each entry is
+ * an object's index plus 1 in the scene's `object_bits` bits, and the newest is lowest. */
+#pragma once
+
+#include "kernel/scene_data.h"
+
+/* The list must not be empty. */
+HELIO_KERNEL uint32_t object_list_newest(const KernelScene *scene, ObjectList list)
+{
+    return ((uint32_t)list & ((1U << scene->object_bits) - 1)) - 1;
+}
+
+/* If the list would outgrow `width` bits, the object replaces the newest entry. */
+HELIO_KERNEL ObjectList object_list_add(const KernelScene *scene, ObjectList list, uint32_t object,
+                                        uint32_t width)
+{
+    if (list >> (width - scene->object_bits) != 0)
+        list >>= scene->object_bits;
+    return list << scene->object_bits | (object + 1);
+}
+
+HELIO_KERNEL bool object_list_has(const KernelScene *scene, uint32_t list, uint32_t object)
+{
+    for (; list != 0; list >>= scene->object_bits) {
+        if (object_list_newest(scene, list) == object)
+            return true;
+    }
+    return false;
+}
