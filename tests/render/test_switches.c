@@ -33,12 +33,18 @@ static void add_surfaces(Scene *scene, uint32_t ball)
     CHECK(array_push(&scene->lights, lamp));
 }
 
-/* Solids that overlap and touch, and several panes in a row. */
-static void add_glass(Scene *scene, uint32_t ball)
+static void add_rough_glass(Scene *scene, uint32_t ball)
 {
     Material glass = material_glass(white, 1.5f, 0.3f);
     glass.absorption = vec3(0.1f, 0.5f, 1.0f);
     add_instance(scene, ball, glass, placed((Point){0.6, 0.3, 0.9}, 0.6));
+}
+
+/* Solids that overlap and touch, and several panes in a row. Their glints are far smaller than the
+ * blocks that the test of noise measures, so only the tests of bits have them. */
+static void add_smooth_glass(Scene *scene)
+{
+    const uint32_t ball = add_ball_mesh(scene, 4, true);
     const uint32_t cube = add_cube_mesh(scene);
     for (int i = 0; i < 3; i++)
         add_instance(scene, cube, material_glass(white, 1.2f + 0.1f * (float)i, 0.0f),
@@ -93,7 +99,7 @@ static Scene *still_life(Richness richness)
     if (richness >= RICHNESS_SURFACES)
         add_surfaces(scene, ball);
     if (richness >= RICHNESS_GLASS)
-        add_glass(scene, ball);
+        add_rough_glass(scene, ball);
     if (richness >= RICHNESS_LAYERS)
         add_layers(scene, ball);
     if (richness >= RICHNESS_EVERYTHING)
@@ -124,6 +130,8 @@ static void check_same_bits(Variation vary)
         HelioRenderOptions usual = still_life_options(test_device(), (Richness)richness);
         usual.camera.aperture = 0.001; /* So that no tile is skipped, and every ray is counted. */
         Scene *scene = still_life((Richness)richness);
+        if (richness >= RICHNESS_GLASS)
+            add_smooth_glass(scene);
         HelioRenderStats expected_stats;
         HelioImage expected = render_image(scene, &usual, &expected_stats);
         CHECK(image_mean(&expected).x > 0.1);
@@ -197,6 +205,7 @@ TEST(a_wavefront_with_more_paths_than_its_pool_gives_the_same_bits)
     options.samples = 12000;
     options.techniques.schedule = HELIO_SCHEDULE_MEGAKERNEL;
     Scene *scene = still_life(RICHNESS_GLASS);
+    add_smooth_glass(scene);
     HelioImage expected = render_image(scene, &options, NULL);
     for (size_t i = 0; i < 4; i++) {
         vary_schedule(&options, i);
