@@ -32,7 +32,7 @@ static bool update_survey(HelioRenderer *renderer, const HelioRenderOptions *opt
 
 /* With an environment, the picture never counts as black, and counts as white only if enough of it
  * is, because a lamp may glare on its own shade. */
-static float meter_exposure(const Survey *survey, HelioEnvironmentKind environment)
+float meter_exposure(const Survey *survey, HelioEnvironmentKind environment)
 {
     const float highlight = survey->highlight;
     const bool has_no_sky = environment == HELIO_ENVIRONMENT_NONE;
@@ -52,6 +52,19 @@ static HelioEnvironmentKind choose_environment(const Survey *survey)
                                                      : HELIO_ENVIRONMENT_STUDIO;
 }
 
+void lighting_report(const Lighting *lighting, const HelioRenderOptions *options)
+{
+    if (options->world.environment == HELIO_ENVIRONMENT_AUTO)
+        log_write(&options->log, HELIO_LOG_NOTE, "lit by %s; --env chooses another environment",
+                  lighting->environment == HELIO_ENVIRONMENT_NONE ? "the scene's own lights"
+                                                                  : "the built-in studio");
+    if (lighting->exposure != 0.0f)
+        log_write(&options->log, HELIO_LOG_NOTE,
+                  "exposure %+g, metered because the scene's lights would leave the picture %s; "
+                  "--exposure chooses another",
+                  lighting->exposure, lighting->exposure > 0.0f ? "black" : "white");
+}
+
 bool choose_lighting(HelioRenderer *renderer, const HelioRenderOptions *options, HelioError *error)
 {
     Lighting *lighting = &renderer->lighting;
@@ -69,15 +82,7 @@ bool choose_lighting(HelioRenderer *renderer, const HelioRenderOptions *options,
     lighting->exposure =
         options->meters_exposure ? meter_exposure(&survey, lighting->environment) : 0.0f;
     lighting->enters_room = may_enter && survey.standpoint.is_closed;
-    if (is_automatic)
-        log_write(&options->log, HELIO_LOG_NOTE, "lit by %s; --env chooses another environment",
-                  lighting->environment == HELIO_ENVIRONMENT_NONE ? "the scene's own lights"
-                                                                  : "the built-in studio");
-    if (lighting->exposure != 0.0f)
-        log_write(&options->log, HELIO_LOG_NOTE,
-                  "exposure %+g, metered because the scene's lights would leave the picture %s; "
-                  "--exposure chooses another",
-                  lighting->exposure, lighting->exposure > 0.0f ? "black" : "white");
+    lighting_report(lighting, options);
     return true;
 }
 

@@ -16,6 +16,11 @@ typedef struct Lighting {
  * leave the geometry compiled for another time. */
 bool choose_lighting(HelioRenderer *renderer, const HelioRenderOptions *options, HelioError *error);
 
+void lighting_report(const Lighting *lighting, const HelioRenderOptions *options);
+
+/* The stops that keep a surveyed scene from being black or white in this environment; often 0. */
+float meter_exposure(const Survey *survey, HelioEnvironmentKind environment);
+
 /* Moves an automatic camera into a closed room that has only its own light, and reports that. */
 HelioRenderView lighting_place_view(const Lighting *lighting, HelioRenderView view,
                                     const HelioLog *log);
