@@ -20,6 +20,7 @@ struct HelioHistory {
     PastScene past;   /* Its width is 0 until a frame is kept. Its arrays are in `kept`. */
     Temporal *holder; /* The renderer whose device has that frame instead; or NULL. */
     uint32_t next_sample;
+    bool is_outdated; /* Whether that frame came from an outdated checkpoint. */
 };
 
 HelioHistory *helio_history_create(void)
@@ -124,6 +125,16 @@ bool temporal_start(Temporal *temporal, HelioHistory *history, Device *device,
            find_last_frame(temporal, error);
 }
 
+void temporal_mark_outdated(Temporal *temporal, bool is_outdated)
+{
+    temporal->is_outdated = is_outdated;
+    if (!temporal->history || temporal->history->is_outdated == is_outdated)
+        return;
+    temporal->args.past = (PastScene){0};
+    temporal->args.past_landmarks = NULL;
+    temporal->args.past_pixels = NULL;
+}
+
 static bool keep_geometry(HelioHistory *history, const CompiledScene *compiled, HelioError *error)
 {
     static const BufferName sources[] = {
@@ -179,6 +190,7 @@ static void hold_frame(Temporal *temporal, uint32_t samples)
         history->holder->held = NULL;
     history->holder = temporal;
     temporal->held = history;
+    history->is_outdated = temporal->is_outdated;
     const KernelScene *scene = &temporal->compiled->kernel;
     history->past =
         (PastScene){.camera = scene->views->camera, .width = scene->width, .height = scene->height};

@@ -18,6 +18,7 @@ typedef struct Temporal {
     HelioHistory *held;    /* The one whose last frame is in `last`; or NULL. */
     FrameMemory last, next;
     TemporalArgs args;
+    bool is_outdated;
 } Temporal;
 
 /* Each frame carries on through the pixels' sequences of samples. 0 without a history. */
@@ -26,6 +27,10 @@ uint32_t history_next_sample(const HelioHistory *history);
 /* Borrows `history` and `compiled`, and sees that the last frame is on the device. */
 bool temporal_start(Temporal *temporal, HelioHistory *history, Device *device,
                     const CompiledScene *compiled, HelioError *error);
+
+/* Call it after temporal_start. A frame from an outdated checkpoint is blended only with another
+ * such, and so this may make the frame start afresh. */
+void temporal_mark_outdated(Temporal *temporal, bool is_outdated);
 
 /* Blends the `guided` pixels with the history, and points `guided` at the result. That also becomes
  * the history's last frame. */
