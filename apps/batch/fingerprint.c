@@ -61,8 +61,11 @@ Fingerprint fingerprint_content(Fingerprint before, const char *path)
 
 static bool first_release_knew(const char *setting, const char *value)
 {
-    if (strcmp(setting, "up-axis") == 0) /* Every asset had this one. */
+    /* Every asset had these values, though they were not yet settings. */
+    if (strcmp(setting, "up-axis") == 0)
         return strcmp(value, "y") == 0;
+    if (strcmp(setting, "culling") == 0 || strcmp(setting, "glass-alpha") == 0)
+        return strcmp(value, "off") == 0;
     char word[64];
     snprintf(word, sizeof word, " %s ", setting);
     return strstr(" spp time-limit noise max-bounces seed filter integrator scene animation variant"

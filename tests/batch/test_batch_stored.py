@@ -75,6 +75,23 @@ class StoredFolders(BatchTest):
             self.batch("plate.obj", "-o", "out", *PLAIN.split(), "--up-axis", axis)
             self.assertEqual(self.statuses(), {"plate": expected})
 
+    def test_the_settings_that_restore_their_look_keep_them(self):
+        self.restore("plain")
+        restoring = ["--set=culling=off", "--set=glass-alpha=off"]
+        self.batch("plate.obj", "-o", "out", *PLAIN.split(), *restoring)
+        self.assertEqual(self.statuses(), {"plate": "skipped"})
+
+    def test_an_unfinished_asset_keeps_none_of_its_views(self):
+        self.restore("plain")
+        poses = self.read_json("out/plate/transforms.json")
+        poses["heliograph"]["sizes"] = []
+        (self.folder / "out/plate/transforms.json").unlink()
+        self.write("out/plate/.heliograph-unfinished.json", json.dumps(poses))
+        self.write("out/plate/000.png", "a view with the former look")
+        for folder in ("out", "new"):
+            self.batch("plate.obj", "-o", folder, *PLAIN.split())
+        self.assertEqual(self.contents("out"), self.contents("new"))
+
     def test_a_moved_asset_is_known_by_its_content(self):
         self.restore("plain", moves_the_record=False)
         self.batch("plate.obj", "-o", "out", *PLAIN.split())
