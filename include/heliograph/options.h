@@ -167,7 +167,11 @@ typedef struct HelioTeam {
  * damaged, or is of another scene or other options, is refused and left alone.
  * helio_renderer_render writes it at intervals, on a cancel and at the end, and logs a warning if
  * it cannot. A NULL path means no checkpoint. With several ranks, all give a path and begin the
- * picture together, but only rank 0's path is used. */
+ * picture together, but only rank 0's path is used.
+ *
+ * A file from release 0.1.0 whose picture has changed since is left alone too. The renderer warns,
+ * takes no samples, and gives the former picture. That is 1280x720 if the file is, and the options
+ * have the size that helio_scene_fit_resolution gives. */
 typedef struct HelioCheckpointOptions {
     const char *path;
     double interval_seconds; /* 0 is a minute. */

@@ -182,6 +182,9 @@ PyObject *native_finish(PyObject *Py_UNUSED(module), PyObject *capsule)
                                                  renderer->view_count, &error));
     if (!ok)
         return raise_error(&error);
+    /* An outdated checkpoint keeps the size that it had. */
+    renderer->settings.render.width = images->width;
+    renderer->settings.render.height = images->height;
     float *layers[MOST_VIEWS];
     for (size_t i = 0; i < renderer->view_count; i++)
         layers[i] = images[i].pixels;

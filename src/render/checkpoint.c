@@ -112,6 +112,33 @@ static bool read_file(const Checkpoint *checkpoint, const Scene *scene,
     return ok;
 }
 
+static bool go_on(const Checkpoint *checkpoint, const ResumeState *state, const uint32_t *marks,
+                  Sampling *sampling, HelioError *error)
+{
+    if (!resume_state_restore(state, marks, sampling, error))
+        return false;
+    log_write(&checkpoint->log, HELIO_LOG_NOTE, "resuming %s at %.8g of %u samples",
+              checkpoint->path, samples_so_far(sampling), sampling->wanted_samples);
+    return true;
+}
+
+static bool show_outdated(const Checkpoint *checkpoint, const ResumeState *state, uint32_t *marks,
+                          Sampling *sampling, HelioError *error)
+{
+    if (!resume_state_show(state, marks, sampling, error))
+        return false;
+    const char *rest = state->samples > 0 ? " in some pixels and fewer in the rest"
+                                          : " in some pixels and is black in the rest";
+    if (sampling->ranks.rank == 0)
+        log_write(&checkpoint->log, HELIO_LOG_WARNING,
+                  "%s is from release 0.1.0, and the picture has changed: %s; no samples are added "
+                  "to the former picture, which has %u of %u%s; remove the checkpoint to start "
+                  "afresh",
+                  checkpoint->path, checkpoint->change, sampling->samples, sampling->wanted_samples,
+                  state->batch_samples > 0 ? rest : "");
+    return true;
+}
+
 /* Rank 0 keeps the film. It broadcasts the state through a sum to which the others add zeroes. */
 static bool resume(const Checkpoint *checkpoint, const Scene *scene,
                    const HelioRenderOptions *options, Sampling *sampling, HelioError *error)
@@ -126,11 +153,10 @@ static bool resume(const Checkpoint *checkpoint, const Scene *scene,
     ok = ranks_all_succeeded(ranks, ok, error) && ok &&
          ranks_sum(ranks, chunk_data(state), chunk_words(state), error) &&
          ranks_sum(ranks, chunk_data(marks), chunk_words(marks), error) &&
-         resume_state_restore(chunk_data(state), chunk_data(marks), sampling, error);
+         (checkpoint->is_outdated
+              ? show_outdated(checkpoint, chunk_data(state), chunk_data(marks), sampling, error)
+              : go_on(checkpoint, chunk_data(state), chunk_data(marks), sampling, error));
     bytes_free(&file.bytes);
-    if (ok)
-        log_write(&checkpoint->log, HELIO_LOG_NOTE, "resuming %s at %.8g of %u samples",
-                  checkpoint->path, samples_so_far(sampling), sampling->wanted_samples);
     return ok;
 }
 

@@ -13,10 +13,13 @@ typedef struct Checkpoint {
     uint64_t saved_paths; /* The sampling's count of paths at the last save. */
     bool knows_scene;     /* Clear it when the scene changes. */
     uint64_t scene_hash;
+    bool is_outdated;   /* The file is of a picture that has changed since it was written. */
+    const char *change; /* On rank 0, a clause that says how. */
 } Checkpoint;
 
 /* For sampling that has just started, and whose film has all its sums. It gives the sampling its
- * `picture_hash`, and resumes it if the options name a file that exists. */
+ * `picture_hash`, and resumes it if the options name a file that exists. An outdated file
+ * finishes the sampling instead, and is never written again. */
 bool checkpoint_start(Checkpoint *checkpoint, const Scene *scene, const HelioRenderOptions *options,
                       Sampling *sampling, HelioError *error);
 

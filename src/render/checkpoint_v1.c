@@ -4,6 +4,23 @@
 #include "denoise/history.h"
 #include "scene/upright.h"
 
+/* Their places among the header's facts. */
+enum {
+    RESOLUTION_FACT = 2,
+    WORLD_FACT = 6
+};
+
+/* The release's default size. */
+enum {
+    FORMER_WIDTH = 1280,
+    FORMER_HEIGHT = 720
+};
+
+static uint32_t checksum_size(uint32_t width, uint32_t height)
+{
+    return width << 16 | height;
+}
+
 static bool checksum_scene(const Scene *scene, uint32_t *sum, HelioError *error)
 {
     *sum = scene->checksum;
@@ -65,11 +82,11 @@ static bool check_facts(const HeaderV1 *header, const Scene *scene,
     } facts[V1_FACT_COUNT] = {
         {of_scene, "scene, or another version of its files"},
         {film->device->methods->kind == HELIO_DEVICE_CUDA, "kind of device (CPU or GPU)"},
-        {options->width << 16 | options->height, "resolution"},
+        [RESOLUTION_FACT] = {checksum_size(options->width, options->height), "resolution"},
         {checksum_bytes(0, &options->seed, sizeof options->seed), "seed"},
         {checksum_numbers(0, options->time, options->shutter), "time or shutter"},
         {checksum_camera(&options->camera), "camera"},
-        {of_world, "environment, background, ground or clay"},
+        [WORLD_FACT] = {of_world, "environment, background, ground or clay"},
         {checksum_numbers(0, options->max_bounces, options->filter, options->integrator,
                           techniques->light_sampling, techniques->lobe, techniques->light_samples,
                           techniques->roulette, techniques->antialias),
@@ -89,6 +106,61 @@ static bool check_facts(const HeaderV1 *header, const Scene *scene,
     return scene_up_axis(scene, options->world.up_axis) == HELIO_UP_Y ||
            checkpoint_refuse_foreign(options->checkpoint.path, "up axis (it has --up-axis y)",
                                      error);
+}
+
+static bool read_header(FILE *stream, HeaderV1 *header)
+{
+    rewind(stream);
+    return fread(header, sizeof *header, 1, stream) == 1 && header->version == 1 &&
+           header->header_checksum ==
+               checksum_bytes(0, header, offsetof(HeaderV1, header_checksum));
+}
+
+static bool recall_size(const HeaderV1 *header, const Scene *scene, HelioRenderOptions *options)
+{
+    HelioSceneSettings fitted = scene->settings;
+    fitted.render.camera = options->camera;
+    helio_scene_fit_resolution(scene, &fitted);
+    const uint32_t size = checksum_size(options->width, options->height);
+    if (header->facts[RESOLUTION_FACT] == size)
+        return true;
+    options->width = FORMER_WIDTH;
+    options->height = FORMER_HEIGHT;
+    return fitted.takes_camera_shape &&
+           size == checksum_size(fitted.render.width, fitted.render.height) &&
+           header->facts[RESOLUTION_FACT] == checksum_size(FORMER_WIDTH, FORMER_HEIGHT);
+}
+
+static bool is_world_of(const HeaderV1 *header, const HelioWorldOptions *world)
+{
+    uint32_t sum = 0;
+    return checksum_world(world, &sum, NULL) && sum == header->facts[WORLD_FACT];
+}
+
+static bool recall_world(const HeaderV1 *header, const Scene *scene, HelioWorldOptions *world)
+{
+    const HelioUpAxis up = scene_up_axis(scene, world->up_axis);
+    if (up != HELIO_UP_Y && up != scene_up_axis(scene, HELIO_UP_AUTO))
+        return false;
+    world->up_axis = HELIO_UP_Y;
+    if (world->environment == HELIO_ENVIRONMENT_AUTO) {
+        world->environment = HELIO_ENVIRONMENT_STUDIO;
+        if (!is_world_of(header, world))
+            world->environment = HELIO_ENVIRONMENT_NONE;
+    }
+    return is_world_of(header, world);
+}
+
+bool checkpoint_v1_recall_choices(const Scene *scene, HelioRenderOptions *options)
+{
+    FILE *stream = file_open(options->checkpoint.path, NULL);
+    if (!stream)
+        return false;
+    HeaderV1 header;
+    const bool has_header = read_header(stream, &header);
+    fclose(stream);
+    return has_header && recall_size(&header, scene, options) &&
+           recall_world(&header, scene, &options->world);
 }
 
 static bool read_summed(FILE *stream, void *data, size_t size, uint32_t *sum)
@@ -129,9 +201,7 @@ bool checkpoint_v1_read(FILE *stream, const Scene *scene, const HelioRenderOptio
 {
     const char *path = options->checkpoint.path;
     HeaderV1 header;
-    rewind(stream);
-    if (fread(&header, sizeof header, 1, stream) != 1 ||
-        header.header_checksum != checksum_bytes(0, &header, offsetof(HeaderV1, header_checksum)))
+    if (!read_header(stream, &header))
         return checkpoint_refuse_damage(stream, path, error);
     if (!check_facts(&header, scene, options, film, error))
         return false;

@@ -1,6 +1,6 @@
 /* Reading the checkpoints that release 0.1.0 wrote. After its header, such a file has each pixel's
  * radiance; then its squares and its shadow catcher's sums together, if it has either; then its
- * guides, if it has those; and then its marks, padded to 8 bytes. Nothing here may change. */
+ * guides, if it has those; and then its marks, padded to 8 bytes. That layout is frozen. */
 #pragma once
 
 #include "film/checkpoint_file.h"
@@ -16,6 +16,11 @@ typedef struct HeaderV1 {
     uint32_t body_checksum;
     uint32_t header_checksum; /* Of all before it. */
 } HeaderV1;
+
+/* Whether the options name a version 1 checkpoint that may be of them. If so, this gives them the
+ * size, the environment and the up axis that the release chose where those were left open. It reads
+ * only the header, and leaves any fault for checkpoint_v1_read to report. */
+bool checkpoint_v1_recall_choices(const Scene *scene, HelioRenderOptions *options);
 
 /* Fills the chunks of `file`, which was made for `film`. It fails if the checkpoint is damaged, or
  * is not of this scene with these options. */

@@ -31,12 +31,13 @@ char *identity_of_picture(uint64_t scene_hash, const HelioRenderOptions *options
     /* Each frame's samples follow on from the last one's, so a frame cannot be given more. */
     const HelioHistory *history = options->cleaning.history;
     char *text = NULL;
-    if (settings && asprintf(&text,
-                             "scene-hash=%016" PRIx64 "\ndevice-kind=%d\n%senv-hash=%016" PRIx64
-                             "\nhas-guides=%d\nsequence=%u+%u\n",
-                             scene_hash, film->device->methods->kind, settings, sky_hash,
-                             film->buffers[FILM_GUIDES] != NULL, history_next_sample(history),
-                             history ? options->samples : 0) < 0) {
+    if (settings &&
+        asprintf(&text,
+                 "picture-revision=%d\nscene-hash=%016" PRIx64
+                 "\ndevice-kind=%d\n%senv-hash=%016" PRIx64 "\nhas-guides=%d\nsequence=%u+%u\n",
+                 PICTURE_REVISION, scene_hash, film->device->methods->kind, settings, sky_hash,
+                 film->buffers[FILM_GUIDES] != NULL, history_next_sample(history),
+                 history ? options->samples : 0) < 0) {
         text = NULL;
         (void)error_out_of_memory(error);
     }
@@ -47,6 +48,7 @@ char *identity_of_picture(uint64_t scene_hash, const HelioRenderOptions *options
 bool identities_differ(const char *a, const char *b, HelioSettingText *what)
 {
     static const char *const phrases[][2] = {
+        {"picture-revision", "release, whose pictures differ"},
         {"scene-hash", "scene, or another version of its files"},
         {"device-kind", "kind of device (CPU or GPU)"},
         {"env-hash", "environment, or another version of its file"},

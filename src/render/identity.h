@@ -5,6 +5,11 @@
 
 #include "film/film.h"
 
+/* Raise this in any release that changes the mean of a picture's samples, or what the film's sums
+ * hold, while every setting stays the same. Checkpoints store it, so that a later release can tell
+ * which changes a file predates. Release 0.1.0 had revision 1. */
+#define PICTURE_REVISION 2
+
 /* Reads the scene's files again, so keep the result. */
 bool identity_hash_scene(const Scene *scene, uint64_t *hash, HelioError *error);
 

@@ -1,6 +1,7 @@
 /* Giving a renderer a scene and a view of it, and packing a scene for a renderer elsewhere. */
 #include "base/clock.h"
 #include "compile/pack.h"
+#include "render/checkpoint_v1_picture.h"
 #include "render/renderer.h"
 #include "scene/snapshot.h"
 #include "settings/settings.h"
@@ -16,6 +17,14 @@ Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
         .copy_budget = DEFAULT_COPY_BUDGET,
         .error = error,
     };
+}
+
+Scene renderer_lit_scene(const HelioRenderer *renderer, const HelioRenderOptions *options)
+{
+    Scene lit = renderer->snapshot;
+    if (options->world.ignores_punctual_lights)
+        lit.lights.count = 0;
+    return lit;
 }
 
 /* ---- Geometry ------------------------------------------------------------------------------ */
@@ -92,6 +101,8 @@ static size_t views_for_a_film(const Device *device, const HelioRenderOptions *o
 static bool compile_placed_views(HelioRenderer *renderer, const Compiler *compiler,
                                  const HelioRenderView *views, size_t *count)
 {
+    if (renderer->checkpoint.is_outdated)
+        return compile_former_view(compiler, &renderer->compiled);
     HelioRenderView *placed = calloc(*count, sizeof *placed);
     if (!placed)
         return error_out_of_memory(compiler->error);
@@ -108,21 +119,23 @@ static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
     Device *device = renderer->device;
     CompiledScene *compiled = &renderer->compiled;
     Film *film = &renderer->film;
-    Scene lit = renderer->snapshot;
-    if (options.world.ignores_punctual_lights)
-        lit.lights.count = 0;
+    const Scene lit = renderer_lit_scene(renderer, &options);
     const Compiler compiler = renderer_compiler(renderer, &lit, &options, error);
     device_recycle(device);
     options.world.environment = renderer->lighting.environment;
     HelioHistory *history = options.cleaning.history;
     if (!compile_placed_views(renderer, &compiler, views, count) ||
         !device->methods->load(device, compiled, error) || !film_start(film, error) ||
-        !sampling_start(&renderer->sampling, film, compiled, &options, error))
+        !sampling_start(&renderer->sampling, film, compiled, &options, error) ||
+        !denoising_start(&renderer->denoising, film, compiled, history, error))
         return false;
     renderer->sampling.first_sample = history_next_sample(history);
-    return denoising_start(&renderer->denoising, film, compiled, history, error) &&
-           composite_start(&renderer->composite, film, compiled, error) &&
-           check_fits_in_memory(renderer, error) &&
+    temporal_mark_outdated(&renderer->denoising.temporal, renderer->checkpoint.is_outdated);
+    if (!composite_start(&renderer->composite, film, compiled, error))
+        return false;
+    if (renderer->checkpoint.is_outdated) /* All of the former picture passed the tone curve. */
+        film->buffers[FILM_UNTONED] = NULL;
+    return check_fits_in_memory(renderer, error) &&
            checkpoint_start(&renderer->checkpoint, renderer->scene, &options, &renderer->sampling,
                             error);
 }
@@ -152,10 +165,12 @@ static bool begin_views(HelioRenderer *renderer, const HelioRenderOptions *optio
     }
     /* An interrupt takes effect only once sampling starts, so that it cannot spoil the probe. */
     renderer->device->interrupt = NULL;
-    renderer->has_view = denoising_choose_denoiser(&renderer->denoising, &own, error) &&
-                         choose_lighting(renderer, &own, error) &&
-                         renderer_update_geometry(renderer, &own, error) &&
-                         start_views(renderer, own, views, &taken, error);
+    renderer->has_view =
+        denoising_choose_denoiser(&renderer->denoising, &own, error) &&
+        checkpoint_v1_examine(renderer, &own, error) &&
+        (renderer->checkpoint.is_outdated || choose_lighting(renderer, &own, error)) &&
+        renderer_update_geometry(renderer, &own, error) &&
+        start_views(renderer, own, views, &taken, error);
     renderer->device->interrupt = &renderer->interrupt;
     if (renderer->has_view)
         *count = taken;
@@ -204,7 +219,7 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
         return false;
     helio_scene_destroy(renderer->unpacked);
     renderer->scene = renderer->unpacked = NULL;
-    renderer->checkpoint.knows_scene = false;
+    renderer->checkpoint.knows_scene = renderer->checkpoint.is_outdated = false;
     renderer->compiled.has_geometry = false;
     renderer->lighting = (Lighting){0};
     renderer->inspection = (Inspection){0};

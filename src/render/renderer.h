@@ -33,6 +33,9 @@ struct HelioRenderer {
 Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
                            const HelioRenderOptions *options, HelioError *error);
 
+/* A shallow copy of the snapshot, without the lights that the options leave out. */
+Scene renderer_lit_scene(const HelioRenderer *renderer, const HelioRenderOptions *options);
+
 /* Poses the scene for these options, and compiles whatever of its geometry has changed. */
 bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
                               HelioError *error);

@@ -125,6 +125,18 @@ bool resume_state_restore(const ResumeState *state, const uint32_t *marks, Sampl
            (!sampling->has_cache || cache_train(&sampling->cache, device, state->cache, error));
 }
 
+bool resume_state_show(const ResumeState *state, uint32_t *marks, Sampling *sampling,
+                       HelioError *error)
+{
+    for (uint32_t i = 0; i < device_pixel_count(sampling->device); i++)
+        marks[i] = marks[i] > 0 ? marks[i] : max_uint(state->samples, 1);
+    sampling->samples = state->samples + state->batch_samples;
+    sampling->device->scene->film.scale = state->film_scale;
+    return film_add(sampling->film, FILM_STOPPED_AT, error) &&
+           film_write_layer(sampling->film, FILM_STOPPED_AT, 0, marks, error) &&
+           sampling_finish(sampling, error);
+}
+
 bool resume_state_finish_here(Sampling *sampling, HelioError *error)
 {
     if (sampling->is_finished || sampling_is_even(sampling))

@@ -29,5 +29,10 @@ bool resume_state_is_sound(const ResumeState *state, const uint32_t *marks,
 bool resume_state_restore(const ResumeState *state, const uint32_t *marks, Sampling *sampling,
                           HelioError *error);
 
+/* The same, but it ends the sampling and takes no sample, so a pixel that has none stays black. It
+ * overwrites the marks. */
+bool resume_state_show(const ResumeState *state, uint32_t *marks, Sampling *sampling,
+                       HelioError *error);
+
 /* Ends the sampling, with every pixel at the count that it has reached, and at least one. */
 bool resume_state_finish_here(Sampling *sampling, HelioError *error);

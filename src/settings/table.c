@@ -1,7 +1,8 @@
 /* Every setting, declared once. After changing a row, run scripts/sync_settings.py.
  *
  * A setting that is missing from a stored identity is taken to have its default. So a new row's
- * default must keep the old picture, and a SAMPLES or OUTPUT row's default must never change. */
+ * default must keep the old picture, unless PICTURE_REVISION is raised with it, as it was for
+ * culling, glass-alpha and up-axis. A SAMPLES or OUTPUT row's default must never change. */
 #include "settings/settings.h"
 
 #include <math.h>

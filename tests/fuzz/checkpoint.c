@@ -5,6 +5,7 @@
 #include "render/checkpoint_v1.h"
 
 #define SEALED 0x80U
+#define OUTDATED 0x40U /* With a background colour, a version 1 file can only be written out. */
 
 static const HelioCleaningOptions cleanings[] = {
     {.clamp = 0.0f},
@@ -62,6 +63,8 @@ void fuzz_checkpoint(FuzzInput input)
     options.cleaning = cleanings[input.data[0] % COUNT_OF(cleanings)];
     /* The cache is slow to train, so few inputs have it. */
     options.cleaning.radiance_cache = input.data[0] == UINT8_MAX;
+    if ((input.data[0] & OUTDATED) && !options.cleaning.radiance_cache)
+        options.world.background = HELIO_BACKGROUND_COLOR;
     options.checkpoint.path = path;
     HelioError error;
     if (!helio_renderer_load(renderer, scene, &options, &error)) {

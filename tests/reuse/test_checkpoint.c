@@ -338,6 +338,47 @@ TEST(a_checkpoint_of_format_1_is_migrated_and_resumes_to_the_same_bits)
     helio_scene_destroy(scene);
 }
 
+TEST(a_team_writes_out_a_changed_picture_and_takes_no_samples)
+{
+    if (test_device() != HELIO_DEVICE_CPU)
+        skip(); /* The CPU wrote it. */
+    HelioError error;
+    Stage stage = {.scene = helio_scene_load("tests/reuse/stored/ball.json", NULL, &error)};
+    CHECK_OK(stage.scene, error);
+    stage.options = helio_scene_settings(stage.scene).render;
+    stage.options.device.kind = HELIO_DEVICE_CPU;
+    stage.options.world.background = HELIO_BACKGROUND_COLOR;
+    memcpy(stage.options.world.background_color, (float[]){1.0f, 0.5f, 0.25f}, 3 * sizeof(float));
+    Bytes stored = read_bytes("tests/reuse/stored/backdrop.1.checkpoint");
+    stage.options.checkpoint.path = scratch_write("stored.checkpoint", stored.data, stored.size);
+    bytes_free(&stored);
+    Member members[MEMBERS];
+    render_as_team(&stage, stage.options.seed, NULL, members);
+    for (Member *member = members; member < members + MEMBERS; member++) {
+        CHECK_OK(member->image.pixels, member->error);
+        CHECK(member->stats.samples == 4 && member->stats.paths == 0 && !member->image.untoned);
+        CHECK_NEAR(image_pixel(&member->image, 0, 0).y, 0.5, 1e-4);
+        helio_image_free(&member->image);
+    }
+    stage_free(&stage);
+}
+
+TEST(a_checkpoint_of_another_revision_of_the_pictures_is_refused)
+{
+    Stage stage = saved_ball();
+    Bytes file = read_bytes(stage.options.checkpoint.path);
+    ChunkHeader *identity = (ChunkHeader *)(file.data + sizeof(CheckpointHeader));
+    char *text = chunk_data(identity);
+    text[strlen("picture-revision=")] ^= 1;
+    identity->hash = chunk_hash(identity);
+    scratch_write("picture.checkpoint", file.data, file.size);
+    bytes_free(&file);
+    HelioRenderer *renderer = open_renderer(&stage);
+    check_is_refused(renderer, &stage, "another release");
+    helio_renderer_destroy(renderer);
+    stage_free(&stage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -349,6 +390,8 @@ int main(void)
         cmocka_unit_test(any_damage_is_refused_and_left_alone),
         cmocka_unit_test(a_checkpoint_of_format_1_opens_whole),
         cmocka_unit_test(a_checkpoint_of_format_1_is_migrated_and_resumes_to_the_same_bits),
+        cmocka_unit_test(a_team_writes_out_a_changed_picture_and_takes_no_samples),
+        cmocka_unit_test(a_checkpoint_of_another_revision_of_the_pictures_is_refused),
     };
     return run_on_each_device(tests);
 }
