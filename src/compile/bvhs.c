@@ -6,6 +6,8 @@
 #include "base/large_array.h"
 #include "bvh/box.h"
 #include "compile/passes.h"
+#include "compile/sweep.h"
+#include "kernel/geometry/deformation.h"
 #include "kernel/geometry/ray.h"
 #include "scene/pose.h"
 
@@ -23,6 +25,7 @@ typedef struct BvhPass {
     const BvhOptions *options;
     WideBvh wide;
     Primitives primitives;
+    NodeStepList node_steps;
 } BvhPass;
 
 static Primitive triangle_primitive(const KernelScene *scene, uint32_t index)
@@ -36,6 +39,10 @@ static Aabb box_of_triangles(const KernelScene *scene, const KernelObject *objec
 {
     Aabb box = aabb_empty();
     for (uint32_t i = 0; i < object->triangle_count; i++) {
+        if (object_deforms(object->flags)) {
+            box = aabb_union(box, sweep_triangle(scene, object, object->first_triangle + i));
+            continue;
+        }
         const Primitive triangle = triangle_primitive(scene, object->first_triangle + i);
         box.min = vec3_min(vec3_min(box.min, triangle.a), vec3_min(triangle.b, triangle.c));
         box.max = vec3_max(vec3_max(box.max, triangle.a), vec3_max(triangle.b, triangle.c));
@@ -75,12 +82,31 @@ static const InstancedMesh *find_instanced_mesh(const StillBvhs *still, const Ke
 }
 
 /* Builds a BVH over the primitives that have been gathered, and empties their list. */
-static bool build_gathered(BvhPass *pass, BvhRoot *root)
+static bool build_gathered(BvhPass *pass, const BvhOptions *options, BvhRoot *root)
 {
     const bool ok = wide_bvh_add(&pass->wide, pass->primitives.items, pass->primitives.count,
-                                 pass->options, root, pass->compiler->error);
+                                 options, root, pass->compiler->error);
     array_free(&pass->primitives);
     return ok;
+}
+
+/* One tree serves the whole exposure, with boxes for each step. */
+static bool build_deforming(BvhPass *pass, const KernelObject *object, InstancedMesh *mesh)
+{
+    HelioError *error = pass->compiler->error;
+    Primitives *primitives = &pass->primitives;
+    if (!array_reserve_large(primitives, object->triangle_count))
+        return error_out_of_memory(error);
+    for (uint32_t i = 0; i < object->triangle_count; i++)
+        primitives->items[primitives->count++] =
+            sweep_stand_in(pass->scene, object, object->first_triangle + i);
+    BvhOptions options = *pass->options;
+    options.spatial_splits = false; /* The boxes at each step hold whole triangles. */
+    mesh->first_node_step = pass->node_steps.count;
+    return build_gathered(pass, &options, &mesh->root) &&
+           (sweep_nodes(pass->scene, object, &pass->wide, mesh->root.node, options.pool,
+                        &pass->node_steps) ||
+            error_out_of_memory(error));
 }
 
 /* Records the mesh of an instance, and builds its BVH, unless an earlier instance has done so. */
@@ -89,9 +115,13 @@ static bool add_instanced_mesh(BvhPass *pass, const KernelObject *object)
     StillBvhs *still = pass->still;
     if (still->meshes.count > 0 && find_instanced_mesh(still, object))
         return true;
-    InstancedMesh mesh = {object->first_triangle, box_of_triangles(pass->scene, object), {0}};
+    InstancedMesh mesh = {object->first_triangle, box_of_triangles(pass->scene, object), {0}, 0};
     if (pass->compiler->options->techniques.accel == HELIO_ACCEL_BVH) {
-        if (!append_triangles(pass, object, 0, 0) || !build_gathered(pass, &mesh.root))
+        const bool ok = object_deforms(object->flags)
+                            ? build_deforming(pass, object, &mesh)
+                            : append_triangles(pass, object, 0, 0) &&
+                                  build_gathered(pass, pass->options, &mesh.root);
+        if (!ok)
             return false;
         still->deepest_mesh = max_uint(still->deepest_mesh, mesh.root.depth);
     }
@@ -211,7 +241,7 @@ static bool add_bvh(BvhPass *pass, bool of_moving, BvhRoot *root, Aabb *box)
             return error_out_of_memory(error);
         }
     }
-    if (!build_gathered(pass, root))
+    if (!build_gathered(pass, pass->options, root))
         return false;
     const WideNode *node = &pass->wide.nodes.items[root->node];
     *box = aabb_empty();
@@ -236,18 +266,37 @@ static bool pack(BvhPass *pass, uint32_t *first_node)
     return ok || error_out_of_memory(pass->compiler->error);
 }
 
+/* Tells the kernel where the boxes of each deforming object's BVH are. */
+static void publish_node_steps(BvhPass *pass)
+{
+    Buffer *table = &pass->out->buffers[BUFFER_DEFORMATIONS];
+    for (size_t i = 0; table->size > 0 && i < compiled_object_count(pass->out); i++) {
+        const KernelObject *object = &pass->scene->objects[i];
+        if (!object_deforms(object->flags))
+            continue;
+        const InstancedMesh *mesh = find_instanced_mesh(pass->still, object);
+        KernelDeformation *deformation = (KernelDeformation *)table->data + (object->id - 1);
+        deformation->first_node_step = mesh->first_node_step;
+        deformation->root_node = mesh->root.node;
+    }
+    buffer_note_change(table, 0, table->size);
+    buffer_take_array(&pass->out->buffers[BUFFER_NODE_STEPS], &pass->node_steps);
+}
+
 static bool build_still_bvhs(BvhPass *pass)
 {
     StillBvhs *still = pass->still;
     Buffer *buffers = pass->out->buffers;
     buffer_free(&buffers[BUFFER_NODES]);
     buffer_free(&buffers[BUFFER_LEAVES]);
+    buffer_free(&buffers[BUFFER_NODE_STEPS]);
     array_free(&still->meshes);
     *still = (StillBvhs){.holds_everything = !has_mostly_still_primitives(pass)};
     uint32_t first_node = 0;
     if (!list_loose_objects(pass) || !add_bvh(pass, false, &still->root, &still->box) ||
         !pack(pass, &first_node))
         return false;
+    publish_node_steps(pass);
     still->node_bytes = buffers[BUFFER_NODES].size;
     still->leaf_bytes = buffers[BUFFER_LEAVES].size;
     pass->out->world_root = still->root.node;
@@ -313,5 +362,6 @@ bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out)
                     (pass.still->holds_everything || build_moving_bvh(&pass));
     wide_bvh_free(&pass.wide);
     array_free(&pass.primitives);
+    array_free(&pass.node_steps);
     return ok;
 }

@@ -16,6 +16,10 @@ KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addre
     scene.triangles = addresses[BUFFER_TRIANGLES];
     scene.objects = addresses[BUFFER_OBJECTS];
     scene.poses = addresses[BUFFER_POSES];
+    scene.deformations = addresses[BUFFER_DEFORMATIONS];
+    scene.vertex_steps = addresses[BUFFER_VERTEX_STEPS];
+    scene.node_steps = addresses[BUFFER_NODE_STEPS];
+    scene.lights.steps = addresses[BUFFER_LIGHT_STEPS];
     scene.loose_objects = addresses[BUFFER_LOOSE_OBJECTS];
     scene.loose_bounds = addresses[BUFFER_LOOSE_BOUNDS];
     scene.materials = addresses[BUFFER_MATERIALS];
@@ -122,7 +126,8 @@ bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene 
     Retained *retained = &out->retained;
     if (!out->has_geometry)
         compiled_scene_clear(out);
-    if (out->scene_revision != compiler->scene->revision) {
+    const bool was_edited = out->scene_revision != compiler->scene->revision;
+    if (was_edited) {
         memset(retained->framings, 0, sizeof retained->framings);
         retained->knows_animation_bounds = false;
     }
@@ -130,6 +135,9 @@ bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene 
         retained->light_inputs = 0;
     out->options = *compiler->options;
     out->scene_revision = compiler->scene->revision;
-    out->has_geometry = !(changes & CHANGES_TO_GEOMETRY) || update_geometry(compiler, changes, out);
+    const bool may_move_lights = was_edited || (changes & (CHANGE_TIME | CHANGES_TO_GEOMETRY));
+    out->has_geometry =
+        (!(changes & CHANGES_TO_GEOMETRY) || update_geometry(compiler, changes, out)) &&
+        (!may_move_lights || compile_light_steps(compiler, out));
     return out->has_geometry;
 }

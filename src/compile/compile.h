@@ -7,13 +7,18 @@
 #include "kernel/scene_data.h"
 
 typedef enum BufferName {
-    BUFFER_EMITTER_MEASURES, /* Only the compiler reads it. */
+    BUFFER_EMITTER_MEASURES, /* Only the compiler reads these two. */
+    BUFFER_FIRST_LIGHT_STEPS,
     BUFFER_VERTICES,
     BUFFER_TANGENTS,
     BUFFER_COLORS,
     BUFFER_MORE_UVS,
     BUFFER_TRIANGLES,
     BUFFER_POSES,
+    BUFFER_DEFORMATIONS,
+    BUFFER_VERTEX_STEPS,
+    BUFFER_NODE_STEPS,
+    BUFFER_LIGHT_STEPS,
     BUFFER_LOOSE_OBJECTS,
     BUFFER_LOOSE_BOUNDS,
     BUFFER_MATERIALS,

@@ -1,6 +1,7 @@
 #include "compile/emitters.h"
 
 #include "compile/passes.h"
+#include "compile/sweep.h"
 #include "kernel/geometry/surface.h"
 #include "kernel/sample/warp.h"
 
@@ -153,6 +154,18 @@ static Outline triangle_outline(const KernelScene *scene, uint32_t triangle)
     return outline;
 }
 
+/* The corners of the box that a deforming triangle sweeps. It has no sides. */
+static Outline swept_outline(const KernelScene *scene, const KernelObject *object,
+                             uint32_t triangle)
+{
+    const Aabb box = sweep_triangle(scene, object, triangle);
+    Outline outline = {.point_count = 8, .spread = 1.0f / 3.0f};
+    for (int i = 0; i < 8; i++)
+        outline.points[i] = vec3(i & 1 ? box.max.x : box.min.x, i & 2 ? box.max.y : box.min.y,
+                                 i & 4 ? box.max.z : box.min.z);
+    return outline;
+}
+
 static bool geometry_is_solid(uint32_t geometry)
 {
     return geometry == GEOMETRY_SPHERE || geometry == GEOMETRY_BOX;
@@ -190,6 +203,23 @@ static double emitter_area(uint32_t geometry, const Affine *pose, const Outline 
     return geometry == GEOMETRY_SPHERE ? box * M_PI / 6.0 : box;
 }
 
+/* The mean over the exposure, from a time within each interval between steps. */
+static double deforming_area(const KernelScene *scene, const KernelObject *object,
+                             uint32_t triangle)
+{
+    const uint32_t count =
+        max_uint(object_deformation(scene, object).step_count, object->pose_steps);
+    double area = 0.0;
+    for (uint32_t i = 0; i < count; i++) {
+        const float time = ((float)i + 0.5f) / (float)count;
+        const Affine pose = object_to_world(scene, object, time);
+        const TrianglePositions corners = deformed_positions(scene, object, triangle, time);
+        area += 0.5 * point_length(posed_cross(&pose, vec3_sub(corners.b, corners.a),
+                                               vec3_sub(corners.c, corners.a)));
+    }
+    return area / count;
+}
+
 /* Poses are mixed linearly, so the bounds at the steps hold the emitter between them too. */
 static void place_outline(const Outline *outline, const Affine *steps, uint32_t step_count,
                           LightGroup *light)
@@ -220,8 +250,10 @@ static LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitte
     const KernelObject *object = &scene->objects[emitter.object];
     const KernelMaterial *material = &scene->materials[object->material];
     const bool is_shape = object_is_shape(object);
-    const Outline outline =
-        is_shape ? shape_outline(object->geometry) : triangle_outline(scene, emitter.triangle);
+    const bool deforms = object_deforms(object->flags);
+    const Outline outline = is_shape  ? shape_outline(object->geometry)
+                            : deforms ? swept_outline(scene, object, emitter.triangle)
+                                      : triangle_outline(scene, emitter.triangle);
     const bool is_posed = object_is_posed(object);
     const Affine *steps = is_posed ? &scene->poses[object->first_pose] : &identity;
     const uint32_t step_count = is_posed ? object->pose_steps : 1;
@@ -230,12 +262,12 @@ static LightGroup emitter_measure(const KernelScene *scene, KernelEmitter emitte
     LightGroup light = {
         .axis = {0, 1, 0}, .half_angle = PI, .two_sided = material->emits_from_back && !is_solid};
     place_outline(&outline, steps, step_count, &light);
-    double area = 0.0;
-    for (uint32_t i = 0; i < step_count; i++)
+    double area = deforms ? deforming_area(scene, object, emitter.triangle) : 0.0;
+    for (uint32_t i = 0; !deforms && i < step_count; i++)
         area += emitter_area(object->geometry, &steps[i], &outline) / step_count;
     area *= textured_share(scene, material, is_shape ? NO_INDEX : emitter.triangle, emitter_count);
     light.power = M_PI * vec3_mean(material->emission) * area * (light.two_sided ? 2.0 : 1.0);
-    if (light.power > 0.0 && step_count == 1 && !is_solid) {
+    if (light.power > 0.0 && step_count == 1 && !is_solid && !deforms) {
         const Point front = point_normalize(posed_cross(steps, outline.side, outline.other_side));
         light.axis = vec3_scale(point_to_vec3(front), copysignf(1.0f, affine_determinant(steps)));
         light.half_angle = 0.5f * PI;

@@ -16,6 +16,8 @@ static const struct {
 #define MOST_CULLED_SHARE 0.75
 #define BETTER_VIEW_GAIN 1.5 /* A view must show this many times as much as a preferred one. */
 
+#define DEFORMED_POSES 16 /* That are held, after the one at which the shutter opens. */
+
 /* Of the picture's width or height. A shadow needs a margin to fade out in. */
 #define FILL 0.88
 #define FILL_WITH_SHADOW 0.8
@@ -80,8 +82,14 @@ static bool hold_motion(const Scene *scene, const HelioRenderOptions *options, F
     const HullVisitor visitor = {frustum_hold, .context = frustum};
     if (options->camera.frames_whole_animation)
         return scene_visit_animation(scene, visitor);
-    return options->shutter == 0.0 || !follows_pose(scene, options) ||
-           scene_visit_hull(scene, options->time + options->shutter, visitor);
+    if (options->shutter == 0.0 || !follows_pose(scene, options))
+        return true;
+    /* A limb may swing out and back while the shutter is open. */
+    const int poses = scene->deformers.count > 0 ? DEFORMED_POSES : 1;
+    bool ok = true;
+    for (int i = 1; ok && i <= poses; i++)
+        ok = scene_visit_hull(scene, options->time + options->shutter * i / poses, visitor);
+    return ok;
 }
 
 bool framing_holds_shadow(const HelioRenderOptions *options)

@@ -5,7 +5,6 @@
 #include "compile/light_tree.h"
 #include "compile/passes.h"
 #include "kernel/light/light_tree.h"
-#include "scene/upright.h"
 
 /* With fewer lights than this, a light tree costs more time than it saves. */
 #define LEAST_LIGHTS_FOR_TREE 3
@@ -50,23 +49,25 @@ static double working_distance(const LightViewer *viewer, Vec3 position)
     return fmax(fmax(to_camera, vec3_length(vec3_sub(position, centre))), 1e-3 * viewer->radius);
 }
 
-static KernelPunctual convert_punctual(const Light *light, const CompiledScene *compiled)
+static KernelPunctual convert_punctual(const Scene *scene, size_t index,
+                                       const CompiledScene *compiled)
 {
-    const Point position = point_to_upright(light->position, compiled->up_axis);
-    const Point direction = point_to_upright(light->direction, compiled->up_axis);
+    const Light *light = &scene->lights.items[index];
+    const KernelStep placement = light_placement(light, compiled);
     const double inner = cos(light->inner_cone_degrees * RADIANS_PER_DEGREE);
     const double outer = cos(light->outer_cone_degrees * RADIANS_PER_DEGREE);
     const double cone_scale = 1.0 / fmax(inner - outer, 1e-6);
     return (KernelPunctual){
         .kind = light->kind,
-        .position = point_to_vec3(point_sub(position, compiled->origin)),
-        .direction = point_to_vec3(point_normalize(direction)),
+        .position = placement.position,
+        .direction = placement.direction,
         .intensity = light->intensity,
         .attenuation = light->attenuation,
         .radius = light->kind == LIGHT_DIRECTIONAL ? 0.0f : light->radius,
         .inverse_range = light->range > 0.0f ? 1.0f / light->range : 0.0f,
         .cone_scale = (float)cone_scale,
         .cone_offset = (float)(-outer * cone_scale),
+        .first_step = light_first_step(compiled, index),
     };
 }
 
@@ -87,7 +88,7 @@ static double punctual_power(const LightViewer *viewer, const KernelPunctual *li
     return *irradiance * area;
 }
 
-static LightGroup punctual_group(const KernelPunctual *light, double power)
+static LightGroup still_punctual_group(const KernelPunctual *light, double power)
 {
     const float rim = acosf(clamp_float(-light->cone_offset / light->cone_scale, -1.0f, 1.0f));
     return (LightGroup){
@@ -99,6 +100,28 @@ static LightGroup punctual_group(const KernelPunctual *light, double power)
         .axis = light->direction,
         .half_angle = light->kind == LIGHT_SPOT ? SPOT_WIDENING * rim : PI,
     };
+}
+
+/* A light that moves is the group of its steps. A spot's cone is widened by its farthest turn. That
+ * holds its axis between the steps too, as long as the turn is under a right angle. */
+static LightGroup punctual_group(const CompiledScene *compiled, KernelPunctual light, double power)
+{
+    const LightGroup opening = still_punctual_group(&light, power);
+    if (light.first_step == NO_INDEX || !(power > 0.0))
+        return opening;
+    const KernelStep *steps =
+        (const KernelStep *)compiled->buffers[BUFFER_LIGHT_STEPS].data + light.first_step;
+    LightGroup group = still_punctual_group(&light, power / LIGHT_STEPS);
+    float cosine = 1.0f;
+    for (uint32_t i = 1; i < LIGHT_STEPS; i++) {
+        light.position = steps[i].position;
+        const LightGroup pair[] = {group, still_punctual_group(&light, power / LIGHT_STEPS)};
+        group = light_group_merge(pair, 2);
+        cosine = min_float(cosine, vec3_dot(opening.axis, steps[i].direction));
+    }
+    group.axis = opening.axis;
+    group.half_angle = cosine > 0.0f ? opening.half_angle + acosf(cosine) : PI;
+    return group;
 }
 
 /* A model that is seen from outside is lit by the sky. Scattered rays find a glow that is not much
@@ -189,7 +212,7 @@ uint64_t weigh_lights(const Compiler *compiler, const CompiledScene *compiled, V
         brightness->typical += vec3_mean(ambient_light(scene, brightness));
     weigh_emitters(&viewer, true, brightness);
     for (size_t i = 0; i < scene->lights.count; i++) {
-        const KernelPunctual light = convert_punctual(&scene->lights.items[i], compiled);
+        const KernelPunctual light = convert_punctual(scene, i, compiled);
         double irradiance = 0.0;
         const double power = punctual_power(&viewer, &light, &irradiance);
         brightness->typical += (float)(irradiance / M_PI);
@@ -212,11 +235,12 @@ static bool add_distant_and_punctual(LightPass *pass)
     if (!punctuals)
         return false;
     for (size_t i = 0; i < scene->lights.count; i++) {
-        punctuals[i] = convert_punctual(&scene->lights.items[i], out);
+        punctuals[i] = convert_punctual(scene, i, out);
         const double power = punctual_power(viewer, &punctuals[i], &(double){0});
         if (!(out->kernel.features & FEATURE_WHITTED)) /* That integrator visits each in turn. */
-            pass->lights[FIRST_PUNCTUAL_LIGHT + i] = punctual_group(&punctuals[i], power);
-        out->light_features |= FEATURE_PUNCTUAL_LIGHTS;
+            pass->lights[FIRST_PUNCTUAL_LIGHT + i] = punctual_group(out, punctuals[i], power);
+        out->light_features |=
+            FEATURE_PUNCTUAL_LIGHTS | (punctuals[i].first_step != NO_INDEX ? FEATURE_MOTION : 0);
     }
     return true;
 }

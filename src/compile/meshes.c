@@ -1,5 +1,7 @@
 #include "compile/meshes.h"
 
+#include "compile/vertex_steps.h"
+
 typedef struct MeshWriter {
     const Compiler *compiler;
     MeshList *meshes;
@@ -12,11 +14,6 @@ bool meshes_add_copy(MeshList *meshes, MeshCopy copy, uint32_t *first)
     *first = copy.first_triangle = (uint32_t)meshes->triangle_count;
     meshes->triangle_count += meshes->forms.items[copy.form].mesh->triangle_count;
     return array_push(&meshes->copies, copy);
-}
-
-static bool mesh_is_smooth(const Compiler *compiler, const Mesh *mesh)
-{
-    return mesh->normals && !compiler->options->world.clay;
 }
 
 static Vec3 unit_or_zero(Point direction)
@@ -200,6 +197,8 @@ bool meshes_write(MeshList *meshes, uint32_t object_flags, const Compiler *compi
     if (!*is_in_place && !allocate_buffers(&writer, object_flags))
         return error_out_of_memory(compiler->error);
     pool_for(compiler->pool, meshes->copies.count, copy_mesh_task, &writer);
+    if (!vertex_steps_write(meshes, compiler, out))
+        return error_out_of_memory(compiler->error);
     for (size_t i = 0; i < meshes->copies.count; i++) {
         if (meshes->copies.items[i].has_changed)
             note_written(&writer, &meshes->copies.items[i]);

@@ -6,6 +6,11 @@
 /* In place of a UV set: the mesh is used as it is. */
 #define NO_NEW_TANGENTS MAX_UV_SETS
 
+static inline bool mesh_is_smooth(const Compiler *compiler, const Mesh *mesh)
+{
+    return mesh->normals && !compiler->options->world.clay;
+}
+
 /* Gives the copy's first triangle. False without memory. */
 bool meshes_add_copy(MeshList *meshes, MeshCopy copy, uint32_t *first);
 

@@ -56,9 +56,8 @@ static bool stride_is_close(const Motion *motion, uint32_t stride, const Bounds 
 void motion_sample(PoseAtTime pose, const void *context, double time, double shutter, Motion *out)
 {
     out->count = shutter > 0.0 ? MAX_MOTION_STEPS : 1;
-    /* The interval is half open: a cut at the moment the shutter closes is not seen. */
     for (uint32_t i = 0; i < out->count; i++)
-        out->steps[i] = pose(context, time + shutter * (1.0 - 1e-9) * i / (MAX_MOTION_STEPS - 1));
+        out->steps[i] = pose(context, motion_step_time(time, shutter, i, MAX_MOTION_STEPS));
 }
 
 static bool stands_still(const Motion *motion)

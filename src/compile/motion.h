@@ -14,6 +14,13 @@ typedef struct Motion {
 
 typedef Transform (*PoseAtTime)(const void *context, double time);
 
+/* The time of one of `count` steps. The interval is half open, so that a cut at the moment the
+ * shutter closes is not seen. */
+static inline double motion_step_time(double time, double shutter, uint32_t step, uint32_t count)
+{
+    return time + shutter * (1.0 - 1e-9) * step / (count - 1);
+}
+
 /* Takes MAX_MOTION_STEPS steps, or one if `shutter` is 0. */
 void motion_sample(PoseAtTime pose, const void *context, double time, double shutter, Motion *out);
 

@@ -1,9 +1,11 @@
 /* Objects and their poses. A still mesh is baked into world space unless it is repeated too much;
  * the rest keep their own space and are posed by the kernel. */
+#include "compile/deformation_plan.h"
 #include "compile/meshes.h"
 #include "compile/motion.h"
 #include "compile/passes.h"
 #include "compile/solids.h"
+#include "compile/vertex_steps.h"
 #include "scene/pose.h"
 #include "scene/upright.h"
 
@@ -21,6 +23,7 @@ typedef struct Flattener {
     const Compiler *compiler;
     CompiledScene *out;
     MeshUse *uses;
+    DeformationPlan deformations;
     MeshList meshes;
     ARRAY(KernelObject) objects;
     ARRAY(Affine) poses;
@@ -143,16 +146,28 @@ static uint32_t choose_tangent_set(const Scene *scene, const Mesh *mesh, const K
     return mesh->uvs[set] && (mesh->normals || set > 0) ? set : NO_NEW_TANGENTS;
 }
 
-static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *object)
+static MeshForm new_form(const Flattener *flattener, const Object *source, uint32_t tangent_set)
 {
-    const Mesh *mesh = &flattener->compiler->scene->meshes.items[mesh_index];
-    MeshUse *use = &flattener->uses[mesh_index];
+    const Scene *scene = flattener->compiler->scene;
+    const Mesh *mesh = &scene->meshes.items[source->mesh];
+    MeshForm form = {mesh, mesh->revision, tangent_set, .instanced_copy = NO_INDEX,
+                     .step_count = deformation_plan_steps(&flattener->deformations, scene, source)};
+    if (form.step_count > 1) {
+        form.at_rest = object_at_rest(scene, source);
+        form.revision = flattener->deformations.revision;
+    }
+    return form;
+}
+
+static bool place_mesh(Flattener *flattener, const Object *source, KernelObject *object)
+{
+    const Mesh *mesh = &flattener->compiler->scene->meshes.items[source->mesh];
+    MeshUse *use = &flattener->uses[source->mesh];
     MeshList *meshes = &flattener->meshes;
     object->triangle_count = mesh->triangle_count;
     const uint32_t set = choose_tangent_set(flattener->compiler->scene, mesh, object);
     if (use->forms[set] == 0) {
-        if (!array_push(&meshes->forms,
-                        (MeshForm){mesh, mesh->revision, set, .instanced_copy = NO_INDEX}))
+        if (!array_push(&meshes->forms, new_form(flattener, source, set)))
             return false;
         use->forms[set] = (uint32_t)meshes->forms.count;
     }
@@ -164,7 +179,10 @@ static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *
     if (mesh->colors && !flattener->compiler->options->world.clay)
         object->flags |= OBJECT_HAS_COLORS;
 
-    if (use->is_baked && flattener->motion.count == 1) {
+    MeshForm *form = &meshes->forms.items[form_index];
+    if (form->at_rest) {
+        object->flags |= OBJECT_DEFORMS;
+    } else if (use->is_baked && flattener->motion.count == 1) {
         const Transform shift =
             transform_from_translation(point_scale(flattener->out->origin, -1.0));
         const MeshCopy copy = {form_index, (uint32_t)flattener->objects.count,
@@ -172,7 +190,6 @@ static bool place_mesh(Flattener *flattener, uint32_t mesh_index, KernelObject *
                                    transform_multiply(&shift, &flattener->motion.steps[0])};
         return meshes_add_copy(meshes, copy, &object->first_triangle);
     }
-    MeshForm *form = &meshes->forms.items[form_index];
     if (form->instanced_copy == NO_INDEX) {
         form->instanced_copy = (uint32_t)meshes->copies.count;
         const MeshCopy copy = {form_index, NO_INDEX, .transform = transform_identity()};
@@ -225,7 +242,7 @@ static bool add_object(Flattener *flattener, const Object *source)
         object_volume(flattener, source) > 0.0)
         object.flags |= OBJECT_CLOSED;
     const bool ok =
-        is_mesh ? place_mesh(flattener, source->mesh, &object) : add_poses(flattener, &object);
+        is_mesh ? place_mesh(flattener, source, &object) : add_poses(flattener, &object);
     flattener->flags_seen |= object.flags;
     return ok && array_push(&flattener->objects, object);
 }
@@ -234,6 +251,7 @@ static uint32_t features_of_flags(uint32_t flags)
 {
     return ((flags & OBJECT_SHAPE) ? FEATURE_SHAPES : 0) |
            ((flags & OBJECT_INSTANCE) ? FEATURE_INSTANCES : 0) |
+           ((flags & OBJECT_DEFORMS) ? FEATURE_MOTION : 0) |
            ((flags & OBJECT_SHADOWLESS) ? FEATURE_SHADOWLESS : 0) |
            ((flags & OBJECT_HAS_COLORS) ? FEATURE_TEXTURES : 0);
 }
@@ -299,12 +317,18 @@ static bool write_objects(Flattener *flattener, bool may_keep_layout, uint32_t *
     bool is_in_place = may_keep_layout && has_same_objects(flattener);
     if (!meshes_write(&flattener->meshes, flattener->flags_seen, compiler, out, &is_in_place))
         return false;
-    if (is_in_place)
-        return find_moves(flattener, stale) || error_out_of_memory(compiler->error);
-    free(out->retained.has_moved);
-    out->retained.has_moved = NULL;
-    *stale |= STALE_EVERYTHING;
-    return true;
+    if (!is_in_place) {
+        free(out->retained.has_moved);
+        out->retained.has_moved = NULL;
+        *stale |= STALE_EVERYTHING;
+    } else if (!find_moves(flattener, stale)) {
+        return error_out_of_memory(compiler->error);
+    }
+    /* The index also says where the BVHs are, so it is kept for as long as they are. */
+    return !(*stale & STALE_STILL_BVHS) ||
+           vertex_steps_index(&flattener->meshes, flattener->objects.items,
+                              flattener->objects.count, out) ||
+           error_out_of_memory(compiler->error);
 }
 
 bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledScene *out,
@@ -313,7 +337,7 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
     const Scene *scene = compiler->scene;
     Flattener flattener = {.compiler = compiler, .out = out, .last_track = NO_INDEX};
     flattener.uses = calloc(scene->meshes.count + 1, sizeof *flattener.uses);
-    bool has_memory = flattener.uses != NULL;
+    bool has_memory = flattener.uses && deformation_plan_make(compiler, &flattener.deformations);
     if (has_memory)
         choose_baked_meshes(&flattener);
     for (size_t i = 0; has_memory && i < scene->objects.count; i++)
@@ -330,5 +354,6 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
     meshes_free(&out->retained.meshes);
     out->retained.meshes = flattener.meshes;
     free(flattener.uses);
+    free(flattener.deformations.step_counts);
     return ok;
 }

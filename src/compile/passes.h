@@ -18,6 +18,12 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
 bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out);
 bool compile_emitters(const Compiler *compiler, CompiledScene *out);
 bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out);
+bool compile_light_steps(const Compiler *compiler, CompiledScene *out);
+
+/* The position and direction of a light that has been posed, in the kernel's coordinates. */
+KernelStep light_placement(const Light *light, const CompiledScene *compiled);
+/* Where a light's steps start, or NO_INDEX if it does not move. */
+uint32_t light_first_step(const CompiledScene *compiled, size_t index);
 
 /* What the lights add up to, for weighing them against each other and for scaling the film. */
 typedef struct Brightness {

@@ -15,6 +15,10 @@ typedef struct MeshForm {
     TangentMesh generated;   /* Kept only for a mesh that moves. */
     bool is_needed;          /* Some copy of it is being written. */
     uint32_t instanced_copy; /* The copy that its instances share, or NO_INDEX. */
+    /* If it deforms while the shutter is open, one of its objects in the snapshot's source, and
+     * otherwise NULL. This too is valid only while it is being compiled. */
+    const Object *at_rest;
+    uint32_t step_count;
 } MeshForm;
 
 /* One form's place in the vertex and triangle buffers. */
@@ -23,7 +27,8 @@ typedef struct MeshCopy {
     uint32_t object;     /* The one that it is baked for, or NO_INDEX if instances share it. */
     Transform transform; /* To the kernel's coordinates. */
     uint32_t first_vertex, first_triangle;
-    bool has_changed; /* In the last compilation. */
+    uint64_t first_step; /* If it deforms. */
+    bool has_changed;    /* In the last compilation. */
 } MeshCopy;
 
 typedef struct MeshList {
@@ -36,6 +41,7 @@ typedef struct InstancedMesh {
     uint32_t first_triangle;
     Aabb box;
     BvhRoot root;
+    uint64_t first_node_step; /* If it deforms. */
 } InstancedMesh;
 
 /* The BVHs of the instanced meshes, and of the objects that have never moved. They are at the start

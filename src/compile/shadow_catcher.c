@@ -53,6 +53,15 @@ static bool bound_scene(const Scene *scene, double time, Bounds *bounds)
     return bound_objects(scene, scene->objects.items, scene->objects.count, time, bounds);
 }
 
+/* The same, with the meshes deformed anew for that time. */
+static bool bound_snapshot(const Scene *scene, double time, Bounds *bounds)
+{
+    Scene snapshot;
+    const bool ok = scene_snapshot(scene, time, &snapshot) && bound_scene(&snapshot, time, bounds);
+    snapshot_free(&snapshot);
+    return ok;
+}
+
 /* A sequence has one floor for all its frames. Otherwise the floor would rise with a jump. */
 static bool bound_animation(const Scene *scene, Bounds *bounds)
 {
@@ -88,9 +97,11 @@ bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out)
     const Bounds animation = options->camera.frames_whole_animation
                                  ? bounds_to_upright(&retained->animation_bounds, out->up_axis)
                                  : bounds_empty();
-    for (int i = 0; ok && i <= (moves ? SHUTTER_POSES : 0); i++)
-        ok = bound_scene(compiler->scene, options->time + options->shutter * i / SHUTTER_POSES,
-                         &casters);
+    const bool deforms = out->buffers[BUFFER_VERTEX_STEPS].size > 0;
+    for (int i = 0; ok && i <= (moves ? SHUTTER_POSES : 0); i++) {
+        const double time = options->time + options->shutter * i / SHUTTER_POSES;
+        ok = (deforms ? bound_snapshot : bound_scene)(compiler->scene, time, &casters);
+    }
     if (!ok)
         return error_out_of_memory(compiler->error);
     casters = bounds_to_upright(&casters, out->up_axis);

@@ -36,8 +36,9 @@ typedef struct KernelTriangle {
 #define OBJECT_SINGLE_SIDED 0x200U
 #define OBJECT_CLOSED 0x400U /* Set only with alpha: it encloses a volume, and faces outward. */
 #define OBJECT_SOLID 0x800U
-#define OBJECT_GLASS 0x1000U /* It transmits light, and not only diffusely. */
-#define OBJECT_PANE 0x2000U  /* Thin glass that may be smooth, so that shadow rays can pass it. */
+#define OBJECT_GLASS 0x1000U   /* It transmits light, and not only diffusely. */
+#define OBJECT_PANE 0x2000U    /* Thin glass that may be smooth, so that shadow rays can pass it. */
+#define OBJECT_DEFORMS 0x4000U /* An instance whose vertices move while the shutter is open. */
 /* The top two bytes of the flags are the ranks of its front and its back; see hit_rank. */
 #define OBJECT_FRONT_RANK_SHIFT 16
 #define OBJECT_BACK_RANK_SHIFT 24
@@ -61,6 +62,28 @@ typedef struct KernelObject {
     uint8_t geometry;
     uint8_t volume_class; /* Of a solid. It rises with the logarithm of the volume. */
 } KernelObject;
+
+/* Where a deforming mesh is in the scene's `vertex_steps`. Each vertex's steps are adjacent. In
+ * `vertices` it is as in mid-shutter, and in `tangents` as when the shutter opens. */
+typedef struct KernelDeformation {
+    alignas(16) uint64_t first_step;
+    uint32_t first_vertex;
+    uint32_t step_count; /* One more than a power of two. */
+    /* Likewise for the nodes of its BVH, if it has one, in `node_steps`. */
+    uint64_t first_node_step;
+    uint32_t root_node;
+} KernelDeformation;
+
+/* One side of four boxes. It is aligned so that a GPU loads it at once. */
+typedef struct FourPlanes {
+    alignas(16) FourFloats four;
+} FourPlanes;
+
+/* The eight boxes of a node of a deforming mesh's BVH, at one step. */
+typedef struct KernelNodeStep {
+    FourPlanes planes[3][2]
+                     [2]; /* By axis, minimum or maximum, and then the first slots or the last. */
+} KernelNodeStep;
 
 typedef struct KernelCamera {
     Affine pose; /* Looks down its -Z. */
@@ -142,10 +165,14 @@ typedef struct KernelScene {
     KernelCache cache;
     KernelShadowCatcher catcher;
     const struct Hit *first_hits; /* The first-bounce cache: one hit for each pixel, or NULL. */
+    const KernelDeformation *deformations; /* By an object's `id` less 1, if any deforms. */
+    const KernelStep *vertex_steps;
+    const KernelNodeStep *node_steps;
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&
-                  sizeof(KernelObject) == 32,
+                  sizeof(KernelObject) == 32 && sizeof(KernelDeformation) == 32 &&
+                  sizeof(KernelNodeStep) == 192,
               "C and CUDA must lay these out alike");
 
 typedef struct TriangleVertices {

@@ -102,7 +102,7 @@ typedef struct Rig {
 typedef struct Skin {
     ARRAY(Placement) joints; /* From the space of the mesh at rest. */
     /* The last track that all the joints share, or NO_INDEX. Skinned vertices are in its space,
-     * and their object follows it, so that they blur as it moves. */
+     * and their object follows it, so that they need no steps while only it moves. */
     uint32_t root;
 } Skin;
 

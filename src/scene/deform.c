@@ -47,7 +47,7 @@ MorphedValues mesh_morphed_values(const Mesh *mesh, MorphAttribute attribute)
 static void add_morph(Mesh *mesh, const Morph *morph, double weight)
 {
     const MorphedValues attribute = mesh_morphed_values(mesh, morph->attribute);
-    for (size_t i = 0; i < morph->shifts.count; i++) {
+    for (size_t i = 0; attribute.values && i < morph->shifts.count; i++) {
         const Shift *shift = &morph->shifts.items[i];
         float *values = &attribute.values[(size_t)shift->vertex * attribute.width];
         for (uint32_t part = 0; part < attribute.morphed; part++)
@@ -91,11 +91,11 @@ static Transform blend_joints(const Rig *rig, const Transform *joints, size_t ve
 }
 
 /* Returns whether the vertex is mirrored. */
-static bool skin_vertex(Mesh *mesh, uint32_t vertex, const Transform *blend, Point origin)
+static bool skin_vertex(Mesh *mesh, uint32_t vertex, const Transform *blend)
 {
     const bool is_mirrored = transform_determinant(blend) < 0.0;
     const Point position = transform_point(blend, point_from_vec3(mesh->positions[vertex]));
-    mesh->positions[vertex] = limited_vector(point_sub(position, origin));
+    mesh->positions[vertex] = limited_vector(point_sub(position, mesh->origin));
     if (mesh->normals) {
         const Point normal = transform_normal(blend, point_from_vec3(mesh->normals[vertex]));
         mesh->normals[vertex] = limited_vector(point_normalize(normal));
@@ -123,7 +123,7 @@ static void rewind_mirrored_triangles(Mesh *mesh, const bool *is_mirrored)
 }
 
 static bool apply_skin(const Scene *scene, Mesh *mesh, const Rig *rig, const Skin *skin,
-                       double time, Point *origin)
+                       double time, const Point *origin)
 {
     Transform *joints = calloc(rig->joint_count, sizeof *joints);
     bool *is_mirrored = calloc(mesh->vertex_count, sizeof *is_mirrored);
@@ -132,10 +132,11 @@ static bool apply_skin(const Scene *scene, Mesh *mesh, const Rig *rig, const Ski
         for (uint32_t i = 0; i < rig->joint_count; i++)
             joints[i] = placement_pose_within(scene, &skin->joints.items[i], skin->root, time);
         const Transform first = blend_joints(rig, joints, mesh->indices[0]);
-        *origin = transform_point(&first, point_from_vec3(mesh->positions[mesh->indices[0]]));
+        const Point corner = point_from_vec3(mesh->positions[mesh->indices[0]]);
+        mesh->origin = origin ? *origin : transform_point(&first, corner);
         for (uint32_t i = 0; i < mesh->vertex_count; i++) {
             const Transform blend = blend_joints(rig, joints, i);
-            is_mirrored[i] = skin_vertex(mesh, i, &blend, *origin);
+            is_mirrored[i] = skin_vertex(mesh, i, &blend);
         }
         rewind_mirrored_triangles(mesh, is_mirrored);
     }
@@ -145,10 +146,9 @@ static bool apply_skin(const Scene *scene, Mesh *mesh, const Rig *rig, const Ski
 }
 
 bool mesh_deform(const Scene *scene, const Mesh *rest, const Deformer *deformer, double time,
-                 Mesh *out, Point *origin)
+                 const Point *origin, Mesh *out)
 {
     const Rig *rig = &scene->rigs.items[deformer->rig];
-    *origin = (Point){0};
     bool ok = mesh_copy(rest, out);
     if (ok && deformer->weights != NO_INDEX)
         apply_morphs(out, rig, &scene->curves.items[deformer->weights], time);

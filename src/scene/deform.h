@@ -12,6 +12,7 @@ typedef struct MorphedValues {
 MorphedValues mesh_morphed_values(const Mesh *mesh, MorphAttribute attribute);
 
 /* Makes a new mesh: `rest` as it is deformed at `time`. Its positions are measured from `origin`,
- * so that floats hold them well wherever the skeleton is. False without memory. */
+ * so that floats hold them well wherever the skeleton is. If that is NULL, one is chosen. False
+ * without memory. */
 bool mesh_deform(const Scene *scene, const Mesh *rest, const Deformer *deformer, double time,
-                 Mesh *out, Point *origin);
+                 const Point *origin, Mesh *out);

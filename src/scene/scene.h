@@ -35,6 +35,7 @@ typedef struct Mesh {
     Vec4 *tangents;         /* As in glTF: w is the sign of the bitangent. */
     Vec4 *colors;           /* Linear RGBA, which multiplies the material's colour and alpha. */
     uint64_t revision;      /* Differs whenever the vertices do, so that a compiler can tell. */
+    Point origin;           /* What a snapshot's skinned positions are measured from. */
 } Mesh;
 
 typedef struct Texture {

@@ -30,17 +30,16 @@ static void pose_lights(Scene *snapshot, double time)
 }
 
 /* Deformer N's mesh is the Nth after the source's own, and is made when first asked for. */
-static bool deform_object(Scene *snapshot, Object *object, Point *origins, double time)
+static bool deform_object(Scene *snapshot, Object *object, double time)
 {
     const uint32_t deformed = (uint32_t)snapshot->source->meshes.count + object->deformer;
     Mesh *meshes = snapshot->meshes.items;
-    Point *origin = &origins[object->deformer];
     if (!meshes[deformed].positions &&
         !mesh_deform(snapshot, &meshes[object->mesh], &snapshot->deformers.items[object->deformer],
-                     time, &meshes[deformed], origin))
+                     time, NULL, &meshes[deformed]))
         return false;
     meshes[deformed].revision = hash_bytes(meshes[object->mesh].revision, &time, sizeof time);
-    const Transform shift = transform_from_translation(*origin);
+    const Transform shift = transform_from_translation(meshes[deformed].origin);
     object->transform = transform_multiply(&object->transform, &shift);
     object->mesh = deformed;
     object->deformer = NO_INDEX;
@@ -49,13 +48,11 @@ static bool deform_object(Scene *snapshot, Object *object, Point *origins, doubl
 
 static bool deform_objects(Scene *snapshot, double time)
 {
-    Point *origins = calloc(snapshot->deformers.count, sizeof *origins);
-    bool ok = origins != NULL;
+    bool ok = true;
     for (size_t i = 0; ok && i < snapshot->objects.count; i++) {
         Object *object = &snapshot->objects.items[i];
-        ok = object->deformer == NO_INDEX || deform_object(snapshot, object, origins, time);
+        ok = object->deformer == NO_INDEX || deform_object(snapshot, object, time);
     }
-    free(origins);
     return ok;
 }
 

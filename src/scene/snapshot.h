@@ -1,5 +1,6 @@
 /* A scene as it stands at one time, which is what the compiler reads: its meshes are deformed and
- * its lights are posed. Objects and cameras keep their tracks, so that they can blur. */
+ * its lights are posed. Objects and cameras keep their tracks, so that they can blur. The steps of
+ * what else moves are taken from its `source`. */
 #pragma once
 
 #include "scene/scene.h"

@@ -1,5 +1,6 @@
 /* Averaging the frames of a sequence. */
 #include "denoise/stages.h"
+#include "support/rigs.h"
 
 typedef void (*Director)(HelioRenderOptions *options, int frame);
 
@@ -92,6 +93,16 @@ TEST(history_follows_a_moving_mesh_or_shape)
     }
 }
 
+TEST(history_follows_a_blurred_morph)
+{
+    Stage stage = ball_on_checks(test_device(), 48, 4);
+    stage.scene->objects.count = 2;
+    add_slide(stage.scene, stage.scene->objects.items, vec3(0.2f, 0, 0), RISING);
+    stage.options.shutter = 0.05;
+    stage.options.camera.eye[2] = 0.5;
+    check_cuts_error(&stage, play, 11, 0.3);
+}
+
 /* A white block and its hard shadow cross a floor whose light is noisy. */
 TEST(a_moving_block_and_its_shadow_leave_no_trail)
 {
@@ -164,6 +175,7 @@ int main(void)
         cmocka_unit_test(so_has_one_with_a_parallel_camera_far_from_the_origin),
         cmocka_unit_test(still_frames_add_up_like_samples),
         cmocka_unit_test(history_follows_a_moving_mesh_or_shape),
+        cmocka_unit_test(history_follows_a_blurred_morph),
         cmocka_unit_test(a_moving_block_and_its_shadow_leave_no_trail),
         cmocka_unit_test(a_cut_or_another_scene_starts_afresh),
     };

@@ -3,6 +3,7 @@
 
 #include "device/cpu/kernels.h"
 #include "device/cpu/node_test.h"
+#include "kernel/geometry/node_steps.h"
 
 #define STACK_SIZE (7 * MAX_BVH_DEPTH)
 
@@ -72,6 +73,21 @@ static inline __attribute__((always_inline)) void search_triangles(const CpuScen
         if (triangle_locate(&ray->shear, vec3(first[lane], second[lane], third[lane]),
                             vec3(z[0][lane], z[1][lane], z[2][lane]), flags, &hit))
             search_offer_triangle(&scene->kernel, search, &hit, flags);
+    }
+}
+
+/* For a leaf of a deforming mesh. */
+static inline void search_deformed_triangles(const KernelScene *scene, const CpuLeaf *leaf,
+                                             const Ray *ray, const RayShear *shear, Owner owner,
+                                             Search *search)
+{
+    for (int lane = 0; lane < 4 && !isnan(leaf->coordinates[0][0][lane]); lane++) {
+        Hit hit = {.triangle = leaf->index[lane], .object = owner.object};
+        const TrianglePositions corners =
+            deformed_positions(scene, &scene->objects[owner.object], hit.triangle, ray->time);
+        if (triangle_intersect(shear, ray->origin, corners.a, corners.b, corners.c, owner.flags,
+                               &hit))
+            search_offer_triangle(scene, search, &hit, owner.flags);
     }
 }
 
@@ -145,12 +161,14 @@ static inline uint32_t sort_children(const char *bvh, const CpuNode *node,
 static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *scene,
                                                                const Ray *ray, uint32_t start,
                                                                Owner owner, bool is_shadow,
-                                                               Search *search)
+                                                               bool deforms, Search *search)
 {
     const CpuSlabRay slab = slab_ray(ray);
     if (!slab_ray_is_finite(&slab))
         return;
     const PacketRay packet = packet_ray(ray);
+    const Float4 slopes = slab.slopes[0];
+    const TimedSlabRay timed = {ray->origin, vec3(slopes[0], slopes[1], slopes[2]), ray->time};
     const char *bvh = scene->bvh;
     Stack stack;
     stack.height = 0;
@@ -159,7 +177,10 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
         if (!(child & CPU_CHILD_LEAF)) {
             const CpuNode *node = cpu_child_address(bvh, child);
             uint32_t distances[8];
-            const uint32_t met = node_test(node, &slab, limit, distances);
+            const uint32_t met =
+                deforms ? deforming_node_test(&scene->kernel, &scene->kernel.objects[owner.object],
+                                              child / cpu_node_child(1), &timed, limit, distances)
+                        : node_test(node, &slab, limit, distances);
             if (met) {
                 child = sort_children(bvh, node, distances, is_shadow, met, &stack);
                 continue;
@@ -167,6 +188,9 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
         } else {
             if (__builtin_expect(child & CPU_CHILD_OBJECT, 0))
                 search_object(scene, cpu_child_address(bvh, child), ray, search);
+            else if (deforms)
+                search_deformed_triangles(&scene->kernel, cpu_child_address(bvh, child), ray,
+                                          &packet.shear, owner, search);
             else
                 search_triangles(scene, cpu_child_address(bvh, child), &packet, owner, search);
             if (!is_shadow)
@@ -183,13 +207,22 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
     }
 }
 
+static __attribute__((noinline)) void search_deforming_bvh(const CpuScene *scene, const Ray *ray,
+                                                           uint32_t start, Owner owner,
+                                                           Search *search)
+{
+    traverse_bvh(scene, ray, start, owner, search->is_shadow, true, search);
+}
+
 static void search_bvh(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
                        Search *search)
 {
-    if (search->is_shadow)
-        traverse_bvh(scene, ray, start, owner, true, search);
+    if (object_deforms(owner.flags))
+        search_deforming_bvh(scene, ray, start, owner, search);
+    else if (search->is_shadow)
+        traverse_bvh(scene, ray, start, owner, true, false, search);
     else
-        traverse_bvh(scene, ray, start, owner, false, search);
+        traverse_bvh(scene, ray, start, owner, false, false, search);
 }
 
 static inline Search cpu_search(const CpuScene *scene, const Query *query, bool is_shadow)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/cuda/node_test.cuh"
+#include "kernel/geometry/node_steps.h"
 #include "kernel/geometry/search.h"
 
 /* Each level can push one group of siblings, and entering an instance pushes three entries. */
@@ -95,6 +96,23 @@ HELIO_KERNEL uint32_t prefer_slots(uint32_t slots, uint32_t preferred)
     return (slots & preferred) ? slots & preferred : slots;
 }
 
+/* As node_test, within a deforming mesh. Only the node's links are used, and not its boxes. */
+HELIO_KERNEL NodeVisit traversal_visit_deforming(const GpuScene *scene, const Traversal *traversal,
+                                                 const GpuNode *node)
+{
+    const TimedSlabRay ray = {traversal->slab.origin, traversal->slab.inverse,
+                              traversal->world_ray.time};
+    uint32_t distances[8];
+    const uint32_t slots = deforming_node_test(
+        &scene->kernel, &scene->kernel.objects[traversal->instance],
+        (uint32_t)(node - scene->nodes), &ray, search_reach(&traversal->search), distances);
+    uint32_t met = slots;
+#pragma unroll
+    for (int slot = 0; slot < 8; slot++)
+        met |= (slots >> slot & 1U) * (7U << (8 + GPU_LEAF_SIZE * slot));
+    return {node->first_child, node->primitive_base, node->occupancy, met & node->occupancy};
+}
+
 /* Tests the sibling on the side that the ray comes from. The others go on the stack only if it has
  * inner children to visit before them. */
 HELIO_KERNEL void traversal_test_node(const GpuScene *scene, Traversal *traversal,
@@ -105,7 +123,10 @@ HELIO_KERNEL void traversal_test_node(const GpuScene *scene, Traversal *traversa
     slot_bit = prefer_slots(prefer_slots(slot_bit, traversal->order >> 8), traversal->order >> 16);
     group->y ^= slot_bit;
     const GpuNode *node = scene->nodes + (group->x + __popc(group->y >> 8 & (slot_bit - 1)));
-    const NodeVisit visit = node_test(node, &traversal->slab, search_reach(&traversal->search));
+    const NodeVisit visit =
+        object_deforms(traversal->instance_flags)
+            ? traversal_visit_deforming(scene, traversal, node)
+            : node_test(node, &traversal->slab, search_reach(&traversal->search));
     if (visit.met & GPU_INNER_BITS) {
         if (group->y & GPU_INNER_BITS)
             stack[traversal->height++] = *group;
@@ -162,8 +183,12 @@ HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *tra
         Hit hit = hit_none(0.0f);
         hit.triangle = primitive.index;
         hit.object = primitive.object | (has_instances ? traversal->instance : 0);
-        if (triangle_intersect(&traversal->shear, traversal->slab.origin, primitive.a, primitive.b,
-                               primitive.c, flags, &hit))
+        TrianglePositions corners = {primitive.a, primitive.b, primitive.c};
+        if (object_deforms(flags))
+            corners = deformed_positions(&scene->kernel, &scene->kernel.objects[hit.object],
+                                         hit.triangle, traversal->world_ray.time);
+        if (triangle_intersect(&traversal->shear, traversal->slab.origin, corners.a, corners.b,
+                               corners.c, flags, &hit))
             search_offer_triangle(&scene->kernel, &traversal->search, &hit, flags);
     } else if (KERNEL_HAS(FEATURE_SHAPES) && (primitive.flags & OBJECT_SHAPE)) {
         search_shape(&scene->kernel, &traversal->search, &traversal->world_ray, primitive.object);

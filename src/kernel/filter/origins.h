@@ -40,6 +40,7 @@ HELIO_KERNEL Surface surface_in_past(const KernelScene *scene, const PastScene *
     then.poses = past->poses;
     const KernelObject *object = &scene->objects[hit.object];
     KernelObject old = past->objects[hit.object];
+    /* Without OBJECT_DEFORMS, a deforming mesh is read as it was in mid-shutter. */
     old.flags &= OBJECT_SHAPE | OBJECT_INSTANCE;
     Ray old_ray = *ray;
     if (object_is_shape(object)) { /* A shape's hit is defined by the ray, so move the ray too. */

@@ -7,7 +7,8 @@
 #define MAX_BVH_DEPTH 60
 
 /* A triangle, or with OBJECT_SHAPE or OBJECT_INSTANCE a whole object in the box from a to b. In an
- * instanced mesh's own BVH, `object` and `flags` are 0, and the instance supplies them. */
+ * instanced mesh's own BVH, `object` and `flags` are 0, and the instance supplies them.
+ * If the mesh deforms, the corners there are not used either, but fetched at each ray's time. */
 typedef struct Primitive {
     alignas(16) Vec3 a;
     uint32_t index; /* The triangle, or the root of an instance's BVH. */

@@ -186,7 +186,7 @@ HELIO_KERNEL void search_whole_mesh(const KernelScene *scene, Search *search, co
         Hit hit = hit_none(0.0f);
         hit.object = object_index;
         hit.triangle = object.first_triangle + i;
-        if (triangle_intersect_indexed(scene, &shear, local.origin, object.flags, &hit))
+        if (triangle_intersect_indexed(scene, &object, &shear, &local, &hit))
             search_offer_triangle(scene, search, &hit, object.flags);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "kernel/bsdf/microfacet.h"
 #include "kernel/bsdf/texture.h"
+#include "kernel/geometry/deformation.h"
 #include "kernel/geometry/shape.h"
 
 /* Vertex normals with a smaller cosine between them are taken for a smoothed box, not a curve. */
@@ -95,6 +96,20 @@ HELIO_KERNEL Vec4 triangle_tangent(const KernelScene *scene, uint32_t object_fla
         return interpolate_vec4(scene->tangents, scene->triangles[hit->triangle], hit_weights(hit));
     const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
     return tangent_from_uvs(&vertices.a, &vertices.b, &vertices.c);
+}
+
+/* `tangent` is from triangle_tangent, and so from when the shutter opened. It turns with the
+ * triangle to where that is `now`. */
+HELIO_KERNEL_RARE Vec4 deformed_tangent(const KernelScene *scene, const KernelObject *object,
+                                        uint32_t triangle, const TriangleVertices *now,
+                                        Vec4 tangent)
+{
+    const Vec4 from_uvs = tangent_from_uvs(&now->a, &now->b, &now->c);
+    if (!(object->flags & OBJECT_HAS_TANGENTS))
+        return from_uvs;
+    const TrianglePositions opening = deformed_positions(scene, object, triangle, 0.0f);
+    const Vec3 carried = carry_direction(&opening, now, vec4_xyz(tangent));
+    return points_coincide(carried, vec3_splat(0.0f)) ? from_uvs : vec4(carried, tangent.w);
 }
 
 /* `magnitude` bounds the coordinates whose rounding affects the hit point or the next ray's
@@ -242,10 +257,14 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
     Vec3 magnitude = vec3_splat(0.0f);
     Vec2 bulges = vec2(0.0f, 0.0f);
     if (!object_is_shape(object)) {
-        const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
+        const TriangleVertices vertices =
+            triangle_vertices_at(scene, object, hit->triangle, ray->time);
         surface = surface_of_triangle(&vertices, hit, &magnitude, &bulges);
         surface.paint = triangle_paint(scene, object->flags, hit);
         surface.tangent = triangle_tangent(scene, object->flags, hit);
+        if (object_deforms(object->flags) && (object->flags & OBJECT_NEEDS_TANGENT))
+            surface.tangent =
+                deformed_tangent(scene, object, hit->triangle, &vertices, surface.tangent);
     }
     if (object_is_posed(object)) {
         const Affine to_world = object_to_world(scene, object, ray->time);

@@ -2,6 +2,7 @@
  * compensated products, so their signs are exact and need no fallback to double precision. */
 #pragma once
 
+#include "kernel/geometry/deformation.h"
 #include "kernel/geometry/ray.h"
 
 /* Swaps the ray's largest axis with z, then shears so that the ray runs up z at unit speed. */
@@ -68,11 +69,11 @@ HELIO_KERNEL WideBool triangle_intersect(const RayShear *shear, Vec3 origin, Vec
     return triangle_locate(shear, edges, vec3(a.z, b.z, c.z), object_flags, hit);
 }
 
-/* The same, for a triangle that is fetched through its indices. */
-HELIO_KERNEL bool triangle_intersect_indexed(const KernelScene *scene, const RayShear *shear,
-                                             Vec3 origin, uint32_t object_flags, Hit *hit)
+/* The same, for a triangle that is fetched through its indices. `ray` is in its space. */
+HELIO_KERNEL bool triangle_intersect_indexed(const KernelScene *scene, const KernelObject *object,
+                                             const RayShear *shear, const Ray *ray, Hit *hit)
 {
-    const TriangleVertices vertices = triangle_vertices(scene, hit->triangle);
-    return triangle_intersect(shear, origin, vertices.a.position, vertices.b.position,
-                              vertices.c.position, object_flags, hit);
+    const TriangleVertices vertices = triangle_vertices_at(scene, object, hit->triangle, ray->time);
+    return triangle_intersect(shear, ray->origin, vertices.a.position, vertices.b.position,
+                              vertices.c.position, object->flags, hit);
 }

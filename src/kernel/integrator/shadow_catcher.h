@@ -112,7 +112,7 @@ HELIO_KERNEL LightSample catcher_punctual(const KernelScene *scene, const Catche
                                           uint32_t light, Vec2 u)
 {
     LightSample sample = light_sample_none(&point->surface, point->time);
-    punctual_sample(&sample, &scene->lights.punctuals[light - FIRST_PUNCTUAL_LIGHT],
+    punctual_sample(&sample, &scene->lights, &scene->lights.punctuals[light - FIRST_PUNCTUAL_LIGHT],
                     &point->surface, u);
     return sample;
 }

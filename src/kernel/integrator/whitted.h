@@ -58,7 +58,8 @@ HELIO_KERNEL LightSample whitted_next_light(const KernelScene *scene, Path *path
         return sample;
     }
     const KernelPunctual *light = &lights->punctuals[index];
-    punctual_sample(&sample, light, surface, sampler_2d(sampler, path_bounce(path), SAMPLE_LIGHT));
+    punctual_sample(&sample, lights, light, surface,
+                    sampler_2d(sampler, path_bounce(path), SAMPLE_LIGHT));
     if (light->radius > 0.0f)
         sample.pdf *= (float)count;
     else

@@ -22,7 +22,8 @@ HELIO_KERNEL Corners corners_from(const TriangleVertices *vertices, Vec3 viewer)
 HELIO_KERNEL Corners emitter_corners(const KernelScene *scene, const KernelObject *object,
                                      uint32_t triangle_index, const Ray *viewer)
 {
-    const TriangleVertices vertices = triangle_vertices(scene, triangle_index);
+    const TriangleVertices vertices =
+        triangle_vertices_at(scene, object, triangle_index, viewer->time);
     Corners corners = corners_from(&vertices, ray_for_object(scene, object, viewer).origin);
     if (object_is_posed(object)) {
         const Affine to_world = object_to_world(scene, object, viewer->time);
@@ -130,5 +131,5 @@ HELIO_KERNEL bool emitter_intersect(const KernelScene *scene, const KernelObject
                span_end(&span, span.enter > 0.0f, object->flags, hit);
     }
     const RayShear shear = ray_shear(local.direction);
-    return triangle_intersect_indexed(scene, &shear, local.origin, object->flags, hit);
+    return triangle_intersect_indexed(scene, object, &shear, &local, hit);
 }

@@ -41,19 +41,43 @@ HELIO_KERNEL void light_sample_distant(LightSample *sample, const Surface *surfa
     sample->ray.direction = direction;
 }
 
-HELIO_KERNEL void punctual_sample(LightSample *sample, const KernelPunctual *light,
-                                  const Surface *surface, Vec2 u)
+HELIO_KERNEL bool punctual_moves(const KernelPunctual *light)
 {
+    return KERNEL_HAS(FEATURE_MOTION) && light->first_step != NO_INDEX;
+}
+
+HELIO_KERNEL Vec3 punctual_position(const KernelLights *lights, const KernelPunctual *light,
+                                    float time)
+{
+    if (punctual_moves(light))
+        return steps_position(lights->steps + light->first_step, step_span(LIGHT_STEPS, time));
+    return light->position;
+}
+
+HELIO_KERNEL Vec3 punctual_direction(const KernelLights *lights, const KernelPunctual *light,
+                                     float time)
+{
+    if (punctual_moves(light))
+        return steps_direction(lights->steps + light->first_step, step_span(LIGHT_STEPS, time),
+                               light->direction);
+    return light->direction;
+}
+
+/* `sample` is from light_sample_none, which gave it its time. */
+HELIO_KERNEL void punctual_sample(LightSample *sample, const KernelLights *lights,
+                                  const KernelPunctual *light, const Surface *surface, Vec2 u)
+{
+    const float time = sample->ray.time;
     sample->is_punctual = true;
     sample->pdf = 1.0f;
     sample->radiance = light->intensity;
     if (light->kind == LIGHT_DIRECTIONAL) {
-        light_sample_distant(sample, surface, vec3_negate(light->direction));
+        light_sample_distant(sample, surface, vec3_negate(punctual_direction(lights, light, time)));
         return;
     }
-    Vec3 toward = vec3_sub(light->position, surface->position);
+    Vec3 toward = vec3_sub(punctual_position(lights, light, time), surface->position);
     if (light->radius > 0.0f) {
-        const Frame frame = frame_around(light->direction);
+        const Frame frame = frame_around(punctual_direction(lights, light, time));
         const Vec2 disc = warp_to_disc(u);
         toward = vec3_add_scaled(toward, frame_to_world(&frame, vec3(disc.x, disc.y, 0.0f)),
                                  light->radius);
@@ -63,7 +87,8 @@ HELIO_KERNEL void punctual_sample(LightSample *sample, const KernelPunctual *lig
     float strength = 1.0f / max_float(divisor, 1e-20f);
     strength *= max_float(1.0f - square(square(distance * light->inverse_range)), 0.0f);
     if (light->kind == LIGHT_SPOT) {
-        const float cosine = -vec3_dot(sample->ray.direction, light->direction);
+        const float cosine =
+            -vec3_dot(sample->ray.direction, punctual_direction(lights, light, time));
         strength *=
             square(clamp_float(fmaf(cosine, light->cone_scale, light->cone_offset), 0.0f, 1.0f));
     }
@@ -224,8 +249,8 @@ HELIO_KERNEL LightSample light_sample_chosen(const KernelScene *scene, const Sur
             replayed_probability = light_tree_probability(lights, &moved, choice.index);
         }
     } else if (KERNEL_HAS(FEATURE_PUNCTUAL_LIGHTS) && choice.index != LIGHT_ENVIRONMENT) {
-        punctual_sample(&sample, &lights->punctuals[choice.index - FIRST_PUNCTUAL_LIGHT], surface,
-                        u);
+        punctual_sample(&sample, lights, &lights->punctuals[choice.index - FIRST_PUNCTUAL_LIGHT],
+                        surface, u);
     } else if (KERNEL_HAS(FEATURE_ENVIRONMENT_MAP)) {
         Vec3 direction;
         const EnvironmentValue value =

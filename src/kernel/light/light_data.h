@@ -4,12 +4,17 @@
 #include "kernel/bsdf/material_data.h"
 #include "kernel/sample/distribution.h"
 #include "kernel/util/lanes.h"
+#include "kernel/util/steps.h"
+
+#define LIGHT_STEPS 257U /* Of a punctual light that moves while the shutter is open. */
 
 typedef struct KernelPunctual {
     uint32_t kind;
     Vec3 position, direction, intensity, attenuation;
     float radius, inverse_range;
     float cone_scale, cone_offset; /* A spot's strength is (cos * scale + offset)^2, up to 1. */
+    /* Its steps replace `position` and `direction`, unless this is NO_INDEX. */
+    uint32_t first_step;
 } KernelPunctual;
 
 typedef struct KernelEmitter {
@@ -53,6 +58,7 @@ typedef struct KernelLights {
     WideBool balanced;
     uint32_t whitted_samples;
     Vec3 ambient;
+    const KernelStep *steps;
 } KernelLights;
 
 /* Sampling works on the cells between texel centres, of which there are height + 1 rows. */
@@ -70,5 +76,5 @@ typedef struct KernelEnvironment {
     Vec3 background;
 } KernelEnvironment;
 
-static_assert(sizeof(KernelPunctual) == 68 && sizeof(LightNode) == 128,
+static_assert(sizeof(KernelPunctual) == 72 && sizeof(LightNode) == 128,
               "C and CUDA must lay these out alike");

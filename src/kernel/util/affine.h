@@ -1,7 +1,7 @@
 /* Changes of basis: orthonormal frames, and the poses of objects. */
 #pragma once
 
-#include "kernel/util/vec.h"
+#include "kernel/util/steps.h"
 
 typedef struct Frame {
     Vec3 x, y, z;
@@ -104,11 +104,10 @@ HELIO_KERNEL Vec4 vec4_mix(Vec4 from, Vec4 to, float share)
 /* Interpolates two or more maps that are evenly spaced in time. `time` is in [0, 1). */
 HELIO_KERNEL Affine affine_at_time(const Affine *steps, uint32_t count, float time)
 {
-    const float place = time * (float)(count - 1);
-    const uint32_t index = min_uint((uint32_t)place, count - 2);
-    const float share = place - (float)index;
-    const Affine from = steps[index];
-    const Affine to = steps[index + 1];
+    const StepSpan span = step_span(count, time);
+    const float share = span.share;
+    const Affine from = steps[span.index];
+    const Affine to = steps[span.index + 1];
     const Affine mixed = {vec4_mix(from.x, to.x, share), vec4_mix(from.y, to.y, share),
                           vec4_mix(from.z, to.z, share)};
     return mixed;
