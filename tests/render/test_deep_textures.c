@@ -245,8 +245,8 @@ TEST(one_lit_texel_gives_an_emitter_its_power)
     enum {
         SIDE = 64
     };
-    static uint16_t words[SIDE][SIDE][4];
-    static float floats[SIDE][SIDE][4];
+    uint16_t words[SIDE][SIDE][4] = {0};
+    float floats[SIDE][SIDE][4] = {0};
     CHECK(emitted_power(SAMPLE_UINT16, words, SIDE) == 0.0);
     words[20][9][0] = 1;
     floats[20][9][2] = 1e4f;
