@@ -331,6 +331,16 @@ static bool write_objects(Flattener *flattener, bool may_keep_layout, uint32_t *
            error_out_of_memory(compiler->error);
 }
 
+static void lay_out_object_lists(uint32_t object_count, KernelScene *kernel)
+{
+    const uint32_t bits = 32 - (uint32_t)__builtin_clz(object_count | 1U);
+    kernel->object_bits = bits;
+    kernel->entry_ones = 0;
+    for (uint32_t shift = 0; shift + bits <= 32; shift += bits)
+        kernel->entry_ones |= 1U << shift;
+    kernel->entry_tops = kernel->entry_ones << (bits - 1);
+}
+
 bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledScene *out,
                      uint32_t *stale)
 {
@@ -348,7 +358,8 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
     out->kernel.features |= features_of_flags(flattener.flags_seen);
     out->kernel.has_alpha = flattener.flags_seen & OBJECT_ALPHA;
     out->has_glass = flattener.flags_seen & OBJECT_GLASS;
-    out->kernel.object_bits = 32 - (uint32_t)__builtin_clz((uint32_t)flattener.objects.count | 1U);
+    out->kernel.has_panes = flattener.flags_seen & OBJECT_PANE;
+    lay_out_object_lists((uint32_t)flattener.objects.count, &out->kernel);
     buffer_take_array(&out->buffers[BUFFER_OBJECTS], &flattener.objects);
     buffer_take_array(&out->buffers[BUFFER_POSES], &flattener.poses);
     meshes_free(&out->retained.meshes);

@@ -125,7 +125,7 @@ ObjectList solids_round_camera(const CompiledScene *compiled, const KernelCamera
         const KernelObject *object = &scene->objects[i];
         if ((object->flags & OBJECT_SOLID) && (is_in_scene || object->geometry == GEOMETRY_PLANE) &&
             solid_holds_camera(scene, object, camera, &last))
-            media = media_cross(scene, media, i, true);
+            media = solids_cross(scene, media, i, true);
     }
     return media;
 }

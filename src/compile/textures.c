@@ -5,7 +5,8 @@ uint32_t texture_features(const Scene *scene, uint32_t index)
 {
     const Texture *texture = &scene->textures.items[index];
     const bool is_deep = scene->images.items[texture->image].type != SAMPLE_UINT8;
-    return FEATURE_TEXTURES | (texture->uv_set || is_deep ? FEATURE_LAYERS : 0);
+    return FEATURE_TEXTURES | (texture->uv_set ? FEATURE_LAYERS : 0) |
+           (is_deep ? FEATURE_DEEP_TEXTURES : 0);
 }
 
 typedef struct ImageBrightness {

@@ -3,6 +3,7 @@
 #include "compile/passes.h"
 #include "compile/solids.h"
 #include "kernel/film/film.h"
+#include "kernel/geometry/ray.h"
 #include "kernel/sample/sampler.h"
 
 static float choose_film_scale(const CompiledScene *compiled, Brightness brightness)
@@ -37,12 +38,30 @@ static void apply_settings(const HelioRenderOptions *options, KernelScene *kerne
     kernel->max_bounces = options->max_bounces;
     kernel->roulette = options->techniques.roulette;
     kernel->culls = options->techniques.culling;
-    kernel->clips = false;
+    kernel->unclipped = vec2(0.0f, FAR_AWAY);
     const HelioCleaningOptions *cleaning = &options->cleaning;
     kernel->film.clamp = cleaning->clamp;
     if (cleaning->noise > 0.0f || cleaning->clamp > 0.0f || cleaning->radiance_cache ||
         cleaning->denoiser != HELIO_DENOISER_NONE || cleaning->history)
         kernel->features |= FEATURE_DENOISING;
+}
+
+/* Along a ray to a corner of the picture, from the rim of the lens, the near plane is farthest. */
+static void note_clipping(const KernelCamera *camera, KernelScene *kernel)
+{
+    if (camera->near_clip == 0.0f && camera->far_clip == 0.0f)
+        return;
+    kernel->features |= FEATURE_CLIPPING;
+    Vec2 *range = &kernel->unclipped;
+    float slope = camera->aperture > 0.0f ? camera->aperture / camera->focus_distance : 0.0f;
+    if (!camera->orthographic)
+        slope += hypotf(camera->half_view.x + fabsf(camera->view_centre.x),
+                        camera->half_view.y + fabsf(camera->view_centre.y));
+    /* The pixel filter reaches past the picture's edge, by up to three times its size if it is
+     * tiny. */
+    range->x = max_float(range->x, camera->near_clip * hypotf(1.0f, 4.0f * slope));
+    if (camera->far_clip > 0.0f)
+        range->y = min_float(range->y, camera->far_clip);
 }
 
 typedef struct ViewPass {
@@ -77,8 +96,8 @@ static bool weigh_view(ViewPass *pass, const HelioRenderView *given, WeighedView
     if (!compile_camera(&compiler, compiled, &pass->steps, &out->view.camera, &out->chosen))
         return false;
     out->view.fades_shadow = out->chosen.fades_shadow;
-    out->view.media = solids_round_camera(compiled, camera);
-    compiled->kernel.clips |= camera->near_clip > 0.0f || camera->far_clip > 0.0f;
+    out->view.solids = solids_round_camera(compiled, camera);
+    note_clipping(camera, &compiled->kernel);
     Brightness *brightness = &out->brightness;
     *brightness = pass->sky;
     out->light_inputs = weigh_lights(&compiler, compiled, affine_origin(&camera->pose), brightness);

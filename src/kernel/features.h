@@ -18,15 +18,18 @@
 #define FEATURE_LIGHT_TREE 0x1000U
 /* Guides, variances, stopped pixels, the clamp and the radiance cache. */
 #define FEATURE_DENOISING 0x2000U
-/* Clearcoat and the other LAYER_ flags, UV sets past the first, and 16-bit or float textures. */
+/* Clearcoat and the other LAYER_ flags, and UV sets past the first. */
 #define FEATURE_LAYERS 0x4000U
 #define FEATURE_SAMPLED_EMITTERS 0x8000U
 #define FEATURE_VERTEX_NORMALS 0x10000U
 #define FEATURE_SHADOW_CATCHER 0x20000U /* It needs FEATURE_DENOISING too. */
 #define FEATURE_TRANSMISSION 0x40000U   /* Light that passes through surfaces, and media. */
+#define FEATURE_CLIPPING 0x80000U       /* A camera with a near or a far plane. */
+#define FEATURE_DEEP_TEXTURES 0x100000U /* Of 16-bit or float samples. */
 
 /* The tiers that are built. */
-#define FEATURES_SKY (FEATURE_LIGHT_SAMPLING | FEATURE_ENVIRONMENT_MAP | FEATURE_VERTEX_NORMALS)
+#define FEATURES_SKY                                                                               \
+    (FEATURE_LIGHT_SAMPLING | FEATURE_ENVIRONMENT_MAP | FEATURE_VERTEX_NORMALS | FEATURE_CLIPPING)
 #define FEATURES_DIFFUSE (FEATURES_SKY | FEATURE_SAMPLED_EMITTERS)
 #define FEATURES_SURFACE                                                                           \
     (FEATURES_SKY | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED)
@@ -35,8 +38,9 @@
 #define FEATURES_GLASS (FEATURES_LIT | FEATURE_TRANSMISSION)
 #define FEATURES_SHADOW_CATCHER (FEATURES_GLASS | FEATURE_SHADOW_CATCHER)
 #define FEATURES_LAYERED (FEATURES_GLASS | FEATURE_LAYERS)
-#define FEATURES_UNLAYERED (FEATURES_ALL & ~(FEATURE_LAYERS | FEATURE_SHADOW_CATCHER))
-#define FEATURES_ALL 0x7ffffU
+#define FEATURES_UNLAYERED                                                                         \
+    (FEATURES_ALL & ~(FEATURE_LAYERS | FEATURE_SHADOW_CATCHER | FEATURE_DEEP_TEXTURES))
+#define FEATURES_ALL 0x1fffffU
 
 /* The CPU's lockstep shader is opt-in, so that it cannot silently skip a new feature. It takes only
  * materials whose features are all in the first list, and is compiled with the second. It runs only
@@ -49,7 +53,7 @@
 #define FEATURES_BESIDE_LOCKSTEP                                                                   \
     (FEATURES_LOCKSTEP | FEATURE_CLASSIC | FEATURE_LAYERS | FEATURE_TRANSMISSION |                 \
      FEATURE_SHAPES | FEATURE_INSTANCES | FEATURE_MOTION | FEATURE_NO_BVH |                        \
-     FEATURE_SHADOW_CATCHER)
+     FEATURE_SHADOW_CATCHER | FEATURE_DEEP_TEXTURES)
 
 /* In the CPU's largest tier, rarely used functions are not inlined, and the common case of a loop
  * gets its own copy, so that rare features do not slow other scenes. On the GPU, both calls and

@@ -102,7 +102,7 @@ typedef struct KernelView {
     KernelCamera camera;
     uint32_t seed;
     uint32_t first_pixel; /* Where its layer starts in each of the film's buffers. */
-    ObjectList media;     /* The solids that the camera is inside. */
+    ObjectList solids;    /* The solids that the camera is inside. */
     bool fades_shadow;
 } KernelView;
 
@@ -156,9 +156,12 @@ typedef struct KernelScene {
     uint32_t integrator, filter;
     uint32_t max_bounces;
     uint32_t object_bits; /* Enough to hold the number of objects. */
+    /* The lowest and the highest bit of each entry of a 32-bit ObjectList. */
+    uint32_t entry_ones, entry_tops;
+    Vec2 unclipped; /* No view clips a hit that is between these distances from its camera. */
     WideBool roulette;
-    bool culls;          /* Whether the camera sees through single-sided backs. */
-    bool clips;          /* Whether any view has a clipping plane. */
+    bool culls; /* Whether the camera sees through single-sided backs. */
+    bool has_panes;
     bool has_alpha;      /* Whether any object has alpha. */
     bool has_firm_alpha; /* Blended alpha is rounded to 0 or 1, and not sampled at random. */
     KernelFilm film;

@@ -105,7 +105,7 @@ bool find_change_since_v1(HelioRenderer *renderer, const HelioRenderOptions *opt
         {options->world.background == HELIO_BACKGROUND_COLOR,
          "a background colour now passes the tone curve"},
         {buffers[FILM_UNLIT], "unlit materials now pass the tone curve"},
-        {view->media != 0 || evidence.solids_nest, "solids now nest"},
+        {view->solids != 0 || evidence.solids_nest, "solids now nest"},
         {evidence.has_decal, "a decal in a wall's plane now shows"},
         {blurs_more(renderer->scene, options), "skins, morphs and lights now have motion blur"},
         {evidence.is_clipped, "the camera's clipping planes now hold"},

@@ -30,7 +30,7 @@ typedef struct Batch {
     Query queries[BATCH_RAYS];
     Search results[BATCH_RAYS];
     Hit hits[BATCH_RAYS];
-    ObjectList media[BATCH_RAYS];
+    Media media[BATCH_RAYS];
 } Batch;
 
 static bool trace_batch(Batch *batch)
@@ -102,16 +102,20 @@ static Query aim_chord(const KernelScene *scene, const KernelObject *object, flo
 }
 
 /* Takes `media` across the hit. True if that does more than part one solid from empty space. */
-static bool cross_nests(const KernelScene *scene, const Hit *hit, ObjectList *media)
+static bool cross_nests(const KernelScene *scene, const Hit *hit, Media *media)
 {
-    if (!(scene->objects[hit->object].flags & OBJECT_SOLID))
-        return *media != 0 &&
-               vec3_max_component(scene->materials[media_material(scene, *media)].absorption) > 0;
-    if (*media == 0 && !hit_is_front(hit))
+    const KernelObject *object = &scene->objects[hit->object];
+    if (!(object->flags & OBJECT_SOLID))
+        return media->solids != 0 &&
+               vec3_max_component(scene->materials[media->material].absorption) > 0;
+    const bool enters = hit_is_front(hit);
+    if (media->solids == 0 && !enters)
         return false;
-    const Boundary boundary = boundary_of_solid(scene, *media, hit, hit_is_front(hit));
-    *media = boundary.media;
-    return boundary.eta != 0.0f;
+    const Media near = *media;
+    float eta = 0.0f;
+    *media = boundary_of_solid(scene, near, hit, object->material, enters, &eta).beyond;
+    return (enters ? near : *media).solids != 0 ||
+           (enters ? *media : near).material != object->material;
 }
 
 /* `behind` is what the ray meets if it ignores the object of `hit`. */
@@ -195,7 +199,7 @@ static bool cast_chords(Batch *batch, const CompiledScene *compiled, RayEvidence
             const uint32_t target = targets.items[hash_pair(hash_uint(round), i) % targets.count];
             batch->queries[i] =
                 aim_chord(batch->scene, &objects[target], distance, sampler_create(round, i, 0));
-            batch->media[i] = 0;
+            batch->media[i] = media_none();
         }
         batch->count = BATCH_RAYS;
         ok = follow_chords(batch, evidence);

@@ -23,7 +23,7 @@ static void trace_shadows(const CpuScene *scene, PathSlot *const *slots, uint32_
         queries[i] = path_shadow_query(&scene->kernel, &slots[i]->path);
     stream_search(scene, queries, count, true, results);
     for (uint32_t i = 0; i < count; i++)
-        path_take_visibility(&scene->kernel, &slots[i]->path, &results[i]);
+        path_take_shadow(&scene->kernel, &slots[i]->path, &results[i]);
 }
 
 static void trace_hits(const CpuScene *scene, PathSlot *const *slots, uint32_t count)
@@ -64,12 +64,10 @@ static void begin_paths(const KernelScene *scene, Lockstep *lockstep, const Grou
 {
 #ifdef LOCKSTEP_STAGES
     if (group->count >= LEAST_LOCKSTEP_PATHS && !SCENE_USES(scene, FEATURE_MOTION) &&
-        lockstep->view.camera.aperture == 0.0f) {
+        lockstep->view.camera.aperture == 0.0f && lockstep->view.solids == 0) {
         lockstep->count = group->count;
         LOCKSTEP_STAGES.begin_paths(scene, lockstep);
         transpose_slots(lockstep, group, INTO_ROWS);
-        for (uint32_t i = 0; i < group->count; i++)
-            group->slots[i]->path.media = lockstep->view.media;
         return;
     }
 #endif

@@ -11,9 +11,9 @@ HELIO_KERNEL bool hit_suits_lockstep(const KernelScene *scene, const PathSlot *s
 {
     const KernelObject *object = &scene->objects[slot->hit.object];
     const Path *path = &slot->path;
-    return scene->materials[object->material].suits_lockstep && path->media == 0 &&
-           path->culled == 0 && path_crossings(path) == 0 &&
-           path_bounce(path) < scene->max_bounces && !path_skips_hit(scene, path, &slot->hit);
+    return scene->materials[object->material].suits_lockstep && !path_is_in_solid(path) &&
+           path_crossings(path) == 0 && path_bounce(path) < scene->max_bounces &&
+           path_sight(scene, path, &slot->hit).kind == SIGHT_SEEN;
 }
 
 static void transpose_slots(Lockstep *lockstep, const Group *group, Way way)

@@ -68,6 +68,6 @@ static void shade_escapes(const KernelScene *scene, Lockstep *lockstep, const Gr
     for (uint32_t lane = 0; lane < group->count; lane++) {
         PathSlot *slot = group->slots[lane];
         const EnvironmentValue value = LOAD(lockstep->skies, lane).value;
-        path_shade_miss(scene, &slot->path, &slot->hit, &value);
+        path_shade_miss(scene, &slot->path, &value);
     }
 }

@@ -61,7 +61,7 @@ static void shade_slots(const KernelScene *scene, Lockstep *lockstep, PathSlot *
             if (path_needs_sky_map(scene, &slot->path))
                 escapes.slots[escapes.count++] = slot;
             else
-                path_shade_miss(scene, &slot->path, &slot->hit, NULL);
+                path_shade_miss(scene, &slot->path, NULL);
         } else if (has_plain_hits && hit_suits_lockstep(scene, slot)) {
             prefetch_vertices(scene, &slot->hit);
             hits.slots[hits.count++] = slot;

@@ -65,7 +65,6 @@ typedef enum PoolField {
 typedef struct PathPool {
     Vec4 *fields;
     uint32_t capacity;
-    bool has_glass;
 } PathPool;
 
 typedef struct Wave {
@@ -81,7 +80,7 @@ typedef struct Wave {
 /* The kernels of one subset of features. Each takes a GpuScene, a Batch and a Wave. */
 typedef struct GpuTier {
     uint32_t features;
-    const void *wave_begin, *wave_trace, *wave_shade;
+    const void *wave_begin, *wave_trace, *wave_pass_panes, *wave_shade;
     const void *megakernel;  /* This and the next may be NULL. A larger tier then stands in. */
     const void *train_cache; /* A pixel kernel. */
 } GpuTier;

@@ -14,7 +14,7 @@
 HELIO_KERNEL void advance_path(const GpuScene *scene, Path *path, const Search *search, Hit *held)
 {
     if (path->state & PATH_NEEDS_SHADOW) {
-        path_take_visibility(&scene->kernel, path, search);
+        path_take_shadow(&scene->kernel, path, search);
     } else {
         if (path->state & PATH_NEEDS_HIT)
             *held = search_hit(search);

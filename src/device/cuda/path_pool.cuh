@@ -14,24 +14,27 @@ typedef struct PoolResult {
     uint32_t hit_object, visibility, light_triangle, hit_contact;
 } PoolResult;
 
-#define POOL_HAS_PANE 0x100U /* These are added to the visibility. */
-#define POOL_HAS_MORE_PANES 0x200U
-
-/* What only scenes with FEATURE_TRANSMISSION store. */
-typedef struct PoolGlass {
-    alignas(16) ObjectList media;
-    float travelled;
-    uint32_t pane_object;
-} PoolGlass;
-
-HELIO_KERNEL PoolGlass *pool_glass(const PathPool *pool, uint32_t slot)
-{
-    return (PoolGlass *)pool_field(pool, POOL_GLASS, slot);
-}
-
 HELIO_KERNEL PoolResult *pool_result(const PathPool *pool, uint32_t slot)
 {
     return (PoolResult *)pool_field(pool, POOL_RESULT, slot);
+}
+
+/* Above the visibility in its word are these flags, and then the pane's object. */
+#define POOL_VISIBILITY_BITS 0x3U
+#define POOL_HAS_PANE 0x4U
+#define POOL_HAS_MORE_PANES 0x8U
+#define POOL_PANE_SHIFT 4
+
+/* The field for paths that are in a solid or beyond a pane. No other path stores it. */
+typedef struct PoolGlass {
+    alignas(16) ObjectList solids;
+    uint32_t material;
+    float travelled;
+} PoolGlass;
+
+HELIO_KERNEL bool state_has_glass(uint32_t state)
+{
+    return KERNEL_HAS(FEATURE_TRANSMISSION) && (state & (PATH_IN_SOLID | PATH_BEYOND_PANE));
 }
 
 HELIO_KERNEL uint32_t pool_state(const PathPool *pool, uint32_t slot)
@@ -72,33 +75,25 @@ HELIO_KERNEL Hit pool_load_hit(const PathPool *pool, uint32_t slot)
 
 HELIO_KERNEL void pool_store_visibility(const PathPool *pool, uint32_t slot, const Search *search)
 {
-    uint32_t visibility = search->visibility;
-    if (KERNEL_HAS(FEATURE_TRANSMISSION) && search->pane.object != NO_INDEX) {
+    uint32_t word = search->visibility;
+    if (search_found_pane(search)) {
         *pool_field(pool, POOL_PANE, slot) = hit_place(&search->pane);
-        pool_glass(pool, slot)->pane_object = search->pane.object;
-        visibility |= POOL_HAS_PANE | (search->has_more_panes ? POOL_HAS_MORE_PANES : 0U);
+        word |= POOL_HAS_PANE | (search->has_more_panes ? POOL_HAS_MORE_PANES : 0U) |
+                search->pane.object << POOL_PANE_SHIFT;
     }
-    pool_result(pool, slot)->visibility = visibility;
+    pool_result(pool, slot)->visibility = word;
 }
 
-/* Fills only what path_take_visibility reads. */
-HELIO_KERNEL Search pool_load_visibility(const PathPool *pool, uint32_t slot)
+/* Fills only what path_pass_pane reads. */
+HELIO_KERNEL Search pool_load_pane(const PathPool *pool, uint32_t slot)
 {
-    const uint32_t visibility = pool_result(pool, slot)->visibility;
+    const uint32_t word = pool_result(pool, slot)->visibility;
     Search search = {};
-    search.visibility = (uint8_t)visibility;
-    search.has_more_panes = visibility & POOL_HAS_MORE_PANES;
-    search.pane = hit_none(0.0f);
-    if (KERNEL_HAS(FEATURE_TRANSMISSION) && (visibility & POOL_HAS_PANE))
-        search.pane = hit_at_place(*pool_field(pool, POOL_PANE, slot),
-                                   pool_glass(pool, slot)->pane_object, NO_FACE);
+    search.visibility = word & POOL_VISIBILITY_BITS;
+    search.has_more_panes = word & POOL_HAS_MORE_PANES;
+    search.pane =
+        hit_at_place(*pool_field(pool, POOL_PANE, slot), word >> POOL_PANE_SHIFT, NO_FACE);
     return search;
-}
-
-/* A path is partway through the lights only while it has no next ray. */
-HELIO_KERNEL bool state_is_partway(uint32_t state)
-{
-    return (state & (PATH_NEEDS_SHADING | PATH_NEEDS_HIT)) == PATH_NEEDS_SHADING;
 }
 
 HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *path, const Hit *hit)
@@ -108,10 +103,12 @@ HELIO_KERNEL void pool_store(const PathPool *pool, uint32_t slot, const Path *pa
         vec4(path->ray.direction, float_from_bits(path->state));
     *pool_field(pool, POOL_THROUGHPUT, slot) = vec4(path->throughput, path->scatter_pdf);
     *pool_field(pool, POOL_RADIANCE, slot) = vec4(path->radiance, float_from_bits(path->culled));
-    if (KERNEL_HAS(FEATURE_TRANSMISSION) && pool->has_glass)
-        *pool_glass(pool, slot) = {path->media, path_travelled(path), NO_INDEX};
+    if (state_has_glass(path->state))
+        *(PoolGlass *)pool_field(pool, POOL_GLASS, slot) = {path->media.solids,
+                                                            path->media.material, path->travelled};
+    /* The two share a word: a path is partway through the lights only while it has no next ray. */
     const uint32_t lighting =
-        state_is_partway(path->state) ? path->light_step : path->receiver_word;
+        (path->state & PATH_NEEDS_SHADING) ? path->light_step : path->receiver_word;
     *(uint4 *)pool_field(pool, POOL_SAMPLER, slot) =
         make_uint4(path->pixel, path->sampler.pixel_seed, path->sampler.reversed_index, lighting);
     if (path_is_on_catcher(path))
@@ -140,7 +137,7 @@ HELIO_KERNEL void pool_load(const PathPool *pool, uint32_t slot, Path *path)
     path->pixel = sampler.x;
     path->sampler.pixel_seed = sampler.y;
     path->sampler.reversed_index = sampler.z;
-    const bool is_partway = state_is_partway(path->state);
+    const bool is_partway = path->state & PATH_NEEDS_SHADING;
     path->light_step = is_partway ? sampler.w : 0;
     path->receiver_word = is_partway ? 0 : sampler.w;
     path->ray.origin = vec4_xyz(origin);
@@ -153,9 +150,10 @@ HELIO_KERNEL void pool_load(const PathPool *pool, uint32_t slot, Path *path)
     path->culled = 0;
     if (path->state & PATH_RESTARTED)
         path->culled = float_to_bits(pool_field(pool, POOL_RADIANCE, slot)->w);
-    const PoolGlass glass =
-        KERNEL_HAS(FEATURE_TRANSMISSION) && pool->has_glass ? *pool_glass(pool, slot) : PoolGlass{};
-    path->media = glass.media;
+    PoolGlass glass = {};
+    if (state_has_glass(path->state))
+        glass = *(const PoolGlass *)pool_field(pool, POOL_GLASS, slot);
+    path->media = {glass.solids, glass.material};
     path->travelled = glass.travelled;
     if (path_is_on_catcher(path))
         path->catcher = *(const CatcherTally *)pool_field(pool, POOL_CATCHER, slot);

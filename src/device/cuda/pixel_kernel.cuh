@@ -28,8 +28,6 @@ static __global__ void pixel_kernel(const __grid_constant__ GpuScene scene,
         uint32_t rays = 0;
         if (has_step)
             rays = pixel_kernel_tracing_step(&scene.kernel, &args, kind, thread_index());
-        for (uint32_t reach = WARP_SIZE / 2; reach > 0; reach /= 2)
-            rays += __shfl_down_sync(ALL_LANES, rays, reach);
-        warp_report_rays(scene.counters, rays);
+        warp_report_lanes_rays(scene.counters, rays);
     }
 }

@@ -155,9 +155,8 @@ static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
                       run->error))
         return false;
     run->wave = (Wave){
-        .pool = {scratch[SCRATCH_POOL].address, capacity, has_glass},
-        .survivors = {scratch[compacts ? SCRATCH_SURVIVORS : SCRATCH_POOL].address, capacity,
-                      has_glass},
+        .pool = {scratch[SCRATCH_POOL].address, capacity},
+        .survivors = {scratch[compacts ? SCRATCH_SURVIVORS : SCRATCH_POOL].address, capacity},
         .order = sorts ? scratch[SCRATCH_ORDER].address : NULL,
         .bucket_ends = scratch[SCRATCH_BUCKETS].address,
     };
@@ -177,9 +176,12 @@ static bool run_bounce(BatchRun *run)
 {
     const GpuTier *tier = run->tier->kernels;
     const Wave *wave = &run->wave;
+    const KernelScene *kernel = &run->scene.kernel;
+    const bool has_panes = kernel->has_panes || kernel->film.glass_shadow;
     return clear_counters(run) &&
            launch_stage(run, tier->wave_begin, wave->count - wave->first_new) &&
            launch_persistent(run, tier->wave_trace, 2 * (uint64_t)wave->first_new) &&
+           (!has_panes || launch_stage(run, tier->wave_pass_panes, wave->first_new)) &&
            (!wave->order || sort_by_material(run)) &&
            launch_stage(run, tier->wave_shade, wave->count) && collect_counters(run);
 }

@@ -28,6 +28,12 @@ ENTRY_POINT(wave_trace, TRACE_REGISTERS)
     run_wave_trace(&scene, &wave);
 }
 
+ENTRY_POINT(wave_pass_panes, SHADE_REGISTERS)
+{
+    if (KERNEL_HAS(FEATURE_TRANSMISSION))
+        run_wave_pass_panes(&scene, &wave);
+}
+
 ENTRY_POINT(wave_shade, SHADE_REGISTERS)
 {
     run_wave_shade(&scene, &wave);
@@ -37,6 +43,7 @@ const GpuTier TIER = {
     KERNEL_FEATURES,
     (const void *)JOIN(TIER, wave_begin),
     (const void *)JOIN(TIER, wave_trace),
+    (const void *)JOIN(TIER, wave_pass_panes),
     (const void *)JOIN(TIER, wave_shade),
 #if MEGAKERNEL_REGISTERS > 0
     (const void *)JOIN(TIER, megakernel),

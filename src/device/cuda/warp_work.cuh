@@ -74,6 +74,15 @@ HELIO_KERNEL void warp_report_rays(GpuCounters *counters, uint32_t rays)
         atomicAdd(&counters->rays, (unsigned long long)rays);
 }
 
+/* The whole warp calls this, each lane with its own count. */
+HELIO_KERNEL void warp_report_lanes_rays(GpuCounters *counters, uint32_t rays)
+{
+    for (uint32_t reach = WARP_SIZE / 2; reach > 0; reach /= 2)
+        rays += __shfl_down_sync(ALL_LANES, rays, reach);
+    if (rays != 0)
+        warp_report_rays(counters, rays);
+}
+
 HELIO_KERNEL uint32_t divide(uint32_t number, Divisor divisor)
 {
     return (uint32_t)__umul64hi((uint64_t)number + 1, divisor.inverse);

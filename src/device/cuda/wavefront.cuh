@@ -30,7 +30,7 @@ HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, cons
     wave_trace_camera_ray(scene, &path, &hit);
     if (path.state != 0 && hit.object == NO_INDEX &&
         !SCENE_USES(&scene->kernel, FEATURE_SHADOW_CATCHER)) {
-        path_shade_miss(&scene->kernel, &path, &hit, NULL);
+        path_shade_miss(&scene->kernel, &path, NULL);
         path_finish(&scene->kernel, &path);
         path.state = 0;
     }
@@ -48,8 +48,7 @@ HELIO_KERNEL bool wave_start_ray(const GpuScene *scene, const Wave *wave, uint32
     const uint32_t slot = is_shadow ? item - wave->first_new : item;
     Path path;
     pool_load(&wave->pool, slot, &path);
-    const bool has_hit = KERNEL_HAS(FEATURE_TRANSMISSION) && (path.state & PATH_NEEDS_SHADING);
-    if (!(path.state & (is_shadow ? PATH_NEEDS_SHADOW : PATH_NEEDS_HIT)) || (has_hit && !is_shadow))
+    if (!(path.state & (is_shadow ? PATH_NEEDS_SHADOW : PATH_NEEDS_HIT)))
         return false;
     Query query = path_hit_query(&scene->kernel, &path);
     if (is_shadow) {
@@ -97,21 +96,40 @@ HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
     warp_report_rays(scene->counters, rays);
 }
 
+/* Dims the shadow rays that met panes. It is a kernel of its own, so that shading holds only one
+ * copy of the materials' code, and a scene with no panes never runs it. */
+HELIO_KERNEL void run_wave_pass_panes(const GpuScene *scene, const Wave *wave)
+{
+    const PathPool *pool = &wave->pool;
+    const uint32_t slot = thread_index();
+    uint32_t rays = 0;
+    if (slot < wave->first_new && (pool_result(pool, slot)->visibility & POOL_HAS_PANE) &&
+        (pool_state(pool, slot) & PATH_NEEDS_SHADOW)) {
+        Path path;
+        pool_load(pool, slot, &path);
+        pool_load_shadow(pool, slot, &path.shadow);
+        Search search = pool_load_pane(pool, slot);
+        for (; path_pass_pane(&scene->kernel, &path, &search); rays++) {
+            const Query query = path_shadow_query(&scene->kernel, &path);
+            search = traversal_search(scene, &query, true);
+        }
+        *pool_field(pool, POOL_SHADOW_LIGHT, slot) =
+            vec4(path.shadow.contribution, path.shadow.clear_weight);
+    }
+    warp_report_lanes_rays(scene->counters, rays);
+}
+
 HELIO_KERNEL void wave_shade_path(const GpuScene *scene, const PathPool *pool, uint32_t slot,
                                   Path *path, Hit *hit)
 {
     if (path->state & PATH_NEEDS_SHADOW) {
         pool_load_shadow(pool, slot, &path->shadow);
-        const Search search = pool_load_visibility(pool, slot);
-        path_take_visibility(&scene->kernel, path, &search);
+        path_take_visibility(&scene->kernel, path,
+                             pool_result(pool, slot)->visibility & POOL_VISIBILITY_BITS);
     }
-    if (path->state & (PATH_NEEDS_HIT | PATH_NEEDS_SHADING)) {
+    if (path->state & PATH_BUSY) {
         *hit = pool_load_hit(pool, slot);
-        /* While the shadow ray passes more panes, the hit waits with both flags set. */
-        if (KERNEL_HAS(FEATURE_TRANSMISSION) && (path->state & PATH_NEEDS_SHADOW))
-            path->state |= PATH_NEEDS_SHADING;
-        else
-            path_shade(&scene->kernel, path, hit);
+        path_shade(&scene->kernel, path, hit);
     }
     if (!(path->state & PATH_BUSY))
         path_finish(&scene->kernel, path);

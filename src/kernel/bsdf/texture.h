@@ -170,7 +170,7 @@ HELIO_KERNEL Vec4 texture_sample(const KernelScene *scene, const KernelMaterial 
         texel_pair(vec3_dot(texture.to_u, place), texture.width, texture.wrap_u, texture.nearest);
     const TexelPair y =
         texel_pair(vec3_dot(texture.to_v, place), texture.height, texture.wrap_v, texture.nearest);
-    if (KERNEL_HAS(FEATURE_LAYERS) && texture.texel_words > 1)
+    if (KERNEL_HAS(FEATURE_DEEP_TEXTURES) && texture.texel_words > 1)
         return texture_filter_deep(scene, &scene->textures[index], slot, x, y);
     const FourFloats upper =
         four_floats_mix(texture_texel(scene, &texture, x.first, y.first),

@@ -3,11 +3,19 @@
 #pragma once
 
 #include "kernel/camera/camera.h"
-#include "kernel/geometry/surface.h"
+#include "kernel/film/window.h"
 
 HELIO_KERNEL bool hit_is_culled(const KernelScene *scene, uint32_t object_flags, const Hit *hit)
 {
     return (object_flags & OBJECT_SINGLE_SIDED) && scene->culls && !hit_is_front(hit);
+}
+
+/* A quick test, which needs no camera. `is_fresh` says that the ray still starts at one. */
+HELIO_KERNEL bool hit_may_be_clipped(const KernelScene *scene, const Hit *hit, bool is_fresh)
+{
+    if (!SCENE_USES(scene, FEATURE_CLIPPING))
+        return false;
+    return !is_fresh || hit->distance < scene->unclipped.x || hit->distance > scene->unclipped.y;
 }
 
 typedef struct Clipping {
@@ -29,17 +37,38 @@ HELIO_KERNEL Clipping camera_clip(const KernelScene *scene, const KernelCamera *
     return clipping;
 }
 
-/* Applies the clipping planes to a ray's hit, which becomes a miss if it is too far. If it is too
- * near, this moves the ray to the near plane and returns true. `is_fresh` says that the ray still
- * starts at the camera: the near plane is passed only once, however its position was rounded. */
-HELIO_KERNEL bool camera_clip_hit(const KernelScene *scene, const KernelCamera *camera, Ray *ray,
-                                  Hit *hit, bool is_fresh)
+typedef enum SightKind {
+    SIGHT_SEEN,
+    SIGHT_TOO_FAR, /* The ray meets nothing. */
+    SIGHT_TOO_NEAR,
+    SIGHT_CULLED,
+} SightKind;
+
+typedef struct Sight {
+    SightKind kind;
+    float advance; /* For the last two kinds, how far along the ray to begin again. */
+} Sight;
+
+/* What a pixel's camera makes of a hit on an object. Only a fresh ray can be too near, so the near
+ * plane is passed once, however its position was rounded. */
+HELIO_KERNEL Sight sight_of_hit(const KernelScene *scene, uint32_t pixel, const Ray *ray,
+                                const Hit *hit, uint32_t object_flags, bool is_fresh)
 {
-    const Clipping clipping = camera_clip(scene, camera, ray, hit);
-    if (clipping.is_too_far)
-        *hit = hit_none(FAR_AWAY);
-    if (!clipping.is_too_near || !is_fresh)
-        return false;
-    ray->origin = vec3_add_scaled(ray->origin, ray->direction, clipping.to_near_plane);
-    return true;
+    Sight sight = {SIGHT_SEEN, 0.0f};
+    if (hit_may_be_clipped(scene, hit, is_fresh)) {
+        const Clipping clipping = camera_clip(scene, camera_of_pixel(scene, pixel), ray, hit);
+        sight.advance = clipping.to_near_plane;
+        if (clipping.is_too_far || (clipping.is_too_near && is_fresh)) {
+            sight.kind = clipping.is_too_far ? SIGHT_TOO_FAR : SIGHT_TOO_NEAR;
+            return sight;
+        }
+    }
+    if (hit_is_culled(scene, object_flags, hit)) {
+        /* A culled back's rank puts its hit beyond it. The rest allows for the origin's rounding.
+         */
+        sight.kind = SIGHT_CULLED;
+        sight.advance =
+            fmaf(vec3_max_component(vec3_abs(ray->origin)), 8.0f * ROUNDOFF, hit->distance);
+    }
+    return sight;
 }

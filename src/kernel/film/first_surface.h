@@ -22,13 +22,13 @@ HELIO_KERNEL Hit first_hit(const KernelScene *scene, uint32_t pixel, Ray *ray, u
 {
     for (bool is_fresh = true;; is_fresh = false) {
         const Query query = {*ray, hit_none(FAR_AWAY), alpha_seed, 0, 0};
-        Hit hit = trace_closest(scene, &query);
-        if (scene->clips && hit.object != NO_INDEX &&
-            camera_clip_hit(scene, camera_of_pixel(scene, pixel), ray, &hit, is_fresh))
-            continue;
-        if (hit.object == NO_INDEX || !hit_is_culled(scene, scene->objects[hit.object].flags, &hit))
+        const Hit hit = trace_closest(scene, &query);
+        if (hit.object == NO_INDEX)
             return hit;
-        const Surface surface = surface_at(scene, &scene->objects[hit.object], ray, &hit);
-        ray->origin = surface_far_side(&surface);
+        const Sight sight =
+            sight_of_hit(scene, pixel, ray, &hit, scene->objects[hit.object].flags, is_fresh);
+        if (sight.kind == SIGHT_SEEN || sight.kind == SIGHT_TOO_FAR)
+            return sight.kind == SIGHT_SEEN ? hit : hit_none(FAR_AWAY);
+        ray->origin = vec3_add_scaled(ray->origin, ray->direction, sight.advance);
     }
 }

@@ -19,11 +19,10 @@ HELIO_KERNEL ObjectList object_list_add(const KernelScene *scene, ObjectList lis
     return list << scene->object_bits | (object + 1);
 }
 
-HELIO_KERNEL bool object_list_has(const KernelScene *scene, uint32_t list, uint32_t object)
+/* Traversal calls this, so it tests all entries at once and has no branch. An entry that matches
+ * becomes zero, and subtracting 1 from each entry then sets the top bit of that one. */
+HELIO_KERNEL WideBool object_list_has(const KernelScene *scene, uint32_t list, uint32_t object)
 {
-    for (; list != 0; list >>= scene->object_bits) {
-        if (object_list_newest(scene, list) == object)
-            return true;
-    }
-    return false;
+    const uint32_t differences = list ^ (object + 1) * scene->entry_ones;
+    return (differences - scene->entry_ones) & ~differences & scene->entry_tops;
 }

@@ -56,7 +56,8 @@ typedef struct Query {
     Hit limit;
     uint32_t alpha_seed; /* Decides which half-transparent surfaces this ray passes. */
     uint32_t ignored;    /* An ObjectList of single-sided objects that this ray cannot hit. */
-    uint32_t passable; /* A shadow ray passes objects with this flag, and reports them as panes. */
+    uint32_t passable; /* Only for a shadow ray. It passes objects with this flag, and reports them
+                          as panes. */
 } Query;
 
 HELIO_KERNEL Hit hit_none(float distance)

@@ -11,11 +11,12 @@ typedef struct Search {
     Hit best; /* The closest hit so far. It starts as the query's limit. */
     uint32_t alpha_seed, ignored, passable;
     bool is_shadow;
-    uint8_t visibility; /* For a shadow ray. Once it is blocked, the traversal can stop. */
+    uint32_t visibility; /* For a shadow ray. Once it is blocked, the traversal can stop. */
     /* The rest need FEATURE_TRANSMISSION. A shadow ray keeps the farthest pane that it passes. */
-    bool has_more_panes;
+    WideBool has_more_panes;
     Hit pane;
-    /* Any other ray keeps the two nearest faces of solids, each below the bits of its distance. */
+    /* Any other ray keeps the two nearest faces of solids that were in a near tie, each below the
+     * bits of its distance. */
     uint64_t first_face, second_face;
     float origin_size; /* The largest coordinate of the ray's origin. */
 } Search;
@@ -91,35 +92,50 @@ HELIO_KERNEL void search_note_face(Search *search, const Hit *hit)
         search->first_face = entry;
 }
 
-HELIO_KERNEL bool search_wants_face(const Search *search, uint32_t object_flags)
+/* Whether a hit may touch the closest one so far. Few do, so only those are looked at further. Of
+ * two faces that touch in the end, the later to be offered always passes this test. */
+HELIO_KERNEL bool search_is_near_tie(const Search *search, const Hit *hit)
 {
-    return KERNEL_HAS(FEATURE_TRANSMISSION) && (object_flags & OBJECT_SOLID) && !search->is_shadow;
+    return KERNEL_HAS(FEATURE_TRANSMISSION) && !search->is_shadow &&
+           fabsf(hit->distance - search->best.distance) <=
+               contact_slack(search->origin_size, hit->distance) * 2.0f;
 }
 
-HELIO_KERNEL bool search_wants(const KernelScene *scene, const Search *search, const Hit *hit,
-                               uint32_t object_flags)
+HELIO_KERNEL bool search_wants(const KernelScene *scene, const Search *search, const Hit *hit)
 {
-    if (search_wants_face(search, object_flags))
-        return hit->distance <= search_reach(search);
-    return hit_precedes(hit, &search->best) &&
-           !object_list_has(scene, search->ignored, hit->object);
+    const bool matters = hit_precedes(hit, &search->best) | search_is_near_tie(search, hit);
+    return matters & !object_list_has(scene, search->ignored, hit->object);
 }
 
-HELIO_KERNEL void search_accept(Search *search, const Hit *hit, uint32_t object_flags)
+HELIO_KERNEL void search_note_tie(const KernelScene *scene, Search *search, const Hit *hit,
+                                  uint32_t object_flags)
 {
-    if (search_wants_face(search, object_flags)) {
+    const Hit *best = &search->best;
+    if (object_flags & OBJECT_SOLID)
         search_note_face(search, hit);
-        if (!hit_precedes(hit, &search->best))
-            return;
+    if (best->object != NO_INDEX && (scene->objects[best->object].flags & OBJECT_SOLID))
+        search_note_face(search, best);
+}
+
+/* Traversal runs this at nearly every step of a warp, so all that is rare shares one branch. */
+HELIO_KERNEL void search_accept(const KernelScene *scene, Search *search, const Hit *hit,
+                                uint32_t object_flags)
+{
+    const bool is_shadowless = KERNEL_HAS(FEATURE_SHADOWLESS) && (object_flags & OBJECT_SHADOWLESS);
+    const bool is_pane =
+        KERNEL_HAS(FEATURE_TRANSMISSION) && (object_flags & search->passable) && !is_shadowless;
+    const bool is_tie = search_is_near_tie(search, hit);
+    if (is_pane | is_tie) {
+        if (is_pane)
+            search_note_pane(search, hit);
+        else
+            search_note_tie(scene, search, hit, object_flags);
     }
-    if (!search->is_shadow)
+    if (!search->is_shadow && (!is_tie || hit_precedes(hit, &search->best)))
         search->best = *hit;
-    else if (KERNEL_HAS(FEATURE_SHADOWLESS) && (object_flags & OBJECT_SHADOWLESS))
-        search->visibility = (uint8_t)max_uint(search->visibility, VISIBILITY_CROSSED);
-    else if (KERNEL_HAS(FEATURE_TRANSMISSION) && (object_flags & search->passable))
-        search_note_pane(search, hit);
-    else
-        search->visibility = VISIBILITY_BLOCKED;
+    if (search->is_shadow && !is_pane)
+        search->visibility = is_shadowless ? max_uint(search->visibility, VISIBILITY_CROSSED)
+                                           : (uint32_t)VISIBILITY_BLOCKED;
 }
 
 HELIO_KERNEL bool has_alpha(uint32_t object_flags)
@@ -130,14 +146,14 @@ HELIO_KERNEL bool has_alpha(uint32_t object_flags)
 HELIO_KERNEL void search_offer_triangle(const KernelScene *scene, Search *search, const Hit *hit,
                                         uint32_t object_flags)
 {
-    if (!search_wants(scene, search, hit, object_flags))
+    if (!search_wants(scene, search, hit))
         return;
     if (has_alpha(object_flags)) {
         const SurfacePaint paint = triangle_paint(scene, object_flags, hit);
         if (!search_stops_at(scene, search, hit, &paint, hit->triangle))
             return;
     }
-    search_accept(search, hit, object_flags);
+    search_accept(scene, search, hit, object_flags);
 }
 
 HELIO_KERNEL void search_shape(const KernelScene *scene, Search *search, const Ray *ray,
@@ -154,7 +170,7 @@ HELIO_KERNEL void search_shape(const KernelScene *scene, Search *search, const R
         Hit hit = hit_none(0.0f);
         hit.object = object_index;
         if (!span_end(&span, end == 0 && span.enter > 0.0f, object.flags, &hit) ||
-            !search_wants(scene, search, &hit, object.flags))
+            !search_wants(scene, search, &hit))
             return;
         if (has_alpha(object.flags)) {
             const ShapePoint point = shape_point_of_hit(object.geometry, &local, &hit);
@@ -162,7 +178,7 @@ HELIO_KERNEL void search_shape(const KernelScene *scene, Search *search, const R
             if (!search_stops_at(scene, search, &hit, &paint, end))
                 continue;
         }
-        search_accept(search, &hit, object.flags);
+        search_accept(scene, search, &hit, object.flags);
     }
 }
 

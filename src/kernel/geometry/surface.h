@@ -27,7 +27,9 @@ typedef struct Surface {
      * normals imply. It is 0 unless that surface is on the ray's side. */
     float bulge;
     float wavelength; /* In nanometres, once the path has been narrowed to one; otherwise 0. */
-    float eta;        /* As in Boundary. */
+    /* On a solid: the far side's index of refraction over the near side's. It is 0 if the face just
+     * parts its own material from empty space. */
+    float eta;
     uint32_t passage;
     float clearance; /* How far off the surface a ray must start so as not to hit it again. */
     float area;      /* Set only for a triangle. */

@@ -113,7 +113,7 @@ HELIO_KERNEL uint32_t cache_train_path(const KernelScene *scene, const CacheArgs
         while (vertices.count > 0 && (path.state & PATH_NEEDS_SHADOW)) {
             const Query shadow = path_shadow_query(scene, &path);
             const Search search = trace_query(scene, &shadow, true);
-            path_take_visibility(scene, &path, &search);
+            path_take_shadow(scene, &path, &search);
             training_collect(&vertices, &path);
             rays++;
         }

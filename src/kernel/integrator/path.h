@@ -24,10 +24,11 @@
 #define PATH_BLURRED 0x200U /* It has scattered from a lobe that is not a delta. */
 #define PATH_THROUGH_GLASS 0x400U /* It has been transmitted by glass, and done nothing else. */
 #define PATH_BEYOND_PANE 0x800U   /* Its ray has passed a pane, as a shadow ray could have. */
+#define PATH_IN_SOLID 0x1000U
 /* Above the flags are two counts: of the surfaces that it went straight through, and of all its
  * scattering events, those included. */
-#define PATH_CROSSING_SHIFT 12
-#define PATH_MOST_CROSSINGS 127U
+#define PATH_CROSSING_SHIFT 13
+#define PATH_MOST_CROSSINGS 63U
 #define PATH_BOUNCE_SHIFT 19
 
 /* Russian roulette spares the first bounce, which carries most of the light, and then keeps a
@@ -66,8 +67,24 @@ typedef struct Path {
     CatcherTally catcher; /* Set only with PATH_ON_CATCHER. */
     /* With PATH_BEYOND_PANE, the distance from where the ray was scattered to its origin. */
     float travelled;
-    ObjectList media; /* The solids that `ray` is inside. It needs FEATURE_TRANSMISSION. */
+    Media media; /* Set only with PATH_IN_SOLID. */
 } Path;
+
+HELIO_KERNEL bool path_is_in_solid(const Path *path)
+{
+    return KERNEL_HAS(FEATURE_TRANSMISSION) && (path->state & PATH_IN_SOLID);
+}
+
+HELIO_KERNEL Media path_media(const Path *path)
+{
+    return path_is_in_solid(path) ? path->media : media_none();
+}
+
+HELIO_KERNEL void path_set_media(Path *path, Media media)
+{
+    path->media = media;
+    path->state = (path->state & ~PATH_IN_SOLID) | (media.solids != 0 ? PATH_IN_SOLID : 0U);
+}
 
 HELIO_KERNEL void path_begin(const KernelScene *scene, const KernelView *view, Path *path,
                              uint32_t x, uint32_t y, uint32_t sample)
@@ -80,8 +97,8 @@ HELIO_KERNEL void path_begin(const KernelScene *scene, const KernelView *view, P
     path->radiance = vec3_splat(0.0f);
     path->scatter_pdf = 0.0f;
     path->culled = 0;
-    if (KERNEL_HAS(FEATURE_TRANSMISSION))
-        path->media = view->media;
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && view->solids != 0)
+        path_set_media(path, media_of_solids(scene, view->solids));
     path->light_step = 0;
     path->receiver_word = 0;
 }
@@ -189,10 +206,9 @@ HELIO_KERNEL bool hit_is_dark(const KernelScene *scene, const KernelObject *obje
 
 HELIO_KERNEL void path_absorb(const KernelScene *scene, Path *path, float distance)
 {
-    if (KERNEL_HAS(FEATURE_TRANSMISSION) && path->media != 0)
+    if (path_is_in_solid(path))
         path->throughput =
-            vec3_mul(path->throughput,
-                     medium_transmittance(scene, media_material(scene, path->media), distance));
+            vec3_mul(path->throughput, medium_transmittance(scene, path->media.material, distance));
 }
 
 HELIO_KERNEL float path_travelled(const Path *path)
@@ -231,8 +247,8 @@ HELIO_KERNEL void path_add_emission(const KernelScene *scene, Path *path,
  * FEATURE_TRANSMISSION read it. */
 typedef struct Crossing {
     uint32_t object_flags;
-    float distance; /* To the hit. */
-    Boundary boundary;
+    float distance;    /* To the hit. */
+    Boundary boundary; /* Set only for a solid. */
 } Crossing;
 
 /* This also sets the surface's relative index of refraction. */
@@ -240,16 +256,14 @@ HELIO_KERNEL Crossing path_find_crossing(const KernelScene *scene, Path *path,
                                          const KernelObject *object, Surface *surface,
                                          const Hit *hit)
 {
-    const bool has_media = KERNEL_HAS(FEATURE_TRANSMISSION);
-    Crossing crossing = {object->flags, hit->distance,
-                         boundary_within(has_media ? path->media : 0)};
-    if (!has_media || !(object->flags & OBJECT_SOLID))
+    Crossing crossing = {object->flags, hit->distance, {media_none(), NO_INDEX}};
+    if (!KERNEL_HAS(FEATURE_TRANSMISSION) || !(object->flags & OBJECT_SOLID))
         return crossing;
     /* The back of a solid is met only from inside it, however the path got there. */
-    if (!surface->from_front && path->media == 0)
-        path->media = media_cross(scene, 0, hit->object, true);
-    crossing.boundary = boundary_of_solid(scene, path->media, hit, surface->from_front);
-    surface->eta = crossing.boundary.eta;
+    if (!surface->from_front && !path_is_in_solid(path))
+        path_set_media(path, media_of_one(hit->object, object->material));
+    crossing.boundary = boundary_of_solid(scene, path_media(path), hit, object->material,
+                                          surface->from_front, &surface->eta);
     return crossing;
 }
 
@@ -273,9 +287,10 @@ HELIO_KERNEL bool path_queue_shadow(const KernelScene *scene, Path *path, const 
 {
     Vec3 contribution = vec3_mul(path->throughput, reflected);
     if (KERNEL_HAS(FEATURE_TRANSMISSION) && light->limit.distance < FAR_AWAY) {
-        const bool crosses = direction_crosses(surface, light->ray.direction);
+        const bool changes_media = (crossing->object_flags & OBJECT_SOLID) &&
+                                   direction_crosses(surface, light->ray.direction);
         const uint32_t medium =
-            media_material(scene, crosses ? crossing->boundary.media : path->media);
+            changes_media ? crossing->boundary.beyond.material : path_media(path).material;
         contribution =
             vec3_mul(contribution, medium_transmittance(scene, medium, light->limit.distance));
     }
@@ -303,18 +318,6 @@ HELIO_KERNEL Receiver shading_receiver(const KernelScene *scene, const Shading *
 HELIO_KERNEL SampleBits path_light_bits(const Path *path)
 {
     return sampler_bits(path->sampler, path_bounce(path), SAMPLE_LIGHT);
-}
-
-/* No scattered ray can find an emitter that the path ignores, so light sampling takes all of its
- * light. Such a path is never shaded in lockstep, where the loop could not be vectorized. */
-HELIO_KERNEL bool path_ignores(const KernelScene *scene, const Path *path, uint32_t object)
-{
-#ifdef KERNEL_IS_VECTORIZED
-    (void)scene, (void)path, (void)object;
-    return false;
-#else
-    return KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) && object_list_has(scene, path->culled, object);
-#endif
 }
 
 /* Glints are shown only to paths that are still sharp. After a diffuse bounce they would be
@@ -349,9 +352,11 @@ HELIO_KERNEL void path_connect_light(const KernelScene *scene, Path *path, const
     BsdfValue bsdf = shading_evaluate(shading, surface, direction);
     float weight = 1.0f;
     if (light.is_punctual) {
-        if (glints)
-            bsdf.value = vec3_add(bsdf.value, shading_glint(shading, surface, direction));
-    } else if (!path_ignores(scene, path, light.limit.object)) {
+        if (glints && !direction_crosses(surface, direction))
+            bsdf.value = vec3_add(bsdf.value, shading_glint(shading, direction));
+    } else if (!KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) || is_sky ||
+               !object_list_has(scene, path->culled, light.limit.object)) {
+        /* An emitter that the path ignores keeps a weight of 1: no scattered ray can find it. */
         weight = scene->lights.balanced ? power_heuristic(light.replayed_pdf, bsdf.pdf) : 0.0f;
     }
     const Vec3 reflected = vec3_scale(vec3_mul(bsdf.value, light.radiance), 1.0f / light.pdf);
@@ -373,8 +378,8 @@ HELIO_KERNEL WideBool path_survives_roulette(const KernelScene *scene, Path *pat
         return true;
     float strength = vec3_max_component(*throughput);
     /* Refraction scaled the throughput down on entry, and will scale it up again on exit. */
-    if (KERNEL_HAS(FEATURE_TRANSMISSION) && path->media != 0)
-        strength *= square(medium_ior(scene, media_material(scene, path->media)));
+    if (path_is_in_solid(path))
+        strength *= square(medium_ior(scene, path->media.material));
     const float chance = strength * (1.0f / ROULETTE_THROUGHPUT);
     if (chance >= 1.0f)
         return true;
@@ -387,7 +392,7 @@ HELIO_KERNEL Vec3 path_origin_beyond(const Path *path, const Crossing *crossing,
                                      const Surface *surface)
 {
     const Vec3 origin = surface_far_side(surface);
-    if (!crossing->boundary.is_contact)
+    if (crossing->boundary.touched == NO_INDEX)
         return origin;
     const float slack =
         contact_slack(vec3_max_component(vec3_abs(path->ray.origin)), crossing->distance);
@@ -402,8 +407,8 @@ HELIO_KERNEL void path_scatter(const KernelScene *scene, Path *path, const Cross
     const bool is_straight = scattering_is_straight(scattering, surface);
     const bool crosses = is_straight || direction_crosses(surface, scattering->direction);
     Vec3 throughput = vec3_mul(path->throughput, scattering->weight);
-    if (crosses)
-        throughput = vec3_mul(throughput, crossing->boundary.tint);
+    if (crosses && crossing->boundary.touched != NO_INDEX)
+        throughput = vec3_mul(throughput, scene->materials[crossing->boundary.touched].color);
     if (!(vec3_max_component(throughput) > 0.0f))
         return;
     /* Past a pane, the ray keeps the pdf that it was scattered with. Light sampling can reach the
@@ -414,7 +419,8 @@ HELIO_KERNEL void path_scatter(const KernelScene *scene, Path *path, const Cross
         flags |= (path_stays_in_view(path, crossing) ? PATH_THROUGH_GLASS : 0U) |
                  (passes_pane ? PATH_BEYOND_PANE : 0U);
         path->travelled = path_travelled(path) + crossing->distance;
-        path->media = crossing->boundary.media;
+        if (crossing->object_flags & OBJECT_SOLID)
+            path_set_media(path, crossing->boundary.beyond);
     }
     path->state = (path->state & ~(PATH_THROUGH_GLASS | PATH_BEYOND_PANE)) | flags;
     path->state += 1U << PATH_BOUNCE_SHIFT;

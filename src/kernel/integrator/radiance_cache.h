@@ -49,8 +49,7 @@ HELIO_KERNEL CacheKey cache_key(const KernelScene *scene, const KernelCache *cac
     const uint32_t level = float_to_bits(remoteness) & 0x7f800000U; /* Its power of two. */
     CacheKey key = {0, 0, cache->cell_size * float_from_bits(level), false};
 
-    if (!(path->scatter_pdf > 0.0f) || path->culled != 0 ||
-        (KERNEL_HAS(FEATURE_TRANSMISSION) && path->media != 0) ||
+    if (!(path->scatter_pdf > 0.0f) || path->culled != 0 || path_is_in_solid(path) ||
         !cache_suits_material(&scene->materials[object->material]))
         return key;
     /* The ray's footprint is a solid angle of 1 / pdf, and must cover more than a cell. */

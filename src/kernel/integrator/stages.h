@@ -2,7 +2,7 @@
  *
  *     path_begin
  *     while the path is busy:
- *         PATH_NEEDS_SHADOW:   trace path_shadow_query, then path_take_visibility; maybe again
+ *         PATH_NEEDS_SHADOW:   trace path_shadow_query, then path_take_shadow; maybe again
  *         PATH_NEEDS_HIT:      trace path_hit_query, then path_shade
  *         PATH_NEEDS_SHADING:  path_shade, with the same hit as last time
  *     path_finish, in finish.h */
@@ -41,13 +41,13 @@ HELIO_KERNEL bool path_has_arrived(const KernelScene *scene, const Path *path)
 }
 
 /* `sky` is the sky along the ray, if that has been looked up already; otherwise NULL. */
-HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const Hit *hit,
-                                  const EnvironmentValue *sky)
+HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const EnvironmentValue *sky)
 {
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     if (!path_is_on_catcher(path)) {
         const Vec3 behind = path_escape(scene, path, sky);
-        guides_note_arrival(scene, path, hit);
+        const Hit miss = hit_none(FAR_AWAY);
+        guides_note_arrival(scene, path, &miss);
         path_try_landing(scene, path, behind);
     }
     if (path_is_on_catcher(path))
@@ -82,60 +82,53 @@ HELIO_KERNEL bool path_meet_surface(const KernelScene *scene, Path *path,
     return true;
 }
 
-/* Whether the camera clips this hit or sees through it. */
-HELIO_KERNEL bool path_skips_hit(const KernelScene *scene, const Path *path, const Hit *hit)
+/* The hit must be on an object. */
+HELIO_KERNEL Sight path_sight(const KernelScene *scene, const Path *path, const Hit *hit)
 {
-    if (path_depth(path) > 0)
-        return false;
-    if (hit_is_culled(scene, scene->objects[hit->object].flags, hit))
-        return true;
-    if (!scene->clips)
-        return false;
-    const Clipping clipping =
-        camera_clip(scene, camera_of_pixel(scene, path->pixel), &path->ray, hit);
-    return clipping.is_too_near || clipping.is_too_far;
+    const Sight seen = {SIGHT_SEEN, 0.0f};
+    const bool is_fresh = path_bounce(path) == 0 && !(path->state & PATH_RESTARTED);
+    return path_depth(path) > 0 ? seen
+                                : sight_of_hit(scene, path->pixel, &path->ray, hit,
+                                               scene->objects[hit->object].flags, is_fresh);
 }
 
-/* The camera has seen through the object's back, so the path ignores it from now on. Otherwise the
- * inside of a room or of a toon outline, which is now in view, would be dark. A closed object has
- * only been seen into through its alpha, and so it keeps its shadow. */
-HELIO_KERNEL void path_cull(const KernelScene *scene, Path *path, const KernelObject *object,
-                            const Surface *surface, const Hit *hit)
+/* Begins the camera ray again, beyond what it does not see.
+ *
+ * If that is an object's back, the path ignores the object from now on. Otherwise the inside of a
+ * room or of a toon outline, which is now in view, would be dark. A closed object has only been
+ * seen into through its alpha, and so it keeps its shadow. */
+HELIO_KERNEL void path_restart(const KernelScene *scene, Path *path, Sight sight, uint32_t object)
 {
-    path_absorb(scene, path, hit->distance);
-    if (!(object->flags & OBJECT_CLOSED) && !object_list_has(scene, path->culled, hit->object))
-        path->culled = (uint32_t)object_list_add(scene, path->culled, hit->object, 32);
-    path->ray.origin = surface_far_side(surface);
+    if (sight.kind == SIGHT_CULLED && !(scene->objects[object].flags & OBJECT_CLOSED) &&
+        !object_list_has(scene, path->culled, object))
+        path->culled =
+            (uint32_t)object_list_add(scene, path->culled, object, 32 - 32 % scene->object_bits);
+    path_absorb(scene, path, sight.advance);
+    path->ray.origin = vec3_add_scaled(path->ray.origin, path->ray.direction, sight.advance);
     path->state |= PATH_NEEDS_HIT | PATH_RESTARTED;
 }
 
 /* The CPU's lockstep.c takes the same steps for its commonest hits, and gives the same bits. */
-HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *found)
+HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hit)
 {
-    Hit hit = *found;
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
-    const bool is_camera_ray = path_depth(path) == 0;
-    if (scene->clips && is_camera_ray && hit.object != NO_INDEX &&
-        camera_clip_hit(scene, camera_of_pixel(scene, path->pixel), &path->ray, &hit,
-                        path_bounce(path) == 0 && !(path->state & PATH_RESTARTED))) {
-        path->state |= PATH_NEEDS_HIT | PATH_RESTARTED;
+    Sight sight = {SIGHT_TOO_FAR, 0.0f};
+    if (hit->object != NO_INDEX)
+        sight = path_sight(scene, path, hit);
+    if (sight.kind != SIGHT_SEEN) {
+        if (sight.kind == SIGHT_TOO_FAR)
+            path_shade_miss(scene, path, NULL);
+        else
+            path_restart(scene, path, sight, hit->object);
         return;
     }
-    if (hit.object == NO_INDEX) {
-        path_shade_miss(scene, path, &hit, NULL);
-        return;
-    }
-    const KernelObject object = scene->objects[hit.object];
-    Surface surface = surface_at(scene, &object, &path->ray, &hit);
-    if (is_camera_ray && hit_is_culled(scene, object.flags, &hit)) {
-        path_cull(scene, path, &object, &surface, &hit);
-        return;
-    }
-    const Crossing crossing = path_find_crossing(scene, path, &object, &surface, &hit);
+    const KernelObject object = scene->objects[hit->object];
+    Surface surface = surface_at(scene, &object, &path->ray, hit);
+    const Crossing crossing = path_find_crossing(scene, path, &object, &surface, hit);
     Shading shading;
     if (scene->integrator == INTEGRATOR_NORMALS)
-        normals_shade(scene, path, &object, &surface, &hit);
-    else if (!path_meet_surface(scene, path, &object, &surface, &hit, &shading))
+        normals_shade(scene, path, &object, &surface, hit);
+    else if (!path_meet_surface(scene, path, &object, &surface, hit, &shading))
         return;
     else if (SCENE_USES(scene, FEATURE_WHITTED))
         whitted_shade(scene, path, &scene->materials[object.material], &crossing, &surface,

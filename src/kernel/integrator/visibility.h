@@ -15,6 +15,12 @@ HELIO_KERNEL uint32_t path_alpha_seed(const KernelScene *scene, const Path *path
     return sampler_hash(path->sampler, path_bounce(path), SAMPLE_ALPHA) ^ salt;
 }
 
+HELIO_KERNEL bool search_found_pane(const Search *search)
+{
+    return KERNEL_HAS(FEATURE_TRANSMISSION) && search->pane.object != NO_INDEX &&
+           !search_is_over(search);
+}
+
 HELIO_KERNEL Query path_shadow_query(const KernelScene *scene, const Path *path)
 {
     const Shadow *shadow = &path->shadow;
@@ -49,30 +55,29 @@ HELIO_KERNEL_RARE Vec3 pane_transmittance(const KernelScene *scene, Ray ray, Hit
     return vec3_mul(passed, medium_transmittance(scene, object.material, limit - pane.distance));
 }
 
-/* Returns whether the shadow ray must be traced again. */
+/* Dims the shadow ray by the pane that its search found, if any. True if it must be traced again.
+ */
 HELIO_KERNEL bool path_pass_pane(const KernelScene *scene, Path *path, const Search *search)
 {
+    if (!search_found_pane(search))
+        return false;
     Shadow *shadow = &path->shadow;
     const Ray ray = {shadow->origin, shadow->direction, path->ray.time};
-    shadow->contribution = vec3_mul(
-        shadow->contribution,
-        pane_transmittance(scene, ray, search->pane, shadow->distance, path_is_on_catcher(path)));
+    const Vec3 passed =
+        pane_transmittance(scene, ray, search->pane, shadow->distance, path_is_on_catcher(path));
+    shadow->contribution = vec3_mul(shadow->contribution, passed);
     shadow->distance = search->pane.distance;
     shadow->triangle = search->pane.triangle;
     shadow->object = search->pane.object;
+    if (search->visibility == VISIBILITY_CROSSED)
+        shadow->clear_weight = 1.0f;
     return search->has_more_panes && vec3_max_component(shadow->contribution) > 0.0f;
 }
 
-/* The path may still need its shadow ray afterward. */
-HELIO_KERNEL void path_take_visibility(const KernelScene *scene, Path *path, const Search *search)
+HELIO_KERNEL void path_take_visibility(const KernelScene *scene, Path *path, uint32_t visibility)
 {
-    Shadow *shadow = &path->shadow;
-    const bool is_blocked = search->visibility == VISIBILITY_BLOCKED;
-    if (KERNEL_HAS(FEATURE_SHADOWLESS) && search->visibility == VISIBILITY_CROSSED)
-        shadow->clear_weight = 1.0f;
-    if (KERNEL_HAS(FEATURE_TRANSMISSION) && !is_blocked && search->pane.object != NO_INDEX &&
-        path_pass_pane(scene, path, search))
-        return;
+    const Shadow *shadow = &path->shadow;
+    const bool is_blocked = visibility == VISIBILITY_BLOCKED;
     path->state &= ~PATH_NEEDS_SHADOW;
     if (path_is_on_catcher(path)) {
         catcher_take_light(scene, path, is_blocked ? vec3_splat(0.0f) : shadow->contribution);
@@ -82,6 +87,14 @@ HELIO_KERNEL void path_take_visibility(const KernelScene *scene, Path *path, con
         return;
     if (KERNEL_HAS(FEATURE_DENOISING) && (path->state & PATH_ASKS_CACHE))
         path->state &= ~PATH_NEEDS_SHADING;
+    const bool is_weighted = KERNEL_HAS(FEATURE_SHADOWLESS) && visibility == VISIBILITY_CLEAR;
     path->radiance = vec3_add_scaled(path->radiance, shadow->contribution,
-                                     KERNEL_HAS(FEATURE_SHADOWLESS) ? shadow->clear_weight : 1.0f);
+                                     is_weighted ? shadow->clear_weight : 1.0f);
+}
+
+/* The path may still need its shadow ray afterward. */
+HELIO_KERNEL void path_take_shadow(const KernelScene *scene, Path *path, const Search *search)
+{
+    if (!path_pass_pane(scene, path, search))
+        path_take_visibility(scene, path, search->visibility);
 }

@@ -19,17 +19,33 @@ HELIO_KERNEL bool solid_displaces(const KernelScene *scene, const KernelObject *
                                       : solid->volume_class < other->volume_class;
 }
 
-/* The material that fills the space, or NO_INDEX if it is empty. Of equals, the newest wins. */
-HELIO_KERNEL uint32_t media_material(const KernelScene *scene, ObjectList media)
+typedef struct Media {
+    ObjectList solids;
+    uint32_t material; /* Of the one that fills the space, or NO_INDEX if there is none. */
+} Media;
+
+HELIO_KERNEL Media media_none(void)
 {
-    if (!KERNEL_HAS(FEATURE_TRANSMISSION) || media == 0)
-        return NO_INDEX;
-    const KernelObject *winner = &scene->objects[object_list_newest(scene, media)];
-    while ((media >>= scene->object_bits) != 0) {
-        const KernelObject *older = &scene->objects[object_list_newest(scene, media)];
-        winner = solid_displaces(scene, older, winner) ? older : winner;
+    const Media media = {0, NO_INDEX};
+    return media;
+}
+
+HELIO_KERNEL Media media_of_one(uint32_t object, uint32_t material)
+{
+    const Media media = {(ObjectList)object + 1, material};
+    return media;
+}
+
+/* Of equals, the newest wins. */
+HELIO_KERNEL Media media_of_solids(const KernelScene *scene, ObjectList solids)
+{
+    const KernelObject *winner = NULL;
+    for (ObjectList rest = solids; rest != 0; rest >>= scene->object_bits) {
+        const KernelObject *older = &scene->objects[object_list_newest(scene, rest)];
+        winner = !winner || solid_displaces(scene, older, winner) ? older : winner;
     }
-    return winner->material;
+    const Media media = {solids, winner ? winner->material : NO_INDEX};
+    return media;
 }
 
 HELIO_KERNEL float medium_ior(const KernelScene *scene, uint32_t material)
@@ -39,12 +55,12 @@ HELIO_KERNEL float medium_ior(const KernelScene *scene, uint32_t material)
 
 /* One solid may be made of several objects, and even of several materials. So this takes out the
  * object itself, or else one of its material, or else the newest. */
-HELIO_KERNEL ObjectList media_leave(const KernelScene *scene, ObjectList media, uint32_t object)
+HELIO_KERNEL ObjectList solids_leave(const KernelScene *scene, ObjectList solids, uint32_t object)
 {
     const uint32_t bits = scene->object_bits;
     uint32_t place = 0;
     uint32_t best_likeness = 0;
-    ObjectList rest = media;
+    ObjectList rest = solids;
     for (uint32_t shift = 0; rest != 0; rest >>= bits, shift += bits) {
         const uint32_t entry = object_list_newest(scene, rest);
         const uint32_t likeness =
@@ -53,49 +69,45 @@ HELIO_KERNEL ObjectList media_leave(const KernelScene *scene, ObjectList media, 
         place = likeness > best_likeness ? shift : place;
         best_likeness = max_uint(likeness, best_likeness);
     }
-    return (media >> place >> bits << place) | (media & (((ObjectList)1 << place) - 1));
+    return (solids >> place >> bits << place) | (solids & (((ObjectList)1 << place) - 1));
 }
 
-HELIO_KERNEL ObjectList media_cross(const KernelScene *scene, ObjectList media, uint32_t object,
-                                    bool enters)
+HELIO_KERNEL ObjectList solids_cross(const KernelScene *scene, ObjectList solids, uint32_t object,
+                                     bool enters)
 {
-    return enters ? object_list_add(scene, media, object, MEDIA_BITS)
-                  : media_leave(scene, media, object);
+    return enters ? object_list_add(scene, solids, object, MEDIA_BITS)
+                  : solids_leave(scene, solids, object);
 }
 
-/* What lies across a surface. */
 typedef struct Boundary {
-    ObjectList media;
-    /* The far side's index of refraction over the near side's. It is 0 if the surface just parts
-     * its own material from empty space. */
-    float eta;
-    bool is_contact; /* Another solid's face lies here too, and is crossed at the same time. */
-    Vec3 tint;       /* The colour of that face. */
+    Media beyond;
+    /* The material of another solid's face that lies here too and is crossed at the same time, or
+     * NO_INDEX. */
+    uint32_t touched;
 } Boundary;
 
-HELIO_KERNEL Boundary boundary_within(ObjectList media)
+/* `hit` is on a solid of `material`, and `near` holds the solids on the ray's side. `eta` is as in
+ * Surface, and is left alone if the face just parts its own material from empty space. */
+HELIO_KERNEL Boundary boundary_of_solid(const KernelScene *scene, Media near, const Hit *hit,
+                                        uint32_t material, bool enters, float *eta)
 {
-    const Boundary boundary = {media, 0.0f, false, vec3_splat(1.0f)};
-    return boundary;
-}
-
-/* `hit` is on a solid, and `media` holds the solids on the near side. */
-HELIO_KERNEL Boundary boundary_of_solid(const KernelScene *scene, ObjectList media, const Hit *hit,
-                                        bool enters)
-{
-    Boundary boundary = boundary_within(media_cross(scene, media, hit->object, enters));
-    const uint32_t touched = face_object(hit->contact);
-    const bool enters_touched = face_is_front(hit->contact);
     /* From empty space, a back face just behind a front one belongs to a thin solid. */
-    boundary.is_contact = hit->contact != NO_FACE && (enters_touched || media != 0);
-    if (boundary.is_contact) {
-        boundary.media = media_cross(scene, boundary.media, touched, enters_touched);
-        boundary.tint = scene->materials[scene->objects[touched].material].color;
+    const bool has_contact =
+        hit->contact != NO_FACE && (face_is_front(hit->contact) || near.solids != 0);
+    const Media alone = media_of_one(hit->object, material);
+    Boundary boundary = {enters ? alone : media_none(), NO_INDEX};
+    if (!has_contact && near.solids == (enters ? 0 : alone.solids))
+        return boundary;
+    ObjectList solids = near.solids;
+    for (uint32_t i = 0; i <= (uint32_t)has_contact; i++) {
+        const uint32_t face = i == 0 ? face_of_object(hit->object, enters) : hit->contact;
+        solids = solids_cross(scene, solids, face_object(face), face_is_front(face));
     }
-    const uint32_t own = scene->objects[hit->object].material;
-    const uint32_t near = media_material(scene, media);
-    const uint32_t far = media_material(scene, boundary.media);
-    if ((enters ? near : far) != NO_INDEX || (enters ? far : near) != own)
-        boundary.eta = medium_ior(scene, far) / medium_ior(scene, near);
+    boundary.beyond = media_of_solids(scene, solids);
+    if (has_contact)
+        boundary.touched = scene->objects[face_object(hit->contact)].material;
+    *eta = near.material == boundary.beyond.material
+               ? 1.0f
+               : medium_ior(scene, boundary.beyond.material) / medium_ior(scene, near.material);
     return boundary;
 }
