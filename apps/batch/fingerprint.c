@@ -64,7 +64,8 @@ static bool first_release_knew(const char *setting, const char *value)
     /* Every asset had these values, though they were not yet settings. */
     if (strcmp(setting, "up-axis") == 0)
         return strcmp(value, "y") == 0;
-    if (strcmp(setting, "culling") == 0 || strcmp(setting, "glass-alpha") == 0)
+    if (strcmp(setting, "culling") == 0 || strcmp(setting, "glass-alpha") == 0 ||
+        strcmp(setting, "deformation-blur") == 0)
         return strcmp(value, "off") == 0;
     char word[64];
     snprintf(word, sizeof word, " %s ", setting);

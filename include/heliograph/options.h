@@ -64,7 +64,7 @@ typedef struct HelioWorldOptions {
     float environment_rotation_degrees; /* Anticlockwise from above. */
     HelioBackground background;         /* What camera rays see when they miss. */
     float background_color[3];
-    bool clay; /* Makes every surface opaque, flat-shaded Lambert of `clay_color`. */
+    bool clay; /* Makes every surface but glass flat-shaded Lambert of `clay_color`. */
     float clay_color[3];
     bool ground;                  /* An unseen floor under the scene, which catches its shadow. */
     bool ignores_punctual_lights; /* Leaves out point, spot and directional lights. */
@@ -113,8 +113,9 @@ typedef struct HelioTechniques {
     bool first_bounce_cache;
     bool roulette;
     bool antialias;
-    bool culling;     /* The camera sees through the backs of single-sided materials. */
-    bool glass_alpha; /* A background shows through glass, and glass casts a lighter shadow. */
+    bool culling;          /* The camera sees through the backs of single-sided materials. */
+    bool glass_alpha;      /* A background shows through glass, and glass casts a lighter shadow. */
+    bool deformation_blur; /* The shutter blurs skins, morphs and punctual lights too. */
 } HelioTechniques;
 
 typedef enum HelioFilter {

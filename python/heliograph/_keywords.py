@@ -85,3 +85,4 @@ class RenderKeywords(TypedDict, total=False):
     antialias: bool | None
     culling: bool | None
     glass_alpha: bool | None
+    deformation_blur: bool | None

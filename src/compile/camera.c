@@ -62,6 +62,7 @@ static bool make_automatic_camera(const Compiler *compiler, Framing known[2], Ch
                              view->camera.fov_degrees,
                              (double)options->width / options->height,
                              options->shutter,
+                             options->techniques.deformation_blur,
                              view->frames_shadow,
                              options->techniques.culling,
                              framing_time(compiler->scene, options)};

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "compile/motion.h"
+#include "compile/passes.h"
 #include "scene/curve.h"
 #include "scene/pose.h"
 
@@ -168,7 +169,7 @@ bool deformation_plan_make(const Compiler *compiler, DeformationPlan *out)
     const Scene *scene = compiler->scene->source;
     const double interval[] = {compiler->options->time, compiler->options->shutter};
     *out = (DeformationPlan){.revision = hash_bytes(0, interval, sizeof interval)};
-    if (!scene || scene->deformers.count == 0 || compiler->options->shutter == 0.0)
+    if (!scene || scene->deformers.count == 0 || !blurs_deformation(compiler->options))
         return true;
     const size_t body_count = scene->skins.count + scene->curves.count;
     Planner planner = {compiler, scene, calloc(scene->deformers.count, sizeof(const Mesh *)),

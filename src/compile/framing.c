@@ -85,7 +85,8 @@ static bool hold_motion(const Scene *scene, const HelioRenderOptions *options, F
     if (options->shutter == 0.0 || !follows_pose(scene, options))
         return true;
     /* A limb may swing out and back while the shutter is open. */
-    const int poses = scene->deformers.count > 0 ? DEFORMED_POSES : 1;
+    const int poses =
+        scene->deformers.count > 0 && options->techniques.deformation_blur ? DEFORMED_POSES : 1;
     bool ok = true;
     for (int i = 1; ok && i <= poses; i++)
         ok = scene_visit_hull(scene, options->time + options->shutter * i / poses, visitor);

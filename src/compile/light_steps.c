@@ -39,7 +39,7 @@ bool compile_light_steps(const Compiler *compiler, CompiledScene *out)
 {
     /* A snapshot's own lights are already posed, and have lost their tracks. */
     const Scene *scene = compiler->scene->source;
-    const size_t count = scene && compiler->options->shutter > 0.0 ? scene->lights.count : 0;
+    const size_t count = scene && blurs_deformation(compiler->options) ? scene->lights.count : 0;
     ARRAY(KernelStep) steps = {0};
     ARRAY(uint32_t) firsts = {0};
     bool ok = true;

@@ -61,6 +61,12 @@ static inline size_t compiled_object_count(const CompiledScene *compiled)
     return compiled->buffers[BUFFER_OBJECTS].size / sizeof(KernelObject);
 }
 
+/* Whether skins, morphs and punctual lights are followed through the exposure. */
+static inline bool blurs_deformation(const HelioRenderOptions *options)
+{
+    return options->shutter > 0.0 && options->techniques.deformation_blur;
+}
+
 static inline Vec3 vec3_from_array(const float values[3])
 {
     return vec3(values[0], values[1], values[2]);

@@ -75,7 +75,7 @@ static bool blurs_more(const Scene *scene, const HelioRenderOptions *options)
         moves |= scene->objects.items[i].deformer != NO_INDEX;
     for (size_t i = 0; i < scene->lights.count && !options->world.ignores_punctual_lights; i++)
         moves |= scene->lights.items[i].track != NO_INDEX;
-    return moves && options->shutter > 0.0;
+    return moves && options->shutter > 0.0 && options->techniques.deformation_blur;
 }
 
 /* An automatic camera never turns without moving. */
@@ -107,7 +107,8 @@ bool find_change_since_v1(HelioRenderer *renderer, const HelioRenderOptions *opt
         {buffers[FILM_UNLIT], "unlit materials now pass the tone curve"},
         {view->solids != 0 || evidence.solids_nest, "solids now nest"},
         {evidence.has_decal, "a decal in a wall's plane now shows"},
-        {blurs_more(renderer->scene, options), "skins, morphs and lights now have motion blur"},
+        {blurs_more(renderer->scene, options),
+         "skins, morphs and lights now have motion blur (--set deformation-blur=off undoes that)"},
         {evidence.is_clipped, "the camera's clipping planes now hold"},
         {has_moved && !is_framed, "the camera's view is no longer cropped"},
         {has_moved && options->world.ground, "the automatic camera now frames the shadow"},

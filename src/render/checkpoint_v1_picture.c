@@ -30,6 +30,7 @@ static void describe_former_view(const Compiler *compiler, FormerView *out)
         options->camera.name = NULL;
     }
     options->techniques.culling = options->techniques.glass_alpha = false;
+    options->techniques.deformation_blur = false;
     /* The floor is part of the geometry, so this takes it only out of the framing. */
     options->world.ground = options->camera.fades_shadow = false;
     /* The film held a background colour as it holds the environment. */
@@ -160,6 +161,7 @@ bool checkpoint_v1_examine(HelioRenderer *renderer, HelioRenderOptions *options,
     options->width = (uint32_t)verdict[WIDTH];
     options->height = (uint32_t)verdict[HEIGHT];
     options->world.up_axis = HELIO_UP_Y;
+    options->techniques.deformation_blur = false;
     renderer->lighting.environment = (HelioEnvironmentKind)verdict[ENVIRONMENT];
     renderer->lighting.exposure = float_from_bits((uint32_t)verdict[EXPOSURE_BITS]);
     lighting_report(&renderer->lighting, options);

@@ -2,7 +2,7 @@
  *
  * A setting that is missing from a stored identity is taken to have its default. So a new row's
  * default must keep the old picture, unless PICTURE_REVISION is raised with it, as it was for
- * culling, glass-alpha and up-axis. A SAMPLES or OUTPUT row's default must never change. */
+ * culling and others. A SAMPLES or OUTPUT row's default must never change. */
 #include "settings/settings.h"
 
 #include <math.h>
@@ -153,7 +153,7 @@ static const HelioSetting table[] = {
     {"clay", "R,G,B", HELIO_GROUP_WORLD, MEMBERS(render.world.clay_color[0], 3), RANGE(0, 1),
      .given = AT(render.world.clay), .flags = SAMPLES, .changes = CHANGE_MATERIALS | CHANGE_OBJECTS,
      .noun = "'#rrggbb' or R,G,B, three numbers",
-     .help = "Make every surface opaque, flat-shaded Lambert."},
+     .help = "Make every surface flat-shaded Lambert, except glass, which stays clear."},
 
     {"tonemap", "neutral|agx|aces|reinhard|none", HELIO_GROUP_FINISH, MEMBER(finish.tone_mapper),
      .preset = "neutral", .flags = OUTPUT,
@@ -227,6 +227,11 @@ static const HelioSetting table[] = {
      .preset = "on", .flags = SAMPLES,
      .help = "Show --background through glass. With off, glass is opaque, shows the environment "
              "and casts a full shadow on the ground."},
+    {"deformation-blur", "on|off", HELIO_GROUP_TECHNIQUES,
+     MEMBER(render.techniques.deformation_blur), .preset = "on", .flags = SAMPLES,
+     .changes = CHANGE_TIME,
+     .help = "Let --shutter blur skins, morphs and point, spot and directional lights. With off, "
+             "they stay as they are when it opens, which is quicker."},
 
     {"fx", "F", MEMBER(render.camera.focal[0]), RANGE(1e-3, 1e12), .flags = SAMPLES,
      .help = "The horizontal focal length, in pixels."},
