@@ -151,6 +151,8 @@ TEST(a_camera_may_start_inside_a_solid)
         add_slab(&bench, drink(1.5f, 0.0f), 0.0, 1.0, 3.0);
         HelioRenderOptions options = looking_from(&bench, 6.0);
         options.max_bounces = 2;
+        options.techniques.antialias = round != 1;
+        options.techniques.first_bounce_cache = round == 1;
         if (round >= 2) {
             options.camera.fov_degrees = 0.0;
             options.camera.orthographic_height = 1.0;

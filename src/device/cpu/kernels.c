@@ -102,7 +102,7 @@ static void admit_group(const CpuScene *scene, const PixelTask *task, Progress *
         for (uint32_t i = 0; i < group.count; i++) {
             PathSlot *slot = group.slots[i];
             slot->hit = task->are_empty ? hit_none(FAR_AWAY) : first_hits[slot->path.pixel];
-            slot->path.state = PATH_NEEDS_SHADING;
+            path_take_first_hit(&slot->path);
         }
         return;
     }

@@ -120,6 +120,6 @@ HELIO_KERNEL void path_recall_first_hit(const GpuScene *scene, Path *path, Hit *
 {
     if (scene->kernel.first_hits && path->state != 0) {
         *hit = scene->kernel.first_hits[path->pixel];
-        path->state = PATH_NEEDS_SHADING;
+        path_take_first_hit(path);
     }
 }

@@ -14,7 +14,7 @@ HELIO_KERNEL void wave_trace_camera_ray(const GpuScene *scene, Path *path, Hit *
     const Query query = path_hit_query(&scene->kernel, path);
     const Search search = traversal_search(scene, &query, false);
     *hit = search_hit(&search);
-    path->state = PATH_NEEDS_SHADING;
+    path_take_first_hit(path);
 }
 
 /* Around a single object most camera rays miss. Those paths end here, and are never stored. */

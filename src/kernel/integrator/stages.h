@@ -23,6 +23,12 @@ HELIO_KERNEL Query path_hit_query(const KernelScene *scene, const Path *path)
     return query;
 }
 
+/* For a schedule that finds a new path's hit apart from the others. */
+HELIO_KERNEL void path_take_first_hit(Path *path)
+{
+    path->state = (path->state & ~PATH_NEEDS_HIT) | PATH_NEEDS_SHADING;
+}
+
 /* Returns the path's wavelength. The first call multiplies the throughput by its colour. */
 HELIO_KERNEL float path_disperse(const KernelScene *scene, Path *path)
 {
