@@ -7,7 +7,8 @@
 #include "kernel/scene_data.h"
 
 typedef enum BufferName {
-    BUFFER_EMITTER_MEASURES, /* Only the compiler reads these two. */
+    BUFFER_EMITTER_MEASURES, /* Only the compiler reads these three. */
+    BUFFER_SHELLS,
     BUFFER_FIRST_LIGHT_STEPS,
     BUFFER_VERTICES,
     BUFFER_TANGENTS,

@@ -13,10 +13,12 @@ typedef struct MeshUse {
     uint64_t objects;
     bool is_baked;
     uint32_t forms[NO_NEW_TANGENTS + 1]; /* By tangent set: one more than its index, or 0. */
-    bool has_bounds;                     /* Only moving objects need them. */
+    bool has_bounds;                     /* Only objects that move or have alpha need them. */
     Bounds bounds;
     bool has_volume; /* Only solids and single-sided objects with alpha need it. */
     double volume;
+    bool has_lift; /* Only objects with alpha need it. */
+    Point lift;
 } MeshUse;
 
 typedef struct Flattener {
@@ -215,6 +217,20 @@ static double object_volume(Flattener *flattener, const Object *object)
     return scale * use->volume;
 }
 
+static void lift_decal(Flattener *flattener, uint32_t mesh)
+{
+    MeshUse *use = &flattener->uses[mesh];
+    if (!use->has_lift) {
+        const Bounds bounds = shared_mesh_bounds(flattener, mesh);
+        use->lift = decal_lift(&flattener->compiler->scene->meshes.items[mesh], &bounds);
+    }
+    use->has_lift = true;
+    const Transform lift = transform_from_translation(use->lift);
+    Motion *motion = &flattener->motion;
+    for (uint32_t i = 0; point_length(use->lift) > 0.0 && i < motion->count; i++)
+        motion->steps[i] = transform_multiply(&motion->steps[i], &lift);
+}
+
 static bool add_object(Flattener *flattener, const Object *source)
 {
     const bool is_mesh = source->geometry == GEOMETRY_MESH;
@@ -241,6 +257,8 @@ static bool add_object(Flattener *flattener, const Object *source)
     if ((object.flags & OBJECT_SINGLE_SIDED) && (object.flags & OBJECT_ALPHA) &&
         object_volume(flattener, source) > 0.0)
         object.flags |= OBJECT_CLOSED;
+    if (is_mesh && (object.flags & OBJECT_ALPHA) && source->deformer == NO_INDEX)
+        lift_decal(flattener, source->mesh);
     const bool ok =
         is_mesh ? place_mesh(flattener, source, &object) : add_poses(flattener, &object);
     flattener->flags_seen |= object.flags;

@@ -17,6 +17,7 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
                      uint32_t *stale);
 bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out);
 bool compile_emitters(const Compiler *compiler, CompiledScene *out);
+bool compile_shells(const Compiler *compiler, CompiledScene *out);
 bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out);
 bool compile_light_steps(const Compiler *compiler, CompiledScene *out);
 
@@ -38,6 +39,8 @@ typedef ARRAY(Affine) AffineList;
 /* Appends the camera's poses through the exposure to `steps`, and describes it in `chosen`. */
 bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *steps,
                     KernelCamera *compiled, HelioCameraOptions *chosen);
+/* KernelView.walls, from the shells. */
+uint32_t cutaway_walls(const CompiledScene *compiled, const KernelCamera *camera);
 bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightness *brightness);
 
 /* Adds the lights, as seen from `eye`, to `brightness`. This is quick. It returns a hash of all

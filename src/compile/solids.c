@@ -9,7 +9,20 @@
  * share of its area, which allows for the small holes of a scan. */
 #define LARGEST_OPENING 0.05
 
-static double mesh_volume(const Mesh *mesh)
+/* A point is under an open surface, such as a sea's, if its back fills half the sky or more. */
+#define LEAST_WINDING_UNDER_SHEET 0.25
+
+/* A mesh is far from its own origin if its coordinates are this many times its radius. A decal is
+ * then lifted by this many of their rounding errors, which covers its own and its wall's. */
+#define REMOTE_RADII 16.0
+#define DECAL_LIFT (8.0 * ROUNDOFF)
+
+typedef struct SurfaceMeasures {
+    Point opening; /* The sum of the triangles' areas times their normals. */
+    double area, volume;
+} SurfaceMeasures;
+
+static SurfaceMeasures measure_surface(const Mesh *mesh)
 {
     const Point apex = point_from_vec3(mesh->positions[mesh->indices[0]]);
     Point opening = {0};
@@ -24,14 +37,26 @@ static double mesh_volume(const Mesh *mesh)
         area += point_length(across);
         volume += point_dot(across, point_sub(a, apex)) / 6.0;
     }
-    return point_length(opening) <= LARGEST_OPENING * area ? fmax(volume, 0.0) : 0.0;
+    return (SurfaceMeasures){point_scale(opening, 0.5), 0.5 * area, volume};
 }
 
 double enclosed_volume(GeometryKind geometry, const Mesh *mesh)
 {
-    if (geometry == GEOMETRY_MESH)
-        return mesh_volume(mesh);
-    return geometry == GEOMETRY_SPHERE ? M_PI / 6.0 : (double)(geometry == GEOMETRY_BOX);
+    if (geometry != GEOMETRY_MESH)
+        return geometry == GEOMETRY_SPHERE ? M_PI / 6.0 : (double)(geometry == GEOMETRY_BOX);
+    const SurfaceMeasures surface = measure_surface(mesh);
+    const bool is_closed = point_length(surface.opening) <= LARGEST_OPENING * surface.area;
+    return is_closed ? fmax(surface.volume, 0.0) : 0.0;
+}
+
+Point decal_lift(const Mesh *mesh, const Bounds *bounds)
+{
+    const double remoteness = point_length(bounds_centre(bounds));
+    if (remoteness <= REMOTE_RADII * bounds_radius(bounds))
+        return (Point){0};
+    const SurfaceMeasures surface = measure_surface(mesh);
+    const bool is_flat = point_length(surface.opening) > (1.0 - LARGEST_OPENING) * surface.area;
+    return point_scale(point_normalize(surface.opening), is_flat ? DECAL_LIFT * remoteness : 0.0);
 }
 
 /* The steps are wide, so that an animated solid seldom changes its class. A solid that lies within
@@ -94,8 +119,12 @@ static bool solid_holds(const KernelScene *scene, const KernelObject *object, Ve
     if (last->first_triangle != object->first_triangle)
         *last = (LastMeshBox){object->first_triangle, mesh_box(scene, object)};
     const Vec3 margins = vec3_min(vec3_sub(point, last->box.min), vec3_sub(last->box.max, point));
-    return vec3_min_component(margins) > 0.0f &&
-           winding_number(scene, object, point_from_vec3(point)) > 0.5;
+    /* An open surface cannot fill that much of the sky from further outside its box than this. */
+    const bool is_open = object->volume_class == BOUNDLESS_VOLUME;
+    const float reach = is_open ? 0.5f * vec3_length(vec3_sub(last->box.max, last->box.min)) : 0.0f;
+    return vec3_min_component(margins) > -reach &&
+           winding_number(scene, object, point_from_vec3(point)) >
+               (is_open ? LEAST_WINDING_UNDER_SHEET : 0.5);
 }
 
 /* A parallel view's rays start all over a rectangle, so each of its corners is tested. */

@@ -97,6 +97,7 @@ static bool weigh_view(ViewPass *pass, const HelioRenderView *given, WeighedView
         return false;
     out->view.fades_shadow = out->chosen.fades_shadow;
     out->view.solids = solids_round_camera(compiled, camera);
+    out->view.walls = cutaway_walls(compiled, camera);
     note_clipping(camera, &compiled->kernel);
     Brightness *brightness = &out->brightness;
     *brightness = pass->sky;

@@ -103,6 +103,7 @@ typedef struct KernelView {
     uint32_t seed;
     uint32_t first_pixel; /* Where its layer starts in each of the film's buffers. */
     ObjectList solids;    /* The solids that the camera is inside. */
+    uint32_t walls; /* An ObjectList: a path that is to ignore one of these ignores them all. */
     bool fades_shadow;
 } KernelView;
 

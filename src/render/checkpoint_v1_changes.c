@@ -103,8 +103,8 @@ bool find_change_since_v1(HelioRenderer *renderer, const HelioRenderOptions *opt
         const char *clause;
     } changes[] = {
         {options->world.background == HELIO_BACKGROUND_COLOR,
-         "a background colour now passes the tone curve"},
-        {buffers[FILM_UNLIT], "unlit materials now pass the tone curve"},
+         "a background colour now skips the tone curve"},
+        {buffers[FILM_UNLIT], "unlit materials now skip the tone curve"},
         {view->solids != 0 || evidence.solids_nest, "solids now nest"},
         {evidence.has_decal, "a decal in a wall's plane now shows"},
         {blurs_more(renderer->scene, options),

@@ -136,8 +136,8 @@ static const char *cause_of_emptiness(const Inspector *inspector)
 {
     const HelioCameraOptions *camera = &inspector->options->camera;
     if (camera->has_eye || camera->has_look_at || inspector->renderer->scene->cameras.count > 0)
-        return "the camera sees no surface; aim it with --eye and --look-at, or choose another "
-               "--camera or --time";
+        return "the camera sees no surface, or only single-sided backs; aim it with --eye and "
+               "--look-at, choose another --camera or --time, or try --set culling=off";
     return "the model is see-through, edge-on or scattered too widely to see; try --clay "
            "0.5,0.5,0.5, or "
            "aim with --eye and --look-at";

@@ -1,7 +1,7 @@
 """What the camera sees: single-sided surfaces, and a glTF camera's shape and clipping."""
 
 import numpy as np
-from gltf_writer import Gltf, ball, cube, inside_out, material, matte, unlit, wall
+from gltf_writer import Gltf, ball, cube, floor, inside_out, material, matte, unlit, wall
 from picturing import CENTRE, ORANGE, ROOM, PictureTest, mean, on_each_device
 
 
@@ -20,12 +20,20 @@ class SingleSided(PictureTest):
         self.assert_between(mean(picture, CENTRE)[0], 0.25, 1)
 
     def test_a_toon_ball_is_orange_with_a_black_outline(self):
-        scene = Gltf().add(ball(1), ORANGE).add(inside_out(ball(1.05)), material(0))
-        row = self.render_png(scene, "-d 192 192 --spp 4 --background 1,1,1")[96]
-        orange = np.flatnonzero(is_lit_orange(row))
-        self.assertGreater(len(orange), 80)
-        for outside in (row[: orange[0]], row[orange[-1] :]):
-            self.assertLess(outside[:, :3].max(axis=1).min(), 60)
+        for ink in (
+            material(0),
+            unlit(0),
+            material(
+                0,
+                pbrSpecularGlossiness={"diffuseFactor": [0, 0, 0, 1], "specularFactor": [0, 0, 0]},
+            ),
+        ):
+            scene = Gltf().add(ball(1), ORANGE).add(inside_out(ball(1.05)), ink)
+            row = self.render_png(scene, "-d 192 192 --spp 4 --background 1,1,1")[96]
+            orange = np.flatnonzero(is_lit_orange(row))
+            self.assertGreater(len(orange), 80)
+            for outside in (row[: orange[0]], row[orange[-1] :]):
+                self.assertLess(outside[:, :3].max(axis=1).min(), 60)
 
     def test_a_room_seen_from_outside_is_open(self):
         scene = Gltf().add(*ROOM).add(ball(0.5, (0, 0.5, 0)), ORANGE)
@@ -51,6 +59,15 @@ class Cameras(PictureTest):
         scene = Gltf().add(wall(0.4, (2.5, 0, 0)), unlit((0, 1, 0))).orthographic(3, 1)
         picture = self.render(scene, "-d 64 36 --spp 16 --env none")
         self.assert_between(picture[..., 1].max(), 0.9, 1.1)
+
+    def test_the_far_plane_cuts_the_grounds_shadow_with_what_casts_it(self):
+        scene = Gltf().add(floor(20), matte(1)).perspective(30, (0, 1, 0), (0, 1, -1), zfar=3)
+        self.assertEqual(
+            self.render_png(scene, "-d 32 32 --spp 4 --ground --background transparent")[
+                ..., 3
+            ].max(),
+            0,
+        )
 
     def test_the_near_plane_cuts_a_wall_away(self):
         scene = Gltf().add(wall(1), unlit((0, 1, 0))).add(wall(1, (0, 0, 2.5)), unlit((1, 0, 0)))

@@ -66,6 +66,33 @@ TEST(a_room_is_open_from_outside_and_closed_from_inside)
     helio_scene_destroy(scene);
 }
 
+/* Only the floor and two far walls are left, so every part of the floor sees the same three things,
+ * whichever of the other three the camera sees it through. */
+TEST(a_room_of_separate_walls_is_lit_as_if_all_the_near_ones_were_absent)
+{
+    const Point turns[] = {{0, 0, 0},   {90, 0, 0},  {0, 0, -90},
+                           {180, 0, 0}, {-90, 0, 0}, {0, 0, 90}};
+    Scene *scene = new_scene();
+    const uint32_t square = add_square_mesh(scene);
+    HelioRenderOptions options = under_a_white_sky((Point){6, 5, 7});
+    options.camera.fov_degrees = 20.0;
+    HelioImage cut_away = {0};
+    for (size_t i = 0; i < COUNT_OF(turns); i++) {
+        if (i == 3)
+            cut_away = render_image(scene, &options, NULL);
+        const Transform turn = transform_from_euler(origin, turns[i], (Point){2, 2, 2});
+        const Transform down = transform_from_translation((Point){0, -0.5, 0});
+        add_instance(scene, square, single_sided(material_lambert(vec3_splat(0.7f))),
+                     transform_multiply(&turn, &down));
+    }
+    HelioImage whole = render_image(scene, &options, NULL);
+    CHECK_BELOW(image_mean(&whole).x, 0.9);
+    CHECK_BELOW(compare_images(&whole, &cut_away, 0.0).rmse, 2e-3);
+    helio_image_free(&cut_away);
+    helio_image_free(&whole);
+    helio_scene_destroy(scene);
+}
+
 TEST(a_glowing_hull_still_lights_what_is_in_it)
 {
     Scene *scene = new_scene();
@@ -164,11 +191,46 @@ TEST(a_decal_shows_on_its_wall_and_is_lit)
     }
 }
 
+static uint32_t add_posed_square(Scene *scene, const Transform *pose)
+{
+    const uint32_t index = add_square_mesh(scene);
+    Mesh *mesh = &scene->meshes.items[index];
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        mesh->positions[i] =
+            point_to_vec3(transform_point(pose, point_from_vec3(mesh->positions[i])));
+    return index;
+}
+
+TEST(a_decal_shows_when_its_own_vertices_are_far_from_their_origin)
+{
+    Random random = {4};
+    for (int round = 0; round < 24; round++) {
+        Scene *scene = new_scene();
+        const Point place =
+            point_from_vec3(random_in_cube(&random, powf(2.0f, 4.0f + 0.4f * (float)round)));
+        const Point turn = point_from_vec3(random_in_cube(&random, 180.0f));
+        const Transform pose = transform_from_euler(place, turn, (Point){1, 1, 1});
+        const Transform large = transform_from_euler(place, turn, (Point){6, 6, 6});
+        Material decal = material_lambert(vec3_splat(0.75f));
+        decal.alpha_mode = ALPHA_BLEND;
+        add_instance(scene, add_posed_square(scene, &large), material_lambert(vec3_splat(0.25f)),
+                     transform_identity());
+        add_instance(scene, add_posed_square(scene, &pose), decal, transform_identity());
+        HelioRenderOptions options =
+            view_options(test_device(), transform_point(&pose, (Point){1, 3, 0.5}), place, 3.0);
+        set_uniform_sky(&options, 1.0f);
+        CHECK_NEAR(render_mean(scene, &options), 0.75, 2e-3);
+        helio_scene_destroy(scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_seen_through_several_hulls_is_lit_as_if_they_were_absent),
         cmocka_unit_test(a_room_is_open_from_outside_and_closed_from_inside),
+        cmocka_unit_test(a_room_of_separate_walls_is_lit_as_if_all_the_near_ones_were_absent),
+        cmocka_unit_test(a_decal_shows_when_its_own_vertices_are_far_from_their_origin),
         cmocka_unit_test(a_glowing_hull_still_lights_what_is_in_it),
         cmocka_unit_test(a_hull_is_culled_behind_a_window_too),
         cmocka_unit_test(closed_objects_and_glass_keep_their_bits),

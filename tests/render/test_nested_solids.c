@@ -162,6 +162,16 @@ TEST(a_camera_may_start_inside_a_solid)
     }
 }
 
+TEST(a_camera_under_the_open_surface_of_a_sea_is_in_the_water)
+{
+    Bench bench = bench_with_lamp(NULL, false);
+    add_instance(bench.scene, add_square_mesh(bench.scene), drink(1.33f, 0.1f),
+                 placed((Point){0, 16, 0}, 100.0));
+    const HelioRenderOptions options = looking_from(&bench, 6.0);
+    CHECK_NEAR(render_mean(bench.scene, &options), exp(-1.0), 1e-4);
+    helio_scene_destroy(bench.scene);
+}
+
 TEST(white_nested_solids_vanish_in_a_furnace)
 {
     Scene *scene = new_scene();
@@ -193,6 +203,7 @@ int main(void)
         cmocka_unit_test(a_ball_in_a_block_of_its_own_index_is_invisible),
         cmocka_unit_test(what_a_hidden_face_does_not_transmit_still_blocks),
         cmocka_unit_test(a_camera_may_start_inside_a_solid),
+        cmocka_unit_test(a_camera_under_the_open_surface_of_a_sea_is_in_the_water),
         cmocka_unit_test(white_nested_solids_vanish_in_a_furnace),
     };
     return run_on_each_device(tests);

@@ -291,8 +291,7 @@ static void read_emission(Gltf *gltf, Material *material, const json_t *json)
     const float strength = read_factor(gltf, extension, "emissiveStrength", 1.0f, MAX_NUMBER);
     const Vec3 factor = read_color(gltf, json, "emissiveFactor", 0.0, MAX_NUMBER);
     material->emission = vec3_scale(factor, strength);
-    material->emits_from_back = gltf_flag(gltf, json, "doubleSided");
-    material->is_single_sided = !material->emits_from_back;
+    material->emits_from_back = !material->is_single_sided;
     if (material_emits(material))
         read_texture(gltf, material, json, "emissiveTexture", SLOT_EMISSION);
 }
@@ -300,6 +299,7 @@ static void read_emission(Gltf *gltf, Material *material, const json_t *json)
 static void read_material(Gltf *gltf, Material *material, const json_t *json)
 {
     material->name = gltf_name(gltf, json);
+    material->is_single_sided = !gltf_flag(gltf, json, "doubleSided");
     material->unlit = gltf_extension(gltf, json, "KHR_materials_unlit") != NULL;
     const json_t *glossy = gltf_extension(gltf, json, "KHR_materials_pbrSpecularGlossiness");
     if (glossy && !material->unlit)

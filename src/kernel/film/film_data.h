@@ -36,7 +36,7 @@ typedef struct GlassShadowSum {
 
 #define UNTONED_SCALE 0x1p24f
 
-/* Sums of a colour that passes neither exposure nor tone curve, and is kept out of the radiance. */
+/* Sums of a colour that skips the exposure and the tone curve, and is kept out of the radiance. */
 typedef struct UntonedSum {
     ColorSum color;
     uint64_t squares;        /* Of its brightness. */

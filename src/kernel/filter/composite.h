@@ -7,6 +7,8 @@
 #define GLASS_FILTER_RADIUS 3
 /* The squared difference, in variances, that divides a tap's weight by e. */
 #define GLASS_FILTER_TOLERANCE 4.0f
+/* A few samples may agree by chance, so a difference of one of them never counts as an edge. */
+#define GLASS_LEAST_VARIANCE 1.0f
 
 HELIO_KERNEL Vec3 untoned_mean(const UntonedSum *sums, uint32_t pixel, uint32_t samples)
 {
@@ -44,9 +46,11 @@ HELIO_KERNEL Vec3 composite_through_glass(const KernelScene *scene, const Compos
             continue;
         const uint32_t count = film_pixel_samples(film, other, args->samples);
         const Vec3 tap = untoned_mean(film->through_glass, other, count);
-        const float noise = own_variance + untoned_variance(film->through_glass, other, count);
+        const float noise =
+            max_float(own_variance + untoned_variance(film->through_glass, other, count),
+                      GLASS_LEAST_VARIANCE / square((float)samples));
         const float change = vec3_max_component(vec3_abs(vec3_sub(tap, own)));
-        const float weight = falloff(square(change) / fmaf(GLASS_FILTER_TOLERANCE, noise, 1e-12f) +
+        const float weight = falloff(square(change) / (GLASS_FILTER_TOLERANCE * noise) +
                                      (float)(dx * dx + dy * dy) / square(GLASS_FILTER_RADIUS));
         sum = vec3_add_scaled(sum, tap, weight);
         weights += weight;

@@ -376,6 +376,9 @@ HELIO_KERNEL WideBool path_survives_roulette(const KernelScene *scene, Path *pat
     const uint32_t bounce = path_bounce(path);
     if (!scene->roulette || path_depth(path) < ROULETTE_FIRST_BOUNCE)
         return true;
+    /* Paths that may show the backdrop are short, and their noise would be in the alpha. */
+    if (path_is_through_glass(path) && scene->film.through_glass)
+        return true;
     float strength = vec3_max_component(*throughput);
     /* Refraction scaled the throughput down on entry, and will scale it up again on exit. */
     if (path_is_in_solid(path))

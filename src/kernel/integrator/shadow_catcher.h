@@ -5,6 +5,7 @@
  * again after each. Most steps need none, because their ray misses the scene's bounds. */
 #pragma once
 
+#include "kernel/camera/sight.h"
 #include "kernel/film/film.h"
 #include "kernel/integrator/path.h"
 
@@ -219,6 +220,10 @@ HELIO_KERNEL void path_try_landing(const KernelScene *scene, Path *path, Vec3 be
         (path_bounce(path) > 0 && !(path_is_through_glass(path) && scene->film.glass_shadow)) ||
         !(path->ray.origin.y > catcher->height && path->ray.direction.y < 0.0f) ||
         !(catcher_reach(catcher, catcher_landing(catcher, &path->ray)) < CATCHER_FULL_REACH))
+        return;
+    const Hit landing = hit_none((catcher->height - path->ray.origin.y) / path->ray.direction.y);
+    if (SCENE_USES(scene, FEATURE_CLIPPING) && path_depth(path) == 0 &&
+        camera_clip(scene, camera_of_pixel(scene, path->pixel), &path->ray, &landing).is_too_far)
         return;
     path->state |= PATH_ON_CATCHER;
     path->catcher.light = path->catcher.lost = path->catcher.at_stake = 0.0f;

@@ -106,9 +106,13 @@ HELIO_KERNEL Sight path_sight(const KernelScene *scene, const Path *path, const 
 HELIO_KERNEL void path_restart(const KernelScene *scene, Path *path, Sight sight, uint32_t object)
 {
     if (sight.kind == SIGHT_CULLED && !(scene->objects[object].flags & OBJECT_CLOSED) &&
-        !object_list_has(scene, path->culled, object))
-        path->culled =
-            (uint32_t)object_list_add(scene, path->culled, object, 32 - 32 % scene->object_bits);
+        !object_list_has(scene, path->culled, object)) {
+        const uint32_t walls = scene->views[place_of_pixel(scene, path->pixel).view].walls;
+        path->culled = object_list_has(scene, walls, object)
+                           ? walls
+                           : (uint32_t)object_list_add(scene, path->culled, object,
+                                                       32 - 32 % scene->object_bits);
+    }
     path_absorb(scene, path, sight.advance);
     path->ray.origin = vec3_add_scaled(path->ray.origin, path->ray.direction, sight.advance);
     path->state |= PATH_NEEDS_HIT | PATH_RESTARTED;
