@@ -56,7 +56,7 @@ target_sources(helio_objects PRIVATE
 target_link_libraries(helio_objects PUBLIC CUDA::cudart_static)
 
 # The register counts are the fastest measured on an H100. Megakernels and the training of
-# the radiance cache are slow to compile and seldom run, so three tiers leave them to the full one.
+# the radiance cache are slow to compile and seldom run, so several tiers leave them to a larger one.
 function(add_gpu_tier name features megakernel_registers trace_registers shade_registers)
     add_library(gpu_tier_${name} OBJECT device/cuda/tier.cu)
     target_include_directories(gpu_tier_${name} PRIVATE .)
@@ -73,6 +73,8 @@ add_gpu_tier(surface FEATURES_SURFACE 128 72 128)
 add_gpu_tier(lit FEATURES_LIT 128 72 128)
 add_gpu_tier(glass FEATURES_GLASS 0 80 128)
 add_gpu_tier(layered FEATURES_LAYERED 0 80 168)
-add_gpu_tier(unlayered FEATURES_UNLAYERED 128 96 128)
+add_gpu_tier(shapes FEATURES_SHAPES 128 96 128)
+add_gpu_tier(glass_shapes FEATURES_GLASS_SHAPES 0 96 128)
+add_gpu_tier(unlayered FEATURES_UNLAYERED 0 96 128)
 add_gpu_tier(shadow_catcher FEATURES_SHADOW_CATCHER 0 80 128)
 add_gpu_tier(full FEATURES_ALL 168 96 168)

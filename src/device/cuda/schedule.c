@@ -28,7 +28,9 @@ static const TunedTier tiers[] = {
     {&gpu_tier_lit, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
     {&gpu_tier_glass, .prefers_wavefront = true},
     {&gpu_tier_layered, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_unlayered, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
+    {&gpu_tier_shapes, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
+    {&gpu_tier_glass_shapes, .prefers_wavefront = true, .sorts = true},
+    {&gpu_tier_unlayered, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_shadow_catcher, .prefers_wavefront = true},
     {&gpu_tier_full, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
 };
