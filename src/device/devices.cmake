@@ -22,7 +22,8 @@ function(add_lockstep name)
     add_cpu_code(cpu_lockstep_${name} lockstep.c
                  "KERNEL_IS_VECTORIZED;KERNEL_FEATURES=FEATURES_LOCKSTEP" ${ARGN} -ftree-vectorize
                  -fno-tree-slp-vectorize -fopenmp-simd -fno-trapping-math --param=lim-expensive=0)
-    foreach(target cpu_lockstep_${name} cpu_kernels_${name} cpu_kernels_${name}_lit)
+    foreach(target cpu_lockstep_${name} cpu_kernels_${name} cpu_kernels_${name}_lit
+                   cpu_kernels_${name}_glass)
         target_compile_definitions(${target} PRIVATE LOCKSTEP_STAGES=lockstep_${name})
     endforeach()
 endfunction()
@@ -33,7 +34,9 @@ function(add_simd_code name)
     # In the rest, gcc cannot see that a Lambert surface's other lobes are never read.
     set(flags ${ARGN} $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
     add_cpu_code(cpu_kernels_${name}_lit kernels.c
-                 "CPU_KERNELS=cpu_kernels_${name}_lit;KERNEL_FEATURES=FEATURES_GLASS" ${flags})
+                 "CPU_KERNELS=cpu_kernels_${name}_lit;KERNEL_FEATURES=FEATURES_LIT" ${flags})
+    add_cpu_code(cpu_kernels_${name}_glass kernels.c
+                 "CPU_KERNELS=cpu_kernels_${name}_glass;KERNEL_FEATURES=FEATURES_GLASS" ${flags})
     add_lockstep(${name} ${flags})
 endfunction()
 

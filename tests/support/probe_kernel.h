@@ -68,7 +68,8 @@ HELIO_KERNEL EnvironmentValue probe_scattered_ray(const KernelScene *scene, cons
 {
     const Query query = {
         {surface_ray_origin(from, direction), direction, 0.5f}, hit_none(FAR_AWAY), 0, 0, 0};
-    Search search = search_begin(&query, false);
+    Search search;
+    search_begin(&search, &query, false);
     search_loose_objects(scene, &search, &query.ray);
     EnvironmentValue found = environment_evaluate(scene, direction);
     found.pdf *= light_environment_probability(scene, receiver_word);
@@ -100,7 +101,8 @@ HELIO_KERNEL void probe_light(const KernelScene *scene, const ProbeSetting *sett
         if (light.pdf == 0.0f)
             return;
         const Query query = {light.ray, light.limit, 0, 0, 0};
-        Search search = search_begin(&query, true);
+        Search search;
+        search_begin(&search, &query, true);
         search_loose_objects(scene, &search, &light.ray);
         if (search.visibility != VISIBILITY_CLEAR)
             return;

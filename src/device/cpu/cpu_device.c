@@ -9,7 +9,8 @@
 static InstructionSet instruction_set(HelioInstructionSet wanted)
 {
     InstructionSet sets[] = {
-        [HELIO_ISA_PORTABLE] = {"portable code", &cpu_kernels_portable, &cpu_kernels_portable,
+        [HELIO_ISA_PORTABLE] = {"portable code",
+                                {&cpu_kernels_portable},
                                 cpu_pixel_kernel_portable},
         [HELIO_ISA_AVX2] = {.name = "AVX2"},
         [HELIO_ISA_AVX512] = {.name = "AVX-512"},
@@ -17,18 +18,22 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")) {
-        sets[HELIO_ISA_AVX2] = (InstructionSet){"AVX2", &cpu_kernels_avx2, &cpu_kernels_avx2_lit,
-                                                cpu_pixel_kernel_avx2};
+        sets[HELIO_ISA_AVX2] =
+            (InstructionSet){"AVX2",
+                             {&cpu_kernels_avx2_lit, &cpu_kernels_avx2_glass, &cpu_kernels_avx2},
+                             cpu_pixel_kernel_avx2};
         if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
             __builtin_cpu_supports("avx512bw"))
             sets[HELIO_ISA_AVX512] = (InstructionSet){
-                "AVX-512", &cpu_kernels_avx512, &cpu_kernels_avx512_lit, cpu_pixel_kernel_avx512};
+                "AVX-512",
+                {&cpu_kernels_avx512_lit, &cpu_kernels_avx512_glass, &cpu_kernels_avx512},
+                cpu_pixel_kernel_avx512};
     }
 #endif
     if (wanted != HELIO_ISA_AUTO)
         return sets[wanted];
     size_t widest = HELIO_ISA_AVX512;
-    while (!sets[widest].kernels)
+    while (!sets[widest].tiers[0])
         widest--;
     return sets[widest];
 }
@@ -36,7 +41,7 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
 bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, HelioError *error)
 {
     const InstructionSet set = instruction_set(options->instruction_set);
-    if (!set.kernels)
+    if (!set.tiers[0])
         return error_set(error, HELIO_DEVICE_ERROR, "this CPU lacks %s; use isa=auto", set.name);
     const uint32_t threads =
         options->thread_count ? options->thread_count : helio_available_cores();
@@ -76,8 +81,10 @@ static bool load(Device *device, CompiledScene *scene, HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
     cpu->scene = (CpuScene){scene->kernel, scene->buffers[BUFFER_NODES].data, scene->world_root};
-    const bool fits_small = (scene->kernel.features & ~cpu->set.small_kernels->features) == 0;
-    cpu->kernels = fits_small ? cpu->set.small_kernels : cpu->set.kernels;
+    const CpuKernels *const *tier = cpu->set.tiers;
+    while (scene->kernel.features & ~(*tier)->features)
+        tier++;
+    cpu->kernels = *tier;
     device->rays = cpu->lockstep_hits = 0;
     return cpu_start_pixels(cpu, error);
 }

@@ -6,8 +6,8 @@
 
 typedef struct InstructionSet {
     const char *name;
-    const CpuKernels *kernels;       /* NULL when this CPU cannot run it. */
-    const CpuKernels *small_kernels; /* A faster tier, for scenes that its features cover. */
+    /* Fastest first, up to one that has every feature. All are NULL when this CPU cannot run it. */
+    const CpuKernels *tiers[3];
     CpuPixelKernel *pixel_kernel;
 } InstructionSet;
 

@@ -136,7 +136,7 @@ static __attribute__((noinline)) bool packet_trace(const CpuScene *scene, const 
     for (uint32_t i = 0; i < group->count; i++) {
         const Query query = path_hit_query(&scene->kernel, &group->slots[i]->path);
         Search *search = &packet.searches[i];
-        *search = search_begin(&query, false);
+        search_begin(search, &query, false);
         search_loose_objects(&scene->kernel, search, &query.ray);
         packet.limits.at[i] = search_reach(search);
         packet.sheared[i] = packet_ray(&query.ray);

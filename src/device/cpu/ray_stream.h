@@ -142,7 +142,7 @@ static inline __attribute__((always_inline)) void stream_traverse(const CpuScene
     StreamRay *at_leaf[STREAM_RAYS + 1];
     StreamQueues queues = {at_node, at_leaf};
     for (uint32_t i = 0; i < count; i++) {
-        results[i] = search_begin(&queries[i], are_shadows);
+        search_begin(&results[i], &queries[i], are_shadows);
         *queues.at_node = &rays[i];
         queues.at_node += stream_start(scene, &rays[i], &queries[i].ray, &results[i]);
     }

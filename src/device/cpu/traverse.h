@@ -227,7 +227,8 @@ static void search_bvh(const CpuScene *scene, const Ray *ray, uint32_t start, Ow
 
 static inline Search cpu_search(const CpuScene *scene, const Query *query, bool is_shadow)
 {
-    Search search = search_begin(query, is_shadow);
+    Search search;
+    search_begin(&search, query, is_shadow);
     search_loose_objects(&scene->kernel, &search, &query->ray);
     if (!search_is_over(&search))
         search_bvh(scene, &query->ray, cpu_node_child(scene->root), (Owner){0}, &search);

@@ -81,7 +81,7 @@ HELIO_KERNEL void traversal_start_bvh(Traversal *traversal, const Ray *ray, uint
 HELIO_KERNEL void traversal_begin(const GpuScene *scene, Traversal *traversal, const Query *query,
                                   bool is_shadow)
 {
-    traversal->search = search_begin(query, is_shadow);
+    search_begin(&traversal->search, query, is_shadow);
     traversal->world_ray = query->ray;
     traversal->height = 0;
     traversal->instance = traversal->instance_flags = traversal->instance_height = 0;

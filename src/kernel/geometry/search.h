@@ -21,20 +21,23 @@ typedef struct Search {
     float origin_size; /* The largest coordinate of the ray's origin. */
 } Search;
 
-HELIO_KERNEL Search search_begin(const Query *query, bool is_shadow)
+/* It fills only the members that this build and search_hit read. */
+HELIO_KERNEL void search_begin(Search *search, const Query *query, bool is_shadow)
 {
-    Search search;
-    search.best = query->limit;
-    search.alpha_seed = query->alpha_seed;
-    search.ignored = query->ignored;
-    search.passable = query->passable;
-    search.is_shadow = is_shadow;
-    search.visibility = VISIBILITY_CLEAR;
-    search.has_more_panes = false;
-    search.pane = hit_none(0.0f);
-    search.first_face = search.second_face = (uint64_t)float_to_bits(INFINITY) << 32;
-    search.origin_size = vec3_max_component(vec3_abs(query->ray.origin));
-    return search;
+    search->best = query->limit;
+    search->alpha_seed = query->alpha_seed;
+    search->ignored = query->ignored;
+    search->is_shadow = is_shadow;
+    search->visibility = VISIBILITY_CLEAR;
+    search->second_face = (uint64_t)float_to_bits(INFINITY) << 32;
+    search->origin_size = 0.0f;
+    if (!KERNEL_HAS(FEATURE_TRANSMISSION))
+        return;
+    search->passable = query->passable;
+    search->has_more_panes = false;
+    search->pane = hit_none(0.0f);
+    search->first_face = search->second_face;
+    search->origin_size = vec3_max_component(vec3_abs(query->ray.origin));
 }
 
 /* How far the traversal must look: a little past the closest hit, for a face that touches it. */
