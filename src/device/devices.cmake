@@ -4,6 +4,8 @@
 target_sources(helio_objects PRIVATE
     device/device.c device/cpu/beam.c device/cpu/cpu_device.c device/cpu/pixels.c)
 
+set(small_cpu_tiers lit glass shapes)
+
 function(add_cpu_code name source definitions)
     add_library(${name} OBJECT device/cpu/${source})
     target_include_directories(${name} PRIVATE .)
@@ -22,8 +24,8 @@ function(add_lockstep name)
     add_cpu_code(cpu_lockstep_${name} lockstep.c
                  "KERNEL_IS_VECTORIZED;KERNEL_FEATURES=FEATURES_LOCKSTEP" ${ARGN} -ftree-vectorize
                  -fno-tree-slp-vectorize -fopenmp-simd -fno-trapping-math --param=lim-expensive=0)
-    foreach(target cpu_lockstep_${name} cpu_kernels_${name} cpu_kernels_${name}_lit
-                   cpu_kernels_${name}_glass)
+    list(TRANSFORM small_cpu_tiers PREPEND cpu_kernels_${name}_ OUTPUT_VARIABLE small_tiers)
+    foreach(target cpu_lockstep_${name} cpu_kernels_${name} ${small_tiers})
         target_compile_definitions(${target} PRIVATE LOCKSTEP_STAGES=lockstep_${name})
     endforeach()
 endfunction()
@@ -33,10 +35,11 @@ function(add_simd_code name)
     add_cpu_code(cpu_kernels_${name}_pixels pixel_kernels.c CPU_PIXEL_KERNEL=cpu_pixel_kernel_${name} ${ARGN})
     # In the rest, gcc cannot see that a Lambert surface's other lobes are never read.
     set(flags ${ARGN} $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-    add_cpu_code(cpu_kernels_${name}_lit kernels.c
-                 "CPU_KERNELS=cpu_kernels_${name}_lit;KERNEL_FEATURES=FEATURES_LIT" ${flags})
-    add_cpu_code(cpu_kernels_${name}_glass kernels.c
-                 "CPU_KERNELS=cpu_kernels_${name}_glass;KERNEL_FEATURES=FEATURES_GLASS" ${flags})
+    foreach(tier ${small_cpu_tiers})
+        string(TOUPPER FEATURES_${tier} features)
+        add_cpu_code(cpu_kernels_${name}_${tier} kernels.c
+                     "CPU_KERNELS=cpu_kernels_${name}_${tier};KERNEL_FEATURES=${features}" ${flags})
+    endforeach()
     add_lockstep(${name} ${flags})
 endfunction()
 

@@ -179,6 +179,12 @@ static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&
                   sizeof(KernelNodeStep) == 192,
               "C and CUDA must lay these out alike");
 
+/* Whether a shadow ray may have to pass anything. The shadow catcher's rays pass all glass. */
+HELIO_KERNEL bool scene_has_panes(const KernelScene *scene)
+{
+    return KERNEL_HAS(FEATURE_TRANSMISSION) && (scene->has_panes || scene->film.glass_shadow);
+}
+
 typedef struct TriangleVertices {
     KernelVertex a, b, c;
 } TriangleVertices;

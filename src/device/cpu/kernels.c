@@ -142,8 +142,7 @@ static TaskCounts render_pixels(const CpuScene *scene, const PixelTask *task)
     Progress next = {0, 0};
     while (pool.count > 0 || next.pixel < task->pixel_count) {
         /* A shadow ray is traced again for each further pane in its way. */
-        while (trace_pool(scene, &pool, PATH_NEEDS_SHADOW) > 0 &&
-               SCENE_USES(&scene->kernel, FEATURE_TRANSMISSION))
+        while (trace_pool(scene, &pool, PATH_NEEDS_SHADOW) > 0 && scene_has_panes(&scene->kernel))
             continue;
         trace_pool(scene, &pool, PATH_NEEDS_HIT);
         while (next.pixel < task->pixel_count && pool.count + GROUP_PATHS <= POOL_PATHS)

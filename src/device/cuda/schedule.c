@@ -178,8 +178,7 @@ static bool run_bounce(BatchRun *run)
 {
     const GpuTier *tier = run->tier->kernels;
     const Wave *wave = &run->wave;
-    const KernelScene *kernel = &run->scene.kernel;
-    const bool has_panes = kernel->has_panes || kernel->film.glass_shadow;
+    const bool has_panes = scene_has_panes(&run->scene.kernel);
     return clear_counters(run) &&
            launch_stage(run, tier->wave_begin, wave->count - wave->first_new) &&
            launch_persistent(run, tier->wave_trace, 2 * (uint64_t)wave->first_new) &&
