@@ -5,6 +5,7 @@
 #include "kernel/film/film.h"
 #include "kernel/geometry/ray.h"
 #include "kernel/sample/sampler.h"
+#include "scene/upright.h"
 
 static float choose_film_scale(const CompiledScene *compiled, Brightness brightness)
 {
@@ -136,6 +137,9 @@ bool compile_views(const Compiler *compiler, const HelioRenderView *views, size_
     kernel->features = out->geometry_features;
     out->techniques = compiler->options->techniques;
     apply_settings(compiler->options, kernel);
+    for (int i = 0; i < 3; i++)
+        kernel->scene_axes[i] =
+            point_to_vec3(point_from_upright((Point){i == 0, i == 1, i == 2}, out->up_axis));
     ViewPass pass = {.compiler = compiler, .out = out};
     WeighedView first = {0};
     const bool ok = compile_environment(compiler, out, &pass.sky) &&

@@ -159,7 +159,8 @@ typedef struct KernelScene {
     uint32_t object_bits; /* Enough to hold the number of objects. */
     /* The lowest and the highest bit of each entry of a 32-bit ObjectList. */
     uint32_t entry_ones, entry_tops;
-    Vec2 unclipped; /* No view clips a hit that is between these distances from its camera. */
+    Vec3 scene_axes[3]; /* The kernel's axes, in the coordinates of the scene. */
+    Vec2 unclipped;     /* No view clips a hit that is between these distances from its camera. */
     WideBool roulette;
     bool culls; /* Whether the camera sees through single-sided backs. */
     bool has_panes;

@@ -21,7 +21,8 @@ static const HelioPoseReadOptions own_size = {.width = 100, .height = 100};
 
 static HelioPoses example(HelioPoseFormat format)
 {
-    return (HelioPoses){format, {two_views, 2}, {2, {1, 2, 3}, {{-1, -2, -3}, {4, 5, 6}}, HELIO_UP_Y}, true};
+    return (HelioPoses){
+        format, {two_views, 2}, {2, {1, 2, 3}, {{-1, -2, -3}, {4, 5, 6}}, HELIO_UP_Y}, true};
 }
 
 /* Writes JSON that is given with single quotes. */

@@ -101,6 +101,21 @@ static void check_same_view(Shot shot, const Transform *turn, const Shot *uprigh
     shot_free(&shot);
 }
 
+TEST(the_normals_integrator_shows_the_scenes_own_axes)
+{
+    Scene *scene = new_scene();
+    add_instance(scene, add_square_mesh(scene), material_lambert(vec3_splat(0.5f)),
+                 placed((Point){0}, 9.0));
+    HelioRenderOptions options = view_options(test_device(), (Point){1, 3, 1}, (Point){0}, 5.0);
+    options.integrator = HELIO_INTEGRATOR_NORMALS;
+    for (size_t i = 0; i < COUNT_OF(TURNS); i++) {
+        options.world.up_axis = TURNS[i].axis;
+        const Point color = render_mean_color(scene, &options);
+        CHECK_BELOW(point_length(point_sub(color, (Point){0.5, 1, 0.5})), 1e-5);
+    }
+    helio_scene_destroy(scene);
+}
+
 TEST(the_world_turns_and_the_coordinates_stay)
 {
     const Transform identity = transform_identity();
@@ -192,6 +207,7 @@ TEST(the_defaults_of_cameras_and_lights_follow_the_axis)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_normals_integrator_shows_the_scenes_own_axes),
         cmocka_unit_test(the_world_turns_and_the_coordinates_stay),
         cmocka_unit_test(a_bare_stl_file_has_z_up_unless_told_otherwise),
         cmocka_unit_test(a_placed_model_turns_only_if_it_is_given_an_axis),

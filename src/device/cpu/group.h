@@ -2,7 +2,7 @@
  * their memory accesses and predict their branches. */
 #pragma once
 
-#include "kernel/integrator/path.h"
+#include "kernel/integrator/direct_light.h"
 
 #define GROUP_PATHS 32U
 

@@ -2,6 +2,8 @@
  * have the same edges, blur and noise, which dividing by the albedo then cancels. */
 #pragma once
 
+#include "kernel/bsdf/shading.h"
+#include "kernel/film/film.h"
 #include "kernel/film/window.h"
 #include "kernel/integrator/path.h"
 

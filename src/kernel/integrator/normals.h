@@ -7,6 +7,8 @@ HELIO_KERNEL void normals_shade(const KernelScene *scene, Path *path, const Kern
                                 const Surface *surface, const Hit *hit)
 {
     const Vec3 normal = shading_outward_normal(scene, &scene->materials[object->material], surface);
-    path->radiance = vec3_add_scaled(vec3_splat(0.5f), normal, 0.5f);
+    const Vec3 *axes = scene->scene_axes;
+    path->radiance =
+        vec3_add_scaled(vec3_splat(0.5f), vec3_combine(axes[0], axes[1], axes[2], normal), 0.5f);
     guides_note_arrival(scene, path, hit);
 }

@@ -2,7 +2,7 @@
  * two by multiple importance sampling. */
 #pragma once
 
-#include "kernel/integrator/path.h"
+#include "kernel/integrator/direct_light.h"
 
 HELIO_KERNEL void path_tracer_shade(const KernelScene *scene, Path *path, const Crossing *crossing,
                                     const Surface *surface, const Shading *shading)

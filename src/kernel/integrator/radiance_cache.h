@@ -7,6 +7,7 @@
 
 #include "kernel/film/film.h"
 #include "kernel/film/guides.h"
+#include "kernel/integrator/arrival.h"
 
 #define CACHE_LEAST_CELLS_IN_FOOTPRINT 1.5f
 #define CACHE_WIDE_LOBE_PDF 1.0f

@@ -7,7 +7,7 @@
 
 #include "kernel/camera/sight.h"
 #include "kernel/film/film.h"
-#include "kernel/integrator/path.h"
+#include "kernel/integrator/direct_light.h"
 
 /* Distances from the scene's centre, in its radii. A sky's shadow never quite ends, and would leave
  * a haze up to the horizon. Faint shadows therefore fade out between the first two distances, and

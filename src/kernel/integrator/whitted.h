@@ -2,7 +2,7 @@
  * only one shadow ray, so it is shaded again at the same hit after each. */
 #pragma once
 
-#include "kernel/integrator/path.h"
+#include "kernel/integrator/direct_light.h"
 
 /* Phong's terms for a Whitted material. Other materials use their BSDF, in the same units. */
 HELIO_KERNEL Vec3 whitted_response(const KernelMaterial *material, const Shading *shading,
