@@ -73,7 +73,7 @@ static void collect_rays(Contest *contest)
 {
     const KernelScene *scene = &contest->compiled.kernel;
     for (uint32_t pixel = 0; pixel < scene->width * scene->height; pixel++) {
-        Path path;
+        Path path = {0};
         path_begin(scene, scene->views, &path, pixel % scene->width, pixel / scene->width, 0);
         while (path.state & PATH_NEEDS_HIT) {
             const Query query = path_hit_query(scene, &path);
