@@ -2,15 +2,32 @@
 
 static HelioDeviceKind current_device = HELIO_DEVICE_CPU;
 
+/* A skip leaves a test at once, and would leak all that it had allocated by then. */
+static void run_if_device_exists(void **state)
+{
+    const struct CMUnitTest *test = *state;
+    test_device();
+    test->test_func(state);
+}
+
 int run_tests_on_each_device(const struct CMUnitTest *tests, size_t count)
 {
+    struct CMUnitTest *guarded = calloc(count, sizeof *guarded);
+    if (!guarded)
+        return 1;
+    for (size_t i = 0; i < count; i++) {
+        guarded[i] = tests[i];
+        guarded[i].test_func = run_if_device_exists;
+        guarded[i].initial_state = (void *)&tests[i];
+    }
     int failures = 0;
     for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
         current_device = on_gpu ? HELIO_DEVICE_CUDA : HELIO_DEVICE_CPU;
         const char *name = on_gpu ? "cuda" : "cpu";
         print_message("On the device \"%s\":\n", name);
-        failures += _cmocka_run_group_tests(name, tests, count, NULL, NULL);
+        failures += _cmocka_run_group_tests(name, guarded, count, NULL, NULL);
     }
+    free(guarded);
     return failures > 0;
 }
 

@@ -4,12 +4,12 @@
 #include "device/device.h"
 #include "support/check.h"
 
-/* Runs the tests once on the CPU and once on the GPU. */
+/* Runs the tests once on the CPU and once on the GPU. With no GPU, those of its run are skipped, or
+ * fail if HELIO_REQUIRE_GPU=1 is in the environment. */
 #define run_on_each_device(tests) run_tests_on_each_device(tests, COUNT_OF(tests))
 int run_tests_on_each_device(const struct CMUnitTest *tests, size_t count);
 
-/* The device of this run. Call it first: when there is no such device, it skips the test, or fails
- * it if HELIO_REQUIRE_GPU=1 is in the environment. */
+/* The device of this run. */
 HelioDeviceKind test_device(void);
 
 /* Skips the test unless this run is the GPU's. */

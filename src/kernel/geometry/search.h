@@ -106,8 +106,10 @@ HELIO_KERNEL bool search_is_near_tie(const Search *search, const Hit *hit)
 
 HELIO_KERNEL bool search_wants(const KernelScene *scene, const Search *search, const Hit *hit)
 {
-    const bool matters = hit_precedes(hit, &search->best) | search_is_near_tie(search, hit);
-    return matters & !object_list_has(scene, search->ignored, hit->object);
+    const bool precedes = hit_precedes(hit, &search->best);
+    const bool is_tie = search_is_near_tie(search, hit);
+    const bool is_heeded = !object_list_has(scene, search->ignored, hit->object);
+    return (precedes | is_tie) & is_heeded;
 }
 
 HELIO_KERNEL void search_note_tie(const KernelScene *scene, Search *search, const Hit *hit,
