@@ -298,7 +298,7 @@ static bool convert_materials(const Compiler *compiler, KernelMaterials *materia
         if (!array_push(materials, convert_material(compiler, &material)))
             return error_out_of_memory(compiler->error);
     }
-    for (size_t i = 0; i < scene->objects.count; i++) {
+    for (size_t i = 0; materials->count > 0 && i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
         if (object->geometry != GEOMETRY_MESH || !scene->meshes.items[object->mesh].tangents)
             turn_tangents(scene, &materials->items[object->material]);

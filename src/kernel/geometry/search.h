@@ -109,7 +109,8 @@ HELIO_KERNEL bool search_wants(const KernelScene *scene, const Search *search, c
     const bool precedes = hit_precedes(hit, &search->best);
     const bool is_tie = search_is_near_tie(search, hit);
     const bool is_heeded = !object_list_has(scene, search->ignored, hit->object);
-    return (precedes | is_tie) & is_heeded;
+    const bool is_near_enough = precedes | is_tie;
+    return is_near_enough & is_heeded;
 }
 
 HELIO_KERNEL void search_note_tie(const KernelScene *scene, Search *search, const Hit *hit,
