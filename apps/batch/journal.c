@@ -71,7 +71,7 @@ static bool check_stats_path(const Journal *journal, const Plan *plan, const Ass
     for (size_t i = 0; exists && i < assets->count; i++)
         outputs_protect_input(&check, assets->items[i].path);
     outputs_check_file(&check, journal->path.text);
-    outputs_check_file(&check, path);
+    outputs_check_stats(&check, path);
     return outputs_finish(&check) == EXIT_OK;
 }
 

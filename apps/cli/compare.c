@@ -11,7 +11,7 @@ static ExitCode check_difference_path(const Request *request)
     OutputCheck check = {0};
     outputs_protect_input(&check, request->operands[0]);
     outputs_protect_input(&check, request->operands[1]);
-    outputs_check_image(&check, request->difference_path);
+    outputs_check_side_image(&check, request->difference_path);
     return outputs_finish(&check);
 }
 

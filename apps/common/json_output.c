@@ -1,6 +1,6 @@
 #include "json_output.h"
 
-#include "report.h"
+#include "paths.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -64,8 +64,10 @@ ExitCode json_output_write(json_t *root, const char *path)
     text[size - 1] = '\n';
     ExitCode code = EXIT_OK;
     HelioError error;
-    if (!path)
-        fwrite(text, 1, size, stdout);
+    /* A job's output may be a log file, which must be added to and not replaced. */
+    FILE *stream = path ? path_standard_stream(path) : stdout;
+    if (stream)
+        fwrite(text, 1, size, stream);
     else if (!helio_file_write(path, text, size, &error))
         code = report_failure(&error);
     free(text);

@@ -3,8 +3,11 @@
 #include "name_set.h"
 #include "paths.h"
 
+#include <jansson.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define LARGEST_STATS_FILE (1 << 20) /* With the most trials, one has some 25 kB. */
 
 /* Gives the same text for every name of one file: its device and inode, or, if it does not exist
  * yet, those of its folder and its own name. It is empty for a device or a pipe, because writing to
@@ -60,6 +63,53 @@ void outputs_check_image(OutputCheck *check, const char *path)
 void outputs_check_file(OutputCheck *check, const char *path)
 {
     check_output(check, path, helio_file_check_output);
+}
+
+void outputs_check_side_image(OutputCheck *check, const char *path)
+{
+    outputs_check_image(check, path);
+    HelioError error;
+    if (check->code == EXIT_OK && !helio_image_check_replaceable(path, &error))
+        check->code = report_failure(&error);
+}
+
+void outputs_check_kind(OutputCheck *check, const char *path, bool (*recognises)(FILE *file),
+                        const char *kind)
+{
+    outputs_check_file(check, path);
+    struct stat status;
+    if (check->code != EXIT_OK || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size == 0)
+        return;
+    FILE *file = fopen(path, "rbe");
+    if (!file || !recognises(file)) {
+        report_error("%s: this would overwrite a file that is not %s; remove it, or give the "
+                     "output another name",
+                     path, kind);
+        check->code = EXIT_FAILED;
+    }
+    if (file)
+        fclose(file);
+}
+
+static bool holds_stats(FILE *file)
+{
+    struct stat status;
+    if (fstat(fileno(file), &status) != 0 || status.st_size > LARGEST_STATS_FILE)
+        return false;
+    json_t *root = json_loadf(file, 0, NULL);
+    const bool has_keys = json_object_get(root, "paths") && json_object_get(root, "rays") &&
+                          json_object_get(root, "seconds");
+    json_decref(root);
+    return has_keys;
+}
+
+void outputs_check_stats(OutputCheck *check, const char *path)
+{
+    if (path_standard_stream(path))
+        claim(check, path, true);
+    else
+        outputs_check_kind(check, path, holds_stats, "from --stats");
 }
 
 ExitCode outputs_finish(OutputCheck *check)

@@ -3,6 +3,8 @@
 
 #include "request.h"
 
+#include <stdio.h>
+
 /* Start with zeroes. Once a check has failed and been reported, the rest do nothing. */
 typedef struct OutputCheck {
     struct NameSet *claims; /* From a file's identity to whether it is an output. */
@@ -13,6 +15,13 @@ typedef struct OutputCheck {
 void outputs_protect_input(OutputCheck *check, const char *path);
 void outputs_check_image(OutputCheck *check, const char *path);
 void outputs_check_file(OutputCheck *check, const char *path);
+
+/* These are for by-products, which replace only an empty file or one of their own kind. That keeps
+ * a model safe from `--stats *.ply`. `kind` is as "a picture". */
+void outputs_check_side_image(OutputCheck *check, const char *path);
+void outputs_check_stats(OutputCheck *check, const char *path);
+void outputs_check_kind(OutputCheck *check, const char *path, bool (*recognises)(FILE *file),
+                        const char *kind);
 
 ExitCode outputs_finish(OutputCheck *check);
 

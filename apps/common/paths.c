@@ -47,6 +47,13 @@ bool path_is_same_file(const char *path, const char *other)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+FILE *path_standard_stream(const char *path)
+{
+    if (path_is_same_file(path, "/dev/stdout"))
+        return stdout;
+    return path_is_same_file(path, "/dev/stderr") ? stderr : NULL;
+}
+
 bool path_is_folder(const char *path)
 {
     struct stat status;

@@ -4,6 +4,7 @@
 #include "report.h"
 
 #include <limits.h>
+#include <stdio.h>
 
 HelioPath path_format(const char *format, ...) PRINTF_LIKE;
 HelioPath path_join(const char *folder, const char *name);
@@ -19,6 +20,9 @@ HelioPath path_with_part(const char *path, const char *part);
 
 /* Whether both exist and are one file. `other` may be NULL. */
 bool path_is_same_file(const char *path, const char *other);
+
+/* stdout or stderr if `path` is where that leads, as /dev/stdout is; or else NULL. */
+FILE *path_standard_stream(const char *path);
 
 bool path_is_folder(const char *path);
 

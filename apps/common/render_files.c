@@ -74,7 +74,7 @@ static void check_frame(OutputCheck *check, const Request *request, uint32_t fra
         outputs_check_image(check, path.text);
         for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
             if (writes_pass_file(request, output, frame, pass))
-                outputs_check_image(check, helio_pass_path(path.text, pass).text);
+                outputs_check_side_image(check, helio_pass_path(path.text, pass).text);
     }
     if (request->settings.render.checkpoint.path)
         outputs_check_file(check, render_files_checkpoint(request, frame).text);
@@ -99,7 +99,7 @@ ExitCode render_files_check(const Request *request, const HelioScene *scene)
          frame++)
         check_frame(&check, request, frame);
     if (request->stats_path)
-        outputs_check_file(&check, request->stats_path);
+        outputs_check_stats(&check, request->stats_path);
     return outputs_finish(&check);
 }
 
@@ -141,7 +141,7 @@ void render_files_write_partial(const Request *request, const HelioScene *scene,
         OutputCheck check = protect_inputs(request, scene);
         if (request->settings.render.checkpoint.path)
             outputs_protect_input(&check, render_files_checkpoint(request, frame).text);
-        outputs_check_image(&check, path.text);
+        outputs_check_side_image(&check, path.text);
         if (outputs_finish(&check) != EXIT_OK)
             continue;
         HelioError error;

@@ -49,7 +49,8 @@ typedef struct HelioLog {
     void *user;
 } HelioLog;
 
-/* Writes any file whole, or leaves `path` as it was. */
+/* Writes any file whole, or leaves `path` as it was. A file that is replaced keeps its mode, and a
+ * symbolic link stays and leads to the new file. */
 HELIO_API bool helio_file_write(const char *path, const void *data, size_t size, HelioError *error);
 
 /* Fails if the file is read-only, or if a trial shows that helio_file_write would fail: the folder

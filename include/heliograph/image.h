@@ -42,6 +42,10 @@ HELIO_API bool helio_image_read(const char *path, HelioImage *out, HelioError *e
 /* Fails unless `path` ends in .png, .jpg, .jpeg, .exr, .pfm or .ppm and can be written. */
 HELIO_API bool helio_image_check_output(const char *path, HelioError *error);
 
+/* Fails if `path` holds something other than a picture in a format that can be written. Call it
+ * before writing a picture that is only a by-product. An absent or empty file passes. */
+HELIO_API bool helio_image_check_replaceable(const char *path, HelioError *error);
+
 /* Writes the whole file or leaves `path` as it was. `finish` may be NULL for the defaults. */
 HELIO_API bool helio_image_write(const HelioImage *image, const char *path,
                                  const HelioFinishOptions *finish, HelioError *error);

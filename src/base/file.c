@@ -11,6 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define FILE_START_SIZE 4096
+#define MOST_LINKS 40 /* As in Linux. */
+
 void bytes_free(Bytes *bytes)
 {
     free(bytes->data);
@@ -84,6 +87,25 @@ bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError 
     return ok;
 }
 
+bool file_check_kind(const char *path, bool (*recognises)(Bytes start), const char *kind,
+                     HelioError *error)
+{
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return true;
+    FILE *file = file_open(path, error);
+    if (!file)
+        return false;
+    uint8_t start[FILE_START_SIZE + 1] = {0};
+    const size_t size = fread(start, 1, FILE_START_SIZE, file);
+    fclose(file);
+    return recognises((Bytes){start, size}) ||
+           error_set(error, HELIO_IO_ERROR,
+                     "%s: this would overwrite a file that is not %s; remove it, or give the "
+                     "output another name",
+                     path, kind);
+}
+
 /* ---- Writing ------------------------------------------------------------------------------- */
 
 typedef enum WriteMode {
@@ -101,20 +123,37 @@ static bool write_and_close(FILE *file, const void *data, size_t size, WriteMode
     return fclose(file) == 0 && written;
 }
 
-static bool replace_file(const char *path, const void *data, size_t size, WriteMode mode)
+/* Gives the file the owner, group and mode of `old`, as far as the process and the file system
+ * allow. The rights of the old group never pass to another. */
+static void copy_rights(int descriptor, const struct stat *old)
+{
+    const bool keeps_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
+                             fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    const mode_t mode = old->st_mode & ALLPERMS;
+    fchmod(descriptor, keeps_group ? mode : (mode & (S_IRWXU | S_IRWXO)) | (mode & S_IRWXO) << 3);
+}
+
+/* `old` describes the file that is there, or is NULL. */
+static bool replace_file(const char *path, const struct stat *old, const void *data, size_t size,
+                         WriteMode mode)
 {
     static atomic_uint files_written;
     char temporary[PATH_MAX + 64];
     const int folder_length = (int)(path_base_name(path) - path);
-    FILE *file = NULL;
+    int descriptor = -1;
     /* A killed run may have left its temporary file, and a container reuses process ids. */
     do {
         snprintf(temporary, sizeof temporary, "%.*s.heliograph-%ld-%u.tmp", folder_length, path,
                  (long)getpid(), atomic_fetch_add(&files_written, 1));
-        file = fopen(temporary, "wbxe");
-    } while (!file && errno == EEXIST);
-    if (!file)
+        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+    } while (descriptor < 0 && errno == EEXIST);
+    if (descriptor < 0)
         return false;
+    if (old)
+        copy_rights(descriptor, old);
+    FILE *file = fdopen(descriptor, "wb");
+    if (!file)
+        close(descriptor);
     const bool ok = write_and_close(file, data, size, mode) &&
                     (mode == WRITE_AS_TRIAL || rename(temporary, path) == 0);
     const int cause = errno;
@@ -122,6 +161,21 @@ static bool replace_file(const char *path, const void *data, size_t size, WriteM
         unlink(temporary);
     errno = cause;
     return ok;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    size_t length = (size_t)snprintf(target, PATH_MAX, "%s", path);
+    for (int links = 0; links <= MOST_LINKS && length < PATH_MAX; links++) {
+        char text[PATH_MAX] = {0};
+        if (readlink(target, text, sizeof text - 1) < 0)
+            return true;
+        const size_t folder = text[0] == '/' ? 0 : (size_t)(path_base_name(target) - target);
+        length = folder + (size_t)snprintf(target + folder, PATH_MAX - folder, "%s", text);
+    }
+    errno = length < PATH_MAX ? ELOOP : ENAMETOOLONG;
+    return false;
 }
 
 static bool write_to_path(const char *path, const void *data, size_t size, WriteMode mode)
@@ -141,7 +195,8 @@ static bool write_to_path(const char *path, const void *data, size_t size, Write
         return mode == WRITE_AS_TRIAL ||
                write_and_close(fopen(path, "wbe"), data, size, WRITE_QUICKLY);
     char target[PATH_MAX];
-    return replace_file(realpath(path, target) ? target : path, data, size, mode);
+    return follow_links(path, target) &&
+           replace_file(target, exists ? &status : NULL, data, size, mode);
 }
 
 static bool write_file(const char *path, const void *data, size_t size, WriteMode mode,

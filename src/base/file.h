@@ -22,6 +22,12 @@ typedef struct FileLimit {
 /* The same, but a file past the limit is refused unread. */
 bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError *error);
 
+/* Fails if writing to `path` would replace a file of another kind. `recognises` is given the start
+ * of any regular file there that is not empty, with a zero byte after it. `kind` is as "a picture".
+ */
+bool file_check_kind(const char *path, bool (*recognises)(Bytes start), const char *kind,
+                     HelioError *error);
+
 /* As helio_file_write, but the new file is synced to disk before it replaces the old one. */
 bool file_write_durably(const char *path, Bytes bytes, HelioError *error);
 

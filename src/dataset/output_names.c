@@ -40,7 +40,10 @@ bool helio_image_write_with_passes(const HelioImage *image, const HelioPassImage
         return error_set(error, HELIO_BAD_ARGUMENT, "writing needs the passes and a file's name");
     if (has_layers(path))
         return helio_image_write_layers(image, passes, pass_count, path, error);
-    bool ok = helio_image_write(image, path, finish, error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < pass_count; i++)
+        ok = helio_image_check_replaceable(helio_pass_path(path, passes[i].pass).text, error);
+    ok = ok && helio_image_write(image, path, finish, error);
     for (size_t i = 0; ok && i < pass_count; i++)
         ok = helio_pass_write(&passes[i], helio_pass_path(path, passes[i].pass).text, error);
     return ok;

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "image/tonemap.h"
 
 #include <float.h>
@@ -38,6 +39,23 @@ static const OutputFormat *find_format(const char *path, HelioError *error)
     error_write(error, HELIO_BAD_ARGUMENT,
                 "%s: unknown image format; end the name in .png, .jpg, .exr, .pfm or .ppm", path);
     return NULL;
+}
+
+static bool starts_as_picture(Bytes start)
+{
+    static const char *const signatures[] = {"\x89PNG", "\xff\xd8\xff", "v/1\x01", "P3",
+                                             "P6",      "PF",           "Pf"};
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        /* Two letters could start any text, but in a picture a blank follows them. */
+        if (bytes_start_with(start, signatures[i]))
+            return start.data[0] != 'P' || start.data[2] <= ' ';
+    }
+    return false;
+}
+
+bool helio_image_check_replaceable(const char *path, HelioError *error)
+{
+    return file_check_kind(path, starts_as_picture, "a picture", error);
 }
 
 bool helio_image_check_output(const char *path, HelioError *error)

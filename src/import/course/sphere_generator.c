@@ -1,5 +1,6 @@
 /* Random sphere lists. Values are whole hundredths, printed as integers to avoid the locale. */
 #include "base/error.h"
+#include "base/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,11 +28,22 @@ static size_t print_random(char *out, uint64_t *state, int low, int high, char a
                            abs(value) % 100, after);
 }
 
+/* Stricter than the reader's test, which takes any text that starts with a count. */
+static bool starts_as_sphere_list(Bytes start)
+{
+    const char *text = (const char *)start.data;
+    const size_t count_length = strspn(text, "0123456789");
+    return count_length > 0 && strchr("\r\n", text[count_length]) &&
+           strspn(text, "0123456789+-.eE \t\r\n") == start.size;
+}
+
 bool helio_generate_spheres(const char *path, uint32_t count, uint64_t seed, HelioError *error)
 {
     if (count < 1 || count > MAX_SPHERES)
         return error_set(error, HELIO_BAD_ARGUMENT, "the count must be from 1 to %d, not %u",
                          MAX_SPHERES, count);
+    if (!file_check_kind(path, starts_as_sphere_list, "a list of spheres", error))
+        return false;
     char *text = malloc(((size_t)count + 1) * MAX_LINE_BYTES);
     if (!text)
         return error_out_of_memory(error);
