@@ -114,6 +114,32 @@ HELIO_API bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, 
  */
 HELIO_API void helio_renderer_interrupt(HelioRenderer *renderer);
 
+/* ---- Resuming a sequence ------------------------------------------------------------------- */
+
+/* What a picture is made from, beside its options. The hashes are of the bytes as they were loaded,
+ * and hold no path. */
+typedef struct HelioInputs {
+    uint64_t scene_hash;       /* Of its files, its load options and any added meshes. */
+    uint64_t environment_hash; /* 0 unless the environment is a file. */
+    /* It rises with each release that changes pictures. It is 1 while the renderer gives the former
+     * picture of a checkpoint from release 0.1.0. */
+    uint32_t picture_revision;
+} HelioInputs;
+
+/* Zeroes if the renderer has no picture. */
+HELIO_API HelioInputs helio_renderer_inputs(const HelioRenderer *renderer);
+
+/* Once a frame's picture is taken, this saves its history, in 80 bytes a pixel. */
+HELIO_API bool helio_renderer_save_history(HelioRenderer *renderer, const char *path,
+                                           HelioError *error);
+
+/* Start a frame with the options that it had, but no checkpoint, and call this in place of
+ * rendering it. The history is then as it was saved, and the renderer needs a restart. This fails,
+ * leaving the history alone, if the file is damaged or is of another scene, size, time or release.
+ * All ranks call it together, but only rank 0 reads the file and gets the right later pictures. */
+HELIO_API bool helio_renderer_restore_history(HelioRenderer *renderer, const char *path,
+                                              HelioError *error);
+
 /* ---- Compiling in one process and rendering in another ------------------------------------- */
 
 /* Compiles `scene` for the kind of device in `options`, which must not be automatic, and writes it

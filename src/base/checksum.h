@@ -14,5 +14,3 @@ uint32_t checksum_text(uint32_t sum, const char *text);
 /* Numbers of any type, each taken as a double. */
 #define checksum_numbers(sum, ...)                                                                 \
     checksum_bytes(sum, (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}))
-
-bool checksum_file(uint32_t *sum, const char *path, HelioError *error);

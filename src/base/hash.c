@@ -1,7 +1,5 @@
 #include "base/hash.h"
 
-#include "base/file.h"
-
 #include <string.h>
 
 #define XXH_INLINE_ALL /* So that libxxhash is not needed at run time. */
@@ -15,14 +13,4 @@ uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 uint64_t hash_text(uint64_t hash, const char *text)
 {
     return hash_bytes(hash, text, text ? strlen(text) : 0);
-}
-
-bool hash_file(uint64_t *hash, const char *path, HelioError *error)
-{
-    Bytes bytes = {0};
-    if (!file_read(path, &bytes, error))
-        return false;
-    *hash = hash_bytes(*hash, bytes.data, bytes.size);
-    bytes_free(&bytes);
-    return true;
 }

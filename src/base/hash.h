@@ -8,6 +8,3 @@ uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
 
 /* NULL counts as "". */
 uint64_t hash_text(uint64_t hash, const char *text);
-
-/* Gives what hash_bytes would give for the content of a regular file. */
-bool hash_file(uint64_t *hash, const char *path, HelioError *error);

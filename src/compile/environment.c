@@ -152,10 +152,11 @@ static bool needs_map(HelioEnvironmentKind kind, uint32_t features)
            (kind == HELIO_ENVIRONMENT_COLOR && (features & FEATURE_SHADOWLESS));
 }
 
-static bool load_map(const HelioWorldOptions *world, HelioImage *image, HelioError *error)
+static bool load_map(const HelioWorldOptions *world, EnvironmentMap *map, HelioError *error)
 {
+    HelioImage *image = &map->image;
     if (world->environment == HELIO_ENVIRONMENT_FILE)
-        return image_read_radiance(world->environment_path, image, error);
+        return image_read_radiance(world->environment_path, image, &map->file_hash, error);
     if (world->environment == HELIO_ENVIRONMENT_STUDIO)
         return studio_create(image, error);
     if (!image_create(1, 16, image, error))
@@ -183,7 +184,7 @@ static bool update_map(const Compiler *compiler, CompiledScene *out)
         return true;
     helio_image_free(&map->image);
     *map = (EnvironmentMap){.version = map->version + 1};
-    if (!load_map(&compiler->options->world, &map->image, compiler->error))
+    if (!load_map(&compiler->options->world, map, compiler->error))
         return false;
     if (!survey_map(compiler->pool, map) || !build_tables(compiler->pool, out))
         return error_out_of_memory(compiler->error);

@@ -215,6 +215,40 @@ bool temporal_blend_frame(Temporal *temporal, uint32_t samples, const GuidedPixe
     return true;
 }
 
+size_t temporal_frame_size(const Temporal *temporal)
+{
+    return device_pixel_count(temporal->device) * (sizeof(Landmark) + sizeof(GuidedPixel));
+}
+
+bool temporal_read_frame(const Temporal *temporal, void *out, HelioError *error)
+{
+    Device *device = temporal->device;
+    const FrameMemory *last = &temporal->last;
+    const size_t pixels = device_pixel_count(device);
+    const size_t offset = pixels * sizeof(Landmark);
+    return device->methods->download(device, out, last->landmarks.address, offset, error) &&
+           device->methods->download(device, (char *)out + offset, last->pixels.address,
+                                     pixels * sizeof(GuidedPixel), error);
+}
+
+bool temporal_restore_frame(Temporal *temporal, const void *frame, uint32_t next_sample,
+                            HelioError *error)
+{
+    Device *device = temporal->device;
+    const FrameMemory *next = &temporal->next;
+    const size_t pixels = device_pixel_count(device);
+    const size_t offset = pixels * sizeof(Landmark);
+    if (frame) {
+        if (!device->methods->upload(device, next->landmarks.address, frame, offset, error) ||
+            !device->methods->upload(device, next->pixels.address, (const char *)frame + offset,
+                                     pixels * sizeof(GuidedPixel), error))
+            return false;
+        hold_frame(temporal, 0);
+    }
+    temporal->history->next_sample = next_sample % SAMPLE_PERIOD;
+    return true;
+}
+
 static void release_frame(Device *device, FrameMemory *frame)
 {
     device->methods->release(device, &frame->landmarks);

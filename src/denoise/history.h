@@ -37,6 +37,17 @@ void temporal_mark_outdated(Temporal *temporal, bool is_outdated);
 bool temporal_blend_frame(Temporal *temporal, uint32_t samples, const GuidedPixel **guided,
                           Vec4 *picture, HelioError *error);
 
+/* The size of what later frames need of this one, apart from its geometry. */
+size_t temporal_frame_size(const Temporal *temporal);
+
+/* Copies that out, once the frame has been blended. */
+bool temporal_read_frame(const Temporal *temporal, void *out, HelioError *error);
+
+/* In place of blending, this makes such a copy the history's last frame. With NULL, the history
+ * only takes `next_sample`. */
+bool temporal_restore_frame(Temporal *temporal, const void *frame, uint32_t next_sample,
+                            HelioError *error);
+
 /* Moves the held frame into its history. Call it before the compiled geometry changes. A failure
  * leaves the history empty. */
 bool temporal_hand_back(Temporal *temporal, HelioError *error);

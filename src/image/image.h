@@ -43,8 +43,9 @@ static inline size_t image_byte_count(const TextureImage *image)
  * caller frees `out->pixels`. */
 bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error);
 
-/* The same for a file. Messages name the file. */
-bool image_read_texture(const char *path, TextureImage *out, HelioError *error);
+/* The same for a file. Messages name the file. `hash`, unless NULL, gets that of the bytes that
+ * were read, even if they are no image. */
+bool image_read_texture(const char *path, TextureImage *out, uint64_t *hash, HelioError *error);
 
 /* Float files premultiply colours by alpha. This makes alpha straight, as it is in the others. */
 void image_unpremultiply(TextureImage *image);
@@ -56,8 +57,9 @@ float finite_sample(float value);
 TextureImage image_measure(Bytes encoded);
 TextureImage image_measure_file(const char *path);
 
-/* Reads any supported file as linear radiance: 8-bit formats are decoded from sRGB. */
-bool image_read_radiance(const char *path, HelioImage *out, HelioError *error);
+/* Reads any supported file as linear radiance: 8-bit formats are decoded from sRGB. `hash` is as
+ * above. */
+bool image_read_radiance(const char *path, HelioImage *out, uint64_t *hash, HelioError *error);
 
 /* Allocates zeroed pixels, or fails when the size is 0 or past the limits. */
 bool image_create(uint32_t width, uint32_t height, HelioImage *out, HelioError *error);

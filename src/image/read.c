@@ -1,6 +1,7 @@
 /* Detecting an image's format by its content, and converting what its decoder gives. */
 #include "base/array.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "image/codec.h"
 
 #include <errno.h>
@@ -47,10 +48,13 @@ static bool decode(Bytes encoded, Raster *out, HelioError *error)
            (errno == ENOMEM && error_out_of_memory(error));
 }
 
-static bool read_encoded(const char *path, Bytes *out, HelioError *error)
+static bool read_encoded(const char *path, Bytes *out, uint64_t *hash, HelioError *error)
 {
     const FileLimit limit = {MAX_IMAGE_FILE_GIB, "use a smaller image"};
-    return file_read_within(path, limit, out, error);
+    const bool ok = file_read_within(path, limit, out, error);
+    if (ok && hash)
+        *hash = hash_bytes(0, out->data, out->size);
+    return ok;
 }
 
 TextureImage image_measure(Bytes encoded)
@@ -65,7 +69,7 @@ TextureImage image_measure_file(const char *path)
 {
     Bytes encoded = {0};
     const TextureImage header =
-        read_encoded(path, &encoded, NULL) ? image_measure(encoded) : (TextureImage){0};
+        read_encoded(path, &encoded, NULL, NULL) ? image_measure(encoded) : (TextureImage){0};
     bytes_free(&encoded);
     return header;
 }
@@ -134,10 +138,10 @@ bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error)
     return true;
 }
 
-bool image_read_texture(const char *path, TextureImage *out, HelioError *error)
+bool image_read_texture(const char *path, TextureImage *out, uint64_t *hash, HelioError *error)
 {
     Bytes encoded = {0};
-    if (!read_encoded(path, &encoded, error))
+    if (!read_encoded(path, &encoded, hash, error))
         return false;
     const bool ok = image_decode_texture(encoded, out, error) || error_prefix(error, "%s: ", path);
     bytes_free(&encoded);
@@ -179,10 +183,11 @@ static bool widen_to_floats(Raster *raster, bool decode_srgb, HelioError *error)
     return true;
 }
 
-static bool read_floats(const char *path, bool decode_srgb, HelioImage *out, HelioError *error)
+static bool read_floats(const char *path, bool decode_srgb, HelioImage *out, uint64_t *hash,
+                        HelioError *error)
 {
     Bytes encoded = {0};
-    if (!read_encoded(path, &encoded, error))
+    if (!read_encoded(path, &encoded, hash, error))
         return false;
     Raster raster = {0};
     const bool decoded = decode(encoded, &raster, error);
@@ -199,12 +204,12 @@ bool helio_image_read(const char *path, HelioImage *out, HelioError *error)
 {
     if (!path || !out)
         return error_set(error, HELIO_BAD_ARGUMENT, "reading needs a file's name and an image");
-    return read_floats(path, false, out, error);
+    return read_floats(path, false, out, NULL, error);
 }
 
-bool image_read_radiance(const char *path, HelioImage *out, HelioError *error)
+bool image_read_radiance(const char *path, HelioImage *out, uint64_t *hash, HelioError *error)
 {
-    if (!read_floats(path, true, out, error))
+    if (!read_floats(path, true, out, hash, error))
         return false;
     for (size_t i = 0, count = (size_t)out->width * out->height * 4; i < count; i++) {
         const float value = out->pixels[i];

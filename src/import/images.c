@@ -68,6 +68,9 @@ void import_shared_free(ImportShared *shared)
     array_free(&shared->images);
     map_free(&shared->image_indices);
     map_free(&shared->file_indices);
+    array_free(&shared->references);
+    map_free(&shared->known_references);
+    map_free(&shared->first_references);
 }
 
 static void mark_images_of(const Scene *scene, uint32_t material, ImageUse *uses)
@@ -132,7 +135,7 @@ static void decode_one(void *context, size_t index)
         return;
     TextureImage *image = &import->scene->images.items[pending->image];
     if (pending->is_file)
-        image_read_texture(pending->name, image, &pending->failure);
+        image_read_texture(pending->name, image, &pending->file_hash, &pending->failure);
     else if (!image_decode_texture(pending->encoded, image, &pending->failure))
         error_prepend(&pending->failure, "%s: ", pending->name);
     bytes_free(&pending->encoded);
@@ -170,7 +173,9 @@ bool images_decode(const Import *import)
     if (!fits)
         return false;
     for (size_t i = 0; i < shared->images.count; i++) {
-        if (!import_note_image_failure(scene, &shared->images.items[i].failure, import->error))
+        const PendingImage *pending = &shared->images.items[i];
+        import_note_content(import, pending->name, pending->file_hash);
+        if (!import_note_image_failure(scene, &pending->failure, import->error))
             return false;
     }
     drop_undecoded_textures(scene);

@@ -91,7 +91,7 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
 
 static bool read_any_format(Import import, bool must_be_model)
 {
-    if (!import_read_file(import.path, &import.bytes, import.error))
+    if (!import_read_file(&import, import.path, &import.bytes, import.error))
         return false;
     const bool is_json = *first_content(import.bytes) == '{';
     json_t *root = is_json ? import_parse_json(&import, import.bytes) : NULL;
@@ -174,11 +174,13 @@ static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, 
     scene->checksum = checksum_text(scene->checksum, options.animation);
     scene->checksum = checksum_text(scene->checksum, options.variant);
     bool ok = scene_note_file(scene, path, error) &&
+              import_check_memory(&import, references_add(&import, "", 0)) &&
               boundary_init(&shared.boundary, path, options.asset_root, error) &&
               read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&
               refuse_unused_choices(&import) && images_decode(&import);
     if (scene->has_lost_a_name)
         ok = error_out_of_memory(error);
+    scene->files_hash = references_hash(&import);
     import_shared_free(&shared);
     return ok;
 }

@@ -17,11 +17,15 @@ bool obj_read(const Import *import);
 /* Has any lights or emitters metered, since a model cannot state the exposure that they need. */
 void import_meter_lights(const Import *import);
 
+/* Records the hash of the bytes that were read from a file of the scene's. Every reading must,
+ * unless it only measures the file. A NULL path or a hash of 0 stands for no reading. */
+void import_note_content(const Import *import, const char *path, uint64_t hash);
+
 /* Reads a model, a scene file or a buffer whole, unless it is past the limit. */
-bool import_read_bytes(const char *path, Bytes *out, HelioError *error);
+bool import_read_bytes(const Import *import, const char *path, Bytes *out, HelioError *error);
 
 /* Reads a file as Import.bytes holds it: text is UTF-8 with no byte-order mark. */
-bool import_read_file(const char *path, Bytes *out, HelioError *error);
+bool import_read_file(const Import *import, const char *path, Bytes *out, HelioError *error);
 
 /* Jansson's json_loadb, which also tells whether memory ran out. */
 struct json_error_t;

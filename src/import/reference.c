@@ -211,11 +211,12 @@ static void explain_failure(const FileSearch *search, const char *reference, Hel
 
 /* A folder's path is resolved, since each of its many spellings would read the file again. A link
  * to a file is not resolved, because that file's own references are looked for beside the link. */
-static const char *note_once(const Import *import, const char *path, HelioError *error)
+static bool note_once(const Import *import, const char *path, size_t *index)
 {
     Scene *scene = import->scene;
-    if (strcmp(path, scene->files.items[0]) == 0)
-        return scene->files.items[0];
+    *index = 0;
+    if (strcmp(path, scene->files.items[0].path) == 0)
+        return true;
     char folder[PATH_MAX];
     char real_folder[PATH_MAX];
     char place[2 * PATH_MAX];
@@ -224,12 +225,17 @@ static const char *note_once(const Import *import, const char *path, HelioError 
              resolve_folder(folder, real_folder) ? real_folder : folder, path_base_name(path));
     Map *indices = &import->shared->file_indices;
     const size_t *known = map_find(indices, place);
-    if (known)
-        return scene->files.items[*known];
-    const size_t index = scene->files.count;
-    if (scene_note_file(scene, path, error) && map_set(indices, place, index))
-        return scene->files.items[index];
-    scene->has_lost_a_name = true;
+    *index = known ? *known : scene->files.count;
+    return known || (scene_note_file(scene, path, NULL) && map_set(indices, place, *index));
+}
+
+static const char *note_reference(const Import *import, const char *text, const char *path,
+                                  HelioError *error)
+{
+    size_t index = 0;
+    if (note_once(import, path, &index) && references_add(import, text, index))
+        return import->scene->files.items[index].path;
+    import->scene->has_lost_a_name = true;
     (void)error_out_of_memory(error);
     return NULL;
 }
@@ -249,7 +255,7 @@ const char *import_find_file(const Import *import, const char *reference, HelioE
     }
     FileSearch search = {.boundary = &import->shared->boundary};
     if (search_for(&search, import->path, path))
-        return note_once(import, search.tried[search.tried_count - 1], why);
+        return note_reference(import, path, search.tried[search.tried_count - 1], why);
     explain_failure(&search, reference, why);
     return NULL;
 }

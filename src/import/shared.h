@@ -24,21 +24,38 @@ typedef struct PendingImage {
     bool is_file;
     Bytes encoded; /* The data of an embedded image. */
     ImageUse use;
+    uint64_t file_hash;
     size_t word_count; /* As its header gives it. */
     HelioError failure;
 } PendingImage;
+
+/* One way in which a file was reached. */
+typedef struct Reference {
+    uint64_t key; /* A hash of the text of each reference, from the scene's own file to this one. */
+    size_t file;  /* In Scene.files. */
+} Reference;
 
 struct ImportShared {
     Boundary boundary;
     ARRAY(PendingImage) images;
     Map file_indices;  /* From a file's path, with its folder resolved, to Scene.files. */
     Map image_indices; /* From an image file's real path to Scene.images. */
+    ARRAY(Reference) references;
+    Map known_references; /* The same, as a set. */
+    Map first_references; /* From a path in Scene.files to the first reference that led to it. */
     double claimed[LIMIT_COUNT];
 };
 
 /* `asset_root` may be NULL. */
 bool boundary_init(Boundary *boundary, const char *scene_path, const char *asset_root,
                    HelioError *error);
+
+/* Records that the import's file led to one of Scene.files through `text`. The scene's own file
+ * comes first, with "". False if memory runs out. */
+bool references_add(const Import *import, const char *text, size_t file);
+
+/* For Scene.files_hash, once all files are read. */
+uint64_t references_hash(const Import *import);
 
 /* Decodes the images that the scene's objects use, and takes the bad ones off their materials. */
 bool images_decode(const Import *import);

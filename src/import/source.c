@@ -1,4 +1,5 @@
 /* From a file's bytes to UTF-8 text and to JSON. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "import/model.h"
 
@@ -30,15 +31,18 @@ static bool convert_utf16(const char *path, Bytes *bytes, HelioError *error)
            error_set(error, HELIO_BAD_INPUT, "%s: unreadable UTF-16; save it as UTF-8", path);
 }
 
-bool import_read_bytes(const char *path, Bytes *out, HelioError *error)
+bool import_read_bytes(const Import *import, const char *path, Bytes *out, HelioError *error)
 {
-    return file_read_within(path, (FileLimit){MAX_FILE_GIB, "split it"}, out, error);
+    if (!file_read_within(path, (FileLimit){MAX_FILE_GIB, "split it"}, out, error))
+        return false;
+    import_note_content(import, path, hash_bytes(0, out->data, out->size));
+    return true;
 }
 
-bool import_read_file(const char *path, Bytes *out, HelioError *error)
+bool import_read_file(const Import *import, const char *path, Bytes *out, HelioError *error)
 {
     Bytes bytes = {0};
-    if (!import_read_bytes(path, &bytes, error))
+    if (!import_read_bytes(import, path, &bytes, error))
         return false;
     if (bytes_start_with(bytes, "\xef\xbb\xbf")) {
         bytes.size -= 3;

@@ -103,9 +103,9 @@ static bool read_file(const Checkpoint *checkpoint, const Scene *scene,
         return false;
     CheckpointHeader header;
     const bool ok = checkpoint_file_read_header(stream, checkpoint->path, &header, error) &&
-                    (header.version == 1
-                         ? checkpoint_v1_read(stream, scene, options, sampling->film, file, error)
-                         : read_chunks(stream, checkpoint, &header, file, error)) &&
+                    (header.version == 1 ? checkpoint_v1_read(stream, scene, &checkpoint->inputs,
+                                                              options, sampling->film, file, error)
+                                         : read_chunks(stream, checkpoint, &header, file, error)) &&
                     check_state(stream, checkpoint->path, file, sampling, error) &&
                     copy_sums(sampling->film, file, true, error);
     fclose(stream);
@@ -160,22 +160,18 @@ static bool resume(const Checkpoint *checkpoint, const Scene *scene,
     return ok;
 }
 
-static bool identify(Checkpoint *checkpoint, const Scene *scene, const HelioRenderOptions *options,
-                     Sampling *sampling, HelioError *error)
+static bool identify(Checkpoint *checkpoint, const HelioRenderOptions *options, Sampling *sampling,
+                     HelioError *error)
 {
-    checkpoint->knows_scene =
-        checkpoint->knows_scene || identity_hash_scene(scene, &checkpoint->scene_hash, error);
-    if (checkpoint->knows_scene)
-        checkpoint->identity =
-            identity_of_picture(checkpoint->scene_hash, options, sampling->film, error);
+    checkpoint->identity = identity_of_picture(&checkpoint->inputs, options, sampling->film, error);
     /* Ranks can add their films only in one scale, and another release might choose another. */
     const double agreed[] = {options->samples, sampling->device->scene->film.scale};
     sampling->picture_hash = hash_bytes(hash_text(0, checkpoint->identity), agreed, sizeof agreed);
     return checkpoint->identity != NULL;
 }
 
-bool checkpoint_start(Checkpoint *checkpoint, const Scene *scene, const HelioRenderOptions *options,
-                      Sampling *sampling, HelioError *error)
+bool checkpoint_start(Checkpoint *checkpoint, const Scene *scene, const CompiledScene *compiled,
+                      const HelioRenderOptions *options, Sampling *sampling, HelioError *error)
 {
     const HelioTeam *ranks = &sampling->ranks;
     const char *path = options->checkpoint.path;
@@ -185,11 +181,12 @@ bool checkpoint_start(Checkpoint *checkpoint, const Scene *scene, const HelioRen
     checkpoint->interval_seconds = interval > 0.0 ? interval : USUAL_INTERVAL_SECONDS;
     checkpoint->log = options->log;
     checkpoint->saved_paths = 0;
+    checkpoint->inputs = identity_of_inputs(scene, compiled, options->world.environment);
     if (!path)
-        return rank_count(ranks) == 1 || identify(checkpoint, scene, options, sampling, error);
+        return rank_count(ranks) == 1 || identify(checkpoint, options, sampling, error);
     const bool is_ready = (checkpoint->path || error_out_of_memory(error)) &&
                           (ranks->rank > 0 || helio_file_check_output(path, error)) &&
-                          identify(checkpoint, scene, options, sampling, error);
+                          identify(checkpoint, options, sampling, error);
     uint64_t exists = ranks->rank == 0 && access(path, F_OK) == 0;
     return ranks_all_succeeded(ranks, is_ready, error) &&
            ranks_check_agreement(ranks, sampling->picture_hash, error) &&

@@ -1,6 +1,7 @@
 #include "render/checkpoint_v1.h"
 
 #include "base/checksum.h"
+#include "base/hash.h"
 #include "denoise/history.h"
 #include "scene/upright.h"
 
@@ -19,6 +20,22 @@ enum {
 static uint32_t checksum_size(uint32_t width, uint32_t height)
 {
     return width << 16 | height;
+}
+
+/* The release's checksum is taken from the file as it is now, so that other loads need not pay for
+ * it. It must therefore still be what was loaded, unless `hash` is 0. */
+static bool checksum_file(uint32_t *sum, SceneFile file, HelioError *error)
+{
+    Bytes bytes = {0};
+    if (!file_read(file.path, &bytes, error))
+        return false;
+    *sum = checksum_bytes(*sum, bytes.data, bytes.size);
+    const bool is_same = file.hash == 0 || file.hash == hash_bytes(0, bytes.data, bytes.size);
+    bytes_free(&bytes);
+    return is_same || error_set(error, HELIO_BAD_INPUT,
+                                "%s has changed since it was loaded, so it cannot be compared with "
+                                "the checkpoint; load the scene again",
+                                file.path);
 }
 
 static bool checksum_scene(const Scene *scene, uint32_t *sum, HelioError *error)
@@ -45,7 +62,8 @@ static uint32_t checksum_camera(const HelioCameraOptions *camera)
                             camera->centre[0], camera->centre[1], camera->orthographic_height);
 }
 
-static bool checksum_world(const HelioWorldOptions *world, uint32_t *out, HelioError *error)
+static bool checksum_world(const HelioWorldOptions *world, uint64_t file_hash, uint32_t *out,
+                           HelioError *error)
 {
     uint32_t sum = checksum_numbers(0, world->environment, world->environment_strength,
                                     world->environment_rotation_degrees, world->background,
@@ -58,7 +76,7 @@ static bool checksum_world(const HelioWorldOptions *world, uint32_t *out, HelioE
         sum = checksum_bytes(sum, world->clay_color, sizeof world->clay_color);
     *out = sum;
     return world->environment != HELIO_ENVIRONMENT_FILE ||
-           checksum_file(out, world->environment_path, error);
+           checksum_file(out, (SceneFile){world->environment_path, file_hash}, error);
 }
 
 static bool has_second_array(const Film *film)
@@ -66,7 +84,7 @@ static bool has_second_array(const Film *film)
     return film->buffers[FILM_SQUARES] || film->buffers[FILM_CATCHER];
 }
 
-static bool check_facts(const HeaderV1 *header, const Scene *scene,
+static bool check_facts(const HeaderV1 *header, const Scene *scene, const HelioInputs *inputs,
                         const HelioRenderOptions *options, const Film *film, HelioError *error)
 {
     const HelioTechniques *techniques = &options->techniques;
@@ -74,7 +92,7 @@ static bool check_facts(const HeaderV1 *header, const Scene *scene,
     uint32_t of_scene = 0;
     uint32_t of_world = 0;
     if (!checksum_scene(scene, &of_scene, error) ||
-        !checksum_world(&options->world, &of_world, error))
+        !checksum_world(&options->world, inputs->environment_hash, &of_world, error))
         return false;
     const struct {
         uint32_t checksum;
@@ -134,7 +152,7 @@ static bool recall_size(const HeaderV1 *header, const Scene *scene, HelioRenderO
 static bool is_world_of(const HeaderV1 *header, const HelioWorldOptions *world)
 {
     uint32_t sum = 0;
-    return checksum_world(world, &sum, NULL) && sum == header->facts[WORLD_FACT];
+    return checksum_world(world, 0, &sum, NULL) && sum == header->facts[WORLD_FACT];
 }
 
 static bool recall_world(const HeaderV1 *header, const Scene *scene, HelioWorldOptions *world)
@@ -196,14 +214,15 @@ static bool read_body(FILE *stream, const Film *film, const CheckpointFile *file
            read_chunk(stream, file->chunks[CHUNK_PIXEL_SAMPLES], sum) && fgetc(stream) == EOF;
 }
 
-bool checkpoint_v1_read(FILE *stream, const Scene *scene, const HelioRenderOptions *options,
-                        const Film *film, const CheckpointFile *file, HelioError *error)
+bool checkpoint_v1_read(FILE *stream, const Scene *scene, const HelioInputs *inputs,
+                        const HelioRenderOptions *options, const Film *film,
+                        const CheckpointFile *file, HelioError *error)
 {
     const char *path = options->checkpoint.path;
     HeaderV1 header;
     if (!read_header(stream, &header))
         return checkpoint_refuse_damage(stream, path, error);
-    if (!check_facts(&header, scene, options, film, error))
+    if (!check_facts(&header, scene, inputs, options, film, error))
         return false;
     *(ResumeState *)chunk_data(file->chunks[CHUNK_STATE]) = header.state;
     uint32_t sum = 0;

@@ -24,5 +24,6 @@ bool checkpoint_v1_recall_choices(const Scene *scene, HelioRenderOptions *option
 
 /* Fills the chunks of `file`, which was made for `film`. It fails if the checkpoint is damaged, or
  * is not of this scene with these options. */
-bool checkpoint_v1_read(FILE *stream, const Scene *scene, const HelioRenderOptions *options,
-                        const Film *film, const CheckpointFile *file, HelioError *error);
+bool checkpoint_v1_read(FILE *stream, const Scene *scene, const HelioInputs *inputs,
+                        const HelioRenderOptions *options, const Film *film,
+                        const CheckpointFile *file, HelioError *error);

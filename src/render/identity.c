@@ -6,26 +6,20 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-bool identity_hash_scene(const Scene *scene, uint64_t *hash, HelioError *error)
+HelioInputs identity_of_inputs(const Scene *scene, const CompiledScene *compiled,
+                               HelioEnvironmentKind environment)
 {
-    /* A plain sum does not depend on the order in which a reader finds the files. */
-    *hash = scene->checksum;
-    for (size_t i = 0; i < scene->files.count; i++) {
-        uint64_t of_file = 0;
-        if (!hash_file(&of_file, scene->files.items[i], error))
-            return false;
-        *hash += of_file;
-    }
-    return true;
+    return (HelioInputs){
+        .scene_hash = hash_bytes(scene->files_hash, &scene->checksum, sizeof scene->checksum),
+        .environment_hash =
+            environment == HELIO_ENVIRONMENT_FILE ? compiled->environment.file_hash : 0,
+        .picture_revision = PICTURE_REVISION,
+    };
 }
 
-char *identity_of_picture(uint64_t scene_hash, const HelioRenderOptions *options, const Film *film,
-                          HelioError *error)
+char *identity_of_picture(const HelioInputs *inputs, const HelioRenderOptions *options,
+                          const Film *film, HelioError *error)
 {
-    uint64_t sky_hash = 0;
-    if (options->world.environment == HELIO_ENVIRONMENT_FILE &&
-        !hash_file(&sky_hash, options->world.environment_path, error))
-        return NULL;
     char *settings =
         helio_identity(&(HelioSceneSettings){.render = *options}, HELIO_SETTING_SAMPLES, error);
     /* Each frame's samples follow on from the last one's, so a frame cannot be given more. */
@@ -35,9 +29,9 @@ char *identity_of_picture(uint64_t scene_hash, const HelioRenderOptions *options
         asprintf(&text,
                  "picture-revision=%d\nscene-hash=%016" PRIx64
                  "\ndevice-kind=%d\n%senv-hash=%016" PRIx64 "\nhas-guides=%d\nsequence=%u+%u\n",
-                 PICTURE_REVISION, scene_hash, film->device->methods->kind, settings, sky_hash,
-                 film->buffers[FILM_GUIDES] != NULL, history_next_sample(history),
-                 history ? options->samples : 0) < 0) {
+                 PICTURE_REVISION, inputs->scene_hash, film->device->methods->kind, settings,
+                 inputs->environment_hash, film->buffers[FILM_GUIDES] != NULL,
+                 history_next_sample(history), history ? options->samples : 0) < 0) {
         text = NULL;
         (void)error_out_of_memory(error);
     }

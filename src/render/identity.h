@@ -1,6 +1,7 @@
 /* What a picture is of, so that samples are added only to those of the same picture. Checkpoints
  * store it and ranks compare it. It is made from the inputs and not from what they compile to, so
- * it outlasts a release. It holds the contents of files, but not their paths. */
+ * it outlasts a release. It holds the contents of files as they were loaded, but not their paths.
+ */
 #pragma once
 
 #include "film/film.h"
@@ -10,13 +11,14 @@
  * which changes a file predates. Release 0.1.0 had revision 1. */
 #define PICTURE_REVISION 2
 
-/* Reads the scene's files again, so keep the result. */
-bool identity_hash_scene(const Scene *scene, uint64_t *hash, HelioError *error);
+/* `compiled` must have a view, with this kind of environment. */
+HelioInputs identity_of_inputs(const Scene *scene, const CompiledScene *compiled,
+                               HelioEnvironmentKind environment);
 
 /* The lines of helio_identity, and more for what no setting tells. The environment must not be left
  * automatic. Free the text with free. On failure it is NULL. */
-char *identity_of_picture(uint64_t scene_hash, const HelioRenderOptions *options, const Film *film,
-                          HelioError *error);
+char *identity_of_picture(const HelioInputs *inputs, const HelioRenderOptions *options,
+                          const Film *film, HelioError *error);
 
 /* Whether two identities differ. If so, `what` names the first difference, as in "another ...". */
 bool identities_differ(const char *a, const char *b, HelioSettingText *what);

@@ -44,7 +44,6 @@ bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions 
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "these options change the geometry; pack the scene again with them");
     const bool was_edited = compiled->scene_revision != renderer->scene->revision;
-    renderer->checkpoint.knows_scene &= !was_edited;
     const Compiler compiler = renderer_compiler(renderer, &renderer->snapshot, options, error);
     if ((changes & CHANGES_TO_GEOMETRY) &&
         !temporal_hand_back(&renderer->denoising.temporal, error))
@@ -136,8 +135,8 @@ static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
     if (renderer->checkpoint.is_outdated) /* All of the former picture passed the tone curve. */
         film->buffers[FILM_UNTONED] = NULL;
     return check_fits_in_memory(renderer, error) &&
-           checkpoint_start(&renderer->checkpoint, renderer->scene, &options, &renderer->sampling,
-                            error);
+           checkpoint_start(&renderer->checkpoint, renderer->scene, compiled, &options,
+                            &renderer->sampling, error);
 }
 
 /* Gives `options` the view's camera and seed, and checks them. */
@@ -219,7 +218,7 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
         return false;
     helio_scene_destroy(renderer->unpacked);
     renderer->scene = renderer->unpacked = NULL;
-    renderer->checkpoint.knows_scene = renderer->checkpoint.is_outdated = false;
+    renderer->checkpoint.is_outdated = false;
     renderer->compiled.has_geometry = false;
     renderer->lighting = (Lighting){0};
     renderer->inspection = (Inspection){0};

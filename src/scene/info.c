@@ -63,6 +63,6 @@ const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_
     if (list == HELIO_SCENE_WARNINGS && index < scene->warnings.count)
         return scene->warnings.items[index];
     if (list == HELIO_SCENE_FILES && index < scene->files.count)
-        return scene->files.items[index];
+        return scene->files.items[index].path;
     return NULL;
 }

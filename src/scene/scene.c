@@ -125,7 +125,8 @@ void scene_warn(Scene *scene, const char *format, ...)
 bool scene_note_file(Scene *scene, const char *path, HelioError *error)
 {
     const char *kept = scene_keep_text(scene, path, strlen(path));
-    return (kept && array_push(&scene->files, kept)) || error_out_of_memory(error);
+    return (kept && array_push(&scene->files, (SceneFile){.path = kept})) ||
+           error_out_of_memory(error);
 }
 
 bool scene_material_uses_uv_set(const Scene *scene, uint32_t material, uint32_t set)

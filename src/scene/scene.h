@@ -93,6 +93,11 @@ typedef struct Camera {
 
 typedef ARRAY(const char *) NameList; /* Entries may be NULL. */
 
+typedef struct SceneFile {
+    const char *path;
+    uint64_t hash; /* Of its bytes as they were loaded; 0 if the load did not read it. */
+} SceneFile;
+
 typedef struct HelioScene {
     ARRAY(Mesh) meshes;
     ARRAY(TextureImage) images;
@@ -111,8 +116,9 @@ typedef struct HelioScene {
     Vec3 ambient;
     NameList scene_names, animation_names, variant_names;
     ARRAY(const char *) warnings;
-    ARRAY(const char *) files;
-    uint32_t checksum; /* Of what the files do not tell: the load options, and added meshes. */
+    ARRAY(SceneFile) files;
+    uint64_t files_hash; /* Of their hashes, each tied to the references that led to its file. */
+    uint32_t checksum;   /* Of what the files do not tell: the load options, and added meshes. */
     ARRAY(char *) kept_text;
     bool has_lost_a_name; /* Memory ran out, so the load must fail even if the reader went on. */
     /* Edits are counted, so that each renderer can ask what has changed since it last looked. */

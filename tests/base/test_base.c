@@ -85,11 +85,6 @@ TEST(hash_is_xxh3_and_chains)
 {
     CHECK(hash_bytes(0, NULL, 0) == 0x2d06800538d394c2U); /* XXH3's published value. */
     CHECK(hash_text(hash_text(0, "ab"), "c") != hash_text(hash_text(0, "a"), "bc"));
-    const char *path = scratch_path("hashed");
-    uint64_t hash = 5;
-    CHECK(!hash_file(&hash, path, NULL));
-    CHECK(helio_file_write(path, "abc", 3, NULL) && hash_file(&hash, path, NULL));
-    CHECK(hash == hash_text(5, "abc"));
 }
 
 int main(void)

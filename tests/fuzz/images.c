@@ -25,7 +25,7 @@ void fuzz_image(FuzzInput input)
         return;
 
     HelioImage image = {0};
-    if (!image_read_radiance(input.path, &image, &error)) {
+    if (!image_read_radiance(input.path, &image, NULL, &error)) {
         REQUIRE(error.status == HELIO_BAD_INPUT && strstr(error.message, input.path));
         return;
     }

@@ -106,7 +106,8 @@ TEST(wrong_files_are_refused_with_a_reason)
 static HelioImage read_as_radiance(Bytes encoded)
 {
     HelioImage image;
-    CHECK(image_read_radiance(scratch_write("sky", encoded.data, encoded.size), &image, NULL));
+    CHECK(
+        image_read_radiance(scratch_write("sky", encoded.data, encoded.size), &image, NULL, NULL));
     return image;
 }
 

@@ -26,7 +26,7 @@ TEST(file_names_may_be_percent_encoded_or_not)
     const char *path = scratch_write("caf\xc3\xa9 1.bin", square_corners, 36);
     Scene *scene = load_scene_text(GLTF("'buffers': [{'uri': 'caf%C3%A9%201.bin'}]"), NULL);
     assert_int_equal(scene->files.count, 2);
-    assert_string_equal(scene->files.items[1], path);
+    assert_string_equal(scene->files.items[1].path, path);
     helio_scene_destroy(scene);
     scratch_write("100%25.bin", square_corners, 36);
     check_loads(GLTF("'buffers': [{'uri': '100%25.bin'}]"), NULL);

@@ -116,7 +116,7 @@ static bool read_uri(Gltf *gltf, const char *uri, Bytes *out, HelioError *error)
             return true;
         }
     }
-    if (loaded.path ? !import_read_bytes(loaded.path, &loaded.bytes, error)
+    if (loaded.path ? !import_read_bytes(gltf->import, loaded.path, &loaded.bytes, error)
                     : !decode_data_uri(uri, &loaded.bytes, error))
         return false;
     if (!array_push(&gltf->loaded, loaded)) {

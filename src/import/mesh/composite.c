@@ -12,6 +12,7 @@
 typedef struct CompositeJob {
     Composite *composite;
     TextureImage files[COMPOSITE_CHANNELS]; /* Stored at the first channel that names the file. */
+    uint64_t hashes[COMPOSITE_CHANNELS];
     HelioError failures[COMPOSITE_CHANNELS];
     TextureImage image;
 } CompositeJob;
@@ -53,7 +54,7 @@ static void read_files(CompositeJob *job)
         const char *path = job->composite->sources[i].path;
         TextureImage *file = file_of(job, i);
         if (path && file == &job->files[i])
-            image_read_texture(path, file, &job->failures[i]);
+            image_read_texture(path, file, &job->hashes[i], &job->failures[i]);
         job->composite->has[i] = file->pixels != NULL;
     }
     /* Only colour maps fill red. */
@@ -121,6 +122,7 @@ static bool add_to_scene(const Import *import, CompositeJob *job)
 {
     Scene *scene = import->scene;
     for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
+        import_note_content(import, job->composite->sources[i].path, job->hashes[i]);
         if (!import_note_image_failure(scene, &job->failures[i], import->error))
             return false;
     }

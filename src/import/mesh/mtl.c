@@ -176,7 +176,7 @@ bool mtl_read(const Import *import, const char *path, MtlLibrary *library)
 {
     Bytes text = {0};
     HelioError why;
-    if (!import_read_file(path, &text, &why)) {
+    if (!import_read_file(import, path, &text, &why)) {
         if (why.status == HELIO_OUT_OF_MEMORY)
             return error_out_of_memory(import->error);
         scene_warn(import->scene, "%s; its materials are left out", why.message);
