@@ -121,16 +121,10 @@ TEST(a_version_1_checkpoint_is_not_matched_by_a_later_edit)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_picture_that_is_stopped_again_and_again_has_the_same_bits),
-        cmocka_unit_test(more_samples_carry_on_from_a_finished_picture),
-        cmocka_unit_test(a_team_and_one_renderer_resume_each_other),
-        cmocka_unit_test(a_picture_cut_short_has_each_pixel_at_a_whole_count),
-        cmocka_unit_test(a_checkpoint_of_another_picture_is_refused_and_left_alone),
-        cmocka_unit_test(any_damage_is_refused_and_left_alone),
-        cmocka_unit_test(a_checkpoint_of_format_1_opens_whole),
-        cmocka_unit_test(a_checkpoint_of_format_1_is_migrated_and_resumes_to_the_same_bits),
-        cmocka_unit_test(a_team_writes_out_a_changed_picture_and_takes_no_samples),
-        cmocka_unit_test(a_checkpoint_of_another_revision_of_the_pictures_is_refused),
+        cmocka_unit_test(textures_that_swap_names_make_another_scene),
+        cmocka_unit_test(one_name_in_two_models_is_two_references),
+        cmocka_unit_test(an_edit_after_the_load_is_no_part_of_the_picture),
+        cmocka_unit_test(a_version_1_checkpoint_is_not_matched_by_a_later_edit),
     };
     return run_on_each_device(tests);
 }
