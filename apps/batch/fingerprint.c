@@ -137,6 +137,19 @@ static Fingerprint add_setting(Fingerprint print, const HelioSetting *setting,
     return after;
 }
 
+static Fingerprint add_views(Fingerprint print, const HelioViewList *views)
+{
+    for (uint32_t i = 0; i < views->count; i++) {
+        const HelioView *view = &views->items[i];
+        ADD(print, view->pose);
+        ADD(print, view->lens.width);
+        ADD(print, view->lens.height);
+        ADD(print, view->lens.focal);
+        ADD(print, view->lens.centre);
+    }
+    return print;
+}
+
 Fingerprint fingerprint_plan(const Plan *plan)
 {
     const BatchRequest *batch = &plan->request->batch;
@@ -155,13 +168,8 @@ Fingerprint fingerprint_plan(const Plan *plan)
     for (const HelioSetting *setting = helio_settings(); setting->name; setting++)
         if (setting->flags & (HELIO_SETTING_SAMPLES | HELIO_SETTING_OUTPUT))
             print = add_setting(print, setting, &settings);
-    for (uint32_t i = 0; i < plan->views.count; i++) {
-        const HelioView *view = &plan->views.items[i];
-        ADD(print, view->pose);
-        ADD(print, view->lens.width);
-        ADD(print, view->lens.height);
-        ADD(print, view->lens.focal);
-        ADD(print, view->lens.centre);
-    }
-    return print;
+    if (batch->has_holdout)
+        ADD(print, batch->holdout);
+    return (Fingerprint){add_views(print, &plan->views).hash,
+                         add_views(print, &plan->first_release_views).first_release};
 }

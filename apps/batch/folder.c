@@ -256,19 +256,12 @@ static bool write_draft(const Folder *folder, const json_t *root, HelioError *er
     return ok;
 }
 
-static HelioPoses poses_of(const Plan *plan, const HelioNormalization *placement)
-{
-    return (HelioPoses){plan->request->batch.pose_format, plan->views, *placement,
-                        .has_depth = plan_has_pass(plan, HELIO_PASS_DEPTH)};
-}
-
 bool folder_claim(const Folder *folder, const HelioScene *scene,
                   const HelioNormalization *placement, json_t *warnings, HelioError *error)
 {
     if (!path_make_folders(folder->path.text) || access(folder->path.text, W_OK | X_OK) != 0)
         return fail_to_change(folder->path.text, error);
-    const HelioPoses cameras = poses_of(folder->plan, placement);
-    char *text = helio_poses_encode(&cameras, error);
+    char *text = plan_encode_poses(folder->plan, folder->asset->name, placement, error);
     if (!text)
         return false;
     json_t *poses = json_loads(text, 0, NULL);
@@ -288,8 +281,8 @@ bool folder_finish(const Folder *folder, const HelioNormalization *placement, He
     json_t *poses = read_json(folder, DRAFT);
     if (!poses)
         return fail(error, HELIO_BAD_INPUT, "%s: cannot read it back", file_in(folder, DRAFT).text);
-    const HelioPoses cameras = poses_of(folder->plan, placement);
-    bool ok = helio_poses_write(&cameras, 1, folder->path.text, error); /* All but the marker. */
+    bool ok =
+        plan_write_splits(folder->plan, folder->asset->name, placement, folder->path.text, error);
     record_add_sizes(json_object_get(poses, RECORD_KEY), folder);
     ok = ok && write_draft(folder, poses, error) && move(folder, DRAFT, MARKER, error);
     json_decref(poses);

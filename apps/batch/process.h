@@ -33,7 +33,7 @@ uint64_t process_resident_bytes(pid_t id);
 typedef struct Order {
     uint32_t job;
     HelioNormalization placement;
-    HelioPath folder;
+    HelioPath folder, asset_name;
 } Order;
 
 bool order_send(int socket, const Order *order, int pack);

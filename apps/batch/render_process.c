@@ -160,7 +160,8 @@ static bool begin_views(Lane *lane, int pack, ViewRange *views, HelioError *erro
          i++) {
         if (!plan_view_options(plan, i, &lane->work->order.placement, &options, error))
             return false;
-        cameras[views->count++] = (HelioRenderView){options.camera, options.seed};
+        const uint64_t seed = plan_view_seed(plan, lane->work->order.asset_name.text, i);
+        cameras[views->count++] = (HelioRenderView){options.camera, seed};
     }
     options.log = (HelioLog){forward_log, lane};
     if (views->first == 0) {

@@ -138,6 +138,6 @@ ExitCode run_batch(const Request *request)
     ExitCode code = plan_make(request, &plan);
     if (code == EXIT_OK)
         code = supervise(&plan);
-    free(plan.views.items);
+    plan_free(&plan);
     return code;
 }

@@ -31,11 +31,16 @@ static const HelioSetting camera_options[] = {
     {"elevation", "DEG", MEMBER(batch.layout.elevation_degrees), .preset = "30", RANGE(-90, 90),
      .help = "The ring's angle above the horizon."},
     {"distance", "D", MEMBER(batch.layout.distance), RANGE(1e-15, 1e15),
-     .help = "From the cameras to the origin. Without it, any normalised asset fits the picture."},
+     .help = "From the cameras to the origin. Without it, any normalised asset fits the picture, "
+             "and lies beyond the near plane of nerf."},
     {"poses", "FILE", MEMBER(batch.poses_path),
      .help = "Take the cameras and their intrinsics from a transforms.json of any dialect."},
     {"pose-format", "nerfstudio|nerf|trellis", MEMBER(batch.pose_format), .preset = "nerfstudio",
      .help = "The dialect of the transforms.json that is written."},
+    {"holdout", "N", MEMBER(batch.holdout), .given = offsetof(Request, batch.has_holdout),
+     RANGE(0, HELIO_MAX_VIEWS),
+     .help =
+         "Keep N of the views out of nerf's training set, to test on. Without it, one in eight."},
     {0},
 };
 

@@ -12,6 +12,8 @@ typedef struct BatchRequest {
     const char *folder, *list_path, *poses_path;
     HelioLayoutOptions layout; /* Its size and field of view come from the settings. */
     HelioPoseFormat pose_format;
+    bool has_holdout;
+    uint32_t holdout;
     bool no_normalize, punctual_lights;
     double timeout_seconds;
     double memory_gibibytes; /* 0 is automatic. */

@@ -13,6 +13,9 @@ extern "C" {
 
 #define HELIO_MAX_VIEWS 100000U
 
+/* A reader that keeps JSON numbers as doubles holds 53 bits exactly. */
+#define HELIO_MAX_VIEW_SEED ((UINT64_C(1) << 53) - 1)
+
 /* The columns of a camera-to-world matrix. The first three are orthonormal. */
 typedef struct HelioPose {
     double right[3], up[3], back[3], eye[3];
@@ -26,12 +29,23 @@ typedef struct HelioIntrinsics {
 typedef struct HelioView {
     HelioPose pose;
     HelioIntrinsics lens;
+    uint64_t seed; /* What its picture is rendered with. Pose files record it, unless it is 0. */
 } HelioView;
 
 typedef struct HelioViewList {
     HelioView *items;
     uint32_t count; /* From 1 to HELIO_MAX_VIEWS. */
 } HelioViewList;
+
+/* A seed for one view of one asset, up to HELIO_MAX_VIEW_SEED, so that no two pictures of a dataset
+ * share their noise. It is the same on every machine and in every release. NULL counts as "". */
+HELIO_API uint64_t helio_view_seed(uint64_t dataset_seed, const char *asset_name, uint32_t view);
+
+typedef enum HelioPoseFormat {
+    HELIO_POSES_NERFSTUDIO,
+    HELIO_POSES_NERF,
+    HELIO_POSES_TRELLIS,
+} HelioPoseFormat;
 
 typedef enum HelioLayout {
     HELIO_LAYOUT_RING,   /* At even steps from -Y, anticlockwise from above. */
@@ -40,13 +54,15 @@ typedef enum HelioLayout {
 
 typedef struct HelioLayoutOptions {
     HelioLayout layout;
-    uint32_t view_count, width, height;
+    uint32_t view_count;
+    uint32_t width, height;   /* Zeroes are 512x512 for TRELLIS, and else a render's default. */
     double elevation_degrees; /* Of a ring, from -90 to 90. */
     double fov_degrees;       /* Full and vertical. 0 is 40. */
     double distance;          /* 0 is just far enough for any normalised asset to fit. */
+    HelioPoseFormat format;   /* For NeRF, a distance of 0 also clears its near plane. */
 } HelioLayoutOptions;
 
-/* Makes views that look at the origin. Free `out->items` with free. */
+/* Makes views that look at the origin, with seeds of 0. Free `out->items` with free. */
 HELIO_API bool helio_views_lay_out(const HelioLayoutOptions *options, HelioViewList *out,
                                    HelioError *error);
 
@@ -114,8 +130,12 @@ HELIO_API bool helio_image_write_with_passes(const HelioImage *image, const Heli
 /* ---- Pose files ---------------------------------------------------------------------------- */
 
 typedef struct HelioPoseReadOptions {
-    uint32_t width, height; /* For a file that has no size. With zeroes, such a file is refused. */
-    bool resizes;           /* Gives every view that size, and scales its lens to match. */
+    /* For a file that has no size. With zeroes, a lens that is given as an angle takes the size of
+     * the first frame's picture, or else that of the format's own datasets: 512x512 for TRELLIS and
+     * 800x800 for NeRF. */
+    uint32_t width, height;
+    bool resizes; /* Gives every view that size, and scales its lens to match. */
+    HelioLog log; /* Is told of a size that was chosen. */
 } HelioPoseReadOptions;
 
 /* Reads a transforms.json of any format. `options` may be NULL. Fails with HELIO_BAD_INPUT on lens
@@ -123,23 +143,26 @@ typedef struct HelioPoseReadOptions {
 HELIO_API bool helio_poses_read(const char *path, const HelioPoseReadOptions *options,
                                 HelioViewList *out, HelioError *error);
 
-typedef enum HelioPoseFormat {
-    HELIO_POSES_NERFSTUDIO,
-    HELIO_POSES_NERF,
-    HELIO_POSES_TRELLIS,
-} HelioPoseFormat;
-
 /* What the pose files of one asset describe. */
 typedef struct HelioPoses {
     HelioPoseFormat format;
     HelioViewList views;
     HelioNormalization normalization;
     bool has_depth; /* Whether each picture has a depth pass beside it. */
+    /* How many views NeRF's files keep out of training, for validation and testing. Without it they
+     * keep one in eight, rounded up, unless there is only one. */
+    bool has_holdout;
+    uint32_t holdout;
 } HelioPoses;
 
 /* Fails if the format cannot describe the lenses of these views. */
 HELIO_API bool helio_poses_check(HelioPoseFormat format, const HelioViewList *views,
                                  HelioError *error);
+
+/* Fails if helio_poses_write would refuse these poses, and else warns `log` of whatever the
+ * format's readers would get wrong, such as an asset beyond NeRF's near and far planes. `log` may
+ * be NULL. */
+HELIO_API bool helio_poses_review(const HelioPoses *poses, const HelioLog *log, HelioError *error);
 
 /* The static name of a format's file, or NULL past the last. File 0 is transforms.json. */
 HELIO_API const char *helio_poses_file_name(HelioPoseFormat format, size_t file);

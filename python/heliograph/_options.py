@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arrays import Shape, numbers
 from ._keywords import TEXT_SETTINGS, ModelKeywords, RenderKeywords
-from ._views import Views, expect_views
+from ._views import Views, check_seeds, expect_views
 
 
 class LoadOptions(ModelKeywords, total=False):
@@ -28,6 +28,8 @@ class RenderOptions(RenderKeywords, total=False):
     camera_to_world: ArrayLike | None
     intrinsics: ArrayLike | None
     views: Views | None
+    seeds: ArrayLike | None
+    asset_name: str | None
 
 
 class FileOptions(LoadOptions, RenderOptions, total=False):
@@ -45,8 +47,10 @@ class Parsed(NamedTuple):
 
     settings: _native.Options
     cameras: NDArray[np.float64] | Views | None
-    """For several views. An array has a row for each: eye, look_at, up, fx, fy, cx, cy, and
-    whether the ground's shadow fades."""
+    """For several views. An array has a row for each: eye, look_at, up, fx, fy, cx, cy,
+    whether the ground's shadow fades, and its seed, or -1 for that of the settings."""
+    seeds: ArrayLike | None
+    asset_name: str | None
 
 
 def _convert(name: str, value: Any) -> _native.Value:
@@ -129,7 +133,8 @@ def _take_cameras(given: dict[str, Any]) -> NDArray[np.float64] | Views | None:
         raise ValueError(f"{len(lenses)} intrinsics need as many poses in camera_to_world")
     if poses.ndim == 2:
         lenses = np.broadcast_to(lenses if lenses.size else 0, (len(poses), 4))
-        return np.hstack([poses, lenses, np.zeros((len(poses), 1))])
+        seeds = check_seeds(given["seeds"], len(poses)) if "seeds" in given else -1
+        return np.column_stack([poses, lenses, *np.broadcast_arrays(np.zeros(len(poses)), seeds)])
     given.update(zip(("eye", "look_at", "up"), poses.reshape(-1, 3), strict=False))
     given.update(zip(("fx", "fy", "cx", "cy"), lenses, strict=False))
     return None
@@ -159,6 +164,13 @@ def parse(options: Mapping[str, Any], kind: type) -> Parsed:
     if "passes" in given:
         given["passes"] = _join_passes(given["passes"])
     cameras = _take_cameras(given)
+    seeds, asset_name = given.pop("seeds", None), given.pop("asset_name", None)
+    if seeds is not None:
+        _refuse_together(given, "seeds", "seed")
+        if cameras is None:
+            raise ValueError("seeds are for views or a stack of poses; give one picture a seed")
+    if asset_name is not None and (seeds is not None or not isinstance(cameras, Views)):
+        raise ValueError("asset_name chooses the seeds of views, so give views and no seeds")
     if cameras is not None and len(cameras) > 1 and "checkpoint" in given:
         raise ValueError("a checkpoint holds one picture; render each view in a call of its own")
     if "denoise" in given and not (given["denoise"] and isinstance(given["denoise"], str)):
@@ -166,4 +178,4 @@ def parse(options: Mapping[str, Any], kind: type) -> Parsed:
     named = {keyword.replace("_", "-"): value for keyword, value in given.items()}
     settings = tuple((name, _convert(name, value)) for name, value in named.items())
     _native.check_options(settings)
-    return Parsed(settings, cameras)
+    return Parsed(settings, cameras, seeds, asset_name)

@@ -136,20 +136,38 @@ class Scene:
         time: float | None = None,
         depth: bool = False,
         up_axis: str | None = None,
+        seed: int | None = None,
+        seeds: ArrayLike | None = None,
+        asset_name: str | None = None,
+        holdout: int | None = None,
     ) -> None:
         """Writes the pose files that `heliograph batch` would, for pictures called 000.png and on.
 
-        With `depth`, they also name a depth pass beside each picture. Give the `time` and the
-        `up_axis` that the pictures were rendered with.
+        With `depth`, they also name a depth pass beside each picture. Give the `time`, `up_axis`,
+        `seed`, `seeds` and `asset_name` that the pictures were rendered with. `holdout` is the
+        number of views that NeRF's files keep for testing.
         """
         kind = choose("pose_format", pose_format, get_args(PoseFormat))
-        settings = parse({"time": time, "up_axis": up_axis}, RenderOptions).settings
+        settings = parse({"time": time, "up_axis": up_axis, "seed": seed}, RenderOptions).settings
+        if holdout is not None and holdout < 0:
+            raise ValueError(f"holdout cannot be {holdout}")
         with self._lock:
-            _native.write_poses(self._place(views, settings), os.fsencode(folder), kind, depth)
+            placing = self._place(expect_views(views), Parsed(settings, views, seeds, asset_name))
+            notes = _native.write_poses(
+                placing, os.fsencode(folder), kind, depth, -1 if holdout is None else holdout
+            )
+        for text in notes:
+            warnings.warn(text, RenderWarning, stacklevel=2)
 
-    def _place(self, views: Views, settings: _native.Options) -> _native.Placing:
-        packed = expect_views(views)._packed
-        return packed, _native.normalization(self._scene, settings, views.normalize)
+    def _place(self, views: Views, options: Parsed) -> _native.Placing:
+        settings, _, seeds, name = options
+        if seeds is None:
+            if name is None:
+                name = self._files[0].stem if self._files else ""
+            own = os.fsencode(name)
+            seeds = _native.view_seeds(self._scene, settings, own, views._first, len(views))
+        found = _native.normalization(self._scene, settings, views.normalize)
+        return views._pack_with(seeds), found
 
     def _render(self, options: Parsed) -> Result:
         job = Job()
@@ -167,7 +185,7 @@ class Scene:
         return self._renderer
 
     def _take_picture(self, job: Job, options: Parsed) -> tuple[Result, list[tuple[bool, str]]]:
-        settings, cameras = options
+        settings, cameras = options.settings, options.cameras
         images: dict[str, list[_native.Image]] = defaultdict(list)
         untoned: list[bytes | None] = []
         outcomes = []
@@ -177,7 +195,7 @@ class Scene:
             renderer = self._choose_renderer(settings)
             placing = None
             if isinstance(cameras, Views):
-                placing = self._place(cameras, settings)
+                placing = self._place(cameras, options)
                 cameras = np.array(_native.view_cameras(placing))
             done = 0
             while done < (1 if cameras is None else len(cameras)):

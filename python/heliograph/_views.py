@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import numbers
@@ -17,8 +17,11 @@ from ._keywords import Path
 Layout: TypeAlias = Literal["ring", "sphere"]
 PoseFormat: TypeAlias = Literal["nerfstudio", "nerf", "trellis"]
 
-# HelioView: the columns of a pose, a size in pixels, and fx, fy, cx and cy.
-_VIEW = np.dtype([("columns", "f8", (4, 3)), ("size", "u4", 2), ("intrinsics", "f8", 4)])
+# HelioView: the columns of a pose, a size in pixels, fx, fy, cx and cy, and a seed.
+_VIEW = np.dtype(
+    [("columns", "f8", (4, 3)), ("size", "u4", 2), ("intrinsics", "f8", 4), ("seed", "u8")]
+)
+_SEED_BITS = 53  # Of HELIO_MAX_VIEW_SEED.
 
 
 def choose(name: str, value: str, choices: tuple[str, ...]) -> int:
@@ -27,7 +30,16 @@ def choose(name: str, value: str, choices: tuple[str, ...]) -> int:
     return choices.index(value)
 
 
-def _size(resolution: tuple[int, int]) -> tuple[int, int]:
+def check_seeds(seeds: ArrayLike, count: int) -> NDArray[np.uint64]:
+    values = numbers("seeds", seeds, (count,))
+    if not np.all((values >= 0) & (values < 2**_SEED_BITS) & (values == np.floor(values))):
+        raise ValueError(f"seeds must be whole numbers from 0 to 2**{_SEED_BITS} - 1")
+    return values.astype(np.uint64)
+
+
+def _size(resolution: tuple[int, int] | None) -> tuple[int, int]:
+    if resolution is None:
+        return 0, 0
     width, height = numbers("resolution", resolution, (2,))
     return int(width), int(height)
 
@@ -39,6 +51,8 @@ class Views:
     _packed: bytes = field(repr=False)
     normalize: bool = True
     """Whether the scene is centred and scaled to a longest side of 1, or only turned."""
+    # The first view's place in the list that it was taken from, which its seed depends on.
+    _first: int = field(default=0, repr=False)
 
     @classmethod
     def lay_out(
@@ -46,27 +60,44 @@ class Views:
         count: int,
         layout: Layout = "ring",
         *,
-        resolution: tuple[int, int] = (1280, 720),
+        resolution: tuple[int, int] | None = None,
         elevation: float = 30.0,
         fov: float = 40.0,
         distance: float | None = None,
+        pose_format: PoseFormat = "nerfstudio",
     ) -> Views:
-        """The views of `heliograph batch`. Without a distance, any normalised scene just fits."""
+        """The views of `heliograph batch`. The default size and distance suit the pose format."""
         kind = choose("layout", layout, ("ring", "sphere"))
-        return cls(
-            _native.lay_out_views(kind, count, _size(resolution), elevation, fov, distance or 0)
-        )
+        reader = choose("pose_format", pose_format, get_args(PoseFormat))
+        size = _size(resolution)
+        return cls(_native.lay_out_views(kind, count, size, elevation, fov, distance or 0, reader))
 
     @classmethod
     def read(
         cls, path: Path, *, resolution: tuple[int, int] | None = None, normalize: bool = True
     ) -> Views:
         """Reads a transforms.json of any format. A resolution replaces the file's own."""
-        size = (0, 0) if resolution is None else _size(resolution)
+        size = _size(resolution)
         return cls(_native.read_poses(os.fsencode(path), size, resolution is not None), normalize)
 
     def __len__(self) -> int:
         return len(self._packed) // _VIEW.itemsize
+
+    def view(self, index: int) -> Views:
+        """One of the views, which renders as it does among the others."""
+        place = range(len(self))[index]
+        packed = self._packed[place * _VIEW.itemsize :][: _VIEW.itemsize]
+        return replace(self, _packed=packed, _first=self._first + place)
+
+    def _pack_with(self, seeds: ArrayLike) -> bytes:
+        views = np.frombuffer(self._packed, _VIEW).copy()
+        views["seed"] = check_seeds(seeds, len(self))
+        return views.tobytes()
+
+    @property
+    def seeds(self) -> NDArray[np.uint64]:
+        """Those that the pose file records, or zeroes. As `seeds`, they repeat its pictures."""
+        return np.frombuffer(self._packed, _VIEW)["seed"]
 
     @property
     def camera_to_world(self) -> NDArray[np.float64]:

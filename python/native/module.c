@@ -58,6 +58,7 @@ static PyMethodDef functions[] = {
     {"lay_out_views", native_lay_out_views, METH_VARARGS, NULL},
     {"read_poses", native_read_poses, METH_VARARGS, NULL},
     {"normalization", native_normalization, METH_VARARGS, NULL},
+    {"view_seeds", native_view_seeds, METH_VARARGS, NULL},
     {"view_cameras", native_view_cameras, METH_O, NULL},
     {"convert_pass", native_convert_pass, METH_VARARGS, NULL},
     {"write_poses", native_write_poses, METH_VARARGS, NULL},

@@ -43,6 +43,7 @@ PyObject *native_read_poses(PyObject *module, PyObject *arguments);
 PyObject *native_normalization(PyObject *module, PyObject *arguments);
 PyObject *native_view_cameras(PyObject *module, PyObject *placing);
 PyObject *native_convert_pass(PyObject *module, PyObject *arguments);
+PyObject *native_view_seeds(PyObject *module, PyObject *arguments);
 PyObject *native_write_poses(PyObject *module, PyObject *arguments);
 PyObject *native_check_pose(PyObject *module, PyObject *bytes);
 

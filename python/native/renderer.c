@@ -11,6 +11,7 @@
 /* A row of the array of cameras. A focal length of 0 keeps the lens of the options. */
 typedef struct CameraRow {
     double eye[3], look_at[3], up[3], focal[2], centre[2], fades_shadow;
+    double seed; /* A negative one keeps that of the options. */
 } CameraRow;
 
 typedef struct Renderer {
@@ -79,7 +80,7 @@ PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 static HelioRenderView view_of_row(const HelioRenderOptions *options, const CameraRow *row)
 {
-    HelioRenderView view = {options->camera, options->seed};
+    HelioRenderView view = {options->camera, row->seed < 0.0 ? options->seed : (uint64_t)row->seed};
     HelioCameraOptions *camera = &view.camera;
     camera->has_eye = camera->has_look_at = camera->has_up = true;
     memcpy(camera->eye, row->eye, sizeof row->eye);
@@ -107,6 +108,7 @@ static bool begin_render(Renderer *renderer, const HelioScene *scene, Block rows
         return helio_renderer_restart_views(renderer->handle, &options, views,
                                             &renderer->view_count, error);
     options.camera = views->camera;
+    options.seed = views->seed;
     renderer->is_loaded = helio_renderer_load(renderer->handle, scene, &options, error);
     return renderer->is_loaded;
 }

@@ -24,9 +24,9 @@ static PyObject *give_views(bool ok, HelioViewList *views, const HelioError *err
 PyObject *native_lay_out_views(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     HelioLayoutOptions options;
-    if (!PyArg_ParseTuple(arguments, "ii(ii)ddd", &options.layout, &options.view_count,
+    if (!PyArg_ParseTuple(arguments, "ii(ii)dddi", &options.layout, &options.view_count,
                           &options.width, &options.height, &options.elevation_degrees,
-                          &options.fov_degrees, &options.distance))
+                          &options.fov_degrees, &options.distance, &options.format))
         return NULL;
     HelioViewList views = {0};
     HelioError error;
@@ -36,7 +36,7 @@ PyObject *native_lay_out_views(PyObject *Py_UNUSED(module), PyObject *arguments)
 PyObject *native_read_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path = NULL;
-    HelioPoseReadOptions options;
+    HelioPoseReadOptions options = {0};
     int resizes = 0;
     if (!PyArg_ParseTuple(arguments, "y(ii)p", &path, &options.width, &options.height, &resizes))
         return NULL;
@@ -63,6 +63,26 @@ PyObject *native_normalization(PyObject *Py_UNUSED(module), PyObject *arguments)
                : raise_error(&error);
 }
 
+PyObject *native_view_seeds(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    HelioScene *scene = NULL;
+    PyObject *options = NULL;
+    const char *name = NULL;
+    uint32_t first = 0, count = 0;
+    if (!PyArg_ParseTuple(arguments, "O&OyII", convert_scene, &scene, &options, &name, &first,
+                          &count))
+        return NULL;
+    HelioSceneSettings settings = helio_scene_settings(scene);
+    PyObject *list = options_apply(options, &settings) ? PyList_New(count) : NULL;
+    for (uint32_t i = 0; list && i < count; i++) {
+        PyObject *seed =
+            PyLong_FromUnsignedLongLong(helio_view_seed(settings.render.seed, name, first + i));
+        if (!seed || PyList_SetItem(list, i, seed) != 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
 /* Unpacks a Placing: views, and the bytes that native_normalization gave. False with an exception.
  */
 static bool place_views(PyObject *placing, HelioPoses *out)
@@ -85,9 +105,10 @@ PyObject *native_view_cameras(PyObject *Py_UNUSED(module), PyObject *placing)
         HelioError error;
         PyObject *row =
             helio_view_camera(&poses.views.items[i], &poses.normalization, 0.0, 0.0, &c, &error)
-                ? Py_BuildValue("dddddddddddddd", c.eye[0], c.eye[1], c.eye[2], c.look_at[0],
+                ? Py_BuildValue("ddddddddddddddd", c.eye[0], c.eye[1], c.eye[2], c.look_at[0],
                                 c.look_at[1], c.look_at[2], c.up[0], c.up[1], c.up[2], c.focal[0],
-                                c.focal[1], c.centre[0], c.centre[1], (double)c.fades_shadow)
+                                c.focal[1], c.centre[0], c.centre[1], (double)c.fades_shadow,
+                                (double)poses.views.items[i].seed)
                 : raise_error(&error);
         if (!row || PyList_Append(list, row) != 0)
             Py_CLEAR(list);
@@ -123,18 +144,36 @@ PyObject *native_convert_pass(PyObject *Py_UNUSED(module), PyObject *arguments)
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
+/* Adds to a list, or clears it with an exception. */
+static void keep_warning(void *user, HelioLogLevel Py_UNUSED(level), const char *message)
+{
+    PyObject **list = user;
+    PyObject *text = *list ? PyUnicode_FromString(message) : NULL;
+    if (!text || PyList_Append(*list, text) != 0)
+        Py_CLEAR(*list);
+    Py_XDECREF(text);
+}
+
 PyObject *native_write_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *placing = NULL;
     const char *folder = NULL;
     HelioPoses poses;
-    int has_depth = 0;
-    if (!PyArg_ParseTuple(arguments, "Oyip", &placing, &folder, &poses.format, &has_depth) ||
+    int has_depth = 0, holdout = 0;
+    if (!PyArg_ParseTuple(arguments, "Oyipi", &placing, &folder, &poses.format, &has_depth,
+                          &holdout) ||
         !place_views(placing, &poses))
         return NULL;
     poses.has_depth = has_depth;
+    poses.has_holdout = holdout >= 0;
+    poses.holdout = (uint32_t)holdout;
+    PyObject *warnings = PyList_New(0);
     HelioError error;
-    return helio_poses_write(&poses, 0, folder, &error) ? Py_NewRef(Py_None) : raise_error(&error);
+    if (helio_poses_review(&poses, &(HelioLog){keep_warning, (void *)&warnings}, &error) &&
+        helio_poses_write(&poses, 0, folder, &error))
+        return warnings;
+    Py_XDECREF(warnings);
+    return raise_error(&error);
 }
 
 PyObject *native_check_pose(PyObject *Py_UNUSED(module), PyObject *bytes)

@@ -1,6 +1,7 @@
 /* Cameras from a pose file of any format. A frame's own keys win over those at the top. */
 #include "base/array.h"
 #include "base/c_locale.h"
+#include "base/file.h"
 #include "dataset/views.h"
 #include "import/model.h"
 
@@ -109,26 +110,29 @@ static bool read_axis(const PoseFrame *frame, const AxisKeys *keys, uint32_t def
     return true;
 }
 
+static bool has_lens_in_pixels(const PoseFrame *frame)
+{
+    return find(frame, "fl_x") || find(frame, "fl_y") || find(frame, "cx");
+}
+
 static bool read_lens(const PoseFrame *frame, const HelioPoseReadOptions *options,
                       HelioIntrinsics *out)
 {
+    const bool has_width = find(frame, "w"), has_height = find(frame, "h");
+    if (!options->resizes && has_width != has_height)
+        return refuse(frame,
+                      "the size needs both \"w\" and \"h\"; add the other, or give --resolution");
+    if (has_lens_in_pixels(frame) && !options->resizes && !has_width)
+        return refuse(frame,
+                      "the lens is in pixels, but of what size? Add \"w\" and \"h\", or give "
+                      "--resolution");
+
     LensAxis axes[2];
-    if (options->width == 0 && !(find(frame, "w") && find(frame, "h")))
-        return refuse(frame, "the picture has no size; add \"w\" and \"h\", or give a resolution");
     if (!check_pinhole(frame) || !read_axis(frame, &axis_keys[0], options->width, &axes[0]) ||
         !read_axis(frame, &axis_keys[1], options->height, &axes[1]))
         return false;
     if (axes[0].focal == 0.0 && axes[1].focal == 0.0)
         return refuse(frame, "no lens; give \"fl_x\" or \"camera_angle_x\"");
-    const bool has_pixels = find(frame, "fl_x") || find(frame, "fl_y") || find(frame, "cx");
-    const bool has_width = find(frame, "w"), has_height = find(frame, "h");
-    if (!options->resizes && has_width != has_height)
-        return refuse(frame,
-                      "the size needs both \"w\" and \"h\"; add the other, or give --resolution");
-    if (has_pixels && !options->resizes && !has_width)
-        return refuse(frame,
-                      "the lens is in pixels, but of what size? Add \"w\" and \"h\", or give "
-                      "--resolution");
 
     out->width = options->resizes ? options->width : (uint32_t)axes[0].size;
     out->height = options->resizes ? options->height : (uint32_t)axes[1].size;
@@ -141,6 +145,42 @@ static bool read_lens(const PoseFrame *frame, const HelioPoseReadOptions *option
             return refuse(frame, "the lens has a focal length of %g pixels; give a real one",
                           out->focal[i]);
     }
+    return true;
+}
+
+/* ---- A size for a file that has none ------------------------------------------------------- */
+
+/* Gives a picture of the frame if one lies in the pose file's folder or below it, and else leaves
+ * `out` alone. */
+static bool read_picture(const char *path, const PoseFrame *frame, HelioImage *out)
+{
+    const char *name = json_string_value(json_object_get(frame->own, "file_path"));
+    if (!name || name[0] == '/' || strstr(name, ".."))
+        return true;
+    HelioPath picture; /* NeRF's names have no extension. */
+    snprintf(picture.text, sizeof picture.text, "%.*s%s%s", (int)(path_base_name(path) - path),
+             path, name, *path_extension(name) ? "" : ".png");
+    HelioError fault;
+    return helio_image_read(picture.text, out, &fault) || fault.status != HELIO_OUT_OF_MEMORY ||
+           error_out_of_memory(frame->error);
+}
+
+/* The formats' own loaders take the size from the pictures. Only TRELLIS has a lens in each frame.
+ */
+static bool choose_size(const char *path, const PoseFrame *frame, HelioPoseReadOptions *options)
+{
+    HelioImage picture = {0};
+    if (!read_picture(path, frame, &picture))
+        return false;
+    const bool is_trellis = json_object_get(frame->own, "camera_angle_x");
+    const uint32_t side = is_trellis ? TRELLIS_SIDE : NERF_SIDE;
+    const char *source = is_trellis ? "TRELLIS's pictures" : "NeRF's pictures";
+    options->width = picture.pixels ? picture.width : side;
+    options->height = picture.pixels ? picture.height : side;
+    log_write(&options->log, HELIO_LOG_NOTE,
+              "%s gives no size, so its views are %ux%u like %s; --resolution gives another", path,
+              options->width, options->height, picture.pixels ? "the picture beside it" : source);
+    helio_image_free(&picture);
     return true;
 }
 
@@ -160,6 +200,14 @@ static bool read_pose(const PoseFrame *frame, HelioPose *out)
         return refuse(frame, "\"transform_matrix\" must be four rows of four numbers");
     HelioError fault; /* It has the status of a wrong call, but here the file is to blame. */
     return pose_from_rigid_matrix(matrix, count, out, &fault) || refuse(frame, "%s", fault.message);
+}
+
+/* Another program's file may mean something else by the key, so what is no seed is passed over. */
+static uint64_t read_seed(const PoseFrame *frame)
+{
+    const double seed = json_number_value(json_object_get(frame->own, "seed"));
+    const bool is_seed = seed > 0.0 && seed <= (double)HELIO_MAX_VIEW_SEED && seed == floor(seed);
+    return is_seed ? (uint64_t)seed : 0;
 }
 
 /* Unlike file_read, this takes a pipe, so that a script can give poses without a file. */
@@ -204,7 +252,7 @@ static json_t *parse_text(const char *path, Bytes text, HelioError *error)
     return root;
 }
 
-static bool read_frames(const char *path, const json_t *root, const HelioPoseReadOptions *options,
+static bool read_frames(const char *path, const json_t *root, HelioPoseReadOptions options,
                         HelioViewList *out, HelioError *error)
 {
     const json_t *frames = json_object_get(root, "frames");
@@ -217,7 +265,12 @@ static bool read_frames(const char *path, const json_t *root, const HelioPoseRea
         return error_out_of_memory(error);
     for (size_t i = 0; i < count; i++) {
         const PoseFrame frame = {root, json_array_get(frames, i), error};
-        if (!read_pose(&frame, &views[i].pose) || !read_lens(&frame, options, &views[i].lens)) {
+        const bool lacks_size = options.width == 0 && !find(&frame, "w") && !find(&frame, "h") &&
+                                !has_lens_in_pixels(&frame);
+        views[i].seed = read_seed(&frame);
+        if (!read_pose(&frame, &views[i].pose) ||
+            (lacks_size && !choose_size(path, &frame, &options)) ||
+            !read_lens(&frame, &options, &views[i].lens)) {
             free(views);
             return error_prefix(error, "%s: frames[%zu]: ", path, i);
         }
@@ -243,7 +296,7 @@ bool helio_poses_read(const char *path, const HelioPoseReadOptions *options, Hel
     Bytes text = {0};
     json_t *root = read_text(path, &text, error) ? parse_text(path, text, error) : NULL;
     bytes_free(&text);
-    const bool ok = root && read_frames(path, root, options, out, error);
+    const bool ok = root && read_frames(path, root, *options, out, error);
     json_decref(root);
     c_locale_leave(host_locale);
     return ok;

@@ -1,6 +1,10 @@
 /* Lists of views, and the layouts that make them. */
 #include "dataset/views.h"
 
+#include "base/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define DEFAULT_FOV_DEGREES 40.0
@@ -20,6 +24,14 @@ bool view_check(const HelioView *view, HelioError *error)
     return ok || error_set(error, HELIO_BAD_ARGUMENT,
                            "a view needs a finite pose, a focal length and sides of 1 to %u pixels",
                            HELIO_MAX_IMAGE_SIDE);
+}
+
+uint64_t helio_view_seed(uint64_t dataset_seed, const char *asset_name, uint32_t view)
+{
+    /* The numbers are hashed as text, which has no byte order. */
+    char numbers[48];
+    snprintf(numbers, sizeof numbers, "%" PRIu64 " %" PRIu32, dataset_seed, view);
+    return hash_text(hash_text(0, numbers), asset_name) & HELIO_MAX_VIEW_SEED;
 }
 
 static double radical_inverse(uint32_t index)
@@ -43,6 +55,27 @@ static HelioPose orbit(double azimuth, double elevation, double distance)
     return pose;
 }
 
+static HelioIntrinsics layout_lens(const HelioLayoutOptions *options)
+{
+    uint32_t width = options->width, height = options->height;
+    if (width == 0 && height == 0) {
+        const HelioRenderOptions defaults = helio_render_options_default();
+        const bool is_trellis = options->format == HELIO_POSES_TRELLIS;
+        width = is_trellis ? TRELLIS_SIDE : defaults.width;
+        height = is_trellis ? TRELLIS_SIDE : defaults.height;
+    }
+    const double fov = options->fov_degrees > 0.0 ? options->fov_degrees : DEFAULT_FOV_DEGREES;
+    const double focal = 0.5 * height / tan(0.5 * fov * RADIANS_PER_DEGREE);
+    return (HelioIntrinsics){width, height, {focal, focal}, {0.5 * width, 0.5 * height}};
+}
+
+static double default_distance(const HelioIntrinsics *lens, HelioPoseFormat format)
+{
+    const double narrowest = atan(fmin(lens->centre[0], lens->centre[1]) / lens->focal[0]);
+    const double framing = FRAMED_RADIUS / sin(narrowest);
+    return format == HELIO_POSES_NERF ? fmax(framing, NERF_NEAR + FRAMED_RADIUS) : framing;
+}
+
 bool helio_views_lay_out(const HelioLayoutOptions *options, HelioViewList *out, HelioError *error)
 {
     if (!options || !out || (unsigned)options->layout > HELIO_LAYOUT_SPHERE ||
@@ -57,15 +90,14 @@ bool helio_views_lay_out(const HelioLayoutOptions *options, HelioViewList *out, 
         return error_set(error, HELIO_BAD_ARGUMENT, "a layout needs an elevation from -90 to 90");
     if (!(options->distance >= 0.0))
         return error_set(error, HELIO_BAD_ARGUMENT, "a layout's distance cannot be negative");
+    if (!helio_poses_file_name(options->format, 0))
+        return error_set(error, HELIO_BAD_ARGUMENT, "a layout needs a known pose format");
 
-    const uint32_t count = options->view_count, width = options->width, height = options->height;
-    const double fov = options->fov_degrees > 0.0 ? options->fov_degrees : DEFAULT_FOV_DEGREES;
-    const double focal = 0.5 * height / tan(0.5 * fov * RADIANS_PER_DEGREE);
-    const HelioIntrinsics lens = {width, height, {focal, focal}, {0.5 * width, 0.5 * height}};
-    const double narrowest = atan(fmin(lens.centre[0], lens.centre[1]) / focal);
+    const uint32_t count = options->view_count;
+    const HelioIntrinsics lens = layout_lens(options);
     const double distance =
-        options->distance > 0.0 ? options->distance : FRAMED_RADIUS / sin(narrowest);
-    if (!view_check(&(HelioView){orbit(0.0, 0.0, distance), lens}, error))
+        options->distance > 0.0 ? options->distance : default_distance(&lens, options->format);
+    if (!view_check(&(HelioView){orbit(0.0, 0.0, distance), .lens = lens}, error))
         return false;
 
     HelioView *views = calloc(count, sizeof *views);
@@ -76,7 +108,7 @@ bool helio_views_lay_out(const HelioLayoutOptions *options, HelioViewList *out, 
         const double turns = is_ring ? (double)i / count : radical_inverse(i);
         const double elevation = is_ring ? options->elevation_degrees * RADIANS_PER_DEGREE
                                          : asin(1.0 - (2.0 * i + 1.0) / count);
-        views[i] = (HelioView){orbit(2.0 * M_PI * turns, elevation, distance), lens};
+        views[i] = (HelioView){orbit(2.0 * M_PI * turns, elevation, distance), .lens = lens};
     }
     *out = (HelioViewList){views, count};
     return true;

@@ -4,6 +4,14 @@
 #include "base/error.h"
 #include "scene/transform.h"
 
+/* NeRF's loaders sample only between these depths. */
+#define NERF_NEAR 2.0
+#define NERF_FAR 6.0
+
+/* The side of the square pictures in each format's own datasets. */
+#define NERF_SIDE 800U
+#define TRELLIS_SIDE 512U
+
 bool view_check(const HelioView *view, HelioError *error);
 bool normalization_check(const HelioNormalization *normalization, HelioError *error);
 

@@ -157,11 +157,13 @@ class GeometryTest(BatchTest):
                     np.testing.assert_allclose(actual, expected, atol=1e-4, err_msg=asset)
 
     def test_size_and_place_change_no_picture_even_through_a_lens(self):
-        self.write("in/a.obj", box_obj((1, 0.5, 0.25)))
-        self.write("in/b.obj", box_obj((64, 32, 16), (128, 0, -256)))
+        # They have one name, and so the same seeds.
+        self.write("a/box.obj", box_obj((1, 0.5, 0.25)))
+        self.write("b/box.obj", box_obj((64, 32, 16), (128, 0, -256)))
         options = ["--aperture", "0.3", "--focus-distance", "1.5", "--spp", "16", "--views", "1"]
-        self.batch("in", "-o", "out", "-d", "24", "24", *CLEAR, *options)
-        a, b = (self.picture(f"out/{name}/000.png")[..., 3] for name in "ab")
+        for name in "ab":
+            self.batch(name, "-o", f"out-{name}", "-d", "24", "24", *CLEAR, *options)
+        a, b = (self.picture(f"out-{name}/box/000.png")[..., 3] for name in "ab")
         self.assertGreater(((a > 0) & (a < 255)).sum(), 100)
         self.assertLess(np.abs(a - b).mean(), 0.1)
 
@@ -171,12 +173,32 @@ class GeometryTest(BatchTest):
         layout = ["--views", "4", "--elevation", "0", "--distance", "4", "--no-normalize"]
         self.batch("box.obj", "-o", "out", *layout, *shared)
         camera = ["--eye", "4,0,0", "--look-at", "0,0,0"]
+        camera += ["--seed", str(self.read_json("out/box/transforms.json")["frames"][1]["seed"])]
         self.call("render", "box.obj", "-o", "side.png", *camera, *shared)
         difference = self.picture("out/box/001.png")[..., :3] - self.picture("side.png")[..., :3]
         self.assertLess(np.abs(difference).mean(), 0.1)
         self.assertEqual(self.picture("out/box/001.png").shape, (16, 24, 4))
         poses = self.read_json("out/box/transforms.json")
         self.assertEqual((poses["scale"], poses["offset"]), (1, [0, 0, 0]))
+
+    def test_no_two_pictures_share_their_noise(self):
+        for name in "ab":
+            self.write(f"in/{name}.obj", box_obj())
+        frames = [{"transform_matrix": FRONT}] * 2
+        self.write("poses.json", json.dumps({"camera_angle_x": 0.4, "frames": frames}))
+        options = ["in", "--poses", "poses.json", "-d", "48", "48", "--spp", "1"]
+        pictures, seeds = [], set()
+        for seed in ("0", "1"):
+            self.batch(*options, "-o", seed, "--seed", seed)
+            for name in "ab":
+                pictures += [self.picture(f"{seed}/{name}/00{view}.png")[..., 1] for view in "01"]
+                recorded = self.read_json(f"{seed}/{name}/transforms.json")["frames"]
+                seeds |= {frame["seed"] for frame in recorded}
+        self.assertEqual(len(seeds), 8)
+        self.assertLess(max(seeds), 2**53)
+        # Every picture is of one flat face, so all that varies within it is noise.
+        correlations = np.corrcoef(np.reshape(pictures, (8, -1))) - np.eye(8)
+        self.assertLess(np.abs(correlations).max(), 0.1)
 
     def test_written_poses_read_back_to_the_same_pictures(self):
         self.write_boxes("box.obj")
@@ -253,11 +275,77 @@ class PoseFileTest(BatchTest):
         self.assertEqual(poses["frames"][1]["file_path"], "001.png")
 
         self.poses(*square, "--pose-format", "nerf")
-        for split, count in (("", 2), ("_train", 2), ("_val", 1), ("_test", 1)):
+        for split, views in (("", "01"), ("_train", "0"), ("_val", "1"), ("_test", "1")):
             poses = self.read_json(f"out/cube/transforms{split}.json")
             self.assertAlmostEqual(poses["camera_angle_x"], math.pi / 2)
             paths = [frame["file_path"] for frame in poses["frames"]]
-            self.assertEqual(paths, ["./000", "./001"][:count])
+            self.assertEqual(paths, [f"./00{view}" for view in views])
+
+    def split(self, folder, name):
+        frames = self.read_json(f"{folder}/cube/transforms_{name}.json")["frames"]
+        return {int(frame["file_path"][2:]) for frame in frames}
+
+    def test_nerf_is_never_tested_on_a_training_view(self):
+        self.write("cube.obj", box_obj())
+        call = ["cube.obj", "-d", "4", "4", "--spp=1", "--pose-format=nerf"]
+        for count, more, held in ((12, [], 2), (7, ["--holdout=6"], 6), (3, ["--holdout=0"], 0)):
+            messages = self.batch(*call, "-o", count, "--views", count, *more)
+            self.assertNotIn("warning", messages)
+            test = self.split(count, "test")
+            self.assertEqual((len(test), self.split(count, "val")), (held, test))
+            self.assertEqual(self.split(count, "train"), set(range(count)) - test)
+        self.assertIn("test set empty", self.batch(*call, "-o", "one", "--views=1"))
+        self.assertEqual((self.split("one", "train"), self.split("one", "test")), ({0}, set()))
+        self.assert_fails(["batch", *call, "-o", "no", "--holdout=12"], 2, "none of the 12")
+        self.assert_fails(["batch", "cube.obj", "-o", "no", "--holdout=1"], 2, "nerf")
+
+    def test_the_test_views_of_a_sphere_lie_on_every_side(self):
+        eyes = self.eyes("--pose-format=nerf", "--layout=sphere", "--views=64")
+        sides = {tuple(eyes[view, :2] > 1e-9) for view in self.split("out", "test")}
+        self.assertEqual(len(sides), 4)
+
+    def test_an_asset_lies_between_the_planes_of_nerf_or_the_run_says_so(self):
+        poses = self.poses("--pose-format=nerf", "--layout=sphere", "--views=100")
+        depths = [project(poses, frame, BOX_CORNERS / 2)[1] for frame in poses["frames"]]
+        self.assertTrue(2 < np.min(depths) < np.max(depths) < 6)
+        for option in ("--distance=2", "--fov=10"):
+            messages = self.batch(
+                "cube.obj", "-o", option[2:], *SMALL, "--pose-format=nerf", option
+            )
+            self.assertIn("depths from 2 to 6", messages)
+
+    def test_instant_ngp_gets_a_box_that_holds_the_asset(self):
+        self.write("far.obj", box_obj((1, 2, 3), (10, 20, 30)))
+        for dialect in DIALECTS:
+            self.batch("far.obj", "-o", dialect, *SMALL, "--pose-format", dialect)
+            for path in (self.folder / dialect / "far").glob("transforms*.json"):
+                poses = json.loads(path.read_text())
+                corners = to_world(poses, BOX_CORNERS * (1, 2, 3) + (10, 20, 30))
+                self.assertEqual(poses["aabb"], [[-0.5] * 3, [0.5] * 3])
+                self.assertAlmostEqual(np.abs(corners).max(), 0.5)
+
+    def test_a_pose_file_with_no_size_gets_that_of_its_pictures_or_its_dialect(self):
+        self.write("cube.obj", box_obj())
+        self.batch("cube.obj", "-o", "small", *SMALL)
+        lens, frame = {"camera_angle_x": 0.7}, {"transform_matrix": FRONT}
+        for name, poses, size in (
+            ("trellis", {"frames": [frame | lens | {"file_path": "000.png"}]}, (512, 512)),
+            ("nerf", lens | {"frames": [frame | {"file_path": "../small/cube/000"}]}, (800, 800)),
+            ("beside", lens | {"frames": [frame | {"file_path": "./small/cube/000"}]}, (16, 12)),
+        ):
+            self.write("poses.json", json.dumps(poses))
+            options = ["--poses", "poses.json", "--spp=1", "--max-bounces=0", "--env=1,1,1"]
+            self.assertIn("{}x{}".format(*size), self.batch("cube.obj", "-o", name, *options))
+            written = self.read_json(f"{name}/cube/transforms.json")
+            self.assertEqual((written["w"], written["h"]), size)
+
+    def test_trellis_gets_square_pictures_or_a_warning(self):
+        self.write("cube.obj", box_obj())
+        call = ["cube.obj", "--pose-format=trellis", "--views=1", "--spp=1", "--env=1,1,1"]
+        self.assertNotIn("square", self.batch(*call, "-o", "out"))
+        frame = self.read_json("out/cube/transforms.json")["frames"][0]
+        self.assertEqual((frame["w"], frame["h"]), (512, 512))
+        self.assertIn("square", self.batch(*call, "-o", "wide", "-d", "8", "6"))
 
     def test_a_rounded_matrix_is_made_rigid(self):
         matrix = np.round(random_pose(np.random.default_rng(1)), 3)

@@ -33,17 +33,17 @@ class UpAxisTest(BatchTest):
         corners = BOX_CORNERS * HALF_SIZE + CENTRE
         options = [*SMALL[:-2], "--views", "3", "--ground", "--passes", "normal,position"]
         for axis, turn in TURNS.items():
-            self.write(f"{axis}.stl", box_stl(corners @ turn))
+            self.write(f"{axis}/box.stl", box_stl(corners @ turn))
             chosen = [] if axis == "z" else ["--up-axis", axis]
-            self.batch(f"{axis}.stl", "-o", "out", *options, *chosen)
-            poses = self.read_json(f"out/{axis}/transforms.json")
+            self.batch(f"{axis}/box.stl", "-o", f"out/{axis}", *options, *chosen)
+            poses = self.read_json(f"out/{axis}/box/transforms.json")
             self.assertEqual(poses.get("up_axis", "y"), axis)
             np.testing.assert_allclose(poses["scale"] * CENTRE + poses["offset"], 0, atol=1e-9)
         for axis in "xz":
             for name in ("001.png", "001.normal.exr", "001.position.exr"):
                 decode = decode_png if name.endswith("png") else decode_exr
                 np.testing.assert_equal(
-                    *(decode(self.read(f"out/{a}/{name}")) for a in (axis, "y"))
+                    *(decode(self.read(f"out/{a}/box/{name}")) for a in (axis, "y"))
                 )
 
     def test_a_finished_stl_asset_without_an_axis_is_kept_with_a_warning(self):

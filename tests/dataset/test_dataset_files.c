@@ -8,21 +8,25 @@
 #include <unistd.h>
 
 static HelioView two_views[] = {
-    {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}}, {8, 6, {4, 4}, {4, 3}}},
-    {{{0, 1, 0}, {0, 0, 1}, {1, 0, 0}, {0.1, 0, 0}}, {8, 6, {4, 4}, {4, 3}}},
+    {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}}, {8, 6, {4, 4}, {4, 3}}, 0},
+    {{{0, 1, 0}, {0, 0, 1}, {1, 0, 0}, {0.1, 0, 0}}, {8, 6, {4, 4}, {4, 3}}, HELIO_MAX_VIEW_SEED},
 };
 
 static const HelioPoseReadOptions own_size = {.width = 100, .height = 100};
 
 #define MATRIX_0 "'transform_matrix': [[1, 0, 0, 0], [0, 0, -1, -2], [0, 1, 0, 0], [0, 0, 0, 1]]"
-#define MATRIX_1 "'transform_matrix': [[0, 0, 1, 0.1], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]]"
+#define MATRIX_1                                                                                   \
+    "'seed': 9007199254740991, "                                                                   \
+    "'transform_matrix': [[0, 0, 1, 0.1], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]]"
 #define ANGLE "'camera_angle_x': 1.5707963267948966, 'w': 8, 'h': 6, "
-#define PLACEMENT "'scale': 2, 'offset': [1, 2, 3], "
+#define PLACEMENT "'aabb': [[-1, -2, -3], [4, 5, 6]], 'scale': 2, 'offset': [1, 2, 3], "
 
 static HelioPoses example(HelioPoseFormat format)
 {
-    return (HelioPoses){
-        format, {two_views, 2}, {2, {1, 2, 3}, {{-1, -2, -3}, {4, 5, 6}}, HELIO_UP_Y}, true};
+    return (HelioPoses){format,
+                        {two_views, 2},
+                        {2, {1, 2, 3}, {{-1, -2, -3}, {4, 5, 6}}, HELIO_UP_Y},
+                        .has_depth = true};
 }
 
 /* Writes JSON that is given with single quotes. */
@@ -61,17 +65,19 @@ TEST(each_format_has_what_its_tools_read)
                "{'file_path': '000.png', 'depth_file_path': '000.depth.exr', " MATRIX_0 "},"
                "{'file_path': '001.png', 'depth_file_path': '001.depth.exr', " MATRIX_1 "}]}");
     write_example(HELIO_POSES_TRELLIS);
-    check_json("transforms.json", "{'aabb': [[-1, -2, -3], [4, 5, 6]], " PLACEMENT "'frames': ["
+    check_json("transforms.json", "{" PLACEMENT "'frames': ["
                                   "{'file_path': '000.png', " ANGLE MATRIX_0 "},"
                                   "{'file_path': '001.png', " ANGLE MATRIX_1 "}]}");
     CHECK(access(scratch_path("transforms_train.json"), F_OK) != 0);
 
-#define FIRST_FRAME "{" ANGLE PLACEMENT "'frames': [{'file_path': './000', " MATRIX_0 "}"
+#define TOP "{" ANGLE PLACEMENT "'frames': ["
+#define FRAME_0 "{'file_path': './000', " MATRIX_0 "}"
+#define FRAME_1 "{'file_path': './001', " MATRIX_1 "}"
     write_example(HELIO_POSES_NERF);
-    check_json("transforms.json", FIRST_FRAME ", {'file_path': './001', " MATRIX_1 "}]}");
-    check_json("transforms_train.json", FIRST_FRAME ", {'file_path': './001', " MATRIX_1 "}]}");
-    check_json("transforms_val.json", FIRST_FRAME "]}");
-    check_json("transforms_test.json", FIRST_FRAME "]}");
+    check_json("transforms.json", TOP FRAME_0 "," FRAME_1 "]}");
+    check_json("transforms_train.json", TOP FRAME_0 "]}");
+    check_json("transforms_val.json", TOP FRAME_1 "]}");
+    check_json("transforms_test.json", TOP FRAME_1 "]}");
     CHECK(!helio_poses_file_name(HELIO_POSES_NERF, 4));
 }
 
@@ -84,6 +90,7 @@ TEST(every_format_reads_back)
         CHECK(views.count == 2 && views.items[1].lens.width == 8);
         assert_memory_equal(&views.items[1].pose, &two_views[1].pose, sizeof(HelioPose));
         CHECK_NEAR(views.items[1].lens.focal[1], 4, 1e-12);
+        CHECK(views.items[0].seed == 0 && views.items[1].seed == HELIO_MAX_VIEW_SEED);
         free(views.items);
     }
 }
@@ -95,7 +102,7 @@ TEST(a_lens_is_resized_and_a_rounded_rotation_is_made_exact)
                               "'transform_matrix': [[0.707, -0.707, 0, 1], [0.707, 0.707, 0, 2], "
                               "[0, 0, 1, 3]]}]}");
     HelioViewList views;
-    CHECK(helio_poses_read(path, &(HelioPoseReadOptions){16, 12, true}, &views, NULL));
+    CHECK(helio_poses_read(path, &(HelioPoseReadOptions){16, 12, .resizes = true}, &views, NULL));
     const HelioIntrinsics expected = {16, 12, {8, 8}, {2, 6}};
     assert_memory_equal(&views.items->lens, &expected, sizeof expected);
     CHECK_NEAR(views.items->pose.right[0], M_SQRT1_2, 1e-15);
@@ -140,13 +147,19 @@ TEST(bad_arguments_for_pose_files_are_refused)
     CHECK_REFUSED(helio_poses_check(HELIO_POSES_NERF, NULL, error));
 
     const HelioPoses good = example(HELIO_POSES_NERFSTUDIO);
-    HelioPoses bad[] = {good, good, good, good, good};
+    HelioPoses bad[] = {good, good, good, good, good, good, good, good};
     bad[0].format = (HelioPoseFormat)3;
     bad[1].views.items = NULL;
     bad[2].views.count = 0;
-    bad[3].views = (HelioViewList){&(HelioView){{.eye = {NAN}}, two_views->lens}, 1};
+    bad[3].views = (HelioViewList){&(HelioView){{.eye = {NAN}}, two_views->lens, 0}, 1};
     bad[4].normalization.scale = 0;
+    bad[5].views =
+        (HelioViewList){&(HelioView){two_views->pose, two_views->lens, HELIO_MAX_VIEW_SEED + 1}, 1};
+    bad[6].has_holdout = bad[7].has_holdout = true;
+    bad[7].format = HELIO_POSES_NERF;
+    bad[7].holdout = 2;
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+        CHECK_REFUSED(helio_poses_review(&bad[i], NULL, error));
         CHECK_REFUSED(helio_poses_encode(&bad[i], error));
         CHECK_REFUSED(helio_poses_write(&bad[i], 0, scratch_path("."), error));
     }

@@ -10,8 +10,8 @@
     } while (0)
 
 /* It stands at -Y and looks at the origin, with a lens of 90 degrees. */
-static const HelioView front = {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}},
-                                {2, 2, {1, 1}, {1, 1}}};
+static const HelioView front = {
+    {{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}}, {2, 2, {1, 1}, {1, 1}}, 0};
 
 /* That of make_wall, whose centre is (12, 21, 30) and whose longest side is 4. */
 static const HelioNormalization wall_placement = {0.25, .offset = {-3, 7.5, -5.25}};
@@ -164,21 +164,23 @@ TEST(a_matrix_that_is_no_pose_is_refused)
 TEST(bad_layouts_and_views_are_refused)
 {
     const HelioLayoutOptions layouts[] = {
-        {(HelioLayout)2, 1, 8, 8, 0, 0, 0},
-        {HELIO_LAYOUT_RING, 0, 8, 8, 0, 0, 0},
-        {HELIO_LAYOUT_RING, HELIO_MAX_VIEWS + 1, 8, 8, 0, 0, 0},
-        {HELIO_LAYOUT_RING, 1, 0, 8, 0, 0, 0},
-        {HELIO_LAYOUT_RING, 1, 8, HELIO_MAX_IMAGE_SIDE + 1, 0, 0, 0},
+        {(HelioLayout)2, 1, 8, 8, .distance = 0},
+        {HELIO_LAYOUT_RING, 0, 8, 8, .distance = 0},
+        {HELIO_LAYOUT_RING, HELIO_MAX_VIEWS + 1, 8, 8, .distance = 0},
+        {HELIO_LAYOUT_RING, 1, 0, 8, .distance = 0},
+        {HELIO_LAYOUT_RING, 1, 8, HELIO_MAX_IMAGE_SIDE + 1, .distance = 0},
         {HELIO_LAYOUT_RING, 1, 8, 8, .elevation_degrees = 91},
         {HELIO_LAYOUT_RING, 1, 8, 8, .fov_degrees = 180},
         {HELIO_LAYOUT_RING, 1, 8, 8, .distance = NAN},
         {HELIO_LAYOUT_RING, 1, 8, 8, .distance = INFINITY},
+        {HELIO_LAYOUT_RING, 1, 8, 8, .format = (HelioPoseFormat)3},
     };
     HelioViewList views = {0};
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
         CHECK_REFUSED(helio_views_lay_out(&layouts[i], &views, error));
     CHECK_REFUSED(helio_views_lay_out(NULL, &views, error));
-    CHECK_REFUSED(helio_views_lay_out(&(HelioLayoutOptions){0, 1, 8, 8, 0, 0, 0}, NULL, error));
+    CHECK_REFUSED(
+        helio_views_lay_out(&(HelioLayoutOptions){0, 1, 8, 8, .distance = 0}, NULL, error));
     CHECK(!views.items);
 
     HelioCameraOptions camera;

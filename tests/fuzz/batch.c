@@ -25,8 +25,9 @@ void fuzz_poses(FuzzInput input)
     for (int resizes = 0; resizes < 2; resizes++) {
         HelioPoses poses = {(HelioPoseFormat)(input.size / 4 % (HELIO_POSES_TRELLIS + 1)),
                             .normalization.scale = 1};
-        if (!helio_poses_read(input.path, &(HelioPoseReadOptions){64, 48, resizes}, &poses.views,
-                              NULL))
+        if (!helio_poses_read(input.path,
+                              resizes ? &(HelioPoseReadOptions){64, 48, .resizes = true} : NULL,
+                              &poses.views, NULL))
             continue;
         check_views(&poses.views);
         char *text = helio_poses_encode(&poses, NULL);

@@ -53,11 +53,11 @@ class ManyViews(PackageTest):
     def test_views_give_the_files_of_a_batch(self):
         size = ["--resolution", "16x12", "--spp", "2", "--device", "cpu", "--env", "studio"]
         size += ["--passes", "normal,distance,position"]
-        layout = ["--views", "3", "--layout", "sphere", "--distance", "2.5"]
+        layout = ["--views", "3", "--layout", "sphere", "--distance", "3"]
         self.command("batch", VASE, "-o", "data", *layout, *size, "--pose-format", "nerf")
         theirs = self.folder / "data/vase"
         scene = heliograph.Scene(VASE)
-        views = heliograph.Views.lay_out(3, "sphere", resolution=(16, 12), distance=2.5)
+        views = heliograph.Views.lay_out(3, "sphere", resolution=(16, 12), distance=3)
         result = scene.render(
             views=views,
             spp=2,
@@ -75,11 +75,45 @@ class ManyViews(PackageTest):
         name = "transforms_train.json"
         frames = json.loads((self.folder / name).read_text())["frames"]
         self.assertEqual(frames, json.loads((theirs / name).read_text())["frames"])
+        frames = json.loads((self.folder / "transforms.json").read_text())["frames"]
         matrices = [frame["transform_matrix"] for frame in frames]
         np.testing.assert_allclose(views.camera_to_world, matrices, atol=1e-12)
         again = heliograph.Views.read(theirs / "transforms.json", resolution=(32, 24))
         np.testing.assert_allclose(again.camera_to_world, views.camera_to_world, atol=1e-12)
         np.testing.assert_allclose(again.intrinsics, 2 * views.intrinsics)
+
+    def test_a_view_of_a_batch_is_repeated_from_its_record(self):
+        (self.folder / "in/deep").mkdir(parents=True)
+        self.write("in/deep/vase.obj", VASE.read_text().replace("mtllib", "#"))
+        scene = heliograph.Scene(self.folder / "in/deep/vase.obj")
+        options = {"spp": 2, "device": "cpu", "env": "studio"}
+        words = [f"--{name}={value}" for name, value in options.items()]
+        words += ["--views=3", "-d", "16", "16", "--pose-format=trellis", f"--seed={2**64 - 1}"]
+        self.command("batch", "in", "-o", "data", *words)
+        views = heliograph.Views.read(self.folder / "data/deep/vase/transforms.json")
+        last = views.view(-1)
+        for seeding in ({"seeds": last.seeds}, {"seed": 2**64 - 1, "asset_name": "deep/vase"}):
+            scene.render(views=last, **seeding, **options).view(0).save("again.png")
+            self.command("compare", "again.png", "data/deep/vase/002.png", "--tolerance", "0")
+            scene.write_poses(last, self.folder, **seeding)
+            self.assertEqual(heliograph.Views.read("transforms.json").seeds, views.seeds[2])
+
+    def test_a_stack_of_poses_takes_a_seed_for_each(self):
+        scene = heliograph.Scene(VASE)
+        pose, seeds = poses_round_origin(1, 4)[0], [2**53 - 1, 0, 7]
+        result = scene.render(camera_to_world=[pose] * 3, seeds=seeds, **SMALL)
+        self.assertFalse(np.array_equal(result.color[0], result.color[1]))
+        for view, seed in enumerate(seeds):
+            alone = scene.render(camera_to_world=pose, seed=seed, **SMALL)
+            self.assert_same_picture(result.view(view), alone)
+
+    def test_a_layout_suits_its_pose_format(self):
+        scene = heliograph.Scene(VASE)
+        self.assertEqual(heliograph.Views.lay_out(2, pose_format="trellis").resolution, (512, 512))
+        scene.write_poses(heliograph.Views.lay_out(8, pose_format="nerf"), ".", "nerf", holdout=3)
+        self.assertEqual(len(heliograph.Views.read("transforms_test.json")), 3)
+        with self.assertWarnsRegex(heliograph.RenderWarning, "depths from 2 to 6"):
+            scene.write_poses(heliograph.Views.lay_out(8), ".", "nerf")
 
     def test_views_follow_the_up_axis_and_fade_the_shadow_as_a_batch_does(self):
         options = ["-d", "16", "12", "--spp=2", "--device=cpu", "--up-axis=x", "--ground"]
@@ -100,7 +134,7 @@ class ManyViews(PackageTest):
         views = heliograph.Views.lay_out(2, resolution=(4, 4))
         mirrored = poses * [[[1]], [[-1]]]
         frames = [{"transform_matrix": np.eye(4).tolist()}]
-        sizeless = self.write("nerf.json", {"camera_angle_x": 1, "frames": frames})
+        sizeless = self.write("nerf.json", {"fl_x": 1, "frames": frames})
         calls = [
             ("no poses", lambda: scene.render(camera_to_world=poses[:0])),
             (r"\[1\].*mirrors", lambda: scene.render(camera_to_world=mirrored[:, :3])),
@@ -112,7 +146,14 @@ class ManyViews(PackageTest):
             ("ring, sphere", lambda: heliograph.Views.lay_out(2, "cube")),
             ("views", lambda: heliograph.Views.lay_out(-1)),
             ("resolution", lambda: heliograph.Views.lay_out(2, resolution=8)),
-            ("no size", lambda: heliograph.Views.read(sizeless)),
+            ("what size", lambda: heliograph.Views.read(sizeless)),
+            ("shape", lambda: scene.render(views=views, seeds=[1])),
+            ("whole", lambda: scene.render(views=views, seeds=[1, 2**53])),
+            ("whole", lambda: scene.render(camera_to_world=poses, seeds=[-1, 0.5])),
+            ("give one", lambda: scene.render(views=views, seeds=[1, 2], seed=1)),
+            ("stack", lambda: scene.render(seeds=[1])),
+            ("give views", lambda: scene.render(asset_name="a")),
+            ("none of the 2", lambda: scene.write_poses(views, ".", "nerf", holdout=2)),
             ("read-only", lambda: views.camera_to_world.fill(0)),
             ("nerfstudio", lambda: scene.write_poses(views, ".", "colmap")),
         ]
