@@ -6,16 +6,28 @@
 /* The filter's taps double their spacing each time, so it reaches 62 pixels. */
 #define FILTER_LEVELS 5
 
-bool denoising_choose_denoiser(Denoising *denoising, const HelioRenderOptions *options,
-                               HelioError *error)
+/* On a GPU, Open Image Denoise may change the thread's context. Leaving the device undoes that. */
+static bool open_oidn(Denoising *denoising, Device *device, uint32_t threads, HelioError *error)
+{
+    if (!device_enter(device, error))
+        return false;
+    const HelioDeviceOptions options = {
+        .kind = device->methods->kind, .index = device->index, .thread_count = threads};
+    denoising->oidn = oidn_open(&options, error);
+    denoising->oidn_device = device;
+    return device_leave(device, denoising->oidn != NULL);
+}
+
+bool denoising_choose_denoiser(Denoising *denoising, Device *device,
+                               const HelioRenderOptions *options, HelioError *error)
 {
     const HelioDenoiser wanted = denoising->denoiser = options->cleaning.denoiser;
     if (wanted == HELIO_DENOISER_NONE)
         return true;
     HelioError why_absent = {0};
     if (wanted != HELIO_DENOISER_BUILTIN && !denoising->oidn)
-        denoising->oidn =
-            oidn_open(&options->device, wanted == HELIO_DENOISER_OIDN ? error : &why_absent);
+        open_oidn(denoising, device, options->device.thread_count,
+                  wanted == HELIO_DENOISER_OIDN ? error : &why_absent);
     if (wanted == HELIO_DENOISER_OIDN && !denoising->oidn)
         return false;
     const bool uses_oidn = wanted != HELIO_DENOISER_BUILTIN && denoising->oidn;
@@ -100,8 +112,9 @@ static bool run_oidn(const Denoising *denoising, Device *device, HelioImage *ima
     for (size_t view = 0; ok && view < count; view++)
         ok = device->methods->download(device, guided, denoising->guided + view * pixels,
                                        pixels * sizeof *guided, error) &&
-             oidn_denoise(denoising->oidn, guided, denoising->has_no_blur, device->interrupt,
-                          &images[view], error);
+             device_enter(device, error) &&
+             device_leave(device, oidn_denoise(denoising->oidn, guided, denoising->has_no_blur,
+                                               device->interrupt, &images[view], error));
     free(guided);
     return device_check_interrupt(device, error) && ok;
 }
@@ -127,6 +140,11 @@ bool denoising_run(Denoising *denoising, Film *film, uint32_t samples, HelioImag
 void denoising_free(Denoising *denoising)
 {
     temporal_free(&denoising->temporal);
-    oidn_close(denoising->oidn);
+    if (denoising->oidn) {
+        const bool has_entered = device_enter(denoising->oidn_device, NULL);
+        oidn_close(denoising->oidn);
+        if (has_entered)
+            device_leave(denoising->oidn_device, true);
+    }
     *denoising = (Denoising){0};
 }

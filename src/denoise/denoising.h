@@ -9,6 +9,7 @@
 typedef struct Denoising {
     HelioDenoiser denoiser; /* Never HELIO_DENOISER_BEST. */
     Oidn *oidn;             /* Stays open once a picture has used it. */
+    Device *oidn_device;    /* The render's, which every call of `oidn` enters. */
     Temporal temporal;
     const GuidedPixel *guided; /* What the denoiser reads: the film's, or its blend with history. */
     FilterGuide *filter_guides;
@@ -19,8 +20,8 @@ typedef struct Denoising {
 } Denoising;
 
 /* Reports the choice. Fails when the denoiser that is named is absent. */
-bool denoising_choose_denoiser(Denoising *denoising, const HelioRenderOptions *options,
-                               HelioError *error);
+bool denoising_choose_denoiser(Denoising *denoising, Device *device,
+                               const HelioRenderOptions *options, HelioError *error);
 
 /* Takes all the memory that it will need, and adds the guides to the film if it needs them. */
 bool denoising_start(Denoising *denoising, Film *film, const CompiledScene *compiled,

@@ -12,13 +12,13 @@
 
 /* From the library's C interface, which is stable throughout version 2. */
 enum {
-    OIDN_DEVICE_TYPE_DEFAULT = 0,
     OIDN_DEVICE_TYPE_CPU = 1,
     OIDN_FORMAT_FLOAT3 = 3,
 };
 
 struct Oidn {
     void *(*new_device)(int type);
+    void *(*new_cuda_device)(const int *indices, void *const *streams, int count);
     void (*set_device_int)(void *device, const char *name, int value);
     void (*commit_device)(void *device);
     int (*get_device_error)(void *device, const char **message);
@@ -46,6 +46,7 @@ static bool load_functions(Oidn *oidn, HelioError *error)
         void *pointer;
     } functions[] = {
         {"oidnNewDevice", &oidn->new_device},
+        {"oidnNewCUDADevice", &oidn->new_cuda_device},
         {"oidnSetDeviceInt", &oidn->set_device_int},
         {"oidnCommitDevice", &oidn->commit_device},
         {"oidnGetDeviceError", &oidn->get_device_error},
@@ -86,10 +87,25 @@ static bool check(const Oidn *oidn, HelioError *error)
                      message ? message : "it gave no reason");
 }
 
+/* Fails where the library was built without CUDA, or does not support this GPU. */
+static bool start_on_gpu(Oidn *oidn, int index)
+{
+    void *default_stream = NULL;
+    oidn->device = oidn->new_cuda_device(&index, &default_stream, 1);
+    if (oidn->device)
+        oidn->commit_device(oidn->device);
+    if (check(oidn, NULL) && oidn->device)
+        return true;
+    if (oidn->device)
+        oidn->release_device(oidn->device);
+    return false;
+}
+
 static bool start_device(Oidn *oidn, const HelioDeviceOptions *options, HelioError *error)
 {
-    const bool on_cpu = options->kind == HELIO_DEVICE_CPU;
-    oidn->device = oidn->new_device(on_cpu ? OIDN_DEVICE_TYPE_CPU : OIDN_DEVICE_TYPE_DEFAULT);
+    if (options->kind == HELIO_DEVICE_CUDA && start_on_gpu(oidn, (int)options->index))
+        return true;
+    oidn->device = oidn->new_device(OIDN_DEVICE_TYPE_CPU);
     if (oidn->device) {
         const uint32_t threads =
             options->thread_count ? options->thread_count : helio_available_cores();

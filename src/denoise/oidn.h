@@ -8,7 +8,8 @@
 
 typedef struct Oidn Oidn;
 
-/* NULL when the library or its devices are absent; `error` then says how to get them. */
+/* It works on the CUDA device that `options` name if it can, and otherwise on the CPU. NULL when
+ * the library or its devices are absent; `error` then says how to get them. */
 Oidn *oidn_open(const HelioDeviceOptions *options, HelioError *error);
 void oidn_close(Oidn *oidn);
 

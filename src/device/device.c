@@ -1,5 +1,7 @@
 #include "device/device.h"
 
+#include <unistd.h>
+
 bool helio_device_info(HelioDeviceKind kind, uint32_t index, HelioDeviceInfo *out,
                        HelioError *error)
 {
@@ -10,32 +12,47 @@ bool helio_device_info(HelioDeviceKind kind, uint32_t index, HelioDeviceInfo *ou
     return cpu_device_info(&(HelioDeviceOptions){0}, out, error);
 }
 
-static Device *open_first_working_gpu(const HelioDeviceOptions *options, HelioError *why_none)
+/* An empty or negative CUDA_VISIBLE_DEVICES is the usual way to hide every GPU. */
+bool device_files_show_gpu(void)
 {
-    const uint32_t count = helio_cuda_device_count(why_none);
+    const char *visible = secure_getenv("CUDA_VISIBLE_DEVICES");
+    return (!visible || (visible[0] && visible[0] != '-')) && access("/dev/nvidiactl", F_OK) == 0;
+}
+
+/* `obstacle` says why there is none, or why the first was passed over. */
+static Device *open_first_working_gpu(const HelioDeviceOptions *options, HelioError *obstacle)
+{
+    const uint32_t count = helio_cuda_device_count(obstacle);
     Device *device = NULL;
     for (uint32_t index = 0; !device && index < count; index++)
-        device = cuda_device_open(options, index, why_none);
+        device = cuda_device_open(options, index, index == 0 ? obstacle : NULL);
     return device;
+}
+
+static void log_choice(const HelioLog *log, const HelioDeviceInfo *info, const char *obstacle)
+{
+    if (obstacle[0] && cuda_gpu_is_present())
+        log_write(log, HELIO_LOG_WARNING, "rendering on %s (%s), since a GPU cannot be used: %s",
+                  info->id, info->description, obstacle);
+    else
+        log_write(log, HELIO_LOG_NOTE, "rendering on %s (%s)%s%s", info->id, info->description,
+                  obstacle[0] ? "; " : "", obstacle);
 }
 
 Device *device_open(const HelioDeviceOptions *options, const HelioLog *log, ThreadPool *pool,
                     HelioError *error)
 {
     const HelioDeviceKind kind = options->kind;
-    HelioError why_no_gpu = {0};
+    HelioError obstacle = {0};
     Device *device = NULL;
     if (kind == HELIO_DEVICE_CUDA)
         device = cuda_device_open(options, options->index, error);
     else if (kind == HELIO_DEVICE_AUTO)
-        device = open_first_working_gpu(options, &why_no_gpu);
-    const bool falls_back = kind == HELIO_DEVICE_AUTO && !device;
-    if (kind == HELIO_DEVICE_CPU || falls_back)
+        device = open_first_working_gpu(options, &obstacle);
+    if (kind == HELIO_DEVICE_CPU || (kind == HELIO_DEVICE_AUTO && !device))
         device = cpu_device_open(options, pool, error);
     if (device)
-        log_write(log, HELIO_LOG_NOTE, "rendering on %s (%s)%s%s", device->info.id,
-                  device->info.description, falls_back ? "; " : "",
-                  falls_back ? why_no_gpu.message : "");
+        log_choice(log, &device->info, obstacle.message);
     return device;
 }
 

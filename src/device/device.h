@@ -30,8 +30,7 @@ typedef struct PixelRange {
 typedef struct DeviceMethods {
     HelioDeviceKind kind;
     const BvhLayout *layout;
-    uint64_t first_batch_paths; /* Enough to keep the device busy before its speed is known. */
-    uint32_t most_film_pixels;  /* Views share a film up to this size. More would gain no speed. */
+    uint32_t most_film_pixels; /* Views share a film up to this size. More would gain no speed. */
 
     /* Copies the parts of `scene` that have changed, and borrows it until the next load. The count
      * of rays is reset, and the scene has no film until the caller attaches one. */
@@ -58,12 +57,19 @@ typedef struct DeviceMethods {
     bool (*download)(Device *device, void *data, const void *address, size_t size,
                      HelioError *error);
 
+    /* Between these two, another library's calls go to this GPU. They are NULL on the CPU. The
+     * other methods need neither, and leave the calling thread's CUDA context as they found it. */
+    bool (*enter)(Device *device, HelioError *error);
+    bool (*leave)(bool result); /* Returns `result`. */
+
     void (*destroy)(Device *device);
 } DeviceMethods;
 
 struct Device {
     const DeviceMethods *methods;
     HelioDeviceInfo info;
+    uint32_t index;             /* Which CUDA device. */
+    uint64_t first_batch_paths; /* Enough to keep the device busy before its speed is known. */
     /* As the device's kernels see it. After a load, the renderer attaches a film and a cache. */
     KernelScene *scene;
     uint64_t rays;
@@ -83,6 +89,17 @@ void device_recycle(Device *device);
 /* Points `*pointer` at `count` uninitialised items in the device's memory. */
 #define device_allocate(device, pointer, count, error)                                             \
     device_allocate_bytes(device, pointer, (count) * sizeof **(pointer), error)
+
+static inline bool device_enter(Device *device, HelioError *error)
+{
+    return !device->methods->enter || device->methods->enter(device, error);
+}
+
+/* Follows each device_enter that succeeded, and returns `result`. */
+static inline bool device_leave(const Device *device, bool result)
+{
+    return device->methods->leave ? device->methods->leave(result) : result;
+}
 
 static inline bool device_is_interrupted(const Device *device)
 {
@@ -112,7 +129,8 @@ static inline uint32_t device_pixel_count(const Device *device)
 /* Traces each pixel's camera ray once, for all later samples. Their rays must all be the same. */
 bool device_cache_first_hits(Device *device, HelioError *error);
 
-/* Opens the device that the options ask for, and logs the choice. It borrows `pool`. */
+/* Opens the device that the options ask for, and logs the choice. It warns when that choice passes
+ * over a GPU. It borrows `pool`. */
 Device *device_open(const HelioDeviceOptions *options, const HelioLog *log, ThreadPool *pool,
                     HelioError *error);
 void device_close(Device *device);
@@ -122,3 +140,8 @@ bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, He
 
 Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, HelioError *error);
 bool cuda_device_info(uint32_t index, HelioDeviceInfo *out, HelioError *error);
+
+/* Whether this process is offered an NVIDIA GPU, usable or not. */
+bool cuda_gpu_is_present(void);
+/* The same, as far as can be told without the driver's library. */
+bool device_files_show_gpu(void);

@@ -56,9 +56,8 @@ if(NOT HELIO_HAS_CUDA)
     return()
 endif()
 
-target_sources(helio_objects PRIVATE
-    device/cuda/atlas.c device/cuda/cuda_device.c device/cuda/discovery.c device/cuda/runtime.c
-    device/cuda/schedule.c device/cuda/transfer.c device/cuda/utilities.cu)
+file(GLOB cuda_host_sources CONFIGURE_DEPENDS device/cuda/*.c)
+target_sources(helio_objects PRIVATE ${cuda_host_sources} device/cuda/utilities.cu)
 target_link_libraries(helio_objects PUBLIC CUDA::cudart_static)
 
 # The register counts are the fastest measured on an H100. Megakernels and the training of

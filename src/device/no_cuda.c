@@ -8,6 +8,11 @@ uint32_t helio_cuda_device_count(HelioError *why_none)
     return 0;
 }
 
+bool cuda_gpu_is_present(void)
+{
+    return device_files_show_gpu();
+}
+
 bool cuda_device_info(uint32_t index, HelioDeviceInfo *out, HelioError *error)
 {
     (void)out;

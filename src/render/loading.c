@@ -165,7 +165,7 @@ static bool begin_views(HelioRenderer *renderer, const HelioRenderOptions *optio
     /* An interrupt takes effect only once sampling starts, so that it cannot spoil the probe. */
     renderer->device->interrupt = NULL;
     renderer->has_view =
-        denoising_choose_denoiser(&renderer->denoising, &own, error) &&
+        denoising_choose_denoiser(&renderer->denoising, renderer->device, &own, error) &&
         checkpoint_v1_examine(renderer, &own, error) &&
         (renderer->checkpoint.is_outdated || choose_lighting(renderer, &own, error)) &&
         renderer_update_geometry(renderer, &own, error) &&

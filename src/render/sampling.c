@@ -45,7 +45,7 @@ bool sampling_start(Sampling *sampling, Film *film, const CompiledScene *compile
         .device = device,
         .film = film,
         .ranks = options->team,
-        .paths_a_second = (double)device->methods->first_batch_paths / BATCH_SECONDS,
+        .paths_a_second = (double)device->first_batch_paths / BATCH_SECONDS,
         .wanted_samples = options->samples,
         .time_limit = options->time_limit > 0.0 ? options->time_limit : INFINITY,
         .must_cache_first_hits =

@@ -148,7 +148,6 @@ static void destroy(Device *device)
 static const DeviceMethods cpu_methods = {
     .kind = HELIO_DEVICE_CPU,
     .layout = &cpu_bvh_layout,
-    .first_batch_paths = 1U << 16,
     .most_film_pixels = 1U << 18,
     .load = load,
     .render = cpu_render,
@@ -175,7 +174,10 @@ Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, Hel
         return NULL;
     }
     *cpu = (CpuDevice){
-        .base = {.methods = &cpu_methods, .info = info, .scene = &cpu->scene.kernel},
+        .base = {.methods = &cpu_methods,
+                 .info = info,
+                 .first_batch_paths = 1U << 16,
+                 .scene = &cpu->scene.kernel},
         .pool = pool,
         .set = instruction_set(options->instruction_set),
     };

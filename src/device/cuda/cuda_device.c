@@ -1,6 +1,11 @@
 /* A GPU as a device: it holds a copy of the compiled scene. */
 #include "device/cuda/cuda_device.h"
 
+/* The paths of a first batch. A card with few multiprocessors gets fewer, so that it can be stopped
+ * as soon as a large one, and a desktop's watchdog does not end the kernel. */
+#define FIRST_PATHS_A_MULTIPROCESSOR (1U << 17)
+#define MOST_FIRST_PATHS (1U << 24)
+
 /* Copies the bytes that have changed since the last time, or all of them into new memory. */
 static bool update_buffer(Device *device, DeviceMemory *memory, Buffer *host, HelioError *error)
 {
@@ -53,11 +58,10 @@ static bool load_pixel_kernels(const CudaDevice *gpu, HelioError *error)
     return ok;
 }
 
-static bool load(Device *device, CompiledScene *scene, HelioError *error)
+static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    if (!cuda_select(gpu, error) || !update_buffers(gpu, scene, error) ||
-        !upload_environment(gpu, scene, error))
+    if (!update_buffers(gpu, scene, error) || !upload_environment(gpu, scene, error))
         return false;
     void *addresses[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++)
@@ -77,8 +81,8 @@ static bool load(Device *device, CompiledScene *scene, HelioError *error)
     return load_pixel_kernels(gpu, error) && cuda_wait(gpu, "uploading", error);
 }
 
-static bool trace(Device *device, const Query *queries, size_t count, bool are_shadows,
-                  Search *results, HelioError *error)
+static bool search(Device *device, const Query *queries, size_t count, bool are_shadows,
+                   Search *results, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
     DeviceMemory *input = &gpu->scratch[SCRATCH_INPUT];
@@ -92,10 +96,9 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
            cuda_download(device, results, output->address, count * sizeof *results, error);
 }
 
-static void destroy(Device *device)
+static void release_all(CudaDevice *gpu)
 {
-    CudaDevice *gpu = (CudaDevice *)device;
-    cuda_select(gpu, NULL);
+    Device *device = &gpu->base;
     for (int i = 0; i < BUFFER_COUNT; i++)
         cuda_release(device, &gpu->buffers[i]);
     for (int i = 0; i < SCRATCH_COUNT; i++)
@@ -106,32 +109,100 @@ static void destroy(Device *device)
         cudaFreeHost(gpu->staging);
     if (gpu->stream)
         cudaStreamDestroy(gpu->stream);
+}
+
+/* ---- The methods, each of which may be called on any thread ---------------------------------- */
+
+static bool load(Device *device, CompiledScene *scene, HelioError *error)
+{
+    return cuda_enter(device, error) && cuda_leave(load_scene(device, scene, error));
+}
+
+static bool render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
+{
+    return cuda_enter(device, error) && cuda_leave(cuda_render(device, first_sample, count, error));
+}
+
+static bool trace(Device *device, const Query *queries, size_t count, bool are_shadows,
+                  Search *results, HelioError *error)
+{
+    return cuda_enter(device, error) &&
+           cuda_leave(search(device, queries, count, are_shadows, results, error));
+}
+
+static bool launch(Device *device, const PixelKernel *args, HelioError *error)
+{
+    return cuda_enter(device, error) && cuda_leave(cuda_run_pixel_kernel(device, args, error));
+}
+
+static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
+                    HelioError *error)
+{
+    return cuda_enter(device, error) &&
+           cuda_leave(cuda_reserve(device, memory, size, flags, error));
+}
+
+static void release(Device *device, DeviceMemory *memory)
+{
+    if (cuda_enter(device, NULL)) {
+        cuda_release(device, memory);
+        cuda_leave(true);
+    }
+}
+
+static bool clear(Device *device, void *address, size_t size, HelioError *error)
+{
+    return cuda_enter(device, error) && cuda_leave(cuda_clear(device, address, size, error));
+}
+
+static bool upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
+{
+    return cuda_enter(device, error) && cuda_leave(cuda_upload(device, address, data, size, error));
+}
+
+static bool download(Device *device, void *data, const void *address, size_t size,
+                     HelioError *error)
+{
+    return cuda_enter(device, error) &&
+           cuda_leave(cuda_download(device, data, address, size, error));
+}
+
+static void destroy(Device *device)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    if (gpu->context && cuda_enter(device, NULL)) {
+        release_all(gpu);
+        cuda_leave(true);
+    }
     free(gpu);
 }
 
 static const DeviceMethods cuda_methods = {
     .kind = HELIO_DEVICE_CUDA,
     .layout = &gpu_bvh_layout,
-    .first_batch_paths = 1U << 24,
     .most_film_pixels = 1U << 20,
     .load = load,
-    .render = cuda_render,
+    .render = render,
     .trace = trace,
-    .launch = cuda_run_pixel_kernel,
-    .reserve = cuda_reserve,
-    .release = cuda_release,
-    .clear = cuda_clear,
-    .upload = cuda_upload,
-    .download = cuda_download,
+    .launch = launch,
+    .reserve = reserve,
+    .release = release,
+    .clear = clear,
+    .upload = upload,
+    .download = download,
+    .enter = cuda_enter,
+    .leave = cuda_leave,
     .destroy = destroy,
 };
+
+/* ---- Opening ------------------------------------------------------------------------------- */
 
 /* Loading one kernel shows whether this build has code that the GPU can run. */
 static bool start(CudaDevice *gpu, HelioError *error)
 {
-    return cuda_select(gpu, error) && cuda_load_kernel(gpu_pixel_kernels[PIXEL_DEVELOP], error) &&
+    return cuda_load_kernel(gpu_pixel_kernels[PIXEL_DEVELOP], error) &&
            cuda_check(cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount,
-                                             gpu->index),
+                                             (int)gpu->base.index),
                       "asking about a GPU", error) &&
            cuda_check(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), "starting",
                       error) &&
@@ -153,14 +224,22 @@ Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, Heli
     }
     const uint32_t asked = options->block[0] * options->block[1];
     *gpu = (CudaDevice){
-        .base = {.methods = &cuda_methods, .info = info, .scene = &gpu->scene.kernel},
-        .index = (int)index,
+        .base = {.methods = &cuda_methods,
+                 .info = info,
+                 .index = index,
+                 .scene = &gpu->scene.kernel},
         .block_threads =
             asked ? (asked + WARP_SIZE - 1) / WARP_SIZE * WARP_SIZE : DEFAULT_BLOCK_THREADS,
         .unified_film = options->unified_film,
     };
-    if (start(gpu, error))
-        return &gpu->base;
-    destroy(&gpu->base);
-    return NULL;
+    Device *device = &gpu->base;
+    if (!cuda_find_context(gpu, error) || !cuda_enter(device, error) ||
+        !cuda_leave(start(gpu, error))) {
+        error_prepend(error, "%s (%s): ", info.id, info.description);
+        destroy(device);
+        return NULL;
+    }
+    device->first_batch_paths =
+        min_uint(gpu->multiprocessors * FIRST_PATHS_A_MULTIPROCESSOR, MOST_FIRST_PATHS);
+    return device;
 }

@@ -20,16 +20,14 @@ typedef enum Scratch {
     SCRATCH_COUNTERS,
     SCRATCH_INPUT,
     SCRATCH_OUTPUT,
-    SCRATCH_POOL,
-    SCRATCH_SURVIVORS,
-    SCRATCH_ORDER,
+    SCRATCH_POOL, /* A wavefront's paths. Between renders, it is given up if memory runs out. */
     SCRATCH_BUCKETS,
     SCRATCH_COUNT,
 } Scratch;
 
 typedef struct CudaDevice {
     Device base;
-    int index;
+    struct CUctx_st *context; /* The GPU's primary one, which all users of the runtime share. */
     int multiprocessors;
     cudaStream_t stream;
     char *staging; /* Pinned host memory, which all copies pass through. */
@@ -45,12 +43,18 @@ typedef struct CudaDevice {
     uint64_t environment_version; /* That of the map which was last uploaded. */
 } CudaDevice;
 
+/* What the user can do about a GPU that does not start, as the end of a message; or "". */
+const char *cuda_mend(cudaError_t status);
+
 /* True for cudaSuccess. Otherwise says that it failed while `doing` something. */
 bool cuda_check(cudaError_t status, const char *doing, HelioError *error);
 
-/* Makes this GPU the calling thread's current one. Each of the device's methods starts with this,
- * because it may be called on any thread. */
-bool cuda_select(const CudaDevice *gpu, HelioError *error);
+bool cuda_find_context(CudaDevice *gpu, HelioError *error);
+
+/* Makes this GPU the calling thread's current one, until cuda_leave restores what was current and
+ * returns `result`. Everything below must be called between the two. */
+bool cuda_enter(Device *device, HelioError *error);
+bool cuda_leave(bool result);
 
 /* These are the DeviceMethods of the same purpose. Memory is kept from scene to scene, because
  * freeing any stalls the whole GPU. */
@@ -62,6 +66,9 @@ bool cuda_upload(Device *device, void *address, const void *data, size_t size, H
 bool cuda_download(Device *device, void *data, const void *address, size_t size, HelioError *error);
 bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
 bool cuda_run_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error);
+
+/* Reserves SCRATCH_POOL for `*paths` paths, or for fewer if memory is short, and says how many. */
+bool cuda_reserve_pool(CudaDevice *gpu, size_t path_size, uint32_t *paths, HelioError *error);
 
 /* Frees `memory` if it is large, and far larger than what is now needed. */
 void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed);

@@ -13,13 +13,17 @@ uint32_t helio_cuda_device_count(HelioError *why_none)
     int driver = 0;
     cudaDriverGetVersion(&driver);
     if (driver == 0)
-        error_write(why_none, HELIO_DEVICE_ERROR, "no CUDA device: no NVIDIA driver is installed");
+        error_write(why_none, HELIO_DEVICE_ERROR, "no CUDA device: no NVIDIA driver is installed%s",
+                    device_files_show_gpu()
+                        ? "; install its libcuda.so.1, or start the container with GPU support"
+                        : "");
     else if (status == cudaErrorInsufficientDriver)
         error_write(why_none, HELIO_DEVICE_ERROR,
                     "no CUDA device: the driver serves CUDA %d and this build needs %d; update it",
                     driver / 1000, CUDART_VERSION / 1000);
     else
-        error_write(why_none, HELIO_DEVICE_ERROR, "no CUDA device: %s", cudaGetErrorString(status));
+        error_write(why_none, HELIO_DEVICE_ERROR, "no CUDA device: %s%s",
+                    cudaGetErrorString(status), cuda_mend(status));
     return 0;
 }
 

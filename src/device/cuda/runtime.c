@@ -4,9 +4,41 @@
 /* Memory left by one huge scene is freed, so that later scenes do not run out. */
 #define LEAST_BYTES_WORTH_FREEING ((size_t)256 << 20)
 
+/* A pool of paths takes at most this part of the free memory. The rest is left to the film, the
+ * kernels' code, the denoiser, other renderers and the caller. */
+#define POOL_SHARE_DIVISOR 4
+#define LEAST_POOL_PATHS 1024U
+
 static bool is_wasteful(size_t held, size_t needed)
 {
     return held >= LEAST_BYTES_WORTH_FREEING && held / 4 > needed;
+}
+
+const char *cuda_mend(cudaError_t status)
+{
+    switch (status) {
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorInvalidDeviceFunction:
+        return "; use a GPU from Turing on, and a build with its compute capability in "
+               "CMAKE_CUDA_ARCHITECTURES";
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorJitCompilerNotFound:
+    case cudaErrorCallRequiresNewerDriver:
+    case cudaErrorCompatNotSupportedOnDevice:
+        return "; update the NVIDIA driver";
+    case cudaErrorSystemDriverMismatch:
+        return "; restart the machine, so that it loads the driver that is installed";
+    case cudaErrorInitializationError:
+        return "; if this process was forked after CUDA had started, spawn it instead";
+    case cudaErrorDevicesUnavailable:
+        return "; wait for the process that holds it, or choose another with --device";
+    case cudaErrorSystemNotReady:
+    case cudaErrorOperatingSystem:
+    case cudaErrorUnknown:
+        return "; check the GPU and its driver with nvidia-smi";
+    default:
+        return "";
+    }
 }
 
 bool cuda_check(cudaError_t status, const char *doing, HelioError *error)
@@ -18,18 +50,12 @@ bool cuda_check(cudaError_t status, const char *doing, HelioError *error)
         return error_set(error, HELIO_OUT_OF_MEMORY,
                          "the GPU ran out of memory while %s; free some, or use --device cpu",
                          doing);
-    return error_set(error, HELIO_DEVICE_ERROR, "CUDA failed while %s: %s", doing,
-                     cudaGetErrorString(status));
-}
-
-bool cuda_select(const CudaDevice *gpu, HelioError *error)
-{
-    return cuda_check(cudaSetDevice(gpu->index), "selecting the GPU", error);
+    return error_set(error, HELIO_DEVICE_ERROR, "CUDA failed while %s: %s%s", doing,
+                     cudaGetErrorString(status), cuda_mend(status));
 }
 
 void cuda_release(Device *device, DeviceMemory *memory)
 {
-    cuda_select((CudaDevice *)device, NULL);
     if (memory->address)
         cudaFree(memory->address);
     device->memory_bytes -= memory->size;
@@ -48,21 +74,67 @@ static cudaError_t allocate_unified(void **address, size_t size)
                              : cudaMallocManaged(address, size, cudaMemAttachGlobal);
 }
 
+/* True if an allocation that ended with `status` is now worth another try. */
+static bool make_room(CudaDevice *gpu, cudaError_t status)
+{
+    DeviceMemory *pool = &gpu->scratch[SCRATCH_POOL];
+    if (status != cudaErrorMemoryAllocation || !pool->address)
+        return false;
+    cudaGetLastError();
+    cuda_release(&gpu->base, pool);
+    return true;
+}
+
+static cudaError_t grow(CudaDevice *gpu, DeviceMemory *memory, size_t size, bool is_unified)
+{
+    if (size <= memory->size)
+        return cudaSuccess;
+    cuda_release(&gpu->base, memory);
+    void *address = NULL;
+    cudaError_t status = cudaSuccess;
+    do
+        status = (is_unified ? allocate_unified : cudaMalloc)(&address, size);
+    while (make_room(gpu, status));
+    if (status == cudaSuccess) {
+        *memory = (DeviceMemory){.address = address, .size = size};
+        gpu->base.memory_bytes += size;
+    }
+    return status;
+}
+
 bool cuda_reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
                   HelioError *error)
 {
-    const CudaDevice *gpu = (CudaDevice *)device;
-    if (size > memory->size) {
-        cuda_release(device, memory);
-        const bool is_unified = gpu->unified_film && (flags & MEMORY_FOR_FILM);
-        if (!cuda_select(gpu, error) ||
-            !cuda_check((is_unified ? allocate_unified : cudaMalloc)(&memory->address, size),
-                        "allocating", error))
-            return false;
-        memory->size = size;
-        device->memory_bytes += size;
+    CudaDevice *gpu = (CudaDevice *)device;
+    const bool is_unified = gpu->unified_film && (flags & MEMORY_FOR_FILM);
+    return cuda_check(grow(gpu, memory, size, is_unified), "allocating", error) &&
+           (!(flags & MEMORY_ZEROED) || cuda_clear(device, memory->address, size, error));
+}
+
+bool cuda_reserve_pool(CudaDevice *gpu, size_t path_size, uint32_t *paths, HelioError *error)
+{
+    DeviceMemory *pool = &gpu->scratch[SCRATCH_POOL];
+    const size_t wanted = *paths * path_size;
+    if (wanted <= pool->size)
+        return true;
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    if (!cuda_check(cudaMemGetInfo(&free_bytes, &total_bytes), "allocating", error))
+        return false;
+    const size_t share = (free_bytes + pool->size) / POOL_SHARE_DIVISOR;
+    if (share < wanted) {
+        /* Freeing stalls the GPU, so a pool that stays short is replaced only to double it. */
+        const size_t size = share / 2 > pool->size ? share : pool->size;
+        *paths = min_uint(*paths, max_uint((uint32_t)(size / path_size), LEAST_POOL_PATHS));
     }
-    return !(flags & MEMORY_ZEROED) || cuda_clear(device, memory->address, size, error);
+    /* The free memory may be in pieces, or another thread or process may take it first. */
+    cudaError_t status = cudaSuccess;
+    while ((status = grow(gpu, pool, *paths * path_size, false)) == cudaErrorMemoryAllocation &&
+           *paths > LEAST_POOL_PATHS) {
+        cudaGetLastError();
+        *paths /= 2;
+    }
+    return cuda_check(status, "allocating", error);
 }
 
 void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed)
@@ -74,8 +146,7 @@ void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t neede
 bool cuda_clear(Device *device, void *address, size_t size, HelioError *error)
 {
     const CudaDevice *gpu = (CudaDevice *)device;
-    return cuda_select(gpu, error) &&
-           cuda_check(cudaMemsetAsync(address, 0, size, gpu->stream), "clearing memory", error);
+    return cuda_check(cudaMemsetAsync(address, 0, size, gpu->stream), "clearing memory", error);
 }
 
 bool cuda_load_kernel(const void *kernel, HelioError *error)
@@ -109,9 +180,12 @@ bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_
         !is_wasteful(image_size(image), width * height * texel_size))
         return true;
     cuda_image_release(gpu, image);
-    if (!cuda_check(cudaMallocArray(&image->array, texel_size == 4 ? &word : &floats, width, height,
-                                    cudaArrayDefault),
-                    "allocating textures", error))
+    cudaError_t status = cudaSuccess;
+    do
+        status = cudaMallocArray(&image->array, texel_size == 4 ? &word : &floats, width, height,
+                                 cudaArrayDefault);
+    while (make_room(gpu, status));
+    if (!cuda_check(status, "allocating textures", error))
         return false;
     image->texel_size = texel_size;
     image->width = width;

@@ -121,8 +121,7 @@ bool cuda_run_pixel_kernel(Device *device, const PixelKernel *args, HelioError *
                                                          : gpu_pixel_kernels[args->kind];
     void *arguments[] = {&run.scene, (void *)args};
     const bool counts_rays = args->kind >= FIRST_TRACING_KERNEL;
-    return cuda_select(gpu, error) && device_check_interrupt(device, error) &&
-           (!counts_rays || clear_counters(&run)) &&
+    return device_check_interrupt(device, error) && (!counts_rays || clear_counters(&run)) &&
            cuda_launch(gpu, kernel, args->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
            (!counts_rays || collect_counters(&run));
 }
@@ -137,30 +136,30 @@ static bool run_megakernel(BatchRun *run)
            collect_counters(run);
 }
 
+/* One allocation holds the pool, then the survivors, then the order. Its size changes no picture.
+ */
 static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
 {
-    Device *device = &run->gpu->base;
-    DeviceMemory *scratch = run->gpu->scratch;
+    CudaDevice *gpu = run->gpu;
+    DeviceMemory *buckets = &gpu->scratch[SCRATCH_BUCKETS];
     const bool has_instances = run->scene.kernel.features & FEATURE_INSTANCES;
     const uint32_t paths = has_instances ? POOL_PATHS_WITH_INSTANCES : POOL_PATHS;
-    const uint32_t capacity = min_uint(run->batch.item_count, paths * run->gpu->multiprocessors);
+    uint32_t capacity = min_uint(run->batch.item_count, paths * gpu->multiprocessors);
     const bool has_catcher = run->scene.kernel.features & FEATURE_SHADOW_CATCHER;
     const bool has_glass = run->scene.kernel.features & FEATURE_TRANSMISSION;
     const size_t fields = has_glass ? POOL_FIELD_COUNT : POOL_CATCHER + (size_t)has_catcher;
-    const size_t pool_size = capacity * fields * sizeof(Vec4);
-    if (!cuda_reserve(device, &scratch[SCRATCH_POOL], pool_size, 0, run->error) ||
-        !cuda_reserve(device, &scratch[SCRATCH_SURVIVORS], compacts ? pool_size : 0, 0,
-                      run->error) ||
-        !cuda_reserve(device, &scratch[SCRATCH_ORDER], sorts ? capacity * sizeof(uint32_t) : 0, 0,
-                      run->error) ||
-        !cuda_reserve(device, &scratch[SCRATCH_BUCKETS], SORT_BUCKETS * sizeof(uint32_t), 0,
-                      run->error))
+    const size_t all_fields = compacts ? 2 * fields : fields;
+    const size_t path_size = all_fields * sizeof(Vec4) + (sorts ? sizeof(uint32_t) : 0);
+    if (!cuda_reserve(&gpu->base, buckets, SORT_BUCKETS * sizeof(uint32_t), 0, run->error) ||
+        !cuda_reserve_pool(gpu, path_size, &capacity, run->error))
         return false;
+    capacity -= capacity % WARP_SIZE; /* So that each field's array is aligned. */
+    Vec4 *pool = gpu->scratch[SCRATCH_POOL].address;
     run->wave = (Wave){
-        .pool = {scratch[SCRATCH_POOL].address, capacity},
-        .survivors = {scratch[compacts ? SCRATCH_SURVIVORS : SCRATCH_POOL].address, capacity},
-        .order = sorts ? scratch[SCRATCH_ORDER].address : NULL,
-        .bucket_ends = scratch[SCRATCH_BUCKETS].address,
+        .pool = {pool, capacity},
+        .survivors = {pool + (all_fields - fields) * capacity, capacity},
+        .order = sorts ? (uint32_t *)(pool + all_fields * capacity) : NULL,
+        .bucket_ends = buckets->address,
     };
     return true;
 }
@@ -243,7 +242,7 @@ bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioErr
                                ? (kernel->film.open_count + WARP_SIZE - 1) / WARP_SIZE
                                : across * down * kernel->view_count;
     const uint32_t items_a_sample = tiles * WARP_SIZE;
-    bool ok = cuda_select(gpu, error);
+    bool ok = true;
     for (uint32_t done = 0; ok && done < count;) {
         const uint32_t samples = min_uint(count - done, MAX_BATCH_ITEMS / items_a_sample);
         BatchRun run = {

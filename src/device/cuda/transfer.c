@@ -28,7 +28,7 @@ static const void *stage(CudaDevice *gpu, const void *data, size_t size, HelioEr
 bool cuda_upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    bool ok = cuda_select(gpu, error);
+    bool ok = true;
     for (size_t done = 0; ok && done < size; done += STAGING_BYTES / 2) {
         const size_t part = at_most(size - done, STAGING_BYTES / 2);
         const void *staged = stage(gpu, (const char *)data + done, part, error);
@@ -70,7 +70,7 @@ bool cuda_image_write(CudaDevice *gpu, const DeviceImage *image, size_t x, size_
 bool cuda_download(Device *device, void *data, const void *address, size_t size, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    bool ok = cuda_select(gpu, error);
+    bool ok = true;
     for (size_t done = 0; ok && done < size; done += STAGING_BYTES) {
         const size_t part = at_most(size - done, STAGING_BYTES);
         ok = cuda_check(cudaMemcpyAsync(gpu->staging, (const char *)address + done, part,

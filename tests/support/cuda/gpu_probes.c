@@ -11,8 +11,11 @@ void run_probes_on_gpu(Device *device, ProbeSetting setting, Probe *probes, size
     HelioError error;
     device_recycle(device);
     CHECK_OK(device_allocate(device, &copy, count, &error), error);
-    CHECK_OK(cuda_upload(device, copy, probes, count * sizeof *probes, &error), error);
-    CHECK_OK(cuda_launch(gpu, gpu_probe_kernel, count, DEFAULT_BLOCK_THREADS, arguments, &error),
-             error);
-    CHECK_OK(cuda_download(device, probes, copy, count * sizeof *probes, &error), error);
+    const size_t size = count * sizeof *probes;
+    CHECK_OK(cuda_enter(device, &error), error);
+    const bool ok =
+        cuda_upload(device, copy, probes, size, &error) &&
+        cuda_launch(gpu, gpu_probe_kernel, count, DEFAULT_BLOCK_THREADS, arguments, &error) &&
+        cuda_download(device, probes, copy, size, &error);
+    CHECK_OK(cuda_leave(ok), error);
 }
