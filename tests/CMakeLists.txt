@@ -37,6 +37,9 @@ foreach(source ${python_tests})
         ENVIRONMENT HELIOGRAPH=${PROJECT_BINARY_DIR}/heliograph)
 endforeach()
 
+add_subdirectory(device/fake_cuda)
+set_tests_properties(test_shared_card PROPERTIES RUN_SERIAL ON) # It fills the GPU's memory.
+
 # These take long on one core, so they start first, while others can still use the rest.
 set_tests_properties(test_python_install.py test_scene_schema.py PROPERTIES COST 100)
 

@@ -1,0 +1,288 @@
+/* Memory, streams and kernels. The GPUs' memory is the host's, and is mapped only when touched. */
+#include "device/cuda/launch.h"
+#include "fake_cuda.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The runtime's header names the parameters, and a stand-in has no use for most. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,misc-unused-parameters) */
+
+typedef struct Block {
+    char *address;
+    size_t size;
+    FakeGpu *gpu;
+} Block;
+
+static Block blocks[4096];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void require(bool condition, const char *rule)
+{
+    if (!condition) {
+        fprintf(stderr, "the stand-in for CUDA requires %s\n", rule);
+        abort();
+    }
+}
+
+/* Begins each call that needs a context and can fail. */
+static cudaError_t begin_call(void)
+{
+    fake_current_gpu();
+    const bool fails = (fake.has_failed && fake.keeps_failing) ||
+                       (fake.calls_until_failure >= 0 && fake.calls_until_failure-- == 0);
+    if (fails)
+        fake.has_failed = true;
+    return fails ? cudaErrorLaunchFailure : cudaSuccess;
+}
+
+static cudaError_t begin_call_on(cudaStream_t stream)
+{
+    require((FakeGpu *)stream == fake_current_gpu(), "a stream of the current GPU");
+    return begin_call();
+}
+
+/* ---- The machine --------------------------------------------------------------------------- */
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    *count = fake.gpu_count;
+    if (fake.driver_version < CUDART_VERSION)
+        return cudaErrorInsufficientDriver;
+    return fake.gpu_count > 0 ? fake.start_error : cudaErrorNoDevice;
+}
+
+cudaError_t cudaDriverGetVersion(int *version)
+{
+    *version = fake.driver_version;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
+{
+    *properties = (struct cudaDeviceProp){"Fake", .totalGlobalMem = fake.gpus[device].total_bytes};
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
+{
+    require(attribute == cudaDevAttrMultiProcessorCount, "a known attribute");
+    *value = fake.gpus[device].multiprocessors;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetLastError(void)
+{
+    return cudaSuccess;
+}
+
+const char *cudaGetErrorString(cudaError_t status)
+{
+    return "a fake error";
+}
+
+/* ---- Memory -------------------------------------------------------------------------------- */
+
+static Block *find_block(const void *address, size_t size)
+{
+    pthread_mutex_lock(&lock);
+    const uintptr_t begin = (uintptr_t)address;
+    Block *found = NULL;
+    for (Block *block = blocks; !found && block < blocks + sizeof blocks / sizeof *block; block++)
+        if (begin >= (uintptr_t)block->address && begin < (uintptr_t)block->address + block->size &&
+            begin + size <= (uintptr_t)block->address + block->size)
+            found = block;
+    require(found && found->gpu == fake_current_gpu(), "memory of the current GPU");
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+{
+    const FakeGpu *gpu = fake_current_gpu();
+    fake.memory_queries++;
+    *total_bytes = gpu->total_bytes;
+    *free_bytes = gpu->total_bytes - gpu->used_bytes;
+    return begin_call();
+}
+
+cudaError_t cudaMalloc(void **address, size_t size)
+{
+    cudaError_t status = begin_call();
+    FakeGpu *gpu = fake_current_gpu();
+    pthread_mutex_lock(&lock);
+    if (size > gpu->largest_block || size > gpu->total_bytes - gpu->used_bytes)
+        status = cudaErrorMemoryAllocation;
+    if (status == cudaSuccess) {
+        Block *block = blocks;
+        while (block->address)
+            block++;
+        *address = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        require(*address != MAP_FAILED, "address space");
+        *block = (Block){*address, size, gpu};
+        gpu->used_bytes += size;
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+cudaError_t cudaFree(void *address)
+{
+    Block *block = find_block(address, 0);
+    pthread_mutex_lock(&lock);
+    munmap(block->address, block->size);
+    block->gpu->used_bytes -= block->size;
+    *block = (Block){0};
+    pthread_mutex_unlock(&lock);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMallocManaged(void **address, size_t size, unsigned flags)
+{
+    return cudaMalloc(address, size);
+}
+
+cudaError_t cudaMallocHost(void **address, size_t size)
+{
+    const cudaError_t status = begin_call();
+    *address = status == cudaSuccess ? malloc(size) : NULL;
+    return status;
+}
+
+cudaError_t cudaFreeHost(void *address)
+{
+    fake_current_gpu();
+    free(address);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void *address, int value, size_t size, cudaStream_t stream)
+{
+    find_block(address, size);
+    memset(address, value, size);
+    return begin_call_on(stream);
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    find_block(kind == cudaMemcpyHostToDevice ? to : from, size);
+    memcpy(to, from, size);
+    return begin_call_on(stream);
+}
+
+/* ---- Textures ------------------------------------------------------------------------------ */
+
+cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
+                            size_t width, size_t height, unsigned flags)
+{
+    const size_t bits = (size_t)format->x + format->y + format->z + format->w;
+    return cudaMalloc((void **)array, width * height * bits / 8);
+}
+
+cudaError_t cudaFreeArray(cudaArray_t array)
+{
+    return cudaFree(array);
+}
+
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t array, size_t x, size_t y, const void *from,
+                                     size_t pitch, size_t width, size_t height,
+                                     enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    find_block(array, width * height);
+    return begin_call_on(stream);
+}
+
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
+                                    const struct cudaResourceDesc *resource,
+                                    const struct cudaTextureDesc *sampling,
+                                    const struct cudaResourceViewDesc *view)
+{
+    *object = (uintptr_t)find_block(resource->res.array.array, 0)->gpu;
+    return begin_call();
+}
+
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object)
+{
+    require(object == (uintptr_t)fake_current_gpu(), "a texture of the current GPU");
+    return cudaSuccess;
+}
+
+/* ---- Streams and kernels ------------------------------------------------------------------- */
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
+{
+    *stream = (cudaStream_t)fake_current_gpu();
+    return begin_call();
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+    return begin_call_on(stream);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream)
+{
+    return begin_call_on(stream);
+}
+
+static const char wave_begin, other_kernel;
+
+const GpuTier gpu_tier_plain = {UINT32_MAX,    &wave_begin,   &other_kernel, &other_kernel,
+                                &other_kernel, &other_kernel, &other_kernel};
+/* The first tier has every feature, so the others are never chosen. */
+const GpuTier gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit, gpu_tier_glass, gpu_tier_layered,
+    gpu_tier_shapes, gpu_tier_glass_shapes, gpu_tier_unlayered, gpu_tier_shadow_catcher,
+    gpu_tier_full;
+const GpuUtilities gpu_utilities;
+const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE];
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel)
+{
+    attributes->maxThreadsPerBlock = 1024;
+    return fake_current_gpu()->lacks_kernels ? cudaErrorNoKernelImageForDevice : begin_call();
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *count, const void *kernel,
+                                                          int block_threads, size_t shared_bytes)
+{
+    *count = 4;
+    return begin_call();
+}
+
+static void begin_wave(const Batch *batch, const Wave *wave)
+{
+    const size_t capacity = wave->pool.capacity;
+    const size_t least_size = POOL_CATCHER * capacity * sizeof(Vec4);
+    require(wave->count <= capacity, "a wave that fits its pool");
+    find_block(wave->pool.fields, least_size);
+    find_block(wave->survivors.fields, least_size);
+    if (wave->order)
+        find_block(wave->order, capacity * sizeof *wave->order);
+    FakeGpu *gpu = fake_current_gpu();
+    if (gpu->paths_begun == 0)
+        gpu->first_batch_paths = batch->item_count;
+    gpu->paths_begun += wave->count - wave->first_new;
+    gpu->last_pool_paths = wave->pool.capacity;
+}
+
+/* With FAKE_CUDA_TRACE set, each wave takes a while and names its GPU on standard error. */
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream)
+{
+    if (kernel == &wave_begin)
+        begin_wave(arguments[1], arguments[2]);
+    if (kernel == &wave_begin && getenv("FAKE_CUDA_TRACE")) {
+        fprintf(stderr, "wave on GPU %d\n", fake_current_context()->gpu);
+        usleep(400000);
+    }
+    return begin_call_on(stream);
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name,misc-unused-parameters) */
