@@ -7,14 +7,15 @@
 #include <string.h>
 
 enum {
-    QUEUE_SIZE = 16,
+    LEAST_QUEUE_LENGTH = 16,
+    QUEUE_SIZE = MAX_DEVICES * ENCODERS_A_DEVICE,
 };
 
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_room, has_output;
     Output outputs[QUEUE_SIZE];
-    size_t added, taken;
+    size_t added, taken, most_waiting;
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER,
            .has_room = PTHREAD_COND_INITIALIZER,
            .has_output = PTHREAD_COND_INITIALIZER};
@@ -32,7 +33,7 @@ void encoders_add(Output output)
 {
     output.work->holders++;
     pthread_mutex_lock(&queue.lock);
-    while (queue.added - queue.taken == QUEUE_SIZE)
+    while (queue.added - queue.taken == queue.most_waiting)
         pthread_cond_wait(&queue.has_room, &queue.lock);
     queue.outputs[queue.added++ % QUEUE_SIZE] = output;
     pthread_cond_signal(&queue.has_output);
@@ -81,7 +82,8 @@ static void *run_encoder(void *finish)
 
 bool encoders_start(const HelioFinishOptions *finish, uint32_t count, HelioError *error)
 {
-    for (uint32_t i = 0; i < count && i < QUEUE_SIZE; i++) {
+    queue.most_waiting = count > LEAST_QUEUE_LENGTH ? count : LEAST_QUEUE_LENGTH;
+    for (uint32_t i = 0; i < count; i++) {
         pthread_t thread;
         const int failure = pthread_create(&thread, NULL, run_encoder, (void *)finish);
         if (failure)

@@ -5,6 +5,9 @@
 
 #include <stdatomic.h>
 
+/* The most encoders that may be started for each device. */
+#define ENCODERS_A_DEVICE 16
+
 /* An order that is being carried out. */
 typedef struct Work {
     Order order;

@@ -7,8 +7,8 @@
 enum {
     MAX_LOADERS = 128,
     /* Jobs sent to the render process and not finished: in its lanes, encoders or socket. */
-    MAX_ORDERS = 10,
-    MAX_JOBS = MAX_LOADERS + MAX_ORDERS,
+    ORDERS_A_DEVICE = 10,
+    MAX_JOBS = MAX_LOADERS + MAX_DEVICES * ORDERS_A_DEVICE,
 };
 
 typedef enum Stage {
@@ -45,6 +45,7 @@ typedef struct Supervisor {
 
     Child renderer;
     bool is_ready, was_ready;
+    uint32_t most_orders; /* For all its devices together. */
     double heard_time;    /* When the render process last sent a message, or was idle. */
     uint32_t idle_losses; /* Render processes in a row that were lost before they began a job. */
 

@@ -100,7 +100,7 @@ static bool take_up_asset(Supervisor *supervisor)
 static bool wants_asset(Supervisor *supervisor)
 {
     const uint32_t busy = MAX_JOBS - jobs_count(supervisor, STAGE_FREE);
-    return busy < most_loaders(supervisor) + MAX_ORDERS &&
+    return busy < most_loaders(supervisor) + supervisor->most_orders &&
            supervisor->next_asset < supervisor->assets.count;
 }
 

@@ -11,6 +11,9 @@ enum {
     CHILD_FILE,
 };
 
+/* The most GPUs that one render process uses. */
+#define MAX_DEVICES 16
+
 typedef struct Child {
     pid_t id; /* 0 when there is none. */
     int socket;
@@ -62,6 +65,7 @@ typedef struct Message {
     HelioError error;             /* Or the text of a note or a warning. */
     HelioNormalization placement; /* When loaded. */
     HelioRenderStats stats;       /* When ready or rendered. */
+    uint32_t device_count;        /* When ready. */
     double write_seconds;         /* When rendered. */
 } Message;
 

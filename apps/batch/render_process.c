@@ -1,11 +1,13 @@
-/* Each lane is a thread with a renderer of its own, which takes one asset at a time. On a GPU there
- * are several, so that one's copies and pauses fall within another's kernels. */
+/* Each lane is a thread with a renderer of its own, which takes one asset at a time. On each GPU
+ * there are several, so that one's copies and pauses fall within another's kernels. */
 #include "render_process.h"
 
+#include "dispatch.h"
 #include "encoders.h"
 #include "monotonic.h"
 #include "stats.h"
 
+#include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -18,8 +20,8 @@
 
 enum {
     GPU_LANES = 5,
-    /* How many lanes sample at once. More would be no faster, and they would all finish together
-     * and leave the GPU idle during their copies. */
+    /* How many lanes of a GPU sample at once. More would be no faster, and they would all finish
+     * together and leave the GPU idle during their copies. */
     SAMPLING_LANES = 2,
     GPU_LANE_THREADS = 2,
     MOST_VIEWS_A_RENDER = 64,
@@ -27,6 +29,7 @@ enum {
 
 typedef struct Lane {
     Plan plan;
+    Inbox inbox;
     HelioRenderer *renderer;
     Work *work;
     double progress_time;
@@ -34,7 +37,9 @@ typedef struct Lane {
     Stats stats;
 } Lane;
 
-static sem_t sampling_turns;
+static Lane lanes[MAX_DEVICES][GPU_LANES];
+static sem_t sampling_turns[MAX_DEVICES];
+static sem_t tried_devices; /* Posted by each further GPU's first lane, open or not. */
 
 void render_process_settle(HelioRenderOptions *options, const HelioRenderStats *ready)
 {
@@ -69,14 +74,14 @@ static void wait_for_turn(Lane *lane)
     do {
         report_alive(lane);
         deadline = monotonic_deadline(monotonic_seconds() + PROGRESS_SECONDS);
-    } while (sem_clockwait(&sampling_turns, CLOCK_MONOTONIC, &deadline) != 0);
+    } while (sem_clockwait(&sampling_turns[lane->inbox.device], CLOCK_MONOTONIC, &deadline) != 0);
     lane->has_turn = true;
 }
 
 static void end_turn(Lane *lane)
 {
     if (lane->has_turn)
-        sem_post(&sampling_turns);
+        sem_post(&sampling_turns[lane->inbox.device]);
     lane->has_turn = false;
 }
 
@@ -193,17 +198,17 @@ static bool render_asset(Lane *lane, int pack, HelioError *error)
 
 static void take_orders(Lane *lane)
 {
-    Order order;
-    for (int pack = -1; order_receive(&order, &pack); close(pack)) {
+    for (Inbox *inbox = &lane->inbox;; dispatch_finish(inbox)) {
+        dispatch_wait(inbox);
         Work *work = lane->work = malloc(sizeof *work);
         if (!work)
             _exit(EXIT_FAILED);
-        *work = (Work){order, {.job = order.job}, .holders = 1};
+        *work = (Work){inbox->order, {.job = inbox->order.job}, .holders = 1};
         lane->stats.render = (HelioRenderStats){0};
         lane->progress_time = 0.0;
         lane->has_seen_asset = false;
         report_alive(lane);
-        const bool ok = render_asset(lane, pack, &work->result.error);
+        const bool ok = render_asset(lane, inbox->pack, &work->result.error);
         if (ok && !lane->has_seen_asset)
             forward_log(
                 lane, HELIO_LOG_WARNING,
@@ -216,7 +221,7 @@ static void take_orders(Lane *lane)
 
 /* ---- Starting ------------------------------------------------------------------------------ */
 
-/* If this lane cannot open the device, the other lanes do its share. */
+/* If this lane cannot open its GPU, the other lanes do its share. */
 static void *run_further_lane(void *argument)
 {
     Lane *lane = argument;
@@ -224,11 +229,61 @@ static void *run_further_lane(void *argument)
     device.thread_count = GPU_LANE_THREADS;
     HelioError error;
     lane->renderer = helio_renderer_open(&device, &(HelioLog){forward_log, lane}, &error);
+    const bool is_first = lane == lanes[lane->inbox.device];
+    if (lane->renderer)
+        dispatch_add(&lane->inbox);
+    else
+        forward_log(lane, HELIO_LOG_WARNING,
+                    path_format("going on %s: %s",
+                                is_first ? "without a GPU that cannot be used"
+                                         : "with fewer assets at a time",
+                                error.message)
+                        .text);
+    if (is_first)
+        sem_post(&tried_devices);
     if (lane->renderer)
         take_orders(lane);
-    else
-        forward_log(lane, HELIO_LOG_WARNING, error.message);
     return NULL;
+}
+
+static bool start_further_lane(uint32_t device, uint32_t place)
+{
+    Lane *lane = &lanes[device][place];
+    lane->plan = lanes[0][0].plan;
+    lane->plan.options.device.index += device;
+    lane->inbox.device = device;
+    pthread_t thread;
+    return pthread_create(&thread, NULL, run_further_lane, lane) == 0;
+}
+
+/* The options alone cannot tell `cuda:0` from `cuda`. */
+static bool names_one_gpu(const Request *request)
+{
+    bool has_index = false;
+    for (const GivenOption *given = request->given; given->option; given++)
+        if (given->option->type == HELIO_TYPE_DEVICE)
+            has_index = strchr(given->text, ':') != NULL;
+    return has_index;
+}
+
+/* Opens the GPUs after the plan's, all at once, and returns how many devices are then open. Any
+ * before it were passed over because they do not work. */
+static uint32_t open_further_devices(const Plan *plan)
+{
+    const HelioDeviceOptions *first = &plan->options.device;
+    if (first->kind != HELIO_DEVICE_CUDA || names_one_gpu(plan->request))
+        return 1;
+    const uint32_t count = helio_cuda_device_count(NULL) - first->index;
+    sem_init(&tried_devices, 0, 0);
+    uint32_t started = 0;
+    for (uint32_t device = 1; device < count && device < MAX_DEVICES; device++)
+        started += start_further_lane(device, 0);
+    for (; started > 0; started--)
+        (void)TEMP_FAILURE_RETRY(sem_wait(&tried_devices));
+    uint32_t opened = 0;
+    for (uint32_t device = 0; device < MAX_DEVICES; device++)
+        opened += lanes[device][0].renderer != NULL;
+    return opened;
 }
 
 static HelioScene *make_trial_scene(HelioError *error)
@@ -252,33 +307,45 @@ static bool open_first_lane(Lane *lane, HelioError *error)
     return lane->renderer && helio_renderer_load(lane->renderer, scene, &options, error);
 }
 
+/* Does all that comes before the first order, and fills in the READY message. */
+static bool get_ready(Lane *first, const HelioFinishOptions *finish, Message *ready)
+{
+    if (!open_first_lane(first, &ready->error))
+        return false;
+    dispatch_add(&first->inbox);
+    ready->stats = helio_renderer_stats(first->renderer);
+    render_process_settle(&first->plan.options, &ready->stats);
+    ready->device_count = open_further_devices(&first->plan);
+    const uint32_t affordable = (first->plan.cores + 1) / 2;
+    const uint32_t useful = ready->device_count * ENCODERS_A_DEVICE;
+    pthread_t thread;
+    const int failure = pthread_create(&thread, NULL, dispatch_run, NULL);
+    if (failure)
+        return fail(&ready->error, HELIO_OUT_OF_MEMORY, "cannot start a thread: %s",
+                    strerror(failure));
+    return encoders_start(finish, affordable < useful ? affordable : useful, &ready->error);
+}
+
 static void run(const void *context)
 {
-    static Lane lanes[GPU_LANES];
-    sem_init(&sampling_turns, 0, SAMPLING_LANES);
+    for (uint32_t device = 0; device < MAX_DEVICES; device++)
+        sem_init(&sampling_turns[device], 0, SAMPLING_LANES);
     /* Each picture would otherwise get fresh pages, whose faults take as long as its copy. */
     mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
     mallopt(M_TRIM_THRESHOLD, 2 * KEPT_HEAP_BYTES);
-    Lane *first = &lanes[0];
+    Lane *first = &lanes[0][0];
     first->plan = *(const Plan *)context;
     HelioFinishOptions finish = first->plan.request->settings.finish;
     finish.keeps_alpha = true; /* Loaders of datasets expect every picture to have four channels. */
-    const uint32_t encoder_count = (first->plan.cores + 1) / 2;
-    Message message = {MESSAGE_FATAL, .job = NO_JOB};
-    if (open_first_lane(first, &message.error) &&
-        encoders_start(&finish, encoder_count, &message.error)) {
-        message.kind = MESSAGE_READY;
-        message.stats = helio_renderer_stats(first->renderer);
-    }
+    Message message = {.job = NO_JOB};
+    message.kind = get_ready(first, &finish, &message) ? MESSAGE_READY : MESSAGE_FATAL;
     message_send(&message);
     if (message.kind != MESSAGE_READY)
         return;
-    render_process_settle(&first->plan.options, &message.stats);
-    for (int i = 1; first->plan.options.device.kind == HELIO_DEVICE_CUDA && i < GPU_LANES; i++) {
-        pthread_t thread;
-        lanes[i].plan = first->plan;
-        pthread_create(&thread, NULL, run_further_lane, &lanes[i]);
-    }
+    const bool is_on_gpu = first->plan.options.device.kind == HELIO_DEVICE_CUDA;
+    for (uint32_t device = 0; is_on_gpu && device < MAX_DEVICES; device++)
+        for (uint32_t place = 1; lanes[device][0].renderer && place < GPU_LANES; place++)
+            start_further_lane(device, place);
     take_orders(first);
 }
 

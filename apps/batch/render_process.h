@@ -1,4 +1,5 @@
-/* The one process that holds the device. It takes orders until it is killed. */
+/* The one process that holds the devices: the CPU, the GPU that was named, or else every GPU. It
+ * takes orders until it is killed. */
 #pragma once
 
 #include "plan.h"

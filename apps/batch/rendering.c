@@ -24,13 +24,14 @@ static bool has_room_for_order(Supervisor *supervisor, const Job *next)
         orders += is_with_renderer(job);
         is_solitary |= is_with_renderer(job) && job->renders_alone;
     }
-    return orders < (is_solitary ? 1 : MAX_ORDERS);
+    return orders < (is_solitary ? 1 : supervisor->most_orders);
 }
 
 void rendering_advance(Supervisor *supervisor)
 {
     if (supervisor->renderer.id == 0) {
         supervisor->heard_time = supervisor->time;
+        supervisor->most_orders = ORDERS_A_DEVICE;
         if (!render_process_start(&supervisor->renderer, supervisor->plan))
             jobs_give_up_starting(supervisor, "the render process");
     }
@@ -124,6 +125,7 @@ void rendering_listen(Supervisor *supervisor)
     } else if (message.kind == MESSAGE_FATAL) {
         jobs_give_up(supervisor, &message.error);
     } else if (message.kind == MESSAGE_READY) {
+        supervisor->most_orders = message.device_count * ORDERS_A_DEVICE;
         become_ready(supervisor, &message.stats);
     } else if (message.job < MAX_JOBS) {
         if (is_with_renderer(&supervisor->jobs[message.job]))

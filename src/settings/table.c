@@ -75,7 +75,8 @@ static const HelioSetting table[] = {
 
     {"device", "auto|cpu|cuda[:N]", HELIO_GROUP_DEVICE, HELIO_TYPE_DEVICE, AT(render.device.index),
      .count = 1, .kind = AT(render.device.kind), .preset = "auto", .flags = MACHINE,
-     .help = "Where to render. auto takes the first GPU that works, or else the CPU."},
+     .help = "Where to render. auto takes the first GPU that works, or else the CPU. A batch takes "
+             "every GPU, unless cuda:N names one."},
     {"threads", "N", HELIO_GROUP_DEVICE, MEMBER(render.device.thread_count),
      RANGE(1, HELIO_MAX_THREADS), .flags = MACHINE,
      .help = "CPU threads. Without it, one for each core that the process may use."},
