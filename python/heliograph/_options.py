@@ -30,6 +30,7 @@ class RenderOptions(RenderKeywords, total=False):
     views: Views | None
     seeds: ArrayLike | None
     asset_name: str | None
+    punctual_lights: bool | None
 
 
 class FileOptions(LoadOptions, RenderOptions, total=False):
@@ -175,6 +176,8 @@ def parse(options: Mapping[str, Any], kind: type) -> Parsed:
         raise ValueError("a checkpoint holds one picture; render each view in a call of its own")
     if "denoise" in given and not (given["denoise"] and isinstance(given["denoise"], str)):
         given["denoise"] = bool(given["denoise"])
+    if "punctual_lights" in given:
+        given["ignores_punctual_lights"] = not given.pop("punctual_lights")
     named = {keyword.replace("_", "-"): value for keyword, value in given.items()}
     settings = tuple((name, _convert(name, value)) for name, value in named.items())
     _native.check_options(settings)

@@ -281,6 +281,12 @@ class PoseFileTest(BatchTest):
             paths = [frame["file_path"] for frame in poses["frames"]]
             self.assertEqual(paths, [f"./00{view}" for view in views])
 
+    def test_a_seed_is_the_same_in_every_release(self):
+        self.write("vase.obj", box_obj())
+        self.batch("vase.obj", "-o", "out", *SMALL)
+        frames = self.read_json("out/vase/transforms.json")["frames"]
+        self.assertEqual(frames[1]["seed"], 527425533603683)
+
     def split(self, folder, name):
         frames = self.read_json(f"{folder}/cube/transforms_{name}.json")["frames"]
         return {int(frame["file_path"][2:]) for frame in frames}

@@ -98,6 +98,18 @@ class ManyViews(PackageTest):
             scene.write_poses(last, self.folder, **seeding)
             self.assertEqual(heliograph.Views.read("transforms.json").seeds, views.seeds[2])
 
+    def test_a_view_leaves_out_the_lights_that_a_batch_does(self):
+        path = EXAMPLES / "lights.json"
+        words = ["--views=1", "-d", "16", "12", "--spp=2", "--device=cpu", "--env=studio"]
+        self.command("batch", path, "-o", "data", *words)
+        views = heliograph.Views.read("data/lights/transforms.json")
+        options = {"views": views, "spp": 2, "device": "cpu", "env": "studio"}
+        scene = heliograph.Scene(path)
+        unlit = scene.render(punctual_lights=False, **options)
+        unlit.view(0).save("again.png")
+        self.command("compare", "again.png", "data/lights/000.png", "--tolerance", "0")
+        self.assertGreater(scene.render(**options).color.sum(), unlit.color.sum())
+
     def test_a_stack_of_poses_takes_a_seed_for_each(self):
         scene = heliograph.Scene(VASE)
         pose, seeds = poses_round_origin(1, 4)[0], [2**53 - 1, 0, 7]
