@@ -11,6 +11,8 @@ static const HelioSetting output_options[] = {
 };
 
 static const HelioSetting run_options[] = {
+    {"keep-checkpoints", NULL, MEMBER(keeps_checkpoints),
+     .help = "With --frames, keep every finished frame's checkpoint, and not only the last."},
     {"stats", "FILE", MEMBER(stats_path), .help = "Write counts and times as JSON."},
     {"trials", "N", MEMBER(trials), RANGE(1, MAX_TRIALS),
      .help = "For timing: compile and render the scene N times, and keep the last picture."},

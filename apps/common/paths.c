@@ -54,6 +54,23 @@ FILE *path_standard_stream(const char *path)
     return path_is_same_file(path, "/dev/stderr") ? stderr : NULL;
 }
 
+bool path_starts_with(const char *path, const char *text)
+{
+    FILE *file = path_is_regular_file(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    while (*text && fgetc(file) == (unsigned char)*text)
+        text++;
+    fclose(file);
+    return !*text;
+}
+
+bool path_is_regular_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool path_is_folder(const char *path)
 {
     struct stat status;

@@ -24,6 +24,10 @@ bool path_is_same_file(const char *path, const char *other);
 /* stdout or stderr if `path` is where that leads, as /dev/stdout is; or else NULL. */
 FILE *path_standard_stream(const char *path);
 
+/* Whether it is a regular file whose first bytes are `text`. */
+bool path_starts_with(const char *path, const char *text);
+
+bool path_is_regular_file(const char *path);
 bool path_is_folder(const char *path);
 
 /* Like mkdir -p. A failure sets errno. */

@@ -5,6 +5,7 @@
 #include "load.h"
 #include "name_set.h"
 #include "report.h"
+#include "sequence.h"
 #include "stopping.h"
 
 #include <math.h>
@@ -21,6 +22,7 @@ typedef struct RenderJob {
     HelioRenderer *renderer; /* One for all frames and trials. */
     Stats stats;
     FrameWriter writer;
+    Sequence sequence;
     NameSet *messages; /* The library's messages. Each value is a HelioLogLevel, or SHOWN. */
     uint32_t trial_count;
     uint32_t renders_done, render_count;
@@ -53,6 +55,8 @@ static bool check_combinations(const Request *request)
         return refuse("--frames sets the time of each picture; leave out --time");
     if (request->settings.temporal && request->trials > 0)
         return refuse("--temporal would average the trials; leave out --trials");
+    if (request->keeps_checkpoints && !render->checkpoint.path)
+        return refuse("--keep-checkpoints needs their name; give --checkpoint FILE too");
     if (render->checkpoint.path && request->trials > 0)
         return refuse("with --checkpoint only the first trial would have work; leave out one");
     if (render->checkpoint.path && request->settings.temporal && render->time_limit > 0.0)
@@ -134,7 +138,7 @@ static float shown_exposure(const Request *request)
 }
 
 /* Each trial compiles the scene again, so that it measures the build time too. */
-static bool begin_picture(RenderJob *job, uint32_t frame, HelioError *error)
+static bool begin_picture(RenderJob *job, uint32_t frame, bool resumes, HelioError *error)
 {
     HelioRenderOptions options = job->request.settings.render;
     options.log = (HelioLog){hold_message, job};
@@ -143,6 +147,8 @@ static bool begin_picture(RenderJob *job, uint32_t frame, HelioError *error)
     if (job->request.settings.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
     HelioPath checkpoint;
+    if (!resumes)
+        options.checkpoint.path = NULL;
     if (options.checkpoint.path) {
         checkpoint = render_files_checkpoint(&job->request, frame);
         options.checkpoint.path = checkpoint.text;
@@ -158,7 +164,7 @@ static bool begin_picture(RenderJob *job, uint32_t frame, HelioError *error)
 static bool render_trial(RenderJob *job, uint32_t frame, uint32_t trial, HelioImage *image,
                          HelioError *error)
 {
-    if (!begin_picture(job, frame, error))
+    if (!begin_picture(job, frame, true, error))
         return false;
     take_metered_exposure(job);
     stopping_catch_signals(); /* Until now there was nothing to save. */
@@ -188,6 +194,7 @@ static bool trace_passes(const RenderJob *job, FrameImages *images, HelioError *
 static bool render_frame(RenderJob *job, uint32_t frame, HelioError *error)
 {
     FrameImages images = {.frame = frame};
+    sequence_begin_frame(&job->sequence, frame);
     bool ok = true;
     for (uint32_t trial = 0; ok && trial < job->trial_count; trial++) {
         helio_image_free(&images.picture);
@@ -198,7 +205,49 @@ static bool render_frame(RenderJob *job, uint32_t frame, HelioError *error)
         frame_images_free(&images);
         return ok && !writes_files(&job->request);
     }
-    return frame_writer_add(&job->writer, &job->request, images);
+    if (!frame_writer_add(&job->writer, &job->request, images))
+        return false;
+    /* The outputs must be whole before they can stand for a checkpoint. */
+    if (render_files_have_record(&job->request) && !frame_writer_finish(&job->writer))
+        return false;
+    sequence_finish_frame(&job->sequence, job->renderer, frame);
+    return true;
+}
+
+/* Only a renderer can tell what the frames would be made from. */
+static bool find_finished_frames(RenderJob *job, HelioError *error)
+{
+    if (!sequence_open(&job->sequence, &job->request, error))
+        return false;
+    if (!job->sequence.has_past)
+        return true;
+    if (!begin_picture(job, job->request.settings.frames.first, false, error))
+        return false;
+    HelioRenderStats stats = helio_renderer_stats(job->renderer);
+    stats.samples = job->request.settings.render.samples;
+    stats_add(&job->stats, &stats, 0);
+    return sequence_find_finished(&job->sequence, job->renderer, error);
+}
+
+/* Gives the first frame from `frame` on that is to be rendered, or one past the last. */
+static uint32_t skip_finished_frames(RenderJob *job, uint32_t frame)
+{
+    const Request *request = &job->request;
+    uint32_t next = sequence_next_frame(&job->sequence, frame);
+    while (request->settings.temporal && next > frame && next <= request->settings.frames.last) {
+        HelioError error;
+        if (begin_picture(job, next - 1, false, &error) &&
+            helio_renderer_restore_history(job->renderer,
+                                           render_files_history(request, next - 1).text, &error))
+            break;
+        report_line(REPORT_WARNING, "%s; earlier frames are rendered again", error.message);
+        sequence_distrust_history(&job->sequence, next - 1);
+        next = sequence_next_frame(&job->sequence, frame);
+    }
+    if (next > frame)
+        sequence_skip(&job->sequence, frame, next);
+    job->render_count -= next - frame;
+    return next;
 }
 
 /* The library has saved any checkpoint already. A partial picture is written for Ctrl-C, but not
@@ -226,8 +275,12 @@ static ExitCode stop_in_frame(RenderJob *job, uint32_t frame)
 static ExitCode render_each_frame(RenderJob *job)
 {
     const HelioFrameRange frames = job->request.settings.frames;
-    for (uint32_t frame = frames.first; frame <= frames.last; frame++) {
-        HelioError error = {0};
+    HelioError error = {0};
+    if (!find_finished_frames(job, &error))
+        return report_failure(&error);
+    for (uint32_t frame = skip_finished_frames(job, frames.first); frame <= frames.last;
+         frame = skip_finished_frames(job, frame + 1)) {
+        error = (HelioError){0};
         const bool ok = render_frame(job, frame, &error);
         const bool is_last =
             !ok || frame == frames.last || stopping_agree(&job->request.settings.render.team) != 0;
@@ -258,6 +311,7 @@ static ExitCode render_frames(RenderJob *job)
     const ExitCode code = has_memory ? render_each_frame(job) : report_out_of_memory();
     helio_renderer_destroy(job->renderer);
     helio_history_destroy(options->cleaning.history);
+    sequence_close(&job->sequence);
     name_set_free(&job->messages);
     job->stats.write_seconds = job->writer.waited_seconds;
     const bool writes_stats = code == EXIT_OK && request->stats_path && writes_files(request);

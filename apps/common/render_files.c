@@ -1,8 +1,13 @@
 #include "render_files.h"
 
+#include "frame_record.h"
 #include "outputs.h"
 
 #include <string.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL /* So that libxxhash is not needed at run time. */
+#include <xxhash.h>
 
 void frame_images_free(FrameImages *images)
 {
@@ -65,7 +70,53 @@ HelioPath render_files_checkpoint(const Request *request, uint32_t frame)
     return numbered(request, request->settings.render.checkpoint.path, frame);
 }
 
+bool render_files_have_record(const Request *request)
+{
+    return request->settings.frames.given && request->settings.render.checkpoint.path;
+}
+
+HelioPath render_files_record(const Request *request)
+{
+    return path_with_part(request->settings.render.checkpoint.path, "finished");
+}
+
+HelioPath render_files_history(const Request *request, uint32_t frame)
+{
+    return path_with_part(request->settings.render.checkpoint.path,
+                          path_format("%04u.history", frame).text);
+}
+
 /* ---- Checking ------------------------------------------------------------------------------ */
+
+static bool hash_file(const char *path, uint64_t *hash)
+{
+    FILE *file = path_is_regular_file(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char block[1 << 16];
+    for (size_t size = sizeof block; size == sizeof block;) {
+        size = fread(block, 1, sizeof block, file);
+        *hash = XXH3_64bits_withSeed(block, size, *hash);
+    }
+    const bool ok = !ferror(file);
+    fsync(fileno(file));
+    fclose(file);
+    return ok;
+}
+
+uint64_t render_files_hash(const Request *request, uint32_t frame)
+{
+    uint64_t hash = 0;
+    bool ok = true;
+    for (uint32_t output = 0; ok && output < request->outputs.count; output++) {
+        const HelioPath path = picture_path(request, output, frame);
+        ok = hash_file(path.text, &hash);
+        for (HelioPass pass = 0; ok && pass < HELIO_PASS_COUNT; pass++)
+            ok = !writes_pass_file(request, output, frame, pass) ||
+                 hash_file(helio_pass_path(path.text, pass).text, &hash);
+    }
+    return ok ? hash : 0;
+}
 
 static void check_frame(OutputCheck *check, const Request *request, uint32_t frame)
 {
@@ -78,6 +129,8 @@ static void check_frame(OutputCheck *check, const Request *request, uint32_t fra
     }
     if (request->settings.render.checkpoint.path)
         outputs_check_file(check, render_files_checkpoint(request, frame).text);
+    if (render_files_have_record(request) && request->settings.temporal)
+        outputs_check_file(check, render_files_history(request, frame).text);
 }
 
 static OutputCheck protect_inputs(const Request *request, const HelioScene *scene)
@@ -98,6 +151,9 @@ ExitCode render_files_check(const Request *request, const HelioScene *scene)
     for (uint32_t frame = request->settings.frames.first; frame <= request->settings.frames.last;
          frame++)
         check_frame(&check, request, frame);
+    if (render_files_have_record(request))
+        outputs_check_kind(&check, render_files_record(request).text, frame_record_recognises,
+                           "a record of frames");
     if (request->stats_path)
         outputs_check_stats(&check, request->stats_path);
     return outputs_finish(&check);

@@ -19,6 +19,16 @@ HelioPath render_files_default_name(const Request *request);
 /* The request must have a checkpoint. Each frame of a sequence has its own, with its number. */
 HelioPath render_files_checkpoint(const Request *request, uint32_t frame);
 
+/* A sequence with a checkpoint has a record of its finished frames, and with --temporal a history.
+ * Both are named so that a pattern for the frames' checkpoints matches them too. */
+bool render_files_have_record(const Request *request);
+HelioPath render_files_record(const Request *request);
+HelioPath render_files_history(const Request *request, uint32_t frame);
+
+/* A hash of all the frame's pictures and passes, or 0 if one cannot be read. They are synced to
+ * disk as well, since the frame's checkpoint may then be removed. */
+uint64_t render_files_hash(const Request *request, uint32_t frame);
+
 /* Reports any failure. `scene` is NULL before loading, when its own files are not known yet. */
 ExitCode render_files_check(const Request *request, const HelioScene *scene);
 

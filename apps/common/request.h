@@ -47,6 +47,7 @@ typedef struct Request {
 
     PathList outputs;
     const char *stats_path;
+    bool keeps_checkpoints;
     uint32_t trials; /* 0 unless asked for. */
 
     BatchRequest batch;

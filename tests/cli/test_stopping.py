@@ -146,7 +146,8 @@ class Checkpoints(StoppingTest):
                 self.call(*saving, "--spp", "4", "--frames", "0:1", "-o", "resumed.pfm")
                 rest = ["--spp", later_samples, "--frames", "0:2", "-o"]
                 result = self.call(*saving, *rest, "resumed.pfm")
-                self.assertIn(f"resuming c{len(extra)}.0001.bin at 4 of", result.stderr)
+                said = "skipping frames 0 to 1" if extra else "resuming c0.0001.bin at 4 of"
+                self.assertIn(said, result.stderr)
                 self.call(*render, *rest, "unbroken.pfm")
                 for frame in ("0000", "0002"):
                     resumed = self.read(f"resumed.{frame}.pfm")

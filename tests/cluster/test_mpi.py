@@ -52,6 +52,15 @@ class MpiTest(ClusterTest):
         self.call_ranks(*common, "-o", "three.pfm")
         self.assertEqual(self.read("three.0002.pfm"), self.read("one.0002.pfm"))
 
+    def test_ranks_skip_finished_frames_and_go_on_from_the_history(self):
+        common = ["render", REPOSITORY / "examples/orbit.json", *SMALL, "--spp", "4", "--temporal"]
+        saving = [*common, "--checkpoint", "c", "-o", "three.pfm"]
+        self.call(*saving, "--frames", "0:1")
+        result = self.call_ranks(*saving, "--frames", "0:3")
+        self.assertEqual(result.stderr.count("skipping frames 0 to 1"), 1)
+        self.call(*common, "--frames", "0:3", "-o", "one.pfm")
+        self.assertEqual(self.read("three.0003.pfm"), self.read("one.0003.pfm"))
+
     def test_ranks_resume_a_checkpoint_and_leave_one(self):
         common = ["render", SCENE, *SMALL, "--noise", "0.1", "--denoise=builtin"]
         saving = [*common, "--checkpoint", "c", "-o", "resumed.exr"]

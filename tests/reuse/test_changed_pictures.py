@@ -151,13 +151,24 @@ class ChangedPictures(PictureTest):
         self.assertFalse(np.any(self.read_pfm("o.pfm")[4:]))
         self.assertEqual(self.read("pane.checkpoint"), stored)
 
+    def test_the_checkpoints_of_a_sequence_are_never_removed(self):
+        stored = self.prepare("sequence.0000.checkpoint")
+        options = f"unlit.gltf {SIZE} --spp 4 --frames 0:3 --temporal"
+        for skips in (False, True):
+            messages = self.run_render(f"{options} --checkpoint sequence.checkpoint")
+            self.assertIn("from release 0.1.0", messages)
+            self.assertEqual("skipping frames 1 to 3" in messages, skips)
+            self.assertEqual(self.read("sequence.0000.checkpoint"), stored)
+            self.assertFalse((self.folder / "sequence.0001.checkpoint").exists())
+
     def test_a_former_frame_is_not_averaged_into_a_new_one(self):
         options = f"unlit.gltf {SIZE} --spp 4 --frames 0:1 --temporal -o o.pfm"
         frames = []
         for edits in ([], [(BODY, bytes(32 * PIXELS))]):
             self.prepare("sequence.0000.checkpoint", edits)
             self.run_render(f"{options} --checkpoint sequence.checkpoint")
-            (self.folder / "sequence.0001.checkpoint").unlink()
+            for part in ("0001", "finished"):
+                (self.folder / f"sequence.{part}.checkpoint").unlink()
             frames.append((self.read("o.0000.pfm"), self.read("o.0001.pfm")))
         self.assertNotEqual(frames[0][0], frames[1][0])
         self.assertEqual(frames[0][1], frames[1][1])
