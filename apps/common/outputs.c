@@ -69,7 +69,7 @@ void outputs_check_side_image(OutputCheck *check, const char *path)
 {
     outputs_check_image(check, path);
     HelioError error;
-    if (check->code == EXIT_OK && !helio_image_check_replaceable(path, &error))
+    if (check->code == EXIT_OK && !check->is_early && !helio_image_check_replaceable(path, &error))
         check->code = report_failure(&error);
 }
 
@@ -78,8 +78,8 @@ void outputs_check_kind(OutputCheck *check, const char *path, bool (*recognises)
 {
     outputs_check_file(check, path);
     struct stat status;
-    if (check->code != EXIT_OK || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size == 0)
+    if (check->code != EXIT_OK || check->is_early || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode) || status.st_size == 0)
         return;
     FILE *file = fopen(path, "rbe");
     if (!file || !recognises(file)) {

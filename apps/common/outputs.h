@@ -9,6 +9,9 @@
 typedef struct OutputCheck {
     struct NameSet *claims; /* From a file's identity to whether it is an output. */
     ExitCode code;
+    /* Not all inputs are known yet. Kinds are then left to a later check, which can tell the user
+     * that the file in the way is an input. */
+    bool is_early;
 } OutputCheck;
 
 /* Name the inputs first. */

@@ -244,8 +244,10 @@ static uint32_t skip_finished_frames(RenderJob *job, uint32_t frame)
         sequence_distrust_history(&job->sequence, next - 1);
         next = sequence_next_frame(&job->sequence, frame);
     }
-    if (next > frame)
+    if (next > frame) {
+        show_held_messages(job);
         sequence_skip(&job->sequence, frame, next);
+    }
     job->render_count -= next - frame;
     return next;
 }

@@ -135,7 +135,7 @@ static void check_frame(OutputCheck *check, const Request *request, uint32_t fra
 
 static OutputCheck protect_inputs(const Request *request, const HelioScene *scene)
 {
-    OutputCheck check = {0};
+    OutputCheck check = {.is_early = !scene};
     const char *input = NULL;
     for (size_t i = 0; (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
         outputs_protect_input(&check, input);

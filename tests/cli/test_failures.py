@@ -12,7 +12,8 @@ PICTURE = "P3 1 1 255 1 2 3"
 class BadInputs(CommandTest):
     def setUp(self):
         super().setUp()
-        self.outputs = ["-o", self.write("old.png", "old"), "--stats", self.write("old.json", "{}")]
+        stats = self.write("old.json", '{"paths": 1, "rays": 1, "seconds": {}}')
+        self.outputs = ["-o", self.write("old.png", "old"), "--stats", stats]
 
     def test_a_missing_truncated_or_wrong_scene(self):
         (self.folder / "folder").mkdir()
