@@ -44,6 +44,17 @@ function(add_objects name)
     endforeach()
 endfunction()
 
+# Code that defines or calls public functions from within the library links this.
+helio_write_entry_points()
+add_library(helio_unguarded INTERFACE)
+target_compile_options(helio_unguarded INTERFACE
+    "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:-include \"${CMAKE_CURRENT_BINARY_DIR}/unguarded_names.h\">")
+target_link_libraries(helio_objects PRIVATE helio_unguarded)
+
+add_library(helio_entry_points OBJECT ${CMAKE_CURRENT_BINARY_DIR}/entry_points.c)
+target_include_directories(helio_entry_points PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+add_objects(helio_entry_points)
+
 # Lets the tone curves' clamps be vectorised; it changes no result.
 set_source_files_properties(image/tonemap.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # stb_image declares the decoders that are left out.

@@ -49,6 +49,10 @@ typedef struct HelioLog {
     void *user;
 } HelioLog;
 
+/* Makes text safe to show on a terminal, as the library's own messages are. Each byte of a control
+ * character, of a change of writing direction or of invalid UTF-8 becomes '?'. */
+HELIO_API void helio_text_make_printable(char *text);
+
 /* Writes any file whole, or leaves `path` as it was. A file that is replaced keeps its mode, and a
  * symbolic link stays and leads to the new file. */
 HELIO_API bool helio_file_write(const char *path, const void *data, size_t size, HelioError *error);

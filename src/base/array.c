@@ -1,5 +1,7 @@
 #include "base/array.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
@@ -8,7 +10,8 @@ bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     const size_t wanted = needed > doubled ? needed : doubled;
     void *old_items = NULL;
     memcpy(&old_items, items, sizeof old_items);
-    void *grown = reallocarray(old_items, wanted, item_size);
+    void *grown =
+        memory_note_if_refused(reallocarray(old_items, wanted, item_size), wanted * item_size);
     if (!grown)
         return false;
     memcpy(items, &grown, sizeof grown);

@@ -1,6 +1,7 @@
 /* Reporting failures and messages to the caller. */
 #pragma once
 
+#include "base/memory.h"
 #include "heliograph.h"
 
 #include <stdarg.h>
@@ -15,6 +16,12 @@ void error_write(HelioError *error, HelioStatus status, const char *format, ...)
 /* Puts text before the message of an error that is already set. */
 void error_prepend(HelioError *error, const char *format, ...) PRINTF_LIKE(2);
 
+#define OUT_OF_MEMORY "out of memory"
+
+/* If the error is a lack of memory, adds what its message still lacks: the file, unless `path` is
+ * NULL, the phase, such as "building a BVH", and the size that was refused, if that is known. */
+void error_explain_memory(HelioError *error, const char *path, const char *phase);
+
 static inline bool error_result(void)
 {
     return false;
@@ -24,6 +31,7 @@ static inline bool error_result(void)
  * macros because static analysis does not look inside variadic functions. */
 #define error_set(...) (error_write(__VA_ARGS__), error_result())
 #define error_prefix(...) (error_prepend(__VA_ARGS__), error_result())
-#define error_out_of_memory(error) error_set(error, HELIO_OUT_OF_MEMORY, "out of memory")
+#define error_out_of_memory(error) error_set(error, HELIO_OUT_OF_MEMORY, OUT_OF_MEMORY)
+#define error_during(...) (error_explain_memory(__VA_ARGS__), error_result())
 
 void log_write(const HelioLog *log, HelioLogLevel level, const char *format, ...) PRINTF_LIKE(3);

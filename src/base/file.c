@@ -71,8 +71,8 @@ bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError 
                          limit.gibibytes, limit.advice);
     }
     Bytes bytes = {.data = malloc(size + 1)};
-    bool ok = bytes.data ||
-              error_set(error, HELIO_OUT_OF_MEMORY, "%s: out of memory while reading it", path);
+    bool ok = bytes.data || error_set(error, HELIO_OUT_OF_MEMORY,
+                                      "%s: out of memory while reading its %zu bytes", path, size);
     if (ok) {
         bytes.size = fread(bytes.data, 1, size, file);
         bytes.data[bytes.size] = 0;

@@ -9,6 +9,8 @@
 #define CACHE_LINE ((size_t)64)
 #define HUGE_PAGE ((size_t)2 << 20)
 
+__thread size_t memory_refused_bytes;
+
 uint64_t memory_available(void)
 {
     return cgroup_limit_memory((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE));
@@ -29,7 +31,7 @@ void *memory_for_table(size_t count, size_t item_size)
     const size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     void *memory = NULL;
     if (posix_memalign(&memory, alignment, size > 0 ? size : 1) != 0)
-        return NULL;
+        return memory_note_if_refused(NULL, size);
     memory_prefer_huge_pages(memory, size);
     return memory;
 }

@@ -2,23 +2,27 @@
 
 #include "base/cgroup.h"
 #include "base/error.h"
+#include "base/guest.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct ThreadPool {
     pthread_mutex_t lock;
     pthread_cond_t work_posted, work_done;
-    uint32_t worker_count;
+    pid_t process; /* The one that has the workers. A forked child inherits none of them. */
+    uint32_t thread_count, worker_count;
     uint32_t busy_workers;
     uint64_t loops_posted;
     bool closing;
     PoolTask task;
     void *context;
     size_t count, grain;
+    size_t refused_bytes; /* What a worker was refused, for the message of the caller. */
     atomic_size_t next_index;
     pthread_t workers[];
 };
@@ -56,13 +60,34 @@ static void *run_worker(void *argument)
         }
         loops_seen = pool->loops_posted;
         pthread_mutex_unlock(&pool->lock);
+        memory_refused_bytes = 0;
         run_tasks(pool);
         pthread_mutex_lock(&pool->lock);
+        if (memory_refused_bytes > 0)
+            pool->refused_bytes = memory_refused_bytes;
         if (--pool->busy_workers == 0)
             pthread_cond_signal(&pool->work_done);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
+}
+
+/* Gives 0, or the errno that kept some from starting. The pool then works with the others. */
+static int start_workers(ThreadPool *pool)
+{
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->work_posted, NULL);
+    pthread_cond_init(&pool->work_done, NULL);
+    pool->process = getpid();
+    pool->loops_posted = 0;
+    for (pool->worker_count = 0; pool->worker_count + 1 < pool->thread_count;
+         pool->worker_count++) {
+        const int failure =
+            guest_start_thread(&pool->workers[pool->worker_count], run_worker, pool);
+        if (failure)
+            return failure;
+    }
+    return 0;
 }
 
 ThreadPool *pool_create(uint32_t thread_count, HelioError *error)
@@ -77,26 +102,18 @@ ThreadPool *pool_create(uint32_t thread_count, HelioError *error)
         error_out_of_memory(error);
         return NULL;
     }
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->work_posted, NULL);
-    pthread_cond_init(&pool->work_done, NULL);
-    for (; pool->worker_count + 1 < wanted; pool->worker_count++) {
-        const int failure =
-            pthread_create(&pool->workers[pool->worker_count], NULL, run_worker, pool);
-        if (failure) {
-            error_write(error, HELIO_OUT_OF_MEMORY, "cannot start %u threads (%s); ask for fewer",
-                        wanted, strerror(failure));
-            pool_destroy(pool);
-            return NULL;
-        }
-    }
-    return pool;
+    pool->thread_count = wanted;
+    const int failure = start_workers(pool);
+    if (!failure)
+        return pool;
+    error_write(error, HELIO_OUT_OF_MEMORY, "cannot start %u threads (%s); ask for fewer", wanted,
+                strerror(failure));
+    pool_destroy(pool);
+    return NULL;
 }
 
-void pool_destroy(ThreadPool *pool)
+static void stop_workers(ThreadPool *pool)
 {
-    if (!pool)
-        return;
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;
     pthread_cond_broadcast(&pool->work_posted);
@@ -106,12 +123,18 @@ void pool_destroy(ThreadPool *pool)
     pthread_cond_destroy(&pool->work_done);
     pthread_cond_destroy(&pool->work_posted);
     pthread_mutex_destroy(&pool->lock);
+}
+
+void pool_destroy(ThreadPool *pool)
+{
+    if (pool && pool->process == getpid())
+        stop_workers(pool);
     free(pool);
 }
 
 uint32_t pool_thread_count(const ThreadPool *pool)
 {
-    return pool->worker_count + 1;
+    return pool->thread_count;
 }
 
 void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task, void *context)
@@ -121,7 +144,10 @@ void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task,
             task(context, i);
         return;
     }
+    if (pool->process != getpid())
+        start_workers(pool);
     pthread_mutex_lock(&pool->lock);
+    pool->refused_bytes = 0;
     pool->task = task;
     pool->context = context;
     pool->count = count;
@@ -137,6 +163,8 @@ void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task,
     pthread_mutex_lock(&pool->lock);
     while (pool->busy_workers > 0)
         pthread_cond_wait(&pool->work_done, &pool->lock);
+    if (pool->refused_bytes > 0)
+        memory_refused_bytes = pool->refused_bytes;
     pthread_mutex_unlock(&pool->lock);
 }
 

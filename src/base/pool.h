@@ -1,4 +1,5 @@
-/* A pool of threads that share out the iterations of a loop. */
+/* A pool of threads that share out the iterations of a loop. In a forked child, it starts its
+ * threads again when it is first used. */
 #pragma once
 
 #include "heliograph.h"

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "heliograph.h"
+
 #include <locale.h>
 #include <pthread.h>
 #include <string.h>
@@ -13,7 +15,13 @@ static void open_utf8(void)
     utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-void text_make_printable(char *text)
+/* These end the line or turn the rest of it round, so that a name can pose as another. */
+static bool changes_layout(wchar_t letter)
+{
+    return (letter >= 0x2028 && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
+}
+
+static void replace_controls(char *text, bool keeps_layout)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_utf8);
@@ -27,11 +35,24 @@ void text_make_printable(char *text)
         if (length > remaining || is_control || letter > 0x10ffff) {
             *text = '?';
             length = 1;
+        } else if (!keeps_layout && changes_layout(letter)) {
+            memset(text, '?', length);
         }
         text += length;
         remaining -= length;
     }
     uselocale(previous);
+}
+
+void text_make_printable(char *text)
+{
+    replace_controls(text, true);
+}
+
+void helio_text_make_printable(char *text)
+{
+    if (text)
+        replace_controls(text, false);
 }
 
 int text_index(const char *text, const char *const *names, size_t count)

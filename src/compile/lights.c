@@ -360,8 +360,8 @@ static bool build_choices(LightPass *pass)
     CompiledScene *out = pass->out;
     KernelLights *lights = &out->kernel.lights;
     pass->count = lights->first_emitter + (uint32_t)pass->emitters.count;
-    pass->lights = calloc(pass->count, sizeof *pass->lights);
-    pass->powers = malloc(pass->count * sizeof *pass->powers);
+    pass->lights = memory_zeroed(pass->count, sizeof *pass->lights);
+    pass->powers = memory_allocate(pass->count * sizeof *pass->powers);
     if (!pass->lights || !pass->powers || !add_distant_and_punctual(pass))
         return false;
     add_emitters(pass);

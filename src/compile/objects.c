@@ -305,7 +305,7 @@ static bool find_moves(const Flattener *flattener, uint32_t *stale)
 {
     CompiledScene *out = flattener->out;
     if (!out->retained.has_moved &&
-        !(out->retained.has_moved = calloc(flattener->objects.count + 1, sizeof(bool))))
+        !(out->retained.has_moved = memory_zeroed(flattener->objects.count + 1, sizeof(bool))))
         return false;
     for (size_t i = 0; i < flattener->meshes.copies.count; i++) {
         const MeshCopy *copy = &flattener->meshes.copies.items[i];
@@ -364,7 +364,7 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
 {
     const Scene *scene = compiler->scene;
     Flattener flattener = {.compiler = compiler, .out = out, .last_track = NO_INDEX};
-    flattener.uses = calloc(scene->meshes.count + 1, sizeof *flattener.uses);
+    flattener.uses = memory_zeroed(scene->meshes.count + 1, sizeof *flattener.uses);
     bool has_memory = flattener.uses && deformation_plan_make(compiler, &flattener.deformations);
     if (has_memory)
         choose_baked_meshes(&flattener);

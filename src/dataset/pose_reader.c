@@ -299,5 +299,5 @@ bool helio_poses_read(const char *path, const HelioPoseReadOptions *options, Hel
     const bool ok = root && read_frames(path, root, *options, out, error);
     json_decref(root);
     c_locale_leave(host_locale);
-    return ok;
+    return ok || error_during(error, path, "reading the poses");
 }

@@ -170,7 +170,8 @@ bool temporal_hand_back(Temporal *temporal, HelioError *error)
     temporal->held = NULL;
     history->holder = NULL;
     const size_t pixels = (size_t)history->past.width * history->past.height;
-    const bool ok = keep_geometry(history, temporal->compiled, error) &&
+    const bool ok = device_check_process(temporal->device, error) &&
+                    keep_geometry(history, temporal->compiled, error) &&
                     keep_pixels(&history->kept[KEPT_LANDMARKS], temporal->device,
                                 &temporal->last.landmarks, pixels * sizeof(Landmark), error) &&
                     keep_pixels(&history->kept[KEPT_PIXELS], temporal->device,

@@ -6,6 +6,7 @@
 #include "kernel/pixel_kernel_data.h"
 
 #include <stdatomic.h>
+#include <unistd.h>
 
 typedef struct Device Device;
 
@@ -78,6 +79,7 @@ struct Device {
     const atomic_bool *interrupt;
     ARRAY(DeviceMemory) allocations; /* Those in use come first. */
     size_t allocations_in_use;
+    pid_t process; /* The one whose renderer opened it. */
 };
 
 /* Sets the pointer at `address` to uninitialised memory, which lasts until device_recycle. */
@@ -99,6 +101,15 @@ static inline bool device_enter(Device *device, HelioError *error)
 static inline bool device_leave(const Device *device, bool result)
 {
     return device->methods->leave ? device->methods->leave(result) : result;
+}
+
+/* CUDA does not survive a fork, so a child must not call the methods of a GPU that it inherits. */
+static inline bool device_check_process(const Device *device, HelioError *error)
+{
+    return device->methods->kind == HELIO_DEVICE_CPU || device->process == getpid() ||
+           error_set(error, HELIO_DEVICE_ERROR,
+                     "a renderer on a GPU cannot be used after fork; fork before the first use of "
+                     "CUDA, or make a renderer on the CPU");
 }
 
 static inline bool device_is_interrupted(const Device *device)

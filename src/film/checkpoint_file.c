@@ -36,7 +36,7 @@ bool checkpoint_file_create(const Film *film, const char *identity, size_t state
     size_t size = sizeof(CheckpointHeader);
     for (const ChunkHeader *chunk = chunks; chunk < chunks + CHUNK_COUNT; chunk++)
         size += chunk->size > 0 ? sizeof *chunk + padded_size(chunk) : 0;
-    *out = (CheckpointFile){.bytes = {calloc(size, 1), size}};
+    *out = (CheckpointFile){.bytes = {memory_zeroed(size, 1), size}};
     if (!out->bytes.data)
         return error_out_of_memory(error);
 
@@ -108,7 +108,7 @@ char *checkpoint_file_read_identity(FILE *stream, const char *path, HelioError *
     const bool has_header = fread(&header, sizeof header, 1, stream) == 1 &&
                             strncmp(header.name, "identity", sizeof header.name) == 0 &&
                             header.size <= LONGEST_IDENTITY;
-    ChunkHeader *chunk = has_header ? malloc(sizeof header + padded_size(&header)) : NULL;
+    ChunkHeader *chunk = has_header ? memory_allocate(sizeof header + padded_size(&header)) : NULL;
     if (has_header && !chunk) {
         (void)error_out_of_memory(error);
         return NULL;

@@ -76,7 +76,7 @@ static bool decode_tidied_bmp(Bytes encoded, size_t pixel_bytes, Raster *out, He
     const size_t info_end = BMP_INFO + (size_t)read_le32(file + BMP_INFO);
     const size_t palette_bytes = read_le16(file + BMP_BITS) <= 8 ? BMP_PALETTE_BYTES : 0;
     const size_t new_pixels_at = BMP_V4_END + palette_bytes;
-    Bytes tidy = {calloc(new_pixels_at + pixel_bytes, 1), new_pixels_at + pixel_bytes};
+    Bytes tidy = {memory_zeroed(new_pixels_at + pixel_bytes, 1), new_pixels_at + pixel_bytes};
     if (!tidy.data)
         return error_out_of_memory(error);
     const size_t masks_end = info_end >= BMP_MASKS_END ? BMP_MASKS_END : BMP_ALPHA_MASK;

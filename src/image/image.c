@@ -40,7 +40,7 @@ bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out
 {
     if (!image_check_size(width, height, error))
         return false;
-    void *samples = calloc(width * height, 4 * sample_size(type));
+    void *samples = memory_zeroed(width * height, 4 * sample_size(type));
     if (!samples)
         return error_out_of_memory(error);
     memory_prefer_huge_pages(samples, width * height * 4 * sample_size(type));

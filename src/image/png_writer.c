@@ -74,9 +74,9 @@ bool png_encode(const ByteImage *image, bool keeps_alpha, FILE *stream, HelioErr
     const size_t size = (1 + channels * image->width) * image->height;
     const size_t room = libdeflate_zlib_compress_bound(NULL, size);
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
-    uint8_t *zeroes = calloc(image->width, 4);
+    uint8_t *zeroes = memory_zeroed(image->width, 4);
     uint8_t *filtered = memory_for_table(size + 4 * (size_t)image->width, 1);
-    uint8_t *compressed = malloc(room);
+    uint8_t *compressed = memory_allocate(room);
     const bool ok = compressor && zeroes && filtered && compressed;
     if (ok) {
         filter_image(image, channels, zeroes, filtered);

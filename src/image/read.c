@@ -194,6 +194,7 @@ static bool read_floats(const char *path, bool decode_srgb, HelioImage *out, uin
     bytes_free(&encoded);
     if (!decoded || !widen_to_floats(&raster, decode_srgb, error)) {
         free(raster.samples);
+        error_explain_memory(error, NULL, "decoding the image");
         return error_prefix(error, "%s: ", path);
     }
     *out = (HelioImage){raster.width, raster.height, .pixels = raster.samples};

@@ -78,7 +78,7 @@ static bool make_plane_finite(Plane *plane, size_t pixels, float **copy, HelioEr
         finite &= isfinite(plane->values[i * plane->stride]) != 0;
     if (finite)
         return true;
-    *copy = malloc(pixels * sizeof **copy);
+    *copy = memory_allocate(pixels * sizeof **copy);
     if (!*copy)
         return error_out_of_memory(error);
     for (size_t i = 0; i < pixels; i++)
@@ -153,7 +153,7 @@ static bool encode(PlanarImage planar, const HelioImage *picture, const HelioFin
     char *encoded = NULL;
     FILE *stream = open_memstream(&encoded, size);
     if (!stream)
-        return error_out_of_memory(error);
+        return error_out_of_memory(error) || error_during(error, name, "encoding the picture");
     bool ok = format->encode_floats ? encode_floats(format, planar, stream, error)
                                     : encode_bytes(format, picture, finish, stream, error);
     const bool complete = !ferror(stream);
@@ -161,6 +161,7 @@ static bool encode(PlanarImage planar, const HelioImage *picture, const HelioFin
         ok = error_out_of_memory(error);
     if (!ok) {
         free(encoded);
+        error_explain_memory(error, NULL, "encoding the picture");
         return error_prefix(error, "%s: ", name);
     }
     *data = encoded;

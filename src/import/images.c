@@ -29,8 +29,10 @@ bool import_find_texture(const Import *import, const char *reference, const char
 
 bool import_note_image_failure(Scene *scene, const HelioError *failure, HelioError *error)
 {
-    if (failure->status == HELIO_OUT_OF_MEMORY)
-        return error_set(error, HELIO_OUT_OF_MEMORY, "%s", failure->message);
+    if (failure->status == HELIO_OUT_OF_MEMORY) {
+        error_write(error, HELIO_OUT_OF_MEMORY, "%s", failure->message);
+        return error_during(error, NULL, "preparing a texture");
+    }
     if (failure->status != HELIO_OK)
         scene_warn(scene, "%s; the texture is left out", failure->message);
     return true;

@@ -202,6 +202,7 @@ HelioScene *helio_scene_load(const char *path, const HelioLoadOptions *options, 
         c_locale_leave(host_locale);
     if (ok)
         return scene;
+    error_explain_memory(&failure, path, "loading the scene");
     if (error)
         *error = failure;
     helio_scene_destroy(scene);

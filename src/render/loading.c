@@ -6,6 +6,10 @@
 #include "scene/snapshot.h"
 #include "settings/settings.h"
 
+#include <stdio.h>
+
+#define COMPILING "compiling the geometry and its BVHs"
+
 Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
                            const HelioRenderOptions *options, HelioError *error)
 {
@@ -49,8 +53,10 @@ bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions 
         !temporal_hand_back(&renderer->denoising.temporal, error))
         return false;
     const bool needs_pose = was_edited || (changes & CHANGE_TIME) || !renderer->snapshot.source;
-    return (!needs_pose || pose_scene(renderer, options->time, error)) &&
-           compile_geometry(&compiler, changes, compiled);
+    if (needs_pose && !pose_scene(renderer, options->time, error))
+        return renderer_failed(renderer, "posing the scene", error);
+    return compile_geometry(&compiler, changes, compiled) ||
+           renderer_failed(renderer, COMPILING, error);
 }
 
 /* ---- Views --------------------------------------------------------------------------------- */
@@ -123,8 +129,11 @@ static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
     device_recycle(device);
     options.world.environment = renderer->lighting.environment;
     HelioHistory *history = options.cleaning.history;
-    if (!compile_placed_views(renderer, &compiler, views, count) ||
-        !device->methods->load(device, compiled, error) || !film_start(film, error) ||
+    if (!compile_placed_views(renderer, &compiler, views, count))
+        return renderer_failed(renderer, "preparing the cameras and the lights", error);
+    if (!device->methods->load(device, compiled, error))
+        return renderer_failed(renderer, "loading the scene on the device", error);
+    if (!film_start(film, error) ||
         !sampling_start(&renderer->sampling, film, compiled, &options, error) ||
         !denoising_start(&renderer->denoising, film, compiled, history, error))
         return false;
@@ -167,7 +176,8 @@ static bool begin_views(HelioRenderer *renderer, const HelioRenderOptions *optio
     renderer->has_view =
         denoising_choose_denoiser(&renderer->denoising, renderer->device, &own, error) &&
         checkpoint_v1_examine(renderer, &own, error) &&
-        (renderer->checkpoint.is_outdated || choose_lighting(renderer, &own, error)) &&
+        (renderer->checkpoint.is_outdated || choose_lighting(renderer, &own, error) ||
+         renderer_failed(renderer, "choosing the light", error)) &&
         renderer_update_geometry(renderer, &own, error) &&
         start_views(renderer, own, views, &taken, error);
     renderer->device->interrupt = &renderer->interrupt;
@@ -182,7 +192,7 @@ static bool give_up_picture(HelioRenderer *renderer, HelioError *error)
         return error_set(error, HELIO_BAD_ARGUMENT, "there is no renderer");
     renderer->has_view = false;
     renderer->interrupt = false;
-    return true;
+    return device_check_process(renderer->device, error);
 }
 
 bool helio_renderer_restart_views(HelioRenderer *renderer, const HelioRenderOptions *options,
@@ -198,7 +208,11 @@ bool helio_renderer_restart_views(HelioRenderer *renderer, const HelioRenderOpti
     const bool ok = begin_views(renderer, options, views, count, error);
     renderer->build_seconds = clock_seconds() - start;
     renderer->render_seconds = 0.0;
-    return ok;
+    if (ok)
+        return true;
+    char phase[64];
+    snprintf(phase, sizeof phase, "preparing a picture of %ux%u", options->width, options->height);
+    return renderer_failed(renderer, phase, error);
 }
 
 bool helio_renderer_restart(HelioRenderer *renderer, const HelioRenderOptions *options,
@@ -222,7 +236,8 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
     renderer->compiled.has_geometry = false;
     renderer->lighting = (Lighting){0};
     renderer->inspection = (Inspection){0};
-    return temporal_hand_back(&renderer->denoising.temporal, error);
+    return temporal_hand_back(&renderer->denoising.temporal, error) ||
+           error_during(error, NULL, "keeping the history");
 }
 
 bool helio_renderer_load(HelioRenderer *renderer, const HelioScene *scene,
@@ -241,11 +256,10 @@ bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
     if (!give_up_scene(renderer, error))
         return false;
     Scene *lights = renderer->unpacked = scene_create();
-    if (!lights)
-        return error_out_of_memory(error);
     CompiledScene *compiled = &renderer->compiled;
-    if (!pack_read(descriptor, renderer->device->methods->kind, compiled, lights, error))
-        return false;
+    if (!(lights || error_out_of_memory(error)) ||
+        !pack_read(descriptor, renderer->device->methods->kind, compiled, lights, error))
+        return error_during(error, NULL, "reading the packed scene");
     lights->revision = compiled->scene_revision;
     renderer->scene = lights;
     const bool ok = pose_scene(renderer, compiled->options.time, error) &&
@@ -280,5 +294,5 @@ bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options
     compiled_scene_free(&compiled);
     snapshot_free(&snapshot);
     pool_destroy(compiler.pool);
-    return ok;
+    return ok || error_during(error, scene_path(scene), COMPILING);
 }

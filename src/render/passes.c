@@ -57,7 +57,7 @@ bool helio_renderer_pass_views(HelioRenderer *renderer, HelioPass pass, HelioPas
         turn_to_scene(&out[i], renderer->compiled.up_axis);
     while (!ok && done > 0)
         helio_pass_free(&out[--done]);
-    return ok;
+    return ok || renderer_failed(renderer, "tracing a pass", error);
 }
 
 bool helio_renderer_pass(HelioRenderer *renderer, HelioPass pass, HelioPassImage *out,

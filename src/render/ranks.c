@@ -2,6 +2,8 @@
  * one film that took all the samples. */
 #include "render/ranks.h"
 
+#include "base/guest.h"
+
 #define WORDS_A_MESSAGE ((size_t)1 << 21)
 
 SampleRange ranks_share(const HelioTeam *ranks, SampleRange all)
@@ -11,10 +13,26 @@ SampleRange ranks_share(const HelioTeam *ranks, SampleRange all)
                          all.begin + (uint32_t)(count * (ranks->rank + 1) / rank_count(ranks))};
 }
 
+typedef struct Sum {
+    const HelioTeam *ranks;
+    uint64_t *values;
+    size_t count;
+    bool ok;
+} Sum;
+
+static void ask_for_sum(void *context)
+{
+    Sum *sum = context;
+    sum->ok = sum->ranks->sum(sum->ranks->user, sum->values, sum->count);
+}
+
 bool ranks_sum(const HelioTeam *ranks, uint64_t *values, size_t count, HelioError *error)
 {
-    return rank_count(ranks) == 1 || ranks->sum(ranks->user, values, count) ||
-           error_set(error, HELIO_IO_ERROR, "the team could not add up its results");
+    Sum sum = {.ranks = ranks, .count = count, .ok = true};
+    sum.values = values;
+    if (rank_count(ranks) > 1)
+        guest_call_host(ask_for_sum, &sum);
+    return sum.ok || error_set(error, HELIO_IO_ERROR, "the team could not add up its results");
 }
 
 bool ranks_all_succeeded(const HelioTeam *ranks, bool has_succeeded, HelioError *error)

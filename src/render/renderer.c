@@ -14,7 +14,7 @@ HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const Helio
         return NULL;
     HelioRenderer *renderer = calloc(1, sizeof *renderer);
     if (!renderer) {
-        error_out_of_memory(error);
+        error_write(error, HELIO_OUT_OF_MEMORY, OUT_OF_MEMORY " while starting the device");
         return NULL;
     }
     renderer->device_options = options;
@@ -23,8 +23,11 @@ HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const Helio
     if (renderer->pool)
         renderer->device = device_open(&options, log ? log : &(HelioLog){0}, renderer->pool, error);
     renderer->film.device = renderer->device;
-    if (renderer->device)
+    if (renderer->device) {
+        renderer->device->process = getpid();
         return renderer;
+    }
+    error_explain_memory(error, NULL, "starting the device");
     helio_renderer_destroy(renderer);
     return NULL;
 }
@@ -37,6 +40,7 @@ HelioRenderer *helio_renderer_create(const HelioScene *scene, const HelioRenderO
         return NULL;
     HelioRenderer *renderer = helio_renderer_open(&options->device, &options->log, error);
     if (!renderer || !helio_renderer_load(renderer, scene, options, error)) {
+        error_explain_memory(error, scene_path(scene), "starting the device");
         helio_renderer_destroy(renderer);
         return NULL;
     }
@@ -49,9 +53,13 @@ void helio_renderer_destroy(HelioRenderer *renderer)
     if (!renderer)
         return;
     checkpoint_free(&renderer->checkpoint);
-    denoising_free(&renderer->denoising);
-    film_free(&renderer->film);
-    device_close(renderer->device);
+    if (!renderer->device || device_check_process(renderer->device, NULL)) {
+        denoising_free(&renderer->denoising);
+        film_free(&renderer->film);
+        device_close(renderer->device);
+    } else { /* The GPU's memory is the parent's, so only the history is let go. */
+        temporal_hand_back(&renderer->denoising.temporal, NULL);
+    }
     compiled_scene_free(&renderer->compiled);
     snapshot_free(&renderer->snapshot);
     helio_scene_destroy(renderer->unpacked);
@@ -86,7 +94,7 @@ bool helio_renderer_advance(HelioRenderer *renderer, double seconds, bool *is_fi
     renderer->render_seconds += clock_seconds() - start;
     if (is_finished)
         *is_finished = renderer->sampling.is_finished;
-    return ok;
+    return ok || renderer_failed(renderer, "rendering", error);
 }
 
 /* Develops the film, denoises it and composites it, as far as those apply. */
@@ -151,7 +159,7 @@ static bool take_pictures(HelioRenderer *renderer, HelioImage *out, size_t count
     free(images);
     renderer->sampling.is_finished |= renderer->denoising.has_joined_history;
     renderer->render_seconds += clock_seconds() - start;
-    return ok;
+    return ok || renderer_failed(renderer, "finishing the picture", error);
 }
 
 bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError *error)
@@ -183,7 +191,7 @@ bool helio_renderer_render_views(HelioRenderer *renderer, HelioProgress progress
     const bool ok = take_all_samples(renderer, &observer, error);
     renderer->render_seconds += clock_seconds() - start;
     if (!ok || !take_pictures(renderer, out, count, error))
-        return false;
+        return renderer_failed(renderer, "rendering", error);
     inspect_pictures(renderer, out, count);
     return true;
 }
@@ -197,7 +205,8 @@ bool helio_renderer_render(HelioRenderer *renderer, HelioProgress progress, void
 bool helio_renderer_cut_short(HelioRenderer *renderer, HelioError *error)
 {
     return renderer_check_view(renderer, error) &&
-           resume_state_finish_here(&renderer->sampling, error);
+           (resume_state_finish_here(&renderer->sampling, error) ||
+            renderer_failed(renderer, "finishing the picture", error));
 }
 
 HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer)

@@ -42,8 +42,23 @@ bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions 
 
 static inline bool renderer_check_view(const HelioRenderer *renderer, HelioError *error)
 {
-    return (renderer && renderer->has_view) ||
-           error_set(error, HELIO_BAD_ARGUMENT, "the renderer has no picture; load a scene first");
+    if (!renderer || !renderer->has_view)
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "the renderer has no picture; load a scene first");
+    return device_check_process(renderer->device, error);
+}
+
+/* NULL for a scene that has no file. */
+static inline const char *scene_path(const Scene *scene)
+{
+    return helio_scene_list(scene, HELIO_SCENE_FILES, 0);
+}
+
+/* Is false. If memory ran out, it adds the scene's file and `phase` to the message. */
+static inline bool renderer_failed(const HelioRenderer *renderer, const char *phase,
+                                   HelioError *error)
+{
+    return error_during(error, scene_path(renderer->scene), phase);
 }
 
 /* Fails unless `out` can take the first `count` views. */

@@ -108,7 +108,7 @@ bool resume_state_restore(const ResumeState *state, const uint32_t *marks, Sampl
 {
     Device *device = sampling->device;
     const uint32_t pixels = device_pixel_count(device);
-    uint32_t *memory = calloc(2 * (size_t)pixels, sizeof *memory);
+    uint32_t *memory = memory_zeroed(2 * (size_t)pixels, sizeof *memory);
     if (!memory)
         return error_out_of_memory(error);
     PixelOrder order = {.open_pixels = memory, .stopped_at = memory + pixels};

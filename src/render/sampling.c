@@ -1,6 +1,7 @@
 #include "render/sampling.h"
 
 #include "base/clock.h"
+#include "base/guest.h"
 
 /* Long enough that starting a batch costs little, and short enough to show progress and to stop. */
 #define BATCH_SECONDS 0.25
@@ -286,6 +287,25 @@ static double share_done(const Sampling *sampling)
     return fmin(done, BELOW_ONE);
 }
 
+typedef struct ProgressReport {
+    const ProgressObserver *observer;
+    double fraction;
+    bool goes_on;
+} ProgressReport;
+
+static void report_progress(void *context)
+{
+    ProgressReport *report = context;
+    report->goes_on = report->observer->progress(report->observer->user, report->fraction);
+}
+
+static bool observer_goes_on(const ProgressObserver *observer, const Sampling *sampling)
+{
+    ProgressReport report = {observer, share_done(sampling), false};
+    guest_call_host(report_progress, &report);
+    return report.goes_on;
+}
+
 bool sampling_run(Sampling *sampling, double seconds, ProgressObserver *observer, HelioError *error)
 {
     const double end = sampling->seconds + seconds;
@@ -294,7 +314,7 @@ bool sampling_run(Sampling *sampling, double seconds, ProgressObserver *observer
     while (!sampling->is_finished && !cancels_and_pauses[0] && !cancels_and_pauses[1]) {
         if (!take_step(sampling, INFINITY, error))
             return false;
-        if (observer->progress && !observer->progress(observer->user, share_done(sampling)))
+        if (observer->progress && !observer_goes_on(observer, sampling))
             wants_to_cancel = true;
         if (rank_count(&sampling->ranks) > 1 && sampling->stretch.begin < sampling->stretch.end)
             continue;

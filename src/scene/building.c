@@ -259,5 +259,6 @@ bool helio_scene_add_mesh(HelioScene *scene, const HelioMesh *mesh, const HelioM
         return error_set(error, HELIO_BAD_ARGUMENT, "more than %u objects; join some", MAX_OBJECTS);
     return check_triangles(mesh, error) && check_ranges(mesh, material, error) &&
            check_transform(mesh->transform, error) && check_texture(material, mesh, error) &&
-           (add_object(scene, mesh, material) || error_out_of_memory(error));
+           (add_object(scene, mesh, material) || error_out_of_memory(error) ||
+            error_during(error, NULL, "adding a mesh"));
 }

@@ -125,8 +125,8 @@ static void rewind_mirrored_triangles(Mesh *mesh, const bool *is_mirrored)
 static bool apply_skin(const Scene *scene, Mesh *mesh, const Rig *rig, const Skin *skin,
                        double time, const Point *origin)
 {
-    Transform *joints = calloc(rig->joint_count, sizeof *joints);
-    bool *is_mirrored = calloc(mesh->vertex_count, sizeof *is_mirrored);
+    Transform *joints = memory_zeroed(rig->joint_count, sizeof *joints);
+    bool *is_mirrored = memory_zeroed(mesh->vertex_count, sizeof *is_mirrored);
     const bool ok = joints && is_mirrored;
     if (ok) {
         for (uint32_t i = 0; i < rig->joint_count; i++)

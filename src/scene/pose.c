@@ -147,7 +147,7 @@ static void visit_box(Bounds box, const Transform *pose, HullVisitor visitor)
 /* Each vertex that a triangle uses, once. */
 static bool visit_vertices(const Mesh *mesh, const Transform *pose, HullVisitor visitor)
 {
-    bool *is_used = calloc((size_t)mesh->vertex_count + 1, sizeof *is_used);
+    bool *is_used = memory_zeroed((size_t)mesh->vertex_count + 1, sizeof *is_used);
     if (!is_used)
         return false;
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
@@ -203,7 +203,7 @@ typedef struct MeshBox {
 /* `scene` is a snapshot. */
 static bool visit_objects(const Scene *scene, bool only_moving, HullVisitor visitor)
 {
-    MeshBox *boxes = calloc(scene->meshes.count + 1, sizeof *boxes);
+    MeshBox *boxes = memory_zeroed(scene->meshes.count + 1, sizeof *boxes);
     if (!boxes)
         return false;
     uint64_t posed_triangles = 0;

@@ -143,7 +143,7 @@ void *copy_bytes(const void *data, size_t size, bool *ok)
 {
     if (!data)
         return NULL;
-    void *copy = malloc(size);
+    void *copy = memory_allocate(size);
     *ok = *ok && copy;
     return copy ? memcpy(copy, data, size) : NULL;
 }

@@ -13,7 +13,7 @@
 
 static void *copy_items(const void *items, size_t count, size_t capacity, size_t item_size)
 {
-    void *copy = calloc(capacity, item_size);
+    void *copy = memory_zeroed(capacity, item_size);
     return copy ? memcpy(copy, items, count * item_size) : NULL;
 }
 

@@ -139,11 +139,11 @@ bool tangents_generate(const Mesh *mesh, uint32_t uv_set, TangentMesh *out)
 {
     Generator generator = {
         .mesh = mesh,
-        .keys = calloc(mesh->vertex_count, sizeof *generator.keys),
-        .sums = calloc(mesh->vertex_count, sizeof *generator.sums),
-        .numbers = calloc(mesh->vertex_count, sizeof *generator.numbers),
+        .keys = memory_zeroed(mesh->vertex_count, sizeof *generator.keys),
+        .sums = memory_zeroed(mesh->vertex_count, sizeof *generator.sums),
+        .numbers = memory_zeroed(mesh->vertex_count, sizeof *generator.numbers),
     };
-    uint32_t *indices = calloc(mesh->triangle_count, 3 * sizeof *indices);
+    uint32_t *indices = memory_zeroed(mesh->triangle_count, 3 * sizeof *indices);
     if (generator.keys && generator.sums && generator.numbers && indices) {
         fill_keys(&generator, mesh->uvs[uv_set]);
         generator.welded = weld_equal_items(generator.keys, mesh->vertex_count, sizeof(WeldKey));

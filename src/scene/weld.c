@@ -1,5 +1,7 @@
 #include "scene/weld.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,8 +16,8 @@ uint32_t *weld_equal_items(const void *items, uint32_t count, size_t item_size)
     while ((size_t)1 << slot_bits < 2 * (size_t)count)
         slot_bits++;
     const size_t slot_count = (size_t)1 << slot_bits;
-    uint32_t *slots = malloc(slot_count * sizeof *slots);
-    uint32_t *firsts = slots ? calloc((size_t)count + 1, sizeof *firsts) : NULL;
+    uint32_t *slots = memory_allocate(slot_count * sizeof *slots);
+    uint32_t *firsts = slots ? memory_zeroed((size_t)count + 1, sizeof *firsts) : NULL;
     if (!firsts) {
         free(slots);
         return NULL;

@@ -1,6 +1,7 @@
 #include "settings/value.h"
 
 #include "base/error.h"
+#include "base/guest.h"
 #include "settings/hex_color.h"
 
 #include <errno.h>
@@ -137,13 +138,28 @@ static bool mark_given(const HelioSetting *setting, void *values, uint32_t kind)
     return true;
 }
 
+typedef struct RuleCheck {
+    const HelioSetting *setting;
+    const double *numbers;
+    bool is_met;
+} RuleCheck;
+
+static void check_rule(void *context)
+{
+    RuleCheck *check = context;
+    check->is_met = check->setting->accepts(check->numbers);
+}
+
 static bool store_numbers(const HelioSetting *setting, void *values, const double *numbers)
 {
     for (uint32_t i = 0; i < setting->count; i++)
         if (!setting_is_in_range(setting, numbers[i]) ||
             (setting_is_whole(setting) && numbers[i] != floor(numbers[i])))
             return false;
-    if (!setting_takes_numbers(setting) || (setting->accepts && !setting->accepts(numbers)))
+    RuleCheck check = {setting, numbers, setting_takes_numbers(setting)};
+    if (check.is_met && setting->accepts)
+        guest_call_host(check_rule, &check);
+    if (!check.is_met)
         return false;
     for (uint32_t i = 0; i < setting->count; i++)
         store_number(setting, values, i, numbers[i]);

@@ -199,7 +199,8 @@ class ScarceRoom(StoppingTest):
         shell = ["sh", "-c", 'ulimit -v 1000000 && exec "$@"', "sh"]
         huge = ["--resolution", "16000x16000", "--threads", "2"]
         result = self.run_command([*shell, PROGRAM, *self.render, *huge], 1)
-        self.assertIn("out of memory", result.stderr)
+        self.assertIn("ball.json: out of memory while preparing a picture of 16000x", result.stderr)
+        self.assertRegex(result.stderr, r"a request for \d+ MB was refused")
         self.assertEqual(self.files(), ["ball.json"])
 
     @unittest.skipUnless(can_mount(), "no control groups can be feigned here")

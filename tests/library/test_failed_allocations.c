@@ -112,6 +112,12 @@ static void require_own_heap(void)
     }
 }
 
+static bool names_file_and_phase(const Job *job, const char *message)
+{
+    return (strstr(message, job->scene_path) || strstr(message, job->output)) &&
+           (strstr(message, " while ") || strstr(message, ": cannot "));
+}
+
 static void fail_each_allocation(Job job)
 {
     require_own_heap();
@@ -134,6 +140,8 @@ static void fail_each_allocation(Job job)
         CHECK_MESSAGE(ok ? images_are_identical(&image, &expected)
                          : error.status == HELIO_OUT_OF_MEMORY,
                       "allocation %ld: %s", failing, ok ? "a wrong picture" : error.message);
+        CHECK_MESSAGE(ok || names_file_and_phase(&job, error.message), "allocation %ld: %s",
+                      failing, error.message);
         helio_image_free(&image);
         CHECK_MESSAGE(heap.blocks == 0, "the failure of allocation %ld leaks", failing);
         CHECK(ok == (access(job.output, F_OK) == 0));

@@ -71,7 +71,7 @@ static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFla
         return true;
     }
     release(device, memory);
-    char *block = calloc(size + ALLOCATION_ALIGNMENT, 1);
+    char *block = memory_zeroed(size + ALLOCATION_ALIGNMENT, 1);
     if (!block)
         return error_out_of_memory(error);
     *memory = (DeviceMemory){block + (-(uintptr_t)block & (ALLOCATION_ALIGNMENT - 1)), size, block};

@@ -44,7 +44,7 @@ bool helio_generate_spheres(const char *path, uint32_t count, uint64_t seed, Hel
                          MAX_SPHERES, count);
     if (!file_check_kind(path, starts_as_sphere_list, "a list of spheres", error))
         return false;
-    char *text = malloc(((size_t)count + 1) * MAX_LINE_BYTES);
+    char *text = memory_allocate(((size_t)count + 1) * MAX_LINE_BYTES);
     if (!text)
         return error_out_of_memory(error);
     size_t size = (size_t)sprintf(text, "%u\n", count);

@@ -65,8 +65,8 @@ static Interpolation read_interpolation(Gltf *gltf, const json_t *sampler)
 
 static bool allocate_curve(Gltf *gltf, Curve *curve, size_t value_count)
 {
-    curve->times = calloc(curve->key_count, sizeof *curve->times);
-    curve->rows = calloc(value_count, sizeof *curve->rows);
+    curve->times = memory_zeroed(curve->key_count, sizeof *curve->times);
+    curve->rows = memory_zeroed(value_count, sizeof *curve->rows);
     if (curve->times && curve->rows)
         return true;
     curve_free(curve);

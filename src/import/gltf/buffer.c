@@ -75,7 +75,7 @@ static bool decode_data_uri(const char *uri, Bytes *out, HelioError *error)
     const char *payload = comma + 1;
     const bool is_base64 = (size_t)(payload - uri) >= marker_length &&
                            strncasecmp(payload - marker_length, marker, marker_length) == 0;
-    Bytes bytes = {.data = malloc(strlen(payload) + 1)};
+    Bytes bytes = {.data = memory_allocate(strlen(payload) + 1)};
     if (!bytes.data)
         return error_out_of_memory(error);
     bytes.size = decode_percent(payload, bytes.data);
@@ -193,7 +193,7 @@ static bool copy_view(Gltf *gltf, const json_t *owner, Bytes *out)
     GltfView view;
     if (!gltf_open_view(gltf, owner, &view))
         return false;
-    *out = (Bytes){calloc(view.bytes.size + 1, 1), view.bytes.size};
+    *out = (Bytes){memory_zeroed(view.bytes.size + 1, 1), view.bytes.size};
     if (!out->data)
         return gltf_out_of_memory(gltf);
     memcpy(out->data, view.bytes.data, out->size);

@@ -81,7 +81,7 @@ static bool read_triangles(GltfPrimitive *primitive, uint64_t mode)
         return gltf_fail(gltf, indices.json, "componentType", "must be an unsigned integer type");
     const uint32_t count = indices.elements.count;
     mesh->triangle_count = mode == MODE_TRIANGLES ? count / 3 : max_uint(count, 2) - 2;
-    mesh->indices = calloc(3 * (size_t)mesh->triangle_count + 1, sizeof *mesh->indices);
+    mesh->indices = memory_zeroed(3 * (size_t)mesh->triangle_count + 1, sizeof *mesh->indices);
     if (!mesh->indices)
         return gltf_out_of_memory(gltf);
     for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
@@ -106,7 +106,7 @@ static bool select_by_sorting(GltfPrimitive *primitive)
 {
     Mesh *mesh = &primitive->mesh;
     const size_t index_count = 3 * (size_t)mesh->triangle_count;
-    uint32_t *sources = primitive->sources = calloc(index_count + 1, sizeof *sources);
+    uint32_t *sources = primitive->sources = memory_zeroed(index_count + 1, sizeof *sources);
     if (!sources)
         return gltf_out_of_memory(primitive->gltf);
     memcpy(sources, mesh->indices, index_count * sizeof *sources);
@@ -137,8 +137,8 @@ static bool select_vertices(GltfPrimitive *primitive)
     const uint32_t span = last - first + 1;
     if (span / SORTING_COST > index_count)
         return select_by_sorting(primitive);
-    uint32_t *new_index = calloc(span, sizeof *new_index);
-    primitive->sources = calloc(span, sizeof *primitive->sources);
+    uint32_t *new_index = memory_zeroed(span, sizeof *new_index);
+    primitive->sources = memory_zeroed(span, sizeof *primitive->sources);
     if (!new_index || !primitive->sources) {
         free(new_index);
         return gltf_out_of_memory(primitive->gltf);
@@ -165,7 +165,7 @@ static void *read_attribute(GltfPrimitive *primitive, const char *name, uint32_t
     Accessor accessor;
     if (!primitive_open_attribute(primitive, primitive->attributes, name, fewest, width, &accessor))
         return NULL;
-    float *values = calloc(primitive->mesh.vertex_count + 1, width * sizeof *values);
+    float *values = memory_zeroed(primitive->mesh.vertex_count + 1, width * sizeof *values);
     if (!values) {
         gltf_out_of_memory(gltf);
         return NULL;

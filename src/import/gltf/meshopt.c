@@ -85,7 +85,7 @@ static bool decompress(Gltf *gltf, const json_t *view, const json_t *json, Bytes
         return gltf_fail(gltf, json, "byteStride", "does not suit the mode and the filter");
     if (count % mode->count_step != 0 || count * stride > MAX_EXPANSION * packed.size)
         return gltf_fail(gltf, json, "count", "does not suit the mode and the length of the data");
-    *out = (Bytes){malloc(count * stride + 1), count * stride};
+    *out = (Bytes){memory_allocate(count * stride + 1), count * stride};
     if (!out->data)
         return gltf_out_of_memory(gltf);
     if (mode->decode(out->data, count, stride, packed.data, packed.size) == 0) {

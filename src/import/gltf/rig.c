@@ -116,7 +116,7 @@ static bool read_influences(GltfPrimitive *primitive)
     const uint64_t count = (uint64_t)primitive->mesh.vertex_count * rig->influences_per_vertex;
     if (count == 0)
         return true;
-    rig->influences = calloc(count, sizeof *rig->influences);
+    rig->influences = memory_zeroed(count, sizeof *rig->influences);
     if (!rig->influences)
         return gltf_out_of_memory(primitive->gltf);
     for (uint32_t set = 0; set < sets; set++) {

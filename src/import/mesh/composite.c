@@ -85,7 +85,7 @@ static void compose(CompositeJob *job)
     job->image = choose_format(job->files);
     if (job->image.width == 0)
         return;
-    job->image.pixels = malloc(image_byte_count(&job->image));
+    job->image.pixels = memory_allocate(image_byte_count(&job->image));
     if (!job->image.pixels) {
         error_out_of_memory(job->failures);
         return;
@@ -159,7 +159,7 @@ bool composites_make(const Import *import, Composites *composites)
 {
     if (composites->count == 0)
         return true;
-    CompositeJob *jobs = calloc(composites->count, sizeof *jobs);
+    CompositeJob *jobs = memory_zeroed(composites->count, sizeof *jobs);
     ThreadPool *pool = NULL;
     if (import_check_memory(import, jobs != NULL) && claim_pixels(import, composites))
         pool = pool_create(import->options.thread_count, import->error);

@@ -161,7 +161,7 @@ static size_t triangle_count(const FaceGroup *group)
 static bool make_triangles(PolygonBuilder *builder, const FaceGroup *group, Mesh *mesh)
 {
     mesh->triangle_count = (uint32_t)triangle_count(group);
-    mesh->indices = calloc(mesh->triangle_count, 3 * sizeof *mesh->indices);
+    mesh->indices = memory_zeroed(mesh->triangle_count, 3 * sizeof *mesh->indices);
     if (!mesh->indices)
         return false;
     const Corner *corners = group->corners.items;
@@ -202,10 +202,10 @@ static bool allocate_vertices(const PolygonBuilder *builder, bool wants_colors, 
         has_colors = has_colors || (wants_colors && has_color(polygons, corner));
     }
     mesh->vertex_count = (uint32_t)count;
-    mesh->positions = calloc(count + 1, sizeof *mesh->positions);
-    mesh->uvs[0] = has_uvs ? calloc(count, sizeof *mesh->uvs[0]) : NULL;
-    mesh->normals = has_normals ? calloc(count, sizeof *mesh->normals) : NULL;
-    mesh->colors = has_colors ? calloc(count, sizeof *mesh->colors) : NULL;
+    mesh->positions = memory_zeroed(count + 1, sizeof *mesh->positions);
+    mesh->uvs[0] = has_uvs ? memory_zeroed(count, sizeof *mesh->uvs[0]) : NULL;
+    mesh->normals = has_normals ? memory_zeroed(count, sizeof *mesh->normals) : NULL;
+    mesh->colors = has_colors ? memory_zeroed(count, sizeof *mesh->colors) : NULL;
     return mesh->positions && (mesh->uvs[0] || !has_uvs) && (mesh->normals || !has_normals) &&
            (mesh->colors || !has_colors);
 }
@@ -279,7 +279,7 @@ bool polygons_add_to_scene(const Import *import, Polygons *polygons)
     PolygonBuilder builder = {
         .import = import, .polygons = polygons, .origin = choose_origin(polygons)};
     const size_t table_size = (polygons->positions.count + 1) * sizeof *builder.table.latest;
-    builder.table.latest = malloc(table_size);
+    builder.table.latest = memory_allocate(table_size);
     if (!builder.table.latest)
         return error_out_of_memory(import->error);
     memset(builder.table.latest, 0xff, table_size); /* All NO_INDEX. */

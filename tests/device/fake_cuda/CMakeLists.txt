@@ -17,7 +17,7 @@ target_include_directories(fake_cuda SYSTEM PUBLIC ${HELIO_CUDA_HEADERS})
 # These come first in each link, so the static library's own GPU code and the real runtime stay out.
 file(GLOB host_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/device/cuda/*.c)
 add_library(gpu_host OBJECT ${host_sources})
-target_link_libraries(gpu_host PUBLIC fake_cuda)
+target_link_libraries(gpu_host PUBLIC fake_cuda PRIVATE helio_unguarded)
 
 add_executable(test_gpu_host test_gpu_host.c)
 target_include_directories(test_gpu_host PRIVATE ${PROJECT_SOURCE_DIR}/tests)
