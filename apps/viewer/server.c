@@ -15,7 +15,8 @@
 
 enum {
     LARGEST_BODY = 16384,
-    MOST_CONNECTIONS = 128,
+    /* Besides the strangers, this has room for the owner and for those that are being closed. */
+    MOST_CONNECTIONS = 3 * MOST_STRANGERS,
     IDLE_SECONDS = 60,
 };
 
@@ -51,6 +52,11 @@ static const char *header(struct MHD_Connection *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
+static int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 static Reply redirect_to_page(const Server *server)
 {
     char path[SECRET_LENGTH + sizeof "//"];
@@ -81,6 +87,7 @@ static Reply guard(Server *server, struct MHD_Connection *connection, const char
     if (!rest || rest[0] != '/')
         return routes_text(MHD_HTTP_FORBIDDEN,
                            "Open the whole address that heliograph view printed, with its token.");
+    strangers_remove(&server->strangers, socket_of(connection));
     const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (length && strtoull(length, NULL, 10) > LARGEST_BODY)
         return routes_text(MHD_HTTP_CONTENT_TOO_LARGE, "the request is too long");
@@ -130,6 +137,17 @@ static void finish_request(void *user, struct MHD_Connection *connection, void *
     *state = NULL;
 }
 
+static void note_connection(void *user, struct MHD_Connection *connection, void **state,
+                            enum MHD_ConnectionNotificationCode code)
+{
+    (void)state;
+    Server *server = user;
+    if (code == MHD_CONNECTION_NOTIFY_STARTED)
+        strangers_add(&server->strangers, socket_of(connection));
+    else
+        strangers_remove(&server->strangers, socket_of(connection));
+}
+
 /* ---- Starting and stopping ----------------------------------------------------------------- */
 
 bool server_open(Server *server, uint16_t port, HelioError *error)
@@ -154,11 +172,13 @@ bool server_open(Server *server, uint16_t port, HelioError *error)
 bool server_start(Server *server, Viewer *viewer, HelioError *error)
 {
     server->viewer = viewer;
+    pthread_mutex_init(&server->strangers.lock, NULL);
     server->daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
         handle, server, MHD_OPTION_LISTEN_SOCKET, server->socket, MHD_OPTION_NOTIFY_COMPLETED,
-        finish_request, server, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+        finish_request, server, MHD_OPTION_NOTIFY_CONNECTION, note_connection, server,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)IDLE_SECONDS, MHD_OPTION_END);
     if (!server->daemon)
         return fail(error, HELIO_IO_ERROR, "cannot start the HTTP server");
     printf(ADDRESS_FORMAT "\n", server->port, server->token.text);

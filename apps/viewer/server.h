@@ -2,6 +2,7 @@
 #pragma once
 
 #include "access.h"
+#include "strangers.h"
 #include "viewer.h"
 
 typedef struct Server {
@@ -15,6 +16,7 @@ typedef struct Server {
     Secret ticket;
     atomic_bool has_ticket;
     atomic_int open_requests;
+    Strangers strangers;
 } Server;
 
 /* Takes the port, so that one in use is known before a long load. Close it even on failure. */

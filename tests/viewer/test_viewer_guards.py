@@ -2,6 +2,7 @@
 
 import http.client
 import shutil
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -47,6 +48,18 @@ class GuardTest(ViewerTest):
         self.assertEqual(self.ask(self.page[:-1]).getheader("Location"), self.page)
         self.start()
         self.assertNotIn(token, self.page)
+
+    def test_slow_connections_without_the_token_cannot_lock_the_owner_out(self):
+        self.start()
+        self.client.frame(0)
+        own_socket = self.client.connection.sock
+        for count in (130, 770):
+            for index in range(count):
+                slow = self.enterContext(socket.create_connection(("127.0.0.1", self.port)))
+                slow.sendall(b"GET / HTTP/1.1\r\nHost: " if index % 2 else b"")
+            self.assertEqual(self.ask(self.page).status, 200)
+            self.client.frame(0)
+            self.assertIs(self.client.connection.sock, own_socket)
 
     def test_host_and_origin_must_be_the_pages_own(self):
         self.start()
