@@ -2,18 +2,44 @@
 
 from __future__ import annotations
 
+import functools
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from . import _native
 
 T = TypeVar("T")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The caller polls, because a signal that another thread catches would not end its wait.
 _POLL_SECONDS = 0.1
+
+
+def lets_go_on_error(function: Function) -> Function:
+    """Empties the frames in an error's traceback, which would keep a whole scene alive."""
+
+    @functools.wraps(function)
+    def call(*arguments: object, **keywords: object) -> object:
+        try:
+            return function(*arguments, **keywords)
+        except BaseException as error:
+            del arguments, keywords
+            traceback.clear_frames(error.__traceback__)
+            raise
+
+    return cast(Function, call)
+
+
+def _carry_out(outcome: Future[T], work: Callable[[], T]) -> None:
+    try:
+        outcome.set_result(work())
+    except BaseException as error:
+        outcome.set_exception(error)
+        del outcome  # Or this frame and the error would hold each other, if the caller has gone.
 
 
 class Job:
@@ -25,16 +51,12 @@ class Job:
         self._renderer: _native.Renderer | None = None
 
     def run(self, work: Callable[[], T]) -> T:
+        """`work` must not be a closure, whose variables a traceback keeps even when emptied."""
         outcome: Future[T] = Future()
-
-        def carry_out() -> None:
-            try:
-                outcome.set_result(work())
-            except BaseException as error:
-                outcome.set_exception(error)
-
         # It is not a daemon, since the library must not be unloaded while it runs.
-        thread = threading.Thread(target=carry_out, name="heliograph", daemon=False)
+        thread = threading.Thread(
+            target=_carry_out, args=(outcome, work), name="heliograph", daemon=False
+        )
         try:
             thread.start()
             while not outcome.done():

@@ -146,7 +146,7 @@ def _join_passes(value: Iterable[str]) -> str:
     names = {str(word).strip().replace("_", "-") for word in words}
     if unknown := names.difference(_native.PASS_NAMES):
         known = ", ".join(_native.PASS_NAMES)
-        raise ValueError(f"there is no pass '{min(unknown)}'; choose from {known}")
+        raise ValueError(f"there is no pass {min(unknown)!r}; choose from {known}")
     return ",".join(names) or "unset"
 
 
@@ -160,7 +160,7 @@ def _advise(keyword: str, kind: type) -> str:
 def parse(options: Mapping[str, Any], kind: type) -> Parsed:
     """Checks keywords against a kind of options, and gives them as settings."""
     for keyword in options.keys() - kind.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument '{keyword}'{_advise(keyword, kind)}")
+        raise TypeError(f"unexpected keyword argument {keyword!r}{_advise(keyword, kind)}")
     given = {keyword: value for keyword, value in options.items() if value is not None}
     if "passes" in given:
         given["passes"] = _join_passes(given["passes"])

@@ -95,7 +95,9 @@ class Result:
             if file.exists() and any(
                 each.exists() and each.samefile(file) for each in self._inputs
             ):
-                raise FileExistsError(f"{file}: the scene reads this file; choose another name")
+                raise FileExistsError(
+                    f"{str(file)!r}: the scene reads this file; choose another name"
+                )
         color, part = floats(self.color), self._untoned[0]
         untoned = part.values if part and part.checksum == zlib.crc32(color) else None
         _native.write_image(target, self.color.shape[:2], color, untoned, self._finish, layers)

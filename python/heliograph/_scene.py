@@ -11,6 +11,7 @@ import warnings
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import NoReturn, Unpack, get_args
 
 import numpy as np
@@ -18,7 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _mesh, _native
 from ._arrays import floats, numbers
-from ._job import Job
+from ._job import Job, lets_go_on_error
 from ._keywords import DEVICE_SETTINGS, Path
 from ._options import FileOptions, LoadOptions, Parsed, RenderOptions, parse
 from ._result import Result, join_stats, join_untoned, join_views
@@ -35,10 +36,10 @@ class RenderWarning(UserWarning):
 
 
 def _report(messages: Iterable[tuple[bool, str]]) -> None:
-    """Call this two levels below a public function, so that warnings point at the user's line."""
+    """Call this two levels below a decorated public function, for warnings at the user's line."""
     for is_warning, text in messages:
         if is_warning:
-            warnings.warn(text, RenderWarning, stacklevel=4)
+            warnings.warn(text, RenderWarning, stacklevel=5)
         else:
             _logger.info("%s", text)
 
@@ -49,6 +50,7 @@ class Scene:
     Threads may share one, and then take turns.
     """
 
+    @lets_go_on_error
     def __init__(self, path: Path | None = None, **options: Unpack[LoadOptions]) -> None:
         """Loads a file in any supported format. Without a path, the scene is empty."""
         self._open(path, parse(options, LoadOptions).settings)
@@ -57,7 +59,7 @@ class Scene:
         if path is None:
             self._scene = _native.create_scene()
         else:
-            self._scene = Job().run(lambda: _native.load_scene(os.fsencode(path), options))
+            self._scene = Job().run(partial(_native.load_scene, os.fsencode(path), options))
         self._cameras, files, diagnostics = _native.describe_scene(self._scene)
         self._files = tuple(pathlib.Path(file).absolute() for file in files)
         self._device: _native.Options = ()
@@ -79,6 +81,7 @@ class Scene:
         """The names of the file's cameras, which may be empty strings."""
         return list(self._cameras)
 
+    @lets_go_on_error
     def bounds(self, time: float = 0.0) -> NDArray[np.float64]:
         """The least and the greatest corner at a time in seconds, of shape (2, 3)."""
         if not math.isfinite(time):
@@ -86,6 +89,7 @@ class Scene:
         with self._lock:
             return np.frombuffer(_native.scene_bounds(self._scene, time)).reshape(2, 3)
 
+    @lets_go_on_error
     def add_mesh(
         self,
         positions: ArrayLike,
@@ -123,10 +127,12 @@ class Scene:
         with self._lock:
             _native.add_mesh(self._scene, *mesh)
 
+    @lets_go_on_error
     def render(self, **options: Unpack[RenderOptions]) -> Result:
         """Renders a picture, or several views. Options are those of `heliograph render`."""
         return self._render(parse(options, RenderOptions))
 
+    @lets_go_on_error
     def write_poses(
         self,
         views: Views,
@@ -171,7 +177,7 @@ class Scene:
 
     def _render(self, options: Parsed) -> Result:
         job = Job()
-        result, messages = job.run(lambda: self._take_picture(job, options))
+        result, messages = job.run(partial(self._take_picture, job, options))
         _report(messages)
         return result
 
@@ -230,6 +236,7 @@ class Scene:
         return result.view(0) if cameras is None else result, messages
 
 
+@lets_go_on_error
 def render(path: Path, **options: Unpack[FileOptions]) -> Result:
     """Loads a file in any supported format, and renders one picture of it."""
     parsed = parse(options, FileOptions)
@@ -239,7 +246,7 @@ def render(path: Path, **options: Unpack[FileOptions]) -> Result:
 
 
 def _forget_parent_process() -> None:
-    """A forked child has neither the renderers' threads nor those that held the locks."""
+    """In a forked child, a renderer may be half way through a picture, and its lock held."""
     for scene in _live_scenes:
         scene._reset_renderer()
 

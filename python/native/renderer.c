@@ -16,7 +16,7 @@ typedef struct CameraRow {
 
 typedef struct Renderer {
     HelioRenderer *handle;
-    pid_t process; /* A forked child has none of its threads, and cannot end them. */
+    pid_t process; /* A forked child leaves it alone, as another thread may have been using it. */
     bool is_loaded;
     size_t view_count; /* Of the render that has been started. */
     HelioSceneSettings settings;

@@ -222,3 +222,29 @@ class Running(PackageTest):
         held = bytes_in_use() - before
         del scene
         self.assertLess(bytes_in_use() - before, held / 10)
+
+    def test_an_error_keeps_no_scene_alive_even_if_it_is_kept(self):
+        gc.disable()
+        self.addCleanup(gc.enable)
+        path = self.large_model()
+        options = SMALL | {"device": "cpu"}
+        errors = []
+        before = bytes_in_use()
+        for mistake in (
+            lambda: heliograph.render(path, camera="absent", **options),
+            lambda: heliograph.Scene(path).render(env="absent.exr", **options),
+            lambda: heliograph.Scene(path).render(spp=-1),
+            lambda: heliograph.Scene(path).add_mesh("words", QUAD_INDICES),
+            lambda: heliograph.Scene(path).bounds(np.inf),
+        ):
+            try:
+                mistake()
+            except (OSError, TypeError, ValueError) as error:
+                errors.append(error)
+            self.assertLess(bytes_in_use() - before, path.stat().st_size / 5, errors)
+        self.assertEqual(len(errors), 5)
+
+    def test_threads_may_have_small_stacks(self):
+        expected = quad_scene().render(**SMALL)
+        self.addCleanup(threading.stack_size, threading.stack_size(128 << 10))
+        self.assert_same_picture(quad_scene().render(**SMALL), expected)
