@@ -47,7 +47,9 @@ static void print_names(const char *title, const HelioScene *scene, HelioSceneLi
         count++;
     printf("%-10s %zu", title, count);
     for (size_t i = 0; i < count && i < NAMES_SHOWN; i++) {
-        const char *name = helio_scene_list(scene, list, i);
+        char name[1024];
+        snprintf(name, sizeof name, "%s", helio_scene_list(scene, list, i));
+        helio_text_make_printable(name);
         printf("%s%s", i == 0 ? ": " : ", ", name[0] ? name : "(unnamed)");
     }
     puts(count > NAMES_SHOWN ? ", ..." : "");

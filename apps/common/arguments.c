@@ -194,7 +194,7 @@ bool arguments_parse(char **words, Request *out)
     out->operands = calloc(out->word_count + 1, sizeof *out->operands);
     out->given = calloc(out->word_count + 1, sizeof *out->given);
     if (!out->operands || !out->given)
-        return refuse("out of memory");
+        return refuse("out of memory while reading the arguments");
     if (!out->command)
         return false;
     out->settings = helio_settings_default();

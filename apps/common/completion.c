@@ -15,9 +15,12 @@ static void offer_part(Typed typed, const char *text, size_t length, const char 
                        const char *meaning)
 {
     const size_t typed_length = strlen(typed.rest);
-    if (typed_length <= length && strncmp(text, typed.rest, typed_length) == 0)
-        printf("%.*s%.*s%s\t%s\n", (int)(typed.rest - typed.word), typed.word, (int)length, text,
-               ending, meaning);
+    if (typed_length > length || strncmp(text, typed.rest, typed_length) != 0)
+        return;
+    char prefix[1024];
+    snprintf(prefix, sizeof prefix, "%.*s", (int)(typed.rest - typed.word), typed.word);
+    helio_text_make_printable(prefix);
+    printf("%s%.*s%s\t%s\n", prefix, (int)length, text, ending, meaning);
 }
 
 static void offer(Typed typed, const char *text, const char *meaning)

@@ -56,7 +56,8 @@ void json_output_set_count(json_t *object, const char *key, uint64_t count)
 
 ExitCode json_output_write(json_t *root, const char *path)
 {
-    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    /* Letters beyond ASCII are escaped, since some of them would steer a terminal. */
+    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(12) | JSON_ENSURE_ASCII);
     json_decref(root);
     if (!text)
         return report_out_of_memory();

@@ -42,7 +42,9 @@ static ExitCode run_command(char **words, Runner runner)
         help_print_command(request.command);
     } else if (code == EXIT_OK) {
         report_set_quiet(request.quiet);
+        report_set_request(&request);
         code = runner(&request);
+        report_set_request(NULL);
     }
     arguments_free(&request);
     return code;

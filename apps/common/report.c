@@ -1,6 +1,7 @@
 #include "report.h"
 
-#include <ctype.h>
+#include "commands.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -13,11 +14,17 @@ enum {
 };
 
 static bool is_quiet;
+static const Request *request_in_hand;
 static int percent_shown = -1; /* Negative while there is no bar. */
 
 void report_set_quiet(bool quiet)
 {
     is_quiet = quiet;
+}
+
+void report_set_request(const Request *request)
+{
+    request_in_hand = request;
 }
 
 void report_line(ReportKind kind, const char *format, ...)
@@ -30,10 +37,7 @@ void report_line(ReportKind kind, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    /* Users' text must not break the line or steer the terminal. */
-    for (char *letter = message; *letter; letter++)
-        if (iscntrl((unsigned char)*letter))
-            *letter = '?';
+    helio_text_make_printable(message);
     report_end_progress();
     fprintf(stderr, "heliograph: %s%s\n", labels[kind], message);
 }
@@ -44,10 +48,21 @@ ExitCode report_failure(const HelioError *error)
     return error->status == HELIO_BAD_ARGUMENT ? EXIT_WRONG_CALL : EXIT_FAILED;
 }
 
+void describe_lack_of_memory(HelioError *error)
+{
+    const Request *request = request_in_hand;
+    if (request && request->operand_count == 1)
+        fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory while running heliograph %s",
+             request->operands[0], request->command->name);
+    else
+        fail(error, HELIO_OUT_OF_MEMORY, "out of memory while running the command");
+}
+
 ExitCode report_out_of_memory(void)
 {
-    report_error("out of memory");
-    return EXIT_FAILED;
+    HelioError error;
+    describe_lack_of_memory(&error);
+    return report_failure(&error);
 }
 
 bool fail(HelioError *error, HelioStatus status, const char *format, ...)

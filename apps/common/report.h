@@ -8,6 +8,9 @@
 /* Hides notes and progress. */
 void report_set_quiet(bool quiet);
 
+/* Borrows the request, or NULL, whose file and command are named when memory runs out. */
+void report_set_request(const Request *request);
+
 typedef enum ReportKind {
     REPORT_NOTE,
     REPORT_WARNING,
@@ -29,7 +32,9 @@ ExitCode report_out_of_memory(void);
 /* Fills `error` and is false. */
 bool fail(HelioError *error, HelioStatus status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-#define fail_out_of_memory(error) fail(error, HELIO_OUT_OF_MEMORY, "out of memory")
+
+void describe_lack_of_memory(HelioError *error);
+#define fail_out_of_memory(error) (describe_lack_of_memory(error), false)
 
 /* Passes the library's messages on. */
 void report_log(HelioLogLevel level, const char *message);

@@ -15,7 +15,8 @@ static bool make_image(uint32_t width, uint32_t height, HelioImage *out, HelioEr
 {
     *out = (HelioImage){.width = width, .height = height};
     out->pixels = malloc(float_count(out) * sizeof(float));
-    return out->pixels || fail_out_of_memory(error);
+    return out->pixels || fail(error, HELIO_OUT_OF_MEMORY,
+                               "out of memory while showing a picture of %ux%u", width, height);
 }
 
 static bool trace_pass(HelioRenderer *renderer, HelioPass pass, HelioImage *out, HelioError *error)
@@ -37,7 +38,7 @@ Picture *picture_take(HelioRenderer *renderer, HelioPass pass, HelioError *error
 {
     Picture *picture = calloc(1, sizeof *picture);
     if (!picture) {
-        fail_out_of_memory(error);
+        (void)fail_out_of_memory(error);
         return NULL;
     }
     atomic_init(&picture->owners, 1);
@@ -136,7 +137,8 @@ static bool lay_over_checks(const HelioImage *image, HelioImage *laid, HelioErro
     const size_t count = float_count(image);
     laid->untoned = calloc(count, sizeof(float));
     if (!laid->untoned)
-        return fail_out_of_memory(error);
+        return fail(error, HELIO_OUT_OF_MEMORY, "out of memory while showing a picture of %ux%u",
+                    image->width, image->height);
     if (image->untoned)
         memcpy(laid->untoned, image->untoned, count * sizeof(float));
     const float *lit_shares = image->untoned ? image->untoned : image->pixels;
