@@ -7,7 +7,8 @@
 static const Reference *first_reference(const Import *import, const char *path)
 {
     const size_t *index = map_find(&import->shared->first_references, path);
-    return index ? &import->shared->references.items[*index] : NULL;
+    const Reference *references = import->shared->references.items;
+    return index && references ? &references[*index] : NULL;
 }
 
 bool references_add(const Import *import, const char *text, size_t file)

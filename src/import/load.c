@@ -91,8 +91,10 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
 
 static bool read_any_format(Import import, bool must_be_model)
 {
-    if (!import_read_file(&import, import.path, &import.bytes, import.error))
+    Bytes bytes = {0};
+    if (!import_read_file(&import, import.path, &bytes, import.error))
         return false;
+    import.bytes = bytes;
     const bool is_json = *first_content(import.bytes) == '{';
     json_t *root = is_json ? import_parse_json(&import, import.bytes) : NULL;
     const bool ok = (root || !is_json) && run_reader(&import, root, must_be_model);

@@ -13,13 +13,13 @@ struct HelioRenderer {
     ThreadPool *pool;
     Device *device;
     atomic_bool interrupt;
+    bool has_view;
 
     const Scene *scene; /* NULL until a load. */
     Scene *unpacked;    /* What `scene` is after a packed load: the lights alone. */
     Scene snapshot;
     CompiledScene compiled;
 
-    bool has_view;
     Lighting lighting;
     Inspection inspection;
     Film film;

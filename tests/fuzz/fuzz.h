@@ -43,3 +43,4 @@ void fuzz_batch_folder(FuzzInput input);
 void fuzz_asset_list(FuzzInput input);
 void fuzz_viewer(FuzzInput input);
 void fuzz_checkpoint(FuzzInput input);
+void fuzz_frame_record(FuzzInput input);

@@ -23,5 +23,6 @@ const FuzzTarget fuzz_targets[] = {
      .is_json = true},
     {"options", "input", fuzz_options, "src/settings/*.c apps/common/*command*.c"},
     {"checkpoint", "input", fuzz_checkpoint, "src/*/checkpoint*.c src/*/identity.c"},
+    {"frames", "input", fuzz_frame_record, "apps/common/frame_record.c"},
     {0},
 };

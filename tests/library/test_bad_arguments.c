@@ -138,6 +138,9 @@ static void check_has_no_picture(HelioRenderer *renderer)
     CHECK_REFUSED(helio_renderer_advance(renderer, 0.0, NULL, error));
     CHECK_REFUSED(helio_renderer_picture(renderer, &image, error));
     CHECK_REFUSED(helio_renderer_cut_short(renderer, error));
+    CHECK_REFUSED(helio_renderer_save_history(renderer, NULL, error));
+    CHECK_REFUSED(helio_renderer_restore_history(renderer, NULL, error));
+    CHECK(helio_renderer_inputs(renderer).picture_revision == 0);
     CHECK_REFUSED(helio_renderer_pass(renderer, HELIO_PASS_ID, &pass, error));
     CHECK(helio_renderer_stats(renderer).paths == 0 && !helio_renderer_camera(renderer).name);
     helio_renderer_interrupt(renderer);
