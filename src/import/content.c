@@ -26,6 +26,12 @@ bool references_add(const Import *import, const char *text, size_t file)
             map_set(&shared->first_references, path, shared->references.count - 1));
 }
 
+bool references_add_alias(const Import *import, const char *text, const char *path)
+{
+    const Reference *original = first_reference(import, path);
+    return !original || references_add(import, text, original->file);
+}
+
 void import_note_content(const Import *import, const char *path, uint64_t hash)
 {
     const Reference *reference = path && hash != 0 ? first_reference(import, path) : NULL;

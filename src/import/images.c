@@ -51,10 +51,14 @@ bool import_image_file(const Import *import, const char *reference, uint32_t *im
         return error_out_of_memory(import->error);
     Map *indices = &import->shared->image_indices;
     const size_t *known = map_find(indices, real_path);
-    if (known)
-        *image = (uint32_t)*known;
-    return known || (add_pending(import, (PendingImage){.name = path, .is_file = true}, image) &&
-                     (map_set(indices, real_path, *image) || error_out_of_memory(import->error)));
+    const size_t count = import->shared->images.count;
+    if (!known)
+        return add_pending(import, (PendingImage){.name = path, .is_file = true}, image) &&
+               import_check_memory(import, map_set(indices, real_path, count));
+    const PendingImage *pending = &import->shared->images.items[*known];
+    *image = pending->image;
+    return pending->name == path ||
+           import_check_memory(import, references_add_alias(import, reference, pending->name));
 }
 
 bool import_embedded_image(const Import *import, Bytes encoded, const char *name, uint32_t *image)

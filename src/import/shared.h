@@ -39,7 +39,7 @@ struct ImportShared {
     Boundary boundary;
     ARRAY(PendingImage) images;
     Map file_indices;  /* From a file's path, with its folder resolved, to Scene.files. */
-    Map image_indices; /* From an image file's real path to Scene.images. */
+    Map image_indices; /* From an image file's real path to `images`. */
     ARRAY(Reference) references;
     Map known_references; /* The same, as a set. */
     Map first_references; /* From a path in Scene.files to the first reference that led to it. */
@@ -53,6 +53,9 @@ bool boundary_init(Boundary *boundary, const char *scene_path, const char *asset
 /* Records that the import's file led to one of Scene.files through `text`. The scene's own file
  * comes first, with "". False if memory runs out. */
 bool references_add(const Import *import, const char *text, size_t file);
+
+/* The same for a `text` that led, through a link, to the file that is read as `path`. */
+bool references_add_alias(const Import *import, const char *text, const char *path);
 
 /* For Scene.files_hash, once all files are read. */
 uint64_t references_hash(const Import *import);

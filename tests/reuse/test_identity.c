@@ -83,6 +83,20 @@ TEST(one_name_in_two_models_is_two_references)
         "x/t.ppm", "y/t.ppm");
 }
 
+TEST(a_link_that_leads_to_another_texture_makes_another_scene)
+{
+    const HelioRenderOptions options = with_new_checkpoint();
+    const char *path =
+        scratch_write_text("links.json", SCENE(BALL("a.ppm") "," BALL("b.ppm") "," BALL("l.ppm")));
+    scratch_write_text("a.ppm", RED);
+    scratch_write_text("b.ppm", BLUE);
+    const char *link_path = scratch_path("l.ppm");
+    CHECK(symlink("a.ppm", link_path) == 0);
+    render_once(load(path), &options);
+    CHECK(unlink(link_path) == 0 && symlink("b.ppm", link_path) == 0);
+    check_is_refused(load(path), &options, "another scene");
+}
+
 TEST(an_edit_after_the_load_is_no_part_of_the_picture)
 {
     const char *const edits[][3] = {
@@ -123,6 +137,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(textures_that_swap_names_make_another_scene),
         cmocka_unit_test(one_name_in_two_models_is_two_references),
+        cmocka_unit_test(a_link_that_leads_to_another_texture_makes_another_scene),
         cmocka_unit_test(an_edit_after_the_load_is_no_part_of_the_picture),
         cmocka_unit_test(a_version_1_checkpoint_is_not_matched_by_a_later_edit),
     };
