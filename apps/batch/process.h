@@ -37,6 +37,7 @@ typedef struct Order {
     uint32_t job;
     HelioNormalization placement;
     HelioPath folder, asset_name;
+    bool is_retry; /* It failed among other assets, and now has the process to itself. */
 } Order;
 
 bool order_send(int socket, const Order *order, int pack);

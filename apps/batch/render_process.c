@@ -4,6 +4,7 @@
 
 #include "dispatch.h"
 #include "encoders.h"
+#include "lane_limits.h"
 #include "monotonic.h"
 #include "stats.h"
 
@@ -19,7 +20,6 @@
 #define KEPT_HEAP_BYTES (32 << 20)
 
 enum {
-    GPU_LANES = 5,
     /* How many lanes of a GPU sample at once. More would be no faster, and they would all finish
      * together and leave the GPU idle during their copies. */
     SAMPLING_LANES = 2,
@@ -215,6 +215,7 @@ static void take_orders(Lane *lane)
                 "no view shows a solid surface: it is out of frame, edge-on or see-through");
         work->result.kind = ok ? MESSAGE_RENDERED : MESSAGE_FAILED;
         work->result.stats = lane->stats.render;
+        lane_limits_note_result(inbox->device, &work->order, &work->result);
         work_release(work);
     }
 }
@@ -266,22 +267,22 @@ static bool names_one_gpu(const Request *request)
     return has_index;
 }
 
-/* Opens the GPUs after the plan's, all at once, and returns how many devices are then open. Any
+/* Opens the GPUs after the plan's, all at once, and returns how many of those work. Any
  * before it were passed over because they do not work. */
 static uint32_t open_further_devices(const Plan *plan)
 {
     const HelioDeviceOptions *first = &plan->options.device;
     if (first->kind != HELIO_DEVICE_CUDA || names_one_gpu(plan->request))
-        return 1;
+        return 0;
     const uint32_t count = helio_cuda_device_count(NULL) - first->index;
     sem_init(&tried_devices, 0, 0);
     uint32_t started = 0;
     for (uint32_t device = 1; device < count && device < MAX_DEVICES; device++)
-        started += start_further_lane(device, 0);
+        started += lane_limit(device) > 0 && start_further_lane(device, 0);
     for (; started > 0; started--)
         (void)TEMP_FAILURE_RETRY(sem_wait(&tried_devices));
     uint32_t opened = 0;
-    for (uint32_t device = 0; device < MAX_DEVICES; device++)
+    for (uint32_t device = 1; device < MAX_DEVICES; device++)
         opened += lanes[device][0].renderer != NULL;
     return opened;
 }
@@ -312,10 +313,13 @@ static bool get_ready(Lane *first, const HelioFinishOptions *finish, Message *re
 {
     if (!open_first_lane(first, &ready->error))
         return false;
-    dispatch_add(&first->inbox);
     ready->stats = helio_renderer_stats(first->renderer);
     render_process_settle(&first->plan.options, &ready->stats);
     ready->device_count = open_further_devices(&first->plan);
+    if (lane_limit(0) > 0 || ready->device_count == 0) {
+        dispatch_add(&first->inbox);
+        ready->device_count++;
+    }
     const uint32_t affordable = (first->plan.cores + 1) / 2;
     const uint32_t useful = ready->device_count * ENCODERS_A_DEVICE;
     pthread_t thread;
@@ -344,12 +348,12 @@ static void run(const void *context)
         return;
     const bool is_on_gpu = first->plan.options.device.kind == HELIO_DEVICE_CUDA;
     for (uint32_t device = 0; is_on_gpu && device < MAX_DEVICES; device++)
-        for (uint32_t place = 1; lanes[device][0].renderer && place < GPU_LANES; place++)
+        for (uint32_t place = 1; lanes[device][0].renderer && place < lane_limit(device); place++)
             start_further_lane(device, place);
     take_orders(first);
 }
 
 bool render_process_start(Child *child, const Plan *plan)
 {
-    return child_start(child, "helio-render", -1, run, plan);
+    return lane_limits_prepare() && child_start(child, "helio-render", -1, run, plan);
 }

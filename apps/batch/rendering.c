@@ -39,7 +39,7 @@ void rendering_advance(Supervisor *supervisor)
     while (supervisor->is_ready && (job = jobs_first(supervisor, STAGE_LOADED)) &&
            has_room_for_order(supervisor, job)) {
         const Order order = {(uint32_t)(job - supervisor->jobs), job->placement, job->folder.path,
-                             path_format("%s", job->folder.asset->name)};
+                             path_format("%s", job->folder.asset->name), job->renders_alone};
         if (!order_send(supervisor->renderer.socket, &order, job->pack))
             return; /* Its socket is full for now, or its death is about to be noticed. */
         job_move(supervisor, job, STAGE_ORDERED);

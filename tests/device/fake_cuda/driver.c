@@ -22,8 +22,10 @@ __attribute__((constructor)) static void read_environment(void)
 {
     const char *letters = getenv("FAKE_CUDA_GPUS");
     fake_reset(letters ? (int)strnlen(letters, FAKE_MOST_GPUS) : 0);
-    for (int i = 0; letters && i < fake.gpu_count; i++)
+    for (int i = 0; letters && i < fake.gpu_count; i++) {
         fake.gpus[i].lacks_kernels = letters[i] == 'k';
+        fake.gpus[i].is_too_full = letters[i] == 'f';
+    }
 }
 
 FakeContext *fake_current_context(void)

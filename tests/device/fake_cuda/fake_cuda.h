@@ -3,7 +3,8 @@
  * or a stream is used on another GPU, or a wavefront's pool does not lie within an allocation.
  *
  * A program that cannot reach `fake` sets FAKE_CUDA_GPUS instead, to a letter for each GPU: `w` if
- * it works, and `k` if the build has no kernel for it. */
+ * it works, `k` if the build has no kernel for it, and `f` if it opens but is too full to render.
+ */
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -22,7 +23,7 @@ typedef struct FakeGpu {
     int multiprocessors;
     size_t total_bytes;
     size_t largest_block; /* A larger allocation fails, as if the free memory were in pieces. */
-    bool lacks_kernels;
+    bool lacks_kernels, is_too_full;
 
     FakeContext primary;
     bool has_context;

@@ -276,11 +276,13 @@ static void begin_wave(const Batch *batch, const Wave *wave)
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream)
 {
+    if (kernel == &wave_begin && fake_current_gpu()->is_too_full)
+        return cudaErrorMemoryAllocation;
     if (kernel == &wave_begin)
         begin_wave(arguments[1], arguments[2]);
     if (kernel == &wave_begin && getenv("FAKE_CUDA_TRACE")) {
         fprintf(stderr, "wave on GPU %d\n", fake_current_context()->gpu);
-        usleep(400000);
+        usleep(50000);
     }
     return begin_call_on(stream);
 }

@@ -15,8 +15,12 @@ class GpuProgramTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (self.folder / "models").mkdir()
-        for name in "abc":
-            (self.folder / "models" / f"{name}.obj").write_text(TRIANGLE)
+        self.add_models(3)
+
+    def add_models(self, count):
+        self.model_count = count
+        for number in range(count):
+            (self.folder / "models" / f"{number}.obj").write_text(TRIANGLE)
 
     def run_on(self, gpus, *words):
         result = subprocess.run(
@@ -35,7 +39,7 @@ class GpuProgramTest(unittest.TestCase):
         """Returns the GPUs that rendered, and all that was said."""
         output = Path(tempfile.mkdtemp(dir=self.folder))
         said = self.run_on(gpus, "batch", "models", "-o", output, "--views", "1", *words)
-        self.assertEqual(len(list(output.glob("*/transforms.json"))), 3)
+        self.assertEqual(len(list(output.glob("*/transforms.json"))), self.model_count)
         return {int(index) for index in re.findall(r"wave on GPU (\d)", said)}, said
 
     def test_a_batch_spreads_even_a_few_assets_over_every_gpu(self):
@@ -53,7 +57,12 @@ class GpuProgramTest(unittest.TestCase):
         self.assertRegex(said, "warning: .*cuda:2 .*CMAKE_CUDA_ARCHITECTURES")
         self.assertIn("warning: rendering on cpu", self.batch("k")[1])
 
+    def test_a_full_gpu_fails_no_asset_and_is_soon_given_up(self):
+        self.add_models(12)
+        for gpus in "fw", "wfw":
+            self.assertIn(self.batch(gpus)[1].count("starting another"), (1, 2, 3))
+
     def test_a_quiet_render_warns_only_if_there_is_a_gpu(self):
-        render = ["render", "models/a.obj", "-o", "a.png"]
+        render = ["render", "models/0.obj", "-o", "a.png"]
         self.assertIn("warning: rendering on cpu", self.run_on("k", *render))
         self.assertEqual(self.run_on("", *render), "")
