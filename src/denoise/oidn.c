@@ -5,6 +5,7 @@
 #include "base/pool.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #define LIBRARY_NAME "libOpenImageDenoise.so.2"
 #define LIBRARY_VARIABLE "HELIO_OIDN_LIBRARY"
@@ -36,6 +37,10 @@ struct Oidn {
     void (*execute_filter)(void *filter);
     void (*release_filter)(void *filter);
     void *device;
+    HelioDeviceOptions options;
+    /* The one that has the device's threads. In a forked child, using or releasing the device would
+     * wait for them for ever, so the child abandons it and starts another. */
+    pid_t process;
 };
 
 /* The library is never unloaded, because its worker threads outlive its devices. */
@@ -101,8 +106,10 @@ static bool start_on_gpu(Oidn *oidn, int index)
     return false;
 }
 
-static bool start_device(Oidn *oidn, const HelioDeviceOptions *options, HelioError *error)
+static bool start_device(Oidn *oidn, HelioError *error)
 {
+    const HelioDeviceOptions *options = &oidn->options;
+    oidn->process = getpid();
     if (options->kind == HELIO_DEVICE_CUDA && start_on_gpu(oidn, (int)options->index))
         return true;
     oidn->device = oidn->new_device(OIDN_DEVICE_TYPE_CPU);
@@ -123,7 +130,8 @@ Oidn *oidn_open(const HelioDeviceOptions *options, HelioError *error)
         error_out_of_memory(error);
         return NULL;
     }
-    if (load_functions(oidn, error) && start_device(oidn, options, error))
+    oidn->options = *options;
+    if (load_functions(oidn, error) && start_device(oidn, error))
         return oidn;
     oidn_close(oidn);
     return NULL;
@@ -131,7 +139,7 @@ Oidn *oidn_open(const HelioDeviceOptions *options, HelioError *error)
 
 void oidn_close(Oidn *oidn)
 {
-    if (oidn && oidn->device)
+    if (oidn && oidn->device && oidn->process == getpid())
         oidn->release_device(oidn->device);
     free(oidn);
 }
@@ -222,6 +230,8 @@ static void straighten_alpha(GuidedPixel *pixels, uint32_t width, uint32_t heigh
 bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
                   const atomic_bool *interrupt, HelioImage *out, HelioError *error)
 {
+    if ((oidn->process != getpid() || !oidn->device) && !start_device(oidn, error))
+        return false;
     const size_t count = (size_t)out->width * out->height;
     for (GuidedPixel *pixel = guided; pixel < guided + count; pixel++) {
         if (!keeps_seen_light)

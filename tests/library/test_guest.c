@@ -1,4 +1,5 @@
 /* The library in a host that forks, has small stacks, or has its own floating-point environment. */
+#include "denoise/stages.h"
 #include "support/devices.h"
 #include "support/pictures.h"
 #include "support/scratch.h"
@@ -256,9 +257,8 @@ static void check_child(const Inheritance *all, const char *path)
     CHECK_MESSAGE(status == 0, "the child ended with status %d", status);
 }
 
-TEST(a_forked_child_can_use_and_destroy_what_it_inherits)
+static void check_inheritance(HelioDeviceKind device, HelioDenoiser denoiser)
 {
-    const HelioDeviceKind device = test_device();
 #ifdef __SANITIZE_THREAD__
     print_message("ThreadSanitizer cannot start threads after a fork\n");
     skip();
@@ -267,6 +267,7 @@ TEST(a_forked_child_can_use_and_destroy_what_it_inherits)
     Inheritance all = {.scene = helio_scene_load("examples/models.json", NULL, &error)};
     CHECK_OK(all.scene, error);
     all.options = small_picture(all.scene, device);
+    all.options.cleaning.denoiser = denoiser;
     all.options.cleaning.history = helio_history_create();
     all.renderer = helio_renderer_create(all.scene, &all.options, &error);
     HelioImage image = {0};
@@ -279,10 +280,24 @@ TEST(a_forked_child_can_use_and_destroy_what_it_inherits)
     CHECK_OK(render_next_frame(&all, &image, &error), error);
     HelioImage childs = {0};
     if (device == HELIO_DEVICE_CPU)
-        CHECK(helio_image_read(path, &childs, NULL) && images_are_identical(&childs, &image));
+        CHECK(helio_image_read(path, &childs, NULL) &&
+              compare_images(&childs, &image, denoiser == HELIO_DENOISER_OIDN ? 1e-3 : 0.0)
+                      .mismatched_pixels == 0);
     helio_image_free(&childs);
     helio_image_free(&image);
     destroy_all(&all);
+}
+
+TEST(a_forked_child_can_use_and_destroy_what_it_inherits)
+{
+    check_inheritance(test_device(), HELIO_DENOISER_BUILTIN);
+}
+
+TEST(a_forked_child_does_not_wait_for_the_threads_of_open_image_denoise)
+{
+    const HelioDeviceKind device = test_device();
+    require_oidn();
+    check_inheritance(device, HELIO_DENOISER_OIDN);
 }
 
 int main(void)
@@ -292,6 +307,7 @@ int main(void)
         cmocka_unit_test(a_small_stack_is_enough),
         cmocka_unit_test(deep_nesting_is_refused_on_a_small_stack),
         cmocka_unit_test(a_forked_child_can_use_and_destroy_what_it_inherits),
+        cmocka_unit_test(a_forked_child_does_not_wait_for_the_threads_of_open_image_denoise),
     };
     return run_on_each_device(tests);
 }

@@ -1,6 +1,8 @@
 /* The CUDA runtime's calls, with errors turned into messages and memory accounted for. */
 #include "device/cuda/cuda_device.h"
 
+#include <stdio.h>
+
 /* Memory left by one huge scene is freed, so that later scenes do not run out. */
 #define LEAST_BYTES_WORTH_FREEING ((size_t)256 << 20)
 
@@ -102,12 +104,21 @@ static cudaError_t grow(CudaDevice *gpu, DeviceMemory *memory, size_t size, bool
     return status;
 }
 
+static bool check_allocation(cudaError_t status, size_t size, HelioError *error)
+{
+    if (status == cudaSuccess)
+        return true;
+    char doing[64];
+    snprintf(doing, sizeof doing, "allocating %zu MB", (size + 999999) / 1000000);
+    return cuda_check(status, doing, error);
+}
+
 bool cuda_reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
                   HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
     const bool is_unified = gpu->unified_film && (flags & MEMORY_FOR_FILM);
-    return cuda_check(grow(gpu, memory, size, is_unified), "allocating", error) &&
+    return check_allocation(grow(gpu, memory, size, is_unified), size, error) &&
            (!(flags & MEMORY_ZEROED) || cuda_clear(device, memory->address, size, error));
 }
 
@@ -134,7 +145,7 @@ bool cuda_reserve_pool(CudaDevice *gpu, size_t path_size, uint32_t *paths, Helio
         cudaGetLastError();
         *paths /= 2;
     }
-    return cuda_check(status, "allocating", error);
+    return check_allocation(status, *paths * path_size, error);
 }
 
 void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed)
@@ -185,7 +196,7 @@ bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_
         status = cudaMallocArray(&image->array, texel_size == 4 ? &word : &floats, width, height,
                                  cudaArrayDefault);
     while (make_room(gpu, status));
-    if (!cuda_check(status, "allocating textures", error))
+    if (!check_allocation(status, width * height * texel_size, error))
         return false;
     image->texel_size = texel_size;
     image->width = width;

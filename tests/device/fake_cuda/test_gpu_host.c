@@ -4,6 +4,8 @@
 #include "support/check.h"
 
 #include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define MEGABYTE ((size_t)1 << 20)
 
@@ -250,7 +252,34 @@ TEST(no_room_for_the_smallest_pool_is_a_clear_error)
     CHECK_OK(renderer, error);
     fake.gpus[0].largest_block = 65536;
     CHECK(!take_picture(renderer, NULL, &error) && error.status == HELIO_OUT_OF_MEMORY);
+    CHECK_CONTAINS(error.message, "texture_alpha.gltf: the GPU ran out of memory while allocating");
+    CHECK_CONTAINS(error.message, " MB");
     helio_renderer_destroy(renderer);
+}
+
+TEST(a_forked_child_makes_no_call_to_the_gpu_of_its_parent)
+{
+    fake_reset(1);
+    HelioRenderOptions options = options_for(HELIO_DEVICE_CUDA, 0, 1);
+    options.cleaning = (HelioCleaningOptions){.denoiser = HELIO_DENOISER_BUILTIN,
+                                              .history = helio_history_create()};
+    HelioRenderer *renderer = render(&options);
+    const pid_t child = fork();
+    if (child == 0) {
+        fake.calls_until_failure = 0;
+        HelioError error;
+        const bool is_refused = !take_picture(renderer, NULL, &error) &&
+                                !helio_renderer_restart(renderer, &options, &error) &&
+                                error.status == HELIO_DEVICE_ERROR &&
+                                strstr(error.message, "after fork");
+        helio_renderer_destroy(renderer);
+        helio_history_destroy(options.cleaning.history);
+        _exit(!is_refused || fake.has_failed || fake.gpus[0].used_bytes == 0);
+    }
+    int status = -1;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    helio_renderer_destroy(renderer);
+    helio_history_destroy(options.cleaning.history);
 }
 
 int main(void)
@@ -267,6 +296,7 @@ int main(void)
         cmocka_unit_test(the_pool_shrinks_when_the_free_memory_is_in_pieces),
         cmocka_unit_test(the_pool_makes_way_for_a_film_and_for_textures),
         cmocka_unit_test(no_room_for_the_smallest_pool_is_a_clear_error),
+        cmocka_unit_test(a_forked_child_makes_no_call_to_the_gpu_of_its_parent),
     };
     setenv("HELIO_OIDN_LIBRARY", "libcuda.so.1", 1);
     scene = helio_scene_load("tests/render/truth/texture_alpha.gltf", NULL, NULL);
