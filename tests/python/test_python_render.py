@@ -135,6 +135,7 @@ class SameAsTheCommand(PackageTest):
         keywords = heliograph.RenderOptions.__annotations__ | heliograph.LoadOptions.__annotations__
         left_out = {name.replace("-", "_") for name in names} - keywords.keys()
         of_a_run = {"output", "frames", "fps", "temporal", "stats", "trials", "quiet", "help"}
+        of_a_run.add("keep_checkpoints")
         self.assertIn("light-samples", names)
         self.assertEqual(left_out, of_a_run)
 
