@@ -11,6 +11,11 @@
 #include <sys/stat.h>
 
 #define MODEL_NAMES "*.@(glb|gltf|obj|ply|stl)"
+#define UNSUPPORTED_NAMES                                                                          \
+    "*.@(fbx|dae|blend|usd|usda|usdc|usdz|abc|3ds|3dm|3mf|max|ma|mb|c4d|lwo|lws|skp|off|vrm|wrl|"  \
+    "vrml|x3d|x3db|step|stp|iges|igs|ifc|dxf|dwg|amf|drc|vox|pmx|pmd|md2|md3|md5mesh|ms3d|b3d|"    \
+    "smd|"                                                                                         \
+    "glb.gz|gltf.gz|obj.gz|ply.gz|stl.gz)"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
@@ -18,7 +23,7 @@ enum {
 };
 
 typedef struct AssetSearch {
-    AssetList *assets;
+    AssetList *assets, *unsupported;
     const char *output_folder;
     NameSet *visited; /* Folders, by device and inode. */
     /* The last file's folder and its real path, which the next file usually shares. */
@@ -88,9 +93,13 @@ static bool search_entry(AssetSearch *search, const char *given, const char *roo
                          const char *relative, unsigned char type)
 {
     const HelioPath path = path_join(given, relative);
-    if (type == DT_REG || !path_is_folder(path.text))
-        return fnmatch(MODEL_NAMES, relative, FNM_EXTMATCH | FNM_CASEFOLD) != 0 ||
-               add_asset(search->assets, path.text, root, relative);
+    if (type == DT_REG || !path_is_folder(path.text)) {
+        const char *name = relative + path_folder_length(relative);
+        if (fnmatch(MODEL_NAMES, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return add_asset(search->assets, path.text, root, relative);
+        return fnmatch(UNSUPPORTED_NAMES, name, FNM_EXTMATCH | FNM_CASEFOLD) != 0 ||
+               add_asset(search->unsupported, path.text, root, relative);
+    }
     struct stat status;
     const bool is_link = lstat(path.text, &status) == 0 && S_ISLNK(status.st_mode);
     if ((is_link && !leads_elsewhere(path.text, root)) ||
@@ -197,34 +206,50 @@ static bool add_list(AssetSearch *search, const char *path)
     return ok;
 }
 
-static void keep_shard(AssetList *assets, Shard shard)
+bool assets_keep_shard(AssetList *assets, Shard shard, AssetList *others)
 {
+    *others = (AssetList){calloc(assets->count + 1, sizeof(Asset)), .capacity = assets->count};
+    if (!others->items)
+        return false;
     size_t kept = 0;
     for (size_t place = 0; place < assets->count; place++) {
         if (place % shard.count == shard.index)
             assets->items[kept++] = assets->items[place];
         else
-            asset_free(&assets->items[place]);
+            others->items[others->count++] = assets->items[place];
     }
     assets->count = kept;
+    return true;
 }
 
-ExitCode assets_find(const Request *request, AssetList *out)
+static bool name_unsupported(AssetList *models)
 {
-    *out = (AssetList){0};
+    bool ok = assets_name(models);
+    for (size_t i = 0; ok && i < models->count; i++) {
+        Asset *model = &models->items[i];
+        const char *extension = model->path + path_stem_length(model->path);
+        ok = asset_set_name(model, path_format("%s%s", model->name, extension).text);
+    }
+    return ok;
+}
+
+ExitCode assets_find(const Request *request, AssetList *out, AssetList *unsupported)
+{
+    *out = *unsupported = (AssetList){0};
     const BatchRequest *batch = &request->batch;
-    AssetSearch search = {.assets = out, .output_folder = batch->folder};
+    AssetSearch search = {out, unsupported, .output_folder = batch->folder};
     bool ok = true;
     for (int i = 0; ok && i < request->operand_count; i++)
         ok = add_input(&search, request->operands[i]);
     ok = ok && (!batch->list_path || add_list(&search, batch->list_path));
     name_set_free(&search.visited);
+    if (ok && out->count == 0 && unsupported->count > 0)
+        ok = refuse("the inputs hold no .glb, .gltf, .obj, .ply or .stl file, and %zu in formats "
+                    "that cannot be read, such as %s; convert them to glTF",
+                    unsupported->count, unsupported->items[0].path);
     if (ok && out->count == 0)
         ok = refuse("the inputs hold no .glb, .gltf, .obj, .ply or .stl file");
     if (!ok)
         return EXIT_FAILED;
-    if (!assets_name(out))
-        return report_out_of_memory();
-    keep_shard(out, batch->shard);
-    return EXIT_OK;
+    return assets_name(out) && name_unsupported(unsupported) ? EXIT_OK : report_out_of_memory();
 }

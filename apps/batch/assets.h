@@ -16,11 +16,24 @@ typedef struct AssetList {
     size_t count, capacity;
 } AssetList;
 
-/* Gives the assets of the request's shard, in order of name. Free `out` even on failure. */
-ExitCode assets_find(const Request *request, AssetList *out);
+/* Gives the assets of every shard in order of name, and apart from them the models in folders whose
+ * formats cannot be read, named with their extensions. Free both even on failure. */
+ExitCode assets_find(const Request *request, AssetList *out, AssetList *unsupported);
+/* Leaves only the shard's assets in the list, and moves the rest to `others`. False without memory.
+ */
+bool assets_keep_shard(AssetList *assets, Shard shard, AssetList *others);
 void assets_free(AssetList *assets);
 void asset_free(Asset *asset);
 
 /* Drops repeated files, gives the rest names that cannot collide, and sorts them by name. False
  * without memory. */
 bool assets_name(AssetList *assets);
+
+bool asset_set_name(Asset *asset, const char *name);
+/* Ways to make a name longer. */
+bool asset_has_parent(const Asset *asset);
+bool asset_add_parent(Asset *asset);
+bool asset_add_extension(Asset *asset);
+
+/* Whether a stored name leads to a folder of its own within the output folder. */
+bool asset_name_is_safe(const char *name);

@@ -61,3 +61,26 @@ HelioPath unescape_text(const char *text)
     }
     return path;
 }
+
+static const char *text_or_empty(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+const char *text_at(const json_t *list, size_t index)
+{
+    return text_or_empty(json_array_get(list, index));
+}
+
+const char *text_of(const json_t *object, const char *key)
+{
+    return text_or_empty(json_object_get(object, key));
+}
+
+bool text_is_in(const json_t *list, const char *text)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (strcmp(text_at(list, i), text) == 0)
+            return true;
+    return false;
+}

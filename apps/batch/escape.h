@@ -8,3 +8,8 @@
 
 json_t *escape_text(const char *bytes);
 HelioPath unescape_text(const char *text);
+
+/* The text in a list or an object, still escaped. It is empty where there is no text. */
+const char *text_at(const json_t *list, size_t index);
+const char *text_of(const json_t *object, const char *key);
+bool text_is_in(const json_t *list, const char *text);

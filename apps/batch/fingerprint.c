@@ -1,175 +1,160 @@
 #include "fingerprint.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include "escape.h"
+#include "monotonic.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define XXH_INLINE_ALL /* So that libxxhash is not needed at run time. */
 #include <xxhash.h>
 
 #define FNV_PRIME 0x100000001b3U
+#define COARSEST_TICK_SECONDS 2.0 /* Of file times, as on FAT. */
 
 enum {
-    SAMPLED_BYTES = 1 << 16,
+    BLOCK_BYTES = 1 << 16,
 };
 
-static Fingerprint add_bytes(Fingerprint print, const void *data, size_t size)
+/* ---- An asset's files ---------------------------------------------------------------------- */
+
+size_t sources_count(Sources sources)
+{
+    return 1 + json_array_size(sources.references);
+}
+
+HelioPath sources_path(Sources sources, size_t index)
+{
+    if (index == 0)
+        return path_format("%s", sources.path);
+    const HelioPath name = unescape_text(text_at(sources.references, index - 1));
+    const int length = name.text[0] == '/' ? 0 : (int)path_folder_length(sources.path);
+    return path_format("%.*s%s", length, sources.path, name.text);
+}
+
+static FILE *open_source(Sources sources, size_t index, struct stat *status)
+{
+    return path_open_regular(sources_path(sources, index).text, status);
+}
+
+bool sources_are_readable(Sources sources)
+{
+    for (size_t i = 0; i < sources_count(sources); i++)
+        if (access(sources_path(sources, i).text, R_OK) != 0)
+            return false;
+    return true;
+}
+
+static double change_time(const struct stat *status)
+{
+    return (double)status->st_ctim.tv_sec + 1e-9 * (double)status->st_ctim.tv_nsec;
+}
+
+bool sources_changed_since(Sources sources, double time)
+{
+    for (size_t i = 0; i < sources_count(sources); i++) {
+        struct stat status;
+        if (stat(sources_path(sources, i).text, &status) == 0 && change_time(&status) > time &&
+            change_time(&status) <= read_clock(CLOCK_REALTIME))
+            return true;
+    }
+    return false;
+}
+
+/* ---- Hashes -------------------------------------------------------------------------------- */
+
+uint64_t fnv_bytes(uint64_t hash, const void *data, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
         uint8_t byte = 0;
         memcpy(&byte, (const char *)data + i, 1);
-        print.first_release = (print.first_release ^ byte) * FNV_PRIME;
+        hash = (hash ^ byte) * FNV_PRIME;
     }
-    print.hash = XXH3_64bits_withSeed(data, size, print.hash);
+    return hash;
+}
+
+uint64_t fnv_text(uint64_t hash, const char *text)
+{
+    return fnv_bytes(hash, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+Fingerprint fingerprint_of(uint64_t hash)
+{
+    Fingerprint print;
+    snprintf(print.text, sizeof print.text, "%016" PRIx64, hash);
     return print;
 }
 
-/* For numbers and arrays of them, which have no padding. */
-#define ADD(print, value) ((print) = add_bytes(print, &(value), sizeof(value)))
-
-Fingerprint fingerprint_text(Fingerprint before, const char *text)
+Fingerprint fingerprint_bytes(const void *data, size_t size)
 {
-    return add_bytes(before, text ? text : "", text ? strlen(text) + 1 : 1);
+    return fingerprint_of(XXH3_64bits(data, size));
 }
 
-Fingerprint fingerprint_file(Fingerprint before, const char *path)
+bool fingerprint_is_at(const json_t *object, const char *key, Fingerprint print)
 {
-    char real_path[PATH_MAX];
-    struct stat status;
-    if (!realpath(path, real_path) || stat(real_path, &status) != 0)
-        return fingerprint_text(before, NULL);
-    const int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    return add_bytes(fingerprint_text(before, real_path), stamp, sizeof stamp);
+    return print.text[0] && strcmp(text_of(object, key), print.text) == 0;
 }
 
-Fingerprint fingerprint_content(Fingerprint before, const char *path)
+Fingerprint fingerprint_place(const char *full_path)
 {
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return fingerprint_text(before, NULL);
-    char start[SAMPLED_BYTES];
-    const size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return add_bytes(ADD(before, status.st_size), start, size);
+    return fingerprint_of(fnv_text(FNV_START, full_path));
 }
 
-/* ---- Migration from release 0.1.0 ---------------------------------------------------------- */
-
-/* This section is frozen: it repeats what that release hashed, in its order. */
-
-static bool first_release_knew(const char *setting, const char *value)
+Fingerprint fingerprint_heads(Sources sources)
 {
-    /* Every asset had these values, though they were not yet settings. */
-    if (strcmp(setting, "up-axis") == 0)
-        return strcmp(value, "y") == 0;
-    if (strcmp(setting, "culling") == 0 || strcmp(setting, "glass-alpha") == 0 ||
-        strcmp(setting, "deformation-blur") == 0)
-        return strcmp(value, "off") == 0;
-    char word[64];
-    snprintf(word, sizeof word, " %s ", setting);
-    return strstr(" spp time-limit noise max-bounces seed filter integrator scene animation variant"
-                  " aperture focus-distance time shutter env env-strength env-rotation background"
-                  " ground clay tonemap exposure gamma denoise radiance-cache clamp passes"
-                  " light-sampling light-samples lobe roulette antialias ignores-punctual-lights ",
-                  word);
-}
-
-static uint64_t first_release_settings(const HelioSceneSettings *settings,
-                                       const BatchRequest *batch)
-{
-    const HelioRenderOptions *render = &settings->render;
-    const HelioFinishOptions *finish = &settings->finish;
-    const HelioWorldOptions *world = &render->world;
-    const HelioTechniques *techniques = &render->techniques;
-    const HelioCleaningOptions *denoising = &render->cleaning;
-    /* clang-format off */
-    const double of_output[] = {
-        finish->tone_mapper, finish->exposure, finish->gamma, settings->passes, batch->pose_format,
-        batch->no_normalize};
-    const double of_world[] = {
-        world->environment, world->environment_strength, world->environment_rotation_degrees,
-        world->background, world->clay, world->ignores_punctual_lights, world->ground};
-    const double of_sampling[] = {
-        render->samples, render->max_bounces, render->filter, render->integrator, render->time,
-        render->shutter, render->time_limit, render->camera.aperture, render->camera.focus_distance,
-        techniques->light_sampling, techniques->lobe, techniques->light_samples,
-        techniques->roulette, techniques->antialias, denoising->noise, denoising->clamp,
-        denoising->denoiser, denoising->radiance_cache};
-    /* clang-format on */
-    Fingerprint print = fingerprint_text(FINGERPRINT_START, "0.1.0");
-    ADD(print, of_output);
-    print = fingerprint_text(print, settings->load.scene);
-    print = fingerprint_text(print, settings->load.animation);
-    print = fingerprint_text(print, settings->load.variant);
-    print = fingerprint_text(print, settings->load.asset_root);
-    ADD(print, of_world);
-    ADD(print, world->environment_color);
-    ADD(print, world->background_color);
-    ADD(print, world->clay_color);
-    if (world->environment == HELIO_ENVIRONMENT_FILE)
-        print = fingerprint_file(print, world->environment_path);
-    ADD(print, of_sampling);
-    return ADD(print, render->seed).first_release;
-}
-
-/* ---- The plan ------------------------------------------------------------------------------ */
-
-/* Unlike in helio_identity, a setting at its default is left out, so that a new one does not make
- * finished assets stale. */
-static Fingerprint add_setting(Fingerprint print, const HelioSetting *setting,
-                               const HelioSceneSettings *settings)
-{
-    const HelioSceneSettings defaults = helio_settings_default();
-    HelioSettingText buffer, default_buffer;
-    const char *text = helio_setting_format(setting, settings, &buffer);
-    const char *default_text = helio_setting_format(setting, &defaults, &default_buffer);
-    if (!text || (default_text && strcmp(text, default_text) == 0))
-        return print;
-    const bool is_path = setting->flags & HELIO_SETTING_PATH && text != buffer.text;
-    Fingerprint after = fingerprint_text(print, setting->name);
-    after = is_path ? fingerprint_file(after, text) : fingerprint_text(after, text);
-    /* The older hash already has the settings that release 0.1.0 knew. Any other is added to it, so
-     * that the records of that release no longer match. */
-    if (first_release_knew(setting->name, text))
-        after.first_release = print.first_release;
-    return after;
-}
-
-static Fingerprint add_views(Fingerprint print, const HelioViewList *views)
-{
-    for (uint32_t i = 0; i < views->count; i++) {
-        const HelioView *view = &views->items[i];
-        ADD(print, view->pose);
-        ADD(print, view->lens.width);
-        ADD(print, view->lens.height);
-        ADD(print, view->lens.focal);
-        ADD(print, view->lens.centre);
+    uint64_t hash = FNV_START;
+    for (size_t i = 0; i < sources_count(sources); i++) {
+        struct stat status;
+        FILE *file = open_source(sources, i, &status);
+        if (!file) {
+            hash = fnv_text(hash, NULL);
+            continue;
+        }
+        char block[BLOCK_BYTES];
+        const size_t size = fread(block, 1, sizeof block, file);
+        fclose(file);
+        hash = fnv_bytes(fnv_bytes(hash, &status.st_size, sizeof status.st_size), block, size);
     }
-    return print;
+    return fingerprint_of(hash);
 }
 
-Fingerprint fingerprint_plan(const Plan *plan)
+Fingerprint fingerprint_digest(Sources sources)
 {
-    const BatchRequest *batch = &plan->request->batch;
-    HelioSceneSettings settings = plan->request->settings;
-    settings.render = plan->options;
-    /* The views hold the size and the field of view, however those were given. */
-    const HelioRenderOptions defaults = helio_render_options_default();
-    settings.render.width = defaults.width;
-    settings.render.height = defaults.height;
-    settings.render.camera.fov_degrees = defaults.camera.fov_degrees;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < sources_count(sources); i++) {
+        const char *name = i > 0 ? text_at(sources.references, i - 1) : "";
+        hash = XXH3_64bits_withSeed(name, strlen(name) + 1, hash);
+        struct stat status;
+        FILE *file = open_source(sources, i, &status);
+        if (!file)
+            continue;
+        char block[BLOCK_BYTES];
+        size_t size = 0;
+        do {
+            size = fread(block, 1, sizeof block, file);
+            hash = XXH3_64bits_withSeed(block, size, hash);
+        } while (size == sizeof block);
+        fclose(file);
+    }
+    return fingerprint_of(hash);
+}
 
-    const uint32_t of_batch[] = {batch->pose_format, batch->no_normalize};
-    Fingerprint print = fingerprint_text(FINGERPRINT_START, settings.load.asset_root);
-    ADD(print, of_batch);
-    print.first_release = first_release_settings(&settings, batch);
-    for (const HelioSetting *setting = helio_settings(); setting->name; setting++)
-        if (setting->flags & (HELIO_SETTING_SAMPLES | HELIO_SETTING_OUTPUT))
-            print = add_setting(print, setting, &settings);
-    if (batch->has_holdout)
-        ADD(print, batch->holdout);
-    return (Fingerprint){add_views(print, &plan->views).hash,
-                         add_views(print, &plan->first_release_views).first_release};
+Fingerprint fingerprint_stamp(Sources sources, const char *digest, double read_time)
+{
+    uint64_t hash = fnv_text(FNV_START, digest);
+    for (size_t i = 0; i < sources_count(sources); i++) {
+        struct stat status;
+        if (stat(sources_path(sources, i).text, &status) != 0)
+            status = (struct stat){0};
+        if (change_time(&status) > read_time - COARSEST_TICK_SECONDS)
+            return (Fingerprint){0};
+        const int64_t stamp[] = {(int64_t)status.st_ino, status.st_size,
+                                 status.st_mtim.tv_sec,  status.st_mtim.tv_nsec,
+                                 status.st_ctim.tv_sec,  status.st_ctim.tv_nsec};
+        hash = fnv_bytes(hash, stamp, sizeof stamp);
+    }
+    return fingerprint_of(hash);
 }

@@ -1,22 +1,46 @@
-/* A hash of all that decides an asset's pictures. It detects changes, not forgeries. */
+/* Hashes of inputs and settings, as 16 hexadecimal digits. They detect changes, not forgeries.
+ * Folders store them, so what each one covers must never change. */
 #pragma once
 
-#include "plan.h"
+#include "paths.h"
+
+#include <jansson.h>
+
+#define FNV_START 0xcbf29ce484222325U
 
 typedef struct Fingerprint {
-    uint64_t hash;          /* XXH3, which records are written with. */
-    uint64_t first_release; /* What release 0.1.0 computed, so that its records still match. */
+    char text[17]; /* Empty if there is none. */
 } Fingerprint;
 
-/* The fingerprint of no input. The second number is FNV-1a's offset basis. */
-#define FINGERPRINT_START ((Fingerprint){0, 0xcbf29ce484222325U})
+/* An asset's own file, and a list, which may be NULL, of the files that it refers to. */
+typedef struct Sources {
+    const char *path;
+    const json_t *references; /* Escaped, and relative to the asset's folder unless absolute. */
+} Sources;
 
-/* Leaves out the device and the techniques that change only the speed. */
-Fingerprint fingerprint_plan(const Plan *plan);
+/* File 0 is the asset's own. The count is at least 1. */
+size_t sources_count(Sources sources);
+HelioPath sources_path(Sources sources, size_t index);
+bool sources_are_readable(Sources sources);
+/* Whether any was written between `time`, on the real-time clock, and now. */
+bool sources_changed_since(Sources sources, double time);
 
-/* Each of these hashes one more thing onto `before`. */
-Fingerprint fingerprint_text(Fingerprint before, const char *text);
-/* A file's real path, size and modification time. */
-Fingerprint fingerprint_file(Fingerprint before, const char *path);
-/* A file's size and first bytes, which stay the same when it is copied or moved. */
-Fingerprint fingerprint_content(Fingerprint before, const char *path);
+/* FNV-1a, which release 0.1.0 hashed with. NULL text counts as empty. */
+uint64_t fnv_bytes(uint64_t hash, const void *data, size_t size);
+uint64_t fnv_text(uint64_t hash, const char *text);
+
+Fingerprint fingerprint_of(uint64_t hash);
+Fingerprint fingerprint_bytes(const void *data, size_t size);
+/* Whether `object`, which may be NULL, holds this fingerprint under `key`. None matches nothing. */
+bool fingerprint_is_at(const json_t *object, const char *key, Fingerprint print);
+
+/* Of a path from the root. */
+Fingerprint fingerprint_place(const char *full_path);
+/* Of each file's size and first 64 KiB. */
+Fingerprint fingerprint_heads(Sources sources);
+/* Of every byte of each file, tied to the name that the asset gives it. */
+Fingerprint fingerprint_digest(Sources sources);
+/* Of `digest` and each file's inode, size and times, so that files need not be read again while it
+ * stays the same. There is none if a file changed so shortly before `read_time`, when the digest
+ * was begun, that another change could have the same time. */
+Fingerprint fingerprint_stamp(Sources sources, const char *digest, double read_time);

@@ -1,5 +1,7 @@
 #include "folder.h"
 
+#include "escape.h"
+#include "monotonic.h"
 #include "name_set.h"
 #include "record.h"
 
@@ -11,15 +13,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MARKER "transforms.json"
-#define DRAFT ".heliograph-unfinished.json"
 #define HALF_WRITTEN ".heliograph-*.tmp" /* As helio_file_write names them. */
 #define LAYOUT_FLAGS JSON_INDENT(2)
 
-Folder folder_of(const Plan *plan, Fingerprint of_plan, const Asset *asset)
+Folder folder_of(const Plan *plan, Fingerprint settings, const Asset *asset)
 {
-    return (Folder){plan, asset, path_join(plan->request->batch.folder, asset->name),
-                    fingerprint_file(of_plan, asset->path)};
+    return (Folder){plan, asset, path_join(plan->request->batch.folder, asset->name), settings,
+                    .start_time = read_clock(CLOCK_REALTIME)};
 }
 
 static HelioPath file_in(const Folder *folder, const char *name)
@@ -33,12 +33,10 @@ static bool has_file(const Folder *folder, const char *name)
     return lstat(file_in(folder, name).text, &status) == 0;
 }
 
-/* Only regular files are opened, because opening a pipe would block. */
 static FILE *open_regular(const Folder *folder, const char *name)
 {
-    const HelioPath path = file_in(folder, name);
     struct stat status;
-    return stat(path.text, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path.text, "re") : NULL;
+    return path_open_regular(file_in(folder, name).text, &status);
 }
 
 static json_t *read_json(const Folder *folder, const char *name)
@@ -53,43 +51,93 @@ static json_t *read_json(const Folder *folder, const char *name)
 
 static json_t *read_record(const Folder *folder, const char *name)
 {
-    json_t *poses = read_json(folder, name);
-    json_t *record = record_of(poses);
-    json_decref(poses);
-    return record;
+    return record_read(file_in(folder, name).text);
 }
 
 /* ---- What is finished ---------------------------------------------------------------------- */
 
-/* Release 0.1.0 gave STL files +Y up. Its work is kept, though the same command now gives +Z. */
-static bool has_former_up_axis(const Folder *folder, const json_t *poses)
+static void add_facts(const Folder *folder, const json_t *record, const char *digest, json_t *facts)
 {
-    const char *extension = strrchr(folder->asset->path, '.');
-    return folder->plan->options.world.up_axis == HELIO_UP_AUTO && extension &&
-           strcasecmp(extension, ".stl") == 0 && !json_object_get(poses, "up_axis");
+    static const char *const keys[] = {"warnings", "flaws", "device"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        json_object_set(facts, keys[i], json_object_get(record, keys[i]));
+    const Fingerprint stamp =
+        fingerprint_stamp(record_sources(record, folder->asset->path), digest, folder->start_time);
+    json_object_set_new(facts, "digest", json_string(digest));
+    json_object_set_new(facts, "stamp", json_string(stamp.text));
 }
 
-bool folder_is_finished(const Folder *folder, json_t *warnings)
+void folder_describe(const Folder *folder, json_t *facts)
 {
-    json_t *poses = read_json(folder, MARKER);
-    json_t *record = record_of(poses);
-    const bool is_finished = record_is_fulfilled(record, folder, NULL);
-    if (is_finished)
-        json_array_extend(warnings, json_object_get(record, "warnings"));
-    if (is_finished && has_former_up_axis(folder, poses))
+    json_t *record = read_record(folder, FOLDER_MARKER);
+    add_facts(folder, record, text_of(record, "digest"), facts);
+    json_decref(record);
+}
+
+static bool has_digest(const Folder *folder, Sources sources, const char *digest,
+                       const json_t *last)
+{
+    return fingerprint_is_at(last, "stamp",
+                             fingerprint_stamp(sources, digest, folder->start_time)) ||
+           strcmp(digest, fingerprint_digest(sources).text) == 0;
+}
+
+/* A dataset takes in only records of format 1 that have its settings, so those need no check. They
+ * hash only the start of each file, so the status keeps a digest from the first run that met them.
+ */
+static bool keeps_first_format(const Folder *folder, const json_t *record, const json_t *last,
+                               json_t *facts)
+{
+    const Sources sources = record_sources(record, folder->asset->path);
+    const char *digest = text_of(last, "digest");
+    if (digest[0] ? !has_digest(folder, sources, digest, last)
+                  : !record_is_of(record, sources.path))
+        return false;
+    const Fingerprint first_digest = digest[0] ? (Fingerprint){0} : fingerprint_digest(sources);
+    add_facts(folder, record, digest[0] ? digest : first_digest.text, facts);
+    /* Release 0.1.0 gave STL files +Y up, though the same command now gives +Z. */
+    if (folder->plan->options.world.up_axis == HELIO_UP_AUTO &&
+        strcasecmp(sources.path + path_stem_length(sources.path), ".stl") == 0)
         json_array_append_new(
-            warnings,
+            json_object_get(facts, "warnings"),
             json_string("kept with +Y up, though STL files now have +Z up; remove its folder to "
                         "render it again, or give --up-axis y to make the rest match"));
-    json_decref(poses);
+    return true;
+}
+
+bool folder_is_finished(Folder *folder, const json_t *last, json_t *facts)
+{
+    json_t *record = read_record(folder, FOLDER_MARKER);
+    bool is_finished = record_has_whole_files(record, folder);
+    bool was_warned = json_is_true(json_object_get(record, "read_with_warnings"));
+    if (is_finished && record_is_first_format(record)) {
+        was_warned = json_array_size(json_object_get(record, "warnings")) > 0;
+        is_finished = keeps_first_format(folder, record, last, facts);
+    } else if (is_finished) {
+        const char *digest = text_of(record, "digest");
+        is_finished = fingerprint_is_at(record, "settings", folder->settings) &&
+                      has_digest(folder, record_sources(record, folder->asset->path), digest, last);
+        if (is_finished)
+            add_facts(folder, record, digest, facts);
+    }
+    folder->may_lack_files = is_finished && was_warned;
     json_decref(record);
     return is_finished;
 }
 
 bool folder_is_current(const Folder *folder, const HelioScene *scene)
 {
-    json_t *record = read_record(folder, has_file(folder, MARKER) ? MARKER : DRAFT);
-    const bool is_current = record_is_fulfilled(record, folder, scene);
+    json_t *record =
+        read_record(folder, has_file(folder, FOLDER_MARKER) ? FOLDER_MARKER : FOLDER_DRAFT);
+    json_t *references = record_list_references(folder, scene);
+    const Sources sources = {folder->asset->path, references};
+    const bool is_current =
+        record_has_whole_files(record, folder) &&
+        (folder->may_lack_files
+             ? sources_count(sources) <= sources_count(record_sources(record, sources.path))
+             : fingerprint_is_at(record, "settings", folder->settings) &&
+                   fingerprint_is_at(record, "digest", fingerprint_digest(sources)));
+    json_decref(references);
     json_decref(record);
     return is_current;
 }
@@ -113,7 +161,7 @@ static json_t *list_new_files(const Plan *plan)
 }
 
 /* Whether pose file `name` could be `poses` after a power cut: a prefix of its text, empty, or
- * zeroes. The list of sizes at the end is not compared, since it is filled in later. */
+ * zeroes. The record at the end is not compared, since it is completed later. */
 static bool is_remnant(const Folder *folder, const char *name, const json_t *poses)
 {
     FILE *file = open_regular(folder, name);
@@ -121,9 +169,9 @@ static bool is_remnant(const Folder *folder, const char *name, const json_t *pos
         return false;
     char *text = json_dumps(poses, LAYOUT_FLAGS);
     bool is_alike = text != NULL;
-    const char *sizes = text ? strrchr(text, '[') : NULL;
+    const char *record = text ? strstr(text, RECORD_START) : NULL;
     int letter = 0;
-    for (const char *at = text; is_alike && at < sizes && (letter = fgetc(file)) > 0; at++)
+    for (const char *at = text; is_alike && at < record && (letter = fgetc(file)) > 0; at++)
         is_alike = letter == (unsigned char)*at;
     free(text);
     fclose(file);
@@ -143,22 +191,32 @@ static bool add_old_files(json_t *record, NameSet **set)
     const json_t *files = json_object_get(record, "files");
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(files); i++)
-        if (!strchr(record_text_at(files, i), '/'))
-            ok = name_set_add(set, record_text_at(files, i), 0);
+        if (!strchr(text_at(files, i), '/'))
+            ok = name_set_add(set, text_at(files, i), 0);
     json_decref(record);
     return ok;
 }
 
-/* Names are distinct within a run, but an earlier run may have given this one to another asset. */
-static bool check_not_taken(const Folder *folder, const HelioScene *scene, HelioError *error)
+/* An asset's folder may have been copied in from another dataset. */
+static bool check_not_foreign(const Folder *folder, HelioError *error)
 {
-    json_t *record = read_record(folder, MARKER);
-    const bool is_taken = record_is_of_another(record, folder, scene);
+    json_t *record = read_record(folder, FOLDER_MARKER);
+    const bool is_foreign = record && !record_is_first_format(record) &&
+                            !fingerprint_is_at(record, "settings", folder->settings);
     json_decref(record);
-    return !is_taken || fail(error, HELIO_BAD_INPUT,
-                             "%s holds the pictures of another asset of this name; give both to "
-                             "one run, give -o another folder, or remove that one",
-                             folder->path.text);
+    return !is_foreign || folder->plan->request->batch.replace ||
+           fail(error, HELIO_BAD_INPUT,
+                "%s was rendered with other settings than its dataset; give --replace to render it "
+                "again",
+                folder->path.text);
+}
+
+static bool check_unchanged(const Folder *folder, const json_t *record, HelioError *error)
+{
+    return !sources_changed_since(record_sources(record, folder->asset->path),
+                                  folder->start_time) ||
+           fail(error, HELIO_BAD_INPUT,
+                "its files changed while they were read; run the batch again");
 }
 
 static bool check_not_input(const Folder *folder, const HelioScene *scene, const char *name,
@@ -220,19 +278,19 @@ static bool make_room(const Folder *folder, const HelioScene *scene, const json_
 {
     const json_t *new_files = json_object_get(json_object_get(poses, RECORD_KEY), "files");
     NameSet *old = NULL;
-    bool ok = add_old_files(read_old_record(folder, DRAFT, poses), &old);
-    json_t *marker_record = read_old_record(folder, MARKER, poses);
+    bool ok = add_old_files(read_old_record(folder, FOLDER_DRAFT, poses), &old);
+    json_t *marker_record = read_old_record(folder, FOLDER_MARKER, poses);
     const bool has_marker = marker_record != NULL;
     ok = (add_old_files(marker_record, &old) && ok) || fail_for_memory(folder, error);
-    ok = ok && (has_marker ? check_not_input(folder, scene, MARKER, error)
-                           : check_absent(folder, MARKER, error));
+    ok = ok && (has_marker ? check_not_input(folder, scene, FOLDER_MARKER, error)
+                           : check_absent(folder, FOLDER_MARKER, error));
     for (size_t i = 0; ok && i < json_array_size(new_files); i++)
-        ok = name_set_find(old, record_text_at(new_files, i)) ||
-             check_absent(folder, record_text_at(new_files, i), error);
+        ok = name_set_find(old, text_at(new_files, i)) ||
+             check_absent(folder, text_at(new_files, i), error);
     for (const NameSet *file = old; ok && file; file = file->hh.next)
         ok = check_not_input(folder, scene, file->name, error);
 
-    ok = ok && (!has_marker || move(folder, MARKER, DRAFT, error));
+    ok = ok && (!has_marker || move(folder, FOLDER_MARKER, FOLDER_DRAFT, error));
     for (const NameSet *file = old; ok && file; file = file->hh.next) {
         const HelioPath path = file_in(folder, file->name);
         ok = unlink(path.text) == 0 || errno == ENOENT || fail_to_change(path.text, error);
@@ -251,7 +309,7 @@ static bool write_draft(const Folder *folder, const json_t *root, HelioError *er
         return fail_for_memory(folder, error);
     const size_t size = strlen(text) + 1;
     text[size - 1] = '\n';
-    const bool ok = helio_file_write(file_in(folder, DRAFT).text, text, size, error);
+    const bool ok = helio_file_write(file_in(folder, FOLDER_DRAFT).text, text, size, error);
     free(text);
     return ok;
 }
@@ -269,22 +327,40 @@ bool folder_claim(const Folder *folder, const HelioScene *scene,
     json_t *files = list_new_files(folder->plan);
     json_t *record = record_make(folder, scene, files, warnings);
     bool ok = json_object_set_new(poses, RECORD_KEY, record) == 0 || fail_for_memory(folder, error);
-    ok = ok && check_not_taken(folder, scene, error) && make_room(folder, scene, poses, error) &&
-         write_draft(folder, poses, error);
+    ok = ok && check_unchanged(folder, record, error) && check_not_foreign(folder, error) &&
+         make_room(folder, scene, poses, error) && write_draft(folder, poses, error);
     json_decref(files);
     json_decref(poses);
     return ok;
 }
 
-bool folder_finish(const Folder *folder, const HelioNormalization *placement, HelioError *error)
+static void add_flaw(json_t *record, const char *flaw, const char *warning_start)
 {
-    json_t *poses = read_json(folder, DRAFT);
+    const json_t *warnings = json_object_get(record, "warnings");
+    bool has_it = false;
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        has_it |= strncmp(text_at(warnings, i), warning_start, strlen(warning_start)) == 0;
+    if (has_it)
+        json_array_append_new(json_object_get(record, "flaws"), json_string(flaw));
+}
+
+bool folder_finish(const Folder *folder, const HelioNormalization *placement, const char *device,
+                   json_t *warnings, HelioError *error)
+{
+    json_t *poses = read_json(folder, FOLDER_DRAFT);
     if (!poses)
-        return fail(error, HELIO_BAD_INPUT, "%s: cannot read it back", file_in(folder, DRAFT).text);
+        return fail(error, HELIO_BAD_INPUT, "%s: cannot read it back",
+                    file_in(folder, FOLDER_DRAFT).text);
     bool ok =
         plan_write_splits(folder->plan, folder->asset->name, placement, folder->path.text, error);
-    record_add_sizes(json_object_get(poses, RECORD_KEY), folder);
-    ok = ok && write_draft(folder, poses, error) && move(folder, DRAFT, MARKER, error);
+    json_t *record = json_object_get(poses, RECORD_KEY);
+    record_add_sizes(record, folder);
+    json_object_set_new(record, "device", json_string(device));
+    json_object_set(record, "warnings", warnings);
+    add_flaw(record, "empty", "no view shows");
+    add_flaw(record, "black", "the picture is black");
+    ok =
+        ok && write_draft(folder, poses, error) && move(folder, FOLDER_DRAFT, FOLDER_MARKER, error);
     json_decref(poses);
     return ok;
 }
@@ -292,16 +368,33 @@ bool folder_finish(const Folder *folder, const HelioNormalization *placement, He
 bool folder_restore(const Folder *folder, HelioError *error)
 {
     folder_tidy(folder);
-    return has_file(folder, MARKER) || move(folder, DRAFT, MARKER, error);
+    return has_file(folder, FOLDER_MARKER) || move(folder, FOLDER_DRAFT, FOLDER_MARKER, error);
 }
 
 void folder_abandon(const Folder *folder)
 {
-    json_t *record = read_record(folder, MARKER);
+    json_t *record = read_record(folder, FOLDER_MARKER);
     HelioError ignored;
-    if (record && !record_is_of_another(record, folder, NULL) &&
-        !plan_reads(folder->plan, file_in(folder, MARKER).text))
-        move(folder, MARKER, DRAFT, &ignored);
+    if (record && sources_are_readable(record_sources(record, folder->asset->path)) &&
+        !record_is_of(record, folder->asset->path) &&
+        !plan_reads(folder->plan, file_in(folder, FOLDER_MARKER).text))
+        folder_withdraw(folder->path.text, &ignored);
     json_decref(record);
     folder_tidy(folder);
+}
+
+bool folder_withdraw(const char *path, HelioError *error)
+{
+    const Folder folder = {.path = path_format("%s", path)};
+    bool ok =
+        !has_file(&folder, FOLDER_MARKER) || move(&folder, FOLDER_MARKER, FOLDER_DRAFT, error);
+    json_t *record = read_record(&folder, FOLDER_DRAFT);
+    const json_t *files = json_object_get(record, "files");
+    for (size_t i = 0; ok && i < json_array_size(files); i++) {
+        const HelioPath file = file_in(&folder, text_at(files, i));
+        if (fnmatch("transforms_*.json", text_at(files, i), FNM_PATHNAME) == 0)
+            ok = unlink(file.text) == 0 || errno == ENOENT || fail_to_change(file.text, error);
+    }
+    json_decref(record);
+    return ok;
 }

@@ -7,22 +7,32 @@
 
 #include "assets.h"
 #include "fingerprint.h"
+#include "plan.h"
 
 #include <jansson.h>
+
+#define FOLDER_MARKER "transforms.json"
+#define FOLDER_DRAFT ".heliograph-unfinished.json"
 
 typedef struct Folder {
     const Plan *plan;
     const Asset *asset;
     HelioPath path;
-    Fingerprint fingerprint; /* Of the plan and of the asset's own file, before it is read. */
+    Fingerprint settings; /* The dataset's. */
+    double start_time;    /* On the real-time clock, before any of the asset's files is read. */
+    /* It is finished, but was read with warnings, which may be of a missing file. Only loading the
+     * asset shows whether that has appeared. folder_is_finished sets this. */
+    bool may_lack_files;
 } Folder;
 
-Folder folder_of(const Plan *plan, Fingerprint of_plan, const Asset *asset);
+Folder folder_of(const Plan *plan, Fingerprint settings, const Asset *asset);
 
-/* Whether the folder is marked finished, and holds all that this run would write. If so, `warnings`
- * gets those of the run that wrote it. An asset that loaded with a warning never counts, because
- * only loading it again shows whether a file that was missing has appeared. */
-bool folder_is_finished(const Folder *folder, json_t *warnings);
+/* Whether the folder is marked finished, and holds all that this run would write. `last` is the
+ * asset's last status line, or NULL. If so, `facts` gets the members for its next one. */
+bool folder_is_finished(Folder *folder, const json_t *last, json_t *facts);
+
+/* Gives `facts` the members for the status line of an asset that has just been finished. */
+void folder_describe(const Folder *folder, json_t *facts);
 
 /* Whether it holds all that this run would write, marked or not. If so, folder_restore marks it. */
 bool folder_is_current(const Folder *folder, const HelioScene *scene);
@@ -33,11 +43,17 @@ bool folder_restore(const Folder *folder, HelioError *error);
 bool folder_claim(const Folder *folder, const HelioScene *scene,
                   const HelioNormalization *placement, json_t *warnings, HelioError *error);
 
-/* Writes any further pose files, and marks the folder finished. */
-bool folder_finish(const Folder *folder, const HelioNormalization *placement, HelioError *error);
+/* Writes any further pose files, and marks the folder finished. The record gets the device, and
+ * all the warnings from loading and rendering. */
+bool folder_finish(const Folder *folder, const HelioNormalization *placement, const char *device,
+                   json_t *warnings, HelioError *error);
 
 /* Removes half-written files. Nothing may be writing there. */
 void folder_tidy(const Folder *folder);
 
-/* Tidies the folder, and marks it unfinished unless it may be another asset's. */
+/* Tidies the folder, and marks it unfinished if its pictures are of what the asset was before. */
 void folder_abandon(const Folder *folder);
+
+/* Marks the folder at `path` unfinished, and removes its other pose files, which some loaders read
+ * without the first. The pictures stay. */
+bool folder_withdraw(const char *path, HelioError *error);

@@ -41,6 +41,7 @@ void job_move(Supervisor *supervisor, Job *job, Stage stage)
     job->heard_time = supervisor->time;
     if (stage == STAGE_FREE) {
         json_decref(job->warnings);
+        json_decref(job->facts);
         *job = (Job){0};
     }
 }
@@ -59,9 +60,14 @@ void job_warn(Job *job, const char *warning)
 void job_conclude(Supervisor *supervisor, Job *job, Outcome outcome, const char *reason)
 {
     job_move(supervisor, job, STAGE_WAITING);
-    if (supervisor->fatal == EXIT_OK &&
-        !journal_record(&supervisor->journal, job->folder.asset, outcome, reason, job->warnings,
-                        job->seconds))
+    if (outcome != OUTCOME_SKIPPED)
+        json_object_clear(job->facts);
+    if (outcome == OUTCOME_FAILED)
+        json_object_set(job->facts, "warnings", job->warnings);
+    else if (json_object_size(job->facts) == 0)
+        folder_describe(&job->folder, job->facts);
+    if (supervisor->fatal == EXIT_OK && !journal_record(&supervisor->journal, job->folder.asset,
+                                                        outcome, reason, job->facts, job->seconds))
         supervisor->fatal = EXIT_FAILED;
     job_move(supervisor, job, STAGE_FREE);
 }
@@ -72,6 +78,21 @@ void job_fail(Supervisor *supervisor, Job *job, const char *reason)
     if (job->stage >= STAGE_LOADING) /* Until then, the folder may be another run's. */
         folder_abandon(&job->folder);
     job_conclude(supervisor, job, OUTCOME_FAILED, reason);
+}
+
+void jobs_prepare_folder(Supervisor *supervisor)
+{
+    Journal *journal = &supervisor->journal;
+    const Plan *plan = supervisor->plan;
+    bool ok = true;
+    /* The settings are not known until the denoiser is. */
+    if (!journal->dataset.folder && plan->options.cleaning.denoiser != HELIO_DENOISER_BEST)
+        ok = journal_open(journal, plan, &supervisor->assets);
+    if (ok && supervisor->was_ready && !plan->request->batch.dry_run)
+        ok = dataset_commit(&journal->dataset) &&
+             journal_record_unsupported(journal, &supervisor->unsupported);
+    if (!ok)
+        supervisor->fatal = EXIT_FAILED;
 }
 
 void jobs_give_up(Supervisor *supervisor, const HelioError *error)

@@ -27,6 +27,7 @@ typedef struct Job {
     int pack; /* The memfd that holds the compiled scene, from STAGE_LOADING on. */
     HelioNormalization placement;
     json_t *warnings;
+    json_t *facts; /* Further members of its status line. */
     /* After a failure that another asset may have caused, that step is tried once more, alone. */
     bool loads_alone, renders_alone;
     double stage_time; /* When the stage began. */
@@ -36,8 +37,7 @@ typedef struct Job {
 
 typedef struct Supervisor {
     Plan *plan;
-    Fingerprint fingerprint; /* The plan's. */
-    AssetList assets;
+    AssetList assets, unsupported;
     size_t next_asset;
     Journal journal;
     Job jobs[MAX_JOBS];
@@ -67,8 +67,12 @@ void job_warn(Job *job, const char *warning);
 
 /* Records the outcome and frees the job. `reason` is NULL unless it failed. */
 void job_conclude(Supervisor *supervisor, Job *job, Outcome outcome, const char *reason);
-/* The same for a failure, after which the asset's folder no longer counts as finished. */
+/* The same for a failure. If the asset has changed, its folder no longer counts as finished. */
 void job_fail(Supervisor *supervisor, Job *job, const char *reason);
+
+/* Opens the journal unless it is open, and commits the dataset once the render process has shown
+ * that the settings work. A failure ends the run. */
+void jobs_prepare_folder(Supervisor *supervisor);
 
 /* Reports the error, and ends the run. */
 void jobs_give_up(Supervisor *supervisor, const HelioError *error);

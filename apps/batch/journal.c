@@ -2,63 +2,25 @@
 
 #include "escape.h"
 #include "json_output.h"
+#include "locks.h"
+#include "manifest.h"
 #include "outputs.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define LOCK_NAME ".heliograph-lock"
-#define LINE_START "{\"format\":1,\"name\":"
 
 #define BAR_SECONDS 0.25
 #define LOG_SECONDS 30.0
-#define MOST_REPEATS 3 /* Of one warning on the terminal. The status file has them all. */
+#define MOST_UNSUPPORTED 10U /* Named on the terminal. */
+#define MOST_REPEATS 3       /* Of one warning on the terminal. The status file has them all. */
 
-static const char *const outcome_names[OUTCOME_COUNT] = {"done", "skipped", "failed"};
-
-/* ---- Locks --------------------------------------------------------------------------------- */
-
-/* A name is locked through one byte of the lock file, at an offset hashed from the name. The system
- * unlocks it when a process dies. On a file system without locks, the batch runs unlocked. */
-static bool set_lock(const Journal *journal, const char *name, short type)
-{
-    /* The offset is that of release 0.1.0, so that a run of either release sees the other's. */
-    const uint64_t hash = fingerprint_text((Fingerprint){.first_release = 1}, name).first_release;
-    const struct flock lock = {
-        .l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)(hash >> 2), .l_len = 1};
-    return fcntl(journal->lock_file, F_SETLK, &lock) == 0 || (errno != EACCES && errno != EAGAIN);
-}
+/* ---- The status lines ---------------------------------------------------------------------- */
 
 bool journal_lock(const Journal *journal, const Asset *asset)
 {
-    return set_lock(journal, asset->name, F_WRLCK);
-}
-
-/* ---- The status file ----------------------------------------------------------------------- */
-
-static bool refuse_to_write(const char *path)
-{
-    return refuse("%s: cannot write: %s", path, strerror(errno));
-}
-
-/* A status file is recognised by the start of its first line, even if a kill cut that short. */
-static bool is_absent_or_ours(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return true;
-    FILE *file = S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    char start[sizeof LINE_START - 1];
-    const size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return memcmp(start, LINE_START, size) == 0;
+    return lock_try(journal->dataset.lock_file, asset->name, F_WRLCK);
 }
 
 static bool check_stats_path(const Journal *journal, const Plan *plan, const AssetList *assets)
@@ -71,52 +33,28 @@ static bool check_stats_path(const Journal *journal, const Plan *plan, const Ass
     for (size_t i = 0; exists && i < assets->count; i++)
         outputs_protect_input(&check, assets->items[i].path);
     outputs_check_file(&check, journal->path.text);
+    outputs_check_file(&check, path_join(plan->request->batch.folder, MANIFEST_NAME).text);
     outputs_check_stats(&check, path);
     return outputs_finish(&check) == EXIT_OK;
 }
 
-bool journal_open(Journal *journal, const Plan *plan, const AssetList *assets)
+bool journal_open(Journal *journal, const Plan *plan, AssetList *assets)
 {
     const BatchRequest *batch = &plan->request->batch;
-    const Shard shard = batch->shard;
-    const HelioPath name = shard.count > 1
-                               ? path_format("status.%u-of-%u.jsonl", shard.index, shard.count)
-                               : path_format("status.jsonl");
-    journal->path = path_join(batch->folder, name.text);
-    journal->total = assets->count;
+    journal->path = path_join(batch->folder, STATUS_FILE);
     journal->progress_time = stats_seconds();
-    if (path_make_folders(batch->folder))
-        journal->lock_file =
-            open(path_join(batch->folder, LOCK_NAME).text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (journal->lock_file < 0)
-        return refuse_to_write(batch->folder);
-    if (!set_lock(journal, name.text, F_WRLCK))
-        return refuse("%s: another run is at work on this shard; wait for it, or give each run its "
-                      "own --shard",
-                      batch->folder);
-    if (!is_absent_or_ours(journal->path.text))
-        return refuse("%s is in the way, and is not from a batch; move it, or give -o another "
-                      "folder",
-                      journal->path.text);
-    if (plan->request->stats_path && !check_stats_path(journal, plan, assets))
+    if (plan->request->stats_path && !batch->dry_run && path_make_folders(batch->folder) &&
+        !check_stats_path(journal, plan, assets))
         return false;
-    journal->file = fopen(journal->path.text, "ae");
-    return journal->file || refuse_to_write(journal->path.text);
+    const bool ok = dataset_open(&journal->dataset, plan, assets);
+    journal->total = assets->count;
+    return ok;
 }
 
 void journal_close(Journal *journal)
 {
-    if (journal->file)
-        fclose(journal->file);
-    if (journal->lock_file >= 0)
-        close(journal->lock_file);
+    dataset_close(&journal->dataset);
     name_set_free(&journal->warnings);
-}
-
-static bool empty_once(Journal *journal)
-{
-    journal->is_emptied = journal->is_emptied || ftruncate(fileno(journal->file), 0) == 0;
-    return journal->is_emptied;
 }
 
 /* Most of the library's messages name the file already. */
@@ -146,28 +84,42 @@ static void show_warning(Journal *journal, const Asset *asset, const char *warni
 }
 
 bool journal_record(Journal *journal, const Asset *asset, Outcome outcome, const char *reason,
-                    json_t *warnings, double seconds)
+                    json_t *facts, double seconds)
 {
-    set_lock(journal, asset->name, F_UNLCK);
+    const json_t *warnings = json_object_get(facts, "warnings");
     journal->counts[outcome]++;
     if (outcome == OUTCOME_SKIPPED && journal->counts[OUTCOME_DONE] == 0)
         journal->skipping_seconds = stats_seconds();
     for (size_t i = 0; outcome != OUTCOME_SKIPPED && i < json_array_size(warnings); i++) {
-        const HelioPath warning = unescape_text(json_string_value(json_array_get(warnings, i)));
+        const HelioPath warning = unescape_text(text_at(warnings, i));
         show_warning(journal, asset, warning.text);
     }
-    if (reason)
+    if (outcome == OUTCOME_FAILED)
         report_error("%s", with_input(asset, reason).text);
 
-    json_t *line = json_pack("{si so so ss so* sO sf}", "format", 1, "name",
-                             escape_text(asset->name), "input", escape_text(asset->path), "status",
+    json_t *line = json_pack("{so ss so* s[] sf}", "input", escape_text(asset->path), "status",
                              outcome_names[outcome], "reason", reason ? escape_text(reason) : NULL,
-                             "warnings", warnings, "seconds", round(1e3 * seconds) / 1e3);
-    const bool ok = empty_once(journal) &&
-                    json_dumpf(line, journal->file, JSON_COMPACT | JSON_REAL_PRECISION(9)) == 0 &&
-                    fputc('\n', journal->file) != EOF && fflush(journal->file) == 0;
-    json_decref(line);
-    return ok || refuse_to_write(journal->path.text);
+                             "warnings", "seconds", round(1e3 * seconds) / 1e3);
+    json_object_update(line, facts);
+    const bool is_news = outcome == OUTCOME_DONE || outcome == OUTCOME_FAILED;
+    const bool ok = dataset_record(&journal->dataset, asset->name, line, is_news);
+    lock_release(journal->dataset.lock_file, asset->name);
+    return ok;
+}
+
+bool journal_record_unsupported(Journal *journal, const AssetList *models)
+{
+    static const char reason[] = "this format cannot be read; convert it to glTF";
+    bool ok = true;
+    for (size_t i = 0; ok && i < models->count; i++) {
+        if (i < MOST_UNSUPPORTED)
+            report_log(HELIO_LOG_WARNING, with_input(&models->items[i], reason).text);
+        ok = journal_record(journal, &models->items[i], OUTCOME_UNSUPPORTED, reason, NULL, 0.0);
+    }
+    if (models->count > MOST_UNSUPPORTED)
+        report_line(REPORT_WARNING, "%s lists %zu more models whose formats cannot be read",
+                    journal->path.text, models->count - MOST_UNSUPPORTED);
+    return ok;
 }
 
 /* ---- Progress and totals ------------------------------------------------------------------- */
@@ -217,7 +169,8 @@ static ExitCode write_stats(const Journal *journal, const char *path)
     json_output_set_count(root, "peak_memory_bytes", (uint64_t)largest * 1024);
     json_t *assets = json_object();
     for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
-        json_output_set_count(assets, outcome_names[outcome], journal->counts[outcome]);
+        if (outcome != OUTCOME_UNSUPPORTED || journal->counts[outcome] > 0)
+            json_output_set_count(assets, outcome_names[outcome], journal->counts[outcome]);
     json_object_set_new(root, "assets", assets);
     json_object_set_new(root, "assets_per_hour", json_output_real(assets_an_hour(journal)));
     return json_output_write(root, path);
@@ -225,11 +178,17 @@ static ExitCode write_stats(const Journal *journal, const char *path)
 
 ExitCode journal_conclude(Journal *journal, const char *stats_path)
 {
-    empty_once(journal);
+    Totals totals;
+    if (!dataset_conclude(&journal->dataset, &totals))
+        return EXIT_FAILED;
     const size_t *counts = journal->counts;
     report_note("%zu done, %zu skipped and %zu failed in %s (%.0f assets an hour)",
                 counts[OUTCOME_DONE], counts[OUTCOME_SKIPPED], counts[OUTCOME_FAILED],
                 format_duration(stats_seconds()).text, assets_an_hour(journal));
+    report_note("%s holds %zu finished (%zu untextured, %zu empty, %zu black); %zu failed, %zu "
+                "unfinished and %zu unsupported",
+                journal->dataset.folder, totals.finished, totals.untextured, totals.empty,
+                totals.black, totals.failed, totals.unfinished, totals.unsupported);
     if (counts[OUTCOME_FAILED] > 0)
         report_error("%zu of %zu assets failed; see %s", counts[OUTCOME_FAILED], journal->total,
                      journal->path.text);

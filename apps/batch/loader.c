@@ -27,13 +27,18 @@ static void volunteer_for_killing(void)
 
 void loader_release(const Child *child)
 {
-    shutdown(child->socket, SHUT_WR);
+    send(child->socket, "", 1, MSG_NOSIGNAL);
 }
 
+/* The socket of a supervisor that is killed closes a moment before its children are killed too, and
+ * that must not pass for a release. */
 static void wait_for_release(void)
 {
-    char nothing = 0;
-    (void)TEMP_FAILURE_RETRY(recv(CHILD_SOCKET, &nothing, 1, 0));
+    static bool is_released;
+    char byte = 0;
+    is_released = is_released || TEMP_FAILURE_RETRY(recv(CHILD_SOCKET, &byte, 1, 0)) == 1;
+    if (!is_released)
+        _exit(EXIT_FAILED);
 }
 
 static bool check_not_overwritten(const Request *request, const HelioScene *scene,

@@ -73,26 +73,32 @@ static void start_loader(Supervisor *supervisor, Job *job)
         loader_release(&job->loader);
 }
 
-/* False if the asset must wait. Nothing is recorded as skipped until the render process has shown
- * that the settings work, so that a wrong call keeps the last run's status file. */
+/* False if the asset must wait. Nothing is recorded until the render process has shown
+ * that the settings work, since only then is the dataset committed. */
 static bool take_up_asset(Supervisor *supervisor)
 {
     const Asset *asset = &supervisor->assets.items[supervisor->next_asset];
+    const Dataset *dataset = &supervisor->journal.dataset;
     Job *job = supervisor->jobs;
     while (job->stage != STAGE_FREE)
         job++;
-    job->folder = folder_of(supervisor->plan, supervisor->fingerprint, asset);
+    job->folder = folder_of(supervisor->plan, dataset->settings, asset);
+    job->facts = json_object();
     job->warnings = json_array();
     job_move(supervisor, job, STAGE_WAITING);
-    const bool is_finished = folder_is_finished(&job->folder, job->warnings);
-    if (is_finished && !supervisor->was_ready) {
+    json_t *last = ledger_find(dataset->status, asset->name);
+    const bool is_finished = folder_is_finished(&job->folder, last, job->facts);
+    json_decref(last);
+    const bool is_skipped = is_finished && !job->folder.may_lack_files;
+    const bool is_locked = is_skipped || journal_lock(&supervisor->journal, asset);
+    if ((is_finished || !is_locked) && !supervisor->was_ready) {
         job_move(supervisor, job, STAGE_FREE);
         return false;
     }
     supervisor->next_asset++;
-    if (is_finished)
+    if (is_skipped)
         job_conclude(supervisor, job, OUTCOME_SKIPPED, NULL);
-    else if (!journal_lock(&supervisor->journal, asset))
+    else if (!is_locked)
         job_fail(supervisor, job, "another run is at work on this asset");
     return true;
 }
@@ -106,8 +112,8 @@ static bool wants_asset(Supervisor *supervisor)
 
 bool loading_advance(Supervisor *supervisor)
 {
-    if (supervisor->plan->options.cleaning.denoiser == HELIO_DENOISER_BEST)
-        return false; /* The fingerprint is not known until the denoiser is. */
+    if (!supervisor->journal.dataset.folder || supervisor->plan->request->batch.dry_run)
+        return false;
     const double deadline = stats_seconds() + SKIPPING_SECONDS;
     while (supervisor->fatal == EXIT_OK && stats_seconds() < deadline) {
         Job *waiting = jobs_first(supervisor, STAGE_WAITING);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool set_name(Asset *asset, const char *name)
+bool asset_set_name(Asset *asset, const char *name)
 {
     free(asset->name);
     asset->name = strdup(name);
@@ -21,11 +21,12 @@ static const char *extension_of(const Asset *asset)
     return asset->full_path + path_stem_length(asset->full_path);
 }
 
-static bool add_extension(Asset *asset)
+bool asset_add_extension(Asset *asset)
 {
     const char *extension = extension_of(asset);
     asset->name_has_extension = true;
-    return set_name(asset, path_format("%s-%s", asset->name, extension + (*extension != 0)).text);
+    return asset_set_name(asset,
+                          path_format("%s-%s", asset->name, extension + (*extension != 0)).text);
 }
 
 static bool is_only_dots(const char *text, size_t length)
@@ -42,13 +43,25 @@ static size_t parent_start(const Asset *asset)
     return slash && !is_only_dots(slash + 1, asset->name_start - 1 - start) ? start : 0;
 }
 
-static bool add_parent(Asset *asset)
+bool asset_has_parent(const Asset *asset)
+{
+    return parent_start(asset) != 0;
+}
+
+bool asset_name_is_safe(const char *name)
+{
+    const HelioPath path = path_format("/%s/", name);
+    return !strstr(path.text, "//") && !strstr(path.text, "/./") && !strstr(path.text, "/../") &&
+           strlen(name) < PATH_MAX - 2;
+}
+
+bool asset_add_parent(Asset *asset)
 {
     const size_t start = parent_start(asset);
     const int length = (int)(asset->name_start - start);
     asset->name_start = start;
-    return set_name(asset,
-                    path_format("%.*s%s", length, asset->full_path + start, asset->name).text);
+    return asset_set_name(
+        asset, path_format("%.*s%s", length, asset->full_path + start, asset->name).text);
 }
 
 static bool start_name(Asset *asset)
@@ -57,8 +70,9 @@ static bool start_name(Asset *asset)
     const HelioPath name = path_format("%.*s", (int)(extension_of(asset) - start), start);
     const char *stem = name.text + path_folder_length(name.text);
     const bool is_reserved =
-        is_only_dots(stem, strlen(stem)) || fnmatch("status*.jsonl", name.text, FNM_CASEFOLD) == 0;
-    return set_name(asset, name.text) && (!is_reserved || add_extension(asset));
+        is_only_dots(stem, strlen(stem)) || fnmatch("@(status*.jsonl|dataset.json|.heliograph-*)",
+                                                    name.text, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+    return asset_set_name(asset, name.text) && (!is_reserved || asset_add_extension(asset));
 }
 
 /* A slash sorts first, so that the names inside a folder come straight after the folder's own. */
@@ -111,14 +125,14 @@ static bool separate(Asset *alike, size_t count)
     }
     bool ok = true, has_grown = false;
     for (Asset *asset = alike; ok && asset < alike + count; asset++) {
-        if (folders_differ ? parent_start(asset) == 0
+        if (folders_differ ? !asset_has_parent(asset)
                            : !extensions_differ || asset->name_has_extension)
             continue;
-        ok = folders_differ ? add_parent(asset) : add_extension(asset);
+        ok = folders_differ ? asset_add_parent(asset) : asset_add_extension(asset);
         has_grown = true;
     }
     for (size_t i = 0; ok && !has_grown && i < count; i++)
-        ok = set_name(&alike[i], path_format("%s-%zu", alike[i].name, i + 1).text);
+        ok = asset_set_name(&alike[i], path_format("%s-%zu", alike[i].name, i + 1).text);
     return ok;
 }
 
@@ -148,11 +162,12 @@ static bool run_round(AssetList *assets, bool *is_settled)
 
 bool assets_name(AssetList *assets)
 {
-    drop_repeats(assets);
+    if (assets->count > 0)
+        drop_repeats(assets);
     bool ok = true;
     for (size_t i = 0; ok && i < assets->count; i++)
         ok = start_name(&assets->items[i]);
-    for (bool is_settled = false; ok && !is_settled;)
+    for (bool is_settled = assets->count == 0; ok && !is_settled;)
         ok = run_round(assets, &is_settled);
     return ok;
 }

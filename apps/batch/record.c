@@ -1,46 +1,80 @@
 #include "record.h"
 
 #include "escape.h"
+#include "ledger.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
-    FORMAT = 1,
+    MOST_POSE_FILE_BYTES = 256 << 20, /* HELIO_MAX_VIEWS take about a third of this. */
 };
+
+static json_int_t format_of(const json_t *record)
+{
+    return json_integer_value(json_object_get(record, "format"));
+}
+
+static json_t *keep_if_known(json_t *record)
+{
+    return format_of(record) >= 1 && format_of(record) <= FOLDER_FORMAT ? json_incref(record)
+                                                                        : NULL;
+}
 
 json_t *record_of(const json_t *poses)
 {
-    json_t *record = json_object_get(poses, RECORD_KEY);
-    const bool is_known = json_integer_value(json_object_get(record, "format")) == FORMAT;
-    return is_known ? json_incref(record) : NULL;
+    return keep_if_known(json_object_get(poses, RECORD_KEY));
 }
 
-const char *record_text_at(const json_t *list, size_t index)
+/* Parsing the cameras would take most of a rerun's time, so they are passed over if the text has
+ * our layout, its end, and none of the zeroes that a power cut leaves. */
+static json_t *parse_record(const char *text, size_t size)
 {
-    const char *text = json_string_value(json_array_get(list, index));
-    return text ? text : "";
+    static const char end[] = "\n  }\n}\n";
+    const char *start = strstr(text, RECORD_START);
+    const bool is_as_written =
+        start && strlen(text) == size && strcmp(text + size - strlen(end), end) == 0;
+    json_t *parsed = is_as_written
+                         ? json_loads(start + strlen(RECORD_START), JSON_DISABLE_EOF_CHECK, NULL)
+                         : json_loadb(text, size, 0, NULL);
+    json_t *record = is_as_written ? keep_if_known(parsed) : record_of(parsed);
+    json_decref(parsed);
+    return record;
 }
 
-/* ---- Hashes -------------------------------------------------------------------------------- */
-
-static HelioPath as_text(Fingerprint print)
+json_t *record_read(const char *path)
 {
-    return path_format("%016" PRIx64, print.hash);
+    struct stat status;
+    FILE *file = path_open_regular(path, &status);
+    if (!file)
+        return NULL;
+    const size_t size = (size_t)status.st_size;
+    char *text = size <= MOST_POSE_FILE_BYTES ? calloc(size + 1, 1) : NULL;
+    json_t *record = text && fread(text, 1, size, file) == size ? parse_record(text, size) : NULL;
+    free(text);
+    fclose(file);
+    return record;
 }
 
-static bool has_hash(const json_t *record, const char *key, Fingerprint print)
+bool record_is_first_format(const json_t *record)
 {
-    const char *recorded = json_string_value(json_object_get(record, key));
-    const HelioPath older = as_text((Fingerprint){.hash = print.first_release});
-    return recorded &&
-           (strcmp(recorded, as_text(print).text) == 0 || strcmp(recorded, older.text) == 0);
+    return format_of(record) == 1;
 }
 
-/* The files that the scene refers to, relative to the asset's folder, so that the list does not
- * depend on how the input was spelled. */
-static json_t *list_references(const Folder *folder, const HelioScene *scene)
+Sources record_sources(const json_t *record, const char *path)
+{
+    return (Sources){path, json_object_get(record, "references")};
+}
+
+bool record_is_of(const json_t *record, const char *path)
+{
+    const Sources sources = record_sources(record, path);
+    if (record_is_first_format(record))
+        return fingerprint_is_at(record, "content", fingerprint_heads(sources));
+    return record && fingerprint_is_at(record, "digest", fingerprint_digest(sources));
+}
+
+json_t *record_list_references(const Folder *folder, const HelioScene *scene)
 {
     const char *input = folder->asset->path;
     const size_t length = path_folder_length(input);
@@ -53,54 +87,19 @@ static json_t *list_references(const Folder *folder, const HelioScene *scene)
     return list;
 }
 
-static Fingerprint hash_references(const Folder *folder, const json_t *references)
-{
-    const char *input = folder->asset->path;
-    Fingerprint print = folder->fingerprint;
-    for (size_t i = 0; i < json_array_size(references); i++) {
-        const HelioPath name = unescape_text(record_text_at(references, i));
-        const int length = name.text[0] == '/' ? 0 : (int)path_folder_length(input);
-        print = fingerprint_file(print, path_format("%.*s%s", length, input, name.text).text);
-    }
-    return print;
-}
-
-/* A warning may be about a missing or unreadable file, and only loading the asset shows whether
- * that file has appeared. So warnings are hashed too, and an asset with warnings matches its record
- * only once it is loaded. */
-static Fingerprint hash_scene(const Folder *folder, const HelioScene *scene)
-{
-    json_t *references = list_references(folder, scene);
-    Fingerprint print = hash_references(folder, references);
-    json_decref(references);
-    for (size_t i = 0; helio_scene_list(scene, HELIO_SCENE_WARNINGS, i); i++)
-        print = fingerprint_text(print, "warning");
-    return print;
-}
-
-static Fingerprint hash_place(const Folder *folder)
-{
-    return fingerprint_text(FINGERPRINT_START, folder->asset->full_path);
-}
-
-static Fingerprint hash_content(const HelioScene *scene)
-{
-    Fingerprint print = FINGERPRINT_START;
-    const char *path = NULL;
-    for (size_t i = 0; (path = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
-        print = fingerprint_content(print, path);
-    return print;
-}
-
-/* ---- Making and checking ------------------------------------------------------------------- */
-
 json_t *record_make(const Folder *folder, const HelioScene *scene, json_t *files, json_t *warnings)
 {
-    return json_pack("{si ss ss ss ss so sO sO s[]}", "format", FORMAT, "version", helio_version(),
-                     "fingerprint", as_text(hash_scene(folder, scene)).text, "place",
-                     as_text(hash_place(folder)).text, "content", as_text(hash_content(scene)).text,
-                     "references", list_references(folder, scene), "warnings", warnings, "files",
-                     files, "sizes");
+    const Asset *asset = folder->asset;
+    json_t *references = record_list_references(folder, scene);
+    const bool was_warned = helio_scene_list(scene, HELIO_SCENE_WARNINGS, 0);
+    return json_pack("{si ss ss ss ss ss so sO sb so sO s[]}", "format", FOLDER_FORMAT, "version",
+                     helio_version(), "settings", folder->settings.text, "place",
+                     fingerprint_place(asset->full_path).text, "head",
+                     fingerprint_heads((Sources){.path = asset->path}).text, "digest",
+                     fingerprint_digest((Sources){asset->path, references}).text, "references",
+                     references, "warnings", warnings, "read_with_warnings", was_warned, "flaws",
+                     helio_scene_info(scene).images ? json_array() : json_pack("[s]", "untextured"),
+                     "files", files, "sizes");
 }
 
 /* -1 for a file that is absent. */
@@ -115,33 +114,18 @@ void record_add_sizes(json_t *record, const Folder *folder)
     const json_t *files = json_object_get(record, "files");
     for (size_t i = 0; i < json_array_size(files); i++)
         json_array_append_new(json_object_get(record, "sizes"),
-                              json_integer(size_of(folder, record_text_at(files, i))));
+                              json_integer(size_of(folder, text_at(files, i))));
 }
 
 /* Nothing is synced, so after a power cut a file may be shorter than it was written. */
-static bool has_whole_files(const json_t *record, const Folder *folder)
+bool record_has_whole_files(const json_t *record, const Folder *folder)
 {
     const json_t *files = json_object_get(record, "files");
     const json_t *sizes = json_object_get(record, "sizes");
     for (size_t i = 0; i < json_array_size(files); i++) {
         const json_int_t size = json_integer_value(json_array_get(sizes, i));
-        if (size <= 0 || size != size_of(folder, record_text_at(files, i)))
+        if (size <= 0 || size != size_of(folder, text_at(files, i)))
             return false;
     }
-    return true;
-}
-
-bool record_is_fulfilled(const json_t *record, const Folder *folder, const HelioScene *scene)
-{
-    const Fingerprint print = scene
-                                  ? hash_scene(folder, scene)
-                                  : hash_references(folder, json_object_get(record, "references"));
-    return has_hash(record, "fingerprint", print) && has_whole_files(record, folder);
-}
-
-bool record_is_of_another(const json_t *record, const Folder *folder, const HelioScene *scene)
-{
-    if (!json_object_get(record, "place") || has_hash(record, "place", hash_place(folder)))
-        return false;
-    return !scene || !has_hash(record, "content", hash_content(scene));
+    return record != NULL;
 }

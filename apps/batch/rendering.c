@@ -79,9 +79,10 @@ static void become_ready(Supervisor *supervisor, const HelioRenderStats *stats)
     supervisor->was_ready = true;
     const HelioDeviceKind guess = loading_device_kind(supervisor);
     render_process_settle(&supervisor->plan->options, stats);
-    supervisor->fingerprint = fingerprint_plan(supervisor->plan);
     supervisor->journal.stats.render.device = stats->device;
-    loading_release(supervisor, guess);
+    jobs_prepare_folder(supervisor);
+    if (supervisor->fatal == EXIT_OK)
+        loading_release(supervisor, guess);
 }
 
 static void finish_job(Supervisor *supervisor, Job *job, const Message *message)
@@ -89,7 +90,8 @@ static void finish_job(Supervisor *supervisor, Job *job, const Message *message)
     stats_add(&supervisor->journal.stats, &message->stats, 0);
     supervisor->journal.stats.write_seconds += message->write_seconds;
     HelioError error;
-    if (folder_finish(&job->folder, &job->placement, &error))
+    if (folder_finish(&job->folder, &job->placement, message->stats.device.id, job->warnings,
+                      &error))
         job_conclude(supervisor, job, OUTCOME_DONE, NULL);
     else if (error.status == HELIO_IO_ERROR)
         jobs_give_up(supervisor, &error);

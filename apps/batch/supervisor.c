@@ -1,5 +1,6 @@
-/* heliograph batch. The supervisor is the process that the user starts. It reads no asset and opens
- * no device, so no asset can crash it, and it starts no thread, so it can fork. */
+/* heliograph batch. The supervisor is the process that the user starts. It parses no asset and
+ * opens no device, so no asset can crash it, and it starts no thread, so it can fork. */
+#include "dry_run.h"
 #include "jobs.h"
 
 #include <math.h>
@@ -50,6 +51,8 @@ static void listen_to_children(Supervisor *supervisor, double seconds)
 
 static bool is_complete(Supervisor *supervisor)
 {
+    if (supervisor->plan->request->batch.dry_run)
+        return supervisor->journal.dataset.folder != NULL;
     return supervisor->was_ready && supervisor->next_asset == supervisor->assets.count &&
            jobs_count(supervisor, STAGE_FREE) == MAX_JOBS;
 }
@@ -97,14 +100,31 @@ static ExitCode run_until_stopped(Supervisor *supervisor)
     sigaction(SIGTERM, &old_terminate, NULL);
     if (supervisor->fatal != EXIT_OK)
         return supervisor->fatal;
+    const Dataset *dataset = &supervisor->journal.dataset;
+    if (was_completed && supervisor->plan->request->batch.dry_run) {
+        dry_run_print(dataset, supervisor->plan, &supervisor->assets, &supervisor->unsupported);
+        return EXIT_OK;
+    }
     /* An unfinished run writes no --stats file: an asset that is not loaded yet may refer to that
      * file. */
-    const ExitCode code = journal_conclude(
-        &supervisor->journal, was_completed ? supervisor->plan->request->stats_path : NULL);
+    const char *stats_path = was_completed ? supervisor->plan->request->stats_path : NULL;
+    const ExitCode code =
+        dataset->is_committed ? journal_conclude(&supervisor->journal, stats_path) : EXIT_FAILED;
     if (was_completed)
         return code;
     report_error("interrupted; the same command carries on from here");
     return EXIT_FAILED;
+}
+
+static ExitCode find_assets(Supervisor *supervisor)
+{
+    const Request *request = supervisor->plan->request;
+    const ExitCode code = assets_find(request, &supervisor->assets, &supervisor->unsupported);
+    AssetList others;
+    if (!assets_keep_shard(&supervisor->unsupported, request->batch.shard, &others))
+        return report_out_of_memory();
+    assets_free(&others);
+    return code;
 }
 
 static ExitCode supervise(Plan *plan)
@@ -113,21 +133,21 @@ static ExitCode supervise(Plan *plan)
     if (!supervisor)
         return report_out_of_memory();
     supervisor->plan = plan;
-    supervisor->fingerprint = fingerprint_plan(plan);
-    supervisor->journal.lock_file = -1;
     signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, waitpid would fail. */
 
-    rendering_advance(supervisor); /* First of all, since a GPU is slow to open. */
+    if (!plan->request->batch.dry_run)
+        rendering_advance(supervisor); /* First of all, since a GPU is slow to open. */
     ExitCode code = supervisor->fatal;
     if (code == EXIT_OK)
-        code = assets_find(plan->request, &supervisor->assets);
-    if (code == EXIT_OK)
-        code = journal_open(&supervisor->journal, plan, &supervisor->assets)
-                   ? run_until_stopped(supervisor)
-                   : EXIT_FAILED;
+        code = find_assets(supervisor);
+    if (code == EXIT_OK) {
+        jobs_prepare_folder(supervisor);
+        code = run_until_stopped(supervisor);
+    }
     child_end(&supervisor->renderer);
     journal_close(&supervisor->journal);
     assets_free(&supervisor->assets);
+    assets_free(&supervisor->unsupported);
     free(supervisor);
     return code;
 }

@@ -15,6 +15,7 @@ typedef struct BatchRequest {
     bool has_holdout;
     uint32_t holdout;
     bool no_normalize, punctual_lights;
+    bool replace, dry_run;
     double timeout_seconds;
     double memory_gibibytes; /* 0 is automatic. */
 } BatchRequest;

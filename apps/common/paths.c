@@ -77,6 +77,11 @@ bool path_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+FILE *path_open_regular(const char *path, struct stat *status)
+{
+    return stat(path, status) == 0 && S_ISREG(status->st_mode) ? fopen(path, "re") : NULL;
+}
+
 bool path_make_folders(const char *path)
 {
     HelioPath part = path_format("%s/", path);

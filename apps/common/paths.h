@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 HelioPath path_format(const char *format, ...) PRINTF_LIKE;
 HelioPath path_join(const char *folder, const char *name);
@@ -29,6 +30,10 @@ bool path_starts_with(const char *path, const char *text);
 
 bool path_is_regular_file(const char *path);
 bool path_is_folder(const char *path);
+
+/* Opens a file for reading, and fills `status`. NULL unless it is regular, as a pipe would block.
+ */
+FILE *path_open_regular(const char *path, struct stat *status);
 
 /* Like mkdir -p. A failure sets errno. */
 bool path_make_folders(const char *path);

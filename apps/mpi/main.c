@@ -60,7 +60,7 @@ static void stop_holding_messages(bool shows_them)
 
 /* ---- This rank's part ---------------------------------------------------------------------- */
 
-/* Each rank writes its own stats file, named like its status file, so that none is overwritten. */
+/* Each rank writes its own stats file, named after its shard, so that none is overwritten. */
 static HelioPath stats_word(const char *path, uintmax_t index, uintmax_t count)
 {
     struct stat status;

@@ -47,6 +47,13 @@ def children_of(process, name):
     return found
 
 
+def is_running(process_id):
+    try:
+        return Path(f"/proc/{process_id}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
+    except OSError:
+        return False
+
+
 class BatchTest(harness.CommandTest):
     device = "cpu"
     launcher = ()

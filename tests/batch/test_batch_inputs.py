@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import urllib.parse
 
 from batching import SMALL, BatchTest
@@ -62,6 +63,7 @@ class InputTest(BatchTest):
         folded = [name.lower() + "/" for name in names]
         for name in folded:
             self.assertEqual(sum(other.startswith(name) for other in folded), 1, name)
+        shutil.rmtree(self.folder / "out")
         self.assertEqual(self.names(*sorted(paths, reverse=True), code=1), names)
 
     def test_a_list_is_read_as_people_save_it(self):
@@ -86,16 +88,17 @@ class InputTest(BatchTest):
         shards = [self.start("in", "-o", "out", *SMALL, "--shard", f"{i}/3") for i in range(3)]
         for shard in shards:
             self.finish(shard)
-        names = [sorted(self.lines(f"out/status.{i}-of-3.jsonl")) for i in range(3)]
-        self.assertEqual(names, [["a-obj", "c/d"], ["a-stl", "e"], ["b"]])
+        self.assertEqual(sorted(self.lines()), ["a-obj", "a-stl", "b", "c/d", "e"])
         self.assertEqual(self.contents("out"), self.contents("whole"))
         self.batch("in", "-o", "out", *SMALL, "--shard", "8/9")
-        self.assertEqual(self.lines("out/status.8-of-9.jsonl"), {})
+        self.assertEqual(set(self.statuses().values()), {"done"})
+        self.batch("in", "-o", "part", *SMALL, "--shard", "1/3")
+        self.assertEqual(sorted(self.lines("part/status.jsonl")), ["a-stl", "e"])
 
     def test_a_long_list_of_one_file_name_is_named_in_good_time(self):
         self.write("list.txt", "".join(f"{i:06}/scene.gltf\n" for i in range(50000)))
         self.batch("--list", "list.txt", "-o", "out", *SMALL, "--shard", "7/25000", code=1)
-        names = sorted(self.lines("out/status.7-of-25000.jsonl"))
+        names = sorted(self.lines())
         self.assertEqual(names, ["000007/scene", "025007/scene"])
 
     def test_wrong_calls(self):

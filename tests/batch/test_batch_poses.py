@@ -66,7 +66,7 @@ class GeometryTest(BatchTest):
 
     def assert_markers_land(self, *options):
         self.write("markers.obj", "".join(box_obj([0.15] * 3, centre) for centre in MARKERS))
-        self.batch("markers.obj", "-o", "out", "--spp", "128", *CLEAR, *options)
+        self.batch("markers.obj", "-o", "out", "--replace", "--spp", "128", *CLEAR, *options)
         poses = self.read_json("out/markers/transforms.json")
         checked = 0
         for index, frame in enumerate(poses["frames"]):
@@ -204,7 +204,9 @@ class GeometryTest(BatchTest):
         self.write_boxes("box.obj")
         for dialect in DIALECTS:
             layout = ["--layout", "sphere", "--views", "3", "-d", "20", "14", "--fov", "33"]
-            self.batch("box.obj", "-o", "out", "--spp", "2", "--pose-format", dialect, *layout)
+            self.batch(
+                "box.obj", "-o", "out", "--replace", "--spp", "2", "--pose-format", dialect, *layout
+            )
             self.batch("box.obj", "-o", "back", "--spp", "2", "--poses", "out/box/transforms.json")
             for name in ("000.png", "001.png", "002.png"):
                 self.assertEqual(self.read(f"back/box/{name}"), self.read(f"out/box/{name}"))
@@ -215,14 +217,16 @@ class GeometryTest(BatchTest):
         self.write("lit.gltf", boxes_gltf(nodes, extensions=lights))
         self.batch("lit.gltf", "-o", "out", *SMALL, "--env", "none")
         self.assertEqual(self.picture("out/lit/000.png")[..., :3].max(), 0)
-        self.batch("lit.gltf", "-o", "out", *SMALL, "--env", "none", "--punctual-lights")
+        self.batch(
+            "lit.gltf", "-o", "out", *SMALL, "--env", "none", "--punctual-lights", "--replace"
+        )
         self.assertGreater(self.picture("out/lit/000.png")[..., :3].max(), 30)
 
 
 class PoseFileTest(BatchTest):
     def poses(self, *options):
         self.write("cube.obj", box_obj())
-        self.batch("cube.obj", "-o", "out", *SMALL, "--spp", "1", *options)
+        self.batch("cube.obj", "-o", "out", *SMALL, "--spp", "1", "--replace", *options)
         return self.read_json("out/cube/transforms.json")
 
     def eyes(self, *options):

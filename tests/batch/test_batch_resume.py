@@ -5,18 +5,10 @@ import os
 import random
 import signal
 import time
-from pathlib import Path
 
-from batching import SMALL, BatchTest, box_obj, children_of, on_each_device
+from batching import SMALL, BatchTest, box_obj, children_of, is_running, on_each_device
 
 LONG = ["--spp", "1000000", "--resolution", "512x512"]
-
-
-def is_running(process_id):
-    try:
-        return Path(f"/proc/{process_id}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
-    except OSError:
-        return False
 
 
 @on_each_device
@@ -31,8 +23,8 @@ class KillTest(BatchTest):
         chance = random.Random(7)
         kills = 0
         for _ in range(6):
-            status.unlink()
-            process = self.start("in", "-o", "out", *options)
+            status.unlink(missing_ok=True)
+            process = self.start("in", "-o", "out", *options, "--replace")
             self.wait_for(lambda: status.exists() and status.stat().st_size > 0)
             time.sleep(chance.uniform(0, 0.03))
             process.send_signal(signal.SIGSTOP)  # Or it might finish while its children are listed.
@@ -48,14 +40,17 @@ class KillTest(BatchTest):
     def test_an_interrupt_stops_all_processes_and_leaves_nothing_marked(self):
         self.write_boxes("a.obj")
         for number in (signal.SIGINT, signal.SIGTERM):
-            self.batch("a.obj", "-o", "out", *SMALL)
-            process = self.start("a.obj", "-o", "out", *SMALL, *LONG, start_new_session=True)
+            self.batch("a.obj", "-o", "out", *SMALL, "--replace")
+            process = self.start(
+                "a.obj", "-o", "out", *SMALL, *LONG, "--replace", start_new_session=True
+            )
             self.wait_for(lambda: not (self.folder / "out/a/001.png").exists())
             (renderer,) = children_of(process, "helio-render")
             os.killpg(process.pid, number)
             self.assertIn("interrupted", self.finish(process, 1))
             self.assertFalse(is_running(renderer))
             self.assertEqual(self.listing("out/a"), [".heliograph-unfinished.json"])
+            self.assertFalse(self.read_json("out/dataset.json")["complete"])
 
 
 class RerunTest(BatchTest):
@@ -77,7 +72,7 @@ class RerunTest(BatchTest):
         changed = {name for name, data in self.contents("out").items() if data != before[name]}
         self.assertEqual(changed, {"d/000.png", "d/001.png", "d/transforms.json"})
 
-    def test_every_setting_that_decides_the_pictures_redoes_them(self):
+    def test_every_setting_that_decides_the_pictures_stops_the_run_or_replaces_them(self):
         self.write_boxes("in/a.obj")
         self.write("sky.ppm", "P6 2 1 255 abcdef")
         options = []
@@ -88,16 +83,19 @@ class RerunTest(BatchTest):
             "--time-limit=99 --noise=0.1 --max-bounces=2 --seed=1 --filter=box --animation=none "
             "--env=1,0,0 --env=sky.ppm --env-strength=2 --env-rotation=9 --background=0,0,1 "
             "--background=0,1,1 --clay=1,1,1 --clay=0,1,1 --punctual-lights --tonemap=agx "
-            "--exposure=1 --gamma=2 --clamp=9 --denoise=builtin --passes=id --asset-root=in "
+            "--exposure=1 --gamma=2 --clamp=9 --denoise=builtin --passes=id "
             "--set=roulette=off --set=antialias=off --set=light-sampling=off --set=lobe=blinn "
             "--ground"
         )
         for change in changes.split():
             options.append(change)
-            self.assertEqual(self.rerun(*options), {"a": "done"}, change)
+            name = change.replace("--set=", "--set ").split("=")[0]
+            self.assertIn(f"{name} ", self.batch("in", "-o", "out", *SMALL, *options, code=1))
+            self.assertEqual(self.rerun(*options, "--replace"), {"a": "done"}, change)
         self.assertEqual(self.rerun(*options), {"a": "skipped"})
         self.write("sky.ppm", "P6 1 1 255 abc")
-        self.assertEqual(self.rerun(*options), {"a": "done"})
+        self.assertIn("--env file", self.batch("in", "-o", "out", *SMALL, *options, code=1))
+        self.assertEqual(self.rerun(*options, "--replace"), {"a": "done"})
 
     def test_a_part_that_arrives_or_changes_redoes_its_asset(self):
         self.write("in/a.obj", "mtllib paint.mtl\nusemtl paint\n" + box_obj())
@@ -156,19 +154,19 @@ class RerunTest(BatchTest):
         self.write("broken/a.glb", "glTF")
         self.rerun()
         before = self.contents("out")
-        self.assertIn("another asset of this name", self.batch("other", "-o", "out", code=1))
+        self.batch("other", "-o", "out", *SMALL)
         self.batch("broken", "-o", "out", *SMALL, code=1)
-        self.assertEqual(self.contents("out"), before)
+        self.assertLessEqual(before.items(), self.contents("out").items())
         (self.folder / "in").rename(self.folder / "moved")
         self.batch("moved", "-o", "out", *SMALL)
-        self.assertEqual(self.read("out/a/000.png"), before["a/000.png"])
+        self.assertEqual(self.statuses(), {"a": "skipped", "other/a": "done", "broken/a": "failed"})
 
     def test_old_pictures_go_and_the_users_files_stay(self):
         self.write_boxes("in/a.obj")
         self.rerun("--views", "3", "--passes", "depth", "--pose-format", "nerf")
         for name in ("007.png", "notes.txt", ".heliograph-1-2.tmp"):
             self.write(f"out/a/{name}", "text")
-        self.rerun()
+        self.rerun("--replace")
         expected = ["000.png", "001.png", "007.png", "notes.txt", "transforms.json"]
         self.assertEqual(self.listing("out/a"), expected)
 
@@ -176,7 +174,7 @@ class RerunTest(BatchTest):
         self.write_boxes("in/own.obj", "in/picture.obj", "in/poses.obj", "in/later.obj")
         self.write("out/picture/001.png", "mine")
         self.write("out/poses/transforms.json", '{"frames": []}')
-        self.write("out/later/transforms.json", '{"heliograph": {"format": 2}}')
+        self.write("out/later/transforms.json", '{"heliograph": {"format": 3}}')
         before = self.contents("out")
         self.rerun(code=1)
         for name in ("picture", "poses", "later"):
@@ -184,20 +182,22 @@ class RerunTest(BatchTest):
         self.assertLessEqual(before.items(), self.contents("out").items())
 
         before = self.contents("out")
-        self.batch("in/own.obj", "-o", "out", "--poses", "out/own/transforms.json", code=1)
-        self.assertIn("overwrite an input", self.lines()["own"]["reason"])
+        own_poses = ["--poses", "out/own/transforms.json", "--replace"]
+        self.assert_fails(["batch", "in/own.obj", "-o", "out", *own_poses], 1, "overwrite an input")
         self.assertEqual(self.contents("out"), before)
         self.assert_fails(["batch", "in", "-o", "out", "--stats", "in/own.obj"], 1, "an input")
         self.write("out/status.jsonl", '{"mine": 1}\n')
         self.assert_fails(["batch", "in", "-o", "out"], 1, "status.jsonl is in the way")
 
-    def test_a_failure_withdraws_old_pictures_but_loses_none(self):
+    def test_a_misspelt_option_loses_nothing_even_with_replace(self):
         self.write_boxes("in/a.obj")
         self.rerun()
         before = self.contents("out")
-        self.assertEqual(self.rerun("--variant", "typo", code=1), {"a": "failed"})
+        self.assertEqual(self.rerun("--variant", "typo", code=1), {"a": "done"})
+        self.assertEqual(self.contents("out"), before)
+        self.assertEqual(self.rerun("--variant", "typo", "--replace", code=1), {"a": "failed"})
         self.assertNotIn("transforms.json", self.listing("out/a"))
-        self.assertEqual(self.rerun(), {"a": "skipped"})
+        self.assertEqual(self.rerun("--replace"), {"a": "skipped"})
         self.assertEqual(self.contents("out"), before)
 
     def test_a_folder_of_format_1_from_another_release_is_taken_over(self):
@@ -207,7 +207,7 @@ class RerunTest(BatchTest):
         self.write("out/a/transforms.json", json.dumps({"heliograph": record}))
         self.write("out/a/000.png", "old")
         self.write("out/a/old.exr", "old")
-        self.assertEqual(self.rerun(), {"a": "done"})
+        self.assertEqual(self.rerun("--replace"), {"a": "done"})
         self.assertEqual(self.listing("out/a"), ["000.png", "001.png", "transforms.json"])
         self.assertEqual(self.listing("in"), ["a.obj"])
 
@@ -217,6 +217,8 @@ class RerunTest(BatchTest):
         self.wait_for((self.folder / "out/a/.heliograph-unfinished.json").exists)
         self.assert_fails(["batch", "in", "-o", "out"], 1, "another run is at work on this shard")
         before = self.contents("out")
-        messages = self.batch("in", "-o", "out", *SMALL, "--shard", "0/2", code=1)
+        shard = ["in", "-o", "out", *SMALL, "--shard", "0/2"]
+        self.assertIn("at work with other settings", self.batch(*shard, "--replace", code=1))
+        messages = self.batch(*shard, *LONG, code=1)
         self.assertIn("another run is at work on this asset", messages)
         self.assertEqual(self.contents("out"), before)

@@ -15,6 +15,7 @@ OLD_PATH = b"/tmp/stored/plate.obj"
 OLD_SECONDS = 1_700_000_000
 
 PLAIN = "--views 1 -d 8 6 --spp 2"
+NERF = f"{PLAIN} --pose-format nerf"
 # Every option that the release hashed and that an OBJ file can take differs from its default.
 RICH = (
     "--views 1 -d 8 8 --spp 2 --max-bounces 3 --filter box --integrator whitted --time 0.5 "
@@ -63,17 +64,22 @@ class StoredFolders(BatchTest):
                 self.assertEqual(self.statuses(), {"plate": "skipped"})
                 self.assertEqual(self.contents("out"), before)
 
-    def test_other_options_still_replace_them(self):
-        self.restore("plain")
-        for expected in ("done", "skipped"):
-            self.batch("plate.obj", "-o", "out", *PLAIN.split(), "--seed", "1")
-            self.assertEqual(self.statuses(), {"plate": expected})
+    def test_other_options_stop_the_run_unless_it_replaces_them(self):
+        for option in ("--seed=1", "--up-axis=z", "--views=2", "--passes=depth"):
+            self.restore("plain")
+            before = self.contents("out")
+            call = ["plate.obj", "-o", "out", *PLAIN.split(), option]
+            self.assertIn("has other settings", self.batch(*call, code=1))
+            self.assertEqual(self.contents("out"), before)
+            self.assertNotIn("dataset.json", self.listing("out"))
+            for expected in ("done", "skipped"):
+                self.batch(*call, "--replace")
+                self.assertEqual(self.statuses(), {"plate": expected})
 
-    def test_only_the_up_axis_that_they_had_keeps_them(self):
+    def test_the_up_axis_that_they_had_keeps_them(self):
         self.restore("plain")
-        for axis, expected in (("y", "skipped"), ("z", "done")):
-            self.batch("plate.obj", "-o", "out", *PLAIN.split(), "--up-axis", axis)
-            self.assertEqual(self.statuses(), {"plate": expected})
+        self.batch("plate.obj", "-o", "out", *PLAIN.split(), "--up-axis", "y")
+        self.assertEqual(self.statuses(), {"plate": "skipped"})
 
     def test_the_settings_that_restore_their_look_keep_them(self):
         self.restore("plain")
@@ -94,8 +100,23 @@ class StoredFolders(BatchTest):
 
     def test_a_moved_asset_is_known_by_its_content(self):
         self.restore("plain", moves_the_record=False)
+        self.batch("plate.obj", "-o", "out", *PLAIN.split(), "--views=2", code=1)
+        self.assertIn("cannot be checked", self.batch("plate.obj", "-o", "out", *PLAIN.split()))
+        self.assertEqual(self.statuses(), {"plate": "skipped"})
+        self.write("plate.obj", self.read("plate.obj").decode() + "# Edited.\n")
         self.batch("plate.obj", "-o", "out", *PLAIN.split())
         self.assertEqual(self.statuses(), {"plate": "done"})
+
+    def test_a_sharded_nerf_folder_keeps_its_assets_names_and_failures(self):
+        shutil.copytree(STORED / "sharded", self.folder, dirs_exist_ok=True)
+        self.write_boxes("new/box.obj")
+        before = self.contents("out")
+        self.batch("u1/box.stl", "u2/box.stl", "new/box.obj", "-o", "out", *NERF.split())
+        expected = {"u1/box": "skipped", "u2/box": "skipped", "broken": "failed", "new/box": "done"}
+        self.assertEqual(self.statuses(), expected)
+        self.assertIn("--up-axis y", self.lines()["u1/box"]["warnings"][0])
+        self.assertLessEqual(before.items(), self.contents("out").items())
+        self.assertEqual(list(self.folder.glob("out/status.*.jsonl")), [])
 
     def test_a_default_that_is_spelled_out_changes_nothing(self):
         self.restore("plain")

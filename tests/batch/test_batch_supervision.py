@@ -140,8 +140,9 @@ class WholeRunTest(BatchTest):
             (["--resolution", "32768x32768"], 2, "pixels"),
         ):
             with self.subTest(options):
-                call = ["batch", "in", "-o", "out", *SMALL, "--quiet", *options]
+                call = ["batch", "in", "-o", "out", *SMALL, "--quiet", "--replace", *options]
                 self.assert_fails(call, code, part)
+                self.assertTrue(self.read_json("out/dataset.json")["complete"])
 
     def test_a_disk_that_takes_no_picture_stops_the_run(self):
         def limit_files():

@@ -1,7 +1,5 @@
 """Assets with other up axes stand upright in a batch's world, and their shadows end in view."""
 
-import json
-
 import numpy as np
 from batching import BOX_CORNERS, BOX_FACES, SMALL, BatchTest, box_obj, on_each_device
 from decoding import decode_exr, decode_png
@@ -46,23 +44,11 @@ class UpAxisTest(BatchTest):
                     *(decode(self.read(f"out/{a}/box/{name}")) for a in (axis, "y"))
                 )
 
-    def test_a_finished_stl_asset_without_an_axis_is_kept_with_a_warning(self):
-        self.write("box.stl", box_stl(BOX_CORNERS * HALF_SIZE))
-        self.batch("box.stl", "-o", "out", *SMALL)
-        poses = self.read_json("out/box/transforms.json")
-        del poses["up_axis"]
-        self.write("out/box/transforms.json", json.dumps(poses))
-        before = self.contents("out")
-        self.batch("box.stl", "-o", "out", *SMALL)
-        self.assertEqual(self.statuses(), {"box": "skipped"})
-        self.assertIn("--up-axis y", self.lines()["box"]["warnings"][0])
-        self.assertEqual(self.contents("out"), before)
-
     def test_the_shadow_fades_only_in_views_that_hold_the_whole_asset(self):
         self.write("box.obj", box_obj((1, 0.8, 1)))
         options = [*SMALL, "-d", "32", "32", "--spp", "16", "--ground", "--background=transparent"]
         for distance, fades in (([], True), (["--distance", "2"], False)):
-            self.batch("box.obj", "-o", "out", *options, *distance)
+            self.batch("box.obj", "-o", "out", *options, *distance, "--replace")
             alpha = decode_png(self.read("out/box/000.png"))[..., 3]
             self.assertEqual(alpha[:, 0].max() == 0, fades)
             self.assertGreater(np.count_nonzero((alpha > 0) & (alpha < alpha.max())), 50)

@@ -107,8 +107,7 @@ class MpiTest(ClusterTest):
         self.assertEqual([count["done"] for count in counts], [3, 2, 2])
         (self.folder / "assets/00.glb").unlink()
         self.assert_is_what_one_process_gives("split", 7)
-        lines = [len(path.read_text().splitlines()) for path in self.folder.glob("split/*.jsonl")]
-        self.assertEqual(sorted(lines), [2, 3, 3])
+        self.assertEqual(len(self.read("split/status.jsonl").splitlines()), 8)
 
     def test_ranks_split_the_shard_that_they_are_given(self):
         self.write_assets(7)

@@ -39,8 +39,7 @@ class SlurmTest(ClusterTest):
         logs = {path.name: path.read_text() for path in self.folder.rglob("*.log")}
         self.assertEqual(result.returncode, 0, f"{result.stderr}{logs}")
         self.assert_is_what_one_process_gives("split", 7)
-        lines = [len(path.read_text().splitlines()) for path in self.folder.glob("split/*.jsonl")]
-        self.assertEqual(sorted(lines), [2, 2, 3])
+        self.assertEqual(len(self.read("split/status.jsonl").splitlines()), 7)
         # A task that is given one CPU may also run on the other threads of its core.
         siblings = Path("/sys/devices/system/cpu/cpu0/topology/thread_siblings").read_text()
         most_threads = int(siblings.replace(",", ""), 16).bit_count()

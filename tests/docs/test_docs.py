@@ -73,7 +73,9 @@ class Examples(CommandTest):
     def shrunk(self, arguments):
         if len(arguments) == 1 and arguments[0] not in ("devices", "--version"):
             return [*arguments, "--help"]  # The prose only names the command.
-        return arguments + SMALL if arguments[0] in ("render", "batch", "view") else arguments
+        if arguments[0] == "batch":  # Two pages may fill one folder with different options.
+            return [*arguments, *SMALL, "--replace"]
+        return arguments + SMALL if arguments[0] in ("render", "view") else arguments
 
     def assert_ran_cleanly(self, arguments, result):
         self.assertNotIn("heliograph: warning", result.stderr)

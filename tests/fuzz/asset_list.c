@@ -78,9 +78,10 @@ void fuzz_asset_list(FuzzInput input)
     const Request request = {
         .batch = {.list_path = input.path, .folder = "out", .shard = {.count = 1}},
     };
-    AssetList assets;
-    if (assets_find(&request, &assets) == EXIT_OK)
+    AssetList assets, unsupported;
+    if (assets_find(&request, &assets, &unsupported) == EXIT_OK)
         check_names(&assets);
     assets_free(&assets);
+    assets_free(&unsupported);
     REQUIRE(fchdir(home) == 0 && close(home) == 0);
 }

@@ -1,5 +1,6 @@
 /* What heliograph batch reads besides its assets: a pose file, and the folder of an earlier run. */
 #include "arguments.h"
+#include "batch/given_names.h"
 #include "batch/journal.h"
 #include "fuzz/fuzz.h"
 
@@ -44,8 +45,9 @@ static struct {
     Asset asset;
     HelioScene *scene;
     Folder folder;
-    const char *marker, *draft, *picture, *status;
-    char fingerprint[17];
+    const char *marker, *draft, *picture;
+    const char *own_files[3]; /* The dataset's settings, names and status. */
+    char digest[17];
 } run;
 
 static void write_pictures(json_t *warnings)
@@ -54,7 +56,7 @@ static void write_pictures(json_t *warnings)
     if (!folder_claim(&run.folder, run.scene, &(HelioNormalization){.scale = 1}, warnings, &error))
         return;
     fuzz_write(run.picture, "pixels", 6);
-    REQUIRE(folder_finish(&run.folder, &(HelioNormalization){.scale = 1}, &error));
+    REQUIRE(folder_finish(&run.folder, &(HelioNormalization){.scale = 1}, "cpu", warnings, &error));
 }
 
 static void start_run(void)
@@ -63,68 +65,92 @@ static void start_run(void)
     fuzz_write(path, "1\n0 0 0 1\n", 10);
     run.asset = (Asset){.path = path, .full_path = path, .name = "asset"};
     run.scene = helio_scene_load(path, NULL, NULL);
-    static char *words[] = {"batch", "asset.txt", "--views=1", "-o", NULL, NULL};
+    static char *words[] = {"batch", NULL, "--views=1", "-o", NULL, NULL};
+    words[1] = path;
     words[4] = (char *)fuzz_path("out");
     REQUIRE(run.scene && arguments_parse(words, &run.request));
     REQUIRE(plan_make(&run.request, &run.plan) == EXIT_OK);
-    run.folder = folder_of(&run.plan, FINGERPRINT_START, &run.asset);
+    run.folder = folder_of(&run.plan, fingerprint_of(1), &run.asset);
     run.marker = fuzz_path("out/asset/transforms.json");
     run.draft = fuzz_path("out/asset/.heliograph-unfinished.json");
     run.picture = fuzz_path("out/asset/000.png");
-    run.status = fuzz_path("out/status.jsonl");
+    run.own_files[0] = fuzz_path("out/dataset.json");
+    run.own_files[1] = fuzz_path("out/" NAMES_FILE);
+    run.own_files[2] = fuzz_path("out/" STATUS_FILE);
 
     json_t *warnings = json_array();
     write_pictures(warnings);
     json_decref(warnings);
     json_t *poses = json_load_file(run.marker, 0, NULL);
     const char *print = NULL;
-    REQUIRE(json_unpack(poses, "{s{ss}}", "heliograph", "fingerprint", &print) == 0);
-    snprintf(run.fingerprint, sizeof run.fingerprint, "%s", print);
+    REQUIRE(json_unpack(poses, "{s{ss}}", "heliograph", "digest", &print) == 0);
+    snprintf(run.digest, sizeof run.digest, "%s", print);
     json_decref(poses);
 }
 
-/* No fuzzer would guess the fingerprint, so a run of zeroes stands for it. */
+/* No fuzzer would guess the digest, so a run of zeroes stands for it. */
 static void write_record(const char *path, FuzzInput input)
 {
     uint8_t *copy = malloc(input.size + 1);
     REQUIRE(copy);
     memcpy(copy, input.data, input.size);
-    void *zeroes = memmem(copy, input.size, "0000000000000000", sizeof run.fingerprint - 1);
+    void *zeroes = memmem(copy, input.size, "0000000000000000", sizeof run.digest - 1);
     if (zeroes)
-        memcpy(zeroes, run.fingerprint, sizeof run.fingerprint - 1);
+        memcpy(zeroes, run.digest, sizeof run.digest - 1);
     fuzz_write(path, copy, input.size);
     free(copy);
 }
 
-static void write_journal(json_t *warnings)
+/* Opens the dataset and concludes it, and then removes its own files. */
+static void run_on_dataset(json_t *facts, bool replaces)
 {
-    Journal journal = {.lock_file = -1};
-    if (journal_open(&journal, &run.plan, &(AssetList){&run.asset, 1, 1}))
-        REQUIRE(journal_record(&journal, &run.asset, OUTCOME_SKIPPED, NULL, warnings, 0.0));
+    AssetList assets, unsupported;
+    Journal journal = {0};
+    run.request.batch.replace = replaces;
+    REQUIRE(assets_find(&run.request, &assets, &unsupported) == EXIT_OK);
+    if (journal_open(&journal, &run.plan, &assets) && dataset_commit(&journal.dataset)) {
+        REQUIRE(asset_name_is_safe(assets.items->name));
+        REQUIRE(journal_record(&journal, assets.items, OUTCOME_DONE, NULL, facts, 0.0));
+        Totals totals;
+        REQUIRE(dataset_conclude(&journal.dataset, &totals) && totals.finished > 0);
+    }
     journal_close(&journal);
+    assets_free(&assets);
+    assets_free(&unsupported);
+    for (int i = 0; i < 3; i++)
+        remove(run.own_files[i]);
 }
 
-/* The input is found as the status file, as the finished record, and as the unfinished one. */
+/* The input is found as dataset.json, as the names, and as the status. */
+void fuzz_dataset(FuzzInput input)
+{
+    if (!run.scene)
+        start_run();
+    for (int i = 0; i < 3; i++) {
+        fuzz_write(run.own_files[i], input.data, input.size);
+        run_on_dataset(NULL, input.size % 2);
+    }
+}
+
+/* The input is found as the unfinished record, and as the finished one. */
 void fuzz_batch_folder(FuzzInput input)
 {
     if (!run.scene)
         start_run();
-    json_t *warnings = json_array();
-    fuzz_write(run.status, input.data, input.size);
-    write_journal(warnings);
-    remove(run.status);
+    json_t *warnings = json_array(), *facts = json_object();
     for (int is_finished = 0; is_finished < 2; is_finished++) {
         remove(is_finished ? run.draft : run.marker);
         write_record(is_finished ? run.marker : run.draft, input);
         fuzz_write(run.picture, "pixels", 6);
         HelioError error;
-        if (folder_is_finished(&run.folder, warnings))
-            write_journal(warnings);
-        else if (folder_is_current(&run.folder, run.scene))
+        const bool is_skipped = folder_is_finished(&run.folder, NULL, facts);
+        run_on_dataset(facts, input.size % 2);
+        if (!is_skipped && folder_is_current(&run.folder, run.scene))
             REQUIRE(folder_restore(&run.folder, &error));
-        else
+        else if (!is_skipped)
             write_pictures(warnings);
         folder_abandon(&run.folder);
     }
     json_decref(warnings);
+    json_decref(facts);
 }

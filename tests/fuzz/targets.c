@@ -18,6 +18,7 @@ const FuzzTarget fuzz_targets[] = {
     {"image", "input", fuzz_image, "src/image/*"},
     {"poses", "input.json", fuzz_poses, "src/dataset/pose_reader.c", .is_json = true},
     {"batch", "input.json", fuzz_batch_folder, "apps/batch/[fjr]*.c", .is_json = true},
+    {"dataset", "input.json", fuzz_dataset, "apps/batch/[dglms]*.c", .is_json = true},
     {"list", "input.txt", fuzz_asset_list, "apps/batch/assets.c apps/batch/names.c"},
     {"viewer", "input.json", fuzz_viewer, "apps/viewer/[ars]*.c src/settings/table.c",
      .is_json = true},

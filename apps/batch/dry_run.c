@@ -1,0 +1,52 @@
+#include "dry_run.h"
+
+#include "escape.h"
+#include "folder.h"
+#include "record.h"
+
+/* The names are written as JSON strings, so that no byte of theirs can disturb a terminal. */
+static void print_line(const char *action, const Asset *asset)
+{
+    json_t *name = escape_text(asset->name), *input = escape_text(asset->path);
+    printf("%s ", action);
+    json_dumpf(name, stdout, JSON_ENCODE_ANY);
+    fputs(" from ", stdout);
+    json_dumpf(input, stdout, JSON_ENCODE_ANY);
+    putchar('\n');
+    json_decref(name);
+    json_decref(input);
+}
+
+static bool is_kept(const Dataset *dataset, Folder *folder)
+{
+    json_t *last = ledger_find(dataset->status, folder->asset->name), *facts = json_object();
+    const bool is_finished = folder_is_finished(folder, last, facts);
+    json_decref(last);
+    json_decref(facts);
+    return is_finished && !dataset_withdraws(dataset, folder->asset);
+}
+
+void dry_run_print(const Dataset *dataset, const Plan *plan, const AssetList *assets,
+                   const AssetList *unsupported)
+{
+    size_t kept = 0, replaced = 0, withdrawn = 0;
+    for (size_t i = 0; i < assets->count; i++) {
+        Folder folder = folder_of(plan, dataset->settings, &assets->items[i]);
+        json_t *record = record_read(path_join(folder.path.text, FOLDER_MARKER).text);
+        if (is_kept(dataset, &folder)) {
+            kept++;
+        } else {
+            replaced += record != NULL;
+            print_line(record ? "replace" : "render", folder.asset);
+        }
+        json_decref(record);
+    }
+    for (size_t i = 0; i < unsupported->count; i++)
+        print_line("unsupported", &unsupported->items[i]);
+    for (const NameSet *asset = dataset->found; asset; asset = asset->hh.next)
+        withdrawn += (size_t)asset->value;
+    printf("%zu to render, %zu to replace, %zu finished and %zu unsupported\n",
+           assets->count - kept - replaced, replaced, kept, unsupported->count);
+    if (withdrawn > 0)
+        printf("%zu of the folder's assets would first be marked unfinished\n", withdrawn);
+}
