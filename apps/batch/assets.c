@@ -51,7 +51,7 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
         const size_t capacity = 2 * assets->capacity + 64;
         Asset *items = reallocarray(assets->items, capacity, sizeof *items);
         if (!items)
-            return refuse("out of memory");
+            return refuse("out of memory while listing the assets");
         assets->items = items;
         assets->capacity = capacity;
     }
@@ -62,7 +62,7 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
     *asset = (Asset){.path = strdup(path),
                      .full_path = strdup(full.text),
                      .name_start = strlen(full.text) - strlen(relative)};
-    return (asset->path && asset->full_path) || refuse("out of memory");
+    return (asset->path && asset->full_path) || refuse("out of memory while listing the assets");
 }
 
 /* ---- Folders ------------------------------------------------------------------------------- */
@@ -120,7 +120,7 @@ static bool search_folder(AssetSearch *search, const char *given, const char *ro
         if (name_set_find(search->visited, key.text))
             return true;
         if (!name_set_add(&search->visited, key.text, 0))
-            return refuse("out of memory");
+            return refuse("out of memory while listing the assets");
     }
     struct dirent **entries = NULL;
     const int count = scandir(path.text, &entries, is_shown, alphasort);

@@ -134,7 +134,7 @@ bool dataset_open(Dataset *dataset, const Plan *plan, AssetList *assets)
                   .names = json_object(), .status = json_object(), .fresh = json_object()};
     if (!dataset->manifest || !dataset->names || !dataset->status || !dataset->fresh ||
         !assets_keep_shard(assets, batch->shard, &dataset->others))
-        return refuse("out of memory");
+        return refuse("out of memory while updating the dataset's records");
     json_t *stored = NULL;
     const bool ok = (batch->dry_run || take_locks(dataset, batch->shard)) &&
                     manifest_read(file_in(dataset, MANIFEST_NAME).text, &stored) &&
@@ -229,7 +229,8 @@ bool dataset_conclude(Dataset *dataset, Totals *totals)
     json_object_clear(status);
     bool ok = ledger_read(dataset->names, file_in(dataset, NAMES_FILE).text) &&
               status_read(status, dataset->folder) &&
-              (json_object_update(status, dataset->fresh) == 0 || refuse("out of memory")) &&
+              (json_object_update(status, dataset->fresh) == 0 ||
+               refuse("out of memory while updating the dataset's records")) &&
               status_settle(status, dataset->fresh, dataset->names, dataset->folder, totals);
     if (ok)
         totals->unfinished += given_names_count_missing(dataset->names, &dataset->others);

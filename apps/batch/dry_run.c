@@ -4,17 +4,24 @@
 #include "folder.h"
 #include "record.h"
 
-/* The names are written as JSON strings, so that no byte of theirs can disturb a terminal. */
+/* Prints it as a JSON string. That leaves some control characters, which would steer a terminal. */
+static void print_name(const char *name)
+{
+    json_t *string = escape_text(name);
+    char *text = json_dumps(string, JSON_ENCODE_ANY);
+    helio_text_make_printable(text);
+    fputs(text ? text : "?", stdout);
+    free(text);
+    json_decref(string);
+}
+
 static void print_line(const char *action, const Asset *asset)
 {
-    json_t *name = escape_text(asset->name), *input = escape_text(asset->path);
     printf("%s ", action);
-    json_dumpf(name, stdout, JSON_ENCODE_ANY);
+    print_name(asset->name);
     fputs(" from ", stdout);
-    json_dumpf(input, stdout, JSON_ENCODE_ANY);
+    print_name(asset->path);
     putchar('\n');
-    json_decref(name);
-    json_decref(input);
 }
 
 static bool is_kept(const Dataset *dataset, Folder *folder)

@@ -250,7 +250,8 @@ static bool fail_to_change(const char *path, HelioError *error)
 
 static bool fail_for_memory(const Folder *folder, HelioError *error)
 {
-    return fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", folder->path.text);
+    return fail(error, HELIO_OUT_OF_MEMORY, "%s: out of memory while recording the asset",
+                folder->path.text);
 }
 
 static bool move(const Folder *folder, const char *from, const char *to, HelioError *error)

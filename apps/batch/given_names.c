@@ -385,7 +385,7 @@ bool given_names_apply(json_t *names, const char *folder, AssetList *assets,
     name_set_free(&naming.moves);
     name_set_free(&naming.taken);
     json_decref(naming.lookalikes);
-    return naming.has_memory || refuse("out of memory");
+    return naming.has_memory || refuse("out of memory while naming the assets");
 }
 
 size_t given_names_count_missing(json_t *names, const AssetList *others)

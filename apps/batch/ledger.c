@@ -50,12 +50,14 @@ bool ledger_read(json_t *ledger, const char *path)
     if (!file)
         return access(path, F_OK) != 0 || refuse_as_foreign(path);
     char *line = malloc(LONGEST_LINE);
-    bool ok = (line && ledger) || refuse("out of memory");
+    bool ok =
+        (line && ledger) || refuse("out of memory while reading or writing the assets' records");
     ok = ok && (status.st_size <= MOST_FILE_BYTES || refuse_as_foreign(path));
     for (bool is_first = true; ok && fgets(line, LONGEST_LINE, file); is_first = false) {
         const size_t length = strcspn(line, "\n");
         ok = (!is_first || starts_as_ours(line, length) || refuse_as_foreign(path)) &&
-             (add_line(ledger, line, length) || refuse("out of memory"));
+             (add_line(ledger, line, length) ||
+              refuse("out of memory while reading or writing the assets' records"));
     }
     ok = ok && (!ferror(file) || refuse("%s: cannot read: %s", path, strerror(errno)));
     free(line);
@@ -79,7 +81,8 @@ bool ledger_write(json_t *ledger, const char *path)
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     bool ok = stream && print_lines(ledger, stream);
-    ok = (stream && fclose(stream) == 0 && ok && text) || refuse("out of memory");
+    ok = (stream && fclose(stream) == 0 && ok && text) ||
+         refuse("out of memory while reading or writing the assets' records");
     HelioError error;
     ok = ok && (helio_file_write(path, text, size, &error) || refuse("%s", error.message));
     free(text);
@@ -122,5 +125,5 @@ bool ledger_set(json_t *ledger, const char *name, json_t *members)
     free(text);
     json_decref(line);
     json_decref(members);
-    return ok || refuse("out of memory");
+    return ok || refuse("out of memory while reading or writing the assets' records");
 }

@@ -56,7 +56,8 @@ static bool find_within(const char *folder, const char *name, NameSet **found)
 
 bool survey_find(const char *folder, NameSet **found)
 {
-    return find_within(folder, "", found) || refuse("out of memory");
+    return find_within(folder, "", found) ||
+           refuse("out of memory while searching the output folder");
 }
 
 /* ---- Names --------------------------------------------------------------------------------- */

@@ -264,7 +264,7 @@ char *helio_poses_encode(const HelioPoses *poses, HelioError *error)
         return NULL;
     char *text = encode_file(poses, 0);
     if (!text)
-        error_write(error, HELIO_OUT_OF_MEMORY, "out of memory");
+        error_write(error, HELIO_OUT_OF_MEMORY, OUT_OF_MEMORY " while encoding the poses");
     return text;
 }
 
@@ -281,7 +281,8 @@ bool helio_poses_write(const HelioPoses *poses, size_t first_file, const char *f
         snprintf(path.text, sizeof path.text, "%s/%s", folder, file_names[file]);
         char *text = encode_file(poses, file);
         ok = text ? helio_file_write(path.text, text, strlen(text), error)
-                  : error_out_of_memory(error);
+                  : error_set(error, HELIO_OUT_OF_MEMORY,
+                              "%s: " OUT_OF_MEMORY " while encoding the poses", path.text);
         free(text);
     }
     return ok;

@@ -36,7 +36,7 @@ char *helio_identity(const HelioSceneSettings *settings, uint32_t scope, HelioEr
     if (stream && fclose(stream) == 0 && ok && text)
         return text;
     free(text);
-    error_write(error, HELIO_OUT_OF_MEMORY, "out of memory");
+    error_write(error, HELIO_OUT_OF_MEMORY, OUT_OF_MEMORY " while listing the settings");
     return NULL;
 }
 

@@ -40,6 +40,7 @@ class TerminalTest(CommandTest):
                 ["render", good, *small, "--camera", name],
                 ["info", bad],
                 ["compare", f"{name}.png", bad],
+                ["batch", f"in{index}", "--dry-run", "-o", "unmade"],
                 ["batch", f"in{index}", *small, "--views", "1", "-o", f"out{name}"],
             ):
                 self.assertIn("31m", self.shown(*arguments), arguments)
