@@ -22,6 +22,7 @@ JOB = (
     " --spp 32 --background transparent --quiet"
 ).split()
 DENOISE = "--denoise=builtin"
+NOISE_LIMIT = 0.015  # The RMS difference that two seeds may make to a denoised view.
 POLL_MILLISECONDS = 20
 METER_LAG_SECONDS = 1.5  # The driver reports the share of the last second or less.
 
@@ -104,13 +105,20 @@ class Bench:
         return f"RMS difference at most {max(errors):.4f}"
 
 
-def check_all_alike(run: Run, count: int) -> None:
-    pictures = [
-        [path.read_bytes() for path in sorted(run.folder.glob(f"*/{view:03}.png"))]
-        for view in range(VIEWS)
-    ]
-    if any(len(copies) != count or len(set(copies)) != 1 for copies in pictures):
-        sys.exit("wrong pictures: copies of one asset differ, or some are missing")
+def check_all_alike(bench: Bench, run: Run, assets: Path) -> None:
+    """Each copy has noise of its own, so its bits are those of that copy rendered alone."""
+    models = sorted(assets.iterdir())
+    if len(list(run.folder.glob("*/???.png"))) != len(models) * VIEWS:
+        sys.exit("wrong pictures: some are missing")
+    for index, model in enumerate(models):
+        name = f"{index % VIEWS:03}.png"
+        first, copy = run.folder / "000" / name, run.folder / model.stem / name
+        if compare(bench.program, copy, first)["rmse"] > NOISE_LIMIT:
+            sys.exit(f"wrong pictures: {model.stem}/{name} differs from the first copy's")
+    alone = bench.batch(models[-1], DENOISE, "--device", "cuda")
+    for picture in run.folder.glob(f"{models[-1].stem}/???.png"):
+        if picture.read_bytes() != (alone.folder / models[-1].stem / picture.name).read_bytes():
+            sys.exit("wrong pictures: an asset differs when it is rendered alone")
 
 
 def on_gpu(bench: Bench, assets: Path, *, may_fail: bool = False) -> tuple[Run, str]:
@@ -120,8 +128,9 @@ def on_gpu(bench: Bench, assets: Path, *, may_fail: bool = False) -> tuple[Run, 
 
 
 def measure_copies(bench: Bench, name: str, model: Path, count: int) -> None:
-    run, summary = on_gpu(bench, bench.copies(model, count))
-    check_all_alike(run, count)
+    assets = bench.copies(model, count)
+    run, summary = on_gpu(bench, assets)
+    check_all_alike(bench, run, assets)
     on_cpu = bench.batch(bench.copies(model, 1), DENOISE, "--device", "cpu")
     agreement = bench.check_agree(run, on_cpu, 0.004)
     print(f"{name}: {summary}; against the CPU's, {agreement}", flush=True)
