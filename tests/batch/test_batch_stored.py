@@ -26,6 +26,8 @@ RICH = (
     "--asset-root . --set light-sampling=power --set lobe=blinn --set light-samples=2 "
     "--set roulette=off --set antialias=off"
 )
+# Its pictures are 1280x720, which is no longer the default for that format.
+TRELLIS = "--views 1 --spp 1 --env none --pose-format trellis"
 
 FNV_PRIME = 0x100000001B3
 
@@ -56,7 +58,7 @@ class StoredFolders(BatchTest):
             self.write("out/plate/transforms.json", json.dumps(poses))
 
     def test_finished_assets_are_kept(self):
-        for name, options in (("plain", PLAIN), ("rich", RICH)):
+        for name, options in (("plain", PLAIN), ("rich", RICH), ("trellis", TRELLIS)):
             with self.subTest(name):
                 self.restore(name)
                 before = self.contents("out")
