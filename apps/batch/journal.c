@@ -189,6 +189,10 @@ ExitCode journal_conclude(Journal *journal, const char *stats_path)
                 "unfinished and %zu unsupported",
                 journal->dataset.folder, totals.finished, totals.untextured, totals.empty,
                 totals.black, totals.failed, totals.unfinished, totals.unsupported);
+    if (totals.unexamined > 0)
+        report_note(
+            "%zu are from release 0.1.0, which did not record which are untextured, empty or black",
+            totals.unexamined);
     if (counts[OUTCOME_FAILED] > 0)
         report_error("%zu of %zu assets failed; see %s", counts[OUTCOME_FAILED], journal->total,
                      journal->path.text);

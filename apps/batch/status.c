@@ -73,7 +73,9 @@ static void count_line(const json_t *line, Totals *totals)
 {
     const Outcome outcome = status_outcome(line);
     const json_t *flaws = json_object_get(line, "flaws");
-    totals->finished += outcome == OUTCOME_DONE || outcome == OUTCOME_SKIPPED;
+    const bool is_finished = outcome == OUTCOME_DONE || outcome == OUTCOME_SKIPPED;
+    totals->finished += is_finished;
+    totals->unexamined += is_finished && !flaws;
     totals->failed += outcome == OUTCOME_FAILED;
     totals->unsupported += outcome == OUTCOME_UNSUPPORTED;
     totals->untextured += text_is_in(flaws, "untextured");

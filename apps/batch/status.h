@@ -15,10 +15,11 @@ typedef enum Outcome {
 
 extern const char *const outcome_names[OUTCOME_COUNT];
 
-/* Of the whole folder. The last three count finished assets. */
+/* Of the whole folder. The last four count finished assets. */
 typedef struct Totals {
     size_t finished, failed, unfinished, unsupported;
     size_t untextured, empty, black;
+    size_t unexamined; /* Format 1 recorded no flaws. */
 } Totals;
 
 /* Adds the folder's lines to `status`, with those of the files that format 1 had for its shards.

@@ -62,7 +62,8 @@ class StoredFolders(BatchTest):
             with self.subTest(name):
                 self.restore(name)
                 before = self.contents("out")
-                self.batch("plate.obj", "-o", "out", *options.split())
+                messages = self.batch("plate.obj", "-o", "out", *options.split())
+                self.assertIn("1 are from release 0.1.0", messages)
                 self.assertEqual(self.statuses(), {"plate": "skipped"})
                 self.assertEqual(self.contents("out"), before)
 
