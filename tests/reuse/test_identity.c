@@ -91,6 +91,7 @@ TEST(a_link_that_leads_to_another_texture_makes_another_scene)
     scratch_write_text("a.ppm", RED);
     scratch_write_text("b.ppm", BLUE);
     const char *link_path = scratch_path("l.ppm");
+    unlink(link_path); /* The run on another device may have left it. */
     CHECK(symlink("a.ppm", link_path) == 0);
     render_once(load(path), &options);
     CHECK(unlink(link_path) == 0 && symlink("b.ppm", link_path) == 0);
