@@ -271,6 +271,7 @@ static uint32_t features_of_flags(uint32_t flags)
            ((flags & OBJECT_INSTANCE) ? FEATURE_INSTANCES : 0) |
            ((flags & OBJECT_DEFORMS) ? FEATURE_MOTION : 0) |
            ((flags & OBJECT_SHADOWLESS) ? FEATURE_SHADOWLESS : 0) |
+           ((flags & OBJECT_SINGLE_SIDED) ? FEATURE_CULLING : 0) |
            ((flags & OBJECT_HAS_COLORS) ? FEATURE_TEXTURES : 0);
 }
 

@@ -73,6 +73,7 @@ function(add_gpu_tier name features megakernel_registers trace_registers shade_r
 endfunction()
 
 add_gpu_tier(plain 0 72 64 64)
+add_gpu_tier(culling FEATURE_CULLING 72 64 64)
 add_gpu_tier(diffuse FEATURES_DIFFUSE 80 64 80)
 add_gpu_tier(surface FEATURES_SURFACE 128 72 128)
 add_gpu_tier(lit FEATURES_LIT 128 72 128)

@@ -26,10 +26,12 @@
 #define FEATURE_TRANSMISSION 0x40000U   /* Light that passes through surfaces, and media. */
 #define FEATURE_CLIPPING 0x80000U       /* A camera with a near or a far plane. */
 #define FEATURE_DEEP_TEXTURES 0x100000U /* Of 16-bit or float samples. */
+#define FEATURE_CULLING 0x200000U       /* Single-sided materials. */
 
 /* The tiers that are built. */
 #define FEATURES_SKY                                                                               \
-    (FEATURE_LIGHT_SAMPLING | FEATURE_ENVIRONMENT_MAP | FEATURE_VERTEX_NORMALS | FEATURE_CLIPPING)
+    (FEATURE_LIGHT_SAMPLING | FEATURE_ENVIRONMENT_MAP | FEATURE_VERTEX_NORMALS |                   \
+     FEATURE_CLIPPING | FEATURE_CULLING)
 #define FEATURES_DIFFUSE (FEATURES_SKY | FEATURE_SAMPLED_EMITTERS)
 #define FEATURES_SURFACE                                                                           \
     (FEATURES_SKY | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED)
@@ -42,7 +44,7 @@
 #define FEATURES_GLASS_SHAPES (FEATURES_SHAPES | FEATURE_TRANSMISSION)
 #define FEATURES_UNLAYERED                                                                         \
     (FEATURES_ALL & ~(FEATURE_LAYERS | FEATURE_SHADOW_CATCHER | FEATURE_DEEP_TEXTURES))
-#define FEATURES_ALL 0x1fffffU
+#define FEATURES_ALL 0x3fffffU
 
 /* The CPU's lockstep shader is opt-in, so that it cannot silently skip a new feature. It takes only
  * materials whose features are all in the first list, and is compiled with the second. It runs only

@@ -22,7 +22,8 @@ typedef struct TunedTier {
  * instruction cache, a megakernel's warps evict each other's code and a wavefront wins. Sorting
  * pays only where materials run different code. The last tier has every feature and kernel. */
 static const TunedTier tiers[] = {
-    {&gpu_tier_plain, .megakernel_idle_lanes = 10},
+    {&gpu_tier_plain, .megakernel_idle_lanes = 13},
+    {&gpu_tier_culling, .megakernel_idle_lanes = 13},
     {&gpu_tier_diffuse, .megakernel_idle_lanes = 20},
     {&gpu_tier_surface, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
     {&gpu_tier_lit, .megakernel_idle_lanes = 30, .prefers_wavefront = true},

@@ -63,8 +63,14 @@ HELIO_KERNEL void warp_trace(const GpuScene *scene, Traversal *traversal, Traver
                              bool *is_tracing, uint32_t working_lanes)
 {
     const uint32_t enough_left = working_lanes - min(scene->idle_lanes, working_lanes);
-    while (count_lanes(traversal_is_under_way(traversal)) > enough_left)
-        traversal_step(scene, traversal, stack);
+    if (SEARCH_HAS_PLAIN_LOOP && !__any_sync(ALL_LANES, search_may_ignore(&traversal->search))) {
+        traversal->search.ignored = 0; /* It is already, but the compiler cannot know. */
+        while (count_lanes(traversal_is_under_way(traversal)) > enough_left)
+            traversal_step(scene, traversal, stack);
+    } else {
+        while (count_lanes(traversal_is_under_way(traversal)) > enough_left)
+            traversal_step(scene, traversal, stack);
+    }
     *is_tracing = traversal_is_under_way(traversal);
 }
 

@@ -7,7 +7,8 @@
 
 HELIO_KERNEL bool hit_is_culled(const KernelScene *scene, uint32_t object_flags, const Hit *hit)
 {
-    return (object_flags & OBJECT_SINGLE_SIDED) && scene->culls && !hit_is_front(hit);
+    return KERNEL_HAS(FEATURE_CULLING) && (object_flags & OBJECT_SINGLE_SIDED) && scene->culls &&
+           !hit_is_front(hit);
 }
 
 /* A quick test, which needs no camera. `is_fresh` says that the ray still starts at one. */

@@ -104,11 +104,21 @@ HELIO_KERNEL bool search_is_near_tie(const Search *search, const Hit *hit)
                contact_slack(search->origin_size, hit->distance) * 2.0f;
 }
 
+/* The smallest tiers spend nearly all their time in traversal. So they have a second copy of its
+ * loop for rays that ignore nothing, and in that copy the compiler drops the test. */
+#define SEARCH_HAS_PLAIN_LOOP (KERNEL_HAS(FEATURE_CULLING) && !KERNEL_HAS(FEATURE_TEXTURES))
+
+HELIO_KERNEL bool search_may_ignore(const Search *search)
+{
+    return SEARCH_HAS_PLAIN_LOOP ? search->ignored != 0 : KERNEL_HAS(FEATURE_CULLING);
+}
+
 HELIO_KERNEL bool search_wants(const KernelScene *scene, const Search *search, const Hit *hit)
 {
     const bool precedes = hit_precedes(hit, &search->best);
     const bool is_tie = search_is_near_tie(search, hit);
-    const bool is_heeded = !object_list_has(scene, search->ignored, hit->object);
+    const bool is_heeded =
+        !search_may_ignore(search) || !object_list_has(scene, search->ignored, hit->object);
     const bool is_near_enough = precedes | is_tie;
     return is_near_enough & is_heeded;
 }
