@@ -48,16 +48,25 @@ class GpuBenchmarks(unittest.TestCase):
         with self.assertRaisesRegex(SystemExit, "differs when it is rendered alone"):
             self.run_sequence("fox-frames", FORGETFUL_GPU)
 
-    def test_the_helmet_and_the_heavy_asset_are_timed(self):
+    def run_dataset(self, script):
         model = REPOSITORY / "tests/fuzz/seeds/gltf/animation.glb"
-        program = self.write_program("heliograph", PRETEND_GPU)
+        program = self.write_program("heliograph", script)
         self.write_program("nvidia-smi", "#!/bin/sh\necho 50\n")
         arguments = ["dataset.py", model.parent, "--heavy", model, "--heliograph", program]
         with (
-            mock.patch.multiple(dataset, HELMET=model.name, METER_LAG_SECONDS=0),
+            # A picture this small is mostly edges, which are noisy.
+            mock.patch.multiple(dataset, HELMET=model.name, METER_LAG_SECONDS=0, NOISE_LIMIT=0.1),
             mock.patch.dict(os.environ, PATH=f"{self.folder}:{os.environ['PATH']}"),
             mock.patch("sys.argv", [*map(str, arguments), "--copies", "2"]),
             contextlib.redirect_stdout(io.StringIO()) as printed,
         ):
             dataset.main()
-        self.assertRegex(printed.getvalue(), r"^dataset: 2 assets in .*\nheavy: 2 assets in ")
+        return printed.getvalue()
+
+    def test_the_helmet_and_the_heavy_asset_are_timed(self):
+        printed = self.run_dataset(PRETEND_GPU)
+        self.assertRegex(printed, r"^dataset: 2 assets in .*\nheavy: 2 assets in ")
+
+    def test_an_asset_that_differs_when_alone_is_refused(self):
+        with self.assertRaisesRegex(SystemExit, "differs when it is rendered alone"):
+            self.run_dataset(FORGETFUL_GPU)
