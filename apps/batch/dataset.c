@@ -97,6 +97,24 @@ static bool agree_with_records(Dataset *dataset, const Plan *plan, const json_t 
     return judgement.differing == 0 || check_alone(dataset);
 }
 
+static bool withdraws_any(const Dataset *dataset)
+{
+    const NameSet *asset = dataset->found;
+    while (asset && !asset->value)
+        asset = asset->hh.next;
+    return asset != NULL;
+}
+
+/* A mistyped input must not cost the folder its finished assets. */
+static bool check_present(const AssetList *assets)
+{
+    for (size_t i = 0; i < assets->count; i++)
+        if (access(assets->items[i].path, F_OK) != 0)
+            return refuse("%s: %s. Nothing was changed, since --replace needs every input",
+                          assets->items[i].path, strerror(errno));
+    return true;
+}
+
 static bool agree(Dataset *dataset, const Plan *plan, AssetList *assets, json_t *stored)
 {
     const bool replaces = plan->request->batch.replace;
@@ -115,6 +133,8 @@ static bool agree(Dataset *dataset, const Plan *plan, AssetList *assets, json_t 
                              asset->full_path);
     }
     ok = ok && (stored || agree_with_records(dataset, plan, former_names));
+    ok = ok &&
+         (!withdraws_any(dataset) || (check_present(assets) && check_present(&dataset->others)));
     for (const NameSet *asset = dataset->found; ok && asset; asset = asset->hh.next) {
         const HelioPath marker = path_join(file_in(dataset, asset->name).text, FOLDER_MARKER);
         ok = !asset->value || !plan_reads(plan, marker.text) ||
@@ -163,10 +183,7 @@ static bool write_as_incomplete(const Dataset *dataset, json_t *manifest)
 
 static bool withdraw(Dataset *dataset)
 {
-    bool withdraws_any = dataset->replaced;
-    for (const NameSet *asset = dataset->found; asset; asset = asset->hh.next)
-        withdraws_any |= asset->value;
-    if (!withdraws_any)
+    if (!dataset->replaced && !withdraws_any(dataset))
         return true;
     if (dataset->replaced)
         report_note("replacing %s",

@@ -271,19 +271,20 @@ static void name_by_lookalike(Naming *naming, Asset *asset)
 }
 
 /* An orphan with other content is still this asset if most of its neighbours moved the same way
- * unchanged. One with no finished pictures to lose is so unless it is still there, and differs. */
+ * unchanged. If half did, or it has no finished pictures to lose, it is so unless its own file is
+ * still there, and differs. */
 static bool try_edited(Naming *naming, Asset *asset, const char *name)
 {
     const NameSet *move = name_set_find(naming->moves, describe_move(naming, asset, name).text);
     json_t *record = read_record(naming, name, FOLDER_MARKER);
     const HelioPath before = path_of(naming, name);
-    const bool is_free = !text_of(record, "place")[0] &&
-                         (access(before.text, F_OK) != 0 ||
-                          strcmp(fingerprint_heads((Sources){.path = before.text}).text,
-                                 fingerprint_heads((Sources){.path = asset->path}).text) == 0);
+    const bool may_be_same = ((move && move->value == 0) || !text_of(record, "place")[0]) &&
+                             (access(before.text, F_OK) != 0 ||
+                              strcmp(fingerprint_heads((Sources){.path = before.text}).text,
+                                     fingerprint_heads((Sources){.path = asset->path}).text) == 0);
     json_decref(record);
     const bool is_same =
-        ((move && move->value >= 0) || is_free) && !find_rival(naming, asset, name);
+        ((move && move->value > 0) || may_be_same) && !find_rival(naming, asset, name);
     if (is_same)
         give(naming, asset, name);
     return is_same;

@@ -82,17 +82,24 @@ static json_t *list_settings(const Plan *plan)
     return NULL;
 }
 
+/* Empty without memory. */
+static Fingerprint hash_settings(const json_t *settings)
+{
+    char *text = json_dumps(settings, JSON_SORT_KEYS);
+    const Fingerprint print = text ? fingerprint_bytes(text, strlen(text)) : (Fingerprint){0};
+    free(text);
+    return print;
+}
+
 json_t *manifest_make(const Plan *plan)
 {
     json_t *settings = list_settings(plan);
-    char *text = json_dumps(settings, JSON_SORT_KEYS);
-    const Fingerprint print = text ? fingerprint_bytes(text, strlen(text)) : (Fingerprint){0};
-    json_t *manifest =
-        text ? json_pack("{si ss sb sO ss}", "format", FOLDER_FORMAT, "version", helio_version(),
-                         "complete", false, "settings", settings, "settings_hash", print.text)
-             : NULL;
+    const Fingerprint print = hash_settings(settings);
+    json_t *manifest = print.text[0] ? json_pack("{si ss sb sO ss}", "format", FOLDER_FORMAT,
+                                                 "version", helio_version(), "complete", false,
+                                                 "settings", settings, "settings_hash", print.text)
+                                     : NULL;
     json_decref(settings);
-    free(text);
     return manifest;
 }
 
@@ -148,6 +155,15 @@ HelioPath manifest_differences(const json_t *stored, const json_t *own)
 
 /* ---- The file ------------------------------------------------------------------------------ */
 
+/* An editor may have put a byte order mark first. */
+static json_t *parse_file(FILE *file)
+{
+    char start[4];
+    if (!fgets(start, sizeof start, file) || strcmp(start, "\xEF\xBB\xBF") != 0)
+        rewind(file);
+    return json_loadf(file, 0, NULL);
+}
+
 bool manifest_read(const char *path, json_t **out)
 {
     *out = NULL;
@@ -156,15 +172,18 @@ bool manifest_read(const char *path, json_t **out)
     /* A power cut can leave the file empty. The assets' records then say which settings they have.
      */
     const bool is_absent = file ? status.st_size == 0 : access(path, F_OK) != 0;
-    json_t *root = file && status.st_size <= MOST_MANIFEST_BYTES ? json_loadf(file, 0, NULL) : NULL;
+    json_t *root = file && status.st_size <= MOST_MANIFEST_BYTES ? parse_file(file) : NULL;
     if (file)
         fclose(file);
-    if (json_integer_value(json_object_get(root, "format")) == FOLDER_FORMAT &&
-        json_is_object(json_object_get(root, "settings")) &&
-        strlen(text_of(root, "settings_hash")) == sizeof(Fingerprint) - 1)
+    const json_t *settings = json_object_get(root, "settings");
+    const bool is_known = json_integer_value(json_object_get(root, "format")) == FOLDER_FORMAT &&
+                          json_is_object(settings) &&
+                          strlen(text_of(root, "settings_hash")) == sizeof(Fingerprint) - 1;
+    /* Settings that were edited no longer describe the assets, so again the records decide. */
+    if (is_known && strcmp(hash_settings(settings).text, manifest_settings(root).text) == 0)
         *out = json_incref(root);
     json_decref(root);
-    return *out || is_absent ||
+    return is_known || is_absent ||
            refuse("%s is in the way, and is not from a batch that this release knows; move it, or "
                   "give -o another folder",
                   path);

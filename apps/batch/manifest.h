@@ -10,8 +10,8 @@
 /* The manifest of a folder that is to have this plan. NULL without memory. */
 json_t *manifest_make(const Plan *plan);
 
-/* `out` gets NULL if there is no file. False, after reporting, if it is of another kind or format.
- */
+/* `out` gets NULL if there is no file, or its settings were edited. False, after reporting, if it
+ * is of another kind or format. */
 bool manifest_read(const char *path, json_t **out);
 /* Reports a failure. */
 bool manifest_write(json_t *manifest, const char *path);

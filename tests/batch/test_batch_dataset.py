@@ -74,6 +74,34 @@ class SettingsTest(FolderTest):
         self.assertEqual(self.statuses(), {"a": "done", "b": "done"})
         self.assertTrue(self.manifest()["complete"])
 
+    def test_a_mistyped_input_replaces_nothing(self):
+        self.write_boxes("in/a.obj")
+        self.run_on("in")
+        before = self.everything()
+        for extra in ([], ["in", "--shard", "0/2"], ["in", "--shard", "1/2"], ["--dry-run"]):
+            messages = self.run_on("typo/", "--spp", "1", "--replace", *extra, code=1)
+            self.assertIn("typo/: No such file", messages)
+            self.assertEqual(self.everything(), before)
+
+    def test_editing_the_settings_does_not_mix_them(self):
+        self.write_boxes("in/a.obj", "b.obj")
+        self.run_on("in")
+        edited = self.read("out/dataset.json").decode().replace('"spp": "2"', '"spp": "1"')
+        self.write("out/dataset.json", edited)
+        self.assertIn("other settings", self.run_on("in", "b.obj", "--spp", "1", code=1))
+        self.run_on("in")
+        self.assertEqual(self.statuses(), {"a": "skipped"})
+        self.assertEqual(self.manifest()["settings"]["spp"], "2")
+
+    def test_the_settings_may_be_saved_by_an_editor(self):
+        self.write_boxes("in/a.obj")
+        self.run_on("in")
+        text = self.read("out/dataset.json").replace(b"\n", b"\r\n").replace(b"  ", b"\t")
+        (self.folder / "out/dataset.json").write_bytes(b"\xef\xbb\xbf" + text)
+        self.assertIn("--spp 2 (this run: 1)", self.run_on("in", "--spp", "1", code=1))
+        self.run_on("in")
+        self.assertEqual(self.statuses(), {"a": "skipped"})
+
     def test_settings_under_which_every_asset_failed_bind_nobody(self):
         self.write_boxes("in/a.obj")
         self.run_on("in", "--variant", "typo", code=1)
@@ -133,6 +161,16 @@ class IdentityTest(FolderTest):
         self.run_on("scratch/raw.obj", "u1")
         self.assertEqual(self.finished(), ["raw", "u1/raw/part", "u2/raw"])
         self.assertEqual(self.statuses()["u2/raw"], "skipped")
+
+    def test_one_shared_file_does_not_make_a_namesake_the_same_asset(self):
+        self.write_boxes("u1/a.obj", "u1/b.obj")
+        self.run_on("u1")
+        shutil.copytree(self.folder / "u1", self.folder / "u2")
+        self.write("u2/b.obj", box_obj((1, 0.2, 0.7)))
+        before = self.read("out/b/000.png")
+        self.run_on("u2")
+        self.assertEqual(self.finished(), ["a", "b", "u2/b"])
+        self.assertEqual(self.read("out/b/000.png"), before)
 
     def test_an_input_that_has_gone_keeps_its_pictures(self):
         self.write_boxes("a.obj")
