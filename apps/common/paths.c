@@ -56,7 +56,8 @@ FILE *path_standard_stream(const char *path)
 
 bool path_starts_with(const char *path, const char *text)
 {
-    FILE *file = path_is_regular_file(path) ? fopen(path, "rbe") : NULL;
+    struct stat status;
+    FILE *file = path_open_regular(path, &status);
     if (!file)
         return false;
     while (*text && fgetc(file) == (unsigned char)*text)

@@ -90,7 +90,8 @@ HelioPath render_files_history(const Request *request, uint32_t frame)
 
 static bool hash_file(const char *path, uint64_t *hash)
 {
-    FILE *file = path_is_regular_file(path) ? fopen(path, "rbe") : NULL;
+    struct stat status;
+    FILE *file = path_open_regular(path, &status);
     if (!file)
         return false;
     char block[1 << 16];
