@@ -66,12 +66,6 @@ bool path_starts_with(const char *path, const char *text)
     return !*text;
 }
 
-bool path_is_regular_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 bool path_is_folder(const char *path)
 {
     struct stat status;

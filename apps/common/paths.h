@@ -28,7 +28,6 @@ FILE *path_standard_stream(const char *path);
 /* Whether it is a regular file whose first bytes are `text`. */
 bool path_starts_with(const char *path, const char *text);
 
-bool path_is_regular_file(const char *path);
 bool path_is_folder(const char *path);
 
 /* Opens a file for reading, and fills `status`. NULL unless it is regular, as a pipe would block.
