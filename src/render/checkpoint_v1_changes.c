@@ -88,7 +88,9 @@ static bool is_same_view(const KernelCamera *a, const KernelCamera *b)
 bool find_change_since_v1(HelioRenderer *renderer, const HelioRenderOptions *options,
                           const KernelCamera *former, const char **change, HelioError *error)
 {
-    *change = change_of_surfaces(renderer, options);
+    *change = renderer->scene->change_since_v1;
+    if (!*change)
+        *change = change_of_surfaces(renderer, options);
     if (*change)
         return true;
     RayEvidence evidence;
