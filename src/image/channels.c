@@ -60,7 +60,7 @@ bool texture_is_opaque(const TextureImage *image)
 bool image_is_opaque(const ByteImage *image)
 {
     return texture_is_opaque(
-        &(TextureImage){image->width, image->height, image->pixels, SAMPLE_UINT8});
+        &(TextureImage){image->width, image->height, image->pixels, .type = SAMPLE_UINT8});
 }
 
 void image_whiten(TextureImage *image)

@@ -6,12 +6,24 @@
 
 #include <stdio.h>
 
+/* How an image of an environment covers the directions. */
+typedef enum Projection {
+    PROJECTION_UNSTATED,
+    PROJECTION_EQUIRECTANGULAR,
+    PROJECTION_EXR_CUBE, /* Six faces from the top down, as OpenEXR lays them out. */
+    PROJECTION_GPU_CUBE, /* The same in the order and orientation of KTX, DDS and OpenGL. */
+} Projection;
+
 /* RGBA, top row first. Integer samples have straight alpha, and floats premultiplied. */
 typedef struct Raster {
     uint32_t width, height;
     SampleType type;
     void *samples;
     bool wants_size_only;
+    bool wants_stored_pixels; /* An EXR then gives its data window, not its display window. */
+    /* A decoder sets these two after raster_create, which clears them. */
+    ImageTraits traits;
+    Projection projection;
 } Raster;
 
 /* Fails when the size is 0 or past the limits. */

@@ -20,11 +20,19 @@ static inline size_t sample_size(SampleType type)
     return type == SAMPLE_UINT8 ? 1 : type == SAMPLE_UINT16 ? 2 : 4;
 }
 
+/* What a file says of its pixels, apart from their values. */
+typedef struct ImageTraits {
+    bool has_own_primaries; /* Whether its colours need `to_rec709`. Only float images can. */
+    float to_rec709[3][3];
+    bool differs_from_v1; /* Release 0.1.0 refused the file, or read other values from it. */
+} ImageTraits;
+
 /* RGBA as stored, top row first. Floats are linear and finite, and may lie outside 0 to 1. */
 typedef struct TextureImage {
     uint32_t width, height;
     uint8_t *pixels; /* Four samples of `type` each. */
     SampleType type;
+    ImageTraits traits;
 } TextureImage;
 
 /* Counts a 16-bit pixel as two and a float one as four, as the limit on textures does. */
@@ -38,13 +46,21 @@ static inline size_t image_byte_count(const TextureImage *image)
     return 4 * image_word_count(image);
 }
 
+/* The bytes at the start of a file that tell whether it can be an image. */
+#define IMAGE_START_SIZE 32
+
+/* Fails unless `start` can begin an image, so that a large file of another kind need not be read.
+ * It holds at least IMAGE_START_SIZE bytes, or the whole file. The message does not name the file.
+ */
+bool image_check_start(Bytes start, HelioError *error);
+
 /* Decodes a texture, whose format is told by its content. A 16-bit file with only 8-bit values
  * gives 8 bits. Messages do not name the file. Safe to call from several threads at once. The
  * caller frees `out->pixels`. */
 bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error);
 
-/* The same for a file. Messages name the file. `hash`, unless NULL, gets that of the bytes that
- * were read, even if they are no image. */
+/* The same for a file. Messages name the file. `hash`, unless NULL, gets that of its bytes, even
+ * if they are damaged. A file that does not start as an image is not read, and gets none. */
 bool image_read_texture(const char *path, TextureImage *out, uint64_t *hash, HelioError *error);
 
 /* Float files premultiply colours by alpha. This makes alpha straight, as it is in the others. */

@@ -16,42 +16,74 @@
 /* A texel this bright, times the strongest emission that a material can have, is still finite. */
 #define LARGEST_SAMPLE 1e8f
 
-static const struct {
+/* Other kinds of RIFF file hold video and sound. */
+static bool webp_recognises(Bytes start)
+{
+    return start.size < 12 || memcmp(start.data + 8, "WEBP", 4) == 0;
+}
+
+typedef struct ImageFormat {
     const char *signature;
     bool (*decode)(Bytes encoded, Raster *out, HelioError *error);
-} decoders[] = {
-    {"\x89PNG", png_decode}, {"\xff\xd8\xff", jpeg_decode},
-    {"P3", ppm_decode},      {"P6", ppm_decode},
-    {"PF", pfm_decode},      {"Pf", pfm_decode},
-    {"#?", hdr_decode},      {"v/1\x01", exr_decode},
-    {"RIFF", webp_decode},   {"BM", bmp_decode},
+    bool (*recognises)(Bytes start); /* A further test, or NULL. */
+} ImageFormat;
+
+static const ImageFormat formats[] = {
+    {"\x89PNG", png_decode, NULL},
+    {"\xff\xd8\xff", jpeg_decode, NULL},
+    {"P3", ppm_decode, NULL},
+    {"P6", ppm_decode, NULL},
+    {"PF", pfm_decode, NULL},
+    {"Pf", pfm_decode, NULL},
+    {"#?", hdr_decode, NULL},
+    {"v/1\x01", exr_decode, NULL},
+    {"RIFF", webp_decode, webp_recognises},
+    {"BM", bmp_decode, NULL},
+    {"", tga_decode, tga_recognises},
 };
 
-static bool decode_any_format(Bytes encoded, Raster *out, HelioError *error)
+static const ImageFormat *find_format(Bytes start, HelioError *error)
 {
-    for (size_t i = 0; i < COUNT_OF(decoders); i++) {
-        if (bytes_start_with(encoded, decoders[i].signature))
-            return decoders[i].decode(encoded, out, error);
+    for (const ImageFormat *format = formats; format < formats + COUNT_OF(formats); format++) {
+        if (start.size > 0 && bytes_start_with(start, format->signature) &&
+            (!format->recognises || format->recognises(start)))
+            return format;
     }
-    if (tga_recognises(encoded))
-        return tga_decode(encoded, out, error);
-    return error_set(error, HELIO_BAD_INPUT,
-                     "not a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR image; "
-                     "convert it to one");
+    error_write(error, HELIO_BAD_INPUT,
+                "not a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR image; "
+                "convert it to one");
+    return NULL;
+}
+
+bool image_check_start(Bytes start, HelioError *error)
+{
+    return find_format(start, error) != NULL;
 }
 
 /* Several libraries report a bad file when they run out of memory, so errno is checked. */
 static bool decode(Bytes encoded, Raster *out, HelioError *error)
 {
+    const ImageFormat *format = find_format(encoded, error);
     errno = 0;
-    return decode_any_format(encoded, out, error) ||
-           (errno == ENOMEM && error_out_of_memory(error));
+    return format &&
+           (format->decode(encoded, out, error) || (errno == ENOMEM && error_out_of_memory(error)));
+}
+
+static bool check_file_start(const char *path, HelioError *error)
+{
+    FILE *file = file_open(path, error);
+    if (!file)
+        return false;
+    uint8_t start[IMAGE_START_SIZE];
+    const size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return image_check_start((Bytes){start, size}, error) || error_prefix(error, "%s: ", path);
 }
 
 static bool read_encoded(const char *path, Bytes *out, uint64_t *hash, HelioError *error)
 {
     const FileLimit limit = {MAX_IMAGE_FILE_GIB, "use a smaller image"};
-    const bool ok = file_read_within(path, limit, out, error);
+    const bool ok = check_file_start(path, error) && file_read_within(path, limit, out, error);
     if (ok && hash)
         *hash = hash_bytes(0, out->data, out->size);
     return ok;
@@ -62,7 +94,7 @@ TextureImage image_measure(Bytes encoded)
     Raster raster = {.wants_size_only = true};
     HelioError unused;
     decode(encoded, &raster, &unused);
-    return (TextureImage){raster.width, raster.height, NULL, raster.type};
+    return (TextureImage){raster.width, raster.height, .type = raster.type};
 }
 
 TextureImage image_measure_file(const char *path)
@@ -102,7 +134,8 @@ static bool narrow_without_loss(Raster *raster, HelioError *error)
     for (size_t i = 0, count = sample_count(raster); i < count; i++)
         bytes[i] = (uint8_t)words[i];
     free(raster->samples);
-    *raster = narrow;
+    raster->samples = narrow.samples;
+    raster->type = narrow.type;
     return true;
 }
 
@@ -134,7 +167,7 @@ bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error)
     float *floats = raster.samples;
     for (size_t i = 0; raster.type == SAMPLE_FLOAT && i < sample_count(&raster); i++)
         floats[i] = finite_sample(floats[i]);
-    *out = (TextureImage){raster.width, raster.height, raster.samples, raster.type};
+    *out = (TextureImage){raster.width, raster.height, raster.samples, raster.type, raster.traits};
     return true;
 }
 
@@ -179,7 +212,8 @@ static bool widen_to_floats(Raster *raster, bool decode_srgb, HelioError *error)
     }
     free(levels);
     free(raster->samples);
-    *raster = wide;
+    raster->samples = wide.samples;
+    raster->type = wide.type;
     return true;
 }
 

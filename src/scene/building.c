@@ -94,7 +94,7 @@ static TextureImage image_of(const HelioMaterial *material)
     const HelioTexture *texture = &material->texture;
     const void *pixels = texture->pixels ? (const void *)texture->pixels : material->linear_pixels;
     return (TextureImage){(uint32_t)texture->width, (uint32_t)texture->height, (uint8_t *)pixels,
-                          material->linear_pixels ? SAMPLE_FLOAT : SAMPLE_UINT8};
+                          .type = material->linear_pixels ? SAMPLE_FLOAT : SAMPLE_UINT8};
 }
 
 static bool check_texture(const HelioMaterial *material, const HelioMesh *mesh, HelioError *error)

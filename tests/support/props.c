@@ -49,7 +49,7 @@ uint32_t add_texture(Scene *scene, uint32_t width, uint32_t height, const uint8_
 {
     const size_t count = (size_t)width * height;
     const TextureImage image = {width, height, memcpy(allocate(count, 4), texels, 4 * count),
-                                SAMPLE_UINT8};
+                                .type = SAMPLE_UINT8};
     CHECK(array_push(&scene->textures, texture_of_image((uint32_t)scene->images.count, srgb)));
     CHECK(array_push(&scene->images, image));
     return (uint32_t)scene->textures.count - 1;
