@@ -11,6 +11,9 @@ extern "C" {
 
 typedef struct HelioScene HelioScene;
 
+/* The model formats that can be read, for messages. */
+#define HELIO_MODEL_FORMATS "glTF, OBJ, PLY, STL, FBX, COLLADA, 3MF, OFF or 3DS"
+
 /* Zeroes are defaults. */
 typedef struct HelioLoadOptions {
     const char *asset_root; /* The folder that referenced files must lie under. */
@@ -61,6 +64,9 @@ typedef enum HelioSceneList {
     HELIO_SCENE_SCENES,
     HELIO_SCENE_ANIMATIONS,
     HELIO_SCENE_VARIANTS,
+    /* The folders that were searched for files which were not where the scene said. A new file in
+     * one of them may change the scene. */
+    HELIO_SCENE_SEARCHED,
 } HelioSceneList;
 
 /* Reads a scene in any supported format, told by its content. `options` may be NULL. */

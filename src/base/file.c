@@ -11,7 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FILE_START_SIZE 4096
 #define MOST_LINKS 40 /* As in Linux. */
 
 void bytes_free(Bytes *bytes)
@@ -87,19 +86,28 @@ bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError 
     return ok;
 }
 
+bool file_read_start(const char *path, FileStart *out, HelioError *error)
+{
+    size_t whole_size = 0;
+    FILE *file = open_and_measure(path, &whole_size, error);
+    if (!file)
+        return false;
+    *out = (FileStart){.whole_size = whole_size};
+    out->size = fread(out->data, 1, FILE_START_SIZE, file);
+    fclose(file);
+    return true;
+}
+
 bool file_check_kind(const char *path, bool (*recognises)(Bytes start), const char *kind,
                      HelioError *error)
 {
     struct stat status;
     if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return true;
-    FILE *file = file_open(path, error);
-    if (!file)
+    FileStart start;
+    if (!file_read_start(path, &start, error))
         return false;
-    uint8_t start[FILE_START_SIZE + 1] = {0};
-    const size_t size = fread(start, 1, FILE_START_SIZE, file);
-    fclose(file);
-    return recognises((Bytes){start, size}) ||
+    return recognises(file_start_bytes(&start)) ||
            error_set(error, HELIO_IO_ERROR,
                      "%s: this would overwrite a file that is not %s; remove it, or give the "
                      "output another name",

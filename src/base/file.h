@@ -22,6 +22,22 @@ typedef struct FileLimit {
 /* The same, but a file past the limit is refused unread. */
 bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError *error);
 
+#define FILE_START_SIZE 4096
+
+/* The first bytes of a file, which tell its format. */
+typedef struct FileStart {
+    uint8_t data[FILE_START_SIZE + 1]; /* Zeroes follow the `size` bytes. */
+    size_t size;
+    uint64_t whole_size; /* Of the file. */
+} FileStart;
+
+bool file_read_start(const char *path, FileStart *out, HelioError *error);
+
+static inline Bytes file_start_bytes(FileStart *start)
+{
+    return (Bytes){start->data, start->size};
+}
+
 /* Fails if writing to `path` would replace a file of another kind. `recognises` is given the start
  * of any regular file there that is not empty, with a zero byte after it. `kind` is as "a picture".
  */

@@ -3,6 +3,9 @@
 
 #include "base/file.h"
 
+/* This is twice the size of the largest image in uncompressed floats. */
+#define IMAGE_FILE_LIMIT ((FileLimit){8, "use a smaller image"})
+
 typedef struct ByteImage {
     uint32_t width, height;
     uint8_t *pixels; /* RGBA as stored, with straight alpha, top row first. */
@@ -46,11 +49,8 @@ static inline size_t image_byte_count(const TextureImage *image)
     return 4 * image_word_count(image);
 }
 
-/* The bytes at the start of a file that tell whether it can be an image. */
-#define IMAGE_START_SIZE 32
-
 /* Fails unless `start` can begin an image, so that a large file of another kind need not be read.
- * It holds at least IMAGE_START_SIZE bytes, or the whole file. The message does not name the file.
+ * It holds at least FILE_START_SIZE bytes, or the whole file. The message does not name the file.
  */
 bool image_check_start(Bytes start, HelioError *error);
 
@@ -58,10 +58,6 @@ bool image_check_start(Bytes start, HelioError *error);
  * gives 8 bits. Messages do not name the file. Safe to call from several threads at once. The
  * caller frees `out->pixels`. */
 bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error);
-
-/* The same for a file. Messages name the file. `hash`, unless NULL, gets that of its bytes, even
- * if they are damaged. A file that does not start as an image is not read, and gets none. */
-bool image_read_texture(const char *path, TextureImage *out, uint64_t *hash, HelioError *error);
 
 /* Float files premultiply colours by alpha. This makes alpha straight, as it is in the others. */
 void image_unpremultiply(TextureImage *image);
@@ -71,10 +67,9 @@ float finite_sample(float value);
 
 /* What an image's header gives, with no pixels. The size is 0 if the header is refused. */
 TextureImage image_measure(Bytes encoded);
-TextureImage image_measure_file(const char *path);
 
-/* Reads any supported file as linear radiance: 8-bit formats are decoded from sRGB. `hash` is as
- * above. */
+/* Reads any supported file as linear radiance: 8-bit formats are decoded from sRGB. `hash`, unless
+ * NULL, gets that of the bytes that were read. */
 bool image_read_radiance(const char *path, HelioImage *out, uint64_t *hash, HelioError *error);
 
 /* Allocates zeroed pixels, or fails when the size is 0 or past the limits. */

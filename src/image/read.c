@@ -7,9 +7,6 @@
 #include <errno.h>
 #include <math.h>
 
-/* This is twice the size of the largest image in uncompressed floats. */
-#define MAX_IMAGE_FILE_GIB 8
-
 /* An infinite texel is most often a sun that overflowed a half float. */
 #define LARGEST_HALF 65504.0f
 
@@ -71,19 +68,16 @@ static bool decode(Bytes encoded, Raster *out, HelioError *error)
 
 static bool check_file_start(const char *path, HelioError *error)
 {
-    FILE *file = file_open(path, error);
-    if (!file)
-        return false;
-    uint8_t start[IMAGE_START_SIZE];
-    const size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return image_check_start((Bytes){start, size}, error) || error_prefix(error, "%s: ", path);
+    FileStart start;
+    return file_read_start(path, &start, error) &&
+           (image_check_start(file_start_bytes(&start), error) ||
+            error_prefix(error, "%s: ", path));
 }
 
 static bool read_encoded(const char *path, Bytes *out, uint64_t *hash, HelioError *error)
 {
-    const FileLimit limit = {MAX_IMAGE_FILE_GIB, "use a smaller image"};
-    const bool ok = check_file_start(path, error) && file_read_within(path, limit, out, error);
+    const bool ok =
+        check_file_start(path, error) && file_read_within(path, IMAGE_FILE_LIMIT, out, error);
     if (ok && hash)
         *hash = hash_bytes(0, out->data, out->size);
     return ok;
@@ -95,15 +89,6 @@ TextureImage image_measure(Bytes encoded)
     HelioError unused;
     decode(encoded, &raster, &unused);
     return (TextureImage){raster.width, raster.height, .type = raster.type};
-}
-
-TextureImage image_measure_file(const char *path)
-{
-    Bytes encoded = {0};
-    const TextureImage header =
-        read_encoded(path, &encoded, NULL, NULL) ? image_measure(encoded) : (TextureImage){0};
-    bytes_free(&encoded);
-    return header;
 }
 
 static size_t sample_count(const Raster *raster)
@@ -169,16 +154,6 @@ bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error)
         floats[i] = finite_sample(floats[i]);
     *out = (TextureImage){raster.width, raster.height, raster.samples, raster.type, raster.traits};
     return true;
-}
-
-bool image_read_texture(const char *path, TextureImage *out, uint64_t *hash, HelioError *error)
-{
-    Bytes encoded = {0};
-    if (!read_encoded(path, &encoded, hash, error))
-        return false;
-    const bool ok = image_decode_texture(encoded, out, error) || error_prefix(error, "%s: ", path);
-    bytes_free(&encoded);
-    return ok;
 }
 
 static uint32_t integer_sample(const Raster *raster, size_t index)

@@ -1,4 +1,5 @@
 /* Images are decoded only once the whole scene is read: those in use, and in parallel. */
+#include "base/hash.h"
 #include "base/pool.h"
 #include "import/model.h"
 #include "import/shared.h"
@@ -25,6 +26,36 @@ bool import_find_texture(const Import *import, const char *reference, const char
     if (!*path)
         import_warn(import, "a texture is left out: %s", why.message);
     return true;
+}
+
+static bool fetch_image(const Import *import, const char *path, Bytes *out, HelioError *error)
+{
+    FileStart start;
+    return import_fetch_start(import, path, &start, error) &&
+           (image_check_start(file_start_bytes(&start), error) ||
+            error_prefix(error, "%s: ", path)) &&
+           import_fetch(import, path, IMAGE_FILE_LIMIT, out, error);
+}
+
+bool import_read_texture(const Import *import, const char *path, TextureImage *out, uint64_t *hash,
+                         HelioError *error)
+{
+    Bytes encoded = {0};
+    if (!fetch_image(import, path, &encoded, error))
+        return false;
+    *hash = hash_bytes(0, encoded.data, encoded.size);
+    const bool ok = image_decode_texture(encoded, out, error) || error_prefix(error, "%s: ", path);
+    bytes_free(&encoded);
+    return ok;
+}
+
+TextureImage import_measure_texture(const Import *import, const char *path)
+{
+    Bytes encoded = {0};
+    const bool is_read = fetch_image(import, path, &encoded, NULL);
+    const TextureImage header = is_read ? image_measure(encoded) : (TextureImage){0};
+    bytes_free(&encoded);
+    return header;
 }
 
 bool import_note_image_failure(Scene *scene, const HelioError *failure, HelioError *error)
@@ -109,13 +140,14 @@ static bool mark_used_images(const Scene *scene, ImportShared *shared, HelioErro
     return true;
 }
 
-static void measure_one(void *shared, size_t index)
+static void measure_one(void *context, size_t index)
 {
-    PendingImage *pending = &((ImportShared *)shared)->images.items[index];
+    const Import *import = context;
+    PendingImage *pending = &import->shared->images.items[index];
     if (!pending->use.is_used)
         return;
-    const TextureImage header =
-        pending->is_file ? image_measure_file(pending->name) : image_measure(pending->encoded);
+    const TextureImage header = pending->is_file ? import_measure_texture(import, pending->name)
+                                                 : image_measure(pending->encoded);
     pending->word_count = image_word_count(&header);
 }
 
@@ -126,7 +158,7 @@ static bool check_total_size(const Import *import, ThreadPool *pool)
     const double most_words = (double)HELIO_MAX_IMAGE_PIXELS * (double)sample_size(SAMPLE_FLOAT);
     if (limit_has_room(import, LIMIT_PIXELS, (double)shared->images.count * most_words))
         return true;
-    pool_for(pool, shared->images.count, measure_one, shared);
+    pool_for(pool, shared->images.count, measure_one, (void *)import);
     double total = 0.0;
     for (size_t i = 0; i < shared->images.count; i++)
         total += (double)shared->images.items[i].word_count;
@@ -141,7 +173,7 @@ static void decode_one(void *context, size_t index)
         return;
     TextureImage *image = &import->scene->images.items[pending->image];
     if (pending->is_file)
-        image_read_texture(pending->name, image, &pending->file_hash, &pending->failure);
+        import_read_texture(import, pending->name, image, &pending->file_hash, &pending->failure);
     else if (!image_decode_texture(pending->encoded, image, &pending->failure))
         error_prepend(&pending->failure, "%s: ", pending->name);
     bytes_free(&pending->encoded);

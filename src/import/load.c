@@ -5,7 +5,6 @@
 #include "import/shared.h"
 
 #include <jansson.h>
-#include <strings.h>
 
 typedef struct Format {
     const char *name;
@@ -39,7 +38,7 @@ static const char *first_content(Bytes bytes)
 
 static bool has_extension(const char *path, const Format *format)
 {
-    return strcasecmp(path_extension(path), format->extension) == 0;
+    return import_has_extension(path, format->extension);
 }
 
 /* `root` is NULL unless the file is JSON. */

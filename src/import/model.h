@@ -21,6 +21,23 @@ void import_meter_lights(const Import *import);
  * unless it only measures the file. A NULL path or a hash of 0 stands for no reading. */
 void import_note_content(const Import *import, const char *path, uint64_t hash);
 
+/* The one way to the bytes of a file from import_find_file, which may be compressed or lie in an
+ * archive. A zero byte follows them. Safe to call from several threads at once. */
+bool import_fetch(const Import *import, const char *path, FileLimit limit, Bytes *out,
+                  HelioError *error);
+bool import_fetch_start(const Import *import, const char *path, FileStart *out, HelioError *error);
+
+/* Fetches and decodes a texture, from any thread. Messages name the file. `hash` is for
+ * import_note_content, and is set even if decoding fails. */
+bool import_read_texture(const Import *import, const char *path, TextureImage *out, uint64_t *hash,
+                         HelioError *error);
+
+/* As image_measure, from any thread. */
+TextureImage import_measure_texture(const Import *import, const char *path);
+
+/* Whether a file's name ends with `extension`, such as ".obj", in any case and before any ".gz". */
+bool import_has_extension(const char *path, const char *extension);
+
 /* Reads a model, a scene file or a buffer whole, unless it is past the limit. */
 bool import_read_bytes(const Import *import, const char *path, Bytes *out, HelioError *error);
 

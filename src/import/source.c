@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <iconv.h>
 #include <jansson.h>
+#include <strings.h>
 
 /* 100 million triangles take about 25 GiB in the wordiest format, which is STL as text. */
 #define MAX_FILE_GIB 32
@@ -31,9 +32,30 @@ static bool convert_utf16(const char *path, Bytes *bytes, HelioError *error)
            error_set(error, HELIO_BAD_INPUT, "%s: unreadable UTF-16; save it as UTF-8", path);
 }
 
+bool import_fetch(const Import *import, const char *path, FileLimit limit, Bytes *out,
+                  HelioError *error)
+{
+    (void)import;
+    return file_read_within(path, limit, out, error);
+}
+
+bool import_fetch_start(const Import *import, const char *path, FileStart *out, HelioError *error)
+{
+    (void)import;
+    return file_read_start(path, out, error);
+}
+
+bool import_has_extension(const char *path, const char *extension)
+{
+    const bool is_packed = strcasecmp(path_extension(path), ".gz") == 0;
+    const size_t end = strlen(path) - (is_packed ? strlen(".gz") : 0);
+    const size_t length = strlen(extension);
+    return end >= length && strncasecmp(path + end - length, extension, length) == 0;
+}
+
 bool import_read_bytes(const Import *import, const char *path, Bytes *out, HelioError *error)
 {
-    if (!file_read_within(path, (FileLimit){MAX_FILE_GIB, "split it"}, out, error))
+    if (!import_fetch(import, path, (FileLimit){MAX_FILE_GIB, "split it"}, out, error))
         return false;
     import_note_content(import, path, hash_bytes(0, out->data, out->size));
     return true;

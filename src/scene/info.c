@@ -64,5 +64,7 @@ const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_
         return scene->warnings.items[index];
     if (list == HELIO_SCENE_FILES && index < scene->files.count)
         return scene->files.items[index].path;
+    if (list == HELIO_SCENE_SEARCHED && index < scene->searched_folders.count)
+        return scene->searched_folders.items[index];
     return NULL;
 }

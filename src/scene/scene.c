@@ -58,6 +58,7 @@ void helio_scene_destroy(HelioScene *scene)
     array_free(&scene->variant_names);
     array_free(&scene->warnings);
     array_free(&scene->files);
+    array_free(&scene->searched_folders);
     array_free(&scene->kept_text);
     free(scene);
 }

@@ -117,6 +117,7 @@ typedef struct HelioScene {
     NameList scene_names, animation_names, variant_names;
     ARRAY(const char *) warnings;
     ARRAY(SceneFile) files;
+    NameList searched_folders;
     uint64_t files_hash; /* Of their hashes, each tied to the references that led to its file. */
     uint32_t checksum;   /* Of what the files do not tell: the load options, and added meshes. */
     /* A reader sets this to a clause that says how it reads the files otherwise than release 0.1.0

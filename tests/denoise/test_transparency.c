@@ -10,7 +10,9 @@ static TextureImage as_png(const HelioImage *image, HelioToneMapper tone_mapper)
     CHECK_OK(
         helio_image_write(image, path, &(HelioFinishOptions){.tone_mapper = tone_mapper}, &error),
         error);
-    CHECK_OK(image_read_texture(path, &bytes, NULL, &error), error);
+    Bytes file;
+    CHECK_OK(file_read(path, &file, &error) && image_decode_texture(file, &bytes, &error), error);
+    bytes_free(&file);
     return bytes;
 }
 

@@ -1,5 +1,6 @@
 /* An object's geometry and material. */
 #include "import/course/course.h"
+#include "import/model.h"
 
 #define FALLBACK_ALBEDO 0.8f
 
@@ -60,7 +61,7 @@ bool course_set_object(Course *course, const Entry *entry)
  * Their lights emit from both sides. */
 static void adapt_obj_materials(Scene *scene, const Model *model)
 {
-    if (!word_is(path_extension(model->path), ".OBJ"))
+    if (!import_has_extension(model->path, ".obj"))
         return;
     for (size_t i = 0; i < model->objects.count; i++) {
         Material *material = &scene->materials.items[model->objects.items[i].material];

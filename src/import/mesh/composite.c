@@ -10,6 +10,7 @@
 
 /* The work for one composite, which shares nothing with the others. */
 typedef struct CompositeJob {
+    const Import *import;
     Composite *composite;
     TextureImage files[COMPOSITE_CHANNELS]; /* Stored at the first channel that names the file. */
     uint64_t hashes[COMPOSITE_CHANNELS];
@@ -54,7 +55,7 @@ static void read_files(CompositeJob *job)
         const char *path = job->composite->sources[i].path;
         TextureImage *file = file_of(job, i);
         if (path && file == &job->files[i])
-            image_read_texture(path, file, &job->hashes[i], &job->failures[i]);
+            import_read_texture(job->import, path, file, &job->hashes[i], &job->failures[i]);
         job->composite->has[i] = file->pixels != NULL;
     }
     /* Only colour maps fill red. */
@@ -143,7 +144,7 @@ static bool claim_pixels(const Import *import, const Composites *composites)
             const char *path = composites->items[i].sources[channel].path;
             if (path && !map_find(&indices, path))
                 ok = ok && map_set(&indices, path, headers.count) &&
-                     array_push(&headers, image_measure_file(path));
+                     array_push(&headers, import_measure_texture(import, path));
             if (path && ok && headers.items)
                 files[channel] = headers.items[*map_find(&indices, path)];
         }
@@ -165,7 +166,7 @@ bool composites_make(const Import *import, Composites *composites)
         pool = pool_create(import->options.thread_count, import->error);
     if (pool) {
         for (size_t i = 0; i < composites->count; i++)
-            jobs[i].composite = &composites->items[i];
+            jobs[i] = (CompositeJob){.import = import, .composite = &composites->items[i]};
         pool_for(pool, composites->count, make_one, jobs);
         for (size_t i = 0; i < composites->count; i++) {
             if (import_failed(import) || !add_to_scene(import, &jobs[i]))
