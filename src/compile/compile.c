@@ -1,6 +1,7 @@
 #include "compile/passes.h"
 
 #include "compile/meshes.h"
+#include "scene/driver.h"
 #include "scene/pose.h"
 #include "scene/upright.h"
 
@@ -76,8 +77,10 @@ uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scen
         return CHANGE_ALL;
     const uint32_t changes = settings_changes(&compiled->options, options) |
                              scene_changes_since(scene, compiled->scene_revision);
-    const bool moves = (changes & CHANGE_TIME) && scene_has_moving_objects(scene);
-    return moves ? changes | CHANGE_POSES : changes;
+    if (!(changes & CHANGE_TIME))
+        return changes;
+    return changes | (scene_has_moving_objects(scene) ? CHANGE_POSES : 0) |
+           drivers_changes_between(scene, compiled->options.time, options->time);
 }
 
 /* Floats are most precise near zero, so a scene that lies far from the origin is moved there. */

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "compile/motion.h"
 #include "compile/passes.h"
-#include "scene/curve.h"
+#include "scene/deform.h"
 #include "scene/pose.h"
 
 /* The meshes that share a skin, or else a curve of weights, are parts of one body. They get the
@@ -41,7 +41,8 @@ static uint32_t steps_to_follow(const Planner *planner, PoseAtTime pose, const v
 /* ---- Morphs -------------------------------------------------------------------------------- */
 
 typedef struct MorphWeight {
-    const Curve *curve;
+    const Scene *scene;
+    const Deformer *deformer;
     uint32_t target;
 } MorphWeight;
 
@@ -49,9 +50,8 @@ typedef struct MorphWeight {
 static Transform weight_as_pose(const void *context, double time)
 {
     const MorphWeight *weight = context;
-    Point shift = {0};
-    curve_sample(weight->curve, time, weight->target, 1, &shift.x);
-    return transform_from_translation(shift);
+    return transform_from_translation(
+        (Point){deformer_weight(weight->scene, weight->deformer, weight->target, time), 0, 0});
 }
 
 static uint32_t steps_for_morphs(const Planner *planner, const Deformer *deformer)
@@ -61,10 +61,9 @@ static uint32_t steps_for_morphs(const Planner *planner, const Deformer *deforme
     uint32_t steps = 1;
     for (size_t i = 0; deformer->weights != NO_INDEX && i < rig->morphs.count; i++) {
         const Morph *morph = &rig->morphs.items[i];
-        const MorphWeight weight = {&planner->scene->curves.items[deformer->weights],
-                                    morph->target};
+        const MorphWeight weight = {planner->scene, deformer, morph->target};
         if ((morph->attribute == MORPH_POSITION || morph->attribute == MORPH_NORMAL) &&
-            morph->shifts.count > 0 && morph->target < weight.curve->width)
+            morph->shifts.count > 0)
             steps = max_uint(steps, steps_to_follow(planner, weight_as_pose, &weight, &unit));
     }
     return steps;

@@ -29,8 +29,29 @@ static ImageBrightness measure_brightness(const TextureImage *image)
     return (ImageBrightness){(float)(sum / (double)count), brightest};
 }
 
+/* Time changes only transforms. Writing just those tells a device that the images are as they were.
+ */
+static void update_transforms(const Scene *scene, Buffer *buffer)
+{
+    static_assert(offsetof(KernelTexture, to_u) > 0, "a change at byte 0 means new images");
+    KernelTexture *textures = buffer->data;
+    for (size_t i = 0; i < buffer->size / sizeof *textures; i++) {
+        const Texture *texture = &scene->textures.items[i];
+        if (texture->driver == 0)
+            continue;
+        textures[i].to_u = vec3_from_array(texture->uv_transform[0]);
+        textures[i].to_v = vec3_from_array(texture->uv_transform[1]);
+        buffer_note_change(buffer, i * sizeof *textures + offsetof(KernelTexture, to_u),
+                           (i + 1) * sizeof *textures);
+    }
+}
+
 bool compile_textures(const Scene *scene, CompiledScene *out)
 {
+    if (out->buffers[BUFFER_TEXTURES].data) {
+        update_transforms(scene, &out->buffers[BUFFER_TEXTURES]);
+        return true;
+    }
     ImageBrightness *measures = memory_for_table(scene->images.count, sizeof *measures);
     if (!measures)
         return false;

@@ -1,6 +1,7 @@
 #include "render/survey.h"
 
 #include "render/renderer.h"
+#include "scene/driver.h"
 #include "scene/pose.h"
 #include "scene/snapshot.h"
 #include "scene/upright.h"
@@ -45,7 +46,7 @@ static void list_lights(Surveyor *surveyor)
         const float emission = vec3_max_component(material->emission);
         probe->brightest_emission = max_float(probe->brightest_emission, emission);
         probe->has_labels |= emission <= 1.0f || material->textures[SLOT_EMISSION] != NO_INDEX;
-        surveyor->emitters_move |= object_moves(object);
+        surveyor->emitters_move |= object_moves(object) || material->driver != 0;
     }
 }
 
@@ -70,7 +71,7 @@ static bool is_cheap_to_compile(const Scene *scene)
 
 static bool cameras_or_lights_move(const Scene *scene)
 {
-    bool moves = false;
+    bool moves = scene->drivers.count > 0 || scene->visibilities.count > 0;
     for (size_t i = 0; i < scene->cameras.count; i++)
         moves |= scene->cameras.items[i].has_track || scene->cameras.items[i].keys.count > 1;
     for (size_t i = 0; i < scene->lights.count; i++)
@@ -87,7 +88,8 @@ static void plan_shots(Surveyor *surveyor)
     surveyor->viewpoint_count = max_uint(cameras, 1);
     const bool is_cheap = is_cheap_to_compile(scene);
     surveyor->poses_geometry =
-        is_cheap ? scene_has_moving_objects(scene) : cameras > 0 && surveyor->emitters_move;
+        is_cheap ? scene_has_moving_objects(scene) || scene_has_driven_materials(scene)
+                 : cameras > 0 && surveyor->emitters_move;
     if (!(scene_duration(scene) > 0.0) ||
         !(surveyor->poses_geometry || cameras_or_lights_move(scene)))
         surveyor->time_count = 1;
@@ -115,11 +117,11 @@ static bool shoot_through_cameras(Surveyor *surveyor, Scene *posed)
 {
     HelioCameraOptions view = helio_render_options_default().camera;
     view.aperture = 0.0;
-    const size_t count = surveyor->scene->cameras.count;
+    Camera *cameras = posed->cameras.items;
+    const size_t count = posed->cameras.count;
     posed->cameras.count = 1;
     for (uint32_t i = 0; i < surveyor->viewpoint_count; i++) {
-        posed->cameras.items =
-            &surveyor->scene->cameras.items[i * count / surveyor->viewpoint_count];
+        posed->cameras.items = &cameras[i * count / surveyor->viewpoint_count];
         Reading reading;
         if (!probe_read(&surveyor->probe, &view, 1, &reading))
             return false;
@@ -147,14 +149,15 @@ static bool shoot_at(Surveyor *surveyor, double time, HelioError *error)
     if (!renderer->unpacked && (time == 0.0 || surveyor->poses_geometry) &&
         !renderer_update_geometry(renderer, &surveyor->options, error))
         return false;
-    Scene rigid = *surveyor->scene; /* This snapshot is only for its lights. */
+    Scene rigid = *surveyor->scene; /* This snapshot is only for its lights and lenses. */
     rigid.deformers.count = 0;
     rigid.lights.count = surveyor->has_punctual_lights ? rigid.lights.count : 0;
     Scene posed;
     if (!scene_snapshot(&rigid, time, &posed))
         return error_out_of_memory(error);
-    surveyor->probe.compiler = renderer_compiler(renderer, &posed, &surveyor->options, error);
-    const bool ok = rigid.cameras.count > 0 ? shoot_through_cameras(surveyor, &posed)
+    Scene shown = posed; /* It is given one camera at a time. */
+    surveyor->probe.compiler = renderer_compiler(renderer, &shown, &surveyor->options, error);
+    const bool ok = rigid.cameras.count > 0 ? shoot_through_cameras(surveyor, &shown)
                                             : shoot_without_camera(surveyor, time == 0.0);
     snapshot_free(&posed);
     return ok;

@@ -20,6 +20,33 @@ typedef struct Curve {
     float *rows;
 } Curve;
 
+/* A curve whose columns replace some of a list of values. */
+typedef struct Channel {
+    uint32_t curve, first_value;
+} Channel;
+
+/* A run of the scene's channels. */
+typedef struct ChannelRange {
+    uint32_t first, count;
+} ChannelRange;
+
+#define MAX_DRIVER_VALUES 48
+
+/* Changes a material, a texture, a light or a camera with time. A file interpolates its own values,
+ * such as a colour and a strength, so its reader gives the function that turns them into ours. */
+typedef struct Driver {
+    void (*apply)(const double *values, void *target);
+    uint32_t changes; /* The CHANGE_ bits of what it sets. */
+    ChannelRange channels;
+    double values[MAX_DRIVER_VALUES]; /* At rest. */
+} Driver;
+
+/* Shows objects and lights while a curve of steps is not 0, and its parent shows them too. */
+typedef struct VisibilityTrack {
+    uint32_t curve;
+    uint32_t parent; /* An earlier one, counted from 1; or 0. */
+} VisibilityTrack;
+
 /* Where a thing is: a fixed transform, then a track or NO_INDEX. */
 typedef struct Placement {
     Transform transform;
@@ -109,8 +136,9 @@ typedef struct Skin {
 /* One use of a rig. Its objects all show the same mesh, and are instances of the result. */
 typedef struct Deformer {
     uint32_t rig;
-    uint32_t skin;    /* Or NO_INDEX. */
-    uint32_t weights; /* A curve with a column for each morph target; or NO_INDEX. */
+    uint32_t skin;               /* Or NO_INDEX. */
+    uint32_t weights;            /* A curve with a column for each morph target; or NO_INDEX. */
+    ChannelRange single_weights; /* These override columns of that curve, in rising order. */
 } Deformer;
 
 NodePose node_pose_identity(void);

@@ -55,13 +55,34 @@ static void add_morph(Mesh *mesh, const Morph *morph, double weight)
     }
 }
 
-static void apply_morphs(Mesh *mesh, const Rig *rig, const Curve *weights, double time)
+static int compare_first_value(const void *target, const void *channel)
 {
+    const uint32_t a = *(const uint32_t *)target;
+    const uint32_t b = ((const Channel *)channel)->first_value;
+    return (a > b) - (a < b);
+}
+
+double deformer_weight(const Scene *scene, const Deformer *deformer, uint32_t target, double time)
+{
+    const ChannelRange range = deformer->single_weights;
+    const Channel *single = range.count == 0
+                                ? NULL
+                                : bsearch(&target, &scene->channels.items[range.first], range.count,
+                                          sizeof *single, compare_first_value);
+    const Curve *curve = &scene->curves.items[single ? single->curve : deformer->weights];
+    const uint32_t column = single ? 0 : target;
+    double weight = 0.0;
+    if (column < curve->width)
+        curve_sample(curve, time, column, 1, &weight);
+    return weight;
+}
+
+static void apply_morphs(const Scene *scene, Mesh *mesh, const Deformer *deformer, double time)
+{
+    const Rig *rig = &scene->rigs.items[deformer->rig];
     for (size_t i = 0; i < rig->morphs.count; i++) {
         const Morph *morph = &rig->morphs.items[i];
-        double weight = 0.0;
-        if (morph->target < weights->width)
-            curve_sample(weights, time, morph->target, 1, &weight);
+        const double weight = deformer_weight(scene, deformer, morph->target, time);
         if (weight != 0.0)
             add_morph(mesh, morph, weight);
     }
@@ -151,7 +172,7 @@ bool mesh_deform(const Scene *scene, const Mesh *rest, const Deformer *deformer,
     const Rig *rig = &scene->rigs.items[deformer->rig];
     bool ok = mesh_copy(rest, out);
     if (ok && deformer->weights != NO_INDEX)
-        apply_morphs(out, rig, &scene->curves.items[deformer->weights], time);
+        apply_morphs(scene, out, deformer, time);
     if (ok && deformer->skin != NO_INDEX)
         ok = apply_skin(scene, out, rig, &scene->skins.items[deformer->skin], time, origin);
     if (!ok)

@@ -16,3 +16,6 @@ MorphedValues mesh_morphed_values(const Mesh *mesh, MorphAttribute attribute);
  * without memory. */
 bool mesh_deform(const Scene *scene, const Mesh *rest, const Deformer *deformer, double time,
                  const Point *origin, Mesh *out);
+
+/* The weight of a morph target, for a deformer that has weights. */
+double deformer_weight(const Scene *scene, const Deformer *deformer, uint32_t target, double time);

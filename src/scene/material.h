@@ -52,6 +52,10 @@ typedef struct Material {
     /* Where solids overlap, the one with the highest priority fills the space. */
     int32_t priority;
 
+    /* Counted from 1, or 0 for none. Outside a snapshot, a material that has one holds its
+     * brightest emission, and every texture that it needs at some time. */
+    uint32_t driver;
+
     bool emits_from_back;
     bool is_single_sided; /* The camera sees through its back, unless it transmits light. */
     /* The rest are principled. This makes `specular_color` the reflectance head on, in place of

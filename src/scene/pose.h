@@ -35,7 +35,7 @@ bool scene_visit_hull(const Scene *scene, double time, HullVisitor visitor);
 
 bool object_moves(const Object *object);
 
-/* Whether time can move or deform any object. `scene` must not be a snapshot. */
+/* Whether time can move, deform or hide any object. `scene` must not be a snapshot. */
 bool scene_has_moving_objects(const Scene *scene);
 
 /* When the animation of the scene's models ends; keys in a scene file do not count. */

@@ -27,6 +27,9 @@ static void free_animation(Scene *scene)
     for (size_t i = 0; i < scene->skins.count; i++)
         array_free(&scene->skins.items[i].joints);
     array_free(&scene->curves);
+    array_free(&scene->channels);
+    array_free(&scene->drivers);
+    array_free(&scene->visibilities);
     array_free(&scene->tracks);
     array_free(&scene->rigs);
     array_free(&scene->skins);

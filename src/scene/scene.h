@@ -45,6 +45,7 @@ typedef struct Texture {
     bool nearest;
     bool srgb;                /* Whether RGB is decoded before it is filtered. */
     float uv_transform[2][3]; /* Affine, on (u, v, 1). */
+    uint32_t driver;          /* Of the transform. Counted from 1, or 0 for none. */
 } Texture;
 
 typedef struct Object {
@@ -55,6 +56,7 @@ typedef struct Object {
     uint32_t track;    /* Applied after `transform`; or NO_INDEX. */
     uint32_t deformer; /* Bends the mesh; or NO_INDEX. */
     bool casts_shadow;
+    uint32_t visibility; /* Counted from 1, or 0 if it always shows. */
 } Object;
 
 /* A light with no surface. An area light is an object with an emissive material. */
@@ -68,7 +70,8 @@ typedef struct Light {
     float radius; /* Spreads a point or spot light over an unseen disc that faces `direction`. */
     float range;  /* Where a point or spot light has faded to nothing, as in glTF; 0 for never. */
     float inner_cone_degrees, outer_cone_degrees; /* From a spot's axis. */
-    uint32_t track; /* Moves its position and direction; or NO_INDEX. */
+    uint32_t track;              /* Moves its position and direction; or NO_INDEX. */
+    uint32_t driver, visibility; /* Counted from 1, or 0 for none. */
 } Light;
 
 typedef struct CameraKey {
@@ -89,6 +92,7 @@ typedef struct Camera {
     double focus_distance;      /* Along the view axis; 0 focuses on `look_at`. */
     double aspect_ratio;        /* Width over height; 0 takes the picture's. */
     double near_clip, far_clip; /* Along the view axis; 0 for none. */
+    uint32_t driver;            /* Of the lens. Counted from 1, or 0 for none. */
 } Camera;
 
 typedef ARRAY(const char *) NameList; /* Entries may be NULL. */
@@ -104,6 +108,9 @@ typedef struct HelioScene {
     ARRAY(Texture) textures;
     ARRAY(Material) materials;
     ARRAY(Curve) curves;
+    ARRAY(Channel) channels;
+    ARRAY(Driver) drivers;
+    ARRAY(VisibilityTrack) visibilities;
     ARRAY(Track) tracks;
     ARRAY(Rig) rigs;
     ARRAY(Skin) skins;

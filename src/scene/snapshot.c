@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "scene/deform.h"
+#include "scene/driver.h"
 #include "scene/pose.h"
 
 #include <string.h>
@@ -14,13 +15,17 @@
 static void *copy_items(const void *items, size_t count, size_t capacity, size_t item_size)
 {
     void *copy = memory_zeroed(capacity, item_size);
-    return copy ? memcpy(copy, items, count * item_size) : NULL;
+    return copy && count > 0 ? memcpy(copy, items, count * item_size) : copy;
 }
 
 static void pose_lights(Scene *snapshot, double time)
 {
     for (size_t i = 0; i < snapshot->lights.count; i++) {
         Light *light = &snapshot->lights.items[i];
+        driver_apply(snapshot, light->driver, time, light);
+        if (!visibility_at(snapshot, light->visibility, time))
+            light->intensity = vec3_splat(0.0f);
+        light->driver = light->visibility = 0;
         if (light->track == NO_INDEX)
             continue;
         const Transform pose = track_pose(snapshot, light->track, time);
@@ -46,24 +51,56 @@ static bool deform_object(Scene *snapshot, Object *object, double time)
     return true;
 }
 
-static bool deform_objects(Scene *snapshot, double time)
+/* After the source's meshes comes one for each deformer, and then an empty one if any can hide. */
+static size_t added_mesh_count(const Scene *snapshot)
+{
+    return snapshot->deformers.count + (snapshot->visibilities.count > 0);
+}
+
+static bool change_objects(Scene *snapshot, double time)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < snapshot->objects.count; i++) {
         Object *object = &snapshot->objects.items[i];
-        ok = object->deformer == NO_INDEX || deform_object(snapshot, object, time);
+        if (!visibility_at(snapshot, object->visibility, time)) {
+            object->mesh = (uint32_t)snapshot->meshes.count - 1;
+            object->deformer = NO_INDEX;
+        } else if (object->deformer < snapshot->deformers.count) {
+            ok = deform_object(snapshot, object, time);
+        }
     }
     return ok;
+}
+
+static void apply_drivers(Scene *snapshot, double time)
+{
+    for (size_t i = 0; i < snapshot->materials.count; i++) {
+        Material *material = &snapshot->materials.items[i];
+        driver_apply(snapshot, material->driver, time, material);
+    }
+    for (size_t i = 0; i < snapshot->textures.count; i++) {
+        Texture *texture = &snapshot->textures.items[i];
+        driver_apply(snapshot, texture->driver, time, texture);
+    }
+    for (size_t i = 0; i < snapshot->cameras.count; i++) {
+        Camera *camera = &snapshot->cameras.items[i];
+        driver_apply(snapshot, camera->driver, time, camera);
+    }
 }
 
 /* Tries every array even if one fails, so that snapshot_free never finds one that is borrowed. */
 static bool take_arrays_that_change(Scene *snapshot)
 {
     bool ok = snapshot->lights.count == 0 || take_own_items(&snapshot->lights, 0);
-    if (snapshot->deformers.count > 0) {
-        ok &= take_own_items(&snapshot->meshes, snapshot->deformers.count) != NULL;
-        ok &= take_own_items(&snapshot->objects, 0) != NULL;
-        snapshot->meshes.count += snapshot->deformers.count;
+    if (added_mesh_count(snapshot) > 0) {
+        ok &= take_own_items(&snapshot->meshes, added_mesh_count(snapshot)) != NULL;
+        ok &= take_own_items(&snapshot->objects, 1) != NULL;
+        snapshot->meshes.count += added_mesh_count(snapshot);
+    }
+    if (snapshot->drivers.count > 0) {
+        ok &= take_own_items(&snapshot->materials, 1) != NULL;
+        ok &= take_own_items(&snapshot->textures, 1) != NULL;
+        ok &= take_own_items(&snapshot->cameras, 1) != NULL;
     }
     return ok;
 }
@@ -74,22 +111,29 @@ bool scene_snapshot(const Scene *scene, double time, Scene *out)
     *out = *source;
     out->source = source;
     out->time = time;
-    const bool ok =
-        take_arrays_that_change(out) && (source->deformers.count == 0 || deform_objects(out, time));
-    if (ok)
-        pose_lights(out, time);
-    else
+    if (!take_arrays_that_change(out) ||
+        (added_mesh_count(out) > 0 && !change_objects(out, time))) {
         snapshot_free(out);
-    return ok;
+        return false;
+    }
+    pose_lights(out, time);
+    if (out->drivers.count > 0)
+        apply_drivers(out, time);
+    return true;
 }
 
 void snapshot_free(Scene *snapshot)
 {
-    if (snapshot->deformers.count > 0) {
-        for (size_t i = 1; snapshot->meshes.items && i <= snapshot->deformers.count; i++)
+    if (added_mesh_count(snapshot) > 0) {
+        for (size_t i = 1; snapshot->meshes.items && i <= added_mesh_count(snapshot); i++)
             mesh_free(&snapshot->meshes.items[snapshot->meshes.count - i]);
         free(snapshot->meshes.items);
         free(snapshot->objects.items);
+    }
+    if (snapshot->drivers.count > 0) {
+        free(snapshot->materials.items);
+        free(snapshot->textures.items);
+        free(snapshot->cameras.items);
     }
     if (snapshot->lights.count > 0)
         free(snapshot->lights.items);

@@ -1,6 +1,7 @@
-/* A scene as it stands at one time, which is what the compiler reads: its meshes are deformed and
- * its lights are posed. Objects and cameras keep their tracks, so that they can blur. The steps of
- * what else moves are taken from its `source`. */
+/* A scene as it stands at one time, which is what the compiler reads: its meshes are deformed, its
+ * lights are posed, and its drivers are applied. A hidden object has an empty mesh, and a hidden
+ * light is black. Objects and cameras keep their tracks, so that they can blur. The steps of what
+ * else moves are taken from its `source`. */
 #pragma once
 
 #include "scene/scene.h"

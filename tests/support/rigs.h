@@ -8,7 +8,8 @@ static inline void add_deformer(Scene *scene, Object *object, Rig rig, uint32_t 
                                 uint32_t weights)
 {
     object->deformer = (uint32_t)scene->deformers.count;
-    CHECK(array_push(&scene->deformers, (Deformer){(uint32_t)scene->rigs.count, skin, weights}));
+    CHECK(array_push(&scene->deformers,
+                     (Deformer){(uint32_t)scene->rigs.count, skin, .weights = weights}));
     CHECK(array_push(&scene->rigs, rig));
 }
 

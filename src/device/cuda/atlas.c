@@ -69,11 +69,15 @@ static size_t place_on_shelves(AtlasPlace *placements, size_t count, size_t widt
     return height;
 }
 
-static bool fill_atlas(CudaDevice *gpu, AtlasPlace *placements, size_t count, HelioError *error)
+/* The same images always get the same places, so only new ones are written. */
+static bool fill_atlas(CudaDevice *gpu, AtlasPlace *placements, size_t count, bool are_new,
+                       HelioError *error)
 {
     qsort(placements, count, sizeof *placements, compare_tallest_first);
     const size_t width = choose_width(placements, count);
     const size_t height = place_on_shelves(placements, count, width);
+    if (!are_new)
+        return true;
     if (height > MAX_ATLAS_HEIGHT)
         return error_set(
             error, HELIO_OUT_OF_MEMORY,
@@ -101,7 +105,8 @@ bool cuda_upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error
         if (textures[i].texels.memory)
             placements[placed++] = (AtlasPlace){&textures[i], textures[i].texels.memory};
     }
-    ok = ok && (placed == 0 || fill_atlas(gpu, placements, placed, error)) &&
+    ok = ok &&
+         (placed == 0 || fill_atlas(gpu, placements, placed, host->unchanged_head == 0, error)) &&
          cuda_store(&gpu->base, &gpu->buffers[BUFFER_TEXTURES], textures, host->size, error);
     free(placements);
     free(textures);
