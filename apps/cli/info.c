@@ -24,6 +24,8 @@ static json_t *info_as_json(const HelioScene *scene, const HelioSceneInfo *info)
 {
     json_t *root = json_object();
     json_output_set_count(root, "triangles", info->triangles);
+    json_output_set_count(root, "points", info->points);
+    json_output_set_count(root, "lines", info->lines);
     json_output_set_count(root, "shapes", info->shapes);
     json_output_set_count(root, "objects", info->objects);
     json_output_set_count(root, "emissive_objects", info->emissive_objects);
@@ -60,6 +62,8 @@ static void print_info(const HelioScene *scene, const HelioSceneInfo *info)
     const double *low = info->bounds[0];
     const double *high = info->bounds[1];
     printf("triangles  %" PRIu64 "\n", info->triangles);
+    printf("points     %" PRIu64 "\n", info->points);
+    printf("lines      %" PRIu64 "\n", info->lines);
     printf("shapes     %" PRIu64 "\n", info->shapes);
     printf("objects    %" PRIu64 " (%" PRIu64 " emissive)\n", info->objects,
            info->emissive_objects);

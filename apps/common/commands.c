@@ -130,10 +130,10 @@ static const char view_details[] =
     "it shows one in place of the picture.\n";
 
 static const char info_details[] =
-    "With `--json`, `triangles`, `shapes`, `objects`, `emissive_objects`, `lights` and `images`\n"
-    "are counts, in which every instance is counted. `materials`, `cameras`, `scenes`,\n"
-    "`animations`, `variants` and `warnings` are lists of text, `bounds` is `[[min], [max]]` at\n"
-    "time 0, and `duration` is in seconds.\n";
+    "With `--json`, `triangles`, `points`, `lines`, `shapes`, `objects`, `emissive_objects`,\n"
+    "`lights` and `images` are counts, in which every instance is counted. `materials`,\n"
+    "`cameras`, `scenes`, `animations`, `variants` and `warnings` are lists of text, `bounds` is\n"
+    "`[[min], [max]]` at time 0, and `duration` is in seconds.\n";
 
 static const char compare_details[] =
     "Exits with 1 when any pixel mismatches. Reads PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM and\n"

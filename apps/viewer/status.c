@@ -72,8 +72,9 @@ static json_t *spell_values(const Settings *settings)
 json_t *status_of_scene(const HelioScene *scene, const char *path)
 {
     const HelioSceneInfo info = helio_scene_info(scene);
-    return json_pack("{so sI sI sf so so}", "name", json_output_text(basename(path)), "triangles",
-                     (json_int_t)info.triangles, "shapes", (json_int_t)info.shapes, "duration",
+    return json_pack("{so sI sI sI sI sf so so}", "name", json_output_text(basename(path)),
+                     "triangles", (json_int_t)info.triangles, "points", (json_int_t)info.points,
+                     "lines", (json_int_t)info.lines, "shapes", (json_int_t)info.shapes, "duration",
                      info.duration, "cameras",
                      json_output_list(scene, HELIO_SCENE_CAMERAS, MOST_LISTED), "warnings",
                      json_output_list(scene, HELIO_SCENE_WARNINGS, MOST_LISTED));

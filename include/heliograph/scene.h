@@ -23,6 +23,8 @@ typedef struct HelioLoadOptions {
     const char *animation; /* NULL takes the first, and others that move other things. "none" is the
                               rest pose. */
     const char *variant;   /* Of the materials. NULL takes none. */
+    double
+        point_radius; /* Of points and lines, in the model's units. 0 sizes them automatically. */
 } HelioLoadOptions;
 
 typedef struct HelioFrameRange {
@@ -53,6 +55,7 @@ typedef struct HelioSceneInfo {
     uint64_t images;
     double bounds[2][3]; /* As helio_scene_bounds gives them at time 0. */
     double duration;     /* The time of the last key frame, in seconds. */
+    uint64_t points, lines;
 } HelioSceneInfo;
 
 typedef enum HelioSceneList {

@@ -29,6 +29,7 @@ class ModelKeywords(TypedDict, total=False):
     scene: int | str | None
     animation: int | str | None
     variant: int | str | None
+    point_radius: float | None
     asset_root: Path | None
 
 

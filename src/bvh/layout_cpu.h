@@ -8,7 +8,7 @@
 #define CPU_LINE_SIZE 64U
 
 #define CPU_CHILD_LEAF 0x80000000U
-#define CPU_CHILD_OBJECT 0x40000000U /* The leaf's first lane is a shape or an instance. */
+#define CPU_CHILD_OBJECT 0x40000000U /* The leaf's first lane is not a triangle. */
 #define CPU_CHILD_LINE 0x3fffffffU   /* The child's offset in the buffer, in cache lines. */
 
 typedef struct CpuNode {
@@ -19,7 +19,12 @@ typedef struct CpuNode {
 
 typedef struct CpuLeaf {
     alignas(CPU_LINE_SIZE) Float4 coordinates[3][3]; /* By axis, then vertex; NaN when unused. */
-    uint32_t index[4], object[4], flags[4];          /* As in Primitive. */
+    /* The rest are as in Primitive. */
+    uint32_t index[4];
+    union {
+        uint32_t object[4], capsule_count[4];
+    };
+    uint32_t flags[4];
 } CpuLeaf;
 
 static inline uint32_t cpu_node_child(uint32_t node)

@@ -5,6 +5,7 @@
  * is all that later moves rebuild, and one more node joins the two. */
 #include "base/large_array.h"
 #include "bvh/box.h"
+#include "compile/capsules.h"
 #include "compile/passes.h"
 #include "compile/sweep.h"
 #include "kernel/geometry/deformation.h"
@@ -109,19 +110,38 @@ static bool build_deforming(BvhPass *pass, const KernelObject *object, Instanced
             error_out_of_memory(error));
 }
 
+static bool build_capsules(BvhPass *pass, const KernelObject *object, BvhRoot *root)
+{
+    const size_t count = capsules_make_primitives(pass->scene, object, NULL);
+    if (!array_reserve_large(&pass->primitives, count))
+        return error_out_of_memory(pass->compiler->error);
+    pass->primitives.count = capsules_make_primitives(pass->scene, object, pass->primitives.items);
+    BvhOptions options = *pass->options;
+    options.spatial_splits = false;
+    return build_gathered(pass, &options, root);
+}
+
+static bool build_instanced(BvhPass *pass, const KernelObject *object, InstancedMesh *mesh)
+{
+    if (object->flags & OBJECT_CAPSULES)
+        return build_capsules(pass, object, &mesh->root);
+    if (object_deforms(object->flags))
+        return build_deforming(pass, object, mesh);
+    return append_triangles(pass, object, 0, 0) && build_gathered(pass, pass->options, &mesh->root);
+}
+
 /* Records the mesh of an instance, and builds its BVH, unless an earlier instance has done so. */
 static bool add_instanced_mesh(BvhPass *pass, const KernelObject *object)
 {
     StillBvhs *still = pass->still;
     if (still->meshes.count > 0 && find_instanced_mesh(still, object))
         return true;
-    InstancedMesh mesh = {object->first_triangle, box_of_triangles(pass->scene, object), {0}, 0};
+    InstancedMesh mesh = {object->first_triangle,
+                          .box = (object->flags & OBJECT_CAPSULES)
+                                     ? capsules_box(pass->scene, object)
+                                     : box_of_triangles(pass->scene, object)};
     if (pass->compiler->options->techniques.accel == HELIO_ACCEL_BVH) {
-        const bool ok = object_deforms(object->flags)
-                            ? build_deforming(pass, object, &mesh)
-                            : append_triangles(pass, object, 0, 0) &&
-                                  build_gathered(pass, pass->options, &mesh.root);
-        if (!ok)
+        if (!build_instanced(pass, object, &mesh))
             return false;
         still->deepest_mesh = max_uint(still->deepest_mesh, mesh.root.depth);
     }

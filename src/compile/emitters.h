@@ -14,10 +14,12 @@
 #define MAX_LIGHTS (1U << 28)
 #define SPARSE_MEASURES 8U
 
-/* An infinite plane has none: it covers half of all directions, so scattered rays find it. */
+/* An infinite plane has none: it covers half of all directions, so scattered rays find it.
+ * Points and lines have none either, and they too are found by scattered rays alone. */
 static inline uint32_t object_emitter_count(const KernelObject *object)
 {
-    const bool has_any = (object->flags & OBJECT_EMITS) && object->geometry != GEOMETRY_PLANE;
+    const bool has_any = (object->flags & (OBJECT_EMITS | OBJECT_CAPSULES)) == OBJECT_EMITS &&
+                         object->geometry != GEOMETRY_PLANE;
     return has_any ? max_uint(object->triangle_count, 1) : 0;
 }
 

@@ -188,7 +188,7 @@ static void weigh_emitters(const LightViewer *viewer, bool of_planes, Brightness
             vec3_max_component(material->emission) * (texture ? texture->brightest : 1.0f);
         brightness->brightest = max_float(brightness->brightest, peak);
         double radiance = vec3_mean(material->emission) * (texture ? texture->mean : 1.0f);
-        if (measures && !of_planes) {
+        if (measures && object_emitter_count(object) > 0) {
             const uint32_t count = object_measure_count(object, counts);
             const double scale = (double)object_emitter_count(object) / count;
             radiance = fmin(radiance, scale * radiance_in_view(viewer, measures, count));

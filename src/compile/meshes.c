@@ -147,6 +147,8 @@ static void copy_mesh_task(void *context, size_t index)
                                  copy->first_vertex + corners[is_mirrored ? 2 : 1],
                                  copy->first_vertex + corners[is_mirrored ? 1 : 2],
                              }};
+        if (mesh->radii)
+            triangles[copy->first_triangle + i].radius = mesh->radii[corners[0]];
     }
 }
 

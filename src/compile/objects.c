@@ -139,7 +139,7 @@ static void sample_motion(Flattener *flattener, const Object *object)
  * the kernel derives those from each triangle. */
 static uint32_t choose_tangent_set(const Scene *scene, const Mesh *mesh, const KernelObject *object)
 {
-    if (!(object->flags & OBJECT_NEEDS_TANGENT) || mesh->tangents)
+    if (!(object->flags & OBJECT_NEEDS_TANGENT) || mesh->tangents || mesh->radii)
         return NO_NEW_TANGENTS;
     const uint32_t *textures = scene->materials.items[object->material].textures;
     const uint32_t texture =
@@ -152,8 +152,10 @@ static MeshForm new_form(const Flattener *flattener, const Object *source, uint3
 {
     const Scene *scene = flattener->compiler->scene;
     const Mesh *mesh = &scene->meshes.items[source->mesh];
-    MeshForm form = {mesh, mesh->revision, tangent_set, .instanced_copy = NO_INDEX,
-                     .step_count = deformation_plan_steps(&flattener->deformations, scene, source)};
+    MeshForm form = {
+        mesh, mesh->revision, tangent_set, .instanced_copy = NO_INDEX,
+        .step_count =
+            mesh->radii ? 1 : deformation_plan_steps(&flattener->deformations, scene, source)};
     if (form.step_count > 1) {
         form.at_rest = object_at_rest(scene, source);
         form.revision = flattener->deformations.revision;
@@ -182,7 +184,9 @@ static bool place_mesh(Flattener *flattener, const Object *source, KernelObject 
         object->flags |= OBJECT_HAS_COLORS;
 
     MeshForm *form = &meshes->forms.items[form_index];
-    if (form->at_rest) {
+    if (mesh->radii) {
+        object->flags = (object->flags & ~OBJECT_SINGLE_SIDED) | OBJECT_CAPSULES;
+    } else if (form->at_rest) {
         object->flags |= OBJECT_DEFORMS;
     } else if (use->is_baked && flattener->motion.count == 1) {
         const Transform shift =
@@ -269,6 +273,7 @@ static uint32_t features_of_flags(uint32_t flags)
 {
     return ((flags & OBJECT_SHAPE) ? FEATURE_SHAPES : 0) |
            ((flags & OBJECT_INSTANCE) ? FEATURE_INSTANCES : 0) |
+           ((flags & OBJECT_CAPSULES) ? FEATURE_CAPSULES : 0) |
            ((flags & OBJECT_DEFORMS) ? FEATURE_MOTION : 0) |
            ((flags & OBJECT_SHADOWLESS) ? FEATURE_SHADOWLESS : 0) |
            ((flags & OBJECT_SINGLE_SIDED) ? FEATURE_CULLING : 0) |

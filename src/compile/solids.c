@@ -44,6 +44,8 @@ double enclosed_volume(GeometryKind geometry, const Mesh *mesh)
 {
     if (geometry != GEOMETRY_MESH)
         return geometry == GEOMETRY_SPHERE ? M_PI / 6.0 : (double)(geometry == GEOMETRY_BOX);
+    if (mesh->radii) /* One bead's is enough to tell which of two solids is the smaller. */
+        return 4.0 / 3.0 * M_PI * pow(mesh->radii[0], 3.0);
     const SurfaceMeasures surface = measure_surface(mesh);
     const bool is_closed = point_length(surface.opening) <= LARGEST_OPENING * surface.area;
     return is_closed ? fmax(surface.volume, 0.0) : 0.0;
@@ -106,6 +108,8 @@ static double winding_number(const KernelScene *scene, const KernelObject *objec
 static bool solid_holds(const KernelScene *scene, const KernelObject *object, Vec3 point,
                         LastMeshBox *last)
 {
+    if (object->flags & OBJECT_CAPSULES)
+        return false;
     if (object->flags & (OBJECT_SHAPE | OBJECT_INSTANCE)) {
         const Affine to_local = object_to_local(scene, object, MID_SHUTTER);
         point = affine_point_to_local(&to_local, point);

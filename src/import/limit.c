@@ -6,7 +6,8 @@ static const struct {
     double limit;
     const char *what, *advice;
 } limits[LIMIT_COUNT] = {
-    [LIMIT_TRIANGLES] = {MAX_TRIANGLES, "triangles", "simplify it, or use instances"},
+    [LIMIT_TRIANGLES] = {MAX_TRIANGLES, "triangles, points and lines",
+                         "simplify it, or use instances"},
     [LIMIT_OBJECTS] = {MAX_OBJECTS, "objects", "join some"},
     [LIMIT_PIXELS] =
         {MAX_TEXTURE_PIXELS, "pixels of textures",

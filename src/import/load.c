@@ -2,6 +2,7 @@
 #include "base/c_locale.h"
 #include "base/checksum.h"
 #include "import/model.h"
+#include "import/points.h"
 #include "import/shared.h"
 
 #include <jansson.h>
@@ -82,7 +83,9 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
         return refuse_unknown_file(import);
     if (must_be_model && !format->is_model)
         return import_fail(import, "a scene file, where a glTF, OBJ, PLY or STL model is needed");
-    const bool ok = root ? format->read_json(import, root) : format->read(import);
+    const size_t first_object = import->scene->objects.count;
+    const bool ok = (root ? format->read_json(import, root) : format->read(import)) &&
+                    (!format->is_model || points_finish(import, first_object));
     if (format->is_model && !must_be_model)
         import_meter_lights(import);
     return ok;
@@ -174,6 +177,8 @@ static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, 
     scene->checksum = checksum_text(0, options.scene);
     scene->checksum = checksum_text(scene->checksum, options.animation);
     scene->checksum = checksum_text(scene->checksum, options.variant);
+    if (options.point_radius != 0.0)
+        scene->checksum = checksum_bytes(scene->checksum, &options.point_radius, sizeof(double));
     bool ok = scene_note_file(scene, path, error) &&
               import_check_memory(&import, references_add(&import, "", 0)) &&
               boundary_init(&shared.boundary, path, options.asset_root, error) &&
@@ -190,6 +195,11 @@ HelioScene *helio_scene_load(const char *path, const HelioLoadOptions *options, 
 {
     if (!path) {
         error_write(error, HELIO_BAD_ARGUMENT, "no scene file was named");
+        return NULL;
+    }
+    if (options && !(options->point_radius >= 0.0 && options->point_radius <= MAX_NUMBER)) {
+        error_write(error, HELIO_BAD_ARGUMENT,
+                    "the radius of points must be 0 or more, and finite");
         return NULL;
     }
     Scene *scene = scene_create();

@@ -18,6 +18,13 @@ Material material_for_bare_mesh(bool has_colors)
     return material;
 }
 
+Material material_for_bare_points(bool has_colors)
+{
+    Material material = material_lambert(vec3_splat(has_colors ? 1.0f : 0.5f));
+    material.name = "default";
+    return material;
+}
+
 bool import_set_texture(const Import *import, Material *material, TextureSlot slot, Texture texture)
 {
     if (texture.image == NO_INDEX) {
@@ -52,6 +59,9 @@ static void drop_unusable_triangles(Mesh *mesh)
     mesh->triangle_count = kept;
 }
 
+static const char *const topology_names[] = {
+    [TOPOLOGY_TRIANGLES] = "triangles", [TOPOLOGY_POINTS] = "points", [TOPOLOGY_LINES] = "lines"};
+
 static void repair_positions(const Import *import, Mesh *mesh)
 {
     bool repaired = false;
@@ -60,11 +70,15 @@ static void repair_positions(const Import *import, Mesh *mesh)
             continue;
         if (!repaired)
             drop_unusable_triangles(mesh);
-        mesh->positions[i] = vec3_splat(0.0f);
+        /* The bounds of points and lines hold all their vertices, used or not. */
+        const bool must_lie_within =
+            mesh->topology != TOPOLOGY_TRIANGLES && mesh->triangle_count > 0;
+        mesh->positions[i] = must_lie_within ? mesh->positions[mesh->indices[0]] : vec3_splat(0.0f);
         repaired = true;
     }
     if (repaired)
-        import_warn(import, "skipped the triangles at vertices that are not finite");
+        import_warn(import, "skipped the %s at vertices that are not finite",
+                    topology_names[mesh->topology]);
 }
 
 static Vec4 clamp_color(Vec4 color)
@@ -100,18 +114,16 @@ bool import_add_mesh(const Import *import, Mesh *mesh, uint32_t *index)
     repair_attributes(mesh);
     *index = NO_INDEX;
     const bool is_empty = mesh->triangle_count == 0;
-    if (is_empty || !array_push(&import->scene->meshes, *mesh)) {
+    const bool has_radii = mesh->topology != TOPOLOGY_TRIANGLES;
+    if (is_empty ||
+        (has_radii && !(mesh->radii = memory_zeroed(mesh->vertex_count, sizeof(float)))) ||
+        !array_push(&import->scene->meshes, *mesh)) {
         mesh_free(mesh);
         return is_empty || error_out_of_memory(import->error);
     }
     *index = (uint32_t)import->scene->meshes.count - 1;
     *mesh = (Mesh){0};
     return true;
-}
-
-void import_warn_of_points_and_lines(const Import *import)
-{
-    import_warn(import, "skipped points and lines, which have no surface");
 }
 
 void import_meter_lights(const Import *import)

@@ -70,9 +70,10 @@ void material_use_fallback(Material *material, TextureSlot slot);
 
 /* For a mesh that names no material: grey plastic, or white where colours will multiply it. */
 Material material_for_bare_mesh(bool has_colors);
+/* The same for points and lines. They are matte, as a highlight on each would pale their colours.
+ */
+Material material_for_bare_points(bool has_colors);
 
 /* Takes ownership of `mesh`, even on failure, and repairs numbers that are not finite. `index` is
- * NO_INDEX when no triangle is left. */
+ * NO_INDEX when no triangle is left. Points and lines get their radii later. */
 bool import_add_mesh(const Import *import, Mesh *mesh, uint32_t *index);
-
-void import_warn_of_points_and_lines(const Import *import);

@@ -27,6 +27,7 @@
 #define FEATURE_CLIPPING 0x80000U       /* A camera with a near or a far plane. */
 #define FEATURE_DEEP_TEXTURES 0x100000U /* Of 16-bit or float samples. */
 #define FEATURE_CULLING 0x200000U       /* Single-sided materials. */
+#define FEATURE_CAPSULES 0x400000U      /* Points and lines. It needs FEATURE_INSTANCES too. */
 
 /* The tiers that are built. */
 #define FEATURES_SKY                                                                               \
@@ -44,7 +45,7 @@
 #define FEATURES_GLASS_SHAPES (FEATURES_SHAPES | FEATURE_TRANSMISSION)
 #define FEATURES_UNLAYERED                                                                         \
     (FEATURES_ALL & ~(FEATURE_LAYERS | FEATURE_SHADOW_CATCHER | FEATURE_DEEP_TEXTURES))
-#define FEATURES_ALL 0x3fffffU
+#define FEATURES_ALL 0x7fffffU
 
 /* The CPU's lockstep shader is opt-in, so that it cannot silently skip a new feature. It takes only
  * materials whose features are all in the first list, and is compiled with the second. It runs only
@@ -57,7 +58,7 @@
 #define FEATURES_BESIDE_LOCKSTEP                                                                   \
     (FEATURES_LOCKSTEP | FEATURE_CLASSIC | FEATURE_LAYERS | FEATURE_TRANSMISSION |                 \
      FEATURE_SHAPES | FEATURE_INSTANCES | FEATURE_MOTION | FEATURE_NO_BVH |                        \
-     FEATURE_SHADOW_CATCHER | FEATURE_DEEP_TEXTURES)
+     FEATURE_SHADOW_CATCHER | FEATURE_DEEP_TEXTURES | FEATURE_CAPSULES)
 
 /* In the CPU's largest tier, rarely used functions are not inlined, and the common case of a loop
  * gets its own copy, so that rare features do not slow other scenes. On the GPU, both calls and

@@ -11,6 +11,9 @@ typedef enum GeometryKind {
     GEOMETRY_PLANE, /* Infinite. */
 } GeometryKind;
 
+/* The points of a cloud are sorted so that each run of this many lies close together. */
+#define CAPSULE_RUN 8U
+
 typedef enum MaterialKind {
     MATERIAL_PRINCIPLED, /* glTF's model, which covers Lambert, plastic, metal and glass. */
     MATERIAL_OREN_NAYAR,

@@ -19,9 +19,13 @@ typedef struct KernelVertex {
     float v;
 } KernelVertex;
 
+/* With OBJECT_CAPSULES, it is a line from its first vertex to its second, or a point. */
 typedef struct KernelTriangle {
     alignas(16) uint32_t vertices[3];
-    uint32_t is_dark; /* Its material emits, but the emission texture is black all over it. */
+    union {
+        uint32_t is_dark; /* Its material emits, but the emission texture is black all over it. */
+        float radius;     /* Of a capsule. */
+    };
 } KernelTriangle;
 
 #define OBJECT_SHAPE 0x01U    /* Analytic. */
@@ -39,6 +43,7 @@ typedef struct KernelTriangle {
 #define OBJECT_GLASS 0x1000U   /* It transmits light, and not only diffusely. */
 #define OBJECT_PANE 0x2000U    /* Thin glass that may be smooth, so that shadow rays can pass it. */
 #define OBJECT_DEFORMS 0x4000U /* An instance whose vertices move while the shutter is open. */
+#define OBJECT_CAPSULES 0x8000U /* An instance whose mesh is points or lines. */
 /* The top two bytes of the flags are the ranks of its front and its back; see hit_rank. */
 #define OBJECT_FRONT_RANK_SHIFT 16
 #define OBJECT_BACK_RANK_SHIFT 24

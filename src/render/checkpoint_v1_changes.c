@@ -58,6 +58,8 @@ static const char *change_of_surfaces(const HelioRenderer *renderer,
     for (size_t i = 0; !change && i < compiled_object_count(&renderer->compiled); i++) {
         const KernelObject *object = &kernel->objects[i];
         const KernelMaterial *material = &kernel->materials[object->material];
+        if (object->flags & OBJECT_CAPSULES)
+            return "points and lines are now drawn";
         if (material_has_layer(material, LAYER_TURNED_TANGENTS) &&
             !(object->flags & OBJECT_TURNS_TANGENTS))
             return "one mesh's tangents no longer turn another's normal map";

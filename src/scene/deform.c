@@ -20,6 +20,7 @@ static bool mesh_copy(const Mesh *mesh, Mesh *out)
     *out = *mesh;
     out->indices = copy_bytes(mesh->indices, 3 * sizeof(uint32_t) * mesh->triangle_count, &ok);
     out->positions = copy_bytes(mesh->positions, count * sizeof(Vec3), &ok);
+    out->radii = copy_bytes(mesh->radii, count * sizeof(float), &ok);
     out->normals = copy_bytes(mesh->normals, count * sizeof(Vec3), &ok);
     out->tangents = copy_bytes(mesh->tangents, count * sizeof(Vec4), &ok);
     out->colors = copy_bytes(mesh->colors, count * sizeof(Vec4), &ok);
@@ -117,6 +118,9 @@ static bool skin_vertex(Mesh *mesh, uint32_t vertex, const Transform *blend)
     const bool is_mirrored = transform_determinant(blend) < 0.0;
     const Point position = transform_point(blend, point_from_vec3(mesh->positions[vertex]));
     mesh->positions[vertex] = limited_vector(point_sub(position, mesh->origin));
+    if (mesh->radii)
+        mesh->radii[vertex] =
+            limited(mesh->radii[vertex] * cbrt(fabs(transform_determinant(blend))));
     if (mesh->normals) {
         const Point normal = transform_normal(blend, point_from_vec3(mesh->normals[vertex]));
         mesh->normals[vertex] = limited_vector(point_normalize(normal));

@@ -30,12 +30,17 @@ HelioSceneInfo helio_scene_info(const HelioScene *scene)
         .duration = scene_duration(scene),
     };
     helio_scene_bounds(scene, 0.0, info.bounds);
+    uint64_t *const counts[] = {[TOPOLOGY_TRIANGLES] = &info.triangles,
+                                [TOPOLOGY_POINTS] = &info.points,
+                                [TOPOLOGY_LINES] = &info.lines};
     for (size_t i = 0; i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
-        if (object->geometry == GEOMETRY_MESH)
-            info.triangles += scene->meshes.items[object->mesh].triangle_count;
-        else
+        if (object->geometry == GEOMETRY_MESH) {
+            const Mesh *mesh = &scene->meshes.items[object->mesh];
+            *counts[mesh->topology] += mesh->triangle_count;
+        } else {
             info.shapes++;
+        }
         info.emissive_objects += material_emits(&scene->materials.items[object->material]);
     }
     return info;

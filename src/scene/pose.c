@@ -7,6 +7,8 @@
  * instances would take longer than building their BVH. */
 #define MAX_POSED_TRIANGLES 20000000U
 
+#define MAX_CAPSULE_BOXES 32768U
+
 /* A long animation is sampled at this many times, or at fewer when it moves many triangles. */
 #define MAX_ANIMATION_POSES 32U
 #define MAX_ANIMATED_TRIANGLES 1000000U
@@ -120,8 +122,22 @@ CameraKey camera_world_pose(const Scene *scene, const Camera *camera, double tim
     return key;
 }
 
+/* Round the points or line ends from `first` up to `end`, with their radii. */
+static Bounds capsule_bounds(const Mesh *mesh, uint32_t first, uint32_t end)
+{
+    Vec3 least = vec3_splat(INFINITY);
+    Vec3 most = vec3_splat(-INFINITY);
+    for (uint32_t i = first; i < end; i++) {
+        least = vec3_min(least, vec3_sub(mesh->positions[i], vec3_splat(mesh->radii[i])));
+        most = vec3_max(most, vec3_add(mesh->positions[i], vec3_splat(mesh->radii[i])));
+    }
+    return (Bounds){point_from_vec3(least), point_from_vec3(most)};
+}
+
 Bounds mesh_bounds(const Mesh *mesh)
 {
+    if (mesh->radii)
+        return capsule_bounds(mesh, 0, mesh->vertex_count);
     Bounds bounds = bounds_empty();
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
         bounds_grow(&bounds, point_from_vec3(mesh->positions[mesh->indices[i]]));
@@ -144,9 +160,24 @@ static void visit_box(Bounds box, const Transform *pose, HullVisitor visitor)
         visitor.visit(visitor.context, transform_point(pose, bounds_corner(&box, corner)));
 }
 
+/* Vertices that follow each other lie close together, so those of a large mesh share boxes. */
+static void visit_capsules(const Mesh *mesh, const Transform *pose, HullVisitor visitor)
+{
+    uint32_t group = 1; /* A power of two, since a cloud is sorted in such groups. */
+    while (mesh->vertex_count / group > MAX_CAPSULE_BOXES)
+        group *= 2;
+    for (uint32_t first = 0; first < mesh->vertex_count; first += group)
+        visit_box(capsule_bounds(mesh, first, min_uint(first + group, mesh->vertex_count)), pose,
+                  visitor);
+}
+
 /* Each vertex that a triangle uses, once. */
 static bool visit_vertices(const Mesh *mesh, const Transform *pose, HullVisitor visitor)
 {
+    if (mesh->radii) {
+        visit_capsules(mesh, pose, visitor);
+        return true;
+    }
     bool *is_used = memory_zeroed((size_t)mesh->vertex_count + 1, sizeof *is_used);
     if (!is_used)
         return false;

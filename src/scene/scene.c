@@ -156,6 +156,7 @@ void mesh_free(Mesh *mesh)
 {
     free(mesh->indices);
     free(mesh->positions);
+    free(mesh->radii);
     free(mesh->normals);
     for (int set = 0; set < MAX_UV_SETS; set++)
         free(mesh->uvs[set]);

@@ -25,6 +25,14 @@
 #define MAX_TRIANGLES (1U << 28)
 #define MAX_TEXTURE_PIXELS (1ULL << 33)
 
+/* Points and lines are stored as triangles with no area, so that skins, morphs and instances serve
+ * them too. A line from vertex a to vertex b is (a, b, b), and a point is (a, a, a). */
+typedef enum Topology {
+    TOPOLOGY_TRIANGLES,
+    TOPOLOGY_POINTS, /* In the order that cloud_sort gives. */
+    TOPOLOGY_LINES,
+} Topology;
+
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
     uint32_t *indices; /* Three a triangle, anticlockwise from the front. */
@@ -36,6 +44,8 @@ typedef struct Mesh {
     Vec4 *colors;           /* Linear RGBA, which multiplies the material's colour and alpha. */
     uint64_t revision;      /* Differs whenever the vertices do, so that a compiler can tell. */
     Point origin;           /* What a snapshot's skinned positions are measured from. */
+    Topology topology;
+    float *radii; /* For each vertex of points and lines, and otherwise NULL. */
 } Mesh;
 
 typedef struct Texture {

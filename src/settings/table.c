@@ -70,6 +70,10 @@ static const HelioSetting table[] = {
              "move other things."},
     {"variant", "INDEX|NAME", HELIO_GROUP_MODEL, MEMBER(load.variant), .flags = OUTPUT,
      .help = "One of a glTF file's material variants."},
+    {"point-radius", "R", HELIO_GROUP_MODEL, MEMBER(load.point_radius),
+     RANGE(0, LARGEST_COORDINATE), .flags = OUTPUT,
+     .help = "The radius of points and lines, in the model's units. Without it, or with 0, points "
+             "are sized from their neighbours."},
     {"asset-root", "DIR", HELIO_GROUP_MODEL, MEMBER(load.asset_root), .flags = PATH,
      .help = "Let the scene read any file under this folder, and no other."},
 

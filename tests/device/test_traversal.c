@@ -79,6 +79,22 @@ static uint32_t add_soup(Scene *scene, Random *random, uint32_t count)
     return mesh;
 }
 
+/* Points that overlap, or lines both short and long. */
+static uint32_t add_capsules(Scene *scene, Random *random, Topology topology, uint32_t count)
+{
+    const uint32_t index = add_soup(scene, random, count);
+    Mesh *mesh = &scene->meshes.items[index];
+    mesh->topology = topology;
+    mesh->radii = calloc(mesh->vertex_count, sizeof *mesh->radii);
+    CHECK(mesh->radii);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        const bool is_line = topology == TOPOLOGY_LINES;
+        mesh->radii[i] = expf(random_between(random, is_line ? -6.0f : -4.0f, -2.5f));
+        mesh->indices[i] = i / 3 * 3 + (is_line && i % 3 > 0);
+    }
+    return index;
+}
+
 static void aim_at_random(Rays *rays, Random *random)
 {
     for (uint32_t i = 0; i < RAYS; i++) {
@@ -121,6 +137,18 @@ static Scene *jumble(Random *random)
     return scene;
 }
 
+static Scene *jumble_with_capsules(Random *random)
+{
+    Scene *scene = jumble(random);
+    const uint32_t points = add_capsules(scene, random, TOPOLOGY_POINTS, 150);
+    add_instance(scene, points, material_glass(vec3_splat(1.0f), 1.5f, 0.0f), transform_identity());
+    Object *moving = add_instance(scene, points, grey(), random_pose(random));
+    set_in_motion(scene, moving, (Point){0.3, 0, 0.1}, (Point){0, 200, 0});
+    add_instance(scene, add_capsules(scene, random, TOPOLOGY_LINES, 200), grey(),
+                 transform_identity());
+    return scene;
+}
+
 static void check_same_answers(const Rays *rays, const Rays *expected)
 {
     for (int i = 0; i < RAYS; i++) {
@@ -134,12 +162,12 @@ static void check_same_answers(const Rays *rays, const Rays *expected)
     }
 }
 
-static void check_against_brute_force(HelioRenderOptions options)
+static void check_scene_against_brute_force(Scene *(*make)(Random *), HelioRenderOptions options)
 {
     static Rays expected;
     static Rays rays;
     Random random = {11};
-    Scene *scene = jumble(&random);
+    Scene *scene = make(&random);
     aim_at_random(&expected, &random);
     rays = expected;
     options.techniques.accel = HELIO_ACCEL_NONE;
@@ -156,6 +184,64 @@ static void check_against_brute_force(HelioRenderOptions options)
         check_same_answers(&rays, &expected);
     }
     helio_scene_destroy(scene);
+}
+
+static void check_against_brute_force(HelioRenderOptions options)
+{
+    check_scene_against_brute_force(jumble, options);
+    check_scene_against_brute_force(jumble_with_capsules, options);
+}
+
+/* How far a point is outside the nearest of a mesh's capsules. */
+static double distance_to_capsules(const Mesh *mesh, Point point)
+{
+    double nearest = INFINITY;
+    for (const uint32_t *ends = mesh->indices;
+         ends < mesh->indices + 3 * (size_t)mesh->triangle_count; ends += 3) {
+        const Point start = point_from_vec3(mesh->positions[ends[0]]);
+        const Point axis = point_sub(point_from_vec3(mesh->positions[ends[1]]), start);
+        const Point offset = point_sub(point, start);
+        const double share = fmin(fmax(point_dot(offset, axis) / point_dot(axis, axis), 0.0), 1.0);
+        nearest = fmin(nearest, point_length(point_sub(offset, point_scale(axis, share))) -
+                                    mesh->radii[ends[0]]);
+    }
+    return nearest;
+}
+
+/* Sphere tracing steps by that distance, so it shares no algebra with the kernel. */
+TEST(capsules_are_where_sphere_tracing_finds_them)
+{
+    static Rays rays;
+    for (Topology topology = TOPOLOGY_POINTS; topology <= TOPOLOGY_LINES; topology++) {
+        Random random = {17};
+        Scene *scene = new_scene();
+        add_instance(scene, add_capsules(scene, &random, topology, 60), grey(),
+                     transform_identity());
+        aim_at_random(&rays, &random);
+        const HelioRenderOptions options = trace_options();
+        trace_scene(scene, &options, &rays);
+        int hits = 0;
+        for (int i = 1; i < RAYS; i += 2) {
+            const Point origin = point_from_vec3(rays.queries[i].ray.origin);
+            const Point direction = point_from_vec3(rays.queries[i].ray.direction);
+            double travelled = 0.0;
+            double gap = 0.0;
+            do {
+                travelled += gap;
+                gap = distance_to_capsules(scene->meshes.items,
+                                           point_add(origin, point_scale(direction, travelled)));
+            } while (gap > 1e-8 && gap < 1000.0);
+            const Hit *hit = &rays.closest[i].best;
+            if (travelled == 0.0) /* It starts inside one. */
+                continue;
+            CHECK((hit->object == NO_INDEX) == (gap >= 1000.0));
+            if (hit->object != NO_INDEX)
+                CHECK_NEAR(hit->distance, travelled, 2e-5 * (1.0 + travelled));
+            hits += hit->object != NO_INDEX;
+        }
+        CHECK(hits > 50);
+        helio_scene_destroy(scene);
+    }
 }
 
 TEST(every_tree_finds_exactly_what_brute_force_finds)
@@ -333,6 +419,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tree_finds_exactly_what_brute_force_finds),
+        cmocka_unit_test(capsules_are_where_sphere_tracing_finds_them),
         cmocka_unit_test(a_ray_finds_the_same_alone_as_among_any_number),
         cmocka_unit_test(distances_match_an_independent_test_in_double_precision),
         cmocka_unit_test(no_ray_slips_through_an_edge_or_a_vertex_at_any_scale),

@@ -21,6 +21,7 @@ static inline const char *mesh_flaw(const Mesh *mesh)
         PROMISE(mesh->indices[i] < mesh->vertex_count);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         PROMISE(is_finite(mesh->positions[i]));
+        PROMISE(!mesh->radii || (isfinite(mesh->radii[i]) && mesh->radii[i] >= 0));
         PROMISE(!mesh->normals || is_finite(mesh->normals[i]));
         PROMISE(!mesh->uvs[0] || isfinite(mesh->uvs[0][i].x + mesh->uvs[0][i].y));
         PROMISE(!mesh->colors || is_finite(vec4_xyz(mesh->colors[i])));

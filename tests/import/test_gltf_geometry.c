@@ -91,18 +91,16 @@ TEST(sparse_values_replace_data_or_zeroes)
     }
 }
 
-TEST(strips_and_fans_keep_their_winding_and_lines_are_skipped)
+TEST(strips_and_fans_keep_their_winding)
 {
     Scene *scene =
         load_blob(make_glb(GLTF(FOUR_POINTS ", 'meshes': [{'primitives': ["
                                             "  {'attributes': {'POSITION': 0}, 'mode': 5},"
-                                            "  {'attributes': {'POSITION': 0}, 'mode': 1},"
                                             "  {'attributes': {'POSITION': 0}, 'mode': 6}]}]"),
                            square_corners, sizeof square_corners));
     assert_int_equal(scene->objects.count, 2);
     CHECK_INDICES(mesh_of(scene, 0), 0, 1, 2, 1, 3, 2);
     CHECK_INDICES(mesh_of(scene, 1), 1, 2, 0, 2, 3, 0);
-    check_warned(scene, "points and lines");
     helio_scene_destroy(scene);
 }
 
@@ -201,7 +199,7 @@ TEST(faults_name_their_json_path)
         {ACCESSOR("'bufferView': 0, 'type': 'VEC2'"), "accessors[0].type: does not suit POSITION"},
         {ACCESSOR("'count': 100000000"), "accessors[0].count: must be at most"},
         {PRIMITIVE("'attributes': {'POSITION': -1}"), "primitives[0].attributes.POSITION: must"},
-        {PRIMITIVE("'attributes': {'POSITION': 0}, 'mode': 0"), "nothing to show"},
+        {PRIMITIVE("'attributes': {'NORMAL': 0}"), "nothing to show"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_scene_refused(cases[i][0], cases[i][1]);
@@ -214,7 +212,7 @@ int main(void)
         cmocka_unit_test(file_names_may_be_percent_encoded_or_not),
         cmocka_unit_test(interleaved_quantized_attributes_are_decoded),
         cmocka_unit_test(sparse_values_replace_data_or_zeroes),
-        cmocka_unit_test(strips_and_fans_keep_their_winding_and_lines_are_skipped),
+        cmocka_unit_test(strips_and_fans_keep_their_winding),
         cmocka_unit_test(unused_and_infinite_vertices_leave_no_trace),
         cmocka_unit_test(nodes_compose_in_double_and_share_meshes),
         cmocka_unit_test(without_scenes_every_tree_is_shown),

@@ -171,9 +171,9 @@ TEST(files_are_limited_in_size)
 
 TEST(headers_may_not_promise_more_than_their_files_hold)
 {
-    check_repeats_refused("ply\nformat binary_little_endian 1.0\nelement vertex 1000000000\n"
+    check_repeats_refused("ply\nformat binary_little_endian 1.0\nelement vertex 200000000\n"
                           "property float x\nproperty float y\nproperty float z\nend_header\n",
-                          0, "vertex 1 of 1000000000");
+                          0, "vertex 1 of 200000000");
     check_repeats_refused("16777216\n0 0 0 1\n", 0, "ends after 1 of its 16777216");
     check_repeats_refused(GLTF("'accessors': [{'bufferView': 0, 'componentType': 5126,"
                                "  'count': 1e8, 'type': 'VEC3'}]"),

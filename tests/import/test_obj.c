@@ -156,10 +156,11 @@ TEST(map_coordinates_keep_their_detail)
 TEST(what_has_no_triangles_is_skipped_with_a_warning)
 {
     check_loads("v 0 0 0\nv 1 2 3\nv -1 -2 -3\nf 1 2 3\n", "no face has any area");
-    check_loads(OBJ_CORNERS "l 1 2\np 1\nf 1 2\nf 1 2 3\n", "points and lines");
+    check_loads(OBJ_CORNERS "f 1 2\nf 1 2 3\n", "fewer than three corners");
     check_loads(OBJ_CORNERS "surf 0 1 0 1 1 2 3\nf 1 2 3\n", "free-form");
     check_loads(OBJ_CORNERS "vn -1.#IND00 nan 0\nf 1//1 2//1 3//1\n", "line 4: \"-1.#IND00\"");
-    check_scene_refused(OBJ_CORNERS, "nothing to show: it has no triangles or shapes (skipped po");
+    check_scene_refused(OBJ_CORNERS "surf 0 1 0 1 1 2 3\n",
+                        "nothing to show: it has no triangles or shapes (skipped free");
 }
 
 TEST(faults_name_their_line)

@@ -141,13 +141,14 @@ class Gltf:
         image = self._append("images", {"uri": _data_uri("image/png", png.getvalue())})
         return {"index": self._append("textures", {"source": image})}
 
-    def add(self, shape, surface):
+    def add(self, shape, surface, mode=4):
         """Shapes that are given equal materials share one."""
         if surface not in self._document.get("materials", []):
             self._append("materials", surface)
         primitive = {
             "attributes": {name: self._accessor(rows) for name, rows in shape.items()},
             "material": self._document["materials"].index(surface),
+            "mode": mode,
         }
         self._append("nodes", {"mesh": self._append("meshes", {"primitives": [primitive]})})
         return self

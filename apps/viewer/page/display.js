@@ -89,7 +89,8 @@ function describeScene({ scene, device }) {
   const counted = (count, noun) =>
     count && `${compact.format(count)} ${noun}${count > 1 ? "s" : ""}`;
   const processor = device.id === "cpu" ? `CPU, ${device.description}` : device.description;
-  const parts = [counted(scene.triangles, "triangle"), counted(scene.shapes, "shape"), processor];
+  const kinds = ["triangle", "point", "line", "shape"];
+  const parts = [...kinds.map((kind) => counted(scene[`${kind}s`], kind)), processor];
   return parts.filter(Boolean).join(" · ");
 }
 

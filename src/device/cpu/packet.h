@@ -96,7 +96,7 @@ static inline void packet_search_singly(Packet *packet, uint32_t child, uint32_t
         if (!(child & CPU_CHILD_LEAF))
             search_bvh(scene, ray, child, (Owner){0}, search);
         else if (child & CPU_CHILD_OBJECT)
-            search_object(scene, leaf, ray, search);
+            search_object(scene, leaf, ray, (Owner){0}, search);
         else
             search_triangles(scene, leaf, &packet->sheared[i], (Owner){0}, search);
         packet->limits.at[i] = search_reach(search);

@@ -93,7 +93,7 @@ static inline __attribute__((always_inline)) void stream_test_leaf(const CpuScen
 {
     Search *search = ray->search;
     if (__builtin_expect(ray->next_child & CPU_CHILD_OBJECT, 0))
-        search_object(scene, ray->next, ray->world, search);
+        search_object(scene, ray->next, ray->world, (Owner){0}, search);
     else
         search_triangles(scene, ray->next, &ray->packet, (Owner){0}, search);
     if (is_shadow) {

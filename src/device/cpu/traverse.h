@@ -96,8 +96,13 @@ static void search_bvh(const CpuScene *scene, const Ray *ray, uint32_t start, Ow
                        Search *search);
 
 static __attribute__((noinline)) void search_object(const CpuScene *scene, const CpuLeaf *leaf,
-                                                    const Ray *ray, Search *search)
+                                                    const Ray *ray, Owner owner, Search *search)
 {
+    if (primitive_is_capsules(leaf->flags[0])) {
+        search_capsules(&scene->kernel, search, ray, owner.object, leaf->index[0],
+                        leaf->capsule_count[0]);
+        return;
+    }
     if (leaf->flags[0] & OBJECT_SHAPE) {
         search_shape(&scene->kernel, search, ray, leaf->object[0]);
         return;
@@ -187,7 +192,7 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
             }
         } else {
             if (__builtin_expect(child & CPU_CHILD_OBJECT, 0))
-                search_object(scene, cpu_child_address(bvh, child), ray, search);
+                search_object(scene, cpu_child_address(bvh, child), ray, owner, search);
             else if (deforms)
                 search_deformed_triangles(&scene->kernel, cpu_child_address(bvh, child), ray,
                                           &packet.shear, owner, search);

@@ -190,6 +190,11 @@ HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *tra
         if (triangle_intersect(&traversal->shear, traversal->slab.origin, corners.a, corners.b,
                                corners.c, flags, &hit))
             search_offer_triangle(&scene->kernel, &traversal->search, &hit, flags);
+    } else if (primitive_is_capsules(primitive.flags)) {
+        const Ray local = ray_for_object(
+            &scene->kernel, &scene->kernel.objects[traversal->instance], &traversal->world_ray);
+        search_capsules(&scene->kernel, &traversal->search, &local, traversal->instance,
+                        primitive.index, primitive.capsule_count);
     } else if (KERNEL_HAS(FEATURE_SHAPES) && (primitive.flags & OBJECT_SHAPE)) {
         search_shape(&scene->kernel, &traversal->search, &traversal->world_ray, primitive.object);
     } else if (KERNEL_HAS(FEATURE_INSTANCES)) {

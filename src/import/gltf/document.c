@@ -124,6 +124,7 @@ static bool read_document(const Import *import, json_t *root, Bytes binary_chunk
         .root = root,
         .binary_chunk = binary_chunk,
         .default_material = NO_INDEX,
+        .bare_point_materials = {NO_INDEX, NO_INDEX},
     };
     check_version(&gltf);
     check_extensions(&gltf, "extensionsRequired", true);

@@ -88,13 +88,13 @@ static void count_primitive(Gltf *gltf, const json_t *json, MeshSize *mesh, Gltf
 {
     json_t *attributes = json_object_get(json, "attributes");
     const double mode = gltf_has(json, "mode") ? count_at(json, "mode") : MODE_TRIANGLES;
-    if (mode < MODE_TRIANGLES || !gltf_has(attributes, "POSITION"))
+    const json_t *draco = extension_of(json, "KHR_draco_mesh_compression");
+    if ((mode < MODE_TRIANGLES && draco) || !gltf_has(attributes, "POSITION"))
         return;
     double vertices = accessor_length(gltf, attributes, "POSITION");
     const double corners =
         gltf_has(json, "indices") ? accessor_length(gltf, json, "indices") : vertices;
-    double triangles = mode == MODE_TRIANGLES ? floor(corners / 3.0) : fmax(corners - 2.0, 0.0);
-    const json_t *draco = extension_of(json, "KHR_draco_mesh_compression");
+    double triangles = gltf_primitive_count((uint64_t)mode, (uint32_t)corners);
     if (json_is_object(draco))
         measure_draco(gltf, draco, &triangles, &vertices);
     else

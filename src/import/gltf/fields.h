@@ -51,10 +51,11 @@ typedef struct GltfLoaded {
 typedef struct Gltf {
     const Import *import;
     json_t *root;
-    Bytes binary_chunk;        /* Borrowed from a GLB file. */
-    uint32_t first_material;   /* The scene's index of the document's first material. */
-    uint32_t default_material; /* NO_INDEX until a primitive needs it. */
-    uint32_t variant;          /* The chosen material variant, or NO_INDEX. */
+    Bytes binary_chunk;               /* Borrowed from a GLB file. */
+    uint32_t first_material;          /* The scene's index of the document's first material. */
+    uint32_t default_material;        /* NO_INDEX until a primitive needs it. */
+    uint32_t bare_point_materials[2]; /* Likewise, for points without colours and with them. */
+    uint32_t variant;                 /* The chosen material variant, or NO_INDEX. */
     ARRAY(GltfLoaded) loaded;
     /* One for each entry of the document's list. All but nodes are read on demand. */
     Bytes *buffers; /* Borrowed from `loaded`. */

@@ -8,12 +8,27 @@ enum {
     MAX_NODE_DEPTH = 1024,
 };
 
-/* The modes of a primitive. Lower values are points and lines. */
+/* The modes of a primitive, numbered as in glTF. */
 enum {
-    MODE_TRIANGLES = 4,
-    MODE_STRIP = 5,
-    MODE_FAN = 6,
+    MODE_POINTS,
+    MODE_LINES,
+    MODE_LINE_LOOP,
+    MODE_LINE_STRIP,
+    MODE_TRIANGLES,
+    MODE_STRIP,
+    MODE_FAN,
 };
+
+/* How many points, lines or triangles so many indices make. */
+static inline uint32_t gltf_primitive_count(uint64_t mode, uint32_t indices)
+{
+    if (mode == MODE_POINTS || mode == MODE_LINE_LOOP)
+        return indices;
+    if (mode == MODE_LINES || mode == MODE_TRIANGLES)
+        return indices / (mode == MODE_LINES ? 2 : 3);
+    const uint32_t shared = mode == MODE_LINE_STRIP ? 1 : 2;
+    return max_uint(indices, shared) - shared;
+}
 
 /* ---- hierarchy.c and estimate.c ---- */
 

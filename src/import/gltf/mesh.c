@@ -56,6 +56,10 @@ bool primitive_open_attribute(GltfPrimitive *primitive, const json_t *attributes
 /* Which entry of the index list a triangle's corner takes (glTF 2.0, section 3.7.2.1). */
 static uint32_t corner_position(uint64_t mode, uint32_t triangle, uint32_t corner)
 {
+    if (mode == MODE_POINTS)
+        return triangle;
+    if (mode < MODE_TRIANGLES)
+        return (mode == MODE_LINES ? 2 * triangle : triangle) + (corner > 0);
     if (mode == MODE_TRIANGLES)
         return 3 * triangle + corner;
     if (mode == MODE_FAN)
@@ -80,12 +84,16 @@ static bool read_triangles(GltfPrimitive *primitive, uint64_t mode)
     if (is_indexed && !component_is_unsigned(indices.elements.type))
         return gltf_fail(gltf, indices.json, "componentType", "must be an unsigned integer type");
     const uint32_t count = indices.elements.count;
-    mesh->triangle_count = mode == MODE_TRIANGLES ? count / 3 : max_uint(count, 2) - 2;
+    mesh->triangle_count = gltf_primitive_count(mode, count);
+    mesh->topology = mode == MODE_POINTS     ? TOPOLOGY_POINTS
+                     : mode < MODE_TRIANGLES ? TOPOLOGY_LINES
+                                             : TOPOLOGY_TRIANGLES;
     mesh->indices = memory_zeroed(3 * (size_t)mesh->triangle_count + 1, sizeof *mesh->indices);
     if (!mesh->indices)
         return gltf_out_of_memory(gltf);
     for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
-        const uint32_t position = corner_position(mode, i / 3, i % 3);
+        uint32_t position = corner_position(mode, i / 3, i % 3);
+        position = position < count ? position : 0; /* A loop ends where it began. */
         mesh->indices[i] = is_indexed ? accessor_read_index(&indices, position) : position;
         if (mesh->indices[i] >= primitive->source_count)
             return gltf_fail(gltf, primitive->json, "indices", "names vertex %u of only %u",
@@ -199,7 +207,8 @@ static bool read_attributes(GltfPrimitive *primitive, uint32_t material)
     Gltf *gltf = primitive->gltf;
     Mesh *mesh = &primitive->mesh;
     mesh->positions = read_attribute(primitive, "POSITION", 3, 3);
-    mesh->normals = read_attribute(primitive, "NORMAL", 3, 3);
+    if (mesh->topology == TOPOLOGY_TRIANGLES)
+        mesh->normals = read_attribute(primitive, "NORMAL", 3, 3);
     for (uint32_t set = 0; set < MAX_UV_SETS; set++)
         read_uv_set(primitive, material, set);
     mesh->colors = read_attribute(primitive, "COLOR_0", 3, 4);
@@ -208,11 +217,17 @@ static bool read_attributes(GltfPrimitive *primitive, uint32_t material)
     return !gltf_failed(gltf);
 }
 
-/* A primitive that names no material gets the specification's: white, rough metal. */
-static uint32_t scene_material(Gltf *gltf, uint32_t material)
+/* Triangles that name no material get the specification's: white, rough metal. */
+static uint32_t scene_material(Gltf *gltf, uint32_t material, const Mesh *mesh)
 {
     if (material != NO_INDEX)
         return gltf->first_material + material;
+    if (mesh->topology != TOPOLOGY_TRIANGLES) {
+        uint32_t *bare = &gltf->bare_point_materials[mesh->colors != NULL];
+        if (*bare == NO_INDEX)
+            import_add_material(gltf->import, material_for_bare_points(mesh->colors != NULL), bare);
+        return *bare;
+    }
     if (gltf->default_material == NO_INDEX) {
         Material fallback = material_metal(vec3_splat(1.0f), 1.0f);
         fallback.name = "default";
@@ -243,8 +258,9 @@ static bool keep_part(GltfPrimitive *primitive, uint32_t material, GltfMesh *out
 {
     Gltf *gltf = primitive->gltf;
     Scene *scene = gltf->import->scene;
-    GltfPart part = {
-        .material = scene_material(gltf, material), .rig = NO_INDEX, .last_deformer = NO_INDEX};
+    GltfPart part = {.material = scene_material(gltf, material, &primitive->mesh),
+                     .rig = NO_INDEX,
+                     .last_deformer = NO_INDEX};
     if (!import_add_mesh(gltf->import, &primitive->mesh, &part.mesh))
         return false;
     if (part.mesh == NO_INDEX)
@@ -281,8 +297,9 @@ static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
     const uint64_t mode = gltf_size(gltf, json, "mode", MODE_TRIANGLES);
     if (mode > MODE_FAN)
         return gltf_fail(gltf, json, "mode", "must be from 0 to 6");
-    if (mode < MODE_TRIANGLES)
-        import_warn_of_points_and_lines(gltf->import);
+    if (mode < MODE_TRIANGLES && gltf_extension(gltf, json, "KHR_draco_mesh_compression"))
+        import_warn(gltf->import, "skipped points or lines in Draco, which is only for triangles; "
+                                  "export them uncompressed");
     else if (!gltf_has(primitive.attributes, "POSITION"))
         import_warn(gltf->import, "skipped a primitive with no POSITION");
     else

@@ -192,6 +192,24 @@ static bool read_face(ObjReader *reader)
     return polygons_end_face(reader->import, group, first_corner, reader->smoothing_group);
 }
 
+/* A "p" statement lists points, and an "l" statement the vertices that a line runs through. */
+static bool read_points_or_line(ObjReader *reader, bool is_line)
+{
+    CornerList *list = is_line ? &reader->group->line_ends : &reader->group->points;
+    Corner previous = {0};
+    for (size_t count = 0; cursor_has_word(&reader->cursor); count++) {
+        Corner corner;
+        if (!read_corner(reader, &corner))
+            return false;
+        const bool ends_line = is_line && count > 0;
+        if ((ends_line && !import_push(reader->import, list, previous)) ||
+            ((ends_line || !is_line) && !import_push(reader->import, list, corner)))
+            return false;
+        previous = corner;
+    }
+    return true;
+}
+
 static void read_smoothing_group(ObjReader *reader)
 {
     double number = 0.0;
@@ -215,12 +233,14 @@ static bool read_rare_statement(ObjReader *reader, Span keyword)
         return use_material(reader, cursor_rest(&reader->cursor));
     if (span_is(keyword, "mtllib"))
         return import_push(import, &reader->materials.library_lines, cursor_rest(&reader->cursor));
+    if (span_is(keyword, "p") || span_is(keyword, "l"))
+        return read_points_or_line(reader, span_is(keyword, "l"));
     if (span_is(keyword, "s"))
         read_smoothing_group(reader);
-    else if (span_is(keyword, "p") || span_is(keyword, "l") || span_is(keyword, "curv"))
-        import_warn_of_points_and_lines(import);
-    else if (span_is(keyword, "surf"))
-        import_warn(import, "skipped free-form surfaces; export them as polygons");
+    if (span_is(keyword, "surf") || span_is(keyword, "curv")) {
+        import_warn(import, "skipped free-form curves and surfaces; export them as polygons");
+        reader->polygons.has_skipped_surfaces = true;
+    }
     return true;
 }
 

@@ -152,7 +152,7 @@ static bool assign_groups(const Libraries *libraries, const ObjMaterials *materi
     Composites composites = {0};
     bool ok = plans || error_out_of_memory(import->error);
     for (size_t i = 0; ok && i < count; i++) {
-        if (groups[i].faces.count == 0)
+        if (face_group_is_empty(&groups[i]))
             continue;
         const MtlDefinition *definition =
             choose_definition(libraries, materials->names.items[i], count == 1);

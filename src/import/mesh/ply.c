@@ -1,4 +1,4 @@
-/* Stanford PLY meshes, as text and in both byte orders. */
+/* Stanford PLY meshes, lines and point clouds, as text and in both byte orders. */
 #include "base/large_array.h"
 #include "import/mesh/ply_header.h"
 #include "import/mesh/polygons.h"
@@ -14,7 +14,7 @@ typedef struct PlyReader {
     PlyHeader header;
     Cursor cursor;
     Polygons polygons; /* One group for each texture file, or just one. */
-    bool has_vertex_colors;
+    bool has_faces, has_vertex_colors;
     bool has_alpha_above_0, has_alpha_below_1;
     /* The record last read. */
     double values[PLY_ROLE_COUNT];
@@ -133,7 +133,7 @@ static bool add_vertex(PlyReader *reader, const PlyElement *element)
     Polygons *polygons = &reader->polygons;
     const Vec2 uv = vec2((float)reader->values[PLY_U], (float)reader->values[PLY_V]);
     bool ok = array_push(&polygons->positions, record_point(reader, PLY_X));
-    if (has_vector(element, PLY_NORMAL_X))
+    if (reader->has_faces && has_vector(element, PLY_NORMAL_X))
         ok =
             ok && array_push(&polygons->normals, point_to_vec3(record_point(reader, PLY_NORMAL_X)));
     if (has_vector(element, PLY_RED))
@@ -143,14 +143,14 @@ static bool add_vertex(PlyReader *reader, const PlyElement *element)
     return ok || error_out_of_memory(reader->import->error);
 }
 
-static bool add_corner(PlyReader *reader, FaceGroup *group, double index)
+static bool add_corner(PlyReader *reader, CornerList *corners, double index)
 {
     if (!is_index_below(index, reader->header.vertex_count))
         return error_set(reader->import->error, HELIO_BAD_INPUT,
                          "there is no vertex %.15g; the file has %u, numbered from 0", index,
                          reader->header.vertex_count);
     const uint32_t vertex = (uint32_t)index;
-    return import_push(reader->import, &group->corners, (Corner){vertex, vertex, vertex, vertex});
+    return import_push(reader->import, corners, (Corner){vertex, vertex, vertex, vertex});
 }
 
 static bool add_face(PlyReader *reader, const PlyElement *element)
@@ -165,7 +165,7 @@ static bool add_face(PlyReader *reader, const PlyElement *element)
     if (has_color && !array_push(&polygons->colors, point_to_vec3(record_point(reader, PLY_RED))))
         return error_out_of_memory(reader->import->error);
     for (size_t i = 0; i < reader->indices.count; i++) {
-        if (!add_corner(reader, group, reader->indices.items[i]))
+        if (!add_corner(reader, &group->corners, reader->indices.items[i]))
             return false;
         Corner *corner = &group->corners.items[first_corner + i];
         if (has_color)
@@ -195,13 +195,33 @@ static bool add_strips(PlyReader *reader)
             continue;
         const size_t first_corner = group->corners.count;
         const size_t swap = strip_length % 2 == 0;
-        if (!add_corner(reader, group, indices[i - 2 + swap]) ||
-            !add_corner(reader, group, indices[i - 1 - swap]) ||
-            !add_corner(reader, group, indices[i]) ||
+        if (!add_corner(reader, &group->corners, indices[i - 2 + swap]) ||
+            !add_corner(reader, &group->corners, indices[i - 1 - swap]) ||
+            !add_corner(reader, &group->corners, indices[i]) ||
             !polygons_end_face(reader->import, group, first_corner, 0))
             return false;
     }
     return true;
+}
+
+/* An edge has two ends, or else a list of the vertices that it runs through. */
+static bool add_edge(PlyReader *reader, const PlyElement *element)
+{
+    Polygons *polygons = &reader->polygons;
+    CornerList *ends = &polygons->groups.items->line_ends;
+    const bool has_ends = element->has[PLY_LINE_START] && element->has[PLY_LINE_END];
+    const double *indices = has_ends ? &reader->values[PLY_LINE_START] : reader->indices.items;
+    const size_t first_end = ends->count;
+    for (size_t i = 1; i < (has_ends ? 2 : reader->indices.count); i++) {
+        if (!add_corner(reader, ends, indices[i - 1]) || !add_corner(reader, ends, indices[i]))
+            return false;
+    }
+    if (!has_vector(element, PLY_RED))
+        return true;
+    for (size_t i = first_end; i < ends->count; i++)
+        ends->items[i].color = (uint32_t)polygons->colors.count;
+    return import_push(reader->import, &polygons->colors,
+                       point_to_vec3(record_point(reader, PLY_RED)));
 }
 
 static bool add_record(PlyReader *reader, const PlyElement *element)
@@ -214,6 +234,8 @@ static bool add_record(PlyReader *reader, const PlyElement *element)
         return add_vertex(reader, element);
     if (element->kind == PLY_FACE)
         return add_face(reader, element);
+    if (element->kind == PLY_EDGE)
+        return add_edge(reader, element);
     return element->kind != PLY_STRIPS || add_strips(reader);
 }
 
@@ -226,7 +248,9 @@ static bool reserve_records(PlyReader *reader, const PlyElement *element)
     if (count > reader->import->bytes.size / 4)
         return true;
     if (element->kind == PLY_VERTEX)
-        return array_reserve_large(&polygons->positions, count);
+        return array_reserve_large(&polygons->positions, count) &&
+               (!has_vector(element, PLY_RED) ||
+                array_reserve_large(&polygons->colors, polygons->colors.count + count));
     return element->kind != PLY_FACE || (array_reserve_large(&group->faces, count) &&
                                          array_reserve_large(&group->corners, 3 * count));
 }
@@ -237,8 +261,6 @@ static bool read_element(PlyReader *reader, const PlyElement *element)
     if (!reserve_records(reader, element))
         return error_out_of_memory(import->error);
     memset(reader->values, 0, sizeof reader->values);
-    if (span_is(element->name, "edge") && element->count > 0)
-        import_warn_of_points_and_lines(import);
     for (uint32_t i = 0; i < element->count && element->properties.count > 0; i++) {
         if (read_record(reader, element) && add_record(reader, element))
             continue;
@@ -274,6 +296,7 @@ static bool add_group(PlyReader *reader, const Span *texture_file)
 static bool read_body(PlyReader *reader)
 {
     const PlyHeader *header = &reader->header;
+    reader->has_faces = ply_has_faces(header);
     bool ok = header->texture_files.count > 0 || add_group(reader, NULL);
     for (size_t i = 0; ok && i < header->texture_files.count; i++)
         ok = add_group(reader, &header->texture_files.items[i]);

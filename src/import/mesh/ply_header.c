@@ -25,6 +25,9 @@ static const char *const role_names[PLY_ROLE_COUNT][4] = {
     [PLY_BLUE] = {"blue", "b", "diffuse_blue"},
     [PLY_ALPHA] = {"alpha", "a", "diffuse_alpha"},
     [PLY_TEXTURE_NUMBER] = {"texnumber"},
+    [PLY_LINE_START] = {"vertex1", "v1", "vertex_index1"},
+    [PLY_LINE_END] = {"vertex2", "v2", "vertex_index2"},
+    [PLY_SPLAT] = {"rot_3", "packed_rotation"},
     [PLY_INDICES] = {"vertex_indices", "vertex_index"},
     [PLY_CORNER_UVS] = {"texcoord"},
 };
@@ -36,10 +39,8 @@ static const char *const encoding_names[] = {
 };
 
 static const char *const element_names[] = {
-    [PLY_OTHER_ELEMENT] = "",
-    [PLY_VERTEX] = "vertex",
-    [PLY_FACE] = "face",
-    [PLY_STRIPS] = "tristrips",
+    [PLY_OTHER_ELEMENT] = "",   [PLY_VERTEX] = "vertex", [PLY_FACE] = "face",
+    [PLY_STRIPS] = "tristrips", [PLY_EDGE] = "edge",
 };
 
 static const PlyType *find_type(Span name)
@@ -126,16 +127,32 @@ static bool read_header_line(Cursor *cursor, Span keyword, PlyHeader *header, He
     return true;
 }
 
+bool ply_has_faces(const PlyHeader *header)
+{
+    for (size_t i = 0; i < header->elements.count; i++) {
+        const PlyElement *element = &header->elements.items[i];
+        if (element->count > 0 && (element->kind == PLY_FACE || element->kind == PLY_STRIPS))
+            return true;
+    }
+    return false;
+}
+
 static bool check_elements(const Import *import, const PlyHeader *header)
 {
+    const bool is_cloud = !ply_has_faces(header);
     for (size_t i = 0; i < header->elements.count; i++) {
         const PlyElement *element = &header->elements.items[i];
         if (element->count == 0 || element->kind == PLY_OTHER_ELEMENT)
             continue;
-        if (element->kind == PLY_FACE && !limit_check(import, LIMIT_TRIANGLES, element->count))
-            return false;
         const bool *has = element->has;
         const bool is_vertex = element->kind == PLY_VERTEX;
+        if (is_vertex && is_cloud && has[PLY_SPLAT])
+            return import_fail(import, "holds Gaussian splats, which are not drawn; export them as "
+                                       "a mesh, or as a point cloud with red, green and blue");
+        if ((!is_vertex || is_cloud) && !limit_check(import, LIMIT_TRIANGLES, element->count))
+            return false;
+        if (element->kind == PLY_EDGE)
+            continue;
         if (is_vertex ? !(has[PLY_X] && has[PLY_Y] && has[PLY_Z]) : !has[PLY_INDICES])
             return import_fail(import, "the %.*s element needs %s", SPAN_ARGUMENTS(element->name),
                                is_vertex ? "x, y and z" : "a vertex_indices list");

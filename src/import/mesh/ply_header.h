@@ -31,6 +31,9 @@ typedef enum PlyRole {
     PLY_BLUE,
     PLY_ALPHA,
     PLY_TEXTURE_NUMBER,
+    PLY_LINE_START,
+    PLY_LINE_END,
+    PLY_SPLAT, /* One that only Gaussian splats have. */
     PLY_UNUSED,
     PLY_INDICES, /* The last two are lists. */
     PLY_CORNER_UVS,
@@ -48,6 +51,7 @@ typedef enum PlyElementKind {
     PLY_VERTEX,
     PLY_FACE,
     PLY_STRIPS,
+    PLY_EDGE,
 } PlyElementKind;
 
 typedef struct PlyElement {
@@ -67,4 +71,5 @@ typedef struct PlyHeader {
 
 /* Leaves `cursor` at the first byte of the data. Free `header` after a failure too. */
 bool ply_read_header(const Import *import, Cursor *cursor, PlyHeader *header);
+bool ply_has_faces(const PlyHeader *header);
 void ply_header_free(PlyHeader *header);

@@ -29,6 +29,7 @@ typedef struct PolygonBuilder {
     CornerTable table;
     Triangulator triangulator;
     bool has_area;
+    bool is_cloud; /* Each position is a point, and the table is not used. */
 } PolygonBuilder;
 
 bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corner,
@@ -41,7 +42,7 @@ bool polygons_end_face(const Import *import, FaceGroup *group, size_t first_corn
     if (face.corner_count >= 3)
         return import_push(import, &group->faces, face);
     group->corners.count = first_corner;
-    import_warn_of_points_and_lines(import);
+    import_warn(import, "skipped faces with fewer than three corners");
     return true;
 }
 
@@ -50,6 +51,8 @@ void polygons_free(Polygons *polygons)
     for (size_t i = 0; i < polygons->groups.count; i++) {
         array_free(&polygons->groups.items[i].faces);
         array_free(&polygons->groups.items[i].corners);
+        array_free(&polygons->groups.items[i].points);
+        array_free(&polygons->groups.items[i].line_ends);
     }
     array_free(&polygons->positions);
     array_free(&polygons->uvs);
@@ -126,17 +129,34 @@ static bool make_smooth_normals(PolygonBuilder *builder)
     return true;
 }
 
+/* Most files have only 256 levels, so the last value near each of them is remembered. */
+typedef struct LevelCache {
+    float encoded[256], linear[256];
+} LevelCache;
+
+static float decode_level(LevelCache *cache, float encoded)
+{
+    const uint32_t slot = (uint32_t)fminf(fabsf(encoded) * 255.0f + 0.5f, 255.0f);
+    if (cache->encoded[slot] != encoded) {
+        cache->encoded[slot] = encoded;
+        cache->linear[slot] = srgb_to_linear(encoded);
+    }
+    return cache->linear[slot];
+}
+
 static void decode_colors(Polygons *polygons)
 {
     float largest = 0.0f;
     for (size_t i = 0; i < polygons->colors.count; i++)
         largest = max_float(vec3_max_component(polygons->colors.items[i]), largest);
     const float scale = largest >= 2.0f ? 1.0f / 255.0f : 1.0f;
+    LevelCache cache = {0};
     for (size_t i = 0; i < polygons->colors.count; i++) {
         Vec3 *color = &polygons->colors.items[i];
         if (color->x >= 0.0f)
-            *color = vec3(srgb_to_linear(color->x * scale), srgb_to_linear(color->y * scale),
-                          srgb_to_linear(color->z * scale));
+            *color =
+                vec3(decode_level(&cache, color->x * scale), decode_level(&cache, color->y * scale),
+                     decode_level(&cache, color->z * scale));
     }
 }
 
@@ -160,10 +180,6 @@ static size_t triangle_count(const FaceGroup *group)
 
 static bool make_triangles(PolygonBuilder *builder, const FaceGroup *group, Mesh *mesh)
 {
-    mesh->triangle_count = (uint32_t)triangle_count(group);
-    mesh->indices = memory_zeroed(mesh->triangle_count, 3 * sizeof *mesh->indices);
-    if (!mesh->indices)
-        return false;
     const Corner *corners = group->corners.items;
     uint32_t *index = mesh->indices;
     for (size_t face = 0; face < group->faces.count; face++) {
@@ -183,6 +199,34 @@ static bool make_triangles(PolygonBuilder *builder, const FaceGroup *group, Mesh
     return true;
 }
 
+static size_t primitive_count(const PolygonBuilder *builder, const FaceGroup *group,
+                              Topology topology)
+{
+    if (topology == TOPOLOGY_POINTS)
+        return builder->is_cloud ? builder->polygons->positions.count : group->points.count;
+    return topology == TOPOLOGY_LINES ? group->line_ends.count / 2 : triangle_count(group);
+}
+
+static bool make_points_or_lines(PolygonBuilder *builder, const FaceGroup *group, Mesh *mesh)
+{
+    const bool is_line = mesh->topology == TOPOLOGY_LINES;
+    const Corner *corners = is_line ? group->line_ends.items : group->points.items;
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        uint32_t *ends = &mesh->indices[3 * (size_t)i];
+        ends[0] = builder->is_cloud ? i : table_number(&builder->table, *corners++);
+        ends[1] = ends[2] = is_line ? table_number(&builder->table, *corners++) : ends[0];
+        if (ends[0] == NO_INDEX || ends[1] == NO_INDEX)
+            return false;
+    }
+    return true;
+}
+
+static Corner vertex_corner(const PolygonBuilder *builder, uint32_t vertex)
+{
+    return builder->is_cloud ? (Corner){vertex, vertex, vertex, vertex}
+                             : builder->table.entries.items[vertex].corner;
+}
+
 static bool has_color(const Polygons *polygons, Corner corner)
 {
     return corner.color < polygons->colors.count && polygons->colors.items[corner.color].x >= 0.0f;
@@ -191,16 +235,17 @@ static bool has_color(const Polygons *polygons, Corner corner)
 static bool allocate_vertices(const PolygonBuilder *builder, bool wants_colors, Mesh *mesh)
 {
     const Polygons *polygons = builder->polygons;
-    const size_t count = builder->table.entries.count;
+    const size_t count = builder->is_cloud ? mesh->triangle_count : builder->table.entries.count;
     bool has_uvs = false;
     bool has_normals = false;
     bool has_colors = false;
-    for (size_t i = 0; i < count; i++) {
-        const Corner corner = builder->table.entries.items[i].corner;
+    for (uint32_t i = 0; i < count; i++) {
+        const Corner corner = vertex_corner(builder, i);
         has_uvs = has_uvs || corner.uv < polygons->uvs.count;
         has_normals = has_normals || corner.normal < polygons->normals.count;
         has_colors = has_colors || (wants_colors && has_color(polygons, corner));
     }
+    has_normals &= mesh->topology == TOPOLOGY_TRIANGLES;
     mesh->vertex_count = (uint32_t)count;
     mesh->positions = memory_zeroed(count + 1, sizeof *mesh->positions);
     mesh->uvs[0] = has_uvs ? memory_zeroed(count, sizeof *mesh->uvs[0]) : NULL;
@@ -213,8 +258,8 @@ static bool allocate_vertices(const PolygonBuilder *builder, bool wants_colors, 
 static void fill_vertices(const PolygonBuilder *builder, Mesh *mesh)
 {
     const Polygons *polygons = builder->polygons;
-    for (size_t i = 0; i < builder->table.entries.count; i++) {
-        const Corner corner = builder->table.entries.items[i].corner;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        const Corner corner = vertex_corner(builder, i);
         const Point position = polygons->positions.items[corner.position];
         mesh->positions[i] = point_to_vec3(point_sub(position, builder->origin));
         if (mesh->uvs[0] && corner.uv < polygons->uvs.count) {
@@ -245,23 +290,28 @@ static bool has_area(const Mesh *mesh)
     return false;
 }
 
-static bool add_group(PolygonBuilder *builder, const FaceGroup *group)
+static bool add_mesh(PolygonBuilder *builder, const FaceGroup *group, Topology topology)
 {
     const Import *import = builder->import;
     Object object = object_of_geometry(GEOMETRY_MESH, group->material);
     const bool wants_colors = !group->has_color_map; /* Scanners write the same colours to both. */
-    Mesh mesh = {0};
-    if (!make_triangles(builder, group, &mesh) ||
+    const bool has_faces = topology == TOPOLOGY_TRIANGLES;
+    Mesh mesh = {.triangle_count = (uint32_t)primitive_count(builder, group, topology),
+                 .topology = topology};
+    mesh.indices = memory_zeroed(mesh.triangle_count, 3 * sizeof *mesh.indices);
+    if (!mesh.indices ||
+        !(has_faces ? make_triangles : make_points_or_lines)(builder, group, &mesh) ||
         !allocate_vertices(builder, wants_colors, &mesh)) {
         mesh_free(&mesh);
         return error_out_of_memory(import->error);
     }
-    if (group->has_color_map && !mesh.uvs[0])
+    if (has_faces && group->has_color_map && !mesh.uvs[0])
         import_warn(import, "some faces have a texture, but no texture coordinates");
     fill_vertices(builder, &mesh);
-    builder->has_area = builder->has_area || has_area(&mesh);
+    builder->has_area = builder->has_area || (has_faces && has_area(&mesh));
     table_clear(&builder->table);
-    const Material bare = material_for_bare_mesh(mesh.colors != NULL);
+    const Material bare =
+        (has_faces ? material_for_bare_mesh : material_for_bare_points)(mesh.colors != NULL);
     const Placement at_origin = {transform_from_translation(builder->origin), NO_INDEX};
     return import_add_mesh(import, &mesh, &object.mesh) &&
            (object.material != NO_INDEX || import_add_material(import, bare, &object.material)) &&
@@ -271,13 +321,21 @@ static bool add_group(PolygonBuilder *builder, const FaceGroup *group)
 
 bool polygons_add_to_scene(const Import *import, Polygons *polygons)
 {
+    size_t total = 0;
+    bool has_faces = false;
     for (size_t i = 0; i < polygons->groups.count; i++) {
-        if (!limit_claim(import, LIMIT_TRIANGLES,
-                         (double)triangle_count(&polygons->groups.items[i])))
-            return false;
+        const FaceGroup *group = &polygons->groups.items[i];
+        total += triangle_count(group) + group->points.count + group->line_ends.count / 2;
+        has_faces |= group->faces.count > 0;
     }
-    PolygonBuilder builder = {
-        .import = import, .polygons = polygons, .origin = choose_origin(polygons)};
+    const bool is_cloud = total == 0 && !polygons->has_skipped_surfaces;
+    if (!limit_claim(import, LIMIT_TRIANGLES,
+                     (double)(is_cloud ? polygons->positions.count : total)))
+        return false;
+    PolygonBuilder builder = {.import = import,
+                              .polygons = polygons,
+                              .origin = choose_origin(polygons),
+                              .is_cloud = is_cloud};
     const size_t table_size = (polygons->positions.count + 1) * sizeof *builder.table.latest;
     builder.table.latest = memory_allocate(table_size);
     if (!builder.table.latest)
@@ -285,15 +343,12 @@ bool polygons_add_to_scene(const Import *import, Polygons *polygons)
     memset(builder.table.latest, 0xff, table_size); /* All NO_INDEX. */
     decode_colors(polygons);
     bool ok = make_smooth_normals(&builder) || error_out_of_memory(import->error);
-    bool has_faces = false;
-    for (size_t i = 0; ok && i < polygons->groups.count; i++) {
-        if (polygons->groups.items[i].faces.count > 0) {
-            has_faces = true;
-            ok = add_group(&builder, &polygons->groups.items[i]);
-        }
+    for (size_t i = 0; i < (builder.is_cloud ? 1 : polygons->groups.count); i++) {
+        const FaceGroup *group = &polygons->groups.items[i];
+        for (Topology topology = TOPOLOGY_TRIANGLES; ok && topology <= TOPOLOGY_LINES; topology++)
+            ok = primitive_count(&builder, group, topology) == 0 ||
+                 add_mesh(&builder, group, topology);
     }
-    if (!has_faces && polygons->positions.count > 0)
-        import_warn_of_points_and_lines(import);
     if (has_faces && !builder.has_area)
         import_warn(import, "no face has any area, so none will show");
     if (builder.triangulator.gave_up)

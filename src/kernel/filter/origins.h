@@ -41,16 +41,15 @@ HELIO_KERNEL Surface surface_in_past(const KernelScene *scene, const PastScene *
     const KernelObject *object = &scene->objects[hit.object];
     KernelObject old = past->objects[hit.object];
     /* Without OBJECT_DEFORMS, a deforming mesh is read as it was in mid-shutter. */
-    old.flags &= OBJECT_SHAPE | OBJECT_INSTANCE;
+    old.flags &= OBJECT_SHAPE | OBJECT_INSTANCE | OBJECT_CAPSULES;
     Ray old_ray = *ray;
-    if (object_is_shape(object)) { /* A shape's hit is defined by the ray, so move the ray too. */
+    if (!object_has_triangles(object)) { /* Such a hit is defined by the ray, so move it too. */
         const Ray local = ray_for_object(scene, object, ray);
         const Affine pose = object_to_world(&then, &old, ray->time);
         old_ray.origin = affine_point_to_world(&pose, local.origin);
         old_ray.direction = affine_direction(&pose, local.direction);
-    } else {
-        hit.triangle += old.first_triangle - object->first_triangle;
     }
+    hit.triangle += old.first_triangle - object->first_triangle;
     return surface_at(&then, &old, &old_ray, &hit);
 }
 

@@ -208,11 +208,31 @@ HELIO_KERNEL Ray ray_for_object(const KernelScene *scene, const KernelObject *ob
     return ray_to_local(ray, &to_local);
 }
 
+/* `local` is the ray in the object's space. */
+HELIO_KERNEL_RARE void search_capsules(const KernelScene *scene, Search *search, const Ray *local,
+                                       uint32_t object_index, uint32_t first, uint32_t count)
+{
+    const uint32_t flags = scene->objects[object_index].flags;
+    for (uint32_t index = first; index < first + count && !search_is_over(search); index++) {
+        const Capsule capsule = capsule_at(scene, index);
+        Hit hit = hit_none(0.0f);
+        hit.object = object_index;
+        hit.triangle = index;
+        if (capsule_intersect(&capsule, local, flags, &hit))
+            search_offer_triangle(scene, search, &hit, flags);
+    }
+}
+
 HELIO_KERNEL void search_whole_mesh(const KernelScene *scene, Search *search, const Ray *ray,
                                     uint32_t object_index)
 {
     const KernelObject object = scene->objects[object_index];
     const Ray local = ray_for_object(scene, &object, ray);
+    if (object_has_capsules(object.flags)) {
+        search_capsules(scene, search, &local, object_index, object.first_triangle,
+                        object.triangle_count);
+        return;
+    }
     const RayShear shear = ray_shear(local.direction);
     for (uint32_t i = 0; i < object.triangle_count && !search_is_over(search); i++) {
         Hit hit = hit_none(0.0f);

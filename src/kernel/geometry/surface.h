@@ -3,8 +3,8 @@
 
 #include "kernel/bsdf/microfacet.h"
 #include "kernel/bsdf/texture.h"
+#include "kernel/geometry/capsule.h"
 #include "kernel/geometry/deformation.h"
-#include "kernel/geometry/shape.h"
 
 /* Vertex normals with a smaller cosine between them are taken for a smoothed box, not a curve. */
 #define SMOOTH_EDGE_COSINE 0.4f
@@ -141,8 +141,8 @@ HELIO_KERNEL Vec2 triangle_bulges(const KernelVertex *a, const KernelVertex *b,
     return vec2(outward, outward - vec3_dot(shares, bends));
 }
 
-/* This function and the next give an object-space surface with an outward geometric normal. This
- * one does not fill `paint` or `tangent`. */
+/* This function and the next two give an object-space surface with an outward geometric normal.
+ * This one does not fill `paint` or `tangent`. */
 HELIO_KERNEL Surface surface_of_triangle(const TriangleVertices *vertices, const Hit *hit,
                                          Vec3 *magnitude, Vec2 *bulges)
 {
@@ -186,6 +186,25 @@ HELIO_KERNEL Surface surface_of_shape(uint32_t geometry, const Ray *local, const
     return surface;
 }
 
+HELIO_KERNEL_RARE Surface surface_of_capsule(const KernelScene *scene, uint32_t object_flags,
+                                             const Ray *local, const Hit *hit, Vec3 *magnitude)
+{
+    const Capsule capsule = capsule_at(scene, hit->triangle);
+    const Vec3 along = vec3_scale(capsule.axis, fabsf(hit->u));
+    const Vec3 offset =
+        vec3_add_scaled(vec3_sub(local->origin, capsule.start), local->direction, hit->distance);
+    Surface surface = {0};
+    surface.geometric_normal = surface.normal =
+        vec3_normalize_or(vec3_sub(offset, along), vec3(0.0f, 1.0f, 0.0f));
+    surface.position =
+        vec3_add(capsule.start, vec3_add_scaled(along, surface.normal, capsule.radius));
+    surface.paint = triangle_paint(scene, object_flags, hit);
+    surface.tangent = vec4(capsule.axis, 1.0f);
+    const float size = capsule.radius + vec3_max_component(vec3_abs(capsule.axis));
+    *magnitude = vec3_add_scaled(vec3_splat(size), vec3_abs(surface.position), 0.5f);
+    return surface;
+}
+
 HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, const Affine *to_local,
                                    Vec3 *magnitude, Vec2 *bulges)
 {
@@ -209,6 +228,11 @@ HELIO_KERNEL void surface_to_world(Surface *surface, const Affine *to_world, con
 HELIO_KERNEL bool object_is_shape(const KernelObject *object)
 {
     return KERNEL_HAS(FEATURE_SHAPES) && (object->flags & OBJECT_SHAPE);
+}
+
+HELIO_KERNEL bool object_has_triangles(const KernelObject *object)
+{
+    return !object_is_shape(object) && !object_has_capsules(object->flags);
 }
 
 HELIO_KERNEL bool object_is_posed(const KernelObject *object)
@@ -258,7 +282,7 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
     Surface surface = {0};
     Vec3 magnitude = vec3_splat(0.0f);
     Vec2 bulges = vec2(0.0f, 0.0f);
-    if (!object_is_shape(object)) {
+    if (object_has_triangles(object)) {
         const TriangleVertices vertices =
             triangle_vertices_at(scene, object, hit->triangle, ray->time);
         surface = surface_of_triangle(&vertices, hit, &magnitude, &bulges);
@@ -271,9 +295,11 @@ HELIO_KERNEL Surface surface_at(const KernelScene *scene, const KernelObject *ob
     if (object_is_posed(object)) {
         const Affine to_world = object_to_world(scene, object, ray->time);
         const Affine to_local = object_to_local(scene, object, ray->time);
-        if (object_is_shape(object)) {
+        if (!object_has_triangles(object)) {
             const Ray local = ray_to_local(ray, &to_local);
-            surface = surface_of_shape(object->geometry, &local, hit, &magnitude);
+            surface = object_has_capsules(object->flags)
+                          ? surface_of_capsule(scene, object->flags, &local, hit, &magnitude)
+                          : surface_of_shape(object->geometry, &local, hit, &magnitude);
         }
         surface_to_world(&surface, &to_world, &to_local, &magnitude, &bulges);
     }

@@ -73,7 +73,7 @@ HELIO_KERNEL void path_add_unlit(const KernelScene *scene, Path *path, Vec3 colo
 
 HELIO_KERNEL bool hit_is_dark(const KernelScene *scene, const KernelObject *object, const Hit *hit)
 {
-    return KERNEL_HAS(FEATURE_TEXTURES) && !object_is_shape(object) &&
+    return KERNEL_HAS(FEATURE_TEXTURES) && object_has_triangles(object) &&
            scene->triangles[hit->triangle].is_dark;
 }
 
