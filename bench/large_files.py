@@ -65,6 +65,23 @@ def write_hills_ply(path: Path, cells: int) -> int:
     return 2 * cells * cells
 
 
+def write_hills_cloud(path: Path, count: int) -> None:
+    """Writes coloured points in no order, which is the worst case for sorting them."""
+    source = random.Random(0)
+    header = (
+        f"ply\nformat binary_little_endian 1.0\nelement vertex {count}\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n"
+    )
+    pack = struct.Struct("<3f3B").pack
+    with path.open("wb") as file:
+        file.write(header.encode())
+        for _ in range(count):
+            x, z = source.random(), source.random()
+            y = HILL_HEIGHT * (math.sin(HILL_FREQUENCY * x) + math.sin(HILL_FREQUENCY * z))
+            file.write(pack(x, y, z, int(255 * x), 128, int(255 * z)))
+
+
 def grainy_png(side: int) -> bytes:
     """Small random steps from pixel to pixel, which compress about as a photograph does."""
     steps = bytes((byte % 8 - 4) % 256 for byte in range(256))

@@ -280,6 +280,24 @@ def scaling(bench: Bench) -> str:
     return "\n    ".join([ratios, *lines])
 
 
+def points(bench: Bench) -> str:
+    """Ten times as many points of the same surface must give much the same picture."""
+    model = bench.scratch / "cloud.ply"
+    lines, means = [], []
+    for count in (1_000_000, 10_000_000):
+        large_files.write_hills_cloud(model, count)
+        for device in ("cpu", "cuda") if "cuda:0" in bench.call("devices") else ("cpu",):
+            stats = bench.render(model, f"--resolution 256x256 --env 1,1,1 --device {device}")
+            means.append(bench.picture_mean())
+            lines.append(
+                f"{count:,} points, {device}: {stats['wall']:.2f} s and "
+                f"{stats['peak_memory_bytes'] / 1e6:.0f} MB"
+            )
+    if max(means) > 0.9 or max(means) / min(means) > 1.01:
+        sys.exit(f"wrong picture: the same hills have means {means}")
+    return "\n    ".join(lines)
+
+
 def instances(bench: Bench) -> str:
     count = 100_000
     (bench.scratch / "member.ply").symlink_to((bench.scenes / DRAGON).resolve())
@@ -315,6 +333,7 @@ BENCHMARKS = ON_GPU | {
     "obj-load": obj_load,
     "textures": textures,
     "scaling": scaling,
+    "points": points,
     "instances": instances,
 }
 

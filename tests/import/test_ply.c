@@ -155,6 +155,7 @@ TEST(faults_name_their_place)
 {
     static const char *const cases[][2] = {
         {TEXT_PLY("element vertex 0\n", ""), "nothing to show"},
+        {TEXT_PLY(POSITIONS "property\u00a0uchar red\n", SQUARE), "no-break space"},
         {TEXT_PLY(POSITIONS FACES, SQUARE "3 0 1 4\n"),
          "line 14: face 1 of 1: there is no vertex 4"},
         {TEXT_PLY(POSITIONS FACES, "0 0 0\n1 0\n1 1 0\n"), "line 11: vertex 2 of 4: too few"},

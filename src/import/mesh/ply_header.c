@@ -124,7 +124,11 @@ static bool read_header_line(Cursor *cursor, Span keyword, PlyHeader *header, He
     if (span_is(keyword, "comment") && span_is(cursor_word(cursor), "TextureFile"))
         return array_push(&header->texture_files, cursor_rest(cursor)) ||
                error_out_of_memory(error);
-    return true;
+    /* Taken for a comment, such a line would shift all the columns after its own. */
+    const char *no_break_space = memmem(keyword.text, keyword.length, "\xc2\xa0", 2);
+    const Span start = {keyword.text, no_break_space ? (size_t)(no_break_space - keyword.text) : 0};
+    return !(span_is(start, "property") || span_is(start, "element") || span_is(start, "format")) ||
+           error_set(error, HELIO_BAD_INPUT, "has a no-break space; use plain ones");
 }
 
 bool ply_has_faces(const PlyHeader *header)
