@@ -4,17 +4,6 @@
 #include "import/model.h"
 #include "scene/upright.h"
 
-bool native_json_recognises(const json_t *root)
-{
-    return json_object_get(root, "heliograph") != NULL;
-}
-
-static void check_version(Field version)
-{
-    if (json_number_value(version.value) != 1.0)
-        field_fail(version, "must be the number 1, the only version that this program reads");
-}
-
 /* A file with lights or emitters of its own gets no environment unless it names one. */
 static void settle_environment(const NativeReader *reader, const json_t *root)
 {
@@ -33,9 +22,11 @@ static void settle_exposure(const NativeReader *reader, const json_t *root)
 
 bool native_json_read(const Import *import, json_t *root)
 {
+    if (!native_check_document(import, root))
+        return false;
     NativeReader reader = {.import = import, .default_material = NO_INDEX};
     Record top = record_open((Field){{import, ""}, root});
-    check_version(record_get(&top, "heliograph"));
+    record_get(&top, "heliograph"); /* This makes it a known key. */
     field_text(record_get(&top, "$schema"), NULL);
     native_read_settings(&top);
     native_read_cameras(record_get(&top, "cameras"));

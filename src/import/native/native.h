@@ -14,6 +14,9 @@ typedef struct NativeReader {
 } NativeReader;
 
 /* Reads "render", "world", "finish" and "techniques". */
+/* Refuses a file that lacks "heliograph": 1, or that has a duplicate key. */
+bool native_check_document(const Import *import, json_t *root);
+
 void native_read_settings(Record *root);
 void native_read_cameras(Field cameras);
 void native_read_lights(NativeReader *reader, Field lights);
