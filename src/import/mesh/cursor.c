@@ -131,15 +131,16 @@ bool cursor_any_number(Cursor *cursor, double *number, HelioError *error)
 {
     if (cursor_number(cursor, number))
         return true;
-    if (cursor_is_done(cursor))
-        return error_set(error, HELIO_BAD_INPUT, CUT_SHORT_MESSAGE);
     const Span word = cursor_word(cursor);
+    char *end = NULL;
+    *number = word.length > 0 ? strtod(word.text, &end) : 0.0;
+    if (end == word.text + word.length)
+        return true;
+    if (*cursor->at == '\0') /* The end of the text, or the zeros that a failed download leaves. */
+        return error_set(error, HELIO_BAD_INPUT, CUT_SHORT_MESSAGE);
     if (word.length == 0)
         return error_set(error, HELIO_BAD_INPUT, "too few values");
-    char *end = NULL;
-    *number = strtod(word.text, &end);
-    return end == word.text + word.length ||
-           error_set(error, HELIO_BAD_INPUT, "\"%.*s\" is not a number%s", SPAN_ARGUMENTS(word),
+    return error_set(error, HELIO_BAD_INPUT, "\"%.*s\" is not a number%s", SPAN_ARGUMENTS(word),
                      number_advice(word));
 }
 

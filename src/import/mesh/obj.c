@@ -1,5 +1,6 @@
 /* Wavefront OBJ geometry. */
 #include "import/mesh/obj_materials.h"
+#include "import/mesh/truncation.h"
 
 #include <ctype.h>
 
@@ -266,8 +267,10 @@ static bool read_lines(ObjReader *reader)
 {
     const Import *import = reader->import;
     for (; !cursor_is_done(&reader->cursor); cursor_next_line(&reader->cursor)) {
-        if (!read_statement(reader))
-            return error_prefix(import->error, "%s: line %zu: ", import->path, reader->cursor.line);
+        if (read_statement(reader))
+            continue;
+        truncation_explain_error(&reader->cursor, import->error);
+        return error_prefix(import->error, "%s: line %zu: ", import->path, reader->cursor.line);
     }
     return true;
 }
@@ -276,7 +279,9 @@ static bool check_largest(const Import *import, LargestIndex largest, size_t cou
                           const char *keyword)
 {
     return largest.index <= count ||
-           import_fail(import, "line %zu: a face uses \"%s\" number %zu, but the file has %zu",
+           import_fail(import,
+                       "line %zu: a face uses \"%s\" number %zu, but the file has %zu, so it may "
+                       "be cut short; fetch or export it again",
                        largest.line, keyword, largest.index, count);
 }
 
@@ -295,10 +300,11 @@ static bool check_indices(const ObjReader *reader)
 bool obj_read(const Import *import)
 {
     ObjReader reader = {.import = import, .cursor = cursor_over(import->bytes)};
-    const bool ok = use_material(&reader, (Span){"", 0}) && read_lines(&reader) &&
-                    check_indices(&reader) &&
-                    obj_materials_assign(import, &reader.materials, &reader.polygons) &&
-                    polygons_add_to_scene(import, &reader.polygons);
+    const bool ok =
+        use_material(&reader, (Span){"", 0}) && read_lines(&reader) && check_indices(&reader) &&
+        truncation_check_obj(import, &reader.polygons, reader.materials.library_lines.count > 0) &&
+        obj_materials_assign(import, &reader.materials, &reader.polygons) &&
+        polygons_add_to_scene(import, &reader.polygons);
     obj_materials_free(&reader.materials);
     polygons_free(&reader.polygons);
     return ok;

@@ -2,6 +2,7 @@
 
 #include "import/limit.h"
 #include "import/mesh/polygons.h"
+#include "import/mesh/truncation.h"
 
 static const PlyType types[] = {
     {"char", "int8", 1, true, false},    {"uchar", "uint8", 1, false, false},
@@ -177,8 +178,10 @@ bool ply_read_header(const Import *import, Cursor *cursor, PlyHeader *header)
                 cursor->at--;
             return check_elements(import, header);
         }
-        if (!read_header_line(cursor, keyword, header, import->error))
-            return error_prefix(import->error, "%s: line %zu: ", import->path, cursor->line);
+        if (read_header_line(cursor, keyword, header, import->error))
+            continue;
+        truncation_explain_error(cursor, import->error);
+        return error_prefix(import->error, "%s: line %zu: ", import->path, cursor->line);
     }
     return import_fail(import, "cut short before end_header");
 }
