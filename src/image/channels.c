@@ -57,6 +57,32 @@ bool texture_is_opaque(const TextureImage *image)
     return true;
 }
 
+/* Alpha is the top byte of a little-endian word, and whole words are what compilers vectorise. */
+static AlphaRange alpha_range_of_bytes(const TextureImage *image)
+{
+    uint32_t least = UINT32_MAX;
+    uint32_t greatest = 0;
+    for (size_t i = 0, count = pixel_count(image); i < count; i++) {
+        uint32_t word;
+        memcpy(&word, image->pixels + 4 * i, sizeof word);
+        least = word < least ? word : least;
+        greatest = word > greatest ? word : greatest;
+    }
+    return (AlphaRange){(float)(least >> 24) / UINT8_MAX, (float)(greatest >> 24) / UINT8_MAX};
+}
+
+AlphaRange image_alpha_range(const TextureImage *image)
+{
+    if (image->type == SAMPLE_UINT8)
+        return alpha_range_of_bytes(image);
+    AlphaRange range = {1.0f, 0.0f};
+    for (size_t i = 0; i < pixel_count(image); i++) {
+        const float alpha = read_sample(image, i, CHANNEL_ALPHA) / white_of(image);
+        range = (AlphaRange){fminf(range.least, alpha), fmaxf(range.greatest, alpha)};
+    }
+    return range;
+}
+
 bool image_is_opaque(const ByteImage *image)
 {
     return texture_is_opaque(

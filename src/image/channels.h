@@ -25,6 +25,13 @@ void image_copy_channel(const TextureImage *from, ImageChannel channel, const Ch
 
 void image_whiten(TextureImage *image);
 
+/* The least and the greatest alpha of an image's pixels, where 1 is opaque. */
+typedef struct AlphaRange {
+    float least, greatest;
+} AlphaRange;
+
+AlphaRange image_alpha_range(const TextureImage *image);
+
 /* A normal map averages to pale blue, while a height map is grey or a copy of the colour map. */
 bool image_looks_like_normal_map(const TextureImage *image);
 

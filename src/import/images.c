@@ -106,6 +106,8 @@ void import_shared_free(ImportShared *shared)
     map_free(&shared->image_indices);
     map_free(&shared->file_indices);
     array_free(&shared->references);
+    array_free(&shared->composites);
+    array_free(&shared->cutouts);
     map_free(&shared->known_references);
     map_free(&shared->first_references);
 }

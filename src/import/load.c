@@ -1,6 +1,7 @@
 /* Detecting a file's format, and running its reader. */
 #include "base/c_locale.h"
 #include "base/checksum.h"
+#include "import/cutout.h"
 #include "import/model.h"
 #include "import/points.h"
 #include "import/shared.h"
@@ -183,7 +184,7 @@ static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, 
               import_check_memory(&import, references_add(&import, "", 0)) &&
               boundary_init(&shared.boundary, path, options.asset_root, error) &&
               read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&
-              refuse_unused_choices(&import) && images_decode(&import);
+              refuse_unused_choices(&import) && images_decode(&import) && cutouts_settle(&import);
     if (scene->has_lost_a_name)
         ok = error_out_of_memory(error);
     scene->files_hash = references_hash(&import);

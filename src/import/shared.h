@@ -43,6 +43,8 @@ struct ImportShared {
     ARRAY(Reference) references;
     Map known_references; /* The same, as a set. */
     Map first_references; /* From a path in Scene.files to the first reference that led to it. */
+    ARRAY(struct Composite) composites; /* Packed images, which all of the load's models share. */
+    ARRAY(struct Cutout) cutouts;
     double claimed[LIMIT_COUNT];
 };
 

@@ -74,15 +74,18 @@ TEST(d_wins_over_tr_and_a_lone_tr_1_is_opaque)
         const char *library;
         float alpha;
     } cases[] = {
-        {PAINT("d 1\nTr 0"), 1.0f},   {PAINT("Tr 0\nd 1"), 1.0f}, {PAINT("d 0.25\nTr 0.25"), 0.25f},
-        {PAINT("Tr 0.25"), 0.75f},    {PAINT("Tr 1"), 1.0f},      {PAINT("Tr 0"), 1.0f},
-        {PAINT("d -halo 0.5"), 0.5f},
+        {PAINT("d 1\nTr 0"), 1.0f}, {PAINT("Tr 0\nd 1"), 1.0f}, {PAINT("d 0.25\nTr 0.25"), 0.25f},
+        {PAINT("Tr 0.25"), 0.75f},  {PAINT("Tr 0"), 1.0f},      {PAINT("d -halo 0.5"), 0.5f},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const Material material = material_from(cases[i].library);
         CHECK_NEAR(material.alpha, cases[i].alpha, 0.0);
         assert_int_equal(material.alpha_mode, cases[i].alpha < 1.0f ? ALPHA_BLEND : ALPHA_OPAQUE);
     }
+    Scene *scene = load_library(PAINT("Tr 1"), "Tr 1 with no d is taken to mean opaque");
+    CHECK(material_of(scene, 0)->alpha == 1.0f &&
+          material_of(scene, 0)->alpha_mode == ALPHA_OPAQUE);
+    helio_scene_destroy(scene);
 }
 
 TEST(maps_take_options_and_replace_their_colour)
@@ -138,7 +141,7 @@ TEST(each_illumination_model_has_its_meaning)
     const char meanings[] = "LLPMPMGGMPP"; /* Lambert, plastic, metal or glass. */
     for (int model = 0; model <= 10; model++) {
         char library[100];
-        snprintf(library, sizeof library, PAINT("Kd 0.1\nKs 0.9\nillum %d"), model);
+        snprintf(library, sizeof library, PAINT("Kd 0.1\nKs 0.9\nNi 1.5\nillum %d"), model);
         const Material material = material_from(library);
         assert_int_equal(material.specular == 0.0f, meanings[model] == 'L');
         assert_int_equal(material.metallic == 1.0f, meanings[model] == 'M');
@@ -153,7 +156,6 @@ TEST(what_a_material_cannot_carry_is_a_warning)
         {PAINT("map_Pm metal.png"), "cannot find \"metal.png\""},
         {PAINT("disp waves.png"), "disp is not supported"},
         {PAINT("map_Pc coat.png"), "map_Pc is not supported"},
-        {PAINT("d 0"), "invisible"},
         {PAINT("Kd 0,5 0,5 0,5"), "line 2: ignored Kd"},
         {PAINT("Kd 0 0 0\nmap_Kd gone.png"), "cannot find \"gone.png\""},
         {"newmtl other\nKd 1 0 0\n", "\"paint\" is not defined"},
@@ -163,6 +165,58 @@ TEST(what_a_material_cannot_carry_is_a_warning)
         CHECK_XYZ(material_of(scene, 0)->color, 0.5, 0.5, 0.5);
         helio_scene_destroy(scene);
     }
+}
+
+#define TWO_MATERIALS "mtllib two.mtl\nusemtl a\n" FACE "usemtl b\n" FACE
+
+TEST(d_0_is_opaque_only_when_every_material_in_use_has_it)
+{
+    scratch_write_text("two.mtl", "newmtl a\nd 0.000\nnewmtl b\nd 0\nTr 1\nnewmtl unused\nd 1\n");
+    Scene *scene = load_scene_text(TWO_MATERIALS, "every material in use has d 0");
+    for (size_t i = 0; i < 2; i++)
+        CHECK(material_of(scene, i)->alpha == 1.0f &&
+              material_of(scene, i)->alpha_mode == ALPHA_OPAQUE);
+    CHECK(scene->change_since_v1);
+    helio_scene_destroy(scene);
+
+    scratch_write_text("two.mtl", "newmtl a\nd 0\nnewmtl b\nKd 1 0 0\n");
+    scene = load_scene_text(TWO_MATERIALS, "\"a\" has d 0, so it is invisible");
+    CHECK(material_of(scene, 0)->alpha == 0.0f && !scene->change_since_v1);
+    helio_scene_destroy(scene);
+}
+
+TEST(illum_6_and_7_need_another_sign_of_glass)
+{
+    static const char *const solid[] = {
+        PAINT("Kd 0.25\nKs 1\nillum 7"),
+        PAINT("Kd 0.25\nillum 6"),
+        PAINT("Kd 0.25\nillum 7\nd 1\nTr 0\nNi 1"),
+    };
+    for (size_t i = 0; i < COUNT_OF(solid); i++) {
+        Scene *scene = load_library(solid[i], "is not taken for glass");
+        const Material *material = material_of(scene, 0);
+        CHECK(material->transmission == 0.0f && material->metallic == 0.0f);
+        CHECK(material->color.x == 0.25f && scene->change_since_v1);
+        helio_scene_destroy(scene);
+    }
+    static const char *const glass[] = {PAINT("illum 7\nNi 1.3"), PAINT("illum 7\nd 0.5"),
+                                        PAINT("illum 6\nTr 0.5"), PAINT("illum 7\nTf 1 1 1")};
+    for (size_t i = 0; i < COUNT_OF(glass); i++)
+        CHECK(material_from(glass[i]).transmission == 1.0f);
+}
+
+TEST(a_lone_ambient_map_is_the_colour_map)
+{
+    write_pixel_image("ambient.png", 10, 0, 0);
+    write_pixel_image("diffuse.png", 20, 0, 0);
+    Scene *scene = load_library(PAINT("Kd 0\nmap_Ka -s 2 2 ambient.png"), "map_Ka with no map_Kd");
+    CHECK(red_of(scene, 0, SLOT_COLOR) == 10 && material_of(scene, 0)->color.x == 1.0f);
+    CHECK(texture_of(scene, 0, SLOT_COLOR)->uv_transform[0][0] == 2.0f && scene->change_since_v1);
+    helio_scene_destroy(scene);
+
+    scene = load_library(PAINT("map_Kd diffuse.png\nmap_Ka ambient.png"), NULL);
+    CHECK(red_of(scene, 0, SLOT_COLOR) == 20 && !scene->change_since_v1);
+    helio_scene_destroy(scene);
 }
 
 TEST(each_material_gets_one_mesh_from_any_library)
@@ -209,6 +263,9 @@ int main(void)
         cmocka_unit_test(tf_is_mayas_opacity_and_blenders_transmission),
         cmocka_unit_test(each_illumination_model_has_its_meaning),
         cmocka_unit_test(what_a_material_cannot_carry_is_a_warning),
+        cmocka_unit_test(d_0_is_opaque_only_when_every_material_in_use_has_it),
+        cmocka_unit_test(illum_6_and_7_need_another_sign_of_glass),
+        cmocka_unit_test(a_lone_ambient_map_is_the_colour_map),
         cmocka_unit_test(each_material_gets_one_mesh_from_any_library),
         cmocka_unit_test(a_missing_library_gives_way_to_the_models_namesake),
     };

@@ -1,5 +1,7 @@
 /* Textures composed from the separate maps of an MTL material. */
+#include "import/mesh/mtl.h"
 #include "import/model_files.h"
+#include "import/shared.h"
 
 #define FACE OBJ_CORNERS "vt 0 0\nf 1/1 2/1 3/1\n"
 
@@ -130,6 +132,131 @@ TEST(materials_share_a_composed_image_and_a_mask_keeps_vertex_colours)
     helio_scene_destroy(scene);
 }
 
+TEST(a_colour_maps_alpha_cuts_out_when_there_is_no_opacity_map)
+{
+    write_map("leaf.tga", 2, 1, (uint8_t[]){9, 9, 9, 0, 9, 9, 9, 255});
+    write_map("noisy.tga", 2, 1, (uint8_t[]){9, 9, 9, 253, 9, 9, 9, 255});
+    write_map("empty.tga", 2, 1, (uint8_t[]){9, 9, 9, 0, 9, 9, 9, 1});
+    static const struct {
+        const char *statements, *warning;
+        AlphaMode mode;
+        uint8_t alpha;
+    } cases[] = {
+        {"map_Kd leaf.tga", "the alpha of leaf.tga cuts the surface out", ALPHA_BLEND, 0},
+        {"map_Kd -mm 0.5 0.5 cutout.tga", "cuts the surface out", ALPHA_BLEND, 77},
+        {"map_Kd leaf.tga\nmap_d leaf.tga", NULL, ALPHA_BLEND, 0},
+        {"map_Kd color.tga", NULL, ALPHA_OPAQUE, 255},
+        {"map_Kd noisy.tga", NULL, ALPHA_OPAQUE, 253},
+        {"map_Kd color.tga\nmap_d gone.tga", "gone.tga", ALPHA_OPAQUE, 255},
+        {"map_Kd empty.tga", "zero throughout", ALPHA_OPAQUE, 255},
+        {"map_Kd empty.tga\nd 0.5", "zero throughout", ALPHA_BLEND, 255},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Scene *scene = load_paint("", cases[i].statements, cases[i].warning);
+        assert_int_equal(material_of(scene, 0)->alpha_mode, cases[i].mode);
+        assert_int_equal(image_of(scene, SLOT_COLOR)->pixels[3], cases[i].alpha);
+        CHECK(!scene->change_since_v1 == !(cases[i].warning && cases[i].mode == ALPHA_BLEND));
+        helio_scene_destroy(scene);
+    }
+    scratch_write_text("leaf.mtl", "newmtl leaf\nmap_Kd leaf.tga\n");
+    Scene *scene = load_scene_text("mtllib leaf.mtl\n" OBJ_CORNERS "f 1 2 3\n", "no texture coord");
+    assert_int_equal(material_of(scene, 0)->alpha_mode, ALPHA_OPAQUE);
+    helio_scene_destroy(scene);
+}
+
+/* Material N has the Ns given, and its own gain and bump height. */
+static Scene *load_atlas(const float *exponents, int count)
+{
+    Blob library = {0};
+    Blob model = {0};
+    blob_add_text(&model, "mtllib atlas.mtl\n");
+    for (int i = 0; i < count; i++) {
+        char text[200];
+        snprintf(text, sizeof text,
+                 "newmtl m%d\nNs %g\nmap_Kd ramp.tga\nmap_d -mm 0 0.%d5 ramp.tga\n"
+                 "map_Ns ramp.tga\nbump -bm 0.%d ramp.tga\n",
+                 i, (double)exponents[i], i, i);
+        blob_add_text(&library, text);
+        snprintf(text, sizeof text, "usemtl m%d\n" FACE, i);
+        blob_add_text(&model, text);
+    }
+    scratch_write("atlas.mtl", library.items, library.count);
+    array_free(&library);
+    write_map("ramp.tga", 3, 1, (uint8_t[]){255, 255, 255, 255, 102, 102, 102, 255, 0, 0, 0, 255});
+    return load_blob(model);
+}
+
+/* The roughness is right to a step of 255 under white, and within the manual's 16% anywhere. */
+static void check_atlas_roughness(const Scene *scene, size_t object, double exponent)
+{
+    const Texture *texture = texture_of(scene, object, SLOT_METALLIC_ROUGHNESS);
+    const uint8_t *pixels = scene->images.items[texture->image].pixels;
+    const double shares[] = {1.0, 0.4, 0.0};
+    for (int i = 0; i < 3; i++) {
+        const double exact = pow(2.0 / (exponent * shares[i] + 2.0), 0.25);
+        CHECK_NEAR(material_of(scene, object)->roughness * pixels[4 * i + 1] / 255.0, exact,
+                   i == 0 ? 0.002 : 0.16 * exact);
+    }
+}
+
+TEST(materials_on_one_atlas_share_its_images)
+{
+    const float close[] = {19, 10, 11, 12, 13, 14, 15, 16, 17, 18};
+    Scene *scene = load_atlas(close, COUNT_OF(close));
+    assert_int_equal(scene->images.count, 3);
+    for (size_t i = 0; i < COUNT_OF(close); i++) {
+        check_atlas_roughness(scene, i, close[i]);
+        CHECK_NEAR(material_of(scene, i)->alpha, 0.1 * (double)i + 0.05, 1e-6);
+    }
+    helio_scene_destroy(scene);
+
+    const float far[] = {900, 10, 500, 23, 22};
+    scene = load_atlas(far, COUNT_OF(far));
+    assert_int_equal(scene->images.count, 5);
+    for (size_t i = 0; i < COUNT_OF(far); i++)
+        check_atlas_roughness(scene, i, far[i]);
+    helio_scene_destroy(scene);
+}
+
+TEST(the_models_of_a_scene_share_a_composed_image)
+{
+    scratch_write_text("both.mtl", "newmtl m\nmap_Kd color.tga\nmap_d grey.tga\n");
+    scratch_write_text("first.obj", "mtllib both.mtl\n" FACE);
+    scratch_write_text("second.obj", "mtllib both.mtl\n" FACE);
+    Scene *scene = load_scene_text(
+        "{'heliograph': 1, 'objects': [{'model': 'first.obj'}, {'model': 'second.obj'}]}", NULL);
+    CHECK(scene->meshes.count == 2 && scene->images.count == 1);
+    CHECK(texture_of(scene, 1, SLOT_COLOR)->image == 0);
+    helio_scene_destroy(scene);
+}
+
+/* The second model's image has the address that the first one's had. */
+TEST(maps_may_be_embedded)
+{
+    Scene *scene = scene_create();
+    CHECK(scene);
+    ImportShared shared = {0};
+    HelioError error = {0};
+    const Import import = {.scene = scene, .path = "model", .error = &error, .shared = &shared};
+    char text[] = "P3 1 1 255 10 10 10";
+    MtlMap map = mtl_plain_map("picture");
+    map.embedded = (Bytes){(uint8_t *)text, strlen(text)};
+    MtlDefinition definition = {.name = "paint", .path = "model"};
+    definition.entries[MTL_DIFFUSE].map = definition.entries[MTL_ROUGHNESS].map = map;
+    for (int model = 0; model < 2; model++) {
+        text[strlen("P3 1 1 255 10 ")] = (char)('1' + model);
+        MtlMaterial materials[] = {{.definition = &definition}, {.definition = &definition}};
+        CHECK_OK(mtl_add_materials(&import, materials, COUNT_OF(materials)), error);
+        const Material *material = &scene->materials.items[materials[1].index];
+        const Texture *texture =
+            &scene->textures.items[material->textures[SLOT_METALLIC_ROUGHNESS]];
+        assert_int_equal(scene->images.items[texture->image].pixels[1], 10 * (model + 1));
+        CHECK(materials[0].has_color_map && scene->images.count == 2 * (size_t)(model + 1));
+    }
+    import_shared_free(&shared);
+    helio_scene_destroy(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +265,10 @@ int main(void)
         cmocka_unit_test(roughness_and_metal_come_from_any_of_their_maps),
         cmocka_unit_test(heights_become_normals_of_the_same_slope_at_any_resolution),
         cmocka_unit_test(materials_share_a_composed_image_and_a_mask_keeps_vertex_colours),
+        cmocka_unit_test(a_colour_maps_alpha_cuts_out_when_there_is_no_opacity_map),
+        cmocka_unit_test(materials_on_one_atlas_share_its_images),
+        cmocka_unit_test(the_models_of_a_scene_share_a_composed_image),
+        cmocka_unit_test(maps_may_be_embedded),
     };
     return cmocka_run_group_tests(tests, write_maps, NULL);
 }

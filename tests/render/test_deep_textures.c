@@ -106,7 +106,7 @@ TEST(colour_maps_are_exact_and_never_gain_energy)
         {"map_Kd bytes.ppm\nmap_d white.pfm", {0, decode_srgb(128 * 257), 1}},
         {"map_Kd bright.exr", {0.125, 1, 0}},
         {"map_Kd -mm 0 2 bright.exr", {0.25, 1, 0}},
-        {"map_Kd faint.exr", {0.25, 0.5, 0.75}},
+        {"Kd 0\nmap_Ke faint.exr", {0.25, 0.5, 0.75}},
         {"map_Kd faint.exr\nmap_d white.pfm", {0.25, 0.5, 0.75}},
         {"Kd 0\nmap_Ke bright.exr", {0.125, 50, 0}},
     };

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/pool.h"
-#include "import/limit.h"
+#include "import/shared.h"
 
 /* The height of white above black, as a share of the map's longer side, so that it suits any size.
  * MTL does not define it. G3D, which prepared many published scenes, measures it this way too. */
@@ -18,44 +18,68 @@ typedef struct CompositeJob {
     TextureImage image;
 } CompositeJob;
 
-static bool are_equal(const Composite *first, const Composite *second)
+/* What tells one image from another. NULL for no image. */
+static const void *identity_of(const MapImage *image)
 {
-    for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
-        const ChannelSource *a = &first->sources[i];
-        const ChannelSource *b = &second->sources[i];
-        if (a->path != b->path || a->channel != b->channel || a->levels.base != b->levels.base ||
-            a->levels.gain != b->levels.gain || a->levels.curve != b->levels.curve ||
-            a->levels.curve_scale != b->levels.curve_scale)
-            return false;
-    }
-    return first->is_bump == second->is_bump && first->repeats == second->repeats;
+    return image->embedded.data ? (const void *)image->embedded.data : image->path;
 }
 
-bool composites_add(Composites *composites, const Composite *composite, uint32_t *index)
+/* The bytes that a finished composite borrowed are gone, and others may now have their address. */
+static bool can_serve_as(const Composite *known, const Composite *wanted)
 {
-    for (*index = 0; *index < composites->count; ++*index) {
-        if (are_equal(&composites->items[*index], composite))
+    for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
+        const ChannelSource *a = &known->sources[i];
+        const ChannelSource *b = &wanted->sources[i];
+        if (identity_of(&a->image) != identity_of(&b->image) ||
+            (known->is_made && a->image.embedded.data) || a->channel != b->channel ||
+            a->levels.base != b->levels.base || a->levels.gain != b->levels.gain ||
+            a->levels.curve != b->levels.curve || a->levels.curve_scale != b->levels.curve_scale)
+            return false;
+    }
+    return known->is_bump == wanted->is_bump && known->repeats == wanted->repeats;
+}
+
+bool composites_add(const Import *import, const Composite *composite, uint32_t *index)
+{
+    ImportShared *shared = import->shared;
+    for (*index = 0; *index < shared->composites.count; ++*index) {
+        if (can_serve_as(&shared->composites.items[*index], composite))
             return true;
     }
-    return array_push(composites, *composite);
+    return import_push(import, &shared->composites, *composite);
+}
+
+const Composite *composites_get(const Import *import, uint32_t index)
+{
+    return index == NO_INDEX ? NULL : &import->shared->composites.items[index];
 }
 
 static TextureImage *file_of(CompositeJob *job, int channel)
 {
     const ChannelSource *sources = job->composite->sources;
     int first = 0;
-    while (sources[first].path != sources[channel].path)
+    while (identity_of(&sources[first].image) != identity_of(&sources[channel].image))
         first++;
     return &job->files[first];
+}
+
+static void decode_source(CompositeJob *job, int channel)
+{
+    const MapImage *image = &job->composite->sources[channel].image;
+    HelioError *failure = &job->failures[channel];
+    if (!image->embedded.data)
+        import_read_texture(job->import, image->path, &job->files[channel], &job->hashes[channel],
+                            failure);
+    else if (!image_decode_texture(image->embedded, &job->files[channel], failure))
+        error_prepend(failure, "%s: ", image->path);
 }
 
 static void read_files(CompositeJob *job)
 {
     for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
-        const char *path = job->composite->sources[i].path;
-        TextureImage *file = file_of(job, i);
-        if (path && file == &job->files[i])
-            import_read_texture(job->import, path, file, &job->hashes[i], &job->failures[i]);
+        const TextureImage *file = file_of(job, i);
+        if (job->composite->sources[i].image.path && file == &job->files[i])
+            decode_source(job, i);
         job->composite->has[i] = file->pixels != NULL;
     }
     /* Only colour maps fill red. */
@@ -123,30 +147,39 @@ static bool add_to_scene(const Import *import, CompositeJob *job)
 {
     Scene *scene = import->scene;
     for (int i = 0; i < COMPOSITE_CHANNELS; i++) {
-        import_note_content(import, job->composite->sources[i].path, job->hashes[i]);
+        import_note_content(import, job->composite->sources[i].image.path, job->hashes[i]);
         if (!import_note_image_failure(scene, &job->failures[i], import->error))
             return false;
     }
+    job->composite->is_made = true;
     job->composite->image = job->image.pixels ? (uint32_t)scene->images.count : NO_INDEX;
     return !job->image.pixels || import_push(import, &scene->images, job->image);
 }
 
-/* Every composite counts, since many materials can ask for variations of one large file. */
-static bool claim_pixels(const Import *import, const Composites *composites)
+static TextureImage measure_source(const Import *import, const MapImage *image)
 {
-    Map indices = {0}; /* From a path to its place among the headers, so that it is read once. */
+    return image->embedded.data ? image_measure(image->embedded)
+                                : import_measure_texture(import, image->path);
+}
+
+/* Every composite counts, since many materials can ask for variations of one large file. */
+static bool claim_pixels(const Import *import, const Composite *composites, size_t count)
+{
+    Map indices = {0}; /* From an image to its place among the headers, so that it is read once. */
     ARRAY(TextureImage) headers = {0};
     bool ok = true;
     double total = 0.0;
-    for (size_t i = 0; i < composites->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         TextureImage files[COMPOSITE_CHANNELS] = {0};
         for (int channel = 0; channel < COMPOSITE_CHANNELS; channel++) {
-            const char *path = composites->items[i].sources[channel].path;
-            if (path && !map_find(&indices, path))
-                ok = ok && map_set(&indices, path, headers.count) &&
-                     array_push(&headers, import_measure_texture(import, path));
-            if (path && ok && headers.items)
-                files[channel] = headers.items[*map_find(&indices, path)];
+            const MapImage *image = &composites[i].sources[channel].image;
+            const void *identity = identity_of(image);
+            const char *key = (const char *)&identity;
+            if (identity && !map_find_bytes(&indices, key, sizeof identity))
+                ok = ok && map_set_bytes(&indices, key, sizeof identity, headers.count) &&
+                     array_push(&headers, measure_source(import, image));
+            if (identity && ok && headers.items)
+                files[channel] = headers.items[*map_find_bytes(&indices, key, sizeof identity)];
         }
         const TextureImage format = choose_format(files);
         total += (double)image_word_count(&format);
@@ -156,19 +189,24 @@ static bool claim_pixels(const Import *import, const Composites *composites)
     return ok ? limit_claim(import, LIMIT_PIXELS, total) : error_out_of_memory(import->error);
 }
 
-bool composites_make(const Import *import, Composites *composites)
+bool composites_make(const Import *import)
 {
-    if (composites->count == 0)
+    Composite *all = import->shared->composites.items;
+    size_t first = import->shared->composites.count;
+    while (first > 0 && !all[first - 1].is_made)
+        first--;
+    const size_t count = import->shared->composites.count - first;
+    if (count == 0)
         return true;
-    CompositeJob *jobs = memory_zeroed(composites->count, sizeof *jobs);
+    CompositeJob *jobs = memory_zeroed(count, sizeof *jobs);
     ThreadPool *pool = NULL;
-    if (import_check_memory(import, jobs != NULL) && claim_pixels(import, composites))
+    if (import_check_memory(import, jobs != NULL) && claim_pixels(import, all + first, count))
         pool = pool_create(import->options.thread_count, import->error);
     if (pool) {
-        for (size_t i = 0; i < composites->count; i++)
-            jobs[i] = (CompositeJob){.import = import, .composite = &composites->items[i]};
-        pool_for(pool, composites->count, make_one, jobs);
-        for (size_t i = 0; i < composites->count; i++) {
+        for (size_t i = 0; i < count; i++)
+            jobs[i] = (CompositeJob){.import = import, .composite = &all[first + i]};
+        pool_for(pool, count, make_one, jobs);
+        for (size_t i = 0; i < count; i++) {
             if (import_failed(import) || !add_to_scene(import, &jobs[i]))
                 free(jobs[i].image.pixels);
         }

@@ -1,10 +1,12 @@
 /* The statements of an MTL file. */
 #include "import/mesh/mtl.h"
 
+#include "import/mesh/truncation.h"
+
 const MtlKeywords mtl_keywords[MTL_KEY_COUNT] = {
     [MTL_DIFFUSE] = {.value = {"Kd"}, .map = {"map_Kd"}},
     [MTL_SPECULAR] = {.value = {"Ks"}, .map = {"map_Ks"}},
-    [MTL_AMBIENT] = {.value = {"Ka"}},
+    [MTL_AMBIENT] = {.value = {"Ka"}, .map = {"map_Ka"}},
     [MTL_EMISSION] = {.value = {"Ke"}, .map = {"map_Ke"}},
     [MTL_FILTER] = {.value = {"Tf", "Kt"}},
     [MTL_EXPONENT] = {.value = {"Ns"}, .map = {"map_Ns"}},
@@ -115,7 +117,7 @@ static bool read_map(MtlReader *reader, MtlMap *out)
 {
     Cursor line_end = reader->cursor;
     const Span rest = cursor_rest(&line_end);
-    MtlMap map = {.scale = {1.0f, 1.0f}, .bump_scale = 1.0f, .gain = 1.0f};
+    MtlMap map = mtl_plain_map(NULL);
     Span file = {0};
     while (reader->cursor.at < rest.text + rest.length) {
         const Span word = cursor_any_word(&reader->cursor);
@@ -185,7 +187,9 @@ bool mtl_read(const Import *import, const char *path, MtlLibrary *library)
     Import file = *import;
     file.path = path;
     MtlReader reader = {&file, cursor_over(text)};
+    const size_t old_count = library->count;
     const bool ok = read_definitions(&reader, library);
+    truncation_check_mtl(&file, text, library->count - old_count);
     bytes_free(&text);
     return ok;
 }

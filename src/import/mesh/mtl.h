@@ -33,6 +33,10 @@ typedef enum MtlKey {
 
 typedef struct MtlMap {
     const char *file; /* Kept by the scene. NULL when there is no map. */
+    /* Other formats may embed the image, and then `file` only names it in messages. The bytes are
+     * borrowed, and maps of one image give the same address. */
+    Bytes embedded;
+    uint32_t uv_set;
     Vec2 scale, offset;
     float bump_scale;
     float base, gain; /* From -mm. They apply to stored values from 0 to 1. */
@@ -40,6 +44,12 @@ typedef struct MtlMap {
     bool names_channel;
     ImageChannel channel;
 } MtlMap;
+
+/* A map with no options. */
+static inline MtlMap mtl_plain_map(const char *file)
+{
+    return (MtlMap){.file = file, .scale = {1.0f, 1.0f}, .bump_scale = 1.0f, .gain = 1.0f};
+}
 
 typedef struct MtlEntry {
     bool is_given;
@@ -71,3 +81,33 @@ static inline const MtlMap *mtl_map(const MtlDefinition *definition, MtlKey key)
 {
     return definition->entries[key].map.file ? &definition->entries[key].map : NULL;
 }
+
+/* The number of the illumination model, from 0 to 10. */
+static inline int mtl_illumination(const MtlDefinition *definition)
+{
+    const MtlEntry *entry = &definition->entries[MTL_ILLUMINATION];
+    return entry->is_given ? (int)clamp_float(entry->value.x, 0.0f, 10.0f) : 2;
+}
+
+/* Whether the illumination model refracts. Blender writes 6 for what is metallic and clear. */
+static inline bool mtl_is_glass(const MtlDefinition *definition)
+{
+    const int model = mtl_illumination(definition);
+    return model == 7 || (model == 6 && !definition->is_from_blender);
+}
+
+/* One material that a model uses. */
+typedef struct MtlMaterial {
+    MtlDefinition *definition; /* If this is NULL, the material is passed over. */
+    /* The results, which mtl_add_materials fills. */
+    uint32_t index;     /* Into the scene's materials. */
+    bool has_color_map; /* A colour map was found, and stands in for Kd. */
+} MtlMaterial;
+
+/* Changes the definitions of a model's materials where an exporter plainly meant something else,
+ * with a warning for each guess. */
+void mtl_mend_slips(const Import *import, const MtlMaterial *materials, size_t count);
+
+/* Adds all of a model's materials to the scene at once, so that they share their images and these
+ * are made in parallel. Any format with Phong materials can fill definitions for it. */
+bool mtl_add_materials(const Import *import, MtlMaterial *materials, size_t count);

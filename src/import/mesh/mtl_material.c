@@ -1,4 +1,5 @@
 /* From MTL's Phong terms to a physical material. docs/file-support.md has the table. */
+#include "import/cutout.h"
 #include "import/mesh/mtl_textures.h"
 #include "import/place.h"
 
@@ -9,7 +10,8 @@
 typedef struct Conversion {
     Import import; /* Its path is the library's, so that maps are looked for beside that. */
     const MtlDefinition *definition;
-    const Composites *composites;
+    const MtlPlan *plan;
+    Map *embedded_images; /* From the address of an embedded image to the scene's image. */
     Material material;
 } Conversion;
 
@@ -58,11 +60,6 @@ static float mean_filter(const Conversion *conversion)
     return (filter.x + filter.y + filter.z) / 3.0f;
 }
 
-static bool is_glass(const Conversion *conversion, int model)
-{
-    return model == 7 || (model == 6 && !conversion->definition->is_from_blender);
-}
-
 static Material choose_surface(const Conversion *conversion, int model)
 {
     const bool is_blender = conversion->definition->is_from_blender;
@@ -76,7 +73,7 @@ static Material choose_surface(const Conversion *conversion, int model)
     const float strength = vec3_max_component(specular);
     /* Ray-traced models ignore Ns. */
     const float traced_roughness = weight_or(conversion, MTL_ROUGHNESS, 0.0f);
-    if (is_glass(conversion, model)) {
+    if (mtl_is_glass(conversion->definition)) {
         /* Files disagree on whether Tf is passed or absorbed, so only its hue is used. */
         return material_glass(hue_of(color_or(conversion, MTL_FILTER, 1.0f)),
                               index_of_refraction(conversion), traced_roughness);
@@ -117,10 +114,8 @@ static float choose_opacity(const Conversion *conversion, int model)
 {
     if (entry(conversion, MTL_OPACITY)->is_given)
         return weight_or(conversion, MTL_OPACITY, 1.0f);
-    /* A lone "Tr 1" comes from an exporter that uses Tr for opacity, so it means opaque. */
-    const float transparency = weight_or(conversion, MTL_TRANSPARENCY, 0.0f);
     if (entry(conversion, MTL_TRANSPARENCY)->is_given)
-        return transparency == 1.0f ? 1.0f : 1.0f - transparency;
+        return 1.0f - weight_or(conversion, MTL_TRANSPARENCY, 0.0f);
     /* Maya writes its opacity only as Tf. Other exporters leave an unused Tf black. */
     const bool may_be_clear = (model == 4 || model == 9) && !conversion->material.solid;
     return may_be_clear && mean_filter(conversion) > 0.0f ? mean_filter(conversion) : 1.0f;
@@ -129,21 +124,44 @@ static float choose_opacity(const Conversion *conversion, int model)
 static void convert_opacity(Conversion *conversion, int model)
 {
     Material *material = &conversion->material;
-    const bool has_mask = mtl_mask_map(conversion->definition) != NULL;
+    const MtlDefinition *definition = conversion->definition;
     /* Glass ignores d, which only repeats that the illumination model is transparent. */
-    material->alpha = is_glass(conversion, model) ? 1.0f : choose_opacity(conversion, model);
-    if (has_mask && material->alpha == 0.0f) /* A d of 0 would hide the map, so it is ignored. */
+    if (mtl_is_glass(definition))
+        return;
+    material->alpha = choose_opacity(conversion, model);
+    if (mtl_mask_map(definition) && material->alpha == 0.0f) /* A d of 0 would hide the map. */
         material->alpha = 1.0f;
-    if (material->alpha < 1.0f || (has_mask && !is_glass(conversion, model)))
+    if (material->alpha < 1.0f || conversion->plan->has_mask)
         material->alpha_mode = ALPHA_BLEND;
     if (material->alpha == 0.0f)
         import_warn(&conversion->import, "the material \"%s\" has d 0, so it is invisible",
-                    conversion->definition->name);
+                    definition->name);
 }
 
 static const Composite *composite_of(const Conversion *conversion, MtlTexture planned)
 {
-    return planned.composite == NO_INDEX ? NULL : &conversion->composites->items[planned.composite];
+    return composites_get(&conversion->import, planned.composite);
+}
+
+/* Adds a map's image unchanged, unless the scene has it already. */
+static bool add_image(const Conversion *conversion, const MtlMap *map, uint32_t *image)
+{
+    const Import *import = &conversion->import;
+    if (!map->embedded.data)
+        return import_image_file(import, map->file, image);
+    const char *key = (const char *)&map->embedded;
+    const size_t *known = map_find_bytes(conversion->embedded_images, key, sizeof map->embedded);
+    if (known) {
+        *image = (uint32_t)*known;
+        return true;
+    }
+    const Bytes copy = {calloc(map->embedded.size + 1, 1), map->embedded.size};
+    if (!copy.data)
+        return error_out_of_memory(import->error);
+    memcpy(copy.data, map->embedded.data, copy.size);
+    return import_embedded_image(import, copy, map->file, image) &&
+           import_check_memory(import, map_set_bytes(conversion->embedded_images, key,
+                                                     sizeof map->embedded, *image));
 }
 
 static void set_texture(Conversion *conversion, MtlTexture planned, TextureSlot slot)
@@ -154,12 +172,13 @@ static void set_texture(Conversion *conversion, MtlTexture planned, TextureSlot 
     const Composite *composite = composite_of(conversion, planned);
     Texture texture =
         texture_of_image(composite ? composite->image : NO_INDEX, texture_slot_is_color(slot));
+    texture.uv_set = map->uv_set;
     texture.wrap_u = texture.wrap_v = map->clamps ? WRAP_CLAMP : WRAP_REPEAT;
     texture.uv_transform[0][0] = map->scale.x;
     texture.uv_transform[0][2] = map->offset.x;
     texture.uv_transform[1][1] = map->scale.y;
     texture.uv_transform[1][2] = 1.0f - map->scale.y - map->offset.y; /* Our V runs downward. */
-    if (composite || import_image_file(&conversion->import, map->file, &texture.image))
+    if (composite || add_image(conversion, map, &texture.image))
         import_set_texture(&conversion->import, &conversion->material, slot, texture);
 }
 
@@ -174,16 +193,18 @@ static bool is_mapped(const Conversion *conversion, MtlTexture planned, TextureS
 
 /* A map replaces Kd, as it does in the programs that write these files. When there is a map, they
  * leave Kd at black or at some unused grey. */
-static void convert_color_map(Conversion *conversion, MtlTexture planned, FaceGroup *group)
+static void convert_color_map(Conversion *conversion, MtlTexture planned, MtlMaterial *out)
 {
     Material *material = &conversion->material;
     set_texture(conversion, planned, SLOT_COLOR);
     const bool names_map = mtl_map(conversion->definition, MTL_DIFFUSE);
-    group->has_color_map = names_map && is_mapped(conversion, planned, SLOT_COLOR, CHANNEL_RED);
-    if (group->has_color_map)
+    out->has_color_map = names_map && is_mapped(conversion, planned, SLOT_COLOR, CHANNEL_RED);
+    if (out->has_color_map)
         material->color = vec3_splat(1.0f);
     else if (names_map && vec3_max_component(material->color) == 0.0f)
         material->color = vec3_splat(DEFAULT_GREY);
+    if (is_mapped(conversion, planned, SLOT_COLOR, CHANNEL_ALPHA))
+        material->alpha *= conversion->plan->mask_factor;
 }
 
 static void convert_emission(Conversion *conversion, MtlTexture planned)
@@ -205,9 +226,10 @@ static void convert_metallic_roughness(Conversion *conversion, MtlTexture planne
     const float metallic = material->metallic;
     set_texture(conversion, planned, SLOT_METALLIC_ROUGHNESS);
     if (is_mapped(conversion, planned, SLOT_METALLIC_ROUGHNESS, CHANNEL_GREEN))
-        material->roughness = 1.0f;
-    material->metallic =
-        is_mapped(conversion, planned, SLOT_METALLIC_ROUGHNESS, CHANNEL_BLUE) ? 1.0f : metallic;
+        material->roughness = conversion->plan->roughness_factor;
+    material->metallic = is_mapped(conversion, planned, SLOT_METALLIC_ROUGHNESS, CHANNEL_BLUE)
+                             ? conversion->plan->metallic_factor
+                             : metallic;
 }
 
 static void convert_normal_map(Conversion *conversion, MtlTexture planned)
@@ -232,25 +254,43 @@ static void warn_of_unused_maps(const Conversion *conversion)
     }
 }
 
-bool mtl_add_material(const Import *import, const MtlPlan *plan, const Composites *composites,
-                      FaceGroup *group)
+static bool add_material(const Import *import, const MtlPlan *plan, Map *embedded_images,
+                         MtlMaterial *out)
 {
     const MtlDefinition *definition = plan->definition;
-    Conversion conversion = {.import = *import, .definition = definition, .composites = composites};
+    Conversion conversion = {*import, definition, plan, embedded_images, {0}};
     conversion.import.path = definition->path;
-    const MtlEntry *illumination = entry(&conversion, MTL_ILLUMINATION);
-    const int model = illumination->is_given ? (int)clamp_float(illumination->value.x, 0, 10) : 2;
+    const int model = mtl_illumination(definition);
     Material *material = &conversion.material;
     *material = choose_surface(&conversion, model);
     material->name = import_keep_name(import, definition->name);
     convert_layers(&conversion);
     convert_opacity(&conversion, model);
     warn_of_unused_maps(&conversion);
-    convert_color_map(&conversion, plan->color, group);
+    convert_color_map(&conversion, plan->color, out);
     convert_emission(&conversion, plan->emission);
     if (material->specular != 0.0f)
         set_texture(&conversion, plan->specular, SLOT_SPECULAR_COLOR);
     convert_metallic_roughness(&conversion, plan->metallic_roughness);
     convert_normal_map(&conversion, plan->normal);
-    return !import_failed(import) && import_add_material(import, *material, &group->material);
+    if (import_failed(import) || !import_add_material(import, *material, &out->index))
+        return false;
+    const bool may_cut_out = out->has_color_map && !plan->has_mask && !mtl_is_glass(definition);
+    return !may_cut_out || cutouts_add(&conversion.import, out->index, plan->color.map->file);
+}
+
+bool mtl_add_materials(const Import *import, MtlMaterial *materials, size_t count)
+{
+    MtlPlan *plans = calloc(count + 1, sizeof *plans);
+    if (!plans)
+        return error_out_of_memory(import->error);
+    Map embedded_images = {0};
+    bool ok = mtl_plan(import, materials, count, plans) && composites_make(import);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = !materials[i].definition ||
+             add_material(import, &plans[i], &embedded_images, &materials[i]);
+    }
+    map_free(&embedded_images);
+    free(plans);
+    return ok;
 }

@@ -4,23 +4,23 @@
 
 #define LARGEST_EXPONENT 1000.0f
 
-typedef enum Response {
-    RESPONSE_PLAIN,
-    RESPONSE_INVERSE,
-    RESPONSE_EXPONENT, /* From a share of Ns to a roughness. */
-} Response;
+/* Materials share the image that is made from one map_Ns while their values of Ns + 2 lie within
+ * this ratio. A factor then makes the roughness exact where the map is white, and at worst, where
+ * it is black, too low by the fourth root of the ratio. */
+#define SHARED_EXPONENT_RATIO 2.0f
 
 /* What one channel of a texture is to hold. */
 typedef struct Source {
     const MtlMap *map; /* May be NULL. */
     ImageChannel channel;
-    Response response;
+    ChannelLevels levels;
 } Source;
 
 typedef struct TexturePlanner {
     Import import; /* Its path is the library's, so that maps are looked for beside that. */
     const MtlDefinition *definition;
-    Composites *composites;
+    MtlPlan *plan;
+    float shared_exponent; /* The Ns for which the image of its map_Ns is made. */
 } TexturePlanner;
 
 const MtlMap *mtl_mask_map(const MtlDefinition *definition)
@@ -43,14 +43,32 @@ float mtl_roughness_of_exponent(const MtlDefinition *definition, float exponent)
     return roughness_of_exponent(exponent);
 }
 
-static Source scalar_source(const MtlMap *map, ImageChannel usual, Response response)
+static Source source_of(const MtlMap *map, ImageChannel channel)
 {
-    return (Source){map, map && map->names_channel ? map->channel : usual, response};
+    return map ? (Source){map, channel, {map->base, map->gain, NULL, 1.0f}} : (Source){0};
 }
 
-static bool name_one_file(const MtlMap *a, const MtlMap *b)
+static Source scalar_source(const MtlMap *map, ImageChannel usual)
 {
-    return a && b && strcasecmp(a->file, b->file) == 0;
+    return source_of(map, map && map->names_channel ? map->channel : usual);
+}
+
+/* Takes the gain of -mm out of a source, if a factor of the material's can stand for it. */
+static float take_factor(const TexturePlanner *planner, Source *source)
+{
+    const ChannelLevels levels = source->levels;
+    if (!source->map || levels.curve || levels.base != 0.0f || levels.gain < 0.0f ||
+        levels.gain >= 1.0f)
+        return 1.0f;
+    source->levels.gain = 1.0f;
+    planner->import.scene->change_since_v1 = "the gain of a map is no longer rounded";
+    return levels.gain;
+}
+
+static bool name_one_image(const MtlMap *a, const MtlMap *b)
+{
+    return a && b && a->embedded.data == b->embedded.data &&
+           (a->embedded.data || strcasecmp(a->file, b->file) == 0);
 }
 
 static bool are_placed_alike(const MtlMap *a, const MtlMap *b)
@@ -64,17 +82,11 @@ static float invert(float value)
     return 1.0f - value;
 }
 
-static ChannelLevels levels_of(const MtlDefinition *definition, Source source)
+/* A missing file gives a warning and no path. False only if memory runs out. */
+static bool find_image(const Import *import, const MtlMap *map, MapImage *image)
 {
-    ChannelLevels levels = {source.map->base, source.map->gain, NULL, 1.0f};
-    if (source.response == RESPONSE_INVERSE)
-        levels.curve = invert;
-    if (source.response == RESPONSE_EXPONENT) { /* Blender's map_Ns never takes this path. */
-        const float exponent = definition->entries[MTL_EXPONENT].value.x;
-        levels.curve = roughness_of_exponent;
-        levels.curve_scale = exponent > 0.0f ? exponent : LARGEST_EXPONENT;
-    }
-    return levels;
+    *image = (MapImage){map->file, map->embedded};
+    return map->embedded.data || import_find_texture(import, map->file, &image->path);
 }
 
 static bool plan_composite(const TexturePlanner *planner, const Source sources[COMPOSITE_CHANNELS],
@@ -87,19 +99,18 @@ static bool plan_composite(const TexturePlanner *planner, const Source sources[C
         if (!map)
             continue;
         ChannelSource *source = &composite.sources[i];
-        if (!import_find_texture(import, map->file, &source->path))
+        if (!find_image(import, map, &source->image))
             return false;
         source->channel = sources[i].channel;
-        source->levels = levels_of(planner->definition, sources[i]);
+        source->levels = sources[i].levels;
         if (!are_placed_alike(map, texture->map))
             import_warn(import, "%s takes the -s and -o of %s, as they share a texture", map->file,
                         texture->map->file);
     }
-    return composites_add(planner->composites, &composite, &texture->composite) ||
-           error_out_of_memory(import->error);
+    return composites_add(import, &composite, &texture->composite);
 }
 
-/* A file is used unchanged when each of its channels is already where the texture needs it. */
+/* An image is used unchanged when each of its channels is already where the texture needs it. */
 static bool plan_texture(const TexturePlanner *planner, const Source sources[COMPOSITE_CHANNELS],
                          MtlTexture *texture)
 {
@@ -109,10 +120,11 @@ static bool plan_texture(const TexturePlanner *planner, const Source sources[COM
         const MtlMap *map = sources[i].map;
         if (!map)
             continue;
+        const ChannelLevels *levels = &sources[i].levels;
         texture->map = texture->map ? texture->map : map;
-        serves = serves && name_one_file(map, texture->map) &&
-                 sources[i].channel == (ImageChannel)i && sources[i].response == RESPONSE_PLAIN &&
-                 map->base == 0.0f && map->gain == 1.0f;
+        serves = serves && name_one_image(map, texture->map) &&
+                 sources[i].channel == (ImageChannel)i && !levels->curve && levels->base == 0.0f &&
+                 levels->gain == 1.0f;
     }
     return serves || plan_composite(planner, sources, false, texture);
 }
@@ -121,41 +133,87 @@ static bool plan_colors(const TexturePlanner *planner, MtlKey key, Source alpha,
                         MtlTexture *texture)
 {
     const MtlMap *map = mtl_map(planner->definition, key);
-    const Source sources[] = {{map, CHANNEL_RED, RESPONSE_PLAIN},
-                              {map, CHANNEL_GREEN, RESPONSE_PLAIN},
-                              {map, CHANNEL_BLUE, RESPONSE_PLAIN},
-                              alpha};
+    const Source sources[] = {source_of(map, CHANNEL_RED), source_of(map, CHANNEL_GREEN),
+                              source_of(map, CHANNEL_BLUE), alpha};
     return plan_texture(planner, sources, texture);
 }
 
 static Source mask_source(const MtlDefinition *definition)
 {
     const MtlMap *mask = mtl_mask_map(definition);
-    if (name_one_file(mask, mtl_map(definition, MTL_DIFFUSE)))
-        return scalar_source(mask, CHANNEL_ALPHA, RESPONSE_PLAIN);
+    if (name_one_image(mask, mtl_map(definition, MTL_DIFFUSE)))
+        return scalar_source(mask, CHANNEL_ALPHA);
     if (mtl_map(definition, MTL_OPACITY))
-        return scalar_source(mask, CHANNEL_MASK, RESPONSE_PLAIN);
-    return scalar_source(mask, CHANNEL_GREY, RESPONSE_INVERSE);
+        return scalar_source(mask, CHANNEL_MASK);
+    Source source = scalar_source(mask, CHANNEL_GREY);
+    source.levels.curve = invert;
+    return source;
+}
+
+/* Without an opacity map, the colour map keeps its own alpha, which -mm does not change. */
+static bool plan_base_color(const TexturePlanner *planner)
+{
+    const MtlDefinition *definition = planner->definition;
+    MtlPlan *plan = planner->plan;
+    MapImage mask = {0};
+    if (mtl_mask_map(definition) && !find_image(&planner->import, mtl_mask_map(definition), &mask))
+        return false;
+    plan->has_mask = mask.path != NULL;
+    Source alpha = {mtl_map(definition, MTL_DIFFUSE), CHANNEL_ALPHA, {0.0f, 1.0f, NULL, 1.0f}};
+    if (plan->has_mask)
+        alpha = mask_source(definition);
+    plan->mask_factor = take_factor(planner, &alpha);
+    return plan_colors(planner, MTL_DIFFUSE, alpha, &plan->color);
+}
+
+/* The map_Ns whose values are shares of Ns, or NULL. Blender's holds the roughness itself. */
+static const MtlMap *exponent_map(const MtlDefinition *definition)
+{
+    const bool has_roughness =
+        definition->entries[MTL_ROUGHNESS].is_given || mtl_map(definition, MTL_ROUGHNESS);
+    return has_roughness || definition->is_from_blender ? NULL : mtl_map(definition, MTL_EXPONENT);
+}
+
+static float exponent_of_white(const MtlDefinition *definition)
+{
+    const float exponent = definition->entries[MTL_EXPONENT].value.x;
+    return exponent > 0.0f ? exponent : LARGEST_EXPONENT;
+}
+
+static Source exponent_source(const TexturePlanner *planner)
+{
+    Source source = scalar_source(exponent_map(planner->definition), CHANNEL_GREY);
+    source.levels.curve = roughness_of_exponent;
+    source.levels.curve_scale = planner->shared_exponent;
+    const float factor = roughness_of_exponent(exponent_of_white(planner->definition)) /
+                         roughness_of_exponent(planner->shared_exponent);
+    planner->plan->roughness_factor = factor;
+    if (factor != 1.0f)
+        planner->import.scene->change_since_v1 = "materials now share the image of their map_Ns";
+    return source;
 }
 
 /* Blender writes its roughness map as map_Ns, and its metallic map as map_refl. Green and blue are
  * right for grey files as well as for packed ones. */
-static bool plan_metallic_roughness(const TexturePlanner *planner, MtlTexture *texture)
+static bool plan_metallic_roughness(const TexturePlanner *planner)
 {
     const MtlDefinition *definition = planner->definition;
+    MtlPlan *plan = planner->plan;
+    MtlTexture *texture = &plan->metallic_roughness;
     const MtlMap *roughness = mtl_map(definition, MTL_ROUGHNESS);
-    const MtlMap *exponent = mtl_map(definition, MTL_EXPONENT);
     const MtlMap *metallic = mtl_map(definition, MTL_METALLIC);
     if (definition->is_from_blender) {
-        roughness = roughness ? roughness : exponent;
+        roughness = roughness ? roughness : mtl_map(definition, MTL_EXPONENT);
         metallic = metallic ? metallic : mtl_map(definition, MTL_REFLECTION);
     }
     Source sources[COMPOSITE_CHANNELS] = {
-        [CHANNEL_GREEN] = scalar_source(roughness, CHANNEL_GREEN, RESPONSE_PLAIN),
-        [CHANNEL_BLUE] = scalar_source(metallic, CHANNEL_BLUE, RESPONSE_PLAIN),
+        [CHANNEL_GREEN] = scalar_source(roughness, CHANNEL_GREEN),
+        [CHANNEL_BLUE] = scalar_source(metallic, CHANNEL_BLUE),
     };
-    if (!roughness && !definition->entries[MTL_ROUGHNESS].is_given)
-        sources[CHANNEL_GREEN] = scalar_source(exponent, CHANNEL_GREY, RESPONSE_EXPONENT);
+    plan->roughness_factor = take_factor(planner, &sources[CHANNEL_GREEN]);
+    plan->metallic_factor = take_factor(planner, &sources[CHANNEL_BLUE]);
+    if (exponent_map(definition))
+        sources[CHANNEL_GREEN] = exponent_source(planner);
     if (!plan_texture(planner, sources, texture))
         return false;
     /* A lone map is repacked, since its other channel would scale the other quantity. */
@@ -165,31 +223,81 @@ static bool plan_metallic_roughness(const TexturePlanner *planner, MtlTexture *t
 }
 
 /* Blender and others write a normal map as a bump map, so only its pixels tell what it is. */
-static bool plan_normals(const TexturePlanner *planner, MtlTexture *texture)
+static bool plan_normals(const TexturePlanner *planner)
 {
     const MtlMap *normals = mtl_map(planner->definition, MTL_NORMAL);
     const MtlMap *bump = mtl_map(planner->definition, MTL_BUMP);
+    MtlTexture *texture = &planner->plan->normal;
     *texture = (MtlTexture){normals ? normals : bump, NO_INDEX};
     if (normals || !bump)
         return true;
-    MtlMap heights = *bump; /* Its gain goes into the normal scale, to keep precision. */
-    heights.base = 0.0f;
-    heights.gain = 1.0f;
-    const Source sources[COMPOSITE_CHANNELS] = {
-        [CHANNEL_ALPHA] = scalar_source(&heights, CHANNEL_GREY, RESPONSE_PLAIN),
-    };
+    Source sources[COMPOSITE_CHANNELS] = {[CHANNEL_ALPHA] = scalar_source(bump, CHANNEL_GREY)};
+    /* Its gain goes into the normal scale, to keep precision. */
+    sources[CHANNEL_ALPHA].levels.base = 0.0f;
+    sources[CHANNEL_ALPHA].levels.gain = 1.0f;
     return plan_composite(planner, sources, true, texture);
 }
 
-bool mtl_plan(const Import *import, const MtlDefinition *definition, Composites *composites,
-              MtlPlan *out)
+static bool plan_material(const Import *import, const MtlDefinition *definition,
+                          float shared_exponent, MtlPlan *plan)
 {
-    TexturePlanner planner = {*import, definition, composites};
+    TexturePlanner planner = {*import, definition, plan, shared_exponent};
     planner.import.path = definition->path;
-    out->definition = definition;
-    return plan_colors(&planner, MTL_DIFFUSE, mask_source(definition), &out->color) &&
-           plan_colors(&planner, MTL_EMISSION, (Source){0}, &out->emission) &&
-           plan_colors(&planner, MTL_SPECULAR, (Source){0}, &out->specular) &&
-           plan_metallic_roughness(&planner, &out->metallic_roughness) &&
-           plan_normals(&planner, &out->normal);
+    plan->definition = definition;
+    return plan_base_color(&planner) &&
+           plan_colors(&planner, MTL_EMISSION, (Source){0}, &plan->emission) &&
+           plan_colors(&planner, MTL_SPECULAR, (Source){0}, &plan->specular) &&
+           plan_metallic_roughness(&planner) && plan_normals(&planner);
+}
+
+/* A material that has an exponent map. */
+typedef struct ExponentUse {
+    const char *file;
+    float exponent;
+    size_t material;
+} ExponentUse;
+
+static int compare_exponent_uses(const void *first, const void *second)
+{
+    const ExponentUse *a = first;
+    const ExponentUse *b = second;
+    const int order = strcasecmp(a->file, b->file);
+    return order != 0 ? order : (a->exponent > b->exponent) - (a->exponent < b->exponent);
+}
+
+/* Chooses the Ns for which each material's map_Ns is turned into roughness. That is the least one
+ * among those that share the image, since a material's factor cannot exceed 1. */
+static bool share_exponents(const MtlMaterial *materials, size_t count, float *shared)
+{
+    ARRAY(ExponentUse) uses = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const MtlDefinition *definition = materials[i].definition;
+        const MtlMap *map = definition ? exponent_map(definition) : NULL;
+        ok = !map || array_push(&uses, (ExponentUse){map->file, exponent_of_white(definition), i});
+    }
+    if (uses.count > 0)
+        qsort(uses.items, uses.count, sizeof *uses.items, compare_exponent_uses);
+    for (size_t i = 0, first = 0; i < uses.count; i++) {
+        const ExponentUse *use = &uses.items[i];
+        if (strcasecmp(use->file, uses.items[first].file) != 0 ||
+            use->exponent + 2.0f > SHARED_EXPONENT_RATIO * (uses.items[first].exponent + 2.0f))
+            first = i;
+        shared[use->material] = uses.items[first].exponent;
+    }
+    array_free(&uses);
+    return ok;
+}
+
+bool mtl_plan(const Import *import, const MtlMaterial *materials, size_t count, MtlPlan *plans)
+{
+    float *exponents = calloc(count + 1, sizeof *exponents);
+    bool ok = (exponents && share_exponents(materials, count, exponents)) ||
+              error_out_of_memory(import->error);
+    for (size_t i = 0; ok && i < count; i++) {
+        const MtlDefinition *definition = materials[i].definition;
+        ok = !definition || plan_material(import, definition, exponents[i], &plans[i]);
+    }
+    free(exponents);
+    return ok;
 }

@@ -3,26 +3,24 @@
 
 #include "import/mesh/composite.h"
 #include "import/mesh/mtl.h"
-#include "import/mesh/polygons.h"
 
 typedef struct MtlTexture {
     const MtlMap *map;  /* Gives the UV transform. NULL when there is no such texture. */
-    uint32_t composite; /* NO_INDEX when the map's file is used unchanged. */
+    uint32_t composite; /* NO_INDEX when the map's image is used unchanged. */
 } MtlTexture;
 
 /* A material whose images are yet to be made. */
 typedef struct MtlPlan {
     const MtlDefinition *definition;
     MtlTexture color, metallic_roughness, normal, emission, specular;
+    bool has_mask; /* It names an opacity map, and that was found. */
+    /* What the maps are to be multiplied by. These are kept out of the images, so that materials
+     * which differ only in them can share one. */
+    float mask_factor, roughness_factor, metallic_factor;
 } MtlPlan;
 
-/* Adds the composites that the definition needs. */
-bool mtl_plan(const Import *import, const MtlDefinition *definition, Composites *composites,
-              MtlPlan *out);
-
-/* Adds a plan's material to the scene. The composites must have been made. */
-bool mtl_add_material(const Import *import, const MtlPlan *plan, const Composites *composites,
-                      FaceGroup *group);
+/* Fills a plan for each material that has a definition, and adds the composites that they need. */
+bool mtl_plan(const Import *import, const MtlMaterial *materials, size_t count, MtlPlan *plans);
 
 /* The roughness that means the same as an Ns. */
 float mtl_roughness_of_exponent(const MtlDefinition *definition, float exponent);

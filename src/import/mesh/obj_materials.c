@@ -1,6 +1,6 @@
 #include "import/mesh/obj_materials.h"
 
-#include "import/mesh/mtl_textures.h"
+#include "import/mesh/mtl.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -113,7 +113,7 @@ static bool index_definitions(Libraries *libraries)
     return true;
 }
 
-static const MtlDefinition *find_definition(const Libraries *libraries, Span name)
+static MtlDefinition *find_definition(const Libraries *libraries, Span name)
 {
     const size_t *index = map_find_bytes(&libraries->by_name, name.text, name.length);
     if (!index) {
@@ -125,11 +125,11 @@ static const MtlDefinition *find_definition(const Libraries *libraries, Span nam
 }
 
 /* NULL for faces that are to be grey. */
-static const MtlDefinition *choose_definition(const Libraries *libraries, Span name, bool is_only)
+static MtlDefinition *choose_definition(const Libraries *libraries, Span name, bool is_only)
 {
     const Import *import = libraries->import;
     const MtlLibrary *definitions = &libraries->definitions;
-    const MtlDefinition *definition = find_definition(libraries, name);
+    MtlDefinition *definition = find_definition(libraries, name);
     if (is_only && name.length == 0 && definitions->count == 1)
         definition = definitions->items;
     if (definition)
@@ -142,27 +142,28 @@ static const MtlDefinition *choose_definition(const Libraries *libraries, Span n
     return NULL;
 }
 
-/* All materials are planned first, so that their images can be made in parallel. */
 static bool assign_groups(const Libraries *libraries, const ObjMaterials *materials,
                           FaceGroup *groups)
 {
     const Import *import = libraries->import;
     const size_t count = materials->names.count;
-    MtlPlan *plans = calloc(count + 1, sizeof *plans);
-    Composites composites = {0};
-    bool ok = plans || error_out_of_memory(import->error);
-    for (size_t i = 0; ok && i < count; i++) {
-        if (face_group_is_empty(&groups[i]))
-            continue;
-        const MtlDefinition *definition =
-            choose_definition(libraries, materials->names.items[i], count == 1);
-        ok = !definition || mtl_plan(import, definition, &composites, &plans[i]);
+    MtlMaterial *used = calloc(count + 1, sizeof *used);
+    if (!used)
+        return error_out_of_memory(import->error);
+    for (size_t i = 0; i < count; i++) {
+        if (!face_group_is_empty(&groups[i]))
+            used[i].definition =
+                choose_definition(libraries, materials->names.items[i], count == 1);
     }
-    ok = ok && composites_make(import, &composites);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = !plans[i].definition || mtl_add_material(import, &plans[i], &composites, &groups[i]);
-    array_free(&composites);
-    free(plans);
+    mtl_mend_slips(import, used, count);
+    const bool ok = mtl_add_materials(import, used, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (!used[i].definition)
+            continue;
+        groups[i].material = used[i].index;
+        groups[i].has_color_map = used[i].has_color_map;
+    }
+    free(used);
     return ok;
 }
 
