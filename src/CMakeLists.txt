@@ -60,4 +60,5 @@ set_source_files_properties(image/tonemap.c PROPERTIES COMPILE_OPTIONS -fno-trap
 # stb_image declares the decoders that are left out.
 set_source_files_properties(image/bmp_tga.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
 
+add_subdirectory(import/convert/helper)
 include(device/devices.cmake)

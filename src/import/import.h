@@ -15,6 +15,7 @@ typedef struct Import {
     Bytes bytes;              /* Without a byte-order mark, and followed by a zero byte. */
     HelioLoadOptions options; /* A placed model gets no scene, animation or variant choice. */
     size_t placings;          /* How many times the scene places this file's objects. */
+    bool has_added_materials; /* A glTF document's are then the scene's last, and are not read. */
     HelioError *error;        /* Never NULL, and HELIO_OK until the load fails. */
     ImportShared *shared;     /* The boundary for references, and the images still to decode. */
 } Import;

@@ -23,6 +23,9 @@ typedef struct Format {
 static const Format formats[] = {
     {"GLB", ".glb", true, glb_recognises, glb_read, NULL, NULL},
     {"PLY", ".ply", true, ply_recognises, ply_read, NULL, NULL},
+    {"FBX", ".fbx", true, fbx_recognises, fbx_read, NULL, NULL},
+    {"COLLADA", ".dae", true, collada_recognises, collada_read, NULL, NULL},
+    {"3DS", ".3ds", true, studio_recognises, studio_read, NULL, NULL},
     {"Heliograph", ".json", false, NULL, NULL, native_json_recognises, native_json_read},
     {"glTF", ".gltf", true, NULL, NULL, gltf_recognises, gltf_read},
     {"course JSON", ".json", false, NULL, NULL, course_json_recognises, course_json_read},

@@ -7,10 +7,17 @@ bool glb_recognises(Bytes bytes);
 bool glb_read(const Import *import);
 bool gltf_recognises(const struct json_t *root);
 bool gltf_read(const Import *import, struct json_t *root);
+bool gltf_read_with_buffer(const Import *import, struct json_t *root, Bytes buffer); /* As a GLB. */
 bool ply_recognises(Bytes bytes);
 bool ply_read(const Import *import);
 bool stl_recognises(Bytes bytes);
 bool stl_read(const Import *import);
+bool fbx_recognises(Bytes bytes);
+bool fbx_read(const Import *import);
+bool collada_recognises(Bytes bytes);
+bool collada_read(const Import *import);
+bool studio_recognises(Bytes bytes); /* The 3DS files of 3D Studio. */
+bool studio_read(const Import *import);
 bool obj_recognises(Bytes bytes);
 bool obj_read(const Import *import);
 

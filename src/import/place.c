@@ -1,5 +1,7 @@
 #include "import/place.h"
 
+#include "import/shared.h"
+
 Model *model_cache_find(ModelCache *cache, const Import *import, const char *reference,
                         HelioError *why)
 {
@@ -32,7 +34,9 @@ bool model_read(Model *model, const Import *import, const char *place)
         return true;
     Scene *scene = import->scene;
     const size_t first = scene->objects.count;
+    import->shared->stated_up_axis = HELIO_UP_AUTO;
     bool ok = import_model(import, model->path, model->placings);
+    model->up_axis = import->shared->stated_up_axis;
     for (size_t i = first; ok && i < scene->objects.count; i++)
         ok = import_push(import, &model->objects, scene->objects.items[i]);
     scene->objects.count = first;

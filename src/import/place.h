@@ -8,6 +8,7 @@
 typedef struct Model {
     const char *path;
     size_t placings;
+    HelioUpAxis up_axis;   /* Automatic unless its file states one. */
     ARRAY(Object) objects; /* Empty until the file is read. */
 } Model;
 

@@ -45,6 +45,7 @@ struct ImportShared {
     Map first_references; /* From a path in Scene.files to the first reference that led to it. */
     ARRAY(struct Composite) composites; /* Packed images, which all of the load's models share. */
     ARRAY(struct Cutout) cutouts;
+    HelioUpAxis stated_up_axis; /* A reader sets it if its model's format states one. */
     double claimed[LIMIT_COUNT];
 };
 

@@ -149,6 +149,11 @@ bool gltf_read(const Import *import, json_t *root)
     return read_document(import, root, (Bytes){0});
 }
 
+bool gltf_read_with_buffer(const Import *import, json_t *root, Bytes buffer)
+{
+    return read_document(import, root, buffer);
+}
+
 bool glb_recognises(Bytes bytes)
 {
     return bytes_start_with(bytes, "glTF");

@@ -318,6 +318,10 @@ void gltf_read_materials(Gltf *gltf)
 {
     Scene *scene = gltf->import->scene;
     gltf->first_material = (uint32_t)scene->materials.count;
+    if (gltf->import->has_added_materials) {
+        gltf->first_material -= (uint32_t)gltf_count(gltf, "materials");
+        return;
+    }
     for (size_t i = 0; i < gltf_count(gltf, "materials") && !gltf_failed(gltf); i++) {
         Material material = material_of_kind(MATERIAL_PRINCIPLED);
         read_material(gltf, &material, gltf_entry(gltf, "materials", i));

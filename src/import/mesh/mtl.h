@@ -36,7 +36,8 @@ typedef struct MtlMap {
     /* Other formats may embed the image, and then `file` only names it in messages. The bytes are
      * borrowed, and maps of one image give the same address. */
     Bytes embedded;
-    uint32_t uv_set;
+    /* They may also give a UV set, wrap modes and a transform here, in place of the options. */
+    const Texture *placement;
     Vec2 scale, offset;
     float bump_scale;
     float base, gain; /* From -mm. They apply to stored values from 0 to 1. */

@@ -172,12 +172,17 @@ static void set_texture(Conversion *conversion, MtlTexture planned, TextureSlot 
     const Composite *composite = composite_of(conversion, planned);
     Texture texture =
         texture_of_image(composite ? composite->image : NO_INDEX, texture_slot_is_color(slot));
-    texture.uv_set = map->uv_set;
     texture.wrap_u = texture.wrap_v = map->clamps ? WRAP_CLAMP : WRAP_REPEAT;
     texture.uv_transform[0][0] = map->scale.x;
     texture.uv_transform[0][2] = map->offset.x;
     texture.uv_transform[1][1] = map->scale.y;
     texture.uv_transform[1][2] = 1.0f - map->scale.y - map->offset.y; /* Our V runs downward. */
+    if (map->placement) {
+        texture.uv_set = map->placement->uv_set;
+        texture.wrap_u = map->placement->wrap_u;
+        texture.wrap_v = map->placement->wrap_v;
+        memcpy(texture.uv_transform, map->placement->uv_transform, sizeof texture.uv_transform);
+    }
     if (composite || add_image(conversion, map, &texture.image))
         import_set_texture(&conversion->import, &conversion->material, slot, texture);
 }

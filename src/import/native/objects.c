@@ -121,7 +121,9 @@ static void add_model(NativeReader *reader, Record *record, const Placing *placi
     const Model *model = fetch_model(reader, record_get(record, "model"));
     const Field replacements = record_get(record, "materials");
     const HelioUpAxis scene_up = native_up_axis(record);
-    const HelioUpAxis own_up = field_choice(record_get(record, "up_axis"), UP_AXES, (int)scene_up);
+    const HelioUpAxis usual_up =
+        model && model->up_axis != HELIO_UP_AUTO ? model->up_axis : scene_up;
+    const HelioUpAxis own_up = field_choice(record_get(record, "up_axis"), UP_AXES, (int)usual_up);
     if (!model)
         return;
     const size_t first = import->scene->objects.count;
