@@ -24,3 +24,17 @@ static inline uint32_t read_le32(const uint8_t *bytes)
 {
     return read_le16(bytes) | read_le16(bytes + 2) << 16;
 }
+
+static inline uint64_t read_le64(const uint8_t *bytes)
+{
+    return read_le32(bytes) | (uint64_t)read_le32(bytes + 4) << 32;
+}
+
+/* Gives `size` bytes from `offset` on. False if they do not all lie within `whole`. */
+static inline bool bytes_part(Bytes whole, uint64_t offset, uint64_t size, Bytes *out)
+{
+    if (offset > whole.size || size > whole.size - offset)
+        return false;
+    *out = (Bytes){whole.data + offset, size};
+    return true;
+}
