@@ -31,6 +31,7 @@ find_package(meshoptimizer REQUIRED)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
 # These two are used as headers alone, so nothing is linked for them.
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)

@@ -2,7 +2,8 @@
 # and the tests link, and for `helio_shared`, which is installed.
 
 file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c image/*.c image/*.cpp scene/*.c import/*.c import/*/*.c import/*/*.cpp
+     base/*.c image/*.c image/*.cpp image/blocks/*.c
+     scene/*.c import/*.c import/*/*.c import/*/*.cpp
      settings/*.c bvh/*.c compile/*.c film/*.c denoise/*.c render/*.c dataset/*.c)
 
 add_executable(generate_tables compile/tables/generate.c)
@@ -18,7 +19,7 @@ target_include_directories(helio_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_compile_definitions(helio_objects PRIVATE HELIO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(helio_objects PUBLIC
     Threads::Threads PNG::PNG JPEG::JPEG OpenEXR::OpenEXR PkgConfig::JANSSON
-    PkgConfig::DEFLATE PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
+    PkgConfig::DEFLATE PkgConfig::ZSTD PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
 
 add_library(helio STATIC)
 add_library(helio_shared SHARED)

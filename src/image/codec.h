@@ -43,6 +43,8 @@ bool raster_create(uint64_t width, uint64_t height, SampleType type, Raster *out
 bool png_decode(Bytes encoded, Raster *out, HelioError *error);
 bool jpeg_decode(Bytes encoded, Raster *out, HelioError *error);
 bool webp_decode(Bytes encoded, Raster *out, HelioError *error);
+bool ktx2_decode(Bytes encoded, Raster *out, HelioError *error);
+bool dds_decode(Bytes encoded, Raster *out, HelioError *error);
 bool bmp_decode(Bytes encoded, Raster *out, HelioError *error);
 bool ppm_decode(Bytes encoded, Raster *out, HelioError *error);
 bool pfm_decode(Bytes encoded, Raster *out, HelioError *error);

@@ -33,6 +33,8 @@ static const ImageFormat formats[] = {
     {"PF", pfm_decode, NULL},
     {"Pf", pfm_decode, NULL},
     {"#?", hdr_decode, NULL},
+    {"\xabKTX ", ktx2_decode, NULL},
+    {"DDS ", dds_decode, NULL},
     {"v/1\x01", exr_decode, NULL},
     {"RIFF", webp_decode, webp_recognises},
     {"BM", bmp_decode, NULL},
