@@ -29,9 +29,11 @@ static const char *const supported_extensions[] = {
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp", /* These two are metadata. */
     "KHR_xmp_json_ld",
+    "MSFT_texture_dds",
 };
 
 static const char *const object_lists[] = {

@@ -77,6 +77,20 @@ static uint32_t read_uv_set(Gltf *gltf, const json_t *use, const json_t *transfo
     return 0;
 }
 
+/* Finds the object whose `source` is the texture's image. KTX2 and DDS come last, since a plain
+ * image beside them has lost less to compression. */
+static const json_t *find_source_owner(Gltf *gltf, const json_t *texture)
+{
+    const json_t *owner = gltf_extension(gltf, texture, "EXT_texture_webp");
+    if (!gltf_has(owner, "source"))
+        owner = texture;
+    if (!gltf_has(owner, "source"))
+        owner = gltf_extension(gltf, texture, "KHR_texture_basisu");
+    if (!gltf_has(owner, "source"))
+        owner = gltf_extension(gltf, texture, "MSFT_texture_dds");
+    return owner;
+}
+
 static void read_texture(Gltf *gltf, Material *material, const json_t *owner, const char *key,
                          TextureSlot slot)
 {
@@ -85,13 +99,11 @@ static void read_texture(Gltf *gltf, Material *material, const json_t *owner, co
         return;
     const uint32_t index = gltf_index(gltf, use, "index", "textures");
     const json_t *json = gltf_entry(gltf, "textures", index);
-    const json_t *webp = gltf_extension(gltf, json, "EXT_texture_webp");
-    const uint32_t source =
-        gltf_index(gltf, gltf_has(webp, "source") ? webp : json, "source", "images");
+    const uint32_t source = gltf_index(gltf, find_source_owner(gltf, json), "source", "images");
     if (gltf_failed(gltf))
         return;
     if (source == NO_INDEX)
-        import_warn(gltf->import, "textures[%u] has no PNG, JPEG or WebP, and is left out", index);
+        import_warn(gltf->import, "textures[%u] has no source, and is left out", index);
     const bool srgb = texture_slot_is_color(slot);
     Texture texture =
         texture_of_image(source == NO_INDEX ? NO_INDEX : gltf_image(gltf, source), srgb);
