@@ -65,6 +65,9 @@ TEST(an_obj_without_counts_says_so_when_its_last_line_is_broken)
                         "ends within this line, so it may be cut short");
     check_scene_refused("f 1 2 9\n" SQUARE, "the file has 4, so it may be cut short");
     check_loads(SQUARE "f 1 2 3\n" SQUARE SQUARE SQUARE SQUARE "f 1 2 3", "its last vertices");
+    check_loads(SQUARE "f 1 2 3\n" SQUARE SQUARE SQUARE SQUARE "vn 0 0 1\n\n# 1 normal\n",
+                "its last vertices");
+    check_loads(SQUARE "f 1 2 3\n" SQUARE SQUARE SQUARE SQUARE "f 1 2 3\n", NULL);
 }
 
 TEST(the_start_of_a_mesh_is_not_taken_for_a_point_cloud)
@@ -72,13 +75,17 @@ TEST(the_start_of_a_mesh_is_not_taken_for_a_point_cloud)
     check_scene_refused("# Faces: 2\n" SQUARE,
                         "no faces, and its header counts some: the file is " CUT);
     check_scene_refused(SQUARE "vt 0 0\nvn 0 0 1\n", "no faces, and it has texture coordinates");
+    scratch_write_text("paint.mtl", "newmtl paint\n");
+    check_loads("mtllib paint.mtl\n" SQUARE,
+                "no faces for its materials or normals, so it may be " CUT);
+    check_loads(SQUARE "vn 0 0 1\n", "no faces for its materials or normals");
 }
 
 TEST(whole_obj_files_are_not_called_cut)
 {
     scratch_write_text("paint.mtl", "newmtl paint\n");
     static const char *const texts[] = {
-        SQUARE "vn 0 0 1\n",
+        SQUARE "vn 0 0 1\nvn 0 0 1\nvn 0 0 1\nvn 0 0 1\n",
         "# Vertices: 4\n# Faces: 0\nmtllib paint.mtl\n" SQUARE "vt 0 0\n",
         "mtllib paint.mtl\n" SQUARE "vt 0 0\nl 1 2\n",
         "v 0.1234 0.2345 0.3456\nv 0.4567 0.5678 0.679\n",

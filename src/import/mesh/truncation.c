@@ -8,7 +8,7 @@ enum {
     FEWEST_LOST_BYTES = 16,    /* Some exporters end a whole file with a few zero bytes. */
     FEWEST_LOST_VERTICES = 16, /* Whole files often have a few that no face uses. */
     FEWEST_FIXED_DECIMALS = 3,
-    BYTES_OF_EXAMPLES = 2048, /* How far back to look for the way that numbers are printed. */
+    LOOK_BACK_BYTES = 2048, /* How much of the end of a file is searched for signs. */
 };
 
 void truncation_explain_error(const Cursor *cursor, HelioError *error)
@@ -75,7 +75,7 @@ static size_t count_decimals(Span number)
 static bool prints_fixed_decimals(Bytes text, const char *end, size_t decimals)
 {
     const char *start = (const char *)text.data;
-    for (const char *at = end; at > start && end - at < BYTES_OF_EXAMPLES; at--) {
+    for (const char *at = end; at > start && end - at < LOOK_BACK_BYTES; at--) {
         if (*at == '.' && count_digits(at + 1) == decimals && at[decimals] == '0')
             return true;
     }
@@ -178,21 +178,54 @@ static bool has_other_elements(Bytes text)
     return false;
 }
 
-/* A file with no final newline whose last vertices are unused has most likely lost their faces. */
+/* Whether the last of `count` items come after the `used` that faces reach. */
+static bool has_unused_tail(size_t count, size_t used)
+{
+    return used > 0 && count >= used + FEWEST_LOST_VERTICES;
+}
+
+static size_t used_with(size_t used, uint32_t index)
+{
+    return index != NO_INDEX && index >= used ? (size_t)index + 1 : used;
+}
+
+/* The first word of the last line that has a statement, if that is near the end. */
+static Span last_keyword(Bytes text)
+{
+    const size_t size = text.size;
+    for (;;) {
+        Cursor line = open_line(text);
+        const size_t line_start = (size_t)(line.at - (const char *)text.data);
+        const Span keyword = cursor_word(&line);
+        if (keyword.length > 0 || line_start == 0 || size - line_start > LOOK_BACK_BYTES)
+            return keyword;
+        text.size = line_start - 1;
+    }
+}
+
+/* Unused vertices at the end have most likely lost their faces, if the file also stops within a
+ * line, or among normals or texture coordinates. */
 static bool has_lost_last_faces(Bytes text, const Polygons *polygons)
 {
     const Cursor line = open_line(text);
-    if (cursor_is_done(&line))
+    const Span keyword = last_keyword(text);
+    if (cursor_is_done(&line) && !span_is(keyword, "vn") && !span_is(keyword, "vt"))
         return false;
-    size_t used = 0;
+    size_t positions = 0;
+    size_t uvs = 0;
+    size_t normals = 0;
     for (size_t i = 0; i < polygons->groups.count; i++) {
-        const FaceGroup *group = &polygons->groups.items[i];
-        for (size_t corner = 0; corner < group->corners.count; corner++) {
-            const size_t position = group->corners.items[corner].position;
-            used = position >= used ? position + 1 : used;
+        const CornerList *corners = &polygons->groups.items[i].corners;
+        for (size_t corner = 0; corner < corners->count; corner++) {
+            positions = used_with(positions, corners->items[corner].position);
+            uvs = used_with(uvs, corners->items[corner].uv);
+            normals = used_with(normals, corners->items[corner].normal);
         }
     }
-    return polygons->positions.count >= used + FEWEST_LOST_VERTICES && !has_other_elements(text);
+    return (has_unused_tail(polygons->positions.count, positions) ||
+            has_unused_tail(polygons->uvs.count, uvs) ||
+            has_unused_tail(polygons->normals.count, normals)) &&
+           !has_other_elements(text);
 }
 
 /* Exporters count either the faces or the triangles that they make. */
@@ -238,10 +271,13 @@ bool truncation_check_obj(const Import *import, const Polygons *polygons, bool n
         vertices.count > (double)polygons->positions.count)
         return warn_of_cut(import, "its header counts more faces or vertices than it has");
     if (face_count > 0 && has_lost_last_faces(text, polygons))
-        return warn_of_cut(import, "it has no final newline and no face uses its last vertices");
-    /* Blender names a library for a whole point cloud too, so this is no error. */
-    if (face_count == 0 && names_library && !faces.is_stated && !has_other_elements(text))
-        return warn_of_cut(import, "it names materials but has no faces");
+        return warn_of_cut(import, "no face uses its last vertices");
+    /* Blender names a library for a whole point cloud too, so these are no errors. */
+    const size_t normal_count = polygons->normals.count;
+    const bool has_odd_normals = normal_count > 0 && normal_count != polygons->positions.count;
+    if (face_count == 0 && !faces.is_stated && (names_library || has_odd_normals) &&
+        !has_other_elements(text))
+        return warn_of_cut(import, "it has no faces for its materials or normals");
     return true;
 }
 
