@@ -37,11 +37,14 @@ foreach(source ${python_tests})
         ENVIRONMENT HELIOGRAPH=${PROJECT_BINARY_DIR}/heliograph)
 endforeach()
 
+add_executable(scene_diagnostics import/scene_diagnostics.c) # For test_scene_schema.py.
+target_link_libraries(scene_diagnostics PRIVATE helio m)
+
 add_subdirectory(device/fake_cuda)
 set_tests_properties(test_shared_card PROPERTIES RUN_SERIAL ON) # It fills the GPU's memory.
 
-# These take long on one core, so they start first, while others can still use the rest.
-set_tests_properties(test_python_install.py test_scene_schema.py PROPERTIES COST 100)
+# This takes long on one core, so it starts first, while others can still use the rest.
+set_tests_properties(test_python_install.py PROPERTIES COST 100)
 
 # The fuzz targets are one program, which scripts/fuzz builds with clang. Any other build only
 # lists its sources, for the linter.

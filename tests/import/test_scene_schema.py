@@ -1,6 +1,5 @@
 """The published schema and the reader must agree on what a scene is."""
 
-import copy
 import functools
 import json
 import os
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-PROGRAM = os.environ["HELIOGRAPH"]
+READER = Path(os.environ["HELIOGRAPH"]).parent / "tests/scene_diagnostics"
 REPOSITORY = Path(__file__).resolve().parents[2]
 SCHEMA = json.loads((REPOSITORY / "docs/scene.schema.json").read_text())
 VALIDATOR = Draft202012Validator(SCHEMA)
@@ -45,6 +44,7 @@ SCENE = {
         {"type": "area"},
     ],
 }
+SCENE_TEXT = json.dumps(SCENE)
 
 # Each object in that scene, with the definition that describes it.
 SITES = [
@@ -86,12 +86,30 @@ OTHER_FORMS = [("ward", "roughness"), ("emitter", "color")]
 
 
 def changed(path, key, value):
-    scene = copy.deepcopy(SCENE)
+    scene = json.loads(SCENE_TEXT)
     site = scene
     for step in path:
         site = site[step]
     site[key] = value
     return scene
+
+
+def schema_faults(path, key, value):
+    """The paths at which the schema refuses the changed scene.
+
+    The schema judges each section, and each entry of a collection, on its own, and SCENE is valid.
+    So only the changed part is validated, which is many times as fast.
+    """
+    scene = changed(path, key, value)
+    section, entry = (*path, None, None)[:2]
+    kept = {"heliograph", section or key}
+    scene = {name: part for name, part in scene.items() if name in kept}
+    if isinstance(entry, int):
+        scene[section] = [scene[section][entry]]
+    elif entry is not None:
+        scene[section] = {entry: scene[section][entry]}
+    faults = {tuple(error.path) for error in VALIDATOR.iter_errors(scene)}
+    return faults if entry is None else {(section, entry, *fault[2:]) for fault in faults}
 
 
 def choices_in(rule):
@@ -123,16 +141,22 @@ class SchemaTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (self.folder / IMAGE).write_bytes((REPOSITORY / "examples/models" / IMAGE).read_bytes())
         (self.folder / MODEL).write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        self.reader = subprocess.Popen(
+            [READER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+
+    def tearDown(self):
+        self.reader.communicate()
+        self.assertEqual(self.reader.returncode, 0)  # A sanitizer reports leaks as it ends.
 
     def diagnostics(self, path):
         """The reader's error or warnings, as one text."""
-        result = subprocess.run(
-            [PROGRAM, "info", path, "--json"], capture_output=True, text=True, check=False
-        )
-        if result.returncode == 0:
-            return "\n".join(json.loads(result.stdout)["warnings"])
-        self.assertTrue(result.stderr.startswith("heliograph: error: "), result.stderr)
-        return result.stderr
+        print(path, file=self.reader.stdin, flush=True)
+        lines = []
+        while (line := self.reader.stdout.readline()) != "\n":
+            self.assertTrue(line, f"the reader died on {path.read_text()}")
+            lines.append(line.rstrip("\n"))
+        return "\n".join(lines)
 
     def diagnostics_of(self, scene):
         path = self.folder / "scene.json"
@@ -167,9 +191,8 @@ class SchemaTest(unittest.TestCase):
             known = self.reader_keys(path)
             self.assertLessEqual(set(known), set(definition["properties"]), path)
             for key in {*definition["properties"], "nonsense"} - {*known, "comment"}:
-                errors = VALIDATOR.iter_errors(changed(path, key, None))
                 # The schema must refuse the key itself, not only this value of it.
-                self.assertTrue({tuple(error.path) for error in errors} - {(*path, key)}, key)
+                self.assertTrue(schema_faults(path, key, None) - {(*path, key)}, key)
 
     def test_both_accept_the_same_values(self):
         tried = set()
@@ -184,13 +207,11 @@ class SchemaTest(unittest.TestCase):
                     self.check_agreement(path, key, value)
 
     def check_agreement(self, path, key, value):
-        scene = changed(path, key, value)
-        diagnostics = self.diagnostics_of(scene)
+        diagnostics = self.diagnostics_of(changed(path, key, value))
         if "nothing to show" in diagnostics or "are the same point" in diagnostics:
             return
         with self.subTest(path=path, key=key, value=value):
-            self.assertEqual(VALIDATOR.is_valid(scene), not diagnostics, diagnostics)
+            self.assertEqual(not schema_faults(path, key, value), not diagnostics, diagnostics)
             listed = re.search(rf"\b{re.escape(key)}: must be one of (.*)", diagnostics)
             for choice in listed[1].split(", ") if listed else []:
-                errors = VALIDATOR.iter_errors(changed(path, key, choice))
-                self.assertNotIn((*path, key), [tuple(error.path) for error in errors], choice)
+                self.assertNotIn((*path, key), schema_faults(path, key, choice), choice)
