@@ -17,7 +17,7 @@ const FuzzTarget fuzz_targets[] = {
     {"ppm", "input.ppm", fuzz_image, "src/image/ppm.c"},
     {"ktx2", "input.ktx2", fuzz_image, "src/image/ktx2.c"},
     {"dds", "input.dds", fuzz_image, "src/image/dds.c"},
-    {"image", "input", fuzz_image, "src/image/*"},
+    {"image", "input", fuzz_image, "src/image/*.*"},
     {"poses", "input.json", fuzz_poses, "src/dataset/pose_reader.c", .is_json = true},
     {"batch", "input.json", fuzz_batch_folder, "apps/batch/[fjr]*.c", .is_json = true},
     {"dataset", "input.json", fuzz_dataset, "apps/batch/[dglms]*.c", .is_json = true},
