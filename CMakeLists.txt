@@ -22,6 +22,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+find_package(GIF 5.1 REQUIRED)
 block()
     # Debian's Imath notes at length that its Python binding, which is not used here, is absent.
     set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)

@@ -18,8 +18,9 @@ target_include_directories(helio_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .
 target_include_directories(helio_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_compile_definitions(helio_objects PRIVATE HELIO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(helio_objects PUBLIC
-    Threads::Threads PNG::PNG JPEG::JPEG OpenEXR::OpenEXR PkgConfig::JANSSON
-    PkgConfig::DEFLATE PkgConfig::ZSTD PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
+    Threads::Threads PNG::PNG JPEG::JPEG TIFF::TIFF GIF::GIF OpenEXR::OpenEXR PkgConfig::JANSSON
+    PkgConfig::DEFLATE PkgConfig::ZSTD PkgConfig::WEBP PkgConfig::DRACO
+    meshoptimizer::meshoptimizer m)
 
 add_library(helio STATIC)
 add_library(helio_shared SHARED)

@@ -6,7 +6,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC
-    helio PkgConfig::CMOCKA PkgConfig::JANSSON PNG::PNG JPEG::JPEG
+    helio PkgConfig::CMOCKA PkgConfig::JANSSON PNG::PNG JPEG::JPEG TIFF::TIFF
     PkgConfig::WEBP PkgConfig::DRACO meshoptimizer::meshoptimizer m)
 
 if(HELIO_HAS_CUDA)

@@ -136,8 +136,8 @@ static const char info_details[] =
     "`[[min], [max]]` at time 0, and `duration` is in seconds.\n";
 
 static const char compare_details[] =
-    "Exits with 1 when any pixel mismatches. Reads PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM and\n"
-    "Radiance HDR, and compares values as stored: 8-bit ones are divided by 255, not decoded.\n"
+    "Exits with 1 when any pixel mismatches. Reads every format that a texture can\n"
+    "have, and compares values as stored: 8-bit ones are divided by 255, not decoded.\n"
     "\n"
     "RMSE and relMSE leave alpha out. relMSE is the mean of (A - B)^2 / (B^2 + 0.01), so B is the\n"
     "reference. With `--json` the keys are `pixels`, `mismatched_pixels`, `tolerance`,\n"

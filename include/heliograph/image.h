@@ -34,9 +34,9 @@ typedef struct HelioFinishOptions {
     bool keeps_alpha; /* Otherwise a PNG that is opaque all over has no alpha channel. */
 } HelioFinishOptions;
 
-/* Reads a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR file. Values are as stored:
- * 8-bit ones are divided by 255 and premultiplied, but not decoded. Free `out` with
- * helio_image_free; a failure leaves it alone. */
+/* Reads an image in any format that a texture can have. Values are as stored: 8-bit ones are
+ * divided by 255 and premultiplied, but not decoded, and an EXR gives its data window in its own
+ * primaries. Free `out` with helio_image_free; a failure leaves it alone. */
 HELIO_API bool helio_image_read(const char *path, HelioImage *out, HelioError *error);
 
 /* Fails unless `path` ends in .png, .jpg, .jpeg, .exr, .pfm or .ppm and can be written. */

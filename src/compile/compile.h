@@ -45,9 +45,9 @@ typedef enum BufferName {
 /* A map is slow to read and to build tables for, so it is kept until a view needs another. */
 typedef struct EnvironmentMap {
     HelioImage image;
-    uint64_t source;    /* A hash of what it was made from. */
-    uint64_t file_hash; /* Of the bytes that were read, if it is from a file. */
-    uint64_t version;   /* Counts the maps that there have been. */
+    uint64_t source;   /* A hash of what it was made from. */
+    RadianceFile file; /* Zeroed unless it is from a file. */
+    uint64_t version;  /* Counts the maps that there have been. */
     float pdf_scale;
     Vec3 mean;
     float brightest, irradiance;

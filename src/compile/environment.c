@@ -156,7 +156,7 @@ static bool load_map(const HelioWorldOptions *world, EnvironmentMap *map, HelioE
 {
     HelioImage *image = &map->image;
     if (world->environment == HELIO_ENVIRONMENT_FILE)
-        return image_read_radiance(world->environment_path, image, &map->file_hash, error);
+        return image_read_radiance(world->environment_path, image, &map->file, error);
     if (world->environment == HELIO_ENVIRONMENT_STUDIO)
         return studio_create(image, error);
     if (!image_create(1, 16, image, error))

@@ -67,14 +67,60 @@ static bool run_decoder(Bytes encoded, const char *format, Raster *out, HelioErr
     return true;
 }
 
-/* stb_image misreads some versions of the header, refuses a gap before the pixels, and reads past a
- * short palette. So it gets a copy with a version 4 header, a full palette and no gap. */
-static bool decode_tidied_bmp(Bytes encoded, size_t pixel_bytes, Raster *out, HelioError *error)
+/* Runs of BI_RLE8 or BI_RLE4, into zeroed rows of a byte a pixel. Pixels that the file steps over
+ * keep index 0. False if it ends before the last pixel, with no code to say that it does. */
+static bool expand_bmp_runs(Bytes runs, uint32_t bits, const Raster *size, uint8_t *rows)
+{
+    enum {
+        END_OF_ROW,
+        END_OF_IMAGE,
+        MOVE
+    };
+    size_t x = 0;
+    size_t y = 0;
+    for (size_t at = 0; y < size->height && (y + 1 < size->height || x < size->width);) {
+        if (at + 2 > runs.size)
+            return false;
+        const uint8_t *code = runs.data + at;
+        const bool repeats = code[0] > 0;
+        const size_t length = repeats ? code[0] : code[1] > MOVE ? code[1] : 0;
+        const size_t stored = repeats ? 0 : code[1] == MOVE ? 2 : (length * bits + 7) / 8;
+        if (at + 2 + stored > runs.size)
+            return false;
+        at += 2 + roundup(stored, 2);
+        for (size_t i = 0; i < length && x < size->width; i++, x++) {
+            const uint8_t byte = repeats ? code[1] : code[2 + i * bits / 8];
+            rows[y * roundup(size->width, 4) + x] = bits == 8 ? byte
+                                                    : i % 2   ? byte & 15
+                                                              : byte >> 4;
+        }
+        if (length > 0)
+            continue;
+        if (code[1] == END_OF_IMAGE)
+            break;
+        x = code[1] == END_OF_ROW ? 0 : x + code[2];
+        y += code[1] == END_OF_ROW ? 1 : code[3];
+    }
+    return true;
+}
+
+static size_t bmp_row_bytes(size_t width, size_t bits)
+{
+    return (width * bits + 31) / 32 * 4;
+}
+
+/* stb_image misreads some versions of the header, refuses runs and a gap before the pixels, and
+ * reads past a short palette. So it gets a copy with a version 4 header, a full palette, no gap and
+ * no runs. */
+static bool decode_tidied_bmp(Bytes encoded, bool has_runs, Raster *out, HelioError *error)
 {
     const uint8_t *file = encoded.data;
     const size_t pixels_at = read_le32(file + BMP_PIXELS_AT);
+    const Bytes pixels = {encoded.data + pixels_at, encoded.size - pixels_at};
     const size_t info_end = BMP_INFO + (size_t)read_le32(file + BMP_INFO);
-    const size_t palette_bytes = read_le16(file + BMP_BITS) <= 8 ? BMP_PALETTE_BYTES : 0;
+    const uint32_t bits = read_le16(file + BMP_BITS);
+    const size_t palette_bytes = bits <= 8 ? BMP_PALETTE_BYTES : 0;
+    const size_t pixel_bytes = bmp_row_bytes(out->width, has_runs ? 8 : bits) * out->height;
     const size_t new_pixels_at = BMP_V4_END + palette_bytes;
     Bytes tidy = {memory_zeroed(new_pixels_at + pixel_bytes, 1), new_pixels_at + pixel_bytes};
     if (!tidy.data)
@@ -84,8 +130,17 @@ static bool decode_tidied_bmp(Bytes encoded, size_t pixel_bytes, Raster *out, He
     put_32(tidy.data + BMP_PIXELS_AT, new_pixels_at);
     put_32(tidy.data + BMP_INFO, BMP_V4_END - BMP_INFO);
     memcpy(tidy.data + BMP_V4_END, file + info_end, MIN(palette_bytes, pixels_at - info_end));
-    memcpy(tidy.data + new_pixels_at, file + pixels_at, pixel_bytes);
-    const bool ok = run_decoder(tidy, "BMP", out, error);
+    bool ok = true;
+    if (has_runs) {
+        tidy.data[BMP_BITS] = 8;
+        put_32(tidy.data + BMP_COMPRESSION, 0);
+        ok = expand_bmp_runs(pixels, bits, out, tidy.data + new_pixels_at) ||
+             error_set(error, HELIO_BAD_INPUT, "bad BMP: truncated");
+    } else {
+        memcpy(tidy.data + new_pixels_at, pixels.data, MIN(pixel_bytes, pixels.size));
+    }
+    ok = ok && run_decoder(tidy, "BMP", out, error);
+    out->traits.differs_from_v1 = has_runs || pixels.size < pixel_bytes;
     bytes_free(&tidy);
     return ok;
 }
@@ -100,16 +155,20 @@ bool bmp_decode(Bytes encoded, Raster *out, HelioError *error)
     const uint32_t bits = read_le16(file + BMP_BITS);
     const uint32_t compression = read_le32(file + BMP_COMPRESSION);
     const bool is_plain = compression == 0 || compression == 3; /* 3 is BI_BITFIELDS. */
+    const bool has_runs = (compression == 1 && bits == 8) || (compression == 2 && bits == 4);
     const bool has_known_depth = bits == 1 || bits == 4 || (bits % 8 == 0 && bits && bits <= 32);
-    if (info_end < BMP_MASKS || info_end > pixels_at || !is_plain || !has_known_depth)
+    if (info_end < BMP_MASKS || info_end > pixels_at || !(is_plain || has_runs) || !has_known_depth)
         return error_set(error, HELIO_BAD_INPUT,
-                         "a compressed, OS/2 or damaged BMP; convert it to PNG");
+                         "an unusually compressed, OS/2 or damaged BMP; convert it to PNG");
     const uint64_t width = read_le32(file + BMP_WIDTH);
     const uint64_t height = (uint64_t)llabs((int32_t)read_le32(file + BMP_HEIGHT));
-    const uint64_t pixel_bytes = (width * bits + 31) / 32 * 4 * height;
+    /* Two bytes make a run of at most 255 pixels. The last plain row needs no padding. */
+    const uint64_t pixel_bytes =
+        has_runs ? width * height / 128
+                 : bmp_row_bytes(width, bits) * (height - 1) + (width * bits + 7) / 8;
     return raster_check_header(width, height, SAMPLE_UINT8, pixels_at + pixel_bytes, encoded.size,
                                out, error) &&
-           decode_tidied_bmp(encoded, pixel_bytes, out, error);
+           decode_tidied_bmp(encoded, has_runs, out, error);
 }
 
 static bool is_tga_depth(uint8_t bits)

@@ -20,7 +20,7 @@ typedef struct Raster {
     SampleType type;
     void *samples;
     bool wants_size_only;
-    bool wants_stored_pixels; /* An EXR then gives its data window, not its display window. */
+    bool wants_stored_pixels; /* Ignores an EXR's display window and an HDR's exposure. */
     /* A decoder sets these two after raster_create, which clears them. */
     ImageTraits traits;
     Projection projection;
@@ -50,6 +50,11 @@ bool ppm_decode(Bytes encoded, Raster *out, HelioError *error);
 bool pfm_decode(Bytes encoded, Raster *out, HelioError *error);
 bool hdr_decode(Bytes encoded, Raster *out, HelioError *error);
 bool exr_decode(Bytes encoded, Raster *out, HelioError *error);
+bool gif_decode(Bytes encoded, Raster *out, HelioError *error);
+bool psd_decode(Bytes encoded, Raster *out, HelioError *error);
+
+bool tiff_recognises(Bytes start);
+bool tiff_decode(Bytes encoded, Raster *out, HelioError *error);
 
 /* TGA has no signature, so this tests whether the header is plausible. Call it before decoding. */
 bool tga_recognises(Bytes encoded);

@@ -1,16 +1,22 @@
 /* OpenEXR, through its C++ interface, because one C interface lacks DWA and the other floats. */
 extern "C" {
 #include "base/error.h"
-#include "image/codec.h"
+#include "image/primaries.h"
+#include "image/raster.h"
 }
+
+#include "image/exr_layers.h"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfIO.h>
-#include <ImfInputFile.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
 #include <ImfName.h>
 #include <ImfOutputFile.h>
+#include <ImfRgbaFile.h>
+#include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
 #include <ImfVersion.h>
 #include <ImfXdr.h>
@@ -22,7 +28,6 @@ extern "C" {
 namespace
 {
 
-constexpr const char *channel_names[] = {"R", "G", "B", "A"};
 constexpr size_t pixel_size = 4 * sizeof(float);
 
 /* The best compression ratios. Deflate reaches 1032, and DWA drops detail before it deflates. */
@@ -31,6 +36,9 @@ constexpr double best_dwa_ratio = 1 << 18;
 
 /* A tile may be larger than its image, as when an icon has the usual 64x64 tiles. */
 constexpr double most_spare_tile_samples = 1 << 24;
+
+/* A header of a few bytes takes a kilobyte or two of memory. */
+constexpr size_t most_parts = 4096;
 
 class MemoryStream : public Imf::IStream
 {
@@ -94,12 +102,9 @@ double sample_count(const Imf::ChannelList &channels, double pixels)
     return count;
 }
 
-/* Reads a part's header. Opening the file allocates by its sizes, so they are checked first. */
-bool check_part(MemoryStream &stream, int version, size_t file_size, Raster *out, HelioError *error)
+/* Opening the file allocates by each part's sizes, so they are checked first. */
+bool check_part(const Imf::Header &header, size_t file_size, Raster *out, HelioError *error)
 {
-    check_attribute_sizes(stream);
-    Imf::Header header;
-    header.readFrom(stream, version);
     const Imath::Box2i &window = header.dataWindow();
     if (window.isEmpty())
         return error_set(error, HELIO_BAD_INPUT, "bad EXR: its data window is empty");
@@ -124,8 +129,9 @@ bool check_part(MemoryStream &stream, int version, size_t file_size, Raster *out
                                file_size, out, error);
 }
 
-/* Only the first part is decoded, but OpenEXR reads every header. An empty header ends the list. */
-bool check_headers(MemoryStream &stream, Bytes encoded, Raster *out, HelioError *error)
+/* Only one part is decoded, but OpenEXR reads every header. An empty header ends the list. */
+bool read_headers(MemoryStream &stream, Bytes encoded, std::vector<Imf::Header> &parts,
+                  HelioError *error)
 {
     int magic = 0;
     int version = 0;
@@ -133,56 +139,132 @@ bool check_headers(MemoryStream &stream, Bytes encoded, Raster *out, HelioError 
     Imf::Xdr::read<Imf::StreamIO>(stream, version);
     if (Imf::isNonImage(version))
         return error_set(error, HELIO_BAD_INPUT, "a deep EXR; flatten it");
-    bool ok = check_part(stream, version, encoded.size, out, error);
-    while (ok && Imf::isMultiPart(version) && stream.tellg() < encoded.size &&
-           encoded.data[stream.tellg()] != 0) {
+    do {
+        if (parts.size() == most_parts)
+            return error_set(error, HELIO_BAD_INPUT, "an EXR of over %zu parts; save one alone",
+                             most_parts);
+        check_attribute_sizes(stream);
+        parts.emplace_back();
+        parts.back().readFrom(stream, version);
         Raster unused = {};
-        ok = check_part(stream, version, encoded.size, &unused, error);
-    }
+        if (!check_part(parts.back(), encoded.size, &unused, error))
+            return false;
+    } while (Imf::isMultiPart(version) && stream.tellg() < encoded.size &&
+             encoded.data[stream.tellg()] != 0);
     stream.seekg(0);
-    return ok;
+    return true;
 }
 
-/* A channel that a file lacks reads as 0, but alpha as 1. */
-Imf::FrameBuffer frame_of(const float *pixels, const Imath::Box2i &window, bool grey)
+Imf::FrameBuffer frame_of(const float *pixels, const Imath::Box2i &window, const ExrLayer &layer)
 {
     Imf::FrameBuffer frame;
     const size_t row_size = pixel_size * (window.size().x + 1);
-    for (int channel = 0; channel < 4; channel++) {
-        const double fill = channel == 3 ? 1.0 : 0.0;
-        frame.insert(grey && channel == 0 ? "Y" : channel_names[channel],
-                     Imf::Slice::Make(Imf::FLOAT, pixels + channel, window, pixel_size, row_size, 1,
-                                      1, fill));
+    for (int i = 0; i < 4; i++) {
+        if (!layer.channels[i].empty())
+            frame.insert(layer.channels[i],
+                         Imf::Slice::Make(Imf::FLOAT, pixels + i, window, pixel_size, row_size));
     }
     return frame;
 }
 
-bool read_pixels(MemoryStream &stream, Raster *out, HelioError *error)
+/* OpenEXR rebuilds the table of blocks, which a program that never closed its file leaves empty. */
+bool read_channels(MemoryStream &stream, const ExrLayer &layer, Raster *out, HelioError *error)
 {
-    Imf::InputFile file(stream);
-    const Imf::ChannelList &channels = file.header().channels();
-    const bool grey =
-        !channels.findChannel("R") && !channels.findChannel("G") && !channels.findChannel("B");
-    if (grey && (!channels.findChannel("Y") || channels.findChannel("RY")))
-        return error_set(error, HELIO_BAD_INPUT,
-                         "an EXR with neither R, G and B channels nor Y alone; save it as RGB");
-    if (!file.isComplete())
-        return error_set(error, HELIO_BAD_INPUT, "bad EXR: truncated");
-
-    const Imath::Box2i window = file.header().dataWindow();
+    Imf::MultiPartInputFile file(stream);
+    Imf::InputPart part(file, layer.part);
+    const Imath::Box2i window = part.header().dataWindow();
     /* The last row is read first and alone, since OpenEXR would otherwise decode all the others
      * before it reported that the file is truncated. */
-    std::vector<float> row(size_t{out->width} * 4);
-    file.setFrameBuffer(frame_of(row.data(), {{window.min.x, window.max.y}, window.max}, grey));
-    file.readPixels(window.max.y);
+    std::vector<float> row(size_t{4} * (window.size().x + 1));
+    part.setFrameBuffer(frame_of(row.data(), {{window.min.x, window.max.y}, window.max}, layer));
+    part.readPixels(window.max.y);
     if (!raster_create(window.size().x + 1, window.size().y + 1, SAMPLE_FLOAT, out, error))
         return false;
     auto *pixels = static_cast<float *>(out->samples);
-    file.setFrameBuffer(frame_of(pixels, window, grey));
-    file.readPixels(window.min.y, window.max.y);
-    if (grey)
+    part.setFrameBuffer(frame_of(pixels, window, layer));
+    part.readPixels(window.min.y, window.max.y);
+    if (layer.model == ExrModel::grey)
         for (size_t i = 0; i < size_t{out->width} * out->height * 4; i += 4)
             pixels[i + 1] = pixels[i + 2] = pixels[i];
+    return true;
+}
+
+/* Only OpenEXR's half-float interface rebuilds colours from chroma, and only in the first part. */
+bool read_luminance_chroma(MemoryStream &stream, const ExrLayer &layer, Raster *out,
+                           HelioError *error)
+{
+    if (layer.part > 0)
+        return error_set(error, HELIO_BAD_INPUT,
+                         "an EXR with luminance and chroma in a later part; save it as RGB");
+    Imf::RgbaInputFile file(stream, layer.prefix);
+    const Imath::Box2i window = file.dataWindow();
+    std::vector<Imf::Rgba> row(window.size().x + 1, Imf::Rgba(0, 0, 0));
+    file.setFrameBuffer(row.data() - window.min.x, 1, 0);
+    file.readPixels(window.max.y);
+    if (!raster_create(row.size(), window.size().y + 1, SAMPLE_FLOAT, out, error))
+        return false;
+    auto *sample = static_cast<float *>(out->samples);
+    for (int y = window.min.y; y <= window.max.y; y++) {
+        file.readPixels(y);
+        for (const Imf::Rgba &pixel : row)
+            for (const half value : {pixel.r, pixel.g, pixel.b, pixel.a})
+                *sample++ = value;
+    }
+    return true;
+}
+
+Chromaticity chromaticity_of(const Imath::V2f &point)
+{
+    return {point.x, point.y};
+}
+
+void read_attributes(const Imf::Header &header, const ExrLayer &layer, Raster *out)
+{
+    if (Imf::hasEnvmap(header))
+        out->projection = Imf::envmap(header) == Imf::ENVMAP_LATLONG ? PROJECTION_EQUIRECTANGULAR
+                                                                     : PROJECTION_EXR_CUBE;
+    if (layer.model == ExrModel::xyz) {
+        traits_set_primaries(&out->traits, &xyz_primaries, nullptr);
+    } else if (Imf::hasChromaticities(header) && layer.model != ExrModel::grey) {
+        const Imf::Chromaticities &stated = Imf::chromaticities(header);
+        const Primaries primaries = {chromaticity_of(stated.red), chromaticity_of(stated.green),
+                                     chromaticity_of(stated.blue), chromaticity_of(stated.white)};
+        traits_set_primaries(&out->traits, &primaries, nullptr);
+    }
+    const std::string &first = layer.channels[0];
+    const bool was_read_alike =
+        layer.model == ExrModel::rgb ? first == "R" : layer.model == ExrModel::grey && first == "Y";
+    out->traits.differs_from_v1 |= layer.part > 0 || !was_read_alike;
+}
+
+Canvas canvas_of(const Imath::Box2i &shown, const Imath::Box2i &stored)
+{
+    return {int64_t{shown.max.x} - shown.min.x + 1, int64_t{shown.max.y} - shown.min.y + 1,
+            int64_t{stored.min.x} - shown.min.x, int64_t{stored.min.y} - shown.min.y};
+}
+
+bool read_picture(MemoryStream &stream, Bytes encoded, Raster *out, HelioError *error)
+{
+    std::vector<Imf::Header> parts;
+    if (!read_headers(stream, encoded, parts, error))
+        return false;
+    const ExrLayer layer = exr_choose_layer(parts);
+    const Imf::Header &header = parts[layer.part];
+    const Canvas canvas =
+        canvas_of(out->wants_stored_pixels ? header.dataWindow() : header.displayWindow(),
+                  header.dataWindow());
+    const auto read =
+        layer.model == ExrModel::luminance_chroma ? read_luminance_chroma : read_channels;
+    Raster stored = {};
+    if (!check_part(header, encoded.size, &stored, error) ||
+        !raster_check_canvas(&stored, canvas, out, error) || !read(stream, layer, out, error))
+        return false;
+    read_attributes(header, layer, out);
+    if (!raster_place(out, canvas, error))
+        return false;
+    if (layer.channels[3].empty())
+        for (size_t i = 0; i < size_t{out->width} * out->height; i++)
+            static_cast<float *>(out->samples)[4 * i + 3] = 1.0f;
     return true;
 }
 
@@ -209,7 +291,9 @@ bool exr_decode(Bytes encoded, Raster *out, HelioError *error)
 {
     MemoryStream stream(encoded);
     try {
-        return check_headers(stream, encoded, out, error) && read_pixels(stream, out, error);
+        return read_picture(stream, encoded, out, error);
+    } catch (const std::domain_error &refusal) {
+        return error_set(error, HELIO_BAD_INPUT, "%s", refusal.what());
     } catch (const std::bad_alloc &) {
         return error_out_of_memory(error);
     } catch (const std::exception &failure) {

@@ -1,11 +1,14 @@
 /* Radiance HDR (Ward, "Real Pixels", 1991): three mantissas and a shared exponent for each pixel,
  * in rows that are either flat or run-length coded a channel at a time. */
+#include "base/c_locale.h"
 #include "base/error.h"
-#include "image/codec.h"
 #include "image/cursor.h"
+#include "image/primaries.h"
+#include "image/raster.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     RUN_FLAG = 128,
@@ -13,34 +16,83 @@ enum {
     EXPONENT_BIAS = 136, /* 128, and 8 for the mantissa's bits. */
 };
 
+/* Radiance's XYZ is in lumens and its RGB in watts, and this many of the one make the other. */
+#define LUMENS_PER_WATT 179.0
+
 typedef struct HdrHeader {
-    uint32_t width, height;
-    bool bottom_first, right_first;
+    uint32_t width, height; /* As stored, so a row may be a column of the picture. */
+    ScanOrder order;
+    bool is_xyz;
+    Primaries primaries;
+    double gains[3]; /* What each channel has been multiplied by since it was radiance. */
 } HdrHeader;
 
-/* Reads an axis of the size line, such as "-Y 512". */
-static bool read_axis(ByteCursor *cursor, const char *name, bool *increasing, uint32_t *size)
+/* Reads an axis of the size line, such as "-Y 512". Y points up. */
+static bool read_axis(ByteCursor *cursor, bool is_x, ScanOrder *order, uint32_t *size)
 {
     cursor_skip_space(cursor);
-    *increasing = cursor_take(cursor, "+");
-    return (*increasing || cursor_take(cursor, "-")) && cursor_take(cursor, name) &&
+    const bool increases = cursor_take(cursor, "+");
+    *(is_x ? &order->right_first : &order->bottom_first) = increases != is_x;
+    return (increases || cursor_take(cursor, "-")) && cursor_take(cursor, is_x ? "X" : "Y") &&
            cursor_take_number(cursor, size);
+}
+
+/* True if the line is `name` and then `count` numbers. The thread must be in the C locale. */
+static bool read_numbers(ByteCursor line, const char *name, double *numbers, int count)
+{
+    char text[256] = {0};
+    if (!cursor_take(&line, name))
+        return false;
+    memcpy(text, line.at, MIN(cursor_remaining(&line), sizeof text - 1));
+    char *end = text;
+    for (int i = 0; i < count; i++) {
+        const char *start = end;
+        numbers[i] = strtod(start, &end);
+        if (end == start)
+            return false;
+    }
+    return true;
+}
+
+/* Gains build up from line to line. Programs that know of none may write 0. */
+static void read_variable(ByteCursor line, HdrHeader *header)
+{
+    double n[8];
+    const bool is_exposure = read_numbers(line, "EXPOSURE=", n, 1);
+    if (is_exposure || read_numbers(line, "COLORCORR=", n, 3)) {
+        for (int i = 0; i < 3; i++) {
+            const double gain = header->gains[i] * n[is_exposure ? 0 : i];
+            header->gains[i] = gain > 1e-30 && gain < 1e30 ? gain : header->gains[i];
+        }
+    }
+    /* Radiance's default, with its own green and white, means the same as no line at all. */
+    if (read_numbers(line, "PRIMARIES=", n, 8) &&
+        !(n[0] == 0.64 && n[2] == 0.29 && fabs(n[6] - 1.0 / 3) < 1e-3))
+        header->primaries = (Primaries){{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}, {n[6], n[7]}};
+    header->is_xyz |= cursor_take(&line, "FORMAT=32-bit_rle_xyze");
 }
 
 static bool read_header(ByteCursor *cursor, HdrHeader *header, HelioError *error)
 {
-    while (!cursor_take(cursor, "\n") && !cursor_take(cursor, "\r\n")) {
-        if (cursor_remaining(cursor) == 0)
-            return error_set(error, HELIO_BAD_INPUT, "bad HDR: truncated in its header");
-        if (cursor_take(cursor, "FORMAT=32-bit_rle_xyze"))
-            return error_set(error, HELIO_BAD_INPUT, "an HDR file in XYZ; convert it to RGB");
+    const locale_t host_locale = c_locale_enter();
+    if (!host_locale)
+        return error_out_of_memory(error);
+    *header = (HdrHeader){.primaries = rec709_primaries, .gains = {1, 1, 1}};
+    while (cursor_remaining(cursor) > 0 && !cursor_take(cursor, "\n") &&
+           !cursor_take(cursor, "\r\n")) {
+        const uint8_t *start = cursor->at;
         cursor_skip_line(cursor);
+        read_variable((ByteCursor){start, cursor->at}, header);
     }
-    bool left_first = false;
-    if (!read_axis(cursor, "Y", &header->bottom_first, &header->height) ||
-        !read_axis(cursor, "X", &left_first, &header->width))
+    c_locale_leave(host_locale);
+    if (cursor_remaining(cursor) == 0)
+        return error_set(error, HELIO_BAD_INPUT, "bad HDR: truncated in its header");
+    cursor_skip_space(cursor);
+    const bool by_columns = cursor_remaining(cursor) > 1 && cursor->at[1] == 'X';
+    header->order.by_columns = by_columns;
+    if (!read_axis(cursor, by_columns, &header->order, &header->height) ||
+        !read_axis(cursor, !by_columns, &header->order, &header->width))
         return error_set(error, HELIO_BAD_INPUT, "bad HDR: expected \"-Y HEIGHT +X WIDTH\"");
-    header->right_first = !left_first;
     cursor_skip_line(cursor);
     return true;
 }
@@ -106,10 +158,9 @@ static bool read_rows(ByteCursor *cursor, const HdrHeader *header, uint8_t *rgbe
         if (!read_row(cursor, header->width, rgbe))
             return error_set(error, HELIO_BAD_INPUT, "bad HDR: row %zu is truncated or damaged",
                              row + 1);
-        const size_t y = header->bottom_first ? header->height - 1 - row : row;
-        float *pixel = (float *)out->samples + y * width * 4;
+        float *pixel = (float *)out->samples + row * width * 4;
         for (size_t x = 0; x < width; x++, pixel += 4) {
-            const uint8_t *stored = rgbe + 4 * (header->right_first ? width - 1 - x : x);
+            const uint8_t *stored = rgbe + 4 * x;
             for (size_t channel = 0; channel < 3; channel++)
                 pixel[channel] = (float)stored[channel] * scales[stored[3]];
             pixel[3] = 1.0f;
@@ -118,9 +169,31 @@ static bool read_rows(ByteCursor *cursor, const HdrHeader *header, uint8_t *rgbe
     return true;
 }
 
+static void restore_radiance(const HdrHeader *header, bool keeps_gains, Raster *out)
+{
+    const size_t count = (size_t)out->width * out->height;
+    float *samples = out->samples;
+    if (header->is_xyz)
+        traits_set_primaries(&out->traits, &xyz_primaries, &xyz_primaries.white);
+    else
+        traits_set_primaries(&out->traits, &header->primaries, NULL);
+    for (size_t channel = 0; channel < 3 && !keeps_gains; channel++) {
+        const double gain = header->gains[channel] * (header->is_xyz ? LUMENS_PER_WATT : 1.0);
+        const float scale = (float)(1.0 / gain);
+        for (size_t i = 0; scale != 1.0f && i < count; i++)
+            samples[4 * i + channel] *= scale;
+        out->traits.differs_from_v1 |= scale != 1.0f;
+    }
+    /* XYZ is never data, and no caller could tell that it had been given XYZ. */
+    if (header->is_xyz)
+        colors_to_rec709(&out->traits, samples, count);
+    out->traits.differs_from_v1 |= header->order.by_columns;
+}
+
 bool hdr_decode(Bytes encoded, Raster *out, HelioError *error)
 {
     ByteCursor cursor = cursor_of(encoded);
+    const bool keeps_gains = out->wants_stored_pixels;
     HdrHeader header;
     if (!read_header(&cursor, &header, error))
         return false;
@@ -133,5 +206,7 @@ bool hdr_decode(Bytes encoded, Raster *out, HelioError *error)
     const bool ok =
         rgbe ? read_rows(&cursor, &header, rgbe, out, error) : error_out_of_memory(error);
     free(rgbe);
-    return ok;
+    if (ok)
+        restore_radiance(&header, keeps_gains, out);
+    return ok && raster_orient(out, header.order, error);
 }

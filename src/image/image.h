@@ -59,7 +59,8 @@ bool image_check_start(Bytes start, HelioError *error);
  * caller frees `out->pixels`. */
 bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error);
 
-/* Float files premultiply colours by alpha. This makes alpha straight, as it is in the others. */
+/* Call this for a texture of colours, and not for one of data. Float files premultiply colours by
+ * alpha, and may have other primaries. This makes them straight and Rec. 709, as the others are. */
 void image_unpremultiply(TextureImage *image);
 
 /* Makes a value fit to be a float sample of a texture. */
@@ -68,9 +69,14 @@ float finite_sample(float value);
 /* What an image's header gives, with no pixels. The size is 0 if the header is refused. */
 TextureImage image_measure(Bytes encoded);
 
-/* Reads any supported file as linear radiance: 8-bit formats are decoded from sRGB. `hash`, unless
- * NULL, gets that of the bytes that were read. */
-bool image_read_radiance(const char *path, HelioImage *out, uint64_t *hash, HelioError *error);
+typedef struct RadianceFile {
+    uint64_t hash; /* Of the bytes that were read. */
+    bool differs_from_v1;
+} RadianceFile;
+
+/* Reads any supported file as an equirectangular map of linear Rec. 709 radiance. Integer samples
+ * are decoded from sRGB, and a cube map is unwrapped. `file` may be NULL. */
+bool image_read_radiance(const char *path, HelioImage *out, RadianceFile *file, HelioError *error);
 
 /* Allocates zeroed pixels, or fails when the size is 0 or past the limits. */
 bool image_create(uint32_t width, uint32_t height, HelioImage *out, HelioError *error);

@@ -1,4 +1,4 @@
-/* Netpbm's PPM, as text (P3) or binary (P6). */
+/* Netpbm's PPM, as text (P3) or binary (P6), and its grey PGM (P2 or P5). */
 #include "base/error.h"
 #include "image/codec.h"
 #include "image/cursor.h"
@@ -6,16 +6,18 @@
 #include <stdlib.h>
 
 typedef struct PpmHeader {
-    bool text;
+    bool text, grey;
     uint32_t width, height;
     uint32_t white;
 } PpmHeader;
 
 static bool read_header(ByteCursor *cursor, PpmHeader *header)
 {
-    header->text = cursor_take(cursor, "P3");
-    const bool ok = (header->text || cursor_take(cursor, "P6")) &&
-                    cursor_take_number(cursor, &header->width) &&
+    const uint8_t kind = cursor->at[1];
+    cursor->at += 2;
+    header->text = kind == '2' || kind == '3';
+    header->grey = kind == '2' || kind == '5';
+    const bool ok = cursor_take_number(cursor, &header->width) &&
                     cursor_take_number(cursor, &header->height) &&
                     cursor_take_number(cursor, &header->white) && cursor_at_space(cursor);
     if (ok)
@@ -43,18 +45,21 @@ bool ppm_decode(Bytes encoded, Raster *out, HelioError *error)
         return error_set(error, HELIO_BAD_INPUT,
                          "bad PPM: expected a width, a height and a maximum from 1 to 65535");
     const uint64_t pixels = (uint64_t)header.width * header.height;
-    const uint64_t binary_bytes = pixels * (header.white > UINT8_MAX ? 6 : 3);
-    const uint64_t least_bytes = header.text ? pixels * 6 - 1 : binary_bytes;
+    const unsigned channels = header.grey ? 1 : 3;
+    const uint64_t binary_bytes = pixels * channels * (header.white > UINT8_MAX ? 2 : 1);
+    const uint64_t least_bytes = header.text ? pixels * channels * 2 - 1 : binary_bytes;
     const SampleType type = header.white == UINT8_MAX ? SAMPLE_UINT8 : SAMPLE_UINT16;
     if (!raster_check_header(header.width, header.height, type, least_bytes,
                              cursor_remaining(&cursor), out, error) ||
         !raster_create(header.width, header.height, type, out, error))
         return false;
 
+    uint32_t sample = 0;
     for (size_t i = 0; i < pixels * 4; i++) {
-        uint32_t sample = header.white;
-        const bool is_alpha = i % 4 == 3;
-        if (!is_alpha && (!read_sample(&cursor, &header, &sample) || sample > header.white))
+        if (i % 4 == 3)
+            sample = header.white;
+        else if (i % 4 < channels &&
+                 (!read_sample(&cursor, &header, &sample) || sample > header.white))
             return error_set(error, HELIO_BAD_INPUT,
                              "bad PPM: row %zu is truncated, or has a value outside 0 to %u",
                              i / 4 / header.width + 1, header.white);

@@ -2,7 +2,8 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/hash.h"
-#include "image/codec.h"
+#include "image/cube_map.h"
+#include "image/primaries.h"
 
 #include <errno.h>
 #include <math.h>
@@ -23,22 +24,28 @@ typedef struct ImageFormat {
     const char *signature;
     bool (*decode)(Bytes encoded, Raster *out, HelioError *error);
     bool (*recognises)(Bytes start); /* A further test, or NULL. */
+    bool was_in_v1;
 } ImageFormat;
 
 static const ImageFormat formats[] = {
-    {"\x89PNG", png_decode, NULL},
-    {"\xff\xd8\xff", jpeg_decode, NULL},
-    {"P3", ppm_decode, NULL},
-    {"P6", ppm_decode, NULL},
-    {"PF", pfm_decode, NULL},
-    {"Pf", pfm_decode, NULL},
-    {"#?", hdr_decode, NULL},
-    {"\xabKTX ", ktx2_decode, NULL},
-    {"DDS ", dds_decode, NULL},
-    {"v/1\x01", exr_decode, NULL},
-    {"RIFF", webp_decode, webp_recognises},
-    {"BM", bmp_decode, NULL},
-    {"", tga_decode, tga_recognises},
+    {"\x89PNG", png_decode, .was_in_v1 = true},
+    {"\xff\xd8\xff", jpeg_decode, .was_in_v1 = true},
+    {"P3", ppm_decode, .was_in_v1 = true},
+    {"P6", ppm_decode, .was_in_v1 = true},
+    {"PF", pfm_decode, .was_in_v1 = true},
+    {"Pf", pfm_decode, .was_in_v1 = true},
+    {"#?", hdr_decode, .was_in_v1 = true},
+    {"v/1\x01", exr_decode, .was_in_v1 = true},
+    {"RIFF", webp_decode, webp_recognises, .was_in_v1 = true},
+    {"BM", bmp_decode, .was_in_v1 = true},
+    {.signature = "P2", ppm_decode},
+    {.signature = "P5", ppm_decode},
+    {.signature = "GIF8", gif_decode},
+    {.signature = "8BPS", psd_decode},
+    {.signature = "\xabKTX ", ktx2_decode},
+    {.signature = "DDS ", dds_decode},
+    {.signature = "", tiff_decode, tiff_recognises},
+    {"", tga_decode, tga_recognises, .was_in_v1 = true},
 };
 
 static const ImageFormat *find_format(Bytes start, HelioError *error)
@@ -49,8 +56,8 @@ static const ImageFormat *find_format(Bytes start, HelioError *error)
             return format;
     }
     error_write(error, HELIO_BAD_INPUT,
-                "not a PNG, JPEG, WebP, BMP, TGA, PPM, EXR, PFM or Radiance HDR image; "
-                "convert it to one");
+                "not a PNG, JPEG, WebP, TIFF, GIF, PSD, BMP, TGA, PPM, PGM, KTX2, DDS, EXR, PFM or "
+                "Radiance HDR image; convert it to one");
     return NULL;
 }
 
@@ -64,8 +71,10 @@ static bool decode(Bytes encoded, Raster *out, HelioError *error)
 {
     const ImageFormat *format = find_format(encoded, error);
     errno = 0;
-    return format &&
-           (format->decode(encoded, out, error) || (errno == ENOMEM && error_out_of_memory(error)));
+    if (!format || !format->decode(encoded, out, error))
+        return errno == ENOMEM && error_out_of_memory(error);
+    out->traits.differs_from_v1 |= !format->was_in_v1;
+    return true;
 }
 
 static bool check_file_start(const char *path, HelioError *error)
@@ -142,6 +151,7 @@ void image_unpremultiply(TextureImage *image)
         for (int channel = 0; channel < 3 && pixel[3] > 0.0f && pixel[3] < 1.0f; channel++)
             pixel[channel] = finite_sample(pixel[channel] / pixel[3]);
     }
+    colors_to_rec709(&image->traits, (float *)image->pixels, (size_t)image->width * image->height);
 }
 
 bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error)
@@ -194,41 +204,61 @@ static bool widen_to_floats(Raster *raster, bool decode_srgb, HelioError *error)
     return true;
 }
 
-static bool read_floats(const char *path, bool decode_srgb, HelioImage *out, uint64_t *hash,
-                        HelioError *error)
+/* The caller frees `out->samples`, even after a failure. */
+static bool read_floats(const char *path, Raster *out, uint64_t *hash, HelioError *error)
 {
     Bytes encoded = {0};
     if (!read_encoded(path, &encoded, hash, error))
         return false;
-    Raster raster = {0};
-    const bool decoded = decode(encoded, &raster, error);
+    const bool decodes_srgb = !out->wants_stored_pixels;
+    const bool decoded = decode(encoded, out, error);
     bytes_free(&encoded);
-    if (!decoded || !widen_to_floats(&raster, decode_srgb, error)) {
+    if (decoded && widen_to_floats(out, decodes_srgb, error))
+        return true;
+    error_explain_memory(error, NULL, "decoding the image");
+    return error_prefix(error, "%s: ", path);
+}
+
+static bool hand_over(Raster raster, bool ok, HelioImage *out)
+{
+    if (ok)
+        *out = (HelioImage){raster.width, raster.height, .pixels = raster.samples};
+    else
         free(raster.samples);
-        error_explain_memory(error, NULL, "decoding the image");
-        return error_prefix(error, "%s: ", path);
-    }
-    *out = (HelioImage){raster.width, raster.height, .pixels = raster.samples};
-    return true;
+    return ok;
 }
 
 bool helio_image_read(const char *path, HelioImage *out, HelioError *error)
 {
     if (!path || !out)
         return error_set(error, HELIO_BAD_ARGUMENT, "reading needs a file's name and an image");
-    return read_floats(path, false, out, NULL, error);
+    Raster raster = {.wants_stored_pixels = true};
+    const bool ok = read_floats(path, &raster, NULL, error);
+    return hand_over(raster, ok, out);
 }
 
-bool image_read_radiance(const char *path, HelioImage *out, uint64_t *hash, HelioError *error)
+static void make_radiance(Raster *raster)
 {
-    if (!read_floats(path, true, out, hash, error))
-        return false;
-    for (size_t i = 0, count = (size_t)out->width * out->height * 4; i < count; i++) {
-        const float value = out->pixels[i];
-        if (value == INFINITY)
-            out->pixels[i] = LARGEST_HALF;
-        else if (isnan(value) || value < 0.0f)
-            out->pixels[i] = 0.0f;
+    float *samples = raster->samples;
+    colors_to_rec709(&raster->traits, samples, sample_count(raster) / 4);
+    for (size_t i = 0, count = sample_count(raster); i < count; i++) {
+        if (samples[i] == INFINITY)
+            samples[i] = LARGEST_HALF;
+        else if (isnan(samples[i]) || samples[i] < 0.0f)
+            samples[i] = 0.0f;
     }
-    return true;
+}
+
+bool image_read_radiance(const char *path, HelioImage *out, RadianceFile *file, HelioError *error)
+{
+    Raster raster = {0};
+    uint64_t hash = 0;
+    bool ok = read_floats(path, &raster, &hash, error);
+    if (ok) {
+        make_radiance(&raster);
+        ok = cube_map_unwrap(&raster, error) || error_prefix(error, "%s: ", path);
+    }
+    if (file)
+        *file = (RadianceFile){hash, raster.traits.differs_from_v1};
+    return hand_over(raster, ok, out);
 }

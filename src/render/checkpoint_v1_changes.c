@@ -70,6 +70,19 @@ static const char *change_of_surfaces(const HelioRenderer *renderer,
     return change;
 }
 
+static const char *change_of_images(const HelioRenderer *renderer,
+                                    const HelioRenderOptions *options)
+{
+    if (options->world.environment == HELIO_ENVIRONMENT_FILE &&
+        renderer->compiled.environment.file.differs_from_v1)
+        return "the environment's primaries, exposure, window or cube faces are now honoured";
+    for (size_t i = 0; i < renderer->scene->images.count; i++) {
+        if (renderer->scene->images.items[i].traits.differs_from_v1)
+            return "a texture that was left out or misread is now read";
+    }
+    return NULL;
+}
+
 static bool blurs_more(const Scene *scene, const HelioRenderOptions *options)
 {
     bool moves = false;
@@ -93,6 +106,8 @@ bool find_change_since_v1(HelioRenderer *renderer, const HelioRenderOptions *opt
     *change = renderer->scene->change_since_v1;
     if (!*change)
         *change = change_of_surfaces(renderer, options);
+    if (!*change)
+        *change = change_of_images(renderer, options);
     if (*change)
         return true;
     RayEvidence evidence;

@@ -12,7 +12,7 @@ HelioInputs identity_of_inputs(const Scene *scene, const CompiledScene *compiled
     return (HelioInputs){
         .scene_hash = hash_bytes(scene->files_hash, &scene->checksum, sizeof scene->checksum),
         .environment_hash =
-            environment == HELIO_ENVIRONMENT_FILE ? compiled->environment.file_hash : 0,
+            environment == HELIO_ENVIRONMENT_FILE ? compiled->environment.file.hash : 0,
         .picture_revision = PICTURE_REVISION,
     };
 }

@@ -138,8 +138,8 @@ static const HelioSetting table[] = {
      .path = AT(render.world.environment_path), .preset = "auto", RANGE(0, LARGEST_RADIANCE),
      .flags = SAMPLES | PATH,
      .noun = "auto, studio, none, a file, '#rrggbb' or R,G,B, three numbers",
-     .help = "The light all around. FILE is an equirectangular image. auto is the studio, unless "
-             "the scene's own lights light it."},
+     .help = "The light all around. FILE is an equirectangular image or a cube map. auto is the "
+             "studio, unless the scene's own lights light it."},
     {"env-strength", "K", HELIO_GROUP_WORLD, MEMBER(render.world.environment_strength),
      .preset = "1", RANGE(0, LARGEST_RADIANCE), .flags = SAMPLES | SLIDER,
      .help = "Multiplies the environment's light."},

@@ -66,6 +66,56 @@ static inline void check_every_truncation_is_refused(Bytes encoded)
         check_refused((Bytes){encoded.data, size}, "");
 }
 
+static inline Bytes read_seed(const char *name)
+{
+    char path[128];
+    snprintf(path, sizeof path, "tests/fuzz/seeds/%s", name);
+    return read_file(path);
+}
+
+static inline TextureImage decode_texture(Bytes encoded)
+{
+    TextureImage image;
+    HelioError error;
+    CHECK_OK(image_decode_texture(encoded, &image, &error), error);
+    return image;
+}
+
+static inline HelioImage read_as_radiance(Bytes encoded)
+{
+    HelioImage image;
+    HelioError error;
+    const char *path = scratch_write("sky", encoded.data, encoded.size);
+    CHECK_OK(image_read_radiance(path, &image, NULL, &error), error);
+    return image;
+}
+
+static inline void check_same_texture(const TextureImage *expected, Bytes encoded)
+{
+    const TextureImage image = decode_texture(encoded);
+    CHECK(image.width == expected->width && image.height == expected->height);
+    assert_memory_equal(image.pixels, expected->pixels, image_byte_count(expected));
+    free(image.pixels);
+}
+
+/* The last `spare` bytes hold no pixels, so a file that lacks any of them gives the same image, and
+ * any shorter one is refused. But the last byte of compressed data may hold only its end code. */
+static inline void check_only_the_end_may_be_lost(Bytes encoded, size_t spare)
+{
+    const TextureImage whole = decode_texture(encoded);
+    for (size_t size = 0; size < encoded.size; size++) {
+        const Bytes cut = {encoded.data, size};
+        TextureImage image = {0};
+        if (size + spare >= encoded.size ||
+            (size + spare + 1 == encoded.size && image_decode_texture(cut, &image, NULL)))
+            check_same_texture(&whole, cut);
+        else
+            check_refused(cut, "");
+        free(image.pixels);
+    }
+    free(whole.pixels);
+}
+
 /* Opaque and smooth, with no symmetry. */
 static inline HelioImage gradient_image(uint32_t width, uint32_t height)
 {

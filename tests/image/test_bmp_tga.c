@@ -19,17 +19,20 @@ typedef struct Sample {
     const char *text;
     size_t size;
     uint8_t alpha;
+    size_t spare; /* The bytes after the last pixel. */
 } Sample;
 
-#define SAMPLE(text, alpha)                                                                        \
+#define PADDED(text, alpha, spare)                                                                 \
     {                                                                                              \
-        text, sizeof(text) - 1, alpha                                                              \
+        text, sizeof(text) - 1, alpha, spare                                                       \
     }
+#define SAMPLE(text, alpha) PADDED(text, alpha, 0)
+#define PALETTE WITH_ALPHA(RED, GREEN, BLUE, WHITE, "\0")
 
 static const Sample samples[] = {
-    SAMPLE(BMP("\x36", "\x28", UPWARD, "\x18", "\0") BLUE WHITE "\0\0" RED GREEN "\0\0", 255),
-    SAMPLE(BMP("\x39", "\x28", DOWNWARD, "\x18", "\0") "gap" RED GREEN "\0\0" BLUE WHITE "\0\0",
-           255),
+    PADDED(BMP("\x36", "\x28", UPWARD, "\x18", "\0") BLUE WHITE "\0\0" RED GREEN "\0\0", 255, 2),
+    PADDED(BMP("\x39", "\x28", DOWNWARD, "\x18", "\0") "gap" RED GREEN "\0\0" BLUE WHITE "\0\0",
+           255, 2),
     SAMPLE(BMP("\x36", "\x28", UPWARD, "\x20", "\0") WITH_ALPHA(BLUE, WHITE, RED, GREEN, "\0"),
            255),
     SAMPLE(BMP("\x46", "\x38", UPWARD, "\x20", "\3") RED
@@ -38,9 +41,11 @@ static const Sample samples[] = {
     SAMPLE(BMP("\x42", "\x28", UPWARD, "\x10", "\3") "\0\xf8\0\0\xe0\7\0\0\x1f\0\0\0"
                                                      "\x1f\0\xff\xff\0\xf8\xe0\7",
            255),
-    SAMPLE(BMP("\x46", "\x28", UPWARD, "\4", "\0")
-               WITH_ALPHA(RED, GREEN, BLUE, WHITE, "\0") "\x23\0\0\0\1\0\0\0",
-           255),
+    PADDED(BMP("\x46", "\x28", UPWARD, "\4", "\0") PALETTE "\x23\0\0\0\1\0\0\0", 255, 3),
+    /* Runs: one too long for its row, and a move over a pixel, which keeps the first colour. */
+    PADDED(BMP("\x46", "\x28", UPWARD, "\4", "\2") PALETTE "\3\x23\0\0\0\2\1\0\1\x10\0\1", 255, 2),
+    PADDED(BMP("\x46", "\x28", UPWARD, "\x08", "\1") PALETTE "\0\3\2\3\0\0\0\0\1\0\1\1\0\1", 255,
+           2),
     SAMPLE(TGA("\2", "\x18", "\0") BLUE WHITE RED GREEN, 255),
     SAMPLE(TGA("\2", "\x20", "\x28") WITH_ALPHA(RED, GREEN, BLUE, WHITE, "\x80"), 128),
     SAMPLE(TGA("\2", "\x20", "\x20") WITH_ALPHA(RED, GREEN, BLUE, WHITE, "\0"), 255),
@@ -59,8 +64,10 @@ TEST(each_layout_decodes_unless_it_is_truncated)
         CHECK_OK(image_decode_texture(encoded, &image, &error), error);
         CHECK(image.width == 2 && image.height == 2);
         CHECK_MESSAGE(memcmp(image.pixels, expected, sizeof expected) == 0, "sample %zu", i);
+        for (size_t size = 0; size + samples[i].spare < encoded.size; size++)
+            check_refused((Bytes){encoded.data, size}, "");
+        check_same_texture(&image, (Bytes){encoded.data, encoded.size - samples[i].spare});
         free(image.pixels);
-        check_every_truncation_is_refused(encoded);
     }
 }
 
@@ -74,7 +81,7 @@ TEST(an_index_past_a_short_palette_is_black)
 
 TEST(what_cannot_be_read_says_why)
 {
-    check_refused(LITERAL(BMP("\x36", "\x28", UPWARD, "\x08", "\1") ZERO ZERO), "compressed");
+    check_refused(LITERAL(BMP("\x36", "\x28", UPWARD, "\x08", "\4") ZERO ZERO), "compressed");
     check_refused(LITERAL(BMP("\x36", "\x28", "\0\0\0\x80", "\x18", "\0")), "past the limit");
     check_refused(LITERAL("\0\0\x0a\0" ZERO ZERO "\0\x20\0\x20\x18\0\xff" RED), "promises");
     check_refused(LITERAL(TGA("\2", "\x18", "\x10") BLUE WHITE RED GREEN), "from the right");

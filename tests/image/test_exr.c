@@ -6,7 +6,7 @@
 
 enum {
     SIDE = 40,
-    ORIGIN = -3,
+    ORIGIN = -4, /* Chroma needs an even one. */
 };
 
 static const char *write_halves(const HelioImage *image, int compression, int channels)
@@ -42,6 +42,14 @@ TEST(luminance_alone_is_grey)
         image.pixels[i + 1] = image.pixels[i + 2] = image.pixels[i];
     check_pixels(read_image(write_halves(&image, IMF_ZIP_COMPRESSION, IMF_WRITE_Y)), SIDE, SIDE,
                  image.pixels, 1e-3);
+    helio_image_free(&image);
+}
+
+TEST(luminance_and_chroma_give_back_the_colors)
+{
+    HelioImage image = gradient_image(SIDE, SIDE);
+    check_pixels(read_image(write_halves(&image, IMF_PIZ_COMPRESSION, IMF_WRITE_YC)), SIDE, SIDE,
+                 image.pixels, 0.03);
     helio_image_free(&image);
 }
 
@@ -93,6 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compressed_files_with_an_offset_window_are_read),
         cmocka_unit_test(luminance_alone_is_grey),
+        cmocka_unit_test(luminance_and_chroma_give_back_the_colors),
         cmocka_unit_test(alpha_stays_premultiplied_and_the_top_row_comes_first),
         cmocka_unit_test(floats_keep_every_bit_and_none_is_infinite),
         cmocka_unit_test(damaged_files_are_refused),

@@ -21,6 +21,15 @@ TEST(ppm_is_read_as_text_or_binary)
     check_every_truncation_is_refused(binary);
 }
 
+TEST(pgm_is_grey)
+{
+    const float expected[] = {0.2f, 0.2f, 0.2f, 1, 1, 1, 1, 1};
+    check_pixels(read_encoded(LITERAL("P2 2 1 5 1 5")), 2, 1, expected, 1e-7);
+    const Bytes binary = LITERAL("P5 1 2 65535\n\x33\x33\xff\xff");
+    check_pixels(read_encoded(binary), 1, 2, expected, 1e-7);
+    check_every_truncation_is_refused(binary);
+}
+
 TEST(ppm_is_scaled_by_its_maximum)
 {
     check_pixels(read_encoded(LITERAL("P6 1 1 1000\n\x01\xf4\x03\xe8\0\1")), 1, 1,
@@ -71,6 +80,29 @@ TEST(hdr_axes_may_run_backwards)
                  (float[]){0, 0, 0, 1, 3, 0, 0, 1, 2, 0, 0, 1, 1, 0, 0, 1}, 0.0);
 }
 
+TEST(hdr_may_be_stored_by_columns)
+{
+    const Bytes encoded = LITERAL(HDR_HEADER "+X 2 +Y 2\n\1\0\0\x88\2\0\0\x88\3\0\0\x88\4\0\0\x88");
+    check_pixels(read_encoded(encoded), 2, 2,
+                 (float[]){2, 0, 0, 1, 4, 0, 0, 1, 1, 0, 0, 1, 3, 0, 0, 1}, 0.0);
+}
+
+TEST(hdr_exposures_are_undone_unless_they_are_history_or_nonsense)
+{
+    const Bytes encoded = LITERAL("#?RADIANCE\nEXPOSURE=  2.5e-1\n\tEXPOSURE=7\nEXPOSURE=0\n"
+                                  "COLORCORR=1 2 4\nEXPOSURE=2\nPRIMARIES=0 0 0 0 0 0 0 0\n\n"
+                                  "-Y 1 +X 1\n\4\4\4\x88");
+    check_pixels(read_as_radiance(encoded), 1, 1, (float[]){8, 4, 2, 1}, 0.0);
+    check_pixels(read_encoded(encoded), 1, 1, (float[]){4, 4, 4, 1}, 0.0);
+}
+
+TEST(the_default_primaries_of_radiance_are_taken_for_rec_709)
+{
+    const Bytes encoded = LITERAL("#?\nPRIMARIES= 0.6400 0.3300 0.2900 0.6000 0.1500 0.0600 0.3333 "
+                                  "0.3333\n\n-Y 1 +X 1\n\1\2\3\x88");
+    check_pixels(read_as_radiance(encoded), 1, 1, (float[]){1, 2, 3, 1}, 0.0);
+}
+
 TEST(hdr_runs_are_expanded)
 {
     const Bytes encoded = LITERAL(HDR_HEADER "-Y 1 +X 8\n\2\2\0\x08"
@@ -89,7 +121,7 @@ TEST(hdr_runs_are_expanded)
 
 TEST(wrong_files_are_refused_with_a_reason)
 {
-    check_refused(LITERAL("GIF89a"), "not a PNG, JPEG");
+    check_refused(LITERAL("%PDF-1.4"), "not a PNG, JPEG");
     check_refused(LITERAL("P3 1 1 255 1 2 256"), "outside 0 to 255");
     check_refused(LITERAL("P3 1 1 255 100 200"), "row 1");
     check_refused(LITERAL("P3 1 1 0 0 0 0"), "a maximum from 1");
@@ -98,17 +130,9 @@ TEST(wrong_files_are_refused_with_a_reason)
     check_refused(LITERAL("PF 32768 32768 -1\n"), "past the limit");
     check_refused(LITERAL("PF 99999999999999999999 1 -1\n"), "past the limit");
     check_refused(LITERAL(HDR_HEADER "-Y 16000 +X 16000\n\2\2"), "that its header promises");
-    check_refused(LITERAL(HDR_HEADER "+X 1 -Y 1\nabcd"), "-Y HEIGHT +X WIDTH");
+    check_refused(LITERAL(HDR_HEADER "+X 1 -X 1\nabcd"), "-Y HEIGHT +X WIDTH");
     check_refused(LITERAL(HDR_HEADER "-Y 1 +X 8\n\2\2\0\x08\x89\0\x88\0\x88\0\x88\0"), "row 1");
     check_refused(LITERAL(HDR_HEADER "-Y 1 +X 8\n\2\2\0\x08\0\0\0\0\0\0\0\0"), "row 1");
-}
-
-static HelioImage read_as_radiance(Bytes encoded)
-{
-    HelioImage image;
-    CHECK(
-        image_read_radiance(scratch_write("sky", encoded.data, encoded.size), &image, NULL, NULL));
-    return image;
 }
 
 TEST(radiance_is_linear_finite_and_not_negative)
@@ -117,14 +141,6 @@ TEST(radiance_is_linear_finite_and_not_negative)
                  (float[]){0.003035f, 0.201556f, 0.799103f, 1}, 1e-6);
     check_pixels(read_as_radiance(LITERAL("PF 1 1 1\n\x7f\x80\0\0\x7f\xc0\0\0\xbf\x80\0\0")), 1, 1,
                  (float[]){65504, 0, 0, 1}, 0.0);
-}
-
-static TextureImage decode_texture(Bytes encoded)
-{
-    TextureImage image;
-    HelioError error;
-    CHECK_OK(image_decode_texture(encoded, &image, &error), error);
-    return image;
 }
 
 TEST(a_float_texture_is_finite_and_keeps_its_sign)
@@ -162,12 +178,16 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ppm_is_read_as_text_or_binary),
+        cmocka_unit_test(pgm_is_grey),
         cmocka_unit_test(ppm_is_scaled_by_its_maximum),
         cmocka_unit_test(ppm_is_written_as_text_over_black),
         cmocka_unit_test(pfm_is_little_endian_bottom_first_and_untouched_by_finishing),
         cmocka_unit_test(pfm_may_be_grey_and_big_endian),
         cmocka_unit_test(flat_hdr_is_mantissa_times_a_power_of_two),
         cmocka_unit_test(hdr_axes_may_run_backwards),
+        cmocka_unit_test(hdr_may_be_stored_by_columns),
+        cmocka_unit_test(hdr_exposures_are_undone_unless_they_are_history_or_nonsense),
+        cmocka_unit_test(the_default_primaries_of_radiance_are_taken_for_rec_709),
         cmocka_unit_test(hdr_runs_are_expanded),
         cmocka_unit_test(wrong_files_are_refused_with_a_reason),
         cmocka_unit_test(radiance_is_linear_finite_and_not_negative),

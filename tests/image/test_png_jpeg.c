@@ -107,10 +107,22 @@ static void set_png_side(Bytes encoded, uint32_t side)
     png_save_uint_32(encoded.data + 29, crc32(0, encoded.data + 12, 17));
 }
 
+/* IEND takes 12 bytes, and the two checksums before it 4 each. */
+TEST(a_png_needs_nothing_after_its_pixels)
+{
+    for (size_t i = 0; i < 2 * COUNT_OF(png_cases); i += 3) {
+        Bytes encoded =
+            encode_png(&png_cases[i / 2], i % 2 ? PNG_INTERLACE_ADAM7 : PNG_INTERLACE_NONE);
+        check_only_the_end_may_be_lost(encoded, 20);
+        bytes_free(&encoded);
+    }
+}
+
 TEST(damaged_pngs_are_refused)
 {
     Bytes encoded = encode_png(&png_cases[0], PNG_INTERLACE_NONE);
-    check_every_truncation_is_refused(encoded);
+    encoded.data[encoded.size - 13] ^= 1; /* In the CRC of the pixels. */
+    check_refused(encoded, "CRC");
     set_png_side(encoded, 16000);
     check_refused(encoded, "16000x16000 pixels that its header promises");
     set_png_side(encoded, 2000000000);
@@ -180,7 +192,7 @@ TEST(grey_and_progressive_jpegs_decode_unless_truncated)
         CHECK(image_decode_texture(encoded, &image, NULL) && image.width == 5 && image.height == 1);
         assert_memory_equal(image.pixels + 16, ((uint8_t[]){77, 77, 77, 255}), 4);
         free(image.pixels);
-        check_every_truncation_is_refused(encoded);
+        check_only_the_end_may_be_lost(encoded, 2);
         bytes_free(&encoded);
     }
 }
@@ -202,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_png_decodes_to_its_stored_values),
         cmocka_unit_test(sixteen_bits_keep_their_precision_and_alpha_is_premultiplied),
+        cmocka_unit_test(a_png_needs_nothing_after_its_pixels),
         cmocka_unit_test(damaged_pngs_are_refused),
         cmocka_unit_test(an_opaque_png_is_rgb),
         cmocka_unit_test(png_alpha_is_straight_and_is_divided_out_before_the_tone_curve),

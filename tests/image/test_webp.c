@@ -45,11 +45,16 @@ TEST(lossy_and_lossless_files_decode_with_straight_alpha)
     }
 }
 
-TEST(truncated_files_are_refused)
+TEST(a_truncated_file_is_refused_if_it_lacks_pixels)
 {
     for (int is_lossless = 0; is_lossless < 2; is_lossless++) {
         const Bytes encoded = encode_ramps(is_lossless, true);
-        check_every_truncation_is_refused(encoded);
+        const uint8_t *chunk = memmem(encoded.data, encoded.size, is_lossless ? "VP8L" : "VP8 ", 4);
+        CHECK(chunk);
+        const size_t padding = read_le32(chunk + 4) % 2;
+        check_only_the_end_may_be_lost(encoded, padding);
+        encoded.data[5]++; /* The file now claims to go on, as with metadata that it has lost. */
+        check_only_the_end_may_be_lost(encoded, padding);
         check_refused((Bytes){encoded.data, encoded.size / 2}, "truncated");
         WebPFree(encoded.data);
     }
@@ -59,7 +64,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lossy_and_lossless_files_decode_with_straight_alpha),
-        cmocka_unit_test(truncated_files_are_refused),
+        cmocka_unit_test(a_truncated_file_is_refused_if_it_lacks_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -97,6 +97,7 @@ static TextureImage choose_format(const TextureImage files[COMPOSITE_CHANNELS])
             format.height = file->height;
         }
         format.type = file->type > format.type ? file->type : format.type;
+        format.traits.differs_from_v1 |= file->traits.differs_from_v1;
     }
     const TextureImage *colors = &files[CHANNEL_RED];
     if (format.type == SAMPLE_FLOAT && colors->width > 0 && colors->type != SAMPLE_FLOAT)
