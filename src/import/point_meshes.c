@@ -109,8 +109,7 @@ typedef struct Cloud {
  * each would seem sparser than the whole, and every ray would have to search them all. */
 static bool belongs_to(const Scene *scene, const Cloud *cloud, const Object *object, Point centre)
 {
-    if (!cloud->object || cloud->object->material != object->material ||
-        cloud->object->track != object->track)
+    if (cloud->object->material != object->material || cloud->object->track != object->track)
         return false;
     for (int index = 0; index < VERTEX_ARRAY_COUNT; index++) {
         if (!*vertex_array(&scene->meshes.items[cloud->object->mesh], index).items !=
@@ -138,7 +137,7 @@ bool points_gather(const Import *import, size_t first_object, const uint32_t *us
         const Point origin = transform_column(&object->transform, 3);
         const Bounds local = mesh_bounds(mesh);
         const Bounds bounds = {point_add(local.min, origin), point_add(local.max, origin)};
-        if (!belongs_to(scene, &cloud, object, bounds_centre(&bounds))) {
+        if (!cloud.object || !belongs_to(scene, &cloud, object, bounds_centre(&bounds))) {
             cloud = (Cloud){object, bounds};
             continue;
         }
