@@ -30,7 +30,7 @@ configure() {
         libcmocka-dev libjansson-dev libjpeg-dev libopenexr-dev libpng-dev libwebp-dev \
         libgif-dev libtiff-dev \
         libdeflate-dev libdraco-dev libmeshoptimizer-dev libstb-dev libxxhash-dev uthash-dev \
-        libassimp-dev libexpat1-dev libmicrohttpd-dev libopenmpi-dev libzstd-dev
+        libassimp-dev libexpat1-dev libminizip-dev libmicrohttpd-dev libopenmpi-dev libzstd-dev
     cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING --no-warn-unused-cli "${@:2}"
 }
 

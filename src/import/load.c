@@ -26,6 +26,8 @@ static const Format formats[] = {
     {"FBX", ".fbx", true, fbx_recognises, fbx_read, NULL, NULL},
     {"COLLADA", ".dae", true, collada_recognises, collada_read, NULL, NULL},
     {"3DS", ".3ds", true, studio_recognises, studio_read, NULL, NULL},
+    {"3MF", ".3mf", true, three_mf_recognises, three_mf_read, NULL, NULL},
+    {"OFF", ".off", true, off_recognises, off_read, NULL, NULL},
     {"Heliograph", ".json", false, NULL, NULL, native_json_recognises, native_json_read},
     {"glTF", ".gltf", true, NULL, NULL, gltf_recognises, gltf_read},
     {"course JSON", ".json", false, NULL, NULL, course_json_recognises, course_json_read},

@@ -18,6 +18,10 @@ bool collada_recognises(Bytes bytes);
 bool collada_read(const Import *import);
 bool studio_recognises(Bytes bytes); /* The 3DS files of 3D Studio. */
 bool studio_read(const Import *import);
+bool three_mf_recognises(Bytes bytes);
+bool three_mf_read(const Import *import);
+bool off_recognises(Bytes bytes);
+bool off_read(const Import *import);
 bool obj_recognises(Bytes bytes);
 bool obj_read(const Import *import);
 

@@ -40,6 +40,12 @@ bool studio_recognises(Bytes bytes)
            read_le32(bytes.data + 8) < read_le32(bytes.data + 2);
 }
 
+/* Any other zip file is taken for an archive before the formats are asked. */
+bool three_mf_recognises(Bytes bytes)
+{
+    return bytes_start_with(bytes, "PK\3\4") && memmem(bytes.data, bytes.size, ".model", 6);
+}
+
 static void decode_vertex_colors(Mesh *mesh)
 {
     for (uint32_t i = 0; mesh->colors && i < mesh->vertex_count; i++) {
@@ -92,4 +98,9 @@ bool collada_read(const Import *import)
 bool studio_read(const Import *import)
 {
     return read_converted(import, CONVERTED_3DS);
+}
+
+bool three_mf_read(const Import *import)
+{
+    return read_converted(import, CONVERTED_3MF);
 }

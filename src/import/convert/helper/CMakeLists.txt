@@ -1,7 +1,7 @@
 # heliograph-importer, which the library starts to read FBX, COLLADA, 3DS and 3MF files. It alone is
 # linked to assimp, so no other program pays for loading that, or ends when that crashes.
 
-pkg_check_modules(IMPORTER_LIBRARIES REQUIRED IMPORTED_TARGET assimp>=5.2)
+pkg_check_modules(IMPORTER_LIBRARIES REQUIRED IMPORTED_TARGET assimp>=5.2 expat minizip)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 set(shared_sources base/array.c base/cgroup.c base/hash.c base/map.c base/memory.c base/text.c
@@ -11,7 +11,8 @@ list(TRANSFORM shared_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
 set(name heliograph-importer)
 add_executable(${name} ${sources} ${shared_sources})
 target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(${name} PRIVATE PkgConfig::IMPORTER_LIBRARIES PkgConfig::JANSSON m)
+target_link_libraries(${name} PRIVATE PkgConfig::IMPORTER_LIBRARIES PkgConfig::DEFLATE
+                      PkgConfig::JANSSON m)
 # A sanitizer reserves terabytes and opens files, and the program's limits allow neither.
 target_compile_options(${name} PRIVATE -fno-sanitize=all)
 target_link_options(${name} PRIVATE -fno-sanitize=all)

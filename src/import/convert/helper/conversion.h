@@ -18,7 +18,7 @@ typedef struct Node {
     uint32_t namesake;   /* The next Node of the same name, or NO_INDEX. */
     Transform world;     /* At rest. */
     Transform geometric; /* FBX's transform of a node's meshes, which its children do not share. */
-    bool is_animated;
+    bool is_animated, is_hidden;
     struct aiQuaternion rotation_mend;         /* Follows each animated rotation. */
     double scale_mend;                         /* Multiplies each animated scale. */
     uint32_t first_mesh_node, mesh_node_count; /* The document's nodes for its meshes, in order. */
@@ -58,6 +58,12 @@ static inline bool model_holds(const Conversion *conversion, const char *text)
 {
     return strstr((const char *)conversion->model.data, text);
 }
+
+/* ---- mend.c and fbx_byte_order.c ---- */
+
+/* These may change the model, or give another that a zero byte follows. */
+Bytes mend_for_assimp(ConvertedFormat format, Bytes model);
+Bytes fbx_make_little_endian(Bytes model);
 
 /* ---- scene.c ---- */
 

@@ -81,4 +81,9 @@ json_t *material_for_bare_faces(bool has_colors);
 
 /* ---- The readers ---- */
 
+/* Within the glTF reader's limit, with room for the nodes that hold meshes. */
+#define MAX_NODE_DEPTH 1000
+
+/* A zero byte follows the model. */
 void assimp_convert(Document *document, ConvertedFormat format, Bytes model);
+void three_mf_convert(Document *document, Bytes model);

@@ -87,6 +87,8 @@ void convert_lights(Conversion *conversion)
                                ? conversion->nodes.items
                                : take_node(conversion, &taken, light->mName.data);
         const char *type = (size_t)light->mType < COUNT_OF(types) ? types[light->mType] : NULL;
+        if (node && node->is_hidden)
+            continue;
         if (node && type)
             add_light(conversion, light, node, type);
         else if (light->mType != aiLightSource_AMBIENT)

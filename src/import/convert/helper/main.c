@@ -119,7 +119,10 @@ int main(void)
     const Bytes model = {allocate(request.size, 1), request.size};
     read_all(model.data, model.size);
     Document document = document_create();
-    assimp_convert(&document, request.format, model);
+    if (request.format == CONVERTED_3MF)
+        three_mf_convert(&document, model);
+    else
+        assimp_convert(&document, request.format, model);
     json_append(document.root, "buffers",
                 json_pack("{sI}", "byteLength", (json_int_t)document.binary.count));
     const char *text = json_dumps(document.root, JSON_COMPACT);

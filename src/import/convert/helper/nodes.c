@@ -7,7 +7,6 @@
 #include <assimp/cimport.h>
 
 #define CHAIN_TAG "_$AssimpFbx$_"
-#define MAX_DEPTH 1000
 #define INHERITS_NO_SCALE 2 /* FBX's InheritType for Maya's "segment scale compensate". */
 
 /* What a node takes from those above it. */
@@ -16,6 +15,7 @@ typedef struct Ancestry {
     Transform world;     /* The parent's. */
     double parent_scale; /* The parent's own, as a factor on lengths. */
     uint32_t depth;
+    bool is_hidden;
     /* From the chain so far. */
     Transform folded, geometric;
     struct aiQuaternion post_rotation;
@@ -99,10 +99,16 @@ static void put_pose(json_t *node, const Transform *local)
     json_put(node, "scale", json_pack("[fff]", scale.x, scale.y, scale.z));
 }
 
-static Ancestry ancestry_below(json_t *parent, const Transform *world, double scale, uint32_t depth)
+static Ancestry ancestry_below(const Node *node, double scale, uint32_t depth)
 {
-    return (Ancestry){parent,     *world, scale, depth, transform_identity(), transform_identity(),
-                      {.w = 1.0f}};
+    return (Ancestry){.parent = node->json,
+                      .world = node->world,
+                      .parent_scale = scale,
+                      .depth = depth,
+                      .is_hidden = node->is_hidden,
+                      .folded = transform_identity(),
+                      .geometric = transform_identity(),
+                      .post_rotation = {.w = 1.0f}};
 }
 
 static void fold_link(Ancestry *ancestry, const AiNode *link, const char *role)
@@ -118,12 +124,22 @@ static void fold_link(Ancestry *ancestry, const AiNode *link, const char *role)
     }
 }
 
+static bool is_hidden(const AiNode *source, bool is_parent_hidden)
+{
+    const bool *shows = metadata_find(source->mMetaData, "Show", AI_BOOL);
+    const float *visibility = metadata_find(source->mMetaData, "Visibility", AI_FLOAT);
+    const int32_t *inherits = metadata_find(source->mMetaData, "Visibility Inheritance", AI_INT32);
+    return (shows && !*shows) || (visibility && *visibility == 0.0f) ||
+           (is_parent_hidden && (!inherits || *inherits));
+}
+
 /* Gives the ancestry of the node's children. */
 static Ancestry add_node(Conversion *conversion, const AiNode *source, bool is_link, Ancestry above)
 {
     Node node = {.source = source,
                  .geometric = above.geometric,
                  .is_animated = is_animated(conversion, source),
+                 .is_hidden = is_hidden(source, above.is_hidden),
                  .rotation_mend = {.w = 1.0f},
                  .scale_mend = 1.0};
     Transform local = transform_from_assimp(&source->mTransformation);
@@ -146,14 +162,14 @@ static Ancestry add_node(Conversion *conversion, const AiNode *source, bool is_l
     node.world = transform_multiply(&above.world, &local);
     if (!transform_is_finite(&node.world))
         fail("the transform of the node \"%.100s\" is not finite", source->mName.data);
-    if (above.depth >= MAX_DEPTH)
-        fail("its nodes are nested more than %d deep", MAX_DEPTH);
+    if (above.depth >= MAX_NODE_DEPTH)
+        fail("its nodes are nested more than %d deep", MAX_NODE_DEPTH);
     node.json = document_add_node(conversion->document, above.parent,
                                   node.is_animated ? NULL : &local, &node.index);
     if (node.is_animated)
         put_pose(node.json, &local);
     push(&conversion->nodes, node);
-    return ancestry_below(node.json, &node.world, own_scale, above.depth + 1);
+    return ancestry_below(&node, own_scale, above.depth + 1);
 }
 
 static void add_subtree(Conversion *conversion, const AiNode *source, Ancestry ancestry)
@@ -175,12 +191,6 @@ static void index_names(Conversion *conversion)
         node->namesake = later ? (uint32_t)*later : NO_INDEX;
         require_memory(map_set(&conversion->first_nodes, node->source->mName.data, i));
     }
-}
-
-static bool is_hidden(const Node *node)
-{
-    const bool *shows = metadata_find(node->source->mMetaData, "Show", AI_BOOL);
-    return shows && !*shows;
 }
 
 /* Each mesh gets a node of its own, since each has its own skin. */
@@ -212,15 +222,15 @@ void convert_nodes(Conversion *conversion, const Transform *root)
     top.json = document_add_node(conversion->document, NULL, root, &top.index);
     push(&conversion->nodes, top);
     for (uint32_t i = 0; i < source->mNumChildren; i++)
-        add_subtree(conversion, source->mChildren[i], ancestry_below(top.json, root, 1.0, 1));
+        add_subtree(conversion, source->mChildren[i], ancestry_below(&top, 1.0, 1));
     index_names(conversion);
 
     Node *const end = conversion->nodes.items + conversion->nodes.count;
     bool shows_any = false;
     for (const Node *node = conversion->nodes.items; node < end; node++)
-        shows_any = shows_any || (node->source->mNumMeshes > 0 && !is_hidden(node));
+        shows_any = shows_any || (node->source->mNumMeshes > 0 && !node->is_hidden);
     for (Node *node = conversion->nodes.items; node < end; node++) {
-        if (!shows_any || !is_hidden(node))
+        if (!shows_any || !node->is_hidden)
             add_meshes(conversion, node);
     }
 }

@@ -1,5 +1,6 @@
 /* Running assimp, and settling a model's units and axes. */
 #include "import/convert/helper/conversion.h"
+#include "import/convert/helper/xml.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -27,13 +28,18 @@ static const struct aiScene *run_assimp(ConvertedFormat format, Bytes model)
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_EMBEDDED_TEXTURES_LEGACY_NAMING, 1);
+    const Bytes mended = mend_for_assimp(format, model);
     const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
-        (const char *)model.data, (unsigned)model.size, 0, formats[format].extension, options);
+        (const char *)mended.data, (unsigned)mended.size, 0, formats[format].extension, options);
+    if (mended.data != model.data)
+        free(mended.data);
     if (scene && scene->mRootNode)
         return scene;
     const char *reason = aiGetErrorString();
     if (strstr(reason, "bad_alloc"))
         fail_for_memory();
+    if (strstr(reason, "malformed XML")) /* This says where. */
+        xml_parse((XmlReader){0}, model);
     /* Some reasons end with the name that assimp gives to a file in memory. */
     fail("damaged or unsupported %s (%.*s); fetch or export it again", formats[format].name,
          (int)fmin((double)strcspn(reason, "$"), 300), reason);

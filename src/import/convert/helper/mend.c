@@ -1,0 +1,93 @@
+/* Sound files that assimp would refuse or misread are changed a little before it sees them. */
+#include "import/convert/helper/conversion.h"
+
+#include <stdio.h>
+
+#define BINARY_SIGNATURE "Kaydara FBX Binary"
+
+typedef struct Pattern {
+    char text[128];
+    size_t size;
+} Pattern;
+
+static void add_binary_string(Pattern *pattern, const char *text, size_t length)
+{
+    char *to = pattern->text + pattern->size;
+    to[0] = 'S';
+    to[1] = (char)length;
+    snprintf(to + 5, length + 1, "%-*s", (int)length, text);
+    pattern->size += 5 + length;
+}
+
+/* The start of an FBX property: its name, its type, and a label, padded to a fixed size. */
+static Pattern describe_property(bool is_binary, const char *name, const char *type)
+{
+    Pattern pattern = {0};
+    const size_t padding = strlen(name) - strlen(type);
+    if (is_binary) {
+        add_binary_string(&pattern, name, strlen(name));
+        add_binary_string(&pattern, type, strlen(type));
+        add_binary_string(&pattern, "", padding);
+    } else {
+        pattern.size = (size_t)snprintf(pattern.text, sizeof pattern.text, "\"%s\", \"%s\"%*s,",
+                                        name, type, (int)padding, "");
+    }
+    return pattern;
+}
+
+/* assimp drops a property whose type it does not know. These have a type of their own name. */
+static void retype_property(Bytes model, const char *name, const char *type)
+{
+    const bool is_binary = bytes_start_with(model, BINARY_SIGNATURE);
+    const Pattern old = describe_property(is_binary, name, name);
+    const Pattern new = describe_property(is_binary, name, type);
+    const uint8_t *end = model.data + model.size;
+    for (uint8_t *at = model.data; (at = memmem(at, (size_t)(end - at), old.text, old.size));)
+        memcpy(at, new.text, new.size);
+}
+
+static Bytes mend_fbx(Bytes model)
+{
+    if (bytes_start_with(model, BINARY_SIGNATURE)) {
+        if (model.size > 20 && model.data[20] != '\0')
+            fail("a binary FBX file that was saved as text, which ruined it; fetch it again");
+        model = fbx_make_little_endian(model);
+    }
+    retype_property(model, "Visibility", "double");
+    retype_property(model, "Visibility Inheritance", "int");
+    return model;
+}
+
+static bool is_space(uint8_t letter)
+{
+    return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+}
+
+/* A pretty-printer may put white space round a colour, an up axis or a path, and assimp takes that
+ * for part of it. This keeps the original, for the line numbers of errors. */
+static Bytes trim_xml_text(Bytes model)
+{
+    Bytes trimmed = {allocate(model.size, 1), 0};
+    for (const uint8_t *at = model.data, *end = at + model.size; at < end;) {
+        while (is_space(*at))
+            at++;
+        const uint8_t *tag = memchr(at, '<', (size_t)(end - at));
+        tag = tag ? tag : end;
+        size_t length = (size_t)(tag - at);
+        while (length > 0 && is_space(at[length - 1]))
+            length--;
+        const uint8_t *tag_end = memchr(tag, '>', (size_t)(end - tag));
+        tag_end = tag_end ? tag_end + 1 : end;
+        memcpy(mempcpy(trimmed.data + trimmed.size, at, length), tag, (size_t)(tag_end - tag));
+        trimmed.size += length + (size_t)(tag_end - tag);
+        at = tag_end;
+    }
+    return trimmed;
+}
+
+Bytes mend_for_assimp(ConvertedFormat format, Bytes model)
+{
+    if (format == CONVERTED_FBX)
+        return mend_fbx(model);
+    return format == CONVERTED_COLLADA ? trim_xml_text(model) : model;
+}
