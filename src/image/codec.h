@@ -11,7 +11,6 @@ typedef enum Projection {
     PROJECTION_UNSTATED,
     PROJECTION_EQUIRECTANGULAR,
     PROJECTION_EXR_CUBE, /* Six faces from the top down, as OpenEXR lays them out. */
-    PROJECTION_GPU_CUBE, /* The same in the order and orientation of KTX, DDS and OpenGL. */
 } Projection;
 
 /* RGBA, top row first. Integer samples have straight alpha, and floats premultiplied. */
@@ -25,6 +24,11 @@ typedef struct Raster {
     ImageTraits traits;
     Projection projection;
 } Raster;
+
+static inline size_t raster_sample_count(const Raster *raster)
+{
+    return (size_t)raster->width * raster->height * 4;
+}
 
 /* Fails when the size is 0 or past the limits. */
 bool image_check_size(uint64_t width, uint64_t height, HelioError *error);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "image/blocks/basis_lz.h"
 #include "image/blocks/texels.h"
+#include "image/raster.h"
 
 #include <libdeflate.h>
 #include <zstd.h>
@@ -245,27 +246,12 @@ static bool decode_level(const Ktx2 *ktx, Raster *out, HelioError *error)
     return ok;
 }
 
-static void reverse_items(uint8_t *items, size_t count, size_t item_bytes)
-{
-    for (size_t i = 0; i < count / 2; i++) {
-        uint8_t *first = items + i * item_bytes, *last = items + (count - 1 - i) * item_bytes;
-        for (size_t at = 0; at < item_bytes; at++) {
-            const uint8_t kept = first[at];
-            first[at] = last[at];
-            last[at] = kept;
-        }
-    }
-}
-
 /* KTXorientation says which ways the columns and the rows run. "rd" is right and down. */
-static void turn_upright(Bytes orientation, Raster *raster)
+static ScanOrder read_orientation(const Ktx2 *ktx)
 {
-    const size_t texel_bytes = 4 * sample_size(raster->type), pitch = raster->width * texel_bytes;
-    uint8_t *rows = raster->samples;
-    for (size_t y = 0; y < raster->height && bytes_start_with(orientation, "l"); y++)
-        reverse_items(rows + y * pitch, raster->width, texel_bytes);
-    if (orientation.size >= 2 && orientation.data[1] == 'u')
-        reverse_items(rows, raster->height, pitch);
+    const Bytes value = find_value(ktx->metadata, "KTXorientation");
+    return (ScanOrder){.right_first = bytes_start_with(value, "l"),
+                       .bottom_first = value.size >= 2 && value.data[1] == 'u'};
 }
 
 bool ktx2_decode(Bytes encoded, Raster *out, HelioError *error)
@@ -277,6 +263,5 @@ bool ktx2_decode(Bytes encoded, Raster *out, HelioError *error)
         !decode_level(&ktx, out, error))
         return false;
     texels_finish(out, channels, ktx.descriptor.data[FLAGS_AT] & FLAG_PREMULTIPLIED);
-    turn_upright(find_value(ktx.metadata, "KTXorientation"), out);
-    return true;
+    return raster_orient(out, read_orientation(&ktx), error);
 }

@@ -102,16 +102,11 @@ TextureImage image_measure(Bytes encoded)
     return (TextureImage){raster.width, raster.height, .type = raster.type};
 }
 
-static size_t sample_count(const Raster *raster)
-{
-    return (size_t)raster->width * raster->height * 4;
-}
-
 /* Editors often save 8-bit pictures in 16 bits, by repeating each byte. */
 static bool holds_only_bytes(const Raster *raster)
 {
     const uint16_t *words = raster->samples;
-    for (size_t i = 0, count = sample_count(raster); i < count; i++) {
+    for (size_t i = 0, count = raster_sample_count(raster); i < count; i++) {
         if (words[i] >> 8 != (words[i] & 0xff))
             return false;
     }
@@ -127,7 +122,7 @@ static bool narrow_without_loss(Raster *raster, HelioError *error)
         return false;
     const uint16_t *words = raster->samples;
     uint8_t *bytes = narrow.samples;
-    for (size_t i = 0, count = sample_count(raster); i < count; i++)
+    for (size_t i = 0, count = raster_sample_count(raster); i < count; i++)
         bytes[i] = (uint8_t)words[i];
     free(raster->samples);
     raster->samples = narrow.samples;
@@ -162,7 +157,7 @@ bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error)
         return false;
     }
     float *floats = raster.samples;
-    for (size_t i = 0; raster.type == SAMPLE_FLOAT && i < sample_count(&raster); i++)
+    for (size_t i = 0; raster.type == SAMPLE_FLOAT && i < raster_sample_count(&raster); i++)
         floats[i] = finite_sample(floats[i]);
     *out = (TextureImage){raster.width, raster.height, raster.samples, raster.type, raster.traits};
     return true;
@@ -191,7 +186,7 @@ static bool widen_to_floats(Raster *raster, bool decode_srgb, HelioError *error)
         levels[code] = decode_srgb ? srgb_to_linear(stored) : stored;
     }
     float *floats = wide.samples;
-    for (size_t i = 0, count = sample_count(raster); i < count; i += 4) {
+    for (size_t i = 0, count = raster_sample_count(raster); i < count; i += 4) {
         const float alpha = (float)integer_sample(raster, i + 3) / (float)white;
         for (size_t channel = 0; channel < 3; channel++)
             floats[i + channel] = levels[integer_sample(raster, i + channel)] * alpha;
@@ -240,8 +235,8 @@ bool helio_image_read(const char *path, HelioImage *out, HelioError *error)
 static void make_radiance(Raster *raster)
 {
     float *samples = raster->samples;
-    colors_to_rec709(&raster->traits, samples, sample_count(raster) / 4);
-    for (size_t i = 0, count = sample_count(raster); i < count; i++) {
+    colors_to_rec709(&raster->traits, samples, raster_sample_count(raster) / 4);
+    for (size_t i = 0, count = raster_sample_count(raster); i < count; i++) {
         if (samples[i] == INFINITY)
             samples[i] = LARGEST_HALF;
         else if (isnan(samples[i]) || samples[i] < 0.0f)

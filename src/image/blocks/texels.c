@@ -25,11 +25,6 @@ static void set_level(const Raster *raster, size_t sample, uint32_t level)
         ((uint16_t *)raster->samples)[sample] = (uint16_t)level;
 }
 
-static size_t sample_count(const Raster *raster)
-{
-    return (size_t)4 * raster->width * raster->height;
-}
-
 void raster_put_block(Raster *raster, uint32_t x, uint32_t y, const BlockTexels *block)
 {
     const size_t texel_bytes = 4 * sample_size(raster->type), pitch = raster->width * texel_bytes;
@@ -145,7 +140,7 @@ static inline void swizzle_samples(Raster raster, Swizzle swizzle, const void *o
     for (unsigned i = 0; i < 4; i++)
         offsets[i] = source_index(swizzle.from[i]) * size;
     uint8_t *texel = raster.samples;
-    for (size_t left = sample_count(&raster); left > 0; left -= 4, texel += 4 * size) {
+    for (size_t left = raster_sample_count(&raster); left > 0; left -= 4, texel += 4 * size) {
         memcpy(sources, texel, 4 * size);
         for (size_t i = 0; i < 4; i++)
             memcpy(texel + i * size, sources + offsets[i], size);
@@ -167,7 +162,7 @@ static void apply_swizzle(Raster raster, Swizzle swizzle)
 static void rebuild_normal_z(Raster raster)
 {
     const float half = 0.5f * (float)white_level(raster.type);
-    for (size_t i = 0, count = sample_count(&raster); i < count; i += 4) {
+    for (size_t i = 0, count = raster_sample_count(&raster); i < count; i += 4) {
         const float x = (float)get_level(&raster, i) - half;
         const float y = (float)get_level(&raster, i + 1) - half;
         const float z_squared = half * half - x * x - y * y;
@@ -181,7 +176,7 @@ static void rebuild_normal_z(Raster raster)
 static void unpremultiply_levels(Raster raster)
 {
     const uint32_t white = white_level(raster.type);
-    for (size_t i = 0, count = sample_count(&raster); i < count; i += 4) {
+    for (size_t i = 0, count = raster_sample_count(&raster); i < count; i += 4) {
         const uint32_t alpha = get_level(&raster, i + 3);
         for (size_t channel = i; channel < i + 3 && alpha > 0 && alpha < white; channel++) {
             const uint32_t level = (get_level(&raster, channel) * white + alpha / 2) / alpha;
@@ -194,7 +189,7 @@ static void unpremultiply_levels(Raster raster)
 static void premultiply_floats(Raster raster)
 {
     float *texel = raster.samples;
-    for (size_t left = sample_count(&raster); left > 0; left -= 4, texel += 4) {
+    for (size_t left = raster_sample_count(&raster); left > 0; left -= 4, texel += 4) {
         for (int channel = 0; channel < 3 && texel[3] > 0.0f && texel[3] < 1.0f; channel++)
             texel[channel] *= texel[3];
     }
