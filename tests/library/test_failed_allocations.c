@@ -192,6 +192,25 @@ TEST(lights_and_other_formats)
     fail_each_allocation((Job){"examples/spheres.txt", NULL, "out.pfm"});
 }
 
+static const char *ktx2_path;
+
+static void use_ktx2_map(HelioRenderOptions *options)
+{
+    options->world.environment = HELIO_ENVIRONMENT_FILE;
+    options->world.environment_path = ktx2_path;
+}
+
+TEST(each_supercompression_of_ktx2)
+{
+    static const char *const paths[] = {"tests/fuzz/seeds/ktx2/etc1s_alpha.ktx2",
+                                        "tests/fuzz/seeds/ktx2/uastc.ktx2",
+                                        "tests/fuzz/seeds/ktx2/rgba_zlib.ktx2"};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        ktx2_path = paths[i];
+        fail_each_allocation((Job){"examples/phong_room.json", use_ktx2_map, "out.ppm"});
+    }
+}
+
 /* One renderer, and a scene with a mesh that moves. */
 typedef struct Session {
     HelioScene *scene;
@@ -284,6 +303,7 @@ int main(void)
         cmocka_unit_test(a_gltf_file_with_textures),
         cmocka_unit_test(a_model_that_is_framed),
         cmocka_unit_test(lights_and_other_formats),
+        cmocka_unit_test(each_supercompression_of_ktx2),
         cmocka_unit_test(a_renderer_recovers_from_a_mesh_that_could_not_be_added),
         cmocka_unit_test(a_renderer_recovers_from_an_update_that_failed_half_way),
     };
