@@ -174,6 +174,34 @@ TEST(a_scene_that_places_models)
     fail_each_allocation((Job){"examples/models.json", add_ground_and_cleaning, "out.png"});
 }
 
+/* No TIFF is here: libtiff 4.5 frees a wild pointer if it could not grow its list of tags. */
+TEST(images_that_need_memory_besides_their_pixels)
+{
+    static const char *const names[] = {"offset.gif", "runs.psd", "runs.bmp", "progressive.jpg",
+                                        "ycck.jpg"};
+    require_own_heap();
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        char path[64];
+        snprintf(path, sizeof path, "tests/fuzz/seeds/image/%s", names[i]);
+        HelioImage expected;
+        HelioError error;
+        heap.until_failure = 0;
+        CHECK_OK(helio_image_read(path, &expected, &error), error);
+        for (long failing = -heap.until_failure; failing > 0; failing--) {
+            HelioImage image = {0};
+            heap = (Heap){.until_failure = failing};
+            const bool ok = helio_image_read(path, &image, &error);
+            heap.until_failure = 0;
+            CHECK_MESSAGE(
+                ok ? images_are_identical(&image, &expected) : error.status == HELIO_OUT_OF_MEMORY,
+                "%s, allocation %ld: %s", path, failing, ok ? "wrong pixels" : error.message);
+            helio_image_free(&image);
+            CHECK_MESSAGE(heap.blocks == 0, "%s leaks when allocation %ld fails", path, failing);
+        }
+        helio_image_free(&expected);
+    }
+}
+
 TEST(a_gltf_file_with_textures)
 {
     fail_each_allocation((Job){"tests/render/truth/texture_alpha.gltf", NULL, "out.pfm"});
@@ -300,6 +328,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scene_that_places_models),
+        cmocka_unit_test(images_that_need_memory_besides_their_pixels),
         cmocka_unit_test(a_gltf_file_with_textures),
         cmocka_unit_test(a_model_that_is_framed),
         cmocka_unit_test(lights_and_other_formats),

@@ -1,7 +1,7 @@
 """Checkpoints of release 0.1.0 resume, unless their picture has changed since.
 
-Never write stored/changes.tar.xz again: it stands for the files that users keep. It has the scenes,
-and for each case below the checkpoint, pictures and depth that the release wrote on the CPU.
+Never write the archives in stored/ again: they stand for the files that users keep. They have the
+scenes, and for each case below the checkpoint, pictures and depth that the release wrote on the CPU.
 """
 
 import shutil
@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "pictures"))
 from batching import ENVIRONMENT
 from picturing import PROGRAM, PictureTest, on_each_device
 
-ARCHIVE = Path(__file__).resolve().parent / "stored/changes.tar.xz"
+ARCHIVES = sorted(Path(__file__).resolve().parent.glob("stored/*.tar.xz"))
 
 # Each has its scene and options, and then words from the warning if its picture has changed.
 CASES = {
@@ -50,6 +50,11 @@ CASES = {
     "clipped": ("clipped.gltf", "clipping"),
     "wide": ("wide.gltf", "cropped"),
     "framed": ("closed.gltf --ground", "frames the shadow"),
+    "jpeg": ("progressive.json", None),
+    "sky": ("progressive.json --env plain.exr", None),
+    "tiff": ("lzw.json", "a texture that was left out"),
+    "cube": ("progressive.json --env cube.exr", "cube faces"),
+    "wide_gamut": ("progressive.json --env rec2020.hdr", "primaries"),
     "backdrop": (
         "closed.gltf --ground --eye 3,3,5 --background 1,0.5,0.2 --denoise=builtin",
         "background colour",
@@ -66,7 +71,8 @@ DEVICE_KIND, SAMPLES, BODY_CHECKSUM, HEADER_CHECKSUM, BODY = 24, 60, 88, 92, 96
 class ChangedPictures(PictureTest):
     def setUp(self):
         super().setUp()
-        shutil.unpack_archive(ARCHIVE, self.folder)
+        for archive in ARCHIVES:
+            shutil.unpack_archive(archive, self.folder)
 
     def prepare(self, name, edits=()):
         """Makes the checkpoint one of this device's, with bytes replaced at some offsets."""
