@@ -237,8 +237,14 @@ void read_attributes(const Imf::Header &header, const ExrLayer &layer, Raster *o
     out->traits.differs_from_v1 |= layer.part > 0 || !was_read_alike;
 }
 
-Canvas canvas_of(const Imath::Box2i &shown, const Imath::Box2i &stored)
+Canvas canvas_of(const Imf::Header &header, bool wants_stored_pixels)
 {
+    /* A program that sets only the data window leaves OpenEXR's default, which must not crop it. */
+    const Imath::Box2i unset = {{0, 0}, {63, 63}};
+    const Imath::Box2i &stored = header.dataWindow();
+    const bool is_unset = header.displayWindow() == unset &&
+                          !(unset.intersects(stored.min) && unset.intersects(stored.max));
+    const Imath::Box2i &shown = wants_stored_pixels || is_unset ? stored : header.displayWindow();
     return {int64_t{shown.max.x} - shown.min.x + 1, int64_t{shown.max.y} - shown.min.y + 1,
             int64_t{stored.min.x} - shown.min.x, int64_t{stored.min.y} - shown.min.y};
 }
@@ -250,9 +256,7 @@ bool read_picture(MemoryStream &stream, Bytes encoded, Raster *out, HelioError *
         return false;
     const ExrLayer layer = exr_choose_layer(parts);
     const Imf::Header &header = parts[layer.part];
-    const Canvas canvas =
-        canvas_of(out->wants_stored_pixels ? header.dataWindow() : header.displayWindow(),
-                  header.dataWindow());
+    const Canvas canvas = canvas_of(header, out->wants_stored_pixels);
     const auto read =
         layer.model == ExrModel::luminance_chroma ? read_luminance_chroma : read_channels;
     Raster stored = {};

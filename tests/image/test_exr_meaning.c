@@ -95,6 +95,9 @@ TEST(a_sky_or_a_texture_is_its_display_window)
                  2, expected, 0.0);
     CHECK(image_measure(file).height == 2 && texture.traits.differs_from_v1);
 
+    const ExrCase unset = {{"Y"}, {0, 0, 99, 0}, .display_window = {0, 0, 63, 63}};
+    CHECK(image_measure(make_exr(unset)).width == 100);
+
     HelioError error;
     TextureImage unused;
     CHECK(!image_decode_texture(make_exr((ExrCase){{"Y"}, .display_window = {1, 0, 5, 5}}), &unused,
