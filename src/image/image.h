@@ -61,7 +61,7 @@ bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error);
 
 /* Call this for a texture of colours, and not for one of data. Float files premultiply colours by
  * alpha, and may have other primaries. This makes them straight and Rec. 709, as the others are. */
-void image_unpremultiply(TextureImage *image);
+void image_prepare_colors(TextureImage *image);
 
 /* Makes a value fit to be a float sample of a texture. */
 float finite_sample(float value);

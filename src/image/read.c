@@ -137,7 +137,7 @@ float finite_sample(float value)
     return isnan(value) ? 0.0f : copysignf(isinf(value) ? LARGEST_HALF : LARGEST_SAMPLE, value);
 }
 
-void image_unpremultiply(TextureImage *image)
+void image_prepare_colors(TextureImage *image)
 {
     if (image->type != SAMPLE_FLOAT)
         return;

@@ -180,7 +180,7 @@ static void decode_one(void *context, size_t index)
         error_prepend(&pending->failure, "%s: ", pending->name);
     bytes_free(&pending->encoded);
     if (pending->use.holds_colors)
-        image_unpremultiply(image);
+        image_prepare_colors(image);
 }
 
 static void drop_undecoded_textures(Scene *scene)

@@ -16,7 +16,7 @@ void fuzz_image(FuzzInput input)
     /* Unlike a file's content, these bytes have no zero after them to hide a stray read. */
     if (image_decode_texture((Bytes){(uint8_t *)input.data, input.size}, &texture, &error))
         REQUIRE(texture.width > 0 && texture.height > 0 && texture.pixels);
-    image_unpremultiply(&texture);
+    image_prepare_colors(&texture);
     for (size_t i = 0;
          texture.type == SAMPLE_FLOAT && i < image_word_count(&texture) && i < MANY_PIXELS; i++)
         REQUIRE(isfinite(((const float *)texture.pixels)[i]));

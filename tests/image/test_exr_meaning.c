@@ -140,7 +140,7 @@ TEST(colors_are_converted_to_rec_709_and_data_is_not)
         check_pixels(read_as_radiance(file), 1, 1, expected, 3e-4);
         TextureImage texture = decode_texture(file);
         assert_memory_equal(texture.pixels, stored, 3 * sizeof *stored);
-        image_unpremultiply(&texture);
+        image_prepare_colors(&texture);
         check_pixels((HelioImage){1, 1, .pixels = (float *)texture.pixels}, 1, 1, expected, 3e-4);
     }
 }

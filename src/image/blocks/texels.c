@@ -185,7 +185,7 @@ static void unpremultiply_levels(Raster raster)
     }
 }
 
-/* This is the inverse of image_unpremultiply, so a clear texel keeps its colour. */
+/* image_prepare_colors undoes this, so a clear texel keeps its colour. */
 static void premultiply_floats(Raster raster)
 {
     float *texel = raster.samples;

@@ -83,7 +83,7 @@ static void read_files(CompositeJob *job)
         job->composite->has[i] = file->pixels != NULL;
     }
     /* Only colour maps fill red. */
-    image_unpremultiply(&job->files[CHANNEL_RED]);
+    image_prepare_colors(&job->files[CHANNEL_RED]);
 }
 
 /* A composite has the size of its largest file, and the precision of its finest. But integer
