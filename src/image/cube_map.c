@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "image/raster.h"
 
+#include <float.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -48,8 +49,9 @@ void cube_map_add(const CubeMap *cube, const float direction[3], float weight, f
         const size_t pixel = pixels[1][corner / 2] * cube->image->width + pixels[0][corner % 2];
         const float share = weight * (corner % 2 ? shares[0] : 1.0f - shares[0]) *
                             (corner / 2 ? shares[1] : 1.0f - shares[1]);
+        const float *color = (const float *)cube->image->samples + 4 * pixel;
         for (size_t i = 0; i < 4; i++)
-            sum[i] += share * ((const float *)cube->image->samples)[4 * pixel + i];
+            sum[i] = MIN(sum[i] + share * color[i], FLT_MAX); /* Rounding could overflow. */
     }
 }
 
