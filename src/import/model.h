@@ -8,6 +8,8 @@ bool glb_read(const Import *import);
 bool gltf_recognises(const struct json_t *root);
 bool gltf_read(const Import *import, struct json_t *root);
 bool gltf_read_with_buffer(const Import *import, struct json_t *root, Bytes buffer); /* As a GLB. */
+/* Parses text that is not quite JSON, if it is glTF and its meaning is plain. Otherwise NULL. */
+struct json_t *gltf_parse_mended(const Import *import, Bytes text, bool *lacked_memory);
 bool ply_recognises(Bytes bytes);
 bool ply_read(const Import *import);
 bool stl_recognises(Bytes bytes);

@@ -149,6 +149,8 @@ json_t *import_parse_json(const Import *import, Bytes text)
     /* JavaScript writes large reals as whole numbers. */
     if (!root && !lacked_memory && json_error_code(&failure) == json_error_numeric_overflow)
         root = parse_json(text, JSON_DECODE_INT_AS_REAL, &failure, &lacked_memory);
+    if (!root && !lacked_memory)
+        root = gltf_parse_mended(import, text, &lacked_memory);
     if (root)
         return root;
     if (lacked_memory) {

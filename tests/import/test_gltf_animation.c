@@ -134,7 +134,7 @@ TEST(a_placed_model_keeps_its_animation_but_not_its_lights)
     helio_scene_destroy(scene);
 }
 
-TEST(a_channel_with_bad_keys_is_skipped_with_a_warning)
+TEST(a_bad_channel_is_skipped_with_a_warning)
 {
     static const char *const cases[][2] = {
         {ANIMATIONS(ANIMATION(0, "translation", 0, "LINEAR")), "differ in number"},
@@ -145,6 +145,11 @@ TEST(a_channel_with_bad_keys_is_skipped_with_a_warning)
          "out of order"},
         {"'nodes':[{'mesh':0,'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1]}]," ANIMATIONS(SLIDE),
          "placed by a matrix"},
+        {ANIMATIONS(ANIMATION(1, "scale", 2, "STEP")), "target.node: there is no nodes[1]"},
+        {ANIMATIONS(ANIMATION(0, "rotation", 2, "STEP")), "accessors[2].type: does not suit"},
+        {ANIMATIONS(ANIMATION(0, "scale", 2, "BOUNCE")), "samplers[0].interpolation: must be"},
+        {ANIMATIONS("{'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}}]}"),
+         "animations[0].channels[0].sampler: must be the index"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Arrays arrays = sliding_triangle();
@@ -154,21 +159,6 @@ TEST(a_channel_with_bad_keys_is_skipped_with_a_warning)
         check_warned(scene, cases[i][1]);
         CHECK_XYZ(posed_vertex(scene, 0, 1, 3.0), 1, 0, 0);
         helio_scene_destroy(scene);
-    }
-}
-
-TEST(faults_in_animations_name_their_json_path)
-{
-    static const char *const cases[][2] = {
-        {ANIMATIONS(ANIMATION(1, "scale", 2, "STEP")), "target.node: there is no nodes[1]"},
-        {ANIMATIONS(ANIMATION(0, "rotation", 2, "STEP")), "accessors[2].type: does not suit"},
-        {ANIMATIONS(ANIMATION(0, "scale", 2, "BOUNCE")), "samplers[0].interpolation: must be"},
-        {ANIMATIONS("{'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}}]}"),
-         "animations[0].channels[0].sampler: must be the index"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Arrays arrays = sliding_triangle();
-        check_glb_refused(&arrays, cases[i][0], cases[i][1]);
     }
 }
 
@@ -183,8 +173,7 @@ int main(void)
         cmocka_unit_test(animations_that_do_not_clash_play_together_unless_one_is_chosen),
         cmocka_unit_test(cameras_and_lights_ride_their_nodes),
         cmocka_unit_test(a_placed_model_keeps_its_animation_but_not_its_lights),
-        cmocka_unit_test(a_channel_with_bad_keys_is_skipped_with_a_warning),
-        cmocka_unit_test(faults_in_animations_name_their_json_path),
+        cmocka_unit_test(a_bad_channel_is_skipped_with_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

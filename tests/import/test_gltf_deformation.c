@@ -186,15 +186,17 @@ TEST(faults_in_skins_and_morphs_name_their_json_path)
         {SKIN("'joints':[0,1]") ",'nodes':[{'mesh':0,'skin':0},{'children':[1]}]", "is in a cycle"},
         {SKIN("'name':'bare'"), "skins[0].joints: is missing"},
         {SKIN("'joints':[0,0],'inverseBindMatrices':3"), "does not suit inverseBindMatrices"},
-        {SKIN("'joints':[0,0],'inverseBindMatrices':6"), "has 1 matrices for 2 joints"},
+        {SKIN("'joints':[0,0],'inverseBindMatrices':8"), "has 1 matrices for 2 joints"},
         {SKIN("'joints':[0],'inverseBindMatrices':6"), "matrix 0 is not finite"},
-        {"'meshes':[{'primitives':[{'attributes':{'POSITION':0},'targets':[{'POSITION':7}]}]}]",
-         "targets[0].POSITION: has 1 elements for 3 positions"},
+        {"'meshes':[{'primitives':[{'attributes':{'POSITION':0,'JOINTS_0':7,'WEIGHTS_0':7}}]}],'"
+         "skins':[{}]",
+         "attributes.JOINTS_0: has 1 elements for 3 positions"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Arrays arrays = skinned_triangle();
         ADD_FLOATS(&arrays, "MAT4", [0] = INFINITY, [15] = 1);
         ADD_FLOATS(&arrays, "VEC3", 0, 0, 1);
+        ADD_FLOATS(&arrays, "MAT4", [15] = 1);
         check_glb_refused(&arrays, cases[i][0], cases[i][1]);
     }
 }

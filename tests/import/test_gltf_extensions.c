@@ -259,6 +259,34 @@ TEST(damaged_draco_data_is_refused)
     check_glb_refused(&arrays, DRACO_SQUARE("", ""), "promises more than it can hold");
 }
 
+TEST(cesium_rtc_moves_the_model_in_the_earths_axes)
+{
+    Scene *scene = load_scene_text(
+        GLTF("'extensionsRequired':['CESIUM_RTC'],'nodes':[{'mesh':0,'scale':[0.001,1,1]}],"
+             "'extensions':{'CESIUM_RTC':{'center':[4000000.125,1000000,4800000]}}"),
+        NULL);
+    CHECK_XYZ(posed_vertex(scene, 0, 1, 0.0), 4000000.126, 4800000, -1000000);
+    CHECK_XYZ(posed_vertex(scene, 0, 2, 0.0), 4000000.125, 4800001, -1000000);
+    helio_scene_destroy(scene);
+}
+
+TEST(vrm_avatars_face_the_front)
+{
+    Scene *scene = load_scene_text(
+        GLTF("'extensionsUsed':['VRM'],'nodes':[{'mesh':0,'translation':[0,0,-1]}],'extensions':"
+             "{'VRM':{'specVersion':'0.0','meta':{'texture':-1},'humanoid':[{'node':-1}]}}"),
+        NULL);
+    CHECK_XYZ(posed_vertex(scene, 0, 1, 0.0), -1, 0, 1);
+    CHECK(scene->change_since_v1);
+    helio_scene_destroy(scene);
+    scene = load_scene_text(GLTF("'extensionsUsed':['VRMC_vrm','VRMC_materials_mtoon'],"
+                                 "'extensionsRequired':['VRMC_vrm'],'extensions':{'VRMC_vrm':{}}"),
+                            NULL);
+    CHECK_XYZ(posed_vertex(scene, 0, 1, 0.0), 1, 0, 0);
+    CHECK(!scene->change_since_v1);
+    helio_scene_destroy(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -273,6 +301,8 @@ int main(void)
         cmocka_unit_test(a_draco_mesh_takes_its_skin),
         cmocka_unit_test(a_draco_mesh_takes_uncompressed_morph_targets),
         cmocka_unit_test(damaged_draco_data_is_refused),
+        cmocka_unit_test(cesium_rtc_moves_the_model_in_the_earths_axes),
+        cmocka_unit_test(vrm_avatars_face_the_front),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -198,7 +198,7 @@ TEST(faults_name_their_json_path)
         {ACCESSOR("'bufferView': 0, 'byteOffset': 4"), "accessors[0]: ends at byte 40"},
         {ACCESSOR("'bufferView': 0, 'type': 'VEC2'"), "accessors[0].type: does not suit POSITION"},
         {ACCESSOR("'count': 100000000"), "accessors[0].count: must be at most"},
-        {PRIMITIVE("'attributes': {'POSITION': -1}"), "primitives[0].attributes.POSITION: must"},
+        {PRIMITIVE("'attributes': {'POSITION': -2}"), "primitives[0].attributes.POSITION: must"},
         {PRIMITIVE("'attributes': {'NORMAL': 0}"), "nothing to show"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

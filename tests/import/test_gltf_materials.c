@@ -228,9 +228,9 @@ TEST(an_image_may_lie_in_a_buffer_view)
 TEST(material_faults_name_their_json_path)
 {
     check_scene_refused(MATERIAL("{'alphaMode': 'GLASS'}"), "materials[0].alphaMode: must be");
-    check_scene_refused(MATERIAL("{}, {'extensions': {'KHR_materials_ior': {'ior': 'high'}}}"),
-                        "materials[1].extensions.KHR_materials_ior.ior: must be a number");
-    check_scene_refused(MATERIAL("{'normalTexture': {'index': 5}}"), "there is no textures[5]");
+    check_scene_refused(MATERIAL("{'extensions': {'KHR_materials_ior': {'ior': 'high'}}}"),
+                        "materials[0].extensions.KHR_materials_ior.ior: must be a number");
+    check_scene_refused(MATERIAL("{'normalTexture': 5}"), "normalTexture: must be an object");
 }
 
 #define TINT "'KHR_materials_specular': {'specularColorFactor': [1, 0.5, 0.04]}"

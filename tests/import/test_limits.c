@@ -14,6 +14,9 @@
     "  {'componentType': 5126, 'count': 4194303, 'type': 'VEC3'}], 'scenes': [],"
 #define MANY_INSTANCES "'extensions': {'EXT_mesh_gpu_instancing': {'attributes': {'SCALE': 2}}}"
 
+/* An attribute that is never read, and that keeps repeated primitives from sharing one mesh. */
+#define UNSHARED ", 'JOINTS_+': 0"
+
 static void add_item(Blob *file, const char *item, size_t length, int number)
 {
     for (size_t i = 0; i < length; i++) {
@@ -49,11 +52,13 @@ static void check_repeats_refused(const char *text, int count, const char *messa
 
 TEST(triangles_are_limited)
 {
-    check_repeats_refused(
-        GLTF(LONG_ACCESSORS "'meshes': [{'primitives': [<{'attributes': {'POSITION': 2}}>]}]"), 193,
-        TRIANGLES);
+    check_repeats_refused(GLTF(LONG_ACCESSORS
+                               "'meshes': [{'primitives': [<{'attributes': {'POSITION': 2" UNSHARED
+                               "}}>]}]"),
+                          193, TRIANGLES);
     check_repeats_refused(GLTF(LONG_ACCESSORS "'nodes': [<{'mesh': #}>], 'meshes': [<{'primitives':"
-                                              "[{'attributes': {'POSITION': 0}, 'indices': 1,"
+                                              "[{'attributes': {'POSITION': 0" UNSHARED
+                                              "}, 'indices': 1,"
                                               "  'mode': 5}]}>]"),
                           65, TRIANGLES);
     check_repeats_refused("ply\nformat ascii 1.0\nelement face 268435457\n"
@@ -65,7 +70,7 @@ TEST(gltf_data_may_not_be_used_without_end)
 {
     static const char *const files[] = {
         GLTF(LONG_ACCESSORS "'nodes': [<{'mesh': #}>], 'meshes': [<{'primitives': [{'attributes':"
-                            "  {'POSITION': 2, 'NORMAL': 2}}]}>]"),
+                            "  {'POSITION': 2, 'NORMAL': 2" UNSHARED "}}]}>]"),
         GLTF(LONG_ACCESSORS "'meshes': [{'primitives': [{'attributes': {'POSITION': 2},"
                             "  'targets': [<{'POSITION': 2}>]}]}]"),
         GLTF(LONG_ACCESSORS "'nodes': [<{'mesh': 0, 'weights': [1]}>], 'meshes': [{'primitives':"
@@ -75,7 +80,12 @@ TEST(gltf_data_may_not_be_used_without_end)
                             "  'path': 'scale'}}>]}]"),
         GLTF("'bufferViews': [<{'extensions': {'EXT_meshopt_compression': {'buffer': 0,"
              "  'byteLength': 1e5, 'byteStride': 16, 'count': 4e6, 'mode': 'ATTRIBUTES'}}}>]"),
-        GLTF("'bufferViews': [{'buffer': 0, 'byteLength': 5e7}], 'images': [<{'bufferView': 0}>]"),
+        GLTF("'bufferViews': [<{'buffer': 0, 'byteOffset': #, 'byteLength': 5e7}>],"
+             "'images': [<{'bufferView': #}>]"),
+        GLTF(LONG_ACCESSORS
+             "'materials': [<{}>], 'animations': [{'samplers': [{'input': 1, 'output': 2}],"
+             "  'channels': [<{'sampler': 0, 'target': {'path': 'pointer', 'extensions':"
+             "  {'KHR_animation_pointer': {'pointer': '/materials/#/emissiveFactor'}}}}>]}]"),
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         check_repeats_refused(files[i], 100, NUMBERS);
@@ -198,12 +208,12 @@ static void check_draco_refused(uint8_t traversal, uint32_t size, int copies, co
     data[11] = traversal;
     scratch_write("packed.bin", data, size);
     char text[1024];
-    snprintf(
-        text, sizeof text,
-        GLTF("'buffers': [{'uri': 'packed.bin'}], 'bufferViews': [{'buffer': 0, 'byteLength':"
-             "  %u}], 'meshes': [{'primitives': [<{'attributes': {'POSITION': 0}, 'extensions':"
-             "  {'KHR_draco_mesh_compression': {'bufferView': 0}}}>]}]"),
-        size);
+    snprintf(text, sizeof text,
+             GLTF("'buffers': [{'uri': 'packed.bin'}], 'bufferViews': [{'buffer': 0, 'byteLength':"
+                  "  %u}], 'meshes': [{'primitives': [<{'attributes': {'POSITION': 0" UNSHARED
+                  "}, 'extensions':"
+                  "  {'KHR_draco_mesh_compression': {'bufferView': 0}}}>]}]"),
+             size);
     check_repeats_refused(text, copies, message);
 }
 
@@ -220,7 +230,8 @@ TEST(a_file_is_read_once_however_many_buffers_name_it)
     check_repeats_refused(
         GLTF("'buffers': [<{'uri': 'zeroes.bin'}>], 'bufferViews': [<{'buffer': #, 'byteLength':"
              "  36}>], 'accessors': [<{'bufferView': #, 'componentType': 5126, 'count': 3, 'type':"
-             "  'VEC3'}>], 'meshes': [{'primitives': [<{'attributes': {'POSITION': #}}>, 0]}]"),
+             "  'VEC3'}>], 'meshes': [{'primitives': [<{'attributes': {'POSITION': #" UNSHARED
+             "}}>, 0]}]"),
         2000, "entry 2000 must be an object");
 }
 
@@ -232,7 +243,8 @@ TEST(few_vertices_of_a_long_list_are_quickly_found)
     GLTF("'buffers': [{'uri': 'corners.bin'}], 'bufferViews': [{'buffer': 0, 'byteLength': 24}],"  \
          "'accessors': [{'componentType': 5126, 'count': 4194303, 'type': 'VEC3'},"                \
          "  {'bufferView': 0, 'componentType': 5125, 'count': 6, 'type': 'SCALAR'}],"              \
-         "'meshes': [{'primitives': [<{'attributes': {'POSITION': 0}, 'indices': 1}>" last "]}]")
+         "'meshes': [{'primitives': [<{'attributes': {'POSITION': 0" UNSHARED                      \
+         "}, 'indices': 1}>" last "]}]")
     Scene *scene = load_file(write_repeats("scene", FAR_CORNERS(""), 1));
     assert_int_equal(mesh_of(scene, 0)->vertex_count, 4);
     CHECK_INDICES(mesh_of(scene, 0), 3, 0, 2, 2, 0, 1);

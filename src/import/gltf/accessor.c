@@ -15,6 +15,7 @@ static size_t component_size(uint64_t type)
     case COMPONENT_INT16:
     case COMPONENT_UINT16:
         return 2;
+    case COMPONENT_INT32:
     case COMPONENT_UINT32:
     case COMPONENT_FLOAT:
         return 4;
@@ -37,11 +38,18 @@ static ComponentType read_component_type(Gltf *gltf, const json_t *owner)
     return COMPONENT_FLOAT;
 }
 
-static uint32_t read_component_count(Gltf *gltf, const json_t *accessor)
+static uint32_t component_count(const json_t *accessor)
 {
     static const char *const names[] = {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"};
-    const int index = text_index(gltf_string(gltf, accessor, "type"), names, COUNT_OF(names));
+    const char *type = json_string_value(json_object_get(accessor, "type"));
+    const int index = text_index(type, names, COUNT_OF(names));
     return index == 4 ? 16 : (uint32_t)(index + 1);
+}
+
+size_t gltf_element_size(const json_t *accessor)
+{
+    const double type = json_number_value(json_object_get(accessor, "componentType"));
+    return component_size((uint64_t)fmin(fmax(type, 0.0), UINT16_MAX)) * component_count(accessor);
 }
 
 static uint32_t read_count(Gltf *gltf, const json_t *owner, uint32_t limit)
@@ -67,24 +75,38 @@ static bool locate_elements(Gltf *gltf, const json_t *owner, Elements *elements)
         return gltf_fail(gltf, owner, NULL, "has elements of %zu bytes, but a stride of %zu", size,
                          elements->stride);
     const size_t span = elements->count > 0 ? (elements->count - 1) * elements->stride + size : 0;
-    if (offset + span > view.bytes.size)
-        return gltf_fail(gltf, owner, NULL, "ends at byte %zu of a buffer view that has %zu",
-                         (size_t)(offset + span), view.bytes.size);
+    if (offset + span > view.bytes.size) {
+        /* What was taken for missing padding is then missing data. */
+        gltf_diagnose(gltf, gltf->lacks_padding ? GLTF_DAMAGE : GLTF_FAULT, owner, NULL,
+                      "ends at byte %zu of a buffer view that has %zu%s", (size_t)(offset + span),
+                      view.bytes.size, gltf->lacks_padding ? "; the file is cut short" : "");
+        return false;
+    }
     elements->data = view.bytes.data + offset;
     return true;
 }
 
 static uint32_t read_unsigned(const uint8_t *bytes, ComponentType type)
 {
-    if (type == COMPONENT_UINT8)
+    if (component_size(type) == 1)
         return bytes[0];
-    return type == COMPONENT_UINT16 ? read_le16(bytes) : read_le32(bytes);
+    return component_size(type) == 2 ? read_le16(bytes) : read_le32(bytes);
+}
+
+static uint32_t read_index(const uint8_t *bytes, ComponentType type)
+{
+    if (type != COMPONENT_FLOAT)
+        return read_unsigned(bytes, type);
+    float value;
+    memcpy(&value, bytes, sizeof value);
+    return value >= 0.0f && value < (float)MAX_ELEMENTS && value == floorf(value) ? (uint32_t)value
+                                                                                  : NO_INDEX;
 }
 
 static uint32_t sparse_index(const Accessor *accessor, uint32_t position)
 {
     const Elements *indices = &accessor->sparse_indices;
-    return read_unsigned(indices->data + position * indices->stride, indices->type);
+    return read_index(indices->data + position * indices->stride, indices->type);
 }
 
 static bool open_sparse(Gltf *gltf, const json_t *sparse, Accessor *accessor)
@@ -94,8 +116,6 @@ static bool open_sparse(Gltf *gltf, const json_t *sparse, Accessor *accessor)
     const json_t *indices = gltf_object(gltf, sparse, "indices");
     const uint32_t count = read_count(gltf, sparse, accessor->elements.count);
     const ComponentType index_type = read_component_type(gltf, indices);
-    if (!component_is_unsigned(index_type))
-        return gltf_fail(gltf, indices, "componentType", "must be an unsigned integer type");
     accessor->sparse_indices = (Elements){.count = count, .type = index_type, .components = 1};
     accessor->sparse_values = accessor->elements;
     accessor->sparse_values.count = count;
@@ -120,12 +140,24 @@ bool gltf_open_accessor(Gltf *gltf, const json_t *owner, const char *key, uint32
     Elements *elements = &accessor->elements;
     elements->count = read_count(gltf, json, has_view ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS);
     elements->type = read_component_type(gltf, json);
-    elements->components = read_component_count(gltf, json);
+    elements->components = component_count(json);
+    if (elements->count == 0) /* Exporters leave the rest of an empty one unset. */
+        elements->components = fewest;
     if (elements->components < fewest || elements->components > most)
         return gltf_fail(gltf, json, "type", "does not suit %s", key);
     const json_t *sparse = gltf_object(gltf, json, "sparse");
-    return !gltf_failed(gltf) && (!has_view || locate_elements(gltf, json, elements)) &&
+    return !gltf_failed(gltf) &&
+           (!has_view || elements->count == 0 || locate_elements(gltf, json, elements)) &&
            (!sparse || open_sparse(gltf, sparse, accessor));
+}
+
+void gltf_trim_accessor(Gltf *gltf, Accessor *accessor, uint32_t most)
+{
+    if (accessor->elements.components <= most)
+        return;
+    gltf_warn(gltf, accessor->json, NULL, "has %u components, of which the first %u are used",
+              accessor->elements.components, most);
+    accessor->elements.components = most;
 }
 
 static const uint8_t *find_element(const Accessor *accessor, uint32_t element)
@@ -154,6 +186,8 @@ static float read_integer(const uint8_t *bytes, ComponentType type, bool normali
         const float value = (float)read_unsigned(bytes, type);
         return normalized ? value / (float)((1ULL << bit_count) - 1) : value;
     }
+    if (type == COMPONENT_INT32)
+        return (float)(int32_t)read_le32(bytes) / (normalized ? (float)INT32_MAX : 1.0f);
     const float value = type == COMPONENT_INT8 ? (int8_t)bytes[0] : (int16_t)read_le16(bytes);
     const float largest = type == COMPONENT_INT8 ? INT8_MAX : INT16_MAX;
     return normalized ? max_float(value / largest, -1.0f) : value;
@@ -173,7 +207,7 @@ void accessor_read_floats(const Accessor *accessor, uint32_t element, float *val
 
 uint32_t accessor_read_index(const Accessor *accessor, uint32_t element)
 {
-    return read_unsigned(find_element(accessor, element), accessor->elements.type);
+    return read_index(find_element(accessor, element), accessor->elements.type);
 }
 
 bool floats_are_finite(const float *values, size_t count)

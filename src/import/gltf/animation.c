@@ -1,28 +1,86 @@
-/* Animations: which of them play, and the curves that their samplers make. */
+/* Animations: which of them play, and what their channels animate. */
 #include "import/gltf/gltf.h"
 
-const uint32_t gltf_property_widths[GLTF_PROPERTY_COUNT] = {3, 4, 3, 1};
+#include <ctype.h>
 
-/* The sampler that drives a channel's target; NULL when the target is not a node's property. */
+/* The end of a JSON pointer to each property of a node. All but the last are also channel paths. */
+static const char *const node_paths[GLTF_PROPERTY_COUNT] = {
+    "translation", "rotation", "scale", "weights", "extensions/KHR_node_visibility/visible"};
+
+/* If `*text` starts with `prefix` and a number, moves it past them and gives the number. */
+static uint32_t take_index(const char **text, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    if (strncmp(*text, prefix, length) != 0 || !isdigit((uint8_t)(*text)[length]))
+        return NO_INDEX;
+    char *end = NULL;
+    const unsigned long index = strtoul(*text + length, &end, 10);
+    *text = end;
+    return index < NO_INDEX ? (uint32_t)index : NO_INDEX;
+}
+
+/* The readers of materials, lights and cameras look their own pointers up. */
+static const json_t **listed_slot(Gltf *gltf, const char *text, GltfPointer pointer)
+{
+    const size_t *known = map_find(&gltf->pointer_indices, text);
+    if (known)
+        return &gltf->pointers.items[*known].sampler;
+    const size_t index = gltf->pointers.count;
+    const bool ok =
+        array_push(&gltf->pointers, pointer) && map_set(&gltf->pointer_indices, text, index);
+    return import_check_memory(gltf->import, ok) ? &gltf->pointers.items[index].sampler : NULL;
+}
+
+static const json_t **pointer_slot(Gltf *gltf, const json_t *json)
+{
+    const char *text = gltf_string(gltf, json, "pointer");
+    if (!text)
+        return NULL;
+    GltfPointer pointer = {json, .curve = NO_INDEX, .node = NO_INDEX};
+    const char *rest = text;
+    const uint32_t mesh = take_index(&rest, "/meshes/");
+    if (mesh < gltf_count(gltf, "meshes") && strcmp(rest, "/weights") == 0)
+        return &gltf->meshes[mesh].weight_sampler;
+    rest = text;
+    const uint32_t node = take_index(&rest, "/nodes/");
+    if (node < gltf_count(gltf, "nodes") && *rest == '/') {
+        const int property = text_index(rest + 1, node_paths, COUNT_OF(node_paths));
+        if (property >= 0)
+            return &gltf->nodes[node].samplers[property];
+        pointer.target = take_index(&rest, "/weights/");
+        pointer.node = pointer.target != NO_INDEX && !*rest ? node : NO_INDEX;
+    }
+    return listed_slot(gltf, text, pointer);
+}
+
+static const json_t *pointer_of(const json_t *channel)
+{
+    return gltf_peek_extension(json_object_get(channel, "target"), "KHR_animation_pointer");
+}
+
+/* Where the sampler of a channel's target is kept, until the next call; or NULL. */
 static const json_t **channel_slot(Gltf *gltf, const json_t *channel)
 {
-    static const char *const paths[GLTF_PROPERTY_COUNT] = {"translation", "rotation", "scale",
-                                                           "weights"};
     const json_t *target = gltf_object(gltf, channel, "target");
+    const char *path = gltf_string(gltf, target, "path");
+    if (path && strcmp(path, "pointer") == 0)
+        return pointer_slot(gltf, pointer_of(channel));
     const uint32_t node = gltf_index(gltf, target, "node", "nodes");
-    const int property = text_index(gltf_string(gltf, target, "path"), paths, COUNT_OF(paths));
+    const int property = text_index(path, node_paths, GLTF_VISIBLE);
     return node != NO_INDEX && property >= 0 ? &gltf->nodes[node].samplers[property] : NULL;
 }
 
 static bool targets_are_free(Gltf *gltf, const json_t *animation)
 {
-    const json_t *channels = gltf_array(gltf, animation, "channels");
-    for (size_t i = 0; i < json_array_size(channels); i++) {
+    const json_t *channels = json_object_get(animation, "channels");
+    bool are_free = true;
+    for (size_t i = 0; are_free && i < json_array_size(channels); i++) {
+        const GltfOptional outer = gltf_begin_optional(gltf, CHANNEL_IS_SKIPPED);
         const json_t **slot = channel_slot(gltf, json_array_get(channels, i));
-        if (slot && *slot)
-            return false;
+        gltf_end_optional(gltf, outer);
+        are_free = !slot || !*slot;
     }
-    return true;
+    return are_free;
 }
 
 static void play(Gltf *gltf, const json_t *animation)
@@ -31,9 +89,29 @@ static void play(Gltf *gltf, const json_t *animation)
     const json_t *samplers = gltf_array(gltf, animation, "samplers");
     for (size_t i = 0; i < json_array_size(channels); i++) {
         const json_t *channel = json_array_get(channels, i);
+        const GltfOptional outer = gltf_begin_optional(gltf, CHANNEL_IS_SKIPPED);
         const json_t **slot = channel_slot(gltf, channel);
         if (slot)
             *slot = gltf_follow_within(gltf, channel, "sampler", samplers);
+        if (gltf_end_optional(gltf, outer) && pointer_of(channel))
+            gltf->import->scene->change_since_v1 = "KHR_animation_pointer is now played";
+    }
+}
+
+/* Gives nodes the pointers to their single weights, and to the weights of their meshes. */
+static void hand_weights_to_nodes(Gltf *gltf)
+{
+    for (uint32_t i = 0; i < gltf->pointers.count; i++) {
+        const GltfPointer *pointer = &gltf->pointers.items[i];
+        if (pointer->sampler && pointer->node != NO_INDEX)
+            import_push(gltf->import, &gltf->nodes[pointer->node].single_weights, i);
+    }
+    for (uint32_t i = 0; i < gltf_count(gltf, "nodes"); i++) {
+        const json_t *json = gltf_entry(gltf, "nodes", i);
+        const json_t **sampler = &gltf->nodes[i].samplers[GLTF_WEIGHTS];
+        if (!*sampler && !gltf_has(json, "weights") && gltf_peek(gltf, json, "mesh", "meshes"))
+            *sampler = gltf->meshes[(size_t)json_number_value(json_object_get(json, "mesh"))]
+                           .weight_sampler;
     }
 }
 
@@ -46,108 +124,23 @@ void gltf_choose_animations(Gltf *gltf)
                                         &gltf->import->scene->animation_names);
     for (uint32_t i = 0; i < json_array_size(animations) && !gltf_failed(gltf); i++) {
         const json_t *animation = json_array_get(animations, i);
+        const GltfOptional outer = gltf_begin_optional(gltf, "the animation is skipped");
         if (wanted ? i == chosen : targets_are_free(gltf, animation))
             play(gltf, animation);
+        gltf_end_optional(gltf, outer);
     }
+    hand_weights_to_nodes(gltf);
 }
 
-static Interpolation read_interpolation(Gltf *gltf, const json_t *sampler)
+void gltf_warn_of_unread_pointers(Gltf *gltf)
 {
-    const char *name = gltf_string(gltf, sampler, "interpolation");
-    if (!name || strcmp(name, "LINEAR") == 0)
-        return INTERPOLATION_LINEAR;
-    if (strcmp(name, "CUBICSPLINE") == 0)
-        return INTERPOLATION_CUBIC;
-    if (strcmp(name, "STEP") != 0)
-        gltf_report(gltf, sampler, "interpolation", "must be LINEAR, STEP or CUBICSPLINE");
-    return INTERPOLATION_STEP;
-}
-
-static bool allocate_curve(Gltf *gltf, Curve *curve, size_t value_count)
-{
-    curve->times = memory_zeroed(curve->key_count, sizeof *curve->times);
-    curve->rows = memory_zeroed(value_count, sizeof *curve->rows);
-    if (curve->times && curve->rows)
-        return true;
-    curve_free(curve);
-    return gltf_out_of_memory(gltf);
-}
-
-static uint32_t keep_curve(Gltf *gltf, Curve *curve)
-{
-    Scene *scene = gltf->import->scene;
-    if (import_push(gltf->import, &scene->curves, *curve))
-        return (uint32_t)scene->curves.count - 1;
-    curve_free(curve);
-    return NO_INDEX;
-}
-
-/* False when the times decrease, or a number is not finite. */
-static bool read_keys(const Accessor *input, const Accessor *output, Curve *curve)
-{
-    for (uint32_t i = 0; i < curve->key_count; i++) {
-        float time;
-        accessor_read_floats(input, i, &time);
-        if (!isfinite(time) || (i > 0 && time < curve->times[i - 1]))
-            return false;
-        curve->times[i] = time;
+    for (size_t i = 0; i < gltf->pointers.count; i++) {
+        const GltfPointer *pointer = &gltf->pointers.items[i];
+        const char *text = gltf_string(gltf, pointer->json, "pointer");
+        /* Paths find the occlusion and the thickness, so nothing is lost without those textures. */
+        if (pointer->sampler && !pointer->is_read && !strstr(text, "/occlusionTexture/") &&
+            !strstr(text, "/thicknessTexture/"))
+            gltf_warn(gltf, pointer->json, "pointer",
+                      "%.200s is nothing that the picture shows; " CHANNEL_IS_SKIPPED, text);
     }
-    const size_t components = output->elements.components;
-    for (uint32_t i = 0; i < output->elements.count; i++)
-        accessor_read_floats(output, i, &curve->rows[i * components]);
-    return floats_are_finite(curve->rows, output->elements.count * components);
-}
-
-/* A bad channel is only a warning, because the rest of the model is still worth seeing. */
-static uint32_t skip_channel(Gltf *gltf, uint32_t node, const char *reason)
-{
-    import_warn(gltf->import, "skipped an animation of nodes[%u], since %s", node, reason);
-    return NO_INDEX;
-}
-
-uint32_t gltf_animated_curve(Gltf *gltf, uint32_t node, int property)
-{
-    const uint32_t components = gltf_property_widths[property];
-    const bool is_weights = property == GLTF_WEIGHTS;
-    const json_t *sampler = gltf->nodes[node].samplers[property];
-    if (!sampler)
-        return NO_INDEX;
-    if (!is_weights && gltf_has(gltf_entry(gltf, "nodes", node), "matrix"))
-        return skip_channel(gltf, node, "the node is placed by a matrix");
-    Curve curve = {.interpolation = read_interpolation(gltf, sampler)};
-    Accessor input;
-    Accessor output;
-    if (!gltf_open_accessor(gltf, sampler, "input", 1, 1, &input) ||
-        !gltf_open_accessor(gltf, sampler, "output", components, components, &output))
-        return NO_INDEX;
-    curve.key_count = input.elements.count;
-    const size_t rows =
-        (size_t)curve.key_count * (curve.interpolation == INTERPOLATION_CUBIC ? 3 : 1);
-    const size_t values = (size_t)output.elements.count * components;
-    curve.width = is_weights && rows > 0 ? (uint32_t)(values / rows) : components;
-    if (values == 0 || values != rows * curve.width)
-        return skip_channel(gltf, node, "its times and values differ in number");
-    if (!allocate_curve(gltf, &curve, values))
-        return NO_INDEX;
-    if (read_keys(&input, &output, &curve))
-        return keep_curve(gltf, &curve);
-    curve_free(&curve);
-    return skip_channel(gltf, node, "its keys are out of order or not finite");
-}
-
-uint32_t gltf_fixed_weights(Gltf *gltf, const json_t *owner)
-{
-    const json_t *weights = gltf_array(gltf, owner, "weights");
-    Curve curve = {.key_count = 1};
-    for (uint32_t i = 0; i < json_array_size(weights); i++) {
-        if (json_number_value(json_array_get(weights, i)) != 0.0)
-            curve.width = i + 1;
-    }
-    if (curve.width == 0 || !allocate_curve(gltf, &curve, curve.width))
-        return NO_INDEX;
-    for (uint32_t i = 0; i < curve.width; i++)
-        curve.rows[i] = (float)json_number_value(json_array_get(weights, i));
-    if (!floats_are_finite(curve.rows, curve.width))
-        gltf_report(gltf, owner, "weights", "must be finite numbers");
-    return keep_curve(gltf, &curve);
 }

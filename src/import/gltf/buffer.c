@@ -60,7 +60,7 @@ static bool decode_base64(Bytes *bytes)
     return true;
 }
 
-static bool is_data_uri(const char *uri)
+bool gltf_is_data_uri(const char *uri)
 {
     return strncasecmp(uri, "data:", strlen("data:")) == 0;
 }
@@ -92,8 +92,8 @@ static void uri_to_reference(const Gltf *gltf, const char *uri, char reference[P
 {
     snprintf(reference, PATH_MAX, "%s", uri);
     char decoded[PATH_MAX];
-    decode_percent(reference, (uint8_t *)decoded);
-    if (strcmp(decoded, reference) == 0)
+    const size_t length = decode_percent(reference, (uint8_t *)decoded);
+    if (strcmp(decoded, reference) == 0 || strlen(decoded) < length) /* %00 would cut the name. */
         return;
     if (import_find_file(gltf->import, decoded, NULL) || !import_find_file(gltf->import, uri, NULL))
         snprintf(reference, PATH_MAX, "%s", decoded);
@@ -103,7 +103,7 @@ static void uri_to_reference(const Gltf *gltf, const char *uri, char reference[P
 static bool read_uri(Gltf *gltf, const char *uri, Bytes *out, HelioError *error)
 {
     GltfLoaded loaded = {0};
-    if (!is_data_uri(uri)) {
+    if (!gltf_is_data_uri(uri)) {
         char reference[PATH_MAX];
         uri_to_reference(gltf, uri, reference);
         loaded.path = import_find_file(gltf->import, reference, error);
@@ -131,7 +131,7 @@ uint64_t gltf_buffer_file_bytes(Gltf *gltf)
 {
     for (uint32_t i = 0; i < gltf_count(gltf, "buffers"); i++) {
         const char *uri = json_string_value(json_object_get(gltf_entry(gltf, "buffers", i), "uri"));
-        if (uri && !is_data_uri(uri))
+        if (uri && !gltf_is_data_uri(uri))
             read_uri(gltf, uri, &gltf->buffers[i], NULL);
     }
     uint64_t total = 0;
@@ -140,21 +140,31 @@ uint64_t gltf_buffer_file_bytes(Gltf *gltf)
     return total;
 }
 
+static void forgive_padding(Gltf *gltf, const json_t *owner)
+{
+    gltf->lacks_padding = true;
+    gltf_warn(gltf, owner, "byteLength", "counts padding that is not there");
+}
+
 static bool open_buffer(Gltf *gltf, uint32_t index, Bytes *out)
 {
     const json_t *buffer = gltf_entry(gltf, "buffers", index);
     const char *uri = gltf_string(gltf, buffer, "uri");
+    uri = uri && *uri ? uri : NULL;
     Bytes *loaded = &gltf->buffers[index];
     HelioError why;
     if (uri && !loaded->data && !read_uri(gltf, uri, loaded, &why))
         return gltf_pass_on(gltf, buffer, "uri", &why);
-    if (!uri && (index > 0 || !gltf->binary_chunk.data))
-        return gltf_fail(gltf, buffer, NULL, "has no \"uri\", and no GLB chunk holds it");
-    *out = uri ? *loaded : gltf->binary_chunk;
+    if (!uri && (index > 0 || !gltf->binary.bytes.data))
+        return gltf_refuse(gltf, buffer, NULL, "has no \"uri\", and no GLB chunk holds it");
+    *out = uri ? *loaded : gltf->binary.bytes;
     const uint64_t length = gltf_size(gltf, buffer, "byteLength", out->size);
-    if (length > out->size)
-        return gltf_fail(gltf, buffer, NULL, "%.200s is cut short at %zu of %zu bytes",
-                         uri && !is_data_uri(uri) ? uri : "the data", out->size, (size_t)length);
+    if (gltf_lacks_only_padding(length, out->size))
+        forgive_padding(gltf, buffer);
+    else if (length > out->size)
+        return gltf_refuse(gltf, buffer, NULL, "%.200s is cut short at %zu of %zu bytes",
+                           uri && !gltf_is_data_uri(uri) ? uri : "the data", out->size,
+                           (size_t)length);
     return !gltf_failed(gltf);
 }
 
@@ -164,13 +174,17 @@ bool gltf_open_range(Gltf *gltf, const json_t *owner, Bytes *out)
     gltf_require(gltf, owner, "byteLength");
     const uint32_t buffer_index = gltf_index(gltf, owner, "buffer", "buffers");
     const uint64_t offset = gltf_size(gltf, owner, "byteOffset", 0);
-    const uint64_t length = gltf_size(gltf, owner, "byteLength", 0);
+    uint64_t length = gltf_size(gltf, owner, "byteLength", 0);
     Bytes buffer = {0};
     if (gltf_failed(gltf) || !open_buffer(gltf, buffer_index, &buffer))
         return false;
+    if (offset <= buffer.size && gltf_lacks_only_padding(offset + length, buffer.size)) {
+        forgive_padding(gltf, owner);
+        length = buffer.size - offset;
+    }
     if (offset + length > buffer.size)
-        return gltf_fail(gltf, owner, NULL, "ends at byte %zu of a buffer that has %zu",
-                         (size_t)(offset + length), buffer.size);
+        return gltf_refuse(gltf, owner, NULL, "ends at byte %zu of a buffer that has %zu",
+                           (size_t)(offset + length), buffer.size);
     *out = (Bytes){buffer.data + offset, length};
     return true;
 }
@@ -187,35 +201,44 @@ bool gltf_open_view(Gltf *gltf, const json_t *owner, GltfView *view)
            (view->bytes.data || gltf_open_range(gltf, json, &view->bytes));
 }
 
-/* Images are decoded after the document's buffers have gone, so this makes a copy. */
-static bool copy_view(Gltf *gltf, const json_t *owner, Bytes *out)
+/* Images are decoded after the document's buffers have gone, so this makes one copy of each view.
+ */
+static bool add_view_image(Gltf *gltf, const json_t *json, const char *name, uint32_t *image)
 {
+    const uint64_t key = gltf_view_identity(gltf, json);
+    const size_t *known = map_find_bytes(&gltf->view_images, (const char *)&key, sizeof key);
+    if (known) {
+        *image = (uint32_t)*known;
+        return true;
+    }
     GltfView view;
-    if (!gltf_open_view(gltf, owner, &view))
+    if (!gltf_open_view(gltf, json, &view))
         return false;
-    *out = (Bytes){memory_zeroed(view.bytes.size + 1, 1), view.bytes.size};
-    if (!out->data)
+    const Bytes copy = {memory_zeroed(view.bytes.size + 1, 1), view.bytes.size};
+    if (!copy.data)
         return gltf_out_of_memory(gltf);
-    memcpy(out->data, view.bytes.data, out->size);
-    return true;
+    memcpy(copy.data, view.bytes.data, copy.size);
+    return import_embedded_image(gltf->import, copy, name, image) &&
+           import_check_memory(gltf->import, map_set_bytes(&gltf->view_images, (const char *)&key,
+                                                           sizeof key, *image));
 }
 
 static bool read_image(Gltf *gltf, uint32_t index, uint32_t *image)
 {
     const json_t *json = gltf_entry(gltf, "images", index);
     const char *uri = gltf_string(gltf, json, "uri");
+    uri = uri && *uri ? uri : NULL;
     char name[PATH_MAX];
-    if (uri && !is_data_uri(uri)) {
+    if (uri && !gltf_is_data_uri(uri)) {
         uri_to_reference(gltf, uri, name);
         return import_image_file(gltf->import, name, image);
     }
     snprintf(name, sizeof name, "%s: images[%u]", gltf->import->path, index);
     Bytes encoded = {0};
     HelioError why = {.message = "has no data"};
-    if (!uri && gltf_has(json, "bufferView")) {
-        if (!copy_view(gltf, json, &encoded))
-            return false;
-    } else if (!uri || !decode_data_uri(uri, &encoded, &why)) {
+    if (!uri && gltf_has(json, "bufferView"))
+        return add_view_image(gltf, json, name, image);
+    if (!uri || !decode_data_uri(uri, &encoded, &why)) {
         if (why.status == HELIO_OUT_OF_MEMORY)
             return gltf_out_of_memory(gltf);
         scene_warn(gltf->import->scene, "%s: %s; the texture is left out", name, why.message);
@@ -226,9 +249,9 @@ static bool read_image(Gltf *gltf, uint32_t index, uint32_t *image)
 
 uint32_t gltf_image(Gltf *gltf, uint32_t index)
 {
-    GltfCached *known = &gltf->images[index];
+    GltfImage *known = &gltf->images[index];
     if (!known->is_read) {
-        *known = (GltfCached){.is_read = true, .index = NO_INDEX};
+        *known = (GltfImage){.is_read = true, .index = NO_INDEX};
         read_image(gltf, index, &known->index);
     }
     return known->index;
@@ -238,7 +261,7 @@ static void note_files(Gltf *gltf, const char *list)
 {
     for (size_t i = 0; i < gltf_count(gltf, list); i++) {
         const char *uri = json_string_value(json_object_get(gltf_entry(gltf, list, i), "uri"));
-        if (uri && !is_data_uri(uri)) {
+        if (uri && !gltf_is_data_uri(uri)) {
             char name[PATH_MAX];
             uri_to_reference(gltf, uri, name);
             import_find_file(gltf->import, name, NULL);

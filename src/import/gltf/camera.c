@@ -1,7 +1,22 @@
 /* The cameras of the chosen scene. */
-#include "import/gltf/gltf.h"
+#include "import/gltf/property.h"
 
 #include "scene/pose.h"
+
+#define LEFT_OUT "the camera is left out"
+
+/* A lens's values. */
+enum {
+    LENS_HEIGHT, /* yfov, or ymag. */
+    LENS_WIDTH,  /* aspectRatio, or xmag. */
+    LENS_NEAR,
+    LENS_FAR,
+};
+
+/* An animation may take a lens through a size that sees nothing, which is then kept within these.
+ */
+#define NARROWEST_VIEW 1e-6
+#define WIDEST_FOV (M_PI - NARROWEST_VIEW)
 
 typedef struct CameraUse {
     uint32_t camera, node;
@@ -13,39 +28,58 @@ static double optional_positive(double number)
     return number > 0.0 && number <= MAX_NUMBER ? number : 0.0;
 }
 
-static double number_or_zero(const json_t *lens, const char *key)
+/* These and the magnifications are in the world's units: glTF ignores a camera node's scale. */
+static void apply_clipping(const double *values, Camera *camera)
 {
-    return json_number_value(json_object_get(lens, key));
-}
-
-/* These and the magnifications are in the world's units: glTF ignores the scale of a camera's node.
- */
-static void read_clipping(const json_t *lens, Camera *camera)
-{
-    camera->near_clip = optional_positive(number_or_zero(lens, "znear"));
-    camera->far_clip = optional_positive(number_or_zero(lens, "zfar"));
+    camera->near_clip = optional_positive(values[LENS_NEAR]);
+    camera->far_clip = optional_positive(values[LENS_FAR]);
     if (camera->far_clip <= camera->near_clip)
         camera->far_clip = 0.0;
 }
 
-/* False for a camera that can see nothing. */
-static bool read_projection(Gltf *gltf, const json_t *json, Camera *camera)
+static void apply_orthographic(const double *values, void *target)
 {
+    Camera *camera = target;
+    const double half = values[LENS_HEIGHT] == 0.0 ? NARROWEST_VIEW : fabs(values[LENS_HEIGHT]);
+    camera->aspect_ratio = optional_positive(fabs(values[LENS_WIDTH]) / half);
+    camera->orthographic_height = 2.0 * half;
+    camera->fov_degrees = 45.0; /* Unused, but valid. */
+    apply_clipping(values, camera);
+}
+
+static void apply_perspective(const double *values, void *target)
+{
+    Camera *camera = target;
+    const double radians =
+        values[LENS_HEIGHT] > 0.0 ? fmin(values[LENS_HEIGHT], WIDEST_FOV) : NARROWEST_VIEW;
+    camera->aspect_ratio = optional_positive(values[LENS_WIDTH]);
+    camera->fov_degrees = radians / RADIANS_PER_DEGREE;
+    apply_clipping(values, camera);
+}
+
+/* False for a camera that can see nothing. */
+static bool read_lens(Gltf *gltf, uint32_t index, Camera *camera)
+{
+    static const char *const paths[2][4] = {
+        {"perspective/yfov", "perspective/aspectRatio", "perspective/znear", "perspective/zfar"},
+        {"orthographic/ymag", "orthographic/xmag", "orthographic/znear", "orthographic/zfar"},
+    };
+    const json_t *json = gltf_entry(gltf, "cameras", index);
     const char *type = gltf_string(gltf, json, "type");
     const bool is_orthographic = type && strcmp(type, "orthographic") == 0;
-    const json_t *lens = gltf_object(gltf, json, is_orthographic ? type : "perspective");
-    read_clipping(lens, camera);
-    if (is_orthographic) {
-        const double half = gltf_number(gltf, lens, "ymag", 0.0);
-        camera->aspect_ratio = optional_positive(fabs(number_or_zero(lens, "xmag") / half));
-        camera->orthographic_height = 2.0 * fabs(half);
-        camera->fov_degrees = 45.0; /* Unused, but valid. */
-        return half != 0.0;
+    GltfProperties lens = {gltf, json, "/cameras", index,
+                           .driver.apply =
+                               is_orthographic ? apply_orthographic : apply_perspective};
+    gltf_read_property(&lens, paths[is_orthographic][LENS_HEIGHT], LENS_HEIGHT, 1, 0.0);
+    const bool is_animated = lens.driver.channels.count > 0;
+    for (uint32_t value = LENS_WIDTH; value <= LENS_FAR; value++) {
+        const GltfOptional outer = gltf_begin_optional(gltf, "it is ignored");
+        gltf_read_property(&lens, paths[is_orthographic][value], value, 1, 0.0);
+        gltf_end_optional(gltf, outer);
     }
-    const double radians = gltf_number(gltf, lens, "yfov", 0.0);
-    camera->aspect_ratio = optional_positive(number_or_zero(lens, "aspectRatio"));
-    camera->fov_degrees = radians / RADIANS_PER_DEGREE;
-    return radians > 0.0 && radians < M_PI;
+    camera->driver = gltf_apply_properties(&lens, camera);
+    const double height = lens.driver.values[LENS_HEIGHT];
+    return is_animated || (is_orthographic ? height != 0.0 : height > 0.0 && height < M_PI);
 }
 
 /* A glTF camera has a direction but no target, which focusing and moving the eye both need. The
@@ -75,6 +109,8 @@ static void add_camera(Gltf *gltf, CameraUse use, const Bounds *bounds)
 {
     Scene *scene = gltf->import->scene;
     const json_t *json = gltf_entry(gltf, "cameras", use.camera);
+    if (!gltf_place_node(gltf, use.node))
+        return;
     const Placement *placement = &gltf->nodes[use.node].placement;
     const CameraKey key = placed_key(scene, placement, bounds);
     const json_t *named = gltf_has(json, "name") ? json : gltf_entry(gltf, "nodes", use.node);
@@ -83,8 +119,10 @@ static void add_camera(Gltf *gltf, CameraUse use, const Bounds *bounds)
         .has_track = placement->track != NO_INDEX,
         .track = placement->track,
     };
-    if (!read_projection(gltf, json, &camera) ||
-        point_length(point_sub(key.look_at, key.eye)) == 0.0) {
+    const bool can_see = read_lens(gltf, use.camera, &camera);
+    if (gltf_failed(gltf))
+        return;
+    if (!can_see || point_length(point_sub(key.look_at, key.eye)) == 0.0) {
         import_warn(gltf->import,
                     "skipped cameras[%u], which has no valid field of view or direction",
                     use.camera);
@@ -113,7 +151,9 @@ void gltf_add_cameras(Gltf *gltf)
         if (!gltf->nodes[i].is_in_scene)
             continue;
         const json_t *node = gltf_entry(gltf, "nodes", i);
+        const GltfOptional outer = gltf_begin_optional(gltf, LEFT_OUT);
         const CameraUse use = {gltf_index(gltf, node, "camera", "cameras"), i};
+        gltf_end_optional(gltf, outer);
         if (use.camera != NO_INDEX)
             import_push(gltf->import, &cameras, use);
     }
@@ -122,8 +162,11 @@ void gltf_add_cameras(Gltf *gltf)
         qsort(cameras.items, cameras.count, sizeof *cameras.items, compare_camera_uses);
         Bounds bounds = {0};
         import_check_memory(gltf->import, scene_measure(gltf->import->scene, 0.0, &bounds, NULL));
-        for (size_t i = 0; i < cameras.count && !gltf_failed(gltf); i++)
+        for (size_t i = 0; i < cameras.count && !gltf_failed(gltf); i++) {
+            const GltfOptional outer = gltf_begin_optional(gltf, LEFT_OUT);
             add_camera(gltf, cameras.items[i], &bounds);
+            gltf_end_optional(gltf, outer);
+        }
     }
     array_free(&cameras);
 }

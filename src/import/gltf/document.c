@@ -1,15 +1,15 @@
-/* A glTF 2.0 document as a whole: its container, its version and its extensions. */
+/* A glTF 2.0 document as a whole: its version, its extensions, and the order in which it is read.
+ */
 #include "import/gltf/gltf.h"
 
-enum {
-    GLB_HEADER_SIZE = 12,
-    GLB_CHUNK_HEADER_SIZE = 8,
-};
+#include "scene/upright.h"
 
 static const char *const supported_extensions[] = {
+    "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
@@ -47,12 +47,26 @@ static void check_version(Gltf *gltf)
     const json_t *version = json_object_get(asset, "version");
     const char *text = json_string_value(version);
     const double number = text ? strtod(text, NULL) : json_number_value(version);
-    if (gltf_require(gltf, gltf->root, "asset") && gltf_require(gltf, asset, "version") &&
-        floor(number) != 2.0)
+    /* The lists of glTF 1 are objects. */
+    if (!gltf_has(asset, "version") && gltf_count(gltf, "accessors") > 0)
+        import_warn(gltf->import, "it states no version, and is read as glTF 2.0");
+    else if (gltf_require(gltf, gltf->root, "asset") && gltf_require(gltf, asset, "version") &&
+             floor(number) != 2.0)
         gltf_report(gltf, asset, "version", "glTF %g is not supported; export glTF 2.0", number);
-    const char *oldest_reader = gltf_string(gltf, asset, "minVersion");
+    const char *oldest_reader = json_string_value(json_object_get(asset, "minVersion"));
     if (oldest_reader && strtod(oldest_reader, NULL) > 2.0)
         gltf_report(gltf, asset, "minVersion", "needs glTF %s; export glTF 2.0", oldest_reader);
+}
+
+bool gltf_reads_extension(const char *name)
+{
+    return text_index(name, supported_extensions, COUNT_OF(supported_extensions)) >= 0;
+}
+
+/* These describe an avatar's bones, expressions and toon shading. Each has a fallback in glTF. */
+static bool is_vrm_extension(const char *name)
+{
+    return strcmp(name, "VRM") == 0 || strncmp(name, "VRMC_", strlen("VRMC_")) == 0;
 }
 
 static void check_extensions(Gltf *gltf, const char *key, bool are_required)
@@ -60,10 +74,10 @@ static void check_extensions(Gltf *gltf, const char *key, bool are_required)
     const json_t *names = gltf_array(gltf, gltf->root, key);
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        if (text_index(name, supported_extensions, COUNT_OF(supported_extensions)) >= 0)
+        if (name && (gltf_reads_extension(name) || is_vrm_extension(name)))
             continue;
         if (!name)
-            gltf_report(gltf, names, NULL, "must hold strings");
+            gltf_warn(gltf, names, NULL, "should hold only strings");
         else if (are_required)
             gltf_report(gltf, names, NULL, "%s is not supported; export the model without it",
                         name);
@@ -72,15 +86,11 @@ static void check_extensions(Gltf *gltf, const char *key, bool are_required)
     }
 }
 
+/* An entry is checked when something refers to it. */
 static void check_lists(Gltf *gltf)
 {
-    for (size_t i = 0; i < COUNT_OF(object_lists); i++) {
-        const json_t *list = gltf_array(gltf, gltf->root, object_lists[i]);
-        for (size_t entry = 0; entry < json_array_size(list); entry++) {
-            if (!json_is_object(json_array_get(list, entry)))
-                gltf_report(gltf, list, NULL, "entry %zu must be an object", entry);
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(object_lists); i++)
+        gltf_array(gltf, gltf->root, object_lists[i]);
 }
 
 static void allocate_tables(Gltf *gltf)
@@ -90,9 +100,11 @@ static void allocate_tables(Gltf *gltf)
     gltf->meshes = calloc(gltf_count(gltf, "meshes") + 1, sizeof *gltf->meshes);
     gltf->nodes = calloc(gltf_count(gltf, "nodes") + 1, sizeof *gltf->nodes);
     gltf->skins = calloc(gltf_count(gltf, "skins") + 1, sizeof *gltf->skins);
+    gltf->broken_materials = calloc(gltf_count(gltf, "materials") + 1, sizeof(bool));
     gltf->decompressed_views = calloc(gltf_count(gltf, "bufferViews") + 1, sizeof(Bytes));
     import_check_memory(gltf->import, gltf->buffers && gltf->images && gltf->meshes &&
-                                          gltf->nodes && gltf->skins && gltf->decompressed_views);
+                                          gltf->nodes && gltf->skins && gltf->broken_materials &&
+                                          gltf->decompressed_views);
 }
 
 static void free_tables(Gltf *gltf)
@@ -104,6 +116,17 @@ static void free_tables(Gltf *gltf)
         array_free(&gltf->meshes[i].parts);
     for (size_t i = 0; gltf->decompressed_views && i < gltf_count(gltf, "bufferViews"); i++)
         bytes_free(&gltf->decompressed_views[i]);
+    for (size_t i = 0; gltf->skins && i < gltf_count(gltf, "skins"); i++)
+        free(gltf->skins[i].broken_joints);
+    for (size_t i = 0; gltf->nodes && i < gltf_count(gltf, "nodes"); i++)
+        array_free(&gltf->nodes[i].single_weights);
+    array_free(&gltf->pointers);
+    map_free(&gltf->pointer_indices);
+    array_free(&gltf->geometries);
+    map_free(&gltf->warning_counts);
+    map_free(&gltf->deformers);
+    map_free(&gltf->view_images);
+    free(gltf->broken_materials);
     free(gltf->decompressed_views);
     free(gltf->skins);
     free(gltf->buffers);
@@ -119,12 +142,30 @@ static void choose_variant(Gltf *gltf)
                                 gltf->import->options.variant, &gltf->import->scene->variant_names);
 }
 
-static bool read_document(const Import *import, json_t *root, Bytes binary_chunk)
+/* VRM 0.x avatars face -Z, and glTF's front is +Z. CESIUM_RTC's centre is in the Earth's axes,
+ * where Z is up, and Cesium turns a model's Y to that Z before it adds the centre. */
+static void choose_root_transform(Gltf *gltf)
+{
+    double centre[3] = {0};
+    gltf_numbers(gltf, gltf_extension(gltf, gltf->root, "CESIUM_RTC"), "center", centre, 3);
+    gltf->to_world =
+        transform_from_translation(point_to_upright(point_from_array(centre), HELIO_UP_Z));
+    Scene *scene = gltf->import->scene;
+    if (point_length(point_from_array(centre)) > 0.0)
+        scene->change_since_v1 = "CESIUM_RTC now moves the model";
+    if (gltf_peek_extension(gltf->root, "VRM") && !gltf_peek_extension(gltf->root, "VRMC_vrm")) {
+        gltf->to_world.rows[0][0] = gltf->to_world.rows[2][2] = -1.0;
+        scene->change_since_v1 = "a VRM 0.x avatar is now turned to face the front";
+    }
+}
+
+bool gltf_read_document(const Import *import, json_t *root, GlbBinary binary)
 {
     Gltf gltf = {
         .import = import,
         .root = root,
-        .binary_chunk = binary_chunk,
+        .binary = binary,
+        .lacks_padding = binary.is_short,
         .default_material = NO_INDEX,
         .bare_point_materials = {NO_INDEX, NO_INDEX},
     };
@@ -132,9 +173,21 @@ static bool read_document(const Import *import, json_t *root, Bytes binary_chunk
     check_extensions(&gltf, "extensionsRequired", true);
     check_extensions(&gltf, "extensionsUsed", false);
     static void (*const steps[])(Gltf *) = {
-        check_lists,           allocate_tables, choose_variant,      gltf_choose_animations,
-        gltf_choose_nodes,     gltf_check_size, gltf_read_materials, gltf_read_nodes,
-        gltf_note_unread_files};
+        check_lists,
+        gltf_mend_slips,
+        allocate_tables,
+        choose_root_transform,
+        choose_variant,
+        gltf_choose_animations,
+        gltf_choose_nodes,
+        gltf_find_geometries,
+        gltf_check_size,
+        gltf_read_materials,
+        gltf_choose_uv_sets,
+        gltf_read_nodes,
+        gltf_warn_of_unread_pointers,
+        gltf_note_unread_files,
+    };
     for (size_t i = 0; i < COUNT_OF(steps) && !gltf_failed(&gltf); i++)
         steps[i](&gltf);
     free_tables(&gltf);
@@ -146,60 +199,12 @@ bool gltf_recognises(const json_t *root)
     return json_is_object(json_object_get(root, "asset")) || gltf_has(root, "accessors");
 }
 
-bool gltf_read(const Import *import, json_t *root)
-{
-    return read_document(import, root, (Bytes){0});
-}
-
 bool gltf_read_with_buffer(const Import *import, json_t *root, Bytes buffer)
 {
-    return read_document(import, root, buffer);
+    return gltf_read_document(import, root, (GlbBinary){.bytes = buffer});
 }
 
-bool glb_recognises(Bytes bytes)
+bool gltf_read(const Import *import, json_t *root)
 {
-    return bytes_start_with(bytes, "glTF");
-}
-
-static bool find_glb_chunks(const Import *import, Bytes *json, Bytes *binary)
-{
-    const Bytes file = import->bytes;
-    if (file.size < GLB_HEADER_SIZE)
-        return import_fail(import, "cut short inside the GLB header");
-    const uint32_t version = read_le32(file.data + 4);
-    const uint32_t length = read_le32(file.data + 8);
-    if (version != 2)
-        return import_fail(import, "GLB version %u is not supported; export glTF 2.0", version);
-    if (length > file.size)
-        return import_fail(import, "cut short at %zu of %u bytes; fetch or export it again",
-                           file.size, length);
-    for (size_t offset = GLB_HEADER_SIZE; offset + GLB_CHUNK_HEADER_SIZE <= length;) {
-        uint8_t *header = file.data + offset;
-        const Bytes chunk = {header + GLB_CHUNK_HEADER_SIZE, read_le32(header)};
-        if (chunk.size > file.size - offset - GLB_CHUNK_HEADER_SIZE)
-            return import_fail(import, "the chunk at byte %zu runs past the end of the file",
-                               offset);
-        if (!json->data && memcmp(header + 4, "JSON", 4) == 0)
-            *json = chunk;
-        else if (!binary->data && memcmp(header + 4, "BIN", 4) == 0)
-            *binary = chunk;
-        offset += GLB_CHUNK_HEADER_SIZE + chunk.size;
-    }
-    if (!json->data)
-        return import_fail(import, "has no JSON chunk");
-    while (json->size > 0 && json->data[json->size - 1] == 0) /* Some pad with zeros, not spaces. */
-        json->size--;
-    return true;
-}
-
-bool glb_read(const Import *import)
-{
-    Bytes json = {0};
-    Bytes binary = {0};
-    if (!find_glb_chunks(import, &json, &binary))
-        return false;
-    json_t *root = import_parse_json(import, json);
-    const bool ok = root && read_document(import, root, binary);
-    json_decref(root);
-    return ok;
+    return gltf_read_with_buffer(import, root, (Bytes){0});
 }

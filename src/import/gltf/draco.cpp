@@ -79,6 +79,8 @@ ComponentType component_type(draco::DataType type)
         return COMPONENT_INT16;
     case draco::DT_UINT16:
         return COMPONENT_UINT16;
+    case draco::DT_INT32:
+        return COMPONENT_INT32;
     case draco::DT_UINT32:
         return COMPONENT_UINT32;
     case draco::DT_FLOAT32:

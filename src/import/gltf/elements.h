@@ -9,6 +9,7 @@ typedef enum ComponentType {
     COMPONENT_UINT8 = 5121,
     COMPONENT_INT16 = 5122,
     COMPONENT_UINT16 = 5123,
+    COMPONENT_INT32 = 5124, /* glTF lacks it, but exporters write indices in it. */
     COMPONENT_UINT32 = 5125,
     COMPONENT_FLOAT = 5126,
 } ComponentType;

@@ -15,10 +15,15 @@ typedef struct GltfTotals {
     double triangles, objects, numbers;
 } GltfTotals;
 
+typedef struct GeometrySize {
+    bool is_counted, makes_objects;
+    double deformed_numbers; /* For each copy that a skin or morph weights deform. */
+    const json_t *skin;      /* Of its last copy with no weights, which other meshes may share. */
+} GeometrySize;
+
 typedef struct MeshSize {
     bool is_counted;
-    double parts;
-    double deformed_numbers;      /* For each copy that a skin or morph weights deform. */
+    double parts, deformed_numbers;
     const json_t *skin, *weights; /* Those of the last copy, which the next node may share. */
 } MeshSize;
 
@@ -28,35 +33,23 @@ static double count_at(const json_t *owner, const char *key)
     return count >= 0.0 && count <= MAX_ELEMENTS ? count : 0.0;
 }
 
-static const json_t *entry_at(const Gltf *gltf, const json_t *owner, const char *key,
-                              const char *list)
-{
-    const bool is_index = json_is_number(json_object_get(owner, key));
-    return is_index ? gltf_entry(gltf, list, (size_t)count_at(owner, key)) : NULL;
-}
-
 static double accessor_length(const Gltf *gltf, const json_t *owner, const char *key)
 {
-    return count_at(entry_at(gltf, owner, key, "accessors"), "count");
+    return count_at(gltf_peek(gltf, owner, key, "accessors"), "count");
 }
 
-static const json_t *extension_of(const json_t *owner, const char *name)
-{
-    return json_object_get(json_object_get(owner, "extensions"), name);
-}
-
-static double attribute_width(const char *name)
+uint32_t gltf_attribute_width(const char *name)
 {
     static const struct {
         const char *prefix;
-        double width;
+        uint32_t width;
     } widths[] = {{"POSITION", 3},  {"NORMAL", 3},  {"TANGENT", 4}, {"COLOR_0", 4},
                   {"TEXCOORD_", 2}, {"JOINTS_", 4}, {"WEIGHTS_", 4}};
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         if (strncmp(name, widths[i].prefix, strlen(widths[i].prefix)) == 0)
             return widths[i].width;
     }
-    return 0.0;
+    return 0;
 }
 
 /* For a primitive or a morph target. Sparse indices are checked at each use, so they count too. */
@@ -65,8 +58,8 @@ static double attribute_numbers(const Gltf *gltf, json_t *attributes, double ver
     double numbers = 0.0;
     for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
         const char *name = json_object_iter_key(at);
-        const json_t *accessor = entry_at(gltf, attributes, name, "accessors");
-        numbers += vertices * attribute_width(name) +
+        const json_t *accessor = gltf_peek(gltf, attributes, name, "accessors");
+        numbers += vertices * gltf_attribute_width(name) +
                    count_at(json_object_get(accessor, "sparse"), "count");
     }
     return numbers;
@@ -84,11 +77,11 @@ static void measure_draco(Gltf *gltf, const json_t *json, double *triangles, dou
     *vertices = fmax(counts.vertices, fmin(*vertices, 3.0 * *triangles));
 }
 
-static void count_primitive(Gltf *gltf, const json_t *json, MeshSize *mesh, GltfTotals *totals)
+static void count_primitive(Gltf *gltf, const json_t *json, GeometrySize *size, GltfTotals *totals)
 {
     json_t *attributes = json_object_get(json, "attributes");
     const double mode = gltf_has(json, "mode") ? count_at(json, "mode") : MODE_TRIANGLES;
-    const json_t *draco = extension_of(json, "KHR_draco_mesh_compression");
+    const json_t *draco = gltf_peek_extension(json, "KHR_draco_mesh_compression");
     if ((mode < MODE_TRIANGLES && draco) || !gltf_has(attributes, "POSITION"))
         return;
     double vertices = accessor_length(gltf, attributes, "POSITION");
@@ -105,16 +98,16 @@ static void count_primitive(Gltf *gltf, const json_t *json, MeshSize *mesh, Gltf
     const json_t *targets = json_object_get(json, "targets");
     for (size_t i = 0; i < json_array_size(targets); i++)
         totals->numbers += attribute_numbers(gltf, json_array_get(targets, i), vertices);
-    mesh->parts++;
+    size->makes_objects = true;
     if (json_array_size(targets) > 0 || gltf_has(attributes, "JOINTS_0"))
-        mesh->deformed_numbers += NUMBERS_PER_DEFORMED_VERTEX * vertices + 3.0 * triangles;
+        size->deformed_numbers = NUMBERS_PER_DEFORMED_VERTEX * vertices + 3.0 * triangles;
 }
 
 /* What gives a node its morph weights, or NULL when they are all 0. */
 static const json_t *weights_of(const Gltf *gltf, uint32_t index, const json_t *mesh)
 {
     const json_t *node = gltf_entry(gltf, "nodes", index);
-    if (gltf->nodes[index].samplers[GLTF_WEIGHTS])
+    if (gltf->nodes[index].samplers[GLTF_WEIGHTS] || gltf->nodes[index].single_weights.count > 0)
         return node;
     const json_t *weights = json_object_get(gltf_has(node, "weights") ? node : mesh, "weights");
     for (size_t i = 0; i < json_array_size(weights); i++) {
@@ -127,30 +120,45 @@ static const json_t *weights_of(const Gltf *gltf, uint32_t index, const json_t *
 static double instance_count(const Gltf *gltf, const json_t *node)
 {
     const json_t *attributes =
-        json_object_get(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes");
+        json_object_get(gltf_peek_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
     double count = 1.0;
     for (PosePart part = 0; part < POSE_PART_COUNT; part++)
         count = fmax(count, accessor_length(gltf, attributes, gltf_instance_attributes[part]));
     return count;
 }
 
-static void count_objects(Gltf *gltf, uint32_t index, MeshSize *meshes, GltfTotals *totals)
+/* Counts the geometries that are new, and the copies that the mesh's first node deforms. */
+static void count_mesh(Gltf *gltf, const GltfMesh *mesh, MeshSize *size, GeometrySize *geometries,
+                       GltfTotals *totals)
+{
+    for (size_t i = 0; i < mesh->parts.count; i++) {
+        const uint32_t index = mesh->parts.items[i].geometry;
+        GeometrySize *geometry = &geometries[index];
+        if (!geometry->is_counted)
+            count_primitive(gltf, gltf->geometries.items[index].json, geometry, totals);
+        geometry->is_counted = true;
+        size->parts += geometry->makes_objects;
+        size->deformed_numbers += geometry->deformed_numbers;
+        if (size->weights || (size->skin && size->skin != geometry->skin))
+            totals->numbers += geometry->deformed_numbers;
+        if (!size->weights)
+            geometry->skin = size->skin;
+    }
+}
+
+static void count_objects(Gltf *gltf, uint32_t index, MeshSize *mesh, GeometrySize *geometries,
+                          GltfTotals *totals)
 {
     const json_t *node = gltf_entry(gltf, "nodes", index);
-    const uint32_t mesh_index = gltf_index(gltf, node, "mesh", "meshes");
-    if (mesh_index == NO_INDEX)
-        return;
-    const json_t *json = gltf_entry(gltf, "meshes", mesh_index);
-    const json_t *primitives = json_object_get(json, "primitives");
-    MeshSize *mesh = &meshes[mesh_index];
-    for (size_t i = 0; !mesh->is_counted && i < json_array_size(primitives); i++)
-        count_primitive(gltf, json_array_get(primitives, i), mesh, totals);
-    mesh->is_counted = true;
-
+    const uint32_t mesh_index = gltf->nodes[index].mesh;
+    const json_t *skin = gltf_peek(gltf, node, "skin", "skins");
+    const json_t *weights = weights_of(gltf, index, gltf_entry(gltf, "meshes", mesh_index));
+    if (!mesh->is_counted) {
+        *mesh = (MeshSize){.is_counted = true, .skin = skin, .weights = weights};
+        count_mesh(gltf, &gltf->meshes[mesh_index], mesh, geometries, totals);
+    }
     const double objects = instance_count(gltf, node) * mesh->parts;
     totals->objects += objects;
-    const json_t *skin = entry_at(gltf, node, "skin", "skins");
-    const json_t *weights = weights_of(gltf, index, json);
     if (skin) /* Each copy follows the joints on a track of its own. */
         totals->numbers += objects * sizeof(Track) / sizeof(float);
     if ((skin || weights) && (skin != mesh->skin || weights != mesh->weights)) {
@@ -161,29 +169,39 @@ static void count_objects(Gltf *gltf, uint32_t index, MeshSize *meshes, GltfTota
 }
 
 /* A key's time counts as two numbers, because it is stored as a double. */
+static double sampler_numbers(const Gltf *gltf, const json_t *sampler, double width)
+{
+    return 2.0 * accessor_length(gltf, sampler, "input") +
+           width * accessor_length(gltf, sampler, "output");
+}
+
 static double curve_numbers(const Gltf *gltf, const GltfNode *node)
 {
     double numbers = 0.0;
-    for (int property = 0; property < GLTF_PROPERTY_COUNT; property++) {
-        const json_t *sampler = node->samplers[property];
-        numbers += 2.0 * accessor_length(gltf, sampler, "input") +
-                   gltf_property_widths[property] * accessor_length(gltf, sampler, "output");
-    }
+    for (int property = 0; property < GLTF_PROPERTY_COUNT; property++)
+        numbers += sampler_numbers(gltf, node->samplers[property], gltf_property_widths[property]);
     return numbers;
 }
 
-/* Compressed views are unpacked, and each image copies its view. */
-static double view_numbers(const Gltf *gltf)
+/* Compressed views are unpacked, and each view that holds an image is copied. */
+static double view_numbers(Gltf *gltf)
 {
+    Map copied = {0};
     double bytes = 0.0;
     for (size_t i = 0; i < gltf_count(gltf, "bufferViews"); i++)
         bytes += gltf_decompressed_size(gltf_entry(gltf, "bufferViews", i));
     for (size_t i = 0; i < gltf_count(gltf, "images"); i++) {
         const json_t *image = gltf_entry(gltf, "images", i);
-        const json_t *view = entry_at(gltf, image, "bufferView", "bufferViews");
+        const json_t *view = gltf_peek(gltf, image, "bufferView", "bufferViews");
+        const uint64_t key = gltf_view_identity(gltf, image);
+        if (!view || map_find_bytes(&copied, (const char *)&key, sizeof key))
+            continue;
+        import_check_memory(gltf->import,
+                            map_set_bytes(&copied, (const char *)&key, sizeof key, i));
         bytes += fmax(json_number_value(json_object_get(view, "byteLength")),
                       gltf_decompressed_size(view));
     }
+    map_free(&copied);
     return bytes / sizeof(float);
 }
 
@@ -199,16 +217,19 @@ static void check_numbers(Gltf *gltf, double numbers)
 void gltf_check_size(Gltf *gltf)
 {
     MeshSize *meshes = calloc(gltf_count(gltf, "meshes") + 1, sizeof *meshes);
-    if (!import_check_memory(gltf->import, meshes != NULL))
-        return;
+    GeometrySize *geometries = calloc(gltf->geometries.count + 1, sizeof *geometries);
     GltfTotals totals = {.numbers = view_numbers(gltf)};
-    for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
+    for (size_t i = 0; i < gltf->pointers.count; i++) /* The widest is a colour with alpha. */
+        totals.numbers += sampler_numbers(gltf, gltf->pointers.items[i].sampler, 4.0);
+    const bool ok = import_check_memory(gltf->import, meshes && geometries);
+    for (uint32_t i = 0; ok && i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
         const GltfNode *node = &gltf->nodes[i];
         totals.numbers += curve_numbers(gltf, node);
-        if (node->is_in_scene && !node->is_hidden)
-            count_objects(gltf, i, meshes, &totals);
+        if (node->mesh != NO_INDEX)
+            count_objects(gltf, i, &meshes[node->mesh], geometries, &totals);
     }
     free(meshes);
+    free(geometries);
     if (!gltf_failed(gltf) && limit_claim(gltf->import, LIMIT_TRIANGLES, totals.triangles) &&
         limit_claim(gltf->import, LIMIT_OBJECTS, totals.objects))
         check_numbers(gltf, totals.numbers);

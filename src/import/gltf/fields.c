@@ -1,8 +1,10 @@
 #include "import/gltf/fields.h"
 
 #include <float.h>
+#include <strings.h>
 
 #define MAX_SIZE 0x1p48
+#define MAX_WARNINGS_OF_A_KIND 3
 
 /* A value's JSON path is searched for only when an error needs it, so readers need not track it.
  * `path` is built from its end, as the recursion returns. */
@@ -25,18 +27,52 @@ static bool find_path(json_t *value, const json_t *target, HelioError *path)
     return false;
 }
 
-void gltf_report(Gltf *gltf, const json_t *owner, const char *key, const char *format, ...)
+/* An exporter repeats its slip throughout a file, and each path takes a search to find. */
+static bool is_worth_a_warning(Gltf *gltf, const char *format, const char *consequence)
+{
+    const char *const kind[] = {format, consequence};
+    size_t *count = map_find_bytes(&gltf->warning_counts, (const char *)kind, sizeof kind);
+    if (count)
+        return ++*count <= MAX_WARNINGS_OF_A_KIND;
+    return import_check_memory(
+        gltf->import, map_set_bytes(&gltf->warning_counts, (const char *)kind, sizeof kind, 1));
+}
+
+void gltf_diagnose(Gltf *gltf, GltfSeverity severity, const json_t *owner, const char *key,
+                   const char *format, ...)
 {
     if (gltf_failed(gltf))
+        return;
+    const char *consequence = severity == GLTF_FAULT ? gltf->optional.consequence : NULL;
+    const bool is_warning = severity == GLTF_SLIP || consequence;
+    gltf->optional.has_failed = consequence != NULL;
+    if (is_warning && !is_worth_a_warning(gltf, format, consequence))
         return;
     HelioError path = {0};
     if (key)
         error_prepend(&path, ".%s", key);
     find_path(gltf->root, owner, &path);
+    char message[sizeof path.message];
     va_list arguments;
     va_start(arguments, format);
-    import_diagnose(gltf->import, SEVERITY_ERROR, path.message + 1, format, arguments);
+    message_format(message, sizeof message, format, arguments);
     va_end(arguments);
+    import_report(gltf->import, is_warning ? SEVERITY_WARNING : SEVERITY_ERROR, path.message + 1,
+                  "%s%s%s", message, consequence ? "; " : "", consequence ? consequence : "");
+}
+
+GltfOptional gltf_begin_optional(Gltf *gltf, const char *consequence)
+{
+    const GltfOptional outer = gltf->optional;
+    gltf->optional.consequence = consequence;
+    return outer;
+}
+
+bool gltf_end_optional(Gltf *gltf, GltfOptional outer)
+{
+    const bool ok = !gltf_failed(gltf);
+    gltf->optional = outer;
+    return ok;
 }
 
 bool gltf_out_of_memory(Gltf *gltf)
@@ -47,7 +83,7 @@ bool gltf_out_of_memory(Gltf *gltf)
 bool gltf_pass_on(Gltf *gltf, const json_t *owner, const char *key, const HelioError *why)
 {
     return why->status == HELIO_OUT_OF_MEMORY ? gltf_out_of_memory(gltf)
-                                              : gltf_fail(gltf, owner, key, "%s", why->message);
+                                              : gltf_refuse(gltf, owner, key, "%s", why->message);
 }
 
 bool gltf_has(const json_t *owner, const char *key)
@@ -67,7 +103,10 @@ static json_t *typed_field(Gltf *gltf, const json_t *owner, const char *key, jso
     json_t *value = json_object_get(owner, key);
     if (!value || json_is_null(value))
         return NULL;
-    if (json_typeof(value) == type)
+    /* Lua and PHP cannot tell an empty list from an empty object. */
+    const bool is_empty = (json_is_array(value) || json_is_object(value)) &&
+                          json_array_size(value) + json_object_size(value) == 0;
+    if (json_typeof(value) == type || (is_empty && type != JSON_STRING))
         return value;
     gltf_report(gltf, owner, key, "must be %s", type_name);
     return NULL;
@@ -98,10 +137,40 @@ const char *gltf_name(Gltf *gltf, const json_t *owner)
     return import_keep_name(gltf->import, json_string_value(json_object_get(owner, "name")));
 }
 
+static bool is_word(const json_t *value, const char *word)
+{
+    return json_is_string(value) && strcasecmp(json_string_value(value), word) == 0;
+}
+
+bool gltf_is_true(const json_t *value)
+{
+    return json_is_true(value) || json_number_value(value) == 1.0 || is_word(value, "true");
+}
+
 bool gltf_flag(Gltf *gltf, const json_t *owner, const char *key)
 {
-    return !json_is_false(json_object_get(owner, key)) &&
-           typed_field(gltf, owner, key, JSON_TRUE, "true or false");
+    const json_t *value = json_object_get(owner, key);
+    const bool is_plain = gltf_is_true(value) || is_word(value, "false") ||
+                          (json_is_number(value) && json_number_value(value) == 0.0);
+    if (is_plain && !json_is_boolean(value))
+        gltf_warn(gltf, owner, key, "should be a plain true or false");
+    else if (gltf_has(owner, key) && !json_is_boolean(value))
+        gltf_report(gltf, owner, key, "must be true or false");
+    return gltf_is_true(value);
+}
+
+int gltf_keyword(Gltf *gltf, const json_t *owner, const char *key, const char *const *words,
+                 size_t count)
+{
+    const char *text = gltf_string(gltf, owner, key);
+    for (size_t i = 0; text && i < count; i++) {
+        if (strcasecmp(text, words[i]) != 0)
+            continue;
+        if (strcmp(text, words[i]) != 0)
+            gltf_warn(gltf, owner, key, "should be spelled %s", words[i]);
+        return (int)i;
+    }
+    return -1;
 }
 
 static bool is_float(const json_t *value)
@@ -129,12 +198,25 @@ double gltf_number(Gltf *gltf, const json_t *owner, const char *key, double fall
 void gltf_numbers(Gltf *gltf, const json_t *owner, const char *key, double *numbers, size_t count)
 {
     const json_t *array = gltf_array(gltf, owner, key);
-    for (size_t i = 0; array && i < count; i++) {
+    for (size_t i = 0; json_array_size(array) > 0 && i < count; i++) {
         if (json_array_size(array) == count && is_float(json_array_get(array, i)))
             numbers[i] = json_number_value(json_array_get(array, i));
         else
             gltf_report(gltf, owner, key, "must be %zu finite numbers", count);
     }
+}
+
+void gltf_color(Gltf *gltf, const json_t *owner, const char *key, double *numbers, size_t count)
+{
+    const size_t given = json_array_size(json_object_get(owner, key));
+    if (given == count || (given != 3 && given != 4)) {
+        gltf_numbers(gltf, owner, key, numbers, count);
+        return;
+    }
+    gltf_warn(gltf, owner, key, "should be %zu numbers; its red, green and blue are used", count);
+    double color[4] = {0};
+    gltf_numbers(gltf, owner, key, color, given);
+    memcpy(numbers, color, 3 * sizeof *numbers);
 }
 
 uint64_t gltf_size(Gltf *gltf, const json_t *owner, const char *key, uint64_t fallback)
@@ -166,6 +248,9 @@ static uint32_t checked_index(Gltf *gltf, const json_t *value, const json_t *own
     else if (json_number_value(value) >= (double)count)
         gltf_report(gltf, owner, key, "there is no %s[%.0f]; the list has %zu", list,
                     json_number_value(value), count);
+    else if (!json_is_object(gltf_entry(gltf, list, (size_t)json_number_value(value))))
+        gltf_report(gltf, gltf->root, list, "entry %.0f must be an object",
+                    json_number_value(value));
     else
         return (uint32_t)json_number_value(value);
     return NO_INDEX;
@@ -176,6 +261,15 @@ uint32_t gltf_index(Gltf *gltf, const json_t *owner, const char *key, const char
     if (!gltf_has(owner, key))
         return NO_INDEX;
     return checked_index(gltf, json_object_get(owner, key), owner, key, list);
+}
+
+uint32_t gltf_index_if_listed(Gltf *gltf, const json_t *owner, const char *key, const char *list)
+{
+    if (gltf_count(gltf, list) > 0)
+        return gltf_index(gltf, owner, key, list);
+    if (gltf_has(owner, key))
+        gltf_warn(gltf, owner, key, "is ignored, since the file has no %s", list);
+    return NO_INDEX;
 }
 
 uint32_t gltf_index_at(Gltf *gltf, const json_t *array, size_t position, const char *list)
@@ -196,4 +290,16 @@ json_t *gltf_follow_within(Gltf *gltf, const json_t *owner, const char *key, con
         gltf_report(gltf, owner, key, "must be the index of an object, in a list that has %zu",
                     json_array_size(list));
     return gltf_failed(gltf) ? NULL : entry;
+}
+
+const json_t *gltf_peek(const Gltf *gltf, const json_t *owner, const char *key, const char *list)
+{
+    const json_t *index = json_object_get(owner, key);
+    return is_size(index) ? gltf_entry(gltf, list, (size_t)json_number_value(index)) : NULL;
+}
+
+const json_t *gltf_peek_extension(const json_t *owner, const char *name)
+{
+    const json_t *extensions = json_object_get(owner, "extensions");
+    return gltf_has(extensions, name) ? json_object_get(extensions, name) : NULL;
 }

@@ -6,6 +6,7 @@
 
 enum {
     MAX_NODE_DEPTH = 1024,
+    MAX_PADDING = 3, /* Data is padded to a multiple of four bytes. */
 };
 
 /* The modes of a primitive, numbered as in glTF. */
@@ -30,10 +31,32 @@ static inline uint32_t gltf_primitive_count(uint64_t mode, uint32_t indices)
     return max_uint(indices, shared) - shared;
 }
 
-/* ---- hierarchy.c and estimate.c ---- */
+/* ---- document.c and slips.c ---- */
+
+bool gltf_read_document(const Import *import, json_t *root, GlbBinary binary);
+bool gltf_reads_extension(const char *name);
+
+/* Turns quoted numbers into numbers, and an index of -1 into null. */
+void gltf_mend_slips(Gltf *gltf);
+/* As a signed number, or as an unsigned one of 32 bits. */
+bool gltf_is_minus_one(const json_t *value);
+
+/* ---- hierarchy.c, sharing.c and estimate.c ---- */
 
 /* Checks that the nodes form trees, gives each its parent, and marks those of the chosen scene. */
 void gltf_choose_nodes(Gltf *gltf);
+
+/* Whether KHR_node_visibility hides the node when it is not animated. */
+bool gltf_is_invisible(Gltf *gltf, const json_t *node);
+
+/* Lists the parts of the meshes that those nodes show, and gives equal ones one geometry. */
+void gltf_find_geometries(Gltf *gltf);
+
+/* A hash of where the bytes lie that the field "bufferView" of `owner` names. */
+uint64_t gltf_view_identity(const Gltf *gltf, const json_t *owner);
+
+/* The numbers that a vertex takes for an attribute, or 0 for one that is never read. */
+uint32_t gltf_attribute_width(const char *name);
 
 /* Fails if the chosen nodes and animations could exceed a limit. The later steps rely on this. */
 void gltf_check_size(Gltf *gltf);
@@ -44,6 +67,13 @@ typedef struct GltfView {
     Bytes bytes;     /* Borrowed. */
     uint64_t stride; /* 0 when elements are packed. */
 } GltfView;
+
+static inline bool gltf_lacks_only_padding(uint64_t promised, uint64_t present)
+{
+    return promised > present && promised - present <= MAX_PADDING && promised % 4 == 0;
+}
+
+bool gltf_is_data_uri(const char *uri);
 
 /* The part of a buffer that `owner` gives by "buffer", "byteOffset" and "byteLength". */
 bool gltf_open_range(Gltf *gltf, const json_t *owner, Bytes *out);
@@ -80,10 +110,14 @@ typedef struct Accessor {
 /* Opens the accessor that a field names, which must have from `fewest` to `most` components. */
 bool gltf_open_accessor(Gltf *gltf, const json_t *owner, const char *key, uint32_t fewest,
                         uint32_t most, Accessor *accessor);
+/* Leaves out, with a warning, any components past the first `most`. */
+void gltf_trim_accessor(Gltf *gltf, Accessor *accessor, uint32_t most);
+/* In bytes, or 0 for an accessor whose types are not valid. It reports nothing. */
+size_t gltf_element_size(const json_t *accessor);
 bool component_is_unsigned(ComponentType type);
 /* Writes as many values as the accessor has components. */
 void accessor_read_floats(const Accessor *accessor, uint32_t element, float *values);
-/* For a scalar accessor of an unsigned type. */
+/* For a scalar accessor. A signed type is read as unsigned, and a fraction as NO_INDEX. */
 uint32_t accessor_read_index(const Accessor *accessor, uint32_t element);
 
 bool floats_are_finite(const float *values, size_t count);
@@ -95,33 +129,55 @@ bool floats_are_finite(const float *values, size_t count);
 uint32_t gltf_choose(Gltf *gltf, const json_t *list, const char *kind, const char *wanted,
                      NameList *names);
 
-/* ---- animation.c ---- */
+/* ---- animation.c and curves.c ---- */
+
+#define CHANNEL_IS_SKIPPED "the channel is skipped"
 
 /* The components in each element of a sampler's output. */
 extern const uint32_t gltf_property_widths[GLTF_PROPERTY_COUNT];
 
-/* Gives each node the samplers of the animations that are to play. */
+/* Gives each node and pointer the samplers of the animations that are to play. */
 void gltf_choose_animations(Gltf *gltf);
+void gltf_warn_of_unread_pointers(Gltf *gltf);
 
 /* These add a curve to the scene. They return NO_INDEX for a property that is not animated, and for
  * the "weights" of a node or a mesh when those are all 0. */
 uint32_t gltf_animated_curve(Gltf *gltf, uint32_t node, int property);
+uint32_t gltf_pointer_curve(Gltf *gltf, const char *pointer, uint32_t width);
 uint32_t gltf_fixed_weights(Gltf *gltf, const json_t *owner);
+uint32_t gltf_zero_curve(Gltf *gltf);
+
+/* Adds a channel for each morph weight of the node that is animated by itself. */
+ChannelRange gltf_single_weights(Gltf *gltf, uint32_t node);
 
 /* ---- material.c, mesh.c and skin.c ---- */
 
 /* Adds all of the document's materials to the scene, in order. */
 void gltf_read_materials(Gltf *gltf);
 
-/* Reads an entry of "meshes" on first use. NULL on failure. */
+/* Fails, naming the fault, if a material that is now needed could not be read. */
+bool gltf_check_material(Gltf *gltf, uint32_t index);
+
+/* Tells each geometry which UV sets to read, once the materials are known. */
+void gltf_choose_uv_sets(Gltf *gltf);
+
+/* Reads the geometries of an entry of "meshes" on first use. NULL on failure. */
 GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index);
+
+/* The scene's material for a part whose geometry has a mesh. */
+uint32_t gltf_part_material(Gltf *gltf, const GltfPart *part);
 
 /* The scene's skin for an entry of "skins", read on first use. NO_INDEX on failure. */
 uint32_t gltf_skin(Gltf *gltf, uint32_t index);
 
+/* Fails, naming the fault, if a geometry's vertices follow a joint that could not be read. */
+bool gltf_check_joints(Gltf *gltf, uint32_t skin, const GltfGeometry *geometry);
+
 /* ---- node.c, and what nodes carry: objects.c, light.c and camera.c ---- */
 
 Transform gltf_transform_of_matrix(const double columns[16]);
+
+bool gltf_has_matrix(Gltf *gltf, const json_t *node);
 
 /* Gives a node its placement, unless it has one. */
 bool gltf_place_node(Gltf *gltf, uint32_t index);

@@ -1,15 +1,34 @@
 /* Finds the nodes of the chosen scene, and their parents. No buffer is read here. */
 #include "import/gltf/gltf.h"
 
-static bool is_hidden(Gltf *gltf, const json_t *node)
+bool gltf_is_invisible(Gltf *gltf, const json_t *node)
 {
     const json_t *visibility = gltf_extension(gltf, node, "KHR_node_visibility");
     return gltf_has(visibility, "visible") && !gltf_flag(gltf, visibility, "visible");
 }
 
-static const json_t *children_of(Gltf *gltf, uint32_t index)
+/* NO_INDEX for an entry of null or -1, which exporters write for a node that they left out. */
+static uint32_t node_at(Gltf *gltf, const json_t *indices, size_t position)
 {
-    return gltf_array(gltf, gltf_entry(gltf, "nodes", index), "children");
+    const json_t *entry = json_array_get(indices, position);
+    if (!json_is_null(entry) && !gltf_is_minus_one(entry))
+        return gltf_index_at(gltf, indices, position, "nodes");
+    gltf_warn(gltf, indices, NULL, "entry %zu names no node, and is left out", position);
+    return NO_INDEX;
+}
+
+/* For any node of the document. A bad child is an error only once its parent is shown. */
+static uint32_t any_child(Gltf *gltf, const json_t *node, size_t position)
+{
+    const GltfOptional outer = gltf_begin_optional(gltf, "the child is left out");
+    const uint32_t child = node_at(gltf, json_object_get(node, "children"), position);
+    gltf_end_optional(gltf, outer);
+    return child;
+}
+
+static size_t child_count(const json_t *node)
+{
+    return json_array_size(json_object_get(node, "children"));
 }
 
 /* Returns the height of the node's subtree. `depth` is the number of its ancestors. */
@@ -25,9 +44,8 @@ static uint32_t measure_node(Gltf *gltf, uint32_t index, uint32_t depth)
         return node->levels;
     node->is_being_measured = true;
     uint32_t below = 0;
-    const json_t *children = children_of(gltf, index);
-    for (size_t i = 0; i < json_array_size(children) && !gltf_failed(gltf); i++) {
-        const uint32_t child = gltf_index_at(gltf, children, i, "nodes");
+    for (size_t i = 0; i < child_count(json) && !gltf_failed(gltf); i++) {
+        const uint32_t child = any_child(gltf, json, i);
         if (child != NO_INDEX)
             below = max_uint(below, measure_node(gltf, child, depth + 1));
     }
@@ -43,17 +61,17 @@ static bool find_parents(Gltf *gltf)
         measure_node(gltf, i, 0);
         if (gltf_failed(gltf))
             return false;
-        const json_t *children = children_of(gltf, i);
-        for (size_t position = 0; position < json_array_size(children); position++) {
-            GltfNode *child = &gltf->nodes[gltf_index_at(gltf, children, position, "nodes")];
-            child->has_parent = true;
-            child->parent = i;
+        const json_t *json = gltf_entry(gltf, "nodes", i);
+        for (size_t position = 0; position < child_count(json); position++) {
+            const uint32_t child = any_child(gltf, json, position);
+            if (child == NO_INDEX)
+                continue;
+            gltf->nodes[child].has_parent = true;
+            gltf->nodes[child].parent = i;
         }
     }
     return !gltf_failed(gltf);
 }
-
-static void show_nodes(Gltf *gltf, const json_t *indices, uint32_t parent);
 
 static void show_node(Gltf *gltf, uint32_t index, uint32_t parent)
 {
@@ -64,35 +82,69 @@ static void show_node(Gltf *gltf, uint32_t index, uint32_t parent)
     node->is_in_scene = true;
     node->has_parent = parent != NO_INDEX;
     node->parent = parent;
-    node->is_hidden = is_hidden(gltf, json) || (node->has_parent && gltf->nodes[parent].is_hidden);
-    show_nodes(gltf, children_of(gltf, index), index);
+    node->is_hidden = (gltf_is_invisible(gltf, json) && !node->samplers[GLTF_VISIBLE]) ||
+                      (node->has_parent && gltf->nodes[parent].is_hidden);
+    const json_t *children = gltf_array(gltf, json, "children");
+    for (size_t i = 0; i < json_array_size(children) && !gltf_failed(gltf); i++) {
+        const uint32_t child = node_at(gltf, children, i);
+        if (child != NO_INDEX)
+            show_node(gltf, child, index);
+    }
 }
 
-static void show_nodes(Gltf *gltf, const json_t *indices, uint32_t parent)
+static bool has_listed_ancestor(const Gltf *gltf, const GltfNode *node)
 {
-    for (size_t i = 0; i < json_array_size(indices) && !gltf_failed(gltf); i++) {
-        const uint32_t index = gltf_index_at(gltf, indices, i, "nodes");
-        if (index != NO_INDEX)
-            show_node(gltf, index, parent);
+    while (node->has_parent) {
+        node = &gltf->nodes[node->parent];
+        if (node->is_listed)
+            return true;
     }
+    return false;
+}
+
+/* Some exporters list every node in the scene, and not only the roots. */
+static void show_scene(Gltf *gltf, const json_t *scene)
+{
+    const json_t *roots = gltf_array(gltf, scene, "nodes");
+    for (size_t i = 0; i < json_array_size(roots); i++) {
+        const uint32_t index = node_at(gltf, roots, i);
+        if (index != NO_INDEX)
+            gltf->nodes[index].is_listed = true;
+    }
+    for (size_t i = 0; i < json_array_size(roots) && !gltf_failed(gltf); i++) {
+        const uint32_t index = node_at(gltf, roots, i);
+        if (index == NO_INDEX)
+            continue;
+        if (gltf->nodes[index].is_in_scene || has_listed_ancestor(gltf, &gltf->nodes[index]))
+            gltf_warn(gltf, roots, NULL, "lists nodes[%u], which is in the scene already", index);
+        else
+            show_node(gltf, index, NO_INDEX);
+    }
+}
+
+static uint32_t default_scene(Gltf *gltf)
+{
+    const bool is_alone = gltf_count(gltf, "scenes") == 1;
+    const GltfOptional outer =
+        gltf_begin_optional(gltf, is_alone ? "the only scene is shown" : NULL);
+    const uint32_t index = gltf_index(gltf, gltf->root, "scene", "scenes");
+    gltf_end_optional(gltf, outer);
+    return index == NO_INDEX ? 0 : index;
 }
 
 void gltf_choose_nodes(Gltf *gltf)
 {
     const json_t *scenes = gltf_array(gltf, gltf->root, "scenes");
-    uint32_t chosen = gltf_choose(gltf, scenes, "scene", gltf->import->options.scene,
-                                  &gltf->import->scene->scene_names);
+    const uint32_t chosen = gltf_choose(gltf, scenes, "scene", gltf->import->options.scene,
+                                        &gltf->import->scene->scene_names);
     if (!find_parents(gltf))
         return;
-    if (json_array_size(scenes) == 0) {
-        for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
-            if (!gltf->nodes[i].has_parent)
-                show_node(gltf, i, NO_INDEX);
-        }
-    } else {
-        if (chosen == NO_INDEX)
-            chosen = gltf_index(gltf, gltf->root, "scene", "scenes");
-        const json_t *scene = json_array_get(scenes, chosen == NO_INDEX ? 0 : chosen);
-        show_nodes(gltf, gltf_array(gltf, scene, "nodes"), NO_INDEX);
+    if (json_array_size(scenes) > 0) {
+        show_scene(gltf, json_array_get(scenes, chosen == NO_INDEX ? default_scene(gltf) : chosen));
+        return;
+    }
+    for (uint32_t i = 0; i < gltf_count(gltf, "nodes") && !gltf_failed(gltf); i++) {
+        if (!gltf->nodes[i].has_parent)
+            show_node(gltf, i, NO_INDEX);
     }
 }

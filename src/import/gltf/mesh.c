@@ -1,4 +1,4 @@
-/* Primitives, each of which becomes one mesh. */
+/* Primitives. Those that share a geometry become one mesh. */
 #include "import/gltf/primitive.h"
 #include "import/place.h"
 
@@ -18,39 +18,6 @@ static bool decode_draco(GltfPrimitive *primitive)
     HelioError why;
     primitive->draco = draco_decode(view.bytes, &why);
     return primitive->draco || gltf_pass_on(gltf, json, NULL, &why);
-}
-
-/* Draco's data overrides the accessor, whose count some exporters write before they compress. */
-static bool open_draco_attribute(GltfPrimitive *primitive, const char *name, uint32_t fewest,
-                                 uint32_t most, Accessor *accessor)
-{
-    Gltf *gltf = primitive->gltf;
-    const json_t *json = gltf_follow(gltf, primitive->attributes, name, "accessors");
-    *accessor = (Accessor){.json = json, .normalized = gltf_flag(gltf, json, "normalized")};
-    const uint64_t id = gltf_size(gltf, primitive->draco_attributes, name, 0);
-    HelioError why;
-    if (!draco_attribute(primitive->draco, id, &accessor->elements, &why))
-        return gltf_pass_on(gltf, primitive->draco_attributes, name, &why);
-    const uint32_t components = accessor->elements.components;
-    if (components < fewest || components > most)
-        return gltf_fail(gltf, primitive->draco_attributes, name, "has %u components", components);
-    return !gltf_failed(gltf);
-}
-
-bool primitive_open_attribute(GltfPrimitive *primitive, const json_t *attributes, const char *name,
-                              uint32_t fewest, uint32_t most, Accessor *accessor)
-{
-    Gltf *gltf = primitive->gltf;
-    if (!gltf_has(attributes, name))
-        return false;
-    const bool is_compressed =
-        attributes == primitive->attributes && gltf_has(primitive->draco_attributes, name);
-    if (is_compressed ? !open_draco_attribute(primitive, name, fewest, most, accessor)
-                      : !gltf_open_accessor(gltf, attributes, name, fewest, most, accessor))
-        return false;
-    return accessor->elements.count >= primitive->source_count ||
-           gltf_fail(gltf, attributes, name, "has %u elements for %u positions",
-                     accessor->elements.count, primitive->source_count);
 }
 
 /* Which entry of the index list a triangle's corner takes (glTF 2.0, section 3.7.2.1). */
@@ -82,7 +49,7 @@ static bool read_triangles(GltfPrimitive *primitive, uint64_t mode)
         return false;
     }
     if (is_indexed && !component_is_unsigned(indices.elements.type))
-        return gltf_fail(gltf, indices.json, "componentType", "must be an unsigned integer type");
+        gltf_warn(gltf, indices.json, "componentType", "should be an unsigned integer type");
     const uint32_t count = indices.elements.count;
     mesh->triangle_count = gltf_primitive_count(mode, count);
     mesh->topology = mode == MODE_POINTS     ? TOPOLOGY_POINTS
@@ -165,63 +132,37 @@ static bool select_vertices(GltfPrimitive *primitive)
     return true;
 }
 
-/* Gives `width` floats a vertex, padded with ones; or NULL when it is absent or has failed. */
-static void *read_attribute(GltfPrimitive *primitive, const char *name, uint32_t fewest,
-                            uint32_t width)
+/* After set 0, only the sets that some material's textures use are read. */
+static void read_uv_set(GltfPrimitive *primitive, uint32_t set)
 {
-    Gltf *gltf = primitive->gltf;
-    Accessor accessor;
-    if (!primitive_open_attribute(primitive, primitive->attributes, name, fewest, width, &accessor))
-        return NULL;
-    float *values = memory_zeroed(primitive->mesh.vertex_count + 1, width * sizeof *values);
-    if (!values) {
-        gltf_out_of_memory(gltf);
-        return NULL;
-    }
-    for (size_t i = 0; i < primitive->mesh.vertex_count; i++) {
-        values[i * width + width - 1] = 1.0f;
-        accessor_read_floats(&accessor, primitive->sources[i], &values[i * width]);
-    }
-    return values;
-}
-
-/* After set 0, only the sets that the material's textures use are read. */
-static void read_uv_set(GltfPrimitive *primitive, uint32_t material, uint32_t set)
-{
-    const Gltf *gltf = primitive->gltf;
-    Scene *scene = gltf->import->scene;
-    const bool is_used = material != NO_INDEX &&
-                         scene_material_uses_uv_set(scene, gltf->first_material + material, set);
-    if (set > 0 && !is_used)
-        return;
     char name[32];
     snprintf(name, sizeof name, "TEXCOORD_%u", set);
-    primitive->mesh.uvs[set] = read_attribute(primitive, name, 2, 2);
-    if (is_used && !primitive->mesh.uvs[set])
-        import_warn(gltf->import, "materials[%u] has textures, but its mesh has no %s", material,
-                    name);
+    if (set == 0 || (primitive->geometry->uv_sets >> set & 1U))
+        primitive->mesh.uvs[set] = primitive_read_optional(primitive, name, 2, 2);
 }
 
-static bool read_attributes(GltfPrimitive *primitive, uint32_t material)
+static bool read_attributes(GltfPrimitive *primitive)
 {
     Gltf *gltf = primitive->gltf;
     Mesh *mesh = &primitive->mesh;
-    mesh->positions = read_attribute(primitive, "POSITION", 3, 3);
+    mesh->positions = primitive_read_attribute(primitive, "POSITION", 3, 3);
     if (mesh->topology == TOPOLOGY_TRIANGLES)
-        mesh->normals = read_attribute(primitive, "NORMAL", 3, 3);
+        mesh->normals = primitive_read_optional(primitive, "NORMAL", 3, 3);
     for (uint32_t set = 0; set < MAX_UV_SETS; set++)
-        read_uv_set(primitive, material, set);
-    mesh->colors = read_attribute(primitive, "COLOR_0", 3, 4);
+        read_uv_set(primitive, set);
+    mesh->colors = primitive_read_optional(primitive, "COLOR_0", 3, 4);
     if (mesh->normals)
-        mesh->tangents = read_attribute(primitive, "TANGENT", 4, 4);
+        mesh->tangents = primitive_read_optional(primitive, "TANGENT", 4, 4);
     return !gltf_failed(gltf);
 }
 
 /* Triangles that name no material get the specification's: white, rough metal. */
-static uint32_t scene_material(Gltf *gltf, uint32_t material, const Mesh *mesh)
+uint32_t gltf_part_material(Gltf *gltf, const GltfPart *part)
 {
-    if (material != NO_INDEX)
-        return gltf->first_material + material;
+    if (part->material != NO_INDEX)
+        return gltf->first_material + part->material;
+    const Mesh *mesh =
+        &gltf->import->scene->meshes.items[gltf->geometries.items[part->geometry].mesh];
     if (mesh->topology != TOPOLOGY_TRIANGLES) {
         uint32_t *bare = &gltf->bare_point_materials[mesh->colors != NULL];
         if (*bare == NO_INDEX)
@@ -237,63 +178,46 @@ static uint32_t scene_material(Gltf *gltf, uint32_t material, const Mesh *mesh)
     return gltf->default_material;
 }
 
-/* The material that the chosen variant maps to, or else the primitive's own. */
-static uint32_t choose_material(Gltf *gltf, const json_t *primitive)
+static bool keep_geometry(GltfPrimitive *primitive)
 {
-    const json_t *mappings =
-        gltf_array(gltf, gltf_extension(gltf, primitive, "KHR_materials_variants"), "mappings");
-    for (size_t i = 0; gltf->variant != NO_INDEX && i < json_array_size(mappings); i++) {
-        const json_t *mapping = json_array_get(mappings, i);
-        const json_t *variants = gltf_array(gltf, mapping, "variants");
-        for (size_t position = 0; position < json_array_size(variants); position++) {
-            const json_t *variant = json_array_get(variants, position);
-            if (json_is_number(variant) && json_number_value(variant) == gltf->variant)
-                return gltf_index(gltf, mapping, "material", "materials");
-        }
-    }
-    return gltf_index(gltf, primitive, "material", "materials");
-}
-
-static bool keep_part(GltfPrimitive *primitive, uint32_t material, GltfMesh *out)
-{
-    Gltf *gltf = primitive->gltf;
-    Scene *scene = gltf->import->scene;
-    GltfPart part = {.material = scene_material(gltf, material, &primitive->mesh),
-                     .rig = NO_INDEX,
-                     .last_deformer = NO_INDEX};
-    if (!import_add_mesh(gltf->import, &primitive->mesh, &part.mesh))
+    const Import *import = primitive->gltf->import;
+    GltfGeometry *geometry = primitive->geometry;
+    if (!import_add_mesh(import, &primitive->mesh, &geometry->mesh))
         return false;
-    if (part.mesh == NO_INDEX)
-        return true;
-    if (primitive->rig.morphs.count > 0 || primitive->rig.influences) {
-        part.rig = (uint32_t)scene->rigs.count;
-        if (!import_push(gltf->import, &scene->rigs, primitive->rig))
+    if (geometry->mesh != NO_INDEX &&
+        (primitive->rig.morphs.count > 0 || primitive->rig.influences)) {
+        geometry->rig = (uint32_t)import->scene->rigs.count;
+        if (!import_push(import, &import->scene->rigs, primitive->rig))
             return false;
         primitive->rig = (Rig){0};
     }
-    return import_push(gltf->import, &out->parts, part);
+    return true;
 }
 
-static bool add_part(GltfPrimitive *primitive, uint64_t mode, GltfMesh *out)
+static bool read_geometry(GltfPrimitive *primitive, uint64_t mode)
 {
-    const uint32_t material = choose_material(primitive->gltf, primitive->json);
     Accessor positions;
     if (!decode_draco(primitive) ||
         !primitive_open_attribute(primitive, primitive->attributes, "POSITION", 3, 3, &positions))
         return false;
     primitive->source_count = positions.elements.count;
+    if (primitive->source_count == 0) {
+        gltf_warn(primitive->gltf, primitive->json, NULL, "has no vertices, and is left out");
+        return true;
+    }
     if (!read_triangles(primitive, mode))
         return false;
     if (primitive->mesh.triangle_count == 0)
         return true;
-    return select_vertices(primitive) && read_attributes(primitive, material) &&
-           primitive_read_rig(primitive) && keep_part(primitive, material, out);
+    return select_vertices(primitive) && read_attributes(primitive) &&
+           primitive_read_rig(primitive) && keep_geometry(primitive);
 }
 
-static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
+static bool read_primitive(Gltf *gltf, GltfGeometry *geometry)
 {
-    gltf_require(gltf, json, "attributes");
-    GltfPrimitive primitive = {gltf, json, .attributes = gltf_object(gltf, json, "attributes")};
+    const json_t *json = geometry->json;
+    GltfPrimitive primitive = {gltf, geometry, json,
+                               .attributes = gltf_object(gltf, json, "attributes")};
     const uint64_t mode = gltf_size(gltf, json, "mode", MODE_TRIANGLES);
     if (mode > MODE_FAN)
         return gltf_fail(gltf, json, "mode", "must be from 0 to 6");
@@ -303,12 +227,49 @@ static bool read_primitive(Gltf *gltf, const json_t *json, GltfMesh *out)
     else if (!gltf_has(primitive.attributes, "POSITION"))
         import_warn(gltf->import, "skipped a primitive with no POSITION");
     else
-        add_part(&primitive, mode, out);
+        read_geometry(&primitive, mode);
     free(primitive.sources);
     mesh_free(&primitive.mesh);
     rig_free(&primitive.rig);
     draco_destroy(primitive.draco);
     return !gltf_failed(gltf);
+}
+
+static uint32_t uv_sets_of(const Gltf *gltf, uint32_t material)
+{
+    uint32_t sets = 0;
+    for (uint32_t set = 0; material != NO_INDEX && set < MAX_UV_SETS; set++)
+        sets |= (uint32_t)scene_material_uses_uv_set(gltf->import->scene,
+                                                     gltf->first_material + material, set)
+                << set;
+    return sets;
+}
+
+void gltf_choose_uv_sets(Gltf *gltf)
+{
+    for (size_t mesh = 0; mesh < gltf_count(gltf, "meshes"); mesh++) {
+        for (size_t i = 0; i < gltf->meshes[mesh].parts.count; i++) {
+            const GltfPart *part = &gltf->meshes[mesh].parts.items[i];
+            gltf->geometries.items[part->geometry].uv_sets |= uv_sets_of(gltf, part->material);
+        }
+    }
+}
+
+static void read_part(Gltf *gltf, const GltfPart *part)
+{
+    GltfGeometry *geometry = &gltf->geometries.items[part->geometry];
+    if (!geometry->is_read)
+        read_primitive(gltf, geometry);
+    geometry->is_read = true;
+    if (geometry->mesh == NO_INDEX || part->material == NO_INDEX ||
+        !gltf_check_material(gltf, part->material))
+        return;
+    const uint32_t sets = uv_sets_of(gltf, part->material);
+    for (uint32_t set = 0; set < MAX_UV_SETS; set++) {
+        if ((sets >> set & 1U) && !gltf->import->scene->meshes.items[geometry->mesh].uvs[set])
+            import_warn(gltf->import, "materials[%u] has textures, but its mesh has no TEXCOORD_%u",
+                        part->material, set);
+    }
 }
 
 GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
@@ -319,13 +280,12 @@ GltfMesh *gltf_mesh(Gltf *gltf, uint32_t index)
     mesh->is_read = true;
     const json_t *json = gltf_entry(gltf, "meshes", index);
     mesh->weights = gltf_fixed_weights(gltf, json);
-    gltf_require(gltf, json, "primitives");
-    const json_t *primitives = gltf_array(gltf, json, "primitives");
-    for (size_t i = 0; i < json_array_size(primitives) && !gltf_failed(gltf); i++) {
+    for (size_t i = 0; i < mesh->parts.count && !gltf_failed(gltf); i++)
+        read_part(gltf, &mesh->parts.items[i]);
+    const json_t *primitives = json_object_get(json, "primitives");
+    for (size_t i = 0; i < json_array_size(primitives); i++) {
         const json_t *primitive = json_array_get(primitives, i);
-        if (json_is_object(primitive))
-            read_primitive(gltf, primitive, mesh);
-        else
+        if (!json_is_object(primitive) && !json_is_null(primitive))
             gltf_report(gltf, primitives, NULL, "entry %zu must be an object", i);
     }
     return gltf_failed(gltf) ? NULL : mesh;

@@ -64,8 +64,8 @@ static const Filter *read_filter(Gltf *gltf, const json_t *json)
 static bool fall_back(Gltf *gltf, const json_t *view, const json_t *json, const char *what)
 {
     return gltf_has(gltf_follow(gltf, view, "buffer", "buffers"), "uri") ||
-           gltf_fail(gltf, json, NULL,
-                     "%s is not supported; export the model with EXT_meshopt_compression", what);
+           gltf_refuse(gltf, json, NULL,
+                       "%s is not supported; export the model with EXT_meshopt_compression", what);
 }
 
 static bool decompress(Gltf *gltf, const json_t *view, const json_t *json, Bytes *out)
@@ -96,7 +96,8 @@ static bool decompress(Gltf *gltf, const json_t *view, const json_t *json, Bytes
     bytes_free(out);
     if (packed.size > 0 && packed.data[0] == ATTRIBUTES_VERSION_1)
         return fall_back(gltf, view, json, "version 1 of the attribute codec");
-    return gltf_fail(gltf, json, NULL, "the compressed data is damaged; fetch or export it again");
+    return gltf_refuse(gltf, json, NULL,
+                       "the compressed data is damaged; fetch or export it again");
 }
 
 double gltf_decompressed_size(const json_t *view)

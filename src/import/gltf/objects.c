@@ -48,51 +48,51 @@ static Transform read_instance(const Instances *instances, uint32_t index)
     return node_pose_transform(&pose);
 }
 
-/* Consecutive nodes that deform a part in the same way share one deformer. */
-static uint32_t find_deformer(Gltf *gltf, GltfPart *part, Deformer wanted)
+/* Nodes that deform a geometry in the same way share one deformer. `skin` is the document's. */
+static uint32_t find_deformer(Gltf *gltf, const json_t *node, const GltfGeometry *geometry,
+                              uint32_t skin, Deformer wanted)
 {
     Scene *scene = gltf->import->scene;
-    if (part->last_deformer != NO_INDEX) {
-        const Deformer *last = &scene->deformers.items[part->last_deformer];
-        if (last->skin == wanted.skin && last->weights == wanted.weights)
-            return part->last_deformer;
+    const size_t *known = map_find_bytes(&gltf->deformers, (const char *)&wanted, sizeof wanted);
+    if (known)
+        return (uint32_t)*known;
+    if (wanted.skin != NO_INDEX && gltf_check_joints(gltf, skin, geometry)) {
+        const size_t given = scene->skins.items[wanted.skin].joints.count;
+        const uint32_t needed = scene->rigs.items[wanted.rig].joint_count;
+        if (needed > given)
+            gltf_report(gltf, node, "skin", "has %zu joints, but the mesh uses joint %u", given,
+                        needed - 1);
     }
-    if (import_push(gltf->import, &scene->deformers, wanted))
-        part->last_deformer = (uint32_t)scene->deformers.count - 1;
-    return part->last_deformer;
+    const size_t index = scene->deformers.count;
+    import_check_memory(gltf->import, array_push(&scene->deformers, wanted) &&
+                                          map_set_bytes(&gltf->deformers, (const char *)&wanted,
+                                                        sizeof wanted, index));
+    return (uint32_t)index;
 }
 
-/* Removes from `deformer` whatever the part's rig does not use. */
-static bool suit_deformer(Gltf *gltf, const json_t *node, const GltfPart *part, Deformer *deformer)
-{
-    const Scene *scene = gltf->import->scene;
-    const Rig rig = part->rig == NO_INDEX ? (Rig){0} : scene->rigs.items[part->rig];
-    deformer->rig = part->rig;
-    if (rig.morphs.count == 0)
-        deformer->weights = NO_INDEX;
-    if (rig.influences_per_vertex == 0)
-        deformer->skin = NO_INDEX;
-    if (deformer->skin == NO_INDEX)
-        return true;
-    const size_t joint_count = scene->skins.items[deformer->skin].joints.count;
-    return rig.joint_count <= joint_count ||
-           gltf_fail(gltf, node, "skin", "has %zu joints, but the mesh uses joint %u", joint_count,
-                     rig.joint_count - 1);
-}
-
-static bool add_part(Gltf *gltf, uint32_t index, GltfPart *part, Deformer deformer,
+/* `deformer` has the node's weights. The part takes only those and the skin that its rig uses. */
+static bool add_part(Gltf *gltf, uint32_t index, const GltfPart *part, Deformer deformer,
                      const Instances *instances)
 {
+    const Scene *scene = gltf->import->scene;
     const json_t *node = gltf_entry(gltf, "nodes", index);
-    if (!suit_deformer(gltf, node, part, &deformer))
-        return false;
-    Object object = object_of_geometry(GEOMETRY_MESH, part->material);
-    object.mesh = part->mesh;
+    const GltfGeometry *geometry = &gltf->geometries.items[part->geometry];
+    const Rig rig = geometry->rig == NO_INDEX ? (Rig){0} : scene->rigs.items[geometry->rig];
+    if (rig.morphs.count == 0)
+        deformer = (Deformer){.weights = NO_INDEX};
+    const uint32_t skin = rig.influences ? gltf_index(gltf, node, "skin", "skins") : NO_INDEX;
+    deformer.rig = geometry->rig;
+    deformer.skin = skin == NO_INDEX ? NO_INDEX : gltf_skin(gltf, skin);
     const bool is_skinned = deformer.skin != NO_INDEX;
+    if (gltf_failed(gltf) || (!is_skinned && !gltf_place_node(gltf, index)))
+        return false;
+    Object object = object_of_geometry(GEOMETRY_MESH, gltf_part_material(gltf, part));
+    object.mesh = geometry->mesh;
+    object.visibility = gltf->nodes[index].visibility;
     if (is_skinned || deformer.weights != NO_INDEX)
-        object.deformer = find_deformer(gltf, part, deformer);
+        object.deformer = find_deformer(gltf, node, geometry, skin, deformer);
     if (is_skinned)
-        object.track = gltf->import->scene->skins.items[deformer.skin].root;
+        object.track = scene->skins.items[deformer.skin].root;
     for (uint32_t i = 0; i < instances->count && !gltf_failed(gltf); i++) {
         const Transform instance = read_instance(instances, i);
         if (!transform_is_finite(&instance))
@@ -109,19 +109,21 @@ static bool add_part(Gltf *gltf, uint32_t index, GltfPart *part, Deformer deform
 void gltf_add_objects(Gltf *gltf, uint32_t index)
 {
     const json_t *node = gltf_entry(gltf, "nodes", index);
-    const uint32_t mesh_index = gltf_index(gltf, node, "mesh", "meshes");
+    const uint32_t mesh_index = gltf->nodes[index].mesh;
     GltfMesh *mesh = mesh_index == NO_INDEX ? NULL : gltf_mesh(gltf, mesh_index);
     Instances instances;
     if (!mesh || !open_instances(gltf, node, &instances))
         return;
-    const uint32_t skin = gltf_index(gltf, node, "skin", "skins");
-    Deformer deformer = {
-        .skin = skin == NO_INDEX ? NO_INDEX : gltf_skin(gltf, skin),
-        .weights = gltf_animated_curve(gltf, index, GLTF_WEIGHTS),
-    };
+    Deformer deformer = {.weights = gltf_animated_curve(gltf, index, GLTF_WEIGHTS)};
     if (deformer.weights == NO_INDEX)
         deformer.weights =
             gltf_has(node, "weights") ? gltf_fixed_weights(gltf, node) : mesh->weights;
-    for (size_t i = 0; i < mesh->parts.count && !gltf_failed(gltf); i++)
-        add_part(gltf, index, &mesh->parts.items[i], deformer, &instances);
+    deformer.single_weights = gltf_single_weights(gltf, index);
+    if (deformer.single_weights.count > 0 && deformer.weights == NO_INDEX)
+        deformer.weights = gltf_zero_curve(gltf);
+    for (size_t i = 0; i < mesh->parts.count && !gltf_failed(gltf); i++) {
+        const GltfPart *part = &mesh->parts.items[i];
+        if (gltf->geometries.items[part->geometry].mesh != NO_INDEX)
+            add_part(gltf, index, part, deformer, &instances);
+    }
 }

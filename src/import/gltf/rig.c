@@ -39,8 +39,12 @@ static void read_morph(GltfPrimitive *primitive, const json_t *target, Morph mor
     char name[NAME_SIZE];
     name_attribute(morph.attribute, name);
     Accessor accessor;
-    if (!base.values || !primitive_open_attribute(primitive, target, name, min_uint(base.width, 3),
-                                                  base.width, &accessor))
+    const GltfOptional outer = gltf_begin_optional(primitive->gltf, "the attribute is left out");
+    const bool is_open =
+        base.values && primitive_open_attribute(primitive, target, name, min_uint(base.width, 3),
+                                                base.width, &accessor);
+    gltf_end_optional(primitive->gltf, outer);
+    if (!is_open)
         return;
     if (!read_shifts(primitive, &accessor, &morph) || !array_push(&primitive->rig.morphs, morph)) {
         array_free(&morph.shifts);
@@ -72,14 +76,17 @@ static bool read_influence_set(GltfPrimitive *primitive, size_t set)
     name_influence_set(set, joints_name, weights_name);
     Accessor joints;
     Accessor weights;
-    if (!primitive_open_attribute(primitive, primitive->attributes, joints_name, 4, 4, &joints) ||
-        !primitive_open_attribute(primitive, primitive->attributes, weights_name, 4, 4, &weights))
+    if (!primitive_open_attribute(primitive, primitive->attributes, joints_name, 1, 4, &joints) ||
+        !primitive_open_attribute(primitive, primitive->attributes, weights_name, 1, 4, &weights))
         return false;
+    if (weights.elements.components > joints.elements.components)
+        return gltf_fail(primitive->gltf, joints.json, "type",
+                         "has fewer joints than %s has weights", weights_name);
     joints.normalized = false;
     const Rig *rig = &primitive->rig;
     for (size_t i = 0; i < primitive->mesh.vertex_count; i++) {
-        float joint[INFLUENCES_PER_SET];
-        float weight[INFLUENCES_PER_SET];
+        float joint[INFLUENCES_PER_SET] = {0};
+        float weight[INFLUENCES_PER_SET] = {0};
         accessor_read_floats(&joints, primitive->sources[i], joint);
         accessor_read_floats(&weights, primitive->sources[i], weight);
         Influence *out =
