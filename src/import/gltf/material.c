@@ -211,6 +211,10 @@ void gltf_read_materials(Gltf *gltf)
 {
     Scene *scene = gltf->import->scene;
     gltf->first_material = (uint32_t)scene->materials.count;
+    if (gltf->import->has_added_materials) {
+        gltf->first_material -= (uint32_t)gltf_count(gltf, "materials");
+        return;
+    }
     for (uint32_t i = 0; i < gltf_count(gltf, "materials") && !gltf_failed(gltf); i++) {
         const GltfOptional outer = gltf_begin_optional(gltf, "the material is not used");
         const Material material = read_material(gltf, i);
