@@ -10,9 +10,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define MODEL_NAMES "*.@(glb|gltf|obj|ply|stl)"
+#define MODEL_NAMES "*.@(glb|gltf|vrm|obj|ply|stl)"
 #define UNSUPPORTED_NAMES                                                                          \
-    "*.@(fbx|dae|blend|usd|usda|usdc|usdz|abc|3ds|3dm|3mf|max|ma|mb|c4d|lwo|lws|skp|off|vrm|wrl|"  \
+    "*.@(fbx|dae|blend|usd|usda|usdc|usdz|abc|3ds|3dm|3mf|max|ma|mb|c4d|lwo|lws|skp|off|wrl|"      \
     "vrml|x3d|x3db|step|stp|iges|igs|ifc|dxf|dwg|amf|drc|vox|pmx|pmd|md2|md3|md5mesh|ms3d|b3d|"    \
     "smd|"                                                                                         \
     "glb.gz|gltf.gz|obj.gz|ply.gz|stl.gz)"

@@ -22,6 +22,7 @@ typedef struct Format {
 /* Ordered from the most reliable signature to the least. */
 static const Format formats[] = {
     {"GLB", ".glb", true, glb_recognises, glb_read, NULL, NULL},
+    {"VRM", ".vrm", true, glb_recognises, glb_read, NULL, NULL},
     {"PLY", ".ply", true, ply_recognises, ply_read, NULL, NULL},
     {"FBX", ".fbx", true, fbx_recognises, fbx_read, NULL, NULL},
     {"COLLADA", ".dae", true, collada_recognises, collada_read, NULL, NULL},
