@@ -64,7 +64,7 @@ static bool read_lens(Gltf *gltf, uint32_t index, Camera *camera)
         {"perspective/yfov", "perspective/aspectRatio", "perspective/znear", "perspective/zfar"},
         {"orthographic/ymag", "orthographic/xmag", "orthographic/znear", "orthographic/zfar"},
     };
-    const json_t *json = gltf_entry(gltf, "cameras", index);
+    json_t *json = gltf_entry(gltf, "cameras", index);
     const char *type = gltf_string(gltf, json, "type");
     const bool is_orthographic = type && strcmp(type, "orthographic") == 0;
     GltfProperties lens = {gltf, json, "/cameras", index,
@@ -73,9 +73,11 @@ static bool read_lens(Gltf *gltf, uint32_t index, Camera *camera)
     gltf_read_property(&lens, paths[is_orthographic][LENS_HEIGHT], LENS_HEIGHT, 1, 0.0);
     const bool is_animated = lens.driver.channels.count > 0;
     for (uint32_t value = LENS_WIDTH; value <= LENS_FAR; value++) {
-        const GltfOptional outer = gltf_begin_optional(gltf, "it is ignored");
+        const char *key = NULL;
+        json_t *owner = gltf_find_owner(gltf, json, paths[is_orthographic][value], &key);
+        if (!json_is_number(json_object_get(owner, key))) /* Such as "Infinity", for no limit. */
+            json_object_del(owner, key);
         gltf_read_property(&lens, paths[is_orthographic][value], value, 1, 0.0);
-        gltf_end_optional(gltf, outer);
     }
     camera->driver = gltf_apply_properties(&lens, camera);
     const double height = lens.driver.values[LENS_HEIGHT];

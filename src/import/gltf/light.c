@@ -42,7 +42,7 @@ static void apply_light(const double *values, void *target)
     light->inner_cone_degrees = cone_degrees(values[VALUE_INNER_CONE], light->outer_cone_degrees);
 }
 
-static Light read_light(Gltf *gltf, const json_t *json, uint32_t index)
+static Light read_light(Gltf *gltf, json_t *json, uint32_t index)
 {
     Light light = light_of_kind(read_kind(gltf, json));
     light.direction = (Point){0, 0, -1};
@@ -64,7 +64,7 @@ void gltf_add_light(Gltf *gltf, uint32_t node)
         return;
     const json_t *lights = gltf_array(gltf, gltf_extension(gltf, gltf->root, EXTENSION), "lights");
     const Placement *placement = &gltf->nodes[node].placement;
-    const json_t *json = gltf_follow_within(gltf, use, "light", lights);
+    json_t *json = gltf_follow_within(gltf, use, "light", lights);
     Light light = read_light(gltf, json, (uint32_t)gltf_size(gltf, use, "light", 0));
     light = light_transformed(light, &placement->transform);
     light.track = placement->track;

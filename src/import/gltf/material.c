@@ -177,7 +177,7 @@ static Vec3 brightest_emission(const Scene *scene, const MaterialReader *reader,
 
 static Material read_material(Gltf *gltf, uint32_t index)
 {
-    const json_t *json = gltf_entry(gltf, "materials", index);
+    json_t *json = gltf_entry(gltf, "materials", index);
     MaterialReader reader = {
         {gltf, json, "/materials", index,
          .driver = {gltf_apply_factors, .changes = CHANGE_MATERIALS}},

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-const json_t *gltf_find_owner(Gltf *gltf, const json_t *json, const char *path, const char **key)
+json_t *gltf_find_owner(Gltf *gltf, json_t *json, const char *path, const char **key)
 {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(path, '/')) {
         char name[MAX_POINTER_LENGTH];

@@ -8,8 +8,8 @@
 
 typedef struct GltfProperties {
     Gltf *gltf;
-    const json_t *json; /* Paths start here, */
-    const char *list;   /* which is the entry `index` of the list at this JSON pointer. */
+    json_t *json;     /* Paths start here, */
+    const char *list; /* which is the entry `index` of the list at this JSON pointer. */
     uint32_t index;
     Driver driver; /* It collects the values. */
     Channel channels[MAX_DRIVER_VALUES];
@@ -17,7 +17,7 @@ typedef struct GltfProperties {
 
 /* The object that holds the last field of `path`, whose parts are separated by slashes, or NULL.
  * `key` is that field's name. */
-const json_t *gltf_find_owner(Gltf *gltf, const json_t *json, const char *path, const char **key);
+json_t *gltf_find_owner(Gltf *gltf, json_t *json, const char *path, const char **key);
 
 /* Reads `count` numbers at `path` into the values from `first` on, and any curve that animates
  * them. Three or four are a colour. Returns whether one of them may at some time be above 0. */
