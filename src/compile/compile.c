@@ -118,7 +118,7 @@ static bool update_geometry(const Compiler *compiler, uint32_t changes, Compiled
     if (stale & STALE_EMITTERS)
         out->retained.light_inputs = 0;
     const bool ok = (!(stale & STALE_EMITTERS) || compile_emitters(compiler, out)) &&
-                    (stale == 0 || compile_shells(compiler, out)) &&
+                    (!(stale & ~STALE_EMITTERS) || compile_shells(compiler, out)) &&
                     compile_bvhs(compiler, stale, out);
     out->geometry_features = out->kernel.features;
     compiled_scene_bind_to_host(out);

@@ -51,6 +51,20 @@ TEST(tiny_vertices_under_a_huge_scale_look_plain)
         render_once(load_glb(&plain, "'nodes':[{'mesh':0}]"), &options));
 }
 
+TEST(a_small_model_on_the_earths_surface_looks_plain)
+{
+    HelioRenderOptions options = own_view(test_device());
+    options.world.environment = HELIO_ENVIRONMENT_STUDIO;
+    Arrays plain = triangle_and_times();
+    Arrays placed = triangle_and_times();
+    check_alike(
+        render_once(load_glb(&placed,
+                             "'nodes':[{'mesh':0,'scale':[0.1,0.1,0.1]}],"
+                             "'extensions':{'CESIUM_RTC':{'center':[4000000.1,1e6,4.8e6]}}"),
+                    &options),
+        render_once(load_glb(&plain, "'nodes':[{'mesh':0}]"), &options));
+}
+
 TEST(a_quantized_mesh_on_a_tiny_armature_is_framed_as_posed)
 {
     const HelioDeviceKind device = test_device();
@@ -207,6 +221,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiny_vertices_under_a_huge_scale_look_plain),
+        cmocka_unit_test(a_small_model_on_the_earths_surface_looks_plain),
         cmocka_unit_test(a_quantized_mesh_on_a_tiny_armature_is_framed_as_posed),
         cmocka_unit_test(a_mirrored_emitter_still_shines_from_its_front),
         cmocka_unit_test(mirrored_glass_is_not_inside_out),
