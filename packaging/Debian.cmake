@@ -24,7 +24,7 @@ endforeach()
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME heliograph)
 set(CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/debian/triggers)
 string(JOIN "\n" CPACK_DEBIAN_MAIN_DESCRIPTION
-    "Heliograph turns a glTF, OBJ, PLY, STL or text scene into a picture, with no"
+    "Heliograph turns a glTF, FBX, OBJ or other 3D model into a picture, with no"
     "display. This package has the command, its viewer, and the C library.")
 
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "heliograph (= ${PROJECT_VERSION})")

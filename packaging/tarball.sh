@@ -16,9 +16,10 @@ for component in runtime development manual; do
     cmake --install "$1" --prefix "$prefix" --strip --component $component >/dev/null
 done
 libraries=$(find "$prefix" -name libheliograph.so -printf %h)
-carry_notices "$prefix/share/doc/heliograph/libraries" "$prefix"/bin/*
-carry_libraries "$libraries/heliograph" "$prefix"/bin/*
+programs=("$prefix"/bin/* "$libraries/heliograph/heliograph-importer")
+carry_notices "$prefix/share/doc/heliograph/libraries" "${programs[@]}"
+carry_libraries "$libraries/heliograph" "${programs[@]}"
 # The linker, unlike the loader, seeks what a library needs only by that library's own path.
-patchelf --force-rpath --set-rpath "\$ORIGIN" "$libraries"/heliograph/*
+patchelf --force-rpath --set-rpath "\$ORIGIN" "$libraries"/heliograph/lib*
 tar --create --gzip --file "$2/$name.tar.gz" --owner=0 --group=0 --numeric-owner --sort=name \
     --directory "$scratch" "$name"

@@ -13,6 +13,7 @@ from harness import ENVIRONMENT, PROGRAM, REPOSITORY, CommandTest
 
 BUILD = PROGRAM.parent
 EXAMPLE = REPOSITORY / "examples/c"
+COLLADA_MODEL = REPOSITORY / "tests/import/square.dae"
 HAS_VIEWER = PROGRAM.with_name("heliograph-view").exists()
 HAS_MPI = PROGRAM.with_name("heliograph-mpi").exists()
 
@@ -49,6 +50,7 @@ class InstallTest(CommandTest):
     def assert_commands_work(self, prefix):
         program = prefix / "bin/heliograph"
         self.assert_renders(program, "render", "ball.json", "-o", "actual.png")
+        self.assertRegex(self.output_of(program, "info", COLLADA_MODEL), r"triangles +2\n")
         library = self.find(prefix, "libheliograph.so").resolve()
         self.assertEqual(self.libraries_of(program)[library.name], library)
         if HAS_VIEWER:

@@ -5,6 +5,7 @@ import re
 
 from installing import (
     BUILD,
+    COLLADA_MODEL,
     ENVIRONMENT,
     EXAMPLE,
     HAS_MPI,
@@ -23,6 +24,12 @@ class Installed(InstallTest):
     def test_the_commands_render(self):
         self.assert_commands_work(self.prefix)
         self.assertEqual((self.prefix / "bin/heliograph-mpi").exists(), HAS_MPI)
+
+    def test_a_missing_helper_program_is_named(self):
+        helper = self.find(self.prefix, "heliograph-importer")
+        helper.unlink()
+        result = self.run_command([self.prefix / "bin/heliograph", "info", COLLADA_MODEL], 1)
+        self.assertIn(f"{helper.resolve()}, which is missing", result.stderr)
 
     def test_an_installed_example_scene_finds_its_models(self):
         scene = self.prefix / "share/doc/heliograph/examples/models.json"
@@ -54,7 +61,8 @@ class Installed(InstallTest):
     def test_no_library_is_sought_in_the_working_folder(self):
         """To the loader, that is what an empty or a relative entry means."""
         built = [path for path in BUILD.glob("heliograph*") if os.access(path, os.X_OK)]
-        for path in [self.library, *self.prefix.glob("bin/*"), *built]:
+        helper = self.find(self.prefix, "heliograph-importer")
+        for path in [self.library, helper, *self.prefix.glob("bin/*"), *built]:
             with self.subTest(path):
                 listing = self.output_of("readelf", "-d", path)
                 (search_path,) = re.findall(r"Library r(?:un)?path: \[(.*)\]", listing)

@@ -28,7 +28,7 @@ class Packages(InstallTest):
             self.assertTrue((prefix / name).is_file(), name)
 
         needs = self.output_of("dpkg-deb", "--field", package, "Depends")
-        for name in ("libc6", "libopenexr", "libdraco", "libjansson"):
+        for name in ("libc6", "libopenexr", "libdraco", "libjansson", "libassimp"):
             self.assertIn(name, needs)
         self.assertNotRegex(needs, "mpi|-dev|heliograph")
         if HAS_MPI:
@@ -48,9 +48,10 @@ class Packages(InstallTest):
         self.assert_pkg_config_works(prefix)
 
         # This machine has every library, so working here does not show that none is missing.
-        for user in [*prefix.glob("bin/*"), self.folder / "render", *prefix.rglob("lib*.so.*")]:
+        programs = [*prefix.glob("bin/*"), self.find(prefix, "heliograph-importer")]
+        for user in [*programs, self.folder / "render", *prefix.rglob("lib*.so.*")]:
             for name, path in self.libraries_of(user).items():
                 self.assertEqual(path.is_relative_to(prefix), not GLIBC.match(name), (user, path))
         notices = prefix / "share/doc/heliograph/libraries"
-        for library in ("openexr", "draco", "jansson"):
+        for library in ("openexr", "draco", "jansson", "assimp"):
             self.assertIn("Copyright", self.find(notices, f"{library}_*").read_text())

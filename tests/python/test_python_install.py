@@ -53,6 +53,8 @@ class Install(PackageTest):
         self.write("ball.json", BALL)
         version, module = self.run_program(programs / "python", "-c", USE).split()
         self.assertEqual(version, heliograph.__version__)
+        model = REPOSITORY / "tests/import/square.dae"  # It takes the helper program.
+        self.assertRegex(self.run_program(programs / "heliograph", "info", model), "triangles +2")
         package = Path(module).parent
         self.assertTrue(package.is_relative_to(programs.parent), package)
         for name in ("py.typed", "_native.pyi", "_native.abi3.so"):
