@@ -93,6 +93,9 @@ static void run(const void *context)
     const LoaderTask *task = context;
     volunteer_for_killing();
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + task->niceness);
+    /* The supervisor watches only this process. The library's helper program obeys this limit. */
+    const rlim_t most_bytes = task->most_bytes < 0x1p63 ? (rlim_t)task->most_bytes : RLIM_INFINITY;
+    setrlimit(RLIMIT_RSS, &(struct rlimit){most_bytes, most_bytes});
     Message message = {0};
     message.kind = load(task, &message.placement, &message.error);
     wait_for_release();

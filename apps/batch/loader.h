@@ -8,7 +8,8 @@ typedef struct LoaderTask {
     const Folder *folder;
     HelioDeviceKind kind; /* To compile for. */
     uint32_t thread_count;
-    int niceness; /* Added, so that earlier assets and the threads that feed a GPU go first. */
+    int niceness;      /* Added, so that earlier assets and the threads that feed a GPU go first. */
+    double most_bytes; /* Of memory. */
 } LoaderTask;
 
 /* Its last message is LOADED, SKIPPED, FAILED or FATAL. A failure to start sets errno. */

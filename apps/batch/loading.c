@@ -24,6 +24,12 @@ HelioDeviceKind loading_device_kind(const Supervisor *supervisor)
     return kind == HELIO_DEVICE_AUTO ? HELIO_DEVICE_CUDA : kind;
 }
 
+static double most_bytes_for_asset(const Plan *plan)
+{
+    const double gibibytes = plan->request->batch.memory_gibibytes;
+    return gibibytes > 0.0 ? gibibytes * GIBIBYTE : (double)plan->memory_bytes / 2;
+}
+
 static double pack_bytes(const Job *job)
 {
     struct stat status;
@@ -64,7 +70,8 @@ static void start_loader(Supervisor *supervisor, Job *job)
     const uint32_t cores = supervisor->plan->cores;
     const HelioDeviceKind kind = loading_device_kind(supervisor);
     const LoaderTask task = {&job->folder, kind, sharers < cores ? cores / (uint32_t)sharers : 1,
-                             .niceness = kind == HELIO_DEVICE_CUDA ? (int)ahead : 0};
+                             .niceness = kind == HELIO_DEVICE_CUDA ? (int)ahead : 0,
+                             .most_bytes = most_bytes_for_asset(supervisor->plan)};
     job_move(supervisor, job, STAGE_LOADING);
     job->pack = memfd_create("scene", MFD_CLOEXEC);
     if (job->pack < 0 || !loader_start(&job->loader, &task, job->pack))
@@ -172,9 +179,7 @@ void loading_listen(Supervisor *supervisor, Job *job)
 void loading_enforce_limits(Supervisor *supervisor)
 {
     const BatchRequest *batch = &supervisor->plan->request->batch;
-    const double most_bytes = batch->memory_gibibytes > 0.0
-                                  ? batch->memory_gibibytes * GIBIBYTE
-                                  : (double)supervisor->plan->memory_bytes / 2;
+    const double most_bytes = most_bytes_for_asset(supervisor->plan);
     const double inherited_bytes = (double)process_resident_bytes(getpid());
     FOR_EACH_JOB (job, supervisor) {
         if (job->stage != STAGE_LOADING)
