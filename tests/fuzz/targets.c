@@ -7,6 +7,7 @@ const FuzzTarget fuzz_targets[] = {
     {"mtl", "input.mtl", fuzz_material_library, "src/import/mesh/mtl*"},
     {"ply", "input.ply", fuzz_scene, "src/import/mesh/ply*"},
     {"stl", "input.stl", fuzz_scene, "src/import/mesh/stl*"},
+    {"off", "input.off", fuzz_scene, "src/import/mesh/off.c"},
     {"scene", "input.json", fuzz_scene, "src/import/native/* docs/scene.schema.json",
      .is_json = true},
     {"course_text", "input.txt", fuzz_scene, "src/import/course/*"},

@@ -213,6 +213,12 @@ TEST(gltf_files_with_pointers_and_slips)
     fail_each_allocation((Job){"tests/fuzz/seeds/gltf/slips.gltf", NULL, "out.pfm"});
 }
 
+TEST(a_model_that_the_helper_program_reads)
+{
+    fail_each_allocation((Job){"tests/import/square.dae", NULL, "out.pfm"});
+    fail_each_allocation((Job){"tests/fuzz/seeds/off/colors.off", NULL, "out.pfm"});
+}
+
 TEST(a_model_that_is_framed)
 {
     fail_each_allocation((Job){"examples/models/vase.obj", frame_about_centre, "out.jpg"});
@@ -337,6 +343,7 @@ int main(void)
         cmocka_unit_test(images_that_need_memory_besides_their_pixels),
         cmocka_unit_test(a_gltf_file_with_textures),
         cmocka_unit_test(gltf_files_with_pointers_and_slips),
+        cmocka_unit_test(a_model_that_the_helper_program_reads),
         cmocka_unit_test(a_model_that_is_framed),
         cmocka_unit_test(lights_and_other_formats),
         cmocka_unit_test(each_supercompression_of_ktx2),

@@ -54,6 +54,18 @@ static void decode_vertex_colors(Mesh *mesh)
     }
 }
 
+/* Beside a texture, vertex colours repeat it or are masks for a game's shader. */
+static void drop_colors_under_textures(Scene *scene, size_t first_object)
+{
+    for (size_t i = first_object; i < scene->objects.count; i++) {
+        const Object *object = &scene->objects.items[i];
+        if (scene->materials.items[object->material].textures[SLOT_COLOR] == NO_INDEX)
+            continue;
+        free(scene->meshes.items[object->mesh].colors);
+        scene->meshes.items[object->mesh].colors = NULL;
+    }
+}
+
 static bool add_to_scene(const Import *import, const Converted *converted)
 {
     Scene *scene = import->scene;
@@ -62,12 +74,14 @@ static bool add_to_scene(const Import *import, const Converted *converted)
         if (json_is_string(json_array_get(warnings, i)))
             import_warn(import, "%s", json_string_value(json_array_get(warnings, i)));
     }
+    const size_t first_object = scene->objects.count;
     const size_t first_mesh = scene->meshes.count;
     Import rest = *import;
     rest.has_added_materials = true;
     if (!converted_add_materials(import, converted) ||
         !gltf_read_with_buffer(&rest, converted->root, converted->binary))
         return false;
+    drop_colors_under_textures(scene, first_object);
     for (size_t i = first_mesh; i < scene->meshes.count; i++)
         decode_vertex_colors(&scene->meshes.items[i]);
     const json_int_t axis = json_integer_value(json_object_get(converted->root, "upAxis"));

@@ -103,9 +103,11 @@ static void read_description(const Import *import, const Converted *converted, c
 }
 
 /* Sets what MTL has no words for. */
-static void finish_material(const json_t *json, const MtlDefinition *definition, Material *material)
+static void finish_material(const json_t *root, const json_t *json, const MtlDefinition *definition,
+                            Material *material)
 {
-    material->emits_from_back = true;
+    material->is_single_sided = flag_at(root, "singleSided");
+    material->emits_from_back = !material->is_single_sided;
     material->unlit = flag_at(json, "unlit");
     const float transmission = bounded_number(json_object_get(json, "transmission"));
     if (transmission > 0.0f) {
@@ -129,7 +131,7 @@ bool converted_add_materials(const Import *import, const Converted *converted)
     }
     ok = !import_failed(import) && ok && mtl_add_materials(import, materials, count);
     for (size_t i = 0; ok && i < count; i++)
-        finish_material(json_array_get(list, i), materials[i].definition,
+        finish_material(converted->root, json_array_get(list, i), materials[i].definition,
                         &import->scene->materials.items[materials[i].index]);
     free(materials);
     free(descriptions);

@@ -6,7 +6,8 @@
  * message. Otherwise it is a glTF document whose one buffer is the binary data, with these changes:
  *
  * - Vertex colours are sRGB.
- * - "upAxis" is a HelioUpAxis, and "warnings" is a list of messages.
+ * - "upAxis" is a HelioUpAxis, "warnings" is a list of messages, and the flag "singleSided" holds
+ * for all materials.
  * - A material is described by MTL's keywords. A value such as "Kd" is three numbers. It may also
  *   have "transmission", and the flags "unlit" and "srgb", which says that its colours are sRGB.
  * - A map such as "map_Kd" has a "bufferView". With the flag "embedded" that holds an image, which

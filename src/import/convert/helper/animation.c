@@ -99,6 +99,8 @@ static void add_morphing(const Conversion *conversion, Keys *keys, struct aiMesh
     char *suffix = strrchr(morph->mName.data, '*'); /* FBX's are named as "Face*0". */
     if (suffix && conversion->format == CONVERTED_FBX)
         *suffix = '\0';
+    /* In a take that states no span and moves no node, assimp counts from 1e10 ticks. */
+    const double start = morph->mNumKeys > 0 && morph->mKeys->mTime < -1e9 ? -1e10 : 0.0;
     const Node *node = find_node(conversion, morph->mName.data);
     for (uint32_t i = 0; node && i < node->mesh_node_count; i++) {
         const uint32_t width = conversion->scene->mMeshes[node->source->mMeshes[i]]->mNumAnimMeshes;
@@ -106,7 +108,7 @@ static void add_morphing(const Conversion *conversion, Keys *keys, struct aiMesh
         for (uint32_t target = 0; target < width; target++)
             fill_weights(morph, target, width, rows);
         for (size_t key = 0; width > 0 && key < morph->mNumKeys; key++)
-            add_key(keys, morph->mKeys[key].mTime, rows + key * width, width);
+            add_key(keys, morph->mKeys[key].mTime - start, rows + key * width, width);
         end_channel(keys, node->first_mesh_node + i, "weights", 1);
         free(rows);
     }

@@ -8,6 +8,12 @@
  * that. assimp takes the length for an angle. */
 #define STUDIO_LENS_DEGREES 2400.0
 
+static double aspect_ratio(const struct aiCamera *camera)
+{
+    return camera->mAspect > 0.0f && isfinite(camera->mAspect) ? camera->mAspect
+                                                               : USUAL_ASPECT_RATIO;
+}
+
 /* The vertical field of view in radians. For a COLLADA camera that has only that, as SketchUp's do,
  * assimp leaves its default, takes that for degrees, and so loses the angle. */
 static double vertical_angle(const Conversion *conversion, const struct aiCamera *camera)
@@ -21,10 +27,9 @@ static double vertical_angle(const Conversion *conversion, const struct aiCamera
         const char *end = element ? strchr(element, '>') : NULL;
         return end ? strtod(end + 1, NULL) * RADIANS_PER_DEGREE : 0.0;
     }
-    const double aspect = camera->mAspect > 0.0f ? camera->mAspect : USUAL_ASPECT_RATIO;
     /* Under two degrees is assimp's default for FBX, rather than a lens. */
     const bool is_lens = across > 2.0 * RADIANS_PER_DEGREE && across < M_PI;
-    return is_lens ? 2.0 * atan(tan(across / 2.0) / aspect) : 0.0;
+    return is_lens ? 2.0 * atan(tan(across / 2.0) / aspect_ratio(camera)) : 0.0;
 }
 
 /* 3ds Max and Maya may aim a camera at another node, and then its own rotation means nothing.
@@ -42,36 +47,94 @@ static const Node *find_target(const Conversion *conversion, const char *name)
     return target;
 }
 
-/* A node that looks down its -Z as the camera does, or NULL if that has no direction. */
-static json_t *add_viewpoint(Conversion *conversion, const struct aiCamera *camera,
-                             const Node *node)
+/* A camera as glTF has it: at a node's origin, looking down its -Z. */
+typedef struct View {
+    json_t *parent; /* NULL for the world. */
+    Transform local, world;
+    double angle, aspect_ratio;
+} View;
+
+/* False if the camera has no direction or no lens. */
+static bool find_view(const Conversion *conversion, const struct aiCamera *camera, const Node *node,
+                      View *view)
 {
-    Document *document = conversion->document;
     Point eye = point_from_assimp(camera->mPosition);
     Point forward = point_from_assimp(camera->mLookAt);
-    Point up = point_from_assimp(camera->mUp);
-    json_t *parent = node->json;
     const Node *target = find_target(conversion, camera->mName.data);
     if (target) {
         eye = transform_column(&node->world, 3);
         forward = point_sub(transform_column(&target->world, 3), eye);
     }
-    if (target || conversion->format == CONVERTED_3DS) { /* These are in the world's coordinates. */
-        parent = NULL;
-        up = up_direction(conversion->up);
+    const bool is_studio = conversion->format == CONVERTED_3DS;
+    /* assimp keeps no direction for a 3DS camera that moves. */
+    if ((is_studio && node->is_animated) || !(point_length(forward) > 0.0))
+        return false;
+    const bool is_in_world = target || is_studio;
+    const Point up = is_in_world ? up_direction(conversion->up) : point_from_assimp(camera->mUp);
+    view->parent = is_in_world ? NULL : node->json;
+    view->local = transform_look_along(eye, forward, up);
+    view->world = is_in_world ? view->local : transform_multiply(&node->world, &view->local);
+    view->angle = vertical_angle(conversion, camera);
+    view->aspect_ratio = aspect_ratio(camera);
+    return transform_is_finite(&view->world) && view->angle > 0.0 && view->angle < M_PI;
+}
+
+/* The most corners of the model's box that lie beyond any one side of the picture. */
+static int count_corners_out_of_view(const View *view, const Bounds *bounds)
+{
+    const double slopes[2] = {tan(view->angle / 2.0) * view->aspect_ratio, tan(view->angle / 2.0)};
+    const Point backward = point_normalize(transform_column(&view->world, 2));
+    int most = 0;
+    for (int side = 0; side < 4; side++) {
+        const Point axis = point_normalize(transform_column(&view->world, side / 2));
+        const Point outward = point_add(point_scale(axis, side % 2 ? 1.0 : -1.0),
+                                        point_scale(backward, slopes[side / 2]));
+        int count = 0;
+        for (int corner = 0; corner < 8; corner++) {
+            const Point offset =
+                point_sub(bounds_corner(bounds, corner), transform_column(&view->world, 3));
+            count += point_dot(offset, outward) > 0.0;
+        }
+        most = count > most ? count : most;
     }
-    /* This is what assimp leaves of the direction of a 3DS camera that moves. */
-    const bool is_lost = conversion->format == CONVERTED_3DS && node->is_animated;
-    if (is_lost || !(point_length(forward) > 0.0))
-        return NULL;
-    const Transform pose = transform_look_along(eye, forward, up);
-    return transform_is_finite(&pose) ? document_add_node(document, parent, &pose, NULL) : NULL;
+    return most;
+}
+
+bool points_along(const Conversion *conversion, Point direction, Point upright, double tolerance)
+{
+    const Point own = point_normalize(point_to_upright(direction, conversion->up));
+    return point_length(point_sub(own, point_normalize(upright))) < tolerance;
+}
+
+/* Exporters write every camera unless they are told not to, and the first becomes the picture's. So
+ * this gives the reason to leave out one that the author plainly never used, or else NULL. */
+static const char *find_sign_of_neglect(const Conversion *conversion, const View *view)
+{
+    const int hidden_corners = count_corners_out_of_view(view, &conversion->bounds);
+    const bool is_at_start =
+        points_along(conversion, transform_column(&view->world, 3), (Point){7.4, 5.15, 6.7},
+                     0.05) &&
+        points_along(conversion, transform_column(&view->world, 2), (Point){652, 445, 614}, 0.005);
+    if (is_at_start && hidden_corners > 0)
+        return "is where Blender first puts it, and cuts off the model";
+    if (hidden_corners == 8 && conversion->scene->mNumAnimations == 0)
+        return "looks away from the model";
+    return NULL;
+}
+
+static void add_camera(Document *document, const char *name, const View *view)
+{
+    json_t *json = json_pack("{so ss s{sf sf}}", "name", json_name(name), "type", "perspective",
+                             "perspective", "yfov", view->angle, "aspectRatio", view->aspect_ratio);
+    json_put(document_add_node(document, view->parent, &view->local, NULL), "camera",
+             json_integer(json_append(document->root, "cameras", json)));
 }
 
 void convert_cameras(Conversion *conversion)
 {
     Document *document = conversion->document;
-    if (conversion->format == CONVERTED_COLLADA && model_holds(conversion, "<orthographic")) {
+    if (conversion->format == CONVERTED_COLLADA &&
+        strstr((const char *)conversion->model.data, "<orthographic")) {
         document_warn(document, "skipped its cameras, since an orthographic one cannot be read");
         return;
     }
@@ -80,20 +143,14 @@ void convert_cameras(Conversion *conversion)
         const struct aiCamera *camera = conversion->scene->mCameras[i];
         const char *name = camera->mName.data;
         const Node *node = take_node(conversion, &taken, name);
-        const double angle = vertical_angle(conversion, camera);
-        json_t *viewpoint =
-            node && angle > 0.0 && angle < M_PI ? add_viewpoint(conversion, camera, node) : NULL;
-        if (!viewpoint) {
-            document_warn(document, "skipped the camera \"%.100s\", whose view cannot be read",
-                          name);
-            continue;
-        }
-        json_t *lens = json_pack("{sf}", "yfov", angle);
-        if (camera->mAspect > 0.0f && isfinite(camera->mAspect))
-            json_put(lens, "aspectRatio", json_real(camera->mAspect));
-        json_t *json = json_pack("{so ss so}", "name", json_name(name), "type", "perspective",
-                                 "perspective", lens);
-        json_put(viewpoint, "camera", json_integer(json_append(document->root, "cameras", json)));
+        View view;
+        const char *fault = node && find_view(conversion, camera, node, &view)
+                                ? find_sign_of_neglect(conversion, &view)
+                                : "has a view that cannot be read";
+        if (fault)
+            document_warn(document, "skipped the camera \"%.100s\", which %s", name, fault);
+        else
+            add_camera(document, name, &view);
     }
     map_free(&taken);
 }

@@ -41,9 +41,8 @@ typedef struct Conversion {
     double unit;         /* In metres. */
     HelioUpAxis up;
     bool has_surfaces;
-    uint32_t first_uv_set; /* The number that the file gives to a mesh's first set. */
-    ARRAY(Node) nodes;     /* The root is first. */
-    Map first_nodes;       /* From a name to `nodes`. */
+    ARRAY(Node) nodes;  /* The root is first. */
+    Map first_nodes;    /* From a name to `nodes`. */
     Map animated_names; /* From a name that a channel moves to the number of nodes that have it. */
     Cached *meshes, *materials, *images;
     Bounds bounds; /* Of the meshes at rest, without their skins. */
@@ -54,15 +53,11 @@ static inline Point point_from_assimp(AiVector v)
     return (Point){v.x, v.y, v.z};
 }
 
-static inline bool model_holds(const Conversion *conversion, const char *text)
-{
-    return strstr((const char *)conversion->model.data, text);
-}
+/* ---- collada_mend.c, fbx_mend.c and fbx_byte_order.c ---- */
 
-/* ---- mend.c and fbx_byte_order.c ---- */
-
-/* These may change the model, or give another that a zero byte follows. */
-Bytes mend_for_assimp(ConvertedFormat format, Bytes model);
+/* These may change the model, or give another for the caller to free. */
+Bytes mend_collada(Bytes model);
+Bytes mend_fbx(Bytes model);
 Bytes fbx_make_little_endian(Bytes model);
 
 /* ---- scene.c ---- */
@@ -98,8 +93,7 @@ uint32_t convert_skin(Conversion *conversion, const Node *owner, const AiMesh *m
 
 /* ---- material.c and maps.c ---- */
 
-/* Clears `has_colors` if the material is not to be multiplied by vertex colours. */
-const Cached *convert_material(Conversion *conversion, uint32_t index, bool *has_colors);
+const Cached *convert_material(Conversion *conversion, uint32_t index, bool has_colors);
 
 typedef struct MaterialConversion {
     Conversion *conversion;
@@ -118,6 +112,9 @@ json_t *put_property_map(MaterialConversion *material, const char *keyword, cons
 void convert_animations(Conversion *conversion);
 void convert_cameras(Conversion *conversion);
 void convert_lights(Conversion *conversion);
+
+/* Whether a direction in the world is, once the model stands with Y up, that of `upright`. */
+bool points_along(const Conversion *conversion, Point direction, Point upright, double tolerance);
 
 /* The node of a camera or light. `taken` makes those that share a name take its nodes in turn. */
 const Node *take_node(const Conversion *conversion, Map *taken, const char *name);

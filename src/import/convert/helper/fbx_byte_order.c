@@ -137,6 +137,5 @@ Bytes fbx_make_little_endian(Bytes model)
     while (copy_record(&rewrite, 0))
         continue;
     libdeflate_free_decompressor(rewrite.inflater);
-    rewrite.out.items[rewrite.out.count] = '\0';
     return (Bytes){rewrite.out.items, rewrite.out.count};
 }

@@ -51,6 +51,8 @@ static json_t *describe_cone(const Conversion *conversion, const struct aiLight 
                      fmin(outer, M_PI) / 2.0);
 }
 
+/* Where no camera shows that the author set up a picture, a lamp that was never moved is left out,
+ * so that the studio lights the model. */
 static void add_light(Conversion *conversion, const struct aiLight *light, const Node *node,
                       const char *type)
 {
@@ -60,6 +62,13 @@ static void add_light(Conversion *conversion, const struct aiLight *light, const
         point_from_assimp(light->mPosition),
         point_length(direction) > 0.0 ? direction : (Point){0, 0, -1}, (Point){0, 1, 0});
     const Point position = transform_point(&node->world, transform_column(&pose, 3));
+    if (!json_object_get(document->root, "cameras") &&
+        points_along(conversion, position, (Point){4.076, 5.904, -1.005}, 0.001)) {
+        document_warn(document,
+                      "skipped the light \"%.100s\", which is where Blender first puts it",
+                      light->mName.data);
+        return;
+    }
     const struct aiColor3D color = light->mColorDiffuse;
     json_t *json = json_pack("{ss s[fff] sf}", "type", type, "color", color.r, color.g, color.b,
                              "intensity", fmin(unit_strength(conversion, light, position), 1e18));

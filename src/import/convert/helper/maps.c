@@ -100,8 +100,7 @@ static json_t *put_map_at(MaterialConversion *material, const char *keyword, Map
     struct aiUVTransform transform = {.mScaling = {1.0f, 1.0f}};
     aiGetMaterialUVTransform(source, keys.transform, keys.slot, 0, &transform);
     const uint32_t asked = (uint32_t)find_integer(source, keys.set, keys.slot);
-    const uint32_t set =
-        asked - conversion->first_uv_set < MAX_UV_SETS ? asked - conversion->first_uv_set : 0;
+    const uint32_t set = asked < MAX_UV_SETS ? asked : 0;
     material->uv_sets |= 1U << set;
     json_t *map =
         json_pack("{si so s[ii] sf}", "set", set, "transform",

@@ -227,7 +227,9 @@ static void describe_phong(MaterialConversion *material)
         material_put(json, "Kd", emission);
         return;
     }
-    material_put(json, "Kd", color);
+    /* assimp gives white beside a COLLADA texture, which would glare if that were missing. */
+    if (format != CONVERTED_COLLADA || !put_map(material, "map_Kd", aiTextureType_DIFFUSE))
+        material_put(json, "Kd", color);
     if (!put_map(material, "map_Ke", aiTextureType_EMISSIVE) && format == CONVERTED_3DS &&
         emission.x > 0.0) { /* Self-illumination is a share of the surface's own colour. */
         const bool is_mapped = put_map(material, "map_Ke", aiTextureType_DIFFUSE);
@@ -264,7 +266,7 @@ static void describe(MaterialConversion *material)
     describe_common_maps(material);
 }
 
-const Cached *convert_material(Conversion *conversion, uint32_t index, bool *has_colors)
+const Cached *convert_material(Conversion *conversion, uint32_t index, bool has_colors)
 {
     const struct aiScene *scene = conversion->scene;
     if (index >= scene->mNumMaterials)
@@ -274,17 +276,14 @@ const Cached *convert_material(Conversion *conversion, uint32_t index, bool *has
     aiGetMaterialString(material.source, AI_MATKEY_NAME, &name);
     const bool is_bare =
         strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 || strcmp(name.data, "%%%DEFAULT") == 0;
-    Cached *cached = &conversion->materials[2 * (size_t)index + (is_bare && *has_colors)];
+    Cached *cached = &conversion->materials[2 * (size_t)index + (is_bare && has_colors)];
     if (!cached->is_converted) {
-        material.json = is_bare ? material_for_bare_faces(*has_colors)
+        material.json = is_bare ? material_for_bare_faces(has_colors)
                                 : json_pack("{so}", "name", json_name(name.data));
         if (!is_bare)
             describe(&material);
         *cached = (Cached){.is_converted = true, .uv_sets = material.uv_sets};
         cached->index = json_append(conversion->document->root, "materials", material.json);
     }
-    /* Beside a texture, vertex colours repeat it or are masks for a game's shader. */
-    const json_t *all = json_object_get(conversion->document->root, "materials");
-    *has_colors = *has_colors && !json_object_get(json_array_get(all, cached->index), "map_Kd");
     return cached;
 }

@@ -195,8 +195,8 @@ static uint32_t *write_vertices(Document *document, const AiMesh *mesh,
 
 static json_t *write_mesh(Conversion *conversion, const AiMesh *mesh, Indices lists[KIND_COUNT])
 {
-    bool has_colors = is_painted(mesh);
-    const Cached *material = convert_material(conversion, mesh->mMaterialIndex, &has_colors);
+    const bool has_colors = is_painted(mesh);
+    const Cached *material = convert_material(conversion, mesh->mMaterialIndex, has_colors);
     json_t *json = json_object();
     json_t *own = json_object();
     json_t *shared = json_pack("{so si}", "attributes", own, "material", material->index);

@@ -1,4 +1,5 @@
 /* Running assimp, and settling a model's units and axes. */
+#include "base/hash.h"
 #include "import/convert/helper/conversion.h"
 #include "import/convert/helper/xml.h"
 
@@ -7,10 +8,11 @@
 
 static const struct {
     const char *name, *extension;
+    Bytes (*mend)(Bytes model);
 } formats[CONVERTED_FORMAT_COUNT] = {
-    [CONVERTED_FBX] = {"FBX", "fbx"},
-    [CONVERTED_COLLADA] = {"COLLADA", "dae"},
-    [CONVERTED_3DS] = {"3DS", "3ds"},
+    [CONVERTED_FBX] = {"FBX", "fbx", mend_fbx},
+    [CONVERTED_COLLADA] = {"COLLADA", "dae", mend_collada},
+    [CONVERTED_3DS] = {"3DS", "3ds", NULL},
 };
 
 const void *metadata_find(const struct aiMetadata *metadata, const char *key, aiMetadataType type)
@@ -22,13 +24,27 @@ const void *metadata_find(const struct aiMetadata *metadata, const char *key, ai
     return NULL;
 }
 
-/* No step of assimp's post-processing is used: they are slow, and some refuse sound files. */
-static const struct aiScene *run_assimp(ConvertedFormat format, Bytes model)
+/* assimp only logs that it skips these. The rest of its log is of no use to a user. */
+static void hear_log(const char *message, char *document)
 {
+    const char *const signs[] = {"Unable to find geometry",
+                                 "Unable to resolve reference to instanced"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        const char *sign = strstr(message, signs[i]);
+        if (sign)
+            document_warn((Document *)document, "a part is left out (%.*s)",
+                          (int)strcspn(sign, "\n"), sign);
+    }
+}
+
+/* No step of assimp's post-processing is used: they are slow, and some refuse sound files. */
+static const struct aiScene *run_assimp(Document *document, ConvertedFormat format, Bytes model)
+{
+    aiAttachLogStream(&(struct aiLogStream){hear_log, (char *)document});
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_EMBEDDED_TEXTURES_LEGACY_NAMING, 1);
-    const Bytes mended = mend_for_assimp(format, model);
+    const Bytes mended = formats[format].mend ? formats[format].mend(model) : model;
     const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
         (const char *)mended.data, (unsigned)mended.size, 0, formats[format].extension, options);
     if (mended.data != model.data)
@@ -111,9 +127,37 @@ static bool has_surfaces(const struct aiScene *scene)
     return false;
 }
 
+/* Adding zero makes a negative zero positive. */
+static uint64_t hash_corner(AiVector at, AiVector normal, float sign)
+{
+    const float numbers[] = {
+        at.x, at.y, at.z, sign * normal.x + 0.0f, sign * normal.y + 0.0f, sign * normal.z + 0.0f};
+    return hash_bytes(0, numbers, sizeof numbers);
+}
+
+/* SketchUp may write each face twice, back to back, with the materials of its two sides. Then each
+ * corner has a twin with the opposite normal, so their hashes cancel. */
+static bool are_faces_doubled(const struct aiScene *scene)
+{
+    uint64_t balance = 0;
+    bool has_normals = false;
+    for (uint32_t index = 0; index < scene->mNumMeshes; index++) {
+        const AiMesh *mesh = scene->mMeshes[index];
+        for (uint32_t i = 0; mesh->mNormals && i < mesh->mNumVertices; i++) {
+            const uint64_t front = hash_corner(mesh->mVertices[i], mesh->mNormals[i], 1.0f);
+            const uint64_t back = hash_corner(mesh->mVertices[i], mesh->mNormals[i], -1.0f);
+            has_normals = has_normals || front != back;
+            balance += front - back;
+        }
+    }
+    return has_normals && balance == 0;
+}
+
 void assimp_convert(Document *document, ConvertedFormat format, Bytes model)
 {
-    const struct aiScene *scene = run_assimp(format, model);
+    const struct aiScene *scene = run_assimp(document, format, model);
+    if (format == CONVERTED_FBX && memmem(model.data, model.size, "NurbsSurfaceVersion", 19))
+        document_warn(document, "skipped its NURBS surfaces; convert them to polygons");
     const struct aiString *program =
         metadata_find(scene->mMetaData, "SourceAsset_Generator", AI_AISTRING);
     Conversion conversion = {
@@ -128,14 +172,14 @@ void assimp_convert(Document *document, ConvertedFormat format, Bytes model)
         .images = allocate(scene->mNumTextures, sizeof(Cached)),
         .bounds = bounds_empty(),
     };
-    /* assimp closes the gaps between a mesh's UV sets, but keeps the numbers that maps ask for. */
-    conversion.first_uv_set = format == CONVERTED_COLLADA &&
-                              !model_holds(&conversion, "set=\"0\"") &&
-                              model_holds(&conversion, "set=\"1\"");
+    if (strstr(conversion.program, "SketchUp"))
+        json_put(document->root, "singleSided", json_boolean(are_faces_doubled(scene)));
     const Transform root = settle_axes(&conversion);
     convert_nodes(&conversion, &root);
-    convert_cameras(&conversion);
-    convert_lights(&conversion);
+    if (!bounds_are_empty(&conversion.bounds)) {
+        convert_cameras(&conversion);
+        convert_lights(&conversion);
+    }
     convert_animations(&conversion);
     free(conversion.meshes);
     free(conversion.materials);

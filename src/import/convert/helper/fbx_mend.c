@@ -1,4 +1,4 @@
-/* Sound files that assimp would refuse or misread are changed a little before it sees them. */
+/* Sound FBX files that assimp would refuse or misread are changed a little before it sees them. */
 #include "import/convert/helper/conversion.h"
 
 #include <stdio.h>
@@ -46,7 +46,7 @@ static void retype_property(Bytes model, const char *name, const char *type)
         memcpy(at, new.text, new.size);
 }
 
-static Bytes mend_fbx(Bytes model)
+Bytes mend_fbx(Bytes model)
 {
     if (bytes_start_with(model, BINARY_SIGNATURE)) {
         if (model.size > 20 && model.data[20] != '\0')
@@ -56,38 +56,4 @@ static Bytes mend_fbx(Bytes model)
     retype_property(model, "Visibility", "double");
     retype_property(model, "Visibility Inheritance", "int");
     return model;
-}
-
-static bool is_space(uint8_t letter)
-{
-    return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
-}
-
-/* A pretty-printer may put white space round a colour, an up axis or a path, and assimp takes that
- * for part of it. This keeps the original, for the line numbers of errors. */
-static Bytes trim_xml_text(Bytes model)
-{
-    Bytes trimmed = {allocate(model.size, 1), 0};
-    for (const uint8_t *at = model.data, *end = at + model.size; at < end;) {
-        while (is_space(*at))
-            at++;
-        const uint8_t *tag = memchr(at, '<', (size_t)(end - at));
-        tag = tag ? tag : end;
-        size_t length = (size_t)(tag - at);
-        while (length > 0 && is_space(at[length - 1]))
-            length--;
-        const uint8_t *tag_end = memchr(tag, '>', (size_t)(end - tag));
-        tag_end = tag_end ? tag_end + 1 : end;
-        memcpy(mempcpy(trimmed.data + trimmed.size, at, length), tag, (size_t)(tag_end - tag));
-        trimmed.size += length + (size_t)(tag_end - tag);
-        at = tag_end;
-    }
-    return trimmed;
-}
-
-Bytes mend_for_assimp(ConvertedFormat format, Bytes model)
-{
-    if (format == CONVERTED_FBX)
-        return mend_fbx(model);
-    return format == CONVERTED_COLLADA ? trim_xml_text(model) : model;
 }
