@@ -57,6 +57,17 @@ static bool find_helper(const Import *import, char path[PATH_MAX])
                      import->path, path);
 }
 
+/* The only variable that the helper gets, or NULL. The rest may hold secrets, or preload an
+ * allocator that cannot work within its limits. */
+static char *find_library_path(void)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (strstr(*entry, "LD_LIBRARY_PATH=") == *entry)
+            return *entry;
+    }
+    return NULL;
+}
+
 /* Gives 0 or an errno. The helper closes any other descriptor that it inherits. */
 static int start_helper(char *path, int socket, pid_t *id)
 {
@@ -68,7 +79,8 @@ static int start_helper(char *path, int socket, pid_t *id)
     for (int output = STDOUT_FILENO; !failure && output <= STDERR_FILENO; output++)
         failure = posix_spawn_file_actions_addclose(&actions, output);
     if (!failure)
-        failure = posix_spawn(id, path, &actions, NULL, (char *[]){path, NULL}, environ);
+        failure = posix_spawn(id, path, &actions, NULL, (char *[]){path, NULL},
+                              (char *[]){find_library_path(), NULL});
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
