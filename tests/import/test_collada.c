@@ -185,6 +185,23 @@ TEST(a_texture_takes_its_bound_uv_set_and_its_wrap_modes)
     helio_scene_destroy(scene);
 }
 
+TEST(version_one_and_a_half_names_its_images_in_its_own_way)
+{
+    scratch_write_text("bark.ppm", PIXEL_IMAGE("XYZ"));
+    Scene *scene = load_sound_text(
+        "<COLLADA version='1.5.0'><library_images><image id='i'><init_from><ref>bark.ppm</ref>"
+        "</init_from></image></library_images><library_effects><effect id='e'><profile_COMMON>"
+        "<newparam sid='k'><sampler2D><instance_image url='#i'/></sampler2D></newparam><technique>"
+        "<phong><diffuse><texture texture='k' texcoord='UV'/></diffuse></phong></technique>"
+        "</profile_COMMON></effect></library_effects><library_materials><material id='m'>"
+        "<instance_effect url='#e'/></material></library_materials>" DART
+        "<library_visual_scenes><visual_scene id='s'><node>" SHOW_DART "</node></visual_scene>"
+        "</library_visual_scenes><scene><instance_visual_scene url='#s'/></scene></COLLADA>",
+        NULL);
+    assert_int_equal(red_of(scene, 0, SLOT_COLOR), 'X');
+    helio_scene_destroy(scene);
+}
+
 #define FILMED(lens)                                                                               \
     COLLADA("",                                                                                    \
             DART "<library_cameras><camera id='c'><optics><technique_common><perspective>" lens    \
@@ -232,6 +249,7 @@ int main(void)
         cmocka_unit_test(faces_that_sketchup_doubles_are_each_seen_from_one_side),
         cmocka_unit_test(both_kinds_of_transparency_give_an_opacity),
         cmocka_unit_test(a_texture_takes_its_bound_uv_set_and_its_wrap_modes),
+        cmocka_unit_test(version_one_and_a_half_names_its_images_in_its_own_way),
         cmocka_unit_test(a_camera_may_give_either_angle),
         cmocka_unit_test(faults_name_their_cause),
     };

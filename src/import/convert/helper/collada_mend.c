@@ -83,11 +83,38 @@ static void write_text(Mender *mender, Text text)
     mender->out.count += length_of(text);
 }
 
+static void write_string(Mender *mender, const char *string)
+{
+    write_text(mender, (Text){string, string + strlen(string)});
+}
+
 static void write_replacing(Mender *mender, Text tag, Text old, const char *new)
 {
     write_text(mender, (Text){tag.start, old.start});
-    write_text(mender, (Text){new, new + strlen(new)});
+    write_string(mender, new);
     write_text(mender, (Text){old.end, tag.end});
+}
+
+static bool is_tag(Text tag, const char *text)
+{
+    return length_of(tag) == strlen(text) && memcmp(tag.start, text, length_of(tag)) == 0;
+}
+
+/* assimp cannot read the images of COLLADA 1.5, so they are written as in 1.4. False for a tag that
+ * is the same in both. */
+static bool write_as_older_version(Mender *mender, Text tag)
+{
+    const Text url = opens(tag, "instance_image") ? find_attribute(tag, "url") : (Text){0};
+    if (url.start) {
+        write_string(mender, "<source>");
+        write_text(mender, (Text){url.start + (*url.start == '#'), url.end});
+        write_string(mender, "</source>");
+    } else if (opens(tag, "COLLADA") || is_tag(tag, "<COLLADA>")) {
+        write_string(mender, "<COLLADA version=\"1.4.1\">");
+    } else {
+        return is_tag(tag, "<ref>") || is_tag(tag, "</ref>") || is_tag(tag, "</instance_image>");
+    }
+    return true;
 }
 
 /* assimp ignores bindings: it takes the digits in a texture's name for its UVs as their place among
@@ -104,7 +131,7 @@ static void write_tag(Mender *mender, Text tag)
     } else if (opens(tag, "camera") && !find_attribute(tag, "name").start) {
         const char *after = tag.start + strlen("<camera");
         write_replacing(mender, tag, (Text){after, after}, " name=\"\"");
-    } else {
+    } else if (!write_as_older_version(mender, tag)) {
         write_text(mender, tag);
     }
 }
