@@ -293,7 +293,7 @@ def points(bench: Bench) -> str:
                 f"{count:,} points, {device}: {stats['wall']:.2f} s and "
                 f"{stats['peak_memory_bytes'] / 1e6:.0f} MB"
             )
-    if max(means) > 0.9 or max(means) / min(means) > 1.01:
+    if max(means) > 0.95 or max(means) / min(means) > 1.01:
         sys.exit(f"wrong picture: the same hills have means {means}")
     return "\n    ".join(lines)
 

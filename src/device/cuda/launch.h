@@ -98,7 +98,7 @@ extern "C" {
 
 extern const GpuTier gpu_tier_plain, gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface,
     gpu_tier_lit, gpu_tier_glass, gpu_tier_layered, gpu_tier_shapes, gpu_tier_glass_shapes,
-    gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_full;
+    gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_no_capsules, gpu_tier_full;
 extern const GpuUtilities gpu_utilities;
 
 /* Each takes a GpuScene and a PixelKernel. */

@@ -33,6 +33,7 @@ static const TunedTier tiers[] = {
     {&gpu_tier_glass_shapes, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_unlayered, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_shadow_catcher, .prefers_wavefront = true},
+    {&gpu_tier_no_capsules, .prefers_wavefront = true, .sorts = true},
     {&gpu_tier_full, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
 };
 

@@ -104,9 +104,9 @@ HELIO_KERNEL bool search_is_near_tie(const Search *search, const Hit *hit)
                contact_slack(search->origin_size, hit->distance) * 2.0f;
 }
 
-/* The smallest tiers spend nearly all their time in traversal. So they have a second copy of its
- * loop for rays that ignore nothing, and in that copy the compiler drops the test. */
-#define SEARCH_HAS_PLAIN_LOOP (KERNEL_HAS(FEATURE_CULLING) && !KERNEL_HAS(FEATURE_TEXTURES))
+/* The smallest tier that culls spends nearly all its time in traversal. So it has a second copy of
+ * that loop for rays that ignore nothing, and in that copy the compiler drops the test. */
+#define SEARCH_HAS_PLAIN_LOOP (KERNEL_FEATURES == FEATURE_CULLING)
 
 HELIO_KERNEL bool search_may_ignore(const Search *search)
 {

@@ -239,7 +239,7 @@ const GpuTier gpu_tier_plain = {UINT32_MAX,    &wave_begin,   &other_kernel, &ot
 /* The first tier has every feature, so the others are never chosen. */
 const GpuTier gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit, gpu_tier_glass,
     gpu_tier_layered, gpu_tier_shapes, gpu_tier_glass_shapes, gpu_tier_unlayered,
-    gpu_tier_shadow_catcher, gpu_tier_full;
+    gpu_tier_shadow_catcher, gpu_tier_no_capsules, gpu_tier_full;
 const GpuUtilities gpu_utilities;
 const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE];
 
