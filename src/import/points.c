@@ -54,7 +54,7 @@ static double line_length(const Mesh *mesh)
     return length;
 }
 
-static bool choose_radii(Sizer *sizer, size_t first_object, const uint32_t *uses)
+static bool choose_radii(Sizer *sizer, size_t first_object)
 {
     Scene model = *sizer->import->scene;
     model.objects.items += first_object;
@@ -63,16 +63,22 @@ static bool choose_radii(Sizer *sizer, size_t first_object, const uint32_t *uses
     if (!scene_measure(&model, 0.0, &bounds, sizer->import->error))
         return false;
     const double diagonal = bounds_radius(&bounds) > 0.0 ? 2.0 * bounds_radius(&bounds) : 1.0;
+    double *lengths = memory_zeroed(model.meshes.count, sizeof *lengths);
+    if (!lengths)
+        return error_out_of_memory(sizer->import->error);
     bool has_triangles = false;
     double length = 0.0;
     for (size_t i = 0; i < model.objects.count; i++) {
         const Object *object = &model.objects.items[i];
         const Mesh *mesh = &model.meshes.items[object->mesh];
         has_triangles |= mesh->topology == TOPOLOGY_TRIANGLES;
-        /* Instances are left out, since measuring each could take very long. */
-        if (mesh->topology == TOPOLOGY_LINES && uses[object->mesh] == 1)
-            length += line_length(mesh) * object_scale(&model, object);
+        if (mesh->topology != TOPOLOGY_LINES)
+            continue;
+        if (lengths[object->mesh] == 0.0)
+            lengths[object->mesh] = line_length(mesh) + LEAST_RADIUS;
+        length += lengths[object->mesh] * object_scale(&model, object);
     }
+    free(lengths);
     sizer->largest_point = largest_radii[has_triangles].point * diagonal;
     const double share =
         fmin(0.5 * MOST_LINE_COVER * diagonal / length, largest_radii[has_triangles].line);
@@ -165,7 +171,7 @@ static bool size_meshes(const Import *import, size_t first_object, uint32_t *use
 {
     const Scene *scene = import->scene;
     Sizer sizer = {import, .pool = pool_create(import->options.thread_count, import->error)};
-    bool ok = sizer.pool && choose_radii(&sizer, first_object, uses);
+    bool ok = sizer.pool && choose_radii(&sizer, first_object);
     for (size_t i = first_object; ok && i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
         if (scene->meshes.items[object->mesh].radii && uses[object->mesh] > 0)

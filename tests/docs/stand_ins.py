@@ -58,6 +58,9 @@ def vase_as_glb(examples):
 def fill_folder(folder, examples):
     shutil.copytree(examples, folder / "examples")
     shutil.copytree(examples / "models", folder / "models")
+    properties = "".join(f"property float {axis}\n" for axis in "xyz")
+    header = f"ply\nformat ascii 1.0\nelement vertex 2\n{properties}end_header\n"
+    (folder / "scan.ply").write_text(f"{header}0 0 0\n0.01 0 0\n")
     model = vase_as_glb(examples)
     for name in ("model.glb", "fox.glb", "hall.glb", "room.glb"):
         (folder / name).write_bytes(model)
