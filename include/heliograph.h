@@ -18,6 +18,7 @@
 #include "heliograph/building.h"
 #include "heliograph/dataset.h"
 #include "heliograph/device.h"
+#include "heliograph/files.h"
 #include "heliograph/image.h"
 #include "heliograph/options.h"
 #include "heliograph/passes.h"

@@ -62,7 +62,7 @@ typedef enum HelioSceneList {
     HELIO_SCENE_MATERIALS, /* Names, which may be empty. */
     HELIO_SCENE_CAMERAS,   /* Names, which may be empty. */
     HELIO_SCENE_WARNINGS,
-    HELIO_SCENE_FILES, /* Every file that the scene refers to, its own first. */
+    HELIO_SCENE_FILES, /* Every file on disk that the scene refers to, its own first. */
     /* Names, which may be empty, of what HelioLoadOptions can choose. */
     HELIO_SCENE_SCENES,
     HELIO_SCENE_ANIMATIONS,
@@ -72,7 +72,8 @@ typedef enum HelioSceneList {
     HELIO_SCENE_SEARCHED,
 } HelioSceneList;
 
-/* Reads a scene in any supported format, told by its content. `options` may be NULL. */
+/* Reads a scene in any supported format, told by its content. `path` may name a zip file with one
+ * model, or a model in one, as "a.zip/chair.obj" does. `options` may be NULL. */
 HELIO_API HelioScene *helio_scene_load(const char *path, const HelioLoadOptions *options,
                                        HelioError *error);
 HELIO_API void helio_scene_destroy(HelioScene *scene);

@@ -2,8 +2,10 @@
 
 #include "heliograph.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -62,4 +64,20 @@ int text_index(const char *text, const char *const *names, size_t count)
             return (int)i;
     }
     return -1;
+}
+
+size_t text_decode_percent(const char *text, uint8_t *decoded)
+{
+    size_t size = 0;
+    while (*text) {
+        if (text[0] == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2])) {
+            const char digits[] = {text[1], text[2], '\0'};
+            decoded[size++] = (uint8_t)strtoul(digits, NULL, 16);
+            text += 3;
+        } else {
+            decoded[size++] = (uint8_t)*text++;
+        }
+    }
+    decoded[size] = 0;
+    return size;
 }

@@ -1,6 +1,7 @@
 /* Telling one load from another by the bytes that it read. No path enters the result, so a scene's
  * folder may move; but the text of each reference does, so two files may not swap names. */
 #include "base/hash.h"
+#include "import/files/names.h"
 #include "import/model.h"
 #include "import/shared.h"
 
@@ -19,7 +20,7 @@ bool references_add(const Import *import, const char *text, size_t file)
     const char *key = (const char *)&reference;
     if (map_find_bytes(&shared->known_references, key, sizeof reference))
         return true;
-    const char *path = import->scene->files.items[file].path;
+    const char *path = sources_at(import, file)->path;
     return array_push(&shared->references, reference) &&
            map_set_bytes(&shared->known_references, key, sizeof reference, 0) &&
            (first_reference(import, path) ||
@@ -37,9 +38,12 @@ void import_note_content(const Import *import, const char *path, uint64_t hash)
     const Reference *reference = path && hash != 0 ? first_reference(import, path) : NULL;
     if (!reference)
         return;
-    uint64_t *known = &import->scene->files.items[reference->file].hash;
+    Source *source = sources_at(import, reference->file);
+    uint64_t *known = &source->hash;
     /* A file that changed between two readings gives a scene that is of neither version. */
     *known = *known == 0 || *known == hash ? hash : hash_bytes(*known, &hash, sizeof hash);
+    if (!source->member && !name_is_gzip(path))
+        import->scene->files.items[source->scene_file].hash = *known;
 }
 
 uint64_t references_hash(const Import *import)
@@ -48,8 +52,13 @@ uint64_t references_hash(const Import *import)
     uint64_t sum = 0;
     for (size_t i = 0; i < import->shared->references.count; i++) {
         const Reference *reference = &import->shared->references.items[i];
-        const uint64_t hash = import->scene->files.items[reference->file].hash;
+        const uint64_t hash = sources_at(import, reference->file)->hash;
         sum += hash != 0 ? hash_bytes(reference->key, &hash, sizeof hash) : 0;
     }
     return sum;
+}
+
+uint64_t helio_scene_hash(const HelioScene *scene)
+{
+    return scene ? hash_bytes(scene->files_hash, &scene->checksum, sizeof scene->checksum) : 0;
 }

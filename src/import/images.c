@@ -1,8 +1,11 @@
-/* Images are decoded only once the whole scene is read: those in use, and in parallel. */
+/* Images are decoded only once the whole scene is read: those in use, in parallel, and equal ones
+ * once. */
 #include "base/hash.h"
 #include "base/pool.h"
 #include "import/model.h"
 #include "import/shared.h"
+
+#include <pthread.h>
 
 /* Takes what `pending` owns, even on failure. */
 static bool add_pending(const Import *import, PendingImage pending, uint32_t *image)
@@ -13,7 +16,8 @@ static bool add_pending(const Import *import, PendingImage pending, uint32_t *im
         *image = pending.image;
         return true;
     }
-    bytes_free(&pending.encoded);
+    if (!pending.is_borrowed)
+        bytes_free(&pending.encoded);
     return error_out_of_memory(import->error);
 }
 
@@ -78,7 +82,9 @@ bool import_image_file(const Import *import, const char *reference, uint32_t *im
     if (!path)
         return true;
     char real_path[PATH_MAX];
-    if (!realpath(path, real_path))
+    if (sources_at(import, sources_find(import, path))->member)
+        snprintf(real_path, sizeof real_path, "%s", path);
+    else if (!realpath(path, real_path))
         return error_out_of_memory(import->error);
     Map *indices = &import->shared->image_indices;
     const size_t *known = map_find(indices, real_path);
@@ -94,22 +100,21 @@ bool import_image_file(const Import *import, const char *reference, uint32_t *im
 
 bool import_embedded_image(const Import *import, Bytes encoded, const char *name, uint32_t *image)
 {
-    const char *kept = scene_keep_text(import->scene, name, strlen(name));
-    return add_pending(import, (PendingImage){.name = kept, .encoded = encoded}, image);
-}
-
-void import_shared_free(ImportShared *shared)
-{
-    for (size_t i = 0; i < shared->images.count; i++)
-        bytes_free(&shared->images.items[i].encoded);
-    array_free(&shared->images);
-    map_free(&shared->image_indices);
-    map_free(&shared->file_indices);
-    array_free(&shared->references);
-    array_free(&shared->composites);
-    array_free(&shared->cutouts);
-    map_free(&shared->known_references);
-    map_free(&shared->first_references);
+    ImportShared *shared = import->shared;
+    PendingImage pending = {.name = scene_keep_text(import->scene, name, strlen(name)),
+                            .encoded = encoded,
+                            .hash = hash_bytes(0, encoded.data, encoded.size)};
+    const char *key = (const char *)&pending.hash;
+    const size_t *known = map_find_bytes(&shared->embedded_indices, key, sizeof pending.hash);
+    if (known) {
+        bytes_free(&encoded);
+        shared->images.items[*known].is_lent = pending.is_borrowed = true;
+        pending.encoded = shared->images.items[*known].encoded;
+    }
+    return add_pending(import, pending, image) &&
+           import_check_memory(import, known || map_set_bytes(&shared->embedded_indices, key,
+                                                              sizeof pending.hash,
+                                                              shared->images.count - 1));
 }
 
 static void mark_images_of(const Scene *scene, uint32_t material, ImageUse *uses)
@@ -142,15 +147,63 @@ static bool mark_used_images(const Scene *scene, ImportShared *shared, HelioErro
     return true;
 }
 
-static void measure_one(void *context, size_t index)
+/* One parallel pass over the images in use, which takes up only one of each set of equal ones. */
+typedef struct ImagePass {
+    const Import *import;
+    bool only_measures;
+    pthread_mutex_t mutex;
+    Map originals; /* From an image's content to the pending image that came to it first. */
+} ImagePass;
+
+static bool find_original(ImagePass *pass, size_t index, Bytes encoded)
 {
-    const Import *import = context;
+    PendingImage *pending = &pass->import->shared->images.items[index];
+    /* Only float images are changed when they are prepared as colours. */
+    const bool is_changed =
+        pending->use.holds_colors && image_measure(encoded).type == SAMPLE_FLOAT;
+    const uint64_t content[] = {pending->hash, encoded.size, is_changed};
+    const char *key = (const char *)content;
+    pthread_mutex_lock(&pass->mutex);
+    const size_t *known = map_find_bytes(&pass->originals, key, sizeof content);
+    pending->original = known ? *known : index;
+    const bool ok = known || map_set_bytes(&pass->originals, key, sizeof content, index);
+    pthread_mutex_unlock(&pass->mutex);
+    return ok || error_out_of_memory(&pending->failure);
+}
+
+static void take_up_one(void *context, size_t index)
+{
+    ImagePass *pass = context;
+    const Import *import = pass->import;
     PendingImage *pending = &import->shared->images.items[index];
-    if (!pending->use.is_used)
+    pending->original = NO_SOURCE;
+    pending->failure = (HelioError){0};
+    Bytes encoded = pending->encoded;
+    if (!pending->use.is_used ||
+        (pending->is_file && !fetch_image(import, pending->name, &encoded, &pending->failure)))
         return;
-    const TextureImage header = pending->is_file ? import_measure_texture(import, pending->name)
-                                                 : image_measure(pending->encoded);
-    pending->word_count = image_word_count(&header);
+    if (pending->is_file)
+        pending->hash = hash_bytes(0, encoded.data, encoded.size);
+    const bool is_original = find_original(pass, index, encoded) && pending->original == index;
+    TextureImage *image = &import->scene->images.items[pending->image];
+    if (is_original && pass->only_measures) {
+        const TextureImage header = image_measure(encoded);
+        pending->word_count = image_word_count(&header);
+    } else if (is_original && image_decode_texture(encoded, image, &pending->failure) &&
+               pending->use.holds_colors) {
+        image_prepare_colors(image);
+    }
+    if (pending->is_file)
+        bytes_free(&encoded);
+    else if (!pass->only_measures && !pending->is_lent && !pending->is_borrowed)
+        bytes_free(&pending->encoded);
+}
+
+static void run_pass(const Import *import, ThreadPool *pool, bool only_measures)
+{
+    ImagePass pass = {import, only_measures, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    pool_for(pool, import->shared->images.count, take_up_one, &pass);
+    map_free(&pass.originals);
 }
 
 /* Measuring reads each file again, so it is skipped if the images are too few to pass the limit. */
@@ -160,27 +213,55 @@ static bool check_total_size(const Import *import, ThreadPool *pool)
     const double most_words = (double)HELIO_MAX_IMAGE_PIXELS * (double)sample_size(SAMPLE_FLOAT);
     if (limit_has_room(import, LIMIT_PIXELS, (double)shared->images.count * most_words))
         return true;
-    pool_for(pool, shared->images.count, measure_one, (void *)import);
+    run_pass(import, pool, true);
     double total = 0.0;
     for (size_t i = 0; i < shared->images.count; i++)
         total += (double)shared->images.items[i].word_count;
     return limit_check(import, LIMIT_PIXELS, total);
 }
 
-static void decode_one(void *context, size_t index)
+/* Points every texture at the first of the images that equal its own. The pixels are moved there,
+ * since which of them was decoded depends on the threads. */
+static bool join_equal_images(const Import *import)
 {
-    const Import *import = context;
-    PendingImage *pending = &import->shared->images.items[index];
-    if (!pending->use.is_used)
-        return;
-    TextureImage *image = &import->scene->images.items[pending->image];
+    Scene *scene = import->scene;
+    const ImportShared *shared = import->shared;
+    uint32_t *homes = memory_allocate(scene->images.count * sizeof *homes);
+    if (!homes)
+        return error_out_of_memory(import->error);
+    for (uint32_t i = 0; i < scene->images.count; i++)
+        homes[i] = i;
+    for (size_t i = 0; i < shared->images.count; i++) {
+        const PendingImage *pending = &shared->images.items[i];
+        if (pending->original == NO_SOURCE)
+            continue;
+        const uint32_t decoded = shared->images.items[pending->original].image;
+        if (pending->image < homes[decoded]) {
+            scene->images.items[pending->image] = scene->images.items[decoded];
+            scene->images.items[decoded] = (TextureImage){0};
+            homes[decoded] = pending->image;
+        }
+        homes[pending->image] = homes[decoded];
+    }
+    for (size_t i = 0; i < scene->textures.count; i++) {
+        uint32_t *image = &scene->textures.items[i].image;
+        *image = *image == NO_INDEX ? NO_INDEX : homes[*image];
+    }
+    free(homes);
+    return true;
+}
+
+static bool note_outcome(const Import *import, const PendingImage *pending)
+{
+    HelioError failure = pending->failure;
+    if (pending->original != NO_SOURCE) {
+        failure = import->shared->images.items[pending->original].failure;
+        if (failure.status != HELIO_OK)
+            error_prepend(&failure, "%s: ", pending->name);
+    }
     if (pending->is_file)
-        import_read_texture(import, pending->name, image, &pending->file_hash, &pending->failure);
-    else if (!image_decode_texture(pending->encoded, image, &pending->failure))
-        error_prepend(&pending->failure, "%s: ", pending->name);
-    bytes_free(&pending->encoded);
-    if (pending->use.holds_colors)
-        image_prepare_colors(image);
+        import_note_content(import, pending->name, pending->hash);
+    return import_note_image_failure(import->scene, &failure, import->error);
 }
 
 static void drop_undecoded_textures(Scene *scene)
@@ -208,14 +289,12 @@ bool images_decode(const Import *import)
     ThreadPool *pool = pool_create(import->options.thread_count, import->error);
     const bool fits = pool && check_total_size(import, pool);
     if (fits)
-        pool_for(pool, shared->images.count, decode_one, (void *)import);
+        run_pass(import, pool, false);
     pool_destroy(pool);
-    if (!fits)
+    if (!fits || !join_equal_images(import))
         return false;
     for (size_t i = 0; i < shared->images.count; i++) {
-        const PendingImage *pending = &shared->images.items[i];
-        import_note_content(import, pending->name, pending->file_hash);
-        if (!import_note_image_failure(scene, &pending->failure, import->error))
+        if (!note_outcome(import, &shared->images.items[i]))
             return false;
     }
     drop_undecoded_textures(scene);

@@ -12,6 +12,7 @@ typedef struct ImportShared ImportShared;
 typedef struct Import {
     Scene *scene;
     const char *path;         /* For messages, and to find the files that it refers to. */
+    const char *model_path;   /* The same, unless this is a model's material library. */
     Bytes bytes;              /* Without a byte-order mark, and followed by a zero byte. */
     HelioLoadOptions options; /* A placed model gets no scene, animation or variant choice. */
     size_t placings;          /* How many times the scene places this file's objects. */
@@ -46,11 +47,14 @@ static inline const char *import_keep_name(const Import *import, const char *nam
  * error or a warning. */
 const char *import_find_file(const Import *import, const char *reference, HelioError *why);
 
+/* The same for a file beside the import's that has its name, but with another extension. */
+const char *import_find_namesake(const Import *import, const char *extension);
+
 /* Adds the image that `reference` names, unless the scene has it already. It is decoded later. A
  * missing image gives a warning and NO_INDEX. False only if memory runs out. */
 bool import_image_file(const Import *import, const char *reference, uint32_t *image);
 
-/* Adds the objects of a glTF, OBJ, PLY or STL file to the end of the scene's, with their meshes and
+/* Adds the objects of a model to the end of the scene's, with their meshes and
  * materials but without its cameras. `path` is from import_find_file. */
 bool import_model(const Import *parent, const char *path, size_t placings);
 

@@ -2,11 +2,18 @@
 #include "base/c_locale.h"
 #include "base/checksum.h"
 #include "import/cutout.h"
+#include "import/files/archive.h"
+#include "import/files/names.h"
 #include "import/model.h"
 #include "import/points.h"
 #include "import/shared.h"
+#include "import/unreadable.h"
 
 #include <jansson.h>
+
+/* A larger file is read only if its first bytes may be those of a scene or model. */
+#define SMALL_FILE_BYTES (16 << 20)
+#define SMALL_GZIP_BYTES (1 << 20)
 
 typedef struct Format {
     const char *name;
@@ -79,8 +86,8 @@ static bool refuse_unknown_file(const Import *import)
                                "holds no %s data, despite its name; export or fetch it again",
                                format->name);
     }
-    return import_fail(
-        import, "not a scene or model in a known format; export it as glTF, OBJ, PLY or STL");
+    return import_fail(import,
+                       "not a scene or model in a known format; export it as " HELIO_MODEL_FORMATS);
 }
 
 static bool run_reader(const Import *import, json_t *root, bool must_be_model)
@@ -89,7 +96,10 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
     if (!format)
         return refuse_unknown_file(import);
     if (must_be_model && !format->is_model)
-        return import_fail(import, "a scene file, where a glTF, OBJ, PLY or STL model is needed");
+        return import_fail(import, "a scene file, where a model is needed: " HELIO_MODEL_FORMATS);
+    /* Its environment is opened long after the load, and so must be on disk. */
+    if (!format->is_model && sources_at(import, sources_find(import, import->path))->member)
+        return import_fail(import, "a scene file, which is not read from a zip file; unpack it");
     const size_t first_object = import->scene->objects.count;
     const bool ok = (root ? format->read_json(import, root) : format->read(import)) &&
                     (!format->is_model || points_finish(import, first_object));
@@ -98,10 +108,26 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
     return ok;
 }
 
+static bool check_start(Import import, FileStart *start)
+{
+    if (!check_not_unsupported(&import, start))
+        return false;
+    import.bytes = file_start_bytes(start);
+    if (start->whole_size <= (name_is_gzip(import.path) ? SMALL_GZIP_BYTES : SMALL_FILE_BYTES) ||
+        text_is_utf16(import.bytes))
+        return true;
+    import.bytes = text_after_mark(import.bytes);
+    return *first_content(import.bytes) == '{' || find_format(&import, NULL) ||
+           may_be_model_further_on(import.path, start, import.bytes) ||
+           refuse_unknown_file(&import);
+}
+
 static bool read_any_format(Import import, bool must_be_model)
 {
+    FileStart start;
     Bytes bytes = {0};
-    if (!import_read_file(&import, import.path, &bytes, import.error))
+    if (!archive_choose_model(&import, &start) || !check_start(import, &start) ||
+        !import_read_file(&import, import.path, &bytes, import.error))
         return false;
     import.bytes = bytes;
     const bool is_json = *first_content(import.bytes) == '{';
@@ -143,7 +169,7 @@ bool import_model(const Import *parent, const char *path, size_t placings)
 {
     const Scene before = *parent->scene;
     Import import = *parent;
-    import.path = path;
+    import.path = import.model_path = path;
     import.placings = placings;
     import.options.scene = import.options.animation = import.options.variant = NULL;
     const bool ok = read_any_format(import, true);
@@ -172,25 +198,38 @@ static bool refuse_unused_choices(const Import *import)
             refuse_unused_choice(import, "animation", options->animation, &scene->animation_names));
 }
 
+void import_shared_free(ImportShared *shared)
+{
+    for (size_t i = 0; i < shared->images.count; i++) {
+        if (!shared->images.items[i].is_borrowed)
+            bytes_free(&shared->images.items[i].encoded);
+    }
+    array_free(&shared->images);
+    map_free(&shared->image_indices);
+    map_free(&shared->embedded_indices);
+    array_free(&shared->references);
+    array_free(&shared->composites);
+    array_free(&shared->cutouts);
+    map_free(&shared->known_references);
+    map_free(&shared->first_references);
+    array_free(&shared->survey.folders);
+    folders_free(&shared->folders);
+    sources_free(&shared->sources);
+}
+
 static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, HelioError *error)
 {
     ImportShared shared = {0};
-    const Import import = {.scene = scene,
-                           .path = path,
-                           .options = options,
-                           .placings = 1,
-                           .error = error,
-                           .shared = &shared};
+    Import import = {
+        .scene = scene, .options = options, .placings = 1, .error = error, .shared = &shared};
     scene->checksum = checksum_text(0, options.scene);
     scene->checksum = checksum_text(scene->checksum, options.animation);
     scene->checksum = checksum_text(scene->checksum, options.variant);
     if (options.point_radius != 0.0)
         scene->checksum = checksum_bytes(scene->checksum, &options.point_radius, sizeof(double));
-    bool ok = scene_note_file(scene, path, error) &&
-              import_check_memory(&import, references_add(&import, "", 0)) &&
-              boundary_init(&shared.boundary, path, options.asset_root, error) &&
-              read_any_format(import, false) && refuse_if_nothing_added(&import, 0, 0) &&
-              refuse_unused_choices(&import) && images_decode(&import) && cutouts_settle(&import);
+    bool ok = archive_start_load(&import, path) && read_any_format(import, false) &&
+              refuse_if_nothing_added(&import, 0, 0) && refuse_unused_choices(&import) &&
+              images_decode(&import) && cutouts_settle(&import);
     if (scene->has_lost_a_name)
         ok = error_out_of_memory(error);
     scene->files_hash = references_hash(&import);

@@ -34,6 +34,9 @@ void import_meter_lights(const Import *import);
  * unless it only measures the file. A NULL path or a hash of 0 stands for no reading. */
 void import_note_content(const Import *import, const char *path, uint64_t hash);
 
+/* 100 million triangles take about 25 GiB in the wordiest format, which is STL as text. */
+#define MODEL_FILE_LIMIT ((FileLimit){32, "split it"})
+
 /* The one way to the bytes of a file from import_find_file, which may be compressed or lie in an
  * archive. A zero byte follows them. Safe to call from several threads at once. */
 bool import_fetch(const Import *import, const char *path, FileLimit limit, Bytes *out,
@@ -53,6 +56,11 @@ bool import_has_extension(const char *path, const char *extension);
 
 /* Reads a model, a scene file or a buffer whole, unless it is past the limit. */
 bool import_read_bytes(const Import *import, const char *path, Bytes *out, HelioError *error);
+
+bool text_is_utf16(Bytes text);
+
+/* The part after any UTF-8 byte-order mark. */
+Bytes text_after_mark(Bytes text);
 
 /* Reads a file as Import.bytes holds it: text is UTF-8 with no byte-order mark. */
 bool import_read_file(const Import *import, const char *path, Bytes *out, HelioError *error);

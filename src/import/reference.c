@@ -1,173 +1,39 @@
-/* Finding the files that a scene refers to. Scenes are untrusted, so each must lie inside a
- * boundary; docs/file-support.md gives the rule. */
+/* Finding the files that a scene refers to: what a reference may look like, and the order in which
+ * places are tried. docs/file-support.md gives the rules. */
+#include "base/text.h"
+#include "import/files/names.h"
+#include "import/files/search.h"
+#include "import/model.h"
 #include "import/shared.h"
 
 #include <ctype.h>
-#include <dirent.h>
-#include <errno.h>
-#include <stdio.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum {
-    MAX_CANDIDATES = 6 /* Two forms of a reference, in three folders. */
+    MAX_SPELLINGS = 5,
+    MAX_NEIGHBOURS = 3,
 };
 
-static const char *const usual_sibling_names[] = {
-    "assets", "buffers", "geometry",     "gltf",    "image",     "images",    "img",      "imgs",
-    "map",    "maps",    "mesh",         "meshes",  "material",  "materials", "model",    "models",
-    "mtl",    "mtls",    "obj",          "objects", "objs",      "ply",       "env",      "envmaps",
-    "hdr",    "hdri",    "sourceimages", "tex",     "resources", "texture",   "textures",
-};
+typedef enum Anchor {
+    ANCHOR_RELATIVE,
+    ANCHOR_ABSOLUTE, /* A path on the author's machine. */
+    ANCHOR_PACKAGE,  /* It starts with the name of a Gazebo model or a ROS package. */
+} Anchor;
 
-typedef struct FileSearch {
-    const Boundary *boundary;
-    char tried[MAX_CANDIDATES][PATH_MAX]; /* On success, the last is the file. */
-    size_t tried_count;
-    HelioError obstacle; /* Why the first candidate that exists may not be opened. */
-} FileSearch;
+typedef struct Resolver {
+    Search search;
+    Boundary zip_boundary;
+    Anchor anchor;
+    char spellings[MAX_SPELLINGS][PATH_MAX]; /* The first is as it was written. */
+    size_t spelling_count;
+    const char *neighbours[MAX_NEIGHBOURS]; /* Relative paths start from these files' folders. */
+    size_t neighbour_count;
+    char link_target[PATH_MAX];
+    HelioError tried;  /* The paths, for a message. */
+    bool is_as_of_old; /* Release 0.1.0 found the same file. */
+} Resolver;
 
-/* Keeps the last slash, so that a name can follow; a bare name gives "". */
-static void copy_folder(const char *path, char folder[PATH_MAX])
-{
-    snprintf(folder, PATH_MAX, "%.*s", (int)(path_base_name(path) - path), path);
-}
-
-static bool resolve_folder(const char *folder, char resolved[PATH_MAX])
-{
-    char real[PATH_MAX];
-    if (!realpath(*folder ? folder : ".", real))
-        return false;
-    return snprintf(resolved, PATH_MAX, "%s/", strcmp(real, "/") == 0 ? "" : real) < PATH_MAX;
-}
-
-bool boundary_init(Boundary *boundary, const char *scene_path, const char *asset_root,
-                   HelioError *error)
-{
-    boundary->scene_path = scene_path;
-    boundary->allows_siblings = !asset_root;
-    if (asset_root) {
-        char inside[PATH_MAX];
-        snprintf(inside, sizeof inside, "%s/.", *asset_root ? asset_root : ".");
-        if (!resolve_folder(inside, boundary->folders[0]))
-            return error_set(error, HELIO_BAD_ARGUMENT, "%s: cannot be the asset root: %s",
-                             asset_root, strerror(errno));
-        memcpy(boundary->folders[1], boundary->folders[0], PATH_MAX);
-        return true;
-    }
-    char folder[PATH_MAX];
-    char real_path[PATH_MAX];
-    copy_folder(scene_path, folder);
-    if (!resolve_folder(folder, boundary->folders[0]) || !realpath(scene_path, real_path))
-        return error_set(error, HELIO_IO_ERROR, "%s: cannot open: %s", scene_path, strerror(errno));
-    copy_folder(real_path, boundary->folders[1]);
-    return true;
-}
-
-static bool lies_under_usual_sibling(const char *real_path, const char *folder)
-{
-    size_t parent_length = strlen(folder) - 1;
-    while (parent_length > 0 && folder[parent_length - 1] != '/')
-        parent_length--;
-    if (strncmp(real_path, folder, parent_length) != 0)
-        return false;
-    const char *sibling = real_path + parent_length;
-    for (size_t i = 0; i < COUNT_OF(usual_sibling_names); i++) {
-        const size_t length = strlen(usual_sibling_names[i]);
-        if (strncasecmp(sibling, usual_sibling_names[i], length) == 0 && sibling[length] == '/')
-            return true;
-    }
-    return false;
-}
-
-static bool boundary_holds(const Boundary *boundary, const char *real_path)
-{
-    for (size_t i = 0; i < COUNT_OF(boundary->folders); i++) {
-        const char *folder = boundary->folders[i];
-        if (strncmp(real_path, folder, strlen(folder)) == 0)
-            return true;
-        if (boundary->allows_siblings && lies_under_usual_sibling(real_path, folder))
-            return true;
-    }
-    return false;
-}
-
-/* Changes the letter case of the last part of `path` to match its folder. Of several matches the
- * first in byte order wins, so that the choice does not depend on the file system. */
-static void match_case_of_last_part(char *path)
-{
-    struct stat status;
-    if (lstat(path, &status) == 0)
-        return;
-    char folder[PATH_MAX];
-    copy_folder(path, folder);
-    DIR *listing = opendir(*folder ? folder : ".");
-    if (!listing)
-        return;
-    char *name = path + strlen(folder);
-    bool matched = false;
-    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-        if (strcasecmp(entry->d_name, name) != 0 || (matched && strcmp(entry->d_name, name) > 0))
-            continue;
-        memcpy(name, entry->d_name, strlen(entry->d_name) + 1);
-        matched = true;
-    }
-    closedir(listing);
-}
-
-static void match_case(char *path, size_t folder_length)
-{
-    for (char *slash = strchr(path + folder_length, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        match_case_of_last_part(path);
-        *slash = '/';
-    }
-    match_case_of_last_part(path);
-}
-
-static bool may_open(FileSearch *search, const char *path)
-{
-    char real_path[PATH_MAX];
-    struct stat status;
-    if (!realpath(path, real_path) || stat(real_path, &status) != 0)
-        return false;
-    HelioError *obstacle = search->obstacle.status == HELIO_OK ? &search->obstacle : NULL;
-    if (!S_ISREG(status.st_mode))
-        return error_set(obstacle, HELIO_BAD_INPUT, "%s is not a regular file", path);
-    if (!boundary_holds(search->boundary, real_path))
-        return error_set(obstacle, HELIO_BAD_INPUT,
-                         "%s lies outside %s, so it is not opened; allow it with --asset-root DIR",
-                         path, search->boundary->folders[0]);
-    return true;
-}
-
-static bool try_beside(FileSearch *search, const char *neighbour, const char *relative)
-{
-    char *path = search->tried[search->tried_count];
-    const int folder_length = (int)(path_base_name(neighbour) - neighbour);
-    if (snprintf(path, PATH_MAX, "%.*s%s", folder_length, neighbour, relative) >= PATH_MAX)
-        return false;
-    match_case(path, (size_t)folder_length);
-    for (size_t i = 0; i < search->tried_count; i++) {
-        if (strcmp(search->tried[i], path) == 0)
-            return false;
-    }
-    search->tried_count++;
-    return may_open(search, path);
-}
-
-/* Looks beside the referring file, beside its target if it is a link, and beside the scene. */
-static bool try_each_folder(FileSearch *search, const char *referrer, const char *relative)
-{
-    if (try_beside(search, referrer, relative))
-        return true;
-    char target[PATH_MAX];
-    struct stat status;
-    const bool is_link = lstat(referrer, &status) == 0 && S_ISLNK(status.st_mode);
-    if (is_link && realpath(referrer, target) && try_beside(search, target, relative))
-        return true;
-    return try_beside(search, search->boundary->scene_path, relative);
-}
+/* ---- Spellings ----------------------------------------------------------------------------- */
 
 /* Trims blanks and quotes from both ends, and replaces backslashes with slashes. */
 static void tidy_reference(const char *reference, char tidy[PATH_MAX])
@@ -180,82 +46,247 @@ static void tidy_reference(const char *reference, char tidy[PATH_MAX])
         *backslash = '/';
 }
 
-static bool has_drive_letter(const char *path)
+static bool skip_prefix(const char **text, const char *prefix)
 {
-    return isalpha((unsigned char)path[0]) && path[1] == ':';
+    const bool has_it = strncasecmp(*text, prefix, strlen(prefix)) == 0;
+    *text += has_it ? strlen(prefix) : 0;
+    return has_it;
 }
 
-static bool search_for(FileSearch *search, const char *referrer, const char *path)
+/* The path without its scheme or drive, or NULL for a URL that names no local file. */
+static const char *take_anchor(const char *path, Anchor *anchor)
 {
-    const bool is_absolute = path[0] == '/' || has_drive_letter(path);
+    *anchor = ANCHOR_PACKAGE;
+    if (skip_prefix(&path, "model://") || skip_prefix(&path, "package://"))
+        return path;
+    if (skip_prefix(&path, "file:"))
+        skip_prefix(&path, "//");
+    const char *drive = path + (*path == '/');
+    const bool has_drive = isalpha((unsigned char)drive[0]) && drive[1] == ':';
+    *anchor = has_drive || *path == '/' ? ANCHOR_ABSOLUTE : ANCHOR_RELATIVE;
+    if (has_drive)
+        return drive + 2;
     while (strncmp(path, "./", 2) == 0)
         path += 1 + strspn(path + 1, "/");
-    if (!is_absolute && try_each_folder(search, referrer, path))
-        return true;
-    const char *last_part = path_base_name(has_drive_letter(path) ? path + 2 : path);
-    return try_each_folder(search, referrer, last_part);
+    return strstr(path, "://") ? NULL : path;
 }
 
-static void explain_failure(const FileSearch *search, const char *reference, HelioError *why)
+static void add_spelling(Resolver *resolver, const char *path, size_t length, const char *ending)
 {
-    HelioError paths = {0};
-    for (size_t i = 0; i < search->tried_count; i++)
-        error_write(&paths, HELIO_OK, "%s%s%s", paths.message, i > 0 ? ", " : "", search->tried[i]);
-    if (search->obstacle.status != HELIO_OK)
-        error_write(why, HELIO_BAD_INPUT, "cannot use \"%.200s\": %s", reference,
-                    search->obstacle.message);
-    else
-        error_write(why, HELIO_IO_ERROR, "cannot find \"%.200s\"; tried %s", reference,
-                    paths.message);
+    char *spelling = resolver->spellings[resolver->spelling_count];
+    resolver->spelling_count +=
+        snprintf(spelling, PATH_MAX, "%.*s%s", (int)length, path, ending) < PATH_MAX;
 }
 
-/* A folder's path is resolved, since each of its many spellings would read the file again. A link
- * to a file is not resolved, because that file's own references are looked for beside the link. */
-static bool note_once(const Import *import, const char *path, size_t *index)
+static void list_spellings(Resolver *resolver, const char *path)
 {
-    Scene *scene = import->scene;
-    *index = 0;
-    if (strcmp(path, scene->files.items[0].path) == 0)
-        return true;
-    char folder[PATH_MAX];
-    char real_folder[PATH_MAX];
-    char place[2 * PATH_MAX];
-    copy_folder(path, folder);
-    snprintf(place, sizeof place, "%s%s",
-             resolve_folder(folder, real_folder) ? real_folder : folder, path_base_name(path));
-    Map *indices = &import->shared->file_indices;
-    const size_t *known = map_find(indices, place);
-    *index = known ? *known : scene->files.count;
-    return known || (scene_note_file(scene, path, NULL) && map_set(indices, place, *index));
+    char decoded[PATH_MAX];
+    const size_t length = text_decode_percent(path, (uint8_t *)decoded);
+    add_spelling(resolver, path, strlen(path), "");
+    if (length < strlen(path) && length == strlen(decoded)) /* %00 would cut the name. */
+        add_spelling(resolver, decoded, length, "");
+    for (size_t i = 0, count = resolver->spelling_count; i < count; i++)
+        add_spelling(resolver, resolver->spellings[i], strlen(resolver->spellings[i]), ".gz");
+    /* Sketchfab gives the JPEG files in its downloads the longer extension. */
+    if (resolver->search.boundary->is_zip && strcasecmp(path_extension(path), ".jpg") == 0)
+        add_spelling(resolver, path, name_stem_length(path), ".jpeg");
 }
 
-static const char *note_reference(const Import *import, const char *text, const char *path,
-                                  HelioError *error)
-{
-    size_t index = 0;
-    if (note_once(import, path, &index) && references_add(import, text, index))
-        return import->scene->files.items[index].path;
-    import->scene->has_lost_a_name = true;
-    (void)error_out_of_memory(error);
-    return NULL;
-}
+/* ---- Places -------------------------------------------------------------------------------- */
 
-const char *import_find_file(const Import *import, const char *reference, HelioError *why)
+static void add_neighbour(Resolver *resolver, const char *path)
 {
-    char path[PATH_MAX];
-    tidy_reference(reference, path);
-    if (!*path) {
-        error_write(why, HELIO_BAD_INPUT, "a file name is empty");
-        return NULL;
+    const size_t length = (size_t)(path_base_name(path) - path);
+    for (size_t i = 0; i < resolver->neighbour_count; i++) {
+        const char *known = resolver->neighbours[i];
+        if (path_base_name(known) == known + length && strncmp(known, path, length) == 0)
+            return;
     }
-    if (strstr(path, "://") && !has_drive_letter(path)) {
+    resolver->neighbours[resolver->neighbour_count++] = path;
+}
+
+/* A path starts beside the referring file, beside its target if it is a link, or beside the top
+ * file, which in a zip file is the model. */
+static void resolver_init(Resolver *resolver, const Import *import)
+{
+    const size_t referrer = sources_find(import, import->path);
+    const size_t outermost = sources_outermost(import, referrer);
+    const bool is_in_zip = outermost != referrer;
+    if (is_in_zip)
+        boundary_init_zip(&resolver->zip_boundary, sources_at(import, outermost)->path);
+    resolver->search.import = import;
+    resolver->search.boundary = is_in_zip ? &resolver->zip_boundary : &import->shared->boundary;
+    add_neighbour(resolver, import->path);
+    struct stat status;
+    if (lstat(import->path, &status) == 0 && S_ISLNK(status.st_mode) &&
+        realpath(import->path, resolver->link_target))
+        add_neighbour(resolver, resolver->link_target);
+    if (!is_in_zip)
+        add_neighbour(resolver, import->shared->boundary.scene_path);
+    else if (sources_outermost(import, sources_find(import, import->model_path)) == outermost)
+        add_neighbour(resolver, import->model_path);
+}
+
+static bool try_each_neighbour(Resolver *resolver, const char *relative, bool is_reported)
+{
+    Search *search = &resolver->search;
+    for (size_t i = 0; i < resolver->neighbour_count; i++) {
+        if (search_try_beside(search, resolver->neighbours[i], relative)) {
+            resolver->is_as_of_old = is_reported && !search->has_folded_unicode;
+            return true;
+        }
+        const char *tried = resolver->tried.message;
+        if (is_reported)
+            error_write(&resolver->tried, HELIO_OK, "%s%s%s", tried, *tried ? ", " : "",
+                        search->path);
+    }
+    return false;
+}
+
+/* A package is a folder beside the model's, or beside one above that. */
+static bool try_each_ancestor(Search *search, const char *path)
+{
+    char origin[PATH_MAX];
+    if (!path_resolve_folder(search->import->model_path, origin))
+        return false;
+    for (size_t length = strlen(origin); length > 0; length = path_parent_length(origin, length)) {
+        char candidate[2 * PATH_MAX];
+        snprintf(candidate, sizeof candidate, "%.*s%s", (int)length, origin, path);
+        if (search_try_real_path(search, candidate))
+            return true;
+    }
+    return false;
+}
+
+static bool try_whole_path(Resolver *resolver, size_t spelling)
+{
+    Search *search = &resolver->search;
+    const char *path = resolver->spellings[spelling];
+    if (resolver->anchor == ANCHOR_RELATIVE)
+        return try_each_neighbour(resolver, path, spelling == 0);
+    if (search->boundary->is_zip)
+        return false;
+    if (resolver->anchor == ANCHOR_PACKAGE)
+        return try_each_ancestor(search, path);
+    /* A scene must not learn from a message which files exist elsewhere on this machine. */
+    const bool is_found = path[0] == '/' && search_try_real_path(search, path);
+    search->obstacle = (HelioError){0};
+    return is_found;
+}
+
+/* Tries each shorter end of the path, from the longest. */
+static bool try_ends(Resolver *resolver, size_t spelling, size_t most_parts)
+{
+    const char *path = resolver->spellings[spelling];
+    for (size_t parts = most_parts; parts > 0; parts--) {
+        size_t start = strlen(path);
+        for (size_t i = 0; i < parts; i++)
+            start = path_parent_length(path, start);
+        const bool was_tried = start == 0 && resolver->anchor == ANCHOR_RELATIVE;
+        if (!was_tried && path[start] != '/' &&
+            try_each_neighbour(resolver, path + start, spelling == 0 && parts == 1))
+            return true;
+    }
+    return false;
+}
+
+static bool try_longest_end(Resolver *resolver, size_t spelling, bool is_forbidden)
+{
+    Search *search = &resolver->search;
+    const PathEnd wanted = path_end_of(resolver->spellings[spelling]);
+    /* The file that is meant exists but may not be used, so only a copy at hand stands in. */
+    if (is_forbidden || wanted.count == 0)
+        return try_ends(resolver, spelling, 1);
+    const bool is_beside = try_ends(resolver, spelling, wanted.count);
+    if (search->tie.status != HELIO_OK)
+        return true;
+    char real_path[PATH_MAX];
+    const bool is_real = is_beside && realpath(search->path, real_path);
+    const size_t matched = is_beside ? path_end_match(&wanted, search->path) : 0;
+    const size_t really_matched = is_real ? path_end_match(&wanted, real_path) : 0;
+    const size_t to_beat = matched > really_matched ? matched : really_matched;
+    if (to_beat == wanted.count || !search_try_anywhere(search, &wanted, to_beat))
+        return is_beside;
+    resolver->is_as_of_old = false;
+    return true;
+}
+
+static bool try_everything(Resolver *resolver, bool may_search)
+{
+    for (size_t i = 0; i < resolver->spelling_count; i++) {
+        if (try_whole_path(resolver, i))
+            return true;
+    }
+    const bool is_forbidden = resolver->search.obstacle.status != HELIO_OK;
+    for (size_t i = 0; may_search && i < resolver->spelling_count; i++) {
+        if (try_longest_end(resolver, i, is_forbidden))
+            return true;
+    }
+    return false;
+}
+
+/* ---- The outcome --------------------------------------------------------------------------- */
+
+static void explain_failure(const Resolver *resolver, const char *reference, HelioError *why)
+{
+    const Search *search = &resolver->search;
+    const HelioError *cause = search->tie.status != HELIO_OK ? &search->tie : &search->obstacle;
+    if (cause->status != HELIO_OK)
+        error_write(why, HELIO_BAD_INPUT, "cannot use \"%.200s\": %s", reference, cause->message);
+    else
+        error_write(why, HELIO_IO_ERROR, "cannot find \"%.200s\"; tried %s%s", reference,
+                    resolver->tried.message,
+                    search->import->shared->survey.is_partial
+                        ? ", and the nearest of too many folders to search"
+                        : "");
+}
+
+static const char *resolve(const Import *import, const char *text, const char *reference,
+                           bool may_search, HelioError *why)
+{
+    Resolver resolver = {0};
+    const char *path = take_anchor(text, &resolver.anchor);
+    if (!path) {
         error_write(why, HELIO_BAD_INPUT,
                     "\"%.200s\" is a URL, which is never opened; use a relative path", reference);
         return NULL;
     }
-    FileSearch search = {.boundary = &import->shared->boundary};
-    if (search_for(&search, import->path, path))
-        return note_reference(import, path, search.tried[search.tried_count - 1], why);
-    explain_failure(&search, reference, why);
+    resolver_init(&resolver, import);
+    list_spellings(&resolver, path);
+    const Search *search = &resolver.search;
+    const bool is_over = try_everything(&resolver, may_search);
+    const bool is_found = is_over && search->tie.status == HELIO_OK;
+    Scene *scene = import->scene;
+    size_t index = search->member;
+    if (is_found)
+        scene->has_lost_a_name |=
+            (index == NO_SOURCE && !sources_add_file(import, search->path, &index)) ||
+            !references_add(import, text, index);
+    if (scene->has_lost_a_name) {
+        (void)error_out_of_memory(why);
+        return NULL;
+    }
+    if (is_over && (!is_found || !resolver.is_as_of_old || strstr(text, "://")))
+        scene->change_since_v1 = "files that are not where the model says are now searched for";
+    if (!is_found)
+        explain_failure(&resolver, reference, why);
+    return is_found ? sources_at(import, index)->path : NULL;
+}
+
+const char *import_find_file(const Import *import, const char *reference, HelioError *why)
+{
+    char text[PATH_MAX];
+    tidy_reference(reference, text);
+    if (*text)
+        return resolve(import, text, reference, true, why);
+    error_write(why, HELIO_BAD_INPUT, "a file name is empty");
     return NULL;
+}
+
+const char *import_find_namesake(const Import *import, const char *extension)
+{
+    const char *name = path_base_name(import->path);
+    char text[PATH_MAX];
+    snprintf(text, sizeof text, "%.*s%s", (int)name_stem_length(name), name, extension);
+    return resolve(import, text, text, false, NULL);
 }

@@ -2,16 +2,9 @@
 #pragma once
 
 #include "base/map.h"
+#include "import/files/sources.h"
+#include "import/files/survey.h"
 #include "import/limit.h"
-
-#include <limits.h>
-
-/* The folders that referenced files must lie under, with links resolved. */
-typedef struct Boundary {
-    const char *scene_path;
-    char folders[2][PATH_MAX]; /* They differ when the scene file is a link. */
-    bool allows_siblings;      /* Allows sibling folders with a usual name, such as "textures". */
-} Boundary;
 
 typedef struct ImageUse {
     bool is_used;
@@ -22,38 +15,40 @@ typedef struct PendingImage {
     uint32_t image;
     const char *name; /* A file's path, or the JSON path of an embedded image. */
     bool is_file;
-    Bytes encoded; /* The data of an embedded image. */
+    Bytes encoded;    /* The data of an embedded image. */
+    bool is_borrowed; /* An earlier image with the same data owns it. */
+    bool is_lent;
     ImageUse use;
-    uint64_t file_hash;
-    size_t word_count; /* As its header gives it. */
+    uint64_t hash;     /* Of its bytes, once they are read. */
+    size_t word_count; /* As its header gives it, unless an equal image is counted. */
+    size_t original;   /* The equal one of these that is decoded, which may be this one. */
     HelioError failure;
 } PendingImage;
 
 /* One way in which a file was reached. */
 typedef struct Reference {
     uint64_t key; /* A hash of the text of each reference, from the scene's own file to this one. */
-    size_t file;  /* In Scene.files. */
+    size_t file;  /* In Sources.files. */
 } Reference;
 
 struct ImportShared {
     Boundary boundary;
+    Sources sources;
+    Folders folders;
+    Survey survey;
     ARRAY(PendingImage) images;
-    Map file_indices;  /* From a file's path, with its folder resolved, to Scene.files. */
-    Map image_indices; /* From an image file's real path to `images`. */
+    Map image_indices;    /* From an image file's real path to `images`. */
+    Map embedded_indices; /* From the hash of an embedded image to `images`. */
     ARRAY(Reference) references;
     Map known_references; /* The same, as a set. */
-    Map first_references; /* From a path in Scene.files to the first reference that led to it. */
+    Map first_references; /* From a source's path to the first reference that led to it. */
     ARRAY(struct Composite) composites; /* Packed images, which all of the load's models share. */
     ARRAY(struct Cutout) cutouts;
     HelioUpAxis stated_up_axis; /* A reader sets it if its model's format states one. */
     double claimed[LIMIT_COUNT];
 };
 
-/* `asset_root` may be NULL. */
-bool boundary_init(Boundary *boundary, const char *scene_path, const char *asset_root,
-                   HelioError *error);
-
-/* Records that the import's file led to one of Scene.files through `text`. The scene's own file
+/* Records that the import's file led to one of the sources through `text`. The scene's own file
  * comes first, with "". False if memory runs out. */
 bool references_add(const Import *import, const char *text, size_t file);
 

@@ -6,10 +6,6 @@
 #include <errno.h>
 #include <iconv.h>
 #include <jansson.h>
-#include <strings.h>
-
-/* 100 million triangles take about 25 GiB in the wordiest format, which is STL as text. */
-#define MAX_FILE_GIB 32
 
 static bool convert_utf16(const char *path, Bytes *bytes, HelioError *error)
 {
@@ -32,30 +28,19 @@ static bool convert_utf16(const char *path, Bytes *bytes, HelioError *error)
            error_set(error, HELIO_BAD_INPUT, "%s: unreadable UTF-16; save it as UTF-8", path);
 }
 
-bool import_fetch(const Import *import, const char *path, FileLimit limit, Bytes *out,
-                  HelioError *error)
+bool text_is_utf16(Bytes text)
 {
-    (void)import;
-    return file_read_within(path, limit, out, error);
+    return bytes_start_with(text, "\xff\xfe") || bytes_start_with(text, "\xfe\xff");
 }
 
-bool import_fetch_start(const Import *import, const char *path, FileStart *out, HelioError *error)
+Bytes text_after_mark(Bytes text)
 {
-    (void)import;
-    return file_read_start(path, out, error);
-}
-
-bool import_has_extension(const char *path, const char *extension)
-{
-    const bool is_packed = strcasecmp(path_extension(path), ".gz") == 0;
-    const size_t end = strlen(path) - (is_packed ? strlen(".gz") : 0);
-    const size_t length = strlen(extension);
-    return end >= length && strncasecmp(path + end - length, extension, length) == 0;
+    return bytes_start_with(text, "\xef\xbb\xbf") ? (Bytes){text.data + 3, text.size - 3} : text;
 }
 
 bool import_read_bytes(const Import *import, const char *path, Bytes *out, HelioError *error)
 {
-    if (!import_fetch(import, path, (FileLimit){MAX_FILE_GIB, "split it"}, out, error))
+    if (!import_fetch(import, path, MODEL_FILE_LIMIT, out, error))
         return false;
     import_note_content(import, path, hash_bytes(0, out->data, out->size));
     return true;
@@ -66,13 +51,10 @@ bool import_read_file(const Import *import, const char *path, Bytes *out, HelioE
     Bytes bytes = {0};
     if (!import_read_bytes(import, path, &bytes, error))
         return false;
-    if (bytes_start_with(bytes, "\xef\xbb\xbf")) {
-        bytes.size -= 3;
-        memmove(bytes.data, bytes.data + 3, bytes.size + 1);
-    }
-    const bool is_utf16 =
-        bytes_start_with(bytes, "\xff\xfe") || bytes_start_with(bytes, "\xfe\xff");
-    if (is_utf16 && !convert_utf16(path, &bytes, error)) {
+    const Bytes text = text_after_mark(bytes);
+    if (text.size < bytes.size)
+        bytes = (Bytes){memmove(bytes.data, text.data, text.size + 1), text.size};
+    if (text_is_utf16(bytes) && !convert_utf16(path, &bytes, error)) {
         bytes_free(&bytes);
         return false;
     }

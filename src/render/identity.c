@@ -1,6 +1,5 @@
 #include "render/identity.h"
 
-#include "base/hash.h"
 #include "denoise/history.h"
 
 #include <inttypes.h>
@@ -10,7 +9,7 @@ HelioInputs identity_of_inputs(const Scene *scene, const CompiledScene *compiled
                                HelioEnvironmentKind environment)
 {
     return (HelioInputs){
-        .scene_hash = hash_bytes(scene->files_hash, &scene->checksum, sizeof scene->checksum),
+        .scene_hash = helio_scene_hash(scene),
         .environment_hash =
             environment == HELIO_ENVIRONMENT_FILE ? compiled->environment.file.hash : 0,
         .picture_revision = PICTURE_REVISION,

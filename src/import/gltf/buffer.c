@@ -1,4 +1,5 @@
 /* The bytes behind a document: URIs, buffers, buffer views and encoded images. */
+#include "base/text.h"
 #include "import/gltf/gltf.h"
 
 #include <ctype.h>
@@ -10,23 +11,6 @@ enum {
     MAX_STRIDE = 1 << 12, /* The specification says 252, but some exporters exceed that. */
     NOT_BASE64 = 0xff,
 };
-
-/* `decoded` has room for `text`. A stray percent sign stands for itself. */
-static size_t decode_percent(const char *text, uint8_t *decoded)
-{
-    size_t size = 0;
-    while (*text) {
-        if (text[0] == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2])) {
-            const char digits[] = {text[1], text[2], '\0'};
-            decoded[size++] = (uint8_t)strtoul(digits, NULL, 16);
-            text += 3;
-        } else {
-            decoded[size++] = (uint8_t)*text++;
-        }
-    }
-    decoded[size] = 0;
-    return size;
-}
 
 /* Decodes in place. It accepts the URL-safe alphabet too, and skips line breaks. */
 static bool decode_base64(Bytes *bytes)
@@ -78,7 +62,7 @@ static bool decode_data_uri(const char *uri, Bytes *out, HelioError *error)
     Bytes bytes = {.data = memory_allocate(strlen(payload) + 1)};
     if (!bytes.data)
         return error_out_of_memory(error);
-    bytes.size = decode_percent(payload, bytes.data);
+    bytes.size = text_decode_percent(payload, bytes.data);
     if (is_base64 && !decode_base64(&bytes)) {
         bytes_free(&bytes);
         return error_set(error, HELIO_BAD_INPUT, "the data URI is not valid base64");
@@ -92,7 +76,7 @@ static void uri_to_reference(const Gltf *gltf, const char *uri, char reference[P
 {
     snprintf(reference, PATH_MAX, "%s", uri);
     char decoded[PATH_MAX];
-    const size_t length = decode_percent(reference, (uint8_t *)decoded);
+    const size_t length = text_decode_percent(reference, (uint8_t *)decoded);
     if (strcmp(decoded, reference) == 0 || strlen(decoded) < length) /* %00 would cut the name. */
         return;
     if (import_find_file(gltf->import, decoded, NULL) || !import_find_file(gltf->import, uri, NULL))

@@ -81,11 +81,7 @@ static bool read_named_libraries(Libraries *libraries, Span line)
 /* Tries the library named after the model, since renaming both files leaves a stale name inside. */
 static bool read_namesake_library(Libraries *libraries)
 {
-    const char *base_name = path_base_name(libraries->import->path);
-    const int stem_length = (int)(strlen(base_name) - strlen(path_extension(base_name)));
-    char name[PATH_MAX];
-    snprintf(name, sizeof name, "%.*s.mtl", stem_length, base_name);
-    const char *path = import_find_file(libraries->import, name, NULL);
+    const char *path = import_find_namesake(libraries->import, ".mtl");
     if (!path)
         return true;
     import_warn(libraries->import, "took its materials from %s", path);

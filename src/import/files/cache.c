@@ -1,0 +1,122 @@
+#include "import/files/cache.h"
+
+#include "base/array.h"
+#include "base/map.h"
+
+#include <pthread.h>
+#include <time.h>
+
+/* Past this, which is about 100 MB, everything is forgotten. */
+#define MOST_WEIGHT 2000000
+
+/* A change within one tick of the file system's clock may leave the change time as it was. Linux
+ * ticks at least every 10 ms. Times in whole seconds may be FAT's, which tick every two. */
+#define FINE_TICK_SECONDS 0.02
+#define COARSE_TICK_SECONDS 2.0
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    ARRAY(Cached *) entries;
+    Map indices; /* By device and inode. */
+    size_t weight;
+} cache;
+
+static void take_mutex(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+/* Without this, a child that was forked while another thread held the mutex would wait for ever. */
+static void guard_forks(void)
+{
+    pthread_atfork(take_mutex, unlock, unlock);
+}
+
+static void lock(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_forks);
+    take_mutex();
+}
+
+void cached_init(Cached *cached, const struct stat *status, void (*destroy)(Cached *cached))
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const struct timespec changed = status->st_ctim;
+    const double age =
+        (double)(now.tv_sec - changed.tv_sec) + 1e-9 * (double)(now.tv_nsec - changed.tv_nsec);
+    atomic_init(&cached->users, 1);
+    cached->status = *status;
+    cached->is_settled = age > (changed.tv_nsec ? FINE_TICK_SECONDS : COARSE_TICK_SECONDS);
+    cached->destroy = destroy;
+}
+
+void cached_release(Cached *cached)
+{
+    if (cached && atomic_fetch_sub(&cached->users, 1) == 1)
+        cached->destroy(cached);
+}
+
+static bool is_unchanged(const struct stat *old, const struct stat *now)
+{
+    return old->st_ctim.tv_sec == now->st_ctim.tv_sec &&
+           old->st_ctim.tv_nsec == now->st_ctim.tv_nsec &&
+           old->st_mtim.tv_sec == now->st_mtim.tv_sec &&
+           old->st_mtim.tv_nsec == now->st_mtim.tv_nsec && old->st_size == now->st_size &&
+           old->st_mode == now->st_mode;
+}
+
+/* The place of a folder or file in the cache. If it has none, `may_add` makes an empty one. */
+static Cached **find_slot(const struct stat *status, bool may_add)
+{
+    const uint64_t key[] = {status->st_dev, status->st_ino};
+    const size_t *index = map_find_bytes(&cache.indices, (const char *)key, sizeof key);
+    if (index)
+        return &cache.entries.items[*index];
+    const size_t count = cache.entries.count;
+    const bool is_added = may_add && array_push(&cache.entries, NULL) &&
+                          map_set_bytes(&cache.indices, (const char *)key, sizeof key, count);
+    return is_added ? &cache.entries.items[count] : NULL;
+}
+
+Cached *cache_find(const struct stat *status)
+{
+    lock();
+    Cached **slot = find_slot(status, false);
+    Cached *found = slot && *slot && is_unchanged(&(*slot)->status, status) ? *slot : NULL;
+    if (found)
+        atomic_fetch_add(&found->users, 1);
+    unlock();
+    return found;
+}
+
+static void forget_all(void)
+{
+    for (size_t i = 0; i < cache.entries.count; i++)
+        cached_release(cache.entries.items[i]);
+    cache.entries.count = cache.weight = 0;
+    map_free(&cache.indices);
+}
+
+void cache_keep(Cached *cached)
+{
+    if (!cached->is_settled)
+        return;
+    lock();
+    if (cache.weight + cached->weight > MOST_WEIGHT)
+        forget_all();
+    Cached **slot = find_slot(&cached->status, true);
+    if (slot) {
+        atomic_fetch_add(&cached->users, 1);
+        cache.weight += cached->weight - (*slot ? (*slot)->weight : 0);
+        cached_release(*slot);
+        *slot = cached;
+    }
+    unlock();
+}

@@ -1,0 +1,53 @@
+/* Zip and gzip files, unpacked in memory. Messages do not name the file. */
+#pragma once
+
+#include "base/file.h"
+#include "base/map.h"
+#include "import/files/listing.h"
+
+typedef struct ZipMember {
+    char *name;        /* Its path from the archive's root, tidied. */
+    uint64_t position; /* Of its entry in the central directory. */
+    uint64_t size, packed_size;
+    uint32_t crc, method;
+    bool is_encrypted;
+} ZipMember;
+
+/* The directory of a zip file. It never changes, so threads and loads may share it. */
+typedef struct Zip {
+    Cached cached;
+    Bytes bytes; /* The whole file, if it came out of another. */
+    ARRAY(ZipMember) members;
+    Map member_indices;
+    ARRAY(Listing) folders;
+    Map folder_indices; /* From paths such as "a/b/"; the root is "". */
+} Zip;
+
+bool zip_recognises(Bytes start);
+
+/* These read the directory of a file on disk, or of `bytes`, which the zip then owns even on
+ * failure. `stored_size` is what those bytes take on disk. Release it with cached_release. */
+Zip *zip_open_file(const char *path, HelioError *error);
+Zip *zip_open_bytes(Bytes bytes, double stored_size, HelioError *error);
+
+/* Unpacks a member, or its first `size` bytes. `path` is the zip's, unless it holds its bytes. */
+bool zip_unpack(const Zip *zip, const char *path, const ZipMember *member, uint8_t *out,
+                size_t size, HelioError *error);
+
+bool gzip_recognises(Bytes start);
+
+/* Replaces the bytes with what they unpack to, and a zero byte. On failure they are freed. */
+bool gzip_unpack(Bytes *bytes, double stored_size, FileLimit limit, HelioError *error);
+
+/* The same for as much as the start holds. `whole_size` stays that of the packed file. */
+bool gzip_unpack_start(FileStart *start, HelioError *error);
+
+/* Real models and images shrink to no less than a twentieth. Deflate can reach a thousandth, and
+ * more when nested, which only flat images and bombs do. */
+#define MAX_PACKING_RATIO 100
+
+/* Fails if a file that takes `stored_size` on disk may not unpack to `size`. */
+bool unpack_check_size(double size, double stored_size, FileLimit limit, HelioError *error);
+
+/* Says that unpacking would give too much, and is false. */
+bool unpack_refuse_bomb(HelioError *error);
