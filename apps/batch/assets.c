@@ -1,22 +1,14 @@
 #include "assets.h"
 
+#include "escape.h"
 #include "name_set.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define MODEL_NAMES "*.@(glb|gltf|vrm|obj|ply|stl)"
-#define UNSUPPORTED_NAMES                                                                          \
-    "*.@(fbx|dae|blend|usd|usda|usdc|usdz|abc|3ds|3dm|3mf|max|ma|mb|c4d|lwo|lws|skp|off|wrl|"      \
-    "vrml|x3d|x3db|step|stp|iges|igs|ifc|dxf|dwg|amf|drc|vox|pmx|pmd|md2|md3|md5mesh|ms3d|b3d|"    \
-    "smd|"                                                                                         \
-    "glb.gz|gltf.gz|obj.gz|ply.gz|stl.gz)"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     LONGEST_PATH = PATH_MAX - 64, /* Leaves room for what is added to a name. */
@@ -65,6 +57,41 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
     return (asset->path && asset->full_path) || refuse("out of memory while listing the assets");
 }
 
+/* ---- Zip files ----------------------------------------------------------------------------- */
+
+typedef struct ZipSearch {
+    AssetSearch *search;
+    const char *path, *root, *relative; /* Of the zip file, as for add_asset. */
+    bool ok;
+} ZipSearch;
+
+static void add_member(void *context, const char *path, HelioFileKind kind)
+{
+    ZipSearch *zip = context;
+    const HelioPath relative = path_format("%s%s", zip->relative, path + strlen(zip->path));
+    AssetList *list = kind == HELIO_FILE_MODEL ? zip->search->assets : zip->search->unsupported;
+    zip->ok = zip->ok && add_asset(list, path, zip->root, relative.text);
+}
+
+/* A zip file with one model is that asset itself. One that cannot be read becomes an asset that
+ * fails with the reason, and so does one with no model if the user named it. */
+static bool add_zip(ZipSearch zip, bool was_named)
+{
+    AssetList *assets = zip.search->assets;
+    const size_t first = assets->count;
+    HelioError error;
+    zip.ok = true;
+    const bool is_listed = helio_archive_list(zip.path, add_member, &zip, &error);
+    if (!is_listed && error.status == HELIO_OUT_OF_MEMORY)
+        return refuse("%s", error.message);
+    const size_t count = assets->count - first;
+    if (!zip.ok || count > 1 || (is_listed && count == 0 && !was_named))
+        return zip.ok;
+    if (count == 1)
+        asset_free(&assets->items[--assets->count]);
+    return add_asset(assets, zip.path, zip.root, zip.relative);
+}
+
 /* ---- Folders ------------------------------------------------------------------------------- */
 
 static bool lies_within(const char *path, const char *folder)
@@ -94,11 +121,13 @@ static bool search_entry(AssetSearch *search, const char *given, const char *roo
 {
     const HelioPath path = path_join(given, relative);
     if (type == DT_REG || !path_is_folder(path.text)) {
-        const char *name = relative + path_folder_length(relative);
-        if (fnmatch(MODEL_NAMES, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-            return add_asset(search->assets, path.text, root, relative);
-        return fnmatch(UNSUPPORTED_NAMES, name, FNM_EXTMATCH | FNM_CASEFOLD) != 0 ||
-               add_asset(search->unsupported, path.text, root, relative);
+        const HelioFileKind kind = helio_file_kind(relative);
+        if (kind == HELIO_FILE_ARCHIVE)
+            return add_zip((ZipSearch){search, path.text, .root = root, .relative = relative},
+                           false);
+        return kind == HELIO_FILE_OTHER ||
+               add_asset(kind == HELIO_FILE_MODEL ? search->assets : search->unsupported, path.text,
+                         root, relative);
     }
     struct stat status;
     const bool is_link = lstat(path.text, &status) == 0 && S_ISLNK(status.st_mode);
@@ -143,14 +172,18 @@ static bool search_folder(AssetSearch *search, const char *given, const char *ro
  * in the same way. */
 static bool add_file(AssetSearch *search, const char *path)
 {
-    const size_t folder_length = path_folder_length(path);
+    const HelioPath file = path_on_disk(path);
+    const size_t folder_length = path_folder_length(file.text);
     const HelioPath folder = path_format("%.*s.", (int)folder_length, path);
     if (strcmp(folder.text, search->folder.text) != 0) {
         search->folder = folder;
         if (!realpath(folder.text, search->real_folder.text))
             search->real_folder = path_format("/%.*s", (int)folder_length, path);
     }
-    return add_asset(search->assets, path, search->real_folder.text, path + folder_length);
+    const char *root = search->real_folder.text, *relative = path + folder_length;
+    if (helio_file_kind(path) == HELIO_FILE_ARCHIVE)
+        return add_zip((ZipSearch){search, path, .root = root, .relative = relative}, true);
+    return add_asset(search->assets, path, root, relative);
 }
 
 static bool add_input(AssetSearch *search, const char *path)
@@ -196,8 +229,7 @@ static bool add_list(AssetSearch *search, const char *path)
     if (ok && size > 0 && text[size - 1] == '\0')
         ok = refuse("%s: not a list of paths in UTF-8; save it so, with one on each line", path);
     if (ok && size > 0) {
-        const bool has_mark = strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0;
-        char *rest = text + (has_mark ? strlen(BYTE_ORDER_MARK) : 0);
+        char *rest = text + byte_order_mark_length(text);
         while (ok && rest)
             ok = add_line(search, strsep(&rest, "\r\n"));
     }
@@ -227,7 +259,7 @@ static bool name_unsupported(AssetList *models)
     bool ok = assets_name(models);
     for (size_t i = 0; ok && i < models->count; i++) {
         Asset *model = &models->items[i];
-        const char *extension = model->path + path_stem_length(model->path);
+        const char *extension = model->path + path_model_stem_length(model->path);
         ok = asset_set_name(model, path_format("%s%s", model->name, extension).text);
     }
     return ok;
@@ -244,11 +276,11 @@ ExitCode assets_find(const Request *request, AssetList *out, AssetList *unsuppor
     ok = ok && (!batch->list_path || add_list(&search, batch->list_path));
     name_set_free(&search.visited);
     if (ok && out->count == 0 && unsupported->count > 0)
-        ok = refuse("the inputs hold no .glb, .gltf, .obj, .ply or .stl file, and %zu in formats "
-                    "that cannot be read, such as %s; convert them to glTF",
+        ok = refuse("the inputs hold no model in " HELIO_MODEL_FORMATS
+                    ", and %zu in formats that cannot be read, such as %s; convert them to glTF",
                     unsupported->count, unsupported->items[0].path);
     if (ok && out->count == 0)
-        ok = refuse("the inputs hold no .glb, .gltf, .obj, .ply or .stl file");
+        ok = refuse("the inputs hold no model in " HELIO_MODEL_FORMATS);
     if (!ok)
         return EXIT_FAILED;
     return assets_name(out) && name_unsupported(unsupported) ? EXIT_OK : report_out_of_memory();

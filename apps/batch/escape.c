@@ -84,3 +84,9 @@ bool text_is_in(const json_t *list, const char *text)
             return true;
     return false;
 }
+
+size_t byte_order_mark_length(const char *text)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}

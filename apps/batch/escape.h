@@ -13,3 +13,6 @@ HelioPath unescape_text(const char *text);
 const char *text_at(const json_t *list, size_t index);
 const char *text_of(const json_t *object, const char *key);
 bool text_is_in(const json_t *list, const char *text);
+
+/* An editor may have put a byte-order mark before the text. 0 if it did not. */
+size_t byte_order_mark_length(const char *text);

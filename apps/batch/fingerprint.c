@@ -29,7 +29,7 @@ size_t sources_count(Sources sources)
 HelioPath sources_path(Sources sources, size_t index)
 {
     if (index == 0)
-        return path_format("%s", sources.path);
+        return path_on_disk(sources.path);
     const HelioPath name = unescape_text(text_at(sources.references, index - 1));
     const int length = name.text[0] == '/' ? 0 : (int)path_folder_length(sources.path);
     return path_format("%.*s%s", length, sources.path, name.text);
@@ -103,9 +103,15 @@ Fingerprint fingerprint_place(const char *full_path)
     return fingerprint_of(fnv_text(FNV_START, full_path));
 }
 
+/* Such as "/chair.obj" for a model in a zip file, or else "". */
+static const char *member_of(Sources sources)
+{
+    return sources.path + helio_path_on_disk(sources.path);
+}
+
 Fingerprint fingerprint_heads(Sources sources)
 {
-    uint64_t hash = FNV_START;
+    uint64_t hash = fnv_bytes(FNV_START, member_of(sources), strlen(member_of(sources)));
     for (size_t i = 0; i < sources_count(sources); i++) {
         struct stat status;
         FILE *file = open_source(sources, i, &status);
@@ -121,7 +127,7 @@ Fingerprint fingerprint_heads(Sources sources)
     return fingerprint_of(hash);
 }
 
-Fingerprint fingerprint_digest(Sources sources)
+static uint64_t digest_files(Sources sources)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < sources_count(sources); i++) {
@@ -139,7 +145,25 @@ Fingerprint fingerprint_digest(Sources sources)
         } while (size == sizeof block);
         fclose(file);
     }
-    return fingerprint_of(hash);
+    return hash;
+}
+
+/* A zip file may hold thousands of assets, so the last one's digest is kept while its stamp lasts.
+ */
+Fingerprint fingerprint_digest(Sources sources)
+{
+    static Fingerprint last_stamp;
+    static uint64_t last_digest;
+    const char *member = member_of(sources);
+    if (!*member)
+        return fingerprint_of(digest_files(sources));
+    const Sources zip = {.path = sources.path};
+    const Fingerprint stamp = fingerprint_stamp(zip, "", read_clock(CLOCK_REALTIME));
+    if (!stamp.text[0] || strcmp(stamp.text, last_stamp.text) != 0) {
+        last_digest = digest_files(zip);
+        last_stamp = stamp;
+    }
+    return fingerprint_of(XXH3_64bits_withSeed(member, strlen(member), last_digest));
 }
 
 Fingerprint fingerprint_stamp(Sources sources, const char *digest, double read_time)

@@ -18,7 +18,7 @@ typedef struct Sources {
     const json_t *references; /* Escaped, and relative to the asset's folder unless absolute. */
 } Sources;
 
-/* File 0 is the asset's own. The count is at least 1. */
+/* File 0 is the asset's own, or the zip file that holds it. The count is at least 1. */
 size_t sources_count(Sources sources);
 HelioPath sources_path(Sources sources, size_t index);
 bool sources_are_readable(Sources sources);

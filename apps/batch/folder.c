@@ -125,6 +125,7 @@ bool folder_is_finished(Folder *folder, const json_t *last, json_t *facts)
     return is_finished;
 }
 
+/* When a zip file changes, the assets whose own parts of it are the same are still current. */
 bool folder_is_current(const Folder *folder, const HelioScene *scene)
 {
     json_t *record =
@@ -136,7 +137,9 @@ bool folder_is_current(const Folder *folder, const HelioScene *scene)
         (folder->may_lack_files
              ? sources_count(sources) <= sources_count(record_sources(record, sources.path))
              : fingerprint_is_at(record, "settings", folder->settings) &&
-                   fingerprint_is_at(record, "digest", fingerprint_digest(sources)));
+                   (fingerprint_is_at(record, "unpacked",
+                                      fingerprint_of(helio_scene_hash(scene))) ||
+                    fingerprint_is_at(record, "digest", fingerprint_digest(sources))));
     json_decref(references);
     json_decref(record);
     return is_current;

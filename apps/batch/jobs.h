@@ -41,7 +41,9 @@ typedef struct Supervisor {
     size_t next_asset;
     Journal journal;
     Job jobs[MAX_JOBS];
-    double time; /* In seconds, which do not pass while the run is suspended. */
+    double time;             /* In seconds, which do not pass while the run is suspended. */
+    HelioPath listed_folder; /* That of the last asset whose surroundings were listed. */
+    double next_listing_time;
 
     Child renderer;
     bool is_ready, was_ready;

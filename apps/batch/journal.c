@@ -31,10 +31,17 @@ static bool check_stats_path(const Journal *journal, const Plan *plan, const Ass
         outputs_protect_input(&check, path);
     const bool exists = access(path, F_OK) == 0;
     for (size_t i = 0; exists && i < assets->count; i++)
-        outputs_protect_input(&check, assets->items[i].path);
-    outputs_check_file(&check, journal->path.text);
-    outputs_check_file(&check, path_join(plan->request->batch.folder, MANIFEST_NAME).text);
-    outputs_check_stats(&check, path);
+        outputs_protect_input(&check, path_on_disk(assets->items[i].path).text);
+    /* A dry run does not make the output folder, and so cannot try a file in a missing one. */
+    const char *folder = plan->request->batch.folder;
+    const bool has_folder = path_is_folder(folder);
+    if (has_folder) {
+        outputs_check_file(&check, journal->path.text);
+        outputs_check_file(&check, path_join(folder, MANIFEST_NAME).text);
+    }
+    if (has_folder ||
+        path_is_folder(path_format("%.*s.", (int)path_folder_length(path), path).text))
+        outputs_check_stats(&check, path);
     return outputs_finish(&check) == EXIT_OK;
 }
 
@@ -43,7 +50,7 @@ bool journal_open(Journal *journal, const Plan *plan, AssetList *assets)
     const BatchRequest *batch = &plan->request->batch;
     journal->path = path_join(batch->folder, STATUS_FILE);
     journal->progress_time = stats_seconds();
-    if (plan->request->stats_path && !batch->dry_run && path_make_folders(batch->folder) &&
+    if (plan->request->stats_path && (batch->dry_run || path_make_folders(batch->folder)) &&
         !check_stats_path(journal, plan, assets))
         return false;
     const bool ok = dataset_open(&journal->dataset, plan, assets);

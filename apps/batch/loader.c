@@ -53,13 +53,16 @@ static bool check_not_overwritten(const Request *request, const HelioScene *scen
 }
 
 /* The process ends straight after, which frees the scene quicker than destroying it would. */
-static MessageKind load(const LoaderTask *task, HelioNormalization *placement, HelioError *error)
+static MessageKind load(const LoaderTask *task, Message *message)
 {
+    HelioNormalization *placement = &message->placement;
+    HelioError *error = &message->error;
     const Folder *folder = task->folder;
     const Plan *plan = folder->plan;
     HelioLoadOptions load_options = plan->request->settings.load;
     load_options.thread_count = task->thread_count;
     const HelioScene *scene = helio_scene_load(folder->asset->path, &load_options, error);
+    message->has_searched = !scene || helio_scene_list(scene, HELIO_SCENE_SEARCHED, 0);
     if (!scene)
         return MESSAGE_FAILED;
     if (!check_not_overwritten(plan->request, scene, error))
@@ -97,7 +100,7 @@ static void run(const void *context)
     const rlim_t most_bytes = task->most_bytes < 0x1p63 ? (rlim_t)task->most_bytes : RLIM_INFINITY;
     setrlimit(RLIMIT_RSS, &(struct rlimit){most_bytes, most_bytes});
     Message message = {0};
-    message.kind = load(task, &message.placement, &message.error);
+    message.kind = load(task, &message);
     wait_for_release();
     message_send(&message);
 }

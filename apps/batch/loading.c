@@ -16,6 +16,9 @@
 /* The longest time spent skipping finished assets before the children's messages are read again. */
 #define SKIPPING_SECONDS 0.01
 
+/* How long the listing of one folder's surroundings is left before it is brought up to date. */
+#define LISTING_SECONDS 1.0
+
 #define URGENT_ASSETS 6U
 
 HelioDeviceKind loading_device_kind(const Supervisor *supervisor)
@@ -72,6 +75,10 @@ static void start_loader(Supervisor *supervisor, Job *job)
     const LoaderTask task = {&job->folder, kind, sharers < cores ? cores / (uint32_t)sharers : 1,
                              .niceness = kind == HELIO_DEVICE_CUDA ? (int)ahead : 0,
                              .most_bytes = most_bytes_for_asset(supervisor->plan)};
+    /* The loaders of a zip file's many models then inherit its digest. */
+    const char *path = job->folder.asset->path;
+    if (path[helio_path_on_disk(path)])
+        fingerprint_digest((Sources){.path = path});
     job_move(supervisor, job, STAGE_LOADING);
     job->pack = memfd_create("scene", MFD_CLOEXEC);
     if (job->pack < 0 || !loader_start(&job->loader, &task, job->pack))
@@ -156,12 +163,30 @@ static void lose_loader(Supervisor *supervisor, Job *job)
     }
 }
 
+/* What a loader has listed ends with it. Once one has had to, the supervisor lists the same, so
+ * that later loaders inherit it. */
+static void list_for_later_loaders(Supervisor *supervisor, const char *path)
+{
+    const HelioPath folder = path_format("%.*s", (int)path_folder_length(path), path);
+    if (supervisor->next_asset == supervisor->assets.count ||
+        (strcmp(folder.text, supervisor->listed_folder.text) == 0 &&
+         stats_seconds() < supervisor->next_listing_time))
+        return;
+    helio_scene_prepare(path, &supervisor->plan->request->settings.load, NULL);
+    supervisor->listed_folder = folder;
+    supervisor->next_listing_time = stats_seconds() + LISTING_SECONDS;
+}
+
 void loading_listen(Supervisor *supervisor, Job *job)
 {
     Message message;
     if (!message_receive(&job->loader, &message)) {
         lose_loader(supervisor, job);
-    } else if (message.kind == MESSAGE_WARNING) {
+        return;
+    }
+    if (message.has_searched)
+        list_for_later_loaders(supervisor, job->folder.asset->path);
+    if (message.kind == MESSAGE_WARNING) {
         job_warn(job, message.error.message);
     } else if (message.kind == MESSAGE_LOADED) {
         job->placement = message.placement;

@@ -155,11 +155,10 @@ HelioPath manifest_differences(const json_t *stored, const json_t *own)
 
 /* ---- The file ------------------------------------------------------------------------------ */
 
-/* An editor may have put a byte order mark first. */
 static json_t *parse_file(FILE *file)
 {
     char start[4];
-    if (!fgets(start, sizeof start, file) || strcmp(start, "\xEF\xBB\xBF") != 0)
+    if (!fgets(start, sizeof start, file) || byte_order_mark_length(start) == 0)
         rewind(file);
     return json_loadf(file, 0, NULL);
 }

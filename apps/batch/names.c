@@ -18,7 +18,7 @@ bool asset_set_name(Asset *asset, const char *name)
 /* The extension with its dot, or an empty string. */
 static const char *extension_of(const Asset *asset)
 {
-    return asset->full_path + path_stem_length(asset->full_path);
+    return asset->full_path + path_model_stem_length(asset->full_path);
 }
 
 bool asset_add_extension(Asset *asset)
@@ -64,10 +64,27 @@ bool asset_add_parent(Asset *asset)
         asset, path_format("%.*s%s", length, asset->full_path + start, asset->name).text);
 }
 
+/* A zip file in the path is named as the folder that it would be unpacked to. */
+static HelioPath path_as_name(const Asset *asset)
+{
+    const char *path = asset->full_path, *end = extension_of(asset);
+    const char *zip_end = path + helio_path_on_disk(path);
+    HelioPath name = {0};
+    for (const char *part = path + asset->name_start; part < end; part += strcspn(part, "/") + 1) {
+        const char *slash = strchr(part, '/');
+        HelioPath text = path_format("%.*s", (int)((slash ? slash : end) - part), part);
+        const size_t stem = path_stem_length(text.text);
+        if (slash && slash >= zip_end && helio_file_kind(text.text) == HELIO_FILE_ARCHIVE &&
+            !is_only_dots(text.text, stem))
+            text.text[stem] = '\0';
+        name = path_format("%s%s%s", name.text, text.text, slash ? "/" : "");
+    }
+    return name;
+}
+
 static bool start_name(Asset *asset)
 {
-    const char *start = asset->full_path + asset->name_start;
-    const HelioPath name = path_format("%.*s", (int)(extension_of(asset) - start), start);
+    const HelioPath name = path_as_name(asset);
     const char *stem = name.text + path_folder_length(name.text);
     const bool is_reserved =
         is_only_dots(stem, strlen(stem)) || fnmatch("@(status*.jsonl|dataset.json|.heliograph-*)",

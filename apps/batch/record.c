@@ -92,12 +92,15 @@ json_t *record_make(const Folder *folder, const HelioScene *scene, json_t *files
     const Asset *asset = folder->asset;
     json_t *references = record_list_references(folder, scene);
     const bool was_warned = helio_scene_list(scene, HELIO_SCENE_WARNINGS, 0);
-    return json_pack("{si ss ss ss ss ss so sO sb so sO s[]}", "format", FOLDER_FORMAT, "version",
-                     helio_version(), "settings", folder->settings.text, "place",
+    const Fingerprint loaded = fingerprint_of(helio_scene_hash(scene));
+    const bool is_zipped = helio_file_kind(path_on_disk(asset->path).text) == HELIO_FILE_ARCHIVE;
+    return json_pack("{si ss ss ss ss ss ss* so sO sb so sO s[]}", "format", FOLDER_FORMAT,
+                     "version", helio_version(), "settings", folder->settings.text, "place",
                      fingerprint_place(asset->full_path).text, "head",
                      fingerprint_heads((Sources){.path = asset->path}).text, "digest",
-                     fingerprint_digest((Sources){asset->path, references}).text, "references",
-                     references, "warnings", warnings, "read_with_warnings", was_warned, "flaws",
+                     fingerprint_digest((Sources){asset->path, references}).text, "unpacked",
+                     is_zipped ? loaded.text : NULL, "references", references, "warnings", warnings,
+                     "read_with_warnings", was_warned, "flaws",
                      helio_scene_info(scene).images ? json_array() : json_pack("[s]", "untextured"),
                      "files", files, "sizes");
 }

@@ -1,5 +1,6 @@
-/* heliograph batch. The supervisor is the process that the user starts. It parses no asset and
- * opens no device, so no asset can crash it, and it starts no thread, so it can fork. */
+/* heliograph batch. The supervisor is the process that the user starts. It only lists zip files,
+ * parses no model and opens no device, so no model can crash it, and it starts no thread, so it can
+ * fork. */
 #include "dry_run.h"
 #include "jobs.h"
 

@@ -34,6 +34,18 @@ size_t path_stem_length(const char *path)
     return dot ? (size_t)(dot - path) : strlen(path);
 }
 
+size_t path_model_stem_length(const char *path)
+{
+    const size_t stem = path_stem_length(path);
+    const bool is_packed = strcasecmp(path + stem, ".gz") == 0;
+    return is_packed ? path_stem_length(path_format("%.*s", (int)stem, path).text) : stem;
+}
+
+HelioPath path_on_disk(const char *path)
+{
+    return path_format("%.*s", (int)helio_path_on_disk(path), path);
+}
+
 HelioPath path_with_part(const char *path, const char *part)
 {
     const size_t stem = path_stem_length(path);

@@ -15,6 +15,10 @@ size_t path_folder_length(const char *path);
 
 /* The length without the extension and its dot. */
 size_t path_stem_length(const char *path);
+/* The same, but in "a.obj.gz" the extension is ".obj.gz". */
+size_t path_model_stem_length(const char *path);
+/* The zip file that a path leads into, or else the path itself. */
+HelioPath path_on_disk(const char *path);
 
 /* Puts a dot and `part` before the extension. */
 HelioPath path_with_part(const char *path, const char *part);

@@ -70,6 +70,7 @@ static ExitCode run_viewer(const Request *request)
     session_free(&session);
     viewer_free(&viewer);
     name_set_free(&watcher.paths);
+    name_set_free(&watcher.folders);
     return code;
 }
 

@@ -2,6 +2,7 @@
 #include "watcher.h"
 
 #include "load.h"
+#include "paths.h"
 #include "stopping.h"
 
 #include <math.h>
@@ -11,6 +12,9 @@
 #include <xxhash.h>
 
 #define POLL_SECONDS 0.1
+
+/* Files get their times from a clock that may be this far behind. */
+#define FILE_CLOCK_LAG_SECONDS 0.02
 
 /* A broken scene may be fixed in a file that is not yet watched, so it is reloaded now and then,
  * for at most this share of the time. */
@@ -34,7 +38,8 @@ static uint64_t fingerprint(const NameSet *paths)
 static NameSet *list_files(const Request *request, const HelioScene *scene)
 {
     NameSet *paths = NULL;
-    const char *path = request->operands[0];
+    const HelioPath file = path_on_disk(request->operands[0]);
+    const char *path = file.text;
     for (size_t i = 1; path; i++) {
         name_set_add(&paths, path, 0);
         path = scene ? helio_scene_list(scene, HELIO_SCENE_FILES, i) : NULL;
@@ -43,6 +48,25 @@ static NameSet *list_files(const Request *request, const HelioScene *scene)
     if (world->environment == HELIO_ENVIRONMENT_FILE)
         name_set_add(&paths, world->environment_path, 0);
     return paths;
+}
+
+static uint64_t identify(const HelioScene *scene)
+{
+    size_t count = 0; /* A file may be found and not read, as an environment is. */
+    while (helio_scene_list(scene, HELIO_SCENE_FILES, count))
+        count++;
+    return helio_scene_hash(scene) + count;
+}
+
+/* A scene with no warning lacks nothing. */
+static void follow_folders(FileWatcher *watcher, const HelioScene *scene)
+{
+    name_set_free(&watcher->folders);
+    const bool was_warned = helio_scene_list(scene, HELIO_SCENE_WARNINGS, 0);
+    const char *path = NULL;
+    for (size_t i = 0; was_warned && (path = helio_scene_list(scene, HELIO_SCENE_SEARCHED, i)); i++)
+        name_set_add(&watcher->folders, path, 0);
+    watcher->identity = identify(scene);
 }
 
 /* Watches the files of a scene that was just read. If any changed meanwhile, it is read again. */
@@ -55,12 +79,14 @@ static void follow(FileWatcher *watcher, const Request *request, const HelioScen
     name_set_free(&watcher->paths);
     watcher->paths = paths;
     watcher->retry_time = INFINITY;
+    follow_folders(watcher, scene);
 }
 
 HelioScene *watcher_load_first(FileWatcher *watcher, const Request *request, ExitCode *code)
 {
     watcher->paths = list_files(request, NULL);
     watcher->loaded = fingerprint(watcher->paths);
+    watcher->searched_time = read_clock(CLOCK_REALTIME);
     HelioScene *scene = load_scene(request, code);
     follow(watcher, request, scene);
     return scene;
@@ -71,6 +97,7 @@ static void reload(FileWatcher *watcher)
     Viewer *viewer = watcher->viewer;
     const double start = monotonic_seconds();
     watcher->loaded = watcher->seen;
+    watcher->searched_time = read_clock(CLOCK_REALTIME);
     HelioError error = {0};
     HelioScene *scene = load_scene_quietly(viewer->request, &error);
     const double end = monotonic_seconds();
@@ -90,13 +117,46 @@ static void reload(FileWatcher *watcher)
     helio_scene_destroy(unused);
 }
 
+static bool has_changed_folder(const FileWatcher *watcher)
+{
+    const double now = read_clock(CLOCK_REALTIME);
+    for (const NameSet *folder = watcher->folders; folder; folder = folder->hh.next) {
+        struct stat status = {0};
+        stat(folder->name, &status);
+        const double changed =
+            (double)status.st_ctim.tv_sec + 1e-9 * (double)status.st_ctim.tv_nsec;
+        if (changed > watcher->searched_time - FILE_CLOCK_LAG_SECONDS && changed <= now)
+            return true;
+    }
+    return false;
+}
+
+/* Most changes to a folder are to other files, and must not restart the picture. So the scene is
+ * first loaded on the side, to see whether it differs. */
+static bool has_found_missing_file(FileWatcher *watcher)
+{
+    const double start = monotonic_seconds();
+    if (start < watcher->next_search_time || !has_changed_folder(watcher))
+        return false;
+    watcher->searched_time = read_clock(CLOCK_REALTIME);
+    HelioError error;
+    HelioScene *scene = load_scene_quietly(watcher->viewer->request, &error);
+    const bool differs = scene && identify(scene) != watcher->identity;
+    if (scene && !differs)
+        follow_folders(watcher, scene);
+    helio_scene_destroy(scene);
+    watcher->next_search_time = start + (monotonic_seconds() - start) / RETRY_SHARE;
+    return differs;
+}
+
 /* A file that is still being written is left until it has stopped changing. */
 static void look_at_files(FileWatcher *watcher)
 {
     const uint64_t now = fingerprint(watcher->paths);
     const bool is_steady = now == watcher->seen;
     watcher->seen = now;
-    if (is_steady && (now != watcher->loaded || monotonic_seconds() >= watcher->retry_time))
+    if (is_steady && (now != watcher->loaded || monotonic_seconds() >= watcher->retry_time ||
+                      has_found_missing_file(watcher)))
         reload(watcher);
 }
 

@@ -48,12 +48,12 @@ TEST(backslashes_letter_case_and_quotes_do_not_matter)
     check_found("Tex/A B.png", 2);
 }
 
-TEST(an_absolute_or_stale_path_is_reduced_to_its_last_part)
+TEST(an_absolute_or_stale_path_is_reduced_to_its_longest_end)
 {
     write_pixel_image("pack/scenes/wood.png", 3, 0, 0);
     write_pixel_image("pack/scenes/deep/wood.png", 4, 0, 0);
-    check_found(scratch_path("pack/scenes/deep/wood.png"), 3);
-    check_found("C:\\Users\\me\\deep\\wood.png", 3);
+    check_found(scratch_path("pack/scenes/deep/wood.png"), 4);
+    check_found("C:\\Users\\me\\deep\\wood.png", 4);
     check_found("D:wood.png", 3);
     check_found("\\\\server\\share\\wood.png", 3);
     check_found("../old/place/wood.png", 3);
@@ -142,7 +142,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(backslashes_letter_case_and_quotes_do_not_matter),
-        cmocka_unit_test(an_absolute_or_stale_path_is_reduced_to_its_last_part),
+        cmocka_unit_test(an_absolute_or_stale_path_is_reduced_to_its_longest_end),
         cmocka_unit_test(only_siblings_with_usual_names_are_inside),
         cmocka_unit_test(the_asset_root_sets_another_boundary),
         cmocka_unit_test(links_are_resolved_before_the_boundary_is_checked),

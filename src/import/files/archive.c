@@ -276,15 +276,15 @@ bool archive_start_load(Import *import, const char *path)
 
 size_t helio_path_on_disk(const char *path)
 {
-    const size_t whole = path ? strlen(path) : 0;
-    for (size_t length = whole; length > 0; length = path_parent_length(path, length)) {
+    if (!path)
+        return 0;
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         char start[PATH_MAX];
         struct stat status;
-        const size_t end = length - (length < whole);
-        snprintf(start, sizeof start, "%.*s", (int)end, path);
-        if (stat(start, &status) == 0)
-            return S_ISREG(status.st_mode) && helio_file_kind(start) == HELIO_FILE_ARCHIVE ? end
-                                                                                           : whole;
+        snprintf(start, sizeof start, "%.*s", (int)(slash - path), path);
+        if (helio_file_kind(start) == HELIO_FILE_ARCHIVE && stat(start, &status) == 0 &&
+            S_ISREG(status.st_mode))
+            return (size_t)(slash - path);
     }
-    return whole;
+    return strlen(path);
 }

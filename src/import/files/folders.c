@@ -1,5 +1,7 @@
 #include "import/shared.h"
 
+#include <unistd.h>
+
 /* The innermost open zip file whose path starts `path` has the folder, if any does. */
 static const Listing *find_in_zip(const Import *import, const char *path)
 {
@@ -16,6 +18,14 @@ static const Listing *find_in_zip(const Import *import, const char *path)
 static bool is_beside(const Listing *neighbour, const struct stat *status)
 {
     return !neighbour || neighbour->cached.status.st_dev == status->st_dev;
+}
+
+/* A running batch changes its folder all the time, so that is told without listing it. */
+static bool is_dataset(const char *path)
+{
+    char mark[PATH_MAX + sizeof DATASET_MARK];
+    snprintf(mark, sizeof mark, "%s" DATASET_MARK, path);
+    return access(mark, F_OK) == 0;
 }
 
 Folder *folders_list(const Import *import, const char *path, bool is_in_zip,
@@ -35,6 +45,8 @@ Folder *folders_list(const Import *import, const char *path, bool is_in_zip,
     if (!is_in_zip) {
         folder.reference = cache_find(&status);
         folder.is_fresh = !folder.reference;
+        if (folder.is_fresh && neighbour && is_dataset(path))
+            return NULL;
         if (folder.is_fresh)
             folder.reference = (Cached *)listing_read(path, &status);
         folder.listing = (const Listing *)folder.reference;

@@ -5,6 +5,9 @@
 #include "import/files/listing.h"
 #include "import/import.h"
 
+/* A batch keeps this in its output folder, whose pictures are nobody's textures. */
+#define DATASET_MARK ".heliograph-lock"
+
 typedef struct Folder {
     const char *path; /* Real, or within a zip file; it ends with a slash. The scene owns it. */
     const Listing *listing;
@@ -18,9 +21,9 @@ typedef struct Folders {
     Map indices;
 } Folders;
 
-/* NULL if there is no such folder, or if `neighbour`, unless that is NULL, is on another file
- * system. If memory runs out this gives NULL too, and the load fails at its end. The folder is
- * valid until the next call. */
+/* NULL if there is no such folder. With a `neighbour`, it is NULL too on another file system, and
+ * may be for a dataset. If memory runs out this gives NULL, and the load fails at its end. The
+ * folder is valid until the next call. */
 Folder *folders_list(const Import *import, const char *path, bool is_in_zip,
                      const Listing *neighbour);
 

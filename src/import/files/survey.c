@@ -3,9 +3,6 @@
 
 #define NO_PARENT SIZE_MAX
 
-/* A batch keeps this in its output folder, whose pictures are nobody's textures. */
-#define DATASET_MARK ".heliograph-lock"
-
 typedef struct Surveyor {
     const Import *import;
     const Boundary *boundary;
