@@ -205,7 +205,7 @@ class StatusTest(FolderTest):
         self.assertIn("only/c.usdz", self.run_on("only", code=1))
 
     def test_untextured_empty_and_black_assets_are_counted_on_every_run(self):
-        for name, paint in (("textured", "map_Kd a.ppm"), ("ghost", "d 0")):
+        for name, paint in (("textured", "map_Kd a.ppm"), ("ghost", "d 1e-9")):
             self.write(f"in/{name}.obj", f"mtllib {name}.mtl\nusemtl p\nvt 0 0\n" + box_obj())
             self.write(f"in/{name}.mtl", f"newmtl p\n{paint}\n")
         self.write("in/a.ppm", "P6 1 1 255 abc")

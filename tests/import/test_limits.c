@@ -139,7 +139,7 @@ TEST(nodes_form_trees_of_limited_depth)
 
 TEST(scene_files_do_not_nest)
 {
-    const char *message = "a scene file, where a glTF, OBJ, PLY or STL model is needed";
+    const char *message = "a scene file, where a model is needed";
     write_repeats("other", "{'heliograph': 1, 'objects': [{'model': 'scene'}]}", 0);
     check_repeats_refused("{'heliograph': 1, 'objects': [{'model': 'scene'}]}", 0, message);
     check_repeats_refused("{'heliograph': 1, 'objects': [{'model': 'other'}]}", 0, message);
@@ -158,7 +158,11 @@ TEST(textures_are_limited_over_the_whole_scene)
     for (int i = 0; i < 33; i++) {
         char name[32];
         snprintf(name, sizeof name, "%d.webp", i);
-        scratch_write(name, plain_webp, sizeof plain_webp);
+        /* Equal images would count once, so each has a byte of its own after its end. */
+        Blob file = {0};
+        blob_add(&file, plain_webp, sizeof plain_webp);
+        blob_add(&file, &(uint8_t){(uint8_t)i}, 1);
+        write_blob(name, file);
     }
     const char *model = "mtllib maps.mtl\n" OBJ_CORNERS "<usemtl m#\nf 1 2 3\n>";
     write_repeats("maps.mtl", "<newmtl m#\nmap_Kd #.webp\n>", 33);

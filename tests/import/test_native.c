@@ -269,7 +269,7 @@ TEST(errors_name_the_path_and_the_mend)
         {OBJECTS("{'shape': 'box', 'keys': [{'time': 1}, {'time': 1}]}"),
          "objects[0].keys[1].time: must be later"},
         {OBJECTS("{'model': 'gone.glb'}"), "objects[0].model: cannot find \"gone.glb\"; tried"},
-        {OBJECTS("{'model': 'scene'}"), "a scene file, where a glTF, OBJ, PLY or STL model is"},
+        {OBJECTS("{'model': 'scene'}"), "a scene file, where a model is needed: glTF, OBJ, PLY"},
         {BALL_OF("'gold'"), "objects[0].material: no material is called \"gold\""},
         {BALL_OF("{'color': [255, 0, 0]}"), "color[0]: must be from 0 to 1, not 255"},
         {WITH_BALL(
