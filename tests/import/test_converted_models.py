@@ -211,6 +211,16 @@ class Formats(ModelTest):
                     self.assertEqual(result.stdout, "1\n")
                     self.assertRegex(result.stderr, f"^heliograph: error: {model}: .*\n$")
 
+    def test_a_batch_caps_the_helpers_memory(self):
+        self.write("in/small.dae", SQUARE.read_text())
+        self.write(
+            "in/large.dae", SQUARE.read_text().replace("<asset>", "<asset>" + "<a/>" * 2**21)
+        )
+        options = ["--asset-memory=0.1", "--views=1", "-d", "8x8", "--spp=1"]
+        messages = self.call("batch", "in", "-o", "out", *options, code=1).stderr
+        self.assertRegex(messages, "large.dae: .* 102 MiB allowed; allow more with --asset-memory")
+        self.assertTrue(list((self.folder / "out/small").rglob("*.png")))
+
 
 @unittest.skipUnless(FORMATS.is_dir(), "the shared collection of models is absent")
 class RealFiles(ModelTest):

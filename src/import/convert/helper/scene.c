@@ -54,8 +54,11 @@ static const struct aiScene *run_assimp(Document *document, ConvertedFormat form
     const char *reason = aiGetErrorString();
     if (strstr(reason, "bad_alloc"))
         fail_for_memory();
-    if (strstr(reason, "malformed XML")) /* This says where. */
+    /* assimp does not say where, and says the same of sound XML when memory runs out. */
+    if (strstr(reason, "malformed XML")) {
         xml_parse((XmlReader){0}, model);
+        fail_for_memory();
+    }
     /* Some reasons end with the name that assimp gives to a file in memory. */
     fail("damaged or unsupported %s (%.*s); fetch or export it again", formats[format].name,
          (int)fmin((double)strcspn(reason, "$"), 300), reason);
