@@ -83,7 +83,7 @@ class LoaderTest(MishapTest):
     def test_broken_assets_fail_with_a_reason_and_are_tried_again(self):
         self.write_boxes("in/good.obj")
         self.write("in/broken.glb", "glTF\2\0\0\0")
-        self.write("in/bare.obj", "v 0 0 0\n")
+        self.write("in/bare.obj", "v 0 0 0\nvt 0 0\n")
         self.write("in/point.obj", "v 1 1 1\nv 1 1 1\nv 1 1 1\nf 1 2 3\n")
         os.mkfifo(self.folder / "in/pipe.ply")
         self.assertIn(

@@ -67,7 +67,7 @@ class HarmfulOutputs(CommandTest):
 
     def test_a_models_textures_that_are_not_rendered(self):
         picture = self.write("unused.ppm", PICTURE)
-        self.write("parts.mtl", "newmtl a\nmap_Ka unused.ppm\n")
+        self.write("parts.mtl", "newmtl a\nnewmtl unused\nmap_Kd unused.ppm\n")
         corners = base64.b64encode(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)).decode()
         gltf = {
             "asset": {"version": "2.0"},

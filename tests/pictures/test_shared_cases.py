@@ -14,6 +14,6 @@ class SharedCases(PictureTest):
     def test_every_picture_is_right(self):
         if not CHECKER.exists():
             self.skipTest(f"there is no {CHECKER}")
-        command = [sys.executable, CHECKER, PROGRAM, "pictures", "--device", self.device]
+        command = [sys.executable, CHECKER, PROGRAM, "pictures", "files", "--device", self.device]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
