@@ -36,6 +36,8 @@ void fuzz_write(const char *path, const void *data, size_t size);
 
 void fuzz_scene(FuzzInput input);
 void fuzz_material_library(FuzzInput input);
+void fuzz_archive(FuzzInput input);
+void fuzz_reference(FuzzInput input);
 void fuzz_image(FuzzInput input);
 void fuzz_options(FuzzInput input);
 void fuzz_poses(FuzzInput input);

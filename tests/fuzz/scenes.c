@@ -67,3 +67,17 @@ void fuzz_material_library(FuzzInput input)
         model = fuzz_path("library.obj");
     load(model);
 }
+
+static void load_member(void *count, const char *path, HelioFileKind kind)
+{
+    (void)kind;
+    if (++*(int *)count <= 4)
+        load(path);
+}
+
+void fuzz_archive(FuzzInput input)
+{
+    load(input.path);
+    int count = 0;
+    helio_archive_list(input.path, load_member, &count, NULL);
+}

@@ -8,6 +8,8 @@ const FuzzTarget fuzz_targets[] = {
     {"ply", "input.ply", fuzz_scene, "src/import/mesh/ply*"},
     {"stl", "input.stl", fuzz_scene, "src/import/mesh/stl*"},
     {"off", "input.off", fuzz_scene, "src/import/mesh/off.c"},
+    {"archive", "input.zip", fuzz_archive, "src/import/files/*.c src/import/unreadable.c"},
+    {"reference", "input.txt", fuzz_reference, "src/import/reference.c src/import/files/*.c"},
     {"scene", "input.json", fuzz_scene, "src/import/native/* docs/scene.schema.json",
      .is_json = true},
     {"course_text", "input.txt", fuzz_scene, "src/import/course/*"},

@@ -224,6 +224,16 @@ TEST(a_model_that_is_framed)
     fail_each_allocation((Job){"examples/models/vase.obj", frame_about_centre, "out.jpg"});
 }
 
+TEST(a_download_with_a_zip_file_inside)
+{
+    fail_each_allocation((Job){"tests/fuzz/seeds/archive/download.zip", NULL, "out.ppm"});
+}
+
+TEST(a_packed_model_whose_texture_is_searched_for)
+{
+    fail_each_allocation((Job){"tests/import/scan/meshes/model.obj.gz", NULL, "out.ppm"});
+}
+
 TEST(lights_and_other_formats)
 {
     fail_each_allocation((Job){"examples/lights.json", NULL, "out.ppm"});
@@ -345,6 +355,8 @@ int main(void)
         cmocka_unit_test(gltf_files_with_pointers_and_slips),
         cmocka_unit_test(a_model_that_the_helper_program_reads),
         cmocka_unit_test(a_model_that_is_framed),
+        cmocka_unit_test(a_download_with_a_zip_file_inside),
+        cmocka_unit_test(a_packed_model_whose_texture_is_searched_for),
         cmocka_unit_test(lights_and_other_formats),
         cmocka_unit_test(each_supercompression_of_ktx2),
         cmocka_unit_test(a_renderer_recovers_from_a_mesh_that_could_not_be_added),

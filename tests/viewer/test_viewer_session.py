@@ -232,6 +232,15 @@ class SessionTest(ViewerTest):
         self.assertNotIn("sceneError", status)
         self.assert_same(self.settled(), first)
 
+    def test_a_missing_texture_is_shown_when_it_turns_up(self):
+        self.write("a.mtl", "newmtl p\nmap_Kd wood.ppm\n")
+        self.start(self.write("a.obj", "mtllib a.mtl\nusemtl p\nvt 0 0\n" + TRIANGLE))
+        before = self.settled()
+        (self.folder / "textures").mkdir()
+        self.write("textures/wood.ppm", "P3 1 1 255 255 0 0\n")
+        self.until(lambda status: "cannot find" not in json.dumps(status))
+        self.assert_differ(self.settled(), before)
+
     def test_a_scene_that_loads_but_cannot_render_leaves_the_last_one(self):
         self.start(self.write_scene(), "--camera=front")
         before = self.settled()
