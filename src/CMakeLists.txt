@@ -20,7 +20,7 @@ target_compile_definitions(helio_objects PRIVATE HELIO_VERSION="${PROJECT_VERSIO
 target_link_libraries(helio_objects PUBLIC
     Threads::Threads PNG::PNG JPEG::JPEG TIFF::TIFF GIF::GIF OpenEXR::OpenEXR PkgConfig::JANSSON
     PkgConfig::DEFLATE PkgConfig::ZSTD PkgConfig::WEBP PkgConfig::DRACO
-    PkgConfig::ZIP PkgConfig::UTF8PROC meshoptimizer::meshoptimizer m)
+    ZLIB::ZLIB PkgConfig::UTF8PROC meshoptimizer::meshoptimizer m)
 
 add_library(helio STATIC)
 add_library(helio_shared SHARED)

@@ -56,6 +56,20 @@ TEST(a_zip_with_one_model_is_that_model)
                     7);
 }
 
+/* Info-ZIP's `zip -fz` wrote this one. */
+TEST(zip64_and_bytes_before_the_archive_are_read)
+{
+    const char *path = "tests/fuzz/seeds/archive/zip64.zip";
+    check_shows(path, 200);
+    Bytes zip;
+    CHECK(file_read(path, &zip, NULL));
+    Blob shifted = {0};
+    blob_add_text(&shifted, "#!/bin/sh\n");
+    blob_add(&shifted, zip.data, zip.size);
+    check_shows(write_blob("shifted.zip", shifted), 200);
+    bytes_free(&zip);
+}
+
 TEST(names_may_be_decomposed_or_in_the_old_code_page)
 {
     check_shows(DOWNLOAD(FILE_OF("a.obj", MODEL), FILE_OF("a.mtl", LIBRARY("T\xc3\x9cR.ppm")),
@@ -173,10 +187,10 @@ TEST(what_cannot_be_unpacked_says_why)
     check_refusal(DOWNLOAD({"a.obj", TRIANGLE, .flags = 1}), "a.obj: it is encrypted");
     check_refusal(DOWNLOAD({"a.obj", TRIANGLE, .method = 14}), "packed by method 14");
     check_refusal(DOWNLOAD(FILE_OF("notes.txt", TRIANGLE)), "holds no model in glTF, OBJ");
-    check_refusal(write_blob("empty.zip", make_zip(&(ZipEntry){0})), "zip");
+    check_refusal(write_blob("empty.zip", make_zip(&(ZipEntry){0})), "holds no model");
     check_refusal(write_blob("a.usdz", ZIP(FILE_OF("a.usdc", "PXR-USDC"))), "a USD file");
     Blob zip = ZIP({"a.obj", TRIANGLE, .is_stored = true});
-    for (size_t size = 4; size < zip.count - 2; size += 9)
+    for (size_t size = 4; size < zip.count; size += 9)
         check_refusal(scratch_write("cut.obj", zip.items, size), "damaged or cut short");
     zip.items[40] ^= 1;
     check_refusal(write_blob("flipped.zip", zip), "a.obj: the zip file is damaged");
@@ -230,6 +244,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_zip_with_one_model_is_that_model),
+        cmocka_unit_test(zip64_and_bytes_before_the_archive_are_read),
         cmocka_unit_test(names_may_be_decomposed_or_in_the_old_code_page),
         cmocka_unit_test(a_model_in_an_inner_zip_finds_its_own_textures_and_then_the_outer_ones),
         cmocka_unit_test(of_several_models_the_user_names_one),

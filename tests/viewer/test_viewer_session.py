@@ -234,7 +234,8 @@ class SessionTest(ViewerTest):
 
     def test_a_missing_texture_is_shown_when_it_turns_up(self):
         self.write("a.mtl", "newmtl p\nmap_Kd wood.ppm\n")
-        self.start(self.write("a.obj", "mtllib a.mtl\nusemtl p\nvt 0 0\n" + TRIANGLE))
+        self.write("a.obj", "mtllib a.mtl\nusemtl p\nvt 0 0\n" + TRIANGLE)
+        self.start(self.write_scene(objects=[{"model": "a.obj"}]))
         before = self.settled()
         (self.folder / "textures").mkdir()
         self.write("textures/wood.ppm", "P3 1 1 255 255 0 0\n")

@@ -79,7 +79,7 @@ void sources_free(Sources *sources)
 static bool unpack_member(const Import *import, const Source *source, Bytes out, HelioError *error)
 {
     const Source *container = sources_at(import, source->container);
-    return zip_unpack(container->zip, container->path, source->member, out.data, out.size, error);
+    return zip_unpack(container->zip, container->path, source->member, out, error);
 }
 
 static bool fetch_member(const Import *import, const Source *source, FileLimit limit, Bytes *out,

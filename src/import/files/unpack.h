@@ -5,9 +5,11 @@
 #include "base/map.h"
 #include "import/files/listing.h"
 
+#define ZIP_NAME_BYTES 1024
+
 typedef struct ZipMember {
     char *name;        /* Its path from the archive's root, tidied. */
-    uint64_t position; /* Of its entry in the central directory. */
+    uint64_t position; /* Of its local header. */
     uint64_t size, packed_size;
     uint32_t crc, method;
     bool is_encrypted;
@@ -30,9 +32,13 @@ bool zip_recognises(Bytes start);
 Zip *zip_open_file(const char *path, HelioError *error);
 Zip *zip_open_bytes(Bytes bytes, double stored_size, HelioError *error);
 
-/* Unpacks a member, or its first `size` bytes. `path` is the zip's, unless it holds its bytes. */
-bool zip_unpack(const Zip *zip, const char *path, const ZipMember *member, uint8_t *out,
-                size_t size, HelioError *error);
+/* Unpacks a member, or as much as `out` holds. `path` is the zip's, unless it holds its bytes. */
+bool zip_unpack(const Zip *zip, const char *path, const ZipMember *member, Bytes out,
+                HelioError *error);
+
+/* Gives a stored path in UTF-8, with its parts joined by single slashes; or "" for a folder, and
+ * for what macOS adds to hold each file's attributes. It fails for one that climbs out. */
+bool zip_tidy_name(char name[ZIP_NAME_BYTES], char tidy[ZIP_NAME_BYTES], HelioError *error);
 
 bool gzip_recognises(Bytes start);
 

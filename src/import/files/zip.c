@@ -1,31 +1,33 @@
-/* Zip files, through minizip. Field numbers are those of PKWARE's APPNOTE.TXT. */
+/* Zip files, as PKWARE's APPNOTE.TXT lays them out. zlib unpacks the members. The directory is read
+ * here because minizip 1.1 misreads Zip64, and threads and forked children cannot share libzip's.
+ */
+#include "base/checksum.h"
 #include "base/error.h"
 #include "import/files/unpack.h"
 
-#include <errno.h>
-#include <iconv.h>
-#include <minizip/unzip.h>
-#include <utf8proc.h>
+#include <zlib.h>
 
 enum {
     MAX_ENTRIES = 500000, /* Files and folders. */
-    MAX_DEPTH = 32,
-    MAX_NAME_BYTES = 1024,
-    LEAST_HEADER_BYTES = 30 + 46, /* Each member has a local and a central one. */
-    BEST_DEFLATE_RATIO = 1032,
+    LOCAL_HEADER_BYTES = 30,
+    CENTRAL_HEADER_BYTES = 46,
+    END_BYTES = 22,
+    END_64_BYTES = 56 + 20, /* The Zip64 end record and its locator, which come before the end. */
+    LONGEST_FIELD = UINT16_MAX,
     FLAG_ENCRYPTED = 1 << 0,
+    FIELD_ZIP64 = 0x0001,
     FIELD_UNICODE_PATH = 0x7075,
-    STEP_BYTES = 1 << 24,
+    BEST_DEFLATE_RATIO = 1032,
+    STEP_BYTES = 1 << 15,
 };
 
 /* All members together may unpack to this, and MAX_PACKING_RATIO times the file's size. */
 #define FREE_TOTAL_BYTES 0x1p30
 
-/* One thread's view of a zip file. */
-typedef struct ZipReader {
-    FILE *stream;
-    unzFile handle;
-} ZipReader;
+typedef struct Directory {
+    uint64_t start, size;
+    uint64_t shift; /* The bytes before the archive proper, which its offsets do not count. */
+} Directory;
 
 bool zip_recognises(Bytes start)
 {
@@ -33,110 +35,30 @@ bool zip_recognises(Bytes start)
            bytes_start_with(start, "PK\7\10") || bytes_start_with(start, "PK00PK");
 }
 
-/* Minizip reports a lack of memory as damage, so its callers clear errno and this checks it. */
 static bool refuse_damage(HelioError *error)
 {
-    if (errno == ENOMEM)
-        return error_out_of_memory(error);
     return error_set(error, HELIO_BAD_INPUT,
                      "the zip file is damaged or cut short; fetch it again");
 }
 
-static void *lend_stream(void *stream, const void *name, int mode)
+static FILE *open_stream(const Zip *zip, const char *path, HelioError *error)
 {
-    (void)name, (void)mode;
+    if (!zip->bytes.data)
+        return file_open(path, error);
+    FILE *stream = fmemopen(zip->bytes.data, zip->bytes.size, "rb");
+    if (!stream)
+        (void)error_out_of_memory(error);
     return stream;
 }
 
-static int keep_stream(void *context, void *stream)
+static bool seek(FILE *stream, uint64_t position)
 {
-    (void)context, (void)stream;
-    return 0;
+    return position <= INT64_MAX && fseeko(stream, (off_t)position, SEEK_SET) == 0;
 }
 
-static bool reader_open(ZipReader *reader, const Zip *zip, const char *path, HelioError *error)
+static bool take(FILE *stream, void *out, size_t size)
 {
-    HelioError why = {HELIO_OUT_OF_MEMORY, OUT_OF_MEMORY};
-    reader->stream =
-        zip->bytes.data ? fmemopen(zip->bytes.data, zip->bytes.size, "rb") : file_open(path, &why);
-    if (!reader->stream)
-        return error_set(error, why.status, "%s", why.message);
-    zlib_filefunc64_def functions;
-    fill_fopen64_filefunc(&functions);
-    functions.zopen64_file = lend_stream;
-    functions.zclose_file = keep_stream;
-    functions.opaque = reader->stream;
-    errno = 0;
-    reader->handle = unzOpen2_64("", &functions);
-    return reader->handle || refuse_damage(error);
-}
-
-static void reader_close(ZipReader *reader)
-{
-    if (reader->handle)
-        unzClose(reader->handle);
-    if (reader->stream)
-        fclose(reader->stream);
-}
-
-/* ---- Names --------------------------------------------------------------------------------- */
-
-static bool is_utf8(const char *text)
-{
-    return utf8proc_decompose((const uint8_t *)text, 0, NULL, 0, UTF8PROC_NULLTERM) >= 0;
-}
-
-/* Archivers on Windows may put the name in UTF-8 in an extra field, after five other bytes. */
-static void take_unicode_name(Bytes extra, char name[MAX_NAME_BYTES])
-{
-    for (size_t at = 0; at + 4 <= extra.size; at += 4 + read_le16(extra.data + at + 2)) {
-        const size_t size = read_le16(extra.data + at + 2);
-        if (read_le16(extra.data + at) == FIELD_UNICODE_PATH && size > 5 &&
-            at + 4 + size <= extra.size)
-            snprintf(name, MAX_NAME_BYTES, "%.*s", (int)size - 5, (char *)extra.data + at + 9);
-    }
-}
-
-/* The format's other encoding is code page 437. */
-static void convert_old_name(char name[MAX_NAME_BYTES])
-{
-    char converted[MAX_NAME_BYTES] = {0};
-    char *from = name, *to = converted;
-    size_t unread = strlen(name), room = sizeof converted - 1;
-    iconv_t converter = iconv_open("UTF-8", "IBM437");
-    if ((intptr_t)converter == -1)
-        return;
-    if (iconv(converter, &from, &unread, &to, &room) == 0)
-        memcpy(name, converted, sizeof converted);
-    iconv_close(converter);
-}
-
-/* Joins the parts of the name with single slashes. Gives "" for a folder, and for what macOS adds
- * to hold each file's attributes. */
-static bool tidy_name(const char *name, char tidy[MAX_NAME_BYTES], HelioError *error)
-{
-    size_t length = 0, depth = 0;
-    bool is_skipped = !*name || strchr("/\\", name[strlen(name) - 1]);
-    bool climbs = !is_skipped &&
-                  (strchr("/\\", name[0]) || (name[1] == ':' && name[2] && strchr("/\\", name[2])));
-    tidy[0] = '\0';
-    for (const char *part = name; *part; part += strspn(part, "/\\")) {
-        const size_t size = strcspn(part, "/\\");
-        climbs |= size == 2 && strncmp(part, "..", size) == 0;
-        is_skipped |= strncmp(part, "__MACOSX/", size + 1) == 0 || strncmp(part, "._", 2) == 0;
-        if (size > 1 || (size == 1 && *part != '.'))
-            length += (size_t)snprintf(tidy + length, MAX_NAME_BYTES - length, "%s%.*s",
-                                       depth++ ? "/" : "", (int)size, part);
-        part += size;
-    }
-    if (climbs)
-        return error_set(error, HELIO_BAD_INPUT,
-                         "the path \"%.200s\" climbs out of the archive; pack it again without it",
-                         name);
-    if (is_skipped)
-        tidy[0] = '\0';
-    return depth <= MAX_DEPTH ||
-           error_set(error, HELIO_BAD_INPUT, "its folders are over %d deep; unpack it", MAX_DEPTH);
+    return fread(out, 1, size, stream) == size;
 }
 
 /* ---- The directory ------------------------------------------------------------------------- */
@@ -180,56 +102,105 @@ static bool add_member(Zip *zip, ZipMember member, char *name)
     return map_set(&zip->member_indices, name, zip->members.count - 1) && list_member(zip, name);
 }
 
-static bool read_entry(Zip *zip, unzFile handle, ZipMember *member, HelioError *error)
+/* The end record is last in the file, but for a comment. */
+static bool find_directory(FILE *stream, uint64_t file_size, Directory *out, HelioError *error)
 {
-    unz_file_info64 info;
-    char name[MAX_NAME_BYTES] = {0};
-    uint8_t extra[2 * MAX_NAME_BYTES];
-    if (unzGetCurrentFileInfo64(handle, &info, name, sizeof name - 1, extra, sizeof extra, NULL,
-                                0) != UNZ_OK)
+    uint8_t tail[END_64_BYTES + END_BYTES + LONGEST_FIELD];
+    const size_t size = file_size < sizeof tail ? file_size : sizeof tail;
+    if (size < END_BYTES || !seek(stream, file_size - size) || !take(stream, tail, size))
         return refuse_damage(error);
-    if (info.size_filename >= sizeof name)
+    size_t at = size - END_BYTES;
+    for (; memcmp(tail + at, "PK\5\6", 4) != 0; at--) {
+        if (at == 0)
+            return refuse_damage(error);
+    }
+    const bool is_64 = at >= END_64_BYTES && memcmp(tail + at - END_64_BYTES, "PK\6\6", 4) == 0;
+    at -= is_64 ? END_64_BYTES : 0;
+    const uint8_t *end = tail + at;
+    if ((is_64 ? read_le32(end + 16) : read_le16(end + 4)) != 0)
+        return error_set(error, HELIO_BAD_INPUT, "one part of a split zip file; unpack them all");
+    const uint64_t end_position = file_size - size + at;
+    const uint64_t offset = is_64 ? read_le64(end + 48) : read_le32(end + 16);
+    out->size = is_64 ? read_le64(end + 40) : read_le32(end + 12);
+    out->start = end_position - out->size;
+    out->shift = out->start - offset;
+    return (out->size <= end_position && offset <= out->start && seek(stream, out->start)) ||
+           refuse_damage(error);
+}
+
+/* A number that is too large for its place is in the Zip64 field. Archivers on Windows may put the
+ * name in UTF-8 in another, after five other bytes. */
+static void read_extra_fields(Bytes extra, ZipMember *member, char name[ZIP_NAME_BYTES])
+{
+    for (size_t at = 0; at + 4 <= extra.size; at += 4 + read_le16(extra.data + at + 2)) {
+        const uint32_t kind = read_le16(extra.data + at), size = read_le16(extra.data + at + 2);
+        const uint8_t *data = extra.data + at + 4;
+        if (at + 4 + size > extra.size)
+            return;
+        if (kind == FIELD_UNICODE_PATH && size > 5)
+            snprintf(name, ZIP_NAME_BYTES, "%.*s", (int)size - 5, (const char *)data + 5);
+        uint64_t *numbers[] = {&member->size, &member->packed_size, &member->position};
+        for (size_t i = 0, used = 0; kind == FIELD_ZIP64 && i < COUNT_OF(numbers); i++) {
+            if (*numbers[i] == UINT32_MAX && used + 8 <= size) {
+                *numbers[i] = read_le64(data + used);
+                used += 8;
+            }
+        }
+    }
+}
+
+/* Takes the next entry off the front of the directory. */
+static bool read_entry(Zip *zip, FILE *stream, Directory *directory, ZipMember *member,
+                       HelioError *error)
+{
+    uint8_t header[CENTRAL_HEADER_BYTES];
+    if (!take(stream, header, sizeof header) || memcmp(header, "PK\1\2", 4) != 0)
+        return refuse_damage(error);
+    const size_t name_size = read_le16(header + 28), extra_size = read_le16(header + 30);
+    const size_t rest_size = extra_size + read_le16(header + 32);
+    if (name_size >= ZIP_NAME_BYTES)
         return error_set(error, HELIO_BAD_INPUT, "a path in it is over %d bytes long; unpack it",
-                         MAX_NAME_BYTES - 1);
-    *member = (ZipMember){.position = unzGetOffset64(handle),
-                          .size = info.uncompressed_size,
-                          .packed_size = info.compressed_size,
-                          .crc = (uint32_t)info.crc,
-                          .method = (uint32_t)info.compression_method,
-                          .is_encrypted = info.flag & FLAG_ENCRYPTED};
-    if (info.size_file_extra <= sizeof extra)
-        take_unicode_name((Bytes){extra, info.size_file_extra}, name);
-    if (!is_utf8(name))
-        convert_old_name(name);
-    char tidy[MAX_NAME_BYTES];
-    if (!tidy_name(name, tidy, error))
+                         ZIP_NAME_BYTES - 1);
+    char name[ZIP_NAME_BYTES] = {0};
+    uint8_t rest[2 * LONGEST_FIELD];
+    const size_t size = sizeof header + name_size + rest_size;
+    if (size > directory->size || !take(stream, name, name_size) || !take(stream, rest, rest_size))
+        return refuse_damage(error);
+    directory->size -= size;
+    *member = (ZipMember){.is_encrypted = read_le16(header + 8) & FLAG_ENCRYPTED,
+                          .method = read_le16(header + 10),
+                          .crc = read_le32(header + 16),
+                          .packed_size = read_le32(header + 20),
+                          .size = read_le32(header + 24),
+                          .position = read_le32(header + 42)};
+    read_extra_fields((Bytes){rest, extra_size}, member, name);
+    member->position += directory->shift;
+    char tidy[ZIP_NAME_BYTES];
+    if (!zip_tidy_name(name, tidy, error))
         return false;
-    const bool is_link = S_ISLNK(info.external_fa >> 16); /* The upper half is a Unix mode. */
+    const bool is_link = S_ISLNK(read_le16(header + 40)); /* This is the member's Unix mode. */
     return !*tidy || is_link || add_member(zip, *member, tidy) || error_out_of_memory(error);
 }
 
-static bool read_entries(Zip *zip, unzFile handle, double file_size, double stored_size,
-                         HelioError *error)
+static bool read_directory(Zip *zip, FILE *stream, double stored_size, HelioError *error)
 {
-    unz_global_info64 info;
-    if (unzGetGlobalInfo64(handle, &info) != UNZ_OK)
-        return refuse_damage(error);
+    Directory directory = {0};
+    if (!find_directory(stream, (uint64_t)zip->cached.status.st_size, &directory, error))
+        return false;
     double packed = 0.0, unpacked = 0.0;
-    for (uint64_t i = 0; i < info.number_entry; i++) {
+    for (size_t count = 0; directory.size > 0; count++) {
         ZipMember member = {0};
-        if ((i == 0 ? unzGoToFirstFile(handle) : unzGoToNextFile(handle)) != UNZ_OK)
-            return refuse_damage(error);
-        if (!read_entry(zip, handle, &member, error))
+        if (!read_entry(zip, stream, &directory, &member, error))
             return false;
-        packed += (double)member.packed_size + LEAST_HEADER_BYTES;
+        packed += (double)member.packed_size + LOCAL_HEADER_BYTES;
         unpacked += (double)member.size;
-        if (packed > file_size)
+        if (packed > (double)directory.start)
             return error_set(error, HELIO_BAD_INPUT,
                              "its members overlap, as in a zip bomb, or it is damaged; fetch it "
                              "again");
         if (unpacked > FREE_TOTAL_BYTES + MAX_PACKING_RATIO * stored_size)
             return unpack_refuse_bomb(error);
-        if (i + zip->folders.count > MAX_ENTRIES)
+        if (count + zip->folders.count > MAX_ENTRIES)
             return error_set(error, HELIO_BAD_INPUT,
                              "it holds over %d files and folders; unpack it", MAX_ENTRIES);
     }
@@ -262,11 +233,11 @@ static Zip *open_zip(const char *path, Bytes bytes, const struct stat *status, d
     }
     cached_init(&zip->cached, status, destroy);
     zip->bytes = bytes;
-    ZipReader reader = {0};
-    const bool ok = (add_folder(zip, "", 0) || error_out_of_memory(error)) &&
-                    reader_open(&reader, zip, path, error) &&
-                    read_entries(zip, reader.handle, (double)status->st_size, stored_size, error);
-    reader_close(&reader);
+    FILE *stream = open_stream(zip, path, error);
+    const bool ok = stream && (add_folder(zip, "", 0) || error_out_of_memory(error)) &&
+                    read_directory(zip, stream, stored_size, error);
+    if (stream)
+        fclose(stream);
     if (!ok) {
         destroy(&zip->cached);
         return NULL;
@@ -308,37 +279,53 @@ static bool check_member(const ZipMember *member, HelioError *error)
                          "it is packed by method %u, and only stored and deflated files are read; "
                          "unpack the archive",
                          member->method);
-    errno = 0;
     return (member->method == 0 ? member->size == member->packed_size
                                 : member->size / BEST_DEFLATE_RATIO <= member->packed_size) ||
            refuse_damage(error);
 }
 
-static bool read_member(unzFile handle, const ZipMember *member, uint8_t *out, size_t size)
+static bool inflate_member(FILE *stream, uint64_t unread, Bytes out, HelioError *error)
 {
-    /* The file may have been replaced since its directory was read. */
-    unz_file_info64 info;
-    if (unzSetOffset64(handle, member->position) != UNZ_OK ||
-        unzGetCurrentFileInfo64(handle, &info, NULL, 0, NULL, 0, NULL, 0) != UNZ_OK ||
-        info.crc != member->crc || info.uncompressed_size != member->size ||
-        unzOpenCurrentFile(handle) != UNZ_OK)
-        return false;
-    for (size_t done = 0; done < size;) {
-        const size_t step = size - done < STEP_BYTES ? size - done : STEP_BYTES;
-        const int count = unzReadCurrentFile(handle, out + done, (unsigned)step);
-        if (count <= 0)
-            return false;
-        done += (size_t)count;
+    z_stream inflater = {.next_out = out.data};
+    int status = inflateInit2(&inflater, -MAX_WBITS); /* The sign asks for no header. */
+    uint8_t packed[STEP_BYTES];
+    size_t room = out.size;
+    while (status == Z_OK && room > 0) {
+        if (inflater.avail_in == 0) {
+            inflater.next_in = packed;
+            inflater.avail_in =
+                (uInt)fread(packed, 1, unread < STEP_BYTES ? unread : STEP_BYTES, stream);
+            unread -= inflater.avail_in;
+        }
+        inflater.avail_out = room < INT32_MAX ? (uInt)room : INT32_MAX;
+        status = inflate(&inflater, Z_NO_FLUSH);
+        room = out.size - (size_t)(inflater.next_out - out.data);
     }
-    return unzCloseCurrentFile(handle) == UNZ_OK; /* This checks the CRC of a whole member. */
+    inflateEnd(&inflater);
+    return status == Z_MEM_ERROR ? error_out_of_memory(error) : room == 0 || refuse_damage(error);
 }
 
-bool zip_unpack(const Zip *zip, const char *path, const ZipMember *member, uint8_t *out,
-                size_t size, HelioError *error)
+static bool read_member(FILE *stream, const ZipMember *member, Bytes out, HelioError *error)
 {
-    ZipReader reader = {0};
-    const bool ok = check_member(member, error) && reader_open(&reader, zip, path, error) &&
-                    (read_member(reader.handle, member, out, size) || refuse_damage(error));
-    reader_close(&reader);
-    return ok;
+    uint8_t header[LOCAL_HEADER_BYTES];
+    if (!seek(stream, member->position) || !take(stream, header, sizeof header) ||
+        memcmp(header, "PK\3\4", 4) != 0 ||
+        !seek(stream,
+              member->position + sizeof header + read_le16(header + 26) + read_le16(header + 28)))
+        return refuse_damage(error);
+    if (member->method == Z_DEFLATED)
+        return inflate_member(stream, member->packed_size, out, error);
+    return take(stream, out.data, out.size) || refuse_damage(error);
+}
+
+bool zip_unpack(const Zip *zip, const char *path, const ZipMember *member, Bytes out,
+                HelioError *error)
+{
+    FILE *stream = check_member(member, error) ? open_stream(zip, path, error) : NULL;
+    if (!stream)
+        return false;
+    const bool ok = read_member(stream, member, out, error);
+    fclose(stream);
+    return ok && (out.size < member->size || checksum_bytes(0, out.data, out.size) == member->crc ||
+                  refuse_damage(error));
 }
