@@ -23,6 +23,11 @@ static const struct {
     double point, line;
 } largest_radii[] = {[false] = {0.03, 0.003}, [true] = {0.005, 0.001}};
 
+/* Of a cloud's diagonal. If most of its points lie within less, the others are strays. */
+#define LEAST_BULK 0.1
+
+#define SAMPLE_SIZE 1024U /* For medians and other quantiles. */
+
 /* Keeps the square of a radius within a float's range. */
 #define LEAST_RADIUS 1e-15
 
@@ -107,9 +112,9 @@ static int compare_floats(const void *left, const void *right)
 /* Of an even sample of those above 0; or infinity if there are none. */
 static float median_spacing(const float *spacings, uint32_t count)
 {
-    float sample[1024];
+    float sample[SAMPLE_SIZE];
     size_t taken = 0;
-    for (size_t i = 0; i < count; i += count / COUNT_OF(sample) + 1) {
+    for (size_t i = 0; i < count; i += count / SAMPLE_SIZE + 1) {
         if (spacings[i] > 0.0f)
             sample[taken++] = spacings[i];
     }
@@ -127,6 +132,28 @@ static void size_from_spacings(Mesh *mesh, const float *spacings, double largest
         const float kept = is_usual ? median : min_float(spacing, LARGEST_IN_CLOUD * median);
         mesh->radii[mesh->indices[3 * i]] = usable_radius(fmin(RADIUS_PER_SPACING * kept, largest));
     }
+}
+
+/* The distance that the middle nine tenths of an even sample of the points span along an axis. */
+static float bulk_extent(const Mesh *mesh, uint32_t axis)
+{
+    float sample[SAMPLE_SIZE];
+    size_t taken = 0;
+    for (size_t i = 0; i < mesh->vertex_count; i += mesh->vertex_count / SAMPLE_SIZE + 1)
+        sample[taken++] = vec3_component(mesh->positions[i], axis);
+    qsort(sample, taken, sizeof *sample, compare_floats);
+    return sample[taken - 1 - taken / 20] - sample[taken / 20];
+}
+
+/* The strays are kept, since they may be what the user is looking for. */
+static void warn_of_distant_strays(const Import *import, const Mesh *mesh)
+{
+    const Bounds bounds = mesh_bounds(mesh);
+    const double bulk =
+        point_length((Point){bulk_extent(mesh, 0), bulk_extent(mesh, 1), bulk_extent(mesh, 2)});
+    if (bulk > 0.0 && bulk < LEAST_BULK * 2.0 * bounds_radius(&bounds))
+        import_warn(import, "a few points lie far from the rest, so an automatic camera shows the "
+                            "cloud small; remove them, or give --eye and --look-at");
 }
 
 /* `spacings` is as for cloud_sort. */
@@ -158,6 +185,8 @@ static bool size_mesh(const Sizer *sizer, const Object *object)
     float *spacings = memory_zeroed(cloud_run_count(mesh->triangle_count), sizeof *spacings);
     const bool ok = spacings && sort_points(mesh, sizer->pool, given > 0.0 ? NULL : spacings) &&
                     (scene->deformers.count > 0 || points_reorder_vertices(mesh));
+    if (ok)
+        warn_of_distant_strays(sizer->import, mesh);
     if (ok && given > 0.0)
         fill_radii(mesh, given / scale);
     else if (ok)

@@ -225,6 +225,13 @@ TEST(a_camera_may_give_either_angle)
     }
 }
 
+TEST(a_camera_that_shows_only_a_speck_is_skipped)
+{
+    Scene *scene = load_sound_text(FILMED("<yfov>170</yfov>"), "shows the model as a speck");
+    assert_int_equal(scene->cameras.count, 0);
+    helio_scene_destroy(scene);
+}
+
 TEST(faults_name_their_cause)
 {
     check_loads(COLLADA("", DART, "<node>" SHOW_DART "<instance_geometry url='#lost'/></node>"),
@@ -251,6 +258,7 @@ int main(void)
         cmocka_unit_test(a_texture_takes_its_bound_uv_set_and_its_wrap_modes),
         cmocka_unit_test(version_one_and_a_half_names_its_images_in_its_own_way),
         cmocka_unit_test(a_camera_may_give_either_angle),
+        cmocka_unit_test(a_camera_that_shows_only_a_speck_is_skipped),
         cmocka_unit_test(faults_name_their_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

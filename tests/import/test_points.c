@@ -57,6 +57,7 @@ TEST(a_grid_is_closed_keeps_its_colours_and_is_not_swayed_by_strays)
     points[COUNT - 1].y = NAN;
     Scene *scene = load_file(write_cloud(points, COUNT));
     check_warned(scene, "skipped the points at vertices that are not finite");
+    check_warned(scene, "a few points lie far from the rest");
     const Mesh *mesh = mesh_of(scene, 0);
     const HelioSceneInfo info = helio_scene_info(scene);
     CHECK(info.points == COUNT - 1 && info.triangles == 0 && mesh->vertex_count == COUNT - 1);
@@ -235,6 +236,20 @@ TEST(ply_has_edges_with_colours_of_their_own)
     helio_scene_destroy(scene);
 }
 
+TEST(eight_bit_colours_in_sixteen_bits_are_not_black)
+{
+#define SHORT_COLORS(values)                                                                       \
+    TEXT_PLY("element vertex 1\n" PLY_POSITIONS                                                    \
+             "property ushort red\nproperty ushort green\nproperty ushort blue\n",                 \
+             "0 0 0 " values "\n")
+    const char *files[] = {SHORT_COLORS("255 0 255"), SHORT_COLORS("65535 0 65535")};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        Scene *scene = load_scene_text(files[i], i == 0 ? "read as 8-bit" : NULL);
+        CHECK_XYZ(mesh_of(scene, 0)->colors[0], 1, 0, 1);
+        helio_scene_destroy(scene);
+    }
+}
+
 TEST(gaussian_splats_are_named_and_not_drawn_as_points)
 {
     check_scene_refused(TEXT_PLY("element vertex 1\n" PLY_POSITIONS
@@ -258,6 +273,7 @@ int main(void)
         cmocka_unit_test(the_interleaved_parts_of_a_cloud_are_sized_as_one),
         cmocka_unit_test(obj_has_points_and_lines_in_their_materials_or_is_a_cloud),
         cmocka_unit_test(ply_has_edges_with_colours_of_their_own),
+        cmocka_unit_test(eight_bit_colours_in_sixteen_bits_are_not_black),
         cmocka_unit_test(gaussian_splats_are_named_and_not_drawn_as_points),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,7 +14,7 @@ typedef struct PlyReader {
     PlyHeader header;
     Cursor cursor;
     Polygons polygons; /* One group for each texture file, or just one. */
-    bool has_faces, has_vertex_colors;
+    bool has_faces, has_vertex_colors, has_short_colors;
     bool has_alpha_above_0, has_alpha_below_1;
     /* The record last read. */
     double values[PLY_ROLE_COUNT];
@@ -93,6 +93,7 @@ static bool read_scalar(PlyReader *reader, const PlyProperty *property)
         return true;
     if (*value < 0.0) /* A signed byte, meant as an unsigned one. */
         *value += 256.0;
+    reader->has_short_colors |= type->size == 2;
     *value /= type->size == 2 ? UINT16_MAX : UINT8_MAX;
     return true;
 }
@@ -293,6 +294,24 @@ static bool add_group(PlyReader *reader, const Span *texture_file)
     return import_push(import, &reader->polygons.groups, group);
 }
 
+/* Converters from laser scans often keep 8-bit colours in 16-bit properties, which would be black.
+ */
+static void widen_byte_colors(PlyReader *reader)
+{
+    Polygons *polygons = &reader->polygons;
+    float largest = 0.0f;
+    for (size_t i = 0; reader->has_short_colors && i < polygons->colors.count; i++)
+        largest = max_float(largest, vec3_max_component(polygons->colors.items[i]));
+    if (largest == 0.0f || largest > 255.5f / UINT16_MAX)
+        return;
+    for (size_t i = 0; i < polygons->colors.count; i++)
+        polygons->colors.items[i] =
+            vec3_scale(polygons->colors.items[i], (float)UINT16_MAX / UINT8_MAX);
+    import_warn(reader->import, "its 16-bit colours are all under 256, so they are read as 8-bit");
+    reader->import->scene->change_since_v1 =
+        "8-bit colours in 16-bit properties are no longer black";
+}
+
 static bool read_body(PlyReader *reader)
 {
     const PlyHeader *header = &reader->header;
@@ -307,6 +326,7 @@ static bool read_body(PlyReader *reader)
     }
     for (size_t i = 0; ok && i < header->elements.count; i++)
         ok = read_element(reader, &header->elements.items[i]);
+    widen_byte_colors(reader);
     /* Scanners and painting tools keep confidences and masks in alpha, which would make holes. */
     if (reader->has_alpha_above_0 && reader->has_alpha_below_1)
         import_warn(reader->import,

@@ -8,6 +8,10 @@
  * that. assimp takes the length for an angle. */
 #define STUDIO_LENS_DEGREES 2400.0
 
+/* Of the picture's height, for the sphere round the model. Blender's first cube fills about 0.7. */
+#define SMALL_SHARE 0.4
+#define SPECK_SHARE 0.1
+
 static double aspect_ratio(const struct aiCamera *camera)
 {
     return camera->mAspect > 0.0f && isfinite(camera->mAspect) ? camera->mAspect
@@ -117,6 +121,14 @@ static const char *find_sign_of_neglect(const Conversion *conversion, const View
         points_along(conversion, transform_column(&view->world, 2), (Point){652, 445, 614}, 0.005);
     if (is_at_start && hidden_corners > 0)
         return "is where Blender first puts it, and cuts off the model";
+    const Point to_model =
+        point_sub(bounds_centre(&conversion->bounds), transform_column(&view->world, 3));
+    const double share =
+        bounds_radius(&conversion->bounds) / (point_length(to_model) * tan(view->angle / 2.0));
+    if (is_at_start && share < SMALL_SHARE)
+        return "is where Blender first puts it, and too far from the model";
+    if (share < SPECK_SHARE && conversion->scene->mNumAnimations == 0)
+        return "shows the model as a speck";
     if (hidden_corners == 8 && conversion->scene->mNumAnimations == 0)
         return "looks away from the model";
     return NULL;
