@@ -62,7 +62,9 @@ static MessageKind load(const LoaderTask *task, Message *message)
     HelioLoadOptions load_options = plan->request->settings.load;
     load_options.thread_count = task->thread_count;
     const HelioScene *scene = helio_scene_load(folder->asset->path, &load_options, error);
-    message->has_searched = !scene || helio_scene_list(scene, HELIO_SCENE_SEARCHED, 0);
+    const char *path = folder->asset->path;
+    message->has_searched = !scene || path[helio_path_on_disk(path)] ||
+                            helio_scene_list(scene, HELIO_SCENE_SEARCHED, 0);
     if (!scene)
         return MESSAGE_FAILED;
     if (!check_not_overwritten(plan->request, scene, error))

@@ -65,7 +65,7 @@ typedef struct Message {
     uint32_t job;                 /* From the render process. */
     HelioError error;             /* Or the text of a note or a warning. */
     HelioNormalization placement; /* When loaded. */
-    bool has_searched;            /* From a loader: it had to list folders. */
+    bool has_searched;            /* From a loader: it had to list folders or a zip file. */
     HelioRenderStats stats;       /* When ready or rendered. */
     uint32_t device_count;        /* When ready. */
     double write_seconds;         /* When rendered. */

@@ -108,6 +108,20 @@ static bool run_reader(const Import *import, json_t *root, bool must_be_model)
     return ok;
 }
 
+/* A log with an object on each line is not. */
+static bool may_be_one_json_object(Bytes start)
+{
+    if (*first_content(start) != '{' || memchr(start.data, 0, start.size))
+        return false;
+    json_error_t failure;
+    bool lacked_memory = false;
+    json_t *root = import_try_json(start, 0, &failure, &lacked_memory);
+    const bool has_more =
+        !root && !lacked_memory && json_error_code(&failure) == json_error_end_of_input_expected;
+    json_decref(root);
+    return !has_more;
+}
+
 static bool check_start(Import import, FileStart *start)
 {
     if (!check_not_unsupported(&import, start))
@@ -117,7 +131,7 @@ static bool check_start(Import import, FileStart *start)
         text_is_utf16(import.bytes))
         return true;
     import.bytes = text_after_mark(import.bytes);
-    return *first_content(import.bytes) == '{' || find_format(&import, NULL) ||
+    return may_be_one_json_object(import.bytes) || find_format(&import, NULL) ||
            may_be_model_further_on(import.path, start, import.bytes) ||
            refuse_unknown_file(&import);
 }

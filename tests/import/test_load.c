@@ -73,9 +73,12 @@ TEST(a_large_file_that_is_no_model_is_refused_from_its_first_bytes)
     check_quickly_refused(try_scene, write_sparse("clip.mp4", "\1\1\1\30ftypisom", size),
                           "a video");
     check_quickly_refused(try_scene, write_sparse("disk.obj", "\x7f", size), "holds no OBJ data");
-    const char *log = write_large("server.log", "12:00 all is well\n", "");
-    CHECK(truncate(log, (off_t)size) == 0);
-    check_quickly_refused(try_scene, log, "not a scene or model");
+    const char *lines[] = {"12:00 all is well\n", "{\"all\": \"well\"}\n", "<tr>\n"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        const char *log = write_large("server.log", lines[i], "");
+        CHECK(truncate(log, (off_t)size) == 0);
+        check_quickly_refused(try_scene, log, "not a scene or model");
+    }
 }
 
 TEST(a_large_model_may_start_with_nothing_that_tells_it)

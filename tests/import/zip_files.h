@@ -65,6 +65,7 @@ static inline Blob make_zip(ZipEntry *entries)
     for (ZipEntry *entry = entries; entry->name; entry++) {
         const Bytes plain = entry->text ? (Bytes){(uint8_t *)entry->text, strlen(entry->text)}
                                         : (Bytes){(uint8_t *)entry->data.items, entry->data.count};
+        CHECK(plain.data);
         Blob packed = deflated(plain.data, plain.size, false);
         const size_t size = entry->is_stored ? plain.size : packed.count, offset = zip.count;
         blob_add_text(&zip, "PK\3\4");
@@ -85,7 +86,7 @@ static inline Blob make_zip(ZipEntry *entries)
         array_free(&entry->data);
     }
     const size_t start = zip.count;
-    if (count > 0)
+    if (directory.items)
         blob_add(&zip, directory.items, directory.count);
     blob_add(&zip, "PK\5\6\0\0\0\0", 8);
     blob_add_16(&zip, count);

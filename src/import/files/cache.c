@@ -14,9 +14,13 @@
 #define FINE_TICK_SECONDS 0.02
 #define COARSE_TICK_SECONDS 2.0
 
+typedef struct Slot {
+    Cached *cached; /* May be NULL. */
+} Slot;
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct {
-    ARRAY(Cached *) entries;
+    ARRAY(Slot) entries;
     Map indices; /* By device and inode. */
     size_t weight;
 } cache;
@@ -78,11 +82,11 @@ static Cached **find_slot(const struct stat *status, bool may_add)
     const uint64_t key[] = {status->st_dev, status->st_ino};
     const size_t *index = map_find_bytes(&cache.indices, (const char *)key, sizeof key);
     if (index)
-        return &cache.entries.items[*index];
+        return &cache.entries.items[*index].cached;
     const size_t count = cache.entries.count;
-    const bool is_added = may_add && array_push(&cache.entries, NULL) &&
+    const bool is_added = may_add && array_push(&cache.entries, (Slot){0}) &&
                           map_set_bytes(&cache.indices, (const char *)key, sizeof key, count);
-    return is_added ? &cache.entries.items[count] : NULL;
+    return is_added ? &cache.entries.items[count].cached : NULL;
 }
 
 Cached *cache_find(const struct stat *status)
@@ -99,7 +103,7 @@ Cached *cache_find(const struct stat *status)
 static void forget_all(void)
 {
     for (size_t i = 0; i < cache.entries.count; i++)
-        cached_release(cache.entries.items[i]);
+        cached_release(cache.entries.items[i].cached);
     cache.entries.count = cache.weight = 0;
     map_free(&cache.indices);
 }

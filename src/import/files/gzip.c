@@ -84,7 +84,7 @@ bool gzip_unpack(Bytes *bytes, double stored_size, FileLimit limit, HelioError *
     bool ok = true;
     while (ok && status == Z_OK) {
         /* One byte lets zlib reach the end, and another is for the zero. */
-        if (!array_reserve(&out, (out.count > expected ? out.count : expected) + 2)) {
+        if (!array_reserve(&out, (out.count > expected ? out.count : expected) + 2) || !out.items) {
             status = Z_MEM_ERROR;
             break;
         }

@@ -167,8 +167,9 @@ static void add_ring(Surveyor *surveyor, const char *path, size_t length, bool w
 const Survey *survey_get(const Import *import, const Boundary *boundary)
 {
     Survey *survey = &import->shared->survey;
-    if (survey->model == import->model_path)
+    if (survey->model == import->model_path && survey->top == boundary->scene_path)
         return survey;
+    survey->top = boundary->scene_path;
     const char *model = survey->model = import->model_path;
     const char *name = path_base_name(model);
     const size_t stem_length = name_stem_length(name);

@@ -35,6 +35,7 @@ typedef struct SurveyedFolder {
 
 typedef struct Survey {
     const char *model; /* Its path, or NULL before the first survey. */
+    const char *top;   /* Its boundary's scene_path. */
     size_t serial;
     char origin[PATH_MAX]; /* The model's folder, as Folder.path. */
     PathEnd own_path;      /* Of that folder. */
