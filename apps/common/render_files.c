@@ -62,7 +62,7 @@ HelioPath render_files_default_name(const Request *request)
     const char *file_name = basename(request->operands[0]);
     return request->settings.output_name
                ? path_format("%s.render.png", request->settings.output_name)
-               : path_format("%.*s.render.png", (int)path_stem_length(file_name), file_name);
+               : path_format("%.*s.render.png", (int)path_model_stem_length(file_name), file_name);
 }
 
 HelioPath render_files_checkpoint(const Request *request, uint32_t frame)

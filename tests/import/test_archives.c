@@ -62,7 +62,7 @@ TEST(zip64_and_bytes_before_the_archive_are_read)
     const char *path = "tests/fuzz/seeds/archive/zip64.zip";
     check_shows(path, 200);
     Bytes zip;
-    CHECK(file_read(path, &zip, NULL));
+    CHECK(file_read(path, &zip, NULL) && zip.data);
     Blob shifted = {0};
     blob_add_text(&shifted, "#!/bin/sh\n");
     blob_add(&shifted, zip.data, zip.size);

@@ -19,7 +19,8 @@ static inline Blob deflated(const void *data, size_t size, bool as_gzip)
 {
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
     Blob out = {0};
-    CHECK(compressor && array_reserve(&out, libdeflate_gzip_compress_bound(compressor, size)));
+    CHECK(compressor && array_reserve(&out, libdeflate_gzip_compress_bound(compressor, size)) &&
+          out.items);
     out.count = (as_gzip ? libdeflate_gzip_compress : libdeflate_deflate_compress)(
         compressor, data, size, out.items, out.capacity);
     libdeflate_free_compressor(compressor);

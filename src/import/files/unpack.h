@@ -4,16 +4,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "import/files/listing.h"
-
-#define ZIP_NAME_BYTES 1024
-
-typedef struct ZipMember {
-    char *name;        /* Its path from the archive's root, tidied. */
-    uint64_t position; /* Of its local header. */
-    uint64_t size, packed_size;
-    uint32_t crc, method;
-    bool is_encrypted;
-} ZipMember;
+#include "import/files/zip_format.h"
 
 /* The directory of a zip file. It never changes, so threads and loads may share it. */
 typedef struct Zip {
@@ -24,8 +15,6 @@ typedef struct Zip {
     ARRAY(Listing) folders;
     Map folder_indices; /* From paths such as "a/b/"; the root is "". */
 } Zip;
-
-bool zip_recognises(Bytes start);
 
 /* These read the directory of a file on disk, or of `bytes`, which the zip then owns even on
  * failure. `stored_size` is what those bytes take on disk. Release it with cached_release. */
