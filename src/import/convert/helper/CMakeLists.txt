@@ -19,6 +19,17 @@ target_link_options(${name} PRIVATE -fno-sanitize=all)
 helio_stage(${name} ${HELIO_LIBRARY_FOLDER}/heliograph)
 install(TARGETS ${name} DESTINATION ${HELIO_LIBRARY_FOLDER}/heliograph COMPONENT runtime)
 
+# The parsers that are our own are compiled again for the fuzzer, with the sanitizers.
+list(FILTER sources INCLUDE REGEX "/(collada_|fbx_|three_mf|xml|document)[a-z_]*[.]c$")
+add_library(importer_parsers OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(importer_parsers PRIVATE ${PROJECT_SOURCE_DIR}/include
+                           ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(importer_parsers PUBLIC PkgConfig::IMPORTER_LIBRARIES PkgConfig::DEFLATE
+                      PkgConfig::JANSSON)
+target_compile_options(importer_parsers PRIVATE ${HELIO_FUZZ_FLAGS})
+target_compile_definitions(importer_parsers PRIVATE fail=importer_fail) # The programs have a fail.
+set_target_properties(importer_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 function(tell_where_importer_is library)
     list(JOIN ARGN "\", \"" paths)
     set(paths \"${paths}\")

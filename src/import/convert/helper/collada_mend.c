@@ -52,6 +52,8 @@ static Text find_attribute(Text tag, const char *name)
         if (!isspace((unsigned char)at[-1]) || memcmp(at, name, length) != 0 || at[length] != '=')
             continue;
         const char *value = at + length + 2;
+        if (value[-1] != '"' && value[-1] != '\'')
+            continue;
         const char *end = memchr(value, value[-1], (size_t)(tag.end - value));
         return (Text){end ? value : NULL, end};
     }

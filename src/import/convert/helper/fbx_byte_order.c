@@ -9,6 +9,7 @@
 enum {
     BYTE_ORDER_AT = 22,
     HEADER_SIZE = 27,
+    MAX_DEFLATE_RATIO = 1032,
     FIRST_WIDE_VERSION = 7500, /* From this on, a record's three numbers have 64 bits. */
 };
 
@@ -76,6 +77,7 @@ static void copy_array(Rewrite *rewrite, size_t width)
     const bool is_compressed = take_number(rewrite, 4) != 0;
     const size_t stored_size = take_number(rewrite, 4);
     const uint8_t *stored = take(rewrite, stored_size);
+    require_sound(rewrite, size <= MAX_DEFLATE_RATIO * stored_size);
     store_number(extend(rewrite, 8), (uint64_t)size << 32, 8);
     uint8_t *values = extend(rewrite, size);
     require_sound(rewrite, is_compressed ? libdeflate_zlib_decompress(rewrite->inflater, stored,

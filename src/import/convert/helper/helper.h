@@ -9,6 +9,7 @@
 #include "scene/transform.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 /* ---- main.c ---- */
 
@@ -86,4 +87,4 @@ json_t *material_for_bare_faces(bool has_colors);
 
 /* A zero byte follows the model. */
 void assimp_convert(Document *document, ConvertedFormat format, Bytes model);
-void three_mf_convert(Document *document, Bytes model);
+void three_mf_convert(Document *document, FILE *model);

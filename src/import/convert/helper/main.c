@@ -119,10 +119,13 @@ int main(void)
     const Bytes model = {allocate(request.size, 1), request.size};
     read_all(model.data, model.size);
     Document document = document_create();
-    if (request.format == CONVERTED_3MF)
-        three_mf_convert(&document, model);
-    else
+    if (request.format == CONVERTED_3MF) {
+        FILE *stream = fmemopen(model.data, model.size, "rb");
+        require_memory(stream);
+        three_mf_convert(&document, stream);
+    } else {
         assimp_convert(&document, request.format, model);
+    }
     json_append(document.root, "buffers",
                 json_pack("{sI}", "byteLength", (json_int_t)document.binary.count));
     const char *text = json_dumps(document.root, JSON_COMPACT);

@@ -344,7 +344,7 @@ static void place_object(Reader *reader, const Use *use, json_t *parent, uint32_
         place_object(reader, &object.components.items[i], node, depth + 1);
 }
 
-void three_mf_convert(Document *document, Bytes model)
+void three_mf_convert(Document *document, FILE *model)
 {
     Reader reader = {.document = document,
                      .package = package_open(model),

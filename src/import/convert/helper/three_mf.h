@@ -15,7 +15,8 @@ typedef struct Package {
     Map positions; /* From a part's name, in lower case, to its entry in the zip's directory. */
 } Package;
 
-Package package_open(Bytes bytes);
+/* Borrows the stream. */
+Package package_open(FILE *stream);
 
 /* A part's name as "3d/3dmodel.model": without escapes, capitals or the first slash. Never freed.
  */

@@ -33,13 +33,19 @@ static void *lend_stream(void *stream, const void *name, int mode)
     return stream;
 }
 
-Package package_open(Bytes bytes)
+static int keep_stream(void *stream, void *lent)
+{
+    (void)stream, (void)lent;
+    return 0;
+}
+
+Package package_open(FILE *stream)
 {
     zlib_filefunc64_def functions;
     fill_fopen64_filefunc(&functions);
     functions.zopen64_file = lend_stream;
-    functions.opaque = fmemopen(bytes.data, bytes.size, "rb");
-    require_memory(functions.opaque);
+    functions.zclose_file = keep_stream;
+    functions.opaque = stream;
     Package package = {.zip = unzOpen2_64("", &functions)};
     if (!package.zip)
         refuse_damage();
