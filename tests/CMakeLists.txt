@@ -60,7 +60,9 @@ add_executable(fuzz EXCLUDE_FROM_ALL ${fuzz_sources}
                "$<FILTER:$<TARGET_OBJECTS:heliograph-view_objects>,EXCLUDE,/main[.]c>")
 target_include_directories(fuzz PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps
                            ${PROJECT_SOURCE_DIR}/apps/viewer)
-target_link_libraries(fuzz PRIVATE helio_batch helio PkgConfig::MICROHTTPD importer_parsers)
+pkg_check_modules(MINIZIP REQUIRED IMPORTED_TARGET minizip) # It writes the 3MF target's inputs.
+target_link_libraries(fuzz PRIVATE helio_batch helio PkgConfig::MICROHTTPD PkgConfig::MINIZIP
+                      importer_parsers)
 target_compile_options(fuzz PRIVATE -Wno-missing-field-initializers)
 
 if(HELIO_FUZZ_FLAGS)

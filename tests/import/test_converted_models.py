@@ -8,6 +8,7 @@ import unittest
 import zipfile
 import zlib
 from pathlib import Path
+from unittest import mock
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
 
@@ -165,6 +166,14 @@ class Formats(ModelTest):
         )
         model = self.write_3mf(root, {"3D/Objects/a b.model": model_part(square_object(), "")})
         self.assertEqual(self.bounds(model), [0, 0.0254, 0, 0.127, 0.0762, 0.0508])
+
+    def test_a_3mf_file_may_be_zip64(self):
+        root = model_part(square_object())
+        expected = self.bounds(self.write_3mf(root))
+        with mock.patch("zipfile.ZIP64_LIMIT", -1):  # Every size and offset is then past it.
+            model = self.write_3mf(root, {"3D/other.model": ""})
+        self.assertIn(b"PK\6\6", self.read(model))
+        self.assertEqual(self.bounds(model), expected)
 
     def test_3mf_triangles_choose_their_material_or_colour(self):
         groups = (

@@ -1,10 +1,11 @@
 # heliograph-importer, which the library starts to read FBX, COLLADA, 3DS and 3MF files. It alone is
 # linked to assimp, so no other program pays for loading that, or ends when that crashes.
 
-pkg_check_modules(IMPORTER_LIBRARIES REQUIRED IMPORTED_TARGET assimp>=5.2 expat minizip)
+pkg_check_modules(IMPORTER_LIBRARIES REQUIRED IMPORTED_TARGET assimp>=5.2 expat zlib)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-set(shared_sources base/array.c base/cgroup.c base/hash.c base/map.c base/memory.c base/text.c
+set(shared_sources base/array.c base/cgroup.c base/checksum.c base/error.c base/guest.c base/hash.c
+    base/map.c base/memory.c base/text.c import/files/zip_format.c
     import/mesh/triangulate.c scene/transform.c scene/upright.c scene/weld.c)
 list(TRANSFORM shared_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
 

@@ -6,13 +6,15 @@
 
 #include "base/map.h"
 #include "import/convert/helper/xml.h"
+#include "import/files/zip_format.h"
 #include "kernel/kinds.h"
 
 /* ---- three_mf_package.c ---- */
 
 typedef struct Package {
-    void *zip;
-    Map positions; /* From a part's name, in lower case, to its entry in the zip's directory. */
+    FILE *stream;
+    ARRAY(ZipMember) members;
+    Map indices; /* From a part's name, in lower case, to its member. */
 } Package;
 
 /* Borrows the stream. */

@@ -2,14 +2,12 @@
 #include "import/convert/helper/three_mf.h"
 
 #include <ctype.h>
-#include <minizip/unzip.h>
 #include <stdio.h>
 
-#define STEP_BYTES (1U << 24)
-
-static _Noreturn void refuse_damage(void)
+static _Noreturn void refuse_container(const HelioError *error)
 {
-    fail("its zip container is damaged, encrypted or cut short; fetch or export it again");
+    require_memory(error->status != HELIO_OUT_OF_MEMORY);
+    fail("%s", error->message);
 }
 
 char *package_tidy_name(const char *name)
@@ -27,34 +25,22 @@ char *package_tidy_name(const char *name)
     return tidy;
 }
 
-static void *lend_stream(void *stream, const void *name, int mode)
-{
-    (void)name, (void)mode;
-    return stream;
-}
-
-static int keep_stream(void *stream, void *lent)
-{
-    (void)stream, (void)lent;
-    return 0;
-}
-
 Package package_open(FILE *stream)
 {
-    zlib_filefunc64_def functions;
-    fill_fopen64_filefunc(&functions);
-    functions.zopen64_file = lend_stream;
-    functions.zclose_file = keep_stream;
-    functions.opaque = stream;
-    Package package = {.zip = unzOpen2_64("", &functions)};
-    if (!package.zip)
-        refuse_damage();
-    for (int step = unzGoToFirstFile(package.zip); step == UNZ_OK;
-         step = unzGoToNextFile(package.zip)) {
-        char name[1024] = {0};
-        unzGetCurrentFileInfo64(package.zip, NULL, name, sizeof name - 1, NULL, 0, NULL, 0);
+    Package package = {.stream = stream};
+    ZipDirectory directory;
+    HelioError error;
+    fseeko(stream, 0, SEEK_END);
+    if (!zip_find_directory(stream, (uint64_t)ftello(stream), &directory, &error))
+        refuse_container(&error);
+    while (directory.size > 0) {
+        ZipMember member;
+        char name[ZIP_NAME_BYTES];
+        if (!zip_read_entry(stream, &directory, &member, name, &error))
+            refuse_container(&error);
         char *tidy = package_tidy_name(name);
-        require_memory(map_set(&package.positions, tidy, unzGetOffset64(package.zip)));
+        require_memory(map_set(&package.indices, tidy, package.members.count));
+        push(&package.members, member);
         free(tidy);
     }
     return package;
@@ -62,22 +48,16 @@ Package package_open(FILE *stream)
 
 Bytes package_read(Package *package, const char *name)
 {
-    const size_t *position = map_find(&package->positions, name);
-    if (!position)
+    const size_t *index = map_find(&package->indices, name);
+    if (!index)
         return (Bytes){0};
-    unz_file_info64 entry;
-    if (unzSetOffset64(package->zip, *position) != UNZ_OK ||
-        unzGetCurrentFileInfo64(package->zip, &entry, NULL, 0, NULL, 0, NULL, 0) != UNZ_OK ||
-        entry.uncompressed_size > PTRDIFF_MAX || unzOpenCurrentFile(package->zip) != UNZ_OK)
-        refuse_damage();
-    const Bytes content = {allocate(entry.uncompressed_size, 1), entry.uncompressed_size};
-    for (size_t done = 0; done < content.size; done += STEP_BYTES) {
-        const unsigned size = content.size - done < STEP_BYTES ? content.size - done : STEP_BYTES;
-        if (unzReadCurrentFile(package->zip, content.data + done, size) != (int)size)
-            refuse_damage();
-    }
-    if (unzCloseCurrentFile(package->zip) != UNZ_OK)
-        refuse_damage();
+    const ZipMember *member = &package->members.items[*index];
+    HelioError error;
+    if (!zip_check_member(member, &error))
+        refuse_container(&error);
+    const Bytes content = {allocate(member->size, 1), member->size};
+    if (!zip_read_member(package->stream, member, content, &error))
+        refuse_container(&error);
     return content;
 }
 
