@@ -1,8 +1,10 @@
 """Files for the manual's commands to work on, under the names that it gives them."""
 
+import gzip
 import json
 import shutil
 import struct
+import zipfile
 
 FLOAT = 5126
 
@@ -64,3 +66,7 @@ def fill_folder(folder, examples):
     model = vase_as_glb(examples)
     for name in ("model.glb", "fox.glb", "hall.glb", "room.glb"):
         (folder / name).write_bytes(model)
+    (folder / "scan.ply.gz").write_bytes(gzip.compress((folder / "scan.ply").read_bytes()))
+    for name in ("download.zip", "kit.zip"):
+        with zipfile.ZipFile(folder / name, "w") as archive:
+            archive.writestr("chairs/chair.glb", model)
