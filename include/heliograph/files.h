@@ -12,7 +12,7 @@ typedef enum HelioFileKind {
     HELIO_FILE_OTHER,
     HELIO_FILE_MODEL,       /* In one of HELIO_MODEL_FORMATS, perhaps compressed as ".gz". */
     HELIO_FILE_ARCHIVE,     /* A zip file, which may hold any number of models. */
-    HELIO_FILE_UNSUPPORTED, /* A model in a format that cannot be read. */
+    HELIO_FILE_UNSUPPORTED, /* A model or an archive in a format that cannot be read. */
 } HelioFileKind;
 
 /* What a file's name says that it is. The file is not opened. */

@@ -88,7 +88,7 @@ static void list_spellings(Resolver *resolver, const char *path)
     for (size_t i = 0, count = resolver->spelling_count; i < count; i++)
         add_spelling(resolver, resolver->spellings[i], strlen(resolver->spellings[i]), ".gz");
     /* Sketchfab gives the JPEG files in its downloads the longer extension. */
-    if (resolver->search.boundary->is_zip && strcasecmp(path_extension(path), ".jpg") == 0)
+    if (strcasecmp(path_extension(path), ".jpg") == 0)
         add_spelling(resolver, path, name_stem_length(path), ".jpeg");
 }
 
@@ -241,6 +241,32 @@ static void explain_failure(const Resolver *resolver, const char *reference, Hel
                         : "");
 }
 
+/* Whether the path's last folder has a name of its own, unlike "textures". It gives that name's
+ * key. */
+static bool lies_in_named_folder(const char *path, uint64_t *key)
+{
+    const size_t end = (size_t)(path_base_name(path) - path);
+    const size_t start = path_parent_length(path, end);
+    if (end < start + 2 || path[start] == '.')
+        return false;
+    *key = name_key(path + start, end - 1 - start);
+    return !name_is_generic(path + start, end - 1 - start);
+}
+
+/* For "wood/diffuse.png", a "metal/diffuse.png" may be the file renamed, or may be the wrong one.
+ */
+static void warn_if_doubtful(const Resolver *resolver, const char *reference)
+{
+    const Search *search = &resolver->search;
+    uint64_t wanted = 0;
+    uint64_t found = 0;
+    if (resolver->anchor == ANCHOR_RELATIVE && !resolver->is_as_of_old &&
+        lies_in_named_folder(resolver->spellings[0], &wanted) &&
+        lies_in_named_folder(search->path, &found) && wanted != found)
+        import_warn(search->import, "\"%.200s\" is missing, so %s stands in for it", reference,
+                    search->path);
+}
+
 static const char *resolve(const Import *import, const char *text, const char *reference,
                            bool may_search, HelioError *why)
 {
@@ -268,7 +294,9 @@ static const char *resolve(const Import *import, const char *text, const char *r
     }
     if (is_over && (!is_found || !resolver.is_as_of_old || strstr(text, "://")))
         scene->change_since_v1 = "files that are not where the model says are now searched for";
-    if (!is_found)
+    if (is_found)
+        warn_if_doubtful(&resolver, reference);
+    else
         explain_failure(&resolver, reference, why);
     return is_found ? sources_at(import, index)->path : NULL;
 }

@@ -132,7 +132,8 @@ static const HelioSetting table[] = {
     {"up-axis", "auto|x|y|z", HELIO_GROUP_WORLD, MEMBER(render.world.up_axis), .preset = "auto",
      .flags = SAMPLES, .changes = CHANGE_OBJECTS | CHANGE_LIGHTS,
      .help = "The scene's axis that points up. Its coordinates stay as they are, and the framing, "
-             "the environment and the ground turn. auto is z for an STL file, and otherwise y."},
+             "the environment and the ground turn. auto is z for STL, 3DS and 3MF, the file's own "
+             "for FBX and COLLADA, and otherwise y."},
     {"env", "auto|studio|none|R,G,B|FILE", HELIO_GROUP_WORLD,
      MEMBERS(render.world.environment_color[0], 3), .kind = AT(render.world.environment),
      .path = AT(render.world.environment_path), .preset = "auto", RANGE(0, LARGEST_RADIANCE),

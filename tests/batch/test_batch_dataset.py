@@ -194,14 +194,14 @@ class StatusTest(FolderTest):
 
     def test_models_that_cannot_be_read_are_counted_and_named(self):
         self.write_boxes("in/a.obj")
-        for name in ("in/a.blend", "in/deep/b.USDC", "only/c.usdz"):
+        for name in ("in/a.blend", "in/deep/b.USDC", "in/t.tar.gz", "only/c.usdz"):
             self.write(name, "")
         messages = self.run_on("in", "--quiet")
         self.assertIn("in/a.blend", messages)
         self.assertIn("in/deep/b.USDC", messages)
         expected = {"a": "done", "a.blend": "unsupported", "deep/b.USDC": "unsupported"}
-        self.assertEqual(self.statuses(), expected)
-        self.assertEqual(self.manifest()["assets"]["unsupported"], 2)
+        self.assertEqual(self.statuses(), expected | {"t.tar.gz": "unsupported"})
+        self.assertEqual(self.manifest()["assets"]["unsupported"], 3)
         self.assertIn("only/c.usdz", self.run_on("only", code=1))
 
     def test_untextured_empty_and_black_assets_are_counted_on_every_run(self):

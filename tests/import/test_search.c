@@ -82,6 +82,16 @@ TEST(an_exact_path_lists_nothing)
     helio_scene_destroy(scene);
 }
 
+TEST(a_file_in_a_folder_of_another_name_is_used_with_a_warning)
+{
+    write_texture("textures/metal/t.jpeg", 3);
+    check_found(write_model("a", "maps/t.jpg"), NULL, 3);
+    Scene *scene = load_within(write_model("a", "wood/t.jpeg"), NULL);
+    check_warned(scene, "metal/t.jpeg stands in for it");
+    assert_int_equal(red_of(scene, 0, SLOT_COLOR), 3);
+    helio_scene_destroy(scene);
+}
+
 TEST(robotics_layouts_and_schemes)
 {
     write_texture("mug/materials/textures/a b.ppm", 2);
@@ -261,6 +271,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(an_exact_path_lists_nothing, start_test),
+        cmocka_unit_test_setup(a_file_in_a_folder_of_another_name_is_used_with_a_warning,
+                               start_test),
         cmocka_unit_test_setup(robotics_layouts_and_schemes, start_test),
         cmocka_unit_test_setup(case_and_unicode_form_do_not_matter, start_test),
         cmocka_unit_test_setup(the_longest_end_wins_and_a_tie_names_both, start_test),

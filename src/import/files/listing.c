@@ -35,7 +35,8 @@ bool listing_add(Listing *listing, const char *name, bool is_folder)
         return true;
     }
     const HelioFileKind kind = helio_file_kind(name);
-    if (kind != HELIO_FILE_MODEL && kind != HELIO_FILE_UNSUPPORTED)
+    if ((kind != HELIO_FILE_MODEL && kind != HELIO_FILE_UNSUPPORTED) ||
+        name_is_unsupported_archive(name))
         return true;
     listing->model_count++;
     const ListingEntry stem = {name_key(name, name_stem_length(name)), start, ENTRY_MODEL_STEM};

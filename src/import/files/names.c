@@ -18,7 +18,9 @@ static const char model_extensions[] = " glb gltf vrm fbx dae obj 3mf 3ds ply st
 static const char archive_extensions[] = " zip zae kmz ";
 static const char unsupported_extensions[] =
     " blend usd usda usdc usdz splat ksplat spz abc 3dm max ma mb c4d lwo lws skp wrl vrml x3d x3db"
-    " step stp iges igs ifc dxf dwg amf drc vox pmx pmd md2 md3 md5mesh ms3d b3d smd ";
+    " step stp iges igs ifc dxf dwg amf drc vox pmx pmd md2 md3 md5mesh ms3d b3d smd xyz pcd las "
+    "laz e57 ";
+static const char unsupported_archive_extensions[] = " tar tgz 7z rar ";
 static const char other_generic_names[] =
     " source sources export exports collada visual collision ";
 
@@ -117,6 +119,11 @@ static const char *find_extension(const char *list, const char *path)
     return stem < end ? find_word(list, path + stem + 1, end - stem - 1) : NULL;
 }
 
+bool name_is_unsupported_archive(const char *path)
+{
+    return find_extension(unsupported_archive_extensions, path);
+}
+
 size_t name_format_rank(const char *path)
 {
     return (size_t)(find_extension(model_extensions, path) - model_extensions);
@@ -130,5 +137,7 @@ HelioFileKind helio_file_kind(const char *path)
         return HELIO_FILE_MODEL;
     if (find_extension(archive_extensions, path) && !name_is_gzip(path))
         return HELIO_FILE_ARCHIVE;
-    return find_extension(unsupported_extensions, path) ? HELIO_FILE_UNSUPPORTED : HELIO_FILE_OTHER;
+    return find_extension(unsupported_extensions, path) || name_is_unsupported_archive(path)
+               ? HELIO_FILE_UNSUPPORTED
+               : HELIO_FILE_OTHER;
 }

@@ -15,6 +15,7 @@ bool name_is_usual(const char *name, size_t length);
 bool name_is_generic(const char *name, size_t length);
 
 bool name_is_gzip(const char *path);
+bool name_is_unsupported_archive(const char *path);
 
 /* The length without the extension, and without any ".gz" after that. */
 size_t name_stem_length(const char *path);
