@@ -1,7 +1,7 @@
 """Checkpoints of release 0.1.0 resume, unless their picture has changed since.
 
 Never write the archives in stored/ again: they stand for the files that users keep. They have the
-scenes, and for each case below the checkpoint, pictures and depth that the release wrote on the CPU.
+scenes, and for each case below the checkpoint, pictures and depth that the release wrote on a CPU.
 """
 
 import shutil
