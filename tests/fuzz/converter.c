@@ -86,7 +86,8 @@ static Bytes copy_model(FuzzInput input)
 
 static void parse_fbx(FuzzInput input)
 {
-    const Bytes mended = mend_fbx(copy_model(input));
+    Document document = document_create();
+    const Bytes mended = mend_fbx(&document, copy_model(input));
     REQUIRE(mended.size == 0 || __sanitizer_get_allocated_size(mended.data) >= mended.size);
 }
 
@@ -97,7 +98,8 @@ void fuzz_fbx(FuzzInput input)
 
 static void parse_collada(FuzzInput input)
 {
-    const Bytes mended = mend_collada(copy_model(input));
+    Document document = document_create();
+    const Bytes mended = mend_collada(&document, copy_model(input));
     REQUIRE(mended.size == 0 || __sanitizer_get_allocated_size(mended.data) >= mended.size);
 }
 

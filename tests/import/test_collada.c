@@ -49,19 +49,64 @@
             "<transparency><float>" amount "</float></transparency></phong>")
 /* clang-format on */
 
-TEST(a_concave_polygon_is_filled_exactly)
+static double area_of(const Mesh *mesh)
 {
-    Scene *scene = load_sound_text(ALONE(""), NULL);
-    const Mesh *mesh = mesh_of(scene, 0);
     double area = 0.0;
-    for (const uint32_t *corners = mesh->indices; corners < mesh->indices + 6; corners += 3) {
+    for (const uint32_t *corners = mesh->indices;
+         corners < mesh->indices + 3 * (size_t)mesh->triangle_count; corners += 3) {
         const Vec3 first = mesh->positions[corners[0]];
         area += 0.5 * vec3_length(vec3_cross(vec3_sub(mesh->positions[corners[1]], first),
                                              vec3_sub(mesh->positions[corners[2]], first)));
     }
-    CHECK_NEAR(area, 1.0, 1e-6);
-    assert_int_equal(mesh->vertex_count, 4);
+    return area;
+}
+
+TEST(a_concave_polygon_is_filled_exactly)
+{
+    Scene *scene = load_sound_text(ALONE(""), NULL);
+    CHECK_NEAR(area_of(mesh_of(scene, 0)), 1.0, 1e-6);
+    assert_int_equal(mesh_of(scene, 0)->vertex_count, 4);
     helio_scene_destroy(scene);
+}
+
+/* clang-format off */
+#define WALL                                                                                       \
+    COLLADA("", "<library_geometries><geometry id='dart'><mesh>" UVS("uv", "0 0 0 0 0 0 0 0")      \
+            "<source id='w'><float_array id='w-a' count='120'>0 0 0 7 0 0 7 0 7 0 0 7%s"           \
+            "</float_array><technique_common><accessor source='#w-a' count='40' stride='3'>" XYZ   \
+            "</accessor></technique_common></source><vertices id='v'>"                             \
+            "<input semantic='POSITION' source='#w'/></vertices><polygons count='1'>" VERTICES     \
+            "<input semantic='TEXCOORD' source='#uv' offset='1'/><ph><p>0 0 1 0 2 0 3 0</p>%s"     \
+            "</ph></polygons></mesh></geometry></library_geometries>",                             \
+            "<node>" SHOW_DART "</node>")
+/* clang-format on */
+
+/* A wall of 7 by 7 has a window of 1 by 1 for each of nine bits. They are wound in both ways. */
+static void check_wall(int windows)
+{
+    char points[1024] = "";
+    char holes[512] = "";
+    for (int i = 0; i < 9; i++) {
+        const int x = 1 + 2 * (i % 3);
+        const int z = 1 + 2 * (i / 3);
+        const int first = 4 + 4 * i;
+        snprintf(strchr(points, '\0'), 64, " %d 0 %d %d 0 %d %d 0 %d %d 0 %d", x, z, x + 1, z,
+                 x + 1, z + 1, x, z + 1);
+        if (windows >> i & 1)
+            snprintf(strchr(holes, '\0'), 48, "<h>%d 0 %d 0 %d 0 %d 0</h>\n", first,
+                     first + (i % 2 ? 1 : 3), first + 2, first + (i % 2 ? 3 : 1));
+    }
+    char text[4096];
+    snprintf(text, sizeof text, WALL, points, holes);
+    Scene *scene = load_sound_text(text, NULL);
+    CHECK_NEAR(area_of(mesh_of(scene, 0)), 49 - __builtin_popcount(windows), 1e-5);
+    helio_scene_destroy(scene);
+}
+
+TEST(a_polygon_keeps_its_holes)
+{
+    for (int windows = 511; windows >= 0; windows -= 7)
+        check_wall(windows);
 }
 
 TEST(the_unit_and_the_up_axis_hold_however_the_file_was_saved)
@@ -185,6 +230,80 @@ TEST(a_texture_takes_its_bound_uv_set_and_its_wrap_modes)
     helio_scene_destroy(scene);
 }
 
+/* clang-format off */
+#define SAMPLED(program, image, sampler, emission)                                                 \
+    COLLADA("<contributor><authoring_tool>" program "</authoring_tool></contributor>",             \
+            "<library_images><image id='i'>" image "</image></library_images><library_effects>"    \
+            "<effect id='e'><profile_COMMON><newparam sid='k'><sampler2D><source>i</source>"       \
+            sampler "</sampler2D></newparam><technique><phong><emission><color>" emission          \
+            "</color></emission><diffuse><texture texture='k' texcoord='UV'/></diffuse></phong>"   \
+            "</technique></profile_COMMON></effect></library_effects><library_materials>"          \
+            "<material id='m'><instance_effect url='#e'/></material></library_materials>" DART,    \
+            "<node>" SHOW_DART "</node>")
+/* clang-format on */
+#define PIXEL_DIGITS "50360A3120310a3235350A\n 4a4243" /* PIXEL_IMAGE("JBC") */
+
+TEST(an_image_may_be_hexadecimal_and_a_sampler_may_clamp_or_mirror_it)
+{
+    static const char *const files[] = {
+        SAMPLED("test", "<data>" PIXEL_DIGITS "</data>",
+                "<wrap_s>CLAMP</wrap_s><wrap_t>MIRROR</wrap_t>", "0 0 0 1"),
+        SAMPLED("test", "<init_from><hex format='PPM'>" PIXEL_DIGITS "</hex></init_from>",
+                "<wrap_s>WRAP</wrap_s>", "0 0 0 1"),
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        Scene *scene = load_sound_text(files[i], NULL);
+        assert_int_equal(red_of(scene, 0, SLOT_COLOR), 'J');
+        assert_int_equal(texture_of(scene, 0, SLOT_COLOR)->wrap_u,
+                         i == 0 ? WRAP_CLAMP : WRAP_REPEAT);
+        assert_int_equal(texture_of(scene, 0, SLOT_COLOR)->wrap_v,
+                         i == 0 ? WRAP_MIRROR : WRAP_REPEAT);
+        helio_scene_destroy(scene);
+    }
+}
+
+TEST(the_white_that_blender_writes_for_an_emission_map_is_ignored)
+{
+    Scene *scene = load_sound_text(
+        SAMPLED("Blender 4.2", "<data>" PIXEL_DIGITS "</data>", "", "1 1 1 1"), "white glow");
+    CHECK_XYZ(material_of(scene, 0)->emission, 0, 0, 0);
+    helio_scene_destroy(scene);
+}
+
+/* The armature is at x = 5, and the mesh is 1 above it. */
+/* clang-format off */
+#define LIST_OF(id, kind, count, values, stride, type)                                             \
+    "<source id='" id "'><" kind " id='" id "-a' count='" #count "'>" values "</" kind ">"         \
+    "<technique_common><accessor source='#" id "-a' count='1' stride='" #stride "'>"               \
+    "<param type='" type "' name='N'/></accessor></technique_common></source>"
+#define RIGGED(program, bind_x)                                                                    \
+    COLLADA("<contributor><authoring_tool>" program "</authoring_tool></contributor>",             \
+            DART "<library_controllers><controller id='c'><skin source='#dart'>"                   \
+            "<bind_shape_matrix>1 0 0 " #bind_x " 0 1 0 1 0 0 1 0 0 0 0 1</bind_shape_matrix>"     \
+            LIST_OF("j", "Name_array", 1, "bone", 1, "name")                                       \
+            LIST_OF("b", "float_array", 16, "1 0 0 -5 0 1 0 0 0 0 1 0 0 0 0 1", 16, "float4x4")    \
+            LIST_OF("w", "float_array", 1, "1", 1, "float")                                        \
+            "<joints><input semantic='JOINT' source='#j'/>"                                        \
+            "<input semantic='INV_BIND_MATRIX' source='#b'/></joints><vertex_weights count='4'>"   \
+            "<input semantic='JOINT' source='#j' offset='0'/>"                                     \
+            "<input semantic='WEIGHT' source='#w' offset='1'/><vcount>1 1 1 1</vcount>"            \
+            "<v>0 0 0 0 0 0 0 0</v></vertex_weights></skin></controller></library_controllers>",   \
+            "<node><translate>5 0 0</translate><node id='bone' type='JOINT'/><node>"               \
+            "<translate>0 1 0</translate><instance_controller url='#c'/></node></node>")
+/* clang-format on */
+
+TEST(a_bind_shape_is_in_the_world_unless_blender_wrote_it_in_the_parent)
+{
+    static const char *const files[] = {RIGGED("Blender", 0), RIGGED("Blender", 5),
+                                        RIGGED("test", 0)};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        Scene *scene = load_sound_text(files[i], NULL);
+        const double x = i < 2 ? 5 : 0;
+        CHECK_BOUNDS(scene, 0.0, x, 1, 0, x + 2, 3, 0);
+        helio_scene_destroy(scene);
+    }
+}
+
 TEST(version_one_and_a_half_names_its_images_in_its_own_way)
 {
     scratch_write_text("bark.ppm", PIXEL_IMAGE("XYZ"));
@@ -202,12 +321,29 @@ TEST(version_one_and_a_half_names_its_images_in_its_own_way)
     helio_scene_destroy(scene);
 }
 
-#define FILMED(lens)                                                                               \
+#define FILMED_AS(kind, lens)                                                                      \
     COLLADA("",                                                                                    \
-            DART "<library_cameras><camera id='c'><optics><technique_common><perspective>" lens    \
-                 "</perspective></technique_common></optics></camera></library_cameras>",          \
+            DART "<library_cameras><camera id='c'><optics><technique_common><" kind ">" lens       \
+                 "</" kind "></technique_common></optics></camera></library_cameras>",             \
             "<node>" SHOW_DART                                                                     \
             "</node><node><translate>1 1 9</translate><instance_camera url='#c'/></node>")
+#define FILMED(lens) FILMED_AS("perspective", lens)
+
+TEST(an_orthographic_camera_may_give_either_magnification)
+{
+    static const char *const files[] = {
+        FILMED_AS("orthographic",
+                  "<xmag sid='x'>4</xmag><aspect_ratio>2</aspect_ratio><zfar>99</zfar>"),
+        FILMED_AS("orthographic", "<xmag>4</xmag><ymag>2</ymag><znear>1</znear>"),
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        Scene *scene = load_sound_text(files[i], NULL);
+        assert_int_equal(scene->cameras.count, 1);
+        CHECK_NEAR(scene->cameras.items->orthographic_height, 4, 1e-6);
+        CHECK_NEAR(scene->cameras.items->aspect_ratio, 2, 1e-6);
+        helio_scene_destroy(scene);
+    }
+}
 
 TEST(a_camera_may_give_either_angle)
 {
@@ -257,6 +393,11 @@ int main(void)
         cmocka_unit_test(both_kinds_of_transparency_give_an_opacity),
         cmocka_unit_test(a_texture_takes_its_bound_uv_set_and_its_wrap_modes),
         cmocka_unit_test(version_one_and_a_half_names_its_images_in_its_own_way),
+        cmocka_unit_test(a_polygon_keeps_its_holes),
+        cmocka_unit_test(an_image_may_be_hexadecimal_and_a_sampler_may_clamp_or_mirror_it),
+        cmocka_unit_test(the_white_that_blender_writes_for_an_emission_map_is_ignored),
+        cmocka_unit_test(a_bind_shape_is_in_the_world_unless_blender_wrote_it_in_the_parent),
+        cmocka_unit_test(an_orthographic_camera_may_give_either_magnification),
         cmocka_unit_test(a_camera_may_give_either_angle),
         cmocka_unit_test(a_camera_that_shows_only_a_speck_is_skipped),
         cmocka_unit_test(faults_name_their_cause),

@@ -54,7 +54,7 @@ def studio_square():
 
 
 def binary_fbx(order, version):
-    """A triangle, and a hidden copy of it. `order` is "<" or ">", as for struct."""
+    """A triangle with a blend shape, and a hidden copy of it. `order` is as for struct."""
     wide = "Q" if version >= 7500 else "I"
     end_of_list = bytes(struct.calcsize(f"<3{wide}B"))
 
@@ -89,14 +89,29 @@ def binary_fbx(order, version):
     geometry = (
         "Geometry",
         [("L", 1), "\0\1Geometry", "Mesh"],
-        ("Vertices", [("d", 0, 0, 0, 100, 0, 0, 0, 200, 0)]),
+        ("Vertices", [("d", 0, 0, 0, 100, 0, 0, 0, 150, 0)]),
         ("PolygonVertexIndex", [("i", 0, 1, -3)]),
     )
-    links = [("C", ["OO", ("L", a), ("L", b)]) for a, b in [(1, 2), (2, 0), (1, 3), (3, 0)]]
+    blend_shape = [
+        ("Deformer", [("L", 4), "\0\1Deformer", "BlendShape"], ("Version", [("I", 100)])),
+        (
+            "Deformer",
+            [("L", 5), "\0\1SubDeformer", "BlendShapeChannel"],
+            ("DeformPercent", [("D", 50)]),
+        ),
+        (
+            "Geometry",
+            [("L", 6), "\0\1Geometry", "Shape"],
+            ("Indexes", [("i", 2)]),
+            ("Vertices", [("d", 0, 100, 0)]),
+        ),
+    ]
+    pairs = [(1, 2), (2, 0), (1, 3), (3, 0), (4, 1), (5, 4), (6, 5)]
+    links = [("C", ["OO", ("L", a), ("L", b)]) for a, b in pairs]
     header = b"Kaydara FBX Binary  \0\x1a" + struct.pack(f"{order}?I", order == ">", version)
     records = [
         ("FBXHeaderExtension", [], ("FBXVersion", [("I", version)])),
-        ("Objects", [], geometry, model(2, 1.0), model(3, 0.0)),
+        ("Objects", [], geometry, model(2, 1.0), model(3, 0.0), *blend_shape),
         ("Connections", [], *links),
     ]
     return bytes(add_records(bytearray(header), records)) + bytes(16)

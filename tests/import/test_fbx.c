@@ -186,6 +186,59 @@ TEST(a_blend_shape_rests_at_zero_and_follows_its_curve)
     helio_scene_destroy(scene);
 }
 
+/* clang-format off */
+#define DEFORMER(id) "Deformer: " #id ", 'Deformer::', 'BlendShape' {\n}\n"
+#define CHANNEL(id, percent)                                                                       \
+    "Deformer: " #id ", 'SubDeformer::', 'BlendShapeChannel' {\nDeformPercent: " #percent "\n}\n"
+#define SHAPE(id, step)                                                                            \
+    "Geometry: " #id ", 'Geometry::', 'Shape' {\n" LIST("Indexes", 1, "1")                         \
+    LIST("Vertices", 3, step) "}\n"
+/* clang-format on */
+
+TEST(blend_shapes_keep_their_resting_weights_and_their_own_curves)
+{
+    Scene *scene = load_sound_text(
+        FBX(MODEL(2, "A", "") DEFORMER(5) CHANNEL(6, 100) SHAPE(7, "9,9,9") SHAPE(8, "3,0,0")
+                DEFORMER(20) CHANNEL(21, 0) SHAPE(22, "0,0,8") TAKE(1, "Bend", 100),
+            LINK(2, 0) LINK(5, 1) LINK(6, 5) LINK(7, 6) LINK(8, 6) LINK(20, 1) LINK(21, 20)
+                LINK(22, 21) TAKE_LINKS(1, "d|DeformPercent", 21, "DeformPercent")),
+        "in-between");
+    CHECK_BOUNDS(scene, 0.25, 0, 0, 0, 4, 2, 2);
+    helio_scene_destroy(scene);
+
+    scene = load_sound_text(FBX(MODEL(2, "A", "") DEFORMER(5) CHANNEL(6, 50) SHAPE(7, "0,0,8"),
+                                LINK(2, 0) LINK(5, 1) LINK(6, 5) LINK(7, 6)),
+                            NULL);
+    CHECK_BOUNDS(scene, 0.0, 0, 0, 0, 1, 2, 4);
+    helio_scene_destroy(scene);
+}
+
+TEST(nodes_of_one_name_keep_their_own_curves)
+{
+    Scene *scene = load_sound_text(FBX(MODEL(2, "A", "") MODEL(4, "A", "") TAKE(1, "Slide", 4),
+                                       LINK(2, 0) LINK(4, 0) LINK(1, 4)
+                                           TAKE_LINKS(1, "d|X", 4, "Lcl Translation")),
+                                   NULL);
+    CHECK_BOUNDS(scene, 0.5, 0, 0, 0, 3, 2, 0);
+    helio_scene_destroy(scene);
+}
+
+TEST(instances_keep_their_own_materials)
+{
+    Scene *scene = load_sound_text(
+        PAINTED_BY("test", VECTOR("DiffuseColor", 1, 0, 0),
+                   MODEL(4, "B", "")
+                       MODEL(5, "C", "") "Material: 6, 'Material::Paint', '' {\n" PROPERTIES(
+                           VECTOR("DiffuseColor", 0, 1, 0)) "}\n",
+                   LINK(4, 0) LINK(1, 4) LINK(6, 4) LINK(5, 0) LINK(1, 5) LINK(6, 5)),
+        NULL);
+    assert_int_equal(scene->meshes.count, 2);
+    CHECK_XYZ(material_of(scene, 0)->color, 1, 0, 0);
+    CHECK_XYZ(material_of(scene, 1)->color, 0, 1, 0);
+    CHECK_XYZ(material_of(scene, 2)->color, 0, 1, 0);
+    helio_scene_destroy(scene);
+}
+
 TEST(phong_materials_take_their_factors)
 {
     Scene *scene = load_sound_text(
@@ -240,12 +293,15 @@ TEST(a_texture_replaces_the_colour_and_is_placed_with_v_downward)
     Scene *scene = load_sound_text(
         PAINTED_BY("test", VECTOR("DiffuseColor", 0, 0, 0),
                    TEXTURE(4, "textures\\wood.ppm",
-                           VECTOR("Scaling", 2, 3, 1) VECTOR("Translation", 0.5, 0.25, 0)),
+                           VECTOR("Scaling", 2, 3, 1) VECTOR("Translation", 0.5, 0.25, 0)
+                               INTEGER("WrapModeV", 1)),
                    BIND(4, 3, "DiffuseColor")),
         NULL);
     CHECK_XYZ(material_of(scene, 0)->color, 1, 1, 1);
     assert_int_equal(red_of(scene, 0, SLOT_COLOR), 'A');
     CHECK_UV(mesh_of(scene, 0)->uvs[0][2], 0, 0.25);
+    assert_int_equal(texture_of(scene, 0, SLOT_COLOR)->wrap_u, WRAP_REPEAT);
+    assert_int_equal(texture_of(scene, 0, SLOT_COLOR)->wrap_v, WRAP_CLAMP);
     const float expected[2][3] = {{2, 0, 0.5f}, {0, 3, -2.25f}};
     for (int i = 0; i < 6; i++)
         CHECK_NEAR(texture_of(scene, 0, SLOT_COLOR)->uv_transform[i / 3][i % 3],
@@ -257,16 +313,19 @@ TEST(a_texture_replaces_the_colour_and_is_placed_with_v_downward)
 TEST(an_embedded_glossiness_map_is_inverted)
 {
     Scene *scene = load_sound_text(
-        PAINTED_BY("test",
-                   VECTOR("3dsMax|main|basecolor", 1, 1, 1) NUMBER("3dsMax|main|glossiness", 1)
-                       INTEGER("3dsMax|main|useGlossiness", 1),
-                   TEXTURE(4, "gloss.ppm",
-                           "") "Video: 5, 'Video::', 'Clip' {\nRelativeFilename: 'gloss.ppm'\n"
-                               "Content: ,\n'UDYKMSAxCjI1NQpBQkM='\n}\n",
-                   BIND(4, 3, "3dsMax|main|glossiness_map") LINK(5, 4)),
+        PAINTED_BY(
+            "test",
+            VECTOR("3dsMax|main|basecolor", 1, 1, 1) NUMBER("3dsMax|main|glossiness", 1)
+                INTEGER("3dsMax|main|useGlossiness", 1),
+            TEXTURE(4, "gloss.ppm",
+                    INTEGER("WrapModeU",
+                            1)) "Video: 5, 'Video::', 'Clip' {\nRelativeFilename: 'gloss.ppm'\n"
+                                "Content: ,\n'UDYKMSAxCjI1NQpBQkM='\n}\n",
+            BIND(4, 3, "3dsMax|main|glossiness_map") LINK(5, 4)),
         NULL);
     const TextureImage *image =
         &scene->images.items[texture_of(scene, 0, SLOT_METALLIC_ROUGHNESS)->image];
+    assert_int_equal(texture_of(scene, 0, SLOT_METALLIC_ROUGHNESS)->wrap_u, WRAP_CLAMP);
     CHECK_NEAR(image->pixels[1] * material_of(scene, 0)->roughness, 255 - 'B', 0.5);
     helio_scene_destroy(scene);
 }
@@ -312,6 +371,38 @@ TEST(a_camera_looks_along_x_or_at_its_target)
         load_sound_text(FILMED(VECTOR("Lcl Translation", 9, 0, 0), "", ""), "looks away");
     assert_int_equal(scene->cameras.count, 0);
     helio_scene_destroy(scene);
+}
+
+/* clang-format off */
+#define LENS_BY(program, lens)                                                                     \
+    FBX_BY(program, METRES, "",                                                                    \
+           MODEL(2, "A", "") MODEL(4, "Shot", VECTOR("Lcl Translation", -3, 0, 0))                 \
+           "NodeAttribute: 5, 'NodeAttribute::', 'Camera' {\n" PROPERTIES(lens) "}\n",             \
+           LINK(2, 0) LINK(4, 0) LINK(5, 4))
+#define ORTHOGRAPHIC_BY(program)                                                                   \
+    LENS_BY(program, INTEGER("CameraProjectionType", 1) NUMBER("OrthoZoom", 0.5)                   \
+            NUMBER("AspectWidth", 4) NUMBER("AspectHeight", 2))
+/* clang-format on */
+
+TEST(blenders_angle_spans_the_longer_side)
+{
+    Scene *scene =
+        load_sound_text(LENS_BY("Blender", NUMBER("FieldOfView", 40) NUMBER("AspectWidth", 2)
+                                               NUMBER("AspectHeight", 4)),
+                        NULL);
+    CHECK_NEAR(scene->cameras.items->fov_degrees, 40, 1e-4);
+    helio_scene_destroy(scene);
+}
+
+TEST(an_orthographic_zoom_is_the_longer_side)
+{
+    static const char *const files[] = {ORTHOGRAPHIC_BY("Blender"), ORTHOGRAPHIC_BY("test")};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        Scene *scene = load_sound_text(files[i], NULL);
+        assert_int_equal(scene->cameras.count, 1);
+        CHECK_NEAR(scene->cameras.items->orthographic_height, i == 0 ? 0.25 : 7.5, 1e-5);
+        helio_scene_destroy(scene);
+    }
 }
 
 #define LIT_BY(program, position, properties)                                                      \
@@ -360,6 +451,11 @@ int main(void)
         cmocka_unit_test(a_take_is_chosen_by_name),
         cmocka_unit_test(a_bone_moves_its_vertices_and_the_rest_stay_with_the_mesh),
         cmocka_unit_test(a_blend_shape_rests_at_zero_and_follows_its_curve),
+        cmocka_unit_test(blend_shapes_keep_their_resting_weights_and_their_own_curves),
+        cmocka_unit_test(nodes_of_one_name_keep_their_own_curves),
+        cmocka_unit_test(instances_keep_their_own_materials),
+        cmocka_unit_test(blenders_angle_spans_the_longer_side),
+        cmocka_unit_test(an_orthographic_zoom_is_the_longer_side),
         cmocka_unit_test(phong_materials_take_their_factors),
         cmocka_unit_test(physically_based_materials_keep_roughness_and_metal),
         cmocka_unit_test(a_texture_replaces_the_colour_and_is_placed_with_v_downward),

@@ -103,10 +103,15 @@ static void add_morphing(const Conversion *conversion, Keys *keys, struct aiMesh
     const double start = morph->mNumKeys > 0 && morph->mKeys->mTime < -1e9 ? -1e10 : 0.0;
     const Node *node = find_node(conversion, morph->mName.data);
     for (uint32_t i = 0; node && i < node->mesh_node_count; i++) {
-        const uint32_t width = conversion->scene->mMeshes[node->source->mMeshes[i]]->mNumAnimMeshes;
+        const AiMesh *mesh = conversion->scene->mMeshes[node->source->mMeshes[i]];
+        const uint32_t width = mesh->mNumAnimMeshes;
         float *rows = allocate((size_t)morph->mNumKeys * width, sizeof *rows);
-        for (uint32_t target = 0; target < width; target++)
+        for (uint32_t target = 0; target < width; target++) {
+            const float rest = resting_weight(node, mesh, target);
+            for (size_t key = 0; key < morph->mNumKeys; key++)
+                rows[key * width + target] = rest;
             fill_weights(morph, target, width, rows);
+        }
         for (size_t key = 0; width > 0 && key < morph->mNumKeys; key++)
             add_key(keys, morph->mKeys[key].mTime - start, rows + key * width, width);
         end_channel(keys, node->first_mesh_node + i, "weights", 1);

@@ -33,7 +33,29 @@ static double vertical_angle(const Conversion *conversion, const struct aiCamera
     }
     /* Under two degrees is assimp's default for FBX, rather than a lens. */
     const bool is_lens = across > 2.0 * RADIANS_PER_DEGREE && across < M_PI;
-    return is_lens ? 2.0 * atan(tan(across / 2.0) / aspect_ratio(camera)) : 0.0;
+    /* Blender writes the angle along the picture's longer side, and calls that horizontal. */
+    const double ratio =
+        fmax(aspect_ratio(camera), strstr(conversion->program, "Blender") ? 1.0 : 0.0);
+    return is_lens ? 2.0 * atan(tan(across / 2.0) / ratio) : 0.0;
+}
+
+/* Half the width and height of an orthographic camera's view, in metres, or zeros. An FBX zoom is
+ * the longer side: in metres from Blender, and otherwise in steps of 30 units, as Maya has it. */
+static Point orthographic_size(const Conversion *conversion, const struct aiCamera *camera,
+                               const Node *node)
+{
+    const double aspect = aspect_ratio(camera);
+    const float *zoom = metadata_find(node->source->mMetaData, FBX_ZOOM, AI_FLOAT);
+    if (zoom) {
+        const double half =
+            *zoom * (strstr(conversion->program, "Blender") ? 0.5 : 15.0 * conversion->unit);
+        return (Point){half * fmin(aspect, 1.0), half / fmax(aspect, 1.0), 0.0};
+    }
+    if (conversion->format != CONVERTED_COLLADA || camera->mHorizontalFOV >= 0.0f)
+        return (Point){0};
+    const double x = camera->mClipPlaneNear * conversion->unit; /* As mend_collada wrote them. */
+    const double y = camera->mClipPlaneFar * conversion->unit;
+    return (Point){x > 0.0 ? x : y * aspect, y > 0.0 ? y : x / aspect, 0.0};
 }
 
 /* 3ds Max and Maya may aim a camera at another node, and then its own rotation means nothing.
@@ -56,6 +78,7 @@ typedef struct View {
     json_t *parent; /* NULL for the world. */
     Transform local, world;
     double angle, aspect_ratio;
+    Point half_size; /* Of an orthographic view, whose angle is 0. */
 } View;
 
 /* False if the camera has no direction or no lens. */
@@ -78,9 +101,12 @@ static bool find_view(const Conversion *conversion, const struct aiCamera *camer
     view->parent = is_in_world ? NULL : node->json;
     view->local = transform_look_along(eye, forward, up);
     view->world = is_in_world ? view->local : transform_multiply(&node->world, &view->local);
-    view->angle = vertical_angle(conversion, camera);
+    view->half_size = orthographic_size(conversion, camera, node);
+    const bool is_orthographic = view->half_size.y > 0.0 && point_is_finite(view->half_size);
+    view->angle = is_orthographic ? 0.0 : vertical_angle(conversion, camera);
     view->aspect_ratio = aspect_ratio(camera);
-    return transform_is_finite(&view->world) && view->angle > 0.0 && view->angle < M_PI;
+    return transform_is_finite(&view->world) &&
+           (is_orthographic || (view->angle > 0.0 && view->angle < M_PI));
 }
 
 /* The most corners of the model's box that lie beyond any one side of the picture. */
@@ -97,7 +123,8 @@ static int count_corners_out_of_view(const View *view, const Bounds *bounds)
         for (int corner = 0; corner < 8; corner++) {
             const Point offset =
                 point_sub(bounds_corner(bounds, corner), transform_column(&view->world, 3));
-            count += point_dot(offset, outward) > 0.0;
+            count +=
+                point_dot(offset, outward) > (side < 2 ? view->half_size.x : view->half_size.y);
         }
         most = count > most ? count : most;
     }
@@ -123,8 +150,8 @@ static const char *find_sign_of_neglect(const Conversion *conversion, const View
         return "is where Blender first puts it, and cuts off the model";
     const Point to_model =
         point_sub(bounds_centre(&conversion->bounds), transform_column(&view->world, 3));
-    const double share =
-        bounds_radius(&conversion->bounds) / (point_length(to_model) * tan(view->angle / 2.0));
+    const double share = bounds_radius(&conversion->bounds) /
+                         (point_length(to_model) * tan(view->angle / 2.0) + view->half_size.y);
     if (is_at_start && share < SMALL_SHARE)
         return "is where Blender first puts it, and too far from the model";
     if (share < SPECK_SHARE && conversion->scene->mNumAnimations == 0)
@@ -136,8 +163,12 @@ static const char *find_sign_of_neglect(const Conversion *conversion, const View
 
 static void add_camera(Document *document, const char *name, const View *view)
 {
-    json_t *json = json_pack("{so ss s{sf sf}}", "name", json_name(name), "type", "perspective",
-                             "perspective", "yfov", view->angle, "aspectRatio", view->aspect_ratio);
+    const char *type = view->angle > 0.0 ? "perspective" : "orthographic";
+    json_t *lens =
+        view->angle > 0.0
+            ? json_pack("{sf sf}", "yfov", view->angle, "aspectRatio", view->aspect_ratio)
+            : json_pack("{sf sf}", "xmag", view->half_size.x, "ymag", view->half_size.y);
+    json_t *json = json_pack("{so ss so}", "name", json_name(name), "type", type, type, lens);
     json_put(document_add_node(document, view->parent, &view->local, NULL), "camera",
              json_integer(json_append(document->root, "cameras", json)));
 }
@@ -145,11 +176,6 @@ static void add_camera(Document *document, const char *name, const View *view)
 void convert_cameras(Conversion *conversion)
 {
     Document *document = conversion->document;
-    if (conversion->format == CONVERTED_COLLADA &&
-        strstr((const char *)conversion->model.data, "<orthographic")) {
-        document_warn(document, "skipped its cameras, since an orthographic one cannot be read");
-        return;
-    }
     Map taken = {0};
     for (uint32_t i = 0; i < conversion->scene->mNumCameras; i++) {
         const struct aiCamera *camera = conversion->scene->mCameras[i];

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "import/convert/helper/helper.h"
+#include "import/mesh/polygons.h"
 #include "scene/upright.h"
 
 #include <assimp/scene.h>
@@ -43,7 +44,8 @@ typedef struct Conversion {
     bool has_surfaces;
     ARRAY(Node) nodes;  /* The root is first. */
     Map first_nodes;    /* From a name to `nodes`. */
-    Map animated_names; /* From a name that a channel moves to the number of nodes that have it. */
+    Map animated_names; /* The set of names that channels move. */
+    Map decoded_images; /* From the path of a hexadecimal image to its buffer view. */
     Cached *meshes, *materials, *images;
     Bounds bounds; /* Of the meshes at rest, without their skins. */
 } Conversion;
@@ -53,12 +55,32 @@ static inline Point point_from_assimp(AiVector v)
     return (Point){v.x, v.y, v.z};
 }
 
-/* ---- collada_mend.c, fbx_mend.c and fbx_byte_order.c ---- */
+/* ---- collada_mend.c, fbx_mend.c, fbx_byte_order.c and fbx_objects.c ---- */
+
+/* The properties that mend_fbx adds. A model has the resting weight of each blend shape, by its
+ * index, and the zoom of its orthographic camera. A material says that it clamps an axis of the
+ * texture with a certain path. */
+#define FBX_WEIGHT_FORMAT "Heliograph|weight|%zu"
+#define FBX_ZOOM "Heliograph|zoom"
+#define FBX_CLAMP_FORMAT "Heliograph|clamp|%d|%.*s"
+
+/* mend_collada gives a hexadecimal image this path, followed by its offset in the model. */
+#define HEXADECIMAL_PATH "*hexadecimal-"
 
 /* These may change the model, or give another for the caller to free. */
-Bytes mend_collada(Bytes model);
-Bytes mend_fbx(Bytes model);
+Bytes mend_collada(Document *document, Bytes model);
+Bytes mend_fbx(Document *document, Bytes model);
 Bytes fbx_make_little_endian(Bytes model);
+Bytes fbx_mend_objects(Document *document, Bytes model);
+
+/* ---- holes.c ---- */
+
+typedef ARRAY(Corner) Outline;
+
+/* mend_collada writes a polygon with holes as its first point, and then each ring with its own
+ * first point again at the end. If the outline is such a one, it is replaced by one that can be
+ * filled. */
+void join_holes(const Point *points, Outline *outline);
 
 /* ---- scene.c ---- */
 
@@ -71,6 +93,9 @@ Transform transform_from_assimp(const struct aiMatrix4x4 *matrix);
 
 /* Adds the hierarchy, with `root` in place of the transform of assimp's root, and its meshes. */
 void convert_nodes(Conversion *conversion, const Transform *root);
+
+/* The weight of one of the morph targets of a node's mesh, when no curve moves it. */
+float resting_weight(const Node *node, const AiMesh *mesh, uint32_t target);
 
 /* The first node of that name, and the next after one. Either may be NULL. */
 Node *find_node(const Conversion *conversion, const char *name);

@@ -1,16 +1,12 @@
-/* Binary FBX files from big-endian machines, which assimp cannot read, are written again.
- *
- * After a header, the file is a tree of records. Each has its end's offset, the count and the size
- * of its values, its name, the values, and its children. A record of zeros ends a list. */
+/* Binary FBX files from big-endian machines, which assimp cannot read, are written again. */
 #include "import/convert/helper/conversion.h"
+#include "import/convert/helper/fbx_records.h"
 
 #include <libdeflate.h>
 
 enum {
     BYTE_ORDER_AT = 22,
-    HEADER_SIZE = 27,
     MAX_DEFLATE_RATIO = 1032,
-    FIRST_WIDE_VERSION = 7500, /* From this on, a record's three numbers have 64 bits. */
 };
 
 typedef struct Rewrite {
@@ -129,15 +125,16 @@ static bool copy_record(Rewrite *rewrite, uint32_t depth)
 
 Bytes fbx_make_little_endian(Bytes model)
 {
-    if (model.size < HEADER_SIZE || model.data[BYTE_ORDER_AT] != 1)
+    if (model.size < FBX_HEADER_SIZE || model.data[BYTE_ORDER_AT] != 1)
         return model;
     Rewrite rewrite = {.in = model, .inflater = libdeflate_alloc_decompressor()};
     require_memory(rewrite.inflater);
     copy_text(&rewrite, BYTE_ORDER_AT + 1);
     rewrite.out.items[BYTE_ORDER_AT] = 0;
-    rewrite.width = copy_number(&rewrite, 4) >= FIRST_WIDE_VERSION ? 8 : 4;
+    rewrite.width = copy_number(&rewrite, 4) >= FBX_FIRST_WIDE_VERSION ? 8 : 4;
     while (copy_record(&rewrite, 0))
         continue;
     libdeflate_free_decompressor(rewrite.inflater);
+    *extend(&rewrite, 0) = '\0';
     return (Bytes){rewrite.out.items, rewrite.out.count};
 }

@@ -1,9 +1,8 @@
 /* Sound FBX files that assimp would refuse or misread are changed a little before it sees them. */
 #include "import/convert/helper/conversion.h"
+#include "import/convert/helper/fbx_records.h"
 
 #include <stdio.h>
-
-#define BINARY_SIGNATURE "Kaydara FBX Binary"
 
 typedef struct Pattern {
     char text[128];
@@ -38,7 +37,7 @@ static Pattern describe_property(bool is_binary, const char *name, const char *t
 /* assimp drops a property whose type it does not know. These have a type of their own name. */
 static void retype_property(Bytes model, const char *name, const char *type)
 {
-    const bool is_binary = bytes_start_with(model, BINARY_SIGNATURE);
+    const bool is_binary = bytes_start_with(model, FBX_BINARY_SIGNATURE);
     const Pattern old = describe_property(is_binary, name, name);
     const Pattern new = describe_property(is_binary, name, type);
     const uint8_t *end = model.data + model.size;
@@ -46,14 +45,14 @@ static void retype_property(Bytes model, const char *name, const char *type)
         memcpy(at, new.text, new.size);
 }
 
-Bytes mend_fbx(Bytes model)
+Bytes mend_fbx(Document *document, Bytes model)
 {
-    if (bytes_start_with(model, BINARY_SIGNATURE)) {
+    if (bytes_start_with(model, FBX_BINARY_SIGNATURE)) {
         if (model.size > 20 && model.data[20] != '\0')
             fail("a binary FBX file that was saved as text, which ruined it; fetch it again");
         model = fbx_make_little_endian(model);
     }
     retype_property(model, "Visibility", "double");
     retype_property(model, "Visibility Inheritance", "int");
-    return model;
+    return fbx_mend_objects(document, model);
 }

@@ -2,6 +2,7 @@
 #include "import/convert/helper/conversion.h"
 
 #include <assimp/material.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -35,10 +36,40 @@ static uint32_t find_embedded(const struct aiScene *scene, const char *path)
     return found;
 }
 
+/* `path` gives the offset of the digits, among which there may be white space. */
+static uint32_t decode_hexadecimal(Conversion *conversion, const char *path)
+{
+    const size_t *known = map_find(&conversion->decoded_images, path);
+    if (known)
+        return (uint32_t)*known;
+    const Bytes model = conversion->model;
+    uint8_t *bytes = allocate(model.size / 2, 1);
+    size_t count = 0;
+    for (size_t at = strtoul(path + strlen(HEXADECIMAL_PATH), NULL, 10);
+         at < model.size && model.data[at] != '<'; at++) {
+        const int digit = tolower(model.data[at]);
+        if (!isxdigit(digit))
+            continue;
+        const int value = isdigit(digit) ? digit - '0' : digit - 'a' + 10;
+        bytes[count / 2] = (uint8_t)(bytes[count / 2] << 4 | value);
+        count++;
+    }
+    const uint32_t view = document_add_view(conversion->document, bytes, count / 2);
+    free(bytes);
+    require_memory(map_set(&conversion->decoded_images, path, view));
+    return view;
+}
+
 /* These formats embed only whole image files, whose size assimp gives as a width. */
 static void put_image(Conversion *conversion, const char *path, json_t *map)
 {
     Document *document = conversion->document;
+    if (strstr(path, HEXADECIMAL_PATH) == path) {
+        json_put(map, "bufferView", json_integer(decode_hexadecimal(conversion, path)));
+        json_put(map, "embedded", json_true());
+        json_put(map, "name", json_name(path + 1));
+        return;
+    }
     const uint32_t index = find_embedded(conversion->scene, path);
     if (index == NO_INDEX) {
         json_put(map, "bufferView", json_integer(document_add_view(document, path, strlen(path))));
@@ -80,10 +111,16 @@ static int find_integer(const struct aiMaterial *material, const char *key, enum
     return value;
 }
 
-static WrapMode find_wrap(const struct aiMaterial *material, const char *key,
+static WrapMode find_wrap(const struct aiMaterial *material, const struct aiString *path, int axis,
                           enum aiTextureType slot)
 {
-    const int mode = find_integer(material, key, slot);
+    char clamp_key[sizeof *path + 64];
+    snprintf(clamp_key, sizeof clamp_key, "$raw." FBX_CLAMP_FORMAT, axis, (int)path->length,
+             path->data);
+    if (find_integer(material, clamp_key, aiTextureType_NONE))
+        return WRAP_CLAMP;
+    const int mode = find_integer(
+        material, axis == 0 ? _AI_MATKEY_MAPPINGMODE_U_BASE : _AI_MATKEY_MAPPINGMODE_V_BASE, slot);
     if (mode == aiTextureMapMode_Mirror)
         return WRAP_MIRROR;
     return mode == aiTextureMapMode_Wrap ? WRAP_REPEAT : WRAP_CLAMP;
@@ -102,11 +139,14 @@ static json_t *put_map_at(MaterialConversion *material, const char *keyword, Map
     const uint32_t asked = (uint32_t)find_integer(source, keys.set, keys.slot);
     const uint32_t set = asked < MAX_UV_SETS ? asked : 0;
     material->uv_sets |= 1U << set;
-    json_t *map =
-        json_pack("{si so s[ii] sf}", "set", set, "transform",
-                  describe_transform(conversion->format, transform), "wrap",
-                  find_wrap(source, _AI_MATKEY_MAPPINGMODE_U_BASE, keys.slot),
-                  find_wrap(source, _AI_MATKEY_MAPPINGMODE_V_BASE, keys.slot), "strength", 1.0);
+    const uint32_t image = find_embedded(conversion->scene, path.data);
+    const struct aiString *file = *path.data == '*' && image != NO_INDEX
+                                      ? &conversion->scene->mTextures[image]->mFilename
+                                      : &path;
+    json_t *map = json_pack("{si so s[ii] sf}", "set", set, "transform",
+                            describe_transform(conversion->format, transform), "wrap",
+                            find_wrap(source, file, 0, keys.slot),
+                            find_wrap(source, file, 1, keys.slot), "strength", 1.0);
     json_put(material->json, keyword, map);
     put_image(conversion, path.data, map);
     return map;

@@ -235,7 +235,13 @@ static void describe_phong(MaterialConversion *material)
         const bool is_mapped = put_map(material, "map_Ke", aiTextureType_DIFFUSE);
         emission = is_mapped ? emission : point_scale(color, emission.x);
     }
-    material_put(json, "Ke", emission);
+    /* Blender writes white in place of an emission map, which would hide the colour map. */
+    if (format == CONVERTED_COLLADA && strstr(material->conversion->program, "Blender") &&
+        json_object_get(json, "map_Kd") && point_equals(emission, (Point){1, 1, 1}))
+        document_warn(material->conversion->document,
+                      "ignored a white glow, which Blender writes in place of an emission map");
+    else
+        material_put(json, "Ke", emission);
     describe_highlight(material);
 }
 

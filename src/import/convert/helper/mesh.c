@@ -24,7 +24,8 @@ typedef ARRAY(Attribute) Attributes;
 typedef struct Cutter {
     Triangulator triangulator;
     ARRAY(Point) points;
-    ARRAY(Corner) corners;
+    Outline corners;
+    bool may_have_holes;
 } Cutter;
 
 static void cut_polygon(Cutter *cutter, const AiMesh *mesh, const struct aiFace *face, Indices *out)
@@ -34,19 +35,21 @@ static void cut_polygon(Cutter *cutter, const AiMesh *mesh, const struct aiFace 
         push(&cutter->points, point_from_assimp(mesh->mVertices[face->mIndices[i]]));
         push(&cutter->corners, (Corner){.position = i});
     }
-    const size_t end = out->count + 3 * (size_t)(face->mNumIndices - 2);
+    if (cutter->may_have_holes)
+        join_holes(cutter->points.items, &cutter->corners);
+    const Outline *outline = &cutter->corners;
+    const size_t end = out->count + 3 * (outline->count - 2);
     require_memory(array_reserve(out, end) && out->items &&
-                   triangulator_cut(&cutter->triangulator, cutter->points.items,
-                                    cutter->corners.items, face->mNumIndices,
-                                    out->items + out->count));
+                   triangulator_cut(&cutter->triangulator, cutter->points.items, outline->items,
+                                    (uint32_t)outline->count, out->items + out->count));
     for (; out->count < end; out->count++)
-        out->items[out->count] = face->mIndices[out->items[out->count]];
+        out->items[out->count] = face->mIndices[outline->items[out->items[out->count]].position];
 }
 
 /* Beside surfaces, lines are the handles of a rig or the edges that SketchUp draws. */
 static void gather_faces(Conversion *conversion, const AiMesh *mesh, Indices lists[KIND_COUNT])
 {
-    Cutter cutter = {0};
+    Cutter cutter = {.may_have_holes = conversion->format == CONVERTED_COLLADA};
     bool has_skipped = false;
     for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
         const uint32_t count = face->mNumIndices;
@@ -112,15 +115,12 @@ static void subtract(AiVector *values, const AiVector *base, uint32_t count)
             (AiVector){values[i].x - base[i].x, values[i].y - base[i].y, values[i].z - base[i].z};
 }
 
-/* assimp writes a weight of 1 wherever it does not know one, and for COLLADA in place of 0. */
-static void add_morphs(const AiMesh *mesh, json_t *json, json_t *shared, Attributes *attributes)
+static void add_morphs(const AiMesh *mesh, json_t *shared, Attributes *attributes)
 {
     for (uint32_t i = 0; i < mesh->mNumAnimMeshes; i++) {
         struct aiAnimMesh *shape = mesh->mAnimMeshes[i];
         json_t *target = json_object();
         json_append(shared, "targets", target);
-        const bool has_weight = isfinite(shape->mWeight) && shape->mWeight != 1.0f;
-        json_append(json, "weights", json_real(has_weight ? shape->mWeight : 0.0));
         if (shape->mNumVertices != mesh->mNumVertices)
             continue;
         if (mesh->mMethod != aiMorphingMethod_MORPH_RELATIVE) {
@@ -205,7 +205,7 @@ static json_t *write_mesh(Conversion *conversion, const AiMesh *mesh, Indices li
     add_attribute(&attributes, own, "NORMAL", NO_INDEX, mesh->mNormals, 3, 3);
     add_attribute(&attributes, own, "COLOR", 0, has_colors ? mesh->mColors[0] : NULL, 3, 4);
     add_uvs(conversion, mesh, material->uv_sets, own, &attributes);
-    add_morphs(mesh, json, shared, &attributes);
+    add_morphs(mesh, shared, &attributes);
     const Influences skin = gather_influences(mesh);
     for (uint32_t first = 0; first < skin.width; first += 4) {
         add_attribute(&attributes, own, "JOINTS", first / 4, skin.joints + first, 4, skin.width);

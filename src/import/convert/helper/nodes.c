@@ -49,15 +49,6 @@ const Node *take_node(const Conversion *conversion, Map *taken, const char *name
     return node;
 }
 
-static void count_animated_nodes(Conversion *conversion, const AiNode *source)
-{
-    size_t *count = map_find(&conversion->animated_names, source->mName.data);
-    if (count)
-        ++*count;
-    for (uint32_t i = 0; i < source->mNumChildren; i++)
-        count_animated_nodes(conversion, source->mChildren[i]);
-}
-
 static void find_animated_names(Conversion *conversion)
 {
     const struct aiScene *scene = conversion->scene;
@@ -67,21 +58,11 @@ static void find_animated_names(Conversion *conversion)
             require_memory(map_set(&conversion->animated_names,
                                    animation->mChannels[channel]->mNodeName.data, 0));
     }
-    count_animated_nodes(conversion, scene->mRootNode);
 }
 
-/* In COLLADA, namesakes are instances of one node. In FBX they are different nodes, whose curves
- * assimp mixes up. */
-static bool is_animated(Conversion *conversion, const AiNode *source)
+static bool is_animated(const Conversion *conversion, const AiNode *source)
 {
-    const char *name = source->mName.data;
-    const size_t *count = map_find(&conversion->animated_names, name);
-    if (!count || *count == 1 || conversion->format != CONVERTED_FBX)
-        return count != NULL;
-    document_warn(
-        conversion->document,
-        "several nodes are called \"%.100s\", so their animation is left out; rename them", name);
-    return false;
+    return map_find(&conversion->animated_names, source->mName.data) != NULL;
 }
 
 static void put_pose(json_t *node, const Transform *local)
@@ -193,6 +174,16 @@ static void index_names(Conversion *conversion)
     }
 }
 
+/* assimp writes a weight of 1 wherever it does not know one, and for COLLADA in place of 0. */
+float resting_weight(const Node *node, const AiMesh *mesh, uint32_t target)
+{
+    char key[64];
+    snprintf(key, sizeof key, FBX_WEIGHT_FORMAT, (size_t)target);
+    const float *given = metadata_find(node->source->mMetaData, key, AI_FLOAT);
+    const float weight = given ? *given : mesh->mAnimMeshes[target]->mWeight;
+    return isfinite(weight) && (given || weight != 1.0f) ? weight : 0.0f;
+}
+
 /* Each mesh gets a node of its own, since each has its own skin. */
 static void add_meshes(Conversion *conversion, Node *node)
 {
@@ -206,6 +197,8 @@ static void add_meshes(Conversion *conversion, Node *node)
             continue;
         json_put(json, "mesh", json_integer(mesh->index));
         const AiMesh *source = conversion->scene->mMeshes[node->source->mMeshes[i]];
+        for (uint32_t target = 0; target < source->mNumAnimMeshes; target++)
+            json_append(json, "weights", json_real(resting_weight(node, source, target)));
         if (source->mNumBones > 0)
             json_put(json, "skin", json_integer(convert_skin(conversion, node, source)));
         for (int corner = 0; corner < 8 && !bounds_are_empty(&mesh->bounds); corner++)

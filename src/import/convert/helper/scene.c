@@ -8,7 +8,7 @@
 
 static const struct {
     const char *name, *extension;
-    Bytes (*mend)(Bytes model);
+    Bytes (*mend)(Document *document, Bytes model);
 } formats[CONVERTED_FORMAT_COUNT] = {
     [CONVERTED_FBX] = {"FBX", "fbx", mend_fbx},
     [CONVERTED_COLLADA] = {"COLLADA", "dae", mend_collada},
@@ -44,7 +44,7 @@ static const struct aiScene *run_assimp(Document *document, ConvertedFormat form
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_EMBEDDED_TEXTURES_LEGACY_NAMING, 1);
-    const Bytes mended = formats[format].mend ? formats[format].mend(model) : model;
+    const Bytes mended = formats[format].mend ? formats[format].mend(document, model) : model;
     const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
         (const char *)mended.data, (unsigned)mended.size, 0, formats[format].extension, options);
     if (mended.data != model.data)

@@ -68,10 +68,57 @@ static const Node *find_joint(const Conversion *conversion, const Node *owner,
     return best;
 }
 
+static bool are_close(const Transform *a, const Transform *b)
+{
+    double gap = 0.0;
+    double size = 0.0;
+    for (int i = 0; i < 4; i++) {
+        gap += point_length(point_sub(transform_column(a, i), transform_column(b, i)));
+        size += point_length(transform_column(a, i));
+    }
+    return gap < 1e-3 * size;
+}
+
+static Transform invert(const Transform *transform)
+{
+    const Point axes[3] = {transform_column(transform, 0), transform_column(transform, 1),
+                           transform_column(transform, 2)};
+    Transform inverse;
+    for (int row = 0; row < 3; row++) {
+        const Point dual = point_scale(point_cross(axes[(row + 1) % 3], axes[(row + 2) % 3]),
+                                       1.0 / transform_determinant(transform));
+        point_to_array(dual, inverse.rows[row]);
+        inverse.rows[row][3] = -point_dot(dual, transform_column(transform, 3));
+    }
+    return inverse;
+}
+
+/* What goes before the bones' offsets. COLLADA's bind shape is the mesh's place in the world, but
+ * Blender writes its place in its parent, which shows when the bones put it there. */
+static Transform find_bind_shape(const Conversion *conversion, const Node *owner,
+                                 const AiMesh *mesh)
+{
+    if (conversion->format != CONVERTED_COLLADA || !strstr(conversion->program, "Blender"))
+        return owner->geometric;
+    const Transform local = transform_from_assimp(&owner->source->mTransformation);
+    const Transform misplaced = transform_multiply(&conversion->nodes.items->world, &local);
+    const Transform inverse = invert(&misplaced);
+    for (uint32_t i = 0; i < mesh->mNumBones; i++) {
+        const Node *joint = find_joint(conversion, owner, mesh->mBones[i]);
+        const Transform offset = transform_from_assimp(&mesh->mBones[i]->mOffsetMatrix);
+        const Transform placed =
+            joint ? transform_multiply(&joint->world, &offset) : (Transform){0};
+        if (transform_is_finite(&inverse) && are_close(&misplaced, &placed))
+            return transform_multiply(&inverse, &owner->world);
+    }
+    return owner->geometric;
+}
+
 uint32_t convert_skin(Conversion *conversion, const Node *owner, const AiMesh *mesh)
 {
     json_t *skin = json_object();
     const size_t count = (size_t)mesh->mNumBones + 1;
+    const Transform bind_shape = find_bind_shape(conversion, owner, mesh);
     float *matrices = allocate(count, 16 * sizeof *matrices);
     for (size_t i = 0; i < count; i++) {
         const struct aiBone *bone = i < mesh->mNumBones ? mesh->mBones[i] : NULL;
@@ -80,9 +127,11 @@ uint32_t convert_skin(Conversion *conversion, const Node *owner, const AiMesh *m
             document_warn(conversion->document, "the bone \"%.100s\" is missing, so it is ignored",
                           bone->mName.data);
         json_append(skin, "joints", json_integer((joint ? joint : owner)->index));
-        const Transform offset =
-            joint ? transform_from_assimp(&bone->mOffsetMatrix) : transform_identity();
-        const Transform unbind = transform_multiply(&offset, &owner->geometric);
+        Transform unbind = owner->geometric;
+        if (joint) {
+            const Transform offset = transform_from_assimp(&bone->mOffsetMatrix);
+            unbind = transform_multiply(&offset, &bind_shape);
+        }
         double columns[16];
         transform_to_columns(&unbind, columns);
         for (int entry = 0; entry < 16; entry++)
