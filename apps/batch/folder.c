@@ -132,10 +132,14 @@ bool folder_is_current(const Folder *folder, const HelioScene *scene)
         read_record(folder, has_file(folder, FOLDER_MARKER) ? FOLDER_MARKER : FOLDER_DRAFT);
     json_t *references = record_list_references(folder, scene);
     const Sources sources = {folder->asset->path, references};
+    /* Release 0.1.0 did not search, so what a search finds may have been there all along. */
+    const bool may_have_been_there =
+        record_is_first_format(record) && helio_scene_list(scene, HELIO_SCENE_SEARCHED, 0);
     const bool is_current =
         record_has_whole_files(record, folder) &&
         (folder->may_lack_files
-             ? sources_count(sources) <= sources_count(record_sources(record, sources.path))
+             ? may_have_been_there ||
+                   sources_count(sources) <= sources_count(record_sources(record, sources.path))
              : fingerprint_is_at(record, "settings", folder->settings) &&
                    (fingerprint_is_at(record, "unpacked",
                                       fingerprint_of(helio_scene_hash(scene))) ||

@@ -121,6 +121,16 @@ class StoredFolders(BatchTest):
         self.assertLessEqual(before.items(), self.contents("out").items())
         self.assertEqual(list(self.folder.glob("out/status.*.jsonl")), [])
 
+    def test_an_asset_whose_texture_only_a_search_finds_is_kept(self):
+        shutil.copytree(STORED / "misplaced", self.folder, dirs_exist_ok=True)
+        picture = self.read("out/a/000.png")
+        self.batch("in", "-o", "out", *PLAIN.split())
+        self.assertEqual(self.statuses(), {"a": "skipped"})
+        self.assertEqual(self.read("out/a/000.png"), picture)
+        shutil.move(self.folder / "in/maps/t.ppm", self.folder / "in")
+        self.batch("in", "-o", "out", *PLAIN.split())
+        self.assertEqual(self.statuses(), {"a": "done"})
+
     def test_a_default_that_is_spelled_out_changes_nothing(self):
         self.restore("plain")
         self.batch("plate.obj", "-o", "new", *PLAIN.split())
