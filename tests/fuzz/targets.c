@@ -20,7 +20,7 @@ const FuzzTarget fuzz_targets[] = {
     {"spheres", "input.txt", fuzz_scene, "src/import/course/sphere_list.c"},
     {"hdr", "input.hdr", fuzz_image, "src/image/hdr.c"},
     {"pfm", "input.pfm", fuzz_image, "src/image/pfm.c"},
-    {"ppm", "input.ppm", fuzz_image, "src/image/ppm.c"},
+    {"ppm", "input.ppm", fuzz_image, "src/image/ppm.c src/image/read.c"},
     {"ktx2", "input.ktx2", fuzz_image, "src/image/ktx2.c"},
     {"dds", "input.dds", fuzz_image, "src/image/dds.c"},
     {"image", "input", fuzz_image, "src/image/*.*"},
