@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -69,7 +70,7 @@ bool file_read_within(const char *path, FileLimit limit, Bytes *out, HelioError 
         return error_set(error, HELIO_BAD_INPUT, "%s: the file is over %u GiB; %s", path,
                          limit.gibibytes, limit.advice);
     }
-    Bytes bytes = {.data = malloc(size + 1)};
+    Bytes bytes = {.data = memory_for_table(size + 1, 1)};
     bool ok = bytes.data || error_set(error, HELIO_OUT_OF_MEMORY,
                                       "%s: out of memory while reading its %zu bytes", path, size);
     if (ok) {

@@ -131,7 +131,10 @@ static void packet_search_node(Packet *packet, uint32_t parent)
 static __attribute__((noinline)) bool packet_trace(const CpuScene *scene, const Group *group)
 {
     Packet packet;
-    if (group->count < LEAST_PACKET_RAYS || !packet_start(&packet, scene, group))
+    /* A packet's rays search an instance one by one, which in a large cloud is slower than a
+     * stream. */
+    if (group->count < LEAST_PACKET_RAYS || SCENE_USES(&scene->kernel, FEATURE_CAPSULES) ||
+        !packet_start(&packet, scene, group))
         return false;
     for (uint32_t i = 0; i < group->count; i++) {
         const Query query = path_hit_query(&scene->kernel, &group->slots[i]->path);

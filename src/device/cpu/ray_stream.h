@@ -12,20 +12,27 @@
 #define LEAST_STREAM_RAYS 4U          /* Fewer are quicker one after another. */
 #define SLOT_BITS 7                   /* A child's rank carries its slot in these. */
 #define END_OF_STACK CPU_CHILD_OBJECT /* Without CPU_CHILD_LEAF, so that no child is the same. */
+/* It lies below an instance's children on the stack. No leaf is at offset 0, where a node is. */
+#define END_OF_INSTANCE (CPU_CHILD_LEAF | CPU_CHILD_OBJECT)
+
+#define MOST_CACHED_CAPSULES (1U << 19) /* Prefetching so few would cost more than it saves. */
 
 typedef struct StreamRay {
     CpuSlabRay slab;
     PacketRay packet;
     const Ray *world;
+    Ray local; /* Within an instance. The first two members are then in its space too. */
+    Owner owner;
+    uint32_t prefetches; /* How many turns it has spent on prefetching for its next leaf. */
     Search *search;
     const void *next;
     float limit;
     uint32_t next_child;
     size_t height;
-    /* Children still to visit, and their distances. END_OF_STACK lies below them, and a node test
-     * always writes eight entries above them. */
-    uint32_t children[STACK_SIZE + 9];
-    uint32_t distances[STACK_SIZE + 9];
+    /* Children still to visit, and their distances. END_OF_STACK lies below them, an instance adds
+     * two, and a node test always writes eight entries above them. */
+    uint32_t children[STACK_SIZE + 11];
+    uint32_t distances[STACK_SIZE + 11];
 } StreamRay;
 
 /* The rays whose next step is at a node, and those whose next is at a leaf. */
@@ -88,14 +95,69 @@ static inline void stream_drop_beyond_limit(StreamRay *ray)
     ray->height = kept;
 }
 
+static inline void stream_aim(StreamRay *ray, const Ray *aim, Owner owner)
+{
+    ray->slab = slab_ray(aim);
+    ray->packet = packet_ray(aim);
+    ray->owner = owner;
+}
+
+static inline void stream_push(StreamRay *ray, uint32_t child)
+{
+    ray->children[ray->height] = child;
+    ray->distances[ray->height++] = 0;
+}
+
+/* Capsules are two lookups away from their leaf, so the ray spends a turn on prefetching each. */
+static inline bool stream_prefetch_capsules(const KernelScene *scene, StreamRay *ray)
+{
+    if (scene->objects[ray->owner.object].triangle_count <= MOST_CACHED_CAPSULES)
+        return false;
+    const CpuLeaf *leaf = ray->next;
+    const KernelTriangle *first = &scene->triangles[leaf->index[0]];
+    ray->prefetches = (ray->prefetches + 1) % 3;
+    if (ray->prefetches == 0)
+        return false;
+    for (const KernelTriangle *entry = first; entry < first + leaf->capsule_count[0]; entry++) {
+        if (ray->prefetches == 1)
+            __builtin_prefetch(entry);
+        else
+            __builtin_prefetch(&scene->vertices[entry->vertices[0]]);
+    }
+    stream_push(ray, ray->next_child);
+    return true;
+}
+
+/* A ray stays in the stream within an instance, unless that deforms. */
+static __attribute__((noinline)) void stream_test_object(const CpuScene *scene, StreamRay *ray)
+{
+    const CpuLeaf *leaf = ray->next;
+    if (ray->next_child == END_OF_INSTANCE) {
+        stream_aim(ray, ray->world, (Owner){0});
+    } else if (primitive_is_capsules(leaf->flags[0])) {
+        if (!stream_prefetch_capsules(&scene->kernel, ray))
+            search_object(scene, leaf, &ray->local, ray->owner, ray->search);
+    } else if ((leaf->flags[0] & OBJECT_SHAPE) || object_deforms(leaf->flags[0])) {
+        search_object(scene, leaf, ray->world, (Owner){0}, ray->search);
+    } else {
+        ray->local =
+            ray_for_object(&scene->kernel, &scene->kernel.objects[leaf->object[0]], ray->world);
+        stream_aim(ray, &ray->local, (Owner){leaf->object[0], leaf->flags[0]});
+        stream_push(ray, END_OF_INSTANCE);
+        if (slab_ray_is_finite(&ray->slab))
+            stream_push(ray, cpu_node_child(leaf->index[0]));
+    }
+}
+
 static inline __attribute__((always_inline)) void stream_test_leaf(const CpuScene *scene,
                                                                    StreamRay *ray, bool is_shadow)
 {
     Search *search = ray->search;
     if (__builtin_expect(ray->next_child & CPU_CHILD_OBJECT, 0))
-        search_object(scene, ray->next, ray->world, (Owner){0}, search);
+        stream_test_object(scene, ray);
     else
-        search_triangles(scene, ray->next, &ray->packet, (Owner){0}, search);
+        search_triangles(scene, ray->next, &ray->packet,
+                         KERNEL_HAS(FEATURE_INSTANCES) ? ray->owner : (Owner){0}, search);
     if (is_shadow) {
         ray->height = search_is_over(search) ? 1 : ray->height;
     } else if (search_reach(search) < ray->limit) {
@@ -121,8 +183,8 @@ static inline bool stream_start(const CpuScene *scene, StreamRay *ray, const Ray
                                 Search *search)
 {
     search_loose_objects(&scene->kernel, search, world);
-    ray->slab = slab_ray(world);
-    ray->packet = packet_ray(world);
+    stream_aim(ray, world, (Owner){0});
+    ray->prefetches = 0;
     ray->world = world;
     ray->search = search;
     ray->next = cpu_child_address(scene->bvh, cpu_node_child(scene->root));

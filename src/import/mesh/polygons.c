@@ -232,6 +232,15 @@ static bool has_color(const Polygons *polygons, Corner corner)
     return corner.color < polygons->colors.count && polygons->colors.items[corner.color].x >= 0.0f;
 }
 
+/* All of it is about to be written, so huge pages save most of the faults and waste nothing. */
+static void *allocate_filled(size_t count, size_t item_size)
+{
+    void *memory = memory_zeroed(count, item_size);
+    if (memory)
+        memory_prefer_huge_pages(memory, count * item_size);
+    return memory;
+}
+
 static bool allocate_vertices(const PolygonBuilder *builder, bool wants_colors, Mesh *mesh)
 {
     const Polygons *polygons = builder->polygons;
@@ -247,10 +256,10 @@ static bool allocate_vertices(const PolygonBuilder *builder, bool wants_colors, 
     }
     has_normals &= mesh->topology == TOPOLOGY_TRIANGLES;
     mesh->vertex_count = (uint32_t)count;
-    mesh->positions = memory_zeroed(count + 1, sizeof *mesh->positions);
-    mesh->uvs[0] = has_uvs ? memory_zeroed(count, sizeof *mesh->uvs[0]) : NULL;
-    mesh->normals = has_normals ? memory_zeroed(count, sizeof *mesh->normals) : NULL;
-    mesh->colors = has_colors ? memory_zeroed(count, sizeof *mesh->colors) : NULL;
+    mesh->positions = allocate_filled(count + 1, sizeof *mesh->positions);
+    mesh->uvs[0] = has_uvs ? allocate_filled(count, sizeof *mesh->uvs[0]) : NULL;
+    mesh->normals = has_normals ? allocate_filled(count, sizeof *mesh->normals) : NULL;
+    mesh->colors = has_colors ? allocate_filled(count, sizeof *mesh->colors) : NULL;
     return mesh->positions && (mesh->uvs[0] || !has_uvs) && (mesh->normals || !has_normals) &&
            (mesh->colors || !has_colors);
 }
@@ -298,7 +307,7 @@ static bool add_mesh(PolygonBuilder *builder, const FaceGroup *group, Topology t
     const bool has_faces = topology == TOPOLOGY_TRIANGLES;
     Mesh mesh = {.triangle_count = (uint32_t)primitive_count(builder, group, topology),
                  .topology = topology};
-    mesh.indices = memory_zeroed(mesh.triangle_count, 3 * sizeof *mesh.indices);
+    mesh.indices = allocate_filled(mesh.triangle_count, 3 * sizeof *mesh.indices);
     if (!mesh.indices ||
         !(has_faces ? make_triangles : make_points_or_lines)(builder, group, &mesh) ||
         !allocate_vertices(builder, wants_colors, &mesh)) {
@@ -336,7 +345,8 @@ bool polygons_add_to_scene(const Import *import, Polygons *polygons)
                               .polygons = polygons,
                               .origin = choose_origin(polygons),
                               .is_cloud = is_cloud};
-    const size_t table_size = (polygons->positions.count + 1) * sizeof *builder.table.latest;
+    const size_t table_size =
+        ((is_cloud ? 0 : polygons->positions.count) + 1) * sizeof *builder.table.latest;
     builder.table.latest = memory_allocate(table_size);
     if (!builder.table.latest)
         return error_out_of_memory(import->error);
