@@ -90,8 +90,8 @@ static void check_wall(int windows)
         const int x = 1 + 2 * (i % 3);
         const int z = 1 + 2 * (i / 3);
         const int first = 4 + 4 * i;
-        snprintf(strchr(points, '\0'), 64, " %d 0 %d %d 0 %d %d 0 %d %d 0 %d", x, z, x + 1, z,
-                 x + 1, z + 1, x, z + 1);
+        snprintf(strchr(points, '\0'), sizeof points - strlen(points),
+                 " %d 0 %d %d 0 %d %d 0 %d %d 0 %d", x, z, x + 1, z, x + 1, z + 1, x, z + 1);
         if (windows >> i & 1)
             snprintf(strchr(holes, '\0'), 48, "<h>%d 0 %d 0 %d 0 %d 0</h>\n", first,
                      first + (i % 2 ? 1 : 3), first + 2, first + (i % 2 ? 3 : 1));
