@@ -1,6 +1,7 @@
 /* Choosing the radii of points and lines; docs/file-support.md gives the rules. */
 #include "import/points.h"
 
+#include "base/sort.h"
 #include "scene/point_cloud.h"
 #include "scene/pose.h"
 
@@ -102,13 +103,6 @@ static void fill_radii(Mesh *mesh, double radius)
         mesh->radii[i] = usable_radius(radius);
 }
 
-static int compare_floats(const void *left, const void *right)
-{
-    const float a = *(const float *)left;
-    const float b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
 /* Of an even sample of those above 0; or infinity if there are none. */
 static float median_spacing(const float *spacings, uint32_t count)
 {
@@ -118,7 +112,7 @@ static float median_spacing(const float *spacings, uint32_t count)
         if (spacings[i] > 0.0f)
             sample[taken++] = spacings[i];
     }
-    qsort(sample, taken, sizeof *sample, compare_floats);
+    sort_floats(sample, taken);
     return taken > 0 ? sample[taken / 2] : INFINITY;
 }
 
@@ -141,7 +135,7 @@ static float bulk_extent(const Mesh *mesh, uint32_t axis)
     size_t taken = 0;
     for (size_t i = 0; i < mesh->vertex_count; i += mesh->vertex_count / SAMPLE_SIZE + 1)
         sample[taken++] = vec3_component(mesh->positions[i], axis);
-    qsort(sample, taken, sizeof *sample, compare_floats);
+    sort_floats(sample, taken);
     return sample[taken - 1 - taken / 20] - sample[taken / 20];
 }
 

@@ -84,11 +84,15 @@ static Bytes copy_model(FuzzInput input)
     return (Bytes){memcpy(allocate(input.size, 1), input.data, input.size), input.size};
 }
 
+static void check_mended(Bytes mended)
+{
+    REQUIRE(mended.size == 0 || __sanitizer_get_allocated_size(mended.data) >= mended.size);
+}
+
 static void parse_fbx(FuzzInput input)
 {
     Document document = document_create();
-    const Bytes mended = mend_fbx(&document, copy_model(input));
-    REQUIRE(mended.size == 0 || __sanitizer_get_allocated_size(mended.data) >= mended.size);
+    check_mended(mend_fbx(&document, copy_model(input)));
 }
 
 void fuzz_fbx(FuzzInput input)
@@ -99,8 +103,7 @@ void fuzz_fbx(FuzzInput input)
 static void parse_collada(FuzzInput input)
 {
     Document document = document_create();
-    const Bytes mended = mend_collada(&document, copy_model(input));
-    REQUIRE(mended.size == 0 || __sanitizer_get_allocated_size(mended.data) >= mended.size);
+    check_mended(mend_collada(&document, copy_model(input)));
 }
 
 void fuzz_collada(FuzzInput input)
