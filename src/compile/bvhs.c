@@ -319,7 +319,7 @@ static bool build_still_bvhs(BvhPass *pass)
     publish_node_steps(pass);
     still->node_bytes = buffers[BUFFER_NODES].size;
     still->leaf_bytes = buffers[BUFFER_LEAVES].size;
-    pass->out->world_root = still->root.node;
+    pass->out->kernel.root = still->root.node;
     return true;
 }
 
@@ -343,7 +343,7 @@ static bool build_moving_bvh(BvhPass *pass)
         .inner_slots = 3,
         .first_child = 1,
     };
-    uint32_t *joint = &pass->out->world_root;
+    uint32_t *joint = &pass->out->kernel.root;
     if (!pack(pass, joint))
         return false;
     char *nodes = pass->out->buffers[BUFFER_NODES].data;

@@ -48,7 +48,7 @@ void compiled_scene_bind_to_host(CompiledScene *compiled)
 
 void compiled_scene_clear(CompiledScene *compiled)
 {
-    CompiledScene cleared = {.environment = compiled->environment};
+    CompiledScene cleared = {.assets = compiled->assets, .environment = compiled->environment};
     for (int i = 0; i < BUFFER_COUNT; i++) {
         if (i < FIRST_ENVIRONMENT_BUFFER)
             buffer_free(&compiled->buffers[i]);
@@ -67,7 +67,7 @@ void compiled_scene_free(CompiledScene *compiled)
     for (int i = FIRST_ENVIRONMENT_BUFFER; i < BUFFER_COUNT; i++)
         buffer_free(&compiled->buffers[i]);
     helio_image_free(&compiled->environment.image);
-    *compiled = (CompiledScene){0};
+    *compiled = (CompiledScene){.assets = compiled->assets};
 }
 
 uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scene,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bvh/layout.h"
+#include "compile/assets.h"
 #include "compile/retained.h"
 #include "kernel/scene_data.h"
 
@@ -53,9 +54,11 @@ typedef struct EnvironmentMap {
     float brightest, irradiance;
 } EnvironmentMap;
 
-/* A zeroed one is empty. It borrows the images of the scene that it was compiled from. */
+/* To make one, set `assets` and zero the rest. It borrows the images of the scene that it was
+ * compiled from. */
 typedef struct CompiledScene {
     KernelScene kernel; /* Pointing into `buffers`. */
+    Assets *assets;     /* Borrowed. */
     Buffer buffers[BUFFER_COUNT];
     Buffer texels; /* The scene's images, when it was unpacked and has no scene to borrow from. */
     EnvironmentMap environment;
@@ -67,7 +70,6 @@ typedef struct CompiledScene {
 
     HelioTechniques techniques;
     HelioCameraOptions camera; /* The first view's, as it was chosen. */
-    uint32_t world_root;       /* The node where traversal starts. */
     /* The FEATURE_ bits of the materials, of the materials and objects together, and of the lights.
      */
     uint32_t material_features, geometry_features, light_features;

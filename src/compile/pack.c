@@ -154,6 +154,7 @@ static void copy_plain_members(CompiledScene *out, const CompiledScene *packed)
     const CompiledScene cleared = *out;
     *out = *packed;
     memcpy(out->buffers, cleared.buffers, sizeof out->buffers);
+    out->assets = cleared.assets;
     out->environment = cleared.environment;
     out->retained = (Retained){0};
     out->texels = texels;

@@ -36,6 +36,9 @@ typedef struct TextureImage {
     uint8_t *pixels; /* Four samples of `type` each. */
     SampleType type;
     ImageTraits traits;
+    /* Images of any scenes that have one identity are equal, and are stored once. With 0, the image
+     * is known by its scene's serial number and its index. */
+    uint64_t identity;
 } TextureImage;
 
 /* Counts a 16-bit pixel as two and a float one as four, as the limit on textures does. */

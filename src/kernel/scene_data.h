@@ -109,6 +109,7 @@ typedef struct KernelView {
     uint32_t first_pixel; /* Where its layer starts in each of the film's buffers. */
     ObjectList solids;    /* The solids that the camera is inside. */
     uint32_t walls; /* An ObjectList: a path that is to ignore one of these ignores them all. */
+    uint32_t world; /* Which of the scene's `worlds` it shows, if there are any. */
     bool fades_shadow;
 } KernelView;
 
@@ -136,6 +137,7 @@ typedef enum PixelFilter {
 
 typedef struct KernelScene {
     uint32_t features;
+    uint32_t root; /* The BVH node where traversal starts. */
     const KernelTables *tables;
 
     const KernelVertex *vertices;
@@ -178,12 +180,21 @@ typedef struct KernelScene {
     const KernelDeformation *deformations; /* By an object's `id` less 1, if any deforms. */
     const KernelStep *vertex_steps;
     const KernelNodeStep *node_steps;
+    /* NULL if all the views show this scene. Otherwise each view shows one of these, and this scene
+     * has the features of them all. Every world has this scene's views, size, film buffers, meshes
+     * and BVH nodes, and no worlds of its own. */
+    const struct KernelScene *worlds;
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&
                   sizeof(KernelObject) == 32 && sizeof(KernelDeformation) == 32 &&
                   sizeof(KernelNodeStep) == 192,
               "C and CUDA must lay these out alike");
+
+HELIO_KERNEL const KernelScene *world_of_view(const KernelScene *scene, uint32_t view)
+{
+    return scene->worlds ? &scene->worlds[scene->views[view].world] : scene;
+}
 
 /* Whether a shadow ray may have to pass anything. The shadow catcher's rays pass all glass. */
 HELIO_KERNEL bool scene_has_panes(const KernelScene *scene)

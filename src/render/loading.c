@@ -173,6 +173,7 @@ static bool begin_views(HelioRenderer *renderer, const HelioRenderOptions *optio
     }
     /* An interrupt takes effect only once sampling starts, so that it cannot spoil the probe. */
     renderer->device->interrupt = NULL;
+    assets_begin_render(&renderer->assets);
     renderer->has_view =
         denoising_choose_denoiser(&renderer->denoising, renderer->device, &own, error) &&
         checkpoint_v1_examine(renderer, &own, error) &&
@@ -277,7 +278,8 @@ bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options
     if (!scene || (kind != HELIO_DEVICE_CPU && kind != HELIO_DEVICE_CUDA))
         return error_set(error, HELIO_BAD_ARGUMENT, "packing needs a scene and a kind of device");
     Scene snapshot = {0};
-    CompiledScene compiled = {0};
+    Assets assets = {0};
+    CompiledScene compiled = {.assets = &assets};
     const Compiler compiler = {
         .scene = &snapshot,
         .options = options,
@@ -292,6 +294,7 @@ bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options
         compile_geometry(&compiler, CHANGE_ALL, &compiled) &&
         pack_write(&compiler, &compiled, descriptor);
     compiled_scene_free(&compiled);
+    assets_free(&assets);
     snapshot_free(&snapshot);
     pool_destroy(compiler.pool);
     return ok || error_during(error, scene_path(scene), COMPILING);

@@ -18,6 +18,7 @@ HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const Helio
         return NULL;
     }
     renderer->device_options = options;
+    renderer->compiled.assets = &renderer->assets;
     renderer->host_memory_bytes = memory_available();
     renderer->pool = pool_create(options.thread_count, error);
     if (renderer->pool)
@@ -61,6 +62,7 @@ void helio_renderer_destroy(HelioRenderer *renderer)
         temporal_hand_back(&renderer->denoising.temporal, NULL);
     }
     compiled_scene_free(&renderer->compiled);
+    assets_free(&renderer->assets);
     snapshot_free(&renderer->snapshot);
     helio_scene_destroy(renderer->unpacked);
     pool_destroy(renderer->pool);

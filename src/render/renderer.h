@@ -18,6 +18,7 @@ struct HelioRenderer {
     const Scene *scene; /* NULL until a load. */
     Scene *unpacked;    /* What `scene` is after a packed load: the lights alone. */
     Scene snapshot;
+    Assets assets;
     CompiledScene compiled;
 
     Lighting lighting;

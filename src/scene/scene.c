@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -11,8 +12,11 @@ enum {
 Scene *scene_create(void)
 {
     Scene *scene = calloc(1, sizeof *scene);
-    if (scene)
+    static atomic_uint_least64_t scenes_made;
+    if (scene) {
         scene->settings = helio_settings_default();
+        scene->serial = ++scenes_made;
+    }
     return scene;
 }
 

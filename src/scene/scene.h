@@ -42,8 +42,11 @@ typedef struct Mesh {
     Vec2 *uvs[MAX_UV_SETS]; /* (0, 0) is the top left of an image. */
     Vec4 *tangents;         /* As in glTF: w is the sign of the bitangent. */
     Vec4 *colors;           /* Linear RGBA, which multiplies the material's colour and alpha. */
-    uint64_t revision;      /* Differs whenever the vertices do, so that a compiler can tell. */
-    Point origin;           /* What a snapshot's skinned positions are measured from. */
+    /* Meshes of any scenes that have one identity and one revision are equal, and are stored once.
+     * With 0, the mesh is known by its scene's serial number and its index. */
+    uint64_t identity;
+    uint64_t revision; /* Differs whenever the vertices do, so that a compiler can tell. */
+    Point origin;      /* What a snapshot's skinned positions are measured from. */
     Topology topology;
     float *radii; /* For each vertex of points and lines, and otherwise NULL. */
 } Mesh;
@@ -66,7 +69,11 @@ typedef struct Object {
     uint32_t track;    /* Applied after `transform`; or NO_INDEX. */
     uint32_t deformer; /* Bends the mesh; or NO_INDEX. */
     bool casts_shadow;
-    uint32_t visibility; /* Counted from 1, or 0 if it always shows. */
+    /* A program has given it a transform. It is then an instance, so that moving it is quick. */
+    bool is_placed;
+    bool is_hidden;             /* It keeps its id. A snapshot gives it an empty mesh. */
+    bool is_hidden_from_camera; /* It still emits, reflects and casts a shadow. */
+    uint32_t visibility;        /* Counted from 1, or 0 if it always shows. */
 } Object;
 
 /* A light with no surface. An area light is an object with an emissive material. */
@@ -142,6 +149,7 @@ typedef struct HelioScene {
     const char *change_since_v1;
     ARRAY(char *) kept_text;
     bool has_lost_a_name; /* Memory ran out, so the load must fail even if the reader went on. */
+    uint64_t serial;      /* No other scene of this process has had it. */
     /* Edits are counted, so that each renderer can ask what has changed since it last looked. */
     uint64_t revision;
     uint64_t last_changes[CHANGE_BITS]; /* For each CHANGE_ bit, the last revision that had it. */

@@ -65,6 +65,8 @@ Loaded load_on_device(const Scene *scene, const HelioRenderOptions *options, uin
     CHECK_OK(loaded.device, error);
     const DeviceMethods *methods = loaded.device->methods;
     const Compiler compiler = {scene, options, methods->layout, loaded.pool, copy_budget, &error};
+    loaded.compiled.assets = calloc(1, sizeof(Assets));
+    CHECK(loaded.compiled.assets);
     CHECK_OK(compile_geometry(&compiler, CHANGE_ALL, &loaded.compiled), error);
     CHECK_OK(compile_view(&compiler, &loaded.compiled), error);
     CHECK_OK(methods->load(loaded.device, &loaded.compiled, &error), error);
@@ -75,5 +77,7 @@ void loaded_free(Loaded *loaded)
 {
     device_close(loaded->device);
     compiled_scene_free(&loaded->compiled);
+    assets_free(loaded->compiled.assets);
+    free(loaded->compiled.assets);
     pool_destroy(loaded->pool);
 }

@@ -86,5 +86,5 @@ bool beam_misses_everything(const CpuScene *scene, Tile tile)
         kernel->loose_count > 0)
         return false;
     const Beam beam = beam_of_tile(kernel, tile);
-    return misses_node(&beam, scene->bvh, cpu_node_child(scene->root));
+    return misses_node(&beam, scene->bvh, cpu_node_child(scene->kernel.root));
 }

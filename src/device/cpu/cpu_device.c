@@ -81,7 +81,7 @@ static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFla
 static bool load(Device *device, CompiledScene *scene, HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
-    cpu->scene = (CpuScene){scene->kernel, scene->buffers[BUFFER_NODES].data, scene->world_root};
+    cpu->scene = (CpuScene){scene->kernel, scene->buffers[BUFFER_NODES].data};
     const CpuKernels *const *tier = cpu->set.tiers;
     while (scene->kernel.features & ~(*tier)->features)
         tier++;

@@ -8,7 +8,6 @@
 typedef struct CpuScene {
     KernelScene kernel;
     const char *bvh;
-    uint32_t root;
 } CpuScene;
 
 /* Runs a pixel kernel's steps from `begin` up to `end`, and returns the rays traced. */

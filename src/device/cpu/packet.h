@@ -145,7 +145,7 @@ static __attribute__((noinline)) bool packet_trace(const CpuScene *scene, const 
         packet.sheared[i] = packet_ray(&query.ray);
     }
     packet_update_farthest(&packet);
-    packet_search_node(&packet, cpu_node_child(scene->root));
+    packet_search_node(&packet, cpu_node_child(scene->kernel.root));
     for (uint32_t i = 0; i < group->count; i++)
         group->slots[i]->hit = search_hit(&packet.searches[i]);
     return true;

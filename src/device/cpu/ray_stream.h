@@ -187,7 +187,7 @@ static inline bool stream_start(const CpuScene *scene, StreamRay *ray, const Ray
     ray->prefetches = 0;
     ray->world = world;
     ray->search = search;
-    ray->next = cpu_child_address(scene->bvh, cpu_node_child(scene->root));
+    ray->next = cpu_child_address(scene->bvh, cpu_node_child(scene->kernel.root));
     ray->limit = search_reach(search);
     ray->children[0] = END_OF_STACK;
     ray->height = 1;

@@ -236,6 +236,6 @@ static inline Search cpu_search(const CpuScene *scene, const Query *query, bool 
     search_begin(&search, query, is_shadow);
     search_loose_objects(&scene->kernel, &search, &query->ray);
     if (!search_is_over(&search))
-        search_bvh(scene, &query->ray, cpu_node_child(scene->root), (Owner){0}, &search);
+        search_bvh(scene, &query->ray, cpu_node_child(scene->kernel.root), (Owner){0}, &search);
     return search;
 }

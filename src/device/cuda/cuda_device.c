@@ -71,7 +71,6 @@ static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
         .kernel = compiled_scene_bind(scene, addresses),
         .nodes = addresses[BUFFER_NODES],
         .primitives = addresses[BUFFER_LEAVES],
-        .root = scene->world_root,
         .counters = gpu->scratch[SCRATCH_COUNTERS].address,
     };
     gpu->scene.kernel.atlas = gpu->atlas.object;

@@ -24,7 +24,6 @@ typedef struct GpuScene {
     KernelScene kernel;
     const GpuNode *nodes;
     const Primitive *primitives;
-    uint32_t root;
     uint32_t idle_lanes; /* A warp stops tracing once this many of its lanes are idle. */
     GpuCounters *counters;
 } GpuScene;

@@ -85,7 +85,7 @@ HELIO_KERNEL void traversal_begin(const GpuScene *scene, Traversal *traversal, c
     traversal->world_ray = query->ray;
     traversal->height = 0;
     traversal->instance = traversal->instance_flags = traversal->instance_height = 0;
-    traversal_start_bvh(traversal, &query->ray, scene->root);
+    traversal_start_bvh(traversal, &query->ray, scene->kernel.root);
     search_loose_objects(&scene->kernel, &traversal->search, &query->ray);
     if (search_is_over(&traversal->search))
         traversal_stop(traversal);
