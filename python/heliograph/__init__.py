@@ -7,8 +7,9 @@ from . import _native
 from ._mesh import Material
 from ._native import DeviceError, FormatError
 from ._options import LoadOptions, RenderOptions
+from ._rendering import RenderWarning
 from ._result import Result, Stats
-from ._scene import RenderWarning, Scene, render
+from ._scene import Scene, render
 from ._views import Views
 
 __version__ = _native.VERSION

@@ -1,4 +1,4 @@
-"""Taking anything that NumPy can make an array of, with clear errors."""
+"""Taking arrays and tensors of any library, on the CPU or a GPU, with clear errors."""
 
 from typing import Any
 
@@ -16,19 +16,41 @@ def _fits(actual: tuple[int, ...], wanted: Shape) -> bool:
     )
 
 
+def _spell(shapes: tuple[Shape, ...]) -> str:
+    return " or ".join(str(shape).replace("'", "") for shape in shapes)
+
+
+def on_host(value: Any) -> NDArray[Any]:
+    """`value` as a NumPy array. A GPU's tensor is copied after the work that is queued for it."""
+    if isinstance(value, np.ndarray):
+        return np.asarray(value)
+    if isinstance(value, list | tuple):
+        try:
+            return np.asarray(value)
+        except (TypeError, RuntimeError):  # It holds tensors that refuse NumPy.
+            return np.asarray([on_host(item) for item in value])
+    if hasattr(value, "detach"):  # PyTorch, which gives NumPy no float narrower than its own.
+        is_narrow = value.is_floating_point() and value.element_size() < 4
+        return np.asarray((value.float() if is_narrow else value).numpy(force=True))
+    if hasattr(value, "get") and hasattr(value, "__cuda_array_interface__"):  # CuPy.
+        return np.asarray(value.get())
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        return np.from_dlpack(value)
+    return np.asarray(value)
+
+
 def numbers(name: str, value: ArrayLike, *shapes: Shape) -> NDArray[Any]:
     """`value` as an array of real numbers, which must have one of the shapes."""
-    wanted = " or ".join(str(shape).replace("'", "") for shape in shapes)
     try:
-        array = np.asarray(value)
-        if array.dtype == object:
+        array = on_host(value)
+        if array.dtype == object or array.dtype.type.__name__ == "bfloat16":
             array = array.astype(np.float64)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be numbers of shape {wanted}: {error}") from None
+        raise ValueError(f"{name} must be numbers of shape {_spell(shapes)}: {error}") from None
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must be real numbers, not {array.dtype}")
     if not any(_fits(array.shape, shape) for shape in shapes):
-        raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
+        raise ValueError(f"{name} must have shape {_spell(shapes)}, not {array.shape}")
     return array
 
 
