@@ -166,7 +166,7 @@ static bool begin_views(Lane *lane, int pack, ViewRange *views, HelioError *erro
         if (!plan_view_options(plan, i, &lane->work->order.placement, &options, error))
             return false;
         const uint64_t seed = plan_view_seed(plan, lane->work->order.asset_name.text, i);
-        cameras[views->count++] = (HelioRenderView){options.camera, seed};
+        cameras[views->count++] = (HelioRenderView){options.camera, .seed = seed};
     }
     options.log = (HelioLog){forward_log, lane};
     if (views->first == 0) {

@@ -79,6 +79,13 @@ HELIO_API HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer
 typedef struct HelioRenderView {
     HelioCameraOptions camera;
     uint64_t seed;
+    /* NULL shows the loaded scene; if no view does, none need be loaded. Another scene is borrowed
+     * until the pictures and passes have been taken, and may then be edited or destroyed. */
+    const HelioScene *scene;
+    bool has_time; /* Whether `time` replaces that of the options. */
+    double time;
+    /* Unless NULL, its members that begin with `environment` replace those of the options. */
+    const HelioWorldOptions *environment;
 } HelioRenderView;
 
 /* Like helio_renderer_restart, but begins a picture for each of these views, which replace the

@@ -80,7 +80,8 @@ PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 static HelioRenderView view_of_row(const HelioRenderOptions *options, const CameraRow *row)
 {
-    HelioRenderView view = {options->camera, row->seed < 0.0 ? options->seed : (uint64_t)row->seed};
+    HelioRenderView view = {options->camera,
+                            .seed = row->seed < 0.0 ? options->seed : (uint64_t)row->seed};
     HelioCameraOptions *camera = &view.camera;
     camera->has_eye = camera->has_look_at = camera->has_up = true;
     memcpy(camera->eye, row->eye, sizeof row->eye);
@@ -98,7 +99,7 @@ static HelioRenderView view_of_row(const HelioRenderOptions *options, const Came
 static bool begin_render(Renderer *renderer, const HelioScene *scene, Block rows, HelioError *error)
 {
     HelioRenderOptions options = renderer->settings.render;
-    HelioRenderView views[MOST_VIEWS] = {{options.camera, options.seed}};
+    HelioRenderView views[MOST_VIEWS] = {{options.camera, .seed = options.seed}};
     const size_t count = Py_MIN(rows.size / sizeof(CameraRow), MOST_VIEWS);
     for (size_t i = 0; i < count; i++)
         views[i] = view_of_row(&options, (const CameraRow *)rows.data + i);

@@ -10,6 +10,8 @@
 KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addresses[BUFFER_COUNT])
 {
     KernelScene scene = compiled->kernel;
+    scene.nodes = addresses[BUFFER_NODES];
+    scene.leaves = addresses[BUFFER_LEAVES];
     scene.vertices = addresses[BUFFER_VERTICES];
     scene.tangents = addresses[BUFFER_TANGENTS];
     scene.colors = addresses[BUFFER_COLORS];

@@ -137,6 +137,7 @@ bool compile_views(const Compiler *compiler, const HelioRenderView *views, size_
     kernel->features = out->geometry_features;
     out->techniques = compiler->options->techniques;
     apply_settings(compiler->options, kernel);
+    point_to_array(out->origin, kernel->origin);
     for (int i = 0; i < 3; i++)
         kernel->scene_axes[i] =
             point_to_vec3(point_from_upright((Point){i == 0, i == 1, i == 2}, out->up_axis));
@@ -161,6 +162,6 @@ bool compile_views(const Compiler *compiler, const HelioRenderView *views, size_
 
 bool compile_view(const Compiler *compiler, CompiledScene *out)
 {
-    const HelioRenderView view = {compiler->options->camera, compiler->options->seed};
+    const HelioRenderView view = {compiler->options->camera, .seed = compiler->options->seed};
     return compile_views(compiler, &view, &(size_t){1}, out);
 }

@@ -1,7 +1,6 @@
 #include "denoise/denoising.h"
 
 #include "base/clock.h"
-#include "kernel/film/film.h"
 
 /* The filter's taps double their spacing each time, so it reaches 62 pixels. */
 #define FILTER_LEVELS 5
@@ -80,7 +79,6 @@ static bool run_builtin_filter(const Denoising *denoising, const Film *film, Hel
                             .guided = denoising->guided,
                             .guides = denoising->filter_guides,
                             .noisy = denoising->noisy,
-                            .unit = FILM_TYPICAL_UNITS / device->scene->film.scale,
                         }};
     bool ok = run_filter_step(device, &args, PIXEL_DEMODULATE, denoising->signals[0], error) &&
               run_filter_step(device, &args, PIXEL_ESTIMATE_NOISE, denoising->noisy, error);

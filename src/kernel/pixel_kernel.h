@@ -29,10 +29,13 @@ HELIO_KERNEL uint32_t trace_first_hit(const KernelScene *scene, const FirstHitAr
     if (kind == PIXEL_##NAME)                                                                      \
         return function(scene, &args->of.member, index);
 
-/* In both functions `kind` equals `args->kind`. It is separate so that it can be a constant. */
+/* In both functions `kind` equals `args->kind`. It is separate so that it can be a constant.
+ * Each step is given its pixel's world. Only the radiance cache's steps are not pixels, and a film
+ * with that cache has one view, and so no worlds. */
 HELIO_KERNEL void pixel_kernel_plain_step(const KernelScene *scene, const PixelKernel *args,
                                           uint32_t kind, uint32_t index)
 {
+    scene = world_of_pixel(scene, index);
     PLAIN_PIXEL_KERNELS(RUN_PLAIN_STEP);
 }
 
@@ -40,6 +43,7 @@ HELIO_KERNEL void pixel_kernel_plain_step(const KernelScene *scene, const PixelK
 HELIO_KERNEL uint32_t pixel_kernel_tracing_step(const KernelScene *scene, const PixelKernel *args,
                                                 uint32_t kind, uint32_t index)
 {
+    scene = world_of_pixel(scene, index);
     TRACING_PIXEL_KERNELS(RUN_TRACING_STEP)
     return cache_train_path(scene, &args->of.cache, index);
 }

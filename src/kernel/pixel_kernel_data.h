@@ -94,7 +94,6 @@ typedef struct DenoiseArgs {
     const Vec4 *noisy, *from;
     Vec4 *to;
     int32_t stride; /* Between the filter's taps, in pixels. */
-    float unit;     /* A typical radiance, which keeps variances within the range of a float. */
 } DenoiseArgs;
 
 #define CACHE_RECORDS_PER_PATH 6U
@@ -120,7 +119,6 @@ typedef struct CacheArgs {
 typedef struct PassArgs {
     uint32_t kind, channels; /* A PassKind, and how many values it has for each pixel. */
     float *values;
-    double origin[3]; /* The point of the scene that is the kernel's origin. */
 } PassArgs;
 
 typedef struct FirstHitArgs {

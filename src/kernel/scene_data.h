@@ -139,6 +139,8 @@ typedef struct KernelScene {
     uint32_t features;
     uint32_t root; /* The BVH node where traversal starts. */
     const KernelTables *tables;
+    /* The BVHs, in the device's own layout. On the CPU, the leaves are among the nodes. */
+    const void *nodes, *leaves;
 
     const KernelVertex *vertices;
     const Vec4 *tangents, *colors; /* One for each vertex, if any object has them. */
@@ -166,6 +168,7 @@ typedef struct KernelScene {
     uint32_t object_bits; /* Enough to hold the number of objects. */
     /* The lowest and the highest bit of each entry of a 32-bit ObjectList. */
     uint32_t entry_ones, entry_tops;
+    double origin[3];   /* The kernel's origin, in the scene's upright coordinates. */
     Vec3 scene_axes[3]; /* The kernel's axes, in the coordinates of the scene. */
     Vec2 unclipped;     /* No view clips a hit that is between these distances from its camera. */
     WideBool roulette;
@@ -181,8 +184,8 @@ typedef struct KernelScene {
     const KernelStep *vertex_steps;
     const KernelNodeStep *node_steps;
     /* NULL if all the views show this scene. Otherwise each view shows one of these, and this scene
-     * has the features of them all. Every world has this scene's views, size, film buffers, meshes
-     * and BVH nodes, and no worlds of its own. */
+     * has the features of them all. Every world has this scene's views, size, meshes and BVH nodes,
+     * those of its film's buffers that it needs, no list of open pixels, and no worlds. */
     const struct KernelScene *worlds;
 } KernelScene;
 

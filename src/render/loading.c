@@ -221,7 +221,7 @@ bool helio_renderer_restart(HelioRenderer *renderer, const HelioRenderOptions *o
 {
     HelioRenderView view = {0};
     if (options)
-        view = (HelioRenderView){options->camera, options->seed};
+        view = (HelioRenderView){options->camera, .seed = options->seed};
     return helio_renderer_restart_views(renderer, options, &view, &(size_t){1}, error);
 }
 

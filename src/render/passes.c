@@ -7,11 +7,8 @@ static bool trace_pass(HelioRenderer *renderer, HelioPass pass, uint32_t pixels,
     Device *device = renderer->device;
     if (!film_add(&renderer->film, FILM_PASS, error))
         return false;
-    const Point origin = renderer->compiled.origin;
-    PixelKernel kernel = {.of.pass = {pass,
-                                      helio_pass_channels(pass),
-                                      renderer->film.buffers[FILM_PASS],
-                                      {origin.x, origin.y, origin.z}}};
+    PixelKernel kernel = {
+        .of.pass = {pass, helio_pass_channels(pass), renderer->film.buffers[FILM_PASS]}};
     /* The albedo is averaged as the picture is. The other passes describe one surface. */
     device->scene->has_firm_alpha = pass != HELIO_PASS_ALBEDO;
     const bool ok = device_launch(device, &kernel, PIXEL_TRACE_PASS, pixels, error);

@@ -79,12 +79,11 @@ static bool misses_node(const Beam *beam, const char *bvh, uint32_t child)
     return true;
 }
 
-bool beam_misses_everything(const CpuScene *scene, Tile tile)
+bool beam_misses_everything(const KernelScene *scene, Tile tile)
 {
-    const KernelScene *kernel = &scene->kernel;
     if (tile.view->camera.aperture > 0.0f || tile.view->camera.step_count > 1 ||
-        kernel->loose_count > 0)
+        scene->loose_count > 0)
         return false;
-    const Beam beam = beam_of_tile(kernel, tile);
-    return misses_node(&beam, scene->bvh, cpu_node_child(scene->kernel.root));
+    const Beam beam = beam_of_tile(scene, tile);
+    return misses_node(&beam, scene->nodes, cpu_node_child(scene->root));
 }

@@ -10,4 +10,4 @@ typedef struct Tile {
 } Tile;
 
 /* False whenever there is doubt, and always with a lens, a moving camera or infinite planes. */
-bool beam_misses_everything(const CpuScene *scene, Tile tile);
+bool beam_misses_everything(const KernelScene *scene, Tile tile);

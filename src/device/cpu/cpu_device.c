@@ -81,7 +81,7 @@ static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFla
 static bool load(Device *device, CompiledScene *scene, HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
-    cpu->scene = (CpuScene){scene->kernel, scene->buffers[BUFFER_NODES].data};
+    cpu->scene = scene->kernel;
     const CpuKernels *const *tier = cpu->set.tiers;
     while (scene->kernel.features & ~(*tier)->features)
         tier++;
@@ -177,7 +177,7 @@ Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, Hel
         .base = {.methods = &cpu_methods,
                  .info = info,
                  .first_batch_paths = 1U << 16,
-                 .scene = &cpu->scene.kernel},
+                 .scene = &cpu->scene},
         .pool = pool,
         .set = instruction_set(options->instruction_set),
     };

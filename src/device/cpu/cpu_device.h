@@ -16,7 +16,7 @@ typedef struct CpuDevice {
     ThreadPool *pool;
     InstructionSet set;
     const CpuKernels *kernels;
-    CpuScene scene;
+    KernelScene scene;
     DeviceMemory tile_contents; /* A TileContent of pixels.c for each tile, in one byte. */
     uint64_t lockstep_hits; /* Shaded since the last load. Tests read it, to see that some were. */
 } CpuDevice;

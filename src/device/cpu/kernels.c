@@ -15,33 +15,33 @@ typedef struct CpuPathPool {
     Lockstep lockstep;
 } CpuPathPool;
 
-static void trace_shadows(const CpuScene *scene, PathSlot *const *slots, uint32_t count)
+static void trace_shadows(const KernelScene *scene, PathSlot *const *slots, uint32_t count)
 {
     Query queries[STREAM_RAYS];
     Search results[STREAM_RAYS];
     for (uint32_t i = 0; i < count; i++)
-        queries[i] = path_shadow_query(&scene->kernel, &slots[i]->path);
+        queries[i] = path_shadow_query(scene, &slots[i]->path);
     stream_search(scene, queries, count, true, results);
     for (uint32_t i = 0; i < count; i++)
-        path_take_shadow(&scene->kernel, &slots[i]->path, &results[i]);
+        path_take_shadow(scene, &slots[i]->path, &results[i]);
 }
 
-static void trace_hits(const CpuScene *scene, PathSlot *const *slots, uint32_t count)
+static void trace_hits(const KernelScene *scene, PathSlot *const *slots, uint32_t count)
 {
     Query queries[STREAM_RAYS];
     Search results[STREAM_RAYS];
     for (uint32_t i = 0; i < count; i++)
-        queries[i] = path_hit_query(&scene->kernel, &slots[i]->path);
+        queries[i] = path_hit_query(scene, &slots[i]->path);
     stream_search(scene, queries, count, false, results);
     for (uint32_t i = 0; i < count; i++) {
         slots[i]->hit = search_hit(&results[i]);
-        if (scene->kernel.triangles && results[i].best.object != NO_INDEX)
-            __builtin_prefetch(&scene->kernel.triangles[results[i].best.triangle]);
+        if (scene->triangles && results[i].best.object != NO_INDEX)
+            __builtin_prefetch(&scene->triangles[results[i].best.triangle]);
     }
 }
 
 /* `need` is PATH_NEEDS_SHADOW or PATH_NEEDS_HIT. Returns how many paths had it. */
-static uint32_t trace_pool(const CpuScene *scene, CpuPathPool *pool, uint32_t need)
+static uint32_t trace_pool(const KernelScene *scene, CpuPathPool *pool, uint32_t need)
 {
     PathSlot *waiting[POOL_PATHS];
     uint32_t count = 0;
@@ -83,7 +83,7 @@ typedef struct Progress {
 } Progress;
 
 /* Adds a group of the task's next paths, each with its first hit. */
-static void admit_group(const CpuScene *scene, const PixelTask *task, Progress *next,
+static void admit_group(const KernelScene *scene, const PixelTask *task, Progress *next,
                         CpuPathPool *pool)
 {
     Group group;
@@ -96,8 +96,8 @@ static void admit_group(const CpuScene *scene, const PixelTask *task, Progress *
         if (++next->sample == task->sample_count)
             *next = (Progress){next->pixel + 1, 0};
     }
-    begin_paths(&scene->kernel, &pool->lockstep, &group);
-    const Hit *first_hits = scene->kernel.first_hits;
+    begin_paths(scene, &pool->lockstep, &group);
+    const Hit *first_hits = scene->first_hits;
     if (task->are_empty || first_hits) {
         for (uint32_t i = 0; i < group.count; i++) {
             PathSlot *slot = group.slots[i];
@@ -130,7 +130,7 @@ static void dismiss_finished(const KernelScene *scene, CpuPathPool *pool)
     pool->count = survivors;
 }
 
-static TaskCounts render_pixels(const CpuScene *scene, const PixelTask *task)
+static TaskCounts render_pixels(const KernelScene *scene, const PixelTask *task)
 {
     CpuPathPool pool;
     pool.count = 0;
@@ -142,18 +142,18 @@ static TaskCounts render_pixels(const CpuScene *scene, const PixelTask *task)
     Progress next = {0, 0};
     while (pool.count > 0 || next.pixel < task->pixel_count) {
         /* A shadow ray is traced again for each further pane in its way. */
-        while (trace_pool(scene, &pool, PATH_NEEDS_SHADOW) > 0 && scene_has_panes(&scene->kernel))
+        while (trace_pool(scene, &pool, PATH_NEEDS_SHADOW) > 0 && scene_has_panes(scene))
             continue;
         trace_pool(scene, &pool, PATH_NEEDS_HIT);
         while (next.pixel < task->pixel_count && pool.count + GROUP_PATHS <= POOL_PATHS)
             admit_group(scene, task, &next, &pool);
-        shade_slots(&scene->kernel, &pool.lockstep, pool.slots, pool.count);
-        dismiss_finished(&scene->kernel, &pool);
+        shade_slots(scene, &pool.lockstep, pool.slots, pool.count);
+        dismiss_finished(scene, &pool);
     }
     return (TaskCounts){pool.rays, pool.lockstep.hits_shaded};
 }
 
-static void trace(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
+static void trace(const KernelScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results)
 {
     for (size_t done = 0; done < count; done += STREAM_RAYS) {

@@ -5,13 +5,8 @@
 #include "kernel/geometry/search.h"
 #include "kernel/pixel_kernel_data.h"
 
-typedef struct CpuScene {
-    KernelScene kernel;
-    const char *bvh;
-} CpuScene;
-
 /* Runs a pixel kernel's steps from `begin` up to `end`, and returns the rays traced. */
-typedef uint64_t CpuPixelKernel(const CpuScene *scene, const PixelKernel *args, uint32_t begin,
+typedef uint64_t CpuPixelKernel(const KernelScene *scene, const PixelKernel *args, uint32_t begin,
                                 uint32_t end);
 
 #define MOST_TASK_PIXELS 64U
@@ -35,8 +30,8 @@ typedef struct TaskCounts {
 
 typedef struct CpuKernels {
     uint32_t features;
-    TaskCounts (*render_pixels)(const CpuScene *scene, const PixelTask *task);
-    void (*trace)(const CpuScene *scene, const Query *queries, size_t count, bool are_shadows,
+    TaskCounts (*render_pixels)(const KernelScene *scene, const PixelTask *task);
+    void (*trace)(const KernelScene *scene, const Query *queries, size_t count, bool are_shadows,
                   Search *results);
 } CpuKernels;
 

@@ -17,7 +17,7 @@ typedef union RayFloats {
 } RayFloats;
 
 typedef struct Packet {
-    const CpuScene *scene;
+    const KernelScene *scene;
     const Group *group;
     Vec3 origin;
     CpuSlabRay cone;
@@ -29,7 +29,7 @@ typedef struct Packet {
 } Packet;
 
 /* False unless the rays have one origin, and point into one octant. */
-static inline bool packet_start(Packet *packet, const CpuScene *scene, const Group *group)
+static inline bool packet_start(Packet *packet, const KernelScene *scene, const Group *group)
 {
     packet->scene = scene;
     packet->group = group;
@@ -87,12 +87,12 @@ static inline void packet_update_farthest(Packet *packet)
 
 static inline void packet_search_singly(Packet *packet, uint32_t child, uint32_t rays)
 {
-    const CpuScene *scene = packet->scene;
+    const KernelScene *scene = packet->scene;
     for (; rays; rays &= rays - 1) {
         const int i = __builtin_ctz(rays);
         const Ray *ray = &packet->group->slots[i]->path.ray;
         Search *search = &packet->searches[i];
-        const CpuLeaf *leaf = cpu_child_address(scene->bvh, child);
+        const CpuLeaf *leaf = cpu_child_address(scene->nodes, child);
         if (!(child & CPU_CHILD_LEAF))
             search_bvh(scene, ray, child, (Owner){0}, search);
         else if (child & CPU_CHILD_OBJECT)
@@ -106,7 +106,7 @@ static inline void packet_search_singly(Packet *packet, uint32_t child, uint32_t
 
 static void packet_search_node(Packet *packet, uint32_t parent)
 {
-    const CpuNode *node = cpu_child_address(packet->scene->bvh, parent);
+    const CpuNode *node = cpu_child_address(packet->scene->nodes, parent);
     uint32_t distances[8];
     uint32_t met = node_test(node, &packet->cone, packet->farthest_limit, distances);
     while (met) {
@@ -128,24 +128,24 @@ static void packet_search_node(Packet *packet, uint32_t parent)
 }
 
 /* Gives every path of the group its hit, or is false and does nothing. All must need a hit. */
-static __attribute__((noinline)) bool packet_trace(const CpuScene *scene, const Group *group)
+static __attribute__((noinline)) bool packet_trace(const KernelScene *scene, const Group *group)
 {
     Packet packet;
     /* A packet's rays search an instance one by one, which in a large cloud is slower than a
      * stream. */
-    if (group->count < LEAST_PACKET_RAYS || SCENE_USES(&scene->kernel, FEATURE_CAPSULES) ||
+    if (group->count < LEAST_PACKET_RAYS || SCENE_USES(scene, FEATURE_CAPSULES) ||
         !packet_start(&packet, scene, group))
         return false;
     for (uint32_t i = 0; i < group->count; i++) {
-        const Query query = path_hit_query(&scene->kernel, &group->slots[i]->path);
+        const Query query = path_hit_query(scene, &group->slots[i]->path);
         Search *search = &packet.searches[i];
         search_begin(search, &query, false);
-        search_loose_objects(&scene->kernel, search, &query.ray);
+        search_loose_objects(scene, search, &query.ray);
         packet.limits.at[i] = search_reach(search);
         packet.sheared[i] = packet_ray(&query.ray);
     }
     packet_update_farthest(&packet);
-    packet_search_node(&packet, cpu_node_child(scene->kernel.root));
+    packet_search_node(&packet, cpu_node_child(scene->root));
     for (uint32_t i = 0; i < group->count; i++)
         group->slots[i]->hit = search_hit(&packet.searches[i]);
     return true;

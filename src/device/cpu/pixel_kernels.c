@@ -13,7 +13,7 @@
 
 HELIO_KERNEL Search trace_query(const KernelScene *scene, const Query *query, bool is_shadow)
 {
-    return cpu_search((const CpuScene *)scene, query, is_shadow);
+    return cpu_search(scene, query, is_shadow);
 }
 
 static FLATTENED void run_plain_steps(const KernelScene *scene, const PixelKernel *args,
@@ -28,21 +28,21 @@ static FLATTENED uint64_t run_first_hits(const KernelScene *scene, const FirstHi
                                          uint32_t begin, uint32_t end)
 {
     for (uint32_t index = begin; index < end; index++)
-        trace_first_hit(scene, args, index);
+        trace_first_hit(world_of_pixel(scene, index), args, index);
     return end - begin;
 }
 
-uint64_t CPU_PIXEL_KERNEL(const CpuScene *scene, const PixelKernel *args, uint32_t begin,
+uint64_t CPU_PIXEL_KERNEL(const KernelScene *scene, const PixelKernel *args, uint32_t begin,
                           uint32_t end)
 {
     if (args->kind < FIRST_TRACING_KERNEL) {
-        run_plain_steps(&scene->kernel, args, begin, end);
+        run_plain_steps(scene, args, begin, end);
         return 0;
     }
     if (args->kind == PIXEL_TRACE_FIRST_HITS)
-        return run_first_hits(&scene->kernel, &args->of.first_hits, begin, end);
+        return run_first_hits(scene, &args->of.first_hits, begin, end);
     uint64_t rays = 0;
     for (uint32_t index = begin; index < end; index++)
-        rays += pixel_kernel_tracing_step(&scene->kernel, args, args->kind, index);
+        rays += pixel_kernel_tracing_step(scene, args, args->kind, index);
     return rays;
 }

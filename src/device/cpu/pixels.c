@@ -57,13 +57,13 @@ static size_t scattered_tile(const KernelScene *scene, size_t place)
 
 bool cpu_start_pixels(CpuDevice *cpu, HelioError *error)
 {
-    return cpu->base.methods->reserve(&cpu->base, &cpu->tile_contents,
-                                      tile_count(&cpu->scene.kernel), MEMORY_ZEROED, error);
+    return cpu->base.methods->reserve(&cpu->base, &cpu->tile_contents, tile_count(&cpu->scene),
+                                      MEMORY_ZEROED, error);
 }
 
-static void run_task(PixelPass *pass, const PixelTask *task)
+static void run_task(PixelPass *pass, const KernelScene *world, const PixelTask *task)
 {
-    const TaskCounts counts = pass->cpu->kernels->render_pixels(&pass->cpu->scene, task);
+    const TaskCounts counts = pass->cpu->kernels->render_pixels(world, task);
     pass->rays += counts.rays;
     pass->lockstep_hits += counts.lockstep_hits;
 }
@@ -85,19 +85,19 @@ static void add_to_sums(void *sums, uint32_t pixel, const void *addition, size_t
 
 /* Every sample of these pixels would add the same, so one is taken on a film of a single pixel and
  * then multiplied. */
-static void fill_with_background(const CpuDevice *cpu, const PixelTask *task)
+static void fill_with_background(const CpuDevice *cpu, const KernelScene *world,
+                                 const PixelTask *task)
 {
-    CpuScene scene = cpu->scene;
-#define ATTACH_ONE_PIXEL(NAME, name, Type) scene.kernel.film.name = &(Type){0};
+    KernelScene scene = *world;
+#define ATTACH_ONE_PIXEL(NAME, name, Type) scene.film.name = &(Type){0};
     FILM_SUMS(ATTACH_ONE_PIXEL)
     const KernelView view = {.camera = task->view->camera};
     cpu->kernels->render_pixels(
         &scene, &(PixelTask){&view, .pixel_count = 1, .sample_count = 1, .are_empty = true});
     for (const Pixel *at = task->pixels; at < task->pixels + task->pixel_count; at++) {
-        const uint32_t pixel = task->view->first_pixel + at->y * scene.kernel.width + at->x;
+        const uint32_t pixel = task->view->first_pixel + at->y * scene.width + at->x;
 #define ADD_ONE_PIXEL(NAME, name, Type)                                                            \
-    add_to_sums(cpu->scene.kernel.film.name, pixel, scene.kernel.film.name, sizeof(Type),          \
-                task->sample_count);
+    add_to_sums(world->film.name, pixel, scene.film.name, sizeof(Type), task->sample_count);
         FILM_SUMS(ADD_ONE_PIXEL)
     }
 }
@@ -110,28 +110,29 @@ static void tile_task(void *context, size_t number)
         return;
     size_t index = pass->first_task + number;
     if (pass->is_scattered)
-        index = scattered_tile(&cpu->scene.kernel, index);
-    const Tile tile = tile_at(&cpu->scene.kernel, index);
+        index = scattered_tile(&cpu->scene, index);
+    const Tile tile = tile_at(&cpu->scene, index);
+    const KernelScene *world = world_of_view(&cpu->scene, (uint32_t)(tile.view - cpu->scene.views));
     uint8_t *content = (uint8_t *)cpu->tile_contents.address + index;
     if (*content == TILE_UNKNOWN)
-        *content = beam_misses_everything(&cpu->scene, tile) ? TILE_EMPTY : TILE_OCCUPIED;
+        *content = beam_misses_everything(world, tile) ? TILE_EMPTY : TILE_OCCUPIED;
     PixelTask task = {tile.view, pass->first_sample, pass->sample_count,
                       .are_empty = *content == TILE_EMPTY};
     for (uint32_t y = tile.top; y < tile.bottom; y++) {
         for (uint32_t x = tile.left; x < tile.right; x++)
             task.pixels[task.pixel_count++] = (Pixel){x, y};
     }
-    if (task.are_empty && background_is_plain(&cpu->scene.kernel))
-        fill_with_background(cpu, &task);
+    if (task.are_empty && background_is_plain(world))
+        fill_with_background(cpu, world, &task);
     else
-        run_task(pass, &task);
+        run_task(pass, world, &task);
 }
 
 /* Takes a run of the open pixels, as one task for each view that they belong to. */
 static void open_pixels_task(void *context, size_t index)
 {
     PixelPass *pass = context;
-    const KernelScene *scene = &pass->cpu->scene.kernel;
+    const KernelScene *scene = &pass->cpu->scene;
     const uint32_t *open = scene->film.open_pixels;
     const uint32_t area = scene->width * scene->height;
     uint32_t next = (uint32_t)(pass->first_task + index * OPEN_PIXELS_PER_TASK);
@@ -143,7 +144,7 @@ static void open_pixels_task(void *context, size_t index)
         for (; next < end && open[next] / area == view; next++)
             task.pixels[task.pixel_count++] =
                 (Pixel){open[next] % scene->width, open[next] % area / scene->width};
-        run_task(pass, &task);
+        run_task(pass, world_of_view(scene, view), &task);
     }
 }
 

@@ -129,19 +129,18 @@ static inline bool stream_prefetch_capsules(const KernelScene *scene, StreamRay 
 }
 
 /* A ray stays in the stream within an instance, unless that deforms. */
-static __attribute__((noinline)) void stream_test_object(const CpuScene *scene, StreamRay *ray)
+static __attribute__((noinline)) void stream_test_object(const KernelScene *scene, StreamRay *ray)
 {
     const CpuLeaf *leaf = ray->next;
     if (ray->next_child == END_OF_INSTANCE) {
         stream_aim(ray, ray->world, (Owner){0});
     } else if (primitive_is_capsules(leaf->flags[0])) {
-        if (!stream_prefetch_capsules(&scene->kernel, ray))
+        if (!stream_prefetch_capsules(scene, ray))
             search_object(scene, leaf, &ray->local, ray->owner, ray->search);
     } else if ((leaf->flags[0] & OBJECT_SHAPE) || object_deforms(leaf->flags[0])) {
         search_object(scene, leaf, ray->world, (Owner){0}, ray->search);
     } else {
-        ray->local =
-            ray_for_object(&scene->kernel, &scene->kernel.objects[leaf->object[0]], ray->world);
+        ray->local = ray_for_object(scene, &scene->objects[leaf->object[0]], ray->world);
         stream_aim(ray, &ray->local, (Owner){leaf->object[0], leaf->flags[0]});
         stream_push(ray, END_OF_INSTANCE);
         if (slab_ray_is_finite(&ray->slab))
@@ -149,7 +148,7 @@ static __attribute__((noinline)) void stream_test_object(const CpuScene *scene, 
     }
 }
 
-static inline __attribute__((always_inline)) void stream_test_leaf(const CpuScene *scene,
+static inline __attribute__((always_inline)) void stream_test_leaf(const KernelScene *scene,
                                                                    StreamRay *ray, bool is_shadow)
 {
     Search *search = ray->search;
@@ -179,22 +178,22 @@ static inline void stream_advance(const char *bvh, StreamRay *ray, StreamQueues 
 }
 
 /* False if the ray need not traverse the BVH. */
-static inline bool stream_start(const CpuScene *scene, StreamRay *ray, const Ray *world,
+static inline bool stream_start(const KernelScene *scene, StreamRay *ray, const Ray *world,
                                 Search *search)
 {
-    search_loose_objects(&scene->kernel, search, world);
+    search_loose_objects(scene, search, world);
     stream_aim(ray, world, (Owner){0});
     ray->prefetches = 0;
     ray->world = world;
     ray->search = search;
-    ray->next = cpu_child_address(scene->bvh, cpu_node_child(scene->kernel.root));
+    ray->next = cpu_child_address(scene->nodes, cpu_node_child(scene->root));
     ray->limit = search_reach(search);
     ray->children[0] = END_OF_STACK;
     ray->height = 1;
     return !search_is_over(search) && slab_ray_is_finite(&ray->slab);
 }
 
-static inline __attribute__((always_inline)) void stream_traverse(const CpuScene *scene,
+static inline __attribute__((always_inline)) void stream_traverse(const KernelScene *scene,
                                                                   const Query *queries,
                                                                   uint32_t count, bool are_shadows,
                                                                   Search *results)
@@ -208,7 +207,7 @@ static inline __attribute__((always_inline)) void stream_traverse(const CpuScene
         *queues.at_node = &rays[i];
         queues.at_node += stream_start(scene, &rays[i], &queries[i].ray, &results[i]);
     }
-    const char *bvh = scene->bvh;
+    const char *bvh = scene->nodes;
     while (queues.at_node > at_node || queues.at_leaf > at_leaf) {
         StreamRay **end = queues.at_node;
         queues.at_node = at_node;
@@ -229,7 +228,7 @@ static inline __attribute__((always_inline)) void stream_traverse(const CpuScene
 #endif
 
 /* As cpu_search for each of at most STREAM_RAYS queries. */
-static inline __attribute__((always_inline)) void stream_search(const CpuScene *scene,
+static inline __attribute__((always_inline)) void stream_search(const KernelScene *scene,
                                                                 const Query *queries,
                                                                 uint32_t count, bool are_shadows,
                                                                 Search *results)

@@ -45,7 +45,7 @@ static inline Float4 packet_difference_of_products(Float4 a, Float4 b, Float4 c,
     return float4_fma(a, b, -product) + float4_fma(-c, d, product);
 }
 
-static inline __attribute__((always_inline)) void search_triangles(const CpuScene *scene,
+static inline __attribute__((always_inline)) void search_triangles(const KernelScene *scene,
                                                                    const CpuLeaf *leaf,
                                                                    const PacketRay *ray,
                                                                    Owner owner, Search *search)
@@ -72,7 +72,7 @@ static inline __attribute__((always_inline)) void search_triangles(const CpuScen
         Hit hit = {.triangle = leaf->index[lane], .object = leaf->object[lane] | owner.object};
         if (triangle_locate(&ray->shear, vec3(first[lane], second[lane], third[lane]),
                             vec3(z[0][lane], z[1][lane], z[2][lane]), flags, &hit))
-            search_offer_triangle(&scene->kernel, search, &hit, flags);
+            search_offer_triangle(scene, search, &hit, flags);
     }
 }
 
@@ -92,22 +92,21 @@ static inline void search_deformed_triangles(const KernelScene *scene, const Cpu
 }
 
 /* `start` is encoded like an entry of CpuNode.children. */
-static void search_bvh(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
+static void search_bvh(const KernelScene *scene, const Ray *ray, uint32_t start, Owner owner,
                        Search *search);
 
-static __attribute__((noinline)) void search_object(const CpuScene *scene, const CpuLeaf *leaf,
+static __attribute__((noinline)) void search_object(const KernelScene *scene, const CpuLeaf *leaf,
                                                     const Ray *ray, Owner owner, Search *search)
 {
     if (primitive_is_capsules(leaf->flags[0])) {
-        search_capsules(&scene->kernel, search, ray, owner.object, leaf->index[0],
-                        leaf->capsule_count[0]);
+        search_capsules(scene, search, ray, owner.object, leaf->index[0], leaf->capsule_count[0]);
         return;
     }
     if (leaf->flags[0] & OBJECT_SHAPE) {
-        search_shape(&scene->kernel, search, ray, leaf->object[0]);
+        search_shape(scene, search, ray, leaf->object[0]);
         return;
     }
-    const Ray local = ray_for_object(&scene->kernel, &scene->kernel.objects[leaf->object[0]], ray);
+    const Ray local = ray_for_object(scene, &scene->objects[leaf->object[0]], ray);
     search_bvh(scene, &local, cpu_node_child(leaf->index[0]),
                (Owner){leaf->object[0], leaf->flags[0]}, search);
 }
@@ -163,7 +162,7 @@ static inline uint32_t sort_children(const char *bvh, const CpuNode *node,
     return (uint32_t)first;
 }
 
-static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *scene,
+static inline __attribute__((always_inline)) void traverse_bvh(const KernelScene *scene,
                                                                const Ray *ray, uint32_t start,
                                                                Owner owner, bool is_shadow,
                                                                bool deforms, Search *search)
@@ -174,7 +173,7 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
     const PacketRay packet = packet_ray(ray);
     const Float4 slopes = slab.slopes[0];
     const TimedSlabRay timed = {ray->origin, vec3(slopes[0], slopes[1], slopes[2]), ray->time};
-    const char *bvh = scene->bvh;
+    const char *bvh = scene->nodes;
     Stack stack;
     stack.height = 0;
     float limit = search_reach(search);
@@ -183,7 +182,7 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
             const CpuNode *node = cpu_child_address(bvh, child);
             uint32_t distances[8];
             const uint32_t met =
-                deforms ? deforming_node_test(&scene->kernel, &scene->kernel.objects[owner.object],
+                deforms ? deforming_node_test(scene, &scene->objects[owner.object],
                                               child / cpu_node_child(1), &timed, limit, distances)
                         : node_test(node, &slab, limit, distances);
             if (met) {
@@ -194,8 +193,8 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
             if (__builtin_expect(child & CPU_CHILD_OBJECT, 0))
                 search_object(scene, cpu_child_address(bvh, child), ray, owner, search);
             else if (deforms)
-                search_deformed_triangles(&scene->kernel, cpu_child_address(bvh, child), ray,
-                                          &packet.shear, owner, search);
+                search_deformed_triangles(scene, cpu_child_address(bvh, child), ray, &packet.shear,
+                                          owner, search);
             else
                 search_triangles(scene, cpu_child_address(bvh, child), &packet, owner, search);
             if (!is_shadow)
@@ -212,14 +211,14 @@ static inline __attribute__((always_inline)) void traverse_bvh(const CpuScene *s
     }
 }
 
-static __attribute__((noinline)) void search_deforming_bvh(const CpuScene *scene, const Ray *ray,
+static __attribute__((noinline)) void search_deforming_bvh(const KernelScene *scene, const Ray *ray,
                                                            uint32_t start, Owner owner,
                                                            Search *search)
 {
     traverse_bvh(scene, ray, start, owner, search->is_shadow, true, search);
 }
 
-static void search_bvh(const CpuScene *scene, const Ray *ray, uint32_t start, Owner owner,
+static void search_bvh(const KernelScene *scene, const Ray *ray, uint32_t start, Owner owner,
                        Search *search)
 {
     if (object_deforms(owner.flags))
@@ -230,12 +229,12 @@ static void search_bvh(const CpuScene *scene, const Ray *ray, uint32_t start, Ow
         traverse_bvh(scene, ray, start, owner, false, false, search);
 }
 
-static inline Search cpu_search(const CpuScene *scene, const Query *query, bool is_shadow)
+static inline Search cpu_search(const KernelScene *scene, const Query *query, bool is_shadow)
 {
     Search search;
     search_begin(&search, query, is_shadow);
-    search_loose_objects(&scene->kernel, &search, &query->ray);
+    search_loose_objects(scene, &search, &query->ray);
     if (!search_is_over(&search))
-        search_bvh(scene, &query->ray, cpu_node_child(scene->kernel.root), (Owner){0}, &search);
+        search_bvh(scene, &query->ray, cpu_node_child(scene->root), (Owner){0}, &search);
     return search;
 }

@@ -107,9 +107,9 @@ HELIO_KERNEL Vec3 pass_at_centre(const KernelScene *scene, const PassArgs *args,
     case PASS_DISTANCE:
         return vec3_splat(vec3_length(span));
     case PASS_POSITION:
-        return vec3((float)(args->origin[0] + (double)point.x),
-                    (float)(args->origin[1] + (double)point.y),
-                    (float)(args->origin[2] + (double)point.z));
+        return vec3((float)(scene->origin[0] + (double)point.x),
+                    (float)(scene->origin[1] + (double)point.y),
+                    (float)(scene->origin[2] + (double)point.z));
     default:
         return vec3_splat((float)object.id);
     }

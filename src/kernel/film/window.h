@@ -16,6 +16,11 @@ HELIO_KERNEL PixelPlace place_of_pixel(const KernelScene *scene, uint32_t pixel)
     return place;
 }
 
+HELIO_KERNEL const KernelScene *world_of_pixel(const KernelScene *scene, uint32_t pixel)
+{
+    return scene->worlds ? world_of_view(scene, pixel / (scene->width * scene->height)) : scene;
+}
+
 HELIO_KERNEL const KernelCamera *camera_of_pixel(const KernelScene *scene, uint32_t pixel)
 {
     return &scene->views[place_of_pixel(scene, pixel).view].camera;

@@ -37,10 +37,17 @@ HELIO_KERNEL bool shows_surface(const FilterGuide *guide)
     return guide->albedo.x > 0.0f;
 }
 
-HELIO_KERNEL float signal_brightness(const DenoiseArgs *args, const GuidedPixel *pixel)
+/* A typical radiance. Dividing by it keeps variances within the range of a float. */
+HELIO_KERNEL float signal_unit(const KernelScene *scene)
+{
+    return FILM_TYPICAL_UNITS / scene->film.scale;
+}
+
+HELIO_KERNEL float signal_brightness(const KernelScene *scene, const GuidedPixel *pixel)
 {
     const float albedo = vec3_mean(guided_albedo(pixel));
-    return min_float(vec3_mean(guided_scattered(pixel)) / args->unit / albedo, LARGEST_SIGNAL);
+    return min_float(vec3_mean(guided_scattered(pixel)) / signal_unit(scene) / albedo,
+                     LARGEST_SIGNAL);
 }
 
 /* Estimates from a pixel's two neighbours along one axis. */
@@ -65,12 +72,12 @@ HELIO_KERNEL AxisSurvey survey_axis(const KernelScene *scene, const DenoiseArgs 
         const float slope = (float)side * (args->guided[other].log_depth - centre->log_depth);
         if (count == 0.0f || fabsf(slope) < fabsf(survey.slope))
             survey.slope = slope;
-        total += signal_brightness(args, &args->guided[other]);
+        total += signal_brightness(scene, &args->guided[other]);
         count += 1.0f;
     }
     if (count > 0.0f)
         survey.variance =
-            square(signal_brightness(args, centre) - total / count) * count / (count + 1.0f);
+            square(signal_brightness(scene, centre) - total / count) * count / (count + 1.0f);
     return survey;
 }
 
@@ -93,8 +100,8 @@ HELIO_KERNEL void denoise_demodulate(const KernelScene *scene, const DenoiseArgs
                                   (camera->orthographic ? exp2f(-guide.log_depth) : 1.0f);
         guide.depth_tolerance = DEPTH_TOLERANCE * pixel_angle +
                                 SLOPE_TOLERANCE * (fabsf(across.slope) + fabsf(down.slope));
-        guide.glint_share = glint_share(scene, args->guided, pixel, args->unit);
-        const float scale = (1.0f - guide.glint_share) / args->unit;
+        guide.glint_share = glint_share(scene, args->guided, pixel, signal_unit(scene));
+        const float scale = (1.0f - guide.glint_share) / signal_unit(scene);
         const Vec3 light = vec3_scale(guided_scattered(guided), scale);
         const float noise = guided->noise * scale / vec3_mean(guide.albedo);
         signal = vec4(vec3_clamp(divide_by_albedo(light, guide.albedo), 0.0f, LARGEST_SIGNAL),
@@ -232,6 +239,7 @@ HELIO_KERNEL void denoise_remodulate(const KernelScene *scene, const DenoiseArgs
     const Vec3 light = vec3_mix(vec4_xyz(args->from[pixel]), vec4_xyz(args->noisy[pixel]), detail);
     const Vec3 unfiltered =
         vec3_add_scaled(guided->seen, guided_scattered(guided), centre->glint_share);
-    args->to[pixel] = vec4(vec3_add_scaled(unfiltered, vec3_mul(light, centre->albedo), args->unit),
-                           guided->color.w);
+    args->to[pixel] =
+        vec4(vec3_add_scaled(unfiltered, vec3_mul(light, centre->albedo), signal_unit(scene)),
+             guided->color.w);
 }
