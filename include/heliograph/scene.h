@@ -70,6 +70,9 @@ typedef enum HelioSceneList {
     /* The folders that were searched for files which were not where the scene said. A new file in
      * one of them may change the scene. */
     HELIO_SCENE_SEARCHED,
+    /* The names behind the `id` pass, which may be empty: entry N is that of the id N + 1. An
+     * object with no name of its own has its model's. */
+    HELIO_SCENE_OBJECTS,
 } HelioSceneList;
 
 /* Reads a scene in any supported format, told by its content. `path` may name a zip file with one
@@ -78,7 +81,7 @@ HELIO_API HelioScene *helio_scene_load(const char *path, const HelioLoadOptions 
                                        HelioError *error);
 HELIO_API void helio_scene_destroy(HelioScene *scene);
 
-/* Strings returned by these three live as long as the scene. */
+/* Strings returned by these three live until the scene is edited or destroyed. */
 HELIO_API HelioSceneSettings helio_scene_settings(const HelioScene *scene);
 HELIO_API HelioSceneInfo helio_scene_info(const HelioScene *scene);
 /* Returns entry `index` of a list, as valid UTF-8, or NULL past its end. Files keep their bytes. */
