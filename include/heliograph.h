@@ -19,6 +19,7 @@
 #include "heliograph/dataset.h"
 #include "heliograph/device.h"
 #include "heliograph/editing.h"
+#include "heliograph/environment.h"
 #include "heliograph/files.h"
 #include "heliograph/image.h"
 #include "heliograph/options.h"

@@ -3,6 +3,7 @@
 #define HELIOGRAPH_OPTIONS_H
 
 #include "device.h"
+#include "environment.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,6 +40,7 @@ typedef enum HelioEnvironmentKind {
     HELIO_ENVIRONMENT_NONE,
     HELIO_ENVIRONMENT_COLOR,
     HELIO_ENVIRONMENT_FILE,
+    HELIO_ENVIRONMENT_MAP, /* A HelioEnvironment. */
 } HelioEnvironmentKind;
 
 typedef enum HelioBackground {
@@ -69,6 +71,7 @@ typedef struct HelioWorldOptions {
     bool ground;                  /* An unseen floor under the scene, which catches its shadow. */
     bool ignores_punctual_lights; /* Leaves out point, spot and directional lights. */
     HelioUpAxis up_axis;
+    const HelioEnvironment *environment_map; /* Borrowed, as `environment_path` is. */
 } HelioWorldOptions;
 
 typedef enum HelioSwitch {
@@ -82,6 +85,12 @@ typedef enum HelioAccel {
     HELIO_ACCEL_AABB, /* One bounding box for each object. */
     HELIO_ACCEL_NONE,
 } HelioAccel;
+
+typedef enum HelioBvhBuilder {
+    HELIO_BVH_BUILDER_AUTO,   /* Whichever suits the work ahead. */
+    HELIO_BVH_BUILDER_HOST,   /* A slower build for faster rays. */
+    HELIO_BVH_BUILDER_DEVICE, /* On the GPU. A renderer on the CPU ignores this. */
+} HelioBvhBuilder;
 
 typedef enum HelioSchedule {
     HELIO_SCHEDULE_AUTO,
@@ -116,6 +125,7 @@ typedef struct HelioTechniques {
     bool culling;          /* The camera sees through the backs of single-sided materials. */
     bool glass_alpha;      /* A background shows through glass, and glass casts a lighter shadow. */
     bool deformation_blur; /* The shutter blurs skins, morphs and punctual lights too. */
+    HelioBvhBuilder bvh_builder; /* It never changes the picture. */
 } HelioTechniques;
 
 typedef enum HelioFilter {

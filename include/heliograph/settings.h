@@ -102,7 +102,8 @@ typedef struct HelioSettingText {
 } HelioSettingText;
 
 /* The value as text that parses to the same bits, or NULL if it is unset. The result lies in
- * `buffer`, or is the text that `values` borrows. */
+ * `buffer`, or is the text that `values` borrows. A HelioEnvironment has no such text, and
+ * gives "array". */
 HELIO_API const char *helio_setting_format(const HelioSetting *setting, const void *values,
                                            HelioSettingText *buffer);
 
@@ -111,8 +112,8 @@ HELIO_API HelioSettingText helio_setting_describe(const HelioSetting *setting);
 
 /* The identity of a picture: a line "name=value" for each setting that is set and has one of the
  * flags in `scope`, which is HELIO_SETTING_SAMPLES, with or without HELIO_SETTING_OUTPUT. It is
- * exact, and the same on every machine. Any path is written as "file", so add a hash of that file.
- * Free the text with free. On failure it is NULL. */
+ * exact, and the same on every machine. Any path or HelioEnvironment is written as "file", so add a
+ * hash of its content. Free the text with free. On failure it is NULL. */
 HELIO_API char *helio_identity(const HelioSceneSettings *settings, uint32_t scope,
                                HelioError *error);
 

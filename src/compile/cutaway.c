@@ -28,7 +28,8 @@ typedef struct ShellPass {
 
 static bool may_be_wall(const KernelObject *object)
 {
-    const uint32_t kinds = OBJECT_SINGLE_SIDED | OBJECT_CLOSED | OBJECT_SHAPE | OBJECT_INSTANCE;
+    const uint32_t kinds =
+        OBJECT_SINGLE_SIDED | OBJECT_CLOSED | OBJECT_SHAPE | OBJECT_INSTANCE | OBJECT_UNSEEN;
     return (object->flags & kinds) == OBJECT_SINGLE_SIDED;
 }
 

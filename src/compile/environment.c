@@ -5,6 +5,7 @@
 #include "compile/distribution.h"
 #include "compile/passes.h"
 #include "compile/studio.h"
+#include "image/environment.h"
 
 #include <stdatomic.h>
 #include <sys/stat.h>
@@ -148,7 +149,7 @@ static bool build_tables(ThreadPool *pool, CompiledScene *out)
  * cast no shadow, so then even that is sampled. */
 static bool needs_map(HelioEnvironmentKind kind, uint32_t features)
 {
-    return kind == HELIO_ENVIRONMENT_FILE || kind == HELIO_ENVIRONMENT_STUDIO ||
+    return kind >= HELIO_ENVIRONMENT_FILE || kind == HELIO_ENVIRONMENT_STUDIO ||
            (kind == HELIO_ENVIRONMENT_COLOR && (features & FEATURE_SHADOWLESS));
 }
 
@@ -159,6 +160,12 @@ static bool load_map(const HelioWorldOptions *world, EnvironmentMap *map, HelioE
         return image_read_radiance(world->environment_path, image, &map->file, error);
     if (world->environment == HELIO_ENVIRONMENT_STUDIO)
         return studio_create(image, error);
+    if (world->environment == HELIO_ENVIRONMENT_MAP) {
+        const HelioImage *given = &world->environment_map->image;
+        map->file = world->environment_map->source;
+        return image_create(given->width, given->height, image, error) &&
+               memcpy(image->pixels, given->pixels, sizeof(Vec4) * given->width * given->height);
+    }
     if (!image_create(1, 16, image, error))
         return false;
     for (uint32_t i = 0; i < 4 * image->height; i++)
@@ -169,6 +176,8 @@ static bool load_map(const HelioWorldOptions *world, EnvironmentMap *map, HelioE
 /* A hash that changes with the kind of map and with the content of its file. */
 static uint64_t identify_map(const HelioWorldOptions *world)
 {
+    if (world->environment == HELIO_ENVIRONMENT_MAP)
+        return world->environment_map->source.hash;
     struct stat file = {0};
     if (world->environment == HELIO_ENVIRONMENT_FILE && stat(world->environment_path, &file) != 0)
         file = (struct stat){0};

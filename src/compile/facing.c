@@ -60,7 +60,7 @@ bool measure_facing(const Scene *scene, double time, Point back, Facing *out)
     }
     for (size_t i = 0; i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
-        if (object->geometry != GEOMETRY_MESH)
+        if (object->geometry != GEOMETRY_MESH || object->is_hidden_from_camera)
             continue;
         const Transform pose = object_pose(scene, object, time);
         measure_mesh(&scene->meshes.items[object->mesh], &pose,

@@ -254,6 +254,8 @@ static bool add_object(Flattener *flattener, const Object *source)
         .id = (uint32_t)(source - flattener->compiler->scene->objects.items) + 1,
         .geometry = (uint8_t)source->geometry,
     };
+    if (source->is_hidden_from_camera)
+        object.flags |= OBJECT_UNSEEN;
     if (!source->casts_shadow)
         object.flags &= ~OBJECT_PANE;
     if (object.flags & OBJECT_SOLID)
@@ -276,7 +278,7 @@ static uint32_t features_of_flags(uint32_t flags)
            ((flags & OBJECT_CAPSULES) ? FEATURE_CAPSULES : 0) |
            ((flags & OBJECT_DEFORMS) ? FEATURE_MOTION : 0) |
            ((flags & OBJECT_SHADOWLESS) ? FEATURE_SHADOWLESS : 0) |
-           ((flags & OBJECT_SINGLE_SIDED) ? FEATURE_CULLING : 0) |
+           ((flags & (OBJECT_SINGLE_SIDED | OBJECT_UNSEEN)) ? FEATURE_CULLING : 0) |
            ((flags & OBJECT_HAS_COLORS) ? FEATURE_TEXTURES : 0);
 }
 
@@ -357,7 +359,9 @@ static bool write_objects(Flattener *flattener, bool may_keep_layout, uint32_t *
 
 static void lay_out_object_lists(uint32_t object_count, KernelScene *kernel)
 {
-    const uint32_t bits = 32 - (uint32_t)__builtin_clz(object_count | 1U);
+    uint32_t bits = 32 - (uint32_t)__builtin_clz(object_count | 1U);
+    while (kernel->unseen_flag && 32 % bits == 0)
+        bits++;
     kernel->object_bits = bits;
     kernel->entry_ones = 0;
     for (uint32_t shift = 0; shift + bits <= 32; shift += bits)
@@ -383,6 +387,7 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
     out->kernel.has_alpha = flattener.flags_seen & OBJECT_ALPHA;
     out->has_glass = flattener.flags_seen & OBJECT_GLASS;
     out->kernel.has_panes = flattener.flags_seen & OBJECT_PANE;
+    out->kernel.unseen_flag = flattener.flags_seen & OBJECT_UNSEEN;
     lay_out_object_lists((uint32_t)flattener.objects.count, &out->kernel);
     buffer_take_array(&out->buffers[BUFFER_OBJECTS], &flattener.objects);
     buffer_take_array(&out->buffers[BUFFER_POSES], &flattener.poses);

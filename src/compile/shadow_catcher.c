@@ -38,6 +38,8 @@ static bool bound_objects(const Scene *scene, const Object *objects, size_t coun
     if (!rest.objects.items)
         return false;
     for (size_t i = 0; i < count; i++) {
+        if (objects[i].is_hidden_from_camera)
+            continue;
         if (objects[i].geometry == GEOMETRY_SPHERE || objects[i].geometry == GEOMETRY_DISC)
             bound_round_shape(scene, &objects[i], time, bounds);
         else

@@ -156,7 +156,8 @@ ObjectList solids_round_camera(const CompiledScene *compiled, const KernelCamera
     ObjectList media = 0;
     for (uint32_t i = 0; i < compiled_object_count(compiled); i++) {
         const KernelObject *object = &scene->objects[i];
-        if ((object->flags & OBJECT_SOLID) && (is_in_scene || object->geometry == GEOMETRY_PLANE) &&
+        if ((object->flags & (OBJECT_SOLID | OBJECT_UNSEEN)) == OBJECT_SOLID &&
+            (is_in_scene || object->geometry == GEOMETRY_PLANE) &&
             solid_holds_camera(scene, object, camera, &last))
             media = solids_cross(scene, media, i, true);
     }

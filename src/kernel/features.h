@@ -26,7 +26,7 @@
 #define FEATURE_TRANSMISSION 0x40000U   /* Light that passes through surfaces, and media. */
 #define FEATURE_CLIPPING 0x80000U       /* A camera with a near or a far plane. */
 #define FEATURE_DEEP_TEXTURES 0x100000U /* Of 16-bit or float samples. */
-#define FEATURE_CULLING 0x200000U       /* Single-sided materials. */
+#define FEATURE_CULLING 0x200000U       /* Single-sided materials, and unseen objects. */
 #define FEATURE_CAPSULES 0x400000U      /* Points and lines. It needs FEATURE_INSTANCES too. */
 
 /* The tiers that are built. */

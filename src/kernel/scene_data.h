@@ -43,8 +43,10 @@ typedef struct KernelTriangle {
 #define OBJECT_GLASS 0x1000U   /* It transmits light, and not only diffusely. */
 #define OBJECT_PANE 0x2000U    /* Thin glass that may be smooth, so that shadow rays can pass it. */
 #define OBJECT_DEFORMS 0x4000U /* An instance whose vertices move while the shutter is open. */
-#define OBJECT_CAPSULES 0x8000U /* An instance whose mesh is points or lines. */
-/* The top two bytes of the flags are the ranks of its front and its back; see hit_rank. */
+#define OBJECT_CAPSULES 0x8000U   /* An instance whose mesh is points or lines. */
+#define OBJECT_UNSEEN 0x80000000U /* Camera rays pass through it. */
+/* The flags also hold the ranks of its front and its back; see hit_rank. */
+#define OBJECT_RANK_MASK 0x7fU
 #define OBJECT_FRONT_RANK_SHIFT 16
 #define OBJECT_BACK_RANK_SHIFT 24
 
@@ -168,6 +170,9 @@ typedef struct KernelScene {
     uint32_t object_bits; /* Enough to hold the number of objects. */
     /* The lowest and the highest bit of each entry of a 32-bit ObjectList. */
     uint32_t entry_ones, entry_tops;
+    /* OBJECT_UNSEEN if any object has that flag, and otherwise 0. With it, `object_bits` does not
+     * divide 32, so that a Query's list of ignored objects leaves that bit free. */
+    uint32_t unseen_flag;
     double origin[3];   /* The kernel's origin, in the scene's upright coordinates. */
     Vec3 scene_axes[3]; /* The kernel's axes, in the coordinates of the scene. */
     Vec2 unclipped;     /* No view clips a hit that is between these distances from its camera. */

@@ -11,7 +11,7 @@ HelioInputs identity_of_inputs(const Scene *scene, const CompiledScene *compiled
     return (HelioInputs){
         .scene_hash = helio_scene_hash(scene),
         .environment_hash =
-            environment == HELIO_ENVIRONMENT_FILE ? compiled->environment.file.hash : 0,
+            environment >= HELIO_ENVIRONMENT_FILE ? compiled->environment.file.hash : 0,
         .picture_revision = PICTURE_REVISION,
     };
 }

@@ -241,7 +241,8 @@ static bool visit_objects(const Scene *scene, bool only_moving, HullVisitor visi
     bool ok = true;
     for (size_t i = 0; ok && i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
-        if (only_moving && !object_moves(&scene->source->objects.items[i]))
+        if (object->is_hidden_from_camera ||
+            (only_moving && !object_moves(&scene->source->objects.items[i])))
             continue;
         const Transform pose = object_pose(scene, object, scene->time);
         if (object->geometry != GEOMETRY_MESH) {

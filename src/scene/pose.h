@@ -29,8 +29,8 @@ typedef struct HullVisitor {
 HullVisitor hull_visitor_that_grows(Bounds *bounds);
 
 /* Visits world points whose hull holds the scene: the posed vertices of meshes, and the corners of
- * boxes round shapes and round much-repeated meshes. Infinite planes have none. False without
- * memory. */
+ * boxes round shapes and round much-repeated meshes. Infinite planes have none, and nor do
+ * objects that are hidden from the camera. False without memory. */
 bool scene_visit_hull(const Scene *scene, double time, HullVisitor visitor);
 
 bool object_moves(const Object *object);

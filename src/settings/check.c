@@ -17,7 +17,8 @@ static bool check_setting(const HelioSetting *setting, const void *values, Helio
     if (setting->kind || (setting->type == HELIO_TYPE_UINT32 && !takes_numbers)) {
         const uint32_t kind =
             MEMBER_AT(uint32_t, values, setting->kind ? setting->kind : setting->offset);
-        if (kind >= setting_word_count(setting) + takes_numbers + (setting->path != 0))
+        if (kind >= setting_word_count(setting) + takes_numbers + (setting->path != 0) &&
+            !setting_holds_array(setting, values))
             return refuse(setting, kind, error);
     }
     if (setting->low >= setting->high || (!setting->given && setting_is_unset(setting, values)))
@@ -58,6 +59,8 @@ static const char *find_contradiction(const HelioRenderOptions *options)
     const HelioCameraOptions *camera = &options->camera;
     if (options->world.environment == HELIO_ENVIRONMENT_FILE && !options->world.environment_path)
         return "the environment is a file, but has no path";
+    if (options->world.environment == HELIO_ENVIRONMENT_MAP && !options->world.environment_map)
+        return "the environment is a map, but `environment_map` is NULL";
     if (options->team.size > 1 && !options->team.sum)
         return "a team needs a function that sums over it";
     if (options->team.rank > 0 && options->team.rank >= options->team.size)

@@ -60,6 +60,8 @@ const char *helio_setting_format(const HelioSetting *setting, const void *values
 {
     if (!setting || !values || !buffer || setting_is_unset(setting, values))
         return NULL;
+    if (setting_holds_array(setting, values))
+        return "array";
     if (setting->type == HELIO_TYPE_TEXT || setting_text(setting, values))
         return setting_text(setting, values);
     double numbers[MAX_SETTING_NUMBERS] = {0};

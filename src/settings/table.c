@@ -196,6 +196,11 @@ static const HelioSetting table[] = {
     {"spatial-splits", "auto|on|off", HELIO_GROUP_TECHNIQUES,
      MEMBER(render.techniques.spatial_splits), .preset = "auto", .changes = CHANGE_BVH,
      .help = "A slower BVH build for faster rays. auto weighs the samples."},
+    {"bvh-builder", "auto|host|device", HELIO_GROUP_TECHNIQUES,
+     MEMBER(render.techniques.bvh_builder), .preset = "auto", .changes = CHANGE_BVH,
+     .help =
+         "Where a GPU's BVHs are built. The GPU builds sooner, and the host's trees are quicker "
+         "to trace. auto weighs the work ahead."},
     {"isa", "auto|portable|avx2|avx512", HELIO_GROUP_TECHNIQUES,
      MEMBER(render.device.instruction_set), .preset = "auto", .flags = MACHINE,
      .help = "The CPU's vector instructions. auto takes the widest."},

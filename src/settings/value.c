@@ -108,10 +108,17 @@ static void store_number(const HelioSetting *setting, void *values, uint32_t ind
 
 const char *setting_text(const HelioSetting *setting, const void *values)
 {
-    if (setting->path && MEMBER_AT(uint32_t, values, setting->kind) > setting_word_count(setting))
+    if (setting->path &&
+        MEMBER_AT(uint32_t, values, setting->kind) == setting_word_count(setting) + 1)
         return MEMBER_AT(const char *, values, setting->path);
     return setting->type == HELIO_TYPE_TEXT ? MEMBER_AT(const char *, values, setting->offset)
                                             : NULL;
+}
+
+bool setting_holds_array(const HelioSetting *setting, const void *values)
+{
+    return setting->path &&
+           MEMBER_AT(uint32_t, values, setting->kind) == setting_word_count(setting) + 2;
 }
 
 bool setting_is_unset(const HelioSetting *setting, const void *values)

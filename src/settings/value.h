@@ -38,6 +38,8 @@ bool setting_is_in_range(const HelioSetting *setting, double number);
 double setting_number(const HelioSetting *setting, const void *values, uint32_t index);
 /* The name or path that the setting holds, or NULL. */
 const char *setting_text(const HelioSetting *setting, const void *values);
+/* Whether a setting whose form ends with FILE has been given that file's content in memory. */
+bool setting_holds_array(const HelioSetting *setting, const void *values);
 bool setting_is_unset(const HelioSetting *setting, const void *values);
 /* Stores a path in a setting whose form ends with FILE, even one that looks like a word or a
  * number. It returns true. */

@@ -21,7 +21,7 @@ HELIO_KERNEL Ray pinhole_ray(const KernelScene *scene, uint32_t pixel, Vec2 offs
 HELIO_KERNEL Hit first_hit(const KernelScene *scene, uint32_t pixel, Ray *ray, uint32_t alpha_seed)
 {
     for (bool is_fresh = true;; is_fresh = false) {
-        const Query query = {*ray, hit_none(FAR_AWAY), alpha_seed, 0, 0};
+        const Query query = {*ray, hit_none(FAR_AWAY), alpha_seed, scene->unseen_flag, 0};
         const Hit hit = trace_closest(scene, &query);
         if (hit.object == NO_INDEX)
             return hit;

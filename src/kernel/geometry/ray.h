@@ -55,7 +55,9 @@ typedef struct Query {
     Ray ray;
     Hit limit;
     uint32_t alpha_seed; /* Decides which half-transparent surfaces this ray passes. */
-    uint32_t ignored;    /* An ObjectList of single-sided objects that this ray cannot hit. */
+    /* What this ray cannot hit: an ObjectList of single-sided objects, or for a camera ray the
+     * scene's `unseen_flag`. */
+    uint32_t ignored;
     uint32_t passable; /* Only for a shadow ray. It passes objects with this flag, and reports them
                           as panes. */
 } Query;
@@ -71,8 +73,8 @@ HELIO_KERNEL Hit hit_none(float distance)
  * on the order of traversal. */
 HELIO_KERNEL float hit_rank(bool from_front, uint32_t object_flags)
 {
-    return (float)(int32_t)(from_front ? object_flags >> OBJECT_FRONT_RANK_SHIFT & 0xffU
-                                       : object_flags >> OBJECT_BACK_RANK_SHIFT);
+    return (float)(int32_t)(from_front ? object_flags >> OBJECT_FRONT_RANK_SHIFT & OBJECT_RANK_MASK
+                                       : object_flags >> OBJECT_BACK_RANK_SHIFT & OBJECT_RANK_MASK);
 }
 
 /* Faces of solids touch if they are this close along a ray that meets them at `distance`. It covers

@@ -115,12 +115,14 @@ HELIO_KERNEL bool search_may_ignore(const Search *search)
     return SEARCH_HAS_PLAIN_LOOP ? search->ignored != 0 : KERNEL_HAS(FEATURE_CULLING);
 }
 
-HELIO_KERNEL bool search_wants(const KernelScene *scene, const Search *search, const Hit *hit)
+HELIO_KERNEL bool search_wants(const KernelScene *scene, const Search *search, const Hit *hit,
+                               uint32_t object_flags)
 {
     const bool precedes = hit_precedes(hit, &search->best);
     const bool is_tie = search_is_near_tie(search, hit);
     const bool is_heeded =
-        !search_may_ignore(search) || !object_list_has(scene, search->ignored, hit->object);
+        !search_may_ignore(search) || !(object_list_has(scene, search->ignored, hit->object) |
+                                        (search->ignored & object_flags & OBJECT_UNSEEN));
     const bool is_near_enough = precedes | is_tie;
     return is_near_enough & is_heeded;
 }
@@ -164,7 +166,7 @@ HELIO_KERNEL bool has_alpha(uint32_t object_flags)
 HELIO_KERNEL void search_offer_triangle(const KernelScene *scene, Search *search, const Hit *hit,
                                         uint32_t object_flags)
 {
-    if (!search_wants(scene, search, hit))
+    if (!search_wants(scene, search, hit, object_flags))
         return;
     if (has_alpha(object_flags)) {
         const SurfacePaint paint = triangle_paint(scene, object_flags, hit);
@@ -189,7 +191,7 @@ HELIO_KERNEL void search_shape(const KernelScene *scene, Search *search, const R
         Hit hit = hit_none(0.0f);
         hit.object = object_index;
         if (!span_end(&span, end == 0 && span.enter > 0.0f, object.flags, &hit) ||
-            !search_wants(scene, search, &hit))
+            !search_wants(scene, search, &hit, object.flags))
             return;
         if (has_alpha(object.flags)) {
             const ShapePoint point = shape_point_of_hit(object.geometry, &local, &hit);

@@ -19,7 +19,7 @@ HELIO_KERNEL Query path_hit_query(const KernelScene *scene, const Path *path)
 {
     /* The camera ray itself may still meet the front of an object whose back it has passed. */
     const Query query = {path->ray, hit_none(FAR_AWAY), path_alpha_seed(scene, path, 0),
-                         path_depth(path) > 0 ? path->culled : 0, 0};
+                         path_depth(path) > 0 ? path->culled : scene->unseen_flag, 0};
     return query;
 }
 
