@@ -55,6 +55,11 @@ HELIO_API bool helio_image_encode(const HelioImage *image, const char *name,
                                   const HelioFinishOptions *finish, void **data, size_t *size,
                                   HelioError *error);
 
+/* Writes the pixels that a PNG of the picture would have to `rgba8`: four bytes each, with straight
+ * alpha. `finish` may be NULL for the defaults. */
+HELIO_API bool helio_image_tone_map(const HelioImage *image, const HelioFinishOptions *finish,
+                                    uint8_t *rgba8, HelioError *error);
+
 /* Frees `pixels` and `untoned`, and zeroes `image`. */
 HELIO_API void helio_image_free(HelioImage *image);
 

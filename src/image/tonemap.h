@@ -9,6 +9,11 @@ typedef enum AlphaUse {
     ALPHA_OVER_BLACK, /* The result is opaque. */
 } AlphaUse;
 
+bool tonemap_check(const HelioFinishOptions *finish, HelioError *error);
+
+/* The tables for a finish that has been checked, whatever its exposure. Free them with free. */
+struct ToneMapping *tonemap_prepare(const HelioFinishOptions *finish, HelioError *error);
+
 /* The caller frees `out->pixels`. */
 bool tonemap_image(const HelioImage *image, const HelioFinishOptions *finish, AlphaUse alpha_use,
                    ByteImage *out, HelioError *error);

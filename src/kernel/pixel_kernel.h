@@ -4,6 +4,7 @@
 #include "kernel/film/adaptive.h"
 #include "kernel/film/develop.h"
 #include "kernel/film/passes.h"
+#include "kernel/film/rgba8.h"
 #include "kernel/filter/composite.h"
 #include "kernel/filter/denoise.h"
 #include "kernel/filter/temporal.h"

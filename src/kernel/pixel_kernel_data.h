@@ -116,10 +116,31 @@ typedef struct CacheArgs {
     bool claims_cells;
 } CacheArgs;
 
+/* In the order of the public HelioPass. */
+typedef enum PassKind {
+    PASS_ALBEDO,
+    PASS_NORMAL,
+    PASS_CAMERA_NORMAL,
+    PASS_DEPTH,
+    PASS_DISTANCE,
+    PASS_POSITION,
+    PASS_ID,
+    PASS_COUNT,
+} PassKind;
+
 typedef struct PassArgs {
-    uint32_t kind, channels; /* A PassKind, and how many values it has for each pixel. */
-    float *values;
+    /* NULL for a pass that is not wanted. A pixel has a Vec3, a float or, for its id, a uint32_t.
+     */
+    void *values[PASS_COUNT];
 } PassArgs;
+
+typedef struct ToneMapArgs {
+    const struct ToneMapping *mapping;
+    float gain;
+    const Vec4 *picture;
+    const Vec4 *untoned; /* As in HelioImage; or NULL. */
+    uint32_t *rgba8;     /* Red is the lowest byte. */
+} ToneMapArgs;
 
 typedef struct FirstHitArgs {
     Hit *hits;
@@ -140,6 +161,7 @@ typedef struct FirstHitArgs {
     X(POOL_SHADOW, shadow_pool_variance, shadow)                                                   \
     X(FILTER_SHADOW, shadow_filter, shadow)                                                        \
     X(COMPOSITE, composite_pixel, composite)                                                       \
+    X(TONE_MAP, tone_map_pixel, tone_map)                                                          \
     X(ANCHOR_CELLS, cache_anchor_cell, cache)
 
 /* These call trace_query, and return how many rays they traced. */
@@ -170,6 +192,7 @@ typedef struct PixelKernel {
         CompositeArgs composite;
         CacheArgs cache;
         PassArgs pass;
+        ToneMapArgs tone_map;
         FirstHitArgs first_hits;
     } of;
 } PixelKernel;

@@ -179,8 +179,7 @@ typedef struct KernelScene {
     WideBool roulette;
     bool culls; /* Whether the camera sees through single-sided backs. */
     bool has_panes;
-    bool has_alpha;      /* Whether any object has alpha. */
-    bool has_firm_alpha; /* Blended alpha is rounded to 0 or 1, and not sampled at random. */
+    bool has_alpha; /* Whether any object has alpha. */
     KernelFilm film;
     KernelCache cache;
     KernelShadowCatcher catcher;

@@ -1,30 +1,22 @@
 /* Tracing a pass on the renderer's device. */
 #include "render/renderer.h"
-#include "scene/upright.h"
+
+static_assert((int)PASS_COUNT == (int)HELIO_PASS_COUNT, "the kernel must know every pass");
 
 static bool trace_pass(HelioRenderer *renderer, HelioPass pass, uint32_t pixels, HelioError *error)
 {
-    Device *device = renderer->device;
     if (!film_add(&renderer->film, FILM_PASS, error))
         return false;
-    PixelKernel kernel = {
-        .of.pass = {pass, helio_pass_channels(pass), renderer->film.buffers[FILM_PASS]}};
-    /* The albedo is averaged as the picture is. The other passes describe one surface. */
-    device->scene->has_firm_alpha = pass != HELIO_PASS_ALBEDO;
-    const bool ok = device_launch(device, &kernel, PIXEL_TRACE_PASS, pixels, error);
-    device->scene->has_firm_alpha = false;
-    return ok;
+    PixelKernel kernel = {.of.pass = {{NULL}}};
+    kernel.of.pass.values[pass] = renderer->film.buffers[FILM_PASS];
+    return device_launch(renderer->device, &kernel, PIXEL_TRACE_PASS, pixels, error);
 }
 
-/* The kernel gives normals and positions in upright coordinates. */
-static void turn_to_scene(HelioPassImage *image, HelioUpAxis up)
+/* The kernel gives ids as integers. */
+static void convert_ids(float *values, size_t count)
 {
-    const bool is_in_world = image->pass == HELIO_PASS_NORMAL || image->pass == HELIO_PASS_POSITION;
-    if (!is_in_world || up == HELIO_UP_Y)
-        return;
-    Vec3 *values = (Vec3 *)image->values;
-    for (size_t i = 0; i < (size_t)image->width * image->height; i++)
-        values[i] = point_to_vec3(point_from_upright(point_from_vec3(values[i]), up));
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)float_to_bits(values[i]);
 }
 
 bool helio_renderer_pass_views(HelioRenderer *renderer, HelioPass pass, HelioPassImage *out,
@@ -50,8 +42,8 @@ bool helio_renderer_pass_views(HelioRenderer *renderer, HelioPass pass, HelioPas
         else
             free(values);
     }
-    for (size_t i = 0; ok && i < done; i++)
-        turn_to_scene(&out[i], renderer->compiled.up_axis);
+    for (size_t i = 0; ok && pass == HELIO_PASS_ID && i < done; i++)
+        convert_ids(out[i].values, pixels);
     while (!ok && done > 0)
         helio_pass_free(&out[--done]);
     return ok || renderer_failed(renderer, "tracing a pass", error);

@@ -45,6 +45,7 @@ static void check_image_is_refused(const HelioImage *image)
         CHECK_REFUSED(helio_image_write(image, scratch_path(names[i]), NULL, error));
         CHECK_REFUSED(helio_image_encode(image, names[i], NULL, &data, &size, error));
     }
+    CHECK_REFUSED(helio_image_tone_map(image, NULL, (uint8_t[4]){0}, error));
     CHECK_REFUSED(helio_image_write_layers(image, NULL, 0, scratch_path("a.exr"), error));
     HelioComparison comparison;
     CHECK_REFUSED(helio_image_compare(image, &good_image, 0.0, &comparison, NULL, error));

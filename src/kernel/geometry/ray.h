@@ -50,6 +50,9 @@ typedef enum Visibility {
     VISIBILITY_BLOCKED,
 } Visibility;
 
+/* With this alpha seed, blended alpha is rounded to 0 or 1, and not sampled at random. */
+#define FIRM_ALPHA 0xffffffffU
+
 /* A traversal finds the closest hit before `limit`, or for a shadow ray any such hit. */
 typedef struct Query {
     Ray ray;

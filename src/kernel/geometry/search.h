@@ -72,7 +72,8 @@ HELIO_KERNEL bool search_stops_at(const KernelScene *scene, const Search *search
 {
     const KernelMaterial *material = &scene->materials[scene->objects[hit->object].material];
     const uint32_t bits = hash_pair(hash_pair(search->alpha_seed, hit->object), side);
-    const float threshold = scene->has_firm_alpha ? 0.5f * BELOW_ONE : fraction_from_bits(bits);
+    const float threshold =
+        search->alpha_seed == FIRM_ALPHA ? 0.5f * BELOW_ONE : fraction_from_bits(bits);
     return threshold < surface_opacity(scene, material, paint);
 }
 
