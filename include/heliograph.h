@@ -28,5 +28,6 @@
 #include "heliograph/renderer.h"
 #include "heliograph/scene.h"
 #include "heliograph/settings.h"
+#include "heliograph/tensors.h"
 
 #endif

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "compile/compile.h"
+#include "device/tensor_memory.h"
 #include "kernel/geometry/search.h"
 #include "kernel/pixel_kernel_data.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
-
-typedef struct Device Device;
 
 /* A zeroed one is empty. */
 typedef struct DeviceMemory {
@@ -31,6 +30,7 @@ typedef struct PixelRange {
 typedef struct DeviceMethods {
     HelioDeviceKind kind;
     const BvhLayout *layout;
+    const TensorMemory *tensor_memory; /* NULL on the CPU. */
     uint32_t most_film_pixels; /* Views share a film up to this size. More would gain no speed. */
 
     /* Copies the parts of `scene` that have changed, and borrows it until the next load. The count

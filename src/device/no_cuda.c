@@ -26,3 +26,12 @@ Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, Heli
     helio_cuda_device_count(error);
     return NULL;
 }
+
+bool helio_cuda_read(void *data, const void *address, size_t size, void *stream, HelioError *error)
+{
+    (void)data;
+    (void)address;
+    (void)size;
+    (void)stream;
+    return helio_cuda_device_count(error) > 0;
+}

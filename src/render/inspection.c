@@ -10,6 +10,7 @@
 #define BURNT_RADIANCE 4.0f
 
 #define GLANCED_PIXELS 509U /* A prime, so that they do not fall in a few columns. */
+#define INSPECTED_LAYERS 16U
 #define SUSPECT_BURNT_SHARE 0.1
 #define BURNT_SHARE 0.75 /* Of the surfaces in view. */
 
@@ -216,4 +217,45 @@ void inspect_pictures(HelioRenderer *renderer, const HelioImage *pictures, size_
     if (suspected && examine_surfaces(&inspector, &findings))
         inspection->settled_faults |=
             warn_of_findings(&inspector, suspected, &findings) ? ALL_FAULTS : suspected;
+}
+
+/* NULL on failure, or for no layers. */
+static float *download_layers(Device *device, const float *layers, size_t size)
+{
+    float *copy = layers ? memory_for_table(size, 1) : NULL;
+    if (copy && device->methods->download(device, copy, layers, size, NULL))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+static void inspect_host_layers(HelioRenderer *renderer, float *color, float *untoned, size_t count)
+{
+    const KernelScene *scene = renderer->device->scene;
+    HelioImage pictures[INSPECTED_LAYERS];
+    for (size_t i = 0; i < count; i++) {
+        const size_t first = i * scene->width * scene->height * 4;
+        pictures[i] = (HelioImage){scene->width, scene->height, color + first,
+                                   untoned ? untoned + first : NULL};
+    }
+    inspect_pictures(renderer, pictures, count);
+}
+
+void inspect_layers(HelioRenderer *renderer, float *color, float *untoned, size_t count,
+                    bool is_on_host)
+{
+    Device *device = renderer->device;
+    count = count < INSPECTED_LAYERS ? count : INSPECTED_LAYERS;
+    if (is_on_host) {
+        inspect_host_layers(renderer, color, untoned, count);
+    } else if (!renderer->inspection.has_downloaded) {
+        renderer->inspection.has_downloaded = true;
+        const size_t size = count * device->scene->width * device->scene->height * sizeof(Vec4);
+        float *own_color = download_layers(device, color, size);
+        float *own_untoned = download_layers(device, untoned, size);
+        if (own_color && (own_untoned || !untoned))
+            inspect_host_layers(renderer, own_color, own_untoned, count);
+        free(own_color);
+        free(own_untoned);
+    }
 }

@@ -54,6 +54,7 @@ void helio_renderer_destroy(HelioRenderer *renderer)
     if (!renderer)
         return;
     checkpoint_free(&renderer->checkpoint);
+    outputs_free(&renderer->outputs, renderer->device);
     if (!renderer->device || device_check_process(renderer->device, NULL)) {
         denoising_free(&renderer->denoising);
         film_free(&renderer->film);
@@ -169,18 +170,19 @@ bool helio_renderer_picture(HelioRenderer *renderer, HelioImage *out, HelioError
     return renderer_check_output(renderer, out, 1, error) && take_pictures(renderer, out, 1, error);
 }
 
-static bool take_all_samples(HelioRenderer *renderer, ProgressObserver *observer, HelioError *error)
+bool renderer_take_samples(HelioRenderer *renderer, HelioProgress progress, void *user,
+                           HelioError *error)
 {
+    ProgressObserver observer = {.progress = progress, .user = user};
     Sampling *sampling = &renderer->sampling;
     Checkpoint *checkpoint = &renderer->checkpoint;
     const double interval = checkpoint->path ? checkpoint->interval_seconds : INFINITY;
-    while (!sampling->is_finished && !observer->has_cancelled) {
-        if (!sampling_run(sampling, interval, observer, error) ||
-            !checkpoint_save(checkpoint, sampling, observer->has_cancelled, error))
+    while (!sampling->is_finished && !observer.has_cancelled) {
+        if (!sampling_run(sampling, interval, &observer, error) ||
+            !checkpoint_save(checkpoint, sampling, observer.has_cancelled, error))
             return false;
     }
-    return !observer->has_cancelled ||
-           error_set(error, HELIO_CANCELLED, "the render was cancelled");
+    return !observer.has_cancelled || error_set(error, HELIO_CANCELLED, "the render was cancelled");
 }
 
 bool helio_renderer_render_views(HelioRenderer *renderer, HelioProgress progress, void *user,
@@ -189,8 +191,7 @@ bool helio_renderer_render_views(HelioRenderer *renderer, HelioProgress progress
     if (!renderer_check_output(renderer, out, count, error))
         return false;
     const double start = clock_seconds();
-    ProgressObserver observer = {.progress = progress, .user = user};
-    const bool ok = take_all_samples(renderer, &observer, error);
+    const bool ok = renderer_take_samples(renderer, progress, user, error);
     renderer->render_seconds += clock_seconds() - start;
     if (!ok || !take_pictures(renderer, out, count, error))
         return renderer_failed(renderer, "rendering", error);

@@ -6,6 +6,7 @@
 #include "render/checkpoint.h"
 #include "render/inspection.h"
 #include "render/lighting.h"
+#include "render/outputs.h"
 
 struct HelioRenderer {
     HelioDeviceOptions device_options;
@@ -28,6 +29,7 @@ struct HelioRenderer {
     Composite composite;
     Denoising denoising;
     Checkpoint checkpoint;
+    Outputs outputs;
     double build_seconds, render_seconds;
 };
 
@@ -40,6 +42,17 @@ Scene renderer_lit_scene(const HelioRenderer *renderer, const HelioRenderOptions
 /* Poses the scene for these options, and compiles whatever of its geometry has changed. */
 bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
                               HelioError *error);
+
+/* Takes the samples that remain. `progress` may be NULL. */
+bool renderer_take_samples(HelioRenderer *renderer, HelioProgress progress, void *user,
+                           HelioError *error);
+
+/* The metered stops. */
+static inline float renderer_view_exposure(const HelioRenderer *renderer, size_t view)
+{
+    (void)view;
+    return renderer->lighting.exposure;
+}
 
 static inline bool renderer_check_view(const HelioRenderer *renderer, HelioError *error)
 {

@@ -16,6 +16,9 @@ static struct {
     CUresult (*retain_context)(CUcontext *context, CUdevice device);
     CUresult (*push_context)(CUcontext context);
     CUresult (*pop_context)(CUcontext *context);
+    CUresult (*describe_pointer)(void *value, CUpointer_attribute attribute, CUdeviceptr address);
+    CUresult (*synchronize_context)(void);
+    CUresult (*record_context)(CUcontext context, CUevent event); /* NULL before CUDA 12.5. */
 } driver;
 
 static bool find_function(void *library, const char *name, void *pointer)
@@ -33,7 +36,11 @@ static void load_driver(void)
         find_function(library, "cuDeviceGet", (void *)&driver.get_device) &&
         find_function(library, "cuDevicePrimaryCtxRetain", (void *)&driver.retain_context) &&
         find_function(library, "cuCtxPushCurrent_v2", (void *)&driver.push_context) &&
-        find_function(library, "cuCtxPopCurrent_v2", (void *)&driver.pop_context);
+        find_function(library, "cuCtxPopCurrent_v2", (void *)&driver.pop_context) &&
+        find_function(library, "cuPointerGetAttribute", (void *)&driver.describe_pointer) &&
+        find_function(library, "cuCtxSynchronize", (void *)&driver.synchronize_context);
+    if (driver.is_loaded)
+        find_function(library, "cuCtxRecordEvent", (void *)&driver.record_context);
 }
 
 static bool has_driver(void)
@@ -58,21 +65,52 @@ static bool check_driver(CUresult status, const char *doing, HelioError *error)
     return cuda_check((cudaError_t)status, doing, error);
 }
 
+static bool check_has_driver(HelioError *error)
+{
+    return has_driver() ||
+           error_set(error, HELIO_DEVICE_ERROR,
+                     "the NVIDIA driver's libcuda.so.1 cannot be loaded; install it again");
+}
+
 /* Like the runtime, this never releases the context: the next renderer would wait for a new one. */
+static bool retain_context(int index, CUcontext *context, HelioError *error)
+{
+    CUdevice device = 0;
+    return check_driver(driver.get_device(&device, index), "starting", error) &&
+           check_driver(driver.retain_context(context, device), "starting", error);
+}
+
 bool cuda_find_context(CudaDevice *gpu, HelioError *error)
 {
-    if (!has_driver())
-        return error_set(error, HELIO_DEVICE_ERROR,
-                         "the NVIDIA driver's libcuda.so.1 cannot be loaded; install it again");
-    CUdevice device = 0;
-    return check_driver(driver.get_device(&device, (int)gpu->base.index), "starting", error) &&
-           check_driver(driver.retain_context(&gpu->context, device), "starting", error);
+    return check_has_driver(error) && retain_context((int)gpu->base.index, &gpu->context, error);
+}
+
+bool cuda_context_of_address(const void *address, CUcontext *context, HelioError *error)
+{
+    if (!check_has_driver(error))
+        return false;
+    int index = 0;
+    if (driver.describe_pointer(&index, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, (uintptr_t)address))
+        return error_set(error, HELIO_BAD_ARGUMENT, "the address is not in a GPU's memory");
+    return retain_context(index, context, error);
+}
+
+/* Under an older driver this waits. The event is then never recorded, and so counts as passed. */
+bool cuda_record_all_streams(CUcontext context, cudaEvent_t event, HelioError *error)
+{
+    return check_driver(driver.record_context ? driver.record_context(context, event)
+                                              : driver.synchronize_context(),
+                        "recording an event", error);
+}
+
+bool cuda_enter_context(CUcontext context, HelioError *error)
+{
+    return check_driver(driver.push_context(context), "selecting the GPU", error);
 }
 
 bool cuda_enter(Device *device, HelioError *error)
 {
-    return check_driver(driver.push_context(((CudaDevice *)device)->context), "selecting the GPU",
-                        error);
+    return cuda_enter_context(((CudaDevice *)device)->context, error);
 }
 
 bool cuda_leave(bool result)

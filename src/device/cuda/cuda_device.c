@@ -179,6 +179,7 @@ static void destroy(Device *device)
 static const DeviceMethods cuda_methods = {
     .kind = HELIO_DEVICE_CUDA,
     .layout = &gpu_bvh_layout,
+    .tensor_memory = &cuda_tensor_memory,
     .most_film_pixels = 1U << 20,
     .load = load,
     .render = render,

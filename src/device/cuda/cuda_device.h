@@ -50,11 +50,18 @@ const char *cuda_mend(cudaError_t status);
 bool cuda_check(cudaError_t status, const char *doing, HelioError *error);
 
 bool cuda_find_context(CudaDevice *gpu, HelioError *error);
+bool cuda_context_of_address(const void *address, struct CUctx_st **context, HelioError *error);
 
 /* Makes this GPU the calling thread's current one, until cuda_leave restores what was current and
  * returns `result`. Everything below must be called between the two. */
 bool cuda_enter(Device *device, HelioError *error);
+bool cuda_enter_context(struct CUctx_st *context, HelioError *error);
 bool cuda_leave(bool result);
+
+/* Makes `event` wait for the work that is now queued on any of the context's streams. */
+bool cuda_record_all_streams(struct CUctx_st *context, cudaEvent_t event, HelioError *error);
+
+extern const TensorMemory cuda_tensor_memory;
 
 /* These are the DeviceMethods of the same purpose. Memory is kept from scene to scene, because
  * freeing any stalls the whole GPU. */

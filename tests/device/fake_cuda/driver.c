@@ -90,3 +90,23 @@ CUresult cuCtxPopCurrent(CUcontext *pctx)
     *pctx = stack[--depth];
     return CUDA_SUCCESS;
 }
+
+CUresult cuCtxSynchronize(void)
+{
+    return CUDA_SUCCESS;
+}
+
+#if CUDA_VERSION >= 12050
+CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)
+{
+    return (void *)hEvent == &fake.gpus[hCtx->gpu] ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+#endif
+
+/* Every address is on the last GPU. */
+CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)
+{
+    *(int *)data = fake.gpu_count - 1;
+    return ptr && attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL ? CUDA_SUCCESS
+                                                                   : CUDA_ERROR_INVALID_VALUE;
+}

@@ -24,6 +24,7 @@ typedef struct FakeGpu {
     size_t total_bytes;
     size_t largest_block; /* A larger allocation fails, as if the free memory were in pieces. */
     bool lacks_kernels, is_too_full;
+    bool is_busy; /* With the caller's own work, so that no event is passed. */
 
     FakeContext primary;
     bool has_context;
@@ -31,6 +32,7 @@ typedef struct FakeGpu {
     uint64_t paths_begun; /* By wavefronts. */
     uint32_t first_batch_paths, last_pool_paths;
     uint32_t denoised_pictures;
+    uint32_t allocations, event_waits;
 } FakeGpu;
 
 typedef struct FakeMachine {

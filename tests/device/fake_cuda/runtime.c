@@ -43,7 +43,7 @@ static cudaError_t begin_call(void)
 
 static cudaError_t begin_call_on(cudaStream_t stream)
 {
-    require((FakeGpu *)stream == fake_current_gpu(), "a stream of the current GPU");
+    require(!stream || (FakeGpu *)stream == fake_current_gpu(), "a stream of the current GPU");
     return begin_call();
 }
 
@@ -127,6 +127,7 @@ cudaError_t cudaMalloc(void **address, size_t size)
         require(*address != MAP_FAILED, "address space");
         *block = (Block){*address, size, gpu};
         gpu->used_bytes += size;
+        gpu->allocations++;
     }
     pthread_mutex_unlock(&lock);
     return status;
@@ -172,7 +173,8 @@ cudaError_t cudaMemsetAsync(void *address, int value, size_t size, cudaStream_t 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                             cudaStream_t stream)
 {
-    find_block(kind == cudaMemcpyHostToDevice ? to : from, size);
+    if (kind != cudaMemcpyDefault)
+        find_block(kind == cudaMemcpyHostToDevice ? to : from, size);
     memcpy(to, from, size);
     return begin_call_on(stream);
 }
@@ -230,6 +232,30 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 cudaError_t cudaStreamDestroy(cudaStream_t stream)
 {
     return begin_call_on(stream);
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+{
+    const cudaError_t status = begin_call();
+    if (status == cudaSuccess)
+        *event = (cudaEvent_t)fake_current_gpu();
+    return status;
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event)
+{
+    return fake_current_gpu()->is_busy ? cudaErrorNotReady : cudaSuccess;
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event)
+{
+    fake_current_gpu()->event_waits++;
+    return begin_call_on((cudaStream_t)event);
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event)
+{
+    return begin_call_on((cudaStream_t)event);
 }
 
 static const char wave_begin, other_kernel;
