@@ -29,7 +29,7 @@ void asset_free(Asset *asset)
     free(asset->name);
 }
 
-void assets_free(AssetList *assets)
+void asset_list_free(AssetList *assets)
 {
     for (size_t i = 0; i < assets->count; i++)
         asset_free(&assets->items[i]);

@@ -22,7 +22,7 @@ ExitCode assets_find(const Request *request, AssetList *out, AssetList *unsuppor
 /* Leaves only the shard's assets in the list, and moves the rest to `others`. False without memory.
  */
 bool assets_keep_shard(AssetList *assets, Shard shard, AssetList *others);
-void assets_free(AssetList *assets);
+void asset_list_free(AssetList *assets);
 void asset_free(Asset *asset);
 
 /* Drops repeated files, gives the rest names that cannot collide, and sorts them by name. False

@@ -267,6 +267,6 @@ void dataset_close(Dataset *dataset)
     json_decref(dataset->fresh);
     json_decref(dataset->replaced);
     name_set_free(&dataset->found);
-    assets_free(&dataset->others);
+    asset_list_free(&dataset->others);
     *dataset = (Dataset){0};
 }

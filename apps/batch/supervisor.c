@@ -124,7 +124,7 @@ static ExitCode find_assets(Supervisor *supervisor)
     AssetList others;
     if (!assets_keep_shard(&supervisor->unsupported, request->batch.shard, &others))
         return report_out_of_memory();
-    assets_free(&others);
+    asset_list_free(&others);
     return code;
 }
 
@@ -147,8 +147,8 @@ static ExitCode supervise(Plan *plan)
     }
     child_end(&supervisor->renderer);
     journal_close(&supervisor->journal);
-    assets_free(&supervisor->assets);
-    assets_free(&supervisor->unsupported);
+    asset_list_free(&supervisor->assets);
+    asset_list_free(&supervisor->unsupported);
     free(supervisor);
     return code;
 }

@@ -159,7 +159,8 @@ bool image_decode_texture(Bytes encoded, TextureImage *out, HelioError *error)
     float *floats = raster.samples;
     for (size_t i = 0; raster.type == SAMPLE_FLOAT && i < raster_sample_count(&raster); i++)
         floats[i] = finite_sample(floats[i]);
-    *out = (TextureImage){raster.width, raster.height, raster.samples, raster.type, raster.traits};
+    *out = (TextureImage){raster.width, raster.height, raster.samples, raster.type,
+                          .traits = raster.traits};
     return true;
 }
 
