@@ -10,7 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+/* A change within one tick of the file system's clock may leave the change time as it was. Linux
+ * ticks at least every 10 ms. Times in whole seconds may be FAT's, which tick every two. */
+#define FINE_TICK_SECONDS 0.02
+#define COARSE_TICK_SECONDS 2.0
 
 #define MOST_LINKS 40 /* As in Linux. */
 
@@ -245,4 +251,14 @@ const char *path_extension(const char *path)
 {
     const char *dot = strrchr(path_base_name(path), '.');
     return dot ? dot : "";
+}
+
+bool file_is_settled(const struct stat *status)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const struct timespec changed = status->st_ctim;
+    const double age =
+        (double)(now.tv_sec - changed.tv_sec) + 1e-9 * (double)(now.tv_nsec - changed.tv_nsec);
+    return age > (changed.tv_nsec ? FINE_TICK_SECONDS : COARSE_TICK_SECONDS);
 }

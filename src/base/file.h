@@ -4,6 +4,8 @@
 #include "base/bytes.h"
 #include "heliograph.h"
 
+#include <sys/stat.h>
+
 #include <stdio.h>
 
 void bytes_free(Bytes *bytes);
@@ -46,6 +48,9 @@ bool file_check_kind(const char *path, bool (*recognises)(Bytes start), const ch
 
 /* As helio_file_write, but the new file is synced to disk before it replaces the old one. */
 bool file_write_durably(const char *path, Bytes bytes, HelioError *error);
+
+/* Whether the file changed so long ago that its next change is sure to show in its status. */
+bool file_is_settled(const struct stat *status);
 
 /* The part after the last slash. */
 const char *path_base_name(const char *path);

@@ -2,7 +2,7 @@
  * was made from, so scenes that have a mesh, an image or a sky in common store it once. */
 #pragma once
 
-#include "heliograph.h"
+#include "compile/environment_maps.h"
 
 /* Zeroed assets are empty. */
 typedef struct Assets {
@@ -11,6 +11,7 @@ typedef struct Assets {
     /* Set while several threads compile scenes at once. A compilation that would have to add an
      * item then fails, with no error to report, and is repeated on one thread. */
     bool is_frozen;
+    EnvironmentStore environments;
 } Assets;
 
 /* Begins the next render, and drops items that have long been unused. */

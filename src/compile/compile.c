@@ -32,8 +32,6 @@ KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addre
     scene.lights.emitters = addresses[BUFFER_EMITTERS];
     scene.lights.nodes = addresses[BUFFER_LIGHT_NODES];
     scene.lights.trails = addresses[BUFFER_LIGHT_TRAILS];
-    scene.environment.rows = addresses[BUFFER_ENVIRONMENT_ROWS];
-    scene.environment.columns = addresses[BUFFER_ENVIRONMENT_COLUMNS];
     scene.views = addresses[BUFFER_VIEWS];
     scene.camera_steps = addresses[BUFFER_CAMERA_STEPS];
     return scene;
@@ -48,27 +46,14 @@ void compiled_scene_bind_to_host(CompiledScene *compiled)
     compiled->kernel.tables = &kernel_tables;
 }
 
-void compiled_scene_clear(CompiledScene *compiled)
+void compiled_scene_free(CompiledScene *compiled)
 {
-    CompiledScene cleared = {.assets = compiled->assets, .environment = compiled->environment};
-    for (int i = 0; i < BUFFER_COUNT; i++) {
-        if (i < FIRST_ENVIRONMENT_BUFFER)
-            buffer_free(&compiled->buffers[i]);
-        cleared.buffers[i] = compiled->buffers[i];
-    }
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        buffer_free(&compiled->buffers[i]);
     buffer_free(&compiled->texels);
     meshes_free(&compiled->retained.meshes);
     free(compiled->retained.has_moved);
     array_free(&compiled->retained.still.meshes);
-    *compiled = cleared;
-}
-
-void compiled_scene_free(CompiledScene *compiled)
-{
-    compiled_scene_clear(compiled);
-    for (int i = FIRST_ENVIRONMENT_BUFFER; i < BUFFER_COUNT; i++)
-        buffer_free(&compiled->buffers[i]);
-    helio_image_free(&compiled->environment.image);
     *compiled = (CompiledScene){.assets = compiled->assets};
 }
 
@@ -104,8 +89,6 @@ static bool choose_origin(const Compiler *compiler, CompiledScene *out)
 
 static bool update_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out)
 {
-    if (changes & CHANGE_TEXTURES)
-        buffer_free(&out->buffers[BUFFER_TEXTURES]);
     const bool has_new_materials = changes & (CHANGE_TEXTURES | CHANGE_MATERIALS);
     if (((changes & (CHANGE_OBJECTS | CHANGE_POSES)) && !choose_origin(compiler, out)) ||
         (has_new_materials && !compile_materials(compiler, out)))
@@ -131,7 +114,7 @@ bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene 
 {
     Retained *retained = &out->retained;
     if (!out->has_geometry)
-        compiled_scene_clear(out);
+        compiled_scene_free(out);
     const bool was_edited = out->scene_revision != compiler->scene->revision;
     if (was_edited) {
         memset(retained->framings, 0, sizeof retained->framings);

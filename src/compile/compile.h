@@ -11,6 +11,10 @@ typedef enum BufferName {
     BUFFER_EMITTER_MEASURES, /* Only the compiler reads these three. */
     BUFFER_SHELLS,
     BUFFER_FIRST_LIGHT_STEPS,
+    /* One for each of the scene's textures. They point at its texels, in host memory, and a GPU
+     * makes its own from them. */
+    BUFFER_TEXTURES,
+    BUFFER_IMAGE_KEYS, /* For each texture. Images with one key are equal, in all scenes. */
     BUFFER_VERTICES,
     BUFFER_TANGENTS,
     BUFFER_COLORS,
@@ -24,7 +28,6 @@ typedef enum BufferName {
     BUFFER_LOOSE_OBJECTS,
     BUFFER_LOOSE_BOUNDS,
     BUFFER_MATERIALS,
-    BUFFER_TEXTURES, /* One for each of the scene's. They point at its texels, in host memory. */
     BUFFER_NODES,
     BUFFER_LEAVES,
     BUFFER_OBJECTS,
@@ -35,24 +38,10 @@ typedef enum BufferName {
     BUFFER_LIGHT_TRAILS,
     BUFFER_VIEWS,
     BUFFER_CAMERA_STEPS,
-    BUFFER_ENVIRONMENT_ROWS, /* These last as long as the environment's map. */
-    BUFFER_ENVIRONMENT_COLUMNS,
     BUFFER_COUNT,
     FIRST_DEVICE_BUFFER = BUFFER_VERTICES,
     FIRST_VIEW_BUFFER = BUFFER_LIGHT_TABLE,
-    FIRST_ENVIRONMENT_BUFFER = BUFFER_ENVIRONMENT_ROWS,
 } BufferName;
-
-/* A map is slow to read and to build tables for, so it is kept until a view needs another. */
-typedef struct EnvironmentMap {
-    HelioImage image;
-    uint64_t source;   /* A hash of what it was made from. */
-    RadianceFile file; /* Zeroed unless it is from a file. */
-    uint64_t version;  /* Counts the maps that there have been. */
-    float pdf_scale;
-    Vec3 mean;
-    float brightest, irradiance;
-} EnvironmentMap;
 
 /* To make one, set `assets` and zero the rest. It borrows the images of the scene that it was
  * compiled from. */
@@ -61,7 +50,8 @@ typedef struct CompiledScene {
     Assets *assets;     /* Borrowed. */
     Buffer buffers[BUFFER_COUNT];
     Buffer texels; /* The scene's images, when it was unpacked and has no scene to borrow from. */
-    EnvironmentMap environment;
+    uint64_t textures_key;           /* Scenes with one key have equal textures. */
+    RadianceFile environment_source; /* Zeroed unless the map is from a file or an array. */
     Retained retained;
     /* What the geometry is up to date with. The options' pointers are stale. */
     bool has_geometry;
@@ -124,6 +114,10 @@ KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addre
 /* Points `compiled->kernel` at its own buffers. */
 void compiled_scene_bind_to_host(CompiledScene *compiled);
 
-/* Frees all but the environment's map. */
-void compiled_scene_clear(CompiledScene *compiled);
+static inline size_t compiled_texture_count(const CompiledScene *compiled)
+{
+    return compiled->buffers[BUFFER_TEXTURES].size / sizeof(KernelTexture);
+}
+
+/* Leaves it empty, and ready to be compiled again. */
 void compiled_scene_free(CompiledScene *compiled);

@@ -1,14 +1,10 @@
 /* The environment's texels, and the tables that sample them. */
 #include "kernel/light/environment.h"
 
-#include "base/hash.h"
 #include "compile/distribution.h"
 #include "compile/passes.h"
-#include "compile/studio.h"
-#include "image/environment.h"
 
 #include <stdatomic.h>
-#include <sys/stat.h>
 
 /* The steps of integration between the centres of two rows of the map. */
 #define SKY_STEPS 16
@@ -66,17 +62,18 @@ static float sky_irradiance(const RowSummary *rows, uint32_t height)
 
 static bool survey_map(ThreadPool *pool, EnvironmentMap *map)
 {
-    Surveyor surveyor = {&map->image, calloc(map->image.height, sizeof(RowSummary))};
+    const HelioImage *image = &map->source->image;
+    Surveyor surveyor = {image, calloc(image->height, sizeof(RowSummary))};
     if (!surveyor.rows)
         return false;
-    pool_for(pool, map->image.height, survey_row_task, &surveyor);
+    pool_for(pool, image->height, survey_row_task, &surveyor);
     Point radiance = {0};
-    for (size_t row = 0; row < map->image.height; row++) {
+    for (size_t row = 0; row < image->height; row++) {
         radiance = point_add(radiance, surveyor.rows[row].radiance);
         map->brightest = max_float(map->brightest, surveyor.rows[row].brightest);
     }
     map->mean = point_to_vec3(point_scale(radiance, 0.25 / M_PI));
-    map->irradiance = sky_irradiance(surveyor.rows, map->image.height);
+    map->irradiance = sky_irradiance(surveyor.rows, image->height);
     free(surveyor.rows);
     return true;
 }
@@ -113,28 +110,29 @@ static void build_row_task(void *context, size_t row)
 
 static KernelEnvironment unscaled_environment(const EnvironmentMap *map)
 {
+    const HelioImage image = map->source ? map->source->image : (HelioImage){0};
     return (KernelEnvironment){
-        .texels = {.memory = map->image.pixels},
-        .width = (int32_t)map->image.width,
-        .height = (int32_t)map->image.height,
+        .texels = {.memory = image.pixels},
+        .rows = map->rows.data,
+        .columns = map->columns.data,
+        .width = (int32_t)image.width,
+        .height = (int32_t)image.height,
         .even_part = vec3_mean(map->mean),
         .pdf_scale = map->pdf_scale,
     };
 }
 
-static bool build_tables(ThreadPool *pool, CompiledScene *out)
+static bool build_tables(ThreadPool *pool, EnvironmentMap *kept)
 {
-    EnvironmentMap *kept = &out->environment;
     const KernelEnvironment map = unscaled_environment(kept);
     const size_t row_count = (size_t)map.height + 1;
     TableBuilder builder = {
         .map = &map,
-        .columns = buffer_allocate(&out->buffers[BUFFER_ENVIRONMENT_COLUMNS],
-                                   row_count * ((size_t)map.width + 1), sizeof(DistributionEntry)),
+        .columns = buffer_allocate(&kept->columns, row_count * ((size_t)map.width + 1),
+                                   sizeof(DistributionEntry)),
         .row_weights = calloc(row_count, sizeof(double)),
     };
-    DistributionEntry *rows =
-        buffer_allocate(&out->buffers[BUFFER_ENVIRONMENT_ROWS], row_count + 1, sizeof *rows);
+    DistributionEntry *rows = buffer_allocate(&kept->rows, row_count + 1, sizeof *rows);
     const bool ok = builder.columns && builder.row_weights && rows;
     if (ok) {
         pool_for(pool, row_count, build_row_task, &builder);
@@ -145,6 +143,11 @@ static bool build_tables(ThreadPool *pool, CompiledScene *out)
     return ok && !builder.out_of_memory;
 }
 
+bool environment_map_build(EnvironmentMap *map, ThreadPool *pool)
+{
+    return survey_map(pool, map) && build_tables(pool, map);
+}
+
 /* Scattered rays sample a uniform environment perfectly. But only shadow rays pass objects that
  * cast no shadow, so then even that is sampled. */
 static bool needs_map(HelioEnvironmentKind kind, uint32_t features)
@@ -153,63 +156,19 @@ static bool needs_map(HelioEnvironmentKind kind, uint32_t features)
            (kind == HELIO_ENVIRONMENT_COLOR && (features & FEATURE_SHADOWLESS));
 }
 
-static bool load_map(const HelioWorldOptions *world, EnvironmentMap *map, HelioError *error)
-{
-    HelioImage *image = &map->image;
-    if (world->environment == HELIO_ENVIRONMENT_FILE)
-        return image_read_radiance(world->environment_path, image, &map->file, error);
-    if (world->environment == HELIO_ENVIRONMENT_STUDIO)
-        return studio_create(image, error);
-    if (world->environment == HELIO_ENVIRONMENT_MAP) {
-        const HelioImage *given = &world->environment_map->image;
-        map->file = world->environment_map->source;
-        return image_create(given->width, given->height, image, error) &&
-               memcpy(image->pixels, given->pixels, sizeof(Vec4) * given->width * given->height);
-    }
-    if (!image_create(1, 16, image, error))
-        return false;
-    for (uint32_t i = 0; i < 4 * image->height; i++)
-        image->pixels[i] = 1.0f;
-    return true;
-}
-
-/* A hash that changes with the kind of map and with the content of its file. */
-static uint64_t identify_map(const HelioWorldOptions *world)
-{
-    if (world->environment == HELIO_ENVIRONMENT_MAP)
-        return world->environment_map->source.hash;
-    struct stat file = {0};
-    if (world->environment == HELIO_ENVIRONMENT_FILE && stat(world->environment_path, &file) != 0)
-        file = (struct stat){0};
-    const uint64_t facts[] = {world->environment, file.st_dev, file.st_ino, (uint64_t)file.st_size};
-    return hash_bytes(hash_bytes(0, facts, sizeof facts), &file.st_ctim, sizeof file.st_ctim);
-}
-
-static bool update_map(const Compiler *compiler, CompiledScene *out)
-{
-    EnvironmentMap *map = &out->environment;
-    const uint64_t source = identify_map(&compiler->options->world);
-    if (source == map->source)
-        return true;
-    helio_image_free(&map->image);
-    *map = (EnvironmentMap){.version = map->version + 1};
-    if (!load_map(&compiler->options->world, map, compiler->error))
-        return false;
-    if (!survey_map(compiler->pool, map) || !build_tables(compiler->pool, out))
-        return error_out_of_memory(compiler->error);
-    map->source = source;
-    return true;
-}
-
 bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightness *brightness)
 {
     const HelioWorldOptions *world = &compiler->options->world;
     const bool has_map = needs_map(world->environment, out->kernel.features);
-    if (has_map && !update_map(compiler, out))
+    const EnvironmentMap uniform = {.mean = vec3_splat(1.0f), .irradiance = PI};
+    const EnvironmentMap *map =
+        has_map ? environment_store_get(out->assets, world, compiler->pool, compiler->error)
+                : &uniform;
+    if (!map)
         return false;
     out->kernel.features |= has_map ? FEATURE_ENVIRONMENT_MAP : 0U;
-    const EnvironmentMap uniform = {.mean = vec3_splat(1.0f), .irradiance = PI};
-    const EnvironmentMap *map = has_map ? &out->environment : &uniform;
+    out->environment_source =
+        world->environment >= HELIO_ENVIRONMENT_FILE ? map->source->source : (RadianceFile){0};
 
     Vec3 color = vec3_splat(world->environment == HELIO_ENVIRONMENT_NONE ? 0.0f : 1.0f);
     if (world->environment == HELIO_ENVIRONMENT_COLOR)

@@ -350,7 +350,5 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out)
         out->has_unlit_material |= material_is_unlit(material);
     }
     buffer_take_array(&out->buffers[BUFFER_MATERIALS], &materials);
-    if (!ok || !(out->material_features & FEATURE_TEXTURES))
-        return ok;
-    return compile_textures(compiler->scene, out) || error_out_of_memory(compiler->error);
+    return ok && (compile_textures(compiler->scene, out) || error_out_of_memory(compiler->error));
 }

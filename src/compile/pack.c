@@ -1,6 +1,9 @@
 /* The file holds a header, the geometry's buffers in order, the lights, and then the images. */
 #include "compile/pack.h"
 
+#include "base/hash.h"
+#include "compile/passes.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -47,11 +50,6 @@ static bool transfer(PackFile *file, const void *data, size_t size)
     return true;
 }
 
-static size_t texture_count(const CompiledScene *compiled)
-{
-    return compiled->buffers[BUFFER_TEXTURES].size / sizeof(KernelTexture);
-}
-
 /* ---- Writing ------------------------------------------------------------------------------- */
 
 static size_t image_bytes(const TextureImage *image)
@@ -80,7 +78,7 @@ static bool write_image_starts(PackFile *file, const Scene *scene, size_t count)
 bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int descriptor)
 {
     const Scene *scene = compiler->scene;
-    const size_t image_count = texture_count(compiled) > 0 ? scene->images.count : 0;
+    const size_t image_count = compiled_texture_count(compiled) > 0 ? scene->images.count : 0;
     PackHeader header = {
         .magic = PACK_MAGIC,
         .compiled = *compiled,
@@ -98,7 +96,7 @@ bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int des
     ok = ok && transfer(&file, scene->lights.items, scene->lights.count * sizeof(Light));
     for (size_t i = 0; ok && i < image_count; i++)
         ok = transfer(&file, scene->images.items[i].pixels, image_bytes(&scene->images.items[i]));
-    return ok && write_image_starts(&file, scene, texture_count(compiled));
+    return ok && write_image_starts(&file, scene, compiled_texture_count(compiled));
 }
 
 /* ---- Reading ------------------------------------------------------------------------------- */
@@ -131,16 +129,20 @@ static bool read_texels(PackFile *file, Buffer *texels, size_t size)
     return read_buffer(file, texels, size);
 }
 
-static bool read_images(PackFile *file, size_t texel_bytes, CompiledScene *out)
+/* The keys of another process mean nothing here, so the images are known as those of `scene`. */
+static bool read_images(PackFile *file, size_t texel_bytes, const Scene *scene, CompiledScene *out)
 {
     Buffer starts = {0};
     const bool ok = read_texels(file, &out->texels, texel_bytes) &&
-                    read_buffer(file, &starts, texture_count(out) * sizeof(size_t));
+                    read_buffer(file, &starts, compiled_texture_count(out) * sizeof(size_t));
     KernelTexture *textures = out->buffers[BUFFER_TEXTURES].data;
+    uint64_t *keys = out->buffers[BUFFER_IMAGE_KEYS].data;
     for (size_t i = 0; ok && i < starts.size / sizeof(size_t); i++) {
         const size_t start = ((const size_t *)starts.data)[i];
         textures[i].texels.memory = start == SIZE_MAX ? NULL : (char *)out->texels.data + start;
+        keys[i] = hash_bytes(0, (uint64_t[]){scene->serial, start}, 2 * sizeof(uint64_t));
     }
+    compile_textures_key(out);
     buffer_free(&starts);
     return ok;
 }
@@ -150,12 +152,11 @@ static void copy_plain_members(CompiledScene *out, const CompiledScene *packed)
 {
     const Buffer texels = out->texels;
     out->texels = (Buffer){0};
-    compiled_scene_clear(out);
+    compiled_scene_free(out);
     const CompiledScene cleared = *out;
     *out = *packed;
     memcpy(out->buffers, cleared.buffers, sizeof out->buffers);
     out->assets = cleared.assets;
-    out->environment = cleared.environment;
     out->retained = (Retained){0};
     out->texels = texels;
 }
@@ -177,5 +178,6 @@ bool pack_read(int descriptor, HelioDeviceKind kind, CompiledScene *out, Scene *
     for (int i = 0; ok && i < FIRST_VIEW_BUFFER; i++)
         ok = read_buffer(&file, &out->buffers[i], header.compiled.buffers[i].size);
     compiled_scene_bind_to_host(out);
-    return ok && read_lights(&file, &header, scene) && read_images(&file, header.texel_bytes, out);
+    return ok && read_lights(&file, &header, scene) &&
+           read_images(&file, header.texel_bytes, scene, out);
 }

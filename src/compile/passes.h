@@ -55,6 +55,8 @@ void compile_catcher_light(CompiledScene *out, const Brightness *brightness);
 /* These two serve compile_materials. The second fails only if memory runs out. */
 uint32_t texture_features(const Scene *scene, uint32_t index);
 bool compile_textures(const Scene *scene, CompiledScene *out);
+/* Sets `textures_key`, from the textures and the keys of their images. */
+void compile_textures_key(CompiledScene *out);
 
 /* The OBJECT_ flags that a compiled material gives to its objects. */
 uint32_t material_object_flags(const CompiledScene *compiled, uint32_t index);

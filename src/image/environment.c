@@ -60,12 +60,27 @@ HelioEnvironment *environment_adopt(HelioImage image, RadianceFile source, Helio
         return twin;
     }
     lock();
-    *made = (HelioEnvironment){image, source, 1, environments, &environments};
+    *made = (HelioEnvironment){image, source, 1, 0, environments, &environments};
     if (environments)
         environments->link = &made->next;
     environments = made;
     unlock();
     return made;
+}
+
+void environment_note_keeper(HelioEnvironment *environment, bool is_keeping)
+{
+    lock();
+    environment->keepers = is_keeping ? environment->keepers + 1 : environment->keepers - 1;
+    unlock();
+}
+
+bool environment_is_held_by_program(const HelioEnvironment *environment)
+{
+    lock();
+    const bool is_held = environment->references > environment->keepers;
+    unlock();
+    return is_held;
 }
 
 static bool copy_radiance(const float *pixels, uint32_t channels, Raster *out, HelioError *error)

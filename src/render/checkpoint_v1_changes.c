@@ -74,7 +74,7 @@ static const char *change_of_images(const HelioRenderer *renderer,
                                     const HelioRenderOptions *options)
 {
     if (options->world.environment >= HELIO_ENVIRONMENT_FILE &&
-        renderer->compiled.environment.file.differs_from_v1)
+        renderer->compiled.environment_source.differs_from_v1)
         return "the environment's primaries, exposure, window or cube faces are now honoured";
     for (size_t i = 0; i < renderer->scene->images.count; i++) {
         if (renderer->scene->images.items[i].traits.differs_from_v1)

@@ -11,7 +11,7 @@ HelioInputs identity_of_inputs(const Scene *scene, const CompiledScene *compiled
     return (HelioInputs){
         .scene_hash = helio_scene_hash(scene),
         .environment_hash =
-            environment >= HELIO_ENVIRONMENT_FILE ? compiled->environment.file.hash : 0,
+            environment >= HELIO_ENVIRONMENT_FILE ? compiled->environment_source.hash : 0,
         .picture_revision = PICTURE_REVISION,
     };
 }
@@ -44,7 +44,7 @@ bool identities_differ(const char *a, const char *b, HelioSettingText *what)
         {"picture-revision", "release, whose pictures differ"},
         {"scene-hash", "scene, or another version of its files"},
         {"device-kind", "kind of device (CPU or GPU)"},
-        {"env-hash", "environment, or another version of its file"},
+        {"env-hash", "environment, or another version of its file or array"},
         {"has-guides", "choice of --denoise or --temporal"},
         {"sequence", "choice of --temporal, or of its first frame or --spp"},
     };

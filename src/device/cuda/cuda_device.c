@@ -23,28 +23,10 @@ static bool update_buffers(CudaDevice *gpu, CompiledScene *scene, HelioError *er
 {
     for (int i = FIRST_DEVICE_BUFFER; i < BUFFER_COUNT; i++) {
         Buffer *host = &scene->buffers[i];
-        const bool ok =
-            i == BUFFER_TEXTURES
-                ? host->unchanged_head == host->size || cuda_upload_textures(gpu, host, error)
-                : update_buffer(&gpu->base, &gpu->buffers[i], host, error);
-        if (!ok)
+        if (!update_buffer(&gpu->base, &gpu->buffers[i], host, error))
             return false;
         host->unchanged_head = host->unchanged_tail = host->size;
     }
-    return true;
-}
-
-static bool upload_environment(CudaDevice *gpu, const CompiledScene *scene, HelioError *error)
-{
-    if (!(scene->kernel.features & FEATURE_ENVIRONMENT_MAP) ||
-        gpu->environment_version == scene->environment.version)
-        return true;
-    const HelioImage *map = &scene->environment.image;
-    DeviceImage *image = &gpu->environment;
-    if (!cuda_image_reserve(gpu, image, map->width, map->height, 4 * sizeof(float), error) ||
-        !cuda_image_write(gpu, image, 0, 0, map->pixels, map->width, map->height, error))
-        return false;
-    gpu->environment_version = scene->environment.version;
     return true;
 }
 
@@ -61,7 +43,8 @@ static bool load_pixel_kernels(const CudaDevice *gpu, HelioError *error)
 static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    if (!update_buffers(gpu, scene, error) || !upload_environment(gpu, scene, error))
+    if (!update_buffers(gpu, scene, error) ||
+        !cuda_update_assets(gpu, &(const CompiledScene *){scene}, 1, error))
         return false;
     void *addresses[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++)
@@ -73,9 +56,8 @@ static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
         .primitives = addresses[BUFFER_LEAVES],
         .counters = gpu->scratch[SCRATCH_COUNTERS].address,
     };
-    gpu->scene.kernel.atlas = gpu->atlas.object;
+    cuda_bind_assets(gpu, scene, &gpu->scene.kernel);
     gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
-    gpu->scene.kernel.environment.texels.texture_object = gpu->environment.object;
     device->rays = 0;
     return load_pixel_kernels(gpu, error) && cuda_wait(gpu, "uploading", error);
 }
@@ -102,8 +84,7 @@ static void release_all(CudaDevice *gpu)
         cuda_release(device, &gpu->buffers[i]);
     for (int i = 0; i < SCRATCH_COUNT; i++)
         cuda_release(device, &gpu->scratch[i]);
-    cuda_image_release(gpu, &gpu->atlas);
-    cuda_image_release(gpu, &gpu->environment);
+    cuda_release_assets(gpu);
     if (gpu->staging)
         cudaFreeHost(gpu->staging);
     if (gpu->stream)

@@ -1,6 +1,7 @@
 /* The host's side of a GPU, shared by the files of this folder. */
 #pragma once
 
+#include "device/cuda/asset_copies.h"
 #include "device/cuda/launch.h"
 #include "device/device.h"
 
@@ -8,12 +9,6 @@
 
 /* The size of the pinned staging buffer. Half of it must hold a row of the widest image. */
 #define STAGING_BYTES ((size_t)2 << 20)
-
-typedef struct DeviceImage {
-    cudaArray_t array;
-    cudaTextureObject_t object;
-    size_t width, height, texel_size;
-} DeviceImage;
 
 typedef enum Scratch {
     SCRATCH_TABLES,
@@ -39,8 +34,7 @@ typedef struct CudaDevice {
     GpuScene scene;
     DeviceMemory buffers[BUFFER_COUNT];
     DeviceMemory scratch[SCRATCH_COUNT];
-    DeviceImage atlas, environment;
-    uint64_t environment_version; /* That of the map which was last uploaded. */
+    AssetCopies assets;
 } CudaDevice;
 
 /* What the user can do about a GPU that does not start, as the end of a message; or "". */
@@ -77,7 +71,8 @@ bool cuda_run_pixel_kernel(Device *device, const PixelKernel *args, HelioError *
 /* Reserves SCRATCH_POOL for `*paths` paths, or for fewer if memory is short, and says how many. */
 bool cuda_reserve_pool(CudaDevice *gpu, size_t path_size, uint32_t *paths, HelioError *error);
 
-/* Frees `memory` if it is large, and far larger than what is now needed. */
+/* Whether memory is large, and far larger than what is now needed. The second frees it if so. */
+bool cuda_is_wasteful(size_t held, size_t needed);
 void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed);
 
 /* Makes `memory` a copy of `data`. */
@@ -97,6 +92,3 @@ bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_
 bool cuda_image_write(CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
                       const void *texels, size_t width, size_t height, HelioError *error);
 void cuda_image_release(CudaDevice *gpu, DeviceImage *image);
-
-/* Packs the images of the host's KernelTexture array into the atlas, and uploads that array. */
-bool cuda_upload_textures(CudaDevice *gpu, const Buffer *host, HelioError *error);

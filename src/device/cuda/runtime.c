@@ -11,7 +11,7 @@
 #define POOL_SHARE_DIVISOR 4
 #define LEAST_POOL_PATHS 1024U
 
-static bool is_wasteful(size_t held, size_t needed)
+bool cuda_is_wasteful(size_t held, size_t needed)
 {
     return held >= LEAST_BYTES_WORTH_FREEING && held / 4 > needed;
 }
@@ -150,7 +150,7 @@ bool cuda_reserve_pool(CudaDevice *gpu, size_t path_size, uint32_t *paths, Helio
 
 void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed)
 {
-    if (is_wasteful(memory->size, needed))
+    if (cuda_is_wasteful(memory->size, needed))
         cuda_release(device, memory);
 }
 
@@ -188,7 +188,7 @@ bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_
     const struct cudaChannelFormatDesc word = {32, 0, 0, 0, cudaChannelFormatKindUnsigned};
     const struct cudaChannelFormatDesc floats = {32, 32, 32, 32, cudaChannelFormatKindFloat};
     if (image->object && width <= image->width && height <= image->height &&
-        !is_wasteful(image_size(image), width * height * texel_size))
+        !cuda_is_wasteful(image_size(image), width * height * texel_size))
         return true;
     cuda_image_release(gpu, image);
     cudaError_t status = cudaSuccess;

@@ -1,18 +1,13 @@
 #include "import/files/cache.h"
 
 #include "base/array.h"
+#include "base/file.h"
 #include "base/map.h"
 
 #include <pthread.h>
-#include <time.h>
 
 /* Past this, which is about 100 MB, everything is forgotten. */
 #define MOST_WEIGHT 2000000
-
-/* A change within one tick of the file system's clock may leave the change time as it was. Linux
- * ticks at least every 10 ms. Times in whole seconds may be FAT's, which tick every two. */
-#define FINE_TICK_SECONDS 0.02
-#define COARSE_TICK_SECONDS 2.0
 
 typedef struct Slot {
     Cached *cached; /* May be NULL. */
@@ -50,14 +45,9 @@ static void lock(void)
 
 void cached_init(Cached *cached, const struct stat *status, void (*destroy)(Cached *cached))
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    const struct timespec changed = status->st_ctim;
-    const double age =
-        (double)(now.tv_sec - changed.tv_sec) + 1e-9 * (double)(now.tv_nsec - changed.tv_nsec);
     atomic_init(&cached->users, 1);
     cached->status = *status;
-    cached->is_settled = age > (changed.tv_nsec ? FINE_TICK_SECONDS : COARSE_TICK_SECONDS);
+    cached->is_settled = file_is_settled(status);
     cached->destroy = destroy;
 }
 

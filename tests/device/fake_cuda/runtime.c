@@ -201,6 +201,13 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t array, size_t x, size_t y, cons
     return begin_call_on(stream);
 }
 
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream)
+{
+    find_block(copy->srcArray, 4 * copy->extent.width * copy->extent.height);
+    find_block(copy->dstArray, 4 * copy->extent.width * copy->extent.height);
+    return begin_call_on(stream);
+}
+
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
                                     const struct cudaResourceDesc *resource,
                                     const struct cudaTextureDesc *sampling,

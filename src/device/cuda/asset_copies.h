@@ -1,0 +1,37 @@
+/* A GPU's copies of the textures and environment maps that its scenes share. */
+#pragma once
+
+#include "device/cuda/atlas.h"
+
+/* Where one table of textures starts among all of them. */
+typedef struct TextureTable {
+    uint64_t key;
+    const CompiledScene *scene; /* One that has it. It is valid only during an update. */
+    size_t first;
+} TextureTable;
+
+typedef struct MapCopy {
+    uint64_t key, last_render;
+    const void *host_rows; /* A KernelEnvironment has no key, and is known by this address. */
+    DeviceImage image;
+    DeviceMemory rows, columns;
+} MapCopy;
+
+/* A zeroed one is empty. */
+typedef struct AssetCopies {
+    Atlas atlas;
+    ARRAY(TextureTable) tables; /* In order of key. They are all valid together. */
+    DeviceMemory textures;
+    ARRAY(MapCopy) maps;
+} AssetCopies;
+
+/* Uploads what is missing of the textures of these scenes, which share one Assets, and of all the
+ * environment maps of the present render. A scene may be listed many times. */
+bool cuda_update_assets(CudaDevice *gpu, const CompiledScene *const *scenes, size_t count,
+                        HelioError *error);
+
+/* `kernel` is a copy of the host's view of one of those scenes, under any of those maps. This
+ * points it at the GPU's textures and map. */
+void cuda_bind_assets(const CudaDevice *gpu, const CompiledScene *scene, KernelScene *kernel);
+
+void cuda_release_assets(CudaDevice *gpu);
