@@ -153,6 +153,8 @@ def annotation(setting: Setting) -> str:
     if setting.takes_numbers:
         number = "float" if setting.type in ("FLOAT", "DOUBLE") else "int"
         parts.append(number if setting.count == 1 else "ArrayLike")
+    if setting.name == "env":
+        parts.append("Environment")
     return " | ".join(parts)
 
 
@@ -171,6 +173,8 @@ from collections.abc import Iterable
 from typing import Literal, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
+
+from ._environment import Environment
 
 Path: TypeAlias = str | os.PathLike[str]
 

@@ -4,6 +4,7 @@
 """
 
 from . import _native
+from ._environment import Environment
 from ._mesh import Material
 from ._native import DeviceError, FormatError
 from ._options import LoadOptions, RenderOptions
@@ -15,6 +16,7 @@ from ._views import Views
 __version__ = _native.VERSION
 __all__ = [
     "DeviceError",
+    "Environment",
     "FormatError",
     "LoadOptions",
     "Material",

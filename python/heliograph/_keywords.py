@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
+from ._environment import Environment
+
 Path: TypeAlias = str | os.PathLike[str]
 
 DEVICE_SETTINGS = (
@@ -57,7 +59,7 @@ class RenderKeywords(TypedDict, total=False):
     time: float | None
     shutter: float | None
     up_axis: Literal["auto", "x", "y", "z"] | None
-    env: Path | ArrayLike | None
+    env: Path | ArrayLike | Environment | None
     env_strength: float | None
     env_rotation: float | None
     background: Literal["env", "transparent"] | ArrayLike | None
@@ -74,6 +76,7 @@ class RenderKeywords(TypedDict, total=False):
     checkpoint_interval: float | None
     accel: Literal["bvh", "aabb", "none"] | None
     spatial_splits: bool | Literal["auto", "on", "off"] | None
+    bvh_builder: Literal["auto", "host", "device"] | None
     isa: Literal["auto", "portable", "avx2", "avx512"] | None
     schedule: Literal["auto", "megakernel", "wavefront"] | None
     compaction: bool | Literal["auto", "on", "off"] | None

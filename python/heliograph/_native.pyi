@@ -1,10 +1,11 @@
 from typing import NewType, TypeAlias
 
 Scene = NewType("Scene", object)
+Environment = NewType("Environment", object)
 Renderer = NewType("Renderer", object)
 
-# Text, a whole number that fits 64 bits, or up to four numbers.
-Value: TypeAlias = bytes | int | tuple[float, ...]
+# Text, a whole number that fits 64 bits, up to four numbers, or a map for `env`.
+Value: TypeAlias = bytes | int | tuple[float, ...] | Environment
 # The names and values of settings.
 Options: TypeAlias = tuple[tuple[str, Value], ...]
 # Base colour, texels, their height and width, metallic, roughness, emission, transmission, index of
@@ -49,6 +50,10 @@ def describe_scene(scene: Scene, /) -> tuple[list[str], list[str], list[str]]: .
 
 # Six doubles.
 def scene_bounds(scene: Scene, time: float, /) -> bytearray: ...
+
+# These give its width and height too. `pixels` is a contiguous array of float32.
+def create_environment(pixels: object, /) -> tuple[Environment, tuple[int, int]]: ...
+def read_environment(path: bytes, /) -> tuple[Environment, tuple[int, int]]: ...
 
 # The renderer appends to `messages` whether each is a warning, and its text.
 def open_renderer(

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Shape, numbers
+from ._environment import as_environment
 from ._keywords import TEXT_SETTINGS, ModelKeywords, RenderKeywords
 from ._views import Views, check_seeds, expect_views
 
@@ -55,6 +56,8 @@ class Parsed(NamedTuple):
 
 
 def _convert(name: str, value: Any) -> _native.Value:
+    if name == "env" and (environment := as_environment(value)):
+        return environment._native
     if isinstance(value, os.PathLike):
         # A folder is put in front, so that a file called "studio" is not taken for the word.
         path = os.fsencode(value)

@@ -50,6 +50,8 @@ static PyMethodDef functions[] = {
     {"add_mesh", native_add_mesh, METH_VARARGS, NULL},
     {"describe_scene", native_describe_scene, METH_O, NULL},
     {"scene_bounds", native_scene_bounds, METH_VARARGS, NULL},
+    {"create_environment", native_create_environment, METH_O, NULL},
+    {"read_environment", native_read_environment, METH_O, NULL},
     {"open_renderer", native_open_renderer, METH_VARARGS, NULL},
     {"start", native_start, METH_VARARGS, NULL},
     {"finish", native_finish, METH_O, NULL},

@@ -32,6 +32,11 @@ PyObject *native_add_mesh(PyObject *module, PyObject *arguments);
 PyObject *native_describe_scene(PyObject *module, PyObject *capsule);
 PyObject *native_scene_bounds(PyObject *module, PyObject *arguments);
 
+PyObject *native_create_environment(PyObject *module, PyObject *array);
+PyObject *native_read_environment(PyObject *module, PyObject *argument);
+/* Makes `world` borrow the environment in `capsule`, or raises an exception and returns false. */
+bool environment_apply(PyObject *capsule, HelioWorldOptions *world);
+
 PyObject *native_open_renderer(PyObject *module, PyObject *arguments);
 PyObject *native_start(PyObject *module, PyObject *arguments);
 PyObject *native_finish(PyObject *module, PyObject *capsule);

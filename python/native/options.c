@@ -1,11 +1,13 @@
 /* Keyword options, which go straight to the library's table of settings. */
 #include "native.h"
 
-/* `value` is bytes, a whole number that fits 64 bits, or a tuple of floats. A failure either fills
- * `error` or raises an exception. */
+/* `value` is bytes, a whole number that fits 64 bits, a tuple of floats, or an environment. A
+ * failure either fills `error` or raises an exception. */
 static bool set_value(const HelioSetting *setting, PyObject *value, HelioSceneSettings *settings,
                       HelioError *error)
 {
+    if (PyCapsule_CheckExact(value))
+        return environment_apply(value, &settings->render.world);
     if (PyLong_Check(value)) {
         const uint64_t number = PyLong_AsUnsignedLongLong(value);
         return !PyErr_Occurred() && helio_setting_set_integer(setting, settings, number, error);
