@@ -92,13 +92,24 @@ typedef struct HelioRenderView {
  * camera and the seed of `options`. Each has the bits that it would have alone.
  *
  * It takes as many of the first `*count` views as can share one film, and leaves their number in
- * `*count`; call it again for the rest. That is at least one, and only one with a checkpoint, a
+ * `*count`; call it again for the rest. Only the film's size and memory limit that number, whatever
+ * the views show. It is at least one, and only one with a checkpoint, a
  * team, a history, a time limit or the radiance cache. The renderer's other functions then sample
  * all of the views together, and give the picture, the pass or the camera of the first. */
 HELIO_API bool helio_renderer_restart_views(HelioRenderer *renderer,
                                             const HelioRenderOptions *options,
                                             const HelioRenderView *views, size_t *count,
                                             HelioError *error);
+
+/* What the renderer chose for one view, as in helio_renderer_camera and HelioRenderStats. */
+typedef struct HelioViewChoices {
+    HelioCameraOptions camera;
+    HelioEnvironmentKind environment;
+    float exposure;
+} HelioViewChoices;
+
+/* Zeroes if the renderer has no such view. */
+HELIO_API HelioViewChoices helio_renderer_view_choices(const HelioRenderer *renderer, size_t view);
 
 /* Like helio_renderer_render, but gives the pictures of the first `count` views in the array `out`.
  * Free each with helio_image_free. A failure leaves none to free. */

@@ -41,6 +41,15 @@ bool map_set_bytes(Map *map, const char *key, size_t length, size_t value)
     return false;
 }
 
+void map_remove_bytes(Map *map, const char *key, size_t length)
+{
+    MapEntry *entry = NULL;
+    HASH_FIND(hh, map->entries, key, length, entry);
+    if (entry)
+        HASH_DELETE(hh, map->entries, entry);
+    free(entry);
+}
+
 void map_free(Map *map)
 {
     MapEntry *entry = map->entries;

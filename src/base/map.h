@@ -15,6 +15,8 @@ size_t *map_find_bytes(const Map *map, const char *key, size_t length);
 /* Adds the key, or replaces its value. False when memory runs out, with the map as it was. */
 bool map_set_bytes(Map *map, const char *key, size_t length, size_t value);
 
+void map_remove_bytes(Map *map, const char *key, size_t length);
+
 void map_free(Map *map);
 
 static inline size_t *map_find(const Map *map, const char *key)

@@ -134,12 +134,12 @@ void pool_destroy(ThreadPool *pool)
 
 uint32_t pool_thread_count(const ThreadPool *pool)
 {
-    return pool->thread_count;
+    return pool ? pool->thread_count : 1;
 }
 
 void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task, void *context)
 {
-    if (count <= grain) {
+    if (count <= grain || !pool) {
         for (size_t i = 0; i < count; i++)
             task(context, i);
         return;

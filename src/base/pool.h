@@ -13,7 +13,7 @@ void pool_destroy(ThreadPool *pool);
 uint32_t pool_thread_count(const ThreadPool *pool);
 
 /* Runs `task` for each index below `count`, lowest first, and returns when all are done.
- * A task must not use the pool. */
+ * A task must not use the pool, but may use NULL, which runs everything on the calling thread. */
 void pool_for(ThreadPool *pool, size_t count, PoolTask task, void *context);
 
 /* The same for tasks too small to share out singly: a thread takes `grain` indices at a time. */

@@ -47,6 +47,19 @@ static bool place_automatic_camera(const Compiler *compiler, ChosenCamera *view,
                        has_target ? &target : NULL, &view->automatic_key, compiler->error);
 }
 
+/* A hash of all in a scene that its framing depends on. Of its materials, only culling matters. */
+static uint64_t hash_outline(const Scene *scene)
+{
+    const uint64_t edits[] = {scene->last_changes[__builtin_ctz(CHANGE_OBJECTS)],
+                              scene->last_changes[__builtin_ctz(CHANGE_POSES)]};
+    uint64_t hash = hash_bytes(0, edits, sizeof edits);
+    for (size_t i = 0; i < scene->materials.count; i++) {
+        if (material_culls_back(&scene->materials.items[i]))
+            hash = hash_bytes(hash, &i, sizeof i);
+    }
+    return hash;
+}
+
 /* Framing visits every vertex, so the last results are kept for the pictures that follow. */
 static bool make_automatic_camera(const Compiler *compiler, Framing known[2], ChosenCamera *view)
 {
@@ -54,6 +67,10 @@ static bool make_automatic_camera(const Compiler *compiler, Framing known[2], Ch
     const HelioCameraOptions *changes = view->changes;
     const Point up = changes->has_up ? point_from_array(changes->up) : up_direction(view->up_axis);
     view->frames_shadow = framing_holds_shadow(options);
+    view->camera.keys.items = &view->automatic_key;
+    view->camera.keys.count = 1;
+    if (changes->has_eye && changes->has_look_at)
+        return place_automatic_camera(compiler, view, up);
     const double inputs[] = {changes->has_look_at,
                              changes->has_eye,
                              view->up_axis,
@@ -66,7 +83,7 @@ static bool make_automatic_camera(const Compiler *compiler, Framing known[2], Ch
                              view->frames_shadow,
                              options->techniques.culling,
                              framing_time(compiler->scene, options)};
-    uint64_t hash = hash_bytes(0, inputs, sizeof inputs);
+    uint64_t hash = hash_bytes(hash_outline(compiler->scene), inputs, sizeof inputs);
     hash = hash_bytes(hash, &up, sizeof up);
     hash = hash_bytes(hash, changes->look_at, sizeof changes->look_at);
     if (known[0].inputs != hash && known[1].inputs != hash) {
@@ -76,8 +93,6 @@ static bool make_automatic_camera(const Compiler *compiler, Framing known[2], Ch
         known[0] = (Framing){hash, view->automatic_key};
     }
     view->automatic_key = known[known[0].inputs != hash].key;
-    view->camera.keys.items = &view->automatic_key;
-    view->camera.keys.count = 1;
     return true;
 }
 
@@ -234,7 +249,7 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *st
     motion_sample(view_pose, &view, options->time, options->shutter, &motion);
     motion_thin(&motion, &body);
     const uint32_t first_step = (uint32_t)steps->count;
-    for (uint32_t i = 0; i < motion.count; i++) {
+    for (uint32_t i = 0; i < motion.count && motion.count > 1; i++) {
         if (!array_push(steps, affine_from_transform(&motion.steps[i], out->origin)))
             return error_out_of_memory(compiler->error);
     }

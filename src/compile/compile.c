@@ -7,34 +7,32 @@
 
 #define LARGEST_SCENE_RADIUS 1e12
 
-KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addresses[BUFFER_COUNT])
+void kernel_scene_bind(KernelScene *scene, void *const addresses[BUFFER_COUNT])
 {
-    KernelScene scene = compiled->kernel;
-    scene.nodes = addresses[BUFFER_NODES];
-    scene.leaves = addresses[BUFFER_LEAVES];
-    scene.vertices = addresses[BUFFER_VERTICES];
-    scene.tangents = addresses[BUFFER_TANGENTS];
-    scene.colors = addresses[BUFFER_COLORS];
-    scene.more_uvs = addresses[BUFFER_MORE_UVS];
-    scene.triangles = addresses[BUFFER_TRIANGLES];
-    scene.objects = addresses[BUFFER_OBJECTS];
-    scene.poses = addresses[BUFFER_POSES];
-    scene.deformations = addresses[BUFFER_DEFORMATIONS];
-    scene.vertex_steps = addresses[BUFFER_VERTEX_STEPS];
-    scene.node_steps = addresses[BUFFER_NODE_STEPS];
-    scene.lights.steps = addresses[BUFFER_LIGHT_STEPS];
-    scene.loose_objects = addresses[BUFFER_LOOSE_OBJECTS];
-    scene.loose_bounds = addresses[BUFFER_LOOSE_BOUNDS];
-    scene.materials = addresses[BUFFER_MATERIALS];
-    scene.textures = addresses[BUFFER_TEXTURES];
-    scene.lights.table = addresses[BUFFER_LIGHT_TABLE];
-    scene.lights.punctuals = addresses[BUFFER_PUNCTUALS];
-    scene.lights.emitters = addresses[BUFFER_EMITTERS];
-    scene.lights.nodes = addresses[BUFFER_LIGHT_NODES];
-    scene.lights.trails = addresses[BUFFER_LIGHT_TRAILS];
-    scene.views = addresses[BUFFER_VIEWS];
-    scene.camera_steps = addresses[BUFFER_CAMERA_STEPS];
-    return scene;
+    scene->nodes = addresses[BUFFER_NODES];
+    scene->leaves = addresses[BUFFER_LEAVES];
+    scene->vertices = addresses[BUFFER_VERTICES];
+    scene->tangents = addresses[BUFFER_TANGENTS];
+    scene->colors = addresses[BUFFER_COLORS];
+    scene->more_uvs = addresses[BUFFER_MORE_UVS];
+    scene->triangles = addresses[BUFFER_TRIANGLES];
+    scene->objects = addresses[BUFFER_OBJECTS];
+    scene->poses = addresses[BUFFER_POSES];
+    scene->deformations = addresses[BUFFER_DEFORMATIONS];
+    scene->vertex_steps = addresses[BUFFER_VERTEX_STEPS];
+    scene->node_steps = addresses[BUFFER_NODE_STEPS];
+    scene->lights.steps = addresses[BUFFER_LIGHT_STEPS];
+    scene->loose_objects = addresses[BUFFER_LOOSE_OBJECTS];
+    scene->loose_bounds = addresses[BUFFER_LOOSE_BOUNDS];
+    scene->materials = addresses[BUFFER_MATERIALS];
+    scene->textures = addresses[BUFFER_TEXTURES];
+    scene->lights.table = addresses[BUFFER_LIGHT_TABLE];
+    scene->lights.punctuals = addresses[BUFFER_PUNCTUALS];
+    scene->lights.emitters = addresses[BUFFER_EMITTERS];
+    scene->lights.nodes = addresses[BUFFER_LIGHT_NODES];
+    scene->lights.trails = addresses[BUFFER_LIGHT_TRAILS];
+    scene->views = addresses[BUFFER_VIEWS];
+    scene->camera_steps = addresses[BUFFER_CAMERA_STEPS];
 }
 
 void compiled_scene_bind_to_host(CompiledScene *compiled)
@@ -42,7 +40,7 @@ void compiled_scene_bind_to_host(CompiledScene *compiled)
     void *addresses[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++)
         addresses[i] = compiled->buffers[i].data;
-    compiled->kernel = compiled_scene_bind(compiled, addresses);
+    kernel_scene_bind(&compiled->kernel, addresses);
     compiled->kernel.tables = &kernel_tables;
 }
 
@@ -116,10 +114,8 @@ bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene 
     if (!out->has_geometry)
         compiled_scene_free(out);
     const bool was_edited = out->scene_revision != compiler->scene->revision;
-    if (was_edited) {
-        memset(retained->framings, 0, sizeof retained->framings);
+    if (was_edited)
         retained->knows_animation_bounds = false;
-    }
     if (changes & CHANGE_LIGHTS)
         retained->light_inputs = 0;
     out->options = *compiler->options;

@@ -8,7 +8,8 @@
 #include "kernel/scene_data.h"
 
 typedef enum BufferName {
-    BUFFER_EMITTER_MEASURES, /* Only the compiler reads these three. */
+    BUFFER_EMITTER_MEASURES, /* Only the compiler reads these four. */
+    BUFFER_GLOWS,
     BUFFER_SHELLS,
     BUFFER_FIRST_LIGHT_STEPS,
     /* One for each of the scene's textures. They point at its texels, in host memory, and a GPU
@@ -41,7 +42,14 @@ typedef enum BufferName {
     BUFFER_COUNT,
     FIRST_DEVICE_BUFFER = BUFFER_VERTICES,
     FIRST_VIEW_BUFFER = BUFFER_LIGHT_TABLE,
+    FIRST_WORLD_BUFFER = BUFFER_TEXTURES, /* Each world has its own of these, */
+    FIRST_FILM_BUFFER = BUFFER_VIEWS,     /* and they all share these. */
 } BufferName;
+
+/* What decides which buffers and shortcuts a film may have. */
+typedef struct WorldTraits {
+    bool has_glass, has_unlit_material, has_blended_alpha;
+} WorldTraits;
 
 /* To make one, set `assets` and zero the rest. It borrows the images of the scene that it was
  * compiled from. */
@@ -59,7 +67,10 @@ typedef struct CompiledScene {
     uint64_t scene_revision;
 
     HelioTechniques techniques;
-    HelioCameraOptions camera; /* The first view's, as it was chosen. */
+    HelioCameraOptions camera; /* As compile_view chose it. */
+    /* When it stands for a film: the worlds, unless there is only one, and what any of them has. */
+    struct Worlds *worlds;
+    WorldTraits film_traits;
     /* The FEATURE_ bits of the materials, of the materials and objects together, and of the lights.
      */
     uint32_t material_features, geometry_features, light_features;
@@ -99,17 +110,12 @@ uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scen
 /* Updates the materials, meshes, shapes and the BVHs over them. */
 bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out);
 
-/* Compiles the cameras, the environment and the lights, for one render. The environment must not be
- * left automatic. Lights are weighed for a camera, so this takes only those of the first `*count`
- * views that would weigh them as the first view does, and leaves their number in `*count`. */
-bool compile_views(const Compiler *compiler, const HelioRenderView *views, size_t *count,
-                   CompiledScene *out);
-
-/* The same for the one view that the options describe. */
+/* Compiles the camera, the environment and the lights, for a film of the one view that the options
+ * describe. The environment must not be left automatic. views.h serves several views. */
 bool compile_view(const Compiler *compiler, CompiledScene *out);
 
-/* The kernel's view of the scene, when its buffers are at `addresses`. */
-KernelScene compiled_scene_bind(const CompiledScene *compiled, void *const addresses[BUFFER_COUNT]);
+/* Points the kernel's scene at buffers that are at `addresses`. */
+void kernel_scene_bind(KernelScene *scene, void *const addresses[BUFFER_COUNT]);
 
 /* Points `compiled->kernel` at its own buffers. */
 void compiled_scene_bind_to_host(CompiledScene *compiled);

@@ -31,6 +31,7 @@ typedef struct Brightness {
     Vec3 environment_mean;
     float sky_irradiance; /* On a level floor, from the environment. */
     float typical;        /* A rough radiance for the picture; good to a few orders of magnitude. */
+    float most_typical;   /* Where that has only been bounded from below, its upper bound. */
     float brightest;      /* The most that a ray can see directly. */
 } Brightness;
 
@@ -43,13 +44,6 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *st
 uint32_t cutaway_walls(const CompiledScene *compiled, const KernelCamera *camera);
 bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightness *brightness);
 
-/* Adds the lights, as seen from `eye`, to `brightness`. This is quick. It returns a hash of all
- * that the light tables would be built from, so two eyes with one hash can share them. */
-uint64_t weigh_lights(const Compiler *compiler, const CompiledScene *compiled, Vec3 eye,
-                      Brightness *brightness);
-/* Builds the tables, unless they were last built for the same `inputs` from weigh_lights. */
-bool compile_lights(const Compiler *compiler, Vec3 eye, const Brightness *brightness,
-                    uint64_t inputs, CompiledScene *out);
 void compile_catcher_light(CompiledScene *out, const Brightness *brightness);
 
 /* These two serve compile_materials. The second fails only if memory runs out. */

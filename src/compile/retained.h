@@ -66,9 +66,10 @@ typedef struct Retained {
     MeshList meshes;
     bool *has_moved; /* For each object, since the objects were laid out. NULL if none has. */
     StillBvhs still;
-    uint64_t light_inputs; /* A hash of all that the light tables were built from. */
-    /* These are forgotten when the scene is edited. */
+    uint64_t light_inputs;           /* A hash of all that the light tables were built from. */
+    double sky_radiance, near_power; /* The sky that they were built for, and all in their tree. */
     Framing framings[2]; /* The latest first. A preview may have its own aspect ratio. */
+    /* These are forgotten when the scene is edited. */
     bool knows_animation_bounds;
     Bounds animation_bounds;
 } Retained;

@@ -50,8 +50,7 @@ bool denoising_start(Denoising *denoising, Film *film, const CompiledScene *comp
                      HelioHistory *history, HelioError *error)
 {
     denoising->has_joined_history = false;
-    denoising->has_no_blur = compiled->kernel.views->camera.aperture == 0.0f &&
-                             !(compiled->kernel.features & FEATURE_MOTION);
+    denoising->views = compiled->kernel.views;
     denoising->seconds = 0.0;
     if (!temporal_start(&denoising->temporal, history, film->device, compiled, error))
         return false;
@@ -101,6 +100,11 @@ static bool develop(Denoising *denoising, Film *film, uint32_t samples, HelioErr
     return denoising->has_joined_history;
 }
 
+static bool has_no_blur(const Device *device, const KernelView *view)
+{
+    return view->camera.aperture == 0.0f && !(device_world_features(device, view) & FEATURE_MOTION);
+}
+
 static bool run_oidn(const Denoising *denoising, Device *device, HelioImage *images, size_t count,
                      HelioError *error)
 {
@@ -111,7 +115,8 @@ static bool run_oidn(const Denoising *denoising, Device *device, HelioImage *ima
         ok = device->methods->download(device, guided, denoising->guided + view * pixels,
                                        pixels * sizeof *guided, error) &&
              device_enter(device, error) &&
-             device_leave(device, oidn_denoise(denoising->oidn, guided, denoising->has_no_blur,
+             device_leave(device, oidn_denoise(denoising->oidn, guided,
+                                               has_no_blur(device, &denoising->views[view]),
                                                device->interrupt, &images[view], error));
     free(guided);
     return device_check_interrupt(device, error) && ok;

@@ -14,7 +14,7 @@ typedef struct Denoising {
     const GuidedPixel *guided; /* What the denoiser reads: the film's, or its blend with history. */
     FilterGuide *filter_guides;
     Vec4 *signals[2], *noisy;
-    bool has_no_blur;        /* Nothing is blurred by the lens or by motion. */
+    const KernelView *views; /* In the host's memory. */
     bool has_joined_history; /* A frame must join its history only once. */
     double seconds;          /* Spent denoising. */
 } Denoising;

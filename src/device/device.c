@@ -63,6 +63,8 @@ void device_close(Device *device)
     for (size_t i = 0; i < device->allocations.count; i++)
         device->methods->release(device, &device->allocations.items[i]);
     array_free(&device->allocations);
+    device->methods->release(device, &device->worlds.block);
+    device->methods->release(device, &device->worlds.kernels);
     device->methods->destroy(device);
 }
 

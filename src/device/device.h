@@ -1,7 +1,7 @@
 /* What the renderer needs of the CPU or of a GPU. */
 #pragma once
 
-#include "compile/compile.h"
+#include "compile/worlds.h"
 #include "device/tensor_memory.h"
 #include "kernel/geometry/search.h"
 #include "kernel/pixel_kernel_data.h"
@@ -66,6 +66,12 @@ typedef struct DeviceMethods {
     void (*destroy)(Device *device);
 } DeviceMethods;
 
+typedef struct DeviceWorlds {
+    Worlds *host; /* Borrowed with the loaded scene; or NULL. */
+    DeviceMemory block, kernels;
+    KernelScene attached; /* The device's scene, when the kernels were last copied. */
+} DeviceWorlds;
+
 struct Device {
     const DeviceMethods *methods;
     HelioDeviceInfo info;
@@ -73,6 +79,7 @@ struct Device {
     uint64_t first_batch_paths; /* Enough to keep the device busy before its speed is known. */
     /* As the device's kernels see it. After a load, the renderer attaches a film and a cache. */
     KernelScene *scene;
+    DeviceWorlds worlds;
     uint64_t rays;
     uint64_t memory_bytes; /* The memory that is held on a GPU. */
     /* Unless NULL, rendering and pixel kernels fail soon after it is set. */
@@ -81,6 +88,16 @@ struct Device {
     size_t allocations_in_use;
     pid_t process; /* The one whose renderer opened it. */
 };
+
+/* A device's load ends with this, which copies the tables of the worlds, if there are any. */
+bool device_load_worlds(Device *device, Worlds *worlds, HelioError *error);
+
+/* A device calls this before it runs a kernel. If the host has changed the device's scene, as by
+ * attaching a buffer, it passes that on to the worlds. */
+bool device_refresh_worlds(Device *device, HelioError *error);
+
+/* The FEATURE_ bits of the world of a view that is in the host's memory. */
+uint32_t device_world_features(const Device *device, const KernelView *view);
 
 /* Sets the pointer at `address` to uninitialised memory, which lasts until device_recycle. */
 bool device_allocate_bytes(Device *device, void *address, size_t size, HelioError *error);

@@ -2,7 +2,7 @@
 # tier of GPU kernels.
 
 target_sources(helio_objects PRIVATE
-    device/device.c device/cpu/beam.c device/cpu/cpu_device.c device/cpu/pixels.c)
+    device/device.c device/worlds.c device/cpu/beam.c device/cpu/cpu_device.c device/cpu/pixels.c)
 
 set(small_cpu_tiers lit glass shapes)
 

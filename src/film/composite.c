@@ -20,9 +20,9 @@ bool composite_start(Composite *composite, Film *film, const CompiledScene *comp
     const KernelScene *scene = &compiled->kernel;
     const KernelEnvironment *sky = &scene->environment;
     const bool scatters = scene->integrator != INTEGRATOR_NORMALS;
-    const bool has_glass = compiled->has_glass && compiled->techniques.glass_alpha;
+    const bool has_glass = compiled->film_traits.has_glass && compiled->techniques.glass_alpha;
     const bool shows_through_glass = has_glass && sky->hidden;
-    const bool has_unlit = compiled->has_unlit_material && scatters;
+    const bool has_unlit = compiled->film_traits.has_unlit_material && scatters;
     const bool has_untoned = shows_through_glass || has_unlit || (sky->hidden && !sky->transparent);
     const bool has_shadow = scene->features & FEATURE_SHADOW_CATCHER;
     *composite = (Composite){has_untoned || has_shadow, film->buffers[FILM_GUIDES] != NULL, {NULL}};

@@ -12,8 +12,9 @@ typedef struct Checkpoint {
     char *identity;       /* Of the picture. It is made only for a checkpoint or for ranks. */
     uint64_t saved_paths; /* The sampling's count of paths at the last save. */
     HelioInputs inputs;
-    bool is_outdated;   /* The file is of a picture that has changed since it was written. */
-    const char *change; /* On rank 0, a clause that says how. */
+    bool is_outdated;      /* The file is of a picture that has changed since it was written. */
+    const char *change;    /* On rank 0, a clause that says how. */
+    float former_exposure; /* Of that picture. */
 } Checkpoint;
 
 /* For sampling that has just started, and whose film has all its sums. It gives the sampling its

@@ -26,7 +26,7 @@ HelioInputs helio_renderer_inputs(const HelioRenderer *renderer)
 static uint64_t hash_history(const HelioRenderer *renderer, Bytes file)
 {
     const HelioInputs inputs = helio_renderer_inputs(renderer);
-    const CompiledScene *compiled = &renderer->compiled;
+    const CompiledScene *compiled = &renderer->first->compiled;
     const uint64_t facts[] = {inputs.scene_hash, inputs.environment_hash, inputs.picture_revision,
                               compiled->kernel.width, compiled->kernel.height};
     uint64_t hash = hash_bytes(hash_text(0, helio_version()), facts, sizeof facts);

@@ -24,8 +24,8 @@ static bool may_glint(const KernelMaterial *material)
 static const char *change_of_material(const HelioRenderer *renderer,
                                       const HelioRenderOptions *options, uint32_t index)
 {
-    const Scene *scene = &renderer->snapshot;
-    const KernelScene *kernel = &renderer->compiled.kernel;
+    const Scene *scene = &renderer->first->snapshot;
+    const KernelScene *kernel = &renderer->first->compiled.kernel;
     const KernelMaterial *material = &kernel->materials[index];
     if (options->world.clay &&
         (material->passage != PASSAGE_NONE || material->alpha_mode != ALPHA_OPAQUE))
@@ -53,9 +53,9 @@ static const char *change_of_material(const HelioRenderer *renderer,
 static const char *change_of_surfaces(const HelioRenderer *renderer,
                                       const HelioRenderOptions *options)
 {
-    const KernelScene *kernel = &renderer->compiled.kernel;
+    const KernelScene *kernel = &renderer->first->compiled.kernel;
     const char *change = NULL;
-    for (size_t i = 0; !change && i < compiled_object_count(&renderer->compiled); i++) {
+    for (size_t i = 0; !change && i < compiled_object_count(&renderer->first->compiled); i++) {
         const KernelObject *object = &kernel->objects[i];
         const KernelMaterial *material = &kernel->materials[object->material];
         if (object->flags & OBJECT_CAPSULES)
@@ -74,10 +74,10 @@ static const char *change_of_images(const HelioRenderer *renderer,
                                     const HelioRenderOptions *options)
 {
     if (options->world.environment >= HELIO_ENVIRONMENT_FILE &&
-        renderer->compiled.environment_source.differs_from_v1)
+        renderer->first->compiled.environment_source.differs_from_v1)
         return "the environment's primaries, exposure, window or cube faces are now honoured";
-    for (size_t i = 0; i < renderer->scene->images.count; i++) {
-        if (renderer->scene->images.items[i].traits.differs_from_v1)
+    for (size_t i = 0; i < renderer->first->scene->images.count; i++) {
+        if (renderer->first->scene->images.items[i].traits.differs_from_v1)
             return "a texture that was left out or misread is now read";
     }
     return NULL;
@@ -103,7 +103,7 @@ static bool is_same_view(const KernelCamera *a, const KernelCamera *b)
 bool find_change_since_v1(HelioRenderer *renderer, const HelioRenderOptions *options,
                           const KernelCamera *former, const char **change, HelioError *error)
 {
-    *change = renderer->scene->change_since_v1;
+    *change = renderer->first->scene->change_since_v1;
     if (!*change)
         *change = change_of_surfaces(renderer, options);
     if (!*change)
@@ -111,12 +111,12 @@ bool find_change_since_v1(HelioRenderer *renderer, const HelioRenderOptions *opt
     if (*change)
         return true;
     RayEvidence evidence;
-    if (!gather_ray_evidence(renderer->device, &renderer->compiled, &evidence, error))
+    if (!gather_ray_evidence(renderer->device, &renderer->first->compiled, &evidence, error))
         return false;
-    const KernelView *view = renderer->compiled.kernel.views;
+    const KernelView *view = renderer->first->compiled.kernel.views;
     void *const *buffers = renderer->film.buffers;
     const bool has_moved = !is_same_view(&view->camera, former);
-    const bool is_framed = renderer->scene->cameras.count == 0;
+    const bool is_framed = renderer->first->scene->cameras.count == 0;
     const struct {
         bool applies;
         const char *clause;
@@ -126,7 +126,7 @@ bool find_change_since_v1(HelioRenderer *renderer, const HelioRenderOptions *opt
         {buffers[FILM_UNLIT], "unlit materials now skip the tone curve"},
         {view->solids != 0 || evidence.solids_nest, "solids now nest"},
         {evidence.has_decal, "a decal in a wall's plane now shows"},
-        {blurs_more(renderer->scene, options),
+        {blurs_more(renderer->first->scene, options),
          "skins, morphs and lights now have motion blur (--set deformation-blur=off undoes that)"},
         {evidence.is_clipped, "the camera's clipping planes now hold"},
         {has_moved && !is_framed, "the camera's view is no longer cropped"},

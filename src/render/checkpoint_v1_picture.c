@@ -49,14 +49,15 @@ bool compile_former_view(const Compiler *compiler, CompiledScene *out)
 static bool meter_former_view(HelioRenderer *renderer, const Compiler *compiler, float *exposure)
 {
     const HelioRenderOptions *options = compiler->options;
-    const Scene *scene = renderer->scene;
+    const Scene *scene = renderer->first->scene;
     *exposure = 0.0f;
     if (!options->meters_exposure || scene->lights.count == 0 ||
         options->integrator == HELIO_INTEGRATOR_NORMALS)
         return true;
     FormerView former;
     describe_former_view(compiler, &former);
-    Probe probe = {former.compiler, .compiled = &renderer->compiled, .film = &renderer->film};
+    Probe probe = {former.compiler, .compiled = &renderer->first->compiled,
+                   .worlds = &renderer->views.worlds, .film = &renderer->film};
     for (size_t i = 0; i < scene->materials.count; i++)
         probe.brightest_emission = max_float(
             probe.brightest_emission, vec3_max_component(scene->materials.items[i].emission));
@@ -76,7 +77,7 @@ static bool meter_former_view(HelioRenderer *renderer, const Compiler *compiler,
 
 static bool compare_views(HelioRenderer *renderer, const Compiler *compiler, const char **change)
 {
-    CompiledScene *compiled = &renderer->compiled;
+    CompiledScene *compiled = &renderer->first->compiled;
     Device *device = renderer->device;
     HelioError *error = compiler->error;
     if (!compile_former_view(compiler, compiled))
@@ -100,9 +101,7 @@ static const char *change_of_choices(const Scene *scene, const HelioRenderOption
         return lighting->environment == HELIO_ENVIRONMENT_NONE
                    ? "the scene's own lights now light it (--env studio undoes that)"
                    : "the studio now lights it (--env none undoes that)";
-    return lighting->enters_room && !today->camera.has_eye
-               ? "the automatic camera now stands inside the room"
-               : NULL;
+    return lighting->enters_room ? "the automatic camera now stands inside the room" : NULL;
 }
 
 /* What rank 0 tells the others, through a sum to which they add zeroes. */
@@ -121,21 +120,22 @@ static bool judge(HelioRenderer *renderer, HelioRenderOptions today,
     Checkpoint *checkpoint = &renderer->checkpoint;
     today.log = (HelioLog){0};
     HelioRenderOptions former = today;
-    if (!checkpoint_v1_recall_choices(renderer->scene, &former))
+    if (!checkpoint_v1_recall_choices(renderer->first->scene, &former))
         return true;
     /* The release kept the first frame's exposure, so that a sequence did not flicker. */
     const bool keeps_exposure = checkpoint->is_outdated && today.camera.frames_whole_animation;
-    float exposure = renderer->lighting.exposure;
-    if (!choose_lighting(renderer, &today, error) ||
-        !renderer_update_geometry(renderer, &former, error))
+    float exposure = checkpoint->former_exposure;
+    Lighting lighting;
+    Compiler compiler = renderer_compiler(renderer, NULL, &former, error);
+    if (!choose_lighting(renderer, renderer->first, &today, &lighting, error) ||
+        !renderer_update_geometry(renderer, renderer->first, compiler))
         return false;
-    const Scene lit = renderer_lit_scene(renderer, &former);
-    const Compiler compiler = renderer_compiler(renderer, &lit, &former, error);
+    const Scene lit = scene_state_lit(renderer->first, &former);
+    compiler.scene = &lit;
     if (!compare_views(renderer, &compiler, &checkpoint->change))
         return false;
     if (!checkpoint->change)
-        checkpoint->change =
-            change_of_choices(renderer->scene, &today, &renderer->lighting, &former);
+        checkpoint->change = change_of_choices(renderer->first->scene, &today, &lighting, &former);
     if (checkpoint->change && !keeps_exposure && !meter_former_view(renderer, &compiler, &exposure))
         return false;
     verdict[IS_OUTDATED] = checkpoint->change != NULL;
@@ -162,8 +162,9 @@ bool checkpoint_v1_examine(HelioRenderer *renderer, HelioRenderOptions *options,
     options->height = (uint32_t)verdict[HEIGHT];
     options->world.up_axis = HELIO_UP_Y;
     options->techniques.deformation_blur = false;
-    renderer->lighting.environment = (HelioEnvironmentKind)verdict[ENVIRONMENT];
-    renderer->lighting.exposure = float_from_bits((uint32_t)verdict[EXPOSURE_BITS]);
-    lighting_report(&renderer->lighting, options);
+    renderer->checkpoint.former_exposure = float_from_bits((uint32_t)verdict[EXPOSURE_BITS]);
+    *renderer_lighting(renderer) = (Lighting){(HelioEnvironmentKind)verdict[ENVIRONMENT],
+                                              .exposure = renderer->checkpoint.former_exposure};
+    lighting_report(renderer_lighting(renderer), options);
     return true;
 }

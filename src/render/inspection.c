@@ -91,7 +91,8 @@ static uint32_t suspect_faults(const Inspector *inspector, uint32_t open_faults)
 static void examine_picture(const Inspector *inspector, const HelioImage *picture, const float *ids,
                             Findings *findings)
 {
-    const bool may_be_unlit = picture->untoned && inspector->renderer->compiled.has_unlit_material;
+    const bool may_be_unlit =
+        picture->untoned && inspector->renderer->first->compiled.film_traits.has_unlit_material;
     for (size_t i = 0; i < inspector->pixels; i++) {
         if (ids[i] == 0.0f)
             continue;
@@ -136,7 +137,8 @@ static bool is_surely_empty(const Inspector *inspector)
 static const char *cause_of_emptiness(const Inspector *inspector)
 {
     const HelioCameraOptions *camera = &inspector->options->camera;
-    if (camera->has_eye || camera->has_look_at || inspector->renderer->scene->cameras.count > 0)
+    if (camera->has_eye || camera->has_look_at ||
+        inspector->renderer->first->scene->cameras.count > 0)
         return "the camera sees no surface, or only single-sided backs; aim it with --eye and "
                "--look-at, choose another --camera or --time, or try --set culling=off";
     return "the model is see-through, edge-on or scattered too widely to see; try --clay "
@@ -151,7 +153,7 @@ static const char *cause_of_darkness(const Inspector *inspector)
         return "--max-bounces 0 shows only what emits; allow a bounce";
     if (options->world.environment_strength == 0.0f)
         return "--env-strength is 0, and no other light reaches what the camera sees";
-    if (inspector->renderer->lighting.environment == HELIO_ENVIRONMENT_NONE)
+    if (renderer_lighting(inspector->renderer)->environment == HELIO_ENVIRONMENT_NONE)
         return "no light of the scene's own reaches what the camera sees; give --env studio, or "
                "move to a lit place with --eye";
     return "no light reaches what the camera sees, which may be the inside of a closed surface; "
@@ -185,13 +187,13 @@ static bool warn_of_findings(const Inspector *inspector, uint32_t suspected, con
 
 void inspect_pictures(HelioRenderer *renderer, const HelioImage *pictures, size_t count)
 {
-    Inspection *inspection = &renderer->inspection;
-    const HelioRenderOptions *options = &renderer->compiled.options;
+    Inspection *inspection = &renderer->first->inspection;
+    const HelioRenderOptions *options = &renderer->first->compiled.options;
     if (inspection->settled_faults == ALL_FAULTS || !options->log.write)
         return;
     const bool is_for_radiance = isnan(options->shown_exposure);
     const float exposure =
-        options->meters_exposure ? renderer->lighting.exposure : options->shown_exposure;
+        options->meters_exposure ? renderer_lighting(renderer)->exposure : options->shown_exposure;
     const Inspector inspector = {
         .renderer = renderer,
         .options = options,
@@ -207,7 +209,7 @@ void inspect_pictures(HelioRenderer *renderer, const HelioImage *pictures, size_
         open_faults &= FAULT_EMPTY;
     /* A dataset sees a packed scene from all round, where some views may well be dark or empty. So
      * only its first render is judged, and the caller knows better whether all views are empty. */
-    if (renderer->unpacked) {
+    if (renderer->first->is_packed) {
         open_faults &= ~(uint32_t)FAULT_EMPTY;
         inspection->settled_faults = ALL_FAULTS;
     }
@@ -248,8 +250,8 @@ void inspect_layers(HelioRenderer *renderer, float *color, float *untoned, size_
     count = count < INSPECTED_LAYERS ? count : INSPECTED_LAYERS;
     if (is_on_host) {
         inspect_host_layers(renderer, color, untoned, count);
-    } else if (!renderer->inspection.has_downloaded) {
-        renderer->inspection.has_downloaded = true;
+    } else if (!renderer->first->inspection.has_downloaded) {
+        renderer->first->inspection.has_downloaded = true;
         const size_t size = count * device->scene->width * device->scene->height * sizeof(Vec4);
         float *own_color = download_layers(device, color, size);
         float *own_untoned = download_layers(device, untoned, size);

@@ -7,26 +7,28 @@
 #define METERED_HIGHLIGHT 0.8f
 #define STUDIO_VANISHING_STOPS (-3.0f) /* At this exposure, the studio's sky is nearly black. */
 
+#define MANY_SURVEYS 16U
+
 /* In half stops, so that both devices agree and the figure is easy to pass on. */
 float exposure_for_highlight(float radiance)
 {
     return 0.5f * roundf(2.0f * log2f(METERED_HIGHLIGHT / radiance));
 }
 
-static bool update_survey(HelioRenderer *renderer, const HelioRenderOptions *options,
-                          HelioError *error)
+static bool update_survey(HelioRenderer *renderer, SceneState *state,
+                          const HelioRenderOptions *options, HelioError *error)
 {
     const HelioWorldOptions *world = &options->world;
-    const uint64_t facts[] = {renderer->scene->revision,      options->integrator,
+    const uint64_t facts[] = {state->scene->revision,         options->integrator,
                               options->techniques.lobe,       world->clay,
                               world->ignores_punctual_lights, world->up_axis};
     const uint64_t inputs =
         hash_bytes(hash_bytes(0, facts, sizeof facts), world->clay_color, sizeof world->clay_color);
-    Lighting *lighting = &renderer->lighting;
-    if (lighting->survey_inputs == inputs)
+    if (state->survey_inputs == inputs)
         return true;
-    const bool ok = survey_scene(renderer, options, &lighting->survey, error);
-    lighting->survey_inputs = ok ? inputs : 0;
+    const bool ok = survey_scene(renderer, state, options, &state->survey, error);
+    renderer->surveys.repeats += state->survey.was_probed && state->survey_inputs != 0;
+    state->survey_inputs = ok ? inputs : 0;
     return ok;
 }
 
@@ -63,37 +65,47 @@ void lighting_report(const Lighting *lighting, const HelioRenderOptions *options
                   "exposure %+g, metered because the scene's lights would leave the picture %s; "
                   "--exposure chooses another",
                   lighting->exposure, lighting->exposure > 0.0f ? "black" : "white");
+    if (lighting->enters_room)
+        log_write(&options->log, HELIO_LOG_NOTE,
+                  "the camera stands inside, since the scene is a closed room; --eye moves it");
 }
 
-bool choose_lighting(HelioRenderer *renderer, const HelioRenderOptions *options, HelioError *error)
+void lighting_report_surveys(SurveyCount *surveys, const HelioLog *log)
 {
-    Lighting *lighting = &renderer->lighting;
+    if (surveys->repeats < MANY_SURVEYS || surveys->was_reported)
+        return;
+    surveys->was_reported = true;
+    log_write(log, HELIO_LOG_NOTE,
+              "after each edit, a scene with lights is rendered in small to choose its environment "
+              "and exposure; naming both saves that time");
+}
+
+bool choose_lighting(HelioRenderer *renderer, SceneState *state, const HelioRenderOptions *options,
+                     Lighting *out, HelioError *error)
+{
     const bool is_automatic = options->world.environment == HELIO_ENVIRONMENT_AUTO;
     /* Naming the choice that would have been made must give the same picture. */
-    const bool may_enter = renderer->scene->cameras.count == 0 && !renderer->unpacked &&
+    const bool may_enter = state->scene->cameras.count == 0 && !state->is_packed &&
+                           !options->camera.has_eye &&
                            (is_automatic || (options->world.environment == HELIO_ENVIRONMENT_NONE &&
-                                             renderer->scene->settings.render.meters_exposure));
+                                             state->scene->settings.render.meters_exposure));
     const bool needs_survey = (is_automatic || options->meters_exposure || may_enter) &&
                               options->integrator != HELIO_INTEGRATOR_NORMALS;
-    if (needs_survey && !update_survey(renderer, options, error))
+    if (needs_survey && !update_survey(renderer, state, options, error))
         return false;
-    const Survey survey = needs_survey ? lighting->survey : (Survey){0};
-    lighting->environment = is_automatic ? choose_environment(&survey) : options->world.environment;
-    lighting->exposure =
-        options->meters_exposure ? meter_exposure(&survey, lighting->environment) : 0.0f;
-    lighting->enters_room = may_enter && survey.standpoint.is_closed;
-    lighting_report(lighting, options);
+    const Survey survey = needs_survey ? state->survey : (Survey){0};
+    out->environment = is_automatic ? choose_environment(&survey) : options->world.environment;
+    out->exposure = options->meters_exposure ? meter_exposure(&survey, out->environment) : 0.0f;
+    out->enters_room = may_enter && survey.standpoint.is_closed;
+    out->eye = survey.standpoint.eye;
     return true;
 }
 
-HelioRenderView lighting_place_view(const Lighting *lighting, HelioRenderView view,
-                                    const HelioLog *log)
+void lighting_apply(const Lighting *lighting, HelioRenderOptions *options)
 {
-    if (lighting->enters_room && !view.camera.has_eye) {
-        view.camera.has_eye = true;
-        point_to_array(lighting->survey.standpoint.eye, view.camera.eye);
-        log_write(log, HELIO_LOG_NOTE,
-                  "the camera stands inside, since the scene is a closed room; --eye moves it");
+    options->world.environment = lighting->environment;
+    if (lighting->enters_room) {
+        options->camera.has_eye = true;
+        point_to_array(lighting->eye, options->camera.eye);
     }
-    return view;
 }

@@ -8,8 +8,6 @@
 
 #include <stdio.h>
 
-#define COMPILING "compiling the geometry and its BVHs"
-
 Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
                            const HelioRenderOptions *options, HelioError *error)
 {
@@ -23,40 +21,24 @@ Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
     };
 }
 
-Scene renderer_lit_scene(const HelioRenderer *renderer, const HelioRenderOptions *options)
+bool renderer_update_geometry(HelioRenderer *renderer, SceneState *state, Compiler compiler)
 {
-    Scene lit = renderer->snapshot;
-    if (options->world.ignores_punctual_lights)
-        lit.lights.count = 0;
-    return lit;
-}
-
-/* ---- Geometry ------------------------------------------------------------------------------ */
-
-static bool pose_scene(HelioRenderer *renderer, double time, HelioError *error)
-{
-    snapshot_free(&renderer->snapshot);
-    return scene_snapshot(renderer->scene, time, &renderer->snapshot) || error_out_of_memory(error);
-}
-
-bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
-                              HelioError *error)
-{
-    CompiledScene *compiled = &renderer->compiled;
-    const uint32_t changes = compiled_scene_changes(compiled, renderer->scene, options);
-    if (renderer->unpacked && (changes & (CHANGES_TO_GEOMETRY | CHANGE_TIME)))
+    HelioError *error = compiler.error;
+    CompiledScene *compiled = &state->compiled;
+    const uint32_t changes = compiled_scene_changes(compiled, state->scene, compiler.options);
+    if (state->is_packed && (changes & (CHANGES_TO_GEOMETRY | CHANGE_TIME)))
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "these options change the geometry; pack the scene again with them");
-    const bool was_edited = compiled->scene_revision != renderer->scene->revision;
-    const Compiler compiler = renderer_compiler(renderer, &renderer->snapshot, options, error);
     if ((changes & CHANGES_TO_GEOMETRY) &&
         !temporal_hand_back(&renderer->denoising.temporal, error))
         return false;
-    const bool needs_pose = was_edited || (changes & CHANGE_TIME) || !renderer->snapshot.source;
-    if (needs_pose && !pose_scene(renderer, options->time, error))
-        return renderer_failed(renderer, "posing the scene", error);
+    const bool was_edited = compiled->scene_revision != state->scene->revision;
+    const bool needs_pose = was_edited || (changes & CHANGE_TIME) || !state->snapshot.source;
+    if (needs_pose && !scene_state_pose(state, compiler.options->time, error))
+        return error_during(error, scene_path(state->scene), "posing the scene");
+    compiler.scene = &state->snapshot;
     return compile_geometry(&compiler, changes, compiled) ||
-           renderer_failed(renderer, COMPILING, error);
+           error_during(error, scene_path(state->scene), COMPILING);
 }
 
 /* ---- Views --------------------------------------------------------------------------------- */
@@ -103,34 +85,32 @@ static size_t views_for_a_film(const Device *device, const HelioRenderOptions *o
     return (count + films - 1) / films;
 }
 
-static bool compile_placed_views(HelioRenderer *renderer, const Compiler *compiler,
-                                 const HelioRenderView *views, size_t *count)
+/* The picture that release 0.1.0 made, for its checkpoint. */
+static bool compile_outdated_view(HelioRenderer *renderer, HelioRenderOptions options,
+                                  HelioError *error)
 {
-    if (renderer->checkpoint.is_outdated)
-        return compile_former_view(compiler, &renderer->compiled);
-    HelioRenderView *placed = calloc(*count, sizeof *placed);
-    if (!placed)
-        return error_out_of_memory(compiler->error);
-    for (size_t i = 0; i < *count; i++)
-        placed[i] = lighting_place_view(&renderer->lighting, views[i], &compiler->options->log);
-    const bool ok = compile_views(compiler, placed, count, &renderer->compiled);
-    free(placed);
-    return ok;
+    SceneState *state = renderer->first;
+    lighting_apply(renderer_lighting(renderer), &options);
+    Compiler compiler = renderer_compiler(renderer, NULL, &options, error);
+    if (!renderer_update_geometry(renderer, state, compiler))
+        return false;
+    const Scene lit = scene_state_lit(state, &options);
+    compiler.scene = &lit;
+    if (!compile_former_view(&compiler, &state->compiled))
+        return renderer_failed(renderer, "preparing the cameras and the lights", error);
+    renderer->views.list.items->camera = state->compiled.camera;
+    return true;
 }
 
-static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
-                        const HelioRenderView *views, size_t *count, HelioError *error)
+/* `options` are those of the first view. */
+static bool start_film(HelioRenderer *renderer, HelioRenderOptions options, HelioError *error)
 {
     Device *device = renderer->device;
-    CompiledScene *compiled = &renderer->compiled;
+    CompiledScene *compiled = &renderer->first->compiled;
     Film *film = &renderer->film;
-    const Scene lit = renderer_lit_scene(renderer, &options);
-    const Compiler compiler = renderer_compiler(renderer, &lit, &options, error);
     device_recycle(device);
-    options.world.environment = renderer->lighting.environment;
+    options.world.environment = renderer_lighting(renderer)->environment;
     HelioHistory *history = options.cleaning.history;
-    if (!compile_placed_views(renderer, &compiler, views, count))
-        return renderer_failed(renderer, "preparing the cameras and the lights", error);
     if (!device->methods->load(device, compiled, error))
         return renderer_failed(renderer, "loading the scene on the device", error);
     if (!film_start(film, error) ||
@@ -144,46 +124,70 @@ static bool start_views(HelioRenderer *renderer, HelioRenderOptions options,
     if (renderer->checkpoint.is_outdated) /* All of the former picture passed the tone curve. */
         film->buffers[FILM_UNTONED] = NULL;
     return check_fits_in_memory(renderer, error) &&
-           checkpoint_start(&renderer->checkpoint, renderer->scene, compiled, &options,
+           checkpoint_start(&renderer->checkpoint, renderer->first->scene, compiled, &options,
                             &renderer->sampling, error);
 }
 
-/* Gives `options` the view's camera and seed, and checks them. */
-static bool take_view(const HelioRenderer *renderer, const HelioRenderView *view,
-                      HelioRenderOptions *options, HelioError *error)
+/* `first` has been checked, so this looks only at what each other view changes. */
+static bool check_views(const HelioRenderer *renderer, const HelioRenderOptions *shared,
+                        HelioRenderOptions first, const HelioRenderView *views, size_t count,
+                        HelioError *error)
 {
-    options->camera = view->camera;
-    options->seed = view->seed;
-    return render_options_check(options, error) &&
-           (!renderer->unpacked || check_suits_packed_scene(options, error));
+    HelioRenderOptions *own = &first;
+    for (const HelioRenderView *view = views; view < views + count; view++) {
+        const double last_time = own->time;
+        options_take_view(shared, view, own);
+        if (view > views &&
+            (!render_options_check_member(own, &own->camera, sizeof own->camera, error) ||
+             (own->time != last_time &&
+              !render_options_check_member(own, &own->time, sizeof own->time, error)) ||
+             (view->environment != view[-1].environment &&
+              !render_options_check_member(own, &own->world, sizeof own->world, error))))
+            return false;
+        if (!view->scene && !renderer->loaded.scene)
+            return error_set(error, HELIO_BAD_ARGUMENT,
+                             "the renderer needs a scene; load one, or name one in each view");
+        if (!view->scene && renderer->unpacked && !check_suits_packed_scene(own, error))
+            return false;
+    }
+    return true;
+}
+
+/* The frame that a history has on the device refers to the geometry of the last film. */
+static bool keep_history(HelioRenderer *renderer, HelioError *error)
+{
+    Temporal *temporal = &renderer->denoising.temporal;
+    return (renderer->views.list.count == 1 && temporal->compiled == &renderer->first->compiled) ||
+           temporal_hand_back(temporal, error);
 }
 
 static bool begin_views(HelioRenderer *renderer, const HelioRenderOptions *options,
                         const HelioRenderView *views, size_t *count, HelioError *error)
 {
-    HelioRenderOptions own = *options;
-    own.device = renderer->device_options;
-    if (!take_view(renderer, views, &own, error))
+    HelioRenderOptions shared = *options;
+    shared.device = renderer->device_options;
+    HelioRenderOptions first = shared;
+    options_take_view(&shared, views, &first);
+    if (!render_options_check(&first, error))
         return false;
-    size_t taken = views_for_a_film(renderer->device, &own, *count);
-    for (size_t i = 1; i < taken; i++) {
-        HelioRenderOptions other = own;
-        if (!take_view(renderer, &views[i], &other, error))
-            return false;
-    }
+    const size_t most = views_for_a_film(renderer->device, &first, *count);
+    if (!check_views(renderer, &shared, first, views, most, error))
+        return false;
+    assets_begin_render(&renderer->assets);
+    if (!film_views_sort(renderer, &shared, views, most, error) || !keep_history(renderer, error))
+        return false;
+    scene_states_forget(&renderer->states, renderer->assets.render);
     /* An interrupt takes effect only once sampling starts, so that it cannot spoil the probe. */
     renderer->device->interrupt = NULL;
-    assets_begin_render(&renderer->assets);
     renderer->has_view =
-        denoising_choose_denoiser(&renderer->denoising, renderer->device, &own, error) &&
-        checkpoint_v1_examine(renderer, &own, error) &&
-        (renderer->checkpoint.is_outdated || choose_lighting(renderer, &own, error) ||
-         renderer_failed(renderer, "choosing the light", error)) &&
-        renderer_update_geometry(renderer, &own, error) &&
-        start_views(renderer, own, views, &taken, error);
+        denoising_choose_denoiser(&renderer->denoising, renderer->device, &first, error) &&
+        checkpoint_v1_examine(renderer, &first, error) &&
+        (renderer->checkpoint.is_outdated ? compile_outdated_view(renderer, first, error)
+                                          : film_views_compile(renderer, &shared, views, error)) &&
+        start_film(renderer, first, error);
     renderer->device->interrupt = &renderer->interrupt;
     if (renderer->has_view)
-        *count = taken;
+        *count = renderer->views.list.count;
     return renderer->has_view;
 }
 
@@ -192,6 +196,7 @@ static bool give_up_picture(HelioRenderer *renderer, HelioError *error)
     if (!renderer)
         return error_set(error, HELIO_BAD_ARGUMENT, "there is no renderer");
     renderer->has_view = false;
+    renderer->first = &renderer->loaded;
     renderer->interrupt = false;
     return device_check_process(renderer->device, error);
 }
@@ -202,8 +207,8 @@ bool helio_renderer_restart_views(HelioRenderer *renderer, const HelioRenderOpti
     const double start = clock_seconds();
     if (!give_up_picture(renderer, error))
         return false;
-    if (!renderer->scene || !options)
-        return error_set(error, HELIO_BAD_ARGUMENT, "the renderer needs a scene and options");
+    if (!options)
+        return error_set(error, HELIO_BAD_ARGUMENT, "the renderer needs options");
     if (!views || !count || *count == 0 || *count > UINT32_MAX)
         return error_set(error, HELIO_BAD_ARGUMENT, "a render needs views, and their number");
     const bool ok = begin_views(renderer, options, views, count, error);
@@ -232,11 +237,11 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
     if (!give_up_picture(renderer, error))
         return false;
     helio_scene_destroy(renderer->unpacked);
-    renderer->scene = renderer->unpacked = NULL;
+    renderer->loaded.scene = renderer->unpacked = NULL;
     renderer->checkpoint.is_outdated = false;
-    renderer->compiled.has_geometry = false;
-    renderer->lighting = (Lighting){0};
-    renderer->inspection = (Inspection){0};
+    renderer->loaded.is_packed = renderer->loaded.compiled.has_geometry = false;
+    renderer->loaded.serial = renderer->loaded.survey_inputs = 0;
+    renderer->loaded.inspection = (Inspection){0};
     return temporal_hand_back(&renderer->denoising.temporal, error) ||
            error_during(error, NULL, "keeping the history");
 }
@@ -246,7 +251,8 @@ bool helio_renderer_load(HelioRenderer *renderer, const HelioScene *scene,
 {
     if (!give_up_scene(renderer, error))
         return false;
-    renderer->scene = scene;
+    renderer->loaded.scene = scene;
+    renderer->loaded.serial = scene ? scene->serial : 0;
     return helio_renderer_restart(renderer, options, error);
 }
 
@@ -257,13 +263,14 @@ bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
     if (!give_up_scene(renderer, error))
         return false;
     Scene *lights = renderer->unpacked = scene_create();
-    CompiledScene *compiled = &renderer->compiled;
+    CompiledScene *compiled = &renderer->loaded.compiled;
     if (!(lights || error_out_of_memory(error)) ||
         !pack_read(descriptor, renderer->device->methods->kind, compiled, lights, error))
         return error_during(error, NULL, "reading the packed scene");
     lights->revision = compiled->scene_revision;
-    renderer->scene = lights;
-    const bool ok = pose_scene(renderer, compiled->options.time, error) &&
+    renderer->loaded.scene = lights;
+    renderer->loaded.is_packed = true;
+    const bool ok = scene_state_pose(&renderer->loaded, compiled->options.time, error) &&
                     helio_renderer_restart(renderer, options, error);
     renderer->build_seconds = clock_seconds() - start;
     return ok;

@@ -65,8 +65,9 @@ static HelioRenderOptions probe_options(const Probe *probe, uint32_t side)
     return options;
 }
 
-static bool render_view(const Probe *probe, HelioRenderOptions options, uint32_t max_bounces,
-                        Vec4 *pixels)
+static bool render_views(const Probe *probe, HelioRenderOptions options,
+                         const HelioCameraOptions *views, size_t count, uint32_t max_bounces,
+                         Vec4 *pixels)
 {
     options.max_bounces = max_bounces;
     Compiler compiler = probe->compiler;
@@ -74,16 +75,17 @@ static bool render_view(const Probe *probe, HelioRenderOptions options, uint32_t
     CompiledScene *compiled = probe->compiled;
     const uint32_t features = compiled->geometry_features;
     compiled->geometry_features &= ~FEATURE_SHADOW_CATCHER;
-    const bool is_compiled = compile_view(&compiler, compiled);
+    const bool is_compiled = compile_views(&compiler, views, count, probe->worlds, compiled);
     compiled->geometry_features = features;
 
     HelioError *error = compiler.error;
     Device *device = probe->film->device;
-    const HelioImage image = {options.width, options.height, .pixels = &pixels->x};
+    Film *film = probe->film;
     return is_compiled && device->methods->load(device, compiled, error) &&
-           film_start(probe->film, error) &&
-           device->methods->render(device, 0, PROBE_SAMPLES, error) &&
-           film_read_pictures(probe->film, PROBE_SAMPLES, &image, 1, error);
+           film_start(film, error) && device->methods->render(device, 0, PROBE_SAMPLES, error) &&
+           film_develop(film, PROBE_SAMPLES, error) &&
+           device->methods->download(device, pixels, film->buffers[FILM_COLOR],
+                                     film_buffer_size(film, FILM_COLOR), error);
 }
 
 /* ---- Reading ------------------------------------------------------------------------------- */
@@ -172,18 +174,17 @@ static Reading read_tally(const Probe *probe, Tally *tally)
 bool probe_read(const Probe *probe, const HelioCameraOptions *views, size_t count, Reading *out)
 {
     const uint32_t side = count == 1 ? LONE_VIEW_SIDE : JOINT_VIEW_SIDE;
-    HelioRenderOptions options = probe_options(probe, side);
+    const HelioRenderOptions options = probe_options(probe, side);
     const bool may_glow = probe->brightest_emission > 0.0f || probe->compiled->has_unlit_material;
-    Vec4 emitted[LONE_VIEW_SIDE * LONE_VIEW_SIDE] = {0};
-    Vec4 all[LONE_VIEW_SIDE * LONE_VIEW_SIDE];
+    Vec4 emitted[MOST_PIXELS] = {0};
+    Vec4 all[MOST_PIXELS];
+    if ((may_glow && !render_views(probe, options, views, count, 0, emitted)) ||
+        !render_views(probe, options, views, count, PROBE_BOUNCES, all))
+        return false;
     Tally tally = {.count = 0};
-    for (size_t i = 0; i < count; i++) {
-        options.camera = views[i];
-        if ((may_glow && !render_view(probe, options, 0, emitted)) ||
-            !render_view(probe, options, PROBE_BOUNCES, all))
-            return false;
-        tally_view(probe, emitted, all, (size_t)options.width * options.height, &tally);
-    }
+    const size_t pixels = (size_t)options.width * options.height;
+    for (size_t i = 0; i < count; i++)
+        tally_view(probe, emitted + i * pixels, all + i * pixels, pixels, &tally);
     *out = tally.count > 0 ? read_tally(probe, &tally) : (Reading){0};
     return true;
 }

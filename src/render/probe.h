@@ -1,9 +1,10 @@
 /* The probe: small pictures of a scene under its own lights alone, and what they measure. */
 #pragma once
 
+#include "compile/views.h"
 #include "film/film.h"
 
-#define MOST_PROBE_VIEWS 6
+#define MOST_PROBE_VIEWS MOST_COMPILED_VIEWS
 
 /* Above this radiance, an 8-bit picture is white. */
 #define WHITE_RADIANCE 2.0f
@@ -16,6 +17,7 @@
 typedef struct Probe {
     Compiler compiler; /* Its scene and the time in its options say where the lights are. */
     CompiledScene *compiled;
+    Worlds *worlds;
     Film *film;
     float brightest_emission;
     bool has_labels; /* Emitters no brighter than white, which are taken for labels and screens. */

@@ -18,7 +18,8 @@ HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const Helio
         return NULL;
     }
     renderer->device_options = options;
-    renderer->compiled.assets = &renderer->assets;
+    renderer->loaded.compiled.assets = &renderer->assets;
+    renderer->first = &renderer->loaded;
     renderer->host_memory_bytes = memory_available();
     renderer->pool = pool_create(options.thread_count, error);
     if (renderer->pool)
@@ -62,9 +63,10 @@ void helio_renderer_destroy(HelioRenderer *renderer)
     } else { /* The GPU's memory is the parent's, so only the history is let go. */
         temporal_hand_back(&renderer->denoising.temporal, NULL);
     }
-    compiled_scene_free(&renderer->compiled);
+    film_views_free(&renderer->views);
+    scene_states_free(&renderer->states);
+    scene_state_free(&renderer->loaded);
     assets_free(&renderer->assets);
-    snapshot_free(&renderer->snapshot);
     helio_scene_destroy(renderer->unpacked);
     pool_destroy(renderer->pool);
     free(renderer);
@@ -129,7 +131,7 @@ static bool fill_images(HelioRenderer *renderer, HelioImage *images, size_t coun
 
 static bool allocate_image(const HelioRenderer *renderer, HelioImage *image)
 {
-    const KernelScene *kernel = &renderer->compiled.kernel;
+    const KernelScene *kernel = &renderer->first->compiled.kernel;
     const size_t count = (size_t)kernel->width * kernel->height;
     const bool has_untoned = renderer->film.buffers[FILM_UNTONED];
     /* In small pages, the faults would take longer than the copy from a GPU does. */
@@ -212,15 +214,25 @@ bool helio_renderer_cut_short(HelioRenderer *renderer, HelioError *error)
             renderer_failed(renderer, "finishing the picture", error));
 }
 
+HelioViewChoices helio_renderer_view_choices(const HelioRenderer *renderer, size_t view)
+{
+    if (!renderer || !renderer->has_view || view >= renderer->views.list.count)
+        return (HelioViewChoices){0};
+    const FilmView *chosen = &renderer->views.list.items[view];
+    return (HelioViewChoices){chosen->camera, chosen->lighting.environment,
+                              chosen->lighting.exposure};
+}
+
 HelioCameraOptions helio_renderer_camera(const HelioRenderer *renderer)
 {
-    return renderer ? renderer->compiled.camera : (HelioCameraOptions){0};
+    return helio_renderer_view_choices(renderer, 0).camera;
 }
 
 HelioRenderStats helio_renderer_stats(const HelioRenderer *renderer)
 {
     if (!renderer)
         return (HelioRenderStats){0};
+    const HelioViewChoices first = helio_renderer_view_choices(renderer, 0);
     return (HelioRenderStats){
         .device = renderer->device->info,
         .samples = renderer->sampling.samples,
@@ -231,7 +243,7 @@ HelioRenderStats helio_renderer_stats(const HelioRenderer *renderer)
         .device_memory_bytes = renderer->device->memory_bytes,
         .denoise_seconds = renderer->denoising.seconds,
         .denoiser = renderer->denoising.denoiser,
-        .environment = renderer->lighting.environment,
-        .exposure = renderer->lighting.exposure,
+        .environment = first.environment,
+        .exposure = first.exposure,
     };
 }

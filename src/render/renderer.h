@@ -4,8 +4,8 @@
 #include "denoise/denoising.h"
 #include "film/composite.h"
 #include "render/checkpoint.h"
+#include "render/film_views.h"
 #include "render/inspection.h"
-#include "render/lighting.h"
 #include "render/outputs.h"
 
 struct HelioRenderer {
@@ -16,14 +16,14 @@ struct HelioRenderer {
     atomic_bool interrupt;
     bool has_view;
 
-    const Scene *scene; /* NULL until a load. */
-    Scene *unpacked;    /* What `scene` is after a packed load: the lights alone. */
-    Scene snapshot;
     Assets assets;
-    CompiledScene compiled;
+    SceneState loaded;  /* Its scene is NULL until a load. */
+    Scene *unpacked;    /* What that scene is after a packed load. */
+    SceneStates states; /* Of the other scenes. */
+    SceneState *first;  /* That of the first view. Its compiled scene stands for the whole film. */
+    FilmViews views;
 
-    Lighting lighting;
-    Inspection inspection;
+    SurveyCount surveys;
     Film film;
     Sampling sampling;
     Composite composite;
@@ -36,12 +36,14 @@ struct HelioRenderer {
 Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
                            const HelioRenderOptions *options, HelioError *error);
 
-/* A shallow copy of the snapshot, without the lights that the options leave out. */
-Scene renderer_lit_scene(const HelioRenderer *renderer, const HelioRenderOptions *options);
+/* Poses the scene for the compiler's options, and compiles whatever of its geometry has changed. */
+bool renderer_update_geometry(HelioRenderer *renderer, SceneState *state, Compiler compiler);
 
-/* Poses the scene for these options, and compiles whatever of its geometry has changed. */
-bool renderer_update_geometry(HelioRenderer *renderer, const HelioRenderOptions *options,
-                              HelioError *error);
+/* That of the first view. */
+static inline Lighting *renderer_lighting(const HelioRenderer *renderer)
+{
+    return &renderer->views.list.items->lighting;
+}
 
 /* Takes the samples that remain. `progress` may be NULL. */
 bool renderer_take_samples(HelioRenderer *renderer, HelioProgress progress, void *user,
@@ -50,8 +52,7 @@ bool renderer_take_samples(HelioRenderer *renderer, HelioProgress progress, void
 /* The metered stops. */
 static inline float renderer_view_exposure(const HelioRenderer *renderer, size_t view)
 {
-    (void)view;
-    return renderer->lighting.exposure;
+    return renderer->views.list.items[view].lighting.exposure;
 }
 
 static inline bool renderer_check_view(const HelioRenderer *renderer, HelioError *error)
@@ -62,17 +63,11 @@ static inline bool renderer_check_view(const HelioRenderer *renderer, HelioError
     return device_check_process(renderer->device, error);
 }
 
-/* NULL for a scene that has no file. */
-static inline const char *scene_path(const Scene *scene)
-{
-    return helio_scene_list(scene, HELIO_SCENE_FILES, 0);
-}
-
 /* Is false. If memory ran out, it adds the scene's file and `phase` to the message. */
 static inline bool renderer_failed(const HelioRenderer *renderer, const char *phase,
                                    HelioError *error)
 {
-    return error_during(error, scene_path(renderer->scene), phase);
+    return error_during(error, scene_path(renderer->first->scene), phase);
 }
 
 /* Fails unless `out` can take the first `count` views. */
@@ -81,7 +76,7 @@ static inline bool renderer_check_output(const HelioRenderer *renderer, const vo
 {
     if (!renderer_check_view(renderer, error))
         return false;
-    const uint32_t views = renderer->compiled.kernel.view_count;
+    const uint32_t views = renderer->first->compiled.kernel.view_count;
     return (out && count >= 1 && count <= views) ||
            error_set(error, HELIO_BAD_ARGUMENT, "the result needs from 1 to %u images", views);
 }

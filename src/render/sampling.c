@@ -20,11 +20,13 @@ static const char *why_first_hits_differ(const CompiledScene *compiled)
 {
     if (compiled->kernel.filter != FILTER_CENTRE)
         return "antialiasing";
-    if (compiled->kernel.views->camera.aperture > 0.0f)
-        return "the lens";
+    for (uint32_t i = 0; i < compiled->kernel.view_count; i++) {
+        if (compiled->kernel.views[i].camera.aperture > 0.0f)
+            return "the lens";
+    }
     if (compiled->kernel.features & FEATURE_MOTION)
         return "motion";
-    return compiled->has_blended_alpha ? "blended alpha" : NULL;
+    return compiled->film_traits.has_blended_alpha ? "blended alpha" : NULL;
 }
 
 static bool can_cache_first_hits(const CompiledScene *compiled, const HelioLog *log)

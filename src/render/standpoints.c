@@ -99,20 +99,36 @@ static Query query_from(const Probe *probe, Point eye, Vec3 direction)
     };
 }
 
-/* The volume that is in sight of `eye`, or 0 if that place is in the open. */
-static bool measure_enclosure(const Probe *probe, Point eye, double *volume)
+typedef struct PlaceRays {
+    Query queries[TRIED_PLACES][RAYS_FROM_A_PLACE];
+    Search results[TRIED_PLACES][RAYS_FROM_A_PLACE];
+} PlaceRays;
+
+/* They are traced together, since each wait for a GPU takes longer than the rays do. */
+static bool trace_from_places(const Probe *probe, PlaceRays *rays)
 {
-    Query queries[RAYS_FROM_A_PLACE];
-    Search results[RAYS_FROM_A_PLACE];
+    Vec3 directions[RAYS_FROM_A_PLACE];
     for (int i = 0; i < RAYS_FROM_A_PLACE; i++) {
         const Vec2 fibonacci =
             vec2(((float)i + 0.5f) / RAYS_FROM_A_PLACE, fmodf((float)i * 0.618034f, 1.0f));
-        queries[i] = query_from(probe, eye, warp_to_cone(fibonacci, 2.0f));
+        directions[i] = warp_to_cone(fibonacci, 2.0f);
+    }
+    for (int place = 0; place < TRIED_PLACES; place++) {
+        Query query = query_from(probe, tried_place(&probe->compiled->bounds, place), *directions);
+        for (int i = 0; i < RAYS_FROM_A_PLACE; i++) {
+            query.ray.direction = directions[i];
+            rays->queries[place][i] = query;
+        }
     }
     Device *device = probe->film->device;
-    if (!device->methods->trace(device, queries, RAYS_FROM_A_PLACE, false, results,
-                                probe->compiler.error))
-        return false;
+    return device->methods->trace(device, (const Query *)rays->queries,
+                                  (size_t)TRIED_PLACES * RAYS_FROM_A_PLACE, false,
+                                  (Search *)rays->results, probe->compiler.error);
+}
+
+/* The volume that is in sight of a place, or 0 if that place is in the open. */
+static double enclosed_volume(const Search results[RAYS_FROM_A_PLACE])
+{
     int hits = 0;
     double cubes = 0.0;
     for (const Search *result = results; result < results + RAYS_FROM_A_PLACE; result++) {
@@ -122,8 +138,7 @@ static bool measure_enclosure(const Probe *probe, Point eye, double *volume)
         }
     }
     const bool is_enclosed = hits >= ENCLOSED_SHARE * RAYS_FROM_A_PLACE;
-    *volume = is_enclosed ? 4.0 / 3.0 * M_PI * cubes / RAYS_FROM_A_PLACE : 0.0;
-    return true;
+    return is_enclosed ? 4.0 / 3.0 * M_PI * cubes / RAYS_FROM_A_PLACE : 0.0;
 }
 
 /* Finds the enclosed place that has the most in sight. The device must have the scene loaded. */
@@ -132,18 +147,19 @@ static bool find_enclosure(const Probe *probe, Standpoint *out)
     const Bounds *bounds = &probe->compiled->bounds;
     const Point size = point_sub(bounds->max, bounds->min);
     double most = LEAST_ROOM_SHARE * size.x * size.y * size.z;
-    for (int i = 0; i < TRIED_PLACES; i++) {
-        const Point eye = tried_place(bounds, i);
-        double volume = 0.0;
-        if (!measure_enclosure(probe, eye, &volume))
-            return false;
+    PlaceRays *rays = malloc(sizeof *rays);
+    const bool ok =
+        rays ? trace_from_places(probe, rays) : error_out_of_memory(probe->compiler.error);
+    for (int i = 0; ok && i < TRIED_PLACES; i++) {
+        const double volume = enclosed_volume(rays->results[i]);
         /* A later place must be clearly better, so that rounding on a device cannot decide. */
         if (volume > 1.25 * most) {
             most = volume;
-            *out = (Standpoint){.is_in_room = true, .place = eye};
+            *out = (Standpoint){.is_in_room = true, .place = tried_place(bounds, i)};
         }
     }
-    return true;
+    free(rays);
+    return ok;
 }
 
 static bool keeps_its_light(const Reading *within, const Reading *outside)

@@ -18,6 +18,7 @@
 
 typedef struct Surveyor {
     HelioRenderer *renderer;
+    SceneState *state;
     const Scene *scene;
     HelioRenderOptions options;
     Probe probe;
@@ -145,9 +146,10 @@ static bool shoot_at(Surveyor *surveyor, double time, HelioError *error)
     HelioRenderer *renderer = surveyor->renderer;
     surveyor->options.time = time;
     surveyor->options.shutter = 0.0;
+    const Compiler compiler = renderer_compiler(renderer, NULL, &surveyor->options, error);
     /* A packed scene has only the pose that it was packed in. */
-    if (!renderer->unpacked && (time == 0.0 || surveyor->poses_geometry) &&
-        !renderer_update_geometry(renderer, &surveyor->options, error))
+    if (!surveyor->state->is_packed && (time == 0.0 || surveyor->poses_geometry) &&
+        !renderer_update_geometry(renderer, surveyor->state, compiler))
         return false;
     Scene rigid = *surveyor->scene; /* This snapshot is only for its lights and lenses. */
     rigid.deformers.count = 0;
@@ -156,7 +158,8 @@ static bool shoot_at(Surveyor *surveyor, double time, HelioError *error)
     if (!scene_snapshot(&rigid, time, &posed))
         return error_out_of_memory(error);
     Scene shown = posed; /* It is given one camera at a time. */
-    surveyor->probe.compiler = renderer_compiler(renderer, &shown, &surveyor->options, error);
+    surveyor->probe.compiler = compiler;
+    surveyor->probe.compiler.scene = &shown;
     const bool ok = rigid.cameras.count > 0 ? shoot_through_cameras(surveyor, &shown)
                                             : shoot_without_camera(surveyor, time == 0.0);
     snapshot_free(&posed);
@@ -214,18 +217,21 @@ static Survey sum_up(Surveyor *surveyor)
         .is_washed_out = typical->white_share > (is_set_up ? SMALL_SHARE : LARGE_SHARE),
         .highlight = typical->highlight,
         .standpoint = surveyor->standpoint,
+        .was_probed = true,
     };
 }
 
-bool survey_scene(HelioRenderer *renderer, const HelioRenderOptions *options, Survey *out,
-                  HelioError *error)
+bool survey_scene(HelioRenderer *renderer, SceneState *state, const HelioRenderOptions *options,
+                  Survey *out, HelioError *error)
 {
-    const Scene *scene = renderer->scene;
+    const Scene *scene = state->scene;
     Surveyor surveyor = {
         .renderer = renderer,
+        .state = state,
         .scene = scene,
         .options = *options,
-        .probe = {.compiled = &renderer->compiled,
+        .probe = {.compiled = &state->compiled,
+                  .worlds = &renderer->views.worlds,
                   .film = &renderer->film,
                   .culls = scene->cameras.count > 0},
     };

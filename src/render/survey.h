@@ -5,6 +5,8 @@
 #include "heliograph.h"
 #include "render/standpoints.h"
 
+typedef struct SceneState SceneState;
+
 /* A zeroed one is that of a scene with no light. */
 typedef struct Survey {
     bool lights_itself;    /* Its lights are meant to be the only ones. */
@@ -13,8 +15,9 @@ typedef struct Survey {
     bool is_washed_out;    /* They turn too much of it white to be taken for a lamp's glare. */
     float highlight;       /* As in a Reading. */
     Standpoint standpoint; /* Zeroes if the scene has a camera. */
+    bool was_probed;
 } Survey;
 
-/* It may compile the renderer's geometry for other times, and use its film. */
-bool survey_scene(HelioRenderer *renderer, const HelioRenderOptions *options, Survey *out,
-                  HelioError *error);
+/* It may compile the scene's geometry for other times, and use the renderer's film. */
+bool survey_scene(HelioRenderer *renderer, SceneState *state, const HelioRenderOptions *options,
+                  Survey *out, HelioError *error);

@@ -1,6 +1,7 @@
 #include "scene/scene.h"
 
 #include "base/text.h"
+#include "scene/witness.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -13,10 +14,15 @@ Scene *scene_create(void)
 {
     Scene *scene = calloc(1, sizeof *scene);
     static atomic_uint_least64_t scenes_made;
-    if (scene) {
-        scene->settings = helio_settings_default();
-        scene->serial = ++scenes_made;
+    Witness *witness = calloc(1, sizeof *witness);
+    if (!scene || !witness) {
+        free(scene);
+        free(witness);
+        return NULL;
     }
+    scene->settings = helio_settings_default();
+    scene->serial = ++scenes_made;
+    scene->witness = witness;
     return scene;
 }
 
@@ -44,6 +50,8 @@ void helio_scene_destroy(HelioScene *scene)
 {
     if (!scene)
         return;
+    scene->witness->is_destroyed = true;
+    witness_release(scene->witness);
     for (size_t i = 0; i < scene->meshes.count; i++)
         mesh_free(&scene->meshes.items[i]);
     for (size_t i = 0; i < scene->images.count; i++)

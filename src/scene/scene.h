@@ -150,6 +150,7 @@ typedef struct HelioScene {
     ARRAY(char *) kept_text;
     bool has_lost_a_name; /* Memory ran out, so the load must fail even if the reader went on. */
     uint64_t serial;      /* No other scene of this process has had it. */
+    struct Witness *witness;
     /* Edits are counted, so that each renderer can ask what has changed since it last looked. */
     uint64_t revision;
     uint64_t last_changes[CHANGE_BITS]; /* For each CHANGE_ bit, the last revision that had it. */

@@ -25,8 +25,9 @@ static bool check_setting(const HelioSetting *setting, const void *values, Helio
         return true;
     for (uint32_t i = 0; i < setting->count; i++) {
         const double number = setting_number(setting, values, i);
-        const bool is_word = number == 0.0 && setting_word_count(setting) > 0;
-        if (!setting_is_in_range(setting, number) && !is_word)
+        /* A 0 may stand for a word. */
+        if (!setting_is_in_range(setting, number) &&
+            !(number == 0.0 && setting_word_count(setting) > 0))
             return refuse(setting, number, error);
     }
     return true;
@@ -76,6 +77,22 @@ static const char *find_contradiction(const HelioRenderOptions *options)
     return NULL;
 }
 
+static bool check_consistent(const HelioRenderOptions *options, HelioError *error)
+{
+    const char *contradiction = find_contradiction(options);
+    return !contradiction || error_set(error, HELIO_BAD_ARGUMENT, "%s", contradiction);
+}
+
+bool render_options_check_member(const HelioRenderOptions *options, const void *member, size_t size,
+                                 HelioError *error)
+{
+    const size_t start = (size_t)((const char *)member - (const char *)options);
+    for (const HelioSetting *setting = helio_settings(); setting->name; setting++)
+        if (setting->offset - start < size && !check_setting(setting, options, error))
+            return false;
+    return check_consistent(options, error);
+}
+
 bool render_options_check(const HelioRenderOptions *options, HelioError *error)
 {
     if (!options)
@@ -87,6 +104,5 @@ bool render_options_check(const HelioRenderOptions *options, HelioError *error)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "the number of pixels is %ju; it must be from 1 to %u", (uintmax_t)pixels,
                          HELIO_MAX_IMAGE_PIXELS);
-    const char *contradiction = find_contradiction(options);
-    return !contradiction || error_set(error, HELIO_BAD_ARGUMENT, "%s", contradiction);
+    return check_consistent(options, error);
 }

@@ -27,3 +27,7 @@ uint32_t settings_changes(const HelioRenderOptions *before, const HelioRenderOpt
  * render_options_check does not check `options->device`. */
 bool device_options_check(const HelioDeviceOptions *device, HelioError *error);
 bool render_options_check(const HelioRenderOptions *options, HelioError *error);
+
+/* A quicker check, for options that passed before `member`, which lies within them, was changed. */
+bool render_options_check_member(const HelioRenderOptions *options, const void *member, size_t size,
+                                 HelioError *error);

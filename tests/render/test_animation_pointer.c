@@ -300,7 +300,7 @@ TEST(a_wall_that_glows_only_later_counts_as_the_scenes_light)
     HelioError error;
     HelioRenderer *renderer = helio_renderer_create(scene, &options, &error);
     CHECK_OK(renderer, error);
-    assert_int_equal(renderer->lighting.environment, HELIO_ENVIRONMENT_NONE);
+    assert_int_equal(renderer_lighting(renderer)->environment, HELIO_ENVIRONMENT_NONE);
     helio_renderer_destroy(renderer);
     helio_scene_destroy(scene);
 }

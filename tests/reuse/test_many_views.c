@@ -106,12 +106,12 @@ TEST(open_image_denoise_takes_each_view_by_itself)
     stage.options.world.ground = true;
     HelioRenderView views[VIEWS];
     circle_views(&stage, views);
-    CHECK(check_views(&stage, views, false) < VIEWS);
+    CHECK(check_views(&stage, views, false) == 1);
     stage_free(&stage);
 }
 
-/* Punctual lights are weighed by their distance from the camera, and a cache serves one view. */
-TEST(views_that_cannot_share_a_film_are_taken_apart)
+/* Punctual lights are weighed for each camera, which makes worlds. But a cache serves one view. */
+TEST(only_views_that_cannot_share_a_film_are_taken_apart)
 {
     Stage stage = stage_of_odd_size(crowded_stage(test_device()));
     stage.options.shutter = 0.5;
@@ -119,7 +119,7 @@ TEST(views_that_cannot_share_a_film_are_taken_apart)
     circle_views(&stage, views);
     views[1].camera = views[0].camera;
     views[4].camera.aperture = 0.2;
-    CHECK(check_views(&stage, views, false) < VIEWS);
+    CHECK(check_views(&stage, views, false) == 1);
     stage.options.cleaning.radiance_cache = true;
     CHECK(check_views(&stage, views, false) == VIEWS);
     stage_free(&stage);
@@ -156,7 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(views_that_share_their_lighting_are_one_render),
         cmocka_unit_test(open_image_denoise_takes_each_view_by_itself),
-        cmocka_unit_test(views_that_cannot_share_a_film_are_taken_apart),
+        cmocka_unit_test(only_views_that_cannot_share_a_film_are_taken_apart),
         cmocka_unit_test(wrong_views_are_refused),
     };
     return run_on_each_device(tests);

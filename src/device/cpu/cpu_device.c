@@ -87,7 +87,7 @@ static bool load(Device *device, CompiledScene *scene, HelioError *error)
         tier++;
     cpu->kernels = *tier;
     device->rays = cpu->lockstep_hits = 0;
-    return cpu_start_pixels(cpu, error);
+    return cpu_start_pixels(cpu, error) && device_load_worlds(device, scene->worlds, error);
 }
 
 static bool trace(Device *device, const Query *queries, size_t count, bool are_shadows,
@@ -116,6 +116,8 @@ static void pixel_kernel_task(void *context, size_t index)
 
 static bool launch_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error)
 {
+    if (!device_refresh_worlds(device, error))
+        return false;
     PixelKernelRun pass = {(CpuDevice *)device, args, 0};
     pool_for(pass.cpu->pool, (args->count + STEPS_PER_TASK - 1) / STEPS_PER_TASK, pixel_kernel_task,
              &pass);

@@ -151,6 +151,8 @@ static void open_pixels_task(void *context, size_t index)
 bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, PixelRange pixels,
                      HelioError *error)
 {
+    if (!device_refresh_worlds(device, error))
+        return false;
     CpuDevice *cpu = (CpuDevice *)device;
     PixelPass pass = {cpu, first_sample, count, .first_task = pixels.begin, .end = pixels.end};
     if (device->scene->film.open_pixels) {

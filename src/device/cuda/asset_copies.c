@@ -6,41 +6,40 @@
 
 static int compare_tables(const void *first, const void *second)
 {
-    const uint64_t a = ((const TextureTable *)first)->key;
-    const uint64_t b = ((const TextureTable *)second)->key;
+    const uint64_t a = ((const TextureTable *)first)->set.key;
+    const uint64_t b = ((const TextureTable *)second)->set.key;
     return (a > b) - (a < b);
 }
 
-static const TextureTable *find_table(const AssetCopies *copies, const CompiledScene *scene)
+static const TextureTable *find_table(const AssetCopies *copies, TextureSet set)
 {
-    const TextureTable wanted = {.key = scene->textures_key};
+    const TextureTable wanted = {.set = set};
     return copies->tables.count == 0 ? NULL
                                      : bsearch(&wanted, copies->tables.items, copies->tables.count,
                                                sizeof wanted, compare_tables);
 }
 
-/* Lists the scenes' different tables, and tells the atlas of their images. False without memory. */
-static bool list_tables(AssetCopies *copies, const CompiledScene *const *scenes, size_t count,
-                        size_t *texture_count)
+/* Lists the film's different tables, and tells the atlas of their images. False without memory. */
+static bool list_tables(AssetCopies *copies, const CompiledScene *film, size_t *texture_count)
 {
+    const size_t count = film_world_count(film) + 1;
     if (!array_reserve(&copies->tables, count))
         return false;
     TextureTable *tables = copies->tables.items;
     for (size_t i = 0; i < count; i++)
-        tables[i] = (TextureTable){scenes[i]->textures_key, scenes[i], 0};
+        tables[i] = (TextureTable){film_textures(film, i), 0};
     qsort(tables, count, sizeof *tables, compare_tables);
     copies->tables.count = 0;
     atlas_begin_update(&copies->atlas);
     for (size_t i = 0; i < count; i++) {
-        const CompiledScene *scene = tables[i].scene;
-        if (i + 1 < count && tables[i + 1].key == tables[i].key)
+        const TextureSet set = tables[i].set;
+        if (i + 1 < count && tables[i + 1].set.key == set.key)
             continue;
-        tables[copies->tables.count++] = (TextureTable){tables[i].key, scene, *texture_count};
-        *texture_count += compiled_texture_count(scene);
-        const KernelTexture *textures = scene->buffers[BUFFER_TEXTURES].data;
-        const uint64_t *keys = scene->buffers[BUFFER_IMAGE_KEYS].data;
-        for (size_t k = 0; k < compiled_texture_count(scene); k++) {
-            if (textures[k].texels.memory && !atlas_want(&copies->atlas, keys[k], &textures[k]))
+        tables[copies->tables.count++] = (TextureTable){set, *texture_count};
+        *texture_count += set.count;
+        for (size_t k = 0; k < set.count; k++) {
+            if (set.textures[k].texels.memory &&
+                !atlas_want(&copies->atlas, set.image_keys[k], &set.textures[k]))
                 return false;
         }
     }
@@ -55,12 +54,11 @@ static bool upload_tables(CudaDevice *gpu, size_t texture_count, HelioError *err
         return error_out_of_memory(error);
     for (size_t i = 0; i < copies->tables.count; i++) {
         const TextureTable *table = &copies->tables.items[i];
-        const KernelTexture *textures = table->scene->buffers[BUFFER_TEXTURES].data;
-        const uint64_t *keys = table->scene->buffers[BUFFER_IMAGE_KEYS].data;
-        for (size_t k = 0; k < compiled_texture_count(table->scene); k++) {
-            all[table->first + k] = textures[k];
-            if (textures[k].texels.memory)
-                all[table->first + k].texels = atlas_corner(&copies->atlas, keys[k]);
+        const TextureSet *set = &table->set;
+        for (size_t k = 0; k < set->count; k++) {
+            all[table->first + k] = set->textures[k];
+            if (set->textures[k].texels.memory)
+                all[table->first + k].texels = atlas_corner(&copies->atlas, set->image_keys[k]);
         }
     }
     const bool ok =
@@ -70,19 +68,20 @@ static bool upload_tables(CudaDevice *gpu, size_t texture_count, HelioError *err
 }
 
 /* Images may move when one is added, and tables are small. So if one is missing, all are remade. */
-static bool update_textures(CudaDevice *gpu, const CompiledScene *const *scenes, size_t count,
-                            HelioError *error)
+static bool update_textures(CudaDevice *gpu, const CompiledScene *film, HelioError *error)
 {
     AssetCopies *copies = &gpu->assets;
     bool has_all = true;
-    for (size_t i = 0; has_all && i < count; i++)
-        has_all = compiled_texture_count(scenes[i]) == 0 || find_table(copies, scenes[i]);
+    for (size_t i = 0; has_all && i <= film_world_count(film); i++) {
+        const TextureSet set = film_textures(film, i);
+        has_all = set.count == 0 || find_table(copies, set);
+    }
     if (has_all)
         return true;
     size_t texture_count = 0;
-    const bool ok =
-        (list_tables(copies, scenes, count, &texture_count) || error_out_of_memory(error)) &&
-        atlas_finish_update(gpu, &copies->atlas, error) && upload_tables(gpu, texture_count, error);
+    const bool ok = (list_tables(copies, film, &texture_count) || error_out_of_memory(error)) &&
+                    atlas_finish_update(gpu, &copies->atlas, error) &&
+                    upload_tables(gpu, texture_count, error);
     if (!ok)
         copies->tables.count = 0;
     return ok;
@@ -186,20 +185,19 @@ static bool update_maps(CudaDevice *gpu, const Assets *assets, HelioError *error
 
 /* ---- Both ---------------------------------------------------------------------------------- */
 
-bool cuda_update_assets(CudaDevice *gpu, const CompiledScene *const *scenes, size_t count,
-                        HelioError *error)
+bool cuda_update_assets(CudaDevice *gpu, const CompiledScene *film, HelioError *error)
 {
-    return update_textures(gpu, scenes, count, error) && update_maps(gpu, scenes[0]->assets, error);
+    return update_textures(gpu, film, error) && update_maps(gpu, film->assets, error);
 }
 
-void cuda_bind_assets(const CudaDevice *gpu, const CompiledScene *scene, KernelScene *kernel)
+void cuda_bind_assets(const CudaDevice *gpu, TextureSet textures, KernelScene *kernel)
 {
     const AssetCopies *copies = &gpu->assets;
     kernel->atlas = copies->atlas.image.object;
     kernel->textures = NULL;
-    if (compiled_texture_count(scene) > 0)
+    if (textures.count > 0)
         kernel->textures =
-            (const KernelTexture *)copies->textures.address + find_table(copies, scene)->first;
+            (const KernelTexture *)copies->textures.address + find_table(copies, textures)->first;
     KernelEnvironment *sky = &kernel->environment;
     for (size_t i = 0; sky->rows && i < copies->maps.count; i++) {
         const MapCopy *copy = &copies->maps.items[i];

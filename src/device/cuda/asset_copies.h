@@ -5,8 +5,7 @@
 
 /* Where one table of textures starts among all of them. */
 typedef struct TextureTable {
-    uint64_t key;
-    const CompiledScene *scene; /* One that has it. It is valid only during an update. */
+    TextureSet set; /* Its arrays are valid only during an update. */
     size_t first;
 } TextureTable;
 
@@ -25,13 +24,12 @@ typedef struct AssetCopies {
     ARRAY(MapCopy) maps;
 } AssetCopies;
 
-/* Uploads what is missing of the textures of these scenes, which share one Assets, and of all the
- * environment maps of the present render. A scene may be listed many times. */
-bool cuda_update_assets(CudaDevice *gpu, const CompiledScene *const *scenes, size_t count,
-                        HelioError *error);
+/* Uploads what is missing of the textures of a scene and its worlds, and of all the environment
+ * maps of the present render. */
+bool cuda_update_assets(CudaDevice *gpu, const CompiledScene *film, HelioError *error);
 
-/* `kernel` is a copy of the host's view of one of those scenes, under any of those maps. This
- * points it at the GPU's textures and map. */
-void cuda_bind_assets(const CudaDevice *gpu, const CompiledScene *scene, KernelScene *kernel);
+/* `kernel` is a copy of the host's view of that scene or one of those worlds. This points it at the
+ * GPU's textures and map. */
+void cuda_bind_assets(const CudaDevice *gpu, TextureSet textures, KernelScene *kernel);
 
 void cuda_release_assets(CudaDevice *gpu);

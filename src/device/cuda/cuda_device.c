@@ -23,6 +23,9 @@ static bool update_buffers(CudaDevice *gpu, CompiledScene *scene, HelioError *er
 {
     for (int i = FIRST_DEVICE_BUFFER; i < BUFFER_COUNT; i++) {
         Buffer *host = &scene->buffers[i];
+        if (gpu->buffer_scenes[i] != scene)
+            buffer_note_change(host, 0, host->size);
+        gpu->buffer_scenes[i] = scene;
         if (!update_buffer(&gpu->base, &gpu->buffers[i], host, error))
             return false;
         host->unchanged_head = host->unchanged_tail = host->size;
@@ -43,23 +46,27 @@ static bool load_pixel_kernels(const CudaDevice *gpu, HelioError *error)
 static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    if (!update_buffers(gpu, scene, error) ||
-        !cuda_update_assets(gpu, &(const CompiledScene *){scene}, 1, error))
+    if (!update_buffers(gpu, scene, error) || !cuda_update_assets(gpu, scene, error))
         return false;
     void *addresses[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++)
         addresses[i] = scene->buffers[i].size > 0 ? gpu->buffers[i].address : NULL;
     gpu->techniques = scene->techniques;
     gpu->scene = (GpuScene){
-        .kernel = compiled_scene_bind(scene, addresses),
+        .kernel = scene->kernel,
         .nodes = addresses[BUFFER_NODES],
         .primitives = addresses[BUFFER_LEAVES],
         .counters = gpu->scratch[SCRATCH_COUNTERS].address,
     };
-    cuda_bind_assets(gpu, scene, &gpu->scene.kernel);
+    kernel_scene_bind(&gpu->scene.kernel, addresses);
+    cuda_bind_assets(gpu, film_textures(scene, film_world_count(scene)), &gpu->scene.kernel);
     gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
     device->rays = 0;
-    return load_pixel_kernels(gpu, error) && cuda_wait(gpu, "uploading", error);
+    if (!device_load_worlds(device, scene->worlds, error))
+        return false;
+    for (size_t i = 0; i < film_world_count(scene); i++)
+        cuda_bind_assets(gpu, film_textures(scene, i), &scene->worlds->kernels.items[i]);
+    return load_pixel_kernels(gpu, error);
 }
 
 static bool search(Device *device, const Query *queries, size_t count, bool are_shadows,
@@ -100,7 +107,8 @@ static bool load(Device *device, CompiledScene *scene, HelioError *error)
 
 static bool render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error)
 {
-    return cuda_enter(device, error) && cuda_leave(cuda_render(device, first_sample, count, error));
+    return device_refresh_worlds(device, error) && cuda_enter(device, error) &&
+           cuda_leave(cuda_render(device, first_sample, count, error));
 }
 
 static bool trace(Device *device, const Query *queries, size_t count, bool are_shadows,
@@ -112,7 +120,8 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
 
 static bool launch(Device *device, const PixelKernel *args, HelioError *error)
 {
-    return cuda_enter(device, error) && cuda_leave(cuda_run_pixel_kernel(device, args, error));
+    return device_refresh_worlds(device, error) && cuda_enter(device, error) &&
+           cuda_leave(cuda_run_pixel_kernel(device, args, error));
 }
 
 static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,

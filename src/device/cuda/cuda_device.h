@@ -33,6 +33,7 @@ typedef struct CudaDevice {
 
     GpuScene scene;
     DeviceMemory buffers[BUFFER_COUNT];
+    const CompiledScene *buffer_scenes[BUFFER_COUNT]; /* Whose each is. They are only compared. */
     DeviceMemory scratch[SCRATCH_COUNT];
     AssetCopies assets;
 } CudaDevice;
