@@ -1,7 +1,7 @@
 /* Boxes in SIMD registers, for the builder's inner loops. The fourth lanes are spare. */
 #pragma once
 
-#include "kernel/scene_data.h"
+#include "bvh/aabb.h"
 #include "kernel/util/float4.h"
 
 typedef struct Box {
@@ -75,16 +75,6 @@ static inline Aabb box_to_aabb(Box box)
 static inline Box box_from_aabb(Aabb box)
 {
     return (Box){float4_of_point(box.min), float4_of_point(box.max)};
-}
-
-static inline Aabb aabb_union(Aabb a, Aabb b)
-{
-    return (Aabb){vec3_min(a.min, b.min), vec3_max(a.max, b.max)};
-}
-
-static inline Aabb aabb_empty(void)
-{
-    return box_to_aabb(box_empty());
 }
 
 /* Widens a box by `margin`, and by the rounding of its own coordinates. */

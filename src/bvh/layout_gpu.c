@@ -1,48 +1,15 @@
 #include "bvh/layout_gpu.h"
 
-#include "bvh/box.h"
 #include "bvh/layout.h"
+#include "bvh/quantize.h"
 
 #define NODES_PER_TASK 512
-
-/* In quantization steps. It covers the rounding when traversal adds and subtracts 2^15 steps. */
-#define PLANE_MARGIN (1.0 / 64.0)
 
 typedef struct GpuPacker {
     const WideBvh *wide;
     GpuNode *nodes;
     uint32_t first_node, first_primitive; /* Their numbers in the whole buffers. */
 } GpuPacker;
-
-/* The bits of the smallest span whose 255 steps cover the box, however the anchor is rounded. The
- * low 16 bits are `lower_half`, so that two spans can share one word. */
-static uint32_t span_bits(Aabb whole, uint32_t axis, uint32_t lower_half)
-{
-    const double low = vec3_component(whole.min, axis);
-    const double extent = vec3_component(whole.max, axis) - low + 4.0 * ROUNDOFF * fabs(low);
-    const float least = (float)(GPU_STEPS_A_SPAN * fmax(extent / 254.8, 1e-30));
-    return ((float_to_bits(least) - lower_half + 0xffffU) & 0xffff0000U) + lower_half;
-}
-
-/* Returns the anchor. */
-static float quantize_axis(const WideNode *wide, Aabb whole, uint32_t axis, double span,
-                           uint8_t planes[8][2])
-{
-    const double step = span / GPU_STEPS_A_SPAN;
-    const double highest = vec3_component(whole.min, axis) - 2.0 * PLANE_MARGIN * step - span;
-    float anchor = (float)highest;
-    if (anchor > highest)
-        anchor = nextafterf(anchor, -INFINITY);
-    const double origin = anchor + span;
-    for (int slot = 0; slot < BVH_WIDTH; slot++) {
-        const Aabb box = wide_slot_is_used(wide, slot) ? wide->boxes[slot] : whole;
-        const double from = (vec3_component(box.min, axis) - origin) / step;
-        const double to = (vec3_component(box.max, axis) - origin) / step;
-        planes[slot][0] = (uint8_t)(int)(from - PLANE_MARGIN);
-        planes[slot][1] = (uint8_t)((int)(to + PLANE_MARGIN) + 1);
-    }
-    return anchor;
-}
 
 static void pack_node(const WideNode *wide, GpuNode *node)
 {
@@ -53,19 +20,17 @@ static void pack_node(const WideNode *wide, GpuNode *node)
     };
     Aabb whole = aabb_empty();
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
-        node->occupancy |= ((1U << wide->leaf_sizes[slot]) - 1) << (8 + GPU_LEAF_SIZE * slot);
+        node->occupancy |= gpu_leaf_bits(slot, wide->leaf_sizes[slot]);
         if (wide_slot_is_used(wide, slot))
             whole = aabb_union(whole, wide->boxes[slot]);
     }
     if (node->occupancy == 0)
         return;
-    const uint32_t span_x = span_bits(whole, 0, 0);
-    node->span_xy = span_bits(whole, 1, span_x >> 16);
-    node->span_z = float_from_bits(span_bits(whole, 2, 0));
-    node->anchor =
-        vec3(quantize_axis(wide, whole, 0, float_from_bits(span_x), node->planes[0]),
-             quantize_axis(wide, whole, 1, float_from_bits(node->span_xy), node->planes[1]),
-             quantize_axis(wide, whole, 2, node->span_z, node->planes[2]));
+    const NodeGrid grid = node_grid(whole);
+    node_store_grid(node, &grid);
+    for (int slot = 0; slot < BVH_WIDTH; slot++)
+        node_store_box(node, &grid, slot,
+                       wide_slot_is_used(wide, slot) ? wide->boxes[slot] : whole);
 }
 
 static void pack_task(void *context, size_t index)

@@ -24,3 +24,9 @@ typedef struct GpuNode {
 } GpuNode;
 
 static_assert(sizeof(GpuNode) == 80 && sizeof(Primitive) == 48, "whole 16-byte loads");
+
+/* The occupancy bits of a leaf of `size` primitives. */
+HELIO_KERNEL uint32_t gpu_leaf_bits(int slot, uint32_t size)
+{
+    return ((1U << size) - 1) << (8 + GPU_LEAF_SIZE * slot);
+}

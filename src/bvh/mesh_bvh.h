@@ -1,6 +1,7 @@
 /* BVHs over triangles that a device builds or refits by itself, where the scene already is. */
 #pragma once
 
+#include "bvh/aabb.h"
 #include "kernel/geometry/primitive.h"
 
 /* Adjacent triangles, and the `object` and `flags` of their primitives. */
@@ -22,6 +23,13 @@ typedef struct BvhSummary {
      * a tree worse. */
     float cost;
 } BvhSummary;
+
+HELIO_KERNEL BvhSummary bvh_summary(Aabb box, double summed_areas)
+{
+    const double area = aabb_area(box);
+    const BvhSummary summary = {box, area > 0.0 ? (float)(summed_areas / area) : 1.0f};
+    return summary;
+}
 
 /* A BVH that has been built, and is waiting for its place. */
 typedef struct BuiltBvh {
