@@ -16,12 +16,19 @@ if(HELIO_HAS_CUDA)
 endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
+if(HELIO_HAS_CUDA) # This one calls the GPU's own functions.
+    list(APPEND test_sources device/cuda/test_gpu_bvh.c)
+endif()
 foreach(source ${test_sources})
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+if(HELIO_HAS_CUDA)
+    target_link_libraries(test_gpu_bvh PRIVATE CUDA::cudart_static)
+endif()
 
 # Each FOLDER/test_NAME.py is one unittest module, which finds the program in $HELIOGRAPH.
 

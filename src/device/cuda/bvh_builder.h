@@ -2,16 +2,8 @@
  * must be called between cuda_enter and cuda_leave. */
 #pragma once
 
-#include "bvh/mesh_bvh.h"
+#include "device/cuda/bvh_launch.h"
 #include "device/cuda/cuda_device.h"
-
-/* Device addresses. */
-typedef struct GpuGeometry {
-    const KernelVertex *vertices;
-    const KernelTriangle *triangles;
-    GpuNode *nodes;
-    Primitive *primitives;
-} GpuGeometry;
 
 /* Builds into scratch memory, and waits for the sizes. Every triangle is kept, collapsed ones too,
  * since a refit may open them. There must be at least one. */
@@ -22,6 +14,10 @@ bool cuda_bvh_build(CudaDevice *gpu, const GpuGeometry *geometry, const Triangle
  * does not wait. */
 bool cuda_bvh_place(CudaDevice *gpu, const GpuGeometry *geometry, BvhPlace place,
                     HelioError *error);
+
+/* Call this in place of cuda_bvh_place if the last build is not wanted. Like that, it frees the
+ * scratch memory if that is large, which does wait. */
+void cuda_bvh_discard(CudaDevice *gpu);
 
 /* Reads each primitive's corners again by its `index`, and redoes the boxes. It works on the host's
  * trees too, spatial splits included. */

@@ -17,6 +17,8 @@ typedef enum Scratch {
     SCRATCH_OUTPUT,
     SCRATCH_POOL, /* A wavefront's paths. Between renders, it is given up if memory runs out. */
     SCRATCH_BUCKETS,
+    SCRATCH_BVH_BUILD,
+    SCRATCH_BVH_REFIT,
     SCRATCH_COUNT,
 } Scratch;
 

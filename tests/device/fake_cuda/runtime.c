@@ -1,4 +1,5 @@
 /* Memory, streams and kernels. The GPUs' memory is the host's, and is mapped only when touched. */
+#include "device/cuda/bvh_launch.h"
 #include "device/cuda/launch.h"
 #include "fake_cuda.h"
 
@@ -274,7 +275,15 @@ const GpuTier gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit
     gpu_tier_layered, gpu_tier_shapes, gpu_tier_glass_shapes, gpu_tier_unlayered,
     gpu_tier_shadow_catcher, gpu_tier_no_capsules, gpu_tier_full;
 const GpuUtilities gpu_utilities;
+const GpuBvhKernels gpu_bvh_kernels;
 const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE];
+
+cudaError_t gpu_sort_codes(BvhBuild *build, void *workspace, size_t *workspace_size,
+                           cudaStream_t stream)
+{
+    *workspace_size = build->count;
+    return begin_call_on(stream);
+}
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel)
 {
