@@ -69,6 +69,7 @@ static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
     return load_pixel_kernels(gpu, error);
 }
 
+/* The results are cleared first, because the kernel does not write their padding. */
 static bool search(Device *device, const Query *queries, size_t count, bool are_shadows,
                    Search *results, HelioError *error)
 {
@@ -78,7 +79,7 @@ static bool search(Device *device, const Query *queries, size_t count, bool are_
     uint32_t threads = (uint32_t)count;
     void *arguments[] = {&gpu->scene, &input->address, &threads, &are_shadows, &output->address};
     return cuda_store(device, input, queries, count * sizeof *queries, error) &&
-           cuda_reserve(device, output, count * sizeof *results, 0, error) &&
+           cuda_reserve(device, output, count * sizeof *results, MEMORY_ZEROED, error) &&
            cuda_launch(gpu, gpu_utilities.search, threads, DEFAULT_BLOCK_THREADS, arguments,
                        error) &&
            cuda_download(device, results, output->address, count * sizeof *results, error);
