@@ -220,7 +220,8 @@ static int check_hits(Bench *bench, const Soup *soup, Random *random)
     static Search expected[RAYS];
     static Search results[RAYS];
     for (int i = 0; i < RAYS; i++) {
-        const Primitive target = soup_primitive(soup, random_bits(random) % soup->count);
+        const Primitive target =
+            soup_primitive(soup, (uint32_t)((uint64_t)random_bits(random) * soup->count >> 32));
         const Vec3 weights[] = {{1, 0, 0}, {0, 0.5f, 0.5f}, {0.25f, 0.25f, 0.5f}};
         const Vec3 point = vec3_combine(target.a, target.b, target.c, weights[i % 3]);
         const Vec3 direction =
