@@ -3,7 +3,7 @@
 
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.c image/*.c image/*.cpp image/blocks/*.c
-     scene/*.c import/*.c import/*/*.c import/*/*.cpp
+     scene/*.c scene/edit/*.c import/*.c import/*/*.c import/*/*.cpp
      settings/*.c bvh/*.c compile/*.c film/*.c denoise/*.c render/*.c dataset/*.c)
 
 add_executable(generate_tables compile/tables/generate.c)

@@ -17,6 +17,8 @@ typedef struct HelioMesh {
     const float *uvs;        /* UV. (0, 0) is the top left of the texture, which repeats. */
     const float *colors;     /* Linear RGBA from 0 to 1, which multiplies the base colour. */
     const double *transform; /* An affine 4x4 matrix, by rows, that places the mesh. */
+    /* What the positions are measured from, so that floats hold a distant mesh well. */
+    double origin[3];
 } HelioMesh;
 
 typedef struct HelioTexture {

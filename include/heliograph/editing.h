@@ -70,6 +70,10 @@ HELIO_API void helio_model_release(HelioModel *model);
 /* For helio_scene_info and helio_scene_list. It lives as long as the model. */
 HELIO_API const HelioScene *helio_model_scene(const HelioModel *model);
 
+/* Says which way is up in a scene that is still empty. Models are then turned to match, lights
+ * point down that axis, and the scene's settings name it. It is Y at first. */
+HELIO_API bool helio_scene_set_up_axis(HelioScene *scene, HelioUpAxis up, HelioError *error);
+
 /* In the calls below, a transform is an affine 4x4 matrix by rows, or NULL for the identity, and
  * `out` may be NULL. */
 
@@ -127,10 +131,14 @@ HELIO_API bool helio_scene_instance(HelioScene *scene, HelioHandle original,
  * them. A material that is in use cannot be removed. */
 HELIO_API bool helio_scene_remove(HelioScene *scene, HelioHandle handle, HelioError *error);
 
+/* Lets a material go as soon as no object shows it, which may be at once. */
+HELIO_API bool helio_scene_release(HelioScene *scene, HelioHandle material, HelioError *error);
+
 /* ---- Properties and transforms ------------------------------------------------------------- */
 
 /* `count` is the property's own, or 1 to give all its numbers one value. A value that a file
- * animates stands still from then on. */
+ * animates stands still from then on. So do both of a light's colour and intensity, both of its
+ * angles, or both of its position and direction. */
 HELIO_API bool helio_scene_set(HelioScene *scene, HelioHandle handle, HelioProperty property,
                                const double *values, size_t count, HelioError *error);
 
@@ -187,7 +195,7 @@ typedef struct HelioTextureMap {
 HELIO_API HelioTextureMap helio_texture_map_default(void);
 
 /* Copies a texture into a slot of a material. NULL empties the slot. Equal images are stored once.
- * A texture's alpha cuts holes only if the material's alpha mode is not opaque. */
+ * A slot that reads A takes a grey image's one channel for it. */
 HELIO_API bool helio_scene_set_texture(HelioScene *scene, HelioHandle material,
                                        HelioTextureSlot slot, const HelioTextureMap *map,
                                        HelioError *error);
@@ -203,13 +211,15 @@ HELIO_API bool helio_scene_texture(const HelioScene *scene, HelioHandle material
 typedef struct HelioVertices {
     size_t count; /* The mesh's own, which cannot change. */
     const float *positions, *normals, *uvs, *colors;
+    double origin[3]; /* Read only with positions. */
 } HelioVertices;
 
 /* Gives new vertices to an object's mesh, in its own space and before any skin or morph.
  *
  * If a mesh has normals and is given positions alone, its normals are worked out afresh from the
- * triangles round each vertex. A mesh with no normals stays flat. Tangents from a file are dropped,
- * and are then worked out as for a mesh from arrays, unless only colours are given. */
+ * triangles round each vertex. Once this call has given it normals, they are kept instead. A mesh
+ * with no normals stays flat. Unless only colours are given, tangents from a file are dropped, and
+ * are then worked out as for a mesh from arrays. */
 HELIO_API bool helio_scene_set_vertices(HelioScene *scene, HelioHandle object,
                                         const HelioVertices *vertices, HelioError *error);
 

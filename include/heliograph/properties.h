@@ -42,7 +42,8 @@ typedef enum HelioProperty {
     /* Materials. */
     HELIO_PROPERTY_BASE_COLOR,
     HELIO_PROPERTY_ALPHA,
-    /* Opaque, mask or blend. Until it is set, an alpha under 1 turns opaque into blend. */
+    /* Opaque, mask or blend. Until it is set, opaque turns into blend while the alpha is under 1.
+     * Unless a file gave the material, so does an alpha in its texture or its mesh's colours. */
     HELIO_PROPERTY_ALPHA_MODE,
     HELIO_PROPERTY_ALPHA_CUTOFF,
     HELIO_PROPERTY_EMISSION,

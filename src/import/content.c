@@ -57,8 +57,3 @@ uint64_t references_hash(const Import *import)
     }
     return sum;
 }
-
-uint64_t helio_scene_hash(const HelioScene *scene)
-{
-    return scene ? hash_bytes(scene->files_hash, &scene->checksum, sizeof scene->checksum) : 0;
-}

@@ -8,6 +8,7 @@
 #include "import/points.h"
 #include "import/shared.h"
 #include "import/unreadable.h"
+#include "scene/edit/editor.h"
 
 #include <jansson.h>
 
@@ -247,6 +248,7 @@ static bool load_into(Scene *scene, const char *path, HelioLoadOptions options, 
     if (scene->has_lost_a_name)
         ok = error_out_of_memory(error);
     scene->files_hash = references_hash(&import);
+    scene_identify_parts(scene);
     import_shared_free(&shared);
     return ok;
 }
@@ -278,4 +280,16 @@ HelioScene *helio_scene_load(const char *path, const HelioLoadOptions *options, 
         *error = failure;
     helio_scene_destroy(scene);
     return NULL;
+}
+
+HelioModel *helio_model_load(const char *path, const HelioLoadOptions *options, HelioError *error)
+{
+    Scene *scene = helio_scene_load(path, options, error);
+    if (!scene)
+        return NULL;
+    const char *name = path_base_name(path);
+    HelioModel *model = model_from_scene(scene, name, name_stem_length(name));
+    if (!model)
+        (void)(error_out_of_memory(error) || error_during(error, path, "loading the model"));
+    return model;
 }

@@ -31,6 +31,7 @@ typedef struct ChannelRange {
 } ChannelRange;
 
 #define MAX_DRIVER_VALUES 48
+#define MAX_DRIVEN_WORDS 128
 
 /* Changes a material, a texture, a light or a camera with time. A file interpolates its own values,
  * such as a colour and a strength, so its reader gives the function that turns them into ours. */
@@ -39,6 +40,8 @@ typedef struct Driver {
     uint32_t changes; /* The CHANGE_ bits of what it sets. */
     ChannelRange channels;
     double values[MAX_DRIVER_VALUES]; /* At rest. */
+    /* A bit for each 32-bit word of the target that a program has set, and that stays as it is. */
+    uint64_t fixed_words[MAX_DRIVEN_WORDS / 64];
 } Driver;
 
 /* Shows objects and lights while a curve of steps is not 0, and its parent shows them too. */
@@ -139,6 +142,7 @@ typedef struct Deformer {
     uint32_t skin;               /* Or NO_INDEX. */
     uint32_t weights;            /* A curve with a column for each morph target; or NO_INDEX. */
     ChannelRange single_weights; /* These override columns of that curve, in rising order. */
+    uint64_t identity;           /* As for a mesh. */
 } Deformer;
 
 NodePose node_pose_identity(void);

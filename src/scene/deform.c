@@ -13,22 +13,6 @@ static Vec3 limited_vector(Point p)
     return vec3(limited(p.x), limited(p.y), limited(p.z));
 }
 
-static bool mesh_copy(const Mesh *mesh, Mesh *out)
-{
-    const size_t count = mesh->vertex_count;
-    bool ok = true;
-    *out = *mesh;
-    out->indices = copy_bytes(mesh->indices, 3 * sizeof(uint32_t) * mesh->triangle_count, &ok);
-    out->positions = copy_bytes(mesh->positions, count * sizeof(Vec3), &ok);
-    out->radii = copy_bytes(mesh->radii, count * sizeof(float), &ok);
-    out->normals = copy_bytes(mesh->normals, count * sizeof(Vec3), &ok);
-    out->tangents = copy_bytes(mesh->tangents, count * sizeof(Vec4), &ok);
-    out->colors = copy_bytes(mesh->colors, count * sizeof(Vec4), &ok);
-    for (int set = 0; set < MAX_UV_SETS; set++)
-        out->uvs[set] = copy_bytes(mesh->uvs[set], count * sizeof(Vec2), &ok);
-    return ok;
-}
-
 MorphedValues mesh_morphed_values(const Mesh *mesh, MorphAttribute attribute)
 {
     switch (attribute) {

@@ -2,6 +2,7 @@
 
 #include "scene/curve.h"
 
+#include <assert.h>
 #include <string.h>
 
 static void sample_values(const Scene *scene, const Driver *driver, double time,
@@ -15,6 +16,14 @@ static void sample_values(const Scene *scene, const Driver *driver, double time,
     }
 }
 
+static void copy_fixed_words(const Driver *driver, void *to, const void *from)
+{
+    for (size_t word = 0; word < MAX_DRIVEN_WORDS; word++) {
+        if (driver->fixed_words[word / 64] >> word % 64 & 1U)
+            memcpy((char *)to + 4 * word, (const char *)from + 4 * word, 4);
+    }
+}
+
 void driver_apply(const Scene *scene, uint32_t driver, double time, void *target)
 {
     if (driver == 0)
@@ -22,7 +31,17 @@ void driver_apply(const Scene *scene, uint32_t driver, double time, void *target
     const Driver *own = &scene->drivers.items[driver - 1];
     double values[MAX_DRIVER_VALUES];
     sample_values(scene, own, time, values);
+    uint32_t fixed[MAX_DRIVEN_WORDS];
+    copy_fixed_words(own, fixed, target);
     own->apply(values, target);
+    copy_fixed_words(own, target, fixed);
+}
+
+void driver_fix(Scene *scene, uint32_t driver, size_t offset, size_t size)
+{
+    static_assert(sizeof(Material) <= MAX_DRIVEN_WORDS * sizeof(uint32_t), "the largest target");
+    for (size_t word = offset / 4; driver != 0 && 4 * word < offset + size; word++)
+        scene->drivers.items[driver - 1].fixed_words[word / 64] |= 1ULL << word % 64;
 }
 
 static bool is_switched_on(const Scene *scene, const VisibilityTrack *visibility, double time)

@@ -6,6 +6,9 @@
 /* Sets `target` as it is at `time`. `driver` is the target's own, and may be 0. */
 void driver_apply(const Scene *scene, uint32_t driver, double time, void *target);
 
+/* Stops a driver, which may be 0, from changing these bytes of its target. */
+void driver_fix(Scene *scene, uint32_t driver, size_t offset, size_t size);
+
 /* For the `visibility` of an object or a light. */
 bool visibility_at(const Scene *scene, uint32_t visibility, double time);
 

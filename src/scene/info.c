@@ -1,4 +1,5 @@
 /* What the public API tells of a scene. */
+#include "scene/edit/editor.h"
 #include "scene/pose.h"
 
 HelioSceneSettings helio_scene_settings(const HelioScene *scene)
@@ -24,7 +25,6 @@ HelioSceneInfo helio_scene_info(const HelioScene *scene)
     if (!scene)
         return (HelioSceneInfo){0};
     HelioSceneInfo info = {
-        .objects = scene->objects.count,
         .lights = scene->lights.count,
         .images = scene->images.count,
         .duration = scene_duration(scene),
@@ -35,6 +35,9 @@ HelioSceneInfo helio_scene_info(const HelioScene *scene)
                                 [TOPOLOGY_LINES] = &info.lines};
     for (size_t i = 0; i < scene->objects.count; i++) {
         const Object *object = &scene->objects.items[i];
+        if (object->is_hidden)
+            continue;
+        info.objects++;
         if (object->geometry == GEOMETRY_MESH) {
             const Mesh *mesh = &scene->meshes.items[object->mesh];
             *counts[mesh->topology] += mesh->triangle_count;
@@ -51,12 +54,24 @@ static const char *name_or_empty(const char *name)
     return name ? name : "";
 }
 
+static const char *name_behind_id(const Scene *scene, size_t index)
+{
+    const char *own = scene->objects.items[index].name;
+    const Editor *editor = scene->editor;
+    if ((own && *own) || !editor || index >= editor->records[TABLE_OBJECTS].count)
+        return own;
+    const Node *model = node_model(scene, node_of(scene, TABLE_OBJECTS, index));
+    return model ? model->name->text : NULL;
+}
+
 const char *helio_scene_list(const HelioScene *scene, HelioSceneList list, size_t index)
 {
     if (!scene)
         return NULL;
     if (list == HELIO_SCENE_MATERIALS && index < scene->materials.count)
         return name_or_empty(scene->materials.items[index].name);
+    if (list == HELIO_SCENE_OBJECTS && index < scene->objects.count)
+        return name_or_empty(name_behind_id(scene, index));
     if (list == HELIO_SCENE_CAMERAS && index < scene->cameras.count)
         return name_or_empty(scene->cameras.items[index].name);
     if (list == HELIO_SCENE_SCENES && index < scene->scene_names.count)

@@ -81,3 +81,28 @@ bool texture_slot_is_color(TextureSlot slot)
            slot == SLOT_SHEEN_COLOR || slot == SLOT_DIFFUSE_TRANSMISSION_COLOR ||
            slot == SLOT_SPECULAR_GLOSSINESS;
 }
+
+const char *texture_slot_name(TextureSlot slot)
+{
+    static const char *const names[SLOT_COUNT] = {
+        [SLOT_COLOR] = "color",
+        [SLOT_METALLIC_ROUGHNESS] = "metallic_roughness",
+        [SLOT_NORMAL] = "normal",
+        [SLOT_EMISSION] = "emission",
+        [SLOT_SPECULAR] = "specular",
+        [SLOT_SPECULAR_COLOR] = "specular_color",
+        [SLOT_TRANSMISSION] = "transmission",
+        [SLOT_CLEARCOAT_NORMAL] = "clearcoat_normal",
+        [SLOT_CLEARCOAT] = "clearcoat",
+        [SLOT_CLEARCOAT_ROUGHNESS] = "clearcoat_roughness",
+        [SLOT_SHEEN_COLOR] = "sheen_color",
+        [SLOT_SHEEN_ROUGHNESS] = "sheen_roughness",
+        [SLOT_ANISOTROPY] = "anisotropy",
+        [SLOT_IRIDESCENCE] = "iridescence",
+        [SLOT_IRIDESCENCE_THICKNESS] = "iridescence_thickness",
+        [SLOT_DIFFUSE_TRANSMISSION] = "diffuse_transmission",
+        [SLOT_DIFFUSE_TRANSMISSION_COLOR] = "diffuse_transmission_color",
+        [SLOT_SPECULAR_GLOSSINESS] = "specular_glossiness",
+    };
+    return names[slot];
+}

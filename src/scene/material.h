@@ -84,3 +84,6 @@ bool material_culls_back(const Material *material);
 
 /* Whether a slot's images are in sRGB. */
 bool texture_slot_is_color(TextureSlot slot);
+
+/* As a scene file has it. */
+const char *texture_slot_name(TextureSlot slot);

@@ -194,7 +194,8 @@ static bool visit_vertices(const Mesh *mesh, const Transform *pose, HullVisitor 
 
 bool object_moves(const Object *object)
 {
-    return object->track != NO_INDEX || object->deformer != NO_INDEX || object->visibility != 0;
+    return !object->is_hidden &&
+           (object->track != NO_INDEX || object->deformer != NO_INDEX || object->visibility != 0);
 }
 
 bool scene_has_moving_objects(const Scene *scene)

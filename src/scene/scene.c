@@ -1,6 +1,8 @@
 #include "scene/scene.h"
 
+#include "base/hash.h"
 #include "base/text.h"
+#include "scene/edit/editor.h"
 #include "scene/witness.h"
 
 #include <stdatomic.h>
@@ -26,48 +28,17 @@ Scene *scene_create(void)
     return scene;
 }
 
-static void free_animation(Scene *scene)
-{
-    for (size_t i = 0; i < scene->curves.count; i++)
-        curve_free(&scene->curves.items[i]);
-    for (size_t i = 0; i < scene->tracks.count; i++)
-        array_free(&scene->tracks.items[i].keys);
-    for (size_t i = 0; i < scene->rigs.count; i++)
-        rig_free(&scene->rigs.items[i]);
-    for (size_t i = 0; i < scene->skins.count; i++)
-        array_free(&scene->skins.items[i].joints);
-    array_free(&scene->curves);
-    array_free(&scene->channels);
-    array_free(&scene->drivers);
-    array_free(&scene->visibilities);
-    array_free(&scene->tracks);
-    array_free(&scene->rigs);
-    array_free(&scene->skins);
-    array_free(&scene->deformers);
-}
-
 void helio_scene_destroy(HelioScene *scene)
 {
     if (!scene)
         return;
     scene->witness->is_destroyed = true;
     witness_release(scene->witness);
-    for (size_t i = 0; i < scene->meshes.count; i++)
-        mesh_free(&scene->meshes.items[i]);
-    for (size_t i = 0; i < scene->images.count; i++)
-        free(scene->images.items[i].pixels);
-    for (size_t i = 0; i < scene->cameras.count; i++)
-        array_free(&scene->cameras.items[i].keys);
+    tables_free(scene);
+    editor_free(scene->editor);
     for (size_t i = 0; i < scene->kept_text.count; i++)
         free(scene->kept_text.items[i]);
-    array_free(&scene->meshes);
-    array_free(&scene->images);
-    array_free(&scene->textures);
-    array_free(&scene->materials);
-    free_animation(scene);
-    array_free(&scene->objects);
     array_free(&scene->lights);
-    array_free(&scene->cameras);
     array_free(&scene->scene_names);
     array_free(&scene->animation_names);
     array_free(&scene->variant_names);
@@ -103,6 +74,22 @@ uint32_t scene_changes_since(const Scene *scene, uint64_t revision)
     for (int bit = 0; bit < CHANGE_BITS; bit++)
         changes |= (uint32_t)(scene->last_changes[bit] > revision) << bit;
     return changes;
+}
+
+static uint64_t identity_in(const Scene *scene, Table table, size_t index)
+{
+    const uint64_t facts[] = {scene->checksum, table, index};
+    return hash_bytes(scene->files_hash, facts, sizeof facts);
+}
+
+void scene_identify_parts(Scene *scene)
+{
+    for (size_t i = 0; i < scene->meshes.count; i++)
+        scene->meshes.items[i].identity = identity_in(scene, TABLE_MESHES, i);
+    for (size_t i = 0; i < scene->images.count; i++)
+        scene->images.items[i].identity = identity_in(scene, TABLE_IMAGES, i);
+    for (size_t i = 0; i < scene->deformers.count; i++)
+        scene->deformers.items[i].identity = identity_in(scene, TABLE_DEFORMERS, i);
 }
 
 const char *scene_keep_text(Scene *scene, const char *text, size_t length)
@@ -164,6 +151,22 @@ void *copy_bytes(const void *data, size_t size, bool *ok)
     return copy ? memcpy(copy, data, size) : NULL;
 }
 
+bool mesh_copy(const Mesh *mesh, Mesh *out)
+{
+    const size_t count = mesh->vertex_count;
+    bool ok = true;
+    *out = *mesh;
+    out->indices = copy_bytes(mesh->indices, 3 * sizeof(uint32_t) * mesh->triangle_count, &ok);
+    out->positions = copy_bytes(mesh->positions, count * sizeof(Vec3), &ok);
+    out->radii = copy_bytes(mesh->radii, count * sizeof(float), &ok);
+    out->normals = copy_bytes(mesh->normals, count * sizeof(Vec3), &ok);
+    out->tangents = copy_bytes(mesh->tangents, count * sizeof(Vec4), &ok);
+    out->colors = copy_bytes(mesh->colors, count * sizeof(Vec4), &ok);
+    for (int set = 0; set < MAX_UV_SETS; set++)
+        out->uvs[set] = copy_bytes(mesh->uvs[set], count * sizeof(Vec2), &ok);
+    return ok;
+}
+
 void mesh_free(Mesh *mesh)
 {
     free(mesh->indices);
@@ -205,4 +208,37 @@ Light light_of_kind(LightKind kind)
         .outer_cone_degrees = 45.0f,
         .track = NO_INDEX,
     };
+}
+
+void light_set_strength(Light *light, Vec3 color, float strength)
+{
+    light->color = color;
+    light->strength = strength;
+    light->intensity = vec3_scale(color, strength);
+}
+
+bool scene_cover_lights(Scene *scene)
+{
+    for (; scene->lamp_lights < scene->lights.count; scene->lamp_lights++) {
+        Light light = scene->lights.items[scene->lamp_lights];
+        if (light.strength == 0.0f && vec3_max_component(light.color) == 0.0f) {
+            light.strength = vec3_max_component(light.intensity);
+            light.color = light.strength > 0.0f ? vec3_scale(light.intensity, 1.0f / light.strength)
+                                                : vec3_splat(1.0f);
+        }
+        if (!array_push(&scene->lamps, (Lamp){light, .object = NO_INDEX}))
+            return false;
+    }
+    return true;
+}
+
+Transform lamp_shape_transform(const Lamp *lamp, GeometryKind shape)
+{
+    const Light *beam = &lamp->beam;
+    const bool is_sphere = shape == GEOMETRY_SPHERE;
+    const Transform frame = transform_look_along(beam->position, beam->direction, lamp->up);
+    return transform_from_columns(
+        point_scale(transform_column(&frame, 0), lamp->size[0]),
+        point_scale(beam->direction, is_sphere ? lamp->size[0] : 1.0),
+        point_scale(transform_column(&frame, 1), lamp->size[is_sphere ? 0 : 1]), beam->position);
 }

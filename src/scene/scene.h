@@ -62,6 +62,7 @@ typedef struct Texture {
 } Texture;
 
 typedef struct Object {
+    const char *name; /* From scene_keep_name, or NULL. */
     GeometryKind geometry;
     uint32_t mesh; /* For GEOMETRY_MESH. Objects that share one are instances. */
     uint32_t material;
@@ -78,10 +79,13 @@ typedef struct Object {
 
 /* A light with no surface. An area light is an object with an emissive material. */
 typedef struct Light {
+    const char *name; /* From scene_keep_name, or NULL. */
     LightKind kind;
     Point position;
     Point direction; /* That light travels in; not zero. */
     Vec3 intensity;  /* Candela, or lux for a directional light. */
+    Vec3 color;      /* The intensity is this times the strength, unless both are 0. */
+    float strength;
     /* Point and spot lights are divided by x + y d + z d^2 at distance d; (0, 0, 1) is physical. */
     Vec3 attenuation;
     float radius; /* Spreads a point or spot light over an unseen disc that faces `direction`. */
@@ -90,6 +94,14 @@ typedef struct Light {
     uint32_t track;              /* Moves its position and direction; or NO_INDEX. */
     uint32_t driver, visibility; /* Counted from 1, or 0 for none. */
 } Light;
+
+/* Any light as a program edits it: in its own space, and whether or not it is hidden. */
+typedef struct Lamp {
+    Light beam;
+    uint32_t object; /* The shape of an area light, or NO_INDEX. The rest are for that. */
+    Point up;
+    double size[2];
+} Lamp;
 
 typedef struct CameraKey {
     double time;
@@ -134,7 +146,12 @@ typedef struct HelioScene {
     ARRAY(Deformer) deformers;
     ARRAY(Object) objects;
     ARRAY(Light) lights;
+    /* Only editing reads these. They cover every area light, and the first `lamp_lights` lights. */
+    ARRAY(Lamp) lamps;
+    size_t lamp_lights;
     ARRAY(Camera) cameras;
+    ARRAY(struct Shared *) shares; /* The owners of what the scene borrows. */
+    struct Editor *editor;         /* NULL until a program asks for a handle or adds something. */
     HelioSceneSettings settings;
     bool has_ambient; /* Otherwise the Whitted integrator takes the environment's mean. */
     Vec3 ambient;
@@ -154,18 +171,23 @@ typedef struct HelioScene {
     /* Edits are counted, so that each renderer can ask what has changed since it last looked. */
     uint64_t revision;
     uint64_t last_changes[CHANGE_BITS]; /* For each CHANGE_ bit, the last revision that had it. */
+    uint64_t last_freeing;              /* The last one that freed an image or a mesh. */
     /* What a snapshot was taken of, and when. NULL in any other scene. */
     const struct HelioScene *source;
     double time;
+    bool has_empty_mesh; /* A snapshot's last mesh is that of its hidden objects. */
 } Scene;
 
 /* An empty scene with default settings, or NULL. Free it with helio_scene_destroy. */
 Scene *scene_create(void);
 
 /* Call it after each edit of a scene that a renderer may have, with the CHANGE_ bits of the parts
- * that were edited. For new vertices, also give the mesh the scene's new revision. */
+ * that were edited. For new vertices, also give the mesh a new revision. */
 void scene_note_change(Scene *scene, uint32_t changes);
 uint32_t scene_changes_since(const Scene *scene, uint64_t revision);
+
+/* Gives a scene's meshes, images and deformers their identities, once its files are read. */
+void scene_identify_parts(Scene *scene);
 
 /* These copy `length` bytes for the life of the scene, or give NULL. A name is made printable. */
 const char *scene_keep_text(Scene *scene, const char *text, size_t length);
@@ -182,6 +204,8 @@ bool scene_material_uses_uv_set(const Scene *scene, uint32_t material, uint32_t 
 /* A copy to be freed with free, or NULL for NULL. Without memory it also clears `ok`. */
 void *copy_bytes(const void *data, size_t size, bool *ok);
 
+/* False without memory. Free `out` in either case. */
+bool mesh_copy(const Mesh *mesh, Mesh *out);
 void mesh_free(Mesh *mesh);
 
 /* Repeating and bilinear, with no transform. */
@@ -190,3 +214,11 @@ Texture texture_of_image(uint32_t image, bool srgb);
 Object object_of_geometry(GeometryKind geometry, uint32_t material);
 /* White and of unit strength at the origin, pointing down, with physical attenuation. */
 Light light_of_kind(LightKind kind);
+/* Sets the intensity, and remembers its two factors. */
+void light_set_strength(Light *light, Vec3 color, float strength);
+
+/* Makes lamps for the lights that have none, which keeps them all in order. False without memory.
+ */
+bool scene_cover_lights(Scene *scene);
+/* Where an area light's shape goes, so that it shines along the beam from its front. */
+Transform lamp_shape_transform(const Lamp *lamp, GeometryKind shape);

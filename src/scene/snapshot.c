@@ -43,7 +43,11 @@ static bool deform_object(Scene *snapshot, Object *object, double time)
         !mesh_deform(snapshot, &meshes[object->mesh], &snapshot->deformers.items[object->deformer],
                      time, NULL, &meshes[deformed]))
         return false;
-    meshes[deformed].revision = hash_bytes(meshes[object->mesh].revision, &time, sizeof time);
+    const Mesh *rest = &meshes[object->mesh];
+    const uint64_t deformer = snapshot->deformers.items[object->deformer].identity;
+    meshes[deformed].identity =
+        rest->identity && deformer ? hash_bytes(rest->identity, &deformer, sizeof deformer) : 0;
+    meshes[deformed].revision = hash_bytes(rest->revision, &time, sizeof time);
     const Transform shift = transform_from_translation(meshes[deformed].origin);
     object->transform = transform_multiply(&object->transform, &shift);
     object->mesh = deformed;
@@ -54,7 +58,16 @@ static bool deform_object(Scene *snapshot, Object *object, double time)
 /* After the source's meshes comes one for each deformer, and then an empty one if any can hide. */
 static size_t added_mesh_count(const Scene *snapshot)
 {
-    return snapshot->deformers.count + (snapshot->visibilities.count > 0);
+    return snapshot->deformers.count + snapshot->has_empty_mesh;
+}
+
+static bool may_hide_objects(const Scene *scene)
+{
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        if (scene->objects.items[i].is_hidden)
+            return true;
+    }
+    return scene->visibilities.count > 0;
 }
 
 static bool change_objects(Scene *snapshot, double time)
@@ -62,7 +75,8 @@ static bool change_objects(Scene *snapshot, double time)
     bool ok = true;
     for (size_t i = 0; ok && i < snapshot->objects.count; i++) {
         Object *object = &snapshot->objects.items[i];
-        if (!visibility_at(snapshot, object->visibility, time)) {
+        if (object->is_hidden || !visibility_at(snapshot, object->visibility, time)) {
+            object->geometry = GEOMETRY_MESH;
             object->mesh = (uint32_t)snapshot->meshes.count - 1;
             object->deformer = NO_INDEX;
         } else if (object->deformer < snapshot->deformers.count) {
@@ -111,6 +125,7 @@ bool scene_snapshot(const Scene *scene, double time, Scene *out)
     *out = *source;
     out->source = source;
     out->time = time;
+    out->has_empty_mesh = may_hide_objects(source);
     if (!take_arrays_that_change(out) ||
         (added_mesh_count(out) > 0 && !change_objects(out, time))) {
         snapshot_free(out);

@@ -47,7 +47,7 @@ static HelioMesh mesh_of_arrays(const Arrays *arrays)
                        arrays->normals,
                        arrays->uvs,
                        arrays->colors,
-                       placement};
+                       .transform = placement};
 }
 
 static HelioMaterial textured_material(void)

@@ -37,6 +37,9 @@ static void apply_light(const double *values, void *target)
     for (int i = 0; i < 3; i++)
         color[i] = fmin(fmax(values[VALUE_COLOR + i] * values[VALUE_INTENSITY], 0.0), MAX_NUMBER);
     light->intensity = point_to_vec3(point_from_array(color));
+    light->color =
+        vec3_clamp(point_to_vec3(point_from_array(&values[VALUE_COLOR])), 0.0f, MAX_NUMBER);
+    light->strength = (float)fmin(fmax(values[VALUE_INTENSITY], 0.0), MAX_NUMBER);
     light->range = (float)fmin(fmax(values[VALUE_RANGE], 0.0), FLT_MAX);
     light->outer_cone_degrees = cone_degrees(values[VALUE_OUTER_CONE], 90.0);
     light->inner_cone_degrees = cone_degrees(values[VALUE_INNER_CONE], light->outer_cone_degrees);
@@ -67,6 +70,8 @@ void gltf_add_light(Gltf *gltf, uint32_t node)
     json_t *json = gltf_follow_within(gltf, use, "light", lights);
     Light light = read_light(gltf, json, (uint32_t)gltf_size(gltf, use, "light", 0));
     light = light_transformed(light, &placement->transform);
+    light.name = gltf_name(gltf, gltf_entry(gltf, "nodes", node));
+    light.name = light.name ? light.name : gltf_name(gltf, json);
     light.track = placement->track;
     light.visibility = gltf->nodes[node].visibility;
     import_push(gltf->import, &gltf->import->scene->lights, light);

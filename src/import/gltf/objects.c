@@ -53,7 +53,8 @@ static uint32_t find_deformer(Gltf *gltf, const json_t *node, const GltfGeometry
                               uint32_t skin, Deformer wanted)
 {
     Scene *scene = gltf->import->scene;
-    const size_t *known = map_find_bytes(&gltf->deformers, (const char *)&wanted, sizeof wanted);
+    const size_t key_size = offsetof(Deformer, single_weights) + sizeof wanted.single_weights;
+    const size_t *known = map_find_bytes(&gltf->deformers, (const char *)&wanted, key_size);
     if (known)
         return (uint32_t)*known;
     if (wanted.skin != NO_INDEX && gltf_check_joints(gltf, skin, geometry)) {
@@ -64,15 +65,15 @@ static uint32_t find_deformer(Gltf *gltf, const json_t *node, const GltfGeometry
                         needed - 1);
     }
     const size_t index = scene->deformers.count;
-    import_check_memory(gltf->import, array_push(&scene->deformers, wanted) &&
-                                          map_set_bytes(&gltf->deformers, (const char *)&wanted,
-                                                        sizeof wanted, index));
+    import_check_memory(
+        gltf->import, array_push(&scene->deformers, wanted) &&
+                          map_set_bytes(&gltf->deformers, (const char *)&wanted, key_size, index));
     return (uint32_t)index;
 }
 
 /* `deformer` has the node's weights. The part takes only those and the skin that its rig uses. */
-static bool add_part(Gltf *gltf, uint32_t index, const GltfPart *part, Deformer deformer,
-                     const Instances *instances)
+static bool add_part(Gltf *gltf, uint32_t index, const char *name, const GltfPart *part,
+                     Deformer deformer, const Instances *instances)
 {
     const Scene *scene = gltf->import->scene;
     const json_t *node = gltf_entry(gltf, "nodes", index);
@@ -87,6 +88,7 @@ static bool add_part(Gltf *gltf, uint32_t index, const GltfPart *part, Deformer 
     if (gltf_failed(gltf) || (!is_skinned && !gltf_place_node(gltf, index)))
         return false;
     Object object = object_of_geometry(GEOMETRY_MESH, gltf_part_material(gltf, part));
+    object.name = name;
     object.mesh = geometry->mesh;
     object.visibility = gltf->nodes[index].visibility;
     if (is_skinned || deformer.weights != NO_INDEX)
@@ -121,9 +123,12 @@ void gltf_add_objects(Gltf *gltf, uint32_t index)
     deformer.single_weights = gltf_single_weights(gltf, index);
     if (deformer.single_weights.count > 0 && deformer.weights == NO_INDEX)
         deformer.weights = gltf_zero_curve(gltf);
+    const char *name = gltf_name(gltf, node);
+    if (!name || !*name)
+        name = gltf_name(gltf, gltf_entry(gltf, "meshes", mesh_index));
     for (size_t i = 0; i < mesh->parts.count && !gltf_failed(gltf); i++) {
         const GltfPart *part = &mesh->parts.items[i];
         if (gltf->geometries.items[part->geometry].mesh != NO_INDEX)
-            add_part(gltf, index, part, deformer, &instances);
+            add_part(gltf, index, name, part, deformer, &instances);
     }
 }

@@ -18,6 +18,8 @@ typedef struct ObjReader {
     ObjMaterials materials;
     FaceGroup *group;
     uint32_t smoothing_group;
+    Span name;             /* Of the present object or group. */
+    bool has_object_names; /* They are used in place of those of groups. */
     LargestIndex largest_position, largest_uv, largest_normal;
     bool has_warned_of_number;
 } ObjReader;
@@ -181,9 +183,18 @@ static bool read_corner(ObjReader *reader, Corner *corner)
                      SPAN_ARGUMENTS(word));
 }
 
-static bool read_face(ObjReader *reader)
+static FaceGroup *named_group(const ObjReader *reader)
 {
     FaceGroup *group = reader->group;
+    if (!group->name && reader->name.length > 0)
+        group->name =
+            scene_keep_name(reader->import->scene, reader->name.text, reader->name.length);
+    return group;
+}
+
+static bool read_face(ObjReader *reader)
+{
+    FaceGroup *group = named_group(reader);
     const size_t first_corner = group->corners.count;
     while (cursor_has_word(&reader->cursor)) {
         Corner corner;
@@ -196,7 +207,8 @@ static bool read_face(ObjReader *reader)
 /* A "p" statement lists points, and an "l" statement the vertices that a line runs through. */
 static bool read_points_or_line(ObjReader *reader, bool is_line)
 {
-    CornerList *list = is_line ? &reader->group->line_ends : &reader->group->points;
+    FaceGroup *group = named_group(reader);
+    CornerList *list = is_line ? &group->line_ends : &group->points;
     Corner previous = {0};
     for (size_t count = 0; cursor_has_word(&reader->cursor); count++) {
         Corner corner;
@@ -226,7 +238,7 @@ static bool use_material(ObjReader *reader, Span name)
     return reader->group || error_out_of_memory(reader->import->error);
 }
 
-/* Objects, groups and the rest do not change the picture. */
+/* Objects and groups only give names, and the statements that are left out change nothing. */
 static bool read_rare_statement(ObjReader *reader, Span keyword)
 {
     const Import *import = reader->import;
@@ -236,6 +248,9 @@ static bool read_rare_statement(ObjReader *reader, Span keyword)
         return import_push(import, &reader->materials.library_lines, cursor_rest(&reader->cursor));
     if (span_is(keyword, "p") || span_is(keyword, "l"))
         return read_points_or_line(reader, span_is(keyword, "l"));
+    reader->has_object_names |= span_is(keyword, "o");
+    if (span_is(keyword, reader->has_object_names ? "o" : "g"))
+        reader->name = cursor_rest(&reader->cursor);
     if (span_is(keyword, "s"))
         read_smoothing_group(reader);
     if (span_is(keyword, "surf") || span_is(keyword, "curv")) {

@@ -303,6 +303,7 @@ static bool add_mesh(PolygonBuilder *builder, const FaceGroup *group, Topology t
 {
     const Import *import = builder->import;
     Object object = object_of_geometry(GEOMETRY_MESH, group->material);
+    object.name = group->name;
     const bool wants_colors = !group->has_color_map; /* Scanners write the same colours to both. */
     const bool has_faces = topology == TOPOLOGY_TRIANGLES;
     Mesh mesh = {.triangle_count = (uint32_t)primitive_count(builder, group, topology),

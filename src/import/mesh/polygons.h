@@ -22,6 +22,7 @@ typedef struct FaceGroup {
     CornerList points, line_ends; /* A line has two ends. */
     uint32_t material;            /* Into the scene's materials, or NO_INDEX. */
     bool has_color_map;
+    const char *name; /* Of the first object in the file that uses it, or NULL. */
 } FaceGroup;
 
 static inline bool face_group_is_empty(const FaceGroup *group)

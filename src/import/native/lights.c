@@ -20,10 +20,11 @@ static const NamedValue AREA_SHAPES[] = {
     {0},
 };
 
-/* Reads what all lights have: an intensity, a position and a direction. */
+/* Reads what all lights have: a name, an intensity, a position and a direction. */
 static void read_beam(Record *record, Light *light)
 {
-    light->intensity = native_light_strength(record);
+    light->name = native_name(record);
+    native_light_strength(record, light);
     light->position = field_point(record_get(record, "position"), light->position);
     const Field direction = record_get(record, "direction");
     const Field look_at = record_get(record, "look_at");
@@ -71,16 +72,15 @@ static void add_area_light(Record *record, const Light *beam)
     if (import_failed(import))
         return;
 
-    const Transform frame = transform_look_along(beam->position, beam->direction, up);
-    const Placement placement = {
-        transform_from_columns(point_scale(transform_column(&frame, 0), size[0]), beam->direction,
-                               point_scale(transform_column(&frame, 1), size[1]), beam->position),
-        NO_INDEX,
-    };
+    Scene *scene = import->scene;
+    const Lamp lamp = {*beam, (uint32_t)scene->objects.count, up, {size[0], size[1]}};
+    const Placement placement = {lamp_shape_transform(&lamp, shape), NO_INDEX};
+    object.name = beam->name;
     Material material = material_emitter(beam->intensity);
     material.emits_from_back = false;
-    if (import_add_material(import, material, &object.material))
-        place_object(import, &placement, object);
+    if (import_add_material(import, material, &object.material) &&
+        place_object(import, &placement, object))
+        import_check_memory(import, scene_cover_lights(scene) && array_push(&scene->lamps, lamp));
 }
 
 static void read_light(Field field)

@@ -34,27 +34,6 @@ static const NamedValue TYPES[] = {
     {0},
 };
 
-/* Only glTF has the specular-glossiness slot, which follows these. */
-static const char *const SLOT_NAMES[] = {
-    [SLOT_COLOR] = "color",
-    [SLOT_METALLIC_ROUGHNESS] = "metallic_roughness",
-    [SLOT_NORMAL] = "normal",
-    [SLOT_EMISSION] = "emission",
-    [SLOT_SPECULAR] = "specular",
-    [SLOT_SPECULAR_COLOR] = "specular_color",
-    [SLOT_TRANSMISSION] = "transmission",
-    [SLOT_CLEARCOAT_NORMAL] = "clearcoat_normal",
-    [SLOT_CLEARCOAT] = "clearcoat",
-    [SLOT_CLEARCOAT_ROUGHNESS] = "clearcoat_roughness",
-    [SLOT_SHEEN_COLOR] = "sheen_color",
-    [SLOT_SHEEN_ROUGHNESS] = "sheen_roughness",
-    [SLOT_ANISOTROPY] = "anisotropy",
-    [SLOT_IRIDESCENCE] = "iridescence",
-    [SLOT_IRIDESCENCE_THICKNESS] = "iridescence_thickness",
-    [SLOT_DIFFUSE_TRANSMISSION] = "diffuse_transmission",
-    [SLOT_DIFFUSE_TRANSMISSION_COLOR] = "diffuse_transmission_color",
-};
-
 static const NamedValue WRAP_MODES[] = {
     {"repeat", WRAP_REPEAT},
     {"clamp", WRAP_CLAMP},
@@ -103,8 +82,9 @@ static void read_texture(Field field, Material *material, TextureSlot slot)
 static void read_textures(Field field, Material *material)
 {
     Record record = record_open(field);
-    for (TextureSlot slot = 0; slot < COUNT_OF(SLOT_NAMES); slot++)
-        read_texture(record_get(&record, SLOT_NAMES[slot]), material, slot);
+    /* Only glTF has the last slot. */
+    for (TextureSlot slot = 0; slot < SLOT_SPECULAR_GLOSSINESS; slot++)
+        read_texture(record_get(&record, texture_slot_name(slot)), material, slot);
     record_close(&record);
 }
 
@@ -230,8 +210,11 @@ static Material read_scattering(NativeReader *reader, Record *record, int type)
 {
     if (type == MATERIAL_MIX)
         return read_mix(reader, record);
-    if (type == TYPE_EMITTER)
-        return material_emitter(native_light_strength(record));
+    if (type == TYPE_EMITTER) {
+        Light light = {0};
+        native_light_strength(record, &light);
+        return material_emitter(light.intensity);
+    }
     const bool is_white = type == MATERIAL_MIRROR || type == MATERIAL_REFRACTION ||
                           type == TYPE_GLASS || type == TYPE_UNLIT;
     Material material = material_of_kind(type < TYPE_LAMBERT ? type : MATERIAL_PRINCIPLED);

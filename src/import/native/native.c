@@ -42,11 +42,17 @@ bool native_json_read(const Import *import, json_t *root)
     return !import_failed(import);
 }
 
-Vec3 native_light_strength(Record *record)
+void native_light_strength(Record *record, Light *light)
 {
     const Vec3 color = field_color(record_get(record, "color"), NOT_NEGATIVE, vec3_splat(1.0f));
     const double intensity = record_number(record, "intensity", NOT_NEGATIVE, 1.0);
-    return vec3_scale(color, (float)intensity);
+    light_set_strength(light, color, (float)intensity);
+}
+
+const char *native_name(Record *record)
+{
+    return import_keep_name(record->field.place.import,
+                            field_text(record_get(record, "name"), NULL));
 }
 
 HelioUpAxis native_up_axis(const Record *record)

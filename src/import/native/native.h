@@ -28,7 +28,10 @@ uint32_t native_material(NativeReader *reader, Field field);
 uint32_t native_default_material(NativeReader *reader);
 
 /* "color" times "intensity", which are both 1 unless given. */
-Vec3 native_light_strength(Record *record);
+void native_light_strength(Record *record, Light *light);
+
+/* Its "name", or NULL. */
+const char *native_name(Record *record);
 
 /* Whether "interpolation" holds each key until the next. */
 bool native_is_stepped(Record *record);

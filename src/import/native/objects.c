@@ -12,6 +12,7 @@ static const NamedValue UP_AXES[] = {{"x", HELIO_UP_X}, {"y", HELIO_UP_Y}, {"z",
 
 /* What shapes and models have in common. */
 typedef struct Placing {
+    const char *name;
     Placement placement;
     uint32_t material; /* NO_INDEX when none is given. */
     bool casts_shadow;
@@ -66,6 +67,7 @@ static void add_shape(NativeReader *reader, Record *record, const Placing *placi
     const bool has_material = placing->material != NO_INDEX;
     Object object = object_of_geometry(shape, has_material ? placing->material
                                                            : native_default_material(reader));
+    object.name = placing->name;
     object.casts_shadow = placing->casts_shadow;
     if (shape == GEOMETRY_SPHERE || shape == GEOMETRY_DISC) {
         const double across = 2.0 * record_number(record, "radius", POSITIVE, 0.5);
@@ -129,6 +131,7 @@ static void add_model(NativeReader *reader, Record *record, const Placing *placi
     const size_t first = import->scene->objects.count;
     for (size_t i = 0; i < model->objects.count && !import_failed(import); i++) {
         Object object = model->objects.items[i];
+        object.name = placing->name ? placing->name : object.name;
         object.casts_shadow = placing->casts_shadow;
         if (placing->material != NO_INDEX)
             object.material = placing->material;
@@ -148,6 +151,7 @@ static void read_object(NativeReader *reader, Field field)
     if (is_shape == is_model)
         field_fail(field, "needs either a \"shape\", such as \"sphere\", or a \"model\" file");
     Placing placing = {.placement = read_placement(&record)};
+    placing.name = native_name(&record);
     placing.material = use_material(reader, record_get(&record, "material"));
     placing.casts_shadow = field_bool(record_get(&record, "casts_shadow"), true);
     if (is_shape)
