@@ -181,7 +181,10 @@ bool checkpoint_start(Checkpoint *checkpoint, const Scene *scene, const Compiled
     checkpoint->interval_seconds = interval > 0.0 ? interval : USUAL_INTERVAL_SECONDS;
     checkpoint->log = options->log;
     checkpoint->saved_paths = 0;
-    checkpoint->inputs = identity_of_inputs(scene, compiled, options->world.environment);
+    /* Hashing an edited scene takes time, so helio_renderer_inputs does that only when asked. */
+    const bool needs_hash = path || rank_count(ranks) > 1;
+    checkpoint->inputs =
+        identity_of_inputs(needs_hash ? scene : NULL, compiled, options->world.environment);
     if (!path)
         return rank_count(ranks) == 1 || identify(checkpoint, options, sampling, error);
     const bool is_ready = (checkpoint->path || error_out_of_memory(error)) &&

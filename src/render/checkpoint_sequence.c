@@ -18,6 +18,9 @@ HelioInputs helio_renderer_inputs(const HelioRenderer *renderer)
     if (!renderer || !renderer->has_view)
         return (HelioInputs){0};
     HelioInputs inputs = renderer->checkpoint.inputs;
+    const SceneState *state = renderer->first;
+    if (inputs.scene_hash == 0 && !(state->witness && state->witness->is_destroyed))
+        inputs.scene_hash = helio_scene_hash(state->scene);
     if (renderer->checkpoint.is_outdated)
         inputs.picture_revision = 1;
     return inputs;

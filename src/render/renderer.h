@@ -60,6 +60,15 @@ static inline bool renderer_check_view(const HelioRenderer *renderer, HelioError
     if (!renderer || !renderer->has_view)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "the renderer has no picture; load a scene first");
+    bool is_whole = scene_state_is_whole(renderer->first);
+    for (size_t i = 0; i < renderer->states.list.count; i++) {
+        const SceneState *state = renderer->states.list.items[i];
+        is_whole &=
+            state->last_render != renderer->first->last_render || scene_state_is_whole(state);
+    }
+    if (!is_whole)
+        return error_set(error, HELIO_BAD_ARGUMENT,
+                         "an edit has removed part of what this picture shows; restart it");
     return device_check_process(renderer->device, error);
 }
 

@@ -46,6 +46,13 @@ bool scene_state_pose(SceneState *state, double time, HelioError *error);
 /* A shallow copy of the snapshot, without the lights that the options leave out. */
 Scene scene_state_lit(const SceneState *state, const HelioRenderOptions *options);
 
+/* Whether the images and meshes that the compiled scene borrows are still there. */
+static inline bool scene_state_is_whole(const SceneState *state)
+{
+    return !(state->witness && state->witness->is_destroyed) &&
+           state->scene->last_freeing <= state->compiled.scene_revision;
+}
+
 /* NULL for a scene that has no file. */
 static inline const char *scene_path(const Scene *scene)
 {

@@ -42,7 +42,7 @@ static void list_lights(Surveyor *surveyor)
     for (size_t i = 0; i < scene->objects.count && !world->clay; i++) {
         const Object *object = &scene->objects.items[i];
         const Material *material = &scene->materials.items[object->material];
-        if (!material_emits(material))
+        if (object->is_hidden || !material_emits(material))
             continue;
         const float emission = vec3_max_component(material->emission);
         probe->brightest_emission = max_float(probe->brightest_emission, emission);
