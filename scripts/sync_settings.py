@@ -26,6 +26,13 @@ SECTIONS = {
     "finish": ("FINISH",),
     "techniques": ("TECHNIQUES",),
 }
+# These keywords take more than their settings do, such as a value for each view.
+PYTHON_TYPES = dict.fromkeys(
+    ("seed", "fov", "time", "env_strength", "env_rotation"), "ArrayLike"
+) | {
+    "env": "Light | Sequence[Light | None]",
+    "exposure": 'Literal["auto"] | float',
+}
 SECOND_KEYS = {"env": "environment", "env_strength": "strength", "env_rotation": "rotation"}
 AMBIENT = {"$ref": "#/$defs/color", "description": "The Whitted integrator's ambient light."}
 
@@ -140,6 +147,8 @@ def make_schema(schema: str, settings: list[Setting], passes: list[str]) -> str:
 
 
 def annotation(setting: Setting) -> str:
+    if setting.key in PYTHON_TYPES:
+        return PYTHON_TYPES[setting.key]
     whole_types = {"BOOL": "bool", "PASSES": "Iterable[str]", "DEVICE": "str"}
     if setting.type in whole_types:
         return whole_types[setting.type]
@@ -153,8 +162,6 @@ def annotation(setting: Setting) -> str:
     if setting.takes_numbers:
         number = "float" if setting.type in ("FLOAT", "DOUBLE") else "int"
         parts.append(number if setting.count == 1 else "ArrayLike")
-    if setting.name == "env":
-        parts.append("Environment")
     return " | ".join(parts)
 
 
@@ -169,7 +176,7 @@ def make_keywords(settings: list[Setting]) -> str:
     return f'''"""Made from the table of settings by scripts/sync_settings.py. Do not edit it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
@@ -177,6 +184,7 @@ from numpy.typing import ArrayLike
 from ._environment import Environment
 
 Path: TypeAlias = str | os.PathLike[str]
+Light: TypeAlias = Path | ArrayLike | Environment
 
 DEVICE_SETTINGS = (
 {device})

@@ -8,9 +8,10 @@ from ._environment import Environment
 from ._mesh import Material
 from ._native import DeviceError, FormatError
 from ._options import LoadOptions, RenderOptions
-from ._rendering import RenderWarning
+from ._rendering import RenderWarning, render_many
 from ._result import Result, Stats
 from ._scene import Scene, render
+from ._tensor import Tensor
 from ._views import Views
 
 __version__ = _native.VERSION
@@ -25,6 +26,8 @@ __all__ = [
     "Result",
     "Scene",
     "Stats",
+    "Tensor",
     "Views",
     "render",
+    "render_many",
 ]

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._gpu_arrays import read_foreign
+
 # In a shape, a word such as "vertices" stands for any length.
 Shape = tuple[int | str, ...]
 
@@ -34,8 +36,8 @@ def on_host(value: Any) -> NDArray[Any]:
         return np.asarray((value.float() if is_narrow else value).numpy(force=True))
     if hasattr(value, "get") and hasattr(value, "__cuda_array_interface__"):  # CuPy.
         return np.asarray(value.get())
-    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
-        return np.from_dlpack(value)
+    if not hasattr(value, "__array__") and (array := read_foreign(value)) is not None:
+        return array
     return np.asarray(value)
 
 

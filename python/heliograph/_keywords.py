@@ -1,7 +1,7 @@
 """Made from the table of settings by scripts/sync_settings.py. Do not edit it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ._environment import Environment
 
 Path: TypeAlias = str | os.PathLike[str]
+Light: TypeAlias = Path | ArrayLike | Environment
 
 DEVICE_SETTINGS = (
     "device",
@@ -41,7 +42,7 @@ class RenderKeywords(TypedDict, total=False):
     time_limit: float | None
     noise: float | None
     max_bounces: int | None
-    seed: int | None
+    seed: ArrayLike | None
     filter: Literal["blackman-harris", "box"] | None
     integrator: Literal["path", "whitted", "normals"] | None
     device: str | None
@@ -53,20 +54,20 @@ class RenderKeywords(TypedDict, total=False):
     look_at: ArrayLike | None
     up: ArrayLike | None
     ortho_height: float | None
-    fov: float | None
+    fov: ArrayLike | None
     aperture: float | None
     focus_distance: float | None
-    time: float | None
+    time: ArrayLike | None
     shutter: float | None
     up_axis: Literal["auto", "x", "y", "z"] | None
-    env: Path | ArrayLike | Environment | None
-    env_strength: float | None
-    env_rotation: float | None
+    env: Light | Sequence[Light | None] | None
+    env_strength: ArrayLike | None
+    env_rotation: ArrayLike | None
     background: Literal["env", "transparent"] | ArrayLike | None
     ground: bool | None
     clay: ArrayLike | None
     tonemap: Literal["neutral", "agx", "aces", "reinhard", "none"] | None
-    exposure: float | None
+    exposure: Literal["auto"] | float | None
     gamma: Literal["srgb"] | float | None
     denoise: bool | Literal["off", "oidn", "builtin", "on"] | None
     radiance_cache: bool | None

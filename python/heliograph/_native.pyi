@@ -1,8 +1,12 @@
+from collections.abc import Callable
 from typing import NewType, TypeAlias
+
+from ._per_view import ViewArrays
 
 Scene = NewType("Scene", object)
 Environment = NewType("Environment", object)
 Renderer = NewType("Renderer", object)
+Tensor = NewType("Tensor", object)
 
 # Text, a whole number that fits 64 bits, up to four numbers, or a map for `env`.
 Value: TypeAlias = bytes | int | tuple[float, ...] | Environment
@@ -15,14 +19,25 @@ Material: TypeAlias = tuple[
 ]
 # Views, and a scene's normalization.
 Placing: TypeAlias = tuple[bytes, bytes]
-# Floats, and their views, height, width and channels.
-Image: TypeAlias = tuple[bytearray, tuple[int, int, int, int]]
+# Its address, its views, height, width and channels, its HelioTensorType, and its DLPack device.
+TensorRecord: TypeAlias = tuple[Tensor, int, tuple[int, int, int, int], int, tuple[int, int]]
 # A pass's index in PASS_NAMES, and its floats.
 Layer: TypeAlias = tuple[int, bytes]
 # The tone mapper, exposure and gamma.
 Finish: TypeAlias = tuple[int, float, float]
 # The fields of heliograph.Stats.
 Stats: TypeAlias = tuple[str, int, int, int, float, float, float, int]
+# The colour, its untoned part, rgba8, the passes, the statistics, each view's finish, and the paths
+# of the environments.
+Outcome: TypeAlias = tuple[
+    TensorRecord,
+    TensorRecord | None,
+    TensorRecord | None,
+    dict[str, TensorRecord],
+    Stats,
+    bytes,
+    set[str],
+]
 
 VERSION: str
 PASS_NAMES: tuple[str, ...]
@@ -56,19 +71,37 @@ def create_environment(pixels: object, /) -> tuple[Environment, tuple[int, int]]
 def read_environment(path: bytes, /) -> tuple[Environment, tuple[int, int]]: ...
 
 # The renderer appends to `messages` whether each is a warning, and its text.
-def open_renderer(
-    scene: Scene, options: Options, messages: list[tuple[bool, str]], /
-) -> Renderer: ...
+def open_renderer(options: Options, messages: list[tuple[bool, str]], /) -> Renderer: ...
 
-# Begins a render of as many of the rows of `cameras` as it can take. It gives a bit for each of
-# PASS_NAMES that the options or the scene file ask for.
-def start(renderer: Renderer, options: Options, cameras: bytes | None, /) -> int: ...
+# There is one scene, or one for each view. `check` is called now and then, and raises to stop.
+def render(
+    renderer: Renderer,
+    scenes: tuple[Scene, ...],
+    options: Options,
+    arrays: ViewArrays,
+    is_on_host: bool,
+    check: Callable[[], None],
+    /,
+) -> Outcome: ...
 
-# The colour, and the floats of each view's untoned colour. Last is the environment map's path.
-def finish(
-    renderer: Renderer, /
-) -> tuple[Image, list[bytes | None], Finish, Stats, bytes | None]: ...
-def trace_pass(renderer: Renderer, index: int, /) -> Image: ...
+# Those that the options or the scene file ask for.
+def wanted_passes(scene: Scene, options: Options, /) -> list[str]: ...
+def copy_tensor(tensor: Tensor, first: int, count: int, is_on_host: bool, /) -> TensorRecord: ...
+
+# `source` is on the host, and has the same shape.
+def write_tensor(tensor: Tensor, source: Tensor, /) -> None: ...
+
+# A DLPack capsule of one view, or of all for -1.
+def export_tensor(tensor: Tensor, view: int, is_versioned: bool, is_copied: bool, /) -> object: ...
+
+# The address, the shape, the strides in elements, and the type's code and bits.
+def describe_dlpack(
+    capsule: object, /
+) -> tuple[int, tuple[int, ...], tuple[int, ...] | None, int, int]: ...
+def read_gpu(address: int, size: int, stream: int, /) -> bytearray: ...
+def tone_map(
+    size: tuple[int, ...], color: bytes, untoned: bytes | None, finish: Finish, /
+) -> bytearray: ...
 def interrupt(renderer: Renderer, /) -> None: ...
 def write_image(
     path: bytes,
@@ -104,5 +137,5 @@ def convert_pass(
 def write_poses(
     placing: Placing, folder: bytes, kind: int, has_depth: bool, holdout: int, /
 ) -> list[str]: ...
-def check_pose(matrix: bytes, /) -> None: ...
+def check_poses(matrices: bytes, rows: int, is_stack: bool, /) -> None: ...
 def check_output(path: bytes, /) -> None: ...

@@ -1,4 +1,4 @@
-"""Rendering a scene."""
+"""Rendering one scene, or many."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ import pathlib
 import threading
 import warnings
 import weakref
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
+from operator import attrgetter
 from typing import Unpack, get_args
 
 import numpy as np
@@ -18,15 +18,24 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._job import Job, lets_go_on_error
-from ._keywords import DEVICE_SETTINGS, Path
+from ._keywords import Path
+from ._locks import holding
 from ._options import Parsed, RenderOptions, parse
-from ._result import Result, join_stats, join_untoned, join_views
+from ._per_view import ViewArrays
+from ._renderer import Renderer, device_options
+from ._result import Result, make_result
+from ._tensor import Tensor
 from ._views import PoseFormat, Views, choose, expect_views
 
-_MOST_VIEWS = 256  # The most that one call of the native module takes.
+_ONE_PICTURE = ViewArrays()
+_PASSES_IN_THE_WORLD = {"normal", "depth", "distance", "position"}
 
 _logger = logging.getLogger("heliograph")
 _live_scenes: weakref.WeakSet[Renderable] = weakref.WeakSet()
+# Those of render_many, by the options that choose their devices.
+_shared_renderers: dict[_native.Options, Renderer] = {}
+
+Report = tuple[Result, list[tuple[bool, str]]]
 
 
 class RenderWarning(UserWarning):
@@ -50,15 +59,16 @@ class Renderable:
     """Those that the scene was read from, which `Result.save` will not replace."""
 
     def _prepare_to_render(self) -> None:
-        self._device: _native.Options = ()
-        self._messages: list[tuple[bool, str]] = []
-        self._reset_renderer()
-        _live_scenes.add(self)
-
-    def _reset_renderer(self) -> None:
         # Whoever reads or changes the native scene holds this. A forked child gets a new one.
         self._lock = threading.Lock()
-        self._renderer: _native.Renderer | None = None
+        self._renderer = Renderer()
+        self._expect_build()
+        _live_scenes.add(self)
+
+    def _expect_build(self) -> None:
+        """Call this when triangles are added, so that Ctrl-C need not wait for their BVH."""
+        for renderer in self._renderer, *_shared_renderers.values():
+            renderer.expect_build()
 
     @lets_go_on_error
     def render(self, **options: Unpack[RenderOptions]) -> Result:
@@ -91,7 +101,9 @@ class Renderable:
         if holdout is not None and holdout < 0:
             raise ValueError(f"holdout cannot be {holdout}")
         with self._lock:
-            placing = self._place(expect_views(views), Parsed(settings, views, seeds, asset_name))
+            placing = self._place(
+                expect_views(views), Parsed(settings, seeds=seeds, asset_name=asset_name)
+            )
             notes = _native.write_poses(
                 placing, os.fsencode(folder), kind, depth, -1 if holdout is None else holdout
             )
@@ -99,7 +111,7 @@ class Renderable:
             warnings.warn(text, RenderWarning, stacklevel=2)
 
     def _place(self, views: Views, options: Parsed) -> _native.Placing:
-        settings, _, seeds, name = options
+        settings, seeds, name = options.settings, options.seeds, options.asset_name
         if seeds is None:
             if name is None:
                 name = self._files[0].stem if self._files else ""
@@ -109,70 +121,102 @@ class Renderable:
         return views._pack_with(seeds), found
 
     def _render(self, options: Parsed) -> Result:
-        job = Job()
-        result, messages = job.run(partial(self._take_picture, job, options))
+        result, messages = self._renderer.run(options.settings, partial(self._take, options))
         report(messages)
         return result
 
-    def _choose_renderer(self, options: _native.Options) -> _native.Renderer:
-        """The last one, unless the options that choose the device have changed."""
-        device = tuple(sorted(option for option in options if option[0] in DEVICE_SETTINGS))
-        if self._renderer is None or device != self._device:
-            self._renderer = None  # Its memory is freed before the next one wants any.
-            self._renderer = _native.open_renderer(self._scene, device, self._messages)
-            self._device = device
-        return self._renderer
+    def _take(self, options: Parsed, job: Job) -> Report:
+        with self._renderer.lock, self._lock:
+            if options.views is None:
+                outcome = _carry_out(self._renderer, (self._scene,), options, job)
+            else:
+                outcome = self._take_views(options.views, options, job)
+            files, messages = (self._files,), self._renderer.take_messages()
+        view = 0 if options.arrays is None else None
+        return make_result(outcome, files, view, options.is_on_host), messages
 
-    def _take_picture(self, job: Job, options: Parsed) -> tuple[Result, list[tuple[bool, str]]]:
-        settings, cameras = options.settings, options.cameras
-        images: dict[str, list[_native.Image]] = defaultdict(list)
-        untoned: list[bytes | None] = []
-        outcomes = []
-        passes = _native.PASS_NAMES
-        with self._lock:
-            job.stop_if_abandoned()
-            renderer = self._choose_renderer(settings)
-            placing = None
-            if isinstance(cameras, Views):
-                placing = self._place(cameras, options)
-                cameras = np.array(_native.view_cameras(placing))
-            done = 0
-            while done < (1 if cameras is None else len(cameras)):
-                rows = None if cameras is None else cameras[done : done + _MOST_VIEWS].tobytes()
-                wanted = _native.start(renderer, settings, rows)
-                with job.sampling(renderer):
-                    color, own_colors, finish, counts, environment_file = _native.finish(renderer)
-                    names = [name for bit, name in enumerate(passes) if wanted >> bit & 1]
-                    # Positions in the world of pose files are worked out from the depth.
-                    needs_depth = placing and "position" in names
-                    for name in {*names, "depth"} if needs_depth else names:
-                        images[name].append(_native.trace_pass(renderer, passes.index(name)))
-                images["color"].append(color)
-                untoned += own_colors
-                outcomes.append((finish, counts, environment_file))
-                done += color[1][0]
-            arrays = {name: join_views(name, parts) for name, parts in images.items()}
-            if placing:
-                depths = arrays["depth"].tobytes() if needs_depth else None
-                for name in names:
-                    _native.convert_pass(placing, passes.index(name), arrays[name].data, depths)
-            # Messages are kept until a picture finishes, as those of a build are not repeated.
-            messages = list(dict.fromkeys(self._messages))
-            self._messages.clear()
-        finish, _, environment_file = outcomes[0]
-        inputs = self._files
-        if environment_file is not None:
-            inputs += (pathlib.Path(os.fsdecode(environment_file)).absolute(),)
-        stats = join_stats([outcome[1] for outcome in outcomes])
-        colors, asked_for = arrays["color"], {name: arrays[name] for name in names}
-        result = Result(colors, asked_for, stats, finish, inputs, join_untoned(colors, untoned))
-        return result.view(0) if cameras is None else result, messages
+    def _take_views(self, views: Views, options: Parsed, job: Job) -> _native.Outcome:
+        """Their cameras and passes are in the world of pose files."""
+        placing = self._place(views, options)
+        rows = np.array(_native.view_cameras(placing))
+        arrays = (options.arrays or _ONE_PICTURE)._replace(
+            poses=rows[:, :9].tobytes(),
+            lenses=rows[:, 9:13].tobytes(),
+            fades_shadow=bool(rows[0, 13]),
+            seeds=rows[:, 14].astype(np.uint64).tobytes(),
+        )
+        # Positions there are worked out from the depth.
+        names = _native.wanted_passes(self._scene, options.settings)
+        lacks_depth = "position" in names and "depth" not in names
+        more = (("passes", ",".join([*names, "depth"]).encode()),) if lacks_depth else ()
+        options = options._replace(settings=options.settings + more, arrays=arrays)
+        outcome = _carry_out(self._renderer, (self._scene,), options, job)
+        passes = outcome[3]
+        depths = Tensor(passes["depth"]).numpy().tobytes() if "position" in names else None
+        if lacks_depth:
+            del passes["depth"]
+        for name in _PASSES_IN_THE_WORLD.intersection(passes):
+            with Tensor(passes[name])._on_host() as values:
+                _native.convert_pass(placing, _native.PASS_NAMES.index(name), values.data, depths)
+        return outcome
+
+
+def _carry_out(
+    renderer: Renderer, scenes: tuple[_native.Scene, ...], options: Parsed, job: Job
+) -> _native.Outcome:
+    """The caller holds the locks of the renderer and of the scenes."""
+    job.stop_if_abandoned()
+    device, arrays = renderer.open(options.settings), options.arrays or _ONE_PICTURE
+    job.watch(device)
+    try:
+        return _native.render(
+            device, scenes, options.settings, arrays, options.is_on_host, job.stop_if_abandoned
+        )
+    finally:
+        job.watch(None)
+
+
+def _take_many(
+    renderer: Renderer, scenes: tuple[Renderable, ...], options: Parsed, job: Job
+) -> Report:
+    with renderer.lock, holding(map(attrgetter("_lock"), scenes)):
+        outcome = _carry_out(renderer, tuple(map(attrgetter("_scene"), scenes)), options, job)
+        files = tuple(filter(None, map(attrgetter("_files"), scenes)))
+        messages = renderer.take_messages()
+    return make_result(outcome, files, None, options.is_on_host), messages
+
+
+def _render_many(scenes: tuple[Renderable, ...], options: Parsed) -> Result:
+    device = device_options(options.settings)
+    renderer = _shared_renderers.get(device) or _shared_renderers.setdefault(device, Renderer())
+    result, messages = renderer.run(
+        options.settings, partial(_take_many, renderer, scenes, options)
+    )
+    report(messages)
+    return result
+
+
+@lets_go_on_error
+def render_many(scenes: Iterable[Renderable], **options: Unpack[RenderOptions]) -> Result:
+    """Renders one view of each scene, all together. A scene may be listed more than once.
+
+    The options are those of `Scene.render`, and each view is the picture that it would give.
+    """
+    if isinstance(scenes, Renderable):
+        raise TypeError("render_many takes a list of scenes; for one, call its render()")
+    scenes = tuple(scenes)
+    for kind in set(map(type, scenes)):
+        if not issubclass(kind, Renderable):
+            raise TypeError(f"render_many takes a list of Scenes, not of {kind.__name__}")
+    if not scenes:
+        raise ValueError("render_many needs at least one scene")
+    return _render_many(scenes, parse(options, RenderOptions, len(scenes)))
 
 
 def _forget_parent_process() -> None:
-    """In a forked child, a renderer may be half way through a picture, and its lock held."""
+    """In a forked child, the thread that held a scene's lock is gone."""
     for scene in _live_scenes:
-        scene._reset_renderer()
+        scene._lock = threading.Lock()
 
 
 os.register_at_fork(after_in_child=_forget_parent_process)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import pathlib
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +17,11 @@ from numpy.typing import NDArray
 from . import _native
 from ._arrays import floats
 from ._keywords import Path
+from ._tensor import Tensor
 from ._views import choose
+
+# How a view becomes 8-bit colour.
+_FINISH = np.dtype([("curve", "i4"), ("exposure", "f4"), ("gamma", "f4"), ("has_untoned", "i4")])
 
 
 @dataclass(frozen=True)
@@ -33,36 +40,49 @@ class Stats:
     device_memory_bytes: int
 
 
-class Untoned(NamedTuple):
-    """The part of one view that reaches an 8-bit file as its own colour."""
-
-    values: bytes
-    checksum: int
-    """Of the view's colour. Once the caller has changed that, `values` are no longer part of it."""
-
-
 @dataclass(frozen=True, eq=False)
 class Result:
     """A picture and its passes, top row first. The arrays are the caller's to change.
 
-    With several views, each array has the view as an extra first axis.
+    With several views, each array has the view as an extra first axis. With `output="device"`,
+    each is a `Tensor`.
     """
 
-    color: NDArray[np.float32] = field(repr=False)
+    color: NDArray[np.float32] | Any = field(repr=False)
     """Linear radiance and premultiplied alpha, of shape (height, width, 4), before exposure."""
-    passes: dict[str, NDArray[Any]] = field(repr=False)
+    passes: dict[str, NDArray[Any] | Any] = field(repr=False)
     """Those asked for, by the command line's names. Each is an attribute too."""
     stats: Stats
-    _finish: _native.Finish = field(repr=False)
-    _inputs: tuple[pathlib.Path, ...] = field(repr=False)
-    _untoned: tuple[Untoned | None, ...] = field(repr=False)
+    _finishes: bytes = field(repr=False)
+    _inputs: tuple[Iterable[Path], ...] = field(repr=False)
+    _rgba8: Any = field(repr=False)
+    """None on the host, where it is worked out only if it is wanted."""
+    _untoned: Any = field(repr=False)
+    """None, or the part of `color` that reaches an 8-bit file as its own colour."""
+    _checksums: tuple[int, ...] = field(repr=False)
+    """Of each view's colour on the host. If the caller changes it, `_untoned` no longer applies."""
 
     @property
     def exposure(self) -> float:
-        """The stops that `save` gives an 8-bit file: those asked for, or else the metered ones."""
+        """The stops of `rgba8` and of 8-bit files, as asked for or metered, in the first view."""
         return self._finish[1]
 
-    def __getattr__(self, name: str) -> NDArray[Any]:
+    @property
+    def _finish(self) -> _native.Finish:
+        curve, exposure, gamma, _ = np.frombuffer(self._finishes, _FINISH)[0].item()
+        return curve, exposure, gamma
+
+    @cached_property
+    def rgba8(self) -> NDArray[np.uint8] | Any:
+        """The pixels that a PNG file would have: tone mapped, in sRGB, and with straight alpha."""
+        if self._rgba8 is not None:
+            return self._rgba8
+        if self.color.ndim == 4:
+            return np.stack([self.view(index).rgba8 for index in range(len(self.color))])
+        pixels = _native.tone_map(self.color.shape[:2], *self._pack_colors(), self._finish)
+        return np.frombuffer(pixels, np.uint8).reshape(self.color.shape)
+
+    def __getattr__(self, name: str) -> NDArray[Any] | Any:
         """A pass, with an underscore for any hyphen in its name."""
         key = name.replace("_", "-")
         if key not in _native.PASS_NAMES:
@@ -75,10 +95,23 @@ class Result:
         """One of several views. It shares their arrays and their statistics."""
         if self.color.ndim == 3:
             raise ValueError("this result is a single picture, not several views")
-        passes = {name: values[index] for name, values in self.passes.items()}
+        finish = np.frombuffer(self._finishes, _FINISH)[index]
         return replace(
-            self, color=self.color[index], passes=passes, _untoned=(self._untoned[index],)
+            self,
+            color=self.color[index],
+            passes={name: values[index] for name, values in self.passes.items()},
+            _finishes=finish.tobytes(),
+            _rgba8=None if self._rgba8 is None else self._rgba8[index],
+            _untoned=self._untoned[index] if finish["has_untoned"] else None,
+            _checksums=self._checksums and (self._checksums[index],),
         )
+
+    def _pack_colors(self) -> tuple[bytes, bytes | None]:
+        """One view's colour, and its untoned part."""
+        color = floats(np.asarray(self.color))
+        if self._untoned is None or self._checksums not in ((), (zlib.crc32(color),)):
+            return color, None
+        return color, floats(np.asarray(self._untoned))
 
     def save(self, path: Path) -> None:
         """Writes a .png, .jpg, .exr, .pfm or .ppm file, and the passes, as the command does."""
@@ -86,40 +119,42 @@ class Result:
             raise ValueError("this result holds several views; save each with view(index).save")
         target = os.fsencode(path)
         layers = tuple(
-            (choose("a pass", name, _native.PASS_NAMES), floats(values))
+            (choose("a pass", name, _native.PASS_NAMES), floats(np.asarray(values)))
             for name, values in self.passes.items()
         )
+        inputs = set(map(pathlib.Path, itertools.chain(*self._inputs)))
         for output in (target, *(_native.pass_path(target, index) for index, _ in layers)):
             _native.check_output(output)
             file = pathlib.Path(os.fsdecode(output))
-            if file.exists() and any(
-                each.exists() and each.samefile(file) for each in self._inputs
-            ):
+            if file.exists() and any(each.exists() and each.samefile(file) for each in inputs):
                 raise FileExistsError(
                     f"{str(file)!r}: the scene reads this file; choose another name"
                 )
-        color, part = floats(self.color), self._untoned[0]
-        untoned = part.values if part and part.checksum == zlib.crc32(color) else None
+        color, untoned = self._pack_colors()
         _native.write_image(target, self.color.shape[:2], color, untoned, self._finish, layers)
 
 
-def join_views(name: str, images: list[_native.Image]) -> NDArray[Any]:
-    """The colour or a pass of several renders, with the view as its first axis."""
-    parts = [np.frombuffer(values, np.float32).reshape(shape) for values, shape in images]
-    array = parts[0] if len(parts) == 1 else np.concatenate(parts)
-    if array.shape[3] == 1:
-        array = array.squeeze(axis=3)
-    return array.astype(np.int32) if name == "id" else array
+def make_result(
+    outcome: _native.Outcome, files: Iterable[Iterable[Path]], view: int | None, is_on_host: bool
+) -> Result:
+    """`view` is 0 for a single picture, and None for several. `files` are those of each scene."""
 
+    def wrap(record: _native.TensorRecord) -> Any:
+        tensor = Tensor(record, view)
+        return tensor.numpy() if is_on_host else tensor
 
-def join_untoned(colors: NDArray[Any], views: list[bytes | None]) -> tuple[Untoned | None, ...]:
-    return tuple(
-        Untoned(values, zlib.crc32(color)) if values else None
-        for color, values in zip(colors, views, strict=True)
+    color_record, untoned, rgba8, passes, stats, finishes, environment_files = outcome
+    color = wrap(color_record)
+    checksums: tuple[int, ...] = ()
+    if untoned and is_on_host:
+        checksums = tuple(map(zlib.crc32, color if view is None else [color]))
+    return Result(
+        color,
+        {name: wrap(record) for name, record in passes.items()},
+        Stats(*stats),
+        finishes,
+        (*files, tuple(map(os.path.abspath, environment_files))),
+        rgba8 and wrap(rgba8),
+        untoned and wrap(untoned),
+        checksums,
     )
-
-
-def join_stats(renders: list[_native.Stats]) -> Stats:
-    devices, samples, *amounts, memory = zip(*renders, strict=True)
-    totals: list[Any] = [*map(sum, amounts), max(memory)]
-    return Stats(devices[0], max(samples), *totals)

@@ -20,6 +20,39 @@ static bool read_layer(PyObject *layer, HelioPassImage *out)
     return check_size(values.size, out->height, out->width, helio_pass_channels(out->pass));
 }
 
+/* `image` has its size already, and then points into the blocks. */
+static bool read_colors(Block pixels, Block untoned, HelioImage *image)
+{
+    image->pixels = pixels.data;
+    image->untoned = untoned.data;
+    return check_size(pixels.size, image->height, image->width, 4) &&
+           (!untoned.data || check_size(untoned.size, image->height, image->width, 4));
+}
+
+PyObject *native_tone_map(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    HelioImage image = {0};
+    Block pixels, untoned;
+    HelioFinishOptions finish = {0};
+    if (!PyArg_ParseTuple(arguments, "(II)O&O&(iff)", &image.height, &image.width, convert_block,
+                          &pixels, convert_block, &untoned, &finish.tone_mapper, &finish.exposure,
+                          &finish.gamma) ||
+        !read_colors(pixels, untoned, &image))
+        return NULL;
+    PyObject *bytes =
+        PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(pixels.size / sizeof(float)));
+    if (!bytes)
+        return NULL;
+    uint8_t *codes = (uint8_t *)PyByteArray_AsString(bytes);
+    HelioError error;
+    bool ok = false;
+    WITHOUT_GIL(ok = helio_image_tone_map(&image, &finish, codes, &error));
+    if (ok)
+        return bytes;
+    Py_DECREF(bytes);
+    return raise_error(&error);
+}
+
 PyObject *native_write_image(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path = NULL;
@@ -30,11 +63,8 @@ PyObject *native_write_image(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "y(II)O&O&(iff)O!", &path, &image.height, &image.width,
                           convert_block, &pixels, convert_block, &untoned, &finish.tone_mapper,
                           &finish.exposure, &finish.gamma, &PyTuple_Type, &layers) ||
-        !check_size(pixels.size, image.height, image.width, 4) ||
-        (untoned.data && !check_size(untoned.size, image.height, image.width, 4)))
+        !read_colors(pixels, untoned, &image))
         return NULL;
-    image.pixels = pixels.data;
-    image.untoned = untoned.data;
     HelioPassImage passes[HELIO_PASS_COUNT];
     const Py_ssize_t count = Py_MIN(PyTuple_Size(layers), HELIO_PASS_COUNT);
     for (Py_ssize_t i = 0; i < count; i++) {

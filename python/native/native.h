@@ -23,8 +23,10 @@ int convert_scene(PyObject *capsule, void *scene);
 /* Applies a tuple of options to `settings`, whose strings then point into that tuple. On failure
  * it raises an exception and returns false. */
 bool options_apply(PyObject *options, HelioSceneSettings *settings);
+bool option_apply(const char *name, PyObject *value, HelioSceneSettings *settings);
 
 PyObject *native_check_options(PyObject *module, PyObject *options);
+PyObject *native_wanted_passes(PyObject *module, PyObject *arguments);
 
 PyObject *native_create_scene(PyObject *module, PyObject *unused);
 PyObject *native_load_scene(PyObject *module, PyObject *arguments);
@@ -38,10 +40,16 @@ PyObject *native_read_environment(PyObject *module, PyObject *argument);
 bool environment_apply(PyObject *capsule, HelioWorldOptions *world);
 
 PyObject *native_open_renderer(PyObject *module, PyObject *arguments);
-PyObject *native_start(PyObject *module, PyObject *arguments);
-PyObject *native_finish(PyObject *module, PyObject *capsule);
-PyObject *native_trace_pass(PyObject *module, PyObject *arguments);
+PyObject *native_render(PyObject *module, PyObject *arguments);
 PyObject *native_interrupt(PyObject *module, PyObject *capsule);
+
+/* Takes a reference to `tensor`, and gives its TensorRecord; or None for NULL. */
+PyObject *wrap_tensor(HelioTensor *tensor);
+PyObject *native_copy_tensor(PyObject *module, PyObject *arguments);
+PyObject *native_write_tensor(PyObject *module, PyObject *arguments);
+PyObject *native_export_tensor(PyObject *module, PyObject *arguments);
+PyObject *native_describe_dlpack(PyObject *module, PyObject *capsule);
+PyObject *native_read_gpu(PyObject *module, PyObject *arguments);
 
 PyObject *native_lay_out_views(PyObject *module, PyObject *arguments);
 PyObject *native_read_poses(PyObject *module, PyObject *arguments);
@@ -50,8 +58,9 @@ PyObject *native_view_cameras(PyObject *module, PyObject *placing);
 PyObject *native_convert_pass(PyObject *module, PyObject *arguments);
 PyObject *native_view_seeds(PyObject *module, PyObject *arguments);
 PyObject *native_write_poses(PyObject *module, PyObject *arguments);
-PyObject *native_check_pose(PyObject *module, PyObject *bytes);
+PyObject *native_check_poses(PyObject *module, PyObject *arguments);
 
+PyObject *native_tone_map(PyObject *module, PyObject *arguments);
 PyObject *native_write_image(PyObject *module, PyObject *arguments);
 PyObject *native_pass_path(PyObject *module, PyObject *arguments);
 PyObject *native_check_output(PyObject *module, PyObject *argument);

@@ -22,24 +22,29 @@ static bool set_value(const HelioSetting *setting, PyObject *value, HelioSceneSe
     return PyArg_Parse(value, "y", &text) && helio_setting_parse(setting, settings, text, error);
 }
 
+bool option_apply(const char *name, PyObject *value, HelioSceneSettings *settings)
+{
+    HelioError error;
+    if (set_value(helio_setting_find(name), value, settings, &error))
+        return true;
+    if (PyErr_Occurred())
+        return false;
+    /* The message starts with the setting's name, which a keyword spells with underscores. */
+    for (char *letter = error.message; *letter && *letter != ' '; letter++)
+        if (*letter == '-')
+            *letter = '_';
+    return raise_error(&error);
+}
+
 bool options_apply(PyObject *options, HelioSceneSettings *settings)
 {
     const Py_ssize_t count = PyTuple_Size(options);
     for (Py_ssize_t i = 0; i < count; i++) {
         const char *name = NULL;
         PyObject *value = NULL;
-        HelioError error = {0};
-        if (!PyArg_ParseTuple(PyTuple_GetItem(options, i), "sO", &name, &value))
+        if (!PyArg_ParseTuple(PyTuple_GetItem(options, i), "sO", &name, &value) ||
+            !option_apply(name, value, settings))
             return false;
-        if (set_value(helio_setting_find(name), value, settings, &error))
-            continue;
-        if (PyErr_Occurred())
-            return false;
-        /* The message starts with the setting's name, which a keyword spells with underscores. */
-        for (char *letter = error.message; *letter && *letter != ' '; letter++)
-            if (*letter == '-')
-                *letter = '_';
-        return raise_error(&error);
     }
     return count >= 0;
 }
@@ -48,4 +53,23 @@ PyObject *native_check_options(PyObject *Py_UNUSED(module), PyObject *options)
 {
     HelioSceneSettings settings = helio_settings_default();
     return options_apply(options, &settings) ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *native_wanted_passes(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    HelioScene *scene = NULL;
+    PyObject *options = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&O", convert_scene, &scene, &options))
+        return NULL;
+    HelioSceneSettings settings = helio_scene_settings(scene);
+    PyObject *names = options_apply(options, &settings) ? PyList_New(0) : NULL;
+    for (HelioPass pass = 0; names && pass < HELIO_PASS_COUNT; pass++) {
+        if (!(settings.passes >> pass & 1))
+            continue;
+        PyObject *name = PyUnicode_FromString(helio_pass_name(pass));
+        if (!name || PyList_Append(names, name) != 0)
+            Py_CLEAR(names);
+        Py_XDECREF(name);
+    }
+    return names;
 }

@@ -1,28 +1,26 @@
-/* One renderer for the many pictures of a scene. */
-#include "native.h"
+/* One renderer for many pictures, of any scenes. */
+#include "render_plan.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define RENDERER_CAPSULE "heliograph.Renderer"
-#define MOST_VIEWS 256
 
-/* A row of the array of cameras. A focal length of 0 keeps the lens of the options. */
-typedef struct CameraRow {
-    double eye[3], look_at[3], up[3], focal[2], centre[2], fades_shadow;
-    double seed; /* A negative one keeps that of the options. */
-} CameraRow;
+/* Taking the GIL can be slow, so a render asks whether to go on no more often than this. */
+#define POLL_SECONDS 0.05
 
 typedef struct Renderer {
     HelioRenderer *handle;
     pid_t process; /* A forked child leaves it alone, as another thread may have been using it. */
-    bool is_loaded;
-    size_t view_count; /* Of the render that has been started. */
-    HelioSceneSettings settings;
-    PyObject *scene, *options; /* Held while the library and `settings` point into them. */
-    PyObject *messages;        /* A list of (is_warning, text). */
+    PyObject *messages; /* A list of (is_warning, text). */
 } Renderer;
+
+/* A row of the array that _result.py calls _FINISH. */
+typedef struct FinishRow {
+    int32_t tone_mapper;
+    float exposure, gamma;
+    int32_t has_untoned;
+} FinishRow;
 
 static int convert_renderer(PyObject *capsule, void *renderer)
 {
@@ -35,8 +33,6 @@ static void destroy_renderer(PyObject *capsule)
     Renderer *renderer = PyCapsule_GetPointer(capsule, RENDERER_CAPSULE);
     if (renderer->process == getpid())
         helio_renderer_destroy(renderer->handle);
-    Py_XDECREF(renderer->options);
-    Py_XDECREF(renderer->scene);
     Py_XDECREF(renderer->messages);
     PyMem_Free(renderer);
 }
@@ -53,9 +49,9 @@ static void keep_message(void *messages, HelioLogLevel level, const char *text)
 
 PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    PyObject *scene = NULL, *options = NULL, *messages = NULL;
+    PyObject *options = NULL, *messages = NULL;
     HelioSceneSettings settings = helio_settings_default();
-    if (!PyArg_ParseTuple(arguments, "OOO!", &scene, &options, &PyList_Type, &messages) ||
+    if (!PyArg_ParseTuple(arguments, "OO!", &options, &PyList_Type, &messages) ||
         !options_apply(options, &settings))
         return NULL;
     Renderer *renderer = PyMem_Calloc(1, sizeof *renderer);
@@ -67,7 +63,6 @@ PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     }
     renderer->process = getpid();
-    renderer->scene = Py_NewRef(scene);
     renderer->messages = Py_NewRef(messages);
     const HelioLog log = {keep_message, messages};
     HelioError error;
@@ -78,153 +73,121 @@ PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
     return raise_error(&error);
 }
 
-static HelioRenderView view_of_row(const HelioRenderOptions *options, const CameraRow *row)
+typedef struct Poll {
+    PyObject *check; /* It raises an exception to stop the render. */
+    double next_time;
+} Poll;
+
+static double seconds_now(void)
 {
-    HelioRenderView view = {options->camera,
-                            .seed = row->seed < 0.0 ? options->seed : (uint64_t)row->seed};
-    HelioCameraOptions *camera = &view.camera;
-    camera->has_eye = camera->has_look_at = camera->has_up = true;
-    memcpy(camera->eye, row->eye, sizeof row->eye);
-    memcpy(camera->look_at, row->look_at, sizeof row->look_at);
-    memcpy(camera->up, row->up, sizeof row->up);
-    camera->fades_shadow = row->fades_shadow != 0.0;
-    if (row->focal[0] != 0.0 || row->focal[1] != 0.0) {
-        memcpy(camera->focal, row->focal, sizeof row->focal);
-        memcpy(camera->centre, row->centre, sizeof row->centre);
-    }
-    return view;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* Begins a render of the first of `rows` or, if there are none, of the options' own camera. */
-static bool begin_render(Renderer *renderer, const HelioScene *scene, Block rows, HelioError *error)
+/* On the main thread, this is where Ctrl-C stops a render. */
+static bool goes_on(void *user, double Py_UNUSED(fraction))
 {
-    HelioRenderOptions options = renderer->settings.render;
-    HelioRenderView views[MOST_VIEWS] = {{options.camera, .seed = options.seed}};
-    const size_t count = Py_MIN(rows.size / sizeof(CameraRow), MOST_VIEWS);
-    for (size_t i = 0; i < count; i++)
-        views[i] = view_of_row(&options, (const CameraRow *)rows.data + i);
-    /* A load begins one view, and the caller comes back for the rest. */
-    renderer->view_count = renderer->is_loaded ? Py_MAX(count, 1) : 1;
-    if (renderer->is_loaded)
-        return helio_renderer_restart_views(renderer->handle, &options, views,
-                                            &renderer->view_count, error);
-    options.camera = views->camera;
-    options.seed = views->seed;
-    renderer->is_loaded = helio_renderer_load(renderer->handle, scene, &options, error);
-    return renderer->is_loaded;
+    Poll *poll = user;
+    if (seconds_now() < poll->next_time)
+        return true;
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *answer = PyErr_CheckSignals() == 0 ? PyObject_CallNoArgs(poll->check) : NULL;
+    const bool ok = answer != NULL;
+    Py_XDECREF(answer);
+    PyGILState_Release(gil);
+    poll->next_time = seconds_now() + POLL_SECONDS;
+    return ok;
 }
 
-PyObject *native_start(PyObject *Py_UNUSED(module), PyObject *arguments)
+static PyObject *list_finishes(const RenderPlan *plan)
 {
-    Renderer *renderer = NULL;
-    PyObject *options = NULL;
-    Block rows;
-    HelioScene *scene = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&OO&", convert_renderer, &renderer, &options, convert_block,
-                          &rows) ||
-        !convert_scene(renderer->scene, &scene))
-        return NULL;
-    HelioSceneSettings settings = helio_scene_settings(scene);
-    if (!options_apply(options, &settings))
-        return NULL;
-    helio_scene_fit_resolution(scene, &settings);
-    settings.render.log = (HelioLog){keep_message, renderer->messages};
-    settings.render.shown_exposure = settings.finish.exposure;
-    renderer->settings = settings;
-    Py_XDECREF(renderer->options);
-    renderer->options = Py_NewRef(options);
-    HelioError error;
-    bool ok = false;
-    WITHOUT_GIL(ok = begin_render(renderer, scene, rows, &error));
-    return ok ? PyLong_FromUnsignedLong(settings.passes) : raise_error(&error);
-}
-
-/* Makes the bytes of an array of shape (views, height, width, channels), and frees `layers`. */
-static PyObject *stack_layers(const Renderer *renderer, float *const *layers, uint32_t channels)
-{
-    const HelioRenderOptions *options = &renderer->settings.render;
-    const size_t size = sizeof(float) * options->height * options->width * channels;
     PyObject *bytes =
-        PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(renderer->view_count * size));
-    for (size_t i = 0; i < renderer->view_count; i++) {
-        if (bytes)
-            memcpy(PyByteArray_AsString(bytes) + i * size, layers[i], size);
-        free(layers[i]);
+        PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(plan->count * sizeof(FinishRow)));
+    FinishRow *rows = bytes ? (FinishRow *)PyBytes_AsString(bytes) : NULL;
+    for (size_t i = 0; rows && i < plan->count; i++) {
+        const HelioFinishOptions *finish = &plan->settings[i]->finish;
+        rows[i] = (FinishRow){(int32_t)finish->tone_mapper, plan->reports[i].exposure,
+                              finish->gamma, plan->reports[i].has_untoned};
     }
-    return Py_BuildValue("N(nIII)", bytes, (Py_ssize_t)renderer->view_count, options->height,
-                         options->width, channels);
+    return bytes;
 }
 
-/* Makes a list that has bytes or None for each image, and frees their untoned colour. */
-static PyObject *take_untoned(const HelioImage *images, size_t count)
+static PyObject *list_environment_files(const RenderPlan *plan)
 {
-    PyObject *list = PyList_New((Py_ssize_t)count);
-    for (size_t i = 0; i < count; i++) {
-        const char *values = (const char *)images[i].untoned;
-        const size_t size = sizeof(float) * images[i].height * images[i].width * 4;
-        if (list) {
-            PyObject *item =
-                values ? PyBytes_FromStringAndSize(values, (Py_ssize_t)size) : Py_NewRef(Py_None);
-            if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0)
-                Py_CLEAR(list);
-        }
-        free(images[i].untoned);
+    PyObject *paths = PySet_New(NULL);
+    const char *last = NULL;
+    for (size_t i = 0; paths && i < plan->count; i++) {
+        const HelioWorldOptions *world = &plan->environments[i];
+        if (world->environment != HELIO_ENVIRONMENT_FILE || world->environment_path == last)
+            continue;
+        last = world->environment_path;
+        PyObject *path = PyUnicode_DecodeFSDefault(last);
+        if (!path || PySet_Add(paths, path) != 0)
+            Py_CLEAR(paths);
+        Py_XDECREF(path);
     }
-    return list;
+    return paths;
 }
 
-PyObject *native_finish(PyObject *Py_UNUSED(module), PyObject *capsule)
+/* Takes the tensors. */
+static PyObject *wrap_passes(HelioTensors *tensors)
 {
-    Renderer *renderer = NULL;
-    if (!convert_renderer(capsule, &renderer))
-        return NULL;
-    HelioImage images[MOST_VIEWS];
+    PyObject *passes = PyDict_New();
+    for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++) {
+        if (!tensors->passes[pass])
+            continue;
+        PyObject *tensor = wrap_tensor(tensors->passes[pass]);
+        if (passes && (!tensor || PyDict_SetItemString(passes, helio_pass_name(pass), tensor) != 0))
+            Py_CLEAR(passes);
+        Py_XDECREF(tensor);
+    }
+    return passes;
+}
+
+static PyObject *carry_out(const Renderer *renderer, const RenderPlan *plan, bool is_on_host,
+                           PyObject *check)
+{
+    Poll poll = {check, seconds_now() + POLL_SECONDS};
+    const HelioTensorOptions options = {.is_on_host = is_on_host,
+                                        .has_rgba8 = !is_on_host,
+                                        .has_untoned = true,
+                                        .progress = goes_on,
+                                        .user = &poll,
+                                        .view_settings = plan->settings,
+                                        .reports = plan->reports};
+    HelioTensors tensors;
     HelioError error;
     bool ok = false;
-    WITHOUT_GIL(ok = helio_renderer_render_views(renderer->handle, NULL, NULL, images,
-                                                 renderer->view_count, &error));
+    WITHOUT_GIL(ok = helio_renderer_render_tensors(renderer->handle, NULL, plan->views, plan->count,
+                                                   &options, &tensors, &error));
     if (!ok)
-        return raise_error(&error);
-    /* An outdated checkpoint keeps the size that it had. */
-    renderer->settings.render.width = images->width;
-    renderer->settings.render.height = images->height;
-    float *layers[MOST_VIEWS];
-    for (size_t i = 0; i < renderer->view_count; i++)
-        layers[i] = images[i].pixels;
-    PyObject *color = stack_layers(renderer, layers, 4);
-    PyObject *untoned = take_untoned(images, renderer->view_count);
-
-    const HelioRenderStats stats = helio_renderer_stats(renderer->handle);
-    const HelioSceneSettings *settings = &renderer->settings;
-    HelioFinishOptions finish = settings->finish;
-    if (settings->render.meters_exposure)
-        finish.exposure = stats.exposure;
-    const HelioWorldOptions *world = &settings->render.world;
-    const char *map = world->environment == HELIO_ENVIRONMENT_FILE ? world->environment_path : NULL;
-    return Py_BuildValue("NN(iff)(sIKKdddK)y", color, untoned, finish.tone_mapper, finish.exposure,
-                         finish.gamma, stats.device.id, stats.samples,
-                         (unsigned long long)stats.paths, (unsigned long long)stats.rays,
-                         stats.build_seconds, stats.render_seconds, stats.denoise_seconds,
-                         (unsigned long long)stats.device_memory_bytes, map);
+        return PyErr_Occurred() ? NULL : raise_error(&error);
+    const HelioRenderStats *stats = &tensors.stats;
+    return Py_BuildValue("NNNN(sIKKdddK)NN", wrap_tensor(tensors.color),
+                         wrap_tensor(tensors.untoned), wrap_tensor(tensors.rgba8),
+                         wrap_passes(&tensors), stats->device.id, stats->samples,
+                         (unsigned long long)stats->paths, (unsigned long long)stats->rays,
+                         stats->build_seconds, stats->render_seconds, stats->denoise_seconds,
+                         (unsigned long long)stats->device_memory_bytes, list_finishes(plan),
+                         list_environment_files(plan));
 }
 
-PyObject *native_trace_pass(PyObject *Py_UNUSED(module), PyObject *arguments)
+PyObject *native_render(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     Renderer *renderer = NULL;
-    HelioPass pass = 0;
-    if (!PyArg_ParseTuple(arguments, "O&i", convert_renderer, &renderer, &pass))
+    PyObject *scenes = NULL, *options = NULL, *arrays = NULL, *check = NULL;
+    int is_on_host = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O!OO!pO", convert_renderer, &renderer, &PyTuple_Type,
+                          &scenes, &options, &PyTuple_Type, &arrays, &is_on_host, &check))
         return NULL;
-    HelioPassImage images[MOST_VIEWS];
-    HelioError error;
-    bool ok = false;
-    WITHOUT_GIL(ok = helio_renderer_pass_views(renderer->handle, pass, images, renderer->view_count,
-                                               &error));
-    if (!ok)
-        return raise_error(&error);
-    float *layers[MOST_VIEWS];
-    for (size_t i = 0; i < renderer->view_count; i++)
-        layers[i] = images[i].values;
-    return stack_layers(renderer, layers, helio_pass_channels(pass));
+    RenderPlan plan = {0};
+    const HelioLog log = {keep_message, renderer->messages};
+    PyObject *outcome = render_plan_make(scenes, options, arrays, log, &plan)
+                            ? carry_out(renderer, &plan, is_on_host, check)
+                            : NULL;
+    render_plan_free(&plan);
+    return outcome;
 }
 
 PyObject *native_interrupt(PyObject *Py_UNUSED(module), PyObject *capsule)

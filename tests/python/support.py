@@ -30,6 +30,7 @@ if IS_SANITIZED and "libasan" not in os.environ.get("LD_PRELOAD", ""):
 sys.path.insert(0, str(EXTENSION.parents[1]))
 sys.path.append(str(REPOSITORY / "tests/support"))
 import heliograph  # noqa: E402
+import numpy as np  # noqa: E402
 from devices import find_devices  # noqa: E402
 
 DEVICES = find_devices(PROGRAM)
@@ -55,6 +56,16 @@ def quad_scene(**mesh):
     return scene
 
 
+def poses_round_origin(count, distance):
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    poses = np.tile(np.eye(4), (count, 1, 1))
+    poses[:, 0, 0] = poses[:, 2, 2] = np.cos(angles)
+    poses[:, 0, 2] = np.sin(angles)
+    poses[:, 2, 0] = -np.sin(angles)
+    poses[:, :3, 3] = distance * poses[:, :3, 2] + (0, 0.5, 0)
+    return poses
+
+
 class PackageTest(unittest.TestCase):
     """Runs in a folder of its own."""
 
@@ -74,5 +85,6 @@ class PackageTest(unittest.TestCase):
         return result.stdout
 
     def assert_same_picture(self, result, reference):
-        self.assertGreater(reference.color[..., :3].max(), 0)
-        self.assertTrue(result.color.tobytes() == reference.color.tobytes())
+        color, expected = np.asarray(result.color), np.asarray(reference.color)
+        self.assertGreater(expected[..., :3].max(), 0)
+        self.assertTrue(color.tobytes() == expected.tobytes())

@@ -134,8 +134,8 @@ class SameAsTheCommand(PackageTest):
         names = re.findall(r"^  (?:-\w, )?--(?:set )?([a-z-]+)", text, re.MULTILINE)
         keywords = heliograph.RenderOptions.__annotations__ | heliograph.LoadOptions.__annotations__
         left_out = {name.replace("-", "_") for name in names} - keywords.keys()
-        of_a_run = {"output", "frames", "fps", "temporal", "stats", "trials", "quiet", "help"}
-        of_a_run.add("keep_checkpoints")
+        of_a_run = {"frames", "fps", "temporal", "stats", "trials", "quiet", "help"}
+        of_a_run.add("keep_checkpoints")  # `output` is a keyword too, for the kind of arrays.
         self.assertIn("light-samples", names)
         self.assertEqual(left_out, of_a_run)
 
@@ -264,7 +264,7 @@ class Failures(PackageTest):
             (TypeError, "'max_bounce'; did you mean 'max_bounces'", {"max_bounce": 1}),
             (TypeError, "'variant'; give it to Scene", {"variant": 1}),
             (TypeError, "did you mean 'spp'", {"samples": 1}),
-            (ValueError, r"env .* shape \(4, 8, 3\)$", {"env": np.ones((4, 8, 3))}),
+            (ValueError, r"env .* shape \(8,\)$", {"env": np.ones(8)}),
             (ValueError, "'studio' or 'none'", {"env": False}),
             (ValueError, "need resolution", {"intrinsics": (9, 9, 4, 4), "resolution": None}),
             (ValueError, "spp takes a whole number from 1 to 1048576, not '0'", {"spp": 0}),

@@ -106,13 +106,13 @@ class Running(PackageTest):
             return sightings == [True]
 
         # On a busy machine the other thread may miss its chance; under the GIL it would have none.
-        for stage in ("load_scene", "start"):
+        for stage in ("load_scene", "render"):
             self.assertTrue(any(is_seen_inside(stage) for _ in range(20)), stage)
 
     def test_ctrl_c_at_any_stage_leaves_the_scene_usable(self):
         for device in DEVICES:
             expected = quad_scene().render(device=device, **SMALL)
-            for stage in ("open_renderer", "start", "finish"):
+            for stage in ("open_renderer", "render"):
                 with self.subTest(device=device, stage=stage):
                     scene = quad_scene()
                     start = time.monotonic()
@@ -120,6 +120,16 @@ class Running(PackageTest):
                         scene.render(device=device, time_limit=3 * PATIENCE_SECONDS, **ENDLESS)
                     self.assert_same_picture(scene.render(device=device, **SMALL), expected)
                     self.assertLess(time.monotonic() - start, PATIENCE_SECONDS)
+
+    def test_ctrl_c_stops_a_render_that_was_expected_to_be_quick(self):
+        for device in DEVICES:
+            scene, start = quad_scene(), time.monotonic()
+            with mock.patch.object(heliograph._job.Job, "run", lambda _, work: work()):
+                threading.Timer(0.2, press_ctrl_c).start()
+                self.assertRaises(KeyboardInterrupt, scene.render, device=device, **ENDLESS)
+            self.assertLess(time.monotonic() - start, PATIENCE_SECONDS)
+            expected = quad_scene().render(device=device, **SMALL)
+            self.assert_same_picture(scene.render(device=device, **SMALL), expected)
 
     def test_ctrl_c_does_not_wait_for_a_load(self):
         may_finish, has_finished = threading.Event(), threading.Event()
@@ -138,7 +148,7 @@ class Running(PackageTest):
         scene = quad_scene()
         has_begun = threading.Event()
         with ThreadPoolExecutor() as threads:
-            with on_entering("finish", has_begun.set):
+            with on_entering("render", has_begun.set):
                 other = threads.submit(
                     scene.render, time_limit=1, **ENDLESS | {"resolution": (64, 64)}
                 )

@@ -4,19 +4,9 @@ import json
 import pickle
 
 import numpy as np
-from support import BALL, DEVICES, EXAMPLES, SMALL, PackageTest, heliograph
+from support import BALL, DEVICES, EXAMPLES, SMALL, PackageTest, heliograph, poses_round_origin
 
 VASE = EXAMPLES / "models/vase.obj"
-
-
-def poses_round_origin(count, distance):
-    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
-    poses = np.tile(np.eye(4), (count, 1, 1))
-    poses[:, 0, 0] = poses[:, 2, 2] = np.cos(angles)
-    poses[:, 0, 2] = np.sin(angles)
-    poses[:, 2, 0] = -np.sin(angles)
-    poses[:, :3, 3] = distance * poses[:, :3, 2] + (0, 0.5, 0)
-    return poses
 
 
 class ManyViews(PackageTest):

@@ -1,0 +1,51 @@
+"""The keywords that describe cameras."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arrays import numbers
+
+# The entries of a matrix of intrinsics that are not fx, fy, cx or cy.
+_REST = np.array([0.0, 0.0, 0.0, 0.0, 1.0])
+_REST_TOLERANCE = 1e-8 + 1e-5 * _REST
+
+
+def refuse_together(given: Collection[str], keyword: str, *others: str) -> None:
+    for other in others:
+        if other in given:
+            raise ValueError(f"{keyword} and {other} say the same thing; give one of them")
+
+
+def take_poses(given: dict[str, Any]) -> NDArray[np.float64]:
+    """Gives the eye, look_at and up of one pose, or of each in a stack."""
+    refuse_together(given, "camera_to_world", "eye", "look_at", "up")
+    matrices = given.pop("camera_to_world")
+    poses = numbers("camera_to_world", matrices, (4, 4), (3, 4), ("views", 4, 4), ("views", 3, 4))
+    if poses.size == 0:
+        raise ValueError("camera_to_world holds no poses")
+    poses = poses.astype(float, copy=False)
+    _native.check_poses(poses.tobytes(), poses.shape[-2], poses.ndim == 3)
+    # Checkpoints hold these numbers to the last bit, so this arithmetic must stay as it is.
+    axes = poses[..., :3, :3] / np.cbrt(np.linalg.det(poses[..., :3, :3]))[..., None, None]
+    eye = poses[..., :3, 3]
+    return np.concatenate([eye, eye - axes[..., 2], axes[..., 1]], axis=-1)
+
+
+def take_intrinsics(given: dict[str, Any]) -> NDArray[Any]:
+    """Gives fx, fy, cx and cy, once or for each view."""
+    refuse_together(given, "intrinsics", "fov")
+    if "resolution" not in given:
+        raise ValueError("intrinsics are in pixels, so they need resolution too")
+    lenses = given.pop("intrinsics")
+    values = numbers("intrinsics", lenses, (4,), (3, 3), ("views", 4), ("views", 3, 3))
+    if values.shape[-1] == 4:
+        return values
+    if not (abs(values[..., (0, 1, 2, 2, 2), (1, 0, 0, 1, 2)] - _REST) <= _REST_TOLERANCE).all():
+        raise ValueError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
+    return values[..., (0, 1, 0, 1), (0, 1, 2, 2)]

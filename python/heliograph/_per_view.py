@@ -1,0 +1,113 @@
+"""Keywords that take one value for all the views, or one for each."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arrays import numbers, on_host
+from ._environment import Environment
+from ._settings import convert
+
+NUMBERS = ("fov", "time", "env_rotation", "env_strength")
+_WHOLE_ENVIRONMENTS = (str, bytes, os.PathLike, Environment, type(None))
+
+
+class ViewArrays(NamedTuple):
+    """What differs from view to view, packed for the native module. None is shared by all."""
+
+    length: int = 1
+    poses: bytes | None = None
+    """The eye, look_at and up. These and the rest are doubles, except for the seeds."""
+    lenses: bytes | None = None
+    seeds: bytes | None = None
+    fov: bytes | None = None
+    time: bytes | None = None
+    env_rotation: bytes | None = None
+    env_strength: bytes | None = None
+    env: tuple[_native.Value | None, ...] | None = None
+    fades_shadow: bool = False
+
+
+def _rank(value: Any) -> int:
+    """The number of axes, found without a copy from a GPU."""
+    if isinstance(value, list | tuple):
+        return 1 + _rank(value[0]) if value else 1
+    return len(getattr(value, "shape", ()))
+
+
+def is_several(value: Any) -> bool:
+    """Whether a keyword that takes a number was given a list of them."""
+    if isinstance(value, int | float | str):
+        return False
+    if isinstance(value, list | tuple | range):
+        return len(value) != 1
+    shape = getattr(value, "shape", None)
+    if shape is None and hasattr(value, "__dlpack__"):
+        shape = on_host(value).shape
+    return any(length != 1 for length in shape or ())
+
+
+def is_several_environments(value: Any) -> bool:
+    """A colour has one axis and an image three, so a stack of either has an even number."""
+    if isinstance(value, _WHOLE_ENVIRONMENTS):
+        return False
+    if isinstance(value, list | tuple):
+        return any(isinstance(item, _WHOLE_ENVIRONMENTS) or _rank(item) in (1, 3) for item in value)
+    return _rank(value) in (2, 4)
+
+
+def pack_numbers(names: tuple[str, ...], values: NDArray[Any]) -> bytes:
+    """Checks a column for each of these settings against its range."""
+    values = values.astype(float, copy=False).reshape(-1, len(names))
+    for ends in values.min(axis=0), values.max(axis=0):
+        _native.check_options(tuple(zip(names, zip(ends.tolist(), strict=True), strict=True)))
+    return values.tobytes()
+
+
+def pack_seeds(name: str, seeds: Any, count: int) -> bytes:
+    are_ints = isinstance(seeds, list | tuple) and set(map(type, seeds)) == {int}
+    if are_ints and 0 <= min(seeds) <= max(seeds) < 2**64:
+        seeds = np.array(seeds, np.uint64)  # By itself, NumPy would round large ones to floats.
+    values = numbers(name, seeds, (count,))
+    is_whole = values.dtype.kind != "f" or np.all((values == np.floor(values)) & (values < 2.0**64))
+    if not is_whole or values.min() < 0:
+        raise ValueError(f"{name} must be whole numbers from 0 to 2**64 - 1")
+    return values.astype(np.uint64, copy=False).tobytes()
+
+
+def pack_environments(values: Any, count: int) -> tuple[_native.Value | None, ...]:
+    if len(values) != count:
+        raise ValueError(f"env must be one environment or {count}, not {len(values)}")
+    if not isinstance(values, list | tuple):
+        stack = on_host(values)
+        if stack.ndim == 2 and stack.dtype.kind in "iuf":
+            return tuple(map(tuple, stack.astype(float).tolist()))
+        values = list(stack)
+    # Many views often share a few arrays, each of which is then read only once.
+    distinct = dict(zip(map(id, values), values, strict=True))
+    packed = {key: None if env is None else convert("env", env) for key, env in distinct.items()}
+    return tuple(map(packed.__getitem__, map(id, values)))
+
+
+def take_per_view(given: dict[str, Any], count: int | None) -> dict[str, Any]:
+    """Takes out the keywords that have a value for each of `count` views, and packs them."""
+    several = [name for name in NUMBERS if name in given and is_several(given[name])]
+    if "env" in given and is_several_environments(given["env"]):
+        several.append("env")
+    if not several:
+        return {}
+    if count is None:
+        raise ValueError(f"a {several[0]} for each view needs views or a stack of poses")
+    packed: dict[str, Any] = {}
+    for name in several:
+        if name == "env":
+            packed[name] = pack_environments(given.pop(name), count)
+        else:
+            values = numbers(name, given.pop(name), (count,), (count, 1))
+            packed[name] = pack_numbers((name.replace("_", "-"),), values)
+    return packed
