@@ -47,7 +47,7 @@ static void write_step_task(void *context, size_t step)
         motion_step_time(options->time, options->shutter, (uint32_t)step, form->step_count);
     Mesh mesh;
     if (!mesh_deform(scene, &bare, &scene->deformers.items[form->at_rest->deformer], time,
-                     &form->mesh->origin, &mesh)) {
+                     &form->mesh->origin, (Skinner){0}, &mesh)) {
         writer->lacks_memory = true;
         return;
     }
@@ -56,7 +56,7 @@ static void write_step_task(void *context, size_t step)
         writer->steps[i * form->step_count + step] = (KernelStep){
             mesh.positions[source], mesh.normals ? mesh.normals[source] : vec3_splat(0.0f)};
     }
-    mesh_free(&mesh);
+    deformed_mesh_free(&mesh);
 }
 
 static bool write_copy(const Compiler *compiler, const MeshCopy *copy, const MeshForm *form,

@@ -5,6 +5,7 @@
 #include "device/tensor_memory.h"
 #include "kernel/geometry/search.h"
 #include "kernel/pixel_kernel_data.h"
+#include "scene/deform.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
@@ -48,6 +49,8 @@ typedef struct DeviceMethods {
                   Search *results, HelioError *error);
     /* Runs a pixel kernel, after all earlier work. A download waits for its end. */
     bool (*launch)(Device *device, const PixelKernel *args, HelioError *error);
+    /* As in Skinner. It is NULL on the CPU. */
+    bool (*pose)(Device *device, const PoseJob *job, Skinning *out);
 
     /* Makes `memory` hold at least `size` bytes. Its content is lost. */
     bool (*reserve)(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
@@ -127,6 +130,12 @@ static inline bool device_check_process(const Device *device, HelioError *error)
            error_set(error, HELIO_DEVICE_ERROR,
                      "a renderer on a GPU cannot be used after fork; fork before the first use of "
                      "CUDA, or make a renderer on the CPU");
+}
+
+/* A task of the pool must not use it. */
+static inline Skinner device_skinner(Device *device, ThreadPool *pool)
+{
+    return (Skinner){pool, device, device->methods->pose};
 }
 
 static inline bool device_is_interrupted(const Device *device)

@@ -58,7 +58,7 @@ endif()
 
 file(GLOB cuda_host_sources CONFIGURE_DEPENDS device/cuda/*.c)
 target_sources(helio_objects PRIVATE ${cuda_host_sources} device/cuda/utilities.cu
-               device/cuda/bvh_kernels.cu device/cuda/bvh_sort.cu)
+               device/cuda/bvh_kernels.cu device/cuda/bvh_sort.cu device/cuda/skinning_kernels.cu)
 target_link_libraries(helio_objects PUBLIC CUDA::cudart_static)
 
 # The register counts are the fastest measured on an H100. Megakernels and the training of

@@ -34,7 +34,10 @@ bool renderer_update_geometry(HelioRenderer *renderer, SceneState *state, Compil
         return false;
     const bool was_edited = compiled->scene_revision != state->scene->revision;
     const bool needs_pose = was_edited || (changes & CHANGE_TIME) || !state->snapshot.source;
-    if (needs_pose && !scene_state_pose(state, compiler.options->time, error))
+    /* With no pool, this is one of the pool's own tasks. */
+    const Skinner skinner =
+        compiler.pool ? device_skinner(renderer->device, compiler.pool) : (Skinner){0};
+    if (needs_pose && !scene_state_pose(state, compiler.options->time, skinner, error))
         return error_during(error, scene_path(state->scene), "posing the scene");
     compiler.scene = &state->snapshot;
     return compile_geometry(&compiler, changes, compiled) ||
@@ -270,8 +273,9 @@ bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
     lights->revision = compiled->scene_revision;
     renderer->loaded.scene = lights;
     renderer->loaded.is_packed = true;
-    const bool ok = scene_state_pose(&renderer->loaded, compiled->options.time, error) &&
-                    helio_renderer_restart(renderer, options, error);
+    const bool ok =
+        scene_state_pose(&renderer->loaded, compiled->options.time, (Skinner){0}, error) &&
+        helio_renderer_restart(renderer, options, error);
     renderer->build_seconds = clock_seconds() - start;
     return ok;
 }

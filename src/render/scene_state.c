@@ -76,10 +76,11 @@ void scene_states_free(SceneStates *states)
     array_free(&states->list);
 }
 
-bool scene_state_pose(SceneState *state, double time, HelioError *error)
+bool scene_state_pose(SceneState *state, double time, Skinner skinner, HelioError *error)
 {
     snapshot_free(&state->snapshot);
-    return scene_snapshot(state->scene, time, &state->snapshot) || error_out_of_memory(error);
+    return scene_snapshot_with(state->scene, time, skinner, &state->snapshot) ||
+           error_out_of_memory(error);
 }
 
 Scene scene_state_lit(const SceneState *state, const HelioRenderOptions *options)

@@ -5,6 +5,7 @@
 #include "compile/compile.h"
 #include "render/inspection.h"
 #include "render/survey.h"
+#include "scene/deform.h"
 #include "scene/witness.h"
 
 #define COMPILING "compiling the geometry and its BVHs"
@@ -41,7 +42,7 @@ void scene_states_forget(SceneStates *states, uint64_t render);
 void scene_states_free(SceneStates *states);
 void scene_state_free(SceneState *state);
 
-bool scene_state_pose(SceneState *state, double time, HelioError *error);
+bool scene_state_pose(SceneState *state, double time, Skinner skinner, HelioError *error);
 
 /* A shallow copy of the snapshot, without the lights that the options leave out. */
 Scene scene_state_lit(const SceneState *state, const HelioRenderOptions *options);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "kernel/geometry/skinning.h"
 #include "scene/transform.h"
 
 #define MAX_UV_SETS 8
@@ -104,22 +105,12 @@ typedef enum MorphAttribute {
     MORPH_ATTRIBUTE_COUNT = MORPH_FIRST_UV + MAX_UV_SETS,
 } MorphAttribute;
 
-typedef struct Shift {
-    uint32_t vertex;
-    float amount[4];
-} Shift;
-
 /* What one morph target adds to one attribute, which the mesh has, at a weight of 1. */
 typedef struct Morph {
     uint32_t target;
     MorphAttribute attribute;
-    ARRAY(Shift) shifts;
+    ARRAY(Shift) shifts; /* In rising order of vertex, with at most one for each. */
 } Morph;
-
-typedef struct Influence {
-    uint32_t joint;
-    float weight;
-} Influence;
 
 /* The ways in which a mesh can deform. */
 typedef struct Rig {

@@ -11,9 +11,6 @@
 #include "scene/material.h"
 #include "settings/settings.h"
 
-/* Far past any real coordinate or strength, and small enough that a float holds its products. */
-#define MAX_NUMBER 1e18f
-
 /* Of a mesh's vertices or indices: far past what memory holds, and low enough that no count or
  * index overflows 32 bits. */
 #define MAX_ELEMENTS (1U << 30)

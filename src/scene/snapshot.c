@@ -1,7 +1,6 @@
 #include "scene/snapshot.h"
 
 #include "base/hash.h"
-#include "scene/deform.h"
 #include "scene/driver.h"
 #include "scene/pose.h"
 
@@ -35,13 +34,13 @@ static void pose_lights(Scene *snapshot, double time)
 }
 
 /* Deformer N's mesh is the Nth after the source's own, and is made when first asked for. */
-static bool deform_object(Scene *snapshot, Object *object, double time)
+static bool deform_object(Scene *snapshot, Object *object, double time, Skinner skinner)
 {
     const uint32_t deformed = (uint32_t)snapshot->source->meshes.count + object->deformer;
     Mesh *meshes = snapshot->meshes.items;
     if (!meshes[deformed].positions &&
         !mesh_deform(snapshot, &meshes[object->mesh], &snapshot->deformers.items[object->deformer],
-                     time, NULL, &meshes[deformed]))
+                     time, NULL, skinner, &meshes[deformed]))
         return false;
     const Mesh *rest = &meshes[object->mesh];
     const uint64_t deformer = snapshot->deformers.items[object->deformer].identity;
@@ -70,7 +69,7 @@ static bool may_hide_objects(const Scene *scene)
     return scene->visibilities.count > 0;
 }
 
-static bool change_objects(Scene *snapshot, double time)
+static bool change_objects(Scene *snapshot, double time, Skinner skinner)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < snapshot->objects.count; i++) {
@@ -80,7 +79,7 @@ static bool change_objects(Scene *snapshot, double time)
             object->mesh = (uint32_t)snapshot->meshes.count - 1;
             object->deformer = NO_INDEX;
         } else if (object->deformer < snapshot->deformers.count) {
-            ok = deform_object(snapshot, object, time);
+            ok = deform_object(snapshot, object, time, skinner);
         }
     }
     return ok;
@@ -121,13 +120,18 @@ static bool take_arrays_that_change(Scene *snapshot)
 
 bool scene_snapshot(const Scene *scene, double time, Scene *out)
 {
+    return scene_snapshot_with(scene, time, (Skinner){0}, out);
+}
+
+bool scene_snapshot_with(const Scene *scene, double time, Skinner skinner, Scene *out)
+{
     const Scene *source = scene->source ? scene->source : scene;
     *out = *source;
     out->source = source;
     out->time = time;
     out->has_empty_mesh = may_hide_objects(source);
     if (!take_arrays_that_change(out) ||
-        (added_mesh_count(out) > 0 && !change_objects(out, time))) {
+        (added_mesh_count(out) > 0 && !change_objects(out, time, skinner))) {
         snapshot_free(out);
         return false;
     }
@@ -141,7 +145,7 @@ void snapshot_free(Scene *snapshot)
 {
     if (added_mesh_count(snapshot) > 0) {
         for (size_t i = 1; snapshot->meshes.items && i <= added_mesh_count(snapshot); i++)
-            mesh_free(&snapshot->meshes.items[snapshot->meshes.count - i]);
+            deformed_mesh_free(&snapshot->meshes.items[snapshot->meshes.count - i]);
         free(snapshot->meshes.items);
         free(snapshot->objects.items);
     }

@@ -22,45 +22,9 @@ Vec3 point_to_vec3(Point p)
     return vec3((float)p.x, (float)p.y, (float)p.z);
 }
 
-Point point_add(Point a, Point b)
-{
-    return (Point){a.x + b.x, a.y + b.y, a.z + b.z};
-}
-
-Point point_sub(Point a, Point b)
-{
-    return (Point){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-
-Point point_scale(Point p, double factor)
-{
-    return (Point){p.x * factor, p.y * factor, p.z * factor};
-}
-
 Point point_mix(Point from, Point to, double share)
 {
     return point_add(from, point_scale(point_sub(to, from), share));
-}
-
-Point point_cross(Point a, Point b)
-{
-    return (Point){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-double point_dot(Point a, Point b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-double point_length(Point p)
-{
-    return sqrt(point_dot(p, p));
-}
-
-Point point_normalize(Point p)
-{
-    const double length = point_length(p);
-    return length > 0.0 ? point_scale(p, 1.0 / length) : p;
 }
 
 bool point_is_finite(Point p)
@@ -84,15 +48,6 @@ bool transform_equals(const Transform *a, const Transform *b)
 Transform transform_identity(void)
 {
     return (Transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
-}
-
-Transform transform_from_columns(Point x, Point y, Point z, Point origin)
-{
-    return (Transform){{
-        {x.x, y.x, z.x, origin.x},
-        {x.y, y.y, z.y, origin.y},
-        {x.z, y.z, z.z, origin.z},
-    }};
 }
 
 Transform transform_from_translation(Point translation)
@@ -171,43 +126,6 @@ Transform transform_multiply(const Transform *outer, const Transform *inner)
                                   transform_direction(outer, transform_column(inner, 1)),
                                   transform_direction(outer, transform_column(inner, 2)),
                                   transform_point(outer, transform_column(inner, 3)));
-}
-
-Point transform_column(const Transform *transform, int column)
-{
-    const double(*rows)[4] = transform->rows;
-    return (Point){rows[0][column], rows[1][column], rows[2][column]};
-}
-
-Point transform_direction(const Transform *transform, Point direction)
-{
-    const Point along_x = point_scale(transform_column(transform, 0), direction.x);
-    const Point along_y = point_scale(transform_column(transform, 1), direction.y);
-    const Point along_z = point_scale(transform_column(transform, 2), direction.z);
-    return point_add(point_add(along_x, along_y), along_z);
-}
-
-Point transform_point(const Transform *transform, Point point)
-{
-    return point_add(transform_direction(transform, point), transform_column(transform, 3));
-}
-
-Point transform_normal(const Transform *transform, Point normal)
-{
-    const Point x = transform_column(transform, 0);
-    const Point y = transform_column(transform, 1);
-    const Point z = transform_column(transform, 2);
-    const Transform cofactors =
-        transform_from_columns(point_cross(y, z), point_cross(z, x), point_cross(x, y), (Point){0});
-    const double side = transform_determinant(transform) < 0.0 ? -1.0 : 1.0;
-    return point_scale(transform_direction(&cofactors, normal), side);
-}
-
-double transform_determinant(const Transform *transform)
-{
-    const Point across =
-        point_cross(transform_column(transform, 1), transform_column(transform, 2));
-    return point_dot(transform_column(transform, 0), across);
 }
 
 bool transform_is_finite(const Transform *transform)

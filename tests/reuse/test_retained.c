@@ -7,7 +7,7 @@
 #define MESH_BUFFERS (BUFFER_BIT(VERTICES) | BUFFER_BIT(TRIANGLES))
 #define SLOW_BUFFERS                                                                               \
     (MESH_BUFFERS | BUFFER_BIT(NODES) | BUFFER_BIT(MATERIALS) | BUFFER_BIT(TEXTURES) |             \
-     BUFFER_BIT(EMITTER_MEASURES) | BUFFER_BIT(ENVIRONMENT_COLUMNS))
+     BUFFER_BIT(EMITTER_MEASURES))
 
 #define ROUNDS 8
 #define EDITS 24
@@ -67,7 +67,9 @@ static Object *last_object(const Scene *scene)
 
 static void check_work_follows_the_change(HelioDeviceKind layout)
 {
-    Bench bench = {.stage = ball_and_cube(layout), .pool = pool_create(1, NULL)};
+    Bench bench = {.stage = ball_and_cube(layout),
+                   .pool = pool_create(1, NULL),
+                   .compiled.assets = &(Assets){0}};
     HelioRenderOptions *options = &bench.stage.options;
     Scene *scene = bench.stage.scene;
     const uint32_t lights = BUFFER_BIT(LIGHT_TABLE);
@@ -75,16 +77,20 @@ static void check_work_follows_the_change(HelioDeviceKind layout)
 
     options->camera.eye[0] += 0.5;
     options->time = 3.0; /* Nothing moves yet. */
-    CHECK(update(&bench) == (BUFFER_BIT(VIEWS) | BUFFER_BIT(CAMERA_STEPS)));
+    CHECK(update(&bench) == BUFFER_BIT(VIEWS));
     options->world.environment_strength = 0.5f;
     CHECK((update(&bench) & (SLOW_BUFFERS | lights)) == lights);
+    const EnvironmentStore *skies = &bench.compiled.assets->environments;
+    CHECK(skies->maps.count == 1 && skies->dropped_count == 0);
     options->world.ground = true;
     CHECK((update(&bench) & SLOW_BUFFERS) == 0);
 
+    const uint64_t textures_key = bench.compiled.textures_key;
     scene->materials.items[last_object(scene)->material].color.y = 0.9f;
     scene_note_change(scene, CHANGE_MATERIALS);
-    CHECK((update(&bench) & (BUFFER_BIT(MATERIALS) | BUFFER_BIT(VERTICES) | BUFFER_BIT(NODES) |
-                             BUFFER_BIT(TEXTURES))) == BUFFER_BIT(MATERIALS));
+    CHECK((update(&bench) & (BUFFER_BIT(MATERIALS) | BUFFER_BIT(VERTICES) | BUFFER_BIT(NODES))) ==
+          BUFFER_BIT(MATERIALS));
+    CHECK(bench.compiled.textures_key == textures_key); /* So a GPU is sent none of them. */
 
     /* The cube leaves the still BVH at its first move. After that, moves are small. */
     for (int move = 0; move < 3; move++) {
@@ -97,6 +103,7 @@ static void check_work_follows_the_change(HelioDeviceKind layout)
               (move > 0));
     }
     compiled_scene_free(&bench.compiled);
+    assets_free(bench.compiled.assets);
     pool_destroy(bench.pool);
     stage_free(&bench.stage);
 }
@@ -228,7 +235,9 @@ TEST(uploading_only_the_noted_bytes_keeps_a_copy_up_to_date)
 {
     Random random = {11};
     for (int round = 0; round < ROUNDS; round++) {
-        Bench bench = {.stage = moving_stage(HELIO_DEVICE_CUDA), .pool = pool_create(1, NULL)};
+        Bench bench = {.stage = moving_stage(HELIO_DEVICE_CUDA),
+                       .pool = pool_create(1, NULL),
+                       .compiled.assets = &(Assets){0}};
         Buffer copies[BUFFER_COUNT] = {0};
         for (int edit = 0; edit < EDITS; edit++) {
             update(&bench);
@@ -245,6 +254,7 @@ TEST(uploading_only_the_noted_bytes_keeps_a_copy_up_to_date)
         for (int i = 0; i < BUFFER_COUNT; i++)
             buffer_free(&copies[i]);
         compiled_scene_free(&bench.compiled);
+        assets_free(bench.compiled.assets);
         pool_destroy(bench.pool);
         stage_free(&bench.stage);
     }

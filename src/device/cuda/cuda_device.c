@@ -93,6 +93,7 @@ static void release_all(CudaDevice *gpu)
     for (int i = 0; i < SCRATCH_COUNT; i++)
         cuda_release(device, &gpu->scratch[i]);
     cuda_release_assets(gpu);
+    cuda_release_rigs(device, &gpu->rigs);
     if (gpu->staging)
         cudaFreeHost(gpu->staging);
     if (gpu->stream)
@@ -176,6 +177,7 @@ static const DeviceMethods cuda_methods = {
     .render = render,
     .trace = trace,
     .launch = launch,
+    .pose = cuda_pose,
     .reserve = reserve,
     .release = release,
     .clear = clear,

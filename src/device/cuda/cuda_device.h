@@ -3,6 +3,7 @@
 
 #include "device/cuda/asset_copies.h"
 #include "device/cuda/launch.h"
+#include "device/cuda/skinning.h"
 #include "device/device.h"
 
 #include <cuda_runtime_api.h>
@@ -38,6 +39,7 @@ typedef struct CudaDevice {
     const CompiledScene *buffer_scenes[BUFFER_COUNT]; /* Whose each is. They are only compared. */
     DeviceMemory scratch[SCRATCH_COUNT];
     AssetCopies assets;
+    RigCopies rigs;
 } CudaDevice;
 
 /* What the user can do about a GPU that does not start, as the end of a message; or "". */

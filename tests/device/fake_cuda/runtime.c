@@ -1,6 +1,7 @@
 /* Memory, streams and kernels. The GPUs' memory is the host's, and is mapped only when touched. */
 #include "device/cuda/bvh_launch.h"
 #include "device/cuda/launch.h"
+#include "device/cuda/skinning_kernels.h"
 #include "fake_cuda.h"
 
 #include <pthread.h>
@@ -276,6 +277,7 @@ const GpuTier gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit
     gpu_tier_shadow_catcher, gpu_tier_no_capsules, gpu_tier_full;
 const GpuUtilities gpu_utilities;
 const GpuBvhKernels gpu_bvh_kernels;
+const GpuSkinning gpu_skinning;
 const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE];
 
 cudaError_t gpu_sort_codes(BvhBuild *build, void *workspace, size_t *workspace_size,
