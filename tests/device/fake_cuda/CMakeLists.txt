@@ -24,6 +24,11 @@ target_include_directories(test_gpu_host PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_gpu_host PRIVATE gpu_host fake_cuda helio PkgConfig::CMOCKA)
 add_test(NAME test_gpu_host COMMAND test_gpu_host WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+add_executable(test_atlas test_atlas.c)
+target_include_directories(test_atlas PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_atlas PRIVATE gpu_host fake_cuda helio PkgConfig::CMOCKA)
+add_test(NAME test_atlas COMMAND test_atlas)
+
 add_executable(heliograph-fake-cuda)
 target_link_libraries(heliograph-fake-cuda PRIVATE gpu_host fake_cuda heliograph_objects)
 add_test(NAME test_gpu_program.py COMMAND ${HELIO_PYTHON} -B -m unittest --verbose test_gpu_program

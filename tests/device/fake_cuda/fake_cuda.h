@@ -32,6 +32,7 @@ typedef struct FakeGpu {
     uint64_t paths_begun; /* By wavefronts. */
     uint32_t first_batch_paths, last_pool_paths;
     uint32_t denoised_pictures;
+    size_t texel_bytes_sent;
     uint32_t allocations, event_waits;
 } FakeGpu;
 

@@ -199,7 +199,7 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t array, size_t x, size_t y, cons
                                      size_t pitch, size_t width, size_t height,
                                      enum cudaMemcpyKind kind, cudaStream_t stream)
 {
-    find_block(array, width * height);
+    find_block(array, width * height)->gpu->texel_bytes_sent += width * height;
     return begin_call_on(stream);
 }
 
