@@ -2,7 +2,7 @@
  * that says why not. */
 #include "base/array.h"
 #include "reuse/crowded_stage.h"
-#include "support/scratch.h"
+#include "scene/edits.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -336,6 +336,103 @@ static bool play_two_frames(Session *session, HelioError *error)
     return ok;
 }
 
+typedef struct Workshop {
+    Scene *scene;
+    const char *model_path;
+    HelioHandle model, object, material;
+} Workshop;
+
+static bool place_a_model(Workshop *shop, HelioError *error)
+{
+    HelioModel *model =
+        helio_model_load(shop->model_path, &(HelioLoadOptions){.thread_count = 1}, error);
+    const bool ok = model && helio_scene_add_model(shop->scene, model, NULL, &shop->model, error);
+    helio_model_release(model);
+    return ok;
+}
+
+enum {
+    EDIT_STEPS = 13
+};
+
+static bool make_edit(Workshop *shop, int step, HelioError *error)
+{
+    Scene *scene = shop->scene;
+    const HelioMesh mesh = tetrahedron_mesh();
+    const HelioVertices vertices = {4, mesh.positions, .normals = mesh.positions};
+    HelioTextureMap map = helio_texture_map_default();
+    map.path = step == 6 ? "examples/models/checker.png" : NULL;
+    map.pixels = step == 6 ? NULL : mesh.positions;
+    map.width = map.height = 1;
+    HelioTriangles triangles;
+    switch (step) {
+    case 0:
+        return helio_scene_find(scene, NULL, HELIO_KIND_OBJECT, "Flag", &shop->object, error);
+    case 1:
+        return helio_scene_set_transform(scene, shop->object, SHIFT(1, 0, 0), error);
+    case 2:
+        return place_a_model(shop, error);
+    case 3:
+        return helio_scene_instance(scene, shop->model, SHIFT(2, 0, 0), NULL, error);
+    case 4:
+        return helio_scene_add_object(scene, &mesh, NULL, &shop->object, error);
+    case 5:
+        return helio_scene_add_material(scene, NULL, &shop->material, error);
+    case 6:
+    case 7:
+        return helio_scene_set_texture(scene, shop->material, HELIO_TEXTURE_NORMAL, &map, error);
+    case 8:
+        return helio_scene_set_vertices(scene, shop->object, &vertices, error);
+    case 9:
+        return helio_scene_set_name(scene, shop->object, "Pyramid", error);
+    case 10:
+        return helio_scene_add_light(scene, HELIO_LIGHT_DISC, NULL, error);
+    case 11:
+        return helio_scene_add_shape(scene, HELIO_SHAPE_BOX, NULL, NULL, NULL, error);
+    default:
+        return helio_scene_triangles(scene, NULL, 0.5, &triangles, error) &&
+               (helio_triangles_free(&triangles), true);
+    }
+}
+
+static uint64_t fingerprint(const Scene *scene)
+{
+    return helio_scene_hash(scene) + scene->files.count + scene->textures.count +
+           scene->images.count + scene->materials.count + scene->skins.count;
+}
+
+TEST(an_edit_that_fails_changes_nothing_and_can_be_made_again)
+{
+    require_own_heap();
+    const char *path = write_moving_model();
+    uint64_t expected = 0;
+    long failures = 0;
+    bool is_done = false;
+    for (long failing = 0; !is_done; failing++) {
+        heap = (Heap){0};
+        Workshop shop = {helio_scene_load(path, &(HelioLoadOptions){.thread_count = 1}, NULL),
+                         .model_path = path};
+        heap.until_failure = failing;
+        for (int step = 0; step < EDIT_STEPS; step++) {
+            const uint64_t before = fingerprint(shop.scene);
+            HelioError why;
+            if (make_edit(&shop, step, &why))
+                continue;
+            failures++;
+            CHECK_OK(why.status == HELIO_OUT_OF_MEMORY, why);
+            CHECK_MESSAGE(fingerprint(shop.scene) == before, "step %d left a trace", step);
+            CHECK_OK(make_edit(&shop, step, &why), why);
+        }
+        is_done = heap.until_failure > 0;
+        heap.until_failure = 0;
+        expected = failing == 0 ? fingerprint(shop.scene) : expected;
+        CHECK_MESSAGE(fingerprint(shop.scene) == expected, "allocation %ld", failing);
+        helio_scene_destroy(shop.scene);
+        CHECK_MESSAGE(failing == 0 || heap.blocks == 0, "allocation %ld leaks", failing);
+    }
+    CHECK(failures > 100);
+}
+
 TEST(a_renderer_recovers_from_a_mesh_that_could_not_be_added)
 {
     recover_from_each_failure(add_a_mesh);
@@ -359,6 +456,7 @@ int main(void)
         cmocka_unit_test(a_packed_model_whose_texture_is_searched_for),
         cmocka_unit_test(lights_and_other_formats),
         cmocka_unit_test(each_supercompression_of_ktx2),
+        cmocka_unit_test(an_edit_that_fails_changes_nothing_and_can_be_made_again),
         cmocka_unit_test(a_renderer_recovers_from_a_mesh_that_could_not_be_added),
         cmocka_unit_test(a_renderer_recovers_from_an_update_that_failed_half_way),
     };

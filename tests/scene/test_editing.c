@@ -53,6 +53,43 @@ TEST(a_handle_that_names_nothing_is_an_error)
     helio_scene_destroy(other);
 }
 
+TEST(null_and_nonsense_are_errors)
+{
+    Scene *scene = empty_scene();
+    const HelioHandle object = add_tetrahedron(scene);
+    const HelioHandle material = first_material(scene, object);
+    const HelioTextureMap blank = helio_texture_map_default();
+    size_t count;
+    REFUSED(helio_model_load(NULL, NULL, &error), "no scene file");
+    REFUSED(helio_scene_add_model(scene, NULL, NULL, NULL, &error), "needed");
+    REFUSED(helio_scene_add_object(scene, NULL, NULL, NULL, &error), "needed");
+    REFUSED(helio_scene_add_shape(scene, 5, NULL, NULL, NULL, &error), "not a shape");
+    REFUSED(helio_scene_add_shape(NULL, 0, NULL, NULL, NULL, &error), "needed");
+    REFUSED(helio_scene_add_light(scene, 6, NULL, &error), "not a type");
+    REFUSED(helio_scene_add_material(NULL, NULL, NULL, &error), "needed");
+    REFUSED(helio_scene_set_up_axis(scene, HELIO_UP_AUTO, &error), "x, y or z");
+    REFUSED(helio_scene_parts(scene, NULL, 0, NULL, 0, &count, &error), "not a kind");
+    REFUSED(helio_scene_parts(scene, NULL, HELIO_KIND_LIGHT, NULL, 1, &count, &error), "needed");
+    REFUSED(helio_scene_find(scene, NULL, HELIO_KIND_LIGHT, NULL, NULL, &error), "needed");
+    REFUSED(helio_scene_owner(scene, object, NULL, &error), "needed");
+    REFUSED(helio_scene_ids(scene, object, NULL, 0, NULL, &error), "needed");
+    REFUSED(helio_scene_set(scene, object, HELIO_PROPERTY_COUNT, &(double){0}, 1, &error),
+            "needed");
+    REFUSED(helio_scene_get(scene, object, HELIO_PROPERTY_VISIBLE, NULL, &error), "needed");
+    REFUSED(helio_scene_transform(scene, object, NULL, &error), "needed");
+    REFUSED(helio_set_transforms(NULL, &object, NULL, 1, &error), "needed");
+    REFUSED(helio_scene_set_texture(scene, material, 0, &blank, &error), "pixels or a path");
+    REFUSED(helio_scene_set_texture(scene, material, HELIO_TEXTURE_COUNT, NULL, &error), "slot");
+    REFUSED(helio_scene_texture(scene, material, 0, NULL, &error), "needed");
+    REFUSED(helio_scene_set_vertices(scene, object, NULL, &error), "0 were given");
+    REFUSED(helio_scene_mesh(scene, object, NULL, &error), "needed");
+    REFUSED(helio_scene_triangles(scene, NULL, NAN, &(HelioTriangles){0}, &error), "finite time");
+    helio_triangles_free(NULL);
+    helio_model_release(NULL);
+    CHECK(!helio_model_scene(NULL));
+    helio_scene_destroy(scene);
+}
+
 TEST(every_property_is_read_back_as_it_was_set_and_checked)
 {
     Scene *scene = empty_scene();
@@ -391,6 +428,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_handle_that_names_nothing_is_an_error),
+        cmocka_unit_test(null_and_nonsense_are_errors),
         cmocka_unit_test(every_property_is_read_back_as_it_was_set_and_checked),
         cmocka_unit_test(an_edit_notes_only_what_it_touches),
         cmocka_unit_test(a_placed_model_moves_and_keeps_its_animation),
