@@ -139,6 +139,15 @@ void lights_refresh(Scene *scene)
     scene->lamp_lights = scene->lights.count;
 }
 
+/* Many scenes do not fit in the cache, so this asks early for the node that will be moved, and for
+ * the next one, which is usually a model's first part. */
+static void prefetch_move(const Scene *scene, HelioHandle handle)
+{
+    const Node *node = node_at(scene, handle.slot);
+    for (size_t offset = 0; offset < 2 * sizeof *node; offset += 64)
+        __builtin_prefetch((const char *)node + offset);
+}
+
 bool helio_set_transforms(HelioScene *const *scenes, const HelioHandle *handles,
                           const double *transforms, size_t count, HelioError *error)
 {
@@ -153,6 +162,8 @@ bool helio_set_transforms(HelioScene *const *scenes, const HelioHandle *handles,
     }
     uint32_t changes = 0;
     for (size_t i = 0; i < count; i++) {
+        if (i + 8 < count)
+            prefetch_move(scenes[i + 8], handles[i + 8]);
         Node *node = node_at(scenes[i], handles[i].slot);
         node_take_transform(node, &transforms[16 * i]);
         changes |= node_refresh(scenes[i], node);

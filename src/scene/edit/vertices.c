@@ -70,28 +70,32 @@ static const Node *find_mesh_object(const Scene *scene, HelioHandle handle, Heli
 
 /* ---- Setting ------------------------------------------------------------------------------- */
 
-/* Each triangle counts by its area. The sums are scaled by the size of the mesh, so that they stay
- * within a float's range. */
+/* Each triangle counts by its area. Edges are divided by the size of the mesh, so that the sums
+ * stay within a float's range. The kernel's cross product is not used: on the host, its fused
+ * multiplications are calls that take several times as long. */
 static void make_smooth_normals(Mesh *mesh)
 {
-    float largest = 1e-30f;
-    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        const Vec3 position = mesh->positions[i];
-        largest = max_float(largest, vec3_max_component(vec3_abs(position)));
-        mesh->normals[i] = vec3_splat(0.0f);
-    }
-    const float scale = 1.0f / largest;
+    const Vec3 *positions = mesh->positions;
+    Vec3 *normals = mesh->normals;
+    Vec3 largest = vec3_splat(1e-30f);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        largest = vec3_max(largest, vec3_abs(positions[i]));
+    const float scale = 1.0f / vec3_max_component(largest);
+    memset(normals, 0, mesh->vertex_count * sizeof *normals);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *corners = &mesh->indices[3 * i];
-        const Vec3 first = mesh->positions[corners[0]];
+        const Vec3 a = vec3_scale(vec3_sub(positions[corners[1]], positions[corners[0]]), scale);
+        const Vec3 b = vec3_scale(vec3_sub(positions[corners[2]], positions[corners[0]]), scale);
         const Vec3 normal =
-            vec3_cross(vec3_scale(vec3_sub(mesh->positions[corners[1]], first), scale),
-                       vec3_scale(vec3_sub(mesh->positions[corners[2]], first), scale));
+            vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
         for (int corner = 0; corner < 3; corner++)
-            mesh->normals[corners[corner]] = vec3_add(mesh->normals[corners[corner]], normal);
+            normals[corners[corner]] = vec3_add(normals[corners[corner]], normal);
     }
-    for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        mesh->normals[i] = vec3_normalize_or(mesh->normals[i], vec3_splat(0.0f));
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        const Vec3 sum = normals[i];
+        const float square_length = sum.x * sum.x + sum.y * sum.y + sum.z * sum.z;
+        normals[i] = vec3_scale(sum, square_length > 0.0f ? 1.0f / sqrtf(square_length) : 0.0f);
+    }
 }
 
 static void *allocate_if(bool is_wanted, size_t size, bool *ok)
