@@ -32,8 +32,10 @@ typedef struct DeviceMethods {
     HelioDeviceKind kind;
     const BvhLayout *layout;
     const TensorMemory *tensor_memory; /* NULL on the CPU. */
-    uint32_t most_film_pixels; /* Views share a film up to this size. More would gain no speed. */
 
+    /* The size up to which views that have `wanted` pixels in all may share a film. More would gain
+     * no speed, or might not fit in memory. */
+    uint32_t (*most_film_pixels)(Device *device, uint64_t wanted);
     /* Copies the parts of `scene` that have changed, and borrows it until the next load. The count
      * of rays is reset, and the scene has no film until the caller attaches one. */
     bool (*load)(Device *device, CompiledScene *scene, HelioError *error);

@@ -69,7 +69,7 @@ function(add_gpu_tier name features megakernel_registers trace_registers shade_r
     target_compile_definitions(gpu_tier_${name} PRIVATE
         TIER=gpu_tier_${name} KERNEL_FEATURES=${features}
         MEGAKERNEL_REGISTERS=${megakernel_registers} TRACE_REGISTERS=${trace_registers}
-        SHADE_REGISTERS=${shade_registers})
+        SHADE_REGISTERS=${shade_registers} ${ARGN})
     add_objects(gpu_tier_${name})
 endfunction()
 
@@ -86,3 +86,21 @@ add_gpu_tier(unlayered FEATURES_UNLAYERED 0 96 128)
 add_gpu_tier(shadow_catcher FEATURES_SHADOW_CATCHER 0 80 128)
 add_gpu_tier(no_capsules FEATURES_NO_CAPSULES 0 96 168)
 add_gpu_tier(full FEATURES_ALL 168 96 168)
+
+# For films whose views show different worlds. Features are single bits, so a sum joins them.
+set(instances FEATURES_LIT+FEATURE_INSTANCES)
+add_gpu_tier(worlds_lit FEATURES_LIT 0 72 128 TIER_HAS_WORLDS=1)
+add_gpu_tier(worlds_instances ${instances} 128 72 128 TIER_HAS_WORLDS=1)
+add_gpu_tier(worlds_shapes ${instances}+FEATURE_SHAPES 0 96 128 TIER_HAS_WORLDS=1)
+add_gpu_tier(worlds_full FEATURES_ALL 0 96 168 TIER_HAS_WORLDS=1)
+
+function(add_gpu_passes name features)
+    add_library(gpu_passes_${name} OBJECT device/cuda/pass_kernel.cu)
+    target_include_directories(gpu_passes_${name} PRIVATE .)
+    target_compile_definitions(gpu_passes_${name} PRIVATE
+        PASS_KERNEL=gpu_passes_${name} KERNEL_FEATURES=${features})
+    add_objects(gpu_passes_${name})
+endfunction()
+
+add_gpu_passes(surface FEATURES_LIT)
+add_gpu_passes(instances FEATURES_SHAPES)

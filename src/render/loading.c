@@ -75,15 +75,15 @@ static bool check_fits_in_memory(const HelioRenderer *renderer, HelioError *erro
 }
 
 /* How many of `count` views one film is to hold, in films of about equal size. */
-static size_t views_for_a_film(const Device *device, const HelioRenderOptions *options,
-                               size_t count)
+static size_t views_for_a_film(Device *device, const HelioRenderOptions *options, size_t count)
 {
     /* Each of these features works on only one picture at a time. */
-    if (options->checkpoint.path || options->team.size > 1 || options->cleaning.history ||
-        options->cleaning.radiance_cache || options->time_limit > 0.0)
+    if (count == 1 || options->checkpoint.path || options->team.size > 1 ||
+        options->cleaning.history || options->cleaning.radiance_cache || options->time_limit > 0.0)
         return 1;
+    const uint32_t pixels = options->width * options->height;
     const size_t most =
-        max_uint(device->methods->most_film_pixels / (options->width * options->height), 1);
+        max_uint(device->methods->most_film_pixels(device, count * pixels) / pixels, 1);
     const size_t films = (count + most - 1) / most;
     return (count + films - 1) / films;
 }

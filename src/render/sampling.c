@@ -11,6 +11,10 @@
  * while those are in its cache, and a batch that would then last too long is taken in parts. */
 #define COHERENT_SAMPLES 32.0
 
+/* A GPU's film of many views may be as large as a first batch. It takes this many samples at once,
+ * for the same reason, and because each batch ends with a few long paths. */
+#define COHERENT_SAMPLES_OF_VIEWS 4.0
+
 /* Ranks synchronise about this often, and can stop only then. Each time, all wait for the slowest.
  */
 #define SYNC_SECONDS 2.0
@@ -96,9 +100,11 @@ static double affordable_samples(const Sampling *sampling, double seconds)
 static uint32_t batch_size(const Sampling *sampling, double seconds, double seconds_left)
 {
     double count = affordable_samples(sampling, fmin(seconds, seconds_left));
-    if (sampling->device->methods->render_part) {
-        const double safely_affordable = affordable_samples(sampling, 0.5 * seconds_left);
-        count = fmax(count, fmin(COHERENT_SAMPLES, safely_affordable));
+    const Device *device = sampling->device;
+    if (device->methods->render_part || device->scene->view_count > 1) {
+        const double coherent =
+            device->methods->render_part ? COHERENT_SAMPLES : COHERENT_SAMPLES_OF_VIEWS;
+        count = fmax(count, fmin(coherent, affordable_samples(sampling, 0.5 * seconds_left)));
     }
     return (uint32_t)fmin(fmax(count, 1.0), HELIO_MAX_SAMPLES);
 }

@@ -141,6 +141,13 @@ static bool copy(Device *device, void *to, const void *from, size_t size, HelioE
     return true;
 }
 
+static uint32_t most_film_pixels(Device *device, uint64_t wanted)
+{
+    (void)device;
+    (void)wanted;
+    return 1U << 18;
+}
+
 static void destroy(Device *device)
 {
     release(device, &((CpuDevice *)device)->tile_contents);
@@ -150,7 +157,7 @@ static void destroy(Device *device)
 static const DeviceMethods cpu_methods = {
     .kind = HELIO_DEVICE_CPU,
     .layout = &cpu_bvh_layout,
-    .most_film_pixels = 1U << 18,
+    .most_film_pixels = most_film_pixels,
     .load = load,
     .render = cpu_render,
     .render_part = cpu_render_part,

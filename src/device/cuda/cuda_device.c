@@ -6,6 +6,8 @@
 #define FIRST_PATHS_A_MULTIPROCESSOR (1U << 17)
 #define MOST_FIRST_PATHS (1U << 24)
 
+#define LEAST_FILM_PIXELS (1U << 16) /* That views may share, however little memory is free. */
+
 /* Copies the bytes that have changed since the last time, or all of them into new memory. */
 static bool update_buffer(Device *device, DeviceMemory *memory, Buffer *host, HelioError *error)
 {
@@ -54,8 +56,6 @@ static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
     gpu->techniques = scene->techniques;
     gpu->scene = (GpuScene){
         .kernel = scene->kernel,
-        .nodes = addresses[BUFFER_NODES],
-        .primitives = addresses[BUFFER_LEAVES],
         .counters = gpu->scratch[SCRATCH_COUNTERS].address,
     };
     kernel_scene_bind(&gpu->scene.kernel, addresses);
@@ -158,6 +158,17 @@ static bool download(Device *device, void *data, const void *address, size_t siz
            cuda_leave(cuda_download(device, data, address, size, error));
 }
 
+static uint32_t most_film_pixels(Device *device, uint64_t wanted)
+{
+    CudaDevice *gpu = (CudaDevice *)device;
+    if (wanted > gpu->film_pixels && gpu->film_pixels < device->first_batch_paths &&
+        cuda_enter(device, NULL)) {
+        cuda_allow_larger_film(gpu, wanted);
+        cuda_leave(true);
+    }
+    return gpu->film_pixels;
+}
+
 static void destroy(Device *device)
 {
     CudaDevice *gpu = (CudaDevice *)device;
@@ -172,7 +183,7 @@ static const DeviceMethods cuda_methods = {
     .kind = HELIO_DEVICE_CUDA,
     .layout = &gpu_bvh_layout,
     .tensor_memory = &cuda_tensor_memory,
-    .most_film_pixels = 1U << 20,
+    .most_film_pixels = most_film_pixels,
     .load = load,
     .render = render,
     .trace = trace,
@@ -224,6 +235,7 @@ Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, Heli
         .block_threads =
             asked ? (asked + WARP_SIZE - 1) / WARP_SIZE * WARP_SIZE : DEFAULT_BLOCK_THREADS,
         .unified_film = options->unified_film,
+        .film_pixels = LEAST_FILM_PIXELS,
     };
     Device *device = &gpu->base;
     if (!cuda_find_context(gpu, error) || !cuda_enter(device, error) ||

@@ -33,6 +33,7 @@ typedef struct CudaDevice {
     HelioTechniques techniques;
     uint32_t block_threads;
     bool unified_film;
+    uint32_t film_pixels; /* The most that there has been both a need and room for. */
 
     GpuScene scene;
     DeviceMemory buffers[BUFFER_COUNT];
@@ -72,6 +73,9 @@ bool cuda_upload(Device *device, void *address, const void *data, size_t size, H
 bool cuda_download(Device *device, void *data, const void *address, size_t size, HelioError *error);
 bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
 bool cuda_run_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error);
+
+/* Raises `film_pixels` toward `wanted`, as far as the free memory allows and speed is gained. */
+void cuda_allow_larger_film(CudaDevice *gpu, uint64_t wanted);
 
 /* Reserves SCRATCH_POOL for `*paths` paths, or for fewer if memory is short, and says how many. */
 bool cuda_reserve_pool(CudaDevice *gpu, size_t path_size, uint32_t *paths, HelioError *error);

@@ -3,6 +3,7 @@
  * lanes' traversals. */
 #pragma once
 
+#include "device/cuda/path_pool.cuh"
 #include "device/cuda/warp_work.cuh"
 
 /* These features shade a hit again after a shadow ray. The shadow catcher does too, and always
@@ -11,22 +12,39 @@
 
 /* Takes a path as far as it can go without another ray. `held` keeps the hit that it is shaded at.
  * Smaller tiers read a cached first hit again instead, so that it takes no registers meanwhile. */
-HELIO_KERNEL void advance_path(const GpuScene *scene, Path *path, const Search *search, Hit *held)
+HELIO_KERNEL void advance_path(const KernelScene *scene, Path *path, const Search *search,
+                               Hit *held)
 {
     if (path->state & PATH_NEEDS_SHADOW) {
-        path_take_shadow(&scene->kernel, path, search);
+        path_take_shadow(scene, path, search);
     } else {
         if (path->state & PATH_NEEDS_HIT)
             *held = search_hit(search);
         else if (!KERNEL_HAS(FEATURES_SHADE_TWICE))
-            *held = scene->kernel.first_hits[path->pixel];
-        path_shade(&scene->kernel, path, held);
+            *held = scene->first_hits[path->pixel];
+        path_shade(scene, path, held);
     }
     if (!(path->state & PATH_BUSY))
-        path_finish(&scene->kernel, path);
+        path_finish(scene, path);
 }
 
-HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)
+/* The items are the batch's paths or, if a wavefront has left any, the last of its own. */
+HELIO_KERNEL void take_path(const GpuScene *scene, const Batch *batch, const Wave *wave,
+                            uint32_t item, Path *path, Hit *held)
+{
+    if (KERNEL_HAS(FEATURES_OF_WAVEFRONTS) && wave->count > 0) {
+        pool_load(&wave->pool, item, path);
+        if (path->state & PATH_NEEDS_SHADOW)
+            pool_load_shadow(&wave->pool, item, &path->shadow);
+        if (path->state & PATH_NEEDS_SHADING)
+            *held = pool_load_hit(&wave->pool, item);
+    } else {
+        batch_begin_path(scene, batch, item, path);
+        path_recall_first_hit(scene, path, held);
+    }
+}
+
+HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch, const Wave *wave)
 {
     TraversalStack stack;
     Traversal traversal = {};
@@ -35,19 +53,21 @@ HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)
     path.state = 0;
     WarpQueue queue = {0, 0};
     bool is_tracing = false;
-    bool is_retired = false;
+    bool is_retired = lane_index() >= scene->working_lanes;
     uint32_t rays = 0;
     for (;;) {
         if (!is_tracing && (path.state & PATH_BUSY))
-            advance_path(scene, &path, &traversal.search, &held);
+            advance_path(traversal_world(&scene->kernel, &traversal), &path, &traversal.search,
+                         &held);
 
         const bool wants_path = !is_retired && !(path.state & PATH_BUSY);
-        const uint32_t item = queue_take(&queue, scene->counters, wants_path);
+        const uint32_t item = queue_take(&queue, scene, wants_path);
         if (wants_path) {
             is_retired = item >= batch->item_count;
             if (!is_retired) {
-                batch_begin_path(scene, batch, item, &path);
-                path_recall_first_hit(scene, &path, &held);
+                take_path(scene, batch, wave, item, &path, &held);
+                if (path.state != 0)
+                    traversal.world = path_world(scene, &path);
             }
         }
 
@@ -55,9 +75,10 @@ HELIO_KERNEL void run_megakernel(const GpuScene *scene, const Batch *batch)
         if (starts_ray) {
             const bool is_shadow =
                 KERNEL_HAS(FEATURE_LIGHT_SAMPLING) && (path.state & PATH_NEEDS_SHADOW);
-            const Query query = is_shadow ? path_shadow_query(&scene->kernel, &path)
-                                          : path_hit_query(&scene->kernel, &path);
-            traversal_begin(scene, &traversal, &query, is_shadow);
+            const KernelScene *world = traversal_world(&scene->kernel, &traversal);
+            const Query query =
+                is_shadow ? path_shadow_query(world, &path) : path_hit_query(world, &path);
+            traversal_begin(world, &traversal, &query, is_shadow);
             is_tracing = true;
         }
         rays += count_lanes(starts_ray);

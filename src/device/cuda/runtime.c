@@ -11,6 +11,10 @@
 #define POOL_SHARE_DIVISOR 4
 #define LEAST_POOL_PATHS 1024U
 
+/* A pixel of a film that views share needs this much free. With every buffer and the denoiser's
+ * own it takes about half of that, and in a plain render a twentieth. */
+#define FREE_BYTES_A_FILM_PIXEL 1024U
+
 bool cuda_is_wasteful(size_t held, size_t needed)
 {
     return held >= LEAST_BYTES_WORTH_FREEING && held / 4 > needed;
@@ -146,6 +150,18 @@ bool cuda_reserve_pool(CudaDevice *gpu, size_t path_size, uint32_t *paths, Helio
         *paths /= 2;
     }
     return check_allocation(status, *paths * path_size, error);
+}
+
+void cuda_allow_larger_film(CudaDevice *gpu, uint64_t wanted)
+{
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    if (!cuda_check(cudaMemGetInfo(&free_bytes, &total_bytes), "allocating", NULL))
+        return; /* The next call will report it. */
+    const uint64_t room = free_bytes / FREE_BYTES_A_FILM_PIXEL;
+    const uint64_t useful =
+        wanted < gpu->base.first_batch_paths ? wanted : gpu->base.first_batch_paths;
+    gpu->film_pixels = max_uint(gpu->film_pixels, (uint32_t)(room < useful ? room : useful));
 }
 
 void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed)

@@ -1,61 +1,26 @@
-/* Choosing the kernels for a scene, and launching them. */
+/* Choosing a schedule for a batch of paths, and launching its kernels. */
 #include "device/cuda/cuda_device.h"
+#include "device/cuda/tiers.h"
 
 #define MAX_BATCH_ITEMS (1U << 30)
 #define SORT_BLOCK_THREADS 1024U
+#define SIFT_BLOCK_THREADS 512U
 
 /* The pool's paths for each multiprocessor. A large pool amortises the end of each bounce, when the
- * last rays leave the GPU half idle. Instances are used to save memory, so with them the pool is
+ * last rays leave the GPU half idle. A single view uses instances to save memory, so its pool is
  * smaller, which is 5% slower. */
 #define POOL_PATHS 49152U
 #define POOL_PATHS_WITH_INSTANCES 16384U
 #define WAVEFRONT_IDLE_LANES 10U
+#define ITEMS_PER_FETCH 64U
 
-/* A tier of kernels, and how it runs best. */
-typedef struct TunedTier {
-    const GpuTier *kernels;
-    uint32_t megakernel_idle_lanes;
-    bool prefers_wavefront, sorts;
-} TunedTier;
-
-/* Smallest first, each with the settings that were fastest on an H100. Once shading outgrows the
- * instruction cache, a megakernel's warps evict each other's code and a wavefront wins. Sorting
- * pays only where materials run different code. The last tier has every feature and kernel. */
-static const TunedTier tiers[] = {
-    {&gpu_tier_plain, .megakernel_idle_lanes = 13},
-    {&gpu_tier_culling, .megakernel_idle_lanes = 13},
-    {&gpu_tier_diffuse, .megakernel_idle_lanes = 20},
-    {&gpu_tier_surface, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
-    {&gpu_tier_lit, .megakernel_idle_lanes = 30, .prefers_wavefront = true},
-    {&gpu_tier_glass, .prefers_wavefront = true},
-    {&gpu_tier_layered, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_shapes, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_glass_shapes, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_unlayered, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_shadow_catcher, .prefers_wavefront = true},
-    {&gpu_tier_no_capsules, .prefers_wavefront = true, .sorts = true},
-    {&gpu_tier_full, .megakernel_idle_lanes = 30, .prefers_wavefront = true, .sorts = true},
-};
-
-/* The first tier from `tier` on that has all the loaded scene's features. */
-static const TunedTier *find_tier(const CudaDevice *gpu, const TunedTier *tier)
-{
-    while (gpu->scene.kernel.features & ~tier->kernels->features)
-        tier++;
-    return tier;
-}
-
-static const void *cache_training_kernel(const CudaDevice *gpu)
-{
-    const TunedTier *tier = find_tier(gpu, tiers);
-    while (!tier->kernels->train_cache)
-        tier = find_tier(gpu, tier + 1);
-    return tier->kernels->train_cache;
-}
+/* Up to this many paths for each multiprocessor, one launch of a megakernel is done sooner than a
+ * wavefront's launches and waits for every bounce. */
+#define FEW_PATHS 1024U
 
 typedef struct BatchRun {
     CudaDevice *gpu;
-    const TunedTier *tier;
+    const TunedTier *tier, *megakernel_tier;
     GpuScene scene;
     Batch batch;
     Wave wave;
@@ -86,9 +51,12 @@ static bool launch_stage(BatchRun *run, const void *kernel, uint64_t threads)
     return choose_block(run, kernel, &block_threads) && launch(run, kernel, threads, block_threads);
 }
 
-/* Launches as many threads as the GPU holds at once, which then fetch their own work. */
-static bool launch_persistent(BatchRun *run, const void *kernel, uint64_t most_threads)
+/* Launches as many threads as the GPU holds at once, which then fetch their own items. A warp takes
+ * as long as all the branches of its lanes together, so a few items are spread over many warps. */
+static bool launch_persistent(BatchRun *run, const void *kernel, uint32_t items)
 {
+    if (items == 0)
+        return true;
     uint32_t block_threads = 0;
     int blocks = 0;
     if (!choose_block(run, kernel, &block_threads) ||
@@ -96,9 +64,13 @@ static bool launch_persistent(BatchRun *run, const void *kernel, uint64_t most_t
             cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, (int)block_threads, 0),
             "loading a kernel", run->error))
         return false;
-    const uint64_t resident =
-        (uint64_t)max_uint((uint32_t)blocks, 1) * run->gpu->multiprocessors * block_threads;
-    return launch(run, kernel, resident < most_threads ? resident : most_threads, block_threads);
+    const uint32_t resident =
+        max_uint((uint32_t)blocks, 1) * run->gpu->multiprocessors * block_threads;
+    const uint32_t warps = resident / WARP_SIZE;
+    const uint32_t lanes = min_uint((items - 1) / warps + 1, WARP_SIZE);
+    run->scene.working_lanes = lanes;
+    run->scene.items_per_fetch = items / warps < 2 * ITEMS_PER_FETCH ? lanes : ITEMS_PER_FETCH;
+    return launch(run, kernel, min_uint((items - 1) / lanes + 1, warps) * WARP_SIZE, block_threads);
 }
 
 static bool clear_counters(BatchRun *run)
@@ -111,7 +83,7 @@ static bool collect_counters(BatchRun *run)
     if (!cuda_download(&run->gpu->base, &run->counters, run->scene.counters, sizeof run->counters,
                        run->error))
         return false;
-    run->gpu->base.rays += run->counters.rays;
+    run->gpu->base.rays += run->counters.rays + run->counters.camera_rays;
     return device_check_interrupt(&run->gpu->base, run->error);
 }
 
@@ -119,39 +91,58 @@ bool cuda_run_pixel_kernel(Device *device, const PixelKernel *args, HelioError *
 {
     CudaDevice *gpu = (CudaDevice *)device;
     BatchRun run = {.gpu = gpu, .scene = gpu->scene, .error = error};
-    const void *kernel = args->kind == PIXEL_TRAIN_CACHE ? cache_training_kernel(gpu)
-                                                         : gpu_pixel_kernels[args->kind];
+    const void *kernel = tier_pixel_kernel(&gpu->scene.kernel, args->kind);
     void *arguments[] = {&run.scene, (void *)args};
-    const bool counts_rays = args->kind >= FIRST_TRACING_KERNEL;
+    /* A pass reports no rays, so nothing has to wait for it. */
+    const bool counts_rays = args->kind >= FIRST_TRACING_KERNEL && args->kind != PIXEL_TRACE_PASS;
     return device_check_interrupt(device, error) && (!counts_rays || clear_counters(&run)) &&
            cuda_launch(gpu, kernel, args->count, DEFAULT_BLOCK_THREADS, arguments, error) &&
            (!counts_rays || collect_counters(&run));
 }
 
+/* It takes the paths of the wave if there are any, and otherwise those of the batch. */
 static bool run_megakernel(BatchRun *run)
 {
-    while (!run->tier->kernels->megakernel)
-        run->tier = find_tier(run->gpu, run->tier + 1);
-    run->scene.idle_lanes = run->tier->megakernel_idle_lanes;
+    const TunedTier *tier = run->megakernel_tier;
+    run->scene.idle_lanes = tier->megakernel_idle_lanes;
+    if (run->wave.count > 0)
+        run->batch.item_count = run->wave.count;
     return clear_counters(run) &&
-           launch_persistent(run, run->tier->kernels->megakernel, run->batch.item_count) &&
+           launch_persistent(run, tier->kernels->megakernel, run->batch.item_count) &&
            collect_counters(run);
+}
+
+static bool is_schedule_automatic(const HelioTechniques *techniques)
+{
+    return techniques->schedule == HELIO_SCHEDULE_AUTO &&
+           techniques->compaction == HELIO_SWITCH_AUTO &&
+           techniques->material_sort == HELIO_SWITCH_AUTO;
+}
+
+/* The megakernel with every feature is too slow to load and to run for this. */
+static bool has_few_paths(const BatchRun *run, uint32_t paths)
+{
+    const TunedTier *tier = run->megakernel_tier;
+    return is_schedule_automatic(&run->gpu->techniques) && tier &&
+           tier->kernels->features != FEATURES_ALL &&
+           paths <= FEW_PATHS * run->gpu->multiprocessors;
 }
 
 /* One allocation holds the pool, then the survivors, then the order. Its size changes no picture.
  */
-static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
+static bool reserve_wave(BatchRun *run, bool compacts, bool has_order)
 {
     CudaDevice *gpu = run->gpu;
     DeviceMemory *buckets = &gpu->scratch[SCRATCH_BUCKETS];
-    const bool has_instances = run->scene.kernel.features & FEATURE_INSTANCES;
-    const uint32_t paths = has_instances ? POOL_PATHS_WITH_INSTANCES : POOL_PATHS;
+    const bool saves_memory =
+        (run->scene.kernel.features & FEATURE_INSTANCES) && run->scene.kernel.view_count == 1;
+    const uint32_t paths = saves_memory ? POOL_PATHS_WITH_INSTANCES : POOL_PATHS;
     uint32_t capacity = min_uint(run->batch.item_count, paths * gpu->multiprocessors);
     const bool has_catcher = run->scene.kernel.features & FEATURE_SHADOW_CATCHER;
     const bool has_glass = run->scene.kernel.features & FEATURE_TRANSMISSION;
     const size_t fields = has_glass ? POOL_FIELD_COUNT : POOL_CATCHER + (size_t)has_catcher;
     const size_t all_fields = compacts ? 2 * fields : fields;
-    const size_t path_size = all_fields * sizeof(Vec4) + (sorts ? sizeof(uint32_t) : 0);
+    const size_t path_size = all_fields * sizeof(Vec4) + (has_order ? sizeof(uint32_t) : 0);
     if (!cuda_reserve(&gpu->base, buckets, SORT_BUCKETS * sizeof(uint32_t), 0, run->error) ||
         !cuda_reserve_pool(gpu, path_size, &capacity, run->error))
         return false;
@@ -160,19 +151,19 @@ static bool reserve_wave(BatchRun *run, bool compacts, bool sorts)
     run->wave = (Wave){
         .pool = {pool, capacity},
         .survivors = {pool + (all_fields - fields) * capacity, capacity},
-        .order = sorts ? (uint32_t *)(pool + all_fields * capacity) : NULL,
+        .order = has_order ? (uint32_t *)(pool + all_fields * capacity) : NULL,
         .bucket_ends = buckets->address,
     };
     return true;
 }
 
-static bool sort_by_material(BatchRun *run)
+static bool sort_by_material(BatchRun *run, uint32_t slots)
 {
     return cuda_clear(&run->gpu->base, run->wave.bucket_ends, SORT_BUCKETS * sizeof(uint32_t),
                       run->error) &&
-           launch(run, gpu_utilities.sort_count, run->wave.count, SORT_BLOCK_THREADS) &&
+           launch(run, gpu_utilities.sort_count, slots, SORT_BLOCK_THREADS) &&
            launch(run, gpu_utilities.sort_scan, WARP_SIZE, WARP_SIZE) &&
-           launch(run, gpu_utilities.sort_place, run->wave.count, SORT_BLOCK_THREADS);
+           launch(run, gpu_utilities.sort_place, slots, SORT_BLOCK_THREADS);
 }
 
 static bool run_bounce(BatchRun *run)
@@ -180,35 +171,47 @@ static bool run_bounce(BatchRun *run)
     const GpuTier *tier = run->tier->kernels;
     const Wave *wave = &run->wave;
     const bool has_panes = scene_has_panes(&run->scene.kernel);
-    return clear_counters(run) &&
-           launch_stage(run, tier->wave_begin, wave->count - wave->first_new) &&
-           launch_persistent(run, tier->wave_trace, 2 * (uint64_t)wave->first_new) &&
-           (!has_panes || launch_stage(run, tier->wave_pass_panes, wave->first_new)) &&
-           (!wave->order || sort_by_material(run)) &&
-           launch_stage(run, tier->wave_shade, wave->count) && collect_counters(run);
+    const uint32_t most_slots = wave->count + wave->new_count;
+    return clear_counters(run) && launch_stage(run, tier->wave_begin, wave->new_count) &&
+           launch_persistent(run, tier->wave_trace, 2 * wave->count) &&
+           (!has_panes || launch_stage(run, tier->wave_pass_panes, wave->count)) &&
+           (wave->sifts ? launch(run, tier->wave_sift, wave->count, SIFT_BLOCK_THREADS)
+                        : !wave->order || sort_by_material(run, most_slots)) &&
+           launch_stage(run, tier->wave_shade, most_slots) && collect_counters(run);
+}
+
+static bool wants_sort(const BatchRun *run)
+{
+    const HelioSwitch choice = run->gpu->techniques.material_sort;
+    const bool materials_share_code =
+        !(run->scene.kernel.features & ~(FEATURES_LIT | FEATURE_INSTANCES | FEATURE_SHAPES));
+    return choice == HELIO_SWITCH_AUTO ? run->tier->sorts && !materials_share_code
+                                       : choice == HELIO_SWITCH_ON;
 }
 
 /* With compaction, new paths fill the room behind the survivors at every bounce. Without it, the
  * pool keeps its gaps until its last path has ended. */
 static bool run_wavefront(BatchRun *run)
 {
-    const HelioTechniques *techniques = &run->gpu->techniques;
-    const bool compacts = techniques->compaction != HELIO_SWITCH_OFF;
-    const bool sorts = techniques->material_sort == HELIO_SWITCH_AUTO
-                           ? run->tier->sorts
-                           : techniques->material_sort == HELIO_SWITCH_ON;
-    if (!reserve_wave(run, compacts, sorts))
+    const bool compacts = run->gpu->techniques.compaction != HELIO_SWITCH_OFF;
+    const bool sorts = wants_sort(run);
+    /* With a shadow catcher, a ray that misses may still land on it. */
+    const bool sifts = compacts && !sorts && !(run->scene.kernel.features & FEATURE_SHADOW_CATCHER);
+    if (!reserve_wave(run, compacts, sorts || sifts))
         return false;
     run->scene.idle_lanes = WAVEFRONT_IDLE_LANES;
     Wave *wave = &run->wave;
+    wave->sifts = sifts;
     while (wave->count > 0 || wave->first_item < run->batch.item_count) {
+        const uint32_t items_left = run->batch.item_count - wave->first_item;
+        if (items_left == 0 && has_few_paths(run, wave->count))
+            return run_megakernel(run);
         const uint32_t room = compacts || wave->count == 0 ? wave->pool.capacity - wave->count : 0;
-        const uint32_t new_paths = min_uint(room, run->batch.item_count - wave->first_item);
-        wave->first_new = wave->count;
-        wave->count += new_paths;
+        wave->new_count = min_uint(room - room % WARP_SIZE, items_left);
         if (!run_bounce(run))
             return false;
-        wave->first_item += new_paths;
+        wave->first_item += wave->new_count;
+        wave->count += run->counters.begun;
         if (compacts || run->counters.survivors == 0)
             wave->count = run->counters.survivors;
         const PathPool emptied = wave->pool;
@@ -218,15 +221,16 @@ static bool run_wavefront(BatchRun *run)
     return true;
 }
 
-static bool prefers_wavefront(const CudaDevice *gpu, const TunedTier *tier)
+static bool prefers_megakernel(const BatchRun *run)
 {
-    const HelioTechniques *techniques = &gpu->techniques;
-    if (techniques->schedule != HELIO_SCHEDULE_AUTO)
-        return techniques->schedule == HELIO_SCHEDULE_WAVEFRONT;
-    if (techniques->compaction != HELIO_SWITCH_AUTO ||
-        techniques->material_sort != HELIO_SWITCH_AUTO)
-        return true;
-    return tier->prefers_wavefront && gpu->scene.kernel.integrator != INTEGRATOR_NORMALS;
+    const HelioTechniques *techniques = &run->gpu->techniques;
+    if (!run->megakernel_tier)
+        return false;
+    if (!is_schedule_automatic(techniques))
+        return techniques->schedule == HELIO_SCHEDULE_MEGAKERNEL;
+    return !(run->tier->kernels->features & FEATURES_OF_WAVEFRONTS) ||
+           run->scene.kernel.integrator == INTEGRATOR_NORMALS ||
+           has_few_paths(run, run->batch.item_count);
 }
 
 static Divisor divisor_of(uint32_t value)
@@ -249,13 +253,15 @@ bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioErr
         const uint32_t samples = min_uint(count - done, MAX_BATCH_ITEMS / items_a_sample);
         BatchRun run = {
             .gpu = gpu,
-            .tier = find_tier(gpu, tiers),
+            .tier = tier_for_scene(kernel),
+            .megakernel_tier = tier_for_megakernel(kernel),
             .scene = gpu->scene,
             .batch = {first_sample + done, samples * items_a_sample, divisor_of(samples),
                       divisor_of(across), divisor_of(down)},
             .error = error,
         };
-        ok = prefers_wavefront(gpu, run.tier) ? run_wavefront(&run) : run_megakernel(&run);
+        run.scene.view_pixels = divisor_of(kernel->width * kernel->height);
+        ok = prefers_megakernel(&run) ? run_megakernel(&run) : run_wavefront(&run);
         done += samples;
     }
     return ok;

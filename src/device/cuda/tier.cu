@@ -1,5 +1,6 @@
 /* The entry points of one tier. The build defines its name as TIER, its KERNEL_FEATURES, and each
- * kernel's register limit. A limit of 0 leaves out the megakernel and the cache's training. */
+ * kernel's register limit, and may define TIER_HAS_WORLDS. A limit of 0 leaves out the megakernel
+ * and the cache's training. */
 #include "device/cuda/megakernel.cuh"
 #include "device/cuda/pixel_kernel.cuh"
 #include "device/cuda/wavefront.cuh"
@@ -14,7 +15,7 @@
 #if MEGAKERNEL_REGISTERS > 0
 ENTRY_POINT(megakernel, MEGAKERNEL_REGISTERS)
 {
-    run_megakernel(&scene, &batch);
+    run_megakernel(&scene, &batch, &wave);
 }
 #endif
 
@@ -34,9 +35,14 @@ ENTRY_POINT(wave_pass_panes, SHADE_REGISTERS)
         run_wave_pass_panes(&scene, &wave);
 }
 
+ENTRY_POINT(wave_sift, 64)
+{
+    run_wave_sift(&scene, &wave);
+}
+
 ENTRY_POINT(wave_shade, SHADE_REGISTERS)
 {
-    run_wave_shade(&scene, &wave);
+    run_wave_shade(&scene, &batch, &wave);
 }
 
 const GpuTier TIER = {
@@ -44,11 +50,12 @@ const GpuTier TIER = {
     (const void *)JOIN(TIER, wave_begin),
     (const void *)JOIN(TIER, wave_trace),
     (const void *)JOIN(TIER, wave_pass_panes),
+    (const void *)JOIN(TIER, wave_sift),
     (const void *)JOIN(TIER, wave_shade),
 #if MEGAKERNEL_REGISTERS > 0
     (const void *)JOIN(TIER, megakernel),
 #endif
-#if MEGAKERNEL_REGISTERS > 0 && KERNEL_HAS(FEATURE_DENOISING)
+#if MEGAKERNEL_REGISTERS > 0 && KERNEL_HAS(FEATURE_DENOISING) && !TIER_HAS_WORLDS
     (const void *)pixel_kernel<PIXEL_TRAIN_CACHE>,
 #endif
 };

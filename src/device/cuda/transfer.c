@@ -4,6 +4,9 @@
 
 #define STAGING_ALIGNMENT ((size_t)256)
 
+/* The GPU reads one part while the host copies the next, so a full buffer waits for only one. */
+#define UPLOAD_PART_BYTES (STAGING_BYTES / 4)
+
 static size_t at_most(size_t value, size_t limit)
 {
     return value < limit ? value : limit;
@@ -29,8 +32,8 @@ bool cuda_upload(Device *device, void *address, const void *data, size_t size, H
 {
     CudaDevice *gpu = (CudaDevice *)device;
     bool ok = true;
-    for (size_t done = 0; ok && done < size; done += STAGING_BYTES / 2) {
-        const size_t part = at_most(size - done, STAGING_BYTES / 2);
+    for (size_t done = 0; ok && done < size; done += UPLOAD_PART_BYTES) {
+        const size_t part = at_most(size - done, UPLOAD_PART_BYTES);
         const void *staged = stage(gpu, (const char *)data + done, part, error);
         ok = staged && cuda_check(cudaMemcpyAsync((char *)address + done, staged, part,
                                                   cudaMemcpyHostToDevice, gpu->stream),

@@ -6,6 +6,12 @@
 #include "kernel/geometry/node_steps.h"
 #include "kernel/geometry/search.h"
 
+/* Whether each path has a world of its own. Otherwise the one scene is among the kernel's
+ * parameters, which take neither registers nor loads. */
+#ifndef TIER_HAS_WORLDS
+#define TIER_HAS_WORLDS 0
+#endif
+
 /* Each level can push one group of siblings, and entering an instance pushes three entries. */
 typedef uint2 TraversalStack[MAX_BVH_DEPTH + 4];
 
@@ -16,6 +22,7 @@ typedef struct Leaves {
 } Leaves;
 
 typedef struct Traversal {
+    const KernelScene *world; /* Read only with TIER_HAS_WORLDS. */
     Search search;
     GpuSlabRay slab; /* This and the next two are in the space of the current BVH. */
     RayShear shear;
@@ -31,6 +38,13 @@ typedef struct Traversal {
     uint32_t instance, instance_flags; /* 0 in the top-level BVH. */
     uint32_t instance_height;          /* The stack's height on entering the instance, or 0. */
 } Traversal;
+
+/* The functions that take a step are given the film's scene, whose nodes all its worlds share. */
+HELIO_KERNEL const KernelScene *traversal_world(const KernelScene *scene,
+                                                const Traversal *traversal)
+{
+    return TIER_HAS_WORLDS ? traversal->world : scene;
+}
 
 HELIO_KERNEL bool traversal_is_under_way(const Traversal *traversal)
 {
@@ -71,22 +85,23 @@ HELIO_KERNEL void traversal_aim(Traversal *traversal, const Ray *ray)
 }
 
 /* The root is treated as the only child of an imaginary parent. */
-HELIO_KERNEL void traversal_start_bvh(Traversal *traversal, const Ray *ray, uint32_t root)
+HELIO_KERNEL void traversal_start_bvh(Traversal *traversal, uint32_t root)
 {
-    traversal_aim(traversal, ray);
     traversal->group = make_uint2(root, 1);
     traversal->leaves.waiting = traversal->later_leaves.waiting = 0;
 }
 
-HELIO_KERNEL void traversal_begin(const GpuScene *scene, Traversal *traversal, const Query *query,
-                                  bool is_shadow)
+HELIO_KERNEL void traversal_begin(const KernelScene *scene, Traversal *traversal,
+                                  const Query *query, bool is_shadow)
 {
+    traversal->world = scene;
     search_begin(&traversal->search, query, is_shadow);
     traversal->world_ray = query->ray;
     traversal->height = 0;
     traversal->instance = traversal->instance_flags = traversal->instance_height = 0;
-    traversal_start_bvh(traversal, &query->ray, scene->kernel.root);
-    search_loose_objects(&scene->kernel, &traversal->search, &query->ray);
+    traversal_aim(traversal, &query->ray);
+    traversal_start_bvh(traversal, scene->root);
+    search_loose_objects(scene, &traversal->search, &query->ray);
     if (search_is_over(&traversal->search))
         traversal_stop(traversal);
 }
@@ -97,15 +112,16 @@ HELIO_KERNEL uint32_t prefer_slots(uint32_t slots, uint32_t preferred)
 }
 
 /* As node_test, within a deforming mesh. Only the node's links are used, and not its boxes. */
-HELIO_KERNEL NodeVisit traversal_visit_deforming(const GpuScene *scene, const Traversal *traversal,
-                                                 const GpuNode *node)
+HELIO_KERNEL NodeVisit traversal_visit_deforming(const KernelScene *scene,
+                                                 const Traversal *traversal, const GpuNode *node)
 {
     const TimedSlabRay ray = {traversal->slab.origin, traversal->slab.inverse,
                               traversal->world_ray.time};
     uint32_t distances[8];
-    const uint32_t slots = deforming_node_test(
-        &scene->kernel, &scene->kernel.objects[traversal->instance],
-        (uint32_t)(node - scene->nodes), &ray, search_reach(&traversal->search), distances);
+    const KernelScene *world = traversal_world(scene, traversal);
+    const uint32_t slots = deforming_node_test(world, &world->objects[traversal->instance],
+                                               (uint32_t)(node - (const GpuNode *)scene->nodes),
+                                               &ray, search_reach(&traversal->search), distances);
     uint32_t met = slots;
 #pragma unroll
     for (int slot = 0; slot < 8; slot++)
@@ -115,14 +131,15 @@ HELIO_KERNEL NodeVisit traversal_visit_deforming(const GpuScene *scene, const Tr
 
 /* Tests the sibling on the side that the ray comes from. The others go on the stack only if it has
  * inner children to visit before them. */
-HELIO_KERNEL void traversal_test_node(const GpuScene *scene, Traversal *traversal,
+HELIO_KERNEL void traversal_test_node(const KernelScene *scene, Traversal *traversal,
                                       TraversalStack stack)
 {
     uint2 *group = &traversal->group;
     uint32_t slot_bit = prefer_slots(group->y & GPU_INNER_BITS, traversal->order);
     slot_bit = prefer_slots(prefer_slots(slot_bit, traversal->order >> 8), traversal->order >> 16);
     group->y ^= slot_bit;
-    const GpuNode *node = scene->nodes + (group->x + __popc(group->y >> 8 & (slot_bit - 1)));
+    const GpuNode *node =
+        (const GpuNode *)scene->nodes + (group->x + __popc(group->y >> 8 & (slot_bit - 1)));
     const NodeVisit visit =
         object_deforms(traversal->instance_flags)
             ? traversal_visit_deforming(scene, traversal, node)
@@ -135,8 +152,8 @@ HELIO_KERNEL void traversal_test_node(const GpuScene *scene, Traversal *traversa
     traversal->later_leaves = {visit.primitive_base, visit.occupancy, visit.met & ~GPU_INNER_BITS};
 }
 
-HELIO_KERNEL void traversal_enter_instance(const GpuScene *scene, Traversal *traversal,
-                                           TraversalStack stack, const Primitive *instance)
+HELIO_KERNEL void traversal_enter_instance(Traversal *traversal, TraversalStack stack,
+                                           const Primitive *instance)
 {
     stack[traversal->height++] = traversal->group;
     stack[traversal->height++] = make_uint2(traversal->leaves.base, traversal->leaves.occupancy);
@@ -144,9 +161,7 @@ HELIO_KERNEL void traversal_enter_instance(const GpuScene *scene, Traversal *tra
     traversal->instance = instance->object;
     traversal->instance_flags = instance->flags;
     traversal->instance_height = traversal->height;
-    const Ray local = ray_for_object(&scene->kernel, &scene->kernel.objects[instance->object],
-                                     &traversal->world_ray);
-    traversal_start_bvh(traversal, &local, instance->index);
+    traversal_start_bvh(traversal, instance->index);
 }
 
 HELIO_KERNEL void traversal_leave_instance(Traversal *traversal, TraversalStack stack)
@@ -157,7 +172,16 @@ HELIO_KERNEL void traversal_leave_instance(Traversal *traversal, TraversalStack 
     traversal->leaves.occupancy = leaves.y;
     traversal->group = stack[--traversal->height];
     traversal->instance = traversal->instance_flags = traversal->instance_height = 0;
-    traversal_aim(traversal, &traversal->world_ray);
+}
+
+/* Follows entering or leaving an instance. Few lanes of a warp do either in one step, so those that
+ * do share this code. */
+HELIO_KERNEL void traversal_change_space(const KernelScene *world, Traversal *traversal)
+{
+    Ray ray = traversal->world_ray;
+    if (traversal->instance_height != 0)
+        ray = ray_for_object(world, &world->objects[traversal->instance], &ray);
+    traversal_aim(traversal, &ray);
 }
 
 HELIO_KERNEL Primitive primitive_load(const Primitive *address)
@@ -169,14 +193,15 @@ HELIO_KERNEL Primitive primitive_load(const Primitive *address)
     return primitive;
 }
 
-HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *traversal,
+HELIO_KERNEL void traversal_test_primitive(const KernelScene *scene, Traversal *traversal,
                                            TraversalStack stack)
 {
     Leaves *leaves = &traversal->leaves;
     const uint32_t below = leaves->waiting - 1;
     const uint32_t index = leaves->base + __popc(leaves->occupancy & below & ~leaves->waiting);
     leaves->waiting &= below;
-    const Primitive primitive = primitive_load(scene->primitives + index);
+    const Primitive primitive = primitive_load((const Primitive *)scene->leaves + index);
+    const KernelScene *world = traversal_world(scene, traversal);
     if (primitive_is_triangle(primitive.flags)) {
         const bool has_instances = KERNEL_HAS(FEATURE_INSTANCES);
         const uint32_t flags = primitive.flags | (has_instances ? traversal->instance_flags : 0);
@@ -185,20 +210,20 @@ HELIO_KERNEL void traversal_test_primitive(const GpuScene *scene, Traversal *tra
         hit.object = primitive.object | (has_instances ? traversal->instance : 0);
         TrianglePositions corners = {primitive.a, primitive.b, primitive.c};
         if (object_deforms(flags))
-            corners = deformed_positions(&scene->kernel, &scene->kernel.objects[hit.object],
-                                         hit.triangle, traversal->world_ray.time);
+            corners = deformed_positions(world, &world->objects[hit.object], hit.triangle,
+                                         traversal->world_ray.time);
         if (triangle_intersect(&traversal->shear, traversal->slab.origin, corners.a, corners.b,
                                corners.c, flags, &hit))
-            search_offer_triangle(&scene->kernel, &traversal->search, &hit, flags);
+            search_offer_triangle(world, &traversal->search, &hit, flags);
     } else if (primitive_is_capsules(primitive.flags)) {
-        const Ray local = ray_for_object(
-            &scene->kernel, &scene->kernel.objects[traversal->instance], &traversal->world_ray);
-        search_capsules(&scene->kernel, &traversal->search, &local, traversal->instance,
-                        primitive.index, primitive.capsule_count);
+        const Ray local =
+            ray_for_object(world, &world->objects[traversal->instance], &traversal->world_ray);
+        search_capsules(world, &traversal->search, &local, traversal->instance, primitive.index,
+                        primitive.capsule_count);
     } else if (KERNEL_HAS(FEATURE_SHAPES) && (primitive.flags & OBJECT_SHAPE)) {
-        search_shape(&scene->kernel, &traversal->search, &traversal->world_ray, primitive.object);
+        search_shape(world, &traversal->search, &traversal->world_ray, primitive.object);
     } else if (KERNEL_HAS(FEATURE_INSTANCES)) {
-        traversal_enter_instance(scene, traversal, stack, &primitive);
+        traversal_enter_instance(traversal, stack, &primitive);
     }
 }
 
@@ -212,10 +237,12 @@ HELIO_KERNEL void traversal_backtrack(Traversal *traversal, TraversalStack stack
 
 /* Tests at most one node and one primitive: few lanes have a second, and the rest would wait for
  * them. It does nothing unless the traversal is under way. */
-HELIO_KERNEL void traversal_step(const GpuScene *scene, Traversal *traversal, TraversalStack stack)
+HELIO_KERNEL void traversal_step(const KernelScene *scene, Traversal *traversal,
+                                 TraversalStack stack)
 {
-    /* Entering an instance saves only one set of leaves, so the second cannot be used. */
-    const uint32_t in_the_way = SCENE_USES(&scene->kernel, FEATURE_INSTANCES)
+    /* Entering an instance saves only one set of leaves, so the second is used only within one. */
+    const uint32_t former_height = traversal->instance_height;
+    const uint32_t in_the_way = SCENE_USES(scene, FEATURE_INSTANCES) && former_height == 0
                                     ? traversal->leaves.waiting
                                     : traversal->later_leaves.waiting;
     if (in_the_way == 0 && (traversal->group.y & GPU_INNER_BITS)) {
@@ -234,13 +261,17 @@ HELIO_KERNEL void traversal_step(const GpuScene *scene, Traversal *traversal, Tr
     if (KERNEL_HAS(FEATURE_INSTANCES) && traversal->instance_height != 0 &&
         !traversal_is_under_way(traversal) && !search_is_over(&traversal->search))
         traversal_leave_instance(traversal, stack);
+    if (KERNEL_HAS(FEATURE_INSTANCES) && traversal->instance_height != former_height &&
+        traversal_is_under_way(traversal))
+        traversal_change_space(traversal_world(scene, traversal), traversal);
 }
 
-HELIO_KERNEL Search traversal_search(const GpuScene *scene, const Query *query, bool is_shadow)
+HELIO_KERNEL Search traversal_search(const KernelScene *scene, const KernelScene *world,
+                                     const Query *query, bool is_shadow)
 {
     TraversalStack stack;
     Traversal traversal;
-    traversal_begin(scene, &traversal, query, is_shadow);
+    traversal_begin(world, &traversal, query, is_shadow);
     while (traversal_is_under_way(&traversal))
         traversal_step(scene, &traversal, stack);
     return traversal.search;

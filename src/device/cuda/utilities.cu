@@ -8,12 +8,20 @@
                                 const __grid_constant__ Wave wave)
 
 /* Paths with nothing to shade come first, then misses, then each material. */
-HELIO_KERNEL uint32_t sort_bucket(const GpuScene *scene, const PathPool *pool, uint32_t slot)
+HELIO_KERNEL uint32_t sort_bucket(const GpuScene *scene, const Wave *wave, uint32_t slot)
 {
-    if (!(pool_state(pool, slot) & (PATH_NEEDS_HIT | PATH_NEEDS_SHADING)))
+    const PathPool *pool = &wave->pool;
+    const bool is_new = slot >= wave->count;
+    if (!is_new && !(pool_state(pool, slot) & (PATH_NEEDS_HIT | PATH_NEEDS_SHADING)))
         return 0;
     const uint32_t object = pool_result(pool, slot)->hit_object;
-    return object == NO_INDEX ? 1 : 2 + scene->kernel.objects[object].material % (SORT_BUCKETS - 2);
+    if (object == NO_INDEX)
+        return 1;
+    const KernelScene *world = &scene->kernel;
+    if (world->worlds)
+        world = world_of_pixel(world,
+                               is_new ? pool_new_path(pool, slot)->pixel : pool_pixel(pool, slot));
+    return 2 + world->objects[object].material % (SORT_BUCKETS - 2);
 }
 
 /* The counting sort runs this twice: first to count, and then from each bucket's start to place. A
@@ -24,8 +32,8 @@ HELIO_KERNEL uint32_t sort_take_place(const GpuScene *scene, const Wave *wave)
     for (uint32_t i = threadIdx.x; i < SORT_BUCKETS; i += blockDim.x)
         in_block[i] = 0;
     __syncthreads();
-    const bool has_slot = thread_index() < wave->count;
-    const uint32_t bucket = has_slot ? sort_bucket(scene, &wave->pool, thread_index()) : 0;
+    const bool has_slot = thread_index() < wave->count + scene->counters->begun;
+    const uint32_t bucket = has_slot ? sort_bucket(scene, wave, thread_index()) : 0;
     const uint32_t rank = has_slot ? atomicAdd(&in_block[bucket], 1) : 0;
     __syncthreads();
     for (uint32_t i = threadIdx.x; i < SORT_BUCKETS; i += blockDim.x) {
@@ -65,7 +73,7 @@ WAVE_KERNEL(sort_scan)
 WAVE_KERNEL(sort_place)
 {
     const uint32_t place = sort_take_place(&scene, &wave);
-    if (thread_index() < wave.count)
+    if (thread_index() < wave.count + scene.counters->begun)
         wave.order[place] = thread_index();
 }
 
@@ -73,7 +81,8 @@ static __global__ void search(const __grid_constant__ GpuScene scene, const Quer
                               uint32_t count, bool are_shadows, Search *results)
 {
     if (thread_index() < count)
-        results[thread_index()] = search_to_the_end(&scene, &queries[thread_index()], are_shadows);
+        results[thread_index()] =
+            search_to_the_end(&scene.kernel, &queries[thread_index()], are_shadows);
 }
 
 const GpuUtilities gpu_utilities = {(const void *)sort_count, (const void *)sort_scan,

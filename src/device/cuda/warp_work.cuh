@@ -7,7 +7,6 @@
 #include "kernel/integrator/stages.h"
 
 #define ALL_LANES 0xffffffffU
-#define ITEMS_PER_FETCH 64U
 
 HELIO_KERNEL uint32_t thread_index(void)
 {
@@ -38,22 +37,46 @@ HELIO_KERNEL uint32_t add_for_lanes(uint32_t lanes, uint32_t *counter, uint32_t 
     return __shfl_sync(lanes, before, leader);
 }
 
+/* Gives each of `lanes` its own place at the end of a list of `*length` items. */
+HELIO_KERNEL uint32_t take_places(uint32_t lanes, uint32_t *length)
+{
+    return add_for_lanes(lanes, length, __popc(lanes)) + rank_in(lanes);
+}
+
+/* The same for the threads that want one, with one atomic for the block, which must all call this.
+ * A short kernel would otherwise wait on `length`, which takes one atomic in about 4 ns. */
+HELIO_KERNEL uint32_t block_take_places(bool wants_place, uint32_t *length)
+{
+    __shared__ uint32_t in_block;
+    if (threadIdx.x == 0)
+        in_block = 0;
+    __syncthreads();
+    const uint32_t lanes = __ballot_sync(ALL_LANES, wants_place);
+    const uint32_t rank = wants_place ? take_places(lanes, &in_block) : 0;
+    __syncthreads();
+    if (threadIdx.x == 0)
+        in_block = atomicAdd(length, in_block);
+    __syncthreads();
+    return in_block + rank;
+}
+
 /* The items that a warp has fetched and not yet handed to a lane. */
 typedef struct WarpQueue {
     uint32_t next, end;
 } WarpQueue;
 
 /* The whole warp calls this. Each lane that wants one gets an item, perhaps past the last. */
-HELIO_KERNEL uint32_t queue_take(WarpQueue *queue, GpuCounters *counters, bool wants_item)
+HELIO_KERNEL uint32_t queue_take(WarpQueue *queue, const GpuScene *scene, bool wants_item)
 {
     const uint32_t takers = __ballot_sync(ALL_LANES, wants_item);
     uint32_t item = queue->next + rank_in(takers);
     queue->next += __popc(takers);
     if (queue->next > queue->end) {
-        const uint32_t fetched = add_for_lanes(ALL_LANES, &counters->next_item, ITEMS_PER_FETCH);
+        const uint32_t fetched =
+            add_for_lanes(ALL_LANES, &scene->counters->next_item, scene->items_per_fetch);
         item += item >= queue->end ? fetched - queue->end : 0;
         queue->next += fetched - queue->end;
-        queue->end = fetched + ITEMS_PER_FETCH;
+        queue->end = fetched + scene->items_per_fetch;
     }
     return item;
 }
@@ -66,10 +89,10 @@ HELIO_KERNEL void warp_trace(const GpuScene *scene, Traversal *traversal, Traver
     if (SEARCH_HAS_PLAIN_LOOP && !__any_sync(ALL_LANES, search_may_ignore(&traversal->search))) {
         traversal->search.ignored = 0; /* It is already, but the compiler cannot know. */
         while (count_lanes(traversal_is_under_way(traversal)) > enough_left)
-            traversal_step(scene, traversal, stack);
+            traversal_step(&scene->kernel, traversal, stack);
     } else {
         while (count_lanes(traversal_is_under_way(traversal)) > enough_left)
-            traversal_step(scene, traversal, stack);
+            traversal_step(&scene->kernel, traversal, stack);
     }
     *is_tracing = traversal_is_under_way(traversal);
 }
@@ -94,29 +117,50 @@ HELIO_KERNEL uint32_t divide(uint32_t number, Divisor divisor)
     return (uint32_t)__umul64hi((uint64_t)number + 1, divisor.inverse);
 }
 
+HELIO_KERNEL const KernelScene *tier_world(const GpuScene *scene, uint32_t view)
+{
+    const KernelScene *kernel = &scene->kernel;
+    return TIER_HAS_WORLDS ? &kernel->worlds[__ldg(&kernel->views[view].world)] : kernel;
+}
+
+/* The scene that the path's stages are to be given. The path must not be idle. */
+HELIO_KERNEL const KernelScene *path_world(const GpuScene *scene, const Path *path)
+{
+    return tier_world(scene, divide(path->pixel, scene->view_pixels));
+}
+
+/* Pixels are in Morton order, so that the few which a warp takes many samples of are close. */
+HELIO_KERNEL uint2 place_in_tile(uint32_t pixel)
+{
+    static_assert(WARP_TILE_WIDTH == 8 && WARP_TILE_HEIGHT == 4);
+    return make_uint2((pixel & 1) | (pixel >> 1 & 2) | (pixel >> 2 & 4),
+                      (pixel >> 1 & 1) | (pixel >> 2 & 2));
+}
+
 /* Leaves the path idle when its pixel is off the picture. */
 HELIO_KERNEL void batch_begin_path(const GpuScene *scene, const Batch *batch, uint32_t item,
                                    Path *path)
 {
-    const uint32_t tile = divide(item / WARP_SIZE, batch->samples);
-    const uint32_t sample = item / WARP_SIZE - tile * batch->samples.value;
+    const uint32_t pixel = divide(item, batch->samples);
+    const uint32_t sample = item - pixel * batch->samples.value;
+    const uint32_t tile = pixel / WARP_SIZE;
     const uint32_t row = divide(tile, batch->tiles_across);
     const uint32_t column = tile - row * batch->tiles_across.value;
     uint32_t view = divide(row, batch->tiles_down);
-    uint32_t x = column * WARP_TILE_WIDTH + item % WARP_TILE_WIDTH;
-    uint32_t y = (row - view * batch->tiles_down.value) * WARP_TILE_HEIGHT +
-                 item / WARP_TILE_WIDTH % WARP_TILE_HEIGHT;
+    const uint2 in_tile = place_in_tile(pixel);
+    uint32_t x = column * WARP_TILE_WIDTH + in_tile.x;
+    uint32_t y = (row - view * batch->tiles_down.value) * WARP_TILE_HEIGHT + in_tile.y;
     const KernelScene *kernel = &scene->kernel;
     if (KERNEL_HAS(FEATURE_DENOISING) && kernel->film.open_pixels) {
-        const uint32_t entry = tile * WARP_SIZE + item % WARP_SIZE;
-        const bool is_listed = entry < kernel->film.open_count;
+        const bool is_listed = pixel < kernel->film.open_count;
         const PixelPlace place =
-            place_of_pixel(kernel, is_listed ? kernel->film.open_pixels[entry] : 0);
+            place_of_pixel(kernel, is_listed ? kernel->film.open_pixels[pixel] : 0);
         x = is_listed ? (uint32_t)place.x : kernel->width;
         y = (uint32_t)place.y;
         view = place.view;
     }
-    path_begin(kernel, &kernel->views[view], path, x, y, batch->first_sample + sample);
+    path_begin(tier_world(scene, view), &kernel->views[view], path, x, y,
+               batch->first_sample + sample);
     if (x >= kernel->width || y >= kernel->height)
         path->state = 0;
 }

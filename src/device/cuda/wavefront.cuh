@@ -4,58 +4,59 @@
 #include "device/cuda/path_pool.cuh"
 #include "device/cuda/warp_work.cuh"
 
-/* The whole warp calls this. Its camera rays are alike, so no lane waits long for the others. */
-HELIO_KERNEL void wave_trace_camera_ray(const GpuScene *scene, Path *path, Hit *hit)
-{
-    const bool has_ray = path->state & PATH_NEEDS_HIT;
-    warp_report_rays(scene->counters, count_lanes(has_ray));
-    if (!has_ray)
-        return;
-    const Query query = path_hit_query(&scene->kernel, path);
-    const Search search = traversal_search(scene, &query, false);
-    *hit = search_hit(&search);
-    path_take_first_hit(path);
-}
-
-/* Around a single object most camera rays miss. Those paths end here, and are never stored. */
+/* Traces the camera rays of new paths. A warp's are alike, so no lane waits long for the others.
+ * Around a single object most of them miss. Those paths end here, and are never stored. */
 HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, const Wave *wave)
 {
-    const uint32_t slot = wave->first_new + thread_index();
+    if (thread_index() >= wave->new_count)
+        return;
+    const uint32_t item = wave->first_item + thread_index();
     Path path;
     Hit hit;
-    path.state = 0;
-    if (slot < wave->count)
-        batch_begin_path(scene, batch, wave->first_item + thread_index(), &path);
+    batch_begin_path(scene, batch, item, &path);
     path_recall_first_hit(scene, &path, &hit);
-    wave_trace_camera_ray(scene, &path, &hit);
-    if (path.state != 0 && hit.object == NO_INDEX &&
-        !SCENE_USES(&scene->kernel, FEATURE_SHADOW_CATCHER)) {
-        path_shade_miss(&scene->kernel, &path, NULL);
-        path_finish(&scene->kernel, &path);
-        path.state = 0;
+    const bool has_ray = path.state & PATH_NEEDS_HIT;
+    if (has_ray) {
+        const KernelScene *world = path_world(scene, &path);
+        const Query query = path_hit_query(world, &path);
+        const Search search = traversal_search(&scene->kernel, world, &query, false);
+        hit = search_hit(&search);
     }
-    if (path.state != 0)
-        pool_store(&wave->pool, slot, &path, &hit);
-    else if (slot < wave->count)
-        pool_store_idle(&wave->pool, slot);
+    const bool escapes = path.state != 0 && hit.object == NO_INDEX &&
+                         !SCENE_USES(&scene->kernel, FEATURE_SHADOW_CATCHER);
+    const bool goes_on = path.state != 0 && !escapes;
+    const uint32_t stored = __ballot_sync(ALL_LANES, goes_on);
+    const uint64_t counts = (uint64_t)count_lanes(has_ray) << 32 | __popc(stored);
+    uint32_t first = 0;
+    if (lane_index() == 0)
+        first = (uint32_t)atomic_add_u64((uint64_t *)&scene->counters->begun, counts);
+    if (escapes) {
+        const KernelScene *world = path_world(scene, &path);
+        path_shade_miss(world, &path, NULL);
+        path_finish(world, &path);
+    }
+    first = __shfl_sync(ALL_LANES, first, 0);
+    if (goes_on)
+        pool_store_new(&wave->pool, wave->count + first + rank_in(stored), item, path.pixel, &hit);
 }
 
-/* The first items are the older paths' own rays, and the rest are their shadow rays. */
+/* The first items are the paths' own rays, and the rest are their shadow rays. */
 HELIO_KERNEL bool wave_start_ray(const GpuScene *scene, const Wave *wave, uint32_t item,
                                  Traversal *traversal)
 {
-    const bool is_shadow = item >= wave->first_new;
-    const uint32_t slot = is_shadow ? item - wave->first_new : item;
+    const bool is_shadow = item >= wave->count;
+    const uint32_t slot = is_shadow ? item - wave->count : item;
     Path path;
     pool_load(&wave->pool, slot, &path);
     if (!(path.state & (is_shadow ? PATH_NEEDS_SHADOW : PATH_NEEDS_HIT)))
         return false;
-    Query query = path_hit_query(&scene->kernel, &path);
+    const KernelScene *world = path_world(scene, &path);
+    Query query = path_hit_query(world, &path);
     if (is_shadow) {
         pool_load_shadow(&wave->pool, slot, &path.shadow);
-        query = path_shadow_query(&scene->kernel, &path);
+        query = path_shadow_query(world, &path);
     }
-    traversal_begin(scene, traversal, &query, is_shadow);
+    traversal_begin(world, traversal, &query, is_shadow);
     return true;
 }
 
@@ -63,17 +64,17 @@ HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
 {
     const bool has_shadows =
         SCENE_USES(&scene->kernel, FEATURE_LIGHT_SAMPLING | FEATURE_WHITTED | FEATURE_DENOISING);
-    const uint32_t item_count = wave->first_new * (has_shadows ? 2 : 1);
+    const uint32_t item_count = wave->count * (has_shadows ? 2 : 1);
     TraversalStack stack;
     Traversal traversal = {};
     WarpQueue queue = {0, 0};
     uint32_t item = 0;
     bool is_tracing = false;
-    bool is_retired = false;
+    bool is_retired = lane_index() >= scene->working_lanes;
     uint32_t rays = 0;
     for (;;) {
         const bool wants_ray = !is_tracing && !is_retired;
-        const uint32_t next_item = queue_take(&queue, scene->counters, wants_ray);
+        const uint32_t next_item = queue_take(&queue, scene, wants_ray);
         if (wants_ray) {
             item = next_item;
             is_retired = item >= item_count;
@@ -88,10 +89,10 @@ HELIO_KERNEL void run_wave_trace(const GpuScene *scene, const Wave *wave)
         warp_trace(scene, &traversal, stack, &is_tracing, working_lanes);
         if (!had_ray || is_tracing)
             continue;
-        if (item < wave->first_new)
+        if (item < wave->count)
             pool_store_hit(&wave->pool, item, search_hit(&traversal.search));
         else
-            pool_store_visibility(&wave->pool, item - wave->first_new, &traversal.search);
+            pool_store_visibility(&wave->pool, item - wave->count, &traversal.search);
     }
     warp_report_rays(scene->counters, rays);
 }
@@ -103,15 +104,16 @@ HELIO_KERNEL void run_wave_pass_panes(const GpuScene *scene, const Wave *wave)
     const PathPool *pool = &wave->pool;
     const uint32_t slot = thread_index();
     uint32_t rays = 0;
-    if (slot < wave->first_new && (pool_result(pool, slot)->visibility & POOL_HAS_PANE) &&
+    if (slot < wave->count && (pool_result(pool, slot)->visibility & POOL_HAS_PANE) &&
         (pool_state(pool, slot) & PATH_NEEDS_SHADOW)) {
         Path path;
         pool_load(pool, slot, &path);
         pool_load_shadow(pool, slot, &path.shadow);
         Search search = pool_load_pane(pool, slot);
-        for (; path_pass_pane(&scene->kernel, &path, &search); rays++) {
-            const Query query = path_shadow_query(&scene->kernel, &path);
-            search = traversal_search(scene, &query, true);
+        const KernelScene *world = path_world(scene, &path);
+        for (; path_pass_pane(world, &path, &search); rays++) {
+            const Query query = path_shadow_query(world, &path);
+            search = traversal_search(&scene->kernel, world, &query, true);
         }
         *pool_field(pool, POOL_SHADOW_LIGHT, slot) =
             vec4(path.shadow.contribution, path.shadow.clear_weight);
@@ -119,47 +121,86 @@ HELIO_KERNEL void run_wave_pass_panes(const GpuScene *scene, const Wave *wave)
     warp_report_lanes_rays(scene->counters, rays);
 }
 
-HELIO_KERNEL void wave_shade_path(const GpuScene *scene, const PathPool *pool, uint32_t slot,
-                                  Path *path, Hit *hit)
+HELIO_KERNEL void wave_take_visibility(const KernelScene *scene, const PathPool *pool,
+                                       uint32_t slot, Path *path)
 {
     if (path->state & PATH_NEEDS_SHADOW) {
         pool_load_shadow(pool, slot, &path->shadow);
-        path_take_visibility(&scene->kernel, path,
+        path_take_visibility(scene, path,
                              pool_result(pool, slot)->visibility & POOL_VISIBILITY_BITS);
     }
-    if (path->state & PATH_BUSY) {
-        *hit = pool_load_hit(pool, slot);
-        path_shade(&scene->kernel, path, hit);
+}
+
+/* Ends the paths that have no surface to shade, and lists the rest. In the open, most scattered
+ * rays escape, and would leave the shading kernel's warps nearly empty. */
+HELIO_KERNEL void run_wave_sift(const GpuScene *scene, const Wave *wave)
+{
+    const PathPool *pool = &wave->pool;
+    const uint32_t slot = thread_index();
+    bool has_surface = false;
+    if (slot < wave->count) {
+        const uint32_t state = pool_state(pool, slot);
+        const bool has_hit = pool_result(pool, slot)->hit_object != NO_INDEX;
+        has_surface = (state & PATH_NEEDS_SHADING) || ((state & PATH_NEEDS_HIT) && has_hit);
     }
-    if (!(path->state & PATH_BUSY))
-        path_finish(&scene->kernel, path);
+    const uint32_t place = block_take_places(has_surface, &scene->counters->listed);
+    if (has_surface)
+        wave->order[place] = slot;
+    if (slot >= wave->count || has_surface)
+        return;
+    Path path;
+    pool_load(pool, slot, &path);
+    const KernelScene *world = path_world(scene, &path);
+    wave_take_visibility(world, pool, slot, &path);
+    if (path.state & PATH_NEEDS_HIT)
+        path_shade_miss(world, &path, NULL);
+    path_finish(world, &path);
+}
+
+/* The slot that this thread is to shade, or NO_INDEX. */
+HELIO_KERNEL uint32_t wave_slot_to_shade(const GpuScene *scene, const Wave *wave)
+{
+    const uint32_t index = thread_index();
+    const uint32_t older = wave->sifts ? scene->counters->listed : wave->count;
+    if (index >= older + scene->counters->begun)
+        return NO_INDEX;
+    if (wave->sifts && index >= older)
+        return wave->count + index - older;
+    return wave->order ? wave->order[index] : index;
 }
 
 /* Stream compaction is part of shading: each survivor is written straight to its packed place. */
-HELIO_KERNEL void run_wave_shade(const GpuScene *scene, const Wave *wave)
+HELIO_KERNEL void run_wave_shade(const GpuScene *scene, const Batch *batch, const Wave *wave)
 {
-    uint32_t slot = thread_index();
+    const PathPool *pool = &wave->pool;
+    const uint32_t slot = wave_slot_to_shade(scene, wave);
     Path path;
     Hit hit;
     path.state = 0;
-    if (slot < wave->count) {
-        slot = wave->order ? wave->order[slot] : slot;
-        /* Older paths are seldom idle, so they are loaded without first checking their state. */
-        if (slot < wave->first_new || (pool_state(&wave->pool, slot) & PATH_BUSY))
-            pool_load(&wave->pool, slot, &path);
+    if (slot != NO_INDEX) {
+        hit = pool_load_hit(pool, slot);
+        if (slot < wave->count)
+            pool_load(pool, slot, &path);
+        else
+            batch_begin_path(scene, batch, pool_new_path(pool, slot)->item, &path);
     }
     const bool was_busy = path.state & PATH_BUSY;
-    if (was_busy)
-        wave_shade_path(scene, &wave->pool, slot, &path, &hit);
+    if (was_busy) {
+        const KernelScene *world = path_world(scene, &path);
+        wave_take_visibility(world, pool, slot, &path);
+        if (path.state & PATH_BUSY)
+            path_shade(world, &path, &hit);
+        if (!(path.state & PATH_BUSY))
+            path_finish(world, &path);
+    }
 
     const bool survives = path.state & PATH_BUSY;
     const uint32_t survivors = __ballot_sync(ALL_LANES, survives);
-    const bool compacts = wave->survivors.fields != wave->pool.fields;
+    const bool compacts = wave->survivors.fields != pool->fields;
     if (survives) {
-        const uint32_t first =
-            add_for_lanes(survivors, &scene->counters->survivors, __popc(survivors));
-        slot = compacts ? first + rank_in(survivors) : slot;
+        const uint32_t place = take_places(survivors, &scene->counters->survivors);
+        pool_store(&wave->survivors, compacts ? place : slot, &path, &hit);
+    } else if (was_busy && !compacts) {
+        pool_store_idle(pool, slot);
     }
-    if (compacts ? survives : was_busy)
-        pool_store(&wave->survivors, slot, &path, &hit);
 }

@@ -34,6 +34,7 @@ typedef struct FakeGpu {
     uint32_t denoised_pictures;
     size_t texel_bytes_sent;
     uint32_t allocations, event_waits;
+    uint32_t launches, waits, megakernel_paths, megakernel_warps;
 } FakeGpu;
 
 typedef struct FakeMachine {

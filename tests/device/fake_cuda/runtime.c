@@ -235,6 +235,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
+    fake_current_gpu()->waits++;
     return begin_call_on(stream);
 }
 
@@ -267,14 +268,23 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
     return begin_call_on((cudaStream_t)event);
 }
 
-static const char wave_begin, other_kernel;
+static const char wave_begin, megakernel, other_kernel;
 
-const GpuTier gpu_tier_plain = {UINT32_MAX,    &wave_begin,   &other_kernel, &other_kernel,
-                                &other_kernel, &other_kernel, &other_kernel};
-/* The first tier has every feature, so the others are never chosen. */
+#define FAKE_TIER(features, megakernel)                                                            \
+    {                                                                                              \
+        features, &wave_begin, &other_kernel, &other_kernel, &other_kernel, &other_kernel,         \
+            megakernel, &other_kernel                                                              \
+    }
+
+/* Each scene gets one of these three, because the others have no features. */
+const GpuTier gpu_tier_plain = FAKE_TIER(FEATURES_SHAPES, &megakernel),
+              gpu_tier_full = FAKE_TIER(FEATURES_ALL, &megakernel),
+              gpu_tier_worlds_full = FAKE_TIER(FEATURES_ALL, NULL);
 const GpuTier gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit, gpu_tier_glass,
     gpu_tier_layered, gpu_tier_shapes, gpu_tier_glass_shapes, gpu_tier_unlayered,
-    gpu_tier_shadow_catcher, gpu_tier_no_capsules, gpu_tier_full;
+    gpu_tier_shadow_catcher, gpu_tier_no_capsules, gpu_tier_worlds_lit, gpu_tier_worlds_instances,
+    gpu_tier_worlds_shapes;
+const GpuPassKernel gpu_passes_surface, gpu_passes_instances;
 const GpuUtilities gpu_utilities;
 const GpuBvhKernels gpu_bvh_kernels;
 const GpuSkinning gpu_skinning;
@@ -304,7 +314,7 @@ static void begin_wave(const Batch *batch, const Wave *wave)
 {
     const size_t capacity = wave->pool.capacity;
     const size_t least_size = POOL_CATCHER * capacity * sizeof(Vec4);
-    require(wave->count <= capacity, "a wave that fits its pool");
+    require(wave->count + wave->new_count <= capacity, "a wave that fits its pool");
     find_block(wave->pool.fields, least_size);
     find_block(wave->survivors.fields, least_size);
     if (wave->order)
@@ -312,7 +322,7 @@ static void begin_wave(const Batch *batch, const Wave *wave)
     FakeGpu *gpu = fake_current_gpu();
     if (gpu->paths_begun == 0)
         gpu->first_batch_paths = batch->item_count;
-    gpu->paths_begun += wave->count - wave->first_new;
+    gpu->paths_begun += wave->new_count;
     gpu->last_pool_paths = wave->pool.capacity;
 }
 
@@ -320,8 +330,17 @@ static void begin_wave(const Batch *batch, const Wave *wave)
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream)
 {
-    if (kernel == &wave_begin && fake_current_gpu()->is_too_full)
+    FakeGpu *gpu = fake_current_gpu();
+    gpu->launches++;
+    if (kernel == &wave_begin && gpu->is_too_full)
         return cudaErrorMemoryAllocation;
+    if (kernel == &megakernel) {
+        const GpuScene *scene = arguments[0];
+        require(scene->working_lanes > 0 && scene->working_lanes <= scene->items_per_fetch,
+                "an item for each working lane");
+        gpu->megakernel_paths += ((const Batch *)arguments[1])->item_count;
+        gpu->megakernel_warps = grid.x * block.x / WARP_SIZE;
+    }
     if (kernel == &wave_begin)
         begin_wave(arguments[1], arguments[2]);
     if (kernel == &wave_begin && getenv("FAKE_CUDA_TRACE")) {

@@ -257,6 +257,75 @@ TEST(no_room_for_the_smallest_pool_is_a_clear_error)
     helio_renderer_destroy(renderer);
 }
 
+/* ---- Schedules ----------------------------------------------------------------------------- */
+
+TEST(a_small_render_is_one_launch_of_thin_warps_and_one_wait)
+{
+    fake_reset(1);
+    HelioRenderOptions options = options_for(HELIO_DEVICE_CUDA, 0, 1);
+    options.techniques = helio_render_options_default().techniques;
+    HelioRenderer *renderer = render(&options);
+    FakeGpu *gpu = &fake.gpus[0];
+    gpu->launches = gpu->waits = gpu->megakernel_paths = 0;
+    HelioError error;
+    CHECK_OK(helio_renderer_restart(renderer, &options, &error) &&
+                 helio_renderer_advance(renderer, INFINITY, NULL, &error),
+             error);
+    CHECK(gpu->launches == 1 && gpu->waits == 1);
+    CHECK(gpu->megakernel_paths == 64 * 64 && gpu->megakernel_warps == 64 * 64 / 2);
+    helio_renderer_destroy(renderer);
+}
+
+#define MANY_VIEWS 1024U
+
+/* Samples one film of that many views of 128x128, and returns how many it held. */
+static size_t sample_many_views(HelioSchedule schedule, bool have_own_skies)
+{
+    HelioRenderOptions options = options_for(HELIO_DEVICE_CUDA, 0, 4);
+    options.techniques = helio_render_options_default().techniques;
+    options.techniques.schedule = schedule;
+    options.world.environment = HELIO_ENVIRONMENT_COLOR;
+    options.width = options.height = 128;
+    static HelioRenderView views[MANY_VIEWS];
+    static HelioWorldOptions skies[MANY_VIEWS];
+    for (uint32_t i = 0; i < MANY_VIEWS; i++) {
+        skies[i] = options.world;
+        skies[i].environment_color[0] = (float)i;
+        views[i] = (HelioRenderView){.camera = options.camera,
+                                     .environment = have_own_skies ? &skies[i] : NULL};
+    }
+    size_t count = MANY_VIEWS;
+    HelioError error;
+    HelioRenderer *renderer = helio_renderer_create(scene, &options, &error);
+    CHECK_OK(renderer && helio_renderer_restart_views(renderer, &options, views, &count, &error) &&
+                 helio_renderer_advance(renderer, INFINITY, NULL, &error),
+             error);
+    helio_renderer_destroy(renderer);
+    CHECK(fake.gpus[0].paths_begun == count * 128 * 128 * 4);
+    return count;
+}
+
+TEST(an_empty_h100_takes_many_views_in_one_film_and_one_batch)
+{
+    fake_reset(1);
+    CHECK(sample_many_views(HELIO_SCHEDULE_AUTO, false) == MANY_VIEWS);
+    CHECK(fake.gpus[0].first_batch_paths == MANY_VIEWS * 128 * 128 * 4);
+}
+
+TEST(a_nearly_full_card_takes_fewer_views_a_film)
+{
+    fake_reset(1);
+    fake.gpus[0].total_bytes = 256 * MEGABYTE;
+    const size_t count = sample_many_views(HELIO_SCHEDULE_AUTO, false);
+    CHECK(count > 8 && count <= 16);
+}
+
+TEST(worlds_that_no_megakernel_can_render_get_a_wavefront)
+{
+    fake_reset(1);
+    CHECK(sample_many_views(HELIO_SCHEDULE_MEGAKERNEL, true) == MANY_VIEWS);
+}
+
 TEST(a_forked_child_makes_no_call_to_the_gpu_of_its_parent)
 {
     fake_reset(1);
@@ -296,6 +365,10 @@ int main(void)
         cmocka_unit_test(the_pool_shrinks_when_the_free_memory_is_in_pieces),
         cmocka_unit_test(the_pool_makes_way_for_a_film_and_for_textures),
         cmocka_unit_test(no_room_for_the_smallest_pool_is_a_clear_error),
+        cmocka_unit_test(a_small_render_is_one_launch_of_thin_warps_and_one_wait),
+        cmocka_unit_test(an_empty_h100_takes_many_views_in_one_film_and_one_batch),
+        cmocka_unit_test(a_nearly_full_card_takes_fewer_views_a_film),
+        cmocka_unit_test(worlds_that_no_megakernel_can_render_get_a_wavefront),
         cmocka_unit_test(a_forked_child_makes_no_call_to_the_gpu_of_its_parent),
     };
     setenv("HELIO_OIDN_LIBRARY", "libcuda.so.1", 1);
