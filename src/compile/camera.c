@@ -50,9 +50,8 @@ static bool place_automatic_camera(const Compiler *compiler, ChosenCamera *view,
 /* A hash of all in a scene that its framing depends on. Of its materials, only culling matters. */
 static uint64_t hash_outline(const Scene *scene)
 {
-    const uint64_t edits[] = {scene->last_changes[__builtin_ctz(CHANGE_OBJECTS)],
-                              scene->last_changes[__builtin_ctz(CHANGE_POSES)]};
-    uint64_t hash = hash_bytes(0, edits, sizeof edits);
+    const uint64_t revision = scene_shape_revision(scene);
+    uint64_t hash = hash_bytes(0, &revision, sizeof revision);
     for (size_t i = 0; i < scene->materials.count; i++) {
         if (material_culls_back(&scene->materials.items[i]))
             hash = hash_bytes(hash, &i, sizeof i);

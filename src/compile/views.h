@@ -42,7 +42,7 @@ void view_pass_end(ViewPass *pass);
 bool compile_film(CompiledScene *first, const KernelView *views, size_t count,
                   AffineList *camera_steps, Worlds *worlds);
 
-#define MOST_COMPILED_VIEWS 6
+#define MOST_COMPILED_VIEWS 10
 
 /* All of the above, for the compiler's options with each of up to that many cameras. It replaces
  * `worlds`. */

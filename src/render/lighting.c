@@ -16,7 +16,7 @@ float exposure_for_highlight(float radiance)
 }
 
 static bool update_survey(HelioRenderer *renderer, SceneState *state,
-                          const HelioRenderOptions *options, HelioError *error)
+                          const HelioRenderOptions *options, bool may_enter, HelioError *error)
 {
     const HelioWorldOptions *world = &options->world;
     const uint64_t facts[] = {state->scene->revision,         options->integrator,
@@ -24,9 +24,10 @@ static bool update_survey(HelioRenderer *renderer, SceneState *state,
                               world->ignores_punctual_lights, world->up_axis};
     const uint64_t inputs =
         hash_bytes(hash_bytes(0, facts, sizeof facts), world->clay_color, sizeof world->clay_color);
-    if (state->survey_inputs == inputs)
+    if (state->survey_inputs == inputs && (state->survey_may_enter || !may_enter))
         return true;
-    const bool ok = survey_scene(renderer, state, options, &state->survey, error);
+    const bool ok = survey_scene(renderer, state, options, may_enter, &state->survey, error);
+    state->survey_may_enter = may_enter;
     renderer->surveys.repeats += state->survey.was_probed && state->survey_inputs != 0;
     state->survey_inputs = ok ? inputs : 0;
     return ok;
@@ -91,7 +92,7 @@ bool choose_lighting(HelioRenderer *renderer, SceneState *state, const HelioRend
                                              state->scene->settings.render.meters_exposure));
     const bool needs_survey = (is_automatic || options->meters_exposure || may_enter) &&
                               options->integrator != HELIO_INTEGRATOR_NORMALS;
-    if (needs_survey && !update_survey(renderer, state, options, error))
+    if (needs_survey && !update_survey(renderer, state, options, may_enter, error))
         return false;
     const Survey survey = needs_survey ? state->survey : (Survey){0};
     out->environment = is_automatic ? choose_environment(&survey) : options->world.environment;

@@ -244,6 +244,7 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
     renderer->checkpoint.is_outdated = false;
     renderer->loaded.is_packed = renderer->loaded.compiled.has_geometry = false;
     renderer->loaded.serial = renderer->loaded.survey_inputs = 0;
+    renderer->loaded.enclosure.inputs = 0;
     renderer->loaded.inspection = (Inspection){0};
     return temporal_hand_back(&renderer->denoising.temporal, error) ||
            error_during(error, NULL, "keeping the history");

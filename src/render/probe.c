@@ -65,24 +65,36 @@ static HelioRenderOptions probe_options(const Probe *probe, uint32_t side)
     return options;
 }
 
-static bool render_views(const Probe *probe, HelioRenderOptions options,
-                         const HelioCameraOptions *views, size_t count, uint32_t max_bounces,
-                         Vec4 *pixels)
+static bool load_views(const Probe *probe, const HelioRenderOptions *options,
+                       const HelioCameraOptions *views, size_t count)
 {
-    options.max_bounces = max_bounces;
     Compiler compiler = probe->compiler;
-    compiler.options = &options;
+    compiler.options = options;
     CompiledScene *compiled = probe->compiled;
     const uint32_t features = compiled->geometry_features;
     compiled->geometry_features &= ~FEATURE_SHADOW_CATCHER;
     const bool is_compiled = compile_views(&compiler, views, count, probe->worlds, compiled);
     compiled->geometry_features = features;
-
-    HelioError *error = compiler.error;
     Device *device = probe->film->device;
+    return is_compiled && device->methods->load(device, compiled, compiler.error);
+}
+
+bool probe_load(const Probe *probe, const HelioCameraOptions *view)
+{
+    const HelioRenderOptions options = probe_options(probe, JOINT_VIEW_SIDE);
+    return load_views(probe, &options, view, 1);
+}
+
+static bool render_views(const Probe *probe, HelioRenderOptions options,
+                         const HelioCameraOptions *views, size_t count, uint32_t max_bounces,
+                         Vec4 *pixels)
+{
+    options.max_bounces = max_bounces;
+    HelioError *error = probe->compiler.error;
     Film *film = probe->film;
-    return is_compiled && device->methods->load(device, compiled, error) &&
-           film_start(film, error) && device->methods->render(device, 0, PROBE_SAMPLES, error) &&
+    Device *device = film->device;
+    return load_views(probe, &options, views, count) && film_start(film, error) &&
+           device->methods->render(device, 0, PROBE_SAMPLES, error) &&
            film_develop(film, PROBE_SAMPLES, error) &&
            device->methods->download(device, pixels, film->buffers[FILM_COLOR],
                                      film_buffer_size(film, FILM_COLOR), error);
@@ -171,7 +183,8 @@ static Reading read_tally(const Probe *probe, Tally *tally)
     };
 }
 
-bool probe_read(const Probe *probe, const HelioCameraOptions *views, size_t count, Reading *out)
+bool probe_read_split(const Probe *probe, const HelioCameraOptions *views, size_t split,
+                      size_t count, Reading out[2])
 {
     const uint32_t side = count == 1 ? LONE_VIEW_SIDE : JOINT_VIEW_SIDE;
     const HelioRenderOptions options = probe_options(probe, side);
@@ -181,10 +194,20 @@ bool probe_read(const Probe *probe, const HelioCameraOptions *views, size_t coun
     if ((may_glow && !render_views(probe, options, views, count, 0, emitted)) ||
         !render_views(probe, options, views, count, PROBE_BOUNCES, all))
         return false;
-    Tally tally = {.count = 0};
     const size_t pixels = (size_t)options.width * options.height;
-    for (size_t i = 0; i < count; i++)
-        tally_view(probe, emitted + i * pixels, all + i * pixels, pixels, &tally);
-    *out = tally.count > 0 ? read_tally(probe, &tally) : (Reading){0};
+    for (int half = 0; half < 2; half++) {
+        Tally tally = {.count = 0};
+        for (size_t i = half ? split : 0; i < (half ? count : split); i++)
+            tally_view(probe, emitted + i * pixels, all + i * pixels, pixels, &tally);
+        out[half] = tally.count > 0 ? read_tally(probe, &tally) : (Reading){0};
+    }
     return true;
+}
+
+bool probe_read(const Probe *probe, const HelioCameraOptions *views, size_t count, Reading *out)
+{
+    Reading readings[2] = {0};
+    const bool ok = probe_read_split(probe, views, count, count, readings);
+    *out = readings[0];
+    return ok;
 }

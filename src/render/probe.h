@@ -33,5 +33,13 @@ typedef struct Reading {
     float mean_emitted, mean_reflected;
 } Reading;
 
+/* Loads the geometry on the device, as it is compiled, for single rays to be traced in. */
+bool probe_load(const Probe *probe, const HelioCameraOptions *view);
+
 /* Renders the views with the geometry as it is compiled, and reads their pixels together. */
 bool probe_read(const Probe *probe, const HelioCameraOptions *views, size_t count, Reading *out);
+
+/* The same, but the views from `split` on have a reading of their own. This waits for a GPU only
+ * half as often as two calls would. */
+bool probe_read_split(const Probe *probe, const HelioCameraOptions *views, size_t split,
+                      size_t count, Reading out[2]);

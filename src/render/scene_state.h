@@ -18,6 +18,8 @@ struct SceneState {
     Inspection inspection;
     Survey survey;
     uint64_t survey_inputs; /* A hash of the scene's revision and of the settings that matter. */
+    bool survey_may_enter;
+    Enclosure enclosure;
 
     Witness *witness; /* NULL for the loaded scene. */
     uint64_t serial;

@@ -1,8 +1,10 @@
 #include "render/standpoints.h"
 
+#include "base/hash.h"
 #include "kernel/sample/warp.h"
 #include "scene/upright.h"
 
+#define INSIDE_VIEWS 6
 #define OUTSIDE_VIEWS 4
 #define AZIMUTH_DEGREES 35.0 /* Of the first of them, which is the automatic camera's. */
 #define ELEVATION_DEGREES 20.0
@@ -54,29 +56,25 @@ static Point toward_outside_view(int index)
     return (Point){sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)};
 }
 
-static bool read_from_outside(const Probe *probe, int view_count, Reading *out)
+static void place_outside(const Probe *probe, HelioCameraOptions views[OUTSIDE_VIEWS])
 {
     const Point centre = bounds_centre(&probe->compiled->bounds);
     const double radius = scene_radius(probe);
-    HelioCameraOptions views[OUTSIDE_VIEWS];
-    for (int i = 0; i < view_count; i++) {
+    for (int i = 0; i < OUTSIDE_VIEWS; i++) {
         const Point back = point_scale(toward_outside_view(i), 2.0 * radius);
         views[i] = camera_along(probe, point_add(centre, back), point_scale(back, -1.0));
         views[i].orthographic_height = 1.6 * radius; /* Few scenes reach their box's corners. */
     }
-    return probe_read(probe, views, (size_t)view_count, out);
 }
 
-static bool read_from_within(const Probe *probe, Point eye, Reading *out)
+static void place_inside(const Probe *probe, Point eye, HelioCameraOptions views[INSIDE_VIEWS])
 {
-    static const Point faces[MOST_PROBE_VIEWS] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
-                                                  {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
-    HelioCameraOptions views[MOST_PROBE_VIEWS];
-    for (int i = 0; i < MOST_PROBE_VIEWS; i++) {
+    static const Point faces[INSIDE_VIEWS] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
+                                              {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
+    for (int i = 0; i < INSIDE_VIEWS; i++) {
         views[i] = camera_along(probe, eye, point_scale(faces[i], scene_radius(probe)));
         views[i].fov_degrees = 90.0;
     }
-    return probe_read(probe, views, MOST_PROBE_VIEWS, out);
 }
 
 /* Spread evenly through the middle of the box, by Roberts's R3 sequence. */
@@ -141,9 +139,28 @@ static double enclosed_volume(const Search results[RAYS_FROM_A_PLACE])
     return is_enclosed ? 4.0 / 3.0 * M_PI * cubes / RAYS_FROM_A_PLACE : 0.0;
 }
 
-/* Finds the enclosed place that has the most in sight. The device must have the scene loaded. */
-static bool find_enclosure(const Probe *probe, Standpoint *out)
+/* Of the materials, a ray depends only on their flags and on those that have alpha. */
+static uint64_t hash_obstacles(const Probe *probe)
 {
+    const Scene *scene = probe->compiler.scene;
+    const CompiledScene *compiled = probe->compiled;
+    const uint64_t facts[] = {scene_shape_revision(scene), compiled->textures_key,
+                              compiled->up_axis};
+    uint64_t hash = hash_bytes(0, facts, sizeof facts);
+    for (uint32_t i = 0; i < compiled->buffers[BUFFER_MATERIALS].size / sizeof(KernelMaterial);
+         i++) {
+        const uint32_t flags = material_object_flags(compiled, i);
+        hash = hash_bytes(hash, &flags, sizeof flags);
+        if (flags & OBJECT_ALPHA)
+            hash = hash_bytes(hash, &compiled->kernel.materials[i], sizeof(KernelMaterial));
+    }
+    return hash;
+}
+
+/* The device must have the scene loaded. */
+static bool find_enclosure(const Probe *probe, Enclosure *out)
+{
+    *out = (Enclosure){0};
     const Bounds *bounds = &probe->compiled->bounds;
     const Point size = point_sub(bounds->max, bounds->min);
     double most = LEAST_ROOM_SHARE * size.x * size.y * size.z;
@@ -155,7 +172,7 @@ static bool find_enclosure(const Probe *probe, Standpoint *out)
         /* A later place must be clearly better, so that rounding on a device cannot decide. */
         if (volume > 1.25 * most) {
             most = volume;
-            *out = (Standpoint){.is_in_room = true, .place = tried_place(bounds, i)};
+            *out = (Enclosure){.exists = true, .place = tried_place(bounds, i)};
         }
     }
     free(rays);
@@ -171,7 +188,8 @@ static bool keeps_its_light(const Reading *within, const Reading *outside)
            outside->mean_reflected <= most_light * within->mean_reflected;
 }
 
-static bool enter_if_closed(Probe probe, const Reading *within, Standpoint *room)
+static bool enter_if_closed(Probe probe, const HelioCameraOptions *outside, const Reading *within,
+                            Standpoint *room)
 {
     probe.culls = true;
     Reading shown;
@@ -179,7 +197,7 @@ static bool enter_if_closed(Probe probe, const Reading *within, Standpoint *room
     const Query query = query_from(&probe, room->place, point_to_vec3(back));
     Search wall;
     Device *device = probe.film->device;
-    if (!read_from_outside(&probe, 1, &shown) ||
+    if (!probe_read(&probe, outside, 1, &shown) ||
         !device->methods->trace(device, &query, 1, false, &wall, probe.compiler.error))
         return false;
     room->is_closed = shown.mean_reflected < LEAST_LIGHT_TO_SHOW * within->mean_reflected &&
@@ -192,22 +210,32 @@ static bool enter_if_closed(Probe probe, const Reading *within, Standpoint *room
     return true;
 }
 
-bool standpoint_choose(const Probe *probe, Standpoint *out, Reading *reading)
+bool standpoint_choose(const Probe *probe, Enclosure *enclosure, bool may_enter, Standpoint *out,
+                       Reading *reading)
 {
-    *out = (Standpoint){0};
-    Reading within = {0};
-    if (!read_from_outside(probe, OUTSIDE_VIEWS, reading) || !find_enclosure(probe, out) ||
-        (out->is_in_room && !read_from_within(probe, out->place, &within)))
+    HelioCameraOptions views[OUTSIDE_VIEWS + INSIDE_VIEWS];
+    place_outside(probe, views);
+    const uint64_t obstacles = hash_obstacles(probe);
+    if (enclosure->inputs != obstacles &&
+        !(probe_load(probe, views) && find_enclosure(probe, enclosure)))
         return false;
-    out->is_in_room = keeps_its_light(&within, reading);
-    if (!out->is_in_room)
-        return true;
-    *reading = within;
-    return enter_if_closed(*probe, &within, out);
+    enclosure->inputs = obstacles;
+    place_inside(probe, enclosure->place, views + OUTSIDE_VIEWS);
+    Reading readings[2];
+    if (!probe_read_split(probe, views, OUTSIDE_VIEWS,
+                          enclosure->exists ? COUNT_OF(views) : OUTSIDE_VIEWS, readings))
+        return false;
+    *out = (Standpoint){keeps_its_light(&readings[1], &readings[0]), .place = enclosure->place};
+    *reading = readings[out->is_in_room];
+    return !out->is_in_room || !may_enter || enter_if_closed(*probe, views, reading, out);
 }
 
 bool standpoint_read(const Probe *probe, const Standpoint *standpoint, Reading *out)
 {
-    return standpoint->is_in_room ? read_from_within(probe, standpoint->place, out)
-                                  : read_from_outside(probe, OUTSIDE_VIEWS, out);
+    HelioCameraOptions views[INSIDE_VIEWS];
+    if (standpoint->is_in_room)
+        place_inside(probe, standpoint->place, views);
+    else
+        place_outside(probe, views);
+    return probe_read(probe, views, standpoint->is_in_room ? INSIDE_VIEWS : OUTSIDE_VIEWS, out);
 }

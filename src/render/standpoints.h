@@ -10,8 +10,16 @@ typedef struct Standpoint {
     Point eye;       /* Where that camera is then to stand, in the scene's coordinates. */
 } Standpoint;
 
+/* The enclosed place that has the most in sight. It is kept over edits that cannot change it. */
+typedef struct Enclosure {
+    uint64_t inputs; /* A hash of all that decides where a ray stops; or 0. */
+    bool exists;
+    Point place;
+} Enclosure;
+
 /* Reads the scene from within, if it is a room that its own lamps light, and otherwise from all
- * round. */
-bool standpoint_choose(const Probe *probe, Standpoint *out, Reading *reading);
+ * round. It asks whether the room is closed only if a camera `may_enter`. */
+bool standpoint_choose(const Probe *probe, Enclosure *enclosure, bool may_enter, Standpoint *out,
+                       Reading *reading);
 
 bool standpoint_read(const Probe *probe, const Standpoint *standpoint, Reading *out);

@@ -25,6 +25,7 @@ typedef struct Surveyor {
     bool has_punctual_lights, emitters_move;
     uint32_t viewpoint_count, time_count;
     bool poses_geometry; /* Otherwise it stays as at time 0, and only cameras and lights move. */
+    bool may_enter;
     Standpoint standpoint;
 
     Reading brightest[MOST_CAMERAS]; /* Of each viewpoint, through the animation. */
@@ -134,8 +135,10 @@ static bool shoot_through_cameras(Surveyor *surveyor, Scene *posed)
 static bool shoot_without_camera(Surveyor *surveyor, bool is_first)
 {
     Reading reading;
-    const bool ok = is_first ? standpoint_choose(&surveyor->probe, &surveyor->standpoint, &reading)
-                             : standpoint_read(&surveyor->probe, &surveyor->standpoint, &reading);
+    const bool ok = is_first
+                        ? standpoint_choose(&surveyor->probe, &surveyor->state->enclosure,
+                                            surveyor->may_enter, &surveyor->standpoint, &reading)
+                        : standpoint_read(&surveyor->probe, &surveyor->standpoint, &reading);
     if (ok)
         note_shot(surveyor, 0, &reading);
     return ok;
@@ -222,7 +225,7 @@ static Survey sum_up(Surveyor *surveyor)
 }
 
 bool survey_scene(HelioRenderer *renderer, SceneState *state, const HelioRenderOptions *options,
-                  Survey *out, HelioError *error)
+                  bool may_enter, Survey *out, HelioError *error)
 {
     const Scene *scene = state->scene;
     Surveyor surveyor = {
@@ -230,6 +233,7 @@ bool survey_scene(HelioRenderer *renderer, SceneState *state, const HelioRenderO
         .state = state,
         .scene = scene,
         .options = *options,
+        .may_enter = may_enter,
         .probe = {.compiled = &state->compiled,
                   .worlds = &renderer->views.worlds,
                   .film = &renderer->film,

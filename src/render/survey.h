@@ -18,6 +18,7 @@ typedef struct Survey {
     bool was_probed;
 } Survey;
 
-/* It may compile the scene's geometry for other times, and use the renderer's film. */
+/* It may compile the scene's geometry for other times, and use the renderer's film. Only if a
+ * camera `may_enter` does it find whether a room is closed. */
 bool survey_scene(HelioRenderer *renderer, SceneState *state, const HelioRenderOptions *options,
-                  Survey *out, HelioError *error);
+                  bool may_enter, Survey *out, HelioError *error);

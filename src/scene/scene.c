@@ -68,6 +68,13 @@ void scene_note_change(Scene *scene, uint32_t changes)
     }
 }
 
+uint64_t scene_shape_revision(const Scene *scene)
+{
+    const uint64_t objects = scene->last_changes[__builtin_ctz(CHANGE_OBJECTS)];
+    const uint64_t poses = scene->last_changes[__builtin_ctz(CHANGE_POSES)];
+    return objects > poses ? objects : poses;
+}
+
 uint32_t scene_changes_since(const Scene *scene, uint64_t revision)
 {
     uint32_t changes = 0;

@@ -181,6 +181,8 @@ Scene *scene_create(void);
 /* Call it after each edit of a scene that a renderer may have, with the CHANGE_ bits of the parts
  * that were edited. For new vertices, also give the mesh a new revision. */
 void scene_note_change(Scene *scene, uint32_t changes);
+/* The last revision that changed which objects there are, or where they or their vertices are. */
+uint64_t scene_shape_revision(const Scene *scene);
 uint32_t scene_changes_since(const Scene *scene, uint64_t revision);
 
 /* Gives a scene's meshes, images and deformers their identities, once its files are read. */
