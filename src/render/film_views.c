@@ -1,9 +1,5 @@
 #include "render/renderer.h"
 
-/* Past this, a film takes no more worlds of a scene that has had its share, and past twice this it
- * takes none at all. Sharing keeps the first scene from using it all when the scenes alternate. */
-#define MOST_WORLD_BYTES ((size_t)256 << 20)
-
 /* Waking the threads takes about as long as compiling this many small scenes. */
 #define SCENES_A_PART 4U
 #define PARTS_A_THREAD 2U
@@ -123,7 +119,6 @@ typedef struct FilmPass {
     const HelioRenderOptions *shared;
     const HelioRenderView *views;
     size_t part_count;
-    atomic_size_t bytes;       /* That the worlds take. */
     atomic_uint_least32_t end; /* The views from here on are left to another film. */
 } FilmPass;
 
@@ -142,18 +137,19 @@ static void count_bytes(SceneWork *work, size_t bytes)
 {
     work->bytes += bytes;
     if (bytes > 0)
-        work->pass->bytes += bytes;
+        work->pass->renderer->views.world_bytes += bytes;
 }
 
 /* Ends the film before this view, if it is full. */
 static bool has_room_for(const SceneWork *work, uint32_t view)
 {
     FilmPass *pass = work->pass;
-    const size_t bytes = pass->bytes;
+    const FilmViews *film = &pass->renderer->views;
+    const size_t bytes = film->world_bytes;
+    const size_t most = film->most_world_bytes;
     uint_least32_t end = pass->end;
-    if (view == 0 || bytes <= MOST_WORLD_BYTES ||
-        (bytes <= 2 * MOST_WORLD_BYTES &&
-         work->bytes <= MOST_WORLD_BYTES / pass->renderer->views.scenes.count))
+    if (view == 0 || bytes <= most ||
+        (bytes <= 2 * most && work->bytes <= most / film->scenes.count))
         return view < end;
     while (view < end && !atomic_compare_exchange_weak(&pass->end, &end, view))
         continue;
@@ -293,6 +289,7 @@ bool film_views_compile(HelioRenderer *renderer, const HelioRenderOptions *share
         return false;
     Worlds *worlds = &film->worlds;
     worlds_clear(worlds);
+    film->world_bytes = 0;
     AffineList camera_steps = {0};
     bool ok = compile_parts(&pass) || error_out_of_memory(error);
     for (const FilmScene *scene = film->scenes.items;

@@ -27,6 +27,8 @@ typedef struct FilmPart {
     uint32_t first_world, first_step; /* Once the parts are joined. */
 } FilmPart;
 
+#define MOST_WORLD_BYTES ((size_t)256 << 20)
+
 /* Zeroed ones are empty. The memory is kept from one film to the next. */
 typedef struct FilmViews {
     ARRAY(FilmView) list;
@@ -34,6 +36,11 @@ typedef struct FilmViews {
     ARRAY(FilmScene) scenes;
     ARRAY(FilmPart) parts;
     Worlds worlds;
+    atomic_size_t world_bytes; /* Their tables, and the meshes posed for them. */
+    /* Past this, a film takes no more worlds of a scene that has had its share, and past twice this
+     * it takes none at all. Sharing keeps the first scene from using it all when the scenes
+     * alternate. */
+    size_t most_world_bytes;
 } FilmViews;
 
 /* Replaces the camera, the seed, the time and the environment in `out` with those of the view. */

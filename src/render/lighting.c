@@ -73,7 +73,7 @@ void lighting_report(const Lighting *lighting, const HelioRenderOptions *options
 
 void lighting_report_surveys(SurveyCount *surveys, const HelioLog *log)
 {
-    if (surveys->repeats < MANY_SURVEYS || surveys->was_reported)
+    if (surveys->repeats < MANY_SURVEYS || surveys->was_reported || !log->write)
         return;
     surveys->was_reported = true;
     log_write(log, HELIO_LOG_NOTE,

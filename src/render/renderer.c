@@ -20,6 +20,7 @@ HelioRenderer *helio_renderer_open(const HelioDeviceOptions *device, const Helio
     renderer->device_options = options;
     renderer->loaded.compiled.assets = &renderer->assets;
     renderer->first = &renderer->loaded;
+    renderer->views.most_world_bytes = MOST_WORLD_BYTES;
     renderer->host_memory_bytes = memory_available();
     renderer->pool = pool_create(options.thread_count, error);
     if (renderer->pool)

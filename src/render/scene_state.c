@@ -25,6 +25,7 @@ SceneState *scene_states_find(SceneStates *states, const Scene *scene, Assets *a
     if (!state)
         return NULL;
     state->serial = scene->serial;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
     if (!array_reserve(&states->list, states->list.count + 1) ||
         !note_place(states, state, states->list.count)) {
         free(state);

@@ -165,6 +165,7 @@ static bool shoot_at(Surveyor *surveyor, double time, HelioError *error)
     surveyor->probe.compiler.scene = &shown;
     const bool ok = rigid.cameras.count > 0 ? shoot_through_cameras(surveyor, &shown)
                                             : shoot_without_camera(surveyor, time == 0.0);
+    surveyor->probe.compiler.scene = NULL;
     snapshot_free(&posed);
     return ok;
 }

@@ -433,6 +433,32 @@ TEST(an_edit_that_fails_changes_nothing_and_can_be_made_again)
     CHECK(failures > 100);
 }
 
+/* The other scene is destroyed while the renderer keeps its state. */
+static bool show_several_worlds(Session *session, HelioError *error)
+{
+    const long until_failure = heap.until_failure;
+    heap.until_failure = 0;
+    Scene *other = crowded_stage(HELIO_DEVICE_CPU).scene;
+    heap.until_failure = until_failure;
+    const HelioCameraOptions camera = session->options.camera;
+    HelioWorldOptions gray = session->options.world;
+    gray.environment = HELIO_ENVIRONMENT_COLOR;
+    const HelioRenderView views[] = {{camera, .scene = other},
+                                     {camera, .has_time = true, .time = 0.5},
+                                     {camera, .seed = 1},
+                                     {camera, .scene = other, .environment = &gray}};
+    size_t count = COUNT_OF(views);
+    const bool ok =
+        helio_renderer_restart_views(session->renderer, &session->options, views, &count, error);
+    helio_scene_destroy(other);
+    return ok;
+}
+
+TEST(a_renderer_recovers_from_worlds_that_could_not_be_made)
+{
+    recover_from_each_failure(show_several_worlds);
+}
+
 TEST(a_renderer_recovers_from_a_mesh_that_could_not_be_added)
 {
     recover_from_each_failure(add_a_mesh);
@@ -457,6 +483,7 @@ int main(void)
         cmocka_unit_test(lights_and_other_formats),
         cmocka_unit_test(each_supercompression_of_ktx2),
         cmocka_unit_test(an_edit_that_fails_changes_nothing_and_can_be_made_again),
+        cmocka_unit_test(a_renderer_recovers_from_worlds_that_could_not_be_made),
         cmocka_unit_test(a_renderer_recovers_from_a_mesh_that_could_not_be_added),
         cmocka_unit_test(a_renderer_recovers_from_an_update_that_failed_half_way),
     };

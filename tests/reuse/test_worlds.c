@@ -1,157 +1,7 @@
 /* Views of different scenes, times and environments in one film: each must have its own bits. */
 #include "render/renderer.h"
-#include "reuse/crowded_stage.h"
+#include "reuse/mixed_views.h"
 #include "support/memory.h"
-#include "support/rigs.h"
-
-#define KINDS 6
-#define SCENES 12 /* Enough to be compiled on several threads. */
-#define VIEWS 24
-#define SKIES 6
-
-static const Point far_away = {3000, 0, -500};
-
-static Scene *glass_and_labels(void)
-{
-    Scene *scene = new_scene();
-    Material label = material_lambert(vec3(0.2f, 0.9f, 0.4f));
-    label.unlit = true;
-    add_shape(scene, GEOMETRY_SPHERE, material_glass(vec3(1.0f, 0.6f, 0.6f), 1.5f, 0.0f),
-              placed(far_away, 2.0));
-    add_instance(scene, add_cube_mesh(scene), label,
-                 placed(point_add(far_away, (Point){1.5, 0, 0}), 0.7));
-    return scene;
-}
-
-static Scene *bending_ball(void)
-{
-    Scene *scene = new_scene();
-    Object *ball = add_instance(scene, add_ball_mesh(scene, 6, true), checkered(scene, 3.0f),
-                                placed((Point){0}, 2.0));
-    add_bend(scene, ball, (Point){0.5, 0, 0}, (Point){0, 0, 40});
-    scene->settings.render.world.up_axis = HELIO_UP_Z;
-    return scene;
-}
-
-/* Its automatic camera stands inside, and it gets no studio. */
-static Scene *closed_room(void)
-{
-    Scene *scene = new_scene();
-    add_instance(scene, add_cube_mesh(scene), material_lambert(vec3_splat(0.6f)),
-                 placed((Point){0}, 14.0));
-    add_punctual_lamps(scene, &(LampPlan){.seed = 5, .count = 2, .scale = 1.0});
-    return scene;
-}
-
-static Scene *scene_of_kind(int kind, uint64_t seed)
-{
-    if (kind == 0)
-        return crowded_stage(HELIO_DEVICE_CPU).scene;
-    if (kind < 4)
-        return kind == 1 ? glass_and_labels() : kind == 2 ? bending_ball() : closed_room();
-    Scene *scene = new_scene();
-    Random random = {seed};
-    const uint32_t cube = add_cube_mesh(scene);
-    for (int i = 0; i < 4; i++)
-        add_instance(scene, cube, material_plastic(vec3(0.2f * (float)i, 0.5f, 0.3f), 0.4f),
-                     placed(point_from_vec3(random_in_cube(&random, 1.0f)), 1.0))
-            ->is_placed = true;
-    if (kind == 5)
-        add_emissive_lamps(scene, &(LampPlan){seed, .count = 8, .centre = {0, 2, 0}, .scale = 0.4});
-    return scene;
-}
-
-typedef struct Mix {
-    Scene *scenes[SCENES];
-    HelioEnvironment *maps[2];
-    HelioWorldOptions skies[SKIES];
-    HelioRenderOptions options;
-    HelioRenderView views[VIEWS];
-} Mix;
-
-static void make_skies(Mix *mix, Random *random)
-{
-    for (size_t i = 0; i < COUNT_OF(mix->maps); i++) {
-        float texels[8 * 4 * 3];
-        for (size_t k = 0; k < COUNT_OF(texels); k++)
-            texels[k] = random_between(random, 0.1f, 2.0f);
-        HelioError error;
-        mix->maps[i] = helio_environment_create(texels, 8, 4, 3, &error);
-        CHECK_OK(mix->maps[i], error);
-    }
-    static const HelioEnvironmentKind kinds[SKIES] = {
-        HELIO_ENVIRONMENT_MAP,   HELIO_ENVIRONMENT_MAP,  HELIO_ENVIRONMENT_AUTO,
-        HELIO_ENVIRONMENT_COLOR, HELIO_ENVIRONMENT_NONE, HELIO_ENVIRONMENT_MAP};
-    for (int i = 0; i < SKIES; i++)
-        mix->skies[i] = (HelioWorldOptions){
-            .environment = kinds[i],
-            .environment_map = mix->maps[i % 2],
-            .environment_color = {0.3f, 0.5f, 0.9f},
-            .environment_strength = i == 5 ? 40.0f : 1.0f,
-            .environment_rotation_degrees = 50.0f * (float)i,
-            .clay = true, /* It is no part of the environment, and must not count. */
-        };
-}
-
-static HelioCameraOptions random_camera(Random *random, Point target)
-{
-    HelioCameraOptions camera = helio_render_options_default().camera;
-    const uint32_t kind = random_bits(random) % 6;
-    if (kind == 0)
-        return camera;
-    camera.has_eye = camera.has_look_at = true;
-    const double angle = random_between(random, 0.0f, 6.0f);
-    point_to_array(point_add(target, (Point){5.0 * sin(angle), 2.0, 5.0 * cos(angle)}), camera.eye);
-    point_to_array(target, camera.look_at);
-    camera.orthographic_height = kind == 1 ? 4.0 : 0.0;
-    camera.aperture = kind == 2 ? 0.1 : 0.0;
-    for (int axis = 0; kind == 3 && axis < 2; axis++) {
-        camera.focal[axis] = random_between(random, 12.0f, 25.0f);
-        camera.centre[axis] = random_between(random, 3.0f, 8.0f);
-    }
-    return camera;
-}
-
-/* It points into itself. */
-static void mix_start(Mix *mix, uint64_t seed)
-{
-    Random random = {seed};
-    for (int i = 0; i < SCENES; i++)
-        mix->scenes[i] = scene_of_kind(i % KINDS, (uint64_t)i);
-    make_skies(mix, &random);
-    mix->options = helio_render_options_default();
-    mix->options.device = (HelioDeviceOptions){.kind = test_device(), .thread_count = 3};
-    mix->options.width = 13;
-    mix->options.height = 9;
-    mix->options.samples = 2;
-    mix->options.meters_exposure = true;
-    for (int i = 0; i < VIEWS; i++) {
-        const uint32_t scene = i < SCENES ? (i + seed) % SCENES : random_bits(&random) % SCENES;
-        const uint32_t sky = random_bits(&random) % (SKIES + 1);
-        const uint32_t time = random_bits(&random) % 3;
-        mix->views[i] = (HelioRenderView){
-            .camera = random_camera(&random, scene % KINDS == 1 ? far_away : (Point){0}),
-            .seed = random_bits(&random),
-            .scene = mix->scenes[scene],
-            .has_time = time > 0,
-            .time = 0.3 * time,
-            .environment = sky < SKIES ? &mix->skies[sky] : NULL,
-        };
-    }
-}
-
-static void mix_free(Mix *mix)
-{
-    for (int i = 0; i < SCENES; i++)
-        helio_scene_destroy(mix->scenes[i]);
-    for (size_t i = 0; i < COUNT_OF(mix->maps); i++)
-        helio_environment_release(mix->maps[i]);
-}
-
-static HelioRenderer *open_for(const HelioRenderOptions *options)
-{
-    return open_renderer(&(Stage){.options = *options});
-}
 
 /* The view, told through the options and a load alone. */
 static void load_view(HelioRenderer *alone, HelioRenderOptions options, const HelioRenderView *view)
@@ -172,25 +22,14 @@ static void load_view(HelioRenderer *alone, HelioRenderOptions options, const He
     CHECK_OK(helio_renderer_load(alone, view->scene, &options, &error), error);
 }
 
-static void check_choices(const HelioRenderer *renderer, size_t view, const HelioRenderer *alone)
-{
-    const HelioViewChoices chosen = helio_renderer_view_choices(renderer, view);
-    const HelioRenderStats own = helio_renderer_stats(alone);
-    CHECK(chosen.environment == own.environment && chosen.exposure == own.exposure);
-    for (int axis = 0; axis < 3; axis++)
-        CHECK(chosen.camera.eye[axis] == helio_renderer_camera(alone).eye[axis]);
-}
-
-/* Renders the views, which must all fit one film, and compares each with its own render. */
-static void check_film(HelioRenderer *renderer, const HelioRenderOptions *options,
-                       const HelioRenderView *views, size_t count, bool with_passes)
+/* Renders as many of the views as one film takes, and compares each with its own render. */
+static size_t check_first_film(HelioRenderer *renderer, const HelioRenderOptions *options,
+                               const HelioRenderView *views, size_t count, bool with_passes)
 {
     HelioError error;
     HelioImage pictures[VIEWS];
     HelioPassImage layers[HELIO_PASS_COUNT][VIEWS];
-    size_t taken = count;
-    CHECK_OK(helio_renderer_restart_views(renderer, options, views, &taken, &error), error);
-    assert_int_equal(taken, count);
+    CHECK_OK(helio_renderer_restart_views(renderer, options, views, &count, &error), error);
     CHECK_OK(helio_renderer_render_views(renderer, NULL, NULL, pictures, count, &error), error);
     for (HelioPass pass = 0; with_passes && pass < HELIO_PASS_COUNT; pass++)
         CHECK_OK(helio_renderer_pass_views(renderer, pass, layers[pass], count, &error), error);
@@ -216,6 +55,13 @@ static void check_film(HelioRenderer *renderer, const HelioRenderOptions *option
     }
     CHECK(2 * lit > count);
     helio_renderer_destroy(alone);
+    return count;
+}
+
+static void check_film(HelioRenderer *renderer, const HelioRenderOptions *options,
+                       const HelioRenderView *views, size_t count, bool with_passes)
+{
+    assert_int_equal(check_first_film(renderer, options, views, count, with_passes), count);
 }
 
 /* One renderer takes all the mixes, whose scenes are destroyed in between. */
@@ -226,6 +72,7 @@ TEST(each_view_of_a_mix_has_the_bits_of_its_own_render)
         Mix mix;
         mix_start(&mix, seed);
         HelioRenderOptions *options = &mix.options;
+        options->meters_exposure = seed == 1;
         options->world.ground = seed & 1;
         options->world.background = seed % 3;
         options->shutter = (seed & 2) ? 0.2 : 0.0;
@@ -319,6 +166,38 @@ TEST(views_that_agree_have_no_worlds_and_others_share_their_tables)
     mix_free(&mix);
 }
 
+/* The views alternate between scenes, and each is at a time of its own. */
+TEST(a_film_ends_when_its_worlds_grow_large)
+{
+    Mix mix;
+    mix_start(&mix, 7);
+    static const int orders[][3] = {{5, 5, 5}, {5, 11, 0}, {2, 2, 2}};
+    for (size_t order = 0; order < COUNT_OF(orders); order++) {
+        for (int i = 0; i < VIEWS; i++)
+            mix.views[i] =
+                (HelioRenderView){mix.options.camera, .scene = mix.scenes[orders[order][i % 3]],
+                                  .has_time = true, .time = 0.04 * i, .environment = mix.skies};
+        HelioRenderer *renderer = open_for(&mix.options);
+        HelioError error;
+        CHECK_OK(helio_renderer_restart_views(renderer, &mix.options, mix.views, &(size_t){VIEWS},
+                                              &error),
+                 error);
+        const size_t most = renderer->views.world_bytes / 3;
+        helio_renderer_destroy(renderer);
+        renderer = open_for(&mix.options);
+        renderer->views.most_world_bytes = most;
+        size_t films = 0;
+        for (size_t first = 0; first < VIEWS; films++) {
+            first +=
+                check_first_film(renderer, &mix.options, mix.views + first, VIEWS - first, false);
+            CHECK(2 * renderer->views.world_bytes < 5 * most);
+        }
+        CHECK_MESSAGE(films > 1 && films < VIEWS, "%zu films for order %zu", films, order);
+        helio_renderer_destroy(renderer);
+    }
+    mix_free(&mix);
+}
+
 static void render_alone(HelioRenderer *renderer, const HelioRenderOptions *options,
                          const Scene *scene)
 {
@@ -391,6 +270,7 @@ int main(void)
         cmocka_unit_test(open_image_denoise_knows_which_views_are_blurred),
         cmocka_unit_test(edits_reach_scenes_that_the_renderer_keeps),
         cmocka_unit_test(views_that_agree_have_no_worlds_and_others_share_their_tables),
+        cmocka_unit_test(a_film_ends_when_its_worlds_grow_large),
         cmocka_unit_test(scenes_are_forgotten_once_destroyed_or_long_unused),
         cmocka_unit_test(a_wrong_view_is_refused_and_the_renderer_goes_on),
     };

@@ -29,6 +29,10 @@ target_include_directories(test_atlas PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_atlas PRIVATE gpu_host fake_cuda helio PkgConfig::CMOCKA)
 add_test(NAME test_atlas COMMAND test_atlas)
 
+add_executable(test_gpu_worlds test_gpu_worlds.c)
+target_link_libraries(test_gpu_worlds PRIVATE gpu_host fake_cuda test_support)
+add_test(NAME test_gpu_worlds COMMAND test_gpu_worlds WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 add_executable(heliograph-fake-cuda)
 target_link_libraries(heliograph-fake-cuda PRIVATE gpu_host fake_cuda heliograph_objects)
 add_test(NAME test_gpu_program.py COMMAND ${HELIO_PYTHON} -B -m unittest --verbose test_gpu_program

@@ -35,6 +35,7 @@ typedef struct FakeGpu {
     size_t texel_bytes_sent;
     uint32_t allocations, event_waits;
     uint32_t launches, waits, megakernel_paths, megakernel_warps;
+    size_t uploaded_bytes;
 } FakeGpu;
 
 typedef struct FakeMachine {

@@ -177,6 +177,8 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
 {
     if (kind != cudaMemcpyDefault)
         find_block(kind == cudaMemcpyHostToDevice ? to : from, size);
+    if (kind == cudaMemcpyHostToDevice)
+        fake_current_gpu()->uploaded_bytes += size;
     memcpy(to, from, size);
     return begin_call_on(stream);
 }
