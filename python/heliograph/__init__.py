@@ -5,8 +5,14 @@
 
 from . import _native
 from ._environment import Environment
-from ._mesh import Material
+from ._handles import Handle, Parts, set_transforms
+from ._lights import LightHandle, LightOptions
+from ._material_handle import MaterialHandle
+from ._materials import Material, Texture
+from ._mesh import Triangles
+from ._model import Model
 from ._native import DeviceError, FormatError
+from ._objects import ObjectHandle
 from ._options import LoadOptions, RenderOptions
 from ._rendering import RenderWarning, render_many
 from ._result import Result, Stats
@@ -19,15 +25,25 @@ __all__ = [
     "DeviceError",
     "Environment",
     "FormatError",
+    "Handle",
+    "LightHandle",
+    "LightOptions",
     "LoadOptions",
     "Material",
+    "MaterialHandle",
+    "Model",
+    "ObjectHandle",
+    "Parts",
     "RenderOptions",
     "RenderWarning",
     "Result",
     "Scene",
     "Stats",
     "Tensor",
+    "Texture",
+    "Triangles",
     "Views",
     "render",
     "render_many",
+    "set_transforms",
 ]

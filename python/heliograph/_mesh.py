@@ -1,82 +1,49 @@
-"""Meshes and materials, from any arrays to the layout that the library copies."""
+"""Meshes and transforms, from any arrays to the layout that the library copies, and back."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import floats, numbers
+from ._arrays import numbers
+from ._colors import linear_rgba
 
 # In radii. A mesh further out than this is centred, as model files are, to keep its precision.
 _FAR_FROM_ORIGIN = 256
+_NO_OFFSET = (0.0, 0.0, 0.0)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Material:
-    """glTF's metallic-roughness model.
+class Triangles(NamedTuple):
+    """Triangles as they are placed, skinned and morphed at one time."""
 
-    A colour is linear RGB or RGBA from 0 to 1, unless it is a uint8 array, which is sRGB.
-    """
-
-    base_color: ArrayLike | None = None
-    """Without one it is grey, or white under a texture or vertex colours."""
-    texture: ArrayLike | None = None
-    """Colours of shape (height, width, 3 or 4), top row first, which multiply the base colour."""
-    metallic: float = 0.0
-    roughness: float = 0.5
-    emission: ArrayLike = (0.0, 0.0, 0.0)
-    """Radiance of any size, from both sides."""
-    transmission: float = 0.0
-    ior: float = 1.5
-    solid: bool = True
-    """Whether transmitted light refracts. Otherwise the mesh is a thin wall."""
+    positions: NDArray[np.float32]
+    """Of shape (vertices, 3), in the scene's own coordinates."""
+    indices: NDArray[np.int32]
+    """Of shape (triangles, 3). So `positions[indices]` holds the corners of each triangle."""
+    ids: NDArray[np.int32]
+    """For each triangle, its object's value in the `id` pass."""
 
 
-def _with_alpha(colors: NDArray[Any], opaque: int) -> NDArray[Any]:
-    if colors.shape[-1] == 4:
-        return colors
-    return np.concatenate([colors, np.full_like(colors[..., :1], opaque)], axis=-1)
-
-
-def _linear_rgba(name: str, colors: NDArray[Any]) -> NDArray[Any]:
-    if colors.dtype != np.uint8:
-        if not ((colors >= 0) & (colors <= 1)).all():
-            raise ValueError(f"{name} must be from 0 to 1; give 8-bit colours as a uint8 array")
-        return _with_alpha(colors.astype(np.float32), 1)
-    rgba: NDArray[np.float64] = _with_alpha(colors, 255) / 255
-    rgb = rgba[..., :3]
-    rgba[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
-    return rgba
-
-
-def _texels(texture: ArrayLike) -> NDArray[Any]:
-    """RGBA in sRGB bytes or linear floats, which the native module tells apart by their size."""
-    colors = numbers("texture", texture, ("height", "width", 3), ("height", "width", 4))
-    return _with_alpha(colors, 255) if colors.dtype == np.uint8 else _linear_rgba("texture", colors)
-
-
-def pack_material(material: Material, has_colors: bool) -> _native.Material:
-    if not isinstance(material, Material):
-        raise TypeError(f"material must be a heliograph.Material, not {type(material).__name__}")
-    texels = None if material.texture is None else _texels(material.texture)
-    color = material.base_color
-    if color is None:
-        color = [1.0 if has_colors or texels is not None else 0.5] * 3
-    return (
-        _linear_rgba("base_color", numbers("base_color", color, (3,), (4,))).tolist(),
-        None if texels is None else texels.tobytes(),
-        (0, 0) if texels is None else texels.shape[:2],
-        material.metallic,
-        material.roughness,
-        numbers("emission", material.emission, (3,)).tolist(),
-        material.transmission,
-        material.ior,
-        material.solid,
+def unpack_triangles(
+    positions: bytes | None, indices: bytes | None, ids: bytes | None
+) -> Triangles:
+    return Triangles(
+        np.frombuffer(positions or b"", np.float32).reshape(-1, 3),
+        np.frombuffer(indices or b"", np.int32).reshape(-1, 3),
+        np.frombuffer(ids or b"", np.int32),
     )
+
+
+def pack_matrix(transform: ArrayLike) -> bytes:
+    return numbers("transform", transform, (4, 4)).astype(np.float64, copy=False).tobytes()
+
+
+def pack_placement(transform: ArrayLike | None) -> bytes | None:
+    return None if transform is None else pack_matrix(transform)
 
 
 def pack_indices(indices: ArrayLike, vertex_count: int) -> bytes:
@@ -93,20 +60,47 @@ def pack_indices(indices: ArrayLike, vertex_count: int) -> bytes:
     return array.astype(np.uint32, copy=False).tobytes()
 
 
-def pack_colors(colors: ArrayLike, vertex_count: int) -> bytes:
-    array = numbers("colors", colors, (vertex_count, 3), (vertex_count, 4))
-    return floats(_linear_rgba("colors", array))
-
-
-def pack_placed(positions: NDArray[Any], transform: ArrayLike | None) -> tuple[bytes, bytes]:
-    """The positions and the transform, which takes over any offset too large for the positions."""
-    matrix = np.eye(4)
-    if transform is not None:
-        matrix[:] = numbers("transform", transform, (4, 4))
-    if positions.size > 0 and np.isfinite(positions).all() and np.isfinite(matrix).all():
-        low, high = positions.min(axis=0).astype(float), positions.max(axis=0).astype(float)
+def _centre(positions: NDArray[Any]) -> tuple[_native.Point, NDArray[Any]]:
+    """An offset that is too large for the positions to hold, and the positions without it."""
+    if positions.size == 0:
+        return _NO_OFFSET, positions
+    # No two vertices are more than two radii apart, so a few can show that the mesh is not far out.
+    first, *others = positions[:: max(1, len(positions) // 5)].tolist()
+    spread = max((math.dist(first, other) for other in others), default=0)
+    if spread * (_FAR_FROM_ORIGIN - 2) / 2 > math.hypot(*first):
+        return _NO_OFFSET, positions
+    columns = np.array(positions.T, np.float64, order="C")  # NumPy is slow to reduce long columns.
+    if np.isfinite(columns).all():
+        low, high = columns.min(axis=1), columns.max(axis=1)
         centre = low / 2 + high / 2
         if np.hypot.reduce(centre) / _FAR_FROM_ORIGIN > np.hypot.reduce(high - centre):
-            positions = positions - centre
-            matrix[:3, 3] += matrix[:3, :3] @ centre
-    return floats(positions), matrix.tobytes()
+            return centre.tolist(), positions - centre
+    return _NO_OFFSET, positions
+
+
+def _single(array: NDArray[Any]) -> NDArray[np.float32]:
+    """Copies only an array of another type or layout. What overflows, the library refuses."""
+    with np.errstate(over="ignore"):
+        return np.require(array, np.float32, ("C", "A"))
+
+
+def pack_vertices(
+    count: int,
+    positions: ArrayLike | None = None,
+    normals: ArrayLike | None = None,
+    uvs: ArrayLike | None = None,
+    colors: ArrayLike | None = None,
+) -> _native.Vertices:
+    origin: _native.Point = _NO_OFFSET
+    if positions is not None:
+        origin, positions = _centre(numbers("positions", positions, (count, 3)))
+    if colors is not None:
+        colors = linear_rgba("colors", numbers("colors", colors, (count, 3), (count, 4)))
+    return (
+        count,
+        origin,
+        None if positions is None else _single(positions),
+        None if normals is None else _single(numbers("normals", normals, (count, 3))),
+        None if uvs is None else _single(numbers("uvs", uvs, (count, 2))),
+        None if colors is None else _single(colors),
+    )

@@ -1,5 +1,5 @@
 /* The module's table and exceptions, and what its functions share. */
-#include "native.h"
+#include "editing.h"
 
 #include <errno.h>
 #include <string.h>
@@ -47,7 +47,6 @@ static PyMethodDef functions[] = {
     {"check_options", native_check_options, METH_O, NULL},
     {"create_scene", native_create_scene, METH_NOARGS, NULL},
     {"load_scene", native_load_scene, METH_VARARGS, NULL},
-    {"add_mesh", native_add_mesh, METH_VARARGS, NULL},
     {"describe_scene", native_describe_scene, METH_O, NULL},
     {"scene_bounds", native_scene_bounds, METH_VARARGS, NULL},
     {"create_environment", native_create_environment, METH_O, NULL},
@@ -105,7 +104,8 @@ PyMODINIT_FUNC PyInit__native(void)
 {
     PyObject *module = PyModule_Create(&definition);
     if (module && PyModule_AddStringConstant(module, "VERSION", helio_version()) == 0 &&
-        add_pass_names(module) &&
+        add_pass_names(module) && add_handles(module) && add_properties(module) &&
+        add_objects(module) && add_meshes(module) && add_materials(module) &&
         add_exception(module, "heliograph.FormatError",
                       "A file is damaged, unsupported or past a limit.", PyExc_ValueError,
                       &format_error) &&

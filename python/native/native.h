@@ -28,9 +28,12 @@ bool option_apply(const char *name, PyObject *value, HelioSceneSettings *setting
 PyObject *native_check_options(PyObject *module, PyObject *options);
 PyObject *native_wanted_passes(PyObject *module, PyObject *arguments);
 
+/* Reads a path and a tuple of options, into which the results point. */
+bool parse_load(PyObject *arguments, const char **path, HelioLoadOptions *out);
+PyObject *list_entries(const HelioScene *scene, HelioSceneList list);
+
 PyObject *native_create_scene(PyObject *module, PyObject *unused);
 PyObject *native_load_scene(PyObject *module, PyObject *arguments);
-PyObject *native_add_mesh(PyObject *module, PyObject *arguments);
 PyObject *native_describe_scene(PyObject *module, PyObject *capsule);
 PyObject *native_scene_bounds(PyObject *module, PyObject *arguments);
 
