@@ -123,7 +123,7 @@ static HelioHandle add_thing(const Stage *stage, Scene *scene, const Thing *thin
 static Scene *build_afresh(const Stage *stage)
 {
     Scene *scene = empty_scene();
-    HelioHandle handles[MAX_THINGS];
+    HelioHandle handles[MAX_THINGS] = {0};
     for (size_t i = 0; i < stage->count; i++) {
         const Thing *thing = &stage->things[i];
         size_t first = 0;

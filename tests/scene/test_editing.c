@@ -113,6 +113,7 @@ TEST(every_property_is_read_back_as_it_was_set_and_checked)
         REFUSED(helio_scene_set(scene, handle, id, values, 4, &error), "not 4");
         double read[3];
         MUST(helio_scene_get(scene, handle, id, read, &error));
+        CHECK(info->count <= COUNT_OF(read));
         for (uint32_t i = 0; i < info->count; i++)
             CHECK_MESSAGE(fabs(read[i] - values[i]) < 1e-6, "%s is %g", info->name, read[i]);
     }

@@ -1,7 +1,7 @@
 /* The one table of properties, and setting and reading them. */
+#include "scene/edit/properties.h"
+
 #include "scene/driver.h"
-#include "scene/edit/editor.h"
-#include "scene/pose.h"
 
 #include <string.h>
 
@@ -33,16 +33,14 @@ typedef struct Property {
 static const char *const light_types[] = {"point", "spot",   "directional", "rectangle",
                                           "disc",  "sphere", NULL};
 static const char *const alpha_modes[] = {"opaque", "mask", "blend", NULL};
-static const GeometryKind area_shapes[] = {GEOMETRY_RECTANGLE, GEOMETRY_DISC, GEOMETRY_SPHERE};
 
-#define SMALLEST_SIZE 1e-18
 #define NUMBERS(count, least, most) HELIO_PROPERTY_IS_NUMBERS, count, least, most, NULL
 #define SHARES(count) NUMBERS(count, 0, 1)
 #define AMOUNTS(count) NUMBERS(count, 0, MAX_NUMBER)
 #define SIGNED(count) NUMBERS(count, -MAX_NUMBER, MAX_NUMBER)
 #define WHOLE(most) HELIO_PROPERTY_IS_WHOLE, 1, 0, most, NULL
 #define FLAG HELIO_PROPERTY_IS_FLAG, 1, 0, 1, NULL
-#define CHOICE(names) HELIO_PROPERTY_IS_CHOICE, 1, 0, COUNT_OF(names) - 2, names
+#define CHOICE(names, last) HELIO_PROPERTY_IS_CHOICE, 1, 0, last, names
 
 #define PLACED(id, name) [HELIO_PROPERTY_##id] = {.info = {name, PLACED_KINDS, FLAG}}
 #define LIGHT(id, name, values, scope, storage, member)                                            \
@@ -61,7 +59,7 @@ static const Property properties[HELIO_PROPERTY_COUNT] = {
     PLACED(VISIBLE_TO_CAMERA, "visible_to_camera"),
     PLACED(CASTS_SHADOW, "casts_shadow"),
 
-    LIGHT(TYPE, "type", CHOICE(light_types), ALL, ELSEWHERE, beam),
+    LIGHT(TYPE, "type", CHOICE(light_types, HELIO_LIGHT_SPHERE), ALL, ELSEWHERE, beam),
     LIGHT(COLOR, "color", AMOUNTS(3), ALL, FLOATS, beam.color),
     LIGHT(INTENSITY, "intensity", AMOUNTS(1), ALL, FLOATS, beam.strength),
     LIGHT(POSITION, "position", SIGNED(3), ALL, DOUBLES, beam.position),
@@ -79,7 +77,7 @@ static const Property properties[HELIO_PROPERTY_COUNT] = {
 
     MATERIAL(BASE_COLOR, "base_color", SHARES(3), ALL, FLOATS, color),
     MATERIAL(ALPHA, "alpha", SHARES(1), ALL, FLOATS, alpha),
-    MATERIAL(ALPHA_MODE, "alpha_mode", CHOICE(alpha_modes), ALL, INT, alpha_mode),
+    MATERIAL(ALPHA_MODE, "alpha_mode", CHOICE(alpha_modes, ALPHA_BLEND), ALL, INT, alpha_mode),
     MATERIAL(ALPHA_CUTOFF, "alpha_cutoff", SHARES(1), ALL, FLOATS, alpha_cutoff),
     MATERIAL(EMISSION, "emission", AMOUNTS(3), ALL, FLOATS, emission),
     MATERIAL(EMITS_FROM_BACK, "emits_from_back", FLAG, ALL, BOOL, emits_from_back),
@@ -126,9 +124,9 @@ const HelioPropertyInfo *helio_property_info(HelioProperty property)
 
 /* ---- Members ------------------------------------------------------------------------------- */
 
-/* Gives the number of bytes written. */
-static size_t store(const Property *property, const double *values, void *target)
+size_t property_store(HelioProperty id, const double *values, void *target)
 {
+    const Property *property = &properties[id];
     char *member = (char *)target + property->offset;
     const Storage storage = property->storage;
     size_t size = 0;
@@ -148,8 +146,9 @@ static size_t store(const Property *property, const double *values, void *target
     return size;
 }
 
-static void load(const Property *property, const void *source, double *values)
+void property_load(HelioProperty id, const void *source, double *values)
 {
+    const Property *property = &properties[id];
     const void *member = (const char *)source + property->offset;
     const Storage storage = property->storage;
     for (uint32_t i = 0; i < property->info.count; i++) {
@@ -182,8 +181,8 @@ void material_refresh_alpha(const Scene *scene, const Node *node)
 static bool set_on_material(Scene *scene, Node *node, HelioProperty id, const double *values)
 {
     Material *material = node_material(scene, node);
-    const Property *property = &properties[id];
-    driver_fix(scene, material->driver, property->offset, store(property, values, material));
+    driver_fix(scene, material->driver, properties[id].offset,
+               property_store(id, values, material));
     /* A driver drops the textures of a layer that it finds switched off. */
     driver_fix(scene, material->driver, offsetof(Material, textures), sizeof material->textures);
     if (id == HELIO_PROPERTY_ALPHA_MODE)
@@ -222,116 +221,6 @@ static bool set_flag(Scene *scene, Node *node, HelioProperty id, bool value, Hel
         changes |= CHANGE_LIGHTS;
     }
     return editor_note(scene, changes | (has_tangents(scene, objects) ? CHANGE_MATERIALS : 0));
-}
-
-/* ---- Lights -------------------------------------------------------------------------------- */
-
-/* As it is at time 0, and with no track. */
-static Lamp lamp_at_start(const Scene *scene, const Node *node)
-{
-    Lamp lamp = *node_lamp(scene, node);
-    driver_apply(scene, lamp.beam.driver, 0.0, &lamp.beam);
-    if (lamp.beam.track != NO_INDEX) {
-        const Transform pose = track_pose(scene, lamp.beam.track, 0.0);
-        lamp.beam = light_transformed(lamp.beam, &pose);
-        lamp.beam.track = NO_INDEX;
-    }
-    return lamp;
-}
-
-static void get_from_light(const Scene *scene, const Node *node, HelioProperty id, double *values)
-{
-    const Lamp lamp = lamp_at_start(scene, node);
-    const Object *shape = node_object(scene, node);
-    load(&properties[id], &lamp, values);
-    if (id == HELIO_PROPERTY_LOOK_AT)
-        point_to_array(point_add(lamp.beam.position, lamp.beam.direction), values);
-    if (id == HELIO_PROPERTY_RADIUS && shape)
-        values[0] = 0.5 * lamp.size[0];
-    if (id != HELIO_PROPERTY_TYPE)
-        return;
-    values[0] = lamp.beam.kind;
-    for (size_t i = 0; shape && i < COUNT_OF(area_shapes); i++)
-        values[0] =
-            shape->geometry == area_shapes[i] ? HELIO_LIGHT_RECTANGLE + (double)i : values[0];
-}
-
-/* What is wrong with a value that is within its range, or NULL. */
-static const char *light_fault(const Lamp *lamp, HelioProperty id, const double *values)
-{
-    const bool is_area = lamp->object != NO_INDEX;
-    if (id == HELIO_PROPERTY_TYPE && is_area != (values[0] >= HELIO_LIGHT_RECTANGLE))
-        return "cannot change between an area light and another; remove it and add a new one";
-    if (id == HELIO_PROPERTY_RADIUS && is_area && values[0] < SMALLEST_SIZE)
-        return "must be above 0 for an area light";
-    if (id == HELIO_PROPERTY_ATTENUATION && (float)(values[0] + values[1] + values[2]) == 0.0f)
-        return "would divide by zero; (1, 0, 0) is no fall-off, and (0, 0, 1) the real one";
-    if ((id == HELIO_PROPERTY_DIRECTION || id == HELIO_PROPERTY_UP) &&
-        point_length(point_from_array(values)) == 0.0)
-        return "must not be zero";
-    if (id == HELIO_PROPERTY_LOOK_AT &&
-        point_length(point_sub(point_from_array(values), lamp->beam.position)) == 0.0)
-        return "is the light's own position; move one of them";
-    return NULL;
-}
-
-/* Takes the members from `first` up to `end` from `start`, and stops their animation. */
-#define FIX_BEAM(first, end)                                                                       \
-    fix_beam(scene, beam, &start.beam, offsetof(Light, first), offsetof(Light, end))
-
-static void fix_beam(Scene *scene, Light *beam, const Light *start, size_t first, size_t end)
-{
-    memcpy((char *)beam + first, (const char *)start + first, end - first);
-    driver_fix(scene, beam->driver, first, end - first);
-}
-
-static bool set_on_light(Scene *scene, Node *node, HelioProperty id, const double *values,
-                         HelioError *error)
-{
-    const Lamp start = lamp_at_start(scene, node);
-    const char *fault = light_fault(&start, id, values);
-    if (fault)
-        return error_set(error, HELIO_BAD_ARGUMENT, "%s %s", properties[id].info.name, fault);
-    Lamp *lamp = node_lamp(scene, node);
-    Light *beam = &lamp->beam;
-    Object *shape = node_object(scene, node);
-    const bool shines = id == HELIO_PROPERTY_COLOR || id == HELIO_PROPERTY_INTENSITY;
-    const bool aims = id == HELIO_PROPERTY_DIRECTION || id == HELIO_PROPERTY_LOOK_AT;
-    const bool stops = (aims || id == HELIO_PROPERTY_POSITION) && beam->track != NO_INDEX;
-    if (shines)
-        FIX_BEAM(intensity, attenuation);
-    if (id == HELIO_PROPERTY_RANGE)
-        FIX_BEAM(range, inner_cone_degrees);
-    if (id == HELIO_PROPERTY_INNER_ANGLE || id == HELIO_PROPERTY_OUTER_ANGLE)
-        FIX_BEAM(inner_cone_degrees, track);
-    if (stops) {
-        FIX_BEAM(position, intensity);
-        beam->track = node->carrier = NO_INDEX;
-    }
-
-    store(&properties[id], values, lamp);
-    if (id == HELIO_PROPERTY_LOOK_AT)
-        beam->direction = point_sub(beam->direction, beam->position);
-    if (aims)
-        beam->direction = point_normalize(beam->direction);
-    if (shines)
-        light_set_strength(beam, beam->color, beam->strength);
-    if (!shape) {
-        beam->kind = id == HELIO_PROPERTY_TYPE ? (LightKind)values[0] : beam->kind;
-        node_refresh(scene, node);
-        return editor_note(scene, CHANGE_LIGHTS | (stops ? editor_collect(scene) : 0));
-    }
-    if (shines) {
-        scene->materials.items[shape->material].emission = beam->intensity;
-        return editor_note(scene, CHANGE_MATERIALS);
-    }
-    if (id == HELIO_PROPERTY_TYPE)
-        shape->geometry = area_shapes[(int)values[0] - HELIO_LIGHT_RECTANGLE];
-    if (id == HELIO_PROPERTY_RADIUS)
-        lamp->size[0] = lamp->size[1] = 2.0 * values[0];
-    node->rest.transform = lamp_shape_transform(lamp, shape->geometry);
-    return editor_note(scene, node_refresh(scene, node) |
-                                  (id == HELIO_PROPERTY_TYPE ? CHANGE_OBJECTS : 0));
 }
 
 /* ---- The public functions ------------------------------------------------------------------ */
@@ -394,7 +283,7 @@ bool helio_scene_set(HelioScene *scene, HelioHandle handle, HelioProperty proper
     }
     if (info->kinds == PLACED_KINDS)
         return set_flag(scene, node, property, all[0] != 0.0, error);
-    return node->kind == HELIO_KIND_LIGHT ? set_on_light(scene, node, property, all, error)
+    return node->kind == HELIO_KIND_LIGHT ? lamp_set(scene, node, property, all, error)
                                           : set_on_material(scene, node, property, all);
 }
 
@@ -407,11 +296,11 @@ bool helio_scene_get(const HelioScene *scene, HelioHandle handle, HelioProperty 
     if (properties[property].info.kinds == PLACED_KINDS) {
         values[0] = !(node->lacks >> property & 1U);
     } else if (node->kind == HELIO_KIND_LIGHT) {
-        get_from_light(scene, node, property, values);
+        lamp_get(scene, node, property, values);
     } else {
         Material material = *node_material(scene, node);
         driver_apply(scene, material.driver, 0.0, &material);
-        load(&properties[property], &material, values);
+        property_load(property, &material, values);
     }
     return true;
 }

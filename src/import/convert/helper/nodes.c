@@ -195,7 +195,9 @@ static void add_meshes(Conversion *conversion, Node *node)
         const Cached *mesh = convert_mesh(conversion, node->source->mMeshes[i]);
         if (mesh->index == NO_INDEX)
             continue;
-        json_put(json, "name", json_name(node->source->mName.data));
+        const char *name = node->source->mName.data;
+        if (!strstr(name, "$ColladaAutoName$")) /* assimp makes these up. */
+            json_put(json, "name", json_name(name));
         json_put(json, "mesh", json_integer(mesh->index));
         const AiMesh *source = conversion->scene->mMeshes[node->source->mMeshes[i]];
         for (uint32_t target = 0; target < source->mNumAnimMeshes; target++)
