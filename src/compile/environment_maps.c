@@ -20,8 +20,9 @@ static void free_map(EnvironmentMap *map)
 static void drop_map(EnvironmentStore *store, EnvironmentMap *map)
 {
     store->dropped_keys[store->dropped_count++ % MOST_IDLE_MAPS] = map->key;
-    free_map(map);
-    *map = store->maps.items[--store->maps.count];
+    EnvironmentMap dropped = *map;
+    memmove(map, &store->maps.items[--store->maps.count], sizeof *map);
+    free_map(&dropped);
 }
 
 static bool was_dropped(const EnvironmentStore *store, uint64_t key)

@@ -23,7 +23,10 @@ typedef struct Move {
     AtlasSlot from;
 } Move;
 
-typedef ARRAY(Move) MoveList;
+typedef struct MoveList {
+    Move *items; /* With room for every entry. */
+    size_t count;
+} MoveList;
 
 static size_t entry_words(const AtlasEntry *entry)
 {
@@ -289,13 +292,12 @@ static bool place_images(CudaDevice *gpu, Atlas *atlas, MoveList *moves, HelioEr
 bool atlas_finish_update(CudaDevice *gpu, Atlas *atlas, HelioError *error)
 {
     forget_old_entries(atlas);
-    MoveList moves = {0};
-    const bool ok = array_reserve(&moves, atlas->entries.count + 1)
-                        ? place_images(gpu, atlas, &moves, error)
-                        : error_out_of_memory(error);
+    MoveList moves = {.items = calloc(atlas->entries.count + 1, sizeof(Move))};
+    const bool ok =
+        moves.items ? place_images(gpu, atlas, &moves, error) : error_out_of_memory(error);
     if (!ok)
         empty_all_slots(atlas);
-    array_free(&moves);
+    free(moves.items);
     return ok;
 }
 

@@ -5,7 +5,7 @@
 #include "device/cuda/skinning_kernels.h"
 
 #define RIG_SHARE_DIVISOR 16 /* Rigs take at most this part of the GPU's memory. */
-#define MOST_RIG_AGE (2 * MOST_RIG_COPIES)
+#define MOST_RIG_AGE ((uint64_t)2 * MOST_RIG_COPIES)
 
 /* Costs in nanoseconds, as measured on an H100 and its host. */
 #define HOST_VERTEX_COST 35.0
