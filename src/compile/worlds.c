@@ -20,6 +20,8 @@ TextureSet film_textures(const CompiledScene *film, size_t world)
 void worlds_clear(Worlds *worlds)
 {
     worlds->kernels.count = worlds->list.count = worlds->block.count = 0;
+    if (worlds->block.capacity > MOST_SPARE_WORLD_BYTES)
+        array_free(&worlds->block);
     map_free(&worlds->table_starts);
     map_free(&worlds->numbers);
 }

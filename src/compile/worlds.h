@@ -6,6 +6,9 @@
 #include "base/map.h"
 #include "compile/compile.h"
 
+/* Memory for more tables than this is not kept for a film that does not need it. */
+#define MOST_SPARE_WORLD_BYTES ((size_t)32 << 20)
+
 /* Where a world's tables are in the block. */
 typedef struct WorldTables {
     size_t starts[FIRST_FILM_BUFFER], sizes[FIRST_FILM_BUFFER];

@@ -6,6 +6,8 @@ bool device_load_worlds(Device *device, Worlds *worlds, HelioError *error)
     const DeviceMethods *methods = device->methods;
     DeviceWorlds *own = &device->worlds;
     own->host = worlds;
+    if (own->block.size > (worlds ? worlds->block.capacity : 0) + MOST_SPARE_WORLD_BYTES)
+        methods->release(device, &own->block);
     if (!worlds)
         return true;
     /* Memory is reserved as the host's arrays grow, and so only seldom. */

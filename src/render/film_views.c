@@ -247,6 +247,8 @@ static bool join_parts(const FilmPass *pass, Worlds *worlds, AffineList *camera_
         bool ok = worlds_append(worlds, &part->worlds);
         for (size_t step = 0; ok && step < part->camera_steps.count; step++)
             ok = array_push(camera_steps, part->camera_steps.items[step]);
+        if (film->world_bytes > MOST_SPARE_WORLD_BYTES)
+            worlds_free(&part->worlds);
         if (!ok)
             return false;
     }

@@ -82,10 +82,6 @@ static bool load(Device *device, CompiledScene *scene, HelioError *error)
 {
     CpuDevice *cpu = (CpuDevice *)device;
     cpu->scene = scene->kernel;
-    const CpuKernels *const *tier = cpu->set.tiers;
-    while (scene->kernel.features & ~(*tier)->features)
-        tier++;
-    cpu->kernels = *tier;
     device->rays = cpu->lockstep_hits = 0;
     return cpu_start_pixels(cpu, error) && device_load_worlds(device, scene->worlds, error);
 }
@@ -95,7 +91,7 @@ static bool trace(Device *device, const Query *queries, size_t count, bool are_s
 {
     (void)error;
     const CpuDevice *cpu = (CpuDevice *)device;
-    cpu->kernels->trace(&cpu->scene, queries, count, are_shadows, results);
+    cpu_kernels_for(cpu, &cpu->scene)->trace(&cpu->scene, queries, count, are_shadows, results);
     return true;
 }
 

@@ -15,11 +15,19 @@ typedef struct CpuDevice {
     Device base;
     ThreadPool *pool;
     InstructionSet set;
-    const CpuKernels *kernels;
     KernelScene scene;
     DeviceMemory tile_contents; /* A TileContent of pixels.c for each tile, in one byte. */
     uint64_t lockstep_hits; /* Shaded since the last load. Tests read it, to see that some were. */
 } CpuDevice;
+
+/* The fastest that have all of a world's features. */
+static inline const CpuKernels *cpu_kernels_for(const CpuDevice *cpu, const KernelScene *world)
+{
+    const CpuKernels *const *tier = cpu->set.tiers;
+    while (world->features & ~(*tier)->features)
+        tier++;
+    return *tier;
+}
 
 /* Forgets which tiles were empty in the previous render. */
 bool cpu_start_pixels(CpuDevice *cpu, HelioError *error);

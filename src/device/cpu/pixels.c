@@ -63,7 +63,7 @@ bool cpu_start_pixels(CpuDevice *cpu, HelioError *error)
 
 static void run_task(PixelPass *pass, const KernelScene *world, const PixelTask *task)
 {
-    const TaskCounts counts = pass->cpu->kernels->render_pixels(world, task);
+    const TaskCounts counts = cpu_kernels_for(pass->cpu, world)->render_pixels(world, task);
     pass->rays += counts.rays;
     pass->lockstep_hits += counts.lockstep_hits;
 }
@@ -92,8 +92,9 @@ static void fill_with_background(const CpuDevice *cpu, const KernelScene *world,
 #define ATTACH_ONE_PIXEL(NAME, name, Type) scene.film.name = &(Type){0};
     FILM_SUMS(ATTACH_ONE_PIXEL)
     const KernelView view = {.camera = task->view->camera};
-    cpu->kernels->render_pixels(
-        &scene, &(PixelTask){&view, .pixel_count = 1, .sample_count = 1, .are_empty = true});
+    cpu_kernels_for(cpu, world)
+        ->render_pixels(
+            &scene, &(PixelTask){&view, .pixel_count = 1, .sample_count = 1, .are_empty = true});
     for (const Pixel *at = task->pixels; at < task->pixels + task->pixel_count; at++) {
         const uint32_t pixel = task->view->first_pixel + at->y * scene.width + at->x;
 #define ADD_ONE_PIXEL(NAME, name, Type)                                                            \
