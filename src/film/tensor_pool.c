@@ -91,11 +91,14 @@ static void collect_released(TensorPool *pool, HelioTensor *top)
     }
 }
 
-/* Frees the spares that have been idle for at least this many renders. */
+/* Frees the spares that have been idle for at least this many renders. One that waits for its fence
+ * is not yet idle, since freeing it would wait too. */
 static void free_idle(TensorPool *pool, uint64_t renders)
 {
     for (HelioTensor **link = &pool->spares; *link;) {
         HelioTensor *tensor = *link;
+        if (tensor->fence > pool->fences_passed)
+            tensor->idle_since = pool->renders;
         if (pool->renders - tensor->idle_since >= renders) {
             *link = tensor->next;
             free_spare(tensor);
