@@ -459,6 +459,27 @@ TEST(a_renderer_recovers_from_worlds_that_could_not_be_made)
     recover_from_each_failure(show_several_worlds);
 }
 
+static bool render_tensors(Session *session, HelioError *error)
+{
+    HelioSceneSettings settings = {session->options, .passes = 1U << HELIO_PASS_DEPTH};
+    settings.render.world.background = HELIO_BACKGROUND_COLOR;
+    const HelioRenderView views[] = {{settings.render.camera, .seed = 1},
+                                     {settings.render.camera, .seed = 2}};
+    const HelioTensorOptions options = {.has_rgba8 = true, .has_untoned = true};
+    HelioTensors tensors = {0};
+    const bool ok = helio_renderer_render_tensors(session->renderer, &settings, views, 2, &options,
+                                                  &tensors, error);
+    HelioTensor *copy = ok ? helio_tensor_copy(tensors.rgba8, 1, 1, true, error) : NULL;
+    helio_tensor_release(copy);
+    helio_tensors_free(&tensors);
+    return copy != NULL;
+}
+
+TEST(a_renderer_recovers_from_tensors_that_could_not_be_made)
+{
+    recover_from_each_failure(render_tensors);
+}
+
 TEST(a_renderer_recovers_from_a_mesh_that_could_not_be_added)
 {
     recover_from_each_failure(add_a_mesh);
@@ -484,6 +505,7 @@ int main(void)
         cmocka_unit_test(each_supercompression_of_ktx2),
         cmocka_unit_test(an_edit_that_fails_changes_nothing_and_can_be_made_again),
         cmocka_unit_test(a_renderer_recovers_from_worlds_that_could_not_be_made),
+        cmocka_unit_test(a_renderer_recovers_from_tensors_that_could_not_be_made),
         cmocka_unit_test(a_renderer_recovers_from_a_mesh_that_could_not_be_added),
         cmocka_unit_test(a_renderer_recovers_from_an_update_that_failed_half_way),
     };

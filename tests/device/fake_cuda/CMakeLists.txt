@@ -19,10 +19,12 @@ file(GLOB host_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/device/cuda/*
 add_library(gpu_host OBJECT ${host_sources})
 target_link_libraries(gpu_host PUBLIC fake_cuda PRIVATE helio_unguarded)
 
-add_executable(test_gpu_host test_gpu_host.c)
-target_include_directories(test_gpu_host PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(test_gpu_host PRIVATE gpu_host fake_cuda helio PkgConfig::CMOCKA)
-add_test(NAME test_gpu_host COMMAND test_gpu_host WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+foreach(test test_gpu_host test_gpu_tensors)
+    add_executable(${test} ${test}.c)
+    target_include_directories(${test} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(${test} PRIVATE gpu_host fake_cuda helio PkgConfig::CMOCKA)
+    add_test(NAME ${test} COMMAND ${test} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
 
 add_executable(test_atlas test_atlas.c)
 target_include_directories(test_atlas PRIVATE ${PROJECT_SOURCE_DIR}/tests)
