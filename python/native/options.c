@@ -25,6 +25,7 @@ static bool set_value(const HelioSetting *setting, PyObject *value, HelioSceneSe
 bool option_apply(const char *name, PyObject *value, HelioSceneSettings *settings)
 {
     HelioError error;
+    error.message[0] = '\0';
     if (set_value(helio_setting_find(name), value, settings, &error))
         return true;
     if (PyErr_Occurred())

@@ -234,11 +234,12 @@ static float *download_layers(Device *device, const float *layers, size_t size)
 static void inspect_host_layers(HelioRenderer *renderer, float *color, float *untoned, size_t count)
 {
     const KernelScene *scene = renderer->device->scene;
-    HelioImage pictures[INSPECTED_LAYERS];
+    HelioImage pictures[INSPECTED_LAYERS] = {0};
     for (size_t i = 0; i < count; i++) {
         const size_t first = i * scene->width * scene->height * 4;
-        pictures[i] = (HelioImage){scene->width, scene->height, color + first,
-                                   untoned ? untoned + first : NULL};
+        pictures[i] = (HelioImage){.width = scene->width, .height = scene->height};
+        pictures[i].pixels = color + first;
+        pictures[i].untoned = untoned ? untoned + first : NULL;
     }
     inspect_pictures(renderer, pictures, count);
 }
@@ -247,7 +248,7 @@ void inspect_layers(HelioRenderer *renderer, float *color, float *untoned, size_
                     bool is_on_host)
 {
     Device *device = renderer->device;
-    count = count < INSPECTED_LAYERS ? count : INSPECTED_LAYERS;
+    count = max_uint(min_uint((uint32_t)count, INSPECTED_LAYERS), 1);
     if (is_on_host) {
         inspect_host_layers(renderer, color, untoned, count);
     } else if (!renderer->first->inspection.has_downloaded) {

@@ -95,8 +95,9 @@ static size_t view_bytes(const HelioTensor *tensor)
 static void *film_part(const Job *job, int output)
 {
     const HelioTensor *tensor = job->tensors[output];
-    return is_wanted(job, output) ? (char *)tensor->info.data + job->first * view_bytes(tensor)
-                                  : NULL;
+    return tensor && is_wanted(job, output)
+               ? (char *)tensor->info.data + job->first * view_bytes(tensor)
+               : NULL;
 }
 
 /* The first film gives the size, since an outdated checkpoint may change that of the options. */

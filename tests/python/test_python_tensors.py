@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from PIL import Image
 from support import (
     DEVICES,
     EXAMPLES,
@@ -35,10 +36,8 @@ def address_of(tensor):
 
 
 def read_png(path):
-    from matplotlib.image import imread
-
-    codes = np.rint(255 * imread(path)).astype(np.uint8)
-    return codes if codes.shape[2] == 4 else np.dstack([codes, np.full_like(codes[..., 0], 255)])
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGBA"))
 
 
 def versioned_header(capsule):
