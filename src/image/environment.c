@@ -4,48 +4,24 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/process_lock.h"
 #include "image/cube_map.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static HelioEnvironment *environments;
-
-static void take_mutex(void)
-{
-    pthread_mutex_lock(&mutex);
-}
-
-static void unlock(void)
-{
-    pthread_mutex_unlock(&mutex);
-}
-
-/* A child that was forked while another thread held the mutex would otherwise wait for ever. */
-static void guard_forks(void)
-{
-    pthread_atfork(take_mutex, unlock, unlock);
-}
-
-static void lock(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
-    take_mutex();
-}
 
 /* A new reference to the environment with this hash, or NULL. */
 static HelioEnvironment *find_environment(uint64_t hash)
 {
-    lock();
+    process_lock();
     HelioEnvironment *found = environments;
     while (found && found->source.hash != hash)
         found = found->next;
     if (found)
         found->references++;
-    unlock();
+    process_unlock();
     return found;
 }
 
@@ -59,27 +35,27 @@ HelioEnvironment *environment_adopt(HelioImage image, RadianceFile source, Helio
             (void)error_out_of_memory(error);
         return twin;
     }
-    lock();
+    process_lock();
     *made = (HelioEnvironment){image, source, 1, 0, environments, &environments};
     if (environments)
         environments->link = &made->next;
     environments = made;
-    unlock();
+    process_unlock();
     return made;
 }
 
 void environment_note_keeper(HelioEnvironment *environment, bool is_keeping)
 {
-    lock();
+    process_lock();
     environment->keepers = is_keeping ? environment->keepers + 1 : environment->keepers - 1;
-    unlock();
+    process_unlock();
 }
 
 bool environment_is_held_by_program(const HelioEnvironment *environment)
 {
-    lock();
+    process_lock();
     const bool is_held = environment->references > environment->keepers;
-    unlock();
+    process_unlock();
     return is_held;
 }
 
@@ -149,9 +125,9 @@ HelioEnvironment *helio_environment_retain(const HelioEnvironment *environment)
 {
     HelioEnvironment *counted = (HelioEnvironment *)environment;
     if (counted) {
-        lock();
+        process_lock();
         counted->references++;
-        unlock();
+        process_unlock();
     }
     return counted;
 }
@@ -160,14 +136,14 @@ void helio_environment_release(HelioEnvironment *environment)
 {
     if (!environment)
         return;
-    lock();
+    process_lock();
     const bool is_last = --environment->references == 0;
     if (is_last) {
         *environment->link = environment->next;
         if (environment->next)
             environment->next->link = environment->link;
     }
-    unlock();
+    process_unlock();
     if (is_last) {
         helio_image_free(&environment->image);
         free(environment);

@@ -6,7 +6,7 @@
 struct HelioEnvironment {
     HelioImage image;    /* Equirectangular, finite and not negative. */
     RadianceFile source; /* For an array, the hash is of its shape and its values. */
-    /* These are guarded by the mutex of the list of all environments. */
+    /* These are guarded by process_lock. */
     size_t references, keepers; /* The keepers are renderers, which hold some of the references. */
     HelioEnvironment *next, **link; /* `link` is the pointer that leads to this one. */
 };

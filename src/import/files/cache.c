@@ -3,8 +3,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/map.h"
-
-#include <pthread.h>
+#include "base/process_lock.h"
 
 /* Past this, which is about 100 MB, everything is forgotten. */
 #define MOST_WEIGHT 2000000
@@ -13,35 +12,11 @@ typedef struct Slot {
     Cached *cached; /* May be NULL. */
 } Slot;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     ARRAY(Slot) entries;
     Map indices; /* By device and inode. */
     size_t weight;
 } cache;
-
-static void take_mutex(void)
-{
-    pthread_mutex_lock(&mutex);
-}
-
-static void unlock(void)
-{
-    pthread_mutex_unlock(&mutex);
-}
-
-/* Without this, a child that was forked while another thread held the mutex would wait for ever. */
-static void guard_forks(void)
-{
-    pthread_atfork(take_mutex, unlock, unlock);
-}
-
-static void lock(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
-    take_mutex();
-}
 
 void cached_init(Cached *cached, const struct stat *status, void (*destroy)(Cached *cached))
 {
@@ -81,12 +56,12 @@ static Cached **find_slot(const struct stat *status, bool may_add)
 
 Cached *cache_find(const struct stat *status)
 {
-    lock();
+    process_lock();
     Cached **slot = find_slot(status, false);
     Cached *found = slot && *slot && is_unchanged(&(*slot)->status, status) ? *slot : NULL;
     if (found)
         atomic_fetch_add(&found->users, 1);
-    unlock();
+    process_unlock();
     return found;
 }
 
@@ -102,7 +77,7 @@ void cache_keep(Cached *cached)
 {
     if (!cached->is_settled)
         return;
-    lock();
+    process_lock();
     if (cache.weight + cached->weight > MOST_WEIGHT)
         forget_all();
     Cached **slot = find_slot(&cached->status, true);
@@ -112,5 +87,5 @@ void cache_keep(Cached *cached)
         cached_release(*slot);
         *slot = cached;
     }
-    unlock();
+    process_unlock();
 }
