@@ -205,6 +205,30 @@ TEST(a_placed_model_moves_and_keeps_its_animation)
     helio_scene_destroy(scene);
 }
 
+TEST(equal_meshes_of_any_scenes_have_one_identity)
+{
+    const char *path = write_moving_model();
+    Scene *loaded = load_file(path);
+    Scene *built = empty_scene();
+    HelioModel *model = load_model(path);
+    place(built, model, SHIFT(1, 0, 0));
+    Scene poses[3];
+    CHECK(scene_snapshot(loaded, 0.5, &poses[0]) && scene_snapshot(built, 0.5, &poses[1]) &&
+          scene_snapshot(built, 0.75, &poses[2]));
+    for (size_t object = 0; object < 2; object++) {
+        const Mesh *mesh = mesh_of(&poses[0], object);
+        CHECK(mesh->identity != 0 && mesh->identity == mesh_of(&poses[1], object)->identity);
+        CHECK(mesh->revision == mesh_of(&poses[1], object)->revision);
+    }
+    CHECK(mesh_of(&poses[1], 1)->identity != mesh_of(built, 1)->identity);
+    CHECK(mesh_of(&poses[1], 1)->revision != mesh_of(&poses[2], 1)->revision);
+    for (size_t i = 0; i < COUNT_OF(poses); i++)
+        snapshot_free(&poses[i]);
+    helio_model_release(model);
+    helio_scene_destroy(loaded);
+    helio_scene_destroy(built);
+}
+
 TEST(a_model_stands_upright_and_brings_its_warnings)
 {
     HelioModel *stl = load_model(scratch_write_text(
@@ -433,6 +457,7 @@ int main(void)
         cmocka_unit_test(every_property_is_read_back_as_it_was_set_and_checked),
         cmocka_unit_test(an_edit_notes_only_what_it_touches),
         cmocka_unit_test(a_placed_model_moves_and_keeps_its_animation),
+        cmocka_unit_test(equal_meshes_of_any_scenes_have_one_identity),
         cmocka_unit_test(a_model_stands_upright_and_brings_its_warnings),
         cmocka_unit_test(objects_of_files_have_names),
         cmocka_unit_test(equal_arrays_are_stored_once_until_they_are_edited),
