@@ -156,14 +156,14 @@ typedef struct HelioScene {
     ARRAY(const char *) warnings;
     ARRAY(SceneFile) files;
     NameList searched_folders;
-    uint64_t files_hash; /* Of their hashes, each tied to the references that led to its file. */
-    uint32_t checksum;   /* Of what the files do not tell: the load options, and added meshes. */
+    uint64_t files_hash;  /* Of their hashes, each tied to the references that led to its file. */
+    uint32_t checksum;    /* Of what the files do not tell: the load options, and added meshes. */
+    bool has_lost_a_name; /* Memory ran out, so the load must fail even if the reader went on. */
     /* A reader sets this to a clause that says how it reads the files otherwise than release 0.1.0
      * did, so that no checkpoint of that release is blended with the new picture. Or NULL. */
     const char *change_since_v1;
     ARRAY(char *) kept_text;
-    bool has_lost_a_name; /* Memory ran out, so the load must fail even if the reader went on. */
-    uint64_t serial;      /* No other scene of this process has had it. */
+    uint64_t serial; /* No other scene of this process has had it. */
     struct Witness *witness;
     /* Edits are counted, so that each renderer can ask what has changed since it last looked. */
     uint64_t revision;
