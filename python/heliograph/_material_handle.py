@@ -36,6 +36,13 @@ from ._properties import (
 )
 
 
+def _store_texture(material: MaterialHandle, slot: int, texture: PackedTexture | None) -> None:
+    """The caller holds the scene's lock."""
+    _native.set_texture(material, slot, *texture or ())
+    if texture and isinstance(texture[0], bytes):
+        material._scene._forget_files()
+
+
 class Textures(MutableMapping[str, Any]):
     """A material's textures, by the names of their slots. Reading one gives its RGBA pixels."""
 
@@ -58,9 +65,9 @@ class Textures(MutableMapping[str, Any]):
 
     @lets_go_on_error
     def __setitem__(self, slot: str, texture: AnyTexture | None) -> None:
-        image, mapping = (None, None) if texture is None else pack_texture(texture)
+        packed = None if texture is None else pack_texture(texture)
         with self._material._scene._lock:
-            _native.set_texture(self._material, choose_slot(slot), image, mapping)
+            _store_texture(self._material, choose_slot(slot), packed)
 
     def __delitem__(self, slot: str) -> None:
         self[slot] = None
@@ -146,7 +153,7 @@ class PackedMaterial(NamedTuple):
         for row, values in self.changes:
             row.store(material, values)
         for slot, texture in self.textures.items():
-            _native.set_texture(material, slot, *texture)
+            _store_texture(material, slot, texture)
         if self.name is not None:
             _native.set_name(material, self.name)
 
@@ -166,7 +173,7 @@ def _take_texels(textures: dict[str, AnyTexture]) -> NDArray[Any] | None:
 def pack_material(material: Material, has_colors: bool = False) -> PackedMaterial:
     if not isinstance(material, Material):
         raise TypeError(f"material must be a heliograph.Material, not {type(material).__name__}")
-    values = vars(material).copy()
+    values = {name: getattr(material, name) for name in Material.__annotations__}
     name, texture = values.pop("name"), values.pop("texture")
     textures = {slot: each for slot, each in values.pop("textures").items() if each is not None}
     if texture is not None and textures.setdefault("base_color", texture) is not texture:

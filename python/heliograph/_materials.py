@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pathlib
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, TypeAlias, get_args
@@ -98,7 +99,7 @@ def choose_slot(name: str) -> int:
 
 def _pack_image(image: Path | ArrayLike) -> bytes | _native.Pixels:
     if isinstance(image, str | bytes | os.PathLike):
-        return os.fsencode(image)
+        return os.fsencode(pathlib.Path(os.fsdecode(image)).absolute())
     shapes: list[Shape] = [("height", "width"), *(("height", "width", n) for n in (1, 2, 3, 4))]
     pixels = np.atleast_3d(numbers("texture", image, *shapes))
     for index, whole in enumerate(SAMPLE_TYPES[:-1]):

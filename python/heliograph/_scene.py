@@ -75,8 +75,15 @@ class Scene(Renderable):
 
     @cached_property
     def _files(self) -> tuple[pathlib.Path, ...]:  # type: ignore[override]
+        """The caller holds the lock. Relative paths were resolved when their files were read."""
         models = dict.fromkeys(self._placements.values())
-        return self._own_files + tuple(file for model in models for file in model._files)
+        of_models = [file for model in models for file in model._files]
+        listed = _native.describe_scene(self._scene)[1]
+        others = [pathlib.Path(file) for file in listed if file.startswith("/")]
+        return (*self._own_files, *of_models, *others)
+
+    def _forget_files(self) -> None:
+        vars(self).pop("_files", None)
 
     def _note_placement(self, key: bytes, model: Model | None) -> None:
         """None says that the key is not, or is no longer, that of a model."""
@@ -84,7 +91,7 @@ class Scene(Renderable):
             self._placements[key] = model
         elif self._placements.pop(key, None) is None:
             return
-        vars(self).pop("_files", None)
+        self._forget_files()
 
     @property
     def models(self) -> Parts[ObjectHandle]:

@@ -262,6 +262,8 @@ class Models(PackageTest):
         rim = scene.add_model("models/vase.obj").materials["Rim"]
         np.testing.assert_array_equal(rim.base_color, (0, 0, 1))
         self.assertRaises(FileExistsError, scene.render(**VIEW).save, "models/glaze.png")
+        rim.texture = "models/checker.png"
+        self.assertRaises(FileExistsError, scene.render(**VIEW).save, "models/checker.png")
 
     def test_models_are_kept_while_placed_and_then_only_the_latest(self):
         paths = [self.triangle(f"{index}.obj", 1) for index in range(40)]
