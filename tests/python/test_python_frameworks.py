@@ -6,7 +6,7 @@ import os
 import time
 
 import numpy as np
-from support import DEVICES, QUAD, SMALL, PackageTest, poses_round_origin, quad_scene
+from support import DEVICES, QUAD, SMALL, PackageTest, heliograph, poses_round_origin, quad_scene
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
@@ -61,6 +61,22 @@ class FrameworkTest(PackageTest):
 
     def check_gives(self, poses):
         self.assert_same_picture(self.scene.render(camera_to_world=poses, **OPTIONS), self.expected)
+
+    def check_edits(self, convert):
+        """`convert` puts a NumPy array on the GPU."""
+
+        def picture(take):
+            scene = quad_scene(uvs=np.array(QUAD)[:, :2])
+            (wall,), lamp = scene.objects, scene.add_light()
+            wall.positions = take(np.float32(QUAD) / 2)
+            wall.material.texture = take(np.arange(48, dtype=np.uint8).reshape(4, 4, 3) * 5)
+            wall.material.base_color = take(np.float32([1, 0.5, 0.25]))
+            lamp.position, lamp.intensity = take(np.float32([0, 0, 2])), take(np.array(4.0))
+            lamp.transform = take(np.diag(np.float32([1, 1, 0.5, 1])))
+            heliograph.set_transforms([wall], take(np.diag(np.float32([3, 2, 1, 1]))[None]))
+            return scene.render(camera_to_world=POSES, **OPTIONS)
+
+        self.assert_same_picture(picture(convert), picture(np.asarray))
 
 
 class PyTorch(FrameworkTest):
@@ -142,8 +158,15 @@ class PyTorch(FrameworkTest):
             expected = self.scene.render(camera_to_world=POSES, **OPTIONS | numbers)
             self.assert_same_picture(result, expected)
 
+    def test_it_gives_edits(self):
+        torch = self.load("torch")
+        self.check_edits(lambda array: torch.from_numpy(array).cuda())
+
 
 class CuPy(FrameworkTest):
+    def test_it_gives_edits(self):
+        self.check_edits(self.load("cupy").asarray)
+
     def test_it_takes_results(self):
         cupy = self.load("cupy")
         for take in cupy.from_dlpack, cupy.asarray:
@@ -172,6 +195,9 @@ class CuPy(FrameworkTest):
 
 
 class Jax(FrameworkTest):
+    def test_it_gives_edits(self):
+        self.check_edits(self.load("jax").numpy.asarray)
+
     def test_it_takes_results(self):
         jax = self.load("jax")
         self.check_takes(jax.dlpack.from_dlpack, lambda it: it.unsafe_buffer_pointer(), np.asarray)
