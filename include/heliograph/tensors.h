@@ -53,6 +53,12 @@ HELIO_API bool helio_cuda_read(void *data, const void *address, size_t size, voi
 
 /* ---- Rendering ----------------------------------------------------------------------------- */
 
+/* As helio_camera_set_pose, for the cameras of `count` views and as many matrices, one after
+ * another. A failure names the matrix, and leaves the later views alone. */
+HELIO_API bool helio_views_set_poses(HelioRenderView *views, size_t count,
+                                     const double *camera_to_world, size_t row_count,
+                                     HelioError *error);
+
 typedef struct HelioViewReport {
     float exposure;   /* The stops for 8-bit colour: those of the settings, or the metered ones. */
     bool has_untoned; /* Otherwise its layer of the `untoned` tensor holds nothing. */

@@ -1,5 +1,6 @@
 """Taking arrays and tensors of any library, on the CPU or a GPU, with clear errors."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,15 @@ from ._gpu_arrays import read_foreign
 Shape = tuple[int | str, ...]
 
 
-def _fits(actual: tuple[int, ...], wanted: Shape) -> bool:
-    return len(actual) == len(wanted) and all(
-        isinstance(length, str) or length == found
-        for found, length in zip(actual, wanted, strict=True)
+@functools.lru_cache
+def _fits_any(actual: tuple[int, ...], shapes: tuple[Shape, ...]) -> bool:
+    return any(
+        all(
+            isinstance(length, str) or length == found
+            for found, length in zip(actual, wanted, strict=True)
+        )
+        for wanted in shapes
+        if len(wanted) == len(actual)
     )
 
 
@@ -51,7 +57,7 @@ def numbers(name: str, value: ArrayLike, *shapes: Shape) -> NDArray[Any]:
         raise ValueError(f"{name} must be numbers of shape {_spell(shapes)}: {error}") from None
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must be real numbers, not {array.dtype}")
-    if not any(_fits(array.shape, shape) for shape in shapes):
+    if not _fits_any(array.shape, shapes):
         raise ValueError(f"{name} must have shape {_spell(shapes)}, not {array.shape}")
     return array
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
 from ._arrays import numbers
 
 # The entries of a matrix of intrinsics that are not fx, fy, cx or cy.
@@ -23,18 +22,21 @@ def refuse_together(given: Collection[str], keyword: str, *others: str) -> None:
 
 
 def take_poses(given: dict[str, Any]) -> NDArray[np.float64]:
-    """Gives the eye, look_at and up of one pose, or of each in a stack."""
+    """Gives one matrix, or a stack. The library checks that they are poses."""
     refuse_together(given, "camera_to_world", "eye", "look_at", "up")
     matrices = given.pop("camera_to_world")
-    poses = numbers("camera_to_world", matrices, (4, 4), (3, 4), ("views", 4, 4), ("views", 3, 4))
+    poses = numbers("camera_to_world", matrices, (4, 4), ("views", 4, 4), (3, 4), ("views", 3, 4))
     if poses.size == 0:
         raise ValueError("camera_to_world holds no poses")
-    poses = poses.astype(float, copy=False)
-    _native.check_poses(poses.tobytes(), poses.shape[-2], poses.ndim == 3)
-    # Checkpoints hold these numbers to the last bit, so this arithmetic must stay as it is.
+    return poses.astype(float, copy=False)
+
+
+@np.errstate(all="ignore")
+def aim_for_checkpoint(poses: NDArray[np.float64]) -> bytes:
+    """The eye, look_at and up. Checkpoints hold these to the last bit, as NumPy rounds them."""
     axes = poses[..., :3, :3] / np.cbrt(np.linalg.det(poses[..., :3, :3]))[..., None, None]
     eye = poses[..., :3, 3]
-    return np.concatenate([eye, eye - axes[..., 2], axes[..., 1]], axis=-1)
+    return np.concatenate([eye, eye - axes[..., 2], axes[..., 1]], axis=-1).tobytes()
 
 
 def take_intrinsics(given: dict[str, Any]) -> NDArray[Any]:

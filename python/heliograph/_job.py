@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from . import _native
@@ -76,7 +77,14 @@ class Job:
         if self._is_abandoned:
             raise CancelledError
 
-    def watch(self, renderer: _native.Renderer | None) -> None:
-        """Until the next call, abandoning the job interrupts this renderer."""
+    @contextmanager
+    def sampling(self, renderer: _native.Renderer) -> Iterator[None]:
+        """Within this block, abandoning the job interrupts the renderer."""
         with self._lock:
+            self.stop_if_abandoned()
             self._renderer = renderer
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._renderer = None

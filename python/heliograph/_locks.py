@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from _thread import LockType
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -10,12 +11,10 @@ from contextlib import contextmanager
 @contextmanager
 def holding(locks: Iterable[threading.Lock]) -> Iterator[None]:
     """Takes each lock once. Every thread takes them in the same order, so none can deadlock."""
-    held = []
+    held: list[threading.Lock] = []
     try:
-        for lock in sorted(set(locks), key=id):
-            lock.acquire()
-            held.append(lock)
+        # If Ctrl-C ends a wait, the list has exactly the locks that were taken.
+        held.extend(filter(LockType.acquire, sorted(set(locks), key=id)))
         yield
     finally:
-        for lock in held:
-            lock.release()
+        list(map(LockType.release, held))

@@ -72,7 +72,7 @@ def render(
     options: Options,
     arrays: ViewArrays,
     is_on_host: bool,
-    check: Callable[[], None],
+    check: Callable[[], None] | None,
     /,
 ) -> Outcome: ...
 
@@ -129,7 +129,6 @@ def convert_pass(
 def write_poses(
     placing: Placing, folder: bytes, kind: int, has_depth: bool, holdout: int, /
 ) -> list[str]: ...
-def check_poses(matrices: bytes, rows: int, is_stack: bool, /) -> None: ...
 def check_output(path: bytes, /) -> None: ...
 
 # Editing. A key is the bytes of one of the library's handles, and a matrix is 16 doubles.

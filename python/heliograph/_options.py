@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._cameras import refuse_together, take_intrinsics, take_poses
+from ._cameras import aim_for_checkpoint, refuse_together, take_intrinsics, take_poses
 from ._keywords import ModelKeywords, RenderKeywords
 from ._per_view import ViewArrays, is_several, pack_numbers, pack_seeds, take_per_view
 from ._settings import convert, join_passes
@@ -51,8 +51,9 @@ class Parsed(NamedTuple):
     """Keywords, checked and sorted out."""
 
     settings: _native.Options
-    arrays: ViewArrays | None = None
-    """None for one picture, whose arrays have no axis for the view."""
+    arrays: ViewArrays = ViewArrays()
+    is_stack: bool = False
+    """Whether the result's arrays have an axis for the view."""
     views: Views | None = None
     """Their cameras and seeds depend on the scene, and are not yet in `arrays`."""
     seeds: ArrayLike | None = None
@@ -74,12 +75,16 @@ def _take_cameras(given: dict[str, Any], count: int | None) -> tuple[int | None,
         given["resolution"] = expect_views(given["views"]).resolution
         return len(given["views"]), {}
     packed = {}
-    if has_pose and (poses := take_poses(given)).ndim == 1:
-        given["eye"], given["look_at"], given["up"] = poses.reshape(3, 3)
-    elif has_pose:
-        if count not in (None, len(poses)):
+    if has_pose:
+        poses = take_poses(given)
+        if poses.ndim == 2:
+            packed["matrices"] = poses.tobytes() * (count or 1)
+        elif count in (None, len(poses)):
+            count, packed["matrices"] = len(poses), poses.tobytes()
+        else:
             raise ValueError(f"{count} scenes need one pose or as many, not {len(poses)}")
-        count, packed["poses"] = len(poses), poses.tobytes()
+        if "checkpoint" in given:
+            packed["poses"] = aim_for_checkpoint(poses)
     if "intrinsics" in given:
         lenses = take_intrinsics(given)
         if lenses.ndim == 1:
@@ -149,6 +154,7 @@ def parse(options: Mapping[str, Any], kind: type, scene_count: int | None = None
     settings = tuple(
         [(name := key.replace("_", "-"), convert(name, value)) for key, value in given.items()]
     )
-    _native.check_options(settings)
-    arrays = None if count is None else ViewArrays(count, **packed)
-    return Parsed(settings, arrays, views, seeds, asset_name, is_on_host)
+    if kind is not RenderOptions:  # A render checks them anyway, but a load would come first.
+        _native.check_options(settings)
+    arrays = ViewArrays(count or 1, **packed)
+    return Parsed(settings, arrays, count is not None, views, seeds, asset_name, is_on_host)

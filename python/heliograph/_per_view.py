@@ -11,18 +11,21 @@ from numpy.typing import NDArray
 from . import _native
 from ._arrays import numbers, on_host
 from ._environment import Environment
-from ._settings import convert
+from ._settings import are_plain_numbers, convert
 
-NUMBERS = ("fov", "time", "env_rotation", "env_strength")
-_WHOLE_ENVIRONMENTS = (str, bytes, os.PathLike, Environment, type(None))
+_NUMBERS = ("fov", "time", "env_rotation", "env_strength")
+_SINGLE_VALUES = (int, float, str)
+_WHOLE_ENVIRONMENTS = (str, Environment, bytes, type(None), os.PathLike)
 
 
 class ViewArrays(NamedTuple):
     """What differs from view to view, packed for the native module. None is shared by all."""
 
     length: int = 1
+    matrices: bytes | None = None
+    """Of 3 or 4 rows. These and the rest are doubles, except for the seeds."""
     poses: bytes | None = None
-    """The eye, look_at and up. These and the rest are doubles, except for the seeds."""
+    """The eye, look_at and up, which replace those that the matrices give."""
     lenses: bytes | None = None
     seeds: bytes | None = None
     fov: bytes | None = None
@@ -42,7 +45,7 @@ def _rank(value: Any) -> int:
 
 def is_several(value: Any) -> bool:
     """Whether a keyword that takes a number was given a list of them."""
-    if isinstance(value, int | float | str):
+    if isinstance(value, _SINGLE_VALUES):
         return False
     if isinstance(value, list | tuple | range):
         return len(value) != 1
@@ -54,11 +57,11 @@ def is_several(value: Any) -> bool:
 
 def is_several_environments(value: Any) -> bool:
     """A colour has one axis and an image three, so a stack of either has an even number."""
-    if isinstance(value, _WHOLE_ENVIRONMENTS):
-        return False
-    if isinstance(value, list | tuple):
-        return any(isinstance(item, _WHOLE_ENVIRONMENTS) or _rank(item) in (1, 3) for item in value)
-    return _rank(value) in (2, 4)
+    if not isinstance(value, list | tuple):
+        return _rank(value) in (2, 4)
+    return not are_plain_numbers(value) and any(
+        isinstance(item, _WHOLE_ENVIRONMENTS) or _rank(item) in (1, 3) for item in value
+    )
 
 
 def pack_numbers(names: tuple[str, ...], values: NDArray[Any]) -> bytes:
@@ -96,7 +99,7 @@ def pack_environments(values: Any, count: int) -> tuple[_native.Value | None, ..
 
 def take_per_view(given: dict[str, Any], count: int | None) -> dict[str, Any]:
     """Takes out the keywords that have a value for each of `count` views, and packs them."""
-    several = [name for name in NUMBERS if name in given and is_several(given[name])]
+    several = [name for name in _NUMBERS if name in given and is_several(given[name])]
     if "env" in given and is_several_environments(given["env"]):
         several.append("env")
     if not several:

@@ -54,7 +54,7 @@ class Renderer:
         """Says that the next render may be slow, whatever the last ones took."""
         self._quick_kinds.clear()
 
-    def run(self, settings: _native.Options, work: Callable[[Job], T]) -> T:
+    def run(self, settings: _native.Options, work: Callable[[Job | None], T]) -> T:
         """Does a render's work, on another thread unless the last one of its kind was quick."""
         # Colours and maps are of one kind, but a file for `env` may have to be read.
         kind = tuple(
@@ -64,11 +64,16 @@ class Renderer:
                 if name not in _CHEAP_SETTINGS
             ]
         )
-        job, kinds, start = Job(), self._quick_kinds, time.monotonic()
-        outcome = work(job) if kind in kinds else job.run(partial(work, job))
+        kinds, start = self._quick_kinds, time.monotonic()
+        if is_known := kind in kinds:
+            outcome = work(None)
+        else:
+            _native.check_options(settings)  # Before a GPU is started for nothing.
+            job = Job()
+            outcome = job.run(partial(work, job))
         if time.monotonic() - start >= _QUICK_SECONDS:
             kinds.discard(kind)
-        elif kind not in kinds:
+        elif not is_known:
             if len(kinds) >= _MOST_QUICK_KINDS:
                 kinds.clear()
             kinds.add(kind)

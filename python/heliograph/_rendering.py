@@ -21,13 +21,11 @@ from ._job import Job, lets_go_on_error
 from ._keywords import Path
 from ._locks import holding
 from ._options import Parsed, RenderOptions, parse
-from ._per_view import ViewArrays
 from ._renderer import Renderer, device_options
 from ._result import Result, make_result
 from ._tensor import Tensor
 from ._views import PoseFormat, Views, choose, expect_views
 
-_ONE_PICTURE = ViewArrays()
 _PASSES_IN_THE_WORLD = {"normal", "depth", "distance", "position"}
 
 _logger = logging.getLogger("heliograph")
@@ -125,21 +123,21 @@ class Renderable:
         report(messages)
         return result
 
-    def _take(self, options: Parsed, job: Job) -> Report:
+    def _take(self, options: Parsed, job: Job | None) -> Report:
         with self._renderer.lock, self._lock:
             if options.views is None:
                 outcome = _carry_out(self._renderer, (self._scene,), options, job)
             else:
                 outcome = self._take_views(options.views, options, job)
             files, messages = (self._files,), self._renderer.take_messages()
-        view = 0 if options.arrays is None else None
+        view = None if options.is_stack else 0
         return make_result(outcome, files, view, options.is_on_host), messages
 
-    def _take_views(self, views: Views, options: Parsed, job: Job) -> _native.Outcome:
+    def _take_views(self, views: Views, options: Parsed, job: Job | None) -> _native.Outcome:
         """Their cameras and passes are in the world of pose files."""
         placing = self._place(views, options)
         rows = np.array(_native.view_cameras(placing))
-        arrays = (options.arrays or _ONE_PICTURE)._replace(
+        arrays = options.arrays._replace(
             poses=rows[:, :9].tobytes(),
             lenses=rows[:, 9:13].tobytes(),
             fades_shadow=bool(rows[0, 13]),
@@ -162,22 +160,20 @@ class Renderable:
 
 
 def _carry_out(
-    renderer: Renderer, scenes: tuple[_native.Scene, ...], options: Parsed, job: Job
+    renderer: Renderer, scenes: tuple[_native.Scene, ...], options: Parsed, job: Job | None
 ) -> _native.Outcome:
     """The caller holds the locks of the renderer and of the scenes."""
+    settings, arrays, is_on_host = options.settings, options.arrays, options.is_on_host
+    if job is None:
+        return _native.render(renderer.open(settings), scenes, settings, arrays, is_on_host, None)
     job.stop_if_abandoned()
-    device, arrays = renderer.open(options.settings), options.arrays or _ONE_PICTURE
-    job.watch(device)
-    try:
-        return _native.render(
-            device, scenes, options.settings, arrays, options.is_on_host, job.stop_if_abandoned
-        )
-    finally:
-        job.watch(None)
+    device = renderer.open(settings)
+    with job.sampling(device):
+        return _native.render(device, scenes, settings, arrays, is_on_host, job.stop_if_abandoned)
 
 
 def _take_many(
-    renderer: Renderer, scenes: tuple[Renderable, ...], options: Parsed, job: Job
+    renderer: Renderer, scenes: tuple[Renderable, ...], options: Parsed, job: Job | None
 ) -> Report:
     with renderer.lock, holding(map(attrgetter("_lock"), scenes)):
         outcome = _carry_out(renderer, tuple(map(attrgetter("_scene"), scenes)), options, job)

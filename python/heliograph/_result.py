@@ -7,6 +7,7 @@ import os
 import pathlib
 import zlib
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,8 @@ from ._arrays import floats
 from ._keywords import Path
 from ._tensor import Tensor
 from ._views import choose
+
+_MOST_THREADS = 8  # For tone mapping. More would only wait for the GIL.
 
 # How a view becomes 8-bit colour.
 _FINISH = np.dtype([("curve", "i4"), ("exposure", "f4"), ("gamma", "f4"), ("has_untoned", "i4")])
@@ -78,7 +81,12 @@ class Result:
         if self._rgba8 is not None:
             return self._rgba8
         if self.color.ndim == 4:
-            return np.stack([self.view(index).rgba8 for index in range(len(self.color))])
+            with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_THREADS)) as threads:
+                views = map(self.view, range(len(self.color)))
+                return np.stack(list(threads.map(Result._tone_map, views)))
+        return self._tone_map()
+
+    def _tone_map(self) -> NDArray[np.uint8]:
         pixels = _native.tone_map(self.color.shape[:2], *self._pack_colors(), self._finish)
         return np.frombuffer(pixels, np.uint8).reshape(self.color.shape)
 

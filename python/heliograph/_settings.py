@@ -13,17 +13,26 @@ from ._environment import as_environment
 from ._keywords import TEXT_SETTINGS
 
 _MOST_NUMBERS = 4
+_PLAIN_NUMBERS = frozenset((int, float))
+
+
+def are_plain_numbers(values: Iterable[Any]) -> bool:
+    return _PLAIN_NUMBERS.issuperset(map(type, values))
 
 
 def convert(name: str, value: Any) -> _native.Value:
     """`name` is the setting's. The library checks the result when it is applied."""
     # The commonest values come first, since NumPy would take a microsecond or two for each.
-    if type(value) is int and 0 <= value < 2**64 and name not in TEXT_SETTINGS:
-        return value
+    if name not in TEXT_SETTINGS:
+        kind = type(value)
+        if kind is int and 0 <= value < 2**64:
+            return int(value)
+        if kind is float:
+            return (value,)
+        if kind is tuple and 1 < len(value) <= _MOST_NUMBERS and are_plain_numbers(value):
+            return tuple(value)
     if isinstance(value, str | bytes):
         return os.fsencode(value)
-    if isinstance(value, float) and name not in TEXT_SETTINGS:
-        return (value,)
     if name == "env" and (environment := as_environment(value)):
         return environment._native
     if isinstance(value, os.PathLike):

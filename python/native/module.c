@@ -68,7 +68,6 @@ static PyMethodDef functions[] = {
     {"view_cameras", native_view_cameras, METH_O, NULL},
     {"convert_pass", native_convert_pass, METH_VARARGS, NULL},
     {"write_poses", native_write_poses, METH_VARARGS, NULL},
-    {"check_poses", native_check_poses, METH_VARARGS, NULL},
     {"write_image", native_write_image, METH_VARARGS, NULL},
     {"pass_path", native_pass_path, METH_VARARGS, NULL},
     {"check_output", native_check_output, METH_O, NULL},

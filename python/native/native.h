@@ -61,7 +61,6 @@ PyObject *native_view_cameras(PyObject *module, PyObject *placing);
 PyObject *native_convert_pass(PyObject *module, PyObject *arguments);
 PyObject *native_view_seeds(PyObject *module, PyObject *arguments);
 PyObject *native_write_poses(PyObject *module, PyObject *arguments);
-PyObject *native_check_poses(PyObject *module, PyObject *arguments);
 
 PyObject *native_tone_map(PyObject *module, PyObject *arguments);
 PyObject *native_write_image(PyObject *module, PyObject *arguments);

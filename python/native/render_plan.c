@@ -5,7 +5,7 @@
 /* What differs from view to view. A block with no data leaves that to the options. */
 typedef struct ViewArrays {
     Py_ssize_t count;
-    Block poses, lenses, seeds, fovs, times, rotations, strengths;
+    Block matrices, poses, lenses, seeds, fovs, times, rotations, strengths;
     PyObject *environments; /* A tuple of values for `env`, or None. */
     int fades_shadow;
 } ViewArrays;
@@ -19,10 +19,11 @@ typedef struct SceneCursor {
 
 static bool parse_arrays(PyObject *tuple, ViewArrays *out)
 {
-    return PyArg_ParseTuple(tuple, "nO&O&O&O&O&O&O&Op", &out->count, convert_block, &out->poses,
-                            convert_block, &out->lenses, convert_block, &out->seeds, convert_block,
-                            &out->fovs, convert_block, &out->times, convert_block, &out->rotations,
-                            convert_block, &out->strengths, &out->environments, &out->fades_shadow);
+    return PyArg_ParseTuple(tuple, "nO&O&O&O&O&O&O&O&Op", &out->count, convert_block,
+                            &out->matrices, convert_block, &out->poses, convert_block, &out->lenses,
+                            convert_block, &out->seeds, convert_block, &out->fovs, convert_block,
+                            &out->times, convert_block, &out->rotations, convert_block,
+                            &out->strengths, &out->environments, &out->fades_shadow);
 }
 
 /* Copies a view's row of `block` to `out`, if there are any rows. */
@@ -42,13 +43,26 @@ static void take_camera(const ViewArrays *arrays, size_t view, HelioCameraOption
         memcpy(camera->eye, pose[0], sizeof camera->eye);
         memcpy(camera->look_at, pose[1], sizeof camera->look_at);
         memcpy(camera->up, pose[2], sizeof camera->up);
-        camera->fades_shadow = arrays->fades_shadow;
+        camera->fades_shadow |= arrays->fades_shadow != 0;
     }
     if (take_row(arrays->lenses, view, lens, sizeof lens)) {
         memcpy(camera->focal, lens[0], sizeof camera->focal);
         memcpy(camera->centre, lens[1], sizeof camera->centre);
     }
     take_row(arrays->fovs, view, &camera->fov_degrees, sizeof(double));
+}
+
+static bool take_cameras(const ViewArrays *arrays, const RenderPlan *plan)
+{
+    HelioError error;
+    const Block matrices = arrays->matrices;
+    if (matrices.data &&
+        !helio_views_set_poses(plan->views, plan->count, matrices.data,
+                               matrices.size / plan->count / sizeof(double[4]), &error))
+        return raise_error(&error);
+    for (size_t i = 0; i < plan->count; i++)
+        take_camera(arrays, i, &plan->views[i].camera);
+    return true;
 }
 
 static bool take_environment(const ViewArrays *arrays, size_t view,
@@ -160,11 +174,10 @@ bool render_plan_make(PyObject *scenes, PyObject *options, PyObject *arrays, Hel
         HelioRenderView *view = &plan->views[i];
         *view = (HelioRenderView){own->camera, own->seed, scene,
                                   true,        own->time, &plan->environments[i]};
-        take_camera(&rows, i, &view->camera);
         take_row(rows.seeds, i, &view->seed, sizeof view->seed);
         take_row(rows.times, i, &view->time, sizeof view->time);
     }
-    return true;
+    return take_cameras(&rows, plan);
 }
 
 void render_plan_free(RenderPlan *plan)

@@ -74,7 +74,7 @@ PyObject *native_open_renderer(PyObject *Py_UNUSED(module), PyObject *arguments)
 }
 
 typedef struct Poll {
-    PyObject *check; /* It raises an exception to stop the render. */
+    PyObject *check; /* None, or a function that raises an exception to stop the render. */
     double next_time;
 } Poll;
 
@@ -92,9 +92,9 @@ static bool goes_on(void *user, double Py_UNUSED(fraction))
     if (seconds_now() < poll->next_time)
         return true;
     const PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *answer = PyErr_CheckSignals() == 0 ? PyObject_CallNoArgs(poll->check) : NULL;
-    const bool ok = answer != NULL;
-    Py_XDECREF(answer);
+    if (PyErr_CheckSignals() == 0 && poll->check != Py_None)
+        Py_XDECREF(PyObject_CallNoArgs(poll->check));
+    const bool ok = !PyErr_Occurred();
     PyGILState_Release(gil);
     poll->next_time = seconds_now() + POLL_SECONDS;
     return ok;

@@ -175,23 +175,3 @@ PyObject *native_write_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
     Py_XDECREF(warnings);
     return raise_error(&error);
 }
-
-PyObject *native_check_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    Block matrices;
-    uint32_t rows = 0;
-    int is_stack = 0;
-    if (!PyArg_ParseTuple(arguments, "O&Ip", convert_block, &matrices, &rows, &is_stack))
-        return NULL;
-    const double *numbers = matrices.data;
-    for (size_t i = 0; (i + 1) * rows * sizeof(double[4]) <= matrices.size; i++) {
-        HelioCameraOptions camera;
-        HelioError error;
-        if (helio_camera_set_pose(&camera, numbers + i * rows * 4, rows, &error))
-            continue;
-        return is_stack
-                   ? PyErr_Format(PyExc_ValueError, "camera_to_world[%zu]: %s", i, error.message)
-                   : PyErr_Format(PyExc_ValueError, "camera_to_world: %s", error.message);
-    }
-    return Py_NewRef(Py_None);
-}

@@ -84,3 +84,16 @@ bool helio_camera_set_pose(HelioCameraOptions *camera, const double *matrix, siz
     point_to_array(columns[1], camera->up);
     return true;
 }
+
+bool helio_views_set_poses(HelioRenderView *views, size_t count, const double *camera_to_world,
+                           size_t row_count, HelioError *error)
+{
+    if (!views || !camera_to_world)
+        return error_set(error, HELIO_BAD_ARGUMENT, "poses need views to set, and matrices");
+    for (size_t i = 0; i < count; i++)
+        if (!helio_camera_set_pose(&views[i].camera, camera_to_world + i * row_count * 4, row_count,
+                                   error))
+            return count > 1 ? error_prefix(error, "camera_to_world[%zu]: ", i)
+                             : error_prefix(error, "camera_to_world: ");
+    return true;
+}

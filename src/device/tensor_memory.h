@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/pool.h"
 
 typedef struct Device Device;
 
@@ -9,6 +10,10 @@ typedef struct TensorMemory {
     void *(*context_of)(const Device *device);
     /* Waits for the device's own queued work. */
     bool (*finish)(Device *device, HelioError *error);
+
+    /* As the device's own download, but quicker for many megabytes. */
+    bool (*download)(Device *device, ThreadPool *pool, void *data, const void *address, size_t size,
+                     HelioError *error);
 
     bool (*allocate)(void *context, void **address, size_t size, HelioError *error);
     void (*free)(void *context, void *address); /* It waits for all of the GPU's work. */

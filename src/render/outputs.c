@@ -130,8 +130,9 @@ static bool download_targets(const Job *job, HelioError *error)
     bool ok = true;
     for (int output = 0; ok && needs_download(job) && output < OUTPUT_COUNT; output++)
         ok = !job->targets[output] ||
-             device->methods->download(device, film_part(job, output), job->targets[output],
-                                       job->taken * view_bytes(job->tensors[output]), error);
+             device->methods->tensor_memory->download(
+                 device, job->renderer->pool, film_part(job, output), job->targets[output],
+                 job->taken * view_bytes(job->tensors[output]), error);
     return ok;
 }
 

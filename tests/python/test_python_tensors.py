@@ -77,6 +77,12 @@ class DeviceOutput(PackageTest):
                     self.assertTrue(array.any(), name)
                     self.assertTrue(np.asarray(tensor).tobytes() == array.tobytes(), name)
 
+    def test_a_large_result_reaches_the_host_whole(self):
+        options = {"resolution": (301, 299), "spp": 1, "device": DEVICES[-1], "max_bounces": 0}
+        options |= {"camera_to_world": poses_round_origin(15, 4), "env": "studio"}
+        scene = quad_scene()
+        self.assert_same_picture(scene.render(**options), scene.render(output="device", **options))
+
     def test_rgba8_is_what_the_command_writes(self):
         scene = heliograph.Scene(VASE)
         curves = ["neutral", "agx", "aces", "reinhard", "none"]

@@ -223,6 +223,11 @@ TEST(wrong_calls_are_refused)
         CHECK_REFUSED(
             helio_renderer_render_tensors(renderer, NULL, views, 2, &options, &out, error));
     }
+    const double poses[2][12] = {{1, 0, 0, 7, 0, 1, 0, 0, 0, 0, 1, 0}, {-1, [5] = 1, [10] = 1}};
+    CHECK_REFUSED(helio_views_set_poses(NULL, 1, *poses, 3, error));
+    CHECK_REFUSED(helio_views_set_poses(shoot.views, 1, NULL, 3, error));
+    CHECK_REFUSED(helio_views_set_poses(shoot.views, 2, (const double *)poses, 3, error));
+    CHECK(views[0].camera.eye[0] == 7.0 && views[1].camera.eye[0] == 1.0);
     CHECK(!out.color && !helio_tensor_info(NULL).data && !helio_tensor_retain(NULL));
     out = shoot_tensors(&shoot, NULL);
     CHECK_REFUSED(helio_tensor_copy(NULL, 0, 1, true, error));

@@ -94,6 +94,8 @@ static void release_all(CudaDevice *gpu)
         cuda_release(device, &gpu->scratch[i]);
     cuda_release_assets(gpu);
     cuda_release_rigs(device, &gpu->rigs);
+    if (gpu->download_staging)
+        cudaFreeHost(gpu->download_staging);
     if (gpu->staging)
         cudaFreeHost(gpu->staging);
     if (gpu->stream)

@@ -30,6 +30,7 @@ typedef struct CudaDevice {
     cudaStream_t stream;
     char *staging; /* Pinned host memory, which all copies pass through. */
     size_t staged_bytes;
+    char *download_staging; /* More of it, once a large tensor has been downloaded. */
     HelioTechniques techniques;
     uint32_t block_threads;
     bool unified_film;
