@@ -21,6 +21,7 @@ typedef struct Contest {
     HelioRenderOptions options;
     Compiler compiler;
     Device *device;
+    Assets assets;
     CompiledScene compiled;
     RTCDevice embree;
     RTCScene their_tree;
@@ -91,9 +92,11 @@ static void collect_rays(Contest *contest)
 
 static double build_ours(Contest *contest)
 {
-    buffer_free(&contest->compiled.buffers[BUFFER_NODES]);
+    const StoreLinks *bvhs = &contest->compiled.retained.bvhs;
+    for (size_t i = 0; i < bvhs->count; i++)
+        store_drop(&contest->assets.geometry, store_follow(&contest->assets, bvhs->items[i]));
     const double start = cpu_seconds();
-    require(compile_bvhs(&contest->compiler, STALE_STILL_BVHS, &contest->compiled),
+    require(compile_geometry(&contest->compiler, CHANGE_BVH, &contest->compiled),
             contest->error.message);
     return cpu_seconds() - start;
 }
@@ -103,15 +106,15 @@ static double build_theirs(Contest *contest, enum RTCBuildQuality quality)
 {
     if (contest->their_tree)
         rtcReleaseScene(contest->their_tree);
-    const Buffer *vertices = &contest->compiled.buffers[BUFFER_VERTICES];
-    const Buffer *triangles = &contest->compiled.buffers[BUFFER_TRIANGLES];
+    const SharedArray *vertices = &contest->assets.geometry.arrays.of[SHARED_VERTICES];
+    const SharedArray *triangles = &contest->assets.geometry.arrays.of[SHARED_TRIANGLES];
     const double start = cpu_seconds();
     RTCGeometry mesh = rtcNewGeometry(contest->embree, RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetGeometryBuildQuality(mesh, quality);
     rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, vertices->data,
-                               0, sizeof(KernelVertex), vertices->size / sizeof(KernelVertex));
+                               0, sizeof(KernelVertex), vertices->count);
     rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangles->data, 0,
-                               sizeof(KernelTriangle), triangles->size / sizeof(KernelTriangle));
+                               sizeof(KernelTriangle), triangles->count);
     rtcCommitGeometry(mesh);
     contest->their_tree = rtcNewScene(contest->embree);
     rtcSetSceneBuildQuality(contest->their_tree, quality);
@@ -221,6 +224,7 @@ static void prepare(Contest *contest, const char *path)
     ThreadPool *pool = scene ? pool_create(1, error) : NULL;
     contest->device = pool ? device_open(&options->device, &options->log, pool, error) : NULL;
     require(contest->device, error->message);
+    contest->compiled.assets = &contest->assets;
     contest->compiler =
         (Compiler){scene, options, contest->device->methods->layout, pool, UINT64_MAX, error};
     require(compile_geometry(&contest->compiler, CHANGE_ALL, &contest->compiled), error->message);

@@ -38,25 +38,6 @@ static inline void buffer_note_change(Buffer *buffer, size_t begin, size_t end)
         buffer->unchanged_tail = buffer->size - end;
 }
 
-/* Keeps the first `kept` bytes, and returns room for `size` more after them; or NULL. It reserves
- * twice that room, so that the kept bytes seldom need to be copied. */
-static inline void *buffer_replace_tail(Buffer *buffer, size_t kept, size_t size)
-{
-    if (kept == 0)
-        return buffer_allocate(buffer, size, 1);
-    if (kept + size > buffer->capacity) {
-        Buffer larger = {0};
-        if (!buffer_allocate(&larger, kept + 2 * size, 1))
-            return NULL;
-        memcpy(larger.data, buffer->data, kept < buffer->size ? kept : buffer->size);
-        buffer_free(buffer);
-        *buffer = larger;
-    }
-    buffer->size = kept + size;
-    buffer_note_change(buffer, kept, buffer->size);
-    return (char *)buffer->data + kept;
-}
-
 /* Moves the items of a growable array into the buffer. */
 #define buffer_take_array(buffer, array)                                                           \
     (buffer_free(buffer), (buffer)->data = (array)->items,                                         \

@@ -9,7 +9,8 @@ typedef struct Map {
     struct MapEntry *entries;
 } Map;
 
-/* The key's value, which stays at that address until map_free; or NULL if the key is absent. */
+/* The key's value, which stays at that address until it is removed; or NULL if the key is absent.
+ */
 size_t *map_find_bytes(const Map *map, const char *key, size_t length);
 
 /* Adds the key, or replaces its value. False when memory runs out, with the map as it was. */

@@ -1,19 +1,31 @@
 /* Packs the builder's wide BVHs into the arrays that one device traverses. */
 #pragma once
 
-#include "base/buffer.h"
+#include "bvh/mesh_bvh.h"
 #include "bvh/wide.h"
+
+/* What a packed BVH takes of each array. */
+typedef struct BvhRoom {
+    size_t nodes, primitives;
+} BvhRoom;
 
 typedef struct BvhLayout {
     BvhCosts costs;
     /* The number of paths per triangle at which spatial splits repay their build time. It is the
      * break-even point in an interior, where they make rays about a tenth faster. */
     double paths_to_repay_splits;
-    size_t node_size; /* A packed node works the same wherever in its buffer it is copied to. */
-    /* Appends the packed BVHs to the buffers, and may take the arrays of `wide`. Node N of `wide`
-     * becomes node `*first_node` + N. False if memory runs out. */
-    bool (*pack)(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves,
-                 uint32_t *first_node);
+    /* The same for the host's build, against a refit or a GPU's build. For a GPU, it is for a host
+     * with one thread, and falls with their number. */
+    double paths_to_repay_build;
+    size_t node_size; /* A packed node works the same wherever in its array it is copied to. */
+    size_t most_nodes;
+    BvhRoom (*room)(const WideBvh *wide);
+    /* `nodes` and `primitives` are the starts of the whole arrays, here and in `refit`. */
+    void (*pack)(const WideBvh *wide, ThreadPool *pool, BvhPlace place, void *nodes,
+                 Primitive *primitives);
+    /* As cpu_bvh_refit. It is NULL if only a device can refit. */
+    bool (*refit)(void *nodes, BvhPlace place, const KernelVertex *vertices,
+                  const KernelTriangle *triangles, ThreadPool *pool, BvhSummary *out);
 } BvhLayout;
 
 extern const BvhLayout cpu_bvh_layout;

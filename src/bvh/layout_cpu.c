@@ -2,6 +2,7 @@
 
 #include "bvh/box.h"
 #include "bvh/layout.h"
+#include "bvh/refit_cpu.h"
 
 #define NODES_PER_TASK 512
 
@@ -59,25 +60,29 @@ static void pack_task(void *context, size_t index)
     pack_node(packer, &packer->wide->nodes.items[index], &packer->nodes[index]);
 }
 
-static bool pack(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves,
-                 uint32_t *first_node)
+static BvhRoom room(const WideBvh *wide)
 {
-    (void)leaves;
-    *first_node = (uint32_t)((nodes->size + sizeof(CpuNode) - 1) / sizeof(CpuNode));
-    const size_t start = *first_node * sizeof(CpuNode);
-    const size_t size = wide->nodes.count * sizeof(CpuNode) + wide->leaf_count * sizeof(CpuLeaf);
-    const bool fits = (start + size) / CPU_LINE_SIZE <= CPU_CHILD_LINE;
-    CpuNode *packed = fits ? buffer_replace_tail(nodes, start, size) : NULL;
-    if (!packed)
-        return false;
-    CpuPacker packer = {wide, packed, *first_node, (CpuLeaf *)(packed + wide->nodes.count)};
+    const size_t leaf_bytes = wide->leaf_count * sizeof(CpuLeaf);
+    return (BvhRoom){.nodes =
+                         wide->nodes.count + (leaf_bytes + sizeof(CpuNode) - 1) / sizeof(CpuNode)};
+}
+
+static void pack(const WideBvh *wide, ThreadPool *pool, BvhPlace place, void *nodes,
+                 Primitive *primitives)
+{
+    (void)primitives;
+    CpuNode *packed = (CpuNode *)nodes + place.first_node;
+    CpuPacker packer = {wide, packed, place.first_node, (CpuLeaf *)(packed + wide->nodes.count)};
     pool_for_small(pool, wide->nodes.count, NODES_PER_TASK, pack_task, &packer);
-    return true;
 }
 
 const BvhLayout cpu_bvh_layout = {
     .costs = {.largest_leaf = 4, .leaf = 1.0f, .triangle = 0.02f, .sorts_children = true},
     .paths_to_repay_splits = 20.0,
+    .paths_to_repay_build = 3.0,
     .node_size = sizeof(CpuNode),
+    .most_nodes = CPU_CHILD_LINE / (sizeof(CpuNode) / CPU_LINE_SIZE),
+    .room = room,
     .pack = pack,
+    .refit = cpu_bvh_refit,
 };

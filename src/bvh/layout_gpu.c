@@ -7,8 +7,9 @@
 
 typedef struct GpuPacker {
     const WideBvh *wide;
-    GpuNode *nodes;
-    uint32_t first_node, first_primitive; /* Their numbers in the whole buffers. */
+    GpuNode *nodes;        /* Those of this BVH. */
+    Primitive *primitives; /* The whole array. */
+    BvhPlace place;
 } GpuPacker;
 
 static void pack_node(const WideNode *wide, GpuNode *node)
@@ -36,35 +37,36 @@ static void pack_node(const WideNode *wide, GpuNode *node)
 static void pack_task(void *context, size_t index)
 {
     const GpuPacker *packer = context;
-    pack_node(&packer->wide->nodes.items[index], &packer->nodes[index]);
-    packer->nodes[index].first_child += packer->first_node;
-    packer->nodes[index].primitive_base += packer->first_primitive;
+    const WideNode *wide = &packer->wide->nodes.items[index];
+    pack_node(wide, &packer->nodes[index]);
+    packer->nodes[index].first_child += packer->place.first_node;
+    packer->nodes[index].primitive_base += packer->place.first_primitive;
+    size_t next = wide->first_primitive;
+    for (int slot = 0; slot < BVH_WIDTH; slot++) {
+        for (int i = 0; i < wide->leaf_sizes[slot]; i++, next++)
+            packer->primitives[packer->place.first_primitive + next] =
+                packer->wide->primitives.items[next];
+    }
 }
 
-static bool pack(WideBvh *wide, ThreadPool *pool, Buffer *nodes, Buffer *leaves,
-                 uint32_t *first_node)
+static BvhRoom room(const WideBvh *wide)
 {
-    *first_node = (uint32_t)(nodes->size / sizeof(GpuNode));
-    GpuPacker packer = {
-        wide, buffer_replace_tail(nodes, nodes->size, wide->nodes.count * sizeof(GpuNode)),
-        *first_node, (uint32_t)(leaves->size / sizeof(Primitive))};
-    if (!packer.nodes)
-        return false;
+    return (BvhRoom){wide->nodes.count, wide->primitives.count};
+}
+
+static void pack(const WideBvh *wide, ThreadPool *pool, BvhPlace place, void *nodes,
+                 Primitive *primitives)
+{
+    GpuPacker packer = {wide, (GpuNode *)nodes + place.first_node, primitives, place};
     pool_for_small(pool, wide->nodes.count, NODES_PER_TASK, pack_task, &packer);
-    if (leaves->size == 0) {
-        buffer_take_array(leaves, &wide->primitives);
-        return true;
-    }
-    const size_t size = wide->primitives.count * sizeof(Primitive);
-    void *room = buffer_replace_tail(leaves, leaves->size, size);
-    if (room && size > 0)
-        memcpy(room, wide->primitives.items, size);
-    return room != NULL;
 }
 
 const BvhLayout gpu_bvh_layout = {
     .costs = {.largest_leaf = GPU_LEAF_SIZE, .leaf = 0.0f, .triangle = 0.5f},
     .paths_to_repay_splits = 500.0,
+    .paths_to_repay_build = 8000.0,
     .node_size = sizeof(GpuNode),
+    .most_nodes = NO_INDEX,
+    .room = room,
     .pack = pack,
 };

@@ -98,11 +98,11 @@ static void refit_subtree_task(void *context, size_t index)
     subtree->fit = refit_node(refitter, subtree->root, -1);
 }
 
-bool cpu_bvh_refit(CpuNode *nodes, BvhPlace place, const KernelVertex *vertices,
+bool cpu_bvh_refit(void *nodes, BvhPlace place, const KernelVertex *vertices,
                    const KernelTriangle *triangles, ThreadPool *pool, BvhSummary *out)
 {
-    Refitter refitter = {.buffer = (char *)nodes, .vertices = vertices, .triangles = triangles};
-    CpuNode *root = &nodes[place.first_node];
+    Refitter refitter = {.buffer = nodes, .vertices = vertices, .triangles = triangles};
+    CpuNode *root = (CpuNode *)nodes + place.first_node;
     int levels = 0;
     for (uint32_t size = place.node_count; size > NODES_PER_SUBTREE && levels < MAX_SUBTREE_DEPTH;
          size /= BVH_WIDTH)

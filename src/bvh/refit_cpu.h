@@ -7,5 +7,5 @@
 
 /* Reads each triangle's corners again by its index, and redoes the boxes. `nodes` is the start of
  * the whole buffer. False if memory runs out. */
-bool cpu_bvh_refit(CpuNode *nodes, BvhPlace place, const KernelVertex *vertices,
+bool cpu_bvh_refit(void *nodes, BvhPlace place, const KernelVertex *vertices,
                    const KernelTriangle *triangles, ThreadPool *pool, BvhSummary *out);

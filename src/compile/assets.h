@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compile/environment_maps.h"
+#include "compile/geometry_store.h"
 
 /* Zeroed assets are empty. */
 typedef struct Assets {
@@ -12,6 +13,7 @@ typedef struct Assets {
      * item then fails, with no error to report, and is repeated on one thread. */
     bool is_frozen;
     EnvironmentStore environments;
+    GeometryStore geometry;
 } Assets;
 
 /* Begins the next render, and drops items that have long been unused. */

@@ -1,387 +1,392 @@
-/* What rays search: a BVH for each instanced mesh, one for the world, and the loose objects, which
- * are in no BVH and are tested by every ray.
+/* What rays search. Each instanced mesh has a BVH, and the world has up to three, which one more
+ * node joins:
  *
- * An object leaves the world's BVH when it first moves. Such objects get a BVH of their own, which
- * is all that later moves rebuild, and one more node joins the two. */
+ * - The still BVH holds the objects that have never changed. An object leaves it when it first
+ * does.
+ * - The moving BVH holds the baked triangles of the others, and is refitted when they change again.
+ * - The top BVH holds the rest of the instances and shapes, so it is all that a move rebuilds.
+ *
+ * Scenes can share the first two. Loose objects are in no BVH, and every ray tests them. */
+#include "base/hash.h"
 #include "base/large_array.h"
-#include "bvh/box.h"
 #include "compile/capsules.h"
+#include "compile/object_boxes.h"
 #include "compile/passes.h"
-#include "compile/sweep.h"
-#include "kernel/geometry/deformation.h"
-#include "kernel/geometry/ray.h"
-#include "scene/pose.h"
+#include "compile/stored_bvhs.h"
 
-/* A posed object is intersected in its own space, so its world box must allow for the rounding in
- * transforming the ray. */
-#define POSED_MARGIN 0x1p-11f
+/* Up to this many primitives join the top BVH, where a BVH of their own would only add a level. */
+#define SMALL_GROUP 32U
 
-typedef ARRAY(Primitive) Primitives;
+/* Flags above these are ranks, which a change to any one material may shift for all objects. */
+#define OWN_FLAGS 0xffffU
+
+typedef enum Group {
+    GROUP_STILL,
+    GROUP_MOVING,
+    GROUP_TOP,
+    GROUP_NONE,
+} Group;
+
+/* A copy of a mesh that objects use whole. */
+typedef struct WholeMesh {
+    bool is_known;
+    Aabb box;
+    const StoreItem *bvh; /* NULL without BVHs. */
+} WholeMesh;
 
 typedef struct BvhPass {
-    const Compiler *compiler;
+    BvhMaker maker;
+    const ObjectSources *sources;
     const KernelScene *scene;
-    CompiledScene *out;
-    StillBvhs *still;
-    const BvhOptions *options;
-    WideBvh wide;
-    Primitives primitives;
-    NodeStepList node_steps;
+    uint32_t object_count;
+    uint64_t settings; /* A hash of those that BVHs depend on. */
+    WholeMesh *meshes; /* One for each copy. */
+    uint32_t deepest_mesh;
+    uint8_t *groups; /* A Group for each object. */
+    ObjectHistories histories;
+    StoreLinks used;
+    HelioError *error;
 } BvhPass;
 
-static Primitive triangle_primitive(const KernelScene *scene, uint32_t index)
+static bool has_bvhs(const BvhPass *pass)
 {
-    const TriangleVertices corners = triangle_vertices(scene, index);
-    return (Primitive){
-        .a = corners.a.position, .b = corners.b.position, .c = corners.c.position, .index = index};
+    return pass->maker.compiler->options->techniques.accel == HELIO_ACCEL_BVH;
 }
 
-static Aabb box_of_triangles(const KernelScene *scene, const KernelObject *object)
+static bool note_used(BvhPass *pass, const StoreItem *item)
 {
-    Aabb box = aabb_empty();
-    for (uint32_t i = 0; i < object->triangle_count; i++) {
-        if (object_deforms(object->flags)) {
-            box = aabb_union(box, sweep_triangle(scene, object, object->first_triangle + i));
-            continue;
-        }
-        const Primitive triangle = triangle_primitive(scene, object->first_triangle + i);
-        box.min = vec3_min(vec3_min(box.min, triangle.a), vec3_min(triangle.b, triangle.c));
-        box.max = vec3_max(vec3_max(box.max, triangle.a), vec3_max(triangle.b, triangle.c));
+    return item && (array_push(&pass->used, store_link(item)) || error_out_of_memory(pass->error));
+}
+
+/* ---- Instanced meshes ---------------------------------------------------------------------- */
+
+static bool describe_mesh(const BvhPass *pass, const KernelObject *object, BvhContent *content)
+{
+    content->deforming = (object->flags & OBJECT_DEFORMS) ? object : NULL;
+    /* The boxes at each step of a deforming mesh hold whole triangles. */
+    content->forbids_splits = object->flags & (OBJECT_DEFORMS | OBJECT_CAPSULES);
+    if (!(object->flags & OBJECT_CAPSULES))
+        return array_push(&content->runs,
+                          (TriangleRun){object->first_triangle, .count = object->triangle_count});
+    if (!array_reserve_large(&content->others, capsules_make_primitives(pass->scene, object, NULL)))
+        return false;
+    content->others.count = capsules_make_primitives(pass->scene, object, content->others.items);
+    return true;
+}
+
+static StoreItem *get_mesh_bvh(BvhPass *pass, uint32_t index)
+{
+    const uint64_t serial = object_mesh_item(pass->sources, index)->serial;
+    BvhContent content = {.key = hash_bytes(pass->settings, &serial, sizeof serial)};
+    StoreItem *item = stored_bvh_find(&pass->maker, content.key);
+    if (!item && (describe_mesh(pass, &pass->scene->objects[index], &content) ||
+                  error_out_of_memory(pass->error)))
+        item = stored_bvh_make(&pass->maker, &content);
+    bvh_content_free(&content);
+    return item;
+}
+
+/* Finds the box and the BVH of the object's mesh, unless an earlier instance has done so. */
+static bool prepare_whole_mesh(BvhPass *pass, uint32_t index)
+{
+    const KernelObject *object = &pass->scene->objects[index];
+    WholeMesh *mesh = &pass->meshes[pass->sources->objects.items[index].copy];
+    if (!mesh->is_known && !has_bvhs(pass)) {
+        mesh->box = object_mesh_box(pass->scene, object);
+    } else if (!mesh->is_known) {
+        if (!note_used(pass, mesh->bvh = get_mesh_bvh(pass, index)))
+            return false;
+        /* A BVH is empty if all its triangles have collapsed, and any box will then do for it. */
+        if (mesh->bvh->bvh.depth > 0)
+            mesh->box = mesh->bvh->bvh.box;
+        pass->deepest_mesh = max_uint(pass->deepest_mesh, mesh->bvh->bvh.depth);
     }
-    return box;
-}
-
-/* Leaves out triangles with two corners in one place, which the triangle test never hits. */
-static bool append_triangles(BvhPass *pass, const KernelObject *object, uint32_t object_index,
-                             uint32_t flags)
-{
-    Primitives *out = &pass->primitives;
-    if (!array_reserve_large(out, out->count + object->triangle_count))
-        return error_out_of_memory(pass->compiler->error);
-    for (uint32_t i = 0; i < object->triangle_count; i++) {
-        Primitive triangle = triangle_primitive(pass->scene, object->first_triangle + i);
-        triangle.object = object_index;
-        triangle.flags = flags;
-        if (!points_coincide(triangle.a, triangle.b) && !points_coincide(triangle.b, triangle.c) &&
-            !points_coincide(triangle.c, triangle.a))
-            out->items[out->count++] = triangle;
+    mesh->is_known = true;
+    if (mesh->bvh && (object->flags & OBJECT_DEFORMS)) {
+        KernelDeformation *table = pass->maker.out->buffers[BUFFER_DEFORMATIONS].data;
+        table[object->id - 1].first_node_step = mesh->bvh->spans[SHARED_NODE_STEPS].first;
+        table[object->id - 1].root_node = mesh->bvh->bvh.place.first_node;
     }
     return true;
 }
 
-static int compare_first_triangle(const void *key, const void *mesh)
+static WholeMesh whole_mesh_of(const BvhPass *pass, uint32_t object)
 {
-    const uint32_t wanted = *(const uint32_t *)key;
-    const uint32_t first = ((const InstancedMesh *)mesh)->first_triangle;
-    return (wanted > first) - (wanted < first);
+    const uint32_t copy = pass->sources->objects.items[object].copy;
+    return copy == NO_INDEX ? (WholeMesh){0} : pass->meshes[copy];
 }
 
-static const InstancedMesh *find_instanced_mesh(const StillBvhs *still, const KernelObject *object)
+static bool whole_object(const BvhPass *pass, uint32_t index, Primitive *out)
 {
-    return bsearch(&object->first_triangle, still->meshes.items, still->meshes.count,
-                   sizeof(InstancedMesh), compare_first_triangle);
+    const WholeMesh mesh = whole_mesh_of(pass, index);
+    return object_primitive(pass->scene, index, mesh.box,
+                            mesh.bvh ? mesh.bvh->bvh.place.first_node : 0, out, pass->error);
 }
 
-/* Builds a BVH over the primitives that have been gathered, and empties their list. */
-static bool build_gathered(BvhPass *pass, const BvhOptions *options, BvhRoot *root)
-{
-    const bool ok = wide_bvh_add(&pass->wide, pass->primitives.items, pass->primitives.count,
-                                 options, root, pass->compiler->error);
-    array_free(&pass->primitives);
-    return ok;
-}
-
-/* One tree serves the whole exposure, with boxes for each step. */
-static bool build_deforming(BvhPass *pass, const KernelObject *object, InstancedMesh *mesh)
-{
-    HelioError *error = pass->compiler->error;
-    Primitives *primitives = &pass->primitives;
-    if (!array_reserve_large(primitives, object->triangle_count))
-        return error_out_of_memory(error);
-    for (uint32_t i = 0; i < object->triangle_count; i++)
-        primitives->items[primitives->count++] =
-            sweep_stand_in(pass->scene, object, object->first_triangle + i);
-    BvhOptions options = *pass->options;
-    options.spatial_splits = false; /* The boxes at each step hold whole triangles. */
-    mesh->first_node_step = pass->node_steps.count;
-    return build_gathered(pass, &options, &mesh->root) &&
-           (sweep_nodes(pass->scene, object, &pass->wide, mesh->root.node, options.pool,
-                        &pass->node_steps) ||
-            error_out_of_memory(error));
-}
-
-static bool build_capsules(BvhPass *pass, const KernelObject *object, BvhRoot *root)
-{
-    const size_t count = capsules_make_primitives(pass->scene, object, NULL);
-    if (!array_reserve_large(&pass->primitives, count))
-        return error_out_of_memory(pass->compiler->error);
-    pass->primitives.count = capsules_make_primitives(pass->scene, object, pass->primitives.items);
-    BvhOptions options = *pass->options;
-    options.spatial_splits = false;
-    return build_gathered(pass, &options, root);
-}
-
-static bool build_instanced(BvhPass *pass, const KernelObject *object, InstancedMesh *mesh)
-{
-    if (object->flags & OBJECT_CAPSULES)
-        return build_capsules(pass, object, &mesh->root);
-    if (object_deforms(object->flags))
-        return build_deforming(pass, object, mesh);
-    return append_triangles(pass, object, 0, 0) && build_gathered(pass, pass->options, &mesh->root);
-}
-
-/* Records the mesh of an instance, and builds its BVH, unless an earlier instance has done so. */
-static bool add_instanced_mesh(BvhPass *pass, const KernelObject *object)
-{
-    StillBvhs *still = pass->still;
-    if (still->meshes.count > 0 && find_instanced_mesh(still, object))
-        return true;
-    InstancedMesh mesh = {object->first_triangle,
-                          .box = (object->flags & OBJECT_CAPSULES)
-                                     ? capsules_box(pass->scene, object)
-                                     : box_of_triangles(pass->scene, object)};
-    if (pass->compiler->options->techniques.accel == HELIO_ACCEL_BVH) {
-        if (!build_instanced(pass, object, &mesh))
-            return false;
-        still->deepest_mesh = max_uint(still->deepest_mesh, mesh.root.depth);
-    }
-    return array_push(&still->meshes, mesh) || error_out_of_memory(pass->compiler->error);
-}
-
-static Aabb posed_box(const KernelScene *scene, const KernelObject *object, Aabb local)
-{
-    const Vec3 centre = vec3_scale(vec3_add(local.min, local.max), 0.5f);
-    const Vec3 half = vec3_scale(vec3_sub(local.max, local.min), 0.5f);
-    Aabb box = aabb_empty();
-    for (uint32_t step = 0; step < object->pose_steps; step++) {
-        const Affine *pose = &scene->poses[object->first_pose + step];
-        Vec3 reach = affine_reach(pose, half);
-        if (object->geometry == GEOMETRY_SPHERE)
-            reach = vec3_scale(vec3(vec3_length(vec4_xyz(pose->x)), vec3_length(vec4_xyz(pose->y)),
-                                    vec3_length(vec4_xyz(pose->z))),
-                               0.5f);
-        const Vec3 middle = affine_point_to_world(pose, centre);
-        const float margin = POSED_MARGIN * vec3_max_component(reach) +
-                             BOX_SLACK * vec3_max_component(affine_reach(pose, vec3_abs(centre)));
-        box = aabb_union(
-            box, aabb_padded((Aabb){vec3_sub(middle, reach), vec3_add(middle, reach)}, margin));
-    }
-    return box;
-}
-
-/* The object as one primitive, with its box in the world. */
-static bool whole_object(BvhPass *pass, uint32_t index, Primitive *out)
-{
-    const KernelObject *object = &pass->scene->objects[index];
-    *out = (Primitive){.object = index, .flags = object->flags};
-    Aabb box = {vec3_splat(-FAR_AWAY), vec3_splat(FAR_AWAY)};
-    if (object->flags & OBJECT_INSTANCE) {
-        const InstancedMesh *mesh = find_instanced_mesh(pass->still, object);
-        box = posed_box(pass->scene, object, mesh->box);
-        out->index = mesh->root.node;
-    } else if (object->geometry == GEOMETRY_MESH) {
-        box = box_of_triangles(pass->scene, object);
-        box = aabb_padded(box, BOX_SLACK * vec3_max_component(vec3_sub(box.max, box.min)));
-    } else if (object->geometry != GEOMETRY_PLANE) {
-        const Bounds local = shape_bounds((GeometryKind)object->geometry);
-        box = posed_box(pass->scene, object,
-                        (Aabb){point_to_vec3(local.min), point_to_vec3(local.max)});
-    }
-    out->a = box.min;
-    out->b = box.max;
-    const float reach = vec3_length(box.min) + vec3_length(box.max);
-    return object->geometry == GEOMETRY_PLANE || reach < 1e15f ||
-           error_set(pass->compiler->error, HELIO_BAD_INPUT,
-                     "an object goes over 1e15 units from the rest; check its scale and motion");
-}
+/* ---- Loose objects ------------------------------------------------------------------------- */
 
 static bool is_loose(const BvhPass *pass, const KernelObject *object)
 {
-    return pass->compiler->options->techniques.accel != HELIO_ACCEL_BVH ||
-           object->geometry == GEOMETRY_PLANE;
+    return !has_bvhs(pass) || object->geometry == GEOMETRY_PLANE;
 }
 
-/* Also records every instanced mesh. */
+/* Also prepares every mesh that is used whole. */
 static bool list_loose_objects(BvhPass *pass)
 {
-    const bool has_boxes = pass->compiler->options->techniques.accel == HELIO_ACCEL_AABB;
+    CompiledScene *out = pass->maker.out;
+    const bool has_boxes = pass->maker.compiler->options->techniques.accel == HELIO_ACCEL_AABB;
     ARRAY(uint32_t) objects = {0};
     ARRAY(Aabb) boxes = {0};
     bool ok = true;
-    for (uint32_t i = 0; ok && i < compiled_object_count(pass->out); i++) {
+    for (uint32_t i = 0; ok && i < pass->object_count; i++) {
         const KernelObject *object = &pass->scene->objects[i];
-        ok = !(object->flags & OBJECT_INSTANCE) || add_instanced_mesh(pass, object);
+        if (pass->sources->objects.items[i].is_hidden)
+            continue;
+        if (object->geometry == GEOMETRY_MESH &&
+            ((object->flags & OBJECT_INSTANCE) || is_loose(pass, object)))
+            ok = prepare_whole_mesh(pass, i);
         Primitive whole;
         if (ok && is_loose(pass, object))
             ok = whole_object(pass, i, &whole) &&
                  ((array_push(&objects, i) &&
                    (!has_boxes || array_push(&boxes, (Aabb){whole.a, whole.b}))) ||
-                  error_out_of_memory(pass->compiler->error));
+                  error_out_of_memory(pass->error));
     }
-    pass->out->kernel.loose_count = (uint32_t)objects.count;
-    buffer_take_array(&pass->out->buffers[BUFFER_LOOSE_OBJECTS], &objects);
-    buffer_take_array(&pass->out->buffers[BUFFER_LOOSE_BOUNDS], &boxes);
+    out->kernel.loose_count = (uint32_t)objects.count;
+    buffer_take_array(&out->buffers[BUFFER_LOOSE_OBJECTS], &objects);
+    buffer_take_array(&out->buffers[BUFFER_LOOSE_BOUNDS], &boxes);
     return ok;
 }
 
-static bool is_in_moving_bvh(const BvhPass *pass, uint32_t object)
+/* ---- Sorting objects into groups ----------------------------------------------------------- */
+
+static uint32_t primitive_count(const KernelObject *object)
 {
-    return !pass->still->holds_everything && pass->out->retained.has_moved[object];
+    return primitive_is_triangle(object->flags) ? object->triangle_count : 1;
 }
 
-/* Two BVHs are slower to trace than one, so we split only if that halves the work of a rebuild. */
-static bool has_mostly_still_primitives(const BvhPass *pass)
+/* `is_still` says only whether it was in the still BVH, and has not changed. */
+static ObjectHistory follow_object(const BvhPass *pass, uint32_t index)
 {
-    const bool *has_moved = pass->out->retained.has_moved;
-    uint64_t counts[2] = {0, 0};
-    for (size_t i = 0; has_moved && i < compiled_object_count(pass->out); i++) {
-        const KernelObject *object = &pass->scene->objects[i];
-        if (!is_loose(pass, object))
-            counts[has_moved[i]] +=
-                primitive_is_triangle(object->flags) ? object->triangle_count : 1;
+    const KernelObject *object = &pass->scene->objects[index];
+    const ObjectSource *source = &pass->sources->objects.items[index];
+    const ObjectHistories *histories = &pass->maker.out->retained.objects;
+    const ObjectHistory old =
+        index < histories->count ? histories->items[index] : (ObjectHistory){0};
+    if (source->is_hidden || source->is_placed || is_loose(pass, object))
+        return (ObjectHistory){old.identity, .has_changed = true};
+    const MeshList *meshes = &pass->sources->meshes;
+    const MeshCopy *copy = source->copy == NO_INDEX ? NULL : &meshes->copies.items[source->copy];
+    const uint64_t names[] = {object->geometry,
+                              copy ? meshes->forms.items[copy->form].identity : 0};
+    const uint64_t state = (copy ? copy->item->key : 0) + (object->flags & OWN_FLAGS);
+    ObjectHistory now = {hash_bytes(object->id, names, sizeof names),
+                         .state = hash_object_poses(state, pass->scene, object)};
+    if (now.identity == old.identity) {
+        now.has_changed = old.has_changed || now.state != old.state;
+        now.is_still = old.is_still && !now.has_changed;
     }
-    return counts[true] > 0 && counts[false] > counts[true];
+    return now;
 }
 
-/* Builds a BVH over the moving objects or over the others, and gives the box round it. */
-static bool add_bvh(BvhPass *pass, bool of_moving, BvhRoot *root, Aabb *box)
+/* New objects stay out of the still BVH, unless it is rebuilt anyway or they outweigh it. */
+static void choose_groups(BvhPass *pass)
 {
-    HelioError *error = pass->compiler->error;
-    for (uint32_t i = 0; i < compiled_object_count(pass->out); i++) {
+    const ObjectHistories *old = &pass->maker.out->retained.objects;
+    ObjectHistory *now = pass->histories.items;
+    int64_t lost_objects = 0;
+    int64_t new_less_still = 0;
+    for (size_t i = 0; i < old->count; i++)
+        lost_objects += old->items[i].is_still;
+    for (uint32_t i = 0; i < pass->object_count; i++) {
+        now[i] = follow_object(pass, i);
+        const int64_t weight = now[i].has_changed ? 0 : primitive_count(&pass->scene->objects[i]);
+        lost_objects -= now[i].is_still;
+        new_less_still += now[i].is_still ? -weight : weight;
+    }
+    pass->histories.count = pass->object_count;
+    for (uint32_t i = 0; i < pass->object_count; i++) {
         const KernelObject *object = &pass->scene->objects[i];
-        if (is_loose(pass, object) || is_in_moving_bvh(pass, i) != of_moving)
+        now[i].is_still |= !now[i].has_changed && (lost_objects > 0 || new_less_still > 0);
+        if (pass->sources->objects.items[i].is_hidden || is_loose(pass, object))
+            pass->groups[i] = GROUP_NONE;
+        else if (now[i].is_still)
+            pass->groups[i] = GROUP_STILL;
+        else
+            pass->groups[i] = primitive_is_triangle(object->flags) ? GROUP_MOVING : GROUP_TOP;
+    }
+}
+
+/* ---- The world's BVHs ---------------------------------------------------------------------- */
+
+/* Hashes all that the group's BVH would be made from, and counts its primitives. */
+static uint64_t hash_group(const BvhPass *pass, Group group, uint64_t *count)
+{
+    uint64_t hash = pass->settings;
+    for (uint32_t i = 0; i < pass->object_count; i++) {
+        if (pass->groups[i] != group)
             continue;
-        Primitive whole;
-        if (primitive_is_triangle(object->flags)) {
-            if (!append_triangles(pass, object, i, object->flags))
-                return false;
-        } else if (!whole_object(pass, i, &whole)) {
-            return false;
-        } else if (!array_push(&pass->primitives, whole)) {
-            return error_out_of_memory(error);
-        }
+        const KernelObject *object = &pass->scene->objects[i];
+        const uint64_t facts[] = {i, object->flags, object->geometry,
+                                  store_link(object_mesh_item(pass->sources, i)).serial,
+                                  store_link(whole_mesh_of(pass, i).bvh).serial};
+        hash = hash_object_poses(hash_bytes(hash, facts, sizeof facts), pass->scene, object);
+        *count += primitive_count(object);
     }
-    if (!build_gathered(pass, pass->options, root))
+    return hash;
+}
+
+static bool describe_group(const BvhPass *pass, Group group, BvhContent *content)
+{
+    for (uint32_t i = 0; i < pass->object_count; i++) {
+        const KernelObject *object = &pass->scene->objects[i];
+        if (pass->groups[i] != group)
+            continue;
+        const bool is_baked = primitive_is_triangle(object->flags);
+        const TriangleRun run = {object->first_triangle, object->triangle_count, i, object->flags};
+        Primitive whole;
+        if (!is_baked && !whole_object(pass, i, &whole))
+            return false;
+        if (!(is_baked ? array_push(&content->runs, run) : array_push(&content->others, whole)))
+            return error_out_of_memory(pass->error);
+    }
+    return true;
+}
+
+/* The BVHs that the top one is joined to. */
+typedef struct Parts {
+    const StoreItem *items[GROUP_TOP];
+    uint32_t count;
+} Parts;
+
+static bool add_part(BvhPass *pass, Group group, Parts *parts)
+{
+    uint64_t count = 0;
+    BvhContent content = {.key = hash_group(pass, group, &count)};
+    if (count <= SMALL_GROUP) {
+        for (uint32_t i = 0; count > 0 && i < pass->object_count; i++)
+            pass->groups[i] = pass->groups[i] == group ? GROUP_TOP : pass->groups[i];
+        return true;
+    }
+    const StoreItem *item = stored_bvh_find(&pass->maker, content.key);
+    if (!item && describe_group(pass, group, &content))
+        item = stored_bvh_make(&pass->maker, &content);
+    bvh_content_free(&content);
+    if (item && item->bvh.depth > 0)
+        parts->items[parts->count++] = item;
+    return note_used(pass, item);
+}
+
+/* A node's children must lie side by side. So node 0 is the joint, the next ones stand for copies
+ * of the parts' roots, and the top BVH's own root follows those. */
+static bool build_top(const BvhPass *pass, const Parts *parts, const BvhContent *content,
+                      StoreItem *top)
+{
+    WideBvh wide = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && parts->count > 0 && i <= parts->count; i++)
+        ok = array_push(&wide.nodes, (WideNode){0}) || error_out_of_memory(pass->error);
+    ok = ok && stored_bvh_build_wide(&pass->maker, content, &wide, &top->bvh);
+    if (ok && parts->count > 0) {
+        WideNode *joint = &wide.nodes.items[0];
+        joint->first_child = 1;
+        joint->inner_slots = (1U << (parts->count + (top->bvh.depth > 0))) - 1;
+        joint->boxes[parts->count] = top->bvh.box;
+        for (uint32_t i = 0; i < parts->count; i++) {
+            joint->boxes[i] = parts->items[i]->bvh.box;
+            top->bvh.depth = max_uint(top->bvh.depth, parts->items[i]->bvh.depth);
+        }
+        top->bvh.depth++;
+    }
+    /* The number of its nodes varies as objects move, so it gets twice the room. */
+    ok = ok && stored_bvh_pack(&pass->maker, &wide, 1 + content->forbids_splits, top);
+    const SharedArrays *arrays = &pass->maker.out->assets->geometry.arrays;
+    for (uint32_t i = 0; ok && i < parts->count; i++)
+        memcpy(shared_element(arrays, SHARED_NODES, top->bvh.place.first_node + 1 + i),
+               shared_element(arrays, SHARED_NODES, parts->items[i]->bvh.place.first_node),
+               arrays->of[SHARED_NODES].element_size);
+    wide_bvh_free(&wide);
+    return ok;
+}
+
+/* No other scene uses this BVH, so it is rewritten in place, even while the assets are frozen. */
+static const StoreItem *get_top(const BvhPass *pass, const Parts *parts, uint64_t inputs)
+{
+    Assets *assets = pass->maker.out->assets;
+    Retained *retained = &pass->maker.out->retained;
+    for (uint32_t i = 0; i < parts->count; i++)
+        inputs = hash_bytes(inputs, &parts->items[i]->serial, sizeof(uint64_t));
+    StoreItem *top = store_follow(assets, retained->top_bvh);
+    if (top && retained->top_inputs == inputs)
+        return store_use(assets, top);
+    if (!top || (retained->top_inputs != 0 && store_is_in_use(assets, top))) {
+        const uint64_t key = hash_bytes(0, &assets->geometry.serials, sizeof(uint64_t));
+        if (!(top = store_add(assets, key, pass->error)))
+            return NULL;
+        retained->top_bvh = store_link(top);
+    }
+    BvhContent content = {0};
+    for (uint32_t i = 0; i < pass->object_count; i++)
+        content.forbids_splits |=
+            pass->groups[i] == GROUP_TOP && !pass->histories.items[i].is_still;
+    const bool ok =
+        describe_group(pass, GROUP_TOP, &content) && build_top(pass, parts, &content, top);
+    bvh_content_free(&content);
+    retained->top_inputs = ok ? inputs : 0;
+    return ok ? store_use(assets, top) : NULL;
+}
+
+static bool update_world(BvhPass *pass)
+{
+    choose_groups(pass);
+    Parts parts = {0};
+    if (!add_part(pass, GROUP_STILL, &parts) || !add_part(pass, GROUP_MOVING, &parts))
         return false;
-    const WideNode *node = &pass->wide.nodes.items[root->node];
-    *box = aabb_empty();
-    for (int slot = 0; slot < BVH_WIDTH; slot++)
-        *box = wide_slot_is_used(node, slot) ? aabb_union(*box, node->boxes[slot]) : *box;
-    const uint32_t joining_depth = !pass->still->holds_everything;
-    return joining_depth + root->depth + pass->still->deepest_mesh <= MAX_BVH_DEPTH ||
-           error_set(error, HELIO_BAD_INPUT,
+    CompiledScene *out = pass->maker.out;
+    uint64_t count = 0;
+    const uint64_t inputs = hash_group(pass, GROUP_TOP, &count);
+    const bool needs_top = count > 0 || parts.count != 1;
+    if (!needs_top)
+        out->retained.top_bvh = (StoreLink){0};
+    const StoreItem *whole = needs_top ? get_top(pass, &parts, inputs) : parts.items[0];
+    if (!whole)
+        return false;
+    out->kernel.root = whole->bvh.place.first_node;
+    return whole->bvh.depth + pass->deepest_mesh <= MAX_BVH_DEPTH ||
+           error_set(pass->error, HELIO_BAD_INPUT,
                      "the scene's geometry nests too deeply for its BVH; use accel=aabb");
 }
 
-/* Packs the BVHs that have just been built. They follow the still ones in the buffers. */
-static bool pack(BvhPass *pass, uint32_t *first_node)
+bool compile_bvhs(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out)
 {
-    Buffer *nodes = &pass->out->buffers[BUFFER_NODES];
-    Buffer *leaves = &pass->out->buffers[BUFFER_LEAVES];
-    nodes->size = pass->still->node_bytes;
-    leaves->size = pass->still->leaf_bytes;
-    const bool ok =
-        pass->compiler->layout->pack(&pass->wide, pass->compiler->pool, nodes, leaves, first_node);
-    wide_bvh_free(&pass->wide);
-    return ok || error_out_of_memory(pass->compiler->error);
-}
-
-/* Tells the kernel where the boxes of each deforming object's BVH are. */
-static void publish_node_steps(BvhPass *pass)
-{
-    Buffer *table = &pass->out->buffers[BUFFER_DEFORMATIONS];
-    for (size_t i = 0; table->size > 0 && i < compiled_object_count(pass->out); i++) {
-        const KernelObject *object = &pass->scene->objects[i];
-        if (!object_deforms(object->flags))
-            continue;
-        const InstancedMesh *mesh = find_instanced_mesh(pass->still, object);
-        KernelDeformation *deformation = (KernelDeformation *)table->data + (object->id - 1);
-        deformation->first_node_step = mesh->first_node_step;
-        deformation->root_node = mesh->root.node;
-    }
-    buffer_note_change(table, 0, table->size);
-    buffer_take_array(&pass->out->buffers[BUFFER_NODE_STEPS], &pass->node_steps);
-}
-
-static bool build_still_bvhs(BvhPass *pass)
-{
-    StillBvhs *still = pass->still;
-    Buffer *buffers = pass->out->buffers;
-    buffer_free(&buffers[BUFFER_NODES]);
-    buffer_free(&buffers[BUFFER_LEAVES]);
-    buffer_free(&buffers[BUFFER_NODE_STEPS]);
-    array_free(&still->meshes);
-    *still = (StillBvhs){.holds_everything = !has_mostly_still_primitives(pass)};
-    uint32_t first_node = 0;
-    if (!list_loose_objects(pass) || !add_bvh(pass, false, &still->root, &still->box) ||
-        !pack(pass, &first_node))
-        return false;
-    publish_node_steps(pass);
-    still->node_bytes = buffers[BUFFER_NODES].size;
-    still->leaf_bytes = buffers[BUFFER_LEAVES].size;
-    pass->out->kernel.root = still->root.node;
-    return true;
-}
-
-/* A node's children must lie side by side. So node 0 joins the two BVHs, node 1 is a copy of the
- * still one's root, and node 2 is the moving one's root. */
-static bool build_moving_bvh(BvhPass *pass)
-{
-    for (int i = 0; i < 2; i++) {
-        if (!array_push(&pass->wide.nodes, (WideNode){0}))
-            return error_out_of_memory(pass->compiler->error);
-    }
-    BvhRoot root;
-    Aabb box;
-    if (!add_bvh(pass, true, &root, &box))
-        return false;
-    /* A BVH is empty if all its triangles have collapsed, and any box will then do for it. */
-    const Aabb origin = {{0, 0, 0}, {0, 0, 0}};
-    pass->wide.nodes.items[0] = (WideNode){
-        .boxes = {pass->still->root.depth > 0 ? pass->still->box : origin,
-                  root.depth > 0 ? box : origin},
-        .inner_slots = 3,
-        .first_child = 1,
-    };
-    uint32_t *joint = &pass->out->kernel.root;
-    if (!pack(pass, joint))
-        return false;
-    char *nodes = pass->out->buffers[BUFFER_NODES].data;
-    const size_t size = pass->compiler->layout->node_size;
-    memcpy(nodes + (*joint + 1) * size, nodes + pass->still->root.node * size, size);
-    return true;
-}
-
-static bool wants_spatial_splits(const Compiler *compiler, const CompiledScene *compiled)
-{
-    const HelioRenderOptions *options = compiler->options;
-    if (options->techniques.spatial_splits != HELIO_SWITCH_AUTO)
-        return options->techniques.spatial_splits == HELIO_SWITCH_ON;
-    const size_t triangles = compiled->buffers[BUFFER_TRIANGLES].size / sizeof(KernelTriangle);
-    const double paths = (double)options->width * options->height * options->samples;
-    return paths > compiler->layout->paths_to_repay_splits * (double)triangles;
-}
-
-bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out)
-{
-    if (compiler->options->techniques.accel != HELIO_ACCEL_BVH)
-        out->kernel.features |= FEATURE_NO_BVH;
-    if (!(stale & (STALE_STILL_BVHS | STALE_MOVING_BVH)))
-        return true;
-    const BvhOptions options = {compiler->layout->costs, wants_spatial_splits(compiler, out),
-                                compiler->pool};
+    const HelioTechniques *techniques = &compiler->options->techniques;
+    const uint32_t settings[] = {techniques->spatial_splits, techniques->bvh_builder};
+    const MeshList *meshes = &sources->meshes;
     BvhPass pass = {
-        .compiler = compiler,
+        .maker = {compiler, out, .triangle_count = meshes->triangle_count},
+        .sources = sources,
         .scene = &out->kernel,
-        .out = out,
-        .still = &out->retained.still,
-        .options = &options,
+        .object_count = (uint32_t)sources->objects.count,
+        .settings = hash_bytes(0, settings, sizeof settings),
+        .meshes = memory_zeroed(meshes->copies.count + 1, sizeof(WholeMesh)),
+        .groups = memory_allocate(sources->objects.count + 1),
+        .error = compiler->error,
     };
-    const bool keeps_still = !(stale & STALE_STILL_BVHS) && !pass.still->holds_everything;
-    const bool ok = (keeps_still || build_still_bvhs(&pass)) &&
-                    (pass.still->holds_everything || build_moving_bvh(&pass));
-    wide_bvh_free(&pass.wide);
-    array_free(&pass.primitives);
-    array_free(&pass.node_steps);
+    out->kernel.features |= has_bvhs(&pass) ? 0 : FEATURE_NO_BVH;
+    const bool has_memory =
+        pass.meshes && pass.groups && array_reserve(&pass.histories, pass.object_count);
+    const bool ok = (has_memory || error_out_of_memory(compiler->error)) &&
+                    list_loose_objects(&pass) && update_world(&pass);
+    if (ok) {
+        array_free(&out->retained.bvhs);
+        array_free(&out->retained.objects);
+        out->retained.bvhs = pass.used;
+        out->retained.objects = pass.histories;
+    } else {
+        array_free(&pass.used);
+        array_free(&pass.histories);
+    }
+    free(pass.meshes);
+    free(pass.groups);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "compile/passes.h"
 
-#include "compile/meshes.h"
+#include "compile/mesh_facts.h"
+#include "compile/stored_bvhs.h"
 #include "scene/driver.h"
 #include "scene/pose.h"
 #include "scene/upright.h"
@@ -9,22 +10,14 @@
 
 void kernel_scene_bind(KernelScene *scene, void *const addresses[BUFFER_COUNT])
 {
-    scene->nodes = addresses[BUFFER_NODES];
-    scene->leaves = addresses[BUFFER_LEAVES];
-    scene->vertices = addresses[BUFFER_VERTICES];
-    scene->tangents = addresses[BUFFER_TANGENTS];
-    scene->colors = addresses[BUFFER_COLORS];
-    scene->more_uvs = addresses[BUFFER_MORE_UVS];
-    scene->triangles = addresses[BUFFER_TRIANGLES];
     scene->objects = addresses[BUFFER_OBJECTS];
     scene->poses = addresses[BUFFER_POSES];
     scene->deformations = addresses[BUFFER_DEFORMATIONS];
-    scene->vertex_steps = addresses[BUFFER_VERTEX_STEPS];
-    scene->node_steps = addresses[BUFFER_NODE_STEPS];
     scene->lights.steps = addresses[BUFFER_LIGHT_STEPS];
     scene->loose_objects = addresses[BUFFER_LOOSE_OBJECTS];
     scene->loose_bounds = addresses[BUFFER_LOOSE_BOUNDS];
     scene->materials = addresses[BUFFER_MATERIALS];
+    scene->alpha_offsets = addresses[BUFFER_ALPHA_OFFSETS];
     scene->textures = addresses[BUFFER_TEXTURES];
     scene->lights.table = addresses[BUFFER_LIGHT_TABLE];
     scene->lights.punctuals = addresses[BUFFER_PUNCTUALS];
@@ -41,6 +34,7 @@ void compiled_scene_bind_to_host(CompiledScene *compiled)
     for (int i = 0; i < BUFFER_COUNT; i++)
         addresses[i] = compiled->buffers[i].data;
     kernel_scene_bind(&compiled->kernel, addresses);
+    shared_bind_to_host(&compiled->assets->geometry.arrays, &compiled->kernel);
     compiled->kernel.tables = &kernel_tables;
 }
 
@@ -49,9 +43,10 @@ void compiled_scene_free(CompiledScene *compiled)
     for (int i = 0; i < BUFFER_COUNT; i++)
         buffer_free(&compiled->buffers[i]);
     buffer_free(&compiled->texels);
-    meshes_free(&compiled->retained.meshes);
-    free(compiled->retained.has_moved);
-    array_free(&compiled->retained.still.meshes);
+    array_free(&compiled->retained.meshes);
+    array_free(&compiled->retained.bvhs);
+    array_free(&compiled->retained.objects);
+    kept_tangents_free(&compiled->retained.tangents);
     *compiled = (CompiledScene){.assets = compiled->assets};
 }
 
@@ -61,7 +56,8 @@ uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scen
     if (!compiled->has_geometry)
         return CHANGE_ALL;
     const uint32_t changes = settings_changes(&compiled->options, options) |
-                             scene_changes_since(scene, compiled->scene_revision);
+                             scene_changes_since(scene, compiled->scene_revision) |
+                             compiled->retained.unfinished_changes;
     if (!(changes & CHANGE_TIME))
         return changes;
     return changes | (scene_has_moving_objects(scene) ? CHANGE_POSES : 0) |
@@ -69,9 +65,9 @@ uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scen
 }
 
 /* Floats are most precise near zero, so a scene that lies far from the origin is moved there. */
-static bool choose_origin(const Compiler *compiler, CompiledScene *out)
+static bool choose_origin(const Compiler *compiler, const Bounds *boxes, CompiledScene *out)
 {
-    if (!scene_measure(compiler->scene, compiler->options->time, &out->bounds, compiler->error))
+    if (!facts_scene_bounds(compiler, out->assets, boxes, &out->bounds))
         return false;
     out->up_axis = scene_up_axis(compiler->scene, compiler->options->world.up_axis);
     out->bounds = bounds_to_upright(&out->bounds, out->up_axis);
@@ -85,27 +81,50 @@ static bool choose_origin(const Compiler *compiler, CompiledScene *out)
     return true;
 }
 
-static bool update_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out)
+static bool update_objects(const Compiler *compiler, uint32_t changes, CompiledScene *out,
+                           ObjectSources *sources)
 {
-    const bool has_new_materials = changes & (CHANGE_TEXTURES | CHANGE_MATERIALS);
-    if (((changes & (CHANGE_OBJECTS | CHANGE_POSES)) && !choose_origin(compiler, out)) ||
-        (has_new_materials && !compile_materials(compiler, out)))
-        return false;
+    Bounds *boxes = memory_allocate((compiler->scene->meshes.count + 1) * sizeof *boxes);
+    bool ok =
+        (boxes || error_out_of_memory(compiler->error)) &&
+        facts_mesh_boxes(compiler, out->assets, boxes) &&
+        (!(changes & (CHANGE_OBJECTS | CHANGE_POSES)) || choose_origin(compiler, boxes, out)) &&
+        (!(changes & (CHANGE_TEXTURES | CHANGE_MATERIALS)) || compile_materials(compiler, out));
     out->kernel.features = out->material_features;
-    uint32_t stale =
-        (has_new_materials ? STALE_EMITTERS : 0) | ((changes & CHANGE_BVH) ? STALE_STILL_BVHS : 0);
-    if (!compile_objects(compiler, !(changes & CHANGE_OBJECTS), out, &stale) ||
-        !compile_shadow_catcher(compiler, out))
-        return false;
-    compiled_scene_bind_to_host(out);
-    if (stale & STALE_EMITTERS)
-        out->retained.light_inputs = 0;
-    const bool ok = (!(stale & STALE_EMITTERS) || compile_emitters(compiler, out)) &&
-                    (!(stale & ~STALE_EMITTERS) || compile_shells(compiler, out)) &&
-                    compile_bvhs(compiler, stale, out);
-    out->geometry_features = out->kernel.features;
+    ok = ok && compile_objects(compiler, boxes, out, sources);
+    free(boxes);
     compiled_scene_bind_to_host(out);
     return ok;
+}
+
+static bool update_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out)
+{
+    ObjectSources sources = {0};
+    const bool ok = update_objects(compiler, changes, out, &sources) &&
+                    compile_shadow_catcher(compiler, out) &&
+                    compile_emitters(compiler, &sources, out) &&
+                    compile_walls(compiler, &sources, out) && compile_bvhs(compiler, &sources, out);
+    object_sources_free(&sources);
+    out->geometry_features = out->kernel.features;
+    return ok;
+}
+
+/* Keeps the scene's items through this render. False if any is gone, or is due to be rebuilt. */
+static bool use_retained_items(const Compiler *compiler, const CompiledScene *compiled)
+{
+    const Assets *assets = compiled->assets;
+    const Retained *retained = &compiled->retained;
+    for (size_t i = 0; i < retained->meshes.count; i++) {
+        if (!store_use(assets, store_follow(assets, retained->meshes.items[i])))
+            return false;
+    }
+    for (size_t i = 0; i < retained->bvhs.count; i++) {
+        StoreItem *item = store_follow(assets, retained->bvhs.items[i]);
+        if (!item || !stored_bvh_use(compiler, assets, item))
+            return false;
+    }
+    return retained->top_bvh.serial == 0 ||
+           store_use(assets, store_follow(assets, retained->top_bvh));
 }
 
 bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out)
@@ -120,9 +139,15 @@ bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene 
         retained->light_inputs = 0;
     out->options = *compiler->options;
     out->scene_revision = compiler->scene->revision;
+    if (!(changes & CHANGES_TO_GEOMETRY) && !use_retained_items(compiler, out))
+        changes |= CHANGE_BVH;
     const bool may_move_lights = was_edited || (changes & (CHANGE_TIME | CHANGES_TO_GEOMETRY));
-    out->has_geometry =
-        (!(changes & CHANGES_TO_GEOMETRY) || update_geometry(compiler, changes, out)) &&
-        (!may_move_lights || compile_light_steps(compiler, out));
-    return out->has_geometry;
+    const bool ok = (!(changes & CHANGES_TO_GEOMETRY) || update_geometry(compiler, changes, out)) &&
+                    (!may_move_lights || compile_light_steps(compiler, out));
+    compiled_scene_bind_to_host(out);
+    /* A scene that needs to be compiled by itself keeps its past, so that it can still be refitted.
+     */
+    retained->unfinished_changes = ok ? 0 : changes | CHANGE_BVH;
+    out->has_geometry = ok || (out->has_geometry && out->assets->is_frozen);
+    return ok;
 }

@@ -10,27 +10,19 @@
 typedef enum BufferName {
     BUFFER_EMITTER_MEASURES, /* Only the compiler reads these four. */
     BUFFER_GLOWS,
-    BUFFER_SHELLS,
+    BUFFER_WALLS,
     BUFFER_FIRST_LIGHT_STEPS,
     /* One for each of the scene's textures. They point at its texels, in host memory, and a GPU
      * makes its own from them. */
     BUFFER_TEXTURES,
     BUFFER_IMAGE_KEYS, /* For each texture. Images with one key are equal, in all scenes. */
-    BUFFER_VERTICES,
-    BUFFER_TANGENTS,
-    BUFFER_COLORS,
-    BUFFER_MORE_UVS,
-    BUFFER_TRIANGLES,
     BUFFER_POSES,
     BUFFER_DEFORMATIONS,
-    BUFFER_VERTEX_STEPS,
-    BUFFER_NODE_STEPS,
     BUFFER_LIGHT_STEPS,
     BUFFER_LOOSE_OBJECTS,
     BUFFER_LOOSE_BOUNDS,
     BUFFER_MATERIALS,
-    BUFFER_NODES,
-    BUFFER_LEAVES,
+    BUFFER_ALPHA_OFFSETS,
     BUFFER_OBJECTS,
     BUFFER_LIGHT_TABLE,
     BUFFER_PUNCTUALS,
@@ -40,7 +32,7 @@ typedef enum BufferName {
     BUFFER_VIEWS,
     BUFFER_CAMERA_STEPS,
     BUFFER_COUNT,
-    FIRST_DEVICE_BUFFER = BUFFER_VERTICES,
+    FIRST_DEVICE_BUFFER = BUFFER_POSES,
     FIRST_VIEW_BUFFER = BUFFER_LIGHT_TABLE,
     FIRST_WORLD_BUFFER = BUFFER_TEXTURES, /* Each world has its own of these, */
     FIRST_FILM_BUFFER = BUFFER_VIEWS,     /* and they all share these. */
@@ -54,7 +46,7 @@ typedef struct WorldTraits {
 /* To make one, set `assets` and zero the rest. It borrows the images of the scene that it was
  * compiled from. */
 typedef struct CompiledScene {
-    KernelScene kernel; /* Pointing into `buffers`. */
+    KernelScene kernel; /* Pointing into `buffers` and the assets. */
     Assets *assets;     /* Borrowed. */
     Buffer buffers[BUFFER_COUNT];
     Buffer texels; /* The scene's images, when it was unpacked and has no scene to borrow from. */
@@ -82,6 +74,18 @@ typedef struct CompiledScene {
     Bounds bounds;
 } CompiledScene;
 
+/* A device that builds and refits BVHs in its own copy of the shared arrays, which each call first
+ * brings up to date. It gives the host only the root of each BVH. */
+typedef struct DeviceBuilder {
+    /* The BVH then waits for one of the next two. */
+    bool (*build)(void *device, SharedArrays *arrays, const TriangleRun *runs, size_t run_count,
+                  BuiltBvh *out, HelioError *error);
+    bool (*place)(void *device, SharedArrays *arrays, BvhPlace place, HelioError *error);
+    void (*discard)(void *device);
+    bool (*refit)(void *device, SharedArrays *arrays, BvhPlace place, BvhSummary *out,
+                  HelioError *error);
+} DeviceBuilder;
+
 typedef struct Compiler {
     const Scene *scene;
     const HelioRenderOptions *options;
@@ -91,6 +95,9 @@ typedef struct Compiler {
      * has added this many triangles. */
     uint64_t copy_budget;
     HelioError *error;
+    const DeviceBuilder *builder; /* Or NULL. */
+    void *device;                 /* What the builder's functions take. */
+    uint32_t view_count;          /* That will show the scene as it is posed. 0 counts as 1. */
 } Compiler;
 
 #define DEFAULT_COPY_BUDGET 250000U
@@ -107,7 +114,8 @@ extern const KernelTables kernel_tables;
 uint32_t compiled_scene_changes(const CompiledScene *compiled, const Scene *scene,
                                 const HelioRenderOptions *options);
 
-/* Updates the materials, meshes, shapes and the BVHs over them. */
+/* Updates the materials, meshes, shapes and the BVHs over them. Call it in each render, even if
+ * nothing has changed, so that the assets keep what the scene uses. */
 bool compile_geometry(const Compiler *compiler, uint32_t changes, CompiledScene *out);
 
 /* Compiles the camera, the environment and the lights, for a film of the one view that the options
@@ -117,7 +125,8 @@ bool compile_view(const Compiler *compiler, CompiledScene *out);
 /* Points the kernel's scene at buffers that are at `addresses`. */
 void kernel_scene_bind(KernelScene *scene, void *const addresses[BUFFER_COUNT]);
 
-/* Points `compiled->kernel` at its own buffers. */
+/* Points `compiled->kernel` at its own buffers, and at the shared arrays. Those may move whenever
+ * another scene is compiled. */
 void compiled_scene_bind_to_host(CompiledScene *compiled);
 
 static inline size_t compiled_texture_count(const CompiledScene *compiled)

@@ -1,5 +1,6 @@
 #include "compile/emitters.h"
 
+#include "base/hash.h"
 #include "compile/passes.h"
 #include "compile/sweep.h"
 #include "kernel/geometry/surface.h"
@@ -309,22 +310,82 @@ void measure_emitters(const Compiler *compiler, const CompiledScene *compiled,
     pool_for_small(compiler->pool, count, EMITTERS_PER_TASK, measure_task, &survey);
 }
 
-/* Instances are left out, since they share triangles and may not share a material. */
-static void mark_dark_triangles(const KernelEmitter *emitters, const LightGroup *measures,
-                                size_t count, CompiledScene *out)
+/* A hash of all that the material's emission texture gives; or 0 if it has none. */
+static uint64_t hash_emission_texture(const Scene *scene, const KernelMaterial *material)
 {
-    Buffer *triangles = &out->buffers[BUFFER_TRIANGLES];
-    for (size_t i = 0; i < count; i++) {
-        if (object_is_posed(&out->kernel.objects[emitters[i].object]))
-            continue;
-        KernelTriangle *triangle = (KernelTriangle *)triangles->data + emitters[i].triangle;
-        triangle->is_dark = measures[i].power == 0.0;
-        const size_t start = emitters[i].triangle * sizeof *triangle;
-        buffer_note_change(triangles, start, start + sizeof *triangle);
-    }
+    if (material->textures[SLOT_EMISSION] == NO_INDEX)
+        return 0;
+    const Texture *texture = &scene->textures.items[material->textures[SLOT_EMISSION]];
+    const uint64_t facts[] = {image_key(scene, texture->image),
+                              texture->uv_set,
+                              texture->wrap_u,
+                              texture->wrap_v,
+                              texture->nearest,
+                              texture->srgb};
+    return hash_bytes(hash_bytes(0, facts, sizeof facts), texture->uv_transform,
+                      sizeof texture->uv_transform);
 }
 
-bool compile_emitters(const Compiler *compiler, CompiledScene *out)
+uint64_t emission_darkness_key(const Scene *scene, const CompiledScene *compiled,
+                               const KernelObject *object)
+{
+    const KernelMaterial *material =
+        (const KernelMaterial *)compiled->buffers[BUFFER_MATERIALS].data + object->material;
+    const uint32_t texture = material->textures[SLOT_EMISSION];
+    const bool is_marked = (object->flags & OBJECT_EMITS) && texture != NO_INDEX &&
+                           scene->textures.items[texture].driver == 0;
+    return is_marked ? hash_emission_texture(scene, material) : 0;
+}
+
+/* Only copies with a darkness key are marked, since others may be shared with other materials. */
+static bool mark_dark_triangles(const Compiler *compiler, const ObjectSources *sources,
+                                CompiledScene *out)
+{
+    SharedArrays *arrays = &out->assets->geometry.arrays;
+    const LightGroup *measures = out->buffers[BUFFER_EMITTER_MEASURES].data;
+    const EmitterCounts counts = count_emitters(out);
+    for (size_t index = 0; index < sources->objects.count; index++) {
+        const KernelObject *object = &out->kernel.objects[index];
+        const uint32_t count = object_measure_count(object, counts);
+        const uint32_t copy = sources->objects.items[index].copy;
+        measures += count;
+        if (copy == NO_INDEX || !sources->meshes.copies.items[copy].darkness ||
+            !sources->meshes.copies.items[copy].needs_triangles)
+            continue;
+        KernelTriangle *triangles =
+            shared_element(arrays, SHARED_TRIANGLES, object->first_triangle);
+        for (uint32_t i = 0; i < count; i++)
+            triangles[i].is_dark = (measures - count)[i].power == 0.0;
+        if (!shared_note_written(arrays, SHARED_TRIANGLES, (Span){object->first_triangle, count},
+                                 compiler->error))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t hash_emitters(const Compiler *compiler, const ObjectSources *sources,
+                              const CompiledScene *compiled)
+{
+    const KernelScene *scene = &compiled->kernel;
+    uint64_t hash = 1;
+    for (size_t i = 0; i < sources->objects.count; i++) {
+        const KernelObject *object = &scene->objects[i];
+        if (!(object->flags & OBJECT_EMITS))
+            continue;
+        const KernelMaterial *material = &scene->materials[object->material];
+        const uint64_t facts[] = {i,
+                                  object->flags,
+                                  object->geometry,
+                                  material->emits_from_back,
+                                  store_link(object_mesh_item(sources, i)).serial,
+                                  hash_emission_texture(compiler->scene, material)};
+        hash = hash_bytes(hash_bytes(hash, facts, sizeof facts), &material->emission, sizeof(Vec3));
+        hash = hash_object_poses(hash, scene, object);
+    }
+    return hash;
+}
+
+static bool measure_all(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out)
 {
     const KernelObject *objects = out->kernel.objects;
     const EmitterCounts counts = count_emitters(out);
@@ -345,10 +406,20 @@ bool compile_emitters(const Compiler *compiler, CompiledScene *out)
         for (uint32_t i = 0; i < measured; i++)
             *next++ = (KernelEmitter){index, objects[index].first_triangle + i * stride};
     }
-    if (ok) {
+    if (ok)
         measure_emitters(compiler, out, emitters, count, measures);
-        mark_dark_triangles(emitters, measures, count, out);
-    }
     free(emitters);
-    return ok || error_out_of_memory(compiler->error);
+    return ok ? mark_dark_triangles(compiler, sources, out) : error_out_of_memory(compiler->error);
+}
+
+bool compile_emitters(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out)
+{
+    Retained *retained = &out->retained;
+    const uint64_t inputs = hash_emitters(compiler, sources, out);
+    if (inputs == retained->emitter_inputs)
+        return true;
+    retained->light_inputs = 0;
+    const bool ok = measure_all(compiler, sources, out);
+    retained->emitter_inputs = ok ? inputs : 0;
+    return ok;
 }

@@ -31,6 +31,11 @@ static inline const KernelTexture *emission_texture(const KernelScene *scene,
     return index == NO_INDEX ? NULL : &scene->textures[index];
 }
 
+/* Triangles on which an emission texture is black are marked, so that shading can skip it. This is
+ * a hash of what the marks of a baked object depend on, or 0 if it gets none. */
+uint64_t emission_darkness_key(const Scene *scene, const CompiledScene *compiled,
+                               const KernelObject *object);
+
 typedef struct EmitterCounts {
     uint64_t total;
     bool is_sparse;

@@ -1,212 +1,239 @@
 #include "compile/meshes.h"
 
+#include "base/hash.h"
+#include "compile/baking.h"
 #include "compile/vertex_steps.h"
 
-typedef struct MeshWriter {
+/* What a copy replaces is looked for among this many of the scene's unused ones, in their order. */
+#define LOOK_AHEAD 8U
+
+typedef struct MeshPass {
     const Compiler *compiler;
     MeshList *meshes;
-    CompiledScene *out;
-    uint64_t vertex_count;
-} MeshWriter;
+    Assets *assets;
+    Retained *retained;
+    size_t next_old; /* In the retained meshes. */
+} MeshPass;
 
-bool meshes_add_copy(MeshList *meshes, MeshCopy copy, uint32_t *first)
+static MeshForm *form_of(const MeshPass *pass, const MeshCopy *copy)
 {
-    *first = copy.first_triangle = (uint32_t)meshes->triangle_count;
-    meshes->triangle_count += meshes->forms.items[copy.form].mesh->triangle_count;
-    return array_push(&meshes->copies, copy);
+    return &pass->meshes->forms.items[copy->form];
 }
 
-static Vec3 unit_or_zero(Point direction)
+/* A hash of all that a copy is made from, but for where its vertices are. */
+static uint64_t topology_of(const MeshPass *pass, const MeshCopy *copy)
 {
-    return point_to_vec3(point_normalize(direction));
+    const MeshForm *form = form_of(pass, copy);
+    const uint64_t facts[] = {form->mesh->is_rewound ? form->key : form->identity,
+                              form->mesh->triangle_count,
+                              form->tangent_set,
+                              form->has_tangents,
+                              form->has_colors,
+                              form->step_count,
+                              mesh_is_smooth(pass->compiler, form->mesh),
+                              transform_determinant(&copy->transform) < 0.0,
+                              copy->darkness};
+    return hash_bytes(0, facts, sizeof facts);
+}
+
+static uint64_t key_of(const MeshPass *pass, const MeshCopy *copy)
+{
+    const uint64_t topology = topology_of(pass, copy);
+    return hash_bytes(hash_bytes(form_of(pass, copy)->key, &topology, sizeof topology),
+                      &copy->transform, sizeof copy->transform);
+}
+
+/* ---- Tangents ------------------------------------------------------------------------------ */
+
+static uint64_t tangents_key(const MeshForm *form)
+{
+    return hash_bytes(form->key, &form->tangent_set, sizeof form->tangent_set);
+}
+
+static bool needs_new_tangents(const MeshForm *form)
+{
+    return form->is_needed && form->tangent_set != NO_NEW_TANGENTS;
 }
 
 static void prepare_form_task(void *context, size_t index)
 {
     MeshForm *form = (MeshForm *)context + index;
-    if (!form->is_needed)
-        return;
-    const bool makes_tangents = form->tangent_set != NO_NEW_TANGENTS;
-    if (makes_tangents && !form->generated.sources)
+    if (needs_new_tangents(form) && !form->generated.sources)
         tangents_generate(form->mesh, form->tangent_set, &form->generated);
-    form->vertex_count = makes_tangents ? form->generated.vertex_count : form->mesh->vertex_count;
-}
-
-/* Marks the copies that differ from those of `old`, or all if it is NULL, and takes over the
- * tangents that still hold. */
-static void find_changes(MeshList *meshes, MeshList *old)
-{
-    for (size_t i = 0; i < meshes->copies.count; i++) {
-        MeshCopy *copy = &meshes->copies.items[i];
-        MeshForm *form = &meshes->forms.items[copy->form];
-        MeshForm *before = old ? &old->forms.items[old->copies.items[i].form] : NULL;
-        const bool is_same_mesh = before && before->revision == form->revision &&
-                                  before->tangent_set == form->tangent_set;
-        copy->has_changed =
-            !is_same_mesh || !transform_equals(&copy->transform, &old->copies.items[i].transform);
-        form->is_needed |= copy->has_changed;
-        if (is_same_mesh && form->vertex_count == 0) {
-            form->vertex_count = before->vertex_count;
-            form->generated = before->generated;
-            before->generated = (TangentMesh){0};
-        }
-    }
+    form->vertex_count =
+        needs_new_tangents(form) ? form->generated.vertex_count : form->mesh->vertex_count;
 }
 
 /* New tangents split vertices, so the vertices are counted only once the tangents are made. */
-static bool number_vertices(MeshWriter *writer, MeshList *old, bool *is_in_place)
+static bool prepare_forms(const MeshPass *pass)
 {
-    MeshList *meshes = writer->meshes;
-    find_changes(meshes, *is_in_place ? old : NULL);
-    pool_for(writer->compiler->pool, meshes->forms.count, prepare_form_task, meshes->forms.items);
-    writer->vertex_count = 0;
-    for (size_t i = 0; i < meshes->copies.count; i++) {
-        MeshCopy *copy = &meshes->copies.items[i];
-        const uint32_t count = meshes->forms.items[copy->form].vertex_count;
-        if (count == 0) /* A mesh with triangles has vertices, so its tangents lacked memory. */
-            return false;
-        if (*is_in_place && count != old->forms.items[old->copies.items[i].form].vertex_count) {
-            *is_in_place = false;
-            return number_vertices(writer, old, is_in_place);
+    MeshForm *forms = pass->meshes->forms.items;
+    const size_t count = pass->meshes->forms.count;
+    KeptTangentsList *kept = &pass->retained->tangents;
+    size_t to_make = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t key = needs_new_tangents(&forms[i]) ? tangents_key(&forms[i]) : 0;
+        for (size_t k = 0; key && k < kept->count && !forms[i].generated.sources; k++) {
+            if (kept->items[k].key == key) {
+                forms[i].generated = kept->items[k].mesh;
+                kept->items[k] = (KeptTangents){0};
+            }
         }
-        copy->first_vertex = (uint32_t)writer->vertex_count;
-        writer->vertex_count += count;
+        to_make += key && !forms[i].generated.sources;
     }
+    kept_tangents_free(kept);
+    pool_for_small(pass->compiler->pool, count, to_make > 1 ? 1 : count, prepare_form_task, forms);
+    bool ok = true;
+    for (size_t i = 0; i < count; i++)
+        ok &= forms[i].vertex_count > 0; /* A mesh with triangles has vertices. */
+    return ok || error_out_of_memory(pass->compiler->error);
+}
+
+/* Without the memory to list them, they are only made again. */
+static void keep_tangents(const MeshPass *pass)
+{
+    for (size_t i = 0; i < pass->meshes->forms.count; i++) {
+        MeshForm *form = &pass->meshes->forms.items[i];
+        if (form->generated.sources &&
+            array_push(&pass->retained->tangents,
+                       (KeptTangents){tangents_key(form), form->generated}))
+            form->generated = (TangentMesh){0};
+    }
+}
+
+void kept_tangents_free(KeptTangentsList *tangents)
+{
+    for (size_t i = 0; i < tangents->count; i++)
+        tangent_mesh_free(&tangents->items[i].mesh);
+    array_free(tangents);
+}
+
+/* ---- Room for new copies ------------------------------------------------------------------- */
+
+static bool add_attributes(const MeshPass *pass, const MeshForm *form)
+{
+    size_t more_uv_sets = MAX_UV_SETS - 1;
+    while (more_uv_sets > 0 && !form->mesh->uvs[more_uv_sets])
+        more_uv_sets--;
+    SharedArrays *arrays = &pass->assets->geometry.arrays;
+    HelioError *error = pass->compiler->error;
+    return shared_add_attribute(arrays, SHARED_TANGENTS, form->has_tangents * sizeof(Vec4),
+                                error) &&
+           shared_add_attribute(arrays, SHARED_COLORS, form->has_colors * sizeof(Vec4), error) &&
+           shared_add_attribute(arrays, SHARED_MORE_UVS, more_uv_sets * sizeof(Vec2), error);
+}
+
+/* The copy that the scene last had of this mesh, if nothing uses it now. Writing the new one in its
+ * place lets a BVH be refitted. */
+static StoreItem *find_replaced(MeshPass *pass, const MeshCopy *copy)
+{
+    const StoreLinks *old = &pass->retained->meshes;
+    const uint64_t topology = topology_of(pass, copy);
+    uint32_t unused = 0;
+    for (size_t i = pass->next_old; i < old->count && unused < LOOK_AHEAD; i++) {
+        StoreItem *item = store_follow(pass->assets, old->items[i]);
+        if (!item || store_is_in_use(pass->assets, item)) {
+            pass->next_old += i == pass->next_old;
+        } else if (item->mesh.topology == topology &&
+                   item->spans[SHARED_VERTICES].count == form_of(pass, copy)->vertex_count) {
+            return item;
+        } else {
+            unused++;
+        }
+    }
+    return NULL;
+}
+
+/* Gives the copy the room of the one that it replaces, if there is one. */
+static bool add_item(MeshPass *pass, MeshCopy *copy)
+{
+    const uint64_t key = key_of(pass, copy);
+    if ((copy->item = store_find(pass->assets, key))) /* An earlier copy is the same. */
+        return true;
+    HelioError *error = pass->compiler->error;
+    StoreItem *old = find_replaced(pass, copy);
+    copy->item =
+        old ? store_succeed(pass->assets, old, key, error) : store_add(pass->assets, key, error);
+    if (!copy->item)
+        return false;
+    copy->item->mesh = (StoredMesh){.topology = topology_of(pass, copy)};
+    copy->needs_vertices = true;
+    copy->needs_triangles = !old || copy->darkness || needs_new_tangents(form_of(pass, copy));
     return true;
 }
 
-static void note_attributes(const Compiler *compiler, const Mesh *mesh, KernelScene *kernel)
+static bool take_room(const MeshPass *pass)
 {
-    kernel->features |= mesh_is_smooth(compiler, mesh) ? FEATURE_VERTEX_NORMALS : 0U;
-    for (uint32_t set = kernel->more_uv_sets + 1; set < MAX_UV_SETS; set++) {
-        if (mesh->uvs[set])
-            kernel->more_uv_sets = set;
-    }
-}
-
-static void copy_more_uvs(const CompiledScene *out, const Mesh *mesh, uint32_t source, size_t place)
-{
-    const size_t sets = out->kernel.more_uv_sets;
-    Vec2 *more_uvs = out->buffers[BUFFER_MORE_UVS].data;
-    for (size_t set = 0; set < sets; set++) {
-        const Vec2 *uvs = mesh->uvs[set + 1];
-        more_uvs[place * sets + set] = uvs ? uvs[source] : vec2(0.0f, 0.0f);
-    }
-}
-
-static void copy_mesh_task(void *context, size_t index)
-{
-    const MeshWriter *writer = context;
-    const MeshCopy *copy = &writer->meshes->copies.items[index];
-    const MeshForm *form = &writer->meshes->forms.items[copy->form];
-    if (!copy->has_changed)
-        return;
-    const Mesh *mesh = form->mesh;
-    const uint32_t *sources = form->generated.sources;
-    const uint32_t *indices = sources ? form->generated.indices : mesh->indices;
-    const Vec4 *own_tangents = sources ? form->generated.tangents : mesh->tangents;
-    const Buffer *buffers = writer->out->buffers;
-    KernelVertex *vertices = buffers[BUFFER_VERTICES].data;
-    Vec4 *tangents = buffers[BUFFER_TANGENTS].data;
-    Vec4 *colors = buffers[BUFFER_COLORS].data;
-    const bool is_smooth = mesh_is_smooth(writer->compiler, mesh);
-    const bool is_mirrored = transform_determinant(&copy->transform) < 0.0;
-    const Vec4 unused = vec4(vec3_splat(1.0f), 1.0f);
-
-    for (uint32_t i = 0; i < form->vertex_count; i++) {
-        const uint32_t source = sources ? sources[i] : i;
-        const uint32_t place = copy->first_vertex + i;
-        const Point position =
-            transform_point(&copy->transform, point_from_vec3(mesh->positions[source]));
-        KernelVertex vertex = {.position = point_to_vec3(position)};
-        if (is_smooth)
-            vertex.normal = unit_or_zero(
-                transform_normal(&copy->transform, point_from_vec3(mesh->normals[source])));
-        if (mesh->uvs[0]) {
-            vertex.u = mesh->uvs[0][source].x;
-            vertex.v = mesh->uvs[0][source].y;
-        }
-        vertices[place] = vertex;
-        copy_more_uvs(writer->out, mesh, source, place);
-        if (colors)
-            colors[place] = mesh->colors ? mesh->colors[source] : unused;
-        if (tangents) {
-            const Vec4 tangent = own_tangents ? own_tangents[i] : unused;
-            const Point along =
-                transform_direction(&copy->transform, point_from_vec3(vec4_xyz(tangent)));
-            tangents[place] = vec4(unit_or_zero(along), is_mirrored ? -tangent.w : tangent.w);
+    static const size_t sizes[] = {
+        [SHARED_VERTICES] = sizeof(KernelVertex),
+        [SHARED_TRIANGLES] = sizeof(KernelTriangle),
+        [SHARED_VERTEX_STEPS] = sizeof(KernelStep),
+    };
+    SharedArrays *arrays = &pass->assets->geometry.arrays;
+    HelioError *error = pass->compiler->error;
+    bool ok = true;
+    for (SharedArrayName name = 0; ok && name < COUNT_OF(sizes); name++) {
+        /* The first round only counts, so that the array moves once. */
+        size_t total = 0;
+        for (int takes = 0; ok && takes < 2; takes++) {
+            for (size_t i = 0; ok && i < pass->meshes->copies.count; i++) {
+                const MeshCopy *copy = &pass->meshes->copies.items[i];
+                const MeshForm *form = form_of(pass, copy);
+                Span *span = &copy->item->spans[name];
+                if (!copy->needs_vertices || span->count > 0)
+                    continue;
+                const size_t counts[] = {
+                    form->vertex_count, form->mesh->triangle_count,
+                    form->at_rest ? (size_t)form->vertex_count * form->step_count : 0};
+                total += counts[name];
+                ok = !takes || shared_take(arrays, name, sizes[name], counts[name], span, error);
+            }
+            ok = ok && (takes || shared_reserve(arrays, name, sizes[name], total, error));
         }
     }
-    /* A mirror image winds the other way, so two corners swap to keep the front outside. */
-    KernelTriangle *triangles = buffers[BUFFER_TRIANGLES].data;
-    for (size_t i = 0; i < mesh->triangle_count; i++) {
-        const uint32_t *corners = &indices[3 * i];
-        triangles[copy->first_triangle + i] =
-            (KernelTriangle){.vertices = {
-                                 copy->first_vertex + corners[0],
-                                 copy->first_vertex + corners[is_mirrored ? 2 : 1],
-                                 copy->first_vertex + corners[is_mirrored ? 1 : 2],
-                             }};
-        if (mesh->radii)
-            triangles[copy->first_triangle + i].radius = mesh->radii[corners[0]];
+    return ok;
+}
+
+static bool add_missing_copies(MeshPass *pass)
+{
+    MeshList *meshes = pass->meshes;
+    bool ok = store_check_thawed(pass->assets, pass->compiler->error) && prepare_forms(pass);
+    for (size_t i = 0; ok && i < meshes->forms.count; i++)
+        ok = !meshes->forms.items[i].is_needed || add_attributes(pass, &meshes->forms.items[i]);
+    for (size_t i = 0; ok && i < meshes->copies.count; i++)
+        ok = meshes->copies.items[i].item || add_item(pass, &meshes->copies.items[i]);
+    SharedArrays *arrays = &pass->assets->geometry.arrays;
+    ok = ok && take_room(pass) && bake_copies(pass->compiler, meshes, arrays) &&
+         vertex_steps_write(pass->compiler, meshes, arrays);
+    for (size_t i = 0; !ok && i < meshes->copies.count; i++) {
+        if (meshes->copies.items[i].needs_vertices)
+            store_drop(&pass->assets->geometry, meshes->copies.items[i].item);
     }
+    if (ok && pass->retained->meshes.count > 0)
+        keep_tangents(pass);
+    return ok;
 }
 
-static bool allocate_buffers(const MeshWriter *writer, uint32_t object_flags)
+bool meshes_store(const Compiler *compiler, MeshList *meshes, CompiledScene *out)
 {
-    Buffer *buffers = writer->out->buffers;
-    const size_t vertices = writer->vertex_count;
-    const size_t more_uvs = vertices * writer->out->kernel.more_uv_sets;
-    const size_t triangles = writer->meshes->triangle_count;
-    buffer_free(&buffers[BUFFER_TANGENTS]);
-    buffer_free(&buffers[BUFFER_COLORS]);
-    return buffer_allocate(&buffers[BUFFER_VERTICES], vertices, sizeof(KernelVertex)) &&
-           buffer_allocate(&buffers[BUFFER_MORE_UVS], more_uvs, sizeof(Vec2)) &&
-           buffer_allocate(&buffers[BUFFER_TRIANGLES], triangles, sizeof(KernelTriangle)) &&
-           (!(object_flags & OBJECT_HAS_TANGENTS) ||
-            buffer_allocate(&buffers[BUFFER_TANGENTS], vertices, sizeof(Vec4))) &&
-           (!(object_flags & OBJECT_HAS_COLORS) ||
-            buffer_allocate(&buffers[BUFFER_COLORS], vertices, sizeof(Vec4)));
-}
-
-/* Tells the buffers which bytes a copy has, so that a device uploads only those. */
-static void note_written(const MeshWriter *writer, const MeshCopy *copy)
-{
-    const MeshForm *form = &writer->meshes->forms.items[copy->form];
-    Buffer *buffers = writer->out->buffers;
-    for (BufferName name = BUFFER_VERTICES; name <= BUFFER_MORE_UVS; name++) {
-        const size_t stride = buffers[name].size / writer->vertex_count;
-        buffer_note_change(&buffers[name], copy->first_vertex * stride,
-                           ((size_t)copy->first_vertex + form->vertex_count) * stride);
-    }
-    const size_t end = (size_t)copy->first_triangle + form->mesh->triangle_count;
-    buffer_note_change(&buffers[BUFFER_TRIANGLES], copy->first_triangle * sizeof(KernelTriangle),
-                       end * sizeof(KernelTriangle));
-}
-
-bool meshes_write(MeshList *meshes, uint32_t object_flags, const Compiler *compiler,
-                  CompiledScene *out, bool *is_in_place)
-{
-    MeshWriter writer = {.compiler = compiler, .meshes = meshes, .out = out};
-    if (!number_vertices(&writer, &out->retained.meshes, is_in_place))
-        return error_out_of_memory(compiler->error);
-    if (writer.vertex_count >= NO_INDEX || meshes->triangle_count >= NO_INDEX)
-        return error_set(compiler->error, HELIO_BAD_INPUT,
-                         "the scene has over %u vertices or triangles; simplify it", NO_INDEX);
-    out->kernel.more_uv_sets = 0;
-    for (size_t i = 0; i < meshes->forms.count; i++)
-        note_attributes(compiler, meshes->forms.items[i].mesh, &out->kernel);
-    if (!*is_in_place && !allocate_buffers(&writer, object_flags))
-        return error_out_of_memory(compiler->error);
-    pool_for(compiler->pool, meshes->copies.count, copy_mesh_task, &writer);
-    if (!vertex_steps_write(meshes, compiler, out))
-        return error_out_of_memory(compiler->error);
+    MeshPass pass = {compiler, meshes, out->assets, .retained = &out->retained};
+    vertex_steps_limit(meshes);
+    bool lacks_any = false;
     for (size_t i = 0; i < meshes->copies.count; i++) {
-        if (meshes->copies.items[i].has_changed)
-            note_written(&writer, &meshes->copies.items[i]);
+        MeshCopy *copy = &meshes->copies.items[i];
+        copy->item = store_use(out->assets, store_find(out->assets, key_of(&pass, copy)));
+        form_of(&pass, copy)->is_needed |= !copy->item;
+        lacks_any |= !copy->item;
+        copy->triangles_before = (uint32_t)meshes->triangle_count;
+        meshes->triangle_count += form_of(&pass, copy)->mesh->triangle_count;
     }
-    for (size_t i = 0; !*is_in_place && i < meshes->forms.count; i++)
-        tangent_mesh_free(&meshes->forms.items[i].generated);
+    StoreLinks *links = &out->retained.meshes;
+    if (!array_reserve(links, meshes->copies.count))
+        return error_out_of_memory(compiler->error);
+    if (lacks_any && !add_missing_copies(&pass))
+        return false;
+    for (links->count = 0; links->count < meshes->copies.count; links->count++)
+        links->items[links->count] = store_link(meshes->copies.items[links->count].item);
     return true;
 }
 

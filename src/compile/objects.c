@@ -1,45 +1,51 @@
 /* Objects and their poses. A still mesh is baked into world space unless it is repeated too much;
- * the rest keep their own space and are posed by the kernel. */
+ * the rest keep their own space and are posed by the kernel. So do those that a program has placed.
+ * None of this depends on the scene's past, so an edited scene has the bits of a fresh one. */
+#include "compile/objects.h"
+
+#include "base/hash.h"
 #include "compile/deformation_plan.h"
-#include "compile/meshes.h"
+#include "compile/emitters.h"
+#include "compile/mesh_facts.h"
 #include "compile/motion.h"
 #include "compile/passes.h"
 #include "compile/solids.h"
-#include "compile/vertex_steps.h"
 #include "scene/pose.h"
 #include "scene/upright.h"
+
+/* Forms are numbered by the UV set that their tangents are made from, and then come these. */
+enum {
+    FORM_PLAIN = NO_NEW_TANGENTS,
+    FORM_OWN_TANGENTS,
+    FORM_COUNT,
+};
 
 typedef struct MeshUse {
     uint64_t objects;
     bool is_baked;
-    uint32_t forms[NO_NEW_TANGENTS + 1]; /* By tangent set: one more than its index, or 0. */
-    bool has_bounds;                     /* Only objects that move or have alpha need them. */
-    Bounds bounds;
-    bool has_volume; /* Only solids and single-sided objects with alpha need it. */
-    double volume;
-    bool has_lift; /* Only objects with alpha need it. */
-    Point lift;
+    uint32_t forms[FORM_COUNT]; /* One more than its index, or 0. */
 } MeshUse;
 
 typedef struct Flattener {
     const Compiler *compiler;
     CompiledScene *out;
+    const Bounds *boxes;
+    ObjectSources *sources;
     MeshUse *uses;
     DeformationPlan deformations;
-    MeshList meshes;
     ARRAY(KernelObject) objects;
     ARRAY(Affine) poses;
     uint32_t flags_seen;
     uint32_t last_track; /* Objects on one track are mostly adjacent, and share its samples. */
-    Motion track_motion;
-    Motion motion; /* Of the object being added. */
+    Motion *track_motion;
+    Motion *motion; /* Of the object being added. */
 } Flattener;
 
 static void choose_baked_meshes(Flattener *flattener)
 {
     const Scene *scene = flattener->compiler->scene;
     for (size_t i = 0; i < scene->objects.count; i++) {
-        if (scene->objects.items[i].geometry == GEOMETRY_MESH)
+        if (scene->objects.items[i].geometry == GEOMETRY_MESH && !scene->objects.items[i].is_placed)
             flattener->uses[scene->objects.items[i].mesh].objects++;
     }
     uint64_t budget = flattener->compiler->copy_budget;
@@ -82,7 +88,7 @@ static Affine inverse_pose(const Transform *pose, Point origin)
 
 static bool add_poses(Flattener *flattener, KernelObject *object)
 {
-    const Motion *motion = &flattener->motion;
+    const Motion *motion = flattener->motion;
     const Point origin = flattener->out->origin;
     object->first_pose = (uint32_t)flattener->poses.count;
     object->pose_steps = (uint16_t)motion->count;
@@ -103,25 +109,16 @@ static Transform last_track_pose(const void *context, double time)
     return transform_to_upright(&pose, flattener->out->up_axis);
 }
 
-static Bounds shared_mesh_bounds(Flattener *flattener, uint32_t mesh_index)
-{
-    MeshUse *use = &flattener->uses[mesh_index];
-    if (!use->has_bounds)
-        use->bounds = mesh_bounds(&flattener->compiler->scene->meshes.items[mesh_index]);
-    use->has_bounds = true;
-    return use->bounds;
-}
-
 static void sample_motion(Flattener *flattener, const Object *object)
 {
     const HelioRenderOptions *options = flattener->compiler->options;
-    Motion *motion = &flattener->motion;
+    Motion *motion = flattener->motion;
     if (object->track == NO_INDEX) {
         motion->steps[0] = transform_to_upright(&object->transform, flattener->out->up_axis);
         motion->count = 1;
         return;
     }
-    Motion *track = &flattener->track_motion;
+    Motion *track = flattener->track_motion;
     if (object->track != flattener->last_track) {
         flattener->last_track = object->track;
         motion_sample(last_track_pose, flattener, options->time, options->shutter, track);
@@ -131,7 +128,7 @@ static void sample_motion(Flattener *flattener, const Object *object)
         motion->steps[i] = transform_multiply(&track->steps[i], &object->transform);
     Bounds body = shape_bounds(GEOMETRY_BOX);
     if (motion->count > 1 && object->geometry == GEOMETRY_MESH)
-        body = shared_mesh_bounds(flattener, object->mesh);
+        body = flattener->boxes[object->mesh];
     motion_thin(motion, &body);
 }
 
@@ -148,102 +145,137 @@ static uint32_t choose_tangent_set(const Scene *scene, const Mesh *mesh, const K
     return mesh->uvs[set] && (mesh->normals || set > 0) ? set : NO_NEW_TANGENTS;
 }
 
-static MeshForm new_form(const Flattener *flattener, const Object *source, uint32_t tangent_set)
+static MeshForm new_form(const Flattener *flattener, const Object *source, uint32_t tangent_set,
+                         uint32_t flags)
 {
     const Scene *scene = flattener->compiler->scene;
     const Mesh *mesh = &scene->meshes.items[source->mesh];
     MeshForm form = {
-        mesh, mesh->revision, tangent_set, .instanced_copy = NO_INDEX,
+        mesh,
+        mesh_identity(scene, source->mesh),
+        mesh_key(scene, source->mesh),
+        tangent_set,
+        .has_tangents = flags & OBJECT_HAS_TANGENTS,
+        .has_colors = flags & OBJECT_HAS_COLORS,
+        .instanced_copy = NO_INDEX,
         .step_count =
-            mesh->radii ? 1 : deformation_plan_steps(&flattener->deformations, scene, source)};
+            mesh->radii ? 1 : deformation_plan_steps(&flattener->deformations, scene, source),
+    };
     if (form.step_count > 1) {
         form.at_rest = object_at_rest(scene, source);
-        form.revision = flattener->deformations.revision;
+        form.key = hash_bytes(form.key, &flattener->deformations.revision, sizeof(uint64_t));
     }
     return form;
 }
 
-static bool place_mesh(Flattener *flattener, const Object *source, KernelObject *object)
+/* Also gives the object's copy. False without memory. */
+static bool place_mesh(Flattener *flattener, const Object *source, KernelObject *object,
+                       uint32_t *copy)
 {
-    const Mesh *mesh = &flattener->compiler->scene->meshes.items[source->mesh];
+    const Scene *scene = flattener->compiler->scene;
+    const Mesh *mesh = &scene->meshes.items[source->mesh];
     MeshUse *use = &flattener->uses[source->mesh];
-    MeshList *meshes = &flattener->meshes;
+    MeshList *meshes = &flattener->sources->meshes;
     object->triangle_count = mesh->triangle_count;
-    const uint32_t set = choose_tangent_set(flattener->compiler->scene, mesh, object);
-    if (use->forms[set] == 0) {
-        if (!array_push(&meshes->forms, new_form(flattener, source, set)))
-            return false;
-        use->forms[set] = (uint32_t)meshes->forms.count;
-    }
-    const uint32_t form_index = use->forms[set] - 1;
+    const uint32_t set = choose_tangent_set(scene, mesh, object);
     if ((mesh->tangents || set != NO_NEW_TANGENTS) && (object->flags & OBJECT_NEEDS_TANGENT))
         object->flags |= OBJECT_HAS_TANGENTS;
     if (mesh->tangents)
         object->flags &= ~OBJECT_TURNS_TANGENTS;
     if (mesh->colors && !flattener->compiler->options->world.clay)
         object->flags |= OBJECT_HAS_COLORS;
+    uint32_t *known =
+        &use->forms[mesh->tangents && (object->flags & OBJECT_HAS_TANGENTS) ? FORM_OWN_TANGENTS
+                                                                            : set];
+    if (*known == 0) {
+        if (!array_push(&meshes->forms, new_form(flattener, source, set, object->flags)))
+            return false;
+        *known = (uint32_t)meshes->forms.count;
+    }
 
-    MeshForm *form = &meshes->forms.items[form_index];
+    MeshForm *form = &meshes->forms.items[*known - 1];
     if (mesh->radii) {
         object->flags = (object->flags & ~OBJECT_SINGLE_SIDED) | OBJECT_CAPSULES;
     } else if (form->at_rest) {
         object->flags |= OBJECT_DEFORMS;
-    } else if (use->is_baked && flattener->motion.count == 1) {
+    } else if (use->is_baked && !source->is_placed && flattener->motion->count == 1) {
         const Transform shift =
             transform_from_translation(point_scale(flattener->out->origin, -1.0));
-        const MeshCopy copy = {form_index, (uint32_t)flattener->objects.count,
-                               .transform =
-                                   transform_multiply(&shift, &flattener->motion.steps[0])};
-        return meshes_add_copy(meshes, copy, &object->first_triangle);
+        *copy = (uint32_t)meshes->copies.count;
+        return array_push(
+            &meshes->copies,
+            (MeshCopy){*known - 1, transform_multiply(&shift, &flattener->motion->steps[0]),
+                       .darkness = emission_darkness_key(scene, flattener->out, object)});
     }
     if (form->instanced_copy == NO_INDEX) {
         form->instanced_copy = (uint32_t)meshes->copies.count;
-        const MeshCopy copy = {form_index, NO_INDEX, .transform = transform_identity()};
-        if (!meshes_add_copy(meshes, copy, &object->first_triangle))
+        if (!array_push(&meshes->copies, (MeshCopy){*known - 1, .transform = transform_identity()}))
             return false;
     }
+    *copy = form->instanced_copy;
     object->flags |= OBJECT_INSTANCE;
-    object->first_triangle = meshes->copies.items[form->instanced_copy].first_triangle;
     return add_poses(flattener, object);
 }
 
-/* The volume that an object encloses in the world, or 0. */
-static double object_volume(Flattener *flattener, const Object *object)
+/* Sets what depends on the volume that the object encloses in the world. */
+static bool note_volume(const Flattener *flattener, const Object *source, KernelObject *object)
 {
-    const double scale = fabs(transform_determinant(&flattener->motion.steps[0]));
-    if (object->geometry != GEOMETRY_MESH)
-        return scale * enclosed_volume(object->geometry, NULL);
-    MeshUse *use = &flattener->uses[object->mesh];
-    if (!use->has_volume)
-        use->volume =
-            enclosed_volume(GEOMETRY_MESH, &flattener->compiler->scene->meshes.items[object->mesh]);
-    use->has_volume = true;
-    return scale * use->volume;
+    const bool may_be_closed =
+        (object->flags & OBJECT_SINGLE_SIDED) && (object->flags & OBJECT_ALPHA);
+    if (!may_be_closed && !(object->flags & OBJECT_SOLID))
+        return true;
+    double volume = 0.0;
+    if (source->geometry != GEOMETRY_MESH)
+        volume = enclosed_volume(source->geometry, NULL);
+    else if (!facts_volume(flattener->compiler, flattener->out->assets, source->mesh, &volume))
+        return false;
+    volume *= fabs(transform_determinant(&flattener->motion->steps[0]));
+    if (object->flags & OBJECT_SOLID)
+        object->volume_class = volume_class(volume);
+    if (may_be_closed && volume > 0.0)
+        object->flags |= OBJECT_CLOSED;
+    return true;
 }
 
-static void lift_decal(Flattener *flattener, uint32_t mesh)
+static bool lift_decal(const Flattener *flattener, uint32_t mesh)
 {
-    MeshUse *use = &flattener->uses[mesh];
-    if (!use->has_lift) {
-        const Bounds bounds = shared_mesh_bounds(flattener, mesh);
-        use->lift = decal_lift(&flattener->compiler->scene->meshes.items[mesh], &bounds);
-    }
-    use->has_lift = true;
-    const Transform lift = transform_from_translation(use->lift);
-    Motion *motion = &flattener->motion;
-    for (uint32_t i = 0; point_length(use->lift) > 0.0 && i < motion->count; i++)
+    Point shift;
+    if (!facts_lift(flattener->compiler, flattener->out->assets, mesh, &flattener->boxes[mesh],
+                    &shift))
+        return false;
+    const Transform lift = transform_from_translation(shift);
+    Motion *motion = flattener->motion;
+    for (uint32_t i = 0; point_length(shift) > 0.0 && i < motion->count; i++)
         motion->steps[i] = transform_multiply(&motion->steps[i], &lift);
+    return true;
+}
+
+static bool push_object(Flattener *flattener, KernelObject object, ObjectSource source)
+{
+    flattener->flags_seen |= object.flags;
+    return (array_push(&flattener->objects, object) &&
+            array_push(&flattener->sources->objects, source)) ||
+           error_out_of_memory(flattener->compiler->error);
 }
 
 static bool add_object(Flattener *flattener, const Object *source)
 {
+    const uint32_t id = (uint32_t)(source - flattener->compiler->scene->objects.items) + 1;
+    /* A hidden object keeps its place, because the BVHs hold the numbers of those after it. */
+    if (source->is_hidden)
+        return push_object(flattener,
+                           (KernelObject){.material = source->material,
+                                          .first_light = NO_INDEX,
+                                          .id = id,
+                                          .geometry = GEOMETRY_MESH},
+                           (ObjectSource){NO_INDEX, .is_hidden = true});
     const bool is_mesh = source->geometry == GEOMETRY_MESH;
     if (is_mesh && flattener->compiler->scene->meshes.items[source->mesh].triangle_count == 0)
         return true;
     sample_motion(flattener, source);
-    const Transform first_pose = thicken(flattener->motion.steps[0]);
+    const Transform first_pose = thicken(flattener->motion->steps[0]);
     const bool is_collapsed =
-        flattener->motion.count == 1 && transform_determinant(&first_pose) == 0.0;
+        flattener->motion->count == 1 && transform_determinant(&first_pose) == 0.0;
     if (is_collapsed)
         return true;
     KernelObject object = {
@@ -251,24 +283,23 @@ static bool add_object(Flattener *flattener, const Object *source)
                  (source->casts_shadow ? 0 : OBJECT_SHADOWLESS) | (is_mesh ? 0 : OBJECT_SHAPE),
         .material = source->material,
         .first_light = NO_INDEX,
-        .id = (uint32_t)(source - flattener->compiler->scene->objects.items) + 1,
+        .id = id,
         .geometry = (uint8_t)source->geometry,
     };
     if (source->is_hidden_from_camera)
         object.flags |= OBJECT_UNSEEN;
     if (!source->casts_shadow)
         object.flags &= ~OBJECT_PANE;
-    if (object.flags & OBJECT_SOLID)
-        object.volume_class = volume_class(object_volume(flattener, source));
-    if ((object.flags & OBJECT_SINGLE_SIDED) && (object.flags & OBJECT_ALPHA) &&
-        object_volume(flattener, source) > 0.0)
-        object.flags |= OBJECT_CLOSED;
-    if (is_mesh && (object.flags & OBJECT_ALPHA) && source->deformer == NO_INDEX)
-        lift_decal(flattener, source->mesh);
-    const bool ok =
-        is_mesh ? place_mesh(flattener, source, &object) : add_poses(flattener, &object);
-    flattener->flags_seen |= object.flags;
-    return ok && array_push(&flattener->objects, object);
+    const bool may_be_decal =
+        is_mesh && (object.flags & OBJECT_ALPHA) && source->deformer == NO_INDEX;
+    if (!note_volume(flattener, source, &object) ||
+        (may_be_decal && !lift_decal(flattener, source->mesh)))
+        return false;
+    ObjectSource origin = {NO_INDEX, .is_placed = source->is_placed};
+    if (!(is_mesh ? place_mesh(flattener, source, &object, &origin.copy)
+                  : add_poses(flattener, &object)))
+        return error_out_of_memory(flattener->compiler->error);
+    return push_object(flattener, object, origin);
 }
 
 static uint32_t features_of_flags(uint32_t flags)
@@ -282,79 +313,61 @@ static uint32_t features_of_flags(uint32_t flags)
            ((flags & OBJECT_HAS_COLORS) ? FEATURE_TEXTURES : 0);
 }
 
-/* Whether the objects are those that were compiled last, apart from where they are. */
-static bool has_same_objects(const Flattener *flattener)
+/* Tells the objects where the store has put their meshes. */
+static bool link_meshes(Flattener *flattener)
 {
-    const KernelObject *old = flattener->out->buffers[BUFFER_OBJECTS].data;
-    bool same = flattener->objects.count == compiled_object_count(flattener->out) &&
-                flattener->meshes.copies.count == flattener->out->retained.meshes.copies.count;
-    for (size_t i = 0; same && i < flattener->objects.count; i++) {
-        const KernelObject *now = &flattener->objects.items[i];
-        same = now->id == old[i].id && now->flags == old[i].flags &&
-               now->material == old[i].material && now->first_triangle == old[i].first_triangle &&
-               now->triangle_count == old[i].triangle_count;
+    const ObjectSources *sources = flattener->sources;
+    Buffer *table = &flattener->out->buffers[BUFFER_DEFORMATIONS];
+    buffer_free(table);
+    if (flattener->flags_seen & OBJECT_DEFORMS) {
+        if (!buffer_allocate(table, flattener->compiler->scene->objects.count,
+                             sizeof(KernelDeformation)))
+            return error_out_of_memory(flattener->compiler->error);
+        memset(table->data, 0, table->size);
     }
-    return same;
-}
-
-/* Returns the STALE_ flags of the parts that are out of date now that this object has moved. */
-static uint32_t note_move(const Flattener *flattener, uint32_t index)
-{
-    bool *has_moved = &flattener->out->retained.has_moved[index];
-    const uint32_t stale =
-        STALE_MOVING_BVH | (*has_moved ? 0 : STALE_STILL_BVHS) |
-        ((flattener->objects.items[index].flags & OBJECT_EMITS) ? STALE_EMITTERS : 0);
-    *has_moved = true;
-    return stale;
-}
-
-/* Compares each object with its last compilation. False without memory. */
-static bool find_moves(const Flattener *flattener, uint32_t *stale)
-{
-    CompiledScene *out = flattener->out;
-    if (!out->retained.has_moved &&
-        !(out->retained.has_moved = memory_zeroed(flattener->objects.count + 1, sizeof(bool))))
-        return false;
-    for (size_t i = 0; i < flattener->meshes.copies.count; i++) {
-        const MeshCopy *copy = &flattener->meshes.copies.items[i];
-        if (copy->has_changed)
-            *stale |=
-                copy->object == NO_INDEX ? STALE_EVERYTHING : note_move(flattener, copy->object);
+    for (size_t i = 0; i < flattener->objects.count; i++) {
+        KernelObject *object = &flattener->objects.items[i];
+        const StoreItem *item = object_mesh_item(sources, i);
+        if (!item)
+            continue;
+        const Span *spans = item->spans;
+        object->first_triangle = spans[SHARED_TRIANGLES].first;
+        if (object->flags & OBJECT_DEFORMS)
+            ((KernelDeformation *)table->data)[object->id - 1] = (KernelDeformation){
+                spans[SHARED_VERTEX_STEPS].first, spans[SHARED_VERTICES].first,
+                .step_count = spans[SHARED_VERTEX_STEPS].count / spans[SHARED_VERTICES].count};
     }
-    const Affine *old_poses = out->buffers[BUFFER_POSES].data;
-    for (uint32_t i = 0; i < flattener->objects.count; i++) {
-        KernelObject *now = &flattener->objects.items[i];
-        const KernelObject *old = (const KernelObject *)out->buffers[BUFFER_OBJECTS].data + i;
-        now->first_light = old->first_light;
-        if (now->pose_steps != old->pose_steps ||
-            (now->pose_steps > 0 &&
-             /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are what counts. */
-             memcmp(&flattener->poses.items[now->first_pose], &old_poses[old->first_pose],
-                    now->pose_steps * sizeof(Affine)) != 0))
-            *stale |= note_move(flattener, i);
+    for (size_t i = 0; i < sources->meshes.forms.count; i++) {
+        if (mesh_is_smooth(flattener->compiler, sources->meshes.forms.items[i].mesh))
+            flattener->out->kernel.features |= FEATURE_VERTEX_NORMALS;
     }
     return true;
 }
 
-static bool write_objects(Flattener *flattener, bool may_keep_layout, uint32_t *stale)
+static bool list_alpha_offsets(const Flattener *flattener)
 {
-    const Compiler *compiler = flattener->compiler;
-    CompiledScene *out = flattener->out;
-    bool is_in_place = may_keep_layout && has_same_objects(flattener);
-    if (!meshes_write(&flattener->meshes, flattener->flags_seen, compiler, out, &is_in_place))
-        return false;
-    if (!is_in_place) {
-        free(out->retained.has_moved);
-        out->retained.has_moved = NULL;
-        *stale |= STALE_EVERYTHING;
-    } else if (!find_moves(flattener, stale)) {
-        return error_out_of_memory(compiler->error);
+    Buffer *table = &flattener->out->buffers[BUFFER_ALPHA_OFFSETS];
+    buffer_free(table);
+    if (!flattener->out->has_blended_alpha)
+        return true;
+    uint32_t *offsets = buffer_allocate(table, flattener->objects.count, sizeof *offsets);
+    const ObjectSources *sources = flattener->sources;
+    for (size_t i = 0; offsets && i < flattener->objects.count; i++) {
+        const uint32_t copy = sources->objects.items[i].copy;
+        offsets[i] = copy == NO_INDEX ? 0
+                                      : sources->meshes.copies.items[copy].triangles_before -
+                                            flattener->objects.items[i].first_triangle;
     }
-    /* The index also says where the BVHs are, so it is kept for as long as they are. */
-    return !(*stale & STALE_STILL_BVHS) ||
-           vertex_steps_index(&flattener->meshes, flattener->objects.items,
-                              flattener->objects.count, out) ||
-           error_out_of_memory(compiler->error);
+    return offsets || error_out_of_memory(flattener->compiler->error);
+}
+
+/* These stay right if the light tables are kept, and are set again if they are not. */
+static void keep_first_lights(Flattener *flattener)
+{
+    const KernelObject *old = flattener->out->buffers[BUFFER_OBJECTS].data;
+    const size_t count = compiled_object_count(flattener->out);
+    for (size_t i = 0; i < count && i < flattener->objects.count; i++)
+        flattener->objects.items[i].first_light = old[i].first_light;
 }
 
 static void lay_out_object_lists(uint32_t object_count, KernelScene *kernel)
@@ -369,20 +382,34 @@ static void lay_out_object_lists(uint32_t object_count, KernelScene *kernel)
     kernel->entry_tops = kernel->entry_ones << (bits - 1);
 }
 
-bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledScene *out,
-                     uint32_t *stale)
+bool compile_objects(const Compiler *compiler, const Bounds *boxes, CompiledScene *out,
+                     ObjectSources *sources)
 {
     const Scene *scene = compiler->scene;
-    Flattener flattener = {.compiler = compiler, .out = out, .last_track = NO_INDEX};
-    flattener.uses = memory_zeroed(scene->meshes.count + 1, sizeof *flattener.uses);
-    bool has_memory = flattener.uses && deformation_plan_make(compiler, &flattener.deformations);
-    if (has_memory)
+    Motion motions[2];
+    Flattener flattener = {compiler,
+                           out,
+                           boxes,
+                           sources,
+                           .uses = memory_zeroed(scene->meshes.count + 1, sizeof(MeshUse)),
+                           .last_track = NO_INDEX,
+                           &motions[0],
+                           &motions[1]};
+    bool ok = (flattener.uses && deformation_plan_make(compiler, &flattener.deformations)) ||
+              error_out_of_memory(compiler->error);
+    if (ok)
         choose_baked_meshes(&flattener);
-    for (size_t i = 0; has_memory && i < scene->objects.count; i++)
-        has_memory = add_object(&flattener, &scene->objects.items[i]);
-    const bool ok = has_memory ? write_objects(&flattener, may_keep_layout, stale)
-                               : error_out_of_memory(compiler->error);
-
+    for (size_t i = 0; ok && i < scene->objects.count; i++)
+        ok = add_object(&flattener, &scene->objects.items[i]);
+    free(flattener.uses);
+    free(flattener.deformations.step_counts);
+    if (!ok || !meshes_store(compiler, &sources->meshes, out) || !link_meshes(&flattener) ||
+        !list_alpha_offsets(&flattener)) {
+        array_free(&flattener.objects);
+        array_free(&flattener.poses);
+        return false;
+    }
+    keep_first_lights(&flattener);
     out->kernel.features |= features_of_flags(flattener.flags_seen);
     out->kernel.has_alpha = flattener.flags_seen & OBJECT_ALPHA;
     out->has_glass = flattener.flags_seen & OBJECT_GLASS;
@@ -391,9 +418,24 @@ bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledSce
     lay_out_object_lists((uint32_t)flattener.objects.count, &out->kernel);
     buffer_take_array(&out->buffers[BUFFER_OBJECTS], &flattener.objects);
     buffer_take_array(&out->buffers[BUFFER_POSES], &flattener.poses);
-    meshes_free(&out->retained.meshes);
-    out->retained.meshes = flattener.meshes;
-    free(flattener.uses);
-    free(flattener.deformations.step_counts);
-    return ok;
+    return true;
+}
+
+StoreItem *object_mesh_item(const ObjectSources *sources, size_t object)
+{
+    const uint32_t copy = sources->objects.items[object].copy;
+    return copy == NO_INDEX ? NULL : sources->meshes.copies.items[copy].item;
+}
+
+uint64_t hash_object_poses(uint64_t hash, const KernelScene *scene, const KernelObject *object)
+{
+    return object->pose_steps == 0 ? hash
+                                   : hash_bytes(hash, &scene->poses[object->first_pose],
+                                                object->pose_steps * sizeof(Affine));
+}
+
+void object_sources_free(ObjectSources *sources)
+{
+    meshes_free(&sources->meshes);
+    array_free(&sources->objects);
 }

@@ -1,4 +1,5 @@
-/* The file holds a header, the geometry's buffers in order, the lights, and then the images. */
+/* The file holds a header, the shared arrays and the geometry's buffers in order,
+ * the lights, and then the images. */
 #include "compile/pack.h"
 
 #include "base/hash.h"
@@ -13,6 +14,7 @@
 typedef struct PackHeader {
     uint64_t magic;
     CompiledScene compiled; /* Its pointers mean nothing. */
+    size_t element_sizes[SHARED_ARRAY_COUNT], counts[SHARED_ARRAY_COUNT];
     bool has_ambient;
     Vec3 ambient;
     size_t light_count, texel_bytes;
@@ -89,8 +91,16 @@ bool pack_write(const Compiler *compiler, const CompiledScene *compiled, int des
     for (size_t i = 0; i < image_count; i++)
         header.texel_bytes += image_bytes(&scene->images.items[i]);
 
+    const SharedArrays *shared = &compiled->assets->geometry.arrays;
+    for (int i = 0; i < SHARED_ARRAY_COUNT; i++) {
+        header.element_sizes[i] = shared->of[i].element_size;
+        header.counts[i] = shared->of[i].count;
+    }
+
     PackFile file = {descriptor, .is_writing = true, .error = compiler->error};
     bool ok = transfer(&file, &header, sizeof header);
+    for (int i = 0; ok && i < SHARED_ARRAY_COUNT; i++)
+        ok = transfer(&file, shared->of[i].data, header.counts[i] * header.element_sizes[i]);
     for (int i = 0; ok && i < FIRST_VIEW_BUFFER; i++)
         ok = transfer(&file, compiled->buffers[i].data, compiled->buffers[i].size);
     ok = ok && transfer(&file, scene->lights.items, scene->lights.count * sizeof(Light));
@@ -107,6 +117,21 @@ static bool read_buffer(PackFile *file, Buffer *buffer, size_t size)
     if (size > 0 && !buffer_allocate(buffer, size, 1))
         return error_out_of_memory(file->error);
     return transfer(file, buffer->data, size);
+}
+
+/* The arrays must be empty. No item holds what is read, so it stays until the store is cleared. */
+static bool read_shared_arrays(PackFile *file, const PackHeader *header, SharedArrays *arrays)
+{
+    bool ok = true;
+    for (int i = SHARED_ARRAY_COUNT; ok && i-- > 0;) {
+        const size_t size = header->element_sizes[i];
+        ok = i < FIRST_ATTRIBUTE
+                 ? shared_take(arrays, i, size, header->counts[i], &(Span){0}, file->error)
+                 : shared_add_attribute(arrays, i, size, file->error);
+    }
+    for (int i = 0; ok && i < SHARED_ARRAY_COUNT; i++)
+        ok = transfer(file, arrays->of[i].data, header->counts[i] * header->element_sizes[i]);
+    return ok;
 }
 
 static bool read_lights(PackFile *file, const PackHeader *header, Scene *scene)
@@ -174,7 +199,7 @@ bool pack_read(int descriptor, HelioDeviceKind kind, CompiledScene *out, Scene *
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "the scene was packed for another kind of device");
     copy_plain_members(out, &header.compiled);
-    bool ok = true;
+    bool ok = read_shared_arrays(&file, &header, &out->assets->geometry.arrays);
     for (int i = 0; ok && i < FIRST_VIEW_BUFFER; i++)
         ok = read_buffer(&file, &out->buffers[i], header.compiled.buffers[i].size);
     compiled_scene_bind_to_host(out);

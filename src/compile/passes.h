@@ -1,24 +1,14 @@
 /* The compiler's passes, in the order in which they run. Each may read what earlier ones made. */
 #pragma once
 
-#include "compile/compile.h"
-
-/* What compile_objects finds to be out of date. */
-enum {
-    STALE_EMITTERS = 1,
-    STALE_MOVING_BVH = 2,
-    STALE_STILL_BVHS = 4,
-    STALE_EVERYTHING = 7,
-};
+#include "compile/objects.h"
 
 bool compile_materials(const Compiler *compiler, CompiledScene *out);
-/* With `may_keep_layout`, objects that have only moved are updated in place. */
-bool compile_objects(const Compiler *compiler, bool may_keep_layout, CompiledScene *out,
-                     uint32_t *stale);
+/* compile_objects comes here. */
 bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out);
-bool compile_emitters(const Compiler *compiler, CompiledScene *out);
-bool compile_shells(const Compiler *compiler, CompiledScene *out);
-bool compile_bvhs(const Compiler *compiler, uint32_t stale, CompiledScene *out);
+bool compile_emitters(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out);
+bool compile_walls(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out);
+bool compile_bvhs(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out);
 bool compile_light_steps(const Compiler *compiler, CompiledScene *out);
 
 /* The position and direction of a light that has been posed, in the kernel's coordinates. */
@@ -40,7 +30,7 @@ typedef ARRAY(Affine) AffineList;
 /* Appends the camera's poses through the exposure to `steps`, and describes it in `chosen`. */
 bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *steps,
                     KernelCamera *compiled, HelioCameraOptions *chosen);
-/* KernelView.walls, from the shells. */
+/* KernelView.walls, from BUFFER_WALLS. */
 uint32_t cutaway_walls(const CompiledScene *compiled, const KernelCamera *camera);
 bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightness *brightness);
 
@@ -51,6 +41,9 @@ uint32_t texture_features(const Scene *scene, uint32_t index);
 bool compile_textures(const Scene *scene, CompiledScene *out);
 /* Sets `textures_key`, from the textures and the keys of their images. */
 void compile_textures_key(CompiledScene *out);
+
+/* Equal for equal images of any scenes. */
+uint64_t image_key(const Scene *scene, uint32_t index);
 
 /* The OBJECT_ flags that a compiled material gives to its objects. */
 uint32_t material_object_flags(const CompiledScene *compiled, uint32_t index);

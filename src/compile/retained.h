@@ -1,59 +1,28 @@
-/* What the compiler keeps from one call to the next, to tell which work it can skip. */
+/* What the compiler keeps of a scene from one call to the next, to tell which work it can skip. */
 #pragma once
 
-#include "base/buffer.h"
-#include "bvh/wide.h"
-#include "kernel/scene_data.h"
+#include "compile/geometry_store.h"
 #include "scene/tangents.h"
 
-/* A mesh as some of its objects need it: plain, or with tangents made from one of its UV sets. */
-typedef struct MeshForm {
-    const Mesh *mesh; /* Valid only while it is being compiled. */
-    uint64_t revision;
-    uint32_t tangent_set;
-    uint32_t vertex_count;   /* New tangents split vertices, so this may be more than the mesh's. */
-    TangentMesh generated;   /* Kept only for a mesh that moves. */
-    bool is_needed;          /* Some copy of it is being written. */
-    uint32_t instanced_copy; /* The copy that its instances share, or NO_INDEX. */
-    /* If it deforms while the shutter is open, one of its objects in the snapshot's source, and
-     * otherwise NULL. This too is valid only while it is being compiled. */
-    const Object *at_rest;
-    uint32_t step_count;
-} MeshForm;
+typedef ARRAY(StoreLink) StoreLinks;
 
-/* One form's place in the vertex and triangle buffers. */
-typedef struct MeshCopy {
-    uint32_t form;
-    uint32_t object;     /* The one that it is baked for, or NO_INDEX if instances share it. */
-    Transform transform; /* To the kernel's coordinates. */
-    uint32_t first_vertex, first_triangle;
-    uint64_t first_step; /* If it deforms. */
-    bool has_changed;    /* In the last compilation. */
-} MeshCopy;
+/* Tangents are slow to make, so those of a mesh that is baked again and again are kept. */
+typedef struct KeptTangents {
+    uint64_t key;
+    TangentMesh mesh;
+} KeptTangents;
 
-typedef struct MeshList {
-    ARRAY(MeshForm) forms;
-    ARRAY(MeshCopy) copies;
-    uint64_t triangle_count;
-} MeshList;
+typedef ARRAY(KeptTangents) KeptTangentsList;
 
-typedef struct InstancedMesh {
-    uint32_t first_triangle;
-    Aabb box;
-    BvhRoot root;
-    uint64_t first_node_step; /* If it deforms. */
-} InstancedMesh;
+/* One object, as it was when the BVHs were last brought up to date. */
+typedef struct ObjectHistory {
+    uint64_t identity; /* A hash of its geometry and its id. */
+    uint64_t state;    /* A hash of its vertices, pose and flags. */
+    bool has_changed;  /* At any time since it was added. */
+    bool is_still;     /* It is in the BVH of still objects. */
+} ObjectHistory;
 
-/* The BVHs of the instanced meshes, and of the objects that have never moved. They are at the start
- * of the buffers of nodes and leaves. */
-typedef struct StillBvhs {
-    ARRAY(InstancedMesh) meshes; /* In order of first_triangle, which is the order of first use. */
-    uint32_t deepest_mesh;
-    BvhRoot root;
-    Aabb box;
-    size_t node_bytes, leaf_bytes;
-    bool holds_everything; /* Moving objects are in it too, because too few are still. */
-} StillBvhs;
+typedef ARRAY(ObjectHistory) ObjectHistories;
 
 /* An automatic camera, and a hash of all that it was chosen from. */
 typedef struct Framing {
@@ -63,9 +32,14 @@ typedef struct Framing {
 
 /* A zeroed one is empty. */
 typedef struct Retained {
-    MeshList meshes;
-    bool *has_moved; /* For each object, since the objects were laid out. NULL if none has. */
-    StillBvhs still;
+    /* The items that the scene uses. New ones take the room of those that they replace. */
+    StoreLinks meshes, bvhs;
+    StoreLink top_bvh;
+    uint64_t top_inputs; /* A hash of all that it was built from. */
+    KeptTangentsList tangents;
+    ObjectHistories objects;
+    uint32_t unfinished_changes;     /* The CHANGE_ bits of a compilation that failed. */
+    uint64_t emitter_inputs;         /* A hash of all that the emitters were measured from. */
     uint64_t light_inputs;           /* A hash of all that the light tables were built from. */
     double sky_radiance, near_power; /* The sky that they were built for, and all in their tree. */
     Framing framings[2]; /* The latest first. A preview may have its own aspect ratio. */

@@ -99,7 +99,7 @@ bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out)
     const Bounds animation = options->camera.frames_whole_animation
                                  ? bounds_to_upright(&retained->animation_bounds, out->up_axis)
                                  : bounds_empty();
-    const bool deforms = out->buffers[BUFFER_VERTEX_STEPS].size > 0;
+    const bool deforms = out->buffers[BUFFER_DEFORMATIONS].size > 0;
     for (int i = 0; ok && i <= (moves ? SHUTTER_POSES : 0); i++) {
         const double time = options->time + options->shutter * i / SHUTTER_POSES;
         ok = (deforms ? bound_snapshot : bound_scene)(compiler->scene, time, &casters);

@@ -50,7 +50,6 @@ typedef struct Refit {
     const KernelScene *scene;
     KernelDeformation deformation;
     const WideBvh *wide;
-    uint32_t root;
     KernelNodeStep *steps; /* Those of the root, and then of each other node. */
 } Refit;
 
@@ -86,7 +85,7 @@ static void store_slot(const Refit *refit, size_t node, int slot, const Box *box
 static void refit_leaves_task(void *context, size_t index)
 {
     const Refit *refit = context;
-    const WideNode *node = &refit->wide->nodes.items[refit->root + index];
+    const WideNode *node = &refit->wide->nodes.items[index];
     const Primitive *triangle = &refit->wide->primitives.items[node->first_primitive];
     const uint32_t count = refit->deformation.step_count;
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
@@ -120,9 +119,9 @@ static Box box_round_slots(KernelNodeStep *step)
 
 static void refit_inner_slots(const Refit *refit, size_t index)
 {
-    const WideNode *node = &refit->wide->nodes.items[refit->root + index];
+    const WideNode *node = &refit->wide->nodes.items[index];
     const uint32_t count = refit->deformation.step_count;
-    size_t child = node->first_child - refit->root;
+    size_t child = node->first_child;
     for (uint32_t slots = node->inner_slots; slots; slots &= slots - 1, child++) {
         Box boxes[MAX_MOTION_STEPS];
         for (uint32_t step = 0; step < count; step++)
@@ -131,19 +130,12 @@ static void refit_inner_slots(const Refit *refit, size_t index)
     }
 }
 
-bool sweep_nodes(const KernelScene *scene, const KernelObject *object, const WideBvh *wide,
-                 uint32_t root, ThreadPool *pool, NodeStepList *out)
+void sweep_nodes(const KernelScene *scene, const KernelObject *object, const WideBvh *wide,
+                 ThreadPool *pool, KernelNodeStep *out)
 {
-    Refit refit = {scene, object_deformation(scene, object), wide, .root = root};
-    const size_t node_count = wide->nodes.count - root;
-    const size_t end = out->count + node_count * refit.deformation.step_count;
-    if (!array_reserve(out, end))
-        return false;
-    refit.steps = &out->items[out->count];
-    out->count = end;
-    pool_for_small(pool, node_count, NODES_PER_TASK, refit_leaves_task, &refit);
+    Refit refit = {scene, object_deformation(scene, object), wide, out};
+    pool_for_small(pool, wide->nodes.count, NODES_PER_TASK, refit_leaves_task, &refit);
     /* Children come after their parents. */
-    for (size_t i = node_count; i-- > 0;)
+    for (size_t i = wide->nodes.count; i-- > 0;)
         refit_inner_slots(&refit, i);
-    return true;
 }

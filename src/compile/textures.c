@@ -30,7 +30,7 @@ static ImageBrightness measure_brightness(const TextureImage *image)
     return (ImageBrightness){(float)(sum / (double)count), brightest};
 }
 
-static uint64_t image_key(const Scene *scene, uint32_t index)
+uint64_t image_key(const Scene *scene, uint32_t index)
 {
     const TextureImage *image = &scene->images.items[index];
     const uint64_t facts[] = {

@@ -1,6 +1,5 @@
 #include "compile/vertex_steps.h"
 
-#include "compile/meshes.h"
 #include "compile/motion.h"
 #include "kernel/camera/camera.h"
 #include "kernel/geometry/deformation.h"
@@ -8,23 +7,24 @@
 
 #include <stdatomic.h>
 
-/* Gives no mesh more than `most` steps, and counts the vertices' steps in `total`. Returns whether
- * all fits in MAX_ELEMENT_STEPS. */
-static bool lay_out_steps(MeshList *meshes, uint32_t most, uint64_t *total)
+/* Gives no mesh more than `most` steps, and returns whether all then fits in MAX_ELEMENT_STEPS. */
+static bool cap_steps(MeshList *meshes, uint32_t most)
 {
-    uint64_t triangle_steps = 0;
-    *total = 0;
-    for (size_t i = 0; i < meshes->copies.count; i++) {
-        MeshCopy *copy = &meshes->copies.items[i];
-        MeshForm *form = &meshes->forms.items[copy->form];
-        if (!form->at_rest)
-            continue;
+    uint64_t total = 0;
+    for (size_t i = 0; i < meshes->forms.count; i++) {
+        MeshForm *form = &meshes->forms.items[i];
         form->step_count = min_uint(form->step_count, most);
-        copy->first_step = *total;
-        *total += (uint64_t)form->step_count * form->vertex_count;
-        triangle_steps += (uint64_t)form->step_count * form->mesh->triangle_count;
+        if (form->at_rest)
+            total += form->step_count *
+                     ((uint64_t)form->mesh->vertex_count + form->mesh->triangle_count);
     }
-    return *total + triangle_steps <= MAX_ELEMENT_STEPS;
+    return total <= MAX_ELEMENT_STEPS;
+}
+
+void vertex_steps_limit(MeshList *meshes)
+{
+    for (uint32_t most = MAX_MOTION_STEPS; !cap_steps(meshes, most) && most > 2;)
+        most = most / 2 + 1;
 }
 
 typedef struct StepWriter {
@@ -60,70 +60,30 @@ static void write_step_task(void *context, size_t step)
 }
 
 static bool write_copy(const Compiler *compiler, const MeshCopy *copy, const MeshForm *form,
-                       CompiledScene *out)
+                       const SharedArrays *arrays)
 {
-    KernelStep *steps = (KernelStep *)out->buffers[BUFFER_VERTEX_STEPS].data + copy->first_step;
+    const Span *spans = copy->item->spans;
+    KernelStep *steps =
+        shared_element(arrays, SHARED_VERTEX_STEPS, spans[SHARED_VERTEX_STEPS].first);
     StepWriter writer = {compiler, form, steps, false};
     pool_for(compiler->pool, form->step_count, write_step_task, &writer);
     if (writer.lacks_memory)
         return false;
-    KernelVertex *vertices =
-        (KernelVertex *)out->buffers[BUFFER_VERTICES].data + copy->first_vertex;
+    KernelVertex *vertices = shared_element(arrays, SHARED_VERTICES, spans[SHARED_VERTICES].first);
     const StepSpan middle = step_span(form->step_count, MID_SHUTTER);
     for (size_t i = 0; i < form->vertex_count; i++)
         vertex_follow_steps(&vertices[i], &steps[i * form->step_count], middle);
     return true;
 }
 
-bool vertex_steps_write(MeshList *meshes, const Compiler *compiler, CompiledScene *out)
+bool vertex_steps_write(const Compiler *compiler, const MeshList *meshes,
+                        const SharedArrays *arrays)
 {
-    uint32_t most = MAX_MOTION_STEPS;
-    uint64_t total = 0;
-    while (!lay_out_steps(meshes, most, &total) && most > 2)
-        most = most / 2 + 1;
-    Buffer *buffer = &out->buffers[BUFFER_VERTEX_STEPS];
-    if (total == 0)
-        buffer_free(buffer);
-    /* Deforming meshes share one revision, so either all have changed or none has. */
     for (size_t i = 0; i < meshes->copies.count; i++) {
         const MeshCopy *copy = &meshes->copies.items[i];
         const MeshForm *form = &meshes->forms.items[copy->form];
-        if (!form->at_rest || !copy->has_changed)
-            continue;
-        if ((copy->first_step == 0 && !buffer_allocate(buffer, total, sizeof(KernelStep))) ||
-            !write_copy(compiler, copy, form, out))
-            return false;
-    }
-    return true;
-}
-
-static int compare_with_copy(const void *first_triangle, const void *copy)
-{
-    const int64_t wanted = *(const uint32_t *)first_triangle;
-    const int64_t difference = wanted - ((const MeshCopy *)copy)->first_triangle;
-    return (difference > 0) - (difference < 0);
-}
-
-bool vertex_steps_index(const MeshList *meshes, const KernelObject *objects, size_t count,
-                        CompiledScene *out)
-{
-    Buffer *table = &out->buffers[BUFFER_DEFORMATIONS];
-    buffer_free(table);
-    if (out->buffers[BUFFER_VERTEX_STEPS].size == 0)
-        return true;
-    KernelDeformation *deformations =
-        buffer_allocate(table, objects[count - 1].id, sizeof *deformations);
-    if (!deformations)
-        return false;
-    memset(deformations, 0, table->size);
-    for (const KernelObject *object = objects; object < objects + count; object++) {
-        if (!object_deforms(object->flags))
-            continue;
-        const MeshCopy *copy = bsearch(&object->first_triangle, meshes->copies.items,
-                                       meshes->copies.count, sizeof *copy, compare_with_copy);
-        deformations[object->id - 1] =
-            (KernelDeformation){copy->first_step, copy->first_vertex,
-                                .step_count = meshes->forms.items[copy->form].step_count};
+        if (form->at_rest && copy->needs_vertices && !write_copy(compiler, copy, form, arrays))
+            return error_out_of_memory(compiler->error);
     }
     return true;
 }

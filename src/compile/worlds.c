@@ -80,6 +80,7 @@ bool worlds_add(Worlds *worlds, const KernelScene *kernel, const World *world, u
 {
     KernelScene unbound = *kernel;
     kernel_scene_bind(&unbound, (void *[BUFFER_COUNT]){NULL});
+    shared_bind_like(&unbound, &(KernelScene){0});
     uint64_t key = hash_bytes(0, &unbound, sizeof unbound);
     key = hash_bytes(key, &world->tables, sizeof world->tables);
     key = hash_bytes(key, &world->textures_key, sizeof world->textures_key);
@@ -105,6 +106,7 @@ bool worlds_append(Worlds *worlds, const Worlds *more)
 
 static void share_with_film(KernelScene *world, const KernelScene *film)
 {
+    shared_bind_like(world, film);
     world->tables = film->tables;
     world->views = film->views;
     world->view_count = film->view_count;

@@ -137,14 +137,17 @@ void temporal_mark_outdated(Temporal *temporal, bool is_outdated)
 
 static bool keep_geometry(HelioHistory *history, const CompiledScene *compiled, HelioError *error)
 {
-    static const BufferName sources[] = {
-        [KEPT_VERTICES] = BUFFER_VERTICES,
-        [KEPT_TRIANGLES] = BUFFER_TRIANGLES,
-        [KEPT_OBJECTS] = BUFFER_OBJECTS,
-        [KEPT_POSES] = BUFFER_POSES,
+    const SharedArray *shared = compiled->assets->geometry.arrays.of;
+    const SharedArray *vertices = &shared[SHARED_VERTICES];
+    const SharedArray *triangles = &shared[SHARED_TRIANGLES];
+    const Buffer sources[] = {
+        [KEPT_VERTICES] = {vertices->data, .size = vertices->count * sizeof(KernelVertex)},
+        [KEPT_TRIANGLES] = {triangles->data, .size = triangles->count * sizeof(KernelTriangle)},
+        [KEPT_OBJECTS] = compiled->buffers[BUFFER_OBJECTS],
+        [KEPT_POSES] = compiled->buffers[BUFFER_POSES],
     };
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        const Buffer *source = &compiled->buffers[sources[i]];
+        const Buffer *source = &sources[i];
         void *copy = buffer_allocate(&history->kept[i], source->size, 1);
         if (!copy)
             return error_out_of_memory(error);

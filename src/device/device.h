@@ -31,6 +31,7 @@ typedef struct PixelRange {
 typedef struct DeviceMethods {
     HelioDeviceKind kind;
     const BvhLayout *layout;
+    const DeviceBuilder *bvh_builder;  /* NULL on the CPU. */
     const TensorMemory *tensor_memory; /* NULL on the CPU. */
 
     /* The size up to which views that have `wanted` pixels in all may share a film. More would gain

@@ -155,6 +155,9 @@ typedef struct KernelScene {
     const Aabb *loose_bounds; /* One for each of those, or NULL. */
     uint32_t loose_count, more_uv_sets;
 
+    /* With blended alpha, what to add to the triangles of each object to number them within this
+     * scene alone. The noise then does not depend on where meshes are stored. Otherwise NULL. */
+    const uint32_t *alpha_offsets;
     const KernelMaterial *materials;
     const KernelTexture *textures;
     uint64_t atlas; /* CUDA only. */

@@ -162,8 +162,16 @@ static bool compile_pose(SceneWork *work, uint32_t first)
     FilmViews *film = &pass->renderer->views;
     SceneState *state = work->state;
     options_take_view(pass->shared, &pass->views[first], &work->options);
+    work->compiler.view_count = 0;
+    for (uint32_t i = first; i != NO_INDEX; i = film->list.items[i].next_in_pose)
+        work->compiler.view_count++;
+    const SharedArrays *shared = &pass->renderer->assets.geometry.arrays;
+    const uint64_t bytes_before = shared->bytes_taken;
     if (!renderer_update_geometry(pass->renderer, state, work->compiler))
         return false;
+    /* A scene needs one pose in any case. The meshes of the others last only for this film. */
+    if (first != film->scenes.items[state->number].first_pose)
+        count_bytes(work, shared->bytes_taken - bytes_before);
     const Scene lit = scene_state_lit(state, &work->options);
     Compiler compiler = work->compiler;
     compiler.scene = &lit;

@@ -18,6 +18,8 @@ Compiler renderer_compiler(const HelioRenderer *renderer, const Scene *scene,
         .pool = renderer->pool,
         .copy_budget = DEFAULT_COPY_BUDGET,
         .error = error,
+        .builder = renderer->device->methods->bvh_builder,
+        .device = renderer->device,
     };
 }
 
@@ -246,8 +248,9 @@ static bool give_up_scene(HelioRenderer *renderer, HelioError *error)
     renderer->loaded.serial = renderer->loaded.survey_inputs = 0;
     renderer->loaded.enclosure.inputs = 0;
     renderer->loaded.inspection = (Inspection){0};
-    return temporal_hand_back(&renderer->denoising.temporal, error) ||
-           error_during(error, NULL, "keeping the history");
+    const bool ok = temporal_hand_back(&renderer->denoising.temporal, error);
+    store_clear(&renderer->assets.geometry);
+    return ok || error_during(error, NULL, "keeping the history");
 }
 
 bool helio_renderer_load(HelioRenderer *renderer, const HelioScene *scene,

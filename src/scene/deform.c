@@ -235,6 +235,7 @@ static bool pose_mesh(Poser *poser, const Point *origin, Skinner skinner)
     if (poser->has_mirrored) {
         run_tasks(skinner.pool, mesh->triangle_count, TRIANGLES_A_TASK, rewind_task, poser);
         mesh->indices = poser->rewound_indices;
+        mesh->is_rewound = true;
     }
     return true;
 }

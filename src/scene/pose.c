@@ -3,10 +3,6 @@
 #include "scene/curve.h"
 #include "scene/snapshot.h"
 
-/* After this many triangles, meshes are visited by their boxes. Visiting every vertex of many
- * instances would take longer than building their BVH. */
-#define MAX_POSED_TRIANGLES 20000000U
-
 #define MAX_CAPSULE_BOXES 32768U
 
 /* A long animation is sampled at this many times, or at fewer when it moves many triangles. */
@@ -152,7 +148,7 @@ Bounds shape_bounds(GeometryKind geometry)
     return (Bounds){{-0.5, -height, -0.5}, {0.5, height, 0.5}};
 }
 
-static void visit_box(Bounds box, const Transform *pose, HullVisitor visitor)
+void box_visit_hull(Bounds box, const Transform *pose, HullVisitor visitor)
 {
     if (bounds_are_empty(&box))
         return;
@@ -167,12 +163,11 @@ static void visit_capsules(const Mesh *mesh, const Transform *pose, HullVisitor 
     while (mesh->vertex_count / group > MAX_CAPSULE_BOXES)
         group *= 2;
     for (uint32_t first = 0; first < mesh->vertex_count; first += group)
-        visit_box(capsule_bounds(mesh, first, min_uint(first + group, mesh->vertex_count)), pose,
-                  visitor);
+        box_visit_hull(capsule_bounds(mesh, first, min_uint(first + group, mesh->vertex_count)),
+                       pose, visitor);
 }
 
-/* Each vertex that a triangle uses, once. */
-static bool visit_vertices(const Mesh *mesh, const Transform *pose, HullVisitor visitor)
+bool mesh_visit_hull(const Mesh *mesh, const Transform *pose, HullVisitor visitor)
 {
     if (mesh->radii) {
         visit_capsules(mesh, pose, visitor);
@@ -223,7 +218,7 @@ static bool lies_within(Bounds box, const Transform *pose, const Bounds *known)
     if (!known)
         return false;
     Bounds grown = *known;
-    visit_box(box, pose, hull_visitor_that_grows(&grown));
+    box_visit_hull(box, pose, hull_visitor_that_grows(&grown));
     return point_equals(grown.min, known->min) && point_equals(grown.max, known->max);
 }
 
@@ -247,7 +242,7 @@ static bool visit_objects(const Scene *scene, bool only_moving, HullVisitor visi
             continue;
         const Transform pose = object_pose(scene, object, scene->time);
         if (object->geometry != GEOMETRY_MESH) {
-            visit_box(shape_bounds(object->geometry), &pose, visitor);
+            box_visit_hull(shape_bounds(object->geometry), &pose, visitor);
             continue;
         }
         const Mesh *mesh = &scene->meshes.items[object->mesh];
@@ -258,9 +253,9 @@ static bool visit_objects(const Scene *scene, bool only_moving, HullVisitor visi
             *box = (MeshBox){mesh_bounds(mesh), .is_known = true};
         box->was_visited = true;
         if (!is_exact)
-            visit_box(box->bounds, &pose, visitor);
+            box_visit_hull(box->bounds, &pose, visitor);
         else if (!box->is_known || !lies_within(box->bounds, &pose, visitor.known))
-            ok = visit_vertices(mesh, &pose, visitor);
+            ok = mesh_visit_hull(mesh, &pose, visitor);
     }
     free(boxes);
     return ok;

@@ -28,6 +28,15 @@ typedef struct HullVisitor {
 
 HullVisitor hull_visitor_that_grows(Bounds *bounds);
 
+/* After this many triangles, meshes are visited by their boxes. Visiting every vertex of many
+ * instances would take longer than building their BVH. */
+#define MAX_POSED_TRIANGLES 20000000U
+
+/* These visit the posed corners of a box, and each vertex that a mesh's triangles use. The second
+ * is false without memory. */
+void box_visit_hull(Bounds box, const Transform *pose, HullVisitor visitor);
+bool mesh_visit_hull(const Mesh *mesh, const Transform *pose, HullVisitor visitor);
+
 /* Visits world points whose hull holds the scene: the posed vertices of meshes, and the corners of
  * boxes round shapes and round much-repeated meshes. Infinite planes have none, and nor do
  * objects that are hidden from the camera. False without memory. */

@@ -44,6 +44,7 @@ typedef struct Mesh {
     uint64_t identity;
     uint64_t revision; /* Differs whenever the vertices do, so that a compiler can tell. */
     Point origin;      /* What a snapshot's skinned positions are measured from. */
+    bool is_rewound;   /* A mirrored joint has swapped corners, which another pose may not do. */
     Topology topology;
     float *radii; /* For each vertex of points and lines, and otherwise NULL. */
 } Mesh;

@@ -18,6 +18,7 @@ static PackedBvh build(const Soup *soup, bool spatial_splits)
     const Soup first = {soup->vertices, soup->triangles, min_uint(soup->count, 20)};
     soup_pack_bvh(&first, &cpu_bvh_layout, false, bvh.pool, &bvh.nodes, &leaves);
     bvh.place = soup_pack_bvh(soup, &cpu_bvh_layout, spatial_splits, bvh.pool, &bvh.nodes, &leaves);
+    buffer_free(&leaves);
     return bvh;
 }
 

@@ -1,50 +1,113 @@
 /* A compiled scene is retained: a change redoes only what it touches, and gives the picture of a
  * scene that was compiled afresh. */
+#include "compile/passes.h"
 #include "render/renderer.h"
 #include "reuse/crowded_stage.h"
 
 #define BUFFER_BIT(name) (1U << BUFFER_##name)
-#define MESH_BUFFERS (BUFFER_BIT(VERTICES) | BUFFER_BIT(TRIANGLES))
+#define SHARED_BIT(name) (1U << (BUFFER_COUNT + SHARED_##name))
 #define SLOW_BUFFERS                                                                               \
-    (MESH_BUFFERS | BUFFER_BIT(NODES) | BUFFER_BIT(MATERIALS) | BUFFER_BIT(TEXTURES) |             \
-     BUFFER_BIT(EMITTER_MEASURES))
+    (SHARED_BIT(VERTICES) | SHARED_BIT(TRIANGLES) | SHARED_BIT(NODES) | BUFFER_BIT(MATERIALS) |    \
+     BUFFER_BIT(TEXTURES) | BUFFER_BIT(EMITTER_MEASURES))
 
 #define ROUNDS 8
 #define EDITS 24
 
-/* A compiled scene, with no device to copy its changes. */
+/* A compiled scene, and copies that get only the bytes that a GPU would be sent. */
 typedef struct Bench {
     Stage stage;
     ThreadPool *pool;
+    Assets *assets;
     CompiledScene compiled;
+    Buffer copies[BUFFER_COUNT], shared_copies[SHARED_ARRAY_COUNT];
+    size_t written[SHARED_ARRAY_COUNT]; /* The elements that the last update wrote. */
 } Bench;
 
-static size_t changed_bytes(const Buffer *buffer)
+static Bench bench_of(Stage stage)
 {
-    const size_t unchanged = buffer->unchanged_head + buffer->unchanged_tail;
-    return buffer->size > unchanged ? buffer->size - unchanged : 0;
+    Assets *assets = calloc(1, sizeof *assets);
+    CHECK(assets);
+    return (Bench){stage, pool_create(1, NULL), assets, .compiled = {.assets = assets}};
 }
 
-/* Returns a bit for each buffer that was written. */
+static void bench_free(Bench *bench)
+{
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        buffer_free(&bench->copies[i]);
+    for (int i = 0; i < SHARED_ARRAY_COUNT; i++)
+        buffer_free(&bench->shared_copies[i]);
+    compiled_scene_free(&bench->compiled);
+    assets_free(bench->assets);
+    free(bench->assets);
+    pool_destroy(bench->pool);
+    stage_free(&bench->stage);
+}
+
+/* Does to `copy` what a GPU does to its memory, which it replaces only when that is too small. */
+static bool upload_changes(Buffer *host, Buffer *copy)
+{
+    size_t begin = host->unchanged_head;
+    size_t end = host->size - host->unchanged_tail;
+    const bool has_changed = begin < end;
+    if (!copy->data || copy->capacity < host->capacity) {
+        CHECK(buffer_allocate(copy, host->capacity, 1));
+        begin = 0;
+        end = host->size;
+    }
+    if (begin < end)
+        memcpy((char *)copy->data + begin, (const char *)host->data + begin, end - begin);
+    host->unchanged_head = host->unchanged_tail = host->size;
+    return has_changed;
+}
+
+static size_t upload_spans(SharedArray *array, Buffer *copy)
+{
+    const size_t size = array->element_size;
+    if (copy->size < array->count * size) {
+        CHECK(copy->data = realloc(copy->data, array->count * size));
+        copy->size = array->count * size;
+    }
+    CHECK(shared_list_changes(array, NULL));
+    size_t total = 0;
+    for (size_t i = 0; i < array->written.count; i++) {
+        const Span span = array->written.items[i];
+        memcpy((char *)copy->data + span.first * size, (char *)array->data + span.first * size,
+               span.count * size);
+        total += span.count;
+    }
+    array->written.count = 0;
+    return total;
+}
+
+/* Returns a bit for each buffer and each shared array that was written. */
 static uint32_t update(Bench *bench)
 {
-    Buffer *buffers = bench->compiled.buffers;
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        buffers[i].unchanged_head = buffers[i].unchanged_tail = buffers[i].size;
+    static_assert(BUFFER_COUNT + SHARED_ARRAY_COUNT <= 32, "each has a bit");
     HelioError error;
     const Stage *stage = &bench->stage;
     const BvhLayout *layout =
         stage->options.device.kind == HELIO_DEVICE_CUDA ? &gpu_bvh_layout : &cpu_bvh_layout;
     const Compiler compiler = {stage->scene, &stage->options,     layout,
-                               bench->pool,  DEFAULT_COPY_BUDGET, &error};
+                               bench->pool,  DEFAULT_COPY_BUDGET, .error = &error};
     const uint32_t changes =
         compiled_scene_changes(&bench->compiled, stage->scene, &stage->options);
+    assets_begin_render(bench->assets);
     CHECK_OK(compile_geometry(&compiler, changes, &bench->compiled), error);
     CHECK_OK(compile_view(&compiler, &bench->compiled), error);
     uint32_t written = 0;
     for (int i = 0; i < BUFFER_COUNT; i++)
-        written |= (uint32_t)(changed_bytes(&buffers[i]) > 0) << i;
+        written |= (uint32_t)upload_changes(&bench->compiled.buffers[i], &bench->copies[i]) << i;
+    for (int i = 0; i < SHARED_ARRAY_COUNT; i++) {
+        bench->written[i] =
+            upload_spans(&bench->assets->geometry.arrays.of[i], &bench->shared_copies[i]);
+        written |= (uint32_t)(bench->written[i] > 0) << (BUFFER_COUNT + i);
+    }
     return written;
+}
+
+static size_t stored(const Bench *bench, SharedArrayName name)
+{
+    return bench->assets->geometry.arrays.of[name].count;
 }
 
 /* A large still ball, and last of all a small cube. */
@@ -67,9 +130,7 @@ static Object *last_object(const Scene *scene)
 
 static void check_work_follows_the_change(HelioDeviceKind layout)
 {
-    Bench bench = {.stage = ball_and_cube(layout),
-                   .pool = pool_create(1, NULL),
-                   .compiled.assets = &(Assets){0}};
+    Bench bench = bench_of(ball_and_cube(layout));
     HelioRenderOptions *options = &bench.stage.options;
     Scene *scene = bench.stage.scene;
     const uint32_t lights = BUFFER_BIT(LIGHT_TABLE);
@@ -88,7 +149,7 @@ static void check_work_follows_the_change(HelioDeviceKind layout)
     const uint64_t textures_key = bench.compiled.textures_key;
     scene->materials.items[last_object(scene)->material].color.y = 0.9f;
     scene_note_change(scene, CHANGE_MATERIALS);
-    CHECK((update(&bench) & (BUFFER_BIT(MATERIALS) | BUFFER_BIT(VERTICES) | BUFFER_BIT(NODES))) ==
+    CHECK((update(&bench) & (BUFFER_BIT(MATERIALS) | SHARED_BIT(VERTICES) | SHARED_BIT(NODES))) ==
           BUFFER_BIT(MATERIALS));
     CHECK(bench.compiled.textures_key == textures_key); /* So a GPU is sent none of them. */
 
@@ -96,16 +157,23 @@ static void check_work_follows_the_change(HelioDeviceKind layout)
     for (int move = 0; move < 3; move++) {
         last_object(scene)->transform.rows[0][3] -= 0.1;
         scene_note_change(scene, CHANGE_POSES);
-        CHECK((update(&bench) & SLOW_BUFFERS) == (MESH_BUFFERS | BUFFER_BIT(NODES)));
-        const Buffer *buffers = bench.compiled.buffers;
-        CHECK(changed_bytes(&buffers[BUFFER_TRIANGLES]) == 12 * sizeof(KernelTriangle));
-        CHECK((changed_bytes(&buffers[BUFFER_NODES]) < buffers[BUFFER_NODES].size / 20) ==
-              (move > 0));
+        CHECK((update(&bench) & SLOW_BUFFERS) == (SHARED_BIT(VERTICES) | SHARED_BIT(NODES)));
+        CHECK(bench.written[SHARED_VERTICES] ==
+              scene->meshes.items[last_object(scene)->mesh].vertex_count);
+        CHECK((bench.written[SHARED_NODES] < stored(&bench, SHARED_NODES) / 20) == (move > 0));
     }
-    compiled_scene_free(&bench.compiled);
-    assets_free(bench.compiled.assets);
-    pool_destroy(bench.pool);
-    stage_free(&bench.stage);
+
+    /* Once it is placed, it is an instance, and moving or hiding it writes no vertex. */
+    last_object(scene)->is_placed = true;
+    for (int move = 0; move < 4; move++) {
+        last_object(scene)->transform.rows[0][3] += 0.1;
+        last_object(scene)->is_hidden = move == 2;
+        scene_note_change(scene, CHANGE_POSES);
+        const uint32_t written = update(&bench) & SLOW_BUFFERS;
+        CHECK(move == 0 || written == (move == 2 ? 0 : SHARED_BIT(NODES)));
+        CHECK(bench.written[SHARED_NODES] < stored(&bench, SHARED_NODES) / 20);
+    }
+    bench_free(&bench);
 }
 
 TEST(a_change_rewrites_only_what_it_touches)
@@ -217,47 +285,139 @@ TEST(an_edited_scene_gives_the_bits_of_a_fresh_one)
     }
 }
 
-/* Does to `copy` what a GPU does to its memory, which it replaces only when that is too small. */
-static void upload_changes(const Buffer *host, Buffer *copy)
+static bool span_is_copied(const Bench *bench, SharedArrayName name, Span span)
 {
-    size_t begin = host->unchanged_head;
-    size_t end = host->size - host->unchanged_tail;
-    if (!copy->data || copy->capacity < host->capacity) {
-        CHECK(buffer_allocate(copy, host->capacity, 1));
-        begin = 0;
-        end = host->size;
+    const SharedArray *array = &bench->assets->geometry.arrays.of[name];
+    const size_t start = span.first * array->element_size;
+    return span.count == 0 ||
+           memcmp((char *)array->data + start, (char *)bench->shared_copies[name].data + start,
+                  span.count * array->element_size) == 0;
+}
+
+static void check_copies(const Bench *bench)
+{
+    for (int i = FIRST_DEVICE_BUFFER; i < BUFFER_COUNT; i++) {
+        const Buffer *host = &bench->compiled.buffers[i];
+        CHECK_MESSAGE(host->size == 0 || memcmp(host->data, bench->copies[i].data, host->size) == 0,
+                      "buffer %d is stale", i);
     }
-    if (begin < end)
-        memcpy((char *)copy->data + begin, (const char *)host->data + begin, end - begin);
+    const GeometryStore *store = &bench->assets->geometry;
+    for (size_t item = 0; item < store->items.count; item++) {
+        for (int i = 0; i < FIRST_ATTRIBUTE; i++)
+            CHECK_MESSAGE(span_is_copied(bench, i, store->items.items[item]->spans[i]),
+                          "shared array %d is stale", i);
+    }
+    const KernelScene *scene = &bench->compiled.kernel;
+    for (size_t i = 0; i < compiled_object_count(&bench->compiled); i++) {
+        const KernelObject *object = &scene->objects[i];
+        for (uint32_t k = 0; (object->flags & OBJECT_HAS_TANGENTS) && k < object->triangle_count;
+             k++)
+            CHECK(span_is_copied(
+                bench, SHARED_TANGENTS,
+                (Span){scene->triangles[object->first_triangle + k].vertices[0], 1}));
+    }
 }
 
 TEST(uploading_only_the_noted_bytes_keeps_a_copy_up_to_date)
 {
     Random random = {11};
     for (int round = 0; round < ROUNDS; round++) {
-        Bench bench = {.stage = moving_stage(HELIO_DEVICE_CUDA),
-                       .pool = pool_create(1, NULL),
-                       .compiled.assets = &(Assets){0}};
-        Buffer copies[BUFFER_COUNT] = {0};
+        Bench bench = bench_of(moving_stage(HELIO_DEVICE_CUDA));
         for (int edit = 0; edit < EDITS; edit++) {
             update(&bench);
-            for (int i = FIRST_DEVICE_BUFFER; i < BUFFER_COUNT; i++) {
-                const Buffer *host = &bench.compiled.buffers[i];
-                upload_changes(host, &copies[i]);
-                CHECK_MESSAGE(host->size == 0 ||
-                                  memcmp(host->data, copies[i].data, host->size) == 0,
-                              "buffer %d is stale in round %d, after %d edits", i, round, edit);
-            }
+            check_copies(&bench);
             edit_at_random(&bench.stage, &random);
             edit_at_random(&bench.stage, &random);
         }
-        for (int i = 0; i < BUFFER_COUNT; i++)
-            buffer_free(&copies[i]);
-        compiled_scene_free(&bench.compiled);
-        assets_free(bench.compiled.assets);
-        pool_destroy(bench.pool);
-        stage_free(&bench.stage);
+        bench_free(&bench);
     }
+}
+
+static void ripple(Scene *scene, Mesh *mesh, float height)
+{
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        mesh->positions[i].y += height * sinf(9.0f * mesh->positions[i].x);
+    scene_note_change(scene, CHANGE_POSES);
+    mesh->revision = scene->revision;
+}
+
+static Mesh *ball_mesh(const Scene *scene)
+{
+    return &scene->meshes.items[last_object(scene)[-1].mesh];
+}
+
+static const StoredBvh *last_bvh(const Bench *bench)
+{
+    const StoreLinks *bvhs = &bench->compiled.retained.bvhs;
+    return &store_follow(bench->assets, bvhs->items[bvhs->count - 1])->bvh;
+}
+
+TEST(new_vertices_are_refitted_until_a_build_would_repay_itself)
+{
+    Bench bench = bench_of(ball_and_cube(HELIO_DEVICE_CPU));
+    Scene *scene = bench.stage.scene;
+    for (int edit = 0; edit < 4; edit++) {
+        update(&bench);
+        ripple(scene, ball_mesh(scene), 0.002f);
+    }
+    const size_t vertices = stored(&bench, SHARED_VERTICES);
+    CHECK((update(&bench) & (SHARED_BIT(VERTICES) | SHARED_BIT(TRIANGLES))) ==
+          SHARED_BIT(VERTICES));
+    CHECK(stored(&bench, SHARED_VERTICES) == vertices);
+    CHECK(last_bvh(&bench)->paths_left != INT64_MAX);
+
+    const HelioRenderOptions *options = &bench.stage.options;
+    const double renders = cpu_bvh_layout.paths_to_repay_build * ball_mesh(scene)->triangle_count /
+                           (options->width * options->height * options->samples);
+    for (int render = 0; render < (int)renders + 2; render++) {
+        CHECK(render > (int)renders - 2 || last_bvh(&bench)->paths_left != INT64_MAX);
+        update(&bench);
+    }
+    CHECK(last_bvh(&bench)->paths_left == INT64_MAX);
+    bench_free(&bench);
+}
+
+TEST(no_picture_depends_on_the_builder)
+{
+    Stage stage = moving_stage(test_device());
+    stage.options.techniques.bvh_builder = HELIO_BVH_BUILDER_DEVICE;
+    HelioError error;
+    HelioRenderer *renderer = helio_renderer_create(stage.scene, &stage.options, &error);
+    CHECK_OK(renderer, error);
+    Mesh *ball = &stage.scene->meshes.items[last_object(stage.scene)[-3].mesh];
+    for (int edit = 0; edit < 8; edit++) {
+        /* The last ones are large enough to spoil a refitted BVH. */
+        ripple(stage.scene, ball, 0.004f * (float)(1 << edit));
+        last_object(stage.scene)[-3].is_placed = edit % 4 > 1;
+        stage.options.techniques.bvh_builder = HELIO_BVH_BUILDER_DEVICE;
+        CHECK_OK(helio_renderer_restart(renderer, &stage.options, &error), error);
+        stage.options.techniques.bvh_builder = HELIO_BVH_BUILDER_HOST;
+        check_is_what_a_new_renderer_gives(finish_picture(renderer), &stage);
+    }
+    helio_renderer_destroy(renderer);
+    stage_free(&stage);
+}
+
+TEST(the_store_stops_growing_as_meshes_come_and_go)
+{
+    Bench bench = bench_of(ball_and_cube(test_device()));
+    Scene *scene = bench.stage.scene;
+    Mesh *cube = &scene->meshes.items[last_object(scene)->mesh];
+    last_object(scene)->is_placed = true;
+    size_t items = 0;
+    size_t vertices = 0;
+    for (uint64_t edit = 1; edit <= 900; edit++) {
+        cube->identity = edit;
+        scene_note_change(scene, CHANGE_OBJECTS);
+        update(&bench);
+        if (edit == 300) {
+            items = bench.assets->geometry.items.count;
+            vertices = stored(&bench, SHARED_VERTICES);
+        }
+    }
+    CHECK(bench.assets->geometry.items.count <= items);
+    CHECK(stored(&bench, SHARED_VERTICES) <= vertices);
+    bench_free(&bench);
 }
 
 TEST(every_renderer_of_a_scene_sees_an_added_mesh_at_its_next_restart)
@@ -287,6 +447,9 @@ int main(void)
         cmocka_unit_test(a_change_rewrites_only_what_it_touches),
         cmocka_unit_test(an_edited_scene_gives_the_bits_of_a_fresh_one),
         cmocka_unit_test(uploading_only_the_noted_bytes_keeps_a_copy_up_to_date),
+        cmocka_unit_test(new_vertices_are_refitted_until_a_build_would_repay_itself),
+        cmocka_unit_test(no_picture_depends_on_the_builder),
+        cmocka_unit_test(the_store_stops_growing_as_meshes_come_and_go),
         cmocka_unit_test(every_renderer_of_a_scene_sees_an_added_mesh_at_its_next_restart),
     };
     return run_on_each_device(tests);

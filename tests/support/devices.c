@@ -64,7 +64,8 @@ Loaded load_on_device(const Scene *scene, const HelioRenderOptions *options, uin
     loaded.device = device_open(&options->device, &options->log, loaded.pool, &error);
     CHECK_OK(loaded.device, error);
     const DeviceMethods *methods = loaded.device->methods;
-    const Compiler compiler = {scene, options, methods->layout, loaded.pool, copy_budget, &error};
+    const Compiler compiler = {scene,       options,     methods->layout,
+                               loaded.pool, copy_budget, .error = &error};
     loaded.compiled.assets = calloc(1, sizeof(Assets));
     CHECK(loaded.compiled.assets);
     CHECK_OK(compile_geometry(&compiler, CHANGE_ALL, &loaded.compiled), error);

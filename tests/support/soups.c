@@ -68,6 +68,16 @@ Aabb soup_box(const Soup *soup, uint32_t index)
     return box_to_aabb(reference_padded(reference_create(&triangle, 0)));
 }
 
+static void extend(Buffer *buffer, size_t size)
+{
+    Buffer larger = {0};
+    CHECK(buffer_allocate(&larger, buffer->size + size, 1));
+    if (buffer->size > 0)
+        memcpy(larger.data, buffer->data, buffer->size);
+    buffer_free(buffer);
+    *buffer = larger;
+}
+
 BvhPlace soup_pack_bvh(const Soup *soup, const BvhLayout *layout, bool spatial_splits,
                        ThreadPool *pool, Buffer *nodes, Buffer *leaves)
 {
@@ -79,10 +89,13 @@ BvhPlace soup_pack_bvh(const Soup *soup, const BvhLayout *layout, bool spatial_s
     WideBvh wide = {0};
     BvhRoot root;
     CHECK(wide_bvh_add(&wide, primitives, soup->count, &options, &root, NULL));
-    BvhPlace place = {.node_count = (uint32_t)wide.nodes.count,
-                      .first_primitive = (uint32_t)(leaves->size / sizeof(Primitive)),
-                      .primitive_count = (uint32_t)wide.primitives.count};
-    CHECK(layout->pack(&wide, pool, nodes, leaves, &place.first_node));
+    const BvhRoom room = layout->room(&wide);
+    const BvhPlace place = {(uint32_t)(nodes->size / layout->node_size), (uint32_t)wide.nodes.count,
+                            (uint32_t)(leaves->size / sizeof(Primitive)),
+                            (uint32_t)room.primitives};
+    extend(nodes, room.nodes * layout->node_size);
+    extend(leaves, room.primitives * sizeof(Primitive));
+    layout->pack(&wide, pool, place, nodes->data, leaves->data);
     wide_bvh_free(&wide);
     free(primitives);
     return place;

@@ -2,6 +2,7 @@
  * refitting. */
 #pragma once
 
+#include "base/buffer.h"
 #include "bvh/layout.h"
 #include "bvh/mesh_bvh.h"
 #include "support/props.h"

@@ -1,6 +1,8 @@
 /* A GPU as a device: it holds a copy of the compiled scene. */
 #include "device/cuda/cuda_device.h"
 
+#include "device/cuda/geometry_copy.h"
+
 /* The paths of a first batch. A card with few multiprocessors gets fewer, so that it can be stopped
  * as soon as a large one, and a desktop's watchdog does not end the kernel. */
 #define FIRST_PATHS_A_MULTIPROCESSOR (1U << 17)
@@ -48,7 +50,9 @@ static bool load_pixel_kernels(const CudaDevice *gpu, HelioError *error)
 static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
 {
     CudaDevice *gpu = (CudaDevice *)device;
-    if (!update_buffers(gpu, scene, error) || !cuda_update_assets(gpu, scene, error))
+    SharedArrays *shared = &scene->assets->geometry.arrays;
+    if (!cuda_update_geometry(gpu, shared, error) || !update_buffers(gpu, scene, error) ||
+        !cuda_update_assets(gpu, scene, error))
         return false;
     void *addresses[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++)
@@ -59,6 +63,7 @@ static bool load_scene(Device *device, CompiledScene *scene, HelioError *error)
         .counters = gpu->scratch[SCRATCH_COUNTERS].address,
     };
     kernel_scene_bind(&gpu->scene.kernel, addresses);
+    cuda_bind_geometry(gpu, shared, &gpu->scene.kernel);
     cuda_bind_assets(gpu, film_textures(scene, film_world_count(scene)), &gpu->scene.kernel);
     gpu->scene.kernel.tables = gpu->scratch[SCRATCH_TABLES].address;
     device->rays = 0;
@@ -90,6 +95,8 @@ static void release_all(CudaDevice *gpu)
     Device *device = &gpu->base;
     for (int i = 0; i < BUFFER_COUNT; i++)
         cuda_release(device, &gpu->buffers[i]);
+    for (int i = 0; i < SHARED_ARRAY_COUNT; i++)
+        cuda_release(device, &gpu->geometry[i]);
     for (int i = 0; i < SCRATCH_COUNT; i++)
         cuda_release(device, &gpu->scratch[i]);
     cuda_release_assets(gpu);
@@ -184,6 +191,7 @@ static void destroy(Device *device)
 static const DeviceMethods cuda_methods = {
     .kind = HELIO_DEVICE_CUDA,
     .layout = &gpu_bvh_layout,
+    .bvh_builder = &cuda_bvh_builder,
     .tensor_memory = &cuda_tensor_memory,
     .most_film_pixels = most_film_pixels,
     .load = load,

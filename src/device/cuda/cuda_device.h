@@ -37,6 +37,7 @@ typedef struct CudaDevice {
     uint32_t film_pixels; /* The most that there has been both a need and room for. */
 
     GpuScene scene;
+    DeviceMemory geometry[SHARED_ARRAY_COUNT];
     DeviceMemory buffers[BUFFER_COUNT];
     const CompiledScene *buffer_scenes[BUFFER_COUNT]; /* Whose each is. They are only compared. */
     DeviceMemory scratch[SCRATCH_COUNT];

@@ -65,8 +65,7 @@ HELIO_KERNEL bool search_is_over(const Search *search)
     return search->visibility == VISIBILITY_BLOCKED;
 }
 
-/* `side` is a shape's end, or a triangle's number. That is counted within its mesh, so that the
- * result does not depend on where the mesh is stored. */
+/* `side` is a shape's end, or a triangle's number. */
 HELIO_KERNEL bool search_stops_at(const KernelScene *scene, const Search *search, const Hit *hit,
                                   const SurfacePaint *paint, uint32_t side)
 {
@@ -171,7 +170,8 @@ HELIO_KERNEL void search_offer_triangle(const KernelScene *scene, Search *search
         return;
     if (has_alpha(object_flags)) {
         const SurfacePaint paint = triangle_paint(scene, object_flags, hit);
-        const uint32_t side = hit->triangle - scene->objects[hit->object].first_triangle;
+        const uint32_t side =
+            hit->triangle + (scene->alpha_offsets ? scene->alpha_offsets[hit->object] : 0);
         if (!search_stops_at(scene, search, hit, &paint, side))
             return;
     }
