@@ -1,22 +1,11 @@
 /* How warps share out work, and where a path starts and ends. Blocks hold whole warps. */
 #pragma once
 
+#include "device/cuda/threads.cuh"
 #include "device/cuda/traverse.cuh"
 #include "kernel/film/window.h"
 #include "kernel/integrator/finish.h"
 #include "kernel/integrator/stages.h"
-
-#define ALL_LANES 0xffffffffU
-
-HELIO_KERNEL uint32_t thread_index(void)
-{
-    return blockIdx.x * blockDim.x + threadIdx.x;
-}
-
-HELIO_KERNEL uint32_t lane_index(void)
-{
-    return threadIdx.x % WARP_SIZE;
-}
 
 HELIO_KERNEL uint32_t count_lanes(bool condition)
 {

@@ -235,8 +235,8 @@ static int check_hits(Bench *bench, const Soup *soup, Random *random)
                              0};
     }
     GpuScene with_bvh = bench->brute_force;
-    with_bvh.nodes = bench->nodes.address;
-    with_bvh.primitives = bench->primitives.address;
+    with_bvh.kernel.nodes = bench->nodes.address;
+    with_bvh.kernel.leaves = bench->primitives.address;
     with_bvh.kernel.root = bench->place.first_node;
     with_bvh.kernel.loose_count = 0;
     trace(bench, bench->brute_force, queries, expected);
