@@ -1,5 +1,6 @@
 """Taking arrays and tensors of any library, on the CPU or a GPU, with clear errors."""
 
+import contextlib
 import functools
 from typing import Any
 
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._gpu_arrays import read_foreign
+
+_PROTOCOLS = ("__array__", "__array_interface__", "__dlpack__", "__cuda_array_interface__")
 
 # In a shape, a word such as "vertices" stands for any length.
 Shape = tuple[int | str, ...]
@@ -37,14 +40,28 @@ def on_host(value: Any) -> NDArray[Any]:
             return np.asarray(value)
         except (TypeError, RuntimeError):  # It holds tensors that refuse NumPy.
             return np.asarray([on_host(item) for item in value])
-    if hasattr(value, "detach"):  # PyTorch, which gives NumPy no float narrower than its own.
+    if hasattr(value, "detach"):
+        value = value.detach()
+    if hasattr(value, "resolve_neg"):  # PyTorch, which has floats that NumPy lacks.
         is_narrow = value.is_floating_point() and value.element_size() < 4
         return np.asarray((value.float() if is_narrow else value).numpy(force=True))
     if hasattr(value, "get") and hasattr(value, "__cuda_array_interface__"):  # CuPy.
         return np.asarray(value.get())
-    if not hasattr(value, "__array__") and (array := read_foreign(value)) is not None:
-        return array
-    return np.asarray(value)
+    if hasattr(value, "__array__"):
+        with contextlib.suppress(TypeError):  # A library may refuse to copy from a GPU unasked.
+            return np.asarray(value)
+    array = read_foreign(value)
+    return np.asarray(value) if array is None else array
+
+
+def shape_of(value: Any) -> tuple[int, ...]:
+    """Found without a copy where that can be done. Of nested lists, only the first items count."""
+    if isinstance(value, list | tuple | range):
+        return (len(value), *(shape_of(value[0]) if value else ()))
+    if hasattr(value, "shape"):
+        return tuple(value.shape)
+    is_array = any(hasattr(value, name) for name in _PROTOCOLS)
+    return on_host(value).shape if is_array else ()
 
 
 def numbers(name: str, value: ArrayLike, *shapes: Shape) -> NDArray[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import numbers
+from ._arrays import numbers, shape_of
 
 
 class Environment:
@@ -41,8 +41,4 @@ def as_environment(value: Any) -> Environment | None:
     """`value` as an environment; or None if it is a word, a path or a colour."""
     if isinstance(value, Environment):
         return value
-    if isinstance(value, list | tuple):
-        is_image = len(value) > 0 and np.ndim(value[0]) >= 2
-    else:
-        is_image = len(getattr(value, "shape", ())) >= 3
-    return Environment(value) if is_image else None
+    return Environment(value) if len(shape_of(value)) >= 3 else None

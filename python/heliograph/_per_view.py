@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import numbers, on_host
+from ._arrays import numbers, on_host, shape_of
 from ._environment import Environment
 from ._settings import are_plain_numbers, convert
 
@@ -36,31 +37,17 @@ class ViewArrays(NamedTuple):
     fades_shadow: bool = False
 
 
-def _rank(value: Any) -> int:
-    """The number of axes, found without a copy from a GPU."""
-    if isinstance(value, list | tuple):
-        return 1 + _rank(value[0]) if value else 1
-    return len(getattr(value, "shape", ()))
-
-
 def is_several(value: Any) -> bool:
     """Whether a keyword that takes a number was given a list of them."""
-    if isinstance(value, _SINGLE_VALUES):
-        return False
-    if isinstance(value, list | tuple | range):
-        return len(value) != 1
-    shape = getattr(value, "shape", None)
-    if shape is None and hasattr(value, "__dlpack__"):
-        shape = on_host(value).shape
-    return any(length != 1 for length in shape or ())
+    return not isinstance(value, _SINGLE_VALUES) and math.prod(shape_of(value)) != 1
 
 
-def is_several_environments(value: Any) -> bool:
+def _is_several_environments(value: Any) -> bool:
     """A colour has one axis and an image three, so a stack of either has an even number."""
     if not isinstance(value, list | tuple):
-        return _rank(value) in (2, 4)
+        return not isinstance(value, _WHOLE_ENVIRONMENTS) and len(shape_of(value)) in (2, 4)
     return not are_plain_numbers(value) and any(
-        isinstance(item, _WHOLE_ENVIRONMENTS) or _rank(item) in (1, 3) for item in value
+        isinstance(item, _WHOLE_ENVIRONMENTS) or len(shape_of(item)) in (1, 3) for item in value
     )
 
 
@@ -84,8 +71,8 @@ def pack_seeds(name: str, seeds: Any, count: int) -> bytes:
 
 
 def pack_environments(values: Any, count: int) -> tuple[_native.Value | None, ...]:
-    if len(values) != count:
-        raise ValueError(f"env must be one environment or {count}, not {len(values)}")
+    if (length := shape_of(values)[0]) != count:
+        raise ValueError(f"env must be one environment or {count}, not {length}")
     if not isinstance(values, list | tuple):
         stack = on_host(values)
         if stack.ndim == 2 and stack.dtype.kind in "iuf":
@@ -100,12 +87,15 @@ def pack_environments(values: Any, count: int) -> tuple[_native.Value | None, ..
 def take_per_view(given: dict[str, Any], count: int | None) -> dict[str, Any]:
     """Takes out the keywords that have a value for each of `count` views, and packs them."""
     several = [name for name in _NUMBERS if name in given and is_several(given[name])]
-    if "env" in given and is_several_environments(given["env"]):
+    if "env" in given and _is_several_environments(given["env"]):
         several.append("env")
     if not several:
         return {}
     if count is None:
-        raise ValueError(f"a {several[0]} for each view needs views or a stack of poses")
+        raise ValueError(
+            f"{several[0]} of shape {shape_of(given[several[0]])} has a value for each view, "
+            "so it needs a stack of poses"
+        )
     packed: dict[str, Any] = {}
     for name in several:
         if name == "env":

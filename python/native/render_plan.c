@@ -56,7 +56,7 @@ static bool take_cameras(const ViewArrays *arrays, const RenderPlan *plan)
 {
     HelioError error;
     const Block matrices = arrays->matrices;
-    if (matrices.data &&
+    if (matrices.data && plan->count > 0 &&
         !helio_views_set_poses(plan->views, plan->count, matrices.data,
                                matrices.size / plan->count / sizeof(double[4]), &error))
         return raise_error(&error);

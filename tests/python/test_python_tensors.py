@@ -199,11 +199,26 @@ class DeviceOutput(PackageTest):
         self.assertEqual((ended.returncode, ended.stderr), (0, b""))
 
 
+class Reluctant(OnlyDlpack):
+    """Like a tensor that needs gradients, of a library that leaves copying to its user."""
+
+    def __array__(self):
+        raise TypeError("convert it first")
+
+    def detach(self):
+        return Reluctant(self.array + 1)
+
+
 class Inputs(PackageTest):
     def test_anything_with_dlpack_will_do(self):
-        poses = poses_round_origin(4, 4)[::2]
-        expected = quad_scene().render(camera_to_world=poses, fov=[30, 40], **SMALL)
-        scene = quad_scene(positions=OnlyDlpack(np.asfortranarray(QUAD, np.float32)))
-        fovs = OnlyDlpack(np.array([30, 40]))
-        result = scene.render(camera_to_world=OnlyDlpack(poses), fov=fovs, **SMALL)
-        self.assert_same_picture(result, expected)
+        skies = np.random.default_rng(0).random((2, 4, 8, 3))
+        for env in skies, skies[0]:
+            arrays = {"camera_to_world": poses_round_origin(4, 4)[::2], "env": env}
+            arrays |= {"fov": np.array([30, 40]), "seed": np.array([1, 2])}
+            scene = quad_scene(positions=OnlyDlpack(np.asfortranarray(QUAD, np.float32)))
+            result = scene.render(**{name: OnlyDlpack(it) for name, it in arrays.items()}, **SMALL)
+            self.assert_same_picture(result, quad_scene().render(**arrays, **SMALL))
+
+    def test_it_is_detached_and_need_not_convert_itself(self):
+        scene = quad_scene(positions=Reluctant(np.subtract(QUAD, 1)))
+        np.testing.assert_array_equal(scene.bounds(), [[-1, -1, 0], [1, 1, 0]])
