@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import numpy as np
-from support import IS_SANITIZED, QUAD, QUAD_INDICES, PackageTest, heliograph
+from support import EXAMPLES, IS_SANITIZED, QUAD, QUAD_INDICES, PackageTest, heliograph
 from test_python_editing import NOISE, VASE, VIEW, moved, quad, stage
 from test_python_running import bytes_in_use
 
@@ -233,6 +233,19 @@ class Lifetimes(PackageTest):
         growth = holdings(500 if IS_SANITIZED else 10_000) - before
         self.assertLess(growth[0], 131072, "bytes")
         self.assertLess(growth[1], 250, "Python objects")
+
+    def test_200_placements_store_a_mesh_once(self):
+        def cost(count):
+            before = bytes_in_use()
+            scene = heliograph.Scene()
+            knot = heliograph.Model(EXAMPLES / "models/knot.ply")
+            for index in range(count):
+                scene.add_model(knot, moved(index + 1, 0, 0))
+            scene.render(device="cpu", **VIEW)
+            return bytes_in_use() - before
+
+        # The mesh and its BVH are most of the cost of one placement.
+        self.assertLess(cost(200), 3 * cost(1))
 
 
 class Models(PackageTest):
