@@ -76,6 +76,7 @@ class RandomViews(IterableDataset[Batch]):
                 env_rotation=random.uniform(0, 360),
                 ground=True,
                 passes=["depth"],
+                device="auto" if torch.cuda.is_available() else "cpu",
                 output="device",
             )
             yield {

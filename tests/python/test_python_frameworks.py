@@ -80,6 +80,12 @@ class FrameworkTest(PackageTest):
 
 
 class PyTorch(FrameworkTest):
+    def load(self, name):
+        torch = super().load(name)
+        if torch.version.cuda is None:
+            self.skipTest("this PyTorch was built without CUDA, as Debian's is")
+        return torch
+
     def test_it_takes_results(self):
         torch = self.load("torch")
         for take in torch.from_dlpack, lambda tensor: torch.as_tensor(tensor, device="cuda"):
