@@ -46,7 +46,7 @@ void compile_textures_key(CompiledScene *out)
     out->textures_key = 0;
     for (size_t i = 0; i < compiled_texture_count(out); i++) {
         KernelTexture named = textures[i];
-        named.texels.texture_object = keys[i];
+        named.texels.key = keys[i];
         out->textures_key = hash_bytes(out->textures_key, &named, /* Without its padding. */
                                        offsetof(KernelTexture, brightest) + sizeof named.brightest);
     }

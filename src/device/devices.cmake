@@ -87,11 +87,10 @@ add_gpu_tier(shadow_catcher FEATURES_SHADOW_CATCHER 0 80 128)
 add_gpu_tier(no_capsules FEATURES_NO_CAPSULES 0 96 168)
 add_gpu_tier(full FEATURES_ALL 168 96 168)
 
-# For films whose views show different worlds. Features are single bits, so a sum joins them.
-set(instances FEATURES_LIT+FEATURE_INSTANCES)
+# For films whose views show different worlds.
 add_gpu_tier(worlds_lit FEATURES_LIT 0 72 128 TIER_HAS_WORLDS=1)
-add_gpu_tier(worlds_instances ${instances} 128 72 128 TIER_HAS_WORLDS=1)
-add_gpu_tier(worlds_shapes ${instances}+FEATURE_SHAPES 0 96 128 TIER_HAS_WORLDS=1)
+add_gpu_tier(worlds_instances FEATURES_INSTANCES 128 72 128 TIER_HAS_WORLDS=1)
+add_gpu_tier(worlds_shapes FEATURES_PRINCIPLED_SHAPES 0 96 128 TIER_HAS_WORLDS=1)
 add_gpu_tier(worlds_full FEATURES_ALL 0 96 168 TIER_HAS_WORLDS=1)
 
 function(add_gpu_passes name features)

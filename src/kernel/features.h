@@ -42,6 +42,8 @@
 #define FEATURES_SHADOW_CATCHER (FEATURES_GLASS | FEATURE_SHADOW_CATCHER)
 #define FEATURES_LAYERED (FEATURES_GLASS | FEATURE_LAYERS)
 #define FEATURES_SHAPES (FEATURES_LIT | FEATURE_CLASSIC | FEATURE_SHAPES | FEATURE_INSTANCES)
+#define FEATURES_INSTANCES (FEATURES_LIT | FEATURE_INSTANCES)
+#define FEATURES_PRINCIPLED_SHAPES (FEATURES_INSTANCES | FEATURE_SHAPES)
 #define FEATURES_GLASS_SHAPES (FEATURES_SHAPES | FEATURE_TRANSMISSION)
 #define FEATURES_UNLAYERED                                                                         \
     (FEATURES_NO_CAPSULES & ~(FEATURE_LAYERS | FEATURE_SHADOW_CATCHER | FEATURE_DEEP_TEXTURES))
@@ -74,6 +76,12 @@
 
 #ifndef KERNEL_FEATURES
 #define KERNEL_FEATURES FEATURES_ALL
+#endif
+
+/* Whether a GPU tier gives each path a world of its own. Otherwise the one scene is among the
+ * kernel's parameters, which take neither registers nor loads. */
+#ifndef TIER_HAS_WORLDS
+#define TIER_HAS_WORLDS 0
 #endif
 
 /* Whether this build has the code for any of `wanted`. It is a compile-time constant. */

@@ -91,7 +91,7 @@ static bool update_textures(CudaDevice *gpu, const CompiledScene *film, HelioErr
 
 static void release_map(CudaDevice *gpu, MapCopy *copy)
 {
-    cuda_image_release(gpu, &copy->image);
+    cuda_release(&gpu->base, &copy->texels);
     cuda_release(&gpu->base, &copy->rows);
     cuda_release(&gpu->base, &copy->columns);
 }
@@ -145,12 +145,11 @@ static bool add_map(CudaDevice *gpu, const Assets *assets, const EnvironmentMap 
     const HelioImage *image = &map->source->image;
     MapCopy copy = remove_surplus_copies(gpu, assets, budget);
     copy.key = map->key;
-    if (copy.image.width != image->width || copy.image.height != image->height)
+    const size_t size = (size_t)image->width * image->height * sizeof(Vec4);
+    if (copy.texels.size != size)
         release_map(gpu, &copy);
     const bool ok =
-        cuda_image_reserve(gpu, &copy.image, image->width, image->height, sizeof(Vec4), error) &&
-        cuda_image_write(gpu, &copy.image, 0, 0, image->pixels, image->width, image->height,
-                         error) &&
+        cuda_store(&gpu->base, &copy.texels, image->pixels, size, error) &&
         cuda_store(&gpu->base, &copy.rows, map->rows.data, map->rows.size, error) &&
         cuda_store(&gpu->base, &copy.columns, map->columns.data, map->columns.size, error) &&
         (array_push(&gpu->assets.maps, copy) || error_out_of_memory(error));
@@ -202,7 +201,7 @@ void cuda_bind_assets(const CudaDevice *gpu, TextureSet textures, KernelScene *k
     for (size_t i = 0; sky->rows && i < copies->maps.count; i++) {
         const MapCopy *copy = &copies->maps.items[i];
         if (copy->host_rows == sky->rows) {
-            sky->texels.texture_object = copy->image.object;
+            sky->texels.memory = copy->texels.address;
             sky->rows = copy->rows.address;
             sky->columns = copy->columns.address;
             break;

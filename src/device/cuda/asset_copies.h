@@ -12,8 +12,7 @@ typedef struct TextureTable {
 typedef struct MapCopy {
     uint64_t key, last_render;
     const void *host_rows; /* A KernelEnvironment has no key, and is known by this address. */
-    DeviceImage image;
-    DeviceMemory rows, columns;
+    DeviceMemory texels, rows, columns;
 } MapCopy;
 
 /* A zeroed one is empty. */

@@ -254,7 +254,7 @@ static bool pack_anew(CudaDevice *gpu, Atlas *atlas, MoveList *moves, HelioError
         atlas->image = (DeviceImage){0};
         height = min_uint(height + height / SPARE_ROWS_DIVISOR, MAX_ATLAS_HEIGHT);
     }
-    const bool ok = cuda_image_reserve(gpu, &atlas->image, width, height, 4, error) &&
+    const bool ok = cuda_image_reserve(gpu, &atlas->image, width, height, error) &&
                     write_images(gpu, atlas, &former, moves, error) &&
                     (!copies_some || cuda_wait(gpu, "moving a texture", error));
     cuda_image_release(gpu, &former);

@@ -11,7 +11,7 @@ typedef struct CudaDevice CudaDevice;
 typedef struct DeviceImage {
     cudaArray_t array;
     cudaTextureObject_t object;
-    size_t width, height, texel_size;
+    size_t width, height;
 } DeviceImage;
 
 /* A rectangle of the array, whose elements are 32-bit words. */

@@ -96,10 +96,10 @@ bool cuda_load_kernel(const void *kernel, HelioError *error);
 bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
                  uint32_t block_threads, void **arguments, HelioError *error);
 
-/* Makes `image` a texture object of at least this size, with RGBA texels of 4 or 16 bytes, that
+/* Makes `image` a texture object of at least this size, with texels of 32 bits, that
  * neither filters nor wraps. */
 bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
-                        size_t texel_size, HelioError *error);
+                        HelioError *error);
 bool cuda_image_write(CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
                       const void *texels, size_t width, size_t height, HelioError *error);
 void cuda_image_release(CudaDevice *gpu, DeviceImage *image);

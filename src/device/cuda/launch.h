@@ -21,11 +21,12 @@
 typedef struct GpuCounters {
     unsigned long long rays;
     uint32_t next_item; /* For kernels whose warps fetch their own work. */
-    uint32_t listed;    /* The older paths that a wavefront's sifting leaves to be shaded. */
-    /* The new paths that it stores, and their camera rays. One atomic adds to both. */
-    alignas(8) uint32_t begun;
-    uint32_t camera_rays;
+    uint32_t untraced;  /* The new items of a wavefront that had no camera ray to trace. */
     uint32_t survivors; /* Of its shading. */
+    /* The older paths and the new ones that it is to shade. They have their own cache line, which
+     * atomics do not evict while shading reads it. */
+    alignas(128) uint32_t listed;
+    uint32_t begun;
 } GpuCounters;
 
 /* Divides by multiplying: `inverse` is (2^64 - 1) / value. */
@@ -92,7 +93,7 @@ typedef struct Wave {
 /* The kernels of one subset of features. Each takes a GpuScene, a Batch and a Wave. */
 typedef struct GpuTier {
     uint32_t features;
-    const void *wave_begin, *wave_trace, *wave_pass_panes, *wave_sift, *wave_shade;
+    const void *wave_begin, *wave_trace, *wave_pass_panes, *wave_shade;
     const void *megakernel;  /* This and the next may be NULL. A larger tier then stands in. */
     const void *train_cache; /* A pixel kernel. */
 } GpuTier;

@@ -195,26 +195,24 @@ bool cuda_launch(const CudaDevice *gpu, const void *kernel, uint64_t threads,
 
 static size_t image_size(const DeviceImage *image)
 {
-    return image->width * image->height * image->texel_size;
+    return image->width * image->height * sizeof(uint32_t);
 }
 
 bool cuda_image_reserve(CudaDevice *gpu, DeviceImage *image, size_t width, size_t height,
-                        size_t texel_size, HelioError *error)
+                        HelioError *error)
 {
     const struct cudaChannelFormatDesc word = {32, 0, 0, 0, cudaChannelFormatKindUnsigned};
-    const struct cudaChannelFormatDesc floats = {32, 32, 32, 32, cudaChannelFormatKindFloat};
+    const size_t size = width * height * sizeof(uint32_t);
     if (image->object && width <= image->width && height <= image->height &&
-        !cuda_is_wasteful(image_size(image), width * height * texel_size))
+        !cuda_is_wasteful(image_size(image), size))
         return true;
     cuda_image_release(gpu, image);
     cudaError_t status = cudaSuccess;
     do
-        status = cudaMallocArray(&image->array, texel_size == 4 ? &word : &floats, width, height,
-                                 cudaArrayDefault);
+        status = cudaMallocArray(&image->array, &word, width, height, cudaArrayDefault);
     while (make_room(gpu, status));
-    if (!check_allocation(status, width * height * texel_size, error))
+    if (!check_allocation(status, size, error))
         return false;
-    image->texel_size = texel_size;
     image->width = width;
     image->height = height;
     gpu->base.memory_bytes += image_size(image);

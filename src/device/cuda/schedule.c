@@ -4,7 +4,6 @@
 
 #define MAX_BATCH_ITEMS (1U << 30)
 #define SORT_BLOCK_THREADS 1024U
-#define SIFT_BLOCK_THREADS 512U
 
 /* The pool's paths for each multiprocessor. A large pool amortises the end of each bounce, when the
  * last rays leave the GPU half idle. A single view uses instances to save memory, so its pool is
@@ -83,7 +82,7 @@ static bool collect_counters(BatchRun *run)
     if (!cuda_download(&run->gpu->base, &run->counters, run->scene.counters, sizeof run->counters,
                        run->error))
         return false;
-    run->gpu->base.rays += run->counters.rays + run->counters.camera_rays;
+    run->gpu->base.rays += run->counters.rays + run->wave.new_count - run->counters.untraced;
     return device_check_interrupt(&run->gpu->base, run->error);
 }
 
@@ -105,6 +104,7 @@ static bool run_megakernel(BatchRun *run)
 {
     const TunedTier *tier = run->megakernel_tier;
     run->scene.idle_lanes = tier->megakernel_idle_lanes;
+    run->wave.new_count = 0;
     if (run->wave.count > 0)
         run->batch.item_count = run->wave.count;
     return clear_counters(run) &&
@@ -172,19 +172,18 @@ static bool run_bounce(BatchRun *run)
     const Wave *wave = &run->wave;
     const bool has_panes = scene_has_panes(&run->scene.kernel);
     const uint32_t most_slots = wave->count + wave->new_count;
-    return clear_counters(run) && launch_stage(run, tier->wave_begin, wave->new_count) &&
-           launch_persistent(run, tier->wave_trace, 2 * wave->count) &&
+    const uint32_t sifted = wave->sifts ? wave->count : 0;
+    return clear_counters(run) && launch_persistent(run, tier->wave_trace, 2 * wave->count) &&
            (!has_panes || launch_stage(run, tier->wave_pass_panes, wave->count)) &&
-           (wave->sifts ? launch(run, tier->wave_sift, wave->count, SIFT_BLOCK_THREADS)
-                        : !wave->order || sort_by_material(run, most_slots)) &&
+           launch_stage(run, tier->wave_begin, max_uint(wave->new_count, sifted)) &&
+           (wave->sifts || !wave->order || sort_by_material(run, most_slots)) &&
            launch_stage(run, tier->wave_shade, most_slots) && collect_counters(run);
 }
 
 static bool wants_sort(const BatchRun *run)
 {
     const HelioSwitch choice = run->gpu->techniques.material_sort;
-    const bool materials_share_code =
-        !(run->scene.kernel.features & ~(FEATURES_LIT | FEATURE_INSTANCES | FEATURE_SHAPES));
+    const bool materials_share_code = !(run->scene.kernel.features & ~FEATURES_PRINCIPLED_SHAPES);
     return choice == HELIO_SWITCH_AUTO ? run->tier->sorts && !materials_share_code
                                        : choice == HELIO_SWITCH_ON;
 }

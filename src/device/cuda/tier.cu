@@ -12,36 +12,45 @@
         JOIN(TIER, name)(const __grid_constant__ GpuScene scene,                                   \
                          const __grid_constant__ Batch batch, const __grid_constant__ Wave wave)
 
+HELIO_KERNEL void share_atlas(const GpuScene *scene)
+{
+#if TIER_HAS_WORLDS
+    if (threadIdx.x == 0)
+        block_atlas = scene->kernel.atlas;
+    __syncthreads();
+#endif
+}
+
 #if MEGAKERNEL_REGISTERS > 0
 ENTRY_POINT(megakernel, MEGAKERNEL_REGISTERS)
 {
+    share_atlas(&scene);
     run_megakernel(&scene, &batch, &wave);
 }
 #endif
 
 ENTRY_POINT(wave_begin, TRACE_REGISTERS)
 {
+    share_atlas(&scene);
     run_wave_begin(&scene, &batch, &wave);
 }
 
 ENTRY_POINT(wave_trace, TRACE_REGISTERS)
 {
+    share_atlas(&scene);
     run_wave_trace(&scene, &wave);
 }
 
 ENTRY_POINT(wave_pass_panes, SHADE_REGISTERS)
 {
+    share_atlas(&scene);
     if (KERNEL_HAS(FEATURE_TRANSMISSION))
         run_wave_pass_panes(&scene, &wave);
 }
 
-ENTRY_POINT(wave_sift, 64)
-{
-    run_wave_sift(&scene, &wave);
-}
-
 ENTRY_POINT(wave_shade, SHADE_REGISTERS)
 {
+    share_atlas(&scene);
     run_wave_shade(&scene, &batch, &wave);
 }
 
@@ -50,7 +59,6 @@ const GpuTier TIER = {
     (const void *)JOIN(TIER, wave_begin),
     (const void *)JOIN(TIER, wave_trace),
     (const void *)JOIN(TIER, wave_pass_panes),
-    (const void *)JOIN(TIER, wave_sift),
     (const void *)JOIN(TIER, wave_shade),
 #if MEGAKERNEL_REGISTERS > 0
     (const void *)JOIN(TIER, megakernel),

@@ -53,18 +53,17 @@ bool cuda_store(Device *device, DeviceMemory *memory, const void *data, size_t s
 bool cuda_image_write(CudaDevice *gpu, const DeviceImage *image, size_t x, size_t y,
                       const void *texels, size_t width, size_t height, HelioError *error)
 {
-    const size_t row_size = width * image->texel_size;
+    const size_t row_size = width * sizeof(uint32_t);
     const size_t rows_a_part = STAGING_BYTES / 2 / row_size;
     bool ok = true;
     for (size_t row = 0; ok && row < height; row += rows_a_part) {
         const size_t rows = at_most(height - row, rows_a_part);
         const void *staged =
             stage(gpu, (const char *)texels + row * row_size, rows * row_size, error);
-        ok =
-            staged && cuda_check(cudaMemcpy2DToArrayAsync(image->array, x * image->texel_size,
-                                                          y + row, staged, row_size, row_size, rows,
-                                                          cudaMemcpyHostToDevice, gpu->stream),
-                                 "uploading a texture", error);
+        ok = staged && cuda_check(cudaMemcpy2DToArrayAsync(
+                                      image->array, x * sizeof(uint32_t), y + row, staged, row_size,
+                                      row_size, rows, cudaMemcpyHostToDevice, gpu->stream),
+                                  "uploading a texture", error);
     }
     return ok;
 }

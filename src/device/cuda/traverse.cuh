@@ -6,12 +6,6 @@
 #include "kernel/geometry/node_steps.h"
 #include "kernel/geometry/search.h"
 
-/* Whether each path has a world of its own. Otherwise the one scene is among the kernel's
- * parameters, which take neither registers nor loads. */
-#ifndef TIER_HAS_WORLDS
-#define TIER_HAS_WORLDS 0
-#endif
-
 /* Each level can push one group of siblings, and entering an instance pushes three entries. */
 typedef uint2 TraversalStack[MAX_BVH_DEPTH + 4];
 

@@ -32,23 +32,6 @@ HELIO_KERNEL uint32_t take_places(uint32_t lanes, uint32_t *length)
     return add_for_lanes(lanes, length, __popc(lanes)) + rank_in(lanes);
 }
 
-/* The same for the threads that want one, with one atomic for the block, which must all call this.
- * A short kernel would otherwise wait on `length`, which takes one atomic in about 4 ns. */
-HELIO_KERNEL uint32_t block_take_places(bool wants_place, uint32_t *length)
-{
-    __shared__ uint32_t in_block;
-    if (threadIdx.x == 0)
-        in_block = 0;
-    __syncthreads();
-    const uint32_t lanes = __ballot_sync(ALL_LANES, wants_place);
-    const uint32_t rank = wants_place ? take_places(lanes, &in_block) : 0;
-    __syncthreads();
-    if (threadIdx.x == 0)
-        in_block = atomicAdd(length, in_block);
-    __syncthreads();
-    return in_block + rank;
-}
-
 /* The items that a warp has fetched and not yet handed to a lane. */
 typedef struct WarpQueue {
     uint32_t next, end;

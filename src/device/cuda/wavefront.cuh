@@ -4,42 +4,6 @@
 #include "device/cuda/path_pool.cuh"
 #include "device/cuda/warp_work.cuh"
 
-/* Traces the camera rays of new paths. A warp's are alike, so no lane waits long for the others.
- * Around a single object most of them miss. Those paths end here, and are never stored. */
-HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, const Wave *wave)
-{
-    if (thread_index() >= wave->new_count)
-        return;
-    const uint32_t item = wave->first_item + thread_index();
-    Path path;
-    Hit hit;
-    batch_begin_path(scene, batch, item, &path);
-    path_recall_first_hit(scene, &path, &hit);
-    const bool has_ray = path.state & PATH_NEEDS_HIT;
-    if (has_ray) {
-        const KernelScene *world = path_world(scene, &path);
-        const Query query = path_hit_query(world, &path);
-        const Search search = traversal_search(&scene->kernel, world, &query, false);
-        hit = search_hit(&search);
-    }
-    const bool escapes = path.state != 0 && hit.object == NO_INDEX &&
-                         !SCENE_USES(&scene->kernel, FEATURE_SHADOW_CATCHER);
-    const bool goes_on = path.state != 0 && !escapes;
-    const uint32_t stored = __ballot_sync(ALL_LANES, goes_on);
-    const uint64_t counts = (uint64_t)count_lanes(has_ray) << 32 | __popc(stored);
-    uint32_t first = 0;
-    if (lane_index() == 0)
-        first = (uint32_t)atomic_add_u64((uint64_t *)&scene->counters->begun, counts);
-    if (escapes) {
-        const KernelScene *world = path_world(scene, &path);
-        path_shade_miss(world, &path, NULL);
-        path_finish(world, &path);
-    }
-    first = __shfl_sync(ALL_LANES, first, 0);
-    if (goes_on)
-        pool_store_new(&wave->pool, wave->count + first + rank_in(stored), item, path.pixel, &hit);
-}
-
 /* The first items are the paths' own rays, and the rest are their shadow rays. */
 HELIO_KERNEL bool wave_start_ray(const GpuScene *scene, const Wave *wave, uint32_t item,
                                  Traversal *traversal)
@@ -131,30 +95,75 @@ HELIO_KERNEL void wave_take_visibility(const KernelScene *scene, const PathPool 
     }
 }
 
-/* Ends the paths that have no surface to shade, and lists the rest. In the open, most scattered
- * rays escape, and would leave the shading kernel's warps nearly empty. */
-HELIO_KERNEL void run_wave_sift(const GpuScene *scene, const Wave *wave)
+/* Ends an older path that has no surface to shade, and is true for one that has. In the open, most
+ * scattered rays escape, and would leave the shading kernel's warps nearly empty. */
+HELIO_KERNEL bool wave_sift_path(const GpuScene *scene, const PathPool *pool, uint32_t slot)
 {
-    const PathPool *pool = &wave->pool;
-    const uint32_t slot = thread_index();
-    bool has_surface = false;
-    if (slot < wave->count) {
-        const uint32_t state = pool_state(pool, slot);
-        const bool has_hit = pool_result(pool, slot)->hit_object != NO_INDEX;
-        has_surface = (state & PATH_NEEDS_SHADING) || ((state & PATH_NEEDS_HIT) && has_hit);
-    }
-    const uint32_t place = block_take_places(has_surface, &scene->counters->listed);
-    if (has_surface)
-        wave->order[place] = slot;
-    if (slot >= wave->count || has_surface)
-        return;
     Path path;
     pool_load(pool, slot, &path);
+    const bool has_hit = pool_result(pool, slot)->hit_object != NO_INDEX;
+    if ((path.state & PATH_NEEDS_SHADING) || ((path.state & PATH_NEEDS_HIT) && has_hit))
+        return true;
     const KernelScene *world = path_world(scene, &path);
     wave_take_visibility(world, pool, slot, &path);
     if (path.state & PATH_NEEDS_HIT)
         path_shade_miss(world, &path, NULL);
     path_finish(world, &path);
+    return false;
+}
+
+/* Traces a new path's camera ray, and is true if the path goes on. A warp's rays are alike, so no
+ * lane waits long for the others. Around a single object most miss, and those paths end here. */
+HELIO_KERNEL bool wave_begin_path(const GpuScene *scene, const Batch *batch, uint32_t item,
+                                  Path *path, Hit *hit)
+{
+    batch_begin_path(scene, batch, item, path);
+    path_recall_first_hit(scene, path, hit);
+    const bool has_ray = path->state & PATH_NEEDS_HIT;
+    const uint32_t untraced = count_lanes(!has_ray);
+    if (untraced != 0 && lane_index() == 0)
+        atomicAdd(&scene->counters->untraced, untraced);
+    if (path->state == 0)
+        return false;
+    const KernelScene *world = path_world(scene, path);
+    if (has_ray) {
+        const Query query = path_hit_query(world, path);
+        const Search search = traversal_search(&scene->kernel, world, &query, false);
+        *hit = search_hit(&search);
+    }
+    if (hit->object != NO_INDEX || SCENE_USES(&scene->kernel, FEATURE_SHADOW_CATCHER))
+        return true;
+    path_shade_miss(world, path, NULL);
+    path_finish(world, path);
+    return false;
+}
+
+/* Each thread sifts an older path and begins a new one. The first job mostly waits for memory and
+ * the second mostly computes, so together they take little longer than the second alone. */
+HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, const Wave *wave)
+{
+    const uint32_t index = thread_index();
+    const bool is_listed =
+        wave->sifts && index < wave->count && wave_sift_path(scene, &wave->pool, index);
+    const uint32_t listed = __ballot_sync(ALL_LANES, is_listed);
+    const uint32_t item = wave->first_item + index;
+    Path path;
+    Hit hit;
+    const bool is_begun =
+        index < wave->new_count && wave_begin_path(scene, batch, item, &path, &hit);
+    const uint32_t begun = __ballot_sync(ALL_LANES, is_begun);
+
+    /* One address takes an atomic only about every 4 ns, so one adds to both counts. */
+    uint64_t first = 0;
+    if (lane_index() == 0 && (listed | begun) != 0)
+        first = atomic_add_u64((uint64_t *)&scene->counters->listed,
+                               (uint64_t)__popc(begun) << 32 | __popc(listed));
+    first = __shfl_sync(ALL_LANES, first, 0);
+    if (is_listed)
+        wave->order[(uint32_t)first + rank_in(listed)] = index;
+    if (is_begun)
+        pool_store_new(&wave->pool, wave->count + (uint32_t)(first >> 32) + rank_in(begun), item,
+                       path.pixel, &hit);
 }
 
 /* The slot that this thread is to shade, or NO_INDEX. */

@@ -5,10 +5,10 @@
 #include "kernel/kinds.h"
 #include "kernel/util/vec.h"
 
-/* RGBA texels: in memory for the CPU, and behind a texture object for CUDA. */
+/* RGBA texels: in memory or, for a texture on a GPU, in an atlas. */
 typedef union Texels {
     const void *memory;
-    uint64_t texture_object; /* Used by the environment map. */
+    uint64_t key; /* Stands for the image while the host hashes a table of textures. */
     /* A texture's place in the scene's atlas. A warp can fetch from only one texture object at a
      * time, so all textures share one. */
     struct {

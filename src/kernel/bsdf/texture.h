@@ -31,12 +31,22 @@ HELIO_KERNEL Vec2 paint_uv(const KernelScene *scene, const SurfacePaint *paint, 
                 vec3_dot(vec3(a.y, b.y, c.y), paint->weights));
 }
 
+#if TIER_HAS_WORLDS
+/* The atlas that all worlds share, which each kernel stores here first. If it came from a world,
+ * the compiler could not see that all lanes have the same one, and would make fetches take turns.
+ */
+static __shared__ uint64_t block_atlas;
+#define ATLAS_OF(scene) block_atlas
+#else
+#define ATLAS_OF(scene) (scene)->atlas
+#endif
+
 /* One word of row `y`, which is `row_words` long. */
 HELIO_KERNEL uint32_t texture_fetch_word(const KernelScene *scene, const KernelTexture *texture,
                                          int32_t row_words, int32_t x, int32_t y)
 {
 #ifdef __CUDACC__
-    return tex2D<uint32_t>(scene->atlas, (float)(texture->texels.corner.x + x),
+    return tex2D<uint32_t>(ATLAS_OF(scene), (float)(texture->texels.corner.x + x),
                            (float)(texture->texels.corner.y + y));
 #else
     (void)scene;
@@ -56,7 +66,7 @@ HELIO_KERNEL uint32_t texel_fetch_bytes(const KernelScene *scene, const KernelTe
 HELIO_KERNEL Vec3 texel_fetch_floats(Texels texels, int32_t width, int32_t x, int32_t y)
 {
 #ifdef __CUDACC__
-    const float4 texel = tex2D<float4>(texels.texture_object, (float)x, (float)y);
+    const float4 texel = __ldg((const float4 *)texels.memory + ((size_t)y * width + x));
     return vec3(texel.x, texel.y, texel.z);
 #else
     const float *texel = (const float *)texels.memory + 4 * ((size_t)y * width + x);

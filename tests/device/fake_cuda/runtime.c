@@ -274,8 +274,8 @@ static const char wave_begin, megakernel, other_kernel;
 
 #define FAKE_TIER(features, megakernel)                                                            \
     {                                                                                              \
-        features, &wave_begin, &other_kernel, &other_kernel, &other_kernel, &other_kernel,         \
-            megakernel, &other_kernel                                                              \
+        features, &wave_begin, &other_kernel, &other_kernel, &other_kernel, megakernel,            \
+            &other_kernel                                                                          \
     }
 
 /* Each scene gets one of these three, because the others have no features. */
