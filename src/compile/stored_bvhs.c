@@ -8,13 +8,15 @@
 #include "kernel/geometry/ray.h"
 
 /* The host builds a smaller BVH before a GPU has launched its kernels and reported back. */
-#define LEAST_TRIANGLES_FOR_DEVICE 4096U
+#define LEAST_TRIANGLES_FOR_DEVICE 1024U
 
 /* A GPU's BVH that is deeper than this is given up, so that instances can still nest within the
  * limit. Only geometry of very uneven sizes gives one. */
 #define DEEPEST_DEVICE_BVH (MAX_BVH_DEPTH / 2 - 1)
 
-/* A BVH is built anew once refits have raised its cost by this factor. */
+/* A BVH is built anew once refits have changed its cost by this factor. A fall counts too: a BVH
+ * that was built for a crumpled mesh is several times slower than it need be once that is smooth.
+ */
 #define WORST_REFIT 1.5f
 
 /* A BVH that was built over collapsed triangles costs far more than this, and is no yardstick. */
@@ -265,7 +267,9 @@ static bool refit(const BvhMaker *maker, StoreItem *item, bool *is_good)
                 error_out_of_memory(compiler->error)))
         return false;
     item->bvh.box = summary.box;
-    *is_good = summary.cost < WORST_REFIT * min_float(item->bvh.built_cost, HIGHEST_USUAL_COST);
+    const float built_cost = item->bvh.built_cost;
+    *is_good = summary.cost < WORST_REFIT * min_float(built_cost, HIGHEST_USUAL_COST) &&
+               WORST_REFIT * summary.cost > built_cost;
     return true;
 }
 
@@ -298,7 +302,7 @@ static bool build_on_device(const BvhMaker *maker, const BvhContent *content, St
 static double paths_to_repay_build(const Compiler *compiler, const BvhContent *content)
 {
     const double threads = compiler->builder ? pool_thread_count(compiler->pool) : 1.0;
-    return compiler->layout->paths_to_repay_build / threads * (double)triangle_count(content);
+    return compiler->layout->paths_to_repay_build / sqrt(threads) * (double)triangle_count(content);
 }
 
 /* How many more paths would repay the host's build, after this render's. */

@@ -377,6 +377,29 @@ TEST(new_vertices_are_refitted_until_a_build_would_repay_itself)
     bench_free(&bench);
 }
 
+TEST(a_bvh_that_was_built_for_a_crumpled_mesh_is_not_kept_for_a_smooth_one)
+{
+    Bench bench = bench_of(ball_and_cube(HELIO_DEVICE_CPU));
+    Scene *scene = bench.stage.scene;
+    Mesh *ball = ball_mesh(scene);
+    Vec3 *smooth = calloc(ball->vertex_count, sizeof *smooth);
+    CHECK(smooth);
+    memcpy(smooth, ball->positions, ball->vertex_count * sizeof *smooth);
+    Random random = {3};
+    float costs[5];
+    for (size_t edit = 0; edit < COUNT_OF(costs); edit++) {
+        for (uint32_t i = 0; i < ball->vertex_count; i++)
+            ball->positions[i] = vec3_add(smooth[i], random_in_cube(&random, edit == 3 ? 0.5f : 0));
+        ripple(scene, ball, 0.0f);
+        update(&bench);
+        costs[edit] = last_bvh(&bench)->built_cost;
+    }
+    CHECK_BELOW(2.0 * costs[2], costs[3]);
+    CHECK_NEAR(costs[4], costs[2], 0.2 * costs[2]);
+    free(smooth);
+    bench_free(&bench);
+}
+
 TEST(no_picture_depends_on_the_builder)
 {
     Stage stage = moving_stage(test_device());
@@ -448,6 +471,7 @@ int main(void)
         cmocka_unit_test(an_edited_scene_gives_the_bits_of_a_fresh_one),
         cmocka_unit_test(uploading_only_the_noted_bytes_keeps_a_copy_up_to_date),
         cmocka_unit_test(new_vertices_are_refitted_until_a_build_would_repay_itself),
+        cmocka_unit_test(a_bvh_that_was_built_for_a_crumpled_mesh_is_not_kept_for_a_smooth_one),
         cmocka_unit_test(no_picture_depends_on_the_builder),
         cmocka_unit_test(the_store_stops_growing_as_meshes_come_and_go),
         cmocka_unit_test(every_renderer_of_a_scene_sees_an_added_mesh_at_its_next_restart),

@@ -17,10 +17,12 @@ static bool make_room(CudaDevice *gpu, const SharedArray *array, DeviceMemory *m
     if (needed <= memory->size)
         return true;
     const size_t size = needed + needed / SPARE_SHARE + LEAST_SPARE_BYTES;
+    /* Its spare room is cleared, because the next move copies that too. */
+    const MemoryFlags flags = array->is_mirrored ? MEMORY_ZEROED : 0;
     if (!array->is_mirrored || !memory->address)
-        return cuda_reserve(device, memory, size, 0, error);
+        return cuda_reserve(device, memory, size, flags, error);
     DeviceMemory larger = {0};
-    const bool ok = cuda_reserve(device, &larger, size + memory->size / 2, 0, error) &&
+    const bool ok = cuda_reserve(device, &larger, size + memory->size / 2, flags, error) &&
                     cuda_check(cudaMemcpyAsync(larger.address, memory->address, memory->size,
                                                cudaMemcpyDeviceToDevice, gpu->stream),
                                "moving the geometry", error) &&

@@ -24,7 +24,8 @@ typedef struct FakeGpu {
     size_t total_bytes;
     size_t largest_block; /* A larger allocation fails, as if the free memory were in pieces. */
     bool lacks_kernels, is_too_full;
-    bool is_busy; /* With the caller's own work, so that no event is passed. */
+    uint32_t extra_bvh_depth; /* Of the BVHs that it builds, which otherwise have one level. */
+    bool is_busy;             /* With the caller's own work, so that no event is passed. */
 
     FakeContext primary;
     bool has_context;
@@ -35,6 +36,7 @@ typedef struct FakeGpu {
     size_t texel_bytes_sent;
     uint32_t allocations, event_waits;
     uint32_t launches, waits, megakernel_paths, megakernel_warps;
+    uint32_t placed_bvhs;
     size_t uploaded_bytes;
 } FakeGpu;
 

@@ -288,7 +288,8 @@ const GpuTier gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit
     gpu_tier_worlds_shapes;
 const GpuPassKernel gpu_passes_surface, gpu_passes_instances;
 const GpuUtilities gpu_utilities;
-const GpuBvhKernels gpu_bvh_kernels;
+static const char collapse, place;
+const GpuBvhKernels gpu_bvh_kernels = {.collapse = &collapse, .place = &place};
 const GpuSkinning gpu_skinning;
 const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE];
 
@@ -328,6 +329,26 @@ static void begin_wave(const Batch *batch, const Wave *wave)
     gpu->last_pool_paths = wave->pool.capacity;
 }
 
+/* The BVH has one node on each level. */
+static void collapse_level(const FakeGpu *gpu, const BvhBuild *build)
+{
+    find_block(build->recipes, build->count * sizeof *build->recipes);
+    find_block(build->runs, build->run_count * sizeof *build->runs);
+    const uint32_t depth = min_uint(build->level, gpu->extra_bvh_depth) + 1;
+    build->totals->depth = depth;
+    build->totals->levels[(build->level + 1) % 3] =
+        (WideLevel){depth, build->level < gpu->extra_bvh_depth};
+}
+
+static void place_bvh(FakeGpu *gpu, const BvhBuild *build)
+{
+    const BvhPlace room = build->place;
+    require(room.node_count == build->totals->depth, "a place of the size that was built");
+    find_block(build->geometry.nodes + room.first_node, room.node_count * sizeof(GpuNode));
+    find_block(build->geometry.primitives + room.first_primitive, build->count * sizeof(Primitive));
+    gpu->placed_bvhs++;
+}
+
 /* With FAKE_CUDA_TRACE set, each wave takes a while and names its GPU on standard error. */
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream)
@@ -343,6 +364,10 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
         gpu->megakernel_paths += ((const Batch *)arguments[1])->item_count;
         gpu->megakernel_warps = grid.x * block.x / WARP_SIZE;
     }
+    if (kernel == &collapse)
+        collapse_level(gpu, arguments[0]);
+    if (kernel == &place)
+        place_bvh(gpu, arguments[0]);
     if (kernel == &wave_begin)
         begin_wave(arguments[1], arguments[2]);
     if (kernel == &wave_begin && getenv("FAKE_CUDA_TRACE")) {

@@ -326,6 +326,20 @@ TEST(worlds_that_no_megakernel_can_render_get_a_wavefront)
     CHECK(sample_many_views(HELIO_SCHEDULE_MEGAKERNEL, true) == MANY_VIEWS);
 }
 
+TEST(the_gpu_builds_bvhs_on_request_unless_they_come_out_too_deep)
+{
+    const uint32_t extra_depths[] = {0, 20, 100}; /* The last two take several rounds of levels. */
+    HelioRenderOptions options = options_for(HELIO_DEVICE_CUDA, 0, 1);
+    for (size_t i = 0; i < 2 * sizeof extra_depths / sizeof *extra_depths; i++) {
+        fake_reset(1);
+        fake.gpus[0].extra_bvh_depth = extra_depths[i / 2];
+        options.techniques.bvh_builder = i % 2 ? HELIO_BVH_BUILDER_DEVICE : HELIO_BVH_BUILDER_AUTO;
+        helio_renderer_destroy(render(&options));
+        CHECK((fake.gpus[0].placed_bvhs > 0) == (i % 2 && extra_depths[i / 2] < 100));
+        CHECK(fake.gpus[0].used_bytes == 0);
+    }
+}
+
 TEST(a_forked_child_makes_no_call_to_the_gpu_of_its_parent)
 {
     fake_reset(1);
@@ -369,6 +383,7 @@ int main(void)
         cmocka_unit_test(an_empty_h100_takes_many_views_in_one_film_and_one_batch),
         cmocka_unit_test(a_nearly_full_card_takes_fewer_views_a_film),
         cmocka_unit_test(worlds_that_no_megakernel_can_render_get_a_wavefront),
+        cmocka_unit_test(the_gpu_builds_bvhs_on_request_unless_they_come_out_too_deep),
         cmocka_unit_test(a_forked_child_makes_no_call_to_the_gpu_of_its_parent),
     };
     setenv("HELIO_OIDN_LIBRARY", "libcuda.so.1", 1);
