@@ -67,7 +67,8 @@ typedef struct CompiledScene {
      */
     uint32_t material_features, geometry_features, light_features;
     bool has_alpha_material, has_blended_alpha, has_unlit_material;
-    bool has_glass; /* On some object. */
+    bool has_glass;           /* On some object. */
+    uint64_t placed_emitters; /* Those of the objects that a program has placed. */
     /* The kernel's coordinates are the scene's, turned upright and measured from `origin`. */
     HelioUpAxis up_axis;
     Point origin; /* This and the bounds are in upright coordinates. */

@@ -8,6 +8,7 @@
 
 #define EMITTERS_PER_TASK 256
 #define MOST_MEASURED_INSTANCE_TRIANGLES (1U << 20)
+#define MOST_MEASURED_PLACED_TRIANGLES 256U
 #define TEXTURE_PROBES 3 /* Along each side of the grid that samples a textured emitter. */
 #define UNSEEN_TEXEL_SHARE 1e-3f
 #define TEXEL_BUDGET                                                                               \
@@ -299,7 +300,8 @@ EmitterCounts count_emitters(const CompiledScene *compiled)
         counts.total += object_emitter_count(object);
         instanced += (object->flags & OBJECT_INSTANCE) ? object_emitter_count(object) : 0;
     }
-    counts.is_sparse = instanced > MOST_MEASURED_INSTANCE_TRIANGLES;
+    counts.is_vast = instanced > MOST_MEASURED_INSTANCE_TRIANGLES;
+    counts.is_sparse = counts.is_vast || compiled->placed_emitters > MOST_MEASURED_PLACED_TRIANGLES;
     return counts;
 }
 
@@ -376,6 +378,7 @@ static uint64_t hash_emitters(const Compiler *compiler, const ObjectSources *sou
         const uint64_t facts[] = {i,
                                   object->flags,
                                   object->geometry,
+                                  sources->objects.items[i].is_placed,
                                   material->emits_from_back,
                                   store_link(object_mesh_item(sources, i)).serial,
                                   hash_emission_texture(compiler->scene, material)};
@@ -388,6 +391,10 @@ static uint64_t hash_emitters(const Compiler *compiler, const ObjectSources *sou
 static bool measure_all(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out)
 {
     const KernelObject *objects = out->kernel.objects;
+    out->placed_emitters = 0;
+    for (size_t i = 0; i < sources->objects.count; i++)
+        out->placed_emitters +=
+            sources->objects.items[i].is_placed ? object_emitter_count(&objects[i]) : 0;
     const EmitterCounts counts = count_emitters(out);
     buffer_free(&out->buffers[BUFFER_EMITTER_MEASURES]);
     if (counts.total == 0 || counts.total > MAX_LIGHTS)

@@ -4,7 +4,8 @@
  *
  * Instances can multiply a small file into millions of emitters, which are never sampled if they
  * are faint. The buffer is then sparse: it has only a few triangles of each instance, which is
- * enough to judge the scene's brightness. */
+ * enough to judge the scene's brightness. The same goes for far fewer emitters if a program has
+ * placed them, since it may move them in a thousand scenes before each render. */
 #pragma once
 
 #include "compile/compile.h"
@@ -38,6 +39,7 @@ uint64_t emission_darkness_key(const Scene *scene, const CompiledScene *compiled
 
 typedef struct EmitterCounts {
     uint64_t total;
+    bool is_vast; /* Instances have made millions. */
     bool is_sparse;
 } EmitterCounts;
 

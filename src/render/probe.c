@@ -36,7 +36,7 @@
 static HelioLightSampling choose_light_sampling(const Probe *probe)
 {
     const EmitterCounts counts = count_emitters(probe->compiled);
-    if (counts.is_sparse || (counts.total > 0 && probe->brightest_emission <= 1.0f))
+    if (counts.is_vast || (counts.total > 0 && probe->brightest_emission <= 1.0f))
         return HELIO_LIGHT_SAMPLING_OFF;
     return counts.total > MOST_EMITTERS_FOR_TREE ? HELIO_LIGHT_SAMPLING_POWER
                                                  : HELIO_LIGHT_SAMPLING_TREE;

@@ -198,6 +198,27 @@ TEST(a_film_ends_when_its_worlds_grow_large)
     mix_free(&mix);
 }
 
+/* A model with a faint label must not cost each of a thousand worlds a record for each triangle. */
+TEST(placed_emitters_are_measured_in_full_only_to_be_sampled)
+{
+    HelioRenderOptions options = view_options(test_device(), (Point){0, 3, 9}, (Point){0}, 30.0);
+    Scene *scene = new_scene();
+    add_shape(scene, GEOMETRY_RECTANGLE, material_lambert(vec3_splat(0.5f)),
+              placed((Point){0}, 6.0));
+    Object *lamp =
+        add_instance(scene, add_ball_mesh(scene, 24, true), material_emitter(vec3_splat(2.0f)),
+                     placed((Point){0, 1.5, 0}, 2.0));
+    options.samples = 64;
+    const double baked = render_mean(scene, &options);
+    lamp->is_placed = true;
+    CHECK_NEAR(render_mean(scene, &options), baked, 0.002 * baked);
+    Loaded loaded = load_on_device(scene, &options, DEFAULT_COPY_BUDGET);
+    CHECK(loaded.compiled.kernel.lights.count > 1000);
+    CHECK(loaded.compiled.buffers[BUFFER_EMITTER_MEASURES].size < 1000);
+    loaded_free(&loaded);
+    helio_scene_destroy(scene);
+}
+
 static void render_alone(HelioRenderer *renderer, const HelioRenderOptions *options,
                          const Scene *scene)
 {
@@ -271,6 +292,7 @@ int main(void)
         cmocka_unit_test(edits_reach_scenes_that_the_renderer_keeps),
         cmocka_unit_test(views_that_agree_have_no_worlds_and_others_share_their_tables),
         cmocka_unit_test(a_film_ends_when_its_worlds_grow_large),
+        cmocka_unit_test(placed_emitters_are_measured_in_full_only_to_be_sampled),
         cmocka_unit_test(scenes_are_forgotten_once_destroyed_or_long_unused),
         cmocka_unit_test(a_wrong_view_is_refused_and_the_renderer_goes_on),
     };
