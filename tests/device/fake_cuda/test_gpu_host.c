@@ -326,18 +326,33 @@ TEST(worlds_that_no_megakernel_can_render_get_a_wavefront)
     CHECK(sample_many_views(HELIO_SCHEDULE_MEGAKERNEL, true) == MANY_VIEWS);
 }
 
-TEST(the_gpu_builds_bvhs_on_request_unless_they_come_out_too_deep)
+/* Whether the GPU's own BVH is used, if it would have this depth. */
+static bool uses_own_bvh(const char *path, HelioBvhBuilder builder, uint32_t depth)
 {
-    const uint32_t extra_depths[] = {0, 20, 100}; /* The last two take several rounds of levels. */
+    fake_reset(1);
+    fake.gpus[0].extra_bvh_depth = depth - 1;
     HelioRenderOptions options = options_for(HELIO_DEVICE_CUDA, 0, 1);
-    for (size_t i = 0; i < 2 * sizeof extra_depths / sizeof *extra_depths; i++) {
-        fake_reset(1);
-        fake.gpus[0].extra_bvh_depth = extra_depths[i / 2];
-        options.techniques.bvh_builder = i % 2 ? HELIO_BVH_BUILDER_DEVICE : HELIO_BVH_BUILDER_AUTO;
-        helio_renderer_destroy(render(&options));
-        CHECK((fake.gpus[0].placed_bvhs > 0) == (i % 2 && extra_depths[i / 2] < 100));
-        CHECK(fake.gpus[0].used_bytes == 0);
-    }
+    options.techniques.bvh_builder = builder;
+    HelioError error;
+    HelioScene *model = helio_scene_load(path, NULL, &error);
+    CHECK_OK(model, error);
+    HelioRenderer *renderer = helio_renderer_create(model, &options, &error);
+    CHECK_OK(take_picture(renderer, NULL, &error), error);
+    helio_renderer_destroy(renderer);
+    helio_scene_destroy(model);
+    CHECK(fake.gpus[0].used_bytes == 0);
+    return fake.gpus[0].placed_bvhs > 0;
+}
+
+TEST(the_gpu_builds_large_bvhs_unless_they_come_out_too_deep)
+{
+    const char *small = "tests/render/truth/cornell.gltf";
+    const char *large = "tests/render/truth/many_lights.gltf";
+    CHECK(!uses_own_bvh(small, HELIO_BVH_BUILDER_AUTO, 1));
+    CHECK(uses_own_bvh(small, HELIO_BVH_BUILDER_DEVICE, 1));
+    CHECK(!uses_own_bvh(large, HELIO_BVH_BUILDER_HOST, 1));
+    CHECK(uses_own_bvh(large, HELIO_BVH_BUILDER_AUTO, 20)); /* It takes several rounds of levels. */
+    CHECK(!uses_own_bvh(large, HELIO_BVH_BUILDER_DEVICE, 100));
 }
 
 TEST(a_forked_child_makes_no_call_to_the_gpu_of_its_parent)
@@ -383,7 +398,7 @@ int main(void)
         cmocka_unit_test(an_empty_h100_takes_many_views_in_one_film_and_one_batch),
         cmocka_unit_test(a_nearly_full_card_takes_fewer_views_a_film),
         cmocka_unit_test(worlds_that_no_megakernel_can_render_get_a_wavefront),
-        cmocka_unit_test(the_gpu_builds_bvhs_on_request_unless_they_come_out_too_deep),
+        cmocka_unit_test(the_gpu_builds_large_bvhs_unless_they_come_out_too_deep),
         cmocka_unit_test(a_forked_child_makes_no_call_to_the_gpu_of_its_parent),
     };
     setenv("HELIO_OIDN_LIBRARY", "libcuda.so.1", 1);
