@@ -16,7 +16,8 @@ static struct {
     CUresult (*retain_context)(CUcontext *context, CUdevice device);
     CUresult (*push_context)(CUcontext context);
     CUresult (*pop_context)(CUcontext *context);
-    CUresult (*describe_pointer)(void *value, CUpointer_attribute attribute, CUdeviceptr address);
+    CUresult (*describe_pointer)(unsigned count, CUpointer_attribute *attributes, void **values,
+                                 CUdeviceptr address);
     CUresult (*synchronize_context)(void);
     CUresult (*record_context)(CUcontext context, CUevent event); /* NULL before CUDA 12.5. */
 } driver;
@@ -37,7 +38,7 @@ static void load_driver(void)
         find_function(library, "cuDevicePrimaryCtxRetain", (void *)&driver.retain_context) &&
         find_function(library, "cuCtxPushCurrent_v2", (void *)&driver.push_context) &&
         find_function(library, "cuCtxPopCurrent_v2", (void *)&driver.pop_context) &&
-        find_function(library, "cuPointerGetAttribute", (void *)&driver.describe_pointer) &&
+        find_function(library, "cuPointerGetAttributes", (void *)&driver.describe_pointer) &&
         find_function(library, "cuCtxSynchronize", (void *)&driver.synchronize_context);
     if (driver.is_loaded)
         find_function(library, "cuCtxRecordEvent", (void *)&driver.record_context);
@@ -90,7 +91,11 @@ bool cuda_context_of_address(const void *address, CUcontext *context, HelioError
     if (!check_has_driver(error))
         return false;
     int index = 0;
-    if (driver.describe_pointer(&index, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, (uintptr_t)address))
+    unsigned memory_type = 0; /* It stays so for an address that CUDA does not know. */
+    CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                        CU_POINTER_ATTRIBUTE_MEMORY_TYPE};
+    void *values[] = {&index, &memory_type};
+    if (driver.describe_pointer(2, attributes, values, (uintptr_t)address) || memory_type == 0)
         return error_set(error, HELIO_BAD_ARGUMENT, "the address is not in a GPU's memory");
     return retain_context(index, context, error);
 }

@@ -104,9 +104,12 @@ CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)
 #endif
 
 /* Every address is on the last GPU. */
-CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)
+CUresult cuPointerGetAttributes(unsigned numAttributes, CUpointer_attribute *attributes,
+                                void **data, CUdeviceptr ptr)
 {
-    *(int *)data = fake.gpu_count - 1;
-    return ptr && attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL ? CUDA_SUCCESS
-                                                                   : CUDA_ERROR_INVALID_VALUE;
+    for (unsigned i = 0; ptr && i < numAttributes; i++)
+        *(int *)data[i] = attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL
+                              ? fake.gpu_count - 1
+                              : CU_MEMORYTYPE_DEVICE;
+    return CUDA_SUCCESS;
 }

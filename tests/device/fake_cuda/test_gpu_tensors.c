@@ -49,6 +49,15 @@ TEST(a_steady_loop_neither_allocates_nor_waits)
     CHECK(gpu->used_bytes == 0 && fake_context_depth() == 0 && !fake.gpus[0].has_context);
 }
 
+TEST(a_read_goes_to_the_gpu_that_has_the_address)
+{
+    fake_reset(2);
+    const int written = 7;
+    int read = 0;
+    CHECK(helio_cuda_read(&read, &written, sizeof read, NULL, NULL) && read == written);
+    CHECK(gpu->has_context && !fake.gpus[0].has_context && fake_context_depth() == 0);
+}
+
 TEST(memory_is_not_used_again_while_the_gpu_may_read_it)
 {
     fake_reset(2);
@@ -110,6 +119,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_steady_loop_neither_allocates_nor_waits),
+        cmocka_unit_test(a_read_goes_to_the_gpu_that_has_the_address),
         cmocka_unit_test(memory_is_not_used_again_while_the_gpu_may_read_it),
         cmocka_unit_test(spare_tensors_make_way_and_do_not_stay_for_ever),
         cmocka_unit_test(nothing_leaks_whichever_call_fails),
