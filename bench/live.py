@@ -71,6 +71,19 @@ def figure(name: str, value: float, unit: str, target: float, is_least: bool = F
     return f"{name}: {shown} {unit}; target {goal}{'' if is_met else ', MISSED'}"
 
 
+def view_rate(
+    bench: Bench, name: str, target: float, call: Callable[[int], heliograph.Result]
+) -> str:
+    """It also says where the time of a call goes."""
+    (seconds,) = bench.time_each(call)
+    stats = [call(turn) for turn in range(2)][-1].stats
+    return (
+        f"{figure(name, bench.views / seconds, 'views/s', target, is_least=True)} "
+        f"({1e3 * seconds:.1f} ms a call; about {1e3 * stats.build_seconds:.1f} compiling "
+        f"and {1e3 * stats.render_seconds:.1f} rendering)"
+    )
+
+
 def camera(view: View) -> dict[str, Any]:
     return {"eye": view.eye, "look_at": view.target, "fov": view.fov}
 
@@ -116,11 +129,10 @@ def helmet_rate(bench: Bench, name: str, target: float, **more: Any) -> str:
     scene = heliograph.Scene(bench.scenes / HELMET)
     poses = poses_round(HELMET_VIEW.target, HELMET_DISTANCE, bench.views)
     options = bench.options(camera_to_world=poses, fov=40, resolution=(128, 128), **more)
-    (seconds,) = bench.time_each(lambda turn: scene.render(seed=turn, **options))
-    options["passes"] = ["id"]
-    ids = np.asarray(scene.render(**options).id)
+    with_ids: dict[str, Any] = options | {"passes": ["id"]}
+    ids = np.asarray(scene.render(**with_ids).id)
     name += f", which covers {(ids > 0).mean():.0%} of its views"
-    return figure(name, bench.views / seconds, "views/s", target, is_least=True)
+    return view_rate(bench, name, target, lambda turn: scene.render(seed=turn, **options))
 
 
 def helmet(bench: Bench) -> Iterator[str]:
@@ -152,9 +164,8 @@ def worlds(bench: Bench) -> Iterator[str]:
         heliograph.set_transforms(handles, steps[turn % len(steps)])
         return heliograph.render_many(scenes, seed=turn, **options)
 
-    (seconds,) = bench.time_each(step)
     name = f"{bench.views:,} worlds of {OBJECTS_IN_A_WORLD} moving objects"
-    yield figure(name, bench.views / seconds, "views/s", 15_000, is_least=True)
+    yield view_rate(bench, name, 15_000, step)
 
 
 def one_call(bench: Bench) -> Iterator[str]:
