@@ -104,6 +104,7 @@ CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)
 #endif
 
 /* Every address is on the last GPU. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is the driver's. */
 CUresult cuPointerGetAttributes(unsigned numAttributes, CUpointer_attribute *attributes,
                                 void **data, CUdeviceptr ptr)
 {
