@@ -49,9 +49,24 @@ static bool extend_block(Worlds *worlds, const void *data, size_t size)
     return true;
 }
 
-static bool store_table(Worlds *worlds, const Buffer *table, size_t *start)
+/* A texture ends in padding, which may hold anything, so only its members are hashed. */
+static uint64_t hash_table(const CompiledScene *compiled, BufferName name)
 {
-    const uint64_t key[] = {hash_bytes(0, table->data, table->size), table->size};
+    const Buffer *table = &compiled->buffers[name];
+    if (name != BUFFER_TEXTURES)
+        return hash_bytes(0, table->data, table->size);
+    const KernelTexture *textures = table->data;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < compiled_texture_count(compiled); i++)
+        hash = hash_bytes(hash, &textures[i], offsetof(KernelTexture, brightest) + sizeof(float));
+    return hash;
+}
+
+static bool store_table(Worlds *worlds, const CompiledScene *compiled, BufferName name,
+                        size_t *start)
+{
+    const Buffer *table = &compiled->buffers[name];
+    const uint64_t key[] = {hash_table(compiled, name), table->size};
     const size_t *known = map_find_bytes(&worlds->table_starts, (const char *)key, sizeof key);
     *start = known ? *known : worlds->block.count;
     return known || (extend_block(worlds, table->data, table->size) &&
@@ -64,7 +79,7 @@ bool worlds_store_tables(Worlds *worlds, const CompiledScene *compiled, BufferNa
     for (int i = first; i < FIRST_FILM_BUFFER; i++) {
         tables->starts[i] = 0;
         tables->sizes[i] = compiled->buffers[i].size;
-        if (tables->sizes[i] > 0 && !store_table(worlds, &compiled->buffers[i], &tables->starts[i]))
+        if (tables->sizes[i] > 0 && !store_table(worlds, compiled, i, &tables->starts[i]))
             return false;
     }
     return true;
