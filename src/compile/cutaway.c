@@ -182,22 +182,21 @@ uint32_t cutaway_walls(const CompiledScene *compiled, const KernelCamera *camera
     /* Where the list is long enough, one place is kept for whatever else the ray passes. */
     const uint32_t places = 32 / scene->object_bits;
     const uint32_t most = places > BOX_SIDES_IN_VIEW ? places - 1 : places;
-    uint32_t walls = 0;
-    double least_area = 0.0;
-    for (uint32_t taken = 0; taken < most; taken++) {
-        const Wall *largest = NULL;
-        double largest_area = least_area;
-        for (size_t i = 0; i < count; i++) {
-            const double area = area_of_back(&candidates[i].shell, camera);
-            if (area > largest_area && !object_list_has(scene, walls, candidates[i].object)) {
-                largest = &candidates[i];
-                largest_area = area;
-            }
-        }
-        if (!largest)
-            break;
-        least_area = fmax(least_area, LEAST_WALL_SHARE * largest_area);
-        walls = (uint32_t)object_list_add(scene, walls, largest->object, 32);
+    /* The largest so far, in falling order, with a place for the one that drops out. */
+    struct {
+        double area;
+        uint32_t object;
+    } largest[33] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const double area = area_of_back(&candidates[i].shell, camera);
+        uint32_t place = most;
+        for (; place > 0 && area > largest[place - 1].area; place--)
+            largest[place] = largest[place - 1];
+        largest[place].area = area;
+        largest[place].object = candidates[i].object;
     }
+    uint32_t walls = 0;
+    for (uint32_t i = 0; i < most && largest[i].area > LEAST_WALL_SHARE * largest[0].area; i++)
+        walls = (uint32_t)object_list_add(scene, walls, largest[i].object, 32);
     return walls;
 }
