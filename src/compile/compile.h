@@ -69,6 +69,8 @@ typedef struct CompiledScene {
     bool has_alpha_material, has_blended_alpha, has_unlit_material;
     bool has_glass;           /* On some object. */
     uint64_t placed_emitters; /* Those of the objects that a program has placed. */
+    /* Whether a program has placed a label, and whether any other object emits. See emitters.h. */
+    bool has_placed_label, has_lamp;
     /* The kernel's coordinates are the scene's, turned upright and measured from `origin`. */
     HelioUpAxis up_axis;
     Point origin; /* This and the bounds are in upright coordinates. */

@@ -422,6 +422,13 @@ static bool measure_all(const Compiler *compiler, const ObjectSources *sources, 
 bool compile_emitters(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out)
 {
     Retained *retained = &out->retained;
+    out->has_placed_label = out->has_lamp = false;
+    for (size_t i = 0; i < sources->objects.count; i++) {
+        const KernelObject *object = &out->kernel.objects[i];
+        const bool is_label = object_is_label(&out->kernel, object);
+        out->has_placed_label |= is_label && sources->objects.items[i].is_placed;
+        out->has_lamp |= !is_label && (object->flags & OBJECT_EMITS);
+    }
     const uint64_t inputs = hash_emitters(compiler, sources, out);
     if (inputs == retained->emitter_inputs)
         return true;

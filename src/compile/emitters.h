@@ -14,6 +14,7 @@
 
 #define MAX_LIGHTS (1U << 28)
 #define SPARSE_MEASURES 8U
+#define LEAST_LABEL_TRIANGLES 256U
 
 /* An infinite plane has none: it covers half of all directions, so scattered rays find it.
  * Points and lines have none either, and they too are found by scattered rays alone. */
@@ -30,6 +31,15 @@ static inline const KernelTexture *emission_texture(const KernelScene *scene,
 {
     const uint32_t index = material->textures[SLOT_EMISSION];
     return index == NO_INDEX ? NULL : &scene->textures[index];
+}
+
+/* A label is an instance of a large mesh that glows where a texture says, such as a model with lit
+ * dials. It seldom lights anything, and listing its triangles as lights is slow. */
+static inline bool object_is_label(const KernelScene *scene, const KernelObject *object)
+{
+    return (object->flags & OBJECT_INSTANCE) &&
+           object_emitter_count(object) >= LEAST_LABEL_TRIANGLES &&
+           emission_texture(scene, &scene->materials[object->material]);
 }
 
 /* Triangles on which an emission texture is black are marked, so that shading can skip it. This is

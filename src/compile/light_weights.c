@@ -14,7 +14,7 @@ typedef struct Glow {
     float emission;  /* The largest channel of its material's. */
     float peak;      /* The same, at the brightest texel. */
     double radiance; /* Its mean. */
-    bool is_plane, has_emitters;
+    bool is_plane, has_emitters, is_label;
     uint32_t first_measure, measure_count;
     double scale; /* The emitters that each measure stands for. */
     double power; /* Of the measures, */
@@ -72,8 +72,11 @@ double punctual_power(const LightViewer *viewer, const KernelPunctual *light, do
 }
 
 /* A model that is seen from outside is lit by the sky. Scattered rays find a glow that is not much
- * brighter than the sky just as well, so aiming at it would only take samples from the sky. */
-static float faintest_sampled_emission(const LightViewer *viewer, float sky_mean)
+ * brighter than the sky just as well, so aiming at it would only take samples from the sky. The
+ * same holds for placed labels from anywhere, and beside lamps for those that are no brighter than
+ * white.
+ */
+static void choose_faintest_emission(LightViewer *viewer, float sky_mean)
 {
     const CompiledScene *compiled = viewer->compiled;
     const Point eye = point_add(point_from_vec3(viewer->eye), compiled->origin);
@@ -82,7 +85,11 @@ static float faintest_sampled_emission(const LightViewer *viewer, float sky_mean
     const bool may_choose =
         viewer->compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
         !(compiled->kernel.features & (FEATURE_WHITTED | FEATURE_SHADOWLESS));
-    return is_outside && may_choose ? FAINT_GLOW * sky_mean : 0.0f;
+    const float faint = may_choose ? FAINT_GLOW * sky_mean : 0.0f;
+    viewer->faintest_label = viewer->faintest_emission = is_outside ? faint : 0.0f;
+    const bool has_lamps = compiled->has_lamp || viewer->compiler->scene->lights.count > 0;
+    if (may_choose && compiled->has_placed_label)
+        viewer->faintest_label = max_float(faint, has_lamps ? nextafterf(1.0f, 2.0f) : 0.0f);
 }
 
 LightViewer light_viewer(const Compiler *compiler, const CompiledScene *compiled, Vec3 eye,
@@ -100,7 +107,7 @@ LightViewer light_viewer(const Compiler *compiler, const CompiledScene *compiled
     if (viewer.samples_everything && !(features & FEATURE_WHITTED) &&
         (features & FEATURE_ENVIRONMENT_MAP))
         viewer.sky_radiance = sky_mean;
-    viewer.faintest_emission = faintest_sampled_emission(&viewer, sky_mean);
+    choose_faintest_emission(&viewer, sky_mean);
     return viewer;
 }
 
@@ -119,6 +126,7 @@ static Glow summarize_glow(const CompiledScene *compiled, const KernelObject *ob
         .radiance = vec3_mean(material->emission) * (texture ? texture->mean : 1.0f),
         .is_plane = object->geometry == GEOMETRY_PLANE,
         .has_emitters = object_emitter_count(object) > 0,
+        .is_label = object_is_label(&compiled->kernel, object),
         .first_measure = first_measure,
         .measure_count = measures ? object_measure_count(object, counts) : 0,
         .centres = {vec3_splat(INFINITY), vec3_splat(-INFINITY)},
@@ -201,18 +209,19 @@ static void add_to_typical(Brightness *brightness, double least, double most)
 }
 
 /* Adds either the infinite planes or all the other emissive objects to `brightness`, and returns
- * how many of them are bright enough to sample. */
-static uint32_t weigh_glows(const LightViewer *viewer, bool of_planes, bool is_exact,
-                            Brightness *brightness)
+ * how many of them are bright enough to sample, with each label counted as MAX_OBJECTS. */
+static double weigh_glows(const LightViewer *viewer, bool of_planes, bool is_exact,
+                          Brightness *brightness)
 {
     const Buffer *buffer = &viewer->compiled->buffers[BUFFER_GLOWS];
-    uint32_t bright_count = 0;
+    double bright_count = 0.0;
     for (size_t i = 0; i < buffer->size / sizeof(Glow); i++) {
         const Glow *glow = (const Glow *)buffer->data + i;
         if (glow->is_plane != of_planes)
             continue;
         brightness->brightest = max_float(brightness->brightest, glow->peak);
-        bright_count += glow->has_emitters && !(glow->emission < viewer->faintest_emission);
+        if (glow->has_emitters && emission_is_sampled(viewer, glow->emission, glow->is_label))
+            bright_count += glow->is_label ? MAX_OBJECTS : 1;
         double least = INFINITY, most = INFINITY;
         if (glow->measure_count > 0)
             bound_glow(viewer, glow, is_exact, &least, &most);
@@ -239,7 +248,8 @@ uint64_t weigh_lights(const LightViewer *viewer, bool is_exact, Brightness *brig
         hash = hash_bytes(hash, &power, sizeof power);
         hash = hash_bytes(hash, &light, sizeof light);
     }
-    /* Those that are sampled are the brightest, so their number says which they are. */
+    /* Those that are sampled are the brightest of their kind, so their number says which they are.
+     */
     const double inputs[] = {weigh_glows(viewer, false, is_exact, brightness), viewer->radius,
                              viewer->samples_everything, is_whitted,
                              viewer->compiler->options->techniques.light_sampling};

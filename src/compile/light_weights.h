@@ -13,7 +13,13 @@ typedef struct LightViewer {
     bool samples_everything; /* Otherwise only punctual lights, which no ray can hit. */
     double sky_radiance;     /* Its mean, or 0 if it is not sampled. */
     float faintest_emission; /* Dimmer emitters are not sampled. */
+    float faintest_label;    /* It replaces that for labels. */
 } LightViewer;
+
+static inline bool emission_is_sampled(const LightViewer *viewer, float emission, bool is_label)
+{
+    return !(emission < (is_label ? viewer->faintest_label : viewer->faintest_emission));
+}
 
 LightViewer light_viewer(const Compiler *compiler, const CompiledScene *compiled, Vec3 eye,
                          const Brightness *brightness);

@@ -92,7 +92,8 @@ static bool list_emitters(LightPass *pass)
         const Vec3 emission = out->kernel.materials[object->material].emission;
         const bool is_sampled = object_emitter_count(object) > 0 &&
                                 pass->viewer.samples_everything &&
-                                !(vec3_max_component(emission) < pass->viewer.faintest_emission);
+                                emission_is_sampled(&pass->viewer, vec3_max_component(emission),
+                                                    object_is_label(&out->kernel, object));
         const uint32_t first_light =
             is_sampled ? out->kernel.lights.first_emitter + (uint32_t)pass->emitters.count
                        : NO_INDEX;

@@ -1,5 +1,6 @@
 /* A compiled scene is retained: a change redoes only what it touches, and gives the picture of a
  * scene that was compiled afresh. */
+#include "compile/emitters.h"
 #include "compile/passes.h"
 #include "render/renderer.h"
 #include "reuse/crowded_stage.h"
@@ -421,6 +422,36 @@ TEST(no_picture_depends_on_the_builder)
     stage_free(&stage);
 }
 
+TEST(a_placed_label_is_sampled_only_where_it_matters)
+{
+    Bench bench = bench_of(ball_and_cube(test_device()));
+    Scene *scene = bench.stage.scene;
+    Object *ball = last_object(scene) - 1;
+    Material *material = &scene->materials.items[ball->material];
+    material->textures[SLOT_EMISSION] =
+        add_texture(scene, 1, 1, (const uint8_t[]){255, 128, 0, 255}, true);
+    ball->is_placed = true;
+    const Buffer *buffers = bench.compiled.buffers;
+    const size_t all = ball_mesh(scene)->triangle_count * sizeof(KernelEmitter);
+    const struct {
+        float emission;
+        HelioEnvironmentKind environment;
+        bool is_sampled;
+    } cases[] = {{1, HELIO_ENVIRONMENT_STUDIO, false},
+                 {50, HELIO_ENVIRONMENT_STUDIO, true},
+                 {1, HELIO_ENVIRONMENT_STUDIO, false},
+                 {1, HELIO_ENVIRONMENT_NONE, true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        material->emission = vec3_splat(cases[i].emission);
+        bench.stage.options.world.environment = cases[i].environment;
+        scene_note_change(scene, CHANGE_MATERIALS);
+        update(&bench);
+        CHECK(buffers[BUFFER_EMITTERS].size == (cases[i].is_sampled ? all : 0));
+        CHECK(buffers[BUFFER_EMITTER_MEASURES].size == SPARSE_MEASURES * sizeof(LightGroup));
+    }
+    bench_free(&bench);
+}
+
 TEST(the_store_stops_growing_as_meshes_come_and_go)
 {
     Bench bench = bench_of(ball_and_cube(test_device()));
@@ -473,6 +504,7 @@ int main(void)
         cmocka_unit_test(new_vertices_are_refitted_until_a_build_would_repay_itself),
         cmocka_unit_test(a_bvh_that_was_built_for_a_crumpled_mesh_is_not_kept_for_a_smooth_one),
         cmocka_unit_test(no_picture_depends_on_the_builder),
+        cmocka_unit_test(a_placed_label_is_sampled_only_where_it_matters),
         cmocka_unit_test(the_store_stops_growing_as_meshes_come_and_go),
         cmocka_unit_test(every_renderer_of_a_scene_sees_an_added_mesh_at_its_next_restart),
     };

@@ -92,7 +92,7 @@ BvhPlace soup_pack_bvh(const Soup *soup, const BvhLayout *layout, bool spatial_s
     const BvhRoom room = layout->room(&wide);
     const BvhPlace place = {(uint32_t)(nodes->size / layout->node_size), (uint32_t)wide.nodes.count,
                             (uint32_t)(leaves->size / sizeof(Primitive)),
-                            (uint32_t)room.primitives};
+                            (uint32_t)wide.primitives.count};
     extend(nodes, room.nodes * layout->node_size);
     extend(leaves, room.primitives * sizeof(Primitive));
     layout->pack(&wide, pool, place, nodes->data, leaves->data);
