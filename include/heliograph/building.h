@@ -49,7 +49,8 @@ HELIO_API HelioScene *helio_scene_create(HelioError *error);
 
 /* Checks and copies a mesh and its material into any scene, as its next object. A failure leaves
  * the scene as it was. A renderer that has the scene must be idle, and shows the mesh from its next
- * restart. */
+ * restart. The mesh is then like one from a file: its transform is its own, and any that a program
+ * sets later is applied after it. */
 HELIO_API bool helio_scene_add_mesh(HelioScene *scene, const HelioMesh *mesh,
                                     const HelioMaterial *material, HelioError *error);
 

@@ -83,7 +83,8 @@ HELIO_API bool helio_scene_set_up_axis(HelioScene *scene, HelioUpAxis up, HelioE
 HELIO_API bool helio_scene_add_model(HelioScene *scene, HelioModel *model, const double *transform,
                                      HelioHandle *out, HelioError *error);
 
-/* As helio_scene_add_mesh, but gives the object's handle. `material` may be NULL for the default.
+/* As helio_scene_add_mesh, but gives the object's handle, and the mesh's transform is the one that
+ * helio_scene_set_transform replaces. `material` may be NULL for the default.
  * Equal arrays are stored once in the process, until one of their meshes is edited. */
 HELIO_API bool helio_scene_add_object(HelioScene *scene, const HelioMesh *mesh,
                                       const HelioMaterial *material, HelioHandle *out,

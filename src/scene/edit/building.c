@@ -201,8 +201,9 @@ static uint32_t checksum_material(uint32_t sum, const HelioMaterial *material)
                             material->transmission, material->ior, material->solid);
 }
 
-bool helio_scene_add_object(HelioScene *scene, const HelioMesh *mesh, const HelioMaterial *material,
-                            HelioHandle *out, HelioError *error)
+/* With `is_at_rest`, the mesh's transform is its own, as that of a file's object is. */
+static bool add_mesh(Scene *scene, const HelioMesh *mesh, const HelioMaterial *material,
+                     bool is_at_rest, HelioHandle *out, HelioError *error)
 {
     if (!scene || !mesh)
         return error_set(error, HELIO_BAD_ARGUMENT, "a scene and a mesh are needed");
@@ -228,6 +229,11 @@ bool helio_scene_add_object(HelioScene *scene, const HelioMesh *mesh, const Heli
     push_material(scene, &made, node_slot(scene, node), vertices_are_clear(&vertices));
     node->rest.transform = transform_from_translation(point_from_array(mesh->origin));
     node_take_transform(node, mesh->transform);
+    if (is_at_rest && node->is_moved) {
+        node->rest.transform = transform_multiply(&node->transform, &node->rest.transform);
+        node->transform = transform_identity();
+        node->is_moved = false;
+    }
     node_give_handle(scene, node, out);
     scene_note_change(scene, node_refresh(scene, node) | CHANGE_OBJECTS | changes_for(&made));
     /* Checkpoints have always known a scene that only gained meshes by this sum. */
@@ -236,12 +242,18 @@ bool helio_scene_add_object(HelioScene *scene, const HelioMesh *mesh, const Heli
     return true;
 }
 
+bool helio_scene_add_object(HelioScene *scene, const HelioMesh *mesh, const HelioMaterial *material,
+                            HelioHandle *out, HelioError *error)
+{
+    return add_mesh(scene, mesh, material, false, out, error);
+}
+
 bool helio_scene_add_mesh(HelioScene *scene, const HelioMesh *mesh, const HelioMaterial *material,
                           HelioError *error)
 {
     if (!scene || !mesh || !material)
         return error_set(error, HELIO_BAD_ARGUMENT, "a scene, a mesh and a material are needed");
-    return helio_scene_add_object(scene, mesh, material, NULL, error);
+    return add_mesh(scene, mesh, material, true, NULL, error);
 }
 
 /* ---- Lights and scenes --------------------------------------------------------------------- */
