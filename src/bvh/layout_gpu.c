@@ -64,7 +64,7 @@ static void pack(const WideBvh *wide, ThreadPool *pool, BvhPlace place, void *no
 const BvhLayout gpu_bvh_layout = {
     .costs = {.largest_leaf = GPU_LEAF_SIZE, .leaf = 0.0f, .triangle = 0.5f},
     .paths_to_repay_splits = 500.0,
-    .paths_to_repay_build = 8000.0,
+    .paths_to_repay_build = 3600.0,
     .node_size = sizeof(GpuNode),
     .most_nodes = NO_INDEX,
     .room = room,
