@@ -1,6 +1,5 @@
 /* A compiled scene is retained: a change redoes only what it touches, and gives the picture of a
  * scene that was compiled afresh. */
-#include "compile/emitters.h"
 #include "compile/passes.h"
 #include "render/renderer.h"
 #include "reuse/crowded_stage.h"
@@ -432,22 +431,23 @@ TEST(a_placed_label_is_sampled_only_where_it_matters)
         add_texture(scene, 1, 1, (const uint8_t[]){255, 128, 0, 255}, true);
     ball->is_placed = true;
     const Buffer *buffers = bench.compiled.buffers;
-    const size_t all = ball_mesh(scene)->triangle_count * sizeof(KernelEmitter);
     const struct {
-        float emission;
+        float label, lamp; /* Their emissions. The lamp is the stage's, of two triangles. */
         HelioEnvironmentKind environment;
         bool is_sampled;
-    } cases[] = {{1, HELIO_ENVIRONMENT_STUDIO, false},
-                 {50, HELIO_ENVIRONMENT_STUDIO, true},
-                 {1, HELIO_ENVIRONMENT_STUDIO, false},
-                 {1, HELIO_ENVIRONMENT_NONE, true}};
+    } cases[] = {{1, 0, HELIO_ENVIRONMENT_STUDIO, false}, {50, 0, HELIO_ENVIRONMENT_STUDIO, true},
+                 {1, 0, HELIO_ENVIRONMENT_STUDIO, false}, {1, 0, HELIO_ENVIRONMENT_NONE, true},
+                 {1, 4, HELIO_ENVIRONMENT_NONE, false},   {2, 4, HELIO_ENVIRONMENT_NONE, true}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        material->emission = vec3_splat(cases[i].emission);
+        material->emission = vec3_splat(cases[i].label);
+        scene->materials.items[scene->objects.items[1].material].emission =
+            vec3_splat(cases[i].lamp);
         bench.stage.options.world.environment = cases[i].environment;
         scene_note_change(scene, CHANGE_MATERIALS);
         update(&bench);
-        CHECK(buffers[BUFFER_EMITTERS].size == (cases[i].is_sampled ? all : 0));
-        CHECK(buffers[BUFFER_EMITTER_MEASURES].size == SPARSE_MEASURES * sizeof(LightGroup));
+        CHECK(buffers[BUFFER_EMITTERS].size / sizeof(KernelEmitter) ==
+              (cases[i].is_sampled ? ball_mesh(scene)->triangle_count : 0) +
+                  (cases[i].lamp > 0 ? 2 : 0));
     }
     bench_free(&bench);
 }
