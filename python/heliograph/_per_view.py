@@ -45,7 +45,8 @@ def is_several(value: Any) -> bool:
 def _is_several_environments(value: Any) -> bool:
     """A colour has one axis and an image three, so a stack of either has an even number."""
     if not isinstance(value, list | tuple):
-        return not isinstance(value, _WHOLE_ENVIRONMENTS) and len(shape_of(value)) in (2, 4)
+        shape = () if isinstance(value, _WHOLE_ENVIRONMENTS) else shape_of(value)
+        return len(shape) == 4 or shape[1:] == (3,)
     return not are_plain_numbers(value) and any(
         isinstance(item, _WHOLE_ENVIRONMENTS) or len(shape_of(item)) in (1, 3) for item in value
     )

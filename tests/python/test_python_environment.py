@@ -55,6 +55,32 @@ class EnvironmentTest(PackageTest):
         with self.assertRaisesRegex(ValueError, "another environment"):
             scene.render(env=random_sky(1), **options | {"spp": 9})
 
+    def test_one_call_may_use_many_maps_textures_and_unseen_lights(self):
+        pose = np.eye(4)
+        pose[2, 3] = 4
+
+        def world(index):
+            texture = random_sky(index % 7) / 2
+            material = heliograph.Material(texture=texture)
+            scene = quad_scene(uvs=[[0, 0], [1, 0], [1, 1], [0, 1]], material=material)
+            for _ in range(index % 3):
+                scene.add_light(
+                    "rectangle", position=(0, 0, 1), direction=(0, 0, -1), visible_to_camera=False
+                )
+            return scene
+
+        scenes = [world(index) for index in range(24)]
+        for device in DEVICES:
+            options = SMALL | {"device": device, "fov": 40, "passes": ["id"]}
+            for first in (0, 100, 0):
+                skies = [random_sky(first + index) for index in range(len(scenes))]
+                poses = np.stack([pose] * len(scenes))
+                many = heliograph.render_many(scenes, camera_to_world=poses, env=skies, **options)
+                self.assertEqual(set(many.id.flat), {0, 1})
+                for index in (0, 10, 23):
+                    alone = world(index).render(camera_to_world=pose, env=skies[index], **options)
+                    self.assert_same_picture(many.view(index), alone)
+
     def test_wrong_arrays_are_refused(self):
         scene = quad_scene()
         for sky, kind, message in [
