@@ -16,7 +16,7 @@ typedef struct BvhLayout {
     double paths_to_repay_splits;
     /* The same for the host's build, against a refit or a GPU's build. For a GPU, it is for a host
      * with one thread, and falls as the square root of their number: on an H100 with 16, Sponza
-     * breaks even at 1,600 paths a triangle and the dragon at 2,400. It is about half of that,
+     * breaks even at 1,200 paths a triangle and the dragon at 2,400. It is about half of that,
      * since a renderer often goes on to another picture. */
     double paths_to_repay_build;
     size_t node_size; /* A packed node works the same wherever in its array it is copied to. */
