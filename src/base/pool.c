@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include "base/cgroup.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/guest.h"
 
@@ -11,13 +12,18 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Being woken takes about this long in a virtual machine, so the caller looks for as long before it
+ * sleeps until the last tasks are done. */
+#define WATCH_SECONDS 100e-6
+
 struct ThreadPool {
     pthread_mutex_t lock;
     pthread_cond_t work_posted, work_done;
     pid_t process; /* The one that has the workers. A forked child inherits none of them. */
     uint32_t thread_count, worker_count;
-    uint32_t busy_workers;
+    atomic_uint busy_workers;
     uint64_t loops_posted;
+    bool has_tasks; /* A worker that wakes too late for any is not waited for. */
     bool closing;
     PoolTask task;
     void *context;
@@ -54,11 +60,12 @@ static void *run_worker(void *argument)
     uint64_t loops_seen = 0;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        if (loops_seen == pool->loops_posted) {
+        if (loops_seen == pool->loops_posted || !pool->has_tasks) {
             pthread_cond_wait(&pool->work_posted, &pool->lock);
             continue;
         }
         loops_seen = pool->loops_posted;
+        pool->busy_workers++;
         pthread_mutex_unlock(&pool->lock);
         memory_refused_bytes = 0;
         run_tasks(pool);
@@ -80,6 +87,8 @@ static int start_workers(ThreadPool *pool)
     pthread_cond_init(&pool->work_done, NULL);
     pool->process = getpid();
     pool->loops_posted = 0;
+    pool->busy_workers = 0;
+    pool->has_tasks = false;
     for (pool->worker_count = 0; pool->worker_count + 1 < pool->thread_count;
          pool->worker_count++) {
         const int failure =
@@ -153,14 +162,18 @@ void pool_for_small(ThreadPool *pool, size_t count, size_t grain, PoolTask task,
     pool->count = count;
     pool->grain = grain;
     atomic_store(&pool->next_index, 0);
-    pool->busy_workers = pool->worker_count;
+    pool->has_tasks = true;
     pool->loops_posted++;
     pthread_cond_broadcast(&pool->work_posted);
     pthread_mutex_unlock(&pool->lock);
 
     run_tasks(pool);
 
+    for (const double start = clock_seconds();
+         pool->busy_workers > 0 && clock_seconds() - start < WATCH_SECONDS;)
+        continue;
     pthread_mutex_lock(&pool->lock);
+    pool->has_tasks = false;
     while (pool->busy_workers > 0)
         pthread_cond_wait(&pool->work_done, &pool->lock);
     if (pool->refused_bytes > 0)

@@ -50,9 +50,11 @@ Device *device_open(const HelioDeviceOptions *options, const HelioLog *log, Thre
     else if (kind == HELIO_DEVICE_AUTO)
         device = open_first_working_gpu(options, &obstacle);
     if (kind == HELIO_DEVICE_CPU || (kind == HELIO_DEVICE_AUTO && !device))
-        device = cpu_device_open(options, pool, error);
-    if (device)
+        device = cpu_device_open(options, error);
+    if (device) {
+        device->pool = pool;
         log_choice(log, &device->info, obstacle.message);
+    }
     return device;
 }
 

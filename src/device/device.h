@@ -80,6 +80,7 @@ typedef struct DeviceWorlds {
 
 struct Device {
     const DeviceMethods *methods;
+    ThreadPool *pool; /* Borrowed. */
     HelioDeviceInfo info;
     uint32_t index;             /* Which CUDA device. */
     uint64_t first_batch_paths; /* Enough to keep the device busy before its speed is known. */
@@ -175,7 +176,7 @@ Device *device_open(const HelioDeviceOptions *options, const HelioLog *log, Thre
                     HelioError *error);
 void device_close(Device *device);
 
-Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, HelioError *error);
+Device *cpu_device_open(const HelioDeviceOptions *options, HelioError *error);
 bool cpu_device_info(const HelioDeviceOptions *options, HelioDeviceInfo *out, HelioError *error);
 
 Device *cuda_device_open(const HelioDeviceOptions *options, uint32_t index, HelioError *error);

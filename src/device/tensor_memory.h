@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/pool.h"
 
 typedef struct Device Device;
 
@@ -12,7 +11,7 @@ typedef struct TensorMemory {
     bool (*finish)(Device *device, HelioError *error);
 
     /* As the device's own download, but quicker for many megabytes. */
-    bool (*download)(Device *device, ThreadPool *pool, void *data, const void *address, size_t size,
+    bool (*download)(Device *device, void *data, const void *address, size_t size,
                      HelioError *error);
 
     bool (*allocate)(void *context, void **address, size_t size, HelioError *error);

@@ -129,10 +129,9 @@ static bool download_targets(const Job *job, HelioError *error)
     Device *device = job->renderer->device;
     bool ok = true;
     for (int output = 0; ok && needs_download(job) && output < OUTPUT_COUNT; output++)
-        ok = !job->targets[output] ||
-             device->methods->tensor_memory->download(
-                 device, job->renderer->pool, film_part(job, output), job->targets[output],
-                 job->taken * view_bytes(job->tensors[output]), error);
+        ok = !job->targets[output] || device->methods->tensor_memory->download(
+                                          device, film_part(job, output), job->targets[output],
+                                          job->taken * view_bytes(job->tensors[output]), error);
     return ok;
 }
 

@@ -115,7 +115,7 @@ static bool launch_pixel_kernel(Device *device, const PixelKernel *args, HelioEr
     if (!device_refresh_worlds(device, error))
         return false;
     PixelKernelRun pass = {(CpuDevice *)device, args, 0};
-    pool_for(pass.cpu->pool, (args->count + STEPS_PER_TASK - 1) / STEPS_PER_TASK, pixel_kernel_task,
+    pool_for(device->pool, (args->count + STEPS_PER_TASK - 1) / STEPS_PER_TASK, pixel_kernel_task,
              &pass);
     device->rays += pass.rays;
     return device_check_interrupt(device, error);
@@ -168,7 +168,7 @@ static const DeviceMethods cpu_methods = {
     .destroy = destroy,
 };
 
-Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, HelioError *error)
+Device *cpu_device_open(const HelioDeviceOptions *options, HelioError *error)
 {
     HelioDeviceInfo info;
     if (!cpu_device_info(options, &info, error))
@@ -183,7 +183,6 @@ Device *cpu_device_open(const HelioDeviceOptions *options, ThreadPool *pool, Hel
                  .info = info,
                  .first_batch_paths = 1U << 16,
                  .scene = &cpu->scene},
-        .pool = pool,
         .set = instruction_set(options->instruction_set),
     };
     return &cpu->base;

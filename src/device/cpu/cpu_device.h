@@ -13,7 +13,6 @@ typedef struct InstructionSet {
 
 typedef struct CpuDevice {
     Device base;
-    ThreadPool *pool;
     InstructionSet set;
     KernelScene scene;
     DeviceMemory tile_contents; /* A TileContent of pixels.c for each tile, in one byte. */

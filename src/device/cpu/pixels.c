@@ -158,12 +158,12 @@ bool cpu_render_part(Device *device, uint32_t first_sample, uint32_t count, Pixe
     PixelPass pass = {cpu, first_sample, count, .first_task = pixels.begin, .end = pixels.end};
     if (device->scene->film.open_pixels) {
         const size_t last = pixels.end - pixels.begin + OPEN_PIXELS_PER_TASK - 1;
-        pool_for(cpu->pool, last / OPEN_PIXELS_PER_TASK, open_pixels_task, &pass);
+        pool_for(cpu->base.pool, last / OPEN_PIXELS_PER_TASK, open_pixels_task, &pass);
     } else {
         pass.first_task = place_of_part(device, pixels.begin);
         const size_t task_count = place_of_part(device, pixels.end) - pass.first_task;
         pass.is_scattered = task_count < tile_count(device->scene);
-        pool_for(cpu->pool, task_count, tile_task, &pass);
+        pool_for(cpu->base.pool, task_count, tile_task, &pass);
     }
     device->rays += pass.rays;
     cpu->lockstep_hits += pass.lockstep_hits;

@@ -101,8 +101,8 @@ static void release_all(CudaDevice *gpu)
         cuda_release(device, &gpu->scratch[i]);
     cuda_release_assets(gpu);
     cuda_release_rigs(device, &gpu->rigs);
-    if (gpu->download_staging)
-        cudaFreeHost(gpu->download_staging);
+    if (gpu->bulk_staging)
+        cudaFreeHost(gpu->bulk_staging);
     if (gpu->staging)
         cudaFreeHost(gpu->staging);
     if (gpu->stream)
@@ -157,7 +157,8 @@ static bool clear(Device *device, void *address, size_t size, HelioError *error)
 
 static bool upload(Device *device, void *address, const void *data, size_t size, HelioError *error)
 {
-    return cuda_enter(device, error) && cuda_leave(cuda_upload(device, address, data, size, error));
+    return cuda_enter(device, error) &&
+           cuda_leave(cuda_upload_bulk((CudaDevice *)device, address, data, size, error));
 }
 
 static bool download(Device *device, void *data, const void *address, size_t size,

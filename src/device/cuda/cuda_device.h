@@ -30,7 +30,8 @@ typedef struct CudaDevice {
     cudaStream_t stream;
     char *staging; /* Pinned host memory, which all copies pass through. */
     size_t staged_bytes;
-    char *download_staging; /* More of it, once a large tensor has been downloaded. */
+    char *bulk_staging; /* More of it, once a large copy has needed it. */
+    size_t bulk_parts;  /* That have passed through that. */
     HelioTechniques techniques;
     uint32_t block_threads;
     bool unified_film;
@@ -85,6 +86,13 @@ bool cuda_reserve_pool(CudaDevice *gpu, size_t path_size, uint32_t *paths, Helio
 /* Whether memory is large, and far larger than what is now needed. The second frees it if so. */
 bool cuda_is_wasteful(size_t held, size_t needed);
 void cuda_release_if_wasteful(Device *device, DeviceMemory *memory, size_t needed);
+
+/* As cuda_upload and cuda_download, but quicker for megabytes, after the first time. A task of the
+ * pool must not call them. */
+bool cuda_upload_bulk(CudaDevice *gpu, void *address, const void *data, size_t size,
+                      HelioError *error);
+bool cuda_download_bulk(CudaDevice *gpu, void *data, const void *address, size_t size,
+                        HelioError *error);
 
 /* Makes `memory` a copy of `data`. */
 bool cuda_store(Device *device, DeviceMemory *memory, const void *data, size_t size,

@@ -38,13 +38,17 @@ bool cuda_update_geometry(CudaDevice *gpu, SharedArrays *arrays, HelioError *err
     for (int i = 0; i < SHARED_ARRAY_COUNT; i++) {
         SharedArray *array = &arrays->of[i];
         DeviceMemory *memory = &gpu->geometry[i];
+        /* A first copy is made once, and does not repay setting up the quicker way. */
+        const bool is_edit = array->is_mirrored;
         if (!make_room(gpu, array, memory, error) || !shared_list_changes(array, error))
             return false;
         for (size_t k = 0; k < array->written.count; k++) {
             const Span span = array->written.items[k];
-            if (!cuda_upload(&gpu->base, (char *)memory->address + span.first * array->element_size,
-                             shared_element(arrays, i, span.first),
-                             span.count * array->element_size, error))
+            char *to = (char *)memory->address + span.first * array->element_size;
+            const void *from = shared_element(arrays, i, span.first);
+            const size_t size = span.count * array->element_size;
+            if (!(is_edit ? cuda_upload_bulk(gpu, to, from, size, error)
+                          : cuda_upload(&gpu->base, to, from, size, error)))
                 return false;
         }
         array->written.count = 0;

@@ -3,11 +3,6 @@
 
 #include <stdio.h>
 
-/* One thread copies far more slowly than the bus does. So a large download comes in parts of this
- * size, and the pool's threads copy each out of pinned memory while the next one arrives. */
-#define PART_BYTES ((size_t)8 << 20)
-#define TASK_BYTES ((size_t)256 << 10)
-
 static void *context_of(const Device *device)
 {
     return ((const CudaDevice *)device)->context;
@@ -19,48 +14,11 @@ static bool finish(Device *device, HelioError *error)
            cuda_leave(cuda_wait((CudaDevice *)device, "rendering", error));
 }
 
-typedef struct Part {
-    char *to;
-    const char *from;
-    size_t size;
-} Part;
-
-static void copy_task(void *context, size_t task)
-{
-    const Part *part = context;
-    const size_t rest = part->size - task * TASK_BYTES;
-    memcpy(part->to + task * TASK_BYTES, part->from + task * TASK_BYTES,
-           rest < TASK_BYTES ? rest : TASK_BYTES);
-}
-
-static bool download_in_parts(CudaDevice *gpu, ThreadPool *pool, Part whole, HelioError *error)
-{
-    bool ok = gpu->download_staging ||
-              cuda_check(cudaMallocHost((void **)&gpu->download_staging, 2 * PART_BYTES),
-                         "downloading", error);
-    Part arrived = {0};
-    for (size_t done = 0, turn = 0; ok && (done < whole.size || arrived.size > 0); turn++) {
-        char *pinned = gpu->download_staging + turn % 2 * PART_BYTES;
-        const size_t size = whole.size - done < PART_BYTES ? whole.size - done : PART_BYTES;
-        ok = size == 0 || cuda_check(cudaMemcpyAsync(pinned, whole.from + done, size,
-                                                     cudaMemcpyDeviceToHost, gpu->stream),
-                                     "downloading", error);
-        pool_for(pool, (arrived.size + TASK_BYTES - 1) / TASK_BYTES, copy_task, &arrived);
-        ok = ok && cuda_wait(gpu, "rendering", error);
-        arrived = (Part){whole.to + done, pinned, size};
-        done += size;
-    }
-    return ok;
-}
-
-static bool download(Device *device, ThreadPool *pool, void *data, const void *address, size_t size,
+static bool download(Device *device, void *data, const void *address, size_t size,
                      HelioError *error)
 {
-    if (size < 2 * PART_BYTES)
-        return device->methods->download(device, data, address, size, error);
     return cuda_enter(device, error) &&
-           cuda_leave(
-               download_in_parts((CudaDevice *)device, pool, (Part){data, address, size}, error));
+           cuda_leave(cuda_download_bulk((CudaDevice *)device, data, address, size, error));
 }
 
 static bool allocate(void *context, void **address, size_t size, HelioError *error)
