@@ -18,7 +18,7 @@
  * code, and a wavefront is faster at large batches. */
 #define FEATURES_OF_WAVEFRONTS FEATURE_PRINCIPLED
 
-typedef struct GpuCounters {
+typedef struct GpuCounters { /* NOLINT(clang-analyzer-optin.performance.Padding) */
     unsigned long long rays;
     uint32_t next_item; /* For kernels whose warps fetch their own work. */
     uint32_t untraced;  /* The new items of a wavefront that had no camera ray to trace. */

@@ -18,12 +18,12 @@
 #define FEW_PATHS 1024U
 
 typedef struct BatchRun {
+    GpuCounters counters;
     CudaDevice *gpu;
     const TunedTier *tier, *megakernel_tier;
     GpuScene scene;
     Batch batch;
     Wave wave;
-    GpuCounters counters;
     HelioError *error;
 } BatchRun;
 
@@ -69,7 +69,8 @@ static bool launch_persistent(BatchRun *run, const void *kernel, uint32_t items)
     const uint32_t lanes = min_uint((items - 1) / warps + 1, WARP_SIZE);
     run->scene.working_lanes = lanes;
     run->scene.items_per_fetch = items / warps < 2 * ITEMS_PER_FETCH ? lanes : ITEMS_PER_FETCH;
-    return launch(run, kernel, min_uint((items - 1) / lanes + 1, warps) * WARP_SIZE, block_threads);
+    const uint64_t working_warps = min_uint((items - 1) / lanes + 1, warps);
+    return launch(run, kernel, working_warps * WARP_SIZE, block_threads);
 }
 
 static bool clear_counters(BatchRun *run)
