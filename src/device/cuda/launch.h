@@ -18,14 +18,13 @@
  * code, and a wavefront is faster at large batches. */
 #define FEATURES_OF_WAVEFRONTS FEATURE_PRINCIPLED
 
-typedef struct GpuCounters { /* NOLINT(clang-analyzer-optin.performance.Padding) */
+typedef struct GpuCounters {
     unsigned long long rays;
     uint32_t next_item; /* For kernels whose warps fetch their own work. */
     uint32_t untraced;  /* The new items of a wavefront that had no camera ray to trace. */
     uint32_t survivors; /* Of its shading. */
-    /* The older paths and the new ones that it is to shade. They have their own cache line, which
-     * atomics do not evict while shading reads it. */
-    alignas(128) uint32_t listed;
+    /* The older paths and the new ones that it is to shade. One atomic adds to both. */
+    alignas(8) uint32_t listed;
     uint32_t begun;
 } GpuCounters;
 

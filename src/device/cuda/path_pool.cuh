@@ -118,7 +118,7 @@ HELIO_KERNEL void pool_store_visibility(const PathPool *pool, uint32_t slot, con
 {
     uint32_t word = search->visibility;
     if (search_found_pane(search)) {
-        pool_read(pool, POOL_PANE, slot) = hit_place(&search->pane);
+        pool_write(pool, POOL_PANE, slot, hit_place(&search->pane));
         word |= POOL_HAS_PANE | (search->has_more_panes ? POOL_HAS_MORE_PANES : 0U) |
                 search->pane.object << POOL_PANE_SHIFT;
     }
