@@ -30,7 +30,7 @@ THUMBNAIL = "--device cpu --resolution 128x128 --spp 1"
 CLAY_ALBEDO, CLAY_BOUNCES = 0.7, 8
 CLAY = (
     f"--clay {CLAY_ALBEDO},{CLAY_ALBEDO},{CLAY_ALBEDO} --env 1,1,1 --max-bounces {CLAY_BOUNCES}"
-    " --filter box --set roulette=off --set light-sampling=off"
+    " --filter box --set roulette=off --set light-sampling=off --set bvh-builder=host"
 )
 GROUND_CORNERS = ((-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5))  # The dragon's, as x and z.
 

@@ -2,6 +2,9 @@
 # a copy of the library, since they use more of it than the shared one exports.
 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/*/test_*.c)
+if(HELIO_HAS_CUDA)
+    list(APPEND sources ${PROJECT_SOURCE_DIR}/tests/device/cuda/test_gpu_bvh.c)
+endif()
 set(declarations "")
 set(calls "")
 add_executable(heliograph-tests)

@@ -95,3 +95,30 @@ Affine affine_from_transform(const Transform *transform, Point origin)
                     row_to_floats(transform->rows[1], origin.y),
                     row_to_floats(transform->rows[2], origin.z)};
 }
+
+Transform pose_thickened(Transform pose)
+{
+    Point axes[3];
+    for (int i = 0; i < 3; i++)
+        axes[i] = transform_column(&pose, i);
+    for (int i = 0; i < 3; i++) {
+        const Point across = point_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]);
+        const double thickness = 1e-6 * sqrt(point_length(across));
+        if (point_length(axes[i]) < 1e-3 * thickness)
+            axes[i] = point_scale(point_normalize(across), thickness);
+    }
+    return transform_from_columns(axes[0], axes[1], axes[2], transform_column(&pose, 3));
+}
+
+/* The inverse is computed in double, so that no scale that fits a float can overflow. */
+Affine affine_inverse_of(const Transform *pose, Point origin)
+{
+    const double scale = 1.0 / fabs(transform_determinant(pose));
+    const Point x = point_scale(transform_normal(pose, (Point){1, 0, 0}), scale);
+    const Point y = point_scale(transform_normal(pose, (Point){0, 1, 0}), scale);
+    const Point z = point_scale(transform_normal(pose, (Point){0, 0, 1}), scale);
+    const Transform inverse = {{{x.x, x.y, x.z, pose->rows[0][3]},
+                                {y.x, y.y, y.z, pose->rows[1][3]},
+                                {z.x, z.y, z.z, pose->rows[2][3]}}};
+    return affine_from_transform(&inverse, origin);
+}

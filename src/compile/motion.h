@@ -29,3 +29,9 @@ void motion_thin(Motion *motion, const Bounds *body);
 
 /* Rounds to floats, with the scene's point `origin` as zero. */
 Affine affine_from_transform(const Transform *transform, Point origin);
+
+/* An object squashed flat is given a sliver of thickness, so that its pose has an inverse. */
+Transform pose_thickened(Transform pose);
+
+/* What follows a still object's pose in the kernel's table. */
+Affine affine_inverse_of(const Transform *pose, Point origin);

@@ -58,34 +58,6 @@ static void choose_baked_meshes(Flattener *flattener)
     }
 }
 
-/* An object squashed flat is given a sliver of thickness, so that its pose has an inverse. */
-static Transform thicken(Transform pose)
-{
-    Point axes[3];
-    for (int i = 0; i < 3; i++)
-        axes[i] = transform_column(&pose, i);
-    for (int i = 0; i < 3; i++) {
-        const Point across = point_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]);
-        const double thickness = 1e-6 * sqrt(point_length(across));
-        if (point_length(axes[i]) < 1e-3 * thickness)
-            axes[i] = point_scale(point_normalize(across), thickness);
-    }
-    return transform_from_columns(axes[0], axes[1], axes[2], transform_column(&pose, 3));
-}
-
-/* The inverse is computed in double, so that no scale that fits a float can overflow. */
-static Affine inverse_pose(const Transform *pose, Point origin)
-{
-    const double scale = 1.0 / fabs(transform_determinant(pose));
-    const Point x = point_scale(transform_normal(pose, (Point){1, 0, 0}), scale);
-    const Point y = point_scale(transform_normal(pose, (Point){0, 1, 0}), scale);
-    const Point z = point_scale(transform_normal(pose, (Point){0, 0, 1}), scale);
-    const Transform inverse = {{{x.x, x.y, x.z, pose->rows[0][3]},
-                                {y.x, y.y, y.z, pose->rows[1][3]},
-                                {z.x, z.y, z.z, pose->rows[2][3]}}};
-    return affine_from_transform(&inverse, origin);
-}
-
 static bool add_poses(Flattener *flattener, KernelObject *object)
 {
     const Motion *motion = flattener->motion;
@@ -93,9 +65,10 @@ static bool add_poses(Flattener *flattener, KernelObject *object)
     object->first_pose = (uint32_t)flattener->poses.count;
     object->pose_steps = (uint16_t)motion->count;
     for (uint32_t i = 0; i < motion->count; i++) {
-        const Transform pose = thicken(motion->steps[i]);
+        const Transform pose = pose_thickened(motion->steps[i]);
         if (!array_push(&flattener->poses, affine_from_transform(&pose, origin)) ||
-            (motion->count == 1 && !array_push(&flattener->poses, inverse_pose(&pose, origin))))
+            (motion->count == 1 &&
+             !array_push(&flattener->poses, affine_inverse_of(&pose, origin))))
             return false;
     }
     flattener->out->kernel.features |= motion->count > 1 ? FEATURE_MOTION : 0;
@@ -273,7 +246,7 @@ static bool add_object(Flattener *flattener, const Object *source)
     if (is_mesh && flattener->compiler->scene->meshes.items[source->mesh].triangle_count == 0)
         return true;
     sample_motion(flattener, source);
-    const Transform first_pose = thicken(flattener->motion->steps[0]);
+    const Transform first_pose = pose_thickened(flattener->motion->steps[0]);
     const bool is_collapsed =
         flattener->motion->count == 1 && transform_determinant(&first_pose) == 0.0;
     if (is_collapsed)
