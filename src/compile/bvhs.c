@@ -17,6 +17,9 @@
 /* Up to this many primitives join the top BVH, where a BVH of their own would only add a level. */
 #define SMALL_GROUP 32U
 
+/* Measuring a larger mesh would slow each change of its vertices. */
+#define MOST_VERTICES_FOR_RADIUS (1U << 16)
+
 /* Flags above these are ranks, which a change to any one material may shift for all objects. */
 #define OWN_FLAGS 0xffffU
 
@@ -30,7 +33,7 @@ typedef enum Group {
 /* A copy of a mesh that objects use whole. */
 typedef struct WholeMesh {
     bool is_known;
-    Aabb box;
+    MeshBounds bounds;
     const StoreItem *bvh; /* NULL without BVHs. */
 } WholeMesh;
 
@@ -76,12 +79,22 @@ static bool describe_mesh(const BvhPass *pass, const KernelObject *object, BvhCo
 
 static StoreItem *get_mesh_bvh(BvhPass *pass, uint32_t index)
 {
-    const uint64_t serial = object_mesh_item(pass->sources, index)->serial;
-    BvhContent content = {.key = hash_bytes(pass->settings, &serial, sizeof serial)};
+    const StoreItem *mesh = object_mesh_item(pass->sources, index);
+    BvhContent content = {.key = hash_bytes(pass->settings, &mesh->serial, sizeof mesh->serial)};
     StoreItem *item = stored_bvh_find(&pass->maker, content.key);
-    if (!item && (describe_mesh(pass, &pass->scene->objects[index], &content) ||
-                  error_out_of_memory(pass->error)))
+    if (item)
+        return item;
+    if (describe_mesh(pass, &pass->scene->objects[index], &content) ||
+        error_out_of_memory(pass->error))
         item = stored_bvh_make(&pass->maker, &content);
+    const Span vertices = mesh->spans[SHARED_VERTICES];
+    const bool has_radius =
+        !(pass->scene->objects[index].flags & (OBJECT_DEFORMS | OBJECT_CAPSULES)) &&
+        vertices.count <= MOST_VERTICES_FOR_RADIUS;
+    if (item)
+        item->bvh.radius = has_radius ? radius_in_box(pass->scene->vertices + vertices.first,
+                                                      vertices.count, item->bvh.box)
+                                      : 0.0f;
     bvh_content_free(&content);
     return item;
 }
@@ -92,13 +105,13 @@ static bool prepare_whole_mesh(BvhPass *pass, uint32_t index)
     const KernelObject *object = &pass->scene->objects[index];
     WholeMesh *mesh = &pass->meshes[pass->sources->objects.items[index].copy];
     if (!mesh->is_known && !has_bvhs(pass)) {
-        mesh->box = object_mesh_box(pass->scene, object);
+        mesh->bounds.box = object_mesh_box(pass->scene, object);
     } else if (!mesh->is_known) {
         if (!note_used(pass, mesh->bvh = get_mesh_bvh(pass, index)))
             return false;
         /* A BVH is empty if all its triangles have collapsed, and any box will then do for it. */
         if (mesh->bvh->bvh.depth > 0)
-            mesh->box = mesh->bvh->bvh.box;
+            mesh->bounds = (MeshBounds){mesh->bvh->bvh.box, mesh->bvh->bvh.radius};
         pass->deepest_mesh = max_uint(pass->deepest_mesh, mesh->bvh->bvh.depth);
     }
     mesh->is_known = true;
@@ -119,7 +132,7 @@ static WholeMesh whole_mesh_of(const BvhPass *pass, uint32_t object)
 static bool whole_object(const BvhPass *pass, uint32_t index, Primitive *out)
 {
     const WholeMesh mesh = whole_mesh_of(pass, index);
-    return object_primitive(pass->scene, index, mesh.box,
+    return object_primitive(pass->scene, index, mesh.bounds,
                             mesh.bvh ? mesh.bvh->bvh.place.first_node : 0, out, pass->error);
 }
 

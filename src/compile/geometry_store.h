@@ -29,6 +29,7 @@ typedef struct StoredBvh {
     BvhPlace place;
     uint32_t depth; /* 0 if it is empty. */
     Aabb box;
+    float radius;     /* As in MeshBounds, for an instanced mesh. */
     uint64_t runs;    /* A hash of its TriangleRuns if it can be refitted, and otherwise 0. */
     float built_cost; /* As in BvhSummary, before any refit. */
     /* A BVH that was refitted or built by a GPU is slower to trace. This counts down the paths
