@@ -125,23 +125,39 @@ def resident_megabytes() -> float:
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
 
-def helmet_rate(bench: Bench, name: str, target: float, **more: Any) -> str:
+def framed_tightly(poses: Array, points: Array, fov: float) -> Array:
+    """Moves each camera along its axis until the points just touch the edge of a square picture."""
+    moved = poses.copy()
+    for pose in moved:
+        local = (points - pose[:3, 3]) @ pose[:3, :3]
+        needed = local[:, 2] + np.abs(local[:, :2]).max(axis=1) / np.tan(np.radians(fov / 2))
+        pose[:3, 3] += needed.max() * pose[:3, 2]
+    return moved
+
+
+def helmet_rates(bench: Bench, name: str, target: float, **more: Any) -> Iterator[str]:
+    """A ray that misses is cheap, so there are two ways for the helmet to fill its views."""
     scene = heliograph.Scene(bench.scenes / HELMET)
-    poses = poses_round(HELMET_VIEW.target, HELMET_DISTANCE, bench.views)
-    options = bench.options(camera_to_world=poses, fov=40, resolution=(128, 128), **more)
-    with_ids: dict[str, Any] = options | {"passes": ["id"]}
-    ids = np.asarray(scene.render(**with_ids).id)
-    name += f", which covers {(ids > 0).mean():.0%} of its views"
-    return view_rate(bench, name, target, lambda turn: scene.render(seed=turn, **options))
+    close = poses_round(HELMET_VIEW.target, HELMET_DISTANCE, bench.views)
+    whole = framed_tightly(close, scene.triangles().positions.astype(float), 40)
+
+    def render(options: dict[str, Any], turn: int) -> heliograph.Result:
+        return scene.render(seed=turn, **options)
+
+    for framing, poses in ("whole", whole), ("cropped", close):
+        options = bench.options(camera_to_world=poses, fov=40, resolution=(128, 128), **more)
+        ids = np.asarray(render(options | {"passes": ["id"]}, 0).id)
+        label = f"{name}, {framing}, covering {(ids > 0).mean():.0%} of its views"
+        yield view_rate(bench, label, target, partial(render, options))
 
 
 def helmet(bench: Bench) -> Iterator[str]:
-    yield helmet_rate(bench, "the helmet at 4 spp", 25_000, spp=4)
+    return helmet_rates(bench, "the helmet at 4 spp", 25_000, spp=4)
 
 
 def helmet_direct(bench: Bench) -> Iterator[str]:
     name = "the helmet in direct light, with depth and ids"
-    yield helmet_rate(bench, name, 100_000, max_bounces=1, passes=["depth", "id"])
+    return helmet_rates(bench, name, 100_000, max_bounces=1, passes=["depth", "id"])
 
 
 def worlds(bench: Bench) -> Iterator[str]:
