@@ -70,18 +70,19 @@ HELIO_API void helio_model_release(HelioModel *model);
 /* For helio_scene_info and helio_scene_list. It lives as long as the model. */
 HELIO_API const HelioScene *helio_model_scene(const HelioModel *model);
 
-/* Says which way is up in a scene that is still empty. Models are then turned to match, lights
- * point down that axis, and the scene's settings name it. It is Y at first. */
+/* Says which way is up in a scene that is still empty. Models and shapes are then turned to match,
+ * lights point down that axis, and the scene's settings name it. It is Y at first. */
 HELIO_API bool helio_scene_set_up_axis(HelioScene *scene, HelioUpAxis up, HelioError *error);
 
 /* In the calls below, a transform is an affine 4x4 matrix by rows, or NULL for the identity, and
  * `out` may be NULL. */
 
 /* Places a model's objects and lights, with their animation and with materials of their own. The
- * model is first turned so that its up axis is the scene's. Its warnings and files join the
- * scene's. Its cameras and settings are left out. */
-HELIO_API bool helio_scene_add_model(HelioScene *scene, HelioModel *model, const double *transform,
-                                     HelioHandle *out, HelioError *error);
+ * model is first turned so that its up axis is the scene's. `up` names the model's, or is
+ * HELIO_UP_AUTO for that of its format. Its warnings and files join the scene's. Its cameras and
+ * settings are left out. */
+HELIO_API bool helio_scene_add_model(HelioScene *scene, HelioModel *model, HelioUpAxis up,
+                                     const double *transform, HelioHandle *out, HelioError *error);
 
 /* As helio_scene_add_mesh, but gives the object's handle, and the mesh's transform is the one that
  * helio_scene_set_transform replaces. `material` may be NULL for the default.
@@ -90,7 +91,7 @@ HELIO_API bool helio_scene_add_object(HelioScene *scene, const HelioMesh *mesh,
                                       const HelioMaterial *material, HelioHandle *out,
                                       HelioError *error);
 
-/* Each is centred on the origin and one unit across. Flat ones lie in y = 0 and face +Y. */
+/* Each is centred on the origin and one unit across. Flat ones face along the scene's up axis. */
 typedef enum HelioShape {
     HELIO_SHAPE_SPHERE,
     HELIO_SHAPE_BOX,

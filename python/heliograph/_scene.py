@@ -122,6 +122,12 @@ class Scene(Renderable):
         """The names of the file's cameras, which may be empty strings."""
         return list(self._cameras)
 
+    @property
+    def duration(self) -> float:
+        """The time of the last key frame, in seconds. After it, everything stays as it is."""
+        with self._lock:
+            return _native.scene_duration(self._scene)
+
     @lets_go_on_error
     def bounds(self, time: float = 0.0) -> NDArray[np.float64]:
         """The least and the greatest corner at a time in seconds, of shape (2, 3)."""
@@ -144,13 +150,16 @@ class Scene(Renderable):
         *,
         material: Material | MaterialHandle | None = None,
         name: str | None = None,
+        up_axis: Axis | None = None,
         **options: Unpack[LoadOptions],
     ) -> ObjectHandle:
         """Places a file's objects and lights, with their animation, but not its cameras.
 
         A file that has not changed is read once, and its meshes and images are stored once, in
         however many scenes it is placed. `material` replaces all of the model's own.
+        `up_axis` says which of the model's axes points up, if not the one that its format implies.
         """
+        up = 0 if up_axis is None else 1 + choose("up_axis", up_axis, get_args(Axis))
         matrix = _mesh.pack_placement(transform)
         shown = None if material is None else pack_to_show(material)
         if isinstance(path, Model):
@@ -161,7 +170,7 @@ class Scene(Renderable):
             model = find_model(path, parse(options, LoadOptions).settings if options else ())
             model._warn()
         with self._lock:
-            key = _native.add_model(self._scene, model._model, matrix)
+            key = _native.add_model(self._scene, model._model, up, matrix)
             with finishing(ObjectHandle(self, key), name) as handle:
                 if shown is not None:
                     show_material(handle, shown)

@@ -48,6 +48,7 @@ static PyMethodDef functions[] = {
     {"create_scene", native_create_scene, METH_NOARGS, NULL},
     {"load_scene", native_load_scene, METH_VARARGS, NULL},
     {"describe_scene", native_describe_scene, METH_O, NULL},
+    {"scene_duration", native_scene_duration, METH_O, NULL},
     {"scene_bounds", native_scene_bounds, METH_VARARGS, NULL},
     {"create_environment", native_create_environment, METH_O, NULL},
     {"read_environment", native_read_environment, METH_O, NULL},

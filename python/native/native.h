@@ -35,6 +35,7 @@ PyObject *list_entries(const HelioScene *scene, HelioSceneList list);
 PyObject *native_create_scene(PyObject *module, PyObject *unused);
 PyObject *native_load_scene(PyObject *module, PyObject *arguments);
 PyObject *native_describe_scene(PyObject *module, PyObject *capsule);
+PyObject *native_scene_duration(PyObject *module, PyObject *capsule);
 PyObject *native_scene_bounds(PyObject *module, PyObject *arguments);
 
 PyObject *native_create_environment(PyObject *module, PyObject *array);

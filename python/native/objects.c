@@ -51,13 +51,15 @@ static PyObject *add_model(PyObject *Py_UNUSED(module), PyObject *arguments)
     HelioScene *scene = NULL;
     HelioModel *model = NULL;
     const double *matrix = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", convert_scene, &scene, convert_model, &model,
+    int up = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O&iO&", convert_scene, &scene, convert_model, &model, &up,
                           convert_matrix, &matrix))
         return NULL;
     HelioHandle added;
     HelioError error;
-    return key_or_error(helio_scene_add_model(scene, model, matrix, &added, &error), &added,
-                        &error);
+    return key_or_error(
+        helio_scene_add_model(scene, model, (HelioUpAxis)up, matrix, &added, &error), &added,
+        &error);
 }
 
 static PyObject *add_shape(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -78,6 +78,16 @@ PyObject *native_describe_scene(PyObject *Py_UNUSED(module), PyObject *capsule)
                          list_entries(scene, HELIO_SCENE_WARNINGS));
 }
 
+PyObject *native_scene_duration(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    HelioScene *scene = NULL;
+    if (!convert_scene(capsule, &scene))
+        return NULL;
+    double seconds = 0.0;
+    WITHOUT_GIL(seconds = helio_scene_info(scene).duration);
+    return PyFloat_FromDouble(seconds);
+}
+
 PyObject *native_scene_bounds(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     HelioScene *scene = NULL;

@@ -91,6 +91,8 @@ static bool update_objects(const Compiler *compiler, uint32_t changes, CompiledS
         (!(changes & (CHANGE_OBJECTS | CHANGE_POSES)) || choose_origin(compiler, boxes, out)) &&
         (!(changes & (CHANGE_TEXTURES | CHANGE_MATERIALS)) || compile_materials(compiler, out));
     out->kernel.features = out->material_features;
+    if (ok)
+        compile_material_traits(compiler->scene, out);
     ok = ok && compile_objects(compiler, boxes, out, sources);
     free(boxes);
     compiled_scene_bind_to_host(out);

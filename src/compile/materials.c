@@ -339,16 +339,34 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out)
     KernelMaterials materials = {0};
     const bool ok = convert_materials(compiler, &materials);
     out->material_features = 0;
-    out->has_alpha_material = out->has_blended_alpha = out->has_unlit_material = false;
     for (size_t i = 0; i < materials.count; i++) {
         KernelMaterial *material = &materials.items[i];
         const uint32_t features = material_features(compiler->scene, material);
         material->suits_lockstep = (features & ~FEATURES_LOCKSTEP_MATERIALS) == 0;
         out->material_features |= features;
-        out->has_alpha_material |= material->alpha_mode != ALPHA_OPAQUE;
-        out->has_blended_alpha |= material->alpha_mode == ALPHA_BLEND;
-        out->has_unlit_material |= material_is_unlit(material);
     }
     buffer_take_array(&out->buffers[BUFFER_MATERIALS], &materials);
     return ok && (compile_textures(compiler->scene, out) || error_out_of_memory(compiler->error));
+}
+
+static void note_traits(const KernelMaterial *materials, size_t index, CompiledScene *out)
+{
+    const KernelMaterial *material = &materials[index];
+    out->has_alpha_material |= material->alpha_mode != ALPHA_OPAQUE;
+    out->has_blended_alpha |= material->alpha_mode == ALPHA_BLEND;
+    out->has_unlit_material |= material_is_unlit(material);
+    for (uint32_t i = 0; i < material->part_count; i++)
+        note_traits(materials, material->part_materials[i], out);
+}
+
+void compile_material_traits(const Scene *scene, CompiledScene *out)
+{
+    const KernelMaterial *materials = out->buffers[BUFFER_MATERIALS].data;
+    out->has_alpha_material = out->has_blended_alpha = out->has_unlit_material = false;
+    for (size_t i = 0; i < scene->materials.count; i++) {
+        if (!scene->materials.items[i].is_added)
+            note_traits(materials, i, out);
+    }
+    for (size_t i = 0; scene->editor && i < scene->objects.count; i++)
+        note_traits(materials, scene->objects.items[i].material, out);
 }

@@ -4,6 +4,9 @@
 #include "compile/objects.h"
 
 bool compile_materials(const Compiler *compiler, CompiledScene *out);
+/* Notes whether any material has alpha or is unlit. Both change the last bits of all the picture.
+ */
+void compile_material_traits(const Scene *scene, CompiledScene *out);
 /* compile_objects comes here. */
 bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out);
 bool compile_emitters(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out);

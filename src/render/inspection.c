@@ -137,6 +137,8 @@ static bool is_surely_empty(const Inspector *inspector)
 static const char *cause_of_emptiness(const Inspector *inspector)
 {
     const HelioCameraOptions *camera = &inspector->options->camera;
+    if (inspector->renderer->first->scene->objects.count == 0)
+        return "the scene has no objects";
     if (camera->has_eye || camera->has_look_at ||
         inspector->renderer->first->scene->cameras.count > 0)
         return "the camera sees no surface, or only single-sided backs; aim it with --eye and "

@@ -56,6 +56,7 @@ typedef struct Material {
      * brightest emission, and every texture that it needs at some time. */
     uint32_t driver;
 
+    bool is_added; /* By a program. It then has no effect on a picture until an object shows it. */
     bool emits_from_back;
     bool is_single_sided; /* The camera sees through its back, unless it transmits light. */
     /* The rest are principled. This makes `specular_color` the reflectance head on, in place of

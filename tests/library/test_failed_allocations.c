@@ -346,7 +346,8 @@ static bool place_a_model(Workshop *shop, HelioError *error)
 {
     HelioModel *model =
         helio_model_load(shop->model_path, &(HelioLoadOptions){.thread_count = 1}, error);
-    const bool ok = model && helio_scene_add_model(shop->scene, model, NULL, &shop->model, error);
+    const bool ok = model && helio_scene_add_model(shop->scene, model, HELIO_UP_AUTO, NULL,
+                                                   &shop->model, error);
     helio_model_release(model);
     return ok;
 }

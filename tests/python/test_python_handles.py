@@ -67,6 +67,34 @@ class Reading(PackageTest):
             np.testing.assert_allclose(scene.bounds()[:, index], (0, 1.5), atol=1e-6)
             np.testing.assert_array_equal(scene.add_light().direction, -np.eye(3)[index])
 
+    def test_shapes_and_models_of_any_axis_stand_in_the_scene(self):
+        for index, axis in enumerate("xyz"):
+            scene = heliograph.Scene(up_axis=axis)
+            scene.add_shape("rectangle")
+            np.testing.assert_array_equal(np.ptp(scene.bounds(), axis=0), 1 - np.eye(3)[index])
+            vase = scene.add_model(VASE, up_axis=axis)
+            unturned = heliograph.Scene(VASE).triangles().positions
+            np.testing.assert_array_equal(vase.triangles().positions, unturned)
+
+    def test_the_duration_is_that_of_the_last_key(self):
+        self.assertEqual(stage().duration, 0)
+        path = self.folder / "moving.json"
+        keys = '[{"time": 0}, {"time": 2.5, "position": [1, 0, 0]}]'
+        path.write_text(f'{{"heliograph": 1, "objects": [{{"shape": "box", "keys": {keys}}}]}}')
+        self.assertEqual(heliograph.Scene(path).duration, 2.5)
+
+    def test_a_material_that_nothing_shows_changes_no_bit(self):
+        scene = stage()
+        ball = scene.add_shape("sphere")
+        expected = scene.render(**VIEW)
+        shown = scene.add_material(Material(alpha=0.4, unlit=True))
+        self.assert_same_picture(scene.render(**VIEW), expected)
+        scene.add_shape("box", material=shown).remove()
+        ball.material.alpha = 0.4
+        scene.render(**VIEW)
+        ball.material = Material()
+        self.assert_same_picture(scene.render(**VIEW), expected)
+
     def test_arrays_are_copied_in_and_read_only_coming_out(self):
         scene, given = stage(), np.array(QUAD, np.float32)
         wall, lamp = quad(scene), scene.add_light()

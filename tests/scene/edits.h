@@ -65,7 +65,7 @@ static inline HelioModel *load_model(const char *path)
 static inline HelioHandle place(Scene *scene, HelioModel *model, const double *transform)
 {
     HelioHandle handle;
-    MUST(helio_scene_add_model(scene, model, transform, &handle, &error));
+    MUST(helio_scene_add_model(scene, model, HELIO_UP_AUTO, transform, &handle, &error));
     return handle;
 }
 

@@ -61,7 +61,7 @@ TEST(null_and_nonsense_are_errors)
     const HelioTextureMap blank = helio_texture_map_default();
     size_t count;
     REFUSED(helio_model_load(NULL, NULL, &error), "no scene file");
-    REFUSED(helio_scene_add_model(scene, NULL, NULL, NULL, &error), "needed");
+    REFUSED(helio_scene_add_model(scene, NULL, HELIO_UP_AUTO, NULL, NULL, &error), "needed");
     REFUSED(helio_scene_add_object(scene, NULL, NULL, NULL, &error), "needed");
     REFUSED(helio_scene_add_shape(scene, 5, NULL, NULL, NULL, &error), "not a shape");
     REFUSED(helio_scene_add_shape(NULL, 0, NULL, NULL, NULL, &error), "needed");

@@ -74,6 +74,7 @@ static Node *push_material(Scene *scene, const Material *material, uint32_t owne
     Node *node = node_create(scene, HELIO_KIND_MATERIAL, NULL, owner);
     node_attach(scene, node, TABLE_MATERIALS,
                 table_push(scene, TABLE_MATERIALS, material, NO_INDEX));
+    scene->materials.items[scene->materials.count - 1].is_added = true;
     const uint32_t texture = material->textures[SLOT_COLOR];
     node->alpha.has_clear_texture =
         texture != NO_INDEX &&
@@ -126,6 +127,8 @@ bool helio_scene_add_shape(HelioScene *scene, HelioShape shape, const HelioMater
         return editor_give_up(scene, "adding a shape", error);
     Node *node = push_object(scene, HELIO_KIND_OBJECT, GEOMETRY_SPHERE + (GeometryKind)shape);
     push_material(scene, &made, node_slot(scene, node), false);
+    node->rest.transform =
+        transform_from_upright(&node->rest.transform, scene_up_axis(scene, HELIO_UP_AUTO));
     node_take_transform(node, transform);
     node_give_handle(scene, node, out);
     return editor_note(scene, node_refresh(scene, node) | CHANGE_OBJECTS | changes_for(&made));

@@ -90,6 +90,8 @@ static void copy_tables(Scene *scene, const Scene *model, uint32_t firsts[TABLE_
                 continue;
             Node *node =
                 copy_node(scene, table, firsts[table] + i, node_of(model, table, i), owner);
+            if (table == TABLE_MATERIALS)
+                scene->materials.items[firsts[table] + i].is_added = true;
             if (table == TABLE_OBJECTS)
                 node->rest.track = node_object(scene, node)->track;
         }
@@ -139,11 +141,13 @@ static bool finish_placing(Scene *scene, Node *node, const double *transform, ui
     return editor_note(scene, changes | (changes & CHANGE_POSES ? CHANGE_OBJECTS : 0));
 }
 
-bool helio_scene_add_model(HelioScene *scene, HelioModel *model, const double *transform,
-                           HelioHandle *out, HelioError *error)
+bool helio_scene_add_model(HelioScene *scene, HelioModel *model, HelioUpAxis up,
+                           const double *transform, HelioHandle *out, HelioError *error)
 {
     if (!scene || !model)
         return error_set(error, HELIO_BAD_ARGUMENT, "a scene and a model are needed");
+    if ((unsigned)up > HELIO_UP_Z)
+        return error_set(error, HELIO_BAD_ARGUMENT, "%d is not an up axis", (int)up);
     const Scene *source = model->shared.scene;
     if (!transform_check(transform, error) || !editor_open_for(scene, source->objects.count, error))
         return false;
@@ -162,7 +166,7 @@ bool helio_scene_add_model(HelioScene *scene, HelioModel *model, const double *t
     Node *group = node_create(scene, HELIO_KIND_MODEL, NULL, NO_INDEX);
     group->name = shared_retain(&model->shared);
     copy_tables(scene, source, firsts, share, node_slot(scene, group));
-    const HelioUpAxis own_up = scene_up_axis(source, HELIO_UP_AUTO);
+    const HelioUpAxis own_up = scene_up_axis(source, up);
     if (own_up != scene_up_axis(scene, HELIO_UP_AUTO))
         stand_up(scene, group, own_up, scene_up_axis(scene, HELIO_UP_AUTO));
     const uint32_t changes = CHANGE_MATERIALS | (source->textures.count > 0 ? CHANGE_TEXTURES : 0);
