@@ -81,7 +81,7 @@ void fuzz_asset_list(FuzzInput input)
     AssetList assets, unsupported;
     if (assets_find(&request, &assets, &unsupported) == EXIT_OK)
         check_names(&assets);
-    assets_free(&assets);
-    assets_free(&unsupported);
+    asset_list_free(&assets);
+    asset_list_free(&unsupported);
     REQUIRE(fchdir(home) == 0 && close(home) == 0);
 }

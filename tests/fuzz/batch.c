@@ -115,8 +115,8 @@ static void run_on_dataset(json_t *facts, bool replaces)
         REQUIRE(dataset_conclude(&journal.dataset, &totals));
     }
     journal_close(&journal);
-    assets_free(&assets);
-    assets_free(&unsupported);
+    asset_list_free(&assets);
+    asset_list_free(&unsupported);
     for (int i = 0; i < 3; i++)
         remove(run.own_files[i]);
 }
