@@ -225,8 +225,8 @@ static void prepare(Contest *contest, const char *path)
     contest->device = pool ? device_open(&options->device, &options->log, pool, error) : NULL;
     require(contest->device, error->message);
     contest->compiled.assets = &contest->assets;
-    contest->compiler =
-        (Compiler){scene, options, contest->device->methods->layout, pool, UINT64_MAX, error};
+    contest->compiler = (Compiler){scene, options,    contest->device->methods->layout,
+                                   pool,  UINT64_MAX, .error = error};
     require(compile_geometry(&contest->compiler, CHANGE_ALL, &contest->compiled), error->message);
     load_scene(contest);
     collect_rays(contest);
