@@ -22,6 +22,7 @@
 #include "heliograph/environment.h"
 #include "heliograph/files.h"
 #include "heliograph/image.h"
+#include "heliograph/lamps.h"
 #include "heliograph/options.h"
 #include "heliograph/passes.h"
 #include "heliograph/properties.h"

@@ -61,6 +61,11 @@ HELIO_API bool helio_file_write(const char *path, const void *data, size_t size,
  * is missing or the disk is full, say. */
 HELIO_API bool helio_file_check_output(const char *path, HelioError *error);
 
+/* This holds one byte more than PATH_MAX, so opening a path that was truncated always fails. */
+typedef struct HelioPath {
+    char text[4097];
+} HelioPath;
+
 #ifdef __cplusplus
 }
 #endif

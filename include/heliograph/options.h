@@ -4,6 +4,7 @@
 
 #include "device.h"
 #include "environment.h"
+#include "lamps.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -72,6 +73,9 @@ typedef struct HelioWorldOptions {
     bool ignores_punctual_lights; /* Leaves out point, spot and directional lights. */
     HelioUpAxis up_axis;
     const HelioEnvironment *environment_map; /* Borrowed, as `environment_path` is. */
+    /* Borrowed too. They are in the scene's own space, and shine whatever is ignored above. */
+    const HelioLamp *lamps;
+    uint32_t lamp_count; /* Up to HELIO_MAX_LAMPS. */
 } HelioWorldOptions;
 
 typedef enum HelioSwitch {

@@ -53,6 +53,16 @@ HELIO_API bool helio_pass_write(const HelioPassImage *image, const char *path, H
 HELIO_API bool helio_image_write_layers(const HelioImage *image, const HelioPassImage *passes,
                                         size_t pass_count, const char *path, HelioError *error);
 
+/* The file that holds a pass of a picture. An EXR holds its own passes. Beside a.pfm the depth is
+ * a.depth.pfm, and beside any other format it is a.depth.exr. */
+HELIO_API HelioPath helio_pass_path(const char *picture_path, HelioPass pass);
+
+/* Writes the picture to `path` and each pass to its helio_pass_path. Each file is written whole or
+ * not at all, and a failure keeps the files before it. `finish` may be NULL. */
+HELIO_API bool helio_image_write_with_passes(const HelioImage *image, const HelioPassImage *passes,
+                                             size_t pass_count, const char *path,
+                                             const HelioFinishOptions *finish, HelioError *error);
+
 #ifdef __cplusplus
 }
 #endif

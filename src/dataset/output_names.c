@@ -10,13 +10,6 @@ static bool has_layers(const char *path)
     return strcasecmp(path_extension(path), ".exr") == 0;
 }
 
-HelioPath helio_view_picture_name(uint32_t view)
-{
-    HelioPath name;
-    snprintf(name.text, sizeof name.text, "%03u.png", view);
-    return name;
-}
-
 HelioPath helio_pass_path(const char *picture_path, HelioPass pass)
 {
     HelioPath path = {0};

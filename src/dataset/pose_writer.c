@@ -50,7 +50,7 @@ bool helio_poses_check(HelioPoseFormat format, const HelioViewList *views, Helio
         const HelioIntrinsics plain = {lens->width,
                                        lens->height,
                                        {lens->focal[0], lens->focal[0]},
-                                       {0.5 * lens->width, 0.5 * lens->height}};
+                                       .centre = {0.5 * lens->width, 0.5 * lens->height}};
         if (format != HELIO_POSES_NERFSTUDIO && !lenses_match(lens, &plain, LENS_TOLERANCE))
             return error_set(error, HELIO_BAD_ARGUMENT,
                              "camera %u is off centre or has oblong pixels, which only "

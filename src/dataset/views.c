@@ -34,6 +34,25 @@ uint64_t helio_view_seed(uint64_t dataset_seed, const char *asset_name, uint32_t
     return hash_text(hash_text(0, numbers), asset_name) & HELIO_MAX_VIEW_SEED;
 }
 
+HelioPath helio_view_picture_name(uint32_t view)
+{
+    HelioPath name;
+    snprintf(name.text, sizeof name.text, "%03u.png", view);
+    return name;
+}
+
+HelioPath helio_views_picture_name(const HelioViewList *views, uint32_t index)
+{
+    HelioPath name = {0};
+    if (!views || !views->items || index >= views->count)
+        return name;
+    const HelioViewFrame *frame = &views->items[index].frame;
+    if (!frame->given)
+        return helio_view_picture_name(index);
+    snprintf(name.text, sizeof name.text, "%03u.%04u.png", frame->camera, frame->number);
+    return name;
+}
+
 static double radical_inverse(uint32_t index)
 {
     double sum = 0.0;
@@ -66,7 +85,7 @@ static HelioIntrinsics layout_lens(const HelioLayoutOptions *options)
     }
     const double fov = options->fov_degrees > 0.0 ? options->fov_degrees : DEFAULT_FOV_DEGREES;
     const double focal = 0.5 * height / tan(0.5 * fov * RADIANS_PER_DEGREE);
-    return (HelioIntrinsics){width, height, {focal, focal}, {0.5 * width, 0.5 * height}};
+    return (HelioIntrinsics){width, height, {focal, focal}, .centre = {0.5 * width, 0.5 * height}};
 }
 
 static double default_distance(const HelioIntrinsics *lens, HelioPoseFormat format)

@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 static HelioView two_views[] = {
-    {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}}, {8, 6, {4, 4}, {4, 3}}, 0},
-    {{{0, 1, 0}, {0, 0, 1}, {1, 0, 0}, {0.1, 0, 0}}, {8, 6, {4, 4}, {4, 3}}, HELIO_MAX_VIEW_SEED},
+    {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}}, {8, 6, {4, 4}, .centre = {4, 3}}, .seed = 0},
+    {{{0, 1, 0}, {0, 0, 1}, {1, 0, 0}, {0.1, 0, 0}},
+     {8, 6, {4, 4}, .centre = {4, 3}},
+     .seed = HELIO_MAX_VIEW_SEED},
 };
 
 static const HelioPoseReadOptions own_size = {.width = 100, .height = 100};
@@ -103,7 +105,7 @@ TEST(a_lens_is_resized_and_a_rounded_rotation_is_made_exact)
                               "[0, 0, 1, 3]]}]}");
     HelioViewList views;
     CHECK(helio_poses_read(path, &(HelioPoseReadOptions){16, 12, .resizes = true}, &views, NULL));
-    const HelioIntrinsics expected = {16, 12, {8, 8}, {2, 6}};
+    const HelioIntrinsics expected = {16, 12, {8, 8}, .centre = {2, 6}};
     assert_memory_equal(&views.items->lens, &expected, sizeof expected);
     CHECK_NEAR(views.items->pose.right[0], M_SQRT1_2, 1e-15);
     CHECK_NEAR(views.items->pose.up[0], -M_SQRT1_2, 1e-15);
@@ -151,10 +153,10 @@ TEST(bad_arguments_for_pose_files_are_refused)
     bad[0].format = (HelioPoseFormat)3;
     bad[1].views.items = NULL;
     bad[2].views.count = 0;
-    bad[3].views = (HelioViewList){&(HelioView){{.eye = {NAN}}, two_views->lens, 0}, 1};
+    bad[3].views = (HelioViewList){&(HelioView){{.eye = {NAN}}, .lens = two_views->lens}, 1};
     bad[4].normalization.scale = 0;
-    bad[5].views =
-        (HelioViewList){&(HelioView){two_views->pose, two_views->lens, HELIO_MAX_VIEW_SEED + 1}, 1};
+    bad[5].views = (HelioViewList){
+        &(HelioView){two_views->pose, two_views->lens, .seed = HELIO_MAX_VIEW_SEED + 1}, 1};
     bad[6].has_holdout = bad[7].has_holdout = true;
     bad[7].format = HELIO_POSES_NERF;
     bad[7].holdout = 2;

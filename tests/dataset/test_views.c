@@ -10,8 +10,8 @@
     } while (0)
 
 /* It stands at -Y and looks at the origin, with a lens of 90 degrees. */
-static const HelioView front = {
-    {{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}}, {2, 2, {1, 1}, {1, 1}}, 0};
+static const HelioView front = {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, -2, 0}},
+                                .lens = {2, 2, {1, 1}, .centre = {1, 1}}};
 
 /* That of make_wall, whose centre is (12, 21, 30) and whose longest side is 4. */
 static const HelioNormalization wall_placement = {0.25, .offset = {-3, 7.5, -5.25}};
