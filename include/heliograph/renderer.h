@@ -166,12 +166,22 @@ HELIO_API bool helio_renderer_restore_history(HelioRenderer *renderer, const cha
 HELIO_API bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options,
                                 int descriptor, HelioError *error);
 
+/* The same for several poses of the scene, such as the frames of an animation: one for each of the
+ * `count` options. What they have in common is compiled and written once. */
+HELIO_API bool helio_scene_pack_poses(const HelioScene *scene, const HelioRenderOptions *options,
+                                      size_t count, int descriptor, HelioError *error);
+
 /* Loads what was packed; the caller may then close `descriptor`. From here until the next load,
  * options must give the camera's eye and target, must name the environment, and may not differ from
  * those of the packing in time, shutter, clay, ground, lobe, accel or spatial splits, nor change to
  * or from Whitted. */
 HELIO_API bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
                                           const HelioRenderOptions *options, HelioError *error);
+
+/* The same for any of its poses, counted from 0. The last pose's textures are not loaded again. */
+HELIO_API bool helio_renderer_load_packed_pose(HelioRenderer *renderer, int descriptor, size_t pose,
+                                               const HelioRenderOptions *options,
+                                               HelioError *error);
 
 #ifdef __cplusplus
 }

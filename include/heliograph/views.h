@@ -59,6 +59,10 @@ HELIO_API HelioPath helio_views_picture_name(const HelioViewList *views, uint32_
  * share their noise. It is the same on every machine and in every release. NULL counts as "". */
 HELIO_API uint64_t helio_view_seed(uint64_t dataset_seed, const char *asset_name, uint32_t view);
 
+/* A number from 0 up to 1, drawn evenly. It is as repeatable as helio_view_seed is, and draws that
+ * differ in any argument are independent. */
+HELIO_API double helio_view_random(uint64_t seed, const char *purpose, uint32_t view);
+
 typedef enum HelioPoseFormat {
     HELIO_POSES_NERFSTUDIO,
     HELIO_POSES_NERF,
@@ -70,6 +74,11 @@ typedef enum HelioPoseFormat {
 typedef enum HelioLayout {
     HELIO_LAYOUT_RING,   /* At even steps from -Y, anticlockwise from above. */
     HELIO_LAYOUT_SPHERE, /* At Hammersley points, from top to bottom. */
+    HELIO_LAYOUT_RANDOM, /* Each in a random direction, all of which are equally likely. */
+    HELIO_LAYOUT_CUBE,   /* Each towards a random point of a cube, as Objaverse-XL has them. */
+    /* At Hammersley points with a random shift, from bottom to top, as TRELLIS has them. A quarter
+     * of them are below the horizon. */
+    HELIO_LAYOUT_TRELLIS,
 } HelioLayout;
 
 typedef struct HelioLayoutOptions {
@@ -80,11 +89,22 @@ typedef struct HelioLayoutOptions {
     double fov_degrees;       /* Full and vertical. 0 is 40. */
     double distance;          /* 0 is just far enough for any normalised asset to fit. */
     HelioPoseFormat format;   /* For NeRF, a distance of 0 also clears its near plane. */
+    uint64_t seed;            /* Chooses whatever is random. */
+    double azimuth_degrees;   /* Turns the layout, anticlockwise from above. */
+    double jitter_degrees;    /* Moves each view at random, up to this far round and up or down. */
+    bool stays_above;         /* Mirrors the views that are below the horizon. */
+    /* Either replaces the field of view, unless it is 0. The first takes the lens in which a ball
+     * of this radius just fits. The second makes the views parallel, and this tall. */
+    double fitted_radius, orthographic_height;
 } HelioLayoutOptions;
 
 /* Makes views that look at the origin, with seeds of 0. Free `out->items` with free. */
 HELIO_API bool helio_views_lay_out(const HelioLayoutOptions *options, HelioViewList *out,
                                    HelioError *error);
+
+/* One view of that list, so that each may have options of its own, such as its distance. */
+HELIO_API bool helio_view_lay_out(const HelioLayoutOptions *options, uint32_t index, HelioView *out,
+                                  HelioError *error);
 
 /* ---- Between a scene's own space and the dataset's world ----------------------------------- */
 
@@ -105,6 +125,17 @@ HELIO_API bool helio_scene_normalization(const HelioScene *scene, double time, b
 HELIO_API bool helio_scene_normalization_for(const HelioScene *scene,
                                              const HelioRenderOptions *options, bool keeps_size,
                                              HelioNormalization *out, HelioError *error);
+
+/* The same for the box that holds the scene at all of these times, in place of the options' own. */
+HELIO_API bool helio_scene_normalization_over(const HelioScene *scene,
+                                              const HelioRenderOptions *options,
+                                              const double *times, size_t time_count,
+                                              bool keeps_size, HelioNormalization *out,
+                                              HelioError *error);
+
+/* Turns a lamp in the world into the one in the scene's own space that lights it alike. */
+HELIO_API bool helio_lamp_to_scene(HelioLamp *lamp, const HelioNormalization *normalization,
+                                   HelioError *error);
 
 /* The camera that shows `view` in the scene's own space, when rendered at the size of the view's
  * lens. The two lengths are in the world. A `focus_distance` of 0 focuses on its origin. If the

@@ -50,6 +50,7 @@ typedef struct CompiledScene {
     Assets *assets;     /* Borrowed. */
     Buffer buffers[BUFFER_COUNT];
     Buffer texels; /* The scene's images, when it was unpacked and has no scene to borrow from. */
+    uint64_t texels_key;             /* Names the file that those are from, or is 0. */
     uint64_t textures_key;           /* Scenes with one key have equal textures. */
     RadianceFile environment_source; /* Zeroed unless the map is from a file or an array. */
     Retained retained;

@@ -2,6 +2,8 @@
 #include "dataset/views.h"
 #include "scene/upright.h"
 
+#include <string.h>
+
 static Point turn_to_world(Point point, HelioUpAxis up)
 {
     return point_from_upright(point_to_upright(point, up), HELIO_UP_Z);
@@ -25,21 +27,27 @@ bool normalization_check(const HelioNormalization *normalization, HelioError *er
                      "a normalisation needs finite numbers, a scale above 0 and a known up axis");
 }
 
-bool helio_scene_normalization_for(const HelioScene *scene, const HelioRenderOptions *options,
-                                   bool keeps_size, HelioNormalization *out, HelioError *error)
+bool helio_scene_normalization_over(const HelioScene *scene, const HelioRenderOptions *options,
+                                    const double *times, size_t time_count, bool keeps_size,
+                                    HelioNormalization *out, HelioError *error)
 {
-    if (!scene || !options || !out || !isfinite(options->time) ||
-        (unsigned)options->world.up_axis > HELIO_UP_Z)
+    bool ok = scene && options && times && time_count > 0 && out &&
+              (unsigned)options->world.up_axis <= HELIO_UP_Z;
+    for (size_t i = 0; ok && i < time_count; i++)
+        ok = isfinite(times[i]);
+    if (!ok)
         return error_set(
             error, HELIO_BAD_ARGUMENT,
             "normalising needs a scene, a finite time, a known up axis and a place for the result");
-    double corners[2][3];
-    if (!helio_scene_bounds(scene, options->time, corners))
-        return error_out_of_memory(error);
     const HelioUpAxis up = scene_up_axis(scene, options->world.up_axis);
     Bounds box = bounds_empty();
-    for (int i = 0; i < 2; i++)
-        bounds_grow(&box, turn_to_world(point_from_array(corners[i]), up));
+    for (size_t i = 0; i < time_count; i++) {
+        double corners[2][3];
+        if (!helio_scene_bounds(scene, times[i], corners))
+            return error_out_of_memory(error);
+        for (int corner = 0; corner < 2; corner++)
+            bounds_grow(&box, turn_to_world(point_from_array(corners[corner]), up));
+    }
     const Point size = point_sub(box.max, box.min);
     const double longest = fmax(size.x, fmax(size.y, size.z));
     if (!isnormal(longest))
@@ -55,11 +63,42 @@ bool helio_scene_normalization_for(const HelioScene *scene, const HelioRenderOpt
     return true;
 }
 
+bool helio_scene_normalization_for(const HelioScene *scene, const HelioRenderOptions *options,
+                                   bool keeps_size, HelioNormalization *out, HelioError *error)
+{
+    return helio_scene_normalization_over(scene, options, options ? &options->time : NULL, 1,
+                                          keeps_size, out, error);
+}
+
 bool helio_scene_normalization(const HelioScene *scene, double time, bool keeps_size,
                                HelioNormalization *out, HelioError *error)
 {
     return helio_scene_normalization_for(scene, &(HelioRenderOptions){.time = time}, keeps_size,
                                          out, error);
+}
+
+bool helio_lamp_to_scene(HelioLamp *lamp, const HelioNormalization *normalization,
+                         HelioError *error)
+{
+    if (!normalization_check(normalization, error))
+        return false;
+    if (!lamp)
+        return error_set(error, HELIO_BAD_ARGUMENT, "there is no lamp");
+    const double scale = normalization->scale;
+    /* Lux and radiance stay the same when the world is scaled, but candela fall off with distance.
+     */
+    const bool is_in_candela = lamp->type == HELIO_LAMP_POINT || lamp->type == HELIO_LAMP_SPOT;
+    for (int i = 0; i < 3; i++) {
+        lamp->position[i] = (lamp->position[i] - normalization->offset[i]) / scale;
+        lamp->intensity[i] /= is_in_candela ? scale * scale : 1.0;
+    }
+    lamp->size[0] /= scale;
+    lamp->size[1] /= scale;
+    lamp->radius /= scale;
+    turn_to_scene(lamp->position, normalization->up_axis);
+    turn_to_scene(lamp->direction, normalization->up_axis);
+    turn_to_scene(lamp->up, normalization->up_axis);
+    return true;
 }
 
 static bool view_holds_box(const HelioView *view, const double box[2][3])
@@ -71,12 +110,11 @@ static bool view_holds_box(const HelioView *view, const double box[2][3])
         const Point offset =
             point_sub(bounds_corner(&bounds, corner), point_from_array(view->pose.eye));
         const double depth = -point_dot(offset, point_from_array(view->pose.back));
-        const double x =
-            lens->centre[0] +
-            lens->focal[0] * point_dot(offset, point_from_array(view->pose.right)) / depth;
-        const double y = lens->centre[1] - lens->focal[1] *
-                                               point_dot(offset, point_from_array(view->pose.up)) /
-                                               depth;
+        const double shrink = lens->is_orthographic ? 1.0 : depth;
+        const double right = point_dot(offset, point_from_array(view->pose.right));
+        const double up = point_dot(offset, point_from_array(view->pose.up));
+        const double x = lens->centre[0] + lens->focal[0] * right / shrink;
+        const double y = lens->centre[1] - lens->focal[1] * up / shrink;
         holds &= depth > 0.0 && x >= 0.0 && x <= lens->width && y >= 0.0 && y <= lens->height;
     }
     return holds;
@@ -107,10 +145,14 @@ bool helio_view_camera(const HelioView *view, const HelioNormalization *normaliz
         .has_up = true,
         .aperture = aperture / scale,
         .focus_distance = focus_distance / scale,
-        .focal = {view->lens.focal[0], view->lens.focal[1]},
-        .centre = {view->lens.centre[0], view->lens.centre[1]},
         .fades_shadow = view_holds_box(view, normalization->box),
     };
+    if (view->lens.is_orthographic) {
+        out->orthographic_height = view->lens.height / view->lens.focal[1] / scale;
+    } else {
+        memcpy(out->focal, view->lens.focal, sizeof out->focal);
+        memcpy(out->centre, view->lens.centre, sizeof out->centre);
+    }
     for (int i = 0; i < 3; i++) {
         out->eye[i] = (pose->eye[i] - normalization->offset[i]) / scale;
         out->look_at[i] = out->eye[i] - pose->back[i] * reach / scale;
@@ -138,8 +180,9 @@ static void place_on_ray(const HelioView *view, size_t pixel, double depth, floa
     const double right = (column + 0.5 - lens->centre[0]) / lens->focal[0];
     const double down = (row + 0.5 - lens->centre[1]) / lens->focal[1];
     for (int i = 0; i < 3; i++) {
-        const double along = right * pose->right[i] - down * pose->up[i] - pose->back[i];
-        out[i] = (float)(pose->eye[i] + depth * along);
+        const double aside = right * pose->right[i] - down * pose->up[i];
+        out[i] = (float)(lens->is_orthographic ? pose->eye[i] + aside - depth * pose->back[i]
+                                               : pose->eye[i] + depth * (aside - pose->back[i]));
     }
 }
 

@@ -1,9 +1,8 @@
-/* Giving a renderer a scene and a view of it, and packing a scene for a renderer elsewhere. */
+/* Giving a renderer a scene and a view of it. */
 #include "base/clock.h"
 #include "compile/pack.h"
 #include "render/checkpoint_v1_picture.h"
 #include "render/renderer.h"
-#include "scene/snapshot.h"
 #include "settings/settings.h"
 
 #include <stdio.h>
@@ -266,13 +265,19 @@ bool helio_renderer_load(HelioRenderer *renderer, const HelioScene *scene,
 bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
                                 const HelioRenderOptions *options, HelioError *error)
 {
+    return helio_renderer_load_packed_pose(renderer, descriptor, 0, options, error);
+}
+
+bool helio_renderer_load_packed_pose(HelioRenderer *renderer, int descriptor, size_t pose,
+                                     const HelioRenderOptions *options, HelioError *error)
+{
     const double start = clock_seconds();
     if (!give_up_scene(renderer, error))
         return false;
     Scene *lights = renderer->unpacked = scene_create();
     CompiledScene *compiled = &renderer->loaded.compiled;
     if (!(lights || error_out_of_memory(error)) ||
-        !pack_read(descriptor, renderer->device->methods->kind, compiled, lights, error))
+        !pack_read(descriptor, pose, renderer->device->methods->kind, compiled, lights, error))
         return error_during(error, NULL, "reading the packed scene");
     lights->revision = compiled->scene_revision;
     renderer->loaded.scene = lights;
@@ -282,35 +287,4 @@ bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
         helio_renderer_restart(renderer, options, error);
     renderer->build_seconds = clock_seconds() - start;
     return ok;
-}
-
-bool helio_scene_pack(const HelioScene *scene, const HelioRenderOptions *options, int descriptor,
-                      HelioError *error)
-{
-    if (!render_options_check(options, error))
-        return false;
-    const HelioDeviceKind kind = options->device.kind;
-    if (!scene || (kind != HELIO_DEVICE_CPU && kind != HELIO_DEVICE_CUDA))
-        return error_set(error, HELIO_BAD_ARGUMENT, "packing needs a scene and a kind of device");
-    Scene snapshot = {0};
-    Assets assets = {0};
-    CompiledScene compiled = {.assets = &assets};
-    const Compiler compiler = {
-        .scene = &snapshot,
-        .options = options,
-        .layout = kind == HELIO_DEVICE_CUDA ? &gpu_bvh_layout : &cpu_bvh_layout,
-        .pool = pool_create(options->device.thread_count, error),
-        .copy_budget = DEFAULT_COPY_BUDGET,
-        .error = error,
-    };
-    const bool ok =
-        compiler.pool &&
-        (scene_snapshot(scene, options->time, &snapshot) || error_out_of_memory(error)) &&
-        compile_geometry(&compiler, CHANGE_ALL, &compiled) &&
-        pack_write(&compiler, &compiled, descriptor);
-    compiled_scene_free(&compiled);
-    assets_free(&assets);
-    snapshot_free(&snapshot);
-    pool_destroy(compiler.pool);
-    return ok || error_during(error, scene_path(scene), COMPILING);
 }
