@@ -15,6 +15,7 @@ endif()
 
 include(cmake/Flags.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Embedding.cmake)
 include(cmake/EntryPoints.cmake)
 include(cmake/Programs.cmake)
 

@@ -1,8 +1,9 @@
-# Writes the C file OUTPUT, which defines the table of page.h to hold FILES.
+# Writes TABLE.c, which defines the array TABLE to hold FILES.
 
 set(type.html text/html)
 set(type.css text/css)
 set(type.js text/javascript)
+set(type.json application/json)
 set(type.svg image/svg+xml)
 
 foreach(path ${FILES})
@@ -17,4 +18,5 @@ foreach(path ${FILES})
     string(APPEND entries "{\"${name}\", \"${type${extension}}; charset=utf-8\", ${size},\n"
                           " (const unsigned char[]){${bytes}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"page.h\"\n\nconst PageFile page_files[] = {\n${entries}{0}};\n")
+file(WRITE ${TABLE}.c
+     "#include \"embedded.h\"\n\nconst EmbeddedFile ${TABLE}[] = {\n${entries}{0}};\n")

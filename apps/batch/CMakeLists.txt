@@ -1,5 +1,6 @@
 # The batch command, which the heliograph program links.
 
+helio_embed(recipe_files ${PROJECT_SOURCE_DIR}/recipes)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(helio_batch STATIC ${sources})
+add_library(helio_batch STATIC ${sources} recipe_files.c)
 target_link_libraries(helio_batch PUBLIC helio_common)

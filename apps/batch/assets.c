@@ -27,6 +27,7 @@ void asset_free(Asset *asset)
     free(asset->path);
     free(asset->full_path);
     free(asset->name);
+    free(asset->poses_path);
 }
 
 void asset_list_free(AssetList *assets)

@@ -9,6 +9,8 @@ typedef struct Asset {
     size_t name_start; /* The name is made from the full path from here on. */
     char *name;
     bool name_has_extension;
+    HelioUpAxis up_axis; /* This and the next are from a list, if it gives them. */
+    char *poses_path;
 } Asset;
 
 typedef struct AssetList {

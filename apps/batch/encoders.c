@@ -26,6 +26,7 @@ void work_release(Work *work)
         return;
     work->result.write_seconds = 1e-6 * (double)work->write_microseconds;
     message_send(&work->result);
+    shoot_free(&work->shoot);
     free(work);
 }
 
@@ -51,25 +52,37 @@ static Output take_output(void)
     return output;
 }
 
-static bool write_output(const Output *output, const HelioFinishOptions *finish, HelioError *error)
+static bool write_picture(const Output *output, const char *path, HelioError *error)
 {
-    const HelioPath path =
-        path_join(output->work->order.folder.text, helio_view_picture_name(output->view).text);
+    Shot shot;
+    if (!shoot_take(&output->work->shoot, output->view, &shot, error))
+        return false;
+    HelioFinishOptions finish = shot.request.settings.finish;
+    finish.keeps_alpha = true; /* Loaders of datasets expect every picture to have four channels. */
+    return helio_image_write(&output->picture, path, &finish, error);
+}
+
+static bool write_output(const Output *output, HelioError *error)
+{
+    const Work *work = output->work;
+    const HelioPath path = path_join(
+        work->order.folder.text, helio_views_picture_name(&work->shoot.views, output->view).text);
     if (output->picture.pixels)
-        return helio_image_write(&output->picture, path.text, finish, error);
+        return write_picture(output, path.text, error);
     return helio_pass_write(&output->pass, helio_pass_path(path.text, output->pass.pass).text,
                             error);
 }
 
-static void *run_encoder(void *finish)
+static void *run_encoder(void *unused)
 {
+    (void)unused;
     for (;;) {
         Output output = take_output();
         const double start = stats_seconds();
         /* The loader has written to this folder already, so a failure here is the disk's fault and
          * ends the run. */
         Message message = {MESSAGE_PROGRESS, .job = output.work->order.job};
-        if (!write_output(&output, finish, &message.error))
+        if (!write_output(&output, &message.error))
             message.kind = MESSAGE_FATAL;
         message_send(&message);
         helio_image_free(&output.picture);
@@ -80,12 +93,12 @@ static void *run_encoder(void *finish)
     return NULL;
 }
 
-bool encoders_start(const HelioFinishOptions *finish, uint32_t count, HelioError *error)
+bool encoders_start(uint32_t count, HelioError *error)
 {
     queue.most_waiting = count > LEAST_QUEUE_LENGTH ? count : LEAST_QUEUE_LENGTH;
     for (uint32_t i = 0; i < count; i++) {
         pthread_t thread;
-        const int failure = pthread_create(&thread, NULL, run_encoder, (void *)finish);
+        const int failure = pthread_create(&thread, NULL, run_encoder, NULL);
         if (failure)
             return fail(error, HELIO_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(failure));
     }

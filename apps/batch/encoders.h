@@ -2,6 +2,7 @@
 #pragma once
 
 #include "process.h"
+#include "shoot.h"
 
 #include <stdatomic.h>
 
@@ -12,6 +13,7 @@
 typedef struct Work {
     Order order;
     Message result;
+    Shoot shoot;
     atomic_uint holders; /* Its lane, and each of its files that is not written yet. */
     atomic_uint_fast64_t write_microseconds;
 } Work;
@@ -25,7 +27,7 @@ typedef struct Output {
 } Output;
 
 /* The threads run until the process ends. */
-bool encoders_start(const HelioFinishOptions *finish, uint32_t count, HelioError *error);
+bool encoders_start(uint32_t count, HelioError *error);
 
 /* Takes over the output's values. Waits while the queue is full. */
 void encoders_add(Output output);

@@ -1,6 +1,7 @@
 /* The hashes here are frozen: they repeat what release 0.1.0 hashed, in its order. */
 #include "first_format.h"
 
+#include "arguments.h"
 #include "escape.h"
 #include "record.h"
 
@@ -38,8 +39,9 @@ static bool first_release_knew(const char *setting, const char *value)
     return strstr(" spp time-limit noise max-bounces seed filter integrator scene animation variant"
                   " aperture focus-distance time shutter env env-strength env-rotation background"
                   " ground clay tonemap exposure gamma denoise radiance-cache clamp passes"
-                  " light-sampling light-samples lobe roulette antialias ignores-punctual-lights"
-                  " resolution fov ",
+                  " light-sampling light-samples lobe roulette antialias"
+                  " resolution fov no-normalize layout elevation pose-format holdout"
+                  " punctual-lights ",
                   word);
 }
 
@@ -84,18 +86,20 @@ static uint64_t first_release_settings(const HelioSceneSettings *settings,
 FirstPlan first_plan_make(const Plan *plan)
 {
     const BatchRequest *batch = &plan->request->batch;
-    HelioSceneSettings settings = plan->request->settings;
-    settings.render = plan->options;
-    FirstPlan first = {plan, .hash = first_release_settings(&settings, batch),
-                       .is_possible = !batch->has_holdout || batch->holdout == 0};
-    const HelioSceneSettings defaults = helio_settings_default();
-    for (const HelioSetting *setting = helio_settings(); setting->name; setting++) {
+    Request request = *plan->request;
+    request.settings.render = plan->options;
+    const Recipe *recipe = plan->recipe;
+    FirstPlan first = {plan, .hash = first_release_settings(&request.settings, batch),
+                       .is_possible = (!batch->has_holdout || batch->holdout == 0) &&
+                                      recipe->drawn_count == 0 && !recipe->lights};
+    const Request defaults = arguments_defaults(&batch_command);
+    FOR_EACH_OPTION (option, &batch_command) {
         HelioSettingText buffer, default_buffer;
-        const char *text = helio_setting_format(setting, &settings, &buffer);
-        const char *usual = helio_setting_format(setting, &defaults, &default_buffer);
-        if (setting->flags & (HELIO_SETTING_SAMPLES | HELIO_SETTING_OUTPUT) && text &&
+        const char *text = helio_setting_format(option, &request, &buffer);
+        const char *usual = helio_setting_format(option, &defaults, &default_buffer);
+        if (option->flags & (HELIO_SETTING_SAMPLES | HELIO_SETTING_OUTPUT) && text &&
             (!usual || strcmp(text, usual) != 0))
-            first.is_possible &= first_release_knew(setting->name, text);
+            first.is_possible &= first_release_knew(option->name, text);
     }
     for (uint32_t i = 0; i < plan->first_release_views.count; i++) {
         const HelioView *view = &plan->first_release_views.items[i];

@@ -4,6 +4,7 @@
 #include "monotonic.h"
 #include "name_set.h"
 #include "record.h"
+#include "shoot_files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -108,7 +109,8 @@ static bool keeps_first_format(const Folder *folder, const json_t *record, const
 bool folder_is_finished(Folder *folder, const json_t *last, json_t *facts)
 {
     json_t *record = read_record(folder, FOLDER_MARKER);
-    bool is_finished = record_has_whole_files(record, folder);
+    bool is_finished =
+        record_has_whole_files(record, folder) && record_has_choices(record, folder->asset);
     bool was_warned = json_is_true(json_object_get(record, "read_with_warnings"));
     if (is_finished && record_is_first_format(record)) {
         was_warned = json_array_size(json_object_get(record, "warnings")) > 0;
@@ -136,7 +138,7 @@ bool folder_is_current(const Folder *folder, const HelioScene *scene)
     const bool may_have_been_there =
         record_is_first_format(record) && helio_scene_list(scene, HELIO_SCENE_SEARCHED, 0);
     const bool is_current =
-        record_has_whole_files(record, folder) &&
+        record_has_whole_files(record, folder) && record_has_choices(record, folder->asset) &&
         (folder->may_lack_files
              ? may_have_been_there ||
                    sources_count(sources) <= sources_count(record_sources(record, sources.path))
@@ -150,22 +152,6 @@ bool folder_is_current(const Folder *folder, const HelioScene *scene)
 }
 
 /* ---- Making room --------------------------------------------------------------------------- */
-
-static json_t *list_new_files(const Plan *plan)
-{
-    json_t *files = json_array();
-    for (uint32_t view = 0; view < plan->views.count; view++) {
-        const HelioPath picture = helio_view_picture_name(view);
-        json_array_append_new(files, json_string(picture.text));
-        for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
-            if (plan_has_pass(plan, pass))
-                json_array_append_new(files, json_string(helio_pass_path(picture.text, pass).text));
-    }
-    const char *name = NULL;
-    for (size_t i = 1; (name = helio_poses_file_name(plan->request->batch.pose_format, i)); i++)
-        json_array_append_new(files, json_string(name));
-    return files;
-}
 
 /* Whether pose file `name` could be `poses` after a power cut: a prefix of its text, empty, or
  * zeroes. The record at the end is not compared, since it is completed later. */
@@ -322,21 +308,20 @@ static bool write_draft(const Folder *folder, const json_t *root, HelioError *er
     return ok;
 }
 
-bool folder_claim(const Folder *folder, const HelioScene *scene,
-                  const HelioNormalization *placement, json_t *warnings, HelioError *error)
+bool folder_claim(const Folder *folder, const HelioScene *scene, const Shoot *shoot,
+                  json_t *warnings, HelioError *error)
 {
     if (!path_make_folders(folder->path.text) || access(folder->path.text, W_OK | X_OK) != 0)
         return fail_to_change(folder->path.text, error);
-    char *text = plan_encode_poses(folder->plan, folder->asset->name, placement, error);
-    if (!text)
+    json_t *poses = shoot_encode_poses(shoot, error);
+    if (!poses)
         return false;
-    json_t *poses = json_loads(text, 0, NULL);
-    free(text);
-    json_t *files = list_new_files(folder->plan);
+    json_t *files = shoot_list_files(shoot);
     json_t *record = record_make(folder, scene, files, warnings);
     bool ok = json_object_set_new(poses, RECORD_KEY, record) == 0 || fail_for_memory(folder, error);
     ok = ok && check_unchanged(folder, record, error) && check_not_foreign(folder, error) &&
-         make_room(folder, scene, poses, error) && write_draft(folder, poses, error);
+         make_room(folder, scene, poses, error) && write_draft(folder, poses, error) &&
+         shoot_write_files(shoot, scene, folder->path.text, error);
     json_decref(files);
     json_decref(poses);
     return ok;
@@ -352,15 +337,14 @@ static void add_flaw(json_t *record, const char *flaw, const char *warning_start
         json_array_append_new(json_object_get(record, "flaws"), json_string(flaw));
 }
 
-bool folder_finish(const Folder *folder, const HelioNormalization *placement, const char *device,
-                   json_t *warnings, HelioError *error)
+bool folder_finish(const Folder *folder, const Shoot *shoot, const char *device, json_t *warnings,
+                   HelioError *error)
 {
     json_t *poses = read_json(folder, FOLDER_DRAFT);
     if (!poses)
         return fail(error, HELIO_BAD_INPUT, "%s: cannot read it back",
                     file_in(folder, FOLDER_DRAFT).text);
-    bool ok =
-        plan_write_splits(folder->plan, folder->asset->name, placement, folder->path.text, error);
+    bool ok = shoot_write_splits(shoot, folder->path.text, error);
     json_t *record = json_object_get(poses, RECORD_KEY);
     record_add_sizes(record, folder);
     json_object_set_new(record, "device", json_string(device));

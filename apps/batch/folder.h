@@ -5,9 +5,8 @@
  * which files may be removed. */
 #pragma once
 
-#include "assets.h"
 #include "fingerprint.h"
-#include "plan.h"
+#include "shoot.h"
 
 #include <jansson.h>
 
@@ -40,13 +39,13 @@ bool folder_restore(const Folder *folder, HelioError *error);
 
 /* Removes what earlier runs wrote, and records what this one will. Fails with HELIO_IO_ERROR when
  * the disk is at fault, and with HELIO_BAD_INPUT when only this folder is. */
-bool folder_claim(const Folder *folder, const HelioScene *scene,
-                  const HelioNormalization *placement, json_t *warnings, HelioError *error);
+bool folder_claim(const Folder *folder, const HelioScene *scene, const Shoot *shoot,
+                  json_t *warnings, HelioError *error);
 
 /* Writes any further pose files, and marks the folder finished. The record gets the device, and
  * all the warnings from loading and rendering. */
-bool folder_finish(const Folder *folder, const HelioNormalization *placement, const char *device,
-                   json_t *warnings, HelioError *error);
+bool folder_finish(const Folder *folder, const Shoot *shoot, const char *device, json_t *warnings,
+                   HelioError *error);
 
 /* Removes half-written files. Nothing may be writing there. */
 void folder_tidy(const Folder *folder);

@@ -25,7 +25,6 @@ typedef struct Job {
     Folder folder;
     Child loader;
     int pack; /* The memfd that holds the compiled scene, from STAGE_LOADING on. */
-    HelioNormalization placement;
     json_t *warnings;
     json_t *facts; /* Further members of its status line. */
     /* After a failure that another asset may have caused, that step is tried once more, alone. */

@@ -1,6 +1,7 @@
 #include "loader.h"
 
 #include "escape.h"
+#include "plain_color.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -52,16 +53,34 @@ static bool check_not_overwritten(const Request *request, const HelioScene *scen
     return true;
 }
 
+static bool pack(const LoaderTask *task, HelioScene *scene, const BatchRequest *drawn, Shoot *shoot,
+                 const HelioLog *log, HelioError *error)
+{
+    HelioDeviceOptions device = shoot->plan->options.device;
+    device.kind = task->kind;
+    device.thread_count = task->thread_count;
+    return (!drawn->has_plain_color || !plain_color_suits(scene, task->folder->asset->path) ||
+            plain_color_apply(scene, drawn->plain_color, error)) &&
+           shoot_place(shoot, scene, error) &&
+           shoot_pack(shoot, scene, &device, log, CHILD_FILE, error);
+}
+
 /* The process ends straight after, which frees the scene quicker than destroying it would. */
 static MessageKind load(const LoaderTask *task, Message *message)
 {
-    HelioNormalization *placement = &message->placement;
     HelioError *error = &message->error;
     const Folder *folder = task->folder;
     const Plan *plan = folder->plan;
-    HelioLoadOptions load_options = plan->request->settings.load;
+    json_t *warnings = json_array();
+    const HelioLog log = {keep_warning, warnings};
+    Shoot shoot;
+    Shot first;
+    if (!shoot_begin(plan, folder->asset, &log, &shoot, error) ||
+        !shoot_take(&shoot, 0, &first, error))
+        return MESSAGE_FAILED;
+    HelioLoadOptions load_options = first.request.settings.load;
     load_options.thread_count = task->thread_count;
-    const HelioScene *scene = helio_scene_load(folder->asset->path, &load_options, error);
+    HelioScene *scene = helio_scene_load(folder->asset->path, &load_options, error);
     const char *path = folder->asset->path;
     message->has_searched = !scene || path[helio_path_on_disk(path)] ||
                             helio_scene_list(scene, HELIO_SCENE_SEARCHED, 0);
@@ -69,7 +88,6 @@ static MessageKind load(const LoaderTask *task, Message *message)
         return MESSAGE_FAILED;
     if (!check_not_overwritten(plan->request, scene, error))
         return MESSAGE_FATAL;
-    json_t *warnings = json_array();
     const char *warning = NULL;
     for (size_t i = 0; (warning = helio_scene_list(scene, HELIO_SCENE_WARNINGS, i)); i++)
         keep_warning(warnings, HELIO_LOG_WARNING, warning);
@@ -77,18 +95,10 @@ static MessageKind load(const LoaderTask *task, Message *message)
         wait_for_release();
         return folder_restore(folder, error) ? MESSAGE_SKIPPED : MESSAGE_FAILED;
     }
-    HelioRenderOptions options;
-    if (!helio_scene_normalization_for(scene, &plan->options, plan->request->batch.no_normalize,
-                                       placement, error) ||
-        !plan_view_options(plan, 0, placement, &options, error))
-        return MESSAGE_FAILED;
-    options.device.kind = task->kind;
-    options.device.thread_count = task->thread_count;
-    options.log = (HelioLog){keep_warning, warnings};
-    if (!helio_scene_pack(scene, &options, CHILD_FILE, error))
+    if (!pack(task, scene, &first.request.batch, &shoot, &log, error))
         return MESSAGE_FAILED;
     wait_for_release();
-    if (!folder_claim(folder, scene, placement, warnings, error))
+    if (!folder_claim(folder, scene, &shoot, warnings, error))
         return error->status == HELIO_IO_ERROR ? MESSAGE_FATAL : MESSAGE_FAILED;
     return MESSAGE_LOADED;
 }

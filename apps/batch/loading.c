@@ -189,7 +189,6 @@ void loading_listen(Supervisor *supervisor, Job *job)
     if (message.kind == MESSAGE_WARNING) {
         job_warn(job, message.error.message);
     } else if (message.kind == MESSAGE_LOADED) {
-        job->placement = message.placement;
         job_move(supervisor, job, STAGE_LOADED);
         supervisor->journal.stats.load_seconds += job->seconds;
     } else if (message.kind == MESSAGE_SKIPPED) {

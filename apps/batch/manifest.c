@@ -1,6 +1,6 @@
 #include "manifest.h"
 
-#include "commands.h"
+#include "arguments.h"
 #include "escape.h"
 #include "json_output.h"
 #include "ledger.h"
@@ -14,6 +14,7 @@
 
 enum {
     MOST_MANIFEST_BYTES = 1 << 20,
+    LONGEST_SPELLED_VALUE = 120,
 };
 
 /* ---- The settings -------------------------------------------------------------------------- */
@@ -29,10 +30,14 @@ static bool set_file(json_t *settings, const char *name, Fingerprint content)
     return set_text(settings, name, path_format("file %s", content.text).text);
 }
 
-static bool set_option_value(json_t *settings, const HelioSetting *option, const Request *request)
+static bool set_option_value(json_t *settings, const HelioSetting *option, const Request *request,
+                             const Skies *skies)
 {
     HelioSettingText buffer;
     const char *text = helio_setting_format(option, request, &buffer);
+    if (text && text == skies->folder)
+        return set_text(settings, option->name,
+                        path_format("folder %s", skies_fingerprint(skies).text).text);
     if (text && option->flags & HELIO_SETTING_PATH && text != buffer.text)
         return set_file(settings, option->name, fingerprint_digest((Sources){.path = text}));
     return !text || set_text(settings, option->name, text);
@@ -53,18 +58,82 @@ static bool set_poses(json_t *settings, const HelioViewList *views)
  * nothing. Nine digits hide the differences between two machines' trigonometry. */
 static bool set_cameras(json_t *settings, const Plan *plan)
 {
+    const BatchRequest *batch = &plan->request->batch;
+    const uint32_t count = batch->poses_path ? plan->given_views.count : batch->layout.view_count;
     const HelioView *view = plan->views.items;
     const double *eye = view->pose.eye;
     const double fov = 2.0 * DEGREES_A_RADIAN * atan(0.5 * view->lens.height / view->lens.focal[1]);
     const double distance = hypot(hypot(eye[0], eye[1]), eye[2]);
-    if (!set_text(settings, "views", path_format("%u", plan->views.count).text) ||
+    if (!set_text(settings, "views", path_format("%u", count).text) ||
         !set_text(settings, "resolution",
                   path_format("%ux%u", view->lens.width, view->lens.height).text))
         return false;
-    if (plan->request->batch.poses_path)
-        return set_poses(settings, &plan->views);
-    return set_text(settings, "fov", path_format("%.9g", fov).text) &&
+    if (batch->poses_path)
+        return set_poses(settings, &plan->given_views);
+    const bool has_fov = !view->lens.is_orthographic && batch->layout.fitted_radius == 0.0;
+    return (!has_fov || set_text(settings, "fov", path_format("%.9g", fov).text)) &&
            set_text(settings, "distance", path_format("%.9g", distance).text);
+}
+
+/* A copy without comments and with every number real, so that neither changes its text. */
+static json_t *plain_copy(const json_t *value)
+{
+    if (json_is_number(value))
+        return json_real(json_number_value(value));
+    json_t *copy = json_copy((json_t *)value);
+    json_object_del(copy, "comment");
+    json_object_del(copy, "name");
+    bool ok = true;
+    for (size_t i = 0; i < json_array_size(copy); i++)
+        ok &= json_array_set_new(copy, i, plain_copy(json_array_get(copy, i))) == 0;
+    for (void *at = json_object_iter(copy); at; at = json_object_iter_next(copy, at))
+        ok &= json_object_iter_set_new(copy, at, plain_copy(json_object_iter_value(at))) == 0;
+    if (ok)
+        return copy;
+    json_decref(copy);
+    return NULL;
+}
+
+/* A long value, such as a rig, is known by its hash. */
+static bool set_json(json_t *settings, const char *name, const json_t *value)
+{
+    json_t *copy = plain_copy(value);
+    char *text = json_dumps(copy, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(15));
+    const size_t length = text ? strlen(text) : 0;
+    const bool ok = text && (length > LONGEST_SPELLED_VALUE
+                                 ? set_file(settings, name, fingerprint_bytes(text, length))
+                                 : set_text(settings, name, text));
+    free(text);
+    json_decref(copy);
+    return ok;
+}
+
+/* A choice of files is known by their content. */
+static bool set_drawn(json_t *settings, const Recipe *recipe, const DrawnOption *drawn)
+{
+    const json_t *choice = json_object_get(drawn->value, "choice");
+    if (!(drawn->option->flags & HELIO_SETTING_PATH) || !choice)
+        return set_json(settings, drawn->option->name, drawn->value);
+    uint64_t hash = fnv_text(FNV_START, drawn->varies_by_view ? "view" : "asset");
+    for (uint32_t trial = 1; trial <= json_array_size(choice); trial++) {
+        Request request = recipe->request;
+        HelioPath path;
+        HelioError error;
+        if (!recipe_draw_option(recipe, drawn, &(Dice){.trial = trial}, &request, &path, &error) ||
+            !set_option_value(settings, drawn->option, &request, &(Skies){0}))
+            return false;
+        hash = fnv_text(hash, text_of(settings, drawn->option->name));
+    }
+    return set_text(settings, drawn->option->name,
+                    path_format("choice %s", fingerprint_of(hash).text).text);
+}
+
+static bool set_recipe(json_t *settings, const Recipe *recipe)
+{
+    bool ok = !recipe->lights || set_json(settings, "lights", recipe->lights);
+    for (uint32_t i = 0; ok && i < recipe->drawn_count; i++)
+        ok = set_drawn(settings, recipe, &recipe->drawn[i]);
+    return ok;
 }
 
 static json_t *list_settings(const Plan *plan)
@@ -75,8 +144,11 @@ static json_t *list_settings(const Plan *plan)
     bool ok = true;
     FOR_EACH_OPTION (option, &batch_command)
         if (option->flags & (HELIO_SETTING_SAMPLES | HELIO_SETTING_OUTPUT))
-            ok = ok && set_option_value(settings, option, &request);
-    if (ok && set_cameras(settings, plan))
+            ok = ok && set_option_value(settings, option, &request, &plan->skies);
+    /* A folder of maps turns each at random, unless a rotation is given. */
+    if (plan->skies.folder && !arguments_include(&request, "--env-rotation"))
+        ok = ok && set_text(settings, "env-rotation", "random");
+    if (ok && set_cameras(settings, plan) && set_recipe(settings, plan->recipe))
         return settings;
     json_decref(settings);
     return NULL;

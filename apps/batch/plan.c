@@ -1,28 +1,44 @@
 #include "plan.h"
 
 #include "arguments.h"
+#include "shoot_files.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static bool check_combinations(const Request *request)
+static bool check_cameras(const Recipe *recipe)
 {
+    const Request *request = &recipe->request;
     const BatchRequest *batch = &request->batch;
-    if (request->operand_count == 0 && !batch->list_path)
+    FOR_EACH_OPTION (option, &batch_command)
+        if (batch->poses_path && strstr(LAYOUT_OPTIONS, path_format(" %s ", option->name).text) &&
+            arguments_include(request, option_name(option).text))
+            return refuse("--poses gives the cameras and their lenses; leave out --%s",
+                          option->name);
+    if (batch->layout.layout != HELIO_LAYOUT_RING && arguments_include(request, "--elevation") &&
+        !recipe_find_drawn(recipe, "layout"))
+        return refuse("--layout %s has views from all heights; leave out --elevation",
+                      helio_setting_format(option_find(&batch_command, "--layout"), request,
+                                           &(HelioSettingText){0}));
+    return arguments_include(request, "--fov") + arguments_include(request, "--fit-radius") +
+                   arguments_include(request, "--ortho-height") <=
+               1 ||
+           refuse("--fov, --fit-radius and --ortho-height each choose the lens; give only one");
+}
+
+static bool check_combinations(const Recipe *recipe)
+{
+    const Request *request = &recipe->request;
+    if (request->operand_count == 0 && !request->batch.list_path)
         return refuse("no inputs; name files or folders, or give --list FILE");
-    static const char *const of_layouts[] = {"--views",    "--layout", "--elevation",
-                                             "--distance", "--fov",    NULL};
-    for (const char *const *option = of_layouts; batch->poses_path && *option; option++)
-        if (arguments_include(request, *option))
-            return refuse("--poses gives the cameras and their lenses; leave out %s", *option);
-    if (batch->layout.layout == HELIO_LAYOUT_SPHERE && arguments_include(request, "--elevation"))
-        return refuse("--layout sphere has views from all heights; leave out --elevation");
+    if (arguments_include(request, "--frames") && arguments_include(request, "--time"))
+        return refuse("--frames gives each picture its time; leave out --time");
     if (request->settings.load.asset_root && !path_is_folder(request->settings.load.asset_root))
         return refuse("%s: cannot be the asset root: it is not a folder",
                       request->settings.load.asset_root);
-    return true;
+    return check_cameras(recipe);
 }
 
 static void report_message(void *user, HelioLogLevel level, const char *message)
@@ -33,88 +49,85 @@ static void report_message(void *user, HelioLogLevel level, const char *message)
 
 static const HelioLog terminal = {report_message, NULL};
 
-static bool copy_views(const HelioViewList *views, HelioViewList *out, HelioError *error)
+HelioPoseReadOptions plan_pose_reading(const Request *request)
 {
-    *out = (HelioViewList){malloc(views->count * sizeof *views->items), views->count};
-    if (!out->items)
-        return fail_out_of_memory(error);
-    memcpy(out->items, views->items, views->count * sizeof *views->items);
-    return true;
+    if (!arguments_include(request, "--resolution"))
+        return (HelioPoseReadOptions){0};
+    const HelioRenderOptions *render = &request->settings.render;
+    return (HelioPoseReadOptions){render->width, render->height, .resizes = true};
 }
 
 static bool read_views(Plan *plan, HelioError *error)
 {
     const char *path = plan->request->batch.poses_path;
-    const bool resizes = arguments_include(plan->request, "--resolution");
-    const HelioPoseReadOptions given = {plan->options.width, plan->options.height,
-                                        .resizes = resizes};
-    if (!helio_poses_read(path, resizes ? &given : &(HelioPoseReadOptions){.log = terminal},
-                          &plan->views, error))
+    HelioPoseReadOptions reading = plan_pose_reading(plan->request);
+    reading.log = terminal;
+    if (!helio_poses_read(path, &reading, &plan->given_views, error))
         return false;
     /* Release 0.1.0 gave the default size to a file that had none. A pipe cannot be read again. */
     struct stat status;
-    return !resizes && stat(path, &status) == 0 && S_ISREG(status.st_mode)
-               ? helio_poses_read(path, &given, &plan->first_release_views, error)
-               : copy_views(&plan->views, &plan->first_release_views, error);
+    const HelioPoseReadOptions first = {plan->options.width, .height = plan->options.height};
+    return !reading.resizes && stat(path, &status) == 0 && S_ISREG(status.st_mode)
+               ? helio_poses_read(path, &first, &plan->first_release_views, error)
+               : views_copy(&plan->given_views, &plan->first_release_views, error);
 }
 
-static bool lay_out_views(Plan *plan, HelioError *error)
+/* Release 0.1.0 gave every format the same cameras. */
+static bool lay_out_first_release(Plan *plan, HelioError *error)
 {
     HelioLayoutOptions layout = plan->request->batch.layout;
     layout.width = plan->options.width;
     layout.height = plan->options.height;
     layout.fov_degrees = plan->options.camera.fov_degrees;
-    /* Release 0.1.0 gave every format the same cameras. */
-    if (!helio_views_lay_out(&layout, &plan->first_release_views, error))
-        return false;
-    layout.format = plan->request->batch.pose_format;
-    if (!arguments_include(plan->request, "--resolution"))
-        layout.width = layout.height = 0;
-    return helio_views_lay_out(&layout, &plan->views, error);
-}
-
-static HelioPoses shared_poses(const Plan *plan, const HelioNormalization *placement)
-{
-    const BatchRequest *batch = &plan->request->batch;
-    return (HelioPoses){batch->pose_format,
-                        plan->views,
-                        *placement,
-                        .has_depth = plan_has_pass(plan, HELIO_PASS_DEPTH),
-                        .has_holdout = batch->has_holdout,
-                        .holdout = batch->holdout};
+    return helio_views_lay_out(&layout, &plan->first_release_views, error);
 }
 
 static bool make_views(Plan *plan, HelioError *error)
 {
     const BatchRequest *batch = &plan->request->batch;
-    if (!(batch->poses_path ? read_views(plan, error) : lay_out_views(plan, error)))
+    if (!(batch->poses_path ? read_views(plan, error) : lay_out_first_release(plan, error)))
         return false;
     /* Of an asset that keeps its size, only the origin that the cameras circle is known yet. */
     const double half = batch->no_normalize ? 0.0 : 0.5;
-    const HelioNormalization any = {1.0, .box = {{-half, -half, -half}, {half, half, half}}};
-    const HelioPoses poses = shared_poses(plan, &any);
-    return helio_poses_review(&poses, &terminal, error);
+    Shoot shoot;
+    bool ok = shoot_begin(plan, &(Asset){.name = ""}, NULL, &shoot, error);
+    shoot.placement = (HelioNormalization){1.0, .box = {{-half, -half, -half}, {half, half, half}}};
+    const HelioPoses poses = shoot_poses(&shoot);
+    ok = ok && helio_poses_review(&poses, &terminal, error) &&
+         views_copy(&shoot.views, &plan->views, error);
+    shoot_free(&shoot);
+    return ok;
+}
+
+HelioRenderOptions plan_render_options(const Plan *plan, const Request *request)
+{
+    HelioRenderOptions options = request->settings.render;
+    /* A batch has no camera whose lens could be kept, so without --aperture it has a pinhole. */
+    options.camera.aperture = fmax(options.camera.aperture, 0.0);
+    options.shown_exposure = request->settings.finish.exposure;
+    options.world.ignores_punctual_lights = !request->batch.punctual_lights;
+    if (options.world.environment == HELIO_ENVIRONMENT_AUTO)
+        options.world.environment =
+            plan->recipe->lights ? HELIO_ENVIRONMENT_NONE : HELIO_ENVIRONMENT_STUDIO;
+    return options;
 }
 
 ExitCode plan_make(const Request *request, Plan *out)
 {
-    *out = (Plan){.request = request, .options = request->settings.render};
-    if (!check_combinations(request))
-        return EXIT_WRONG_CALL;
+    *out = (Plan){.recipe = malloc(sizeof *out->recipe)};
+    if (!out->recipe)
+        return report_out_of_memory();
     HelioError error;
-    if (!make_views(out, &error))
+    if (!recipe_open(request, out->recipe, &error))
         return report_failure(&error);
-
-    /* A batch has no camera whose lens could be kept, so without --aperture it has a pinhole. */
-    out->options.camera.aperture = fmax(out->options.camera.aperture, 0.0);
-    out->options.shown_exposure = request->settings.finish.exposure;
-    HelioWorldOptions *world = &out->options.world;
-    world->ignores_punctual_lights = !request->batch.punctual_lights;
-    if (world->environment == HELIO_ENVIRONMENT_AUTO)
-        world->environment = HELIO_ENVIRONMENT_STUDIO;
-
+    out->request = &out->recipe->request;
+    if (!check_combinations(out->recipe))
+        return EXIT_WRONG_CALL;
+    out->options = plan_render_options(out, out->request);
     HelioDeviceInfo cpu;
-    if (!helio_device_info(HELIO_DEVICE_CPU, 0, &cpu, &error))
+    if ((!recipe_find_drawn(out->recipe, "env") &&
+         !skies_find(&out->options.world, &out->skies, &error)) ||
+        !make_views(out, &error) || !helio_device_info(HELIO_DEVICE_CPU, 0, &cpu, &error))
         return report_failure(&error);
     out->memory_bytes = cpu.memory_bytes;
     out->cores = out->options.device.thread_count;
@@ -125,56 +138,13 @@ ExitCode plan_make(const Request *request, Plan *out)
 
 void plan_free(Plan *plan)
 {
+    if (plan->recipe)
+        recipe_close(plan->recipe);
+    free(plan->recipe);
+    skies_free(&plan->skies);
+    free(plan->given_views.items);
     free(plan->views.items);
     free(plan->first_release_views.items);
-}
-
-bool plan_view_options(const Plan *plan, uint32_t view, const HelioNormalization *placement,
-                       HelioRenderOptions *out, HelioError *error)
-{
-    const HelioCameraOptions *lens = &plan->options.camera;
-    *out = plan->options;
-    out->width = plan->views.items[view].lens.width;
-    out->height = plan->views.items[view].lens.height;
-    return helio_view_camera(&plan->views.items[view], placement, lens->aperture,
-                             lens->focus_distance, &out->camera, error);
-}
-
-uint64_t plan_view_seed(const Plan *plan, const char *asset_name, uint32_t view)
-{
-    return helio_view_seed(plan->options.seed, asset_name, view);
-}
-
-/* Free the views of `out` even on failure. */
-static bool make_poses(const Plan *plan, const char *asset_name,
-                       const HelioNormalization *placement, HelioPoses *out, HelioError *error)
-{
-    *out = shared_poses(plan, placement);
-    if (!copy_views(&plan->views, &out->views, error))
-        return false;
-    for (uint32_t i = 0; i < out->views.count; i++)
-        out->views.items[i].seed = plan_view_seed(plan, asset_name, i);
-    return true;
-}
-
-char *plan_encode_poses(const Plan *plan, const char *asset_name,
-                        const HelioNormalization *placement, HelioError *error)
-{
-    HelioPoses poses;
-    const bool ok = make_poses(plan, asset_name, placement, &poses, error);
-    char *text = ok ? helio_poses_encode(&poses, error) : NULL;
-    free(poses.views.items);
-    return text;
-}
-
-bool plan_write_splits(const Plan *plan, const char *asset_name,
-                       const HelioNormalization *placement, const char *folder, HelioError *error)
-{
-    HelioPoses poses;
-    const bool ok = make_poses(plan, asset_name, placement, &poses, error) &&
-                    helio_poses_write(&poses, 1, folder, error);
-    free(poses.views.items);
-    return ok;
 }
 
 bool plan_has_pass(const Plan *plan, HelioPass pass)
@@ -185,6 +155,10 @@ bool plan_has_pass(const Plan *plan, HelioPass pass)
 bool plan_reads(const Plan *plan, const char *path)
 {
     const BatchRequest *batch = &plan->request->batch;
-    return path_is_same_file(path, plan->options.world.environment_path) ||
-           path_is_same_file(path, batch->poses_path) || path_is_same_file(path, batch->list_path);
+    const char *const inputs[] = {plan->options.world.environment_path, batch->poses_path,
+                                  batch->list_path, batch->recipe, batch->lights};
+    bool is_input = false;
+    for (size_t i = 0; !is_input && i < sizeof inputs / sizeof *inputs; i++)
+        is_input = path_is_same_file(path, inputs[i]);
+    return is_input;
 }

@@ -1,12 +1,17 @@
 /* What is the same for every asset of a batch. */
 #pragma once
 
-#include "paths.h"
+#include "recipe.h"
+#include "skies.h"
 
 typedef struct Plan {
-    const Request *request;
+    const Request *request; /* The recipe's, with the command line laid over it. */
+    Recipe *recipe;
+    Skies skies;
     /* The supervisor fills in the device and the denoiser once it knows which it got. */
     HelioRenderOptions options;
+    HelioViewList given_views; /* Those of --poses, or none. */
+    /* Those of an asset with no name. Others have the same, except for what is drawn at random. */
     HelioViewList views;
     HelioViewList first_release_views; /* What release 0.1.0 made of the same command. */
     uint32_t cores;
@@ -17,21 +22,13 @@ typedef struct Plan {
 ExitCode plan_make(const Request *request, Plan *out);
 void plan_free(Plan *plan);
 
-/* The plan's options with the size and camera of one view. */
-bool plan_view_options(const Plan *plan, uint32_t view, const HelioNormalization *placement,
-                       HelioRenderOptions *out, HelioError *error);
+/* How to read a pose file, so that --resolution and --fov apply to it. */
+HelioPoseReadOptions plan_pose_reading(const Request *request);
 
-uint64_t plan_view_seed(const Plan *plan, const char *asset_name, uint32_t view);
-
-/* helio_poses_encode for one asset, with the seeds of its views. */
-char *plan_encode_poses(const Plan *plan, const char *asset_name,
-                        const HelioNormalization *placement, HelioError *error);
-
-/* Writes an asset's pose files other than transforms.json. */
-bool plan_write_splits(const Plan *plan, const char *asset_name,
-                       const HelioNormalization *placement, const char *folder, HelioError *error);
+/* The render options of a request, as a batch uses them. */
+HelioRenderOptions plan_render_options(const Plan *plan, const Request *request);
 
 bool plan_has_pass(const Plan *plan, HelioPass pass);
 
-/* Whether `path` is the environment, the pose file or the list. */
+/* Whether `path` is the environment, the pose file, the list, the recipe or the rig. */
 bool plan_reads(const Plan *plan, const char *path);

@@ -32,11 +32,10 @@ HelioPath child_describe_end(int status);
 
 uint64_t process_resident_bytes(pid_t id);
 
-/* To the render process, with the packed scene's descriptor. */
+/* To the render process, with the descriptor of the packed scene and its shoot. */
 typedef struct Order {
     uint32_t job;
-    HelioNormalization placement;
-    HelioPath folder, asset_name;
+    HelioPath folder;
     bool is_retry; /* It failed among other assets, and now has the process to itself. */
 } Order;
 
@@ -62,13 +61,12 @@ typedef enum MessageKind {
 /* To the supervisor. */
 typedef struct Message {
     MessageKind kind;
-    uint32_t job;                 /* From the render process. */
-    HelioError error;             /* Or the text of a note or a warning. */
-    HelioNormalization placement; /* When loaded. */
-    bool has_searched;            /* From a loader: it had to list folders or a zip file. */
-    HelioRenderStats stats;       /* When ready or rendered. */
-    uint32_t device_count;        /* When ready. */
-    double write_seconds;         /* When rendered. */
+    uint32_t job;           /* From the render process. */
+    HelioError error;       /* Or the text of a note or a warning. */
+    bool has_searched;      /* From a loader: it had to list folders or a zip file. */
+    HelioRenderStats stats; /* When ready or rendered. */
+    uint32_t device_count;  /* When ready. */
+    double write_seconds;   /* When rendered. */
 } Message;
 
 void message_send(const Message *message);

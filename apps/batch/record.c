@@ -1,5 +1,6 @@
 #include "record.h"
 
+#include "asset_choices.h"
 #include "escape.h"
 #include "ledger.h"
 
@@ -74,6 +75,11 @@ bool record_is_of(const json_t *record, const char *path)
     return record && fingerprint_is_at(record, "digest", fingerprint_digest(sources));
 }
 
+bool record_has_choices(const json_t *record, const Asset *asset)
+{
+    return strcmp(text_of(record, "choices"), asset_choices(asset).text) == 0;
+}
+
 json_t *record_list_references(const Folder *folder, const HelioScene *scene)
 {
     const char *input = folder->asset->path;
@@ -94,13 +100,15 @@ json_t *record_make(const Folder *folder, const HelioScene *scene, json_t *files
     const bool was_warned = helio_scene_list(scene, HELIO_SCENE_WARNINGS, 0);
     const Fingerprint loaded = fingerprint_of(helio_scene_hash(scene));
     const bool is_zipped = helio_file_kind(path_on_disk(asset->path).text) == HELIO_FILE_ARCHIVE;
-    return json_pack("{si ss ss ss ss ss ss* so sO sb so sO s[]}", "format", FOLDER_FORMAT,
+    const Fingerprint choices = asset_choices(asset);
+    return json_pack("{si ss ss ss ss ss ss* ss* so sO sb so sO s[]}", "format", FOLDER_FORMAT,
                      "version", helio_version(), "settings", folder->settings.text, "place",
                      fingerprint_place(asset->full_path).text, "head",
                      fingerprint_heads((Sources){.path = asset->path}).text, "digest",
                      fingerprint_digest((Sources){asset->path, references}).text, "unpacked",
-                     is_zipped ? loaded.text : NULL, "references", references, "warnings", warnings,
-                     "read_with_warnings", was_warned, "flaws",
+                     is_zipped ? loaded.text : NULL, "choices",
+                     choices.text[0] ? choices.text : NULL, "references", references, "warnings",
+                     warnings, "read_with_warnings", was_warned, "flaws",
                      helio_scene_info(scene).images ? json_array() : json_pack("[s]", "untextured"),
                      "files", files, "sizes");
 }

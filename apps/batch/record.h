@@ -27,4 +27,6 @@ bool record_is_first_format(const json_t *record);
 Sources record_sources(const json_t *record, const char *path);
 /* Whether it is of an asset with the content of the one at `path`. */
 bool record_is_of(const json_t *record, const char *path);
+/* Whether it was rendered with the up axis and the poses that the list now gives the asset. */
+bool record_has_choices(const json_t *record, const Asset *asset);
 bool record_has_whole_files(const json_t *record, const Folder *folder);

@@ -33,6 +33,7 @@ typedef struct Lane {
     HelioRenderer *renderer;
     Work *work;
     double progress_time;
+    size_t next_pose; /* Of the packed scene. */
     bool has_turn, has_seen_asset;
     Stats stats;
 } Lane;
@@ -116,6 +117,7 @@ static bool render_pictures(Lane *lane, ViewRange views, HelioError *error)
 
 static bool render_pass(Lane *lane, ViewRange views, HelioPass pass, HelioError *error)
 {
+    const Shoot *shoot = &lane->work->shoot;
     HelioPassImage images[MOST_VIEWS_A_RENDER] = {0};
     HelioPassImage depths[MOST_VIEWS_A_RENDER] = {0};
     bool ok =
@@ -123,9 +125,8 @@ static bool render_pass(Lane *lane, ViewRange views, HelioPass pass, HelioError 
          helio_renderer_pass_views(lane->renderer, HELIO_PASS_DEPTH, depths, views.count, error)) &&
         helio_renderer_pass_views(lane->renderer, pass, images, views.count, error);
     for (uint32_t i = 0; i < views.count; i++) {
-        ok = ok &&
-             helio_view_convert_pass(&lane->plan.views.items[views.first + i],
-                                     &lane->work->order.placement, &images[i], &depths[i], error);
+        ok = ok && helio_view_convert_pass(&shoot->views.items[views.first + i], &shoot->placement,
+                                           &images[i], &depths[i], error);
         if (ok)
             encoders_add((Output){lane->work, .view = views.first + i, .pass = images[i]});
         else
@@ -150,42 +151,46 @@ static bool look_for_asset(Lane *lane, size_t count, HelioError *error)
     return true;
 }
 
-/* Begins a render of the views from `views->first` on, as far as they have one size and the
+/* Loading also begins a picture. It is never rendered, so it gets only one pixel. */
+static bool load_next_pose(Lane *lane, int pack, HelioRenderOptions options, HelioError *error)
+{
+    options.width = options.height = 1;
+    options.cleaning = (HelioCleaningOptions){0};
+    if (!helio_renderer_load_packed_pose(lane->renderer, pack, lane->next_pose++, &options, error))
+        return false;
+    lane->stats.render.build_seconds += helio_renderer_stats(lane->renderer).build_seconds;
+    return true;
+}
+
+/* Begins a render of the views from `views->first` on, as far as they share their options and the
  * renderer takes them, and sets their count. */
 static bool begin_views(Lane *lane, int pack, ViewRange *views, HelioError *error)
 {
-    const Plan *plan = &lane->plan;
-    const HelioView *all = plan->views.items;
+    const Shoot *shoot = &lane->work->shoot;
     HelioRenderView cameras[MOST_VIEWS_A_RENDER];
-    HelioRenderOptions options = plan->options;
-    views->count = 0;
-    for (uint32_t i = views->first; i < plan->views.count && views->count < MOST_VIEWS_A_RENDER &&
-                                    all[i].lens.width == all[views->first].lens.width &&
-                                    all[i].lens.height == all[views->first].lens.height;
-         i++) {
-        if (!plan_view_options(plan, i, &lane->work->order.placement, &options, error))
+    Shot shot;
+    uint32_t view = views->first;
+    do {
+        if (!shoot_take(shoot, view, &shot, error))
             return false;
-        const uint64_t seed = plan_view_seed(plan, lane->work->order.asset_name.text, i);
-        cameras[views->count++] = (HelioRenderView){options.camera, .seed = seed};
-    }
-    options.log = (HelioLog){forward_log, lane};
-    if (views->first == 0) {
-        /* Loading also begins a picture. It is never rendered, so it gets only one pixel. */
-        HelioRenderOptions unused = options;
-        unused.camera = cameras[0].camera;
-        unused.width = unused.height = 1;
-        unused.cleaning = (HelioCleaningOptions){0};
-        if (!helio_renderer_load_packed(lane->renderer, pack, &unused, error))
-            return false;
-        lane->stats.render.build_seconds += helio_renderer_stats(lane->renderer).build_seconds;
-    }
-    return helio_renderer_restart_views(lane->renderer, &options, cameras, &views->count, error);
+        cameras[view++ - views->first] =
+            (HelioRenderView){shot.options.camera, .seed = shot.options.seed};
+    } while (view < shoot->views.count && view - views->first < MOST_VIEWS_A_RENDER &&
+             !shoot_changes_options(shoot, view));
+    views->count = view - views->first;
+    shot.options.log = (HelioLog){forward_log, lane};
+    return (!shoot_changes_pose(shoot, views->first) ||
+            load_next_pose(lane, pack, shot.options, error)) &&
+           helio_renderer_restart_views(lane->renderer, &shot.options, cameras, &views->count,
+                                        error);
 }
 
 static bool render_asset(Lane *lane, int pack, HelioError *error)
 {
-    bool ok = true;
-    for (ViewRange views = {0}; ok && views.first < lane->plan.views.count;
+    Shoot *shoot = &lane->work->shoot;
+    lane->next_pose = 0;
+    bool ok = shoot_load(&lane->plan, pack, shoot, error);
+    for (ViewRange views = {0}; ok && views.first < shoot->views.count;
          views.first += (uint32_t)views.count) {
         /* The first view nearly always shows the asset, so it is tried alone first. */
         ok = begin_views(lane, pack, &views, error) && render_pictures(lane, views, error) &&
@@ -299,17 +304,19 @@ static HelioScene *make_trial_scene(HelioError *error)
 /* Loading one triangle reveals whatever would fail every asset, such as a bad environment file. */
 static bool open_first_lane(Lane *lane, HelioError *error)
 {
-    HelioRenderOptions options;
-    if (!plan_view_options(&lane->plan, 0, &(HelioNormalization){.scale = 1.0}, &options, error))
+    const Shoot shoot = {&lane->plan, .placement.scale = 1.0, .views = lane->plan.views};
+    Shot shot;
+    if (!shoot_take(&shoot, 0, &shot, error))
         return false;
-    options.log = (HelioLog){forward_log, lane};
+    HelioRenderOptions *options = &shot.options;
+    options->log = (HelioLog){forward_log, lane};
     const HelioScene *scene = make_trial_scene(error);
-    lane->renderer = scene ? helio_renderer_open(&options.device, &options.log, error) : NULL;
-    return lane->renderer && helio_renderer_load(lane->renderer, scene, &options, error);
+    lane->renderer = scene ? helio_renderer_open(&options->device, &options->log, error) : NULL;
+    return lane->renderer && helio_renderer_load(lane->renderer, scene, options, error);
 }
 
 /* Does all that comes before the first order, and fills in the READY message. */
-static bool get_ready(Lane *first, const HelioFinishOptions *finish, Message *ready)
+static bool get_ready(Lane *first, Message *ready)
 {
     if (!open_first_lane(first, &ready->error))
         return false;
@@ -327,7 +334,7 @@ static bool get_ready(Lane *first, const HelioFinishOptions *finish, Message *re
     if (failure)
         return fail(&ready->error, HELIO_OUT_OF_MEMORY, "cannot start a thread: %s",
                     strerror(failure));
-    return encoders_start(finish, affordable < useful ? affordable : useful, &ready->error);
+    return encoders_start(affordable < useful ? affordable : useful, &ready->error);
 }
 
 static void run(const void *context)
@@ -339,10 +346,8 @@ static void run(const void *context)
     mallopt(M_TRIM_THRESHOLD, 2 * KEPT_HEAP_BYTES);
     Lane *first = &lanes[0][0];
     first->plan = *(const Plan *)context;
-    HelioFinishOptions finish = first->plan.request->settings.finish;
-    finish.keeps_alpha = true; /* Loaders of datasets expect every picture to have four channels. */
     Message message = {.job = NO_JOB};
-    message.kind = get_ready(first, &finish, &message) ? MESSAGE_READY : MESSAGE_FATAL;
+    message.kind = get_ready(first, &message) ? MESSAGE_READY : MESSAGE_FATAL;
     message_send(&message);
     if (message.kind != MESSAGE_READY)
         return;

@@ -38,8 +38,8 @@ void rendering_advance(Supervisor *supervisor)
     Job *job = NULL;
     while (supervisor->is_ready && (job = jobs_first(supervisor, STAGE_LOADED)) &&
            has_room_for_order(supervisor, job)) {
-        const Order order = {(uint32_t)(job - supervisor->jobs), job->placement, job->folder.path,
-                             path_format("%s", job->folder.asset->name), job->renders_alone};
+        const Order order = {(uint32_t)(job - supervisor->jobs), job->folder.path,
+                             job->renders_alone};
         if (!order_send(supervisor->renderer.socket, &order, job->pack))
             return; /* Its socket is full for now, or its death is about to be noticed. */
         job_move(supervisor, job, STAGE_ORDERED);
@@ -90,8 +90,12 @@ static void finish_job(Supervisor *supervisor, Job *job, const Message *message)
     stats_add(&supervisor->journal.stats, &message->stats, 0);
     supervisor->journal.stats.write_seconds += message->write_seconds;
     HelioError error;
-    if (folder_finish(&job->folder, &job->placement, message->stats.device.id, job->warnings,
-                      &error))
+    Shoot shoot;
+    const bool ok =
+        shoot_load(supervisor->plan, job->pack, &shoot, &error) &&
+        folder_finish(&job->folder, &shoot, message->stats.device.id, job->warnings, &error);
+    shoot_free(&shoot);
+    if (ok)
         job_conclude(supervisor, job, OUTCOME_DONE, NULL);
     else if (error.status == HELIO_IO_ERROR)
         jobs_give_up(supervisor, &error);

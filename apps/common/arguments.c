@@ -186,6 +186,20 @@ static const Command *find_command(const char *name)
     return NULL;
 }
 
+static void set_defaults(Request *request)
+{
+    request->settings = helio_settings_default();
+    FOR_EACH_OPTION (option, request->command)
+        helio_setting_parse(option, request, option->preset, NULL);
+}
+
+Request arguments_defaults(const Command *command)
+{
+    Request request = {.command = command};
+    set_defaults(&request);
+    return request;
+}
+
 bool arguments_parse(char **words, Request *out)
 {
     *out = (Request){.command = find_command(words[0]), .words = words + 1};
@@ -197,9 +211,7 @@ bool arguments_parse(char **words, Request *out)
         return refuse("out of memory while reading the arguments");
     if (!out->command)
         return false;
-    out->settings = helio_settings_default();
-    FOR_EACH_OPTION (option, out->command)
-        helio_setting_parse(option, out, option->preset, NULL);
+    set_defaults(out);
     Parser parser = {out, out->words, out->given};
     return parse_words(&parser) && (out->help || check_complete(out));
 }

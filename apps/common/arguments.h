@@ -7,6 +7,9 @@
 bool arguments_parse(char **words, Request *out);
 void arguments_free(Request *request);
 
+/* The values of a command that is given no options. It needs no freeing. */
+Request arguments_defaults(const Command *command);
+
 /* The same request, with its options laid over a scene file's settings instead of the defaults. */
 Request arguments_over_settings(const Request *request, const HelioSceneSettings *settings);
 

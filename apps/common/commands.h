@@ -17,6 +17,7 @@ typedef struct OptionGroup {
     const char *title;        /* Neighbours with the same title are shown as one group. */
     HelioSettingGroup shared; /* Chooses rows of the library's table, if `own` is NULL. */
     const HelioSetting *own;  /* Rows for members of Request. */
+    const char *left_out;     /* The name of a row that the command does not take, or NULL. */
 } OptionGroup;
 
 struct Command {

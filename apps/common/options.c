@@ -13,7 +13,8 @@ const HelioSetting *option_next(const OptionGroup *group, const HelioSetting *pr
 {
     const HelioSetting *first = group->own ? group->own : helio_settings();
     const HelioSetting *option = previous ? previous + 1 : first;
-    while (option->name && option->group != group->shared)
+    while (option->name && (option->group != group->shared ||
+                            (group->left_out && strcmp(option->name, group->left_out) == 0)))
         option++;
     return option->name ? option : NULL;
 }

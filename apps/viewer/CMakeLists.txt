@@ -6,14 +6,8 @@ if(NOT MICROHTTPD_FOUND)
     return()
 endif()
 
-file(GLOB page_files CONFIGURE_DEPENDS page/*)
-add_custom_command(OUTPUT page.c
-    COMMAND ${CMAKE_COMMAND} "-DFILES=${page_files}" -DOUTPUT=page.c
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-    DEPENDS embed.cmake ${page_files}
-    VERBATIM)
-
+helio_embed(page_files ${CMAKE_CURRENT_SOURCE_DIR}/page)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-helio_add_program(heliograph-view runtime ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.c)
+helio_add_program(heliograph-view runtime ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page_files.c)
 target_include_directories(heliograph-view_objects PRIVATE .)
 target_link_libraries(heliograph-view_objects PUBLIC PkgConfig::MICROHTTPD)

@@ -1,7 +1,7 @@
 #include "routes.h"
 
 #include "command.h"
-#include "page.h"
+#include "embedded.h"
 #include "status.h"
 
 #include <inttypes.h>
@@ -223,10 +223,11 @@ Reply routes_answer(const Call *call)
         viewer_unlock(call->viewer);
         return reply;
     }
-    for (const PageFile *file = page_files; is_get && file->name; file++)
-        if (strcmp(file->name, call->name[0] ? call->name : "index.html") == 0)
-            return typed_reply(MHD_HTTP_OK, file->type,
-                               MHD_create_response_from_buffer(file->size, (void *)file->bytes,
-                                                               MHD_RESPMEM_PERSISTENT));
+    extern const EmbeddedFile page_files[];
+    const EmbeddedFile *file = embedded_find(page_files, call->name[0] ? call->name : "index.html");
+    if (is_get && file)
+        return typed_reply(MHD_HTTP_OK, file->type,
+                           MHD_create_response_from_buffer(file->size, (void *)file->bytes,
+                                                           MHD_RESPMEM_PERSISTENT));
     return routes_text(MHD_HTTP_NOT_FOUND, "the viewer has no such page");
 }

@@ -44,6 +44,7 @@ static struct {
     Plan plan;
     Asset asset;
     HelioScene *scene;
+    Shoot shoot;
     Folder folder;
     const char *marker, *draft, *picture;
     const char *own_files[3]; /* The dataset's settings, names and status. */
@@ -53,10 +54,10 @@ static struct {
 static void write_pictures(json_t *warnings)
 {
     HelioError error;
-    if (!folder_claim(&run.folder, run.scene, &(HelioNormalization){.scale = 1}, warnings, &error))
+    if (!folder_claim(&run.folder, run.scene, &run.shoot, warnings, &error))
         return;
     fuzz_write(run.picture, "pixels", 6);
-    REQUIRE(folder_finish(&run.folder, &(HelioNormalization){.scale = 1}, "cpu", warnings, &error));
+    REQUIRE(folder_finish(&run.folder, &run.shoot, "cpu", warnings, &error));
 }
 
 static void start_run(void)
@@ -70,6 +71,9 @@ static void start_run(void)
     words[4] = (char *)fuzz_path("out");
     REQUIRE(run.scene && arguments_parse(words, &run.request));
     REQUIRE(plan_make(&run.request, &run.plan) == EXIT_OK);
+    HelioError error;
+    REQUIRE(shoot_begin(&run.plan, &run.asset, NULL, &run.shoot, &error) &&
+            shoot_place(&run.shoot, run.scene, &error));
     run.folder = folder_of(&run.plan, fingerprint_of(1), &run.asset);
     run.marker = fuzz_path("out/asset/transforms.json");
     run.draft = fuzz_path("out/asset/.heliograph-unfinished.json");
@@ -106,7 +110,7 @@ static void run_on_dataset(json_t *facts, bool replaces)
 {
     AssetList assets, unsupported;
     Journal journal = {0};
-    run.request.batch.replace = replaces;
+    run.plan.recipe->request.batch.replace = replaces;
     REQUIRE(assets_find(&run.request, &assets, &unsupported) == EXIT_OK);
     if (journal_open(&journal, &run.plan, &assets) && dataset_commit(&journal.dataset)) {
         REQUIRE(asset_name_is_safe(assets.items->name));

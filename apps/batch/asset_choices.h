@@ -1,0 +1,12 @@
+/* What a list chooses for one asset, beside its name: its up axis and its cameras. */
+#pragma once
+
+#include "assets.h"
+#include "fingerprint.h"
+
+bool asset_has_poses(const Asset *asset);
+bool asset_read_poses(const Asset *asset, const HelioPoseReadOptions *options, HelioViewList *out,
+                      HelioError *error);
+
+/* Empty if the list chooses nothing. An asset is rendered again when this changes. */
+Fingerprint asset_choices(const Asset *asset);
