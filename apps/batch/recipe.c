@@ -81,18 +81,18 @@ static bool append_text(const json_t *value, HelioPath *text)
     return json_is_number(value) || json_is_boolean(value) || json_string_length(value) > 0;
 }
 
+/* One number stands for all of a colour or a size. */
 static bool spell(const HelioSetting *option, const json_t *value, HelioPath *text)
 {
-    text->text[0] = '\0';
-    if (!json_is_array(value))
-        return append_text(value, text);
-    if (json_array_size(value) == 0 && option->type == HELIO_TYPE_PASSES)
-        *text = path_format("unset");
-    bool ok = option->type != HELIO_TYPE_TEXT;
-    for (size_t i = 0; ok && i < json_array_size(value); i++) {
+    const bool is_list = json_is_array(value);
+    const bool repeats = json_is_number(value) && option->group != HELIO_GROUP_SEQUENCE;
+    const size_t count = is_list ? json_array_size(value) : repeats ? option->count : 1;
+    *text = path_format("%s", count == 0 && option->type == HELIO_TYPE_PASSES ? "unset" : "");
+    bool ok = !is_list || option->type != HELIO_TYPE_TEXT;
+    for (size_t i = 0; ok && i < count; i++) {
         if (i > 0)
             *text = path_format("%s%c", text->text, option->count == 2 ? option->form[1] : ',');
-        ok = append_text(json_array_get(value, i), text);
+        ok = append_text(is_list ? json_array_get(value, i) : value, text);
     }
     return ok && text->text[0];
 }

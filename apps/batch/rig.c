@@ -169,12 +169,21 @@ static double intensity_of_a_watt(const HelioLamp *lamp)
     return 1.0 / (M_PI * share * lamp->size[0] * lamp->size[1]);
 }
 
+static bool read_color(const Entry *entry, HelioLamp *lamp)
+{
+    static const HelioSetting color = {
+        "color", "R,G,B", HELIO_SETTING_MEMBER(HelioLamp, intensity[0], 3), .high = LARGEST};
+    const char *text = text_of(entry->json, "color");
+    return (text[0] == '#' && helio_setting_parse(&color, lamp, text, NULL)) ||
+           read_numbers(entry, "color", 3, 0.0, LARGEST, lamp->intensity);
+}
+
 static bool read_strength(const Entry *entry, HelioLamp *lamp)
 {
     if (has(entry, "watts") && has(entry, "intensity"))
         return refuse_key(entry, "watts", "cannot be given with an intensity");
     double strength = 1.0;
-    if (!read_numbers(entry, "color", 3, 0.0, LARGEST, lamp->intensity) ||
+    if (!read_color(entry, lamp) ||
         !read_numbers(entry, has(entry, "watts") ? "watts" : "intensity", 1, 0.0, LARGEST,
                       &strength))
         return false;

@@ -59,6 +59,89 @@ TEST(a_sphere_has_hammersley_points_far_enough_for_the_unit_cube)
     free(views.items);
 }
 
+/* The mean of the fourth powers of a direction's three components. */
+static double mean_fourth_powers(HelioLayout layout)
+{
+    const HelioLayoutOptions options = {layout, 20000, .seed = 7};
+    HelioViewList views;
+    CHECK(helio_views_lay_out(&options, &views, NULL));
+    double sum = 0.0;
+    for (int axis = 0; axis < 3; axis++) {
+        double mean = 0.0, square = 0.0;
+        for (uint32_t i = 0; i < views.count; i++) {
+            const double along = views.items[i].pose.back[axis];
+            mean += along / views.count;
+            square += along * along / views.count;
+            sum += pow(along, 4) / views.count;
+        }
+        CHECK_NEAR(mean, 0.0, 0.02);
+        CHECK_NEAR(square, 1.0 / 3.0, 0.01);
+    }
+    free(views.items);
+    return sum;
+}
+
+TEST(random_directions_are_even_and_a_cubes_favour_its_corners)
+{
+    CHECK_NEAR(mean_fourth_powers(HELIO_LAYOUT_RANDOM), 0.6, 0.006);
+    enum {
+        STEPS = 40
+    };
+    double cube = 0.0;
+    for (int i = 0; i < STEPS * STEPS * STEPS; i++) {
+        const int cell[] = {i % STEPS, i / STEPS % STEPS, i / STEPS / STEPS};
+        const double x = pow(cell[0] + 0.5, 2), y = pow(cell[1] + 0.5, 2),
+                     z = pow(cell[2] + 0.5, 2);
+        cube += (x * x + y * y + z * z) / pow(x + y + z, 2) / pow(STEPS, 3);
+    }
+    CHECK_BELOW(cube, 0.56);
+    CHECK_NEAR(mean_fourth_powers(HELIO_LAYOUT_CUBE), cube, 0.006);
+}
+
+TEST(jitter_fills_its_reach_round_each_place_on_the_ring)
+{
+    const HelioLayoutOptions ring = {HELIO_LAYOUT_RING, 360, .elevation_degrees = 20,
+                                     .azimuth_degrees = 30, .jitter_degrees = 5};
+    double most[2] = {0};
+    for (uint32_t i = 0; i < ring.view_count; i++) {
+        HelioView view;
+        CHECK(helio_view_lay_out(&ring, i, &view, NULL));
+        const double *back = view.pose.back;
+        const double round = remainder(atan2(back[0], -back[1]) * 180 / M_PI - 30 - i, 360);
+        most[0] = fmax(most[0], fabs(round));
+        most[1] = fmax(most[1], fabs(asin(back[2]) * 180 / M_PI - 20));
+    }
+    CHECK_NEAR(most[0], 4.9, 0.1);
+    CHECK_NEAR(most[1], 4.9, 0.1);
+    CHECK_REFUSED(helio_view_lay_out(&ring, 360, &(HelioView){0}, error));
+}
+
+TEST(a_fitted_lens_just_holds_its_ball_across_the_narrower_side)
+{
+    HelioLayoutOptions ring = {HELIO_LAYOUT_RING, 1, 6, 8, .distance = 5, .fitted_radius = 3};
+    HelioView view;
+    CHECK(helio_view_lay_out(&ring, 0, &view, NULL));
+    CHECK_NEAR(view.lens.focal[1], 4, 1e-12);
+    ring.distance = 3;
+    CHECK_REFUSED(helio_view_lay_out(&ring, 0, &view, error));
+}
+
+TEST(a_parallel_view_keeps_its_height_and_places_its_pixels_side_by_side)
+{
+    HelioView view;
+    const HelioLayoutOptions ring = {HELIO_LAYOUT_RING,         1, 2, 1, .distance = 2,
+                                     .orthographic_height = 0.5};
+    CHECK(helio_view_lay_out(&ring, 0, &view, NULL));
+    HelioCameraOptions camera;
+    CHECK(helio_view_camera(&view, &wall_placement, 0, 0, &camera, NULL));
+    CHECK(camera.orthographic_height == 2 && camera.focal[0] == 0);
+    const HelioPassImage depth = {HELIO_PASS_DEPTH, 2, 1, .values = (float[]){4, 12}};
+    HelioPassImage places = {HELIO_PASS_POSITION, 2, 1, .values = (float[6]){0}};
+    CHECK(helio_view_convert_pass(&view, &wall_placement, &places, &depth, NULL));
+    CHECK_VECTOR(places.values, -0.25, -1, 0);
+    CHECK_VECTOR(places.values + 3, 0.25, 1, 0);
+}
+
 TEST(a_scene_is_centred_and_turned_so_that_z_is_up)
 {
     HelioScene *scene = make_wall();
@@ -198,6 +281,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ring_starts_at_the_front_and_runs_anticlockwise),
         cmocka_unit_test(a_sphere_has_hammersley_points_far_enough_for_the_unit_cube),
+        cmocka_unit_test(random_directions_are_even_and_a_cubes_favour_its_corners),
+        cmocka_unit_test(jitter_fills_its_reach_round_each_place_on_the_ring),
+        cmocka_unit_test(a_fitted_lens_just_holds_its_ball_across_the_narrower_side),
+        cmocka_unit_test(a_parallel_view_keeps_its_height_and_places_its_pixels_side_by_side),
         cmocka_unit_test(a_scene_is_centred_and_turned_so_that_z_is_up),
         cmocka_unit_test(a_view_becomes_a_camera_in_the_scenes_own_space),
         cmocka_unit_test(passes_move_into_the_world),

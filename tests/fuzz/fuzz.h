@@ -47,6 +47,7 @@ void fuzz_poses(FuzzInput input);
 void fuzz_batch_folder(FuzzInput input);
 void fuzz_dataset(FuzzInput input);
 void fuzz_asset_list(FuzzInput input);
+void fuzz_recipe(FuzzInput input);
 void fuzz_viewer(FuzzInput input);
 void fuzz_checkpoint(FuzzInput input);
 void fuzz_frame_record(FuzzInput input);

@@ -1,4 +1,5 @@
 /* One renderer for many pictures: nothing of one picture may show in the next. */
+#include "compile/compile.h"
 #include "reuse/crowded_stage.h"
 
 #include <sys/mman.h>
@@ -134,6 +135,50 @@ static int pack(const Stage *stage)
     return descriptor;
 }
 
+TEST(each_packed_pose_gives_the_bits_of_a_loaded_scene_in_any_order)
+{
+    enum {
+        POSES = 2 * GEOMETRY_CHANGES
+    };
+    Stage stage = crowded_stage(test_device());
+    HelioRenderOptions poses[POSES];
+    Random random = {3};
+    for (uint32_t i = 0; i < POSES; i++) {
+        change_geometry(&stage.options, i % GEOMETRY_CHANGES, &random);
+        poses[i] = stage.options;
+    }
+    HelioError error;
+    const int descriptor = memfd_create("packed", 0);
+    CHECK_OK(helio_scene_pack_poses(stage.scene, poses, POSES, descriptor, &error), error);
+    HelioRenderer *renderer = open_renderer(&stage);
+    for (uint32_t i = POSES; i-- > 0;) {
+        stage.options = poses[i];
+        CHECK_OK(helio_renderer_load_packed_pose(renderer, descriptor, i, &poses[i], &error),
+                 error);
+        check_is_what_a_new_renderer_gives(finish_picture(renderer), &stage);
+    }
+    CHECK(!helio_renderer_load_packed_pose(renderer, descriptor, POSES, poses, NULL));
+    close(descriptor);
+    helio_renderer_destroy(renderer);
+    stage_free(&stage);
+}
+
+TEST(poses_that_are_alike_are_packed_once)
+{
+    Stage stage = crowded_stage(test_device());
+    const HelioRenderOptions poses[] = {stage.options, stage.options, stage.options};
+    off_t sizes[3];
+    for (size_t i = 0; i < 3; i++) {
+        const int descriptor = memfd_create("packed", 0);
+        CHECK(helio_scene_pack_poses(stage.scene, poses, i + 1, descriptor, NULL));
+        sizes[i] = lseek(descriptor, 0, SEEK_END);
+        close(descriptor);
+    }
+    CHECK(sizes[2] - sizes[1] == sizes[1] - sizes[0]);
+    CHECK_BELOW(sizes[1] - sizes[0], 2 * sizeof(CompiledScene));
+    stage_free(&stage);
+}
+
 TEST(a_packed_scene_gives_the_bits_of_a_loaded_one)
 {
     Stage stage = crowded_stage(test_device());
@@ -258,6 +303,8 @@ int main(void)
         cmocka_unit_test(a_restart_gives_the_bits_of_a_new_renderer),
         cmocka_unit_test(the_ground_follows_a_change_of_framing),
         cmocka_unit_test(a_packed_scene_gives_the_bits_of_a_loaded_one),
+        cmocka_unit_test(each_packed_pose_gives_the_bits_of_a_loaded_scene_in_any_order),
+        cmocka_unit_test(poses_that_are_alike_are_packed_once),
         cmocka_unit_test(a_packed_scene_refuses_what_it_cannot_do),
         cmocka_unit_test(a_scene_may_go_before_the_next_is_loaded),
         cmocka_unit_test(a_changed_environment_file_is_read_again),
