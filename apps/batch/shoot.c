@@ -83,6 +83,7 @@ bool shoot_take(const Shoot *shoot, uint32_t index, Shot *out, HelioError *error
         return true;
     bool ok = helio_view_camera(view, &shoot->placement, options->camera.aperture,
                                 options->camera.focus_distance, &options->camera, error);
+    options->camera.frames_whole_animation = view->frame.given; /* A clip then has one floor. */
     for (uint32_t i = 0; ok && i < options->world.lamp_count; i++)
         ok = helio_lamp_to_scene(&out->lamps[i], &shoot->placement, error);
     return ok;

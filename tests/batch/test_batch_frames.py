@@ -46,7 +46,7 @@ class FramesTest(BatchTest):
 
     def test_a_frame_does_not_depend_on_the_others(self):
         self.write("slide.json", json.dumps(SLIDING))
-        options = ["--no-normalize", "--distance", "9", "--jitter", "20", "--ground", "--fps", "1"]
+        options = ["--no-normalize", "--distance", "15", "--jitter", "20", "--ground", "--fps", "1"]
         options += ["--views", "2", "--resolution", "24x24", "--spp", "2"]
         self.batch("slide.json", "-o", "all", *options, "--frames", "0:3")
         self.batch("slide.json", "-o", "one", *options, "--frames", "2:2")

@@ -11,7 +11,20 @@ from decoding import decode_png
 ALBEDO = 0.5
 # The middle of a grey floor, from straight above, with its radiance stored as it is.
 FROM_ABOVE = [
-    *("--views", "1", "--elevation", "90", "--fov", "0.5", "--resolution", "4x4", "--spp", "256"),
+    *(
+        "--views",
+        "1",
+        "--elevation",
+        "90",
+        "--fov",
+        "0.3",
+        "--distance",
+        "3",
+        "--resolution",
+        "4x4",
+        "--spp",
+        "256",
+    ),
     *("--clay", "0.5,0.5,0.5", "--tonemap", "none", "--gamma", "1"),
 ]
 

@@ -11,6 +11,11 @@ from jsonschema import Draft202012Validator
 
 TINY = ["--resolution", "4x4", "--spp", "1", "--denoise=off"]
 QUICK = {"resolution": 4, "spp": 1, "env": 1}
+RANDOM = {
+    "settings": QUICK | {"exposure": {"range": [-1, 1]}, "spp": {"range": [1, 3]}},
+    "cameras": {"layout": "random", "views": 3, "fov": {"choice": [30, 50], "per": "view"}},
+    "lights": [{"type": "point", "position": [{"range": [-1, 1], "per": "view"}, 0, 2]}],
+}
 BUILT_IN = ("trellis", "trellis-cond", "objaverse", "zero123", "nerf")
 
 
@@ -94,26 +99,20 @@ class BuiltInTest(RecipeTest):
 
 
 class DrawingTest(RecipeTest):
-    RANDOM = {
-        "settings": QUICK | {"exposure": {"range": [-1, 1]}, "spp": {"range": [1, 3]}},
-        "cameras": {"layout": "random", "views": 3, "fov": {"choice": [30, 50], "per": "view"}},
-        "lights": [{"type": "point", "position": [{"range": [-1, 1], "per": "view"}, 0, 2]}],
-    }
-
     def test_shards_and_reruns_agree_and_names_and_seeds_differ(self):
         self.write("in/twin.obj", box_obj())
-        poses = self.run_recipe(self.RANDOM)
+        poses = self.run_recipe(RANDOM)
         for shard in ("1/2", "0/2"):
             self.batch("in", "-o", "parts", "--recipe", "recipe.json", "--shard", shard)
         self.assertEqual(self.contents("parts"), self.contents("out"))
         twin = self.read_json("out/twin/transforms.json")
-        reseeded = self.run_recipe(self.RANDOM, "--seed", "1")
+        reseeded = self.run_recipe(RANDOM, "--seed", "1")
         for other in (twin, reseeded):
             self.assertNotEqual(other["drawn"]["exposure"], poses["drawn"]["exposure"])
             self.assertFalse(np.isclose(eyes(other), eyes(poses)).any())
 
     def test_the_recorded_values_give_the_same_picture(self):
-        poses = self.run_recipe(self.RANDOM, output="random")
+        poses = self.run_recipe(RANDOM, output="random")
         values = poses["drawn"] | poses["frames"][2]["drawn"]
         light = {"type": "point", "position": [values.pop("lights[0].position[0]"), 0, 2]}
         cameras = {"layout": "random", "views": 3}
@@ -122,8 +121,8 @@ class DrawingTest(RecipeTest):
         self.assertNotEqual(self.read("out/box/001.png"), self.read("random/box/001.png"))
 
     def test_a_draw_does_not_depend_on_the_others(self):
-        before = self.run_recipe(self.RANDOM)
-        after = self.run_recipe(self.RANDOM, "--spp", "1", "--views", "5", "--lights", "none")
+        before = self.run_recipe(RANDOM)
+        after = self.run_recipe(RANDOM, "--spp", "1", "--views", "5", "--lights", "none")
         self.assertEqual(after["drawn"], {"exposure": before["drawn"]["exposure"]})
         np.testing.assert_array_equal(drawn(after, "fov")[:3], drawn(before, "fov"))
 
@@ -142,7 +141,7 @@ class DrawingTest(RecipeTest):
         self.assertAlmostEqual((drawn(poses, "gamma") < 1).mean(), 0.5, delta=0.1)
 
     def test_what_changes_the_surfaces_or_the_finish_may_be_drawn_for_each_view(self):
-        settings = QUICK | {"tonemap": "none", "gamma": 1, "fov": 5, "spp": 64}
+        settings = QUICK | {"tonemap": "none", "gamma": 1, "fov": 3, "distance": 3, "spp": 64}
         settings["clay"] = {"choice": [0.25, 0.5], "per": "view"}
         settings["exposure"] = {"range": [-1, 0], "per": "view"}
         poses = self.run_recipe({"settings": settings})
@@ -156,7 +155,7 @@ class DrawingTest(RecipeTest):
         facet = f"facet normal 0 -1 0\nouter loop\n{corners}endloop\nendfacet\n"
         self.write("in/plate.stl", f"solid\n{facet}endsolid\n")
         color = [{"range": [0.5, 0.9]}, 0, 0]
-        settings = QUICK | {"plain-color": color, "fov": 5, "spp": 16}
+        settings = QUICK | {"plain-color": color, "fov": 3, "distance": 3, "spp": 16}
         self.run_recipe({"settings": settings, "cameras": {"views": 1}})
         plate, box = (decode_png(self.read(f"out/{name}/000.png")) for name in ("plate", "box"))
         self.assertGreater(plate[..., 0].mean(), 3 * plate[..., 1].mean())

@@ -247,7 +247,7 @@ TEST(a_matrix_that_is_no_pose_is_refused)
 TEST(bad_layouts_and_views_are_refused)
 {
     const HelioLayoutOptions layouts[] = {
-        {(HelioLayout)2, 1, 8, 8, .distance = 0},
+        {(HelioLayout)(HELIO_LAYOUT_TRELLIS + 1), 1, 8, 8, .distance = 0},
         {HELIO_LAYOUT_RING, 0, 8, 8, .distance = 0},
         {HELIO_LAYOUT_RING, HELIO_MAX_VIEWS + 1, 8, 8, .distance = 0},
         {HELIO_LAYOUT_RING, 1, 0, 8, .distance = 0},
@@ -256,7 +256,9 @@ TEST(bad_layouts_and_views_are_refused)
         {HELIO_LAYOUT_RING, 1, 8, 8, .fov_degrees = 180},
         {HELIO_LAYOUT_RING, 1, 8, 8, .distance = NAN},
         {HELIO_LAYOUT_RING, 1, 8, 8, .distance = INFINITY},
-        {HELIO_LAYOUT_RING, 1, 8, 8, .format = (HelioPoseFormat)3},
+        {HELIO_LAYOUT_RING, 1, 8, 8, .format = (HelioPoseFormat)(HELIO_POSES_NPY + 1)},
+        {HELIO_LAYOUT_RING, 1, 8, 8, .jitter_degrees = -1},
+        {HELIO_LAYOUT_RING, 1, 8, 8, .fitted_radius = 1, .orthographic_height = 1},
     };
     HelioViewList views = {0};
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)

@@ -175,7 +175,7 @@ TEST(poses_that_are_alike_are_packed_once)
         close(descriptor);
     }
     CHECK(sizes[2] - sizes[1] == sizes[1] - sizes[0]);
-    CHECK_BELOW(sizes[1] - sizes[0], 2 * sizeof(CompiledScene));
+    CHECK_BELOW(sizes[1] - sizes[0], 2.0 * sizeof(CompiledScene));
     stage_free(&stage);
 }
 
@@ -203,7 +203,7 @@ TEST(a_packed_scene_refuses_what_it_cannot_do)
 {
     Stage stage = crowded_stage(test_device());
     HelioRenderer *renderer = open_renderer(&stage);
-    const int descriptor = pack(&stage);
+    int descriptor = pack(&stage);
     HelioError error;
     HelioRenderOptions later = stage.options;
     later.time = 0.5;
@@ -216,6 +216,8 @@ TEST(a_packed_scene_refuses_what_it_cannot_do)
     HelioImage image;
     CHECK(!helio_renderer_render(renderer, NULL, NULL, &image, &error));
 
+    close(descriptor);
+    descriptor = pack(&stage);
     CHECK(ftruncate(descriptor, lseek(descriptor, 0, SEEK_END) - 1) == 0);
     CHECK(!helio_renderer_load_packed(renderer, descriptor, &stage.options, &error));
     CHECK(error.status == HELIO_IO_ERROR);
