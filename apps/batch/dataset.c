@@ -135,11 +135,11 @@ static bool agree(Dataset *dataset, const Plan *plan, AssetList *assets, json_t 
     ok = ok && (stored || agree_with_records(dataset, plan, former_names));
     ok = ok &&
          (!withdraws_any(dataset) || (check_present(assets) && check_present(&dataset->others)));
-    for (const NameSet *asset = dataset->found; ok && asset; asset = asset->hh.next) {
-        const HelioPath marker = path_join(file_in(dataset, asset->name).text, FOLDER_MARKER);
-        ok = !asset->value || !plan_reads(plan, marker.text) ||
-             refuse("%s: this would overwrite an input; give -o another folder", marker.text);
-    }
+    HelioError error;
+    for (const NameSet *asset = dataset->found; ok && asset; asset = asset->hh.next)
+        ok = !asset->value ||
+             folder_check_withdrawal(plan, file_in(dataset, asset->name).text, &error) ||
+             refuse("%s", error.message);
     dataset->has_new_names = !json_equal(stored_names, dataset->names);
     json_decref(stored_names);
     json_decref(former_names);

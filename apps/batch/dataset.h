@@ -10,9 +10,11 @@
 #include "name_set.h"
 #include "plan.h"
 #include "status.h"
+#include "store.h"
 
 typedef struct Dataset {
     const char *folder;
+    Store store;
     int lock_file;    /* Negative until it is open. */
     json_t *manifest; /* With this run's settings. */
     Fingerprint settings;
