@@ -149,9 +149,10 @@ static bool agree(Dataset *dataset, const Plan *plan, AssetList *assets, json_t 
 bool dataset_open(Dataset *dataset, const Plan *plan, AssetList *assets)
 {
     const BatchRequest *batch = &plan->request->batch;
-    *dataset =
-        (Dataset){batch->folder,          .lock_file = -1,         .manifest = manifest_make(plan),
-                  .names = json_object(), .status = json_object(), .fresh = json_object()};
+    *dataset = (Dataset){batch->folder,          .store = {batch->folder},
+                         .lock_file = -1,        .manifest = manifest_make(plan),
+                         .names = json_object(), .status = json_object(),
+                         .fresh = json_object()};
     if (!dataset->manifest || !dataset->names || !dataset->status || !dataset->fresh ||
         !assets_keep_shard(assets, batch->shard, &dataset->others))
         return refuse("out of memory while updating the dataset's records");

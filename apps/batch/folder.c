@@ -5,8 +5,8 @@
 #include "name_set.h"
 #include "record.h"
 #include "shoot_files.h"
+#include "subfolders.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -14,7 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HALF_WRITTEN ".heliograph-*.tmp" /* As helio_file_write names them. */
+/* The files that some loaders read without transforms.json. */
+#define OTHER_POSE_FILES "@(transforms_*.json|sparse/*)"
 #define LAYOUT_FLAGS JSON_INDENT(2)
 
 Folder folder_of(const Plan *plan, Fingerprint settings, const Asset *asset)
@@ -178,15 +179,18 @@ static json_t *read_old_record(const Folder *folder, const char *name, const jso
     return !record && is_remnant(folder, name, poses) ? record_of(poses) : record;
 }
 
-/* Adds the files that the record lists to the set, and releases the record. */
-static bool add_old_files(json_t *record, NameSet **set)
+static const json_t *files_of(const json_t *record)
 {
-    const json_t *files = json_object_get(record, "files");
+    return json_object_get(record, "files");
+}
+
+static bool add_old_files(const Folder *folder, const json_t *record, NameSet **set)
+{
+    const json_t *files = files_of(record);
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(files); i++)
-        if (!strchr(text_at(files, i), '/'))
+        if (subfolders_hold(folder->path.text, text_at(files, i)))
             ok = name_set_add(set, text_at(files, i), 0);
-    json_decref(record);
     return ok;
 }
 
@@ -212,21 +216,59 @@ static bool check_unchanged(const Folder *folder, const json_t *record, HelioErr
                 "its files changed while they were read; run the batch again");
 }
 
-static bool check_not_input(const Folder *folder, const HelioScene *scene, const char *name,
+/* The same for every path that leads to a file, and empty if there is none. */
+static HelioPath identify(const char *path)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0
+               ? path_format("%jx:%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)
+               : (HelioPath){0};
+}
+
+static bool add_input(NameSet **inputs, const char *path)
+{
+    const HelioPath identity = identify(path);
+    return !identity.text[0] || name_set_add(inputs, identity.text, 0);
+}
+
+static bool list_inputs(const Folder *folder, const HelioScene *scene, NameSet **inputs)
+{
+    bool ok = add_input(inputs, folder->asset->poses_path);
+    const char *input = NULL;
+    for (size_t i = 0; ok && (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
+        ok = add_input(inputs, input);
+    return ok;
+}
+
+/* Poses may be given as a folder, so those that the file lies in count too. */
+static bool is_input(const Folder *folder, NameSet *inputs, const char *name)
+{
+    HelioPath part = path_format("./%s", name);
+    for (char *slash = part.text + strlen(part.text); slash; slash = strrchr(part.text, '/')) {
+        *slash = '\0';
+        const HelioPath path = file_in(folder, part.text);
+        if (plan_reads(folder->plan, path.text) ||
+            (inputs && name_set_find(inputs, identify(path.text).text)))
+            return true;
+    }
+    return false;
+}
+
+static bool check_not_input(const Folder *folder, NameSet *inputs, const char *name,
                             HelioError *error)
 {
-    const HelioPath path = file_in(folder, name);
-    bool is_input = plan_reads(folder->plan, path.text);
-    const char *input = NULL;
-    for (size_t i = 0; !is_input && (input = helio_scene_list(scene, HELIO_SCENE_FILES, i)); i++)
-        is_input = path_is_same_file(path.text, input);
-    return !is_input ||
+    return !is_input(folder, inputs, name) ||
            fail(error, HELIO_BAD_INPUT, "%s: this would overwrite an input; give -o another folder",
-                path.text);
+                file_in(folder, name).text);
 }
 
 static bool check_absent(const Folder *folder, const char *name, HelioError *error)
 {
+    if (!subfolders_hold(folder->path.text, name))
+        return fail(error, HELIO_BAD_INPUT,
+                    "%s: a link or a file is in the way of its folder; move it, or give -o another "
+                    "folder",
+                    file_in(folder, name).text);
     return !has_file(folder, name) ||
            fail(error, HELIO_BAD_INPUT,
                 "%s is in the way, and is not from a batch that this release knows; move it, or "
@@ -254,15 +296,17 @@ static bool move(const Folder *folder, const char *from, const char *to, HelioEr
            fail_to_change(target.text, error);
 }
 
+static bool remove_file(const Folder *folder, const char *name, HelioError *error)
+{
+    const HelioPath path = file_in(folder, name);
+    return unlink(path.text) == 0 || errno == ENOENT || fail_to_change(path.text, error);
+}
+
 void folder_tidy(const Folder *folder)
 {
-    DIR *listing = opendir(folder->path.text);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (fnmatch(HALF_WRITTEN, entry->d_name, 0) == 0)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-    closedir(listing);
+    json_t *record = read_record(folder, FOLDER_DRAFT);
+    subfolders_tidy(folder->path.text, files_of(record));
+    json_decref(record);
 }
 
 /* Removes the files of earlier runs. It changes nothing if one of them is an input, or if a file
@@ -270,27 +314,30 @@ void folder_tidy(const Folder *folder)
 static bool make_room(const Folder *folder, const HelioScene *scene, const json_t *poses,
                       HelioError *error)
 {
-    const json_t *new_files = json_object_get(json_object_get(poses, RECORD_KEY), "files");
-    NameSet *old = NULL;
-    bool ok = add_old_files(read_old_record(folder, FOLDER_DRAFT, poses), &old);
-    json_t *marker_record = read_old_record(folder, FOLDER_MARKER, poses);
-    const bool has_marker = marker_record != NULL;
-    ok = (add_old_files(marker_record, &old) && ok) || fail_for_memory(folder, error);
-    ok = ok && (has_marker ? check_not_input(folder, scene, FOLDER_MARKER, error)
-                           : check_absent(folder, FOLDER_MARKER, error));
+    const json_t *new_files = files_of(json_object_get(poses, RECORD_KEY));
+    json_t *draft = read_old_record(folder, FOLDER_DRAFT, poses);
+    json_t *marker = read_old_record(folder, FOLDER_MARKER, poses);
+    NameSet *old = NULL, *inputs = NULL;
+    bool ok = (add_old_files(folder, draft, &old) && add_old_files(folder, marker, &old) &&
+               list_inputs(folder, scene, &inputs)) ||
+              fail_for_memory(folder, error);
+    ok = ok && (marker ? check_not_input(folder, inputs, FOLDER_MARKER, error)
+                       : check_absent(folder, FOLDER_MARKER, error));
     for (size_t i = 0; ok && i < json_array_size(new_files); i++)
         ok = name_set_find(old, text_at(new_files, i)) ||
              check_absent(folder, text_at(new_files, i), error);
     for (const NameSet *file = old; ok && file; file = file->hh.next)
-        ok = check_not_input(folder, scene, file->name, error);
+        ok = check_not_input(folder, inputs, file->name, error);
 
-    ok = ok && (!has_marker || move(folder, FOLDER_MARKER, FOLDER_DRAFT, error));
-    for (const NameSet *file = old; ok && file; file = file->hh.next) {
-        const HelioPath path = file_in(folder, file->name);
-        ok = unlink(path.text) == 0 || errno == ENOENT || fail_to_change(path.text, error);
-    }
+    ok = ok && (!marker || move(folder, FOLDER_MARKER, FOLDER_DRAFT, error));
+    for (const NameSet *file = old; ok && file; file = file->hh.next)
+        ok = remove_file(folder, file->name, error);
+    subfolders_tidy(folder->path.text, files_of(draft));
+    subfolders_tidy(folder->path.text, files_of(marker));
     name_set_free(&old);
-    folder_tidy(folder);
+    name_set_free(&inputs);
+    json_decref(draft);
+    json_decref(marker);
     return ok;
 }
 
@@ -369,10 +416,32 @@ void folder_abandon(const Folder *folder)
     HelioError ignored;
     if (record && sources_are_readable(record_sources(record, folder->asset->path)) &&
         !record_is_of(record, folder->asset->path) &&
-        !plan_reads(folder->plan, file_in(folder, FOLDER_MARKER).text))
+        folder_check_withdrawal(folder->plan, folder->path.text, &ignored))
         folder_withdraw(folder->path.text, &ignored);
     json_decref(record);
     folder_tidy(folder);
+}
+
+static bool is_other_pose_file(const Folder *folder, const char *name)
+{
+    return fnmatch(OTHER_POSE_FILES, name, FNM_EXTMATCH) == 0 &&
+           subfolders_hold(folder->path.text, name);
+}
+
+bool folder_check_withdrawal(const Plan *plan, const char *path, HelioError *error)
+{
+    const Folder folder = {plan, .path = path_format("%s", path)};
+    bool ok = check_not_input(&folder, NULL, FOLDER_MARKER, error);
+    json_t *record =
+        plan->request->batch.poses_path
+            ? read_record(&folder, has_file(&folder, FOLDER_MARKER) ? FOLDER_MARKER : FOLDER_DRAFT)
+            : NULL;
+    const json_t *files = files_of(record);
+    for (size_t i = 0; ok && i < json_array_size(files); i++)
+        ok = !is_other_pose_file(&folder, text_at(files, i)) ||
+             check_not_input(&folder, NULL, text_at(files, i), error);
+    json_decref(record);
+    return ok;
 }
 
 bool folder_withdraw(const char *path, HelioError *error)
@@ -381,12 +450,11 @@ bool folder_withdraw(const char *path, HelioError *error)
     bool ok =
         !has_file(&folder, FOLDER_MARKER) || move(&folder, FOLDER_MARKER, FOLDER_DRAFT, error);
     json_t *record = read_record(&folder, FOLDER_DRAFT);
-    const json_t *files = json_object_get(record, "files");
-    for (size_t i = 0; ok && i < json_array_size(files); i++) {
-        const HelioPath file = file_in(&folder, text_at(files, i));
-        if (fnmatch("transforms_*.json", text_at(files, i), FNM_PATHNAME) == 0)
-            ok = unlink(file.text) == 0 || errno == ENOENT || fail_to_change(file.text, error);
-    }
+    const json_t *files = files_of(record);
+    for (size_t i = 0; ok && i < json_array_size(files); i++)
+        ok = !is_other_pose_file(&folder, text_at(files, i)) ||
+             remove_file(&folder, text_at(files, i), error);
+    subfolders_tidy(path, files);
     json_decref(record);
     return ok;
 }

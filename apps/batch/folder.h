@@ -56,3 +56,5 @@ void folder_abandon(const Folder *folder);
 /* Marks the folder at `path` unfinished, and removes its other pose files, which some loaders read
  * without the first. The pictures stay. */
 bool folder_withdraw(const char *path, HelioError *error);
+/* Fails if that would take away a file that the plan reads. */
+bool folder_check_withdrawal(const Plan *plan, const char *path, HelioError *error);

@@ -3,6 +3,7 @@
 #include "asset_choices.h"
 #include "escape.h"
 #include "ledger.h"
+#include "subfolders.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -117,7 +118,9 @@ json_t *record_make(const Folder *folder, const HelioScene *scene, json_t *files
 static json_int_t size_of(const Folder *folder, const char *name)
 {
     struct stat status;
-    return stat(path_join(folder->path.text, name).text, &status) == 0 ? status.st_size : -1;
+    const bool is_there = (!strchr(name, '/') || subfolders_hold(folder->path.text, name)) &&
+                          stat(path_join(folder->path.text, name).text, &status) == 0;
+    return is_there ? status.st_size : -1;
 }
 
 void record_add_sizes(json_t *record, const Folder *folder)

@@ -211,6 +211,26 @@ class RerunTest(BatchTest):
         self.assertEqual(self.listing("out/a"), ["000.png", "001.png", "transforms.json"])
         self.assertEqual(self.listing("in"), ["a.obj"])
 
+    def test_recorded_files_in_subfolders_go_but_nothing_outside_the_folder_does(self):
+        self.write_boxes("in/a.obj", "in/b.obj")
+        self.rerun()
+        listed = ["sparse/0/cameras.bin", "deep/er/old.bin", "link/mine", "deep/../../../far/mine"]
+        for name in "ab":
+            poses = self.read_json(f"out/{name}/transforms.json")
+            poses["heliograph"]["files"] += [*listed, str(self.folder / "far/mine")]
+            self.write(f"out/{name}/transforms.json", json.dumps(poses))
+            for file in (*listed[:2], "deep/er/.heliograph-1-2.tmp", "deep/notes.txt"):
+                self.write(f"out/{name}/{file}", "text")
+            (self.folder / f"out/{name}/link").symlink_to(self.folder / "far")
+        self.write("far/mine", "text")
+        self.write("far/.heliograph-1-2.tmp", "text")
+        self.batch("in/a.obj", "-o", "out", *SMALL, "--views=1", "--replace")
+        self.assertEqual(self.listing("out/a"), ["000.png", "deep", "link", "transforms.json"])
+        self.assertEqual(self.listing("out/a/deep"), ["notes.txt"])
+        self.assertNotIn("sparse", self.listing("out/b"))
+        self.assertEqual(self.listing("out/b/deep/er"), ["old.bin"])
+        self.assertEqual(self.listing("far"), [".heliograph-1-2.tmp", "mine"])
+
     def test_two_runs_keep_out_of_each_others_way(self):
         self.write_boxes("in/a.obj")
         self.start("in", "-o", "out", *SMALL, *LONG, "--threads", "1")
