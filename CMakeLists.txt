@@ -43,6 +43,7 @@ find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 include_directories(SYSTEM ${UTHASH_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
 
 # Where scripts/get-oidn puts Open Image Denoise, which is loaded at run time.
 list(APPEND CMAKE_BUILD_RPATH ${PROJECT_SOURCE_DIR}/build/oidn/lib)

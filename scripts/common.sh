@@ -28,7 +28,7 @@ install_packages() {
 configure() {
     install_packages build-essential cmake ninja-build pkg-config \
         libcmocka-dev libjansson-dev libjpeg-dev libopenexr-dev libpng-dev libwebp-dev \
-        libgif-dev libtiff-dev libutf8proc-dev zlib1g-dev \
+        libgif-dev libtiff-dev libutf8proc-dev nettle-dev zlib1g-dev \
         libdeflate-dev libdraco-dev libmeshoptimizer-dev libstb-dev libxxhash-dev uthash-dev \
         libassimp-dev libexpat1-dev libminizip-dev libmicrohttpd-dev libopenmpi-dev libzstd-dev
     cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING --no-warn-unused-cli "${@:2}"

@@ -3,4 +3,4 @@
 helio_embed(recipe_files ${PROJECT_SOURCE_DIR}/recipes)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(helio_batch STATIC ${sources} recipe_files.c)
-target_link_libraries(helio_batch PUBLIC helio_common)
+target_link_libraries(helio_batch PUBLIC helio_common PkgConfig::NETTLE)

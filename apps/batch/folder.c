@@ -368,7 +368,7 @@ bool folder_claim(const Folder *folder, const HelioScene *scene, const Shoot *sh
     bool ok = json_object_set_new(poses, RECORD_KEY, record) == 0 || fail_for_memory(folder, error);
     ok = ok && check_unchanged(folder, record, error) && check_not_foreign(folder, error) &&
          make_room(folder, scene, poses, error) && write_draft(folder, poses, error) &&
-         shoot_write_files(shoot, scene, folder->path.text, error);
+         shoot_write_files(shoot, folder->asset, scene, folder->path.text, error);
     json_decref(files);
     json_decref(poses);
     return ok;

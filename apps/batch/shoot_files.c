@@ -1,6 +1,11 @@
 #include "shoot_files.h"
 
+#include "metadata.h"
+
 #include <stdlib.h>
+
+#define MESH_NAME "mesh.ply"
+#define METADATA_NAME "metadata.json"
 
 HelioPoses shoot_poses(const Shoot *shoot)
 {
@@ -10,24 +15,37 @@ HelioPoses shoot_poses(const Shoot *shoot)
                         shoot->placement,
                         .has_depth = plan_has_pass(shoot->plan, HELIO_PASS_DEPTH),
                         .has_holdout = batch->has_holdout,
-                        .holdout = batch->holdout};
+                        .holdout = batch->holdout,
+                        .has_seed_points = helio_poses_seed_point_count(batch->pose_format) > 0};
+}
+
+static bool add_name(json_t *files, const char *name)
+{
+    return json_array_append_new(files, json_string(name)) == 0;
 }
 
 json_t *shoot_list_files(const Shoot *shoot)
 {
     const Plan *plan = shoot->plan;
     json_t *files = json_array();
+    bool ok = true;
     for (uint32_t view = 0; view < shoot->views.count; view++) {
         const HelioPath picture = helio_views_picture_name(&shoot->views, view);
-        json_array_append_new(files, json_string(picture.text));
+        ok &= add_name(files, picture.text);
         for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
-            if (plan_has_pass(plan, pass))
-                json_array_append_new(files, json_string(helio_pass_path(picture.text, pass).text));
+            ok &= !plan_has_pass(plan, pass) ||
+                  add_name(files, helio_pass_path(picture.text, pass).text);
     }
-    const char *name = NULL;
-    for (size_t i = 1; (name = helio_poses_file_name(plan->request->batch.pose_format, i)); i++)
-        json_array_append_new(files, json_string(name));
-    return files;
+    const HelioPoses poses = shoot_poses(shoot);
+    HelioPath name;
+    for (size_t i = 1; name = helio_poses_file(&poses, i), name.text[0]; i++)
+        ok &= add_name(files, name.text);
+    ok &= !plan->request->batch.export_mesh || add_name(files, MESH_NAME);
+    ok &= !plan->request->batch.metadata || add_name(files, METADATA_NAME);
+    if (ok)
+        return files;
+    json_decref(files);
+    return NULL;
 }
 
 json_t *shoot_encode_poses(const Shoot *shoot, HelioError *error)
@@ -44,15 +62,49 @@ json_t *shoot_encode_poses(const Shoot *shoot, HelioError *error)
     return NULL;
 }
 
-bool shoot_write_files(const Shoot *shoot, const HelioScene *scene, const char *folder,
-                       HelioError *error)
+/* NeRF's loaders never open transforms.json, so to them its splits mark the asset finished. Without
+ * seed points, they are all the files after the first. */
+static bool find_splits(const Shoot *shoot, HelioPoses *out)
 {
-    (void)shoot, (void)scene, (void)folder, (void)error;
-    return true;
+    *out = shoot_poses(shoot);
+    out->has_seed_points = false;
+    return out->format == HELIO_POSES_NERF;
+}
+
+static bool write_early_poses(const Shoot *shoot, const HelioScene *scene, double time,
+                              const char *folder, HelioError *error)
+{
+    HelioPoses poses;
+    size_t first_file = 1;
+    if (find_splits(shoot, &poses))
+        while (helio_poses_file(&poses, first_file).text[0])
+            first_file++;
+    poses = shoot_poses(shoot);
+    const bool ok = (!poses.has_seed_points ||
+                     helio_scene_sample_points(scene, time, &shoot->placement,
+                                               helio_poses_seed_point_count(poses.format),
+                                               shoot->seed, &poses.seed_points, error)) &&
+                    helio_poses_write(&poses, first_file, folder, error);
+    free(poses.seed_points.items);
+    return ok;
+}
+
+bool shoot_write_files(const Shoot *shoot, const Asset *asset, const HelioScene *scene,
+                       const char *folder, HelioError *error)
+{
+    const BatchRequest *batch = &shoot->plan->request->batch;
+    Shot first;
+    return shoot_take(shoot, 0, &first, error) &&
+           write_early_poses(shoot, scene, first.options.time, folder, error) &&
+           (!batch->export_mesh ||
+            helio_scene_write_mesh(scene, first.options.time, &shoot->placement,
+                                   path_join(folder, MESH_NAME).text, error)) &&
+           (!batch->metadata ||
+            metadata_write(&first, asset, scene, path_join(folder, METADATA_NAME).text, error));
 }
 
 bool shoot_write_splits(const Shoot *shoot, const char *folder, HelioError *error)
 {
-    const HelioPoses poses = shoot_poses(shoot);
-    return helio_poses_write(&poses, 1, folder, error);
+    HelioPoses poses;
+    return !find_splits(shoot, &poses) || helio_poses_write(&poses, 1, folder, error);
 }

@@ -13,8 +13,8 @@ json_t *shoot_list_files(const Shoot *shoot);
 json_t *shoot_encode_poses(const Shoot *shoot, HelioError *error);
 
 /* In the loader, once the folder is claimed: writes those that need the scene, or are many. */
-bool shoot_write_files(const Shoot *shoot, const HelioScene *scene, const char *folder,
-                       HelioError *error);
+bool shoot_write_files(const Shoot *shoot, const Asset *asset, const HelioScene *scene,
+                       const char *folder, HelioError *error);
 
 /* In the supervisor, once the pictures are written: those that a reader would take for a sign that
  * the asset is finished. */

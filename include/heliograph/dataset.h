@@ -2,6 +2,7 @@
 #ifndef HELIOGRAPH_DATASET_H
 #define HELIOGRAPH_DATASET_H
 
+#include "exports.h"
 #include "poses.h"
 #include "views.h"
 

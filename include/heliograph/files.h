@@ -31,6 +31,10 @@ typedef void (*HelioModelVisitor)(void *context, const char *path, HelioFileKind
 HELIO_API bool helio_archive_list(const char *path, HelioModelVisitor visit, void *context,
                                   HelioError *error);
 
+/* Unpacks a model that lies in a zip file, by the path that a listing gave. Free the result with
+ * free. NULL on failure. */
+HELIO_API void *helio_archive_read(const char *path, size_t *size, HelioError *error);
+
 /* A process remembers the large folders and archives that its loads have listed, for as long as
  * they do not change. This lists those that a load of `path` may need, so that children which are
  * forked afterwards need not each do it. It never changes what a load gives. */

@@ -2,7 +2,7 @@
 #ifndef HELIOGRAPH_POSES_H
 #define HELIOGRAPH_POSES_H
 
-#include "views.h"
+#include "exports.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,11 +14,19 @@ typedef struct HelioPoseReadOptions {
      * 800x800 for NeRF. */
     uint32_t width, height;
     bool resizes; /* Gives every view that size, and scales its lens to match. */
-    HelioLog log; /* Is told of a size that was chosen. */
+    HelioLog log; /* Is told of what was chosen or assumed. */
+    /* Full and vertical, or 0. It is used only for .npy poses with no transforms.json beside them.
+     * Without a size, they take that of the picture beside the first, or else 512x512. */
+    double fov_degrees;
 } HelioPoseReadOptions;
 
-/* Reads a transforms.json of any format. `options` may be NULL. Fails with HELIO_BAD_INPUT on lens
- * distortion or a matrix that is not rigid. Free `out->items` with free. */
+/* Reads a transforms.json of any format, a COLMAP model in text or binary, or .npy matrices. `path`
+ * may be one of their files, or a folder that holds them. COLMAP's images and the files of a folder
+ * come in order of name. Each .npy matrix is world to camera, and its camera looks down -Z with +Y
+ * up. A camera that stands still through an animation is given once, and no view has a frame.
+ *
+ * `options` may be NULL. Fails with HELIO_BAD_INPUT on lens distortion, a matrix that is not rigid,
+ * or .npy matrices that seem to follow another convention. Free `out->items` with free. */
 HELIO_API bool helio_poses_read(const char *path, const HelioPoseReadOptions *options,
                                 HelioViewList *out, HelioError *error);
 
@@ -28,11 +36,21 @@ typedef struct HelioPoses {
     HelioViewList views;
     HelioNormalization normalization;
     bool has_depth; /* Whether each picture has a depth pass beside it. */
-    /* How many views NeRF's files keep out of training, for validation and testing. Without it they
-     * keep one in eight, rounded up, unless there is only one. */
+    /* How many cameras are kept out of training, with all their frames, for validation and testing.
+     * Without it NeRF's files keep one in eight, rounded up, unless there is only one, and other
+     * formats have no test set. TRELLIS's never has one. */
     bool has_holdout;
     uint32_t holdout;
+    const char *depth_extension; /* Of the depth files. NULL is ".exr". */
+    double depth_unit;           /* The length that 1 stands for in a file of integers, or 0. */
+    /* What Gaussian splatting starts from. They go in a COLMAP model, or in NeRF's points3d.ply,
+     * which is left out without `has_seed_points`. */
+    bool has_seed_points;
+    HelioPointList seed_points;
 } HelioPoses;
+
+/* How many seed points `heliograph batch` samples for the format, which is 0 if it holds none. */
+HELIO_API uint32_t helio_poses_seed_point_count(HelioPoseFormat format);
 
 /* Fails if the format cannot describe the lenses of these views. */
 HELIO_API bool helio_poses_check(HelioPoseFormat format, const HelioViewList *views,
@@ -43,14 +61,16 @@ HELIO_API bool helio_poses_check(HelioPoseFormat format, const HelioViewList *vi
  * be NULL. */
 HELIO_API bool helio_poses_review(const HelioPoses *poses, const HelioLog *log, HelioError *error);
 
-/* The static name of a format's file, or NULL past the last. File 0 is transforms.json. */
-HELIO_API const char *helio_poses_file_name(HelioPoseFormat format, size_t file);
+/* The name of one of the files within their folder, or "" past the last. File 0 is transforms.json,
+ * which is as nerfstudio's for COLMAP and .npy poses. */
+HELIO_API HelioPath helio_poses_file(const HelioPoses *poses, size_t file);
 
 /* The text of transforms.json, or NULL on failure. Free it with free. */
 HELIO_API char *helio_poses_encode(const HelioPoses *poses, HelioError *error);
 
 /* Writes or replaces the files from number `first_file` on in `folder`, each whole, and the lowest
- * last. Give 0 for all of them, or 1 to write transforms.json yourself. */
+ * last. Give 0 for all of them, or 1 to write transforms.json yourself. `folder` must exist, and
+ * those within it are made. */
 HELIO_API bool helio_poses_write(const HelioPoses *poses, size_t first_file, const char *folder,
                                  HelioError *error);
 

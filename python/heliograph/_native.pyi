@@ -116,7 +116,7 @@ def lay_out_views(
     pose_format: int,
     /,
 ) -> bytes: ...
-def read_poses(path: bytes, size: tuple[int, int], resizes: bool, /) -> bytes: ...
+def read_poses(path: bytes, size: tuple[int, int], resizes: bool, fov: float, /) -> bytes: ...
 def normalization(scene: Scene, options: Options, normalizes: bool, /) -> bytes: ...
 def view_seeds(
     scene: Scene, options: Options, name: bytes, first: int, count: int, /
@@ -128,7 +128,15 @@ def convert_pass(
 
 # A negative holdout is the default one. Gives the warnings.
 def write_poses(
-    placing: Placing, folder: bytes, kind: int, has_depth: bool, holdout: int, /
+    scene: Scene,
+    options: Options,
+    name: bytes,
+    placing: Placing,
+    folder: bytes,
+    kind: int,
+    has_depth: bool,
+    holdout: int,
+    /,
 ) -> list[str]: ...
 def check_output(path: bytes, /) -> None: ...
 

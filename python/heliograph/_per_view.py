@@ -35,6 +35,7 @@ class ViewArrays(NamedTuple):
     env_strength: bytes | None = None
     env: tuple[_native.Value | None, ...] | None = None
     fades_shadow: bool = False
+    orthographic_heights: bytes | None = None
 
 
 def is_several(value: Any) -> bool:

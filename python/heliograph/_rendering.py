@@ -92,29 +92,36 @@ class Renderable:
 
         With `depth`, they also name a depth pass beside each picture. Give the `time`, `up_axis`,
         `seed`, `seeds` and `asset_name` that the pictures were rendered with. `holdout` is the
-        number of views that NeRF's files keep for testing.
+        number of views that are kept for testing.
         """
         kind = choose("pose_format", pose_format, get_args(PoseFormat))
         settings = parse({"time": time, "up_axis": up_axis, "seed": seed}, RenderOptions).settings
         if holdout is not None and holdout < 0:
             raise ValueError(f"holdout cannot be {holdout}")
+        options = Parsed(settings, seeds=seeds, asset_name=asset_name)
         with self._lock:
-            placing = self._place(
-                expect_views(views), Parsed(settings, seeds=seeds, asset_name=asset_name)
-            )
             notes = _native.write_poses(
-                placing, os.fsencode(folder), kind, depth, -1 if holdout is None else holdout
+                self._scene,
+                settings,
+                self._name(options),
+                self._place(expect_views(views), options),
+                os.fsencode(folder),
+                kind,
+                depth,
+                -1 if holdout is None else holdout,
             )
         for text in notes:
             warnings.warn(text, RenderWarning, stacklevel=2)
 
+    def _name(self, options: Parsed) -> bytes:
+        own = self._files[0].stem if self._files else ""
+        return os.fsencode(own if options.asset_name is None else options.asset_name)
+
     def _place(self, views: Views, options: Parsed) -> _native.Placing:
-        settings, seeds, name = options.settings, options.seeds, options.asset_name
+        settings, seeds = options.settings, options.seeds
         if seeds is None:
-            if name is None:
-                name = self._files[0].stem if self._files else ""
-            own = os.fsencode(name)
-            seeds = _native.view_seeds(self._scene, settings, own, views._first, len(views))
+            name = self._name(options)
+            seeds = _native.view_seeds(self._scene, settings, name, views._first, len(views))
         found = _native.normalization(self._scene, settings, views.normalize)
         return views._pack_with(seeds), found
 
@@ -142,6 +149,7 @@ class Renderable:
             lenses=rows[:, 9:13].tobytes(),
             fades_shadow=bool(rows[0, 13]),
             seeds=rows[:, 14].astype(np.uint64).tobytes(),
+            orthographic_heights=rows[:, 15].tobytes(),
         )
         # Positions there are worked out from the depth.
         names = _native.wanted_passes(self._scene, options.settings)

@@ -15,11 +15,19 @@ from ._keywords import Path
 
 # In the order of the C API's enums.
 Layout: TypeAlias = Literal["ring", "sphere"]
-PoseFormat: TypeAlias = Literal["nerfstudio", "nerf", "trellis"]
+PoseFormat: TypeAlias = Literal["nerfstudio", "nerf", "trellis", "colmap", "npy"]
 
-# HelioView: the columns of a pose, a size in pixels, fx, fy, cx and cy, and a seed.
+# HelioView: the columns of a pose, a size in pixels, fx, fy, cx and cy, and so on.
 _VIEW = np.dtype(
-    [("columns", "f8", (4, 3)), ("size", "u4", 2), ("intrinsics", "f8", 4), ("seed", "u8")]
+    [
+        ("columns", "f8", (4, 3)),
+        ("size", "u4", 2),
+        ("intrinsics", "f8", 4),
+        ("is_orthographic", "?"),
+        ("seed", "u8"),
+        ("frame", "u8", 3),
+    ],
+    align=True,
 )
 _SEED_BITS = 53  # Of HELIO_MAX_VIEW_SEED.
 
@@ -74,11 +82,19 @@ class Views:
 
     @classmethod
     def read(
-        cls, path: Path, *, resolution: tuple[int, int] | None = None, normalize: bool = True
+        cls,
+        path: Path,
+        *,
+        resolution: tuple[int, int] | None = None,
+        normalize: bool = True,
+        fov: float | None = None,
     ) -> Views:
-        """Reads a transforms.json of any format. A resolution replaces the file's own."""
-        size = _size(resolution)
-        return cls(_native.read_poses(os.fsencode(path), size, resolution is not None), normalize)
+        """Reads a transforms.json, a COLMAP model or .npy poses, as `batch --poses` does.
+
+        A resolution replaces the file's own. `fov` is for .npy poses that have no lens.
+        """
+        size, resizes = _size(resolution), resolution is not None
+        return cls(_native.read_poses(os.fsencode(path), size, resizes, fov or 0), normalize)
 
     def __len__(self) -> int:
         return len(self._packed) // _VIEW.itemsize
@@ -111,6 +127,11 @@ class Views:
     def intrinsics(self) -> NDArray[np.float64]:
         """fx, fy, cx and cy in pixels, of shape (views, 4)."""
         return np.frombuffer(self._packed, _VIEW)["intrinsics"]
+
+    @property
+    def is_orthographic(self) -> NDArray[np.bool_]:
+        """For each view. Where it is true, fx and fy count the pixels in a unit of the world."""
+        return np.frombuffer(self._packed, _VIEW)["is_orthographic"]
 
     @property
     def resolution(self) -> tuple[int, int]:

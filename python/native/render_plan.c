@@ -8,6 +8,7 @@ typedef struct ViewArrays {
     Block matrices, poses, lenses, seeds, fovs, times, rotations, strengths;
     PyObject *environments; /* A tuple of values for `env`, or None. */
     int fades_shadow;
+    Block orthographic_heights;
 } ViewArrays;
 
 /* The settings of the scene that was looked at last. */
@@ -19,11 +20,12 @@ typedef struct SceneCursor {
 
 static bool parse_arrays(PyObject *tuple, ViewArrays *out)
 {
-    return PyArg_ParseTuple(tuple, "nO&O&O&O&O&O&O&O&Op", &out->count, convert_block,
+    return PyArg_ParseTuple(tuple, "nO&O&O&O&O&O&O&O&OpO&", &out->count, convert_block,
                             &out->matrices, convert_block, &out->poses, convert_block, &out->lenses,
                             convert_block, &out->seeds, convert_block, &out->fovs, convert_block,
                             &out->times, convert_block, &out->rotations, convert_block,
-                            &out->strengths, &out->environments, &out->fades_shadow);
+                            &out->strengths, &out->environments, &out->fades_shadow, convert_block,
+                            &out->orthographic_heights);
 }
 
 /* Copies a view's row of `block` to `out`, if there are any rows. */
@@ -50,6 +52,7 @@ static void take_camera(const ViewArrays *arrays, size_t view, HelioCameraOption
         memcpy(camera->centre, lens[1], sizeof camera->centre);
     }
     take_row(arrays->fovs, view, &camera->fov_degrees, sizeof(double));
+    take_row(arrays->orthographic_heights, view, &camera->orthographic_height, sizeof(double));
 }
 
 static bool take_cameras(const ViewArrays *arrays, const RenderPlan *plan)

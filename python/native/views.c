@@ -23,7 +23,7 @@ static PyObject *give_views(bool ok, HelioViewList *views, const HelioError *err
 
 PyObject *native_lay_out_views(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    HelioLayoutOptions options;
+    HelioLayoutOptions options = {0};
     if (!PyArg_ParseTuple(arguments, "ii(ii)dddi", &options.layout, &options.view_count,
                           &options.width, &options.height, &options.elevation_degrees,
                           &options.fov_degrees, &options.distance, &options.format))
@@ -38,7 +38,8 @@ PyObject *native_read_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
     const char *path = NULL;
     HelioPoseReadOptions options = {0};
     int resizes = 0;
-    if (!PyArg_ParseTuple(arguments, "y(ii)p", &path, &options.width, &options.height, &resizes))
+    if (!PyArg_ParseTuple(arguments, "y(ii)pd", &path, &options.width, &options.height, &resizes,
+                          &options.fov_degrees))
         return NULL;
     options.resizes = resizes;
     HelioViewList views = {0};
@@ -105,10 +106,10 @@ PyObject *native_view_cameras(PyObject *Py_UNUSED(module), PyObject *placing)
         HelioError error;
         PyObject *row =
             helio_view_camera(&poses.views.items[i], &poses.normalization, 0.0, 0.0, &c, &error)
-                ? Py_BuildValue("ddddddddddddddd", c.eye[0], c.eye[1], c.eye[2], c.look_at[0],
+                ? Py_BuildValue("dddddddddddddddd", c.eye[0], c.eye[1], c.eye[2], c.look_at[0],
                                 c.look_at[1], c.look_at[2], c.up[0], c.up[1], c.up[2], c.focal[0],
                                 c.focal[1], c.centre[0], c.centre[1], (double)c.fades_shadow,
-                                (double)poses.views.items[i].seed)
+                                (double)poses.views.items[i].seed, c.orthographic_height)
                 : raise_error(&error);
         if (!row || PyList_Append(list, row) != 0)
             Py_CLEAR(list);
@@ -154,23 +155,43 @@ static void keep_warning(void *user, HelioLogLevel Py_UNUSED(level), const char 
     Py_XDECREF(text);
 }
 
+/* Seed points come from the same draws as those of an asset of this name in a batch. */
+static bool sample_seed_points(const HelioScene *scene, const HelioRenderOptions *options,
+                               const char *name, HelioPoses *poses, HelioError *error)
+{
+    const uint32_t count = helio_poses_seed_point_count(poses->format);
+    poses->has_seed_points = count > 0;
+    return count == 0 ||
+           helio_scene_sample_points(scene, options->time, &poses->normalization, count,
+                                     helio_view_seed(options->seed, name, UINT32_MAX),
+                                     &poses->seed_points, error);
+}
+
 PyObject *native_write_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    PyObject *placing = NULL;
-    const char *folder = NULL;
-    HelioPoses poses;
+    HelioScene *scene = NULL;
+    PyObject *options = NULL, *placing = NULL;
+    const char *name = NULL, *folder = NULL;
+    HelioPoses poses = {0};
     int has_depth = 0, holdout = 0;
-    if (!PyArg_ParseTuple(arguments, "Oyipi", &placing, &folder, &poses.format, &has_depth,
-                          &holdout) ||
+    if (!PyArg_ParseTuple(arguments, "O&OyOyipi", convert_scene, &scene, &options, &name, &placing,
+                          &folder, &poses.format, &has_depth, &holdout) ||
         !place_views(placing, &poses))
+        return NULL;
+    HelioSceneSettings settings = helio_scene_settings(scene);
+    if (!options_apply(options, &settings))
         return NULL;
     poses.has_depth = has_depth;
     poses.has_holdout = holdout >= 0;
     poses.holdout = (uint32_t)holdout;
     PyObject *warnings = PyList_New(0);
     HelioError error;
-    if (helio_poses_review(&poses, &(HelioLog){keep_warning, (void *)&warnings}, &error) &&
-        helio_poses_write(&poses, 0, folder, &error))
+    const bool ok =
+        helio_poses_review(&poses, &(HelioLog){keep_warning, (void *)&warnings}, &error) &&
+        sample_seed_points(scene, &settings.render, name, &poses, &error) &&
+        helio_poses_write(&poses, 0, folder, &error);
+    free(poses.seed_points.items);
+    if (ok)
         return warnings;
     Py_XDECREF(warnings);
     return raise_error(&error);

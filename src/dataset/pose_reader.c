@@ -1,282 +1,187 @@
-/* Cameras from a pose file of any format. A frame's own keys win over those at the top. */
+/* Telling which kind of poses a path holds, and what their readers share. */
+#include "dataset/pose_reader.h"
+
 #include "base/array.h"
 #include "base/c_locale.h"
 #include "base/file.h"
-#include "dataset/views.h"
-#include "import/model.h"
 
-#include <errno.h>
-#include <jansson.h>
-#include <string.h>
-#include <sys/stat.h>
+#include <dirent.h>
+#include <strings.h>
+#include <unistd.h>
 
-#define LARGEST_NUMBER 1e15
+/* ---- Paths and names ----------------------------------------------------------------------- */
 
-/* Ten times what HELIO_MAX_VIEWS cameras take, each with its own lens. */
-#define MAX_FILE_GIB 1
-
-typedef struct PoseFrame {
-    const json_t *root, *own;
-    HelioError *error;
-} PoseFrame;
-
-/* Fills the error and is false. The caller puts the frame's place before the message. */
-#define refuse(frame, ...) error_set((frame)->error, HELIO_BAD_INPUT, __VA_ARGS__)
-
-static const json_t *find(const PoseFrame *frame, const char *key)
+bool path_names_folder(const char *path)
 {
-    const json_t *value = json_object_get(frame->own, key);
-    if (!value || json_is_null(value))
-        value = json_object_get(frame->root, key);
-    return json_is_null(value) ? NULL : value;
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/* Leaves `out` alone if the key is absent. */
-static bool read_number(const PoseFrame *frame, const char *key, double above, double below,
-                        double *out)
+HelioPath path_within(const char *folder, const char *name)
 {
-    const json_t *value = find(frame, key);
-    if (!value)
-        return true;
-    *out = json_number_value(value);
-    return (json_is_number(value) && *out > above && *out < below) ||
-           refuse(frame, "\"%s\" must be a number between %g and %g", key, above, below);
+    const size_t length = strlen(folder);
+    const bool needs_slash = length > 0 && folder[length - 1] != '/' && *name;
+    HelioPath path;
+    snprintf(path.text, sizeof path.text, "%s%s%s", folder, needs_slash ? "/" : "", name);
+    return path;
 }
 
-/* ---- The lens ------------------------------------------------------------------------------ */
-
-static bool is_zero(const json_t *value)
+HelioPath path_folder(const char *path)
 {
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (!is_zero(json_array_get(value, i)))
-            return false;
-    return !value || json_is_array(value) || json_is_false(value) ||
-           (json_is_number(value) && json_number_value(value) == 0.0);
+    HelioPath folder;
+    snprintf(folder.text, sizeof folder.text, "%.*s", (int)(path_base_name(path) - path), path);
+    return folder;
 }
 
-static bool check_pinhole(const PoseFrame *frame)
+HelioViewFrame frame_of_name(const char *name)
 {
-    static const char *const distortions[] = {
-        "k1", "k2", "k3", "k4", "k5", "k6", "p1", "p2", "distortion_params", "is_fisheye", NULL};
-    for (const char *const *key = distortions; *key; key++)
-        if (!is_zero(find(frame, *key)))
-            return refuse(
-                frame, "\"%s\" asks for lens distortion, which is not rendered; remove it", *key);
-
-    static const char *const pinholes[] = {"OPENCV", "FULL_OPENCV",   "PINHOLE", "SIMPLE_PINHOLE",
-                                           "RADIAL", "SIMPLE_RADIAL", NULL};
-    const char *model = json_string_value(find(frame, "camera_model"));
-    for (const char *const *pinhole = pinholes; *pinhole; pinhole++)
-        if (!model || strcasecmp(model, *pinhole) == 0)
-            return true;
-    return refuse(frame, "the camera model \"%.100s\" is not rendered; use OPENCV or PINHOLE",
-                  model);
+    char camera[6], number[10];
+    int length = 0;
+    if (sscanf(name, "%5[0-9].%9[0-9]%n", camera, number, &length) != 2 ||
+        name + length != path_extension(name))
+        return (HelioViewFrame){0};
+    return (HelioViewFrame){true, (uint32_t)strtoul(camera, NULL, 10),
+                            .number = (uint32_t)strtoul(number, NULL, 10)};
 }
 
-/* The keys of one axis of the picture. */
-typedef struct AxisKeys {
-    const char *size, *focal, *angle, *centre;
-} AxisKeys;
+/* ---- Sizes and frames ---------------------------------------------------------------------- */
 
-static const AxisKeys axis_keys[2] = {
-    {"w", "fl_x", "camera_angle_x", "cx"},
-    {"h", "fl_y", "camera_angle_y", "cy"},
-};
-
-/* In the file's pixels. */
-typedef struct LensAxis {
-    double size, centre;
-    double focal; /* 0 if the file has none. */
-} LensAxis;
-
-static bool read_axis(const PoseFrame *frame, const AxisKeys *keys, uint32_t default_size,
-                      LensAxis *out)
+bool choose_missing_size(const char *path, const char *picture, uint32_t side, const char *like,
+                         HelioPoseReadOptions *options, HelioError *error)
 {
-    *out = (LensAxis){.size = default_size};
-    double angle = 0.0;
-    if (!read_number(frame, keys->size, 0, HELIO_MAX_IMAGE_SIDE + 1, &out->size))
-        return false;
-    if (out->size != floor(out->size))
-        return refuse(frame, "\"%s\" must be a whole number", keys->size);
-    out->centre = 0.5 * out->size;
-    if (!read_number(frame, keys->centre, -LARGEST_NUMBER, LARGEST_NUMBER, &out->centre) ||
-        !read_number(frame, keys->focal, 0, LARGEST_NUMBER, &out->focal) ||
-        !read_number(frame, keys->angle, 0, M_PI, &angle))
-        return false;
-    const bool has_nearer_angle =
-        json_object_get(frame->own, keys->angle) && !json_object_get(frame->own, keys->focal);
-    if (angle > 0.0 && (out->focal == 0.0 || has_nearer_angle))
-        out->focal = 0.5 * out->size / tan(0.5 * angle);
-    return true;
-}
-
-static bool has_lens_in_pixels(const PoseFrame *frame)
-{
-    return find(frame, "fl_x") || find(frame, "fl_y") || find(frame, "cx");
-}
-
-static bool read_lens(const PoseFrame *frame, const HelioPoseReadOptions *options,
-                      HelioIntrinsics *out)
-{
-    const bool has_width = find(frame, "w"), has_height = find(frame, "h");
-    if (!options->resizes && has_width != has_height)
-        return refuse(frame,
-                      "the size needs both \"w\" and \"h\"; add the other, or give --resolution");
-    if (has_lens_in_pixels(frame) && !options->resizes && !has_width)
-        return refuse(frame,
-                      "the lens is in pixels, but of what size? Add \"w\" and \"h\", or give "
-                      "--resolution");
-
-    LensAxis axes[2];
-    if (!check_pinhole(frame) || !read_axis(frame, &axis_keys[0], options->width, &axes[0]) ||
-        !read_axis(frame, &axis_keys[1], options->height, &axes[1]))
-        return false;
-    if (axes[0].focal == 0.0 && axes[1].focal == 0.0)
-        return refuse(frame, "no lens; give \"fl_x\" or \"camera_angle_x\"");
-
-    out->width = options->resizes ? options->width : (uint32_t)axes[0].size;
-    out->height = options->resizes ? options->height : (uint32_t)axes[1].size;
-    const double stretch[2] = {out->width / axes[0].size, out->height / axes[1].size};
-    for (int i = 0; i < 2; i++) {
-        const int source = axes[i].focal > 0.0 ? i : 1 - i; /* With one alone, pixels are square. */
-        out->focal[i] = axes[source].focal * stretch[source];
-        out->centre[i] = axes[i].centre * stretch[i];
-        if (!(out->focal[i] > 1.0 / LARGEST_NUMBER && out->focal[i] < LARGEST_NUMBER))
-            return refuse(frame, "the lens has a focal length of %g pixels; give a real one",
-                          out->focal[i]);
-    }
-    return true;
-}
-
-/* ---- A size for a file that has none ------------------------------------------------------- */
-
-/* Gives a picture of the frame if one lies in the pose file's folder or below it, and else leaves
- * `out` alone. */
-static bool read_picture(const char *path, const PoseFrame *frame, HelioImage *out)
-{
-    const char *name = json_string_value(json_object_get(frame->own, "file_path"));
-    if (!name || name[0] == '/' || strstr(name, ".."))
-        return true;
-    HelioPath picture; /* NeRF's names have no extension. */
-    snprintf(picture.text, sizeof picture.text, "%.*s%s%s", (int)(path_base_name(path) - path),
-             path, name, *path_extension(name) ? "" : ".png");
+    HelioImage image = {0};
     HelioError fault;
-    return helio_image_read(picture.text, out, &fault) || fault.status != HELIO_OUT_OF_MEMORY ||
-           error_out_of_memory(frame->error);
-}
-
-/* The formats' own loaders take the size from the pictures. Only TRELLIS has a lens in each frame.
- */
-static bool choose_size(const char *path, const PoseFrame *frame, HelioPoseReadOptions *options)
-{
-    HelioImage picture = {0};
-    if (!read_picture(path, frame, &picture))
-        return false;
-    const bool is_trellis = json_object_get(frame->own, "camera_angle_x");
-    const uint32_t side = is_trellis ? TRELLIS_SIDE : NERF_SIDE;
-    const char *source = is_trellis ? "TRELLIS's pictures" : "NeRF's pictures";
-    options->width = picture.pixels ? picture.width : side;
-    options->height = picture.pixels ? picture.height : side;
+    if (picture && !helio_image_read(picture, &image, &fault) &&
+        fault.status == HELIO_OUT_OF_MEMORY)
+        return error_out_of_memory(error);
+    options->width = image.pixels ? image.width : side;
+    options->height = image.pixels ? image.height : side;
     log_write(&options->log, HELIO_LOG_NOTE,
               "%s gives no size, so its views are %ux%u like %s; --resolution gives another", path,
-              options->width, options->height, picture.pixels ? "the picture beside it" : source);
-    helio_image_free(&picture);
+              options->width, options->height, image.pixels ? "the picture beside it" : like);
+    helio_image_free(&image);
     return true;
 }
 
-/* ---- The file ------------------------------------------------------------------------------ */
-
-static bool read_pose(const PoseFrame *frame, HelioPose *out)
+static int compare_frames(const void *a, const void *b)
 {
-    const json_t *rows = json_object_get(frame->own, "transform_matrix");
-    const size_t count = json_array_size(rows);
-    double matrix[16];
-    bool ok = count == 3 || count == 4;
-    for (size_t row = 0; ok && row < count; row++) {
-        double *to = &matrix[4 * row];
-        ok = json_unpack(json_array_get(rows, row), "[FFFF!]", to, to + 1, to + 2, to + 3) == 0;
+    const HelioViewFrame *first = &((const HelioView *)a)->frame;
+    const HelioViewFrame *second = &((const HelioView *)b)->frame;
+    const uint64_t keys[] = {(uint64_t)first->camera << 32 | first->number,
+                             (uint64_t)second->camera << 32 | second->number};
+    return (keys[0] > keys[1]) - (keys[0] < keys[1]);
+}
+
+static bool is_same_camera(const HelioView *a, const HelioView *b)
+{
+    return a->frame.camera == b->frame.camera && lenses_match(&a->lens, &b->lens, 0.0) &&
+           poses_match(&a->pose, &b->pose, 0.0);
+}
+
+void views_drop_frames(HelioViewList *views)
+{
+    bool is_animation = true;
+    for (uint32_t i = 0; i < views->count; i++)
+        is_animation &= views->items[i].frame.given;
+    if (is_animation) {
+        qsort(views->items, views->count, sizeof *views->items, compare_frames);
+        uint32_t kept = 1;
+        for (uint32_t i = 1; i < views->count; i++)
+            if (!is_same_camera(&views->items[kept - 1], &views->items[i]))
+                views->items[kept++] = views->items[i];
+        views->count = kept;
     }
-    if (!ok)
-        return refuse(frame, "\"transform_matrix\" must be four rows of four numbers");
-    HelioError fault; /* It has the status of a wrong call, but here the file is to blame. */
-    return pose_from_rigid_matrix(matrix, count, out, &fault) || refuse(frame, "%s", fault.message);
+    for (uint32_t i = 0; i < views->count; i++)
+        memset(&views->items[i].frame, 0, sizeof views->items[i].frame);
 }
 
-/* Another program's file may mean something else by the key, so what is no seed is passed over. */
-static uint64_t read_seed(const PoseFrame *frame)
+/* ---- Choosing a reader --------------------------------------------------------------------- */
+
+typedef enum PoseKind {
+    KIND_TRANSFORMS,
+    KIND_COLMAP,
+    KIND_NPY,
+} PoseKind;
+
+typedef struct PoseSource {
+    PoseKind kind;
+    HelioPath path;
+    const char *form; /* Of a COLMAP model. */
+} PoseSource;
+
+static bool is_colmap_file(const char *path)
 {
-    const double seed = json_number_value(json_object_get(frame->own, "seed"));
-    const bool is_seed = seed > 0.0 && seed <= (double)HELIO_MAX_VIEW_SEED && seed == floor(seed);
-    return is_seed ? (uint64_t)seed : 0;
+    static const char *const stems[] = {"cameras", "images", "points3D", "rigs", "frames"};
+    const char *name = path_base_name(path), *form = path_extension(path);
+    bool is_known = false;
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        is_known |=
+            strncmp(name, stems[i], strlen(stems[i])) == 0 && name + strlen(stems[i]) == form;
+    return is_known && (strcmp(form, ".bin") == 0 || strcmp(form, ".txt") == 0);
 }
 
-/* Unlike file_read, this takes a pipe, so that a script can give poses without a file. */
-static bool read_text(const char *path, Bytes *out, HelioError *error)
+static bool holds_npy_poses(const char *folder)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return error_set(error, errno == ENOMEM ? HELIO_OUT_OF_MEMORY : HELIO_IO_ERROR,
-                         "%s: cannot open: %s", path, strerror(errno));
-    const off_t limit = (off_t)MAX_FILE_GIB << 30;
-    struct stat status;
-    bool ok = true, is_too_large = fstat(fileno(file), &status) == 0 && status.st_size > limit;
-    ARRAY(uint8_t) text = {0};
-    while (ok && !is_too_large && !feof(file)) {
-        ok = array_reserve(&text, text.count + BUFSIZ) || error_out_of_memory(error);
-        text.count += ok ? fread(text.items + text.count, 1, BUFSIZ, file) : 0;
-        if (ferror(file))
-            ok = error_set(error, HELIO_IO_ERROR, "%s: cannot read: %s", path, strerror(errno));
-        is_too_large = text.count > (size_t)limit;
+    DIR *listing = opendir(folder);
+    bool holds = false;
+    for (const struct dirent *entry; listing && !holds && (entry = readdir(listing));)
+        holds = npy_poses_are_named(entry->d_name);
+    if (listing)
+        closedir(listing);
+    return holds;
+}
+
+/* A transforms.json comes last, because the other two kinds have one beside them. */
+static bool search_folder(const char *folder, PoseSource *out, HelioError *error)
+{
+    static const char *const places[] = {"", "0", "sparse/0", "sparse"};
+    *out = (PoseSource){.kind = KIND_COLMAP};
+    for (size_t i = 0; !out->form && i < COUNT_OF(places); i++) {
+        out->path = path_within(folder, places[i]);
+        out->form = colmap_form_in(out->path.text);
     }
-    fclose(file);
-    *out = (Bytes){text.items, text.count};
-    if (is_too_large)
-        return error_set(error, HELIO_BAD_INPUT, "%s: the file is over %d GiB; split its frames",
-                         path, MAX_FILE_GIB);
-    return ok;
+    if (holds_npy_poses(folder)) {
+        if (out->form)
+            return error_set(error, HELIO_BAD_INPUT,
+                             "%s has both a COLMAP model and .npy poses; name a file of the "
+                             "model, or move one of the two",
+                             folder);
+        *out = (PoseSource){KIND_NPY, .path = path_within(folder, "")};
+    } else if (!out->form) {
+        *out = (PoseSource){KIND_TRANSFORMS, .path = path_within(folder, "transforms.json")};
+    }
+    return access(out->path.text, F_OK) == 0 ||
+           error_set(error, HELIO_BAD_INPUT,
+                     "%s: this folder has no transforms.json, no COLMAP model and no poses such as "
+                     "000.npy; name the pose file",
+                     folder);
 }
 
-static json_t *parse_text(const char *path, Bytes text, HelioError *error)
+static bool find_source(const char *path, PoseSource *out, HelioError *error)
 {
-    static const uint8_t byte_order_mark[] = {0xEF, 0xBB, 0xBF};
-    for (; text.size > 0 && memchr(byte_order_mark, *text.data, 3); text.size--)
-        text.data++;
-    json_error_t failure;
-    bool lacked_memory = false;
-    json_t *root = import_try_json(text, JSON_DECODE_INT_AS_REAL, &failure, &lacked_memory);
-    if (lacked_memory)
-        error_write(error, HELIO_OUT_OF_MEMORY, "%s: out of memory", path);
-    else if (!root)
-        error_write(error, HELIO_BAD_INPUT, "%s:%d:%d: not JSON: %s", path, failure.line,
-                    failure.column, failure.text);
-    return root;
+    if (path_names_folder(path))
+        return search_folder(path, out, error);
+    if (is_colmap_file(path))
+        *out = (PoseSource){KIND_COLMAP, path_folder(path), path_extension(path)};
+    else
+        *out =
+            (PoseSource){strcasecmp(path_extension(path), ".npy") == 0 ? KIND_NPY : KIND_TRANSFORMS,
+                         .path = path_within(path, "")};
+    return true;
 }
 
-static bool read_frames(const char *path, const json_t *root, HelioPoseReadOptions options,
+static bool read_source(const PoseSource *source, const HelioPoseReadOptions *options,
                         HelioViewList *out, HelioError *error)
 {
-    const json_t *frames = json_object_get(root, "frames");
-    const size_t count = json_array_size(frames);
-    if (count == 0 || count > HELIO_MAX_VIEWS)
-        return error_set(error, HELIO_BAD_INPUT, "%s: \"frames\" must be a list of 1 to %u cameras",
-                         path, HELIO_MAX_VIEWS);
-    HelioView *views = calloc(count, sizeof *views);
-    if (!views)
-        return error_out_of_memory(error);
-    for (size_t i = 0; i < count; i++) {
-        const PoseFrame frame = {root, json_array_get(frames, i), error};
-        const bool lacks_size = options.width == 0 && !find(&frame, "w") && !find(&frame, "h") &&
-                                !has_lens_in_pixels(&frame);
-        views[i].seed = read_seed(&frame);
-        if (!read_pose(&frame, &views[i].pose) ||
-            (lacks_size && !choose_size(path, &frame, &options)) ||
-            !read_lens(&frame, &options, &views[i].lens)) {
-            free(views);
-            return error_prefix(error, "%s: frames[%zu]: ", path, i);
-        }
-    }
-    *out = (HelioViewList){views, (uint32_t)count};
-    return true;
+    const char *path = source->path.text;
+    if (source->kind == KIND_NPY)
+        return npy_poses_read(path, options, out, error);
+    const bool ok = source->kind == KIND_COLMAP
+                        ? colmap_read(path, source->form, options, out, error)
+                        : transforms_read(path, options, out, error);
+    if (ok)
+        views_drop_frames(out);
+    return ok;
 }
 
 bool helio_poses_read(const char *path, const HelioPoseReadOptions *options, HelioViewList *out,
@@ -290,14 +195,13 @@ bool helio_poses_read(const char *path, const HelioPoseReadOptions *options, Hel
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "reading poses needs a file, a list to fill and sides of 1 to %u pixels",
                          HELIO_MAX_IMAGE_SIDE);
+    if (!(options->fov_degrees >= 0.0 && options->fov_degrees < 180.0))
+        return error_set(error, HELIO_BAD_ARGUMENT, "poses need a field of view under 180 degrees");
     const locale_t host_locale = c_locale_enter();
     if (!host_locale)
         return error_out_of_memory(error);
-    Bytes text = {0};
-    json_t *root = read_text(path, &text, error) ? parse_text(path, text, error) : NULL;
-    bytes_free(&text);
-    const bool ok = root && read_frames(path, root, *options, out, error);
-    json_decref(root);
+    PoseSource source;
+    const bool ok = find_source(path, &source, error) && read_source(&source, options, out, error);
     c_locale_leave(host_locale);
     return ok || error_during(error, path, "reading the poses");
 }

@@ -263,7 +263,7 @@ class PoseFileTest(BatchTest):
     def test_a_pose_file_that_is_a_folder_or_has_half_a_size_is_refused(self):
         frames = [{"transform_matrix": np.eye(4).tolist()}]
         self.write("in/p.json", json.dumps({"w": 8, "camera_angle_x": 1, "frames": frames}))
-        for path, part in (("in", "Is a directory"), ("in/p.json", 'both "w" and "h"')):
+        for path, part in (("in", "no transforms.json"), ("in/p.json", 'both "w" and "h"')):
             self.assert_fails(["batch", "a.obj", "-o", "out", "--poses", path], 1, part)
 
     def test_each_dialect_has_what_its_tools_read(self):
@@ -307,7 +307,9 @@ class PoseFileTest(BatchTest):
         self.assertIn("test set empty", self.batch(*call, "-o", "one", "--views=1"))
         self.assertEqual((self.split("one", "train"), self.split("one", "test")), ({0}, set()))
         self.assert_fails(["batch", *call, "-o", "no", "--holdout=12"], 2, "none of the 12")
-        self.assert_fails(["batch", "cube.obj", "-o", "no", "--holdout=1"], 2, "nerf")
+        self.assert_fails(
+            ["batch", "cube.obj", "-o", "no", "--holdout=1", "--pose-format=trellis"], 2, "nerf"
+        )
 
     def test_the_test_views_of_a_sphere_lie_on_every_side(self):
         eyes = self.eyes("--pose-format=nerf", "--layout=sphere", "--views=64")

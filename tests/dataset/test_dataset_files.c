@@ -80,7 +80,6 @@ TEST(each_format_has_what_its_tools_read)
     check_json("transforms_train.json", TOP FRAME_0 "]}");
     check_json("transforms_val.json", TOP FRAME_1 "]}");
     check_json("transforms_test.json", TOP FRAME_1 "]}");
-    CHECK(!helio_poses_file_name(HELIO_POSES_NERF, 4));
 }
 
 TEST(every_format_reads_back)
@@ -150,7 +149,7 @@ TEST(bad_arguments_for_pose_files_are_refused)
 
     const HelioPoses good = example(HELIO_POSES_NERFSTUDIO);
     HelioPoses bad[] = {good, good, good, good, good, good, good, good};
-    bad[0].format = (HelioPoseFormat)3;
+    bad[0].format = (HelioPoseFormat)(HELIO_POSES_NPY + 1);
     bad[1].views.items = NULL;
     bad[2].views.count = 0;
     bad[3].views = (HelioViewList){&(HelioView){{.eye = {NAN}}, .lens = two_views->lens}, 1};
@@ -158,6 +157,7 @@ TEST(bad_arguments_for_pose_files_are_refused)
     bad[5].views = (HelioViewList){
         &(HelioView){two_views->pose, two_views->lens, .seed = HELIO_MAX_VIEW_SEED + 1}, 1};
     bad[6].has_holdout = bad[7].has_holdout = true;
+    bad[6].format = HELIO_POSES_TRELLIS;
     bad[7].format = HELIO_POSES_NERF;
     bad[7].holdout = 2;
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {

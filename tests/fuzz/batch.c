@@ -24,7 +24,7 @@ static void check_views(const HelioViewList *views)
 void fuzz_poses(FuzzInput input)
 {
     for (int resizes = 0; resizes < 2; resizes++) {
-        HelioPoses poses = {(HelioPoseFormat)(input.size / 4 % (HELIO_POSES_TRELLIS + 1)),
+        HelioPoses poses = {(HelioPoseFormat)(input.size / 4 % (HELIO_POSES_NPY + 1)),
                             .normalization.scale = 1};
         if (!helio_poses_read(input.path,
                               resizes ? &(HelioPoseReadOptions){64, 48, .resizes = true} : NULL,

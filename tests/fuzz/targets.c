@@ -24,7 +24,7 @@ const FuzzTarget fuzz_targets[] = {
     {"ktx2", "input.ktx2", fuzz_image, "src/image/ktx2.c"},
     {"dds", "input.dds", fuzz_image, "src/image/dds.c"},
     {"image", "input", fuzz_image, "src/image/*.*"},
-    {"poses", "input.json", fuzz_poses, "src/dataset/pose_reader.c", .is_json = true},
+    {"poses", "input.json", fuzz_poses, "src/dataset/transforms_reader.c", .is_json = true},
     {"batch", "input.json", fuzz_batch_folder, "apps/batch/[fjr]*.c", .is_json = true},
     {"dataset", "input.json", fuzz_dataset, "apps/batch/[dglms]*.c", .is_json = true},
     {"list", "input.txt", fuzz_asset_list, "apps/batch/assets.c apps/batch/names.c"},

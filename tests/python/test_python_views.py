@@ -157,7 +157,7 @@ class ManyViews(PackageTest):
             ("give views", lambda: scene.render(asset_name="a")),
             ("none of the 2", lambda: scene.write_poses(views, ".", "nerf", holdout=2)),
             ("read-only", lambda: views.camera_to_world.fill(0)),
-            ("nerfstudio", lambda: scene.write_poses(views, ".", "colmap")),
+            ("nerfstudio", lambda: scene.write_poses(views, ".", "llff")),
         ]
         for reason, call in calls:
             with self.subTest(reason), self.assertRaisesRegex(ValueError, reason):
