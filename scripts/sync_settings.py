@@ -68,7 +68,8 @@ def ask(program: Path, *words: str) -> str:
     return subprocess.run([program, *words], capture_output=True, text=True, check=True).stdout
 
 
-def read_settings(program: Path) -> list[Setting]:
+def read_settings(program: Path, *command: str) -> list[Setting]:
+    """The library's table, or the options of a command, whose own rows are in the group NONE."""
     return [
         Setting(
             row["name"],
@@ -81,7 +82,7 @@ def read_settings(program: Path) -> list[Setting]:
             row["low"],
             row["high"],
         )
-        for row in json.loads(ask(program, "--help=json"))
+        for row in json.loads(ask(program, "--help=json", *command))
     ]
 
 

@@ -1,6 +1,7 @@
 #include "journal.h"
 
 #include "escape.h"
+#include "events.h"
 #include "json_output.h"
 #include "locks.h"
 #include "manifest.h"
@@ -55,6 +56,8 @@ bool journal_open(Journal *journal, const Plan *plan, AssetList *assets)
         return false;
     const bool ok = dataset_open(&journal->dataset, plan, assets);
     journal->total = assets->count;
+    if (ok)
+        events_send("start", "{sI}", "total", (json_int_t)journal->total);
     return ok;
 }
 
@@ -109,7 +112,11 @@ bool journal_record(Journal *journal, const Asset *asset, Outcome outcome, const
                              "warnings", "seconds", round(1e3 * seconds) / 1e3);
     json_object_update(line, facts);
     const bool is_news = outcome == OUTCOME_DONE || outcome == OUTCOME_FAILED;
-    const bool ok = dataset_record(&journal->dataset, asset->name, line, is_news);
+    const bool ok = dataset_record(&journal->dataset, asset->name, json_incref(line), is_news);
+    json_object_set_new(line, "name", escape_text(asset->name));
+    if (ok)
+        events_send("asset", "O", line);
+    json_decref(line);
     lock_release(journal->dataset.lock_file, asset->name);
     return ok;
 }
@@ -203,6 +210,7 @@ ExitCode journal_conclude(Journal *journal, const char *stats_path)
     if (counts[OUTCOME_FAILED] > 0)
         report_error("%zu of %zu assets failed; see %s", counts[OUTCOME_FAILED], journal->total,
                      journal->path.text);
+    events_send("end", "{sO}", "assets", json_object_get(journal->dataset.manifest, "assets"));
     const ExitCode code = stats_path ? write_stats(journal, stats_path) : EXIT_OK;
     return counts[OUTCOME_FAILED] > 0 ? EXIT_FAILED : code;
 }

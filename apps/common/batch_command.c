@@ -103,6 +103,9 @@ static const HelioSetting run_options[] = {
      .help = "List the assets that would be rendered, and change nothing."},
     {"stats", "FILE", MEMBER(stats_path),
      .help = "Write counts and times, summed over the assets, as JSON."},
+    {"events", NULL, MEMBER(batch.events),
+     .help = "For a program that runs this one: print the progress as lines of JSON, and stop if "
+             "that program ends."},
     {QUIET_OPTION},
     {HELP_OPTION},
     {0},

@@ -36,7 +36,7 @@ typedef struct BatchRequest {
     double plain_color[3];
     bool export_mesh, metadata;
     Packing packing;
-    bool replace, dry_run;
+    bool replace, dry_run, events;
     double timeout_seconds;
     double memory_gibibytes; /* 0 is automatic. */
 } BatchRequest;

@@ -186,14 +186,23 @@ void help_print_reference(void)
 
 /* ---- As JSON ------------------------------------------------------------------------------- */
 
-ExitCode help_print_settings(void)
+static void add_row(json_t *rows, const HelioSetting *row)
+{
+    json_array_append_new(rows, json_pack("{ss ss? si si si si ss ss? sf so}", "name", row->name,
+                                          "form", row->form, "group", row->group, "type", row->type,
+                                          "count", row->count, "flags", row->flags, "help",
+                                          row->help, "default", row->preset, "low", row->low,
+                                          "high", json_output_real(row->high)));
+}
+
+ExitCode help_print_settings(const char *command_name)
 {
     json_t *rows = json_array();
-    for (const HelioSetting *row = helio_settings(); row->name; row++)
-        json_array_append_new(
-            rows, json_pack("{ss ss? si si si si ss ss? sf so}", "name", row->name, "form",
-                            row->form, "group", row->group, "type", row->type, "count", row->count,
-                            "flags", row->flags, "help", row->help, "default", row->preset, "low",
-                            row->low, "high", json_output_real(row->high)));
+    for (const HelioSetting *row = helio_settings(); !command_name && row->name; row++)
+        add_row(rows, row);
+    for (const Command *const *command = commands; command_name && *command; command++)
+        if (strcmp((*command)->name, command_name) == 0)
+            FOR_EACH_OPTION (option, *command)
+                add_row(rows, option);
     return json_output_write(rows, NULL);
 }

@@ -27,5 +27,5 @@ void help_print_reference(void);
 /* heliograph(1) as roff. Its date is SOURCE_DATE_EPOCH, or else today. */
 void help_print_man_page(void);
 
-/* The library's table as JSON, for scripts/sync_settings.py. */
-ExitCode help_print_settings(void);
+/* For scripts, as JSON: the options of the command with this name, or else the library's table. */
+ExitCode help_print_settings(const char *command_name);

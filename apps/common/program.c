@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "completion.h"
+#include "events.h"
 #include "help.h"
 #include "report.h"
 #include "stats.h"
@@ -43,6 +44,8 @@ static ExitCode run_command(char **words, Runner runner)
     } else if (code == EXIT_OK) {
         report_set_quiet(request.quiet);
         report_set_request(&request);
+        if (request.batch.events)
+            events_start();
         code = runner(&request);
         report_set_request(NULL);
     }
@@ -69,7 +72,7 @@ static ExitCode run(char **words, Runner runner)
     else if (strcmp(words[0], "--help=markdown") == 0)
         help_print_reference();
     else if (strcmp(words[0], "--help=json") == 0)
-        return help_print_settings();
+        return help_print_settings(words[1]);
     else if (strcmp(words[0], "--help=man") == 0)
         help_print_man_page();
     else

@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include "commands.h"
+#include "events.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,6 +46,7 @@ void report_line(ReportKind kind, const char *format, ...)
 ExitCode report_failure(const HelioError *error)
 {
     report_error("%s", error->message);
+    events_send("failure", "{si}", "status", error->status);
     return error->status == HELIO_BAD_ARGUMENT ? EXIT_WRONG_CALL : EXIT_FAILED;
 }
 
