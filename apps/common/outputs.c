@@ -46,8 +46,7 @@ void outputs_protect_input(OutputCheck *check, const char *path)
     claim(check, path, false);
 }
 
-static void check_output(OutputCheck *check, const char *path,
-                         bool (*can_write)(const char *path, HelioError *error))
+static void check_output(OutputCheck *check, const char *path, PathCheck can_write)
 {
     HelioError error;
     if (check->code == EXIT_OK && !can_write(path, &error))
@@ -65,12 +64,23 @@ void outputs_check_file(OutputCheck *check, const char *path)
     check_output(check, path, helio_file_check_output);
 }
 
+static void check_replaceable(OutputCheck *check, const char *path, PathCheck can_replace)
+{
+    HelioError error;
+    if (check->code == EXIT_OK && !check->is_early && !can_replace(path, &error))
+        check->code = report_failure(&error);
+}
+
 void outputs_check_side_image(OutputCheck *check, const char *path)
 {
     outputs_check_image(check, path);
-    HelioError error;
-    if (check->code == EXIT_OK && !check->is_early && !helio_image_check_replaceable(path, &error))
-        check->code = report_failure(&error);
+    check_replaceable(check, path, helio_image_check_replaceable);
+}
+
+void outputs_check_side_file(OutputCheck *check, const char *path, PathCheck can_replace)
+{
+    outputs_check_file(check, path);
+    check_replaceable(check, path, can_replace);
 }
 
 void outputs_check_kind(OutputCheck *check, const char *path, bool (*recognises)(FILE *file),

@@ -14,6 +14,8 @@ typedef struct OutputCheck {
     bool is_early;
 } OutputCheck;
 
+typedef bool (*PathCheck)(const char *path, HelioError *error);
+
 /* Name the inputs first. */
 void outputs_protect_input(OutputCheck *check, const char *path);
 void outputs_check_image(OutputCheck *check, const char *path);
@@ -22,6 +24,7 @@ void outputs_check_file(OutputCheck *check, const char *path);
 /* These are for by-products, which replace only an empty file or one of their own kind. That keeps
  * a model safe from `--stats *.ply`. `kind` is as "a picture". */
 void outputs_check_side_image(OutputCheck *check, const char *path);
+void outputs_check_side_file(OutputCheck *check, const char *path, PathCheck can_replace);
 void outputs_check_stats(OutputCheck *check, const char *path);
 void outputs_check_kind(OutputCheck *check, const char *path, bool (*recognises)(FILE *file),
                         const char *kind);

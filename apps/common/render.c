@@ -23,7 +23,8 @@ typedef struct RenderJob {
     Stats stats;
     FrameWriter writer;
     Sequence sequence;
-    NameSet *messages; /* The library's messages. Each value is a HelioLogLevel, or SHOWN. */
+    NameSet *messages;      /* The library's messages. Each value is a HelioLogLevel, or SHOWN. */
+    bool has_written_names; /* Those of the ids. */
     uint32_t trial_count;
     uint32_t renders_done, render_count;
     double start_seconds;
@@ -143,6 +144,7 @@ static bool begin_picture(RenderJob *job, uint32_t frame, bool resumes, HelioErr
     HelioRenderOptions options = job->request.settings.render;
     options.log = (HelioLog){hold_message, job};
     options.shown_exposure = shown_exposure(&job->request);
+    options.flow_interval = helio_flow_interval(&job->request.settings);
     options.camera.frames_whole_animation = job->request.settings.frames.given;
     if (job->request.settings.frames.given)
         options.time = frame / job->request.settings.frames_per_second;
@@ -191,6 +193,14 @@ static bool trace_passes(const RenderJob *job, FrameImages *images, HelioError *
     return true;
 }
 
+/* They are written with the first frame, so that a render that fails leaves no file. */
+static bool write_id_names(RenderJob *job, HelioError *error)
+{
+    job->has_written_names =
+        job->has_written_names || render_files_write_id_names(&job->request, job->scene, error);
+    return job->has_written_names;
+}
+
 static bool render_frame(RenderJob *job, uint32_t frame, HelioError *error)
 {
     FrameImages images = {.frame = frame};
@@ -201,7 +211,8 @@ static bool render_frame(RenderJob *job, uint32_t frame, HelioError *error)
         ok = render_trial(job, frame, trial, &images.picture, error);
     }
     images.samples = job->stats.render.samples;
-    if (!ok || !writes_files(&job->request) || !trace_passes(job, &images, error)) {
+    if (!ok || !writes_files(&job->request) || !trace_passes(job, &images, error) ||
+        !write_id_names(job, error)) {
         frame_images_free(&images);
         return ok && !writes_files(&job->request);
     }

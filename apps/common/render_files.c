@@ -3,6 +3,7 @@
 #include "frame_record.h"
 #include "outputs.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,20 +30,25 @@ static HelioPath picture_path(const Request *request, uint32_t output, uint32_t 
     return numbered(request, request->outputs.paths[output], frame);
 }
 
-static bool holds_pass(const char *picture, HelioPass pass)
+static HelioPath pass_path(const Request *request, const char *picture, HelioPass pass)
 {
-    return strcmp(picture, helio_pass_path(picture, pass).text) == 0;
+    return helio_pass_path_as(picture, pass, request->settings.pass_files.format);
+}
+
+static bool holds_pass(const Request *request, const char *picture, HelioPass pass)
+{
+    return strcmp(picture, pass_path(request, picture, pass).text) == 0;
 }
 
 /* Whether an earlier output has written this one's file for the pass, as with a.png and a.jpg. */
 static bool shares_pass_file(const Request *request, uint32_t output, uint32_t frame,
                              HelioPass pass)
 {
-    const HelioPath own = helio_pass_path(picture_path(request, output, frame).text, pass);
+    const HelioPath own = pass_path(request, picture_path(request, output, frame).text, pass);
     for (uint32_t earlier = 0; earlier < output; earlier++) {
         const HelioPath other = picture_path(request, earlier, frame);
-        if (!holds_pass(other.text, pass) &&
-            outputs_are_one_file(own.text, helio_pass_path(other.text, pass).text))
+        if (!holds_pass(request, other.text, pass) &&
+            outputs_are_one_file(own.text, pass_path(request, other.text, pass).text))
             return true;
     }
     return false;
@@ -53,8 +59,20 @@ static bool writes_pass_file(const Request *request, uint32_t output, uint32_t f
                              HelioPass pass)
 {
     return (request->settings.passes >> pass & 1U) &&
-           !holds_pass(picture_path(request, output, frame).text, pass) &&
+           !holds_pass(request, picture_path(request, output, frame).text, pass) &&
            !shares_pass_file(request, output, frame, pass);
+}
+
+/* Where an output puts the names of ids, which all its frames share. It is empty if there is no id
+ * pass, or if an earlier output has the same file. */
+static HelioPath id_names_path(const Request *request, uint32_t output)
+{
+    const HelioPath own = helio_id_names_path(request->outputs.paths[output]);
+    bool is_written = request->settings.passes >> HELIO_PASS_ID & 1U;
+    for (uint32_t earlier = 0; is_written && earlier < output; earlier++)
+        is_written = !outputs_are_one_file(
+            own.text, helio_id_names_path(request->outputs.paths[earlier]).text);
+    return is_written ? own : (HelioPath){0};
 }
 
 HelioPath render_files_default_name(const Request *request)
@@ -114,7 +132,7 @@ uint64_t render_files_hash(const Request *request, uint32_t frame)
         ok = hash_file(path.text, &hash);
         for (HelioPass pass = 0; ok && pass < HELIO_PASS_COUNT; pass++)
             ok = !writes_pass_file(request, output, frame, pass) ||
-                 hash_file(helio_pass_path(path.text, pass).text, &hash);
+                 hash_file(pass_path(request, path.text, pass).text, &hash);
     }
     return ok ? hash : 0;
 }
@@ -126,7 +144,8 @@ static void check_frame(OutputCheck *check, const Request *request, uint32_t fra
         outputs_check_image(check, path.text);
         for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
             if (writes_pass_file(request, output, frame, pass))
-                outputs_check_side_image(check, helio_pass_path(path.text, pass).text);
+                outputs_check_side_file(check, pass_path(request, path.text, pass).text,
+                                        helio_image_check_replaceable);
     }
     if (request->settings.render.checkpoint.path)
         outputs_check_file(check, render_files_checkpoint(request, frame).text);
@@ -152,6 +171,11 @@ ExitCode render_files_check(const Request *request, const HelioScene *scene)
     for (uint32_t frame = request->settings.frames.first; frame <= request->settings.frames.last;
          frame++)
         check_frame(&check, request, frame);
+    for (uint32_t output = 0; output < request->outputs.count; output++) {
+        const HelioPath names = id_names_path(request, output);
+        if (names.text[0])
+            outputs_check_side_file(&check, names.text, helio_id_names_check_replaceable);
+    }
     if (render_files_have_record(request))
         outputs_check_kind(&check, render_files_record(request).text, frame_record_recognises,
                            "a record of frames");
@@ -171,10 +195,27 @@ bool render_files_write(const Request *request, const FrameImages *images, Helio
         for (size_t i = 0; i < images->pass_count; i++)
             if (!shares_pass_file(request, output, images->frame, images->passes[i].pass))
                 passes[count++] = images->passes[i];
-        ok = helio_image_write_with_passes(&images->picture, passes, count,
-                                           picture_path(request, output, images->frame).text,
-                                           &request->settings.finish, error);
+        ok = helio_image_write_with_passes_as(
+            &images->picture, passes, count, picture_path(request, output, images->frame).text,
+            &request->settings.finish, &request->settings.pass_files, error);
     }
+    return ok;
+}
+
+bool render_files_write_id_names(const Request *request, const HelioScene *scene, HelioError *error)
+{
+    char *text = NULL;
+    bool ok = true;
+    for (uint32_t output = 0; ok && output < request->outputs.count; output++) {
+        const HelioPath path = id_names_path(request, output);
+        if (!path.text[0])
+            continue;
+        text = text ? text : helio_scene_id_names(scene, error);
+        ok = text && helio_file_write(path.text, text, strlen(text), error);
+        if (ok)
+            report_note("wrote %s", path.text);
+    }
+    free(text);
     return ok;
 }
 
@@ -186,7 +227,7 @@ void render_files_report(const Request *request, const FrameImages *images)
                     images->picture.height, images->samples, stats_seconds());
         for (HelioPass pass = 0; pass < HELIO_PASS_COUNT; pass++)
             if (writes_pass_file(request, output, images->frame, pass))
-                report_note("wrote %s", helio_pass_path(path.text, pass).text);
+                report_note("wrote %s", pass_path(request, path.text, pass).text);
     }
 }
 

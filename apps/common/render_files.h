@@ -35,6 +35,10 @@ ExitCode render_files_check(const Request *request, const HelioScene *scene);
 /* It prints nothing, so any thread may call it. */
 bool render_files_write(const Request *request, const FrameImages *images, HelioError *error);
 
+/* With the id pass, writes the names behind its ids, once for all frames, and reports the files. */
+bool render_files_write_id_names(const Request *request, const HelioScene *scene,
+                                 HelioError *error);
+
 /* Names the files that render_files_write wrote. */
 void render_files_report(const Request *request, const FrameImages *images);
 

@@ -27,7 +27,9 @@ static bool trace_pass(HelioRenderer *renderer, HelioPass pass, HelioImage *out,
     const size_t channels = helio_pass_channels(pass);
     for (size_t i = 0; ok && i < (size_t)traced.width * traced.height; i++) {
         for (size_t channel = 0; channel < 3; channel++)
-            out->pixels[4 * i + channel] = traced.values[channels * i + channel % channels];
+            out->pixels[4 * i + channel] = channels == 2 && channel == 2
+                                               ? 0.0f
+                                               : traced.values[channels * i + channel % channels];
         out->pixels[4 * i + 3] = 1.0f;
     }
     helio_pass_free(&traced);
@@ -109,6 +111,10 @@ static float shade(HelioPass pass, float value, int axis, const ValueRange *rang
     case HELIO_PASS_NORMAL:
     case HELIO_PASS_CAMERA_NORMAL:
         return 0.5f + 0.5f * value;
+    case HELIO_PASS_FLOW: /* Grey stands still, red goes right and green goes down. */
+        return 0.5f + 0.5f * value /
+                          fmaxf(fmaxf(-range->least[0], range->most[0]),
+                                fmaxf(-range->least[1], range->most[1]));
     default:
         return value;
     }
@@ -170,10 +176,9 @@ bool picture_encode(const Picture *picture, const char *name, const HelioFinishO
         return false;
     if (is_pass)
         color_pass(picture->pass, image, shown.pixels);
-    /* Albedo is the only pass that is a colour, so it alone gets the sRGB curve. */
+    const bool is_color = helio_pass_coding(picture->pass, 1.0).is_srgb;
     const HelioFinishOptions pass_finish = {.tone_mapper = HELIO_TONEMAP_NONE,
-                                            .gamma =
-                                                picture->pass == HELIO_PASS_ALBEDO ? 0.0f : 1.0f};
+                                            .gamma = is_color ? 0.0f : 1.0f};
     const bool ok = (is_pass || lay_over_checks(image, &shown, error)) &&
                     helio_image_encode(&shown, name, is_pass ? &pass_finish : finish, &out->bytes,
                                        &out->size, error);

@@ -98,6 +98,7 @@ HelioRenderOptions settings_for_renderer(const Settings *settings)
     HelioRenderOptions options = settings->values.render;
     if (is_chosen(settings, "env"))
         options.world.environment = HELIO_ENVIRONMENT_AUTO;
+    options.flow_interval = helio_flow_interval(&settings->values);
     options.meters_exposure |= is_chosen(settings, "exposure");
     return options;
 }

@@ -121,6 +121,7 @@ bool step_begin_refining(Session *session, HelioError *error)
 static HelioRenderOptions quick_options(const Session *session)
 {
     HelioRenderOptions options = session->settings.values.render;
+    options.flow_interval = helio_flow_interval(&session->settings.values);
     options.samples = 1;
     options.time_limit = 0.0;
     options.techniques.first_bounce_cache = false;

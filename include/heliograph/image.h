@@ -34,6 +34,18 @@ typedef struct HelioFinishOptions {
     bool keeps_alpha; /* Otherwise a PNG that is opaque all over has no alpha channel. */
 } HelioFinishOptions;
 
+typedef enum HelioPassFormat {
+    HELIO_PASS_FORMAT_EXR,
+    HELIO_PASS_FORMAT_PNG,
+    HELIO_PASS_FORMAT_NPY,
+} HelioPassFormat;
+
+/* How passes become files. Zeroes are defaults. */
+typedef struct HelioPassFileOptions {
+    HelioPassFormat format;
+    double max_depth; /* The range of PNG files of depth and distance. 0 fits each to its values. */
+} HelioPassFileOptions;
+
 /* Reads an image in any format that a texture can have. Values are as stored: 8-bit ones are
  * divided by 255 and premultiplied, but not decoded, and an EXR gives its data window in its own
  * primaries. Free `out` with helio_image_free; a failure leaves it alone. */
@@ -42,8 +54,8 @@ HELIO_API bool helio_image_read(const char *path, HelioImage *out, HelioError *e
 /* Fails unless `path` ends in .png, .jpg, .jpeg, .exr, .pfm or .ppm and can be written. */
 HELIO_API bool helio_image_check_output(const char *path, HelioError *error);
 
-/* Fails if `path` holds something other than a picture in a format that can be written. Call it
- * before writing a picture that is only a by-product. An absent or empty file passes. */
+/* Fails if `path` holds something other than a picture or a pass in a format that can be written.
+ * Call it before writing a picture that is only a by-product. An absent or empty file passes. */
 HELIO_API bool helio_image_check_replaceable(const char *path, HelioError *error);
 
 /* Writes the whole file or leaves `path` as it was. `finish` may be NULL for the defaults. */

@@ -213,6 +213,9 @@ typedef struct HelioRenderOptions {
     /* The stops at which the picture will be shown, unless they are metered; or NAN if only its
      * radiance matters. It changes only whether the log calls the picture black or burnt out. */
     float shown_exposure;
+    /* The seconds from this picture to the one that the flow pass leads to. With 0 or less, the
+     * scene stands still and nothing is compiled for flow. It never changes the picture. */
+    double flow_interval;
 } HelioRenderOptions;
 
 HELIO_API HelioRenderOptions helio_render_options_default(void);

@@ -86,6 +86,9 @@ typedef struct HelioRenderView {
     double time;
     /* Unless NULL, its members that begin with `environment` replace those of the options. */
     const HelioWorldOptions *environment;
+    /* The camera that the flow pass leads to, in a picture of the same size. NULL is the view's own
+     * camera, wherever that is after the options' `flow_interval`. */
+    const HelioCameraOptions *flow_camera;
 } HelioRenderView;
 
 /* Like helio_renderer_restart, but begins a picture for each of these views, which replace the
@@ -173,8 +176,8 @@ HELIO_API bool helio_scene_pack_poses(const HelioScene *scene, const HelioRender
 
 /* Loads what was packed; the caller may then close `descriptor`. From here until the next load,
  * options must give the camera's eye and target, must name the environment, and may not differ from
- * those of the packing in time, shutter, clay, ground, lobe, accel or spatial splits, nor change to
- * or from Whitted. */
+ * those of the packing in time, shutter, flow interval, clay, ground, lobe, accel or spatial
+ * splits, nor change to or from Whitted. */
 HELIO_API bool helio_renderer_load_packed(HelioRenderer *renderer, int descriptor,
                                           const HelioRenderOptions *options, HelioError *error);
 

@@ -44,6 +44,7 @@ typedef struct HelioSceneSettings {
     bool temporal;           /* Whether the frames share a HelioHistory. */
     HelioLoadOptions load;   /* A scene file never sets these. */
     bool takes_camera_shape; /* Nothing has set the resolution, and a camera has a shape. */
+    HelioPassFileOptions pass_files;
 } HelioSceneSettings;
 
 typedef struct HelioSceneInfo {

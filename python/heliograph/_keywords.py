@@ -73,6 +73,9 @@ class RenderKeywords(TypedDict, total=False):
     radiance_cache: bool | None
     clamp: float | None
     passes: Iterable[str] | None
+    pass_format: Literal["exr", "png", "npy"] | None
+    max_depth: float | None
+    flow_interval: float | None
     checkpoint: Path | None
     checkpoint_interval: float | None
     accel: Literal["bvh", "aabb", "none"] | None

@@ -4,6 +4,7 @@
 #include "compile/motion.h"
 #include "compile/passes.h"
 #include "scene/cameras.h"
+#include "scene/driver.h"
 #include "scene/pose.h"
 #include "scene/upright.h"
 
@@ -112,7 +113,9 @@ static void fit_to_picture(Camera *camera, double picture_aspect)
     camera->orthographic_height *= growth;
 }
 
-static bool choose_view(const Compiler *compiler, CompiledScene *compiled, ChosenCamera *view)
+/* The lens is as it will be `delay` seconds after the options' time. */
+static bool choose_view(const Compiler *compiler, CompiledScene *compiled, double delay,
+                        ChosenCamera *view)
 {
     const Scene *scene = compiler->scene;
     const HelioCameraOptions *changes = &compiler->options->camera;
@@ -129,6 +132,8 @@ static bool choose_view(const Compiler *compiler, CompiledScene *compiled, Chose
             compiler->error, HELIO_BAD_ARGUMENT,
             "no camera is called or numbered \"%s\": the scene has %zu, counted from 0",
             changes->name, scene->cameras.count);
+    if (delay > 0.0)
+        driver_apply(scene, camera->driver, compiler->options->time + delay, camera);
     fit_to_picture(camera, (double)compiler->options->width / compiler->options->height);
     if (changes->fov_degrees > 0.0 || has_intrinsics(changes)) {
         camera->fov_degrees = changes->fov_degrees;
@@ -171,8 +176,17 @@ static Transform view_pose(const void *context, double time)
                                 point_to_upright(key.up, view->up_axis));
 }
 
-static void apply_intrinsics(const HelioRenderOptions *options, KernelCamera *camera)
+/* Sets what the camera's picture spans. */
+static void apply_lens(const HelioRenderOptions *options, const Camera *lens, KernelCamera *camera)
 {
+    camera->orthographic = lens->orthographic_height > 0.0;
+    const double half_height = camera->orthographic
+                                   ? 0.5 * lens->orthographic_height
+                                   : tan(0.5 * lens->fov_degrees * RADIANS_PER_DEGREE);
+    camera->half_view =
+        vec2((float)(half_height * options->width / options->height), (float)half_height);
+    if (!has_intrinsics(&options->camera))
+        return;
     const double *focal = options->camera.focal;
     const double *centre = options->camera.centre;
     const double middle[2] = {0.5 * options->width, 0.5 * options->height};
@@ -228,18 +242,24 @@ static HelioCameraOptions describe_view(const ChosenCamera *view, const CameraKe
     return chosen;
 }
 
+static bool check_aim(const CameraKey *key, HelioError *error)
+{
+    return point_length(point_sub(key->look_at, key->eye)) > 0.0 ||
+           error_set(error, HELIO_BAD_ARGUMENT,
+                     "the camera's eye is at the point that it looks at; move one of them");
+}
+
 bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *steps,
                     KernelCamera *compiled, HelioCameraOptions *chosen)
 {
     const HelioRenderOptions *options = compiler->options;
     ChosenCamera view;
-    if (!choose_view(compiler, out, &view))
+    if (!choose_view(compiler, out, 0.0, &view))
         return false;
     const CameraKey key = view_key(&view, options->time);
     const double to_target = point_length(point_sub(key.look_at, key.eye));
-    if (!(to_target > 0.0))
-        return error_set(compiler->error, HELIO_BAD_ARGUMENT,
-                         "the camera's eye is at the point that it looks at; move one of them");
+    if (!check_aim(&key, compiler->error))
+        return false;
 
     /* The steps must follow a small box round the eye, so that both turning and travel count. */
     const double reach = 0.1 * to_target;
@@ -256,23 +276,56 @@ bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *st
     Camera *camera = &view.camera;
     if (camera->focus_distance == 0.0)
         camera->focus_distance = to_target;
-    const bool orthographic = camera->orthographic_height > 0.0;
-    const double half_height = orthographic ? 0.5 * camera->orthographic_height
-                                            : tan(0.5 * camera->fov_degrees * RADIANS_PER_DEGREE);
     *compiled = (KernelCamera){
         .pose = affine_from_transform(&motion.steps[0], out->origin),
         .first_step = first_step,
         .step_count = motion.count,
-        .half_view =
-            vec2((float)(half_height * options->width / options->height), (float)half_height),
-        .orthographic = orthographic,
         .aperture = (float)camera->aperture,
         .focus_distance = (float)camera->focus_distance,
     };
-    if (has_intrinsics(&options->camera))
-        apply_intrinsics(options, compiled);
+    apply_lens(options, camera, compiled);
     apply_clipping(&view, &key, options->time, compiled);
     drop_idle_clipping(out, &motion.steps[0], compiled);
     *chosen = describe_view(&view, &key);
     return true;
+}
+
+/* The camera `delay` seconds after mid-shutter, as in KernelViewFlow. An automatic camera frames
+ * the scene at the options' own time, and so stands still. */
+static bool compile_projection(const Compiler *compiler, CompiledScene *compiled, double delay,
+                               Affine *out)
+{
+    const HelioRenderOptions *options = compiler->options;
+    const double time = mid_shutter_time(options) + delay;
+    ChosenCamera view;
+    if (!choose_view(compiler, compiled, delay, &view))
+        return false;
+    const CameraKey key = view_key(&view, time);
+    if (!check_aim(&key, compiler->error))
+        return false;
+    KernelCamera lens = {0};
+    apply_lens(options, &view.camera, &lens);
+    const double focal[] = {0.5 * options->width / lens.half_view.x,
+                            0.5 * options->height / lens.half_view.y};
+    /* A parallel view is always centred. */
+    const Transform to_pixels = {{{focal[0], 0.0, focal[0] * lens.view_centre.x, 0.0},
+                                  {0.0, -focal[1], -focal[1] * lens.view_centre.y, 0.0},
+                                  {0.0, 0.0, lens.orthographic ? 0.0 : -1.0, lens.orthographic}}};
+    const Transform pose = view_pose(&view, time);
+    const Transform to_camera = pose_inverse_from(&pose, compiled->origin);
+    const Transform projection = transform_multiply(&to_pixels, &to_camera);
+    *out = affine_from_transform(&projection, (Point){0});
+    return true;
+}
+
+bool compile_view_flow(const Compiler *compiler, CompiledScene *out, const HelioCameraOptions *next,
+                       KernelViewFlow *flow)
+{
+    HelioRenderOptions options = *compiler->options;
+    Compiler later = *compiler;
+    later.options = &options;
+    if (next)
+        options.camera = *next;
+    return compile_projection(compiler, out, 0.0, &flow->now) &&
+           compile_projection(&later, out, fmax(options.flow_interval, 0.0), &flow->next);
 }

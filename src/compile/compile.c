@@ -13,6 +13,8 @@ void kernel_scene_bind(KernelScene *scene, void *const addresses[BUFFER_COUNT])
     scene->objects = addresses[BUFFER_OBJECTS];
     scene->poses = addresses[BUFFER_POSES];
     scene->deformations = addresses[BUFFER_DEFORMATIONS];
+    scene->object_flows = addresses[BUFFER_OBJECT_FLOWS];
+    scene->vertex_flows = addresses[BUFFER_VERTEX_FLOWS];
     scene->lights.steps = addresses[BUFFER_LIGHT_STEPS];
     scene->loose_objects = addresses[BUFFER_LOOSE_OBJECTS];
     scene->loose_bounds = addresses[BUFFER_LOOSE_BOUNDS];
@@ -26,6 +28,7 @@ void kernel_scene_bind(KernelScene *scene, void *const addresses[BUFFER_COUNT])
     scene->lights.trails = addresses[BUFFER_LIGHT_TRAILS];
     scene->views = addresses[BUFFER_VIEWS];
     scene->camera_steps = addresses[BUFFER_CAMERA_STEPS];
+    scene->view_flows = addresses[BUFFER_VIEW_FLOWS];
 }
 
 void compiled_scene_bind_to_host(CompiledScene *compiled)
@@ -103,6 +106,7 @@ static bool update_geometry(const Compiler *compiler, uint32_t changes, Compiled
 {
     ObjectSources sources = {0};
     const bool ok = update_objects(compiler, changes, out, &sources) &&
+                    compile_object_flows(compiler, &sources, out) &&
                     compile_shadow_catcher(compiler, out) &&
                     compile_emitters(compiler, &sources, out) &&
                     compile_walls(compiler, &sources, out) && compile_bvhs(compiler, &sources, out);

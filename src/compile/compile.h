@@ -18,6 +18,8 @@ typedef enum BufferName {
     BUFFER_IMAGE_KEYS, /* For each texture. Images with one key are equal, in all scenes. */
     BUFFER_POSES,
     BUFFER_DEFORMATIONS,
+    BUFFER_OBJECT_FLOWS,
+    BUFFER_VERTEX_FLOWS,
     BUFFER_LIGHT_STEPS,
     BUFFER_LOOSE_OBJECTS,
     BUFFER_LOOSE_BOUNDS,
@@ -31,6 +33,7 @@ typedef enum BufferName {
     BUFFER_LIGHT_TRAILS,
     BUFFER_VIEWS,
     BUFFER_CAMERA_STEPS,
+    BUFFER_VIEW_FLOWS,
     BUFFER_COUNT,
     FIRST_DEVICE_BUFFER = BUFFER_POSES,
     FIRST_VIEW_BUFFER = BUFFER_LIGHT_TABLE,

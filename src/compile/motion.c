@@ -110,15 +110,31 @@ Transform pose_thickened(Transform pose)
     return transform_from_columns(axes[0], axes[1], axes[2], transform_column(&pose, 3));
 }
 
-/* The inverse is computed in double, so that no scale that fits a float can overflow. */
-Affine affine_inverse_of(const Transform *pose, Point origin)
+/* Inverts the matrix and keeps the translation. */
+static Transform with_inverse_matrix(const Transform *pose)
 {
     const double scale = 1.0 / fabs(transform_determinant(pose));
     const Point x = point_scale(transform_normal(pose, (Point){1, 0, 0}), scale);
     const Point y = point_scale(transform_normal(pose, (Point){0, 1, 0}), scale);
     const Point z = point_scale(transform_normal(pose, (Point){0, 0, 1}), scale);
-    const Transform inverse = {{{x.x, x.y, x.z, pose->rows[0][3]},
-                                {y.x, y.y, y.z, pose->rows[1][3]},
-                                {z.x, z.y, z.z, pose->rows[2][3]}}};
+    return (Transform){{{x.x, x.y, x.z, pose->rows[0][3]},
+                        {y.x, y.y, y.z, pose->rows[1][3]},
+                        {z.x, z.y, z.z, pose->rows[2][3]}}};
+}
+
+/* The inverse is computed in double, so that no scale that fits a float can overflow. */
+Affine affine_inverse_of(const Transform *pose, Point origin)
+{
+    const Transform inverse = with_inverse_matrix(pose);
     return affine_from_transform(&inverse, origin);
+}
+
+Transform pose_inverse_from(const Transform *pose, Point origin)
+{
+    Transform inverse = with_inverse_matrix(pose);
+    const Point shift = transform_direction(&inverse, point_sub(origin, transform_column(pose, 3)));
+    inverse.rows[0][3] = shift.x;
+    inverse.rows[1][3] = shift.y;
+    inverse.rows[2][3] = shift.z;
+    return inverse;
 }

@@ -35,3 +35,6 @@ Transform pose_thickened(Transform pose);
 
 /* What follows a still object's pose in the kernel's table. */
 Affine affine_inverse_of(const Transform *pose, Point origin);
+
+/* Takes a point that is measured from `origin` into the space of `pose`, which is not singular. */
+Transform pose_inverse_from(const Transform *pose, Point origin);

@@ -8,6 +8,8 @@ bool compile_materials(const Compiler *compiler, CompiledScene *out);
  */
 void compile_material_traits(const Scene *scene, CompiledScene *out);
 /* compile_objects comes here. */
+bool compile_object_flows(const Compiler *compiler, const ObjectSources *sources,
+                          CompiledScene *out);
 bool compile_shadow_catcher(const Compiler *compiler, CompiledScene *out);
 bool compile_emitters(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out);
 bool compile_walls(const Compiler *compiler, const ObjectSources *sources, CompiledScene *out);
@@ -33,6 +35,9 @@ typedef ARRAY(Affine) AffineList;
 /* Appends the camera's poses through the exposure to `steps`, and describes it in `chosen`. */
 bool compile_camera(const Compiler *compiler, CompiledScene *out, AffineList *steps,
                     KernelCamera *compiled, HelioCameraOptions *chosen);
+/* The flow leads to the camera `next`, or if that is NULL to the options' own. */
+bool compile_view_flow(const Compiler *compiler, CompiledScene *out, const HelioCameraOptions *next,
+                       KernelViewFlow *flow);
 /* KernelView.walls, from BUFFER_WALLS. */
 uint32_t cutaway_walls(const CompiledScene *compiled, const KernelCamera *camera);
 bool compile_environment(const Compiler *compiler, CompiledScene *out, Brightness *brightness);
@@ -60,6 +65,12 @@ static inline size_t compiled_object_count(const CompiledScene *compiled)
 static inline bool blurs_deformation(const HelioRenderOptions *options)
 {
     return options->shutter > 0.0 && options->techniques.deformation_blur;
+}
+
+/* The time of the rays that find the surfaces at the pixels' centres. */
+static inline double mid_shutter_time(const HelioRenderOptions *options)
+{
+    return options->time + 0.5 * options->shutter;
 }
 
 static inline Vec3 vec3_from_array(const float values[3])

@@ -228,6 +228,7 @@ bool compile_film(CompiledScene *first, const KernelView *views, size_t count,
 {
     KernelScene *kernel = &first->kernel;
     buffer_take_array(&first->buffers[BUFFER_CAMERA_STEPS], camera_steps);
+    buffer_free(&first->buffers[BUFFER_VIEW_FLOWS]);
     KernelView *own = buffer_allocate(&first->buffers[BUFFER_VIEWS], count, sizeof *own);
     compiled_scene_bind_to_host(first);
     kernel->view_count = own ? (uint32_t)count : 0;

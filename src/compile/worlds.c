@@ -126,6 +126,7 @@ static void share_with_film(KernelScene *world, const KernelScene *film)
     world->views = film->views;
     world->view_count = film->view_count;
     world->camera_steps = film->camera_steps;
+    world->view_flows = film->view_flows;
     world->features |= film->features & FEATURE_CLIPPING;
     world->unclipped = film->unclipped;
 }

@@ -69,6 +69,16 @@ bool png_encode(const ByteImage *image, bool keeps_alpha, FILE *stream, HelioErr
 bool jpeg_encode(const ByteImage *image, FILE *stream, HelioError *error);
 bool ppm_encode(const ByteImage *image, FILE *stream, HelioError *error);
 
+/* Whole numbers with no colour space, as a PNG stores them: 16-bit ones are big-endian. */
+typedef struct PngSamples {
+    uint32_t width, height;
+    uint32_t channels, bits; /* 1, 3 or 4; and 8 or 16. */
+    const uint8_t *bytes;
+    const char *const *texts; /* Pairs of a keyword and its text, and then NULL; or NULL. */
+} PngSamples;
+
+bool png_encode_samples(const PngSamples *image, FILE *stream, HelioError *error);
+
 /* One channel of an image, top row first. */
 typedef struct Plane {
     char name[24]; /* The channel's name in an EXR. */
@@ -79,6 +89,7 @@ typedef struct Plane {
 typedef struct PlanarImage {
     uint32_t width, height;
     size_t count;
+    bool has_passes; /* They are smooth, so an EXR of them repays a better compression. */
     Plane planes[4 + 3 * HELIO_PASS_COUNT];
 } PlanarImage;
 

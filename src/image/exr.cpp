@@ -14,10 +14,8 @@ extern "C" {
 #include <ImfInputPart.h>
 #include <ImfMultiPartInputFile.h>
 #include <ImfName.h>
-#include <ImfOutputFile.h>
 #include <ImfRgbaFile.h>
 #include <ImfStandardAttributes.h>
-#include <ImfStdIO.h>
 #include <ImfVersion.h>
 #include <ImfXdr.h>
 
@@ -272,23 +270,6 @@ bool read_picture(MemoryStream &stream, Bytes encoded, Raster *out, HelioError *
     return true;
 }
 
-void write_pixels(const PlanarImage *image, Imf::OStream &stream)
-{
-    Imf::Header header(static_cast<int>(image->width), static_cast<int>(image->height));
-    /* On a noisy 1920x1080 picture, ZIP and PIZ take a second to save a quarter of the bytes. */
-    header.compression() = Imf::RLE_COMPRESSION;
-    Imf::FrameBuffer frame;
-    for (size_t i = 0; i < image->count; i++) {
-        const Plane &plane = image->planes[i];
-        header.channels().insert(plane.name, Imf::Channel(Imf::FLOAT));
-        frame.insert(plane.name, Imf::Slice::Make(Imf::FLOAT, plane.values, header.dataWindow(),
-                                                  plane.stride * sizeof(float)));
-    }
-    Imf::OutputFile file(stream, header);
-    file.setFrameBuffer(frame);
-    file.writePixels(static_cast<int>(image->height));
-}
-
 } // namespace
 
 bool exr_decode(Bytes encoded, Raster *out, HelioError *error)
@@ -303,18 +284,5 @@ bool exr_decode(Bytes encoded, Raster *out, HelioError *error)
     } catch (const std::exception &failure) {
         return error_set(error, HELIO_BAD_INPUT, "bad EXR: %s",
                          stream.ran_out ? "truncated" : failure.what());
-    }
-}
-
-bool exr_encode(const PlanarImage *image, FILE *stream, HelioError *error)
-{
-    try {
-        Imf::StdOSStream seekable;
-        write_pixels(image, seekable);
-        const std::string encoded = seekable.str();
-        fwrite(encoded.data(), 1, encoded.size(), stream);
-        return true;
-    } catch (const std::exception &failure) {
-        return error_set(error, HELIO_OUT_OF_MEMORY, "cannot encode: %s", failure.what());
     }
 }

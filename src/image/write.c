@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "image/npy.h"
 #include "image/tonemap.h"
 
 #include <float.h>
@@ -44,7 +45,7 @@ static const OutputFormat *find_format(const char *path, HelioError *error)
 static bool starts_as_picture(Bytes start)
 {
     static const char *const signatures[] = {"\x89PNG", "\xff\xd8\xff", "v/1\x01", "P3",
-                                             "P6",      "PF",           "Pf"};
+                                             "P6",      "PF",           "Pf",      NPY_SIGNATURE};
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
         /* Two letters could start any text, but in a picture a blank follows them. */
         if (bytes_start_with(start, signatures[i]))
@@ -63,7 +64,7 @@ bool helio_image_check_output(const char *path, HelioError *error)
     return find_format(path, error) && helio_file_check_output(path, error);
 }
 
-static float nearest_finite(float value)
+float nearest_finite(float value)
 {
     if (isnan(value))
         return 0.0f;
@@ -138,24 +139,14 @@ PlanarImage planar_from_picture(const HelioImage *picture)
     return image;
 }
 
-static bool encode(PlanarImage planar, const HelioImage *picture, const HelioFinishOptions *finish,
-                   const char *name, void **data, size_t *size, HelioError *error)
+bool encode_to_memory(StreamEncoder encoder, const void *context, const char *name, void **data,
+                      size_t *size, HelioError *error)
 {
-    const OutputFormat *format = find_format(name, error);
-    if (!format)
-        return false;
-    if (!planar.planes[0].values || !image_check_size(planar.width, planar.height, NULL))
-        return error_set(error, HELIO_BAD_ARGUMENT, "%s: the image is empty or too large", name);
-    if (!format->encode_floats && !picture)
-        return error_set(error, HELIO_BAD_ARGUMENT,
-                         "%s: 8 bits cannot hold a pass; end the name in .exr or .pfm", name);
-
     char *encoded = NULL;
     FILE *stream = open_memstream(&encoded, size);
     if (!stream)
         return error_out_of_memory(error) || error_during(error, name, "encoding the picture");
-    bool ok = format->encode_floats ? encode_floats(format, planar, stream, error)
-                                    : encode_bytes(format, picture, finish, stream, error);
+    bool ok = encoder(context, stream, error);
     const bool complete = !ferror(stream);
     if (fclose(stream) != 0 || !complete || !encoded)
         ok = error_out_of_memory(error);
@@ -166,6 +157,33 @@ static bool encode(PlanarImage planar, const HelioImage *picture, const HelioFin
     }
     *data = encoded;
     return true;
+}
+
+typedef struct Encoding {
+    const OutputFormat *format;
+    const PlanarImage *planar;
+    const HelioImage *picture;
+    const HelioFinishOptions *finish;
+} Encoding;
+
+static bool encode_in_format(const void *context, FILE *stream, HelioError *error)
+{
+    const Encoding *job = context;
+    return job->format->encode_floats
+               ? encode_floats(job->format, *job->planar, stream, error)
+               : encode_bytes(job->format, job->picture, job->finish, stream, error);
+}
+
+static bool encode(PlanarImage planar, const HelioImage *picture, const HelioFinishOptions *finish,
+                   const char *name, void **data, size_t *size, HelioError *error)
+{
+    const OutputFormat *format = find_format(name, error);
+    if (!format)
+        return false;
+    if (!planar.planes[0].values || !image_check_size(planar.width, planar.height, NULL))
+        return error_set(error, HELIO_BAD_ARGUMENT, "%s: the image is empty or too large", name);
+    const Encoding job = {format, &planar, picture, finish};
+    return encode_to_memory(encode_in_format, &job, name, data, size, error);
 }
 
 bool planar_write(PlanarImage planar, const HelioImage *picture, const HelioFinishOptions *finish,

@@ -10,7 +10,16 @@ void planar_add(PlanarImage *image, const char *layer, const char *channels, con
 /* It borrows the pixels. NULL gives an empty image, which cannot be written. */
 PlanarImage planar_from_picture(const HelioImage *picture);
 
-/* Writes a file whole or not at all. Only a picture can become 8-bit colour, and `picture` is NULL
- * when the planes are passes. */
+/* Writes a file whole or not at all. `picture` may be NULL if the name is that of an EXR or a PFM.
+ */
 bool planar_write(PlanarImage planar, const HelioImage *picture, const HelioFinishOptions *finish,
                   const char *path, HelioError *error);
+
+/* No file holds NaN, which becomes 0, or infinity. */
+float nearest_finite(float value);
+
+typedef bool (*StreamEncoder)(const void *context, FILE *stream, HelioError *error);
+
+/* Gives what the encoder writes. Errors start with `name`. Free `*data` with free. */
+bool encode_to_memory(StreamEncoder encoder, const void *context, const char *name, void **data,
+                      size_t *size, HelioError *error);

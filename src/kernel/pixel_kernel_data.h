@@ -125,12 +125,17 @@ typedef enum PassKind {
     PASS_DISTANCE,
     PASS_POSITION,
     PASS_ID,
+    PASS_ROUGHNESS,
+    PASS_METALLIC,
+    PASS_EMISSION,
+    PASS_MASK,
+    PASS_FLOW,
     PASS_COUNT,
 } PassKind;
 
 typedef struct PassArgs {
-    /* NULL for a pass that is not wanted. A pixel has a Vec3, a float or, for its id, a uint32_t.
-     */
+    /* NULL for a pass that is not wanted. A pixel has up to three floats or, for its id, a
+     * uint32_t. */
     void *values[PASS_COUNT];
 } PassArgs;
 

@@ -115,6 +115,21 @@ typedef struct KernelView {
     bool fades_shadow;
 } KernelView;
 
+/* How an object moves between the picture's time and the time that the flow pass leads to. */
+typedef struct KernelObjectFlow {
+    Affine rigid; /* From a point of the world to its displacement, if the mesh kept its shape. */
+    Affine next_pose; /* Takes the entries of `vertex_flows`, which are directions, to the world. */
+    /* Add it to the number of a vertex, with wrapping, to find its entry. */
+    uint32_t vertex_offset;
+    WideBool deforms; /* Otherwise it has no entries. */
+} KernelObjectFlow;
+
+/* Each maps a point of the world to (x w, y w, w). Here x and y are pixels from the picture's
+ * middle, right and down, and w is the depth, or 1 in a parallel view. */
+typedef struct KernelViewFlow {
+    Affine now, next;
+} KernelViewFlow;
+
 /* Used with FEATURE_SHADOW_CATCHER. Light here is irradiance on the unshadowed floor. */
 typedef struct KernelShadowCatcher {
     float height;
@@ -194,11 +209,16 @@ typedef struct KernelScene {
      * has the features of them all. Every world has this scene's views, size, meshes and BVH nodes,
      * those of its film's buffers that it needs, no list of open pixels, and no worlds. */
     const struct KernelScene *worlds;
+    /* For the flow pass: one for each view, or NULL if there is no flow; one for each object, or
+     * NULL if none moves; and the displacements of deforming vertices, in their objects' spaces. */
+    const KernelViewFlow *view_flows;
+    const KernelObjectFlow *object_flows;
+    const Vec3 *vertex_flows;
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&
                   sizeof(KernelObject) == 32 && sizeof(KernelDeformation) == 32 &&
-                  sizeof(KernelNodeStep) == 192,
+                  sizeof(KernelNodeStep) == 192 && sizeof(KernelObjectFlow) == 112,
               "C and CUDA must lay these out alike");
 
 HELIO_KERNEL const KernelScene *world_of_view(const KernelScene *scene, uint32_t view)

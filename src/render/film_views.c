@@ -28,6 +28,7 @@ void film_views_free(FilmViews *film)
     }
     array_free(&film->list);
     array_free(&film->kernels);
+    array_free(&film->flows);
     array_free(&film->scenes);
     array_free(&film->parts);
     worlds_free(&film->worlds);
@@ -185,7 +186,10 @@ static bool compile_pose(SceneWork *work, uint32_t first)
         const size_t bytes = work->worlds->block.count;
         options_take_view(pass->shared, &pass->views[i], &work->options);
         lighting_apply(&view->lighting, &work->options);
-        ok = view_pass_add(&views, &compiler, &film->kernels.items[i], &view->camera);
+        ok = view_pass_add(&views, &compiler, &film->kernels.items[i], &view->camera) &&
+             (film->flows.count == 0 ||
+              compile_view_flow(&compiler, &state->compiled, pass->views[i].flow_camera,
+                                &film->flows.items[i]));
         count_bytes(work, work->worlds->block.count - bytes);
     }
     view_pass_end(&views);
@@ -290,6 +294,28 @@ static bool choose_all_lighting(const FilmPass *pass, HelioError *error)
     return true;
 }
 
+static bool make_room_for_flows(const FilmPass *pass)
+{
+    FilmViews *film = &pass->renderer->views;
+    bool has_flow = pass->shared->flow_interval > 0.0;
+    for (size_t i = 0; i < film->list.count; i++)
+        has_flow |= pass->views[i].flow_camera != NULL;
+    film->flows.count = 0;
+    if (has_flow && !array_reserve(&film->flows, film->list.count))
+        return false;
+    film->flows.count = has_flow ? film->list.count : 0;
+    return true;
+}
+
+static void hand_over_flows(FilmViews *film, CompiledScene *first)
+{
+    if (film->flows.count == 0)
+        return;
+    film->flows.count = film->list.count;
+    buffer_take_array(&first->buffers[BUFFER_VIEW_FLOWS], &film->flows);
+    compiled_scene_bind_to_host(first);
+}
+
 bool film_views_compile(HelioRenderer *renderer, const HelioRenderOptions *shared,
                         const HelioRenderView *views, HelioError *error)
 {
@@ -301,7 +327,7 @@ bool film_views_compile(HelioRenderer *renderer, const HelioRenderOptions *share
     worlds_clear(worlds);
     film->world_bytes = 0;
     AffineList camera_steps = {0};
-    bool ok = compile_parts(&pass) || error_out_of_memory(error);
+    bool ok = (make_room_for_flows(&pass) && compile_parts(&pass)) || error_out_of_memory(error);
     for (const FilmScene *scene = film->scenes.items;
          ok && scene < film->scenes.items + film->scenes.count; scene++)
         ok = scene->part > 0 || compile_scene(&pass, scene, worlds, &camera_steps, error);
@@ -309,6 +335,8 @@ bool film_views_compile(HelioRenderer *renderer, const HelioRenderOptions *share
                  compile_film(&renderer->first->compiled, film->kernels.items, film->list.count,
                               &camera_steps, worlds)) ||
                 error_out_of_memory(error));
+    if (ok)
+        hand_over_flows(film, &renderer->first->compiled);
     array_free(&camera_steps);
     return ok;
 }

@@ -33,6 +33,7 @@ typedef struct FilmPart {
 typedef struct FilmViews {
     ARRAY(FilmView) list;
     ARRAY(KernelView) kernels;
+    ARRAY(KernelViewFlow) flows; /* Empty unless some view can have flow. */
     ARRAY(FilmScene) scenes;
     ARRAY(FilmPart) parts;
     Worlds worlds;

@@ -132,6 +132,15 @@ static bool start_film(HelioRenderer *renderer, HelioRenderOptions options, Heli
                             &renderer->sampling, error);
 }
 
+static bool check_flow_camera(const HelioRenderView *view, HelioRenderOptions options,
+                              bool is_packed, HelioError *error)
+{
+    options.camera = *view->flow_camera;
+    return (render_options_check_member(&options, &options.camera, sizeof options.camera, error) &&
+            (!is_packed || check_suits_packed_scene(&options, error))) ||
+           error_prefix(error, "the flow's camera: ");
+}
+
 /* `first` has been checked, so this looks only at what each other view changes. */
 static bool check_views(const HelioRenderer *renderer, const HelioRenderOptions *shared,
                         HelioRenderOptions first, const HelioRenderView *views, size_t count,
@@ -152,6 +161,9 @@ static bool check_views(const HelioRenderer *renderer, const HelioRenderOptions 
             return error_set(error, HELIO_BAD_ARGUMENT,
                              "the renderer needs a scene; load one, or name one in each view");
         if (!view->scene && renderer->unpacked && !check_suits_packed_scene(own, error))
+            return false;
+        if (view->flow_camera &&
+            !check_flow_camera(view, *own, !view->scene && renderer->unpacked, error))
             return false;
     }
     return true;

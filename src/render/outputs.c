@@ -275,9 +275,10 @@ static void add_up_film(Job *job)
 static bool render_film(Job *job, const HelioRenderView *views, HelioError *error)
 {
     HelioRenderer *renderer = job->renderer;
+    HelioRenderOptions options = job->settings->render;
+    options.flow_interval = helio_flow_interval(job->settings);
     if ((job->first > 0 && !device_check_interrupt(renderer->device, error)) ||
-        !helio_renderer_restart_views(renderer, &job->settings->render, views + job->first,
-                                      &job->taken, error))
+        !helio_renderer_restart_views(renderer, &options, views + job->first, &job->taken, error))
         return false;
     if (!find_targets(job, error) ||
         !renderer_take_samples(renderer, job->options.progress ? report_progress : NULL, job,

@@ -183,6 +183,17 @@ static const HelioSetting table[] = {
      .help = "Against fireflies: no scattered light adds more than X to a sample. It darkens."},
     {"passes", "LIST", HELIO_GROUP_FINISH, HELIO_TYPE_PASSES, AT(passes), .count = 1,
      .flags = OUTPUT, .help = "Also write these passes."},
+    {"pass-format", "exr|png|npy", HELIO_GROUP_FINISH, MEMBER(pass_files.format), .preset = "exr",
+     .flags = OUTPUT,
+     .help = "The files that passes go in. exr and npy are exact. png is the smallest, and "
+             "records the scale of its whole numbers."},
+    {"max-depth", "D", HELIO_GROUP_FINISH, MEMBER(pass_files.max_depth),
+     RANGE(0, LARGEST_COORDINATE), .flags = OUTPUT | ABOVE,
+     .help = "The depth or distance that 65535 stands for in a PNG pass. A greater one is an "
+             "error. Without it, a scale that fits is chosen."},
+    {"flow-interval", "SECONDS", HELIO_GROUP_FINISH, MEMBER(render.flow_interval), .unset = -1,
+     RANGE(0, LARGEST_COORDINATE), .flags = OUTPUT, .changes = CHANGE_TIME,
+     .help = "How far ahead the flow pass looks. Without it, one frame, which is 1 / fps."},
 
     {"checkpoint", "FILE", HELIO_GROUP_CHECKPOINT, MEMBER(render.checkpoint.path), .flags = PATH,
      .help = "Keep the samples in this file, and go on from it if it exists."},
@@ -294,6 +305,15 @@ HelioSceneSettings helio_settings_default(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, parse_defaults);
     return defaults;
+}
+
+double helio_flow_interval(const HelioSceneSettings *settings)
+{
+    if (!settings)
+        return 0.0;
+    const double own = settings->render.flow_interval;
+    const bool wants_flow = settings->passes >> HELIO_PASS_FLOW & 1U;
+    return wants_flow && own < 0.0 ? 1.0 / settings->frames_per_second : own;
 }
 
 HelioRenderOptions helio_render_options_default(void)

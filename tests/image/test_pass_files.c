@@ -21,7 +21,8 @@ TEST(every_pass_comes_back_to_the_bit)
         const size_t channels = helio_pass_channels(pass.pass);
         for (size_t pixel = 0; pixel < 6; pixel++) {
             for (size_t c = 0; c < 3; c++)
-                CHECK(read.pixels[4 * pixel + c] == values[channels * pixel + c % channels]);
+                CHECK(read.pixels[4 * pixel + c] ==
+                      (channels == 2 && c == 2 ? 0.0f : values[channels * pixel + c % channels]));
         }
         helio_image_free(&read);
     }
@@ -58,7 +59,8 @@ TEST(what_cannot_be_written_is_refused)
     const char *png = scratch_path("refused.png");
     const char *exr = scratch_path("refused.exr");
     HelioError error;
-    check_refused(helio_pass_write(&depth, png, &error), &error, ".exr or .pfm");
+    check_refused(helio_pass_write(&depth, scratch_path("refused.jpg"), &error), &error,
+                  ".exr or .pfm");
     check_refused(helio_pass_write(&unknown, exr, &error), &error, "unknown");
     check_refused(helio_pass_write(&(HelioPassImage){0}, exr, &error), &error, "empty");
     check_refused(helio_image_write_layers(&picture, &depth, 1, png, &error), &error,

@@ -4,8 +4,8 @@
 #include "kernel/bsdf/material_inputs.h"
 
 /* Specular-glossiness stores a metal's colour as the reflectance above that of a dielectric. */
-HELIO_KERNEL Vec3 base_color_with_gloss(const KernelScene *scene, const KernelMaterial *material,
-                                        const SurfacePaint *paint, Vec3 diffuse)
+HELIO_KERNEL Vec3 metal_color_of_gloss(const KernelScene *scene, const KernelMaterial *material,
+                                       const SurfacePaint *paint)
 {
     const float dielectric = fresnel_f0(material->ior);
     const uint32_t slot = material->textures[SLOT_SPECULAR_COLOR] != NO_INDEX
@@ -13,9 +13,15 @@ HELIO_KERNEL Vec3 base_color_with_gloss(const KernelScene *scene, const KernelMa
                               : SLOT_SPECULAR_GLOSSINESS;
     const Vec3 gloss = vec3_mul(material->specular_color,
                                 vec4_xyz(material_texture(scene, material, slot, paint)));
-    const Vec3 metal =
-        vec3_clamp(vec3_scale(vec3_sub(gloss, vec3_splat(1.0f)), dielectric / (1.0f - dielectric)),
-                   0.0f, 1.0f);
+    return vec3_clamp(
+        vec3_scale(vec3_sub(gloss, vec3_splat(1.0f)), dielectric / (1.0f - dielectric)), 0.0f,
+        1.0f);
+}
+
+HELIO_KERNEL Vec3 base_color_with_gloss(const KernelScene *scene, const KernelMaterial *material,
+                                        const SurfacePaint *paint, Vec3 diffuse)
+{
+    const Vec3 metal = metal_color_of_gloss(scene, material, paint);
     return vec3_add_scaled(metal, diffuse, 1.0f - vec3_max_component(metal));
 }
 
