@@ -92,7 +92,9 @@ static bool spell(const HelioSetting *option, const json_t *value, HelioPath *te
     for (size_t i = 0; ok && i < count; i++) {
         if (i > 0)
             *text = path_format("%s%c", text->text, option->count == 2 ? option->form[1] : ',');
-        ok = append_text(is_list ? json_array_get(value, i) : value, text);
+        const json_t *item = is_list ? json_array_get(value, i) : value;
+        ok = (!is_list || json_is_number(item) || option->type == HELIO_TYPE_PASSES) &&
+             append_text(item, text);
     }
     return ok && text->text[0];
 }

@@ -203,6 +203,7 @@ class OverridingTest(RecipeTest):
             ({"settings": {"output": "elsewhere"}}, "not for a recipe"),
             ({"settings": {"fov": 3}, "cameras": {"fov": 4}}, "fov is given twice"),
             ({"settings": {"spp": None}}, "spp takes"),
+            ({"settings": {"env": ["n/a", 1, 1]}}, "env takes"),
             ({"cameras": {"fov": {"range": [20, 200]}}}, "fov takes", "200"),
             ({"cameras": {"fov": {"choice": [20, 30, "wide"]}}}, "fov takes", "wide"),
             ({"cameras": {"fov": {"range": [30, 20]}}}, "the lower one first"),
