@@ -1,6 +1,8 @@
 #include "encoders.h"
 
+#include "pass_ranges.h"
 #include "stats.h"
+#include "thumbnails.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -59,7 +61,9 @@ static bool write_picture(const Output *output, const char *path, HelioError *er
         return false;
     HelioFinishOptions finish = shot.request.settings.finish;
     finish.keeps_alpha = true; /* Loaders of datasets expect every picture to have four channels. */
-    return helio_image_write(&output->picture, path, &finish, error);
+    return helio_image_write(&output->picture, path, &finish, error) &&
+           thumbnail_write(&output->work->shoot, output->view, &output->picture, &finish,
+                           output->work->order.folder.text, error);
 }
 
 static bool write_output(const Output *output, HelioError *error)
@@ -69,8 +73,11 @@ static bool write_output(const Output *output, HelioError *error)
         work->order.folder.text, helio_views_picture_name(&work->shoot.views, output->view).text);
     if (output->picture.pixels)
         return write_picture(output, path.text, error);
-    return helio_pass_write(&output->pass, helio_pass_path(path.text, output->pass.pass).text,
-                            error);
+    const HelioPass pass = output->pass.pass;
+    const HelioPassFormat format = work->shoot.plan->request->settings.pass_files.format;
+    return helio_pass_write_in_range(&output->pass,
+                                     helio_pass_path_as(path.text, pass, format).text,
+                                     pass_range(&work->shoot, pass), error);
 }
 
 static void *run_encoder(void *unused)

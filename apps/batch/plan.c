@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "shoot_files.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,22 +52,32 @@ static const HelioLog terminal = {report_message, NULL};
 
 HelioPoseReadOptions plan_pose_reading(const Request *request)
 {
-    if (!arguments_include(request, "--resolution"))
-        return (HelioPoseReadOptions){0};
     const HelioRenderOptions *render = &request->settings.render;
-    return (HelioPoseReadOptions){render->width, render->height, .resizes = true};
+    HelioPoseReadOptions reading = {.fov_degrees = render->camera.fov_degrees};
+    if (arguments_include(request, "--resolution")) {
+        reading.width = render->width;
+        reading.height = render->height;
+        reading.resizes = true;
+    }
+    return reading;
 }
 
-static bool read_views(Plan *plan, HelioError *error)
+/* A recipe's field of view gives way to the poses' own lenses, but one that was typed is a mistake.
+ */
+static bool read_views(Plan *plan, const Request *typed, HelioError *error)
 {
     const char *path = plan->request->batch.poses_path;
+    if (arguments_include(typed, "--fov") && helio_poses_read(path, NULL, &plan->given_views, NULL))
+        return fail(error, HELIO_BAD_ARGUMENT,
+                    "--poses gives the cameras and their lenses; leave out --fov");
     HelioPoseReadOptions reading = plan_pose_reading(plan->request);
     reading.log = terminal;
     if (!helio_poses_read(path, &reading, &plan->given_views, error))
         return false;
     /* Release 0.1.0 gave the default size to a file that had none. A pipe cannot be read again. */
     struct stat status;
-    const HelioPoseReadOptions first = {plan->options.width, .height = plan->options.height};
+    const HelioPoseReadOptions first = {plan->options.width, plan->options.height,
+                                        .fov_degrees = reading.fov_degrees};
     return !reading.resizes && stat(path, &status) == 0 && S_ISREG(status.st_mode)
                ? helio_poses_read(path, &first, &plan->first_release_views, error)
                : views_copy(&plan->given_views, &plan->first_release_views, error);
@@ -82,10 +93,10 @@ static bool lay_out_first_release(Plan *plan, HelioError *error)
     return helio_views_lay_out(&layout, &plan->first_release_views, error);
 }
 
-static bool make_views(Plan *plan, HelioError *error)
+static bool make_views(Plan *plan, const Request *typed, HelioError *error)
 {
     const BatchRequest *batch = &plan->request->batch;
-    if (!(batch->poses_path ? read_views(plan, error) : lay_out_first_release(plan, error)))
+    if (!(batch->poses_path ? read_views(plan, typed, error) : lay_out_first_release(plan, error)))
         return false;
     /* Of an asset that keeps its size, only the origin that the cameras circle is known yet. */
     const double half = batch->no_normalize ? 0.0 : 0.5;
@@ -127,7 +138,7 @@ ExitCode plan_make(const Request *request, Plan *out)
     HelioDeviceInfo cpu;
     if ((!recipe_find_drawn(out->recipe, "env") &&
          !skies_find(&out->options.world, &out->skies, &error)) ||
-        !make_views(out, &error) || !helio_device_info(HELIO_DEVICE_CPU, 0, &cpu, &error))
+        !make_views(out, request, &error) || !helio_device_info(HELIO_DEVICE_CPU, 0, &cpu, &error))
         return report_failure(&error);
     out->memory_bytes = cpu.memory_bytes;
     out->cores = out->options.device.thread_count;
@@ -152,13 +163,30 @@ bool plan_has_pass(const Plan *plan, HelioPass pass)
     return (plan->request->settings.passes >> pass) & 1;
 }
 
+bool poses_include(const char *poses_path, const char *path)
+{
+    if (!poses_path || fnmatch("*.json", poses_path, FNM_CASEFOLD) == 0 ||
+        fnmatch("*@(.npy|.bin|.txt|/transforms.json)", path, FNM_EXTMATCH) != 0)
+        return path_is_same_file(path, poses_path);
+    const HelioPath folder =
+        path_is_folder(poses_path)
+            ? path_format("%s", poses_path)
+            : path_format("%.*s.", (int)path_folder_length(poses_path), poses_path);
+    const HelioPath parent = path_format("%.*s.", (int)path_folder_length(path), path);
+    return path_is_same_file(path, poses_path) || path_is_same_file(parent.text, folder.text) ||
+           path_is_same_file(parent.text, path_join(folder.text, "0").text) ||
+           path_is_same_file(parent.text, path_join(folder.text, "sparse/0").text);
+}
+
 bool plan_reads(const Plan *plan, const char *path)
 {
     const BatchRequest *batch = &plan->request->batch;
-    const char *const inputs[] = {plan->options.world.environment_path, batch->poses_path,
-                                  batch->list_path, batch->recipe, batch->lights};
-    bool is_input = false;
-    for (size_t i = 0; !is_input && i < sizeof inputs / sizeof *inputs; i++)
-        is_input = path_is_same_file(path, inputs[i]);
+    bool is_input = path_is_same_file(path, plan->options.world.environment_path) ||
+                    path_is_same_file(path, batch->recipe) ||
+                    path_is_same_file(path, batch->lights) ||
+                    poses_include(batch->poses_path, path);
+    for (const GivenOption *given = plan->request->given; given->option; given++)
+        is_input |= given->option->offset == offsetof(Request, batch.list_path) &&
+                    path_is_same_file(path, given->text);
     return is_input;
 }

@@ -30,5 +30,9 @@ HelioRenderOptions plan_render_options(const Plan *plan, const Request *request)
 
 bool plan_has_pass(const Plan *plan, HelioPass pass);
 
-/* Whether `path` is the environment, the pose file, the list, the recipe or the rig. */
+/* Whether `path` may be one of the files that these poses are read from. `poses_path` may be NULL.
+ */
+bool poses_include(const char *poses_path, const char *path);
+
+/* Whether `path` is the environment, a pose file, a list, the recipe or the rig. */
 bool plan_reads(const Plan *plan, const char *path);

@@ -27,7 +27,7 @@ static bool suits_recipe(const HelioSetting *option)
 static bool can_be_drawn(const HelioSetting *option)
 {
     return !is_listed(" seed denoise passes pass-format pose-format holdout poses export-mesh "
-                      "metadata pack no-normalize env-per ",
+                      "metadata pack no-normalize env-per max-depth ",
                       option->name);
 }
 
@@ -304,7 +304,8 @@ static bool name_file(const char *name, HelioError *error)
 static bool read_recipe(Reader *reader, const char *name)
 {
     Recipe *recipe = reader->recipe;
-    if (!recipe_is_built_in(name))
+    /* A pipe has no folder of its own. */
+    if (!recipe_is_built_in(name) && strncmp(name, "/dev/", strlen("/dev/")) != 0)
         recipe->folder = path_format("%.*s", (int)path_folder_length(name), name);
     const json_t *root = keep_file(recipe, name, reader->error);
     return root && ((read_sections(reader, root) && read_lights(recipe, root, reader->error)) ||

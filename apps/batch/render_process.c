@@ -6,6 +6,7 @@
 #include "encoders.h"
 #include "lane_limits.h"
 #include "monotonic.h"
+#include "pass_ranges.h"
 #include "stats.h"
 
 #include <errno.h>
@@ -125,8 +126,10 @@ static bool render_pass(Lane *lane, ViewRange views, HelioPass pass, HelioError 
          helio_renderer_pass_views(lane->renderer, HELIO_PASS_DEPTH, depths, views.count, error)) &&
         helio_renderer_pass_views(lane->renderer, pass, images, views.count, error);
     for (uint32_t i = 0; i < views.count; i++) {
-        ok = ok && helio_view_convert_pass(&shoot->views.items[views.first + i], &shoot->placement,
-                                           &images[i], &depths[i], error);
+        ok = ok &&
+             helio_view_convert_pass(&shoot->views.items[views.first + i], &shoot->placement,
+                                     &images[i], &depths[i], error) &&
+             pass_fits_its_file(shoot, &images[i], error);
         if (ok)
             encoders_add((Output){lane->work, .view = views.first + i, .pass = images[i]});
         else
@@ -167,14 +170,18 @@ static bool load_next_pose(Lane *lane, int pack, HelioRenderOptions options, Hel
 static bool begin_views(Lane *lane, int pack, ViewRange *views, HelioError *error)
 {
     const Shoot *shoot = &lane->work->shoot;
+    const bool has_flow = plan_has_pass(&lane->plan, HELIO_PASS_FLOW);
     HelioRenderView cameras[MOST_VIEWS_A_RENDER];
+    HelioCameraOptions flow_cameras[MOST_VIEWS_A_RENDER];
     Shot shot;
     uint32_t view = views->first;
     do {
-        if (!shoot_take(shoot, view, &shot, error))
+        HelioCameraOptions *flow_camera = has_flow ? &flow_cameras[view - views->first] : NULL;
+        if (!shoot_take(shoot, view, &shot, error) ||
+            (has_flow && !shoot_flow_camera(shoot, view, flow_camera, error)))
             return false;
-        cameras[view++ - views->first] =
-            (HelioRenderView){shot.options.camera, .seed = shot.options.seed};
+        cameras[view++ - views->first] = (HelioRenderView){
+            shot.options.camera, .seed = shot.options.seed, .flow_camera = flow_camera};
     } while (view < shoot->views.count && view - views->first < MOST_VIEWS_A_RENDER &&
              !shoot_changes_options(shoot, view));
     views->count = view - views->first;

@@ -77,8 +77,10 @@ bool shoot_take(const Shoot *shoot, uint32_t index, Shot *out, HelioError *error
     options->width = view->lens.width;
     options->height = view->lens.height;
     options->seed = view->seed;
-    if (view->frame.given)
+    if (view->frame.given) {
         options->time = view->frame.time;
+        options->flow_interval = helio_flow_interval(&out->request.settings);
+    }
     if (shoot->placement.scale == 0.0)
         return true;
     bool ok = helio_view_camera(view, &shoot->placement, options->camera.aperture,
@@ -87,6 +89,15 @@ bool shoot_take(const Shoot *shoot, uint32_t index, Shot *out, HelioError *error
     for (uint32_t i = 0; ok && i < options->world.lamp_count; i++)
         ok = helio_lamp_to_scene(&out->lamps[i], &shoot->placement, error);
     return ok;
+}
+
+bool shoot_flow_camera(const Shoot *shoot, uint32_t view, HelioCameraOptions *out,
+                       HelioError *error)
+{
+    const HelioView *views = shoot->views.items;
+    const HelioView *next =
+        views->frame.given ? &views[view] : &views[(view + 1) % shoot->views.count];
+    return helio_view_camera(next, &shoot->placement, 0.0, 0.0, out, error);
 }
 
 static bool add_record(json_t *object, json_t *record)

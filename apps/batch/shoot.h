@@ -39,6 +39,11 @@ typedef struct Shot {
 
 bool shoot_take(const Shoot *shoot, uint32_t view, Shot *out, HelioError *error);
 
+/* The camera that a view's flow leads to. In an animation it is the view's own. Otherwise it is the
+ * next view's, and after the last comes the first. */
+bool shoot_flow_camera(const Shoot *shoot, uint32_t view, HelioCameraOptions *out,
+                       HelioError *error);
+
 /* Whether a view needs another pose of the packed scene than the one before it. The first does. */
 bool shoot_changes_pose(const Shoot *shoot, uint32_t view);
 /* Whether it differs from the one before in more than its camera, its seed and its finish. */

@@ -14,8 +14,8 @@ static const HelioSetting asset_options[] = {
      .help = "Take settings, cameras, lights and outputs from a recipe: trellis, trellis-cond, "
              "objaverse, zero123, nerf or a file of your own. Other options override it."},
     {"list", "FILE", MEMBER(batch.list_path),
-     .help =
-         "More inputs, one on each line: a path, or JSON with a path, name, up_axis and poses."},
+     .help = "More inputs, one on each line: a path, or JSON with a path, name, up_axis and poses. "
+             "It may be repeated."},
     {"shard", "I/N", MEMBERS(batch.shard.index, 2), .preset = "0/1", RANGE(0, UINT32_MAX),
      .accepts = is_a_shard, .noun = "I/N, with I from 0 to N - 1 and N a whole number",
      .help = "Take every Nth asset, starting with number I, counted from 0."},

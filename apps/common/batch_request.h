@@ -10,7 +10,7 @@ typedef struct Shard {
 /* The options that lay cameras out, which --poses replaces. Each has a space before and after it.
  */
 #define LAYOUT_OPTIONS                                                                             \
-    " views layout elevation azimuth jitter above-horizon distance fov fit-radius ortho-height "
+    " views layout elevation azimuth jitter above-horizon distance fit-radius ortho-height "
 
 typedef enum DrawnFor {
     DRAWN_FOR_ASSET,
