@@ -77,7 +77,8 @@ def make_recipe_schema(option_rules: dict[str, Rule]) -> str:
 
     def definition(name: str, members: Rule, required: list[str]) -> str:
         return (
-            f'    "{name}": {{\n      "type": "object",\n      "required": {json.dumps(required)},\n'
+            f'    "{name}": {{\n      "type": "object",\n'
+            f'      "required": {json.dumps(required)},\n'
             f'      "properties": {{\n{lines(members | {"comment": True}, 8)}\n      }},\n'
             '      "additionalProperties": false\n    }'
         )
