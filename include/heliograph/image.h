@@ -24,6 +24,7 @@ typedef enum HelioToneMapper {
     HELIO_TONEMAP_ACES,
     HELIO_TONEMAP_REINHARD,
     HELIO_TONEMAP_NONE,
+    HELIO_TONEMAP_FILMIC, /* Like Blender's Filmic view, with no look. */
 } HelioToneMapper;
 
 /* How radiance becomes 8-bit colour. EXR and PFM files are untouched by it. Zeroes are defaults. */

@@ -73,7 +73,8 @@ typedef struct HelioWorldOptions {
     bool ignores_punctual_lights; /* Leaves out point, spot and directional lights. */
     HelioUpAxis up_axis;
     const HelioEnvironment *environment_map; /* Borrowed, as `environment_path` is. */
-    /* Borrowed too. They are in the scene's own space, and shine whatever is ignored above. */
+    /* Borrowed too. They are in the scene's own space, and shine whatever is ignored above. With
+     * any lamp, an automatic environment is none, and the exposure is not metered. */
     const HelioLamp *lamps;
     uint32_t lamp_count; /* Up to HELIO_MAX_LAMPS. */
 } HelioWorldOptions;

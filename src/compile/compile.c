@@ -26,6 +26,7 @@ void kernel_scene_bind(KernelScene *scene, void *const addresses[BUFFER_COUNT])
     scene->lights.emitters = addresses[BUFFER_EMITTERS];
     scene->lights.nodes = addresses[BUFFER_LIGHT_NODES];
     scene->lights.trails = addresses[BUFFER_LIGHT_TRAILS];
+    scene->lamps.items = addresses[BUFFER_LAMPS];
     scene->views = addresses[BUFFER_VIEWS];
     scene->camera_steps = addresses[BUFFER_CAMERA_STEPS];
     scene->view_flows = addresses[BUFFER_VIEW_FLOWS];

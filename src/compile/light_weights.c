@@ -35,13 +35,19 @@ static double distance_of_light(const LightViewer *viewer, Vec3 position)
                             vec3_sub(position, viewer->centre));
 }
 
+Vec2 spot_cone(double inner_degrees, double outer_degrees)
+{
+    const double inner = cos(inner_degrees * RADIANS_PER_DEGREE);
+    const double outer = cos(outer_degrees * RADIANS_PER_DEGREE);
+    const double scale = 1.0 / fmax(inner - outer, 1e-6);
+    return vec2((float)scale, (float)(-outer * scale));
+}
+
 KernelPunctual convert_punctual(const Scene *scene, size_t index, const CompiledScene *compiled)
 {
     const Light *light = &scene->lights.items[index];
     const KernelStep placement = light_placement(light, compiled);
-    const double inner = cos(light->inner_cone_degrees * RADIANS_PER_DEGREE);
-    const double outer = cos(light->outer_cone_degrees * RADIANS_PER_DEGREE);
-    const double cone_scale = 1.0 / fmax(inner - outer, 1e-6);
+    const Vec2 cone = spot_cone(light->inner_cone_degrees, light->outer_cone_degrees);
     return (KernelPunctual){
         .kind = light->kind,
         .position = placement.position,
@@ -50,8 +56,8 @@ KernelPunctual convert_punctual(const Scene *scene, size_t index, const Compiled
         .attenuation = light->attenuation,
         .radius = light->kind == LIGHT_DIRECTIONAL ? 0.0f : light->radius,
         .inverse_range = light->range > 0.0f ? 1.0f / light->range : 0.0f,
-        .cone_scale = (float)cone_scale,
-        .cone_offset = (float)(-outer * cone_scale),
+        .cone_scale = cone.x,
+        .cone_offset = cone.y,
         .first_step = light_first_step(compiled, index),
     };
 }

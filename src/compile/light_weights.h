@@ -24,6 +24,9 @@ static inline bool emission_is_sampled(const LightViewer *viewer, float emission
 LightViewer light_viewer(const Compiler *compiler, const CompiledScene *compiled, Vec3 eye,
                          const Brightness *brightness);
 
+/* The scale and the offset that spot_strength takes. */
+Vec2 spot_cone(double inner_degrees, double outer_degrees);
+
 KernelPunctual convert_punctual(const Scene *scene, size_t index, const CompiledScene *compiled);
 
 /* Also gives the irradiance at its working distance. */

@@ -1,6 +1,7 @@
 /* The lights of a scene, and the table or the tree from which one is chosen. */
 #include "compile/distribution.h"
 #include "compile/emitters.h"
+#include "compile/lamps.h"
 #include "compile/light_tree.h"
 #include "compile/light_weights.h"
 #include "kernel/light/light_tree.h"
@@ -250,6 +251,8 @@ static bool build_choices(LightPass *pass)
         pass->viewer.compiler->options->techniques.light_sampling == HELIO_LIGHT_SAMPLING_TREE &&
         totals.near_count + (totals.distant > 0.0) >= LEAST_LIGHTS_FOR_TREE;
     const bool has_power = totals.near + totals.distant > 0.0;
+    out->retained.power_beside_sky =
+        totals.near + (totals.distant - pass->lights[LIGHT_ENVIRONMENT].power);
     lights->count = has_power ? pass->count : lights->first_emitter;
     out->light_features |= has_power ? FEATURE_LIGHT_SAMPLING : 0U;
     return has_tree ? build_light_tree(pass, &totals) : weigh_by_power(pass, &totals);
@@ -300,5 +303,6 @@ bool compile_lights(const LightViewer *viewer, const Brightness *brightness, uin
     lights->whitted_samples = techniques->light_samples;
     lights->ambient = ambient_light(compiler->scene, brightness);
     out->kernel.features |= out->light_features;
-    return true;
+    const double power = out->retained.power_beside_sky + sky_power(viewer);
+    return compile_lamps(viewer, power / sphere_area(viewer->radius), out);
 }

@@ -42,6 +42,7 @@ typedef struct Retained {
     uint64_t emitter_inputs;         /* A hash of all that the emitters were measured from. */
     uint64_t light_inputs;           /* A hash of all that the light tables were built from. */
     double sky_radiance, near_power; /* The sky that they were built for, and all in their tree. */
+    double power_beside_sky;         /* Of all the other lights in the tables. */
     Framing framings[2]; /* The latest first. A preview may have its own aspect ratio. */
     /* These are forgotten when the scene is edited. */
     bool knows_animation_bounds;

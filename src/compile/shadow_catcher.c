@@ -131,7 +131,7 @@ void compile_catcher_light(CompiledScene *out, const Brightness *brightness)
 {
     const bool counts_emitters = brightness->sky_irradiance == 0.0f &&
                                  (out->kernel.features & FEATURE_SAMPLED_EMITTERS) &&
-                                 (out->kernel.features & FEATURE_LIGHT_SAMPLING);
+                                 (out->light_features & FEATURE_LIGHT_SAMPLING);
     out->kernel.catcher.sky_light = brightness->sky_irradiance;
     out->kernel.catcher.emitter_light = counts_emitters ? PI * brightness->typical : 0.0f;
 }

@@ -1,7 +1,7 @@
 #include "compile/views.h"
 
 #include "base/hash.h"
-#include "compile/light_weights.h"
+#include "compile/lamps.h"
 #include "compile/solids.h"
 #include "kernel/film/film.h"
 #include "kernel/geometry/ray.h"
@@ -119,6 +119,7 @@ static uint64_t weigh_view(const ViewPass *pass, const Compiler *compiler,
         (compiled->kernel.features & FEATURE_SHADOW_CATCHER) && pass->sky.sky_irradiance == 0.0f;
     for (bool is_exact = needs_typical;; is_exact = true) {
         *brightness = pass->sky;
+        brightness->typical += weigh_lamps(&out->viewer, &brightness->brightest);
         out->light_inputs = weigh_lights(&out->viewer, is_exact, brightness);
         out->film_scale = choose_film_scale(compiled, brightness->typical, brightness->brightest);
         if (is_exact || out->film_scale == choose_film_scale(compiled, brightness->most_typical,

@@ -4,7 +4,7 @@
 target_sources(helio_objects PRIVATE
     device/device.c device/worlds.c device/cpu/beam.c device/cpu/cpu_device.c device/cpu/pixels.c)
 
-set(small_cpu_tiers lit glass shapes)
+set(small_cpu_tiers lit lamps glass shapes)
 
 function(add_cpu_code name source definitions)
     add_library(${name} OBJECT device/cpu/${source})
@@ -78,6 +78,7 @@ add_gpu_tier(culling FEATURE_CULLING 72 64 64)
 add_gpu_tier(diffuse FEATURES_DIFFUSE 80 64 80)
 add_gpu_tier(surface FEATURES_SURFACE 128 72 128)
 add_gpu_tier(lit FEATURES_LIT 128 72 128)
+add_gpu_tier(lamps FEATURES_LAMPS 128 72 128)
 add_gpu_tier(glass FEATURES_GLASS 0 80 128)
 add_gpu_tier(layered FEATURES_LAYERED 0 80 168)
 add_gpu_tier(shapes FEATURES_SHAPES 128 96 128)

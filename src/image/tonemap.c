@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-static_assert((int)TONE_NONE == (int)HELIO_TONEMAP_NONE, "the kernel must know every tone curve");
+static_assert((int)TONE_FILMIC == (int)HELIO_TONEMAP_FILMIC,
+              "the kernel must know every tone curve");
 
 /* `gamma` is the file's, or 0 for sRGB. The values are linear light, unless they are AgX's. */
 static void quantizer_fill(Quantizer *quantizer, float gamma, bool takes_agx)
@@ -28,7 +29,7 @@ static void quantizer_fill(Quantizer *quantizer, float gamma, bool takes_agx)
 
 bool tonemap_check(const HelioFinishOptions *finish, HelioError *error)
 {
-    if ((unsigned)finish->tone_mapper > HELIO_TONEMAP_NONE)
+    if ((unsigned)finish->tone_mapper > HELIO_TONEMAP_FILMIC)
         return error_set(error, HELIO_BAD_ARGUMENT, "unknown tone mapper");
     return (isfinite(finish->exposure) && isfinite(finish->gamma) && finish->gamma >= 0.0f) ||
            error_set(error, HELIO_BAD_ARGUMENT,
@@ -79,6 +80,8 @@ static void map_run(uint32_t curve, ToneMapRun *run)
         map_run_with(TONE_ACES, run);
     else if (curve == TONE_REINHARD)
         map_run_with(TONE_REINHARD, run);
+    else if (curve == TONE_FILMIC)
+        map_run_with(TONE_FILMIC, run);
     else
         map_run_with(TONE_NONE, run);
 }

@@ -28,6 +28,9 @@
 #define FEATURE_DEEP_TEXTURES 0x100000U /* Of 16-bit or float samples. */
 #define FEATURE_CULLING 0x200000U       /* Single-sided materials, and unseen objects. */
 #define FEATURE_CAPSULES 0x400000U      /* Points and lines. It needs FEATURE_INSTANCES too. */
+#define FEATURE_LAMPS                                                                              \
+    0x800000U /* The render's own lights. It needs FEATURE_LIGHT_SAMPLING too.                     \
+               */
 
 /* The tiers that are built. */
 #define FEATURES_SKY                                                                               \
@@ -38,6 +41,7 @@
     (FEATURES_SKY | FEATURE_PUNCTUAL_LIGHTS | FEATURE_TEXTURES | FEATURE_PRINCIPLED)
 #define FEATURES_LIT                                                                               \
     (FEATURES_SURFACE | FEATURE_SAMPLED_EMITTERS | FEATURE_LIGHT_TREE | FEATURE_DENOISING)
+#define FEATURES_LAMPS (FEATURES_LIT | FEATURE_LAMPS)
 #define FEATURES_GLASS (FEATURES_LIT | FEATURE_TRANSMISSION)
 #define FEATURES_SHADOW_CATCHER (FEATURES_GLASS | FEATURE_SHADOW_CATCHER)
 #define FEATURES_LAYERED (FEATURES_GLASS | FEATURE_LAYERS)
@@ -47,8 +51,8 @@
 #define FEATURES_GLASS_SHAPES (FEATURES_SHAPES | FEATURE_TRANSMISSION)
 #define FEATURES_UNLAYERED                                                                         \
     (FEATURES_NO_CAPSULES & ~(FEATURE_LAYERS | FEATURE_SHADOW_CATCHER | FEATURE_DEEP_TEXTURES))
-#define FEATURES_NO_CAPSULES (FEATURES_ALL & ~FEATURE_CAPSULES)
-#define FEATURES_ALL 0x7fffffU
+#define FEATURES_NO_CAPSULES (FEATURES_ALL & ~(FEATURE_CAPSULES | FEATURE_LAMPS))
+#define FEATURES_ALL 0xffffffU
 
 /* The CPU's lockstep shader is opt-in, so that it cannot silently skip a new feature. It takes only
  * materials whose features are all in the first list, and is compiled with the second. It runs only
@@ -57,7 +61,7 @@
 #define FEATURES_LOCKSTEP_MATERIALS (FEATURE_TEXTURES | FEATURE_PRINCIPLED)
 #define FEATURES_LOCKSTEP                                                                          \
     (FEATURES_LOCKSTEP_MATERIALS | FEATURES_DIFFUSE | FEATURE_PUNCTUAL_LIGHTS |                    \
-     FEATURE_LIGHT_TREE | FEATURE_DENOISING | FEATURE_SHADOWLESS)
+     FEATURE_LIGHT_TREE | FEATURE_DENOISING | FEATURE_SHADOWLESS | FEATURE_LAMPS)
 #define FEATURES_BESIDE_LOCKSTEP                                                                   \
     (FEATURES_LOCKSTEP | FEATURE_CLASSIC | FEATURE_LAYERS | FEATURE_TRANSMISSION |                 \
      FEATURE_SHAPES | FEATURE_INSTANCES | FEATURE_MOTION | FEATURE_NO_BVH |                        \

@@ -214,6 +214,7 @@ typedef struct KernelScene {
     const KernelViewFlow *view_flows;
     const KernelObjectFlow *object_flows;
     const Vec3 *vertex_flows;
+    KernelLamps lamps;
 } KernelScene;
 
 static_assert(sizeof(KernelVertex) == 32 && sizeof(KernelTriangle) == 16 &&

@@ -121,6 +121,8 @@ static bool check_facts(const HeaderV1 *header, const Scene *scene, const HelioI
         if (header->facts[i] != facts[i].checksum)
             return checkpoint_refuse_foreign(options->checkpoint.path, facts[i].name, error);
     }
+    if (options->world.lamp_count > 0)
+        return checkpoint_refuse_foreign(options->checkpoint.path, "set of lamps", error);
     return scene_up_axis(scene, options->world.up_axis) == HELIO_UP_Y ||
            checkpoint_refuse_foreign(options->checkpoint.path, "up axis (it has --up-axis y)",
                                      error);

@@ -1,6 +1,7 @@
 #include "render/identity.h"
 
 #include "denoise/history.h"
+#include "settings/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,14 +24,18 @@ char *identity_of_picture(const HelioInputs *inputs, const HelioRenderOptions *o
         helio_identity(&(HelioSceneSettings){.render = *options}, HELIO_SETTING_SAMPLES, error);
     /* Each frame's samples follow on from the last one's, so a frame cannot be given more. */
     const HelioHistory *history = options->cleaning.history;
+    /* With no lamps there is no line, as in the checkpoints of releases that had none. */
+    char lamps[32] = "";
+    if (options->world.lamp_count > 0)
+        snprintf(lamps, sizeof lamps, "lamps=%016" PRIx64 "\n", lamps_hash(&options->world));
     char *text = NULL;
     if (settings &&
         asprintf(&text,
                  "picture-revision=%d\nscene-hash=%016" PRIx64
-                 "\ndevice-kind=%d\n%senv-hash=%016" PRIx64 "\nhas-guides=%d\nsequence=%u+%u\n",
+                 "\ndevice-kind=%d\n%senv-hash=%016" PRIx64 "\nhas-guides=%d\nsequence=%u+%u\n%s",
                  PICTURE_REVISION, inputs->scene_hash, film->device->methods->kind, settings,
                  inputs->environment_hash, film->buffers[FILM_GUIDES] != NULL,
-                 history_next_sample(history), history ? options->samples : 0) < 0) {
+                 history_next_sample(history), history ? options->samples : 0, lamps) < 0) {
         text = NULL;
         (void)error_out_of_memory(error);
     }
@@ -45,6 +50,7 @@ bool identities_differ(const char *a, const char *b, HelioSettingText *what)
         {"scene-hash", "scene, or another version of its files"},
         {"device-kind", "kind of device (CPU or GPU)"},
         {"env-hash", "environment, or another version of its file or array"},
+        {"lamps", "set of lamps"},
         {"has-guides", "choice of --denoise or --temporal"},
         {"sequence", "choice of --temporal, or of its first frame or --spp"},
     };

@@ -57,7 +57,7 @@ static HelioEnvironmentKind choose_environment(const Survey *survey)
 
 void lighting_report(const Lighting *lighting, const HelioRenderOptions *options)
 {
-    if (options->world.environment == HELIO_ENVIRONMENT_AUTO)
+    if (options->world.environment == HELIO_ENVIRONMENT_AUTO && options->world.lamp_count == 0)
         log_write(&options->log, HELIO_LOG_NOTE, "lit by %s; --env chooses another environment",
                   lighting->environment == HELIO_ENVIRONMENT_NONE ? "the scene's own lights"
                                                                   : "the built-in studio");
@@ -90,13 +90,19 @@ bool choose_lighting(HelioRenderer *renderer, SceneState *state, const HelioRend
                            !options->camera.has_eye &&
                            (is_automatic || (options->world.environment == HELIO_ENVIRONMENT_NONE &&
                                              state->scene->settings.render.meters_exposure));
-    const bool needs_survey = (is_automatic || options->meters_exposure || may_enter) &&
-                              options->integrator != HELIO_INTEGRATOR_NORMALS;
+    /* Whoever gives lamps has lit the scene, so it gets no studio and no metering. */
+    const bool has_lamps = options->world.lamp_count > 0;
+    const bool needs_survey =
+        (may_enter || (!has_lamps && (is_automatic || options->meters_exposure))) &&
+        options->integrator != HELIO_INTEGRATOR_NORMALS;
     if (needs_survey && !update_survey(renderer, state, options, may_enter, error))
         return false;
     const Survey survey = needs_survey ? state->survey : (Survey){0};
-    out->environment = is_automatic ? choose_environment(&survey) : options->world.environment;
-    out->exposure = options->meters_exposure ? meter_exposure(&survey, out->environment) : 0.0f;
+    out->environment = options->world.environment;
+    if (is_automatic)
+        out->environment = has_lamps ? HELIO_ENVIRONMENT_NONE : choose_environment(&survey);
+    out->exposure =
+        options->meters_exposure && !has_lamps ? meter_exposure(&survey, out->environment) : 0.0f;
     out->enters_room = may_enter && survey.standpoint.is_closed;
     out->eye = survey.standpoint.eye;
     return true;

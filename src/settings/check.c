@@ -97,7 +97,7 @@ bool render_options_check(const HelioRenderOptions *options, HelioError *error)
 {
     if (!options)
         return error_set(error, HELIO_BAD_ARGUMENT, "a renderer needs options");
-    if (!check_settings(options, 0, error))
+    if (!check_settings(options, 0, error) || !lamps_check(&options->world, error))
         return false;
     const uint64_t pixels = (uint64_t)options->width * options->height;
     if (pixels > HELIO_MAX_IMAGE_PIXELS)

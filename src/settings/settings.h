@@ -28,6 +28,12 @@ uint32_t settings_changes(const HelioRenderOptions *before, const HelioRenderOpt
 bool device_options_check(const HelioDeviceOptions *device, HelioError *error);
 bool render_options_check(const HelioRenderOptions *options, HelioError *error);
 
+/* A part of render_options_check. */
+bool lamps_check(const HelioWorldOptions *world, HelioError *error);
+
+/* Equal for lamps that give the same light. They must have been checked. */
+uint64_t lamps_hash(const HelioWorldOptions *world);
+
 /* A quicker check, for options that passed before `member`, which lies within them, was changed. */
 bool render_options_check_member(const HelioRenderOptions *options, const void *member, size_t size,
                                  HelioError *error);

@@ -161,9 +161,10 @@ static const HelioSetting table[] = {
      .noun = "'#rrggbb' or R,G,B, three numbers",
      .help = "Make every surface flat-shaded Lambert, except glass, which stays clear."},
 
-    {"tonemap", "neutral|agx|aces|reinhard|none", HELIO_GROUP_FINISH, MEMBER(finish.tone_mapper),
-     .preset = "neutral", .flags = OUTPUT,
-     .help = "The tone curve. neutral is Khronos PBR Neutral."},
+    {"tonemap", "neutral|agx|aces|reinhard|none|filmic", HELIO_GROUP_FINISH,
+     MEMBER(finish.tone_mapper), .preset = "neutral", .flags = OUTPUT,
+     .help =
+         "The tone curve. neutral is Khronos PBR Neutral, and filmic is like Blender's Filmic."},
     {"exposure", "EV", HELIO_GROUP_FINISH, MEMBER(finish.exposure), .preset = "0", RANGE(-100, 100),
      .clears = AT(render.meters_exposure), .flags = OUTPUT,
      .help = "Brighten by this many stops, before the tone curve. Without it, a model whose own "

@@ -50,7 +50,7 @@ static void check_half_covered_pixel(HelioDeviceKind device, HelioDenoiser denoi
         for (size_t c = 0; c < 4; c++)
             CHECK_NEAR(stored.pixels[middle + c], 0.5,
                        denoiser == HELIO_DENOISER_OIDN ? 1e-3 : 0.0);
-        for (HelioToneMapper curve = 0; curve <= HELIO_TONEMAP_NONE; curve++) {
+        for (HelioToneMapper curve = 0; curve <= HELIO_TONEMAP_FILMIC; curve++) {
             const TextureImage png = as_png(&image, curve);
             const uint8_t *inside = png.pixels + middle - 16;
             CHECK(png.pixels[middle + 3] == 128 && inside[3] == 255);

@@ -122,12 +122,31 @@ TEST(a_megakernel_takes_over_paths_that_are_asking_the_radiance_cache)
     helio_scene_destroy(scene);
 }
 
+TEST(lamps_give_the_same_bits_in_each_tier_and_schedule)
+{
+    require_gpu();
+    for (uint32_t round = 0; round < 2 * COMPANY_COUNT; round++) {
+        HelioRenderOptions options = large_options();
+        HelioLamp lamps[RIG_LAMPS];
+        set_random_rig(&options, lamps, &(Random){round});
+        if (round % 2)
+            set_uniform_sky(&options, 0.1f);
+        options.world.ground = round == 2;
+        Scene *scene = lean_scene(round / 2, round);
+        const HelioRenderView views[] = {{options.camera, .seed = 1, .scene = scene},
+                                         {options.camera, .seed = 2, .scene = scene}};
+        check_schedules(&options, views, COUNT_OF(views));
+        helio_scene_destroy(scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             worlds_have_the_bits_and_the_rays_of_single_renders_in_each_tier_and_schedule),
         cmocka_unit_test(a_megakernel_takes_over_paths_that_are_asking_the_radiance_cache),
+        cmocka_unit_test(lamps_give_the_same_bits_in_each_tier_and_schedule),
     };
     return run_on_each_device(tests);
 }

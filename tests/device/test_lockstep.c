@@ -3,6 +3,7 @@
 #include "device/cpu/cpu_device.h"
 #include "render/renderer.h"
 #include "support/devices.h"
+#include "support/lamps.h"
 #include "support/pictures.h"
 #include "support/props.h"
 
@@ -113,6 +114,9 @@ static void check_against_portable_code(HelioInstructionSet set)
     for (int round = 0; round < ROUNDS; round++) {
         Scene *scene = random_scene(&random);
         HelioRenderOptions options = random_options(&random);
+        HelioLamp lamps[RIG_LAMPS];
+        if (round % 3 == 0)
+            set_random_rig(&options, lamps, &(Random){round});
         options.device.instruction_set = HELIO_ISA_PORTABLE;
         HelioImage alone = render_image(scene, &options, NULL);
         options.device.instruction_set = set;

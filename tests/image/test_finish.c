@@ -28,6 +28,29 @@ TEST(curves_give_known_codes)
             check_maps_to((HelioFinishOptions){.tone_mapper = mapper}, colors[i], codes[mapper][i]);
 }
 
+/* The codes were measured through Blender 5.3's Filmic view. */
+TEST(filmic_is_within_a_code_of_blenders)
+{
+    static const struct {
+        float color[3], codes[3];
+    } cases[] = {
+        {{0x1p-12f, 0x1p-10f, 0x1p-8f}, {0.5f, 4.0f, 13.1f}},
+        {{0x1p-6f, 0x1p-4f, 0.25f}, {34.7f, 78.4f, 143.9f}},
+        {{0.18f, 1.0f, 4.0f}, {127.6f, 205.8f, 242.1f}},
+        {{0.0f, 30.45f, 25.05f}, {72.5f, 255.0f, 255.0f}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        float pixel[] = {cases[i].color[0], cases[i].color[1], cases[i].color[2], 1.0f};
+        ByteImage mapped;
+        CHECK(tonemap_image(&(HelioImage){1, 1, .pixels = pixel},
+                            &(HelioFinishOptions){.tone_mapper = HELIO_TONEMAP_FILMIC},
+                            ALPHA_STRAIGHT, &mapped, NULL));
+        for (int channel = 0; channel < 3; channel++)
+            CHECK_NEAR(mapped.pixels[channel], cases[i].codes[channel], 1.2);
+        free(mapped.pixels);
+    }
+}
+
 TEST(neutral_shows_a_lit_base_colour_as_authored)
 {
     const uint8_t authored[] = {64, 124, 200};
@@ -39,7 +62,7 @@ TEST(neutral_shows_a_lit_base_colour_as_authored)
 
 TEST(extremes_become_black_or_white)
 {
-    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_NONE; mapper++) {
+    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_FILMIC; mapper++) {
         const HelioFinishOptions finish = {.tone_mapper = mapper};
         check_maps_to(finish, (float[]){0, -1, NAN}, (uint8_t[]){0, 0, 0});
         check_maps_to(finish, (float[]){INFINITY, 3e38f, 1e30f}, (uint8_t[]){255, 255, 255});
@@ -83,7 +106,7 @@ static void check_pixel_maps_to(HelioFinishOptions finish, AlphaUse alpha_use, f
 
 TEST(every_untoned_code_survives_any_curve_and_exposure)
 {
-    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_NONE; mapper++) {
+    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_FILMIC; mapper++) {
         for (int code = 0; code < 256; code++) {
             const HelioFinishOptions finish = {mapper, .exposure = (float)(code % 5 * 10 - 20)};
             const float level = srgb_to_linear((float)code / 255.0f);
@@ -97,8 +120,8 @@ TEST(every_untoned_code_survives_any_curve_and_exposure)
 
 TEST(an_edge_mixes_what_its_two_sides_show)
 {
-    const uint8_t greys[] = {105, 128, 91, 109, 118}; /* What each curve makes of 0.18. */
-    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_NONE; mapper++) {
+    const uint8_t greys[] = {105, 128, 91, 109, 118, 127}; /* What each curve makes of 0.18. */
+    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_FILMIC; mapper++) {
         const float lit = 0.75f * 0.18f / 8.0f;
         const HelioImage edge = {1, 1, (float[]){lit + 0.25f, lit, lit, 1},
                                  (float[]){0.25f, 0, 0, 0.75f}};
@@ -149,7 +172,7 @@ TEST(untoned_colour_leaves_other_pixels_alone)
             memcpy(image.untoned + 4 * i, (float[]){1, 1, 1, 0}, 4 * sizeof(float));
     }
     const HelioImage plain = {image.width, image.height, .pixels = image.pixels};
-    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_NONE; mapper++) {
+    for (HelioToneMapper mapper = 0; mapper <= HELIO_TONEMAP_FILMIC; mapper++) {
         for (AlphaUse use = 0; use <= ALPHA_OVER_BLACK; use++) {
             const HelioFinishOptions finish = {mapper, .exposure = -1};
             ByteImage mixed, expected;
@@ -220,6 +243,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(curves_give_known_codes),
+        cmocka_unit_test(filmic_is_within_a_code_of_blenders),
         cmocka_unit_test(neutral_shows_a_lit_base_colour_as_authored),
         cmocka_unit_test(extremes_become_black_or_white),
         cmocka_unit_test(every_value_gets_its_nearest_code),

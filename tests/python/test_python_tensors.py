@@ -85,7 +85,7 @@ class DeviceOutput(PackageTest):
 
     def test_rgba8_is_what_the_command_writes(self):
         scene = heliograph.Scene(VASE)
-        curves = ["neutral", "agx", "aces", "reinhard", "none"]
+        curves = ["neutral", "agx", "aces", "reinhard", "none", "filmic"]
         cases = [{"tonemap": curve, "background": "#336699"} for curve in curves]
         cases += [{"exposure": 1.5, "gamma": 1.8}, {"background": "transparent"}]
         for device in DEVICES:

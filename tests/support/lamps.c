@@ -63,3 +63,24 @@ void add_punctual_lamps(Scene *scene, const LampPlan *plan)
         CHECK(array_push(&scene->lights, light));
     }
 }
+
+void set_random_rig(HelioRenderOptions *options, HelioLamp lamps[RIG_LAMPS], Random *random)
+{
+    options->world.lamps = lamps;
+    options->world.lamp_count = 1 + random_bits(random) % RIG_LAMPS;
+    for (HelioLamp *lamp = lamps; lamp < lamps + RIG_LAMPS; lamp++) {
+        const Vec3 place = vec3_add(random_in_cube(random, 2.0f), vec3(0.0f, 2.0f, 0.0f));
+        const double size = random_bits(random) % 3;
+        *lamp = (HelioLamp){
+            .type = random_bits(random) % (HELIO_LAMP_DISC + 1),
+            .intensity = {1.0, 2.0, 3.0},
+            .position = {place.x, place.y, place.z},
+            .direction = {-place.x, -place.y, -place.z},
+            .size = {0.1 + size, 0.1 + 9.0 * size},
+            .radius = 0.5 * size,
+            .angle_degrees = 20.0 * size,
+            .outer_degrees = 50.0,
+        };
+        lamp->casts_no_shadow = random_bits(random) % 4 == 0;
+    }
+}

@@ -16,3 +16,8 @@ void add_emissive_lamps(Scene *scene, const LampPlan *plan);
 
 /* Points and spots, with and without a radius. */
 void add_punctual_lamps(Scene *scene, const LampPlan *plan);
+
+/* Gives the options one to RIG_LAMPS lamps of any type, kept in `lamps`, round a scene of size 2.
+ */
+#define RIG_LAMPS 4U
+void set_random_rig(HelioRenderOptions *options, HelioLamp lamps[RIG_LAMPS], Random *random);

@@ -18,17 +18,18 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")) {
-        sets[HELIO_ISA_AVX2] = (InstructionSet){"AVX2",
-                                                {&cpu_kernels_avx2_lit, &cpu_kernels_avx2_glass,
-                                                 &cpu_kernels_avx2_shapes, &cpu_kernels_avx2},
-                                                cpu_pixel_kernel_avx2};
+        sets[HELIO_ISA_AVX2] =
+            (InstructionSet){"AVX2",
+                             {&cpu_kernels_avx2_lit, &cpu_kernels_avx2_lamps,
+                              &cpu_kernels_avx2_glass, &cpu_kernels_avx2_shapes, &cpu_kernels_avx2},
+                             cpu_pixel_kernel_avx2};
         if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
             __builtin_cpu_supports("avx512bw"))
-            sets[HELIO_ISA_AVX512] =
-                (InstructionSet){"AVX-512",
-                                 {&cpu_kernels_avx512_lit, &cpu_kernels_avx512_glass,
-                                  &cpu_kernels_avx512_shapes, &cpu_kernels_avx512},
-                                 cpu_pixel_kernel_avx512};
+            sets[HELIO_ISA_AVX512] = (InstructionSet){
+                "AVX-512",
+                {&cpu_kernels_avx512_lit, &cpu_kernels_avx512_lamps, &cpu_kernels_avx512_glass,
+                 &cpu_kernels_avx512_shapes, &cpu_kernels_avx512},
+                cpu_pixel_kernel_avx512};
     }
 #endif
     if (wanted != HELIO_ISA_AUTO)

@@ -7,7 +7,7 @@
 typedef struct InstructionSet {
     const char *name;
     /* Fastest first, up to one that has every feature. All are NULL when this CPU cannot run it. */
-    const CpuKernels *tiers[4];
+    const CpuKernels *tiers[5];
     CpuPixelKernel *pixel_kernel;
 } InstructionSet;
 

@@ -38,5 +38,6 @@ typedef struct CpuKernels {
 CpuPixelKernel cpu_pixel_kernel_portable, cpu_pixel_kernel_avx2, cpu_pixel_kernel_avx512;
 extern const CpuKernels cpu_kernels_portable, cpu_kernels_avx2, cpu_kernels_avx512;
 extern const CpuKernels cpu_kernels_avx2_lit, cpu_kernels_avx512_lit;
+extern const CpuKernels cpu_kernels_avx2_lamps, cpu_kernels_avx512_lamps;
 extern const CpuKernels cpu_kernels_avx2_glass, cpu_kernels_avx512_glass;
 extern const CpuKernels cpu_kernels_avx2_shapes, cpu_kernels_avx512_shapes;

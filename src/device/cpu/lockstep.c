@@ -107,8 +107,10 @@ HELIO_KERNEL void aim_at_sky_in_lane(const KernelScene *scene, Lockstep *lockste
 }
 
 /* As emitter_sample, but false where that would sample a second direction. */
-HELIO_KERNEL WideBool lamp_sample(LightSample *sample, const KernelScene *scene, const Lamp *lamp,
-                                  const TriangleVertices *triangle, const Surface *surface, Vec2 u)
+HELIO_KERNEL WideBool plain_emitter_sample(LightSample *sample, const KernelScene *scene,
+                                           const PlainEmitter *emitter,
+                                           const TriangleVertices *triangle, const Surface *surface,
+                                           Vec2 u)
 {
     Ray *ray = &sample->ray;
     const Aim aim = triangle_aim(corners_from(triangle, ray->origin), u);
@@ -117,33 +119,34 @@ HELIO_KERNEL WideBool lamp_sample(LightSample *sample, const KernelScene *scene,
         !points_coincide(surface_ray_origin(surface, ray->direction), ray->origin))
         return false;
     Hit *hit = &sample->limit;
-    hit->object = lamp->object;
-    hit->triangle = lamp->triangle;
+    hit->object = emitter->object;
+    hit->triangle = emitter->triangle;
     const RayShear shear = ray_shear(ray->direction);
     if (triangle_intersect(&shear, ray->origin, triangle->a.position, triangle->b.position,
-                           triangle->c.position, lamp->object_flags, hit)) {
+                           triangle->c.position, emitter->object_flags, hit)) {
         const Surface lit = surface_of_opaque_triangle(triangle, ray, hit);
-        sample->radiance = lit.from_front ? lamp->front : lamp->back;
+        sample->radiance = lit.from_front ? emitter->front : emitter->back;
         sample->pdf = emitter_pdf(scene, NULL, ray, hit, &lit, aim.solid_angle);
     }
     return true;
 }
 
-HELIO_KERNEL void aim_at_lamps_in_lane(const KernelScene *scene, Lockstep *lockstep, uint32_t lane)
+HELIO_KERNEL void aim_at_emitters_in_lane(const KernelScene *scene, Lockstep *lockstep,
+                                          uint32_t lane)
 {
     const Surface surface = LOAD(lockstep->surfaces, lane);
     const Choice choice = LOAD(lockstep->choices, lane);
-    const Lamp lamp = LOAD(lockstep->lamps, lane);
+    const PlainEmitter emitter = LOAD(lockstep->emitters, lane);
     const TriangleVertices triangle = LOAD(lockstep->triangles, lane);
     const Vec2 u = place_on_light(LOAD(lockstep->light_bits, lane), choice);
     const LightSample before = LOAD(lockstep->lights, lane);
-    const WideBool has_lamp = LOAD(lockstep->has_lamps, lane);
+    const WideBool has_emitter = LOAD(lockstep->has_emitters, lane);
     LightSample light = light_sample_none(&surface, LOAD(lockstep->slots, lane).path.ray.time);
     light.ray.origin = LOAD(lockstep->receivers, lane).position;
-    const WideBool is_done = lamp_sample(&light, scene, &lamp, &triangle, &surface, u);
+    const WideBool is_done = plain_emitter_sample(&light, scene, &emitter, &triangle, &surface, u);
     light_sample_weigh(&light, choice.probability, choice.probability);
-    STORE(lockstep->lights, lane, has_lamp ? light : before);
-    STORE(lockstep->has_lamps, lane, has_lamp & is_done);
+    STORE(lockstep->lights, lane, has_emitter ? light : before);
+    STORE(lockstep->has_emitters, lane, has_emitter & is_done);
 }
 
 /* ---- Materials ----------------------------------------------------------------------------- */
@@ -239,7 +242,7 @@ DEFINE_STAGE(find_guides)
 DEFINE_STAGE(begin_descents)
 DEFINE_STAGE(step_descents)
 DEFINE_STAGE(aim_at_sky)
-DEFINE_STAGE(aim_at_lamps)
+DEFINE_STAGE(aim_at_emitters)
 DEFINE_STAGE(scatter_with_glints)
 DEFINE_STAGE(scatter)
 DEFINE_STAGE(scatter_lambert)
@@ -248,6 +251,6 @@ DEFINE_STAGE(read_escapes)
 
 const LockstepStages LOCKSTEP_STAGES = {
     begin_paths,    find_surfaces,   find_normals,   find_plain_normals, find_guides,
-    begin_descents, step_descents,   aim_at_sky,     aim_at_lamps,       scatter_with_glints,
+    begin_descents, step_descents,   aim_at_sky,     aim_at_emitters,    scatter_with_glints,
     scatter,        scatter_lambert, locate_escapes, read_escapes,
 };

@@ -164,6 +164,9 @@ static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group
 {
     lockstep->count = group->count;
     lockstep->hits_shaded += group->count;
+    const bool has_lamps = SCENE_USES(scene, FEATURE_LAMPS);
+    for (uint32_t i = 0; has_lamps && i < group->count; i++)
+        path_cross_lamps(scene, &group->slots[i]->path, group->slots[i]->hit.distance);
     transpose_slots(lockstep, group, INTO_COLUMNS);
     find_surfaces(scene, lockstep, group);
     const uint32_t kinds = read_materials(scene, lockstep, group);
@@ -173,8 +176,10 @@ static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group
         LOCKSTEP_STAGES.find_plain_normals(scene, lockstep);
     if (scene->film.guides)
         note_guides(scene, lockstep, group);
-    if (SCENE_USES(scene, FEATURE_LIGHT_SAMPLING))
-        sample_lights(scene, lockstep);
+    if (has_lamps)
+        sample_lights_with_lamps(scene, lockstep);
+    else if (SCENE_USES(scene, FEATURE_LIGHT_SAMPLING))
+        sample_lights(scene, lockstep, first_lanes(group->count));
     if ((kinds & LANE_GLOSSY) && SCENE_USES(scene, FEATURE_PUNCTUAL_LIGHTS))
         LOCKSTEP_STAGES.scatter_with_glints(scene, lockstep);
     else if (kinds & LANE_GLOSSY)
@@ -182,4 +187,6 @@ static void shade_hits(const KernelScene *scene, Lockstep *lockstep, const Group
     else
         LOCKSTEP_STAGES.scatter_lambert(scene, lockstep);
     transpose_slots(lockstep, group, INTO_ROWS);
+    for (uint32_t i = 0; has_lamps && i < group->count; i++)
+        path_skip_empty_shadow(scene, &group->slots[i]->path);
 }

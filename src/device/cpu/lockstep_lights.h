@@ -57,66 +57,96 @@ static void choose_lights(const KernelScene *scene, Lockstep *lockstep)
     }
 }
 
-/* False if the emitter does not qualify as a Lamp. */
-HELIO_KERNEL bool fetch_lamp(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
-                             KernelEmitter emitter)
+/* False if the emitter does not qualify as a PlainEmitter. */
+HELIO_KERNEL bool fetch_plain_emitter(const KernelScene *scene, Lockstep *lockstep, uint32_t lane,
+                                      KernelEmitter emitter)
 {
     const KernelObject *object = &scene->objects[emitter.object];
     const KernelMaterial *material = &scene->materials[object->material];
     const Vec3 back = material->emits_from_back ? material->emission : vec3_splat(0.0f);
-    const Lamp lamp = {emitter.object, emitter.triangle, object->flags, material->emission, back};
-    STORE(lockstep->lamps, lane, lamp);
+    const PlainEmitter plain = {emitter.object, emitter.triangle, object->flags, material->emission,
+                                back};
+    STORE(lockstep->emitters, lane, plain);
     return !object_is_posed(object) && !has_alpha(object->flags) && material->layer_flags == 0 &&
            material->textures[SLOT_EMISSION] == NO_INDEX;
 }
 
 /* `lanes` has a bit for each lane that chose an emitter. Returns the lanes that it sampled. */
-static uint32_t sample_lamps(const KernelScene *scene, Lockstep *lockstep, uint32_t lanes)
+static uint32_t sample_emitters(const KernelScene *scene, Lockstep *lockstep, uint32_t lanes)
 {
     const KernelLights *lights = &scene->lights;
     uint32_t triangles[GROUP_PATHS] = {0};
-    memset(&lockstep->has_lamps, 0, sizeof lockstep->has_lamps);
+    memset(&lockstep->has_emitters, 0, sizeof lockstep->has_emitters);
     bool has_any = false;
     FOR_EACH_LANE (lane, lanes) {
         const KernelEmitter emitter =
             lights->emitters[LOAD(lockstep->choices, lane).index - lights->first_emitter];
-        const bool is_lamp = fetch_lamp(scene, lockstep, lane, emitter);
-        STORE(lockstep->has_lamps, lane, is_lamp);
-        triangles[lane] = is_lamp ? emitter.triangle : 0;
-        has_any |= is_lamp;
+        const bool is_plain = fetch_plain_emitter(scene, lockstep, lane, emitter);
+        STORE(lockstep->has_emitters, lane, is_plain);
+        triangles[lane] = is_plain ? emitter.triangle : 0;
+        has_any |= is_plain;
     }
     if (!has_any)
         return 0;
     fetch_triangles(scene, lockstep, triangles);
-    LOCKSTEP_STAGES.aim_at_lamps(scene, lockstep);
+    LOCKSTEP_STAGES.aim_at_emitters(scene, lockstep);
     uint32_t sampled = 0;
     for (uint32_t lane = 0; lane < lockstep->count; lane++)
-        sampled |= LOAD(lockstep->has_lamps, lane) << lane;
+        sampled |= LOAD(lockstep->has_emitters, lane) << lane;
     return sampled;
 }
 
-/* As light_sample. */
-static void sample_lights(const KernelScene *scene, Lockstep *lockstep)
+/* As light_sample, for the lanes that `lanes` has a bit for. */
+static void sample_lights(const KernelScene *scene, Lockstep *lockstep, uint32_t lanes)
 {
     choose_lights(scene, lockstep);
     uint32_t sky_lanes = 0;
     uint32_t emitter_lanes = 0;
     for (uint32_t lane = 0; lane < lockstep->count; lane++) {
         const Choice choice = LOAD(lockstep->choices, lane);
-        const uint32_t bit = (uint32_t)(choice.probability > 0.0f) << lane;
+        const uint32_t bit = (uint32_t)(choice.probability > 0.0f) << lane & lanes;
         sky_lanes |= choice.index == LIGHT_ENVIRONMENT ? bit : 0;
         emitter_lanes |= choice_is_emitter(scene, choice) ? bit : 0;
     }
     if (sky_lanes)
         sample_sky(scene, lockstep, sky_lanes);
-    const uint32_t lamp_lanes = emitter_lanes ? sample_lamps(scene, lockstep, emitter_lanes) : 0;
-    FOR_EACH_LANE (lane, first_lanes(lockstep->count) & ~sky_lanes & ~lamp_lanes) {
+    const uint32_t plain_lanes =
+        emitter_lanes ? sample_emitters(scene, lockstep, emitter_lanes) : 0;
+    FOR_EACH_LANE (lane, lanes & ~sky_lanes & ~plain_lanes) {
         const Surface surface = LOAD(lockstep->surfaces, lane);
         const Receiver receiver = LOAD(lockstep->receivers, lane);
         const float time = LOAD(lockstep->slots, lane).path.ray.time;
         const LightSample light =
             light_sample_chosen(scene, &surface, &receiver, time, LOAD(lockstep->light_bits, lane),
                                 LOAD(lockstep->choices, lane));
+        STORE(lockstep->lights, lane, light);
+    }
+}
+
+/* As light_sample_with_lamps. */
+static void sample_lights_with_lamps(const KernelScene *scene, Lockstep *lockstep)
+{
+    LampChoice choices[GROUP_PATHS];
+    uint32_t own_lanes = 0;
+    for (uint32_t lane = 0; lane < lockstep->count; lane++) {
+        const Receiver receiver = LOAD(lockstep->receivers, lane);
+        SampleBits bits = LOAD(lockstep->light_bits, lane);
+        choices[lane] = lamp_choose(&scene->lamps, &receiver, &bits);
+        STORE(lockstep->light_bits, lane, bits);
+        own_lanes |= (uint32_t)(choices[lane].lamp.probability == 0.0f) << lane;
+    }
+    if (scene->lamps.other_irradiance > 0.0f)
+        sample_lights(scene, lockstep, own_lanes);
+    else
+        own_lanes = 0;
+    for (uint32_t lane = 0; lane < lockstep->count; lane++) {
+        const Surface surface = LOAD(lockstep->surfaces, lane);
+        const float time = LOAD(lockstep->slots, lane).path.ray.time;
+        LightSample light = light_sample_none(&surface, time);
+        if (own_lanes >> lane & 1U)
+            light = LOAD(lockstep->lights, lane);
+        lamp_choice_apply(&light, &scene->lamps, choices[lane], &surface, time,
+                          LOAD(lockstep->light_bits, lane));
         STORE(lockstep->lights, lane, light);
     }
 }

@@ -115,8 +115,9 @@ extern "C" {
 #endif
 
 extern const GpuTier gpu_tier_plain, gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface,
-    gpu_tier_lit, gpu_tier_glass, gpu_tier_layered, gpu_tier_shapes, gpu_tier_glass_shapes,
-    gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_no_capsules, gpu_tier_full;
+    gpu_tier_lit, gpu_tier_lamps, gpu_tier_glass, gpu_tier_layered, gpu_tier_shapes,
+    gpu_tier_glass_shapes, gpu_tier_unlayered, gpu_tier_shadow_catcher, gpu_tier_no_capsules,
+    gpu_tier_full;
 extern const GpuTier gpu_tier_worlds_lit, gpu_tier_worlds_instances, gpu_tier_worlds_shapes,
     gpu_tier_worlds_full;
 extern const GpuPassKernel gpu_passes_surface, gpu_passes_instances;

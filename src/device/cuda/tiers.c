@@ -8,6 +8,7 @@ static const TunedTier tiers[] = {
     {&gpu_tier_diffuse, .megakernel_idle_lanes = 20},
     {&gpu_tier_surface, .megakernel_idle_lanes = 30},
     {&gpu_tier_lit, .megakernel_idle_lanes = 30},
+    {&gpu_tier_lamps, .megakernel_idle_lanes = 30},
     {.kernels = &gpu_tier_glass},
     {&gpu_tier_layered, .sorts = true},
     {&gpu_tier_shapes, .megakernel_idle_lanes = 30, .sorts = true},
@@ -56,9 +57,10 @@ const void *tier_pixel_kernel(const KernelScene *scene, PixelKernelKind kind)
             tier = find_tier(scene, tier + 1);
         return tier->kernels->train_cache;
     }
-    if (kind == PIXEL_TRACE_PASS && !(scene->features & ~gpu_passes_surface.features))
+    const uint32_t features = scene->features & ~FEATURE_LAMPS; /* No pass shows them. */
+    if (kind == PIXEL_TRACE_PASS && !(features & ~gpu_passes_surface.features))
         return gpu_passes_surface.kernel;
-    if (kind == PIXEL_TRACE_PASS && !(scene->features & ~gpu_passes_instances.features))
+    if (kind == PIXEL_TRACE_PASS && !(features & ~gpu_passes_instances.features))
         return gpu_passes_instances.kernel;
     return gpu_pixel_kernels[kind];
 }

@@ -70,17 +70,17 @@ HELIO_KERNEL void path_connect_light(const KernelScene *scene, Path *path, const
     if (!(light.pdf > 0.0f))
         return;
     const Vec3 direction = light.ray.direction;
-    const bool is_sky = !light.is_punctual && light.limit.object == NO_INDEX;
+    const bool has_no_object = !light.is_punctual && light.limit.object == NO_INDEX;
     /* Behind rough glass, as behind smooth, the backdrop takes the sky's place. */
-    if (path_stays_in_view(path, crossing) && is_sky && scene->film.through_glass &&
-        direction_crosses(surface, direction))
+    if (path_stays_in_view(path, crossing) && has_no_object && scene->film.through_glass &&
+        !(KERNEL_HAS(FEATURE_LAMPS) && light.is_lamp) && direction_crosses(surface, direction))
         return;
     BsdfValue bsdf = shading_evaluate(shading, surface, direction);
     float weight = 1.0f;
     if (light.is_punctual) {
         if (glints && !direction_crosses(surface, direction))
             bsdf.value = vec3_add(bsdf.value, shading_glint(shading, direction));
-    } else if (!KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) || is_sky ||
+    } else if (!KERNEL_HAS(FEATURE_SAMPLED_EMITTERS) || has_no_object ||
                !object_list_has(scene, path->culled, light.limit.object)) {
         /* An emitter that the path ignores keeps a weight of 1: no scattered ray can find it. */
         weight = scene->lights.balanced ? power_heuristic(light.replayed_pdf, bsdf.pdf) : 0.0f;

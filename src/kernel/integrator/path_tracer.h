@@ -2,7 +2,7 @@
  * two by multiple importance sampling. */
 #pragma once
 
-#include "kernel/integrator/direct_light.h"
+#include "kernel/integrator/lamp_light.h"
 
 HELIO_KERNEL void path_tracer_shade(const KernelScene *scene, Path *path, const Crossing *crossing,
                                     const Surface *surface, const Shading *shading)
@@ -12,9 +12,10 @@ HELIO_KERNEL void path_tracer_shade(const KernelScene *scene, Path *path, const 
     const WideBool glints = path_sees_glints(scene, path);
     if (may_bounce && shading_wants_light(scene, shading, glints)) {
         Receiver receiver = shading_receiver(scene, shading, surface);
-        const LightSample light =
-            light_sample(scene, surface, &receiver, path->ray.time, path_light_bits(path));
+        const LightSample light = light_sample_with_lamps(scene, surface, &receiver, path->ray.time,
+                                                          path_light_bits(path));
         path_connect_light(scene, path, crossing, surface, shading, receiver, light, glints);
+        path_skip_empty_shadow(scene, path);
     }
     const Scattering scattering =
         shading_sample(shading, surface, path->sampler, path_bounce(path));

@@ -8,6 +8,7 @@
 #include "kernel/camera/sight.h"
 #include "kernel/film/film.h"
 #include "kernel/integrator/direct_light.h"
+#include "kernel/light/lamp.h"
 
 /* Distances from the scene's centre, in its radii. A sky's shadow never quite ends, and would leave
  * a haze up to the horizon. Faint shadows therefore fade out between the first two distances, and
@@ -32,6 +33,7 @@ typedef enum CatcherStep {
     CATCHER_SAMPLE_MAP,
     CATCHER_SAMPLE_PUNCTUALS,
     CATCHER_SAMPLE_EMITTERS,
+    CATCHER_SAMPLE_LAMPS,
 } CatcherStep;
 
 /* All light here is irradiance, in the mean of its channels. */
@@ -39,7 +41,7 @@ typedef struct CatcherPoint {
     Surface surface;
     float time;
     float reach;       /* Its distance from the scene's centre, in radii. */
-    float known_light; /* The unshadowed light of the sky and the punctual lights. */
+    float known_light; /* The unshadowed light of the sky, the punctual lights and the lamps. */
 } CatcherPoint;
 
 /* What one step finds. */
@@ -56,7 +58,8 @@ HELIO_KERNEL uint32_t catcher_steps(const KernelScene *scene)
     return (has_sky ? 1U << CATCHER_AIM_AT_SCENE : 0U) |
            (has_sky && SCENE_USES(scene, FEATURE_ENVIRONMENT_MAP) ? 1U << CATCHER_SAMPLE_MAP : 0U) |
            (SCENE_USES(scene, FEATURE_PUNCTUAL_LIGHTS) ? 1U << CATCHER_SAMPLE_PUNCTUALS : 0U) |
-           (scene->catcher.emitter_light > 0.0f ? 1U << CATCHER_SAMPLE_EMITTERS : 0U);
+           (scene->catcher.emitter_light > 0.0f ? 1U << CATCHER_SAMPLE_EMITTERS : 0U) |
+           (SCENE_USES(scene, FEATURE_LAMPS) ? 1U << CATCHER_SAMPLE_LAMPS : 0U);
 }
 
 HELIO_KERNEL float catcher_irradiance(const LightSample *sample)
@@ -77,22 +80,41 @@ HELIO_KERNEL float catcher_shadow_weight(const KernelScene *scene, const Catcher
            smooth_ramp(CATCHER_FULL_REACH, CATCHER_STRONG_REACH, point->reach);
 }
 
-HELIO_KERNEL CatcherRay catcher_sample_sky(const KernelScene *scene, const CatcherPoint *point,
-                                           Sampler sampler, bool aims_at_scene)
+/* The cone in which a point sees the scene, or else the whole hemisphere. */
+typedef struct CatcherCone {
+    bool is_wide;
+    float drop; /* 1 - cos of its half angle. */
+} CatcherCone;
+
+HELIO_KERNEL CatcherCone catcher_cone(const CatcherPoint *point)
 {
     const float sine_squared = 1.0f / max_float(square(point->reach), 1.0f);
     const bool is_wide = sine_squared > CATCHER_WIDEST_AIM;
-    const float drop = is_wide ? 1.0f : sine_squared / (1.0f + sqrtf(1.0f - sine_squared));
+    const CatcherCone cone = {is_wide,
+                              is_wide ? 1.0f : sine_squared / (1.0f + sqrtf(1.0f - sine_squared))};
+    return cone;
+}
+
+/* A wide cone is sampled by the cosine, and another uniformly. */
+HELIO_KERNEL Vec3 catcher_aim(const KernelScene *scene, const CatcherPoint *point, CatcherCone cone,
+                              Vec2 u)
+{
+    const Vec3 to_scene = vec3_sub(scene->catcher.centre, point->surface.position);
+    const Frame frame =
+        frame_around(cone.is_wide ? point->surface.normal : vec3_normalize(to_scene));
+    return frame_to_world(&frame,
+                          cone.is_wide ? warp_to_cosine_hemisphere(u) : warp_to_cone(u, cone.drop));
+}
+
+HELIO_KERNEL CatcherRay catcher_sample_sky(const KernelScene *scene, const CatcherPoint *point,
+                                           Sampler sampler, bool aims_at_scene)
+{
+    const CatcherCone cone = catcher_cone(point);
     CatcherRay ray = {light_sample_none(&point->surface, point->time), 0.0f, 0.0f};
     Vec3 *direction = &ray.sample.ray.direction;
     EnvironmentValue sky;
     if (aims_at_scene) {
-        const Vec2 u = sampler_2d(sampler, 0, SAMPLE_SCATTER);
-        const Vec3 to_scene = vec3_sub(scene->catcher.centre, point->surface.position);
-        const Frame frame =
-            frame_around(is_wide ? point->surface.normal : vec3_normalize(to_scene));
-        *direction =
-            frame_to_world(&frame, is_wide ? warp_to_cosine_hemisphere(u) : warp_to_cone(u, drop));
+        *direction = catcher_aim(scene, point, cone, sampler_2d(sampler, 0, SAMPLE_SCATTER));
         sky = environment_evaluate(scene, *direction);
         ray.light = scene->catcher.sky_light;
     } else {
@@ -101,8 +123,8 @@ HELIO_KERNEL CatcherRay catcher_sample_sky(const KernelScene *scene, const Catch
     ray.sample.radiance = sky.radiance;
     const float light = catcher_irradiance(&ray.sample);
     if (light > 0.0f) {
-        const float aim_pdf = is_wide ? direction->y * INV_PI : 1.0f / (TWO_PI * drop);
-        const float share = light * TWO_PI * drop / point->known_light;
+        const float aim_pdf = cone.is_wide ? direction->y * INV_PI : 1.0f / (TWO_PI * cone.drop);
+        const float share = light * TWO_PI * cone.drop / point->known_light;
         ray.at_stake =
             catcher_shadow_weight(scene, point, &ray.sample, share) * light / (aim_pdf + sky.pdf);
     }
@@ -131,18 +153,63 @@ HELIO_KERNEL CatcherRay catcher_sample_punctuals(const KernelScene *scene,
         const float light = catcher_irradiance(&sample);
         const float weight = light * catcher_shadow_weight(scene, point, &sample, share);
         ray.light += light;
-        if (!(weight > 0.0f))
-            continue;
-        const float kept = ray.at_stake / (ray.at_stake + weight);
-        ray.at_stake += weight;
-        if (choice < kept) {
-            choice = remap_sample(choice, 0.0f, kept);
-        } else {
-            choice = remap_sample(choice, kept, 1.0f - kept);
+        if (reservoir_takes(&ray.at_stake, &choice, weight))
             ray.sample = sample;
-        }
     }
     return ray;
+}
+
+HELIO_KERNEL LampEstimate catcher_estimate_lamp(const CatcherPoint *point, const KernelLamp *lamp)
+{
+    const Receiver receiver = {point->surface.position,
+                               bytes_from_direction(point->surface.normal)};
+    return lamp_estimate(lamp, &receiver);
+}
+
+HELIO_KERNEL float catcher_sampled_light(const LightSample *sample)
+{
+    return sample->pdf > 0.0f ? catcher_irradiance(sample) / sample->pdf : 0.0f;
+}
+
+/* The shadow of a lamp that looks larger than the scene is found by aiming at the scene. */
+HELIO_KERNEL CatcherRay catcher_sample_lamp(const KernelScene *scene, const CatcherPoint *point,
+                                            const KernelLamp *lamp, Vec2 u)
+{
+    CatcherRay ray = {lamp_sample(lamp, &point->surface, point->time, u), 0.0f, 0.0f};
+    ray.light = catcher_sampled_light(&ray.sample);
+    if (!lamp->casts_shadow)
+        return ray;
+    const LampEstimate estimate = catcher_estimate_lamp(point, lamp);
+    const CatcherCone cone = catcher_cone(point);
+    float share = estimate.irradiance / max_float(point->known_light, 1e-30f);
+    if (!cone.is_wide && estimate.coverage > cone.drop) {
+        LightSample *sample = &ray.sample;
+        light_sample_distant(sample, &point->surface, catcher_aim(scene, point, cone, u));
+        const float distance = lamp_distance(lamp, &sample->ray);
+        sample->limit.distance = lamp->shape == LAMP_SUN ? FAR_AWAY : LAMP_NEARNESS * distance;
+        sample->radiance = lamp_radiance(lamp, &sample->ray);
+        sample->pdf = distance > 0.0f ? 1.0f / (TWO_PI * cone.drop) : 0.0f;
+        share = catcher_sampled_light(sample) / max_float(point->known_light, 1e-30f);
+    }
+    ray.at_stake = catcher_sampled_light(&ray.sample) *
+                   catcher_shadow_weight(scene, point, &ray.sample, share);
+    return ray;
+}
+
+/* As catcher_sample_punctuals. */
+HELIO_KERNEL CatcherRay catcher_sample_lamps(const KernelScene *scene, const CatcherPoint *point,
+                                             Sampler sampler)
+{
+    const Vec2 u = sampler_2d(sampler, 0, SAMPLE_ALPHA);
+    float choice = sampler_2d(sampler, 0, SAMPLE_ROULETTE).y;
+    CatcherRay all = {light_sample_none(&point->surface, point->time), 0.0f, 0.0f};
+    for (uint32_t i = 0; i < scene->lamps.count; i++) {
+        const CatcherRay ray = catcher_sample_lamp(scene, point, &scene->lamps.items[i], u);
+        all.light += ray.light;
+        if (reservoir_takes(&all.at_stake, &choice, ray.at_stake))
+            all.sample = ray.sample;
+    }
+    return all;
 }
 
 HELIO_KERNEL CatcherRay catcher_sample_emitters(const KernelScene *scene, const CatcherPoint *point,
@@ -188,8 +255,12 @@ HELIO_KERNEL_RARE CatcherRay catcher_take_step(const KernelScene *scene, Ray sig
         const LightSample centre = catcher_punctual(scene, &point, i, vec2(0.5f, 0.5f));
         point.known_light += catcher_irradiance(&centre);
     }
+    for (uint32_t i = 0; KERNEL_HAS(FEATURE_LAMPS) && i < scene->lamps.count; i++)
+        point.known_light += catcher_estimate_lamp(&point, &scene->lamps.items[i]).irradiance;
     CatcherRay ray;
-    if (step == CATCHER_SAMPLE_EMITTERS)
+    if (KERNEL_HAS(FEATURE_LAMPS) && step == CATCHER_SAMPLE_LAMPS)
+        ray = catcher_sample_lamps(scene, &point, sampler);
+    else if (step == CATCHER_SAMPLE_EMITTERS)
         ray = catcher_sample_emitters(scene, &point, sampler);
     else if (step == CATCHER_SAMPLE_PUNCTUALS)
         ray = catcher_sample_punctuals(scene, &point, sampler);

@@ -46,8 +46,16 @@ HELIO_KERNEL bool path_has_arrived(const KernelScene *scene, const Path *path)
            (KERNEL_HAS(FEATURE_DENOISING) && (path->state & PATH_ASKS_CACHE));
 }
 
-/* `sky` is the sky along the ray, if that has been looked up already; otherwise NULL. */
-HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const EnvironmentValue *sky)
+/* Adds the lamps along the ray, unless the path has been shaded at its end already. */
+HELIO_KERNEL void path_pass_lamps(const KernelScene *scene, Path *path, float reach)
+{
+    if (SCENE_USES(scene, FEATURE_LAMPS) && !path_has_arrived(scene, path) &&
+        !path_is_on_catcher(path))
+        path_cross_lamps(scene, path, reach);
+}
+
+HELIO_KERNEL void path_leave_scene(const KernelScene *scene, Path *path,
+                                   const EnvironmentValue *sky)
 {
     path->state &= ~(PATH_NEEDS_HIT | PATH_NEEDS_SHADING);
     if (!path_is_on_catcher(path)) {
@@ -58,6 +66,13 @@ HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const En
     }
     if (path_is_on_catcher(path))
         path_weigh_catcher(scene, path);
+}
+
+/* `sky` is the sky along the ray, if that has been looked up already; otherwise NULL. */
+HELIO_KERNEL void path_shade_miss(const KernelScene *scene, Path *path, const EnvironmentValue *sky)
+{
+    path_pass_lamps(scene, path, FAR_AWAY);
+    path_leave_scene(scene, path, sky);
 }
 
 /* The steps that the path tracer and Whitted's tracer share: adding the surface's own light, and
@@ -125,9 +140,11 @@ HELIO_KERNEL void path_shade(const KernelScene *scene, Path *path, const Hit *hi
     Sight sight = {SIGHT_TOO_FAR, 0.0f};
     if (hit->object != NO_INDEX)
         sight = path_sight(scene, path, hit);
+    const float clear = sight.kind == SIGHT_SEEN ? hit->distance : sight.advance;
+    path_pass_lamps(scene, path, sight.kind == SIGHT_TOO_FAR ? FAR_AWAY : clear);
     if (sight.kind != SIGHT_SEEN) {
         if (sight.kind == SIGHT_TOO_FAR)
-            path_shade_miss(scene, path, NULL);
+            path_leave_scene(scene, path, NULL);
         else
             path_restart(scene, path, sight, hit->object);
         return;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/integrator/direct_light.h"
+#include "kernel/light/lamp.h"
 
 /* Phong's terms for a Whitted material. Other materials use their BSDF, in the same units. */
 HELIO_KERNEL Vec3 whitted_response(const KernelMaterial *material, const Shading *shading,
@@ -37,8 +38,15 @@ HELIO_KERNEL Vec3 whitted_ambient(const KernelMaterial *material, const Mixture 
     return sum;
 }
 
-/* Steps run through each punctual light's samples, and then those that all emitters share. The
- * sample's pdf is scaled so that the steps sum to the whole. */
+/* Each punctual light is a group, and all the emitters together are one more. */
+HELIO_KERNEL uint32_t whitted_own_groups(const KernelLights *lights)
+{
+    return lights->first_emitter - FIRST_PUNCTUAL_LIGHT +
+           (lights->count > lights->first_emitter ? 1 : 0);
+}
+
+/* Steps run through each group's samples, and then each lamp's. The sample's pdf is scaled so that
+ * the steps sum to the whole. */
 HELIO_KERNEL LightSample whitted_next_light(const KernelScene *scene, Path *path,
                                             const Surface *surface, const Shading *shading)
 {
@@ -50,6 +58,12 @@ HELIO_KERNEL LightSample whitted_next_light(const KernelScene *scene, Path *path
     path->light_step++;
 
     LightSample sample = light_sample_none(surface, path->ray.time);
+    if (KERNEL_HAS(FEATURE_LAMPS) && index >= whitted_own_groups(lights)) {
+        sample = lamp_sample(&scene->lamps.items[index - whitted_own_groups(lights)], surface,
+                             path->ray.time, sampler_2d(sampler, path_bounce(path), SAMPLE_LIGHT));
+        sample.pdf *= PI * (float)count;
+        return sample;
+    }
     if (index + FIRST_PUNCTUAL_LIGHT == lights->first_emitter) {
         Receiver receiver = shading_receiver(scene, shading, surface);
         sample = light_sample(scene, surface, &receiver, path->ray.time,
@@ -76,8 +90,8 @@ HELIO_KERNEL void whitted_shade(const KernelScene *scene, Path *path,
         path_add_light(scene, path,
                        vec3_mul(lights->ambient, whitted_ambient(material, &shading->mixture)));
 
-    const uint32_t emitter_groups = lights->count > lights->first_emitter ? 1 : 0;
-    const uint32_t groups = lights->first_emitter - FIRST_PUNCTUAL_LIGHT + emitter_groups;
+    const uint32_t groups =
+        whitted_own_groups(lights) + (KERNEL_HAS(FEATURE_LAMPS) ? scene->lamps.count : 0);
     while (path->light_step < groups * lights->whitted_samples) {
         const LightSample light = whitted_next_light(scene, path, surface, shading);
         if (!(light.pdf > 0.0f))

@@ -12,7 +12,7 @@ typedef struct LightSample {
     /* The solid angle pdf times the probability of choosing this light; 0 for no sample. */
     float pdf;
     float replayed_pdf; /* For MIS: what light_pdf_of_hit would give for `ray`. */
-    WideBool is_punctual;
+    WideBool is_punctual, is_lamp;
 } LightSample;
 
 HELIO_KERNEL LightSample light_sample_none(const Surface *surface, float time)
@@ -22,6 +22,7 @@ HELIO_KERNEL LightSample light_sample_none(const Surface *surface, float time)
                                 vec3_splat(0.0f),
                                 0.0f,
                                 0.0f,
+                                false,
                                 false};
     return sample;
 }
@@ -63,6 +64,11 @@ HELIO_KERNEL Vec3 punctual_direction(const KernelLights *lights, const KernelPun
     return light->direction;
 }
 
+HELIO_KERNEL float spot_strength(float cosine, float cone_scale, float cone_offset)
+{
+    return square(clamp_float(fmaf(cosine, cone_scale, cone_offset), 0.0f, 1.0f));
+}
+
 /* `sample` is from light_sample_none, which gave it its time. */
 HELIO_KERNEL void punctual_sample(LightSample *sample, const KernelLights *lights,
                                   const KernelPunctual *light, const Surface *surface, Vec2 u)
@@ -89,8 +95,7 @@ HELIO_KERNEL void punctual_sample(LightSample *sample, const KernelLights *light
     if (light->kind == LIGHT_SPOT) {
         const float cosine =
             -vec3_dot(sample->ray.direction, punctual_direction(lights, light, time));
-        strength *=
-            square(clamp_float(fmaf(cosine, light->cone_scale, light->cone_offset), 0.0f, 1.0f));
+        strength *= spot_strength(cosine, light->cone_scale, light->cone_offset);
     }
     sample->radiance = vec3_scale(light->intensity, strength);
     /* Stops short, so that a lamp placed on a wall is not hidden by that wall. */
@@ -175,7 +180,7 @@ HELIO_KERNEL Receiver receiver_at(const KernelScene *scene, const Surface *surfa
     /* This is the origin of every ray on that side, except grazing ones. */
     Receiver receiver = {
         vec3_add_scaled(surface->position, surface->geometric_normal, surface->clearance), 0};
-    if (SCENE_USES(scene, FEATURE_LIGHT_TREE))
+    if (SCENE_USES(scene, FEATURE_LIGHT_TREE | FEATURE_LAMPS))
         receiver.word = bytes_from_direction(normal) | (transmits ? RECEIVER_TRANSMITS : 0U);
     return receiver;
 }
@@ -262,11 +267,16 @@ HELIO_KERNEL LightSample light_sample_chosen(const KernelScene *scene, const Sur
 }
 
 /* This also stores the distant lights' probability in `receiver->word`. */
+HELIO_KERNEL Choice light_choose(const KernelScene *scene, Receiver *receiver, SampleBits bits)
+{
+    return SCENE_USES(scene, FEATURE_LIGHT_TREE) ? light_tree_pick(&scene->lights, receiver, bits)
+                                                 : light_by_power(scene, bits);
+}
+
+/* Samples one of the scene's own lights, and so never a lamp. */
 HELIO_KERNEL LightSample light_sample(const KernelScene *scene, const Surface *surface,
                                       Receiver *receiver, float time, SampleBits bits)
 {
-    const Choice choice = SCENE_USES(scene, FEATURE_LIGHT_TREE)
-                              ? light_tree_pick(&scene->lights, receiver, bits)
-                              : light_by_power(scene, bits);
+    const Choice choice = light_choose(scene, receiver, bits);
     return light_sample_chosen(scene, surface, receiver, time, bits, choice);
 }

@@ -61,6 +61,41 @@ typedef struct KernelLights {
     const KernelStep *steps;
 } KernelLights;
 
+typedef enum LampShape {
+    LAMP_BALL,
+    LAMP_SUN,
+    LAMP_RECTANGLE, /* These two are flat. */
+    LAMP_DISC,
+} LampShape;
+
+typedef struct KernelLamp {
+    alignas(16) Vec3 position;
+    uint32_t shape;
+    Vec3 direction; /* That its light travels in. With the next two axes, it makes a unit frame. */
+    WideBool casts_shadow;
+    Vec3 across;
+    float cone_scale; /* This and the offset are a spot's, as in KernelPunctual; or 0 and 1. */
+    Vec3 up;
+    float cone_offset;
+    Vec2
+        half_size; /* Both are a ball's radius, or the sine of a sun's half angle. They may be 0. */
+    float area;    /* As it is seen head-on. */
+    float intensity; /* Seen so, in the mean of its channels. It is 0 if it is not sampled. */
+    Vec3 emission;   /* Radiance, or with no size intensity. */
+    uint32_t unused; /* Lamps are hashed, so they have no padding. */
+} KernelLamp;
+
+typedef struct KernelLamps {
+    const KernelLamp *items;
+    uint32_t count;
+    /* About what the scene's own lights give to a surface. It is 0 if none of them is sampled. */
+    float other_irradiance;
+    /* Whether shading takes the light of a shadow ray with no length at once. The radiance cache
+     * cannot have that: it would count that light as the surface's own. */
+    WideBool skips_empty_rays;
+    uint32_t unused;
+} KernelLamps;
+
 /* Sampling works on the cells between texel centres, of which there are height + 1 rows. */
 typedef struct KernelEnvironment {
     Texels texels; /* A float a channel. Without FEATURE_ENVIRONMENT_MAP there are none. */
@@ -76,5 +111,5 @@ typedef struct KernelEnvironment {
     Vec3 background;
 } KernelEnvironment;
 
-static_assert(sizeof(KernelPunctual) == 72 && sizeof(LightNode) == 128,
+static_assert(sizeof(KernelPunctual) == 72 && sizeof(LightNode) == 128 && sizeof(KernelLamp) == 96,
               "C and CUDA must lay these out alike");

@@ -70,3 +70,16 @@ HELIO_KERNEL float remap_sample(float u, float start, float width)
 {
     return clamp_float((u - start) / width, 0.0f, BELOW_ONE);
 }
+
+/* A step of reservoir sampling, which adds `weight` to `total`. True if the new candidate replaces
+ * the former. `u` stays uniform, and stratified. */
+HELIO_KERNEL bool reservoir_takes(float *total, float *u, float weight)
+{
+    if (!(weight > 0.0f))
+        return false;
+    const float kept = *total / (*total + weight);
+    *total += weight;
+    const bool keeps = *u < kept;
+    *u = keeps ? remap_sample(*u, 0.0f, kept) : remap_sample(*u, kept, 1.0f - kept);
+    return !keeps;
+}

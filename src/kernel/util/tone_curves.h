@@ -10,6 +10,7 @@ typedef enum ToneCurve {
     TONE_ACES,
     TONE_REINHARD,
     TONE_NONE,
+    TONE_FILMIC,
 } ToneCurve;
 
 /* Radiance is clamped to this, which is white under every curve and has a finite square. */
@@ -125,6 +126,24 @@ HELIO_KERNEL float reinhard_curve(float x)
     return divide_exactly(x, 1.0f + x);
 }
 
+/* A rational function, fitted to greys measured through Blender's Filmic view. It reaches white at
+ * about 16, which is 6.5 stops over middle grey. */
+HELIO_KERNEL float filmic_curve(float value)
+{
+    const float x = min_float(value, 32.0f);
+    return divide_exactly(x * (1.1169f + x * (-18.618f + x * 2071.7f)),
+                          1.0f + x * (-3.6586f + x * (1326.5f + x * 1993.4f)));
+}
+
+/* A very bright channel spills into the others. Up to a radiance of 8, the result is within 0.7 of
+ * an 8-bit code of Blender's, and up to 32 within 2.5. */
+HELIO_KERNEL Vec3 map_filmic(Vec3 color)
+{
+    const float excess = max_float(vec3_max_component(color) - 8.4f, 0.0f);
+    const Vec3 c = scale_and_add(color, 1.0f, 1.1e-4f * excess * excess);
+    return vec3(filmic_curve(c.x), filmic_curve(c.y), filmic_curve(c.z));
+}
+
 /* Every result is in [0, 1]. */
 HELIO_KERNEL Vec3 apply_tone_curve(uint32_t curve, Vec3 radiance)
 {
@@ -137,5 +156,7 @@ HELIO_KERNEL Vec3 apply_tone_curve(uint32_t curve, Vec3 radiance)
         c = map_aces(c);
     else if (curve == TONE_REINHARD)
         c = vec3(reinhard_curve(c.x), reinhard_curve(c.y), reinhard_curve(c.z));
+    else if (curve == TONE_FILMIC)
+        c = map_filmic(c);
     return vec3_clamp(c, 0.0f, 1.0f);
 }

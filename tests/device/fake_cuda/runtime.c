@@ -282,8 +282,8 @@ static const char wave_begin, megakernel, other_kernel;
 const GpuTier gpu_tier_plain = FAKE_TIER(FEATURES_SHAPES, &megakernel),
               gpu_tier_full = FAKE_TIER(FEATURES_ALL, &megakernel),
               gpu_tier_worlds_full = FAKE_TIER(FEATURES_ALL, NULL);
-const GpuTier gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit, gpu_tier_glass,
-    gpu_tier_layered, gpu_tier_shapes, gpu_tier_glass_shapes, gpu_tier_unlayered,
+const GpuTier gpu_tier_culling, gpu_tier_diffuse, gpu_tier_surface, gpu_tier_lit, gpu_tier_lamps,
+    gpu_tier_glass, gpu_tier_layered, gpu_tier_shapes, gpu_tier_glass_shapes, gpu_tier_unlayered,
     gpu_tier_shadow_catcher, gpu_tier_no_capsules, gpu_tier_worlds_lit, gpu_tier_worlds_instances,
     gpu_tier_worlds_shapes;
 const GpuPassKernel gpu_passes_surface, gpu_passes_instances;
