@@ -1,7 +1,7 @@
 #include "dataset.h"
 
+#include "contact_sheet.h"
 #include "first_format.h"
-#include "folder.h"
 #include "given_names.h"
 #include "locks.h"
 #include "manifest.h"
@@ -49,6 +49,7 @@ static bool holds_only_failures(const Dataset *dataset, const json_t *stored)
 {
     const json_t *totals = json_object_get(stored, "assets");
     return json_integer_value(json_object_get(totals, "failed")) > 0 && !dataset->found &&
+           packer_count_others(&dataset->store.packer, (Fingerprint){0}) == 0 &&
            lock_try(dataset->lock_file, LOCK_OF_RUNS, F_WRLCK);
 }
 
@@ -97,12 +98,26 @@ static bool agree_with_records(Dataset *dataset, const Plan *plan, const json_t 
     return judgement.differing == 0 || check_alone(dataset);
 }
 
+/* The manifest may be lost, or a shard copied in from another dataset. */
+static bool agree_with_shards(Dataset *dataset, bool replaces)
+{
+    Packer *packer = &dataset->store.packer;
+    packer->settings = manifest_settings(dataset->manifest);
+    dataset->withdrawn_samples = packer_count_others(packer, packer->settings);
+    if (dataset->withdrawn_samples > 0 && !replaces)
+        return refuse("%s has other settings in %zu of the assets in its tar shards. Nothing was "
+                      "changed; give the same options, another -o, or --replace to render those "
+                      "again",
+                      dataset->folder, dataset->withdrawn_samples);
+    return dataset->withdrawn_samples == 0 || check_alone(dataset);
+}
+
 static bool withdraws_any(const Dataset *dataset)
 {
     const NameSet *asset = dataset->found;
     while (asset && !asset->value)
         asset = asset->hh.next;
-    return asset != NULL;
+    return asset || dataset->withdrawn_samples > 0;
 }
 
 /* A mistyped input must not cost the folder its finished assets. */
@@ -121,10 +136,11 @@ static bool agree(Dataset *dataset, const Plan *plan, AssetList *assets, json_t 
     const bool needs_survey = !stored || json_object_size(dataset->names) == 0;
     json_t *stored_names = json_copy(dataset->names);
     bool ok = !needs_survey || (survey_find(dataset->folder, &dataset->found) &&
-                                survey_recall_names(dataset->folder, dataset->found,
+                                survey_recall_names(&dataset->store, dataset->found,
                                                     dataset->status, dataset->names));
     json_t *former_names = stored ? NULL : json_copy(dataset->names);
     ok = ok && (!stored || agree_with_manifest(dataset, stored, replaces)) &&
+         agree_with_shards(dataset, replaces) &&
          given_names_apply(dataset->names, dataset->folder, assets, &dataset->others);
     /* A record has only a hash of its asset's path. */
     for (size_t i = 0; ok && needs_survey && i < assets->count; i++) {
@@ -149,9 +165,13 @@ static bool agree(Dataset *dataset, const Plan *plan, AssetList *assets, json_t 
 bool dataset_open(Dataset *dataset, const Plan *plan, AssetList *assets)
 {
     const BatchRequest *batch = &plan->request->batch;
-    *dataset = (Dataset){batch->folder,          .store = {batch->folder},
-                         .lock_file = -1,        .manifest = manifest_make(plan),
-                         .names = json_object(), .status = json_object(),
+    *dataset = (Dataset){batch->folder,
+                         plan,
+                         .store = {.folder = batch->folder},
+                         .lock_file = -1,
+                         .manifest = manifest_make(plan),
+                         .names = json_object(),
+                         .status = json_object(),
                          .fresh = json_object()};
     if (!dataset->manifest || !dataset->names || !dataset->status || !dataset->fresh ||
         !assets_keep_shard(assets, batch->shard, &dataset->others))
@@ -161,10 +181,21 @@ bool dataset_open(Dataset *dataset, const Plan *plan, AssetList *assets)
                     manifest_read(file_in(dataset, MANIFEST_NAME).text, &stored) &&
                     ledger_read(dataset->names, file_in(dataset, NAMES_FILE).text) &&
                     status_read(dataset->status, dataset->folder) &&
+                    packer_open(&dataset->store.packer, plan, dataset->lock_file) &&
                     agree(dataset, plan, assets, stored);
     json_decref(stored);
     dataset->settings = manifest_settings(dataset->manifest);
     return ok;
+}
+
+Folder dataset_folder(Dataset *dataset, const Asset *asset)
+{
+    Folder folder = folder_of(dataset->plan, dataset->settings, asset);
+    if (dataset->store.packer.is_packing) {
+        folder.packer = &dataset->store.packer;
+        folder.path = packer_stage(folder.packer, asset);
+    }
+    return folder;
 }
 
 bool dataset_withdraws(const Dataset *dataset, const Asset *asset)
@@ -193,6 +224,8 @@ static bool withdraw(Dataset *dataset)
     json_object_clear(dataset->status);
     bool ok = (!dataset->replaced || write_as_incomplete(dataset, dataset->replaced)) &&
               status_write(dataset->status, dataset->folder);
+    if (ok)
+        contact_sheet_write(dataset->plan, dataset->manifest, dataset->status);
     HelioError error;
     for (const NameSet *asset = dataset->found; ok && asset; asset = asset->hh.next)
         ok = !asset->value || folder_withdraw(file_in(dataset, asset->name).text, &error) ||
@@ -204,7 +237,9 @@ bool dataset_commit(Dataset *dataset)
 {
     dataset->is_committed = (!dataset->has_new_names ||
                              ledger_write(dataset->names, file_in(dataset, NAMES_FILE).text)) &&
-                            withdraw(dataset) && write_as_incomplete(dataset, dataset->manifest);
+                            withdraw(dataset) && packer_withdraw(&dataset->store.packer) &&
+                            write_as_incomplete(dataset, dataset->manifest) &&
+                            packer_commit(&dataset->store.packer);
     name_set_free(&dataset->found);
     json_object_clear(dataset->names); /* Each fork would pay for them. */
     lock_try(dataset->lock_file, LOCK_OF_RUNS, F_RDLCK);
@@ -234,32 +269,36 @@ static bool write_totals(Dataset *dataset, const Totals *totals)
         (json_int_t)totals->empty, "black", (json_int_t)totals->black);
     json_object_set_new(dataset->manifest, "assets", counts);
     json_object_set_new(dataset->manifest, "complete",
-                        json_boolean(totals->failed == 0 && totals->unfinished == 0));
+                        json_boolean(totals->failed == 0 && totals->unfinished == 0 &&
+                                     dataset->store.packer.is_alone));
     return manifest_write(dataset->manifest, file_in(dataset, MANIFEST_NAME).text);
 }
 
 /* Both ledgers are read again, for what other runs have added. */
 bool dataset_conclude(Dataset *dataset, Totals *totals)
 {
-    lock_wait(dataset->lock_file, LOCK_OF_DATASET);
+    bool ok = packer_conclude(&dataset->store.packer); /* This takes the dataset's lock. */
     lock_wait(dataset->lock_file, LOCK_OF_STATUS);
     json_t *status = dataset->status;
     json_object_clear(status);
-    bool ok = ledger_read(dataset->names, file_in(dataset, NAMES_FILE).text) &&
-              status_read(status, dataset->folder) &&
-              (json_object_update(status, dataset->fresh) == 0 ||
-               refuse("out of memory while updating the dataset's records")) &&
-              status_settle(status, dataset->fresh, dataset->names, dataset->folder, totals);
+    ok = ok && ledger_read(dataset->names, file_in(dataset, NAMES_FILE).text) &&
+         status_read(status, dataset->folder) &&
+         (json_object_update(status, dataset->fresh) == 0 ||
+          refuse("out of memory while updating the dataset's records")) &&
+         status_settle(status, dataset->fresh, dataset->names, &dataset->store, totals);
     if (ok)
         totals->unfinished += given_names_count_missing(dataset->names, &dataset->others);
     ok = ok && status_write(status, dataset->folder) && write_totals(dataset, totals);
     lock_release(dataset->lock_file, LOCK_OF_STATUS);
+    if (ok)
+        contact_sheet_write(dataset->plan, dataset->manifest, status);
     lock_release(dataset->lock_file, LOCK_OF_DATASET);
     return ok;
 }
 
 void dataset_close(Dataset *dataset)
 {
+    packer_close(&dataset->store.packer);
     if (dataset->folder && dataset->lock_file >= 0)
         close(dataset->lock_file);
     json_decref(dataset->manifest);

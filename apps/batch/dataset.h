@@ -6,7 +6,7 @@
 #pragma once
 
 #include "assets.h"
-#include "fingerprint.h"
+#include "folder.h"
 #include "name_set.h"
 #include "plan.h"
 #include "status.h"
@@ -14,6 +14,7 @@
 
 typedef struct Dataset {
     const char *folder;
+    const Plan *plan;
     Store store;
     int lock_file;    /* Negative until it is open. */
     json_t *manifest; /* With this run's settings. */
@@ -24,6 +25,7 @@ typedef struct Dataset {
 
     json_t *replaced; /* The former manifest, if its settings are to be replaced. */
     NameSet *found;   /* Assets' folders, with 1 for those that are to be marked unfinished. */
+    size_t withdrawn_samples; /* Those in tar shards that are to be so too. */
     bool has_new_names, is_committed;
 } Dataset;
 
@@ -32,6 +34,9 @@ typedef struct Dataset {
  * nothing else. Other runs wait to open the folder until this one is committed or closed. All these
  * functions report their failures. Close the dataset even then. */
 bool dataset_open(Dataset *dataset, const Plan *plan, AssetList *assets);
+
+/* Where the asset is to be rendered. */
+Folder dataset_folder(Dataset *dataset, const Asset *asset);
 
 /* Whether the commit will mark this asset unfinished. */
 bool dataset_withdraws(const Dataset *dataset, const Asset *asset);
@@ -43,7 +48,7 @@ bool dataset_commit(Dataset *dataset);
  * dataset is committed, and the others at the end. */
 bool dataset_record(Dataset *dataset, const char *name, json_t *members, bool is_urgent);
 
-/* Writes the whole folder's status and totals. */
+/* Writes the whole folder's status, totals and contact sheet. */
 bool dataset_conclude(Dataset *dataset, Totals *totals);
 
 void dataset_close(Dataset *dataset);

@@ -2,7 +2,6 @@
 
 #include "escape.h"
 #include "folder.h"
-#include "record.h"
 
 /* Prints it as a JSON string. That leaves some control characters, which would steer a terminal. */
 static void print_name(const char *name)
@@ -33,13 +32,12 @@ static bool is_kept(const Dataset *dataset, Folder *folder)
     return is_finished && !dataset_withdraws(dataset, folder->asset);
 }
 
-void dry_run_print(const Dataset *dataset, const Plan *plan, const AssetList *assets,
-                   const AssetList *unsupported)
+void dry_run_print(Dataset *dataset, const AssetList *assets, const AssetList *unsupported)
 {
-    size_t kept = 0, replaced = 0, withdrawn = 0;
+    size_t kept = 0, replaced = 0, withdrawn = dataset->withdrawn_samples;
     for (size_t i = 0; i < assets->count; i++) {
-        Folder folder = folder_of(plan, dataset->settings, &assets->items[i]);
-        json_t *record = record_read(path_join(folder.path.text, FOLDER_MARKER).text);
+        Folder folder = dataset_folder(dataset, &assets->items[i]);
+        json_t *record = store_read_record(&dataset->store, folder.asset->name, FOLDER_MARKER);
         if (is_kept(dataset, &folder)) {
             kept++;
         } else {

@@ -4,5 +4,4 @@
 #include "dataset.h"
 
 /* Prints a line for each asset that the run would render or cannot read, and then the totals. */
-void dry_run_print(const Dataset *dataset, const Plan *plan, const AssetList *assets,
-                   const AssetList *unsupported);
+void dry_run_print(Dataset *dataset, const AssetList *assets, const AssetList *unsupported);

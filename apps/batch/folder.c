@@ -56,22 +56,45 @@ static json_t *read_record(const Folder *folder, const char *name)
     return record_read(file_in(folder, name).text);
 }
 
+static const json_t *files_of(const json_t *record)
+{
+    return json_object_get(record, "files");
+}
+
 /* ---- What is finished ---------------------------------------------------------------------- */
+
+static json_t *read_finished_record(const Folder *folder)
+{
+    return folder->packer ? packer_read_record(folder->packer, folder->asset->name, true)
+                          : read_record(folder, FOLDER_MARKER);
+}
+
+/* Passes have a word before the extension, and pictures only numbers. */
+static uint32_t count_pictures(const json_t *files)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < json_array_size(files); i++)
+        count += strcmp(text_at(files, i) + strspn(text_at(files, i), "0123456789."), "png") == 0;
+    return count;
+}
 
 static void add_facts(const Folder *folder, const json_t *record, const char *digest, json_t *facts)
 {
-    static const char *const keys[] = {"warnings", "flaws", "device"};
+    static const char *const keys[] = {"warnings", "flaws", "device", "thumbnails"};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         json_object_set(facts, keys[i], json_object_get(record, keys[i]));
     const Fingerprint stamp =
         fingerprint_stamp(record_sources(record, folder->asset->path), digest, folder->start_time);
+    const uint32_t views = count_pictures(files_of(record));
+    if (views > 0 && views != folder->plan->views.count)
+        json_object_set_new(facts, "views", json_integer(views));
     json_object_set_new(facts, "digest", json_string(digest));
     json_object_set_new(facts, "stamp", json_string(stamp.text));
 }
 
 void folder_describe(const Folder *folder, json_t *facts)
 {
-    json_t *record = read_record(folder, FOLDER_MARKER);
+    json_t *record = read_finished_record(folder);
     add_facts(folder, record, text_of(record, "digest"), facts);
     json_decref(record);
 }
@@ -109,7 +132,7 @@ static bool keeps_first_format(const Folder *folder, const json_t *record, const
 
 bool folder_is_finished(Folder *folder, const json_t *last, json_t *facts)
 {
-    json_t *record = read_record(folder, FOLDER_MARKER);
+    json_t *record = read_finished_record(folder);
     bool is_finished =
         record_has_whole_files(record, folder) && record_has_choices(record, folder->asset);
     bool was_warned = json_is_true(json_object_get(record, "read_with_warnings"));
@@ -131,8 +154,9 @@ bool folder_is_finished(Folder *folder, const json_t *last, json_t *facts)
 /* When a zip file changes, the assets whose own parts of it are the same are still current. */
 bool folder_is_current(const Folder *folder, const HelioScene *scene)
 {
-    json_t *record =
-        read_record(folder, has_file(folder, FOLDER_MARKER) ? FOLDER_MARKER : FOLDER_DRAFT);
+    json_t *record = folder->packer || has_file(folder, FOLDER_MARKER)
+                         ? read_finished_record(folder)
+                         : read_record(folder, FOLDER_DRAFT);
     json_t *references = record_list_references(folder, scene);
     const Sources sources = {folder->asset->path, references};
     /* Release 0.1.0 did not search, so what a search finds may have been there all along. */
@@ -177,11 +201,6 @@ static json_t *read_old_record(const Folder *folder, const char *name, const jso
 {
     json_t *record = read_record(folder, name);
     return !record && is_remnant(folder, name, poses) ? record_of(poses) : record;
-}
-
-static const json_t *files_of(const json_t *record)
-{
-    return json_object_get(record, "files");
 }
 
 static bool add_old_files(const Folder *folder, const json_t *record, NameSet **set)
@@ -341,6 +360,20 @@ static bool make_room(const Folder *folder, const HelioScene *scene, const json_
     return ok;
 }
 
+/* Removes the folder that the asset had before --replace brought --pack in. */
+static bool remove_loose_files(const Folder *packed, const HelioScene *scene, HelioError *error)
+{
+    const Folder loose = folder_of(packed->plan, packed->settings, packed->asset);
+    json_t *draft = has_file(&loose, FOLDER_MARKER) ? NULL : read_record(&loose, FOLDER_DRAFT);
+    const bool ok = !draft || (make_room(&loose, scene, NULL, error) &&
+                               remove_file(&loose, FOLDER_DRAFT, error));
+    if (draft)
+        subfolders_remove_empty(loose.plan->request->batch.folder,
+                                path_join(loose.asset->name, FOLDER_DRAFT).text);
+    json_decref(draft);
+    return ok;
+}
+
 /* ---- From one state to the next ------------------------------------------------------------ */
 
 static bool write_draft(const Folder *folder, const json_t *root, HelioError *error)
@@ -367,6 +400,7 @@ bool folder_claim(const Folder *folder, const HelioScene *scene, const Shoot *sh
     json_t *record = record_make(folder, scene, files, warnings);
     bool ok = json_object_set_new(poses, RECORD_KEY, record) == 0 || fail_for_memory(folder, error);
     ok = ok && check_unchanged(folder, record, error) && check_not_foreign(folder, error) &&
+         (!folder->packer || remove_loose_files(folder, scene, error)) &&
          make_room(folder, scene, poses, error) && write_draft(folder, poses, error) &&
          shoot_write_files(shoot, folder->asset, scene, folder->path.text, error);
     json_decref(files);
@@ -401,22 +435,32 @@ bool folder_finish(const Folder *folder, const Shoot *shoot, const char *device,
     ok =
         ok && write_draft(folder, poses, error) && move(folder, FOLDER_DRAFT, FOLDER_MARKER, error);
     json_decref(poses);
-    return ok;
+    return ok && (!folder->packer || packer_add(folder->packer, folder->asset, error));
 }
 
 bool folder_restore(const Folder *folder, HelioError *error)
 {
     folder_tidy(folder);
-    return has_file(folder, FOLDER_MARKER) || move(folder, FOLDER_DRAFT, FOLDER_MARKER, error);
+    return folder->packer || has_file(folder, FOLDER_MARKER) ||
+           move(folder, FOLDER_DRAFT, FOLDER_MARKER, error);
+}
+
+void folder_leave(const Folder *folder)
+{
+    if (folder->packer)
+        packer_clear_stage(folder->packer, folder->asset);
 }
 
 void folder_abandon(const Folder *folder)
 {
-    json_t *record = read_record(folder, FOLDER_MARKER);
+    json_t *record = read_finished_record(folder);
+    const bool has_changed = record &&
+                             sources_are_readable(record_sources(record, folder->asset->path)) &&
+                             !record_is_of(record, folder->asset->path);
     HelioError ignored;
-    if (record && sources_are_readable(record_sources(record, folder->asset->path)) &&
-        !record_is_of(record, folder->asset->path) &&
-        folder_check_withdrawal(folder->plan, folder->path.text, &ignored))
+    if (has_changed && folder->packer)
+        packer_outdate(folder->packer, folder->asset);
+    else if (has_changed && folder_check_withdrawal(folder->plan, folder->path.text, &ignored))
         folder_withdraw(folder->path.text, &ignored);
     json_decref(record);
     folder_tidy(folder);

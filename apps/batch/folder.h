@@ -2,10 +2,14 @@
  *
  * The pose file lists the files that the batch writes. It is written first, under a hidden name,
  * and renamed last. So after a kill at any moment, the folder shows whether it is finished and
- * which files may be removed. */
+ * which files may be removed.
+ *
+ * With --pack tar the folder lasts only until the asset is finished, and its sample then stands for
+ * it. */
 #pragma once
 
 #include "fingerprint.h"
+#include "packer.h"
 #include "shoot.h"
 
 #include <jansson.h>
@@ -22,6 +26,7 @@ typedef struct Folder {
     /* It is finished, but was read with warnings, which may be of a missing file. Only loading the
      * asset shows whether that has appeared. folder_is_finished sets this. */
     bool may_lack_files;
+    Packer *packer; /* NULL without --pack. */
 } Folder;
 
 Folder folder_of(const Plan *plan, Fingerprint settings, const Asset *asset);
@@ -46,6 +51,9 @@ bool folder_claim(const Folder *folder, const HelioScene *scene, const Shoot *sh
  * all the warnings from loading and rendering. */
 bool folder_finish(const Folder *folder, const Shoot *shoot, const char *device, json_t *warnings,
                    HelioError *error);
+
+/* With --pack, removes the folder. Nothing may be writing there. */
+void folder_leave(const Folder *folder);
 
 /* Removes half-written files. Nothing may be writing there. */
 void folder_tidy(const Folder *folder);

@@ -32,8 +32,10 @@ Job *jobs_first(Supervisor *supervisor, Stage stage)
 void job_move(Supervisor *supervisor, Job *job, Stage stage)
 {
     child_end(&job->loader);
-    if (job->stage >= STAGE_LOADING && stage < STAGE_LOADING)
+    if (job->stage >= STAGE_LOADING && stage < STAGE_LOADING) {
         close(job->pack);
+        folder_leave(&job->folder);
+    }
     if (job->stage == STAGE_LOADING || job->stage == STAGE_RENDERING)
         job->seconds += stats_seconds() - job->stage_time;
     job->stage = stage;
@@ -70,6 +72,8 @@ void job_conclude(Supervisor *supervisor, Job *job, Outcome outcome, const char 
                                                         outcome, reason, job->facts, job->seconds))
         supervisor->fatal = EXIT_FAILED;
     job_move(supervisor, job, STAGE_FREE);
+    if (supervisor->fatal == EXIT_OK && !packer_advance(&supervisor->journal.dataset.store.packer))
+        supervisor->fatal = EXIT_FAILED;
 }
 
 void job_fail(Supervisor *supervisor, Job *job, const char *reason)

@@ -61,8 +61,8 @@ uint32_t jobs_count(Supervisor *supervisor, Stage stage);
 /* The first asset's job at this stage, or NULL. */
 Job *jobs_first(Supervisor *supervisor, Stage stage);
 
-/* Changes the stage. Any loader is ended, and the pack is closed if the new stage is before
- * loading. */
+/* Changes the stage. Any loader is ended, and the pack and the folder are let go if the new stage
+ * is before loading. */
 void job_move(Supervisor *supervisor, Job *job, Stage stage);
 void job_warn(Job *job, const char *warning);
 

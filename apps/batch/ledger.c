@@ -8,18 +8,18 @@
 #include <unistd.h>
 
 #define FIRST_LINE_START "{\"format\":1,\"name\":"
-#define LINE_START "{\"format\":2,\"name\":"
 #define MOST_FILE_BYTES (8LL << 30)
 
 enum {
-    START_LENGTH = sizeof LINE_START - 1,
+    START_LENGTH = sizeof LEDGER_LINE_START - 1,
     LONGEST_LINE = 1 << 20,
 };
 
 static bool starts_as_ours(const char *line, size_t length)
 {
     const size_t compared = length < START_LENGTH ? length : START_LENGTH;
-    return memcmp(line, LINE_START, compared) == 0 || memcmp(line, FIRST_LINE_START, compared) == 0;
+    return memcmp(line, LEDGER_LINE_START, compared) == 0 ||
+           memcmp(line, FIRST_LINE_START, compared) == 0;
 }
 
 /* False only without memory. */

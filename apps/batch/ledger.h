@@ -9,6 +9,8 @@
 
 #include <jansson.h>
 
+#define LEDGER_LINE_START "{\"format\":2,\"name\":"
+
 enum {
     FOLDER_FORMAT = 2,
 };

@@ -92,11 +92,11 @@ static void start_loader(Supervisor *supervisor, Job *job)
 static bool take_up_asset(Supervisor *supervisor)
 {
     const Asset *asset = &supervisor->assets.items[supervisor->next_asset];
-    const Dataset *dataset = &supervisor->journal.dataset;
+    Dataset *dataset = &supervisor->journal.dataset;
     Job *job = supervisor->jobs;
     while (job->stage != STAGE_FREE)
         job++;
-    job->folder = folder_of(supervisor->plan, dataset->settings, asset);
+    job->folder = dataset_folder(dataset, asset);
     job->facts = json_object();
     job->warnings = json_array();
     job_move(supervisor, job, STAGE_WAITING);

@@ -31,3 +31,8 @@ void lock_release(int file, const char *name)
 {
     set_lock(file, F_SETLK, name, F_UNLCK);
 }
+
+bool locks_work(int file)
+{
+    return fcntl(file, F_GETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}) == 0;
+}

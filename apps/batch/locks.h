@@ -16,3 +16,5 @@
 bool lock_try(int file, const char *name, short type);
 void lock_wait(int file, const char *name);
 void lock_release(int file, const char *name);
+
+bool locks_work(int file);

@@ -44,16 +44,21 @@ static json_t *parse_record(const char *text, size_t size)
     return record;
 }
 
+json_t *record_read_from(FILE *file, size_t size)
+{
+    char *text = size <= MOST_POSE_FILE_BYTES ? calloc(size + 1, 1) : NULL;
+    json_t *record = text && fread(text, 1, size, file) == size ? parse_record(text, size) : NULL;
+    free(text);
+    return record;
+}
+
 json_t *record_read(const char *path)
 {
     struct stat status;
     FILE *file = path_open_regular(path, &status);
     if (!file)
         return NULL;
-    const size_t size = (size_t)status.st_size;
-    char *text = size <= MOST_POSE_FILE_BYTES ? calloc(size + 1, 1) : NULL;
-    json_t *record = text && fread(text, 1, size, file) == size ? parse_record(text, size) : NULL;
-    free(text);
+    json_t *record = record_read_from(file, (size_t)status.st_size);
     fclose(file);
     return record;
 }

@@ -10,6 +10,7 @@
  */
 json_t *record_of(const json_t *poses);
 json_t *record_read(const char *path);
+json_t *record_read_from(FILE *file, size_t size);
 
 /* The record has an empty list of sizes, which record_add_sizes fills once the files are written.
  */

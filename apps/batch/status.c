@@ -54,19 +54,14 @@ Outcome status_outcome(const json_t *line)
     return outcome;
 }
 
-static bool has_file(const char *folder, const char *key, const char *name)
-{
-    return access(path_join(path_join(folder, unescape_text(key).text).text, name).text, F_OK) == 0;
-}
-
 /* Format 1 left each shard's failures behind, even once the asset was finished. */
-static bool is_outdated(const json_t *line, const char *folder, const char *key)
+static bool is_outdated(const json_t *line, const Store *store, const char *key)
 {
     const Outcome outcome = status_outcome(line);
     if (outcome == OUTCOME_FAILED)
-        return record_is_first_format(line) && has_file(folder, key, FOLDER_MARKER);
+        return record_is_first_format(line) && store_has_file(store, key, FOLDER_MARKER);
     return outcome == OUTCOME_COUNT ||
-           (outcome != OUTCOME_UNSUPPORTED && !has_file(folder, key, FOLDER_MARKER));
+           (outcome != OUTCOME_UNSUPPORTED && !store_may_have_finished(store, key));
 }
 
 static void count_line(const json_t *line, Totals *totals)
@@ -85,32 +80,32 @@ static void count_line(const json_t *line, Totals *totals)
 
 /* A name without a line is finished after all, or unfinished, or gone with both its input and its
  * folder. */
-static bool settle_name(json_t *status, const json_t *names, const char *key, const char *folder,
+static bool settle_name(json_t *status, const json_t *names, const char *key, const Store *store,
                         Totals *totals)
 {
     const HelioPath name = unescape_text(key);
     json_t *given = ledger_get(names, key);
-    json_t *record = record_read(path_join(path_join(folder, name.text).text, FOLDER_MARKER).text);
+    json_t *record = store_read_record(store, name.text, FOLDER_MARKER);
     const char *input = text_of(given, "path");
     bool ok = true;
     if (record) {
-        json_t *line = json_pack("{ss ss sO* sO* sO* sf}", "input", input, "status",
-                                 outcome_names[OUTCOME_SKIPPED], "warnings",
-                                 json_object_get(record, "warnings"), "flaws",
-                                 json_object_get(record, "flaws"), "device",
-                                 json_object_get(record, "device"), "seconds", 0.0);
+        json_t *line = json_pack(
+            "{ss ss sO* sO* sO* sO* sf}", "input", input, "status", outcome_names[OUTCOME_SKIPPED],
+            "warnings", json_object_get(record, "warnings"), "flaws",
+            json_object_get(record, "flaws"), "device", json_object_get(record, "device"),
+            "thumbnails", json_object_get(record, "thumbnails"), "seconds", 0.0);
         count_line(line, totals);
         ok = ledger_set(status, name.text, line);
     } else {
-        totals->unfinished +=
-            has_file(folder, key, FOLDER_DRAFT) || access(unescape_text(input).text, F_OK) == 0;
+        totals->unfinished += store_has_file(store, key, FOLDER_DRAFT) ||
+                              access(unescape_text(input).text, F_OK) == 0;
     }
     json_decref(record);
     json_decref(given);
     return ok;
 }
 
-bool status_settle(json_t *status, const json_t *fresh, json_t *names, const char *folder,
+bool status_settle(json_t *status, const json_t *fresh, json_t *names, const Store *store,
                    Totals *out)
 {
     *out = (Totals){0};
@@ -120,7 +115,7 @@ bool status_settle(json_t *status, const json_t *fresh, json_t *names, const cha
     json_object_foreach_safe(status, next, key, text)
     {
         json_t *line = ledger_get(status, key);
-        if (!json_object_get(fresh, key) && is_outdated(line, folder, key))
+        if (!json_object_get(fresh, key) && is_outdated(line, store, key))
             json_object_del(status, key);
         else
             count_line(line, out);
@@ -128,6 +123,6 @@ bool status_settle(json_t *status, const json_t *fresh, json_t *names, const cha
     }
     bool ok = true;
     json_object_foreach(names, key, text) ok =
-        ok && (json_object_get(status, key) || settle_name(status, names, key, folder, out));
+        ok && (json_object_get(status, key) || settle_name(status, names, key, store, out));
     return ok;
 }

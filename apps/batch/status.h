@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ledger.h"
+#include "store.h"
 
 #define STATUS_FILE "status.jsonl"
 
@@ -31,7 +32,7 @@ bool status_write(json_t *status, const char *folder);
 /* OUTCOME_COUNT if the line is NULL or damaged. */
 Outcome status_outcome(const json_t *line);
 
-/* Makes the lines agree with the folders of the assets in `names`, and counts them. The lines in
- * `fresh` are this run's, and are not checked. */
-bool status_settle(json_t *status, const json_t *fresh, json_t *names, const char *folder,
+/* Makes the lines agree with what the store holds of the assets in `names`, and counts them. The
+ * lines in `fresh` are this run's, and are not checked. */
+bool status_settle(json_t *status, const json_t *fresh, json_t *names, const Store *store,
                    Totals *out);

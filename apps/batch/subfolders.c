@@ -34,8 +34,9 @@ static void remove_half_written(const char *folder)
     closedir(listing);
 }
 
-static void remove_while_empty(const char *folder, HelioPath subfolder)
+void subfolders_remove_empty(const char *folder, const char *name)
 {
+    HelioPath subfolder = path_format("%s", name);
     for (char *slash = NULL; (slash = strrchr(subfolder.text, '/'));) {
         *slash = '\0';
         if (rmdir(path_join(folder, subfolder.text).text) != 0)
@@ -54,7 +55,7 @@ void subfolders_tidy(const char *folder, const json_t *files)
             !subfolders_hold(folder, name) || !name_set_add(&tidied, subfolder.text, 0))
             continue;
         remove_half_written(path_join(folder, subfolder.text).text);
-        remove_while_empty(folder, subfolder);
+        subfolders_remove_empty(folder, name);
     }
     name_set_free(&tidied);
 }

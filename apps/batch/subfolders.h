@@ -10,6 +10,9 @@
  */
 bool subfolders_hold(const char *folder, const char *name);
 
+/* Removes those of the subfolders that `name` lies in which are empty. */
+void subfolders_remove_empty(const char *folder, const char *name);
+
 /* Removes the half-written files of `folder`, and of the subfolders that `files` lie in. Those
  * subfolders go too if they are then empty. */
 void subfolders_tidy(const char *folder, const json_t *files);

@@ -101,9 +101,9 @@ static ExitCode run_until_stopped(Supervisor *supervisor)
     sigaction(SIGTERM, &old_terminate, NULL);
     if (supervisor->fatal != EXIT_OK)
         return supervisor->fatal;
-    const Dataset *dataset = &supervisor->journal.dataset;
+    Dataset *dataset = &supervisor->journal.dataset;
     if (was_completed && supervisor->plan->request->batch.dry_run) {
-        dry_run_print(dataset, supervisor->plan, &supervisor->assets, &supervisor->unsupported);
+        dry_run_print(dataset, &supervisor->assets, &supervisor->unsupported);
         return EXIT_OK;
     }
     /* An unfinished run writes no --stats file: an asset that is not loaded yet may refer to that

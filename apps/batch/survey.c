@@ -11,11 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static json_t *read_record(const char *folder, const char *name, const char *file)
-{
-    return record_read(path_join(path_join(folder, name).text, file).text);
-}
-
 static int may_be_folder(const struct dirent *entry)
 {
     return (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) &&
@@ -32,10 +27,11 @@ static bool is_dataset(const char *path)
 static bool find_within(const char *folder, const char *name, NameSet **found)
 {
     const HelioPath path = path_join(folder, name);
-    if (name[0] && is_dataset(path.text))
+    if (strcmp(name, PACKER_FOLDER) == 0 || (name[0] && is_dataset(path.text)))
         return true;
     for (int is_finished = 1; name[0] && is_finished >= 0; is_finished--) {
-        json_t *record = read_record(folder, name, is_finished ? FOLDER_MARKER : FOLDER_DRAFT);
+        json_t *record =
+            record_read(path_join(path.text, is_finished ? FOLDER_MARKER : FOLDER_DRAFT).text);
         json_decref(record);
         if (record && !name_set_add(found, name, is_finished))
             return false;
@@ -73,12 +69,12 @@ static HelioPath find_input(const json_t *line)
     return path_join(folder, input.text + length);
 }
 
-static bool recall_name(const char *folder, const char *name, const json_t *status, json_t *names)
+static bool recall_name(const Store *store, const char *name, const json_t *status, json_t *names)
 {
     json_t *given = ledger_find(names, name), *line = ledger_find(status, name);
     bool ok = true;
     if (!given && status_outcome(line) != OUTCOME_UNSUPPORTED && asset_name_is_safe(name)) {
-        json_t *record = read_record(folder, name, FOLDER_MARKER);
+        json_t *record = store_read_record(store, name, FOLDER_MARKER);
         const HelioPath input = find_input(line);
         const Fingerprint place = fingerprint_place(input.text);
         ok = given_names_set(names, name, record ? text_of(record, "place") : place.text,
@@ -90,15 +86,17 @@ static bool recall_name(const char *folder, const char *name, const json_t *stat
     return ok;
 }
 
-bool survey_recall_names(const char *folder, NameSet *found, json_t *status, json_t *names)
+bool survey_recall_names(const Store *store, NameSet *found, json_t *status, json_t *names)
 {
     bool ok = true;
     for (const NameSet *asset = found; ok && asset; asset = asset->hh.next)
-        ok = recall_name(folder, asset->name, status, names);
+        ok = recall_name(store, asset->name, status, names);
     const char *key = NULL;
     json_t *text = NULL;
     json_object_foreach(status, key, text) ok =
-        ok && recall_name(folder, unescape_text(key).text, status, names);
+        ok && recall_name(store, unescape_text(key).text, status, names);
+    json_object_foreach(store->packer.published.samples, key, text) ok =
+        ok && recall_name(store, unescape_text(key).text, status, names);
     return ok;
 }
 

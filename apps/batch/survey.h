@@ -3,14 +3,15 @@
 
 #include "fingerprint.h"
 #include "name_set.h"
-#include "plan.h"
+#include "store.h"
 
 /* Adds the name of each folder that has a record: with 1 if it is finished, and otherwise 0. All
  * these functions report their failures. */
 bool survey_find(const char *folder, NameSet **found);
 
-/* Enters in `names` those that were found or have a status line, unless they are there. */
-bool survey_recall_names(const char *folder, NameSet *found, json_t *status, json_t *names);
+/* Enters in `names` those that were found or have a sample or a status line, unless they are there.
+ */
+bool survey_recall_names(const Store *store, NameSet *found, json_t *status, json_t *names);
 
 typedef struct Judgement {
     size_t differing, unproven;

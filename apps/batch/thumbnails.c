@@ -1,12 +1,20 @@
 #include "thumbnails.h"
 
+#include "escape.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <nettle/base64.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #define BACKDROP 0.5f /* Both black and white assets stand out against it. */
 
 enum {
     LONGEST_SIDE = 128,
     MOST_THUMBNAILS = 8, /* Of one asset. */
+    MOST_JPEG_BYTES = 4 * LONGEST_SIDE * LONGEST_SIDE,
 };
 
 static HelioPath thumbnail_path(const char *folder, uint32_t index)
@@ -68,5 +76,61 @@ bool thumbnail_write(const Shoot *shoot, uint32_t view, const HelioImage *pictur
                           &(HelioFinishOptions){HELIO_TONEMAP_NONE, .gamma = 1.0f}, error);
     free(small.pixels);
     free(small.untoned);
+    return ok;
+}
+
+/* ---- Collecting them ----------------------------------------------------------------------- */
+
+/* NULL if there is no such file. */
+static json_t *read_as_base64(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    uint8_t bytes[MOST_JPEG_BYTES];
+    char text[BASE64_ENCODE_RAW_LENGTH(MOST_JPEG_BYTES)];
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    base64_encode_raw(text, size, bytes);
+    return json_stringn_nocheck(text, BASE64_ENCODE_RAW_LENGTH(size));
+}
+
+/* Half a line would spoil the whole script, so it is written in one call, or taken back. */
+static bool append_line(const char *path, const char *line, HelioError *error)
+{
+    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    const off_t end = file >= 0 ? lseek(file, 0, SEEK_END) : -1;
+    errno = file >= 0 ? ENOSPC : errno; /* A short write sets none. */
+    const bool ok = (end >= 0 && write(file, line, strlen(line)) == (ssize_t)strlen(line)) ||
+                    fail(error, HELIO_IO_ERROR, "%s: cannot write: %s", path, strerror(errno));
+    if (!ok && end >= 0 && ftruncate(file, end) != 0)
+        unlink(path);
+    if (file >= 0)
+        close(file);
+    return ok;
+}
+
+typedef struct ThumbnailRange {
+    uint32_t first, end;
+    const char *ending; /* Of their script. */
+} ThumbnailRange;
+
+bool thumbnails_collect(const Asset *asset, const char *folder, HelioPath stem, HelioError *error)
+{
+    static const ThumbnailRange ranges[] = {
+        {0, 1, THUMBNAILS_ENDING}, {1, MOST_THUMBNAILS, THUMBNAILS_MORE THUMBNAILS_ENDING}};
+    bool ok = true;
+    for (const ThumbnailRange *range = ranges; ok && range < ranges + 2; range++) {
+        json_t *arguments = json_pack("[o]", escape_text(asset->name));
+        for (uint32_t i = range->first; i < range->end; i++)
+            json_array_append_new(arguments, read_as_base64(thumbnail_path(folder, i).text));
+        char *text = json_dumps(arguments, JSON_COMPACT | JSON_ENSURE_ASCII), *line = NULL;
+        ok = (text && asprintf(&line, "thumbnails(...%s);\n", text) > 0) ||
+             fail_out_of_memory(error);
+        ok = ok && append_line(path_format("%s%s", stem.text, range->ending).text, line, error);
+        free(line);
+        free(text);
+        json_decref(arguments);
+    }
     return ok;
 }

@@ -1,5 +1,6 @@
 """A folder as a whole: its settings, its names, its status and its totals."""
 
+import json
 import os
 import random
 import shutil
@@ -9,6 +10,7 @@ import time
 
 from batching import ENVIRONMENT, PROGRAM, SMALL, BatchTest, box_obj, children_of, is_running
 from decoding import decode_png
+from shards import read_shards
 
 
 class FolderTest(BatchTest):
@@ -219,6 +221,8 @@ class RandomHistoryTest(FolderTest):
     """The second setting has other files, and the third only other pixels."""
 
     SETTINGS = ([], ["--views=1", "--passes=depth"], ["--env=1,0,0"])
+    PACKING = "none"
+    STEPS = 48
 
     def start_shards(self, chance, arguments):
         count = chance.choice([1, 1, 2, 3])
@@ -241,24 +245,27 @@ class RandomHistoryTest(FolderTest):
             if path.rpartition("/")[0] in finished
         }
 
+    def all_files(self):
+        return self.contents("out")
+
     def assert_kept(self, before, after, *context):
         self.assertEqual([path for path in before if after.get(path) != before[path]], [], context)
 
     def assert_has_one_setting(self):
         if not self.finished():
             return
-        settings = self.manifest()["settings"]
+        settings, files = self.manifest()["settings"], self.finished_files()
         for name in self.finished():
-            poses = self.read_json(f"out/{name}/transforms.json")
+            poses = json.loads(files[f"{name}/transforms.json"])
             self.assertEqual(str(len(poses["frames"])), settings["views"])
-            self.assertEqual("000.depth.exr" in self.listing(f"out/{name}"), "passes" in settings)
-            green = decode_png(self.read(f"out/{name}/000.png"))[0, 0, 1]
+            self.assertEqual(f"{name}/000.depth.exr" in files, "passes" in settings)
+            green = decode_png(files[f"{name}/000.png"])[0, 0, 1]
             self.assertEqual(green < 128, settings["env"] == "1,0,0")
 
     def test_no_history_loses_a_finished_file_or_mixes_settings(self):
         chance = random.Random(19)
         root, inputs, setting, kills = "job0", [], 0, 0
-        for step in range(48):
+        for step in range(self.STEPS):
             if not inputs or chance.random() < 0.4:
                 inputs.append(f"u{step}/{chance.choice(['raw', 'raw', f'm{step}'])}.obj")
                 self.write(f"{root}/{inputs[-1]}", box_obj((1, 0.3 + step / 64, 0.5)))
@@ -273,7 +280,15 @@ class RandomHistoryTest(FolderTest):
             paths = [
                 f"{root}/{path}" for path in chance.sample(inputs, chance.randint(1, len(inputs)))
             ]
-            arguments = [*paths, "-o", "out", *SMALL, *self.SETTINGS[setting]]
+            arguments = [
+                *paths,
+                "-o",
+                "out",
+                *SMALL,
+                "--pack",
+                self.PACKING,
+                *self.SETTINGS[setting],
+            ]
             before = self.finished_files()
             hash_before = before and self.manifest()["settings_hash"]
             processes = self.start_shards(chance, arguments + ["--replace"] * replaces)
@@ -292,10 +307,30 @@ class RandomHistoryTest(FolderTest):
                 self.assert_kept(before, self.finished_files(), step, messages)
             elif before and self.manifest()["settings_hash"] == hash_before:
                 pictures = {path: data for path, data in before.items() if path.endswith(".png")}
-                self.assert_kept(pictures, self.contents("out"), step, messages)
+                self.assert_kept(pictures, self.all_files(), step, messages)
         self.assertGreater(kills, 0)
-        self.run_on(*(f"{root}/{path}" for path in inputs), "--replace")
+        self.run_on(*(f"{root}/{path}" for path in inputs), "--pack", self.PACKING, "--replace")
         self.assert_has_one_setting()
         self.assertEqual(len(self.finished()), len(inputs))
         self.assertEqual(sorted(self.lines()), self.finished())
         self.assertTrue(self.manifest()["complete"])
+
+
+class RandomTarHistoryTest(RandomHistoryTest):
+    """Every look at the shards also checks that no sample is damaged or there twice."""
+
+    PACKING = "tar"
+    STEPS = 32
+
+    def files_in(self, place):
+        samples = read_shards(self.folder / place)
+        return {f"{name}/{end}": data for name in samples for end, data in samples[name].items()}
+
+    def finished(self):
+        return sorted(read_shards(self.folder / "out"))
+
+    def finished_files(self):
+        return self.files_in("out")
+
+    def all_files(self):
+        return self.files_in("out/.heliograph-shards/replaced") | self.files_in("out")

@@ -46,6 +46,7 @@ void fuzz_options(FuzzInput input);
 void fuzz_poses(FuzzInput input);
 void fuzz_batch_folder(FuzzInput input);
 void fuzz_dataset(FuzzInput input);
+void fuzz_shard(FuzzInput input);
 void fuzz_asset_list(FuzzInput input);
 void fuzz_recipe(FuzzInput input);
 void fuzz_viewer(FuzzInput input);

@@ -27,6 +27,7 @@ const FuzzTarget fuzz_targets[] = {
     {"poses", "input.json", fuzz_poses, "src/dataset/transforms_reader.c", .is_json = true},
     {"batch", "input.json", fuzz_batch_folder, "apps/batch/[fjr]*.c", .is_json = true},
     {"dataset", "input.json", fuzz_dataset, "apps/batch/[dglms]*.c", .is_json = true},
+    {"shard", "input", fuzz_shard, "apps/batch/tar*.c apps/batch/samples.c"},
     {"list", "input.txt", fuzz_asset_list, "apps/batch/assets.c apps/batch/names.c"},
     {"recipe", "input.json", fuzz_recipe,
      "apps/batch/recipe*.c apps/batch/rig.c apps/batch/draws.c apps/common/batch_command.c",
