@@ -1,6 +1,8 @@
 #include "assets.h"
 
-#include "escape.h"
+#include "asset_choices.h"
+#include "commands.h"
+#include "list_file.h"
 #include "name_set.h"
 
 #include <dirent.h>
@@ -10,12 +12,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define NO_MEMORY "out of memory while listing the assets"
+
 enum {
     LONGEST_PATH = PATH_MAX - 64, /* Leaves room for what is added to a name. */
 };
 
 typedef struct AssetSearch {
     AssetList *assets, *unsupported;
+    const Request *request;
     const char *output_folder;
     NameSet *visited; /* Folders, by device and inode. */
     /* The last file's folder and its real path, which the next file usually shares. */
@@ -28,6 +33,7 @@ void asset_free(Asset *asset)
     free(asset->full_path);
     free(asset->name);
     free(asset->poses_path);
+    free(asset->inline_poses);
 }
 
 void asset_list_free(AssetList *assets)
@@ -44,7 +50,7 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
         const size_t capacity = 2 * assets->capacity + 64;
         Asset *items = reallocarray(assets->items, capacity, sizeof *items);
         if (!items)
-            return refuse("out of memory while listing the assets");
+            return refuse(NO_MEMORY);
         assets->items = items;
         assets->capacity = capacity;
     }
@@ -55,7 +61,7 @@ static bool add_asset(AssetList *assets, const char *path, const char *root, con
     *asset = (Asset){.path = strdup(path),
                      .full_path = strdup(full.text),
                      .name_start = strlen(full.text) - strlen(relative)};
-    return (asset->path && asset->full_path) || refuse("out of memory while listing the assets");
+    return (asset->path && asset->full_path) || refuse(NO_MEMORY);
 }
 
 /* ---- Zip files ----------------------------------------------------------------------------- */
@@ -150,7 +156,7 @@ static bool search_folder(AssetSearch *search, const char *given, const char *ro
         if (name_set_find(search->visited, key.text))
             return true;
         if (!name_set_add(&search->visited, key.text, 0))
-            return refuse("out of memory while listing the assets");
+            return refuse(NO_MEMORY);
     }
     struct dirent **entries = NULL;
     const int count = scandir(path.text, &entries, is_shown, alphasort);
@@ -187,57 +193,106 @@ static bool add_file(AssetSearch *search, const char *path)
     return add_asset(search->assets, path, root, relative);
 }
 
-static bool add_input(AssetSearch *search, const char *path)
+static bool add_input(AssetSearch *search, const char *path, bool may_be_folder)
 {
+    AssetList *assets = search->assets;
+    const size_t first = assets->count;
     char root[PATH_MAX];
-    if (!path_is_folder(path) || !realpath(path, root))
-        return add_file(search, path);
-    if (path_is_same_file(path, search->output_folder))
-        return refuse("%s is both an input and the output; give -o another folder", path);
-    return search_folder(search, path, root, "");
-}
-
-/* Drops blanks and quotes from both ends, and turns backslashes into slashes. */
-static char *tidy_line(char *line)
-{
-    static const char padding[] = " \t\"";
-    line += strspn(line, padding);
-    for (size_t end = strlen(line); end > 0 && strchr(padding, line[end - 1]); end--)
-        line[end - 1] = '\0';
-    for (char *backslash = strchr(line, '\\'); backslash; backslash = strchr(backslash, '\\'))
-        *backslash = '/';
-    return line;
-}
-
-static bool add_line(AssetSearch *search, char *line)
-{
-    struct stat status;
-    if (lstat(line, &status) == 0)
-        return S_ISREG(status.st_mode) ? add_file(search, line) : add_input(search, line);
-    line = tidy_line(line);
-    return line[0] == '\0' || line[0] == '#' || add_input(search, line);
-}
-
-static bool add_list(AssetSearch *search, const char *path)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return refuse("%s: cannot open: %s", path, strerror(errno));
-    char *text = NULL;
-    size_t capacity = 0;
-    const ssize_t size = getdelim(&text, &capacity, '\0', file);
-    bool ok = !ferror(file) || refuse("%s: cannot read: %s", path, strerror(errno));
-    if (ok && size > 0 && text[size - 1] == '\0')
-        ok = refuse("%s: not a list of paths in UTF-8; save it so, with one on each line", path);
-    if (ok && size > 0) {
-        char *rest = text + byte_order_mark_length(text);
-        while (ok && rest)
-            ok = add_line(search, strsep(&rest, "\r\n"));
-    }
-    free(text);
-    fclose(file);
+    bool ok = true;
+    if (!may_be_folder || !path_is_folder(path) || !realpath(path, root))
+        ok = add_file(search, path);
+    else if (path_is_same_file(path, search->output_folder))
+        ok = refuse("%s is both an input and the output; give -o another folder", path);
+    else
+        ok = search_folder(search, path, root, "");
+    for (size_t i = first; ok && i < assets->count; i++)
+        assets->items[i].was_found = strcmp(assets->items[i].path, path) != 0;
     return ok;
 }
+
+static bool add_operand(AssetSearch *search, const char *path)
+{
+    if (strcasecmp(path + path_stem_length(path), ".jsonl") == 0 && !path_is_folder(path))
+        return refuse("%s is a list, and not a model; put --list before it", path);
+    return add_input(search, path, true);
+}
+
+/* ---- Lists --------------------------------------------------------------------------------- */
+
+/* The models in a folder or a zip file that has a name get their usual names, inside that one. */
+static bool name_inside(AssetList *models, const ListEntry *entry)
+{
+    for (size_t i = 0; !path_is_folder(entry->path) && i < models->count; i++) {
+        Asset *model = &models->items[i];
+        const char *inner = model->path + strlen(entry->path) + 1;
+        model->name_start = strlen(model->full_path) - strlen(inner);
+    }
+    bool ok = assets_name(models);
+    for (Asset *model = models->items; ok && model < models->items + models->count; model++) {
+        const HelioPath name = path_join(entry->name, model->name);
+        ok = (strlen(name.text) < LONGEST_PATH ||
+              refuse_line(entry->place, "the name is too long for %.200s", model->path)) &&
+             (asset_set_name(model, name.text) || refuse(NO_MEMORY));
+    }
+    return ok;
+}
+
+static bool copy_text(const char *text, char **out)
+{
+    *out = text ? strdup(text) : NULL;
+    return !text || *out || refuse(NO_MEMORY);
+}
+
+static bool apply_entry(AssetList *models, const ListEntry *entry)
+{
+    bool ok =
+        !entry->name || (models->items->was_found ? name_inside(models, entry)
+                                                  : copy_text(entry->name, &models->items->name));
+    for (Asset *model = models->items; ok && model < models->items + models->count; model++) {
+        model->place = entry->place;
+        model->name_is_listed = entry->name != NULL;
+        model->up_axis = entry->up_axis;
+        ok = copy_text(entry->poses_path, &model->poses_path) &&
+             copy_text(entry->inline_poses, &model->inline_poses);
+    }
+    return ok;
+}
+
+static bool add_entry(void *context, const ListEntry *entry)
+{
+    AssetSearch *search = context;
+    if (entry->poses_path &&
+        !asset_poses_are_safe(entry->poses_path, search->request, entry->place))
+        return false;
+    /* A line that chooses something must reach the models of a folder that was searched before. */
+    const bool chooses =
+        entry->name || entry->up_axis != HELIO_UP_AUTO || entry->poses_path || entry->inline_poses;
+    NameSet *visited = search->visited;
+    if (chooses)
+        search->visited = NULL;
+    const size_t first = search->assets->count;
+    const bool ok = add_input(search, entry->path, entry->may_be_folder);
+    if (chooses) {
+        name_set_free(&search->visited);
+        search->visited = visited;
+    }
+    AssetList models = {.count = search->assets->count - first};
+    if (!ok || models.count == 0)
+        return ok;
+    models.items = search->assets->items + first;
+    return apply_entry(&models, entry);
+}
+
+static bool add_lists(AssetSearch *search)
+{
+    const HelioSetting *option = option_find(&batch_command, "--list");
+    bool ok = true;
+    for (const GivenOption *given = search->request->given; ok && given->option; given++)
+        ok = given->option != option || list_file_read(given->text, add_entry, search);
+    return ok;
+}
+
+/* ---- All the assets ------------------------------------------------------------------------ */
 
 bool assets_keep_shard(AssetList *assets, Shard shard, AssetList *others)
 {
@@ -257,11 +312,12 @@ bool assets_keep_shard(AssetList *assets, Shard shard, AssetList *others)
 
 static bool name_unsupported(AssetList *models)
 {
-    bool ok = assets_name(models);
+    bool ok = assets_drop_repeats(models) && assets_name(models);
     for (size_t i = 0; ok && i < models->count; i++) {
         Asset *model = &models->items[i];
         const char *extension = model->path + path_model_stem_length(model->path);
-        ok = asset_set_name(model, path_format("%s%s", model->name, extension).text);
+        ok = asset_set_name(model, path_format("%s%s", model->name, extension).text) ||
+             refuse(NO_MEMORY);
     }
     return ok;
 }
@@ -269,12 +325,11 @@ static bool name_unsupported(AssetList *models)
 ExitCode assets_find(const Request *request, AssetList *out, AssetList *unsupported)
 {
     *out = *unsupported = (AssetList){0};
-    const BatchRequest *batch = &request->batch;
-    AssetSearch search = {out, unsupported, .output_folder = batch->folder};
+    AssetSearch search = {out, unsupported, request, .output_folder = request->batch.folder};
     bool ok = true;
     for (int i = 0; ok && i < request->operand_count; i++)
-        ok = add_input(&search, request->operands[i]);
-    ok = ok && (!batch->list_path || add_list(&search, batch->list_path));
+        ok = add_operand(&search, request->operands[i]);
+    ok = ok && add_lists(&search);
     name_set_free(&search.visited);
     if (ok && out->count == 0 && unsupported->count > 0)
         ok = refuse("the inputs hold no model in " HELIO_MODEL_FORMATS
@@ -282,7 +337,6 @@ ExitCode assets_find(const Request *request, AssetList *out, AssetList *unsuppor
                     unsupported->count, unsupported->items[0].path);
     if (ok && out->count == 0)
         ok = refuse("the inputs hold no model in " HELIO_MODEL_FORMATS);
-    if (!ok)
-        return EXIT_FAILED;
-    return assets_name(out) && name_unsupported(unsupported) ? EXIT_OK : report_out_of_memory();
+    ok = ok && assets_drop_repeats(out) && assets_name(out) && name_unsupported(unsupported);
+    return ok ? EXIT_OK : EXIT_FAILED;
 }

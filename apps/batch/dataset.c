@@ -141,7 +141,7 @@ static bool agree(Dataset *dataset, const Plan *plan, AssetList *assets, json_t 
     json_t *former_names = stored ? NULL : json_copy(dataset->names);
     ok = ok && (!stored || agree_with_manifest(dataset, stored, replaces)) &&
          agree_with_shards(dataset, replaces) &&
-         given_names_apply(dataset->names, dataset->folder, assets, &dataset->others);
+         given_names_apply(dataset->names, &dataset->store, assets, &dataset->others);
     /* A record has only a hash of its asset's path. */
     for (size_t i = 0; ok && needs_survey && i < assets->count; i++) {
         const Asset *asset = &assets->items[i];

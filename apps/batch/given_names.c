@@ -3,6 +3,7 @@
 #include "given_names.h"
 
 #include "escape.h"
+#include "listed_names.h"
 #include "name_set.h"
 #include "record.h"
 
@@ -16,11 +17,12 @@ enum {
 
 typedef struct Naming {
     json_t *names;
-    const char *folder;
+    const Store *store;
     AssetList *assets;
     const AssetList *others;
-    bool *is_named;     /* For each of `assets`. */
-    NameSet *proposals; /* The names that the assets arrived with, each with its asset's number. */
+    bool *is_named; /* For each of `assets`. */
+    ListedNames listed;
+    NameSet *proposals; /* The automatic names that assets arrived with, and their numbers. */
     NameSet *held;      /* The names whose assets are among the inputs. The rest are orphans. */
     NameSet *moves;     /* From one folder to another, each with the votes for it. */
     NameSet *taken;     /* In lower case: names with 1, and the folders above them with 0. */
@@ -28,10 +30,25 @@ typedef struct Naming {
     bool has_memory;
 } Naming;
 
-bool given_names_set(json_t *names, const char *name, const char *place, const char *full_path)
+static bool set_line(json_t *names, const char *name, const char *place, const char *full_path,
+                     bool is_listed)
 {
     return ledger_set(names, name,
-                      json_pack("{ss so}", "place", place, "path", escape_text(full_path)));
+                      json_pack("{ss so so*}", "place", place, "path", escape_text(full_path),
+                                "listed", is_listed ? json_true() : NULL));
+}
+
+static bool is_listed(const json_t *line)
+{
+    return json_is_true(json_object_get(line, "listed"));
+}
+
+bool given_names_set(json_t *names, const char *name, const char *place, const char *full_path)
+{
+    json_t *line = ledger_find(names, name);
+    const bool ok = is_listed(line) || set_line(names, name, place, full_path, false);
+    json_decref(line);
+    return ok;
 }
 
 static void add(Naming *naming, NameSet **set, const char *name, int value)
@@ -56,7 +73,7 @@ static HelioPath path_of(const Naming *naming, const char *name)
 
 static json_t *read_record(const Naming *naming, const char *name, const char *file)
 {
-    return record_read(path_join(path_join(naming->folder, name).text, file).text);
+    return store_read_record(naming->store, name, file);
 }
 
 static bool is_given(const Naming *naming, const char *name)
@@ -68,7 +85,12 @@ static bool is_given(const Naming *naming, const char *name)
 
 static bool is_orphan(const Naming *naming, const char *name)
 {
-    return !name_set_find(naming->held, name) && asset_name_is_safe(name) && is_given(naming, name);
+    if (name_set_find(naming->held, name) || !asset_name_is_safe(name))
+        return false;
+    json_t *line = ledger_find(naming->names, name);
+    const bool is_free = line && !is_listed(line) && !listed_names_find(&naming->listed, name);
+    json_decref(line);
+    return is_free;
 }
 
 static void give(Naming *naming, Asset *asset, const char *name)
@@ -78,8 +100,8 @@ static void give(Naming *naming, Asset *asset, const char *name)
     add(naming, &naming->held, copy.text, 0);
     naming->has_memory &=
         asset_set_name(asset, copy.text) &&
-        given_names_set(naming->names, copy.text, fingerprint_place(asset->full_path).text,
-                        asset->full_path);
+        set_line(naming->names, copy.text, fingerprint_place(asset->full_path).text,
+                 asset->full_path, false);
 }
 
 static void for_each_unnamed(Naming *naming, void (*step)(Naming *naming, Asset *asset))
@@ -91,10 +113,20 @@ static void for_each_unnamed(Naming *naming, void (*step)(Naming *naming, Asset 
 
 /* ---- By path ------------------------------------------------------------------------------- */
 
-/* An object from each place to its name. Format 1 could give one asset several, of which it used
- * the one that the inputs propose. */
-static json_t *index_places(json_t *names, NameSet *proposals)
+static bool is_proposed_for(const Naming *naming, const char *name, const char *place)
 {
+    const NameSet *proposal = name_set_find(naming->proposals, name);
+    return proposal &&
+           strcmp(fingerprint_place(input_at(naming, (size_t)proposal->value)->full_path).text,
+                  place) == 0;
+}
+
+/* An object from each place to its name. Format 1 could give one asset several, of which it used
+ * the one that the inputs propose. So can a list, with another up axis or other poses for each, and
+ * its names are for no asset that does not propose them. */
+static json_t *index_places(const Naming *naming)
+{
+    json_t *names = naming->names;
     json_t *places = json_object();
     const char *key = NULL;
     json_t *text = NULL;
@@ -104,7 +136,9 @@ static json_t *index_places(json_t *names, NameSet *proposals)
         const char *place = text_of(line, "place");
         const HelioPath name = unescape_text(key);
         if (asset_name_is_safe(name.text) &&
-            (!json_object_get(places, place) || name_set_find(proposals, name.text)) &&
+            (is_listed(line) ? is_proposed_for(naming, name.text, place)
+                             : !json_object_get(places, place) ||
+                                   name_set_find(naming->proposals, name.text)) &&
             json_object_set_new(places, place, json_string(key)) != 0) {
             json_decref(places);
             places = NULL;
@@ -114,30 +148,80 @@ static json_t *index_places(json_t *names, NameSet *proposals)
     return places;
 }
 
-/* Gives how many of the shard's assets are left. */
-static size_t name_by_place(Naming *naming)
+/* Fails if a list wants a name that is still another input's. */
+static bool name_by_place(Naming *naming)
 {
     const size_t own = naming->assets->count, count = own + naming->others->count;
     for (size_t i = 0; i < count; i++)
-        add(naming, &naming->proposals, input_at(naming, i)->name, (int)i);
-    json_t *places = index_places(naming->names, naming->proposals);
+        if (!input_at(naming, i)->name_is_listed)
+            add(naming, &naming->proposals, input_at(naming, i)->name, (int)i);
+    if (!naming->proposals)
+        return true;
+    json_t *places = index_places(naming);
     naming->has_memory &= places != NULL;
-    size_t left = own;
-    for (size_t i = 0; naming->has_memory && i < count; i++) {
-        const char *key = text_of(places, fingerprint_place(input_at(naming, i)->full_path).text);
-        if (!key[0])
+    bool ok = true;
+    for (size_t i = 0; ok && naming->has_memory && i < count; i++) {
+        const Asset *asset = input_at(naming, i);
+        const char *key = text_of(places, fingerprint_place(asset->full_path).text);
+        if (!key[0] || asset->name_is_listed)
             continue;
         const HelioPath name = unescape_text(key);
+        const Asset *listed = listed_names_find(&naming->listed, name.text);
+        if (listed) {
+            ok = (strcmp(listed->full_path, asset->full_path) == 0 &&
+                  strcmp(listed->name, name.text) == 0) ||
+                 listed_names_refuse(listed, naming->store->folder, name.text, asset->path);
+            continue;
+        }
         add(naming, &naming->held, name.text, 0);
         if (i < own) {
             naming->has_memory &= asset_set_name(&naming->assets->items[i], name.text);
             naming->is_named[i] = true;
-            left--;
         }
     }
     json_decref(places);
-    return left;
+    return ok;
 }
+
+/* ---- By a list ----------------------------------------------------------------------------- */
+
+static bool has_record(const Naming *naming, const char *name, const char *file)
+{
+    json_t *record = read_record(naming, name, file);
+    json_decref(record);
+    return record != NULL;
+}
+
+/* A list may say that a name is now another file's. But it cannot put an asset inside another's
+ * folder, round it, or beside it with only another letter case. */
+static bool check_listed(const Naming *naming)
+{
+    const char *key = NULL;
+    json_t *text = NULL;
+    json_object_foreach(naming->listed.count > 0 ? naming->names : NULL, key, text)
+    {
+        const HelioPath name = unescape_text(key);
+        const Asset *listed = listed_names_find(&naming->listed, name.text);
+        if (listed && strcmp(listed->name, name.text) != 0 &&
+            (has_record(naming, name.text, FOLDER_MARKER) ||
+             has_record(naming, name.text, FOLDER_DRAFT)))
+            return listed_names_refuse(listed, naming->store->folder, name.text,
+                                       path_of(naming, name.text).text);
+    }
+    return true;
+}
+
+static void name_if_listed(Naming *naming, Asset *asset)
+{
+    if (!asset->name_is_listed)
+        return;
+    naming->is_named[asset - naming->assets->items] = true;
+    naming->has_memory &=
+        set_line(naming->names, asset->name, fingerprint_place(asset->full_path).text,
+                 asset->full_path, true);
+}
+
+/* ---- By content ---------------------------------------------------------------------------- */
 
 /* A finished folder that was copied in has no line, though its name is in use. */
 static void notice_copied_folder(Naming *naming, Asset *asset)
@@ -151,8 +235,6 @@ static void notice_copied_folder(Naming *naming, Asset *asset)
             given_names_set(naming->names, asset->name, text_of(record, "place"), "");
     json_decref(record);
 }
-
-/* ---- By content ---------------------------------------------------------------------------- */
 
 /* The other input that arrived with this name, if it is still in need of one. */
 static const Asset *find_rival(const Naming *naming, const Asset *asset, const char *name)
@@ -318,7 +400,8 @@ static void take(Naming *naming, const char *name)
 static void name_if_free(Naming *naming, Asset *asset)
 {
     HelioPath folded = fold_case(asset->name);
-    bool is_taken = name_set_find(naming->taken, folded.text);
+    bool is_taken = name_set_find(naming->taken, folded.text) ||
+                    listed_names_find(&naming->listed, asset->name);
     for (char *slash = NULL; !is_taken && (slash = strrchr(folded.text, '/'));) {
         *slash = '\0';
         const NameSet *above = name_set_find(naming->taken, folded.text);
@@ -339,9 +422,7 @@ static void name_anew(Naming *naming, Asset *asset)
     const size_t length = path_folder_length(asset->full_path);
     const bool is_beside = path_folder_length(holder.text) == length &&
                            strncmp(holder.text, asset->full_path, length) == 0;
-    HelioPath flat = path_format("%s", asset->name);
-    for (char *slash = NULL; (slash = strchr(flat.text, '/'));)
-        *slash = '-';
+    const HelioPath flat = asset_flat_name(asset);
     if (is_beside && !asset->name_has_extension)
         naming->has_memory &= asset_add_extension(asset);
     else if (asset_has_parent(asset))
@@ -368,35 +449,41 @@ static void name_the_rest(Naming *naming)
     for_each_unnamed(naming, name_anew);
 }
 
-bool given_names_apply(json_t *names, const char *folder, AssetList *assets,
+bool given_names_apply(json_t *names, const Store *store, AssetList *assets,
                        const AssetList *others)
 {
     Naming naming = {names,
-                     folder,
+                     store,
                      assets,
                      others,
                      calloc(assets->count + 1, sizeof(bool)),
                      .lookalikes = json_object()};
-    naming.has_memory = naming.is_named && naming.lookalikes;
-    if (naming.has_memory && name_by_place(&naming) > 0)
+    naming.has_memory =
+        listed_names_gather(assets, others, &naming.listed) && naming.is_named && naming.lookalikes;
+    const bool ok = naming.has_memory && check_listed(&naming) && name_by_place(&naming);
+    if (ok)
+        for_each_unnamed(&naming, name_if_listed);
+    if (ok && naming.has_memory && memchr(naming.is_named, false, assets->count))
         name_the_rest(&naming);
+    free((void *)naming.listed.assets);
     free(naming.is_named);
     name_set_free(&naming.proposals);
     name_set_free(&naming.held);
     name_set_free(&naming.moves);
     name_set_free(&naming.taken);
     json_decref(naming.lookalikes);
-    return naming.has_memory || refuse("out of memory while naming the assets");
+    return (naming.has_memory || refuse("out of memory while naming the assets")) && ok;
 }
 
 size_t given_names_count_missing(json_t *names, const AssetList *others)
 {
-    json_t *places = others->count > 0 ? index_places(names, NULL) : NULL;
+    json_t *places = others->count > 0 ? index_places(&(Naming){.names = names}) : NULL;
     size_t count = 0;
     for (size_t i = 0; i < others->count; i++) {
         const Asset *asset = &others->items[i];
         json_t *line = ledger_find(names, asset->name);
-        count += !line && !json_object_get(places, fingerprint_place(asset->full_path).text);
+        count += !line && (asset->name_is_listed ||
+                           !json_object_get(places, fingerprint_place(asset->full_path).text));
         json_decref(line);
     }
     json_decref(places);

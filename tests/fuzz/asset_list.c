@@ -1,9 +1,11 @@
 /* The --list file of heliograph batch, read among a few models, folders and links. */
-#include "batch/assets.h"
+#include "batch/asset_choices.h"
+#include "commands.h"
 #include "fuzz/fuzz.h"
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -45,6 +47,9 @@ static bool stays_among_models(FuzzInput input)
         if (is_slash && !isalnum(before) && before != '.')
             return false;
         steps_up += *letter == '.' && before == '.';
+        /* JSON's escapes could spell a slash or a dot. */
+        if (before == '\\' && *letter == 'u')
+            return false;
         before = *letter;
     }
     return steps_up <= WORKING_DEPTH;
@@ -66,6 +71,18 @@ static void check_names(const AssetList *assets)
     }
 }
 
+static void read_poses(const AssetList *assets)
+{
+    for (const Asset *asset = assets->items; asset < assets->items + assets->count; asset++) {
+        HelioViewList views = {0};
+        HelioError error;
+        if (asset_has_poses(asset) &&
+            asset_read_poses(asset, &(HelioPoseReadOptions){0}, &views, &error))
+            REQUIRE(views.count > 0 && asset_choices(asset).text[0]);
+        free(views.items);
+    }
+}
+
 void fuzz_asset_list(FuzzInput input)
 {
     static int models = -1;
@@ -75,12 +92,13 @@ void fuzz_asset_list(FuzzInput input)
     if (models < 0)
         models = make_models();
     REQUIRE(fchdir(models) == 0);
-    const Request request = {
-        .batch = {.list_path = input.path, .folder = "out", .shard = {.count = 1}},
-    };
+    GivenOption given[2] = {{option_find(&batch_command, "--list"), input.path}};
+    const Request request = {.given = given, .batch = {.folder = "out", .shard = {.count = 1}}};
     AssetList assets, unsupported;
-    if (assets_find(&request, &assets, &unsupported) == EXIT_OK)
+    if (assets_find(&request, &assets, &unsupported) == EXIT_OK) {
         check_names(&assets);
+        read_poses(&assets);
+    }
     asset_list_free(&assets);
     asset_list_free(&unsupported);
     REQUIRE(fchdir(home) == 0 && close(home) == 0);

@@ -28,7 +28,9 @@ const FuzzTarget fuzz_targets[] = {
     {"batch", "input.json", fuzz_batch_folder, "apps/batch/[fjr]*.c", .is_json = true},
     {"dataset", "input.json", fuzz_dataset, "apps/batch/[dglms]*.c", .is_json = true},
     {"shard", "input", fuzz_shard, "apps/batch/tar*.c apps/batch/samples.c"},
-    {"list", "input.txt", fuzz_asset_list, "apps/batch/assets.c apps/batch/names.c"},
+    {"list", "input.txt", fuzz_asset_list,
+     "apps/batch/assets.c apps/batch/names.c apps/batch/list_file.c apps/batch/list_record.c "
+     "apps/batch/inline_poses.c apps/batch/repeats.c"},
     {"recipe", "input.json", fuzz_recipe,
      "apps/batch/recipe*.c apps/batch/rig.c apps/batch/draws.c apps/common/batch_command.c",
      .is_json = true},
