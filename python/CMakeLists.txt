@@ -26,6 +26,7 @@ foreach(module ${modules})
 endforeach()
 
 if(NOT SKBUILD)
+    add_dependencies(python_native heliograph) # batch() runs it.
     # Another module in the process may bring its own CUDA runtime.
     target_link_options(python_native PRIVATE LINKER:--exclude-libs,ALL)
     return()

@@ -9,6 +9,7 @@ import json
 import re
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,15 @@ PYTHON_TYPES = dict.fromkeys(
 ) | {
     "env": "Light | Sequence[Light | None]",
     "exposure": 'Literal["auto"] | float',
+}
+# batch() takes these itself, or has no use for them.
+NOT_BATCH_KEYWORDS = ("output", "events", "help")
+BATCH_TYPES = {
+    "recipe": "Path | Mapping[str, Any]",
+    "lights": "Path | Mapping[str, Any] | Sequence[Mapping[str, Any]]",
+    "env": "Path | ArrayLike",
+    "list": "Path",
+    "stats": "Path",
 }
 SECOND_KEYS = {"env": "environment", "env_strength": "strength", "env_rotation": "rotation"}
 AMBIENT = {"$ref": "#/$defs/color", "description": "The Whitted integrator's ambient light."}
@@ -147,9 +157,9 @@ def make_schema(schema: str, settings: list[Setting], passes: list[str]) -> str:
     return schema[:start] + text + schema[end:]
 
 
-def annotation(setting: Setting) -> str:
-    if setting.key in PYTHON_TYPES:
-        return PYTHON_TYPES[setting.key]
+def annotation(setting: Setting, special_types: dict[str, str]) -> str:
+    if setting.key in special_types:
+        return special_types[setting.key]
     whole_types = {"BOOL": "bool", "PASSES": "Iterable[str]", "DEVICE": "str"}
     if setting.type in whole_types:
         return whole_types[setting.type]
@@ -166,10 +176,40 @@ def annotation(setting: Setting) -> str:
     return " | ".join(parts)
 
 
+def declare(settings: Iterable[Setting], special_types: dict[str, str]) -> str:
+    return "".join(f"    {row.key}: {annotation(row, special_types)} | None\n" for row in settings)
+
+
+def make_batch_keywords(options: list[Setting]) -> str:
+    options = [row for row in options if row.name not in NOT_BATCH_KEYWORDS]
+    keys = "".join(f'    "{row.name}",\n' for row in options if row.group == "TECHNIQUES")
+    pairs = "".join(f'    "{row.name}": "{row.form[1]}",\n' for row in options if row.count == 2)
+    return f'''"""Made from the options of batch by scripts/sync_settings.py. Do not edit it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from numpy.typing import ArrayLike
+
+from ._keywords import Path
+
+# The options that follow --set.
+SET_KEYS = (
+{keys})
+# What stands between the two numbers of an option. Three have commas.
+SEPARATORS = {{
+{pairs}}}
+
+
+class BatchOptions(TypedDict, total=False):
+    """The options of `heliograph batch`. One that is None is left out."""
+
+{declare(options, BATCH_TYPES)}'''
+
+
 def make_keywords(settings: list[Setting]) -> str:
     def members(*groups: str) -> str:
-        chosen = (setting for setting in settings if setting.group in groups)
-        return "".join(f"    {setting.key}: {annotation(setting)} | None\n" for setting in chosen)
+        return declare((row for row in settings if row.group in groups), PYTHON_TYPES)
 
     device = "".join(f'    "{row.name}",\n' for row in settings if "MACHINE" in row.flags)
     text = "".join(f'    "{row.name}",\n' for row in settings if row.type == "TEXT")
@@ -208,6 +248,9 @@ def make_files(program: Path) -> dict[Path, str]:
         ROOT / "docs/command-line.md": ask(program, "--help=markdown"),
         schema: make_schema(schema.read_text("utf-8"), settings, passes),
         ROOT / "python/heliograph/_keywords.py": make_keywords(settings),
+        ROOT / "python/heliograph/_batch_keywords.py": make_batch_keywords(
+            read_settings(program, "batch")
+        ),
     }
 
 

@@ -16,7 +16,8 @@ static int by_name(const void *a, const void *b)
 
 bool listed_names_gather(const AssetList *own, const AssetList *others, ListedNames *out)
 {
-    *out = (ListedNames){.assets = (const Asset **)calloc(own->count + others->count + 1, sizeof(Asset *))};
+    *out = (ListedNames){
+        .assets = (const Asset **)calloc(own->count + others->count + 1, sizeof(Asset *))};
     if (!out->assets)
         return false;
     add_listed(own, out);

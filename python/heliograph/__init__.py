@@ -1,9 +1,13 @@
 """Heliograph, a physically based path tracer for NVIDIA GPUs and CPUs.
 
 `render` makes one picture of a file. A `Scene` is loaded or built once, for many pictures.
+`batch` makes a dataset of many files.
 """
 
 from . import _native
+from ._batch import batch
+from ._batch_keywords import BatchOptions
+from ._batch_result import AssetStatus, BatchResult
 from ._environment import Environment
 from ._handles import Handle, Parts, set_transforms
 from ._lights import LightHandle, LightOptions
@@ -22,6 +26,9 @@ from ._views import Views
 
 __version__ = _native.VERSION
 __all__ = [
+    "AssetStatus",
+    "BatchOptions",
+    "BatchResult",
     "DeviceError",
     "Environment",
     "FormatError",
@@ -43,6 +50,7 @@ __all__ = [
     "Texture",
     "Triangles",
     "Views",
+    "batch",
     "render",
     "render_many",
     "set_transforms",

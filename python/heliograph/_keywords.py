@@ -66,7 +66,7 @@ class RenderKeywords(TypedDict, total=False):
     background: Literal["env", "transparent"] | ArrayLike | None
     ground: bool | None
     clay: ArrayLike | None
-    tonemap: Literal["neutral", "agx", "aces", "reinhard", "none"] | None
+    tonemap: Literal["neutral", "agx", "aces", "reinhard", "none", "filmic"] | None
     exposure: Literal["auto"] | float | None
     gamma: Literal["srgb"] | float | None
     denoise: bool | Literal["off", "oidn", "builtin", "on"] | None

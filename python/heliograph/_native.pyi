@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import NewType, TypeAlias, TypeVar
+from typing import NewType, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -138,6 +138,7 @@ def write_poses(
     holdout: int,
     /,
 ) -> list[str]: ...
+def raise_error(status: int, message: str, /) -> NoReturn: ...
 def check_output(path: bytes, /) -> None: ...
 
 # Editing. A key is the bytes of one of the library's handles, and a matrix is 16 doubles.

@@ -125,19 +125,24 @@ def _take_switches(given: dict[str, Any]) -> bool:
 
 
 def _advise(keyword: str, kind: type) -> str:
-    if keyword in FileOptions.__annotations__:
+    if keyword in FileOptions.__annotations__ and kind in (LoadOptions, RenderOptions):
         return f"; give it to {'render()' if kind is LoadOptions else 'Scene()'}"
     nearest = difflib.get_close_matches(_SYNONYMS.get(keyword, keyword), kind.__annotations__, n=1)
     return f"; did you mean '{nearest[0]}'?" if nearest else ""
 
 
-def parse(options: Mapping[str, Any], kind: type, scene_count: int | None = None) -> Parsed:
-    """Checks keywords against a kind of options. With several scenes, each has one view."""
+def take_given(options: Mapping[str, Any], kind: type) -> dict[str, Any]:
+    """Refuses keywords that are not of this kind of options, and drops those that are None."""
     known = kind.__annotations__
     for keyword in options:
         if keyword not in known:
             raise TypeError(f"unexpected keyword argument {keyword!r}{_advise(keyword, kind)}")
-    given = {keyword: value for keyword, value in options.items() if value is not None}
+    return {keyword: value for keyword, value in options.items() if value is not None}
+
+
+def parse(options: Mapping[str, Any], kind: type, scene_count: int | None = None) -> Parsed:
+    """Checks keywords against a kind of options. With several scenes, each has one view."""
+    given = take_given(options, kind)
     count, packed = _take_cameras(given, scene_count)
     views, asset_name = given.pop("views", None), given.pop("asset_name", None)
     seeding, seeds = _take_seeds(given, count)

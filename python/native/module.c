@@ -2,6 +2,7 @@
 #include "editing.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 static PyObject *format_error, *device_error;
@@ -32,6 +33,24 @@ PyObject *raise_error(const HelioError *error)
         PyErr_SetObject(types[error->status], arguments);
     Py_XDECREF(arguments);
     return NULL;
+}
+
+/* Raises an error of the heliograph program. One with no status is told by its message. */
+static PyObject *native_raise_error(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    int status = HELIO_OK;
+    const char *message = NULL;
+    if (!PyArg_ParseTuple(arguments, "is", &status, &message))
+        return NULL;
+    if (status <= HELIO_OK || status > HELIO_CANCELLED)
+        status = strstr(message, "out of memory") ? HELIO_OUT_OF_MEMORY
+                 : find_errno(message)            ? HELIO_IO_ERROR
+                                                  : HELIO_BAD_ARGUMENT;
+    HelioError error = {.status = (HelioStatus)status};
+    snprintf(error.message, sizeof error.message, "%s", message);
+    helio_text_make_printable(error.message);
+    return raise_error(&error);
 }
 
 int convert_block(PyObject *bytes, void *block)
@@ -71,6 +90,7 @@ static PyMethodDef functions[] = {
     {"write_poses", native_write_poses, METH_VARARGS, NULL},
     {"write_image", native_write_image, METH_VARARGS, NULL},
     {"pass_path", native_pass_path, METH_VARARGS, NULL},
+    {"raise_error", native_raise_error, METH_VARARGS, NULL},
     {"check_output", native_check_output, METH_O, NULL},
     {0},
 };

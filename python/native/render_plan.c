@@ -176,7 +176,7 @@ bool render_plan_make(PyObject *scenes, PyObject *options, PyObject *arrays, Hel
             return false;
         HelioRenderView *view = &plan->views[i];
         *view = (HelioRenderView){own->camera, own->seed, scene,
-                                  true,        own->time, &plan->environments[i]};
+                                  true,        own->time, .environment = &plan->environments[i]};
         take_row(rows.seeds, i, &view->seed, sizeof view->seed);
         take_row(rows.times, i, &view->time, sizeof view->time);
     }
