@@ -41,8 +41,8 @@ typedef struct HelioPoses {
      * formats have no test set. TRELLIS's never has one. */
     bool has_holdout;
     uint32_t holdout;
-    const char *depth_extension; /* Of the depth files. NULL is ".exr". */
-    double depth_unit;           /* The length that 1 stands for in a file of integers, or 0. */
+    /* How the depth is written. With PNG files that share a range, their scale is recorded. */
+    HelioPassFileOptions depth_files;
     /* What Gaussian splatting starts from. They go in a COLMAP model, or in NeRF's points3d.ply,
      * which is left out without `has_seed_points`. */
     bool has_seed_points;
@@ -65,6 +65,10 @@ HELIO_API bool helio_poses_review(const HelioPoses *poses, const HelioLog *log, 
  * which is as nerfstudio's for COLMAP and .npy poses. */
 HELIO_API HelioPath helio_poses_file(const HelioPoses *poses, size_t file);
 
+/* How many of the first files a reader may take as a sign that the pictures are all there. They
+ * need no seed points. Write them last. */
+HELIO_API size_t helio_poses_marker_count(HelioPoseFormat format);
+
 /* The text of transforms.json, or NULL on failure. Free it with free. */
 HELIO_API char *helio_poses_encode(const HelioPoses *poses, HelioError *error);
 
@@ -73,6 +77,10 @@ HELIO_API char *helio_poses_encode(const HelioPoses *poses, HelioError *error);
  * those within it are made. */
 HELIO_API bool helio_poses_write(const HelioPoses *poses, size_t first_file, const char *folder,
                                  HelioError *error);
+
+/* The same for the files from `first_file` up to `end_file`, which is not written. */
+HELIO_API bool helio_poses_write_range(const HelioPoses *poses, size_t first_file, size_t end_file,
+                                       const char *folder, HelioError *error);
 
 #ifdef __cplusplus
 }

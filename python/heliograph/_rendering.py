@@ -87,15 +87,19 @@ class Renderable:
         seeds: ArrayLike | None = None,
         asset_name: str | None = None,
         holdout: int | None = None,
+        pass_format: str | None = None,
+        max_depth: float | None = None,
     ) -> None:
         """Writes the pose files that `heliograph batch` would, for pictures called 000.png and on.
 
         With `depth`, they also name a depth pass beside each picture. Give the `time`, `up_axis`,
-        `seed`, `seeds` and `asset_name` that the pictures were rendered with. `holdout` is the
-        number of views that are kept for testing.
+        `seed`, `seeds`, `asset_name`, `pass_format` and `max_depth` that the pictures were
+        rendered with. `holdout` is the number of views that are kept for testing.
         """
         kind = choose("pose_format", pose_format, get_args(PoseFormat))
-        settings = parse({"time": time, "up_axis": up_axis, "seed": seed}, RenderOptions).settings
+        placed = {"time": time, "up_axis": up_axis, "seed": seed}
+        files = {"pass_format": pass_format, "max_depth": max_depth}
+        settings = parse(placed | files, RenderOptions).settings
         if holdout is not None and holdout < 0:
             raise ValueError(f"holdout cannot be {holdout}")
         options = Parsed(settings, seeds=seeds, asset_name=asset_name)

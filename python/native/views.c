@@ -182,6 +182,7 @@ PyObject *native_write_poses(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!options_apply(options, &settings))
         return NULL;
     poses.has_depth = has_depth;
+    poses.depth_files = settings.pass_files;
     poses.has_holdout = holdout >= 0;
     poses.holdout = (uint32_t)holdout;
     PyObject *warnings = PyList_New(0);

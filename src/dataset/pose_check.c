@@ -4,10 +4,6 @@
 #include "dataset/holdout.h"
 #include "dataset/pose_formats.h"
 
-#include <string.h>
-
-#define LONGEST_EXTENSION 16U
-
 static const char *const format_names[] = {
     [HELIO_POSES_NERFSTUDIO] = "nerfstudio",
     [HELIO_POSES_NERF] = "nerf",
@@ -73,13 +69,6 @@ bool helio_poses_check(HelioPoseFormat format, const HelioViewList *views, Helio
     return true;
 }
 
-static bool is_extension(const char *text)
-{
-    const size_t length = strlen(text);
-    return text[0] == '.' && length <= LONGEST_EXTENSION &&
-           strspn(text + 1, "abcdefghijklmnopqrstuvwxyz0123456789") == length - 1;
-}
-
 bool poses_check(const HelioPoses *poses, HelioError *error)
 {
     if (!poses)
@@ -87,10 +76,10 @@ bool poses_check(const HelioPoses *poses, HelioError *error)
     if (!helio_poses_check(poses->format, &poses->views, error) ||
         !normalization_check(&poses->normalization, error))
         return false;
-    if ((poses->depth_extension && !is_extension(poses->depth_extension)) ||
-        !(poses->depth_unit >= 0.0 && isfinite(poses->depth_unit)))
+    if ((unsigned)poses->depth_files.format > HELIO_PASS_FORMAT_NPY ||
+        !(poses->depth_files.max_depth >= 0.0 && isfinite(poses->depth_files.max_depth)))
         return error_set(error, HELIO_BAD_ARGUMENT,
-                         "depth needs an extension such as \".png\", and a finite unit");
+                         "depth files need a known format, and a finite range or 0");
     if (poses->seed_points.count > 0 && !poses->seed_points.items)
         return error_set(error, HELIO_BAD_ARGUMENT, "the seed points have a count but no items");
     if (poses->has_holdout && poses->format == HELIO_POSES_TRELLIS)

@@ -54,6 +54,12 @@ uint32_t helio_poses_seed_point_count(HelioPoseFormat format)
     return format == HELIO_POSES_NERF || format == HELIO_POSES_COLMAP ? SEED_POINT_COUNT : 0;
 }
 
+/* After transforms.json come NeRF's three splits, or COLMAP's cameras and images. */
+size_t helio_poses_marker_count(HelioPoseFormat format)
+{
+    return 1 + (format == HELIO_POSES_NERF ? 3 : format == HELIO_POSES_COLMAP ? 2 : 0);
+}
+
 /* NULL past the last. */
 static const PoseFile *find_file(const HelioPoses *poses, size_t number)
 {
@@ -190,16 +196,22 @@ char *helio_poses_encode(const HelioPoses *poses, HelioError *error)
     return text;
 }
 
-bool helio_poses_write(const HelioPoses *poses, size_t first_file, const char *folder,
-                       HelioError *error)
+bool helio_poses_write_range(const HelioPoses *poses, size_t first_file, size_t end_file,
+                             const char *folder, HelioError *error)
 {
     if (!folder || !*folder)
         return error_set(error, HELIO_BAD_ARGUMENT, "pose files need a folder");
     bool ok = poses_check(poses, error);
     size_t end = 0;
-    while (ok && find_file(poses, end))
+    while (ok && end < end_file && find_file(poses, end))
         end++;
     for (size_t file = end; ok && file-- > first_file;)
         ok = write_file(poses, file, folder, error);
     return ok;
+}
+
+bool helio_poses_write(const HelioPoses *poses, size_t first_file, const char *folder,
+                       HelioError *error)
+{
+    return helio_poses_write_range(poses, first_file, SIZE_MAX, folder, error);
 }

@@ -7,7 +7,8 @@
 
 #define GOLDEN_FRACTION 0.6180339887498949
 
-/* However many objects there are, this many triangles of each are looked at. */
+/* Past MAX_POSED_TRIANGLES, about this many are looked at, but at least a few of each object. */
+#define SPARSE_TRIANGLES 2000000U
 #define FEWEST_TRIANGLES 16U
 
 typedef struct PointSampler {
@@ -45,7 +46,7 @@ static uint64_t choose_most_triangles(const WorldScene *world)
         total += world_scene_object(world, i, &object) ? object.mesh->triangle_count : 0;
     }
     return total <= MAX_POSED_TRIANGLES ? UINT32_MAX
-                                        : FEWEST_TRIANGLES + MAX_POSED_TRIANGLES / object_count;
+                                        : FEWEST_TRIANGLES + SPARSE_TRIANGLES / object_count;
 }
 
 static bool start_walk(const PointSampler *sampler, size_t index, Walk *out)

@@ -1,10 +1,10 @@
 /* The text of transforms.json, in the dialect of each format. */
 #include "base/c_locale.h"
-#include "base/file.h"
 #include "dataset/pose_formats.h"
 #include "dataset/pose_writer.h"
 
 #include <jansson.h>
+#include <string.h>
 
 /* What is decided once for all the frames of a file. */
 typedef struct Layout {
@@ -80,9 +80,8 @@ static json_t *moment_as_json(const Layout *layout, const HelioViewFrame *frame)
 
 static json_t *depth_as_json(const HelioPoses *poses, const char *picture)
 {
-    return json_pack("{ss#++}", "depth_file_path", picture,
-                     (int)(path_extension(picture) - picture), ".depth",
-                     poses->depth_extension ? poses->depth_extension : ".exr");
+    return json_pack("{ss}", "depth_file_path",
+                     helio_pass_path_as(picture, HELIO_PASS_DEPTH, poses->depth_files.format).text);
 }
 
 static json_t *frame_as_json(const Layout *layout, uint32_t index)
@@ -142,8 +141,10 @@ static json_t *poses_as_json(const HelioPoses *poses, Split split)
     json_t *root = layout.shares_lens ? lens_as_json(poses->format, first_lens) : json_object();
     if (format_has_full_lens(poses->format) && layout.shares_model)
         root = merge(root, model_as_json(first_lens));
-    if (poses->has_depth && poses->depth_unit > 0.0)
-        root = merge(root, json_pack("{sf}", "depth_unit_scale_factor", poses->depth_unit));
+    const HelioPassFileOptions *depth = &poses->depth_files;
+    if (poses->has_depth && depth->format == HELIO_PASS_FORMAT_PNG && depth->max_depth > 0.0)
+        root = merge(root, json_pack("{sf}", "depth_unit_scale_factor",
+                                     helio_pass_coding(HELIO_PASS_DEPTH, depth->max_depth).scale));
     /* To instant-ngp, "scale" and "offset" move the world into its unit cube. Given a box, it
      * ignores them and fits that. */
     root = merge(root, json_pack("{s[oo]}", "aabb", point_as_json(placement->box[0]),

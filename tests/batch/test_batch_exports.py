@@ -147,7 +147,9 @@ class SeedPointTest(ExportTest):
         points = self.points("a.gltf", boxes_gltf(nodes))["xyz"]
         triangles = read_mesh(self.asset / "mesh.ply")[1]
         self.assertLess(distances_to_triangles(points, triangles).max(), 1e-6)
-        for triangle, share in zip(triangles, areas(triangles) / areas(triangles).sum(), strict=True):
+        for triangle, share in zip(
+            triangles, areas(triangles) / areas(triangles).sum(), strict=True
+        ):
             # Each corner's quarter has its share, to within far less than chance would give.
             for corner in triangle:
                 quarter = (triangle[None] + corner) / 2
@@ -167,8 +169,12 @@ class SeedPointTest(ExportTest):
 
     def test_they_take_the_colour_of_a_texture_and_avoid_its_holes(self):
         corners = np.array([(200, 10, 30, 255), (0, 90, 0, 255), (5, 5, 250, 255), (9, 9, 9, 0)])
-        header = bytes([0, 0, 2, *[0] * 9, 2, 0, 2, 0, 32, 0x28])  # Of a TGA, with its top row first.
-        (self.folder / "t.tga").write_bytes(header + corners[:, (2, 1, 0, 3)].astype("u1").tobytes())
+        header = bytes(
+            [0, 0, 2, *[0] * 9, 2, 0, 2, 0, 32, 0x28]
+        )  # Of a TGA, with its top row first.
+        (self.folder / "t.tga").write_bytes(
+            header + corners[:, (2, 1, 0, 3)].astype("u1").tobytes()
+        )
         self.write("a.mtl", "newmtl m\nKd 1 1 1\nmap_Kd t.tga\nmap_d t.tga\n")
         square = "".join(f"v {x} {y} 0\nvt {x} {y}\n" for x, y in ((0, 0), (1, 0), (1, 1), (0, 1)))
         points = self.points("a.obj", f"mtllib a.mtl\nusemtl m\n{square}f 1/1 2/2 3/3 4/4\n")
@@ -186,7 +192,9 @@ class SeedPointTest(ExportTest):
 
 class MetadataTest(ExportTest):
     def metadata(self, name, text, *options):
-        return json.loads((self.export(name, text, "--metadata", *options) / "metadata.json").read_text())
+        return json.loads(
+            (self.export(name, text, "--metadata", *options) / "metadata.json").read_text()
+        )
 
     def test_it_has_the_counts_the_size_and_the_hash(self):
         self.write("a.mtl", "newmtl m\nKd 1 0 0\n")
@@ -211,12 +219,22 @@ class MetadataTest(ExportTest):
         keys = ("poly_count", "mesh_count", "animation_count", "duration")
         self.assertEqual([metadata[key] for key in keys], [24, 2, 1, 1])
 
+    def test_the_id_pass_comes_with_its_names(self):
+        nodes = [{"mesh": 0, "name": "Seat"}, {"mesh": 0, "name": "Leg", "translation": [3, 0, 0]}]
+        self.export("a.gltf", boxes_gltf(nodes), "--passes=id")
+        self.assertEqual(self.read_json("out/a/id.json"), {"1": "Seat", "2": "Leg"})
+
     def test_a_zipped_model_has_its_own_hash_and_a_plain_one_its_colour(self):
         corners = "".join(f"vertex {corner}\n" for corner in ("0 0 0", "1 0 0", "0 1 1"))
         text = f"solid\nfacet normal 0 0 0\nouter loop\n{corners}endloop\nendfacet\nendsolid\n"
         with zipfile.ZipFile(self.folder / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("inner/a.stl", text)
-        metadata = self.metadata("a.zip", None, "--plain-color=1,0.5,0", "--pose-format=colmap")
+            archive.writestr("b.obj", box_obj())
+        options = ["--plain-color=1,0.5,0", "--pose-format=colmap", "--metadata"]
+        self.batch("a.zip", "-o", "out", *TINY, *options)
+        metadata = self.read_json("out/a/inner/a/metadata.json")
         self.assertEqual(metadata["sha256"], hashlib.sha256(text.encode()).hexdigest())
         self.assertEqual(metadata["random_color"], [1, 0.5, 0, 1])
-        self.assertTrue((read_colmap_points(self.folder / "out/a")["rgb"] == (255, 188, 0)).all())
+        self.assertTrue(
+            (read_colmap_points(self.folder / "out/a/inner/a")["rgb"] == (255, 188, 0)).all()
+        )

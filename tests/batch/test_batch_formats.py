@@ -16,7 +16,7 @@ from dataset_readers import (
     read_mesh,
     rotation_of_quaternion,
 )
-from decoding import decode_exr
+from PIL import Image
 from test_batch_exports import sliding_boxes
 
 try:
@@ -26,6 +26,7 @@ except ImportError:
 
 FORMATS = ("nerfstudio", "nerf", "trellis", "colmap", "npy")
 QUICK = ["--spp=1", "--env=1,1,1", "--max-bounces=0"]
+DEPTH = ["--passes=depth", "--pass-format=npy", "--export-mesh"]
 STEPS = box_obj((3, 1, 2), (50, 7, -9)) + box_obj((1, 2, 0.5), (52, 9, -8))
 
 
@@ -74,13 +75,13 @@ class DepthTest(FormatTest):
     def assert_depth_lands(self, folder, cameras):
         triangles = read_mesh(folder / "mesh.ply")[1]
         for camera in cameras:
-            depth = decode_exr((folder / f"{camera.stem}.depth.exr").read_bytes())[..., 0]
+            depth = np.load(folder / f"{camera.stem}.depth.npy").squeeze()
             points = camera.unproject(depth)
             self.assertGreater(len(points), 20)
             self.assertLess(distances_to_triangles(points, triangles).max(), 1e-5)
 
     def check_format(self, pose_format, *options, count=5):
-        options = ["--export-mesh", "--passes=depth", "--pose-format", pose_format, *options]
+        options = [*DEPTH, "--pose-format", pose_format, *options]
         folder = self.run_steps(pose_format, *options)
         cameras = sorted(read_cameras(folder, pose_format), key=lambda camera: camera.stem)
         self.assertEqual(len(cameras), count)
@@ -115,10 +116,24 @@ class DepthTest(FormatTest):
             self.assert_fails(call, 2, "orthographic", pose_format)
         self.assert_refused("npy/steps", "must keep its shape", "-d", "20", "20")
 
+    def test_the_pose_file_names_the_depth_in_its_format_and_scale(self):
+        readers = {"npy": np.load, "png": Image.open}
+        for pass_format, read in readers.items():
+            options = ["--passes=depth", "--pass-format", pass_format, "--export-mesh", "--views=1"]
+            folder = self.run_steps("out", *options, "-d", "40", "32")
+            top = self.read_json(folder / "transforms.json")
+            depth = np.squeeze(read(folder / top["frames"][0]["depth_file_path"]))
+            camera = cameras_of_transforms(folder / "transforms.json")[0]
+            points = camera.unproject(depth * top.get("depth_unit_scale_factor", 1))
+            distances = distances_to_triangles(points, read_mesh(folder / "mesh.ply")[1])
+            self.assertLess(np.median(distances), 3e-5)
+            self.run_steps("out", *options, "-d", "40", "32")
+            self.assertEqual(self.statuses(), {"steps": "skipped"})
+
     def test_the_mesh_of_a_clip_is_its_first_frame(self):
         self.write("slide.gltf", sliding_boxes())
-        options = ["--frames=2:4", "--fps=4", "--views=2", "-d", "48", "48", "--passes=depth"]
-        self.batch("slide.gltf", "-o", "out", *QUICK, *options, "--export-mesh")
+        options = ["--frames=2:4", "--fps=4", "--views=2", "-d", "48", "48"]
+        self.batch("slide.gltf", "-o", "out", *QUICK, *options, *DEPTH)
         cameras = read_cameras(self.folder / "out/slide", "nerfstudio")
         self.assertEqual([camera.stem for camera in cameras[:2]], ["000.0002", "001.0002"])
         self.assert_depth_lands(self.folder / "out/slide", cameras[:2])
@@ -267,12 +282,12 @@ class ColmapReadingTest(FormatTest):
     @unittest.skipUnless(pycolmap, "pycolmap is not installed")
     def test_pycolmap_reads_our_model(self):
         options = ["--pose-format=colmap", "--layout=sphere", "--views=4", "-d", "40", "32"]
-        folder = self.run_steps("out", *options, "--passes=depth", "--export-mesh")
+        folder = self.run_steps("out", *options, *DEPTH)
         model = pycolmap.Reconstruction(folder / "sparse/0")
         self.assertEqual((model.num_reg_images(), model.num_points3D()), (4, 10000))
         triangles = read_mesh(folder / "mesh.ply")[1]
         for image in model.images.values():
-            depth = decode_exr((folder / image.name).with_suffix(".depth.exr").read_bytes())[..., 0]
+            depth = np.load((folder / image.name).with_suffix(".depth.npy")).squeeze()
             rays = image.camera.cam_from_img(np.argwhere(depth)[:, ::-1] + 0.5)
             local = np.column_stack([rays, np.ones(len(rays))]) * depth[depth > 0, None]
             points = image.cam_from_world().inverse() * local
@@ -302,10 +317,9 @@ class NpyReadingTest(FormatTest):
         self.assert_reads("poses.npy", *self.LENS, count=1)
 
     def test_a_folder_takes_its_size_from_a_picture_and_its_lens_from_a_file_or_the_caller(self):
-        folder = self.run_steps("in", "--views=1", "-d", "10", "4", "--fov=20", "--passes=depth")
+        folder = self.run_steps("in", "--views=1", "-d", "10", "4", "--fov=20", *DEPTH)
         for name, matrix in zip(("000", "999", "1000"), self.MATRICES, strict=True):
             np.save(folder / f"{name}.npy", matrix[:3])
-        np.save(folder / "000.depth.npy", np.zeros((4, 10)))
         self.assertAlmostEqual(self.assert_reads(folder)[0], 2 / math.tan(math.radians(10)))
         (folder / "transforms.json").unlink()
         np.testing.assert_allclose(self.assert_reads(folder, "--fov=90"), (2, 2, 5, 2))

@@ -1,42 +1,11 @@
-/* What heliograph batch reads besides its assets: a pose file, and the folder of an earlier run. */
+/* What heliograph batch reads besides its assets: the folder of an earlier run. */
 #include "arguments.h"
 #include "batch/given_names.h"
 #include "batch/journal.h"
 #include "fuzz/fuzz.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void check_views(const HelioViewList *views)
-{
-    for (const HelioView *view = views->items; view < views->items + views->count; view++) {
-        REQUIRE(view->lens.width > 0 && view->lens.height > 0);
-        for (int axis = 0; axis < 2; axis++) {
-            REQUIRE(isfinite(view->lens.focal[axis]) && view->lens.focal[axis] > 0.0);
-            REQUIRE(isfinite(view->lens.centre[axis]));
-        }
-        REQUIRE(fabs(hypot(hypot(view->pose.up[0], view->pose.up[1]), view->pose.up[2]) - 1.0) <
-                1e-9);
-    }
-}
-
-void fuzz_poses(FuzzInput input)
-{
-    for (int resizes = 0; resizes < 2; resizes++) {
-        HelioPoses poses = {(HelioPoseFormat)(input.size / 4 % (HELIO_POSES_NPY + 1)),
-                            .normalization.scale = 1};
-        if (!helio_poses_read(input.path,
-                              resizes ? &(HelioPoseReadOptions){64, 48, .resizes = true} : NULL,
-                              &poses.views, NULL))
-            continue;
-        check_views(&poses.views);
-        char *text = helio_poses_encode(&poses, NULL);
-        REQUIRE(text || !helio_poses_check(poses.format, &poses.views, NULL));
-        free(text);
-        free(poses.views.items);
-    }
-}
 
 /* A run of one view of one asset. */
 static struct {

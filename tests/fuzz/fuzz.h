@@ -44,6 +44,7 @@ void fuzz_three_mf(FuzzInput input);
 void fuzz_image(FuzzInput input);
 void fuzz_options(FuzzInput input);
 void fuzz_poses(FuzzInput input);
+void fuzz_colmap(FuzzInput input);
 void fuzz_batch_folder(FuzzInput input);
 void fuzz_dataset(FuzzInput input);
 void fuzz_shard(FuzzInput input);

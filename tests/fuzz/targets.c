@@ -25,6 +25,8 @@ const FuzzTarget fuzz_targets[] = {
     {"dds", "input.dds", fuzz_image, "src/image/dds.c"},
     {"image", "input", fuzz_image, "src/image/*.*"},
     {"poses", "input.json", fuzz_poses, "src/dataset/transforms_reader.c", .is_json = true},
+    {"colmap", "input", fuzz_colmap, "src/dataset/colmap_reader.c"},
+    {"npy", "input.npy", fuzz_poses, "src/dataset/npy_*.c"},
     {"batch", "input.json", fuzz_batch_folder, "apps/batch/[fjr]*.c", .is_json = true},
     {"dataset", "input.json", fuzz_dataset, "apps/batch/[dglms]*.c", .is_json = true},
     {"shard", "input", fuzz_shard, "apps/batch/tar*.c apps/batch/samples.c"},
