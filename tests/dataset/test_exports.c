@@ -42,7 +42,10 @@ TEST(too_many_instances_are_counted_but_refused_as_one_mesh)
 
 TEST(points_cover_many_instances_evenly)
 {
-    enum { INSTANCES = 300, EACH = 4 };
+    enum {
+        INSTANCES = 300,
+        EACH = 4
+    };
     Scene *scene = stack_of_triangles(100000, INSTANCES);
     HelioPointList points;
     CHECK(helio_scene_sample_points(scene, 0, &unmoved, EACH * INSTANCES, 1, &points, NULL));

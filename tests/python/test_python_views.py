@@ -110,16 +110,17 @@ class ManyViews(PackageTest):
             self.assert_same_picture(result.view(view), alone)
 
     def test_every_pose_format_has_the_files_of_a_batch(self):
-        self.write("box.obj", "v 0 0 0\nv 2 0 0\nv 0 3 -1\nf 1 2 3\n")
-        scene = heliograph.load("box.obj")
+        (self.folder / "box.obj").write_text("v 0 0 0\nv 2 0 0\nv 0 3 -1\nf 1 2 3\n")
+        scene = heliograph.Scene("box.obj")
         views = heliograph.Views.lay_out(2, resolution=(8, 6))
         for pose_format, name in (("colmap", "sparse/0/points3D.bin"), ("npy", "001.npy")):
             options = ["--views=2", "--resolution=8x6", "--spp=1", "--pose-format", pose_format]
-            self.call("batch", "box.obj", "-o", pose_format, *options)
+            self.command("batch", "box.obj", "-o", pose_format, *options)
             (self.folder / "own" / pose_format).mkdir(parents=True)
             scene.write_poses(views, f"own/{pose_format}", pose_format)
             self.assertEqual(
-                self.read(f"own/{pose_format}/{name}"), self.read(f"{pose_format}/box/{name}")
+                (self.folder / "own" / pose_format / name).read_bytes(),
+                (self.folder / pose_format / "box" / name).read_bytes(),
             )
             read = heliograph.Views.read(f"own/{pose_format}")
             np.testing.assert_allclose(read.camera_to_world, views.camera_to_world, atol=1e-12)
@@ -128,12 +129,12 @@ class ManyViews(PackageTest):
         np.testing.assert_allclose(read.intrinsics, views.intrinsics)
 
     def test_parallel_views_are_read_and_rendered_as_parallel(self):
-        self.write("square.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")
+        (self.folder / "square.obj").write_text("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")
         options = ["--views=1", "--elevation=0", "--ortho-height=2", "--resolution=8x8", "--spp=1"]
-        self.call("batch", "square.obj", "-o", "out", *options)
+        self.command("batch", "square.obj", "-o", "out", *options)
         views = heliograph.Views.read("out/square")
         self.assertEqual(views.is_orthographic.tolist(), [True])
-        result = heliograph.load("square.obj").render(views=views, spp=1, passes=["depth"])
+        result = heliograph.Scene("square.obj").render(views=views, spp=1, passes=["depth"])
         shown = np.squeeze(result.passes["depth"]) > 0
         np.testing.assert_array_equal(shown, np.pad(np.ones((4, 4), bool), 2))
 
