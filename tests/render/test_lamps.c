@@ -52,9 +52,9 @@ static HelioLamp sun(double irradiance, double angle_degrees)
 static HelioRenderOptions floor_options(const HelioLamp *lamps, uint32_t count)
 {
     HelioRenderOptions options = view_options(test_device(), (Point){0, 0.05, 0}, origin, 0.5);
-    options.width = options.height = 8;
+    options.width = options.height = 2;
     options.max_bounces = 1;
-    options.samples = 128;
+    options.samples = 512;
     options.world.lamps = lamps;
     options.world.lamp_count = count;
     return options;
@@ -155,7 +155,7 @@ TEST(lamps_block_nothing_and_add_to_all_other_light)
     add_instance(scene, 0, material_emitter(vec3_splat(8.0f)), placed((Point){0, 100, 0}, 20.0));
     const HelioLamp emitter = square_above(100.0, 20.0);
     HelioRenderOptions options = floor_options(lamps, COUNT_OF(lamps));
-    options.samples = 256;
+    options.samples = 2048;
     /* The emitter hides some of the sky, and nothing else. */
     const double of_lamps = rectangle_share(&lamps[0]) + (1.6 + 0.8) / M_PI;
     const double exact = of_lamps + 0.5 + (8.0 - 0.5) * rectangle_share(&emitter);
@@ -347,7 +347,7 @@ TEST(the_radiance_cache_keeps_light_that_has_no_shadow)
     HelioRenderOptions options = view_options(test_device(), origin, (Point){0, 1, 1}, 60.0);
     options.world.lamps = &lamp;
     options.world.lamp_count = 1;
-    options.width = options.height = 32;
+    options.width = options.height = 24;
     options.samples = 32;
     const double plain = render_mean(room, &options);
     options.cleaning.radiance_cache = true;
@@ -373,7 +373,7 @@ TEST(the_ground_catches_the_shadows_of_lamps)
             lamps[1].casts_no_shadow = none;
             const double lost = pow(1.0 + x * x, -1.5) + (i == 0 && !none ? of_sun : 0.0);
             HelioImage image = render_image(scene, &options, NULL);
-            CHECK_NEAR(image_pixel(&image, 4, 4).w, lost / (1.0 + of_sun), i == 0 ? 0.02 : 0.003);
+            CHECK_NEAR(image_pixel(&image, 1, 1).w, lost / (1.0 + of_sun), i == 0 ? 0.02 : 0.003);
             helio_image_free(&image);
         }
     }
