@@ -58,9 +58,9 @@ static HelioPath index_path(const char *indexes, Fingerprint name)
     return path_format("%s/%s" INDEX_ENDING, indexes, name.text);
 }
 
-static Fingerprint hash_lines(json_t *samples)
+static Fingerprint hash_lines(Fingerprint name, json_t *samples)
 {
-    uint64_t hash = FNV_START;
+    uint64_t hash = fnv_text(FNV_START, name.text);
     for (void *at = json_object_iter(samples); at; at = json_object_iter_next(samples, at)) {
         const json_t *line = json_object_iter_value(at);
         hash = fnv_text(hash,
@@ -79,7 +79,7 @@ static bool read_index(TarShard *shard, const char *path, const char *indexes)
             ? ledger_get(shard->samples, SUMMARY)
             : NULL;
     json_object_del(shard->samples, SUMMARY);
-    const bool is_whole = fingerprint_is_at(summary, "lines", hash_lines(shard->samples));
+    const bool is_whole = fingerprint_is_at(summary, "lines", hash_lines(name, shard->samples));
     snprintf(shard->settings.text, sizeof shard->settings.text, "%s", text_of(summary, "settings"));
     json_decref(summary);
     if (is_whole)
@@ -96,7 +96,7 @@ void tar_shard_write_index(TarShard *shard, const char *path, const char *indexe
     const Fingerprint name = name_index(path);
     if (ledger_set(shard->samples, SUMMARY,
                    json_pack("{ss ss}", "settings", shard->settings.text, "lines",
-                             hash_lines(shard->samples).text)) &&
+                             hash_lines(name, shard->samples).text)) &&
         ledger_write(shard->samples, index_path(indexes, name).text))
         shard->index = name;
     json_object_del(shard->samples, SUMMARY);

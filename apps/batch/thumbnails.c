@@ -9,7 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BACKDROP 0.5f /* Both black and white assets stand out against it. */
+/* A slate blue, against which black, grey and white assets all stand out. */
+static const float backdrop[3] = {0.36f, 0.42f, 0.5f};
 
 enum {
     LONGEST_SIDE = 128,
@@ -50,7 +51,8 @@ static bool flatten(HelioImage *image, const HelioFinishOptions *finish, HelioEr
     for (size_t i = 0; i < (size_t)4 * image->width * image->height; i += 4) {
         const float alpha = (float)bytes[i + 3] / 255.0f;
         for (size_t at = i; at < i + 3; at++)
-            image->pixels[at] = alpha * (float)bytes[at] / 255.0f + (1.0f - alpha) * BACKDROP;
+            image->pixels[at] =
+                alpha * (float)bytes[at] / 255.0f + (1.0f - alpha) * backdrop[at - i];
         image->pixels[i + 3] = 1.0f;
     }
     return true;
