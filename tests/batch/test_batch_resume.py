@@ -131,7 +131,7 @@ class RerunTest(BatchTest):
     def test_what_a_power_cut_leaves_is_redone(self):
         damages = {
             "a/000.png": lambda data: data[:-1],
-            "b/001.depth.exr": lambda data: data[:400],
+            "b/001.depth.exr": lambda data: data[: len(data) // 2],
             "c/transforms_train.json": lambda data: data[:10],
             "d/transforms.json": lambda data: b"",
             "e/transforms.json": lambda data: bytes(len(data)),
