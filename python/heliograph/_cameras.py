@@ -21,14 +21,35 @@ def refuse_together(given: Collection[str], keyword: str, *others: str) -> None:
             raise ValueError(f"{keyword} and {other} say the same thing; give one of them")
 
 
-def take_poses(given: dict[str, Any]) -> NDArray[np.float64]:
+def _read_poses(keyword: str, matrices: Any) -> NDArray[np.float64]:
     """Gives one matrix, or a stack. The library checks that they are poses."""
-    refuse_together(given, "camera_to_world", "eye", "look_at", "up")
-    matrices = given.pop("camera_to_world")
-    poses = numbers("camera_to_world", matrices, (4, 4), ("views", 4, 4), (3, 4), ("views", 3, 4))
+    poses = numbers(keyword, matrices, (4, 4), ("views", 4, 4), (3, 4), ("views", 3, 4))
     if poses.size == 0:
-        raise ValueError("camera_to_world holds no poses")
+        raise ValueError(f"{keyword} holds no poses")
     return poses.astype(float, copy=False)
+
+
+def take_poses(given: dict[str, Any]) -> NDArray[np.float64]:
+    refuse_together(given, "camera_to_world", "eye", "look_at", "up")
+    return _read_poses("camera_to_world", given.pop("camera_to_world"))
+
+
+def take_next_poses(given: dict[str, Any], count: int) -> bytes:
+    """Gives the pose that each view's flow leads to. The scene stands still, unless it is told."""
+    if "views" in given:
+        raise ValueError("the flow of views leads to the next view; leave out next_camera_to_world")
+    if "time" in given and "flow_interval" not in given:
+        raise ValueError(
+            "with time and next_camera_to_world, give flow_interval too: the seconds until that "
+            "pose, or 0 if the scene stands still"
+        )
+    given.setdefault("flow_interval", 0)
+    poses = _read_poses("next_camera_to_world", given.pop("next_camera_to_world"))
+    if poses.ndim == 2:
+        return poses.tobytes() * count
+    if len(poses) != count:
+        raise ValueError(f"next_camera_to_world must be one pose or {count}, not {len(poses)}")
+    return poses.tobytes()
 
 
 @np.errstate(all="ignore")

@@ -28,10 +28,12 @@ TensorRecord: TypeAlias = tuple[Tensor, int, tuple[int, int, int, int], int, tup
 Layer: TypeAlias = tuple[int, bytes]
 # The tone mapper, exposure and gamma.
 Finish: TypeAlias = tuple[int, float, float]
+# A HelioPassFormat, and the greatest depth or 0.
+PassFiles: TypeAlias = tuple[int, float]
 # The fields of heliograph.Stats.
 Stats: TypeAlias = tuple[str, int, int, int, float, float, float, int]
-# The colour, its untoned part, rgba8, the passes, the statistics, each view's finish, and the paths
-# of the environments.
+# The colour, its untoned part, rgba8, the passes, the statistics, each view's finish, the paths of
+# the environments, and how the passes are saved.
 Outcome: TypeAlias = tuple[
     TensorRecord,
     TensorRecord | None,
@@ -40,6 +42,7 @@ Outcome: TypeAlias = tuple[
     Stats,
     bytes,
     set[str],
+    PassFiles,
 ]
 
 VERSION: str
@@ -103,9 +106,12 @@ def write_image(
     untoned: bytes | None,
     finish: Finish,
     layers: tuple[Layer, ...],
+    files: PassFiles,
     /,
 ) -> None: ...
-def pass_path(path: bytes, index: int, /) -> bytes: ...
+def pass_path(path: bytes, index: int, pass_format: int, /) -> bytes: ...
+def id_names_path(path: bytes, /) -> bytes: ...
+def write_id_names(path: bytes, text: bytes, /) -> None: ...
 def lay_out_views(
     layout: int,
     count: int,

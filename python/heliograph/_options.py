@@ -9,7 +9,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._cameras import aim_for_checkpoint, refuse_together, take_intrinsics, take_poses
+from ._cameras import (
+    aim_for_checkpoint,
+    refuse_together,
+    take_intrinsics,
+    take_next_poses,
+    take_poses,
+)
 from ._keywords import ModelKeywords, RenderKeywords
 from ._per_view import ViewArrays, is_several, pack_numbers, pack_seeds, take_per_view
 from ._settings import convert, join_passes
@@ -28,6 +34,7 @@ class RenderOptions(RenderKeywords, total=False):
     """The options of `heliograph render`. One that is absent or None keeps the scene's setting."""
 
     camera_to_world: ArrayLike | None
+    next_camera_to_world: ArrayLike | None
     intrinsics: ArrayLike | None
     views: Views | None
     seeds: ArrayLike | None
@@ -144,6 +151,8 @@ def parse(options: Mapping[str, Any], kind: type, scene_count: int | None = None
     """Checks keywords against a kind of options. With several scenes, each has one view."""
     given = take_given(options, kind)
     count, packed = _take_cameras(given, scene_count)
+    if "next_camera_to_world" in given:
+        packed["next_matrices"] = take_next_poses(given, count or 1)
     views, asset_name = given.pop("views", None), given.pop("asset_name", None)
     seeding, seeds = _take_seeds(given, count)
     if asset_name is not None and (seeds is not None or views is None):

@@ -36,6 +36,9 @@ class ViewArrays(NamedTuple):
     env: tuple[_native.Value | None, ...] | None = None
     fades_shadow: bool = False
     orthographic_heights: bytes | None = None
+    next_matrices: bytes | None = None
+    """The poses that the flow leads to."""
+    flows_to_next_view: bool = False
 
 
 def is_several(value: Any) -> bool:

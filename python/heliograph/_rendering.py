@@ -141,8 +141,9 @@ class Renderable:
             else:
                 outcome = self._take_views(options.views, options, job)
             files, messages = (self._files,), self._renderer.take_messages()
+            names = _list_id_names(outcome, (self._scene,))
         view = None if options.is_stack else 0
-        return make_result(outcome, files, view, options.is_on_host), messages
+        return make_result(outcome, files, names, view, options.is_on_host), messages
 
     def _take_views(self, views: Views, options: Parsed, job: Job | None) -> _native.Outcome:
         """Their cameras and passes are in the world of pose files."""
@@ -155,10 +156,15 @@ class Renderable:
             seeds=rows[:, 14].astype(np.uint64).tobytes(),
             orthographic_heights=rows[:, 15].tobytes(),
         )
-        # Positions there are worked out from the depth.
         names = _native.wanted_passes(self._scene, options.settings)
+        # Positions there are worked out from the depth.
         lacks_depth = "position" in names and "depth" not in names
-        more = (("passes", ",".join([*names, "depth"]).encode()),) if lacks_depth else ()
+        more: _native.Options = ()
+        if lacks_depth:
+            more += (("passes", ",".join([*names, "depth"]).encode()),)
+        if "flow" in names and "flow-interval" not in dict(options.settings):
+            more += (("flow-interval", 0),)
+            arrays = arrays._replace(flows_to_next_view=True)
         options = options._replace(settings=options.settings + more, arrays=arrays)
         outcome = _carry_out(self._renderer, (self._scene,), options, job)
         passes = outcome[3]
@@ -184,14 +190,21 @@ def _carry_out(
         return _native.render(device, scenes, settings, arrays, is_on_host, job.stop_if_abandoned)
 
 
+def _list_id_names(outcome: _native.Outcome, scenes: tuple[_native.Scene, ...]) -> list[list[str]]:
+    """They are taken with the picture, because a later edit may change the ids."""
+    return list(map(_native.list_id_names, scenes)) if "id" in outcome[3] else []
+
+
 def _take_many(
     renderer: Renderer, scenes: tuple[Renderable, ...], options: Parsed, job: Job | None
 ) -> Report:
     with renderer.lock, holding(map(attrgetter("_lock"), scenes)):
-        outcome = _carry_out(renderer, tuple(map(attrgetter("_scene"), scenes)), options, job)
+        natives = tuple(map(attrgetter("_scene"), scenes))
+        outcome = _carry_out(renderer, natives, options, job)
+        names = _list_id_names(outcome, natives)
         files = tuple(filter(None, map(attrgetter("_files"), scenes)))
         messages = renderer.take_messages()
-    return make_result(outcome, files, None, options.is_on_host), messages
+    return make_result(outcome, files, names, None, options.is_on_host), messages
 
 
 def _render_many(scenes: tuple[Renderable, ...], options: Parsed) -> Result:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import os
 import pathlib
 import zlib
@@ -64,6 +65,18 @@ class Result:
     """None, or the part of `color` that reaches an 8-bit file as its own colour."""
     _checksums: tuple[int, ...] = field(repr=False)
     """Of each view's colour on the host. If the caller changes it, `_untoned` no longer applies."""
+    _pass_files: _native.PassFiles = field(repr=False)
+    _names: list[list[str]] = field(repr=False)
+    """Those behind the ids: of the one scene, or of each view's."""
+
+    @property
+    def id_names(self) -> dict[int, str]:
+        """The name behind each value of the `id` pass, as the scene had them at this render."""
+        if "id" not in self.passes:
+            raise ValueError("this picture has no ids to name; render it with passes=['id']")
+        if len(self._names) > 1:
+            raise ValueError("each scene has its own ids; take view(index).id_names")
+        return dict(enumerate(self._names[0], 1))
 
     @property
     def exposure(self) -> float:
@@ -112,6 +125,7 @@ class Result:
             _rgba8=None if self._rgba8 is None else self._rgba8[index],
             _untoned=self._untoned[index] if finish["has_untoned"] else None,
             _checksums=self._checksums and (self._checksums[index],),
+            _names=[self._names[index]] if len(self._names) > 1 else self._names,
         )
 
     def _pack_colors(self) -> tuple[bytes, bytes | None]:
@@ -131,7 +145,9 @@ class Result:
             for name, values in self.passes.items()
         )
         inputs = set(map(pathlib.Path, itertools.chain(*self._inputs)))
-        for output in (target, *(_native.pass_path(target, index) for index, _ in layers)):
+        outputs = [_native.pass_path(target, index, self._pass_files[0]) for index, _ in layers]
+        names_paths = [_native.id_names_path(target)] if "id" in self.passes else []
+        for output in (target, *outputs, *names_paths):
             _native.check_output(output)
             file = pathlib.Path(os.fsdecode(output))
             if file.exists() and any(each.exists() and each.samefile(file) for each in inputs):
@@ -139,19 +155,29 @@ class Result:
                     f"{str(file)!r}: the scene reads this file; choose another name"
                 )
         color, untoned = self._pack_colors()
-        _native.write_image(target, self.color.shape[:2], color, untoned, self._finish, layers)
+        size = self.color.shape[:2]
+        _native.write_image(target, size, color, untoned, self._finish, layers, self._pass_files)
+        for output in names_paths:
+            text = json.dumps(self.id_names, indent=2, ensure_ascii=False) + "\n"
+            _native.write_id_names(output, text.encode())
 
 
 def make_result(
-    outcome: _native.Outcome, files: Iterable[Iterable[Path]], view: int | None, is_on_host: bool
+    outcome: _native.Outcome,
+    files: Iterable[Iterable[Path]],
+    names: list[list[str]],
+    view: int | None,
+    is_on_host: bool,
 ) -> Result:
-    """`view` is 0 for a single picture, and None for several. `files` are those of each scene."""
+    """`view` is 0 for a single picture, and None for several. Each scene has its `files`, and with
+    the id pass its `names`.
+    """
 
     def wrap(record: _native.TensorRecord) -> Any:
         tensor = Tensor(record, view)
         return tensor.numpy() if is_on_host else tensor
 
-    color_record, untoned, rgba8, passes, stats, finishes, environment_files = outcome
+    color_record, untoned, rgba8, passes, stats, finishes, environment_files, pass_files = outcome
     color = wrap(color_record)
     checksums: tuple[int, ...] = ()
     if untoned and is_on_host:
@@ -165,4 +191,6 @@ def make_result(
         rgba8 and wrap(rgba8),
         untoned and wrap(untoned),
         checksums,
+        pass_files,
+        names,
     )

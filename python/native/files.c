@@ -60,9 +60,11 @@ PyObject *native_write_image(PyObject *Py_UNUSED(module), PyObject *arguments)
     Block pixels, untoned;
     HelioFinishOptions finish = {0};
     PyObject *layers = NULL;
-    if (!PyArg_ParseTuple(arguments, "y(II)O&O&(iff)O!", &path, &image.height, &image.width,
+    HelioPassFileOptions files = {0};
+    if (!PyArg_ParseTuple(arguments, "y(II)O&O&(iff)O!(id)", &path, &image.height, &image.width,
                           convert_block, &pixels, convert_block, &untoned, &finish.tone_mapper,
-                          &finish.exposure, &finish.gamma, &PyTuple_Type, &layers) ||
+                          &finish.exposure, &finish.gamma, &PyTuple_Type, &layers, &files.format,
+                          &files.max_depth) ||
         !read_colors(pixels, untoned, &image))
         return NULL;
     HelioPassImage passes[HELIO_PASS_COUNT];
@@ -74,7 +76,8 @@ PyObject *native_write_image(PyObject *Py_UNUSED(module), PyObject *arguments)
     }
     HelioError error;
     bool ok = false;
-    WITHOUT_GIL(ok = helio_image_write_with_passes(&image, passes, count, path, &finish, &error));
+    WITHOUT_GIL(ok = helio_image_write_with_passes_as(&image, passes, count, path, &finish, &files,
+                                                      &error));
     return ok ? Py_NewRef(Py_None) : raise_error(&error);
 }
 
@@ -82,9 +85,30 @@ PyObject *native_pass_path(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path = NULL;
     HelioPass pass = 0;
-    return PyArg_ParseTuple(arguments, "yi", &path, &pass)
-               ? PyBytes_FromString(helio_pass_path(path, pass).text)
+    HelioPassFormat format = 0;
+    return PyArg_ParseTuple(arguments, "yii", &path, &pass, &format)
+               ? PyBytes_FromString(helio_pass_path_as(path, pass, format).text)
                : NULL;
+}
+
+PyObject *native_id_names_path(PyObject *Py_UNUSED(module), PyObject *argument)
+{
+    const char *path = NULL;
+    return PyArg_Parse(argument, "y", &path) ? PyBytes_FromString(helio_id_names_path(path).text)
+                                             : NULL;
+}
+
+PyObject *native_write_id_names(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path = NULL;
+    Block text;
+    if (!PyArg_ParseTuple(arguments, "yO&", &path, convert_block, &text))
+        return NULL;
+    HelioError error;
+    bool ok = false;
+    WITHOUT_GIL(ok = helio_id_names_check_replaceable(path, &error) &&
+                     helio_file_write(path, text.data, text.size, &error));
+    return ok ? Py_NewRef(Py_None) : raise_error(&error);
 }
 
 PyObject *native_check_output(PyObject *Py_UNUSED(module), PyObject *argument)
@@ -93,5 +117,5 @@ PyObject *native_check_output(PyObject *Py_UNUSED(module), PyObject *argument)
     if (!PyArg_Parse(argument, "y", &path))
         return NULL;
     HelioError error;
-    return helio_image_check_output(path, &error) ? Py_NewRef(Py_None) : raise_error(&error);
+    return helio_file_check_output(path, &error) ? Py_NewRef(Py_None) : raise_error(&error);
 }

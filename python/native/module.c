@@ -91,6 +91,8 @@ static PyMethodDef functions[] = {
     {"write_image", native_write_image, METH_VARARGS, NULL},
     {"pass_path", native_pass_path, METH_VARARGS, NULL},
     {"raise_error", native_raise_error, METH_VARARGS, NULL},
+    {"id_names_path", native_id_names_path, METH_O, NULL},
+    {"write_id_names", native_write_id_names, METH_VARARGS, NULL},
     {"check_output", native_check_output, METH_O, NULL},
     {0},
 };

@@ -66,6 +66,8 @@ PyObject *native_write_poses(PyObject *module, PyObject *arguments);
 PyObject *native_tone_map(PyObject *module, PyObject *arguments);
 PyObject *native_write_image(PyObject *module, PyObject *arguments);
 PyObject *native_pass_path(PyObject *module, PyObject *arguments);
+PyObject *native_id_names_path(PyObject *module, PyObject *argument);
+PyObject *native_write_id_names(PyObject *module, PyObject *arguments);
 PyObject *native_check_output(PyObject *module, PyObject *argument);
 
 /* Runs a statement while other Python threads go on. */

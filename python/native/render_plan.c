@@ -8,7 +8,8 @@ typedef struct ViewArrays {
     Block matrices, poses, lenses, seeds, fovs, times, rotations, strengths;
     PyObject *environments; /* A tuple of values for `env`, or None. */
     int fades_shadow;
-    Block orthographic_heights;
+    Block orthographic_heights, next_matrices;
+    int flows_to_next_view;
 } ViewArrays;
 
 /* The settings of the scene that was looked at last. */
@@ -20,12 +21,12 @@ typedef struct SceneCursor {
 
 static bool parse_arrays(PyObject *tuple, ViewArrays *out)
 {
-    return PyArg_ParseTuple(tuple, "nO&O&O&O&O&O&O&O&OpO&", &out->count, convert_block,
-                            &out->matrices, convert_block, &out->poses, convert_block, &out->lenses,
-                            convert_block, &out->seeds, convert_block, &out->fovs, convert_block,
-                            &out->times, convert_block, &out->rotations, convert_block,
-                            &out->strengths, &out->environments, &out->fades_shadow, convert_block,
-                            &out->orthographic_heights);
+    return PyArg_ParseTuple(
+        tuple, "nO&O&O&O&O&O&O&O&OpO&O&p", &out->count, convert_block, &out->matrices,
+        convert_block, &out->poses, convert_block, &out->lenses, convert_block, &out->seeds,
+        convert_block, &out->fovs, convert_block, &out->times, convert_block, &out->rotations,
+        convert_block, &out->strengths, &out->environments, &out->fades_shadow, convert_block,
+        &out->orthographic_heights, convert_block, &out->next_matrices, &out->flows_to_next_view);
 }
 
 /* Copies a view's row of `block` to `out`, if there are any rows. */
@@ -66,6 +67,29 @@ static bool take_cameras(const ViewArrays *arrays, const RenderPlan *plan)
     for (size_t i = 0; i < plan->count; i++)
         take_camera(arrays, i, &plan->views[i].camera);
     return true;
+}
+
+/* A pose that the flow leads to has the lens of its view. */
+static bool take_flow_cameras(const ViewArrays *arrays, RenderPlan *plan)
+{
+    for (size_t i = 0; arrays->flows_to_next_view && i < plan->count; i++)
+        plan->views[i].flow_camera = &plan->views[(i + 1) % plan->count].camera;
+    const Block matrices = arrays->next_matrices;
+    if (!matrices.data || plan->count == 0)
+        return true;
+    plan->next_views = PyMem_Calloc(plan->count, sizeof *plan->next_views);
+    if (!plan->next_views)
+        return PyErr_NoMemory();
+    for (size_t i = 0; i < plan->count; i++) {
+        plan->next_views[i] = plan->views[i];
+        plan->views[i].flow_camera = &plan->next_views[i].camera;
+    }
+    HelioError error;
+    if (helio_views_set_poses(plan->next_views, plan->count, matrices.data,
+                              matrices.size / plan->count / sizeof(double[4]), &error))
+        return true;
+    PyErr_Format(PyExc_ValueError, "next_camera_to_world: %s", error.message);
+    return false;
 }
 
 static bool take_environment(const ViewArrays *arrays, size_t view,
@@ -180,7 +204,7 @@ bool render_plan_make(PyObject *scenes, PyObject *options, PyObject *arrays, Hel
         take_row(rows.seeds, i, &view->seed, sizeof view->seed);
         take_row(rows.times, i, &view->time, sizeof view->time);
     }
-    return take_cameras(&rows, plan);
+    return take_cameras(&rows, plan) && take_flow_cameras(&rows, plan);
 }
 
 void render_plan_free(RenderPlan *plan)
@@ -189,6 +213,7 @@ void render_plan_free(RenderPlan *plan)
         if (i == 0 || plan->settings[i] != plan->settings[i - 1])
             PyMem_Free((void *)plan->settings[i]);
     PyMem_Free(plan->views);
+    PyMem_Free(plan->next_views);
     PyMem_Free((void *)plan->settings);
     PyMem_Free(plan->environments);
     PyMem_Free(plan->reports);

@@ -7,6 +7,7 @@
 typedef struct RenderPlan {
     size_t count;
     HelioRenderView *views;
+    HelioRenderView *next_views; /* Their cameras are those that the flow leads to; or NULL. */
     const HelioSceneSettings **settings; /* For each view. Neighbours share them where they can. */
     HelioWorldOptions *environments;     /* For each view. */
     HelioViewReport *reports;            /* For the render to fill. */

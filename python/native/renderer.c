@@ -164,13 +164,14 @@ static PyObject *carry_out(const Renderer *renderer, const RenderPlan *plan, boo
     if (!ok)
         return PyErr_Occurred() ? NULL : raise_error(&error);
     const HelioRenderStats *stats = &tensors.stats;
-    return Py_BuildValue("NNNN(sIKKdddK)NN", wrap_tensor(tensors.color),
+    const HelioPassFileOptions *files = &plan->settings[0]->pass_files;
+    return Py_BuildValue("NNNN(sIKKdddK)NN(id)", wrap_tensor(tensors.color),
                          wrap_tensor(tensors.untoned), wrap_tensor(tensors.rgba8),
                          wrap_passes(&tensors), stats->device.id, stats->samples,
                          (unsigned long long)stats->paths, (unsigned long long)stats->rays,
                          stats->build_seconds, stats->render_seconds, stats->denoise_seconds,
                          (unsigned long long)stats->device_memory_bytes, list_finishes(plan),
-                         list_environment_files(plan));
+                         list_environment_files(plan), (int)files->format, files->max_depth);
 }
 
 PyObject *native_render(PyObject *Py_UNUSED(module), PyObject *arguments)

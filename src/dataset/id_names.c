@@ -10,13 +10,14 @@ static bool write_entries(const HelioScene *scene, FILE *stream)
 {
     bool ok = fputc('{', stream) != EOF;
     const char *name = NULL;
-    for (size_t i = 0; ok && (name = helio_scene_list(scene, HELIO_SCENE_OBJECTS, i)); i++) {
+    size_t count = 0;
+    for (; ok && (name = helio_scene_list(scene, HELIO_SCENE_OBJECTS, count)); count++) {
         json_t *text = json_string(name);
-        ok = fprintf(stream, "%s\n  \"%zu\": ", i > 0 ? "," : "", i + 1) > 0 &&
+        ok = fprintf(stream, "%s\n  \"%zu\": ", count > 0 ? "," : "", count + 1) > 0 &&
              json_dumpf(text, stream, JSON_ENCODE_ANY) == 0;
         json_decref(text);
     }
-    return ok && fputs("\n}\n", stream) != EOF;
+    return ok && fputs(count > 0 ? "\n}\n" : "}\n", stream) != EOF;
 }
 
 char *helio_scene_id_names(const HelioScene *scene, HelioError *error)
@@ -38,7 +39,7 @@ char *helio_scene_id_names(const HelioScene *scene, HelioError *error)
 
 static bool starts_as_names(Bytes start)
 {
-    return bytes_start_with(start, "{\n  \"1\": \"") || bytes_start_with(start, "{\n}");
+    return bytes_start_with(start, "{\n  \"1\": \"") || bytes_start_with(start, "{}");
 }
 
 bool helio_id_names_check_replaceable(const char *path, HelioError *error)

@@ -3,20 +3,21 @@
 import itertools
 import json
 import struct
+import zlib
 
+import numpy as np
 from harness import CommandTest
+from PIL import Image
 
 ALL_PASSES = "albedo,normal,camera-normal,depth,distance,position,id"
+ALL_PASSES += ",roughness,metallic,emission,mask,flow"
 EXR_FLOAT = 2
+EXR_ZIP, ZIP_ROWS = b"\x03", 16
 
 
-def undo_run_lengths(data):
-    """A row of an EXR: runs of differences between bytes, the even ones first."""
-    steps, at = b"", 0
-    while at < len(data):
-        (count,) = struct.unpack_from("b", data, at)
-        steps += data[at + 1 : at + 1 - count] if count < 0 else data[at + 1 : at + 2] * (count + 1)
-        at += 1 - count if count < 0 else 2
+def unzip(data):
+    """A block of an EXR: deflated differences between bytes, the even ones first."""
+    steps = zlib.decompress(data)
     halves = bytes(itertools.accumulate(steps, lambda last, step: (last + step - 128) % 256))
     row = bytearray(len(halves))
     row[0::2], row[1::2] = halves[: len(row) // 2], halves[len(row) // 2 :]
@@ -36,12 +37,14 @@ def read_exr(data):
         assert struct.unpack_from("<i", listed) == (EXR_FLOAT,)
         channels[name.decode()], listed = [], listed[16:]
     width, height = (last + 1 for last in struct.unpack("<4i", attributes[b"dataWindow"])[2:])
-    for offset in struct.unpack_from(f"<{height}Q", rest, 1):
-        (size,) = struct.unpack_from("<i", data, offset + 4)
-        row = data[offset + 8 : offset + 8 + size]
-        row = row if size == 4 * width * len(channels) else undo_run_lengths(row)
-        parts = struct.iter_unpack(f"<{width}f", row)
-        for rows, values in zip(channels.values(), parts, strict=True):
+    assert attributes[b"compression"] == EXR_ZIP
+    for offset in struct.unpack_from(f"<{-(-height // ZIP_ROWS)}Q", rest, 1):
+        top, size = struct.unpack_from("<2i", data, offset)
+        block = data[offset + 8 : offset + 8 + size]
+        if size < 4 * width * len(channels) * min(ZIP_ROWS, height - top):
+            block = unzip(block)
+        parts = struct.iter_unpack(f"<{width}f", block)
+        for rows, values in zip(itertools.cycle(channels.values()), parts):
             rows.append(values)
     return channels
 
@@ -57,14 +60,17 @@ class PassTest(CommandTest):
 
     def test_an_exr_holds_them_as_layers(self):
         self.render("--passes", ALL_PASSES, "-o", "out.EXR")
-        self.assertEqual(self.files(), ["ball.json", "out.EXR"])
+        self.assertEqual(self.files(), ["ball.json", "out.EXR", "out.id.json"])
         channels = read_exr(self.read("out.EXR"))
         expected = {"depth.Z": 2.5, "distance.Z": 2.5, "id.X": 1}
+        expected |= {"roughness.X": 1, "metallic.X": 0, "mask.X": 1}
         for layer, letters, values in [
             ("albedo", "RGB", (0.25, 0.5, 0.75)),
             ("normal", "XYZ", (0, 0, 1)),
             ("camera-normal", "XYZ", (0, 0, 1)),
             ("position", "XYZ", (0, 0, 0.5)),
+            ("emission", "RGB", (0, 0, 0)),
+            ("flow", "XY", (0, 0)),
         ]:
             expected |= {f"{layer}.{c}": value for c, value in zip(letters, values, strict=True)}
         self.assertEqual(set(channels), {*"RGBA", *expected})
@@ -119,3 +125,66 @@ class PassTest(CommandTest):
         self.assertEqual(self.read("flag.exr"), self.read("file.exr"))
         bare, grounded = read_exr(self.read("bare.exr")), read_exr(self.read("flag.exr"))
         self.assertEqual([name for name in bare if bare[name] != grounded[name]], ["A"])
+
+    def test_numpy_and_pillow_read_the_values_of_the_exr(self):
+        lamp = {"type": "principled", "color": [0.25, 0.5, 0.75], "emission": [5, 1, 0]}
+        keys = [{"time": 0}, {"time": 1, "position": [2, 1, 0]}]
+        self.write_scene(objects=[{"shape": "sphere", "material": lamp, "keys": keys}])
+        for kind in ("exr", "png", "npy"):
+            options = ["--resolution", "21x18", "--pass-format", kind]
+            self.render("--passes", ALL_PASSES, *options, "-o", f"{kind}.exr")
+        layers = read_exr(self.read("exr.exr"))
+        for name in ALL_PASSES.split(","):
+            keys = [f"{name}.{letter}" for letter in "RGBXYZ" if f"{name}.{letter}" in layers]
+            exact = np.dstack([layers[key] for key in keys]).squeeze()
+            array = np.load(self.folder / f"npy.{name}.npy")
+            self.assertEqual(array.dtype, np.int32 if name == "id" else np.float32)
+            np.testing.assert_array_equal(array, exact, name)
+            with Image.open(self.folder / f"png.{name}.png") as image:
+                codes, text = np.array(image, float), image.text
+            self.assertEqual(text["pass"], name)
+            scale, offset = float(text["scale"]), float(text["offset"])
+            step = scale
+            if text["curve"] == "srgb":
+                shares, step = codes / 255, scale / 100
+                codes = np.where(
+                    shares < 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4
+                )
+            elif name in ("position", "flow"):  # Pillow keeps the high byte of 16-bit colour.
+                codes, step = 256 * codes[..., : len(keys)] + 127.5, 256 * scale
+            np.testing.assert_allclose(
+                offset + scale * codes, exact, 0, 0.5001 * step, err_msg=name
+            )
+
+    def test_max_depth_fixes_the_scale_and_never_clips(self):
+        depth = ["--passes", "depth", "--pass-format", "png", "-o", "a.png", "--max-depth"]
+        self.render(*depth, "65.535")
+        with Image.open(self.folder / "a.depth.png") as image:
+            self.assertEqual(np.array(image)[[0, 4], 4].tolist(), [0, 2500])
+        before = self.read("a.depth.png")
+        result = self.call("render", "ball.json", *depth, "2", code=1)
+        self.assertIn("a.depth.png: the depth pass reaches 2.5", result.stderr)
+        self.assertEqual(self.read("a.depth.png"), before)
+
+    def test_a_sequence_has_one_file_of_names(self):
+        name = 'a "café" \\ <b>'
+        self.write_scene(objects=[{"shape": "box", "name": name}, {"shape": "sphere"}])
+        render = ["--passes", "id", "--pass-format", "npy", "--frames", "0:1", "-o", "a.png"]
+        for _ in range(2):
+            self.render(*render, "-o", "a.jpg")
+        self.assertEqual(json.loads(self.read("a.id.json")), {"1": name, "2": ""})
+        self.assertEqual(len(self.files()), 8)
+        self.write("a.id.json", '{"mine": 1}')
+        self.assert_fails(["render", "ball.json", *render], 1, "a.id.json", "would overwrite")
+
+    def test_flow_follows_a_moving_camera_to_the_next_frame(self):
+        keys = [{"time": t, "eye": [t, 0, 3], "look_at": [t, 0, 0]} for t in (0, 1)]
+        wall = {"shape": "box", "scale": [50, 50, 2]}
+        self.write_scene(cameras=[{"keys": keys}], objects=[wall])
+        common = ["--passes", "flow", "--pass-format", "npy", "--fov", "90", "-o", "a.png"]
+        # The wall is 2 away, and the picture 6 high, so a unit is 1.5 pixels.
+        self.render(*common, "--frames", "1:2", "--fps", "2")
+        self.render(*common, "--time", "0.1", "--flow-interval", "0.2", "--shutter", "0.3")
+        for name, travel in ("a.0001", 0.5), ("a.0002", 0), ("a", 0.2):
+            flow = np.load(self.folder / f"{name}.flow.npy")
+            np.testing.assert_allclose(flow, np.full((6, 8, 2), (-1.5 * travel, 0)), atol=1e-5)

@@ -89,9 +89,20 @@ TEST(passes)
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         CHECK_REFUSED(helio_pass_write(&bad[i], path, error));
+        CHECK_REFUSED(helio_pass_write_in_range(&bad[i], scratch_path("a.npy"), 1.0, error));
+        CHECK_REFUSED(helio_pass_check_range(&bad[i], 1.0, error));
+        CHECK(helio_pass_range(&bad[i]) == 0.0);
         CHECK_REFUSED(helio_image_write_layers(&good_image, &bad[i], 1, path, error));
     }
     CHECK_REFUSED(helio_pass_write(NULL, path, error));
+    CHECK_REFUSED(helio_pass_write_in_range(&good, scratch_path("a.png"), -1.0, error));
+    const HelioPassFileOptions unknown = {.format = (HelioPassFormat)3};
+    CHECK_REFUSED(
+        helio_image_write_with_passes_as(&good_image, &good, 1, path, NULL, &unknown, error));
+    CHECK_REFUSED(helio_scene_id_names(NULL, error));
+    CHECK(!helio_pass_path_as(path, HELIO_PASS_ID, unknown.format).text[0] &&
+          !helio_id_names_path(NULL).text[0]);
+    CHECK(helio_pass_coding(HELIO_PASS_COUNT, 1.0).bits == 0 && helio_flow_interval(NULL) == 0.0);
     CHECK_REFUSED(helio_pass_write(&good, NULL, error));
     CHECK_REFUSED(helio_image_write_layers(&good_image, NULL, 1, path, error));
     CHECK_REFUSED(helio_image_write_layers(&good_image, &good, 1, NULL, error));

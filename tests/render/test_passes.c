@@ -73,7 +73,7 @@ TEST(a_quad_before_a_wall_is_never_blended_with_it)
         add_shape(scene, GEOMETRY_RECTANGLE, grey, placed(point_add(eye, (Point){0, -2, 0}), 3.1));
         HelioRenderOptions options = looking_down(device, eye);
         options.camera.aperture = 0.2;
-        for (HelioPass pass = HELIO_PASS_NORMAL; pass < HELIO_PASS_COUNT; pass++) {
+        for (HelioPass pass = HELIO_PASS_NORMAL; pass <= HELIO_PASS_ID; pass++) {
             HelioPassImage image = trace(scene, &options, pass);
             for (uint32_t pixel = 0; pixel < PIXELS; pixel++) {
                 const Point sight = sight_of(pixel);
@@ -222,6 +222,102 @@ TEST(albedo_is_the_base_colour_of_every_material)
     helio_scene_destroy(scene);
 }
 
+static Material glossy_of(Vec3 diffuse, float specular, float roughness)
+{
+    Material material = material_plastic(diffuse, roughness);
+    material.specular_glossiness = true;
+    material.specular_color = vec3_splat(specular);
+    return material;
+}
+
+TEST(every_material_has_a_roughness_and_a_metalness)
+{
+    HelioRenderOptions options = looking_down(test_device(), (Point){0, 1, 0});
+    const Vec3 grey = vec3_splat(0.5f), black = vec3_splat(0.0f);
+    Scene *scene = new_scene();
+    const uint32_t texture = add_texture(scene, 1, 1, (const uint8_t[]){9, 102, 204, 51}, false);
+    Material textured = material_metal(grey, 0.5f);
+    textured.textures[SLOT_METALLIC_ROUGHNESS] = texture;
+    Material textured_gloss = glossy_of(grey, 0.04f, 0.5f);
+    textured_gloss.textures[SLOT_SPECULAR_GLOSSINESS] = texture;
+    Material unlit = material_metal(grey, 0.5f);
+    unlit.unlit = true;
+    Material diamond = material_plastic(black, 0.25f);
+    diamond.ior = 2.4f;
+    Material phong = material_of_kind(MATERIAL_PHONG);
+    phong.exponent = 30.0f;
+    Material ward = material_of_kind(MATERIAL_WARD);
+    ward.roughness = 0.08f;
+    ward.roughness_across = 0.02f;
+    Material whitted = material_of_kind(MATERIAL_WHITTED);
+    whitted.exponent = 30.0f;
+    whitted.color = vec3(0.0f, 1.0f, 0.0f);
+    whitted.specular_color = whitted.reflection = grey;
+    Material mix = material_of_kind(MATERIAL_MIX);
+    mix.parts[0] = (MixPart){add_material(scene, phong), 0.1f};
+    mix.parts[1] = (MixPart){add_material(scene, material_lambert(grey)), 0.3f};
+    mix.part_count = 2;
+    const struct {
+        Material material;
+        double roughness, metallic;
+    } cases[] = {
+        {material_lambert(grey), 1, 0},
+        {material_plastic(grey, 0.3f), 0.3, 0},
+        {material_glass(grey, 1.5f, 0.1f), 0.1, 0},
+        {textured, 0.2, 0.8},
+        {glossy_of(black, 0.04f, 0.3f), 0.3, 0},
+        {glossy_of(black, 0.56f, 0.3f), 0.3, 1},
+        {textured_gloss, 0.9, 0},
+        {unlit, 1, 0},
+        {diamond, 0.25, 0},
+        {material_of_kind(MATERIAL_OREN_NAYAR), 1, 0},
+        {material_of_kind(MATERIAL_MIRROR), 0, 1},
+        {material_of_kind(MATERIAL_REFRACTION), 0, 0},
+        {phong, 0.5, 1},
+        {ward, 0.2, 1},
+        {whitted, 0.625, 0.5},
+        {mix, 0.875, 0.25},
+    };
+    Object *floor = add_shape(scene, GEOMETRY_PLANE, unlit, placed((Point){0}, 1.0));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        floor->material = add_material(scene, cases[i].material);
+        for (int round = 0; round <= (cases[i].material.kind == MATERIAL_WHITTED); round++) {
+            options.integrator = round ? HELIO_INTEGRATOR_WHITTED : HELIO_INTEGRATOR_PATH;
+            check_centre(scene, &options, HELIO_PASS_ROUGHNESS, (Point){cases[i].roughness, 0, 0},
+                         1e-5);
+            check_centre(scene, &options, HELIO_PASS_METALLIC, (Point){cases[i].metallic, 0, 0},
+                         1e-5);
+        }
+    }
+    helio_scene_destroy(scene);
+}
+
+TEST(emission_is_the_picture_without_bounces)
+{
+    HelioRenderOptions options = looking_down(test_device(), (Point){0});
+    options.samples = 16;
+    options.max_bounces = 0;
+    Scene *scene = new_scene();
+    Material lamp = material_emitter(vec3(30.0f, 2.0f, 0.5f));
+    lamp.emits_from_back = false;
+    const uint8_t texels[] = {255, 0, 90, 255, 40, 200, 255, 255};
+    lamp.textures[SLOT_EMISSION] = add_texture(scene, 2, 1, texels, true);
+    const uint32_t square = add_square_mesh(scene);
+    add_instance(scene, square, lamp, placed((Point){-0.5, -1, 0}, 0.9));
+    add_instance(scene, square, lamp, /* This one faces away. */
+                 transform_from_euler((Point){0.5, -1, 0}, (Point){180, 0, 0}, (Point){1, 1, 1}));
+    HelioImage picture = render_image(scene, &options, NULL);
+    HelioPassImage emission = trace(scene, &options, HELIO_PASS_EMISSION);
+    CHECK(image_mean(&picture).x > 1.0);
+    for (uint32_t pixel = 0; pixel < PIXELS; pixel++) {
+        const Vec4 light = image_pixel(&picture, pixel % SIDE, pixel / SIDE);
+        check_value(&emission, pixel, point_from_vec3(vec4_xyz(light)), 1e-4);
+    }
+    helio_image_free(&picture);
+    helio_pass_free(&emission);
+    helio_scene_destroy(scene);
+}
+
 static Scene *white_ball(void)
 {
     Scene *scene = new_scene();
@@ -230,7 +326,7 @@ static Scene *white_ball(void)
     return scene;
 }
 
-TEST(albedo_has_the_edges_of_the_picture)
+TEST(albedo_and_the_mask_have_the_edges_of_the_picture)
 {
     HelioRenderOptions options = looking_down(test_device(), (Point){0});
     options.samples = 16;
@@ -239,13 +335,20 @@ TEST(albedo_has_the_edges_of_the_picture)
     Scene *scene = white_ball();
     HelioImage picture = render_image(scene, &options, NULL);
     HelioPassImage albedo = trace(scene, &options, HELIO_PASS_ALBEDO);
+    /* Neither a background, the ground nor glass changes the mask. */
+    options.world.background = HELIO_BACKGROUND_COLOR;
+    options.world.ground = true;
+    scene->materials.items[0] = material_glass(vec3_splat(1.0f), 1.5f, 0.0f);
+    HelioPassImage mask = trace(scene, &options, HELIO_PASS_MASK);
     uint32_t edges = 0;
     for (uint32_t pixel = 0; pixel < PIXELS; pixel++) {
         const double alpha = image_pixel(&picture, pixel % SIDE, pixel / SIDE).w;
         check_value(&albedo, pixel, (Point){alpha, alpha, alpha}, 1e-6);
+        check_value(&mask, pixel, (Point){alpha, 0, 0}, 1e-6);
         edges += alpha > 0.0 && alpha < 1.0;
     }
     CHECK(edges > 20);
+    helio_pass_free(&mask);
     helio_image_free(&picture);
     helio_pass_free(&albedo);
     helio_scene_destroy(scene);
@@ -293,7 +396,9 @@ int main(void)
         cmocka_unit_test(a_fine_normal_map_is_averaged),
         cmocka_unit_test(a_blended_surface_counts_from_an_alpha_of_a_half),
         cmocka_unit_test(albedo_is_the_base_colour_of_every_material),
-        cmocka_unit_test(albedo_has_the_edges_of_the_picture),
+        cmocka_unit_test(every_material_has_a_roughness_and_a_metalness),
+        cmocka_unit_test(emission_is_the_picture_without_bounces),
+        cmocka_unit_test(albedo_and_the_mask_have_the_edges_of_the_picture),
         cmocka_unit_test(passes_are_repeatable_and_leave_the_picture_alone),
     };
     return run_on_each_device(tests);

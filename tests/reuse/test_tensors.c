@@ -82,6 +82,7 @@ static void check_against_single_pictures(Shoot *shoot, bool is_on_host)
     uint64_t rays = 0;
     for (size_t view = 0; view < VIEWS; view++) {
         HelioRenderOptions own = shoot->settings.render;
+        own.flow_interval = 1.0 / shoot->settings.frames_per_second;
         own.camera = shoot->views[view].camera;
         own.seed = shoot->views[view].seed;
         HelioError error;
