@@ -1,7 +1,9 @@
 """render --passes and --ground: which files appear, and what they hold."""
 
+import base64
 import itertools
 import json
+import math
 import struct
 import zlib
 
@@ -188,3 +190,32 @@ class PassTest(CommandTest):
         for name, travel in ("a.0001", 0.5), ("a.0002", 0), ("a", 0.2):
             flow = np.load(self.folder / f"{name}.flow.npy")
             np.testing.assert_allclose(flow, np.full((6, 8, 2), (-1.5 * travel, 0)), atol=1e-5)
+
+    def test_flow_follows_an_animated_lens(self):
+        corners = [-9, -9, -1, 9, -9, -1, 0, 9, -1]
+        data = struct.pack("<13f", *corners, 0, 1, 2 * math.atan(1), 2 * math.atan(0.5))
+        pointer = {"KHR_animation_pointer": {"pointer": "/cameras/0/perspective/yfov"}}
+        channel = {"sampler": 0, "target": {"path": "pointer", "extensions": pointer}}
+        uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+        parts = [(0, 3, "VEC3"), (36, 2, "SCALAR"), (44, 2, "SCALAR")]
+        model = {
+            "asset": {"version": "2.0"},
+            "extensionsUsed": list(pointer),
+            "scenes": [{"nodes": [0, 1]}],
+            "nodes": [{"mesh": 0}, {"camera": 0}],
+            "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "animations": [{"channels": [channel], "samplers": [{"input": 1, "output": 2}]}],
+            "buffers": [{"byteLength": len(data), "uri": uri}],
+            "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
+            "accessors": [
+                {"bufferView": 0, "componentType": 5126, "byteOffset": at, "count": n, "type": kind}
+                for at, n, kind in parts
+            ],
+        }
+        options = ["--passes", "flow", "--pass-format", "npy", "--fps", "1", "--resolution", "4x4"]
+        self.call("render", self.write("zoom.gltf", json.dumps(model)), *options, "-o", "a.png")
+        # The picture is magnified twice, about its middle.
+        rows, columns = np.indices((4, 4)) - 1.5
+        flow = np.load(self.folder / "a.flow.npy")
+        np.testing.assert_allclose(flow, np.dstack([columns, rows]), atol=1e-5)

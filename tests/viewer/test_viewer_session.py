@@ -209,7 +209,8 @@ class SessionTest(ViewerTest):
         shown = {name: self.settled({"--passes": name}) for name in names}
         for name, frame in shown.items():
             self.assertEqual(frame[0, 0].tolist(), [0, 0, 0], name)
-            self.assertGreater(frame[32, 48].max(), 100, name)
+            is_black = name in ("emission", "flow")  # The ball neither glows nor moves.
+            self.assertEqual(frame[32, 48].max() > 100, not is_black, name)
         numpy.testing.assert_allclose(shown["normal"][32, 48], [128, 128, 255], atol=6)
         self.assertGreater(shown["depth"][32, 48, 0], shown["depth"][26, 68, 0])
         self.assert_differ(shown["id"][32, 48], shown["id"][26, 68])
