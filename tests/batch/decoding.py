@@ -4,6 +4,7 @@ import struct
 import zlib
 
 import numpy as np
+from exr_reading import read_exr
 
 PNG_CHANNELS = {2: 3, 6: 4}
 PNG_AVERAGE_FILTER = 3
@@ -28,33 +29,6 @@ def decode_png(data):
     return pixels[1:, 1:]
 
 
-def expand_runs(packed):
-    """OpenEXR's run-length coding, of the differences between regrouped bytes."""
-    changes, place = bytearray(), 0
-    while place < len(packed):
-        (count,) = struct.unpack_from("b", packed, place)
-        size = -count if count < 0 else 1
-        changes += packed[place + 1 : place + 1 + size] * (1 if count < 0 else count + 1)
-        place += 1 + size
-    grouped = (np.cumsum(np.frombuffer(changes, np.uint8).astype(int) - 128) + 128) % 256
-    return grouped.astype(np.uint8).reshape(2, -1).T.tobytes()
-
-
 def decode_exr(data):
-    """Rows of (y) or (r, g, b)."""
-    attributes, place = {}, 8
-    while data[place]:
-        name, kind, _ = data[place:].split(b"\0", 2)
-        place += len(name) + len(kind) + 6
-        (size,) = struct.unpack_from("<i", data, place - 4)
-        attributes[name] = data[place : place + size]
-        place += size
-    _, _, right, bottom = struct.unpack("<4i", attributes[b"dataWindow"])
-    channels = len(attributes[b"channels"]) // 18
-    rows = []
-    for start in struct.unpack_from(f"<{bottom + 1}Q", data, place + 1):
-        (size,) = struct.unpack_from("<i", data, start + 4)
-        row = data[start + 8 : start + 8 + size]
-        row = row if size == 4 * channels * (right + 1) else expand_runs(row)
-        rows.append(np.frombuffer(row, "<f4").reshape(channels, -1)[::-1].T)
-    return np.array(rows, float)
+    """Rows of (y) or (r, g, b). The file has its channels in the order of the alphabet."""
+    return np.dstack(list(read_exr(data).values())[::-1])
