@@ -1,10 +1,16 @@
 """index.html, opened from the disk in a real browser."""
 
+import base64
+import io
+import json
 import os
 import sys
 from pathlib import Path
 
+import numpy as np
 from batching import SMALL, BatchTest, box_obj
+from PIL import Image
+from shards import read_shards
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "viewer"))
 
@@ -23,6 +29,19 @@ class ContactSheetTest(BatchTest):
         self.batch("in", "-o", "out", *SMALL, "--shard=1/2")
         for line in self.read("out/status.jsonl").splitlines():
             self.assertIn(line, self.read("out/index.html"))
+
+    def test_a_thumbnail_is_its_picture_made_smaller(self):
+        self.write_boxes("a.obj")
+        options = ["--views=1", "--resolution=301x200", "--background=transparent", "--exposure=-1"]
+        self.batch("a.obj", "-o", "out", *SMALL, *options, "--pack=tar")
+        picture = Image.open(io.BytesIO(read_shards(self.folder / "out")["a"]["000.png"]))
+        backdrop = Image.new("RGBA", picture.size, "#5c6b80")
+        expected = Image.alpha_composite(backdrop, picture).convert("RGB").reduce(3)
+        line = self.read(f"out/.heliograph-shards/{self.lines()['a']['thumbnails']}.js")
+        _, text = json.loads(line[line.index(b"[") : line.rindex(b")")])
+        thumbnail = Image.open(io.BytesIO(base64.b64decode(text)))
+        self.assertEqual(thumbnail.size, (101, 67))
+        self.assertLess(np.abs(np.asarray(thumbnail, float) - np.asarray(expected)).mean(), 1.5)
 
     def script(self, expression):
         return self.browser.execute_script(f"return {expression}")

@@ -150,11 +150,11 @@ class WholeRunTest(BatchTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
         self.write_boxes("in/a.obj", "in/b.obj")
-        options = [*SMALL, "-d", "400", "400", "--spp", "1", "--passes", "position"]
+        options = [*SMALL, "-d", "400", "400", "--spp=1", "--passes=position", "--pass-format=npy"]
         process = self.start("in", "-o", "out", *options, preexec_fn=limit_files)
         messages = self.finish(process, 1)
         self.assertEqual(messages.count("error"), 1, messages)
-        self.assertIn("000.position.exr: cannot write", messages)
+        self.assertIn("000.position.npy: cannot write", messages)
         self.assertFalse([name for name in self.contents("out") if "transforms" in name])
 
     def test_a_terminal_shows_assets_an_hour_and_time_left(self):

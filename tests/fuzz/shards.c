@@ -15,7 +15,7 @@ enum {
 };
 
 static struct {
-    const char *shard, *scratch;
+    const char *shard, *scratch, *poses;
 } paths;
 
 /* No fuzzer would keep the headers' checksums right. */
@@ -96,7 +96,8 @@ void fuzz_shard(FuzzInput input)
             "{\"heliograph\": {\"format\": 2, \"settings\": \"0000000000000001\"}}";
         paths.shard = fuzz_path("shard-000000.tar");
         paths.scratch = fuzz_path("copy.part");
-        fuzz_write(fuzz_path("transforms.json"), poses, strlen(poses));
+        paths.poses = fuzz_path("transforms.json");
+        fuzz_write(paths.poses, poses, strlen(poses));
     }
     read_as_shard(input);
     read_as_name(input);
