@@ -90,7 +90,7 @@ static bool add_camera(ColmapModel *model, uint32_t id, const CameraModel *kind,
                             .height = options->resizes ? options->height : (uint32_t)size[1]};
     for (uint32_t i = 0; i < 2; i++) {
         const double stretch = (i == 0 ? lens.width : lens.height) / (double)size[i];
-        lens.focal[i] = parameters[i * (kind->focal_count - 1)] * stretch;
+        lens.focal[i] = parameters[kind->focal_count == 2 ? i : 0] * stretch;
         lens.centre[i] = parameters[kind->focal_count + i] * stretch;
         if (!(focal_length_is_sound(lens.focal[i]) && fabs(lens.centre[i]) < LARGEST_LENGTH))
             return refuse(model, "camera %u needs a focal length above 0, and a finite centre", id);

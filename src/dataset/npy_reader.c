@@ -207,7 +207,7 @@ bool npy_poses_read(const char *path, const HelioPoseReadOptions *options, Helio
                       .options = *options, .error = error};
     bool ok = is_folder ? read_folder(&poses) : read_file(&poses, path, true);
     HelioViewList views = {poses.views.items, (uint32_t)poses.views.count};
-    if (ok) {
+    if (ok && views.count > 0) {
         views_drop_frames(&views);
         poses.views.count = views.count;
         ok = find_lenses(&poses);

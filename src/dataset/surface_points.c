@@ -71,9 +71,10 @@ static Element element_at(const Walk *walk, size_t index)
 {
     const Mesh *mesh = walk->object.mesh;
     Element element = {.indices = &mesh->indices[3 * index]};
-    for (int i = 0; i < 3; i++)
-        element.corners[i] = transform_point(&walk->object.pose,
-                                             point_from_vec3(mesh->positions[element.indices[i]]));
+    for (int i = 0; i < 3; i++) {
+        const Vec3 own = mesh->positions[element.indices[i]];
+        element.corners[i] = transform_point(&walk->object.pose, (Point){own.x, own.y, own.z});
+    }
     const Point side = point_sub(element.corners[1], element.corners[0]);
     element.across = point_cross(side, point_sub(element.corners[2], element.corners[0]));
     if (mesh->topology == TOPOLOGY_TRIANGLES)
