@@ -477,7 +477,8 @@ bool given_names_apply(json_t *names, const Store *store, AssetList *assets,
 
 size_t given_names_count_missing(json_t *names, const AssetList *others)
 {
-    json_t *places = others->count > 0 ? index_places(&(Naming){.names = names}) : NULL;
+    const Naming naming = {names, .assets = &(AssetList){0}, .others = others};
+    json_t *places = others->count > 0 ? index_places(&naming) : NULL;
     size_t count = 0;
     for (size_t i = 0; i < others->count; i++) {
         const Asset *asset = &others->items[i];

@@ -156,15 +156,15 @@ bool list_file_read(const char *path, bool (*visit)(void *context, const ListEnt
     FILE *file = fopen(path, "re");
     if (!file)
         return refuse("%s: cannot open: %s", path, strerror(errno));
-    ListReader reader = {
-        file, {.list = path}, malloc(MOST_LINE_BYTES + 1), .visit = visit, .context = context};
-    bool ok = reader.line || refuse("out of memory while reading %s", path);
+    char *line = malloc(MOST_LINE_BYTES + 1);
+    ListReader reader = {file, {.list = path}, line, .visit = visit, .context = context};
+    bool ok = line || refuse("out of memory while reading %s", path);
     while (ok && !feof(file))
         ok = read_line(&reader) && take_line(&reader);
     if (ok)
         list_keys_report(&reader.keys, path);
     name_set_free(&reader.keys.others);
-    free(reader.line);
+    free(line);
     fclose(file);
     return ok;
 }

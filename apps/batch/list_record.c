@@ -189,6 +189,8 @@ static const char *find_fault(const char *name)
                "slash that is first, last or doubled";
     if (asset_name_is_reserved(name))
         return "is kept for one of the dataset's own files; choose another";
+    if (name[0] == ' ' || name[strlen(name) - 1] == ' ')
+        return "starts or ends with a space; remove it";
     size_t part_length = 0;
     for (const char *letter = name; *letter; letter++) {
         if (iscntrl((unsigned char)*letter) || *letter == '\\')

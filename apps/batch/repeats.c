@@ -13,7 +13,7 @@ static int compare_texts(const char *a, const char *b)
 /* Of a file's entries with one name, the lowest decides: its own line before its folder's. */
 static int rank(const Asset *asset)
 {
-    return 2 * !asset_has_choices(asset) + asset->was_found;
+    return asset_has_choices(asset) ? asset->was_found : 2;
 }
 
 /* A file's entries with no name come last. */

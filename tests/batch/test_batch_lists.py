@@ -89,7 +89,7 @@ class Lines(ListTest):
     def test_a_bad_line_is_named_before_anything_is_rendered(self):
         unsafe = ["../x", "/x", "x/", "x//y", ".", "x/../../y", "..\\x", "x\n", "x" * 256, "x\0"]
         reserved = ["dataset.json", "INDEX.html/x", "shard-000.tar", "x/.heliograph-y"]
-        cases = [({"name": name}, "name") for name in [*unsafe, "", 1.5, 2**53, ["x"]]]
+        cases = [({"name": name}, "name") for name in [*unsafe, "", "x ", 1.5, 2**53, ["x"]]]
         cases += [({"name": name}, "own files") for name in reserved]
         cases += [({"up_axis": axis}, '"x", "y", "z"') for axis in ("-z", "", 2)]
         cases += [({"poses": poses}, "pose") for poses in ([], 3, {"fov": 9}, [[1, 2]], "")]
@@ -177,6 +177,15 @@ class Names(ListTest):
         self.assertEqual((self.statuses()["b"], self.inputs()["b"]), ("done", "in/b.obj"))
         self.run_list("in/b.obj")
         self.assertEqual(self.statuses()["b"], "done")
+
+    def test_tar_shards_follow_a_list_as_folders_do(self):
+        options = [*SMALL, "--pack", "tar"]
+        lines = [{"path": "in/a.obj", "name": name} for name in ("x/y", "moved", "turned")]
+        self.run_list(*lines, options=options)
+        lines[1]["path"], lines[2]["up_axis"] = "in/b.obj", "z"
+        self.run_list(*lines, options=options)
+        self.assertEqual(self.statuses(), {"x/y": "skipped", "moved": "done", "turned": "done"})
+        self.assert_refused([{"path": "in/b.obj", "name": "x"}], "collides", options=options)
 
     def test_a_listed_name_leaves_the_folders_other_assets_alone(self):
         self.run_list("in/a.obj", {"path": "in/b.obj", "name": "x/y"})
