@@ -1,7 +1,8 @@
 #!/usr/bin/python3
 """Remakes the files that repeat the table of settings, from a built heliograph program.
 
-They are docs/command-line.md, the settings in docs/scene.schema.json, and Python's keywords.
+They are docs/command-line.md, the settings in docs/scene.schema.json, docs/recipe.schema.json, and
+Python's keywords.
 """
 
 import argparse
@@ -13,6 +14,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from recipe_schema import make_recipe_schema
 
 ROOT = Path(__file__).resolve().parents[1]
 HEADER = (ROOT / "include/heliograph/settings.h").read_text("utf-8")
@@ -157,6 +160,18 @@ def make_schema(schema: str, settings: list[Setting], passes: list[str]) -> str:
     return schema[:start] + text + schema[end:]
 
 
+def recipe_rules(options: list[Setting], passes: list[str]) -> dict[str, Rule]:
+    rules = {
+        option.name: schema_rule(option, passes)
+        for option in options
+        if option.flags & {"SAMPLES", "OUTPUT"} or option.name in ("views", "distance", "poses")
+    }
+    rules["background"]["anyOf"][0]["enum"].remove("environment")  # Only scene files say so.
+    size = rules["resolution"]
+    rules["resolution"] = {"anyOf": [size["items"], size], "description": size.pop("description")}
+    return rules
+
+
 def annotation(setting: Setting, special_types: dict[str, str]) -> str:
     if setting.key in special_types:
         return special_types[setting.key]
@@ -242,15 +257,15 @@ class RenderKeywords(TypedDict, total=False):
 
 def make_files(program: Path) -> dict[Path, str]:
     settings = read_settings(program)
+    batch_options = read_settings(program, "batch")
     passes = ask(program, "--complete", "render", "--passes", "").split()
     schema = ROOT / "docs/scene.schema.json"
     return {
         ROOT / "docs/command-line.md": ask(program, "--help=markdown"),
         schema: make_schema(schema.read_text("utf-8"), settings, passes),
         ROOT / "python/heliograph/_keywords.py": make_keywords(settings),
-        ROOT / "python/heliograph/_batch_keywords.py": make_batch_keywords(
-            read_settings(program, "batch")
-        ),
+        ROOT / "python/heliograph/_batch_keywords.py": make_batch_keywords(batch_options),
+        ROOT / "docs/recipe.schema.json": make_recipe_schema(recipe_rules(batch_options, passes)),
     }
 
 
