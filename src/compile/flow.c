@@ -63,7 +63,8 @@ static void write_vertex_flows(const FlowMaker *maker, const MeshCopy *copy, con
     const KernelTriangle *triangles =
         maker->compiled->kernel.triangles + spans[SHARED_TRIANGLES].first;
     const bool is_mirrored = transform_determinant(&copy->transform) < 0.0;
-    memset(out, 0, spans[SHARED_VERTICES].count * sizeof *out);
+    for (size_t i = 0; i < spans[SHARED_VERTICES].count; i++)
+        out[i] = vec3_splat(0.0f); /* Some vertices may belong to no triangle. */
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         for (size_t corner = 0; corner < 3; corner++) {
             const uint32_t source =

@@ -1,5 +1,6 @@
 /* What each pass and its channels are called, and writing passes to files. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "image/npy.h"
 #include "image/pass_png.h"
 #include "image/write.h"
@@ -78,7 +79,7 @@ static bool encode_npy(const void *context, FILE *stream, HelioError *error)
     const bool is_id = image->pass == HELIO_PASS_ID;
     const size_t shape[] = {image->height, image->width, helio_pass_channels(image->pass)};
     const size_t count = shape[1] * shape[2];
-    uint32_t *row = malloc(count * sizeof *row);
+    uint32_t *row = memory_for_table(count, sizeof *row);
     if (!row)
         return error_out_of_memory(error);
     npy_write_header(stream, is_id ? "<i4" : "<f4", shape, shape[2] == 1 ? 2 : 3);

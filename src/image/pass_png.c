@@ -35,16 +35,16 @@ static const struct {
     double least_scale; /* Of a range that is fitted to the values. */
 } codes[HELIO_PASS_COUNT] = {
     [HELIO_PASS_ALBEDO] = {CODE_COLOR, 1.0},
-    [HELIO_PASS_NORMAL] = {CODE_DIRECTION},
-    [HELIO_PASS_CAMERA_NORMAL] = {CODE_DIRECTION},
-    [HELIO_PASS_DEPTH] = {CODE_LENGTH},
-    [HELIO_PASS_DISTANCE] = {CODE_LENGTH},
-    [HELIO_PASS_POSITION] = {CODE_SIGNED},
-    [HELIO_PASS_ID] = {CODE_WHOLE},
-    [HELIO_PASS_ROUGHNESS] = {CODE_SHARE},
-    [HELIO_PASS_METALLIC] = {CODE_SHARE},
+    [HELIO_PASS_NORMAL] = {CODE_DIRECTION, 0.0},
+    [HELIO_PASS_CAMERA_NORMAL] = {CODE_DIRECTION, 0.0},
+    [HELIO_PASS_DEPTH] = {CODE_LENGTH, 0.0},
+    [HELIO_PASS_DISTANCE] = {CODE_LENGTH, 0.0},
+    [HELIO_PASS_POSITION] = {CODE_SIGNED, 0.0},
+    [HELIO_PASS_ID] = {CODE_WHOLE, 0.0},
+    [HELIO_PASS_ROUGHNESS] = {CODE_SHARE, 0.0},
+    [HELIO_PASS_METALLIC] = {CODE_SHARE, 0.0},
     [HELIO_PASS_EMISSION] = {CODE_COLOR, 1.0},
-    [HELIO_PASS_MASK] = {CODE_SHARE},
+    [HELIO_PASS_MASK] = {CODE_SHARE, 0.0},
     [HELIO_PASS_FLOW] = {CODE_SIGNED, 1.0 / 64.0}, /* As in the KITTI dataset's files. */
 };
 
@@ -136,7 +136,7 @@ static bool settle_range(const HelioPassImage *image, double *range, HelioError 
                      "EXR or NPY",
                      helio_pass_name(image->pass),
                      extent.most > *range + slack ? extent.most : extent.least, least, *range,
-                     kind == CODE_LENGTH ? "raise max-depth, or " : "");
+                     kind == CODE_LENGTH ? "raise --max-depth, or " : "");
 }
 
 bool helio_pass_check_range(const HelioPassImage *image, double range, HelioError *error)

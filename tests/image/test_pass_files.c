@@ -56,7 +56,7 @@ TEST(a_tall_exr_comes_back_to_the_bit)
     float depths[WIDTH * HEIGHT];
     Random random = {2};
     for (size_t i = 0; i < COUNT_OF(depths); i++)
-        depths[i] = i < 16 * WIDTH ? float_from_bits(random_bits(&random) & ~(1U << 23)) : (float)i;
+        depths[i] = i / WIDTH < 16 ? float_from_bits(random_bits(&random) & ~(1U << 23)) : (float)i;
     const char *path = scratch_path("tall.exr");
     HelioImage read;
     CHECK(helio_pass_write(&(HelioPassImage){HELIO_PASS_DEPTH, WIDTH, HEIGHT, depths}, path, NULL));
