@@ -31,9 +31,15 @@ HELIO_KERNEL uint32_t tiled_pixel(uint32_t index, uint32_t width, uint32_t count
     return start + in_tile.y * width + (index - start) / WARP_SIZE * WARP_TILE_WIDTH + in_tile.x;
 }
 
+#ifdef PASS_KERNEL
+#define REGISTER_LIMIT __maxnreg__(PASS_REGISTERS)
+#else
+#define REGISTER_LIMIT
+#endif
+
 template <uint32_t kind>
-static __global__ void pixel_kernel(const __grid_constant__ GpuScene scene,
-                                    const __grid_constant__ PixelKernel args)
+static __global__ void REGISTER_LIMIT pixel_kernel(const __grid_constant__ GpuScene scene,
+                                                   const __grid_constant__ PixelKernel args)
 {
     const bool has_step = thread_index() < args.count;
     if constexpr (kind < FIRST_TRACING_KERNEL) {
