@@ -95,7 +95,7 @@ add_gpu_tier(worlds_shapes FEATURES_PRINCIPLED_SHAPES 0 96 128 TIER_HAS_WORLDS=1
 add_gpu_tier(worlds_full FEATURES_ALL 0 96 168 TIER_HAS_WORLDS=1)
 
 # Left alone, the first would take 128 registers for passes that few renders ask for. With 96 it spills
-# 16 bytes, and a quarter more threads fit.
+# a few bytes, and a quarter more threads fit.
 function(add_gpu_passes name features registers)
     add_library(gpu_passes_${name} OBJECT device/cuda/pass_kernel.cu)
     target_include_directories(gpu_passes_${name} PRIVATE .)
