@@ -38,7 +38,7 @@ class Run:
     def pictures(self) -> Array:
         """Straight RGBA from 0 to 1, as stored."""
         files = sorted(self.folder.glob("???.png"))
-        return np.array([np.asarray(Image.open(file).convert("RGBA")) for file in files]) / 255
+        return np.array([np.asarray(Image.open(file).convert("RGBA")) / 255 for file in files])
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.1f} s of CPU)"
@@ -82,7 +82,7 @@ class Trial:
 
     def show(self, ours: Array, theirs: Array) -> None:
         chosen = spread(len(ours), SHOWN_VIEWS)
-        sheet = np.vstack([np.hstack(over_backdrop(row[chosen])) for row in (ours, theirs)])
+        sheet = np.vstack([np.hstack([*over_backdrop(row[chosen])]) for row in (ours, theirs)])
         self.arguments.output.mkdir(parents=True, exist_ok=True)
         name = f"{self.arguments.part}-{self.recipe}-{self.model.stem}.png"
         Image.fromarray(np.round(255 * sheet).astype(np.uint8)).save(self.arguments.output / name)

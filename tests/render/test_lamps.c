@@ -122,9 +122,10 @@ TEST(rectangles_give_their_form_factors)
 
 TEST(discs_balls_suns_and_spots_give_their_irradiance)
 {
-    for (double radius = 0.01; radius < 200.0; radius *= 100.0)
-        check_lights_floor(flat_lamp(HELIO_LAMP_DISC, (Point){0, 1, 0}, 2 * radius, 2 * radius),
-                           radius * radius / (1.0 + radius * radius));
+    const double widths[] = {0.02, 2.0, 200.0};
+    for (const double *width = widths; width < widths + COUNT_OF(widths); width++)
+        check_lights_floor(flat_lamp(HELIO_LAMP_DISC, (Point){0, 1, 0}, *width, *width),
+                           1.0 / (1.0 + 4.0 / (*width * *width)));
     const double radii[] = {0.0, 1e-9, 0.01, 3.0};
     for (size_t i = 0; i < COUNT_OF(radii); i++) {
         check_lights_floor(ball(50.0, (Point){3, 4, 0}, radii[i]), 50.0 * 0.8 / 25.0 / M_PI);
