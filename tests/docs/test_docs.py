@@ -22,7 +22,7 @@ from test_mpi import MPI_ENVIRONMENT, MPI_PROGRAM
 
 PAGES = [Page(path) for path in sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])]
 REPOSITORY_PATH = re.compile(
-    r"(\.ci|apps|bench|cmake|docs|examples|include|packaging|python|scripts|src|tests)/[\w./-]+"
+    r"(\.ci|apps|bench|cmake|docs|examples|include|packaging|python|recipes|scripts|src|tests)/[\w./-]+"
 )
 
 # Of an option that is given twice, the later counts.
@@ -69,19 +69,22 @@ class Examples(CommandTest):
     def setUp(self):
         super().setUp()
         fill_folder(self.folder, REPOSITORY / "examples")
+        self.write("my-recipe.json", *Page(REPOSITORY / "docs/recipes.md").snippets("json"))
 
     def shrunk(self, arguments):
         if len(arguments) == 1 and arguments[0] not in ("devices", "--version"):
             return [*arguments, "--help"]  # The prose only names the command.
         if arguments[0] == "batch":  # Two pages may fill one folder with different options.
-            return [*arguments, *SMALL, "--replace"]
+            few = ["--views", "2", "--resolution", "12x12"] if "--recipe" in arguments else []
+            return [*arguments, *SMALL, *few, "--replace"]
         return arguments + SMALL if arguments[0] in ("render", "view") else arguments
 
     def assert_ran_cleanly(self, arguments, result):
         self.assertNotIn("heliograph: warning", result.stderr)
         if "-o" in arguments:
             output = self.folder / arguments[arguments.index("-o") + 1]
-            pattern = f"{output.stem}.*{output.suffix}" if "--frames" in arguments else output.name
+            is_sequence = "--frames" in arguments and arguments[0] == "render"
+            pattern = f"{output.stem}.*{output.suffix}" if is_sequence else output.name
             self.assertTrue(list(output.parent.glob(pattern)), f"{output.name} was not written")
 
     def test_commands_run(self):
