@@ -1,4 +1,4 @@
-/* One asset's folder, as docs/datasets.md describes it.
+/* One asset's folder, as docs/dataset-files.md describes it.
  *
  * The pose file lists the files that the batch writes. It is written first, under a hidden name,
  * and renamed last. So after a kill at any moment, the folder shows whether it is finished and

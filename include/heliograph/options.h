@@ -217,6 +217,8 @@ typedef struct HelioRenderOptions {
     /* The seconds from this picture to the one that the flow pass leads to. With 0 or less, the
      * scene stands still and nothing is compiled for flow. It never changes the picture. */
     double flow_interval;
+    /* A path's first so many passages through a surface do not count toward `max_bounces`. */
+    uint32_t free_refractions;
 } HelioRenderOptions;
 
 HELIO_API HelioRenderOptions helio_render_options_default(void);

@@ -67,6 +67,7 @@ class BatchOptions(TypedDict, total=False):
     time_limit: float | None
     noise: float | None
     max_bounces: int | None
+    free_refractions: int | None
     seed: int | None
     filter: Literal["blackman-harris", "box"] | None
     integrator: Literal["path", "whitted", "normals"] | None

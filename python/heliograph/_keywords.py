@@ -42,6 +42,7 @@ class RenderKeywords(TypedDict, total=False):
     time_limit: float | None
     noise: float | None
     max_bounces: int | None
+    free_refractions: int | None
     seed: ArrayLike | None
     filter: Literal["blackman-harris", "box"] | None
     integrator: Literal["path", "whitted", "normals"] | None

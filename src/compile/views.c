@@ -36,6 +36,7 @@ static void apply_settings(const HelioRenderOptions *options, KernelScene *kerne
     if (!options->techniques.antialias)
         kernel->filter = FILTER_CENTRE;
     kernel->max_bounces = options->max_bounces;
+    kernel->free_refractions = options->free_refractions;
     kernel->roulette = options->techniques.roulette;
     kernel->culls = options->techniques.culling;
     kernel->unclipped = vec2(0.0f, FAR_AWAY);

@@ -184,7 +184,7 @@ typedef struct KernelScene {
     uint32_t view_count;
     uint32_t width, height; /* Of each view. */
     uint32_t integrator, filter;
-    uint32_t max_bounces;
+    uint32_t max_bounces, free_refractions;
     uint32_t object_bits; /* Enough to hold the number of objects. */
     /* The lowest and the highest bit of each entry of a 32-bit ObjectList. */
     uint32_t entry_ones, entry_tops;

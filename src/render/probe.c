@@ -90,6 +90,7 @@ static bool render_views(const Probe *probe, HelioRenderOptions options,
                          Vec4 *pixels)
 {
     options.max_bounces = max_bounces;
+    options.free_refractions = 0;
     HelioError *error = probe->compiler.error;
     Film *film = probe->film;
     Device *device = film->device;

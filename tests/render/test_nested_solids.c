@@ -54,6 +54,21 @@ static double face_transmittance(double ior, double other)
     return 1.0 - pow((ior - other) / (ior + other), 2);
 }
 
+/* One bounce is left for the last of the four faces, and none for a pair of reflections. */
+TEST(free_refractions_are_not_bounces)
+{
+    Bench bench = bench_with_lamp(NULL, false);
+    add_slab(&bench, drink(1.5f, 0.0f), 1.0, 1.2, 4.0);
+    add_slab(&bench, drink(1.5f, 0.0f), -1.2, -1.0, 4.0);
+    HelioRenderOptions options = looking_from(&bench, 6.0);
+    options.max_bounces = 1;
+    options.free_refractions = 2;
+    CHECK(render_mean(bench.scene, &options) == 0.0);
+    for (options.free_refractions = 3; options.free_refractions < 6; options.free_refractions++)
+        CHECK_EXACT(bench.scene, &options, pow(face_transmittance(1.0, 1.5), 4));
+    helio_scene_destroy(bench.scene);
+}
+
 /* With four bounces, only the ray that is refracted at every face reaches the lamp. */
 TEST(overlap_and_exact_contact_give_the_same_drink)
 {
@@ -197,6 +212,7 @@ TEST(white_nested_solids_vanish_in_a_furnace)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(free_refractions_are_not_bounces),
         cmocka_unit_test(overlap_and_exact_contact_give_the_same_drink),
         cmocka_unit_test(a_drinks_base_colour_tints_it_whether_it_overlaps_or_touches),
         cmocka_unit_test(the_innermost_of_many_solids_absorbs_unless_a_priority_says_otherwise),

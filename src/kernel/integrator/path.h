@@ -21,7 +21,7 @@
 #define PATH_THROUGH_GLASS 0x400U /* It has been transmitted by glass, and done nothing else. */
 #define PATH_BEYOND_PANE 0x800U   /* Its ray has passed a pane, as a shadow ray could have. */
 #define PATH_IN_SOLID 0x1000U
-/* Above the flags are two counts: of the surfaces that it went straight through, and of all its
+/* Above the flags are two counts: of the crossings that were no bounce, and of all its
  * scattering events, those included. */
 #define PATH_CROSSING_SHIFT 13
 #define PATH_MOST_CROSSINGS 63U
@@ -106,7 +106,7 @@ HELIO_KERNEL uint32_t path_crossings(const Path *path)
 }
 
 /* The bounces that count toward the limit. Going straight through a surface is not one, since a
- * shadow ray does so too. */
+ * shadow ray does so too. Nor is one of the scene's `free_refractions`. */
 HELIO_KERNEL uint32_t path_depth(const Path *path)
 {
     return path_bounce(path) - path_crossings(path);

@@ -102,7 +102,8 @@ HELIO_KERNEL void path_scatter(const KernelScene *scene, Path *path, const Cross
     }
     path->state = (path->state & ~(PATH_THROUGH_GLASS | PATH_BEYOND_PANE)) | flags;
     path->state += 1U << PATH_BOUNCE_SHIFT;
-    if (is_straight && path_crossings(path) < PATH_MOST_CROSSINGS)
+    const uint32_t most_crossings = is_straight ? PATH_MOST_CROSSINGS : scene->free_refractions;
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && crosses && path_crossings(path) < most_crossings)
         path->state += 1U << PATH_CROSSING_SHIFT;
     if (!path_survives_roulette(scene, path, &throughput))
         return;
