@@ -18,6 +18,8 @@ static bool check_cameras(const Recipe *recipe)
             arguments_include(request, option_name(option).text))
             return refuse("--poses gives the cameras and their lenses; leave out --%s",
                           option->name);
+    if (batch->poses_path && recipe_find_drawn(recipe, "resolution"))
+        return refuse("--poses gives all assets the same views; give one --resolution");
     if (batch->layout.layout != HELIO_LAYOUT_RING && arguments_include(request, "--elevation") &&
         !recipe_find_drawn(recipe, "layout"))
         return refuse("--layout %s has views from all heights; leave out --elevation",

@@ -5,8 +5,10 @@
 #include "rig.h"
 #include "suggest.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* `list` has a space before and after each name. */
 static bool is_listed(const char *list, const char *name)
@@ -88,7 +90,7 @@ static bool spell(const HelioSetting *option, const json_t *value, HelioPath *te
     const bool repeats = json_is_number(value) && option->group != HELIO_GROUP_SEQUENCE;
     const size_t count = is_list ? json_array_size(value) : repeats ? option->count : 1;
     *text = path_format("%s", count == 0 && option->type == HELIO_TYPE_PASSES ? "unset" : "");
-    bool ok = !is_list || option->type != HELIO_TYPE_TEXT;
+    bool ok = !is_list || option->count > 1 || option->type == HELIO_TYPE_PASSES;
     for (size_t i = 0; ok && i < count; i++) {
         if (i > 0)
             *text = path_format("%s%c", text->text, option->count == 2 ? option->form[1] : ',');
@@ -111,7 +113,8 @@ static bool give_value(const Recipe *recipe, const HelioSetting *option, const j
                        Request *request, HelioPath *text, HelioError *error)
 {
     if (!spell(option, value, text))
-        return fail(error, HELIO_BAD_INPUT, "%s takes %s, or a range or a choice of such values",
+        return fail(error, HELIO_BAD_INPUT,
+                    "%s takes %s; to draw it, write {\"range\": [A, B]} or {\"choice\": [...]}",
                     option->name, helio_setting_describe(option).text);
     if (!helio_setting_parse(option, request, text->text, error))
         return false;
@@ -220,6 +223,11 @@ static bool try_values(const Reader *reader, const DrawnOption *drawn, const Dra
         Request unused = *reader->typed;
         ok = recipe_draw_option(reader->recipe, drawn, &(Dice){.trial = trial}, &unused, text,
                                 reader->error);
+        /* Otherwise only the assets that drew the missing file would show it, by failing. */
+        if (ok && facts->has_any && holds_path(option, &unused, text->text) &&
+            access(text->text, R_OK) != 0)
+            return fail(reader->error, HELIO_BAD_INPUT, "%s: cannot open %s: %s", option->name,
+                        text->text, strerror(errno));
     }
     return ok;
 }

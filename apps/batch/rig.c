@@ -74,20 +74,41 @@ static bool read_vector(const Entry *entry, const char *key, double out[3])
     return read_numbers(entry, key, 3, -LARGEST, LARGEST, out);
 }
 
+/* Blender's words, where the nearest spelling would mislead. */
+static const char *our_key_for(const char *key)
+{
+    static const char *const synonyms[][2] = {
+        {"location", "position"},
+        {"energy", "watts"},
+        {"power", "watts"},
+        {"strength", "intensity"},
+        {"rotation_euler", "rotation"},
+        {"shadow_soft_size", "radius"},
+        {"use_shadow", "casts_shadow"},
+    };
+    for (size_t i = 0; i < sizeof synonyms / sizeof *synonyms; i++)
+        if (strcmp(key, synonyms[i][0]) == 0)
+            return synonyms[i][1];
+    return key;
+}
+
 static bool check_keys(const Entry *entry, unsigned kind)
 {
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach((json_t *)entry->json, name, value)
     {
-        Suggestion nearest = {.typed = name};
+        Suggestion nearest = {.typed = our_key_for(name)};
         unsigned kinds = 0;
         for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
             suggestion_offer(&nearest, keys[i].name);
             kinds |= strcmp(name, keys[i].name) == 0 ? keys[i].kinds : 0;
         }
         if (kinds && !(kinds & kind))
-            return refuse_key(entry, name, "is not for this type of light");
+            return refuse_key(entry, name,
+                              strcmp(name, "watts") == 0
+                                  ? "is not for a directional light; give its strength as intensity"
+                                  : "is not for this type of light");
         if (!kinds)
             return refuse_key(entry, name,
                               nearest.best
@@ -135,6 +156,8 @@ static bool read_aim(const Entry *entry, HelioLamp *lamp)
         !read_vector(entry, has(entry, "look_at") ? "look_at" : "direction", lamp->direction) ||
         !read_vector(entry, "rotation", radians))
         return false;
+    if (fmax(fabs(radians[0]), fmax(fabs(radians[1]), fabs(radians[2]))) > 4.0 * M_PI)
+        return refuse_key(entry, "rotation", "is over two turns; give it in radians, not degrees");
     for (int i = 0; has(entry, "look_at") && i < 3; i++)
         lamp->direction[i] -= lamp->position[i];
     const double *way = lamp->direction;

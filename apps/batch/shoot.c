@@ -100,8 +100,15 @@ bool shoot_flow_camera(const Shoot *shoot, uint32_t view, HelioCameraOptions *ou
     return helio_view_camera(next, &shoot->placement, 0.0, 0.0, out, error);
 }
 
-static bool add_record(json_t *object, json_t *record)
+/* What was drawn for a layout has no effect on cameras that are given. */
+static bool add_record(const Shoot *shoot, json_t *object, json_t *record)
 {
+    const Recipe *recipe = shoot->plan->recipe;
+    for (uint32_t i = 0; shoot->has_given_cameras && i < recipe->drawn_count; i++) {
+        const char *name = recipe->drawn[i].option->name;
+        if (strstr(LAYOUT_OPTIONS "fov resolution ", path_format(" %s ", name).text))
+            json_object_del(record, name);
+    }
     return json_object_size(record) == 0 || json_object_set(object, DRAWN_KEY, record) == 0;
 }
 
@@ -119,11 +126,12 @@ bool shoot_record_draws(const Shoot *shoot, json_t *poses, HelioError *error)
         dice.view_record = json_object();
         Shot shot;
         ok = draw_shot(shoot, &dice, &shot, error) &&
-             ((dice.view_record && add_record(json_array_get(frames, view), dice.view_record)) ||
+             ((dice.view_record &&
+               add_record(shoot, json_array_get(frames, view), dice.view_record)) ||
               fail_out_of_memory(error));
         json_decref(dice.view_record);
     }
-    ok = ok && (add_record(poses, asset_record) || fail_out_of_memory(error));
+    ok = ok && (add_record(shoot, poses, asset_record) || fail_out_of_memory(error));
     json_decref(asset_record);
     return ok;
 }
@@ -155,6 +163,7 @@ static bool find_cameras(Shoot *shoot, const Asset *asset, const Request *reques
                          const HelioLog *log, HelioError *error)
 {
     const Plan *plan = shoot->plan;
+    shoot->has_given_cameras = asset_has_poses(asset) || plan->given_views.items;
     if (asset_has_poses(asset)) {
         HelioPoseReadOptions reading = plan_pose_reading(request);
         reading.log = log ? *log : (HelioLog){0};

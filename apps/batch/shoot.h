@@ -9,8 +9,9 @@
 
 typedef struct Shoot {
     const Plan *plan;
-    uint64_t seed;       /* Of the asset's draws. */
-    HelioUpAxis up_axis; /* From the list. Unless it is automatic, it replaces --up-axis. */
+    uint64_t seed;          /* Of the asset's draws. */
+    HelioUpAxis up_axis;    /* From the list. Unless it is automatic, it replaces --up-axis. */
+    bool has_given_cameras; /* They are from poses, and not laid out. */
     HelioNormalization placement; /* Zeroed until shoot_place. */
     HelioViewList views;          /* With frames: all the cameras of one frame, then of the next. */
 } Shoot;

@@ -60,6 +60,8 @@ def _encode_input(item: Input) -> bytes:
 def _spell(name: str, value: Any) -> str:
     if name == "passes":
         return join_passes(value)
+    if isinstance(value, range) and value and value.step == 1:
+        value = value[0], value[-1]
     converted = convert(name, value)
     if isinstance(converted, bytes):
         return os.fsdecode(converted)

@@ -155,6 +155,9 @@ static const char *cause_of_darkness(const Inspector *inspector)
         return "--max-bounces 0 shows only what emits; allow a bounce";
     if (options->world.environment_strength == 0.0f)
         return "--env-strength is 0, and no other light reaches what the camera sees";
+    if (options->world.lamp_count > 0)
+        return "no lamp lights what the camera sees; check where each stands and which way it "
+               "faces";
     if (renderer_lighting(inspector->renderer)->environment == HELIO_ENVIRONMENT_NONE)
         return "no light of the scene's own reaches what the camera sees; give --env studio, or "
                "move to a lit place with --eye";

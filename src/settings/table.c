@@ -56,7 +56,7 @@ static const HelioSetting table[] = {
      RANGE(0, HELIO_MAX_BOUNCES), .flags = SAMPLES,
      .help = "Scattering events in a path: 0 shows emitters, 1 is direct light."},
     {"free-refractions", "N", HELIO_GROUP_PICTURE, MEMBER(render.free_refractions), .preset = "0",
-     RANGE(0, 63), .flags = SAMPLES,
+     RANGE(0, 16), .flags = SAMPLES,
      .help = "A path's first N passages through glass do not count toward --max-bounces, so that "
              "glass stays clear with few bounces."},
     {"seed", "N", HELIO_GROUP_PICTURE, MEMBER(render.seed), .preset = "0", .flags = SAMPLES,

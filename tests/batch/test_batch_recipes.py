@@ -173,6 +173,14 @@ class OverridingTest(RecipeTest):
         np.testing.assert_allclose(eyes(again), eyes(poses))
         self.assertEqual(self.listing("again/box"), ["000.png", "001.png", "transforms.json"])
 
+    def test_an_assets_own_poses_replace_the_cameras_that_are_drawn(self):
+        front = [[1, 0, 0, 0], [0, 0, -1, -3], [0, 1, 0, 0], [0, 0, 0, 1]]
+        self.write("list.jsonl", json.dumps({"path": "in/box.obj", "poses": [front]}))
+        poses = self.run_recipe("zero123", *TINY, "--list", "list.jsonl")
+        np.testing.assert_allclose(eyes(poses), [[0, -3, 0]])
+        self.assertNotIn("drawn", poses["frames"][0])
+        self.assertIn("lights[1].watts", poses["drawn"])
+
     def test_a_folder_knows_a_recipe_by_what_it_says(self):
         ranged = {"range": [2, 3], "per": "view"}
         light = {"type": "point", "position": [0, 0, 3]}
@@ -219,6 +227,10 @@ class OverridingTest(RecipeTest):
             ({"lights": [point | {"watts": {"range": [-1, 1]}}]}, "watts takes a number"),
             ({"lights": [point | {"watts": 1, "intensity": 1}]}, "cannot be given with"),
             ({"lights": [{"type": "spot", "look_at": [0, 0, 0]}]}, "points nowhere"),
+            ({"lights": [point | {"location": [0, 0, 1]}]}, "did you mean position?"),
+            ({"lights": [{"type": "area", "rotation": [45, 0, 0]}]}, "radians, not degrees"),
+            ({"cameras": {"distance": [1.5, 2.2]}}, '{"range": [A, B]}'),
+            ({"settings": {"env": {"choice": ["studio", "lost.hdr"]}}}, "cannot open lost.hdr"),
             ({"lights": [point] * 65}, "up to 64"),
         ]:
             with self.subTest(parts):

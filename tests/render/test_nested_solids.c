@@ -66,6 +66,9 @@ TEST(free_refractions_are_not_bounces)
     CHECK(render_mean(bench.scene, &options) == 0.0);
     for (options.free_refractions = 3; options.free_refractions < 6; options.free_refractions++)
         CHECK_EXACT(bench.scene, &options, pow(face_transmittance(1.0, 1.5), 4));
+    /* A refracted ray is no camera ray, and so sees what is hidden from the camera. */
+    bench.scene->objects.items[0].is_hidden_from_camera = true;
+    CHECK_EXACT(bench.scene, &options, pow(face_transmittance(1.0, 1.5), 4));
     helio_scene_destroy(bench.scene);
 }
 

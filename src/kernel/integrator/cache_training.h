@@ -30,7 +30,7 @@ HELIO_KERNEL void cache_claim(const KernelCache *cache, uint32_t bucket, uint64_
 HELIO_KERNEL bool cache_open_record(const KernelScene *scene, const CacheArgs *args,
                                     const Path *path, const Hit *hit, uint32_t index)
 {
-    if (hit->object == NO_INDEX || path_depth(path) >= scene->max_bounces)
+    if (hit->object == NO_INDEX || path_depth(path) >= path_depth_limit(scene, path))
         return false;
     const KernelObject object = scene->objects[hit->object];
     const Surface surface = surface_at(scene, &object, &path->ray, hit);

@@ -21,10 +21,11 @@
 #define PATH_THROUGH_GLASS 0x400U /* It has been transmitted by glass, and done nothing else. */
 #define PATH_BEYOND_PANE 0x800U   /* Its ray has passed a pane, as a shadow ray could have. */
 #define PATH_IN_SOLID 0x1000U
+#define PATH_SPARE_BOUNCE 0x2000U /* Its first bounce was a free refraction. */
 /* Above the flags are two counts: of the crossings that were no bounce, and of all its
  * scattering events, those included. */
-#define PATH_CROSSING_SHIFT 13
-#define PATH_MOST_CROSSINGS 63U
+#define PATH_CROSSING_SHIFT 14
+#define PATH_MOST_CROSSINGS 31U
 #define PATH_BOUNCE_SHIFT 19
 
 typedef struct Shadow {
@@ -106,10 +107,21 @@ HELIO_KERNEL uint32_t path_crossings(const Path *path)
 }
 
 /* The bounces that count toward the limit. Going straight through a surface is not one, since a
- * shadow ray does so too. Nor is one of the scene's `free_refractions`. */
+ * shadow ray does so too. */
 HELIO_KERNEL uint32_t path_depth(const Path *path)
 {
     return path_bounce(path) - path_crossings(path);
+}
+
+HELIO_KERNEL uint32_t path_spare_bounces(const Path *path)
+{
+    return KERNEL_HAS(FEATURE_TRANSMISSION) && (path->state & PATH_SPARE_BOUNCE) ? 1U : 0U;
+}
+
+/* The depth at which the path may scatter no more. */
+HELIO_KERNEL uint32_t path_depth_limit(const KernelScene *scene, const Path *path)
+{
+    return scene->max_bounces + path_spare_bounces(path);
 }
 
 HELIO_KERNEL bool path_is_through_glass(const Path *path)

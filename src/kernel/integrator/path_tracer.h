@@ -7,7 +7,8 @@
 HELIO_KERNEL void path_tracer_shade(const KernelScene *scene, Path *path, const Crossing *crossing,
                                     const Surface *surface, const Shading *shading)
 {
-    const bool may_bounce = surface_is_opaque(surface) || path_depth(path) < scene->max_bounces;
+    const bool may_bounce =
+        surface_is_opaque(surface) || path_depth(path) < path_depth_limit(scene, path);
     const uint32_t last_receiver_word = path->receiver_word;
     const WideBool glints = path_sees_glints(scene, path);
     if (may_bounce && shading_wants_light(scene, shading, glints)) {

@@ -63,7 +63,7 @@ HELIO_KERNEL CacheKey cache_key(const KernelScene *scene, const KernelCache *cac
     const uint32_t axis = vec3_largest_axis(vec3_abs(surface->geometric_normal));
     const uint32_t side = 2 * axis + (vec3_component(surface->geometric_normal, axis) < 0.0f);
     const uint32_t bounces_left =
-        min_uint(scene->max_bounces - path_depth(path), CACHE_AMPLE_BOUNCES);
+        min_uint(path_depth_limit(scene, path) - path_depth(path), CACHE_AMPLE_BOUNCES);
     cache_key_add(&key, level | side << 8 | bounces_left);
     cache_key_add(&key, object->material);
     cache_key_add(&key, float_to_bits(floorf(place.x) + 0.5f));

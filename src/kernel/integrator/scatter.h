@@ -79,6 +79,18 @@ HELIO_KERNEL Vec3 path_origin_beyond(const Path *path, const Crossing *crossing,
 }
 
 /* Sends the path on, unless it is absorbed. */
+/* Sees that a crossing uses up no bounce, if it is straight or one of the free refractions. A path
+ * of depth 0 is taken for a camera ray, so its first refraction adds to the depth and the limit. */
+HELIO_KERNEL void path_count_crossing(const KernelScene *scene, Path *path, bool is_straight)
+{
+    const uint32_t crossings = path_crossings(path);
+    if (is_straight ? crossings == PATH_MOST_CROSSINGS
+                    : crossings + path_spare_bounces(path) >= scene->free_refractions)
+        return;
+    path->state +=
+        is_straight || path_depth(path) > 0 ? 1U << PATH_CROSSING_SHIFT : PATH_SPARE_BOUNCE;
+}
+
 HELIO_KERNEL void path_scatter(const KernelScene *scene, Path *path, const Crossing *crossing,
                                const Surface *surface, const Scattering *scattering)
 {
@@ -101,10 +113,9 @@ HELIO_KERNEL void path_scatter(const KernelScene *scene, Path *path, const Cross
             path_set_media(path, crossing->boundary.beyond);
     }
     path->state = (path->state & ~(PATH_THROUGH_GLASS | PATH_BEYOND_PANE)) | flags;
+    if (KERNEL_HAS(FEATURE_TRANSMISSION) && crosses)
+        path_count_crossing(scene, path, is_straight);
     path->state += 1U << PATH_BOUNCE_SHIFT;
-    const uint32_t most_crossings = is_straight ? PATH_MOST_CROSSINGS : scene->free_refractions;
-    if (KERNEL_HAS(FEATURE_TRANSMISSION) && crosses && path_crossings(path) < most_crossings)
-        path->state += 1U << PATH_CROSSING_SHIFT;
     if (!path_survives_roulette(scene, path, &throughput))
         return;
     path->throughput = throughput;

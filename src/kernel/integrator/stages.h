@@ -91,7 +91,8 @@ HELIO_KERNEL bool path_meet_surface(const KernelScene *scene, Path *path,
     }
     /* With no bounces left, the path tracer can still go straight through a surface. */
     const bool may_cross = !surface_is_opaque(surface) && !SCENE_USES(scene, FEATURE_WHITTED);
-    if (material_is_unlit(material) || (path_depth(path) >= scene->max_bounces && !may_cross))
+    if (material_is_unlit(material) ||
+        (path_depth(path) >= path_depth_limit(scene, path) && !may_cross))
         return false;
     if (KERNEL_HAS(FEATURE_DENOISING) && path_ask_cache(scene, path, object, surface, hit))
         return false;
