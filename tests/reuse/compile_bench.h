@@ -4,8 +4,8 @@
 #include "compile/passes.h"
 #include "reuse/crowded_stage.h"
 
-#define BUFFER_BIT(name) (1U << BUFFER_##name)
-#define SHARED_BIT(name) (1U << (BUFFER_COUNT + SHARED_##name))
+#define BUFFER_BIT(name) (UINT64_C(1) << BUFFER_##name)
+#define SHARED_BIT(name) (UINT64_C(1) << (BUFFER_COUNT + SHARED_##name))
 #define SLOW_BUFFERS                                                                               \
     (SHARED_BIT(VERTICES) | SHARED_BIT(TRIANGLES) | SHARED_BIT(NODES) | BUFFER_BIT(MATERIALS) |    \
      BUFFER_BIT(TEXTURES) | BUFFER_BIT(EMITTER_MEASURES))
@@ -77,9 +77,9 @@ static inline size_t upload_spans(SharedArray *array, Buffer *copy)
 }
 
 /* Returns a bit for each buffer and each shared array that was written. */
-static inline uint32_t update(Bench *bench)
+static inline uint64_t update(Bench *bench)
 {
-    static_assert(BUFFER_COUNT + SHARED_ARRAY_COUNT <= 32, "each has a bit");
+    static_assert(BUFFER_COUNT + SHARED_ARRAY_COUNT <= 64, "each has a bit");
     HelioError error;
     const Stage *stage = &bench->stage;
     const BvhLayout *layout =
@@ -91,13 +91,13 @@ static inline uint32_t update(Bench *bench)
     assets_begin_render(bench->assets);
     CHECK_OK(compile_geometry(&compiler, changes, &bench->compiled), error);
     CHECK_OK(compile_view(&compiler, &bench->compiled), error);
-    uint32_t written = 0;
+    uint64_t written = 0;
     for (int i = 0; i < BUFFER_COUNT; i++)
-        written |= (uint32_t)upload_changes(&bench->compiled.buffers[i], &bench->copies[i]) << i;
+        written |= (uint64_t)upload_changes(&bench->compiled.buffers[i], &bench->copies[i]) << i;
     for (int i = 0; i < SHARED_ARRAY_COUNT; i++) {
         bench->written[i] =
             upload_spans(&bench->assets->geometry.arrays.of[i], &bench->shared_copies[i]);
-        written |= (uint32_t)(bench->written[i] > 0) << (BUFFER_COUNT + i);
+        written |= (uint64_t)(bench->written[i] > 0) << (BUFFER_COUNT + i);
     }
     return written;
 }

@@ -11,7 +11,7 @@ static void check_work_follows_the_change(HelioDeviceKind layout)
     Bench bench = bench_of(ball_and_cube(layout));
     HelioRenderOptions *options = &bench.stage.options;
     Scene *scene = bench.stage.scene;
-    const uint32_t lights = BUFFER_BIT(LIGHT_TABLE);
+    const uint64_t lights = BUFFER_BIT(LIGHT_TABLE);
     CHECK((update(&bench) & SLOW_BUFFERS) == SLOW_BUFFERS);
 
     options->camera.eye[0] += 0.5;
@@ -47,7 +47,7 @@ static void check_work_follows_the_change(HelioDeviceKind layout)
         last_object(scene)->transform.rows[0][3] += 0.1;
         last_object(scene)->is_hidden = move == 2;
         scene_note_change(scene, CHANGE_POSES);
-        const uint32_t written = update(&bench) & SLOW_BUFFERS;
+        const uint64_t written = update(&bench) & SLOW_BUFFERS;
         CHECK(move == 0 || written == (move == 2 ? 0 : SHARED_BIT(NODES)));
         CHECK(bench.written[SHARED_NODES] < stored(&bench, SHARED_NODES) / 20);
     }
