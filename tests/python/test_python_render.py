@@ -274,7 +274,7 @@ class Failures(PackageTest):
             (ValueError, "number of pixels", {"resolution": (32768, 32768)}),
             (ValueError, "fov", {"fov": float("nan")}),
             (ValueError, "eye takes X,Y,Z", {"eye": (1, 2)}),
-            (ValueError, "tonemap takes neutral", {"tonemap": "filmic"}),
+            (ValueError, "tonemap takes neutral", {"tonemap": "sepia"}),
             (ValueError, "ground", {"ground": "perhaps"}),
             (ValueError, "null byte", {"camera": "a\0b"}),
             (ValueError, "no camera is called", {"camera": "top"}),
