@@ -24,7 +24,7 @@ bool asset_has_choices(const Asset *asset)
     return asset->up_axis != HELIO_UP_AUTO || asset_has_poses(asset);
 }
 
-/* The library wants a field of view if the poses have no lens, and refuses one if they have. */
+/* A pipe could be read only once, and would block. */
 static bool read_pose_files(const char *path, const HelioPoseReadOptions *options,
                             HelioViewList *out, HelioError *error)
 {
@@ -32,10 +32,7 @@ static bool read_pose_files(const char *path, const HelioPoseReadOptions *option
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return fail(error, HELIO_BAD_INPUT, "%s is not a file or a folder; save the poses in one",
                     path);
-    HelioPoseReadOptions with_own_lens = *options;
-    with_own_lens.fov_degrees = 0.0;
-    return helio_poses_read(path, &with_own_lens, out, error) ||
-           (error->status == HELIO_BAD_ARGUMENT && helio_poses_read(path, options, out, error));
+    return helio_poses_read(path, options, out, error);
 }
 
 bool asset_read_poses(const Asset *asset, const HelioPoseReadOptions *options, HelioViewList *out,

@@ -68,4 +68,4 @@ class PassesTest(BatchTest):
             self.assertGreater(exact.max(), 0)
             np.testing.assert_allclose(coded * scale, exact, atol=0.51 * scale)
         self.batch(*command, "-o", "near", "--pass-format=png", "--max-depth=0.1", code=1)
-        self.assertIn("raise max-depth", self.lines("near/status.jsonl")["box"]["reason"])
+        self.assertIn("--max-depth", self.lines("near/status.jsonl")["box"]["reason"])
