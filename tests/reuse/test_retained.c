@@ -80,9 +80,11 @@ static void change_an_option(HelioRenderOptions *options, Random *random)
     };
     const char *const *change = changes[random_bits(random) % COUNT_OF(changes)];
     HelioError error;
-    CHECK_OK(helio_setting_parse(helio_setting_find(change[0]), options,
+    HelioSceneSettings settings = {.render = *options};
+    CHECK_OK(helio_setting_parse(helio_setting_find(change[0]), &settings,
                                  change[1 + random_bits(random) % 3], &error),
              error);
+    *options = settings.render;
 }
 
 static void edit_at_random(Stage *stage, Random *random)
