@@ -179,11 +179,11 @@ static bool repeat_for_frames(Shoot *shoot, const HelioSceneSettings *settings, 
 {
     const HelioViewList cameras = shoot->views;
     const uint32_t frame_count = settings->frames.last - settings->frames.first + 1;
-    if ((uint64_t)frame_count * cameras.count > HELIO_MAX_VIEWS)
+    const uint64_t count = (uint64_t)frame_count * cameras.count;
+    if (count == 0 || count > HELIO_MAX_VIEWS)
         return fail(error, HELIO_BAD_ARGUMENT,
                     "%u frames of %u views are more than the %u pictures that an asset may have",
                     frame_count, cameras.count, HELIO_MAX_VIEWS);
-    const uint32_t count = frame_count * cameras.count;
     HelioView *views = calloc(count, sizeof *views);
     if (!views)
         return fail_out_of_memory(error);
@@ -196,7 +196,7 @@ static bool repeat_for_frames(Shoot *shoot, const HelioSceneSettings *settings, 
             (HelioViewFrame){true, camera, number, number / settings->frames_per_second};
     }
     free(cameras.items);
-    shoot->views = (HelioViewList){views, count};
+    shoot->views = (HelioViewList){views, (uint32_t)count};
     return true;
 }
 

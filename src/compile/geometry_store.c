@@ -53,6 +53,7 @@ StoreItem *store_add(Assets *assets, uint64_t key, HelioError *error)
         return NULL;
     GeometryStore *store = &assets->geometry;
     StoreItem *item = calloc(1, sizeof *item);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
     if (!item || !array_reserve(&store->items, store->items.count + 1) ||
         !map_set_bytes(&store->indices, (const char *)&key, sizeof key, store->items.count)) {
         free(item);

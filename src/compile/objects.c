@@ -305,7 +305,7 @@ static bool link_meshes(Flattener *flattener)
             continue;
         const Span *spans = item->spans;
         object->first_triangle = spans[SHARED_TRIANGLES].first;
-        if (object->flags & OBJECT_DEFORMS)
+        if (table->data && (object->flags & OBJECT_DEFORMS))
             ((KernelDeformation *)table->data)[object->id - 1] = (KernelDeformation){
                 spans[SHARED_VERTEX_STEPS].first, spans[SHARED_VERTICES].first,
                 .step_count = spans[SHARED_VERTEX_STEPS].count / spans[SHARED_VERTICES].count};

@@ -17,10 +17,10 @@ static bool pack_pose(SceneState *state, Compiler compiler, PackWriter *writer)
 static bool check_packing(const HelioScene *scene, const HelioRenderOptions *options, size_t count,
                           HelioError *error)
 {
-    if (count == 0)
-        return error_set(error, HELIO_BAD_ARGUMENT, "packing needs at least one pose");
+    if (!options || count == 0)
+        return error_set(error, HELIO_BAD_ARGUMENT, "packing needs options for at least one pose");
     for (size_t i = 0; i < count; i++) {
-        if (!render_options_check(options ? &options[i] : NULL, error))
+        if (!render_options_check(&options[i], error))
             return false;
         const HelioDeviceKind kind = options[i].device.kind;
         if (!scene || (kind != HELIO_DEVICE_CPU && kind != HELIO_DEVICE_CUDA) ||
