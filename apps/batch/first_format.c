@@ -34,15 +34,14 @@ static bool first_release_knew(const char *setting, const char *value)
     if (strcmp(setting, "culling") == 0 || strcmp(setting, "glass-alpha") == 0 ||
         strcmp(setting, "deformation-blur") == 0)
         return strcmp(value, "off") == 0;
-    char word[64];
-    snprintf(word, sizeof word, " %s ", setting);
-    return strstr(" spp time-limit noise max-bounces seed filter integrator scene animation variant"
-                  " aperture focus-distance time shutter env env-strength env-rotation background"
-                  " ground clay tonemap exposure gamma denoise radiance-cache clamp passes"
-                  " light-sampling light-samples lobe roulette antialias"
-                  " resolution fov no-normalize layout elevation pose-format holdout"
-                  " punctual-lights ",
-                  word);
+    return option_is_listed(
+        " spp time-limit noise max-bounces seed filter integrator scene animation variant"
+        " aperture focus-distance time shutter env env-strength env-rotation background"
+        " ground clay tonemap exposure gamma denoise radiance-cache clamp passes"
+        " light-sampling light-samples lobe roulette antialias"
+        " resolution fov no-normalize layout elevation pose-format holdout"
+        " punctual-lights ",
+        setting);
 }
 
 static uint64_t first_release_settings(const HelioSceneSettings *settings,

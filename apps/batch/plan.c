@@ -14,7 +14,7 @@ static bool check_cameras(const Recipe *recipe)
     const Request *request = &recipe->request;
     const BatchRequest *batch = &request->batch;
     FOR_EACH_OPTION (option, &batch_command)
-        if (batch->poses_path && strstr(LAYOUT_OPTIONS, path_format(" %s ", option->name).text) &&
+        if (batch->poses_path && option_is_listed(LAYOUT_OPTIONS, option->name) &&
             arguments_include(request, option_name(option).text))
             return refuse("--poses gives the cameras and their lenses; leave out --%s",
                           option->name);

@@ -10,40 +10,33 @@
 #include <string.h>
 #include <unistd.h>
 
-/* `list` has a space before and after each name. */
-static bool is_listed(const char *list, const char *name)
-{
-    char word[64];
-    snprintf(word, sizeof word, " %s ", name);
-    return strstr(list, word);
-}
-
 /* A recipe holds what decides the files, and not where or how quickly they are made. */
 static bool suits_recipe(const HelioSetting *option)
 {
     return option->flags & (HELIO_SETTING_SAMPLES | HELIO_SETTING_OUTPUT) ||
-           is_listed(" views distance poses ", option->name);
+           option_is_listed(" views distance poses ", option->name);
 }
 
 /* All of a dataset's assets have the same kinds of files. */
 static bool can_be_drawn(const HelioSetting *option)
 {
-    return !is_listed(" seed denoise passes pass-format pose-format holdout poses export-mesh "
-                      "metadata pack no-normalize env-per max-depth ",
-                      option->name);
+    return !option_is_listed(
+        " seed denoise passes pass-format pose-format holdout poses export-mesh "
+        "metadata pack no-normalize env-per max-depth ",
+        option->name);
 }
 
 static bool can_vary_by_view(const HelioSetting *option)
 {
     return option->group != HELIO_GROUP_MODEL && option->group != HELIO_GROUP_SEQUENCE &&
-           !is_listed(" views layout up-axis plain-color punctual-lights ", option->name);
+           !option_is_listed(" views layout up-axis plain-color punctual-lights ", option->name);
 }
 
 static bool was_typed(const Request *typed, const char *list)
 {
     bool found = false;
     for (const GivenOption *given = typed->given; given->option; given++)
-        found |= is_listed(list, given->option->name);
+        found |= option_is_listed(list, given->option->name);
     return found;
 }
 
@@ -60,7 +53,8 @@ static bool is_overridden(const Request *typed, const char *name)
     };
     bool is_replaced = was_typed(typed, path_format(" %s ", name).text);
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
-        is_replaced |= was_typed(typed, rules[i].typed) && is_listed(rules[i].replaced, name);
+        is_replaced |=
+            was_typed(typed, rules[i].typed) && option_is_listed(rules[i].replaced, name);
     return is_replaced ||
            (strcmp(name, "elevation") == 0 && typed->batch.layout.layout != HELIO_LAYOUT_RING);
 }
@@ -206,7 +200,6 @@ static bool check_once(Reader *reader, const HelioSetting *option)
     return true;
 }
 
-/* Leaves `text` with the value of the first trial. */
 static bool try_values(const Reader *reader, const DrawnOption *drawn, const DrawFacts *facts,
                        HelioPath *text)
 {

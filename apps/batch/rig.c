@@ -92,28 +92,32 @@ static const char *our_key_for(const char *key)
     return key;
 }
 
+static bool refuse_unknown_key(const Entry *entry, const char *name)
+{
+    Suggestion nearest = {.typed = our_key_for(name)};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        suggestion_offer(&nearest, keys[i].name);
+    return refuse_key(entry, name,
+                      nearest.best ? path_format("is unknown; did you mean %s?", nearest.best).text
+                                   : "is unknown");
+}
+
 static bool check_keys(const Entry *entry, unsigned kind)
 {
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach((json_t *)entry->json, name, value)
     {
-        Suggestion nearest = {.typed = our_key_for(name)};
         unsigned kinds = 0;
-        for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
-            suggestion_offer(&nearest, keys[i].name);
+        for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
             kinds |= strcmp(name, keys[i].name) == 0 ? keys[i].kinds : 0;
-        }
-        if (kinds && !(kinds & kind))
+        if (!kinds)
+            return refuse_unknown_key(entry, name);
+        if (!(kinds & kind))
             return refuse_key(entry, name,
                               strcmp(name, "watts") == 0
                                   ? "is not for a directional light; give its strength as intensity"
                                   : "is not for this type of light");
-        if (!kinds)
-            return refuse_key(entry, name,
-                              nearest.best
-                                  ? path_format("is unknown; did you mean %s?", nearest.best).text
-                                  : "is unknown");
     }
     return true;
 }

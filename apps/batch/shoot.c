@@ -106,7 +106,7 @@ static bool add_record(const Shoot *shoot, json_t *object, json_t *record)
     const Recipe *recipe = shoot->plan->recipe;
     for (uint32_t i = 0; shoot->has_given_cameras && i < recipe->drawn_count; i++) {
         const char *name = recipe->drawn[i].option->name;
-        if (strstr(LAYOUT_OPTIONS "fov resolution ", path_format(" %s ", name).text))
+        if (option_is_listed(LAYOUT_OPTIONS "fov resolution ", name))
             json_object_del(record, name);
     }
     return json_object_size(record) == 0 || json_object_set(object, DRAWN_KEY, record) == 0;

@@ -244,3 +244,10 @@ bool arguments_include(const Request *request, const char *name)
             is_set = given->option->type == HELIO_TYPE_TEXT || strcmp(given->text, "unset") != 0;
     return is_set;
 }
+
+bool option_is_listed(const char *list, const char *name)
+{
+    char word[64];
+    snprintf(word, sizeof word, " %s ", name);
+    return strstr(list, word);
+}

@@ -15,3 +15,6 @@ Request arguments_over_settings(const Request *request, const HelioSceneSettings
 
 /* Whether the command line gives this option, such as "--time", and does not then unset it. */
 bool arguments_include(const Request *request, const char *name);
+
+/* Whether a list such as " time frames ", with a space before and after each name, has this one. */
+bool option_is_listed(const char *list, const char *name);
