@@ -251,6 +251,12 @@ static uint64_t hash_group(const BvhPass *pass, Group group, uint64_t *count)
 
 static bool describe_group(const BvhPass *pass, Group group, BvhContent *content)
 {
+    size_t whole_count = 0;
+    for (uint32_t i = 0; i < pass->object_count; i++)
+        whole_count +=
+            pass->groups[i] == group && !primitive_is_triangle(pass->scene->objects[i].flags);
+    if (!array_reserve(&content->others, whole_count))
+        return error_out_of_memory(pass->error);
     for (uint32_t i = 0; i < pass->object_count; i++) {
         const KernelObject *object = &pass->scene->objects[i];
         if (pass->groups[i] != group)
@@ -387,7 +393,8 @@ bool compile_bvhs(const Compiler *compiler, const ObjectSources *sources, Compil
     };
     out->kernel.features |= has_bvhs(&pass) ? 0 : FEATURE_NO_BVH;
     const bool has_memory =
-        pass.meshes && pass.groups && array_reserve(&pass.histories, pass.object_count);
+        pass.meshes && pass.groups && array_reserve(&pass.histories, pass.object_count) &&
+        array_reserve(&pass.used, out->retained.bvhs.count);
     const bool ok = (has_memory || error_out_of_memory(compiler->error)) &&
                     list_loose_objects(&pass) && update_world(&pass);
     if (ok) {

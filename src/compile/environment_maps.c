@@ -161,14 +161,37 @@ EnvironmentMap *environment_store_find(const EnvironmentStore *store, uint64_t k
     return NULL;
 }
 
+/* A hash of the world's path and of the render's number, or 0 if the world names no file. */
+static uint64_t file_request(const HelioWorldOptions *world, uint64_t render)
+{
+    return world->environment == HELIO_ENVIRONMENT_FILE ? hash_text(render, world->environment_path)
+                                                        : 0;
+}
+
+static EnvironmentMap *find_requested(const EnvironmentStore *store, uint64_t request)
+{
+    for (size_t i = 0; request != 0 && i < store->maps.count; i++) {
+        if (store->maps.items[i].last_request == request)
+            return &store->maps.items[i];
+    }
+    return NULL;
+}
+
 const EnvironmentMap *environment_store_get(Assets *assets, const HelioWorldOptions *world,
                                             ThreadPool *pool, HelioError *error)
 {
+    /* A render asks for a file's status once, however many worlds it has. */
+    const uint64_t request = file_request(world, assets->render);
+    EnvironmentMap *map = find_requested(&assets->environments, request);
+    if (map)
+        return map;
     const uint64_t key = key_of_world(world, assets->render);
-    EnvironmentMap *map = environment_store_find(&assets->environments, key);
+    map = environment_store_find(&assets->environments, key);
     if (!map && !assets->is_frozen)
         map = add_map(assets, world, key, pool, error);
-    if (map && map->last_render != assets->render)
+    if (map && map->last_render != assets->render) {
         map->last_render = assets->render;
+        map->last_request = request;
+    }
     return map;
 }

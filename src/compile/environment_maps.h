@@ -25,6 +25,7 @@ typedef struct EnvironmentMap {
     Vec3 mean;
     float brightest, irradiance;
     _Atomic uint64_t last_render;
+    _Atomic uint64_t last_request; /* Of that render and the path that it found the map by. */
     /* It is from an array that has never come back after being dropped. A program may make a new
      * array for every picture, so few such maps are kept once the program has let go of them. */
     bool is_on_trial;

@@ -355,6 +355,20 @@ static void lay_out_object_lists(uint32_t object_count, KernelScene *kernel)
     kernel->entry_tops = kernel->entry_ones << (bits - 1);
 }
 
+/* Growing an array takes one of malloc's locks, for which the threads that compile worlds would
+ * queue. An edited scene mostly needs as many poses as it had. */
+static bool reserve_lists(Flattener *flattener)
+{
+    const Scene *scene = flattener->compiler->scene;
+    ObjectSources *sources = flattener->sources;
+    return array_reserve(&flattener->objects, scene->objects.count) &&
+           array_reserve(&sources->objects, scene->objects.count) &&
+           array_reserve(&sources->meshes.forms, scene->meshes.count) &&
+           array_reserve(&sources->meshes.copies, scene->meshes.count) &&
+           array_reserve(&flattener->poses,
+                         flattener->out->buffers[BUFFER_POSES].size / sizeof(Affine));
+}
+
 bool compile_objects(const Compiler *compiler, const Bounds *boxes, CompiledScene *out,
                      ObjectSources *sources)
 {
@@ -368,7 +382,8 @@ bool compile_objects(const Compiler *compiler, const Bounds *boxes, CompiledScen
                            .last_track = NO_INDEX,
                            &motions[0],
                            &motions[1]};
-    bool ok = (flattener.uses && deformation_plan_make(compiler, &flattener.deformations)) ||
+    bool ok = (flattener.uses && reserve_lists(&flattener) &&
+               deformation_plan_make(compiler, &flattener.deformations)) ||
               error_out_of_memory(compiler->error);
     if (ok)
         choose_baked_meshes(&flattener);

@@ -139,15 +139,6 @@ void lights_refresh(Scene *scene)
     scene->lamp_lights = scene->lights.count;
 }
 
-/* Many scenes do not fit in the cache, so this asks early for the node that will be moved, and for
- * the next one, which is usually a model's first part. */
-static void prefetch_move(const Scene *scene, HelioHandle handle)
-{
-    const Node *node = node_at(scene, handle.slot);
-    for (size_t offset = 0; offset < 2 * sizeof *node; offset += 64)
-        __builtin_prefetch((const char *)node + offset);
-}
-
 /* A thousand worlds do not fit in the cache, so a list of transforms fetches what it will need this
  * many entries ahead. That halves its time. */
 #define PREFETCH_DISTANCE 8
@@ -191,8 +182,6 @@ bool helio_set_transforms(HelioScene *const *scenes, const HelioHandle *handles,
     }
     uint32_t changes = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + 8 < count)
-            prefetch_move(scenes[i + 8], handles[i + 8]);
         if (i + PREFETCH_DISTANCE < count)
             prefetch_node(scenes[i + PREFETCH_DISTANCE], handles[i + PREFETCH_DISTANCE]);
         const size_t nearer = i + PREFETCH_DISTANCE / 2; /* Its node has arrived by now. */
