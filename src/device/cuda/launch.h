@@ -7,6 +7,7 @@
 
 #define WARP_SIZE 32U
 #define DEFAULT_BLOCK_THREADS 128U
+#define MOST_BLOCK_THREADS 1024U
 
 /* The pixels that a warp starts on together. */
 #define WARP_TILE_WIDTH 8U

@@ -3,7 +3,6 @@
 #include "device/cuda/tiers.h"
 
 #define MAX_BATCH_ITEMS (1U << 30)
-#define SORT_BLOCK_THREADS 1024U
 
 /* The pool's paths for each multiprocessor. A large pool amortises the end of each bounce, when the
  * last rays leave the GPU half idle. A single view uses instances to save memory, so its pool is
@@ -162,9 +161,9 @@ static bool sort_by_material(BatchRun *run, uint32_t slots)
 {
     return cuda_clear(&run->gpu->base, run->wave.bucket_ends, SORT_BUCKETS * sizeof(uint32_t),
                       run->error) &&
-           launch(run, gpu_utilities.sort_count, slots, SORT_BLOCK_THREADS) &&
+           launch(run, gpu_utilities.sort_count, slots, MOST_BLOCK_THREADS) &&
            launch(run, gpu_utilities.sort_scan, WARP_SIZE, WARP_SIZE) &&
-           launch(run, gpu_utilities.sort_place, slots, SORT_BLOCK_THREADS);
+           launch(run, gpu_utilities.sort_place, slots, MOST_BLOCK_THREADS);
 }
 
 static bool run_bounce(BatchRun *run)

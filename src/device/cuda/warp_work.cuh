@@ -32,6 +32,27 @@ HELIO_KERNEL uint32_t take_places(uint32_t lanes, uint32_t *length)
     return add_for_lanes(lanes, length, __popc(lanes)) + rank_in(lanes);
 }
 
+/* The whole block calls this, once in a kernel. It adds each warp's `amount` to the counter, and
+ * returns the counter's value before this warp's part, unless the amount is 0. One address takes an
+ * atomic only about every 4 ns, which is longer than some warps take, so a block makes just one. */
+HELIO_KERNEL uint64_t add_for_block(uint64_t *counter, uint64_t amount)
+{
+    __shared__ uint64_t amounts[MOST_BLOCK_THREADS / WARP_SIZE];
+    __shared__ uint64_t block_start;
+    const uint32_t warp = threadIdx.x / WARP_SIZE;
+    if (lane_index() == 0)
+        amounts[warp] = amount;
+    __syncthreads();
+    uint64_t before = 0;
+#pragma unroll 1
+    for (uint32_t other = 0; other < warp; other++)
+        before += amounts[other];
+    if (threadIdx.x == blockDim.x - 1)
+        block_start = before + amount != 0 ? atomic_add_u64(counter, before + amount) : 0;
+    __syncthreads();
+    return block_start + before;
+}
+
 /* The items that a warp has fetched and not yet handed to a lane. */
 typedef struct WarpQueue {
     uint32_t next, end;

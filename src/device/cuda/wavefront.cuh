@@ -153,12 +153,8 @@ HELIO_KERNEL void run_wave_begin(const GpuScene *scene, const Batch *batch, cons
         index < wave->new_count && wave_begin_path(scene, batch, item, &path, &hit);
     const uint32_t begun = __ballot_sync(ALL_LANES, is_begun);
 
-    /* One address takes an atomic only about every 4 ns, so one adds to both counts. */
-    uint64_t first = 0;
-    if (lane_index() == 0 && (listed | begun) != 0)
-        first = atomic_add_u64((uint64_t *)&scene->counters->listed,
-                               (uint64_t)__popc(begun) << 32 | __popc(listed));
-    first = __shfl_sync(ALL_LANES, first, 0);
+    const uint64_t first = add_for_block((uint64_t *)&scene->counters->listed,
+                                         (uint64_t)__popc(begun) << 32 | __popc(listed));
     if (is_listed)
         wave->order[(uint32_t)first + rank_in(listed)] = index;
     if (is_begun)
