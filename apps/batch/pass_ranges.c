@@ -17,17 +17,17 @@ static double reach(const HelioNormalization *placement, int axis, double from)
     return fmax(fabs(placement->box[0][axis] - from), fabs(placement->box[1][axis] - from));
 }
 
-static double farthest_corner(const Shoot *shoot)
+void pass_ranges_measure(Shoot *shoot)
 {
     const HelioNormalization *placement = &shoot->placement;
-    double farthest = 0.0;
+    shoot->farthest_corner = 0.0;
     for (uint32_t view = 0; view < shoot->views.count; view++) {
         const double *eye = shoot->views.items[view].pose.eye;
-        farthest =
-            fmax(farthest, hypot(hypot(reach(placement, 0, eye[0]), reach(placement, 1, eye[1])),
-                                 reach(placement, 2, eye[2])));
+        const double distance =
+            hypot(hypot(reach(placement, 0, eye[0]), reach(placement, 1, eye[1])),
+                  reach(placement, 2, eye[2]));
+        shoot->farthest_corner = fmax(shoot->farthest_corner, distance);
     }
-    return farthest;
 }
 
 double pass_range(const Shoot *shoot, HelioPass pass)
@@ -36,7 +36,7 @@ double pass_range(const Shoot *shoot, HelioPass pass)
         return 0.0;
     const double max_depth = shoot->plan->request->settings.pass_files.max_depth;
     if (pass == HELIO_PASS_DEPTH || pass == HELIO_PASS_DISTANCE)
-        return max_depth > 0.0 ? max_depth : MARGIN * farthest_corner(shoot);
+        return max_depth > 0.0 ? max_depth : MARGIN * shoot->farthest_corner;
     double largest = 0.0;
     for (int axis = 0; pass == HELIO_PASS_POSITION && axis < 3; axis++)
         largest = fmax(largest, reach(&shoot->placement, axis, 0.0));

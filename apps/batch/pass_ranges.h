@@ -3,6 +3,9 @@
 
 #include "shoot.h"
 
+/* Call it whenever the views or the placement have changed. */
+void pass_ranges_measure(Shoot *shoot);
+
 /* For helio_pass_write_in_range. It is 0 where each file may choose its own. */
 double pass_range(const Shoot *shoot, HelioPass pass);
 

@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "asset_choices.h"
+#include "pass_ranges.h"
 #include "rig.h"
 
 #include <errno.h>
@@ -54,7 +55,6 @@ static bool draw_shot(const Shoot *shoot, const Dice *dice, Shot *shot, HelioErr
     HelioRenderOptions *options = &shot->options;
     *options = plan_render_options(plan, &shot->request);
     options->device = plan->options.device;
-    options->cleaning.denoiser = plan->options.cleaning.denoiser;
     if (plan->skies.folder &&
         !skies_draw(&plan->skies, dice, plan->request->batch.env_per == DRAWN_FOR_VIEW,
                     arguments_include(plan->request, "--env-rotation"), &options->world,
@@ -215,6 +215,7 @@ bool shoot_begin(const Plan *plan, const Asset *asset, const HelioLog *log, Shoo
         out->views.items[i].frame = (HelioViewFrame){0};
     }
     const HelioSceneSettings *settings = &shot.request.settings;
+    pass_ranges_measure(out);
     return !settings->frames.given || repeat_for_frames(out, settings, error);
 }
 
@@ -298,6 +299,7 @@ bool shoot_place(Shoot *shoot, const HelioScene *scene, HelioError *error)
     ok = ok && helio_scene_normalization_over(scene, poses, times, count,
                                               shoot->plan->request->batch.no_normalize,
                                               &shoot->placement, error);
+    pass_ranges_measure(shoot);
     free(times);
     free(poses);
     return ok;

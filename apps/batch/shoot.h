@@ -14,6 +14,7 @@ typedef struct Shoot {
     bool has_given_cameras; /* They are from poses, and not laid out. */
     HelioNormalization placement; /* Zeroed until shoot_place. */
     HelioViewList views;          /* With frames: all the cameras of one frame, then of the next. */
+    double farthest_corner;       /* Of the placement's box, from any view. */
 } Shoot;
 
 /* Lays out the views. `log` may be NULL. Free `out` even on failure, here and in shoot_load. */
