@@ -57,6 +57,10 @@ add_library(helio_entry_points OBJECT ${CMAKE_CURRENT_BINARY_DIR}/entry_points.c
 target_include_directories(helio_entry_points PRIVATE ${PROJECT_SOURCE_DIR}/include .)
 add_objects(helio_entry_points)
 
+set(weights ${CMAKE_CURRENT_SOURCE_DIR}/denoise/weights.bin)
+set_source_files_properties(denoise/weights.c PROPERTIES
+    COMPILE_DEFINITIONS WEIGHTS_FILE="${weights}" OBJECT_DEPENDS ${weights})
+
 # Lets the tone curves' clamps be vectorised; it changes no result.
 set_source_files_properties(image/tonemap.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # stb_image declares the decoders that are left out.

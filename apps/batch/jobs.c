@@ -89,8 +89,7 @@ void jobs_prepare_folder(Supervisor *supervisor)
     Journal *journal = &supervisor->journal;
     const Plan *plan = supervisor->plan;
     bool ok = true;
-    /* The settings are not known until the denoiser is. */
-    if (!journal->dataset.folder && plan->options.cleaning.denoiser != HELIO_DENOISER_BEST)
+    if (!journal->dataset.folder)
         ok = journal_open(journal, plan, &supervisor->assets);
     if (ok && supervisor->was_ready && !plan->request->batch.dry_run)
         ok = dataset_commit(&journal->dataset) &&

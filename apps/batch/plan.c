@@ -117,6 +117,9 @@ HelioRenderOptions plan_render_options(const Plan *plan, const Request *request)
     HelioRenderOptions options = request->settings.render;
     /* A batch has no camera whose lens could be kept, so without --aperture it has a pinhole. */
     options.camera.aperture = fmax(options.camera.aperture, 0.0);
+    /* The folder's record names the denoiser itself, however it was asked for. */
+    if (options.cleaning.denoiser == HELIO_DENOISER_BEST)
+        options.cleaning.denoiser = HELIO_DENOISER_BUILTIN;
     options.shown_exposure = request->settings.finish.exposure;
     options.world.ignores_punctual_lights = !request->batch.punctual_lights;
     if (options.world.environment == HELIO_ENVIRONMENT_AUTO)

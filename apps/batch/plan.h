@@ -8,7 +8,7 @@ typedef struct Plan {
     const Request *request; /* The recipe's, with the command line laid over it. */
     Recipe *recipe;
     Skies skies;
-    /* The supervisor fills in the device and the denoiser once it knows which it got. */
+    /* The supervisor fills in the device once it knows which it got. */
     HelioRenderOptions options;
     HelioViewList given_views; /* Those of --poses, or none. */
     /* Those of an asset with no name. Others have the same, except for what is drawn at random. */

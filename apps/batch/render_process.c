@@ -48,7 +48,6 @@ void render_process_settle(HelioRenderOptions *options, const HelioRenderStats *
     const char *colon = strchr(ready->device.id, ':');
     options->device.kind = colon ? HELIO_DEVICE_CUDA : HELIO_DEVICE_CPU;
     options->device.index = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
-    options->cleaning.denoiser = ready->denoiser;
 }
 
 /* ---- One asset ----------------------------------------------------------------------------- */

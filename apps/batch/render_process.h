@@ -8,5 +8,5 @@
 /* Its first message is READY or FATAL. A failure to start sets errno. */
 bool render_process_start(Child *child, const Plan *plan);
 
-/* Makes the options name the device and the denoiser that a READY message reports. */
+/* Makes the options name the device that a READY message reports. */
 void render_process_settle(HelioRenderOptions *options, const HelioRenderStats *ready);

@@ -146,9 +146,9 @@ typedef enum HelioIntegrator {
 
 typedef enum HelioDenoiser {
     HELIO_DENOISER_NONE,
-    HELIO_DENOISER_OIDN, /* Open Image Denoise 2, which is loaded when it is asked for. */
-    HELIO_DENOISER_BUILTIN,
-    HELIO_DENOISER_BEST, /* The first of those two that is present. */
+    HELIO_DENOISER_OIDN,    /* Open Image Denoise 2, which is loaded when it is asked for. */
+    HELIO_DENOISER_BUILTIN, /* A small neural network, which is compiled in. */
+    HELIO_DENOISER_BEST,    /* The one that is recommended, which is the built-in one. */
 } HelioDenoiser;
 
 /* What the frames of one sequence have shown so far, for temporal denoising. */

@@ -64,10 +64,14 @@ typedef struct HelioViewReport {
     bool has_untoned; /* Otherwise its layer of the `untoned` tensor holds nothing. */
 } HelioViewReport;
 
+/* The floats of a pixel of the denoisers' input, which docs/denoising.md lists. */
+#define HELIO_GUIDE_CHANNELS 20
+
 /* Zeroes are defaults. */
 typedef struct HelioTensorOptions {
     bool is_on_host; /* Whether a GPU's results are copied to the host's memory. */
     bool has_rgba8, has_untoned;
+    bool has_guides; /* It needs a denoiser, and no history. */
     HelioProgress progress;
     void *user;
     /* Unless NULL, the settings of each view, which replace the shared ones. They must agree in
@@ -83,6 +87,7 @@ typedef struct HelioTensors {
     HelioTensor *rgba8;     /* Four bytes a pixel, as helio_image_tone_map gives them. */
     HelioRenderStats stats; /* Of all the views together. The choices are the first view's. */
     HelioTensor *passes[HELIO_PASS_COUNT]; /* Of floats, except that ids are int32. */
+    HelioTensor *guides;                   /* What the denoiser was given. */
 } HelioTensors;
 
 /* Renders `count` views with the `render`, `finish` and `passes` of `settings`, over as many films

@@ -43,6 +43,7 @@ Outcome: TypeAlias = tuple[
     bytes,
     set[str],
     PassFiles,
+    TensorRecord | None,
 ]
 
 VERSION: str
@@ -76,6 +77,7 @@ def render(
     options: Options,
     arrays: ViewArrays,
     is_on_host: bool,
+    has_guides: bool,
     check: Callable[[], None] | None,
     /,
 ) -> Outcome: ...

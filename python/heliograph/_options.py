@@ -41,6 +41,7 @@ class RenderOptions(RenderKeywords, total=False):
     asset_name: str | None
     punctual_lights: bool | None
     output: Output | None
+    guides: bool | None
 
 
 class FileOptions(LoadOptions, RenderOptions, total=False):
@@ -66,6 +67,7 @@ class Parsed(NamedTuple):
     seeds: ArrayLike | None = None
     asset_name: str | None = None
     is_on_host: bool = True
+    has_guides: bool = False
 
 
 def _take_cameras(given: dict[str, Any], count: int | None) -> tuple[int | None, dict[str, Any]]:
@@ -164,11 +166,13 @@ def parse(options: Mapping[str, Any], kind: type, scene_count: int | None = None
     packed |= take_per_view(given, count)
     if views is not None and "time" in packed:
         raise ValueError("views are placed for one time; for several, give camera_to_world")
-    is_on_host = _take_switches(given)
+    is_on_host, has_guides = _take_switches(given), bool(given.pop("guides", False))
     settings = tuple(
         [(name := key.replace("_", "-"), convert(name, value)) for key, value in given.items()]
     )
     if kind is not RenderOptions:  # A render checks them anyway, but a load would come first.
         _native.check_options(settings)
     arrays = ViewArrays(count or 1, **packed)
-    return Parsed(settings, arrays, count is not None, views, seeds, asset_name, is_on_host)
+    return Parsed(
+        settings, arrays, count is not None, views, seeds, asset_name, is_on_host, has_guides
+    )

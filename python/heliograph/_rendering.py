@@ -181,13 +181,14 @@ def _carry_out(
     renderer: Renderer, scenes: tuple[_native.Scene, ...], options: Parsed, job: Job | None
 ) -> _native.Outcome:
     """The caller holds the locks of the renderer and of the scenes."""
-    settings, arrays, is_on_host = options.settings, options.arrays, options.is_on_host
+    settings = options.settings
+    request = scenes, settings, options.arrays, options.is_on_host, options.has_guides
     if job is None:
-        return _native.render(renderer.open(settings), scenes, settings, arrays, is_on_host, None)
+        return _native.render(renderer.open(settings), *request, None)
     job.stop_if_abandoned()
     device = renderer.open(settings)
     with job.sampling(device):
-        return _native.render(device, scenes, settings, arrays, is_on_host, job.stop_if_abandoned)
+        return _native.render(device, *request, job.stop_if_abandoned)
 
 
 def _list_id_names(outcome: _native.Outcome, scenes: tuple[_native.Scene, ...]) -> list[list[str]]:

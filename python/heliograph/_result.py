@@ -57,6 +57,8 @@ class Result:
     passes: dict[str, NDArray[Any] | Any] = field(repr=False)
     """Those asked for, by the command line's names. Each is an attribute too."""
     stats: Stats
+    guides: NDArray[np.float32] | Any | None = field(repr=False)
+    """With `guides=True`, the 20 channels that the denoiser was given."""
     _finishes: bytes = field(repr=False)
     _inputs: tuple[Iterable[Path], ...] = field(repr=False)
     _rgba8: Any = field(repr=False)
@@ -121,6 +123,7 @@ class Result:
             self,
             color=self.color[index],
             passes={name: values[index] for name, values in self.passes.items()},
+            guides=None if self.guides is None else self.guides[index],
             _finishes=finish.tobytes(),
             _rgba8=None if self._rgba8 is None else self._rgba8[index],
             _untoned=self._untoned[index] if finish["has_untoned"] else None,
@@ -177,7 +180,7 @@ def make_result(
         tensor = Tensor(record, view)
         return tensor.numpy() if is_on_host else tensor
 
-    color_record, untoned, rgba8, passes, stats, finishes, environment_files, pass_files = outcome
+    color_record, untoned, rgba8, passes, stats, finishes, sky_files, pass_files, guides = outcome
     color = wrap(color_record)
     checksums: tuple[int, ...] = ()
     if untoned and is_on_host:
@@ -186,8 +189,9 @@ def make_result(
         color,
         {name: wrap(record) for name, record in passes.items()},
         Stats(*stats),
+        guides and wrap(guides),
         finishes,
-        (*files, tuple(map(os.path.abspath, environment_files))),
+        (*files, tuple(map(os.path.abspath, sky_files))),
         rgba8 and wrap(rgba8),
         untoned and wrap(untoned),
         checksums,

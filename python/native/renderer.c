@@ -146,12 +146,13 @@ static PyObject *wrap_passes(HelioTensors *tensors)
 }
 
 static PyObject *carry_out(const Renderer *renderer, const RenderPlan *plan, bool is_on_host,
-                           PyObject *check)
+                           bool has_guides, PyObject *check)
 {
     Poll poll = {check, seconds_now() + POLL_SECONDS};
     const HelioTensorOptions options = {.is_on_host = is_on_host,
                                         .has_rgba8 = !is_on_host,
                                         .has_untoned = true,
+                                        .has_guides = has_guides,
                                         .progress = goes_on,
                                         .user = &poll,
                                         .view_settings = plan->settings,
@@ -165,27 +166,29 @@ static PyObject *carry_out(const Renderer *renderer, const RenderPlan *plan, boo
         return PyErr_Occurred() ? NULL : raise_error(&error);
     const HelioRenderStats *stats = &tensors.stats;
     const HelioPassFileOptions *files = &plan->settings[0]->pass_files;
-    return Py_BuildValue("NNNN(sIKKdddK)NN(id)", wrap_tensor(tensors.color),
+    return Py_BuildValue("NNNN(sIKKdddK)NN(id)N", wrap_tensor(tensors.color),
                          wrap_tensor(tensors.untoned), wrap_tensor(tensors.rgba8),
                          wrap_passes(&tensors), stats->device.id, stats->samples,
                          (unsigned long long)stats->paths, (unsigned long long)stats->rays,
                          stats->build_seconds, stats->render_seconds, stats->denoise_seconds,
                          (unsigned long long)stats->device_memory_bytes, list_finishes(plan),
-                         list_environment_files(plan), (int)files->format, files->max_depth);
+                         list_environment_files(plan), (int)files->format, files->max_depth,
+                         wrap_tensor(tensors.guides));
 }
 
 PyObject *native_render(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     Renderer *renderer = NULL;
     PyObject *scenes = NULL, *options = NULL, *arrays = NULL, *check = NULL;
-    int is_on_host = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O!OO!pO", convert_renderer, &renderer, &PyTuple_Type,
-                          &scenes, &options, &PyTuple_Type, &arrays, &is_on_host, &check))
+    int is_on_host = 0, has_guides = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O!OO!ppO", convert_renderer, &renderer, &PyTuple_Type,
+                          &scenes, &options, &PyTuple_Type, &arrays, &is_on_host, &has_guides,
+                          &check))
         return NULL;
     RenderPlan plan = {0};
     const HelioLog log = {keep_message, renderer->messages};
     PyObject *outcome = render_plan_make(scenes, options, arrays, log, &plan)
-                            ? carry_out(renderer, &plan, is_on_host, check)
+                            ? carry_out(renderer, &plan, is_on_host, has_guides, check)
                             : NULL;
     render_plan_free(&plan);
     return outcome;

@@ -2,19 +2,21 @@
 #pragma once
 
 #include "denoise/history.h"
+#include "denoise/network.h"
 #include "denoise/oidn.h"
-#include "film/film.h"
+#include "film/composite.h"
 
 /* A zeroed one is empty. Pointers to pixels are the device's. */
 typedef struct Denoising {
     HelioDenoiser denoiser; /* Never HELIO_DENOISER_BEST. */
-    Oidn *oidn;             /* Stays open once a picture has used it. */
-    Device *oidn_device;    /* The render's, which every call of `oidn` enters. */
+    Network network;
+    Oidn *oidn; /* Stays open once a picture has used it. */
     Temporal temporal;
     const GuidedPixel *guided; /* What the denoiser reads: the film's, or its blend with history. */
-    FilterGuide *filter_guides;
-    Vec4 *signals[2], *noisy;
-    const KernelView *views; /* In the host's memory. */
+    /* The shadow catcher's floor, as a picture of its own. The network denoises it, whichever
+     * denoiser the picture has. Both are NULL without a shadow catcher. */
+    GuidedPixel *floor;
+    Vec4 *clean_floor;
     bool has_joined_history; /* A frame must join its history only once. */
     double seconds;          /* Spent denoising. */
 } Denoising;
@@ -27,10 +29,10 @@ bool denoising_choose_denoiser(Denoising *denoising, Device *device,
 bool denoising_start(Denoising *denoising, Film *film, const CompiledScene *compiled,
                      HelioHistory *history, HelioError *error);
 
-/* For a film with guides: develops and denoises the samples so far, into its colour buffer. Open
- * Image Denoise works on the host, so it fills the `count` images instead. */
-bool denoising_run(Denoising *denoising, Film *film, uint32_t samples, HelioImage *images,
-                   size_t count, HelioError *error);
+/* For a film with guides: develops and denoises the samples so far, into its colour buffer and the
+ * shadow of `composite`. */
+bool denoising_run(Denoising *denoising, Film *film, const Composite *composite, uint32_t samples,
+                   HelioError *error);
 
 /* Call it before the device is closed. */
-void denoising_free(Denoising *denoising);
+void denoising_free(Denoising *denoising, Device *device);

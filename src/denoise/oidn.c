@@ -9,7 +9,6 @@
 
 #define LIBRARY_NAME "libOpenImageDenoise.so.2"
 #define LIBRARY_VARIABLE "HELIO_OIDN_LIBRARY"
-#define BLEED_PIXELS 3
 
 /* From the library's C interface, which is stable throughout version 2. */
 enum {
@@ -24,23 +23,27 @@ struct Oidn {
     void (*commit_device)(void *device);
     int (*get_device_error)(void *device, const char **message);
     void (*release_device)(void *device);
-    void *(*new_buffer)(void *device, size_t size);
-    void (*write_buffer)(void *buffer, size_t offset, size_t size, const void *data);
-    void (*read_buffer)(void *buffer, size_t offset, size_t size, void *data);
-    void (*release_buffer)(void *buffer);
     void *(*new_filter)(void *device, const char *type);
-    void (*set_filter_image)(void *filter, const char *name, void *buffer, int format, size_t width,
-                             size_t height, size_t offset, size_t pixel_stride, size_t row_stride);
+    void (*share_image)(void *filter, const char *name, void *pixels, int format, size_t width,
+                        size_t height, size_t offset, size_t pixel_stride, size_t row_stride);
     void (*set_filter_bool)(void *filter, const char *name, bool value);
     void (*set_monitor)(void *filter, bool (*goes_on)(void *user, double done), void *user);
     void (*commit_filter)(void *filter);
     void (*execute_filter)(void *filter);
     void (*release_filter)(void *filter);
+
+    Device *render_device;
     void *device;
-    HelioDeviceOptions options;
+    bool is_beside_render; /* Otherwise the render is on a GPU, and this on the CPU. */
     /* The one that has the device's threads. In a forked child, using or releasing the device would
      * wait for them for ever, so the child abandons it and starts another. */
     pid_t process;
+
+    /* Setting up a filter takes longer than running it, so these are kept while the size is. */
+    uint32_t width, height;
+    void *filters[OIDN_IMAGE_COUNT]; /* Each denoises its image in place. */
+    DeviceMemory images;
+    Vec3 *host_images; /* Their copy, unless it is beside the render. */
 };
 
 /* The library is never unloaded, because its worker threads outlive its devices. */
@@ -56,12 +59,8 @@ static bool load_functions(Oidn *oidn, HelioError *error)
         {"oidnCommitDevice", &oidn->commit_device},
         {"oidnGetDeviceError", &oidn->get_device_error},
         {"oidnReleaseDevice", &oidn->release_device},
-        {"oidnNewBuffer", &oidn->new_buffer},
-        {"oidnWriteBuffer", &oidn->write_buffer},
-        {"oidnReadBuffer", &oidn->read_buffer},
-        {"oidnReleaseBuffer", &oidn->release_buffer},
         {"oidnNewFilter", &oidn->new_filter},
-        {"oidnSetFilterImage", &oidn->set_filter_image},
+        {"oidnSetSharedFilterImage", &oidn->share_image},
         {"oidnSetFilterBool", &oidn->set_filter_bool},
         {"oidnSetFilterProgressMonitorFunction", &oidn->set_monitor},
         {"oidnCommitFilter", &oidn->commit_filter},
@@ -93,10 +92,11 @@ static bool check(const Oidn *oidn, HelioError *error)
 }
 
 /* Fails where the library was built without CUDA, or does not support this GPU. */
-static bool start_on_gpu(Oidn *oidn, int index)
+static bool start_on_gpu(Oidn *oidn)
 {
-    void *default_stream = NULL;
-    oidn->device = oidn->new_cuda_device(&index, &default_stream, 1);
+    Device *gpu = oidn->render_device;
+    void *stream = gpu->methods->stream(gpu);
+    oidn->device = oidn->new_cuda_device(&(int){(int)gpu->index}, &stream, 1);
     if (oidn->device)
         oidn->commit_device(oidn->device);
     if (check(oidn, NULL) && oidn->device)
@@ -108,14 +108,16 @@ static bool start_on_gpu(Oidn *oidn, int index)
 
 static bool start_device(Oidn *oidn, HelioError *error)
 {
-    const HelioDeviceOptions *options = &oidn->options;
+    const bool renders_on_cpu = oidn->render_device->methods->kind == HELIO_DEVICE_CPU;
     oidn->process = getpid();
-    if (options->kind == HELIO_DEVICE_CUDA && start_on_gpu(oidn, (int)options->index))
+    memset((void *)oidn->filters, 0, sizeof oidn->filters);
+    oidn->width = 0;
+    oidn->is_beside_render = renders_on_cpu || start_on_gpu(oidn);
+    if (oidn->is_beside_render && !renders_on_cpu)
         return true;
     oidn->device = oidn->new_device(OIDN_DEVICE_TYPE_CPU);
     if (oidn->device) {
-        const uint32_t threads =
-            options->thread_count ? options->thread_count : helio_available_cores();
+        const uint32_t threads = pool_thread_count(oidn->render_device->pool);
         oidn->set_device_int(oidn->device, "numThreads", (int)threads);
         oidn->set_device_int(oidn->device, "setAffinity", 0); /* The cores may not all be ours. */
         oidn->commit_device(oidn->device);
@@ -123,134 +125,136 @@ static bool start_device(Oidn *oidn, HelioError *error)
     return check(oidn, error);
 }
 
-Oidn *oidn_open(const HelioDeviceOptions *options, HelioError *error)
+/* On a GPU, the library may change the thread's context. Leaving the device undoes that. */
+Oidn *oidn_open(Device *device, HelioError *error)
 {
     Oidn *oidn = calloc(1, sizeof *oidn);
     if (!oidn) {
         error_out_of_memory(error);
         return NULL;
     }
-    oidn->options = *options;
-    if (load_functions(oidn, error) && start_device(oidn, error))
+    oidn->render_device = device;
+    if (load_functions(oidn, error) && device_enter(device, error) &&
+        device_leave(device, start_device(oidn, error)))
         return oidn;
     oidn_close(oidn);
     return NULL;
 }
 
+static void release_filters(Oidn *oidn)
+{
+    for (int i = 0; i < OIDN_IMAGE_COUNT; i++) {
+        if (oidn->filters[i])
+            oidn->release_filter(oidn->filters[i]);
+        oidn->filters[i] = NULL;
+    }
+    oidn->width = 0;
+}
+
 void oidn_close(Oidn *oidn)
 {
-    if (oidn && oidn->device && oidn->process == getpid())
+    if (!oidn)
+        return;
+    Device *device = oidn->render_device;
+    if (oidn->device && oidn->process == getpid() && device_enter(device, NULL)) {
+        release_filters(oidn);
         oidn->release_device(oidn->device);
+        device_leave(device, true);
+    }
+    device->methods->release(device, &oidn->images);
+    free(oidn->host_images);
     free(oidn);
 }
 
-static bool is_uninterrupted(void *interrupt, double done)
+/* ---- Filters ------------------------------------------------------------------------------- */
+
+static bool is_uninterrupted(void *device, double done)
 {
     (void)done;
-    return !*(const atomic_bool *)interrupt;
+    return !device_is_interrupted(device);
 }
 
-/* Denoises the pixels' colour in place. By default it assumes noisy guides, which ours are. */
-static bool run_filter(const Oidn *oidn, GuidedPixel *guided, size_t width, size_t height,
-                       const atomic_bool *interrupt, HelioError *error)
+static size_t images_size(const KernelScene *film)
 {
-    static const struct {
-        const char *name;
-        size_t offset;
-    } images[] = {
-        {"color", offsetof(GuidedPixel, color)},
-        {"albedo", offsetof(GuidedPixel, albedo)},
-        {"normal", offsetof(GuidedPixel, normal)},
-        {"output", offsetof(GuidedPixel, color)},
-    };
-    const size_t size = width * height * sizeof *guided;
-    void *buffer = oidn->new_buffer(oidn->device, size);
-    void *filter = oidn->new_filter(oidn->device, "RT");
-    if (buffer && filter) {
-        oidn->write_buffer(buffer, 0, size, guided);
-        for (size_t i = 0; i < COUNT_OF(images); i++)
-            oidn->set_filter_image(filter, images[i].name, buffer, OIDN_FORMAT_FLOAT3, width,
-                                   height, images[i].offset, sizeof *guided, 0);
-        oidn->set_filter_bool(filter, "hdr", true);
-        oidn->set_monitor(filter, is_uninterrupted, (void *)interrupt);
-        oidn->commit_filter(filter);
-        oidn->execute_filter(filter);
-        oidn->read_buffer(buffer, 0, size, guided);
+    return (size_t)OIDN_IMAGE_COUNT * film->width * film->height * sizeof(Vec3);
+}
+
+static void share_image(const Oidn *oidn, void *filter, const char *name, OidnImage image)
+{
+    const KernelScene *film = oidn->render_device->scene;
+    Vec3 *images = oidn->is_beside_render ? oidn->images.address : oidn->host_images;
+    oidn->share_image(filter, name, images + (size_t)image * film->width * film->height,
+                      OIDN_FORMAT_FLOAT3, film->width, film->height, 0, 0, 0);
+}
+
+/* Our guides are noisy. Its manual gives the best quality to denoising each by itself first. */
+static bool create_filter(Oidn *oidn, OidnImage image, HelioError *error)
+{
+    static const char *const names[] = {
+        [OIDN_COLOR] = "color", [OIDN_ALBEDO] = "albedo", [OIDN_NORMAL] = "normal"};
+    void *filter = oidn->filters[image] = oidn->new_filter(oidn->device, "RT");
+    if (!filter)
+        return check(oidn, error) && error_out_of_memory(error);
+    for (OidnImage input = 0; input < OIDN_IMAGE_COUNT; input++) {
+        if (input == image || image == OIDN_COLOR)
+            share_image(oidn, filter, names[input], input);
     }
-    const bool ok = check(oidn, error);
-    if (filter)
-        oidn->release_filter(filter);
-    if (buffer)
-        oidn->release_buffer(buffer);
+    share_image(oidn, filter, "output", image);
+    oidn->set_filter_bool(filter, "hdr", image == OIDN_COLOR);
+    oidn->set_filter_bool(filter, "cleanAux", image == OIDN_COLOR);
+    oidn->set_monitor(filter, is_uninterrupted, oidn->render_device);
+    oidn->commit_filter(filter);
+    return check(oidn, error);
+}
+
+static bool prepare_filters(Oidn *oidn, HelioError *error)
+{
+    Device *device = oidn->render_device;
+    const KernelScene *film = device->scene;
+    if ((oidn->process != getpid() || !oidn->device) && !start_device(oidn, error))
+        return false;
+    if (film->width == oidn->width && film->height == oidn->height)
+        return true;
+    release_filters(oidn);
+    free(oidn->host_images);
+    oidn->host_images = oidn->is_beside_render ? NULL : memory_for_table(images_size(film), 1);
+    bool ok = (oidn->is_beside_render || oidn->host_images || error_out_of_memory(error)) &&
+              device->methods->reserve(device, &oidn->images, images_size(film), 0, error);
+    for (OidnImage image = 0; ok && image < OIDN_IMAGE_COUNT; image++)
+        ok = create_filter(oidn, image, error);
+    oidn->width = ok ? film->width : 0;
+    oidn->height = film->height;
     return ok;
 }
 
-/* Clear pixels have no coverage, so here it marks those that have been given a colour. */
-static void bleed_along(GuidedPixel *first, ptrdiff_t step, uint32_t count)
+static bool run_filters(const Oidn *oidn, HelioError *error)
 {
-    int reach = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        GuidedPixel *pixel = first + i * step;
-        if (pixel->color.w > 0.0f || pixel->coverage > 0.0f) {
-            reach = BLEED_PIXELS;
-        } else if (reach > 0) {
-            *pixel = pixel[-step];
-            pixel->color.w = 0.0f;
-            pixel->seen = vec3_splat(0.0f);
-            reach--;
-        }
+    Device *device = oidn->render_device;
+    const size_t size = images_size(device->scene);
+    void *images = oidn->images.address;
+    bool ok = !oidn->host_images ||
+              device->methods->download(device, oidn->host_images, images, size, error);
+    for (int image = OIDN_IMAGE_COUNT - 1; ok && image >= 0; image--) {
+        if (!device_enter(device, error))
+            return false;
+        oidn->execute_filter(oidn->filters[image]);
+        ok = device_leave(device, check(oidn, error));
     }
+    return device_check_interrupt(device, error) && ok &&
+           (!oidn->host_images || device->methods->upload(device, images, oidn->host_images,
+                                                          size / OIDN_IMAGE_COUNT, error));
 }
 
-/* The denoiser knows nothing of alpha. It would smooth the fall to black at a transparent edge as
- * part of the picture, and leave a dark fringe. So this divides colour, albedo and normal by alpha,
- * and extends them a few pixels into the clear area. Multiplying by alpha again undoes both. */
-static void straighten_alpha(GuidedPixel *pixels, uint32_t width, uint32_t height)
+bool oidn_denoise(Oidn *oidn, const GuidedPixel *guided, Vec4 *picture, HelioError *error)
 {
-    bool has_clear = false;
-    for (GuidedPixel *pixel = pixels; pixel < pixels + (size_t)width * height; pixel++) {
-        const float alpha = pixel->color.w;
-        has_clear |= alpha == 0.0f;
-        if (alpha == 0.0f || alpha == 1.0f)
-            continue;
-        pixel->color = vec4(vec3_scale(vec4_xyz(pixel->color), 1.0f / alpha), alpha);
-        pixel->albedo = vec3_clamp(vec3_scale(pixel->albedo, 1.0f / alpha), 0.0f, 1.0f);
-        pixel->normal = vec3_scale(pixel->normal, 1.0f / alpha);
+    Device *device = oidn->render_device;
+    const uint32_t pixels = device->scene->width * device->scene->height;
+    bool ok = device_enter(device, error) && device_leave(device, prepare_filters(oidn, error));
+    for (uint32_t view = 0; ok && view < device->scene->view_count; view++) {
+        PixelKernel kernel = {.of.oidn = {guided, picture, view * pixels, oidn->images.address}};
+        ok = device_launch(device, &kernel, PIXEL_OIDN_IMAGES, pixels, error) &&
+             run_filters(oidn, error) &&
+             device_launch(device, &kernel, PIXEL_OIDN_PICTURE, pixels, error);
     }
-    for (size_t y = 0; has_clear && y < height; y++) {
-        bleed_along(pixels + y * width, 1, width);
-        bleed_along(pixels + (y + 1) * width - 1, -1, width);
-    }
-    for (size_t x = 0; has_clear && x < width; x++) {
-        bleed_along(pixels + x, width, height);
-        bleed_along(pixels + (size_t)(height - 1) * width + x, -(ptrdiff_t)width, height);
-    }
-}
-
-bool oidn_denoise(Oidn *oidn, GuidedPixel *guided, bool keeps_seen_light,
-                  const atomic_bool *interrupt, HelioImage *out, HelioError *error)
-{
-    if ((oidn->process != getpid() || !oidn->device) && !start_device(oidn, error))
-        return false;
-    const size_t count = (size_t)out->width * out->height;
-    for (GuidedPixel *pixel = guided; pixel < guided + count; pixel++) {
-        if (!keeps_seen_light)
-            pixel->seen = vec3_splat(0.0f);
-        pixel->color = vec4(guided_scattered(pixel), pixel->color.w);
-        pixel->albedo = vec3_clamp(pixel->albedo, 0.0f, 1.0f);
-        pixel->normal = vec3_scale(pixel->normal, pixel->coverage);
-    }
-    straighten_alpha(guided, out->width, out->height);
-    if (!run_filter(oidn, guided, out->width, out->height, interrupt, error))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        const GuidedPixel *pixel = &guided[i];
-        /* The denoiser must not blur light into pixels that show no surface. */
-        const bool is_empty = (keeps_seen_light ? pixel->coverage : pixel->color.w) == 0.0f;
-        const Vec3 scattered = is_empty ? vec3_splat(0.0f) : vec4_xyz(pixel->color);
-        const Vec4 color =
-            vec4(vec3_add_scaled(pixel->seen, scattered, pixel->color.w), pixel->color.w);
-        memcpy(&out->pixels[4 * i], &color, sizeof color);
-    }
-    return true;
+    return ok;
 }

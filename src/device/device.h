@@ -52,6 +52,8 @@ typedef struct DeviceMethods {
                   Search *results, HelioError *error);
     /* Runs a pixel kernel, after all earlier work. A download waits for its end. */
     bool (*launch)(Device *device, const PixelKernel *args, HelioError *error);
+    /* Likewise for one of the denoiser's layers. */
+    bool (*convolve)(Device *device, const Convolution *layer, HelioError *error);
     /* As in Skinner. It is NULL on the CPU. */
     bool (*pose)(Device *device, const PoseJob *job, Skinning *out);
 
@@ -64,10 +66,12 @@ typedef struct DeviceMethods {
     bool (*download)(Device *device, void *data, const void *address, size_t size,
                      HelioError *error);
 
-    /* Between these two, another library's calls go to this GPU. They are NULL on the CPU. The
-     * other methods need neither, and leave the calling thread's CUDA context as they found it. */
+    /* Between these two, another library's calls go to this GPU. The other methods need
+     * neither, and leave the calling thread's CUDA context as they found it. These and the next are
+     * NULL on the CPU. */
     bool (*enter)(Device *device, HelioError *error);
-    bool (*leave)(bool result); /* Returns `result`. */
+    bool (*leave)(bool result);      /* Returns `result`. */
+    void *(*stream)(Device *device); /* The cudaStream_t that all work is queued on. */
 
     void (*destroy)(Device *device);
 } DeviceMethods;
@@ -102,9 +106,6 @@ bool device_load_worlds(Device *device, Worlds *worlds, HelioError *error);
 /* A device calls this before it runs a kernel. If the host has changed the device's scene, as by
  * attaching a buffer, it passes that on to the worlds. */
 bool device_refresh_worlds(Device *device, HelioError *error);
-
-/* The FEATURE_ bits of the world of a view that is in the host's memory. */
-uint32_t device_world_features(const Device *device, const KernelView *view);
 
 /* Sets the pointer at `address` to uninitialised memory, which lasts until device_recycle. */
 bool device_allocate_bytes(Device *device, void *address, size_t size, HelioError *error);

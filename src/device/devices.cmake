@@ -33,6 +33,7 @@ endfunction()
 function(add_simd_code name)
     add_cpu_code(cpu_kernels_${name} kernels.c CPU_KERNELS=cpu_kernels_${name} ${ARGN})
     add_cpu_code(cpu_kernels_${name}_pixels pixel_kernels.c CPU_PIXEL_KERNEL=cpu_pixel_kernel_${name} ${ARGN})
+    add_cpu_code(cpu_convolution_${name} convolution.c CPU_CONVOLVE_ROW=cpu_convolve_row_${name} ${ARGN})
     # In the rest, gcc cannot see that a Lambert surface's other lobes are never read.
     set(flags ${ARGN} $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
     foreach(tier ${small_cpu_tiers})
@@ -45,6 +46,7 @@ endfunction()
 
 add_cpu_code(cpu_kernels_portable kernels.c CPU_KERNELS=cpu_kernels_portable)
 add_cpu_code(cpu_kernels_portable_pixels pixel_kernels.c CPU_PIXEL_KERNEL=cpu_pixel_kernel_portable)
+add_cpu_code(cpu_convolution_portable convolution.c CPU_CONVOLVE_ROW=cpu_convolve_row_portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(avx2 -mavx2 -mfma -mbmi -mbmi2)
     add_simd_code(avx2 ${avx2})
@@ -58,7 +60,8 @@ endif()
 
 file(GLOB cuda_host_sources CONFIGURE_DEPENDS device/cuda/*.c)
 target_sources(helio_objects PRIVATE ${cuda_host_sources} device/cuda/utilities.cu
-               device/cuda/bvh_kernels.cu device/cuda/bvh_sort.cu device/cuda/skinning_kernels.cu)
+               device/cuda/bvh_kernels.cu device/cuda/bvh_sort.cu device/cuda/skinning_kernels.cu
+               device/cuda/convolution_kernels.cu)
 target_link_libraries(helio_objects PUBLIC CUDA::cudart_static)
 
 # The register counts are the fastest measured on an H100. Megakernels and the training of
@@ -94,8 +97,8 @@ add_gpu_tier(worlds_instances FEATURES_INSTANCES 128 72 128 TIER_HAS_WORLDS=1)
 add_gpu_tier(worlds_shapes FEATURES_PRINCIPLED_SHAPES 0 96 128 TIER_HAS_WORLDS=1)
 add_gpu_tier(worlds_full FEATURES_ALL 0 96 168 TIER_HAS_WORLDS=1)
 
-# Left alone, the first would take 128 registers for passes that few renders ask for. With 96 it spills
-# a few bytes, and a quarter more threads fit.
+# Left alone, the first would take 128 registers. With 72 it spills only outside its traversal, and
+# more threads fit.
 function(add_gpu_passes name features registers)
     add_library(gpu_passes_${name} OBJECT device/cuda/pass_kernel.cu)
     target_include_directories(gpu_passes_${name} PRIVATE .)
@@ -104,5 +107,5 @@ function(add_gpu_passes name features registers)
     add_objects(gpu_passes_${name})
 endfunction()
 
-add_gpu_passes(surface FEATURES_LIT 96)
+add_gpu_passes(surface FEATURES_LIT 72)
 add_gpu_passes(instances FEATURES_SHAPES 168)

@@ -40,9 +40,3 @@ bool device_refresh_worlds(Device *device, HelioError *error)
     memcpy(&own->attached, &film, sizeof film);
     return true;
 }
-
-uint32_t device_world_features(const Device *device, const KernelView *view)
-{
-    return device->scene->worlds ? device->worlds.host->kernels.items[view->world].features
-                                 : device->scene->features;
-}

@@ -68,6 +68,7 @@ void helio_tensors_free(HelioTensors *tensors)
     helio_tensor_release(tensors->color);
     helio_tensor_release(tensors->untoned);
     helio_tensor_release(tensors->rgba8);
+    helio_tensor_release(tensors->guides);
     for (int pass = 0; pass < HELIO_PASS_COUNT; pass++)
         helio_tensor_release(tensors->passes[pass]);
     *tensors = (HelioTensors){0};

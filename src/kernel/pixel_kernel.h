@@ -6,7 +6,8 @@
 #include "kernel/film/passes.h"
 #include "kernel/film/rgba8.h"
 #include "kernel/filter/composite.h"
-#include "kernel/filter/denoise.h"
+#include "kernel/filter/network_pyramid.h"
+#include "kernel/filter/oidn_images.h"
 #include "kernel/filter/temporal.h"
 #include "kernel/integrator/cache_training.h"
 
@@ -36,6 +37,10 @@ HELIO_KERNEL uint32_t trace_first_hit(const KernelScene *scene, const FirstHitAr
 HELIO_KERNEL void pixel_kernel_plain_step(const KernelScene *scene, const PixelKernel *args,
                                           uint32_t kind, uint32_t index)
 {
+    if (kind >= FIRST_DENOISING_KERNEL) {
+        DENOISING_KERNELS(RUN_PLAIN_STEP);
+        return;
+    }
     scene = world_of_pixel(scene, index);
     PLAIN_PIXEL_KERNELS(RUN_PLAIN_STEP);
 }

@@ -2,7 +2,7 @@
  * device runs for every index below a count, in any order. Addresses here are the device's. */
 #pragma once
 
-#include "kernel/film/guided_pixel.h"
+#include "kernel/filter/network_data.h"
 #include "kernel/geometry/ray.h"
 
 typedef struct AdaptiveArgs {
@@ -27,9 +27,9 @@ typedef struct ShadowPixel {
 
 typedef struct ShadowArgs {
     uint32_t samples;
-    const ShadowPixel *from;
-    ShadowPixel *to;
-    int32_t stride; /* Between the filter's taps, in pixels. */
+    ShadowPixel *shadow;
+    GuidedPixel *guided; /* The floor as a picture for the denoiser; or NULL without one. */
+    const Vec4 *denoised;
 } ShadowArgs;
 
 typedef struct CompositeArgs {
@@ -76,25 +76,20 @@ typedef struct TemporalArgs {
     Vec4 *picture;
 } TemporalArgs;
 
-/* What decides whether two pixels show the same surface. */
-typedef struct FilterGuide {
-    alignas(16) Vec3 normal;
-    float log_depth;
-    Vec3 albedo; /* Zero where there is no surface, and otherwise positive. */
-    float spatial_variance;
-    Vec2 slope;            /* The change in log depth from one pixel to the next. */
-    float depth_tolerance; /* The log depth allowed off that slope, per pixel of distance. */
-    float glint_share;     /* The share of the scattered light that is left unfiltered. */
-} FilterGuide;
+typedef enum OidnImage {
+    OIDN_COLOR,
+    OIDN_ALBEDO,
+    OIDN_NORMAL,
+    OIDN_IMAGE_COUNT,
+} OidnImage;
 
-/* The filter's signal is scattered light divided by albedo, with its variance in w. */
-typedef struct DenoiseArgs {
+/* For one view. */
+typedef struct OidnArgs {
     const GuidedPixel *guided;
-    FilterGuide *guides;
-    const Vec4 *noisy, *from;
-    Vec4 *to;
-    int32_t stride; /* Between the filter's taps, in pixels. */
-} DenoiseArgs;
+    Vec4 *picture;
+    uint32_t first_pixel;
+    Vec3 *images; /* One after another. */
+} OidnArgs;
 
 #define CACHE_RECORDS_PER_PATH 6U
 
@@ -158,16 +153,22 @@ typedef struct FirstHitArgs {
     X(DEVELOP, develop_pixel, develop)                                                             \
     X(REPROJECT, temporal_reproject, temporal)                                                     \
     X(BLEND, temporal_blend, temporal)                                                             \
-    X(DEMODULATE, denoise_demodulate, denoise)                                                     \
-    X(ESTIMATE_NOISE, denoise_estimate_noise, denoise)                                             \
-    X(FILTER, denoise_filter, denoise)                                                             \
-    X(REMODULATE, denoise_remodulate, denoise)                                                     \
     X(DEVELOP_SHADOW, shadow_develop, shadow)                                                      \
-    X(POOL_SHADOW, shadow_pool_variance, shadow)                                                   \
-    X(FILTER_SHADOW, shadow_filter, shadow)                                                        \
+    X(TAKE_SHADOW, shadow_take_denoised, shadow)                                                   \
     X(COMPOSITE, composite_pixel, composite)                                                       \
     X(TONE_MAP, tone_map_pixel, tone_map)                                                          \
     X(ANCHOR_CELLS, cache_anchor_cell, cache)
+
+/* Their indices are not those of the film's pixels, so they are given the film's scene. */
+#define DENOISING_KERNELS(X)                                                                       \
+    X(METER_BLOCKS, network_meter_block, network)                                                  \
+    X(WRITE_FEATURES, network_write_features, network)                                             \
+    X(SPLIT_SIGNALS, network_split_signals, network)                                               \
+    X(POOL_SIGNALS, network_pool_signals, network)                                                 \
+    X(FILTER_LEVEL, network_filter_level, network)                                                 \
+    X(WRITE_PICTURE, network_write_picture, network)                                               \
+    X(OIDN_IMAGES, oidn_write_images, oidn)                                                        \
+    X(OIDN_PICTURE, oidn_write_picture, oidn)
 
 /* These call trace_query, and return how many rays they traced. */
 #define TRACING_PIXEL_KERNELS(X)                                                                   \
@@ -181,8 +182,10 @@ typedef struct FirstHitArgs {
 /* Training the cache shades as well as traces, so a GPU compiles it with the tiers. */
 typedef enum PixelKernelKind {
     PLAIN_PIXEL_KERNELS(NAME_PIXEL_KERNEL)
-    TRACING_PIXEL_KERNELS(NAME_PIXEL_KERNEL) /* These and the next count rays. */
+    DENOISING_KERNELS(NAME_PIXEL_KERNEL)
+        TRACING_PIXEL_KERNELS(NAME_PIXEL_KERNEL) /* These and the next count rays. */
         PIXEL_TRAIN_CACHE,
+    FIRST_DENOISING_KERNEL = PIXEL_METER_BLOCKS,
     FIRST_TRACING_KERNEL = PIXEL_FIND_ORIGINS,
 } PixelKernelKind;
 
@@ -192,7 +195,8 @@ typedef struct PixelKernel {
         AdaptiveArgs adaptive;
         DevelopArgs develop;
         TemporalArgs temporal;
-        DenoiseArgs denoise;
+        NetworkArgs network;
+        OidnArgs oidn;
         ShadowArgs shadow;
         CompositeArgs composite;
         CacheArgs cache;
@@ -202,6 +206,5 @@ typedef struct PixelKernel {
     } of;
 } PixelKernel;
 
-static_assert(sizeof(GuidedPixel) == 80 && sizeof(Origin) == 48 && sizeof(FilterGuide) == 48 &&
-                  sizeof(CacheRecord) == 48,
+static_assert(sizeof(GuidedPixel) == 80 && sizeof(Origin) == 48 && sizeof(CacheRecord) == 48,
               "C and CUDA must lay these out alike");

@@ -9,8 +9,11 @@ enum {
     OUTPUT_COLOR = HELIO_PASS_COUNT,
     OUTPUT_UNTONED,
     OUTPUT_RGBA8,
+    OUTPUT_GUIDES,
     OUTPUT_COUNT,
 };
+
+static_assert(sizeof(GuidedPixel) == HELIO_GUIDE_CHANNELS * sizeof(float), "it is the tensor's");
 
 typedef struct Job {
     HelioRenderer *renderer;
@@ -42,6 +45,8 @@ static bool is_wanted(const Job *job, int output)
         return job->options.has_untoned && job->renderer->film.buffers[FILM_UNTONED];
     if (output == OUTPUT_RGBA8)
         return job->options.has_rgba8;
+    if (output == OUTPUT_GUIDES)
+        return job->options.has_guides;
     return output == OUTPUT_COLOR || (job->passes >> output & 1);
 }
 
@@ -55,7 +60,9 @@ static HelioTensorInfo shape_of(const Job *job, int output)
         .views = (uint32_t)job->count,
         .height = scene->height,
         .width = scene->width,
-        .channels = output < HELIO_PASS_COUNT ? helio_pass_channels(output) : 4,
+        .channels = output < HELIO_PASS_COUNT ? helio_pass_channels(output)
+                    : output == OUTPUT_GUIDES ? HELIO_GUIDE_CHANNELS
+                                              : 4,
     };
 }
 
@@ -144,7 +151,7 @@ static bool report_progress(void *user, double fraction)
     return job->options.progress(job->options.user, views / (double)job->count);
 }
 
-/* Open Image Denoise works on the host's images, and a history keeps the film's own colour. */
+/* A history keeps the film's own colour, so the targets cannot stand in for it. */
 static bool develop_through_host(const Job *job, HelioError *error)
 {
     Device *device = job->renderer->device;
@@ -171,24 +178,21 @@ static bool develop_through_host(const Job *job, HelioError *error)
 static bool develop(const Job *job, HelioError *error)
 {
     HelioRenderer *renderer = job->renderer;
-    if (renderer->denoising.denoiser == HELIO_DENOISER_OIDN ||
-        job->settings->render.cleaning.history)
+    if (job->settings->render.cleaning.history)
         return develop_through_host(job, error);
     Film *film = &renderer->film;
-    const uint32_t samples = renderer->sampling.samples;
-    const bool composites = renderer->composite.is_needed;
-    void **color = &film->buffers[composites ? FILM_COMPOSITE : FILM_COLOR];
-    void **untoned = &film->buffers[FILM_UNTONED];
-    void *const own[] = {*color, *untoned};
-    *color = job->targets[OUTPUT_COLOR];
-    if (job->targets[OUTPUT_UNTONED])
-        *untoned = job->targets[OUTPUT_UNTONED];
-    const bool ok = (film->buffers[FILM_GUIDES]
-                         ? denoising_run(&renderer->denoising, film, samples, NULL, 0, error)
-                         : film_develop(film, samples, error)) &&
-                    (!composites || composite_run(&renderer->composite, film, samples, error));
-    *color = own[0];
-    *untoned = own[1];
+    const FilmBuffer buffers[] = {renderer->composite.is_needed ? FILM_COMPOSITE : FILM_COLOR,
+                                  FILM_UNTONED, FILM_GUIDED};
+    void *const targets[] = {job->targets[OUTPUT_COLOR], job->targets[OUTPUT_UNTONED],
+                             job->targets[OUTPUT_GUIDES]};
+    void *own[COUNT_OF(buffers)];
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+        own[i] = film->buffers[buffers[i]];
+        film->buffers[buffers[i]] = targets[i] ? targets[i] : own[i];
+    }
+    const bool ok = renderer_develop(renderer, error);
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        film->buffers[buffers[i]] = own[i];
     return ok;
 }
 
@@ -313,6 +317,9 @@ static bool check_settings(const Job *job, const HelioSceneSettings *own, size_t
     if (own->render.checkpoint.path && job->count > 1)
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "a checkpoint holds one picture; render each view in a call of its own");
+    const HelioCleaningOptions *cleaning = &own->render.cleaning;
+    if (job->options.has_guides && (cleaning->denoiser == HELIO_DENOISER_NONE || cleaning->history))
+        return error_set(error, HELIO_BAD_ARGUMENT, "guides need a denoiser, and no history");
     return tonemap_check(&own->finish, error);
 }
 
@@ -358,6 +365,7 @@ bool helio_renderer_render_tensors(HelioRenderer *renderer, const HelioSceneSett
     HelioTensors tensors = {.color = job.tensors[OUTPUT_COLOR],
                             .untoned = job.tensors[OUTPUT_UNTONED],
                             .rgba8 = job.tensors[OUTPUT_RGBA8],
+                            .guides = job.tensors[OUTPUT_GUIDES],
                             .stats = job.stats};
     memcpy((void *)tensors.passes, (void *)job.tensors, sizeof tensors.passes);
     tensors.stats.render_seconds =

@@ -58,7 +58,7 @@ void helio_renderer_destroy(HelioRenderer *renderer)
     checkpoint_free(&renderer->checkpoint);
     outputs_free(&renderer->outputs, renderer->device);
     if (!renderer->device || device_check_process(renderer->device, NULL)) {
-        denoising_free(&renderer->denoising);
+        denoising_free(&renderer->denoising, renderer->device);
         film_free(&renderer->film);
         device_close(renderer->device);
     } else { /* The GPU's memory is the parent's, so only the history is let go. */
@@ -103,25 +103,25 @@ bool helio_renderer_advance(HelioRenderer *renderer, double seconds, bool *is_fi
     return ok || renderer_failed(renderer, "rendering", error);
 }
 
-/* Develops the film, denoises it and composites it, as far as those apply. */
+bool renderer_develop(HelioRenderer *renderer, HelioError *error)
+{
+    Film *film = &renderer->film;
+    const Composite *composite = &renderer->composite;
+    const uint32_t samples = renderer->sampling.samples;
+    return (film->buffers[FILM_GUIDES]
+                ? denoising_run(&renderer->denoising, film, composite, samples, error)
+                : film_develop(film, samples, error)) &&
+           (!composite->is_needed || composite_run(composite, film, samples, error));
+}
+
 static bool fill_images(HelioRenderer *renderer, HelioImage *images, size_t count,
                         HelioError *error)
 {
     Film *film = &renderer->film;
-    const uint32_t samples = renderer->sampling.samples;
     const bool composites = renderer->composite.is_needed;
-    const bool has_guides = film->buffers[FILM_GUIDES];
-    if (!has_guides && !composites)
-        return film_read_pictures(film, samples, images, count, error);
-    bool ok = has_guides ? denoising_run(&renderer->denoising, film, samples, images, count, error)
-                         : film_develop(film, samples, error);
-    if (renderer->denoising.denoiser == HELIO_DENOISER_OIDN) {
-        if (!composites)
-            return ok;
-        for (size_t view = 0; ok && view < count; view++)
-            ok = film_write_layer(film, FILM_COLOR, view, images[view].pixels, error);
-    }
-    ok = ok && (!composites || composite_run(&renderer->composite, film, samples, error));
+    if (!film->buffers[FILM_GUIDES] && !composites)
+        return film_read_pictures(film, renderer->sampling.samples, images, count, error);
+    bool ok = renderer_develop(renderer, error);
     const FilmBuffer result = composites ? FILM_COMPOSITE : FILM_COLOR;
     for (size_t view = 0; ok && view < count; view++)
         ok = film_read_layer(film, result, view, images[view].pixels, error) &&

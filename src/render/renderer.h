@@ -89,3 +89,6 @@ static inline bool renderer_check_output(const HelioRenderer *renderer, const vo
     return (out && count >= 1 && count <= views) ||
            error_set(error, HELIO_BAD_ARGUMENT, "the result needs from 1 to %u images", views);
 }
+
+/* Develops the film, denoises it and composites it, as far as those apply. */
+bool renderer_develop(HelioRenderer *renderer, HelioError *error);

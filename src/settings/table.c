@@ -178,8 +178,8 @@ static const HelioSetting table[] = {
      .help = "The transfer curve, after the tone curve. 1 is linear."},
     {"denoise", "off|oidn|builtin|on", HELIO_GROUP_FINISH, MEMBER(render.cleaning.denoiser),
      .preset = "off", .flags = OUTPUT | BARE, .noun = "oidn or builtin, or else on or off",
-     .help = "Denoise with Open Image Denoise or the built-in filter. Alone or on, it takes the "
-             "first that is present."},
+     .help = "Denoise with Open Image Denoise or the built-in network. Alone or on, it means the "
+             "built-in one."},
     {"radiance-cache", NULL, HELIO_GROUP_FINISH, MEMBER(render.cleaning.radiance_cache),
      .preset = "off", .flags = SAMPLES,
      .help = "End paths early in a cache of light: quicker and less noisy, but slightly biased."},

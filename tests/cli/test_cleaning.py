@@ -32,7 +32,7 @@ class Options(CommandTest):
         with mock.patch.dict(ENVIRONMENT, WITHOUT_OIDN):
             self.assertIn("scripts/get-oidn", self.render("--denoise=oidn", code=1).stderr)
             self.assertEqual(self.files(), ["ball.json"])
-            self.assertIn("denoising with the built-in filter", self.render("--denoise").stderr)
+            self.assertIn("denoising with the built-in network", self.render("--denoise").stderr)
 
     def test_noise_and_the_time_limit_stop_short_of_spp(self):
         for option in ("--noise=0.1", "--time-limit=0.05"):

@@ -10,13 +10,15 @@
 static inline void require_oidn(void)
 {
     HelioError error;
-    Oidn *oidn = oidn_open(&(HelioDeviceOptions){0}, &error);
+    Device *cpu = cpu_device_open(&(HelioDeviceOptions){0}, &error);
+    Oidn *oidn = oidn_open(cpu, &error);
     CHECK_OK(oidn || !getenv("HELIO_REQUIRE_OIDN"), error);
     if (!oidn) {
         print_message("skipped: %s\n", error.message);
         skip();
     }
     oidn_close(oidn);
+    device_close(cpu);
 }
 
 typedef struct Stage {

@@ -20,7 +20,7 @@ const SPELLINGS = {
 };
 const DENOISERS = [
   ["off", "None"],
-  ["on", "Best present"],
+  ["on", "Default"],
   ["builtin", "Built-in"],
   ["oidn", "OIDN"],
 ];

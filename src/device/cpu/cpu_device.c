@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define STEPS_PER_TASK 256U
+#define ROWS_PER_TASK 4U
 #define ALLOCATION_ALIGNMENT 64U
 
 static InstructionSet instruction_set(HelioInstructionSet wanted)
@@ -11,7 +12,8 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
     InstructionSet sets[] = {
         [HELIO_ISA_PORTABLE] = {"portable code",
                                 {&cpu_kernels_portable},
-                                cpu_pixel_kernel_portable},
+                                cpu_pixel_kernel_portable,
+                                cpu_convolve_row_portable},
         [HELIO_ISA_AVX2] = {.name = "AVX2"},
         [HELIO_ISA_AVX512] = {.name = "AVX-512"},
     };
@@ -22,14 +24,16 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
             (InstructionSet){"AVX2",
                              {&cpu_kernels_avx2_lit, &cpu_kernels_avx2_lamps,
                               &cpu_kernels_avx2_glass, &cpu_kernels_avx2_shapes, &cpu_kernels_avx2},
-                             cpu_pixel_kernel_avx2};
+                             cpu_pixel_kernel_avx2,
+                             cpu_convolve_row_avx2};
         if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
             __builtin_cpu_supports("avx512bw"))
             sets[HELIO_ISA_AVX512] = (InstructionSet){
                 "AVX-512",
                 {&cpu_kernels_avx512_lit, &cpu_kernels_avx512_lamps, &cpu_kernels_avx512_glass,
                  &cpu_kernels_avx512_shapes, &cpu_kernels_avx512},
-                cpu_pixel_kernel_avx512};
+                cpu_pixel_kernel_avx512,
+                cpu_convolve_row_avx512};
     }
 #endif
     if (wanted != HELIO_ISA_AUTO)
@@ -122,6 +126,25 @@ static bool launch_pixel_kernel(Device *device, const PixelKernel *args, HelioEr
     return device_check_interrupt(device, error);
 }
 
+typedef struct ConvolutionRun {
+    const CpuDevice *cpu;
+    const Convolution *layer;
+} ConvolutionRun;
+
+static void convolution_task(void *context, size_t row)
+{
+    const ConvolutionRun *run = context;
+    if (!device_is_interrupted(&run->cpu->base))
+        run->cpu->set.convolve_row(run->layer, (uint32_t)row);
+}
+
+static bool convolve(Device *device, const Convolution *layer, HelioError *error)
+{
+    pool_for_small(device->pool, (size_t)layer->views * layer->height, ROWS_PER_TASK,
+                   convolution_task, &(ConvolutionRun){(CpuDevice *)device, layer});
+    return device_check_interrupt(device, error);
+}
+
 static bool clear(Device *device, void *address, size_t size, HelioError *error)
 {
     (void)device;
@@ -161,6 +184,7 @@ static const DeviceMethods cpu_methods = {
     .mark_part = cpu_mark_part,
     .trace = trace,
     .launch = launch_pixel_kernel,
+    .convolve = convolve,
     .reserve = reserve,
     .release = release,
     .clear = clear,

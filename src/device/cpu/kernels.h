@@ -35,6 +35,10 @@ typedef struct CpuKernels {
                   Search *results);
 } CpuKernels;
 
+/* `row` counts through all the views. */
+typedef void CpuConvolveRow(const Convolution *layer, uint32_t row);
+
+CpuConvolveRow cpu_convolve_row_portable, cpu_convolve_row_avx2, cpu_convolve_row_avx512;
 CpuPixelKernel cpu_pixel_kernel_portable, cpu_pixel_kernel_avx2, cpu_pixel_kernel_avx512;
 extern const CpuKernels cpu_kernels_portable, cpu_kernels_avx2, cpu_kernels_avx512;
 extern const CpuKernels cpu_kernels_avx2_lit, cpu_kernels_avx512_lit;

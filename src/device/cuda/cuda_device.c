@@ -135,6 +135,16 @@ static bool launch(Device *device, const PixelKernel *args, HelioError *error)
            cuda_leave(cuda_run_pixel_kernel(device, args, error));
 }
 
+static bool convolve(Device *device, const Convolution *layer, HelioError *error)
+{
+    return cuda_enter(device, error) && cuda_leave(cuda_convolve(device, layer, error));
+}
+
+static void *stream(Device *device)
+{
+    return ((CudaDevice *)device)->stream;
+}
+
 static bool reserve(Device *device, DeviceMemory *memory, size_t size, MemoryFlags flags,
                     HelioError *error)
 {
@@ -199,6 +209,7 @@ static const DeviceMethods cuda_methods = {
     .render = render,
     .trace = trace,
     .launch = launch,
+    .convolve = convolve,
     .pose = cuda_pose,
     .reserve = reserve,
     .release = release,
@@ -207,6 +218,7 @@ static const DeviceMethods cuda_methods = {
     .download = download,
     .enter = cuda_enter,
     .leave = cuda_leave,
+    .stream = stream,
     .destroy = destroy,
 };
 

@@ -76,6 +76,7 @@ bool cuda_upload(Device *device, void *address, const void *data, size_t size, H
 bool cuda_download(Device *device, void *data, const void *address, size_t size, HelioError *error);
 bool cuda_render(Device *device, uint32_t first_sample, uint32_t count, HelioError *error);
 bool cuda_run_pixel_kernel(Device *device, const PixelKernel *args, HelioError *error);
+bool cuda_convolve(Device *device, const Convolution *layer, HelioError *error);
 
 /* Raises `film_pixels` toward `wanted`, as far as the free memory allows and speed is gained. */
 void cuda_allow_larger_film(CudaDevice *gpu, uint64_t wanted);

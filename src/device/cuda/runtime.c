@@ -12,7 +12,7 @@
 #define LEAST_POOL_PATHS 1024U
 
 /* A pixel of a film that views share needs this much free. With every buffer and the denoiser's
- * own it takes about half of that, and in a plain render a twentieth. */
+ * own it takes about two thirds of that, and in a plain render a twentieth. */
 #define FREE_BYTES_A_FILM_PIXEL 1024U
 
 bool cuda_is_wasteful(size_t held, size_t needed)

@@ -90,5 +90,5 @@ const GpuUtilities gpu_utilities = {(const void *)sort_count, (const void *)sort
 
 #define POINT_AT_KERNEL(NAME, function, member) (const void *)pixel_kernel<PIXEL_##NAME>,
 
-const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE] = {
-    PLAIN_PIXEL_KERNELS(POINT_AT_KERNEL) TRACING_PIXEL_KERNELS(POINT_AT_KERNEL)};
+const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE] = {PLAIN_PIXEL_KERNELS(
+    POINT_AT_KERNEL) DENOISING_KERNELS(POINT_AT_KERNEL) TRACING_PIXEL_KERNELS(POINT_AT_KERNEL)};

@@ -10,6 +10,14 @@ HELIO_KERNEL uint32_t film_pixel_samples(const KernelFilm *film, uint32_t pixel,
     return film->stopped_at && film->stopped_at[pixel] ? film->stopped_at[pixel] : samples;
 }
 
+HELIO_KERNEL float view_jitter(const KernelScene *scene, uint32_t pixel)
+{
+    if (camera_of_pixel(scene, pixel)->aperture > 0.0f || (scene->features & FEATURE_MOTION) ||
+        scene->alpha_offsets)
+        return JITTER_BLURRED;
+    return scene->filter == FILTER_CENTRE ? JITTER_NONE : JITTER_ANTIALIASED;
+}
+
 HELIO_KERNEL void develop_pixel(const KernelScene *scene, const DevelopArgs *args, uint32_t pixel)
 {
     const KernelFilm *film = &scene->film;
@@ -29,6 +37,8 @@ HELIO_KERNEL void develop_pixel(const KernelScene *scene, const DevelopArgs *arg
     out.coverage = (float)sum->hits / (float)samples;
     out.mirrored = (float)sum->mirrored / (float)samples;
     out.frames = 1.0f;
+    out.samples = (float)samples;
+    out.jitter = view_jitter(scene, pixel);
     if (sum->surfaces > 0)
         out.normal = vec3_sub(film_mean_color(sum->normal, (uint32_t)sum->surfaces, GUIDE_SCALE),
                               vec3_splat(GUIDE_NORMAL_OFFSET));

@@ -13,7 +13,14 @@ typedef struct GuidedPixel {
     float log_depth;
     float mirrored; /* The share of camera rays that hit a mirror or glass. */
     float frames;   /* The number of frames that are averaged here. */
+    float samples;  /* Of all those frames together. */
+    float jitter;   /* One of the values below. */
 } GuidedPixel;
+
+/* How much the first hits of a pixel's samples can differ, anywhere in its view. */
+#define JITTER_NONE 0.0f
+#define JITTER_ANTIALIASED 1.0f
+#define JITTER_BLURRED 2.0f /* A lens, motion or blended alpha makes `seen` and alpha noisy. */
 
 /* Added to the albedo, to make dividing by it safe and to give gloss on black paint a weight. */
 #define ALBEDO_FLOOR 0.01f

@@ -2,6 +2,7 @@
  * have the same edges, blur and noise, which dividing by the albedo then cancels. */
 #pragma once
 
+#include "kernel/bsdf/dispersion.h"
 #include "kernel/bsdf/shading.h"
 #include "kernel/film/film.h"
 #include "kernel/film/window.h"
@@ -23,10 +24,19 @@ HELIO_KERNEL bool path_owes_guides(const KernelScene *scene, const Path *path)
     return KERNEL_HAS(FEATURE_DENOISING) && scene->film.guides && !(path->state & PATH_GUIDED);
 }
 
+/* The colour of a path's wavelength is noise, so the guide of a dispersed path is not tinted. */
+HELIO_KERNEL Vec3 guide_throughput(const KernelScene *scene, const Path *path)
+{
+    if (!KERNEL_HAS(FEATURE_LAYERS) || !(path->state & PATH_DISPERSED))
+        return path->throughput;
+    const Vec3 hue = wavelength_of_path(scene->tables, path->sampler).weight;
+    return vec3_splat(vec3_mean(path->throughput) / max_float(vec3_mean(hue), 1e-9f));
+}
+
 HELIO_KERNEL void guides_add_surface(const KernelScene *scene, Path *path, Vec3 albedo, Vec3 normal)
 {
     GuideSum *sum = &scene->film.guides[path->pixel];
-    film_add_color(&sum->albedo, vec3_mul(path->throughput, albedo), GUIDE_SCALE);
+    film_add_color(&sum->albedo, vec3_mul(guide_throughput(scene, path), albedo), GUIDE_SCALE);
     film_add_color(&sum->normal, vec3_add(normal, vec3_splat(GUIDE_NORMAL_OFFSET)), GUIDE_SCALE);
     add_to_pixel(&sum->surfaces, 1);
     path->state |= PATH_GUIDED;

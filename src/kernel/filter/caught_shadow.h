@@ -3,13 +3,12 @@
 #pragma once
 
 #include "kernel/film/develop.h"
-#include "kernel/filter/denoise.h"
-#include "kernel/filter/shadow_fade.h"
+#include "kernel/film/window.h"
 
-/* Each is the amount that divides a tap's weight by e. They are fitted to a sun and the studio. */
-#define SHADOW_BEND_TOLERANCE 4.0f /* The squared second difference, in variances. */
-#define SHADOW_EDGE_STEP 0.3f      /* A difference in darkness, given many samples. */
-#define SHADOW_ROUGH_STEP 2.0f     /* Added to that, after division by the sample count. */
+/* The denoiser sees the floor as a grey one, of whose light a full shadow takes this share. Noise
+ * can take the darkness past 1, and the light must stay positive even then. */
+#define SHADOW_CONTRAST 0.5f
+#define SHADOW_NOISE_RADIUS 2
 
 HELIO_KERNEL ShadowPixel shadow_of_pixel(const KernelFilm *film, uint32_t pixel, uint32_t samples)
 {
@@ -46,68 +45,36 @@ HELIO_KERNEL Vec3 shadow_backdrop(const KernelScene *scene, uint32_t pixel, uint
 
 HELIO_KERNEL void shadow_develop(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
 {
-    args->to[pixel] = shadow_of_pixel(&scene->film, pixel,
-                                      film_pixel_samples(&scene->film, pixel, args->samples));
-    shadow_fade(scene, pixel, &args->to[pixel]);
+    const uint32_t samples = film_pixel_samples(&scene->film, pixel, args->samples);
+    const ShadowPixel shadow = shadow_of_pixel(&scene->film, pixel, samples);
+    args->shadow[pixel] = shadow;
+    if (!args->guided)
+        return;
+    const float light = max_float(1.0f - SHADOW_CONTRAST * shadow.darkness, 0.0f);
+    GuidedPixel floor = {0};
+    floor.color = vec4(vec3_splat(light * shadow.coverage), shadow.coverage);
+    floor.albedo = vec3_splat(0.5f * shadow.coverage);
+    floor.noise = SHADOW_CONTRAST * sqrtf(shadow.variance) * shadow.coverage;
+    floor.coverage = shadow.coverage;
+    floor.normal = vec3(0.0f, shadow.coverage > 0.0f ? 1.0f : 0.0f, 0.0f);
+    floor.samples = (float)samples;
+    floor.jitter = JITTER_ANTIALIASED;
+    args->guided[pixel] = floor;
 }
 
-/* A pixel's few samples may agree by chance, so it gets at least its neighbours' variance. */
-HELIO_KERNEL void shadow_pool_variance(const KernelScene *scene, const ShadowArgs *args,
+/* Floor with no noise near it is left alone, so that where there is no shadow it stays exactly
+ * clear. Its own few samples may agree by chance. */
+HELIO_KERNEL void shadow_take_denoised(const KernelScene *scene, const ShadowArgs *args,
                                        uint32_t pixel)
 {
     const PixelPlace place = place_of_pixel(scene, pixel);
-    float weights = 1e-20f;
-    float variance = 0.0f;
-    FOR_WINDOW (DENOISE_RADIUS) {
+    const Vec4 clean = args->denoised[pixel];
+    bool is_noisy = false;
+    FOR_WINDOW (SHADOW_NOISE_RADIUS) {
         const uint32_t other = pixel_beside(scene, place, dx, dy);
-        if (other == NO_INDEX)
-            continue;
-        const float weight = spline_weight(dx) * spline_weight(dy) * args->from[other].coverage;
-        weights += weight;
-        variance = fmaf(weight, args->from[other].variance, variance);
+        is_noisy |= other != NO_INDEX && args->shadow[other].variance > 0.0f;
     }
-    ShadowPixel pooled = args->from[pixel];
-    pooled.variance = max_float(pooled.variance, variance / weights);
-    args->to[pixel] = pooled;
-}
-
-HELIO_KERNEL ShadowPixel shadow_tap(const KernelScene *scene, const ShadowArgs *args,
-                                    PixelPlace place, int32_t dx, int32_t dy)
-{
-    const uint32_t pixel = pixel_beside(scene, place, dx * args->stride, dy * args->stride);
-    const ShadowPixel none = {0.0f, 0.0f, 0.0f};
-    return pixel == NO_INDEX ? none : args->from[pixel];
-}
-
-/* The denoiser's wavelet filter, for a flat floor. Opposite taps are compared by their mean, so
- * that a shadow's gradient does not stop the filter. A pixel with no variance is left alone, so
- * unshadowed floor stays exactly clear. */
-HELIO_KERNEL void shadow_filter(const KernelScene *scene, const ShadowArgs *args, uint32_t pixel)
-{
-    const ShadowPixel own = args->from[pixel];
-    args->to[pixel] = own;
-    if (own.coverage == 0.0f || own.variance == 0.0f)
-        return;
-    const PixelPlace place = place_of_pixel(scene, pixel);
-    const float edge = square(SHADOW_EDGE_STEP) + square(SHADOW_ROUGH_STEP / (float)args->samples);
-    float weights = 0.0f;
-    float darkness = 0.0f;
-    float variance = 0.0f;
-    FOR_WINDOW (DENOISE_RADIUS) {
-        const ShadowPixel tap = shadow_tap(scene, args, place, dx, dy);
-        const ShadowPixel opposite = shadow_tap(scene, args, place, -dx, -dy);
-        const float between =
-            opposite.coverage > 0.0f ? 0.5f * (tap.darkness + opposite.darkness) : tap.darkness;
-        const float noise = own.variance + min_float(tap.variance, own.variance);
-        const float distance =
-            square(between - own.darkness) / fmaf(SHADOW_BEND_TOLERANCE, noise, 1e-30f) +
-            square(tap.darkness - own.darkness) / (edge + noise);
-        const float weight =
-            spline_weight(dx) * spline_weight(dy) * tap.coverage * falloff(distance);
-        weights += weight;
-        darkness = fmaf(weight, tap.darkness, darkness);
-        variance = fmaf(square(weight), tap.variance, variance);
-    }
-    const ShadowPixel filtered = {darkness / weights, variance / square(weights), own.coverage};
-    args->to[pixel] = filtered;
+    if (is_noisy && clean.w > 0.0f)
+        args->shadow[pixel].darkness =
+            max_float(1.0f - vec3_mean(vec4_xyz(clean)) / clean.w, 0.0f) / SHADOW_CONTRAST;
 }

@@ -3,12 +3,19 @@
 #pragma once
 
 #include "kernel/filter/caught_shadow.h"
+#include "kernel/filter/shadow_fade.h"
 
 #define GLASS_FILTER_RADIUS 3
 /* The squared difference, in variances, that divides a tap's weight by e. */
 #define GLASS_FILTER_TOLERANCE 4.0f
 /* A few samples may agree by chance, so a difference of one of them never counts as an edge. */
 #define GLASS_LEAST_VARIANCE 1.0f
+
+/* Close to exp(-x), and 0 from 8 on. */
+HELIO_KERNEL float falloff(float x)
+{
+    return square(square(square(max_float(1.0f - 0.125f * x, 0.0f))));
+}
 
 HELIO_KERNEL Vec3 untoned_mean(const UntonedSum *sums, uint32_t pixel, uint32_t samples)
 {
@@ -64,7 +71,8 @@ HELIO_KERNEL Vec3 composite_darkness(const KernelScene *scene, const CompositeAr
                                      uint32_t pixel)
 {
     const KernelFilm *film = &scene->film;
-    const float darkness = min_float(args->shadow[pixel].darkness, 1.0f);
+    const float darkness =
+        min_float(args->shadow[pixel].darkness * shadow_fade(scene, pixel), 1.0f);
     if (!film->glass_shadow || darkness == 0.0f)
         return vec3_splat(darkness);
     const PixelPlace place = place_of_pixel(scene, pixel);

@@ -15,16 +15,14 @@ HELIO_KERNEL float cubed_offset_from_middle(int32_t index, uint32_t count)
     return square(offset) * offset;
 }
 
-/* The fade follows a superellipse. A rectangle would show as one, and an ellipse would take the
- * shadow from under the ends of a wide model. */
-HELIO_KERNEL void shadow_fade(const KernelScene *scene, uint32_t pixel, ShadowPixel *shadow)
+/* The share of the shadow that is kept. The fade follows a superellipse. A rectangle would show as
+ * one, and an ellipse would take the shadow from under the ends of a wide model. */
+HELIO_KERNEL float shadow_fade(const KernelScene *scene, uint32_t pixel)
 {
     const PixelPlace place = place_of_pixel(scene, pixel);
     if (!scene->views[place.view].fades_shadow)
-        return;
+        return 1.0f;
     const float offset = cbrtf(cubed_offset_from_middle(place.x, scene->width) +
                                cubed_offset_from_middle(place.y, scene->height));
-    const float kept = smooth_ramp(SHADOW_FADE_END, SHADOW_FADE_START, offset);
-    shadow->darkness *= kept;
-    shadow->variance *= square(kept);
+    return smooth_ramp(SHADOW_FADE_END, SHADOW_FADE_START, offset);
 }

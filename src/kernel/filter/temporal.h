@@ -232,6 +232,7 @@ HELIO_KERNEL void temporal_blend(const KernelScene *scene, const TemporalArgs *a
         out.coverage = mix_float(old->coverage, out.coverage, share);
         out.normal = vec3_mix(old->normal, out.normal, share);
         out.frames = 1.0f / share;
+        out.samples *= out.frames;
         const float variance =
             mix_float(square(old->noise / unit) * old->frames, square(out.noise / unit), share);
         out.noise = unit * sqrtf(variance * share);

@@ -26,6 +26,13 @@
 #define UNROLLED_WHEN_VECTORIZED
 #endif
 
+/* Unrolls a short loop of a constant count, so that the arrays it indexes stay in registers. */
+#ifdef __CUDACC__
+#define KERNEL_UNROLLED _Pragma("unroll")
+#else
+#define KERNEL_UNROLLED _Pragma("GCC unroll 16")
+#endif
+
 /* A truth value as wide as a float, for structs that a CPU holds in SIMD lanes. */
 typedef uint32_t WideBool;
 

@@ -72,6 +72,42 @@ HELIO_KERNEL Lanes lanes_clamp(Lanes x, float low, float high)
     return lanes_min(lanes_max(x, lanes_splat(low)), lanes_splat(high));
 }
 
+/* For x within 80 of 0, with a relative error under 1e-5. */
+HELIO_KERNEL Lanes lanes_exp(Lanes x)
+{
+#ifdef __CUDACC__
+    return __expf(x);
+#else
+    /* Adding this rounds to an integer, and leaves it in the lowest bits as a biased exponent. */
+    const float rounder = 0x1p23f + 127.0f;
+    const Lanes rounded = lanes_fma(x, lanes_splat(1.44269504f), lanes_splat(rounder));
+    const Lanes rest = lanes_fma(rounded - rounder, lanes_splat(-0.693147181f), x);
+    Lanes series = lanes_fma(rest, lanes_splat(1.0f / 120.0f), lanes_splat(1.0f / 24.0f));
+    series = lanes_fma(rest, series, lanes_splat(1.0f / 6.0f));
+    series = lanes_fma(rest, series, lanes_splat(0.5f));
+    series = lanes_fma(rest, series, lanes_splat(1.0f));
+    series = lanes_fma(rest, series, lanes_splat(1.0f));
+    return series * lanes_from_bits(lanes_to_bits(rounded) << 23);
+#endif
+}
+
+/* For a positive normal number, to within 1e-5. */
+HELIO_KERNEL Lanes lanes_log2(Lanes x)
+{
+#ifdef __CUDACC__
+    return __log2f(x);
+#else
+    /* It is a power of two times a mantissa from the root of a half to the root of two. */
+    const LaneWords exponent = (lanes_to_bits(x) + (0x3f800000U - 0x3f3504f3U)) >> 23;
+    const Lanes mantissa = lanes_from_bits(lanes_to_bits(x) - ((exponent - 127U) << 23));
+    const Lanes whole = lanes_from_bits(exponent | float_to_bits(0x1p23f)) - (0x1p23f + 127.0f);
+    const Lanes ratio = (mantissa - 1.0f) / (mantissa + 1.0f);
+    const Lanes squared = ratio * ratio;
+    const Lanes series = lanes_fma(squared, lanes_splat(0.2f), lanes_splat(1.0f / 3.0f));
+    return lanes_fma(lanes_fma(squared, series, lanes_splat(1.0f)), 2.88539008f * ratio, whole);
+#endif
+}
+
 HELIO_KERNEL Lanes3 lanes3_splat(Vec3 v)
 {
     const Lanes3 result = {lanes_splat(v.x), lanes_splat(v.y), lanes_splat(v.z)};

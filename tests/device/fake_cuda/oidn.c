@@ -12,16 +12,13 @@
     }
 
 DOES_NOTHING(oidnSetDeviceInt)
-DOES_NOTHING(oidnWriteBuffer)
-DOES_NOTHING(oidnReadBuffer)
-DOES_NOTHING(oidnReleaseBuffer)
-DOES_NOTHING(oidnSetFilterImage)
+DOES_NOTHING(oidnSetSharedFilterImage)
 DOES_NOTHING(oidnSetFilterBool)
 DOES_NOTHING(oidnSetFilterProgressMonitorFunction)
 DOES_NOTHING(oidnCommitFilter)
 DOES_NOTHING(oidnReleaseFilter)
 
-/* A device, and each of its buffers and filters, is the GPU that it is on, or this. */
+/* A device, and each of its filters, is the GPU that it is on, or this. */
 static FakeGpu cpu;
 
 /* Any type but the CPU's stands for the best device, which is the first GPU. */
@@ -49,11 +46,6 @@ void oidnReleaseDevice(const FakeGpu *device)
 int oidnGetDeviceError(void)
 {
     return 0;
-}
-
-FakeGpu *oidnNewBuffer(FakeGpu *device)
-{
-    return device;
 }
 
 FakeGpu *oidnNewFilter(FakeGpu *device)

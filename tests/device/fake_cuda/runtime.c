@@ -1,5 +1,6 @@
 /* Memory, streams and kernels. The GPUs' memory is the host's, and is mapped only when touched. */
 #include "device/cuda/bvh_launch.h"
+#include "device/cuda/convolution_kernels.h"
 #include "device/cuda/launch.h"
 #include "device/cuda/skinning_kernels.h"
 #include "fake_cuda.h"
@@ -291,6 +292,7 @@ const GpuUtilities gpu_utilities;
 static const char collapse, place;
 const GpuBvhKernels gpu_bvh_kernels = {.collapse = &collapse, .place = &place};
 const GpuSkinning gpu_skinning;
+const void *const gpu_convolutions[2][MOST_OUTPUT_GROUPS - FEWEST_OUTPUT_GROUPS + 1];
 const void *const gpu_pixel_kernels[PIXEL_TRAIN_CACHE];
 
 cudaError_t gpu_sort_codes(BvhBuild *build, void *workspace, size_t *workspace_size,

@@ -112,18 +112,20 @@ TEST(the_callers_context_stays_current_whichever_call_fails)
     CHECK(call > 30);
 }
 
+#define OIDN_FILTERS 3 /* One for each guide, and one for the picture. */
+
 TEST(open_image_denoise_runs_on_the_card_of_the_render)
 {
     fake_reset(3);
     CHECK(work_as_guest(NULL, HELIO_DENOISER_OIDN));
-    CHECK(fake.gpus[1].denoised_pictures == 1);
+    CHECK(fake.gpus[1].denoised_pictures == OIDN_FILTERS);
 
     fake_reset(2);
     fake.gpus[0].lacks_kernels = true;
     HelioRenderOptions options = options_for(HELIO_DEVICE_AUTO, 0, 1);
     options.cleaning.denoiser = HELIO_DENOISER_OIDN;
     helio_renderer_destroy(render(&options));
-    CHECK(fake.gpus[0].denoised_pictures == 0 && fake.gpus[1].denoised_pictures == 1);
+    CHECK(fake.gpus[0].denoised_pictures == 0 && fake.gpus[1].denoised_pictures == OIDN_FILTERS);
 }
 
 /* ---- GPUs that cannot be used -------------------------------------------------------------- */

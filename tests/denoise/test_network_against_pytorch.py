@@ -1,0 +1,88 @@
+"""Holds each device's denoiser to PyTorch's result for the same weights and guides."""
+
+import sys
+import tempfile
+import unittest
+import warnings
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(REPOSITORY / "tests/python"), str(REPOSITORY / "scripts/denoiser")]
+from support import DEVICES, EXAMPLES, IS_SANITIZED, heliograph, np  # noqa: E402
+
+if IS_SANITIZED:
+    print("skipped: PyTorch does not run under AddressSanitizer")
+    raise SystemExit(0)
+
+import network  # noqa: E402
+import renders  # noqa: E402
+import torch  # noqa: E402
+import train  # noqa: E402
+from random_scenes import RandomScene  # noqa: E402
+
+WEIGHTS_FILE = REPOSITORY / "src/denoise/weights.bin"
+WEIGHTS = network.Weights.load(WEIGHTS_FILE)
+
+
+def by_pytorch(guides):
+    tensor = torch.from_numpy(guides).movedim(-1, 1)
+    return network.denoise(WEIGHTS, tensor).movedim(1, -1).numpy()
+
+
+def toned(picture):
+    return np.sqrt(picture / (1 + picture))
+
+
+class AgainstPyTorch(unittest.TestCase):
+    def setUp(self):
+        self.enterContext(warnings.catch_warnings())
+        warnings.simplefilter("ignore", heliograph.RenderWarning)
+
+    def check(self, scene, **options):
+        options |= {"denoise": "builtin", "guides": True, "glass_alpha": False}
+        for device in DEVICES:
+            with self.subTest(device=device):
+                result = scene.render(device=device, **options)
+                guides = result.guides.reshape(-1, *result.guides.shape[-3:])
+                ours = toned(result.color.reshape(*guides.shape[:3], 4))
+                # Ours leaves a pixel that shows nothing exactly as it is, if the change is tiny.
+                is_surface = guides[..., network.COVERAGE.start] > 0
+                error = np.abs(ours - toned(by_pytorch(guides)))[is_surface][:, :3]
+                change = np.abs(ours - toned(guides[..., :4]))[is_surface][:, :3]
+                self.assertGreater(change.mean(), 5e-3)
+                # A GPU holds the layers' results as 16-bit floats.
+                self.assertLess(error.mean(), 5e-6 if device == "cpu" else 3e-4)
+                self.assertLess(error.max(), 3e-4 if device == "cpu" else 3e-2)
+
+    def test_layered_materials(self):
+        self.check(heliograph.Scene(EXAMPLES / "layers.json"), resolution=(112, 48), spp=4)
+
+    def test_random_scenes_with_several_views_and_a_lens(self):
+        for seed in range(3):
+            made = RandomScene(np.random.default_rng(seed), 3)
+            lens = {"aperture": 0.1 * seed, "focus_distance": 4}
+            self.check(made.scene, **made.options | lens, resolution=(48, 80), spp=1 + 3 * seed)
+
+    def test_the_weights_are_under_a_megabyte_and_are_saved_as_they_were_read(self):
+        self.assertLess(WEIGHTS_FILE.stat().st_size, 10**6)
+        with tempfile.TemporaryDirectory() as folder:
+            WEIGHTS.save(copy := Path(folder, "weights.bin"))
+            self.assertEqual(copy.read_bytes(), WEIGHTS_FILE.read_bytes())
+
+
+class Training(unittest.TestCase):
+    def test_a_few_steps_on_one_scene_beat_the_first_weights(self):
+        renders.SIDE, renders.VIEWS, renders.NOISY_RENDERS = 64, 1, 4
+        renders.CLEAN_SAMPLES, renders.MOST_NOISY_SAMPLES, train.WARM_UP_STEPS = 32, 4, 4
+        examples = renders.Examples(1, 0, "cpu")
+        examples.render_scene(0)
+        torch.manual_seed(0)
+        trainer = train.Trainer(4, torch.device("cpu"))
+        guides, sums = train.upload(examples, slice(1), trainer.device)
+
+        def loss():
+            return train.find_loss(trainer.weights, guides[:, 0], sums, torch.zeros(2)).item()
+
+        before = loss()
+        trainer.run(trainer.prepare_step(guides, sums), 12)
+        self.assertLess(loss(), before - 0.05)
