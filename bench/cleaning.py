@@ -68,15 +68,6 @@ def list_studies(scenes: Path) -> dict[str, Study]:
             {"unbiased": "", "--noise 0.03": "--noise 0.03", "--clamp 10": "--clamp 10"},
             shown_samples=1024,
         ),
-        "denoisers": Study(
-            "A room lit through a hole",
-            room,
-            AS_TRUTH,
-            room.with_suffix(".pfm"),
-            (4, 16, 64),
-            {"unbiased": "", "built-in": "--denoise=builtin", "OIDN": "--denoise=oidn"},
-            shown_samples=16,
-        ),
         "cache": Study(
             "A room lit through a hole",
             room,

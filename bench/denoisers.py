@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares the built-in denoiser with Open Image Denoise, as docs/denoising.md shows.
+"""Compares the built-in denoiser with Open Image Denoise, as docs/performance.md shows.
 
 PSNR is of (x / (1 + x))^(1 / 2.2), against a long render with another seed. Those references are
 kept in the output folder, with enlarged crops of each cell. The package must be installed, or

@@ -48,7 +48,8 @@ add_executable(scene_diagnostics import/scene_diagnostics.c) # For test_scene_sc
 target_link_libraries(scene_diagnostics PRIVATE helio m)
 
 add_subdirectory(device/fake_cuda)
-set_tests_properties(test_shared_card PROPERTIES RUN_SERIAL ON) # It fills the GPU's memory.
+# These fill the GPU's memory, or measure all of it.
+set_tests_properties(test_shared_card test_memory PROPERTIES RUN_SERIAL ON)
 
 # This takes long on one core, so it starts first, while others can still use the rest.
 set_tests_properties(test_python_install.py PROPERTIES COST 100)

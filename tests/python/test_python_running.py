@@ -208,6 +208,7 @@ class Running(PackageTest):
             for _ in range(rounds):
                 one_round()
             gc.collect()
+            sys._clear_type_cache()  # It holds the names of attributes that were looked up.
             return np.array([bytes_in_use(), sys.getallocatedblocks()])
 
         def handles():
