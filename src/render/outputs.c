@@ -318,8 +318,10 @@ static bool check_settings(const Job *job, const HelioSceneSettings *own, size_t
         return error_set(error, HELIO_BAD_ARGUMENT,
                          "a checkpoint holds one picture; render each view in a call of its own");
     const HelioCleaningOptions *cleaning = &own->render.cleaning;
-    if (job->options.has_guides && (cleaning->denoiser == HELIO_DENOISER_NONE || cleaning->history))
-        return error_set(error, HELIO_BAD_ARGUMENT, "guides need a denoiser, and no history");
+    if (job->options.has_guides && cleaning->denoiser == HELIO_DENOISER_NONE)
+        return error_set(error, HELIO_BAD_ARGUMENT, "guides need a denoiser; turn denoise on");
+    if (job->options.has_guides && cleaning->history)
+        return error_set(error, HELIO_BAD_ARGUMENT, "a render with a history gives no guides");
     return tonemap_check(&own->finish, error);
 }
 

@@ -70,6 +70,28 @@ class AgainstPyTorch(unittest.TestCase):
             self.assertEqual(copy.read_bytes(), WEIGHTS_FILE.read_bytes())
 
 
+class Guides(unittest.TestCase):
+    def test_they_hold_the_noisy_picture_and_need_a_denoiser(self):
+        scene, options = (
+            heliograph.Scene(EXAMPLES / "layers.json"),
+            {"resolution": (9, 5), "spp": 3},
+        )
+        guides = scene.render(denoise=True, guides=True, **options).guides
+        np.testing.assert_array_equal(guides[..., :4], scene.render(**options).color)
+        np.testing.assert_array_equal(guides[..., network.SAMPLES], 3)
+        self.assertRaisesRegex(ValueError, "need a denoiser", scene.render, guides=True, **options)
+
+    def test_dispersion_does_not_tint_the_albedo(self):
+        scene = heliograph.Scene()
+        glass = heliograph.Material(base_color=(1, 1, 1), transmission=1, roughness=0, dispersion=3)
+        scene.add_shape("sphere", material=glass)
+        result = scene.render(resolution=(16, 16), spp=1, env=(1, 1, 1), denoise=True, guides=True)
+        albedo = result.guides[..., network.ALBEDO]
+        self.assertGreater(np.ptp(result.guides[..., network.COLOR], axis=-1).max(), 0.5)
+        self.assertGreater(albedo.max(), 0.5)
+        self.assertLess(np.ptp(albedo, axis=-1).max(), 1e-6)
+
+
 class Training(unittest.TestCase):
     def test_a_few_steps_on_one_scene_beat_the_first_weights(self):
         renders.SIDE, renders.VIEWS, renders.NOISY_RENDERS = 64, 1, 4
