@@ -33,7 +33,7 @@ bool composite_run(const Composite *composite, const Film *film, uint32_t sample
 {
     Device *device = film->device;
     const uint32_t pixels = device_pixel_count(device);
-    PixelKernel shadow = {.of.shadow = {samples, composite->shadow}};
+    PixelKernel shadow = {.of.shadow = {.samples = samples, .shadow = composite->shadow}};
     if (composite->shadow && !composite->is_filtered &&
         !device_launch(device, &shadow, PIXEL_DEVELOP_SHADOW, pixels, error))
         return false;

@@ -1,4 +1,4 @@
-/* The built-in filter and Open Image Denoise. */
+/* The built-in network and Open Image Denoise. */
 #include "denoise/stages.h"
 
 static void check_cleans_small_opening(HelioDeviceKind device, HelioDenoiser denoiser, double gain,
@@ -15,7 +15,7 @@ static void check_cleans_small_opening(HelioDeviceKind device, HelioDenoiser den
     stage_free(&stage);
 }
 
-TEST(the_filter_cuts_the_error_eight_times)
+TEST(the_network_cuts_the_error_eight_times)
 {
     check_cleans_small_opening(test_device(), HELIO_DENOISER_BUILTIN, 8.0, 0.03);
 }
@@ -123,7 +123,7 @@ static void check_keeps_alpha_and_sky(HelioDeviceKind device, HelioDenoiser deno
     stage_free(&stage);
 }
 
-TEST(the_filter_keeps_alpha_and_the_sky)
+TEST(the_network_keeps_alpha_and_the_sky)
 {
     check_keeps_alpha_and_sky(test_device(), HELIO_DENOISER_BUILTIN);
 }
@@ -151,7 +151,7 @@ TEST(a_picture_with_no_noise_is_left_alone)
     stage_free(&stage);
 }
 
-TEST(the_filter_works_alike_at_any_brightness_and_sample_count)
+TEST(the_network_works_alike_at_any_brightness_and_sample_count)
 {
     const HelioDeviceKind device = test_device();
     for (uint32_t samples = 1; samples <= 64; samples *= 8) {
@@ -175,14 +175,14 @@ TEST(the_filter_works_alike_at_any_brightness_and_sample_count)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_filter_cuts_the_error_eight_times),
+        cmocka_unit_test(the_network_cuts_the_error_eight_times),
         cmocka_unit_test(open_image_denoise_cuts_the_error_fifteen_times),
         cmocka_unit_test(texture_detail_stays_even_in_a_mirror),
         cmocka_unit_test(a_glint_of_the_sun_is_not_spread_into_a_patch),
-        cmocka_unit_test(the_filter_keeps_alpha_and_the_sky),
+        cmocka_unit_test(the_network_keeps_alpha_and_the_sky),
         cmocka_unit_test(open_image_denoise_keeps_alpha_and_the_sky),
         cmocka_unit_test(a_picture_with_no_noise_is_left_alone),
-        cmocka_unit_test(the_filter_works_alike_at_any_brightness_and_sample_count),
+        cmocka_unit_test(the_network_works_alike_at_any_brightness_and_sample_count),
     };
     return run_on_each_device(tests);
 }

@@ -97,7 +97,7 @@ TEST(edges_have_no_fringe)
     check_ball_has_no_fringe(device, HELIO_DENOISER_NONE);
 }
 
-TEST(the_built_in_filter_adds_no_fringe)
+TEST(the_network_adds_no_fringe)
 {
     const HelioDeviceKind device = test_device();
     check_half_covered_pixel(device, HELIO_DENOISER_BUILTIN);
@@ -141,7 +141,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edges_have_no_fringe),
-        cmocka_unit_test(the_built_in_filter_adds_no_fringe),
+        cmocka_unit_test(the_network_adds_no_fringe),
         cmocka_unit_test(open_image_denoise_adds_no_fringe),
         cmocka_unit_test(without_glass_alpha_it_covers_what_a_matte_ball_does_and_shows_the_sky),
     };
