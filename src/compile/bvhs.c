@@ -392,9 +392,9 @@ bool compile_bvhs(const Compiler *compiler, const ObjectSources *sources, Compil
         .error = compiler->error,
     };
     out->kernel.features |= has_bvhs(&pass) ? 0 : FEATURE_NO_BVH;
-    const bool has_memory =
-        pass.meshes && pass.groups && array_reserve(&pass.histories, pass.object_count) &&
-        array_reserve(&pass.used, out->retained.bvhs.count);
+    const bool has_memory = pass.meshes && pass.groups &&
+                            array_reserve(&pass.histories, pass.object_count) &&
+                            array_reserve(&pass.used, out->retained.bvhs.count);
     const bool ok = (has_memory || error_out_of_memory(compiler->error)) &&
                     list_loose_objects(&pass) && update_world(&pass);
     if (ok) {
