@@ -1,5 +1,7 @@
 #include "denoise/weights.h"
 
+#include <Imath/half.h>
+
 #define HEADER_WORDS 4
 
 /* The build defines WEIGHTS_FILE. */
@@ -31,12 +33,6 @@ NetworkWeights network_weights(void)
     return weights;
 }
 
-/* For a finite half. The factor moves the exponent from one bias to the other. */
-static float float_from_half(uint32_t half)
-{
-    return float_from_bits((half & 0x8000U) << 16 | (half & 0x7fffU) << 13) * 0x1p112f;
-}
-
 void weights_unpack(const NetworkWeights *weights, float *out)
 {
     const uint16_t *halves = weights->halves;
@@ -46,11 +42,11 @@ void weights_unpack(const NetworkWeights *weights, float *out)
         for (size_t group = 0; group < fan_in(layer); group += CHANNEL_GROUP) {
             for (size_t output = 0; output < outputs; output++) {
                 for (size_t input = 0; input < CHANNEL_GROUP; input++)
-                    out[input * outputs + output] = float_from_half(*halves++);
+                    out[input * outputs + output] = imath_half_to_float(*halves++);
             }
             out += CHANNEL_GROUP * outputs;
         }
         for (size_t output = 0; output < outputs; output++)
-            *out++ = float_from_half(*halves++);
+            *out++ = imath_half_to_float(*halves++);
     }
 }

@@ -97,8 +97,7 @@ add_gpu_tier(worlds_instances FEATURES_INSTANCES 128 72 128 TIER_HAS_WORLDS=1)
 add_gpu_tier(worlds_shapes FEATURES_PRINCIPLED_SHAPES 0 96 128 TIER_HAS_WORLDS=1)
 add_gpu_tier(worlds_full FEATURES_ALL 0 96 168 TIER_HAS_WORLDS=1)
 
-# Left alone, the first would take 128 registers. With 72 it spills only outside its traversal, and
-# more threads fit.
+# Left alone, the first would take 128 registers. With 72 more threads fit, and it is faster.
 function(add_gpu_passes name features registers)
     add_library(gpu_passes_${name} OBJECT device/cuda/pass_kernel.cu)
     target_include_directories(gpu_passes_${name} PRIVATE .)
