@@ -18,6 +18,7 @@ from typing import Any
 
 import heliograph
 import numpy as np
+import plain_oidn
 from live import camera, poses_round
 from numpy.typing import NDArray
 from PIL import Image
@@ -220,8 +221,18 @@ def speed(arguments: argparse.Namespace) -> Iterator[str]:
         yield f"{label}: {', '.join(times)}"
 
 
+def race(arguments: argparse.Namespace) -> Iterator[str]:
+    """On the CPU, taking turns. Only our time includes developing the film."""
+    sponza = cell_subjects(arguments)[3]
+    options = {"device": "cpu", "spp": 2, "denoise": "builtin"}
+    run_theirs = plain_oidn.prepare(np.asarray(sponza.render(guides=True, **options).guides))
+    turns = [(sponza.render(**options).stats.denoise_seconds, run_theirs()) for _ in range(9)]
+    ours, theirs = np.median(turns, axis=0)
+    yield f"builtin {1e3 * ours:.0f} ms, oidn {1e3 * theirs:.0f} ms: {theirs / ours:.1f} times"
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], Iterator[str]]] = {
-    part.__name__: part for part in (cells, others, convergence, flicker, speed)
+    part.__name__: part for part in (cells, others, convergence, flicker, speed, race)
 }
 
 

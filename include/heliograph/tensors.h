@@ -65,7 +65,7 @@ typedef struct HelioViewReport {
 } HelioViewReport;
 
 /* The floats of a pixel of the denoisers' input, which docs/denoising.md lists. */
-#define HELIO_GUIDE_CHANNELS 20
+#define HELIO_GUIDE_CHANNELS 24
 
 /* Zeroes are defaults. */
 typedef struct HelioTensorOptions {

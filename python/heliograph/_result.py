@@ -58,7 +58,7 @@ class Result:
     """Those asked for, by the command line's names. Each is an attribute too."""
     stats: Stats
     guides: NDArray[np.float32] | Any | None = field(repr=False)
-    """With `guides=True`, the 20 channels that the denoiser was given."""
+    """With `guides=True`, the 24 channels that the denoiser was given."""
     _finishes: bytes = field(repr=False)
     _inputs: tuple[Iterable[Path], ...] = field(repr=False)
     _rgba8: Any = field(repr=False)

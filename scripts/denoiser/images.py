@@ -10,25 +10,29 @@ SIDE = 256
 SKY_HEIGHT = 256
 
 
+def chance(random: Generator, probability: float) -> bool:
+    return bool(random.random() < probability)
+
+
 def log_uniform(random: Generator, low: float, high: float) -> float:
     return float(np.exp(random.uniform(np.log(low), np.log(high))))
 
 
 def random_color(random: Generator) -> Array:
     """Most things are nearly grey, and a few are vivid."""
-    saturation = random.choice([0.05, 0.25, 0.5, 1.2])
+    saturation = random.choice([0.03, 0.1, 0.3, 0.6, 1.5])
     color = np.exp(saturation * random.normal(size=3))
     return np.asarray(color / color.max() * (0.03 + 0.92 * random.random() ** 0.9))
 
 
 def light_color(random: Generator) -> Array:
     warmth = random.normal(0, 0.25) * np.array([1, 0, -1])
-    return np.asarray(np.exp(warmth + random.normal(0, random.choice([0.03, 0.03, 0.03, 0.6]), 3)))
+    return np.asarray(np.exp(warmth + random.normal(0, random.choice([0.02] * 9 + [0.6]), 3)))
 
 
 def fractal(random: Generator, height: int = SIDE, width: int = SIDE) -> Array:
     """Noise that repeats at the edges, with a mean of 0 and a deviation of 1."""
-    stretch = log_uniform(random, 1, 20) if random.random() < 0.3 else 1
+    stretch = log_uniform(random, 1, 20) if chance(random, 0.3) else 1
     frequency = np.hypot(np.fft.fftfreq(height)[:, None] * stretch, np.fft.rfftfreq(width))
     amplitude = (frequency + log_uniform(random, 0.003, 0.05)) ** -random.uniform(0.6, 2.2)
     spectrum = np.fft.rfft2(random.normal(size=(height, width))) * amplitude
@@ -64,7 +68,7 @@ def stripes(random: Generator) -> Array:
     """Or the grain of wood, or checks."""
     y, x = np.mgrid[0:SIDE, 0:SIDE] / SIDE * 2 * np.pi * random.integers(1, 16)
     wave = np.sin(x + random.choice([0, 0.3, 2]) * fractal(random))
-    wave *= np.sin(y) if random.random() < 0.4 else 1
+    wave *= np.sin(y) if chance(random, 0.4) else 1
     return np.asarray(np.clip(0.5 + wave * log_uniform(random, 0.3, 10), 0, 1))
 
 
@@ -72,24 +76,47 @@ def stains(random: Generator) -> Array:
     return np.clip(random.random() + fractal(random) * log_uniform(random, 0.15, 3), 0, 1)
 
 
+def panels(random: Generator) -> Array:
+    """Plates of all sizes, with thin seams between them."""
+    image = np.full((SIDE, SIDE), 0.7)
+    spread = random.uniform(0.02, 0.4)
+    for _ in range(random.integers(8, 60)):
+        height, width = (int(log_uniform(random, 5, SIDE / 2)) for _ in range(2))
+        top, left = random.integers(0, (SIDE - height, SIDE - width))
+        plate = image[top : top + height, left : left + width]
+        plate[:] = 0
+        plate[1:-1, 1:-1] = random.normal(0.7, spread)
+    return image
+
+
 def pattern(random: Generator) -> Array:
     """Values from 0 to 1."""
-    kind = (dead_leaves, dead_leaves, bricks, stripes, stains, stains)[random.integers(6)]
-    return np.clip(kind(random) + fractal(random) * log_uniform(random, 0.005, 0.2), 0, 1)
+    kinds = dead_leaves, dead_leaves, bricks, bricks, panels, stripes, stains, stains
+    kind = kinds[random.integers(len(kinds))]
+    return np.clip(kind(random) + fractal(random) * log_uniform(random, 0.002, 0.15), 0, 1)
+
+
+def bold_pattern(random: Generator) -> Array:
+    """Only 0 and 1, as in checks and print."""
+    if chance(random, 0.5):
+        shape = pattern(random)
+        return np.asarray(shape > np.median(shape), float)
+    y, x = np.mgrid[0:SIDE, 0:SIDE] * 2 ** random.integers(1, 6) // SIDE
+    return np.asarray((x + y * chance(random, 0.8)) % 2, float)
 
 
 def to_bytes(image: Array) -> NDArray[np.uint8]:
     return np.round(255 * np.clip(image, 0, 1)).astype(np.uint8)
 
 
-def color_map(random: Generator, shape: Array) -> Array:
-    """In sRGB, about."""
-    first = random_color(random) ** 0.45
-    contrast = random.uniform(0.15, 1)
+def color_map(random: Generator, shape: Array, color: Array) -> Array:
+    """Shades round the linear `color`. They are in sRGB, about."""
+    first = color**0.45
+    contrast = log_uniform(random, 0.12, 1)
     stops = [first + contrast * (random_color(random) ** 0.45 - first) for _ in range(4)]
     stops = np.array(stops[: random.integers(2, 5)]).T.tolist()
     image = np.stack([np.interp(shape, np.linspace(0, 1, len(own)), own) for own in stops], -1)
-    return np.asarray(image * (1 + log_uniform(random, 0.01, 0.2) * fractal(random)[..., None]))
+    return np.asarray(image * (1 + log_uniform(random, 0.003, 0.15) * fractal(random)[..., None]))
 
 
 def normal_map(random: Generator, heights: Array) -> Array:
@@ -103,7 +130,7 @@ def outdoor_sky(random: Generator) -> Array:
     """Clouds over a rough horizon, mostly with a sun."""
     shape = (SKY_HEIGHT, 2 * SKY_HEIGHT)
     polar = np.linspace(0, np.pi, SKY_HEIGHT)[:, None]
-    blue = np.exp(random.uniform(0, 0.6) * np.array([-1, 0, 1]))
+    blue = np.exp(random.uniform(0, 0.45) * np.array([-1, 0, 1]))
     clouds = np.clip(fractal(random, *shape) + random.normal(), 0, 2)[..., None]
     sky = blue * (1 + random.uniform(0, 1.5) * np.sin(polar)[..., None] ** 4) + clouds
     ground = (
@@ -111,7 +138,7 @@ def outdoor_sky(random: Generator) -> Array:
     )
     is_ground = polar + random.uniform(0, 0.25) * fractal(random, *shape) > random.uniform(1.2, 1.6)
     image = np.where(is_ground[..., None], ground, sky)
-    if random.random() < 0.75:
+    if chance(random, 0.75):
         row, column = int(SKY_HEIGHT * random.uniform(0.02, 0.45)), random.integers(shape[1] - 8)
         size = random.choice([1, 1, 2, 4])
         solid_angle = (size * np.pi / SKY_HEIGHT) ** 2 * np.sin(polar[row, 0])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from images import Array, fractal, log_uniform
+from images import Array, chance, fractal, log_uniform
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
@@ -104,9 +104,11 @@ def vessel(random: Generator) -> Mesh:
     knots = random.uniform(0.08, 0.4, random.integers(2, 12))
     heights = np.linspace(0.5, -0.5, 40)
     radii = np.interp(heights, np.linspace(-0.5, 0.5, len(knots)), knots)
+    if chance(random, 0.6):
+        radii = np.convolve(np.pad(radii, 4, "edge"), np.hanning(9) / 4, "valid")
     inner = (
-        (radii[-3::-1] - 0.03, heights[-3::-1])
-        if random.random() < 0.5
+        (radii[-3::-1] - log_uniform(random, 0.006, 0.04), heights[-3::-1])
+        if chance(random, 0.5)
         else (radii[:1], heights[:1])
     )
     all_radii = np.concatenate([[1e-4], inner[0], radii, [1e-4]])
@@ -168,23 +170,53 @@ def chair(random: Generator) -> Mesh:
     return join(parts)
 
 
-def lattice(random: Generator) -> Mesh:
+def lattice(random: Generator, most_bars: int = 8) -> Mesh:
     """A railing, or a panel with mouldings."""
     depth, width = log_uniform(random, 0.01, 0.15), log_uniform(random, 0.01, 0.06)
-    across, up = (np.linspace(-0.5, 0.5, count) for count in random.integers(2, 9, 2))
+    across, up = (np.linspace(-0.5, 0.5, count) for count in random.integers(2, most_bars + 1, 2))
     parts = [box((x, -0.5, 0), (x + width, 0.5, depth)) for x in across]
     parts += [box((-0.5, y, 0.002), (0.5, y + width, 0.8 * depth)) for y in up]
-    if random.random() < 0.4:
+    if chance(random, 0.4):
         parts.append(box((-0.5, -0.5, -0.02), (0.5, 0.5, 0.001)))
     return join(parts)
 
 
+def arch(random: Generator) -> Mesh:
+    """The wall above it, from y = 0 to 1."""
+    angles = np.linspace(0, np.pi, 17)
+    xs = 0.5 * np.cos(angles)
+    curve = np.stack([xs, random.uniform(0.6, 0.9) * np.sin(angles), 0.5 + 0 * xs], -1)
+    top, flip = curve * (1, 0, 1) + (0, 1, 0), np.array([1, 1, -1])
+    strips = (top, curve), (curve, curve * flip), (curve * flip, top * flip)
+    return join([surface(np.stack(strip)) for strip in strips])
+
+
+def rounded_box(random: Generator) -> Mesh:
+    """Its rounded edges catch thin highlights."""
+    radius = log_uniform(random, 0.02, 0.25)
+    quarter = np.linspace(1e-3, np.pi / 2 - 1e-3, 4)
+    polar = np.concatenate([[1e-4], quarter, quarter + np.pi / 2, [np.pi - 1e-4]])[:, None]
+    around = np.concatenate([quarter + step * np.pi / 2 for step in range(5)])[:17]
+    parts = (
+        np.sin(polar) * np.cos(around),
+        np.cos(polar) + 0 * around,
+        np.sin(polar) * np.sin(around),
+    )
+    normals = np.stack(parts, -1)
+    points = radius * normals + (0.5 - radius) * np.sign(normals)
+    points[[0, -1]] *= (0, 1, 0)
+    return surface(points)._replace(normals=normals.reshape(-1, 3))
+
+
 def machine(random: Generator) -> Mesh:
-    """A body that is covered with small parts."""
-    body, part = blob(random), BOX if random.random() < 0.7 else tube(random)
-    places = random.choice(body.positions, random.integers(10, 120 if part is BOX else 14))
-    sizes = np.exp(random.normal(-2.3 if part is BOX else -1, 0.6, (len(places), 3))).clip(max=0.6)
-    return join([body, *(part.placed(*each) for each in zip(places, sizes, strict=True))])
+    """A body that is covered with small parts, and with pipes."""
+    body, part = blob(random), BOX if chance(random, 0.3) else rounded_box(random)
+    places = random.choice(body.positions, random.integers(10, 120))
+    sizes = np.exp(random.normal(-2.2, 0.7, (len(places), 3))).clip(max=0.7)
+    turns = [np.eye(3), random_turn(random), random_turn(random)]
+    parts = [part.placed(*each, random.choice(turns)) for each in zip(places, sizes, strict=True)]
+    pipes = [tube(random).placed(0.7 * place, 0.6) for place in places[: random.integers(6)]]
+    return join([body, *parts, *pipes])
 
 
 def foliage(random: Generator) -> Mesh:
@@ -194,7 +226,8 @@ def foliage(random: Generator) -> Mesh:
 
 
 def random_solid(random: Generator) -> Mesh:
-    return (blob, vessel, vessel, tube, lambda _: BOX)[random.integers(5)](random)
+    kinds = blob, blob, vessel, vessel, tube, rounded_box, lambda _: BOX
+    return kinds[random.integers(len(kinds))](random)
 
 
 def random_mesh(random: Generator) -> Mesh:
@@ -205,6 +238,7 @@ def random_mesh(random: Generator) -> Mesh:
         drape,
         table,
         chair,
+        machine,
         machine,
         machine,
         foliage,

@@ -7,6 +7,7 @@ Pictures here have the shape (views, channels, height, width), in multiples of 1
 
 import enum
 from collections.abc import Callable, Iterator
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,21 +16,24 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-WIDTHS = (24, 32, 48, 64, 96)
-FEATURES = 16
+WIDTHS = (32, 48, 64, 96, 128)
+FEATURES = 24
 HEAD = 40
-GROUP = 8  # Input channels are stored in groups of this many, as a tensor core takes them.
 METER_BLOCK = 16
 MIDDLE_GREY = 0.18
 LOGIT_LIMIT = 40.0
 TRUSTED_SAMPLES = 1024.0
 FAINT_COVERAGE = 0.4
+DIVISOR_FLOOR = 0.02
+LONE_SAMPLE_LIMIT = 10.0
+SUPPORT_FACTOR = 4.0
 
 # The channels of a render's guides.
 COLOR, ALPHA, ALBEDO, NOISE = slice(0, 3), slice(3, 4), slice(4, 7), slice(7, 8)
 SEEN, COVERAGE, NORMAL, LOG_DEPTH = slice(8, 11), slice(11, 12), slice(12, 15), slice(15, 16)
 MIRRORED, SAMPLES, JITTER = slice(16, 17), slice(18, 19), slice(19, 20)
-GUIDE_CHANNELS = 20
+DIRECT, OCCLUSION = slice(20, 21), slice(21, 22)
+GUIDE_CHANNELS = 24
 BLURRED = 2  # The largest jitter.
 
 # The channels of a head: 18 logits for each of the two filters, and then these.
@@ -98,26 +102,27 @@ class Weights(NamedTuple):
     def save(self, path: Path) -> None:
         """In the format that src/denoise/weights.h describes."""
         parts = [np.array([len(LAYERS), 0, 0, 0, *np.ravel(LAYERS)], "<u2").tobytes()]
-        for index, layer in enumerate(LAYERS):
-            matrix, bias = self.of_layer(index)
-            grouped = matrix.reshape(layer.outputs, -1, GROUP).transpose(0, 1)
-            parts += [
-                part.detach().cpu().numpy().astype("<f2").tobytes() for part in (grouped, bias)
-            ]
+        for index in range(len(LAYERS)):
+            matrix, bias = (part.detach().cpu().numpy() for part in self.of_layer(index))
+            # A scale with few bits comes out the same when loaded weights are saved again.
+            scales = (np.abs(matrix).max(1) / 127).astype("<f2").astype("<f4")
+            steps = np.round(matrix / np.maximum(scales, 1e-30)[:, None]).clip(-127, 127)
+            parts += [scales.tobytes(), bias.astype("<f4").tobytes(), steps.astype("i1").tobytes()]
         path.write_bytes(b"".join(parts))
 
     @staticmethod
     def load(path: Path) -> "Weights":
-        table_size = 4 * (1 + len(LAYERS))
-        if not np.array_equal(np.fromfile(path, "<u2", table_size)[4:], np.ravel(LAYERS)):
-            raise ValueError(f"{path} is of another network")
-        rest = torch.from_numpy(np.fromfile(path, "<f2")[table_size:].astype(np.float32))
         weights = Weights.zeros()
-        for index, layer in enumerate(LAYERS):
-            matrix, bias = weights.of_layer(index)
-            grouped, rest = rest[: matrix.numel()], rest[matrix.numel() :]
-            matrix[:] = grouped.view(-1, layer.outputs, GROUP).transpose(0, 1).flatten(1)
-            bias[:], rest = rest[: layer.outputs], rest[layer.outputs :]
+        with path.open("rb") as file:
+            if not np.array_equal(
+                np.fromfile(file, "<u2", 4 + 4 * len(LAYERS))[4:], np.ravel(LAYERS)
+            ):
+                raise ValueError(f"{path} is of another network")
+            for index, layer in enumerate(LAYERS):
+                matrix, bias = weights.of_layer(index)
+                scales, biases = np.fromfile(file, "<f4", 2 * layer.outputs).reshape(2, -1)
+                steps = np.fromfile(file, "i1", matrix.numel()).reshape(matrix.shape)
+                matrix[:], bias[:] = torch.tensor(steps * scales[:, None]), torch.tensor(biases)
         return weights
 
 
@@ -147,6 +152,20 @@ def with_border(picture: Tensor) -> Tensor:
     return torch.cat([picture[..., :1, :], picture, picture[..., -1:, :]], -2)
 
 
+def four_beside(wide: Tensor) -> list[Tensor]:
+    """`wide` is a picture with a border."""
+    return [wide[..., 1:-1, :-2], wide[..., 1:-1, 2:], wide[..., :-2, 1:-1], wide[..., 2:, 1:-1]]
+
+
+def share_of_light_kept(guides: Tensor, gain: Tensor) -> Tensor:
+    own = brightness(scattered_light(guides))
+    beside = four_beside(functional.pad(own, (1, 1, 1, 1)))
+    allowed = LONE_SAMPLE_LIMIT / gain + SUPPORT_FACTOR * reduce(
+        torch.maximum, beside, own - guides[:, NOISE]
+    )
+    return torch.where(own > allowed, allowed / own, 1)
+
+
 def signed_log(values: Tensor) -> Tensor:
     return torch.sign(values) * torch.log2(1 + values.abs())
 
@@ -156,25 +175,32 @@ def light_feature(exposed: Tensor) -> Tensor:
 
 
 def make_features(guides: Tensor, gain: Tensor) -> Tensor:
-    light = (scattered_light(guides) * gain).clamp(max=1e9)
-    own, noise = brightness(light), (guides[:, NOISE] * gain).clamp(max=1e9)
-    coverage, depth = guides[:, COVERAGE], guides[:, LOG_DEPTH]
-    wide = with_border(torch.cat([own, noise**2, coverage, depth], 1))
-    beside = [wide[..., 1:-1, :-2], wide[..., 1:-1, 2:], wide[..., :-2, 1:-1], wide[..., 2:, 1:-1]]
+    light_gain = gain * share_of_light_kept(guides, gain)
+    parts = scattered_light(guides), guides[:, DIRECT], guides[:, NOISE]
+    light, direct, noise = ((part * light_gain).clamp(max=1e9) for part in parts)
+    seen = (brightness(guides[:, SEEN]) * gain).clamp(max=1e9)
+    own, coverage, depth = brightness(light), guides[:, COVERAGE], guides[:, LOG_DEPTH]
+    beside = four_beside(with_border(torch.cat([own, direct, noise**2, coverage, depth], 1)))
     mean = (beside[0] + beside[1] + beside[2] + beside[3]) / 4
-    bend = sum((other[:, 3:] - depth) * (other[:, 2:3] > 0) for other in beside) * (coverage > 0)
-    difference = (own - mean[:, :1]) / (torch.sqrt(noise**2 + mean[:, 1:2] / 4) + 2**-10)
+    bend = sum((other[:, 4:] - depth) * (other[:, 3:4] > 0) for other in beside) * (coverage > 0)
+    difference = (own - mean[:, :1]) / (torch.sqrt(noise**2 + mean[:, 2:3] / 4) + 2**-10)
+    around = 0.2 * torch.cat([own, direct], 1) + 0.8 * mean[:, :2]
+    normal = guides[:, NORMAL]
     features = [
-        light_feature(light),
-        2 * guides[:, ALBEDO].clamp(0, 4).sqrt() - 1,
-        guides[:, NORMAL],
+        *map(light_feature, (light, seen, direct, (own - direct).clamp(min=0), around)),
+        0.35 * torch.log2(guides[:, ALBEDO].clamp(0, 4) + DIVISOR_FLOOR) + 0.75,
+        2 * ((1 - normal.square().sum(1, keepdim=True)).clamp(min=0) + 1e-3).sqrt(),
+        normal[:, :2],
+        normal[:, 2:] - 0.5,
         0.25 * signed_log(64 * bend),
         0.25 * torch.log2(noise / (own + 2**-7) + 2**-8) + 1,
         0.5 * signed_log(difference),
         0.2 * torch.log2(guides[:, SAMPLES].clamp(max=TRUSTED_SAMPLES)) - 1,
-        coverage,
-        guides[:, MIRRORED] - 2 * (guides[:, JITTER] == 0),
-        light_feature((brightness(guides[:, SEEN]) * gain).clamp(max=1e9)),
+        guides[:, JITTER] - 1,
+        1 - coverage,
+        1 - guides[:, ALPHA],
+        guides[:, MIRRORED],
+        3 * guides[:, OCCLUSION],
     ]
     return torch.cat(features, 1)
 
@@ -183,6 +209,10 @@ def upsample(picture: Tensor) -> Tensor:
     *rest, height, width = picture.shape
     spread = picture[..., None, :, None].expand(*rest, height, 2, width, 2)
     return spread.reshape(*rest, 2 * height, 2 * width)
+
+
+def hard_swish(x: Tensor) -> Tensor:
+    return x * (0.5 * x + 0.5).clamp(0, 1)
 
 
 def run_layers(weights: Weights, features: Tensor) -> list[Tensor]:
@@ -200,7 +230,7 @@ def run_layers(weights: Weights, features: Tensor) -> list[Tensor]:
         elif layer.kind == Kind.ASCEND:
             maps[layer.level - 1] = maps[layer.level - 1] + upsample(out)
         else:
-            maps[layer.level] = out.relu()
+            maps[layer.level] = hard_swish(out)
     return [heads[level] for level in range(len(WIDTHS))]
 
 
@@ -238,13 +268,20 @@ def filter_level(signals: Tensor, heads: list[Tensor], add: AddTaps) -> Tensor:
     return add(signals, filter_level(add_quarters(signals * shares), heads[1:], add), heads[0])
 
 
-def apply_filters(guides: Tensor, heads: list[Tensor], add: AddTaps = add_taps) -> Tensor:
+def apply_filters(
+    guides: Tensor, gain: Tensor, heads: list[Tensor], add: AddTaps = add_taps
+) -> Tensor:
     """The denoised colour and alpha."""
     coverage, jitter = guides[:, COVERAGE], guides[:, JITTER]
     change = heads[0][:, DIVISOR].float()
     factor = torch.exp(change / (1 + change.abs() / 3))
-    divisor = (guides[:, ALBEDO].clamp(min=0) + 0.02 * coverage) * factor
-    light = [scattered_light(guides), coverage, divisor, coverage]
+    divisor = (guides[:, ALBEDO].clamp(min=0) + DIVISOR_FLOOR * coverage) * factor
+    light = [
+        scattered_light(guides) * share_of_light_kept(guides, gain),
+        coverage,
+        divisor,
+        coverage,
+    ]
     surface = [divisor, coverage, guides[:, SEEN], guides[:, ALPHA]]
     signals = torch.cat(light + surface, 1).unflatten(1, (2, 8))
     light, clean = filter_level(signals, heads, add).unbind(1)
@@ -260,4 +297,4 @@ def apply_filters(guides: Tensor, heads: list[Tensor], add: AddTaps = add_taps) 
 
 def denoise(weights: Weights, guides: Tensor) -> Tensor:
     gain = exposure_gain(scattered_light(guides), guides[:, COVERAGE])
-    return apply_filters(guides, run_layers(weights, make_features(guides, gain)))
+    return apply_filters(guides, gain, run_layers(weights, make_features(guides, gain)))

@@ -5,11 +5,15 @@
 
 #define SHEET_STEP (1U << (NETWORK_LEVELS - 1))
 
-/* A pixel of the result depends on those up to 126 away: 77 through the layers, and the rest
- * through the pyramid's filters. So a tile needs this much round the part that it gives. */
-#define TILE_MARGIN 128U
+/* A pixel of the result depends on those up to 128 away, through the layers and the pyramid's
+ * filters, or up to 149 with the rounding in Winograd's squares. So a tile needs this much round
+ * the part that it gives. */
+#define TILE_MARGIN 160U
 
-/* A pixel takes 470 bytes on the CPU, and 290 on a GPU. A picture of 1920x1080 is one sheet. */
+/* Tiles start at multiples of this, so that Winograd's squares lie where they do in the whole. */
+#define TILE_STEP (2 * SHEET_STEP)
+
+/* A pixel takes 530 bytes on the CPU, and 310 on a GPU. A picture of 1920x1080 is one sheet. */
 #define CPU_SHEET_PIXELS (1536U * 1536U)
 #define GPU_SHEET_PIXELS (2048U * 2048U)
 
@@ -20,24 +24,27 @@ static size_t value_size(const Device *device)
 
 static bool load_weights(Network *network, Device *device, HelioError *error)
 {
-    const NetworkWeights weights = network_weights();
-    const size_t size = weights.count * value_size(device);
-    if (!device->methods->reserve(device, &network->weights, size, 0, error))
-        return false;
-    if (device->methods->kind == HELIO_DEVICE_CPU)
-        weights_unpack(&weights, network->weights.address);
-    else if (!device->methods->upload(device, network->weights.address, weights.halves, size,
-                                      error))
-        return false;
-    network->has_weights = true;
-    return true;
+    const HelioDeviceKind kind = device->methods->kind;
+    const NetworkLayers layers = network_layers();
+    size_t size = 0;
+    for (size_t i = 0; i < layers.count; i++)
+        size += layer_unpacked_size(&layers.items[i], kind);
+    void *unpacked = malloc(size);
+    if (!unpacked)
+        return error_out_of_memory(error);
+    weights_unpack(kind, unpacked);
+    network->has_weights =
+        device->methods->reserve(device, &network->weights, size, 0, error) &&
+        device->methods->upload(device, network->weights.address, unpacked, size, error);
+    free(unpacked);
+    return network->has_weights;
 }
 
 /* ---- Sheets -------------------------------------------------------------------------------- */
 
 static uint32_t round_to_step(uint32_t pixels)
 {
-    return (pixels + SHEET_STEP - 1) / SHEET_STEP * SHEET_STEP;
+    return divide_up(pixels, SHEET_STEP) * SHEET_STEP;
 }
 
 /* The side of the fewest equal tiles, of at most `most` pixels, that cover `size` with margins. */
@@ -46,9 +53,9 @@ static uint32_t tile_side(uint32_t size, uint32_t most)
     if (size <= most)
         return size;
     const uint32_t inner = size - 2 * TILE_MARGIN;
-    const uint32_t most_step = most / SHEET_STEP * SHEET_STEP - 2 * TILE_MARGIN;
-    const uint32_t count = (inner + most_step - 1) / most_step;
-    return round_to_step((inner + count - 1) / count) + 2 * TILE_MARGIN;
+    const uint32_t most_step = most / TILE_STEP * TILE_STEP - 2 * TILE_MARGIN;
+    const uint32_t count = divide_up(inner, most_step);
+    return divide_up(inner, count * TILE_STEP) * TILE_STEP + 2 * TILE_MARGIN;
 }
 
 static Sheet choose_largest_sheet(const KernelScene *film, uint32_t most_pixels)
@@ -129,13 +136,13 @@ bool network_start(Network *network, Device *device, HelioError *error)
         device->methods->kind == HELIO_DEVICE_CPU ? CPU_SHEET_PIXELS : GPU_SHEET_PIXELS;
     network->largest_sheet = choose_largest_sheet(
         device->scene, network->most_sheet_pixels ? network->most_sheet_pixels : usual);
-    const NetworkWeights weights = network_weights();
+    const NetworkLayers layers = network_layers();
     uint32_t channels[NETWORK_LEVELS][2] = {{NETWORK_FEATURES}};
     uint32_t current[NETWORK_LEVELS] = {0};
-    for (size_t i = 0; i < weights.layer_count; i++) {
-        const MapName to = route_layer(&weights.layers[i], current).to;
+    for (size_t i = 0; i < layers.count; i++) {
+        const MapName to = route_layer(&layers.items[i], current).to;
         channels[to.level][to.side] =
-            max_uint(channels[to.level][to.side], weights.layers[i].outputs);
+            max_uint(channels[to.level][to.side], layers.items[i].outputs);
     }
     bool ok = (network->has_weights || load_weights(network, device, error)) &&
               device_allocate(device, &network->meters, device->scene->view_count, error);
@@ -146,15 +153,16 @@ bool network_start(Network *network, Device *device, HelioError *error)
 
 static bool run_layers(Network *network, Device *device, const Sheet *sheet, HelioError *error)
 {
-    const NetworkWeights weights = network_weights();
+    const NetworkLayers layers = network_layers();
     const char *values = network->weights.address;
     uint32_t current[NETWORK_LEVELS] = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < weights.layer_count; i++) {
-        const NetworkLayer *layer = &weights.layers[i];
+    for (size_t i = 0; ok && i < layers.count; i++) {
+        const NetworkLayer *layer = &layers.items[i];
         const LayerMaps maps = route_layer(layer, current);
         const Convolution convolution = {
             .kind = layer->kind,
+            .level = layer->level,
             .inputs = layer->inputs,
             .outputs = layer->outputs,
             .width = sheet->width >> layer->level,
@@ -167,7 +175,7 @@ static bool run_layers(Network *network, Device *device, const Sheet *sheet, Hel
         if (layer->kind == NETWORK_HEAD)
             network->pyramid[layer->level].head = convolution.to;
         ok = device->methods->convolve(device, &convolution, error);
-        values += layer_weight_count(layer) * value_size(device);
+        values += layer_unpacked_size(layer, device->methods->kind);
     }
     return ok;
 }
@@ -223,11 +231,12 @@ bool network_run(Network *network, Device *device, const GuidedPixel *guided, Ve
     const KernelScene *film = device->scene;
     PixelKernel kernel = {
         .of.network = {guided, picture, network->meters, .features = network->maps[0][0]}};
-    const uint32_t blocks =
-        film->view_count * meter_blocks_along(film->width) * meter_blocks_along(film->height);
+    const uint32_t blocks = film->view_count * divide_up(film->width, METER_BLOCK) *
+                            divide_up(film->height, METER_BLOCK);
     bool ok = device->methods->clear(device, network->meters,
                                      film->view_count * sizeof *network->meters, error) &&
-              device_launch(device, &kernel, PIXEL_METER_BLOCKS, blocks, error);
+              device_launch(device, &kernel, PIXEL_METER_BLOCKS, blocks, error) &&
+              device_launch(device, &kernel, PIXEL_METER_VIEWS, film->view_count, error);
     for (uint32_t view = 0; ok && view < film->view_count; view += network->largest_sheet.views)
         ok = run_tiles(network, device, &kernel, view, error);
     return ok;

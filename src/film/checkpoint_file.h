@@ -24,7 +24,7 @@ typedef struct ChunkHeader {
 } ChunkHeader;
 
 static_assert(sizeof(FilmPixel) == 32 && sizeof(SquareSum) == 16 && sizeof(CatcherSum) == 56 &&
-                  sizeof(GuideSum) == 104 && sizeof(UntonedSum) == 40 &&
+                  sizeof(GuideSum) == 120 && sizeof(UntonedSum) == 40 &&
                   sizeof(GlassShadowSum) == 56 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
               "the chunks of the film's sums are stored as they are in memory");
 

@@ -162,6 +162,7 @@ typedef struct FirstHitArgs {
 /* Their indices are not those of the film's pixels, so they are given the film's scene. */
 #define DENOISING_KERNELS(X)                                                                       \
     X(METER_BLOCKS, network_meter_block, network)                                                  \
+    X(METER_VIEWS, network_meter_view, network)                                                    \
     X(WRITE_FEATURES, network_write_features, network)                                             \
     X(SPLIT_SIGNALS, network_split_signals, network)                                               \
     X(POOL_SIGNALS, network_pool_signals, network)                                                 \
@@ -206,5 +207,5 @@ typedef struct PixelKernel {
     } of;
 } PixelKernel;
 
-static_assert(sizeof(GuidedPixel) == 80 && sizeof(Origin) == 48 && sizeof(CacheRecord) == 48,
+static_assert(sizeof(GuidedPixel) == 96 && sizeof(Origin) == 48 && sizeof(CacheRecord) == 48,
               "C and CUDA must lay these out alike");

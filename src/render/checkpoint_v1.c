@@ -197,6 +197,21 @@ static bool read_chunk(FILE *stream, ChunkHeader *chunk, uint32_t *sum)
            read_summed(stream, chunk_data(chunk), chunk_words(chunk) * sizeof(uint64_t), sum);
 }
 
+/* The release kept neither direct light nor occlusion. Its samples count as direct, and in the
+ * open. */
+static bool read_guides(FILE *stream, ChunkHeader *const *sums, size_t pixels, uint32_t *sum)
+{
+    GuideSum *guides = chunk_data(sums[FILM_GUIDES]);
+    const FilmPixel *radiance = chunk_data(sums[FILM_RADIANCE]);
+    bool ok = true;
+    for (size_t i = 0; ok && i < pixels; i++) {
+        const ColorSum light = radiance[i].radiance;
+        guides[i] = (GuideSum){.direct = light.red / 3 + light.green / 3 + light.blue / 3};
+        ok = read_summed(stream, &guides[i], offsetof(GuideSum, direct), sum);
+    }
+    return ok;
+}
+
 static bool read_body(FILE *stream, const Film *film, const CheckpointFile *file, uint32_t *sum)
 {
     ChunkHeader *const *sums = &file->chunks[FIRST_SUM_CHUNK];
@@ -212,7 +227,9 @@ static bool read_body(FILE *stream, const Film *film, const CheckpointFile *file
         if (sums[FILM_CATCHER])
             ((CatcherSum *)chunk_data(sums[FILM_CATCHER]))[i] = pixel.catcher;
     }
-    return ok && read_chunk(stream, sums[FILM_GUIDES], sum) &&
+    return ok &&
+           (!sums[FILM_GUIDES] ||
+            read_guides(stream, sums, device_pixel_count(film->device), sum)) &&
            read_chunk(stream, file->chunks[CHUNK_PIXEL_SAMPLES], sum) && fgetc(stream) == EOF;
 }
 

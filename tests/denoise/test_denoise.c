@@ -93,6 +93,28 @@ TEST(a_glint_of_the_sun_is_not_spread_into_a_patch)
     stage_free(&stage);
 }
 
+/* Only scattered rays look for the tiny lamp, so a few samples are a million times too bright. */
+TEST(a_lone_bright_sample_makes_no_blotch)
+{
+    Stage stage = {
+        .scene = new_scene(),
+        .options = view_options(test_device(), (Point){0, 1, 0.01}, (Point){0}, 20.0),
+    };
+    add_instance(stage.scene, add_square_mesh(stage.scene), material_lambert(vec3_splat(0.5f)),
+                 placed((Point){0}, 4.0));
+    add_shape(stage.scene, GEOMETRY_SPHERE, material_emitter(vec3_splat(1e6f)),
+              placed((Point){0, 3, 0}, 0.04));
+    set_uniform_sky(&stage.options, 1.0f);
+    stage.options.techniques.light_sampling = HELIO_LIGHT_SAMPLING_OFF;
+    stage.options.width = stage.options.height = 96;
+    stage.options.samples = 8;
+    const uint32_t fireflies = count_white_pixels(&stage);
+    stage.options.cleaning.denoiser = HELIO_DENOISER_BUILTIN;
+    CHECK(fireflies > 0 && fireflies < 20);
+    CHECK_BELOW(count_white_pixels(&stage), 2 * fireflies);
+    stage_free(&stage);
+}
+
 static void check_keeps_alpha_and_sky(HelioDeviceKind device, HelioDenoiser denoiser)
 {
     Stage stage = ball_on_checks(device, 40, 8);
@@ -179,6 +201,7 @@ int main(void)
         cmocka_unit_test(open_image_denoise_cuts_the_error_fifteen_times),
         cmocka_unit_test(texture_detail_stays_even_in_a_mirror),
         cmocka_unit_test(a_glint_of_the_sun_is_not_spread_into_a_patch),
+        cmocka_unit_test(a_lone_bright_sample_makes_no_blotch),
         cmocka_unit_test(the_network_keeps_alpha_and_the_sky),
         cmocka_unit_test(open_image_denoise_keeps_alpha_and_the_sky),
         cmocka_unit_test(a_picture_with_no_noise_is_left_alone),

@@ -30,7 +30,7 @@ static HelioImage render_in_tiles(const Stage *stage, uint32_t most_pixels, Shee
 
 TEST(tiles_give_the_bits_of_the_whole_picture)
 {
-    const uint32_t sizes[][3] = {{1001, 23, 400 * 32}, {19, 777, 32 * 400}, {330, 325, 320 * 320}};
+    const uint32_t sizes[][3] = {{1001, 23, 400 * 32}, {19, 777, 32 * 400}, {395, 390, 384 * 384}};
     Stage stage = ball_on_checks(test_device(), 0, 2);
     stage.options.cleaning.denoiser = HELIO_DENOISER_BUILTIN;
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {

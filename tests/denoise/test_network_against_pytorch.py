@@ -15,6 +15,7 @@ if IS_SANITIZED:
     raise SystemExit(0)
 
 import network  # noqa: E402
+import plain_scenes  # noqa: E402
 import renders  # noqa: E402
 import torch  # noqa: E402
 import train  # noqa: E402
@@ -81,6 +82,33 @@ class Guides(unittest.TestCase):
         np.testing.assert_array_equal(guides[..., network.SAMPLES], 3)
         self.assertRaisesRegex(ValueError, "need a denoiser", scene.render, guides=True, **options)
 
+    def each_device(self, scene, **options):
+        for device in DEVICES:
+            yield scene.render(device=device, denoise=True, guides=True, **options).guides
+
+    def test_direct_light_in_a_glowing_room_is_that_of_one_bounce(self):
+        scene = heliograph.Scene()
+        glow = heliograph.Material(
+            base_color=(0.5, 0.5, 0.5), specular=0, emission=(1, 1, 1), emits_from_back=True
+        )
+        scene.add_shape("sphere", material=glow)
+        view = {"eye": (0, 0, 0), "look_at": (0.3, 0.1, 1), "fov": 90, "resolution": (24, 16)}
+        for guides in self.each_device(scene, **view, spp=32, env="none", antialias=False):
+            self.assertAlmostEqual(guides[..., network.COLOR].mean(), 2, delta=0.03)
+            self.assertAlmostEqual(guides[..., network.DIRECT].mean(), 0.5, delta=0.005)
+            # From the centre, every part of the wall faces back along its ray.
+            self.assertLess(np.abs(guides[..., network.NORMAL] - (0, 0, 1)).max(), 1e-3)
+
+    def test_occlusion_is_a_half_when_a_surface_is_eight_pixels_away(self):
+        scene = heliograph.Scene()
+        corners = np.array([[-9, 0, -9], [-9, 0, 9], [9, 0, 0]])
+        mirror = heliograph.Material(base_color=(1, 1, 1), metallic=1, roughness=0)
+        scene.add_mesh(corners, [[0, 1, 2]], material=mirror)
+        scene.add_mesh(np.add(corners, (0, 2, 0)), [[0, 2, 1]])
+        view = {"eye": (0, 1, 0), "look_at": (0, 0, 1e-3), "fov": np.degrees(2 * np.arctan(1 / 8))}
+        for guides in self.each_device(scene, **view, resolution=(1, 1), spp=2, antialias=False):
+            self.assertAlmostEqual(guides[..., network.OCCLUSION].item(), 0.5, delta=1e-3)
+
     def test_dispersion_does_not_tint_the_albedo(self):
         scene = heliograph.Scene()
         glass = heliograph.Material(base_color=(1, 1, 1), transmission=1, roughness=0, dispersion=3)
@@ -95,7 +123,7 @@ class Guides(unittest.TestCase):
 class Training(unittest.TestCase):
     def test_a_few_steps_on_one_scene_beat_the_first_weights(self):
         renders.SIDE, renders.VIEWS, renders.NOISY_RENDERS = 64, 1, 4
-        renders.CLEAN_SAMPLES, renders.MOST_NOISY_SAMPLES, train.WARM_UP_STEPS = 32, 4, 4
+        renders.EFFORTS, train.WARM_UP_STEPS = [renders.Effort(1, 4, 32)], 4
         examples = renders.Examples(1, 0, "cpu")
         examples.render_scene(0)
         torch.manual_seed(0)
@@ -103,8 +131,18 @@ class Training(unittest.TestCase):
         guides, sums = train.upload(examples, slice(1), trainer.device)
 
         def loss():
-            return train.find_loss(trainer.weights, guides[:, 0], sums, torch.zeros(2)).item()
+            return train.find_loss(
+                trainer.whole_weights(), guides[:, 0], sums, torch.zeros(2)
+            ).item()
 
         before = loss()
         trainer.run(trainer.prepare_step(guides, sums), 12)
         self.assertLess(loss(), before - 0.05)
+
+    def test_the_plain_scenes_are_noisy_but_agree_with_their_targets(self):
+        random = np.random.default_rng(0)
+        for make in plain_scenes.lit_floor, plain_scenes.caught_shadow:
+            pairs = [make(random) for _ in range(9)]
+            ratios = [guides[..., :3].mean() / target[..., :3].mean() for guides, target in pairs]
+            self.assertAlmostEqual(np.median(ratios), 1, delta=0.03)
+            self.assertGreater(max(np.abs(g[..., :4] - target).mean() for g, target in pairs), 1e-3)

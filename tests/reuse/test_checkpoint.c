@@ -1,5 +1,6 @@
 /* A picture that is stopped, saved and resumed has the bits of one that never was. */
 #include "base/file.h"
+#include "base/hash.h"
 #include "film/checkpoint_file.h"
 #include "render/renderer.h"
 #include "reuse/ranks.h"
@@ -292,8 +293,28 @@ TEST(a_checkpoint_of_format_1_opens_whole)
     helio_scene_destroy(scene);
 }
 
+/* Gives a hash of the sums that format 1 holds. It lacks the last two guides. */
+static uint64_t render_and_hash_sums(const HelioScene *scene, const HelioRenderOptions *options,
+                                     HelioImage *image, HelioRenderStats *stats)
+{
+    HelioError error;
+    HelioRenderer *renderer = helio_renderer_create(scene, options, &error);
+    CHECK_OK(renderer, error);
+    *image = finish_picture(renderer);
+    *stats = helio_renderer_stats(renderer);
+    const size_t pixels = (size_t)image->width * image->height;
+    const GuideSum *guides = renderer->film.buffers[FILM_GUIDES];
+    uint64_t hash =
+        hash_bytes(0, renderer->film.buffers[FILM_RADIANCE], pixels * sizeof(FilmPixel));
+    for (size_t i = 0; guides && i < pixels; i++)
+        hash = hash_bytes(hash, &guides[i], offsetof(GuideSum, direct));
+    helio_renderer_destroy(renderer);
+    return hash;
+}
+
 /* Never write these files again either. Their options give each mixture of arrays that format 1
- * has. The stored samples must carry on to the bits of a render that was never stopped. */
+ * has. The stored samples must carry on to the bits of a render that was never stopped. Only the
+ * denoiser's result may differ, and slightly, since it has two guides that were not stored. */
 TEST(a_checkpoint_of_format_1_is_migrated_and_resumes_to_the_same_bits)
 {
     static const struct {
@@ -319,14 +340,18 @@ TEST(a_checkpoint_of_format_1_is_migrated_and_resumes_to_the_same_bits)
         options.world.ground = stored[i].ground;
         options.cleaning = stored[i].cleaning;
         HelioRenderStats unbroken_stats;
-        HelioImage unbroken = render_image(scene, &options, &unbroken_stats);
+        HelioImage unbroken;
+        const uint64_t sums = render_and_hash_sums(scene, &options, &unbroken, &unbroken_stats);
         Bytes file = read_bytes(stored[i].path);
         options.checkpoint.path = scratch_write("stored.checkpoint", file.data, file.size);
         bytes_free(&file);
         for (int run = 0; run < 2; run++) { /* The second reads what the first saved. */
             HelioRenderStats stats;
-            HelioImage resumed = render_image(scene, &options, &stats);
-            CHECK(images_are_identical(&resumed, &unbroken));
+            HelioImage resumed;
+            CHECK(render_and_hash_sums(scene, &options, &resumed, &stats) == sums);
+            if (options.cleaning.denoiser == HELIO_DENOISER_NONE)
+                CHECK(images_are_identical(&resumed, &unbroken));
+            CHECK_BELOW(compare_images(&resumed, &unbroken, 0.0).relative_mse, 1e-5);
             CHECK(stats.paths <= (run == 0 ? unbroken_stats.paths / 2 : 0));
             helio_image_free(&resumed);
         }

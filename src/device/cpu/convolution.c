@@ -1,59 +1,12 @@
-/* The denoiser's layers on the CPU. The build defines CPU_CONVOLVE_ROW. Each sum is a chain of
+/* The denoiser's layers on the CPU. The build defines CPU_CONVOLVE_STRIP. Each sum is a chain of
  * fused multiply-adds in one order, so every instruction set gives the same bits. */
 #include "device/cpu/kernels.h"
-#include "kernel/util/float4.h"
-
-#if defined(__AVX512F__)
-#define VECTOR_FLOATS 16U
-#define SUM_REGISTERS 24U
-typedef __m512 Vector;
-#define vector_splat _mm512_set1_ps
-#define vector_fma _mm512_fmadd_ps
-#define vector_max _mm512_max_ps
-#elif defined(__AVX2__)
-#define VECTOR_FLOATS 8U
-#define SUM_REGISTERS 12U
-typedef __m256 Vector;
-#define vector_splat _mm256_set1_ps
-#define vector_fma _mm256_fmadd_ps
-#define vector_max _mm256_max_ps
-#else
-#define VECTOR_FLOATS 4U
-#define SUM_REGISTERS 12U
-typedef Float4 Vector;
-#define vector_splat float4_splat
-#define vector_fma float4_fma
-#define vector_max float4_max
-#endif
+#include "device/cpu/winograd.h"
 
 #define MOST_VECTORS 3U
 #define MOST_PIXELS (SUM_REGISTERS / 2)
-#define MOST_CHANNELS 256U
-
-static const float zeroes[MOST_CHANNELS];
-
-/* `count` is the number of floats that are left, which with AVX-512 may be half a vector. */
-HELIO_KERNEL Vector vector_load(const float *values, uint32_t count)
-{
-#ifdef __AVX512F__
-    return _mm512_maskz_loadu_ps(count < VECTOR_FLOATS ? 0xff : 0xffff, values);
-#else
-    (void)count;
-    Vector vector;
-    memcpy(&vector, values, sizeof vector);
-    return vector;
-#endif
-}
-
-HELIO_KERNEL void vector_store(float *values, Vector vector, uint32_t count)
-{
-#ifdef __AVX512F__
-    _mm512_mask_storeu_ps(values, count < VECTOR_FLOATS ? 0xff : 0xffff, vector);
-#else
-    (void)count;
-    memcpy(values, &vector, sizeof vector);
-#endif
-}
+#define SQUARES_AT_ONCE SUM_REGISTERS
+#define LINE_FLOATS 16U /* In a line of the cache. */
 
 /* Some outputs of some pixels of a row, whose sums fit in the registers. Its numbers of pixels and
  * vectors are constants wherever it is used. */
@@ -64,12 +17,12 @@ typedef struct Block {
 
 typedef Vector BlockSums[MOST_PIXELS][MOST_VECTORS];
 
-HELIO_KERNEL void add_tap(BlockSums sums, const Convolution *layer, Block block,
-                          const float *const *sources, const float *weights)
+HELIO_KERNEL void add_products(BlockSums sums, const Convolution *layer, Block block,
+                               const float *const *sources, size_t count, const float *weights)
 {
     const uint32_t left = layer->outputs - block.first_output;
 #pragma GCC unroll 4
-    for (size_t input = 0; input < layer->inputs; input++, weights += layer->outputs) {
+    for (size_t input = 0; input < count; input++, weights += layer->outputs) {
         Vector own[MOST_VECTORS];
         KERNEL_UNROLLED
         for (size_t i = 0; i < block.vectors; i++)
@@ -91,7 +44,7 @@ HELIO_KERNEL void store_sum(const Convolution *layer, size_t row, size_t x, uint
     const uint32_t left = layer->outputs - output;
     if (layer->kind != NETWORK_ASCEND) {
         vector_store(to + (row * layer->width + x) * layer->outputs,
-                     layer->kind == NETWORK_HEAD ? sum : vector_max(sum, vector_splat(0.0f)), left);
+                     layer->kind == NETWORK_HEAD ? sum : vector_hard_swish(sum), left);
         return;
     }
     for (size_t part = 0; part < 4; part++) {
@@ -101,11 +54,10 @@ HELIO_KERNEL void store_sum(const Convolution *layer, size_t row, size_t x, uint
     }
 }
 
+/* For a layer whose taps do not overlap: 1x1, or 2x2 with a stride of 2. */
 HELIO_KERNEL void convolve_block(const Convolution *layer, Block block)
 {
     const uint32_t side = layer_side(layer->kind);
-    const uint32_t stride = layer->kind == NETWORK_DESCEND ? 2 : 1;
-    const uint32_t border = layer->kind == NETWORK_CONVOLVE ? 1 : 0;
     const size_t tap_size = (size_t)layer->inputs * layer->outputs;
     const float *weights = (const float *)layer->weights + block.first_output;
     const float *biases = weights + tap_size * side * side;
@@ -117,22 +69,15 @@ HELIO_KERNEL void convolve_block(const Convolution *layer, Block block)
             sums[pixel][i] = vector_load(biases + i * VECTOR_FLOATS,
                                          layer->outputs - block.first_output - i * VECTOR_FLOATS);
     }
-    const uint32_t y = block.row % layer->height;
-    const size_t source_width = (size_t)layer->width * stride;
-    for (uint32_t down = 0; down < side; down++) {
-        if (y * stride + down - border >= layer->height * stride)
-            continue;
-        const float *row = (const float *)layer->from +
-                           (block.row * stride + down - border) * source_width * layer->inputs;
-        for (uint32_t across = 0; across < side; across++) {
-            const float *sources[MOST_PIXELS];
-            KERNEL_UNROLLED
-            for (uint32_t pixel = 0; pixel < block.pixels; pixel++) {
-                const size_t x = (block.x + pixel) * stride + across - border;
-                sources[pixel] = x < source_width ? row + x * layer->inputs : zeroes;
-            }
-            add_tap(sums, layer, block, sources, weights + (down * side + across) * tap_size);
-        }
+    const size_t pixel_size = (size_t)side * layer->inputs;
+    for (size_t down = 0; down < side; down++) {
+        const float *row =
+            (const float *)layer->from + (block.row * side + down) * layer->width * pixel_size;
+        const float *sources[MOST_PIXELS];
+        KERNEL_UNROLLED
+        for (uint32_t pixel = 0; pixel < block.pixels; pixel++)
+            sources[pixel] = row + min_uint(block.x + pixel, layer->width - 1) * pixel_size;
+        add_products(sums, layer, block, sources, pixel_size, weights + down * side * tap_size);
     }
     KERNEL_UNROLLED
     for (uint32_t pixel = 0; pixel < block.pixels; pixel++) {
@@ -154,13 +99,77 @@ HELIO_KERNEL void convolve_outputs(const Convolution *layer, uint32_t row, uint3
 }
 
 /* No layer has fewer than two vectors of outputs, so blocks of two and of three can cover any. */
-void CPU_CONVOLVE_ROW(const Convolution *shared, uint32_t row)
+HELIO_KERNEL void convolve_row(const Convolution *layer, uint32_t row)
 {
-    const Convolution layer = *shared; /* The compiler can then see that no store changes it. */
-    const uint32_t count = (layer.outputs + VECTOR_FLOATS - 1) / VECTOR_FLOATS;
+    const uint32_t count = (layer->outputs + VECTOR_FLOATS - 1) / VECTOR_FLOATS;
     uint32_t done = 0;
     for (; (count - done) % 3 != 0; done += 2)
-        convolve_outputs(&layer, row, done * VECTOR_FLOATS, 2);
+        convolve_outputs(layer, row, done * VECTOR_FLOATS, 2);
     for (; done < count; done += 3)
-        convolve_outputs(&layer, row, done * VECTOR_FLOATS, 3);
+        convolve_outputs(layer, row, done * VECTOR_FLOATS, 3);
+}
+
+/* Asks for one of `parts` equal parts of the pixels in a rectangle of a map. */
+HELIO_KERNEL void prefetch_part(const Convolution *layer, const float *map, uint32_t channels,
+                                Square first, uint32_t row, uint32_t part, uint32_t parts)
+{
+    const size_t pixel = square_pixel(layer, first, 0, row);
+    const size_t size = (size_t)SQUARES_AT_ONCE * first.side * channels;
+    for (size_t i = part * size / parts; pixel != NO_INDEX && i < (part + 1) * size / parts;
+         i += LINE_FLOATS)
+        __builtin_prefetch(map + pixel * channels + i, 0, 2);
+}
+
+/* Each product is a 1x1 layer, whose pixels are the squares. Its results take the place of the
+ * previous product's inputs, so that all of them stay in the cache. */
+HELIO_KERNEL void convolve_squares(const Convolution *layer, Square first)
+{
+    const uint32_t side = first.side;
+    const uint32_t span = side + 2;
+    const uint32_t count = min_uint(divide_up(layer->width - first.left, side), SQUARES_AT_ONCE);
+    const size_t stride =
+        (size_t)SQUARES_AT_ONCE * max_uint(layer->inputs, layer->outputs) + LINE_FLOATS;
+    alignas(64) float
+        products[(MOST_SPAN * MOST_SPAN + 1) * (SQUARES_AT_ONCE * MOST_CHANNELS / 2 + LINE_FLOATS)];
+    Square square = first;
+    for (size_t i = 0; i < count; i++, square.left += side)
+        winograd_read_square(layer, square, products + stride + i * layer->inputs, stride);
+    const size_t product_size = (size_t)(layer->inputs + 1) * layer->outputs;
+    for (uint32_t i = 0; i < span * span; i++) {
+        prefetch_part(layer, layer->from, layer->inputs, square, i / span - 1, i % span, span);
+        if (i / span < side)
+            prefetch_part(layer, layer->to, layer->outputs, first, i / span, i % span, span);
+        const Convolution product = {
+            .kind = NETWORK_HEAD,
+            .inputs = layer->inputs,
+            .outputs = layer->outputs,
+            .width = count,
+            .weights = (const float *)layer->weights + i * product_size,
+            .from = products + (i + 1) * stride,
+            .to = products + i * stride,
+        };
+        convolve_row(&product, 0);
+    }
+    square = first;
+    for (size_t i = 0; i < count; i++, square.left += side)
+        winograd_write_square(layer, square, products + i * layer->outputs, stride);
+}
+
+HELIO_KERNEL void convolve_strip_of_squares(const Convolution *layer, uint32_t strip, uint32_t side)
+{
+    const uint32_t strips = divide_up(layer->height, side);
+    Square first = {side, strip / strips, strip % strips * side, 0};
+    for (; first.left < layer->width; first.left += SQUARES_AT_ONCE * side)
+        convolve_squares(layer, first);
+}
+
+void CPU_CONVOLVE_STRIP(const Convolution *shared, uint32_t strip)
+{
+    const Convolution layer = *shared; /* The compiler can then see that no store changes it. */
+    if (layer.kind != NETWORK_CONVOLVE)
+        convolve_row(&layer, strip);
+    else if (winograd_side(layer.level) == LARGE_SQUARE)
+        convolve_strip_of_squares(&layer, strip, LARGE_SQUARE);
+    else
+        convolve_strip_of_squares(&layer, strip, SMALL_SQUARE);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #define STEPS_PER_TASK 256U
-#define ROWS_PER_TASK 4U
+#define ROWS_PER_TASK LARGE_SQUARE
 #define ALLOCATION_ALIGNMENT 64U
 
 static InstructionSet instruction_set(HelioInstructionSet wanted)
@@ -13,7 +13,7 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
         [HELIO_ISA_PORTABLE] = {"portable code",
                                 {&cpu_kernels_portable},
                                 cpu_pixel_kernel_portable,
-                                cpu_convolve_row_portable},
+                                cpu_convolve_strip_portable},
         [HELIO_ISA_AVX2] = {.name = "AVX2"},
         [HELIO_ISA_AVX512] = {.name = "AVX-512"},
     };
@@ -25,7 +25,7 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
                              {&cpu_kernels_avx2_lit, &cpu_kernels_avx2_lamps,
                               &cpu_kernels_avx2_glass, &cpu_kernels_avx2_shapes, &cpu_kernels_avx2},
                              cpu_pixel_kernel_avx2,
-                             cpu_convolve_row_avx2};
+                             cpu_convolve_strip_avx2};
         if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
             __builtin_cpu_supports("avx512bw"))
             sets[HELIO_ISA_AVX512] = (InstructionSet){
@@ -33,7 +33,7 @@ static InstructionSet instruction_set(HelioInstructionSet wanted)
                 {&cpu_kernels_avx512_lit, &cpu_kernels_avx512_lamps, &cpu_kernels_avx512_glass,
                  &cpu_kernels_avx512_shapes, &cpu_kernels_avx512},
                 cpu_pixel_kernel_avx512,
-                cpu_convolve_row_avx512};
+                cpu_convolve_strip_avx512};
     }
 #endif
     if (wanted != HELIO_ISA_AUTO)
@@ -131,17 +131,19 @@ typedef struct ConvolutionRun {
     const Convolution *layer;
 } ConvolutionRun;
 
-static void convolution_task(void *context, size_t row)
+static void convolution_task(void *context, size_t strip)
 {
     const ConvolutionRun *run = context;
     if (!device_is_interrupted(&run->cpu->base))
-        run->cpu->set.convolve_row(run->layer, (uint32_t)row);
+        run->cpu->set.convolve_strip(run->layer, (uint32_t)strip);
 }
 
 static bool convolve(Device *device, const Convolution *layer, HelioError *error)
 {
-    pool_for_small(device->pool, (size_t)layer->views * layer->height, ROWS_PER_TASK,
-                   convolution_task, &(ConvolutionRun){(CpuDevice *)device, layer});
+    const uint32_t rows = layer->kind == NETWORK_CONVOLVE ? winograd_side(layer->level) : 1;
+    pool_for_small(device->pool, (size_t)layer->views * divide_up(layer->height, rows),
+                   ROWS_PER_TASK / rows, convolution_task,
+                   &(ConvolutionRun){(CpuDevice *)device, layer});
     return device_check_interrupt(device, error);
 }
 

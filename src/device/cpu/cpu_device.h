@@ -9,7 +9,7 @@ typedef struct InstructionSet {
     /* Fastest first, up to one that has every feature. All are NULL when this CPU cannot run it. */
     const CpuKernels *tiers[5];
     CpuPixelKernel *pixel_kernel;
-    CpuConvolveRow *convolve_row;
+    CpuConvolveStrip *convolve_strip;
 } InstructionSet;
 
 typedef struct CpuDevice {

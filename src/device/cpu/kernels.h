@@ -35,10 +35,11 @@ typedef struct CpuKernels {
                   Search *results);
 } CpuKernels;
 
-/* `row` counts through all the views. */
-typedef void CpuConvolveRow(const Convolution *layer, uint32_t row);
+/* A strip is a row of Winograd's squares in a 3x3 layer, and a row of pixels in any other. They are
+ * counted through all the views. */
+typedef void CpuConvolveStrip(const Convolution *layer, uint32_t strip);
 
-CpuConvolveRow cpu_convolve_row_portable, cpu_convolve_row_avx2, cpu_convolve_row_avx512;
+CpuConvolveStrip cpu_convolve_strip_portable, cpu_convolve_strip_avx2, cpu_convolve_strip_avx512;
 CpuPixelKernel cpu_pixel_kernel_portable, cpu_pixel_kernel_avx2, cpu_pixel_kernel_avx512;
 extern const CpuKernels cpu_kernels_portable, cpu_kernels_avx2, cpu_kernels_avx512;
 extern const CpuKernels cpu_kernels_avx2_lit, cpu_kernels_avx512_lit;

@@ -146,13 +146,18 @@ static uint32_t read_materials(const KernelScene *scene, Lockstep *lockstep, con
 static void note_guides(const KernelScene *scene, Lockstep *lockstep, const Group *group)
 {
     uint32_t lanes = 0;
-    for (uint32_t lane = 0; lane < group->count; lane++)
-        lanes |= (uint32_t)path_owes_guides(scene, &group->slots[lane]->path) << lane;
-    if (lanes)
+    bool needs_surfaces = false;
+    for (uint32_t lane = 0; lane < group->count; lane++) {
+        lanes |= (uint32_t)path_arrival_adds_guides(scene, &group->slots[lane]->path) << lane;
+        needs_surfaces |= path_owes_guides(scene, &group->slots[lane]->path);
+    }
+    if (needs_surfaces)
         LOCKSTEP_STAGES.find_guides(scene, lockstep);
     FOR_EACH_LANE (lane, lanes) {
         PathSlot slot = LOAD(lockstep->slots, lane);
         guides_note_arrival(scene, &slot.path, &slot.hit);
+        if (!path_owes_guides(scene, &slot.path))
+            continue;
         guides_note_surface(scene, &slot.path, LOAD(lockstep->guides, lane),
                             LOAD(lockstep->normals, lane));
         STORE(lockstep->slots, lane, slot);

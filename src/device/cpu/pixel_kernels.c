@@ -16,12 +16,21 @@ HELIO_KERNEL Search trace_query(const KernelScene *scene, const Query *query, bo
     return cpu_search(scene, query, is_shadow);
 }
 
-static FLATTENED void run_plain_steps(const KernelScene *scene, const PixelKernel *args,
-                                      uint32_t begin, uint32_t end)
-{
-    for (uint32_t index = begin; index < end; index++)
-        pixel_kernel_plain_step(scene, args, args->kind, index);
-}
+/* A function for each kernel, so that what all its steps share is lifted out of the loop. */
+#define DEFINE_STEPS(NAME, function, member)                                                       \
+    static FLATTENED void run_##function(const KernelScene *restrict scene,                        \
+                                         const PixelKernel *restrict args, uint32_t begin,         \
+                                         uint32_t end)                                             \
+    {                                                                                              \
+        for (uint32_t index = begin; index < end; index++)                                         \
+            pixel_kernel_plain_step(scene, args, PIXEL_##NAME, index);                             \
+    }
+PLAIN_PIXEL_KERNELS(DEFINE_STEPS)
+DENOISING_KERNELS(DEFINE_STEPS)
+
+#define LIST_STEPS(NAME, function, member) [PIXEL_##NAME] = run_##function,
+static void (*const plain_steps[])(const KernelScene *, const PixelKernel *, uint32_t, uint32_t) = {
+    PLAIN_PIXEL_KERNELS(LIST_STEPS) DENOISING_KERNELS(LIST_STEPS)};
 
 /* The first-bounce cache is there for speed, and filling it is much slower unless flattened. */
 static FLATTENED uint64_t run_first_hits(const KernelScene *scene, const FirstHitArgs *args,
@@ -36,7 +45,7 @@ uint64_t CPU_PIXEL_KERNEL(const KernelScene *scene, const PixelKernel *args, uin
                           uint32_t end)
 {
     if (args->kind < FIRST_TRACING_KERNEL) {
-        run_plain_steps(scene, args, begin, end);
+        plain_steps[args->kind](scene, args, begin, end);
         return 0;
     }
     if (args->kind == PIXEL_TRACE_FIRST_HITS)

@@ -31,8 +31,8 @@ template <uint32_t groups> struct Sums {
 HELIO_KERNEL Tile tile_of_block(const Convolution *layer, uint32_t groups)
 {
     const uint32_t parts = layer->outputs / CHANNEL_GROUP / groups;
-    const uint32_t across = (layer->width + CONVOLUTION_TILE - 1) / CONVOLUTION_TILE;
-    const uint32_t down = (layer->height + CONVOLUTION_TILE - 1) / CONVOLUTION_TILE;
+    const uint32_t across = divide_up(layer->width, CONVOLUTION_TILE);
+    const uint32_t down = divide_up(layer->height, CONVOLUTION_TILE);
     const uint32_t tile = blockIdx.x / parts;
     return {tile % across * CONVOLUTION_TILE, tile / across % down * CONVOLUTION_TILE,
             tile / across / down, blockIdx.x % parts * groups};
@@ -118,12 +118,16 @@ HELIO_KERNEL void add_group(Sums<groups> *sums, const uint4 *staged, const uint3
     }
 }
 
+HELIO_KERNEL float hard_swish(float x)
+{
+    return x * __saturatef(fmaf(x, 0.5f, 0.5f));
+}
+
 /* A lane has two neighbouring outputs of two pixels that are eight apart. */
 template <uint32_t groups>
-HELIO_KERNEL void stage_outputs(const Sums<groups> *sums, const __half2 *biases, bool rectifies,
+HELIO_KERNEL void stage_outputs(const Sums<groups> *sums, const __half2 *biases, bool activates,
                                 uint4 *staged)
 {
-    const float least = rectifies ? 0.0f : -INFINITY;
     const uint32_t first =
         threadIdx.x / WARP_SIZE * WARP_ROWS * CONVOLUTION_TILE + lane_index() / 4;
 #pragma unroll
@@ -133,8 +137,9 @@ HELIO_KERNEL void stage_outputs(const Sums<groups> *sums, const __half2 *biases,
         for (uint32_t part = 0; part < 2 * WARP_ROWS; part++) {
             const float *pair = sums->at[part / 2][group] + part % 2 * 2;
             __half2 *to = (__half2 *)&staged[(first + 8 * part) * PIXEL_GROUPS + group];
-            to[lane_index() % 4] =
-                __floats2half2_rn(fmaxf(pair[0] + bias.x, least), fmaxf(pair[1] + bias.y, least));
+            const float2 sum = {pair[0] + bias.x, pair[1] + bias.y};
+            to[lane_index() % 4] = __float22half2_rn(
+                activates ? make_float2(hard_swish(sum.x), hard_swish(sum.y)) : sum);
         }
     }
 }

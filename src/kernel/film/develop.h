@@ -18,6 +18,17 @@ HELIO_KERNEL float view_jitter(const KernelScene *scene, uint32_t pixel)
     return scene->filter == FILTER_CENTRE ? JITTER_NONE : JITTER_ANTIALIASED;
 }
 
+/* Its z points back along the pixel's ray, and its x to the right of the picture. */
+HELIO_KERNEL Frame frame_of_pixel(const KernelScene *scene, uint32_t pixel)
+{
+    const PixelPlace place = place_of_pixel(scene, pixel);
+    const KernelCamera *camera = &scene->views[place.view].camera;
+    const Ray local =
+        camera_local_ray(scene, camera, (uint32_t)place.x, (uint32_t)place.y, vec2(0.0f, 0.0f));
+    return frame_with_tangent(vec3_negate(camera_ray_to_world(&local, &camera->pose).direction),
+                              affine_direction(&camera->pose, vec3(1.0f, 0.0f, 0.0f)));
+}
+
 HELIO_KERNEL void develop_pixel(const KernelScene *scene, const DevelopArgs *args, uint32_t pixel)
 {
     const KernelFilm *film = &scene->film;
@@ -39,9 +50,14 @@ HELIO_KERNEL void develop_pixel(const KernelScene *scene, const DevelopArgs *arg
     out.frames = 1.0f;
     out.samples = (float)samples;
     out.jitter = view_jitter(scene, pixel);
-    if (sum->surfaces > 0)
-        out.normal = vec3_sub(film_mean_color(sum->normal, (uint32_t)sum->surfaces, GUIDE_SCALE),
-                              vec3_splat(GUIDE_NORMAL_OFFSET));
+    out.direct =
+        max_float((float)sum->direct / (float)samples / film->scale - vec3_mean(out.seen), 0.0f);
+    out.occlusion = (float)sum->occlusion / ((float)samples * GUIDE_SCALE);
+    if (sum->surfaces > 0) {
+        const Frame frame = frame_of_pixel(scene, pixel);
+        const Vec3 shifted = film_mean_color(sum->normal, (uint32_t)sum->surfaces, GUIDE_SCALE);
+        out.normal = frame_to_local(&frame, vec3_sub(shifted, vec3_splat(GUIDE_NORMAL_OFFSET)));
+    }
     if (sum->hits > 0)
         out.log_depth = (float)((double)sum->log_depth / ((double)sum->hits * (double)GUIDE_SCALE) -
                                 (double)GUIDE_LOG_DEPTH_OFFSET);

@@ -57,6 +57,8 @@ typedef struct GuideSum {
     uint64_t log_depth;      /* Of the first hit. */
     uint64_t hits;           /* The camera rays that hit a surface. */
     uint64_t mirrored;       /* Those that went on from there specularly. */
+    uint64_t direct;         /* The brightness of the light that has scattered at most once. */
+    uint64_t occlusion;      /* How close by the first scattered ray hit a surface. */
 } GuideSum;
 
 /* The buffers that samples are added to, as X(NAME, name, Type). Each holds only 64-bit sums, so
@@ -110,5 +112,5 @@ typedef struct KernelCache {
     Vec3 eye; /* The camera's position, which is the origin of the grid. */
 } KernelCache;
 
-static_assert(sizeof(GuideSum) == 104 && sizeof(CacheCell) == 48,
+static_assert(sizeof(GuideSum) == 120 && sizeof(CacheCell) == 48,
               "C and CUDA must lay these out alike");

@@ -9,12 +9,15 @@ typedef struct GuidedPixel {
     float noise;    /* The standard error of its brightness. */
     Vec3 seen;      /* The part of the colour that has not scattered, and so needs no denoising. */
     float coverage; /* The share of camera rays that hit a surface. */
-    Vec3 normal;    /* A mean, so shorter than 1 where it varies. */
+    Vec3 normal;    /* In the frame of the pixel's ray. A mean, so shorter where it varies. */
     float log_depth;
-    float mirrored; /* The share of camera rays that hit a mirror or glass. */
-    float frames;   /* The number of frames that are averaged here. */
-    float samples;  /* Of all those frames together. */
-    float jitter;   /* One of the values below. */
+    float mirrored;  /* The share of camera rays that hit a mirror or glass. */
+    float frames;    /* The number of frames that are averaged here. */
+    float samples;   /* Of all those frames together. */
+    float jitter;    /* One of the values below. */
+    float direct;    /* The brightness of the light that has scattered exactly once. */
+    float occlusion; /* From 0 in the open to 1 in a crack. */
+    float unused[2];
 } GuidedPixel;
 
 /* How much the first hits of a pixel's samples can differ, anywhere in its view. */

@@ -19,9 +19,17 @@
 #define GUIDE_NEVER_MIRROR 0.45f
 #define GUIDE_ALWAYS_MIRROR 0.75f
 
+/* A surface this many powers of two away, in widths of a pixel, no longer occludes. */
+#define GUIDE_OCCLUSION_STOPS 6.0f
+
+HELIO_KERNEL bool film_has_guides(const KernelFilm *film)
+{
+    return KERNEL_HAS(FEATURE_DENOISING) && film->guides;
+}
+
 HELIO_KERNEL bool path_owes_guides(const KernelScene *scene, const Path *path)
 {
-    return KERNEL_HAS(FEATURE_DENOISING) && scene->film.guides && !(path->state & PATH_GUIDED);
+    return film_has_guides(&scene->film) && !(path->state & PATH_GUIDED);
 }
 
 /* The colour of a path's wavelength is noise, so the guide of a dispersed path is not tinted. */
@@ -42,13 +50,46 @@ HELIO_KERNEL void guides_add_surface(const KernelScene *scene, Path *path, Vec3 
     path->state |= PATH_GUIDED;
 }
 
+/* Direct light has the sharp shadows, and often far less noise than the whole. */
+HELIO_KERNEL void guides_add_direct_light(const KernelFilm *film, const Path *path)
+{
+    add_to_pixel(&film->guides[path->pixel].direct,
+                 film_quantize(vec3_mean(path->radiance), film->scale));
+}
+
+/* A short scattered ray shows a crease or a contact, where indirect light changes quickly. */
+HELIO_KERNEL void guides_add_occlusion(const KernelScene *scene, const Path *path, float distance)
+{
+    const KernelCamera *camera = camera_of_pixel(scene, path->pixel);
+    const Vec3 from_eye = vec3_sub(path->ray.origin, affine_origin(&camera->pose));
+    const float view_height =
+        2.0f * camera->half_view.y * (camera->orthographic ? 1.0f : vec3_length(from_eye));
+    const float stops = log2f(distance * (float)scene->height / view_height);
+    add_to_pixel(&scene->film.guides[path->pixel].occlusion,
+                 film_quantize(min_float(1.0f - stops / GUIDE_OCCLUSION_STOPS, 1.0f), GUIDE_SCALE));
+}
+
+/* Whether the end of the path's present ray adds to any guide. */
+HELIO_KERNEL bool path_arrival_adds_guides(const KernelScene *scene, const Path *path)
+{
+    return path_owes_guides(scene, path) ||
+           (film_has_guides(&scene->film) && path_bounce(path) == 1);
+}
+
 /* Call this at the end of each ray, after the light found there has been added. */
 HELIO_KERNEL void guides_note_arrival(const KernelScene *scene, Path *path, const Hit *hit)
 {
-    if (!path_owes_guides(scene, path))
+    if (!path_arrival_adds_guides(scene, path))
         return;
     GuideSum *sum = &scene->film.guides[path->pixel];
     const bool is_miss = hit->object == NO_INDEX;
+    if (path_bounce(path) == 1) {
+        guides_add_direct_light(&scene->film, path);
+        if (!is_miss)
+            guides_add_occlusion(scene, path, hit->distance);
+        if (!path_owes_guides(scene, path))
+            return;
+    }
     if (path_bounce(path) > 0) {
         add_to_pixel(&sum->mirrored, path_bounce(path) == 1 ? 1U : 0U);
         if (is_miss)
@@ -75,4 +116,11 @@ HELIO_KERNEL void guides_note_surface(const KernelScene *scene, Path *path, Shad
         fraction_from_bits(sampler_hash(path->sampler, path_bounce(path), SAMPLE_ROULETTE));
     if (guide.specularity <= mix_float(GUIDE_NEVER_MIRROR, GUIDE_ALWAYS_MIRROR, chance))
         guides_add_surface(scene, path, guide.albedo, normal);
+}
+
+/* Any other path gave its direct light at the end of its second ray. */
+HELIO_KERNEL void guides_note_finish(const KernelFilm *film, const Path *path)
+{
+    if (film_has_guides(film) && path_bounce(path) == 0)
+        guides_add_direct_light(film, path);
 }

@@ -56,7 +56,8 @@ HELIO_KERNEL void shadow_develop(const KernelScene *scene, const ShadowArgs *arg
     floor.albedo = vec3_splat(0.5f * shadow.coverage);
     floor.noise = SHADOW_CONTRAST * sqrtf(shadow.variance) * shadow.coverage;
     floor.coverage = shadow.coverage;
-    floor.normal = vec3(0.0f, shadow.coverage > 0.0f ? 1.0f : 0.0f, 0.0f);
+    floor.normal = vec3(0.0f, 0.0f, shadow.coverage > 0.0f ? 1.0f : 0.0f);
+    floor.direct = floor.color.x;
     floor.samples = (float)samples;
     floor.jitter = JITTER_ANTIALIASED;
     args->guided[pixel] = floor;

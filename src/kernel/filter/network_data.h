@@ -5,9 +5,10 @@
 #include "kernel/film/guided_pixel.h"
 
 #define NETWORK_LEVELS 5U
-#define NETWORK_FEATURES 16U
-#define CHANNEL_GROUP 8U /* Every layer's numbers of channels are multiples of this. */
-#define METER_BLOCK 16U  /* The side of the blocks whose means set a view's exposure. */
+#define NETWORK_FEATURES 24U
+#define CHANNEL_GROUP 8U   /* Every layer's numbers of channels are multiples of this. */
+#define MOST_CHANNELS 128U /* In a layer; or half as many in a 3x3 one with large squares. */
+#define METER_BLOCK 16U    /* The side of the blocks whose means set a view's exposure. */
 
 /* A head has logits for the taps of two filters: one for light and one for the surface. Each has
  * nine taps at its own level, and then nine in the next coarser result. */
@@ -28,14 +29,29 @@ HELIO_KERNEL uint32_t layer_side(uint32_t kind)
     return kind == NETWORK_CONVOLVE ? 3 : kind == NETWORK_DESCEND ? 2 : 1;
 }
 
+HELIO_KERNEL uint32_t divide_up(uint32_t count, uint32_t step)
+{
+    return (count + step - 1) / step;
+}
+
+/* On the CPU, 3x3 layers use Winograd's method. It makes a square of 4x4 outputs with 36 products
+ * for each pair of channels instead of 144, or one of 2x2 with 16 instead of 36. The rounding of
+ * the larger square reaches farther, which at the coarse levels would widen the tiles' margins. */
+#define LARGE_SQUARE 4U
+#define SMALL_SQUARE 2U
+
+HELIO_KERNEL uint32_t winograd_side(uint32_t level)
+{
+    return level <= 2 ? LARGE_SQUARE : SMALL_SQUARE;
+}
+
 /* One layer's work. Pixels hold their channels side by side, as floats on the CPU and as halves on
  * a GPU. Those beyond a view's edge count as zeroes. */
 typedef struct Convolution {
-    uint32_t kind;
+    uint32_t kind, level;
     uint32_t inputs, outputs;
     uint32_t width, height, views; /* Of the layer's own level. */
-    /* On the CPU, by row, column, input and output. On a GPU, as in denoise/weights.h. The biases
-     * follow. */
+    /* As denoise/weights.h lays them out for the device. */
     const void *weights;
     const void *from;
     void *to;
@@ -45,6 +61,7 @@ typedef struct Convolution {
 typedef struct ViewMeter {
     uint64_t weights, weighted_logs;
     uint64_t noisy_blocks;
+    float gain; /* Found from the sums. It takes the view to middle grey. */
 } ViewMeter;
 
 /* The part of the film that the network works on at once: some whole views, or a tile of one. Its

@@ -7,7 +7,6 @@
 
 #define HEAD_GROUPS (HEAD_CHANNELS / CHANNEL_GROUP)
 #define LOGIT_LIMIT 40.0f
-#define DIVISOR_FLOOR 0.02f /* Added to the albedo, for the gloss on black paint. */
 #define LEAST_DIVISOR 1e-12f
 #define FAINT_COVERAGE 0.4f
 
@@ -40,7 +39,8 @@ HELIO_KERNEL void network_split_signals(const KernelScene *scene, const NetworkA
             lanes_exp(factors.lanes[i] / (1.0f + lanes_abs(factors.lanes[i]) * (1.0f / 3.0f)));
     const Vec3 albedo = vec3_add(vec3_max(pixel.albedo, vec3_splat(0.0f)),
                                  vec3_splat(DIVISOR_FLOOR * pixel.coverage));
-    args->own.signals[SIGNAL_LIGHT][index] = vec4(guided_scattered(&pixel), 0.0f);
+    const float kept = share_of_light_kept(scene, args, place, &pixel);
+    args->own.signals[SIGNAL_LIGHT][index] = vec4(vec3_scale(guided_scattered(&pixel), kept), 0.0f);
     args->own.signals[SIGNAL_DIVISOR][index] =
         vec4(vec3_mul(albedo, vec3(factors.at[0], factors.at[1], factors.at[2])), pixel.coverage);
     args->own.signals[SIGNAL_SEEN][index] = vec4(pixel.seen, pixel.color.w);

@@ -57,12 +57,17 @@ HELIO_KERNEL bool nothing_moves_near(const KernelScene *scene, const TemporalArg
 typedef struct HistoryTexel {
     Vec3 scattered, albedo, seen;
     Vec3 rest; /* Alpha, coverage and frames. */
+    float direct, occlusion;
 } HistoryTexel;
 
 HELIO_KERNEL HistoryTexel history_texel(const GuidedPixel *pixel)
 {
-    const HistoryTexel texel = {guided_scattered(pixel), pixel->albedo, pixel->seen,
-                                vec3(pixel->color.w, pixel->coverage, pixel->frames)};
+    const HistoryTexel texel = {guided_scattered(pixel),
+                                pixel->albedo,
+                                pixel->seen,
+                                vec3(pixel->color.w, pixel->coverage, pixel->frames),
+                                pixel->direct,
+                                pixel->occlusion};
     return texel;
 }
 
@@ -73,6 +78,8 @@ HELIO_KERNEL HistoryTexel history_add_scaled(HistoryTexel sum, HistoryTexel more
         vec3_add_scaled(sum.albedo, more.albedo, weight),
         vec3_add_scaled(sum.seen, more.seen, weight),
         vec3_add_scaled(sum.rest, more.rest, weight),
+        fmaf(more.direct, weight, sum.direct),
+        fmaf(more.occlusion, weight, sum.occlusion),
     };
     return result;
 }
@@ -164,6 +171,10 @@ HELIO_KERNEL void temporal_reproject(const KernelScene *scene, const TemporalArg
         out.coverage = mix_float(texel->rest.y, out.coverage, fresh);
         out.color = vec4(vec3_add(out.seen, vec3_mul(light, guided_albedo(&out))),
                          mix_float(texel->rest.x, out.color.w, fresh));
+        const float direct_share =
+            min_float(texel->direct / max_float(vec3_mean(texel->scattered), 1e-30f), 1.0f);
+        out.direct = direct_share * vec3_mean(guided_scattered(&out));
+        out.occlusion = texel->occlusion;
         out.noise = old.noise;
         out.frames = min_float(texel->rest.z, most_frames);
     }
@@ -231,6 +242,8 @@ HELIO_KERNEL void temporal_blend(const KernelScene *scene, const TemporalArgs *a
         out.seen = vec3_mix(old->seen, out.seen, share);
         out.coverage = mix_float(old->coverage, out.coverage, share);
         out.normal = vec3_mix(old->normal, out.normal, share);
+        out.direct = mix_float(old->direct, out.direct, share);
+        out.occlusion = mix_float(old->occlusion, out.occlusion, share);
         out.frames = 1.0f / share;
         out.samples *= out.frames;
         const float variance =
