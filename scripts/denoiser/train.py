@@ -143,7 +143,8 @@ def draw_batch(guides: Tensor, sums: Tensor, count: int) -> tuple[Tensor, Tensor
 
 def orthogonalise(matrices: Tensor) -> Tensor:
     """The Newton-Schulz iteration of Muon (Jordan et al. 2024)."""
-    x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).bfloat16()
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    x = x.bfloat16() if x.is_cuda else x  # Most CPUs are far slower with it.
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(

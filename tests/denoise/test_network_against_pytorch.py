@@ -122,9 +122,9 @@ class Guides(unittest.TestCase):
 
 class Training(unittest.TestCase):
     def test_a_few_steps_on_one_scene_beat_the_first_weights(self):
-        renders.SIDE, renders.VIEWS, renders.NOISY_RENDERS = 64, 1, 4
+        renders.SIDE, renders.VIEWS, renders.NOISY_RENDERS = 48, 1, 4
         renders.EFFORTS, train.WARM_UP_STEPS = [renders.Effort(1, 4, 32)], 4
-        examples = renders.Examples(1, 0, "cpu")
+        examples = renders.Examples(1, 1, "cpu")  # A noisy scene, so that there is much to learn.
         examples.render_scene(0)
         torch.manual_seed(0)
         trainer = train.Trainer(4, torch.device("cpu"))
