@@ -25,10 +25,7 @@ static size_t value_size(const Device *device)
 static bool load_weights(Network *network, Device *device, HelioError *error)
 {
     const HelioDeviceKind kind = device->methods->kind;
-    const NetworkLayers layers = network_layers();
-    size_t size = 0;
-    for (size_t i = 0; i < layers.count; i++)
-        size += layer_unpacked_size(&layers.items[i], kind);
+    const size_t size = weights_unpacked_size(kind);
     void *unpacked = malloc(size);
     if (!unpacked)
         return error_out_of_memory(error);

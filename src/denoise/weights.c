@@ -38,6 +38,15 @@ size_t layer_unpacked_size(const NetworkLayer *layer, HelioDeviceKind kind)
            (kind == HELIO_DEVICE_CPU ? sizeof(float) : sizeof(uint16_t));
 }
 
+size_t weights_unpacked_size(HelioDeviceKind kind)
+{
+    const NetworkLayers layers = network_layers();
+    size_t size = 0;
+    for (size_t i = 0; i < layers.count; i++)
+        size += layer_unpacked_size(&layers.items[i], kind);
+    return size;
+}
+
 typedef struct StoredLayer {
     const NetworkLayer *shape;
     const float *scales, *biases;

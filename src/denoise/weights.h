@@ -27,6 +27,8 @@ NetworkLayers network_layers(void);
 /* The bytes that a layer's weights and biases take on a kind of device. */
 size_t layer_unpacked_size(const NetworkLayer *layer, HelioDeviceKind kind);
 
+size_t weights_unpacked_size(HelioDeviceKind kind);
+
 /* Writes each layer's weights in turn, each followed by its biases.
  *
  * The CPU's are floats, by row, column, input and output; but a 3x3 layer has those of a 1x1 layer

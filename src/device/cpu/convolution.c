@@ -71,8 +71,8 @@ HELIO_KERNEL void convolve_block(const Convolution *layer, Block block)
     }
     const size_t pixel_size = (size_t)side * layer->inputs;
     for (size_t down = 0; down < side; down++) {
-        const float *row =
-            (const float *)layer->from + (block.row * side + down) * layer->width * pixel_size;
+        const float *row = (const float *)layer->from +
+                           ((size_t)block.row * side + down) * layer->width * pixel_size;
         const float *sources[MOST_PIXELS];
         KERNEL_UNROLLED
         for (uint32_t pixel = 0; pixel < block.pixels; pixel++)
