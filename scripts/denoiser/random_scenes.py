@@ -117,9 +117,8 @@ class RandomScene:
         else:
             make = images.outdoor_sky if sky == "outdoor" else images.indoor_sky
             self.options["env"] = heliograph.Environment(make(random))
-        if self.chance(
-            0.3 if self.has_mirror else 0.12
-        ):  # Only scattered rays then find the light, as they do a caustic.
+        # Only scattered rays then find the light, as they do a caustic.
+        if self.chance(0.3 if self.has_mirror else 0.12):
             self.options["light_sampling"] = None if sky == "lamps" else "off"
         if self.palette.glass_share > 0 and self.chance(0.2):  # Through glass it makes fireflies.
             self.add_lamp(3 * unit(random.normal((0, 1, 0))), (0, 0, 0), 15)
@@ -144,10 +143,8 @@ class RandomScene:
 
     def build_walls(self, low: Array, high: Array, has_daylight: bool) -> None:
         random, palette = self.random, self.palette
-        walls, floor = (
-            [palette.surface(is_wall=True) for _ in range(2)],
-            palette.surface(is_floor=True),
-        )
+        walls = [palette.surface(is_wall=True) for _ in range(2)]
+        floor = palette.surface(is_floor=True)
         open_sides = random.choice([0, 1, 3, 4, 5], random.integers(1, 3) * has_daylight)
         for side in range(6):
             openings = int(random.integers(1, 6)) * (side in open_sides)

@@ -101,7 +101,7 @@ HELIO_KERNEL void convolve_outputs(const Convolution *layer, uint32_t row, uint3
 /* No layer has fewer than two vectors of outputs, so blocks of two and of three can cover any. */
 HELIO_KERNEL void convolve_row(const Convolution *layer, uint32_t row)
 {
-    const uint32_t count = (layer->outputs + VECTOR_FLOATS - 1) / VECTOR_FLOATS;
+    const uint32_t count = divide_up(layer->outputs, VECTOR_FLOATS);
     uint32_t done = 0;
     for (; (count - done) % 3 != 0; done += 2)
         convolve_outputs(layer, row, done * VECTOR_FLOATS, 2);

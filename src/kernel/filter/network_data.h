@@ -18,8 +18,8 @@
 #define HEAD_CHANNELS (HEAD_GATE + 1)
 
 typedef enum LayerKind {
-    NETWORK_CONVOLVE, /* 3x3, with ReLU. */
-    NETWORK_DESCEND,  /* 2x2 with a stride of 2, from the next finer level, with ReLU. */
+    NETWORK_CONVOLVE, /* 3x3, with hard swish. */
+    NETWORK_DESCEND,  /* 2x2 with a stride of 2, from the next finer level, with hard swish. */
     NETWORK_ASCEND,   /* 1x1, and added to four pixels of the next finer level. */
     NETWORK_HEAD,     /* 1x1. */
 } LayerKind;
